@@ -1,0 +1,99 @@
+//! The command line. Commands read arguments, call a workflow and print; they hold no logic.
+
+mod agree;
+mod iie;
+mod output;
+mod run;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::store::{Location, Store};
+
+/// Does this model read a text the way people do?
+#[derive(Parser)]
+#[command(name = "tacit", version, after_help = "Start with `tacit demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Iie(iie::Arguments),
+    /// List, show, export and import runs
+    #[command(subcommand)]
+    Run(run::Command),
+    Agree(agree::Arguments),
+}
+
+/// The options that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+struct Global {
+    /// The folder that holds the SQLite database
+    #[arg(long, global = true, env = "TACIT_DATA", default_value = "tacit-data", value_name = "DIR")]
+    data: PathBuf,
+    /// Use this PostgreSQL database instead
+    #[arg(long, global = true, env = "TACIT_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    database_url: Option<String>,
+    /// Print one JSON value, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .with_max_level(tracing::Level::WARN)
+        .init();
+    let runtime = tokio::runtime::Runtime::new().map_err(Error::internal);
+    match runtime.and_then(|runtime| runtime.block_on(command.run(&global))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", output::printable(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Command {
+    async fn run(self, global: &Global) -> Result<()> {
+        match self {
+            Self::Iie(arguments) => iie::run(arguments, global).await,
+            Self::Run(command) => run::run(command, global).await,
+            Self::Agree(arguments) => agree::run(arguments, global),
+        }
+    }
+}
+
+impl Global {
+    fn location(&self) -> Location {
+        match self.database_url.as_deref().filter(|url| !url.is_empty()) {
+            Some(url) => Location::Postgres { url: url.to_owned() },
+            None => Location::Folder(self.data.clone()),
+        }
+    }
+
+    /// Opens the database, creating it if need be.
+    async fn store(&self) -> Result<Store> {
+        Store::open(&self.location()).await
+    }
+
+    async fn existing_store(&self) -> Result<Store> {
+        Store::open_existing(&self.location()).await
+    }
+
+    /// Prints `value` as JSON under `--json`, and otherwise `readable()`.
+    fn print(&self, value: &impl serde::Serialize, readable: impl FnOnce() -> String) -> Result<()> {
+        if self.json { output::json(value) } else { output::text(&readable()) }
+    }
+}

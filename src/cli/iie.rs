@@ -1,0 +1,11 @@
+//! `tacit iie`.
+
+use super::Global;
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub async fn run(_: Arguments, _: &Global) -> Result<()> {
+    Err(Error::internal("not built yet"))
+}

@@ -1,0 +1,54 @@
+//! Writing to the terminal.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    line(&serde_json::to_string_pretty(value).map_err(Error::internal)?)
+}
+
+pub fn text(text: &str) -> Result<()> {
+    line(printable(text).trim_end())
+}
+
+/// Progress and warnings go to standard error, which leaves standard output to the result.
+pub fn note(text: &str) {
+    eprintln!("{}", printable(text));
+}
+
+/// Texts and replies come from outside, and must not send commands to the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// Rows under a header, in aligned columns.
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let header = header.iter().map(|&title| title.to_owned()).collect();
+    let rows: Vec<Vec<String>> = std::iter::once(header).chain(rows).collect();
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let aligned = |row: &Vec<String>| {
+        let cells: Vec<String> =
+            row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
+        format!("{}\n", cells.join("  ").trim_end())
+    };
+    rows.iter().map(aligned).collect()
+}
+
+pub fn standard_output() -> &'static Path {
+    Path::new("standard output")
+}
+
+/// `tacit export … | head` is not a failure.
+pub fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::File { source, .. } if source.kind() == ErrorKind::BrokenPipe)
+}
+
+fn line(text: &str) -> Result<()> {
+    writeln!(std::io::stdout().lock(), "{text}").map_err(Error::at(standard_output()))
+}

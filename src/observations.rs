@@ -1,0 +1,107 @@
+//! Everything a study observed, as one long table. The analysis reads nothing else.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::extraction::{Context, Run, StatementId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Observations {
+    pub study: String,
+    pub title: String,
+    /// The seed that the forms were composed with.
+    pub seed: u64,
+    /// The runs that the items came from. A run's name is the `source` of its items.
+    pub runs: Vec<Run>,
+    /// The cohorts being reported on.
+    pub cohorts: Vec<Cohort>,
+    /// The answer codes of each closed measure, in the form's order.
+    pub scales: BTreeMap<String, Vec<String>>,
+    pub contexts: Vec<Context>,
+    /// Every item on a published form, answered or not.
+    pub items: Vec<Item>,
+    /// Everyone who started, whatever their standing.
+    pub raters: Vec<Rater>,
+    /// Every answer that was shown and given, by every rater.
+    pub ratings: Vec<Rating>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cohort {
+    pub name: String,
+    pub kind: CohortKind,
+    /// How many failed attention checks exclude a rater; `None` if no number does.
+    pub exclude_after: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CohortKind {
+    #[default]
+    People,
+    /// Made-up answers, for examples and rehearsals. In a report only when named, and labelled.
+    Simulated,
+}
+
+/// One thing judged under one measure.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// Stable, and shared by the measures that ask about the same thing.
+    pub id: String,
+    pub measure: String,
+    /// Empty for a question about the participant, such as their age.
+    pub source: String,
+    /// An index into [`Observations::contexts`]. Sources that read the same text share it.
+    pub context: Option<usize>,
+    /// The statements of the source's run that the item shows: one, or the two of a pair as A and B.
+    pub statements: Vec<StatementId>,
+    /// The item in words, for tables.
+    pub text: String,
+    /// The model's answer, or an attention check's right one, in the same codes as the ratings.
+    pub model_answer: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rater {
+    pub pseudonym: String,
+    /// An index into [`Observations::cohorts`].
+    pub cohort: usize,
+    pub standing: Standing,
+    pub failed_checks: u32,
+    /// From consent to the last page, if they finished.
+    pub seconds: Option<f64>,
+}
+
+/// Whether a rater's answers count, under their cohort's rule and any decision of the organiser.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "standing", rename_all = "snake_case")]
+pub enum Standing {
+    Included,
+    IncludedByOrganiser {
+        reason: String,
+    },
+    Unfinished,
+    FailedChecks,
+    ExcludedByOrganiser {
+        reason: String,
+    },
+    /// Their answers are erased.
+    Withdrawn,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rating {
+    /// An index into [`Observations::items`].
+    pub item: u32,
+    /// An index into [`Observations::raters`].
+    pub rater: u32,
+    /// A code of the measure's scale, or free text as typed.
+    pub value: Box<str>,
+}
+
+impl Standing {
+    pub fn is_included(&self) -> bool {
+        matches!(self, Self::Included | Self::IncludedByOrganiser { .. })
+    }
+}

@@ -1,0 +1,1 @@
+//! Model pipelines: from texts to the items that people judge.

@@ -1,0 +1,1 @@
+//! Tables and texts as people really save them.

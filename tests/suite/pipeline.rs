@@ -1,0 +1,1 @@
+//! `tacit iie` and `tacit run`.

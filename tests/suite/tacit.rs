@@ -1,0 +1,80 @@
+//! The `tacit` binary, with a folder and a database of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+
+use crate::scratch::Scratch;
+
+pub struct Tacit {
+    scratch: Scratch,
+    variables: Vec<(String, String)>,
+}
+
+impl Tacit {
+    pub async fn new() -> Self {
+        Self { scratch: Scratch::new().await, variables: Vec::new() }
+    }
+
+    pub fn with_env(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// The working folder of every command.
+    pub fn folder(&self) -> &Path {
+        self.scratch.folder.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.folder().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.folder().join(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
+        // The developer's own settings must not reach a test.
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| name.starts_with("TACIT_") || name.starts_with("OPENAI_"))
+        {
+            command.env_remove(name);
+        }
+        command.envs(self.scratch.postgres_url.iter().map(|url| ("TACIT_DATABASE_URL", url)));
+        command.envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn output(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        let output = self.output(arguments);
+        assert!(output.status.success(), "tacit {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.ok(&[arguments, &["--json"]].concat())).unwrap()
+    }
+
+    /// The standard error of a command that must fail with status 1.
+    #[track_caller]
+    pub fn fails(&self, arguments: &[&str]) -> String {
+        let output = self.output(arguments);
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "tacit {arguments:?}: {error}");
+        error
+    }
+}
