@@ -1,8 +1,28 @@
 //! A statement as (subject, relation, object), where the object may itself be a statement.
+//!
+//! ```
+//! use tacit::triplet::{Object, Triplet};
+//!
+//! let triplet: Triplet = "(Zoë, hopes, (Zoë, movesTo, Paris, Texas))".parse()?;
+//! assert!(matches!(triplet.object, Object::Nested(_)));
+//! assert_eq!(triplet.to_string(), r#"(Zoë, hopes, (Zoë, movesTo, "Paris, Texas"))"#);
+//! # Ok::<(), tacit::triplet::TripletError>(())
+//! ```
 
-use std::fmt;
+mod notation;
+#[cfg(test)]
+mod tests;
+mod typed;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+pub use typed::{Entry, read_lines};
+
+/// The most triplets that may stand one inside another, the outermost included.
+pub const MAX_DEPTH: usize = 6;
+/// The most characters in a subject, relation or object.
+pub const MAX_PART_CHARS: usize = 300;
 
 /// In JSON a triplet is `[subject, relation, object]`, whose object is a string, `null` or a triplet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,6 +43,94 @@ pub enum Object {
     Nested(Box<Triplet>),
 }
 
+/// Why something is not a triplet.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TripletError {
+    #[error("a triplet stands in round brackets, as in (Ana, reads, letter)")]
+    NotBracketed,
+    #[error("a closing bracket is missing")]
+    Unclosed,
+    #[error("there is more text after the closing bracket; give one triplet")]
+    TrailingText,
+    #[error("a triplet has three parts, separated by commas, as in (Ana, reads, letter)")]
+    TooFewParts,
+    #[error("there are more than three parts; put double quotes around a part that holds a comma")]
+    TooManyParts,
+    #[error("the {0} is empty")]
+    Empty(&'static str),
+    #[error("only the object may be a triplet")]
+    MisplacedNesting,
+    #[error("more than {MAX_DEPTH} triplets stand inside one another")]
+    TooDeep,
+    #[error("the {0} is longer than {MAX_PART_CHARS} characters")]
+    TooLong(&'static str),
+}
+
+impl Triplet {
+    /// Equal but for letter case, spacing and Unicode normalisation: `livesIn` is `lives in`.
+    pub fn same_as(&self, other: &Self) -> bool {
+        let same_object = match (&self.object, &other.object) {
+            (Object::None, Object::None) => true,
+            (Object::Entity(ours), Object::Entity(theirs)) => same_words(ours, theirs),
+            (Object::Nested(ours), Object::Nested(theirs)) => ours.same_as(theirs),
+            _ => false,
+        };
+        same_object
+            && same_words(&self.subject, &other.subject)
+            && same_words(&self.relation, &other.relation)
+    }
+
+    /// This triplet and those inside it, outermost first.
+    pub fn levels(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |triplet| match &triplet.object {
+            Object::Nested(inner) => Some(inner),
+            _ => None,
+        })
+    }
+
+    /// Holds a triplet that was built or deserialised to the limits that the parser applies.
+    pub fn check(&self) -> Result<(), TripletError> {
+        if self.levels().count() > MAX_DEPTH {
+            return Err(TripletError::TooDeep);
+        }
+        self.levels().try_for_each(|level| {
+            check_part("subject", &level.subject)?;
+            check_part("relation", &level.relation)?;
+            match &level.object {
+                Object::Entity(name) => check_part("object", name),
+                _ => Ok(()),
+            }
+        })
+    }
+}
+
+fn check_part(role: &'static str, text: &str) -> Result<(), TripletError> {
+    if text.trim().is_empty() {
+        Err(TripletError::Empty(role))
+    } else if text.chars().count() > MAX_PART_CHARS {
+        Err(TripletError::TooLong(role))
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn same_words(first: &str, second: &str) -> bool {
+    first == second || folded(first) == folded(second)
+}
+
+/// `text` without the differences of case, spacing and typography that carry no meaning.
+pub(crate) fn folded(text: &str) -> String {
+    let plain = |c| match c {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other,
+    };
+    // Through upper case, so that ß meets ss and the two Greek sigmas meet.
+    let letters = text.nfkc().filter(|&c| !c.is_whitespace() && c != '_').map(plain);
+    letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
 impl From<(String, String, Object)> for Triplet {
     fn from((subject, relation, object): (String, String, Object)) -> Self {
         Self { subject, relation, object }
@@ -32,21 +140,5 @@ impl From<(String, String, Object)> for Triplet {
 impl From<Triplet> for (String, String, Object) {
     fn from(triplet: Triplet) -> Self {
         (triplet.subject, triplet.relation, triplet.object)
-    }
-}
-
-impl fmt::Display for Triplet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {}, {})", self.subject, self.relation, self.object)
-    }
-}
-
-impl fmt::Display for Object {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::None => f.write_str("<none>"),
-            Self::Entity(name) => f.write_str(name),
-            Self::Nested(triplet) => triplet.fmt(f),
-        }
     }
 }
