@@ -1,11 +1,18 @@
 //! What the implicit-information pipeline makes of a text: a relational and a temporal graph, with
 //! the history of every triplet. These types are also the run file's JSON format.
 
+mod check;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use check::{check_contexts, check_run_name};
+
 use crate::triplet::Triplet;
+
+/// The version of the run file's format that this release writes.
+pub const FORMAT: u32 = 1;
 
 /// Everything one model made of a set of texts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

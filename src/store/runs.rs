@@ -1,1 +1,202 @@
-//! Runs and their model calls.
+//! Runs and their contexts.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, to_json};
+use crate::error::{Error, Result};
+use crate::extraction::{Context, Extraction, FORMAT, Run};
+
+/// A run as it stands, finished or not.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RunSummary {
+    #[serde(skip)]
+    pub id: i64,
+    pub name: String,
+    pub model: String,
+    pub example: bool,
+    pub finished: bool,
+    pub contexts: usize,
+    /// The failed ones included.
+    pub contexts_done: usize,
+    pub contexts_failed: usize,
+    pub calls: usize,
+    /// Why the last try stopped short, if it did.
+    pub last_error: Option<String>,
+    pub created_at: Timestamp,
+}
+
+/// Everything that is fixed when a run is created.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewRun {
+    pub name: String,
+    pub model: String,
+    pub example: bool,
+    pub recipe: Recipe,
+    pub contexts: Vec<Context>,
+}
+
+/// How a run's results come about. Prompts are by step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "pipeline", rename_all = "snake_case")]
+pub enum Recipe {
+    Iie { format: u32, prompts: BTreeMap<String, String>, digests: BTreeMap<String, String> },
+    Imported { format: u32, digests: BTreeMap<String, String> },
+}
+
+macro_rules! summaries {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, name, model, example, last_error, created_at, finished_at,
+                (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id) AS contexts,
+                (SELECT COUNT(result) FROM run_contexts WHERE run_id = runs.id) AS done,
+                (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id AND failed = 1) AS failed,
+                (SELECT COUNT(*) FROM model_calls WHERE run_id = runs.id) AS calls
+            FROM runs ",
+            $rest
+        )
+    };
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn runs(&mut self) -> Result<Vec<RunSummary>> {
+        sqlx::query(summaries!("ORDER BY id"))
+            .fetch_all(self.connection())
+            .await?
+            .iter()
+            .map(summary)
+            .collect()
+    }
+
+    pub async fn run(&mut self, name: &str) -> Result<RunSummary> {
+        // PostgreSQL refuses NUL, which no stored name has.
+        let query = sqlx::query(summaries!("WHERE name = $1")).bind(name.replace('\0', " "));
+        match query.fetch_optional(self.connection()).await? {
+            Some(row) => summary(&row),
+            None => Err(no_such_run(name, &self.runs().await?)),
+        }
+    }
+
+    pub async fn finished_run(&mut self, name: &str) -> Result<Run> {
+        let run = self.run(name).await?;
+        if !run.finished {
+            return Err(Error::Invalid(format!(
+                "the run \"{name}\" is not finished: {} of {} contexts are done. \
+                 Continue it with `tacit run resume {name}`.",
+                run.contexts_done, run.contexts
+            )));
+        }
+        self.run_so_far(&run).await
+    }
+
+    /// The run with those of its contexts that are done.
+    pub async fn run_so_far(&mut self, run: &RunSummary) -> Result<Run> {
+        let (Recipe::Iie { digests, .. } | Recipe::Imported { digests, .. }) =
+            self.run_recipe(run.id).await?;
+        let select =
+            "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
+        let results: Vec<String> =
+            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await?;
+        Ok(Run {
+            format: FORMAT,
+            name: run.name.clone(),
+            model: run.model.clone(),
+            example: run.example,
+            prompts: digests,
+            contexts: results.iter().map(|result| from_json(result)).collect::<Result<_>>()?,
+        })
+    }
+
+    pub async fn run_recipe(&mut self, run: i64) -> Result<Recipe> {
+        let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run);
+        let recipe: String = query.fetch_one(self.connection()).await?;
+        from_json(&recipe)
+    }
+
+    /// Every context in order, and whether it is done.
+    pub async fn run_contexts(&mut self, run: i64) -> Result<Vec<(Context, bool)>> {
+        let select = "SELECT context, CAST(CASE WHEN result IS NULL THEN 0 ELSE 1 END AS BIGINT)
+            FROM run_contexts WHERE run_id = $1 ORDER BY position";
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(run).fetch_all(self.connection()).await?;
+        rows.iter().map(|(context, done)| Ok((from_json(context)?, *done == 1))).collect()
+    }
+
+    /// The new run's id, or `None` if the name is taken.
+    pub async fn insert_run(&mut self, run: &NewRun) -> Result<Option<i64>> {
+        let insert = "INSERT INTO runs (name, model, example, recipe, created_at) VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (name) DO NOTHING RETURNING id";
+        let query = sqlx::query_scalar(insert)
+            .bind(&run.name)
+            .bind(&run.model)
+            .bind(i64::from(run.example))
+            .bind(to_json(&run.recipe)?)
+            .bind(Timestamp::now().as_millisecond());
+        let Some(id) = query.fetch_optional(self.connection()).await? else { return Ok(None) };
+        for (position, context) in (0i64..).zip(&run.contexts) {
+            let insert =
+                sqlx::query("INSERT INTO run_contexts (run_id, position, context) VALUES ($1, $2, $3)");
+            insert.bind(id).bind(position).bind(to_json(context)?).execute(self.connection()).await?;
+        }
+        Ok(Some(id))
+    }
+
+    /// The first result for a context stands.
+    pub async fn save_extraction(&mut self, run: i64, position: usize, result: &Extraction) -> Result<()> {
+        let update = "UPDATE run_contexts SET result = $1, failed = $2
+            WHERE run_id = $3 AND position = $4 AND result IS NULL";
+        let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.failure.is_some()));
+        query.bind(run).bind(position as i64).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_run_error(&mut self, run: i64, error: Option<&str>) -> Result<()> {
+        let update = sqlx::query("UPDATE runs SET last_error = $1 WHERE id = $2 AND finished_at IS NULL");
+        update.bind(to_json(&error)?).bind(run).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Does nothing while a context is still to do.
+    pub async fn finish_run(&mut self, run: i64) -> Result<()> {
+        let update =
+            "UPDATE runs SET finished_at = $1, last_error = NULL WHERE id = $2 AND finished_at IS NULL
+            AND NOT EXISTS (SELECT 1 FROM run_contexts WHERE run_id = $2 AND result IS NULL)";
+        sqlx::query(update)
+            .bind(Timestamp::now().as_millisecond())
+            .bind(run)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}
+
+fn summary(row: &AnyRow) -> Result<RunSummary> {
+    let count = |column| row.try_get::<i64, _>(column).map(|count| count as usize);
+    let last_error: Option<String> = row.try_get("last_error")?;
+    Ok(RunSummary {
+        id: row.try_get("id")?,
+        name: row.try_get("name")?,
+        model: row.try_get("model")?,
+        example: count("example")? == 1,
+        finished: row.try_get::<Option<i64>, _>("finished_at")?.is_some(),
+        contexts: count("contexts")?,
+        contexts_done: count("done")?,
+        contexts_failed: count("failed")?,
+        calls: count("calls")?,
+        last_error: from_json(last_error.as_deref().unwrap_or("null"))?,
+        created_at: Timestamp::from_millisecond(row.try_get("created_at")?).map_err(Error::internal)?,
+    })
+}
+
+fn no_such_run(name: &str, runs: &[RunSummary]) -> Error {
+    let names: Vec<&str> = runs.iter().map(|run| run.name.as_str()).collect();
+    let remedy = match names.as_slice() {
+        [] => "Make one with `tacit iie FILE` or `tacit run import FILE`.".to_owned(),
+        names => format!("The runs are: {}.", names.join(", ")),
+    };
+    Error::NotFound(format!("there is no run named \"{name}\". {remedy}"))
+}

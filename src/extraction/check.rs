@@ -1,0 +1,144 @@
+//! What a run must satisfy before it is stored. Each problem is a message that names its place.
+
+use std::collections::BTreeSet;
+
+use super::{Context, Correction, Extraction, FORMAT, Run, Statement, StatementId, Status};
+
+const MAX_NAME_CHARS: usize = 64;
+const MAX_LABEL_CHARS: usize = 500;
+const MAX_CONTEXTS: usize = 100_000;
+const MAX_TEXT_CHARS: usize = 20_000;
+const MAX_STATEMENTS: usize = 1_000;
+
+type Checked = Result<(), String>;
+
+impl Run {
+    pub fn check(&self) -> Checked {
+        require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
+        check_run_name(&self.name)?;
+        check_label("\"model\"", &self.model)?;
+        check_contexts(self.contexts.iter().map(|extraction| &extraction.context))?;
+        self.contexts.iter().try_for_each(|extraction| {
+            extraction.check().map_err(|problem| format!("context \"{}\": {problem}", extraction.context.id))
+        })
+    }
+}
+
+/// Names stand in addresses and file names, on file systems that ignore case too.
+pub fn check_run_name(name: &str) -> Checked {
+    let letter_or_digit = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_slug = name.chars().all(|c| letter_or_digit(c) || "-_.".contains(c))
+        && name.starts_with(letter_or_digit)
+        && name.ends_with(letter_or_digit);
+    require(is_slug && name.len() <= MAX_NAME_CHARS, || {
+        format!(
+            "\"{name:.80}\" cannot name a run. Use up to {MAX_NAME_CHARS} lower-case letters and digits, \
+             with -, _ or . between them, as in copa-mistral."
+        )
+    })
+}
+
+pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> Checked {
+    let count = contexts.len();
+    require(count > 0, || "there are no contexts; a run needs at least one".to_owned())?;
+    require(count <= MAX_CONTEXTS, || {
+        format!("there are {count} contexts; a run holds at most {MAX_CONTEXTS}")
+    })?;
+    let mut ids = BTreeSet::new();
+    for (number, Context { id, text, .. }) in (1..).zip(contexts) {
+        check_label(&format!("the id of context number {number}"), id)?;
+        require(ids.insert(id), || format!("two contexts have the id \"{id}\"; give each its own"))?;
+        require(!text.trim().is_empty(), || format!("context \"{id}\" has no text"))?;
+        check_length(&format!("the text of context \"{id}\""), text)?;
+    }
+    Ok(())
+}
+
+impl Extraction {
+    fn check(&self) -> Checked {
+        let count = self.triplets.len() + self.fabricated.len();
+        require(count <= MAX_STATEMENTS, || {
+            format!("it has {count} triplets; the limit is {MAX_STATEMENTS}")
+        })?;
+        let mut ids = BTreeSet::new();
+        for statement in &self.triplets {
+            let id = statement.id;
+            require(ids.insert(id), || format!("two triplets have the id {id}; give each its own"))?;
+            self.check_statement(statement).map_err(|problem| format!("triplet {id}: {problem}"))?;
+        }
+        self.check_pairs().map_err(|problem| format!("\"temporal\": {problem}"))?;
+        for (number, fabricated) in (1..).zip(&self.fabricated) {
+            fabricated.check().map_err(|problem| format!("fabricated triplet {number}: {problem}"))?;
+            require(!self.asserted().any(|statement| statement.triplet.same_as(fabricated)), || {
+                format!(
+                    "{fabricated} is both fabricated and asserted; an attention check must be plainly false"
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    fn check_statement(&self, statement: &Statement) -> Checked {
+        statement.triplet.check().map_err(|problem| problem.to_string())?;
+        let other = |key: &str, id| {
+            require(id != statement.id, || format!("\"{key}\" names the triplet itself"))?;
+            self.referent(id).map_err(|problem| format!("\"{key}\": {problem}"))
+        };
+        if let Some(id) = statement.corrects {
+            let is_discarded = matches!(other("corrects", id)?.status, Status::Discarded { .. });
+            require(is_discarded, || format!("it corrects triplet {id}, which is not discarded"))?;
+            let mut lineage = std::iter::successors(Some(id), |&id| self.statement(id)?.corrects);
+            require(lineage.nth(self.triplets.len()).is_none(), || "its corrections form a loop".to_owned())?;
+        }
+        match &statement.status {
+            Status::Explicit { snippet } => check_length("the snippet", snippet),
+            Status::Validated { premises, .. } => {
+                premises.iter().try_for_each(|&id| other("premises", id).map(drop))
+            }
+            Status::Discarded { reason, correction } => {
+                if let Correction::Proposed(triplet) = correction {
+                    triplet.check().map_err(|problem| format!("its correction: {problem}"))?;
+                }
+                check_length("the reason", reason)
+            }
+            Status::Duplicate { of: Some(id) } => other("of", *id).map(drop),
+            Status::Duplicate { of: None } | Status::Unjudged => Ok(()),
+        }
+    }
+
+    fn check_pairs(&self) -> Checked {
+        let mut seen = BTreeSet::new();
+        for pair in &self.temporal {
+            let (low, high) = (pair.first.min(pair.second), pair.first.max(pair.second));
+            for id in [low, high] {
+                require(self.referent(id)?.is_asserted(), || {
+                    format!("triplet {id} is neither explicit nor validated")
+                })?;
+            }
+            require(low != high, || format!("triplet {low} is paired with itself"))?;
+            require(seen.insert((low, high)), || format!("triplets {low} and {high} are paired twice"))?;
+        }
+        Ok(())
+    }
+
+    fn referent(&self, id: StatementId) -> Result<&Statement, String> {
+        self.statement(id).ok_or_else(|| format!("no triplet of this context has the id {id}"))
+    }
+}
+
+fn check_label(what: &str, label: &str) -> Checked {
+    let fits = !label.trim().is_empty() && label.chars().count() <= MAX_LABEL_CHARS;
+    require(fits && !label.contains(char::is_control), || {
+        format!("{what} must be one line of 1 to {MAX_LABEL_CHARS} characters")
+    })
+}
+
+fn check_length(what: &str, text: &str) -> Checked {
+    require(text.chars().count() <= MAX_TEXT_CHARS, || {
+        format!("{what} is longer than {MAX_TEXT_CHARS} characters")
+    })
+}
+
+fn require(holds: bool, problem: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(problem()) }
+}
