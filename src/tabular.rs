@@ -1,1 +1,112 @@
 //! Tables and texts as people really save them.
+//!
+//! Readers take a file's name and bytes, so that uploads and paths are read alike. Each gives the
+//! same value for a file however it was saved, or an error that names the place and the remedy.
+//! `docs/files.md` states the formats and limits.
+
+pub mod column;
+pub mod contexts;
+mod delimited;
+mod document;
+mod encoding;
+mod heading;
+mod json;
+pub mod ratings;
+mod row;
+mod table;
+mod workbook;
+pub mod write;
+
+use std::fs::File;
+use std::io::{ErrorKind, Read as _};
+use std::path::Path;
+
+pub use self::document::Document;
+pub use self::encoding::decode;
+pub use self::heading::Wanted;
+pub use self::row::Row;
+pub use self::table::Table;
+use crate::error::{Error, Result};
+
+const MEGABYTE: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 512 * MEGABYTE;
+
+/// What a file holds, and what its owner should be told about how it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Read<T> {
+    pub value: T,
+    /// Whole sentences, each beginning with the file's name.
+    pub notes: Vec<String>,
+}
+
+/// The bytes of a file or pipe that the user named.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let name = path.display();
+    if path.is_dir() {
+        return Err(Error::Invalid(format!("{name} is a folder. Name a file in it.")));
+    }
+    let file = File::open(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => {
+            Error::Invalid(format!("{name}: there is no such file. Check its name and folder."))
+        }
+        _ => Error::at(path)(error),
+    })?;
+    let within_limit = |size| match size {
+        ..=MAX_FILE_BYTES => Ok(()),
+        _ => Err(Error::Invalid(format!(
+            "{name} is larger than {} MB. Split it, or remove columns that are not needed.",
+            MAX_FILE_BYTES / MEGABYTE
+        ))),
+    };
+    let size = file.metadata().map_err(Error::at(path))?.len();
+    within_limit(size)?;
+    // A pipe does not know its size, so the limit is applied to what was read as well.
+    let mut bytes = Vec::with_capacity(size as usize);
+    within_limit(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::at(path))? as u64)?;
+    Ok(bytes)
+}
+
+/// The number of line ends in `text`, be they LF, CR LF or CR.
+fn line_ends(text: &[u8]) -> usize {
+    let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    (0..text.len()).filter(|&at| ends_line(at)).count()
+}
+
+/// A user's text, short and on one line, for a message.
+fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
+}
+
+/// The first few of `values`, for a message.
+fn listed(values: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 8;
+    let mut values = values.into_iter();
+    let shown = values.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match values.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// "1 rating", "2 ratings".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_file_a_folder_and_a_huge_file_are_each_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let refusal = |path: &Path| read_file(path).unwrap_err().to_string();
+        assert!(refusal(&folder.path().join("gone.csv")).contains("gone.csv: there is no such file"));
+        assert!(refusal(folder.path()).contains("is a folder"));
+        let huge = folder.path().join("huge.csv");
+        File::create(&huge).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
+        assert!(refusal(&huge).contains("larger than 512 MB"));
+    }
+}

@@ -1,0 +1,75 @@
+//! A list of values, such as the people to invite.
+
+use super::{Document, Read, Table, Wanted, quoted};
+use crate::error::Result;
+
+/// The values, each with its line, of the column that has one of `synonyms` as its name, or of a
+/// file's only column if that has no header. The first synonym is the name that messages suggest.
+pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<Read<Vec<(usize, String)>>> {
+    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+    let wanted = Wanted::named(synonyms);
+    let table = Table::find(&document, &[wanted])?;
+    let Some(column) = table.column(&wanted, &mut notes)? else {
+        let values = only_column(&table)?.ok_or_else(|| table.lacks(&wanted))?;
+        notes.push(no_header_note(&table));
+        return Ok(Read { value: values, notes });
+    };
+    let mut values = Vec::new();
+    table.for_each_row(|row| {
+        values.extend(
+            Some(row.cell(column)).filter(|cell| !cell.is_empty()).map(|cell| (row.line(), cell.to_owned())),
+        );
+        Ok(())
+    })?;
+    if values.is_empty() {
+        return Err(table.header_error(format!("the column {} is empty.", quoted(table.header.cell(column)))));
+    }
+    Ok(Read { value: values, notes })
+}
+
+/// Every cell of a sheet that has just one column, the first included.
+pub(super) fn only_column(table: &Table) -> Result<Option<Vec<(usize, String)>>> {
+    let mut values = Vec::new();
+    let mut rows = table.sheet.rows();
+    while let Some(row) = rows.next_row()? {
+        if table.sheet.is_json() || row.filled().any(|(column, _)| column + 1 != table.header.width()) {
+            return Ok(None);
+        }
+        values.extend(row.filled().map(|(_, cell)| (row.line(), cell.to_owned())));
+    }
+    Ok(Some(values))
+}
+
+pub(super) fn no_header_note(table: &Table) -> String {
+    let first = quoted(table.header.cell(table.header.width() - 1));
+    format!("{} has no header, so {first} is its first value.", table.sheet.file_name())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(text: &str) -> Result<Read<Vec<(usize, String)>>> {
+        read("people.csv", text.as_bytes(), &["id", "participant id"])
+    }
+
+    #[test]
+    fn a_list_needs_no_header() {
+        let read = ids("ana\n\n bo \n").unwrap();
+        assert_eq!(read.value, [(1, "ana".into()), (3, "bo".into())]);
+        assert_eq!(read.notes, ["people.csv has no header, so \"ana\" is its first value."]);
+    }
+
+    #[test]
+    fn a_named_column_is_found_alone_or_among_others() {
+        for text in ["ID\nana\nbo\n", "Age;Participant_Id\n31;ana\n40;bo\n52;\n"] {
+            assert_eq!(ids(text).unwrap().value, [(2, "ana".into()), (3, "bo".into())]);
+        }
+    }
+
+    #[test]
+    fn several_unnamed_columns_or_no_values_are_refused() {
+        assert!(ids("ana,31\nbo,40\n").unwrap_err().to_string().contains("no column \"id\""));
+        assert!(ids("id\n").unwrap_err().to_string().contains("is empty"));
+    }
+}

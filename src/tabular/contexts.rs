@@ -1,0 +1,160 @@
+//! The texts that a pipeline reads: one on each line, or a column of a table.
+
+use std::collections::{BTreeMap, HashSet};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::column::{no_header_note, only_column};
+use super::delimited::{is_markdown_rule, split_line};
+use super::document::has_extension;
+use super::heading::columns_named;
+use super::row::without_point_zero;
+use super::{Document, Read, Table, Wanted, counted, listed};
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+
+const MAX_CONTEXTS: usize = 100_000;
+const MAX_CHARACTERS: usize = 10_000;
+const MAX_ID_LENGTH: usize = 64;
+const TAGS: [&str; 2] = ["dataset", "genre"];
+
+/// Reads the column named `column`, or else the one with a usual name, or else each line.
+pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Context>>> {
+    let Read { value: document, notes } = Document::open(file_name, bytes)?;
+    let names = &["context", "premise", "sentence", "text", "contexts", "premises", "sentences", "texts"];
+    let wanted = Wanted { names, last_resorts: &["passage"], chosen: column, option: Some("--column") };
+    let mut found =
+        Found { file_name, notes, contexts: Vec::new(), seen: HashSet::new(), repeats: Vec::new() };
+    let table = Table::find(&document, &[wanted]);
+    let is_table = column.is_some()
+        || has_extension(file_name, &["csv", "tsv"])
+        || table.as_ref().is_ok_and(Table::starts_with_header);
+    match document.text() {
+        Some(text) if !is_table => found.add_lines(text)?,
+        _ => found.add_table(&table?, &wanted)?,
+    }
+    found.finish()
+}
+
+struct Found<'a> {
+    file_name: &'a str,
+    notes: Vec<String>,
+    contexts: Vec<Context>,
+    seen: HashSet<String>,
+    /// The lines that were left out.
+    repeats: Vec<usize>,
+}
+
+impl Found<'_> {
+    fn add_lines(&mut self, mut rest: &str) -> Result<()> {
+        let mut number = 0;
+        while !rest.is_empty() {
+            let line;
+            (line, rest) = split_line(rest);
+            number += 1;
+            if !is_markdown_rule(line) {
+                self.add(number, line, "", BTreeMap::new())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_table(&mut self, table: &Table, wanted: &Wanted) -> Result<()> {
+        let Some(text) = table.column(wanted, &mut self.notes)? else {
+            // A first cell of a word or two is more likely an unknown header than a text.
+            let is_prose = |values: &Vec<(usize, String)>| values[0].1.split_whitespace().count() > 2;
+            let values = only_column(table)?.filter(is_prose).ok_or_else(|| table.lacks(wanted))?;
+            self.notes.push(no_header_note(table));
+            return values.iter().try_for_each(|(line, text)| self.add(*line, text, "", BTreeMap::new()));
+        };
+        let first_named = |name| columns_named(&table.header, &[name]).first().copied();
+        let id = first_named("id");
+        let tags: Vec<_> = TAGS.into_iter().filter_map(|tag| Some((tag, first_named(tag)?))).collect();
+        let mut empty = Vec::new();
+        table.for_each_row(|row| {
+            if row.cell(text).is_empty() {
+                empty.push(row.line());
+            }
+            let tags = tags.iter().map(|&(tag, column)| (tag.to_owned(), tidy(row.cell(column))));
+            let tags = tags.filter(|(_, value)| !value.is_empty()).collect();
+            self.add(row.line(), row.cell(text), id.map_or("", |id| row.cell(id)), tags)
+        })?;
+        self.note_lines(&empty, "row", "with no text");
+        if id.is_some() && !self.has_usable_ids() {
+            self.notes.push(format!(
+                "{}: the texts are numbered in order, because the ids are not all different and made of at most \
+                 {MAX_ID_LENGTH} letters, digits, '-', '_' and '.'.",
+                self.file_name
+            ));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, line: usize, text: &str, id: &str, tags: BTreeMap<String, String>) -> Result<()> {
+        let refuse =
+            |problem: String| Err(Error::Invalid(format!("{}, line {line}: {problem}", self.file_name)));
+        if text.trim().chars().nth(MAX_CHARACTERS).is_some() {
+            return refuse(format!(
+                "the text is longer than {MAX_CHARACTERS} characters. Split it into passages."
+            ));
+        }
+        let text = tidy(text);
+        if let Some(control) = text.chars().find(|&c| c.is_control() && c != '\n') {
+            return refuse(format!(
+                "the text holds the control character U+{:04X}. Remove it.",
+                control as u32
+            ));
+        }
+        if text.is_empty() {
+            return Ok(());
+        }
+        if !self.seen.insert(text.clone()) {
+            self.repeats.push(line);
+        } else if self.contexts.len() == MAX_CONTEXTS {
+            return refuse(format!("there are more than {MAX_CONTEXTS} texts. Split the file."));
+        } else {
+            self.contexts.push(Context { id: without_point_zero(id).to_owned(), text, tags });
+        }
+        Ok(())
+    }
+
+    fn has_usable_ids(&self) -> bool {
+        let is_tame = |id: &str| {
+            id.len() <= MAX_ID_LENGTH
+                && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        let mut seen = HashSet::new();
+        self.contexts.iter().all(|context| is_tame(&context.id) && seen.insert(&context.id))
+    }
+
+    fn note_lines(&mut self, lines: &[usize], noun: &str, fault: &str) {
+        if !lines.is_empty() {
+            let (count, lines) = (counted(lines.len(), noun), listed(lines.iter().map(usize::to_string)));
+            self.notes.push(format!("{}: left out {count} {fault} (line {lines}).", self.file_name));
+        }
+    }
+
+    fn finish(mut self) -> Result<Read<Vec<Context>>> {
+        if self.contexts.is_empty() {
+            return Err(Error::Invalid(format!("{} has no texts. Put one on each line.", self.file_name)));
+        }
+        let repeats = std::mem::take(&mut self.repeats);
+        self.note_lines(&repeats, "repeat", "of an earlier text");
+        if !self.has_usable_ids() {
+            self.contexts
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(context, ordinal)| context.id = format!("{ordinal}"));
+        }
+        Ok(Read { value: self.contexts, notes: self.notes })
+    }
+}
+
+/// Composed accents, plain spaces and LF, so that texts which look alike are alike.
+fn tidy(text: &str) -> String {
+    let plain =
+        |c: char| if c == '\u{a0}' || (c.is_whitespace() && c.is_control() && c != '\n') { ' ' } else { c };
+    let text: String = text.replace("\r\n", "\n").nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
+    text.trim().to_owned()
+}

@@ -1,0 +1,139 @@
+//! The labels in use, however each is spelled.
+
+use std::collections::BTreeMap;
+
+use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::{Error, Result};
+use crate::tabular::{counted, listed, quoted};
+
+const MAX_LABELS: usize = 1000;
+
+/// What R, pandas, databases and spreadsheets write for no value. "None" is too often a real label.
+const NOT_AVAILABLE: [&str; 12] =
+    ["na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
+
+/// Labels in order of first appearance, each as first spelled. Case and spacing do not tell labels
+/// apart, nor does the way a number is written.
+#[derive(Debug, Default)]
+pub struct Labels {
+    names: Vec<String>,
+    by_key: HashMap<String, u32>,
+    /// The spellings met in the current file, so that each is worked out once.
+    by_spelling: HashMap<String, u32>,
+    respelled: Vec<String>,
+    missing: BTreeMap<String, usize>,
+}
+
+impl Labels {
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn name(&self, index: u32) -> &str {
+        &self.names[index as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
+    /// The label that the user means by `typed`, if it is in use.
+    pub fn find(&self, typed: &str) -> Option<u32> {
+        self.by_key.get(&key(typed)).copied()
+    }
+
+    /// As [`find`](Self::find), but adds a label not in use, such as an unused level of a scale.
+    pub fn intern(&mut self, typed: &str) -> Result<u32> {
+        if let Some(index) = self.find(typed) {
+            return Ok(index);
+        }
+        if self.len() == MAX_LABELS {
+            return Err(Error::Invalid(format!(
+                "there are more than {MAX_LABELS} different labels. Check that the column holds categories, \
+                 not free text or measurements."
+            )));
+        }
+        let index = self.len() as u32;
+        self.names.push(number(typed.trim()).unwrap_or_else(|| typed.trim().nfc().collect()));
+        self.by_key.insert(key(typed), index);
+        Ok(index)
+    }
+
+    /// The label in a cell, or `None` for a missing one.
+    pub(super) fn read_cell(&mut self, cell: &str, keep_na: bool) -> Result<Option<u32>> {
+        if let Some(&index) = self.by_spelling.get(cell) {
+            return Ok(Some(index));
+        }
+        if let Some(count) = self.missing.get_mut(cell) {
+            *count += 1;
+            return Ok(None);
+        }
+        if is_missing(cell, keep_na) {
+            self.missing.insert(cell.to_owned(), 1);
+            return Ok(None);
+        }
+        if cell.contains('\n') {
+            let problem = "runs over several lines. Look for a stray quotation mark";
+            return Err(Error::Invalid(format!("the label {} {problem}.", quoted(cell))));
+        }
+        let index = self.intern(cell)?;
+        if !cell.nfc().eq(self.name(index).chars()) {
+            self.respelled.push(format!("{} as {}", quoted(cell), quoted(self.name(index))));
+        }
+        self.by_spelling.insert(cell.to_owned(), index);
+        Ok(Some(index))
+    }
+
+    /// What was merged or missing in the file just read.
+    pub(super) fn take_notes(&mut self, file_name: &str) -> Vec<String> {
+        let mut notes = Vec::new();
+        self.by_spelling.clear();
+        if !self.respelled.is_empty() {
+            let respelled = listed(self.respelled.drain(..));
+            notes.push(format!(
+                "{file_name}: labels that differ only in case, spacing or number format are one: read {respelled}."
+            ));
+        }
+        let mut missing = std::mem::take(&mut self.missing);
+        if let Some(count) = missing.remove("") {
+            notes.push(format!("{file_name}: {} counted as missing.", counted(count, "empty label")));
+        }
+        if !missing.is_empty() {
+            let count = counted(missing.values().sum(), "cell");
+            let spellings = listed(missing.keys().map(|cell| quoted(cell)));
+            notes.push(format!(
+                "{file_name}: {count} with {spellings} counted as missing. To count them as labels, add --keep-na."
+            ));
+        }
+        if self.find("none").is_some_and(|index| self.name(index) == "None") {
+            notes.push(format!(
+                "{file_name}: \"None\" counts as a label. If it means no rating, empty those cells."
+            ));
+        }
+        notes
+    }
+}
+
+pub(super) fn is_missing(cell: &str, keep_na: bool) -> bool {
+    cell.is_empty() || (!keep_na && NOT_AVAILABLE.iter().any(|word| cell.eq_ignore_ascii_case(word)))
+}
+
+/// Equal for two spellings of one label.
+pub(super) fn key(label: &str) -> String {
+    let plain: String = label.nfkc().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
+    let spaced = plain.split_whitespace().collect::<Vec<_>>().join(" ");
+    number(&spaced).unwrap_or_else(|| spaced.to_lowercase())
+}
+
+/// The shortest form of `1.0`, `1,0`, `+1` or `1.0E+00`. Codes such as `007` and `1e3` are not numbers,
+/// nor is `1,000`, which could be either of two.
+fn number(text: &str) -> Option<String> {
+    let is_decimal_comma = text.split_once(',').is_some_and(|(_, decimals)| decimals.len() < 3);
+    let text = if is_decimal_comma { text.replacen(',', ".", 1) } else { text.to_owned() };
+    let is_formatted = text.contains(['.', '+', '-']);
+    let value = text.parse::<f64>().ok().filter(|value| is_formatted && value.abs() < 1e15)?;
+    // Adding zero turns -0 into 0.
+    Some((value + 0.0).to_string())
+}

@@ -1,0 +1,116 @@
+//! Rows of cells, held without an allocation for each cell.
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    line: usize,
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Row {
+    /// The line of the file, or the row of the sheet, on which this begins. The first is 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// A cell without the space around it. Cells past the end of the row are empty.
+    pub fn cell(&self, column: usize) -> &str {
+        let cell = self.as_typed(column);
+        match cell.as_bytes() {
+            [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => cell,
+            _ => cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')),
+        }
+    }
+
+    pub fn as_typed(&self, column: usize) -> &str {
+        let Some(&end) = self.ends.get(column) else { return "" };
+        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|column| self.cell(column))
+    }
+
+    /// The cells that hold something, each with its column.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.cells().enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    /// The number of cells up to the last that holds something.
+    pub fn width(&self) -> usize {
+        (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(super) fn restart(&mut self, line: usize) {
+        self.line = line;
+        self.text.clear();
+        self.ends.clear();
+    }
+
+    pub(super) fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
+}
+
+/// pandas writes the id 12 as `12.0` once its column has a gap.
+pub(super) fn without_point_zero(id: &str) -> &str {
+    let is_whole = |digits: &&str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    id.strip_suffix(".0").filter(is_whole).unwrap_or(id)
+}
+
+/// Rows that cannot be streamed: those of a worksheet, or of JSON, whose keys are known only at its end.
+#[derive(Debug, Default)]
+pub(super) struct Grid {
+    cells: Row,
+    /// Each row's line, and the index of its first cell.
+    starts: Vec<(usize, usize)>,
+}
+
+impl Grid {
+    pub const MAX_CELLS: usize = 20_000_000;
+    pub const MAX_COLUMNS: usize = 16_384;
+
+    /// Adds a cell after all the others. `None` once the grid is too large.
+    pub fn push(&mut self, line: usize, column: usize, cell: &str) -> Option<()> {
+        if column >= Self::MAX_COLUMNS || self.cells.len() >= Self::MAX_CELLS {
+            return None;
+        }
+        let next = self.cells.len();
+        let start = match self.starts.last() {
+            Some(&(last, start)) if last == line && start + column >= next => start,
+            _ => {
+                self.starts.push((line, next));
+                next
+            }
+        };
+        (next..start + column).for_each(|_| self.cells.push(""));
+        self.cells.push(cell);
+        Some(())
+    }
+
+    /// Copies a row into `row`, if there is one at `index`.
+    pub fn read(&self, index: usize, row: &mut Row) -> bool {
+        let Some(&(line, start)) = self.starts.get(index) else { return false };
+        let end = self.starts.get(index + 1).map_or(self.cells.len(), |next| next.1);
+        row.restart(line);
+        (start..end).for_each(|cell| row.push(self.cells.as_typed(cell)));
+        true
+    }
+
+    pub fn size(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn too_large() -> String {
+        format!(
+            "there are more than {} columns or {} million cells. Keep the columns that are needed, or save it as CSV.",
+            Self::MAX_COLUMNS,
+            Self::MAX_CELLS / 1_000_000
+        )
+    }
+}

@@ -1,0 +1,150 @@
+//! A header, wherever it is, and the rows under it.
+
+use super::delimited::NO_SEPARATOR;
+use super::document::{Document, Sheet};
+use super::heading::{Wanted, columns_named};
+use super::row::Row;
+use super::{listed, quoted};
+use crate::error::{Error, Result};
+
+/// How many rows that hold something are searched for the header.
+const HEAD_ROWS: usize = 50;
+
+pub struct Table<'a> {
+    pub sheet: Sheet<'a>,
+    pub header: Row,
+    /// The rows above the header.
+    titles: usize,
+    /// How many of the wanted columns the header has.
+    matches: usize,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the sheet, separator and row that give the most `wanted` columns. Where none has any,
+    /// the header is the first row of full width.
+    pub fn find(document: &'a Document, wanted: &[Wanted]) -> Result<Self> {
+        let readings = document.readings();
+        let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
+        // A lone name above rows with commas is one column of prose, not a ragged table.
+        let is_unsplit = |table: &Self| table.sheet.separator() == Some(NO_SEPARATOR.into());
+        tables.sort_by_key(|table| {
+            std::cmp::Reverse((table.matches, table.header.len() > 1, is_unsplit(table)))
+        });
+        let best = tables.first().map_or(0, |table| table.matches);
+        let rivals = tables.iter().filter(|table| best > 0 && table.matches == best);
+        let rivals: Vec<_> = rivals.filter_map(|table| table.sheet.name()).map(quoted).collect();
+        if rivals.len() > 1 {
+            return Err(Error::Invalid(format!(
+                "{}: the sheets {} all have the columns. Hide the others, or save the right one by itself.",
+                document.file_name(),
+                listed(rivals)
+            )));
+        }
+        tables.into_iter().next().ok_or_else(|| {
+            let fault = readings.first().and_then(|sheet| sheet.rows().find_map(Result::err));
+            fault.unwrap_or_else(|| Error::Invalid(format!("{} is empty.", document.file_name())))
+        })
+    }
+
+    fn within(sheet: Sheet<'a>, wanted: &[Wanted]) -> Option<Self> {
+        let searched = if sheet.is_json() { 1 } else { HEAD_ROWS };
+        let head: Vec<Row> = sheet.rows().map_while(Result::ok).take(searched).collect();
+        let matches: Vec<usize> = head
+            .iter()
+            .map(|row| wanted.iter().filter(|one| !one.candidates(row).is_empty()).count())
+            .collect();
+        let most = *matches.iter().max()?;
+        let usual_width = commonest(head.iter().map(Row::width).collect());
+        let best = || (0..head.len()).filter(|&index| matches[index] == most);
+        // A title or a line of export details may hold a wanted name too, but is narrower.
+        let titles = best().find(|&index| head[index].width() >= usual_width).or(best().next())?;
+        Some(Self { sheet, header: head[titles].clone(), titles, matches: most })
+    }
+
+    /// The column, if there is one. Two that are equally likely are an error, as is a chosen one that is absent.
+    pub fn column(&self, wanted: &Wanted, notes: &mut Vec<String>) -> Result<Option<usize>> {
+        let name = |column: usize| quoted(self.header.cell(column));
+        match wanted.candidates(&self.header)[..] {
+            [] if wanted.chosen.is_some() => Err(self.lacks(wanted)),
+            [] => Ok(None),
+            [column] => {
+                let mut others = columns_named(&self.header, wanted.names);
+                others.retain(|&other| other != column && wanted.chosen.is_none());
+                if !others.is_empty() {
+                    let (file, others) = (self.sheet.file_name(), listed(others.into_iter().map(name)));
+                    notes.push(format!("{file}: the column {} was read, and not {others}.", name(column)));
+                }
+                Ok(Some(column))
+            }
+            ref several => {
+                let columns =
+                    listed(several.iter().map(|&column| format!("{} (column {})", name(column), column + 1)));
+                let or_choose =
+                    wanted.option.map(|option| format!(", or choose with {option}")).unwrap_or_default();
+                let role = wanted.name();
+                Err(self.header_error(format!(
+                    "any of {columns} could be the {role}. Rename the others{or_choose}."
+                )))
+            }
+        }
+    }
+
+    pub fn required(&self, wanted: &Wanted, notes: &mut Vec<String>) -> Result<usize> {
+        self.column(wanted, notes)?.ok_or_else(|| self.lacks(wanted))
+    }
+
+    /// The error for a column that is not there.
+    pub fn lacks(&self, wanted: &Wanted) -> Error {
+        let (name, found) =
+            (quoted(wanted.name()), listed(self.header.filled().map(|(_, cell)| quoted(cell))));
+        let remedy = match (wanted.chosen, wanted.option) {
+            (Some(_), _) => "Choose one of those".to_owned(),
+            (None, Some(option)) => format!("Give one that name in a header row, or choose it with {option}"),
+            (None, None) => "Give one that name in a header row".to_owned(),
+        };
+        self.header_error(format!("there is no column {name} among {found}. {remedy}."))
+    }
+
+    pub fn header_error(&self, problem: impl std::fmt::Display) -> Error {
+        self.sheet.error(self.header.line(), problem)
+    }
+
+    /// Whether the header has a wanted column, and nothing above it.
+    pub(super) fn starts_with_header(&self) -> bool {
+        self.titles == 0 && self.matches > 0
+    }
+
+    /// Visits each row under the header. Repeats of the header, as in files that were joined, are left out.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut rows = self.sheet.rows();
+        for _ in 0..=self.titles {
+            rows.next_row()?;
+        }
+        while let Some(row) = rows.next_row()? {
+            if row.len() > self.header.len() {
+                self.refuse_extra_cells(row)?;
+            }
+            if !row.cells().eq(self.header.cells()) {
+                visit(row)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In text, an extra cell means that a value was split and the rest have shifted.
+    fn refuse_extra_cells(&self, row: &Row) -> Result<()> {
+        let (cells, columns) = (row.width(), self.header.width());
+        let Some(separator) = self.sheet.separator().filter(|_| cells > columns) else { return Ok(()) };
+        let problem = format!(
+            "there are {cells} cells, but the header has {columns}. Put double quotes around any value that \
+             contains {separator:?}, or name the extra column."
+        );
+        Err(self.sheet.error(row.line(), problem))
+    }
+}
+
+/// The commonest of `widths`; of equals, the largest.
+fn commonest(mut widths: Vec<usize>) -> usize {
+    widths.sort_unstable();
+    widths.chunk_by(usize::eq).max_by_key(|same| same.len()).map_or(0, |same| same[0])
+}

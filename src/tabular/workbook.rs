@@ -1,0 +1,105 @@
+//! The visible sheets of an xlsx or ods workbook, with each cell as its owner would type it.
+
+use std::io::Cursor;
+
+use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::row::Grid;
+
+type Source<'a> = Cursor<&'a [u8]>;
+/// What is wrong, as the end of a sentence that begins with the file's name.
+type Problem = String;
+
+pub fn looks_like(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || is_compound_file(bytes)
+}
+
+/// The container of .xls files, and of any workbook that has a password.
+fn is_compound_file(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+/// Each sheet's name and cells.
+pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, Problem> {
+    if is_compound_file(bytes) {
+        return Err(
+            "this is an old Office file, or one with a password. Save it as .xlsx or CSV, with no password."
+                .into(),
+        );
+    }
+    if bytes.get(30..).is_some_and(|name| name.starts_with(b"mimetype")) {
+        read_sheets(bytes, read_ods_sheet)
+    } else {
+        read_sheets(bytes, read_xlsx_sheet)
+    }
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Problem {
+    format!("this is not a readable workbook ({error}). Save it again as .xlsx, CSV or plain text.")
+}
+
+fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
+    bytes: &'a [u8],
+    read_sheet: fn(&mut Book, &str) -> Result<Grid, Problem>,
+) -> Result<Vec<(String, Grid)>, Problem> {
+    let mut book = Book::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut sheets = book.sheets_metadata().to_vec();
+    sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+    let mut cells = 0;
+    let mut grids = Vec::new();
+    for sheet in sheets {
+        let grid = read_sheet(&mut book, &sheet.name)?;
+        cells += grid.size();
+        if cells > Grid::MAX_CELLS {
+            return Err(Grid::too_large());
+        }
+        grids.push((sheet.name, grid));
+    }
+    Ok(grids)
+}
+
+/// Cell by cell, so that one stray cell in a far corner costs one row and not the whole rectangle.
+fn read_xlsx_sheet(book: &mut Xlsx<Source>, name: &str) -> Result<Grid, Problem> {
+    let mut grid = Grid::default();
+    let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        push(&mut grid, row as usize, column as usize, &cell.get_value().clone().into())?;
+    }
+    Ok(grid)
+}
+
+fn read_ods_sheet(book: &mut Ods<Source>, name: &str) -> Result<Grid, Problem> {
+    let mut grid = Grid::default();
+    let range = book.worksheet_range(name).map_err(unreadable)?;
+    let (top, left) = range.start().unwrap_or_default();
+    for (row, column, value) in range.used_cells() {
+        push(&mut grid, top as usize + row, left as usize + column, value)?;
+    }
+    Ok(grid)
+}
+
+fn push(grid: &mut Grid, row: usize, column: usize, value: &Data) -> Result<(), Problem> {
+    let text = match value {
+        Data::Empty => return Ok(()),
+        Data::Bool(true) => "TRUE".to_owned(),
+        Data::Bool(false) => "FALSE".to_owned(),
+        // Spreadsheets show fifteen digits, which hides the error in a sum such as 0.1 + 0.2.
+        Data::Float(number) if number.fract() != 0.0 => {
+            format!("{number:.14e}").parse().unwrap_or(*number).to_string()
+        }
+        Data::DateTime(moment) if moment.is_datetime() => iso_date(moment),
+        other => other.to_string(),
+    };
+    grid.push(row + 1, column, &text).ok_or_else(Grid::too_large)
+}
+
+fn iso_date(moment: &ExcelDateTime) -> String {
+    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+    let date = format!("{year:04}-{month:02}-{day:02}");
+    if (hour, minute, second) == (0, 0, 0) {
+        date
+    } else {
+        format!("{date} {hour:02}:{minute:02}:{second:02}")
+    }
+}
