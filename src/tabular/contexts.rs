@@ -28,12 +28,26 @@ pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<
     let table = Table::find(&document, &[wanted]);
     let is_table = column.is_some()
         || has_extension(file_name, &["csv", "tsv"])
-        || table.as_ref().is_ok_and(Table::starts_with_header);
+        || table.as_ref().is_ok_and(Table::is_unmistakable);
     match document.text() {
         Some(text) if !is_table => found.add_lines(text)?,
+        Some(text)
+            if table.as_ref().is_ok_and(|table| wanted.candidates(&table.header).is_empty())
+                && is_prose(text) =>
+        {
+            found.add_table(&Table::unsplit(&document).map_or(table, Ok)?, &wanted)?;
+        }
         _ => found.add_table(&table?, &wanted)?,
     }
     found.finish()
+}
+
+/// Whether `text` begins with a sentence, and its commas and semicolons are those of prose.
+fn is_prose(text: &str) -> bool {
+    let separates = |(at, _)| !text[at + 1..].starts_with(char::is_whitespace);
+    split_line(text.trim_start()).0.trim_end_matches([' ', '"']).ends_with(['.', '!', '?'])
+        && !text.contains(['\t', '|'])
+        && !text.match_indices([',', ';']).any(separates)
 }
 
 struct Found<'a> {
@@ -62,8 +76,8 @@ impl Found<'_> {
     fn add_table(&mut self, table: &Table, wanted: &Wanted) -> Result<()> {
         let Some(text) = table.column(wanted, &mut self.notes)? else {
             // A first cell of a word or two is more likely an unknown header than a text.
-            let is_prose = |values: &Vec<(usize, String)>| values[0].1.split_whitespace().count() > 2;
-            let values = only_column(table)?.filter(is_prose).ok_or_else(|| table.lacks(wanted))?;
+            let is_text = |values: &Vec<(usize, String)>| values[0].1.split_whitespace().count() > 2;
+            let values = only_column(table)?.filter(is_text).ok_or_else(|| table.lacks(wanted))?;
             self.notes.push(no_header_note(table));
             return values.iter().try_for_each(|(line, text)| self.add(*line, text, "", BTreeMap::new()));
         };
@@ -158,3 +172,6 @@ fn tidy(text: &str) -> String {
     let text: String = text.replace("\r\n", "\n").nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
     text.trim().to_owned()
 }
+
+#[cfg(test)]
+mod tests;

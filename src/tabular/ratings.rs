@@ -202,3 +202,6 @@ fn label_columns(table: &Table, chosen: [Wanted; 2], notes: &mut Vec<String>) ->
         (None, _) => Err(table.lacks(&label)),
     }
 }
+
+#[cfg(test)]
+mod tests;

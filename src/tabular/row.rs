@@ -74,10 +74,11 @@ pub(super) struct Grid {
 impl Grid {
     pub const MAX_CELLS: usize = 20_000_000;
     pub const MAX_COLUMNS: usize = 16_384;
+    pub const MAX_BYTES: usize = 512 << 20;
 
     /// Adds a cell after all the others. `None` once the grid is too large.
     pub fn push(&mut self, line: usize, column: usize, cell: &str) -> Option<()> {
-        if column >= Self::MAX_COLUMNS || self.cells.len() >= Self::MAX_CELLS {
+        if column >= Self::MAX_COLUMNS || self.cells() >= Self::MAX_CELLS || self.bytes() > Self::MAX_BYTES {
             return None;
         }
         let next = self.cells.len();
@@ -102,15 +103,21 @@ impl Grid {
         true
     }
 
-    pub fn size(&self) -> usize {
+    pub fn bytes(&self) -> usize {
+        self.cells.text.len()
+    }
+
+    pub fn cells(&self) -> usize {
         self.cells.len()
     }
 
     pub fn too_large() -> String {
         format!(
-            "there are more than {} columns or {} million cells. Keep the columns that are needed, or save it as CSV.",
+            "there are more than {} columns, {} million cells or {} MB of text. Keep the columns that \
+             are needed, or save it as CSV.",
             Self::MAX_COLUMNS,
-            Self::MAX_CELLS / 1_000_000
+            Self::MAX_CELLS / 1_000_000,
+            Self::MAX_BYTES >> 20
         )
     }
 }

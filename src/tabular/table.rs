@@ -17,6 +17,8 @@ pub struct Table<'a> {
     titles: usize,
     /// How many of the wanted columns the header has.
     matches: usize,
+    /// Whether the first rows under the header all have as many cells as it has.
+    is_regular: bool,
 }
 
 impl<'a> Table<'a> {
@@ -25,11 +27,8 @@ impl<'a> Table<'a> {
     pub fn find(document: &'a Document, wanted: &[Wanted]) -> Result<Self> {
         let readings = document.readings();
         let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
-        // A lone name above rows with commas is one column of prose, not a ragged table.
-        let is_unsplit = |table: &Self| table.sheet.separator() == Some(NO_SEPARATOR.into());
-        tables.sort_by_key(|table| {
-            std::cmp::Reverse((table.matches, table.header.len() > 1, is_unsplit(table)))
-        });
+
+        tables.sort_by_key(|table| std::cmp::Reverse(table.likelihood()));
         let best = tables.first().map_or(0, |table| table.matches);
         let rivals = tables.iter().filter(|table| best > 0 && table.matches == best);
         let rivals: Vec<_> = rivals.filter_map(|table| table.sheet.name()).map(quoted).collect();
@@ -40,10 +39,12 @@ impl<'a> Table<'a> {
                 listed(rivals)
             )));
         }
-        tables.into_iter().next().ok_or_else(|| {
-            let fault = readings.first().and_then(|sheet| sheet.rows().find_map(Result::err));
-            fault.unwrap_or_else(|| Error::Invalid(format!("{} is empty.", document.file_name())))
-        })
+        let empty = || Error::Invalid(format!("{} is empty.", document.file_name()));
+        if best == 0 && document.text().is_some() {
+            // What stops the likeliest reading explains more than a missing column in another would.
+            readings[0].rows().next().ok_or_else(empty)??;
+        }
+        tables.into_iter().next().ok_or_else(empty)
     }
 
     fn within(sheet: Sheet<'a>, wanted: &[Wanted]) -> Option<Self> {
@@ -58,7 +59,25 @@ impl<'a> Table<'a> {
         let best = || (0..head.len()).filter(|&index| matches[index] == most);
         // A title or a line of export details may hold a wanted name too, but is narrower.
         let titles = best().find(|&index| head[index].width() >= usual_width).or(best().next())?;
-        Some(Self { sheet, header: head[titles].clone(), titles, matches: most })
+        let is_regular =
+            head.len() > titles + 1 && head[titles..].iter().all(|row| row.len() == head[titles].len());
+        Some(Self { sheet, header: head[titles].clone(), titles, matches: most, is_regular })
+    }
+
+    /// A lone name above rows with commas heads one column of prose, even if a line of it, such as
+    /// "By phone, text, or letter", could pass for a header.
+    fn likelihood(&self) -> (usize, bool, bool) {
+        let is_credible = self.is_regular || self.titles == 0 || self.matches == 0;
+        (self.matches, self.header.len() > 1 && is_credible, self.is_unsplit())
+    }
+
+    fn is_unsplit(&self) -> bool {
+        self.sheet.separator() == Some(NO_SEPARATOR.into())
+    }
+
+    /// Text as a single column, whatever separators it holds.
+    pub(super) fn unsplit(document: &'a Document) -> Option<Self> {
+        document.readings().into_iter().filter_map(|sheet| Self::within(sheet, &[])).find(Self::is_unsplit)
     }
 
     /// The column, if there is one. Two that are equally likely are an error, as is a chosen one that is absent.
@@ -109,9 +128,9 @@ impl<'a> Table<'a> {
         self.sheet.error(self.header.line(), problem)
     }
 
-    /// Whether the header has a wanted column, and nothing above it.
-    pub(super) fn starts_with_header(&self) -> bool {
-        self.titles == 0 && self.matches > 0
+    /// Whether this is surely a table, and not prose with a wanted name somewhere in it.
+    pub(super) fn is_unmistakable(&self) -> bool {
+        self.matches > 0 && (self.titles == 0 || (self.is_regular && self.header.len() > 1))
     }
 
     /// Visits each row under the header. Repeats of the header, as in files that were joined, are left out.
@@ -148,3 +167,6 @@ fn commonest(mut widths: Vec<usize>) -> usize {
     widths.sort_unstable();
     widths.chunk_by(usize::eq).max_by_key(|same| same.len()).map_or(0, |same| same[0])
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,16 @@
 //! The visible sheets of an xlsx or ods workbook, with each cell as its owner would type it.
 
-use std::io::Cursor;
+mod extent;
+
+use std::io::{self, Cursor, Read as _};
 
 use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
 
+use super::MEGABYTE;
 use super::row::Grid;
+
+const MAX_UNPACKED_BYTES: u64 = 512 * MEGABYTE;
 
 type Source<'a> = Cursor<&'a [u8]>;
 /// What is wrong, as the end of a sentence that begins with the file's name.
@@ -27,7 +33,16 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, Problem> {
                 .into(),
         );
     }
-    if bytes.get(30..).is_some_and(|name| name.starts_with(b"mimetype")) {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    check_unpacked_size(&mut archive, MAX_UNPACKED_BYTES)?;
+    if let Ok(mut part) = archive.by_name("content.xml") {
+        let mut content = String::new();
+        part.read_to_string(&mut content).map_err(unreadable)?;
+        let extent = extent::of_ods(&content);
+        if extent.cells > Grid::MAX_CELLS || extent.bytes > Grid::MAX_BYTES {
+            return Err(Grid::too_large());
+        }
+
         read_sheets(bytes, read_ods_sheet)
     } else {
         read_sheets(bytes, read_xlsx_sheet)
@@ -38,6 +53,19 @@ fn unreadable(error: impl std::fmt::Display) -> Problem {
     format!("this is not a readable workbook ({error}). Save it again as .xlsx, CSV or plain text.")
 }
 
+/// Unpacks and counts, because the sizes that an archive declares can be false.
+fn check_unpacked_size(archive: &mut ZipArchive<Source>, limit: u64) -> Result<(), Problem> {
+    let mut size = 0;
+    for index in 0..archive.len() {
+        let mut part = archive.by_index(index).map_err(unreadable)?.take(limit - size + 1);
+        size += io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
+        if size > limit {
+            return Err(format!("it unpacks to more than {} MB. Save the sheet as CSV.", limit / MEGABYTE));
+        }
+    }
+    Ok(())
+}
+
 fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
     bytes: &'a [u8],
     read_sheet: fn(&mut Book, &str) -> Result<Grid, Problem>,
@@ -45,12 +73,12 @@ fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
     let mut book = Book::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut sheets = book.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
-    let mut cells = 0;
+    let (mut cells, mut bytes) = (0, 0);
     let mut grids = Vec::new();
     for sheet in sheets {
         let grid = read_sheet(&mut book, &sheet.name)?;
-        cells += grid.size();
-        if cells > Grid::MAX_CELLS {
+        (cells, bytes) = (cells + grid.cells(), bytes + grid.bytes());
+        if cells > Grid::MAX_CELLS || bytes > Grid::MAX_BYTES {
             return Err(Grid::too_large());
         }
         grids.push((sheet.name, grid));
@@ -103,3 +131,6 @@ fn iso_date(moment: &ExcelDateTime) -> String {
         format!("{date} {hour:02}:{minute:02}:{second:02}")
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -224,3 +224,6 @@ fn workbook_bytes(mut sheet: Worksheet) -> Result<Vec<u8>, rust_xlsxwriter::Xlsx
     workbook.push_worksheet(sheet);
     workbook.save_to_buffer()
 }
+
+#[cfg(test)]
+mod tests;

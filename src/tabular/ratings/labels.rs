@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};

@@ -61,6 +61,11 @@ pub fn read(
                 format!("item {name} is also on {earlier}, but a wide table has one row for each. {IF_LONG}");
             return Err(table.sheet.error(row.line(), problem));
         }
+        if let Some(column) = nameless(table, row).find(|&column| Some(column) != unnamed) {
+            let problem =
+                format!("column {} has a value but no name. Name its rater, or remove it.", column + 1);
+            return Err(table.sheet.error(row.line(), problem));
+        }
         if !asked {
             refuse_summary(table, row, &name)?;
         }
@@ -92,6 +97,11 @@ fn rater_columns<'a>(
     let (file_name, count) = (table.sheet.file_name(), counted(raters.len(), "rater"));
     notes.push(format!("{file_name} was read as a wide table with {count}: {}.{left_out}", names(&raters)));
     Ok(raters)
+}
+
+/// The columns in which `row` has a value and the header has none.
+fn nameless(table: &Table, row: &Row) -> impl Iterator<Item = usize> {
+    row.filled().map(|(column, _)| column).filter(|&column| table.header.cell(column).is_empty())
 }
 
 fn refuse_summary(table: &Table, row: &Row, item: &str) -> Result<()> {
