@@ -1,6 +1,6 @@
 //! The texts that a pipeline reads: one on each line, or a column of a table.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,6 +8,7 @@ use super::column::{no_header_note, only_column};
 use super::delimited::{is_markdown_rule, split_line};
 use super::document::has_extension;
 use super::heading::columns_named;
+use super::ratings::label_key;
 use super::row::without_point_zero;
 use super::{Document, Read, Table, Wanted, counted, listed};
 use crate::error::{Error, Result};
@@ -84,16 +85,25 @@ impl Found<'_> {
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
         let tags: Vec<_> = TAGS.into_iter().filter_map(|tag| Some((tag, first_named(tag)?))).collect();
-        let mut empty = Vec::new();
+        let (mut empty, mut spanning) = (Vec::new(), Vec::new());
+        // `Social` and `social` must be one group in a report.
+        let mut spellings = HashMap::new();
+        let mut as_first_spelled = |tag, value: &str| {
+            spellings.entry((tag, label_key(value))).or_insert_with(|| tidy(value)).clone()
+        };
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
                 empty.push(row.line());
+            } else if row.cell(text).contains('\n') && table.sheet.separator().is_some() {
+                spanning.push(row.line());
             }
-            let tags = tags.iter().map(|&(tag, column)| (tag.to_owned(), tidy(row.cell(column))));
+            let tags =
+                tags.iter().map(|&(tag, column)| (tag.to_owned(), as_first_spelled(tag, row.cell(column))));
             let tags = tags.filter(|(_, value)| !value.is_empty()).collect();
             self.add(row.line(), row.cell(text), id.map_or("", |id| row.cell(id)), tags)
         })?;
-        self.note_lines(&empty, "row", "with no text");
+        self.note_lines(&empty, "left out", "empty text");
+        self.note_lines(&spanning, "quotation marks join several lines in", "text");
         if id.is_some() && !self.has_usable_ids() {
             self.notes.push(format!(
                 "{}: the texts are numbered in order, because the ids are not all different and made of at most \
@@ -142,10 +152,10 @@ impl Found<'_> {
         self.contexts.iter().all(|context| is_tame(&context.id) && seen.insert(&context.id))
     }
 
-    fn note_lines(&mut self, lines: &[usize], noun: &str, fault: &str) {
+    fn note_lines(&mut self, lines: &[usize], action: &str, noun: &str) {
         if !lines.is_empty() {
             let (count, lines) = (counted(lines.len(), noun), listed(lines.iter().map(usize::to_string)));
-            self.notes.push(format!("{}: left out {count} {fault} (line {lines}).", self.file_name));
+            self.notes.push(format!("{}: {action} {count} (line {lines}).", self.file_name));
         }
     }
 
@@ -154,7 +164,7 @@ impl Found<'_> {
             return Err(Error::Invalid(format!("{} has no texts. Put one on each line.", self.file_name)));
         }
         let repeats = std::mem::take(&mut self.repeats);
-        self.note_lines(&repeats, "repeat", "of an earlier text");
+        self.note_lines(&repeats, "left out", "repeated text");
         if !self.has_usable_ids() {
             self.contexts
                 .iter_mut()

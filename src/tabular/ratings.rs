@@ -7,9 +7,10 @@ mod wide;
 
 use self::builder::Builder;
 pub use self::labels::Labels;
+pub(super) use self::labels::key as label_key;
 pub use self::names::Names;
 use super::{Document, Read, Table, Wanted, counted, listed, quoted};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// One entry of `item`, `rater` and `label` for each rating, in the file's order. The entries are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.
@@ -99,8 +100,9 @@ pub fn read(file_name: &str, bytes: &[u8], options: &Options) -> Result<Read<Rat
         wide::read(&table, &item, options.wide, &mut builder, &mut notes)?;
     } else {
         let item = table.required(&item, &mut notes)?;
-        let rater = table.required(&rater, &mut notes)?;
-        let label = table.required(&label, &mut notes)?;
+        let or_wide = |error| Error::Invalid(format!("{error} If each rater has a column, add --wide."));
+        let rater = table.column(&rater, &mut notes)?.ok_or_else(|| or_wide(table.lacks(&rater)))?;
+        let label = table.column(&label, &mut notes)?.ok_or_else(|| or_wide(table.lacks(&label)))?;
         refuse_shared_column(&table, [item, rater, label])?;
         table.for_each_row(|row| builder.add(row, row.cell(item), row.cell(rater), row.cell(label)))?;
     }

@@ -61,15 +61,22 @@ fn ids_are_kept_only_when_unique_and_tame() {
 
 #[test]
 fn dataset_and_genre_become_tags() {
-    let contexts = found("a.csv", "Data set,text,genre,other\ncopa,One,,x\n").value;
-    assert_eq!(contexts[0].tags, BTreeMap::from([("dataset".into(), "copa".into())]));
+    let contexts = found("a.csv", "Data set,text,genre,other\ncopa,One,,x\nCOPA,Two\n").value;
+    let tags = BTreeMap::from([("dataset".into(), "copa".into())]);
+    assert_eq!([&contexts[0].tags, &contexts[1].tags], [&tags; 2]);
 }
 
 #[test]
 fn a_repeated_text_is_left_out_with_a_note() {
     let read = found("a.txt", "One\nTwo\n One\n");
     assert_eq!(read.value.len(), 2);
-    assert_eq!(read.notes, ["a.txt: left out 1 repeat of an earlier text (line 3)."]);
+    assert_eq!(read.notes, ["a.txt: left out 1 repeated text (line 3)."]);
+}
+
+#[test]
+fn stray_quotes_that_happen_to_pair_up_are_noted() {
+    let read = found("a.csv", "id,text\n1,\"One\n2,Two\"\n");
+    assert_eq!(read.notes, ["a.csv: quotation marks join several lines in 1 text (line 2)."]);
 }
 
 #[test]

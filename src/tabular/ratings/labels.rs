@@ -14,8 +14,8 @@ const MAX_LABELS: usize = 1000;
 const NOT_AVAILABLE: [&str; 12] =
     ["na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
 
-/// Labels in order of first appearance, each as first spelled. Case and spacing do not tell labels
-/// apart, nor does the way a number is written.
+/// Labels in order of first appearance, each as first spelled. Case, spacing and a final full stop
+/// do not tell labels apart, nor does the way a number is written.
 #[derive(Debug, Default)]
 pub struct Labels {
     names: Vec<String>,
@@ -56,8 +56,13 @@ impl Labels {
             )));
         }
         let index = self.len() as u32;
-        self.names.push(number(typed.trim()).unwrap_or_else(|| typed.trim().nfc().collect()));
-        self.by_key.insert(key(typed), index);
+        let key = key(typed);
+        self.names.push(if key.parse().is_ok_and(f64::is_finite) {
+            key.clone()
+        } else {
+            typed.trim().nfc().collect()
+        });
+        self.by_key.insert(key, index);
         Ok(index)
     }
 
@@ -74,8 +79,8 @@ impl Labels {
             self.missing.insert(cell.to_owned(), 1);
             return Ok(None);
         }
-        if cell.contains('\n') {
-            let problem = "runs over several lines. Look for a stray quotation mark";
+        if cell.contains(|c: char| c.is_control() && c != '\t') {
+            let problem = "runs over several lines or holds a control character. Retype it, and look for a stray quotation mark";
             return Err(Error::Invalid(format!("the label {} {problem}.", quoted(cell))));
         }
         let index = self.intern(cell)?;
@@ -93,7 +98,8 @@ impl Labels {
         if !self.respelled.is_empty() {
             let respelled = listed(self.respelled.drain(..));
             notes.push(format!(
-                "{file_name}: labels that differ only in case, spacing or number format are one: read {respelled}."
+                "{file_name}: labels that differ only in case, spacing, a full stop or number format are one: \
+                 read {respelled}."
             ));
         }
         let mut missing = std::mem::take(&mut self.missing);
@@ -121,10 +127,13 @@ pub(super) fn is_missing(cell: &str, keep_na: bool) -> bool {
 }
 
 /// Equal for two spellings of one label.
-pub(super) fn key(label: &str) -> String {
+pub fn key(label: &str) -> String {
     let plain: String = label.nfkc().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
     let spaced = plain.split_whitespace().collect::<Vec<_>>().join(" ");
-    number(&spaced).unwrap_or_else(|| spaced.to_lowercase())
+    // Models, asked for one word, often end it with a full stop.
+    let bare =
+        spaced.strip_suffix('.').filter(|bare| bare.ends_with(char::is_alphanumeric)).unwrap_or(&spaced);
+    number(bare).unwrap_or_else(|| bare.to_lowercase())
 }
 
 /// The shortest form of `1.0`, `1,0`, `+1` or `1.0E+00`. Codes such as `007` and `1e3` are not numbers,

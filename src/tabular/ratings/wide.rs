@@ -9,8 +9,13 @@ use crate::tabular::heading::{columns_named, plain_name};
 use crate::tabular::{Row, Table, Wanted, counted, listed, quoted};
 
 /// Columns that describe the item, or sum up the raters.
-const NOT_RATERS: [&str; 18] = [
+const NOT_RATERS: &[&str] = &[
     "id",
+    "index",
+    "unnamed 0",
+    "remark",
+    "remarks",
+    "description",
     "text",
     "sentence",
     "premise",
@@ -79,7 +84,7 @@ fn rater_columns<'a>(
     taken: [Option<usize>; 2],
     notes: &mut Vec<String>,
 ) -> Result<Vec<(usize, &'a str)>> {
-    let described = columns_named(&table.header, &NOT_RATERS);
+    let described = columns_named(&table.header, NOT_RATERS);
     let free = table.header.filled().filter(|&(column, _)| !taken.contains(&Some(column)));
     let (others, raters): (Vec<_>, Vec<_>) = free.partition(|(column, _)| described.contains(column));
     let mut seen = HashSet::new();
@@ -113,7 +118,8 @@ fn refuse_summary(table: &Table, row: &Row, item: &str) -> Result<()> {
     Err(table.sheet.error(row.line(), problem))
 }
 
-/// A column that has no value in common with any other is more likely a description than a rater.
+/// A column with no label in common with the others, or many of its own, is more likely a description
+/// or a row number than a rater.
 fn refuse_stranger(table: &Table, raters: &[(usize, &str)], keep_na: bool) -> Result<()> {
     let mut spellings = vec![HashSet::new(); raters.len()];
     table.for_each_row(|row| {
@@ -128,10 +134,14 @@ fn refuse_stranger(table: &Table, raters: &[(usize, &str)], keep_na: bool) -> Re
         spellings.iter().map(|seen| seen.iter().map(|cell| key(cell)).collect()).collect();
     let mut users = HashMap::new();
     labels.iter().flatten().for_each(|label| *users.entry(label).or_insert(0) += 1);
-    let is_stranger = |own: &HashSet<String>| !own.is_empty() && own.iter().all(|label| users[label] == 1);
+    let is_stranger = |used: &HashSet<String>| {
+        let own = used.iter().filter(|&label| users[label] == 1).count();
+        let shared = used.len() - own;
+        own > shared && (shared == 0 || own >= 5)
+    };
     let Some(stranger) = labels.iter().position(is_stranger) else { return Ok(()) };
     Err(table.header_error(format!(
-        "the column {} shares no label with another, so it may not be a rater. Remove it, or add --wide if it is \
+        "the column {} has labels unlike the others', so it may not be a rater. Remove it, or add --wide if it is \
          one. {IF_LONG}",
         quoted(raters[stranger].1)
     )))
