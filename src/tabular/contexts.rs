@@ -71,6 +71,13 @@ impl Found<'_> {
                 self.add(number, line, "", BTreeMap::new())?;
             }
         }
+        let runs_on = |pair: &&[Context]| {
+            pair[0].text.ends_with(char::is_alphabetic) && pair[1].text.starts_with(char::is_lowercase)
+        };
+        if self.contexts.windows(2).filter(runs_on).count() > self.contexts.len() / 4 + 1 {
+            let advice = "sentences seem to run on from line to line, but each line is read as one text";
+            self.notes.push(format!("{}: {advice}. Join the lines that belong together.", self.file_name));
+        }
         Ok(())
     }
 

@@ -41,49 +41,29 @@ pub struct Options {
     pub keep_na: bool,
 }
 
-const ITEM: Wanted = Wanted {
-    names: &["item", "item id", "task", "task id", "unit", "unit id", "instance", "instance id", "hit id"],
-    last_resorts: &[
-        "id",
-        "question",
-        "question id",
-        "subject",
-        "example",
-        "example id",
-        "sample",
-        "stimulus",
-        "case",
-    ],
-    chosen: None,
-    option: Some("--item-column"),
-};
-const RATER: Wanted = Wanted {
-    names: &["rater", "rater id", "worker", "worker id", "annotator", "annotator id", "coder", "coder id"],
-    last_resorts: &[
-        "judge",
-        "participant",
-        "participant id",
-        "performer",
-        "reviewer",
-        "respondent",
-        "user",
-        "user id",
-    ],
-    chosen: None,
-    option: Some("--rater-column"),
-};
-const LABEL: Wanted = Wanted {
-    names: &["label", "answer", "rating", "response", "annotation", "judgement", "judgment", "vote"],
-    last_resorts: &["value", "score", "category", "class", "code", "prediction", "verdict"],
-    chosen: None,
-    option: Some("--label-column"),
-};
-const CLUSTER: Wanted = Wanted {
-    names: &["cluster", "cluster id", "context id"],
-    last_resorts: &["context"],
-    chosen: None,
-    option: Some("--cluster-column"),
-};
+const ITEM: Wanted = column(
+    "--item-column",
+    &["item", "item id", "task", "task id", "unit", "unit id", "instance", "instance id", "hit id"],
+    &["id", "question", "question id", "subject", "example", "example id", "sample", "stimulus", "case"],
+);
+
+const RATER: Wanted = column(
+    "--rater-column",
+    &["rater", "rater id", "worker", "worker id", "annotator", "annotator id", "coder", "coder id"],
+    &["judge", "participant", "participant id", "performer", "reviewer", "respondent", "user", "user id"],
+);
+
+const LABEL: Wanted = column(
+    "--label-column",
+    &["label", "answer", "rating", "response", "annotation", "judgement", "judgment", "vote"],
+    &["value", "score", "category", "class", "code", "prediction", "verdict"],
+);
+
+const CLUSTER: Wanted = column("--cluster-column", &["cluster", "cluster id", "context id"], &["context"]);
+
+const fn column<'a>(option: &'a str, names: &'a [&'a str], last_resorts: &'a [&'a str]) -> Wanted<'a> {
+    Wanted { names, last_resorts, chosen: None, option: Some(option) }
+}
 
 /// Reads a long table, or a wide one where there is neither a rater nor a label column.
 pub fn read(file_name: &str, bytes: &[u8], options: &Options) -> Result<Read<Ratings>> {

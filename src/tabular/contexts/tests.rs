@@ -80,6 +80,13 @@ fn stray_quotes_that_happen_to_pair_up_are_noted() {
 }
 
 #[test]
+fn wrapped_prose_is_noted() {
+    assert!(
+        found("a.txt", "It was a\nlong way to\nthe sea and\nwe were\ntired.").notes[0].contains("run on")
+    );
+}
+
+#[test]
 fn a_named_column_wins_and_an_unknown_one_lists_the_others() {
     let table = b"text,Story line\nOne,Two\n";
     assert_eq!(read("a.csv", table, Some("story_line")).unwrap().value[0].text, "Two");

@@ -1,10 +1,12 @@
 //! The labels in use, however each is spelled.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Names;
 use crate::error::{Error, Result};
 use crate::tabular::{counted, listed, quoted};
 
@@ -18,7 +20,7 @@ const NOT_AVAILABLE: [&str; 12] =
 /// do not tell labels apart, nor does the way a number is written.
 #[derive(Debug, Default)]
 pub struct Labels {
-    names: Vec<String>,
+    names: Names,
     by_key: HashMap<String, u32>,
     /// The spellings met in the current file, so that each is worked out once.
     by_spelling: HashMap<String, u32>,
@@ -26,19 +28,15 @@ pub struct Labels {
     missing: BTreeMap<String, usize>,
 }
 
+impl Deref for Labels {
+    type Target = Names;
+
+    fn deref(&self) -> &Names {
+        &self.names
+    }
+}
+
 impl Labels {
-    pub fn len(&self) -> usize {
-        self.names.len()
-    }
-
-    pub fn name(&self, index: u32) -> &str {
-        &self.names[index as usize]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(String::as_str)
-    }
-
     /// The label that the user means by `typed`, if it is in use.
     pub fn find(&self, typed: &str) -> Option<u32> {
         self.by_key.get(&key(typed)).copied()
@@ -55,13 +53,9 @@ impl Labels {
                  not free text or measurements."
             )));
         }
-        let index = self.len() as u32;
         let key = key(typed);
-        self.names.push(if key.parse().is_ok_and(f64::is_finite) {
-            key.clone()
-        } else {
-            typed.trim().nfc().collect()
-        });
+        let is_number = key.parse().is_ok_and(f64::is_finite);
+        let index = self.names.intern(if is_number { &key } else { typed.trim() });
         self.by_key.insert(key, index);
         Ok(index)
     }
@@ -80,7 +74,8 @@ impl Labels {
             return Ok(None);
         }
         if cell.contains(|c: char| c.is_control() && c != '\t') {
-            let problem = "runs over several lines or holds a control character. Retype it, and look for a stray quotation mark";
+            let problem = "runs over several lines or holds a control character. Retype it, and \
+                           look for a stray quotation mark";
             return Err(Error::Invalid(format!("the label {} {problem}.", quoted(cell))));
         }
         let index = self.intern(cell)?;
@@ -110,7 +105,7 @@ impl Labels {
             let count = counted(missing.values().sum(), "cell");
             let spellings = listed(missing.keys().map(|cell| quoted(cell)));
             notes.push(format!(
-                "{file_name}: {count} with {spellings} counted as missing. To count them as labels, add --keep-na."
+                "{file_name}: {count} with {spellings} counted as missing. If they are labels, add --keep-na."
             ));
         }
         if self.find("none").is_some_and(|index| self.name(index) == "None") {

@@ -1,4 +1,4 @@
-//! The names of items, raters or clusters, each kept once.
+//! The names of items, raters, clusters or labels, each kept once.
 
 use std::borrow::Cow;
 use std::sync::Arc;
