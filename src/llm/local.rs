@@ -1,0 +1,139 @@
+//! The embedded model: SmolLM2 or another Llama-shaped chat model, on the CPU, held to a grammar.
+
+mod engine;
+mod quantise;
+mod vocabulary;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_trait::async_trait;
+
+use super::hub::{self, Repository};
+use super::{Model, ModelError, Reply, Request, digest};
+use crate::error::{Error, Result};
+use engine::Engine;
+use quantise::Shape;
+use vocabulary::Vocabulary;
+
+const CONFIG: &str = "config.json";
+const TOKENIZER: &str = "tokenizer.json";
+const WEIGHTS: &str = "model.safetensors";
+/// The number changes whenever [`quantise`] would write something else.
+const QUANTISED: &str = "quantised-1.gguf";
+
+/// The errors of candle, tokenizers and llguidance, which are only ever shown.
+type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+pub struct Local(Arc<Mutex<Engine>>);
+
+pub enum Source {
+    Folder(PathBuf),
+    Hub(Repository),
+}
+
+impl Local {
+    pub async fn load(name: &str) -> Result<Self> {
+        let unusable = |error| Error::Invalid(format!("cannot run {name}: {error}. See docs/models.md."));
+        let source = Source::find(name)?;
+        let cache = source.cache_folder()?;
+        let lock = hub::lock(&cache).await?;
+        // Both are read before the long download, which a model of another family would waste.
+        let shape = Shape::read(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
+        let tokenizer = source.file(TOKENIZER, &lock).await?;
+        let vocabulary = off_thread(move |_| Vocabulary::read(&tokenizer)).await.map_err(unusable)?;
+        let quantised = cache.join(QUANTISED);
+        if !quantised.exists() {
+            let (weights, target) = (source.file(WEIGHTS, &lock).await?, quantised.clone());
+            eprintln!("Compressing {name} into {}, once. This takes a minute or two.", cache.display());
+            off_thread(move |stop| quantise::convert(shape, &weights, &target, stop))
+                .await
+                .map_err(unusable)?;
+            if let Source::Hub(_) = source {
+                std::fs::remove_file(cache.join(WEIGHTS)).map_err(Error::at(&cache))?;
+            }
+        }
+        let engine = off_thread(move |_| Engine::load(&quantised, shape, vocabulary)).await;
+        let damaged = |error| {
+            Error::Invalid(format!("cannot load {name}: {error}. Delete {} and try again.", cache.display()))
+        };
+        Ok(Self(Arc::new(Mutex::new(engine.map_err(damaged)?))))
+    }
+}
+
+#[async_trait]
+impl Model for Local {
+    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+        let (engine, request) = (Arc::clone(&self.0), request.clone());
+        let work =
+            move |stop: &Stop| engine.lock().unwrap_or_else(PoisonError::into_inner).reply(&request, stop);
+        off_thread(work)
+            .await
+            .map_err(|error| ModelError::Failed(format!("the embedded model failed: {error}.")))
+    }
+}
+
+impl Source {
+    pub fn find(name: &str) -> Result<Self> {
+        let folder = Path::new(name);
+        if !folder.is_dir() {
+            return Repository::named(name, &hub::cache_folder()?).map(Self::Hub).ok_or_else(|| {
+                Error::Invalid(format!(
+                    "{name} is neither a folder nor a hub name such as HuggingFaceTB/SmolLM2-360M-Instruct."
+                ))
+            });
+        }
+        match [CONFIG, TOKENIZER, WEIGHTS].into_iter().find(|file| !folder.join(file).is_file()) {
+            Some(file) => Err(Error::Invalid(format!(
+                "{name} has no {file}. A model's folder holds {CONFIG}, {TOKENIZER} and {WEIGHTS}."
+            ))),
+            None => Ok(Self::Folder(folder.to_owned())),
+        }
+    }
+
+    /// The user's folder is never written to, and new weights in it get a new cache.
+    fn cache_folder(&self) -> Result<PathBuf> {
+        match self {
+            Self::Hub(repository) => Ok(repository.folder().to_owned()),
+            Self::Folder(folder) => {
+                let weights = folder.join(WEIGHTS).canonicalize().map_err(Error::at(folder))?;
+                let file = weights.metadata().map_err(Error::at(&weights))?;
+                let identity = digest(format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
+                Ok(hub::cache_folder()?.join(format!("folder-{identity:.16}")))
+            }
+        }
+    }
+
+    async fn file(&self, name: &str, lock: &hub::Lock) -> Result<PathBuf> {
+        match self {
+            Self::Hub(repository) => repository.fetch(name, lock).await,
+            Self::Folder(folder) => Ok(folder.join(name)),
+        }
+    }
+}
+
+/// Tells long work that nobody waits for it any more. Dropping any clone gives the signal.
+#[derive(Clone, Default)]
+struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    fn check(&self) -> Fallible<()> {
+        if self.0.load(Ordering::Relaxed) { Err("cancelled".into()) } else { Ok(()) }
+    }
+}
+
+impl Drop for Stop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Runs `work` away from the async threads, and asks it to stop if this future is dropped.
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce(&Stop) -> Fallible<T> + Send + 'static,
+) -> Fallible<T> {
+    let ours = Stop::default();
+    let theirs = ours.clone();
+    tokio::task::spawn_blocking(move || work(&theirs)).await?
+}
