@@ -2,12 +2,15 @@
 //! the history of every triplet. These types are also the run file's JSON format.
 
 mod check;
+mod names;
+mod timeline;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use check::{check_contexts, check_run_name};
+pub use names::Named;
 
 use crate::triplet::Triplet;
 
@@ -181,6 +184,19 @@ pub enum Temporal {
 }
 
 impl Extraction {
+    /// A context of which nothing is known yet.
+    pub fn empty(context: Context) -> Self {
+        Self {
+            context,
+            entities: Vec::new(),
+            triplets: Vec::new(),
+            temporal: Vec::new(),
+            fabricated: Vec::new(),
+            warnings: Vec::new(),
+            failure: None,
+        }
+    }
+
     pub fn statement(&self, id: StatementId) -> Option<&Statement> {
         self.triplets.iter().find(|statement| statement.id == id)
     }

@@ -1,5 +1,16 @@
 //! Model pipelines: from texts to the items that people judge.
+//!
+//! A run is first stored with all it needs ([`create`]), and then carried out by name ([`execute`]),
+//! as many times as it takes.
 
+mod asker;
+mod iie;
+mod prompts;
 mod run_file;
+mod runs;
+#[cfg(test)]
+mod scripted;
 
+pub use iie::prompts as iie_prompts;
 pub use run_file::{import, read_run};
+pub use runs::{Name, Options, Plan, create, delete_unfinished, execute};

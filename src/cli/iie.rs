@@ -1,11 +1,61 @@
 //! `tacit iie`.
 
-use super::Global;
-use crate::error::{Error, Result};
+use std::path::PathBuf;
 
+use super::run::Execution;
+use super::{Global, output};
+use crate::error::Result;
+use crate::llm::ModelSpec;
+use crate::pipeline::{self, Name, Plan};
+use crate::seeded::Seeded;
+use crate::tabular;
+
+/// Have a model extract what each text states and implies
+///
+/// The run is stored as it goes. If it is interrupted, the same command continues it.
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// Plain text with one context a line, or a CSV, xlsx or JSON Lines table
+    file: PathBuf,
+    /// local, local:HUB_NAME_OR_FOLDER, or openai:NAME (with OPENAI_API_KEY or OPENAI_BASE_URL)
+    #[arg(long, default_value = "local", value_name = "M")]
+    model: ModelSpec,
+    /// The column of texts [default: context, premise, sentence or text]
+    #[arg(long, value_name = "C")]
+    column: Option<String>,
+    /// Use only so many contexts, drawn at random
+    #[arg(long, value_name = "N")]
+    sample: Option<std::num::NonZeroUsize>,
+    /// Decides which contexts --sample draws
+    #[arg(long, default_value_t = 0, value_name = "S", requires = "sample")]
+    seed: u64,
+    /// The run's name [default: from the file and the model]
+    #[arg(long)]
+    name: Option<String>,
+    /// A folder of prompts that replace the built-in ones; see `tacit run prompts`
+    #[arg(long, value_name = "DIR")]
+    prompts: Option<PathBuf>,
+    #[command(flatten)]
+    execution: Execution,
+}
 
-pub async fn run(_: Arguments, _: &Global) -> Result<()> {
-    Err(Error::internal("not built yet"))
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let Arguments { file, model, column, sample, seed, name, prompts, execution } = arguments;
+    let read =
+        tabular::contexts::read(&file.to_string_lossy(), &tabular::read_file(&file)?, column.as_deref())?;
+    read.notes.iter().for_each(|note| output::note(note));
+    let contexts = match sample {
+        Some(count) => Seeded::new(seed, "contexts").sample(read.value, count.get()),
+        None => read.value,
+    };
+    if sample.is_some_and(|count| count.get() > contexts.len()) {
+        output::note(&format!("The file has only {} contexts, so all are used.", contexts.len()));
+    }
+    let prompts = pipeline::iie_prompts(prompts.as_deref())?;
+    model.check()?;
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let plan = Plan { name: name.map_or(Name::After(stem), Name::Chosen), model, prompts, contexts };
+    let store = global.store().await?;
+    let run = pipeline::create(&store, plan).await?;
+    execution.complete(&store, &run, global).await
 }

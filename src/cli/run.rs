@@ -1,13 +1,145 @@
 //! `tacit run`.
 
-use super::Global;
+mod execution;
+mod readable;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+pub(super) use execution::Execution;
+
+use super::{Global, output};
 use crate::error::{Error, Result};
+use crate::extraction::Run;
+use crate::store::runs::Call;
+use crate::{pipeline, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// List the runs, and how far each has got
     List,
+    /// Print a run's triplets and their history
+    Show { name: String },
+    /// Write a finished run as JSON
+    Export {
+        name: String,
+        /// Write to this file, and not to standard output
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Store a run from a JSON file, made here or elsewhere
+    Import {
+        file: PathBuf,
+        /// Store it under this name, and not the file's own
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Print what the model was asked, and its raw replies; --json adds instructions and examples
+    Calls {
+        name: String,
+        /// Only for the context with this id
+        #[arg(long, value_name = "ID")]
+        context: Option<String>,
+    },
+    /// Continue an unfinished run
+    Resume {
+        name: String,
+        #[command(flatten)]
+        execution: Execution,
+    },
+    /// Delete an unfinished run, with its stored replies
+    Delete { name: String },
+    /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
+    Prompts {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
-pub async fn run(_: Command, _: &Global) -> Result<()> {
-    Err(Error::internal("not built yet"))
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::List => {
+            let runs = global.existing_store().await?.read().await?.runs().await?;
+            global.print(&runs, || readable::list(&runs))
+        }
+        Command::Show { name } => show(&name, global).await,
+        Command::Export { name, out } => {
+            let run = global.existing_store().await?.read().await?.finished_run(&name).await?;
+            let Some(path) = out else { return output::json(&run) };
+            write_run(&run, &path)?;
+            global.print(&json!({ "file": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
+        }
+        Command::Import { file, name } => import(&file, name, global).await,
+        Command::Calls { name, context } => {
+            let calls = calls(&name, context.as_deref(), global).await?;
+            global.print(&calls, || readable::calls(&calls))
+        }
+        Command::Resume { name, execution } => {
+            let store = global.existing_store().await?;
+            let run = store.read().await?.run(&name).await?;
+            execution.complete(&store, &run, global).await
+        }
+        Command::Delete { name } => {
+            pipeline::delete_unfinished(&global.existing_store().await?, &name).await?;
+            global.print(&json!({ "deleted": name }), || format!("Deleted the run \"{name}\"."))
+        }
+        Command::Prompts { folder } => {
+            let written = pipeline::iie_prompts(None)?.write_missing(&folder)?;
+            global.print(&json!({ "written": written }), || {
+                let (count, folder) = (written.len(), folder.display());
+                format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit iie FILE --prompts {folder}`.")
+            })
+        }
+    }
+}
+
+async fn show(name: &str, global: &Global) -> Result<()> {
+    let mut db = global.existing_store().await?.read().await?;
+    let summary = db.run(name).await?;
+    let run = db.run_so_far(&summary).await?;
+    if !summary.finished {
+        let cause = summary
+            .last_error
+            .as_ref()
+            .map(|error| format!("It stopped because {error}\n"))
+            .unwrap_or_default();
+        output::note(&format!("{cause}{}", readable::how_to_resume(&summary)));
+    }
+    global.print(&run, || readable::run(&run))
+}
+
+async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
+    let mut run = pipeline::read_run(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    let name = name.unwrap_or(run.name);
+    run.name = name.clone();
+    let store = global.store().await?;
+    pipeline::import(&store, run).await?;
+    let summary = store.read().await?.run(&name).await?;
+    global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&name)))
+}
+
+async fn calls(name: &str, context: Option<&str>, global: &Global) -> Result<Vec<Call>> {
+    let mut db = global.existing_store().await?.read().await?;
+    let run = db.run(name).await?;
+    let mut positions = 0..run.contexts;
+    if let Some(id) = context {
+        let position = db.run_contexts(run.id).await?.iter().position(|(context, _)| context.id == id);
+        let missing = || {
+            Error::NotFound(format!(
+                "the run has no context \"{id}\". `tacit run show {name}` gives the ids."
+            ))
+        };
+        positions = position.map(|position| position..position + 1).ok_or_else(missing)?;
+    }
+    let mut calls = Vec::new();
+    for position in positions {
+        calls.extend(db.calls(run.id, position).await?);
+    }
+    Ok(calls)
+}
+
+fn write_run(run: &Run, path: &Path) -> Result<()> {
+    let json = serde_json::to_string_pretty(run).map_err(Error::internal)?;
+    std::fs::write(path, json + "\n").map_err(Error::at(path))
 }

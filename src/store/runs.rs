@@ -1,11 +1,15 @@
 //! Runs and their contexts.
 
+mod calls;
+
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+
+pub use calls::Call;
 
 use super::{Db, from_json, to_json};
 use crate::error::{Error, Result};
@@ -158,6 +162,22 @@ impl Db {
         let update = sqlx::query("UPDATE runs SET last_error = $1 WHERE id = $2 AND finished_at IS NULL");
         update.bind(to_json(&error)?).bind(run).execute(self.connection()).await?;
         Ok(())
+    }
+
+    /// Whether the run was deleted, which a finished one never is.
+    pub async fn delete_unfinished_run(&mut self, run: i64) -> Result<bool> {
+        let lock = sqlx::query("UPDATE runs SET name = name WHERE id = $1 AND finished_at IS NULL").bind(run);
+        if lock.execute(self.connection()).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        for delete in [
+            "DELETE FROM model_calls WHERE run_id = $1",
+            "DELETE FROM run_contexts WHERE run_id = $1",
+            "DELETE FROM runs WHERE id = $1",
+        ] {
+            sqlx::query(delete).bind(run).execute(self.connection()).await?;
+        }
+        Ok(true)
     }
 
     /// Does nothing while a context is still to do.

@@ -1,0 +1,117 @@
+//! The form of each step's reply, in llguidance's Lark. The bounds are tight, because a small model
+//! that may go on does go on.
+
+use serde_json::json;
+
+use crate::extraction::{Aspect, EntityKind, InferenceKind, Named, Temporal};
+
+const NAME: &str = r#"NAME: /[^\x00-\x20,()<>|:;"'][^\x00-\x1f,()<>|:;"]{0,39}/"#;
+const TRIPLET: &str = r#"HEAD: "(" NAME ", " /[a-z][A-Za-z]{1,29}/ ", "
+FLAT: HEAD (NAME | "<none>") ")"
+TRIPLET: FLAT | HEAD FLAT ")""#;
+
+pub fn entities() -> String {
+    let entity = format!("ENTITY: NAME \": \" {}", names::<EntityKind>());
+    grammar(r#"ENTITY ("\n" ENTITY){0,9}"#, &[NAME, &entity])
+}
+
+pub fn explicit(text: &str) -> String {
+    grammar(r#"LINE ("\n" LINE){0,7}"#, &[NAME, TRIPLET, r#"LINE: TRIPLET " | " WORDS"#, &words_of(text)])
+}
+
+pub fn implicit() -> String {
+    grammar(r#"TRIPLET ("\n" TRIPLET){0,5}"#, &[NAME, TRIPLET])
+}
+
+pub fn likeness(known: usize) -> String {
+    grammar(&format!(r#""new" | "same as " {}"#, choice(1..=known)), &[])
+}
+
+pub fn verdict() -> String {
+    grammar(r#""yes" | "no: " /[A-Za-z][^\x00-\x1f.]{7,159}\.?/"#, &[])
+}
+
+pub fn correction() -> String {
+    grammar(r#""none" | TRIPLET"#, &[NAME, TRIPLET])
+}
+
+pub fn fabricated() -> String {
+    grammar("TRIPLET", &[NAME, TRIPLET])
+}
+
+pub fn premises(known: usize) -> String {
+    grammar(r#""none" | NUMBER (", " NUMBER){0,3}"#, &[&format!("NUMBER: {}", choice(1..=known))])
+}
+
+pub fn inference() -> String {
+    grammar(&names::<InferenceKind>(), &[])
+}
+
+pub fn aspects(count: usize, text: &str) -> String {
+    let answer = format!(r#"ANSWER: {} (" | " WORDS)?"#, names::<Aspect>());
+    grammar(&numbered_answers(count), &[&answer, &words_of(text)])
+}
+
+pub fn orders(count: usize) -> String {
+    grammar(&numbered_answers(count), &[&format!("ANSWER: {}", names::<Temporal>())])
+}
+
+/// The whole reply is one terminal, so that the greedy lexer has nothing to get wrong.
+fn grammar(reply: &str, terminals: &[&str]) -> String {
+    format!("start: REPLY\nREPLY: {reply}\n{}", terminals.join("\n"))
+}
+
+fn numbered_answers(count: usize) -> String {
+    (1..=count).map(|number| format!("\"{number}. \" ANSWER")).collect::<Vec<_>>().join(r#" "\n" "#)
+}
+
+/// Any run of the text's words.
+fn words_of(text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    format!("RUN: %regex {}\nWORDS: RUN & /[^ ](.*[^ ])?/", json!({ "substring_words": text }))
+}
+
+fn names<T: Named>() -> String {
+    choice(T::NAMES.iter().map(|(_, name)| name))
+}
+
+fn choice(words: impl Iterator<Item = impl std::fmt::Display>) -> String {
+    format!("({})", words.map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" | "))
+}
+
+#[cfg(all(test, feature = "embedded"))]
+mod tests {
+    use llguidance::api::TopLevelGrammar;
+    use llguidance::toktrie::ApproximateTokEnv;
+    use llguidance::{Matcher, ParserFactory};
+
+    use super::*;
+
+    fn allows(grammar: &str, reply: &str) -> bool {
+        let factory = ParserFactory::new_simple(&ApproximateTokEnv::single_byte_env()).unwrap();
+        let parser = factory.create_parser(TopLevelGrammar::from_lark(grammar.to_owned())).unwrap();
+        let mut matcher = Matcher::new(Ok(parser));
+        let bytes: Vec<u32> = reply.bytes().map(u32::from).collect();
+        matcher.try_consume_tokens(&bytes).unwrap() == bytes.len() && matcher.is_accepting().unwrap()
+    }
+
+    #[test]
+    fn each_grammar_allows_its_format_and_no_other() {
+        let text = "At noon Zoë said \"no\"\nto Bo.";
+        for (grammar, good, bad) in [
+            (entities(), "Zoë: person\nBo's cat: animal", "Zoë: hero"),
+            (explicit(text), "(Zoë, refuses, Bo) | said \"no\" to Bo", "(Zoë, refuses, Bo) | said yes"),
+            (implicit(), "(Bo, hopes, (Zoë, agrees, <none>))\n(Bo, is, sad)", "(Bo, is, a, man)"),
+            (likeness(2), "same as 2", "same as 3"),
+            (verdict(), "no: Nothing says so.", "no"),
+            (correction(), "none", "(Bo, is"),
+            (fabricated(), "(Bo, eats, noon)", "none"),
+            (premises(12), "1, 12", "13"),
+            (inference(), "pre-condition", "guess"),
+            (aspects(2, text), "1. event | At noon\n2. state", "1. event"),
+            (orders(2), "1. while\n2. none", "1. while\n3. none"),
+        ] {
+            assert!(allows(&grammar, good) && !allows(&grammar, bad), "{grammar}");
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Replies that are lists. If part of one is unreadable, the rest is offered as salvage.
+
+use super::{opening_word, plain, says_none, tidied};
+use crate::extraction::{Aspect, EntityKind, Named, Temporal};
+use crate::pipeline::asker::{Reading, Unreadable};
+use crate::triplet::{MAX_PART_CHARS, Triplet, TripletError, same_words};
+
+/// Far beyond what the pipeline keeps. It bounds the work spent on a reply that runs away.
+const MAX_ITEMS: usize = 500;
+
+/// A name with its type, or with the unknown word given for one.
+pub type ListedEntity = (String, Result<EntityKind, String>);
+
+pub fn entities(reply: &str) -> Reading<Vec<ListedEntity>> {
+    let mut list = List::<ListedEntity>::default();
+    let text = plain(reply);
+    for item in text.split(['\n', ';']).map(without_bullet).filter(|item| !is_aside(item)).take(MAX_ITEMS) {
+        match entity(item) {
+            Some((name, _)) if list.items.iter().any(|(known, _)| same_words(known, &name)) => {}
+            Some(entity) => list.items.push(entity),
+            None => list.fault(format!("\"{item:.60}\" is not of the form name: type")),
+        }
+    }
+    list.finish(reply, "write one entity a line, as name: type")
+}
+
+/// Triplets with their snippets. Exact repeats are dropped.
+pub fn explicit(reply: &str) -> Reading<Vec<(Triplet, String)>> {
+    let mut list = List::<(Triplet, String)>::default();
+    for line in plain(reply).lines().map(without_bullet).filter(|line| !is_aside(line)).take(MAX_ITEMS) {
+        let mut rest = line.trim_start_matches(['[', '`', ' ']);
+        if !rest.starts_with('(') {
+            // A remark may hold brackets, but a triplet that stands loose in it must not be lost.
+            if rest.matches(',').count() >= 2 && (rest.contains(['(', '|']) || !rest.ends_with('.')) {
+                list.fault(format!("\"{line:.60}\": {}", TripletError::NotBracketed));
+            }
+            continue;
+        }
+        while rest.starts_with('(') && list.items.len() < MAX_ITEMS {
+            let (triplet, after) = match Triplet::parse_prefix(rest) {
+                Ok(parsed) => parsed,
+                Err(problem) => {
+                    list.fault(format!("\"{rest:.60}\": {problem}"));
+                    break;
+                }
+            };
+            let (snippet, after) = snippet(after);
+            if !list.items.iter().any(|(known, _)| known.same_as(&triplet)) {
+                list.items.push((triplet, tidied(snippet)));
+            }
+            rest = after.trim_start_matches([',', ';', ' ', '`', '[', ']']);
+        }
+    }
+    list.finish(reply, "write each triplet as (subject, relation, object)")
+}
+
+pub fn implicit(reply: &str) -> Reading<Vec<Triplet>> {
+    let bare = |list: Vec<(Triplet, String)>| list.into_iter().map(|(triplet, _)| triplet).collect();
+    explicit(reply)
+        .map(bare)
+        .map_err(|Unreadable { problem, salvage }| Unreadable { problem, salvage: salvage.map(bare) })
+}
+
+/// Event or state, with any time reference.
+pub type Timing = (Aspect, Option<String>);
+
+pub fn aspects(reply: &str, count: usize) -> Reading<Vec<Option<Timing>>> {
+    numbered(reply, count, "event or state", |answer| {
+        let (word, time) = opening_word(answer)?;
+        let time = unquoted(time);
+        let is_absent = time.is_empty() || ["none", "<none>", "n/a"].contains(&time.to_lowercase().as_str());
+        Some((Aspect::named(word)?, (!is_absent).then(|| tidied(time))))
+    })
+}
+
+pub fn orders(reply: &str, count: usize) -> Reading<Vec<Option<Temporal>>> {
+    numbered(reply, count, "before, after, while or none", |answer| Temporal::named(opening_word(answer)?.0))
+}
+
+struct List<T> {
+    items: Vec<T>,
+    problem: Option<String>,
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), problem: None }
+    }
+}
+
+impl<T> List<T> {
+    fn fault(&mut self, problem: String) {
+        self.problem.get_or_insert(problem);
+    }
+
+    fn finish(self, reply: &str, format: &str) -> Reading<Vec<T>> {
+        match (self.problem, self.items.is_empty()) {
+            (_, true) if says_none(reply) => Ok(Vec::new()),
+            (problem, true) => {
+                Err(Unreadable { problem: problem.unwrap_or_else(|| format.to_owned()), salvage: None })
+            }
+            (Some(problem), false) => Err(Unreadable { problem, salvage: Some(self.items) }),
+            (None, false) => Ok(self.items),
+        }
+    }
+}
+
+/// An answer for each number from 1 to `count`. Two different answers for one number are none.
+fn numbered<T: PartialEq>(
+    reply: &str,
+    count: usize,
+    expected: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Reading<Vec<Option<T>>> {
+    let mut given: Vec<Vec<T>> = (0..count).map(|_| Vec::new()).collect();
+    for line in plain(reply).lines() {
+        let (number, answer) = split_number(line).unwrap_or((usize::from(count == 1), line));
+        if let Some(answers) = number.checked_sub(1).and_then(|index| given.get_mut(index)) {
+            answers.extend(read(after_echo(answer)));
+            answers.dedup();
+        }
+    }
+    let answers: Vec<_> =
+        given.into_iter().map(|mut answers| answers.pop().filter(|_| answers.is_empty())).collect();
+    match answers.iter().position(Option::is_none) {
+        None => Ok(answers),
+        Some(index) => Err(Unreadable {
+            problem: format!("number {} needs one answer: {expected}", index + 1),
+            salvage: answers.iter().any(Option::is_some).then_some(answers),
+        }),
+    }
+}
+
+/// Models often repeat the triplets that they were asked about before answering.
+fn after_echo(mut answer: &str) -> &str {
+    loop {
+        answer = answer.trim_start_matches([' ', ':', ',', '|', '-', '>', '–', '—', '→']);
+        let unlabelled = ["A:", "B:"].iter().find_map(|label| answer.strip_prefix(label)).unwrap_or(answer);
+        match Triplet::parse_prefix(unlabelled) {
+            Ok((_, rest)) => answer = rest,
+            Err(_) => return answer,
+        }
+    }
+}
+
+fn split_number(line: &str) -> Option<(usize, &str)> {
+    let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+    Some((digits.parse().ok()?, rest.strip_prefix(['.', ')', ':', ' '])?))
+}
+
+fn without_bullet(line: &str) -> &str {
+    let line = line.trim();
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[&str] = if after_number.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "• "] };
+    marks.iter().find_map(|mark| after_number.strip_prefix(mark)).unwrap_or(line).trim()
+}
+
+/// An empty line, or one that introduces the list.
+fn is_aside(line: &str) -> bool {
+    line.is_empty() || (line.ends_with(':') && !line.starts_with('('))
+}
+
+/// `name: type`, `name <type>` or `name (type)`.
+fn entity(item: &str) -> Option<ListedEntity> {
+    let enclosed = |open, close| item.strip_suffix(close)?.rsplit_once(open).filter(|_| !item.contains(": "));
+    let (name, kind) = enclosed('<', '>').or_else(|| enclosed('(', ')')).or_else(|| item.rsplit_once(':'))?;
+    let (name, kind) = (tidied(unquoted(name)), kind.trim());
+    let is_name = (1..=MAX_PART_CHARS).contains(&name.chars().count()) && !name.contains(['<', '>']);
+    let known = opening_word(kind).and_then(|(word, _)| entity_kind(word));
+    is_name.then(|| (name, known.ok_or_else(|| format!("{kind:.40}"))))
+}
+
+/// Also the three-letter tags that are usual in entity recognition.
+fn entity_kind(word: &str) -> Option<EntityKind> {
+    match word.to_lowercase().as_str() {
+        "organization" => Some(EntityKind::Organisation),
+        "gpe" => Some(EntityKind::GeoPolitical),
+        "msc" | "misc" => Some(EntityKind::Miscellaneous),
+        tag if tag.len() == 3 => {
+            EntityKind::NAMES.iter().find(|(_, name)| name.starts_with(tag)).map(|&(kind, _)| kind)
+        }
+        _ => EntityKind::named(word),
+    }
+}
+
+/// The snippet after a triplet, which follows a bar or stands in backticks or quotes, and the rest.
+fn snippet(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    if let Some(rest) = text.strip_prefix('|') {
+        return (unquoted(rest), "");
+    }
+    let quoted = ['`', '"'].into_iter().find_map(|mark| {
+        let inside = text.strip_prefix(mark)?;
+        Some(inside.split_once(mark).unwrap_or((inside, "")))
+    });
+    quoted.unwrap_or(("", text))
+}
+
+fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    let inside =
+        |(open, close)| text.strip_prefix(open)?.strip_suffix(close).filter(|inside| !inside.contains(close));
+    [('"', '"'), ('`', '`'), ('“', '”')].into_iter().find_map(inside).unwrap_or(text)
+}

@@ -1,0 +1,157 @@
+//! Prompts: a TOML file for each step, with instructions, a template of the question, and examples.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use serde::Deserialize;
+use tera::Tera;
+
+use crate::error::{Error, Result};
+use crate::llm::{Message, Role};
+use crate::{assets, tabular};
+
+const MAX_BYTES: usize = 200_000;
+
+/// One kind of question that a pipeline asks.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// Its prompt's file name, less `.toml`.
+    pub name: &'static str,
+    /// What the prompt's question may use, besides `text`.
+    pub variables: &'static [&'static str],
+}
+
+/// A prompt for each step of a pipeline.
+pub struct Prompts(BTreeMap<String, Prompt>);
+
+struct Prompt {
+    source: String,
+    /// The instructions and examples.
+    opening: Vec<Message>,
+    question: Tera,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    instructions: String,
+    question: String,
+    /// Each gives the question's variables, and `reply`.
+    #[serde(default)]
+    examples: Vec<BTreeMap<String, String>>,
+}
+
+impl Prompts {
+    /// The built-in prompts of `pipeline`, but for those that `folder` replaces.
+    pub(super) fn load(pipeline: &str, steps: &[Step], folder: Option<&Path>) -> Result<Self> {
+        let built_in = |step: &Step| {
+            Ok((step.name.to_owned(), assets::PROMPTS.text(&format!("{pipeline}/{}.toml", step.name))?))
+        };
+        let mut sources = steps.iter().map(built_in).collect::<Result<BTreeMap<_, _>>>()?;
+        if let Some(folder) = folder {
+            sources.extend(read_folder(folder, steps)?);
+        }
+        Self::parse(steps, &sources)
+    }
+
+    pub(super) fn parse(steps: &[Step], sources: &BTreeMap<String, String>) -> Result<Self> {
+        let parse = |step: &Step| {
+            let source = sources.get(step.name).ok_or_else(|| "it is missing".to_owned());
+            let prompt = source.and_then(|source| Prompt::parse(step, source));
+            let invalid = |problem| Error::Invalid(format!("the prompt {}.toml: {problem}", step.name));
+            Ok((step.name.to_owned(), prompt.map_err(invalid)?))
+        };
+        steps.iter().map(parse).collect::<Result<_>>().map(Self)
+    }
+
+    /// The text of each step's file.
+    pub fn sources(&self) -> BTreeMap<String, String> {
+        self.0.iter().map(|(step, prompt)| (step.clone(), prompt.source.clone())).collect()
+    }
+
+    /// Writes the files that `folder` lacks, and gives their names. Edited ones are left alone.
+    pub fn write_missing(&self, folder: &Path) -> Result<Vec<String>> {
+        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        let mut written = Vec::new();
+        for (step, prompt) in &self.0 {
+            let name = format!("{step}.toml");
+            let path = folder.join(&name);
+            if !path.exists() {
+                let file = std::fs::File::create_new(&path);
+                file.and_then(|mut file| file.write_all(prompt.source.as_bytes()))
+                    .map_err(Error::at(&path))?;
+                written.push(name);
+            }
+        }
+        Ok(written)
+    }
+
+    pub(super) fn messages(&self, step: Step, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
+        let prompt =
+            self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
+        let question = render(&prompt.question, values)
+            .map_err(|problem| Error::Invalid(format!("the prompt {}.toml: {problem}", step.name)))?;
+        Ok(prompt.opening.iter().cloned().chain([question]).collect())
+    }
+}
+
+impl Prompt {
+    fn parse(step: &Step, source: &str) -> Result<Self, String> {
+        // How a file was saved must not make it another prompt.
+        let source = source.replace("\r\n", "\n");
+        let file: File = toml::from_str(&source).map_err(|error| error.to_string())?;
+        let mut question = Tera::new();
+        question.add_raw_template("question", &file.question).map_err(|error| error.to_string())?;
+        let trial: BTreeMap<_, _> = ["text"].iter().chain(step.variables).map(|&name| (name, name)).collect();
+        let known = trial.keys().copied().collect::<Vec<_>>().join(", ");
+        render(&question, &trial).map_err(|problem| format!("{problem}\nThe question may use: {known}."))?;
+
+        let mut opening = vec![Message { role: Role::System, content: file.instructions.trim().to_owned() }];
+        for (number, example) in (1..).zip(&file.examples) {
+            let reply = example.get("reply").ok_or_else(|| format!("example {number} has no reply"))?;
+            opening
+                .push(render(&question, example).map_err(|problem| format!("example {number}: {problem}"))?);
+            opening.push(Message { role: Role::Assistant, content: reply.trim().to_owned() });
+        }
+        Ok(Self { source, opening, question })
+    }
+}
+
+fn render(question: &Tera, values: &impl serde::Serialize) -> Result<Message, String> {
+    let text = tera::Context::from_serialize(values).and_then(|values| question.render("question", &values));
+    Ok(Message { role: Role::User, content: text.map_err(|error| error.to_string())?.trim().to_owned() })
+}
+
+/// A file that names no step is refused, or a misspelt name would leave the built-in prompt in use.
+fn read_folder(folder: &Path, steps: &[Step]) -> Result<BTreeMap<String, String>> {
+    let names = steps.iter().map(|step| format!("{}.toml", step.name)).collect::<Vec<_>>().join(", ");
+    let mut sources = BTreeMap::new();
+    for entry in std::fs::read_dir(folder).map_err(Error::at(folder))? {
+        let path = entry.map_err(Error::at(folder))?.path();
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // Notepad adds .txt, and macOS leaves hidden twins on other disks.
+        let stem =
+            file_name.trim_end_matches(".txt").strip_suffix(".toml").filter(|stem| !stem.starts_with('.'));
+        let Some(stem) = stem else { continue };
+        let refuse = |problem: &str| Error::Invalid(format!("{} {problem}", path.display()));
+        if !steps.iter().any(|step| step.name == stem) {
+            return Err(refuse(&format!("is the prompt of no step. The prompts are {names}.")));
+        }
+        let bytes = tabular::read_file(&path)?;
+        if bytes.len() > MAX_BYTES {
+            return Err(refuse(&format!("is larger than {} kB. Shorten it.", MAX_BYTES / 1000)));
+        }
+        let text = tabular::decode(&path.to_string_lossy(), &bytes)?.value;
+        if sources.insert(stem.to_owned(), text.to_string()).is_some() {
+            return Err(refuse("is the second file for its step. Remove one."));
+        }
+    }
+    if sources.is_empty() {
+        return Err(Error::Invalid(format!(
+            "{0} holds no prompts. Write them there with `tacit run prompts {0}`.",
+            folder.display()
+        )));
+    }
+    Ok(sources)
+}
