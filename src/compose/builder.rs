@@ -1,0 +1,275 @@
+//! Fills a template with one share of a source's contexts.
+
+use std::collections::BTreeMap;
+
+use super::{Item, Material, checks, iie};
+use crate::definition::Definition;
+use crate::error::{Error, Result};
+use crate::form::template::{
+    BlockTemplate, Content, ExampleTemplate, ExhibitTemplate, Repeat, SectionTemplate, Template,
+};
+use crate::form::{
+    self, ATTENTION, Block, Condition, Exhibit, Form, Input, Key, Page, Question, Section, Stimulus, Subject,
+    Voice, WorkedCase, WorkedExample,
+};
+use crate::names;
+use crate::seeded::Seeded;
+
+pub(super) fn build(
+    definition: &Definition,
+    template: &Template,
+    voice: Voice,
+    source: &str,
+    materials: &[Material],
+) -> Result<(Form, Key)> {
+    let contexts = materials.iter().map(|material| material.context.clone()).collect();
+    let mut builder = Builder {
+        definition,
+        template,
+        form: Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() },
+        key: Key { source: source.to_owned(), contexts, ..Key::default() },
+    };
+    for section in &template.sections {
+        let added = builder.add_section(section, materials);
+        added.map_err(|error| Error::Invalid(format!("section `{}` of the form: {error}", section.id)))?;
+    }
+    if builder.key.subjects.values().all(|subject| subject.context.is_none()) {
+        let first = materials.first().map_or(source, |material| &material.id);
+        return Err(Error::Invalid(format!(
+            "the form that starts with {first} would ask about no item. Drop its contexts."
+        )));
+    }
+    Ok((builder.form, builder.key))
+}
+
+struct Builder<'a> {
+    definition: &'a Definition,
+    template: &'a Template,
+    form: Form,
+    key: Key,
+}
+
+/// One repetition of a section's blocks.
+struct Round<'a> {
+    /// With its place among the form's contexts.
+    material: Option<(usize, &'a Material)>,
+    /// What a block without rows asks about.
+    topic: Item,
+    /// What a block with rows lists.
+    rows: Vec<Item>,
+}
+
+impl Builder<'_> {
+    fn add_section(&mut self, section: &SectionTemplate, materials: &[Material]) -> Result<()> {
+        let rounds = self.rounds(section, materials)?;
+        if rounds.is_empty() {
+            return Ok(());
+        }
+        let instructions =
+            self.definition.instructions.get(section.id.get_ref()).unwrap_or(&section.instructions);
+        let number = self.form.sections.len();
+        if !instructions.trim().is_empty() || section.example.is_some() {
+            self.form.pages.push(Page { section: number, context: None, step: None, blocks: Vec::new() });
+        }
+        self.form.sections.push(Section {
+            title: section.title.clone(),
+            instructions: instructions.clone(),
+            example: section.example.as_ref().map(worked_example).transpose()?,
+            closes: section.closes,
+            extra: section.extra,
+        });
+        for (index, round) in rounds.iter().enumerate() {
+            let context =
+                round.material.map(|(_, material)| &material.context.text).or(section.text.as_ref());
+            let step = round.material.map(|_| (index + 1, rounds.len()));
+            for blocks in self.pages_of_blocks(section, round)? {
+                self.form.pages.push(Page { section: number, context: context.cloned(), step, blocks });
+            }
+        }
+        Ok(())
+    }
+
+    fn rounds<'m>(&self, section: &SectionTemplate, materials: &'m [Material]) -> Result<Vec<Round<'m>>> {
+        if section.repeat == Repeat::Once {
+            return Ok(vec![Round { material: None, topic: Item::default(), rows: Vec::new() }]);
+        }
+        let mut rounds = Vec::new();
+        for (place, material) in materials.iter().enumerate() {
+            let (items, material_at) = (self.items(section, material)?, Some((place, material)));
+            if section.repeat == Repeat::Item {
+                rounds.extend(items.into_iter().map(|topic| Round {
+                    material: material_at,
+                    topic,
+                    rows: Vec::new(),
+                }));
+            } else if !items.is_empty() || section.blocks.iter().any(|block| block.get_ref().rows.is_none()) {
+                let topic =
+                    Item { id: material.id.clone(), text: material.context.text.clone(), ..Item::default() };
+                rounds.push(Round { material: material_at, topic, rows: items });
+            }
+        }
+        Ok(rounds)
+    }
+
+    fn items(&self, section: &SectionTemplate, material: &Material) -> Result<Vec<Item>> {
+        let Some(list) = &section.items else { return Ok(Vec::new()) };
+        let items = material.lists.get(list.as_str()).ok_or_else(|| {
+            Error::Invalid(format!(
+                "no items are called `{list}`.{}",
+                names::nearest(list, material.lists.keys())
+            ))
+        })?;
+        let mut lot = Seeded::new(self.definition.seed, &format!("sample {} {}", section.id, material.id));
+        Ok(lot.sample(items.clone(), section.sample.unwrap_or(usize::MAX)))
+    }
+
+    fn pages_of_blocks(&mut self, section: &SectionTemplate, round: &Round<'_>) -> Result<Vec<Vec<Block>>> {
+        let mut pages = Vec::new();
+        // The question that each measure was last asked by, for conditions to refer to.
+        let mut asked = BTreeMap::new();
+        for templates in section.blocks.chunk_by(|_, next| !next.get_ref().new_page) {
+            let mut blocks = Vec::new();
+            let earlier = asked.clone();
+            for template in templates.iter().map(toml::Spanned::get_ref) {
+                let Some(block) = self.block(template, round, &earlier)? else { continue };
+                if let ([question], None) = (block.questions.as_slice(), &template.rows) {
+                    asked.insert(template.measure.as_str(), question.id.clone());
+                }
+                blocks.push(block);
+            }
+            pages.extend((!blocks.is_empty()).then_some(blocks));
+        }
+        Ok(pages)
+    }
+
+    /// `None` if the block does not apply to this round.
+    fn block(
+        &mut self,
+        template: &BlockTemplate,
+        round: &Round<'_>,
+        earlier: &BTreeMap<&str, String>,
+    ) -> Result<Option<Block>> {
+        let lacks_field = template
+            .needs
+            .as_ref()
+            .map(|name| field(&round.topic, name))
+            .transpose()?
+            .is_some_and(|field| field.is_none());
+        let condition = template.when.as_ref().map(|when| {
+            let question = earlier.get(when.measure.as_str())?.clone();
+            Some(Condition { question, any_of: when.is.clone() })
+        });
+        if lacks_field || condition == Some(None) || (template.rows.is_some() && round.rows.is_empty()) {
+            return Ok(None);
+        }
+        let input = self.template.input(template);
+        let questions = self.questions(template, &input, round)?;
+        Ok(Some(Block {
+            show: exhibits(&template.show, &round.topic)?,
+            prompt: template.prompt.clone(),
+            hint: template.hint.clone(),
+            input,
+            optional: template.optional,
+            condition: condition.flatten(),
+            questions,
+        }))
+    }
+
+    fn questions(
+        &mut self,
+        template: &BlockTemplate,
+        input: &Input,
+        round: &Round<'_>,
+    ) -> Result<Vec<Question>> {
+        let codes = input.codes();
+        if let Some(codes) = &codes {
+            self.key.scales.insert(template.measure.clone(), codes.clone());
+            self.key.scales.extend(template.checks.then(|| (ATTENTION.to_owned(), codes.clone())));
+        }
+        let codes = codes.unwrap_or_default();
+        let (Some(name), Some((place, material))) = (&template.rows, round.material) else {
+            let subject = (*input != Input::Note)
+                .then(|| subject(template, &round.topic, round, &codes))
+                .transpose()?;
+            return Ok(subject.into_iter().map(|subject| self.ask(None, subject)).collect());
+        };
+        let row = |item| Ok((required_field(item, name)?, subject(template, item, round, &codes)?));
+        let mut rows = round.rows.iter().map(row).collect::<Result<Vec<_>>>()?;
+        if template.checks {
+            rows.extend(checks::rows(material, Some(place), &rows, &codes)?);
+        }
+        Seeded::new(self.definition.seed, &format!("rows {} {}", template.measure, material.id))
+            .shuffle(&mut rows);
+        Ok(rows.into_iter().map(|(row, subject)| self.ask(Some(row), subject)).collect())
+    }
+
+    /// Ids are given after shuffling, so that a check's id is like any other.
+    fn ask(&mut self, row: Option<Stimulus>, subject: Subject) -> Question {
+        let id = format!("q{}", self.key.subjects.len() + 1);
+        self.key.subjects.insert(id.clone(), subject);
+        Question { id, row }
+    }
+}
+
+fn subject(template: &BlockTemplate, item: &Item, round: &Round<'_>, codes: &[String]) -> Result<Subject> {
+    let measure = &template.measure;
+    let expected = item.answers.get(measure.as_str()).map(|&answer| answer.to_owned());
+    if let Some(answer) = expected.as_ref().filter(|answer| !codes.contains(answer)) {
+        return Err(Error::Invalid(format!(
+            "the model answers `{answer}` to `{measure}`, which is not on its scale. Translate labels, but keep the codes."
+        )));
+    }
+    let (id, text) =
+        if round.material.is_some() { (&item.id, &item.text) } else { (measure, &template.prompt) };
+    Ok(Subject {
+        measure: measure.clone(),
+        item: id.clone(),
+        context: round.material.map(|(place, _)| place),
+        statements: item.statements.clone(),
+        text: text.clone(),
+        expected,
+    })
+}
+
+fn worked_example(example: &ExampleTemplate) -> Result<WorkedExample> {
+    let cases = example.cases.iter().map(|case| {
+        Ok(WorkedCase {
+            show: exhibits(&case.show, &Item::default())?,
+            answer: case.answer.clone(),
+            why: case.why.clone(),
+        })
+    });
+    Ok(WorkedExample { text: example.text.clone(), cases: cases.collect::<Result<_>>()? })
+}
+
+fn exhibits(templates: &[ExhibitTemplate], item: &Item) -> Result<Vec<Exhibit>> {
+    let exhibit = |template: &ExhibitTemplate| {
+        let stimulus = match &template.content {
+            Content::Field(name) => required_field(item, name)?,
+            Content::Text(text) => Stimulus::Text(text.clone()),
+            Content::Triplet(triplet) => Stimulus::Triplet(triplet.clone()),
+        };
+        Ok(Exhibit { label: template.label.clone(), stimulus })
+    };
+    templates.iter().map(exhibit).collect()
+}
+
+fn field<'i>(item: &'i Item, name: &str) -> Result<Option<&'i Stimulus>> {
+    if !iie::FIELDS.contains(&name) {
+        return Err(Error::Invalid(format!(
+            "no field is called `{name}`.{}",
+            names::nearest(name, iie::FIELDS)
+        )));
+    }
+    Ok(item.fields.get(name))
+}
+
+fn required_field(item: &Item, name: &str) -> Result<Stimulus> {
+    let missing = || {
+        Error::Invalid(format!(
+            "{} has no `{name}`. Add `needs = \"{name}\"` to the block that shows it.",
+            item.id
+        ))
+    };
+    field(item, name)?.cloned().ok_or_else(missing)
+}

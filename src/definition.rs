@@ -1,0 +1,175 @@
+//! A study as its organiser defines it. `docs/studies.md` describes the TOML.
+
+mod cohort;
+mod moment;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use cohort::{Cohort, Entry, MAX_BONUS};
+pub use moment::Moment;
+
+use crate::error::{Error, Result};
+use crate::names;
+use crate::toml_file::TomlFile;
+
+const FORMAT: u32 = 1;
+/// The name of the built-in form template and analysis plan.
+pub const BUILT_IN: &str = "iie";
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_PROSE_CHARS: usize = 50_000;
+const MAX_CONTEXTS_PER_FORM: usize = 50;
+const MAX_COHORTS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub format: u32,
+    pub name: String,
+    pub title: String,
+    /// Markdown.
+    pub consent: String,
+    /// Whom participants can turn to. Shown on every page.
+    #[serde(default)]
+    pub contact: String,
+    pub runs: Vec<String>,
+    /// A built-in form template, or the path of one, relative to the study's file.
+    #[serde(default = "built_in")]
+    pub form: String,
+    /// Likewise, an analysis plan.
+    #[serde(default = "built_in")]
+    pub analysis: String,
+    #[serde(default = "default_contexts_per_form")]
+    pub contexts_per_form: usize,
+    #[serde(default = "default_seed")]
+    pub seed: u64,
+    /// The ids of items and contexts to leave out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drop: Vec<String>,
+    /// Replacements for the template's instructions, by section id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub instructions: BTreeMap<String, String>,
+    #[serde(default, rename = "check", skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    #[serde(default, rename = "cohort")]
+    pub cohorts: Vec<Cohort>,
+}
+
+/// An organiser's attention check. It replaces the context's fabricated one if it has the same answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// `RUN/CONTEXT`.
+    pub context: String,
+    pub triplet: String,
+    pub answer: String,
+}
+
+/// A definition with the files that it names: all that is needed to publish it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub definition: Definition,
+    /// The TOML of the form template, unless it is the built-in one.
+    pub template: Option<String>,
+    /// Likewise, the analysis plan.
+    pub plan: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// Never published.
+    Draft,
+    Open,
+    /// Nobody new may start; those under way may finish.
+    Paused,
+    /// No answer changes any more, except by withdrawal.
+    Closed,
+}
+
+impl Definition {
+    pub fn parse(file_name: &str, text: &str) -> Result<Self> {
+        let definition: Self = TomlFile::new(file_name, text).parse(FORMAT)?;
+        definition.validate().map_err(|error| Error::Invalid(format!("{file_name}: {error}")))?;
+        Ok(definition)
+    }
+
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string_pretty(self).map_err(Error::internal)
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        self.find_fault().map_err(Error::Invalid)
+    }
+
+    fn find_fault(&self) -> Result<(), String> {
+        names::check("study", &self.name)?;
+        required("title", &self.title, MAX_TITLE_CHARS)?;
+        required("consent", &self.consent, MAX_PROSE_CHARS)?;
+        limited("contact", &self.contact, MAX_TITLE_CHARS)?;
+        for (section, text) in &self.instructions {
+            limited(&format!("instructions.{section}"), text, MAX_PROSE_CHARS)?;
+        }
+        if self.runs.is_empty() {
+            return Err("`runs` is empty. Name at least one run; `tacit run list` shows them.".to_owned());
+        }
+        if !(1..=MAX_CONTEXTS_PER_FORM).contains(&self.contexts_per_form) {
+            return Err(format!("`contexts_per_form` must be from 1 to {MAX_CONTEXTS_PER_FORM}."));
+        }
+        if self.cohorts.len() > MAX_COHORTS {
+            return Err(format!("a study can have at most {MAX_COHORTS} cohorts."));
+        }
+        distinct("run", self.runs.iter())?;
+        distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name))?;
+        self.cohorts.iter().try_for_each(Cohort::find_fault)
+    }
+}
+
+impl State {
+    pub fn parse(text: &str) -> Option<Self> {
+        [Self::Draft, Self::Open, Self::Paused, Self::Closed].into_iter().find(|state| state.as_str() == text)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Draft => "draft",
+            Self::Open => "open",
+            Self::Paused => "paused",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+fn required(key: &str, text: &str, limit: usize) -> Result<(), String> {
+    if text.trim().is_empty() {
+        return Err(format!("`{key}` is empty. Participants see it before they start, so write one."));
+    }
+    limited(key, text, limit)
+}
+
+fn limited(key: &str, text: &str, limit: usize) -> Result<(), String> {
+    match text.chars().count() {
+        length if length > limit => Err(format!("`{key}` has {length} characters. Shorten it to {limit}.")),
+        _ => Ok(()),
+    }
+}
+
+fn distinct<'a>(kind: &str, mut names: impl Iterator<Item = &'a String>) -> Result<(), String> {
+    let mut seen = BTreeSet::new();
+    names
+        .find(|name| !seen.insert(*name))
+        .map_or(Ok(()), |name| Err(format!("the {kind} `{name}` is listed twice.")))
+}
+
+fn built_in() -> String {
+    BUILT_IN.to_owned()
+}
+
+fn default_contexts_per_form() -> usize {
+    5
+}
+
+fn default_seed() -> u64 {
+    1
+}

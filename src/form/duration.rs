@@ -1,0 +1,57 @@
+//! A rule of thumb for how long a form takes. The dashboard has the real times.
+
+use super::{Block, Exhibit, Extra, Form, Input, Page, Section};
+
+const SECONDS_PER_WORD: f64 = 60.0 / 220.0;
+const SECONDS_PER_PAGE: f64 = 2.0;
+
+impl Form {
+    pub fn estimated_seconds(&self, extras: &[Extra]) -> f64 {
+        let seconds = |page: &Page| match self.sections.get(page.section) {
+            Some(section) if section.extra.is_none_or(|extra| extras.contains(&extra)) => {
+                page_seconds(page, section)
+            }
+            _ => 0.0,
+        };
+        self.pages.iter().map(seconds).sum()
+    }
+
+    pub fn estimated_minutes(&self, extras: &[Extra]) -> u32 {
+        (self.estimated_seconds(extras) / 60.0).ceil() as u32
+    }
+}
+
+fn page_seconds(page: &Page, section: &Section) -> f64 {
+    if !page.is_introduction() {
+        // A text comes back in each section, and is skimmed after the first time.
+        let context = page.context.as_deref().map_or(0.0, reading) / 2.0;
+        return SECONDS_PER_PAGE + context + page.blocks.iter().map(block_seconds).sum::<f64>();
+    }
+    let example = section.example.as_ref().map_or(0.0, |example| {
+        let cases = example.cases.iter().map(|case| exhibits(&case.show) + reading(&case.why));
+        reading(&example.text) + cases.sum::<f64>()
+    });
+    SECONDS_PER_PAGE + reading(&section.instructions) + example
+}
+
+fn block_seconds(block: &Block) -> f64 {
+    let deciding = match block.input {
+        Input::Choice { .. } => 3.0,
+        Input::Checklist { .. } => 1.0,
+        Input::Text => 10.0,
+        Input::Triplets => 25.0,
+        Input::Note => 0.0,
+    };
+    let row = |row: &Option<super::Stimulus>| row.as_ref().map_or(0.0, |row| reading(&row.to_string()));
+    let questions: f64 = block.questions.iter().map(|question| deciding + row(&question.row)).sum();
+    let share_who_see_it = if block.condition.is_some() { 0.5 } else { 1.0 };
+    share_who_see_it * (exhibits(&block.show) + questions)
+}
+
+fn exhibits(exhibits: &[Exhibit]) -> f64 {
+    exhibits.iter().map(|exhibit| reading(&exhibit.stimulus.to_string())).sum()
+}
+
+fn reading(text: &str) -> f64 {
+    text.split_whitespace().count() as f64 * SECONDS_PER_WORD
+}

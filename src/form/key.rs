@@ -1,0 +1,83 @@
+//! What a form's questions mean. Participants never see this.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Route};
+use crate::extraction::{Context, StatementId};
+
+/// The measure of every attention check.
+pub const ATTENTION: &str = "attention";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Key {
+    pub source: String,
+    pub contexts: Vec<Context>,
+    /// The answer codes of each closed measure.
+    pub scales: BTreeMap<String, Vec<String>>,
+    /// By question id.
+    pub subjects: BTreeMap<String, Subject>,
+}
+
+/// What one question is about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub measure: String,
+    pub item: String,
+    /// An index into [`Key::contexts`]; `None` for a question that is about no source's item.
+    pub context: Option<usize>,
+    pub statements: Vec<StatementId>,
+    pub text: String,
+    /// The model's answer, or an attention check's right one.
+    pub expected: Option<String>,
+}
+
+/// An answer together with what it is about.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<'a> {
+    pub page: usize,
+    pub question: &'a str,
+    pub subject: &'a Subject,
+    pub answer: Answer<'a>,
+}
+
+impl Key {
+    /// Every question on `route`, in the form's order.
+    pub fn read<'a>(&'a self, route: &'a Route<'a>) -> impl Iterator<Item = Reading<'a>> {
+        let reading = |(page, question, answer)| {
+            Some(Reading { page, question, subject: self.subjects.get(question)?, answer })
+        };
+        route.answers().filter_map(reading)
+    }
+
+    /// The ids of the attention checks that were answered wrongly.
+    pub fn failed_checks(&self, route: &Route<'_>) -> Vec<String> {
+        self.read(route).filter(Reading::is_failed_check).map(|reading| reading.question.to_owned()).collect()
+    }
+
+    pub fn source_of(&self, subject: &Subject) -> &str {
+        if subject.context.is_some() { &self.source } else { "" }
+    }
+
+    pub fn context_of(&self, subject: &Subject) -> Option<&Context> {
+        self.contexts.get(subject.context?)
+    }
+
+    pub fn is_free_text(&self, subject: &Subject) -> bool {
+        !self.scales.contains_key(&subject.measure)
+    }
+}
+
+impl Subject {
+    pub fn is_check(&self) -> bool {
+        self.measure == ATTENTION
+    }
+}
+
+impl Reading<'_> {
+    pub fn is_failed_check(&self) -> bool {
+        self.subject.is_check()
+            && self.answer.given().is_some_and(|given| Some(given) != self.subject.expected.as_deref())
+    }
+}

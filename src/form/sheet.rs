@@ -1,0 +1,123 @@
+//! A participant's answers, and the only ways in which they change.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Answers, Extra, Form, Problem, Route, posted};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sheet {
+    /// By page number.
+    pages: BTreeMap<usize, SavedPage>,
+    /// Unchecked input of pages not yet sent. It is shown again to its author, and counts nowhere.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    drafts: BTreeMap<usize, Answers>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedPage {
+    pub answers: Answers,
+    /// How often the page was saved. A tab that shows an older revision is stale.
+    pub revision: u32,
+    /// Milliseconds since 1970.
+    pub saved_at: i64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pasted: bool,
+}
+
+/// One page as a browser sent it.
+#[derive(Clone, Debug, Default)]
+pub struct Post {
+    pub page: usize,
+    /// The revision that the page showed.
+    pub revision: u32,
+    pub fields: Answers,
+    /// Text was pasted into a box.
+    pub pasted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Submitted {
+    Saved,
+    /// The same answers are already saved.
+    Repeated,
+    Invalid(Vec<Problem>),
+    /// Other answers were saved since this copy of the page was shown.
+    Stale,
+    Closed,
+    /// The page is not on the participant's route, or lies ahead.
+    OutOfTurn,
+}
+
+impl Sheet {
+    pub fn saved(&self, page: usize) -> Option<&SavedPage> {
+        self.pages.get(&page)
+    }
+
+    pub fn revision(&self, page: usize) -> u32 {
+        self.saved(page).map_or(0, |saved| saved.revision)
+    }
+
+    /// What to fill the page in with: the latest input, whether sent or not.
+    pub fn latest(&self, page: usize) -> Option<&Answers> {
+        self.drafts.get(&page).or_else(|| self.saved(page).map(|saved| &saved.answers))
+    }
+
+    pub fn has_pasted_text(&self) -> bool {
+        self.pages.values().any(|page| page.pasted)
+    }
+
+    /// Changes the sheet only if the result is [`Submitted::Saved`], or to drop a draft that was given up.
+    pub fn submit(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
+        let route = Route::new(form, self, extras);
+        let Some(page) = form.pages.get(post.page).filter(|_| route.reaches(post.page)) else {
+            return Submitted::OutOfTurn;
+        };
+        let saved = self.saved(post.page);
+        let is_current = post.revision == self.revision(post.page);
+        let answers = match posted::read(page, &route.blocks(post.page), &post.fields) {
+            Ok(answers) if saved.is_some_and(|saved| saved.answers == answers) => {
+                if is_current {
+                    self.drafts.remove(&post.page);
+                }
+                return Submitted::Repeated;
+            }
+            _ if route.is_closed(post.page) => return Submitted::Closed,
+            _ if !is_current => return Submitted::Stale,
+            Err(problems) => return Submitted::Invalid(problems),
+            Ok(answers) => answers,
+        };
+        let pasted = post.pasted || saved.is_some_and(|saved| saved.pasted);
+        let revision = post.revision.saturating_add(1);
+        self.pages.insert(post.page, SavedPage { answers, revision, saved_at: now, pasted });
+        self.drafts.remove(&post.page);
+        self.drop_closed_drafts(form, extras);
+        Submitted::Saved
+    }
+
+    /// Keeps a half-filled page, unless it is stale or closed. Tells whether it was kept.
+    pub fn keep_draft(&mut self, form: &Form, extras: &[Extra], post: &Post) -> bool {
+        let route = Route::new(form, self, extras);
+        if !route.reaches(post.page)
+            || route.is_closed(post.page)
+            || post.revision != self.revision(post.page)
+        {
+            return false;
+        }
+        let draft = posted::draft(&route.blocks(post.page), &post.fields);
+        self.drafts.insert(post.page, draft);
+        true
+    }
+
+    /// A closed page must show the answers that count.
+    fn drop_closed_drafts(&mut self, form: &Form, extras: &[Extra]) {
+        if self.drafts.is_empty() {
+            return;
+        }
+        let mut drafts = std::mem::take(&mut self.drafts);
+        let route = Route::new(form, self, extras);
+        drafts.retain(|&page, _| !route.is_closed(page));
+        self.drafts = drafts;
+    }
+}

@@ -1,0 +1,142 @@
+//! The faults of a template that show without any item.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, When};
+use crate::form::{ATTENTION, Choice};
+use crate::names;
+
+/// Where in the file, and what is wrong there.
+type Located = (Range<usize>, String);
+
+pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) -> Result<(), Located> {
+    if let Some(key) = template.wording.keys().find(|key| !wording.contains_key(key.get_ref())) {
+        let nearest = names::nearest(key.get_ref(), wording.keys());
+        return Err((key.span(), format!("no wording is called `{key}`.{nearest}")));
+    }
+    for (name, options) in &template.scales {
+        scale(options.get_ref()).map_err(|fault| (options.span(), format!("scale `{name}` {fault}")))?;
+    }
+    if template.sections.iter().all(|section| section.extra.is_some()) {
+        return Err((0..0, "the form needs a [[section]] that every participant gets".to_owned()));
+    }
+    let (mut ids, mut codes_by_measure) = (BTreeSet::new(), BTreeMap::new());
+    for section in &template.sections {
+        let located = |fault: &str| (section.id.span(), format!("section `{}` {fault}", section.id));
+        if !ids.insert(section.id.get_ref()) {
+            return Err(located("appears twice. Give one another `id`."));
+        }
+        section_settings(section).map_err(located)?;
+        for (position, spanned) in section.blocks.iter().enumerate() {
+            let block = spanned.get_ref();
+            block_settings(template, section, position).map_err(|fault| (spanned.span(), fault))?;
+            let codes = template.input(block).codes();
+            if *codes_by_measure.entry(&block.measure).or_insert_with(|| codes.clone()) != codes {
+                let fault = format!(
+                    "measure `{}` has other answer codes above. Rename one of the two.",
+                    block.measure
+                );
+                return Err((spanned.span(), fault));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn scale(options: &[Choice]) -> Result<(), &'static str> {
+    let codes: BTreeSet<&str> = options.iter().map(|option| option.code.trim()).collect();
+    if options.len() < 2 {
+        Err("needs at least two options.")
+    } else if codes.len() < options.len() || codes.contains("") {
+        Err("needs a different, non-empty `code` for each option.")
+    } else {
+        Ok(())
+    }
+}
+
+fn section_settings(section: &SectionTemplate) -> Result<(), &'static str> {
+    let once = section.repeat == Repeat::Once;
+    let mut exhibits = section.example.iter().flat_map(|example| &example.cases).flat_map(|case| &case.show);
+    if section.blocks.is_empty() {
+        Err("asks nothing. Add a [[section.block]].")
+    } else if once && (section.items.is_some() || section.sample.is_some()) {
+        Err("has `items` or `sample`, so it needs `repeat = \"context\"` or `repeat = \"item\"`.")
+    } else if section.repeat == Repeat::Item && section.items.is_none() {
+        Err("repeats for each item, so it needs `items`.")
+    } else if !once && section.text.is_some() {
+        Err("is repeated, so it shows each context's text. Remove `text`.")
+    } else if section.sample == Some(0) {
+        Err("samples nothing. Set `sample` to 1 or more, or remove it.")
+    } else if exhibits.any(|exhibit| matches!(exhibit.content, Content::Field(_))) {
+        Err("has an example that shows a `field`. Examples have no item: use `text` or `triplet`.")
+    } else {
+        Ok(())
+    }
+}
+
+fn block_settings(template: &Template, section: &SectionTemplate, position: usize) -> Result<(), String> {
+    let blocks: Vec<&BlockTemplate> = section.blocks.iter().map(toml::Spanned::get_ref).collect();
+    let block = blocks[position];
+    if let Some(name) = block.scale.as_ref().filter(|name| !template.scales.contains_key(*name)) {
+        return Err(format!("no scale is called `{name}`.{}", names::nearest(name, template.scales.keys())));
+    }
+    input_settings(template, block)?;
+    item_settings(section, block)?;
+    block.when.as_ref().map_or(Ok(()), |when| condition(template, when, &blocks[..=position]))
+}
+
+fn input_settings(template: &Template, block: &BlockTemplate) -> Result<(), &'static str> {
+    let closed = matches!(block.input, InputKind::Choice | InputKind::Checklist);
+    let two_options = template.options(block).is_some_and(|options| options.len() == 2);
+    if block.measure.is_empty() != (block.input == InputKind::Note) {
+        Err("every block but a note needs a `measure`, which names it in exports and reports.")
+    } else if block.measure == ATTENTION {
+        Err("the measure `attention` is kept for attention checks. Set `checks = true` on a grid instead.")
+    } else if closed != block.scale.is_some() {
+        Err("a choice or a checklist needs a `scale`, and other inputs take none.")
+    } else if !closed && block.rows.is_some() {
+        Err("only a choice or a checklist can have `rows`.")
+    } else if block.input == InputKind::Checklist && !(two_options && block.rows.is_some()) {
+        Err("a checklist needs `rows`, and a scale of two options: unticked, then ticked.")
+    } else if block.checks && (block.input != InputKind::Choice || block.rows.is_none() || block.optional) {
+        Err("`checks` go in a choice that has `rows` and is not optional.")
+    } else {
+        Ok(())
+    }
+}
+
+fn item_settings(section: &SectionTemplate, block: &BlockTemplate) -> Result<(), &'static str> {
+    let shows_field = block.show.iter().any(|exhibit| matches!(exhibit.content, Content::Field(_)));
+    if block.rows.is_some() && (section.repeat != Repeat::Context || section.items.is_none()) {
+        Err("`rows` needs a section with `repeat = \"context\"` and `items`.")
+    } else if (shows_field || block.needs.is_some()) && section.repeat != Repeat::Item {
+        Err("`field` and `needs` need a section with `repeat = \"item\"`.")
+    } else {
+        Ok(())
+    }
+}
+
+/// `blocks` ends with the conditional one. The server decides branching, so a page must lie between.
+fn condition(template: &Template, when: &When, blocks: &[&BlockTemplate]) -> Result<(), String> {
+    let measure = &when.measure;
+    let page_start = blocks.iter().rposition(|block| block.new_page).unwrap_or(0);
+    let is_asked = |block: &&&BlockTemplate| block.measure == *measure && block.rows.is_none();
+    let Some(options) = blocks[..page_start].iter().rfind(is_asked).and_then(|block| template.options(block))
+    else {
+        return Err(format!(
+            "`when` needs a single choice with measure `{measure}` on an earlier page of this section. \
+             Check the name, or set `new_page = true`."
+        ));
+    };
+    match when.is.iter().find(|code| options.iter().all(|option| option.code != **code)) {
+        Some(code) => {
+            let nearest = names::nearest(code, options.iter().map(|option| &option.code));
+            Err(format!("`{code}` is not an answer to `{measure}`.{nearest}"))
+        }
+        None if when.is.is_empty() => {
+            Err("`when` lists no answer, so the block could never be shown.".to_owned())
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,54 @@
+//! Reads the TOML files that users write, with errors that give the line.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Copy)]
+pub struct TomlFile<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl<'a> TomlFile<'a> {
+    pub fn new(name: &'a str, text: &'a str) -> Self {
+        Self { name, text }
+    }
+
+    /// Parses a file whose `format` key is at most `newest_format`.
+    pub fn parse<T: DeserializeOwned>(self, newest_format: u32) -> Result<T> {
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            format: Option<u32>,
+        }
+        let name = self.name;
+        // Read first, so that a newer file is not reported as one full of unknown keys.
+        match self.deserialize::<Versioned>()?.format {
+            None => Err(Error::Invalid(format!("{name}: start the file with `format = {newest_format}`."))),
+            Some(format) if format > newest_format => Err(Error::Invalid(format!(
+                "{name} has format {format}, and this Tacit reads up to {newest_format}. Upgrade Tacit."
+            ))),
+            Some(_) => self.deserialize(),
+        }
+    }
+
+    pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
+        if self.text.len() > MAX_BYTES {
+            return Err(Error::Invalid(format!(
+                "{} is over the limit of {} MiB.",
+                self.name,
+                MAX_BYTES >> 20
+            )));
+        }
+        toml::from_str(self.text).map_err(|error| self.error(error.span().unwrap_or(0..0), error.message()))
+    }
+
+    pub fn error(self, span: Range<usize>, message: &str) -> Error {
+        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        Error::Invalid(format!("{}, line {line}: {message}", self.name))
+    }
+}
