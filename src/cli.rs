@@ -1,10 +1,16 @@
 //! The command line. Commands read arguments, call a workflow and print; they hold no logic.
 
 mod agree;
+mod export;
 mod iie;
 mod output;
 mod run;
+mod screen;
+mod serve;
+mod sitting;
+mod study;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,6 +18,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::store::{Location, Store};
+use crate::web::Site;
 
 /// Does this model read a text the way people do?
 #[derive(Parser)]
@@ -25,10 +32,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(serve::DemoArguments),
     Iie(iie::Arguments),
     /// List, show, export and import runs
     #[command(subcommand)]
     Run(run::Command),
+    /// Create, publish and follow studies
+    #[command(subcommand)]
+    Study(study::Command),
+    Serve(serve::Arguments),
+    /// Inspect participants' sittings, and decide on inclusion and payment
+    #[command(subcommand)]
+    Sitting(sitting::Command),
+    Export(export::Arguments),
+    Screen(screen::Arguments),
     Agree(agree::Arguments),
 }
 
@@ -42,6 +59,9 @@ struct Global {
     /// Use this PostgreSQL database instead
     #[arg(long, global = true, env = "TACIT_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
+    /// The server's address as participants reach it, for links [default: the local address]
+    #[arg(long, global = true, env = "TACIT_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<Site>,
     /// Print one JSON value, and nothing else, on standard output
     #[arg(long, global = true)]
     json: bool,
@@ -70,6 +90,12 @@ impl Command {
         match self {
             Self::Iie(arguments) => iie::run(arguments, global).await,
             Self::Run(command) => run::run(command, global).await,
+            Self::Demo(arguments) => serve::demo(arguments, global).await,
+            Self::Serve(arguments) => serve::run(arguments, global).await,
+            Self::Study(command) => study::run(command, global).await,
+            Self::Sitting(command) => sitting::run(command, global).await,
+            Self::Export(arguments) => export::run(arguments, global).await,
+            Self::Screen(arguments) => screen::run(arguments, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
         }
     }
@@ -90,6 +116,17 @@ impl Global {
 
     async fn existing_store(&self) -> Result<Store> {
         Store::open_existing(&self.location()).await
+    }
+
+    /// `listening` is the address of a server that this process runs.
+    fn site(&self, listening: Option<SocketAddr>) -> Result<Site> {
+        let mut address = listening.unwrap_or(SocketAddr::new(serve::LOOPBACK, serve::DEFAULT_PORT));
+        if address.ip().is_unspecified() {
+            address.set_ip(serve::LOOPBACK);
+        }
+        self.public_url
+            .clone()
+            .map_or_else(|| format!("http://{address}").parse().map_err(Error::internal), Ok)
     }
 
     /// Prints `value` as JSON under `--json`, and otherwise `readable()`.

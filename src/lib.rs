@@ -7,25 +7,36 @@
 // Entry
 #[doc(hidden)]
 pub mod cli;
+mod web;
 
 // Workflows
 mod pipeline;
+mod study;
 
 // Adapters
 mod assets;
 mod llm;
 mod report;
+mod secret;
 mod store;
 mod tabular;
 
 // Derived
 mod analysis;
+mod compose;
 mod plot;
 
 // Core
+mod definition;
+mod digest;
 mod error;
 mod extraction;
+mod form;
+mod names;
 mod observations;
+mod personal_details;
 mod seeded;
+mod sitting;
 pub mod stats;
+mod toml_file;
 pub mod triplet;

@@ -3,12 +3,19 @@
 //!
 //! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
 
+pub mod cohorts;
 mod connect;
+pub mod forms;
 mod migrations;
+pub mod recruits;
 pub mod runs;
 #[cfg(test)]
 pub mod scratch;
+pub mod screenings;
+pub mod sittings;
+pub mod studies;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
@@ -24,6 +31,7 @@ pub struct Store {
     readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
+    forms: forms::Cache,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +41,11 @@ enum Backend {
 }
 
 /// A connection to read from, or a transaction, which is rolled back unless committed.
-pub struct Db(Handle);
+pub struct Db {
+    handle: Handle,
+    backend: Backend,
+    forms: forms::Cache,
+}
 
 enum Handle {
     Reading(PoolConnection<Any>),
@@ -42,7 +54,11 @@ enum Handle {
 
 impl Store {
     pub async fn read(&self) -> Result<Db> {
-        Ok(Db(Handle::Reading(self.readers.acquire().await?)))
+        Ok(Db {
+            handle: Handle::Reading(self.readers.acquire().await?),
+            backend: self.backend,
+            forms: self.forms.clone(),
+        })
     }
 
     /// Begins a transaction. PostgreSQL runs several at once, so one that reads before it writes must
@@ -52,7 +68,20 @@ impl Store {
             Backend::Sqlite => "BEGIN IMMEDIATE",
             Backend::Postgres => "BEGIN",
         };
-        Ok(Db(Handle::Writing(self.writers.begin_with(begin).await?)))
+        Ok(Db {
+            handle: Handle::Writing(self.writers.begin_with(begin).await?),
+            backend: self.backend,
+            forms: self.forms.clone(),
+        })
+    }
+
+    /// SQLite's log keeps earlier copies of changed rows until it is emptied. PostgreSQL's is the
+    /// administrator's to manage.
+    pub async fn forget_overwritten(&self) -> Result<()> {
+        if self.backend == Backend::Sqlite {
+            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.writers).await?;
+        }
+        Ok(())
     }
 
     /// Waits for open connections, so that SQLite folds its log into the database file.
@@ -65,14 +94,14 @@ impl Store {
 impl Db {
     /// Once this returns, what was written survives a crash.
     pub async fn commit(self) -> Result<()> {
-        match self.0 {
+        match self.handle {
             Handle::Reading(_) => Ok(()),
             Handle::Writing(transaction) => Ok(transaction.commit().await?),
         }
     }
 
     fn connection(&mut self) -> &mut AnyConnection {
-        match &mut self.0 {
+        match &mut self.handle {
             Handle::Reading(connection) => connection,
             Handle::Writing(transaction) => transaction,
         }
@@ -86,6 +115,15 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 
 fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| Error::Internal(format!("a stored value is damaged: {error}")))
+}
+
+fn time(milliseconds: i64) -> Result<Timestamp> {
+    Timestamp::from_millisecond(milliseconds).map_err(Error::internal)
+}
+
+/// For text from outside that is only looked up: PostgreSQL refuses NUL, which no stored name has.
+fn searchable(text: &str) -> String {
+    text.replace('\0', " ")
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Writing to the terminal.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -13,6 +13,22 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 
 pub fn text(text: &str) -> Result<()> {
     line(printable(text).trim_end())
+}
+
+/// A file's content, exactly as it is.
+pub fn bytes(content: &[u8]) -> Result<()> {
+    std::io::stdout().lock().write_all(content).map_err(Error::at(standard_output()))
+}
+
+/// Writes named contents into `folder`, and gives their paths.
+pub fn files(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<PathBuf>> {
+    std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    let write = |(name, content): &(String, Vec<u8>)| {
+        let path = folder.join(name);
+        std::fs::write(&path, content).map_err(Error::at(&path))?;
+        Ok(path)
+    };
+    files.iter().map(write).collect()
 }
 
 /// Progress and warnings go to standard error, which leaves standard output to the result.

@@ -58,7 +58,7 @@ async fn open_sqlite(folder: &Path) -> Result<Store> {
     let url = format!("sqlite:{}?mode=rwc", percent_encoded(file));
     let writers = sqlite_pool(&url, 1).await?;
     let readers = sqlite_pool(&url, 4).await?;
-    Ok(Store { backend: Backend::Sqlite, readers, writers })
+    Ok(Store { backend: Backend::Sqlite, readers, writers, forms: Default::default() })
 }
 
 async fn sqlite_pool(url: &str, connections: u32) -> Result<AnyPool> {
@@ -78,7 +78,12 @@ async fn open_postgres(url: &str) -> Result<Store> {
             Error::Invalid(format!("cannot reach PostgreSQL ({error}). Check --database-url and the server."))
         })
     };
-    Ok(Store { backend: Backend::Postgres, readers: connect().await?, writers: connect().await? })
+    Ok(Store {
+        backend: Backend::Postgres,
+        readers: connect().await?,
+        writers: connect().await?,
+        forms: Default::default(),
+    })
 }
 
 fn pool_options(connections: u32) -> AnyPoolOptions {

@@ -1,0 +1,99 @@
+//! `tacit export`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::{Global, output};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::export::{self, Options};
+use crate::tabular::write::Format;
+
+/// Write a study's answers as a table, a row for each answer
+#[derive(clap::Args)]
+pub struct Arguments {
+    study: String,
+    /// Only this cohort; repeat for several
+    #[arg(long = "cohort", value_name = "COHORT")]
+    cohorts: Vec<String>,
+    /// The file to write, or with --release the folder [default: standard output, or STUDY-release]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// [default: by the ending of --out, else csv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// A row for each participant and a column for each question
+    #[arg(long)]
+    wide: bool,
+    /// Add rows for questions that were skipped or not shown
+    #[arg(long, conflicts_with = "wide")]
+    unanswered: bool,
+    /// Write a data set to publish, with a codebook: no exact times, and only screened free text
+    #[arg(long, conflicts_with_all = ["wide", "unanswered"])]
+    release: bool,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let Arguments { study, cohorts, out, format, wide, unanswered, release } = arguments;
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&study).await?;
+    let by_ending = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
+    let options =
+        Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
+    match out {
+        _ if release => write_release(store, global, &study, &options, out).await,
+        Some(path) => {
+            write_file(store, &study, &options, &path).await?;
+            global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
+        }
+        None if global.json => {
+            let lines = export::export(
+                store,
+                study.id,
+                &Options { format: Format::JsonLines, ..options },
+                Vec::new(),
+            )
+            .await?;
+            let rows: Vec<&str> = str::from_utf8(&lines).map_err(Error::internal)?.lines().collect();
+            output::bytes(format!("[{}]\n", rows.join(",\n")).as_bytes())
+        }
+        None if options.format == Format::Xlsx && std::io::stdout().is_terminal() => {
+            Err(Error::invalid("a workbook cannot be shown here. Name a file with --out."))
+        }
+        None => export::export(store, study.id, &options, std::io::stdout()).await.map(drop),
+    }
+}
+
+/// By way of a temporary name, so that a failure leaves an earlier export whole.
+async fn write_file(store: &Store, study: &Study, options: &Options, path: &Path) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    let file = std::fs::File::create(&partial).map_err(Error::at(path))?;
+    let written = export::export(store, study.id, options, file).await.map(drop);
+    let renamed = written.and_then(|()| std::fs::rename(&partial, path).map_err(Error::at(path)));
+    renamed.inspect_err(|_| drop(std::fs::remove_file(&partial)))
+}
+
+async fn write_release(
+    store: &Store,
+    global: &Global,
+    study: &Study,
+    options: &Options,
+    out: Option<PathBuf>,
+) -> Result<()> {
+    let release = export::release(store, study, &options.cohorts, options.format).await?;
+    let folder = out.unwrap_or_else(|| format!("{}-release", study.name).into());
+    let files = output::files(&folder, &release.files)?;
+    if release.unscreened > 0 {
+        let (count, name) = (release.unscreened, &study.name);
+        output::note(&format!(
+            "{count} free-text answers are left out until they are screened: tacit screen {name}"
+        ));
+    }
+    global.print(&json!({ "files": files, "unscreened": release.unscreened }), || {
+        format!("Wrote {}", folder.display())
+    })
+}

@@ -1,0 +1,66 @@
+//! `tacit screen`.
+
+use super::{Global, output};
+use crate::error::Result;
+use crate::store::screenings::Verdict;
+use crate::study::screening::{self, FreeText};
+
+/// Read free-text answers, and say which may go into `tacit export --release`
+#[derive(clap::Args)]
+pub struct Arguments {
+    study: String,
+    /// Release these answers as typed
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    release: Vec<String>,
+    /// Keep these answers out of the release
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    withhold: Vec<String>,
+    /// Release TEXT in place of an answer
+    #[arg(long, value_names = ["ID", "TEXT"], num_args = 2)]
+    redact: Vec<String>,
+    /// After reading them: release every waiting answer in which nothing is pointed out
+    #[arg(long)]
+    release_unflagged: bool,
+    /// List the screened answers too
+    #[arg(long)]
+    all: bool,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&arguments.study).await?.id;
+    let mut verdicts = Vec::new();
+    if arguments.release_unflagged {
+        let waiting = screening::list(store, study).await?.into_iter().filter(|text| text.verdict.is_none());
+        verdicts
+            .extend(waiting.filter(|text| text.concerns.is_empty()).map(|text| (text.id, Verdict::Release)));
+    }
+    verdicts.extend(arguments.release.into_iter().map(|id| (id, Verdict::Release)));
+    verdicts.extend(
+        arguments.redact.as_chunks().0.iter().map(|[id, text]| (id.clone(), Verdict::Redact(text.clone()))),
+    );
+    verdicts.extend(arguments.withhold.into_iter().map(|id| (id, Verdict::Withhold)));
+    screening::decide(store, study, &verdicts).await?;
+    let mut texts = screening::list(store, study).await?;
+    let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
+    output::note(&format!("{waiting} of {} free-text answers wait to be screened.", texts.len()));
+    texts.retain(|text| arguments.all || text.verdict.is_none());
+    global.print(&texts, || texts.iter().map(describe).collect())
+}
+
+fn describe(text: &FreeText) -> String {
+    let verdict = match &text.verdict {
+        None => String::new(),
+        Some(Verdict::Release) => ", released".to_owned(),
+        Some(Verdict::Withhold) => ", withheld".to_owned(),
+        Some(Verdict::Redact(redacted)) => format!(", released as: {redacted}"),
+    };
+    let concerns: String =
+        text.concerns.iter().map(|concern| format!("  ! {}: {}\n", concern.kind, concern.excerpt)).collect();
+    format!(
+        "{} ({}{verdict})\n    {}\n{concerns}\n",
+        text.id,
+        text.measure,
+        text.text.replace('\n', "\n    ")
+    )
+}

@@ -1,0 +1,132 @@
+//! `tacit sitting`.
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Global, output};
+use crate::error::Result;
+use crate::store::Store;
+use crate::study::export::standing_code;
+use crate::study::inspection::{self, Identities, SittingSummary};
+use crate::study::review::{self, Decision};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List who started, with their standing and anything that deserves a look
+    List {
+        study: String,
+        /// Only this cohort; repeat for several
+        #[arg(long = "cohort", value_name = "COHORT")]
+        cohorts: Vec<String>,
+    },
+    /// Show one sitting's answers, and its own link
+    Show(Who),
+    /// Count a sitting in the analysis, whatever its attention checks
+    Include(Reasoned),
+    /// Leave a sitting out of the analysis and free its place. Its payment does not change
+    Exclude(Reasoned),
+    /// Put a sitting on the approval list
+    Approve(Who),
+    /// Keep a sitting off the approval list
+    Withhold(Who),
+    /// Set a sitting's bonus, in place of its cohort's
+    Bonus {
+        #[command(flatten)]
+        who: Who,
+        /// In currency units, such as 1.50
+        amount: f64,
+    },
+    /// Hand inclusion, approval and bonus back to the cohort's rules
+    Reset(Who),
+}
+
+#[derive(clap::Args)]
+pub struct Who {
+    study: String,
+    /// A pseudonym, as in `tacit sitting list`
+    participant: String,
+}
+
+#[derive(clap::Args)]
+pub struct Reasoned {
+    #[command(flatten)]
+    who: Who,
+    /// The report quotes it
+    #[arg(long)]
+    reason: String,
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let include = |include, reason| Decision::Include { include, reason };
+    let (who, decisions) = match command {
+        Command::List { study, cohorts } => return list(store, global, &study, &cohorts).await,
+        Command::Show(who) => return show(store, global, &who).await,
+        Command::Include(Reasoned { who, reason }) => (who, vec![include(Some(true), reason)]),
+        Command::Exclude(Reasoned { who, reason }) => (who, vec![include(Some(false), reason)]),
+        Command::Approve(who) => (who, vec![Decision::Approve(Some(true))]),
+        Command::Withhold(who) => (who, vec![Decision::Approve(Some(false))]),
+        Command::Bonus { who, amount } => (who, vec![Decision::Bonus(Some(amount))]),
+        Command::Reset(who) => {
+            (who, vec![include(None, String::new()), Decision::Approve(None), Decision::Bonus(None)])
+        }
+    };
+    let study = store.read().await?.study(&who.study).await?;
+    for decision in decisions {
+        review::decide(store, study.id, &who.participant, decision).await?;
+    }
+    let summary = inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now())
+        .await?
+        .summary;
+    global.print(&summary, || table(std::slice::from_ref(&summary)))
+}
+
+async fn list(store: &Store, global: &Global, study: &str, cohorts: &[String]) -> Result<()> {
+    let study = store.read().await?.study(study).await?;
+    let sittings = inspection::list(store, study.id, cohorts, Identities::Shown, Timestamp::now()).await?;
+    global.print(&sittings, || {
+        if sittings.is_empty() { "Nobody has started yet.".to_owned() } else { table(&sittings) }
+    })
+}
+
+async fn show(store: &Store, global: &Global, who: &Who) -> Result<()> {
+    let study = store.read().await?.study(&who.study).await?;
+    let detail =
+        inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now()).await?;
+    let link = global.site(None)?.sitting_link(detail.token.as_deref().unwrap_or_default());
+    let mut value = json!(detail);
+    value["link"] = json!(link);
+    global.print(&value, || {
+        let rows = detail.answers.iter().map(|given| {
+            let answer =
+                given.answer.replace('\n', " / ") + if given.failed_check { " (failed)" } else { "" };
+            vec![
+                given.measure.clone(),
+                given.text.clone(),
+                given.model_answer.clone().unwrap_or_default(),
+                answer,
+            ]
+        });
+        let answers = output::table(&["Measure", "Item", "Model", "Answer"], rows);
+        format!("{}Their own link: {link}\n\n{answers}", table(std::slice::from_ref(&detail.summary)))
+    })
+}
+
+fn table(sittings: &[SittingSummary]) -> String {
+    let row = |sitting: &SittingSummary| {
+        vec![
+            sitting.participant.clone(),
+            sitting.cohort.clone() + if sitting.simulated { " (simulated)" } else { "" },
+            sitting.recruitment_id.clone().unwrap_or_default(),
+            standing_code(&sitting.standing).replace('_', " "),
+            sitting.failed_checks.to_string(),
+            sitting.minutes.map(|minutes| format!("{minutes:.1}")).unwrap_or_default(),
+            if sitting.approved { "yes" } else { "no" }.to_owned(),
+            sitting.bonus.map(|bonus| format!("{bonus:.2}")).unwrap_or_default(),
+            sitting.flags.iter().map(|flag| flag.as_str()).collect::<Vec<_>>().join(", "),
+        ]
+    };
+    let header =
+        ["Participant", "Cohort", "Id", "Standing", "Failed checks", "Minutes", "Approved", "Bonus", "Flags"];
+    output::table(&header, sittings.iter().map(row))
+}

@@ -1,0 +1,180 @@
+//! `tacit study`.
+
+mod reviewing;
+mod status;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Global, output};
+use crate::definition::{Draft, State};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::study::{drafting, invitations, payments, publishing};
+use crate::tabular;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write the file of a new study, to edit and publish
+    Create {
+        name: String,
+        /// A run whose items it asks about; repeat for each
+        #[arg(long = "run", required = true, value_name = "RUN")]
+        runs: Vec<String>,
+        /// Where to write it [default: NAME.toml]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Find a study's faults, and show its forms and attention checks
+    Check(Source),
+    /// List a study's questions with their ids, or write its forms as pages
+    Preview {
+        #[command(flatten)]
+        source: Source,
+        /// Write an HTML file for each form here
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Fix a study's forms as a new version, and open it to participants
+    Publish {
+        #[command(flatten)]
+        source: Source,
+        /// The attention checks have been reviewed: do not ask
+        #[arg(long)]
+        yes: bool,
+    },
+    /// List the stored studies
+    List,
+    /// Print a stored study as a file to edit and publish again
+    Show { name: String },
+    /// Show each cohort's link and progress
+    Status { name: String },
+    /// Let nobody new start; those under way can finish
+    Pause { name: String },
+    /// Open a paused or closed study again
+    Resume { name: String },
+    /// Take no more answers
+    Close { name: String },
+    /// Store an unpublished copy of a study, without its participants
+    Duplicate { name: String, new_name: String },
+    /// Make a personal link for everyone in a file, and print all the cohort's links as CSV
+    Invite {
+        name: String,
+        /// Emails or other ids: one on each line, or a column of a table
+        file: Option<PathBuf>,
+        #[arg(long)]
+        cohort: String,
+    },
+    /// Print who is to be paid
+    Payments {
+        name: String,
+        #[arg(long)]
+        cohort: String,
+        #[arg(long, value_enum, default_value = "all")]
+        list: payments::List,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A study's TOML file, or the name of a stored study
+    #[arg(value_name = "FILE_OR_NAME")]
+    study: PathBuf,
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    match command {
+        Command::Create { name, runs, out } => create(store, global, &name, &runs, out).await,
+        Command::Check(source) => reviewing::check(store, global, &source.draft(store).await?).await,
+        Command::Preview { source, out } => {
+            reviewing::preview(store, global, &source.draft(store).await?, out).await
+        }
+        Command::Publish { source, yes } => {
+            reviewing::publish(store, global, &source.draft(store).await?, yes).await
+        }
+        Command::List => status::list(store, global).await,
+        Command::Status { name } => status::show(store, global, &name).await,
+        Command::Show { name } => {
+            let definition = store.read().await?.study(&name).await?.draft.definition;
+            let toml = definition.to_toml()?;
+            global.print(&definition, || toml)
+        }
+        Command::Pause { name } => set_state(store, global, &name, State::Paused).await,
+        Command::Resume { name } => set_state(store, global, &name, State::Open).await,
+        Command::Close { name } => set_state(store, global, &name, State::Closed).await,
+        Command::Duplicate { name, new_name } => {
+            drafting::duplicate(store, &name, &new_name, Timestamp::now()).await?;
+            let next =
+                format!("Stored {new_name}. To edit it: tacit study show {new_name} > {new_name}.toml");
+            global.print(&json!({ "study": new_name }), || next)
+        }
+        Command::Invite { name, file, cohort } => {
+            invite(store, global, &name, &cohort, file.as_deref()).await
+        }
+        Command::Payments { name, cohort, list } => {
+            let study = store.read().await?.study(&name).await?;
+            let payments = payments::of_cohort(store, study.id, &cohort).await?;
+            if global.json {
+                output::json(&payments)
+            } else {
+                output::bytes(&payments::write(&payments, list)?)
+            }
+        }
+    }
+}
+
+impl Source {
+    async fn draft(&self, store: &Store) -> Result<Draft> {
+        match self.study.to_str().filter(|name| !self.study.is_file() && !name.contains(['.', '/'])) {
+            Some(name) => Ok(store.read().await?.study(name).await?.draft),
+            None => drafting::read(&self.study),
+        }
+    }
+}
+
+async fn create(
+    store: &Store,
+    global: &Global,
+    name: &str,
+    runs: &[String],
+    out: Option<PathBuf>,
+) -> Result<()> {
+    let text = drafting::starter_file(name, runs)?;
+    for run in runs {
+        store.read().await?.run(run).await?;
+    }
+    let path = out.unwrap_or_else(|| format!("{name}.toml").into());
+    if path.exists() {
+        return Err(Error::Invalid(format!(
+            "{} already exists. Edit it, or name another file with --out.",
+            path.display()
+        )));
+    }
+    std::fs::write(&path, text).map_err(Error::at(&path))?;
+    let file = path.display();
+    global.print(&json!({ "file": path }), || {
+        format!("Wrote {file}. Edit its title and consent, then: tacit study publish {file}")
+    })
+}
+
+async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> Result<()> {
+    publishing::set_state(store, name, state).await?;
+    global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
+}
+
+async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: Option<&Path>) -> Result<()> {
+    let study = store.read().await?.study(name).await?;
+    if let Some(file) = file {
+        let bytes = tabular::read_file(file)?;
+        let invited =
+            invitations::invite(store, study.id, cohort, &file.display().to_string(), &bytes).await?;
+        invited.notes.iter().for_each(|note| output::note(note));
+        output::note(&format!("{} invited; {} had a link already.", invited.added, invited.already_invited));
+    }
+    let site = global.site(None)?;
+    let links = invitations::links(store, study.id, cohort, |token| site.join_link(token)).await?;
+    if global.json { output::json(&links) } else { output::bytes(&invitations::to_csv(&links)?) }
+}

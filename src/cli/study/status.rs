@@ -1,0 +1,109 @@
+//! The stored studies, and how their fieldwork is going.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::cli::{Global, output};
+use crate::definition::Entry;
+use crate::error::Result;
+use crate::observations::CohortKind;
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::dashboard::{self, CohortProgress, Tally};
+
+pub async fn list(store: &Store, global: &Global) -> Result<()> {
+    let studies = store.read().await?.studies().await?;
+    let about = |study: &Study| {
+        let definition = &study.draft.definition;
+        json!({ "study": study.name, "state": study.state, "version": study.version, "title": definition.title, "runs": definition.runs })
+    };
+    let row = |study: &Study| {
+        let definition = &study.draft.definition;
+        vec![
+            study.name.clone(),
+            study.state.as_str().to_owned(),
+            study.version.to_string(),
+            definition.runs.join(", "),
+            definition.title.clone(),
+        ]
+    };
+    global.print(&studies.iter().map(about).collect::<Vec<Value>>(), || match studies.as_slice() {
+        [] => "No studies yet. Start one with: tacit study create NAME --run RUN".to_owned(),
+        studies => output::table(&["Study", "State", "Version", "Runs", "Title"], studies.iter().map(row)),
+    })
+}
+
+pub async fn show(store: &Store, global: &Global, name: &str) -> Result<()> {
+    let study = store.read().await?.study(name).await?;
+    let cohorts = dashboard::progress(store, &study, Timestamp::now()).await?;
+    let links = links(store, global, &study).await?;
+    let value = json!({ "study": name, "state": study.state, "version": study.version, "links": links, "cohorts": cohorts });
+    global.print(&value, || {
+        let cohorts: String =
+            cohorts.iter().map(|progress| cohort(progress, links.get(&progress.cohort.name))).collect();
+        format!("{name}: {}, version {}\n{cohorts}", study.state.as_str(), study.version)
+    })
+}
+
+/// By cohort, for those that people enter by one shared link.
+pub async fn links(store: &Store, global: &Global, study: &Study) -> Result<BTreeMap<String, String>> {
+    let site = global.site(None)?;
+    let mut cohorts = store.read().await?.cohorts(study.id).await?;
+    cohorts.retain(|cohort| {
+        cohort.settings.kind == CohortKind::People && cohort.settings.entry != Entry::Invitation
+    });
+    Ok(cohorts
+        .iter()
+        .map(|cohort| (cohort.settings.name.clone(), site.cohort_link(&cohort.link, &cohort.settings)))
+        .collect())
+}
+
+fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
+    let settings = &progress.cohort;
+    let about = match (settings.kind, link) {
+        (CohortKind::People, Some(link)) => link.as_str(),
+        (CohortKind::People, None) => "by invitation",
+        _ => "simulated participants",
+    };
+    let quota = settings.quota.map(|quota| format!(", quota {quota}")).unwrap_or_default();
+    let header = [
+        "Form",
+        "Started",
+        "Active",
+        "Timed out",
+        "Finished",
+        "Included",
+        "Excluded",
+        "Withdrawn",
+        "Median minutes",
+    ];
+    let rows =
+        progress.forms.iter().map(|form| row(&form.form, &form.tally)).chain([row("all", &progress.total)]);
+    let mut text = format!("\nCohort {}{quota}: {about}\n{}", settings.name, output::table(&header, rows));
+    for dropout in &progress.dropouts {
+        text += &format!("{} stopped at: {}\n", dropout.people, dropout.page);
+    }
+    for check in &progress.doubtful_checks {
+        text += &format!(
+            "Doubtful check {} {}: failed by {} of the {} who passed all others\n",
+            check.item, check.triplet, check.failed, check.careful
+        );
+    }
+    text
+}
+
+fn row(name: &str, tally: &Tally) -> Vec<String> {
+    let counts = [
+        tally.started,
+        tally.active,
+        tally.timed_out,
+        tally.finished,
+        tally.included,
+        tally.excluded,
+        tally.withdrawn,
+    ];
+    let minutes = tally.median_minutes.map(|minutes| format!("{minutes:.1}")).unwrap_or_default();
+    [name.to_owned()].into_iter().chain(counts.map(|count| count.to_string())).chain([minutes]).collect()
+}

@@ -1,0 +1,87 @@
+//! One person's go at one form, and how it stands for analysis and for payment.
+
+use jiff::Timestamp;
+
+use crate::definition::Cohort;
+use crate::form::Extra;
+use crate::observations::Standing;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sitting {
+    pub id: i64,
+    pub cohort: i64,
+    pub form: i64,
+    /// The secret part of the participant's own link.
+    pub token: String,
+    /// Names the participant in exports and reports.
+    pub pseudonym: String,
+    /// A digest of the consent text that was agreed to.
+    pub consent_version: String,
+    /// Fixed at the start, so that a change to the cohort moves nobody's pages.
+    pub extras: Vec<Extra>,
+    /// The completion code, unless the cohort has one for everyone.
+    pub own_code: String,
+    pub started_at: Timestamp,
+    pub last_seen_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub withdrawn_at: Option<Timestamp>,
+    /// The first page that is not yet answered.
+    pub page: usize,
+    pub failed_checks: u32,
+    /// The ids of those checks. Unlike their number, they are erased on withdrawal.
+    pub failed_questions: Vec<String>,
+    pub review: Review,
+}
+
+/// What the organiser decided. `None` leaves it to the cohort's rule.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Review {
+    pub include: Option<bool>,
+    /// For `include`.
+    pub reason: String,
+    pub approve: Option<bool>,
+    pub bonus: Option<f64>,
+}
+
+impl Sitting {
+    pub fn standing(&self, cohort: &Cohort) -> Standing {
+        let reason = || self.review.reason.clone();
+        match self.review.include {
+            _ if self.withdrawn_at.is_some() => Standing::Withdrawn,
+            Some(false) => Standing::ExcludedByOrganiser { reason: reason() },
+            _ if self.finished_at.is_none() => Standing::Unfinished,
+            Some(true) => Standing::IncludedByOrganiser { reason: reason() },
+            None if cohort.excludes(self.failed_checks) => Standing::FailedChecks,
+            None => Standing::Included,
+        }
+    }
+
+    /// Whether the sitting counts towards the quota. One that timed out may still come back and finish.
+    pub fn holds_place(&self, cohort: &Cohort, now: Timestamp) -> bool {
+        match self.standing(cohort) {
+            Standing::Unfinished => self.last_seen_at > cohort.idle_since(now),
+            standing => standing.is_included(),
+        }
+    }
+
+    /// Payment is for work done, so neither exclusion from analysis nor withdrawal changes it.
+    pub fn is_approved(&self, cohort: &Cohort) -> bool {
+        self.review.approve.unwrap_or(self.finished_at.is_some() && !cohort.withholds(self.failed_checks))
+    }
+
+    pub fn bonus(&self, cohort: &Cohort) -> Option<f64> {
+        let usual = cohort.bonus.filter(|_| self.is_approved(cohort));
+        self.review.bonus.or(usual).filter(|&bonus| bonus > 0.0)
+    }
+
+    /// `None` until the sitting is finished.
+    pub fn completion_code<'a>(&'a self, cohort: &'a Cohort) -> Option<&'a str> {
+        self.finished_at?;
+        let failed = cohort.failed_checks_code.as_deref().filter(|_| !self.is_approved(cohort));
+        Some(failed.or(cohort.completion_code.as_deref()).unwrap_or(&self.own_code))
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        self.finished_at.map(|finished| finished.duration_since(self.started_at).as_secs_f64())
+    }
+}

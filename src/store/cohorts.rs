@@ -1,0 +1,115 @@
+//! Cohorts, and the places that their sittings hold.
+
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, searchable, studies, to_json};
+use crate::definition::{Cohort, State};
+use crate::error::{Error, Result};
+use crate::names;
+
+#[derive(Clone, Debug)]
+pub struct StoredCohort {
+    pub id: i64,
+    /// The secret part of its address.
+    pub link: String,
+    pub settings: Cohort,
+    pub study: i64,
+    pub study_state: State,
+    pub study_version: i64,
+}
+
+/// The places held on one form, in any of its versions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Places {
+    pub form: String,
+    /// By finished sittings that count, and by those under way.
+    pub held: i64,
+    pub finished: i64,
+}
+
+macro_rules! cohorts {
+    ($rest:literal) => {
+        concat!(
+            "SELECT cohorts.id, link, settings, study_id, state, version
+            FROM cohorts JOIN studies ON studies.id = study_id ",
+            $rest
+        )
+    };
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn cohorts(&mut self, study: i64) -> Result<Vec<StoredCohort>> {
+        let select = sqlx::query(cohorts!("WHERE study_id = $1 ORDER BY cohorts.id")).bind(study);
+        select.fetch_all(self.connection()).await?.iter().map(cohort).collect()
+    }
+
+    pub async fn cohort(&mut self, id: i64) -> Result<StoredCohort> {
+        cohort(&sqlx::query(cohorts!("WHERE cohorts.id = $1")).bind(id).fetch_one(self.connection()).await?)
+    }
+
+    pub async fn cohort_named(&mut self, study: i64, name: &str) -> Result<StoredCohort> {
+        let cohorts = self.cohorts(study).await?;
+        cohorts.iter().find(|cohort| cohort.settings.name == name).cloned().ok_or_else(|| {
+            let nearest = names::nearest(name, cohorts.iter().map(|cohort| &cohort.settings.name));
+            Error::NotFound(format!("the study has no cohort called `{name}`.{nearest}"))
+        })
+    }
+
+    pub async fn cohort_by_link(&mut self, link: &str) -> Result<Option<StoredCohort>> {
+        let select = sqlx::query(cohorts!("WHERE link = $1")).bind(searchable(link));
+        select.fetch_optional(self.connection()).await?.as_ref().map(cohort).transpose()
+    }
+
+    /// Adds the cohort with `link`, or changes its settings and keeps the link it has.
+    pub async fn save_cohort(&mut self, study: i64, settings: &Cohort, link: &str) -> Result<()> {
+        let upsert = "INSERT INTO cohorts (study_id, name, link, settings) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (study_id, name) DO UPDATE SET settings = excluded.settings";
+        let query = sqlx::query(upsert).bind(study).bind(&settings.name).bind(link).bind(to_json(settings)?);
+        query.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn delete_cohort(&mut self, id: i64) -> Result<()> {
+        sqlx::query("DELETE FROM cohorts WHERE id = $1").bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Whether anyone has started in the cohort or been invited to it.
+    pub async fn cohort_is_used(&mut self, id: i64) -> Result<bool> {
+        let select = "SELECT id FROM sittings WHERE cohort_id = $1
+            UNION ALL SELECT id FROM invitations WHERE cohort_id = $1 LIMIT 1";
+        Ok(sqlx::query(select).bind(id).fetch_optional(self.connection()).await?.is_some())
+    }
+
+    /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
+    /// `Sitting::holds_place`.
+    pub async fn places(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<Vec<Places>> {
+        let select = "SELECT forms.name, COUNT(*), COUNT(finished_at)
+            FROM sittings JOIN forms ON forms.id = form_id
+            WHERE cohort_id = $1 AND withdrawn_at IS NULL AND COALESCE(include, 1) = 1
+                AND CASE WHEN finished_at IS NULL THEN last_seen_at > $2
+                    ELSE include IS NOT NULL OR $3 = 0 OR failed_checks < $3 END
+            GROUP BY forms.name";
+        let rows: Vec<(String, i64, i64)> = sqlx::query_as(select)
+            .bind(cohort.id)
+            .bind(cohort.settings.idle_since(now).as_millisecond())
+            .bind(i64::from(cohort.settings.exclude_after))
+            .fetch_all(self.connection())
+            .await?;
+        Ok(rows.into_iter().map(|(form, held, finished)| Places { form, held, finished }).collect())
+    }
+}
+
+fn cohort(row: &AnyRow) -> Result<StoredCohort> {
+    Ok(StoredCohort {
+        id: row.try_get("id")?,
+        link: row.try_get("link")?,
+        settings: from_json(&row.try_get::<String, _>("settings")?)?,
+        study: row.try_get("study_id")?,
+        study_state: studies::state(&row.try_get::<String, _>("state")?)?,
+        study_version: row.try_get("version")?,
+    })
+}

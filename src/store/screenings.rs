@@ -1,0 +1,65 @@
+//! Verdicts on what of each free-text answer may be published.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Db, from_json, to_json};
+use crate::digest;
+use crate::error::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Release,
+    Withhold,
+    /// Release this text in its place.
+    Redact(String),
+}
+
+/// A study's verdicts.
+pub struct Screenings(HashMap<(i64, String), (String, Verdict)>);
+
+impl Screenings {
+    /// `None` if the answer was never screened, or has changed since.
+    pub fn verdict(&self, sitting: i64, question: &str, text: &str) -> Option<&Verdict> {
+        let (screened, verdict) = self.0.get(&(sitting, question.to_owned()))?;
+        (*screened == digest::of(text)).then_some(verdict)
+    }
+}
+
+impl Db {
+    pub async fn screenings(&mut self, study: i64) -> Result<Screenings> {
+        let select = "SELECT sitting_id, question, digest, verdict FROM screenings
+            JOIN sittings ON sittings.id = sitting_id JOIN cohorts ON cohorts.id = cohort_id WHERE study_id = $1";
+        let rows: Vec<(i64, String, String, String)> =
+            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
+        let entries = rows.into_iter().map(|(sitting, question, digest, verdict)| {
+            Ok(((sitting, question), (digest, from_json(&verdict)?)))
+        });
+        entries.collect::<Result<_>>().map(Screenings)
+    }
+
+    pub async fn save_screening(
+        &mut self,
+        sitting: i64,
+        question: &str,
+        text: &str,
+        verdict: &Verdict,
+    ) -> Result<()> {
+        let upsert = "INSERT INTO screenings (sitting_id, question, digest, verdict) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (sitting_id, question) DO UPDATE SET digest = excluded.digest, verdict = excluded.verdict";
+        let query =
+            sqlx::query(upsert).bind(sitting).bind(question).bind(digest::of(text)).bind(to_json(verdict)?);
+        query.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn delete_screenings(&mut self, sitting: i64) -> Result<()> {
+        sqlx::query("DELETE FROM screenings WHERE sitting_id = $1")
+            .bind(sitting)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! Sittings and their answer sheets.
+
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, searchable, time, to_json};
+use crate::error::{Error, Result};
+use crate::form::Sheet;
+use crate::sitting::{Review, Sitting};
+
+/// How many sheets [`Db::sheets_after`] gives at a time.
+const BATCH: i64 = 500;
+
+macro_rules! with_sheets {
+    ($rest:literal) => {
+        concat!("SELECT sittings.*, sheet FROM sittings JOIN sheets ON sitting_id = sittings.id ", $rest)
+    };
+}
+
+impl Db {
+    /// Stores a sitting that has just begun, whatever its `id`, and gives its real one.
+    pub async fn insert_sitting(&mut self, sitting: &Sitting, entry_key: &str) -> Result<i64> {
+        let insert = "INSERT INTO sittings (cohort_id, form_id, token, entry_key, pseudonym, consent_version,
+                extras, own_code, started_at, last_seen_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9) RETURNING id";
+        let id = sqlx::query_scalar(insert)
+            .bind(sitting.cohort)
+            .bind(sitting.form)
+            .bind(&sitting.token)
+            .bind(entry_key)
+            .bind(&sitting.pseudonym)
+            .bind(&sitting.consent_version)
+            .bind(to_json(&sitting.extras)?)
+            .bind(&sitting.own_code)
+            .bind(sitting.started_at.as_millisecond())
+            .fetch_one(self.connection())
+            .await?;
+        let insert = sqlx::query("INSERT INTO sheets (sitting_id, sheet) VALUES ($1, $2)");
+        insert.bind(id).bind(to_json(&Sheet::default())?).execute(self.connection()).await?;
+        Ok(id)
+    }
+
+    pub async fn sitting_by_token(&mut self, token: &str) -> Result<Option<(Sitting, Sheet)>> {
+        let select = sqlx::query(with_sheets!("WHERE token = $1")).bind(searchable(token));
+        select.fetch_optional(self.connection()).await?.as_ref().map(with_sheet).transpose()
+    }
+
+    pub async fn sitting_by_entry_key(&mut self, entry_key: &str) -> Result<Option<Sitting>> {
+        let select = sqlx::query("SELECT * FROM sittings WHERE entry_key = $1").bind(searchable(entry_key));
+        select.fetch_optional(self.connection()).await?.as_ref().map(sitting).transpose()
+    }
+
+    pub async fn sitting_by_pseudonym(&mut self, study: i64, pseudonym: &str) -> Result<(Sitting, Sheet)> {
+        let select = with_sheets!(
+            "WHERE pseudonym = $1 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $2)"
+        );
+        let row = sqlx::query(select)
+            .bind(searchable(pseudonym))
+            .bind(study)
+            .fetch_optional(self.connection())
+            .await?;
+        let missing =
+            || format!("the study has no participant `{pseudonym}`. `tacit sitting list` shows them.");
+        with_sheet(&row.ok_or_else(|| Error::NotFound(missing()))?)
+    }
+
+    /// Makes other writers to the sitting wait for this transaction.
+    pub async fn lock_sitting(&mut self, token: &str) -> Result<()> {
+        // SQLite's one writer has the whole file already.
+        if self.backend == super::Backend::Postgres {
+            let lock = sqlx::query("SELECT id FROM sittings WHERE token = $1 FOR NO KEY UPDATE");
+            lock.bind(searchable(token)).execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub async fn sittings(&mut self, cohort: i64) -> Result<Vec<Sitting>> {
+        let select = sqlx::query("SELECT * FROM sittings WHERE cohort_id = $1 ORDER BY id").bind(cohort);
+        select.fetch_all(self.connection()).await?.iter().map(sitting).collect()
+    }
+
+    /// The cohort's next few sittings after the one with id `after`; none at the end.
+    pub async fn sheets_after(&mut self, cohort: i64, after: i64) -> Result<Vec<(Sitting, Sheet)>> {
+        let select = with_sheets!("WHERE cohort_id = $1 AND sittings.id > $2 ORDER BY sittings.id LIMIT $3");
+        let rows =
+            sqlx::query(select).bind(cohort).bind(after).bind(BATCH).fetch_all(self.connection()).await?;
+        rows.iter().map(with_sheet).collect()
+    }
+
+    /// Stores all that a participant's own actions change.
+    pub async fn save_sitting(&mut self, sitting: &Sitting, sheet: &Sheet) -> Result<()> {
+        let update = "UPDATE sittings SET last_seen_at = $1, finished_at = $2, withdrawn_at = $3, page = $4,
+            failed_checks = $5, failed_questions = $6 WHERE id = $7";
+        sqlx::query(update)
+            .bind(sitting.last_seen_at.as_millisecond())
+            .bind(sitting.finished_at.map(Timestamp::as_millisecond))
+            .bind(sitting.withdrawn_at.map(Timestamp::as_millisecond))
+            .bind(sitting.page as i64)
+            .bind(i64::from(sitting.failed_checks))
+            .bind(to_json(&sitting.failed_questions)?)
+            .bind(sitting.id)
+            .execute(self.connection())
+            .await?;
+        let update = sqlx::query("UPDATE sheets SET sheet = $1 WHERE sitting_id = $2");
+        update.bind(to_json(sheet)?).bind(sitting.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn save_review(&mut self, sitting: i64, review: &Review) -> Result<()> {
+        sqlx::query("UPDATE sittings SET include = $1, reason = $2, approve = $3, bonus = $4 WHERE id = $5")
+            .bind(review.include.map(i64::from))
+            .bind(to_json(&review.reason)?)
+            .bind(review.approve.map(i64::from))
+            .bind(review.bonus)
+            .bind(sitting)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}
+
+fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
+    Ok((sitting(row)?, from_json(row.try_get("sheet")?)?))
+}
+
+fn sitting(row: &AnyRow) -> Result<Sitting> {
+    let number = |column| row.try_get::<i64, _>(column);
+    let optional = |column| row.try_get::<Option<i64>, _>(column);
+    Ok(Sitting {
+        id: number("id")?,
+        cohort: number("cohort_id")?,
+        form: number("form_id")?,
+        token: row.try_get("token")?,
+        pseudonym: row.try_get("pseudonym")?,
+        consent_version: row.try_get("consent_version")?,
+        extras: from_json(row.try_get("extras")?)?,
+        own_code: row.try_get("own_code")?,
+        started_at: time(number("started_at")?)?,
+        last_seen_at: time(number("last_seen_at")?)?,
+        finished_at: optional("finished_at")?.map(time).transpose()?,
+        withdrawn_at: optional("withdrawn_at")?.map(time).transpose()?,
+        page: number("page")? as usize,
+        failed_checks: number("failed_checks")? as u32,
+        failed_questions: from_json(row.try_get("failed_questions")?)?,
+        review: Review {
+            include: optional("include")?.map(|flag| flag == 1),
+            reason: from_json(row.try_get("reason")?)?,
+            approve: optional("approve")?.map(|flag| flag == 1),
+            bonus: row.try_get("bonus")?,
+        },
+    })
+}

@@ -1,0 +1,133 @@
+//! Studies and their publications.
+
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, searchable, time, to_json};
+use crate::definition::{Draft, State};
+use crate::error::{Error, Result};
+use crate::names;
+
+#[derive(Clone, Debug)]
+pub struct Study {
+    pub id: i64,
+    pub name: String,
+    pub state: State,
+    pub draft: Draft,
+    /// The current publication; 0 before the first.
+    pub version: i64,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Publication {
+    pub version: i64,
+    pub digest: String,
+    pub draft: Draft,
+    pub published_at: Timestamp,
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn studies(&mut self) -> Result<Vec<Study>> {
+        let rows = sqlx::query("SELECT * FROM studies ORDER BY id").fetch_all(self.connection()).await?;
+        rows.iter().map(study).collect()
+    }
+
+    pub async fn find_study(&mut self, name: &str) -> Result<Option<Study>> {
+        let select = sqlx::query("SELECT * FROM studies WHERE name = $1").bind(searchable(name));
+        select.fetch_optional(self.connection()).await?.as_ref().map(study).transpose()
+    }
+
+    pub async fn study(&mut self, name: &str) -> Result<Study> {
+        if let Some(study) = self.find_study(name).await? {
+            return Ok(study);
+        }
+        let remedy = match self.studies().await?.as_slice() {
+            [] => " Publish one with `tacit study publish FILE`.".to_owned(),
+            studies => names::nearest(name, studies.iter().map(|study| &study.name)),
+        };
+        Err(Error::NotFound(format!("no study is called `{name}`.{remedy}")))
+    }
+
+    /// Makes other writers to the study wait for this transaction, and gives its state and version.
+    pub async fn lock_study(&mut self, study: i64) -> Result<(State, i64)> {
+        let lock =
+            sqlx::query_as("UPDATE studies SET version = version WHERE id = $1 RETURNING state, version");
+        let (text, version): (String, i64) = lock.bind(study).fetch_one(self.connection()).await?;
+        Ok((state(&text)?, version))
+    }
+
+    /// The new study's id, or `None` if the name is taken.
+    pub async fn insert_study(&mut self, draft: &Draft, now: Timestamp) -> Result<Option<i64>> {
+        let insert = "INSERT INTO studies (name, state, draft, created_at) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (name) DO NOTHING RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(&draft.definition.name).bind(State::Draft.as_str());
+        Ok(query.bind(to_json(draft)?).bind(now.as_millisecond()).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn set_draft(&mut self, study: i64, draft: &Draft) -> Result<()> {
+        let update = sqlx::query("UPDATE studies SET draft = $1 WHERE id = $2");
+        update.bind(to_json(draft)?).bind(study).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_state(&mut self, study: i64, state: State) -> Result<()> {
+        let update = sqlx::query("UPDATE studies SET state = $1 WHERE id = $2");
+        update.bind(state.as_str()).bind(study).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Stores the publication and makes it the current one.
+    pub async fn insert_publication(&mut self, study: i64, publication: &Publication) -> Result<()> {
+        let insert = "INSERT INTO publications (study_id, version, digest, consent, draft, published_at)
+            VALUES ($1, $2, $3, $4, $5, $6)";
+        sqlx::query(insert)
+            .bind(study)
+            .bind(publication.version)
+            .bind(&publication.digest)
+            .bind(to_json(&publication.draft.definition.consent)?)
+            .bind(to_json(&publication.draft)?)
+            .bind(publication.published_at.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        let update = sqlx::query("UPDATE studies SET version = $1 WHERE id = $2");
+        update.bind(publication.version).bind(study).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub async fn publications(&mut self, study: i64) -> Result<Vec<Publication>> {
+        let select = "SELECT version, digest, draft, published_at FROM publications WHERE study_id = $1 ORDER BY version";
+        let rows: Vec<(i64, String, String, i64)> =
+            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
+        let publication = |(version, digest, draft, at): (i64, String, String, i64)| {
+            Ok(Publication { version, digest, draft: from_json(&draft)?, published_at: time(at)? })
+        };
+        rows.into_iter().map(publication).collect()
+    }
+
+    /// The consent text of one publication.
+    pub async fn consent(&mut self, study: i64, version: i64) -> Result<String> {
+        let select =
+            sqlx::query_scalar("SELECT consent FROM publications WHERE study_id = $1 AND version = $2");
+        let consent: String = select.bind(study).bind(version).fetch_one(self.connection()).await?;
+        from_json(&consent)
+    }
+}
+
+fn study(row: &AnyRow) -> Result<Study> {
+    Ok(Study {
+        id: row.try_get("id")?,
+        name: row.try_get("name")?,
+        state: state(&row.try_get::<String, _>("state")?)?,
+        draft: from_json(&row.try_get::<String, _>("draft")?)?,
+        version: row.try_get("version")?,
+        created_at: time(row.try_get("created_at")?)?,
+    })
+}
+
+pub(super) fn state(text: &str) -> Result<State> {
+    State::parse(text).ok_or_else(|| Error::Internal(format!("a study has the unknown state `{text}`")))
+}

@@ -1,0 +1,21 @@
+//! A study's life: drafted, published, entered, answered, reviewed and exported.
+
+pub mod answering;
+pub mod dashboard;
+pub mod demo;
+pub mod drafting;
+pub mod entry;
+pub mod export;
+pub mod inspection;
+pub mod invitations;
+pub mod observing;
+pub mod payments;
+pub mod publishing;
+pub mod recruitment;
+pub mod review;
+pub mod screening;
+mod sheets;
+pub mod simulation;
+#[cfg(test)]
+mod tests;
+pub mod wording;

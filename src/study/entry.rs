@@ -1,0 +1,203 @@
+//! From a link to a sitting: who may start, and on which form.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::recruitment;
+use crate::definition::{Entry, State};
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::sitting::{Review, Sitting};
+use crate::store::cohorts::{Places, StoredCohort};
+use crate::store::forms::{FormEntry, PublishedForm};
+use crate::store::recruits::Recruit;
+use crate::store::{Db, Store};
+use crate::{digest, secret};
+
+/// What a cohort's link or a personal invitation leads to.
+pub struct Door {
+    pub cohort: StoredCohort,
+    /// Markdown.
+    pub consent: String,
+    /// It sets the wording of the pages before a form is assigned, and the time that they promise.
+    pub longest_form: Arc<PublishedForm>,
+    /// Whose personal link this is.
+    pub invited: Option<Recruit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Admission {
+    /// To this sitting's token.
+    Admitted(String),
+    /// May start once they consent.
+    Welcome,
+    Refused(Refusal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Full,
+    NotOpen,
+    Closed,
+    NeedsInvitation,
+    AlreadyStarted,
+}
+
+pub async fn door(store: &Store, link: &str) -> Result<Door> {
+    let unknown =
+        || Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned());
+    let mut db = store.read().await?;
+    let (cohort, invited) = match db.cohort_by_link(link).await? {
+        Some(cohort) => (cohort, None),
+        None => {
+            let invitation = db.invitation(link).await?.ok_or_else(unknown)?;
+            let invited = recruitment::recruit(Entry::Invitation, &invitation.recruitment_id, Some(link));
+            (db.cohort(invitation.cohort).await?, invited)
+        }
+    };
+    if cohort.settings.kind != CohortKind::People {
+        return Err(unknown());
+    }
+    let forms = current_forms(&mut db, cohort.study, cohort.study_version).await?;
+    let Some(longest) = forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
+    else {
+        return Err(Error::NotFound("This study has not opened yet. Please try again later.".to_owned()));
+    };
+    let consent = db.consent(cohort.study, cohort.study_version).await?;
+    Ok(Door { consent, longest_form: db.form(longest.id).await?, cohort, invited })
+}
+
+/// What opening the link leads to. Changes nothing, so a mail scanner takes no place.
+pub async fn look(
+    store: &Store,
+    door: &Door,
+    recruit: Option<&Recruit>,
+    now: Timestamp,
+) -> Result<Admission> {
+    let mut db = store.read().await?;
+    match returning(&mut db, door, recruit).await? {
+        // Their browser may still have the entry key, which comes with the consent form.
+        Some(Err(_)) if door.invited.is_none() => return Ok(Admission::Welcome),
+        Some(outcome) => return Ok(outcome.map_or_else(Admission::Refused, Admission::Admitted)),
+        None => {}
+    }
+    let places =
+        if door.cohort.settings.quota.is_some() { db.places(&door.cohort, now).await? } else { Vec::new() };
+    Ok(refusal(door, door.cohort.study_state, &places, now).map_or(Admission::Welcome, Admission::Refused))
+}
+
+/// Starts a sitting for someone who has consented, and gives its token. The same `entry_key` leads to the same sitting again.
+pub async fn enter(
+    store: &Store,
+    door: &Door,
+    recruit: Option<&Recruit>,
+    entry_key: &str,
+    now: Timestamp,
+) -> Result<Result<String, Refusal>> {
+    let cohort = &door.cohort;
+    // Two people who send one copy of the consent page with different ids stay two people.
+    let entry_key =
+        digest::of(&format!("{} {entry_key} {}", cohort.id, recruit.map_or("", |recruit| &recruit.person)));
+    let mut db = store.write().await?;
+    let (state, _) = db.lock_study(cohort.study).await?;
+    if let Some(sitting) = db.sitting_by_entry_key(&entry_key).await? {
+        return Ok(Ok(sitting.token));
+    }
+    if let Some(outcome) = returning(&mut db, door, recruit).await? {
+        return Ok(outcome);
+    }
+    let places = db.places(cohort, now).await?;
+    if let Some(refusal) = refusal(door, state, &places, now) {
+        return Ok(Err(refusal));
+    }
+    let sitting = begin(&mut db, cohort, &places, door.consent_version(), &entry_key, now).await?;
+    if let Some(recruit) = recruit {
+        db.insert_recruit(cohort.study, sitting.id, recruit).await?;
+    }
+    db.commit().await?;
+    Ok(Ok(sitting.token))
+}
+
+/// Stores a new sitting on the form that has the fewest places held. The study must be locked.
+pub(super) async fn begin(
+    db: &mut Db,
+    cohort: &StoredCohort,
+    places: &[Places],
+    consent_version: String,
+    entry_key: &str,
+    now: Timestamp,
+) -> Result<Sitting> {
+    let forms = current_forms(db, cohort.study, cohort.study_version).await?;
+    let load =
+        |form: &&FormEntry| places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished));
+    let form = forms
+        .iter()
+        .min_by_key(load)
+        .ok_or_else(|| Error::invalid("the study is not published. Publish it first."))?;
+    let mut sitting = Sitting {
+        id: 0,
+        cohort: cohort.id,
+        form: form.id,
+        token: secret::token()?,
+        pseudonym: format!("p-{}", secret::letters(10)?),
+        consent_version,
+        extras: cohort.settings.extras(),
+        own_code: secret::letters(8)?.to_uppercase(),
+        started_at: now,
+        last_seen_at: now,
+        finished_at: None,
+        withdrawn_at: None,
+        page: 0,
+        failed_checks: 0,
+        failed_questions: Vec::new(),
+        review: Review::default(),
+    };
+    sitting.id = db.insert_sitting(&sitting, entry_key).await?;
+    Ok(sitting)
+}
+
+impl Door {
+    pub fn consent_version(&self) -> String {
+        consent_version(&self.consent)
+    }
+}
+
+pub fn consent_version(consent: &str) -> String {
+    digest::of(consent).chars().take(12).collect()
+}
+
+async fn current_forms(db: &mut Db, study: i64, version: i64) -> Result<Vec<FormEntry>> {
+    let mut forms = db.forms(study).await?;
+    forms.retain(|form| form.version == version);
+    Ok(forms)
+}
+
+/// `None` unless the person already has a sitting, in any cohort of the study.
+async fn returning(
+    db: &mut Db,
+    door: &Door,
+    recruit: Option<&Recruit>,
+) -> Result<Option<Result<String, Refusal>>> {
+    let Some(recruit) = recruit else { return Ok(None) };
+    Ok(db.sitting_of_person(door.cohort.study, &recruit.person).await?.map(|(token, proof)| {
+        let proven = proof.is_some() && proof == recruit.proof;
+        if proven { Ok(token) } else { Err(Refusal::AlreadyStarted) }
+    }))
+}
+
+fn refusal(door: &Door, state: State, places: &[Places], now: Timestamp) -> Option<Refusal> {
+    let cohort = &door.cohort.settings;
+    let held: i64 = places.iter().map(|places| places.held).sum();
+    if state == State::Closed || cohort.closes.is_some_and(|closes| closes.end() <= now) {
+        Some(Refusal::Closed)
+    } else if state != State::Open || cohort.opens.is_some_and(|opens| now < opens.start()) {
+        Some(Refusal::NotOpen)
+    } else if cohort.entry == Entry::Invitation && door.invited.is_none() {
+        Some(Refusal::NeedsInvitation)
+    } else if cohort.quota.is_some_and(|quota| held >= i64::from(quota)) {
+        Some(Refusal::Full)
+    } else {
+        None
+    }
+}

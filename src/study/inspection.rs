@@ -1,0 +1,192 @@
+//! Sittings as an organiser looks at them.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::sheets::{self, Answered};
+use crate::error::Result;
+use crate::form::Input;
+use crate::observations::{CohortKind, Standing};
+use crate::store::Store;
+
+/// Finishing in less than this share of the form's estimate is flagged.
+const FAST_SHARE: f64 = 0.3;
+/// Fewer rows than this can well share one answer.
+const STRAIGHT_LINE_ROWS: usize = 8;
+
+/// Whether the viewer may know who the participants are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identities {
+    Shown,
+    Hidden,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SittingSummary {
+    pub participant: String,
+    pub recruitment_id: Option<String>,
+    pub cohort: String,
+    pub simulated: bool,
+    pub form: String,
+    pub version: i64,
+    pub consent_version: String,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub holds_place: bool,
+    pub started_at: Timestamp,
+    pub minutes: Option<f64>,
+    /// The page that an unfinished sitting is on.
+    pub at: Option<String>,
+    pub failed_checks: u32,
+    pub flags: Vec<Flag>,
+    pub approved: bool,
+    pub bonus: Option<f64>,
+}
+
+/// A reason to look at a sitting. No flag excludes anyone or withholds their pay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flag {
+    Fast,
+    StraightLining,
+    Pasted,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SittingDetail {
+    #[serde(flatten)]
+    pub summary: SittingSummary,
+    /// The secret part of the participant's own link, for one who has lost it.
+    #[serde(skip)]
+    pub token: Option<String>,
+    #[serde(skip)]
+    pub review: crate::sitting::Review,
+    pub answers: Vec<GivenAnswer>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GivenAnswer {
+    pub measure: String,
+    pub item: String,
+    pub context: Option<String>,
+    pub text: String,
+    pub answer: String,
+    pub model_answer: Option<String>,
+    pub failed_check: bool,
+}
+
+/// The sittings of the cohorts called `cohorts`, or with none of all.
+pub async fn list(
+    store: &Store,
+    study: i64,
+    cohorts: &[String],
+    identities: Identities,
+    now: Timestamp,
+) -> Result<Vec<SittingSummary>> {
+    let cohorts = sheets::cohorts(store, study, cohorts, |_| true).await?;
+    let mut ids = match identities {
+        Identities::Shown => store.read().await?.recruitment_ids(study).await?,
+        Identities::Hidden => Default::default(),
+    };
+    let mut summaries = Vec::new();
+    sheets::each(store, &cohorts, |answered| {
+        summaries.push(summary(&answered, ids.remove(&answered.sitting.id), now));
+        Ok(())
+    })
+    .await?;
+    Ok(summaries)
+}
+
+pub async fn inspect(
+    store: &Store,
+    study: i64,
+    pseudonym: &str,
+    identities: Identities,
+    now: Timestamp,
+) -> Result<SittingDetail> {
+    let mut db = store.read().await?;
+    let (sitting, sheet) = db.sitting_by_pseudonym(study, pseudonym).await?;
+    let (cohort, form) = (db.cohort(sitting.cohort).await?, db.form(sitting.form).await?);
+    let shown = identities == Identities::Shown;
+    let recruitment_id = db.recruitment_id(sitting.id).await?.filter(|_| shown);
+    let answered = Answered { cohort: &cohort, sitting: &sitting, sheet: &sheet, form: &form };
+    let route = answered.route();
+    let answers = form.key.read(&route).filter_map(|reading| {
+        let subject = reading.subject;
+        Some(GivenAnswer {
+            measure: subject.measure.clone(),
+            item: subject.item.clone(),
+            context: form.key.context_of(subject).map(|context| context.text.clone()),
+            text: subject.text.clone(),
+            answer: reading.answer.given()?.to_owned(),
+            model_answer: subject.expected.clone(),
+            failed_check: reading.is_failed_check(),
+        })
+    });
+    Ok(SittingDetail {
+        summary: summary(&answered, recruitment_id, now),
+        token: shown.then(|| sitting.token.clone()),
+        review: sitting.review.clone(),
+        answers: answers.collect(),
+    })
+}
+
+fn summary(answered: &Answered<'_>, recruitment_id: Option<String>, now: Timestamp) -> SittingSummary {
+    let (sitting, cohort, form) = (answered.sitting, &answered.cohort.settings, answered.form);
+    SittingSummary {
+        participant: sitting.pseudonym.clone(),
+        recruitment_id,
+        cohort: cohort.name.clone(),
+        simulated: cohort.kind == CohortKind::Simulated,
+        form: form.name.clone(),
+        version: form.version,
+        consent_version: sitting.consent_version.clone(),
+        standing: sitting.standing(cohort),
+        holds_place: sitting.holds_place(cohort, now),
+        started_at: sitting.started_at,
+        minutes: sitting.seconds().map(|seconds| seconds / 60.0),
+        at: sitting.finished_at.is_none().then(|| form.form.page_name(sitting.page)),
+        failed_checks: sitting.failed_checks,
+        flags: flags(answered),
+        approved: sitting.is_approved(cohort),
+        bonus: sitting.bonus(cohort),
+    }
+}
+
+fn flags(answered: &Answered<'_>) -> Vec<Flag> {
+    let estimate = answered.form.form.estimated_seconds(&answered.sitting.extras);
+    let raised = [
+        (Flag::Fast, answered.sitting.seconds().is_some_and(|seconds| seconds < FAST_SHARE * estimate)),
+        (Flag::StraightLining, straight_lined(answered)),
+        (Flag::Pasted, answered.sheet.has_pasted_text()),
+    ];
+    raised.into_iter().filter_map(|(flag, raised)| raised.then_some(flag)).collect()
+}
+
+/// Whether every row of every grid in some section got the same answer.
+fn straight_lined(answered: &Answered<'_>) -> bool {
+    let (form, route) = (&answered.form.form, answered.route());
+    (0..form.sections.len()).any(|section| {
+        let blocks = form.pages.iter().filter(|page| page.section == section).flat_map(|page| &page.blocks);
+        let rows = blocks
+            .filter(|block| matches!(block.input, Input::Choice { .. }))
+            .flat_map(|block| &block.questions);
+        let answers: Vec<&str> = rows
+            .filter(|question| question.row.is_some())
+            .filter_map(|question| route.given(&question.id))
+            .collect();
+        answers.len() >= STRAIGHT_LINE_ROWS && answers.iter().collect::<HashSet<_>>().len() == 1
+    })
+}
+
+impl Flag {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::StraightLining => "straight-lining",
+            Self::Pasted => "pasted text",
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Personal links, one for each person on a list.
+
+use serde::Serialize;
+
+use super::recruitment::{self, MAX_ID_CHARS};
+use crate::definition::Entry;
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::recruits::Invitation;
+use crate::tabular::write::{Cell, Format, Writer};
+use crate::{secret, tabular};
+
+const MAX_PEOPLE: usize = 50_000;
+const COLUMNS: [&str; 6] = ["email", "e-mail", "email address", "id", "participant", "name"];
+
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Invited {
+    pub added: usize,
+    /// They keep the link they have.
+    pub already_invited: usize,
+    pub notes: Vec<String>,
+}
+
+/// Invites everyone in a file of emails or other ids, or nobody if a line is wrong. Tacit sends no mail.
+pub async fn invite(
+    store: &Store,
+    study: i64,
+    cohort: &str,
+    file_name: &str,
+    bytes: &[u8],
+) -> Result<Invited> {
+    let people = tabular::column::read(file_name, bytes, &COLUMNS)?;
+    if people.value.len() > MAX_PEOPLE {
+        return Err(Error::Invalid(format!("{file_name} lists over {MAX_PEOPLE} people. Split it.")));
+    }
+    let mut db = store.write().await?;
+    db.lock_study(study).await?;
+    let stored = db.cohort_named(study, cohort).await?;
+    if stored.settings.entry != Entry::Invitation {
+        return Err(Error::Invalid(format!(
+            "the cohort `{cohort}` is not by invitation. Change its entry first."
+        )));
+    }
+    let mut invited = Invited { notes: people.notes, ..Invited::default() };
+    for (line, id) in people.value {
+        let recruit = recruitment::recruit(Entry::Invitation, &id, None).ok_or_else(|| {
+            Error::Invalid(format!(
+                "{file_name}, line {line}: an id is one line of up to {MAX_ID_CHARS} characters."
+            ))
+        })?;
+        let invitation =
+            Invitation { cohort: stored.id, token: secret::token()?, recruitment_id: recruit.id };
+        let is_new = db.insert_invitation(&invitation, &recruit.person).await?;
+        *(if is_new { &mut invited.added } else { &mut invited.already_invited }) += 1;
+    }
+    db.commit().await?;
+    Ok(invited)
+}
+
+#[derive(Debug, Serialize)]
+pub struct PersonalLink {
+    pub id: String,
+    pub link: String,
+}
+
+/// Everyone invited, with the `address` of their token.
+pub async fn links(
+    store: &Store,
+    study: i64,
+    cohort: &str,
+    address: impl Fn(&str) -> String,
+) -> Result<Vec<PersonalLink>> {
+    let mut db = store.read().await?;
+    let cohort = db.cohort_named(study, cohort).await?;
+    let link = |invitation: Invitation| PersonalLink {
+        link: address(&invitation.token),
+        id: invitation.recruitment_id,
+    };
+    Ok(db.invitations(cohort.id).await?.into_iter().map(link).collect())
+}
+
+/// For a mail merge.
+pub fn to_csv(links: &[PersonalLink]) -> Result<Vec<u8>> {
+    let mut writer = Writer::new(Format::Csv, Vec::new(), &["id", "link"])?;
+    for PersonalLink { id, link } in links {
+        writer.row(&[Cell::Text(id), Cell::Text(link)])?;
+    }
+    writer.finish()
+}

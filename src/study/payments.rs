@@ -1,0 +1,98 @@
+//! Who is to be paid, in the forms that Prolific's bulk tools take.
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::store::Store;
+use crate::tabular::write::{Cell, Format, Writer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum List {
+    /// One id a line
+    Approvals,
+    /// `id,amount` on each line
+    Bonuses,
+    /// A CSV of everyone who started, with their code, time and standing
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Payment {
+    /// The recruitment id, or in an open cohort the sitting's own completion code.
+    pub id: String,
+    pub participant: String,
+    pub completion_code: Option<String>,
+    pub minutes: Option<f64>,
+    pub failed_checks: u32,
+    pub included: bool,
+    pub approved: bool,
+    pub bonus: Option<f64>,
+}
+
+pub async fn of_cohort(store: &Store, study: i64, cohort: &str) -> Result<Vec<Payment>> {
+    let mut db = store.read().await?;
+    let cohort = db.cohort_named(study, cohort).await?;
+    let settings = &cohort.settings;
+    if settings.kind != CohortKind::People {
+        return Err(Error::Invalid(format!(
+            "`{}` is not a cohort of people, so nobody is paid.",
+            settings.name
+        )));
+    }
+    let mut ids = db.recruitment_ids(study).await?;
+    let payments = db.sittings(cohort.id).await?.into_iter().map(|sitting| Payment {
+        id: ids.remove(&sitting.id).unwrap_or_else(|| sitting.own_code.clone()),
+        completion_code: sitting.completion_code(settings).map(str::to_owned),
+        minutes: sitting.seconds().map(|seconds| (seconds / 6.0).round() / 10.0),
+        failed_checks: sitting.failed_checks,
+        included: sitting.standing(settings).is_included(),
+        approved: sitting.is_approved(settings),
+        bonus: sitting.bonus(settings),
+        participant: sitting.pseudonym,
+    });
+    Ok(payments.collect())
+}
+
+pub fn write(payments: &[Payment], list: List) -> Result<Vec<u8>> {
+    let line = |payment: &Payment| match list {
+        List::Bonuses => payment.bonus.map(|bonus| format!("{},{bonus:.2}\n", pasteable(&payment.id))),
+        _ => payment.approved.then(|| format!("{}\n", pasteable(&payment.id))),
+    };
+    match list {
+        List::Approvals | List::Bonuses => {
+            Ok(payments.iter().filter_map(line).collect::<String>().into_bytes())
+        }
+        List::All => table(payments),
+    }
+}
+
+/// A typed id must not smuggle in a second column or a formula.
+fn pasteable(id: &str) -> String {
+    let guard = if id.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    if id.contains([',', '"']) {
+        format!("\"{guard}{}\"", id.replace('"', "\"\""))
+    } else {
+        format!("{guard}{id}")
+    }
+}
+
+fn table(payments: &[Payment]) -> Result<Vec<u8>> {
+    let header =
+        ["id", "participant", "completion_code", "minutes", "failed_checks", "included", "approved", "bonus"];
+    let mut writer = Writer::new(Format::Csv, Vec::new(), &header)?;
+    for payment in payments {
+        writer.row(&[
+            Cell::Text(&payment.id),
+            Cell::Text(&payment.participant),
+            payment.completion_code.as_deref().map_or(Cell::Empty, Cell::Text),
+            payment.minutes.map_or(Cell::Empty, Cell::Number),
+            Cell::Integer(payment.failed_checks.into()),
+            Cell::Boolean(payment.included),
+            Cell::Boolean(payment.approved),
+            payment.bonus.map_or(Cell::Empty, Cell::Number),
+        ])?;
+    }
+    writer.finish()
+}

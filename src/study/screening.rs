@@ -1,0 +1,75 @@
+//! Free text is published only once someone has read it and said that it may be.
+
+use serde::Serialize;
+
+use super::sheets;
+use crate::error::{Error, Result};
+use crate::form::{MAX_TEXT_CHARS, Route};
+use crate::observations::CohortKind;
+use crate::personal_details::{self, Concern};
+use crate::store::Store;
+use crate::store::screenings::Verdict;
+
+#[derive(Debug, Serialize)]
+pub struct FreeText {
+    /// `PARTICIPANT/QUESTION`.
+    pub id: String,
+    pub measure: String,
+    pub text: String,
+    pub concerns: Vec<Concern>,
+    pub verdict: Option<Verdict>,
+}
+
+/// Every free-text answer that a person gave, those not yet screened first, and of those the worrying first.
+pub async fn list(store: &Store, study: i64) -> Result<Vec<FreeText>> {
+    let cohorts =
+        sheets::cohorts(store, study, &[], |cohort| cohort.settings.kind == CohortKind::People).await?;
+    let screenings = store.read().await?.screenings(study).await?;
+    let mut texts = Vec::new();
+    sheets::each(store, &cohorts, |answered| {
+        let (key, route) = (&answered.form.key, answered.route());
+        for reading in key.read(&route).filter(|reading| key.is_free_text(reading.subject)) {
+            let Some(text) = reading.answer.given() else { continue };
+            let stimulus = key.context_of(reading.subject).map_or("", |context| &context.text);
+            texts.push(FreeText {
+                id: format!("{}/{}", answered.sitting.pseudonym, reading.question),
+                measure: reading.subject.measure.clone(),
+                text: text.to_owned(),
+                concerns: personal_details::find(text, stimulus),
+                verdict: screenings.verdict(answered.sitting.id, reading.question, text).cloned(),
+            });
+        }
+        Ok(())
+    })
+    .await?;
+    texts.sort_by_key(|text| (text.verdict.is_some(), text.concerns.is_empty()));
+    Ok(texts)
+}
+
+/// Stores all the verdicts, each on the answer with that id, or none.
+pub async fn decide(store: &Store, study: i64, verdicts: &[(String, Verdict)]) -> Result<()> {
+    let mut db = store.write().await?;
+    db.lock_study(study).await?;
+    for (id, verdict) in verdicts {
+        if matches!(verdict, Verdict::Redact(text) if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS)
+        {
+            return Err(Error::Invalid(format!(
+                "{id}: a redacted text has 1 to {MAX_TEXT_CHARS} characters. To release nothing, withhold it."
+            )));
+        }
+        let (pseudonym, question) = id.split_once('/').unwrap_or((id, ""));
+        let token = db.sitting_by_pseudonym(study, pseudonym).await?.0.token;
+        // A withdrawal at this moment must not leave a redacted copy behind.
+        db.lock_sitting(&token).await?;
+        let (sitting, sheet) = db.sitting_by_pseudonym(study, pseudonym).await?;
+        let form = db.form(sitting.form).await?;
+        let is_free_text =
+            form.key.subjects.get(question).is_some_and(|subject| form.key.is_free_text(subject));
+        let text = Route::new(&form.form, &sheet, &sitting.extras).given(question).filter(|_| is_free_text);
+        let text = text.ok_or_else(|| {
+            Error::NotFound(format!("`{id}` is no free-text answer. `tacit screen` lists them."))
+        })?;
+        db.save_screening(sitting.id, question, text, verdict).await?;
+    }
+    db.commit().await
+}

@@ -1,0 +1,59 @@
+//! What a visitor sees when a request fails, and what is logged.
+
+use actix_web::body::{BoxBody, MessageBody};
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::middleware::Next;
+use actix_web::{HttpResponse, ResponseError, web};
+
+use super::Server;
+use crate::error::{Error, Result};
+
+const OUR_FAULT: &str =
+    "The fault is ours, and nothing that was saved is lost. Please try again in a moment.";
+
+impl ResponseError for Error {
+    fn status_code(&self) -> StatusCode {
+        match self {
+            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Database(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::File { .. } | Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+}
+
+pub async fn not_found() -> Result<HttpResponse> {
+    Err(Error::NotFound("There is no page at this address. Check that you have the whole link.".to_owned()))
+}
+
+/// Turns every error, ours or the framework's, into a page.
+pub async fn render(
+    server: web::Data<Server>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody + 'static>,
+) -> actix_web::Result<ServiceResponse<BoxBody>> {
+    let response = next.call(request).await?;
+    let (status, Some(error)) = (response.status(), response.response().error()) else {
+        return Ok(response.map_into_boxed_body());
+    };
+    let (title, message) = match status {
+        _ if status.is_server_error() => {
+            log(response.request(), error);
+            ("Something went wrong", OUR_FAULT.to_owned())
+        }
+        StatusCode::NOT_FOUND => ("Not found", error.to_string()),
+        _ => ("That did not work", error.to_string()),
+    };
+    let page = server.templates.page(
+        status,
+        "failure.html",
+        &serde_json::json!({ "title": title, "message": message }),
+    )?;
+    Ok(response.into_response(page))
+}
+
+/// Logs the route's pattern alone: the address holds a sitting's key, and its query a recruitment id.
+pub fn log(request: &actix_web::HttpRequest, error: &dyn std::fmt::Display) {
+    tracing::error!("{} {}: {error}", request.method(), request.match_pattern().unwrap_or_default());
+}

@@ -1,0 +1,105 @@
+//! The fields of a posted form or a query string.
+
+use std::collections::BTreeMap;
+
+use actix_web::dev::Payload;
+use actix_web::error::ErrorPayloadTooLarge;
+use actix_web::{FromRequest, HttpRequest, web};
+use futures_util::future::LocalBoxFuture;
+
+use crate::error::{Error, Result};
+
+/// Room for several full text boxes in any script.
+const MAX_BODY_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Default)]
+pub struct Fields(pub BTreeMap<String, String>);
+
+impl Fields {
+    /// Refuses a field that comes twice with different values, and text that is not Unicode.
+    pub fn parse(encoded: &[u8]) -> Result<Self> {
+        let mut fields = BTreeMap::new();
+        for pair in encoded.split(|&byte| byte == b'&').filter(|pair| !pair.is_empty()) {
+            let mut halves = pair.splitn(2, |&byte| byte == b'=').map(decode);
+            let name = halves.next().flatten().ok_or_else(|| broken("a field's name"))?;
+            let value = halves.next().unwrap_or(Some(String::new())).ok_or_else(|| broken(&name))?;
+            // Browsers send every line end as CR LF, whatever was typed.
+            let value = value.replace("\r\n", "\n");
+            if *fields.entry(name.clone()).or_insert_with(|| value.clone()) != value {
+                return Err(Error::Invalid(format!(
+                    "The page sent two values for {name}. Go back, reload it and send it again."
+                )));
+            }
+        }
+        Ok(Self(fields))
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        self.0.remove(name)
+    }
+
+    /// Recruitment services and people differ on the case of a parameter's name.
+    pub fn get_any_case(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+impl FromRequest for Fields {
+    type Error = actix_web::Error;
+    type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let payload = web::Payload::from_request(request, payload);
+        Box::pin(async move {
+            let too_large = |_| {
+                ErrorPayloadTooLarge(
+                    "That is over the limit of 1 MiB for a page. Go back and shorten the text.",
+                )
+            };
+            let body = payload.await?.to_bytes_limited(MAX_BODY_BYTES).await.map_err(too_large)??;
+            Ok(Self::parse(&body)?)
+        })
+    }
+}
+
+fn decode(mut encoded: &[u8]) -> Option<String> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(encoded.len());
+    while let [first, rest @ ..] = encoded {
+        let escaped = match (first, rest) {
+            (b'%', [high, low, after @ ..]) => {
+                digit(high).zip(digit(low)).map(|(high, low)| ((high * 16 + low) as u8, after))
+            }
+            _ => None,
+        };
+        let (byte, after) = escaped.unwrap_or((if *first == b'+' { b' ' } else { *first }, rest));
+        bytes.push(byte);
+        encoded = after;
+    }
+    String::from_utf8(bytes).ok()
+}
+
+fn broken(place: &str) -> Error {
+    Error::Invalid(format!("The text in {place} is not valid Unicode. Go back and type it again."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_decoded_as_browsers_encode_them() {
+        let fields = Fields::parse(
+            b"q1=Zo%C3%AB+%F0%9F%8D%B5%0D%0A100%25&empty&odd=5%&q1=Zo%C3%AB+%F0%9F%8D%B5%0A100%25",
+        )
+        .unwrap();
+        let expected = [("empty", ""), ("odd", "5%"), ("q1", "Zoë 🍵\n100%")];
+        assert_eq!(fields.0, expected.map(|(name, value)| (name.to_owned(), value.to_owned())).into());
+    }
+
+    #[test]
+    fn broken_unicode_and_two_values_are_refused_with_the_field() {
+        assert!(Fields::parse(b"q7=caf%E9").unwrap_err().to_string().contains("q7 is not valid Unicode"));
+        assert!(Fields::parse(b"q7=factual&q7=wrong").unwrap_err().to_string().contains("two values for q7"));
+    }
+}

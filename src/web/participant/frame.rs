@@ -1,0 +1,90 @@
+//! What surrounds the content of every participant's page.
+
+use std::collections::BTreeMap;
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::form::Voice;
+use crate::study::wording;
+use crate::web::Server;
+
+#[derive(Serialize)]
+pub struct Frame<'a> {
+    title: &'a str,
+    language: &'a str,
+    direction: &'static str,
+    example: bool,
+    contact: Option<String>,
+    /// The wording, by key.
+    say: BTreeMap<&'a str, &'a str>,
+    pub preview: bool,
+    /// The address of the page to withdraw on, once there is something to withdraw.
+    pub withdraw: Option<String>,
+}
+
+/// A page that only tells something.
+#[derive(Default, Serialize)]
+pub struct Notice<'a> {
+    /// The key of its text. That of its title ends in `_title`.
+    pub key: &'a str,
+    pub completion_code: Option<&'a str>,
+    /// A code for someone who did not take part, which must not pass for a completion code.
+    pub other_code: Option<&'a str>,
+    /// The address of the recruitment service, and the key of the link's label.
+    pub onward: Option<(String, &'static str)>,
+}
+
+#[derive(Serialize)]
+pub struct Framed<'a, T> {
+    #[serde(flatten)]
+    frame: &'a Frame<'a>,
+    page: T,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(voice: &'a Voice) -> Result<Self> {
+        let wording = wording::built_in()?.iter().chain(&voice.wording);
+        let mut frame = Self {
+            title: &voice.title,
+            language: &voice.language,
+            direction: if voice.right_to_left { "rtl" } else { "ltr" },
+            example: voice.example,
+            contact: None,
+            say: wording.map(|(key, text)| (key.as_str(), text.as_str())).collect(),
+            preview: false,
+            withdraw: None,
+        };
+        frame.contact =
+            (!voice.contact.trim().is_empty()).then(|| frame.fill("contact", &[("contact", &voice.contact)]));
+        Ok(frame)
+    }
+
+    pub fn say(&self, key: &str) -> &'a str {
+        self.say.get(key).copied().unwrap_or_default()
+    }
+
+    /// The wording for `key`, with each `{name}` replaced by its value.
+    pub fn fill(&self, key: &str, values: &[(&str, &dyn ToString)]) -> String {
+        let fill = |text: String, (name, value): &(&str, &dyn ToString)| {
+            text.replace(&format!("{{{name}}}"), &value.to_string())
+        };
+        values.iter().fold(self.say(key).to_owned(), fill)
+    }
+
+    pub fn around<T>(&'a self, page: T) -> Framed<'a, T> {
+        Framed { frame: self, page }
+    }
+
+    pub fn respond(
+        &self,
+        server: &Server,
+        status: StatusCode,
+        template: &str,
+        page: impl Serialize,
+    ) -> Result<HttpResponse> {
+        server.templates.page(status, &format!("participant/{template}.html"), &self.around(page))
+    }
+}

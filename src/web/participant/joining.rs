@@ -1,0 +1,155 @@
+//! The consent page, and the pages of those who go no further.
+
+use actix_web::http::StatusCode;
+use actix_web::{HttpRequest, HttpResponse, web};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::frame::{Frame, Notice};
+use crate::definition::Entry;
+use crate::error::{Error, Result};
+use crate::secret;
+use crate::store::recruits::Recruit;
+use crate::study::entry::{self, Admission, Door, Refusal};
+use crate::study::recruitment;
+use crate::web::Server;
+use crate::web::fields::Fields;
+use crate::web::templates::{markdown, see_other};
+
+#[derive(Default, Serialize)]
+pub(super) struct ConsentView {
+    text: String,
+    version: String,
+    duration: String,
+    entry_key: String,
+    /// The key of the label of the box for a recruitment id, if one must be typed.
+    id_label: Option<&'static str>,
+    id: String,
+    id_is_wrong: bool,
+    /// The text changed while the page was open.
+    changed: bool,
+}
+
+pub async fn consent(
+    server: web::Data<Server>,
+    link: web::Path<String>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
+    let door = entry::door(&server.store, &link).await?;
+    let recruit = recruit_from_link(&door, &request)?;
+    let admission = entry::look(&server.store, &door, recruit.as_ref(), Timestamp::now()).await?;
+    match admission {
+        Admission::Welcome => consent_page(&server, &door, recruit.as_ref(), StatusCode::OK, |_| {}),
+        Admission::Admitted(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
+        Admission::Refused(refusal) => turn_away(&server, &door, refusal, StatusCode::OK),
+    }
+}
+
+pub async fn enter(
+    server: web::Data<Server>,
+    link: web::Path<String>,
+    request: HttpRequest,
+    mut fields: Fields,
+) -> Result<HttpResponse> {
+    let door = entry::door(&server.store, &link).await?;
+    let entry_key = fields.take("entry_key").filter(|key| secret::is_token(key));
+    let entry_key = match (fields.take("consent").as_deref(), entry_key) {
+        (Some("yes"), Some(entry_key)) => entry_key,
+        (Some("no"), _) => return Ok(see_other(&server.site.path(&format!("/join/{link}/declined")))),
+        _ => return Err(Error::invalid("Open the study's link again, and press one of its two buttons.")),
+    };
+    let (from_link, typed) = (recruit_from_link(&door, &request)?, fields.take("id").unwrap_or_default());
+    let recruit = from_link.clone().or_else(|| {
+        id_label(&door).and_then(|_| recruitment::recruit(door.cohort.settings.entry, &typed, None))
+    });
+    let id_is_wrong = recruit.is_none() && id_label(&door).is_some();
+    let changed = fields.take("version") != Some(door.consent_version());
+    if id_is_wrong || changed {
+        let status = if changed { StatusCode::CONFLICT } else { StatusCode::UNPROCESSABLE_ENTITY };
+        return consent_page(&server, &door, from_link.as_ref(), status, |view| {
+            (view.id_is_wrong, view.changed, view.entry_key) = (id_is_wrong, changed, entry_key);
+            view.id = from_link.as_ref().map_or(typed, |recruit| recruit.id.clone());
+        });
+    }
+    match entry::enter(&server.store, &door, recruit.as_ref(), &entry_key, Timestamp::now()).await? {
+        Ok(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
+        Err(refusal) => turn_away(&server, &door, refusal, StatusCode::CONFLICT),
+    }
+}
+
+pub async fn declined(server: web::Data<Server>, link: web::Path<String>) -> Result<HttpResponse> {
+    let door = entry::door(&server.store, &link).await?;
+    let cohort = &door.cohort.settings;
+    let other_code = cohort.no_consent_code.as_deref();
+    let onward = other_code
+        .filter(|_| cohort.entry == Entry::Prolific)
+        .map(|code| (recruitment::prolific_url(code), "return_prolific"));
+    let notice = Notice { key: "declined", other_code, onward, ..Notice::default() };
+    Frame::new(&door.longest_form.form.voice)?.respond(&server, StatusCode::OK, "notice", notice)
+}
+
+impl ConsentView {
+    pub(super) fn new(frame: &Frame<'_>, consent: &str, minutes: u32) -> Self {
+        let duration = frame.fill("duration", &[("minutes", &minutes)]);
+        Self {
+            text: markdown(consent),
+            version: entry::consent_version(consent),
+            duration,
+            ..Self::default()
+        }
+    }
+}
+
+fn consent_page(
+    server: &Server,
+    door: &Door,
+    recruit: Option<&Recruit>,
+    status: StatusCode,
+    adjust: impl FnOnce(&mut ConsentView),
+) -> Result<HttpResponse> {
+    let form = &door.longest_form.form;
+    let frame = Frame::new(&form.voice)?;
+    let mut view = ConsentView {
+        entry_key: secret::token()?,
+        id_label: id_label(door).filter(|_| recruit.is_none()),
+        id: recruit.map(|recruit| recruit.id.clone()).unwrap_or_default(),
+        ..ConsentView::new(&frame, &door.consent, form.estimated_minutes(&door.cohort.settings.extras()))
+    };
+    adjust(&mut view);
+    frame.respond(server, status, "consent", view)
+}
+
+fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode) -> Result<HttpResponse> {
+    let key = match refusal {
+        Refusal::Full => "full",
+        Refusal::NotOpen => "not_open",
+        Refusal::Closed => "closed",
+        Refusal::NeedsInvitation => "invitation",
+        Refusal::AlreadyStarted => "taken",
+    };
+    Frame::new(&door.longest_form.form.voice)?.respond(
+        server,
+        status,
+        "notice",
+        Notice { key, ..Notice::default() },
+    )
+}
+
+fn recruit_from_link(door: &Door, request: &HttpRequest) -> Result<Option<Recruit>> {
+    let cohort = &door.cohort.settings;
+    let Some(parameter) = recruitment::id_parameter(cohort).filter(|_| door.invited.is_none()) else {
+        return Ok(door.invited.clone());
+    };
+    let query = Fields::parse(request.query_string().as_bytes())?;
+    let proof = query.get_any_case(recruitment::PROLIFIC_SESSION);
+    Ok(query.get_any_case(parameter).and_then(|id| recruitment::recruit(cohort.entry, id, proof)))
+}
+
+fn id_label(door: &Door) -> Option<&'static str> {
+    match door.cohort.settings.entry {
+        Entry::Open | Entry::Invitation => None,
+        Entry::WorkerId => Some("worker_id"),
+        Entry::Prolific => Some("prolific_id"),
+        Entry::Sona => Some("sona_id"),
+    }
+}

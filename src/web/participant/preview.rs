@@ -1,0 +1,76 @@
+//! A form as participants would see it, with every follow-up shown and nothing saved.
+
+use serde::Serialize;
+
+use super::frame::Frame;
+use super::joining::ConsentView;
+use super::view::{Filling, PageView};
+use crate::assets;
+use crate::error::{Error, Result};
+use crate::form::{Extra, Form, Route, Sheet};
+use crate::web::Site;
+use crate::web::statics::Statics;
+use crate::web::templates::Templates;
+
+const EVERY_EXTRA: [Extra; 2] = [Extra::Practice, Extra::Demographics];
+
+#[derive(Serialize)]
+struct WholeForm<'a> {
+    style: String,
+    consent: ConsentView,
+    pages: Vec<PageView<'a>>,
+}
+
+/// The consent page and then every page, in one file that needs no server.
+pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
+    let frame = frame(form)?;
+    let view = WholeForm {
+        style: assets::TEMPLATES.text("static/base.css")?
+            + &assets::TEMPLATES.text("static/participant.css")?,
+        consent: ConsentView::new(&frame, consent, form.estimated_minutes(&[])),
+        pages: (0..form.pages.len()).map(|number| page(&frame, form, number)).collect::<Result<_>>()?,
+    };
+    let site: Site = "http://localhost".parse().map_err(Error::internal)?;
+    Templates::new(&site, &Statics::new()?)?.html("participant/whole_form.html", &frame.around(view))
+}
+
+/// Where the links of a preview that is served a page at a time lead.
+#[derive(Serialize)]
+pub struct Steps {
+    pub previous: Option<String>,
+    pub next: Option<String>,
+    /// Out of the preview.
+    pub exit: String,
+}
+
+/// One page of the form, or with `None` the consent page.
+pub fn one_page(
+    templates: &Templates,
+    consent: &str,
+    form: &Form,
+    number: Option<usize>,
+    steps: Steps,
+) -> Result<String> {
+    #[derive(Serialize)]
+    struct OnePage<'a> {
+        consent: Option<ConsentView>,
+        shown: Option<PageView<'a>>,
+        steps: Steps,
+    }
+    let frame = frame(form)?;
+    let consent = number.is_none().then(|| ConsentView::new(&frame, consent, form.estimated_minutes(&[])));
+    let shown = number.map(|number| page(&frame, form, number)).transpose()?;
+    templates.html("participant/preview.html", &frame.around(OnePage { consent, shown, steps }))
+}
+
+fn frame(form: &Form) -> Result<Frame<'_>> {
+    let mut frame = Frame::new(&form.voice)?;
+    frame.preview = true;
+    Ok(frame)
+}
+
+fn page<'a>(frame: &Frame<'a>, form: &'a Form, number: usize) -> Result<PageView<'a>> {
+    let blocks: Vec<_> = form.pages.get(number).iter().flat_map(|page| &page.blocks).collect();
+    let sheet = Sheet::default();
+    PageView::new(frame, form, &Route::new(form, &sheet, &EVERY_EXTRA), number, &blocks, Filling::default())
+}

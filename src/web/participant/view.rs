@@ -1,0 +1,206 @@
+//! One page of a form, laid out for its template. It is made from the form alone, never from its key.
+
+use serde::Serialize;
+
+use super::frame::Frame;
+use crate::error::{Error, Result};
+use crate::form::{
+    Answers, Block, Fault, Form, Input, MAX_TEXT_CHARS, Problem, Route, Stimulus, WorkedExample,
+};
+use crate::triplet;
+use crate::web::templates::markdown;
+
+/// More than anyone adds; it bounds the work that a pasted page of text causes.
+const MAX_UNDERSTOOD: usize = 50;
+
+#[derive(Serialize)]
+pub struct PageView<'a> {
+    pub action: String,
+    pub revision: u32,
+    /// Where to go on from a page that can no longer change.
+    pub resume: Option<String>,
+    pub can_go_back: bool,
+    pub closes_next: bool,
+    number: usize,
+    heading: &'a str,
+    place: String,
+    percent: usize,
+    is_introduction: bool,
+    instructions: String,
+    example: Option<&'a WorkedExample>,
+    context: Option<&'a str>,
+    blocks: Vec<BlockView<'a>>,
+    errors: Vec<ErrorView<'a>>,
+    warning: Option<&'a str>,
+    forward: &'a str,
+}
+
+/// What stands in a page's fields, and what is wrong with it.
+#[derive(Clone, Copy, Default)]
+pub struct Filling<'a> {
+    pub values: Option<&'a Answers>,
+    pub problems: &'a [Problem],
+    /// The key of a warning about the whole page.
+    pub warning: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct BlockView<'a> {
+    #[serde(flatten)]
+    block: &'a Block,
+    rows: Vec<RowView<'a>>,
+    none_field: Option<String>,
+    none_ticked: bool,
+}
+
+#[derive(Serialize)]
+struct RowView<'a> {
+    id: &'a str,
+    stimulus: Option<&'a Stimulus>,
+    value: &'a str,
+    error: Option<String>,
+    understood: Vec<Understood>,
+}
+
+#[derive(Serialize)]
+struct ErrorView<'a> {
+    question: Option<&'a str>,
+    /// Which question it is, in words.
+    about: String,
+    message: String,
+}
+
+#[derive(Serialize)]
+pub struct Understood {
+    raw: String,
+    triplet: Option<triplet::Triplet>,
+}
+
+impl<'a> Filling<'a> {
+    pub fn of(values: Option<&'a Answers>) -> Self {
+        Self { values, ..Self::default() }
+    }
+
+    fn value(self, name: &str) -> Option<&'a str> {
+        self.values?.get(name).map(String::as_str)
+    }
+}
+
+impl<'a> PageView<'a> {
+    pub fn new(
+        frame: &Frame<'a>,
+        form: &'a Form,
+        route: &Route<'_>,
+        number: usize,
+        blocks: &[&'a Block],
+        filling: Filling<'a>,
+    ) -> Result<Self> {
+        let page =
+            form.pages.get(number).ok_or_else(|| Error::NotFound("The form has no such page.".to_owned()))?;
+        let section =
+            form.sections.get(page.section).ok_or_else(|| Error::internal("a page has no section"))?;
+        let included =
+            |sections: std::ops::Range<usize>| sections.filter(|&section| route.includes(section)).count();
+        let part = frame.fill(
+            "part",
+            &[("number", &included(0..page.section + 1)), ("count", &included(0..form.sections.len()))],
+        );
+        let step = page.step.map(|(step, steps)| frame.fill("step", &[("number", &step), ("count", &steps)]));
+        let pages_before =
+            |end: usize| form.pages[..end].iter().filter(|page| route.includes(page.section)).count();
+        let forward = match (route.is_last(number), page.is_introduction()) {
+            (true, _) => "finish",
+            (false, true) => "start",
+            (false, false) => "continue",
+        };
+        Ok(Self {
+            action: String::new(),
+            revision: 0,
+            resume: None,
+            can_go_back: false,
+            closes_next: false,
+            number,
+            heading: &section.title,
+            place: step.map_or(part.clone(), |step| format!("{part} · {step}")),
+            percent: 100 * pages_before(number) / pages_before(form.pages.len()).max(1),
+            is_introduction: page.is_introduction(),
+            instructions: markdown(&section.instructions),
+            example: section.example.as_ref(),
+            context: page.context.as_deref(),
+            blocks: blocks.iter().map(|block| BlockView::new(frame, block, filling)).collect(),
+            errors: filling.problems.iter().map(|problem| ErrorView::new(frame, blocks, problem)).collect(),
+            warning: filling.warning.map(|key| frame.say(key)),
+            forward: frame.say(forward),
+        })
+    }
+}
+
+impl<'a> BlockView<'a> {
+    fn new(frame: &Frame<'_>, block: &'a Block, filling: Filling<'a>) -> Self {
+        let row = |question: &'a crate::form::Question| {
+            let value = filling.value(&question.id).unwrap_or_default();
+            let problem =
+                filling.problems.iter().find(|problem| problem.question.as_ref() == Some(&question.id));
+            RowView {
+                id: &question.id,
+                stimulus: question.row.as_ref(),
+                value,
+                error: problem.map(|problem| message(frame, problem.fault)),
+                understood: if block.input == Input::Triplets { understood(value) } else { Vec::new() },
+            }
+        };
+        let rows: Vec<RowView<'_>> = block.questions.iter().map(row).collect();
+        let none_field = block.none_field();
+        // A saved checklist has a code in every row, and a posted one has the box itself.
+        let all_kept = matches!(&block.input, Input::Checklist { unticked, .. } if rows.iter().all(|row| row.value == unticked));
+        let none_ticked = all_kept || none_field.as_ref().is_some_and(|name| filling.value(name).is_some());
+        Self { block, rows, none_field, none_ticked }
+    }
+}
+
+impl<'a> ErrorView<'a> {
+    fn new(frame: &Frame<'_>, blocks: &[&Block], problem: &'a Problem) -> Self {
+        let about = blocks.iter().find_map(|block| {
+            let question =
+                block.questions.iter().find(|question| problem.question.as_ref() == Some(&question.id))?;
+            let row = question.row.as_ref().filter(|_| block.none_field().is_none());
+            Some(row.map_or_else(|| block.prompt.clone(), in_words))
+        });
+        Self {
+            question: problem.question.as_deref(),
+            about: about.unwrap_or_default(),
+            message: message(frame, problem.fault),
+        }
+    }
+}
+
+pub fn understood(text: &str) -> Vec<Understood> {
+    let entries = triplet::read_lines(text).into_iter().take(MAX_UNDERSTOOD);
+    entries.map(|entry| Understood { raw: entry.raw, triplet: entry.triplet }).collect()
+}
+
+/// As the page typesets it, without the notation's brackets.
+fn in_words(stimulus: &Stimulus) -> String {
+    let Stimulus::Triplet(triplet) = stimulus else { return stimulus.to_string() };
+    let parts = triplet.levels().flat_map(|level| {
+        let object = match &level.object {
+            triplet::Object::Entity(name) => Some(name.as_str()),
+            triplet::Object::None | triplet::Object::Nested(_) => None,
+        };
+        [level.subject.as_str(), level.relation.as_str()].into_iter().chain(object)
+    });
+    parts.collect::<Vec<_>>().join(" ")
+}
+
+fn message(frame: &Frame<'_>, fault: Fault) -> String {
+    let key = match fault {
+        Fault::NotChosen => "error_not_chosen",
+        Fault::NotTicked => "error_not_ticked",
+        Fault::NotWritten => "error_not_written",
+        Fault::NotAnOption => "error_not_an_option",
+        Fault::TickedAndNone => "error_ticked_and_none",
+        Fault::TooLong => "error_too_long",
+        Fault::UnknownField => "error_unknown_field",
+    };
+    frame.fill(key, &[("limit", &MAX_TEXT_CHARS)])
+}

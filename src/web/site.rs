@@ -1,0 +1,80 @@
+//! The server's address as visitors see it, and the links that are handed out.
+
+use std::str::FromStr;
+
+use crate::definition::Cohort;
+use crate::study::recruitment;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// Such as `https://lab.example`.
+    origin: String,
+    /// Empty, or such as `/tacit`.
+    prefix: String,
+}
+
+impl Site {
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// `path`, which starts with a slash, for use within the site.
+    pub fn path(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{}{path}", self.origin, self.prefix)
+    }
+
+    /// The link to give to participants, or to the service that recruits them.
+    pub fn cohort_link(&self, link: &str, cohort: &Cohort) -> String {
+        self.join_link(link) + &recruitment::link_query(cohort)
+    }
+
+    pub fn join_link(&self, token: &str) -> String {
+        self.url(&format!("/join/{token}"))
+    }
+
+    pub fn sitting_link(&self, token: &str) -> String {
+        self.url(&format!("/s/{token}"))
+    }
+}
+
+impl FromStr for Site {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const REMEDY: &str = "write an address such as https://lab.example or https://lab.example/tacit";
+        let url = reqwest::Url::parse(text).map_err(|_| REMEDY)?;
+        let plain_path =
+            url.path().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte));
+        if !["http", "https"].contains(&url.scheme())
+            || url.query().is_some()
+            || !plain_path
+            || url.path().contains("//")
+        {
+            return Err(REMEDY);
+        }
+        Ok(Self {
+            origin: url.origin().ascii_serialization(),
+            prefix: url.path().trim_end_matches('/').to_owned(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_keep_a_path_prefix_with_or_without_its_last_slash() {
+        for written in ["https://Lab.example/tacit", "https://lab.example:443/tacit/"] {
+            assert_eq!(
+                written.parse::<Site>().unwrap().join_link("abc"),
+                "https://lab.example/tacit/join/abc"
+            );
+        }
+        assert!("lab.example".parse::<Site>().is_err());
+    }
+}

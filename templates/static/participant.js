@@ -1,0 +1,73 @@
+// Comforts for participants' pages. Each page works without any of them.
+
+import { answerByKeyboard } from "./keyboard.js";
+import { recall, remember } from "./memory.js";
+import { saveAsTheyGo } from "./saving.js";
+
+/**
+ * "None of these" and the rows of a checklist untick each other.
+ * @param {Event} event
+ */
+function keepNoneApart({ target }) {
+  if (!(target instanceof HTMLInputElement) || target.type !== "checkbox" || !target.checked) return;
+  const others = "none" in target.dataset ? "input:not([data-none])" : "input[data-none]";
+  for (const box of target.closest("fieldset")?.querySelectorAll(others) ?? []) {
+    if (box instanceof HTMLInputElement) box.checked = false;
+  }
+}
+
+/**
+ * An error is put away once its question is answered. It keeps its space, so that nothing moves under a finger.
+ * @param {Event} event
+ */
+function putErrorAway({ target }) {
+  if (target instanceof HTMLInputElement) target.closest("fieldset.has-error")?.classList.add("mended");
+}
+
+/**
+ * A guessable id does not reopen a sitting, but the entry key that began it does. Keeping the key under
+ * the id lets its owner back in from this browser, and nobody else who uses it.
+ * @param {HTMLFormElement} form
+ */
+function reuseEntryKey(form) {
+  form.addEventListener("submit", ({ submitter }) => {
+    const key = form.elements.namedItem("entry_key");
+    const id = String(new FormData(form).get("id") ?? form.dataset.entry).trim().toLowerCase();
+    if (!id || !(key instanceof HTMLInputElement) || submitter?.getAttribute("value") !== "yes") return;
+    const name = `entry ${location.pathname} ${id}`;
+    key.value = recall("localStorage", name) ?? key.value;
+    remember("localStorage", name, key.value);
+  });
+}
+
+/** @param {HTMLElement} button */
+function offerCopying(button) {
+  button.hidden = !navigator.clipboard;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(button.dataset.copy ?? "");
+    button.textContent = button.dataset.copied ?? "";
+  });
+}
+
+/** @param {HTMLElement} context */
+function reportHeight(context) {
+  const report = () => document.documentElement.style.setProperty("--context-height", `${context.offsetHeight}px`);
+  new ResizeObserver(report).observe(context);
+}
+
+// A page brought back from memory may be out of date, or somebody else's.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+document.addEventListener("change", keepNoneApart, { capture: true });
+document.addEventListener("change", putErrorAway);
+
+for (const element of document.querySelectorAll("form, [data-copy], .context")) {
+  if (element instanceof HTMLFormElement) {
+    if ("entry" in element.dataset) reuseEntryKey(element);
+    if ("page" in element.dataset) {
+      saveAsTheyGo(element);
+      answerByKeyboard(element);
+    }
+  } else if (element instanceof HTMLElement) {
+    (element.dataset.copy ? offerCopying : reportHeight)(element);
+  }
+}
