@@ -93,16 +93,6 @@ pub struct Usage {
     pub completion_tokens: u64,
 }
 
-impl Role {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::System => "system",
-            Self::User => "user",
-            Self::Assistant => "assistant",
-        }
-    }
-}
-
 impl Reply {
     /// The text without the model's thinking. Some servers leave out the opening tag.
     pub fn answer(&self) -> &str {

@@ -1,1 +1,117 @@
+//! A model for tests, whose replies are written beforehand.
 
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+
+use super::runs::carry_out;
+use super::{Name, Options, Plan, create, iie, iie_prompts};
+use crate::error::Result;
+use crate::extraction::{Context, Run};
+use crate::llm::{Model, ModelError, ModelSpec, Reply, Request};
+use crate::store::Store;
+
+type Answer = Box<dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync>;
+
+/// Unless told otherwise it finds one triplet, infers nothing, and keeps whatever it is asked about.
+pub struct Scripted {
+    rules: Vec<(&'static str, &'static str, Answer)>,
+    asked: Mutex<Vec<(String, Request)>>,
+}
+
+impl Scripted {
+    pub fn new() -> Self {
+        Self { rules: Vec::new(), asked: Mutex::default() }
+            .says("entities", "", "Zoë: person\nkite: object")
+            .says("explicit", "", "(Zoë, drops, kite) | dropped the kite")
+            .says("implicit", "", "none")
+            .says("duplicate", "", "new")
+            .says("challenge", "", "yes")
+            .says("challenge", "(kite, eats, Zoë)", "no: Kites do not eat.")
+            .says("correction", "", "none")
+            .says("premises", "", "1")
+            .says("inference", "", "fact")
+            .for_each_line("aspect", |_| "state")
+            .says("fabricate", "", "(kite, eats, Zoë)")
+    }
+
+    /// For questions of `step` that hold `cue`. Later rules come before earlier ones.
+    pub fn answers(
+        mut self,
+        step: &'static str,
+        cue: &'static str,
+        answer: impl Fn(&Request) -> Result<Reply, ModelError> + Send + Sync + 'static,
+    ) -> Self {
+        self.rules.push((step, cue, Box::new(answer)));
+        self
+    }
+
+    pub fn says(self, step: &'static str, cue: &'static str, text: &str) -> Self {
+        let reply = saying(text);
+        self.answers(step, cue, move |_| Ok(reply.clone()))
+    }
+
+    /// Answers each numbered line of a question.
+    pub fn for_each_line(self, step: &'static str, answer: fn(&str) -> &'static str) -> Self {
+        self.answers(step, "", move |request| {
+            let lines = question(request).lines().filter_map(|line| line.split_once(". "));
+            Ok(saying(
+                &lines.map(|(number, line)| format!("{number}. {}\n", answer(line))).collect::<String>(),
+            ))
+        })
+    }
+
+    /// The requests so far for `step`, or for every step if it is empty.
+    pub fn requests(&self, step: &str) -> Vec<Request> {
+        let asked = self.asked.lock().unwrap();
+        asked
+            .iter()
+            .filter(|(asked, _)| step.is_empty() || asked == step)
+            .map(|(_, request)| request.clone())
+            .collect()
+    }
+
+    /// Creates or continues the run `test` on `texts`.
+    pub async fn run(&self, store: &Store, texts: &[&str], options: Options) -> Result<Run> {
+        let summary = create(store, plan(Name::Chosen("test".into()), texts)).await?;
+        carry_out(store, &summary, self, options).await?;
+        let run = store.read().await?.finished_run("test").await?;
+        assert_eq!(run.check(), Ok(()), "what the pipeline makes can be imported");
+        Ok(run)
+    }
+}
+
+#[async_trait]
+impl Model for Scripted {
+    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+        let step = &request.messages[0].content;
+        self.asked.lock().unwrap().push((step.clone(), request.clone()));
+        let rule = self.rules.iter().rfind(|(name, cue, _)| name == step && question(request).contains(cue));
+        rule.unwrap_or_else(|| panic!("no rule for {step}: {}", question(request))).2(request)
+    }
+}
+
+/// Its prompts have the built-in questions, and the step's name for instructions.
+pub fn plan(name: Name, texts: &[&str]) -> Plan {
+    let mut sources = iie_prompts(None).unwrap().sources();
+    for (step, source) in &mut sources {
+        let question = &source.parse::<toml::Table>().unwrap()["question"];
+        *source = format!("instructions = \"{step}\"\nquestion = {question}");
+    }
+    let context =
+        |(id, text): (u32, &&str)| Context { id: id.to_string(), text: text.to_string(), tags: [].into() };
+    Plan {
+        name,
+        model: ModelSpec::OpenAi("scripted".into()),
+        prompts: super::prompts::Prompts::parse(iie::STEPS, &sources).unwrap(),
+        contexts: (1..).zip(texts).map(context).collect(),
+    }
+}
+
+pub fn saying(text: &str) -> Reply {
+    Reply { text: text.to_owned(), ..Reply::default() }
+}
+
+pub fn question(request: &Request) -> &str {
+    &request.messages.last().unwrap().content
+}

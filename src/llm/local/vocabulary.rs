@@ -45,7 +45,12 @@ impl Vocabulary {
     }
 
     pub fn open_turn(&self, role: Role, content: &str) -> Fallible<Vec<u32>> {
-        let text = self.tokenizer.encode(format!("{}\n{content}", role.name()), false)?;
+        let role = match role {
+            Role::System => "system",
+            Role::User => "user",
+            Role::Assistant => "assistant",
+        };
+        let text = self.tokenizer.encode(format!("{role}\n{content}"), false)?;
         Ok([&[self.turn_start], text.get_ids()].concat())
     }
 

@@ -3,7 +3,7 @@
 use super::{opening_word, plain, says_none, tidied};
 use crate::extraction::{Aspect, EntityKind, Named, Temporal};
 use crate::pipeline::asker::{Reading, Unreadable};
-use crate::triplet::{MAX_PART_CHARS, Triplet, TripletError, same_words};
+use crate::triplet::{MAX_PART_CHARS, Triplet, same_words};
 
 /// Far beyond what the pipeline keeps. It bounds the work spent on a reply that runs away.
 const MAX_ITEMS: usize = 500;
@@ -29,26 +29,17 @@ pub fn explicit(reply: &str) -> Reading<Vec<(Triplet, String)>> {
     let mut list = List::<(Triplet, String)>::default();
     for line in plain(reply).lines().map(without_bullet).filter(|line| !is_aside(line)).take(MAX_ITEMS) {
         let mut rest = line.trim_start_matches(['[', '`', ' ']);
-        if !rest.starts_with('(') {
-            // A remark may hold brackets, but a triplet that stands loose in it must not be lost.
-            if rest.matches(',').count() >= 2 && (rest.contains(['(', '|']) || !rest.ends_with('.')) {
-                list.fault(format!("\"{line:.60}\": {}", TripletError::NotBracketed));
-            }
-            continue;
-        }
         while rest.starts_with('(') && list.items.len() < MAX_ITEMS {
-            let (triplet, after) = match Triplet::parse_prefix(rest) {
-                Ok(parsed) => parsed,
-                Err(problem) => {
-                    list.fault(format!("\"{rest:.60}\": {problem}"));
-                    break;
-                }
-            };
+            let Ok((triplet, after)) = Triplet::parse_prefix(rest) else { break };
             let (snippet, after) = snippet(after);
             if !list.items.iter().any(|(known, _)| known.same_as(&triplet)) {
                 list.items.push((triplet, tidied(snippet)));
             }
             rest = after.trim_start_matches([',', ';', ' ', '`', '[', ']']);
+        }
+        if may_hide_triplet(rest) {
+            let problem = Triplet::parse_prefix(rest).err().map(|problem| format!(": {problem}"));
+            list.fault(format!("\"{rest:.60}\"{}", problem.unwrap_or_default()));
         }
     }
     list.finish(reply, "write each triplet as (subject, relation, object)")
@@ -160,6 +151,12 @@ fn is_aside(line: &str) -> bool {
     line.is_empty() || (line.ends_with(':') && !line.starts_with('('))
 }
 
+/// A remark may be passed over, but not what might have been meant as a triplet.
+fn may_hide_triplet(text: &str) -> bool {
+    let is_bracketed = text.split_once('(').is_some_and(|(_, inside)| inside.contains(','));
+    is_bracketed || (text.matches(',').count() >= 2 && !text.ends_with(['.', '!']))
+}
+
 /// `name: type`, `name <type>` or `name (type)`.
 fn entity(item: &str) -> Option<ListedEntity> {
     let enclosed = |open, close| item.strip_suffix(close)?.rsplit_once(open).filter(|_| !item.contains(": "));
@@ -187,7 +184,10 @@ fn entity_kind(word: &str) -> Option<EntityKind> {
 fn snippet(text: &str) -> (&str, &str) {
     let text = text.trim_start();
     if let Some(rest) = text.strip_prefix('|') {
-        return (unquoted(rest), "");
+        // A second bar means that the next triplet stands on the same line.
+        let next = rest.find(") |").and_then(|bar| rest[..bar].find("; (").or(rest[..bar].find(", (")));
+        let (snippet, rest) = rest.split_at(next.unwrap_or(rest.len()));
+        return (unquoted(snippet), rest);
     }
     let quoted = ['`', '"'].into_iter().find_map(|mark| {
         let inside = text.strip_prefix(mark)?;

@@ -1,0 +1,95 @@
+//! An OpenAI-style server on loopback that answers each built-in prompt in the same way.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use wiremock::matchers::path;
+use wiremock::{Mock, MockServer, Request, ResponseTemplate};
+
+use crate::tacit::Tacit;
+
+pub const KEY: &str = "sk-suite-0123456789";
+
+/// Words of a prompt's instructions, words of its question, and the reply.
+const SCRIPT: [(&str, &str, &str); 12] = [
+    ("people and things", "", "Zoë: person\nkite: object"),
+    ("what the text states", "", "(Zoë, drops, kite) | dropped kite"),
+    ("what a reader would infer", "", "<think>(kite, is, red)?</think>\n(kite, falls, <none>)"),
+    ("only rewords", "", "new"),
+    ("sensible reader", "(kite, eats", "no: Kites do not eat."),
+    ("sensible reader", "", "yes"),
+    ("rest on", "", "1"),
+    ("type of the inference", "", "post-condition"),
+    ("or state", "", "1. event\n2. event"),
+    ("relative to B", "A: (Zoë", "1. before"),
+    ("relative to B", "", "1. after"),
+    ("plainly false", "", "(kite, eats, Zoë)"),
+];
+
+pub struct ModelServer {
+    server: MockServer,
+    bodies: Arc<Mutex<Vec<String>>>,
+}
+
+impl ModelServer {
+    pub async fn start() -> Self {
+        Self::answering(|_, body| scripted(body)).await
+    }
+
+    /// Leaves one request unanswered, counting from 1.
+    pub async fn stalling_at(stall: usize) -> Self {
+        let delay = move |number| Duration::from_secs(if number == stall { 600 } else { 0 });
+        Self::answering(move |number, body| scripted(body).set_delay(delay(number))).await
+    }
+
+    pub async fn always(response: ResponseTemplate) -> Self {
+        Self::answering(move |_, _| response.clone()).await
+    }
+
+    /// A Tacit that uses this server, with so many sentences in `kites.txt`.
+    pub async fn tacit(&self, sentences: usize) -> Tacit {
+        let tacit =
+            Tacit::new().await.with_env("OPENAI_BASE_URL", &self.url()).with_env("OPENAI_API_KEY", KEY);
+        tacit.write(
+            "kites.txt",
+            (1..=sentences).map(|n| format!("Zoë dropped kite {n}.\n")).collect::<String>(),
+        );
+        tacit
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}/v1", self.server.uri())
+    }
+
+    pub fn requests(&self) -> Vec<String> {
+        self.bodies.lock().unwrap().clone()
+    }
+
+    async fn answering(answer: impl Fn(usize, &Value) -> ResponseTemplate + Send + Sync + 'static) -> Self {
+        // Not from wiremock's pool, where a late request could reach the next test.
+        let (server, bodies) = (MockServer::builder().start().await, Arc::new(Mutex::new(Vec::new())));
+        let seen = Arc::clone(&bodies);
+        let respond = move |request: &Request| {
+            let (body, mut seen) = (request.body_json::<Value>().unwrap(), seen.lock().unwrap());
+            seen.push(body.to_string());
+            answer(seen.len(), &body)
+        };
+        Mock::given(path("/v1/chat/completions")).respond_with(respond).mount(&server).await;
+        Self { server, bodies }
+    }
+}
+
+pub fn completion(text: &str) -> ResponseTemplate {
+    let choice = json!({ "message": { "role": "assistant", "content": text }, "finish_reason": "stop" });
+    ResponseTemplate::new(200).set_body_json(json!({ "choices": [choice] }))
+}
+
+fn scripted(body: &Value) -> ResponseTemplate {
+    let messages = body["messages"].as_array().unwrap();
+    let holds = |message: &Value, words| message["content"].as_str().unwrap().contains(words);
+    let line = SCRIPT
+        .iter()
+        .find(|(step, cue, _)| holds(&messages[0], *step) && holds(messages.last().unwrap(), *cue));
+    completion(line.map_or("The mock knows no such prompt.", |(_, _, reply)| reply))
+}
