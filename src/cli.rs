@@ -1,8 +1,11 @@
 //! The command line. Commands read arguments, call a workflow and print; they hold no logic.
 
+mod account;
 mod agree;
+mod demo;
 mod export;
 mod iie;
+mod import;
 mod output;
 mod run;
 mod screen;
@@ -32,7 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Demo(serve::DemoArguments),
+    Demo(demo::Arguments),
     Iie(iie::Arguments),
     /// List, show, export and import runs
     #[command(subcommand)]
@@ -47,6 +50,10 @@ enum Command {
     Export(export::Arguments),
     Screen(screen::Arguments),
     Agree(agree::Arguments),
+    #[command(flatten)]
+    Import(import::Command),
+    #[command(flatten)]
+    Accounts(account::Command),
 }
 
 /// The options that every command takes.
@@ -90,12 +97,14 @@ impl Command {
         match self {
             Self::Iie(arguments) => iie::run(arguments, global).await,
             Self::Run(command) => run::run(command, global).await,
-            Self::Demo(arguments) => serve::demo(arguments, global).await,
+            Self::Demo(arguments) => demo::run(arguments, global).await,
             Self::Serve(arguments) => serve::run(arguments, global).await,
             Self::Study(command) => study::run(command, global).await,
             Self::Sitting(command) => sitting::run(command, global).await,
             Self::Export(arguments) => export::run(arguments, global).await,
             Self::Screen(arguments) => screen::run(arguments, global).await,
+            Self::Import(command) => import::run(command, global).await,
+            Self::Accounts(command) => account::run(command, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
         }
     }

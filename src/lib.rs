@@ -10,20 +10,26 @@ pub mod cli;
 mod web;
 
 // Workflows
+mod accounts;
+mod importing;
+mod jobs;
 mod pipeline;
 mod study;
 
 // Adapters
 mod assets;
+mod config;
 mod llm;
 mod report;
 mod secret;
 mod store;
+mod survey;
 mod tabular;
 
 // Derived
 mod analysis;
 mod compose;
+mod diagram;
 mod plot;
 
 // Core

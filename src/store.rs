@@ -3,9 +3,12 @@
 //!
 //! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
 
+pub mod accounts;
 pub mod cohorts;
 mod connect;
 pub mod forms;
+pub mod imports;
+pub mod jobs;
 mod migrations;
 pub mod recruits;
 pub mod runs;

@@ -2,13 +2,12 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 
-use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Global, output};
+use super::Global;
 use crate::error::{Error, Result};
-use crate::study::demo;
-use crate::web::{self, Server, Site};
+use crate::store::Store;
+use crate::web::{self, Server};
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 pub const DEFAULT_PORT: u16 = 8080;
@@ -24,43 +23,30 @@ pub struct Arguments {
     host: IpAddr,
 }
 
-/// Set up an example study, or continue it, and serve it
-#[derive(clap::Args)]
-#[command(about = "Set up an example study, or continue it, and serve it")]
-pub struct DemoArguments {
-    #[command(flatten)]
-    serving: Arguments,
-}
-
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
-    let (listener, site) = arguments.listen(global)?;
-    let server = Server::new(global.store().await?, site.clone())?;
-    global
-        .print(&json!({ "url": site.url("") }), || format!("Serving at {}\nCtrl-C stops.", site.url("")))?;
-    server.run(listener).await
+    let listener = arguments.listen()?;
+    serve(listener, global.store().await?, global, None).await
 }
 
-pub async fn demo(arguments: DemoArguments, global: &Global) -> Result<()> {
-    let (listener, site) = arguments.serving.listen(global)?;
-    let store = global.store().await?;
-    let runs = demo::import_examples(&store).await?;
-    let cohort = demo::set_up(&store, &runs, Timestamp::now()).await?;
-    let (link, server) = (site.join_link(&cohort.link), Server::new(store, site.clone())?);
-    global.print(&json!({ "url": site.url(""), "participant_link": link }), || {
-        format!("Participant link: {link}")
+/// Says where the server is, and serves. `cohort_link` is that of a cohort to point out.
+pub async fn serve(
+    listener: TcpListener,
+    store: Store,
+    global: &Global,
+    cohort_link: Option<&str>,
+) -> Result<()> {
+    let site = global.site(Some(listener.local_addr().map_err(Error::internal)?))?;
+    let server = Server::new(store, site.clone())?;
+    let (url, link) = (site.url(""), cohort_link.map(|link| site.join_link(link)));
+    global.print(&json!({ "url": url, "participant_link": link }), || {
+        let link = link.as_ref().map(|link| format!("Participant link: {link}\n")).unwrap_or_default();
+        format!("{link}Serving at {url}. Ctrl-C stops.")
     })?;
-    output::note(&format!(
-        "For a report on simulated participants: tacit report {} --cohort {}",
-        demo::NAME,
-        demo::SIMULATED
-    ));
     server.run(listener).await
 }
 
 impl Arguments {
-    fn listen(&self, global: &Global) -> Result<(TcpListener, Site)> {
-        let listener = web::listen(SocketAddr::new(self.host, self.port))?;
-        let site = global.site(Some(listener.local_addr().map_err(Error::internal)?))?;
-        Ok((listener, site))
+    pub fn listen(&self) -> Result<TcpListener> {
+        web::listen(SocketAddr::new(self.host, self.port))
     }
 }

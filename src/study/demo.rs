@@ -3,45 +3,79 @@
 use jiff::Timestamp;
 
 use super::{drafting, publishing, simulation};
-use crate::assets;
 use crate::definition::Cohort;
 use crate::error::Result;
+use crate::llm::ModelSpec;
 use crate::observations::CohortKind;
-use crate::pipeline;
+use crate::pipeline::{self, Name, Plan};
 use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
+use crate::store::runs::RunSummary;
+use crate::{assets, compose, digest, tabular};
 
-pub const NAME: &str = "demo";
+const NAME: &str = "demo";
 const OPEN: &str = "open";
 pub const SIMULATED: &str = "simulated";
 const SIMULATED_PARTICIPANTS: usize = 60;
+const SENTENCES: &str = "sentences.txt";
+/// The embedded model takes minutes for each.
+const SENTENCES_FOR_LOCAL: usize = 3;
 
-/// Stores the example runs, and gives their names.
-pub async fn import_examples(store: &Store) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for (file, text) in assets::EXAMPLES.texts("example-")? {
-        let run = pipeline::read_run(&file, text.as_bytes())?;
-        names.push(run.name.clone());
-        pipeline::import(store, run).await?;
-    }
-    Ok(names)
+pub struct Demo {
+    pub name: String,
+    /// Of its open cohort.
+    pub link: String,
 }
 
-/// Publishes a demo of `runs`, or continues the one there is, and gives its open cohort.
-pub async fn set_up(store: &Store, runs: &[String], now: Timestamp) -> Result<StoredCohort> {
-    let existing = store.read().await?.find_study(NAME).await?;
+/// Continues the demo there is, or sets one up from the built-in example runs.
+pub async fn of_examples(store: &Store, now: Timestamp) -> Result<Demo> {
+    let mut runs = Vec::new();
+    for (file, text) in assets::EXAMPLES.texts("example-")? {
+        let run = pipeline::read_run(&file, text.as_bytes())?;
+        runs.push(run.name.clone());
+        pipeline::import(store, run).await?;
+    }
+    set_up(store, NAME, &runs, now).await
+}
+
+/// A run of `model` on the example sentences, still to be carried out.
+pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
+    model.check()?;
+    let mut contexts =
+        tabular::contexts::read(SENTENCES, assets::EXAMPLES.text(SENTENCES)?.as_bytes(), None)?.value;
+    if matches!(model, ModelSpec::Local(_)) {
+        contexts.truncate(SENTENCES_FOR_LOCAL);
+    }
+    pipeline::create(
+        store,
+        Plan { name: Name::After(NAME.to_owned()), model, prompts: pipeline::iie_prompts(None)?, contexts },
+    )
+    .await
+}
+
+/// A demo of a finished run. One of other items is left as it is, and the new one gets another name.
+pub async fn of_run(store: &Store, run: &str, now: Timestamp) -> Result<Demo> {
+    let runs = [run.to_owned()];
+    let is_taken =
+        store.read().await?.find_study(NAME).await?.is_some_and(|study| study.draft.definition.runs != runs);
+    let name = if is_taken { format!("{NAME}-{}", &digest::of(run)[..4]) } else { NAME.to_owned() };
+    set_up(store, &name, &runs, now).await
+}
+
+async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> Result<Demo> {
+    let existing = store.read().await?.find_study(name).await?;
     if existing.is_none() {
-        let mut draft = drafting::starter(NAME, runs)?;
+        let mut draft = drafting::starter(name, runs)?;
         let simulated =
             Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named(SIMULATED) };
         draft.definition.cohorts = vec![Cohort::named(OPEN), simulated];
         draft.definition.drop = contexts_without_checks(store, runs).await?;
         publishing::publish(store, &draft, now).await?;
     }
-    let study = store.read().await?.study(NAME).await?;
+    let study = store.read().await?.study(name).await?;
     simulation::fill(store, study.id, SIMULATED, SIMULATED_PARTICIPANTS, study.draft.definition.seed, now)
         .await?;
-    store.read().await?.cohort_named(study.id, OPEN).await
+    let link = store.read().await?.cohort_named(study.id, OPEN).await?.link;
+    Ok(Demo { name: study.name, link })
 }
 
 /// A live model may fail to make up a check, and here no organiser is at hand to write one.
@@ -50,7 +84,7 @@ async fn contexts_without_checks(store: &Store, runs: &[String]) -> Result<Vec<S
     for name in runs {
         let run = store.read().await?.finished_run(name).await?;
         let unchecked = run.contexts.iter().filter(|extraction| extraction.fabricated.is_empty());
-        ids.extend(unchecked.map(|extraction| crate::compose::context_id(name, &extraction.context.id)));
+        ids.extend(unchecked.map(|extraction| compose::context_id(name, &extraction.context.id)));
     }
     Ok(ids)
 }

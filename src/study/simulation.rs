@@ -24,7 +24,7 @@ const COMMENTS: [&str; 4] = [
     "Simulated comment: the reason is clear and helpful.",
 ];
 
-/// Adds `count` sittings to a simulated cohort, in one transaction.
+/// Brings a simulated cohort up to `count` sittings, in one transaction.
 pub async fn fill(
     store: &Store,
     study: i64,

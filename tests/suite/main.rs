@@ -2,7 +2,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod agree;
+mod browser;
+mod console;
+mod import;
+mod participant;
 mod pipeline;
+mod runs_console;
 #[path = "../../src/store/scratch.rs"]
 mod scratch;
+mod server;
+mod study;
 mod tacit;
+mod visitor;

@@ -1,0 +1,40 @@
+//! `tacit demo`.
+
+use jiff::Timestamp;
+
+use super::run::Execution;
+use super::{Global, output, serve};
+use crate::error::Result;
+use crate::llm::ModelSpec;
+use crate::study::demo;
+
+/// Set up an example study, or continue it, and serve it
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    serving: serve::Arguments,
+    /// Have this model generate the items, in place of the built-in examples
+    #[arg(long, value_name = "M")]
+    model: Option<ModelSpec>,
+    #[command(flatten, next_help_heading = "With --model")]
+    execution: Execution,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    // A port in use should not come to light after minutes of generating.
+    let listener = arguments.serving.listen()?;
+    let store = global.store().await?;
+    let study = match arguments.model {
+        None => demo::of_examples(&store, Timestamp::now()).await?,
+        Some(model) => {
+            let run = demo::create_run(&store, model).await?;
+            arguments.execution.complete(&store, &run, global).await?;
+            demo::of_run(&store, &run.name, Timestamp::now()).await?
+        }
+    };
+    let (name, simulated) = (&study.name, demo::SIMULATED);
+    output::note(&format!(
+        "For a report on simulated participants: tacit report {name} --cohort {simulated}"
+    ));
+    serve::serve(listener, store, global, Some(&study.link)).await
+}

@@ -1,0 +1,1 @@
+//! Brings in answers gathered elsewhere.

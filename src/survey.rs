@@ -1,0 +1,1 @@
+//! The exports of other survey tools.

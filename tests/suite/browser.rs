@@ -1,0 +1,6 @@
+//! Pages in a real Chromium. Opt-in: `cargo test -- --ignored browser`, with `chromium` and
+//! `chromedriver` on the PATH, after `npm install` for axe.
+
+mod chromium;
+mod organiser;
+mod participant;
