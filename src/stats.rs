@@ -1,1 +1,64 @@
-//! Agreement statistics.
+//! Agreement statistics for categorical ratings, with intervals that respect clustering.
+//!
+//! Items, raters and labels are numbered from 0. [`Ratings`] holds people's votes, and [`Pairs`] sets a
+//! model's labels beside their consensus. A figure that the data cannot give is an [`Undefined`] that
+//! says why, never NaN or 0. `docs/statistics.md` gives every definition.
+//!
+//! ```
+//! use tacit::stats::{Bootstrap, CohenKappa, FleissKappa, Pairs, Ratings, Statistic, consensus};
+//!
+//! // Four items, each judged 0 or 1 by three people.
+//! let ratings = Ratings::from_rows(2, &[[0, 0, 0], [0, 0, 1], [1, 1, 1], [1, 1, 1]]);
+//! assert!((FleissKappa(&ratings).estimate()? - 0.657).abs() < 0.001);
+//!
+//! let model = [Some(0), Some(1), Some(1), Some(1)];
+//! let pairs = Pairs::new(2, &model, &consensus::plurality(&ratings));
+//! assert_eq!(CohenKappa(&pairs).estimate(), Ok(0.5));
+//!
+//! // The first two items come from one text and the last two from another.
+//! let bootstrap = Bootstrap { clusters: &[0, 0, 1, 1], resamples: 1000, seed: 1 };
+//! let intervals = bootstrap.intervals(&[&FleissKappa(&ratings), &CohenKappa(&pairs)]);
+//! assert_eq!(intervals.len(), 2);
+//! # Ok::<(), tacit::stats::Undefined>(())
+//! ```
+
+mod alpha;
+mod alt_test;
+mod bootstrap;
+mod ceiling;
+mod cohen;
+pub mod consensus;
+mod dawid_skene;
+mod descriptive;
+mod fleiss;
+mod k_means;
+mod majority;
+mod marginals;
+mod pairs;
+mod principal;
+mod ratings;
+mod statistic;
+mod strictness;
+mod t_test;
+#[cfg(test)]
+mod tests;
+mod undefined;
+
+pub use alpha::{NominalAlpha, OrdinalAlpha};
+pub use alt_test::AltTest;
+pub use bootstrap::{Bootstrap, Interval};
+pub use ceiling::HeldOut;
+pub use cohen::{CohenKappa, WeightedKappa, kappa_band, kappa_standard_error};
+pub use dawid_skene::DawidSkene;
+pub use descriptive::{mean, median, quantile, share};
+pub use fleiss::{FleissKappa, GwetAc1};
+pub use k_means::Clustering;
+pub use majority::AgainstChance;
+pub use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
+pub use pairs::{Confusion, ConstantBaseline, Pairs};
+pub use principal::{Plane, Standardiser};
+pub use ratings::{Label, Ratings, Tally, Vote};
+pub use statistic::{Difference, ItemMean, Statistic};
+pub use strictness::Strictness;
+pub use t_test::TTest;
+pub use undefined::{Estimate, Undefined};

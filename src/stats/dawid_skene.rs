@@ -1,0 +1,162 @@
+//! Consensus that weighs each rater by how they err (Dawid and Skene 1979).
+
+use super::consensus::sole_leader;
+use super::{Estimate, Label, Ratings, Undefined, Vote};
+
+/// Each item has a true label and each rater a confusion matrix. Expectation-maximisation fits both,
+/// starting from the vote shares.
+#[derive(Clone, Debug)]
+pub struct DawidSkene {
+    /// The likeliest label of each item; none if it has no votes or two are equally likely.
+    pub consensus: Vec<Option<Label>>,
+    /// For each rater, the expected share of their votes that name the true label.
+    pub reliability: Vec<Estimate>,
+    /// Whether the likelihood settled within the limit on rounds.
+    pub converged: bool,
+}
+
+/// The fit has converged when a round adds less than this to the log-likelihood of the average vote.
+const TOLERANCE: f64 = 1e-9;
+const MOST_ROUNDS: usize = 2000;
+const MOST_PARAMETERS: usize = 20_000_000;
+/// Keeps an error that a rater has not yet made from being impossible.
+const FLOOR: f64 = 1e-10;
+
+/// Expected counts, or their logarithms once normalised.
+#[derive(Clone)]
+struct Parameters {
+    /// By true label.
+    priors: Vec<f64>,
+    /// By rater, then label given, then true label.
+    errors: Vec<f64>,
+}
+
+impl DawidSkene {
+    pub fn fit(ratings: &Ratings) -> Result<Self, Undefined> {
+        let labels = ratings.labels();
+        if ratings.all_votes().is_empty() {
+            return Err(Undefined::NoData);
+        }
+        if ratings.raters().saturating_mul(labels * labels) > MOST_PARAMETERS {
+            return Err(Undefined::TooManyParameters);
+        }
+        let mut counts = Parameters::zero(ratings);
+        let mut posterior = vec![0.0; labels];
+        for (item, tally) in ratings.tallies().enumerate() {
+            posterior.iter_mut().enumerate().for_each(|(label, share)| *share = tally.share(label as Label));
+            counts.add(ratings.votes(item), &posterior);
+        }
+        let mut consensus = vec![None; ratings.items()];
+        let (mut previous, mut converged) = (f64::NEG_INFINITY, false);
+        for _ in 0..MOST_ROUNDS {
+            let logs = std::mem::replace(&mut counts, Parameters::zero(ratings)).into_logarithms();
+            let mut likelihood = 0.0;
+            for item in (0..ratings.items()).filter(|&item| !ratings.votes(item).is_empty()) {
+                likelihood += logs.infer(ratings.votes(item), &mut posterior);
+                counts.add(ratings.votes(item), &posterior);
+                // Rounded, so that a tie is not broken by the order of a sum.
+                consensus[item] =
+                    sole_leader((0..=Label::MAX).zip(posterior.iter().map(|p| (p * 1e9 + 0.5) as u32)));
+            }
+            converged = likelihood - previous < TOLERANCE * ratings.all_votes().len() as f64;
+            previous = likelihood;
+            if converged {
+                break;
+            }
+        }
+        Ok(Self { consensus, reliability: counts.reliability(), converged })
+    }
+}
+
+impl Parameters {
+    fn zero(ratings: &Ratings) -> Self {
+        let labels = ratings.labels();
+        Self { priors: vec![0.0; labels], errors: vec![0.0; ratings.raters() * labels * labels] }
+    }
+
+    fn row(&self, vote: &Vote) -> usize {
+        (vote.rater as usize * self.priors.len() + usize::from(vote.label)) * self.priors.len()
+    }
+
+    fn add(&mut self, votes: &[Vote], posterior: &[f64]) {
+        add_to(&mut self.priors, posterior);
+        for vote in votes {
+            let row = self.row(vote);
+            add_to(&mut self.errors[row..], posterior);
+        }
+    }
+
+    fn into_logarithms(mut self) -> Self {
+        let labels = self.priors.len();
+        let items: f64 = self.priors.iter().sum();
+        self.priors.iter_mut().for_each(|prior| *prior = (*prior / items).max(FLOOR).ln());
+        for matrix in self.errors.chunks_mut(labels * labels) {
+            for truth in 0..labels {
+                let total: f64 = matrix[truth..].iter().step_by(labels).map(|count| count.max(FLOOR)).sum();
+                for count in matrix[truth..].iter_mut().step_by(labels) {
+                    *count = (count.max(FLOOR) / total).ln();
+                }
+            }
+        }
+        self
+    }
+
+    /// Fills in the probability of each true label, and returns the log-likelihood of the votes.
+    fn infer(&self, votes: &[Vote], posterior: &mut [f64]) -> f64 {
+        for (truth, log) in posterior.iter_mut().enumerate() {
+            *log =
+                votes.iter().fold(self.priors[truth], |sum, vote| sum + self.errors[self.row(vote) + truth]);
+        }
+        let top = posterior.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        posterior.iter_mut().for_each(|log| *log = (*log - top).exp());
+        let total: f64 = posterior.iter().sum();
+        posterior.iter_mut().for_each(|weight| *weight /= total);
+        top + total.ln()
+    }
+
+    fn reliability(&self) -> Vec<Estimate> {
+        let labels = self.priors.len();
+        let right = |matrix: &[f64]| matrix.iter().step_by(labels + 1).sum();
+        let share =
+            |matrix: &[f64]| super::statistic::ratio(right(matrix), matrix.iter().sum(), Undefined::NoData);
+        self.errors.chunks(labels * labels).map(share).collect()
+    }
+}
+
+fn add_to(sums: &mut [f64], values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seeded::Seeded;
+    use crate::stats::consensus::plurality;
+
+    #[test]
+    fn it_finds_the_careful_raters_and_beats_the_plurality() {
+        let skill = [0.95, 0.9, 0.85, 0.5, 0.5, 0.5, 0.2];
+        let mut random = Seeded::new(1, "test");
+        let truth: Vec<bool> = (0..400).map(|_| random.chance(0.4)).collect();
+        let rows: Vec<_> =
+            truth.iter().map(|&truth| skill.map(|s| Label::from(truth == random.chance(s)))).collect();
+        let ratings = Ratings::from_rows(2, &rows);
+        let right = |labels: &[Option<Label>]| {
+            labels.iter().zip(&truth).filter(|(l, t)| **l == Some((**t).into())).count()
+        };
+        let fit = DawidSkene::fit(&ratings).unwrap();
+        assert!(fit.converged);
+        assert!(right(&fit.consensus) > 380 && right(&plurality(&ratings)) < 350);
+        for (reliability, skill) in fit.reliability.iter().zip(skill) {
+            assert!((reliability.unwrap() - skill).abs() < 0.07, "{reliability:?} for {skill}");
+        }
+    }
+
+    #[test]
+    fn an_unrated_item_or_a_perfect_tie_has_no_consensus() {
+        let fit = DawidSkene::fit(&Ratings::from_rows(2, &[vec![], vec![0, 1]])).unwrap();
+        assert_eq!(fit.consensus, [None, None]);
+    }
+}
