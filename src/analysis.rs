@@ -1,1 +1,40 @@
 //! From observations to results.
+//!
+//! A study, or anyone's table of ratings, becomes one [`panel::Panel`] for each source and closed
+//! measure, and every agreement figure is computed from a panel. The [`Plan`] says which.
+
+mod assessment;
+mod clusters;
+mod comparison;
+mod differences;
+mod disagreements;
+mod estimates;
+#[cfg(test)]
+pub mod fixture;
+mod metric;
+mod outputs;
+mod panel;
+mod participants;
+mod plan;
+mod prose;
+mod questions;
+mod results;
+mod scale;
+mod sensitivity;
+mod study;
+pub mod table;
+#[cfg(test)]
+mod tests;
+pub mod words;
+
+pub use assessment::Assessment;
+pub use clusters::RespondentClusters;
+pub use comparison::Comparison;
+pub use differences::{ModelDifference, Pairing};
+pub use estimates::{Estimates, Measured};
+pub use metric::{Format, Metric};
+pub use outputs::Output;
+pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan};
+pub use results::{Results, Study};
+pub use sensitivity::{Variant, Variation};
+pub use study::analyse;

@@ -1,6 +1,6 @@
 //! Everything a study observed, as one long table. The analysis reads nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +100,32 @@ pub struct Rating {
     pub value: Box<str>,
 }
 
+impl Observations {
+    /// Whether the answers of the rater with this index count.
+    pub fn includes(&self, rater: u32) -> bool {
+        self.raters[rater as usize].standing.is_included()
+    }
+
+    /// Every source that has items: the runs in their order, then any others.
+    pub fn sources(&self) -> Vec<&str> {
+        let mut others: BTreeSet<&str> = self.items.iter().map(|item| item.source.as_str()).collect();
+        let mut sources: Vec<&str> = self.runs.iter().map(|run| run.name.as_str()).collect();
+        sources.retain(|name| others.remove(name));
+        sources.extend(others);
+        sources
+    }
+
+    /// The text of an item's context; empty if it has none.
+    pub fn context_text(&self, item: &Item) -> &str {
+        item.context.map_or("", |context| &self.contexts[context].text)
+    }
+}
+
 impl Standing {
+    pub fn has_finished(&self) -> bool {
+        !matches!(self, Self::Unfinished | Self::Withdrawn)
+    }
+
     pub fn is_included(&self) -> bool {
         matches!(self, Self::Included | Self::IncludedByOrganiser { .. })
     }

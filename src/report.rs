@@ -1,1 +1,71 @@
-//! Results as files: HTML, JSON, CSV and figures.
+//! Results as a terminal summary, a web page, and a folder of tables and figures.
+//!
+//! A report is a list of sections, each of which turns results into tables and charts without knowing
+//! how they will be written out. See [`sections`] to add one.
+
+mod csv;
+mod latex;
+mod page;
+mod sections;
+mod table;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use self::sections::{Block, Figure, Filled};
+pub use self::terminal::summary;
+use crate::analysis::Results;
+use crate::error::{Error, Result};
+use crate::plot;
+
+/// One self-contained page, with no scripts. Its styles are in a `<style>` element.
+pub fn html(results: &Results) -> Result<String> {
+    page::render(results, &sections::fill(results)?)
+}
+
+/// The relative path and the bytes of every file. The same results give the same bytes.
+pub fn files(results: &Results) -> Result<Vec<(String, Vec<u8>)>> {
+    let sections = sections::fill(results)?;
+    let json = serde_json::to_string_pretty(results).map_err(Error::internal)?;
+    let methods: Vec<&str> = results.stamp().into_iter().chain([&*results.prose.methods]).collect();
+    let mut files = vec![
+        ("report.html".to_owned(), page::render(results, &sections)?.into_bytes()),
+        ("report.json".to_owned(), format!("{json}\n").into_bytes()),
+        ("methods.txt".to_owned(), format!("{}\n", methods.join("\n\n")).into_bytes()),
+    ];
+    for block in sections.iter().flat_map(|Filled { blocks, .. }| blocks) {
+        match block {
+            Block::Table(table) => {
+                files.push((format!("tables/{}.csv", table.name), csv::write(table, results.stamp())?));
+                if table.shown() > 0 {
+                    files.push((
+                        format!("tables/{}.tex", table.name),
+                        latex::write(table, results.stamp()).into_bytes(),
+                    ));
+                }
+            }
+            Block::Figure(figure) => files.extend(figure_files(figure, results)?),
+        }
+    }
+    Ok(files)
+}
+
+/// Writes [`files`] into `dir`, creating it if need be and replacing files of the same names.
+pub fn write(results: &Results, dir: &Path) -> Result<()> {
+    for (name, bytes) in files(results)? {
+        let path = dir.join(name);
+        let folder = path.parent().unwrap_or(dir);
+        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        std::fs::write(&path, bytes).map_err(Error::at(&path))?;
+    }
+    Ok(())
+}
+
+fn figure_files(figure: &Figure, results: &Results) -> Result<[(String, Vec<u8>); 3]> {
+    let svg = figure.svg(results)?;
+    let (png, pdf) = plot::png_and_pdf(&svg)?;
+    let formats = [("svg", svg.into_bytes()), ("png", png), ("pdf", pdf)];
+    Ok(formats.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)))
+}

@@ -1,11 +1,122 @@
 //! `tacit agree`.
 
-use super::Global;
+mod input;
+
+use std::path::PathBuf;
+
+use super::{Global, output};
+use crate::analysis::table::{self, Settings};
+use crate::analysis::{Consensus, Plan};
 use crate::error::{Error, Result};
+use crate::report;
+
+/// Measure agreement in any table of ratings, among its raters and against models
+#[derive(clap::Args)]
+#[command(after_help = "Example: tacit agree ratings.csv --against judge.csv --out report")]
+pub struct Arguments {
+    /// A table with columns item, rater, label and optionally cluster, or with a column for each rater.
+    /// CSV, TSV, xlsx or JSON Lines
+    ratings: PathBuf,
+    /// A model's labels, with columns item and label. Repeat it for more models; each is named by its file
+    #[arg(long, value_name = "LABELS")]
+    against: Vec<PathBuf>,
+    /// Write the HTML report, its tables and its figures into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Test whether models give this label more or less often than people
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    strict_label: Option<String>,
+    /// Every label in order, for ordinal alpha and weighted kappa: low,mid,high
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    levels: Vec<String>,
+    /// How an item's votes become one label
+    #[arg(long, value_name = "RULE", default_value = "majority")]
+    consensus: Rule,
+    /// True labels, with columns item and label, to score the consensus by
+    #[arg(long, value_name = "FILE")]
+    gold: Option<PathBuf>,
+    /// The lead that the alternative annotator test concedes to people
+    #[arg(long, value_name = "E", default_value_t = Plan::DEFAULT_EPSILON, value_parser = epsilon)]
+    epsilon: f64,
+    /// Bootstrap resamples for the intervals; 0 skips them
+    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = resamples)]
+    resamples: usize,
+    /// The seed of the resamples
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    layout: Layout,
+}
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(next_help_heading = "Reading the table")]
+struct Layout {
+    /// The column that names the item
+    #[arg(long, value_name = "NAME")]
+    item_column: Option<String>,
+    /// The column that names the rater
+    #[arg(long, value_name = "NAME")]
+    rater_column: Option<String>,
+    /// The column that holds the label
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The column that groups items which are not independent, such as those from one text
+    #[arg(long, value_name = "NAME")]
+    cluster_column: Option<String>,
+    /// The table has a row for each item and a column for each rater
+    #[arg(long, conflicts_with_all = ["rater_column", "label_column"])]
+    wide: bool,
+    /// Take NA and its like as labels, not as missing ratings
+    #[arg(long)]
+    keep_na: bool,
+}
 
-pub fn run(_: Arguments, _: &Global) -> Result<()> {
-    Err(Error::internal("not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rule {
+    /// The label with most votes. A tied item has none
+    #[value(alias = "plurality")]
+    Majority,
+    /// Weigh each rater by how they err, and report their reliability
+    DawidSkene,
+}
+
+pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let Arguments { resamples, seed, epsilon, .. } = arguments;
+    let table = input::read(&arguments)?;
+    table.notes.iter().for_each(|note| output::note(note));
+    let results = table::analyse(table, Settings { resamples, seed, epsilon });
+    if let Some(Err(reason)) =
+        results.assessments.iter().find_map(|assessment| assessment.dawid_skene.as_ref())
+    {
+        return Err(Error::Invalid(format!(
+            "Dawid-Skene cannot be used: {reason}. Use --consensus majority."
+        )));
+    }
+    if let Some(folder) = &arguments.out {
+        report::write(&results, folder)?;
+    }
+    global.print(&results, || report::summary(&results))?;
+    if let Some(folder) = &arguments.out {
+        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    }
+    Ok(())
+}
+
+fn epsilon(text: &str) -> Result<f64, String> {
+    let epsilon = text.parse().unwrap_or(f64::NAN);
+    Plan::check_epsilon(epsilon).map(|()| epsilon)
+}
+
+fn resamples(text: &str) -> Result<usize, String> {
+    let resamples = text.parse().unwrap_or(usize::MAX);
+    Plan::check_resamples(resamples).map(|()| resamples)
+}
+
+impl From<Rule> for Consensus {
+    fn from(rule: Rule) -> Self {
+        match rule {
+            Rule::Majority => Self::Plurality,
+            Rule::DawidSkene => Self::DawidSkene,
+        }
+    }
 }

@@ -1,0 +1,119 @@
+//! What one panel shows: its consensus, agreement among its people, and each model against them.
+
+use serde::Serialize;
+
+use super::estimates::{Batch, Estimates};
+use super::panel::{Panel, Settings};
+use super::plan::{Consensus, Extra, Measure};
+use super::{Comparison, Metric};
+use crate::stats::{
+    AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, ItemMean, Label, NominalAlpha, OrdinalAlpha,
+    Undefined, consensus,
+};
+
+#[derive(Clone, Debug)]
+pub struct Assessment {
+    pub panel: Panel,
+    pub counts: Counts,
+    pub consensus: Vec<Option<Label>>,
+    /// Fitted only if the plan has a use for it.
+    pub dawid_skene: Option<Result<DawidSkene, Undefined>>,
+    pub people: Estimates,
+    pub models: Vec<Comparison>,
+}
+
+/// Only what got a vote is counted.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Counts {
+    pub items: usize,
+    pub raters: usize,
+    pub ratings: usize,
+    /// Items with no consensus.
+    pub ties: usize,
+    /// What the intervals resample.
+    pub clusters: usize,
+}
+
+impl Assessment {
+    pub fn of(panel: Panel, settings: Settings) -> Self {
+        let measure = &panel.scale.measure;
+        let wants_fit = measure.consensus == Consensus::DawidSkene || measure.has(Extra::RaterReliability);
+        let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
+        let consensus = consensus_of(&panel, dawid_skene.as_ref());
+        let rated = || (0..consensus.len()).filter(|&item| panel.is_rated(item));
+        let counts = Counts {
+            items: rated().count(),
+            raters: panel.raters(),
+            ratings: panel.ratings.all_votes().len(),
+            ties: rated().filter(|&item| consensus[item].is_none()).count(),
+            clusters: panel.items.clusters_of(|item| panel.is_rated(item)).len(),
+        };
+        let people = among_people(&panel, &consensus, settings);
+        let compare = |model| Comparison::of(&panel, model, &consensus, settings);
+        let models = panel.items.models.iter().map(compare).collect();
+        Self { panel, counts, consensus, dawid_skene, people, models }
+    }
+
+    pub fn measure(&self) -> &Measure {
+        &self.panel.scale.measure
+    }
+}
+
+/// By the measure's rule, using `fitted` if Dawid-Skene has been run on these votes already.
+pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>>) -> Vec<Option<Label>> {
+    let ratings = &panel.ratings;
+    match panel.scale.measure.consensus {
+        Consensus::Plurality => consensus::plurality(ratings),
+        Consensus::Polarity => consensus::polarity(ratings, &panel.scale.scores()),
+        Consensus::DawidSkene => (fitted.cloned().unwrap_or_else(|| DawidSkene::fit(ratings)))
+            .map_or_else(|_| vec![None; ratings.items()], |fit| fit.consensus),
+    }
+}
+
+fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) -> Estimates {
+    let (ratings, measure) = (&panel.ratings, &panel.scale.measure);
+    let mut batch = Batch::default();
+    batch.add(Metric::MajorityAgreement, ratings.mean_over_items(|tally| tally.top_share()));
+    batch.add(Metric::FleissKappa, FleissKappa(ratings));
+    batch.add(Metric::Alpha, NominalAlpha(ratings));
+    if measure.ordered {
+        batch.add(Metric::OrdinalAlpha, OrdinalAlpha(ratings));
+    }
+    batch.add(Metric::GwetAc1, GwetAc1::new(ratings));
+    if measure.has(Extra::Ceiling) {
+        batch.add(Metric::HumanCeiling, HeldOut::people(ratings, |_| true));
+    }
+    add_review(&mut batch, panel, consensus);
+    let mut estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
+
+    let AgainstChance { chance, test } = AgainstChance::new(ratings, panel.scale.options);
+    estimates.set(Metric::MajorityChance, chance);
+    estimates.set(Metric::MajorityT, test.map(|test| test.t));
+    estimates.set(Metric::MajorityDf, test.map(|test| test.degrees_of_freedom as f64));
+    estimates.set(Metric::MajorityP, test.map(|test| test.p));
+    estimates
+}
+
+/// The figures of a measure on which people rate the model's decision.
+fn add_review(batch: &mut Batch, panel: &Panel, consensus: &[Option<Label>]) {
+    let (ratings, measure, scores) = (&panel.ratings, &panel.scale.measure, panel.scale.scores());
+    let Some((against, in_favour)) = consensus::poles(&scores) else { return };
+    let share_of = |label| ratings.mean_over_items(|tally| tally.share(label));
+    if measure.has(Extra::Polarity) {
+        let majority_for = |label| ratings.mean_over_items(|tally| f64::from(tally.share(label) > 0.5));
+        batch.add(Metric::Polarity, ratings.mean_over_items(|tally| tally.mean_score(&scores)));
+        batch.add(
+            Metric::PolarityShare,
+            ratings.mean_over_items(|tally| (tally.mean_score(&scores) + 1.0) / 2.0),
+        );
+        batch.add(Metric::AgreeMajority, majority_for(in_favour));
+        batch.add(Metric::DisagreeMajority, majority_for(against));
+        batch.add(Metric::AgreeShare, share_of(in_favour));
+        batch.add(Metric::DisagreeShare, share_of(against));
+    }
+    if measure.has(Extra::RemovalRate) {
+        let removed = consensus.iter().map(|label| label.map(|label| f64::from(label == against)));
+        batch.add(Metric::RemovalRate, ItemMean::new(removed.collect()));
+        batch.add(Metric::RemovalShare, share_of(against));
+    }
+}

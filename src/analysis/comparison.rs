@@ -1,0 +1,122 @@
+//! One model against one panel's consensus.
+
+use serde::Serialize;
+
+use super::Metric;
+use super::estimates::{Batch, Estimates};
+use super::panel::{ModelLabels, Panel, Settings};
+use super::plan::Extra;
+use crate::stats::{
+    self, AltTest, ChiSquared, CohenKappa, Confusion, ConstantBaseline, Difference, HeldOut, Label, Pairs,
+    Statistic, Strictness, Undefined, WeightedKappa,
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    #[serde(skip)]
+    pub model: String,
+    /// The items that have both a model label and a consensus.
+    pub compared: usize,
+    pub compared_clusters: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+    pub kappa_band: Option<&'static str>,
+    pub confusion: Confusion,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alt_test: Option<AltOutcome>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AltOutcome {
+    pub passes: Option<bool>,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+impl Comparison {
+    pub fn of(panel: &Panel, model: &ModelLabels, consensus: &[Option<Label>], settings: Settings) -> Self {
+        let measure = &panel.scale.measure;
+        let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);
+        let confusion = pairs.confusion();
+        let mut estimates =
+            resampled(panel, &model.labels, &pairs).estimate(settings.bootstrap(&panel.items.clusters));
+        if measure.is_review() {
+            estimates.set(Metric::CohenKappa, Err(Undefined::ConstantModel));
+        } else {
+            estimates.set(Metric::KappaSe, stats::kappa_standard_error(&confusion));
+        }
+        if measure.has(Extra::Marginals) {
+            let paired = [Metric::StuartMaxwell, Metric::StuartMaxwellDf, Metric::StuartMaxwellP];
+            set_test(&mut estimates, paired, stats::stuart_maxwell(&confusion));
+            set_test(
+                &mut estimates,
+                [Metric::Chi2, Metric::Chi2Df, Metric::Chi2P],
+                stats::goodness_of_fit(&confusion),
+            );
+        }
+        set_strictness(&mut estimates, panel, &pairs);
+        let alt_test = measure.has(Extra::AlternativeAnnotator);
+        Self {
+            model: model.name.clone(),
+            compared: pairs.compared(),
+            compared_clusters: panel.items.clusters_of(|item| pairs.as_slice()[item].is_some()).len(),
+            kappa_band: estimates.value(Metric::CohenKappa).map(stats::kappa_band),
+            estimates,
+            confusion,
+            alt_test: alt_test
+                .then(|| AltOutcome::from(AltTest::new(&panel.ratings, &model.labels, settings.epsilon))),
+        }
+    }
+}
+
+fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Batch<'a> {
+    let measure = &panel.scale.measure;
+    let mut batch = Batch::default();
+    batch.add(Metric::Mha, pairs.agreement());
+    batch.add(Metric::ConstantBaseline, ConstantBaseline(pairs));
+    if !measure.is_review() {
+        batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), ConstantBaseline(pairs)));
+        batch.add(Metric::CohenKappa, CohenKappa(pairs));
+        if measure.ordered {
+            batch.add(Metric::WeightedKappa, WeightedKappa(pairs));
+        }
+    }
+    if measure.has(Extra::Ceiling) {
+        let people = HeldOut::people(&panel.ratings, |item| model[item].is_some());
+        let model = HeldOut::model(&panel.ratings, model);
+        batch.add(Metric::HumanCeiling, people.clone());
+        batch.add(Metric::ModelHeldOut, model.clone());
+        batch.add(Metric::CeilingGap, Difference(model, people));
+    }
+    batch
+}
+
+fn set_test(
+    estimates: &mut Estimates,
+    [statistic, freedom, p]: [Metric; 3],
+    test: Result<ChiSquared, Undefined>,
+) {
+    estimates.set(statistic, test.map(|test| test.statistic));
+    estimates.set(freedom, test.map(|test| test.degrees_of_freedom as f64));
+    estimates.set(p, test.map(|test| test.p));
+}
+
+/// Does nothing unless the measure has a strict label.
+pub fn set_strictness(estimates: &mut Estimates, panel: &Panel, pairs: &Pairs) {
+    let Some(strict) = panel.scale.strict() else { return };
+    let strictness = Strictness::new(pairs, strict);
+    estimates.set(Metric::ModelStrictRate, pairs.share_where(|model, _| model == strict).estimate());
+    estimates.set(Metric::HumanStrictRate, pairs.share_where(|_, human| human == strict).estimate());
+    estimates.set(Metric::McNemarP, strictness.mcnemar_p());
+    estimates.set(Metric::BinomialP, strictness.binomial_p());
+}
+
+impl From<Result<AltTest, Undefined>> for AltOutcome {
+    fn from(test: Result<AltTest, Undefined>) -> Self {
+        let mut estimates = Estimates::default();
+        estimates.set(Metric::RatersTested, Ok(test.map_or(0, |test| test.raters) as f64));
+        estimates.set(Metric::WinningRate, test.map(|test| test.winning_rate));
+        estimates.set(Metric::AdvantageProbability, test.map(|test| test.advantage_probability));
+        Self { passes: test.ok().map(AltTest::passes), estimates }
+    }
+}

@@ -1,0 +1,105 @@
+//! The difference between two models, with an interval that keeps whatever they share paired.
+
+use serde::Serialize;
+
+use super::estimates::{Batch, Estimates};
+use super::panel::Settings;
+use super::{Assessment, Metric};
+use crate::stats::{CohenKappa, Difference, Label, Pairs};
+
+/// The first model's figures minus the second's.
+#[derive(Clone, Debug, Serialize)]
+pub struct ModelDifference {
+    pub measure: String,
+    #[serde(skip)]
+    pub title: String,
+    pub first: String,
+    pub second: String,
+    pub paired_by: Pairing,
+    /// How many items or contexts they share.
+    pub shared: usize,
+    /// The items compared for each.
+    pub compared: [usize; 2],
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pairing {
+    Items,
+    Contexts,
+    Nothing,
+}
+
+/// Beyond this many models the pairs are too many to read, so each is set against the first.
+const EVERY_PAIR_UP_TO: usize = 8;
+
+/// An assessment, and the position of a model in it.
+type Side<'a> = (&'a Assessment, usize);
+
+pub fn between_models(assessments: &[Assessment], settings: Settings) -> Vec<ModelDifference> {
+    let mut differences = Vec::new();
+    for same_measure in assessments.chunk_by(|a, b| a.measure().name == b.measure().name) {
+        let sides = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
+        let sides: Vec<Side> = sides.filter(|&(a, model)| a.models[model].compared > 0).collect();
+        let firsts = if sides.len() <= EVERY_PAIR_UP_TO { sides.len() } else { 1 };
+        for (position, &first) in sides.iter().enumerate().take(firsts) {
+            differences
+                .extend(sides[position + 1..].iter().map(|&second| difference(first, second, settings)));
+        }
+    }
+    differences
+}
+
+fn difference(first: Side, second: Side, settings: Settings) -> ModelDifference {
+    let (own, other) = (first.0, second.0);
+    let (mut ours, mut theirs) = (labels(first).to_vec(), labels(second).to_vec());
+    let (mut consensus, mut clusters) = (own.consensus.clone(), own.panel.items.clusters.clone());
+    let in_both = |item: usize| ours[item].and(theirs[item]).and(consensus[item]).is_some();
+    let same_panel = std::ptr::eq(own, other);
+    let common = if same_panel { (0..ours.len()).filter(|&item| in_both(item)).count() } else { 0 };
+    let (paired_by, shared) = match (common, shared_clusters(first, second)) {
+        (0, 0) => (Pairing::Nothing, 0),
+        (0, contexts) => (Pairing::Contexts, contexts),
+        (items, _) => (Pairing::Items, items),
+    };
+    if paired_by == Pairing::Items {
+        consensus = (0..ours.len()).map(|item| consensus[item].filter(|_| in_both(item))).collect();
+    } else if !same_panel {
+        // One list of both panels' items, so that drawing a context draws its items in each.
+        theirs.splice(0..0, vec![None; ours.len()]);
+        ours.resize(theirs.len(), None);
+        consensus.extend(&other.consensus);
+        clusters.extend(&other.panel.items.clusters);
+    }
+    let [ours, theirs] =
+        [ours, theirs].map(|model| Pairs::new(own.panel.ratings.labels(), &model, &consensus));
+    let mut batch = Batch::default();
+    batch.add(Metric::MhaDifference, Difference(ours.agreement(), theirs.agreement()));
+    if !own.measure().is_review() {
+        batch.add(Metric::KappaDifference, Difference(CohenKappa(&ours), CohenKappa(&theirs)));
+    }
+    ModelDifference {
+        measure: own.measure().name.clone(),
+        title: own.measure().title.clone(),
+        first: own.models[first.1].model.clone(),
+        second: other.models[second.1].model.clone(),
+        paired_by,
+        shared,
+        compared: [ours.compared(), theirs.compared()],
+        estimates: batch.estimate(settings.bootstrap(&clusters)),
+    }
+}
+
+fn labels((assessment, model): Side<'_>) -> &[Option<Label>] {
+    &assessment.panel.items.models[model].labels
+}
+
+fn shared_clusters(first: Side, second: Side) -> usize {
+    let compared = |side: Side| {
+        side.0.panel.items.clusters_of(|item| labels(side)[item].and(side.0.consensus[item]).is_some())
+    };
+    let theirs = compared(second);
+    compared(first).iter().filter(|cluster| theirs.binary_search(cluster).is_ok()).count()
+}

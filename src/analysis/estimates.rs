@@ -1,0 +1,93 @@
+//! Named figures with their intervals.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Metric;
+use crate::stats::{Bootstrap, Estimate, Interval, Statistic};
+
+/// In JSON each figure is a key. One that is undefined is `null`, with its reason under `undefined`;
+/// intervals are under `intervals`.
+#[derive(Clone, Debug, Default)]
+pub struct Estimates(Vec<Measured>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Measured {
+    pub metric: Metric,
+    pub value: Estimate,
+    pub interval: Option<Interval>,
+}
+
+/// Figures that are to get their intervals from the same resamples.
+#[derive(Default)]
+pub struct Batch<'a>(Vec<(Metric, Box<dyn Statistic + 'a>)>);
+
+impl Estimates {
+    pub fn get(&self, metric: Metric) -> Option<Measured> {
+        self.0.iter().find(|measured| measured.metric == metric).copied()
+    }
+
+    /// The figure, if it was asked for and is defined.
+    pub fn value(&self, metric: Metric) -> Option<f64> {
+        self.get(metric)?.value.ok()
+    }
+
+    pub fn interval(&self, metric: Metric) -> Option<Interval> {
+        self.get(metric)?.interval
+    }
+
+    /// Adds a figure that has no interval.
+    pub fn set(&mut self, metric: Metric, value: Estimate) {
+        self.0.push(Measured { metric, value, interval: None });
+    }
+
+    /// These figures, then those of `others` that are not among them.
+    pub fn and(&self, others: &Self) -> Self {
+        let new = others.0.iter().filter(|other| self.get(other.metric).is_none());
+        Self(self.0.iter().chain(new).copied().collect())
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub fn add(&mut self, metric: Metric, statistic: impl Statistic + 'a) {
+        self.0.push((metric, Box::new(statistic)));
+    }
+
+    pub fn estimate(self, bootstrap: Bootstrap) -> Estimates {
+        let statistics: Vec<&dyn Statistic> = self.0.iter().map(|(_, statistic)| &**statistic).collect();
+        let measured =
+            self.0.iter().zip(bootstrap.intervals(&statistics)).map(|((metric, statistic), interval)| {
+                Measured { metric: *metric, value: statistic.estimate(), interval }
+            });
+        Estimates(measured.collect())
+    }
+}
+
+impl Serialize for Estimates {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        let (mut intervals, mut undefined) = (Vec::new(), Vec::new());
+        for Measured { metric, value, interval } in &self.0 {
+            match value {
+                Ok(count) if metric.format() == super::Format::Whole => {
+                    map.serialize_entry(metric.key(), &(*count as u64))?;
+                }
+                _ => map.serialize_entry(metric.key(), &value.ok())?,
+            }
+            intervals.extend(interval.map(|interval| (metric.key(), interval)));
+            undefined.extend(value.err().map(|reason| (metric.key(), reason.to_string())));
+        }
+        map.serialize_entry("intervals", &InOrder(intervals))?;
+        map.serialize_entry("undefined", &InOrder(undefined))?;
+        map.end()
+    }
+}
+
+/// A JSON object whose keys keep their order.
+#[derive(Clone, Debug, Default)]
+pub struct InOrder<K, V>(pub Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for InOrder<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}

@@ -1,0 +1,130 @@
+//! The name, wording and format of every figure that results can hold.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// 0.662 as 66.2%.
+    Percent,
+    /// A difference of shares: 0.041 as +4.1.
+    Points,
+    /// Two decimals.
+    Decimal,
+    /// One decimal.
+    Tenths,
+    Whole,
+    PValue,
+}
+
+macro_rules! metrics {
+    ($($name:ident: $key:literal, $title:literal, $format:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Metric { $($name),* }
+
+        impl Metric {
+            /// Its key in JSON, and its column in CSV.
+            pub fn key(self) -> &'static str {
+                match self { $(Self::$name => $key),* }
+            }
+
+            pub fn title(self) -> &'static str {
+                match self { $(Self::$name => $title),* }
+            }
+
+            pub fn format(self) -> Format {
+                match self { $(Self::$name => Format::$format),* }
+            }
+        }
+    };
+}
+
+metrics! {
+    MajorityAgreement: "majority_agreement", "Majority agreement", Percent;
+    MajorityChance: "majority_chance", "Chance", Percent;
+    MajorityT: "majority_t", "t", Decimal;
+    MajorityDf: "majority_df", "df", Whole;
+    MajorityP: "majority_p", "p", PValue;
+    FleissKappa: "fleiss_kappa", "Fleiss' κ", Decimal;
+    Alpha: "krippendorff_alpha", "Krippendorff's α", Decimal;
+    OrdinalAlpha: "krippendorff_alpha_ordinal", "Ordinal α", Decimal;
+    GwetAc1: "gwet_ac1", "Gwet's AC1", Decimal;
+    GoldAccuracy: "gold_accuracy", "Accuracy against gold", Percent;
+    GoldCompared: "gold_compared", "Items with gold and a consensus", Whole;
+
+    Polarity: "polarity", "Polarity", Decimal;
+    PolarityShare: "polarity_share", "Polarity as a share", Percent;
+    AgreeMajority: "agree_majority_rate", "Most fully agree", Percent;
+    DisagreeMajority: "disagree_majority_rate", "Most disagree", Percent;
+    AgreeShare: "agree_share", "Votes to fully agree", Percent;
+    DisagreeShare: "disagree_share", "Votes to disagree", Percent;
+    RemovalRate: "removal_rate", "Removed by half or more", Percent;
+    RemovalShare: "removal_share", "Votes to remove", Percent;
+
+    Mha: "mha", "MHA", Percent;
+    ConstantBaseline: "constant_baseline", "Constant baseline", Percent;
+    MhaOverBaseline: "mha_over_baseline", "Lead over baseline (points)", Points;
+    CohenKappa: "cohen_kappa", "Cohen's κ", Decimal;
+    KappaSe: "kappa_se", "SE of κ", Decimal;
+    WeightedKappa: "weighted_kappa", "Weighted κ", Decimal;
+    HumanCeiling: "human_ceiling", "Human ceiling", Percent;
+    ModelHeldOut: "model_held_out", "Model, scored alike", Percent;
+    CeilingGap: "ceiling_gap", "Model minus people (points)", Points;
+    WinningRate: "winning_rate", "Winning rate", Percent;
+    AdvantageProbability: "advantage_probability", "Advantage probability", Percent;
+    RatersTested: "raters_tested", "People tested", Whole;
+
+    StuartMaxwell: "stuart_maxwell", "Stuart-Maxwell χ²", Decimal;
+    StuartMaxwellDf: "stuart_maxwell_df", "df", Whole;
+    StuartMaxwellP: "stuart_maxwell_p", "Stuart-Maxwell p", PValue;
+    Chi2: "chi2", "Goodness of fit χ²", Decimal;
+    Chi2Df: "chi2_df", "df", Whole;
+    Chi2P: "chi2_p", "Goodness of fit p", PValue;
+    ModelStrictRate: "model_strict_rate", "Model's rate", Percent;
+    HumanStrictRate: "consensus_strict_rate", "Consensus rate", Percent;
+    McNemarP: "mcnemar_p", "McNemar p", PValue;
+    BinomialP: "binomial_p", "Binomial p", PValue;
+
+    MhaDifference: "mha_difference", "Difference in MHA (points)", Points;
+    KappaDifference: "kappa_difference", "Difference in κ", Decimal;
+
+    MedianMinutes: "median_minutes", "Median minutes", Tenths;
+    TripletsMedian: "triplets_median", "Final triplets (median)", Tenths;
+    DiscardedMedian: "discarded_median", "Discarded (median)", Tenths;
+    AdditionsMedian: "additions_median", "Added by people (median)", Tenths;
+    AdditionsDiscarded: "additions_matching_discarded", "Added and discarded", Percent;
+}
+
+impl Format {
+    /// With a true minus sign, and none on a figure that rounds to 0.
+    pub fn show(self, value: f64) -> String {
+        let (scaled, decimals, suffix) = match self {
+            Self::PValue if value < 0.001 => return "< 0.001".to_owned(),
+            Self::PValue => (value, 3, ""),
+            Self::Percent => (value * 100.0, 1, "%"),
+            Self::Points => (value * 100.0, 1, ""),
+            Self::Decimal => (value, 2, ""),
+            Self::Tenths => (value, 1, ""),
+            Self::Whole => (value, 0, ""),
+        };
+        let digits = format!("{:.decimals$}", scaled.abs());
+        let sign = match digits.contains(|digit| ('1'..='9').contains(&digit)) {
+            true if value < 0.0 => "−",
+            true if self == Self::Points => "+",
+            _ => "",
+        };
+        format!("{sign}{digits}{suffix}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Format::*;
+
+    #[test]
+    fn figures_are_rounded_for_reading_and_never_show_minus_zero() {
+        let cases =
+            [(Percent, 0.66197), (Points, 0.041), (Points, -1e-9), (Decimal, -0.25), (PValue, 0.000_99)];
+        assert_eq!(
+            cases.map(|(format, value)| format.show(value)),
+            ["66.2%", "+4.1", "0.0", "−0.25", "< 0.001"]
+        );
+    }
+}

@@ -1,0 +1,108 @@
+//! The votes on one set of items under one measure, with the models' answers to the same items.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::scale::Scale;
+use crate::extraction::Context;
+use crate::stats::{Bootstrap, Label, Ratings};
+
+#[derive(Clone, Debug)]
+pub struct Panel {
+    pub scale: Arc<Scale>,
+    /// Empty for a table of ratings.
+    pub source: String,
+    /// The part of the study that the votes are limited to.
+    pub group: Option<Group>,
+    pub items: Arc<Items>,
+    pub ratings: Ratings,
+}
+
+/// What is known of each item besides its votes. Panels that differ only in their votes share it.
+#[derive(Debug, Default)]
+pub struct Items {
+    pub ids: Vec<String>,
+    /// Empty if the items have no wording.
+    pub texts: Vec<String>,
+    /// The unit of resampling: the item's context, or a number of its own if it has none.
+    pub clusters: Vec<u32>,
+    /// The text or name of each cluster that is a context. Empty if there are no contexts.
+    pub contexts: Arc<[String]>,
+    pub models: Vec<ModelLabels>,
+}
+
+#[derive(Debug)]
+pub struct ModelLabels {
+    pub name: String,
+    pub labels: Vec<Option<Label>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Group {
+    /// `cohort`, or a context tag.
+    pub by: String,
+    #[serde(rename = "group")]
+    pub value: String,
+}
+
+/// What the plan or the command line chose for every panel.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Settings {
+    pub resamples: usize,
+    pub seed: u64,
+    pub epsilon: f64,
+}
+
+impl Panel {
+    /// The same items with only the votes whose (item, rater) `keep` accepts.
+    pub fn only(&self, keep: impl Fn(usize, u32) -> bool) -> Self {
+        Self {
+            scale: Arc::clone(&self.scale),
+            source: self.source.clone(),
+            group: self.group.clone(),
+            items: Arc::clone(&self.items),
+            ratings: self.ratings.only(keep),
+        }
+    }
+
+    pub fn is_rated(&self, item: usize) -> bool {
+        !self.ratings.votes(item).is_empty()
+    }
+
+    /// How many people gave a vote.
+    pub fn raters(&self) -> usize {
+        self.ratings.rater_totals().iter().filter(|&&votes| votes > 0).count()
+    }
+}
+
+impl Items {
+    pub fn text(&self, item: usize) -> &str {
+        self.texts.get(item).map_or("", String::as_str)
+    }
+
+    pub fn context(&self, item: usize) -> &str {
+        self.contexts.get(self.clusters[item] as usize).map_or("", String::as_str)
+    }
+
+    /// The different clusters of the items that `counts` accepts, in ascending order.
+    pub fn clusters_of(&self, counts: impl Fn(usize) -> bool) -> Vec<u32> {
+        let counted = self.clusters.iter().enumerate().filter(|&(item, _)| counts(item));
+        let mut clusters: Vec<u32> = counted.map(|(_, &cluster)| cluster).collect();
+        clusters.sort_unstable();
+        clusters.dedup();
+        clusters
+    }
+}
+
+impl Group {
+    pub fn holds(&self, context: &Context) -> bool {
+        context.tags.get(&self.by) == Some(&self.value)
+    }
+}
+
+impl Settings {
+    pub fn bootstrap(self, clusters: &[u32]) -> Bootstrap<'_> {
+        Bootstrap { clusters, resamples: self.resamples, seed: self.seed }
+    }
+}

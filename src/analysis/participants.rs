@@ -1,0 +1,119 @@
+//! Who took part, who was left out, and why.
+
+use serde::Serialize;
+
+use super::plan::Kind;
+use super::questions::Asked;
+use super::{Estimates, Metric};
+use crate::observations::{CohortKind, Observations, Rater, Standing};
+use crate::stats::median;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Participants {
+    pub cohorts: Vec<CohortCounts>,
+    /// Everyone whose answers do not count, or count only by the organiser's decision.
+    pub exceptions: Vec<Exception>,
+    /// Included participants' answers about themselves.
+    pub background: Vec<Background>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CohortCounts {
+    pub cohort: String,
+    pub kind: CohortKind,
+    pub exclude_after: Option<u32>,
+    pub started: usize,
+    pub unfinished: usize,
+    pub withdrawn: usize,
+    pub failed_checks: usize,
+    pub excluded_by_organiser: usize,
+    pub included: usize,
+    /// Among the included.
+    pub straight_liners: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Exception {
+    pub participant: String,
+    pub cohort: String,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub failed_checks: u32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Background {
+    pub cohort: String,
+    pub measure: String,
+    pub answer: String,
+    pub count: usize,
+    /// Those in the cohort who answered this question.
+    pub answered: usize,
+}
+
+impl Participants {
+    pub fn of(observations: &Observations, asked: &[Asked], straight_liners: &[bool]) -> Self {
+        let unusual = observations.raters.iter().filter(|rater| rater.standing != Standing::Included);
+        let exceptions = unusual.map(|rater| Exception {
+            participant: rater.pseudonym.clone(),
+            cohort: observations.cohorts[rater.cohort].name.clone(),
+            standing: rater.standing.clone(),
+            failed_checks: rater.failed_checks,
+        });
+        let cohorts = 0..observations.cohorts.len();
+        let questions = Asked::of_kind(asked, Kind::Background);
+        Self {
+            cohorts: cohorts.clone().map(|cohort| count(observations, cohort, straight_liners)).collect(),
+            exceptions: exceptions.collect(),
+            background: questions
+                .flat_map(|q| cohorts.clone().flat_map(|c| background(observations, q, c)))
+                .collect(),
+        }
+    }
+
+    /// The sum of one count over the cohorts.
+    pub fn total(&self, count: impl Fn(&CohortCounts) -> usize) -> usize {
+        self.cohorts.iter().map(count).sum()
+    }
+}
+
+fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -> CohortCounts {
+    let members: Vec<(&Rater, &bool)> =
+        observations.raters.iter().zip(straight_liners).filter(|(rater, _)| rater.cohort == cohort).collect();
+    let with =
+        |test: fn(&Standing) -> bool| members.iter().filter(|(rater, _)| test(&rater.standing)).count();
+    let included = || members.iter().filter(|(rater, _)| rater.standing.is_included());
+    let mut estimates = Estimates::default();
+    estimates
+        .set(Metric::MedianMinutes, median(included().filter_map(|(rater, _)| Some(rater.seconds? / 60.0))));
+    let cohort = &observations.cohorts[cohort];
+    CohortCounts {
+        cohort: cohort.name.clone(),
+        kind: cohort.kind,
+        exclude_after: cohort.exclude_after,
+        started: members.len(),
+        unfinished: with(|standing| *standing == Standing::Unfinished),
+        withdrawn: with(|standing| *standing == Standing::Withdrawn),
+        failed_checks: with(|standing| *standing == Standing::FailedChecks),
+        excluded_by_organiser: with(|standing| matches!(standing, Standing::ExcludedByOrganiser { .. })),
+        included: included().count(),
+        straight_liners: included().filter(|(_, flagged)| **flagged).count(),
+        estimates,
+    }
+}
+
+fn background(observations: &Observations, asked: &Asked, cohort: usize) -> Vec<Background> {
+    let in_cohort =
+        asked.counted(observations).filter(|r| observations.raters[r.rater as usize].cohort == cohort);
+    let answers: Vec<&str> = in_cohort.map(|rating| &*rating.value).collect();
+    let rows = asked.scale.codes.iter().map(|code| Background {
+        cohort: observations.cohorts[cohort].name.clone(),
+        measure: asked.scale.measure.name.clone(),
+        answer: code.clone(),
+        count: answers.iter().filter(|answer| *answer == code).count(),
+        answered: answers.len(),
+    });
+    rows.filter(|row| row.answered > 0).collect()
+}

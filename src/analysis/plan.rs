@@ -1,0 +1,281 @@
+//! An analysis plan: which measure gets which consensus rule, statistics and figures.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::words::sentence_case;
+use crate::error::Result;
+use crate::names;
+use crate::toml_file::TomlFile;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub resamples: usize,
+    /// In place of the study's own.
+    pub seed: Option<u64>,
+    /// The lead that the alternative annotator test concedes to people.
+    pub epsilon: f64,
+    /// The context tags to break results down by; all that are fit for it if `None`.
+    pub tags: Option<Vec<String>>,
+    /// The report's sections, in order; all if `None`.
+    pub sections: Option<Vec<SectionName>>,
+    pub measures: Vec<Measure>,
+    pub clusters: Vec<ClusterPlan>,
+}
+
+/// Only the report knows its sections, so the place of each name is kept for its error.
+#[derive(Clone, Debug)]
+pub struct SectionName {
+    pub name: String,
+    pub place: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measure {
+    pub name: String,
+    #[serde(default)]
+    pub title: String,
+    #[serde(default)]
+    pub kind: Kind,
+    #[serde(default)]
+    pub consensus: Consensus,
+    /// By answer code, for the polarity rule.
+    #[serde(default)]
+    pub scores: BTreeMap<String, f64>,
+    /// How answer codes are worded in tables and figures.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    /// Whether the order of the scale means something.
+    #[serde(default)]
+    pub ordered: bool,
+    pub strict_label: Option<String>,
+    #[serde(default)]
+    pub statistics: Vec<Extra>,
+    #[serde(default)]
+    pub figures: Vec<Chart>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Choice,
+    /// An attention check, which enters no agreement figure.
+    Check,
+    Text,
+    Triplets,
+    /// A question about the participant.
+    Background,
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consensus {
+    #[default]
+    Plurality,
+    DawidSkene,
+    Polarity,
+}
+
+/// Statistics beyond those that every closed measure gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extra {
+    Marginals,
+    Ceiling,
+    AlternativeAnnotator,
+    RaterReliability,
+    Polarity,
+    RemovalRate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chart {
+    Confusion,
+    Shares,
+}
+
+/// Groups respondents by how they answer some measures.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ClusterPlan {
+    pub name: String,
+    pub title: String,
+    pub measures: Vec<String>,
+    /// A free-text measure whose number and length of answers count too.
+    pub text: Option<String>,
+    #[serde(default)]
+    pub place_models: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlanFile {
+    #[serde(rename = "format")]
+    _format: u32,
+    resamples: Option<Spanned<usize>>,
+    seed: Option<u64>,
+    epsilon: Option<Spanned<f64>>,
+    tags: Option<Vec<String>>,
+    sections: Option<Vec<Spanned<String>>>,
+    #[serde(default)]
+    measures: Vec<Spanned<Measure>>,
+    #[serde(default)]
+    clusters: Vec<Spanned<ClusterPlan>>,
+}
+
+const FORMAT: u32 = 1;
+
+impl Plan {
+    pub const DEFAULT_RESAMPLES: usize = 1000;
+    pub const DEFAULT_EPSILON: f64 = 0.1;
+
+    pub fn parse(file_name: &str, toml: &str) -> Result<Self> {
+        let file = TomlFile::new(file_name, toml);
+        let written: PlanFile = file.parse(FORMAT)?;
+        let resamples = written.resamples.map(|value| checked(file, value, |&n| Self::check_resamples(n)));
+        let epsilon = written.epsilon.map(|value| checked(file, value, |&e| Self::check_epsilon(e)));
+        let located = |name: Spanned<String>| SectionName {
+            place: file.error(name.span(), "").to_string(),
+            name: name.into_inner(),
+        };
+        let mut plan = Self {
+            resamples: resamples.transpose()?.unwrap_or(Self::DEFAULT_RESAMPLES),
+            seed: written.seed,
+            epsilon: epsilon.transpose()?.unwrap_or(Self::DEFAULT_EPSILON),
+            tags: written.tags,
+            sections: written.sections.map(|names| names.into_iter().map(located).collect()),
+            measures: Vec::new(),
+            clusters: Vec::new(),
+        };
+        for measure in written.measures {
+            let mut measure = checked(file, measure, |measure| plan.check_measure(measure))?;
+            if measure.title.is_empty() {
+                measure.title = sentence_case(&measure.name);
+            }
+            plan.measures.push(measure);
+        }
+        for clusters in written.clusters {
+            let clusters = checked(file, clusters, |clusters| plan.check_clusters(clusters))?;
+            plan.clusters.push(clusters);
+        }
+        Ok(plan)
+    }
+
+    pub fn measure(&self, name: &str) -> Option<&Measure> {
+        self.measures.iter().find(|measure| measure.name == name)
+    }
+
+    pub fn check_resamples(resamples: usize) -> Result<(), String> {
+        match resamples {
+            0 | 100..=100_000 => Ok(()),
+            _ => Err("resamples must be from 100 to 100000, or 0 for no intervals.".into()),
+        }
+    }
+
+    pub fn check_epsilon(epsilon: f64) -> Result<(), String> {
+        (0.0..=1.0).contains(&epsilon).then_some(()).ok_or("epsilon must be from 0 to 1, such as 0.1.".into())
+    }
+
+    fn check_measure(&self, measure: &Measure) -> Result<(), String> {
+        let scores = || measure.scores.values();
+        let two_sided = scores().all(|score| (-1.0..=1.0).contains(score))
+            && scores().any(|&score| score > 0.0)
+            && scores().any(|&score| score < 0.0);
+        let is_polar = measure.consensus == Consensus::Polarity;
+        let problem = if self.measure(&measure.name).is_some() {
+            "is in the plan twice. Keep one."
+        } else if is_polar && !two_sided {
+            "needs `scores` from -1 to 1, with at least one above 0 and one below."
+        } else if !is_polar && (measure.has(Extra::Polarity) || measure.has(Extra::RemovalRate) || two_sided)
+        {
+            "needs `consensus = \"polarity\"` for its scores, polarity or removal rate."
+        } else {
+            return Ok(());
+        };
+        Err(format!("the measure \"{}\" {problem}", measure.name))
+    }
+
+    fn check_clusters(&self, clusters: &ClusterPlan) -> Result<(), String> {
+        names::check("cluster", &clusters.name)?;
+        if self.clusters.iter().any(|earlier| earlier.name == clusters.name) {
+            return Err(format!("the clusters \"{}\" are in the plan twice. Keep one.", clusters.name));
+        }
+        let closed = clusters.measures.iter().map(|name| (name, &[Kind::Choice][..], "closed"));
+        let open = clusters.text.iter().map(|name| (name, &[Kind::Text, Kind::Triplets][..], "free-text"));
+        for (name, kinds, what) in closed.chain(open) {
+            let fitting = self.measures.iter().filter(|measure| kinds.contains(&measure.kind));
+            let known: Vec<&String> = fitting.map(|measure| &measure.name).collect();
+            if !known.contains(&name) {
+                let hint = names::nearest(name, known);
+                return Err(format!("\"{name}\" is not a {what} measure of this plan. {}", hint.trim()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn checked<T>(file: TomlFile, value: Spanned<T>, check: impl Fn(&T) -> Result<(), String>) -> Result<T> {
+    check(value.get_ref()).map_err(|problem| file.error(value.span(), &problem))?;
+    Ok(value.into_inner())
+}
+
+impl Measure {
+    /// How a measure is treated when nobody has said.
+    pub fn standard(name: &str, kind: Kind) -> Self {
+        Self {
+            name: name.to_owned(),
+            title: sentence_case(name),
+            kind,
+            statistics: vec![Extra::Marginals, Extra::Ceiling, Extra::AlternativeAnnotator],
+            figures: vec![Chart::Confusion, Chart::Shares],
+            ..Self::default()
+        }
+    }
+
+    pub fn has(&self, extra: Extra) -> bool {
+        self.statistics.contains(&extra)
+    }
+
+    /// Whether people rate the model's decision, so that the model's own side is always "agree".
+    pub fn is_review(&self) -> bool {
+        self.consensus == Consensus::Polarity
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_fault_in_a_plan_is_given_with_its_line() {
+        let cases = [
+            ("resamples = 5", "line 2: resamples must be"),
+            ("epsilon = 2.0", "line 2: epsilon must be"),
+            ("[[measures]]\nname = 'a'\nconsensus = 'mode'", "line 4: unknown variant `mode`"),
+            ("[[measures]]\nname = 'a'\nfigure = []", "line 4: unknown field `figure`"),
+            (
+                "[[measures]]\nname = 'a'\n[[measures]]\nname = 'a'",
+                "line 4: the measure \"a\" is in the plan twice",
+            ),
+            ("[[measures]]\nname = 'a'\nconsensus = 'polarity'", "line 2: the measure \"a\" needs `scores`"),
+            (
+                "[[measures]]\nname = 'a'\nstatistics = ['polarity']",
+                "line 2: the measure \"a\" needs `consensus",
+            ),
+            (
+                "[[clusters]]\nname = 'c'\ntitle = 'C'\nmeasures = ['a']",
+                "line 2: \"a\" is not a closed measure",
+            ),
+        ];
+        for (body, expected) in cases {
+            let error = Plan::parse("plan.toml", &format!("format = 1\n{body}")).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("plan.toml, {expected}")), "{error}");
+        }
+    }
+}

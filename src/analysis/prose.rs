@@ -1,0 +1,49 @@
+//! The results in sentences.
+
+mod findings;
+mod methods;
+mod warnings;
+
+use serde::Serialize;
+
+use super::{Assessment, Comparison, Results};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Prose {
+    /// What the data do and do not show.
+    pub findings: Vec<String>,
+    /// Reasons not to take a figure at face value.
+    pub warnings: Vec<String>,
+    /// How the input files were read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// A paragraph for a paper.
+    pub methods: String,
+}
+
+impl Prose {
+    pub(super) fn of(results: &Results) -> Self {
+        Self {
+            findings: findings::of(results),
+            warnings: warnings::of(results),
+            notes: Vec::new(),
+            methods: methods::of(results),
+        }
+    }
+}
+
+/// The comparisons that pass `test`, as "Timing (a and b)", or by model alone if there is one measure.
+fn places(results: &Results, test: impl Fn(&Assessment, &Comparison) -> bool) -> Option<String> {
+    let measures = results.by_measure().filter_map(|same_measure| {
+        let models = same_measure.iter().flat_map(|a| a.models.iter().map(move |model| (a, model)));
+        let names: Vec<&str> =
+            models.filter(|(a, model)| test(a, model)).map(|(_, model)| &*model.model).collect();
+        let models = Some(super::words::listed(names)).filter(|names| !names.is_empty())?;
+        Some(if results.study.is_some() {
+            format!("{} ({models})", same_measure[0].measure().title)
+        } else {
+            models
+        })
+    });
+    Some(super::words::listed(measures)).filter(|places| !places.is_empty())
+}

@@ -1,0 +1,124 @@
+//! The methods paragraph: the rules, seed, models and prompts behind the figures.
+
+use crate::analysis::results::Source;
+use crate::analysis::words::{counted, grouped, listed};
+use crate::analysis::{Consensus, Extra, Measure, Results, Study};
+use crate::digest;
+use crate::observations::CohortKind;
+
+pub fn of(results: &Results) -> String {
+    let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();
+    let any = |test: &dyn Fn(&Measure) -> bool| measures.iter().any(|measure| test(measure));
+    let has_models = results.comparisons().next().is_some();
+    let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
+    sentences.extend(consensus_rules(results, &measures));
+    let mut say = |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
+    say(
+        has_models,
+        "Model-human agreement (MHA) is the share of items on which the model's answer equals the consensus, and is \
+         set beside the score of always giving the commonest consensus label and beside Cohen's κ.",
+    );
+    say(
+        !measures.is_empty(),
+        "Agreement among people is given as majority agreement, Fleiss' κ, Krippendorff's α and Gwet's AC1.",
+    );
+    say(
+        any(&|m| m.ordered),
+        "Ordered scales also have ordinal α and, against a model, quadratic-weighted κ.",
+    );
+    say(
+        has_models && any(&|m| m.has(Extra::Marginals)),
+        "Label distributions were compared with the Stuart-Maxwell test.",
+    );
+    say(
+        has_models && any(&|m| m.strict_label.is_some()),
+        "Strictness was compared with the exact two-sided McNemar test.",
+    );
+    say(
+        any(&|m| m.has(Extra::Ceiling)),
+        "The human ceiling scores each vote against the plurality of the others.",
+    );
+    let settings = results.settings;
+    say(
+        has_models && any(&|m| m.has(Extra::AlternativeAnnotator)),
+        &format!(
+            "The alternative annotator test (Calderon, Reichart and Dror 2025) used ε = {}.",
+            settings.epsilon
+        ),
+    );
+    say(
+        results.study.as_ref().is_some_and(|study| !study.clusters.is_empty()),
+        "Respondents were clustered by k-means on standardised answer profiles, with k chosen by silhouette, and drawn \
+         on the first two principal components.",
+    );
+    let (resamples, unit) = (grouped(settings.resamples), results.unit());
+    say(
+        settings.resamples > 0,
+        &format!("Intervals are 95% percentile bootstrap intervals from {resamples} resamples of {unit}s."),
+    );
+    let (version, seed) = (env!("CARGO_PKG_VERSION"), settings.seed);
+    say(true, &format!("The analysis was run with Tacit {version} and seed {seed}."));
+    sentences.join(" ")
+}
+
+fn design(study: &Study) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if !study.sources.is_empty() {
+        sentences.push(format!("Items came from {}.", listed(study.sources.iter().map(source))));
+    }
+    for cohort in study.participants.cohorts.iter().filter(|cohort| cohort.started > 0) {
+        let noun = if cohort.kind == CohortKind::Simulated { "simulated participant" } else { "participant" };
+        let mut losses = vec![format!("{} did not finish", grouped(cohort.unfinished))];
+        losses.extend(cohort.exclude_after.map(|checks| {
+            format!(
+                "{} failed at least {}",
+                grouped(cohort.failed_checks),
+                counted(checks as usize, "attention check")
+            )
+        }));
+        let others =
+            [(cohort.excluded_by_organiser, "excluded by the organiser"), (cohort.withdrawn, "withdrawn")];
+        losses.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| {
+            format!("{} {} {fate}", grouped(*count), if *count == 1 { "was" } else { "were" })
+        }));
+        let (started, included) = (counted(cohort.started, noun), grouped(cohort.included));
+        sentences.push(format!(
+            "Of {started} in the cohort “{}”, {}, leaving {included}.",
+            cohort.cohort,
+            listed(losses)
+        ));
+    }
+    sentences
+}
+
+fn source(source: &Source) -> String {
+    if source.example {
+        return format!("{} (model-written examples, not a model's run)", source.name);
+    }
+    let prompts: String = source.prompts.iter().map(|(step, digest)| format!("{step} {digest}\n")).collect();
+    match &*prompts {
+        "" => format!("{} (model {})", source.name, source.model),
+        _ => format!("{} (model {}, prompt set {})", source.name, source.model, &digest::of(&prompts)[..8]),
+    }
+}
+
+fn consensus_rules(results: &Results, measures: &[&Measure]) -> Vec<String> {
+    let rules = [
+        (Consensus::Plurality, "is the label with most votes, and tied items are left out"),
+        (
+            Consensus::DawidSkene,
+            "is the likeliest label under the Dawid-Skene model, fitted by EM from the vote shares",
+        ),
+        (
+            Consensus::Polarity,
+            "agrees with the model if the mean score of the votes, on a scale from −1 to 1, is above 0",
+        ),
+    ];
+    let stated = rules.into_iter().filter_map(|(rule, meaning)| {
+        let titles =
+            listed(measures.iter().filter(|m| m.consensus == rule).map(|m| format!("“{}”", m.title)));
+        let opening = if results.study.is_some() { format!("For {titles}, the") } else { "The".to_owned() };
+        (!titles.is_empty()).then(|| format!("{opening} consensus {meaning}."))
+    });
+    stated.collect()
+}

@@ -1,0 +1,186 @@
+//! Every measure that a study asked, so that none goes missing from its report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::plan::{Kind, Measure, Plan};
+use super::scale::Scale;
+use crate::observations::{Item, Observations, Rating};
+
+/// A measure with its items and every answer to them.
+pub struct Asked<'a> {
+    pub scale: Arc<Scale>,
+    pub planned: bool,
+    /// Ascending indices into the study's items.
+    pub items: Vec<usize>,
+    pub ratings: Vec<&'a Rating>,
+}
+
+/// What became of one measure. Only included participants are counted.
+#[derive(Clone, Debug, Serialize)]
+pub struct Question {
+    pub measure: String,
+    pub title: String,
+    pub kind: Kind,
+    pub in_plan: bool,
+    pub items: usize,
+    pub unanswered_items: usize,
+    pub answers: usize,
+    /// Codes that the plan names and the form lacks, or that the form has and the plan does not score.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mismatched_codes: Vec<String>,
+}
+
+/// One attention check, over everyone who answered it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    pub source: String,
+    pub item: String,
+    pub text: String,
+    pub answered: usize,
+    pub failed: usize,
+}
+
+/// Free text, as typed by an included participant.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub measure: String,
+    pub source: String,
+    pub item: String,
+    pub participant: String,
+    pub text: String,
+}
+
+impl<'a> Asked<'a> {
+    /// In the plan's order, then any measures that the plan does not know.
+    pub fn index(observations: &'a Observations, plan: &Plan) -> Vec<Self> {
+        let mut items: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (index, item) in observations.items.iter().enumerate() {
+            items.entry(&item.measure).or_default().push(index);
+        }
+        let mut measures: Vec<_> = items.into_iter().collect();
+        measures.sort_by_key(|(name, _)| {
+            plan.measures.iter().position(|m| m.name == *name).unwrap_or(usize::MAX)
+        });
+        let mut measure_of_item = vec![0; observations.items.len()];
+        for (position, (_, items)) in measures.iter().enumerate() {
+            items.iter().for_each(|&item| measure_of_item[item] = position);
+        }
+        let mut ratings = vec![Vec::new(); measures.len()];
+        for rating in &observations.ratings {
+            ratings[measure_of_item[rating.item as usize]].push(rating);
+        }
+        let asked = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
+            let own = || items.iter().map(|&item| &observations.items[item]);
+            let measure = plan.measure(name).cloned();
+            let measure =
+                measure.unwrap_or_else(|| Measure::standard(name, likely_kind(observations, name, own())));
+            let keys = own().filter_map(|item| item.model_answer.as_deref());
+            let scale = scale(observations, measure, keys.chain(ratings.iter().map(|rating| &*rating.value)));
+            Self { scale: Arc::new(scale), planned: plan.measure(name).is_some(), items, ratings }
+        });
+        asked.collect()
+    }
+
+    pub fn of_kind(asked: &[Self], kind: Kind) -> impl Iterator<Item = &Self> {
+        asked.iter().filter(move |asked| asked.scale.measure.kind == kind)
+    }
+
+    /// The answers of included participants, less any that are blank.
+    pub fn counted(&self, observations: &'a Observations) -> impl Iterator<Item = &'a Rating> {
+        let counts =
+            |rating: &&Rating| observations.includes(rating.rater) && !rating.value.trim().is_empty();
+        self.ratings.iter().copied().filter(counts)
+    }
+
+    pub fn question(&self, observations: &'a Observations) -> Question {
+        let Scale { measure, codes, .. } = &*self.scale;
+        let mut answers = vec![0; observations.items.len()];
+        self.counted(observations).for_each(|rating| answers[rating.item as usize] += 1);
+        let named = measure.scores.keys().chain(&measure.strict_label).filter(|code| !codes.contains(code));
+        let unscored = codes.iter().filter(|code| measure.is_review() && !measure.scores.contains_key(*code));
+        Question {
+            measure: measure.name.clone(),
+            title: measure.title.clone(),
+            kind: measure.kind,
+            in_plan: self.planned,
+            items: self.items.len(),
+            unanswered_items: self.items.iter().filter(|&&item| answers[item] == 0).count(),
+            answers: answers.iter().sum(),
+            mismatched_codes: named.chain(unscored).cloned().collect(),
+        }
+    }
+}
+
+fn likely_kind<'a>(
+    observations: &Observations,
+    name: &str,
+    mut items: impl Iterator<Item = &'a Item>,
+) -> Kind {
+    match observations.scales.contains_key(name) {
+        true if items.all(|item| item.source.is_empty()) => Kind::Background,
+        true => Kind::Choice,
+        false => Kind::Text,
+    }
+}
+
+/// A value that is off the form's scale joins its end, rather than being lost. A measure with no scale
+/// at all is free text, whatever the plan says.
+fn scale<'a>(
+    observations: &Observations,
+    mut measure: Measure,
+    values: impl Iterator<Item = &'a str>,
+) -> Scale {
+    let mut codes = observations.scales.get(&measure.name).cloned().unwrap_or_default();
+    let options = codes.len();
+    if matches!(measure.kind, Kind::Choice | Kind::Background) {
+        if codes.is_empty() {
+            measure.kind = Kind::Text;
+        } else {
+            let others: BTreeSet<&str> =
+                values.filter(|value| !codes.iter().any(|code| code == value)).collect();
+            codes.extend(others.into_iter().map(str::to_owned));
+        }
+    }
+    Scale { measure, codes, options }
+}
+
+/// The most often failed first.
+pub fn checks(observations: &Observations, asked: &[Asked]) -> Vec<Check> {
+    let mut counts: BTreeMap<usize, (usize, usize)> = BTreeMap::new();
+    for asked in Asked::of_kind(asked, Kind::Check) {
+        counts.extend(asked.items.iter().map(|&item| (item, (0, 0))));
+        for rating in &asked.ratings {
+            let key = observations.items[rating.item as usize].model_answer.as_deref();
+            let (answered, failed) = counts.entry(rating.item as usize).or_default();
+            *answered += 1;
+            *failed += usize::from(key.is_some_and(|key| key != &*rating.value));
+        }
+    }
+    let checks = counts.into_iter().map(|(item, (answered, failed))| {
+        let Item { source, id, text, .. } = observations.items[item].clone();
+        Check { source, item: id, text, answered, failed }
+    });
+    let mut checks: Vec<Check> = checks.collect();
+    checks.sort_by(|a, b| (b.failed * a.answered.max(1)).cmp(&(a.failed * b.answered.max(1))));
+    checks
+}
+
+pub fn texts(observations: &Observations, asked: &[Asked]) -> Vec<Answer> {
+    let mut ratings: Vec<_> =
+        Asked::of_kind(asked, Kind::Text).flat_map(|asked| asked.counted(observations)).collect();
+    ratings.sort_by_key(|rating| (rating.item, rating.rater));
+    let answers = ratings.into_iter().map(|rating| {
+        let item = &observations.items[rating.item as usize];
+        Answer {
+            measure: item.measure.clone(),
+            source: item.source.clone(),
+            item: item.text.clone(),
+            participant: observations.raters[rating.rater as usize].pseudonym.clone(),
+            text: rating.value.to_string(),
+        }
+    });
+    answers.collect()
+}

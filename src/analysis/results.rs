@@ -1,0 +1,256 @@
+//! Everything that an analysis found, and its JSON.
+
+use serde::{Serialize, Serializer};
+
+use super::assessment::Counts;
+use super::differences::{self, ModelDifference};
+use super::disagreements::{self, Disagreement};
+use super::estimates::InOrder;
+use super::outputs::{Addition, Output};
+use super::panel::{Group, Settings};
+use super::participants::Participants;
+use super::plan::{Consensus, SectionName};
+use super::prose::Prose;
+use super::questions::{Answer, Check, Question};
+use super::sensitivity::{self, Variation};
+use super::{Assessment, Comparison, Estimates, RespondentClusters};
+
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub title: String,
+    pub settings: Settings,
+    /// The report's sections, in order; all if `None`.
+    pub sections: Option<Vec<SectionName>>,
+    pub prose: Prose,
+    /// By measure, then source.
+    pub assessments: Vec<Assessment>,
+    pub differences: Vec<ModelDifference>,
+    pub sensitivity: Vec<Variation>,
+    pub disagreements: Vec<Disagreement>,
+    pub raters: Vec<RaterReliability>,
+    /// What only a study has. `None` for a table of ratings.
+    pub study: Option<Study>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Study {
+    #[serde(rename = "study")]
+    pub name: String,
+    /// Whether any source is an example rather than a model's output.
+    pub example: bool,
+    /// Whether any cohort is made up.
+    pub simulated: bool,
+    pub sources: Vec<Source>,
+    pub participants: Participants,
+    pub questions: Vec<Question>,
+    pub checks: Vec<Check>,
+    pub outputs: Vec<Output>,
+    pub clusters: Vec<RespondentClusters>,
+    #[serde(serialize_with = "as_entries")]
+    pub breakdowns: Vec<Assessment>,
+    #[serde(skip)]
+    pub additions: Vec<Addition>,
+    #[serde(skip)]
+    pub texts: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Source {
+    pub name: String,
+    pub model: String,
+    pub example: bool,
+    /// A digest of each prompt, by step.
+    pub prompts: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RaterReliability {
+    pub rater: String,
+    pub measure: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub source: String,
+    pub ratings: usize,
+    pub reliability: f64,
+}
+
+/// The version of the JSON.
+const FORMAT: u32 = 1;
+
+impl Results {
+    /// What follows from the assessments alone. The prose is written last, when all else is known.
+    pub(super) fn new(
+        title: &str,
+        settings: Settings,
+        assessments: Vec<Assessment>,
+        raters: &[&str],
+    ) -> Self {
+        Self {
+            title: title.to_owned(),
+            settings,
+            sections: None,
+            prose: Prose::default(),
+            differences: differences::between_models(&assessments, settings),
+            sensitivity: assessments.iter().flat_map(sensitivity::under_consensus_rules).collect(),
+            disagreements: disagreements::sharpest(&assessments),
+            raters: assessments.iter().flat_map(|assessment| reliabilities(assessment, raters)).collect(),
+            assessments,
+            study: None,
+        }
+    }
+
+    /// Every model on every measure.
+    pub fn comparisons(&self) -> impl Iterator<Item = (&Assessment, &Comparison)> + Clone {
+        self.assessments
+            .iter()
+            .flat_map(|assessment| assessment.models.iter().map(move |model| (assessment, model)))
+    }
+
+    /// The assessments of each measure.
+    pub fn by_measure(&self) -> impl Iterator<Item = &[Assessment]> {
+        self.assessments.chunk_by(|a, b| a.measure().name == b.measure().name)
+    }
+
+    pub fn has_ratings(&self) -> bool {
+        self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
+    }
+
+    /// What the intervals resample, in the singular.
+    pub fn unit(&self) -> &'static str {
+        match self.assessments.iter().any(|assessment| !assessment.panel.items.contexts.is_empty()) {
+            true if self.study.is_some() => "context",
+            true => "cluster",
+            false => "item",
+        }
+    }
+
+    /// What every table and figure must say if its data are not real.
+    pub fn stamp(&self) -> Option<&'static str> {
+        match self.study.as_ref().map(|study| (study.example, study.simulated))? {
+            (true, true) => Some("Example items and simulated participants: not real results"),
+            (true, false) => Some("Example items: not any model's output"),
+            (false, true) => Some("Simulated participants: not real answers"),
+            (false, false) => None,
+        }
+    }
+}
+
+fn reliabilities(assessment: &Assessment, names: &[&str]) -> Vec<RaterReliability> {
+    let Some(Ok(fit)) = &assessment.dawid_skene else { return Vec::new() };
+    let raters = fit.reliability.iter().zip(assessment.panel.ratings.rater_totals()).zip(names);
+    let rated = raters.filter_map(|((reliability, ratings), &name)| {
+        Some(RaterReliability {
+            reliability: reliability.ok()?,
+            rater: name.to_owned(),
+            measure: assessment.measure().name.clone(),
+            source: assessment.panel.source.clone(),
+            ratings,
+        })
+    });
+    rated.collect()
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    format: u32,
+    title: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'a str>,
+    #[serde(flatten)]
+    prose: &'a Prose,
+    #[serde(flatten)]
+    settings: Settings,
+    #[serde(flatten)]
+    agreement: Agreement<'a>,
+    differences: &'a [ModelDifference],
+    sensitivity: &'a [Variation],
+    disagreements: &'a [Disagreement],
+    rater_reliability: &'a [RaterReliability],
+    #[serde(flatten)]
+    study: Option<&'a Study>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Agreement<'a> {
+    Study {
+        results: Vec<Entry<'a>>,
+    },
+    Table {
+        #[serde(flatten)]
+        votes: Votes<'a>,
+        #[serde(flatten)]
+        people: &'a Estimates,
+        models: InOrder<&'a str, &'a Comparison>,
+    },
+}
+
+#[derive(Serialize)]
+struct Votes<'a> {
+    consensus: Consensus,
+    /// The order of a confusion matrix's rows and columns.
+    labels: &'a [String],
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+/// One source on one measure, with the figures for people and for the model side by side.
+#[derive(Serialize)]
+struct Entry<'a> {
+    source: &'a str,
+    measure: &'a str,
+    #[serde(flatten)]
+    group: Option<&'a Group>,
+    #[serde(flatten)]
+    votes: Votes<'a>,
+    #[serde(flatten)]
+    comparison: Comparison,
+}
+
+impl Serialize for Results {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let agreement = match (&self.study, &self.assessments[..]) {
+            (None, [only]) => Agreement::Table {
+                votes: votes(only),
+                people: &only.people,
+                models: InOrder(only.models.iter().map(|model| (model.model.as_str(), model)).collect()),
+            },
+            _ => Agreement::Study { results: entries(&self.assessments) },
+        };
+        let json = Json {
+            format: FORMAT,
+            title: &self.title,
+            notice: self.stamp(),
+            prose: &self.prose,
+            settings: self.settings,
+            agreement,
+            differences: &self.differences,
+            sensitivity: &self.sensitivity,
+            disagreements: &self.disagreements,
+            rater_reliability: &self.raters,
+            study: self.study.as_ref(),
+        };
+        json.serialize(serializer)
+    }
+}
+
+fn votes(assessment: &Assessment) -> Votes<'_> {
+    let scale = &assessment.panel.scale;
+    Votes { consensus: scale.measure.consensus, labels: &scale.codes, counts: assessment.counts }
+}
+
+fn entries(assessments: &[Assessment]) -> Vec<Entry<'_>> {
+    let entries = assessments.iter().flat_map(|assessment| {
+        assessment.models.iter().map(move |model| Entry {
+            source: &model.model,
+            measure: &assessment.measure().name,
+            group: assessment.panel.group.as_ref(),
+            votes: votes(assessment),
+            comparison: Comparison { estimates: model.estimates.and(&assessment.people), ..model.clone() },
+        })
+    });
+    entries.collect()
+}
+
+fn as_entries<S: Serializer>(assessments: &[Assessment], serializer: S) -> Result<S::Ok, S::Error> {
+    entries(assessments).serialize(serializer)
+}

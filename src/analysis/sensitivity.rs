@@ -1,0 +1,185 @@
+//! How the results move under other rules for exclusion and for ties.
+
+use serde::Serialize;
+
+use super::assessment::consensus_of;
+use super::comparison::set_strictness;
+use super::panel::{ModelLabels, Panel};
+use super::plan::Consensus;
+use super::{Assessment, Estimates, Metric};
+use crate::observations::{Rater, Standing};
+use crate::stats::{CohenKappa, Label, Pairs, Statistic, consensus};
+
+/// One model's figures on one measure, with one rule changed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Variation {
+    pub source: String,
+    pub measure: String,
+    pub rule: Variant,
+    pub raters: usize,
+    pub compared: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    NoFailedCheck,
+    OneFailedCheck,
+    AllFinished,
+    AllStarted,
+    NoStraightLiners,
+    TiesLeftOut,
+    TiesForModel,
+    TiesAgainstModel,
+    Plurality,
+    DawidSkene,
+}
+
+impl Variant {
+    pub const EXCLUSION: [Self; 5] = [
+        Self::NoFailedCheck,
+        Self::OneFailedCheck,
+        Self::AllFinished,
+        Self::AllStarted,
+        Self::NoStraightLiners,
+    ];
+    pub const CONSENSUS: [Self; 5] =
+        [Self::TiesLeftOut, Self::TiesForModel, Self::TiesAgainstModel, Self::Plurality, Self::DawidSkene];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::NoFailedCheck => "No failed check",
+            Self::OneFailedCheck => "Up to one failed check",
+            Self::AllFinished => "All who finished",
+            Self::AllStarted => "All who started",
+            Self::NoStraightLiners => "Without straight-liners",
+            Self::TiesLeftOut => "Ties left out",
+            Self::TiesForModel => "Ties for the model",
+            Self::TiesAgainstModel => "Ties against the model",
+            Self::Plurality => "Plurality",
+            Self::DawidSkene => "Dawid-Skene",
+        }
+    }
+
+    /// The rules on checks replace only the cohort's rule: an organiser's decision stands.
+    fn includes(self, rater: &Rater, is_straight_liner: bool) -> bool {
+        let by_checks = |allowed| match rater.standing {
+            Standing::Included | Standing::FailedChecks => rater.failed_checks <= allowed,
+            _ => rater.standing.is_included(),
+        };
+        match self {
+            Self::NoFailedCheck => by_checks(0),
+            Self::OneFailedCheck => by_checks(1),
+            Self::AllFinished => rater.standing.has_finished(),
+            Self::AllStarted => rater.standing != Standing::Withdrawn,
+            _ => rater.standing.is_included() && !is_straight_liner,
+        }
+    }
+}
+
+/// `everyone` holds the votes of all raters, whatever their standing.
+pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners: &[bool]) -> Vec<Variation> {
+    let mut variations = Vec::new();
+    for rule in Variant::EXCLUSION {
+        let kept: Vec<bool> =
+            raters.iter().zip(straight_liners).map(|(rater, &flat)| rule.includes(rater, flat)).collect();
+        let panel = everyone.only(|_, rater| kept[rater as usize]);
+        let (consensus, raters) = (consensus_of(&panel, None), panel.raters());
+        variations
+            .extend(panel.items.models.iter().map(|model| vary(&panel, model, rule, raters, &consensus)));
+    }
+    variations
+}
+
+pub fn under_consensus_rules(assessment: &Assessment) -> Vec<Variation> {
+    let panel = &assessment.panel;
+    let mut variations = Vec::new();
+    for model in &panel.items.models {
+        for rule in Variant::CONSENSUS {
+            let consensus = consensus_under(rule, assessment, &model.labels);
+            variations
+                .extend(consensus.map(|labels| vary(panel, model, rule, assessment.counts.raters, &labels)));
+        }
+    }
+    variations
+}
+
+/// `None` where the rule is the measure's own, or does not apply to it.
+fn consensus_under(
+    rule: Variant,
+    assessment: &Assessment,
+    model: &[Option<Label>],
+) -> Option<Vec<Option<Label>>> {
+    let (ratings, own_rule) = (&assessment.panel.ratings, assessment.measure().consensus);
+    let sides_with_model = match (rule, own_rule) {
+        (Variant::Plurality, Consensus::DawidSkene) => return Some(consensus::plurality(ratings)),
+        (_, Consensus::DawidSkene) => return None,
+        (Variant::DawidSkene, Consensus::Plurality) => {
+            return Some(assessment.dawid_skene.as_ref()?.as_ref().ok()?.consensus.clone());
+        }
+        (Variant::TiesLeftOut, _) => None,
+        (Variant::TiesForModel, _) => Some(true),
+        (Variant::TiesAgainstModel, _) => Some(false),
+        _ => return None,
+    };
+    let scores = assessment.panel.scale.scores();
+    let poles = consensus::poles(&scores)?;
+    let settle = |(item, &label): (usize, &Option<Label>)| {
+        let tally = ratings.tally(item);
+        let tied: Vec<Label> = match own_rule {
+            _ if tally.total == 0 => return None,
+            Consensus::Polarity if tally.mean_score(&scores).abs() <= consensus::EVEN => {
+                vec![poles.0, poles.1]
+            }
+            Consensus::Plurality if label.is_none() => tally
+                .counts
+                .iter()
+                .filter(|(_, count)| *count == tally.top_count())
+                .map(|&(label, _)| label)
+                .collect(),
+            _ => return label,
+        };
+        let wanted = sides_with_model?;
+        tied.iter().find(|&&label| (Some(label) == model[item]) == wanted).or(tied.first()).copied()
+    };
+    Some(assessment.consensus.iter().enumerate().map(settle).collect())
+}
+
+fn vary(
+    panel: &Panel,
+    model: &ModelLabels,
+    rule: Variant,
+    raters: usize,
+    consensus: &[Option<Label>],
+) -> Variation {
+    let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);
+    let mut estimates = Estimates::default();
+    estimates.set(Metric::Mha, pairs.agreement().estimate());
+    if !panel.scale.measure.is_review() {
+        estimates.set(Metric::CohenKappa, CohenKappa(&pairs).estimate());
+    }
+    set_strictness(&mut estimates, panel, &pairs);
+    let measure = panel.scale.measure.name.clone();
+    Variation { source: model.name.clone(), measure, rule, raters, compared: pairs.compared(), estimates }
+}
+
+/// Fewer equal answers than this can be honest.
+const FEWEST_ROWS: usize = 5;
+
+/// For each rater, whether they gave one answer to every row of a measure that has a strict label.
+pub fn straight_liners(panels: &[Panel], raters: usize) -> Vec<bool> {
+    let mut flagged = vec![false; raters];
+    for panel in panels.iter().filter(|panel| panel.scale.strict().is_some()) {
+        let (mut last, mut varied) = (vec![None; raters], vec![false; raters]);
+        for vote in panel.ratings.all_votes() {
+            let rater = vote.rater as usize;
+            varied[rater] |= last[rater].replace(vote.label).is_some_and(|label| label != vote.label);
+        }
+        for (rater, rows) in panel.ratings.rater_totals().into_iter().enumerate() {
+            flagged[rater] |= rows >= FEWEST_ROWS && !varied[rater];
+        }
+    }
+    flagged
+}

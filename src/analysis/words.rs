@@ -1,0 +1,57 @@
+//! Numbers and lists in running text.
+
+use super::{Estimates, Metric};
+
+/// 12345 as "12,345".
+pub fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// "1 item", "1,200 items".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c". A long list ends with how many more there are.
+pub fn listed(parts: impl IntoIterator<Item = impl Into<String>>) -> String {
+    const SHOWN: usize = 8;
+    let mut parts: Vec<String> = parts.into_iter().map(Into::into).collect();
+    if parts.len() > SHOWN {
+        let more = parts.split_off(SHOWN - 1).len();
+        parts.push(format!("{more} more"));
+    }
+    match parts.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
+/// "first_language" as "First language".
+pub fn sentence_case(code: &str) -> String {
+    let mut letters = code.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
+pub(super) fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
+    let show = |value| metric.format().show(value);
+    let interval =
+        estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
+    Some(show(estimates.value(metric)?) + &interval.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_and_lists_read_as_english() {
+        assert_eq!([counted(1, "item"), counted(1_002_030, "item")], ["1 item", "1,002,030 items"]);
+        assert_eq!([listed(["a"]), listed(["a", "b", "c"])], ["a", "a, b and c"]);
+        assert_eq!(listed(["x"; 10]), "x, x, x, x, x, x, x and 3 more");
+        assert_eq!(sentence_case("état_civil"), "État civil");
+    }
+}

@@ -1,0 +1,159 @@
+//! From the files and options of `tacit agree` to a table that can be analysed.
+
+use std::path::Path;
+
+use super::{Arguments, Layout};
+use crate::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
+use crate::analysis::words::listed;
+use crate::analysis::{Kind, Measure};
+use crate::error::{Error, Result};
+use crate::stats::{self, Label, Vote};
+use crate::tabular::ratings::{self, Labels, Options, Ratings};
+use crate::tabular::{Read, read_file};
+
+const MOST_MODELS: usize = 100;
+/// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.
+const MOST_LEVELS: usize = 101;
+
+pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
+    let model_names = model_names(&arguments.against)?;
+    let (options, path) = (options(&arguments.layout), &arguments.ratings);
+    let Read { value: mut table, mut notes } =
+        ratings::read(&path.display().to_string(), &read_file(path)?, &options)?;
+    let used_by_raters = table.labels.len();
+    let mut read_labels = |path: &Path| -> Result<_> {
+        let read = table.read_labels(&path.display().to_string(), &read_file(path)?, &options)?;
+        notes.extend(read.notes);
+        Ok(read.value)
+    };
+    let models: Vec<_> = arguments.against.iter().map(|path| read_labels(path)).collect::<Result<_>>()?;
+    let gold = arguments.gold.as_deref().map(read_labels).transpose()?;
+
+    let order = match &arguments.levels[..] {
+        [] => natural_order(&table.labels),
+        levels => declared_order(&mut table.labels, levels)?,
+    };
+    let mut places: Vec<Label> = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&label, place)| places[label as usize] = place);
+    let placed =
+        |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(places[label? as usize])).collect();
+    let votes = table.item.iter().zip(&table.rater).zip(&table.label);
+    let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: places[label as usize] }));
+    let models = model_names
+        .into_iter()
+        .zip(models)
+        .map(|(name, labels)| ModelLabels { name, labels: placed(labels) });
+    Ok(RatingsTable {
+        title: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        scale: Scale {
+            measure: measure(arguments, &table.labels)?,
+            codes: order.iter().map(|&label| table.labels.name(label).to_owned()).collect(),
+            options: used_by_raters.max(arguments.levels.len()),
+        },
+        ratings: stats::Ratings::new(table.items.len(), order.len(), votes),
+        raters: table.raters.iter().map(str::to_owned).collect(),
+        items: items(&table, models.collect()),
+        gold: gold.map(placed),
+        notes,
+    })
+}
+
+fn options(layout: &Layout) -> Options {
+    Options {
+        item: layout.item_column.clone(),
+        rater: layout.rater_column.clone(),
+        label: layout.label_column.clone(),
+        cluster: layout.cluster_column.clone(),
+        wide: layout.wide,
+        keep_na: layout.keep_na,
+    }
+}
+
+fn model_names(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+    if paths.len() > MOST_MODELS {
+        return Err(Error::Invalid(format!(
+            "--against takes at most {MOST_MODELS} models. Compare them in batches."
+        )));
+    }
+    let mut names = Vec::new();
+    for path in paths {
+        let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if names.contains(&name) {
+            return Err(Error::Invalid(format!(
+                "two --against files are called \"{name}\". A model is named by its file, so rename one."
+            )));
+        }
+        names.push(name);
+    }
+    Ok(names)
+}
+
+fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
+    Items {
+        ids: table.items.iter().map(str::to_owned).collect(),
+        texts: Vec::new(),
+        clusters: table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect()),
+        contexts: table.clusters.iter().map(str::to_owned).collect(),
+        models,
+    }
+}
+
+/// It has no title, being the only one.
+fn measure(arguments: &Arguments, labels: &Labels) -> Result<Measure> {
+    let known = |typed: &String| {
+        labels.find(typed).map(|label| labels.name(label).to_owned()).ok_or_else(|| {
+            let known = quoted(labels.iter());
+            Error::Invalid(format!(
+                "--strict-label \"{typed}\" is not a label in these files. They have {known}."
+            ))
+        })
+    };
+    Ok(Measure {
+        title: String::new(),
+        consensus: arguments.consensus.into(),
+        ordered: !arguments.levels.is_empty(),
+        strict_label: arguments.strict_label.as_ref().map(known).transpose()?,
+        ..Measure::standard("label", Kind::Choice)
+    })
+}
+
+/// Numbers by value, then words by alphabet, so that the order of the rows changes nothing.
+fn natural_order(labels: &Labels) -> Vec<u32> {
+    let number = |label| labels.name(label).parse().unwrap_or(f64::INFINITY);
+    let word = |label| labels.name(label).to_lowercase();
+    let mut order: Vec<u32> = (0..labels.len() as u32).collect();
+    order.sort_by(|&a, &b| f64::total_cmp(&number(a), &number(b)).then_with(|| word(a).cmp(&word(b))));
+    order
+}
+
+fn declared_order(labels: &mut Labels, levels: &[String]) -> Result<Vec<u32>> {
+    if !(2..=MOST_LEVELS).contains(&levels.len()) || levels.iter().any(|level| level.trim().is_empty()) {
+        return Err(Error::Invalid(format!(
+            "--levels takes 2 to {MOST_LEVELS} labels with commas between: low,mid,high."
+        )));
+    }
+    let mut order = Vec::new();
+    for level in levels {
+        let label = labels.intern(level)?;
+        if order.contains(&label) {
+            return Err(Error::Invalid(format!(
+                "--levels has \"{}\" twice. Name each level once.",
+                level.trim()
+            )));
+        }
+        order.push(label);
+    }
+    if order.len() < labels.len() {
+        let missing = quoted(
+            (0..).zip(labels.iter()).filter(|(label, _)| !order.contains(label)).map(|(_, name)| name),
+        );
+        return Err(Error::Invalid(format!(
+            "--levels lacks {missing}. List every label in the files, in order."
+        )));
+    }
+    Ok(order)
+}
+
+fn quoted<'a>(labels: impl Iterator<Item = &'a str>) -> String {
+    listed(labels.map(|label| format!("\"{label}\"")))
+}

@@ -1,0 +1,123 @@
+//! Scales, and the labelled rows that bar and interval charts share.
+
+use super::canvas::{Canvas, GREY, MARGIN, RULE, SMALL, TEXT, WIDTH};
+
+/// Maps values to pixels, between round numbers.
+pub(super) struct Axis {
+    low: f64,
+    high: f64,
+    step: f64,
+    from: i32,
+    to: i32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RowLabel {
+    /// Rows that follow each other with the same group go under one heading.
+    pub group: String,
+    pub name: String,
+    /// At the right: the row's n.
+    pub note: String,
+}
+
+/// Where the rows of a chart lie.
+pub(super) struct Rows {
+    pub left: i32,
+    pub right: i32,
+}
+
+const ROW_HEIGHT: i32 = 24;
+const WIDEST_NAME: i32 = 220;
+
+impl Axis {
+    /// Covers `low` to `high` in steps of at least `finest`.
+    pub fn new((low, high): (f64, f64), finest: f64, (from, to): (i32, i32)) -> Self {
+        let rough = ((high - low) / 6.0).max(finest);
+        let magnitude = 10f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .map(|m| m * magnitude)
+            .into_iter()
+            .find(|&s| s >= rough)
+            .unwrap_or(10.0 * magnitude);
+        let low = (low / step + 1e-9).floor() * step;
+        Self { low, high: ((high / step - 1e-9).ceil() * step).max(low + step), step, from, to }
+    }
+
+    pub fn at(&self, value: f64) -> i32 {
+        self.from
+            + (f64::from(self.to - self.from) * (value - self.low) / (self.high - self.low)).round() as i32
+    }
+
+    /// The pixel and text of each tick.
+    pub fn ticks(&self, percent: bool) -> Vec<(i32, String)> {
+        let (first, last) = ((self.low / self.step).round() as i64, (self.high / self.step).round() as i64);
+        let (scale, suffix) = if percent { (100.0, "%") } else { (1.0, "") };
+        let decimals = (-(self.step * scale).log10() - 1e-9).ceil().max(0.0) as usize;
+        let values = (first..=last).map(|tick| tick as f64 * self.step);
+        values
+            .map(|value| (self.at(value), format!("{:.decimals$}{suffix}", value * scale).replace('-', "−")))
+            .collect()
+    }
+}
+
+impl Rows {
+    pub fn fit<'a>(labels: impl Iterator<Item = &'a RowLabel> + Clone) -> Self {
+        let names = labels.clone().map(|label| indent(label) + TEXT.width(&label.name).min(WIDEST_NAME));
+        let notes = labels.map(|label| SMALL.width(&label.note));
+        Self {
+            left: MARGIN + names.max().unwrap_or(0) + 16,
+            right: WIDTH - MARGIN - notes.max().unwrap_or(0) - 18,
+        }
+    }
+
+    /// Draws the labels, the grid and the axis, and returns the middle of each row.
+    pub fn draw<'a>(
+        &self,
+        canvas: &mut Canvas,
+        labels: impl Iterator<Item = &'a RowLabel>,
+        ticks: &[(i32, String)],
+        title: &str,
+    ) -> Vec<i32> {
+        let (mut middles, mut group) = (Vec::new(), "");
+        for label in labels {
+            if label.group != group {
+                group = &label.group;
+                canvas.y += if middles.is_empty() { 0 } else { 6 };
+                let heading = TEXT.bold().fit(group, WIDTH - 2 * MARGIN);
+                canvas.text(&heading, (MARGIN, canvas.y + 10), TEXT.bold());
+                canvas.y += 21;
+            }
+            let middle = canvas.y + ROW_HEIGHT / 2;
+            for &(x, _) in ticks {
+                canvas.line((x, canvas.y), (x, canvas.y + ROW_HEIGHT), RULE, 1);
+            }
+            canvas.text(&TEXT.fit(&label.name, WIDEST_NAME), (MARGIN + indent(label), middle), TEXT);
+            canvas.text(&label.note, (WIDTH - MARGIN, middle), SMALL.right());
+            middles.push(middle);
+            canvas.y += ROW_HEIGHT;
+        }
+        canvas.y += 3;
+        draw_bottom_axis(canvas, (self.left, self.right), ticks, title);
+        middles
+    }
+}
+
+pub(super) fn draw_bottom_axis(
+    canvas: &mut Canvas,
+    (left, right): (i32, i32),
+    ticks: &[(i32, String)],
+    title: &str,
+) {
+    let y = canvas.y;
+    canvas.line((left, y), (right, y), GREY, 1);
+    for (x, text) in ticks {
+        canvas.line((*x, y), (*x, y + 4), GREY, 1);
+        canvas.text(text, (*x, y + 14), SMALL.centred());
+    }
+    canvas.text(title, ((left + right) / 2, y + 35), TEXT.centred());
+    canvas.y += 42;
+}
+
+fn indent(label: &RowLabel) -> i32 {
+    if label.group.is_empty() { 0 } else { 12 }
+}

@@ -1,0 +1,91 @@
+//! Confusion matrices as heat maps.
+
+use plotters::style::RGBColor;
+
+use super::canvas::{MARGIN, SMALL, TEXT, WIDTH, colour};
+use super::{Canvas, Chart};
+
+/// Matrices that share their labels: rows for the model, columns for the consensus.
+pub struct Matrices {
+    pub labels: Vec<String>,
+    pub matrices: Vec<Matrix>,
+}
+
+pub struct Matrix {
+    pub title: String,
+    pub counts: Vec<Vec<usize>>,
+}
+
+const CELL_HEIGHT: i32 = 42;
+/// Room for the upright axis title, and for the gap after the row labels.
+const GUTTER: i32 = 32;
+
+impl Chart for Matrices {
+    fn draw(&self, canvas: &mut Canvas) {
+        let size = self.labels.len().max(1) as i32;
+        let lines: Vec<Vec<&str>> = self.labels.iter().map(|label| two_lines(label)).collect();
+        let widest = lines.iter().flatten().map(|line| SMALL.width(line)).max().unwrap_or(0).min(120);
+        let cell_for = |across: i32| ((WIDTH - 2 * MARGIN) / across - GUTTER - widest - 10) / size;
+        let across = if self.matrices.len() > 1 && cell_for(2) >= widest.max(44) { 2 } else { 1 };
+        let cell = cell_for(across).min(100);
+        let slot = (WIDTH - 2 * MARGIN) / across;
+        let indent = MARGIN + (slot - GUTTER - widest - cell * size) / 2;
+        for (row, matrices) in self.matrices.chunks(across as usize).enumerate() {
+            canvas.y += if row > 0 { 18 } else { 0 };
+            let top = canvas.y;
+            for (column, matrix) in (0..).zip(matrices) {
+                canvas.y = top;
+                matrix.draw(canvas, &lines, indent + column * slot, widest, cell);
+            }
+        }
+    }
+}
+
+impl Matrix {
+    fn draw(&self, canvas: &mut Canvas, labels: &[Vec<&str>], edge: i32, label_width: i32, cell: i32) {
+        let (size, left, top) = (labels.len() as i32, edge + GUTTER + label_width, canvas.y + 38);
+        let (middle, bottom) = (left + cell * size / 2, top + CELL_HEIGHT * size);
+        let total: usize = self.counts.iter().flatten().sum();
+        let most = self.counts.iter().flatten().copied().max().unwrap_or(0).max(1);
+        let title = TEXT.bold().fit(&self.title, cell * size + 20);
+        canvas.text(&title, (middle, top - 30), TEXT.bold().centred());
+        canvas.text(
+            &format!("n = {}", crate::analysis::words::counted(total, "item")),
+            (middle, top - 12),
+            SMALL.centred(),
+        );
+        for ((row, counts), label) in (0..).zip(&self.counts).zip(labels) {
+            let y = top + row * CELL_HEIGHT;
+            for (column, &count) in (0..).zip(counts) {
+                let (x, ground) = (left + column * cell, shade(count as f64 / most as f64));
+                canvas.fill((x + 1, y + 1), (x + cell - 1, y + CELL_HEIGHT - 1), ground);
+                let pen = if row == column { TEXT.bold() } else { TEXT };
+                canvas.text(&count.to_string(), (x + cell / 2, y + 14), pen.on(ground).centred());
+                let share = format!("{:.1}%", 100.0 * count as f64 / total.max(1) as f64);
+                canvas.text(&share, (x + cell / 2, y + 30), SMALL.on(ground).centred());
+            }
+            for (line, text) in (0..).zip(label) {
+                let beside = y + CELL_HEIGHT / 2 + 14 * line - 7 * (label.len() as i32 - 1);
+                canvas.text(&SMALL.fit(text, label_width), (left - 6, beside), SMALL.right());
+                let below = (left + row * cell + cell / 2, bottom + 11 + 14 * line);
+                canvas.text(&SMALL.fit(text, cell), below, SMALL.centred());
+            }
+        }
+        canvas.y = bottom + 26 + 14 * labels.iter().map(Vec::len).max().unwrap_or(1) as i32;
+        canvas.text("Human consensus", (middle, canvas.y - 8), TEXT.centred());
+        canvas.text("Model", (edge + 10, (top + bottom) / 2), TEXT.centred().upright());
+    }
+}
+
+/// A long label is broken at the space nearest to its middle.
+fn two_lines(label: &str) -> Vec<&str> {
+    let space = label.match_indices(' ').map(|(at, _)| at).min_by_key(|at| at.abs_diff(label.len() / 2));
+    space.filter(|_| SMALL.width(label) > 64).map_or(vec![label], |at| vec![&label[..at], &label[at + 1..]])
+}
+
+/// From nearly white at 0 to the first colour at 1.
+fn shade(weight: f64) -> RGBColor {
+    let RGBColor(red, green, blue) = colour(0);
+    let mix = |full: u8| (244.0 + (f64::from(full) - 244.0) * weight).round() as u8;
+    RGBColor(mix(red), mix(green), mix(blue))
+}

@@ -1,0 +1,95 @@
+//! Groups of points in a plane, with named landmarks among them.
+
+use plotters::style::{Color, WHITE};
+
+use super::axis::{Axis, draw_bottom_axis};
+use super::canvas::{At, GREY, INK, MARGIN, RULE, SMALL, Shape, TEXT, WIDTH, colour};
+use super::{Canvas, Chart};
+
+pub struct Scatter {
+    /// The titles of the horizontal and the vertical axis.
+    pub axes: [String; 2],
+    pub groups: Vec<(String, Vec<[f64; 2]>)>,
+    pub landmarks: Vec<(String, [f64; 2])>,
+}
+
+const HEIGHT: i32 = 340;
+const LEFT: i32 = 62;
+const RIGHT: i32 = WIDTH - MARGIN - 10;
+const SHAPES: [Shape; 6] =
+    [Shape::Circle, Shape::Triangle, Shape::Square, Shape::Diamond, Shape::Wedge, Shape::Cross];
+
+impl Scatter {
+    /// Past this many points, only every second, third or nth is drawn.
+    pub const MOST_POINTS: usize = 1500;
+
+    fn range(&self, axis: usize) -> (f64, f64) {
+        let points =
+            self.groups.iter().flat_map(|(_, points)| points).chain(self.landmarks.iter().map(|(_, at)| at));
+        let (low, high) =
+            points.fold((0.0f64, 0.0f64), |(low, high), at| (low.min(at[axis]), high.max(at[axis])));
+        let room = ((high - low) * 0.03).max(0.1);
+        (low - room, high + room)
+    }
+}
+
+impl Chart for Scatter {
+    fn draw(&self, canvas: &mut Canvas) {
+        let shape = |group: usize| SHAPES[group % SHAPES.len()];
+        let groups = self.groups.iter().enumerate();
+        let mut key: Vec<_> =
+            groups.clone().map(|(group, (name, _))| (shape(group), colour(group), &**name)).collect();
+        key.extend(self.landmarks.first().map(|_| (Shape::Star, INK, "Model")));
+        canvas.legend(LEFT, &key);
+
+        let (top, bottom) = (canvas.y + 4, canvas.y + HEIGHT);
+        let (across, up) =
+            (Axis::new(self.range(0), 0.1, (LEFT, RIGHT)), Axis::new(self.range(1), 0.1, (bottom, top)));
+        for (x, _) in across.ticks(false) {
+            canvas.line((x, top), (x, bottom), RULE, 1);
+        }
+        for (y, text) in up.ticks(false) {
+            canvas.line((LEFT, y), (RIGHT, y), RULE, 1);
+            canvas.text(&text, (LEFT - 7, y), SMALL.right());
+        }
+        canvas.line((LEFT, top), (LEFT, bottom), GREY, 1);
+        canvas.text(&self.axes[1], (MARGIN + 6, (top + bottom) / 2), TEXT.centred().upright());
+        canvas.y = bottom;
+        draw_bottom_axis(canvas, (LEFT, RIGHT), &across.ticks(false), &self.axes[0]);
+
+        let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
+        let total: usize = self.groups.iter().map(|(_, points)| points.len()).sum();
+        for (group, (_, points)) in groups {
+            for point in points.iter().step_by(total.div_ceil(Self::MOST_POINTS).max(1)) {
+                canvas.marker(
+                    shape(group),
+                    place(point),
+                    if total > 400 { 3 } else { 5 },
+                    colour(group).mix(0.75),
+                );
+            }
+        }
+        draw_landmarks(canvas, self.landmarks.iter().map(|(name, at)| (&**name, place(at))).collect());
+    }
+}
+
+/// Each name goes beside its star, and moves down until it is clear of the names before it.
+fn draw_landmarks(canvas: &mut Canvas, mut landmarks: Vec<(&str, At)>) {
+    landmarks.sort_by_key(|&(_, (_, y))| y);
+    let mut taken: Vec<(i32, i32, i32)> = Vec::new();
+    for &(name, (x, y)) in &landmarks {
+        let name = TEXT.bold().fit(name, 220);
+        let width = TEXT.bold().width(&name);
+        let left = if x + 18 + width <= RIGHT { x + 18 } else { x - 18 - width };
+        let overlapping = taken.iter().filter(|&&(from, to, _)| from < left + width && left < to);
+        let line = overlapping.map(|&(.., line)| line + 18).fold(y, i32::max);
+        taken.push((left, left + width, line));
+        canvas.line((x, y), (if left > x { left } else { left + width }, line), INK, 1);
+        canvas.fill((left - 2, line - 8), (left + width + 2, line + 9), WHITE);
+        canvas.text(&name, (left, line), TEXT.bold());
+    }
+    for (_, at) in landmarks {
+        canvas.marker(Shape::Star, at, 11, WHITE.into());
+        canvas.marker(Shape::Star, at, 8, INK.into());
+    }
+}

@@ -1,0 +1,135 @@
+//! The report as one web page.
+
+use serde::Serialize;
+use tera::{Context, Tera};
+
+use super::sections::{Block, Filled};
+use super::table::{Role, Shown, Table};
+use crate::analysis::Results;
+use crate::assets;
+use crate::error::{Error, Result};
+
+#[derive(Serialize)]
+struct SectionView<'a> {
+    name: &'a str,
+    title: &'a str,
+    introduction: &'a str,
+    blocks: Vec<BlockView>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum BlockView {
+    Table {
+        number: usize,
+        title: String,
+        note: String,
+        columns: Vec<Heading>,
+        rows: Vec<Row>,
+        footnotes: Vec<Footnote>,
+    },
+    Figure {
+        number: usize,
+        caption: String,
+        svg: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Heading {
+    title: String,
+    role: Role,
+}
+
+#[derive(Serialize)]
+struct Row {
+    /// Whether it belongs to the same group as the row above.
+    continues: bool,
+    cells: Vec<CellView>,
+}
+
+#[derive(Serialize)]
+struct CellView {
+    role: Role,
+    #[serde(flatten)]
+    shown: Shown,
+}
+
+#[derive(Serialize)]
+struct Footnote {
+    letter: char,
+    text: String,
+}
+
+const TEMPLATE: &str = "report/report.html";
+
+pub fn render(results: &Results, sections: &[Filled]) -> Result<String> {
+    let mut tera = Tera::new();
+    tera.add_raw_template(TEMPLATE, &assets::TEMPLATES.text(TEMPLATE)?).map_err(Error::internal)?;
+    let mut context = Context::new();
+    context.insert("style", &assets::TEMPLATES.text("report/report.css")?);
+    context.insert("title", &results.title);
+    context.insert("stamp", &results.stamp());
+    context.insert("findings", &results.prose.findings);
+    context.insert("warnings", &results.prose.warnings);
+    context.insert("notes", &results.prose.notes);
+    context.insert("methods", &results.has_ratings().then_some(&results.prose.methods));
+    context.insert("sections", &views(results, sections)?);
+    tera.render(TEMPLATE, &context).map_err(Error::internal)
+}
+
+fn views<'a>(results: &Results, sections: &'a [Filled]) -> Result<Vec<SectionView<'a>>> {
+    let (mut tables, mut figures, mut views) = (0, 0, Vec::new());
+    for Filled { section, blocks: contents } in sections {
+        let mut blocks = Vec::new();
+        for block in contents {
+            match block {
+                Block::Table(table) if table.shown() == 0 => {}
+                Block::Table(table) => {
+                    tables += 1;
+                    blocks.push(table_view(table, tables));
+                }
+                Block::Figure(figure) => {
+                    figures += 1;
+                    blocks.push(BlockView::Figure {
+                        number: figures,
+                        caption: figure.caption.clone(),
+                        svg: figure.svg(results)?,
+                    });
+                }
+            }
+        }
+        views.push(SectionView {
+            name: section.name,
+            title: section.title,
+            introduction: section.introduction,
+            blocks,
+        });
+    }
+    views.retain(|view| !view.blocks.is_empty());
+    Ok(views)
+}
+
+fn table_view(table: &Table, number: usize) -> BlockView {
+    let (rows, footnotes) = table.show();
+    let row = |cells: Vec<Shown>| Row {
+        continues: table.columns[0].role == Role::Group && cells[0].text.is_empty(),
+        cells: cells
+            .into_iter()
+            .zip(&table.columns)
+            .map(|(shown, column)| CellView { role: column.role, shown })
+            .collect(),
+    };
+    BlockView::Table {
+        number,
+        title: table.title.clone(),
+        note: table.full_note(),
+        columns: table
+            .columns
+            .iter()
+            .map(|column| Heading { title: column.title.clone(), role: column.role })
+            .collect(),
+        rows: rows.into_iter().map(row).collect(),
+        footnotes: footnotes.into_iter().map(|(letter, text)| Footnote { letter, text }).collect(),
+    }
+}

@@ -1,0 +1,162 @@
+//! The sections of a report.
+//!
+//! To add one, write a file here that defines a [`Section`], and list it in [`ALL`]. Its tables and
+//! figures then reach the page and the folder in every format. Empty ones are left out.
+
+mod agreement;
+mod answers;
+mod breakdowns;
+mod ceiling;
+mod clusters;
+mod disagreements;
+mod outputs;
+mod participants;
+mod people;
+mod questions;
+mod review;
+mod sensitivity;
+
+use super::table::{Builder, Role, Table, slug, unique};
+use crate::analysis::words::grouped;
+use crate::analysis::{Assessment, Comparison, Results};
+use crate::error::{Error, Result};
+use crate::names;
+use crate::plot::{self, Chart};
+
+const ALL: [&Section; 12] = [
+    &agreement::SECTION,
+    &answers::SECTION,
+    &review::SECTION,
+    &people::SECTION,
+    &ceiling::SECTION,
+    &disagreements::SECTION,
+    &outputs::SECTION,
+    &breakdowns::SECTION,
+    &clusters::SECTION,
+    &sensitivity::SECTION,
+    &participants::SECTION,
+    &questions::SECTION,
+];
+
+pub struct Section {
+    /// What a plan's `sections` calls it.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub introduction: &'static str,
+    /// Whether it has anything to say before the first included answer.
+    without_answers: bool,
+    blocks: fn(&Results) -> Vec<Block>,
+}
+
+pub enum Block {
+    Table(Table),
+    Figure(Figure),
+}
+
+pub struct Figure {
+    /// The stem of its files.
+    pub name: String,
+    pub caption: String,
+    chart: Box<dyn Chart>,
+}
+
+pub struct Filled {
+    pub section: &'static Section,
+    pub blocks: Vec<Block>,
+}
+
+/// The sections that the plan chose, with a safe and unique file name for each table and figure.
+pub fn fill(results: &Results) -> Result<Vec<Filled>> {
+    let mut taken: Vec<String> = Vec::new();
+    let mut filled = Vec::new();
+    for section in chosen(results)?.into_iter().filter(|s| s.without_answers || results.has_ratings()) {
+        let mut blocks = (section.blocks)(results);
+        blocks.retain(|block| !matches!(block, Block::Table(table) if table.rows() == 0));
+        for Block::Table(Table { name, .. }) | Block::Figure(Figure { name, .. }) in &mut blocks {
+            *name = unique(&slug(name, '-'), '-', |name| taken.iter().any(|taken| taken == name));
+            taken.push(name.clone());
+        }
+        filled.push(Filled { section, blocks });
+    }
+    Ok(filled)
+}
+
+/// The few figures that fit a terminal.
+pub fn headline_tables(results: &Results) -> [Table; 2] {
+    [agreement::brief(results), people::brief(results)]
+}
+
+fn chosen(results: &Results) -> Result<Vec<&'static Section>> {
+    let Some(wanted) = &results.sections else { return Ok(ALL.to_vec()) };
+    let found = wanted.iter().map(|wanted| {
+        ALL.into_iter().find(|section| section.name == wanted.name).ok_or_else(|| {
+            let hint = names::nearest(&wanted.name, ALL.map(|section| section.name));
+            Error::Invalid(format!(
+                "{}there is no section \"{}\". {}",
+                wanted.place,
+                wanted.name,
+                hint.trim()
+            ))
+        })
+    });
+    found.collect()
+}
+
+impl Figure {
+    pub fn svg(&self, results: &Results) -> Result<String> {
+        plot::svg(&*self.chart, &self.caption, results.stamp())
+    }
+}
+
+impl From<Table> for Block {
+    fn from(table: Table) -> Self {
+        Self::Table(table)
+    }
+}
+
+fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> Block {
+    Block::Figure(Figure { name: name.to_owned(), caption: caption.to_owned(), chart: Box::new(chart) })
+}
+
+type Compared<'a> = (&'a Assessment, &'a Comparison);
+
+/// A table with a row for each model on each measure, begun with the columns that say which.
+fn by_model<'a>(
+    name: &str,
+    title: &str,
+    rows: impl IntoIterator<Item = Compared<'a>>,
+) -> Builder<Compared<'a>> {
+    Table::of(name, title, rows)
+        .text("Measure", Role::Group, |(assessment, _)| assessment.measure().title.clone())
+        .text("Model", Role::Name, |(_, model)| model.model.clone())
+}
+
+/// A table with a row for each source's items on each measure.
+fn by_source<'a>(
+    name: &str,
+    title: &str,
+    rows: impl IntoIterator<Item = &'a Assessment>,
+) -> Builder<&'a Assessment> {
+    Table::of(name, title, rows)
+        .text("Measure", Role::Group, |assessment| assessment.measure().title.clone())
+        .text("Source", Role::Name, |assessment| assessment.panel.source.clone())
+        .count("Items", |assessment| assessment.counts.items)
+}
+
+/// "Timing: answers", or "Answers" where there is only one measure and it has no title.
+fn about(assessment: &Assessment, subject: &str) -> String {
+    match &*assessment.measure().title {
+        "" => crate::analysis::words::sentence_case(subject),
+        title => format!("{title}: {subject}"),
+    }
+}
+
+/// The title of the measure with this name.
+fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
+    let questions = results.study.iter().flat_map(|study| &study.questions);
+    questions.into_iter().find(|question| question.measure == measure).map_or("", |question| &question.title)
+}
+
+fn n(count: usize) -> String {
+    format!("n = {}", grouped(count))
+}

@@ -1,0 +1,113 @@
+//! The headline: each model against the consensus, and against the other models.
+
+use super::{Block, Compared, Section, by_model, figure, n};
+use crate::analysis::words::{counted, sentence_case};
+use crate::analysis::{Metric, ModelDifference, Pairing, Results};
+use crate::plot::{Intervals, Point, RowLabel};
+use crate::report::table::{Cell, Role, Table};
+
+pub const SECTION: Section = Section {
+    name: "agreement",
+    title: "Models against people",
+    introduction: "Model-human agreement (MHA) is the share of items on which the model's answer equals people's \
+                   consensus. It means little unless it beats the constant baseline: the score of always giving the \
+                   commonest consensus answer.",
+    without_answers: false,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let unit = results.unit();
+    let table = by_model("agreement", "Model-human agreement", results.comparisons())
+        .count("Items", |(_, model)| model.compared)
+        .count("Ties", |(assessment, _)| assessment.counts.ties)
+        .column(&sentence_case(&format!("{unit}s")), Role::Number, |(_, model)| match unit {
+            "item" => Cell::Empty,
+            _ => Cell::Count(model.compared_clusters),
+        })
+        .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
+        .column(Metric::ConstantBaseline.title(), Role::Number, baseline)
+        .column(Metric::CohenKappa.title(), Role::Number, |row| unless_review(row, Metric::CohenKappa))
+        .metrics(&[Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
+        .text("Band", Role::Name, |(_, model)| model.kappa_band.unwrap_or_default());
+    let mut note =
+        "Tied items have no consensus and are not among those compared. Bands of κ are McHugh's.".to_owned();
+    if results.assessments.iter().any(|assessment| assessment.measure().is_review()) {
+        note += " Where people rate the model's own decision, its side is constant and there is no baseline or κ.";
+    }
+    let mut blocks = Vec::new();
+    blocks.extend(chart(results, Metric::Mha, "Model-human agreement", "Agreement with the human consensus"));
+    blocks.push(table.note(&note).into());
+    blocks.extend(chart(
+        results,
+        Metric::CohenKappa,
+        "Cohen's κ",
+        "Agreement beyond chance with the human consensus",
+    ));
+    blocks.push(differences(results).into());
+    blocks
+}
+
+pub fn brief(results: &Results) -> Table {
+    by_model("", "Models against people", results.comparisons())
+        .count("Items", |(_, model)| model.compared)
+        .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
+        .column("Baseline", Role::Number, baseline)
+        .column(Metric::CohenKappa.title(), Role::Number, |row| unless_review(row, Metric::CohenKappa))
+        .note("")
+}
+
+fn unless_review((assessment, model): &Compared, metric: Metric) -> Cell {
+    if assessment.measure().is_review() { Cell::Empty } else { Cell::metric(&model.estimates, metric) }
+}
+
+fn baseline(row: &Compared) -> Cell {
+    match unless_review(row, Metric::ConstantBaseline) {
+        Cell::Number { value, format, .. } => Cell::number(value, format),
+        other => other,
+    }
+}
+
+fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option<Block> {
+    let is_mha = metric == Metric::Mha;
+    let rows = results.comparisons().filter(|(assessment, _)| is_mha || !assessment.measure().is_review());
+    let points = rows.map(|(assessment, model)| Point {
+        label: RowLabel {
+            group: assessment.measure().title.clone(),
+            name: model.model.clone(),
+            note: n(model.compared),
+        },
+        value: model.estimates.value(metric),
+        interval: model.estimates.interval(metric),
+        reference: model
+            .estimates
+            .value(Metric::ConstantBaseline)
+            .filter(|_| is_mha && !assessment.measure().is_review()),
+    });
+    let chart = Intervals {
+        axis: axis.to_owned(),
+        percent: is_mha,
+        reference: "Constant baseline",
+        points: points.collect(),
+    };
+    let caption = format!("{caption}. n is the number of items compared.");
+    chart.points.iter().any(|point| point.value.is_some()).then(|| figure(metric.key(), &caption, chart))
+}
+
+fn differences(results: &Results) -> Table {
+    let pairing = |difference: &&ModelDifference| match difference.paired_by {
+        Pairing::Items => counted(difference.shared, "item"),
+        Pairing::Contexts => counted(difference.shared, results.unit()),
+        Pairing::Nothing => "nothing".to_owned(),
+    };
+    Table::of("differences", "Differences between models", &results.differences)
+        .text("Measure", Role::Group, |difference| difference.title.clone())
+        .text("First", Role::Name, |difference| difference.first.clone())
+        .text("Second", Role::Name, |difference| difference.second.clone())
+        .text("Paired on", Role::Name, pairing)
+        .metrics(&[Metric::MhaDifference, Metric::KappaDifference], |difference| &difference.estimates)
+        .note(
+            "The first model minus the second. An interval that holds 0 does not tell them apart. Intervals are not \
+             widened for the number of comparisons.",
+        )
+}

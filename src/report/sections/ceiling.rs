@@ -1,0 +1,37 @@
+//! Each model beside a single person.
+
+use super::{Block, Section, by_model};
+use crate::analysis::{Extra, Metric, Results};
+use crate::report::table::Role;
+
+pub const SECTION: Section = Section {
+    name: "ceiling",
+    title: "Could a model stand in for a person?",
+    introduction: "People do not always match the consensus either, so the fair bar for a model is one person, not 100%.",
+    without_answers: false,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let rows = results.comparisons().filter(|(assessment, _)| assessment.measure().has(Extra::Ceiling));
+    let ceiling = by_model("ceiling", "The human ceiling", rows)
+        .count("Votes", |(assessment, _)| assessment.counts.ratings)
+        .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, model)| &model.estimates)
+        .note("Each vote is held out in turn. It, and the model's answer, are scored against the plurality of the rest.");
+
+    let tested = results.comparisons().filter(|(_, model)| model.alt_test.is_some());
+    let verdict =
+        |passes: Option<bool>| passes.map_or("", |passes| if passes { "passes" } else { "does not pass" });
+    let alternative = by_model("alternative-annotator", "The alternative annotator test", tested)
+        .metrics(&[Metric::RatersTested, Metric::WinningRate, Metric::AdvantageProbability], |(_, model)| {
+            model.alt_test.as_ref().map_or(&model.estimates, |test| &test.estimates)
+        })
+        .text("Verdict", Role::Name, |(_, model)| verdict(model.alt_test.as_ref().and_then(|test| test.passes)))
+        .note(&format!(
+            "The winning rate is the share of people whose lead over the model is shown to be below ε = {}; a model \
+             passes at 50%. The advantage probability is how often the model does at least as well as a person. With \
+             few items for each person, even a good model may not pass.",
+            results.settings.epsilon
+        ));
+    vec![ceiling.into(), alternative.into()]
+}

@@ -1,0 +1,71 @@
+//! The items on which model and people part most, and a file of every item.
+
+use super::{Block, Section, title_of};
+use crate::analysis::{Assessment, Results};
+use crate::report::table::{Role, Table};
+use crate::stats::Label;
+
+pub const SECTION: Section = Section {
+    name: "disagreements",
+    title: "Where models and people part most",
+    introduction: "Read these before trusting any average. They show a model's faults, and sometimes a question's.",
+    without_answers: false,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let wording = |measure: &str, code: &String| {
+        let measure = results.assessments.iter().map(Assessment::measure).find(|known| known.name == measure);
+        measure.and_then(|measure| measure.labels.get(code)).unwrap_or(code).clone()
+    };
+    let sharpest = Table::of("disagreements", "The sharpest disagreements", &results.disagreements)
+        .text(
+            "Item",
+            Role::Prose,
+            |row| if row.text.is_empty() { row.item.clone() } else { row.text.clone() },
+        )
+        .text("Context", Role::Prose, |row| row.context.clone())
+        .text("Measure", Role::Name, |row| title_of(results, &row.measure))
+        .text("Model", Role::Name, |row| row.source.clone())
+        .text("Model says", Role::Name, |row| {
+            format!("{} ({})", wording(&row.measure, &row.model_answer), row.votes_for_model)
+        })
+        .text("People say", Role::Name, |row| {
+            format!("{} ({})", wording(&row.measure, &row.consensus), row.votes_for_consensus)
+        })
+        .count("Votes", |row| row.votes as usize)
+        .first(12)
+        .note("In parentheses, the people who gave that answer.");
+    vec![sharpest.into(), every_item(results).into()]
+}
+
+fn every_item(results: &Results) -> Table {
+    let code = |assessment: &Assessment, label: Option<Label>| {
+        label.map_or("", |l| assessment.panel.scale.code(l)).to_owned()
+    };
+    let tally = |&(assessment, item): &(&Assessment, usize)| {
+        let counts = assessment.panel.ratings.tally(item).counts.iter();
+        counts
+            .map(|&(label, count)| format!("{}: {count}", assessment.panel.scale.code(label)))
+            .collect::<Vec<_>>()
+            .join("; ")
+    };
+    let rows = results.assessments.iter().flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
+    let mut table = Table::of("items", "Every item", rows)
+        .text("Measure", Role::Name, |(a, _)| {
+            if results.study.is_some() { &*a.measure().name } else { "" }.to_owned()
+        })
+        .text("Source", Role::Name, |(a, _)| a.panel.source.clone())
+        .text("Item", Role::Name, |&(a, item)| a.panel.items.ids[item].clone())
+        .text("Text", Role::Prose, |&(a, item)| a.panel.items.text(item).to_owned())
+        .text("Context", Role::Prose, |&(a, item)| a.panel.items.context(item).to_owned())
+        .count("Votes", |&(a, item)| a.panel.ratings.votes(item).len())
+        .text("Tally", Role::Prose, tally)
+        .text("Consensus", Role::Name, |&(a, item)| code(a, a.consensus[item]));
+    for (position, model) in results.assessments.iter().take(1).flat_map(|a| a.models.iter().enumerate()) {
+        let title = if results.study.is_some() { "Model answer" } else { &model.model };
+        table =
+            table.text(title, Role::Name, |&(a, item)| code(a, a.panel.items.models[position].labels[item]));
+    }
+    table.first(0).note("")
+}

@@ -1,0 +1,59 @@
+//! Agreement among people.
+
+use super::{Block, Section, by_source, title_of};
+use crate::analysis::Metric::{self, Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
+use crate::analysis::{Format, Results};
+use crate::report::table::{Cell, Role, Table};
+
+pub const SECTION: Section = Section {
+    name: "people",
+    title: "Agreement among people",
+    introduction: "A consensus is only as firm as the agreement behind it.",
+    without_answers: false,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    use Metric::{GoldAccuracy, GoldCompared, MajorityChance, MajorityDf, MajorityP, MajorityT};
+    let majority = by_source("majority", "Majority agreement against chance", &results.assessments)
+        .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
+        .note(
+            "Majority agreement is the top answer's share of an item's votes, averaged over items. Chance is what \
+             uniformly random votes would give. The t-test is one-sided, and takes items to be independent.",
+        );
+    let reliability = by_source("reliability", "Reliability", &results.assessments)
+        .count("People", |assessment| assessment.counts.raters)
+        .count("Votes", |assessment| assessment.counts.ratings)
+        .metrics(&[FleissKappa, Alpha, OrdinalAlpha, GwetAc1], |assessment| &assessment.people)
+        .note("0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.");
+    let with_gold =
+        results.assessments.iter().filter(|assessment| assessment.people.get(GoldAccuracy).is_some());
+    let gold = by_source("gold", "The consensus against gold labels", with_gold)
+        .metrics(&[GoldCompared, GoldAccuracy], |assessment| &assessment.people)
+        .note("Tied items are left out.");
+    vec![reliability.into(), majority.into(), gold.into(), raters(results).into()]
+}
+
+pub fn brief(results: &Results) -> Table {
+    let metrics: &[Metric] = match results.study {
+        Some(_) => &[MajorityAgreement, Alpha],
+        None => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, GwetAc1],
+    };
+    by_source("", "Agreement among people", &results.assessments).metrics(metrics, |a| &a.people).note("")
+}
+
+fn raters(results: &Results) -> Table {
+    let mut raters: Vec<_> = results.raters.iter().collect();
+    raters.sort_by(|a, b| a.reliability.total_cmp(&b.reliability));
+    Table::of("raters", "The least reliable raters", raters)
+        .text("Rater", Role::Name, |rater| rater.rater.clone())
+        .text("Measure", Role::Name, |rater| title_of(results, &rater.measure))
+        .text("Source", Role::Name, |rater| rater.source.clone())
+        .count("Votes", |rater| rater.ratings)
+        .column("Reliability", Role::Number, |rater| Cell::number(Ok(rater.reliability), Format::Percent))
+        .first(10)
+        .note(
+            "Reliability is the share of a rater's votes that the Dawid-Skene model expects to be right. It is rough \
+             for a rater with few votes, and excludes nobody.",
+        )
+}

@@ -1,0 +1,206 @@
+//! A table of results, before it is written as HTML, CSV, LaTeX or text.
+
+use crate::analysis::{Estimates, Format, Measured, Metric};
+use crate::stats::{Estimate, Interval, Undefined};
+
+pub struct Table {
+    /// The stem of its files.
+    pub name: String,
+    pub title: String,
+    pub note: String,
+    pub columns: Vec<Column>,
+    /// How many rows a reader is shown. The CSV has them all.
+    limit: usize,
+}
+
+pub struct Column {
+    pub title: String,
+    /// Its name in CSV.
+    pub key: String,
+    pub role: Role,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// Text that is shown only where it changes.
+    Group,
+    Name,
+    /// Text that may run to several lines.
+    Prose,
+    Number,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Cell {
+    Empty,
+    Text(String),
+    Count(usize),
+    Number { value: Estimate, interval: Option<Interval>, format: Format },
+}
+
+/// A cell as a reader sees it.
+#[derive(Default, serde::Serialize)]
+pub struct Shown {
+    pub text: String,
+    pub interval: Option<String>,
+    /// The letter of the footnote that says why a figure is undefined.
+    pub footnote: Option<char>,
+}
+
+/// Builds a table a column at a time from a list of rows. A column with nothing in it is left out.
+pub struct Builder<R> {
+    rows: Vec<R>,
+    table: Table,
+}
+
+impl Table {
+    pub fn of<R>(name: &str, title: &str, rows: impl IntoIterator<Item = R>) -> Builder<R> {
+        let (name, title) = (name.to_owned(), title.to_owned());
+        let table = Self { name, title, note: String::new(), columns: Vec::new(), limit: usize::MAX };
+        Builder { rows: rows.into_iter().collect(), table }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    pub fn shown(&self) -> usize {
+        self.rows().min(self.limit)
+    }
+
+    /// The rows that a reader is shown, and the footnotes that they refer to.
+    pub fn show(&self) -> (Vec<Vec<Shown>>, Vec<(char, String)>) {
+        let mut reasons: Vec<Undefined> = Vec::new();
+        let mut letter = |reason| {
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+            ('a'..='z').zip(&reasons).find(|(_, known)| **known == reason).map(|(letter, _)| letter)
+        };
+        let mut rows = Vec::new();
+        for row in 0..self.shown() {
+            let repeats = |column: &&Column| {
+                column.role == Role::Group && row > 0 && column.cells[row - 1] == column.cells[row]
+            };
+            let repeated = self.columns.iter().take_while(repeats).count();
+            let cells = self.columns[repeated..].iter().map(|column| column.cells[row].show(&mut letter));
+            rows.push(std::iter::repeat_with(Shown::default).take(repeated).chain(cells).collect());
+        }
+        let footnotes =
+            ('a'..='z').zip(reasons).map(|(letter, reason)| (letter, format!("Not defined: {reason}.")));
+        (rows, footnotes.collect())
+    }
+
+    /// The note, with what the brackets mean and where any further rows are.
+    pub fn full_note(&self) -> String {
+        let mut sentences = vec![self.note.clone()];
+        if self.columns.iter().any(Column::has_intervals) {
+            sentences.push("Brackets hold 95% intervals.".to_owned());
+        }
+        if self.shown() < self.rows() {
+            let (shown, rows) = (self.shown(), crate::analysis::words::grouped(self.rows()));
+            sentences.push(format!(
+                "The first {shown} of {rows} rows; the report's folder has them all in tables/{}.csv.",
+                self.name
+            ));
+        }
+        sentences.join(" ").trim().to_owned()
+    }
+}
+
+impl Column {
+    pub fn has_intervals(&self) -> bool {
+        self.cells.iter().any(|cell| matches!(cell, Cell::Number { interval: Some(_), .. }))
+    }
+}
+
+impl Cell {
+    pub fn number(value: Estimate, format: Format) -> Self {
+        Self::Number { value, interval: None, format }
+    }
+
+    pub fn metric(estimates: &Estimates, metric: Metric) -> Self {
+        let cell =
+            |Measured { value, interval, .. }| Self::Number { value, interval, format: metric.format() };
+        estimates.get(metric).map_or(Self::Empty, cell)
+    }
+
+    fn show(&self, footnote: &mut impl FnMut(Undefined) -> Option<char>) -> Shown {
+        let plain = |text| Shown { text, ..Shown::default() };
+        match *self {
+            Self::Empty => Shown::default(),
+            Self::Text(ref text) => plain(text.clone()),
+            Self::Count(count) => plain(crate::analysis::words::grouped(count)),
+            Self::Number { value: Err(reason), .. } => {
+                Shown { footnote: footnote(reason), ..plain("n/a".into()) }
+            }
+            Self::Number { value: Ok(value), interval, format } => {
+                let bound = |value| format.show(value).replace('%', "");
+                let interval =
+                    interval.map(|Interval { low, high }| format!("[{}, {}]", bound(low), bound(high)));
+                Shown { interval, ..plain(format.show(value)) }
+            }
+        }
+    }
+}
+
+impl<R> Builder<R> {
+    pub fn column(self, title: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+        self.keyed(title, &slug(title, '_'), role, cell)
+    }
+
+    pub fn text<S: ToString>(self, title: &str, role: Role, text: impl Fn(&R) -> S) -> Self {
+        self.column(title, role, |row| {
+            Some(text(row).to_string()).filter(|t| !t.is_empty()).map_or(Cell::Empty, Cell::Text)
+        })
+    }
+
+    pub fn count(self, title: &str, count: impl Fn(&R) -> usize) -> Self {
+        self.column(title, Role::Number, |row| Cell::Count(count(row)))
+    }
+
+    /// A column for each metric that some row has.
+    pub fn metrics(self, metrics: &[Metric], estimates: impl Fn(&R) -> &Estimates) -> Self {
+        metrics.iter().fold(self, |table, &metric| {
+            table
+                .keyed(metric.title(), metric.key(), Role::Number, |row| Cell::metric(estimates(row), metric))
+        })
+    }
+
+    /// Shows a reader only the first rows; with 0, the table is only a CSV file.
+    pub fn first(mut self, rows: usize) -> Self {
+        self.table.limit = rows;
+        self
+    }
+
+    /// Ends the table with the note that goes beneath it.
+    pub fn note(self, note: &str) -> Table {
+        Table { note: note.to_owned(), ..self.table }
+    }
+
+    fn keyed(mut self, title: &str, key: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+        let cells: Vec<Cell> = self.rows.iter().map(cell).collect();
+        if cells.iter().any(|cell| *cell != Cell::Empty) {
+            let key = unique(key, '_', |key| self.table.columns.iter().any(|column| column.key == key));
+            self.table.columns.push(Column { title: title.to_owned(), key, role, cells });
+        }
+        self
+    }
+}
+
+/// Lower-case letters and digits, with `separator` for whatever was between them.
+pub fn slug(text: &str, separator: char) -> String {
+    const LONGEST: usize = 50;
+    let text: String = text.to_lowercase().chars().filter(|&letter| letter != '\'').take(LONGEST).collect();
+    let words: Vec<&str> =
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join(&separator.to_string())
+}
+
+/// `name`, with a number after it if it is taken.
+pub fn unique(name: &str, separator: char, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}{separator}{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}

@@ -1,0 +1,60 @@
+//! The summary that commands print.
+
+use super::sections;
+use super::table::{Role, Shown, Table};
+use crate::analysis::Results;
+
+const LINE_WIDTH: usize = 100;
+
+pub fn summary(results: &Results) -> String {
+    let mut parts = vec![results.title.clone()];
+    parts.extend(results.stamp().map(|stamp| format!("{stamp}.")));
+    parts.push(results.prose.findings.iter().map(|finding| wrapped(finding, "", "")).collect());
+    if results.has_ratings() {
+        parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
+    }
+    if !results.prose.warnings.is_empty() {
+        let warnings: String =
+            results.prose.warnings.iter().map(|warning| wrapped(warning, "- ", "  ")).collect();
+        parts.push(format!("Warnings\n{warnings}"));
+    }
+    parts.iter().map(|part| format!("{}\n", part.trim_end())).collect::<Vec<_>>().join("\n")
+}
+
+fn aligned(table: &Table) -> String {
+    let (rows, footnotes) = table.show();
+    let text = |cell: &Shown| {
+        let footnote = cell.footnote.map(|letter| format!("({letter})"));
+        cell.interval
+            .as_ref()
+            .or(footnote.as_ref())
+            .map_or(cell.text.clone(), |after| format!("{} {after}", cell.text))
+    };
+    let mut lines = vec![table.columns.iter().map(|column| column.title.clone()).collect::<Vec<_>>()];
+    lines.extend(rows.iter().map(|row| row.iter().map(text).collect()));
+    for (position, column) in table.columns.iter().enumerate() {
+        let width = lines.iter().map(|line| line[position].chars().count()).max().unwrap_or(0);
+        // Figures of one format have one width, so they line up from the left when intervals follow.
+        let from_right = column.role == Role::Number && !column.has_intervals();
+        for cell in lines.iter_mut().map(|line| &mut line[position]) {
+            *cell = if from_right { format!("{cell:>width$}") } else { format!("{cell:width$}") };
+        }
+    }
+    let lines: String = lines.iter().map(|line| format!("{}\n", line.join("  ").trim_end())).collect();
+    let footnotes: String = footnotes.iter().map(|(letter, text)| format!("({letter}) {text}\n")).collect();
+    format!("{}\n{lines}{footnotes}", table.title)
+}
+
+fn wrapped(text: &str, first: &str, indent: &str) -> String {
+    let (mut lines, mut line) = (String::new(), first.to_owned());
+    for (position, word) in text.split(' ').enumerate() {
+        if position > 0 && line.chars().count() + word.chars().count() >= LINE_WIDTH {
+            lines += &format!("{line}\n");
+            line = indent.to_owned();
+        } else if position > 0 {
+            line.push(' ');
+        }
+        line += word;
+    }
+    format!("{lines}{line}\n")
+}
