@@ -1,1 +1,120 @@
 //! Work that goes on in the background.
+//!
+//! A job is a row. Every server runs a worker ([`work`]), which claims a wanted job and renews the
+//! claim each second. When a claim lapses any worker takes the job over, and the pipeline carries on
+//! from its stored calls.
+
+mod worker;
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+pub use worker::work;
+
+use crate::config::{Config, Offer};
+use crate::error::{Error, Result};
+use crate::store::jobs::{Holder, Job, State};
+use crate::store::runs::RunSummary;
+use crate::store::{Db, Store};
+
+/// A run, and what is being done about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    pub run: RunSummary,
+    pub stage: Stage,
+    /// How long workers have spent on it, if any has.
+    pub worked: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// For a worker: the first, or one to take over.
+    Waiting,
+    Running,
+    /// Cancelled, and its worker has yet to notice.
+    Stopping,
+    Cancelled,
+    Failed,
+    /// Begun at a terminal, where it may still be going on.
+    Unfinished,
+    Finished,
+}
+
+/// Has a worker do what is left of the run. Asking twice is the same as asking once.
+pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool) -> Result<()> {
+    let run = store.read().await?.run(name).await?;
+    if run.finished {
+        return Ok(());
+    }
+    usable(config, &run.model)?;
+    let mut db = store.write().await?;
+    db.want_run(&run, skip_failed).await?;
+    db.commit().await
+}
+
+/// Stops the run's job within a second or so. Its stored replies are kept, so it can be resumed.
+pub async fn cancel(store: &Store, name: &str) -> Result<()> {
+    let mut db = store.write().await?;
+    let run = db.run(name).await?;
+    match db.job_of_run(run.id).await? {
+        Some(job) if !run.finished && db.cancel_job(job.id).await? => db.commit().await,
+        Some(Job { state: State::Cancelled, .. }) if !run.finished => Ok(()),
+        _ if run.finished => Err(Error::Invalid(format!("the run \"{name}\" has already finished."))),
+        _ => Err(Error::Invalid(format!(
+            "the run \"{name}\" is not going on in the background. Stop one at a terminal with Ctrl-C."
+        ))),
+    }
+}
+
+/// The offer of `model`, if there is one and nothing is known to stop it.
+pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a Offer> {
+    let offer = config.offer(model).ok_or_else(|| {
+        Error::Invalid(format!(
+            "this server does not offer the model \"{model:.80}\". Whoever runs it can list models in tacit.toml."
+        ))
+    })?;
+    offer.model.check().map(|()| offer)
+}
+
+impl Progress {
+    pub async fn of(db: &mut Db, name: &str) -> Result<Self> {
+        let run = db.run(name).await?;
+        let job = db.job_of_run(run.id).await?;
+        // The job may have ended since the run was read, leaving its last results or its error.
+        let ended = job.as_ref().is_some_and(|job| job.state != State::Wanted) && !run.finished;
+        let run = if ended { db.run(name).await? } else { run };
+        Ok(Self::new(run, job.as_ref()))
+    }
+
+    /// Oldest first.
+    pub async fn of_all(db: &mut Db) -> Result<Vec<Self>> {
+        let jobs = db.jobs().await?;
+        let with_job = |run: RunSummary| {
+            let job = jobs.iter().find(|job| job.run == Some(run.id));
+            Self::new(run, job)
+        };
+        Ok(db.runs().await?.into_iter().map(with_job).collect())
+    }
+
+    fn new(run: RunSummary, job: Option<&Job>) -> Self {
+        let stage = match job.map(|job| (job.state, job.holder)) {
+            _ if run.finished => Stage::Finished,
+            Some((State::Wanted, Holder::Alive)) => Stage::Running,
+            Some((State::Wanted, _)) => Stage::Waiting,
+            Some((State::Cancelled, Holder::Alive)) => Stage::Stopping,
+            Some((State::Cancelled, _)) => Stage::Cancelled,
+            _ if run.last_error.is_some() => Stage::Failed,
+            _ => Stage::Unfinished,
+        };
+        Self { run, stage, worked: job.map(|job| job.worked) }
+    }
+}
+
+impl Stage {
+    /// Whether the run will change without anyone doing anything.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Waiting | Self::Running | Self::Stopping)
+    }
+}

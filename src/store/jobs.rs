@@ -1,1 +1,196 @@
-//! Jobs.
+//! Jobs, and the claims that keep each to one process at a time.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::runs::RunSummary;
+use super::{Backend, Db, from_json, to_json};
+use crate::error::{Error, Result};
+
+/// A claim whose last heartbeat is older than this has lapsed.
+pub const LEASE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    pub id: i64,
+    pub run: Option<i64>,
+    pub task: Task,
+    pub model: String,
+    pub state: State,
+    pub holder: Holder,
+    /// Under all its claims, up to the last heartbeat.
+    pub worked: Duration,
+    claim: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "task", rename_all = "snake_case")]
+pub enum Task {
+    Run { name: String, skip_failed: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Wanted,
+    Cancelled,
+    Failed,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Nobody,
+    Alive,
+    /// Its claim has lapsed.
+    Vanished,
+}
+
+/// The right to work on a job, for as long as it is renewed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    job: i64,
+    number: i64,
+    /// How many holders in a row vanished without getting any further.
+    pub vanished: i64,
+}
+
+macro_rules! jobs {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, run_id, task, model, state, claim, heartbeat_at,
+                worked + COALESCE(heartbeat_at - claimed_at, 0) AS worked
+            FROM jobs ",
+            $rest
+        )
+    };
+}
+
+impl Db {
+    pub async fn jobs(&mut self) -> Result<Vec<Job>> {
+        let rows = sqlx::query(jobs!("ORDER BY id")).fetch_all(self.connection()).await?;
+        self.read_jobs(&rows).await
+    }
+
+    /// The longest wanted first, held or not.
+    pub async fn wanted_jobs(&mut self) -> Result<Vec<Job>> {
+        let select = sqlx::query(jobs!("WHERE state = 'wanted' ORDER BY wanted_at, id"));
+        let rows = select.fetch_all(self.connection()).await?;
+        self.read_jobs(&rows).await
+    }
+
+    pub async fn job_of_run(&mut self, run: i64) -> Result<Option<Job>> {
+        let rows = sqlx::query(jobs!("WHERE run_id = $1")).bind(run).fetch_all(self.connection()).await?;
+        Ok(self.read_jobs(&rows).await?.pop())
+    }
+
+    /// Makes the run's job, or wants it again. One that is already wanted is left as it is.
+    pub async fn want_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<()> {
+        let task = to_json(&Task::Run { name: run.name.clone(), skip_failed })?;
+        let upsert =
+            "INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES ($1, $2, $3, 'wanted', $4)
+            ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
+            WHERE jobs.state <> 'wanted'";
+        let query = sqlx::query(upsert).bind(run.id).bind(task).bind(&run.model).bind(self.clock().await?);
+        query.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Whether the job was wanted until now.
+    pub async fn cancel_job(&mut self, job: i64) -> Result<bool> {
+        let update = sqlx::query("UPDATE jobs SET state = 'cancelled' WHERE id = $1 AND state = 'wanted'");
+        Ok(update.bind(job).execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// `None` if the job is held, not wanted, or was claimed after it was read. `progress` is any
+    /// count that grows as the task advances.
+    pub async fn claim_job(&mut self, job: &Job, progress: usize) -> Result<Option<Claim>> {
+        let update = "UPDATE jobs SET claim = claim + 1, claimed_at = $1, heartbeat_at = $1, progress = $2,
+                worked = worked + COALESCE(heartbeat_at - claimed_at, 0),
+                vanished = CASE WHEN heartbeat_at IS NOT NULL AND progress = $2 THEN vanished + 1 ELSE 0 END
+            WHERE id = $3 AND claim = $4 AND state = 'wanted' AND (heartbeat_at IS NULL OR heartbeat_at < $5)
+            RETURNING vanished";
+        let now = self.clock().await?;
+        let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id).bind(job.claim);
+        let vanished = query.bind(lapsed_before(now)).fetch_optional(self.connection()).await?;
+        Ok(vanished.map(|vanished| Claim { job: job.id, number: job.claim + 1, vanished }))
+    }
+
+    /// Whether to go on: the job is still wanted, and still this holder's.
+    pub async fn renew_claim(&mut self, claim: Claim) -> Result<bool> {
+        let update = "UPDATE jobs SET heartbeat_at = $1 WHERE id = $2 AND claim = $3 AND state = 'wanted'";
+        let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job).bind(claim.number);
+        Ok(query.execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// Lets go of the job, which takes the state `ending` if there is one. Does nothing if the job has
+    /// passed to another.
+    pub async fn release_claim(&mut self, claim: Claim, ending: Option<State>) -> Result<()> {
+        let update =
+            "UPDATE jobs SET worked = worked + $1 - claimed_at, claimed_at = NULL, heartbeat_at = NULL,
+                state = COALESCE($2, state)
+            WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
+        let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(State::name));
+        query.bind(claim.job).bind(claim.number).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Servers that share a database need not agree on the time, so claims go by the database's.
+    async fn clock(&mut self) -> Result<i64> {
+        let select = "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
+        match self.backend {
+            Backend::Sqlite => Ok(Timestamp::now().as_millisecond()),
+            Backend::Postgres => Ok(sqlx::query_scalar(select).fetch_one(self.connection()).await?),
+        }
+    }
+
+    async fn read_jobs(&mut self, rows: &[AnyRow]) -> Result<Vec<Job>> {
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let now = self.clock().await?;
+        rows.iter().map(|row| job(row, now)).collect()
+    }
+}
+
+impl State {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Wanted => "wanted",
+            Self::Cancelled => "cancelled",
+            Self::Failed => "failed",
+            Self::Done => "done",
+        }
+    }
+
+    fn named(name: &str) -> Result<Self> {
+        let states = [Self::Wanted, Self::Cancelled, Self::Failed, Self::Done];
+        let state = states.into_iter().find(|state| state.name() == name);
+        state.ok_or_else(|| Error::Internal(format!("a job has the unknown state {name}")))
+    }
+}
+
+fn job(row: &AnyRow, now: i64) -> Result<Job> {
+    let holder = match row.try_get::<Option<i64>, _>("heartbeat_at")? {
+        None => Holder::Nobody,
+        Some(heartbeat) if heartbeat < lapsed_before(now) => Holder::Vanished,
+        Some(_) => Holder::Alive,
+    };
+    Ok(Job {
+        id: row.try_get("id")?,
+        run: row.try_get("run_id")?,
+        task: from_json(&row.try_get::<String, _>("task")?)?,
+        model: row.try_get("model")?,
+        state: State::named(&row.try_get::<String, _>("state")?)?,
+        holder,
+        worked: Duration::from_millis(row.try_get::<i64, _>("worked")?.try_into().unwrap_or(0)),
+        claim: row.try_get("claim")?,
+    })
+}
+
+fn lapsed_before(now: i64) -> i64 {
+    now - LEASE.as_millis() as i64
+}
