@@ -9,7 +9,6 @@ mod spec;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 pub use spec::ModelSpec;
 
@@ -99,11 +98,6 @@ impl Reply {
         let after = self.text.rsplit("</think>").next().unwrap_or_default();
         after.split("<think>").next().unwrap_or_default().trim()
     }
-}
-
-/// SHA-256 in hexadecimal, which identifies prompts, requests and cached files.
-pub fn digest(content: impl AsRef<[u8]>) -> String {
-    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

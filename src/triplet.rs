@@ -89,6 +89,14 @@ impl Triplet {
         })
     }
 
+    /// The subjects and objects, nested ones included.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.levels().flat_map(|level| {
+            let object = if let Object::Entity(name) = &level.object { Some(name.as_str()) } else { None };
+            [level.subject.as_str()].into_iter().chain(object)
+        })
+    }
+
     /// Holds a triplet that was built or deserialised to the limits that the parser applies.
     pub fn check(&self) -> Result<(), TripletError> {
         if self.levels().count() > MAX_DEPTH {
@@ -131,9 +139,15 @@ pub(crate) fn folded(text: &str) -> String {
     letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
+/// Files made elsewhere have spaces around parts, and `<none>` where JSON would have `null`.
 impl From<(String, String, Object)> for Triplet {
     fn from((subject, relation, object): (String, String, Object)) -> Self {
-        Self { subject, relation, object }
+        let object = match object {
+            Object::Entity(name) if name.trim().eq_ignore_ascii_case("<none>") => Object::None,
+            Object::Entity(name) => Object::Entity(name.trim().to_owned()),
+            other => other,
+        };
+        Self { subject: subject.trim().to_owned(), relation: relation.trim().to_owned(), object }
     }
 }
 

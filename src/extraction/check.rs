@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::{Context, Correction, Extraction, FORMAT, Run, Statement, StatementId, Status};
 
-const MAX_NAME_CHARS: usize = 64;
 const MAX_LABEL_CHARS: usize = 500;
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_TEXT_CHARS: usize = 20_000;
@@ -15,27 +14,13 @@ type Checked = Result<(), String>;
 impl Run {
     pub fn check(&self) -> Checked {
         require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
-        check_run_name(&self.name)?;
+        crate::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
         check_contexts(self.contexts.iter().map(|extraction| &extraction.context))?;
         self.contexts.iter().try_for_each(|extraction| {
             extraction.check().map_err(|problem| format!("context \"{}\": {problem}", extraction.context.id))
         })
     }
-}
-
-/// Names stand in addresses and file names, on file systems that ignore case too.
-pub fn check_run_name(name: &str) -> Checked {
-    let letter_or_digit = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_slug = name.chars().all(|c| letter_or_digit(c) || "-_.".contains(c))
-        && name.starts_with(letter_or_digit)
-        && name.ends_with(letter_or_digit);
-    require(is_slug && name.len() <= MAX_NAME_CHARS, || {
-        format!(
-            "\"{name:.80}\" cannot name a run. Use up to {MAX_NAME_CHARS} lower-case letters and digits, \
-             with -, _ or . between them, as in copa-mistral."
-        )
-    })
 }
 
 pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> Checked {

@@ -8,8 +8,8 @@ use reqwest::header::{ETAG, RANGE};
 use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncWriteExt;
 
-use super::digest;
 use super::openai::cause;
+use crate::digest;
 use crate::error::{Error, Result};
 
 /// One model on the hub.
@@ -77,7 +77,7 @@ impl Repository {
         }
         let mut response = self.get(file, 0).await?;
         // The name holds the version, so that parts of two versions are never joined.
-        let version = response.headers().get(ETAG).map(|tag| digest(tag.as_bytes()));
+        let version = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).map(digest::of);
         let partial = self.folder.join(format!("{file}.{:.12}.part", version.as_deref().unwrap_or("new")));
         let size = response.content_length();
         let present = std::fs::metadata(&partial).map_or(0, |partial| partial.len());
@@ -168,7 +168,7 @@ mod tests {
             ..Repository::named("o/m", cache.path()).unwrap()
         };
         let lock = lock(repository.folder()).await.unwrap();
-        std::fs::write(repository.folder().join(format!("w.{:.12}.part", digest("v1"))), "abcd").unwrap();
+        std::fs::write(repository.folder().join(format!("w.{:.12}.part", digest::of("v1"))), "abcd").unwrap();
 
         for _ in 0..2 {
             assert_eq!(std::fs::read(repository.fetch("w", &lock).await.unwrap()).unwrap(), b"abcdef");

@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 
 use super::hub::{self, Repository};
-use super::{Model, ModelError, Reply, Request, digest};
+use super::{Model, ModelError, Reply, Request};
+use crate::digest;
 use crate::error::{Error, Result};
 use engine::Engine;
 use quantise::Shape;
@@ -99,7 +100,7 @@ impl Source {
             Self::Folder(folder) => {
                 let weights = folder.join(WEIGHTS).canonicalize().map_err(Error::at(folder))?;
                 let file = weights.metadata().map_err(Error::at(&weights))?;
-                let identity = digest(format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
+                let identity = digest::of(&format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
                 Ok(hub::cache_folder()?.join(format!("folder-{identity:.16}")))
             }
         }

@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 
 use super::prompts::{Prompts, Step};
+use crate::digest;
 use crate::error::Error;
 use crate::extraction::Context;
-use crate::llm::{self, Finish, Model, ModelError, Reply, Request};
+use crate::llm::{Finish, Model, ModelError, Reply, Request};
 use crate::store::Store;
 use crate::store::runs::{Call, RunSummary};
 
@@ -97,7 +98,7 @@ impl Asker<'_> {
 
     async fn reply(&self, step: Step, request: &Request) -> Result<Reply, Halt> {
         let identity = serde_json::to_string(&(&self.run.model, &self.context.id, request));
-        let digest = llm::digest(identity.map_err(Error::internal)?);
+        let digest = digest::of(&identity.map_err(Error::internal)?);
         if let Some(call) = self.store.read().await?.call(self.run.id, &digest).await? {
             return Ok(call.reply);
         }

@@ -14,7 +14,7 @@ use super::asker::{Asker, Halt, Question, Reading, Unreadable};
 use super::prompts::{Prompts, Step};
 use crate::error::Result;
 use crate::extraction::{Entity, EntityKind, Extraction, Statement, StatementId, Status};
-use crate::triplet::{Object, Triplet, folded, same_words};
+use crate::triplet::{Triplet, folded, same_words};
 
 const ENTITIES: Step = Step { name: "entities", variables: &[] };
 const EXPLICIT: Step = Step { name: "explicit", variables: &["entities"] };
@@ -113,12 +113,9 @@ impl Work<'_> {
     fn add_new_entities(&mut self) {
         let Extraction { entities, triplets, .. } = &mut self.found;
         let asserted = triplets.iter().filter(|statement| statement.is_asserted());
-        for level in asserted.flat_map(|statement| statement.triplet.levels()) {
-            let object = if let Object::Entity(name) = &level.object { Some(name) } else { None };
-            for name in [&level.subject].into_iter().chain(object) {
-                if !entities.iter().any(|entity| same_words(&entity.name, name)) {
-                    entities.push(Entity { name: name.clone(), kind: EntityKind::Miscellaneous });
-                }
+        for name in asserted.flat_map(|statement| statement.triplet.names()) {
+            if !entities.iter().any(|entity| same_words(&entity.name, name)) {
+                entities.push(Entity { name: name.to_owned(), kind: EntityKind::Miscellaneous });
             }
         }
     }

@@ -9,8 +9,10 @@ use tera::Tera;
 
 use crate::error::{Error, Result};
 use crate::llm::{Message, Role};
+use crate::toml_file::TomlFile;
 use crate::{assets, tabular};
 
+const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 200_000;
 
 /// One kind of question that a pipeline asks.
@@ -35,6 +37,8 @@ struct Prompt {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
+    #[serde(rename = "format")]
+    _format: u32,
     instructions: String,
     question: String,
     /// Each gives the question's variables, and `reply`.
@@ -57,10 +61,15 @@ impl Prompts {
 
     pub(super) fn parse(steps: &[Step], sources: &BTreeMap<String, String>) -> Result<Self> {
         let parse = |step: &Step| {
-            let source = sources.get(step.name).ok_or_else(|| "it is missing".to_owned());
-            let prompt = source.and_then(|source| Prompt::parse(step, source));
-            let invalid = |problem| Error::Invalid(format!("the prompt {}.toml: {problem}", step.name));
-            Ok((step.name.to_owned(), prompt.map_err(invalid)?))
+            let name = format!("the prompt {}.toml", step.name);
+            let source =
+                sources.get(step.name).ok_or_else(|| Error::Invalid(format!("{name} is missing")))?;
+            // How a file was saved must not make it another prompt.
+            let source = source.replace("\r\n", "\n");
+            let file = TomlFile::new(&name, &source).parse(FORMAT)?;
+            let prompt = Prompt::new(step, &file, source)
+                .map_err(|problem| Error::Invalid(format!("{name}: {problem}")))?;
+            Ok((step.name.to_owned(), prompt))
         };
         steps.iter().map(parse).collect::<Result<_>>().map(Self)
     }
@@ -97,10 +106,7 @@ impl Prompts {
 }
 
 impl Prompt {
-    fn parse(step: &Step, source: &str) -> Result<Self, String> {
-        // How a file was saved must not make it another prompt.
-        let source = source.replace("\r\n", "\n");
-        let file: File = toml::from_str(&source).map_err(|error| error.to_string())?;
+    fn new(step: &Step, file: &File, source: String) -> Result<Self, String> {
         let mut question = Tera::new();
         question.add_raw_template("question", &file.question).map_err(|error| error.to_string())?;
         let trial: BTreeMap<_, _> = ["text"].iter().chain(step.variables).map(|&name| (name, name)).collect();

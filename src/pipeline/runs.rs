@@ -10,10 +10,11 @@ use super::asker::{Asker, Halt};
 use super::iie;
 use super::prompts::Prompts;
 use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction, FORMAT, check_contexts, check_run_name};
-use crate::llm::{self, Model, ModelSpec};
+use crate::extraction::{Context, Extraction, FORMAT, check_contexts};
+use crate::llm::{Model, ModelSpec};
 use crate::store::runs::{NewRun, Recipe, RunSummary};
 use crate::store::{Db, Store};
+use crate::{digest, names};
 
 /// After so many contexts in a row without a reply, the fault is not theirs.
 const MOST_FAILURES_IN_A_ROW: usize = 5;
@@ -44,12 +45,12 @@ pub struct Options {
 pub async fn create(store: &Store, plan: Plan) -> Result<RunSummary> {
     check_contexts(plan.contexts.iter()).map_err(Error::Invalid)?;
     let prompts = plan.prompts.sources();
-    let digests = prompts.iter().map(|(step, source)| (step.clone(), llm::digest(source))).collect();
+    let digests = prompts.iter().map(|(step, source)| (step.clone(), digest::of(source))).collect();
     let first_name = match &plan.name {
         Name::Chosen(name) => name.clone(),
         Name::After(words) => slug(&format!("{words:.28} {:.28}", plan.model.short_name())),
     };
-    check_run_name(&first_name).map_err(Error::Invalid)?;
+    names::check("run", &first_name).map_err(Error::Invalid)?;
     let mut run = NewRun {
         name: first_name.clone(),
         model: plan.model.to_string(),
@@ -188,8 +189,7 @@ async fn difference(db: &mut Db, run: &NewRun) -> Result<Option<&'static str>> {
 
 fn slug(words: &str) -> String {
     let plain: String = words.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c)).collect();
-    let pieces =
-        plain.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').map(|piece| piece.trim_matches('.'));
+    let pieces = plain.split(|c: char| !c.is_ascii_alphanumeric());
     let slug = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
     if slug.is_empty() { "run".to_owned() } else { slug }
 }

@@ -96,7 +96,7 @@ pub fn plan(name: Name, texts: &[&str]) -> Plan {
     let mut sources = iie_prompts(None).unwrap().sources();
     for (step, source) in &mut sources {
         let question = &source.parse::<toml::Table>().unwrap()["question"];
-        *source = format!("instructions = \"{step}\"\nquestion = {question}");
+        *source = format!("format = 1\ninstructions = \"{step}\"\nquestion = {question}");
     }
     let context =
         |(id, text): (u32, &&str)| Context { id: id.to_string(), text: text.to_string(), tags: [].into() };

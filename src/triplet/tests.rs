@@ -60,6 +60,12 @@ fn sameness_ignores_case_spacing_and_normalisation_but_not_roles_or_accents() {
     assert!(!triplet("(Ana, calls, Bo)").same_as(&triplet("(Bo, calls, Ana)")));
 }
 
+#[test]
+fn json_from_elsewhere_may_have_loose_spaces_and_a_written_none() {
+    let read: Triplet = serde_json::from_value(json!([" Ana", "hopes ", ["Bo", "naps", "<NONE>"]])).unwrap();
+    assert_eq!(read, triplet("(Ana, hopes, (Bo, naps))"));
+}
+
 fn understood(text: &str) -> Value {
     let shown = |entry: Entry| entry.triplet.map_or(json!({ "raw": entry.raw }), |triplet| json!(triplet));
     read_lines(text).into_iter().map(shown).collect()
@@ -94,13 +100,14 @@ fn remarks_are_kept_and_not_taken_for_triplets() {
 }
 
 fn any_triplet() -> impl Strategy<Value = Triplet> {
+    let whole = |(subject, relation, object)| Triplet { subject, relation, object };
     let part = || "([a-c1é,，()\\[\\]\"'“”\\\\;<> \n\t-]|none|000){0,5}[a-c,)\"'][ ]?";
     let leaf =
         prop_oneof![Just(Object::None), Just(Object::Entity("none".into())), part().prop_map(Object::Entity)];
     let object = leaf.prop_recursive(3, 4, 1, move |inner| {
-        (part(), part(), inner).prop_map(|parts| Object::Nested(Box::new(parts.into())))
+        (part(), part(), inner).prop_map(move |parts| Object::Nested(Box::new(whole(parts))))
     });
-    (part(), part(), object).prop_map(Triplet::from)
+    (part(), part(), object).prop_map(whole)
 }
 
 proptest! {

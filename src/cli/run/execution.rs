@@ -16,7 +16,7 @@ use crate::store::runs::RunSummary;
 
 const POLL: Duration = Duration::from_millis(500);
 /// Between lines of progress, where standard error is not a terminal.
-const LOG_INTERVAL: Duration = Duration::from_secs(15);
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
 const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
     inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
     --model openai:gpt-4o-mini.";

@@ -4,6 +4,7 @@
 use serde_json::json;
 
 use crate::extraction::{Aspect, EntityKind, InferenceKind, Named, Temporal};
+use crate::triplet::{Object, Triplet, folded};
 
 const NAME: &str = r#"NAME: /[^\x00-\x20,()<>|:;"'][^\x00-\x1f,()<>|:;"]{0,39}/"#;
 const TRIPLET: &str = r#"HEAD: "(" NAME ", " /[a-z][A-Za-z]{1,29}/ ", "
@@ -23,8 +24,12 @@ pub fn implicit() -> String {
     grammar(r#"TRIPLET ("\n" TRIPLET){0,5}"#, &[NAME, TRIPLET])
 }
 
-pub fn likeness(known: usize) -> String {
-    grammar(&format!(r#""new" | "same as " {}"#, choice(1..=known)), &[])
+/// A small model calls nearly everything a duplicate, which would leave no inference to judge. So it
+/// may name only a triplet that speaks of the same things.
+pub fn likeness<'a>(candidate: &Triplet, known: impl Iterator<Item = &'a Triplet>) -> String {
+    let alike = (1..).zip(known).filter(|(_, known)| speaks_of_the_same(candidate, known));
+    let answers = alike.map(|(number, _)| format!("same as {number}"));
+    grammar(&choice(answers.chain(["new".to_owned()])), &[])
 }
 
 pub fn verdict() -> String {
@@ -59,6 +64,16 @@ pub fn orders(count: usize) -> String {
 /// The whole reply is one terminal, so that the greedy lexer has nothing to get wrong.
 fn grammar(reply: &str, terminals: &[&str]) -> String {
     format!("start: REPLY\nREPLY: {reply}\n{}", terminals.join("\n"))
+}
+
+/// Whether each subject and object of `candidate` shares a word with one of `known`.
+fn speaks_of_the_same(candidate: &Triplet, known: &Triplet) -> bool {
+    let words =
+        |name: &str| name.split([' ', '\'', '’']).map(folded).filter(|word| word != "s").collect::<Vec<_>>();
+    let known_words: Vec<String> = known.names().flat_map(words).collect();
+    let lacks_object = |triplet: &Triplet| triplet.object == Object::None;
+    lacks_object(candidate) == lacks_object(known)
+        && candidate.names().all(|name| words(name).iter().any(|word| known_words.contains(word)))
 }
 
 fn numbered_answers(count: usize) -> String {
@@ -98,11 +113,14 @@ mod tests {
     #[test]
     fn each_grammar_allows_its_format_and_no_other() {
         let text = "At noon Zoë said \"no\"\nto Bo.";
+        let [candidate, known @ ..] = ["(Bo, purchases, kite)", "(Bo, is, sad)", "(Bo, buys, red kite)"]
+            .map(|text| text.parse::<Triplet>().unwrap());
         for (grammar, good, bad) in [
             (entities(), "Zoë: person\nBo's cat: animal", "Zoë: hero"),
             (explicit(text), "(Zoë, refuses, Bo) | said \"no\" to Bo", "(Zoë, refuses, Bo) | said yes"),
             (implicit(), "(Bo, hopes, (Zoë, agrees, <none>))\n(Bo, is, sad)", "(Bo, is, a, man)"),
-            (likeness(2), "same as 2", "same as 3"),
+            (likeness(&candidate, known.iter()), "same as 2", "same as 1"),
+            (likeness(&candidate, known[..1].iter()), "new", "same as 1"),
             (verdict(), "no: Nothing says so.", "no"),
             (correction(), "none", "(Bo, is"),
             (fabricated(), "(Bo, eats, noon)", "none"),

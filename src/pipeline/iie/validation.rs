@@ -58,7 +58,8 @@ impl Work<'_> {
             return Ok(Some(Likeness::New));
         }
         let values = [known.as_str(), &triplet.to_string()];
-        let question = question(DUPLICATE, &values, grammar::likeness(ids.len()));
+        let grammar = grammar::likeness(triplet, self.found.asserted().map(|known| &known.triplet));
+        let question = question(DUPLICATE, &values, grammar);
         self.ask(&format!("duplicate check of {triplet}"), question, |reply| replies::likeness(reply, &ids))
             .await
     }

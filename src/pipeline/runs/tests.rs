@@ -95,7 +95,7 @@ async fn the_same_plan_finds_its_run_and_another_plan_never_does() {
     let named = async |name, texts| create(&store, plan(name, texts)).await.map(|run| run.name);
     let after = || Name::After("Zoë's  Kites (v1.2).".into());
     for (texts, name) in [(&TEXTS[..], ""), (&TEXTS[1..], "-2"), (&TEXTS[..], ""), (&TEXTS[1..], "-2")] {
-        assert_eq!(named(after(), texts).await.unwrap(), format!("zoe-s-kites-v1.2-scripted{name}"));
+        assert_eq!(named(after(), texts).await.unwrap(), format!("zoe-s-kites-v1-2-scripted{name}"));
     }
     named(Name::Chosen("mine".into()), &TEXTS).await.unwrap();
     let error = named(Name::Chosen("mine".into()), &TEXTS[1..]).await.unwrap_err();
