@@ -1,0 +1,130 @@
+//! The relational tier: subjects on the left, a row for each triplet, and objects on the right.
+//!
+//! Rows are grouped by subject and each object stands in one of its own rows, so nothing can overlap
+//! and the width does not grow with the number of triplets.
+
+use super::drawing::{Drawing, Link, Point, Role, widest};
+use crate::extraction::{Extraction, Statement};
+use crate::triplet::{Object, Triplet, folded};
+
+const WORDS: i32 = 170;
+const NESTED_WORDS: i32 = 120;
+const NUMBER: i32 = 20;
+const LEFT_GAP: i32 = 64;
+const RIGHT_GAP: i32 = 112;
+const ROW_GAP: i32 = 10;
+const GROUP_GAP: i32 = 12;
+
+/// The explicit and validated triplets, if there are any.
+pub fn relational(extraction: &Extraction) -> Option<Drawing> {
+    let statements: Vec<&Statement> = extraction.asserted().collect();
+    let groups =
+        grouped(statements.iter().map(|statement| (Some(folded(&statement.triplet.subject)), *statement)));
+    let subjects: Vec<Drawing> = groups.iter().map(|group| entity(&group[0].triplet.subject)).collect();
+    let relation_width =
+        widest(&statements.iter().map(|statement| relation(statement, 0)).collect::<Vec<_>>());
+    let mut tier = Tier {
+        drawing: Drawing::default(),
+        subject_width: widest(&subjects),
+        relation_width,
+        ends: Vec::new(),
+    };
+    for (subject, group) in subjects.into_iter().zip(&groups) {
+        tier.add_subject(subject, group);
+    }
+    tier.add_objects();
+    (!statements.is_empty()).then(|| tier.drawing.padded(2, 2))
+}
+
+struct Tier<'a> {
+    drawing: Drawing,
+    subject_width: i32,
+    relation_width: i32,
+    /// The right-hand end of each row so far.
+    ends: Vec<(&'a Statement, Point)>,
+}
+
+impl<'a> Tier<'a> {
+    fn add_subject(&mut self, subject: Drawing, statements: &[&'a Statement]) {
+        let x = self.subject_width + LEFT_GAP;
+        let top = self.drawing.height + if self.ends.is_empty() { 0 } else { ROW_GAP + GROUP_GAP };
+        let first = self.ends.len();
+        let mut y = top;
+        for statement in statements {
+            let relation = relation(statement, self.relation_width);
+            let share_of_subject = subject.height / statements.len() as i32 + 1;
+            let height = relation.height.max(object(&statement.triplet).height).max(share_of_subject);
+            self.ends.push((statement, Point { x: x + relation.width, y: y + height / 2 }));
+            self.drawing.place(x, y + height / 2 - relation.height / 2, relation);
+            y += height + ROW_GAP;
+        }
+        self.drawing.height = y - ROW_GAP;
+        let from = Point { x: self.subject_width, y: (top + self.drawing.height) / 2 };
+        self.drawing.place(from.x - subject.width, from.y - subject.height / 2, subject);
+        for (statement, end) in &self.ends[first..] {
+            let link = Link { role: Role::of(statement), from, to: Point { x, y: end.y }, has_arrow: false };
+            self.drawing.links.push(link);
+        }
+    }
+
+    fn add_objects(&mut self) {
+        let with_object = self.ends.iter().filter_map(|end| match &end.0.triplet.object {
+            Object::None => None,
+            Object::Entity(name) => Some((Some(folded(name)), end)),
+            Object::Nested(_) => Some((None, end)),
+        });
+        for sharing in grouped(with_object) {
+            let (middle, end) = sharing[(sharing.len() - 1) / 2];
+            let (object, to) = (object(&middle.triplet), Point { x: end.x + RIGHT_GAP, y: end.y });
+            self.drawing.place(to.x, to.y - object.height / 2, object);
+            let link = |&&(statement, from)| Link { role: Role::of(statement), from, to, has_arrow: true };
+            self.drawing.links.extend(sharing.iter().map(link));
+        }
+    }
+}
+
+/// Values with the same key together, in order of first appearance. One without a key stands alone.
+fn grouped<T>(values: impl Iterator<Item = (Option<String>, T)>) -> Vec<Vec<T>> {
+    let mut groups: Vec<(Option<String>, Vec<T>)> = Vec::new();
+    for (key, value) in values {
+        match groups.iter_mut().find(|(known, _)| key.is_some() && *known == key) {
+            Some((_, group)) => group.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+fn entity(name: &str) -> Drawing {
+    Drawing::words(Role::Entity, name, WORDS).padded(12, 7).framed(Role::Entity)
+}
+
+/// At least `width` wide.
+fn relation(statement: &Statement, width: i32) -> Drawing {
+    const MARGIN: i32 = 8;
+    let number = Drawing::words(Role::Note, &statement.id.to_string(), WORDS).widened(NUMBER);
+    let words = Drawing::words(Role::Relation, &statement.triplet.relation, WORDS).padded(4, 0);
+    let words = words.widened(width - number.width - 2 * MARGIN);
+    Drawing::row([number, words], 0).padded(MARGIN, 5).framed(Role::of(statement))
+}
+
+fn object(triplet: &Triplet) -> Drawing {
+    match &triplet.object {
+        Object::None => Drawing::default(),
+        Object::Entity(name) => entity(name),
+        Object::Nested(inner) => nested(inner),
+    }
+}
+
+/// Reads across; a triplet within it goes underneath, so that depth adds little width.
+fn nested(triplet: &Triplet) -> Drawing {
+    let term = |name| Drawing::words(Role::Entity, name, NESTED_WORDS).padded(7, 3).framed(Role::Entity);
+    let (beside, beneath) = match &triplet.object {
+        Object::None => (Drawing::default(), Drawing::default()),
+        Object::Entity(name) => (term(name), Drawing::default()),
+        Object::Nested(inner) => (Drawing::default(), nested(inner)),
+    };
+    let relation = Drawing::words(Role::Relation, &triplet.relation, NESTED_WORDS);
+    let across = Drawing::row([term(&triplet.subject), relation, beside], 6);
+    Drawing::column([across, beneath], 6).padded(7, 6).framed(Role::Nested)
+}

@@ -1,0 +1,157 @@
+//! The temporal tier: a column for each step of the timeline, with arrows from earlier to later.
+//!
+//! An arrow that skips a column gets a lane of its own there, so it never runs behind an event.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::drawing::{Drawing, Link, Point, Role, widest};
+use super::timeline::{Event, Kind, Moment, Timeline};
+use crate::extraction::{Extraction, StatementId};
+
+const WORDS: i32 = 130;
+const COLUMN_GAP: i32 = 48;
+const GAP: i32 = 12;
+/// Between the frame of a moment and its events.
+const INSET: i32 = 8;
+const UNORDERED_IN_A_ROW: usize = 4;
+
+/// The events, if there are any.
+pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing> {
+    let mut tier = Tier { extraction, drawing: Drawing::default(), exits: BTreeMap::new() };
+    for (index, step) in timeline.steps.iter().enumerate() {
+        let later = timeline.steps[index + 1..].iter().flatten().flat_map(|moment| &moment.events);
+        tier.add_column(step, &later.flat_map(|event| &event.after).copied().collect());
+    }
+    let mut whole = tier.drawing;
+    if !timeline.unordered.is_empty() && whole.height > 0 {
+        whole.place(0, whole.height + 2 * GAP, Drawing::words(Role::Note, "In no known order", 2 * WORDS));
+    }
+    for moments in timeline.unordered.chunks(UNORDERED_IN_A_ROW) {
+        let row = Drawing::row(moments.iter().map(|moment| Block::new(extraction, moment, 0).drawing), GAP);
+        whole.place(0, if whole.height == 0 { 0 } else { whole.height + INSET }, row);
+    }
+    (whole.height > 0).then(|| whole.padded(2, 2))
+}
+
+struct Tier<'a> {
+    extraction: &'a Extraction,
+    drawing: Drawing,
+    /// Where the arrows of each event that still has some leave the last column.
+    exits: BTreeMap<StatementId, Point>,
+}
+
+enum Slot<'a> {
+    Moment(&'a Moment),
+    Lane(StatementId),
+}
+
+impl Tier<'_> {
+    /// `awaited` are the events that have an arrow to a column after this one.
+    fn add_column(&mut self, step: &[Moment], awaited: &BTreeSet<StatementId>) {
+        let x = if self.drawing.width == 0 { 0 } else { self.drawing.width + COLUMN_GAP };
+        let width =
+            step.iter().map(|moment| Block::new(self.extraction, moment, 0).drawing.width).max().unwrap_or(0);
+        let lanes = self
+            .exits
+            .iter()
+            .filter(|(id, _)| awaited.contains(id))
+            .map(|(&id, exit)| (exit.y, Slot::Lane(id)));
+        let mut slots: Vec<_> =
+            step.iter().map(|moment| (self.level_for(moment), Slot::Moment(moment))).chain(lanes).collect();
+        slots.sort_by_key(|(level, _)| *level);
+        let (entries, mut free) = (std::mem::take(&mut self.exits), 0);
+        for (level, slot) in slots {
+            match slot {
+                Slot::Lane(id) => {
+                    let y = level.max(free);
+                    let (start, end) = (Point { x, y }, Point { x: x + width, y });
+                    self.link(entries[&id], start, false);
+                    self.link(start, end, false);
+                    self.exits.insert(id, end);
+                    self.drawing.height = self.drawing.height.max(y);
+                    free = y + GAP;
+                }
+                Slot::Moment(moment) => {
+                    let block = Block::new(self.extraction, moment, width);
+                    let top = (level - block.drawing.height / 2).max(free);
+                    for (event, middle) in moment.events.iter().zip(block.middles) {
+                        let (left, inset) = (Point { x, y: top + middle }, block.inset);
+                        for &from in event.after.iter().filter_map(|id| entries.get(id)) {
+                            self.link(from, left, inset == 0);
+                            self.link(left, Point { x: x + inset, ..left }, true);
+                        }
+                        let right = Point { x: x + width, ..left };
+                        if awaited.contains(&event.id) {
+                            self.link(Point { x: right.x - inset, ..right }, right, false);
+                            self.exits.insert(event.id, right);
+                        }
+                    }
+                    free = top + block.drawing.height + GAP;
+                    self.drawing.place(x, top, block.drawing);
+                }
+            }
+        }
+    }
+
+    /// The mean height of the arrows that lead to `moment`.
+    fn level_for(&self, moment: &Moment) -> i32 {
+        let earlier = moment.events.iter().flat_map(|event| &event.after);
+        let levels: Vec<i32> = earlier.filter_map(|id| Some(self.exits.get(id)?.y)).collect();
+        levels.iter().sum::<i32>() / levels.len().max(1) as i32
+    }
+
+    fn link(&mut self, from: Point, to: Point, has_arrow: bool) {
+        if from != to {
+            self.drawing.links.push(Link { role: Role::Before, from, to, has_arrow });
+        }
+    }
+}
+
+/// A moment, drawn.
+struct Block {
+    drawing: Drawing,
+    /// The height of each event's middle.
+    middles: Vec<i32>,
+    /// How far the events stand from its sides.
+    inset: i32,
+}
+
+impl Block {
+    /// At least `width` wide.
+    fn new(extraction: &Extraction, moment: &Moment, width: i32) -> Self {
+        let (frame, heading, inset) = match moment.kind {
+            Kind::Single => (None, "", 0),
+            Kind::Together => (Some(Role::Together), "At the same time", INSET),
+            Kind::Cycle => (Some(Role::Cycle), "A cycle", INSET),
+        };
+        let heading = Drawing::words(Role::Note, heading, 2 * WORDS);
+        let (roles, events): (Vec<Role>, Vec<Drawing>) =
+            moment.events.iter().filter_map(|event| describe(extraction, event)).unzip();
+        let width = (width - 2 * inset).max(widest(&events)).max(heading.width);
+        let (mut inside, mut middles) = (heading.widened(width), Vec::new());
+        for (role, event) in roles.into_iter().zip(events) {
+            let y = inside.height + inset;
+            middles.push(inset + y + event.height / 2);
+            inside.place(0, y, event.widened(width).framed(role));
+        }
+        let drawing = frame.into_iter().fold(inside.padded(inset, inset), Drawing::framed);
+        Self { drawing, middles, inset }
+    }
+}
+
+/// An event's number and triplet, with the relations that no arrow or frame shows.
+fn describe(extraction: &Extraction, event: &Event) -> Option<(Role, Drawing)> {
+    let statement = extraction.statement(event.id)?;
+    let note = |word: &str, ids: &[StatementId]| {
+        let ids: Vec<String> = ids.iter().map(ToString::to_string).collect();
+        let words = if ids.is_empty() { String::new() } else { format!("{word} {}", ids.join(", ")) };
+        Drawing::words(Role::Note, &words, WORDS)
+    };
+    let parts = [
+        Drawing::words(Role::Note, &event.id.to_string(), WORDS),
+        Drawing::triplet(&statement.triplet, WORDS),
+        note("after", &event.after_in_cycle),
+        note("during", &event.during),
+    ];
+    Some((Role::of(statement), Drawing::column(parts, 0).padded(10, 6).widened(96)))
+}
