@@ -1,1 +1,51 @@
-//! Who may use the console, and for what.
+//! Who may use the console, what they may do there, and the record of what was done.
+
+pub mod credentials;
+pub mod links;
+pub mod members;
+pub mod people;
+pub mod sign_ins;
+#[cfg(test)]
+mod tests;
+
+use jiff::Timestamp;
+
+use crate::error::Result;
+use crate::store::Store;
+pub use crate::store::accounts::{Account, Role, Standing};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Actor<'a> {
+    CommandLine,
+    Account(&'a Account),
+}
+
+/// Records a change, or a download of identities. `action` goes on from the actor's name, as in
+/// "published version 2". It names participants by pseudonym alone, so that it outlives a withdrawal.
+pub async fn audit(
+    store: &Store,
+    actor: Actor<'_>,
+    study: Option<&str>,
+    action: &str,
+    now: Timestamp,
+) -> Result<()> {
+    let mut db = store.write().await?;
+    db.insert_audit(actor.name(), study, action, now).await?;
+    db.commit().await
+}
+
+impl<'a> Actor<'a> {
+    fn name(self) -> &'a str {
+        match self {
+            Self::CommandLine => "command line",
+            Self::Account(account) => &account.email,
+        }
+    }
+
+    fn id(self) -> Option<i64> {
+        match self {
+            Self::CommandLine => None,
+            Self::Account(account) => Some(account.id),
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The web server. Handlers read a request, call a workflow and render a template; they hold no logic.
 
+mod console;
 mod failure;
 mod fields;
 mod participant;
@@ -8,9 +9,10 @@ mod statics;
 mod templates;
 
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 
 use actix_web::http::header;
-use actix_web::middleware::DefaultHeaders;
+use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::{App, HttpServer, web};
 
 pub use participant::preview;
@@ -18,7 +20,9 @@ pub use site::Site;
 
 use self::statics::Statics;
 use self::templates::Templates;
+use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::jobs;
 use crate::store::Store;
 
 /// Nothing comes from a third party, and no script or style stands inside a page.
@@ -29,6 +33,7 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 pub struct Server {
     store: Store,
     site: Site,
+    config: Arc<Config>,
     statics: Statics,
     templates: Templates,
 }
@@ -41,30 +46,37 @@ pub fn listen(address: SocketAddr) -> Result<TcpListener> {
 }
 
 impl Server {
-    pub fn new(store: Store, site: Site) -> Result<Self> {
+    pub fn new(store: Store, site: Site, config: Config) -> Result<Self> {
         let statics = Statics::new()?;
         let templates = Templates::new(&site, &statics)?;
-        Ok(Self { store, site, statics, templates })
+        Ok(Self { store, site, config: Arc::new(config), statics, templates })
     }
 
-    /// Serves until Ctrl-C or SIGTERM, then finishes the requests under way.
+    /// Serves, and works on background jobs, until Ctrl-C or SIGTERM, then finishes the requests under way.
     pub async fn run(self, listener: TcpListener) -> Result<()> {
         let server = web::Data::new(self);
         let shared = server.clone();
-        let app = move || {
-            let routes =
-                web::scope(shared.site.prefix()).configure(statics::routes).configure(participant::routes);
-            App::new()
-                .app_data(shared.clone())
-                .wrap(actix_web::middleware::from_fn(failure::render))
-                .wrap(headers())
-                .service(routes)
-                .default_service(web::to(failure::not_found))
-        };
+        let app =
+            move || App::new().wrap(from_fn(failure::render)).wrap(headers()).configure(routes(&shared));
         let serving = HttpServer::new(app).shutdown_timeout(10).listen(listener).map_err(Error::internal)?;
-        serving.run().await.map_err(Error::internal)?;
+        tokio::select! {
+            served = serving.run() => served.map_err(Error::internal)?,
+            _ = jobs::work(server.store.clone(), server.config.clone()) => {
+                return Err(Error::internal("the background worker stopped"));
+            }
+        }
         server.store.close().await;
         Ok(())
+    }
+}
+
+fn routes(server: &web::Data<Server>) -> impl FnOnce(&mut web::ServiceConfig) {
+    move |config| {
+        let site = web::scope(server.site.prefix())
+            .configure(statics::routes)
+            .configure(participant::routes)
+            .configure(console::routes);
+        config.app_data(server.clone()).service(site).default_service(web::to(failure::not_found));
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     // A port in use should not come to light after minutes of generating.
-    let listener = arguments.serving.listen()?;
+    let prepared = arguments.serving.prepare(global)?;
     let store = global.store().await?;
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
@@ -36,5 +36,5 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     output::note(&format!(
         "For a report on simulated participants: tacit report {name} --cohort {simulated}"
     ));
-    serve::serve(listener, store, global, Some(&study.link)).await
+    serve::serve(prepared, store, global, Some(&study.link)).await
 }

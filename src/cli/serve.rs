@@ -1,10 +1,14 @@
 //! `tacit serve` and `tacit demo`.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::Global;
+use crate::accounts::links;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::web::{self, Server};
@@ -12,7 +16,7 @@ use crate::web::{self, Server};
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 pub const DEFAULT_PORT: u16 = 8080;
 
-/// Serve the published studies
+/// Serve the published studies and the console
 #[derive(clap::Args)]
 pub struct Arguments {
     /// 0 takes any free port
@@ -21,32 +25,51 @@ pub struct Arguments {
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, env = "TACIT_HOST", default_value_t = LOOPBACK)]
     host: IpAddr,
+    /// The file that lists the models on offer in the console
+    #[arg(long, env = "TACIT_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+/// What can fail before any slow work is done.
+pub struct Prepared {
+    listener: TcpListener,
+    config: Config,
 }
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
-    let listener = arguments.listen()?;
-    serve(listener, global.store().await?, global, None).await
+    let prepared = arguments.prepare(global)?;
+    serve(prepared, global.store().await?, global, None).await
 }
 
 /// Says where the server is, and serves. `cohort_link` is that of a cohort to point out.
 pub async fn serve(
-    listener: TcpListener,
+    prepared: Prepared,
     store: Store,
     global: &Global,
     cohort_link: Option<&str>,
 ) -> Result<()> {
+    let Prepared { listener, config } = prepared;
     let site = global.site(Some(listener.local_addr().map_err(Error::internal)?))?;
-    let server = Server::new(store, site.clone())?;
-    let (url, link) = (site.url(""), cohort_link.map(|link| site.join_link(link)));
-    global.print(&json!({ "url": url, "participant_link": link }), || {
-        let link = link.as_ref().map(|link| format!("Participant link: {link}\n")).unwrap_or_default();
-        format!("{link}Serving at {url}. Ctrl-C stops.")
+    let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
+    let server = Server::new(store, site.clone(), config)?;
+    let (url, console, link) = (site.url(""), site.console(), cohort_link.map(|link| site.join_link(link)));
+    let addresses =
+        json!({ "url": url, "console": console, "set_up_link": set_up, "participant_link": link });
+    global.print(&addresses, || {
+        let lines = [
+            link.as_ref().map(|link| format!("Participant link: {link}")),
+            Some(format!("Console: {console}")),
+            set_up.as_ref().map(|link| format!("Make its first account (the link works once): {link}")),
+            Some(format!("Serving at {url}. Ctrl-C stops.")),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     })?;
     server.run(listener).await
 }
 
 impl Arguments {
-    pub fn listen(&self) -> Result<TcpListener> {
-        web::listen(SocketAddr::new(self.host, self.port))
+    pub fn prepare(&self, global: &Global) -> Result<Prepared> {
+        let config = Config::load(self.config.as_deref(), &global.data)?;
+        Ok(Prepared { listener: web::listen(SocketAddr::new(self.host, self.port))?, config })
     }
 }

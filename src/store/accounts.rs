@@ -1,1 +1,191 @@
-//! Accounts.
+//! Accounts, and their roles in studies.
+
+pub mod audit;
+pub mod links;
+pub mod sign_ins;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, Store, from_json, searchable, time, to_json};
+use crate::error::{Error, Result};
+use crate::names;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Account {
+    pub id: i64,
+    pub email: String,
+    pub name: String,
+    pub standing: Standing,
+    pub created_at: Timestamp,
+}
+
+/// What an account may do outside its studies. Each standing includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// Works only in the studies they were invited to
+    Guest,
+    /// Also sees and starts runs, and creates studies
+    Researcher,
+    /// Also manages accounts, and acts as an owner of every study
+    Administrator,
+}
+
+/// What an account may do in one study. Each role includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Reads answers and reports, and sees no recruitment ids
+    Analyst,
+    /// Also edits and publishes, runs cohorts and pays participants
+    Organiser,
+    /// Also decides who the members are
+    Owner,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Membership {
+    pub study: String,
+    pub account: Account,
+    pub role: Role,
+}
+
+impl Standing {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Guest => "guest",
+            Self::Researcher => "researcher",
+            Self::Administrator => "administrator",
+        }
+    }
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Analyst => "analyst",
+            Self::Organiser => "organiser",
+            Self::Owner => "owner",
+        }
+    }
+}
+
+impl Store {
+    /// A transaction that no other change to accounts, members or links overlaps.
+    pub async fn write_accounts(&self) -> Result<Db> {
+        let mut db = self.write().await?;
+        sqlx::query("UPDATE accounts_lock SET id = id").execute(db.connection()).await?;
+        Ok(db)
+    }
+}
+
+macro_rules! memberships {
+    ($rest:literal) => {
+        concat!(
+            "SELECT accounts.*, studies.name AS study, role FROM members
+            JOIN accounts ON accounts.id = account_id JOIN studies ON studies.id = study_id ",
+            $rest
+        )
+    };
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn accounts(&mut self) -> Result<Vec<Account>> {
+        let rows = sqlx::query("SELECT * FROM accounts ORDER BY id").fetch_all(self.connection()).await?;
+        rows.iter().map(account).collect()
+    }
+
+    pub async fn account(&mut self, id: i64) -> Result<Account> {
+        let select = sqlx::query("SELECT * FROM accounts WHERE id = $1").bind(id);
+        let row = select.fetch_optional(self.connection()).await?;
+        account(&row.ok_or_else(|| Error::NotFound("that account has been removed.".to_owned()))?)
+    }
+
+    pub async fn account_named(&mut self, email: &str) -> Result<Account> {
+        if let Some((account, _)) = self.account_and_hash(&email.trim().to_lowercase()).await? {
+            return Ok(account);
+        }
+        let nearest = names::nearest(email, self.accounts().await?.iter().map(|account| &account.email));
+        Err(Error::NotFound(format!("no account has the email `{email}`.{nearest}")))
+    }
+
+    pub async fn account_and_hash(&mut self, email: &str) -> Result<Option<(Account, String)>> {
+        let select = sqlx::query("SELECT * FROM accounts WHERE email = $1").bind(searchable(email));
+        let row = select.fetch_optional(self.connection()).await?;
+        row.map(|row| Ok((account(&row)?, row.try_get("password_hash")?))).transpose()
+    }
+
+    /// `None` if the email is taken.
+    pub async fn insert_account(
+        &mut self,
+        email: &str,
+        name: &str,
+        password_hash: &str,
+        standing: Standing,
+        now: Timestamp,
+    ) -> Result<Option<Account>> {
+        let insert = "INSERT INTO accounts (email, name, password_hash, standing, created_at)
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (email) DO NOTHING RETURNING *";
+        let query = sqlx::query(insert).bind(email).bind(name).bind(password_hash).bind(to_json(&standing)?);
+        let row = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
+        row.as_ref().map(account).transpose()
+    }
+
+    pub async fn set_password_hash(&mut self, account: i64, hash: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE accounts SET password_hash = $1 WHERE id = $2");
+        update.bind(hash).bind(account).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_standing(&mut self, account: i64, standing: Standing) -> Result<()> {
+        let update = sqlx::query("UPDATE accounts SET standing = $1 WHERE id = $2");
+        update.bind(to_json(&standing)?).bind(account).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Its sign-ins, roles and the links it made go with it.
+    pub async fn delete_account(&mut self, account: i64) -> Result<()> {
+        sqlx::query("DELETE FROM accounts WHERE id = $1").bind(account).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn members(&mut self, study: &str) -> Result<Vec<Membership>> {
+        let select = sqlx::query(memberships!("WHERE studies.name = $1 ORDER BY accounts.id"));
+        select.bind(searchable(study)).fetch_all(self.connection()).await?.iter().map(membership).collect()
+    }
+
+    pub async fn memberships(&mut self, account: i64) -> Result<Vec<Membership>> {
+        let select = sqlx::query(memberships!("WHERE account_id = $1 ORDER BY studies.id")).bind(account);
+        select.fetch_all(self.connection()).await?.iter().map(membership).collect()
+    }
+
+    /// `None` takes the account out of the study.
+    pub async fn set_role(&mut self, study: i64, account: i64, role: Option<Role>) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM members WHERE study_id = $1 AND account_id = $2");
+        delete.bind(study).bind(account).execute(self.connection()).await?;
+        if let Some(role) = role {
+            let insert = sqlx::query("INSERT INTO members (study_id, account_id, role) VALUES ($1, $2, $3)");
+            insert.bind(study).bind(account).bind(to_json(&role)?).execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+}
+
+fn account(row: &AnyRow) -> Result<Account> {
+    Ok(Account {
+        id: row.try_get("id")?,
+        email: row.try_get("email")?,
+        name: row.try_get("name")?,
+        standing: from_json(&row.try_get::<String, _>("standing")?)?,
+        created_at: time(row.try_get("created_at")?)?,
+    })
+}
+
+fn membership(row: &AnyRow) -> Result<Membership> {
+    let role = from_json(&row.try_get::<String, _>("role")?)?;
+    Ok(Membership { study: row.try_get("study")?, account: account(row)?, role })
+}

@@ -18,6 +18,10 @@ impl Site {
         &self.prefix
     }
 
+    pub fn is_https(&self) -> bool {
+        self.origin.starts_with("https:")
+    }
+
     /// `path`, which starts with a slash, for use within the site.
     pub fn path(&self, path: &str) -> String {
         format!("{}{path}", self.prefix)
@@ -34,6 +38,15 @@ impl Site {
 
     pub fn join_link(&self, token: &str) -> String {
         self.url(&format!("/join/{token}"))
+    }
+
+    pub fn console(&self) -> String {
+        self.url(super::console::ROOT)
+    }
+
+    /// A set-up link, an invitation to the console or a reset link.
+    pub fn account_link(&self, token: &str) -> String {
+        format!("{}/link/{token}", self.console())
     }
 
     pub fn sitting_link(&self, token: &str) -> String {

@@ -1,0 +1,169 @@
+//! Links that work once and expire: to set up the server, to join, and to choose a new password.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::credentials::{NewAccount, Password};
+use super::{Account, Actor, Standing, people, sign_ins};
+use crate::error::{Error, Result};
+pub use crate::store::accounts::links::{Link, Purpose};
+use crate::store::{Db, Store};
+use crate::{digest, secret};
+
+const INVITATION_LIFE: SignedDuration = SignedDuration::from_hours(24 * 7);
+const OTHER_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const MAX_OPEN_LINKS: usize = 1000;
+
+/// The token of a link that makes the first account, unless there is one. Earlier such links lapse.
+pub async fn set_up(store: &Store, now: Timestamp) -> Result<Option<String>> {
+    let mut db = store.write_accounts().await?;
+    if !db.accounts().await?.is_empty() {
+        return Ok(None);
+    }
+    let token = insert(&mut db, Actor::CommandLine, &Purpose::SetUp, now).await?;
+    db.commit().await?;
+    Ok(Some(token))
+}
+
+/// The token of a new link. It cannot be looked up later.
+pub async fn make(store: &Store, actor: Actor<'_>, purpose: &Purpose, now: Timestamp) -> Result<String> {
+    let mut db = store.write_accounts().await?;
+    if let Some(study) = purpose.study() {
+        db.study(study).await?;
+    }
+    let token = insert(&mut db, actor, purpose, now).await?;
+    db.insert_audit(actor.name(), purpose.study(), &format!("made {}", purpose.describe()), now).await?;
+    db.commit().await?;
+    Ok(token)
+}
+
+pub async fn find(store: &Store, token: &str, now: Timestamp) -> Result<Link> {
+    live(&mut store.read().await?, token, now).await
+}
+
+/// With `study`, only one of that study's invitations can be cancelled.
+pub async fn cancel(
+    store: &Store,
+    actor: Actor<'_>,
+    id: i64,
+    study: Option<&str>,
+    now: Timestamp,
+) -> Result<()> {
+    let mut db = store.write_accounts().await?;
+    let wanted = |link: &Link| link.id == id && (study.is_none() || link.purpose.study() == study);
+    let Link { purpose, .. } = db.links(now).await?.into_iter().find(wanted).ok_or_else(lapsed)?;
+    db.delete_links(now, wanted).await?;
+    db.insert_audit(actor.name(), purpose.study(), &format!("cancelled {}", purpose.describe()), now).await?;
+    db.commit().await
+}
+
+/// Makes an account by a set-up link or an invitation, and gives the key of its first sign-in.
+pub async fn register(store: &Store, token: &str, new: &NewAccount, now: Timestamp) -> Result<String> {
+    let hash = new.password.hash().await?;
+    let mut db = store.write_accounts().await?;
+    let purpose = spend(&mut db, token, now).await?;
+    let standing = match purpose {
+        Purpose::SetUp => Standing::Administrator,
+        Purpose::Account { standing, .. } => standing,
+        Purpose::Member { .. } => Standing::Guest,
+        Purpose::Reset { .. } => return Err(lapsed()),
+    };
+    let account = people::insert(&mut db, new, &hash, standing, now).await?;
+    grant(&mut db, &purpose, &account, now).await?;
+    let key = sign_ins::start(&mut db, &account, now).await?;
+    db.commit().await?;
+    Ok(key)
+}
+
+/// Takes up an invitation to a study with an account that exists.
+pub async fn accept(store: &Store, token: &str, account: &Account, now: Timestamp) -> Result<()> {
+    let mut db = store.write_accounts().await?;
+    let purpose = spend(&mut db, token, now).await?;
+    purpose.study().ok_or_else(lapsed)?;
+    grant(&mut db, &purpose, account, now).await?;
+    db.commit().await
+}
+
+/// Sets a new password, ends the account's sign-ins, and gives the key of a new one.
+pub async fn reset(store: &Store, token: &str, password: &Password, now: Timestamp) -> Result<String> {
+    let hash = password.hash().await?;
+    let mut db = store.write_accounts().await?;
+    let Purpose::Reset { account, .. } = spend(&mut db, token, now).await? else { return Err(lapsed()) };
+    let account = db.account(account).await?;
+    people::replace_hash(&mut db, &account, &hash, None, now).await?;
+    db.insert_audit(&account.email, None, "chose a new password by a reset link", now).await?;
+    let key = sign_ins::start(&mut db, &account, now).await?;
+    db.commit().await?;
+    Ok(key)
+}
+
+impl Purpose {
+    pub fn reset(account: &Account) -> Self {
+        Self::Reset { account: account.id, email: account.email.clone() }
+    }
+
+    pub fn study(&self) -> Option<&str> {
+        match self {
+            Self::Member { study, .. } => Some(study),
+            _ => None,
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::SetUp => "the set-up link".to_owned(),
+            Self::Account { invitee, standing } => {
+                format!("an invitation for {invitee} as {}", standing.as_str())
+            }
+            Self::Member { invitee, role, .. } => format!("an invitation for {invitee} as {}", role.as_str()),
+            Self::Reset { email, .. } => format!("a reset link for {email}"),
+        }
+    }
+
+    pub(super) fn resets(&self, whom: &Account) -> bool {
+        matches!(self, Self::Reset { account, .. } if *account == whom.id)
+    }
+
+    fn is_invitation(&self) -> bool {
+        matches!(self, Self::Account { .. } | Self::Member { .. })
+    }
+}
+
+async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &Purpose, now: Timestamp) -> Result<String> {
+    db.delete_links(now, |link| !purpose.is_invitation() && link.purpose == *purpose).await?;
+    if purpose.is_invitation() && db.links(now).await?.len() >= MAX_OPEN_LINKS {
+        return Err(Error::Invalid(format!("{MAX_OPEN_LINKS} invitations are open. Cancel some first.")));
+    }
+    let token = secret::token()?;
+    let life = if purpose.is_invitation() { INVITATION_LIFE } else { OTHER_LIFE };
+    db.insert_link(&digest::of(&token), purpose, actor.id(), now + life).await?;
+    Ok(token)
+}
+
+async fn live(db: &mut Db, token: &str, now: Timestamp) -> Result<Link> {
+    db.find_link(&digest::of(token), now).await?.ok_or_else(lapsed)
+}
+
+/// The link stays good if the transaction is rolled back.
+async fn spend(db: &mut Db, token: &str, now: Timestamp) -> Result<Purpose> {
+    let link = live(db, token, now).await?;
+    db.delete_links(now, |other| other.id == link.id).await?;
+    Ok(link.purpose)
+}
+
+/// An invitation never lowers a role.
+async fn grant(db: &mut Db, purpose: &Purpose, account: &Account, now: Timestamp) -> Result<()> {
+    if let Purpose::Member { study, role, .. } = purpose {
+        let held = db.members(study).await?.into_iter().find(|member| member.account.id == account.id);
+        let study = db.study(study).await?.id;
+        db.set_role(study, account.id, held.map(|member| member.role).max(Some(*role))).await?;
+    }
+    db.insert_audit(&account.email, purpose.study(), &format!("used {}", purpose.describe()), now).await
+}
+
+fn lapsed() -> Error {
+    Error::NotFound(
+        "this link has been used, has expired or was cancelled. Ask for a new one. \
+         A new set-up link is printed each time the server starts."
+            .to_owned(),
+    )
+}

@@ -1,0 +1,115 @@
+//! Making, changing and removing accounts. There is always an administrator.
+
+use jiff::Timestamp;
+
+use super::credentials::{NewAccount, Password};
+use super::links::Purpose;
+use super::{Account, Actor, Standing, members, sign_ins};
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::store::{Db, Store};
+
+/// The first account is an administrator, whatever `standing` says.
+pub async fn add(
+    store: &Store,
+    actor: Actor<'_>,
+    new: &NewAccount,
+    standing: Standing,
+    now: Timestamp,
+) -> Result<Account> {
+    let hash = new.password.hash().await?;
+    let mut db = store.write_accounts().await?;
+    let account = insert(&mut db, new, &hash, standing, now).await?;
+    let action = format!("added {} as {}", account.email, account.standing.as_str());
+    db.insert_audit(actor.name(), None, &action, now).await?;
+    db.commit().await?;
+    Ok(account)
+}
+
+/// Ends every sign-in of the account but `kept`.
+pub async fn change_password(
+    store: &Store,
+    account: &Account,
+    current: &str,
+    new: &Password,
+    kept: i64,
+    now: Timestamp,
+) -> Result<()> {
+    if sign_ins::try_password(store, &account.email, current, now).await?.is_none() {
+        return Err(Error::invalid("your current password is wrong."));
+    }
+    let hash = new.hash().await?;
+    let mut db = store.write_accounts().await?;
+    replace_hash(&mut db, account, &hash, Some(kept), now).await?;
+    db.insert_audit(&account.email, None, "changed their password", now).await?;
+    db.commit().await
+}
+
+pub async fn set_standing(
+    store: &Store,
+    actor: Actor<'_>,
+    account: &Account,
+    standing: Standing,
+    now: Timestamp,
+) -> Result<()> {
+    let mut db = store.write_accounts().await?;
+    if standing < Standing::Administrator && db.account(account.id).await?.standing == Standing::Administrator
+    {
+        keep_an_administrator(&mut db, account).await?;
+        // A link grants no more than its maker still could.
+        db.delete_links(now, |link| link.made_by == Some(account.id)).await?;
+    }
+    db.set_standing(account.id, standing).await?;
+    let action = format!("set the standing of {} to {}", account.email, standing.as_str());
+    db.insert_audit(actor.name(), None, &action, now).await?;
+    db.commit().await
+}
+
+pub async fn remove(store: &Store, actor: Actor<'_>, account: &Account, now: Timestamp) -> Result<()> {
+    let mut db = store.write_accounts().await?;
+    keep_an_administrator(&mut db, account).await?;
+    for membership in db.memberships(account.id).await? {
+        members::keep_an_owner(&mut db, &membership.study, account).await?;
+    }
+    db.delete_links(now, |link| link.purpose.resets(account)).await?;
+    db.delete_account(account.id).await?;
+    db.insert_audit(actor.name(), None, &format!("removed the account {}", account.email), now).await?;
+    db.commit().await
+}
+
+pub(super) async fn insert(
+    db: &mut Db,
+    new: &NewAccount,
+    hash: &str,
+    standing: Standing,
+    now: Timestamp,
+) -> Result<Account> {
+    let standing = if db.accounts().await?.is_empty() { Standing::Administrator } else { standing };
+    db.delete_links(now, |link| link.purpose == Purpose::SetUp).await?;
+    let email = new.email.as_str();
+    let account = db.insert_account(email, new.name.as_str(), hash, standing, now).await?;
+    account
+        .ok_or_else(|| Error::Invalid(format!("`{email}` has an account already. Sign in with it instead.")))
+}
+
+/// Whatever let someone in under the old password goes with it.
+pub(super) async fn replace_hash(
+    db: &mut Db,
+    account: &Account,
+    hash: &str,
+    kept: Option<i64>,
+    now: Timestamp,
+) -> Result<()> {
+    db.set_password_hash(account.id, hash).await?;
+    db.delete_sign_ins(account.id, |sign_in| Some(sign_in.id) != kept).await?;
+    db.delete_links(now, |link| link.purpose.resets(account)).await?;
+    db.clear_password_tries(&digest::of(&account.email)).await
+}
+
+async fn keep_an_administrator(db: &mut Db, leaving: &Account) -> Result<()> {
+    let stays = |other: &Account| other.id != leaving.id && other.standing == Standing::Administrator;
+    if db.accounts().await?.iter().any(stays) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("`{}` is the only administrator. Appoint another first.", leaving.email)))
+}

@@ -1,0 +1,1 @@
+//! Accounts, sign-ins and links against a real database.

@@ -1,0 +1,43 @@
+//! The audit log. Entries are only ever added.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::store::{Db, searchable, time};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AuditEntry {
+    pub id: i64,
+    pub at: Timestamp,
+    pub actor: String,
+    pub study: Option<String>,
+    pub action: String,
+}
+
+impl Db {
+    pub async fn insert_audit(
+        &mut self,
+        actor: &str,
+        study: Option<&str>,
+        action: &str,
+        now: Timestamp,
+    ) -> Result<()> {
+        let insert = "INSERT INTO audit (happened_at, actor, study, action) VALUES ($1, $2, $3, $4)";
+        let query = sqlx::query(insert).bind(now.as_millisecond()).bind(actor).bind(study.map(searchable));
+        query.bind(searchable(action)).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// The newest `limit` entries with an id below `before`, newest first.
+    pub async fn audit(&mut self, study: Option<&str>, before: i64, limit: u32) -> Result<Vec<AuditEntry>> {
+        let select = "SELECT id, happened_at, actor, study, action FROM audit
+            WHERE id < $1 AND ($2 = '' OR study = $2) ORDER BY id DESC LIMIT $3";
+        let query = sqlx::query_as(select).bind(before).bind(searchable(study.unwrap_or_default()));
+        let rows: Vec<(i64, i64, String, Option<String>, String)> =
+            query.bind(i64::from(limit)).fetch_all(self.connection()).await?;
+        let entry =
+            |(id, at, actor, study, action)| Ok(AuditEntry { id, at: time(at)?, actor, study, action });
+        rows.into_iter().map(entry).collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! One-time links. Only their digests are stored.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Role, Standing};
+use crate::error::Result;
+use crate::store::{Db, from_json, time, to_json};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Link {
+    pub id: i64,
+    pub purpose: Purpose,
+    /// The account that made it, unless a command did.
+    pub made_by: Option<i64>,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Purpose {
+    /// Makes the first account.
+    SetUp,
+    /// Makes an account with this standing. `invitee` only reminds the inviter whom it went to.
+    Account {
+        invitee: String,
+        standing: Standing,
+    },
+    /// Gives a role to an account, new or old.
+    Member {
+        invitee: String,
+        study: String,
+        role: Role,
+    },
+    Reset {
+        account: i64,
+        email: String,
+    },
+}
+
+type LinkRow = (i64, String, Option<i64>, i64);
+
+impl Db {
+    /// Those that have not expired, oldest first.
+    pub async fn links(&mut self, now: Timestamp) -> Result<Vec<Link>> {
+        let select =
+            "SELECT id, purpose, made_by, expires_at FROM account_links WHERE expires_at > $1 ORDER BY id";
+        let rows = sqlx::query_as(select).bind(now.as_millisecond()).fetch_all(self.connection()).await?;
+        rows.into_iter().map(link).collect()
+    }
+
+    pub async fn find_link(&mut self, digest: &str, now: Timestamp) -> Result<Option<Link>> {
+        let select = "SELECT id, purpose, made_by, expires_at FROM account_links WHERE digest = $1 AND expires_at > $2";
+        let query = sqlx::query_as(select).bind(digest).bind(now.as_millisecond());
+        query.fetch_optional(self.connection()).await?.map(link).transpose()
+    }
+
+    pub async fn insert_link(
+        &mut self,
+        digest: &str,
+        purpose: &Purpose,
+        made_by: Option<i64>,
+        expires_at: Timestamp,
+    ) -> Result<()> {
+        let insert =
+            "INSERT INTO account_links (digest, purpose, made_by, expires_at) VALUES ($1, $2, $3, $4)";
+        let query = sqlx::query(insert).bind(digest).bind(to_json(purpose)?).bind(made_by);
+        query.bind(expires_at.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Deletes the links that `unwanted` picks, and the expired ones.
+    pub async fn delete_links(&mut self, now: Timestamp, unwanted: impl Fn(&Link) -> bool) -> Result<()> {
+        for link in self.links(now).await?.into_iter().filter(unwanted) {
+            let delete = sqlx::query("DELETE FROM account_links WHERE id = $1").bind(link.id);
+            delete.execute(self.connection()).await?;
+        }
+        let expired = sqlx::query("DELETE FROM account_links WHERE expires_at <= $1");
+        expired.bind(now.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
+    }
+}
+
+fn link((id, purpose, made_by, expires_at): LinkRow) -> Result<Link> {
+    Ok(Link { id, purpose: from_json(&purpose)?, made_by, expires_at: time(expires_at)? })
+}

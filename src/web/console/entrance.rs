@@ -1,0 +1,98 @@
+//! The ways in: signing in, and the one-time links.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::cookie;
+use super::form::Form;
+use super::table::Table;
+use super::visit::{Anyone, Visit};
+use crate::accounts::credentials::{Email, Name, NewAccount, Password};
+use crate::accounts::links::{self, Link, Purpose};
+use crate::accounts::sign_ins;
+use crate::error::Result;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Anyone)
+        .get("/sign-in", sign_in_page)
+        .post("/sign-in", sign_in)
+        .get("/link/{token}", link_page)
+        .post("/link/{token}", use_link);
+}
+
+async fn sign_in_page(visit: Visit<Anyone>) -> Result<HttpResponse> {
+    let query = visit.query()?;
+    match visit.signed_in() {
+        Some(_) => Ok(visit.redirect(onward(&query))),
+        None => show_sign_in(&visit, &Form::default().with("next", onward(&query))).await,
+    }
+}
+
+async fn sign_in(visit: Visit<Anyone>, mut form: Form) -> Result<HttpResponse> {
+    if let Some(email) = form.read("email", Email::parse)? {
+        let attempt = sign_ins::sign_in(visit.store(), &email, form.exact("password"), visit.now).await;
+        if let Some(key) = form.accept("password", attempt)? {
+            return cookie::set(visit.redirect(onward(&form)), visit.site(), &key);
+        }
+    }
+    show_sign_in(&visit, &form).await
+}
+
+async fn show_sign_in(visit: &Visit<Anyone>, form: &Form) -> Result<HttpResponse> {
+    let needs_set_up = visit.store().read().await?.accounts().await?.is_empty();
+    visit.form_page("sign_in", json!({ "needs_set_up": needs_set_up }), form).await
+}
+
+/// Only ever a path within the console.
+fn onward(form: &Form) -> &str {
+    let next = form.text("next");
+    let is_plain = next.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-_".contains(&byte));
+    if next.starts_with('/') && is_plain { next } else { "" }
+}
+
+/// Opening a link spends nothing, since mail scanners open links too.
+async fn link_page(visit: Visit<Anyone>) -> Result<HttpResponse> {
+    let link = links::find(visit.store(), visit.part("token"), visit.now).await?;
+    show_link(&visit, &link, &Form::default()).await
+}
+
+async fn use_link(visit: Visit<Anyone>, mut form: Form) -> Result<HttpResponse> {
+    let (store, token) = (visit.store(), visit.part("token"));
+    let link = links::find(store, token, visit.now).await?;
+    let onward = link.purpose.study().map(|study| format!("/study/{study}")).unwrap_or_default();
+    let key = match (&link.purpose, visit.signed_in()) {
+        (Purpose::Member { .. }, Some(account)) => {
+            links::accept(store, token, account, visit.now).await?;
+            return visit.flash("You have joined the study.", &onward).await;
+        }
+        (Purpose::Reset { .. }, _) => match form.read("password", Password::parse)? {
+            Some(password) => Some(links::reset(store, token, &password, visit.now).await?),
+            None => None,
+        },
+        _ => match new_account(&mut form)? {
+            Some(new) => form.accept("email", links::register(store, token, &new, visit.now).await)?,
+            None => None,
+        },
+    };
+    match key {
+        Some(key) => cookie::set(visit.redirect(&onward), visit.site(), &key),
+        None => show_link(&visit, &link, &form).await,
+    }
+}
+
+fn new_account(form: &mut Form) -> Result<Option<NewAccount>> {
+    let name = form.read("name", Name::parse)?;
+    let email = form.read("email", Email::parse)?;
+    let password = form.read("password", Password::parse)?;
+    Ok(name.zip(email).zip(password).map(|((name, email), password)| NewAccount { email, name, password }))
+}
+
+async fn show_link(visit: &Visit<Anyone>, link: &Link, form: &Form) -> Result<HttpResponse> {
+    let title = match link.purpose.study() {
+        Some(study) => Some(visit.store().read().await?.study(study).await?.draft.definition.title),
+        None => None,
+    };
+    let view = json!({ "purpose": link.purpose, "title": title, "token": visit.part("token") });
+    visit.form_page("link", view, form).await
+}

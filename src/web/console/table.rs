@@ -1,0 +1,229 @@
+//! The table of the console's routes. A handler can only be reached through the guard it was entered under.
+
+use actix_web::http::{Method, StatusCode};
+use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
+
+use super::ROOT;
+use super::form::Form;
+use super::upload::{self, File};
+use super::visit::{Anyone, Member, Visit};
+use crate::accounts::{Account, Role, Standing, members};
+use crate::error::{Error, Result};
+use crate::web::Server;
+use crate::web::fields::Fields;
+
+#[derive(Default)]
+pub struct Table {
+    pub(super) entries: Vec<Entry>,
+}
+
+pub(super) struct Entry {
+    pub method: Method,
+    /// Below the console's root.
+    pub path: String,
+    #[cfg(test)]
+    pub access: Access,
+    #[cfg(test)]
+    pub takes_file: bool,
+    route: Route,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Anyone,
+    Standing(Standing),
+    Role(Role),
+}
+
+/// Routes that share a guard.
+pub struct Guarded<'a, G> {
+    table: &'a mut Table,
+    guard: G,
+}
+
+/// [`Anyone`], a least [`Standing`], or a least [`Role`] in the study that the path names.
+pub trait Guard: Copy + 'static {
+    /// What the handler learns of whoever was let in.
+    type Who: 'static;
+
+    fn access(self) -> Access;
+
+    async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Self::Who>>;
+}
+
+pub enum Admission<Who> {
+    Granted(Visit<Who>),
+    SignedOut,
+    /// With the reason.
+    Forbidden(String),
+}
+
+#[derive(Clone, Copy)]
+enum Body {
+    None,
+    Form,
+    File { max_mebibytes: usize },
+}
+
+impl Table {
+    /// Under a [`Role`], paths go on from `/study/{study}`.
+    pub fn open_to<G: Guard>(&mut self, guard: G) -> Guarded<'_, G> {
+        Guarded { table: self, guard }
+    }
+
+    pub(super) fn install(self, config: &mut web::ServiceConfig) {
+        for Entry { method, path, route, .. } in self.entries {
+            config.route(&format!("{ROOT}{path}"), route.method(method));
+        }
+    }
+}
+
+impl<G: Guard> Guarded<'_, G> {
+    pub fn get(
+        self,
+        path: &str,
+        handler: impl AsyncFn(Visit<G::Who>) -> Result<HttpResponse> + Copy + 'static,
+    ) -> Self {
+        self.enter(path, Body::None, async move |visit, _, _| handler(visit).await)
+    }
+
+    pub fn post(
+        self,
+        path: &str,
+        handler: impl AsyncFn(Visit<G::Who>, Form) -> Result<HttpResponse> + Copy + 'static,
+    ) -> Self {
+        self.enter(path, Body::Form, async move |visit, form, _| handler(visit, form).await)
+    }
+
+    /// For a form with `enctype="multipart/form-data"`.
+    pub fn upload(
+        self,
+        path: &str,
+        max_mebibytes: usize,
+        handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse> + Copy + 'static,
+    ) -> Self {
+        self.enter(path, Body::File { max_mebibytes }, handler)
+    }
+
+    fn enter(
+        self,
+        path: &str,
+        body: Body,
+        handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse> + Copy + 'static,
+    ) -> Self {
+        let guard = self.guard;
+        let route = web::route().to(move |server: web::Data<Server>, request, payload| async move {
+            let visit = Visit::begin(server, request).await?;
+            match serve(&visit, guard, body, payload, handler).await {
+                Err(error) if error.as_response_error().status_code().is_client_error() => {
+                    Ok(visit.problem(error.as_response_error().status_code(), &error.to_string())?)
+                }
+                other => other,
+            }
+        });
+        let start = if matches!(guard.access(), Access::Role(_)) { "/study/{study}" } else { "" };
+        self.table.entries.push(Entry {
+            method: if matches!(body, Body::None) { Method::GET } else { Method::POST },
+            path: format!("{start}{path}"),
+            #[cfg(test)]
+            access: guard.access(),
+            #[cfg(test)]
+            takes_file: matches!(body, Body::File { .. }),
+            route,
+        });
+        self
+    }
+}
+
+/// The guard comes first, so that a stranger's upload is never read.
+async fn serve<G: Guard>(
+    visit: &Visit<Anyone>,
+    guard: G,
+    body: Body,
+    payload: web::Payload,
+    handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse>,
+) -> actix_web::Result<HttpResponse> {
+    let admitted = match guard.admit(visit).await? {
+        Admission::Granted(admitted) => admitted,
+        Admission::SignedOut => return Ok(visit.ask_to_sign_in()),
+        Admission::Forbidden(reason) => return Ok(visit.problem(StatusCode::FORBIDDEN, &reason)?),
+    };
+    let (mut fields, file) = body.read(visit.request(), payload).await?;
+    if !matches!(body, Body::None) && !fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent)) {
+        let reason = "That page was out of date, so nothing was changed. Go back, reload it and try again. \
+            The console needs cookies.";
+        return Ok(visit.problem(StatusCode::FORBIDDEN, reason)?);
+    }
+    Ok(handler(admitted, fields.into(), file).await?)
+}
+
+impl Body {
+    async fn read(
+        self,
+        request: &HttpRequest,
+        payload: web::Payload,
+    ) -> actix_web::Result<(Fields, Option<File>)> {
+        match self {
+            Self::None => Ok((Fields::default(), None)),
+            Self::Form => Ok((Fields::from_request(request, &mut payload.into_inner()).await?, None)),
+            Self::File { max_mebibytes } => upload::read(request, payload, max_mebibytes).await,
+        }
+    }
+}
+
+impl Guard for Anyone {
+    type Who = Self;
+
+    fn access(self) -> Access {
+        Access::Anyone
+    }
+
+    async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Self>> {
+        Ok(Admission::Granted(visit.clone()))
+    }
+}
+
+impl Guard for Standing {
+    type Who = Account;
+
+    fn access(self) -> Access {
+        Access::Standing(self)
+    }
+
+    async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Account>> {
+        Ok(match visit.signed_in() {
+            None => Admission::SignedOut,
+            Some(account) if account.standing >= self => {
+                Admission::Granted(visit.by_account(account.clone()))
+            }
+            Some(_) => Admission::Forbidden(format!(
+                "This is for {}s. An administrator can change what your account may do.",
+                self.as_str()
+            )),
+        })
+    }
+}
+
+impl Guard for Role {
+    type Who = Member;
+
+    fn access(self) -> Access {
+        Access::Role(self)
+    }
+
+    /// To an outsider, a study that exists looks like one that does not.
+    async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Member>> {
+        let Some(account) = visit.signed_in() else { return Ok(Admission::SignedOut) };
+        match members::study(visit.store(), account, visit.part("study")).await? {
+            None => Err(Error::NotFound("You are not a member of any study at this address.".to_owned())),
+            Some((study, role)) if role >= self => {
+                Ok(Admission::Granted(visit.by_member(Member { account: account.clone(), study, role })))
+            }
+            Some((_, role)) => Ok(Admission::Forbidden(format!(
+                "This is for the study's {}s, and you are an {}. An owner can change your role.",
+                self.as_str(),
+                role.as_str()
+            ))),
+        }
+    }
+}

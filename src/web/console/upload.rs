@@ -1,0 +1,69 @@
+//! A form that comes with a file.
+
+use actix_multipart::Multipart;
+use actix_web::error::{ErrorPayloadTooLarge, PayloadError};
+use actix_web::http::header;
+use actix_web::{HttpRequest, web};
+use futures_util::{TryStreamExt, stream};
+
+use crate::error::{Error, Result};
+use crate::web::fields::Fields;
+
+const MAX_PARTS: usize = 100;
+const MAX_FILE_NAME_CHARS: usize = 120;
+
+pub struct File {
+    /// As the browser gave it, for messages and for its extension. Never a path to write to.
+    pub name: String,
+    pub bytes: web::Bytes,
+}
+
+/// The text fields, and the file if one was chosen.
+pub async fn read(
+    request: &HttpRequest,
+    payload: web::Payload,
+    max_mebibytes: usize,
+) -> actix_web::Result<(Fields, Option<File>)> {
+    let limit = max_mebibytes << 20;
+    let too_large = || {
+        ErrorPayloadTooLarge(format!(
+            "That is over the limit of {max_mebibytes} MiB. Go back and choose a smaller file."
+        ))
+    };
+    let declared = request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok());
+    if declared.and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit) {
+        return Err(too_large());
+    }
+    let body = payload.to_bytes_limited(limit).await.map_err(|_| too_large())??;
+    // The parser is fed in pieces, since it bounds what it will buffer.
+    let pieces: Vec<Result<_, PayloadError>> =
+        body.chunks(1 << 15).map(|piece| Ok(body.slice_ref(piece))).collect();
+    Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), limit).await?)
+}
+
+async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option<File>)> {
+    let broken = || Error::invalid("the upload did not arrive whole. Go back and send it again.");
+    let (mut fields, mut file) = (Fields::default(), None);
+    for _ in 0..MAX_PARTS {
+        let Some(mut part) = multipart.try_next().await.map_err(|_| broken())? else {
+            return Ok((fields, file));
+        };
+        let bytes = part.bytes(limit).await.map_err(|_| broken())?.map_err(|_| broken())?;
+        match part.content_disposition().and_then(|disposition| disposition.get_filename()) {
+            Some("") => {}
+            Some(name) => file = Some(File { name: plain_name(name), bytes }),
+            None => {
+                let text = std::str::from_utf8(&bytes).map_err(|_| broken())?;
+                fields.0.insert(part.name().unwrap_or_default().to_owned(), text.replace("\r\n", "\n"));
+            }
+        }
+    }
+    Err(broken())
+}
+
+/// Keeps the end of a long name, where the extension is.
+fn plain_name(sent: &str) -> String {
+    let name = sent.rsplit(['/', '\\']).next().unwrap_or_default();
+    let extra = name.chars().count().saturating_sub(MAX_FILE_NAME_CHARS);
+    name.chars().skip(extra).filter(|c| !c.is_control()).collect()
+}

@@ -1,0 +1,266 @@
+//! One request to the console: who makes it, and the ways to answer it.
+
+use actix_web::http::{Method, StatusCode, header};
+use actix_web::{HttpRequest, HttpResponse, web};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::form::{Form, sentence};
+use super::{ROOT, cookie};
+use crate::accounts::sign_ins::{self, SignIn};
+use crate::accounts::{self, Account, Actor, Role, Standing};
+use crate::error::{Error, Result};
+use crate::secret;
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::web::fields::Fields;
+use crate::web::templates::see_other;
+use crate::web::{Server, Site};
+
+/// `Who` is what the route's guard established.
+#[derive(Clone)]
+pub struct Visit<Who = Account> {
+    pub who: Who,
+    pub now: Timestamp,
+    pub server: web::Data<Server>,
+    request: HttpRequest,
+    key: String,
+    key_is_new: bool,
+    sign_in: Option<(SignIn, Account)>,
+    study: Option<StudyBar>,
+}
+
+pub type StudyVisit = Visit<Member>;
+
+#[derive(Clone, Copy)]
+pub struct Anyone;
+
+pub struct Member {
+    pub account: Account,
+    pub study: Study,
+    pub role: Role,
+}
+
+/// What heads each of a study's pages.
+#[derive(Clone, Serialize)]
+struct StudyBar {
+    name: String,
+    title: String,
+    state: &'static str,
+    version: i64,
+    role: Role,
+    may_organise: bool,
+}
+
+impl Visit<Anyone> {
+    pub(super) async fn begin(server: web::Data<Server>, request: HttpRequest) -> Result<Self> {
+        let (now, sent) = (Timestamp::now(), cookie::read(&request));
+        let sign_in = match &sent {
+            Some(key) => sign_ins::resume(&server.store, key, now).await?,
+            None => None,
+        };
+        let (key_is_new, key) = (sent.is_none(), sent.map_or_else(secret::token, Ok)?);
+        Ok(Self { who: Anyone, now, server, request, key, key_is_new, sign_in, study: None })
+    }
+
+    pub(super) fn by_account(&self, account: Account) -> Visit {
+        self.by(account, None)
+    }
+
+    pub(super) fn by_member(&self, member: Member) -> StudyVisit {
+        let Member { study, role, .. } = &member;
+        let bar = StudyBar {
+            name: study.name.clone(),
+            title: study.draft.definition.title.clone(),
+            state: study.state.as_str(),
+            version: study.version,
+            role: *role,
+            may_organise: *role >= Role::Organiser,
+        };
+        self.by(member, Some(bar))
+    }
+
+    fn by<Who>(&self, who: Who, study: Option<StudyBar>) -> Visit<Who> {
+        let Self { now, server, request, key, key_is_new, sign_in, .. } = self.clone();
+        Visit { who, now, server, request, key, key_is_new, sign_in, study }
+    }
+
+    pub(super) fn is_csrf_token(&self, sent: &str) -> bool {
+        cookie::is_csrf_token(&self.key, sent)
+    }
+
+    /// Signing in leads back to the page that was wanted.
+    pub(super) fn ask_to_sign_in(&self) -> HttpResponse {
+        match self.path_in_console() {
+            path if path.is_empty() || self.request.method() != Method::GET => self.redirect("/sign-in"),
+            path => self.redirect(&format!("/sign-in?next={path}")),
+        }
+    }
+
+    pub(super) fn problem(&self, status: StatusCode, message: &str) -> Result<HttpResponse> {
+        let title = match status {
+            StatusCode::NOT_FOUND => "Not found",
+            StatusCode::FORBIDDEN => "Not allowed",
+            _ => "That did not work",
+        };
+        self.render(
+            status,
+            "problem",
+            json!({ "title": title, "message": sentence(message) }),
+            &Form::default(),
+            None,
+        )
+    }
+}
+
+impl StudyVisit {
+    pub fn study(&self) -> &Study {
+        &self.who.study
+    }
+
+    /// Whether recruitment ids, sitting links and payments may be shown.
+    pub fn may_organise(&self) -> bool {
+        self.who.role >= Role::Organiser
+    }
+}
+
+impl<Who> Visit<Who> {
+    pub fn store(&self) -> &Store {
+        &self.server.store
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.server.site
+    }
+
+    pub fn request(&self) -> &HttpRequest {
+        &self.request
+    }
+
+    pub fn signed_in(&self) -> Option<&Account> {
+        self.sign_in.as_ref().map(|(_, account)| account)
+    }
+
+    pub fn sign_in_id(&self) -> Option<i64> {
+        self.sign_in.as_ref().map(|(sign_in, _)| sign_in.id)
+    }
+
+    /// What stood for `{name}` in the route's path.
+    pub fn part(&self, name: &str) -> &str {
+        self.request.match_info().get(name).unwrap_or_default()
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, name: &str) -> Result<T> {
+        self.part(name).parse().map_err(|_| Error::NotFound(format!("there is no such {name}.")))
+    }
+
+    pub fn query(&self) -> Result<Form> {
+        Ok(Fields::parse(self.request.query_string().as_bytes())?.into())
+    }
+
+    /// Renders `templates/console/TEMPLATE.html`, which sees `view` as `page`.
+    pub async fn page(&self, template: &str, view: impl Serialize) -> Result<HttpResponse> {
+        self.form_page(template, view, &Form::default()).await
+    }
+
+    /// As [`Visit::page`], with the fields filled from `form` and its faults listed.
+    pub async fn form_page(&self, template: &str, view: impl Serialize, form: &Form) -> Result<HttpResponse> {
+        let status = if form.is_sound() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
+        // A page that refreshes itself in another tab must not swallow the message.
+        let shows_flash = !self.request.headers().contains_key("x-refresh");
+        let flashing =
+            self.sign_in.as_ref().map(|(sign_in, _)| sign_in).filter(|it| shows_flash && it.flash.is_some());
+        if let Some(sign_in) = flashing {
+            sign_ins::set_flash(self.store(), sign_in, None).await?;
+        }
+        self.render(status, template, view, form, flashing.and_then(|sign_in| sign_in.flash.as_deref()))
+    }
+
+    /// `path` goes on from the study's address, or outside a study from the console's.
+    pub fn redirect(&self, path: &str) -> HttpResponse {
+        see_other(&format!("{}{path}", self.home()))
+    }
+
+    /// Redirects to a page that opens with `message`.
+    pub async fn flash(&self, message: &str, path: &str) -> Result<HttpResponse> {
+        if let Some((sign_in, _)) = &self.sign_in {
+            sign_ins::set_flash(self.store(), sign_in, Some(message)).await?;
+        }
+        Ok(self.redirect(path))
+    }
+
+    /// See [`accounts::audit`].
+    pub async fn audit(&self, action: &str) -> Result<()> {
+        let account = self.signed_in().ok_or_else(|| Error::internal("a change by nobody"))?;
+        let study = self.study.as_ref().map(|study| study.name.as_str());
+        accounts::audit(self.store(), Actor::Account(account), study, action, self.now).await
+    }
+
+    /// The usual end of a change: it is audited, and the next page confirms it.
+    pub async fn done(&self, action: &str, message: &str, path: &str) -> Result<HttpResponse> {
+        self.audit(action).await?;
+        self.flash(message, path).await
+    }
+
+    pub fn home(&self) -> String {
+        let study = self.study.as_ref().map(|study| format!("/study/{}", study.name)).unwrap_or_default();
+        self.site().path(ROOT) + &study
+    }
+
+    fn path_in_console(&self) -> &str {
+        self.request.path().strip_prefix(&self.site().path(ROOT)).unwrap_or_default()
+    }
+
+    fn render(
+        &self,
+        status: StatusCode,
+        template: &str,
+        view: impl Serialize,
+        form: &Form,
+        flash: Option<&str>,
+    ) -> Result<HttpResponse> {
+        #[derive(Serialize)]
+        struct Framed<'a, View> {
+            #[serde(flatten)]
+            frame: Value,
+            form: &'a Form,
+            page: View,
+        }
+        let steps: Vec<&str> = self.path_in_console().split('/').collect();
+        let standing = self.signed_in().map(|account| account.standing);
+        let frame = json!({
+            "console": self.site().path(ROOT),
+            "here": self.home(),
+            "section": steps.get(1).unwrap_or(&""),
+            "tab": steps.get(3).unwrap_or(&""),
+            "account": self.signed_in(),
+            "may_research": standing >= Some(Standing::Researcher),
+            "may_administer": standing >= Some(Standing::Administrator),
+            "study": self.study,
+            "csrf": cookie::csrf_token(&self.key),
+            "flash": flash,
+        });
+        let framed = Framed { frame, form, page: view };
+        let response = self.server.templates.page(status, &format!("console/{template}.html"), &framed)?;
+        // A refused post from another site comes without the cookie, and must not replace it.
+        let needs_cookie = self.key_is_new && self.request.method() == Method::GET;
+        if needs_cookie { cookie::set(response, self.site(), &self.key) } else { Ok(response) }
+    }
+}
+
+/// A file to save. Its name is made safe for a header.
+pub fn download(name: &str, content: impl Into<web::Bytes>) -> HttpResponse {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
+    let media_type = match name.rsplit('.').next() {
+        Some("csv") => "text/csv; charset=utf-8",
+        Some("txt" | "toml") => "text/plain; charset=utf-8",
+        Some("json") => "application/json",
+        Some("zip") => "application/zip",
+        _ => "application/octet-stream",
+    };
+    HttpResponse::Ok()
+        .content_type(media_type)
+        .insert_header((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")))
+        .body(content.into())
+}
