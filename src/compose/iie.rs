@@ -194,7 +194,7 @@ fn shown(triplet: &Triplet) -> Stimulus {
     Stimulus::Triplet(triplet)
 }
 
-fn in_words(relation: &str) -> String {
+pub(super) fn in_words(relation: &str) -> String {
     if relation.contains(' ') {
         return relation.to_owned();
     }

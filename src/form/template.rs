@@ -1,6 +1,8 @@
 //! A questionnaire as its author writes it, before any item fills it. `docs/forms.md` describes the TOML.
 
 mod check;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

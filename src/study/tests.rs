@@ -1,1 +1,123 @@
-//! Tests.
+//! Fieldwork with a clock of the test's own. `tests/suite/` covers the pages and commands.
+
+mod places;
+mod standing;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::dashboard::CohortProgress;
+use super::entry::Refusal;
+use super::*;
+use crate::definition::{Cohort, Draft};
+use crate::form::{Answers, Input, Post, Subject, Submitted};
+use crate::store::Store;
+use crate::store::scratch::Scratch;
+use crate::store::studies::Study;
+use crate::{assets, pipeline, secret};
+
+/// One grid for each context and then a comment, so that a sitting is a few pages.
+const SHORT_FORM: &str = r#"format = 1
+language = "en"
+scale.truth = [{ code = "factual", label = "F" }, { code = "deducible", label = "D" }, { code = "wrong", label = "W" }]
+[[section]]
+id = "classification"
+title = "Labels"
+repeat = "context"
+items = "judged"
+block = [{ input = "choice", measure = "classification", scale = "truth", rows = "triplet", checks = true, prompt = "?" }]
+[[section]]
+id = "last"
+title = "Last"
+block = [{ input = "text", measure = "comment", optional = true, prompt = "?" }]
+"#;
+
+/// A published study of five forms with two contexts each.
+struct Field {
+    store: Store,
+    draft: Draft,
+    now: Timestamp,
+    _scratch: Scratch,
+}
+
+/// The model's answer, which is also the right one for a check.
+fn carefully(subject: &Subject) -> String {
+    subject.expected.clone().unwrap_or_default()
+}
+
+fn carelessly(_: &Subject) -> String {
+    "factual".to_owned()
+}
+
+impl Field {
+    async fn new(cohorts: Vec<Cohort>) -> Self {
+        let (store, _scratch) = Store::for_test().await;
+        let example = assets::EXAMPLES.text("example-a.json").unwrap();
+        pipeline::import(&store, pipeline::read_run("example", example.as_bytes()).unwrap()).await.unwrap();
+        let mut draft = drafting::starter("field", &["example-a".to_owned()]).unwrap();
+        (draft.definition.cohorts, draft.definition.contexts_per_form) = (cohorts, 2);
+        draft.template = Some(SHORT_FORM.to_owned());
+        let field = Self { store, draft, now: "2027-03-01T12:00:00Z".parse().unwrap(), _scratch };
+        field.publish().await;
+        field
+    }
+
+    async fn publish(&self) -> publishing::Published {
+        publishing::publish(&self.store, &self.draft, self.now).await.unwrap()
+    }
+
+    fn wait(&mut self, minutes: i64) {
+        self.now += SignedDuration::from_mins(minutes);
+    }
+
+    async fn study(&self) -> Study {
+        self.store.read().await.unwrap().study("field").await.unwrap()
+    }
+
+    async fn door(&self, cohort: &str) -> entry::Door {
+        let study = self.study().await.id;
+        let link = self.store.read().await.unwrap().cohort_named(study, cohort).await.unwrap().link;
+        entry::door(&self.store, &link).await.unwrap()
+    }
+
+    /// Gives the sitting's token. `id` is ignored in an open cohort.
+    async fn enter(&self, cohort: &str, id: &str) -> Result<String, Refusal> {
+        let door = self.door(cohort).await;
+        let recruit = recruitment::recruit(door.cohort.settings.entry, id, None);
+        entry::enter(&self.store, &door, recruit.as_ref(), &secret::token().unwrap(), self.now).await.unwrap()
+    }
+
+    /// Answers up to `pages` more pages, and gives the participant's pseudonym.
+    async fn answer(&self, token: &str, pages: usize, answer: impl Fn(&Subject) -> String) -> String {
+        let mut desk = answering::open(&self.store, token).await.unwrap();
+        for _ in 0..pages {
+            let Some(page) = desk.route().frontier() else { break };
+            let blocks = desk.route().blocks(page);
+            let questions = blocks.iter().flat_map(|block| &block.questions);
+            let fields: Answers = questions
+                .map(|question| (question.id.clone(), answer(&desk.form.key.subjects[&question.id])))
+                .collect();
+            let pasted = blocks.iter().any(|block| block.input == Input::Text)
+                && fields.values().any(|text| text.contains("pasted"));
+            let submitted;
+            (desk, submitted) =
+                answering::submit(&self.store, token, &Post { page, revision: 0, fields, pasted }, self.now)
+                    .await
+                    .unwrap();
+            assert_eq!(submitted, Submitted::Saved);
+        }
+        desk.sitting.pseudonym
+    }
+
+    async fn finish(&self, token: &str, answer: impl Fn(&Subject) -> String) -> String {
+        self.answer(token, usize::MAX, answer).await
+    }
+
+    /// Of the first cohort.
+    async fn progress(&self) -> CohortProgress {
+        dashboard::progress(&self.store, &self.study().await, self.now).await.unwrap().remove(0)
+    }
+
+    async fn decide(&self, pseudonym: &str, decision: review::Decision) {
+        review::decide(&self.store, self.study().await.id, pseudonym, decision).await.unwrap();
+    }
+}

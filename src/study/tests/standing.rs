@@ -1,0 +1,108 @@
+//! Whose answers count, who is paid, and what is pointed out.
+
+use super::*;
+use crate::definition::Entry;
+use crate::observations::Standing;
+use crate::study::inspection::{Flag, Identities};
+use crate::study::payments::List;
+use crate::study::review::Decision;
+
+/// Careful, but for the checks on the first context of each form.
+fn failing_one_check(subject: &Subject) -> String {
+    if subject.is_check() && subject.context == Some(0) { carelessly(subject) } else { carefully(subject) }
+}
+
+#[tokio::test]
+async fn exclusion_and_payment_are_separate_decisions() {
+    let field =
+        Field::new(vec![Cohort { entry: Entry::WorkerId, bonus: Some(0.5), ..Cohort::named("main") }]).await;
+    let sit = async |id, answer: fn(&Subject) -> String| {
+        field.finish(&field.enter("main", id).await.unwrap(), answer).await
+    };
+    let (good, _, careless) = (
+        sit("good", carefully).await,
+        sit("=slip,99", failing_one_check).await,
+        sit("careless", carelessly).await,
+    );
+    field.enter("main", "unfinished").await.unwrap();
+    let lists = async || {
+        let payments = payments::of_cohort(&field.store, field.study().await.id, "main").await.unwrap();
+        let text = |list| String::from_utf8(payments::write(&payments, list).unwrap()).unwrap();
+        (
+            payments.iter().map(|payment| payment.included).collect::<Vec<_>>(),
+            text(List::Approvals),
+            text(List::Bonuses),
+        )
+    };
+    let (included, approvals, bonuses) = lists().await;
+    assert_eq!(included, [true, false, false, false]);
+    assert_eq!(
+        (approvals.as_str(), bonuses.as_str()),
+        ("good\n\"'=slip,99\"\n", "good,0.50\n\"'=slip,99\",0.50\n")
+    );
+
+    field.decide(&good, Decision::Include { include: Some(false), reason: "knew the texts".into() }).await;
+    field.decide(&good, Decision::Bonus(Some(2.0))).await;
+    field.decide(&careless, Decision::Approve(Some(true))).await;
+    let (included, approvals, bonuses) = lists().await;
+    assert_eq!(included, [false; 4]);
+    assert!(
+        approvals.starts_with("good\n")
+            && approvals.ends_with("careless\n")
+            && bonuses.starts_with("good,2.00\n")
+    );
+}
+
+#[tokio::test]
+async fn speed_straight_lining_and_pasting_are_flagged_and_reject_nobody() {
+    let mut field = Field::new(vec![Cohort::named("main")]).await;
+    let all_wrong =
+        |subject: &Subject| if subject.measure == "comment" { "pasted words" } else { "wrong" }.to_owned();
+    field.finish(&field.enter("main", "").await.unwrap(), all_wrong).await;
+    let unhurried = field.enter("main", "").await.unwrap();
+    field.wait(3);
+    field.finish(&unhurried, carefully).await;
+    let sittings = inspection::list(&field.store, field.study().await.id, &[], Identities::Shown, field.now)
+        .await
+        .unwrap();
+    assert_eq!(sittings[0].flags, [Flag::Fast, Flag::StraightLining, Flag::Pasted]);
+    assert_eq!(sittings[1].flags, []);
+    assert!(sittings.iter().all(|sitting| sitting.standing == Standing::Included && sitting.approved));
+    assert_eq!(field.progress().await.total.median_minutes, Some(1.5));
+}
+
+#[tokio::test]
+async fn a_check_that_otherwise_careful_people_fail_is_pointed_out() {
+    let field = Field::new(vec![Cohort::named("main")]).await;
+    for round in 0..5 {
+        // Excluded people free their places, so all five are in before any finishes.
+        let mut tokens = Vec::new();
+        for _ in 0..5 {
+            tokens.push(field.enter("main", "").await.unwrap());
+        }
+        for token in tokens {
+            let trips = |subject: &Subject| subject.is_check() && subject.item.starts_with("example-a/3/");
+            let answer = |subject: &Subject| {
+                if round < 3 && trips(subject) { carelessly(subject) } else { carefully(subject) }
+            };
+            field.finish(&token, answer).await;
+        }
+    }
+    field.finish(&field.enter("main", "").await.unwrap(), carelessly).await;
+    let doubtful = field.progress().await.doubtful_checks;
+    assert_eq!(doubtful.len(), 1);
+    assert!(doubtful[0].item.starts_with("example-a/3/check") && doubtful[0].failed >= 3, "{doubtful:?}");
+}
+
+#[tokio::test]
+async fn hidden_identities_leave_neither_an_id_nor_a_way_into_the_sitting() {
+    let field = Field::new(vec![Cohort { entry: Entry::WorkerId, ..Cohort::named("main") }]).await;
+    let pseudonym = field.finish(&field.enter("main", "A1B2").await.unwrap(), carefully).await;
+    let study = field.study().await.id;
+    let inspect = async |identities| {
+        inspection::inspect(&field.store, study, &pseudonym, identities, field.now).await.unwrap()
+    };
+    assert_eq!(inspect(Identities::Shown).await.summary.recruitment_id.as_deref(), Some("A1B2"));
+    let hidden = inspect(Identities::Hidden).await;
+    assert_eq!((hidden.summary.recruitment_id, hidden.token), (None, None));
+}

@@ -1,0 +1,196 @@
+//! Answers are checked, kept, and never lost or doubled.
+
+use super::{NO_CHANGES, Pilot, answers, write_study};
+use crate::server::Server;
+use crate::tacit::Tacit;
+use crate::visitor::{Fields, Page};
+
+const GRID: &str = ".grid";
+const DISCARD: &str = "input[value=disagree]";
+
+fn filled(page: &Page) -> Fields {
+    let mut fields = page.fields();
+    fields.retain(|(name, _)| name.starts_with('q'));
+    fields.sort();
+    fields
+}
+
+fn first_question(page: &Page) -> String {
+    page.attributes("fieldset input", "name").remove(0)
+}
+
+#[tokio::test]
+async fn reloading_or_reopening_shows_the_answers_of_every_kind_of_input() {
+    let pilot = Pilot::new("").await;
+    let mut page = pilot.start().await;
+    let own_link = page.url.join(".").unwrap().as_str().trim_end_matches('/').to_owned();
+    while !page.says("Finish") {
+        let mut given = answers(&page, "\n Zoë, likes, <b>tea</b> 🍵\nand more");
+        let next = pilot.visitor.submit(&page, &given).await;
+        let again = pilot.visitor.get(&page.url).await;
+        given.sort();
+        if again.says("can no longer be changed") {
+            assert_eq!(again.attributes("fieldset[disabled] input[checked]", "name").len(), given.len());
+        } else {
+            assert_eq!(filled(&again), given);
+        }
+        assert_eq!(pilot.visitor.get(&own_link).await.url, next.url);
+        page = next;
+    }
+}
+
+#[tokio::test]
+async fn going_back_keeps_a_half_filled_page() {
+    let pilot = Pilot::new("").await;
+    let grid = pilot.go_to(pilot.start().await, GRID, "").await;
+    let question = first_question(&grid);
+    let before = pilot.visitor.submit(&grid, &[(question.as_str(), "deducible"), ("go", "back")]).await;
+    let again = pilot.visitor.submit(&before, NO_CHANGES).await;
+    assert_eq!(filled(&again), [(question, "deducible".to_owned())]);
+    assert_eq!(pilot.export(&[]).len(), 0);
+}
+
+#[tokio::test]
+async fn a_double_click_advances_one_page_and_a_stale_tab_overwrites_nothing() {
+    let pilot = Pilot::new("").await;
+    let grid = pilot.go_to(pilot.start().await, GRID, "").await;
+    let given = answers(&grid, "");
+    let (one, two) = tokio::join!(pilot.visitor.submit(&grid, &given), pilot.visitor.submit(&grid, &given));
+    assert!(one.redirected && one.url == two.url && one.says("Text 2 of 2"));
+
+    let mut other = given.clone();
+    other[0].1 = "factual".to_owned();
+    let stale = pilot.visitor.submit(&grid, &other).await;
+    assert!(stale.status == 409 && stale.says("another tab"));
+    assert!(pilot.export(&[]).iter().all(|row| row["answer"] == "wrong"));
+
+    // Their own input is still there, and sending it again is a deliberate change.
+    assert_eq!(pilot.visitor.submit(&stale, NO_CHANGES).await.url, one.url);
+    assert_eq!(pilot.export(&[]).iter().filter(|row| row["answer"] == "factual").count(), 1);
+}
+
+#[tokio::test]
+async fn a_gap_a_made_up_value_or_a_made_up_row_is_refused_with_the_answers_kept() {
+    let pilot = Pilot::new("").await;
+    let grid = pilot.go_to(pilot.start().await, GRID, "").await;
+    let good = answers(&grid, "");
+    let (first, rest) = good.split_first().unwrap();
+    let with = |name: &str, value: &str| [rest, &[(name.to_owned(), value.to_owned())]].concat();
+    for bad in
+        [rest.to_vec(), with(&first.0, "Banana"), [with("q999", "wrong"), vec![first.clone()]].concat()]
+    {
+        let refused = pilot.visitor.submit(&grid, &bad).await;
+        assert_eq!(refused.status, 422);
+        assert!(rest.iter().all(|answer| refused.fields().contains(answer)));
+        assert_eq!(refused.texts(".error-summary li").len(), 1);
+    }
+    let refused = pilot.visitor.submit(&grid, rest).await;
+    assert_eq!(refused.attributes(".error-summary a", "href"), [format!("#{}", first.0)]);
+
+    let skipping = pilot.visitor.post(grid.url.join("30").unwrap(), &[("revision".into(), "0".into())]).await;
+    assert_eq!(skipping.url, grid.url);
+    assert_eq!(pilot.export(&[]).len(), 0);
+}
+
+#[tokio::test]
+async fn a_follow_up_that_is_then_hidden_reaches_no_export() {
+    let pilot = Pilot::new("").await;
+    let discard = pilot.go_to(pilot.start().await, DISCARD, "").await;
+    assert!(!discard.says("Reason"));
+    let correction = pilot.go_to(discard.clone(), "textarea", "").await;
+    pilot.visitor.submit(&correction, &answers(&correction, "fair enough")).await;
+    let measures = |options| {
+        let rows = pilot
+            .export(options)
+            .into_iter()
+            .filter(|row| !["classification", "attention"].contains(&row["measure"].as_str()));
+        rows.map(|row| format!("{} {}", row["measure"], row["status"])).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        measures(&[]),
+        ["discard answered", "reason answered", "correction answered", "comment answered"]
+    );
+
+    let discard = pilot.visitor.get(&discard.url).await;
+    let why = pilot.visitor.submit(&discard, &[(first_question(&discard), "disagree")]).await;
+    assert!(why.says("Why would you keep it?") && !why.says("Reason"));
+    pilot.visitor.submit(&why, NO_CHANGES).await;
+    assert_eq!(measures(&[]), ["discard answered"]);
+    assert!(
+        measures(&["--unanswered"])
+            .join(",")
+            .contains("discard answered,reason not_shown,comment skipped,correction not_shown")
+    );
+}
+
+#[tokio::test]
+async fn the_code_comes_after_the_commit_survives_a_crash_and_ends_all_changes() {
+    let pilot = Pilot::new("").await;
+    let port = pilot.server.port().to_owned();
+    let mut last = pilot.start().await;
+    let done = loop {
+        match pilot.visitor.submit(&last, &answers(&last, "(a, b, c)")).await {
+            next if next.completion_code().is_some() => break next,
+            next => last = next,
+        }
+    };
+    let Pilot { tacit, server, visitor } = pilot;
+    drop(server);
+    let pilot = Pilot { server: Server::start(&tacit, &["serve", "--port", &port]), tacit, visitor };
+    let before = pilot.export(&[]);
+    assert!(before.iter().all(|row| row["included"] == "true"));
+    for page in
+        [pilot.visitor.submit(&last, &answers(&last, "changed")).await, pilot.visitor.get(&last.url).await]
+    {
+        assert_eq!(page.completion_code(), done.completion_code());
+    }
+    assert_eq!(pilot.export(&[]), before);
+}
+
+#[tokio::test]
+async fn an_attention_check_is_like_any_other_row_in_the_source() {
+    let pilot = Pilot::new("").await;
+    let grid = pilot.go_to(pilot.start().await, GRID, "").await;
+    let mut rows = grid.each("fieldset.row", |row| {
+        let html = row.html();
+        let (opening, rest) = html.split_once("<legend>").unwrap();
+        format!("{opening}{}", rest.split_once("</legend>").unwrap().1)
+            .replace(|c: char| c.is_ascii_digit(), "")
+    });
+    rows.dedup();
+    assert_eq!(rows.len(), 1);
+    let numbers: Vec<u32> =
+        grid.attributes("input[value=wrong]", "name").iter().map(|id| id[1..].parse().unwrap()).collect();
+    assert!(numbers.windows(2).all(|pair| pair[1] == pair[0] + 1));
+    assert!(!grid.body.contains("attention") && !grid.body.contains("example-a"));
+}
+
+#[tokio::test]
+async fn practice_gives_feedback_and_demographics_come_last_for_cohorts_that_ask() {
+    let pilot = Pilot::new("practice = true\ndemographics = true").await;
+    let practice = pilot.start().await;
+    assert!(practice.says("Part 1 of 7"));
+    let feedback = pilot.visitor.submit(&practice, &answers(&practice, "")).await;
+    assert!(feedback.says("We would call it deducible") && !feedback.says("Yes, it is"));
+    pilot.finish(feedback, "").await;
+    let last = pilot.export(&[]).pop().unwrap();
+    assert_eq!([&last["measure"], &last["source"], &last["included"]], ["first_language", "", "true"]);
+}
+
+#[tokio::test]
+async fn a_forms_own_file_replaces_the_wording() {
+    let tacit = Tacit::new().await;
+    write_study(&tacit, "");
+    let template = include_str!("../../../forms/iie.toml").replace("language = \"en\"", "language = \"de\"");
+    tacit.write(
+        "de.toml",
+        format!(
+            "{template}\n[wording]\nconsent_yes = 'Ich stimme zu'\npart = 'Teil {{number}} von {{count}}'"
+        ),
+    );
+    tacit.write("pilot.toml", format!("form = 'de.toml'\n{}", tacit.read("pilot.toml")));
+    let pilot = Pilot::publish(tacit);
+    assert!(pilot.visitor.get(pilot.link()).await.says("Ich stimme zu"));
+    let first = pilot.start().await;
+    assert!(first.says("Teil 1 von 5") && first.attributes("html", "lang") == ["de"]);
+}
