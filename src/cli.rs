@@ -7,6 +7,7 @@ mod export;
 mod iie;
 mod import;
 mod output;
+mod report;
 mod run;
 mod screen;
 mod serve;
@@ -47,6 +48,7 @@ enum Command {
     /// Inspect participants' sittings, and decide on inclusion and payment
     #[command(subcommand)]
     Sitting(sitting::Command),
+    Report(report::Arguments),
     Export(export::Arguments),
     Screen(screen::Arguments),
     Agree(agree::Arguments),
@@ -101,6 +103,7 @@ impl Command {
             Self::Serve(arguments) => serve::run(arguments, global).await,
             Self::Study(command) => study::run(command, global).await,
             Self::Sitting(command) => sitting::run(command, global).await,
+            Self::Report(arguments) => report::run(arguments, global).await,
             Self::Export(arguments) => export::run(arguments, global).await,
             Self::Screen(arguments) => screen::run(arguments, global).await,
             Self::Import(command) => import::run(command, global).await,
@@ -141,5 +144,15 @@ impl Global {
     /// Prints `value` as JSON under `--json`, and otherwise `readable()`.
     fn print(&self, value: &impl serde::Serialize, readable: impl FnOnce() -> String) -> Result<()> {
         if self.json { output::json(value) } else { output::text(&readable()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_two_options_of_a_command_clash() {
+        super::Cli::command().debug_assert();
     }
 }

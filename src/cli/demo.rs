@@ -10,6 +10,7 @@ use crate::study::demo;
 
 /// Set up an example study, or continue it, and serve it
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
     serving: serve::Arguments,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::analysis::Plan;
 use crate::definition::{BUILT_IN, Cohort, Definition, Draft};
 use crate::error::{Error, Result};
 use crate::form::template::Template;
@@ -33,6 +34,7 @@ pub fn read(path: &Path) -> Result<Draft> {
     let draft =
         Draft { template: beside(&definition.form)?, plan: beside(&definition.analysis)?, definition };
     template(&draft)?;
+    plan(&draft)?;
     Ok(draft)
 }
 
@@ -44,6 +46,11 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub fn template(draft: &Draft) -> Result<Template> {
     let text = draft.template.clone().map_or_else(|| assets::FORMS.text("iie.toml"), Ok)?;
     Template::parse(&draft.definition.form, &text, super::wording::built_in()?)
+}
+
+pub fn plan(draft: &Draft) -> Result<Plan> {
+    let text = draft.plan.clone().map_or_else(|| assets::ANALYSIS.text("iie.toml"), Ok)?;
+    Plan::parse(&draft.definition.analysis, &text)
 }
 
 /// Stores a new study, whose name must be free.

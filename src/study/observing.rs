@@ -3,11 +3,19 @@
 use std::collections::HashMap;
 
 use super::sheets::{self, Answered};
+use crate::analysis::{self, Plan, Results};
 use crate::error::{Error, Result};
 use crate::form::{Key, Subject};
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating};
 use crate::store::Store;
 use crate::store::studies::Study;
+
+/// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
+pub async fn results(store: &Store, study: &Study, cohorts: &[String], plan: Plan) -> Result<Results> {
+    let observations = observe(store, study, cohorts).await?;
+    let analysing = tokio::task::spawn_blocking(move || analysis::analyse(&observations, &plan));
+    analysing.await.map_err(Error::internal)
+}
 
 pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {
     let cohorts =

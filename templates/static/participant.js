@@ -25,6 +25,19 @@ function putErrorAway({ target }) {
 }
 
 /**
+ * Left to itself, a link in the error summary would show the input but not the question above it.
+ * @param {MouseEvent} event
+ */
+function goToQuestion(event) {
+  const link = event.target instanceof Element ? event.target.closest(".error-summary a") : null;
+  const input = link instanceof HTMLAnchorElement ? document.getElementById(link.hash.slice(1)) : null;
+  if (!input) return;
+  event.preventDefault();
+  input.closest(".has-error")?.scrollIntoView();
+  input.focus({ preventScroll: true });
+}
+
+/**
  * A guessable id does not reopen a sitting, but the entry key that began it does. Keeping the key under
  * the id lets its owner back in from this browser, and nobody else who uses it.
  * @param {HTMLFormElement} form
@@ -59,6 +72,7 @@ function reportHeight(context) {
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 document.addEventListener("change", keepNoneApart, { capture: true });
 document.addEventListener("change", putErrorAway);
+document.addEventListener("click", goToQuestion);
 
 for (const element of document.querySelectorAll("form, [data-copy], .context")) {
   if (element instanceof HTMLFormElement) {

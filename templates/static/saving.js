@@ -79,6 +79,7 @@ export function saveAsTheyGo(form) {
     if (sending) return;
     sending = true;
     form.setAttribute("aria-busy", "true");
+    if (!status.classList.contains("offline")) show("saving");
     const reply = await deliver(form.action, event.submitter);
     // A refused post changed nothing. Sending it the plain way shows the page with its errors.
     if (!reply?.next) return form.submit();

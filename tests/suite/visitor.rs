@@ -27,7 +27,12 @@ pub struct Page {
 
 impl Visitor {
     pub fn new() -> Self {
-        let client = Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none());
+        // No connection is kept, since some tests restart the server.
+        let client = Client::builder()
+            .pool_max_idle_per_host(0)
+            .no_proxy()
+            .tls_certs_only([])
+            .redirect(redirect::Policy::none());
         Self { client: client.build().unwrap(), cookie: None }
     }
 

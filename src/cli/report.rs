@@ -1,0 +1,50 @@
+//! `tacit report`.
+
+use std::path::PathBuf;
+
+use super::{Global, output};
+use crate::analysis::Plan;
+use crate::error::Result;
+use crate::observations::CohortKind;
+use crate::report;
+use crate::study::{drafting, observing};
+
+/// Report how far the model and the participants of a study agree
+#[derive(clap::Args)]
+pub struct Arguments {
+    study: String,
+    /// Only this cohort; repeat for several [default: every cohort of people]
+    #[arg(long = "cohort", value_name = "COHORT")]
+    cohorts: Vec<String>,
+    /// The folder for report.html, its tables and its figures [default: STUDY-report, or none with --json]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// An analysis plan to follow in place of the study's
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&arguments.study).await?;
+    let plan = match &arguments.plan {
+        Some(path) => Plan::parse(&path.display().to_string(), &drafting::read_text(path)?)?,
+        None => drafting::plan(&study.draft)?,
+    };
+    let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
+    global.print(&results, || report::summary(&results))?;
+    let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);
+    for cohort in left_out.filter(|_| arguments.cohorts.is_empty()) {
+        output::note(&format!("The simulated cohort counts only when named: --cohort {}", cohort.name));
+    }
+    if let Some(folder) =
+        arguments.out.or_else(|| (!global.json).then(|| format!("{}-report", study.name).into()))
+    {
+        report::write(&results, &folder)?;
+        output::note(&format!(
+            "Wrote {}, with its tables and figures beside it.",
+            folder.join("report.html").display()
+        ));
+    }
+    Ok(())
+}
