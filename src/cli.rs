@@ -20,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::accounts::{self, Actor};
 use crate::error::{Error, Result};
 use crate::store::{Location, Store};
 use crate::web::Site;
@@ -145,6 +146,11 @@ impl Global {
     fn print(&self, value: &impl serde::Serialize, readable: impl FnOnce() -> String) -> Result<()> {
         if self.json { output::json(value) } else { output::text(&readable()) }
     }
+}
+
+/// Enters in the audit log what a command did to a study.
+async fn audit(store: &Store, study: &str, action: &str) -> Result<()> {
+    accounts::audit(store, Actor::CommandLine, Some(study), action, jiff::Timestamp::now()).await
 }
 
 #[cfg(test)]
