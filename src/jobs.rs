@@ -42,16 +42,27 @@ pub enum Stage {
     Finished,
 }
 
-/// Has a worker do what is left of the run. Asking twice is the same as asking once.
-pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool) -> Result<()> {
+/// Has a worker do what is left of the run. `false` if it is finished or under way, and nothing changes.
+pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool) -> Result<bool> {
     let run = store.read().await?.run(name).await?;
     if run.finished {
-        return Ok(());
+        return Ok(false);
     }
     usable(config, &run.model)?;
     let mut db = store.write().await?;
-    db.want_run(&run, skip_failed).await?;
-    db.commit().await
+    let started = db.want_run(&run, skip_failed).await?;
+    db.commit().await.map(|()| started)
+}
+
+/// Refuses a run that a worker is busy with, before it is deleted or continued at a terminal.
+pub async fn check_idle(store: &Store, name: &str) -> Result<()> {
+    match Progress::of(&mut store.read().await?, name).await?.stage {
+        Stage::Running | Stage::Stopping => Err(Error::Invalid(format!(
+            "a server is working on the run \"{name}\". Cancel it first, in the console or with \
+             `tacit run cancel {name}`, and give it a second to stop."
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Stops the run's job within a second or so. Its stored replies are kept, so it can be resumed.
@@ -72,7 +83,7 @@ pub async fn cancel(store: &Store, name: &str) -> Result<()> {
 pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a Offer> {
     let offer = config.offer(model).ok_or_else(|| {
         Error::Invalid(format!(
-            "this server does not offer the model \"{model:.80}\". Whoever runs it can list models in tacit.toml."
+            "this server does not offer the model \"{model:.80}\". Whoever runs it can list it in `tacit.toml`."
         ))
     })?;
     offer.model.check().map(|()| offer)

@@ -1,5 +1,9 @@
 //! Jobs, and the claims that keep each to one process at a time.
 
+mod results;
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -87,16 +91,15 @@ impl Db {
         Ok(self.read_jobs(&rows).await?.pop())
     }
 
-    /// Makes the run's job, or wants it again. One that is already wanted is left as it is.
-    pub async fn want_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<()> {
+    /// Makes the run's job, or wants it again. `false` if it was already wanted, and is left as it is.
+    pub async fn want_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<bool> {
         let task = to_json(&Task::Run { name: run.name.clone(), skip_failed })?;
         let upsert =
             "INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES ($1, $2, $3, 'wanted', $4)
             ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
             WHERE jobs.state <> 'wanted'";
         let query = sqlx::query(upsert).bind(run.id).bind(task).bind(&run.model).bind(self.clock().await?);
-        query.execute(self.connection()).await?;
-        Ok(())
+        Ok(query.execute(self.connection()).await?.rows_affected() == 1)
     }
 
     /// Whether the job was wanted until now.

@@ -1,5 +1,81 @@
 //! Uploading texts, following a run, and reading what it made.
 
-use super::table::Table;
+mod context;
+mod overview;
+mod starting;
+mod trail;
 
-pub fn routes(_: &mut Table) {}
+use actix_web::HttpResponse;
+
+use super::form::{Form, sentence};
+use super::table::Table;
+use super::visit::{Visit, download};
+use crate::accounts::Standing;
+use crate::error::{Error, Result};
+use crate::{jobs, pipeline};
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Standing::Researcher)
+        .get("/runs", overview::list)
+        .get("/runs/new", starting::ask)
+        .upload("/runs/new", starting::MAX_TEXTS_MEBIBYTES, starting::start)
+        .get("/runs/import", starting::ask_import)
+        .upload("/runs/import", starting::MAX_RUN_MEBIBYTES, starting::import)
+        .get("/run/{run}", overview::show)
+        .get("/run/{run}/download", export)
+        .post("/run/{run}/cancel", cancel)
+        .post("/run/{run}/resume", resume)
+        .post("/run/{run}/delete", delete)
+        .get("/run/{run}/context/{context}", context::show)
+        .get("/run/{run}/context/{context}/calls", context::export_calls);
+}
+
+async fn export(visit: Visit) -> Result<HttpResponse> {
+    let run = visit.store().read().await?.finished_run(visit.part("run")).await?;
+    json_file(&run.name, &run)
+}
+
+async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {
+    let name = visit.part("run");
+    match jobs::cancel(visit.store(), name).await {
+        // The run may have ended after its page was drawn.
+        Err(Error::Invalid(why)) => visit.flash(&sentence(&why), &path(name)).await,
+        outcome => {
+            outcome?;
+            visit.audit(&format!("cancelled the run {name}")).await?;
+            Ok(visit.redirect(&path(name)))
+        }
+    }
+}
+
+async fn resume(visit: Visit, form: Form) -> Result<HttpResponse> {
+    let (name, skip_failed) = (visit.part("run"), form.is_ticked("skip_failed"));
+    if jobs::start(visit.store(), &visit.server.config, name, skip_failed).await? {
+        let manner = if skip_failed { ", skipping contexts that fail" } else { "" };
+        visit.audit(&format!("resumed the run {name}{manner}")).await?;
+    }
+    Ok(visit.redirect(&path(name)))
+}
+
+async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
+    let name = visit.part("run");
+    jobs::check_idle(visit.store(), name).await?;
+    pipeline::delete_unfinished(visit.store(), name).await?;
+    visit.done(&format!("deleted the run {name}"), &format!("Deleted the run `{name}`."), "/runs").await
+}
+
+fn path(run: &str) -> String {
+    format!("/run/{run}")
+}
+
+fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> {
+    let json = serde_json::to_string_pretty(value).map_err(Error::internal)?;
+    Ok(download(&format!("{stem}.json"), json + "\n"))
+}
+
+/// Workflows name the options of commands, which have other names here.
+fn for_page(message: &str) -> String {
+    let reworded = message.replace("--column", "the Column field");
+    sentence(&reworded.replace("--concurrency", "the model's `concurrency` in `tacit.toml`"))
+}

@@ -1,0 +1,141 @@
+//! The list of runs, and one run's progress or summary with its contexts.
+
+use std::time::Duration;
+
+use actix_web::HttpResponse;
+use serde::Serialize;
+use serde_json::json;
+
+use super::for_page;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::extraction::{Context, Extraction, Status};
+use crate::jobs::{self, Progress, Stage};
+use crate::llm::ModelSpec;
+use crate::store::runs::RunSummary;
+use crate::web::console::visit::Visit;
+
+pub const PAGE_SIZE: usize = 25;
+/// Totals need every result read, which for a larger run would make its page slow.
+const MOST_CONTEXTS_TOTALLED: usize = 2000;
+const EXCERPT_CHARS: usize = 200;
+
+#[derive(Serialize)]
+struct RunView {
+    #[serde(flatten)]
+    run: RunSummary,
+    stage: Stage,
+    is_live: bool,
+    /// As the configuration labels it, if it does.
+    model_label: String,
+    is_local: bool,
+    worked: Option<String>,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    number: usize,
+    excerpt: String,
+    failed: bool,
+    /// Once it is done.
+    counts: Option<Counts>,
+}
+
+#[derive(Default, Serialize)]
+struct Counts {
+    explicit: usize,
+    validated: usize,
+    discarded: usize,
+    warnings: usize,
+}
+
+pub async fn list(visit: Visit) -> Result<HttpResponse> {
+    let runs = Progress::of_all(&mut visit.store().read().await?).await?;
+    let runs: Vec<RunView> =
+        runs.into_iter().rev().map(|run| RunView::new(run, &visit.server.config)).collect();
+    let is_live = runs.iter().any(|run| run.is_live);
+    visit.page("runs/list", json!({ "runs": runs, "is_live": is_live })).await
+}
+
+pub async fn show(visit: Visit) -> Result<HttpResponse> {
+    let mut db = visit.store().read().await?;
+    let view = RunView::new(Progress::of(&mut db, visit.part("run")).await?, &visit.server.config);
+    let run = &view.run;
+    let pages = run.contexts.div_ceil(PAGE_SIZE);
+    let number = visit.query()?.optional("page").map_or(Some(1), |number| number.parse().ok());
+    let number = (number.filter(|number| (1..=pages).contains(number)))
+        .ok_or_else(|| Error::NotFound(format!("this run's contexts fill pages 1 to {pages}.")))?;
+    let first = (number - 1) * PAGE_SIZE;
+    let rows: Vec<Row> =
+        (first + 1..).zip(db.run_results(run.id, first..first + PAGE_SIZE).await?).map(row).collect();
+    let totals = match run.finished && run.contexts <= MOST_CONTEXTS_TOTALLED {
+        true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
+        false => None,
+    };
+    drop(db);
+    let obstacle =
+        jobs::usable(&visit.server.config, &run.model).err().map(|error| for_page(&error.to_string()));
+    let view = json!({
+        "run": view, "rows": rows, "totals": totals, "obstacle": obstacle, "number": number, "pages": pages,
+    });
+    visit.page("runs/run", view).await
+}
+
+impl RunView {
+    fn new(Progress { run, stage, worked }: Progress, config: &Config) -> Self {
+        Self {
+            stage,
+            is_live: stage.is_live(),
+            model_label: config.offer(&run.model).map_or(&run.model, |offer| &offer.label).clone(),
+            is_local: matches!(run.model.parse(), Ok(ModelSpec::Local(_))),
+            worked: worked.map(duration),
+            error: run.last_error.as_deref().map(for_page),
+            run,
+        }
+    }
+}
+
+impl Counts {
+    fn of(extractions: &[Extraction]) -> Self {
+        let warnings = extractions.iter().map(|extraction| extraction.warnings.len()).sum();
+        let mut counts = Self { warnings, ..Self::default() };
+        for statement in extractions.iter().flat_map(|extraction| &extraction.triplets) {
+            match statement.status {
+                Status::Explicit { .. } => counts.explicit += 1,
+                Status::Validated { .. } => counts.validated += 1,
+                Status::Discarded { .. } => counts.discarded += 1,
+                Status::Duplicate { .. } | Status::Unjudged => {}
+            }
+        }
+        counts
+    }
+}
+
+fn row((number, (context, result)): (usize, (Context, Option<Extraction>))) -> Row {
+    let excerpt = match context.text.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, _)) => format!("{}…", context.text[..end].trim_end()),
+        None => context.text,
+    };
+    let failed = result.as_ref().is_some_and(|result| result.failure.is_some());
+    Row { number, excerpt, failed, counts: result.map(|result| Counts::of(&[result])) }
+}
+
+fn duration(worked: Duration) -> String {
+    match worked.as_secs() {
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_is_given_in_its_two_largest_units() {
+        let written = [59, 60, 3599, 7380].map(|seconds| duration(Duration::from_secs(seconds)));
+        assert_eq!(written, ["59 s", "1 min 0 s", "59 min 59 s", "2 h 3 min"]);
+    }
+}

@@ -1,0 +1,158 @@
+//! The two ways to a run: from texts and a model, or from a run's file.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use actix_web::{HttpResponse, web};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{for_page, path};
+use crate::config::Offer;
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::llm::ModelSpec;
+use crate::pipeline::{self, Name, Plan};
+use crate::seeded::Seeded;
+use crate::tabular::{self, Read};
+use crate::web::console::form::Form;
+use crate::web::console::upload::File;
+use crate::web::console::visit::Visit;
+use crate::{jobs, names};
+
+pub const MAX_TEXTS_MEBIBYTES: usize = 32;
+pub const MAX_RUN_MEBIBYTES: usize = 100;
+
+#[derive(Serialize)]
+struct Choice<'a> {
+    label: &'a str,
+    model: String,
+    is_local: bool,
+    /// Why it cannot work, with the remedy.
+    problem: Option<String>,
+}
+
+pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+    let first_usable = visit.server.config.models.iter().find(|offer| offer.model.check().is_ok());
+    let model = first_usable.map(|offer| offer.model.to_string()).unwrap_or_default();
+    form_page(&visit, &Form::default().with("model", model), None).await
+}
+
+pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let sent = file.as_ref().map(|file| file.name.clone());
+    let Some(Read { value: plan, notes }) = plan(&visit, &mut form, file).await? else {
+        return form_page(&visit, &form, sent).await;
+    };
+    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan).await)? else {
+        return form_page(&visit, &form, sent).await;
+    };
+    let news = if jobs::start(visit.store(), &visit.server.config, &run.name, false).await? {
+        visit.audit(&format!("started the run {} with {}", run.name, run.model)).await?;
+        "The run has started."
+    } else {
+        "These texts already have a run with this model. Give a new name to ask the model afresh."
+    };
+    let notes: String = notes.iter().map(|note| format!(" {}", for_page(note))).collect();
+    visit.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
+}
+
+pub async fn ask_import(visit: Visit) -> Result<HttpResponse> {
+    import_page(&visit, &Form::default(), None).await
+}
+
+pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let sent = file.as_ref().map(|file| file.name.clone());
+    let read = match file {
+        Some(file) => off_thread(move || pipeline::read_run(&file.name, &file.bytes)).await,
+        None => Err(Error::invalid("choose the run's JSON file.")),
+    };
+    if let Some(mut run) = form.accept("file", read)? {
+        let name = form.optional("name").unwrap_or(run.name);
+        run.name = name.clone();
+        if form.accept("name", pipeline::import(visit.store(), run).await)?.is_some() {
+            return visit
+                .done(&format!("imported the run {name}"), "The run is imported.", &path(&name))
+                .await;
+        }
+    }
+    import_page(&visit, &form, sent).await
+}
+
+/// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
+async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
+    let models: Vec<Choice> = visit.server.config.models.iter().map(choice).collect();
+    let can_start = models.iter().any(|choice| choice.problem.is_none());
+    let view =
+        json!({ "models": models, "can_start": can_start, "sent": sent, "limit": MAX_TEXTS_MEBIBYTES });
+    visit.form_page("runs/new", view, form).await
+}
+
+async fn import_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
+    visit.form_page("runs/import", json!({ "sent": sent, "limit": MAX_RUN_MEBIBYTES }), form).await
+}
+
+fn choice(offer: &Offer) -> Choice<'_> {
+    Choice {
+        label: &offer.label,
+        model: offer.model.to_string(),
+        is_local: matches!(offer.model, ModelSpec::Local(_)),
+        problem: offer.model.check().err().map(|error| for_page(&error.to_string())),
+    }
+}
+
+/// `None` if the form has faults, all of which are then noted in it.
+async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Option<Read<Plan>>> {
+    let texts = read_texts(form, file).await?;
+    let offer = match form.text("model") {
+        "" => Err(Error::invalid("choose a model.")),
+        model => jobs::usable(&visit.server.config, model),
+    };
+    let offer = form.accept("model", offer)?;
+    let sample: Option<NonZeroUsize> =
+        form.parsed("sample", "give the sample as a whole number, such as 20.");
+    let name = form.optional("name");
+    if let Some(Err(problem)) = name.as_ref().map(|name| names::check("run", name)) {
+        form.refuse("name", &problem);
+    }
+    let (Some((source, Read { value: mut contexts, mut notes })), Some(offer), true) =
+        (texts, offer, form.is_sound())
+    else {
+        return Ok(None);
+    };
+    if let Some(count) = sample.map(NonZeroUsize::get) {
+        if count > contexts.len() {
+            notes.push(format!("The sample is larger than the {} given, so all are used.", contexts.len()));
+        }
+        // As `tacit iie --sample` draws by default.
+        contexts = Seeded::new(0, "contexts").sample(contexts, count);
+    }
+    let name = name.map_or(Name::After(source), Name::Chosen);
+    let value = Plan { name, model: offer.model.clone(), prompts: pipeline::iie_prompts(None)?, contexts };
+    Ok(Some(Read { value, notes }))
+}
+
+/// The contexts, with a name for where they came from.
+async fn read_texts(form: &mut Form, file: Option<File>) -> Result<Option<(String, Read<Vec<Context>>)>> {
+    let pasted = form.optional("texts").map(|_| form.exact("texts").to_owned());
+    let (field, file) = match (file, pasted) {
+        (Some(file), None) => ("file", file),
+        (None, Some(texts)) => ("texts", File { name: "Pasted texts".to_owned(), bytes: texts.into() }),
+        (None, None) => {
+            return form.accept("file", Err(Error::invalid("choose a file, or paste some texts.")));
+        }
+        _ => return form.accept("texts", Err(Error::invalid("give a file or pasted texts, but not both."))),
+    };
+    let source = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let column = form.optional("column");
+    let read = off_thread(move || tabular::contexts::read(&file.name, &file.bytes, column.as_deref())).await;
+    let read = read.map_err(|error| match error {
+        Error::Invalid(message) => Error::Invalid(for_page(&message)),
+        other => other,
+    });
+    Ok(form.accept(field, read)?.map(|read| (source, read)))
+}
+
+/// A large file must not hold up the participants whom this thread also serves.
+async fn off_thread<T: Send + 'static>(read: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    web::block(read).await.map_err(Error::internal)?
+}
