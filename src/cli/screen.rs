@@ -1,6 +1,6 @@
 //! `tacit screen`.
 
-use super::{Global, output};
+use super::{Global, audit, output};
 use crate::error::Result;
 use crate::store::screenings::Verdict;
 use crate::study::screening::{self, FreeText};
@@ -41,6 +41,9 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     );
     verdicts.extend(arguments.withhold.into_iter().map(|id| (id, Verdict::Withhold)));
     screening::decide(store, study, &verdicts).await?;
+    if !verdicts.is_empty() {
+        audit(store, &arguments.study, &format!("screened {} free-text answers", verdicts.len())).await?;
+    }
     let mut texts = screening::list(store, study).await?;
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
     output::note(&format!("{waiting} of {} free-text answers wait to be screened.", texts.len()));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Global, output};
+use super::{Global, audit, output};
 use crate::error::Result;
 use crate::store::Store;
 use crate::study::export::standing_code;
@@ -73,7 +73,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     };
     let study = store.read().await?.study(&who.study).await?;
     for decision in decisions {
+        let action = decision.describe(&who.participant);
         review::decide(store, study.id, &who.participant, decision).await?;
+        audit(store, &study.name, &action).await?;
     }
     let summary = inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now())
         .await?

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Global, output};
+use super::{Global, audit, output};
 use crate::definition::{Draft, State};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -107,6 +107,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Close { name } => set_state(store, global, &name, State::Closed).await,
         Command::Duplicate { name, new_name } => {
             drafting::duplicate(store, &name, &new_name, Timestamp::now()).await?;
+            audit(store, &new_name, &format!("copied the study from {name}")).await?;
             let next =
                 format!("Stored {new_name}. To edit it: tacit study show {new_name} > {new_name}.toml");
             global.print(&json!({ "study": new_name }), || next)
@@ -117,6 +118,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Payments { name, cohort, list } => {
             let study = store.read().await?.study(&name).await?;
             let payments = payments::of_cohort(store, study.id, &cohort).await?;
+            audit(store, &name, &format!("listed the payments of cohort {cohort}")).await?;
             if global.json {
                 output::json(&payments)
             } else {
@@ -162,6 +164,7 @@ async fn create(
 
 async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> Result<()> {
     publishing::set_state(store, name, state).await?;
+    audit(store, name, &format!("set the study to {}", state.as_str())).await?;
     global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
 }
 
@@ -171,10 +174,12 @@ async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: 
         let bytes = tabular::read_file(file)?;
         let invited =
             invitations::invite(store, study.id, cohort, &file.display().to_string(), &bytes).await?;
+        audit(store, name, &format!("invited {} people to cohort {cohort}", invited.added)).await?;
         invited.notes.iter().for_each(|note| output::note(note));
         output::note(&format!("{} invited; {} had a link already.", invited.added, invited.already_invited));
     }
     let site = global.site(None)?;
     let links = invitations::links(store, study.id, cohort, |token| site.join_link(token)).await?;
+    audit(store, name, &format!("listed the personal links of cohort {cohort}")).await?;
     if global.json { output::json(&links) } else { output::bytes(&invitations::to_csv(&links)?) }
 }

@@ -45,3 +45,21 @@ pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: Decisi
     db.save_review(sitting.id, &review).await?;
     db.commit().await
 }
+
+impl Decision {
+    /// For the audit log.
+    pub fn describe(&self, pseudonym: &str) -> String {
+        match self {
+            Self::Include { include: Some(true), reason } => format!("included {pseudonym}: {reason}"),
+            Self::Include { include: Some(false), reason } => format!("excluded {pseudonym}: {reason}"),
+            Self::Include { include: None, .. } => {
+                format!("left the inclusion of {pseudonym} to the cohort's rule")
+            }
+            Self::Approve(Some(true)) => format!("approved {pseudonym}"),
+            Self::Approve(Some(false)) => format!("withheld approval from {pseudonym}"),
+            Self::Approve(None) => format!("left the approval of {pseudonym} to the cohort's rule"),
+            Self::Bonus(Some(bonus)) => format!("set the bonus of {pseudonym} to {bonus:.2}"),
+            Self::Bonus(None) => format!("left the bonus of {pseudonym} to the cohort's rule"),
+        }
+    }
+}

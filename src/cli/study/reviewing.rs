@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::status;
-use crate::cli::{Global, output};
+use crate::cli::{Global, audit, output};
 use crate::compose::{ComposedForm, Composition};
 use crate::definition::Draft;
 use crate::error::{Error, Result};
@@ -45,6 +45,7 @@ pub async fn publish(store: &Store, global: &Global, draft: &Draft, reviewed: bo
     }
     let name = &draft.definition.name;
     let published = publishing::publish(store, draft, Timestamp::now()).await?;
+    audit(store, name, &format!("published version {}", published.version)).await?;
     let study = store.read().await?.study(name).await?;
     let links = status::links(store, global, &study).await?;
     let value = json!({ "study": name, "state": study.state, "version": published.version, "new_version": published.new_version, "links": links });
