@@ -2,11 +2,13 @@
 
 mod account;
 mod agree;
+mod code;
 mod demo;
 mod export;
 mod iie;
 mod import;
 mod output;
+mod probe;
 mod report;
 mod run;
 mod screen;
@@ -52,6 +54,10 @@ enum Command {
     Report(report::Arguments),
     Export(export::Arguments),
     Screen(screen::Arguments),
+    #[command(flatten)]
+    Code(code::Command),
+    #[command(flatten)]
+    Probe(probe::Command),
     Agree(agree::Arguments),
     #[command(flatten)]
     Import(import::Command),
@@ -109,6 +115,8 @@ impl Command {
             Self::Screen(arguments) => screen::run(arguments, global).await,
             Self::Import(command) => import::run(command, global).await,
             Self::Accounts(command) => account::run(command, global).await,
+            Self::Code(command) => code::run(command, global).await,
+            Self::Probe(command) => probe::run(command, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
         }
     }

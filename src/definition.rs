@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use cohort::{Cohort, Entry, MAX_BONUS};
+pub use cohort::{Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::Moment;
 
 use crate::error::{Error, Result};
@@ -17,9 +17,9 @@ use crate::toml_file::TomlFile;
 const FORMAT: u32 = 1;
 /// The name of the built-in form template and analysis plan.
 pub const BUILT_IN: &str = "iie";
-const MAX_TITLE_CHARS: usize = 200;
-const MAX_PROSE_CHARS: usize = 50_000;
-const MAX_CONTEXTS_PER_FORM: usize = 50;
+pub const MAX_TITLE_CHARS: usize = 200;
+pub const MAX_PROSE_CHARS: usize = 50_000;
+pub const MAX_CONTEXTS_PER_FORM: usize = 50;
 const MAX_COHORTS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,15 +11,18 @@ mod web;
 
 // Workflows
 mod accounts;
+mod coding;
 mod importing;
 mod jobs;
 mod pipeline;
+mod probe;
 mod study;
 
 // Adapters
 mod assets;
 mod config;
 mod llm;
+mod nli;
 mod report;
 mod secret;
 mod store;
@@ -33,6 +36,7 @@ mod diagram;
 mod plot;
 
 // Core
+mod codes;
 mod definition;
 mod digest;
 mod error;
@@ -46,3 +50,4 @@ mod sitting;
 pub mod stats;
 mod toml_file;
 pub mod triplet;
+mod verbaliser;

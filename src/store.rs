@@ -4,12 +4,14 @@
 //! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
 
 pub mod accounts;
+pub mod codes;
 pub mod cohorts;
 mod connect;
 pub mod forms;
 pub mod imports;
 pub mod jobs;
 mod migrations;
+pub mod probes;
 pub mod recruits;
 pub mod runs;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::{Global, audit, output};
 use crate::definition::{Draft, State};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::study::{drafting, invitations, payments, publishing};
+use crate::study::{drafting, invitations, payments, publishing, simulation};
 use crate::tabular;
 
 #[derive(clap::Subcommand)]
@@ -67,6 +67,15 @@ pub enum Command {
         #[arg(long)]
         cohort: String,
     },
+    /// Fill a cohort of kind "simulated" with made-up participants, to rehearse the report
+    Simulate {
+        name: String,
+        #[arg(long)]
+        cohort: String,
+        /// How many the cohort should have
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u16).range(1..=20_000))]
+        participants: u16,
+    },
     /// Print who is to be paid
     Payments {
         name: String,
@@ -114,6 +123,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         }
         Command::Invite { name, file, cohort } => {
             invite(store, global, &name, &cohort, file.as_deref()).await
+        }
+        Command::Simulate { name, cohort, participants } => {
+            simulate(store, global, &name, &cohort, participants).await
         }
         Command::Payments { name, cohort, list } => {
             let study = store.read().await?.study(&name).await?;
@@ -166,6 +178,14 @@ async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> 
     publishing::set_state(store, name, state).await?;
     audit(store, name, &format!("set the study to {}", state.as_str())).await?;
     global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
+}
+
+async fn simulate(store: &Store, global: &Global, name: &str, cohort: &str, count: u16) -> Result<()> {
+    let study = store.read().await?.study(name).await?;
+    simulation::fill(store, study.id, cohort, count.into(), study.draft.definition.seed, Timestamp::now())
+        .await?;
+    audit(store, name, &format!("filled cohort {cohort} with {count} simulated participants")).await?;
+    status::show(store, global, name).await
 }
 
 async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: Option<&Path>) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::names;
 use crate::observations::CohortKind;
 
 const MAX_CODE_CHARS: usize = 64;
-const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;
+pub const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;
 pub const MAX_BONUS: f64 = 10_000.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,10 +3,12 @@
 
 mod agree;
 mod browser;
+mod coding;
 mod console;
 mod import;
 mod participant;
 mod pipeline;
+mod probe;
 mod runs_console;
 #[path = "../../src/store/scratch.rs"]
 mod scratch;

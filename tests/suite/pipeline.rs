@@ -1,6 +1,6 @@
 //! `tacit iie` and `tacit run`, against a mock of an OpenAI-style server.
 
-mod mock;
+pub mod mock;
 
 use std::process::Stdio;
 
