@@ -81,7 +81,9 @@ impl Sitting {
         Some(failed.or(cohort.completion_code.as_deref()).unwrap_or(&self.own_code))
     }
 
+    /// `None` until it is finished, and for one imported from a tool that tells only when it ended.
     pub fn seconds(&self) -> Option<f64> {
-        self.finished_at.map(|finished| finished.duration_since(self.started_at).as_secs_f64())
+        let finished = self.finished_at.filter(|&finished| finished != self.started_at)?;
+        Some(finished.duration_since(self.started_at).as_secs_f64())
     }
 }

@@ -1,1 +1,203 @@
-//! The exports of other survey tools.
+//! The files that survey tools export, as columns and responses that mean nothing yet.
+//!
+//! A reader drops what its tool records about a respondent, such as names, addresses and locations. It keeps
+//! an email or a worker id as a column like any other. `docs/import.md` describes the layouts.
+
+mod forms;
+mod mturk;
+mod qualtrics;
+#[cfg(test)]
+mod tests;
+mod time;
+
+use serde::Serialize;
+
+pub use self::time::{Time, could_be_one_moment};
+use crate::error::{Error, Result};
+use crate::tabular::{self, Document, Read, Row, Table, Wanted, listed, plain_name, quoted};
+
+const MAX_COLUMNS: usize = 5_000;
+const MAX_RESPONSES: usize = 50_000;
+const MAX_CELLS: usize = 10_000_000;
+
+#[derive(Debug)]
+pub struct Survey {
+    pub tool: Tool,
+    pub columns: Vec<Column>,
+    pub responses: Vec<Response>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tool {
+    MicrosoftForms,
+    GoogleForms,
+    Qualtrics,
+    MechanicalTurk,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    /// Its place in the file, from 1. The fields of Mechanical Turk's JSON come after the last column.
+    pub number: usize,
+    /// Qualtrics' short name, such as `Q1_2`. Empty for other tools.
+    pub name: String,
+    pub title: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    /// Such as "line 3" or "row 3".
+    pub place: String,
+    pub id: Option<String>,
+    pub state: State,
+    pub ended: Option<Time>,
+    pub seconds: Option<u32>,
+    /// One for each of the survey's columns.
+    pub cells: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Submitted,
+    Approved,
+    Rejected,
+    Unfinished,
+    /// A preview or a test.
+    Preview,
+    Spam,
+}
+
+pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Survey>> {
+    const TELLING: [&[&str]; 8] = [
+        &["response id"],
+        &["start date"],
+        &["end date"],
+        &["hit id"],
+        &["assignment id"],
+        &["start time"],
+        &["completion time"],
+        &["timestamp"],
+    ];
+    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+    let file = File::of(Table::find(&document, &TELLING.map(Wanted::named))?)?;
+    let survey = if mturk::fits(&file) {
+        mturk::read(&file, &mut notes)?
+    } else if qualtrics::fits(&file) {
+        qualtrics::read(&file)
+    } else {
+        forms::read(&file).ok_or_else(|| file.is_unknown())?
+    };
+    if survey.responses.is_empty() {
+        return Err(file.table.header_error("there are no responses under the header."));
+    }
+    let undated =
+        survey.responses.iter().filter(|one| one.ended.as_ref().is_none_or(|time| time.at.is_none()));
+    if let undated @ 1.. = undated.count() {
+        notes.push(format!(
+            "{file_name}: the date of {} is missing, or could be read day first or month first. The time of the \
+             import stands in. To keep the dates, write them as 2025-03-01 14:30.",
+            tabular::counted(undated, "response")
+        ));
+    }
+    Ok(Read { value: survey, notes })
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MicrosoftForms => "Microsoft Forms",
+            Self::GoogleForms => "Google Forms",
+            Self::Qualtrics => "Qualtrics",
+            Self::MechanicalTurk => "Mechanical Turk",
+        }
+    }
+
+    /// Microsoft Forms numbers each survey's responses from 1.
+    pub fn has_unique_ids(self) -> bool {
+        matches!(self, Self::Qualtrics | Self::MechanicalTurk)
+    }
+}
+
+/// A header and every row under it.
+struct File<'a> {
+    table: Table<'a>,
+    /// The header's cells without case, spaces and punctuation.
+    names: Vec<String>,
+    rows: Vec<Row>,
+}
+
+impl<'a> File<'a> {
+    fn of(table: Table<'a>) -> Result<Self> {
+        let (mut rows, width) = (Vec::new(), table.header.width());
+        table.for_each_row(|row| {
+            rows.push(row.clone());
+            check_size(table.sheet.file_name(), width, rows.len())
+        })?;
+        Ok(Self { names: table.header.cells().map(plain_name).collect(), table, rows })
+    }
+
+    /// The first column that has one of the plain `names`.
+    fn find(&self, names: &[&str]) -> Option<usize> {
+        self.names.iter().position(|name| names.contains(&name.as_str()))
+    }
+
+    /// The columns that have a title or a value.
+    fn used_columns(&self) -> Vec<usize> {
+        let width = self.rows.iter().map(Row::width).chain([self.table.header.width()]).max().unwrap_or(0);
+        let is_used =
+            |&column: &usize| self.values(column).next().is_some() || !self.title(column).is_empty();
+        (0..width).filter(is_used).take(MAX_COLUMNS).collect()
+    }
+
+    fn title(&self, column: usize) -> &str {
+        self.table.header.cell(column)
+    }
+
+    fn values(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.rows.iter().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
+    }
+
+    fn column(&self, column: usize) -> Column {
+        Column { number: column + 1, name: String::new(), title: self.title(column).to_owned() }
+    }
+
+    fn response(&self, row: &Row, id: Option<usize>, columns: &[usize]) -> Response {
+        let id = Some(tabular::without_point_zero(cell(row, id))).filter(|id| !id.is_empty());
+        Response {
+            place: self.table.sheet.line_name(row.line()),
+            id: id.map(str::to_owned),
+            cells: columns.iter().map(|&column| row.cell(column).to_owned()).collect(),
+            ..Response::default()
+        }
+    }
+
+    fn is_unknown(&self) -> Error {
+        self.table.header_error(format!(
+            "the columns {} are not those of Microsoft Forms (ID, Start time, Completion time), Google Forms \
+             (Timestamp), Qualtrics (ResponseId) or Mechanical Turk (AssignmentId, Answer.*). Import the file \
+             with the columns that the tool gave it.",
+            listed(self.table.header.filled().map(|(_, title)| quoted(title)))
+        ))
+    }
+}
+
+fn cell(row: &Row, column: Option<usize>) -> &str {
+    column.map_or("", |column| row.cell(column))
+}
+
+fn seconds(cell: &str) -> Option<u32> {
+    tabular::without_point_zero(cell).parse().ok()
+}
+
+fn check_size(file_name: &str, columns: usize, responses: usize) -> Result<()> {
+    if columns <= MAX_COLUMNS && responses <= MAX_RESPONSES && columns * responses <= MAX_CELLS {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "{file_name} has more than {MAX_COLUMNS} columns, {MAX_RESPONSES} responses or {} million cells. \
+         Import it in parts.",
+        MAX_CELLS / 1_000_000
+    )))
+}

@@ -23,8 +23,8 @@ use std::path::Path;
 
 pub use self::document::Document;
 pub use self::encoding::decode;
-pub use self::heading::Wanted;
-pub use self::row::Row;
+pub use self::heading::{Wanted, plain_name};
+pub use self::row::{Row, without_point_zero};
 pub use self::table::Table;
 use crate::error::{Error, Result};
 
@@ -73,14 +73,14 @@ fn line_ends(text: &[u8]) -> usize {
 }
 
 /// A user's text, short and on one line, for a message.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 60;
     let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
 /// The first few of `values`, for a message.
-fn listed(values: impl IntoIterator<Item = String>) -> String {
+pub fn listed(values: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 8;
     let mut values = values.into_iter();
     let shown = values.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
@@ -91,7 +91,7 @@ fn listed(values: impl IntoIterator<Item = String>) -> String {
 }
 
 /// "1 rating", "2 ratings".
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -1,11 +1,95 @@
 //! `tacit import`.
 
+mod readable;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
 use super::Global;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::importing::{self, Corrections, Request};
+use crate::study::drafting;
+use crate::{survey, tabular};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Import(Arguments),
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+/// Import responses from Microsoft Forms, Google Forms, Qualtrics or Mechanical Turk
+#[derive(clap::Args)]
+pub struct Arguments {
+    study: String,
+    /// The responses, as the tool exported them
+    #[arg(required_unless_present = "questions")]
+    file: Option<PathBuf>,
+    /// The cohort that they join; it is created if need be
+    #[arg(long, required_unless_present = "questions")]
+    cohort: Option<String>,
+    /// The form that they answered, as NAME or NAME@VERSION [default: the one that fits the columns]
+    #[arg(long, value_name = "NAME")]
+    form: Option<String>,
+    /// Write the matching to this file, to correct it
+    #[arg(long, value_name = "FILE")]
+    write_map: Option<PathBuf>,
+    /// Read corrections to the matching from this file
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Count a submitted response as finished even if it lacks required answers
+    #[arg(long)]
+    allow_gaps: bool,
+    /// Store the responses. Without this, the matching is only shown
+    #[arg(long)]
+    yes: bool,
+    /// Print the form's questions, ready to paste into one of those tools
+    #[arg(long, conflicts_with_all = ["file", "cohort", "write_map", "map", "allow_gaps", "yes"])]
+    questions: bool,
+}
+
+pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let (study, form) = (arguments.study.as_str(), arguments.form.as_deref());
+    let (Some(file), Some(cohort)) = (&arguments.file, &arguments.cohort) else {
+        let questionnaire = importing::questionnaire(store, study, form).await?;
+        return global.print(&questionnaire, || readable::questionnaire(&questionnaire));
+    };
+    let read = survey::read(&file.display().to_string(), &tabular::read_file(file)?)?;
+    let map = arguments.map.as_deref().map(named_text).transpose()?;
+    let corrections = map.as_ref().map(|(name, text)| Corrections::parse(name, text)).transpose()?;
+    if let Some(path) =
+        arguments.write_map.as_ref().filter(|path| path.exists() && arguments.map.as_ref() != Some(path))
+    {
+        return Err(Error::Invalid(format!(
+            "{} already exists. Pass it with --map, or name another file.",
+            path.display()
+        )));
+    }
+    let request = Request {
+        study,
+        cohort,
+        survey: &read.value,
+        form,
+        corrections: corrections.as_ref(),
+        allow_gaps: arguments.allow_gaps,
+        confirmed: arguments.yes,
+    };
+    let mut report = importing::import(store, &request, Timestamp::now()).await?;
+    report.notes.splice(..0, read.notes);
+    if let Some(path) = &arguments.write_map {
+        std::fs::write(path, &report.map).map_err(Error::at(path))?;
+    }
+    let map = arguments.write_map.as_deref().or(arguments.map.as_deref());
+    global.print(&report, || readable::report(&report, study, map))?;
+    match report.problems.first().filter(|_| arguments.yes) {
+        Some(first) => Err(Error::Invalid(format!(
+            "nothing was stored, because of {}. {first}",
+            tabular::counted(report.problems.len(), "problem")
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn named_text(path: &Path) -> Result<(String, String)> {
+    Ok((path.display().to_string(), drafting::read_text(path)?))
 }

@@ -19,7 +19,7 @@ pub enum Answer<'a> {
     Given(&'a str),
     /// Shown, optional, and left empty.
     Skipped,
-    /// Branched around, or not reached.
+    /// Branched around, not reached, or left out of an imported survey.
     NotShown,
 }
 
@@ -123,6 +123,7 @@ impl<'a> Route<'a> {
                 };
                 block.questions.iter().map(move |question| {
                     let id = question.id.as_str();
+                    let absent = if self.sheet.leaves_out(id) { Answer::NotShown } else { absent };
                     (number, id, self.given(id).map_or(absent, Answer::Given))
                 })
             })

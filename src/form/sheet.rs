@@ -1,6 +1,6 @@
 //! A participant's answers, and the only ways in which they change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,16 @@ pub struct Sheet {
     /// Unchecked input of pages not yet sent. It is shown again to its author, and counts nowhere.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     drafts: BTreeMap<usize, Answers>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+}
+
+/// The other tool in which a sheet's answers were given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Origin {
+    tool: String,
+    /// The ids of the questions that it did not ask.
+    left_out: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +61,34 @@ pub enum Submitted {
 }
 
 impl Sheet {
+    /// Answers that were given in `tool` by someone who got through the first `pages` pages.
+    pub fn imported(
+        form: &Form,
+        tool: &str,
+        left_out: BTreeSet<String>,
+        answers: &Answers,
+        pages: usize,
+        saved_at: i64,
+    ) -> Self {
+        let saved = form.pages.iter().take(pages).map(|page| {
+            let questions = page.blocks.iter().flat_map(|block| &block.questions);
+            let given = questions.filter_map(|question| answers.get_key_value(&question.id));
+            let answers = given.map(|(id, answer)| (id.clone(), answer.clone())).collect();
+            SavedPage { answers, revision: 1, saved_at, pasted: false }
+        });
+        let origin = Some(Origin { tool: tool.to_owned(), left_out });
+        Self { pages: saved.enumerate().collect(), drafts: BTreeMap::new(), origin }
+    }
+
+    /// The name of the tool that the answers were imported from.
+    pub fn imported_from(&self) -> Option<&str> {
+        self.origin.as_ref().map(|origin| origin.tool.as_str())
+    }
+
+    pub(super) fn leaves_out(&self, question: &str) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.left_out.contains(question))
+    }
+
     pub fn saved(&self, page: usize) -> Option<&SavedPage> {
         self.pages.get(&page)
     }

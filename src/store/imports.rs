@@ -1,1 +1,96 @@
-//! Imports.
+//! The responses that were imported from other tools.
+
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, to_json};
+use crate::error::Result;
+use crate::sitting::Sitting;
+
+/// What a response is known again by. The migration explains the fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace {
+    pub response_id: Option<String>,
+    pub fingerprint: String,
+    pub stamp: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub trace: Trace,
+    pub pseudonym: String,
+    pub cohort: String,
+    pub form: String,
+    pub finished: bool,
+    pub withdrawn: bool,
+    /// Whether someone has decided on its inclusion.
+    pub reviewed: bool,
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<Imported>> {
+        let select = "SELECT response_id, fingerprint, stamp, pseudonym, cohorts.name AS cohort,
+                forms.name AS form, finished_at, withdrawn_at, include
+            FROM imported_responses JOIN sittings ON sittings.id = sitting_id
+                JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
+            WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sitting_id";
+        let rows = sqlx::query(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
+        rows.iter().map(imported).collect()
+    }
+
+    pub async fn save_trace(
+        &mut self,
+        study: i64,
+        sitting: i64,
+        tool: &str,
+        trace: &Trace,
+        now: Timestamp,
+    ) -> Result<()> {
+        let upsert = "INSERT INTO imported_responses
+                (sitting_id, study_id, tool, response_id, fingerprint, stamp, imported_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7)
+            ON CONFLICT (sitting_id) DO UPDATE SET fingerprint = $5, stamp = $6, imported_at = $7";
+        sqlx::query(upsert)
+            .bind(sitting)
+            .bind(study)
+            .bind(tool)
+            .bind(trace.response_id.as_deref())
+            .bind(&trace.fingerprint)
+            .bind(trace.stamp.as_deref())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    /// For a sitting whose response was imported again, now finished.
+    pub async fn restart_sitting(&mut self, sitting: &Sitting) -> Result<()> {
+        sqlx::query("UPDATE sittings SET form_id = $1, extras = $2, started_at = $3 WHERE id = $4")
+            .bind(sitting.form)
+            .bind(to_json(&sitting.extras)?)
+            .bind(sitting.started_at.as_millisecond())
+            .bind(sitting.id)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}
+
+fn imported(row: &AnyRow) -> Result<Imported> {
+    let is_set = |column| row.try_get::<Option<i64>, _>(column).map(|value| value.is_some());
+    Ok(Imported {
+        trace: Trace {
+            response_id: row.try_get("response_id")?,
+            fingerprint: row.try_get("fingerprint")?,
+            stamp: row.try_get("stamp")?,
+        },
+        pseudonym: row.try_get("pseudonym")?,
+        cohort: row.try_get("cohort")?,
+        form: row.try_get("form")?,
+        finished: is_set("finished_at")?,
+        withdrawn: is_set("withdrawn_at")?,
+        reviewed: is_set("include")?,
+    })
+}

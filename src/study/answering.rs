@@ -27,7 +27,7 @@ pub enum Stage {
     Answering(usize),
     Finished,
     Withdrawn,
-    /// The study closed before they finished.
+    /// The study closed before they finished, or they left off in another tool.
     TooLate,
 }
 
@@ -134,6 +134,9 @@ impl Desk {
     pub fn stage(&self) -> Stage {
         if self.sitting.withdrawn_at.is_some() {
             return Stage::Withdrawn;
+        }
+        if self.sheet.imported_from().is_some() && self.sitting.finished_at.is_none() {
+            return Stage::TooLate;
         }
         match self.route().frontier().filter(|_| self.sitting.finished_at.is_none()) {
             None => Stage::Finished,

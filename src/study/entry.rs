@@ -135,10 +135,22 @@ pub(super) async fn begin(
         .iter()
         .min_by_key(load)
         .ok_or_else(|| Error::invalid("the study is not published. Publish it first."))?;
-    let mut sitting = Sitting {
+    let mut sitting = new_sitting(cohort, form.id, consent_version, now)?;
+    sitting.id = db.insert_sitting(&sitting, entry_key).await?;
+    Ok(sitting)
+}
+
+/// A sitting that is not stored yet.
+pub fn new_sitting(
+    cohort: &StoredCohort,
+    form: i64,
+    consent_version: String,
+    now: Timestamp,
+) -> Result<Sitting> {
+    Ok(Sitting {
         id: 0,
         cohort: cohort.id,
-        form: form.id,
+        form,
         token: secret::token()?,
         pseudonym: format!("p-{}", secret::letters(10)?),
         consent_version,
@@ -152,9 +164,7 @@ pub(super) async fn begin(
         failed_checks: 0,
         failed_questions: Vec::new(),
         review: Review::default(),
-    };
-    sitting.id = db.insert_sitting(&sitting, entry_key).await?;
-    Ok(sitting)
+    })
 }
 
 impl Door {

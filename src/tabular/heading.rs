@@ -50,6 +50,6 @@ pub(super) fn columns_named(header: &Row, names: &[&str]) -> Vec<usize> {
 }
 
 /// `Worker ID`, `worker_id` and `WorkerId` are one name.
-pub(super) fn plain_name(name: &str) -> String {
+pub fn plain_name(name: &str) -> String {
     name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

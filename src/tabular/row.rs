@@ -58,7 +58,7 @@ impl Row {
 }
 
 /// pandas writes the id 12 as `12.0` once its column has a gap.
-pub(super) fn without_point_zero(id: &str) -> &str {
+pub fn without_point_zero(id: &str) -> &str {
     let is_whole = |digits: &&str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     id.strip_suffix(".0").filter(is_whole).unwrap_or(id)
 }

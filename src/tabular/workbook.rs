@@ -34,6 +34,12 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, Problem> {
         );
     }
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    // Survey tools hand out their CSV in one.
+    if archive.index_for_name("[Content_Types].xml").or(archive.index_for_name("content.xml")).is_none() {
+        return Err(
+            "this is a zip archive, and not a readable workbook. Unpack it, and name the file inside.".into(),
+        );
+    }
     check_unpacked_size(&mut archive, MAX_UNPACKED_BYTES)?;
     if let Ok(mut part) = archive.by_name("content.xml") {
         let mut content = String::new();

@@ -1,0 +1,71 @@
+//! Which of a study's forms a file answers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::corrections::Corrected;
+use super::matching;
+use super::targets::Targets;
+use crate::error::{Error, Result};
+use crate::names;
+use crate::store::Store;
+use crate::store::forms::PublishedForm;
+use crate::store::studies::Study;
+use crate::survey::Survey;
+use crate::tabular::listed;
+
+/// With its id.
+pub type Candidate = (i64, Arc<PublishedForm>);
+
+/// The forms that `wanted` allows, which is `NAME` or `NAME@VERSION`, oldest first. There is at least one.
+pub async fn forms(store: &Store, study: &Study, wanted: Option<&str>) -> Result<Vec<Candidate>> {
+    let mut db = store.read().await?;
+    let entries = db.forms(study.id).await?;
+    let mut forms = Vec::new();
+    for entry in &entries {
+        if wanted.is_none_or(|wanted| {
+            wanted == entry.name || wanted == format!("{}@{}", entry.name, entry.version)
+        }) {
+            forms.push((entry.id, db.form(entry.id).await?));
+        }
+    }
+    match wanted {
+        _ if entries.is_empty() => {
+            Err(Error::Invalid(format!("`{}` is not published. Publish it first.", study.name)))
+        }
+        Some(wanted) if forms.is_empty() => {
+            let known: BTreeSet<&String> = entries.iter().map(|entry| &entry.name).collect();
+            Err(Error::NotFound(format!(
+                "the study has no form `{wanted}`.{}",
+                names::nearest(wanted, known)
+            )))
+        }
+        _ => Ok(forms),
+    }
+}
+
+/// The form whose statements most columns name; of its versions that fit equally, the newest.
+pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<&str>]) -> Result<Candidate> {
+    let strength = |(_, form): &Candidate| {
+        matching::of(survey, samples, &Targets::of(form), &Corrected::default()).strength
+    };
+    let strengths: Vec<usize> = if forms.len() > 1 { forms.iter().map(strength).collect() } else { vec![0] };
+    let best = strengths.iter().copied().max().unwrap_or(0);
+    let mut strengths = strengths.into_iter();
+    forms.retain(|_| strengths.next() == Some(best));
+    newest_of_one(
+        forms,
+        if best == 0 {
+            "no column names a statement of any form"
+        } else {
+            "the columns fit several forms equally"
+        },
+    )
+}
+
+/// `doubt` says why it matters if they are versions of several forms.
+pub fn newest_of_one(mut forms: Vec<Candidate>, doubt: &str) -> Result<Candidate> {
+    let names: BTreeSet<String> = forms.iter().map(|(_, form)| form.name.clone()).collect();
+    let newest = forms.pop().filter(|_| names.len() == 1);
+    newest.ok_or_else(|| Error::Invalid(format!("{doubt}. Choose with --form: {}.", listed(names))))
+}

@@ -1,0 +1,236 @@
+//! A response as a sitting would hold it.
+
+use std::collections::BTreeSet;
+
+use jiff::{SignedDuration, Timestamp};
+use unicode_normalization::UnicodeNormalization;
+
+use super::matching::Role;
+use super::targets::{Target, Targets};
+use super::values::Glossary;
+use crate::definition;
+use crate::digest;
+use crate::form::{Answers, Extra, Input, Route, Sheet};
+use crate::sitting::Sitting;
+use crate::store::forms::PublishedForm;
+use crate::store::imports::Trace;
+use crate::store::recruits::Recruit;
+use crate::study::recruitment;
+use crate::survey::{Response, State, Survey, Time, Tool};
+use crate::tabular::{plain_name, without_point_zero};
+
+/// What people and tools write where an id is asked for and there is none.
+const NO_ID: [&str; 6] = ["", "anonymous", "na", "none", "no", "null"];
+
+pub struct Entry<'a> {
+    pub response: &'a Response,
+    pub recruit: Option<Recruit>,
+    pub trace: Trace,
+    pub sheet: Sheet,
+    pub finished: bool,
+    /// The required questions that were asked and not answered, with their pages.
+    pub gaps: Vec<(usize, String)>,
+    pub failed_checks: Vec<String>,
+    /// Answers to follow-ups whose condition is not met.
+    pub hidden: usize,
+    /// Checklists with nothing ticked, not even "none".
+    pub blank_lists: usize,
+    ended: Timestamp,
+}
+
+/// Reads responses once their columns are matched.
+pub struct Reader<'a> {
+    tool: Tool,
+    form: &'a PublishedForm,
+    glossary: &'a Glossary<'a>,
+    /// The person's column, and whether it holds emails.
+    person: Option<(usize, bool)>,
+    /// A follow-up without a column takes the answer of its twin, which has one.
+    twins: Vec<(&'a str, &'a str)>,
+    pub left_out: BTreeSet<String>,
+    pub extras: Vec<Extra>,
+    allow_gaps: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        survey: &Survey,
+        form: &'a PublishedForm,
+        targets: &'a Targets<'a>,
+        roles: &[Role],
+        glossary: &'a Glossary<'a>,
+        allow_gaps: bool,
+    ) -> Self {
+        let target = |role: &Role| {
+            if let Role::Question { target, .. } = role { Some(&targets.all[*target]) } else { None }
+        };
+        let matched: Vec<&Target> = roles.iter().filter_map(target).collect();
+        let mut left_out: BTreeSet<String> =
+            form.form.questions().map(|question| question.id.clone()).collect();
+        for question in matched.iter().flat_map(|target| target.questions()) {
+            left_out.remove(&question.id);
+        }
+        let twin = |target: &'a Target| {
+            let twin = matched.iter().find(|other| other.is_twin_of(target))?;
+            left_out.remove(&target.id).then_some((target.id.as_str(), twin.id.as_str()))
+        };
+        let twins = targets.all.iter().filter_map(twin).collect();
+        let is_asked = |extra: &Extra| {
+            matched.iter().any(|target| form.form.sections[target.page.section].extra == Some(*extra))
+        };
+        let extras = [Extra::Practice, Extra::Demographics].into_iter().filter(is_asked).collect();
+        let person = roles.iter().position(|role| *role == Role::Person);
+        let person =
+            person.map(|column| (column, survey.responses.iter().any(|one| one.cells[column].contains('@'))));
+        Self { tool: survey.tool, form, glossary, person, twins, left_out, extras, allow_gaps }
+    }
+
+    /// `None` if it answers nothing about the form's items.
+    pub fn entry(&self, response: &'a Response, now: Timestamp) -> Option<Entry<'a>> {
+        let mut answers = self.answers(response);
+        let subjects = &self.form.key.subjects;
+        let is_about_an_item =
+            |id: &String| subjects.get(id).is_some_and(|subject| subject.context.is_some());
+        answers.keys().any(is_about_an_item).then_some(())?;
+        let trace = Trace {
+            response_id: response.id.as_deref().map(|id| digest::of(&id.to_lowercase())),
+            fingerprint: self.fingerprint(&answers),
+            stamp: response.ended.as_ref().map(Time::stamp),
+        };
+        let ended = response.ended.as_ref().and_then(|time| time.at).unwrap_or(now);
+        let mut filled = answers.clone();
+        let blank_lists = self.untick(&mut filled, true);
+        let gaps = self.gaps(&self.sheet(&filled, true, ended));
+        let finished = response.state != State::Unfinished && (gaps.is_empty() || self.allow_gaps);
+        self.untick(&mut answers, finished);
+        let sheet = self.sheet(&answers, finished, ended);
+        let route = Route::new(&self.form.form, &sheet, &self.extras);
+        let (failed_checks, hidden) = (self.form.key.failed_checks(&route), self.hidden(&answers, &route));
+        let blank_lists = if finished { blank_lists } else { 0 };
+        let recruit = self.recruit(response);
+        Some(Entry {
+            response,
+            recruit,
+            trace,
+            sheet,
+            finished,
+            gaps,
+            failed_checks,
+            hidden,
+            blank_lists,
+            ended,
+        })
+    }
+
+    fn answers(&self, response: &'a Response) -> Answers {
+        let mut answers = Answers::new();
+        for (id, answer) in self.glossary.read(response).filter_map(|(_, meaning)| meaning).flatten() {
+            // A row's own column says more than that of its checklist's "none".
+            let is_tick =
+                self.form.key.scales.get(&self.form.key.subjects[id].measure).and_then(|codes| codes.last())
+                    == Some(answer);
+            if !self.left_out.contains(id) && (is_tick || !answers.contains_key(id)) {
+                answers.insert(id.clone(), answer.clone());
+            }
+        }
+        for &(id, twin) in &self.twins {
+            answers.extend(answers.get(twin).map(|answer| (id.to_owned(), answer.clone())));
+        }
+        answers
+    }
+
+    /// Answers the rows that were left unticked and, if `blank_too`, those of required lists that were left
+    /// untouched. Tells how many of these there were.
+    fn untick(&self, answers: &mut Answers, blank_too: bool) -> usize {
+        let mut blank_lists = 0;
+        for block in self.form.form.pages.iter().flat_map(|page| &page.blocks) {
+            let Input::Checklist { unticked, .. } = &block.input else { continue };
+            let rows: Vec<&String> =
+                block.questions.iter().map(|row| &row.id).filter(|id| !self.left_out.contains(*id)).collect();
+            let is_blank = rows.iter().all(|id| !answers.contains_key(*id));
+            if rows.is_empty() || (is_blank && (!blank_too || block.optional)) {
+                continue;
+            }
+            blank_lists += usize::from(is_blank);
+            for id in rows {
+                answers.entry(id.clone()).or_insert_with(|| unticked.clone());
+            }
+        }
+        blank_lists
+    }
+
+    fn sheet(&self, answers: &Answers, finished: bool, ended: Timestamp) -> Sheet {
+        let form = &self.form.form;
+        let last_answered = form.pages.iter().rposition(|page| {
+            page.blocks
+                .iter()
+                .flat_map(|block| &block.questions)
+                .any(|question| answers.contains_key(&question.id))
+        });
+        let pages = last_answered.filter(|_| !finished).map_or(form.pages.len(), |last| last + 1);
+        Sheet::imported(form, self.tool.name(), self.left_out.clone(), answers, pages, ended.as_millisecond())
+    }
+
+    fn gaps(&self, sheet: &Sheet) -> Vec<(usize, String)> {
+        let route = Route::new(&self.form.form, sheet, &self.extras);
+        let mut gaps = Vec::new();
+        for page in 0..self.form.form.pages.len() {
+            let required = route
+                .blocks(page)
+                .into_iter()
+                .filter(|block| !block.optional)
+                .flat_map(|block| &block.questions);
+            let missing =
+                required.filter(|one| route.given(&one.id).is_none() && !self.left_out.contains(&one.id));
+            gaps.extend(missing.map(|question| (page, question.id.clone())));
+        }
+        gaps
+    }
+
+    fn hidden(&self, answers: &Answers, route: &Route) -> usize {
+        let is_shown = |id: &str| route.given(id).is_some();
+        let is_hidden = |id: &&String| {
+            !is_shown(id)
+                && self.twins.iter().all(|&(copy, own)| copy != *id && (own != *id || !is_shown(copy)))
+        };
+        answers.keys().filter(is_hidden).count()
+    }
+
+    /// The same for every version of the form, and for text that another encoding has mangled.
+    fn fingerprint(&self, answers: &Answers) -> String {
+        let line = |(id, answer): (&String, &String)| {
+            let subject = &self.form.key.subjects[id];
+            let mut answer = answer.clone();
+            if self.form.key.is_free_text(subject) {
+                answer = answer.nfc().filter(char::is_ascii_alphanumeric).collect();
+            }
+            format!("{} {} {answer}\n", subject.measure, subject.item)
+        };
+        digest::of(&answers.iter().map(line).collect::<BTreeSet<_>>().into_iter().collect::<String>())
+    }
+
+    fn recruit(&self, response: &Response) -> Option<Recruit> {
+        let (column, holds_emails) = self.person?;
+        let id = without_point_zero(&response.cells[column]);
+        let is_id = !NO_ID.contains(&plain_name(id).as_str())
+            && (id.contains('@') || !holds_emails || !id.chars().all(char::is_alphabetic));
+        recruitment::recruit(definition::Entry::WorkerId, id, None).filter(|_| is_id)
+    }
+}
+
+impl Entry<'_> {
+    /// Where the duration is unknown, this is also when it ended.
+    pub fn started(&self) -> Timestamp {
+        let duration = SignedDuration::from_secs(self.response.seconds.unwrap_or(0).into());
+        self.ended.checked_sub(duration).unwrap_or(self.ended)
+    }
+
+    pub fn apply_to(&self, sitting: &mut Sitting, pages: usize) {
+        sitting.started_at = self.started();
+        sitting.last_seen_at = self.ended;
+        sitting.finished_at = self.finished.then_some(self.ended);
+        sitting.page = self.gaps.first().filter(|_| !self.finished).map_or(pages, |&(page, _)| page);
+        sitting.failed_checks = self.failed_checks.len() as u32;
+        sitting.failed_questions.clone_from(&self.failed_checks);
+    }
+}

@@ -1,0 +1,316 @@
+//! What an import found, for the organiser to check.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::entries::Entry;
+use super::matching::{How, Role, Sides};
+use super::recognition::Fate;
+use super::targets::{Kind, Target, Targets};
+use super::values::Glossary;
+use crate::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
+use crate::store::forms::PublishedForm;
+use crate::survey::{Column, Response, State, Survey, Tool};
+use crate::tabular::{counted, listed, quoted};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub tool: Tool,
+    pub form: String,
+    pub version: i64,
+    pub cohort: String,
+    pub new_cohort: bool,
+    pub stored: bool,
+    pub columns: Vec<ColumnReport>,
+    /// The questions that no column holds. They count as not shown.
+    pub left_out: Vec<QuestionReport>,
+    pub unknown_values: Vec<UnknownValue>,
+    /// By measure, the codes that 1, 2, 3 and so on are read as.
+    pub numbered: BTreeMap<String, Vec<String>>,
+    pub responses: Tally,
+    /// What must be corrected before anything is stored.
+    pub problems: Vec<String>,
+    pub notes: Vec<String>,
+    /// The matching as a file of corrections.
+    #[serde(skip)]
+    pub map: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ColumnReport {
+    pub number: usize,
+    pub title: String,
+    pub role: &'static str,
+    pub question: Option<QuestionReport>,
+    pub matched_by: Option<How>,
+    pub swapped: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QuestionReport {
+    pub id: String,
+    pub measure: String,
+    pub text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct UnknownValue {
+    pub column: usize,
+    pub measure: String,
+    pub value: String,
+    pub count: usize,
+    /// The first line or row that has it.
+    pub place: String,
+}
+
+/// Every row of the file is in one of the first nine counts.
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    pub new: usize,
+    pub known: usize,
+    pub completed: usize,
+    pub rejected_since: usize,
+    pub changed: usize,
+    pub repeats: usize,
+    pub previews: usize,
+    pub spam: usize,
+    pub empty: usize,
+    /// Among the new ones, like the rest.
+    pub incomplete: usize,
+    pub failed_a_check: usize,
+    pub rejected: usize,
+}
+
+impl QuestionReport {
+    pub(super) fn of(target: &Target) -> Self {
+        Self { id: target.id.clone(), measure: target.subject.measure.clone(), text: target.text() }
+    }
+}
+
+impl Report {
+    pub(super) fn new(tool: Tool, form: &PublishedForm, cohort: &str) -> Self {
+        Self {
+            tool,
+            form: form.name.clone(),
+            version: form.version,
+            cohort: cohort.to_owned(),
+            new_cohort: false,
+            stored: false,
+            columns: Vec::new(),
+            left_out: Vec::new(),
+            unknown_values: Vec::new(),
+            numbered: BTreeMap::new(),
+            responses: Tally::default(),
+            problems: Vec::new(),
+            notes: Vec::new(),
+            map: String::new(),
+        }
+    }
+
+    /// A checklist that is missing as a whole is named once. Practice counts nowhere, so it is not missed.
+    pub(super) fn add_left_out(&mut self, form: &PublishedForm, targets: &Targets, ids: &BTreeSet<String>) {
+        let mut missing: Vec<&Target> = Vec::new();
+        for target in &targets.all {
+            let is_practice = form.form.sections[target.page.section].extra == Some(Extra::Practice);
+            let questions = target.questions();
+            let is_missing =
+                !questions.is_empty() && questions.iter().all(|question| ids.contains(&question.id));
+            if is_missing && !is_practice && missing.last().is_none_or(|last| !last.overlaps(target)) {
+                missing.push(target);
+            }
+        }
+        self.left_out = missing.into_iter().map(QuestionReport::of).collect();
+        if self.left_out.iter().any(|question| question.measure == ATTENTION) {
+            self.notes.push("An attention check has no column, so nobody can fail it.".to_owned());
+        }
+    }
+
+    pub(super) fn add_columns(&mut self, survey: &Survey, targets: &Targets, roles: &[Role]) {
+        let mut unseen_sides = Vec::new();
+        for (column, role) in survey.columns.iter().zip(roles) {
+            self.problems.extend(problem_with(column, role, targets));
+            let (question, matched_by, sides) = match *role {
+                Role::Question { target, how, sides } => {
+                    (Some(QuestionReport::of(&targets.all[target])), Some(how), sides)
+                }
+                _ => (None, None, Sides::Same),
+            };
+            unseen_sides.extend((sides == Sides::Unseen).then(|| column.number.to_string()));
+            let role = match role {
+                Role::Question { .. } => "question",
+                Role::Person => "person",
+                Role::Ignored => "ignored",
+                Role::Ambiguous(_) => "ambiguous",
+                Role::Unmatched { .. } => "unmatched",
+            };
+            let (number, title, swapped) = (column.number, column.title.clone(), sides == Sides::Swapped);
+            self.columns.push(ColumnReport { number, title, role, question, matched_by, swapped });
+        }
+        if self.columns.iter().all(|column| column.question.is_none()) {
+            self.problems
+                .push("No column matches a question of the form. Give each its `question`.".to_owned());
+        }
+        if !unseen_sides.is_empty() {
+            self.notes.push(format!(
+                "A and B are taken to be in the form's order where the title does not show them: column {}. If \
+                 they were not, set `swapped = true`.",
+                listed(unseen_sides)
+            ));
+        }
+    }
+
+    pub(super) fn add_values(
+        &mut self,
+        survey: &Survey,
+        responses: &[&Response],
+        targets: &Targets,
+        roles: &[Role],
+        glossary: &Glossary,
+    ) {
+        let mut unknown: BTreeMap<(usize, &str), (usize, &str)> = BTreeMap::new();
+        for response in responses {
+            for (column, _) in glossary.read(response).filter(|(_, meaning)| meaning.is_none()) {
+                unknown.entry((column, &response.cells[column])).or_insert((0, &response.place)).0 += 1;
+            }
+        }
+        // One problem for each value of a scale, however many columns have it.
+        let mut problems: BTreeMap<(&str, &str), (String, usize)> = BTreeMap::new();
+        for ((column, value), (count, place)) in unknown {
+            let Role::Question { target, .. } = roles[column] else { continue };
+            let (target, column) = (&targets.all[target], survey.columns[column].number);
+            let first = || (format!("{} in {place}, column {column} {}", quoted(value), fault(target)), 0);
+            problems.entry((target.measure, value)).or_insert_with(first).1 += count;
+            let (measure, value, place) = (target.measure.to_owned(), value.to_owned(), place.to_owned());
+            self.unknown_values.push(UnknownValue { column, measure, value, count, place });
+        }
+        let told = |(problem, count)| {
+            if count > 1 { format!("{problem} It occurs {count} times.") } else { problem }
+        };
+        self.problems.extend(problems.into_values().map(told));
+        for (measure, codes) in &glossary.numbered {
+            let pairs: Vec<String> =
+                codes.iter().zip(1..).map(|(code, number)| format!("{number} = {code}")).collect();
+            self.notes.push(format!(
+                "Numbers for {measure} are read in the form's order: {}. Check this against the survey.",
+                pairs.join(", ")
+            ));
+        }
+        self.numbered.clone_from(&glossary.numbered);
+    }
+
+    pub(super) fn add_responses(&mut self, survey: &Survey, entries: &[Entry], fates: &[Fate]) {
+        let those = |is: fn(&Fate) -> bool| -> Vec<&Entry> {
+            entries.iter().zip(fates).filter(|(_, fate)| is(fate)).map(|(entry, _)| entry).collect()
+        };
+        let new = those(|fate| matches!(fate, Fate::New));
+        let (changed, repeats) =
+            (those(|fate| matches!(fate, Fate::Changed)), those(|fate| matches!(fate, Fate::Repeat)));
+        let in_state = |state| survey.responses.iter().filter(|response| response.state == state).count();
+        let (previews, spam) = (in_state(State::Preview), in_state(State::Spam));
+        self.responses = Tally {
+            new: new.len(),
+            known: those(|fate| matches!(fate, Fate::Known)).len(),
+            completed: those(|fate| matches!(fate, Fate::Completed(_))).len(),
+            rejected_since: those(|fate| matches!(fate, Fate::RejectedSince(_))).len(),
+            changed: changed.len(),
+            repeats: repeats.len(),
+            previews,
+            spam,
+            empty: survey.responses.len() - entries.len() - previews - spam,
+            incomplete: new.iter().filter(|entry| !entry.finished).count(),
+            failed_a_check: new.iter().filter(|entry| !entry.failed_checks.is_empty()).count(),
+            rejected: new.iter().filter(|entry| entry.response.state == State::Rejected).count(),
+        };
+        let copy = if self.tool.has_unique_ids() {
+            ""
+        } else {
+            " If they come from another copy of the survey, import them into another cohort."
+        };
+        self.note_places(
+            "Known responses whose answers have changed, and which keep their first ones",
+            &changed,
+            copy,
+        );
+        self.note_places(
+            "Responses that are left out because the person has taken part already",
+            &repeats,
+            "",
+        );
+        if self.problems.is_empty() {
+            self.note_answers(&new);
+        }
+    }
+
+    fn note_places(&mut self, what: &str, entries: &[&Entry], remedy: &str) {
+        if !entries.is_empty() {
+            self.notes.push(format!(
+                "{what}: {}.{remedy}",
+                listed(entries.iter().map(|entry| entry.response.place.clone()))
+            ));
+        }
+    }
+
+    fn note_answers(&mut self, new: &[&Entry]) {
+        let mut gapped = new.to_vec();
+        gapped.retain(|entry| !entry.finished && entry.response.state != State::Unfinished);
+        let lacking = gapped
+            .first()
+            .map(|first| listed(first.gaps.iter().map(|(_, id)| id.clone())))
+            .unwrap_or_default();
+        let remedy = format!(" The first lacks {lacking}. With --allow-gaps they count as finished.");
+        self.note_places(
+            "Submitted responses that lack a required answer, and so count as unfinished",
+            &gapped,
+            &remedy,
+        );
+        if let hidden @ 1.. = new.iter().map(|entry| entry.hidden).sum() {
+            self.notes.push(format!(
+                "No export or report will have {} to follow-ups whose condition is not met.",
+                counted(hidden, "answer")
+            ));
+        }
+        if let blank @ 1.. = new.iter().map(|entry| entry.blank_lists).sum() {
+            self.notes
+                .push(format!("A checklist left blank is read as \"none\" ({}).", counted(blank, "time")));
+        }
+        if 2 * self.responses.failed_a_check > new.len() {
+            self.notes.push(
+                "Most of the new responses fail an attention check. Check how the values are read."
+                    .to_owned(),
+            );
+        }
+    }
+}
+
+fn problem_with(column: &Column, role: &Role, targets: &Targets) -> Option<String> {
+    let problem = match role {
+        Role::Question { sides: Sides::SeemSwapped, .. } => {
+            "has A and B the other way round. Set `swapped = true` to mirror its answers, or `false` to keep them.".to_owned()
+        }
+        Role::Unmatched { looks_like_answers: true } => {
+            "looks like answers, but matches no question. Set its `question` to an id, or to \"ignore\".".to_owned()
+        }
+        Role::Ambiguous(candidates) => {
+            let named = |&target: &usize| format!("{} ({})", targets.all[target].id, targets.all[target].measure);
+            let doubt = if candidates.len() == 1 { ", but so could another column" } else { "" };
+            format!("could be {}{doubt}. Set its `question` to an id, or to \"ignore\".", listed(candidates.iter().map(named)))
+        }
+        _ => return None,
+    };
+    Some(format!("Column {}, {}, {problem}", column.number, quoted(&column.title)))
+}
+
+fn fault(target: &Target) -> String {
+    let measure = target.measure;
+    match (target.kind, target.block.input.codes()) {
+        (Kind::List, _) => format!(
+            "is not a list of the rows of {}. Give each option's row under the column's `values`.",
+            target.id
+        ),
+        (_, Some(codes)) => {
+            format!("is not on the scale ({}). Give its code under [values.{measure}].", codes.join(", "))
+        }
+        (_, None) => format!("is longer than {MAX_TEXT_CHARS} characters. Shorten it in the file."),
+    }
+}

@@ -1,0 +1,199 @@
+//! What a column can hold: the answers to one of a form's questions, or to a whole checklist.
+
+use super::words::{Phrase, Phrases, Words};
+use crate::form::{Block, Choice, Input, Page, Question, Stimulus, Subject};
+use crate::store::forms::PublishedForm;
+
+/// The codes that change places when A and B do.
+pub const SIDES: [&str; 2] = ["a_first", "b_first"];
+const COMMON_WORDS: [&str; 16] = [
+    "about",
+    "does",
+    "each",
+    "have",
+    "please",
+    "statement",
+    "statements",
+    "text",
+    "that",
+    "there",
+    "this",
+    "what",
+    "which",
+    "with",
+    "would",
+    "your",
+];
+
+/// In the form's order.
+pub struct Targets<'a> {
+    pub all: Vec<Target<'a>>,
+    pub phrases: Phrases,
+}
+
+pub struct Target<'a> {
+    /// Its name in a file of corrections.
+    pub id: String,
+    /// Its name among all forms, for a tool that knows questions by name.
+    pub name: String,
+    pub kind: Kind<'a>,
+    pub page: &'a Page,
+    pub block: &'a Block,
+    /// For a whole checklist and its "none", the first row.
+    pub question: &'a Question,
+    pub subject: &'a Subject,
+    /// That of its block, which an attention check shares.
+    pub measure: &'a str,
+    pub cues: Cues,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind<'a> {
+    Choice(&'a [Choice]),
+    Text,
+    /// The ticked rows of a checklist, in one cell.
+    List,
+    /// One row of a checklist.
+    Tick,
+    /// A checklist's "none".
+    NoTick,
+}
+
+/// What a column's title may say of a target.
+pub struct Cues {
+    pub name: Phrase,
+    pub prompt: Phrase,
+    pub context: Option<Phrase>,
+    /// Its row, or what its block shows.
+    pub own: Vec<Phrase>,
+    /// What the question that it follows up showed.
+    pub inherited: Vec<Phrase>,
+    /// For a title in other words.
+    pub stems: Vec<String>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn of(form: &'a PublishedForm) -> Self {
+        let mut targets = Self { all: Vec::new(), phrases: Phrases::default() };
+        for page in &form.form.pages {
+            page.blocks.iter().for_each(|block| targets.add_block(form, page, block));
+        }
+        targets
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<usize> {
+        self.all.iter().position(|target| target.id.eq_ignore_ascii_case(id))
+    }
+
+    /// The rows of the checklist that `list` stands for.
+    pub fn rows_of(&self, list: &Target) -> impl Iterator<Item = &Target<'a>> {
+        self.all.iter().filter(move |row| row.kind == Kind::Tick && row.shares_block(list))
+    }
+
+    fn add_block(&mut self, form: &'a PublishedForm, page: &'a Page, block: &'a Block) {
+        let asked = block
+            .questions
+            .iter()
+            .filter_map(|question| Some((question, form.key.subjects.get(&question.id)?)));
+        let asked: Vec<_> = asked.collect();
+        let Some(&(first, real)) = asked.iter().min_by_key(|(_, subject)| subject.is_check()) else { return };
+        // Only so that a title which repeats it is not searched for statements.
+        self.phrases.add(&block.hint);
+        let shown: Vec<String> = block.show.iter().map(|exhibit| exhibit.stimulus.to_string()).collect();
+        let mut add = |id: String, kind, question, subject, own: &[String]| {
+            let name = format!("{}-v{}-{id}", form.name, form.version);
+            let cues = self.cues(&name, page, block, own);
+            self.all.push(Target {
+                id,
+                name,
+                kind,
+                page,
+                block,
+                question,
+                subject,
+                measure: &real.measure,
+                cues,
+            });
+        };
+        let kind = match &block.input {
+            Input::Choice { options } => Kind::Choice(options),
+            Input::Checklist { none, .. } => {
+                add(format!("{}-list", first.id), Kind::List, first, real, &[]);
+                add(format!("{}-none", first.id), Kind::NoTick, first, real, std::slice::from_ref(none));
+                Kind::Tick
+            }
+            Input::Text | Input::Triplets | Input::Note => Kind::Text,
+        };
+        for (question, subject) in asked {
+            let own = question.row.as_ref().map_or_else(|| shown.clone(), |row| vec![row.to_string()]);
+            add(question.id.clone(), kind, question, subject, &own);
+        }
+    }
+
+    fn cues(&mut self, name: &str, page: &Page, block: &Block, own: &[String]) -> Cues {
+        let parent = block.condition.as_ref().and_then(|condition| self.with_id(&condition.question));
+        Cues {
+            name: self.phrases.add(name),
+            prompt: self.phrases.add(&block.prompt),
+            context: page.context.as_ref().map(|context| self.phrases.add(context)),
+            own: own.iter().map(|text| self.phrases.add(text)).collect(),
+            inherited: parent.map(|parent| self.all[parent].cues.own.clone()).unwrap_or_default(),
+            stems: Words::of(&block.prompt).all().filter_map(stem).collect(),
+        }
+    }
+}
+
+/// The start of a word that says something, so that "rejected" meets "rejection".
+pub fn stem(word: &str) -> Option<String> {
+    (word.len() >= 4 && !COMMON_WORDS.contains(&word)).then(|| word.chars().take(5).collect())
+}
+
+impl Target<'_> {
+    pub fn is_row(&self) -> bool {
+        self.kind != Kind::List && self.question.row.is_some()
+    }
+
+    /// Whether it asks about an A and a B.
+    pub fn has_sides(&self) -> bool {
+        let Kind::Choice(options) = self.kind else { return false };
+        self.cues.own.len() == 2 && SIDES.iter().all(|side| options.iter().any(|option| option.code == *side))
+    }
+
+    pub fn shares_block(&self, other: &Target) -> bool {
+        std::ptr::eq(self.block, other.block)
+    }
+
+    /// Whether both are asked in one section about one text or item.
+    pub fn shares_round(&self, other: &Target) -> bool {
+        (self.page.section, self.page.step) == (other.page.section, other.page.step)
+    }
+
+    /// Whether both ask for the same thing, after different earlier answers.
+    pub fn is_twin_of(&self, other: &Target) -> bool {
+        let is_follow_up = |target: &Target| target.block.condition.is_some();
+        is_follow_up(self) && is_follow_up(other) && self.kind == other.kind && self.subject == other.subject
+    }
+
+    /// The questions that its column answers.
+    pub fn questions(&self) -> &[Question] {
+        match self.kind {
+            Kind::List => &self.block.questions,
+            Kind::NoTick => &[],
+            _ => std::slice::from_ref(self.question),
+        }
+    }
+
+    /// Whether a column for each would answer some question twice.
+    pub fn overlaps(&self, other: &Target) -> bool {
+        self.id == other.id || (self.shares_block(other) && [self.kind, other.kind].contains(&Kind::List))
+    }
+
+    /// What it asks, for the organiser.
+    pub fn text(&self) -> String {
+        match (self.kind, &self.block.input) {
+            (Kind::NoTick, Input::Checklist { none, .. }) => none.clone(),
+            (Kind::List, _) => self.page.context.clone().unwrap_or_default(),
+            _ => self.question.row.as_ref().map_or_else(|| self.subject.text.clone(), Stimulus::to_string),
+        }
+    }
+}

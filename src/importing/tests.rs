@@ -1,0 +1,106 @@
+//! The tests use the demo's form `example-a-1`, whose first text is about Zoë's cake.
+
+mod layouts;
+mod matching;
+mod round_trips;
+mod second_imports;
+
+use jiff::Timestamp;
+
+use super::{Corrections, Report, Request};
+use crate::error::Result;
+use crate::store::Store;
+use crate::store::scratch::Scratch;
+use crate::study::{drafting, export, publishing};
+use crate::tabular::write::{Cell, Format, Writer};
+use crate::{assets, pipeline, survey};
+
+const STUDY: &str = "demo";
+const FORM: &str = "example-a-1";
+
+struct Lab {
+    store: Store,
+    _scratch: Scratch,
+}
+
+impl Lab {
+    async fn new() -> Self {
+        let (store, _scratch) = Store::for_test().await;
+        let mut runs = Vec::new();
+        for (file, text) in assets::EXAMPLES.texts("example-").unwrap() {
+            let run = pipeline::read_run(&file, text.as_bytes()).unwrap();
+            runs.push(run.name.clone());
+            pipeline::import(&store, run).await.unwrap();
+        }
+        publishing::publish(&store, &drafting::starter(STUDY, &runs).unwrap(), now()).await.unwrap();
+        Self { store, _scratch }
+    }
+
+    async fn try_import(&self, cohort: &str, form: Option<&str>, file: &[u8], map: &str) -> Result<Report> {
+        let survey = survey::read("responses", file)?.value;
+        let map = if map.contains("format =") { map.to_owned() } else { format!("format = 1\n{map}") };
+        let corrections = Corrections::parse("map.toml", &map)?;
+        let corrections = Some(&corrections);
+        let request = Request {
+            study: STUDY,
+            cohort,
+            survey: &survey,
+            form,
+            corrections,
+            allow_gaps: false,
+            confirmed: true,
+        };
+        super::import(&self.store, &request, now()).await
+    }
+
+    async fn import(&self, file: &[u8], map: &str) -> Report {
+        self.try_import("class", Some(FORM), file, map).await.unwrap()
+    }
+
+    /// Each row of the cohort's export, with only the `columns`.
+    async fn export(&self, cohort: &str, unanswered: bool, columns: &[&str]) -> Vec<String> {
+        let study = self.store.read().await.unwrap().study(STUDY).await.unwrap().id;
+        let options = export::Options {
+            cohorts: vec![cohort.to_owned()],
+            format: Format::JsonLines,
+            unanswered,
+            wide: false,
+        };
+        let lines = export::export(&self.store, study, &options, Vec::new()).await.unwrap();
+        let row = |line: &str| {
+            let row: serde_json::Value = serde_json::from_str(line).unwrap();
+            let cell =
+                |&column: &&str| row[column].as_str().map_or_else(|| row[column].to_string(), str::to_owned);
+            columns.iter().map(cell).collect::<Vec<_>>().join(" ")
+        };
+        String::from_utf8(lines).unwrap().lines().map(row).collect()
+    }
+
+    async fn answers(&self) -> Vec<String> {
+        self.export("class", false, &["answer"]).await
+    }
+}
+
+fn now() -> Timestamp {
+    "2025-06-01T12:00:00Z".parse().unwrap()
+}
+
+fn table(format: Format, rows: &[Vec<String>]) -> Vec<u8> {
+    let mut writer = Writer::new(format, Vec::new(), &rows[0]).unwrap();
+    for row in &rows[1..] {
+        writer.row(&row.iter().map(|cell| Cell::Text(cell)).collect::<Vec<_>>()).unwrap();
+    }
+    writer.finish().unwrap()
+}
+
+/// A Google Forms file, from each column's title and values.
+fn google(columns: &[(&str, &[&str])]) -> Vec<u8> {
+    let mut rows = vec![vec!["Timestamp".to_owned()]];
+    rows.extend((1..=columns[0].1.len()).map(|row| vec![format!("2025/03/20 10:{row:02}:30 AM GMT+1")]));
+    for (title, values) in columns {
+        rows.iter_mut()
+            .zip([title].into_iter().chain(*values))
+            .for_each(|(row, cell)| row.push((*cell).to_owned()));
+    }
+    table(Format::Csv, &rows)
+}

@@ -1,0 +1,65 @@
+use super::*;
+use crate::definition::Cohort;
+use crate::form::{Answers, Route};
+use crate::observations::CohortKind;
+use crate::store::forms::PublishedForm;
+use crate::study::simulation;
+
+type Layout = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
+
+/// Simulated answers, written in a tool's layout and imported, give the export that they gave before.
+async fn check(layout: Layout) {
+    let lab = Lab::new().await;
+    let simulated = Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named("simulated") };
+    let add_cohort = |draft: &mut crate::definition::Draft| {
+        draft.definition.cohorts.push(simulated);
+        Ok(())
+    };
+    let study = drafting::edit(&lab.store, STUDY, add_cohort).await.unwrap().id;
+    simulation::fill(&lab.store, study, "simulated", 24, 1, now()).await.unwrap();
+    let mut db = lab.store.read().await.unwrap();
+    let cohort = db.cohort_named(study, "simulated").await.unwrap().id;
+    let id = db.forms(study).await.unwrap().iter().find(|form| form.name == FORM).unwrap().id;
+    let form = db.form(id).await.unwrap();
+    let mut people = Vec::new();
+    for (sitting, sheet) in db.sheets_after(cohort, 0).await.unwrap() {
+        let route = Route::new(&form.form, &sheet, &sitting.extras);
+        let given =
+            route.answers().filter_map(|(_, id, answer)| Some((id.to_owned(), answer.given()?.to_owned())));
+        people.extend((sitting.form == id && sitting.finished_at.is_some()).then(|| given.collect()));
+    }
+    drop(db);
+
+    let file = layout(&form, &people);
+    let report = lab.try_import("class", None, &file, "").await.unwrap();
+    assert_eq!((report.form.as_str(), &report.problems, report.left_out.len()), (FORM, &vec![], 0));
+    assert!(report.responses.new >= 4);
+    let columns = ["form", "standing", "measure", "item", "status", "answer"];
+    let mut expected = lab.export("simulated", true, &columns).await;
+    expected.retain(|row| row.starts_with(FORM) && !row.contains(" unfinished "));
+    assert_eq!(lab.export("class", true, &columns).await, expected);
+
+    let again = lab.try_import("another", None, &file, &report.map).await.unwrap();
+    assert_eq!((again.responses.new, again.responses.known, again.new_cohort), (0, people.len(), false));
+    assert_eq!(again.map, report.map);
+}
+
+#[tokio::test]
+async fn answers_survive_microsoft_forms() {
+    check(layouts::microsoft).await;
+}
+
+#[tokio::test]
+async fn answers_survive_google_forms() {
+    check(layouts::google).await;
+}
+
+#[tokio::test]
+async fn answers_survive_qualtrics() {
+    check(layouts::qualtrics).await;
+}
+
+#[tokio::test]
+async fn answers_survive_mechanical_turk() {
+    check(layouts::mturk).await;
+}

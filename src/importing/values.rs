@@ -1,0 +1,245 @@
+//! From the text in a cell to a question's codes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::corrections::{Corrected, Labels};
+use super::matching::{Role, Sides};
+use super::targets::{Kind, SIDES, Target, Targets};
+use super::words::{Words, letters};
+use crate::form::{Choice, Input, MAX_TEXT_CHARS};
+use crate::survey::{Response, Survey};
+use crate::tabular::without_point_zero;
+
+const YES: [&str; 6] = ["1", "true", "on", "yes", "x", "checked"];
+const NO: [&str; 5] = ["0", "false", "off", "no", "unchecked"];
+const NONE: [&str; 4] = ["none", "noneofthese", "noneofthem", "noneoftheabove"];
+
+/// Question ids with their answers.
+pub type Meaning = Vec<(String, String)>;
+
+/// What each value in each matched column means.
+#[derive(Default)]
+pub struct Glossary<'a> {
+    /// By column. A value that is not understood is missing.
+    meanings: BTreeMap<usize, HashMap<&'a str, Meaning>>,
+    /// By measure, the options that numbers were taken to count through.
+    pub numbered: BTreeMap<String, Vec<String>>,
+}
+
+impl<'a> Glossary<'a> {
+    pub fn of(
+        survey: &'a Survey,
+        responses: &[&'a Response],
+        targets: &Targets,
+        roles: &[Role],
+        corrected: &Corrected,
+    ) -> Self {
+        let columns: Vec<Reader> = (0..survey.columns.len())
+            .filter_map(|column| {
+                let Role::Question { target, sides, .. } = roles[column] else { return None };
+                let target = &targets.all[target];
+                let own = corrected.columns.get(&column).map(|correction| &correction.values);
+                let labels = [own, corrected.values.get(target.measure)];
+                let cells = responses.iter().map(|response| response.cells[column].as_str());
+                Some(Reader {
+                    column,
+                    targets,
+                    target,
+                    sides,
+                    labels,
+                    values: cells.filter(|cell| !cell.is_empty()).collect(),
+                })
+            })
+            .collect();
+        let not_numbered: BTreeSet<&str> = columns
+            .iter()
+            .filter(|reader| !reader.could_count())
+            .map(|reader| reader.target.measure)
+            .collect();
+        let mut glossary = Self::default();
+        for reader in &columns {
+            let counts = !not_numbered.contains(reader.target.measure);
+            if let (Kind::Choice(options), true) =
+                (reader.target.kind, counts && reader.uncorrected().next().is_some())
+            {
+                let codes = options.iter().map(|option| option.code.clone()).collect();
+                glossary.numbered.insert(reader.target.measure.to_owned(), codes);
+            }
+            let meanings =
+                reader.values.iter().filter_map(|&value| Some((value, reader.read(value, counts)?)));
+            glossary.meanings.insert(reader.column, meanings.collect());
+        }
+        glossary
+    }
+
+    /// Each filled cell of a matched column, with its meaning if that is known.
+    pub fn read(&self, response: &'a Response) -> impl Iterator<Item = (usize, Option<&Meaning>)> {
+        let filled = self.meanings.iter().filter(|&(&column, _)| !response.cells[column].is_empty());
+        filled.map(|(&column, meanings)| (column, meanings.get(response.cells[column].as_str())))
+    }
+}
+
+/// Whether `value` is a reason to think that its column holds `target`. A number is none.
+pub fn suggests(targets: &Targets, target: &Target, value: &str) -> bool {
+    match target.kind {
+        Kind::Choice(options) => option(options, value).is_some(),
+        Kind::List => {
+            let is_row = |phrase| targets.rows_of(target).any(|row| row.cues.own.contains(&phrase));
+            means_none(target, value)
+                || targets.phrases.find(&Words::of(value)).iter().any(|mention| is_row(mention.phrase))
+        }
+        Kind::Tick | Kind::NoTick => number(value).is_none() && is_ticked(targets, target, value).is_some(),
+        Kind::Text => false,
+    }
+}
+
+pub fn means_none(target: &Target, value: &str) -> bool {
+    let Input::Checklist { none, unticked, .. } = &target.block.input else { return false };
+    let value = letters(value);
+    NONE.contains(&value.as_str()) || value == letters(none) || value == letters(unticked)
+}
+
+pub fn number(value: &str) -> Option<usize> {
+    without_point_zero(value.trim()).parse().ok()
+}
+
+/// The option with this code or label. The label may have its hint after it, or a number or letter before it.
+fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
+    let only = |is: &dyn Fn(&str) -> bool| {
+        let spells = |option: &&Choice| {
+            is(&option.code) || is(&option.label) || is(&format!("{} {}", option.label, option.hint))
+        };
+        let mut found = options.iter().filter(spells);
+        found.next().filter(|_| found.next().is_none())
+    };
+    let value = without_point_zero(value);
+    let exact = only(&|spelling| spelling == value);
+    // Without its sign or its point, a number is another number.
+    if exact.is_some() || !value.contains(char::is_alphabetic) {
+        return exact.or_else(|| {
+            only(&|spelling| spelling.replace('–', "-") == value.replace('–', "-").replace(' ', ""))
+        });
+    }
+    let words = Words::of(value);
+    let is_numbered =
+        number(words.word(0)).is_some() || value.get(1..2).is_some_and(|mark| ".)".contains(mark));
+    let from = |first: usize| only(&|spelling| letters(spelling) == words.letters_from(first));
+    from(0).or_else(|| is_numbered.then(|| from(1)).flatten())
+}
+
+fn is_ticked(targets: &Targets, target: &Target, value: &str) -> Option<bool> {
+    let Input::Checklist { ticked, unticked, .. } = &target.block.input else { return None };
+    let plain = letters(without_point_zero(value));
+    let words = Words::of(value);
+    let mentions = targets.phrases.find(&words);
+    let is_own_text = matches!(&mentions[..], [only] if target.cues.own.contains(&only.phrase))
+        && words.outside(&mentions).is_empty();
+    if is_own_text || YES.contains(&plain.as_str()) || plain == letters(ticked) {
+        Some(true)
+    } else {
+        (NO.contains(&plain.as_str()) || plain == letters(unticked)).then_some(false)
+    }
+}
+
+/// Reads one column.
+struct Reader<'r, 'a> {
+    column: usize,
+    targets: &'r Targets<'r>,
+    target: &'r Target<'r>,
+    sides: Sides,
+    /// The column's own corrections, and its measure's.
+    labels: [Option<&'r Labels>; 2],
+    values: BTreeSet<&'a str>,
+}
+
+impl Reader<'_, '_> {
+    fn corrected(&self, value: &str) -> Option<&str> {
+        self.labels.iter().flatten().find_map(|labels| labels.get(value))
+    }
+
+    fn uncorrected(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().copied().filter(|value| self.corrected(value).is_none())
+    }
+
+    /// Numbers count through the options only if nothing shows that they are meant another way.
+    fn could_count(&self) -> bool {
+        let Kind::Choice(options) = self.target.kind else { return true };
+        let counts = |value: &str| {
+            option(options, value).is_none()
+                && number(value).is_some_and(|number| (1..=options.len()).contains(&number))
+        };
+        let is_recoded = |value: &&str| {
+            number(value).is_some() && self.corrected(value).is_some_and(|code| !code.is_empty())
+        };
+        self.uncorrected().all(counts) && !self.values.iter().any(is_recoded)
+    }
+
+    fn read(&self, value: &str, counts: bool) -> Option<Meaning> {
+        let answer = |answer: &str| vec![(self.target.question.id.clone(), answer.to_owned())];
+        let corrected = self.corrected(value);
+        match (self.target.kind, &self.target.block.input) {
+            _ if corrected == Some("") => Some(Vec::new()),
+            (Kind::Choice(options), _) => {
+                let counted = || options.get(number(value).filter(|_| counts)?.checked_sub(1)?);
+                let code = corrected.or_else(|| Some(&option(options, value).or_else(counted)?.code))?;
+                let side =
+                    SIDES.iter().position(|side| *side == code).filter(|_| self.sides == Sides::Swapped);
+                Some(answer(side.map_or(code, |side| SIDES[1 - side])))
+            }
+            (Kind::Text, _) => (value.chars().count() <= MAX_TEXT_CHARS).then(|| answer(value)),
+            (kind, Input::Checklist { ticked, unticked, .. }) => {
+                let ticks = match kind {
+                    Kind::List => self.ticks(value)?,
+                    _ => match (is_ticked(self.targets, self.target, corrected.unwrap_or(value))?, kind) {
+                        (true, Kind::Tick) => return Some(answer(ticked)),
+                        (false, Kind::Tick) => return Some(answer(unticked)),
+                        (true, _) => Vec::new(),
+                        (false, _) => return Some(Vec::new()),
+                    },
+                };
+                let code = |id: &str| if ticks.contains(&id) { ticked.clone() } else { unticked.clone() };
+                Some(self.target.block.questions.iter().map(|row| (row.id.clone(), code(&row.id))).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// The ids of the rows that a cell lists. Triplets hold commas, so it is searched for the rows, and not split.
+    fn ticks(&self, value: &str) -> Option<Vec<&str>> {
+        if let Some(ticks) = self.ticks_of_option(value) {
+            return Some(ticks);
+        }
+        // An option that needed correcting is found only between separators.
+        let separator = if value.contains([';', '|']) { &[';', '|'][..] } else { &[','] };
+        let options = value.split(separator).map(str::trim).filter(|option| !option.is_empty());
+        let ticks: Vec<Vec<&str>> =
+            options.map(|option| self.ticks_of_option(option)).collect::<Option<_>>()?;
+        let has_none = ticks.iter().any(Vec::is_empty);
+        Some(ticks.concat()).filter(|all| !ticks.is_empty() && (all.is_empty() || !has_none))
+    }
+
+    fn ticks_of_option(&self, value: &str) -> Option<Vec<&str>> {
+        let rows = || self.targets.rows_of(self.target);
+        if let Some(ids) = self.corrected(value) {
+            let ids = ids.split_whitespace().filter(|id| !means_none(self.target, id));
+            return ids.map(|id| Some(rows().find(|row| row.id == id)?.id.as_str())).collect();
+        }
+        if means_none(self.target, value) {
+            return Some(Vec::new());
+        }
+        let words = Words::of(value);
+        let mentions = self.targets.phrases.find(&words);
+        let numbers_a_row = |index: &usize| {
+            number(words.word(*index)).is_some()
+                && mentions.iter().any(|mention| mention.words.start == index + 1)
+        };
+        if mentions.is_empty() || !words.outside(&mentions).iter().all(numbers_a_row) {
+            return None;
+        }
+        let row = |phrase| {
+            let mut found = rows().filter(|row| row.cues.own.contains(&phrase) || row.cues.name == phrase);
+            Some(found.next().filter(|_| found.next().is_none())?.id.as_str())
+        };
+        mentions.iter().map(|mention| row(mention.phrase)).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! Microsoft Forms and Google Forms. Both translate their own columns' titles, so where these are not
+//! English the layout is told by which of the first columns hold times.
+
+use super::time::{self, Time};
+use super::{File, Response, Survey, Tool};
+
+const NOT_QUESTIONS: [&str; 7] =
+    ["name", "lastmodifiedtime", "language", "totalpoints", "quizfeedback", "totalscore", "score"];
+
+/// The tool's own columns.
+struct Layout {
+    tool: Tool,
+    id: Option<usize>,
+    start: Option<usize>,
+    end: usize,
+}
+
+pub(super) fn read(file: &File) -> Option<Survey> {
+    let mut columns = file.used_columns();
+    let Layout { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
+    columns.retain(|&column| ![id, start, Some(end)].contains(&Some(column)) && is_question(file, column));
+    let mut times =
+        time::read(file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]), None)
+            .into_iter();
+    let responses = file.rows.iter().map(|row| {
+        let (started, ended) = (times.next().flatten(), times.next().flatten());
+        let seconds = started.zip(ended.as_ref()).and_then(|(started, ended)| ended.seconds_since(&started));
+        Response { ended, seconds, ..file.response(row, id, &columns) }
+    });
+    let responses = responses.collect();
+    Some(Survey { tool, columns: columns.into_iter().map(|column| file.column(column)).collect(), responses })
+}
+
+fn by_titles(file: &File) -> Option<Layout> {
+    if let Some(end) = file.find(&["completiontime"]) {
+        return Some(Layout {
+            tool: Tool::MicrosoftForms,
+            id: file.find(&["id"]),
+            start: file.find(&["starttime"]),
+            end,
+        });
+    }
+    Some(Layout { tool: Tool::GoogleForms, id: None, start: None, end: file.find(&["timestamp"])? })
+}
+
+fn by_values(file: &File, columns: &[usize]) -> Option<Layout> {
+    let holds_times = |column| {
+        let times = file.values(column).filter(|cell| Time::is_in(cell)).count();
+        2 * times > file.values(column).count() && !Time::is_in(file.title(column))
+    };
+    match *columns {
+        [id, start, end, ..] if holds_times(start) && holds_times(end) => {
+            Some(Layout { tool: Tool::MicrosoftForms, id: Some(id), start: Some(start), end })
+        }
+        [end, ..] if holds_times(end) => Some(Layout { tool: Tool::GoogleForms, id: None, start: None, end }),
+        _ => None,
+    }
+}
+
+/// A quiz repeats each question's title over its points and feedback.
+fn is_question(file: &File, column: usize) -> bool {
+    let title = file.title(column);
+    let is_marking = ["Points - ", "Feedback - "].iter().any(|start| title.starts_with(start))
+        || [" [Score]", " [Feedback]"].iter().any(|end| title.ends_with(end));
+    !is_marking && file.names.get(column).is_none_or(|name| !NOT_QUESTIONS.contains(&name.as_str()))
+}

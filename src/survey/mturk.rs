@@ -1,0 +1,182 @@
+//! Mechanical Turk's batch results. Answers are in `Answer.*` columns, or all in one column of JSON.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::{Column, File, Response, State, Survey, Tool, cell, check_size, time};
+use crate::error::Result;
+use crate::tabular::{Row, listed, quoted};
+
+const ANSWER: &str = "answer.";
+const JSON: &str = "answertaskanswers";
+/// What the service itself puts between several values of one field.
+const SEPARATOR: &str = "|";
+
+pub(super) fn fits(file: &File) -> bool {
+    file.find(&["assignmentid", "hitid"]).is_some()
+        && file.table.header.cells().any(|title| without_prefix(title, ANSWER).is_some())
+}
+
+pub(super) fn read(file: &File, notes: &mut Vec<String>) -> Result<Survey> {
+    let [id, worker, status, submitted, seconds, json] =
+        ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
+            .map(|name| file.find(&[name]));
+    let mut fields = Fields::of_columns(file, worker, json);
+    let mut responses = Vec::new();
+    for (row, ended) in
+        file.rows.iter().zip(time::read(file.rows.iter().map(|row| cell(row, submitted)), None))
+    {
+        let state = match cell(row, status).to_lowercase().as_str() {
+            "approved" => State::Approved,
+            "rejected" => State::Rejected,
+            _ => State::Submitted,
+        };
+        let mut cells = fields.cells(row);
+        fields.add_json(file, row, json, &mut cells)?;
+        let seconds = super::seconds(cell(row, seconds));
+        responses.push(Response { state, ended, seconds, cells, ..file.response(row, id, &[]) });
+    }
+    for response in &mut responses {
+        response.cells.resize(fields.columns.len(), String::new());
+    }
+    notes.extend(note_on_inputs(file));
+    Ok(Survey { tool: Tool::MechanicalTurk, columns: fields.columns, responses })
+}
+
+/// The fields of the task's HTML form.
+#[derive(Default)]
+struct Fields {
+    columns: Vec<Column>,
+    by_title: HashMap<String, usize>,
+    /// Each column of the file with its field and, if it tells whether one option was chosen, that option.
+    sources: Vec<(usize, usize, Option<String>)>,
+}
+
+impl Fields {
+    fn of_columns(file: &File, worker: Option<usize>, json: Option<usize>) -> Self {
+        let mut fields = Self::default();
+        for (column, title) in file.table.header.filled().filter(|&(column, _)| Some(column) != json) {
+            let Some(name) = without_prefix(title, ANSWER).or((Some(column) == worker).then_some(title))
+            else {
+                continue;
+            };
+            let is_switch = file.values(column).next().is_some()
+                && file.values(column).all(|cell| switch(cell).is_some());
+            let (field, option) = match name.rsplit_once('.').filter(|_| is_switch) {
+                Some((name, option)) => (fields.named(name, column + 1), Some(option.to_owned())),
+                None => (fields.add(name, column + 1), None),
+            };
+            fields.sources.push((column, field, option));
+        }
+        fields
+    }
+
+    fn named(&mut self, title: &str, number: usize) -> usize {
+        self.by_title.get(title).copied().unwrap_or_else(|| self.add(title, number))
+    }
+
+    fn add(&mut self, title: &str, number: usize) -> usize {
+        self.by_title.insert(title.to_owned(), self.columns.len());
+        self.columns.push(Column { number, name: String::new(), title: title.to_owned() });
+        self.columns.len() - 1
+    }
+
+    fn cells(&self, row: &Row) -> Vec<String> {
+        let mut cells = vec![String::new(); self.columns.len()];
+        for (column, field, option) in &self.sources {
+            match (option, row.cell(*column)) {
+                (Some(option), cell) if switch(cell) == Some(true) => append(&mut cells[*field], option),
+                // An empty text box is exported as `{}`.
+                (Some(_), _) | (None, "{}") => {}
+                (None, cell) => append(&mut cells[*field], cell),
+            }
+        }
+        cells
+    }
+
+    fn add_json(
+        &mut self,
+        file: &File,
+        row: &Row,
+        json: Option<usize>,
+        cells: &mut Vec<String>,
+    ) -> Result<()> {
+        let damaged = || {
+            let problem = "Answer.taskAnswers is not a JSON list of objects. Download the results again.";
+            file.table.sheet.error(row.line(), problem)
+        };
+        let objects = match cell(row, json) {
+            "" => return Ok(()),
+            text => match serde_json::from_str(text).map_err(|_| damaged())? {
+                Value::Array(objects) => objects,
+                object => vec![object],
+            },
+        };
+        for object in &objects {
+            for (name, value) in object.as_object().ok_or_else(damaged)? {
+                let last =
+                    self.columns.last().map_or(0, |column| column.number).max(file.table.header.width());
+                let field = self.named(name, last + 1);
+                check_size(file.table.sheet.file_name(), self.columns.len(), file.rows.len())?;
+                cells.resize(self.columns.len(), String::new());
+                append(&mut cells[field], &text_of(value));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A group of radio buttons or boxes is an object that says of each option whether it was chosen.
+fn text_of(value: &Value) -> String {
+    let joined = |parts: Vec<String>| parts.join(SEPARATOR);
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.replace("\r\n", "\n").trim().to_owned(),
+        Value::Array(values) => joined(values.iter().map(text_of).collect()),
+        Value::Object(options) => {
+            let chosen = options.iter().filter(|(_, value)| **value != Value::Bool(false));
+            joined(
+                chosen
+                    .map(|(name, value)| if value.is_boolean() { name.clone() } else { text_of(value) })
+                    .collect(),
+            )
+        }
+        other => other.to_string(),
+    }
+}
+
+fn append(cell: &mut String, text: &str) {
+    if !cell.is_empty() && !text.is_empty() {
+        cell.push_str(SEPARATOR);
+    }
+    cell.push_str(text);
+}
+
+fn switch(cell: &str) -> Option<bool> {
+    cell.to_lowercase().parse().ok()
+}
+
+fn without_prefix<'a>(title: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = title.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// In a batch of several HITs, one field can stand for another question in each.
+fn note_on_inputs(file: &File) -> Option<String> {
+    let varies = |column| file.values(column).zip(file.values(column).skip(1)).any(|(one, next)| one != next);
+    let inputs = file
+        .table
+        .header
+        .filled()
+        .filter(|&(column, title)| without_prefix(title, "input.").is_some() && varies(column));
+    let inputs: Vec<String> = inputs.map(|(_, title)| quoted(title)).collect();
+    (!inputs.is_empty()).then(|| {
+        format!(
+            "{}: the rows differ in {}, but each answer column is read as one question. If the HITs asked about \
+             different items, import each HIT's rows by themselves.",
+            file.table.sheet.file_name(),
+            listed(inputs)
+        )
+    })
+}

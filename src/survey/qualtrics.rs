@@ -1,0 +1,137 @@
+//! Qualtrics: a row of names, a row of titles and, in newer files, a row of JSON.
+
+use jiff::tz::TimeZone;
+use serde_json::Value;
+
+use super::time::{self, Time};
+use super::{Column, File, Response, State, Survey, Tool, cell};
+use crate::tabular::{Row, plain_name, without_point_zero};
+
+const OWN_COLUMNS: [&str; 25] = [
+    "startdate",
+    "enddate",
+    "status",
+    "responsetype",
+    "ipaddress",
+    "progress",
+    "durationinseconds",
+    "finished",
+    "recordeddate",
+    "responseid",
+    "responseset",
+    "name",
+    "recipientlastname",
+    "recipientfirstname",
+    "externalreference",
+    "externaldatareference",
+    "locationlatitude",
+    "locationlongitude",
+    "locationaccuracy",
+    "distributionchannel",
+    "userlanguage",
+    "qrecaptchascore",
+    "qballotboxstuffing",
+    "qduplicaterespondent",
+    "lastmodifieddate",
+];
+/// Of the columns of timers and of the browser's details.
+const OWN_ENDINGS: [&str; 8] = [
+    "_first click",
+    "_last click",
+    "_page submit",
+    "_click count",
+    "_browser",
+    "_version",
+    "_operating system",
+    "_resolution",
+];
+/// An option of the export writes this for a question that was seen and not answered.
+const UNANSWERED: &str = "-99";
+
+pub(super) fn fits(file: &File) -> bool {
+    file.find(&["responseid"]).or(file.find(&["startdate"]).and(file.find(&["enddate"]))).is_some()
+}
+
+pub(super) fn read(file: &File) -> Survey {
+    let (id, end) = (file.find(&["responseid"]), file.find(&["enddate"]).or(file.find(&["recordeddate"])));
+    let is_json = |row: &Row| row.cells().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
+    let is_titles = |row: &Row| match plain_name(cell(row, id)).as_str() {
+        "responseid" => true,
+        _ => !cell(row, id).contains('_') && !row.cells().any(Time::is_in) && !is_json(row),
+    };
+    let titles = file.rows.first().filter(|row| is_titles(row));
+    let is_header = |row: &&Row| is_json(row) || titles.is_some_and(|titles| row.cells().eq(titles.cells()));
+    let rows: Vec<&Row> = file.rows.iter().filter(|row| !is_header(row)).collect();
+    let zone = file.rows.iter().take(2).find_map(|row| time_zone(cell(row, end)));
+
+    let mut columns = file.used_columns();
+    columns.retain(|&column| is_question(file.title(column)));
+    let duration = file.find(&["durationinseconds"]);
+    let start = file.find(&["startdate"]);
+    let mut times =
+        time::read(rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]), zone).into_iter();
+    let states = States::of(file);
+    let responses = rows.iter().map(|row| {
+        let (started, ended) = (times.next().flatten(), times.next().flatten());
+        let seconds =
+            super::seconds(cell(row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
+        let mut response =
+            Response { state: states.of_row(row), ended, seconds, ..file.response(row, id, &columns) };
+        response.cells.iter_mut().filter(|cell| *cell == UNANSWERED).for_each(String::clear);
+        response
+    });
+    let responses = responses.collect();
+    let column = |column: usize| match titles.map(|titles| titles.cell(column)) {
+        Some("") | None => file.column(column),
+        Some(title) => {
+            Column { number: column + 1, name: file.title(column).to_owned(), title: title.to_owned() }
+        }
+    };
+    Survey { tool: Tool::Qualtrics, columns: columns.into_iter().map(column).collect(), responses }
+}
+
+fn is_question(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_display_order = name.split('_').skip(1).any(|part| part == "do");
+    !is_display_order
+        && !OWN_COLUMNS.contains(&plain_name(&name).as_str())
+        && !OWN_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn time_zone(cell: &str) -> Option<TimeZone> {
+    TimeZone::get(serde_json::from_str::<Value>(cell).ok()?.get("timeZone")?.as_str()?).ok()
+}
+
+/// The columns that tell what became of a response, in words or in numbers.
+struct States {
+    status: Option<usize>,
+    channel: Option<usize>,
+    finished: Option<usize>,
+}
+
+impl States {
+    fn of(file: &File) -> Self {
+        Self {
+            status: file.find(&["status", "responsetype"]),
+            channel: file.find(&["distributionchannel"]),
+            finished: file.find(&["finished"]),
+        }
+    }
+
+    fn of_row(&self, row: &Row) -> State {
+        let [status, channel, finished] = [self.status, self.channel, self.finished]
+            .map(|column| without_point_zero(cell(row, column)).to_lowercase());
+        let is_trial = |text: &str| text.contains("preview") || text.contains("test");
+        if is_trial(&status) || is_trial(&channel) || ["1", "2", "17"].contains(&status.as_str()) {
+            State::Preview
+        } else if status.contains("spam") || ["8", "9", "12"].contains(&status.as_str()) {
+            State::Spam
+        // Spreadsheets translate FALSE.
+        } else if finished.starts_with("fa") || ["0", "no", "onwaar", "ложь"].contains(&finished.as_str())
+        {
+            State::Unfinished
+        } else {
+            State::Submitted
+        }
+    }
+}
