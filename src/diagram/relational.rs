@@ -10,8 +10,10 @@ use crate::triplet::{Object, Triplet, folded};
 const WORDS: i32 = 170;
 const NESTED_WORDS: i32 = 120;
 const NUMBER: i32 = 20;
-const LEFT_GAP: i32 = 64;
-const RIGHT_GAP: i32 = 112;
+const LEFT_GAP: i32 = 56;
+const RIGHT_GAP: i32 = 80;
+/// Rows further apart than this each get a copy of their object: long arrows are hard to follow.
+const REACH: i32 = 150;
 const ROW_GAP: i32 = 10;
 const GROUP_GAP: i32 = 12;
 
@@ -73,7 +75,10 @@ impl<'a> Tier<'a> {
             Object::Entity(name) => Some((Some(folded(name)), end)),
             Object::Nested(_) => Some((None, end)),
         });
-        for sharing in grouped(with_object) {
+        let groups = grouped(with_object);
+        for sharing in
+            groups.iter().flat_map(|rows| rows.chunk_by(|above, below| below.1.y - above.1.y <= REACH))
+        {
             let (middle, end) = sharing[(sharing.len() - 1) / 2];
             let (object, to) = (object(&middle.triplet), Point { x: end.x + RIGHT_GAP, y: end.y });
             self.drawing.place(to.x, to.y - object.height / 2, object);

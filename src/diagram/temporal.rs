@@ -17,12 +17,13 @@ const UNORDERED_IN_A_ROW: usize = 4;
 
 /// The events, if there are any.
 pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing> {
-    let mut tier = Tier { extraction, drawing: Drawing::default(), exits: BTreeMap::new() };
+    let mut tier = Tier { extraction, drawing: Drawing::default(), top: 0, exits: BTreeMap::new() };
     for (index, step) in timeline.steps.iter().enumerate() {
         let later = timeline.steps[index + 1..].iter().flatten().flat_map(|moment| &moment.events);
         tier.add_column(step, &later.flat_map(|event| &event.after).copied().collect());
     }
-    let mut whole = tier.drawing;
+    let mut whole = Drawing::default();
+    whole.place(0, -tier.top, tier.drawing);
     if !timeline.unordered.is_empty() && whole.height > 0 {
         whole.place(0, whole.height + 2 * GAP, Drawing::words(Role::Note, "In no known order", 2 * WORDS));
     }
@@ -36,12 +37,14 @@ pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing>
 struct Tier<'a> {
     extraction: &'a Extraction,
     drawing: Drawing,
+    /// Columns are centred on their arrows, so they reach above zero.
+    top: i32,
     /// Where the arrows of each event that still has some leave the last column.
     exits: BTreeMap<StatementId, Point>,
 }
 
 enum Slot<'a> {
-    Moment(&'a Moment),
+    Moment(&'a Moment, Block),
     Lane(StatementId),
 }
 
@@ -49,45 +52,37 @@ impl Tier<'_> {
     /// `awaited` are the events that have an arrow to a column after this one.
     fn add_column(&mut self, step: &[Moment], awaited: &BTreeSet<StatementId>) {
         let x = if self.drawing.width == 0 { 0 } else { self.drawing.width + COLUMN_GAP };
-        let width =
-            step.iter().map(|moment| Block::new(self.extraction, moment, 0).drawing.width).max().unwrap_or(0);
-        let lanes = self
-            .exits
-            .iter()
-            .filter(|(id, _)| awaited.contains(id))
-            .map(|(&id, exit)| (exit.y, Slot::Lane(id)));
-        let mut slots: Vec<_> =
-            step.iter().map(|moment| (self.level_for(moment), Slot::Moment(moment))).chain(lanes).collect();
-        slots.sort_by_key(|(level, _)| *level);
-        let (entries, mut free) = (std::mem::take(&mut self.exits), 0);
-        for (level, slot) in slots {
+        let block = |moment, width| Block::new(self.extraction, moment, width);
+        let width = step.iter().map(|moment| block(moment, 0).drawing.width).max().unwrap_or(0);
+        let moments =
+            step.iter().map(|moment| (self.level_for(moment), Slot::Moment(moment, block(moment, width))));
+        let passing = self.exits.iter().filter(|(id, _)| awaited.contains(id));
+        let slots = stacked(moments.chain(passing.map(|(&id, exit)| (exit.y, Slot::Lane(id)))).collect());
+        let entries = std::mem::take(&mut self.exits);
+        for (y, slot) in slots {
+            self.top = self.top.min(y);
             match slot {
                 Slot::Lane(id) => {
-                    let y = level.max(free);
                     let (start, end) = (Point { x, y }, Point { x: x + width, y });
                     self.link(entries[&id], start, false);
                     self.link(start, end, false);
                     self.exits.insert(id, end);
                     self.drawing.height = self.drawing.height.max(y);
-                    free = y + GAP;
                 }
-                Slot::Moment(moment) => {
-                    let block = Block::new(self.extraction, moment, width);
-                    let top = (level - block.drawing.height / 2).max(free);
-                    for (event, middle) in moment.events.iter().zip(block.middles) {
-                        let (left, inset) = (Point { x, y: top + middle }, block.inset);
+                Slot::Moment(moment, Block { drawing, middles, inset }) => {
+                    self.drawing.place(x, y, drawing);
+                    for (event, middle) in moment.events.iter().zip(middles) {
+                        let (left, right) =
+                            (Point { x, y: y + middle }, Point { x: x + width, y: y + middle });
                         for &from in event.after.iter().filter_map(|id| entries.get(id)) {
                             self.link(from, left, inset == 0);
                             self.link(left, Point { x: x + inset, ..left }, true);
                         }
-                        let right = Point { x: x + width, ..left };
                         if awaited.contains(&event.id) {
                             self.link(Point { x: right.x - inset, ..right }, right, false);
                             self.exits.insert(event.id, right);
                         }
                     }
-                    free = top + block.drawing.height + GAP;
-                    self.drawing.place(x, top, block.drawing);
                 }
             }
         }
@@ -105,6 +100,22 @@ impl Tier<'_> {
             self.drawing.links.push(Link { role: Role::Before, from, to, has_arrow });
         }
     }
+}
+
+/// Turns the level that each slot would like for its middle into a place for its top. Slots that are
+/// pushed apart stay, on average, where they would like to be.
+fn stacked(mut slots: Vec<(i32, Slot)>) -> Vec<(i32, Slot)> {
+    slots.sort_by_key(|(level, _)| *level);
+    let (mut free, mut pushed) = (i32::MIN, 0);
+    for (y, slot) in &mut slots {
+        let height = if let Slot::Moment(_, block) = slot { block.drawing.height } else { 0 };
+        let wanted = *y - height / 2;
+        *y = wanted.max(free);
+        pushed += *y - wanted;
+        free = *y + height + GAP;
+    }
+    let lift = pushed / slots.len().max(1) as i32;
+    slots.into_iter().map(|(y, slot)| (y - lift, slot)).collect()
 }
 
 /// A moment, drawn.

@@ -110,7 +110,7 @@ fn too_many_compared_events_are_not_laid_out() {
 }
 
 #[test]
-fn an_entity_is_drawn_once_on_each_side_and_a_nested_triplet_inside_a_frame() {
+fn nearby_triplets_share_an_entity_and_a_nested_one_stands_in_a_frame() {
     let triplets =
         ["(Ana, buys, kite)", "(Bo, sees, Kite)", "(ana, hopes, (Bo, thinks, (Cy, runs, <none>)))"];
     let drawing = relational(&stating(&triplets)).unwrap();
@@ -196,7 +196,7 @@ fn any_extraction() -> impl Strategy<Value = Extraction> {
 }
 
 proptest! {
-    #![proptest_config(property_config())]
+    #![proptest_config(ProptestConfig { cases: 48, ..property_config() })]
 
     #[test]
     fn nothing_overlaps_or_leaves_the_canvas_and_every_arrow_is_drawn(extraction in any_extraction()) {

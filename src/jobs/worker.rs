@@ -117,8 +117,8 @@ impl Held {
     async fn perform(&self) -> Result<()> {
         if self.claim.vanished >= MOST_VANISHED {
             return Err(Error::Invalid(format!(
-                "the server went down {MOST_VANISHED} times while waiting for the same reply. \
-                 Check that it has enough memory for this model."
+                "the work was broken off {MOST_VANISHED} times at the same point. Check the server's log, \
+                 and that it has enough memory for this model."
             )));
         }
         let Task::Run { name, skip_failed } = &self.job.task;

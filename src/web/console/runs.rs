@@ -76,6 +76,12 @@ fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> 
 
 /// Workflows name the options of commands, which have other names here.
 fn for_page(message: &str) -> String {
-    let reworded = message.replace("--column", "the Column field");
-    sentence(&reworded.replace("--concurrency", "the model's `concurrency` in `tacit.toml`"))
+    const WORDS: [(&str, &str); 3] = [
+        ("--column", "the Column field"),
+        ("--concurrency", "the model's `concurrency` in `tacit.toml`"),
+        ("with --model openai:NAME", "in `tacit.toml`"),
+    ];
+    sentence(
+        &WORDS.iter().fold(message.to_owned(), |message, (option, words)| message.replace(option, words)),
+    )
 }
