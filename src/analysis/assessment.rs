@@ -37,7 +37,8 @@ pub struct Counts {
 impl Assessment {
     pub fn of(panel: Panel, settings: Settings) -> Self {
         let measure = &panel.scale.measure;
-        let wants_fit = measure.consensus == Consensus::DawidSkene || measure.has(Extra::RaterReliability);
+        let rates_raters = measure.has(Extra::RaterReliability) && panel.group.is_none();
+        let wants_fit = measure.consensus == Consensus::DawidSkene || rates_raters;
         let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
         let consensus = consensus_of(&panel, dawid_skene.as_ref());
         let rated = || (0..consensus.len()).filter(|&item| panel.is_rated(item));
@@ -48,9 +49,13 @@ impl Assessment {
             ties: rated().filter(|&item| consensus[item].is_none()).count(),
             clusters: panel.items.clusters_of(|item| panel.is_rated(item)).len(),
         };
-        let people = among_people(&panel, &consensus, settings);
-        let compare = |model| Comparison::of(&panel, model, &consensus, settings);
-        let models = panel.items.models.iter().map(compare).collect();
+        // The two halves take about as long as each other.
+        let (people, models) = std::thread::scope(|scope| {
+            let people = scope.spawn(|| among_people(&panel, &consensus, settings));
+            let compare = |model| Comparison::of(&panel, model, &consensus, settings);
+            let models = panel.items.models.iter().map(compare).collect();
+            (people.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
+        });
         Self { panel, counts, consensus, dawid_skene, people, models }
     }
 

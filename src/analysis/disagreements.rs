@@ -35,7 +35,8 @@ pub fn sharpest(assessments: &[Assessment]) -> Vec<Disagreement> {
             }
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // Equal leads go by item, or the first model would fill the list.
+    found.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.3.cmp(&b.3)));
     let described = found.into_iter().take(LISTED).map(|(_, assessment, model, item, own, consensus)| {
         let (panel, tally) = (&assessment.panel, assessment.panel.ratings.tally(item));
         Disagreement {

@@ -20,6 +20,8 @@ macro_rules! metrics {
         pub enum Metric { $($name),* }
 
         impl Metric {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             /// Its key in JSON, and its column in CSV.
             pub fn key(self) -> &'static str {
                 match self { $(Self::$name => $key),* }
@@ -60,7 +62,7 @@ metrics! {
 
     Mha: "mha", "MHA", Percent;
     ConstantBaseline: "constant_baseline", "Constant baseline", Percent;
-    MhaOverBaseline: "mha_over_baseline", "Lead over baseline (points)", Points;
+    MhaOverBaseline: "mha_over_baseline", "Lead (points)", Points;
     CohenKappa: "cohen_kappa", "Cohen's κ", Decimal;
     KappaSe: "kappa_se", "SE of κ", Decimal;
     WeightedKappa: "weighted_kappa", "Weighted κ", Decimal;

@@ -74,9 +74,7 @@ impl<'a> Asked<'a> {
         }
         let asked = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
             let own = || items.iter().map(|&item| &observations.items[item]);
-            let measure = plan.measure(name).cloned();
-            let measure =
-                measure.unwrap_or_else(|| Measure::standard(name, likely_kind(observations, name, own())));
+            let measure = plan.measure(name).cloned().unwrap_or_else(|| unplanned(observations, name, own()));
             let keys = own().filter_map(|item| item.model_answer.as_deref());
             let scale = scale(observations, measure, keys.chain(ratings.iter().map(|rating| &*rating.value)));
             Self { scale: Arc::new(scale), planned: plan.measure(name).is_some(), items, ratings }
@@ -114,16 +112,22 @@ impl<'a> Asked<'a> {
     }
 }
 
-fn likely_kind<'a>(
-    observations: &Observations,
-    name: &str,
-    mut items: impl Iterator<Item = &'a Item>,
-) -> Kind {
-    match observations.scales.contains_key(name) {
-        true if items.all(|item| item.source.is_empty()) => Kind::Background,
+fn unplanned<'a>(observations: &Observations, name: &str, items: impl Iterator<Item = &'a Item>) -> Measure {
+    let items: Vec<&Item> = items.collect();
+    let about_participant = items.iter().all(|item| item.source.is_empty());
+    let kind = match observations.scales.contains_key(name) {
+        true if about_participant => Kind::Background,
         true => Kind::Choice,
         false => Kind::Text,
+    };
+    let mut measure = Measure::standard(name, kind);
+    // "Yes" means little under a measure's name, and much under its question.
+    if let ([only], true) = (&items[..], about_participant)
+        && !only.text.is_empty()
+    {
+        measure.title.clone_from(&only.text);
     }
+    measure
 }
 
 /// A value that is off the form's scale joins its end, rather than being lost. A measure with no scale

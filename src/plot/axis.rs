@@ -43,6 +43,11 @@ impl Axis {
         Self { low, high: ((high / step - 1e-9).ceil() * step).max(low + step), step, from, to }
     }
 
+    /// Ends at `low` and `high` themselves, with round ticks between.
+    pub fn tight((low, high): (f64, f64), pixels: (i32, i32)) -> Self {
+        Self { low, high, ..Self::new((low / 1.5, high / 1.5), 0.1, pixels) }
+    }
+
     pub fn at(&self, value: f64) -> i32 {
         self.from
             + (f64::from(self.to - self.from) * (value - self.low) / (self.high - self.low)).round() as i32
@@ -50,7 +55,8 @@ impl Axis {
 
     /// The pixel and text of each tick.
     pub fn ticks(&self, percent: bool) -> Vec<(i32, String)> {
-        let (first, last) = ((self.low / self.step).round() as i64, (self.high / self.step).round() as i64);
+        let (first, last) =
+            ((self.low / self.step - 1e-9).ceil() as i64, (self.high / self.step + 1e-9).floor() as i64);
         let (scale, suffix) = if percent { (100.0, "%") } else { (1.0, "") };
         let decimals = (-(self.step * scale).log10() - 1e-9).ceil().max(0.0) as usize;
         let values = (first..=last).map(|tick| tick as f64 * self.step);

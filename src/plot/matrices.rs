@@ -13,6 +13,8 @@ pub struct Matrices {
 
 pub struct Matrix {
     pub title: String,
+    /// Under the title: its n.
+    pub note: String,
     pub counts: Vec<Vec<usize>>,
 }
 
@@ -49,11 +51,7 @@ impl Matrix {
         let most = self.counts.iter().flatten().copied().max().unwrap_or(0).max(1);
         let title = TEXT.bold().fit(&self.title, cell * size + 20);
         canvas.text(&title, (middle, top - 30), TEXT.bold().centred());
-        canvas.text(
-            &format!("n = {}", crate::analysis::words::counted(total, "item")),
-            (middle, top - 12),
-            SMALL.centred(),
-        );
+        canvas.text(&self.note, (middle, top - 12), SMALL.centred());
         for ((row, counts), label) in (0..).zip(&self.counts).zip(labels) {
             let y = top + row * CELL_HEIGHT;
             for (column, &count) in (0..).zip(counts) {

@@ -28,7 +28,7 @@ impl Scatter {
             self.groups.iter().flat_map(|(_, points)| points).chain(self.landmarks.iter().map(|(_, at)| at));
         let (low, high) =
             points.fold((0.0f64, 0.0f64), |(low, high), at| (low.min(at[axis]), high.max(at[axis])));
-        let room = ((high - low) * 0.03).max(0.1);
+        let room = ((high - low) * 0.06).max(0.1);
         (low - room, high + room)
     }
 }
@@ -44,7 +44,7 @@ impl Chart for Scatter {
 
         let (top, bottom) = (canvas.y + 4, canvas.y + HEIGHT);
         let (across, up) =
-            (Axis::new(self.range(0), 0.1, (LEFT, RIGHT)), Axis::new(self.range(1), 0.1, (bottom, top)));
+            (Axis::tight(self.range(0), (LEFT, RIGHT)), Axis::tight(self.range(1), (bottom, top)));
         for (x, _) in across.ticks(false) {
             canvas.line((x, top), (x, bottom), RULE, 1);
         }
@@ -59,36 +59,46 @@ impl Chart for Scatter {
 
         let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
         let total: usize = self.groups.iter().map(|(_, points)| points.len()).sum();
+        let (size, mut drawn) = (if total > 400 { 3 } else { 5 }, Vec::new());
         for (group, (_, points)) in groups {
-            for point in points.iter().step_by(total.div_ceil(Self::MOST_POINTS).max(1)) {
-                canvas.marker(
-                    shape(group),
-                    place(point),
-                    if total > 400 { 3 } else { 5 },
-                    colour(group).mix(0.75),
-                );
+            for at in points.iter().step_by(total.div_ceil(Self::MOST_POINTS).max(1)).map(place) {
+                canvas.marker(shape(group), at, size, colour(group).mix(0.75));
+                drawn.push(at);
             }
         }
-        draw_landmarks(canvas, self.landmarks.iter().map(|(name, at)| (&**name, place(at))).collect());
+        let landmarks: Vec<_> = self.landmarks.iter().map(|(name, at)| (&**name, place(at))).collect();
+        draw_landmarks(canvas, &landmarks, drawn, (top, bottom));
     }
 }
 
-/// Each name goes beside its star, and moves down until it is clear of the names before it.
-fn draw_landmarks(canvas: &mut Canvas, mut landmarks: Vec<(&str, At)>) {
-    landmarks.sort_by_key(|&(_, (_, y))| y);
-    let mut taken: Vec<(i32, i32, i32)> = Vec::new();
-    for &(name, (x, y)) in &landmarks {
+/// Each name goes at the nearest place that covers the fewest `obstacles`, with a line to its star.
+fn draw_landmarks(
+    canvas: &mut Canvas,
+    landmarks: &[(&str, At)],
+    mut obstacles: Vec<At>,
+    (top, bottom): (i32, i32),
+) {
+    obstacles.extend(landmarks.iter().map(|&(_, at)| at));
+    for &(name, (x, y)) in landmarks {
         let name = TEXT.bold().fit(name, 220);
         let width = TEXT.bold().width(&name);
-        let left = if x + 18 + width <= RIGHT { x + 18 } else { x - 18 - width };
-        let overlapping = taken.iter().filter(|&&(from, to, _)| from < left + width && left < to);
-        let line = overlapping.map(|&(.., line)| line + 18).fold(y, i32::max);
-        taken.push((left, left + width, line));
-        canvas.line((x, y), (if left > x { left } else { left + width }, line), INK, 1);
-        canvas.fill((left - 2, line - 8), (left + width + 2, line + 9), WHITE);
+        let rises = (0..=10).flat_map(|step| [-16 * step, 16 * step]);
+        let places = rises.flat_map(|rise| [(x + 20, y + rise), (x - 20 - width, y + rise)]);
+        let inside = places.filter(|&(left, line)| {
+            left > LEFT && left + width < RIGHT && (top + 8..bottom - 8).contains(&line)
+        });
+        let covered = |&(left, line): &At| {
+            obstacles
+                .iter()
+                .filter(|(x, y)| (left - 8..left + width + 8).contains(x) && (y - line).abs() < 15)
+                .count()
+        };
+        let (left, line) = inside.min_by_key(covered).unwrap_or((x + 20, y));
+        obstacles.extend((left..left + width).step_by(4).map(|x| (x, line)));
+        canvas.line((x, y), (if left > x { left - 3 } else { left + width + 3 }, line), INK, 1);
         canvas.text(&name, (left, line), TEXT.bold());
     }
-    for (_, at) in landmarks {
+    for &(_, at) in landmarks {
         canvas.marker(Shape::Star, at, 11, WHITE.into());
         canvas.marker(Shape::Star, at, 8, INK.into());
     }

@@ -4,28 +4,57 @@ use super::table::{Role, Shown, Table};
 
 /// Headings longer than this are set on several lines.
 const HEADING_WIDTH: usize = 12;
+/// A table with more columns than this spans both columns of a two-column paper.
+const NARROW: usize = 5;
 
 pub fn write(table: &Table, stamp: Option<&str>) -> String {
     let (rows, footnotes) = table.show();
     let alignments: String = table.columns.iter().map(|column| alignment(column.role)).collect();
-    let headings: Vec<String> =
-        table.columns.iter().map(|column| heading(&column.title, column.role)).collect();
-    let line = |cells: Vec<String>| format!("      {} \\\\\n", cells.join(" & "));
-    let body: String = rows.iter().map(|row| line(row.iter().map(cell).collect())).collect();
-    let mut caption = vec![format!("{}.", escape(&table.title))];
-    caption.extend(stamp.map(|stamp| format!("\\textbf{{{}.}}", escape(stamp))));
-    caption.push(escape(&table.full_note()));
-    caption.extend(
-        footnotes.iter().map(|(letter, text)| format!("\\textsuperscript{{{letter}}}{}", escape(text))),
-    );
+    let headings = line(table.columns.iter().map(|column| heading(&column.title, column.role)));
+    let body: String = rows.iter().map(|row| body_lines(row)).collect();
+    let stamp = stamp.map(|stamp| format!(" \\textbf{{{}.}}", escape(stamp)));
+    let caption =
+        escape(&table.title) + if table.title.ends_with('?') { "" } else { "." } + &stamp.unwrap_or_default();
+    let footnotes =
+        footnotes.iter().map(|(letter, text)| format!(" \\textsuperscript{{{letter}}}{}", escape(text)));
+    let note = escape(&table.full_note()) + &footnotes.collect::<String>();
+    let (name, float) = (&table.name, if table.columns.len() > NARROW { "table*" } else { "table" });
     format!(
-        "% Needs \\usepackage{{booktabs,adjustbox}}.\n\\begin{{table}}\n  \\centering\\small\n  \\caption{{{caption}}}\n  \
-         \\label{{tab:{name}}}\n  \\begin{{adjustbox}}{{max width=\\linewidth}}\n    \\begin{{tabular}}{{{alignments}}}\n      \
-         \\toprule\n{headings}      \\midrule\n{body}      \\bottomrule\n    \\end{{tabular}}\n  \\end{{adjustbox}}\n\\end{{table}}\n",
-        caption = caption.join(" ").trim_end(),
-        name = table.name,
-        headings = line(headings),
+        r"% Needs \usepackage{{booktabs,graphicx}}.
+\begin{{{float}}}
+  \centering\small
+  \caption{{{caption}}}
+  \label{{tab:{name}}}
+  \smallskip
+  \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+    \begin{{tabular}}{{{alignments}}}
+      \toprule
+{headings}      \midrule
+{body}      \bottomrule
+    \end{{tabular}}}}
+  \par\smallskip{{\footnotesize\raggedright {note}\par}}
+\end{{{float}}}
+"
     )
+}
+
+fn line(cells: impl Iterator<Item = String>) -> String {
+    format!("      {} \\\\\n", cells.collect::<Vec<_>>().join(" & "))
+}
+
+/// Intervals go on a line beneath their figures, which keeps the table narrow.
+fn body_lines(row: &[Shown]) -> String {
+    let figure = |cell: &Shown| {
+        escape(&cell.text)
+            + &cell.footnote.map(|letter| format!("\\textsuperscript{{{letter}}}")).unwrap_or_default()
+    };
+    let interval =
+        |cell: &Shown| cell.interval.as_ref().map(|ends| format!("{{\\scriptsize {}}}", escape(ends)));
+    let mut lines = line(row.iter().map(figure));
+    if row.iter().any(|cell| cell.interval.is_some()) {
+        lines += &line(row.iter().map(|cell| interval(cell).unwrap_or_default()));
+    }
+    lines
 }
 
 fn alignment(role: Role) -> &'static str {
@@ -52,12 +81,6 @@ fn heading(title: &str, role: Role) -> String {
         [only] => only.clone(),
         several => format!("\\shortstack[r]{{{}}}", several.join("\\\\")),
     }
-}
-
-fn cell(shown: &Shown) -> String {
-    let footnote = shown.footnote.map(|letter| format!("\\textsuperscript{{{letter}}}"));
-    let interval = shown.interval.as_ref().map(|interval| format!(" {{\\scriptsize {}}}", escape(interval)));
-    escape(&shown.text) + &footnote.unwrap_or_default() + &interval.unwrap_or_default()
 }
 
 /// Also writes the symbols of our own headings as mathematics, which pdfLaTeX needs.

@@ -51,6 +51,8 @@ struct Row {
 #[derive(Serialize)]
 struct CellView {
     role: Role,
+    /// A name such as `gpt-4o` must not break at its hyphen.
+    unbroken: bool,
     #[serde(flatten)]
     shown: Shown,
 }
@@ -62,6 +64,7 @@ struct Footnote {
 }
 
 const TEMPLATE: &str = "report/report.html";
+const LONGEST_UNBROKEN: usize = 30;
 
 pub fn render(results: &Results, sections: &[Filled]) -> Result<String> {
     let mut tera = Tera::new();
@@ -117,7 +120,7 @@ fn table_view(table: &Table, number: usize) -> BlockView {
         cells: cells
             .into_iter()
             .zip(&table.columns)
-            .map(|(shown, column)| CellView { role: column.role, shown })
+            .map(|(shown, column)| CellView::new(column.role, shown))
             .collect(),
     };
     BlockView::Table {
@@ -127,9 +130,24 @@ fn table_view(table: &Table, number: usize) -> BlockView {
         columns: table
             .columns
             .iter()
-            .map(|column| Heading { title: column.title.clone(), role: column.role })
+            .map(|column| Heading { title: tie_symbol(&column.title), role: column.role })
             .collect(),
         rows: rows.into_iter().map(row).collect(),
         footnotes: footnotes.into_iter().map(|(letter, text)| Footnote { letter, text }).collect(),
+    }
+}
+
+impl CellView {
+    fn new(role: Role, shown: Shown) -> Self {
+        let is_short_word = !shown.text.contains(' ') && shown.text.chars().count() <= LONGEST_UNBROKEN;
+        Self { role, unbroken: role != Role::Prose && is_short_word, shown }
+    }
+}
+
+/// Keeps a last word such as "p" or "κ" on the line of the word before it.
+fn tie_symbol(title: &str) -> String {
+    match title.rsplit_once(' ') {
+        Some((words, symbol)) if symbol.chars().count() <= 2 => format!("{words}\u{a0}{symbol}"),
+        _ => title.to_owned(),
     }
 }

@@ -17,7 +17,7 @@ mod review;
 mod sensitivity;
 
 use super::table::{Builder, Role, Table, slug, unique};
-use crate::analysis::words::grouped;
+use crate::analysis::words::{grouped, sentence_case};
 use crate::analysis::{Assessment, Comparison, Results};
 use crate::error::{Error, Result};
 use crate::names;
@@ -146,15 +146,15 @@ fn by_source<'a>(
 /// "Timing: answers", or "Answers" where there is only one measure and it has no title.
 fn about(assessment: &Assessment, subject: &str) -> String {
     match &*assessment.measure().title {
-        "" => crate::analysis::words::sentence_case(subject),
+        "" => sentence_case(subject),
         title => format!("{title}: {subject}"),
     }
 }
 
 /// The title of the measure with this name.
 fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
-    let questions = results.study.iter().flat_map(|study| &study.questions);
-    questions.into_iter().find(|question| question.measure == measure).map_or("", |question| &question.title)
+    let mut questions = results.study.iter().flat_map(|study| &study.questions);
+    questions.find(|question| question.measure == measure).map_or("", |question| &question.title)
 }
 
 fn n(count: usize) -> String {

@@ -1,5 +1,6 @@
 //! A table of results, before it is written as HTML, CSV, LaTeX or text.
 
+use crate::analysis::words::grouped;
 use crate::analysis::{Estimates, Format, Measured, Metric};
 use crate::stats::{Estimate, Interval, Undefined};
 
@@ -100,7 +101,7 @@ impl Table {
             sentences.push("Brackets hold 95% intervals.".to_owned());
         }
         if self.shown() < self.rows() {
-            let (shown, rows) = (self.shown(), crate::analysis::words::grouped(self.rows()));
+            let (shown, rows) = (self.shown(), grouped(self.rows()));
             sentences.push(format!(
                 "The first {shown} of {rows} rows; the report's folder has them all in tables/{}.csv.",
                 self.name
@@ -132,7 +133,7 @@ impl Cell {
         match *self {
             Self::Empty => Shown::default(),
             Self::Text(ref text) => plain(text.clone()),
-            Self::Count(count) => plain(crate::analysis::words::grouped(count)),
+            Self::Count(count) => plain(grouped(count)),
             Self::Number { value: Err(reason), .. } => {
                 Shown { footnote: footnote(reason), ..plain("n/a".into()) }
             }
@@ -163,10 +164,13 @@ impl<R> Builder<R> {
 
     /// A column for each metric that some row has.
     pub fn metrics(self, metrics: &[Metric], estimates: impl Fn(&R) -> &Estimates) -> Self {
-        metrics.iter().fold(self, |table, &metric| {
-            table
-                .keyed(metric.title(), metric.key(), Role::Number, |row| Cell::metric(estimates(row), metric))
-        })
+        let add = |table: Self, &metric| table.metric(metric, |row| Cell::metric(estimates(row), metric));
+        metrics.iter().fold(self, add)
+    }
+
+    /// A column with a metric's title and key, whose cells are made some other way.
+    pub fn metric(self, metric: Metric, cell: impl Fn(&R) -> Cell) -> Self {
+        self.keyed(metric.title(), metric.key(), Role::Number, cell)
     }
 
     /// Shows a reader only the first rows; with 0, the table is only a CSV file.

@@ -85,7 +85,10 @@ fn a_name_from_the_data_cannot_lead_a_file_out_of_the_folder() {
     }
     fixture.item("removal", ("a", 0), "keep", &["keep"]);
     let names: Vec<_> = files(&fixture.results_under("sections = ['breakdowns']")).unwrap();
-    let tables: Vec<&str> =
-        names.iter().map(|(name, _)| &**name).filter(|name| name.ends_with(".csv")).collect();
+    let tables: Vec<&str> = names
+        .iter()
+        .map(|(name, _)| &**name)
+        .filter(|name| name.contains("review") && name.ends_with(".csv"))
+        .collect();
     assert_eq!(tables, ["tables/review-by-set.csv", "tables/review-by-set-2.csv"]);
 }

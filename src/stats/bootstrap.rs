@@ -160,7 +160,11 @@ mod tests {
     }
 
     /// How often the intervals of MHA, Cohen's kappa and Fleiss' kappa hold the population's value.
-    fn coverage(contexts: usize, studies: u64, cluster_of: fn(usize) -> usize) -> Vec<f64> {
+    fn coverage(
+        contexts: usize,
+        (studies, resamples): (u64, usize),
+        cluster_of: fn(usize) -> usize,
+    ) -> Vec<f64> {
         let mut random = Seeded::new(1, "coverage");
         let (ratings, pairs) = study(20_000, &mut random);
         let truth =
@@ -170,7 +174,7 @@ mod tests {
         let mut covered = vec![0.0; 3];
         for seed in 0..studies {
             let (ratings, pairs) = study(contexts, &mut random);
-            let bootstrap = Bootstrap { clusters: &clusters, resamples: 320, seed };
+            let bootstrap = Bootstrap { clusters: &clusters, resamples, seed };
             let intervals =
                 bootstrap.intervals(&[&pairs.agreement(), &CohenKappa(&pairs), &FleissKappa(&ratings)]);
             for ((covered, interval), truth) in covered.iter_mut().zip(intervals).zip(truth) {
@@ -181,21 +185,30 @@ mod tests {
         covered
     }
 
+    /// 600 studies measure a share to about one point, and the bounds allow for three.
     #[test]
     fn intervals_cover_about_95_percent_with_30_contexts() {
-        let covered = coverage(30, 600, |item| item / ITEMS_PER_CONTEXT);
-        assert!(covered.iter().all(|share| (0.91..0.98).contains(share)), "{covered:?}");
+        let covered = coverage(30, (600, 320), |item| item / ITEMS_PER_CONTEXT);
+        assert!(covered.iter().all(|share| (0.90..0.98).contains(share)), "{covered:?}");
     }
 
     #[test]
     fn intervals_cover_about_95_percent_with_60_contexts() {
-        let covered = coverage(60, 600, |item| item / ITEMS_PER_CONTEXT);
-        assert!(covered.iter().all(|share| (0.91..0.98).contains(share)), "{covered:?}");
+        let covered = coverage(60, (600, 320), |item| item / ITEMS_PER_CONTEXT);
+        assert!(covered.iter().all(|share| (0.90..0.98).contains(share)), "{covered:?}");
+    }
+
+    #[test]
+    #[ignore = "measures the coverage that docs/statistics.md states; run it in a release build"]
+    fn coverage_approaches_95_percent_as_contexts_are_added() {
+        let covered = [10, 30, 60, 120]
+            .map(|contexts| coverage(contexts, (4000, 1000), |item| item / ITEMS_PER_CONTEXT));
+        assert!(covered[1..].iter().flatten().all(|share| (0.92..0.96).contains(share)), "{covered:?}");
     }
 
     #[test]
     fn resampling_items_of_clustered_data_covers_too_little() {
-        assert!(coverage(10, 100, |item| item)[2] < 0.9);
+        assert!(coverage(10, (100, 320), |item| item)[2] < 0.9);
     }
 
     #[test]

@@ -46,24 +46,29 @@ impl DawidSkene {
             posterior.iter_mut().enumerate().for_each(|(label, share)| *share = tally.share(label as Label));
             counts.add(ratings.votes(item), &posterior);
         }
-        let mut consensus = vec![None; ratings.items()];
-        let (mut previous, mut converged) = (f64::NEG_INFINITY, false);
-        for _ in 0..MOST_ROUNDS {
+        let mut previous = f64::NEG_INFINITY;
+        let mut rounds = 0;
+        let (logs, converged) = loop {
             let logs = std::mem::replace(&mut counts, Parameters::zero(ratings)).into_logarithms();
-            let mut likelihood = 0.0;
-            for item in (0..ratings.items()).filter(|&item| !ratings.votes(item).is_empty()) {
-                likelihood += logs.infer(ratings.votes(item), &mut posterior);
-                counts.add(ratings.votes(item), &posterior);
-                // Rounded, so that a tie is not broken by the order of a sum.
-                consensus[item] =
-                    sole_leader((0..=Label::MAX).zip(posterior.iter().map(|p| (p * 1e9 + 0.5) as u32)));
+            // A length known at compile time unrolls the inner loops, for the commonest scales.
+            let likelihood = match labels {
+                2 => logs.round(ratings, &mut counts, &mut [0.0; 2]),
+                3 => logs.round(ratings, &mut counts, &mut [0.0; 3]),
+                4 => logs.round(ratings, &mut counts, &mut [0.0; 4]),
+                _ => logs.round(ratings, &mut counts, &mut posterior),
+            };
+            let converged = likelihood - previous < TOLERANCE * ratings.all_votes().len() as f64;
+            (previous, rounds) = (likelihood, rounds + 1);
+            if converged || rounds == MOST_ROUNDS {
+                break (logs, converged);
             }
-            converged = likelihood - previous < TOLERANCE * ratings.all_votes().len() as f64;
-            previous = likelihood;
-            if converged {
-                break;
-            }
-        }
+        };
+        let likeliest = |item| {
+            logs.infer(Some(ratings.votes(item)).filter(|votes| !votes.is_empty())?, &mut posterior);
+            // Rounded, so that a tie is not broken by the order of a sum.
+            sole_leader((0..=Label::MAX).zip(posterior.iter().map(|p| (p * 1e9).round())))
+        };
+        let consensus = (0..ratings.items()).map(likeliest).collect();
         Ok(Self { consensus, reliability: counts.reliability(), converged })
     }
 }
@@ -74,22 +79,30 @@ impl Parameters {
         Self { priors: vec![0.0; labels], errors: vec![0.0; ratings.raters() * labels * labels] }
     }
 
-    fn row(&self, vote: &Vote) -> usize {
-        (vote.rater as usize * self.priors.len() + usize::from(vote.label)) * self.priors.len()
+    /// Adds every item's expected counts to `counts`, and returns the log-likelihood of all votes.
+    #[inline(always)]
+    fn round(&self, ratings: &Ratings, counts: &mut Self, posterior: &mut [f64]) -> f64 {
+        let mut likelihood = 0.0;
+        for votes in (0..ratings.items()).map(|item| ratings.votes(item)).filter(|votes| !votes.is_empty()) {
+            likelihood += self.infer(votes, posterior);
+            counts.add(votes, posterior);
+        }
+        likelihood
     }
 
+    #[inline(always)]
     fn add(&mut self, votes: &[Vote], posterior: &[f64]) {
         add_to(&mut self.priors, posterior);
         for vote in votes {
-            let row = self.row(vote);
-            add_to(&mut self.errors[row..], posterior);
+            add_to(&mut self.errors[row(vote, posterior.len())], posterior);
         }
     }
 
     fn into_logarithms(mut self) -> Self {
         let labels = self.priors.len();
         let items: f64 = self.priors.iter().sum();
-        self.priors.iter_mut().for_each(|prior| *prior = (*prior / items).max(FLOOR).ln());
+        // No floor here: a label that nobody voted for must never become the consensus.
+        self.priors.iter_mut().for_each(|prior| *prior = (*prior / items).ln());
         for matrix in self.errors.chunks_mut(labels * labels) {
             for truth in 0..labels {
                 let total: f64 = matrix[truth..].iter().step_by(labels).map(|count| count.max(FLOOR)).sum();
@@ -102,10 +115,11 @@ impl Parameters {
     }
 
     /// Fills in the probability of each true label, and returns the log-likelihood of the votes.
+    #[inline(always)]
     fn infer(&self, votes: &[Vote], posterior: &mut [f64]) -> f64 {
-        for (truth, log) in posterior.iter_mut().enumerate() {
-            *log =
-                votes.iter().fold(self.priors[truth], |sum, vote| sum + self.errors[self.row(vote) + truth]);
+        posterior.copy_from_slice(&self.priors);
+        for vote in votes {
+            add_to(posterior, &self.errors[row(vote, posterior.len())]);
         }
         let top = posterior.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         posterior.iter_mut().for_each(|log| *log = (*log - top).exp());
@@ -121,6 +135,12 @@ impl Parameters {
             |matrix: &[f64]| super::statistic::ratio(right(matrix), matrix.iter().sum(), Undefined::NoData);
         self.errors.chunks(labels * labels).map(share).collect()
     }
+}
+
+/// Where the true labels of this rater's answer lie among the errors.
+fn row(vote: &Vote, labels: usize) -> std::ops::Range<usize> {
+    let start = (vote.rater as usize * labels + usize::from(vote.label)) * labels;
+    start..start + labels
 }
 
 fn add_to(sums: &mut [f64], values: &[f64]) {

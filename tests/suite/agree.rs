@@ -73,7 +73,7 @@ async fn ordered_labels_follow_the_levels_and_unused_levels_count() {
     let tacit = with_files(&["poor", "fair", "good", "good"], "fair fair good poor").await;
     let kappa = |levels| tacit.json(&agree(&["--levels", levels]))["models"]["model"].clone();
     assert_has(&kappa("poor,fair,good"), json!({"weighted_kappa": 0}));
-    assert_has(&kappa("Poor, Fair,decent,good"), json!({"weighted_kappa": 1.0 / 11.0}));
+    assert_has(&kappa("Poor, Fair,decent,good"), json!({"weighted_kappa": 1.0 - 40.0 / 50.0}));
     assert!(tacit.fails(&agree(&["--levels", "poor,good"])).contains("--levels lacks \"fair\""));
     assert!(tacit.fails(&agree(&["--levels", "poor,fair,good,POOR"])).contains("twice"));
 }
@@ -115,6 +115,10 @@ async fn intervals_follow_the_seed_and_widen_when_items_are_clustered() {
     assert!(width(&["--cluster-column", "passage"]) > 2.0 * width(&[]));
     assert_ne!(intervals(&["--resamples", "100"]), intervals(&["--resamples", "100", "--seed", "2"]));
     assert_eq!(intervals(&["--resamples", "0"]), json!({}));
+    let before = intervals(&["--resamples", "100"]);
+    let reversed: String = rows.split_inclusive('\n').rev().collect();
+    tacit.write("ratings.csv", format!("item,rater,label,passage\n{reversed}"));
+    assert_eq!(intervals(&["--resamples", "100"]), before);
     let difference = &tacit.json(&agree(&["--against", "twin.csv"]))["differences"][0];
     assert_has(difference, json!({"paired_by": "items", "shared": 80}));
     assert_eq!(difference["intervals"]["mha_difference"], json!([0.0, 0.0]));

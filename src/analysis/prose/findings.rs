@@ -3,6 +3,7 @@
 use super::places;
 use crate::analysis::words::{counted, grouped, listed, with_interval};
 use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Results};
+use crate::observations::CohortKind;
 use crate::stats::Label;
 
 /// With more models than this, only the highest and the lowest get a sentence.
@@ -18,8 +19,7 @@ pub fn of(results: &Results) -> Vec<String> {
     let mut models: Vec<_> = models.filter(|(_, model)| model.compared > 0).collect();
     let mha = |model: &Comparison| model.estimates.value(Metric::Mha).unwrap_or(0.0);
     models.sort_by(|a, b| mha(b.1).total_cmp(&mha(a.1)));
-    findings.extend(people(results, headline));
-    findings.extend(gold(&headline[0].people));
+
     let leaders =
         models.first().zip(models.get(1)).map(|(first, second)| [&*first.1.model, &*second.1.model]);
     let strictness = strictness(&models);
@@ -31,6 +31,8 @@ pub fn of(results: &Results) -> Vec<String> {
     findings.extend(leaders.and_then(|leaders| difference(results, &headline[0], leaders)));
     findings.extend(strictness);
     findings.extend(other_measures(results, &headline[0].measure().name));
+    findings.extend(people(results, headline));
+    findings.extend(gold(&headline[0].people));
     findings
 }
 
@@ -44,7 +46,8 @@ fn sample(results: &Results) -> String {
     };
     let participants = &study.participants;
     let (started, included) = (participants.total(|c| c.started), participants.total(|c| c.included));
-    let who = counted(started, if study.simulated { "simulated participant" } else { "participant" });
+    let all_simulated = participants.cohorts.iter().all(|cohort| cohort.kind == CohortKind::Simulated);
+    let who = counted(started, if all_simulated { "simulated participant" } else { "participant" });
     match (started, included) {
         (0, _) => {
             "Nobody has taken part yet. Share the study's link, and results appear here as people finish."

@@ -65,12 +65,10 @@ pub fn of(results: &Results) -> Vec<String> {
 fn few_clusters(results: &Results) -> Option<String> {
     let compared = results.comparisons().map(|(_, model)| model.compared_clusters);
     let counts = results.assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
-    let few = counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count));
-    let (fewest, most) = (few.clone().min()?, few.max()?);
-    let unit = results.unit();
-    let range = if fewest == most { counted(most, unit) } else { format!("{fewest} to {most} {unit}s") };
+    let fewest = counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()?;
+    let (unit, fewest) = (results.unit(), counted(fewest, results.unit()));
     Some(format!(
-        "Small sample: figures rest on as few as {range}. Below {FEWEST_CLUSTERS} {unit}s, 95% intervals are too \
+        "Small sample: figures rest on as few as {fewest}. Below {FEWEST_CLUSTERS} {unit}s, 95% intervals are too \
          narrow, so treat close calls as open."
     ))
 }

@@ -88,12 +88,22 @@ fn model_names(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// Clusters are numbered by name, so that sorting the table moves no interval.
 fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
+    let units = if table.cluster_of_item.is_some() { &table.clusters } else { &table.items };
+    let mut sorted: Vec<(&str, usize)> = units.iter().zip(0..).collect();
+    sorted.sort_unstable();
+    let mut ranks = vec![0; sorted.len()];
+    sorted.iter().zip(0..).for_each(|(&(_, unit), rank)| ranks[unit] = rank);
+    let (clusters, contexts) = match &table.cluster_of_item {
+        Some(own) => (own.iter().map(|&unit| ranks[unit as usize]).collect(), &sorted[..]),
+        None => (ranks, &[][..]),
+    };
     Items {
         ids: table.items.iter().map(str::to_owned).collect(),
         texts: Vec::new(),
-        clusters: table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect()),
-        contexts: table.clusters.iter().map(str::to_owned).collect(),
+        clusters,
+        contexts: contexts.iter().map(|&(name, _)| name.to_owned()).collect(),
         models,
     }
 }

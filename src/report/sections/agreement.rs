@@ -20,18 +20,24 @@ fn blocks(results: &Results) -> Vec<Block> {
     let unit = results.unit();
     let table = by_model("agreement", "Model-human agreement", results.comparisons())
         .count("Items", |(_, model)| model.compared)
+        .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
+        .metric(Metric::ConstantBaseline, baseline)
+        .metrics(&[Metric::MhaOverBaseline], |(_, model)| &model.estimates)
+        .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
         .count("Ties", |(assessment, _)| assessment.counts.ties)
         .column(&sentence_case(&format!("{unit}s")), Role::Number, |(_, model)| match unit {
             "item" => Cell::Empty,
             _ => Cell::Count(model.compared_clusters),
-        })
-        .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
-        .column(Metric::ConstantBaseline.title(), Role::Number, baseline)
-        .column(Metric::CohenKappa.title(), Role::Number, |row| unless_review(row, Metric::CohenKappa))
-        .metrics(&[Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
-        .text("Band", Role::Name, |(_, model)| model.kappa_band.unwrap_or_default());
+        });
+    let with_kappa = results.comparisons().filter(|(assessment, _)| !assessment.measure().is_review());
+    let kappas = by_model("kappa", "Cohen's κ in detail", with_kappa)
+        .count("Items", |(_, model)| model.compared)
+        .metrics(&[Metric::CohenKappa, Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
+        .text("McHugh's band", Role::Name, |(_, model)| model.kappa_band.unwrap_or_default())
+        .note("The standard error takes items to be independent. Weights, given for ordered scales, are quadratic.");
     let mut note =
-        "Tied items have no consensus and are not among those compared. Bands of κ are McHugh's.".to_owned();
+        "The lead is MHA minus the baseline. Tied items have no consensus and are not among those compared."
+            .to_owned();
     if results.assessments.iter().any(|assessment| assessment.measure().is_review()) {
         note += " Where people rate the model's own decision, its side is constant and there is no baseline or κ.";
     }
@@ -44,7 +50,7 @@ fn blocks(results: &Results) -> Vec<Block> {
         "Cohen's κ",
         "Agreement beyond chance with the human consensus",
     ));
-    blocks.push(differences(results).into());
+    blocks.extend([kappas.into(), differences(results).into()]);
     blocks
 }
 
@@ -53,7 +59,7 @@ pub fn brief(results: &Results) -> Table {
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
         .column("Baseline", Role::Number, baseline)
-        .column(Metric::CohenKappa.title(), Role::Number, |row| unless_review(row, Metric::CohenKappa))
+        .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
         .note("")
 }
 

@@ -19,7 +19,7 @@ fn blocks(results: &Results) -> Vec<Block> {
     for same in results.by_measure() {
         let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MOST_SERIES);
         if measure.figures.contains(&Chart::Confusion) && compared(same).next().is_some() {
-            blocks.extend(fits.then(|| matrices(same)));
+            blocks.extend(fits.then(|| matrices("matrix", &Vec::from_iter(same))));
             blocks.push(confusion(same, fits).into());
         }
         if measure.figures.contains(&Chart::Shares) && fits && same.iter().any(|a| a.counts.ratings > 0) {
@@ -34,16 +34,24 @@ fn compared(same: &[Assessment]) -> impl Iterator<Item = &Comparison> {
     same.iter().flat_map(|assessment| &assessment.models).filter(|model| model.compared > 0)
 }
 
-fn matrices(same: &[Assessment]) -> Block {
-    let matrix =
-        |model: &Comparison| Matrix { title: model.model.clone(), counts: model.confusion.rows().to_vec() };
-    let chart =
-        Matrices { labels: same[0].panel.scale.wordings(), matrices: compared(same).map(matrix).collect() };
+/// `name` tells these apart from other matrices of the same measure.
+pub fn matrices(name: &str, same: &[&Assessment]) -> Block {
+    let models =
+        same.iter().flat_map(|assessment| assessment.models.iter().map(|model| (&assessment.panel, model)));
+    let matrices = models.filter(|(_, model)| model.compared > 0).map(|(panel, model)| Matrix {
+        title: panel
+            .group
+            .as_ref()
+            .map_or(model.model.clone(), |group| format!("{}, {}", model.model, group.value)),
+        note: n(model.compared),
+        counts: model.confusion.rows().to_vec(),
+    });
+    let chart = Matrices { labels: same[0].panel.scale.wordings(), matrices: matrices.collect() };
     let caption = about(
-        &same[0],
-        "the model's answer against the consensus, in items and as a share of those compared.",
+        same[0],
+        "the model's answer against the consensus, in items and as a share of the n compared.",
     );
-    figure(&format!("confusion-matrix-{}", same[0].measure().name), &caption, chart)
+    figure(&format!("{name}-{}", same[0].measure().name), &caption, chart)
 }
 
 /// As a matrix where the labels are few, and otherwise as the commonest confusions.

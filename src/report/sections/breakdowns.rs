@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Block, Section};
+use super::{Block, Section, answers};
 use crate::analysis::words::sentence_case;
-use crate::analysis::{Assessment, Metric, Results};
+use crate::analysis::{Assessment, Chart, Metric, Results};
+use crate::plot::Bars;
 use crate::report::table::{Role, Table};
 
 pub const SECTION: Section = Section {
@@ -16,16 +17,29 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
+const MOST_MATRICES: usize = 8;
+
 fn blocks(results: &Results) -> Vec<Block> {
     let parts = results.study.iter().flat_map(|study| &study.breakdowns);
     let by = |part: &Assessment| part.panel.group.as_ref().map(|group| group.by.clone());
     let keys: BTreeSet<String> = parts.clone().filter_map(by).collect();
-    let tables =
-        keys.iter().flat_map(|key| tables(key, parts.clone().filter(|part| by(part).as_ref() == Some(key))));
-    tables.map(Block::from).collect()
+    let mut blocks = Vec::new();
+    for key in &keys {
+        let own: Vec<&Assessment> = parts.clone().filter(|part| by(part).as_ref() == Some(key)).collect();
+        blocks.extend(tables(key, own.iter().copied()).map(Block::from));
+        // Only the headline measure's matrices are drawn. The JSON has the rest.
+        let headline = own.chunk_by(|a, b| a.measure().name == b.measure().name).next();
+        let drawn = headline.filter(|same| {
+            let fits = same[0].panel.scale.codes.len() <= Bars::MOST_SERIES && same.len() <= MOST_MATRICES;
+            let compared = same.iter().flat_map(|part| &part.models).any(|model| model.compared > 0);
+            fits && compared && same[0].measure().figures.contains(&Chart::Confusion)
+        });
+        blocks.extend(drawn.map(|same| answers::matrices(&format!("matrix-by-{key}"), same)));
+    }
+    blocks
 }
 
-fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table; 3] {
+fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table; 4] {
     use Metric::*;
     let rows = parts.flat_map(|part| part.models.iter().map(move |model| (part, model)));
     let rows: Vec<_> = rows.map(|(part, model)| (part, model, model.estimates.and(&part.people))).collect();
@@ -42,18 +56,14 @@ fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table;
         })
         .count("Items", |(_, model, _)| model.compared)
         .metrics(metrics, |(.., estimates)| estimates)
-        .note("")
     };
     let strict = [ModelStrictRate, HumanStrictRate, McNemarP, BinomialP, StuartMaxwellP, Chi2P];
     let direct = [Mha, ConstantBaseline, CohenKappa, MajorityAgreement, Alpha];
+    let review = [Mha, PolarityShare, MajorityAgreement];
     [
-        table("agreement", "Agreement", |part| !part.measure().is_review(), &direct),
-        table("strictness", "Strictness", |part| part.panel.scale.strict().is_some(), &strict),
-        table(
-            "review",
-            "People's review",
-            |part| part.measure().is_review(),
-            &[Mha, PolarityShare, MajorityAgreement],
-        ),
+        table("agreement", "Agreement", |part| !part.measure().is_review(), &direct).note(""),
+        table("strictness", "Strictness", |part| part.panel.scale.strict().is_some(), &strict).note(""),
+        table("review", "People's review", |part| part.measure().is_review(), &review).note(""),
+        table("everything", "Every figure", |_| true, Metric::ALL).first(0).note(""),
     ]
 }

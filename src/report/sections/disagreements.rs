@@ -27,15 +27,12 @@ fn blocks(results: &Results) -> Vec<Block> {
         .text("Context", Role::Prose, |row| row.context.clone())
         .text("Measure", Role::Name, |row| title_of(results, &row.measure))
         .text("Model", Role::Name, |row| row.source.clone())
-        .text("Model says", Role::Name, |row| {
-            format!("{} ({})", wording(&row.measure, &row.model_answer), row.votes_for_model)
-        })
-        .text("People say", Role::Name, |row| {
-            format!("{} ({})", wording(&row.measure, &row.consensus), row.votes_for_consensus)
-        })
-        .count("Votes", |row| row.votes as usize)
-        .first(12)
-        .note("In parentheses, the people who gave that answer.");
+        .text("Model says", Role::Name, |row| wording(&row.measure, &row.model_answer))
+        .text("People say", Role::Name, |row| wording(&row.measure, &row.consensus))
+        .count("Votes for model", |row| row.votes_for_model as usize)
+        .count("All votes", |row| row.votes as usize)
+        .first(10)
+        .note("");
     vec![sharpest.into(), every_item(results).into()]
 }
 
