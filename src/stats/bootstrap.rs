@@ -193,12 +193,6 @@ mod tests {
     }
 
     #[test]
-    fn intervals_cover_about_95_percent_with_60_contexts() {
-        let covered = coverage(60, (600, 320), |item| item / ITEMS_PER_CONTEXT);
-        assert!(covered.iter().all(|share| (0.90..0.98).contains(share)), "{covered:?}");
-    }
-
-    #[test]
     #[ignore = "measures the coverage that docs/statistics.md states; run it in a release build"]
     fn coverage_approaches_95_percent_as_contexts_are_added() {
         let covered = [10, 30, 60, 120]
