@@ -12,7 +12,7 @@ use crate::store::Store;
 use crate::store::runs::{Call, RunSummary};
 
 const ATTEMPTS: u32 = 3;
-/// Far more than any answer needs, because reasoning counts too. A cut reply triples it.
+/// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.
 const FIRST_TOKEN_LIMIT: u32 = 1800;
 /// For every request but the first, which would otherwise get the same reply again.
 const VARIED_TEMPERATURE: f64 = 0.7;
@@ -85,7 +85,8 @@ impl Asker<'_> {
                 return Ok(Err(Unreadable { problem, salvage: salvaged }));
             }
             request.temperature = VARIED_TEMPERATURE;
-            if reply.finish == Finish::Cut {
+            // More room helps where thinking used it up, and not where the answer itself ran away.
+            if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
                 request.max_tokens *= 3;
             } else if let (Some(last), Some(original)) = (request.messages.last_mut(), messages.last()) {
                 last.content = format!(

@@ -146,6 +146,14 @@ async fn a_cut_reply_gets_more_room_and_only_its_whole_lines_are_kept() {
 }
 
 #[tokio::test]
+async fn a_reply_that_loops_gets_no_more_room() {
+    let looping = Reply { finish: Finish::Cut, ..saying(&"(kite, is, red)\n".repeat(300)) };
+    let model = Scripted::new().answers("implicit", "", move |_| Ok(looping.clone()));
+    assert_eq!(statuses(&extract(&model).await), [validated()]);
+    assert!(model.requests("implicit").is_sorted_by(|a, b| a.max_tokens == b.max_tokens));
+}
+
+#[tokio::test]
 async fn an_unknown_type_and_an_invented_snippet_are_flagged() {
     let model = Scripted::new().says("entities", "", "kite: toy").says(
         "explicit",
