@@ -29,7 +29,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
             let run = demo::create_run(&store, model).await?;
-            arguments.execution.complete(&store, &run, global).await?;
+            arguments.execution.complete_aside(&store, &run).await?;
             demo::of_run(&store, &run.name, Timestamp::now()).await?
         }
     };

@@ -13,7 +13,7 @@ use super::{Global, output};
 use crate::error::{Error, Result};
 use crate::extraction::Run;
 use crate::store::runs::Call;
-use crate::{pipeline, tabular};
+use crate::{jobs, pipeline, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,6 +48,8 @@ pub enum Command {
         #[command(flatten)]
         execution: Execution,
     },
+    /// Stop a run that a server is carrying out. It can be resumed
+    Cancel { name: String },
     /// Delete an unfinished run, with its stored replies
     Delete { name: String },
     /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
@@ -80,8 +82,14 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             let run = store.read().await?.run(&name).await?;
             execution.complete(&store, &run, global).await
         }
+        Command::Cancel { name } => {
+            jobs::cancel(&global.existing_store().await?, &name).await?;
+            global.print(&json!({ "cancelled": name }), || format!("Cancelled the run \"{name}\"."))
+        }
         Command::Delete { name } => {
-            pipeline::delete_unfinished(&global.existing_store().await?, &name).await?;
+            let store = global.existing_store().await?;
+            jobs::check_idle(&store, &name).await?;
+            pipeline::delete_unfinished(&store, &name).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the run \"{name}\"."))
         }
         Command::Prompts { folder } => {

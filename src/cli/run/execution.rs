@@ -9,6 +9,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{readable, write_run};
 use crate::cli::{Global, output};
 use crate::error::{Error, Result};
+use crate::extraction::Run;
+use crate::jobs;
 use crate::llm::ModelSpec;
 use crate::pipeline::{self, Options};
 use crate::store::Store;
@@ -37,6 +39,22 @@ pub struct Execution {
 impl Execution {
     /// Does what is left of `run`, and prints it.
     pub async fn complete(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
+        let run = self.finish(store, run).await?;
+        global.print(&run, || readable::run(&run))?;
+        refuse_if_all_failed(&run)?;
+        output::note(&format!("\n{}", readable::next_step(&run.name)));
+        Ok(())
+    }
+
+    /// As [`Self::complete`], but leaves standard output to the caller.
+    pub async fn complete_aside(self, store: &Store, run: &RunSummary) -> Result<()> {
+        let run = self.finish(store, run).await?;
+        output::note(&readable::run(&run));
+        refuse_if_all_failed(&run)
+    }
+
+    async fn finish(self, store: &Store, run: &RunSummary) -> Result<Run> {
+        jobs::check_idle(store, &run.name).await?;
         announce(run);
         let options =
             Options { concurrency: self.concurrency.map(usize::from), skip_failed: self.skip_failed };
@@ -52,16 +70,18 @@ impl Execution {
         if let Some(path) = &self.out {
             write_run(&run, path)?;
         }
-        global.print(&run, || readable::run(&run))?;
-        if summary.contexts_failed == summary.contexts {
-            return Err(Error::Invalid(format!(
-                "every context failed. `tacit run calls {}` shows the model's replies.",
-                run.name
-            )));
-        }
-        output::note(&format!("\n{}", readable::next_step(&run.name)));
-        Ok(())
+        Ok(run)
     }
+}
+
+fn refuse_if_all_failed(run: &Run) -> Result<()> {
+    if run.contexts.iter().any(|context| context.failure.is_none()) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "every context failed. `tacit run calls {}` shows the model's replies.",
+        run.name
+    )))
 }
 
 fn announce(run: &RunSummary) {
