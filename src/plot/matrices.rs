@@ -18,6 +18,11 @@ pub struct Matrix {
     pub counts: Vec<Vec<usize>>,
 }
 
+impl Matrices {
+    /// More would not fit a page.
+    pub const MOST: usize = 8;
+}
+
 const CELL_HEIGHT: i32 = 42;
 /// Room for the upright axis title, and for the gap after the row labels.
 const GUTTER: i32 = 32;
@@ -30,6 +35,8 @@ impl Chart for Matrices {
         let cell_for = |across: i32| ((WIDTH - 2 * MARGIN) / across - GUTTER - widest - 10) / size;
         let across = if self.matrices.len() > 1 && cell_for(2) >= widest.max(44) { 2 } else { 1 };
         let cell = cell_for(across).min(100);
+        // One scale of colour for all, so that they can be compared by eye.
+        let darkest = self.matrices.iter().flat_map(Matrix::shares).fold(f64::MIN_POSITIVE, f64::max);
         let slot = (WIDTH - 2 * MARGIN) / across;
         let indent = MARGIN + (slot - GUTTER - widest - cell * size) / 2;
         for (row, matrices) in self.matrices.chunks(across as usize).enumerate() {
@@ -37,29 +44,35 @@ impl Chart for Matrices {
             let top = canvas.y;
             for (column, matrix) in (0..).zip(matrices) {
                 canvas.y = top;
-                matrix.draw(canvas, &lines, indent + column * slot, widest, cell);
+                matrix.draw(canvas, &lines, indent + column * slot, (widest, cell), darkest);
             }
         }
     }
 }
 
 impl Matrix {
-    fn draw(&self, canvas: &mut Canvas, labels: &[Vec<&str>], edge: i32, label_width: i32, cell: i32) {
+    /// Each cell's share of the whole, row after row.
+    fn shares(&self) -> Vec<f64> {
+        let total = self.counts.iter().flatten().sum::<usize>().max(1);
+        self.counts.iter().flatten().map(|&count| count as f64 / total as f64).collect()
+    }
+
+    fn draw(&self, canvas: &mut Canvas, labels: &[Vec<&str>], edge: i32, widths: (i32, i32), darkest: f64) {
+        let (label_width, cell) = widths;
         let (size, left, top) = (labels.len() as i32, edge + GUTTER + label_width, canvas.y + 38);
         let (middle, bottom) = (left + cell * size / 2, top + CELL_HEIGHT * size);
-        let total: usize = self.counts.iter().flatten().sum();
-        let most = self.counts.iter().flatten().copied().max().unwrap_or(0).max(1);
+        let mut shares = self.shares().into_iter();
         let title = TEXT.bold().fit(&self.title, cell * size + 20);
         canvas.text(&title, (middle, top - 30), TEXT.bold().centred());
         canvas.text(&self.note, (middle, top - 12), SMALL.centred());
         for ((row, counts), label) in (0..).zip(&self.counts).zip(labels) {
             let y = top + row * CELL_HEIGHT;
-            for (column, &count) in (0..).zip(counts) {
-                let (x, ground) = (left + column * cell, shade(count as f64 / most as f64));
+            for ((column, count), share) in (0..).zip(counts).zip(&mut shares) {
+                let (x, ground) = (left + column * cell, shade(share / darkest));
                 canvas.fill((x + 1, y + 1), (x + cell - 1, y + CELL_HEIGHT - 1), ground);
                 let pen = if row == column { TEXT.bold() } else { TEXT };
                 canvas.text(&count.to_string(), (x + cell / 2, y + 14), pen.on(ground).centred());
-                let share = format!("{:.1}%", 100.0 * count as f64 / total.max(1) as f64);
+                let share = format!("{:.1}%", 100.0 * share);
                 canvas.text(&share, (x + cell / 2, y + 30), SMALL.on(ground).centred());
             }
             for (line, text) in (0..).zip(label) {

@@ -19,7 +19,8 @@ fn blocks(results: &Results) -> Vec<Block> {
     for same in results.by_measure() {
         let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MOST_SERIES);
         if measure.figures.contains(&Chart::Confusion) && compared(same).next().is_some() {
-            blocks.extend(fits.then(|| matrices("matrix", &Vec::from_iter(same))));
+            let drawn = fits && compared(same).count() <= Matrices::MOST;
+            blocks.extend(drawn.then(|| matrices("matrix", &Vec::from_iter(same))));
             blocks.push(confusion(same, fits).into());
         }
         if measure.figures.contains(&Chart::Shares) && fits && same.iter().any(|a| a.counts.ratings > 0) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Block, Section, answers};
 use crate::analysis::words::sentence_case;
 use crate::analysis::{Assessment, Chart, Metric, Results};
-use crate::plot::Bars;
+use crate::plot::{Bars, Matrices};
 use crate::report::table::{Role, Table};
 
 pub const SECTION: Section = Section {
@@ -16,8 +16,6 @@ pub const SECTION: Section = Section {
     without_answers: false,
     blocks,
 };
-
-const MOST_MATRICES: usize = 8;
 
 fn blocks(results: &Results) -> Vec<Block> {
     let parts = results.study.iter().flat_map(|study| &study.breakdowns);
@@ -30,7 +28,7 @@ fn blocks(results: &Results) -> Vec<Block> {
         // Only the headline measure's matrices are drawn. The JSON has the rest.
         let headline = own.chunk_by(|a, b| a.measure().name == b.measure().name).next();
         let drawn = headline.filter(|same| {
-            let fits = same[0].panel.scale.codes.len() <= Bars::MOST_SERIES && same.len() <= MOST_MATRICES;
+            let fits = same[0].panel.scale.codes.len() <= Bars::MOST_SERIES && same.len() <= Matrices::MOST;
             let compared = same.iter().flat_map(|part| &part.models).any(|model| model.compared > 0);
             fits && compared && same[0].measure().figures.contains(&Chart::Confusion)
         });
