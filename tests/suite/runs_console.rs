@@ -1,1 +1,72 @@
-//! Tests.
+//! The console's runs, against a mock of an OpenAI-style server.
+
+mod background;
+mod reading;
+mod starting;
+
+use std::time::Duration;
+
+use crate::console::desk::Desk;
+use crate::pipeline::mock::ModelServer;
+use crate::server::Server;
+use crate::tacit::Tacit;
+use crate::visitor::Page;
+
+const CONFIG: &str = "format = 1\n[[models]]\nlabel = \"Mock\"\nmodel = \"openai:mock\"\nconcurrency = 1\n";
+const MOCK: (&str, &str) = ("model", "openai:mock");
+const RUN: &str = "/run/kites-mock";
+
+/// A server that offers the mock model, with its administrator signed in.
+struct Lab {
+    server: Server,
+    desk: Desk,
+    tacit: Tacit,
+}
+
+impl Lab {
+    async fn new(tacit: Tacit) -> Self {
+        tacit.write("tacit.toml", CONFIG);
+        let server = serve(&tacit, "0");
+        Self { desk: Desk::set_up(&server).await, server, tacit }
+    }
+
+    /// With a run of so many sentences started.
+    async fn running(model: &ModelServer, sentences: usize) -> Self {
+        let lab = Self::new(model.tacit(sentences).await).await;
+        let page =
+            lab.desk.upload("/runs/new", &[MOCK], "kites.txt", lab.tacit.read("kites.txt").as_bytes()).await;
+        assert_eq!(page.heading(), "kites-mock", "{:?}", page.texts("main"));
+        lab
+    }
+
+    async fn paste(&self, fields: &[(&str, &str)]) -> Page {
+        self.desk.upload("/runs/new", fields, "", b"").await
+    }
+
+    /// The run's page, once it shows `stage`.
+    async fn at_stage(&self, run: &str, stage: &str) -> Page {
+        eventually(stage, async || {
+            Some(self.desk.get(run).await).filter(|page| page.texts(".stage") == [stage])
+        })
+        .await
+    }
+}
+
+fn serve(tacit: &Tacit, port: &str) -> Server {
+    Server::start(tacit, &["serve", "--config", "tacit.toml", "--port", port])
+}
+
+async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> T {
+    for _ in 0..1200 {
+        if let Some(found) = look().await {
+            return found;
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    panic!("never came to pass: {what}");
+}
+
+fn figure(page: &Page, name: &str) -> String {
+    let at = page.texts(".run-figures dt").iter().position(|found| found == name);
+    page.texts(".run-figures dd").remove(at.unwrap_or_else(|| panic!("no figure {name}")))
+}
