@@ -11,7 +11,6 @@ mod tests;
 mod text;
 mod timeline;
 
-pub use drawing::Drawing;
 pub use marks::Marked;
 pub use relational::relational;
 pub use temporal::temporal;

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::drawing::{Frame, LINE_HEIGHT, Label, Link, Role};
+use super::drawing::{Drawing, Frame, LINE_HEIGHT, Label, Link, Role};
 use super::timeline::{Kind, Moment};
 use super::*;
 use crate::extraction::{Aspect, Context, EventPair, Extraction, Statement, StatementId, Status, Temporal};
@@ -41,6 +41,10 @@ fn pair((first, relation, second): (StatementId, Temporal, StatementId)) -> Even
 fn ordered(events: usize, pairs: &[(StatementId, Temporal, StatementId)]) -> Option<Timeline> {
     let temporal = pairs.iter().copied().map(pair).collect();
     Timeline::of(&Extraction { temporal, ..stating(&vec!["(a, b, c)"; events]) })
+}
+
+fn moments(timeline: &Timeline) -> impl Iterator<Item = &Moment> {
+    timeline.steps.iter().flatten().chain(&timeline.unordered)
 }
 
 /// Such as `1 > 2=3 4 | 5`: steps, then the unordered. `=` joins simultaneous events and `@` a cycle.
@@ -208,21 +212,21 @@ proptest! {
         let timeline = Timeline::of(&extraction).unwrap();
         let order = temporal(&extraction, &timeline).unwrap();
         assert_tidy(&order);
-        let events = timeline.moments().flat_map(|moment| &moment.events);
+        let events = moments(&timeline).flat_map(|moment| &moment.events);
         prop_assert_eq!(arrows(&order), events.map(|event| event.after.len()).sum::<usize>());
     }
 
     #[test]
     fn a_timeline_holds_each_event_once_and_contradicts_no_answer(extraction in any_extraction()) {
         let timeline = Timeline::of(&extraction).unwrap();
-        let mut ids: Vec<_> = timeline.moments().flat_map(|moment| &moment.events).map(|event| event.id).collect();
+        let mut ids: Vec<_> = moments(&timeline).flat_map(|moment| &moment.events).map(|event| event.id).collect();
         ids.sort_unstable();
         prop_assert!(ids.into_iter().eq(1..=extraction.triplets.len() as u32));
 
         let has = |moment: &Moment, id| moment.events.iter().any(|event| event.id == id);
         let step = |id| timeline.steps.iter().position(|step| step.iter().any(|moment| has(moment, id)));
         for (earlier, later) in extraction.precedences() {
-            let in_cycle = timeline.moments().any(|m| m.kind == Kind::Cycle && has(m, earlier) && has(m, later));
+            let in_cycle = moments(&timeline).any(|m| m.kind == Kind::Cycle && has(m, earlier) && has(m, later));
             prop_assert!(in_cycle || step(earlier).is_some() && step(earlier) < step(later));
         }
     }

@@ -1,6 +1,6 @@
 //! The order of events, as far as the model's answers settle it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -71,10 +71,6 @@ impl Timeline {
         let uncompared = events.filter(|event| !compared.contains(&event.id));
         timeline.unordered.extend(uncompared.map(|event| order.moment(&(Kind::Single, vec![event.id]))));
         Some(timeline)
-    }
-
-    pub fn moments(&self) -> impl Iterator<Item = &Moment> {
-        self.steps.iter().flatten().chain(&self.unordered)
     }
 }
 
