@@ -19,20 +19,17 @@ mod tests;
 mod values;
 mod words;
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 
 pub use self::corrections::Corrections;
 use self::entries::{Entry, Reader};
 pub use self::matching::How;
-use self::recognition::Destination;
 pub use self::report::{ColumnReport, Report, Tally};
-use self::saving::Saver;
+use self::saving::Batch;
 use self::targets::Targets;
 use self::values::Glossary;
 use crate::error::{Error, Result};
-use crate::store::{Db, Store};
+use crate::store::Store;
 use crate::survey::{Response, State, Survey};
 
 pub struct Request<'a> {
@@ -73,33 +70,9 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     report.map = map::write(&report, &survey.columns, &targets, &roles, &corrected);
 
     report.stored = request.confirmed && report.problems.is_empty();
-    let mut db = if report.stored { store.write().await? } else { store.read().await? };
-    if report.stored {
-        db.lock_study(study.id).await?;
-    }
-    let cohort = saving::existing_cohort(&mut db, study.id, request.cohort).await?;
-    let stored = db.imported(study.id, survey.tool.name()).await?;
-    let destination = Destination { tool: survey.tool, form: &form.name, cohort: request.cohort };
-    let fates =
-        recognition::fates(&entries, &stored, &destination, known_people(&mut db, study.id, &entries).await?);
-    report.add_responses(survey, &entries, &fates);
-    report.new_cohort = cohort.is_none()
-        && report.responses.new + report.responses.completed + report.responses.rejected_since > 0;
-    if !report.stored || (cohort.is_none() && !report.new_cohort) {
-        return Ok(report);
-    }
-
-    let cohort = match cohort {
-        Some(cohort) => cohort,
-        None => saving::create_cohort(&mut db, &study, request.cohort).await?,
-    };
-    let pages = form.form.pages.len();
-    let saver =
-        Saver { tool: survey.tool, cohort: &cohort, form: form_id, pages, extras: &reader.extras, now };
-    for (entry, fate) in entries.iter().zip(fates) {
-        saver.save(&mut db, entry, fate).await?;
-    }
-    db.commit().await?;
+    let batch =
+        Batch { study: &study, survey, form: &form, form_id, extras: &reader.extras, entries: &entries, now };
+    batch.take_in(store, &mut report).await?;
     Ok(report)
 }
 
@@ -125,14 +98,4 @@ fn wanted_form<'a>(request: &Request<'a>) -> Result<Option<&'a str>> {
         }
         (asked, mapped) => Ok(mapped.or(asked)),
     }
-}
-
-async fn known_people(db: &mut Db, study: i64, entries: &[Entry<'_>]) -> Result<HashSet<String>> {
-    let mut people = HashSet::new();
-    for recruit in entries.iter().filter_map(|entry| entry.recruit.as_ref()) {
-        if db.sitting_of_person(study, &recruit.person).await?.is_some() {
-            people.insert(recruit.person.clone());
-        }
-    }
-    Ok(people)
 }

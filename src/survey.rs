@@ -11,6 +11,7 @@ mod tests;
 mod time;
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::time::{Time, could_be_one_moment};
 use crate::error::{Error, Result};
@@ -187,8 +188,13 @@ fn cell(row: &Row, column: Option<usize>) -> &str {
     column.map_or("", |column| row.cell(column))
 }
 
+/// The tools count whole seconds, so a mark before three digits groups thousands.
 fn seconds(cell: &str) -> Option<u32> {
-    tabular::without_point_zero(cell).parse().ok()
+    let cell: String = cell.nfkc().collect();
+    let groups: Vec<&str> = cell.split([',', '.', ' ', '\'']).collect();
+    let is_grouped = groups[1..].iter().all(|group| group.len() == 3);
+    let seconds: f64 = if is_grouped { groups.concat() } else { cell.replace(',', ".") }.parse().ok()?;
+    (0.0..=f64::from(u32::MAX)).contains(&seconds).then_some(seconds.round() as u32)
 }
 
 fn check_size(file_name: &str, columns: usize, responses: usize) -> Result<()> {

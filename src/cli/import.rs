@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::Global;
+use super::{Global, audit};
 use crate::error::{Error, Result};
 use crate::importing::{self, Corrections, Request};
 use crate::study::drafting;
@@ -75,6 +75,10 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         confirmed: arguments.yes,
     };
     let mut report = importing::import(store, &request, Timestamp::now()).await?;
+    if report.stored && report.responses.changes() > 0 {
+        let (count, tool) = (tabular::counted(report.responses.changes(), "response"), report.tool.name());
+        audit(store, study, &format!("imported {count} from {tool} into {cohort}")).await?;
+    }
     report.notes.splice(..0, read.notes);
     if let Some(path) = &arguments.write_map {
         std::fs::write(path, &report.map).map_err(Error::at(path))?;

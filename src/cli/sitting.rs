@@ -118,7 +118,10 @@ fn table(sittings: &[SittingSummary]) -> String {
     let row = |sitting: &SittingSummary| {
         vec![
             sitting.participant.clone(),
-            sitting.cohort.clone() + if sitting.simulated { " (simulated)" } else { "" },
+            match &sitting.imported_from {
+                Some(tool) => format!("{} (from {tool})", sitting.cohort),
+                None => sitting.cohort.clone() + if sitting.simulated { " (simulated)" } else { "" },
+            },
             sitting.recruitment_id.clone().unwrap_or_default(),
             standing_code(&sitting.standing).replace('_', " "),
             sitting.failed_checks.to_string(),

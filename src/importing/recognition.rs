@@ -64,7 +64,7 @@ fn copies<'a>(entries: &[Entry]) -> Vec<Fate<'a>> {
         let Trace { response_id, fingerprint, stamp } = &entry.trace;
         let person = entry.recruit.as_ref().map_or("", |recruit| &recruit.person);
         // Two people may well give the same answers in one minute.
-        let to_the_second = stamp.as_ref().filter(|stamp| !stamp.ends_with(":00"));
+        let to_the_second = stamp.as_ref().filter(|stamp| has_seconds(stamp));
         let Some(key) =
             response_id.clone().or(to_the_second.map(|stamp| format!("{stamp} {fingerprint} {person}")))
         else {
@@ -101,7 +101,7 @@ enum Likeness {
     Whole,
     /// The same answers, and no id or time that says it is another response.
     Answers,
-    /// The same id or, failing one, the same time to the second.
+    /// The same id or, failing one, the same time.
     Identity,
 }
 
@@ -109,7 +109,7 @@ enum Likeness {
 struct Shelf<'a, 'd> {
     stored: &'a [Imported],
     to: &'d Destination<'d>,
-    /// By fingerprint, by id and by stamp.
+    /// By fingerprint, and by [`identity`].
     index: HashMap<&'a str, Vec<usize>>,
     taken: HashSet<usize>,
 }
@@ -118,7 +118,7 @@ impl<'a, 'd> Shelf<'a, 'd> {
     fn new(stored: &'a [Imported], to: &'d Destination<'d>) -> Self {
         let mut index: HashMap<&str, Vec<usize>> = HashMap::new();
         for (place, Imported { trace, .. }) in stored.iter().enumerate().rev() {
-            for key in trace.response_id.iter().chain(&trace.stamp).chain([&trace.fingerprint]) {
+            for key in identity(trace).into_iter().chain([trace.fingerprint.as_str()]) {
                 index.entry(key).or_default().push(place);
             }
         }
@@ -128,11 +128,11 @@ impl<'a, 'd> Shelf<'a, 'd> {
     fn take(&mut self, trace: &Trace, likeness: Likeness) -> Option<&'a Imported> {
         let key = match likeness {
             Likeness::Whole | Likeness::Answers => &trace.fingerprint,
-            Likeness::Identity => {
-                trace.response_id.as_ref().or(trace.stamp.as_ref().filter(|stamp| !stamp.ends_with(":00")))?
-            }
+            Likeness::Identity => identity(trace)?,
         };
-        let mut places = self.index.get(key.as_str())?.iter().rev();
+        // Rows mostly come in the order in which they were stored, so this keeps the search short.
+        while self.index.get_mut(key)?.pop_if(|place| self.taken.contains(place)).is_some() {}
+        let mut places = self.index.get(key)?.iter().rev();
         let &place = places.find(|&place| {
             !self.taken.contains(place) && self.is_like(trace, &self.stored[*place], likeness)
         })?;
@@ -149,11 +149,27 @@ impl<'a, 'd> Shelf<'a, 'd> {
                 ids.is_none_or(|(one, other)| one == other)
                     && stamps.is_none_or(|(one, other)| could_be_one_moment(one, other))
             }
+            Likeness::Identity if ids.is_some() && self.to.tool.has_unique_ids() => true,
             Likeness::Identity => {
-                let is_same_time = stamps.is_some_and(|(one, other)| one == other);
-                (self.to.tool.has_unique_ids() && ids.is_some())
-                    || (known.form == self.to.form && (known.cohort == self.to.cohort || is_same_time))
+                let is_same_time = stamps.is_some_and(|(one, other)| {
+                    minute(one) == minute(other) && (one == other || !has_seconds(one) || !has_seconds(other))
+                });
+                known.form == self.to.form
+                    && (is_same_time || (ids.is_some() && known.cohort == self.to.cohort))
             }
         }
     }
+}
+
+fn identity(trace: &Trace) -> Option<&str> {
+    trace.response_id.as_deref().or(trace.stamp.as_deref().map(minute))
+}
+
+fn minute(stamp: &str) -> &str {
+    stamp.rsplit_once(':').map_or(stamp, |(minute, _)| minute)
+}
+
+/// Spreadsheets often drop them.
+fn has_seconds(stamp: &str) -> bool {
+    !stamp.ends_with(":00")
 }

@@ -82,6 +82,13 @@ pub struct Tally {
     pub rejected: usize,
 }
 
+impl Tally {
+    /// How many sittings are added or brought up to date.
+    pub fn changes(&self) -> usize {
+        self.new + self.completed + self.rejected_since
+    }
+}
+
 impl QuestionReport {
     pub(super) fn of(target: &Target) -> Self {
         Self { id: target.id.clone(), measure: target.subject.measure.clone(), text: target.text() }

@@ -1,90 +1,136 @@
-//! Stores responses as sittings, inside the import's one transaction.
+//! Stores responses as sittings, all in one transaction.
+
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
 use super::entries::Entry;
-use super::recognition::Fate;
+use super::recognition::{self, Destination, Fate};
+use super::report::Report;
 use crate::definition::{self, Cohort};
 use crate::error::{Error, Result};
 use crate::form::Extra;
 use crate::observations::CohortKind;
 use crate::sitting::Sitting;
-use crate::store::Db;
 use crate::store::cohorts::StoredCohort;
+use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
+use crate::store::{Db, Store};
 use crate::study::entry::new_sitting;
-use crate::survey::{State, Tool};
+use crate::survey::{State, Survey};
 use crate::{names, secret};
 
-/// The cohort, if the study has it already.
-pub async fn existing_cohort(db: &mut Db, study: i64, name: &str) -> Result<Option<StoredCohort>> {
-    names::check("cohort", name).map_err(Error::Invalid)?;
-    match db.cohorts(study).await?.into_iter().find(|cohort| cohort.settings.name == name) {
-        Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::Invalid(format!(
-            "`{name}` is not a cohort of people. Import into another, or name a new one."
-        ))),
-        cohort => Ok(cohort),
-    }
-}
-
-/// Nobody is invited to the new cohort, so its link lets nobody in. The study must be locked.
-pub async fn create_cohort(db: &mut Db, study: &Study, name: &str) -> Result<StoredCohort> {
-    let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
-    let mut draft = db.study(&study.name).await?.draft;
-    draft.definition.cohorts.push(cohort.clone());
-    draft.definition.validate()?;
-    db.set_draft(study.id, &draft).await?;
-    db.save_cohort(study.id, &cohort, &secret::letters(16)?).await?;
-    db.cohort_named(study.id, name).await
-}
-
-pub struct Saver<'a> {
-    pub tool: Tool,
-    pub cohort: &'a StoredCohort,
-    pub form: i64,
-    pub pages: usize,
+/// One file's responses to one form.
+pub struct Batch<'a> {
+    pub study: &'a Study,
+    pub survey: &'a Survey,
+    pub form: &'a PublishedForm,
+    pub form_id: i64,
     pub extras: &'a [Extra],
+    pub entries: &'a [Entry<'a>],
     pub now: Timestamp,
 }
 
-impl Saver<'_> {
-    pub async fn save(&self, db: &mut Db, entry: &Entry<'_>, fate: Fate<'_>) -> Result<()> {
-        let study = self.cohort.study;
-        let mut sitting = match fate {
-            Fate::New => self.insert(db, entry).await?,
-            Fate::Completed(known) | Fate::RejectedSince(known) => {
-                let token = db.sitting_by_pseudonym(study, &known.pseudonym).await?.0.token;
-                db.lock_sitting(&token).await?;
-                db.sitting_by_pseudonym(study, &known.pseudonym).await?.0
+impl Batch<'_> {
+    /// Adds to the report what becomes of each response and, if the report says they are stored, stores them.
+    pub async fn take_in(&self, store: &Store, report: &mut Report) -> Result<()> {
+        let mut db = if report.stored { store.write().await? } else { store.read().await? };
+        if report.stored {
+            db.lock_study(self.study.id).await?;
+        }
+        let mut cohort = self.existing_cohort(&mut db, &report.cohort).await?;
+        let known = db.imported(self.study.id, self.survey.tool.name()).await?;
+        let destination =
+            Destination { tool: self.survey.tool, form: &self.form.name, cohort: &report.cohort };
+        let fates = recognition::fates(self.entries, &known, &destination, self.known_people(&mut db).await?);
+        report.add_responses(self.survey, self.entries, &fates);
+        report.new_cohort = cohort.is_none() && report.responses.new > 0;
+        if !report.stored {
+            return Ok(());
+        }
+        if report.new_cohort {
+            cohort = Some(self.create_cohort(&mut db, &report.cohort).await?);
+        }
+        for (entry, fate) in self.entries.iter().zip(fates) {
+            let sitting = match (fate, &cohort) {
+                (Fate::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
+                (Fate::Completed(known) | Fate::RejectedSince(known), _) => {
+                    self.lock(&mut db, &known.pseudonym).await?
+                }
+                _ => continue,
+            };
+            self.save(&mut db, sitting, entry).await?;
+        }
+        db.commit().await
+    }
+
+    async fn existing_cohort(&self, db: &mut Db, name: &str) -> Result<Option<StoredCohort>> {
+        names::check("cohort", name).map_err(Error::Invalid)?;
+        match db.cohorts(self.study.id).await?.into_iter().find(|cohort| cohort.settings.name == name) {
+            Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::Invalid(format!(
+                "`{name}` is not a cohort of people. Import into another, or name a new one."
+            ))),
+            cohort => Ok(cohort),
+        }
+    }
+
+    /// Nobody is invited to the new cohort, so its link lets nobody in.
+    async fn create_cohort(&self, db: &mut Db, name: &str) -> Result<StoredCohort> {
+        let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
+        // Read again, now that the study is locked.
+        let mut draft = db.study(&self.study.name).await?.draft;
+        draft.definition.cohorts.push(cohort.clone());
+        draft.definition.validate()?;
+        db.set_draft(self.study.id, &draft).await?;
+        db.save_cohort(self.study.id, &cohort, &secret::letters(16)?).await?;
+        db.cohort_named(self.study.id, name).await
+    }
+
+    async fn known_people(&self, db: &mut Db) -> Result<HashSet<String>> {
+        let mut people = HashSet::new();
+        for recruit in self.entries.iter().filter_map(|entry| entry.recruit.as_ref()) {
+            if db.sitting_of_person(self.study.id, &recruit.person).await?.is_some() {
+                people.insert(recruit.person.clone());
             }
-            Fate::Known | Fate::Changed | Fate::Repeat => return Ok(()),
-        };
+        }
+        Ok(people)
+    }
+
+    async fn insert(&self, db: &mut Db, cohort: &StoredCohort, entry: &Entry<'_>) -> Result<Sitting> {
+        // Consent was given in the other tool, to a text that is not known here.
+        let mut sitting = new_sitting(cohort, self.form_id, String::new(), entry.started())?;
+        sitting.id = db.insert_sitting(&sitting, &secret::token()?).await?;
+        if let Some(recruit) = &entry.recruit {
+            db.insert_recruit(self.study.id, sitting.id, recruit).await?;
+        }
+        Ok(sitting)
+    }
+
+    /// So that a withdrawal at the same moment is not undone.
+    async fn lock(&self, db: &mut Db, pseudonym: &str) -> Result<Sitting> {
+        let token = db.sitting_by_pseudonym(self.study.id, pseudonym).await?.0.token;
+        db.lock_sitting(&token).await?;
+        Ok(db.sitting_by_pseudonym(self.study.id, pseudonym).await?.0)
+    }
+
+    async fn save(&self, db: &mut Db, mut sitting: Sitting, entry: &Entry<'_>) -> Result<()> {
+        let tool = self.survey.tool.name();
         if sitting.finished_at.is_none() && sitting.withdrawn_at.is_none() {
-            (sitting.form, sitting.extras) = (self.form, self.extras.to_vec());
-            entry.apply_to(&mut sitting, self.pages);
+            (sitting.form, sitting.extras) = (self.form_id, self.extras.to_vec());
+            entry.apply_to(&mut sitting, self.form.form.pages.len());
             db.restart_sitting(&sitting).await?;
             db.save_sitting(&sitting, &entry.sheet).await?;
-            db.save_trace(study, sitting.id, self.tool.name(), &entry.trace, self.now).await?;
+            db.save_trace(self.study.id, sitting.id, tool, &entry.trace, self.now).await?;
         }
         let review = &mut sitting.review;
         match entry.response.state {
             State::Approved => review.approve = review.approve.or(Some(true)),
             State::Rejected if review.include.is_none() => {
                 (review.include, review.approve) = (Some(false), Some(false));
-                review.reason = format!("Rejected on {}", self.tool.name());
+                review.reason = format!("Rejected on {tool}");
             }
             _ => return Ok(()),
         }
         db.save_review(sitting.id, review).await
-    }
-
-    async fn insert(&self, db: &mut Db, entry: &Entry<'_>) -> Result<Sitting> {
-        // Consent was given in the other tool, to a text that is not known here.
-        let mut sitting = new_sitting(self.cohort, self.form, String::new(), entry.started())?;
-        sitting.id = db.insert_sitting(&sitting, &secret::token()?).await?;
-        if let Some(recruit) = &entry.recruit {
-            db.insert_recruit(self.cohort.study, sitting.id, recruit).await?;
-        }
-        Ok(sitting)
     }
 }

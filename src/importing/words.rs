@@ -102,7 +102,9 @@ impl Words {
                 || word.starts_with(char::is_numeric)
                 || others.iter().any(|other| other.words.contains(&index))
         };
-        let is_nested = before.contains(',') && before.contains('(') && !before.contains(')');
+        let brackets =
+            |bracket| self.gaps[..=start].iter().map(|gap| gap.matches(bracket).count()).sum::<usize>();
+        let is_nested = before.contains(',') && brackets('(') > brackets(')') + 1;
         let opens = start == 0 || (before.contains(is_mark) && !is_nested) || is_aside(start - 1);
         let is_bracketed = before.trim_end().ends_with('(');
         let closes = end == self.count() || after.contains(is_mark) || (!is_bracketed && is_aside(end));

@@ -65,7 +65,7 @@ impl Db {
         Ok(())
     }
 
-    /// For a sitting whose response was imported again, now finished.
+    /// Stores what is otherwise fixed at the start, because a later import can complete an unfinished sitting.
     pub async fn restart_sitting(&mut self, sitting: &Sitting) -> Result<()> {
         sqlx::query("UPDATE sittings SET form_id = $1, extras = $2, started_at = $3 WHERE id = $4")
             .bind(sitting.form)

@@ -30,9 +30,19 @@ pub struct Options {
 
 const LONG: [&str; 8] =
     ["participant", "cohort", "source", "measure", "item", "answer", "model_answer", "included"];
-const LONG_DETAILS: [&str; 9] =
-    ["standing", "status", "answered_at", "form", "version", "context", "item_text", "example", "simulated"];
-const WIDE: [&str; 12] = [
+const LONG_DETAILS: [&str; 10] = [
+    "standing",
+    "status",
+    "answered_at",
+    "form",
+    "version",
+    "context",
+    "item_text",
+    "example",
+    "simulated",
+    "imported_from",
+];
+const WIDE: [&str; 13] = [
     "participant",
     "cohort",
     "source",
@@ -45,6 +55,7 @@ const WIDE: [&str; 12] = [
     "seconds",
     "example",
     "simulated",
+    "imported_from",
 ];
 
 pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out: W) -> Result<W> {
@@ -94,6 +105,7 @@ fn long_row(writer: &mut Writer<impl Write>, answered: &Answered<'_>, reading: R
         Cell::Text(&subject.text),
         Cell::Boolean(answered.form.form.voice.example),
         Cell::Boolean(answered.cohort.settings.kind == CohortKind::Simulated),
+        answered.sheet.imported_from().into(),
     ])
 }
 
@@ -148,6 +160,7 @@ fn about_sitting<'a>(answered: &Answered<'a>, started_at: &'a str) -> Vec<Cell<'
         sitting.seconds().map_or(Cell::Empty, |seconds| Cell::Integer(seconds.round() as i64)),
         Cell::Boolean(form.form.voice.example),
         Cell::Boolean(answered.cohort.settings.kind == CohortKind::Simulated),
+        answered.sheet.imported_from().into(),
     ]
 }
 

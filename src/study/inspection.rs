@@ -29,6 +29,8 @@ pub struct SittingSummary {
     pub recruitment_id: Option<String>,
     pub cohort: String,
     pub simulated: bool,
+    /// The tool in which the answers were given, if not in Tacit.
+    pub imported_from: Option<String>,
     pub form: String,
     pub version: i64,
     pub consent_version: String,
@@ -140,6 +142,7 @@ fn summary(answered: &Answered<'_>, recruitment_id: Option<String>, now: Timesta
         recruitment_id,
         cohort: cohort.name.clone(),
         simulated: cohort.kind == CohortKind::Simulated,
+        imported_from: answered.sheet.imported_from().map(str::to_owned),
         form: form.name.clone(),
         version: form.version,
         consent_version: sitting.consent_version.clone(),

@@ -105,6 +105,12 @@ fn the_order_of_day_and_month_is_never_guessed() {
     assert_eq!(moments(&["02/03/2025 12:10 AM", "13/03/2025 9:00"])[0], "2025-03-02T00:10:00Z");
 }
 
+#[test]
+fn a_duration_reads_alike_however_a_spreadsheet_writes_it() {
+    assert_eq!(["1300", "1,300", "1.300", "1\u{202f}300", "1300.0", "1.3E+03"].map(seconds), [Some(1300); 6]);
+    assert_eq!(["", "NaN", "-5", "n/a"].map(seconds), [None; 4]);
+}
+
 proptest! {
     #![proptest_config(property_config())]
     #[test]

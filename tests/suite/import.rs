@@ -47,6 +47,8 @@ async fn nothing_is_stored_until_the_matching_is_corrected_and_confirmed() {
 
     assert!(tacit.ok(&import(&["--map", "map.toml", "--yes"])).contains("Stored 2 new responses."));
     assert_eq!(sittings(&tacit, "minutes"), json!([null, null]));
+    assert_eq!(sittings(&tacit, "imported_from"), json!(["Google Forms", "Google Forms"]));
+    assert!(tacit.ok(&["export", "cake", "--wide"]).trim_end().contains(",Google Forms,"));
     assert!(tacit.ok(&["export", "cake"]).contains("classification,example-a/1/t2,deducible,factual,true"));
     tacit.write("cake.toml", tacit.ok(&["study", "show", "cake"]));
     tacit.ok(&["study", "publish", "cake.toml", "--yes"]);

@@ -106,7 +106,9 @@ fn bullets(heading: &str, lines: &[String]) -> String {
 }
 
 fn next_step(report: &Report, study: &str, map: Option<&Path>) -> String {
-    let stored = format!("Stored {}.", counted(report.responses.new, "new response"));
+    let (new, updated) = (report.responses.new, report.responses.changes() - report.responses.new);
+    let updated = if updated > 0 { format!(", and updated {updated}") } else { String::new() };
+    let stored = format!("Stored {}{updated}.", counted(new, "new response"));
     let correct = match map.map(Path::display) {
         Some(map) => format!("edit {map} and run this with --map {map}"),
         None => "add --write-map map.toml and edit that file".to_owned(),

@@ -28,6 +28,7 @@ async fn a_triplet_is_found_however_it_is_typed() {
     for (title, triplet) in [
         ("3) mr okafor IS_NEIGHBOUR_OF zoe", "(Mr Okafor, is neighbour of, Zoë)"),
         ("Is this so? “Mr. Okafor | isNeighbourOf | Zoe\u{308}”", "(Mr Okafor, is neighbour of, Zoë)"),
+        ("Given this, (Zoë, bakes, lemon cake)", BAKES),
         ("Judge [power goes out]", "(power, goes out, <none>)"),
         ("(power, goesOut, &lt;none&gt;)2", "(power, goes out, <none>)"),
         ("(Zoë, wants, (Zoë, welcomes, Mr Okafor))", "(Zoë, wants, (Zoë, welcomes, Mr Okafor))"),

@@ -1,5 +1,5 @@
 use super::*;
-use crate::definition::Cohort;
+use crate::definition::{Cohort, Draft};
 use crate::form::{Answers, Route};
 use crate::observations::CohortKind;
 use crate::store::forms::PublishedForm;
@@ -11,7 +11,7 @@ type Layout = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 async fn check(layout: Layout) {
     let lab = Lab::new().await;
     let simulated = Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named("simulated") };
-    let add_cohort = |draft: &mut crate::definition::Draft| {
+    let add_cohort = |draft: &mut Draft| {
         draft.definition.cohorts.push(simulated);
         Ok(())
     };

@@ -21,6 +21,7 @@ async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
     assert_eq!(import(&["3/2/25 12:05,wrong,factual"; 3]).await, [1, 2, 0]);
     assert_eq!(import(&["2025/03/09 9:41:07 AM GMT+1,Wrong,Factual"]).await, [1, 0, 0]);
     assert_eq!(import(&["02.03.2025 13:05:10,Factual,Factual"]).await, [0, 0, 1]);
+    assert_eq!(import(&["9/3/25 9:41,Factual,Factual"]).await, [0, 0, 1]);
     assert_eq!(lab.answers().await, ["wrong", "factual"].repeat(4));
 }
 
