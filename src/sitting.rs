@@ -15,7 +15,7 @@ pub struct Sitting {
     pub token: String,
     /// Names the participant in exports and reports.
     pub pseudonym: String,
-    /// A digest of the consent text that was agreed to.
+    /// A digest of the consent text that was agreed to. Empty for a simulated or imported sitting.
     pub consent_version: String,
     /// Fixed at the start, so that a change to the cohort moves nobody's pages.
     pub extras: Vec<Extra>,
@@ -83,7 +83,8 @@ impl Sitting {
 
     /// `None` until it is finished, and for one imported from a tool that tells only when it ended.
     pub fn seconds(&self) -> Option<f64> {
-        let finished = self.finished_at.filter(|&finished| finished != self.started_at)?;
+        let is_untimed = self.consent_version.is_empty() && self.finished_at == Some(self.started_at);
+        let finished = self.finished_at.filter(|_| !is_untimed)?;
         Some(finished.duration_since(self.started_at).as_secs_f64())
     }
 }

@@ -16,8 +16,8 @@ const MAX_LABELS: usize = 1000;
 const NOT_AVAILABLE: [&str; 12] =
     ["na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
 
-/// Labels in order of first appearance, each as first spelled. Case, spacing and a final full stop
-/// do not tell labels apart, nor does the way a number is written.
+/// Labels in order of first appearance, each as first spelled. Case, spacing, emphasis and a final
+/// full stop do not tell labels apart, nor does the way a number is written.
 #[derive(Debug, Default)]
 pub struct Labels {
     names: Names,
@@ -93,7 +93,7 @@ impl Labels {
         if !self.respelled.is_empty() {
             let respelled = listed(self.respelled.drain(..));
             notes.push(format!(
-                "{file_name}: labels that differ only in case, spacing, a full stop or number format are one: \
+                "{file_name}: labels that differ only in case, spacing, emphasis, a full stop or number format are one: \
                  read {respelled}."
             ));
         }
@@ -125,10 +125,16 @@ pub(super) fn is_missing(cell: &str, keep_na: bool) -> bool {
 pub fn key(label: &str) -> String {
     let plain: String = label.nfkc().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
     let spaced = plain.split_whitespace().collect::<Vec<_>>().join(" ");
-    // Models, asked for one word, often end it with a full stop.
-    let bare =
-        spaced.strip_suffix('.').filter(|bare| bare.ends_with(char::is_alphanumeric)).unwrap_or(&spaced);
+    let bare = undecorated(&spaced);
     number(bare).unwrap_or_else(|| bare.to_lowercase())
+}
+
+/// Models, asked for one word, often end it with a full stop or wrap it in Markdown.
+fn undecorated(label: &str) -> &str {
+    let unstopped = label.strip_suffix('.').unwrap_or(label);
+    let inner = ["**", "*", "`"].iter().find_map(|mark| unstopped.strip_prefix(mark)?.strip_suffix(mark));
+    let bare = inner.map_or(unstopped, |inner| inner.strip_suffix('.').unwrap_or(inner));
+    if bare.ends_with(char::is_alphanumeric) { bare } else { label }
 }
 
 /// The shortest form of `1.0`, `1,0`, `+1` or `1.0E+00`. Codes such as `007` and `1e3` are not numbers,

@@ -160,3 +160,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn markdown_emphasis_makes_no_new_label_but_stars_are_labels() {
+    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(super::labels::key);
+    assert_eq!(keys, ["yes", "yes", "yes", "yes", "***", "a*"]);
+}
