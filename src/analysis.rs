@@ -5,6 +5,7 @@
 
 mod assessment;
 mod clusters;
+mod coded;
 mod comparison;
 mod differences;
 mod disagreements;
@@ -29,6 +30,7 @@ pub mod words;
 
 pub use assessment::Assessment;
 pub use clusters::RespondentClusters;
+pub use coded::{CodedPart, Share};
 pub use comparison::Comparison;
 pub use differences::{ModelDifference, Pairing};
 pub use estimates::{Estimates, Measured};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::codes::Codes;
 use crate::extraction::{Context, Run, StatementId};
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,7 @@ pub struct Observations {
     pub raters: Vec<Rater>,
     /// Every answer that was shown and given, by every rater.
     pub ratings: Vec<Rating>,
+    pub codes: Codes,
 }
 
 #[derive(Clone, Debug)]

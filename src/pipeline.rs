@@ -11,6 +11,8 @@ mod runs;
 #[cfg(test)]
 mod scripted;
 
+pub use asker::{Halt, Reading, ask_until_readable, unreadable};
 pub use iie::prompts as iie_prompts;
+pub use prompts::{Prompts, Step};
 pub use run_file::{import, read_run};
 pub use runs::{Name, Options, Plan, create, delete_unfinished, execute};

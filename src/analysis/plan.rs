@@ -52,6 +52,8 @@ pub struct Measure {
     #[serde(default)]
     pub ordered: bool,
     pub strict_label: Option<String>,
+    /// For comments whose sentiment is coded: the closed measure whose answers group them.
+    pub sentiment_by: Option<String>,
     #[serde(default)]
     pub statistics: Vec<Extra>,
     #[serde(default)]
@@ -190,6 +192,10 @@ impl Plan {
         let is_polar = measure.consensus == Consensus::Polarity;
         let problem = if self.measure(&measure.name).is_some() {
             "is in the plan twice. Keep one."
+        } else if measure.sentiment_by.as_ref().is_some_and(|by| {
+            measure.kind != Kind::Text || self.measure(by).is_none_or(|by| by.kind != Kind::Choice)
+        }) {
+            "must be of kind \"text\" to have `sentiment_by`, which names a closed measure above it."
         } else if is_polar && !two_sided {
             "needs `scores` from -1 to 1, with at least one above 0 and one below."
         } else if !is_polar && (measure.has(Extra::Polarity) || measure.has(Extra::RemovalRate) || two_sided)

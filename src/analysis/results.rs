@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::assessment::Counts;
+use super::coded::Coded;
 use super::differences::{self, ModelDifference};
 use super::disagreements::{self, Disagreement};
 use super::estimates::InOrder;
@@ -45,6 +46,7 @@ pub struct Study {
     pub questions: Vec<Question>,
     pub checks: Vec<Check>,
     pub outputs: Vec<Output>,
+    pub coded: Coded,
     pub clusters: Vec<RespondentClusters>,
     #[serde(serialize_with = "as_entries")]
     pub breakdowns: Vec<Assessment>,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::coded::Coded;
 use super::panel::{Group, Items, ModelLabels, Panel, Settings};
 use super::participants::Participants;
 use super::plan::{Kind, Plan};
@@ -43,6 +44,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
             &additions,
             assessments.iter().chain(&breakdowns),
         ),
+        coded: Coded::of(observations, plan, &tag_groups, settings),
         clusters: (plan.clusters.iter())
             .filter_map(|wanted| clusters::find(wanted, observations, &asked, &assessments, seed))
             .collect(),

@@ -1,11 +1,230 @@
 //! `tacit code`.
 
-use super::Global;
-use crate::error::Result;
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::{Global, audit, output};
+use crate::analysis::words::counted;
+use crate::codes::{Coder, Editor, Question, Tally};
+use crate::coding::suggesting::{self, Outcome, Suggesting};
+use crate::coding::{self, Material, Progress, spreadsheet};
+use crate::error::{Error, Result};
+use crate::extraction::Named;
+use crate::llm::ModelSpec;
+use crate::store::Store;
+use crate::tabular::{self, write::Format};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Code added triplets, comments, hallucinations and matches between models
+    Code {
+        study: String,
+        /// Only this cohort's answers; repeat for several [default: every cohort of people]
+        #[arg(long = "cohort", value_name = "COHORT", global = true)]
+        cohorts: Vec<String>,
+        #[command(subcommand)]
+        action: Option<Action>,
+    },
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Show how much is coded (the default)
+    Status,
+    /// Write the codes as a table to edit in a spreadsheet
+    Export {
+        /// A .csv, .xlsx or .jsonl file [default: STUDY-codes.csv, unless that exists]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Store the changes made to an exported table: all of them, or none
+    Import { file: PathBuf },
+    /// Have a model suggest the missing codes. Run it again to carry on
+    Suggest {
+        /// local, local:NAME or openai:NAME. It is sent what participants typed
+        #[arg(long)]
+        model: ModelSpec,
+        /// A folder of prompts to use in place of the built-in ones
+        #[arg(long, value_name = "DIR")]
+        prompts: Option<PathBuf>,
+        /// Contexts in progress at once [default: 8; always 1 for a local model]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+        concurrency: Option<u8>,
+    },
+    /// After reading them: make suggestions your own codes
+    Confirm(Selection),
+    /// Remove suggestions that are not confirmed
+    Discard(Selection),
+    /// Show the model's raw replies
+    Replies,
+}
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Only in the context with this number
+    #[arg(long, value_name = "N")]
+    context: Option<usize>,
+    /// Only for group, relation, type, hallucinated, sentiment or match; repeat for several
+    #[arg(long = "question", value_name = "QUESTION", value_parser = question)]
+    questions: Vec<Question>,
+}
+
+struct Session<'a> {
+    global: &'a Global,
+    store: &'a Store,
+    name: &'a str,
+    material: &'a Material,
+}
+
+pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&study).await?;
+    let material = &Material::gather(store, &study, &cohorts).await?;
+    if material.simulated {
+        output::note("These answers are those of simulated participants.");
+    }
+    let session = Session { global, store, name: &study.name, material };
+    match action.unwrap_or(Action::Status) {
+        Action::Status => {
+            let progress = material.progress();
+            global.print(&progress, || describe(&progress, &study.name))
+        }
+        Action::Export { out } => session.export(out),
+        Action::Import { file } => session.import(&file).await,
+        Action::Suggest { model, prompts, concurrency } => {
+            let (prompts, outcome) = (&suggesting::prompts(prompts.as_deref())?, &Outcome::default());
+            let concurrency = concurrency.map(usize::from);
+            session
+                .suggest(Suggesting { store, material, model: &model, prompts, concurrency, outcome })
+                .await
+        }
+        Action::Confirm(chosen) => session.settle(chosen, "confirmed", |it, asked| it.confirm(asked)).await,
+        Action::Discard(chosen) => {
+            session.settle(chosen, "discarded", |it, asked| it.discard_suggestions(asked)).await
+        }
+        Action::Replies => {
+            let calls = store.read().await?.code_calls(study.id).await?;
+            let lines = calls.iter().map(|call| format!("{} {}: {}\n", call.id, call.model, call.reply.text));
+            global.print(&calls, || lines.collect())
+        }
+    }
+}
+
+impl Session<'_> {
+    fn export(&self, out: Option<PathBuf>) -> Result<()> {
+        let usual = PathBuf::from(format!("{}-codes.csv", self.name));
+        if out.is_none() && usual.exists() {
+            let problem = "exists, and may hold codes that are not imported. Name a file with --out.";
+            return Err(Error::Invalid(format!("{} {problem}", usual.display())));
+        }
+        let path = out.unwrap_or(usual);
+        let format = path.extension().and_then(|ending| Format::from_str(ending.to_str()?, true).ok());
+        std::fs::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)
+            .map_err(Error::at(&path))?;
+        self.global.print(&json!({ "file": path }), || {
+            format!(
+                "Wrote {0}. Fill in its column `code`, then: tacit code {1} import {0}",
+                path.display(),
+                self.name
+            )
+        })
+    }
+
+    async fn import(&self, file: &Path) -> Result<()> {
+        let (name, bytes) = (file.to_string_lossy(), tabular::read_file(file)?);
+        let read = spreadsheet::import(self.store, self.material, coder(), &name, &bytes).await?;
+        read.notes.iter().for_each(|note| output::note(note));
+        self.report("imported", read.value).await
+    }
+
+    async fn suggest(&self, suggesting: Suggesting<'_>) -> Result<()> {
+        suggesting.model.check()?;
+        audit(self.store, self.name, &format!("had {} suggest codes", suggesting.model)).await?;
+        let ended = tokio::select! {
+            ended = suggesting.run() => ended,
+            never = show_progress(suggesting.outcome, suggesting.pending()) => match never {},
+            Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
+        };
+        ended.map_err(|error| {
+            Error::Invalid(format!("{error}\nNothing is lost: the same command carries on."))
+        })?;
+        self.global.print(suggesting.outcome, || {
+            let (done, name) = (suggesting.outcome.describe(), self.name);
+            format!("{done}\nIts codes are model-labelled until you read and confirm them: tacit code {name} export")
+        })
+    }
+
+    async fn settle(
+        &self,
+        chosen: Selection,
+        verb: &str,
+        act: fn(&mut Editor, &[Question]) -> usize,
+    ) -> Result<()> {
+        let passages = match chosen.context {
+            Some(number) => std::slice::from_ref(self.material.passage(number)?),
+            None => &self.material.passages,
+        };
+        let mut questions = Question::all();
+        questions.retain(|question| chosen.questions.is_empty() || chosen.questions.contains(question));
+        let editing =
+            coding::edit(self.store, self.material.study, passages, coder(), |it| Ok(act(it, &questions)));
+        self.report(verb, editing.await?).await
+    }
+
+    async fn report(&self, verb: &str, count: usize) -> Result<()> {
+        let codes = counted(count, "code");
+        if count > 0 {
+            audit(self.store, self.name, &format!("{verb} {codes}")).await?;
+        }
+        self.global.print(&json!({ verb: count }), || format!("{codes} {verb}."))
+    }
+}
+
+fn coder() -> Coder {
+    Coder::Person("the command line".to_owned())
+}
+
+fn question(name: &str) -> Result<Question, &'static str> {
+    Question::named(name).ok_or("use group, relation, type, hallucinated, sentiment or match")
+}
+
+async fn show_progress(outcome: &Outcome, pending: usize) -> Infallible {
+    let mut shown = None;
+    loop {
+        let asked = outcome.asked();
+        if shown.replace(asked) != Some(asked) {
+            output::note(&format!("Asked {asked} of at most {}.", counted(pending, "question")));
+        }
+        tokio::time::sleep(PROGRESS_INTERVAL).await;
+    }
+}
+
+fn describe(progress: &Progress, name: &str) -> String {
+    if progress.contexts.is_empty() {
+        return "There is nothing to code until the study is published.".to_owned();
+    }
+    let row = |label: String, Tally { total, uncoded, model_labelled }| {
+        [label].into_iter().chain([total, uncoded, model_labelled].map(|count| count.to_string())).collect()
+    };
+    let header = |first| [first, "Codes", "Uncoded", "Model-labelled"];
+    let questions = progress.questions.iter().map(|it| row(it.title.to_owned(), it.tally));
+    let contexts = (progress.contexts.iter())
+        .map(|it| row(format!("{:>3} {:.50}", it.number, it.text.replace('\n', " ")), it.tally));
+    let next = match progress.tally.is_settled() {
+        true => format!("Everything is coded. Next: tacit report {name}"),
+        false => format!(
+            "Code in the console, or: tacit code {name} export\nFor a first pass: tacit code {name} suggest --model MODEL"
+        ),
+    };
+    format!(
+        "{}\n{}\n{next}",
+        output::table(&header("Question"), questions),
+        output::table(&header("Context"), contexts)
+    )
 }

@@ -9,6 +9,7 @@ use futures_util::FutureExt;
 use tokio::task::{Id, JoinSet};
 use tokio::time::{Instant, sleep, timeout_at};
 
+use crate::coding;
 use crate::config::{Config, Offer};
 use crate::error::{Error, Result};
 use crate::llm::ModelSpec;
@@ -86,8 +87,10 @@ impl Worker {
 
 impl Held {
     async fn claim(store: &Store, job: Job, offer: &Offer) -> Result<Option<Self>> {
-        let Task::Run { name, .. } = &job.task;
-        let progress = store.read().await?.run(name).await?.calls;
+        let progress = match &job.task {
+            Task::Run { name, .. } => store.read().await?.run(name).await?.calls,
+            Task::SuggestCodes { study } => coding::background::progress(store, study).await?,
+        };
         let mut db = store.write().await?;
         let since = Instant::now();
         let claim = db.claim_job(&job, progress).await?;
@@ -121,9 +124,15 @@ impl Held {
                  and that it has enough memory for this model."
             )));
         }
-        let Task::Run { name, skip_failed } = &self.job.task;
-        let options = Options { concurrency: self.concurrency, skip_failed: *skip_failed };
-        pipeline::execute(&self.store, name, options).await
+        match &self.job.task {
+            Task::Run { name, skip_failed } => {
+                let options = Options { concurrency: self.concurrency, skip_failed: *skip_failed };
+                pipeline::execute(&self.store, name, options).await
+            }
+            Task::SuggestCodes { study } => {
+                coding::background::perform(&self.store, study, &self.job.model, self.concurrency).await
+            }
+        }
     }
 
     /// Returns when work must stop: the job is cancelled, deleted or another's, or may soon be another's.

@@ -7,7 +7,7 @@ use super::prompts::{Prompts, Step};
 use crate::digest;
 use crate::error::Error;
 use crate::extraction::Context;
-use crate::llm::{Finish, Model, ModelError, Reply, Request};
+use crate::llm::{Finish, Message, Model, ModelError, Reply, Request};
 use crate::store::Store;
 use crate::store::runs::{Call, RunSummary};
 
@@ -63,59 +63,65 @@ impl Asker<'_> {
         let mut values: BTreeMap<_, _> = step.variables.iter().copied().zip(values.iter().copied()).collect();
         values.insert("text", &self.context.text);
         let messages = self.prompts.messages(step, &values)?;
-        let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
-        let mut request = Request {
-            messages: messages.clone(),
-            grammar,
-            max_tokens: FIRST_TOKEN_LIMIT,
-            temperature,
-            sample,
-            attempt: 0,
-        };
-        let mut salvaged = None;
-        loop {
-            let reply = self.reply(step, &request).await?;
-            let Unreadable { problem, salvage } = match interpret(&reply, &read) {
-                Ok(answer) => return Ok(Ok(answer)),
-                Err(unreadable) => unreadable,
-            };
-            salvaged = salvage.or(salvaged);
-            request.attempt += 1;
-            if request.attempt == ATTEMPTS || reply.finish == Finish::TooLong {
-                return Ok(Err(Unreadable { problem, salvage: salvaged }));
-            }
-            request.temperature = VARIED_TEMPERATURE;
-            // More room helps where thinking used it up, and not where the answer itself ran away.
-            if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
-                request.max_tokens *= 3;
-            } else if let (Some(last), Some(original)) = (request.messages.last_mut(), messages.last()) {
-                last.content = format!(
-                    "{}\n\nAn earlier reply was unusable: {problem}. Keep to the format.",
-                    original.content
-                );
-            }
-        }
+        ask_until_readable(messages, grammar, sample, |request| self.reply(step, request), read).await
     }
 
-    async fn reply(&self, step: Step, request: &Request) -> Result<Reply, Halt> {
-        let identity = serde_json::to_string(&(&self.run.model, &self.context.id, request));
+    async fn reply(&self, step: Step, request: Request) -> Result<Reply, Halt> {
+        let identity = serde_json::to_string(&(&self.run.model, &self.context.id, &request));
         let digest = digest::of(&identity.map_err(Error::internal)?);
         if let Some(call) = self.store.read().await?.call(self.run.id, &digest).await? {
             return Ok(call.reply);
         }
-        let reply = self.model.reply(request).await?;
-        let call = Call {
-            context: self.context.id.clone(),
-            step: step.name.to_owned(),
-            request: request.clone(),
-            reply,
-        };
+        let reply = self.model.reply(&request).await?;
+        let call = Call { context: self.context.id.clone(), step: step.name.to_owned(), request, reply };
         let mut db = self.store.write().await?;
         db.insert_call(self.run.id, self.position, &digest, &call).await?;
         // Another process on the same run may have been first, and the result must follow the record.
         let stored = db.call(self.run.id, &digest).await?;
         db.commit().await?;
         Ok(stored.unwrap_or(call).reply)
+    }
+}
+
+/// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
+pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
+    messages: Vec<Message>,
+    grammar: String,
+    sample: u32,
+    reply: impl Fn(Request) -> F,
+    read: impl Fn(&str) -> Reading<T>,
+) -> Result<Reading<T>, Halt> {
+    let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
+    let mut request = Request {
+        messages: messages.clone(),
+        grammar,
+        max_tokens: FIRST_TOKEN_LIMIT,
+        temperature,
+        sample,
+        attempt: 0,
+    };
+    let mut salvaged = None;
+    loop {
+        let reply = reply(request.clone()).await?;
+        let Unreadable { problem, salvage } = match interpret(&reply, &read) {
+            Ok(answer) => return Ok(Ok(answer)),
+            Err(unreadable) => unreadable,
+        };
+        salvaged = salvage.or(salvaged);
+        request.attempt += 1;
+        if request.attempt == ATTEMPTS || reply.finish == Finish::TooLong {
+            return Ok(Err(Unreadable { problem, salvage: salvaged }));
+        }
+        request.temperature = VARIED_TEMPERATURE;
+        // More room helps where thinking used it up, and not where the answer itself ran away.
+        if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
+            request.max_tokens *= 3;
+        } else if let (Some(last), Some(original)) = (request.messages.last_mut(), messages.last()) {
+            last.content = format!(
+                "{}\n\nAn earlier reply was unusable: {problem}. Keep to the format.",
+                original.content
+            );
+        }
     }
 }
 

@@ -48,7 +48,7 @@ struct File {
 
 impl Prompts {
     /// The built-in prompts of `pipeline`, but for those that `folder` replaces.
-    pub(super) fn load(pipeline: &str, steps: &[Step], folder: Option<&Path>) -> Result<Self> {
+    pub fn load(pipeline: &str, steps: &[Step], folder: Option<&Path>) -> Result<Self> {
         let built_in = |step: &Step| {
             Ok((step.name.to_owned(), assets::PROMPTS.text(&format!("{pipeline}/{}.toml", step.name))?))
         };
@@ -96,7 +96,7 @@ impl Prompts {
         Ok(written)
     }
 
-    pub(super) fn messages(&self, step: Step, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
+    pub fn messages(&self, step: Step, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
         let prompt =
             self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
         let question = render(&prompt.question, values)

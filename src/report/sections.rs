@@ -8,6 +8,7 @@ mod answers;
 mod breakdowns;
 mod ceiling;
 mod clusters;
+mod coded;
 mod disagreements;
 mod outputs;
 mod participants;
@@ -23,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::names;
 use crate::plot::{self, Chart};
 
-const ALL: [&Section; 12] = [
+const ALL: [&Section; 14] = [
     &agreement::SECTION,
     &answers::SECTION,
     &review::SECTION,
@@ -31,6 +32,8 @@ const ALL: [&Section; 12] = [
     &ceiling::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,
+    &coded::SECTION,
+    &coded::OVERLAP,
     &breakdowns::SECTION,
     &clusters::SECTION,
     &sensitivity::SECTION,

@@ -35,6 +35,7 @@ pub struct Job {
 #[serde(tag = "task", rename_all = "snake_case")]
 pub enum Task {
     Run { name: String, skip_failed: bool },
+    SuggestCodes { study: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -68,6 +68,7 @@ pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> 
     sitting.failed_questions.clear();
     db.save_sitting(&sitting, &Sheet::default()).await?;
     db.delete_screenings(sitting.id).await?;
+    db.delete_codes(sitting.id).await?;
     db.commit().await?;
     store.forget_overwritten().await
 }

@@ -42,6 +42,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         })
         .await?;
     }
+    gatherer.observations.codes = store.read().await?.codes(study.id).await?;
     Ok(gatherer.observations)
 }
 

@@ -2,7 +2,7 @@
 
 mod answering;
 mod entering;
-mod privacy;
+pub mod privacy;
 
 use std::collections::HashMap;
 

@@ -12,6 +12,7 @@ pub fn of(results: &Results) -> String {
     let has_models = results.comparisons().next().is_some();
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
     sentences.extend(consensus_rules(results, &measures));
+    sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));
     let mut say = |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
     say(
         has_models,

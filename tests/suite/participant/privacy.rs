@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{NO_CHANGES, Pilot, rows};
 
 /// Whether any file under `folder`, the SQLite database and the log among them, holds `text`.
-fn is_on_disk(folder: &Path, text: &str) -> bool {
+pub fn is_on_disk(folder: &Path, text: &str) -> bool {
     std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).any(|path| {
         match std::fs::read(&path) {
             Ok(bytes) => bytes.windows(text.len()).any(|window| window == text.as_bytes()),

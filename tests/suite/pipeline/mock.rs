@@ -66,7 +66,9 @@ impl ModelServer {
         self.bodies.lock().unwrap().clone()
     }
 
-    async fn answering(answer: impl Fn(usize, &Value) -> ResponseTemplate + Send + Sync + 'static) -> Self {
+    pub async fn answering(
+        answer: impl Fn(usize, &Value) -> ResponseTemplate + Send + Sync + 'static,
+    ) -> Self {
         // Not from wiremock's pool, where a late request could reach the next test.
         let (server, bodies) = (MockServer::builder().start().await, Arc::new(Mutex::new(Vec::new())));
         let seen = Arc::clone(&bodies);

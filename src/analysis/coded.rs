@@ -1,0 +1,327 @@
+//! What rests on codes: what people added, hallucinations, comments, and the overlap between sources.
+//!
+//! A figure for which nothing is coded is `None`, never 0.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::panel::{Group, Settings};
+use super::plan::{Kind, Plan};
+use super::words::{counted, listed, sentence_case};
+use crate::codes::{AddedGroup, Passage, Scope, Sentiment, Tally, Task, Value, Worksheet};
+use crate::extraction::{InferenceKind, Named};
+use crate::observations::Observations;
+use crate::stats::{Interval, ItemMean, Statistic, median};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Coded {
+    pub parts: Vec<CodedPart>,
+    /// The models whose suggestions stand unconfirmed.
+    pub suggested_by: BTreeSet<String>,
+}
+
+/// One source over all its contexts, or over one group of them.
+#[derive(Clone, Debug, Serialize)]
+pub struct CodedPart {
+    pub source: String,
+    #[serde(flatten)]
+    pub group: Option<Group>,
+    pub additions: Additions,
+    pub types: Vec<TypeCounts>,
+    /// Final triplets that have no inference type.
+    pub untyped: usize,
+    pub hallucinated_before_validation: Hallucinations,
+    pub hallucinated_after_validation: Hallucinations,
+    pub comments: Vec<Comments>,
+    pub overlaps: Vec<Overlap>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Share {
+    pub count: usize,
+    pub share: f64,
+    pub interval: Option<Interval>,
+}
+
+/// Each group of entries counts once. Shares are of all that are not known to be unusable.
+#[derive(Clone, Debug, Serialize)]
+pub struct Additions {
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub unusable: Option<usize>,
+    /// For each context that people saw. Known once all are coded.
+    pub median: Option<f64>,
+    pub new: Option<Share>,
+    pub modifying: Option<Share>,
+    pub matching_discarded: Option<Share>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TypeCounts {
+    pub inference: InferenceKind,
+    /// Explicit triplets are facts.
+    pub model: usize,
+    /// With no counterpart among the final triplets.
+    pub added: Option<usize>,
+    pub modifying: Option<usize>,
+    pub model_labelled: usize,
+}
+
+/// The share is of those that are coded.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hallucinations {
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub hallucinated: Option<Share>,
+}
+
+/// The comments of those who gave one answer.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comments {
+    pub answer: String,
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub positive: Option<usize>,
+    pub neutral: Option<usize>,
+    pub negative: Option<usize>,
+}
+
+/// This source's final triplets, on the texts that `other` also read. Shares are of them all.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overlap {
+    pub other: String,
+    pub contexts: usize,
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub exact: Option<Share>,
+    pub semantic: Option<Share>,
+    pub none: Option<Share>,
+}
+
+impl Plan {
+    pub fn coding_scope(&self) -> Scope {
+        let of_kind = |kind| self.measures.iter().filter(move |measure| measure.kind == kind);
+        let comments = of_kind(Kind::Text).filter_map(|it| Some((it.name.clone(), it.sentiment_by.clone()?)));
+        Scope {
+            additions: of_kind(Kind::Triplets).map(|it| it.name.clone()).collect(),
+            comments: comments.collect(),
+        }
+    }
+}
+
+impl Coded {
+    pub(super) fn of(observations: &Observations, plan: &Plan, groups: &[Group], settings: Settings) -> Self {
+        let passages = Passage::gather(observations, &plan.coding_scope());
+        let sheets: Vec<(usize, Worksheet)> = (passages.iter())
+            .flat_map(|it| it.worksheets(&observations.codes).into_iter().map(|sheet| (it.context, sheet)))
+            .collect();
+        let mut parts = Vec::new();
+        for run in &observations.runs {
+            for group in std::iter::once(None).chain(groups.iter().map(Some)) {
+                let inside = sheets.iter().filter(|(context, sheet)| {
+                    sheet.reading.source == run.name
+                        && group.is_none_or(|it| it.holds(&observations.contexts[*context]))
+                });
+                let part = Part {
+                    sheets: inside.map(|(context, sheet)| (*context as u32, sheet)).collect(),
+                    settings,
+                };
+                parts.extend(
+                    (!part.sheets.is_empty()).then(|| part.summary(&run.name, group, observations, plan)),
+                );
+            }
+        }
+        let tasks = passages.iter().flat_map(|passage| passage.tasks(&observations.codes));
+        let suggested_by =
+            tasks.filter(|task| task.counts).filter_map(|task| task.suggester().map(str::to_owned));
+        Self { parts, suggested_by: suggested_by.collect() }
+    }
+
+    /// For the methods paragraph.
+    pub(super) fn method(&self) -> Option<String> {
+        let (count, names) = (self.suggested_by.len(), listed(&self.suggested_by));
+        let models = counted(count, "model");
+        (count > 0).then(|| {
+            format!(
+                "Codes called model-labelled were given by {models} ({names}), and no person confirmed them."
+            )
+        })
+    }
+}
+
+struct Part<'a> {
+    /// Each with its context.
+    sheets: Vec<(u32, &'a Worksheet<'a>)>,
+    settings: Settings,
+}
+
+impl Part<'_> {
+    fn summary(
+        &self,
+        source: &str,
+        group: Option<&Group>,
+        observations: &Observations,
+        plan: &Plan,
+    ) -> CodedPart {
+        CodedPart {
+            source: source.to_owned(),
+            group: group.cloned(),
+            additions: self.additions(),
+            types: InferenceKind::NAMES.iter().map(|&(kind, _)| self.counts_of(kind)).collect(),
+            untyped: self.final_types().filter(|(kind, _)| kind.is_none()).count(),
+            hallucinated_before_validation: self.hallucinations(false),
+            hallucinated_after_validation: self.hallucinations(true),
+            comments: self.comments(observations, plan),
+            overlaps: observations.runs.iter().filter_map(|run| self.overlap(&run.name)).collect(),
+        }
+    }
+
+    fn groups(&self) -> impl Iterator<Item = (u32, &AddedGroup<'_>)> {
+        self.sheets.iter().flat_map(|(context, sheet)| sheet.groups.iter().map(|group| (*context, group)))
+    }
+
+    fn additions(&self) -> Additions {
+        let relations = || self.groups().map(|(context, group)| (context, group.relation.value()));
+        let usable: Vec<_> = relations().filter(|(_, value)| *value != Some(Value::Unusable)).collect();
+        let is_complete = usable.iter().all(|(_, value)| value.is_some());
+        let is_begun = is_complete || self.groups().any(|(_, group)| group.relation.code.is_some());
+        let share = |is: fn(Value) -> bool| {
+            let things = usable.iter().map(|(context, value)| (*context, value.is_some_and(is)));
+            self.share(things, is_complete).filter(|_| is_begun)
+        };
+        let seen = self.sheets.iter().filter(|(_, sheet)| sheet.reading.seen);
+        let counts =
+            seen.map(|(seen, _)| usable.iter().filter(|(context, _)| context == seen).count() as f64);
+        Additions {
+            tally: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
+            unusable: is_begun.then(|| relations().count() - usable.len()),
+            median: median(counts).ok().filter(|_| is_complete),
+            new: share(|value| value == Value::New),
+            modifying: share(|value| matches!(value, Value::Modifies(_))),
+            matching_discarded: share(|value| matches!(value, Value::Discarded(_))),
+        }
+    }
+
+    /// The type of each final triplet, and whether it is a suggestion.
+    fn final_types(&self) -> impl Iterator<Item = (Option<Value>, bool)> {
+        let triplets = self.sheets.iter().flat_map(|(_, sheet)| &sheet.triplets);
+        triplets.filter(|it| it.statement.is_asserted()).map(|it| match &it.kind {
+            Some(task) => (task.value(), task.is_suggested()),
+            None => (Some(Value::Type(InferenceKind::Fact)), false),
+        })
+    }
+
+    fn counts_of(&self, inference: InferenceKind) -> TypeCounts {
+        let kind = Some(Value::Type(inference));
+        let groups = || self.groups().map(|(_, group)| group);
+        let typed = || groups().filter(|it| is_coded(it) && it.kind.counts && it.kind.value() == kind);
+        let modifying = typed().filter(|it| matches!(it.relation.value(), Some(Value::Modifies(_)))).count();
+        let is_begun = groups().any(|it| is_coded(it) && it.kind.counts) || groups().all(is_coded);
+        let is_known = is_begun && self.sheets.iter().any(|(_, sheet)| sheet.reading.seen);
+        let own = || self.final_types().filter(|(value, _)| *value == kind);
+        TypeCounts {
+            inference,
+            model: own().count(),
+            added: is_known.then(|| typed().count() - modifying),
+            modifying: is_known.then_some(modifying),
+            model_labelled: own().filter(|(_, suggested)| *suggested).count()
+                + typed().filter(|it| is_suggested(it)).count(),
+        }
+    }
+
+    fn hallucinations(&self, only_final: bool) -> Hallucinations {
+        let tasks = || {
+            self.sheets.iter().flat_map(|(context, sheet)| {
+                let triplets =
+                    sheet.triplets.iter().filter(move |it| !only_final || it.statement.is_asserted());
+                triplets.map(|it| (*context, &it.hallucinated))
+            })
+        };
+        let coded =
+            tasks().filter_map(|(context, task)| Some((context, task.value()? == Value::Hallucinated(true))));
+        Hallucinations {
+            tally: Tally::of(tasks().map(|(_, task)| task)),
+            hallucinated: self.share(coded, true),
+        }
+    }
+
+    /// In the order of the answers' scale.
+    fn comments(&self, observations: &Observations, plan: &Plan) -> Vec<Comments> {
+        let mut by_answer: BTreeMap<(usize, String), Vec<&Task>> = BTreeMap::new();
+        for (comment, task) in self.sheets.iter().flat_map(|(_, sheet)| &sheet.comments) {
+            let by = plan.measure(&comment.measure).and_then(|it| plan.measure(it.sentiment_by.as_ref()?));
+            let placed = by.zip(comment.answer.as_ref()).and_then(|(by, answer)| {
+                let position = observations.scales.get(&by.name)?.iter().position(|code| code == answer)?;
+                Some((position, by.labels.get(answer).cloned().unwrap_or_else(|| sentence_case(answer))))
+            });
+            by_answer.entry(placed.unwrap_or((usize::MAX, "No answer".to_owned()))).or_default().push(task);
+        }
+        let rows = by_answer.into_iter().map(|((_, answer), tasks)| {
+            let tally = Tally::of(tasks.iter().copied());
+            let [positive, neutral, negative] =
+                [Sentiment::Positive, Sentiment::Neutral, Sentiment::Negative].map(|it| {
+                    (tally.coded() > 0).then(|| {
+                        tasks.iter().filter(|task| task.value() == Some(Value::Sentiment(it))).count()
+                    })
+                });
+            Comments { answer, tally, positive, neutral, negative }
+        });
+        rows.collect()
+    }
+
+    fn overlap(&self, other: &str) -> Option<Overlap> {
+        let shared: Vec<_> = (self.sheets.iter())
+            .filter_map(|(context, sheet)| {
+                Some((*context, sheet.overlaps.iter().find(|it| it.other.source == other)?))
+            })
+            .collect();
+        // An exact match has no task.
+        let tasks = || {
+            shared
+                .iter()
+                .flat_map(|(context, it)| it.triplets.iter().map(|(_, task)| (*context, task.as_ref())))
+        };
+        let standing =
+            |task: Option<&Task>| task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()));
+        let tally: Tally = tasks().map(|(_, task)| standing(task)).collect();
+        let is_begun =
+            tally.uncoded == 0 || tasks().filter_map(|(_, task)| task).any(|task| task.code.is_some());
+        let coded_as = |is: fn(Value) -> bool| {
+            let things = tasks().map(|(context, task)| (context, task.and_then(Task::value).is_some_and(is)));
+            self.share(things, tally.uncoded == 0).filter(|_| is_begun)
+        };
+        (!shared.is_empty()).then(|| Overlap {
+            other: other.to_owned(),
+            contexts: shared.len(),
+            tally,
+            exact: self.share(tasks().map(|(context, task)| (context, task.is_none())), true),
+            semantic: coded_as(|value| matches!(value, Value::Matches(_))),
+            none: coded_as(|value| value == Value::NoMatch),
+        })
+    }
+
+    /// Of things with their contexts. A mere lower bound gets no interval, nor does a share of all or none,
+    /// whose resamples cannot vary.
+    fn share(&self, things: impl Iterator<Item = (u32, bool)>, is_final: bool) -> Option<Share> {
+        let (contexts, are): (Vec<u32>, Vec<bool>) = things.unzip();
+        let count = are.iter().filter(|&&is| is).count();
+        let mean = ItemMean::new(are.iter().map(|&is| Some(f64::from(is))).collect());
+        let varies = is_final && 0 < count && count < are.len();
+        let interval = varies.then(|| self.settings.bootstrap(&contexts).intervals(&[&mean])[0]).flatten();
+        Some(Share { count, share: mean.estimate().ok()?, interval })
+    }
+}
+
+fn is_coded(group: &AddedGroup) -> bool {
+    group.relation.value().is_some() && (group.kind.value().is_some() || !group.kind.counts)
+}
+
+fn is_suggested(group: &AddedGroup) -> bool {
+    group.relation.is_suggested()
+        || (group.kind.counts && group.kind.is_suggested())
+        || group.is_suggested_merge()
+}

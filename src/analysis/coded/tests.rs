@@ -1,0 +1,98 @@
+use super::*;
+use crate::analysis::fixture::Fixture;
+use crate::codes::Question::{Hallucinated, Match, Relation, Sentiment, Type};
+use crate::codes::fixture::Coding;
+use crate::observations::Standing;
+
+fn part(coding: &Coding) -> CodedPart {
+    Fixture(coding.0.clone()).results().study.unwrap().coded.parts.remove(0)
+}
+
+fn page(coding: &Coding) -> String {
+    crate::report::html(&Fixture(coding.0.clone()).results()).unwrap()
+}
+
+fn share(share: Option<Share>) -> Option<f64> {
+    share.map(|it| it.share)
+}
+
+/// Of three usable additions, one is new, one modifies and one was discarded.
+fn coded() -> Coding {
+    let mut coding = Coding::new();
+    coding.merge(["owns", "has"]);
+    for (question, words, code) in [
+        (Relation, "owns", "new"),
+        (Type, "owns", "pre-condition"),
+        (Relation, "sad", "modifies t2"),
+        (Relation, "no idea", "unusable"),
+        (Type, "red", "attribute"),
+        (Type, "bad", "attribute"),
+        (Hallucinated, "drops", "no"),
+        (Hallucinated, "red", "yes"),
+        (Sentiment, "harsh", "negative"),
+    ] {
+        coding.code(question, words, code);
+    }
+    coding.suggest(Type, "sad", "reaction");
+    coding.suggest(Match, "bad", "matches t2");
+    coding
+}
+
+#[test]
+fn without_codes_there_is_advice_and_no_zero() {
+    let CodedPart { additions, types, hallucinated_before_validation, comments, overlaps, .. } =
+        part(&Coding::new());
+    assert_eq!((additions.matching_discarded, additions.median, types[0].added), (None, None, None));
+    assert_eq!((hallucinated_before_validation.hallucinated, comments[0].positive), (None, None));
+    assert_eq!(
+        [overlaps[0].exact, overlaps[0].semantic, overlaps[0].none].map(share),
+        [Some(0.5), None, None]
+    );
+    let page = page(&Coding::new());
+    assert!(page.contains("tacit code test") && !page.contains("Added, modifying one"));
+}
+
+#[test]
+fn additions_are_counted_once_for_each_group() {
+    let CodedPart { additions: added, types, .. } = part(&coded());
+    assert_eq!(added.tally, Tally { total: 4, uncoded: 0, model_labelled: 1 });
+    assert_eq!([added.new, added.modifying, added.matching_discarded].map(share), [Some(1.0 / 3.0); 3]);
+    assert_eq!((added.unusable, added.median), (Some(1), Some(3.0)));
+    let rows: Vec<_> = types
+        .iter()
+        .map(|it| [it.model, it.added.unwrap(), it.modifying.unwrap(), it.model_labelled])
+        .collect();
+    assert_eq!(rows, [[1, 0, 0, 0], [0, 1, 0, 0], [0; 4], [0; 4], [0, 0, 1, 1], [1, 1, 0, 0]]);
+}
+
+#[test]
+fn hallucinations_comments_and_overlap_follow_their_codes() {
+    let part = part(&coded());
+    let (before, after) = (part.hallucinated_before_validation, part.hallucinated_after_validation);
+    assert_eq!(
+        (share(before.hallucinated), share(after.hallucinated), before.tally.uncoded),
+        (Some(0.5), Some(0.0), 1)
+    );
+    let comments: Vec<_> =
+        part.comments.iter().map(|it| (&*it.answer, it.tally.total, it.negative)).collect();
+    assert_eq!(comments, [("Fully agree", 1, None), ("Disagree", 2, Some(1))]);
+    let overlap = &part.overlaps[0];
+    assert_eq!([overlap.exact, overlap.semantic, overlap.none].map(share), [0.5, 0.5, 0.0].map(Some));
+    assert_eq!(overlap.tally.model_labelled, 1);
+}
+
+#[test]
+fn an_excluded_persons_additions_leave_the_figures() {
+    let mut coding = coded();
+    coding.0.raters[0].standing = Standing::FailedChecks;
+    let added = part(&coding).additions;
+    assert_eq!([added.new, added.modifying, added.matching_discarded].map(share), [0.5, 0.0, 0.5].map(Some));
+}
+
+#[test]
+fn the_figures_and_the_methods_own_up_to_suggestions() {
+    let page = page(&coded());
+    for words in ["n = 1, 1 model-labelled", "n = 2, 1 uncoded", "(mock:coder), and no person confirmed"] {
+        assert!(page.contains(words), "{words}");
+    }
+}

@@ -1,0 +1,126 @@
+//! Codes as a table to edit elsewhere: a row for each task.
+
+use super::{Material, edit};
+use crate::codes::{Change, Coder, Fault, Task, Value};
+use crate::error::{Error, Result};
+use crate::extraction::Named;
+use crate::store::Store;
+use crate::tabular::write::{Cell, Format, Writer};
+use crate::tabular::{Document, Read, Table, Wanted, plain_name, quoted, without_point_zero};
+
+pub const MAX_MEBIBYTES: usize = 64;
+const FAULTS_SHOWN: usize = 20;
+/// Well within what a workbook's cell holds.
+const MAX_CELL_CHARS: usize = 15_000;
+const HEADER: [&str; 14] = [
+    "context",
+    "source",
+    "question",
+    "item",
+    "code",
+    "confirm",
+    "labelled_by",
+    "choices",
+    "beside",
+    "text",
+    "people",
+    "simulated",
+    "exported_code",
+    "id",
+];
+
+pub fn export(material: &Material, format: Format) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut writer = Writer::new(format, &mut bytes, &HEADER)?;
+    let short = |text: &str| format!("{text:.MAX_CELL_CHARS$}");
+    for passage in &material.passages {
+        for task in passage.tasks(&material.codes) {
+            let (code, people) = (task.written(), task.people().len());
+            writer.row(&[
+                Cell::Integer(passage.number() as i64),
+                Cell::Text(&task.source),
+                Cell::Text(task.question.name()),
+                Cell::Text(&short(&task.text)),
+                Cell::Text(&code),
+                Cell::Empty,
+                Cell::Text(&labelled_by(&task)),
+                Cell::Text(&short(&task.choices())),
+                Cell::Text(&short(&task.beside.join("\n"))),
+                Cell::Text(&short(&passage.text)),
+                if people > 0 { Cell::Integer(people as i64) } else { Cell::Empty },
+                Cell::Boolean(material.simulated && people > 0),
+                Cell::Text(&code),
+                Cell::Text(task.id()),
+            ])?;
+        }
+    }
+    writer.finish()?;
+    Ok(bytes)
+}
+
+/// Stores every change in the file, or none. Gives their number.
+pub async fn import(
+    store: &Store,
+    material: &Material,
+    coder: Coder,
+    file_name: &str,
+    bytes: &[u8],
+) -> Result<Read<usize>> {
+    let Read { value: (lines, changes), notes } = read(file_name, bytes)?;
+    let refusal = |faults: Vec<Fault>| {
+        let shown = faults.iter().take(FAULTS_SHOWN);
+        let mut sentences: Vec<String> = shown
+            .map(|fault| format!("{file_name}, line {}: {}", lines[fault.change], fault.message))
+            .collect();
+        sentences.extend(faults.get(FAULTS_SHOWN).map(|_| format!("{} more.", faults.len() - FAULTS_SHOWN)));
+        Error::Invalid(format!(
+            "{}\nNothing was stored. Correct or remove those rows, or export the table afresh.",
+            sentences.join("\n")
+        ))
+    };
+    let applied =
+        edit(store, material.study, &material.passages, coder, |it| it.apply(&changes).map_err(refusal));
+    Ok(Read { value: applied.await?, notes })
+}
+
+fn labelled_by(task: &Task) -> String {
+    match (task.suggester(), &task.code, task.given) {
+        (Some(model), ..) => format!("model-labelled ({model})"),
+        (_, Some(_), _) => "person".to_owned(),
+        (_, _, Some(Value::Type(_))) => "pipeline".to_owned(),
+        (_, _, Some(_)) => "computed".to_owned(),
+        _ => String::new(),
+    }
+}
+
+/// The changes, and the line of each.
+fn read(file_name: &str, bytes: &[u8]) -> Result<Read<(Vec<usize>, Vec<Change>)>> {
+    if bytes.len() > MAX_MEBIBYTES << 20 {
+        return Err(Error::Invalid(format!(
+            "{file_name} is larger than {MAX_MEBIBYTES} MiB. Import it in parts."
+        )));
+    }
+    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+    let wanted = [&["id"], &["code"], &["exported_code"], &["confirm"]].map(|names| Wanted::named(names));
+    let table = Table::find(&document, &wanted)?;
+    let (id, code) = (table.required(&wanted[0], &mut notes)?, table.required(&wanted[1], &mut notes)?);
+    let (was, confirm) = (table.required(&wanted[2], &mut notes)?, table.column(&wanted[3], &mut notes)?);
+    let (mut lines, mut changes) = (Vec::new(), Vec::new());
+    table.for_each_row(|row| {
+        let ticked = confirm.map_or("", |column| row.cell(column));
+        let confirm = match &*plain_name(ticked) {
+            "yes" | "y" | "x" | "true" | "1" => true,
+            "no" | "n" | "false" | "0" => false,
+            _ if ticked.is_empty() => false,
+            _ => {
+                let problem = format!("write yes under confirm, or nothing, and not {}.", quoted(ticked));
+                return Err(table.sheet.error(row.line(), problem));
+            }
+        };
+        let value = |column| without_point_zero(row.cell(column)).to_owned();
+        lines.push(row.line());
+        changes.push(Change { id: row.cell(id).to_lowercase(), was: value(was), now: value(code), confirm });
+        Ok(())
+    })?;
+    Ok(Read { value: (lines, changes), notes })
+}

@@ -1,0 +1,197 @@
+//! A model suggests the codes that are missing. Each is stored as it comes, so stopping loses nothing.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use futures_util::{StreamExt, stream};
+use serde::Serialize;
+
+use super::questions::Asking;
+pub use super::questions::prompts;
+use super::{Material, edit};
+use crate::analysis::words::counted;
+use crate::codes::{Coder, Editor, Passage, Question, Task};
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::llm::{Model, ModelSpec, Reply, Request};
+use crate::pipeline::{Halt, Prompts, ask_until_readable};
+use crate::store::Store;
+use crate::store::codes::Call;
+
+/// An entry is compared with at most so many groups, which bounds the prompt.
+const MOST_GROUPS_SHOWN: usize = 60;
+const MOST_FAILURES_IN_A_ROW: usize = 5;
+
+/// Counts as the work goes on, for whoever watches.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub suggested: AtomicUsize,
+    /// Left uncoded, because no reply could be read.
+    pub unreadable: AtomicUsize,
+}
+
+pub struct Suggesting<'a> {
+    pub store: &'a Store,
+    pub material: &'a Material,
+    pub model: &'a ModelSpec,
+    pub prompts: &'a Prompts,
+    /// How many contexts are in progress at once.
+    pub concurrency: Option<usize>,
+    pub outcome: &'a Outcome,
+}
+
+impl Suggesting<'_> {
+    /// About how many questions there are. Merged and unusable entries turn out to need fewer.
+    pub fn pending(&self) -> usize {
+        let tasks = self.material.passages.iter().flat_map(|passage| passage.tasks(&self.material.codes));
+        tasks.filter(|task| task.wants_suggestion).count()
+    }
+
+    pub async fn run(&self) -> Result<()> {
+        if self.pending() == 0 {
+            return Ok(());
+        }
+        let model = self.model.connect().await?;
+        let passages = self.material.passages.iter();
+        let work: Vec<_> =
+            passages.map(|passage| Worker { job: self, model: &*model, passage }.run()).collect();
+        let mut outcomes = stream::iter(work).buffer_unordered(self.model.concurrency(self.concurrency));
+        let (mut failure, mut in_a_row) = (None, 0);
+        while in_a_row < MOST_FAILURES_IN_A_ROW
+            && let Some(outcome) = outcomes.next().await
+        {
+            match outcome {
+                Ok(()) => in_a_row = 0,
+                Err(Halt::Run(error)) => return Err(error),
+                Err(Halt::Context(why)) => (failure, in_a_row) = (Some(why), in_a_row + 1),
+            }
+        }
+        failure.map_or(Ok(()), |why| Err(Error::Invalid(format!("the model gave no reply: {why}"))))
+    }
+}
+
+impl Outcome {
+    pub fn asked(&self) -> usize {
+        self.suggested.load(Relaxed) + self.unreadable.load(Relaxed)
+    }
+
+    pub fn describe(&self) -> String {
+        let suggested = format!("The model answered {}.", counted(self.suggested.load(Relaxed), "question"));
+        match self.unreadable.load(Relaxed) {
+            0 => suggested,
+            count => format!("{suggested} It gave no readable reply to {count}, and nothing was assumed."),
+        }
+    }
+}
+
+/// Works through one passage.
+struct Worker<'a> {
+    job: &'a Suggesting<'a>,
+    model: &'a dyn Model,
+    passage: &'a Passage,
+}
+
+impl Worker<'_> {
+    /// Question by question: groups come before their codes, and an unusable entry needs no type.
+    async fn run(self) -> Result<(), Halt> {
+        for question in Question::all() {
+            for task in self.tasks(question).await?.iter().filter(|task| task.wants_suggestion) {
+                match question {
+                    Question::Group => self.suggest_group(task).await?,
+                    _ => self.suggest_option(task).await?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn suggest_option(&self, task: &Task) -> Result<(), Halt> {
+        let asking = Asking::of_options(self.job.prompts, &self.passage.text, task)?;
+        if let Some(choice) = self.ask(task, &asking, &task.people()).await? {
+            self.save(|editor| editor.suggest(task.id(), task.options[choice])).await?;
+        }
+        Ok(())
+    }
+
+    /// Compares the entry with the first of each group before it.
+    async fn suggest_group(&self, task: &Task) -> Result<(), Halt> {
+        let entries = self.tasks(Question::Group).await?;
+        let mut earlier: Vec<&Task> = Vec::new();
+        for entry in entries.iter().take_while(|entry| entry.id() != task.id()) {
+            let continues =
+                entry.value().is_some() && earlier.last().is_some_and(|it| it.value() == entry.value());
+            if entry.source == task.source && !continues && self.still_take_part(&entry.people()).await? {
+                earlier.push(entry);
+            }
+        }
+        earlier.truncate(MOST_GROUPS_SHOWN);
+        let mut like = None;
+        if !earlier.is_empty() {
+            let asking = Asking::of_group(self.job.prompts, &self.passage.text, task, &earlier)?;
+            let mut people = task.people();
+            for entry in &earlier {
+                people.append(&mut entry.people());
+            }
+            let Some(choice) = self.ask(task, &asking, &people).await? else { return Ok(()) };
+            like = earlier.get(choice).map(|entry| entry.id());
+        }
+        Ok(self.save(|editor| editor.suggest_group(task.id(), like)).await?)
+    }
+
+    /// The words of someone who withdrew since the work began are not sent.
+    async fn ask(
+        &self,
+        task: &Task,
+        asking: &Asking,
+        people: &BTreeSet<String>,
+    ) -> Result<Option<usize>, Halt> {
+        if !self.still_take_part(people).await? {
+            return Ok(None);
+        }
+        let reply = |request| self.reply(task, people, request);
+        let reading =
+            ask_until_readable(asking.messages.clone(), asking.grammar(), 0, reply, |text| asking.read(text))
+                .await?;
+        let Outcome { suggested, unreadable } = self.job.outcome;
+        if reading.is_ok() { suggested } else { unreadable }.fetch_add(1, Relaxed);
+        Ok(reading.ok())
+    }
+
+    async fn reply(&self, task: &Task, people: &BTreeSet<String>, request: Request) -> Result<Reply, Halt> {
+        let (store, study, model) = (self.job.store, self.job.material.study, self.job.model.to_string());
+        let digest =
+            digest::of(&serde_json::to_string(&(&model, task.id(), &request)).map_err(Error::internal)?);
+        if let Some(call) = store.read().await?.code_call(study, &digest).await? {
+            return Ok(call.reply);
+        }
+        let reply = self.model.reply(&request).await?;
+        let call = Call { id: task.id().to_owned(), model, attempt: request.attempt, reply };
+        let mut db = store.write().await?;
+        db.lock_study(study).await?;
+        db.insert_code_call(study, &digest, &call, people).await?;
+        db.commit().await?;
+        Ok(call.reply)
+    }
+
+    async fn still_take_part(&self, people: &BTreeSet<String>) -> Result<bool> {
+        self.job.store.read().await?.still_take_part(people).await
+    }
+
+    async fn tasks(&self, question: Question) -> Result<Vec<Task>> {
+        let mut db = self.job.store.read().await?;
+        let mut tasks =
+            self.passage.tasks(&db.codes_of_passage(self.job.material.study, &self.passage.digest).await?);
+        tasks.retain(|task| task.question == question);
+        Ok(tasks)
+    }
+
+    async fn save(&self, change: impl FnOnce(&mut Editor)) -> Result<()> {
+        let (passages, coder) =
+            (std::slice::from_ref(self.passage), Coder::Model(self.job.model.to_string()));
+        let change = |editor: &mut Editor| {
+            change(editor);
+            Ok(())
+        };
+        edit(self.job.store, self.job.material.study, passages, coder, change).await
+    }
+}

@@ -1,0 +1,211 @@
+//! What rests on an analyst's codes. Every table and figure says how much is uncoded or model-labelled.
+
+use super::{Block, Section, figure, n};
+use crate::analysis::words::{counted, grouped, sentence_case};
+use crate::analysis::{CodedPart, Format, Results, Share, Study};
+use crate::codes::Tally;
+use crate::extraction::Named;
+use crate::plot::{Bar, Bars, RowLabel};
+use crate::report::table::{Builder, Cell, Role, Table};
+
+pub const SECTION: Section = Section {
+    name: "coding",
+    title: "Additions, hallucinations and comments",
+    introduction: "These figures rest on codes. A model-labelled code is a model's suggestion that no person has confirmed.",
+    without_answers: true,
+    blocks,
+};
+
+pub const OVERLAP: Section = Section {
+    name: "overlap",
+    title: "Overlap between the models",
+    introduction: "Each of a source's final triplets is looked for among another's, on the texts that both read.",
+    without_answers: true,
+    blocks: overlap,
+};
+
+const BOUNDS: &str = "While any is uncoded, the shares that need codes are lower bounds.";
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let Some(study) = &results.study else { return Vec::new() };
+    let mut blocks = vec![additions(study).into()];
+    blocks.extend(types(study));
+    blocks.push(hallucinations(study).into());
+    blocks.extend(sentiment(study));
+    blocks
+}
+
+fn additions(study: &Study) -> Table {
+    let rows = study.coded.parts.iter().filter(|part| part.additions.tally.total > 0);
+    let table =
+        by_part(study, "coded-additions", "What people added", rows.map(|part| (part, &part.additions)))
+            .count("Additions", |(_, it)| it.tally.total)
+            .column("Unusable", Role::Number, |(_, it)| count(it.unusable))
+            .column("Per context (median)", Role::Number, |(_, it)| {
+                it.median.map_or(Cell::Empty, |median| Cell::number(Ok(median), Format::Tenths))
+            })
+            .column("New", Role::Number, |(_, it)| share(it.new))
+            .column("Modify a triplet", Role::Number, |(_, it)| share(it.modifying))
+            .column("Match a discarded one", Role::Number, |(_, it)| share(it.matching_discarded));
+    let note = "Entries that say the same count once for each context. Shares and medians leave out the unusable: \
+        remarks, and repeats of the model's own triplets. Matches with discarded triplets point to over-pruning, \
+        and modifications to errors of extraction.";
+    let left = advice(study, BOUNDS, |part| vec![part.additions.tally]);
+    with_tally(table, |(_, it)| it.tally).note(&format!("{note}{left}"))
+}
+
+fn types(study: &Study) -> Vec<Block> {
+    let is_known =
+        |part: &&CodedPart| part.types.iter().any(|it| it.added.is_some() || it.model_labelled > 0);
+    let bars = drawn(study).filter(is_known).flat_map(|part| {
+        let uncoded = [(part.additions.tally.uncoded, "addition"), (part.untyped, "model triplet")];
+        let uncoded =
+            uncoded.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun));
+        let group = uncoded.fold(heading(part), |heading, things| format!("{heading}; {things} uncoded"));
+        part.types.iter().map(move |it| {
+            let counts = vec![it.model, it.added.unwrap_or(0), it.modifying.unwrap_or(0)];
+            let tally = Tally { total: counts.iter().sum(), uncoded: 0, model_labelled: it.model_labelled };
+            let name = sentence_case(it.inference.name());
+            Bar { label: RowLabel { group: group.clone(), name, note: brief(tally) }, counts }
+        })
+    });
+    let series =
+        ["Model's triplets", "Added, with no counterpart", "Added, modifying one"].map(str::to_owned);
+    let chart = Bars { axis: "Triplets".into(), shares: false, series: series.into(), bars: bars.collect() };
+    if chart.bars.is_empty() {
+        return Vec::new();
+    }
+    let caption = "The models' final triplets and people's additions, by inference type as coded. Explicit triplets \
+        are facts. An addition that matches a discarded triplet has no counterpart among the final ones.";
+    let rows = study
+        .coded
+        .parts
+        .iter()
+        .filter(is_known)
+        .flat_map(|part| part.types.iter().map(move |it| (part, it)));
+    let table = by_part(study, "coded-types", "Triplets and additions by inference type", rows)
+        .text("Type", Role::Name, |(_, it)| it.inference.name())
+        .count("Model", |(_, it)| it.model)
+        .column("Added", Role::Number, |(_, it)| count(it.added))
+        .column("Modifying", Role::Number, |(_, it)| count(it.modifying))
+        .count("Model-labelled", |(_, it)| it.model_labelled)
+        .count("Uncoded, of any type", |(part, _)| part.additions.tally.uncoded + part.untyped);
+    vec![figure("additions-by-type", caption, chart), table.first(0).note("").into()]
+}
+
+fn hallucinations(study: &Study) -> Table {
+    let rows = study.coded.parts.iter().flat_map(|part| {
+        [("before", &part.hallucinated_before_validation), ("after", &part.hallucinated_after_validation)]
+            .map(|row| (part, row))
+    });
+    let table = by_part(study, "hallucinations", "Hallucinated triplets", rows)
+        .text("Validation", Role::Name, |(_, (stage, _))| *stage)
+        .count("Triplets", |(_, (_, it))| it.tally.total)
+        .column("Hallucinated", Role::Number, |(_, (_, it))| count(it.hallucinated.map(|share| share.count)))
+        .column("Rate", Role::Number, |(_, (_, it))| share(it.hallucinated));
+    let note =
+        "Before validation there are explicit, validated and discarded triplets; after it, the first two.";
+    let left = advice(study, "A rate is of the coded triplets.", |part| {
+        vec![part.hallucinated_before_validation.tally]
+    });
+    with_tally(table, |(_, (_, it))| it.tally).note(&format!("{note}{left}"))
+}
+
+fn sentiment(study: &Study) -> Vec<Block> {
+    let whole = study.coded.parts.iter().filter(|part| part.group.is_none());
+    let bars = whole.flat_map(|part| {
+        part.comments.iter().map(|it| Bar {
+            label: RowLabel { group: heading(part), name: it.answer.clone(), note: brief(it.tally) },
+            counts: [it.positive, it.neutral, it.negative].into_iter().flatten().collect(),
+        })
+    });
+    let series = ["Positive", "Neutral", "Negative"].map(str::to_owned).into();
+    let chart = Bars { axis: "Share of coded comments".into(), shares: true, series, bars: bars.collect() };
+    let is_begun = chart.bars.iter().any(|bar| !bar.counts.is_empty());
+    let caption =
+        "The sentiment of comments towards the model's decision, by the commenter's own answer on it.";
+
+    let rows = study.coded.parts.iter().flat_map(|part| part.comments.iter().map(move |it| (part, it)));
+    let table = by_part(study, "sentiment", "Sentiment of comments", rows)
+        .text("Answer", Role::Name, |(_, it)| it.answer.clone())
+        .count("Comments", |(_, it)| it.tally.total)
+        .column("Positive", Role::Number, |(_, it)| count(it.positive))
+        .column("Neutral", Role::Number, |(_, it)| count(it.neutral))
+        .column("Negative", Role::Number, |(_, it)| count(it.negative));
+    let left = advice(study, "", |part| part.comments.iter().map(|it| it.tally).collect());
+    let table = with_tally(table, |(_, it)| it.tally).note(left.trim());
+    is_begun.then(|| figure("comment-sentiment", caption, chart)).into_iter().chain([table.into()]).collect()
+}
+
+fn overlap(results: &Results) -> Vec<Block> {
+    let Some(study) = &results.study else { return Vec::new() };
+    let rows = study.coded.parts.iter().flat_map(|part| part.overlaps.iter().map(move |it| (part, it)));
+    let table = by_part(study, "overlap", "Triplets that another source also has", rows)
+        .text("Looked for in", Role::Name, |(_, it)| it.other.clone())
+        .count("Triplets", |(_, it)| it.tally.total)
+        .column("Exact match", Role::Number, |(_, it)| share(it.exact))
+        .column("Semantic match", Role::Number, |(_, it)| share(it.semantic))
+        .column("No match", Role::Number, |(_, it)| share(it.none));
+    let note = "An exact match differs at most in case and spacing, and is computed. The rest is coded.";
+    let left = advice(study, BOUNDS, |part| part.overlaps.iter().map(|it| it.tally).collect());
+    vec![with_tally(table, |(_, it)| it.tally).note(&format!("{note}{left}")).into()]
+}
+
+fn by_part<'a, T>(
+    study: &Study,
+    name: &str,
+    title: &str,
+    rows: impl Iterator<Item = (&'a CodedPart, T)>,
+) -> Builder<(&'a CodedPart, T)> {
+    let whole = if study.coded.parts.iter().any(|part| part.group.is_some()) { "all" } else { "" };
+    Table::of(name, title, rows).text("Source", Role::Group, |(part, _)| part.source.clone()).text(
+        "Group",
+        Role::Group,
+        |(part, _)| part.group.as_ref().map_or(whole.to_owned(), |it| format!("{}: {}", it.by, it.value)),
+    )
+}
+
+fn with_tally<R>(table: Builder<R>, tally: impl Fn(&R) -> Tally) -> Builder<R> {
+    table.count("Uncoded", |row| tally(row).uncoded).count("Model-labelled", |row| tally(row).model_labelled)
+}
+
+/// How to get what is missing, if anything is.
+fn advice(study: &Study, caveat: &str, tallies: impl Fn(&CodedPart) -> Vec<Tally>) -> String {
+    let tallies: Vec<Tally> = study.coded.parts.iter().flat_map(tallies).collect();
+    match tallies.iter().all(|tally| tally.uncoded == 0) {
+        true => String::new(),
+        false => {
+            format!(" {caveat} Code them on the study's Coding page, or with “tacit code {}”.", study.name)
+        }
+    }
+}
+
+/// Divided by the first tag, if there is one.
+fn drawn(study: &Study) -> impl Iterator<Item = &CodedPart> {
+    let tag = |part: &CodedPart| part.group.as_ref().map(|group| group.by.clone());
+    let first = study.coded.parts.iter().find_map(tag);
+    study.coded.parts.iter().filter(move |part| tag(part) == first)
+}
+
+fn heading(part: &CodedPart) -> String {
+    part.group.as_ref().map_or(part.source.clone(), |group| format!("{}, {}", part.source, group.value))
+}
+
+/// "n = 12, 2 uncoded, 3 model-labelled".
+fn brief(tally: Tally) -> String {
+    let parts = [(tally.uncoded, "uncoded"), (tally.model_labelled, "model-labelled")];
+    let parts = parts.into_iter().filter(|(count, _)| *count > 0);
+    parts.fold(n(tally.total), |text, (count, what)| format!("{text}, {} {what}", grouped(count)))
+}
+
+fn count(count: Option<usize>) -> Cell {
+    count.map_or(Cell::Empty, Cell::Count)
+}
+
+fn share(share: Option<Share>) -> Cell {
+    share.map_or(Cell::Empty, |it| Cell::Number {
+        value: Ok(it.share),
+        interval: it.interval,
+        format: Format::Percent,
+    })
+}

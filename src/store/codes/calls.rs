@@ -1,0 +1,75 @@
+//! The raw reply to every request for a suggestion.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::llm::Reply;
+use crate::store::{Db, from_json, to_json};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// The id of the task, as in the table of codes.
+    pub id: String,
+    pub model: String,
+    /// How many unreadable replies came before.
+    pub attempt: u32,
+    pub reply: Reply,
+}
+
+impl Db {
+    pub async fn code_call(&mut self, study: i64, digest: &str) -> Result<Option<Call>> {
+        let select = sqlx::query_scalar("SELECT record FROM code_calls WHERE study_id = $1 AND digest = $2");
+        let record: Option<String> =
+            select.bind(study).bind(digest).fetch_optional(self.connection()).await?;
+        record.map(|record| from_json(&record)).transpose()
+    }
+
+    /// In the order they were made.
+    pub async fn code_calls(&mut self, study: i64) -> Result<Vec<Call>> {
+        let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");
+        let rows: Vec<(String,)> = select.bind(study).fetch_all(self.connection()).await?;
+        rows.into_iter().map(|(record,)| from_json(&record)).collect()
+    }
+
+    pub async fn count_code_calls(&mut self, study: i64) -> Result<usize> {
+        let select = sqlx::query_scalar("SELECT COUNT(*) FROM code_calls WHERE study_id = $1");
+        let count: i64 = select.bind(study).fetch_one(self.connection()).await?;
+        Ok(count as usize)
+    }
+
+    /// Whether none of these participants has withdrawn.
+    pub async fn still_take_part(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
+        for pseudonym in pseudonyms {
+            let select = "SELECT id FROM sittings WHERE pseudonym = $1 AND withdrawn_at IS NULL";
+            if sqlx::query(select).bind(pseudonym).fetch_optional(self.connection()).await?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Keeps nothing if one of the `people` whose words the model saw has withdrawn. Lock the study first.
+    pub async fn insert_code_call(
+        &mut self,
+        study: i64,
+        digest: &str,
+        call: &Call,
+        people: &BTreeSet<String>,
+    ) -> Result<()> {
+        let sittings = self.lock_authors(people).await?;
+        if sittings.len() < people.len() {
+            return Ok(());
+        }
+        let insert = "INSERT INTO code_calls (study_id, digest, record) VALUES ($1, $2, $3)
+            ON CONFLICT (study_id, digest) DO NOTHING RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(study).bind(digest).bind(to_json(call)?);
+        let Some(id): Option<i64> = query.fetch_optional(self.connection()).await? else { return Ok(()) };
+        for sitting in sittings {
+            let insert = sqlx::query("INSERT INTO code_call_sittings (sitting_id, call_id) VALUES ($1, $2)");
+            insert.bind(sitting).bind(id).execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! The job that suggests a study's codes.
+
+use jiff::Timestamp;
+
+use crate::error::Result;
+use crate::store::jobs::{Job, Task};
+use crate::store::{Db, from_json, to_json};
+
+impl Db {
+    /// The study's latest job, and how it ended.
+    pub async fn code_job(&mut self, study: i64) -> Result<Option<(Job, Option<String>)>> {
+        let select = sqlx::query_as("SELECT job_id, outcome FROM code_jobs WHERE study_id = $1");
+        let row: Option<(i64, String)> = select.bind(study).fetch_optional(self.connection()).await?;
+        let Some((id, outcome)) = row else { return Ok(None) };
+        let outcome = from_json(&outcome)?;
+        Ok(self.jobs().await?.into_iter().find(|job| job.id == id).map(|job| (job, outcome)))
+    }
+
+    pub async fn want_codes(&mut self, study: i64, name: &str, model: &str, now: Timestamp) -> Result<()> {
+        let task = to_json(&Task::SuggestCodes { study: name.to_owned() })?;
+        let insert =
+            "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(task).bind(model).bind(now.as_millisecond());
+        let job: i64 = query.fetch_one(self.connection()).await?;
+        let upsert = "INSERT INTO code_jobs (study_id, job_id, outcome) VALUES ($1, $2, 'null')
+            ON CONFLICT (study_id) DO UPDATE SET job_id = $2, outcome = 'null'";
+        sqlx::query(upsert).bind(study).bind(job).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_code_job_outcome(&mut self, study: i64, outcome: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE code_jobs SET outcome = $1 WHERE study_id = $2");
+        update.bind(to_json(&outcome)?).bind(study).execute(self.connection()).await?;
+        Ok(())
+    }
+}
