@@ -11,6 +11,7 @@ use crate::extraction::{
 use crate::form::Stimulus;
 use crate::seeded::Seeded;
 use crate::triplet::{Object, Triplet};
+use crate::verbaliser::in_words;
 
 /// Every field that an item may have.
 pub(super) const FIELDS: [&str; 6] = ["triplet", "reason", "correction", "no_correction", "a", "b"];
@@ -192,25 +193,4 @@ fn shown(triplet: &Triplet) -> Stimulus {
         level = if let Object::Nested(inner) = object { Some(inner) } else { None };
     }
     Stimulus::Triplet(triplet)
-}
-
-pub(super) fn in_words(relation: &str) -> String {
-    if relation.contains(' ') {
-        return relation.to_owned();
-    }
-    let letters: Vec<char> = relation.chars().collect();
-    let mut words = String::new();
-    for (place, &letter) in letters.iter().enumerate() {
-        let follows_small = place > 0 && letters[place - 1].is_lowercase();
-        let leads_small = letters.get(place + 1).is_some_and(|next| next.is_lowercase());
-        let starts_word =
-            letter.is_uppercase() && place > 0 && letters[place - 1] != '_' && (follows_small || leads_small);
-        words.extend(starts_word.then_some(' '));
-        match letter {
-            '_' => words.push(' '),
-            _ if starts_word && (leads_small || letter == 'A') => words.extend(letter.to_lowercase()),
-            _ => words.push(letter),
-        }
-    }
-    words
 }

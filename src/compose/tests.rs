@@ -159,20 +159,6 @@ fn a_failed_context_is_left_out_with_a_warning() {
     );
 }
 
-#[test]
-fn relations_are_shown_as_words() {
-    let cases = [
-        ("isNeighbourOf", "is neighbour of"),
-        ("works_for", "works for"),
-        ("isCEOOf", "is CEO of"),
-        ("isA", "is a"),
-        ("flies to McMurdo", "flies to McMurdo"),
-    ];
-    for (relation, words) in cases {
-        assert_eq!(iie::in_words(relation), words);
-    }
-}
-
 proptest! {
     #![proptest_config(property_config())]
     #[test]
