@@ -17,6 +17,7 @@ mod outputs;
 mod panel;
 mod participants;
 mod plan;
+pub mod probe;
 mod prose;
 mod questions;
 mod results;

@@ -39,6 +39,7 @@ mod plot;
 mod codes;
 mod definition;
 mod digest;
+mod entailment;
 mod error;
 mod extraction;
 mod form;

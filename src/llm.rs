@@ -1,7 +1,7 @@
 //! Language models behind one trait.
 
 #[cfg(feature = "embedded")]
-mod hub;
+pub mod hub;
 #[cfg(feature = "embedded")]
 mod local;
 mod openai;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::codes::Codes;
+use crate::entailment::Scores;
 use crate::extraction::{Context, Run, StatementId};
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Observations {
     /// Every answer that was shown and given, by every rater.
     pub ratings: Vec<Rating>,
     pub codes: Codes,
+    /// What NLI models made of the items.
+    pub entailment: Scores,
 }
 
 #[derive(Clone, Debug)]

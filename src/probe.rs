@@ -1,1 +1,129 @@
-//! probe.
+//! Puts a study's triplets to an NLI model. Each score is stored as it comes, so the work can be resumed.
+
+use crate::analysis::{Extra, Plan};
+use crate::entailment::Pair;
+use crate::error::{Error, Result};
+use crate::names;
+use crate::nli::Scorer;
+use crate::observations::Observations;
+use crate::store::Store;
+
+/// The pairs of the measures that the plan probes.
+pub fn pairs(observations: &Observations, plan: &Plan) -> Result<Vec<Pair>> {
+    let is_probed = |name: &str| plan.measure(name).is_some_and(|measure| measure.has(Extra::NliProbe));
+    let pairs = Pair::all(observations, |item| is_probed(&item.measure));
+    let study = &observations.study;
+    if observations.items.is_empty() {
+        Err(Error::Invalid(format!("{study} has no items yet. Publish it first.")))
+    } else if pairs.is_empty() {
+        Err(Error::Invalid(format!(
+            "{study} has no triplets to probe. In its analysis plan, add \"nli_probe\" to the `statistics` of a \
+             measure that asks about triplets."
+        )))
+    } else {
+        Ok(pairs)
+    }
+}
+
+/// Those of `pairs` that `model` has yet to score.
+pub async fn unscored(store: &Store, model: &str, pairs: &[Pair]) -> Result<Vec<Pair>> {
+    let scored = store.read().await?.entailment_scores(pairs).await?.remove(model).unwrap_or_default();
+    Ok(pairs.iter().filter(|pair| !scored.contains_key(pair)).cloned().collect())
+}
+
+/// Calls `stored` after each pair.
+pub async fn score(
+    store: &Store,
+    model: &str,
+    scorer: &dyn Scorer,
+    pairs: &[Pair],
+    mut stored: impl FnMut(),
+) -> Result<()> {
+    for pair in pairs {
+        let score = scorer.score(pair).await?;
+        let mut db = store.write().await?;
+        db.insert_entailment_score(model, pair, score).await?;
+        db.commit().await?;
+        stored();
+    }
+    Ok(())
+}
+
+/// Deletes the scores that `model` gave to `pairs`, and says how many there were.
+pub async fn forget(store: &Store, model: &str, pairs: &[Pair]) -> Result<usize> {
+    let mut db = store.write().await?;
+    let scores = db.entailment_scores(pairs).await?;
+    let Some(scored) = scores.get(model) else {
+        let hint = names::nearest(model, scores.keys());
+        return Err(Error::NotFound(format!("this study has no scores from {model}. {}", hint.trim())));
+    };
+    for pair in scored.keys() {
+        db.delete_entailment_score(model, pair).await?;
+    }
+    db.commit().await?;
+    Ok(scored.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+    use crate::entailment::Score;
+
+    /// Scores a hypothesis by its length, and fails on `fails_on`.
+    #[derive(Default)]
+    struct Scripted {
+        fails_on: &'static str,
+        asked: Mutex<Vec<String>>,
+    }
+
+    #[async_trait::async_trait]
+    impl Scorer for Scripted {
+        async fn score(&self, pair: &Pair) -> Result<Score> {
+            self.asked.lock().unwrap().push(pair.hypothesis.clone());
+            if pair.hypothesis == self.fails_on { Err(Error::invalid("stopped")) } else { Ok(scripted(pair)) }
+        }
+    }
+
+    fn scripted(pair: &Pair) -> Score {
+        let entailment = pair.hypothesis.len() as f64 / 7.0;
+        Score { entailment, neutral: 1.0 - entailment, contradiction: 1e-12, truncated: entailment > 0.4 }
+    }
+
+    fn three_pairs() -> [Pair; 3] {
+        [("One\0", "a"), ("One\0", "bb"), ("Two", "ccc")]
+            .map(|(premise, hypothesis)| Pair { premise: premise.into(), hypothesis: hypothesis.into() })
+    }
+
+    #[tokio::test]
+    async fn an_interrupted_probe_keeps_its_scores_and_asks_only_for_the_rest() {
+        let ((store, _scratch), pairs) = (Store::for_test().await, three_pairs());
+        let failing = Scripted { fails_on: "bb", ..Scripted::default() };
+        assert!(score(&store, "m", &failing, &pairs, || ()).await.is_err());
+
+        let (working, mut stored) = (Scripted::default(), 0);
+        let rest = unscored(&store, "m", &pairs).await.unwrap();
+        score(&store, "m", &working, &rest, || stored += 1).await.unwrap();
+
+        assert_eq!(
+            (stored, working.asked.into_inner().unwrap()),
+            (2, vec!["bb".to_owned(), "ccc".to_owned()])
+        );
+        let scores = store.read().await.unwrap().entailment_scores(&pairs).await.unwrap();
+        assert_eq!(scores["m"], pairs.iter().map(|pair| (pair.clone(), scripted(pair))).collect());
+        assert_eq!(unscored(&store, "other", &pairs).await.unwrap(), pairs);
+    }
+
+    #[tokio::test]
+    async fn forgetting_spares_other_models_and_other_pairs() {
+        let ((store, _scratch), pairs) = (Store::for_test().await, three_pairs());
+        for model in ["first", "second"] {
+            score(&store, model, &Scripted::default(), &pairs, || ()).await.unwrap();
+        }
+        assert_eq!(forget(&store, "first", &pairs[1..]).await.unwrap(), 2);
+        assert_eq!(unscored(&store, "first", &pairs).await.unwrap(), pairs[1..]);
+        assert!(unscored(&store, "second", &pairs).await.unwrap().is_empty());
+        assert!(forget(&store, "secnod", &pairs).await.unwrap_err().to_string().contains("second"));
+    }
+}

@@ -15,7 +15,7 @@ mod tests;
 use std::path::Path;
 
 use self::sections::{Block, Figure, Filled};
-pub use self::terminal::summary;
+pub use self::terminal::{probe_summary, summary};
 use crate::analysis::Results;
 use crate::error::{Error, Result};
 use crate::plot;
@@ -47,6 +47,7 @@ pub fn files(results: &Results) -> Result<Vec<(String, Vec<u8>)>> {
                 }
             }
             Block::Figure(figure) => files.extend(figure_files(figure, results)?),
+            Block::Remark(_) => {}
         }
     }
     Ok(files)

@@ -87,6 +87,11 @@ metrics! {
     MhaDifference: "mha_difference", "Difference in MHA (points)", Points;
     KappaDifference: "kappa_difference", "Difference in κ", Decimal;
 
+    Entailment: "mean_entailment", "Entailment", Decimal;
+    Neutral: "mean_neutral", "Neutral", Decimal;
+    Contradiction: "mean_contradiction", "Contradiction", Decimal;
+    EntailRate: "entail_rate", "Entail rate", Percent;
+
     MedianMinutes: "median_minutes", "Median minutes", Tenths;
     TripletsMedian: "triplets_median", "Final triplets (median)", Tenths;
     DiscardedMedian: "discarded_median", "Discarded (median)", Tenths;

@@ -93,6 +93,7 @@ pub enum Extra {
     RaterReliability,
     Polarity,
     RemovalRate,
+    NliProbe,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -11,6 +11,7 @@ use super::outputs::{Addition, Output};
 use super::panel::{Group, Settings};
 use super::participants::Participants;
 use super::plan::{Consensus, SectionName};
+use super::probe::Probe;
 use super::prose::Prose;
 use super::questions::{Answer, Check, Question};
 use super::sensitivity::{self, Variation};
@@ -48,6 +49,7 @@ pub struct Study {
     pub outputs: Vec<Output>,
     pub coded: Coded,
     pub clusters: Vec<RespondentClusters>,
+    pub probes: Vec<Probe>,
     #[serde(serialize_with = "as_entries")]
     pub breakdowns: Vec<Assessment>,
     #[serde(skip)]

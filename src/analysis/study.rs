@@ -10,7 +10,7 @@ use super::plan::{Kind, Plan};
 use super::prose::Prose;
 use super::questions::{self, Asked};
 use super::results::{Source, Study};
-use super::{Assessment, Results, clusters, outputs, sensitivity};
+use super::{Assessment, Results, clusters, outputs, probe, sensitivity};
 use crate::observations::{CohortKind, Observations};
 use crate::stats::{Ratings, Vote};
 
@@ -48,6 +48,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
         clusters: (plan.clusters.iter())
             .filter_map(|wanted| clusters::find(wanted, observations, &asked, &assessments, seed))
             .collect(),
+        probes: probe::all(observations, &assessments, &tag_groups, settings),
         texts: questions::texts(observations, &asked),
         additions,
         breakdowns,

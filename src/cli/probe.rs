@@ -1,11 +1,99 @@
 //! `tacit probe`.
 
-use super::Global;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+
+use super::{Global, audit, output};
+use crate::analysis::words::{counted, grouped};
+use crate::analysis::{Plan, Results};
+use crate::entailment::Pair;
 use crate::error::Result;
+use crate::store::Store;
+use crate::study::{drafting, observing};
+use crate::{nli, probe, report};
+
+/// Between lines of progress, where standard error is not a terminal.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Ask an NLI model whether each context entails its triplets, and compare it with people and the pipeline
+    Probe(Arguments),
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Args)]
+pub struct Arguments {
+    study: String,
+    /// The NLI model: its name on the Hugging Face hub, or a folder
+    #[arg(long, value_name = "NAME_OR_FOLDER", default_value = nli::DEFAULT_MODEL)]
+    model: String,
+    /// Take people's labels from this cohort; repeat for several [default: every cohort of people]
+    #[arg(long = "cohort", value_name = "COHORT")]
+    cohorts: Vec<String>,
+    /// An analysis plan to follow in place of the study's
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// Score nothing, and delete the scores that this NLI model gave the study's triplets
+    #[arg(long, value_name = "NAME", conflicts_with = "model")]
+    forget: Option<String>,
+}
+
+pub async fn run(Command::Probe(arguments): Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&arguments.study).await?;
+    let plan = match &arguments.plan {
+        Some(path) => Plan::parse(&path.display().to_string(), &drafting::read_text(path)?)?,
+        None => drafting::plan(&study.draft)?,
+    };
+    let pairs = probe::pairs(&observing::observe(store, &study, &arguments.cohorts).await?, &plan)?;
+    if let Some(model) = &arguments.forget {
+        let forgotten = probe::forget(store, model, &pairs).await?;
+        let scores = format!("{} of {model}", counted(forgotten, "score"));
+        audit(store, &study.name, &format!("deleted {scores}")).await?;
+        return global.print(&json!({ "forgotten": forgotten }), || format!("Deleted {scores}."));
+    }
+    let model = nli::Source::find(&arguments.model)?;
+    complete(store, &model, &pairs).await?;
+    print(observing::results(store, &study, &arguments.cohorts, plan).await?, &model.name, global)
+}
+
+/// The model is loaded only if it has something left to score.
+async fn complete(store: &Store, model: &nli::Source, pairs: &[Pair]) -> Result<()> {
+    let unscored = probe::unscored(store, &model.name, pairs).await?;
+    if unscored.is_empty() {
+        return Ok(());
+    }
+    let scorer = model.load().await?;
+    output::note(&format!(
+        "Scoring {} of {} with {}. If this is interrupted, the same command continues it.",
+        grouped(unscored.len()),
+        counted(pairs.len(), "triplet"),
+        model.name
+    ));
+    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} scored, {eta} left");
+    let bar = ProgressBar::new(unscored.len() as u64).with_finish(ProgressFinish::AndClear);
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let mut logged = Instant::now();
+    let stored = || {
+        bar.inc(1);
+        if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
+            output::note(&format!("{} of {} scored", bar.position(), unscored.len()));
+            logged = Instant::now();
+        }
+    };
+    probe::score(store, &model.name, &*scorer, &unscored, stored).await
+}
+
+fn print(mut results: Results, model: &str, global: &Global) -> Result<()> {
+    results.study.iter_mut().for_each(|study| study.probes.retain(|probe| probe.nli_model == model));
+    let probes = results.study.as_ref().map(|study| &study.probes);
+    global
+        .print(&json!({ "notice": results.stamp(), "probes": probes }), || report::probe_summary(&results))?;
+    if !results.has_ratings() {
+        output::note("The other two checks need people's answers, and none count yet.");
+    }
+    Ok(())
 }

@@ -33,6 +33,9 @@ enum BlockView {
         caption: String,
         svg: String,
     },
+    Remark {
+        text: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -92,6 +95,7 @@ fn views<'a>(results: &Results, sections: &'a [Filled]) -> Result<Vec<SectionVie
                     tables += 1;
                     blocks.push(table_view(table, tables));
                 }
+                Block::Remark(text) => blocks.push(BlockView::Remark { text: text.clone() }),
                 Block::Figure(figure) => {
                     figures += 1;
                     blocks.push(BlockView::Figure {

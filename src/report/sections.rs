@@ -13,6 +13,7 @@ mod disagreements;
 mod outputs;
 mod participants;
 mod people;
+pub mod probe;
 mod questions;
 mod review;
 mod sensitivity;
@@ -24,7 +25,7 @@ use crate::error::{Error, Result};
 use crate::names;
 use crate::plot::{self, Chart};
 
-const ALL: [&Section; 14] = [
+const ALL: [&Section; 15] = [
     &agreement::SECTION,
     &answers::SECTION,
     &review::SECTION,
@@ -36,6 +37,7 @@ const ALL: [&Section; 14] = [
     &coded::OVERLAP,
     &breakdowns::SECTION,
     &clusters::SECTION,
+    &probe::SECTION,
     &sensitivity::SECTION,
     &participants::SECTION,
     &questions::SECTION,
@@ -54,6 +56,8 @@ pub struct Section {
 pub enum Block {
     Table(Table),
     Figure(Figure),
+    /// A sentence that only the page shows.
+    Remark(String),
 }
 
 pub struct Figure {
@@ -75,7 +79,10 @@ pub fn fill(results: &Results) -> Result<Vec<Filled>> {
     for section in chosen(results)?.into_iter().filter(|s| s.without_answers || results.has_ratings()) {
         let mut blocks = (section.blocks)(results);
         blocks.retain(|block| !matches!(block, Block::Table(table) if table.rows() == 0));
-        for Block::Table(Table { name, .. }) | Block::Figure(Figure { name, .. }) in &mut blocks {
+        for block in &mut blocks {
+            let (Block::Table(Table { name, .. }) | Block::Figure(Figure { name, .. })) = block else {
+                continue;
+            };
             *name = unique(&slug(name, '-'), '-', |name| taken.iter().any(|taken| taken == name));
             taken.push(name.clone());
         }

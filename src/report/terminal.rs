@@ -21,6 +21,17 @@ pub fn summary(results: &Results) -> String {
     parts.iter().map(|part| format!("{}\n", part.trim_end())).collect::<Vec<_>>().join("\n")
 }
 
+/// The checks of the NLI probe.
+pub fn probe_summary(results: &Results) -> String {
+    let probes = results.study.as_ref().map_or(&[][..], |study| &study.probes);
+    let mut parts: Vec<String> = results.stamp().map(|stamp| format!("{stamp}.\n")).into_iter().collect();
+    parts.extend(
+        sections::probe::checks(results, probes).iter().filter(|table| table.rows() > 0).map(aligned),
+    );
+    parts.push(wrapped(&sections::probe::note(probes), "", ""));
+    parts.join("\n")
+}
+
 fn aligned(table: &Table) -> String {
     let (rows, footnotes) = table.show();
     let text = |cell: &Shown| {

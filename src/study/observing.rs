@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::sheets::{self, Answered};
 use crate::analysis::{self, Plan, Results};
+use crate::entailment::Pair;
 use crate::error::{Error, Result};
 use crate::form::{Key, Subject};
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating};
@@ -43,6 +44,8 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         .await?;
     }
     gatherer.observations.codes = store.read().await?.codes(study.id).await?;
+    let pairs = Pair::all(&gatherer.observations, |_| true);
+    gatherer.observations.entailment = store.read().await?.entailment_scores(&pairs).await?;
     Ok(gatherer.observations)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::results::Source;
 use crate::analysis::words::{counted, grouped, listed};
-use crate::analysis::{Consensus, Extra, Measure, Results, Study};
+use crate::analysis::{Consensus, Extra, Measure, Results, Study, probe};
 use crate::digest;
 use crate::observations::CohortKind;
 
@@ -52,6 +52,9 @@ pub fn of(results: &Results) -> String {
         "Respondents were clustered by k-means on standardised answer profiles, with k chosen by silhouette, and drawn \
          on the first two principal components.",
     );
+    if let Some(sentence) = results.study.as_ref().and_then(|study| probe::method(&study.probes)) {
+        say(true, &sentence);
+    }
     let (resamples, unit) = (grouped(settings.resamples), results.unit());
     say(
         settings.resamples > 0,

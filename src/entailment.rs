@@ -1,0 +1,52 @@
+//! What a natural language inference (NLI) model is asked about an item, and what it answers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use crate::observations::{Item, Observations};
+use crate::verbaliser;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Pair {
+    pub premise: String,
+    pub hypothesis: String,
+}
+
+/// How likely the premise is to entail the hypothesis, to leave it open and to contradict it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Score {
+    pub entailment: f64,
+    pub neutral: f64,
+    pub contradiction: f64,
+    /// Whether the pair was cut to the length that the model can read.
+    pub truncated: bool,
+}
+
+/// By the name of the NLI model.
+pub type Scores = BTreeMap<String, HashMap<Pair, Score>>;
+
+impl Pair {
+    /// `None` unless the item is one triplet, and has a context.
+    pub fn new(context: &str, item: &str) -> Option<Self> {
+        let triplet = item.parse().ok().filter(|_| !context.is_empty())?;
+        Some(Self { premise: context.to_owned(), hypothesis: verbaliser::sentence(&triplet) })
+    }
+
+    /// The different pairs among the items that `wanted` accepts, in the order of their premises.
+    pub fn all(observations: &Observations, wanted: impl Fn(&Item) -> bool) -> Vec<Self> {
+        let items = observations.items.iter().filter(|item| wanted(item));
+        let mut pairs: Vec<Self> =
+            items.filter_map(|item| Self::new(observations.context_text(item), &item.text)).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
+    }
+}
+
+impl Score {
+    /// Whether entailment is the likeliest of the three.
+    pub fn is_entailed(&self) -> bool {
+        self.entailment > self.neutral.max(self.contradiction)
+    }
+}
