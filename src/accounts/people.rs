@@ -32,7 +32,7 @@ pub async fn change_password(
     account: &Account,
     current: &str,
     new: &Password,
-    kept: i64,
+    kept: Option<i64>,
     now: Timestamp,
 ) -> Result<()> {
     if sign_ins::try_password(store, &account.email, current, now).await?.is_none() {
@@ -40,7 +40,7 @@ pub async fn change_password(
     }
     let hash = new.hash().await?;
     let mut db = store.write_accounts().await?;
-    replace_hash(&mut db, account, &hash, Some(kept), now).await?;
+    replace_hash(&mut db, account, &hash, kept, now).await?;
     db.insert_audit(&account.email, None, "changed their password", now).await?;
     db.commit().await
 }

@@ -1,11 +1,199 @@
-//! `tacit account`.
+//! `tacit account` and `tacit audit`.
+
+mod listing;
+
+use std::io::{BufRead, IsTerminal, Read};
+
+use jiff::Timestamp;
+use serde_json::json;
 
 use super::Global;
-use crate::error::Result;
+use crate::accounts::credentials::{Email, Name, NewAccount, Password};
+use crate::accounts::links::{self, Purpose};
+use crate::accounts::{Account, Actor, Role, Standing, members, people, sign_ins};
+use crate::error::{Error, Result};
+use crate::store::Store;
+
+const ACTOR: Actor<'static> = Actor::CommandLine;
+const MAX_PASSWORD_LINE_BYTES: u64 = 4096;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Decide who may use the console
+    #[command(subcommand)]
+    Account(AccountCommand),
+    /// Show who changed or downloaded what, newest first
+    Audit {
+        /// Only this study's entries
+        #[arg(long)]
+        study: Option<String>,
+        /// At most this many
+        #[arg(long, default_value_t = 100, value_name = "N")]
+        limit: u32,
+    },
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum AccountCommand {
+    /// List the accounts, with their roles in studies
+    List,
+    /// Print a link with which someone makes an account, or joins a study
+    Invite {
+        /// Whom it is for, as a reminder: anyone with the link can use it, once
+        invitee: String,
+        #[arg(long, value_enum, default_value = "researcher", conflicts_with = "study")]
+        standing: Standing,
+        #[arg(long, requires = "role")]
+        study: Option<String>,
+        #[arg(long, value_enum, requires = "study")]
+        role: Option<Role>,
+    },
+    /// Make an account, with a password piped to standard input. The first is an administrator
+    Add {
+        email: String,
+        #[arg(long)]
+        name: String,
+        #[arg(long, value_enum, default_value = "researcher")]
+        standing: Standing,
+    },
+    /// Print a link with which someone chooses a new password
+    Reset { email: String },
+    /// List the links that can still be used
+    Links,
+    /// Cancel a link, by its number in `tacit account links`
+    Cancel { link: i64 },
+    /// Change what an account may do outside its studies
+    Standing {
+        email: String,
+        #[arg(value_enum)]
+        standing: Standing,
+    },
+    /// Give an account a role in a study
+    Grant {
+        email: String,
+        study: String,
+        #[arg(value_enum)]
+        role: Role,
+    },
+    /// Take an account out of a study
+    Revoke { email: String, study: String },
+    /// List an account's sign-ins
+    SignIns { email: String },
+    /// End an account's sign-ins
+    SignOut {
+        email: String,
+        /// Only this one, by its number in `tacit account sign-ins`
+        #[arg(long, value_name = "NUMBER")]
+        only: Option<i64>,
+    },
+    /// Remove an account. Its entries in the audit log stay
+    Remove { email: String },
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::Audit { study, limit } => {
+            listing::audit(&global.existing_store().await?, global, study, limit).await
+        }
+        Command::Account(command @ AccountCommand::Add { .. }) => {
+            command.run(&global.store().await?, global).await
+        }
+        Command::Account(command) => command.run(&global.existing_store().await?, global).await,
+    }
+}
+
+impl AccountCommand {
+    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let now = Timestamp::now();
+        match self {
+            Self::List => listing::accounts(store, global).await,
+            Self::Links => listing::links(store, global).await,
+            Self::SignIns { email } => listing::sign_ins(store, global, &named(store, &email).await?).await,
+            Self::Invite { invitee, standing, study, role } => {
+                let invitee = Name::parse(&invitee)?.as_str().to_owned();
+                let purpose = match study.zip(role) {
+                    Some((study, role)) => Purpose::Member { invitee, study, role },
+                    None => Purpose::Account { invitee, standing },
+                };
+                print_link(store, global, &purpose).await
+            }
+            Self::Reset { email } => {
+                print_link(store, global, &Purpose::reset(&named(store, &email).await?)).await
+            }
+            Self::Cancel { link } => {
+                links::cancel(store, ACTOR, link, None, now).await?;
+                global.print(&json!({ "cancelled": link }), || "The link is cancelled.".to_owned())
+            }
+            Self::Add { email, name, standing } => {
+                let new = NewAccount {
+                    email: Email::parse(&email)?,
+                    name: Name::parse(&name)?,
+                    password: piped_password()?,
+                };
+                print_standing(global, &people::add(store, ACTOR, &new, standing, now).await?)
+            }
+            Self::Standing { email, standing } => {
+                people::set_standing(store, ACTOR, &named(store, &email).await?, standing, now).await?;
+                print_standing(global, &named(store, &email).await?)
+            }
+            Self::Grant { email, study, role } => set_role(store, global, &email, &study, Some(role)).await,
+            Self::Revoke { email, study } => set_role(store, global, &email, &study, None).await,
+            Self::SignOut { email, only } => {
+                let unwanted = |id| only.is_none_or(|only| only == id);
+                let ended = sign_ins::end(store, ACTOR, &named(store, &email).await?, unwanted, now).await?;
+                global.print(&json!({ "ended": ended }), || format!("Sign-ins ended: {ended}."))
+            }
+            Self::Remove { email } => {
+                people::remove(store, ACTOR, &named(store, &email).await?, now).await?;
+                global.print(&json!({ "removed": email }), || format!("Removed {email}."))
+            }
+        }
+    }
+}
+
+async fn named(store: &Store, email: &str) -> Result<Account> {
+    store.read().await?.account_named(email).await
+}
+
+async fn print_link(store: &Store, global: &Global, purpose: &Purpose) -> Result<()> {
+    let now = Timestamp::now();
+    let token = links::make(store, ACTOR, purpose, now).await?;
+    let (link, until) =
+        (global.site(None)?.account_link(&token), links::find(store, &token, now).await?.expires_at);
+    global.print(&json!({ "link": link, "expires_at": until }), || {
+        format!("{link}\nThis is {}. It works once, until {}.", purpose.describe(), listing::minute(until))
+    })
+}
+
+fn print_standing(global: &Global, account: &Account) -> Result<()> {
+    global.print(account, || format!("{} has the standing of {}.", account.email, account.standing.as_str()))
+}
+
+async fn set_role(
+    store: &Store,
+    global: &Global,
+    email: &str,
+    study: &str,
+    role: Option<Role>,
+) -> Result<()> {
+    let (account, stored) = (named(store, email).await?, store.read().await?.study(study).await?);
+    members::set_role(store, ACTOR, &stored, &account, role, Timestamp::now()).await?;
+    global.print(&json!({ "email": account.email, "study": study, "role": role }), || match role {
+        Some(role) => format!("{email} is an {} of {study}.", role.as_str()),
+        None => format!("{email} is not a member of {study}."),
+    })
+}
+
+/// An argument would show in the list of processes, and typing would show on the screen.
+fn piped_password() -> Result<Password> {
+    let input = std::io::stdin().lock();
+    if input.is_terminal() {
+        return Err(Error::invalid(
+            "pipe the password in, or let its owner choose it: tacit account invite NAME",
+        ));
+    }
+    let mut line = String::new();
+    let read = input.take(MAX_PASSWORD_LINE_BYTES).read_line(&mut line);
+    read.map_err(|error| Error::Invalid(format!("cannot read the password: {error}")))?;
+    Password::parse(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))
 }

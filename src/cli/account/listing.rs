@@ -1,0 +1,58 @@
+//! Printing accounts, links, sign-ins and the audit log.
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::accounts::{Account, sign_ins};
+use crate::cli::{Global, output};
+use crate::error::Result;
+use crate::store::Store;
+
+pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
+    let (mut db, mut values, mut rows) = (store.read().await?, Vec::new(), Vec::new());
+    for Account { id, email, name, standing, .. } in db.accounts().await? {
+        let memberships = db.memberships(id).await?;
+        let roles: serde_json::Map<_, _> =
+            memberships.iter().map(|it| (it.study.clone(), json!(it.role))).collect();
+        let listed: Vec<String> =
+            memberships.iter().map(|it| format!("{} ({})", it.study, it.role.as_str())).collect();
+        values.push(json!({ "email": email, "name": name, "standing": standing, "roles": roles }));
+        rows.push(vec![email, name, standing.as_str().to_owned(), listed.join(", ")]);
+    }
+    global.print(&values, || match rows.as_slice() {
+        [] => "There is no account yet. `tacit serve` prints a link that makes the first.".to_owned(),
+        _ => output::table(&["Email", "Name", "Standing", "Studies"], rows),
+    })
+}
+
+pub async fn links(store: &Store, global: &Global) -> Result<()> {
+    let links = store.read().await?.links(Timestamp::now()).await?;
+    let rows = links.iter().map(|link| {
+        let study = link.purpose.study().unwrap_or_default().to_owned();
+        vec![link.id.to_string(), minute(link.expires_at), study, link.purpose.describe()]
+    });
+    global.print(&links, || output::table(&["Number", "Expires", "Study", "What"], rows))
+}
+
+pub async fn sign_ins(store: &Store, global: &Global, account: &Account) -> Result<()> {
+    let sign_ins = sign_ins::list(store, account, Timestamp::now()).await?;
+    let rows =
+        sign_ins.iter().map(|it| vec![it.id.to_string(), minute(it.started_at), minute(it.last_seen_at)]);
+    global.print(&sign_ins, || output::table(&["Number", "Signed in", "Last seen"], rows))
+}
+
+pub async fn audit(store: &Store, global: &Global, study: Option<String>, limit: u32) -> Result<()> {
+    let mut db = store.read().await?;
+    if let Some(study) = &study {
+        db.study(study).await?;
+    }
+    let entries = db.audit(study.as_deref(), i64::MAX, limit).await?;
+    let rows = entries.iter().map(|it| {
+        vec![minute(it.at), it.actor.clone(), it.study.clone().unwrap_or_default(), it.action.clone()]
+    });
+    global.print(&entries, || output::table(&["When", "Who", "Study", "What"], rows))
+}
+
+pub fn minute(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
