@@ -1,14 +1,32 @@
 //! The organiser's console. Every route is entered in one [`Table`], which checks the sign-in, the role
 //! and the CSRF token before a handler runs. Pages work without JavaScript.
 
+mod account;
+mod aside;
+mod cohorts;
 mod cookie;
+mod data;
+mod design;
 mod entrance;
 mod form;
+mod forms;
+mod items;
+mod log;
+mod members;
+mod overview;
+mod paging;
+mod people;
+mod readiness;
 mod runs;
+mod screening;
+mod sittings;
 mod studies;
 mod table;
+#[cfg(test)]
+mod tests;
 mod upload;
 mod visit;
+mod wording;
 
 use actix_web::web;
 
@@ -28,7 +46,24 @@ pub fn routes(config: &mut web::ServiceConfig) {
 
 fn table() -> Table {
     let mut table = Table::default();
-    let parts = [entrance::routes, studies::routes, runs::routes];
+    let parts = [
+        entrance::routes,
+        account::routes,
+        people::routes,
+        log::routes,
+        runs::routes,
+        studies::routes,
+        overview::routes,
+        forms::routes,
+        wording::routes,
+        items::routes,
+        design::routes,
+        cohorts::routes,
+        sittings::routes,
+        data::routes,
+        screening::routes,
+        members::routes,
+    ];
     parts.into_iter().for_each(|routes| routes(&mut table));
     table
 }

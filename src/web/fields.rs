@@ -62,6 +62,15 @@ impl FromRequest for Fields {
     }
 }
 
+/// `text` as it may stand in a query string.
+pub fn encode(text: &str) -> String {
+    let encode = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode).collect()
+}
+
 fn decode(mut encoded: &[u8]) -> Option<String> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let mut bytes = Vec::with_capacity(encoded.len());

@@ -18,6 +18,12 @@ impl Site {
         &self.prefix
     }
 
+    /// Whether its links work on this machine alone.
+    pub fn is_local(&self) -> bool {
+        let host = self.origin.split_once("://").map_or("", |(_, host)| host);
+        ["127.", "[::1]", "localhost:"].iter().any(|start| host.starts_with(start)) || host == "localhost"
+    }
+
     pub fn is_https(&self) -> bool {
         self.origin.starts_with("https:")
     }

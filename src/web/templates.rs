@@ -3,10 +3,10 @@
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use serde::Serialize;
-use tera::{Context, Tera};
+use tera::{Context, Kwargs, State, Tera};
 
-use super::Site;
 use super::statics::Statics;
+use super::{Site, fields};
 use crate::assets;
 use crate::error::{Error, Result};
 
@@ -21,6 +21,7 @@ impl Templates {
         let mut pages = assets::TEMPLATES.texts("")?;
         pages.retain(|(path, _)| path.ends_with(".html") && !path.starts_with(NOT_PAGES));
         let mut tera = Tera::new();
+        tera.register_filter("in_query", |text: &str, _: Kwargs, _: &State| fields::encode(text));
         tera.add_raw_templates(pages).map_err(Error::internal)?;
         tera.global_context().insert("base", site.prefix());
         tera.global_context().insert("statics", &site.path(&format!("/static/{}", statics.version)));

@@ -70,7 +70,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target instanceof HTMLElement && event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? (event.target instanceof HTMLElement && event.target.dataset.confirm);
   if (question && !confirm(question)) event.preventDefault();
 });
 

@@ -1,14 +1,38 @@
-//! Accounts and the console, as a browser without JavaScript meets them.
+//! Accounts and the console, as a browser without JavaScript meets them. That every route refuses those
+//! it should is tested beside the table of routes, in `src/web/console/tests.rs`.
 
+mod accounts;
 pub mod desk;
+mod drafting;
+mod fieldwork;
+mod team;
 
 use self::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
+use crate::participant::Pilot;
+use crate::visitor::Page;
 
-#[tokio::test]
-async fn the_set_up_link_leads_to_the_studies() {
-    let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["serve"]);
-    assert_eq!(Desk::set_up(&server).await.get("").await.heading(), "Studies");
+/// The study `pilot` with its administrator at a desk.
+async fn pilot(cohort_settings: &str) -> (Pilot, Desk) {
+    let pilot = Pilot::new(cohort_settings).await;
+    let desk = Desk::set_up(&pilot.server).await;
+    (pilot, desk)
+}
+
+/// A link by which someone joins `pilot` in `role`.
+async fn invitation(owner: &Desk, role: &str) -> String {
+    shown_link(
+        &owner.post("/study/pilot/members/invitations", &[("invitee", role), ("invited_as", role)]).await,
+    )
+}
+
+fn shown_link(page: &Page) -> String {
+    page.attributes("#link", "value").remove(0)
+}
+
+fn faults(page: &Page) -> Vec<String> {
+    page.texts(".error-summary li")
+}
+
+fn value(page: &Page, field: &str) -> String {
+    page.attributes(&format!("[name={field}]"), "value").concat()
 }

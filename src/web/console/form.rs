@@ -1,22 +1,25 @@
 //! What was typed into a page, and what is wrong with it.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::web::fields::Fields;
+use crate::names;
+use crate::web::fields::{Fields, encode};
 
 /// The `ui.*` components fill themselves from it, and the layout lists its faults.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Form {
     values: BTreeMap<String, String>,
     faults: Vec<Fault>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Serialize)]
 struct Fault {
     /// Empty if no one field is to blame.
     field: String,
@@ -27,6 +30,26 @@ impl Form {
     pub fn with(mut self, field: &str, value: impl ToString) -> Self {
         self.values.insert(field.to_owned(), value.to_string());
         self
+    }
+
+    pub fn with_any(self, field: &str, value: Option<impl ToString>) -> Self {
+        self.with(field, value.map(|value| value.to_string()).unwrap_or_default())
+    }
+
+    pub fn ticked(self, field: &str, is_ticked: bool) -> Self {
+        self.with_any(field, is_ticked.then_some("yes"))
+    }
+
+    /// Takes the fields that it lacks from `stored`, for a page with several forms.
+    pub fn over(mut self, mut stored: Self) -> Self {
+        stored.values.append(&mut self.values);
+        Self { values: stored.values, faults: self.faults }
+    }
+
+    /// The fields as a query string, with its `?`.
+    pub fn to_query(&self) -> String {
+        let pairs = self.values.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value)));
+        format!("?{}", pairs.collect::<Vec<_>>().join("&"))
     }
 
     /// Without the space around it; empty if it was not sent.
@@ -49,6 +72,58 @@ impl Form {
     /// `None` if the field is empty. Anything unreadable is a fault, with `remedy` as its message.
     pub fn parsed<T: FromStr>(&mut self, field: &str, remedy: &str) -> Option<T> {
         self.optional(field)?.parse().inspect_err(|_| self.refuse(field, remedy)).ok()
+    }
+
+    /// Like the readers below, it notes a fault and carries on, so that a page lists all its faults at once.
+    pub fn limited(&mut self, field: &str, max_chars: usize) -> String {
+        let text = self.text(field).to_owned();
+        let length = text.chars().count();
+        if length > max_chars {
+            self.refuse(field, &format!("this has {length} characters. Shorten it to {max_chars}."));
+        }
+        text
+    }
+
+    pub fn required(&mut self, field: &str, what: &str, max_chars: usize) -> String {
+        if self.text(field).is_empty() {
+            self.refuse(field, &format!("enter {what}."));
+        }
+        self.limited(field, max_chars)
+    }
+
+    /// The name of a `kind` of thing. "Pilot 2" is read as `pilot-2`.
+    pub fn name(&mut self, field: &str, kind: &str) -> String {
+        let name = self.text(field).to_lowercase().split_whitespace().collect::<Vec<_>>().join("-");
+        match names::check(kind, &name) {
+            Err(_) if name.is_empty() => self.refuse(field, &format!("enter a short name for the {kind}.")),
+            Err(fault) => self.refuse(field, &fault),
+            Ok(()) => {}
+        }
+        name
+    }
+
+    pub fn whole<T: FromStr + PartialOrd + Display + Copy>(
+        &mut self,
+        field: &str,
+        range: RangeInclusive<T>,
+    ) -> T {
+        self.text(field).parse().ok().filter(|number| range.contains(number)).unwrap_or_else(|| {
+            self.refuse(field, &format!("enter a whole number from {} to {}.", range.start(), range.end()));
+            *range.start()
+        })
+    }
+
+    /// Money, with a decimal point or comma. Three decimals are refused, since "1,500" could be either.
+    pub fn amount(&mut self, field: &str) -> Option<f64> {
+        let typed = self.optional(field)?.replace(',', ".");
+        let (units, cents) = typed.split_once('.').unwrap_or((&typed, ""));
+        let is_plain =
+            cents.len() <= 2 && units.bytes().chain(cents.bytes()).all(|byte| byte.is_ascii_digit());
+        let amount = typed.parse().ok().filter(|_| is_plain);
+        if amount.is_none() {
+            self.refuse(field, "enter an amount such as 1.50, without a currency sign.");
+        }
+        amount
     }
 
     /// The variant of `T` that a radio button or a list names.
@@ -95,5 +170,23 @@ pub fn sentence(message: &str) -> String {
     match message.split_at_checked(1) {
         Some((first, rest)) if first_word.chars().all(char::is_alphabetic) => first.to_uppercase() + rest,
         _ => message.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_amount_has_a_point_or_a_comma_and_is_never_guessed() {
+        let read = |typed: &str| Form::default().with("bonus", typed).amount("bonus");
+        assert_eq!(["1.50", " 1,5 ", "2", ".5"].map(read), [1.5, 1.5, 2.0, 0.5].map(Some));
+        assert_eq!(["1,500", "1.000,50", "-1", "NaN", "1e3", "£2", "."].map(read), [None; 7]);
+    }
+
+    #[test]
+    fn a_message_starts_with_a_capital_unless_it_starts_with_a_name() {
+        let messages = ["choose a file.", "ids.csv, line 2: empty", "pilot/1 has no check", "élan"];
+        assert_eq!(messages.map(sentence), ["Choose a file.", messages[1], messages[2], messages[3]]);
     }
 }

@@ -3,10 +3,10 @@
 use actix_web::http::{Method, StatusCode};
 use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
 
-use super::ROOT;
 use super::form::Form;
 use super::upload::{self, File};
 use super::visit::{Anyone, Member, Visit};
+use super::{ROOT, studies};
 use crate::accounts::{Account, Role, Standing, members};
 use crate::error::{Error, Result};
 use crate::web::Server;
@@ -217,7 +217,10 @@ impl Guard for Role {
         match members::study(visit.store(), account, visit.part("study")).await? {
             None => Err(Error::NotFound("You are not a member of any study at this address.".to_owned())),
             Some((study, role)) if role >= self => {
-                Ok(Admission::Granted(visit.by_member(Member { account: account.clone(), study, role })))
+                let example = studies::is_example(&study, &visit.store().read().await?.runs().await?);
+                Ok(Admission::Granted(
+                    visit.by_member(Member { account: account.clone(), study, role }, example),
+                ))
             }
             Some((_, role)) => Ok(Admission::Forbidden(format!(
                 "This is for the study's {}s, and you are an {}. An owner can change your role.",

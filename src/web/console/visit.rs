@@ -2,6 +2,7 @@
 
 use actix_web::http::{Method, StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
+use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,10 +11,13 @@ use super::form::{Form, sentence};
 use super::{ROOT, cookie};
 use crate::accounts::sign_ins::{self, SignIn};
 use crate::accounts::{self, Account, Actor, Role, Standing};
+use crate::definition::Draft;
 use crate::error::{Error, Result};
 use crate::secret;
 use crate::store::Store;
 use crate::store::studies::Study;
+use crate::study::drafting;
+use crate::tabular::write::Format;
 use crate::web::fields::Fields;
 use crate::web::templates::see_other;
 use crate::web::{Server, Site};
@@ -49,6 +53,7 @@ struct StudyBar {
     title: String,
     state: &'static str,
     version: i64,
+    example: bool,
     role: Role,
     may_organise: bool,
 }
@@ -68,22 +73,18 @@ impl Visit<Anyone> {
         self.by(account, None)
     }
 
-    pub(super) fn by_member(&self, member: Member) -> StudyVisit {
+    pub(super) fn by_member(&self, member: Member, example: bool) -> StudyVisit {
         let Member { study, role, .. } = &member;
         let bar = StudyBar {
             name: study.name.clone(),
             title: study.draft.definition.title.clone(),
             state: study.state.as_str(),
             version: study.version,
+            example,
             role: *role,
             may_organise: *role >= Role::Organiser,
         };
         self.by(member, Some(bar))
-    }
-
-    fn by<Who>(&self, who: Who, study: Option<StudyBar>) -> Visit<Who> {
-        let Self { now, server, request, key, key_is_new, sign_in, .. } = self.clone();
-        Visit { who, now, server, request, key, key_is_new, sign_in, study }
     }
 
     pub(super) fn is_csrf_token(&self, sent: &str) -> bool {
@@ -97,21 +98,6 @@ impl Visit<Anyone> {
             path => self.redirect(&format!("/sign-in?next={path}")),
         }
     }
-
-    pub(super) fn problem(&self, status: StatusCode, message: &str) -> Result<HttpResponse> {
-        let title = match status {
-            StatusCode::NOT_FOUND => "Not found",
-            StatusCode::FORBIDDEN => "Not allowed",
-            _ => "That did not work",
-        };
-        self.render(
-            status,
-            "problem",
-            json!({ "title": title, "message": sentence(message) }),
-            &Form::default(),
-            None,
-        )
-    }
 }
 
 impl StudyVisit {
@@ -122,6 +108,22 @@ impl StudyVisit {
     /// Whether recruitment ids, sitting links and payments may be shown.
     pub fn may_organise(&self) -> bool {
         self.who.role >= Role::Organiser
+    }
+
+    /// The same visit, for leading away from the study.
+    pub fn outside(&self) -> Visit {
+        self.by(self.who.account.clone(), None)
+    }
+
+    /// Changes the draft unless `form` has a fault, and says whether it did. A refusal is a fault of `field`.
+    pub async fn edit_draft(
+        &self,
+        form: &mut Form,
+        field: &str,
+        change: impl FnOnce(&mut Draft) -> Result<()>,
+    ) -> Result<bool> {
+        Ok(form.is_sound()
+            && form.accept(field, drafting::edit(self.store(), &self.study().name, change).await)?.is_some())
     }
 }
 
@@ -146,6 +148,11 @@ impl<Who> Visit<Who> {
         self.sign_in.as_ref().map(|(sign_in, _)| sign_in.id)
     }
 
+    /// Whether the page's script asked, to bring its live part up to date.
+    pub fn is_refresh(&self) -> bool {
+        self.request.headers().contains_key("x-refresh")
+    }
+
     /// What stood for `{name}` in the route's path.
     pub fn part(&self, name: &str) -> &str {
         self.request.match_info().get(name).unwrap_or_default()
@@ -168,13 +175,28 @@ impl<Who> Visit<Who> {
     pub async fn form_page(&self, template: &str, view: impl Serialize, form: &Form) -> Result<HttpResponse> {
         let status = if form.is_sound() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
         // A page that refreshes itself in another tab must not swallow the message.
-        let shows_flash = !self.request.headers().contains_key("x-refresh");
+        let shows_flash = !self.is_refresh();
         let flashing =
             self.sign_in.as_ref().map(|(sign_in, _)| sign_in).filter(|it| shows_flash && it.flash.is_some());
         if let Some(sign_in) = flashing {
             sign_ins::set_flash(self.store(), sign_in, None).await?;
         }
         self.render(status, template, view, form, flashing.and_then(|sign_in| sign_in.flash.as_deref()))
+    }
+
+    pub fn problem(&self, status: StatusCode, message: &str) -> Result<HttpResponse> {
+        let title = match status {
+            StatusCode::NOT_FOUND => "Not found",
+            StatusCode::FORBIDDEN => "Not allowed",
+            _ => "That did not work",
+        };
+        self.render(
+            status,
+            "problem",
+            json!({ "title": title, "message": sentence(message) }),
+            &Form::default(),
+            None,
+        )
     }
 
     /// `path` goes on from the study's address, or outside a study from the console's.
@@ -206,6 +228,12 @@ impl<Who> Visit<Who> {
     pub fn home(&self) -> String {
         let study = self.study.as_ref().map(|study| format!("/study/{}", study.name)).unwrap_or_default();
         self.site().path(ROOT) + &study
+    }
+
+    fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> Visit<Other> {
+        let (server, request, key) = (self.server.clone(), self.request.clone(), self.key.clone());
+        let (now, key_is_new, sign_in) = (self.now, self.key_is_new, self.sign_in.clone());
+        Visit { who, now, server, request, key, key_is_new, sign_in, study }
     }
 
     fn path_in_console(&self) -> &str {
@@ -253,7 +281,7 @@ impl<Who> Visit<Who> {
 pub fn download(name: &str, content: impl Into<web::Bytes>) -> HttpResponse {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
     let media_type = match name.rsplit('.').next() {
-        Some("csv") => "text/csv; charset=utf-8",
+        Some(ending) if let Ok(format) = Format::from_str(ending, true) => format.media_type(),
         Some("txt" | "toml") => "text/plain; charset=utf-8",
         Some("json") => "application/json",
         Some("zip") => "application/zip",

@@ -37,7 +37,8 @@ impl Desk {
         assert!(landing.redirected, "not let in: {:?}", landing.texts("main"));
         let visitor = Visitor { cookie: landing.cookies.last().cloned(), ..Visitor::new() };
         let console = format!("{}/console", server.url());
-        let csrf = landing.attributes("meta[name=csrf]", "content").concat();
+        let csrf =
+            visitor.get(format!("{console}/account")).await.attributes("[name=csrf]", "value").remove(0);
         Self { visitor, console, csrf }
     }
 

@@ -1,0 +1,164 @@
+//! Cohorts: their settings, their links, and their lists.
+
+mod lists;
+mod settings;
+
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use super::aside;
+use super::form::Form;
+use super::table::Table;
+use super::visit::StudyVisit;
+use crate::accounts::Role;
+use crate::definition::{Cohort, Draft, Entry};
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::store::cohorts::StoredCohort;
+use crate::study::{drafting, payments, recruitment, simulation};
+
+const MAX_SIMULATED: usize = 200;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Organiser)
+        .get("/cohorts", list)
+        .get("/cohorts/new", new_page)
+        .post("/cohorts/new", add)
+        .get("/cohort/{cohort}", page)
+        .get("/cohort/{cohort}/settings", settings_page)
+        .post("/cohort/{cohort}/settings", change)
+        .post("/cohort/{cohort}/remove", remove)
+        .post("/cohort/{cohort}/simulate", simulate)
+        .upload("/cohort/{cohort}/invitations", lists::MAX_FILE_MEBIBYTES, lists::invite)
+        .get("/cohort/{cohort}/invitations", lists::links)
+        .get("/cohort/{cohort}/payments", lists::payments);
+}
+
+/// What any member may know of a cohort, and for organisers the link that everyone in it uses.
+pub fn about(visit: &StudyVisit, cohort: &Cohort, link: &str) -> Value {
+    let simulated = cohort.kind == CohortKind::Simulated;
+    let shows_link = visit.may_organise() && !simulated && cohort.entry != Entry::Invitation;
+    json!({
+        "name": cohort.name,
+        "simulated": simulated,
+        "entry": cohort.entry,
+        "quota": cohort.quota,
+        "opens": cohort.opens.map(|opens| opens.start()).filter(|&start| start > visit.now),
+        "closes": cohort.closes.map(|closes| closes.end()),
+        "has_closed": cohort.closes.is_some_and(|closes| closes.end() <= visit.now),
+        "link": shows_link.then(|| visit.site().cohort_link(link, cohort)),
+    })
+}
+
+async fn list(visit: StudyVisit) -> Result<HttpResponse> {
+    let cohorts = visit.store().read().await?.cohorts(visit.study().id).await?;
+    let cohorts: Vec<Value> = cohorts.iter().map(|it| about(&visit, &it.settings, &it.link)).collect();
+    visit.page("study/cohorts", json!({ "cohorts": cohorts })).await
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, &stored(&visit).await?, &Form::default().with("count", 60)).await
+}
+
+async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<HttpResponse> {
+    let cohort = &stored.settings;
+    let payments = match cohort.kind {
+        CohortKind::People => payments::of_cohort(visit.store(), stored.study, &cohort.name).await?,
+        _ => Vec::new(),
+    };
+    let bonuses: Vec<f64> = payments.iter().filter_map(|payment| payment.bonus).collect();
+    let invited = visit.store().read().await?.invitations(stored.id).await?.len();
+    let used = visit.store().read().await?.cohort_is_used(stored.id).await?;
+    let view = json!({
+        "about": about(visit, cohort, &stored.link),
+        "settings": cohort,
+        "id_parameter": recruitment::id_parameter(cohort),
+        "is_local": visit.site().is_local(),
+        "invited": invited,
+        "used": used,
+        "started": payments.len(),
+        "approved": payments.iter().filter(|payment| payment.approved).count(),
+        "bonuses": bonuses.len(),
+        "bonus_total": format!("{:.2}", bonuses.iter().sum::<f64>().abs()),
+    });
+    visit.form_page("study/cohort", view, form).await
+}
+
+async fn new_page(visit: StudyVisit) -> Result<HttpResponse> {
+    show_settings(&visit, None, &settings::to_form(&Cohort::default())).await
+}
+
+async fn settings_page(visit: StudyVisit) -> Result<HttpResponse> {
+    let cohort = stored(&visit).await?.settings;
+    show_settings(&visit, Some(&cohort), &settings::to_form(&cohort)).await
+}
+
+async fn add(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+    save(&visit, None, form).await
+}
+
+async fn change(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+    save(&visit, Some(&stored(&visit).await?.settings), form).await
+}
+
+async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Result<HttpResponse> {
+    let cohort = settings::from_form(&mut form, stored)?;
+    let name = &cohort.name;
+    let put = |Draft { definition, .. }: &mut Draft| {
+        match definition.cohorts.iter_mut().find(|other| other.name == *name) {
+            Some(_) if stored.is_none() => {
+                return Err(Error::Invalid(format!(
+                    "a cohort is already called `{name}`. Choose another name."
+                )));
+            }
+            Some(place) => *place = cohort.clone(),
+            None => definition.cohorts.push(cohort.clone()),
+        }
+        Ok(())
+    };
+    if form.is_sound() {
+        match drafting::edit(visit.store(), &visit.study().name, put).await {
+            Err(Error::Invalid(fault)) => settings::blame(&mut form, &cohort, &fault),
+            Err(other) => return Err(other),
+            Ok(_) => {
+                let action =
+                    format!("{} the cohort {name}", if stored.is_some() { "changed" } else { "added" });
+                return visit.done(&action, "The cohort is saved.", &format!("/cohort/{name}")).await;
+            }
+        }
+    }
+    show_settings(visit, stored, &form).await
+}
+
+async fn show_settings(visit: &StudyVisit, stored: Option<&Cohort>, form: &Form) -> Result<HttpResponse> {
+    visit.form_page("study/cohort_settings", json!({ "name": stored.map(|cohort| &cohort.name) }), form).await
+}
+
+async fn remove(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+    let name = stored(&visit).await?.settings.name;
+    let take_out = |draft: &mut Draft| {
+        draft.definition.cohorts.retain(|cohort| cohort.name != name);
+        Ok(())
+    };
+    drafting::edit(visit.store(), &visit.study().name, take_out).await?;
+    visit
+        .done(&format!("removed the cohort {name}"), &format!("The cohort `{name}` is removed."), "/cohorts")
+        .await
+}
+
+async fn simulate(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let (cohort, count) = (stored(&visit).await?, form.whole("count", 1..=MAX_SIMULATED));
+    let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
+    let (study, seed) = (cohort.study, visit.study().draft.definition.seed);
+    let fill = async move || simulation::fill(&store, study, &name, count, seed, now).await;
+    if form.is_sound() && form.accept("count", aside::queue(fill).await)?.is_some() {
+        let action = format!("filled the cohort {} to {count} simulated participants", cohort.settings.name);
+        return visit.done(&action, "The simulated cohort is filled.", "").await;
+    }
+    show(&visit, &cohort, &form).await
+}
+
+async fn stored(visit: &StudyVisit) -> Result<StoredCohort> {
+    visit.store().read().await?.cohort_named(visit.study().id, visit.part("cohort")).await
+}

@@ -1,0 +1,56 @@
+//! The lists that say who people are: invitations and payments. Each download is audited.
+
+use actix_web::HttpResponse;
+
+use crate::error::{Error, Result};
+use crate::study::invitations::{self, Invited};
+use crate::study::payments::{self, List};
+use crate::web::console::aside;
+use crate::web::console::form::Form;
+use crate::web::console::upload::File;
+use crate::web::console::visit::{StudyVisit, download};
+
+pub const MAX_FILE_MEBIBYTES: usize = 10;
+
+pub async fn invite(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let cohort = super::stored(&visit).await?;
+    let (store, study, name) = (visit.store().clone(), cohort.study, cohort.settings.name.clone());
+    let inviting = aside::run(async move || {
+        let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+        invitations::invite(&store, study, &name, &file.name, &file.bytes).await
+    });
+    let Some(Invited { added, already_invited, notes }) = form.accept("file", inviting.await)? else {
+        return super::show(&visit, &cohort, &form).await;
+    };
+    let name = &cohort.settings.name;
+    let again = (already_invited > 0).then(|| format!("{already_invited} had a link already."));
+    let message: Vec<String> = [format!("{added} invited.")].into_iter().chain(again).chain(notes).collect();
+    visit
+        .done(
+            &format!("invited {added} to the cohort {name}"),
+            &message.join(" "),
+            &format!("/cohort/{name}"),
+        )
+        .await
+}
+
+pub async fn links(visit: StudyVisit) -> Result<HttpResponse> {
+    let (study, cohort) = (visit.study(), visit.part("cohort"));
+    let links =
+        invitations::links(visit.store(), study.id, cohort, |token| visit.site().join_link(token)).await?;
+    visit.audit(&format!("downloaded the personal links of the cohort {cohort}")).await?;
+    Ok(download(&format!("{}-{cohort}-links.csv", study.name), invitations::to_csv(&links)?))
+}
+
+pub async fn payments(visit: StudyVisit) -> Result<HttpResponse> {
+    let (study, cohort) = (visit.study(), visit.part("cohort"));
+    let list = visit.query()?.choice("list")?;
+    let (noun, extension) = match list {
+        List::Approvals => ("approvals", "txt"),
+        List::Bonuses => ("bonuses", "txt"),
+        List::All => ("payments", "csv"),
+    };
+    let content = payments::write(&payments::of_cohort(visit.store(), study.id, cohort).await?, list)?;
+    visit.audit(&format!("downloaded the {noun} of the cohort {cohort}")).await?;
+    Ok(download(&format!("{}-{cohort}-{noun}.{extension}", study.name), content))
+}

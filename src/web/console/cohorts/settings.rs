@@ -1,0 +1,133 @@
+//! A cohort's settings as the fields of a page, and back.
+
+use crate::definition::{Cohort, Entry, MAX_LEASE_MINUTES, Moment};
+use crate::error::Result;
+use crate::observations::CohortKind;
+use crate::web::console::form::Form;
+
+const MAX_CHECKS: u32 = 1000;
+
+/// The keys that a definition's faults name, and what the page calls them.
+const LABELS: [(&str, &str); 8] = [
+    ("closes", "the last day"),
+    ("opens", "the first day"),
+    ("completion_code", "completion code"),
+    ("no_consent_code", "code"),
+    ("failed_checks_code", "code"),
+    ("id_parameter", "parameter"),
+    ("credit_url", "completion URL"),
+    ("bonus", "the bonus"),
+];
+
+pub fn to_form(cohort: &Cohort) -> Form {
+    let entry = serde_json::json!(cohort.entry);
+    let form = Form::default()
+        .with("name", &cohort.name)
+        .with("entry", entry.as_str().unwrap_or_default())
+        .with("lease_minutes", cohort.lease_minutes)
+        .with("exclude_after", cohort.exclude_after)
+        .with("withhold_after", cohort.withhold_after)
+        .ticked("practice", cohort.practice)
+        .ticked("demographics", cohort.demographics)
+        .with_any("quota", cohort.quota)
+        .with_any("bonus", cohort.bonus)
+        .with_any("completion_code", cohort.completion_code.as_ref())
+        .with_any("no_consent_code", cohort.no_consent_code.as_ref())
+        .with_any("failed_checks_code", cohort.failed_checks_code.as_ref())
+        .with_any("id_parameter", cohort.id_parameter.as_ref())
+        .with_any("credit_url", cohort.credit_url.as_ref());
+    with_moment(with_moment(form, "opens", cohort.opens), "closes", cohort.closes)
+}
+
+/// `stored` is the cohort being edited, whose name and kind stay. Faults are left in `form`.
+pub fn from_form(form: &mut Form, stored: Option<&Cohort>) -> Result<Cohort> {
+    let name = stored.map_or_else(|| form.name("name", "cohort"), |stored| stored.name.clone());
+    let new_kind = if form.is_ticked("simulated") { CohortKind::Simulated } else { CohortKind::People };
+    let entry: Entry = form.accept("entry", form.choice("entry"))?.unwrap_or_default();
+    // The page hides what the entry does not need. That is kept until the entry changes.
+    let hidden = stored.filter(|stored| stored.entry == entry).cloned().unwrap_or_default();
+    let shown = |field: &str, entries: &[Entry], hidden| {
+        if entries.contains(&entry) { form.optional(field) } else { hidden }
+    };
+    let crowds = [Entry::Prolific, Entry::WorkerId];
+    Ok(Cohort {
+        name,
+        kind: stored.map_or(new_kind, |stored| stored.kind),
+        entry,
+        no_consent_code: shown("no_consent_code", &crowds, hidden.no_consent_code),
+        failed_checks_code: shown("failed_checks_code", &crowds, hidden.failed_checks_code),
+        id_parameter: shown(
+            "id_parameter",
+            &[Entry::Prolific, Entry::WorkerId, Entry::Sona],
+            hidden.id_parameter,
+        ),
+        credit_url: shown("credit_url", &[Entry::Sona], hidden.credit_url),
+        completion_code: if entry == Entry::Sona {
+            hidden.completion_code
+        } else {
+            form.optional("completion_code")
+        },
+        quota: form.optional("quota").map(|_| form.whole("quota", 1..=u32::MAX)),
+        opens: moment(form, "opens"),
+        closes: moment(form, "closes"),
+        lease_minutes: form.whole("lease_minutes", 1..=MAX_LEASE_MINUTES),
+        practice: form.is_ticked("practice"),
+        demographics: form.is_ticked("demographics"),
+        exclude_after: form.whole("exclude_after", 0..=MAX_CHECKS),
+        withhold_after: form.whole("withhold_after", 0..=MAX_CHECKS),
+        bonus: form.amount("bonus"),
+    })
+}
+
+/// Puts a fault that the definition found beside its field, in the page's words.
+pub fn blame(form: &mut Form, cohort: &Cohort, fault: &str) {
+    let fault = fault.strip_prefix(&format!("cohort `{}`: ", cohort.name)).unwrap_or(fault);
+    let is_named = |key: &&str| {
+        fault.contains(&format!("`{key}`")) || fault.starts_with(&format!("`{}`", form.text(key)))
+    };
+    let field = LABELS.map(|(key, _)| key).into_iter().find(is_named).unwrap_or("name");
+    let plain =
+        LABELS.iter().fold(fault.to_owned(), |text, (key, label)| text.replace(&format!("`{key}`"), label));
+    form.refuse(field, &plain);
+}
+
+fn with_moment(form: Form, field: &str, moment: Option<Moment>) -> Form {
+    let written = moment.map(|moment| moment.to_string()).unwrap_or_default();
+    let (day, time) = written.split_once('T').unwrap_or((&written, ""));
+    let time = time.trim_end_matches('Z');
+    form.with(field, day).with(&format!("{field}_time"), time.strip_suffix(":00").unwrap_or(time))
+}
+
+fn moment(form: &mut Form, field: &str) -> Option<Moment> {
+    let written = format!("{} {}", form.text(field), form.text(&format!("{field}_time")));
+    let written = Some(written.trim()).filter(|written| !written.is_empty())?;
+    let remedy = "enter a day such as 2027-03-01, and if you like a time such as 09:00.";
+    written.parse().inspect_err(|_| form.refuse(field, remedy)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_setting_survives_the_page_even_those_it_hides() {
+        let written = "name = 'a'\nquota = 60\nopens = 2027-03-01T09:00:00+01:00\ncloses = 2027-03-08\n\
+            lease_minutes = 5\nexclude_after = 0\nwithhold_after = 3\npractice = true\ndemographics = true\n\
+            completion_code = 'C'\nno_consent_code = 'N'\nfailed_checks_code = 'F'\nbonus = 1.5\n\
+            id_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
+        for entry in [Entry::Open, Entry::Invitation, Entry::WorkerId, Entry::Prolific, Entry::Sona] {
+            let cohort = Cohort { entry, ..toml::from_str(written).unwrap() };
+            let mut form = to_form(&cohort);
+            assert_eq!(from_form(&mut form, Some(&cohort)).unwrap(), cohort);
+            assert!(form.is_sound());
+        }
+    }
+
+    #[test]
+    fn changing_the_entry_drops_what_the_new_one_does_not_use() {
+        let stored =
+            Cohort { entry: Entry::Prolific, no_consent_code: Some("N".to_owned()), ..Cohort::named("a") };
+        let changed = from_form(&mut to_form(&stored).with("entry", "open"), Some(&stored)).unwrap();
+        assert_eq!(changed, Cohort::named("a"));
+    }
+}

@@ -1,0 +1,135 @@
+//! Leaving items and contexts out, and editing attention checks.
+
+pub mod review;
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use self::review::{Reviewed, WRONG};
+use super::aside;
+use super::form::Form;
+use super::paging::Paged;
+use super::readiness::Readiness;
+use super::table::Table;
+use super::visit::StudyVisit;
+use crate::accounts::Role;
+use crate::definition::{Check, Draft};
+use crate::error::{Error, Result};
+use crate::triplet::Triplet;
+
+const PAGE_SIZE: usize = 50;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Organiser)
+        .get("/items", list)
+        .get("/items/{run}/{number}", page)
+        .post("/items/{run}/{number}", save);
+}
+
+/// One context, and the addresses of its neighbours.
+struct Opened {
+    context: Reviewed,
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+async fn list(visit: StudyVisit) -> Result<HttpResponse> {
+    let (contexts, query) = (contexts(&visit).await?, visit.query()?);
+    // Other pages link to a context by its id.
+    if let Some(wanted) = contexts.iter().find(|context| context.place.id == query.exact("context")) {
+        return Ok(visit.redirect(&wanted.place.path));
+    }
+    let view = json!({ "contexts": Paged::of(contexts, PAGE_SIZE, &query), "readiness": Readiness::of(&visit).await? });
+    visit.page("study/items", view).await
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    let opened = open(&visit).await?;
+    let Reviewed { kept, items, checks, .. } = &opened.context;
+    let mut form = Form::default().ticked("keep", *kept);
+    for item in items {
+        form = form.ticked(&item.field, item.kept);
+    }
+    for (row, check) in checks.iter().enumerate() {
+        form = form.with(&check_field(row), &check.triplet).with(&answer_field(row), &check.answer);
+    }
+    show(&visit, &opened, &form).await
+}
+
+async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let opened = open(&visit).await?;
+    let Reviewed { place, items, .. } = &opened.context;
+    let checks = own_checks(&mut form, &opened.context, &review::check_answers(&visit.study().draft)?)?;
+    let boxes = items.iter().map(|item| (&item.id, item.field.as_str())).chain([(&place.id, "keep")]);
+    let choices: Vec<(&String, bool)> = boxes.map(|(id, field)| (id, form.is_ticked(field))).collect();
+    let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
+        for (id, kept) in choices {
+            definition.drop.retain(|dropped| dropped != id);
+            definition.drop.extend((!kept).then(|| id.clone()));
+        }
+        definition.checks.retain(|check| check.context != place.id);
+        definition.checks.extend(checks);
+        Ok(())
+    });
+    if !saved.await? {
+        return show(&visit, &opened, &form).await;
+    }
+    let onward = opened.next.as_ref().filter(|_| form.is_ticked("onward")).unwrap_or(&place.path);
+    visit.done(&format!("changed the items of {}", place.id), &format!("Saved `{}`.", place.id), onward).await
+}
+
+/// The checks in the form, without the model's if it would be used anyway.
+fn own_checks(form: &mut Form, context: &Reviewed, answers: &[(String, String)]) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for row in 0..=context.checks.len() {
+        let Some(typed) = form.optional(&check_field(row)) else { continue };
+        let bracketed = if typed.starts_with('(') { typed } else { format!("({typed})") };
+        let parsed = bracketed.parse::<Triplet>().map_err(|error| Error::Invalid(format!("{error}.")));
+        let answer = form.text(&answer_field(row)).to_owned();
+        if answers.iter().all(|(code, _)| *code != answer) {
+            form.refuse(&answer_field(row), "choose the right answer to the check.");
+        }
+        if let Some(triplet) = form.accept(&check_field(row), parsed)? {
+            checks.push(Check { context: context.place.id.clone(), triplet: triplet.to_string(), answer });
+        }
+    }
+    if checks.iter().filter(|check| check.answer == WRONG).count() == 1 {
+        checks.retain(|check| Some(check) != context.model_check.as_ref());
+    }
+    Ok(checks)
+}
+
+async fn show(visit: &StudyVisit, opened: &Opened, form: &Form) -> Result<HttpResponse> {
+    let view = json!({
+        "context": opened.context,
+        "previous": opened.previous,
+        "next": opened.next,
+        "answers": review::check_answers(&visit.study().draft)?,
+        "readiness": Readiness::of(visit).await?,
+    });
+    visit.form_page("study/context", view, form).await
+}
+
+async fn contexts(visit: &StudyVisit) -> Result<Vec<Reviewed>> {
+    let (store, draft) = (visit.store().clone(), visit.study().draft.clone());
+    aside::run(async move || review::all(&store, &draft).await).await
+}
+
+async fn open(visit: &StudyVisit) -> Result<Opened> {
+    let (mut contexts, path) =
+        (contexts(visit).await?, format!("/items/{}/{}", visit.part("run"), visit.part("number")));
+    let index = contexts.iter().position(|context| context.place.path == path);
+    let index = index.ok_or_else(|| Error::NotFound("the study has no such text.".to_owned()))?;
+    let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());
+    let (previous, next) = (index.checked_sub(1).and_then(path_at), path_at(index + 1));
+    Ok(Opened { context: contexts.swap_remove(index), previous, next })
+}
+
+fn check_field(row: usize) -> String {
+    format!("check-{row}")
+}
+
+fn answer_field(row: usize) -> String {
+    format!("answer-{row}")
+}

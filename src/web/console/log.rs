@@ -1,0 +1,33 @@
+//! The audit log: all of it for administrators, and a study's for its organisers.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::table::Table;
+use super::visit::{StudyVisit, Visit};
+use crate::accounts::{Role, Standing};
+use crate::error::Result;
+
+const PAGE_SIZE: u32 = 100;
+
+pub fn routes(table: &mut Table) {
+    table.open_to(Standing::Administrator).get("/log", whole);
+    table.open_to(Role::Organiser).get("/log", of_study);
+}
+
+async fn whole(visit: Visit) -> Result<HttpResponse> {
+    show(&visit, None).await
+}
+
+async fn of_study(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, Some(&visit.study().name)).await
+}
+
+async fn show<Who>(visit: &Visit<Who>, study: Option<&str>) -> Result<HttpResponse> {
+    let before = visit.query()?.text("before").parse().unwrap_or(i64::MAX);
+    let mut entries = visit.store().read().await?.audit(study, before, PAGE_SIZE + 1).await?;
+    let has_older = entries.len() > PAGE_SIZE as usize;
+    entries.truncate(PAGE_SIZE as usize);
+    let older = entries.last().filter(|_| has_older).map(|entry| entry.id);
+    visit.page("log", json!({ "entries": entries, "older": older })).await
+}

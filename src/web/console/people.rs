@@ -1,0 +1,108 @@
+//! The administrator's view of every account.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::form::Form;
+use super::table::Table;
+use super::visit::Visit;
+use crate::accounts::credentials::Name;
+use crate::accounts::links::{self, Purpose};
+use crate::accounts::{Account, Actor, Standing, people, sign_ins};
+use crate::error::Result;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Standing::Administrator)
+        .get("/people", list)
+        .post("/people", invite)
+        .post("/people/links/{link}/cancel", cancel)
+        .get("/people/{person}", page)
+        .post("/people/{person}", set_standing)
+        .post("/people/{person}/reset", reset)
+        .post("/people/{person}/sign-out", sign_out)
+        .post("/people/{person}/remove", remove);
+}
+
+/// Makes a link and shows it. There is no redirect, since the link is stored nowhere.
+pub async fn show_new_link<Who>(
+    visit: &Visit<Who>,
+    maker: &Account,
+    purpose: &Purpose,
+    back: &str,
+) -> Result<HttpResponse> {
+    let token = links::make(visit.store(), Actor::Account(maker), purpose, visit.now).await?;
+    let link = links::find(visit.store(), &token, visit.now).await?;
+    visit
+        .page("new_link", json!({ "link": link, "address": visit.site().account_link(&token), "back": back }))
+        .await
+}
+
+async fn list(visit: Visit) -> Result<HttpResponse> {
+    show_list(&visit, &Form::default().with("standing", "researcher")).await
+}
+
+async fn show_list(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    let accounts = visit.store().read().await?.accounts().await?;
+    let links = visit.store().read().await?.links(visit.now).await?;
+    visit.form_page("people", json!({ "accounts": accounts, "links": links }), form).await
+}
+
+async fn invite(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let Some(invitee) = form.read("invitee", Name::parse)? else { return show_list(&visit, &form).await };
+    let purpose =
+        Purpose::Account { invitee: invitee.as_str().to_owned(), standing: form.choice("standing")? };
+    show_new_link(&visit, &visit.who, &purpose, "/people").await
+}
+
+async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {
+    links::cancel(visit.store(), Actor::Account(&visit.who), visit.number("link")?, None, visit.now).await?;
+    visit.flash("The link is cancelled.", "/people").await
+}
+
+async fn page(visit: Visit) -> Result<HttpResponse> {
+    show(&visit, &person(&visit).await?, Form::default()).await
+}
+
+async fn show(visit: &Visit, person: &Account, sent: Form) -> Result<HttpResponse> {
+    let memberships = visit.store().read().await?.memberships(person.id).await?;
+    let sign_ins = sign_ins::list(visit.store(), person, visit.now).await?.len();
+    let view = json!({ "person": person, "memberships": memberships, "sign_ins": sign_ins });
+    visit
+        .form_page("person", view, &sent.over(Form::default().with("standing", person.standing.as_str())))
+        .await
+}
+
+async fn set_standing(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let (person, standing) = (person(&visit).await?, form.choice("standing")?);
+    let changed =
+        people::set_standing(visit.store(), Actor::Account(&visit.who), &person, standing, visit.now).await;
+    if form.accept("standing", changed)?.is_none() {
+        return show(&visit, &person, form).await;
+    }
+    let onward = if person.id == visit.who.id { "" } else { "/people" };
+    visit.flash(&format!("Saved: {} has the standing of {}.", person.name, standing.as_str()), onward).await
+}
+
+async fn reset(visit: Visit, _: Form) -> Result<HttpResponse> {
+    show_new_link(&visit, &visit.who, &Purpose::reset(&person(&visit).await?), "/people").await
+}
+
+async fn sign_out(visit: Visit, _: Form) -> Result<HttpResponse> {
+    let person = person(&visit).await?;
+    sign_ins::end(visit.store(), Actor::Account(&visit.who), &person, |_| true, visit.now).await?;
+    visit.flash(&format!("{} is signed out everywhere.", person.name), "/people").await
+}
+
+async fn remove(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let person = person(&visit).await?;
+    let removed = people::remove(visit.store(), Actor::Account(&visit.who), &person, visit.now).await;
+    if form.accept("", removed)?.is_none() {
+        return show(&visit, &person, form).await;
+    }
+    visit.flash(&format!("The account of {} is removed.", person.name), "/people").await
+}
+
+async fn person(visit: &Visit) -> Result<Account> {
+    visit.store().read().await?.account(visit.number("person")?).await
+}

@@ -1,0 +1,52 @@
+//! Whether a study's draft can be published, and whether participants have it yet.
+
+use serde::Serialize;
+
+use super::aside;
+use super::form::sentence;
+use super::items::review::{self, Place};
+use super::visit::StudyVisit;
+use crate::compose::{ComposedForm, Composition, Outline};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::publishing;
+
+/// What `study.readiness` shows.
+#[derive(Default, Serialize)]
+pub struct Readiness {
+    #[serde(skip)]
+    pub composition: Option<Composition>,
+    forms: Vec<Outline>,
+    warnings: Vec<String>,
+    /// Why there is no composition.
+    fault: Option<String>,
+    /// The usual reason: contexts that have no attention check.
+    unchecked: Vec<Place>,
+    unpublished: bool,
+}
+
+impl Readiness {
+    pub async fn of(visit: &StudyVisit) -> Result<Self> {
+        let (store, study) = (visit.store().clone(), visit.study().clone());
+        aside::run(async move || Self::work_out(&store, &study).await).await
+    }
+
+    async fn work_out(store: &Store, study: &Study) -> Result<Self> {
+        match publishing::compose(store, &study.draft).await {
+            Ok(composition) => Ok(Self {
+                unpublished: publishing::has_unpublished_changes(store, study, &composition).await?,
+                forms: composition.forms.iter().map(ComposedForm::outline).collect(),
+                warnings: composition.warnings.clone(),
+                composition: Some(composition),
+                ..Self::default()
+            }),
+            Err(Error::Invalid(fault) | Error::NotFound(fault)) => {
+                let contexts = review::all(store, &study.draft).await?.into_iter();
+                let unchecked = contexts.filter(|context| context.needs_check).map(|context| context.place);
+                Ok(Self { fault: Some(sentence(&fault)), unchecked: unchecked.collect(), ..Self::default() })
+            }
+            Err(other) => Err(other),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A study's title, contact, consent text and instructions.
+
+use std::collections::BTreeMap;
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::form::Form;
+use super::readiness::Readiness;
+use super::table::Table;
+use super::visit::StudyVisit;
+use crate::accounts::Role;
+use crate::definition::{Definition, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
+use crate::error::Result;
+use crate::study::drafting;
+
+pub fn routes(table: &mut Table) {
+    table.open_to(Role::Organiser).get("/wording", page).post("/wording", save);
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    let draft = &visit.study().draft;
+    let Definition { title, contact, consent, instructions, .. } = &draft.definition;
+    let mut form = Form::default().with("title", title).with("contact", contact).with("consent", consent);
+    for section in drafting::template(draft)?.sections {
+        let id = section.id.get_ref();
+        form = form.with(&field(id), instructions.get(id).unwrap_or(&section.instructions));
+    }
+    show(&visit, &form).await
+}
+
+async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let title = form.required("title", "a title", MAX_TITLE_CHARS);
+    let contact = form.limited("contact", MAX_TITLE_CHARS);
+    let consent = form.required("consent", "a consent text", MAX_PROSE_CHARS);
+    let mut instructions = BTreeMap::new();
+    for section in drafting::template(&visit.study().draft)?.sections {
+        let text = form.limited(&field(section.id.get_ref()), MAX_PROSE_CHARS);
+        if !text.is_empty() && text != section.instructions.trim() {
+            instructions.insert(section.id.into_inner(), text);
+        }
+    }
+    let saved = visit.edit_draft(&mut form, "", |draft| {
+        draft.definition = Definition { title, contact, consent, instructions, ..draft.definition.clone() };
+        Ok(())
+    });
+    if saved.await? {
+        return visit.done("changed the wording", "The wording is saved.", "/wording").await;
+    }
+    show(&visit, &form).await
+}
+
+async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+    let draft = &visit.study().draft;
+    let sections = drafting::template(draft)?.sections.into_iter().map(|section| {
+        let id = section.id.get_ref();
+        let is_edited = draft.definition.instructions.contains_key(id);
+        json!({ "field": field(id), "title": section.title, "edited": is_edited })
+    });
+    let view = json!({ "sections": sections.collect::<Vec<_>>(), "readiness": Readiness::of(visit).await? });
+    visit.form_page("study/wording", view, form).await
+}
+
+fn field(section: &str) -> String {
+    format!("instructions-{section}")
+}

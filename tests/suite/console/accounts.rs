@@ -1,0 +1,169 @@
+//! Setting up, signing in and out, and passwords.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use super::desk::{ADMINISTRATOR, Desk, PASSWORD, knock, try_password};
+use super::{faults, shown_link, value};
+use crate::server::Server;
+use crate::tacit::Tacit;
+use crate::visitor::Visitor;
+
+const NEW_PASSWORD: &str = "five other words go here";
+
+async fn set_up() -> (Tacit, Server, Desk) {
+    let tacit = Tacit::new().await;
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::set_up(&server).await;
+    (tacit.with_env("TACIT_PUBLIC_URL", server.url()), server, desk)
+}
+
+async fn is_signed_in(desk: &Desk) -> bool {
+    desk.get("").await.heading() == "Studies"
+}
+
+#[tokio::test]
+async fn the_set_up_link_is_printed_until_it_is_used_and_works_once() {
+    let tacit = Tacit::new().await;
+    let earlier = Server::start(&tacit, &["serve"]);
+    let server = Server::start(&tacit, &["serve"]);
+    let link = |server: &Server| server.announced["set_up_link"].as_str().unwrap().to_owned();
+    assert_eq!(Visitor::new().get(link(&earlier)).await.status, 404);
+    assert_eq!(Visitor::new().get(server.url()).await.heading(), "Nobody has an account yet");
+
+    let refused =
+        knock(&link(&server), &[("name", "Ana"), ("email", "ana"), ("password", "tiny-secret")]).await;
+    assert_eq!((refused.status, faults(&refused).len(), value(&refused, "name")), (422, 2, "Ana".to_owned()));
+    assert!(!refused.body.contains("tiny-secret"));
+
+    assert!(Desk::set_up(&server).await.get("").await.says("Upload texts"));
+    assert_eq!(Visitor::new().get(link(&server)).await.status, 404);
+    assert!(Server::start(&tacit, &["serve"]).announced["set_up_link"].is_null());
+    assert_eq!(tacit.json(&["account", "list"])[0]["standing"], "administrator");
+}
+
+#[tokio::test]
+async fn the_cookie_is_kept_from_scripts_participants_pages_and_plain_http() {
+    let (tacit, server, _) = set_up().await;
+    let cookie =
+        async |url: String| Visitor::new().get(url).await.headers["set-cookie"].to_str().unwrap().to_owned();
+    let plain = cookie(format!("{}/console/sign-in", server.url())).await;
+    assert!(plain.contains("; Path=/console;") && plain.ends_with("; HttpOnly; SameSite=Lax"), "{plain}");
+
+    let port = server.port().to_owned();
+    drop(server);
+    let _server =
+        Server::start(&tacit, &["serve", "--port", &port, "--public-url", "https://lab.example/lab"]);
+    let secure = cookie(format!("http://127.0.0.1:{port}/lab/")).await;
+    assert!(secure.contains("; Path=/lab/console;") && secure.ends_with("; Secure"), "{secure}");
+}
+
+#[tokio::test]
+async fn signing_in_gives_a_new_key_and_leads_on_only_within_the_console() {
+    let (_tacit, server, desk) = set_up().await;
+    let credentials = [("email", ADMINISTRATOR), ("password", PASSWORD)];
+    let page = Visitor::new().get(format!("{}/people", desk.console)).await;
+    let before = Visitor { cookie: page.cookies.last().cloned(), ..Visitor::new() };
+    assert_eq!(before.submit(&page, &credentials).await.heading(), "People");
+    assert_eq!(before.get(&desk.console).await.heading(), "Sign in");
+
+    let elsewhere = [&credentials[..], &[("next", "/../join/x")]].concat();
+    assert_eq!(knock(&format!("{}/console/sign-in", server.url()), &elsewhere).await.url.path(), "/console");
+}
+
+#[tokio::test]
+async fn a_reset_link_lets_in_someone_who_is_throttled_and_ends_their_other_sign_ins() {
+    let (tacit, server, desk) = set_up().await;
+    for _ in 0..5 {
+        assert_eq!(
+            faults(&try_password(&server, ADMINISTRATOR, "a guess").await),
+            ["The email or the password is wrong."]
+        );
+    }
+    assert!(try_password(&server, ADMINISTRATOR, PASSWORD).await.says("Too many wrong passwords"));
+    let link = tacit.json(&["account", "reset", ADMINISTRATOR])["link"].as_str().unwrap().to_owned();
+    assert_eq!(knock(&link, &[("password", NEW_PASSWORD)]).await.heading(), "Studies");
+    assert_eq!(Visitor::new().get(&link).await.status, 404);
+    assert!(!is_signed_in(&desk).await);
+    assert_eq!(try_password(&server, ADMINISTRATOR, PASSWORD).await.status, 422);
+    assert_eq!(try_password(&server, ADMINISTRATOR, NEW_PASSWORD).await.heading(), "Studies");
+}
+
+#[tokio::test]
+async fn a_sign_in_ends_by_signing_out_by_revoking_by_a_new_password_and_by_command() {
+    let (tacit, server, desk) = set_up().await;
+    let other = Desk::sign_in(&server, ADMINISTRATOR).await;
+    other.post("/account/sign-out", &[]).await;
+    assert!(!is_signed_in(&other).await);
+
+    let other = Desk::sign_in(&server, ADMINISTRATOR).await;
+    let newest = &tacit.json(&["account", "sign-ins", ADMINISTRATOR])[0]["id"];
+    desk.post(&format!("/account/sign-ins/{newest}/end"), &[]).await;
+    assert!(!is_signed_in(&other).await);
+
+    let other = Desk::sign_in(&server, ADMINISTRATOR).await;
+    let change = async |current| {
+        desk.post("/account/password", &[("current", current), ("password", NEW_PASSWORD)]).await
+    };
+    assert_eq!(faults(&change("a guess").await), ["Your current password is wrong."]);
+    assert!(is_signed_in(&other).await);
+    assert!(change(PASSWORD).await.says("Your password is changed"));
+    assert!(!desk.get("/account").await.says("Your password is changed"));
+    assert!(!is_signed_in(&other).await && is_signed_in(&desk).await);
+
+    tacit.ok(&["account", "sign-out", ADMINISTRATOR]);
+    assert!(!is_signed_in(&desk).await);
+}
+
+#[tokio::test]
+async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_server_without_one() {
+    let (tacit, server, desk) = set_up().await;
+    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("standing", "researcher")]).await);
+    let taken = knock(&link, &[("name", "B"), ("email", ADMINISTRATOR), ("password", NEW_PASSWORD)]).await;
+    assert!(taken.says("has an account already"));
+    let other = Desk::register(&server, &link, "b@example.org").await;
+    assert_eq!(other.get("/studies/new").await.status, 200);
+    let pages = desk.get("/people").await.attributes(".plain-list a", "href");
+    let [own, others] = [0, 1].map(|row| pages[row].replace("/console", ""));
+
+    other
+        .post(
+            &format!(
+                "/account/sign-ins/{}/end",
+                tacit.json(&["account", "sign-ins", ADMINISTRATOR])[0]["id"]
+            ),
+            &[],
+        )
+        .await;
+    assert!(desk.post(&own, &[("standing", "guest")]).await.says("is the only administrator"));
+    assert!(tacit.fails(&["account", "remove", ADMINISTRATOR]).contains("only administrator"));
+    desk.post(&others, &[("standing", "guest")]).await;
+    assert_eq!(other.get("/studies/new").await.status, 403);
+    desk.post(&format!("{others}/remove"), &[]).await;
+    assert!(!is_signed_in(&other).await);
+    assert!(desk.get("/log").await.says("admin@example.org removed the account b@example.org"));
+}
+
+#[tokio::test]
+async fn a_command_adds_the_first_account_and_no_secret_is_stored_as_it_is() {
+    let tacit = Tacit::new().await;
+    let mut adding = tacit.command(&["account", "add", ADMINISTRATOR, "--name", "A", "--standing", "guest"]);
+    let mut adding = adding.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    write!(adding.stdin.take().unwrap(), "{PASSWORD}\r\n").unwrap();
+    assert!(adding.wait().unwrap().success());
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::sign_in(&server, ADMINISTRATOR).await;
+    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("standing", "guest")]).await);
+    assert_eq!(tacit.json(&["audit"])[2]["actor"], "command line");
+
+    // On PostgreSQL there is no folder, and only the log is searched.
+    let files = std::fs::read_dir(tacit.folder().join("tacit-data")).into_iter().flatten();
+    let stored: Vec<u8> = files.flat_map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
+    let stored = tacit.read("server.log") + &String::from_utf8_lossy(&stored);
+    let cookie = desk.visitor.cookie.unwrap();
+    for secret in
+        [PASSWORD, cookie.rsplit('=').next().unwrap(), link.rsplit('/').next().unwrap(), "127.0.0.1"]
+    {
+        assert!(!stored.contains(secret), "{secret}");
+    }
+}
