@@ -3,6 +3,7 @@
 
 mod account;
 mod aside;
+mod coding;
 mod cohorts;
 mod cookie;
 mod data;
@@ -62,6 +63,7 @@ fn table() -> Table {
         sittings::routes,
         data::routes,
         screening::routes,
+        coding::routes,
         members::routes,
     ];
     parts.into_iter().for_each(|routes| routes(&mut table));

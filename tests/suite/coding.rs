@@ -1,6 +1,7 @@
 //! Coding a study.
 
 mod commands;
+mod pages;
 
 use serde_json::Value;
 use wiremock::ResponseTemplate;

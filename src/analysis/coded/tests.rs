@@ -96,3 +96,10 @@ fn the_figures_and_the_methods_own_up_to_suggestions() {
         assert!(page.contains(words), "{words}");
     }
 }
+
+#[test]
+fn comments_are_grouped_only_by_a_closed_measure_of_the_plan() {
+    let plan = "format = 1\n[[measures]]\nname = 'remark'\nkind = 'text'\nsentiment_by = 'discrad'";
+    let error = Plan::parse("plan.toml", plan).unwrap_err().to_string();
+    assert!(error.contains("line 2") && error.contains("names a closed measure"), "{error}");
+}

@@ -175,7 +175,10 @@ fn advice(study: &Study, caveat: &str, tallies: impl Fn(&CodedPart) -> Vec<Tally
     match tallies.iter().all(|tally| tally.uncoded == 0) {
         true => String::new(),
         false => {
-            format!(" {caveat} Code them on the study's Coding page, or with “tacit code {}”.", study.name)
+            format!(
+                " {caveat} Add the missing codes on the study's Coding page, or with “tacit code {}”.",
+                study.name
+            )
         }
     }
 }

@@ -1,0 +1,115 @@
+//! Coding a study: how far it has got, a model's suggestions, and the table of codes.
+
+mod context;
+mod view;
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::aside;
+use super::form::{Form, sentence};
+use super::table::Table;
+use super::upload::File;
+use super::visit::{self, StudyVisit};
+use crate::accounts::Role;
+use crate::analysis::words::counted;
+use crate::codes::{Coder, Question};
+use crate::coding::{self, Material, background, spreadsheet};
+use crate::error::{Error, Result};
+use crate::tabular::write::Format;
+
+const HOME: &str = "/coding";
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Analyst)
+        .get(HOME, overview)
+        .post("/coding/suggest", suggest)
+        .post("/coding/stop", stop)
+        .post("/coding/discard", discard)
+        .get("/coding/table", export)
+        .upload("/coding/table", spreadsheet::MAX_MEBIBYTES, import)
+        .get("/coding/context/{context}", context::page)
+        .post("/coding/context/{context}", context::save);
+}
+
+async fn material(visit: &StudyVisit) -> Result<Material> {
+    let (store, study) = (visit.store().clone(), visit.study().clone());
+    aside::queue(async move || Material::gather(&store, &study, &[]).await).await
+}
+
+fn coder(visit: &StudyVisit) -> Coder {
+    Coder::Person(visit.who.account.email.clone())
+}
+
+async fn overview(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, Form::default()).await
+}
+
+async fn show(visit: &StudyVisit, form: Form) -> Result<HttpResponse> {
+    let job = background::status(visit.store(), visit.study().id).await?;
+    let material = material(visit).await?;
+    let progress = aside::run(async move || Ok(material.progress())).await?;
+    let offers = visit.server.config.models.iter();
+    let models: Vec<[String; 2]> =
+        offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
+    let form = form.over(Form::default().with_any("model", job.as_ref().map(|job| &job.model)));
+    let outcome = job.as_ref().and_then(|job| job.outcome.as_deref()).map(sentence);
+    let view = json!({
+        "next": progress.next_open(0), "progress": progress, "job": job, "outcome": outcome, "models": models,
+    });
+    visit.form_page("coding/overview", view, &form).await
+}
+
+async fn suggest(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let model = form.text("model").to_owned();
+    let started =
+        background::start(visit.store(), &visit.server.config, visit.study(), &model, visit.now).await;
+    if form.accept("model", started)?.is_none() {
+        return show(&visit, form).await;
+    }
+    visit.done(&format!("had {model} suggest codes"), "The model has started.", HOME).await
+}
+
+async fn stop(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+    background::stop(visit.store(), visit.study().id).await?;
+    visit.done("stopped the suggesting of codes", "Stopped. The suggestions so far are kept.", HOME).await
+}
+
+async fn discard(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+    let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
+    let discarding = async move || {
+        let all = &Question::all();
+        coding::edit(&store, material.study, &material.passages, coder, |it| Ok(it.discard_suggestions(all)))
+            .await
+    };
+    let suggestions = counted(aside::run(discarding).await?, "suggestion");
+    visit.done(&format!("discarded {suggestions}"), &format!("{suggestions} discarded."), HOME).await
+}
+
+async fn export(visit: StudyVisit) -> Result<HttpResponse> {
+    let (format, material): (Format, _) =
+        (visit.query()?.choice("format").unwrap_or_default(), material(&visit).await?);
+    let bytes = aside::queue(async move || spreadsheet::export(&material, format)).await?;
+    Ok(visit::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
+}
+
+async fn import(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let Some(file) = file else {
+        form.refuse("file", "choose the table of codes.");
+        return show(&visit, form).await;
+    };
+    let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
+    let importing =
+        async move || spreadsheet::import(&store, &material, coder, &file.name, &file.bytes).await;
+    let read = match aside::queue(importing).await {
+        Err(Error::Invalid(faults)) => {
+            faults.lines().for_each(|fault| form.refuse("", fault));
+            return show(&visit, form).await;
+        }
+        other => other?,
+    };
+    let codes = counted(read.value, "code");
+    let notes = read.notes.join(" ").replace(char::is_control, " ");
+    visit.done(&format!("imported {codes}"), &format!("{codes} imported. {notes}"), HOME).await
+}

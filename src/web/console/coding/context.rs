@@ -1,0 +1,128 @@
+//! The page on which one context is coded.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::view::{self, was_field};
+use super::{HOME, coder, material};
+use crate::analysis::words::counted;
+use crate::codes::{Change, Editor, Passage, Tally, Value};
+use crate::coding::{self, Material};
+use crate::error::{Error, Result};
+use crate::web::console::form::Form;
+use crate::web::console::visit::StudyVisit;
+
+pub async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, &material(&visit).await?, &Form::default()).await
+}
+
+/// Every button saves the page; some then merge, split or move on.
+pub async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let mut material = material(&visit).await?;
+    let passage = material.passage(visit.number("context")?)?.clone();
+    let sent = Sent::read(&form, &passage, &material);
+    let (store, passages) = (visit.store(), std::slice::from_ref(&passage));
+    let saved =
+        coding::edit(store, material.study, passages, coder(&visit), |it| sent.carry_out(it, &mut form))
+            .await;
+    material.codes = store.read().await?.codes(material.study).await?;
+    let Some(done) = form.accept("", saved)? else { return show(&visit, &material, &form).await };
+
+    let number = passage.number();
+    let onward = match form.text("do") {
+        "next" => material.progress().next_open(number).map_or(HOME.to_owned(), path),
+        // Back to where the analyst was working.
+        "merge" | "split" => {
+            format!("{}#tick-{}", path(number), sent.ticked.first().map_or("", String::as_str))
+        }
+        _ => path(number),
+    };
+    if done.is_empty() {
+        return visit.flash(&format!("Nothing changed in context {number}."), &onward).await;
+    }
+    let done = done.join(", ");
+    visit
+        .done(&format!("coded context {number}: {done}"), &format!("Context {number}: {done}."), &onward)
+        .await
+}
+
+/// What a posted page asks for.
+struct Sent {
+    changes: Vec<Change>,
+    /// The entries whose boxes were ticked.
+    ticked: Vec<String>,
+}
+
+impl Sent {
+    /// By slot, since another analyst may have regrouped the entries since the page was shown.
+    fn read(form: &Form, passage: &Passage, material: &Material) -> Self {
+        let slots = passage.tasks(&material.codes).into_iter().flat_map(|task| task.slots);
+        let ids: Vec<String> = slots.map(|slot| slot.key).collect();
+        let changes = ids.iter().map(|id| Change {
+            id: id.clone(),
+            was: form.text(&was_field(id)).to_owned(),
+            now: form.text(id).to_owned(),
+            confirm: form.is_ticked("confirm"),
+        });
+        let changes = changes.collect();
+        Self { changes, ticked: ids.into_iter().filter(|id| form.is_ticked(&format!("tick-{id}"))).collect() }
+    }
+
+    /// Gives a phrase for each thing that was done.
+    fn carry_out(&self, editor: &mut Editor, form: &mut Form) -> Result<Vec<String>> {
+        let mut saved = editor.apply(&self.changes).map_err(|faults| {
+            faults.iter().for_each(|fault| form.refuse(&self.changes[fault.change].id, &fault.message));
+            Error::invalid("nothing was saved yet. Your choices are still below: check them, and save again.")
+        })?;
+        for (field, value) in [("rest-sound", Value::Hallucinated(false)), ("rest-unmatched", Value::NoMatch)]
+        {
+            saved += if form.is_ticked(field) { editor.fill(value) } else { 0 };
+        }
+        let regrouped = match form.text("do") {
+            "merge" => match editor.merge(&self.ticked) {
+                0 => {
+                    return Err(Error::invalid(
+                        "to merge, tick two or more separate additions to one source.",
+                    ));
+                }
+                count => Some(format!("{} merged", counted(count, "addition"))),
+            },
+            "split" => match editor.split(&self.ticked) {
+                0 => return Err(Error::invalid("to split, tick what should leave a merged group.")),
+                count => Some(format!("{} split off", counted(count, "addition"))),
+            },
+            _ => None,
+        };
+        Ok((saved > 0)
+            .then(|| format!("{} saved", counted(saved, "code")))
+            .into_iter()
+            .chain(regrouped)
+            .collect())
+    }
+}
+
+async fn show(visit: &StudyVisit, material: &Material, sent: &Form) -> Result<HttpResponse> {
+    let passage = material.passage(visit.number("context")?)?;
+    let number = passage.number();
+    let numbers = || material.passages.iter().map(Passage::number);
+    let tasks = passage.tasks(&material.codes);
+    let is_left = |value| tasks.iter().any(|task| task.value().is_none() && task.options.contains(&value));
+    let sources: Vec<_> =
+        passage.worksheets(&material.codes).iter().map(|sheet| view::source(sheet, sent)).collect();
+    let view = json!({
+        "number": number,
+        "text": passage.text,
+        "previous": numbers().rfind(|&other| other < number),
+        "next": numbers().find(|&other| other > number),
+        "simulated": material.simulated,
+        "tally": Tally::of(&tasks),
+        "hallucinations_left": is_left(Value::Hallucinated(false)),
+        "matches_left": is_left(Value::NoMatch),
+        "sources": sources,
+    });
+    visit.form_page("coding/context", view, sent).await
+}
+
+fn path(number: usize) -> String {
+    format!("{HOME}/context/{number}")
+}
