@@ -37,7 +37,7 @@ pub use differences::{ModelDifference, Pairing};
 pub use estimates::{Estimates, Measured};
 pub use metric::{Format, Metric};
 pub use outputs::Output;
-pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan};
+pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan, SectionName};
 pub use results::{Results, Study};
 pub use sensitivity::{Variant, Variation};
 pub use study::analyse;

@@ -16,9 +16,12 @@ use std::path::Path;
 
 use self::sections::{Block, Figure, Filled};
 pub use self::terminal::{probe_summary, summary};
-use crate::analysis::Results;
+use crate::analysis::{Plan, Results};
 use crate::error::{Error, Result};
 use crate::plot;
+
+/// Lists the files of the report in a folder.
+const CONTENTS: &str = "contents.txt";
 
 /// One self-contained page, with no scripts. Its styles are in a `<style>` element.
 pub fn html(results: &Results) -> Result<String> {
@@ -53,15 +56,31 @@ pub fn files(results: &Results) -> Result<Vec<(String, Vec<u8>)>> {
     Ok(files)
 }
 
-/// Writes [`files`] into `dir`, creating it if need be and replacing files of the same names.
+/// Writes [`files`] into `dir`. Tables and figures that an earlier report left there are removed, so
+/// that none is taken for part of this one. Other files stay.
 pub fn write(results: &Results, dir: &Path) -> Result<()> {
-    for (name, bytes) in files(results)? {
+    let (files, list) = (files(results)?, dir.join(CONTENTS));
+    let is_ours = |name: &&str| {
+        name.split_once('/').is_some_and(|(folder, file)| {
+            ["tables", "figures"].contains(&folder) && !file.contains(['/', '\\'])
+        })
+    };
+    for earlier in std::fs::read_to_string(&list).unwrap_or_default().lines().filter(is_ours) {
+        std::fs::remove_file(dir.join(earlier)).ok();
+    }
+    for (name, bytes) in &files {
         let path = dir.join(name);
         let folder = path.parent().unwrap_or(dir);
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         std::fs::write(&path, bytes).map_err(Error::at(&path))?;
     }
-    Ok(())
+    let names: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
+    std::fs::write(&list, names).map_err(Error::at(&list))
+}
+
+/// Finds what in a plan would stop its report.
+pub fn check(plan: &Plan) -> Result<()> {
+    sections::chosen(plan.sections.as_deref()).map(drop)
 }
 
 fn figure_files(figure: &Figure, results: &Results) -> Result<[(String, Vec<u8>); 3]> {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Global, audit, output};
 use crate::analysis::words::{counted, grouped};
-use crate::analysis::{Plan, Results};
+use crate::analysis::Results;
 use crate::entailment::Pair;
 use crate::error::Result;
 use crate::store::Store;
@@ -44,10 +44,7 @@ pub struct Arguments {
 pub async fn run(Command::Probe(arguments): Command, global: &Global) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
-    let plan = match &arguments.plan {
-        Some(path) => Plan::parse(&path.display().to_string(), &drafting::read_text(path)?)?,
-        None => drafting::plan(&study.draft)?,
-    };
+    let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let pairs = probe::pairs(&observing::observe(store, &study, &arguments.cohorts).await?, &plan)?;
     if let Some(model) = &arguments.forget {
         let forgotten = probe::forget(store, model, &pairs).await?;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::{Global, output};
-use crate::analysis::Plan;
 use crate::error::Result;
 use crate::observations::CohortKind;
 use crate::report;
@@ -27,10 +26,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
-    let plan = match &arguments.plan {
-        Some(path) => Plan::parse(&path.display().to_string(), &drafting::read_text(path)?)?,
-        None => drafting::plan(&study.draft)?,
-    };
+    let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
     global.print(&results, || report::summary(&results))?;
     let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);

@@ -20,7 +20,7 @@ mod sensitivity;
 
 use super::table::{Builder, Role, Table, slug, unique};
 use crate::analysis::words::{grouped, sentence_case};
-use crate::analysis::{Assessment, Comparison, Results};
+use crate::analysis::{Assessment, Comparison, Results, SectionName};
 use crate::error::{Error, Result};
 use crate::names;
 use crate::plot::{self, Chart};
@@ -76,7 +76,10 @@ pub struct Filled {
 pub fn fill(results: &Results) -> Result<Vec<Filled>> {
     let mut taken: Vec<String> = Vec::new();
     let mut filled = Vec::new();
-    for section in chosen(results)?.into_iter().filter(|s| s.without_answers || results.has_ratings()) {
+    for section in chosen(results.sections.as_deref())?
+        .into_iter()
+        .filter(|s| s.without_answers || results.has_ratings())
+    {
         let mut blocks = (section.blocks)(results);
         blocks.retain(|block| !matches!(block, Block::Table(table) if table.rows() == 0));
         for block in &mut blocks {
@@ -96,8 +99,8 @@ pub fn headline_tables(results: &Results) -> [Table; 2] {
     [agreement::brief(results), people::brief(results)]
 }
 
-fn chosen(results: &Results) -> Result<Vec<&'static Section>> {
-    let Some(wanted) = &results.sections else { return Ok(ALL.to_vec()) };
+pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static Section>> {
+    let Some(wanted) = wanted else { return Ok(ALL.to_vec()) };
     let found = wanted.iter().map(|wanted| {
         ALL.into_iter().find(|section| section.name == wanted.name).ok_or_else(|| {
             let hint = names::nearest(&wanted.name, ALL.map(|section| section.name));

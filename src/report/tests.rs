@@ -92,3 +92,17 @@ fn a_name_from_the_data_cannot_lead_a_file_out_of_the_folder() {
         .collect();
     assert_eq!(tables, ["tables/review-by-set.csv", "tables/review-by-set-2.csv"]);
 }
+
+#[test]
+fn a_report_replaces_the_one_in_its_folder_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let (earlier, own) = (folder.path().join("figures/earlier.svg"), folder.path().join("figures/own.svg"));
+    std::fs::create_dir(folder.path().join("figures")).unwrap();
+    for path in [&earlier, &own] {
+        std::fs::write(path, "").unwrap();
+    }
+    std::fs::write(folder.path().join(CONTENTS), "figures/earlier.svg\nfigures/../figures/own.svg\n")
+        .unwrap();
+    write(&Fixture(Default::default()).results(), folder.path()).unwrap();
+    assert!(!earlier.exists() && own.exists() && folder.path().join("report.html").exists());
+}

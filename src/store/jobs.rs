@@ -1,6 +1,5 @@
 //! Jobs, and the claims that keep each to one process at a time.
 
-mod results;
 #[cfg(test)]
 mod tests;
 

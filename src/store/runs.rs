@@ -1,6 +1,7 @@
 //! Runs and their contexts.
 
 mod calls;
+mod results;
 
 use std::collections::BTreeMap;
 

@@ -12,7 +12,7 @@ use crate::form::template::Template;
 use crate::observations::CohortKind;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
-use crate::{assets, names, secret, tabular};
+use crate::{assets, names, report, secret, tabular};
 
 /// The commented TOML of a new study of `runs`.
 pub fn starter_file(name: &str, runs: &[String]) -> Result<String> {
@@ -50,7 +50,18 @@ pub fn template(draft: &Draft) -> Result<Template> {
 
 pub fn plan(draft: &Draft) -> Result<Plan> {
     let text = draft.plan.clone().map_or_else(|| assets::ANALYSIS.text("iie.toml"), Ok)?;
-    Plan::parse(&draft.definition.analysis, &text)
+    checked_plan(&draft.definition.analysis, &text)
+}
+
+/// The plan in `file` if there is one, and otherwise the draft's.
+pub fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<Plan> {
+    file.map_or_else(|| plan(draft), |path| checked_plan(&path.display().to_string(), &read_text(path)?))
+}
+
+fn checked_plan(file_name: &str, text: &str) -> Result<Plan> {
+    let plan = Plan::parse(file_name, text)?;
+    report::check(&plan)?;
+    Ok(plan)
 }
 
 /// Stores a new study, whose name must be free.

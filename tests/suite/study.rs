@@ -70,6 +70,10 @@ async fn a_faulty_study_file_is_refused_with_the_place_and_nothing_is_stored() {
         let error = tacit.fails(&["study", "publish", "pilot.toml", "--yes"]);
         assert!(error.contains(expected), "{error}");
     }
+    write_study(&tacit, "");
+    tacit.write("plan.toml", "format = 1\nsections = ['agreemnt']\nmeasures = []");
+    tacit.write("pilot.toml", format!("analysis = 'plan.toml'\n{}", tacit.read("pilot.toml")));
+    assert!(tacit.fails(&["study", "check", "pilot.toml"]).contains("line 2: there is no section"));
     assert_eq!(tacit.json(&["study", "list"]), serde_json::json!([]));
 }
 
@@ -142,7 +146,7 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
     assert!(Visitor::new().get(server.participant_link()).await.says("no model's real output"));
     assert!(exported.iter().all(|row| row["example"] == "true" && row["simulated"] == "true"));
 
-    let report = tacit.json(&["report", "demo", "--cohort", "simulated", "--out", "out"]);
+    let report = tacit.json(&["report", "demo", "--cohort", "simulated"]);
     let results = report["results"].as_array().unwrap();
     let reported: BTreeSet<&str> = results.iter().map(|result| result["measure"].as_str().unwrap()).collect();
     assert!(
@@ -163,7 +167,7 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
             "{result}"
         );
     }
-    assert!(tacit.read("out/report.html").to_lowercase().contains("simulated"));
+    assert!(report["notice"].as_str().unwrap().contains("simulated"));
     let of_people = tacit.json(&["report", "demo"]);
     assert!(of_people["results"].as_array().unwrap().iter().all(|result| result["compared"] == 0));
 }
