@@ -52,7 +52,7 @@ pub trait Guard: Copy + 'static {
 }
 
 pub enum Admission<Who> {
-    Granted(Visit<Who>),
+    Granted(Box<Visit<Who>>),
     SignedOut,
     /// With the reason.
     Forbidden(String),
@@ -144,7 +144,7 @@ async fn serve<G: Guard>(
     handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse>,
 ) -> actix_web::Result<HttpResponse> {
     let admitted = match guard.admit(visit).await? {
-        Admission::Granted(admitted) => admitted,
+        Admission::Granted(admitted) => *admitted,
         Admission::SignedOut => return Ok(visit.ask_to_sign_in()),
         Admission::Forbidden(reason) => return Ok(visit.problem(StatusCode::FORBIDDEN, &reason)?),
     };
@@ -179,7 +179,7 @@ impl Guard for Anyone {
     }
 
     async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Self>> {
-        Ok(Admission::Granted(visit.clone()))
+        Ok(Admission::Granted(visit.clone().into()))
     }
 }
 
@@ -194,7 +194,7 @@ impl Guard for Standing {
         Ok(match visit.signed_in() {
             None => Admission::SignedOut,
             Some(account) if account.standing >= self => {
-                Admission::Granted(visit.by_account(account.clone()))
+                Admission::Granted(visit.by_account(account.clone()).into())
             }
             Some(_) => Admission::Forbidden(format!(
                 "This is for {}s. An administrator can change what your account may do.",
@@ -219,7 +219,7 @@ impl Guard for Role {
             Some((study, role)) if role >= self => {
                 let example = studies::is_example(&study, &visit.store().read().await?.runs().await?);
                 Ok(Admission::Granted(
-                    visit.by_member(Member { account: account.clone(), study, role }, example),
+                    visit.by_member(Member { account: account.clone(), study, role }, example).into(),
                 ))
             }
             Some((_, role)) => Ok(Admission::Forbidden(format!(
