@@ -24,7 +24,7 @@ const REWRITES: [(&str, &str); 6] = [
 /// The verbs, in their plain form, after which a subject is not repeated, and the word that follows them.
 const CONNECTORS: [(&str, &str); 5] = [
     ("to", "agree aim attempt choose decide expect fail hope intend manage need offer plan prefer"),
-    ("to", "pretend promise refuse try want wish"),
+    ("to", "forget pretend promise refuse try want wish"),
     ("by", "celebrate help react respond"),
     ("when", "blush cry laugh smile suffer"),
     ("", "avoid enjoy finish keep start stop"),

@@ -59,6 +59,7 @@ fn a_shared_subject_is_dropped_after_listed_verbs() {
         ("(Ana, wantsTo, (Ana, catches, bus))", "Ana wants to catch bus"),
         ("(Ana, doesNotWant, (Ana, isLate, <none>))", "Ana does not want to be late"),
         ("(Ana, planned, (Ana, tries, (Ana, goesTo, Oslo)))", "Ana planned to try to go to Oslo"),
+        ("(Ana, forgets, (Ana, closes, gate))", "Ana forgets to close gate"),
         ("(Ben, helps, (Ben, carries, box))", "Ben helps by carrying box"),
         ("(Ben, smiles, (Ben, dances, <none>))", "Ben smiles when dancing"),
         ("(Ben, stops, (Ben, runs, <none>))", "Ben stops running"),
