@@ -127,7 +127,7 @@ async fn a_build_without_the_embedded_model_says_what_to_use() {
 
 #[cfg(feature = "embedded")]
 #[tokio::test]
-#[ignore = "downloads a model, and needs a release build"]
+#[ignore = "downloads a model"]
 async fn real_model_takes_a_sentence_through_the_pipeline() {
     let tacit = Tacit::new().await;
     tacit.write("kites.txt", "The wind dropped, so Zoë packed up her kite.");
