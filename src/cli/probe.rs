@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::{Global, audit, output};
-use crate::analysis::words::{counted, grouped};
 use crate::analysis::Results;
+use crate::analysis::words::{counted, grouped};
 use crate::entailment::Pair;
 use crate::error::Result;
 use crate::store::Store;
