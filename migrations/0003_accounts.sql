@@ -5,7 +5,7 @@ CREATE TABLE accounts (
     email TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     password_hash TEXT NOT NULL,
-    standing TEXT NOT NULL,
+    rank TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
 

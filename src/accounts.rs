@@ -12,7 +12,7 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::store::Store;
-pub use crate::store::accounts::{Account, Role, Standing};
+pub use crate::store::accounts::{Account, Rank, Role};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Actor<'a> {

@@ -27,7 +27,6 @@ mod study;
 pub mod table;
 #[cfg(test)]
 mod tests;
-pub mod words;
 
 pub use assessment::Assessment;
 pub use clusters::RespondentClusters;

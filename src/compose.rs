@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use iie::{context_id, statement_id};
+pub use iie::{WRONG, checks_in_force, context_id, fabricated_check, statement_id};
 
 use crate::definition::Definition;
 use crate::error::{Error, Result};

@@ -52,3 +52,4 @@ pub mod stats;
 mod toml_file;
 pub mod triplet;
 mod verbaliser;
+mod words;

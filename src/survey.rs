@@ -16,6 +16,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use self::time::{Time, could_be_one_moment};
 use crate::error::{Error, Result};
 use crate::tabular::{self, Document, Read, Row, Table, Wanted, listed, plain_name, quoted};
+use crate::words::counted;
 
 const MAX_COLUMNS: usize = 5_000;
 const MAX_RESPONSES: usize = 50_000;
@@ -99,7 +100,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Survey>> {
         notes.push(format!(
             "{file_name}: the date of {} is missing, or could be read day first or month first. The time of the \
              import stands in. To keep the dates, write them as 2025-03-01 14:30.",
-            tabular::counted(undated, "response")
+            counted(undated, "response")
         ));
     }
     Ok(Read { value: survey, notes })

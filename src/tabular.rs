@@ -90,11 +90,6 @@ pub fn listed(values: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// "1 rating", "2 ratings".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

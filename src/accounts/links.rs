@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::credentials::{NewAccount, Password};
-use super::{Account, Actor, Standing, people, sign_ins};
+use super::{Account, Actor, Rank, people, sign_ins};
 use crate::error::{Error, Result};
 pub use crate::store::accounts::links::{Link, Purpose};
 use crate::store::{Db, Store};
@@ -61,13 +61,13 @@ pub async fn register(store: &Store, token: &str, new: &NewAccount, now: Timesta
     let hash = new.password.hash().await?;
     let mut db = store.write_accounts().await?;
     let purpose = spend(&mut db, token, now).await?;
-    let standing = match purpose {
-        Purpose::SetUp => Standing::Administrator,
-        Purpose::Account { standing, .. } => standing,
-        Purpose::Member { .. } => Standing::Guest,
+    let rank = match purpose {
+        Purpose::SetUp => Rank::Administrator,
+        Purpose::Account { rank, .. } => rank,
+        Purpose::Member { .. } => Rank::Guest,
         Purpose::Reset { .. } => return Err(lapsed()),
     };
-    let account = people::insert(&mut db, new, &hash, standing, now).await?;
+    let account = people::insert(&mut db, new, &hash, rank, now).await?;
     grant(&mut db, &purpose, &account, now).await?;
     let key = sign_ins::start(&mut db, &account, now).await?;
     db.commit().await?;
@@ -111,8 +111,8 @@ impl Purpose {
     pub fn describe(&self) -> String {
         match self {
             Self::SetUp => "the set-up link".to_owned(),
-            Self::Account { invitee, standing } => {
-                format!("an invitation for {invitee} as {}", standing.as_str())
+            Self::Account { invitee, rank } => {
+                format!("an invitation for {invitee} as {}", rank.as_str())
             }
             Self::Member { invitee, role, .. } => format!("an invitation for {invitee} as {}", role.as_str()),
             Self::Reset { email, .. } => format!("a reset link for {email}"),

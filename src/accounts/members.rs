@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Account, Actor, Role, Standing};
+use super::{Account, Actor, Rank, Role};
 use crate::error::{Error, Result};
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
@@ -66,5 +66,5 @@ pub(super) async fn keep_an_owner(db: &mut Db, study: &str, leaving: &Account) -
 }
 
 fn acting_role(account: &Account, held: Option<Role>) -> Option<Role> {
-    if account.standing == Standing::Administrator { Some(Role::Owner) } else { held }
+    if account.rank == Rank::Administrator { Some(Role::Owner) } else { held }
 }

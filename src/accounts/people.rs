@@ -4,23 +4,23 @@ use jiff::Timestamp;
 
 use super::credentials::{NewAccount, Password};
 use super::links::Purpose;
-use super::{Account, Actor, Standing, members, sign_ins};
+use super::{Account, Actor, Rank, members, sign_ins};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::store::{Db, Store};
 
-/// The first account is an administrator, whatever `standing` says.
+/// The first account is an administrator, whatever `rank` says.
 pub async fn add(
     store: &Store,
     actor: Actor<'_>,
     new: &NewAccount,
-    standing: Standing,
+    rank: Rank,
     now: Timestamp,
 ) -> Result<Account> {
     let hash = new.password.hash().await?;
     let mut db = store.write_accounts().await?;
-    let account = insert(&mut db, new, &hash, standing, now).await?;
-    let action = format!("added {} as {}", account.email, account.standing.as_str());
+    let account = insert(&mut db, new, &hash, rank, now).await?;
+    let action = format!("added {} as {}", account.email, account.rank.as_str());
     db.insert_audit(actor.name(), None, &action, now).await?;
     db.commit().await?;
     Ok(account)
@@ -45,22 +45,21 @@ pub async fn change_password(
     db.commit().await
 }
 
-pub async fn set_standing(
+pub async fn set_rank(
     store: &Store,
     actor: Actor<'_>,
     account: &Account,
-    standing: Standing,
+    rank: Rank,
     now: Timestamp,
 ) -> Result<()> {
     let mut db = store.write_accounts().await?;
-    if standing < Standing::Administrator && db.account(account.id).await?.standing == Standing::Administrator
-    {
+    if rank < Rank::Administrator && db.account(account.id).await?.rank == Rank::Administrator {
         keep_an_administrator(&mut db, account).await?;
         // A link grants no more than its maker still could.
         db.delete_links(now, |link| link.made_by == Some(account.id)).await?;
     }
-    db.set_standing(account.id, standing).await?;
-    let action = format!("set the standing of {} to {}", account.email, standing.as_str());
+    db.set_rank(account.id, rank).await?;
+    let action = format!("set the rank of {} to {}", account.email, rank.as_str());
     db.insert_audit(actor.name(), None, &action, now).await?;
     db.commit().await
 }
@@ -81,13 +80,13 @@ pub(super) async fn insert(
     db: &mut Db,
     new: &NewAccount,
     hash: &str,
-    standing: Standing,
+    rank: Rank,
     now: Timestamp,
 ) -> Result<Account> {
-    let standing = if db.accounts().await?.is_empty() { Standing::Administrator } else { standing };
+    let rank = if db.accounts().await?.is_empty() { Rank::Administrator } else { rank };
     db.delete_links(now, |link| link.purpose == Purpose::SetUp).await?;
     let email = new.email.as_str();
-    let account = db.insert_account(email, new.name.as_str(), hash, standing, now).await?;
+    let account = db.insert_account(email, new.name.as_str(), hash, rank, now).await?;
     account
         .ok_or_else(|| Error::Invalid(format!("`{email}` has an account already. Sign in with it instead.")))
 }
@@ -107,7 +106,7 @@ pub(super) async fn replace_hash(
 }
 
 async fn keep_an_administrator(db: &mut Db, leaving: &Account) -> Result<()> {
-    let stays = |other: &Account| other.id != leaving.id && other.standing == Standing::Administrator;
+    let stays = |other: &Account| other.id != leaving.id && other.rank == Rank::Administrator;
     if db.accounts().await?.iter().any(stays) {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::credentials::{Email, Name, NewAccount, Password};
 use super::links::{self, Purpose};
-use super::{Account, Actor, Standing, people, sign_ins};
+use super::{Account, Actor, Rank, people, sign_ins};
 use crate::error::Result;
 use crate::store::Store;
 
@@ -25,7 +25,7 @@ fn new_account(email: &str) -> NewAccount {
 }
 
 async fn administrator(store: &Store, email: &str) -> Account {
-    people::add(store, COMMAND, &new_account(email), Standing::Administrator, day(0)).await.unwrap()
+    people::add(store, COMMAND, &new_account(email), Rank::Administrator, day(0)).await.unwrap()
 }
 
 async fn sign_in(store: &Store, email: &str, password: &str, now: Timestamp) -> Result<String> {
@@ -85,7 +85,7 @@ async fn a_sign_in_ends_after_a_week_idle_or_a_month_in_all() {
 async fn an_invitation_lasts_a_week_and_a_reset_link_a_day_or_until_the_next() {
     let (store, _scratch) = Store::for_test().await;
     let reset = Purpose::reset(&administrator(&store, "a@example.org").await);
-    let invitation = Purpose::Account { invitee: "B".to_owned(), standing: Standing::Guest };
+    let invitation = Purpose::Account { invitee: "B".to_owned(), rank: Rank::Guest };
     let replaced = links::make(&store, COMMAND, &reset, day(0)).await.unwrap();
     for (purpose, days) in [(invitation, 7), (reset, 1)] {
         let token = links::make(&store, COMMAND, &purpose, day(0)).await.unwrap();
@@ -110,7 +110,7 @@ async fn two_administrators_who_step_down_at_once_leave_one() {
     let (store, _scratch) = Store::for_test().await;
     let (a, b) = (administrator(&store, "a@example.org").await, administrator(&store, "b@example.org").await);
     let (demoted, removed) = tokio::join!(
-        people::set_standing(&store, COMMAND, &a, Standing::Guest, day(0)),
+        people::set_rank(&store, COMMAND, &a, Rank::Guest, day(0)),
         people::remove(&store, COMMAND, &b, day(0))
     );
     assert_ne!(demoted.is_ok(), removed.is_ok());
@@ -120,8 +120,8 @@ async fn two_administrators_who_step_down_at_once_leave_one() {
 async fn a_demoted_administrators_invitations_lapse() {
     let (store, _scratch) = Store::for_test().await;
     let (a, _) = (administrator(&store, "a@example.org").await, administrator(&store, "b@example.org").await);
-    let purpose = Purpose::Account { invitee: "A again".to_owned(), standing: Standing::Administrator };
+    let purpose = Purpose::Account { invitee: "A again".to_owned(), rank: Rank::Administrator };
     let token = links::make(&store, Actor::Account(&a), &purpose, day(0)).await.unwrap();
-    people::set_standing(&store, COMMAND, &a, Standing::Researcher, day(0)).await.unwrap();
+    people::set_rank(&store, COMMAND, &a, Rank::Researcher, day(0)).await.unwrap();
     assert!(links::find(&store, &token, day(0)).await.is_err());
 }

@@ -11,11 +11,11 @@ use serde::Serialize;
 
 use super::panel::{Group, Settings};
 use super::plan::{Kind, Plan};
-use super::words::{counted, listed, sentence_case};
 use crate::codes::{AddedGroup, Passage, Scope, Sentiment, Tally, Task, Value, Worksheet};
 use crate::extraction::{InferenceKind, Named};
 use crate::observations::Observations;
 use crate::stats::{Interval, ItemMean, Statistic, median};
+use crate::words::{counted, listed, sentence_case};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Coded {

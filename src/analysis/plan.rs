@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::words::sentence_case;
 use crate::error::Result;
 use crate::names;
 use crate::toml_file::TomlFile;
+use crate::words::sentence_case;
 
 #[derive(Clone, Debug)]
 pub struct Plan {

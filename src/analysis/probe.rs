@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::estimates::Batch;
 use super::panel::{Group, Settings};
-use super::words::listed;
 use super::{Assessment, Estimates, Extra, Metric};
 use crate::entailment::{Pair, Score};
 use crate::observations::Observations;
 use crate::stats::{ItemMean, Label};
+use crate::words::listed;
 
 /// One NLI model on one source's items under one measure.
 #[derive(Clone, Debug, Serialize)]

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Global;
 use crate::accounts::credentials::{Email, Name, NewAccount, Password};
 use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Account, Actor, Role, Standing, members, people, sign_ins};
+use crate::accounts::{Account, Actor, Rank, Role, members, people, sign_ins};
 use crate::error::{Error, Result};
 use crate::store::Store;
 
@@ -42,7 +42,7 @@ pub enum AccountCommand {
         /// Whom it is for, as a reminder: anyone with the link can use it, once
         invitee: String,
         #[arg(long, value_enum, default_value = "researcher", conflicts_with = "study")]
-        standing: Standing,
+        rank: Rank,
         #[arg(long, requires = "role")]
         study: Option<String>,
         #[arg(long, value_enum, requires = "study")]
@@ -54,7 +54,7 @@ pub enum AccountCommand {
         #[arg(long)]
         name: String,
         #[arg(long, value_enum, default_value = "researcher")]
-        standing: Standing,
+        rank: Rank,
     },
     /// Print a link with which someone chooses a new password
     Reset { email: String },
@@ -63,10 +63,10 @@ pub enum AccountCommand {
     /// Cancel a link, by its number in `tacit account links`
     Cancel { link: i64 },
     /// Change what an account may do outside its studies
-    Standing {
+    Rank {
         email: String,
         #[arg(value_enum)]
-        standing: Standing,
+        rank: Rank,
     },
     /// Give an account a role in a study
     Grant {
@@ -109,11 +109,11 @@ impl AccountCommand {
             Self::List => listing::accounts(store, global).await,
             Self::Links => listing::links(store, global).await,
             Self::SignIns { email } => listing::sign_ins(store, global, &named(store, &email).await?).await,
-            Self::Invite { invitee, standing, study, role } => {
+            Self::Invite { invitee, rank, study, role } => {
                 let invitee = Name::parse(&invitee)?.as_str().to_owned();
                 let purpose = match study.zip(role) {
                     Some((study, role)) => Purpose::Member { invitee, study, role },
-                    None => Purpose::Account { invitee, standing },
+                    None => Purpose::Account { invitee, rank },
                 };
                 print_link(store, global, &purpose).await
             }
@@ -124,17 +124,17 @@ impl AccountCommand {
                 links::cancel(store, ACTOR, link, None, now).await?;
                 global.print(&json!({ "cancelled": link }), || "The link is cancelled.".to_owned())
             }
-            Self::Add { email, name, standing } => {
+            Self::Add { email, name, rank } => {
                 let new = NewAccount {
                     email: Email::parse(&email)?,
                     name: Name::parse(&name)?,
                     password: piped_password()?,
                 };
-                print_standing(global, &people::add(store, ACTOR, &new, standing, now).await?)
+                print_rank(global, &people::add(store, ACTOR, &new, rank, now).await?)
             }
-            Self::Standing { email, standing } => {
-                people::set_standing(store, ACTOR, &named(store, &email).await?, standing, now).await?;
-                print_standing(global, &named(store, &email).await?)
+            Self::Rank { email, rank } => {
+                people::set_rank(store, ACTOR, &named(store, &email).await?, rank, now).await?;
+                print_rank(global, &named(store, &email).await?)
             }
             Self::Grant { email, study, role } => set_role(store, global, &email, &study, Some(role)).await,
             Self::Revoke { email, study } => set_role(store, global, &email, &study, None).await,
@@ -165,8 +165,8 @@ async fn print_link(store: &Store, global: &Global, purpose: &Purpose) -> Result
     })
 }
 
-fn print_standing(global: &Global, account: &Account) -> Result<()> {
-    global.print(account, || format!("{} has the standing of {}.", account.email, account.standing.as_str()))
+fn print_rank(global: &Global, account: &Account) -> Result<()> {
+    global.print(account, || format!("{} has the rank of {}.", account.email, account.rank.as_str()))
 }
 
 async fn set_role(

@@ -8,7 +8,6 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::{Global, audit, output};
-use crate::analysis::words::counted;
 use crate::codes::{Coder, Editor, Question, Tally};
 use crate::coding::suggesting::{self, Outcome, Suggesting};
 use crate::coding::{self, Material, Progress, spreadsheet};
@@ -17,6 +16,7 @@ use crate::extraction::Named;
 use crate::llm::ModelSpec;
 use crate::store::Store;
 use crate::tabular::{self, write::Format};
+use crate::words::counted;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 

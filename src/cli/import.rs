@@ -10,6 +10,7 @@ use super::{Global, audit};
 use crate::error::{Error, Result};
 use crate::importing::{self, Corrections, Request};
 use crate::study::drafting;
+use crate::words::counted;
 use crate::{survey, tabular};
 
 #[derive(clap::Subcommand)]
@@ -76,7 +77,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
     };
     let mut report = importing::import(store, &request, Timestamp::now()).await?;
     if report.stored && report.responses.changes() > 0 {
-        let (count, tool) = (tabular::counted(report.responses.changes(), "response"), report.tool.name());
+        let (count, tool) = (counted(report.responses.changes(), "response"), report.tool.name());
         audit(store, study, &format!("imported {count} from {tool} into {cohort}")).await?;
     }
     report.notes.splice(..0, read.notes);
@@ -88,7 +89,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
     match report.problems.first().filter(|_| arguments.yes) {
         Some(first) => Err(Error::Invalid(format!(
             "nothing was stored, because of {}. {first}",
-            tabular::counted(report.problems.len(), "problem")
+            counted(report.problems.len(), "problem")
         ))),
         None => Ok(()),
     }

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::{Global, audit, output};
 use crate::analysis::Results;
-use crate::analysis::words::{counted, grouped};
 use crate::entailment::Pair;
 use crate::error::Result;
 use crate::store::Store;
 use crate::study::{drafting, observing};
+use crate::words::{counted, grouped};
 use crate::{nli, probe, report};
 
 /// Between lines of progress, where standard error is not a terminal.

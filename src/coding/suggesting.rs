@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::questions::Asking;
 pub use super::questions::prompts;
 use super::{Material, edit};
-use crate::analysis::words::counted;
 use crate::codes::{Coder, Editor, Passage, Question, Task};
 use crate::digest;
 use crate::error::{Error, Result};
@@ -17,6 +16,7 @@ use crate::llm::{Model, ModelSpec, Reply, Request};
 use crate::pipeline::{Halt, Prompts, ask_until_readable};
 use crate::store::Store;
 use crate::store::codes::Call;
+use crate::words::counted;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
 const MOST_GROUPS_SHOWN: usize = 60;

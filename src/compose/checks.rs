@@ -63,7 +63,7 @@ fn refuse_unfair<'a>(
     let fault = if !codes.contains(answer) {
         format!("expects `{answer}`, which participants cannot choose. Use one of: {}.", codes.join(", "))
     } else if other_rows.any(is_same) {
-        "is also another row of its grid. Replace it with a [[check]] of your own.".to_owned()
+        "is also another row of its grid. Replace it with a check of your own.".to_owned()
     } else {
         return Ok(());
     };

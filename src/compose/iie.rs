@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{AttentionCheck, Item, Material};
-use crate::definition::Definition;
+use crate::definition::{Check, Definition};
 use crate::error::{Error, Result};
 use crate::extraction::{
     Aspect, Correction, EventPair, Extraction, Run, Statement, StatementId, Status, Temporal,
@@ -15,7 +15,8 @@ use crate::verbaliser::in_words;
 
 /// Every field that an item may have.
 pub(super) const FIELDS: [&str; 6] = ["triplet", "reason", "correction", "no_correction", "a", "b"];
-const WRONG: &str = "wrong";
+/// The answer to a discarded triplet, and to a fabricated one.
+pub const WRONG: &str = "wrong";
 
 pub fn context_id(run: &str, context: &str) -> String {
     format!("{run}/{context}")
@@ -161,26 +162,27 @@ fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair
     })
 }
 
+/// The attention check that the run's model made up for a context.
+pub fn fabricated_check(context: &str, extraction: &Extraction) -> Option<Check> {
+    let triplet = extraction.fabricated.first()?.to_string();
+    Some(Check { context: context.to_owned(), triplet, answer: WRONG.to_owned() })
+}
+
+/// The organiser's checks for a context, after the model's unless one of theirs replaces it.
+pub fn checks_in_force(definition: &Definition, context: &str, extraction: &Extraction) -> Vec<Check> {
+    let supplied = definition.checks.iter().filter(|check| check.context == context);
+    let is_replaced = supplied.clone().any(|check| check.answer == WRONG);
+    let fabricated = fabricated_check(context, extraction).filter(|_| !is_replaced);
+    fabricated.into_iter().chain(supplied.cloned()).collect()
+}
+
 fn checks(definition: &Definition, context: &str, extraction: &Extraction) -> Result<Vec<AttentionCheck>> {
-    let mut checks = Vec::new();
-    for check in definition.checks.iter().filter(|check| check.context == context) {
-        let triplet = check
-            .triplet
-            .parse()
-            .map_err(|error| Error::Invalid(format!("the check for {context}: {error}")))?;
-        checks.push(AttentionCheck {
-            stimulus: shown(&triplet),
-            answer: check.answer.clone(),
-            supplied: true,
-        });
-    }
-    if let Some(triplet) =
-        extraction.fabricated.first().filter(|_| checks.iter().all(|check| check.answer != WRONG))
-    {
-        let stimulus = shown(triplet);
-        checks.insert(0, AttentionCheck { stimulus, answer: WRONG.to_owned(), supplied: false });
-    }
-    Ok(checks)
+    let read = |check: Check| {
+        let fault = |error| Error::Invalid(format!("the check for {context}: {error}"));
+        let stimulus = shown(&check.triplet.parse().map_err(fault)?);
+        Ok(AttentionCheck { stimulus, supplied: definition.checks.contains(&check), answer: check.answer })
+    };
+    checks_in_force(definition, context, extraction).into_iter().map(read).collect()
 }
 
 /// Models write `isNeighbourOf` or `is_neighbour_of`; people read "is neighbour of". It also keeps an

@@ -12,7 +12,8 @@ use super::values::Glossary;
 use crate::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
 use crate::store::forms::PublishedForm;
 use crate::survey::{Column, Response, State, Survey, Tool};
-use crate::tabular::{counted, listed, quoted};
+use crate::tabular::{listed, quoted};
+use crate::words::counted;
 
 #[derive(Debug, Serialize)]
 pub struct Report {

@@ -19,11 +19,11 @@ mod review;
 mod sensitivity;
 
 use super::table::{Builder, Role, Table, slug, unique};
-use crate::analysis::words::{grouped, sentence_case};
 use crate::analysis::{Assessment, Comparison, Results, SectionName};
 use crate::error::{Error, Result};
 use crate::names;
 use crate::plot::{self, Chart};
+use crate::words::{grouped, sentence_case};
 
 const ALL: [&Section; 15] = [
     &agreement::SECTION,

@@ -1,8 +1,8 @@
 //! A table of results, before it is written as HTML, CSV, LaTeX or text.
 
-use crate::analysis::words::grouped;
 use crate::analysis::{Estimates, Format, Measured, Metric};
 use crate::stats::{Estimate, Interval, Undefined};
+use crate::words::grouped;
 
 pub struct Table {
     /// The stem of its files.

@@ -18,14 +18,14 @@ pub struct Account {
     pub id: i64,
     pub email: String,
     pub name: String,
-    pub standing: Standing,
+    pub rank: Rank,
     pub created_at: Timestamp,
 }
 
-/// What an account may do outside its studies. Each standing includes those before it.
+/// What an account may do outside its studies. Each rank includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum Rank {
     /// Works only in the studies they were invited to
     Guest,
     /// Also sees and starts runs, and creates studies
@@ -53,7 +53,7 @@ pub struct Membership {
     pub role: Role,
 }
 
-impl Standing {
+impl Rank {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Guest => "guest",
@@ -125,12 +125,12 @@ impl Db {
         email: &str,
         name: &str,
         password_hash: &str,
-        standing: Standing,
+        rank: Rank,
         now: Timestamp,
     ) -> Result<Option<Account>> {
-        let insert = "INSERT INTO accounts (email, name, password_hash, standing, created_at)
+        let insert = "INSERT INTO accounts (email, name, password_hash, rank, created_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (email) DO NOTHING RETURNING *";
-        let query = sqlx::query(insert).bind(email).bind(name).bind(password_hash).bind(to_json(&standing)?);
+        let query = sqlx::query(insert).bind(email).bind(name).bind(password_hash).bind(to_json(&rank)?);
         let row = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
         row.as_ref().map(account).transpose()
     }
@@ -141,9 +141,9 @@ impl Db {
         Ok(())
     }
 
-    pub async fn set_standing(&mut self, account: i64, standing: Standing) -> Result<()> {
-        let update = sqlx::query("UPDATE accounts SET standing = $1 WHERE id = $2");
-        update.bind(to_json(&standing)?).bind(account).execute(self.connection()).await?;
+    pub async fn set_rank(&mut self, account: i64, rank: Rank) -> Result<()> {
+        let update = sqlx::query("UPDATE accounts SET rank = $1 WHERE id = $2");
+        update.bind(to_json(&rank)?).bind(account).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -180,7 +180,7 @@ fn account(row: &AnyRow) -> Result<Account> {
         id: row.try_get("id")?,
         email: row.try_get("email")?,
         name: row.try_get("name")?,
-        standing: from_json(&row.try_get::<String, _>("standing")?)?,
+        rank: from_json(&row.try_get::<String, _>("rank")?)?,
         created_at: time(row.try_get("created_at")?)?,
     })
 }

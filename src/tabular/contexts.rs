@@ -10,9 +10,10 @@ use super::document::has_extension;
 use super::heading::columns_named;
 use super::ratings::label_key;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, counted, listed};
+use super::{Document, Read, Table, Wanted, listed};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
+use crate::words::counted;
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;

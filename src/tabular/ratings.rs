@@ -9,8 +9,9 @@ use self::builder::Builder;
 pub use self::labels::Labels;
 pub(super) use self::labels::key as label_key;
 pub use self::names::Names;
-use super::{Document, Read, Table, Wanted, counted, listed, quoted};
+use super::{Document, Read, Table, Wanted, listed, quoted};
 use crate::error::{Error, Result};
+use crate::words::counted;
 
 /// One entry of `item`, `rater` and `label` for each rating, in the file's order. The entries are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.

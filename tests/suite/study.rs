@@ -90,7 +90,7 @@ async fn typed_text_survives_every_export_and_a_formula_stays_text() {
     let mut workbook: Xlsx<_> = calamine::open_workbook(pilot.tacit.folder().join("answers.xlsx")).unwrap();
     let sheet = workbook.worksheet_range_at(0).unwrap().unwrap();
     assert_eq!(
-        (sheet.height(), &sheet.rows().last().unwrap()[5]),
+        (sheet.height(), &sheet.rows().next_back().unwrap()[5]),
         (long.len() + 1, &Data::String(typed.to_owned()))
     );
 

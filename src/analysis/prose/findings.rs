@@ -1,10 +1,10 @@
 //! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
 
 use super::places;
-use crate::analysis::words::{counted, grouped, listed, with_interval};
 use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Results};
 use crate::observations::CohortKind;
 use crate::stats::Label;
+use crate::words::{counted, grouped, listed};
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MOST_DESCRIBED: usize = 3;
@@ -175,4 +175,12 @@ fn other_measures(results: &Results, headline: &str) -> Option<String> {
         assessment.measure().name != headline && lead.is_some_and(std::cmp::Ordering::is_le)
     })?;
     Some(format!("Nothing shows a model beating a constant answer on {unproven}."))
+}
+
+/// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
+fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
+    let show = |value| metric.format().show(value);
+    let interval =
+        estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
+    Some(show(estimates.value(metric)?) + &interval.unwrap_or_default())
 }

@@ -1,10 +1,10 @@
 //! The methods paragraph: the rules, seed, models and prompts behind the figures.
 
 use crate::analysis::results::Source;
-use crate::analysis::words::{counted, grouped, listed};
 use crate::analysis::{Consensus, Extra, Measure, Results, Study, probe};
 use crate::digest;
 use crate::observations::CohortKind;
+use crate::words::{counted, grouped, listed};
 
 pub fn of(results: &Results) -> String {
     let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();

@@ -2,8 +2,8 @@
 
 use super::places;
 use crate::analysis::questions::Question;
-use crate::analysis::words::{counted, grouped, listed};
 use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, Study};
+use crate::words::{counted, grouped, listed};
 
 /// Below this many clusters a percentile bootstrap covers too little.
 const FEWEST_CLUSTERS: usize = 30;

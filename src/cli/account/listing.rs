@@ -10,18 +10,18 @@ use crate::store::Store;
 
 pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
     let (mut db, mut values, mut rows) = (store.read().await?, Vec::new(), Vec::new());
-    for Account { id, email, name, standing, .. } in db.accounts().await? {
+    for Account { id, email, name, rank, .. } in db.accounts().await? {
         let memberships = db.memberships(id).await?;
         let roles: serde_json::Map<_, _> =
             memberships.iter().map(|it| (it.study.clone(), json!(it.role))).collect();
         let listed: Vec<String> =
             memberships.iter().map(|it| format!("{} ({})", it.study, it.role.as_str())).collect();
-        values.push(json!({ "email": email, "name": name, "standing": standing, "roles": roles }));
-        rows.push(vec![email, name, standing.as_str().to_owned(), listed.join(", ")]);
+        values.push(json!({ "email": email, "name": name, "rank": rank, "roles": roles }));
+        rows.push(vec![email, name, rank.as_str().to_owned(), listed.join(", ")]);
     }
     global.print(&values, || match rows.as_slice() {
         [] => "There is no account yet. `tacit serve` prints a link that makes the first.".to_owned(),
-        _ => output::table(&["Email", "Name", "Standing", "Studies"], rows),
+        _ => output::table(&["Email", "Name", "Rank", "Studies"], rows),
     })
 }
 

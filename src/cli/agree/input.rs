@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::{Arguments, Layout};
 use crate::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
-use crate::analysis::words::listed;
 use crate::analysis::{Kind, Measure};
 use crate::error::{Error, Result};
 use crate::stats::{self, Label, Vote};
 use crate::tabular::ratings::{self, Labels, Options, Ratings};
 use crate::tabular::{Read, read_file};
+use crate::words::listed;
 
 const MOST_MODELS: usize = 100;
 /// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.

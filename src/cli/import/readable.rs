@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::cli::output;
 use crate::importing::questions::{Question, Questionnaire};
 use crate::importing::{ColumnReport, How, Report, Tally};
-use crate::tabular::{counted, listed};
+use crate::tabular::listed;
+use crate::words::counted;
 
 const SHOWN_CHARS: usize = 44;
 const SHOWN_PROBLEMS: usize = 20;

@@ -15,6 +15,7 @@ use crate::llm::ModelSpec;
 use crate::pipeline::{self, Options};
 use crate::store::Store;
 use crate::store::runs::RunSummary;
+use crate::words::counted;
 
 const POLL: Duration = Duration::from_millis(500);
 /// Between lines of progress, where standard error is not a terminal.
@@ -93,9 +94,9 @@ fn announce(run: &RunSummary) {
     }
     output::note(&match calls {
         0 => {
-            format!("Starting the run \"{name}\": {}, with {model}.", readable::counted(*contexts, "context"))
+            format!("Starting the run \"{name}\": {}, with {model}.", counted(*contexts, "context"))
         }
-        _ => format!("Continuing the run \"{name}\", from {}.", readable::counted(*calls, "stored call")),
+        _ => format!("Continuing the run \"{name}\", from {}.", counted(*calls, "stored call")),
     });
     if let Ok(ModelSpec::Local(_)) = model.parse() {
         output::note(SMALL_AND_SLOW);
@@ -116,7 +117,7 @@ async fn show_progress(store: &Store, start: &RunSummary) -> Infallible {
             "{} of {} contexts done, {}",
             now.contexts_done,
             now.contexts,
-            readable::counted(now.calls, "call")
+            counted(now.calls, "call")
         );
         if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
             output::note(&message);

@@ -4,6 +4,7 @@ use crate::cli::output;
 use crate::extraction::{Correction, Extraction, Named, Run, Statement, Status, Temporal};
 use crate::llm::Finish;
 use crate::store::runs::{Call, RunSummary};
+use crate::words::counted;
 
 pub fn run(run: &Run) -> String {
     let mut blocks: Vec<String> = run.contexts.iter().map(context).collect();
@@ -83,10 +84,6 @@ pub fn how_to_resume(run: &RunSummary) -> String {
     format!(
         "{contexts_done} of {contexts} contexts are done, and every reply is kept. Continue with `tacit run resume {name}`."
     )
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 const STATUSES: [&str; 5] = ["explicit", "validated", "discarded", "duplicate", "unjudged"];

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Block, Section, answers};
-use crate::analysis::words::sentence_case;
 use crate::analysis::{Assessment, Chart, Metric, Results};
 use crate::plot::{Bars, Matrices};
 use crate::report::table::{Role, Table};
+use crate::words::sentence_case;
 
 pub const SECTION: Section = Section {
     name: "breakdowns",

@@ -1,12 +1,12 @@
 //! What rests on an analyst's codes. Every table and figure says how much is uncoded or model-labelled.
 
 use super::{Block, Section, figure, n};
-use crate::analysis::words::{counted, grouped, sentence_case};
 use crate::analysis::{CodedPart, Format, Results, Share, Study};
 use crate::codes::Tally;
 use crate::extraction::Named;
 use crate::plot::{Bar, Bars, RowLabel};
 use crate::report::table::{Builder, Cell, Role, Table};
+use crate::words::{counted, grouped, sentence_case};
 
 pub const SECTION: Section = Section {
     name: "coding",

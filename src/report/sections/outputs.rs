@@ -1,10 +1,10 @@
 //! What the models extracted, and what people added.
 
 use super::{Block, Section, figure, n};
-use crate::analysis::words::sentence_case;
 use crate::analysis::{Metric, Output, Results, Study};
 use crate::plot::{Bar, Bars, RowLabel};
 use crate::report::table::{Role, Table};
+use crate::words::sentence_case;
 
 pub const SECTION: Section = Section {
     name: "outputs",

@@ -1,11 +1,11 @@
 //! Who took part, and who was left out.
 
 use super::{Block, Section, title_of};
-use crate::analysis::words::counted;
 use crate::analysis::{Format, Metric, Results, Study};
 use crate::observations::{CohortKind, Standing};
 use crate::report::table::{Cell, Role, Table};
 use crate::stats::share;
+use crate::words::counted;
 
 pub const SECTION: Section = Section {
     name: "participants",

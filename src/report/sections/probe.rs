@@ -2,9 +2,9 @@
 
 use super::{Block, Section, title_of};
 use crate::analysis::probe::{Check, Means, Probe};
-use crate::analysis::words::{counted, listed};
 use crate::analysis::{Extra, Format, Metric, Results};
 use crate::report::table::{Builder, Cell, Role, Table};
+use crate::words::{counted, listed};
 
 pub const SECTION: Section = Section {
     name: "probe",

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Role, Standing};
+use super::{Rank, Role};
 use crate::error::Result;
 use crate::store::{Db, from_json, time, to_json};
 
@@ -21,10 +21,10 @@ pub struct Link {
 pub enum Purpose {
     /// Makes the first account.
     SetUp,
-    /// Makes an account with this standing. `invitee` only reminds the inviter whom it went to.
+    /// Makes an account with this rank. `invitee` only reminds the inviter whom it went to.
     Account {
         invitee: String,
-        standing: Standing,
+        rank: Rank,
     },
     /// Gives a role to an account, new or old.
     Member {

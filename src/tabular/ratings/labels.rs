@@ -8,7 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Names;
 use crate::error::{Error, Result};
-use crate::tabular::{counted, listed, quoted};
+use crate::tabular::{listed, quoted};
+use crate::words::counted;
 
 const MAX_LABELS: usize = 1000;
 

@@ -6,7 +6,8 @@ use super::builder::Builder;
 use super::labels::{is_missing, key};
 use crate::error::Result;
 use crate::tabular::heading::{columns_named, plain_name};
-use crate::tabular::{Row, Table, Wanted, counted, listed, quoted};
+use crate::tabular::{Row, Table, Wanted, listed, quoted};
+use crate::words::counted;
 
 /// Columns that describe the item, or sum up the raters.
 const NOT_RATERS: &[&str] = &[

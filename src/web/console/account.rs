@@ -7,12 +7,12 @@ use super::form::Form;
 use super::table::Table;
 use super::visit::Visit;
 use crate::accounts::credentials::Password;
-use crate::accounts::{Actor, Standing, people, sign_ins};
+use crate::accounts::{Actor, Rank, people, sign_ins};
 use crate::error::Result;
 
 pub fn routes(table: &mut Table) {
     table
-        .open_to(Standing::Guest)
+        .open_to(Rank::Guest)
         .get("/account", page)
         .post("/account/password", change_password)
         .post("/account/sign-ins/{number}/end", end_sign_in)

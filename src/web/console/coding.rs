@@ -12,11 +12,11 @@ use super::table::Table;
 use super::upload::File;
 use super::visit::{self, StudyVisit};
 use crate::accounts::Role;
-use crate::analysis::words::counted;
 use crate::codes::{Coder, Question};
 use crate::coding::{self, Material, background, spreadsheet};
 use crate::error::{Error, Result};
 use crate::tabular::write::Format;
+use crate::words::counted;
 
 const HOME: &str = "/coding";
 

@@ -9,7 +9,7 @@ use super::studies;
 use super::table::Table;
 use super::upload::File;
 use super::visit::{StudyVisit, download};
-use crate::accounts::{Role, Standing};
+use crate::accounts::{Rank, Role};
 use crate::definition::{BUILT_IN, Definition, Draft, MAX_CONTEXTS_PER_FORM};
 use crate::error::{Error, Result};
 use crate::study::drafting;
@@ -62,7 +62,7 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 /// Guests see no runs but those of their studies.
 fn chooses_runs(visit: &StudyVisit) -> bool {
-    visit.who.account.standing >= Standing::Researcher
+    visit.who.account.rank >= Rank::Researcher
 }
 
 /// Runs that stay keep their order, and what was decided about a run goes with it.

@@ -5,7 +5,7 @@ pub mod review;
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use self::review::{Reviewed, WRONG};
+use self::review::Reviewed;
 use super::aside;
 use super::form::Form;
 use super::paging::Paged;
@@ -13,6 +13,7 @@ use super::readiness::Readiness;
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
+use crate::compose::WRONG;
 use crate::definition::{Check, Draft};
 use crate::error::{Error, Result};
 use crate::triplet::Triplet;

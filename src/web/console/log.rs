@@ -5,13 +5,13 @@ use serde_json::json;
 
 use super::table::Table;
 use super::visit::{StudyVisit, Visit};
-use crate::accounts::{Role, Standing};
+use crate::accounts::{Rank, Role};
 use crate::error::Result;
 
 const PAGE_SIZE: u32 = 100;
 
 pub fn routes(table: &mut Table) {
-    table.open_to(Standing::Administrator).get("/log", whole);
+    table.open_to(Rank::Administrator).get("/log", whole);
     table.open_to(Role::Organiser).get("/log", of_study);
 }
 

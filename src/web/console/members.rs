@@ -9,7 +9,7 @@ use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::credentials::Name;
 use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Actor, Role, Standing, members};
+use crate::accounts::{Actor, Rank, Role, members};
 use crate::error::{Error, Result};
 
 pub fn routes(table: &mut Table) {
@@ -65,7 +65,7 @@ async fn set_role(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 /// Anyone else adds members by link alone, and so learns nothing of who has an account.
 fn sees_every_account(visit: &StudyVisit) -> bool {
-    visit.who.account.standing == Standing::Administrator
+    visit.who.account.rank == Rank::Administrator
 }
 
 async fn invite(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {

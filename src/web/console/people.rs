@@ -8,17 +8,17 @@ use super::table::Table;
 use super::visit::Visit;
 use crate::accounts::credentials::Name;
 use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Account, Actor, Standing, people, sign_ins};
+use crate::accounts::{Account, Actor, Rank, people, sign_ins};
 use crate::error::Result;
 
 pub fn routes(table: &mut Table) {
     table
-        .open_to(Standing::Administrator)
+        .open_to(Rank::Administrator)
         .get("/people", list)
         .post("/people", invite)
         .post("/people/links/{link}/cancel", cancel)
         .get("/people/{person}", page)
-        .post("/people/{person}", set_standing)
+        .post("/people/{person}", set_rank)
         .post("/people/{person}/reset", reset)
         .post("/people/{person}/sign-out", sign_out)
         .post("/people/{person}/remove", remove);
@@ -39,7 +39,7 @@ pub async fn show_new_link<Who>(
 }
 
 async fn list(visit: Visit) -> Result<HttpResponse> {
-    show_list(&visit, &Form::default().with("standing", "researcher")).await
+    show_list(&visit, &Form::default().with("rank", "researcher")).await
 }
 
 async fn show_list(visit: &Visit, form: &Form) -> Result<HttpResponse> {
@@ -50,8 +50,7 @@ async fn show_list(visit: &Visit, form: &Form) -> Result<HttpResponse> {
 
 async fn invite(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     let Some(invitee) = form.read("invitee", Name::parse)? else { return show_list(&visit, &form).await };
-    let purpose =
-        Purpose::Account { invitee: invitee.as_str().to_owned(), standing: form.choice("standing")? };
+    let purpose = Purpose::Account { invitee: invitee.as_str().to_owned(), rank: form.choice("rank")? };
     show_new_link(&visit, &visit.who, &purpose, "/people").await
 }
 
@@ -68,20 +67,17 @@ async fn show(visit: &Visit, person: &Account, sent: Form) -> Result<HttpRespons
     let memberships = visit.store().read().await?.memberships(person.id).await?;
     let sign_ins = sign_ins::list(visit.store(), person, visit.now).await?.len();
     let view = json!({ "person": person, "memberships": memberships, "sign_ins": sign_ins });
-    visit
-        .form_page("person", view, &sent.over(Form::default().with("standing", person.standing.as_str())))
-        .await
+    visit.form_page("person", view, &sent.over(Form::default().with("rank", person.rank.as_str()))).await
 }
 
-async fn set_standing(visit: Visit, mut form: Form) -> Result<HttpResponse> {
-    let (person, standing) = (person(&visit).await?, form.choice("standing")?);
-    let changed =
-        people::set_standing(visit.store(), Actor::Account(&visit.who), &person, standing, visit.now).await;
-    if form.accept("standing", changed)?.is_none() {
+async fn set_rank(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let (person, rank) = (person(&visit).await?, form.choice("rank")?);
+    let changed = people::set_rank(visit.store(), Actor::Account(&visit.who), &person, rank, visit.now).await;
+    if form.accept("rank", changed)?.is_none() {
         return show(&visit, &person, form).await;
     }
     let onward = if person.id == visit.who.id { "" } else { "/people" };
-    visit.flash(&format!("Saved: {} has the standing of {}.", person.name, standing.as_str()), onward).await
+    visit.flash(&format!("Saved: {} has the rank of {}.", person.name, rank.as_str()), onward).await
 }
 
 async fn reset(visit: Visit, _: Form) -> Result<HttpResponse> {

@@ -10,13 +10,13 @@ use actix_web::HttpResponse;
 use super::form::{Form, sentence};
 use super::table::Table;
 use super::visit::{Visit, download};
-use crate::accounts::Standing;
+use crate::accounts::Rank;
 use crate::error::{Error, Result};
 use crate::{jobs, pipeline};
 
 pub fn routes(table: &mut Table) {
     table
-        .open_to(Standing::Researcher)
+        .open_to(Rank::Researcher)
         .get("/runs", overview::list)
         .get("/runs/new", starting::ask)
         .upload("/runs/new", starting::MAX_TEXTS_MEBIBYTES, starting::start)

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::form::Form;
 use super::table::Table;
 use super::visit::{StudyVisit, Visit, download};
-use crate::accounts::{self, Actor, Role, Standing, members};
+use crate::accounts::{self, Actor, Rank, Role, members};
 use crate::definition::MAX_TITLE_CHARS;
 use crate::error::Result;
 use crate::store::Store;
@@ -16,8 +16,8 @@ use crate::store::studies::Study;
 use crate::study::drafting;
 
 pub fn routes(table: &mut Table) {
-    table.open_to(Standing::Guest).get("", list);
-    table.open_to(Standing::Researcher).get("/studies/new", new_page).post("/studies/new", create);
+    table.open_to(Rank::Guest).get("", list);
+    table.open_to(Rank::Researcher).get("/studies/new", new_page).post("/studies/new", create);
     table
         .open_to(Role::Organiser)
         .get("/duplicate", duplicate_page)
@@ -102,7 +102,7 @@ async fn duplicate_page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn duplicate(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    if visit.who.account.standing < Standing::Researcher {
+    if visit.who.account.rank < Rank::Researcher {
         return visit.problem(StatusCode::FORBIDDEN, "Only researchers make new studies.");
     }
     let (original, name) = (&visit.study().name, form.name("name", "study"));

@@ -7,7 +7,7 @@ use super::form::Form;
 use super::upload::{self, File};
 use super::visit::{Anyone, Member, Visit};
 use super::{ROOT, studies};
-use crate::accounts::{Account, Role, Standing, members};
+use crate::accounts::{Account, Rank, Role, members};
 use crate::error::{Error, Result};
 use crate::web::Server;
 use crate::web::fields::Fields;
@@ -31,7 +31,7 @@ pub(super) struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Anyone,
-    Standing(Standing),
+    Rank(Rank),
     Role(Role),
 }
 
@@ -41,7 +41,7 @@ pub struct Guarded<'a, G> {
     guard: G,
 }
 
-/// [`Anyone`], a least [`Standing`], or a least [`Role`] in the study that the path names.
+/// [`Anyone`], a least [`Rank`], or a least [`Role`] in the study that the path names.
 pub trait Guard: Copy + 'static {
     /// What the handler learns of whoever was let in.
     type Who: 'static;
@@ -183,17 +183,17 @@ impl Guard for Anyone {
     }
 }
 
-impl Guard for Standing {
+impl Guard for Rank {
     type Who = Account;
 
     fn access(self) -> Access {
-        Access::Standing(self)
+        Access::Rank(self)
     }
 
     async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Account>> {
         Ok(match visit.signed_in() {
             None => Admission::SignedOut,
-            Some(account) if account.standing >= self => {
+            Some(account) if account.rank >= self => {
                 Admission::Granted(visit.by_account(account.clone()).into())
             }
             Some(_) => Admission::Forbidden(format!(

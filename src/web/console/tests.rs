@@ -9,7 +9,7 @@ use super::table::{Access, Entry};
 use super::{ROOT, cookie, table};
 use crate::accounts::credentials::{Email, Name, NewAccount, Password};
 use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Actor, Role, Standing};
+use crate::accounts::{Actor, Rank, Role};
 use crate::config::Config;
 use crate::secret;
 use crate::store::Store;
@@ -21,12 +21,12 @@ const STUDY: &str = "demo";
 /// Someone with a browser.
 struct Caller {
     key: String,
-    standing: Option<Standing>,
+    rank: Option<Rank>,
     role: Option<Role>,
 }
 
 impl Caller {
-    async fn invited(store: &Store, standing: Standing, role: Option<Role>) -> Self {
+    async fn invited(store: &Store, rank: Rank, role: Option<Role>) -> Self {
         let (invitee, now) = (secret::letters(8).unwrap(), Timestamp::now());
         let new = NewAccount {
             email: Email::parse(&format!("{invitee}@example.org")).unwrap(),
@@ -35,18 +35,18 @@ impl Caller {
         };
         let purpose = match role {
             Some(role) => Purpose::Member { invitee, study: STUDY.to_owned(), role },
-            None => Purpose::Account { invitee, standing },
+            None => Purpose::Account { invitee, rank },
         };
         let token = links::make(store, Actor::CommandLine, &purpose, now).await.unwrap();
-        Self { key: links::register(store, &token, &new, now).await.unwrap(), standing: Some(standing), role }
+        Self { key: links::register(store, &token, &new, now).await.unwrap(), rank: Some(rank), role }
     }
 
     /// How the route must refuse this caller, if it must.
     fn refusal(&self, access: Access) -> Option<StatusCode> {
-        match (access, self.standing) {
-            (Access::Anyone, _) | (_, Some(Standing::Administrator)) => None,
+        match (access, self.rank) {
+            (Access::Anyone, _) | (_, Some(Rank::Administrator)) => None,
             (_, None) => Some(StatusCode::SEE_OTHER),
-            (Access::Standing(least), Some(standing)) => (standing < least).then_some(StatusCode::FORBIDDEN),
+            (Access::Rank(least), Some(rank)) => (rank < least).then_some(StatusCode::FORBIDDEN),
             (Access::Role(_), _) if self.role.is_none() => Some(StatusCode::NOT_FOUND),
             (Access::Role(least), _) => (self.role < Some(least)).then_some(StatusCode::FORBIDDEN),
         }
@@ -80,13 +80,13 @@ fn every_route_refuses_the_signed_out_the_wrong_role_and_a_wrong_token() {
         let (store, _scratch) = Store::for_test().await;
         demo::of_examples(&store, Timestamp::now()).await.unwrap();
         let callers = [
-            Caller::invited(&store, Standing::Administrator, None).await,
-            Caller { key: secret::token().unwrap(), standing: None, role: None },
-            Caller::invited(&store, Standing::Researcher, None).await,
-            Caller::invited(&store, Standing::Guest, None).await,
-            Caller::invited(&store, Standing::Guest, Some(Role::Analyst)).await,
-            Caller::invited(&store, Standing::Guest, Some(Role::Organiser)).await,
-            Caller::invited(&store, Standing::Guest, Some(Role::Owner)).await,
+            Caller::invited(&store, Rank::Administrator, None).await,
+            Caller { key: secret::token().unwrap(), rank: None, role: None },
+            Caller::invited(&store, Rank::Researcher, None).await,
+            Caller::invited(&store, Rank::Guest, None).await,
+            Caller::invited(&store, Rank::Guest, Some(Role::Analyst)).await,
+            Caller::invited(&store, Rank::Guest, Some(Role::Organiser)).await,
+            Caller::invited(&store, Rank::Guest, Some(Role::Owner)).await,
         ];
         let server =
             Server::new(store.clone(), "https://lab.example/lab".parse().unwrap(), Config::default());
@@ -108,8 +108,7 @@ fn every_route_refuses_the_signed_out_the_wrong_role_and_a_wrong_token() {
             };
             for (csrf, status) in tries {
                 let response = test::call_service(&app, caller.request(entry, csrf).to_request()).await;
-                let place =
-                    format!("{} {} by {:?} {:?}", entry.method, entry.path, caller.standing, caller.role);
+                let place = format!("{} {} by {:?} {:?}", entry.method, entry.path, caller.rank, caller.role);
                 assert_eq!(response.status(), status, "{place}");
                 let location = response.headers().get(header::LOCATION).map(|to| to.to_str().unwrap());
                 assert!(location.is_none_or(|to| to.starts_with("/lab/console/sign-in")), "{place}");
@@ -129,7 +128,7 @@ fn little_is_open_to_strangers_guests_and_analysts() {
     };
     for method in [Method::GET, Method::POST] {
         assert_eq!(paths(Access::Anyone, method.clone()), ["/sign-in", "/link/{token}"]);
-        let of_guests = paths(Access::Standing(Standing::Guest), method);
+        let of_guests = paths(Access::Rank(Rank::Guest), method);
         assert!(
             of_guests.iter().all(|path| path.is_empty() || path.starts_with("/account")),
             "{of_guests:?}"

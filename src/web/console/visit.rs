@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::form::{Form, sentence};
 use super::{ROOT, cookie};
 use crate::accounts::sign_ins::{self, SignIn};
-use crate::accounts::{self, Account, Actor, Role, Standing};
+use crate::accounts::{self, Account, Actor, Rank, Role};
 use crate::definition::Draft;
 use crate::error::{Error, Result};
 use crate::secret;
@@ -256,15 +256,15 @@ impl<Who> Visit<Who> {
             page: View,
         }
         let steps: Vec<&str> = self.path_in_console().split('/').collect();
-        let standing = self.signed_in().map(|account| account.standing);
+        let rank = self.signed_in().map(|account| account.rank);
         let frame = json!({
             "console": self.site().path(ROOT),
             "here": self.home(),
             "section": steps.get(1).unwrap_or(&""),
             "tab": steps.get(3).unwrap_or(&""),
             "account": self.signed_in(),
-            "may_research": standing >= Some(Standing::Researcher),
-            "may_administer": standing >= Some(Standing::Administrator),
+            "may_research": rank >= Some(Rank::Researcher),
+            "may_administer": rank >= Some(Rank::Administrator),
             "study": self.study,
             "csrf": cookie::csrf_token(&self.key),
             "flash": flash,

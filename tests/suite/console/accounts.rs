@@ -39,7 +39,7 @@ async fn the_set_up_link_is_printed_until_it_is_used_and_works_once() {
     assert!(Desk::set_up(&server).await.get("").await.says("Upload texts"));
     assert_eq!(Visitor::new().get(link(&server)).await.status, 404);
     assert!(Server::start(&tacit, &["serve"]).announced["set_up_link"].is_null());
-    assert_eq!(tacit.json(&["account", "list"])[0]["standing"], "administrator");
+    assert_eq!(tacit.json(&["account", "list"])[0]["rank"], "administrator");
 }
 
 #[tokio::test]
@@ -118,7 +118,7 @@ async fn a_sign_in_ends_by_signing_out_by_revoking_by_a_new_password_and_by_comm
 #[tokio::test]
 async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_server_without_one() {
     let (tacit, server, desk) = set_up().await;
-    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("standing", "researcher")]).await);
+    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("rank", "researcher")]).await);
     let taken = knock(&link, &[("name", "B"), ("email", ADMINISTRATOR), ("password", NEW_PASSWORD)]).await;
     assert!(taken.says("has an account already"));
     let other = Desk::register(&server, &link, "b@example.org").await;
@@ -135,9 +135,9 @@ async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_serve
             &[],
         )
         .await;
-    assert!(desk.post(&own, &[("standing", "guest")]).await.says("is the only administrator"));
+    assert!(desk.post(&own, &[("rank", "guest")]).await.says("is the only administrator"));
     assert!(tacit.fails(&["account", "remove", ADMINISTRATOR]).contains("only administrator"));
-    desk.post(&others, &[("standing", "guest")]).await;
+    desk.post(&others, &[("rank", "guest")]).await;
     assert_eq!(other.get("/studies/new").await.status, 403);
     desk.post(&format!("{others}/remove"), &[]).await;
     assert!(!is_signed_in(&other).await);
@@ -147,13 +147,13 @@ async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_serve
 #[tokio::test]
 async fn a_command_adds_the_first_account_and_no_secret_is_stored_as_it_is() {
     let tacit = Tacit::new().await;
-    let mut adding = tacit.command(&["account", "add", ADMINISTRATOR, "--name", "A", "--standing", "guest"]);
+    let mut adding = tacit.command(&["account", "add", ADMINISTRATOR, "--name", "A", "--rank", "guest"]);
     let mut adding = adding.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     write!(adding.stdin.take().unwrap(), "{PASSWORD}\r\n").unwrap();
     assert!(adding.wait().unwrap().success());
     let server = Server::start(&tacit, &["serve"]);
     let desk = Desk::sign_in(&server, ADMINISTRATOR).await;
-    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("standing", "guest")]).await);
+    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("rank", "guest")]).await);
     assert_eq!(tacit.json(&["audit"])[2]["actor"], "command line");
 
     // On PostgreSQL there is no folder, and only the log is searched.

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::view::{self, was_field};
 use super::{HOME, coder, material};
-use crate::analysis::words::counted;
 use crate::codes::{Change, Editor, Passage, Tally, Value};
 use crate::coding::{self, Material};
 use crate::error::{Error, Result};
 use crate::web::console::form::Form;
 use crate::web::console::visit::StudyVisit;
+use crate::words::counted;
 
 pub async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     show(&visit, &material(&visit).await?, &Form::default()).await

@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::analysis::words::sentence_case;
 use crate::codes::{Task, Value, Worksheet};
 use crate::extraction::{Statement, Status};
 use crate::web::console::form::Form;
+use crate::words::sentence_case;
 
 #[derive(Serialize)]
 struct Field<'a> {

@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 
-use crate::compose::{context_id, statement_id};
+use crate::compose::{checks_in_force, context_id, fabricated_check, statement_id};
 use crate::definition::{Check, Definition, Draft};
 use crate::error::Result;
 use crate::extraction::{Extraction, Statement, Status};
 use crate::store::Store;
 use crate::study::drafting;
 use crate::triplet::Triplet;
-
-/// The right answer to a check that the model made up.
-pub const WRONG: &str = "wrong";
 
 #[derive(Serialize)]
 pub struct Reviewed {
@@ -74,18 +71,10 @@ pub fn check_answers(draft: &Draft) -> Result<Vec<(String, String)>> {
 }
 
 fn review(definition: &Definition, place: Place, extraction: Extraction, asks_checks: bool) -> Reviewed {
+    let model_check = fabricated_check(&place.id, &extraction);
+    let checks = checks_in_force(definition, &place.id, &extraction);
     let items: Vec<Item> =
         extraction.triplets.into_iter().filter_map(|it| item(definition, &place, it)).collect();
-    let model_check = extraction.fabricated.first().map(|triplet| Check {
-        context: place.id.clone(),
-        triplet: triplet.to_string(),
-        answer: WRONG.to_owned(),
-    });
-    let mut checks: Vec<Check> =
-        definition.checks.iter().filter(|it| it.context == place.id).cloned().collect();
-    if checks.iter().all(|check| check.answer != WRONG) {
-        checks.splice(..0, model_check.clone());
-    }
     let (kept, failed) = (!definition.drop.contains(&place.id), extraction.failure.is_some());
     let items_kept = items.iter().filter(|item| item.kept).count();
     let needs_check = asks_checks && kept && !failed && items_kept > 0 && checks.is_empty();

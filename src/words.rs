@@ -1,7 +1,5 @@
 //! Numbers and lists in running text.
 
-use super::{Estimates, Metric};
-
 /// 12345 as "12,345".
 pub fn grouped(number: usize) -> String {
     match number {
@@ -33,14 +31,6 @@ pub fn listed(parts: impl IntoIterator<Item = impl Into<String>>) -> String {
 pub fn sentence_case(code: &str) -> String {
     let mut letters = code.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
-pub(super) fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
-    let show = |value| metric.format().show(value);
-    let interval =
-        estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
-    Some(show(estimates.value(metric)?) + &interval.unwrap_or_default())
 }
 
 #[cfg(test)]
