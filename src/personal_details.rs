@@ -31,7 +31,7 @@ pub fn find(text: &str, known: &str) -> Vec<Concern> {
     let mut concerns = Vec::new();
     let mut raise = |kind, excerpt: &str| {
         let concern = Concern { kind, excerpt: excerpt.to_owned() };
-        if !known.contains(&excerpt.to_lowercase()) && !concerns.contains(&concern) {
+        if !has_words(&known, &excerpt.to_lowercase()) && !concerns.contains(&concern) {
             concerns.push(concern);
         }
     };
@@ -54,6 +54,14 @@ pub fn find(text: &str, known: &str) -> Vec<Concern> {
         }
     }
     concerns
+}
+
+/// "Ann" is not in "cannot".
+fn has_words(text: &str, words: &str) -> bool {
+    text.match_indices(words).any(|(start, _)| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + words.len()..].starts_with(char::is_alphanumeric)
+    })
 }
 
 fn kind_of(word: &str, starts_sentence: bool) -> Option<&'static str> {
@@ -90,6 +98,7 @@ mod tests {
     fn the_usual_ways_of_giving_oneself_away_are_pointed_out() {
         assert_eq!(excerpts("mail me (jo.k@uni.example)."), ["jo.k@uni.example"]);
         assert_eq!(excerpts("ring +44 (0)20 7946-0000 today"), ["+44 (0)20 7946-0000"]);
+        assert_eq!(excerpts("ask Mar or Tick"), ["Mar", "Tick"]);
         assert_eq!(excerpts("My name is Ingrid"), ["my name", "Ingrid"]);
         assert_eq!(excerpts("see www.me.example, worker a3xk91bq"), ["www.me.example", "a3xk91bq"]);
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::{Global, output};
+use super::{Global, audit, output};
 use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::store::studies::Study;
@@ -44,6 +44,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let by_ending = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
     let options =
         Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
+    audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
         Some(path) => {

@@ -44,6 +44,9 @@ pub enum Command {
         /// The attention checks have been reviewed: do not ask
         #[arg(long)]
         yes: bool,
+        /// Remove stored cohorts that the file lacks. Their links stop working
+        #[arg(long)]
+        remove_cohorts: bool,
     },
     /// List the stored studies
     List,
@@ -101,8 +104,10 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Preview { source, out } => {
             reviewing::preview(store, global, &source.draft(store).await?, out).await
         }
-        Command::Publish { source, yes } => {
-            reviewing::publish(store, global, &source.draft(store).await?, yes).await
+        Command::Publish { source, yes, remove_cohorts } => {
+            let draft = source.draft(store).await?;
+            reviewing::compare_cohorts(store, &draft, remove_cohorts).await?;
+            reviewing::publish(store, global, &draft, yes).await
         }
         Command::List => status::list(store, global).await,
         Command::Status { name } => status::show(store, global, &name).await,
@@ -144,7 +149,7 @@ impl Source {
     async fn draft(&self, store: &Store) -> Result<Draft> {
         match self.study.to_str().filter(|name| !self.study.is_file() && !name.contains(['.', '/'])) {
             Some(name) => Ok(store.read().await?.study(name).await?.draft),
-            None => drafting::read(&self.study),
+            None => drafting::read(store, &self.study).await,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{Answers, Extra, Form, Problem, Route, posted};
 pub struct Sheet {
     /// By page number.
     pages: BTreeMap<usize, SavedPage>,
-    /// Unchecked input of pages not yet sent. It is shown again to its author, and counts nowhere.
+    /// Unchecked input that was not yet sent. It is shown again to its author, and counts nowhere.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     drafts: BTreeMap<usize, Answers>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -128,8 +128,14 @@ impl Sheet {
         };
         let pasted = post.pasted || saved.is_some_and(|saved| saved.pasted);
         let revision = post.revision.saturating_add(1);
-        self.pages.insert(post.page, SavedPage { answers, revision, saved_at: now, pasted });
-        self.drafts.remove(&post.page);
+        let corrections = self.corrections(form, &route, now);
+        for (page, saved) in corrections
+            .into_iter()
+            .chain([(post.page, SavedPage { answers, revision, saved_at: now, pasted })])
+        {
+            self.pages.insert(page, saved);
+            self.drafts.remove(&page);
+        }
         self.drop_closed_drafts(form, extras);
         Submitted::Saved
     }
@@ -146,6 +152,19 @@ impl Sheet {
         let draft = posted::draft(&route.blocks(post.page), &post.fields);
         self.drafts.insert(post.page, draft);
         true
+    }
+
+    /// Changes to pages already sent, which their author saw saved but left without sending again. They are
+    /// taken in with the next page, before it can close them.
+    fn corrections(&self, form: &Form, route: &Route<'_>, now: i64) -> Vec<(usize, SavedPage)> {
+        let correction = |(&number, draft): (&usize, &Answers)| {
+            let saved = self.saved(number).filter(|_| route.reaches(number) && !route.is_closed(number))?;
+            let answers = posted::read(form.pages.get(number)?, &route.blocks(number), draft).ok()?;
+            let revision = saved.revision.saturating_add(1);
+            (answers != saved.answers)
+                .then_some((number, SavedPage { answers, revision, saved_at: now, pasted: saved.pasted }))
+        };
+        self.drafts.iter().filter_map(correction).collect()
     }
 
     /// A closed page must show the answers that count.

@@ -110,6 +110,15 @@ fn a_draft_is_shown_again_but_counts_nowhere() {
 }
 
 #[test]
+fn a_correction_that_was_saved_but_not_sent_counts_before_the_form_can_end() {
+    let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
+    assert!(sheet.keep_draft(&form(), &[], &post(&sheet, 1, &[("b", "yes")])));
+    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::Saved);
+    assert_eq!(given(&sheet), "a=no b=yes e=remove f=keep ");
+    assert_eq!(Route::new(&form(), &sheet, &[]).next(4), Some(2));
+}
+
+#[test]
 fn a_checklist_takes_ticks_or_none_and_then_answers_every_row() {
     let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
     assert_eq!(faults(send(&mut sheet, 4, &[])), [Fault::NotTicked]);

@@ -79,6 +79,8 @@ pub async fn return_url(store: &Store, desk: &Desk) -> Result<Option<String>> {
     let Some(code) = desk.sitting.completion_code(cohort) else { return Ok(None) };
     match cohort.entry {
         Entry::Prolific => Ok(Some(recruitment::prolific_url(code))),
+        // The link is the credit, and the organiser can still approve.
+        Entry::Sona if !desk.sitting.is_approved(cohort) => Ok(None),
         Entry::Sona => {
             let survey_code = store.read().await?.recruitment_id(desk.sitting.id).await?;
             Ok(survey_code.and_then(|survey_code| recruitment::sona_url(cohort, &survey_code)))

@@ -110,6 +110,7 @@ impl Tally {
         let (mut tally, mut seconds) = (Self::default(), Vec::new());
         for sitting in sittings {
             tally.started += 1;
+            tally.finished += usize::from(sitting.finished_at.is_some());
             seconds.extend(sitting.seconds());
             *match sitting.standing(cohort) {
                 Standing::Included | Standing::IncludedByOrganiser { .. } => &mut tally.included,
@@ -122,7 +123,6 @@ impl Tally {
         seconds.sort_by(f64::total_cmp);
         let middle = seconds.get(seconds.len().saturating_sub(1) / 2).zip(seconds.get(seconds.len() / 2));
         tally.median_minutes = middle.map(|(low, high)| (low + high) / 120.0);
-        tally.finished = seconds.len();
         tally
     }
 }

@@ -27,10 +27,24 @@ pub fn starter(name: &str, runs: &[String]) -> Result<Draft> {
     Ok(Draft { definition, template: None, plan: None })
 }
 
-/// Reads a study's file, and the template and plan that it names.
-pub fn read(path: &Path) -> Result<Draft> {
+/// Reads a study's file, and the template and plan that it names. Where one of those is not beside it, as
+/// with a file printed from the store, the stored study's own is used.
+pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
     let definition = Definition::parse(&path.display().to_string(), &read_text(path)?)?;
-    let beside = |name: &str| (name != BUILT_IN).then(|| read_text(&path.with_file_name(name))).transpose();
+    let stored = store.read().await?.find_study(&definition.name).await?.map(|study| study.draft);
+    let kept = |name: &str| {
+        let Draft { definition, template, plan } = stored.as_ref()?;
+        [(&definition.form, template), (&definition.analysis, plan)]
+            .into_iter()
+            .find(|(own, _)| *own == name)?
+            .1
+            .clone()
+    };
+    let beside = |name: &str| match (path.with_file_name(name), kept(name)) {
+        _ if name == BUILT_IN => Ok(None),
+        (file, Some(text)) if !file.exists() => Ok(Some(text)),
+        (file, _) => read_text(&file).map(Some),
+    };
     let draft =
         Draft { template: beside(&definition.form)?, plan: beside(&definition.analysis)?, definition };
     template(&draft)?;

@@ -2,14 +2,14 @@
 
 mod release;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 
 use jiff::Timestamp;
 
 pub use release::release;
 
-use super::sheets::{self, Answered};
+use super::sheets::{self, Answered, Forms};
 use crate::error::Result;
 use crate::form::{Answer, Reading};
 use crate::observations::{CohortKind, Standing};
@@ -63,7 +63,10 @@ pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out:
     if options.wide {
         return wide(store, study, &cohorts, options.format, out).await;
     }
-    let mut writer = Writer::new(options.format, out, &[&LONG[..], &LONG_DETAILS].concat())?;
+    let tags = tag_names(&sheets::forms(store, study).await?);
+    let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
+    let header: Vec<String> = header.chain(tags.iter().map(|tag| format!("tag_{tag}"))).collect();
+    let mut writer = Writer::new(options.format, out, &header)?;
     sheets::each(store, &cohorts, |answered| {
         let route = answered.route();
         let wanted = |reading: &Reading<'_>| options.unanswered || reading.answer.given().is_some();
@@ -72,18 +75,31 @@ pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out:
             .key
             .read(&route)
             .filter(wanted)
-            .try_for_each(|reading| long_row(&mut writer, &answered, reading))
+            .try_for_each(|reading| long_row(&mut writer, &answered, reading, &tags))
     })
     .await?;
     writer.finish()
 }
 
-fn long_row(writer: &mut Writer<impl Write>, answered: &Answered<'_>, reading: Reading<'_>) -> Result<()> {
+fn tag_names(forms: &Forms) -> BTreeSet<String> {
+    forms
+        .values()
+        .flat_map(|form| &form.key.contexts)
+        .flat_map(|context| context.tags.keys().cloned())
+        .collect()
+}
+
+fn long_row(
+    writer: &mut Writer<impl Write>,
+    answered: &Answered<'_>,
+    reading: Reading<'_>,
+    tags: &BTreeSet<String>,
+) -> Result<()> {
     let (key, subject, standing) = (&answered.form.key, reading.subject, answered.standing());
     let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
     let answered_at =
         saved.and_then(|saved| Timestamp::from_millisecond(saved.saved_at).ok()).map(to_the_second);
-    writer.row(&[
+    let mut cells = vec![
         Cell::Text(&answered.sitting.pseudonym),
         Cell::Text(&answered.cohort.settings.name),
         Cell::Text(key.source_of(subject)),
@@ -106,7 +122,11 @@ fn long_row(writer: &mut Writer<impl Write>, answered: &Answered<'_>, reading: R
         Cell::Boolean(answered.form.form.voice.example),
         Cell::Boolean(answered.cohort.settings.kind == CohortKind::Simulated),
         answered.sheet.imported_from().into(),
-    ])
+    ];
+    cells.extend(tags.iter().map(|tag| {
+        Cell::from(key.context_of(subject).and_then(|context| context.tags.get(tag)).map(String::as_str))
+    }));
+    writer.row(&cells)
 }
 
 async fn wide<W: Write>(

@@ -11,7 +11,8 @@ use crate::tabular::write::{Cell, Format, Writer};
 use crate::{secret, tabular};
 
 const MAX_PEOPLE: usize = 50_000;
-const COLUMNS: [&str; 6] = ["email", "e-mail", "email address", "id", "participant", "name"];
+const COLUMNS: [&str; 8] =
+    ["email", "e-mail", "email address", "mail", "mail address", "id", "participant", "name"];
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Invited {

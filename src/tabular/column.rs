@@ -1,6 +1,6 @@
 //! A list of values, such as the people to invite.
 
-use super::{Document, Read, Table, Wanted, quoted};
+use super::{Document, Read, Table, Wanted, listed, quoted};
 use crate::error::Result;
 
 /// The values, each with its line, of the column that has one of `synonyms` as its name, or of a
@@ -14,15 +14,26 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<Read<Vec
         notes.push(no_header_note(&table));
         return Ok(Read { value: values, notes });
     };
-    let mut values = Vec::new();
+    let (mut values, mut gaps) = (Vec::new(), Vec::new());
     table.for_each_row(|row| {
-        values.extend(
-            Some(row.cell(column)).filter(|cell| !cell.is_empty()).map(|cell| (row.line(), cell.to_owned())),
-        );
+        match row.cell(column) {
+            "" => gaps.push(row.line().to_string()),
+            cell => values.push((row.line(), cell.to_owned())),
+        }
         Ok(())
     })?;
+    let title = quoted(table.header.cell(column));
+    if table.header.filled().count() > 1 {
+        notes.push(format!("{file_name}: the column {title} was read."));
+    }
+    if !gaps.is_empty() {
+        notes.push(format!(
+            "{file_name}: these lines have nothing under {title}, and are left out: {}.",
+            listed(gaps)
+        ));
+    }
     if values.is_empty() {
-        return Err(table.header_error(format!("the column {} is empty.", quoted(table.header.cell(column)))));
+        return Err(table.header_error(format!("the column {title} is empty.")));
     }
     Ok(Read { value: values, notes })
 }
@@ -65,6 +76,12 @@ mod tests {
         for text in ["ID\nana\nbo\n", "Age;Participant_Id\n31;ana\n40;bo\n52;\n"] {
             assert_eq!(ids(text).unwrap().value, [(2, "ana".into()), (3, "bo".into())]);
         }
+    }
+
+    #[test]
+    fn the_column_that_was_read_and_the_rows_left_out_are_named() {
+        let notes = ids("name,id\nAna,a1\nBo,\n").unwrap().notes.join(" ");
+        assert!(notes.contains("the column \"id\" was read") && notes.ends_with("left out: 3."), "{notes}");
     }
 
     #[test]

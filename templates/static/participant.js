@@ -38,18 +38,20 @@ function goToQuestion(event) {
 }
 
 /**
- * A guessable id does not reopen a sitting, but the entry key that began it does. Keeping the key under
- * the id lets its owner back in from this browser, and nobody else who uses it.
+ * The entry key that began a sitting leads back to it. It is kept with this step of the history, so that
+ * Back and a second consent start nothing new, and under a guessable id, which by itself reopens nothing.
+ * The next person on this browser, with a new page or another id, gets neither.
  * @param {HTMLFormElement} form
  */
 function reuseEntryKey(form) {
   form.addEventListener("submit", ({ submitter }) => {
     const key = form.elements.namedItem("entry_key");
+    if (!(key instanceof HTMLInputElement) || submitter?.getAttribute("value") !== "yes") return;
     const id = String(new FormData(form).get("id") ?? form.dataset.entry).trim().toLowerCase();
-    if (!id || !(key instanceof HTMLInputElement) || submitter?.getAttribute("value") !== "yes") return;
     const name = `entry ${location.pathname} ${id}`;
-    key.value = recall("localStorage", name) ?? key.value;
-    remember("localStorage", name, key.value);
+    key.value = (id ? recall("localStorage", name) : null) ?? history.state?.entryKey ?? key.value;
+    history.replaceState({ entryKey: key.value }, "");
+    if (id) remember("localStorage", name, key.value);
   });
 }
 

@@ -48,6 +48,14 @@ async fn a_stored_study_prints_as_a_file_that_publishes_the_same_and_can_be_copi
     assert!(again["new_version"] == false && again["links"] == links);
     assert_eq!(tacit.json(&["study", "show", "pilot"])["cohort"][0]["closes"], "2031-05-01");
 
+    tacit.write("renamed.toml", tacit.read("again.toml").replace("\"main\"", "\"other\""));
+    assert!(
+        tacit
+            .fails(&["study", "publish", "renamed.toml", "--yes"])
+            .contains("lacks the stored cohort `main`")
+    );
+    tacit.ok(&["study", "publish", "renamed.toml", "--yes", "--remove-cohorts"]);
+
     tacit.ok(&["study", "duplicate", "pilot", "copy"]);
     assert!(tacit.fails(&["study", "pause", "copy"]).contains("Publish it first"));
     assert_ne!(tacit.json(&["study", "publish", "copy", "--yes"])["links"], links);
@@ -96,6 +104,8 @@ async fn typed_text_survives_every_export_and_a_formula_stays_text() {
 
     let wide = pilot.export(&["--wide"]);
     assert_eq!(wide.len(), 1);
+    assert_eq!(long[0]["tag_dataset"], "social");
+    assert!(pilot.tacit.ok(&["audit"]).contains("exported the answers"));
     assert!(long.iter().all(|row| wide[0][&format!("{}:{}", row["measure"], row["item"])] == row["answer"]));
 }
 

@@ -65,6 +65,27 @@ pub async fn publish(store: &Store, global: &Global, draft: &Draft, reviewed: bo
     })
 }
 
+/// A file may be older than the stored study, which the console and imports also change.
+pub async fn compare_cohorts(store: &Store, draft: &Draft, may_remove: bool) -> Result<()> {
+    let Some(stored) = store.read().await?.find_study(&draft.definition.name).await? else { return Ok(()) };
+    for cohort in &stored.draft.definition.cohorts {
+        let (name, study) = (&cohort.name, &stored.name);
+        match draft.definition.cohorts.iter().find(|other| other.name == *name) {
+            Some(other) if other != cohort => {
+                output::note(&format!("This changes the settings of the cohort `{name}`."))
+            }
+            None if !may_remove => {
+                return Err(Error::Invalid(format!(
+                    "the file lacks the stored cohort `{name}`, whose link would stop working. Copy it from \
+                     `tacit study show {study}`, or add --remove-cohorts."
+                )));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 fn confirm() -> Result<()> {
     if !std::io::stdin().is_terminal() {
         return Err(Error::invalid(

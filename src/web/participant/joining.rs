@@ -16,6 +16,9 @@ use crate::web::Server;
 use crate::web::fields::Fields;
 use crate::web::templates::{markdown, see_other};
 
+/// The query of the consent page for someone who says that they have started.
+const RETURNING: &str = "returning";
+
 #[derive(Default, Serialize)]
 pub(super) struct ConsentView {
     text: String,
@@ -41,6 +44,12 @@ pub async fn consent(
     match admission {
         Admission::Welcome => consent_page(&server, &door, recruit.as_ref(), StatusCode::OK, |_| {}),
         Admission::Admitted(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
+        // Whether they hold a place shows only once they have typed their id.
+        Admission::Refused(refusal)
+            if may_be_returning(&door, refusal) && request.query_string() == RETURNING =>
+        {
+            consent_page(&server, &door, None, StatusCode::OK, |_| {})
+        }
         Admission::Refused(refusal) => turn_away(&server, &door, refusal, StatusCode::OK),
     }
 }
@@ -127,12 +136,17 @@ fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode)
         Refusal::NeedsInvitation => "invitation",
         Refusal::AlreadyStarted => "taken",
     };
+    let onward = may_be_returning(door, refusal).then(|| (format!("?{RETURNING}"), "returning"));
     Frame::new(&door.longest_form.form.voice)?.respond(
         server,
         status,
         "notice",
-        Notice { key, ..Notice::default() },
+        Notice { key, onward, ..Notice::default() },
     )
+}
+
+fn may_be_returning(door: &Door, refusal: Refusal) -> bool {
+    door.cohort.settings.entry == Entry::WorkerId && matches!(refusal, Refusal::Full | Refusal::NotOpen)
 }
 
 fn recruit_from_link(door: &Door, request: &HttpRequest) -> Result<Option<Recruit>> {

@@ -13,22 +13,20 @@ use crate::web::templates::see_other;
 
 pub async fn resume_or_end(server: web::Data<Server>, token: web::Path<String>) -> Result<HttpResponse> {
     let desk = answering::open(&server.store, &token).await?;
-    let notice = match desk.stage() {
+    let cohort = &desk.cohort.settings;
+    let is_sona = cohort.entry == Entry::Sona;
+    let key = match desk.stage() {
         Stage::Answering(page) => return Ok(see_other(&address(&server, &desk, Some(page)))),
-        Stage::Withdrawn => Notice { key: "withdrawn", ..Notice::default() },
-        Stage::TooLate => Notice { key: "closed", ..Notice::default() },
-        Stage::Finished => {
-            let cohort = &desk.cohort.settings;
-            let label = if cohort.entry == Entry::Sona { "return_sona" } else { "return_prolific" };
-            let onward = answering::return_url(&server.store, &desk).await?.map(|url| (url, label));
-            Notice {
-                key: "done",
-                completion_code: desk.sitting.completion_code(cohort),
-                onward,
-                other_code: None,
-            }
-        }
+        Stage::Withdrawn => "withdrawn",
+        Stage::TooLate => "closed",
+        Stage::Finished if is_sona && !desk.sitting.is_approved(cohort) => "held",
+        Stage::Finished => "done",
     };
+    // Someone who finished and then withdrew still needs the way to their pay.
+    let label = if is_sona { "return_sona" } else { "return_prolific" };
+    let onward = answering::return_url(&server.store, &desk).await?.map(|url| (url, label));
+    let notice =
+        Notice { key, completion_code: desk.sitting.completion_code(cohort), onward, other_code: None };
     frame(&server, &desk)?.respond(&server, StatusCode::OK, "notice", notice)
 }
 

@@ -145,3 +145,24 @@ async fn a_typed_id_leads_back_to_its_sitting_from_the_same_browser_only() {
     enter("W1").await;
     chromium.until_it_says("You have already started").await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn going_back_to_the_consent_page_starts_no_second_sitting_and_the_keys_can_be_turned_off() {
+    let pilot = Pilot::new("").await;
+    let chromium = start(&pilot, DESKTOP).await;
+    chromium.follow(FORWARD).await;
+    chromium.page.back().await.unwrap();
+    chromium.until("document.querySelector('[name=entry_key]') && document.readyState === 'complete'").await;
+    go_to(&chromium, ".grid").await;
+    assert_eq!(pilot.sittings().len(), 1);
+
+    chromium.type_into("body", "x").await;
+    chromium.click(".keyboard button").await;
+    chromium.page.refresh().await.unwrap();
+    chromium.type_into("body", "1").await;
+    assert_eq!(chromium.eval("document.querySelectorAll(':checked').length").await, 0);
+    chromium.click(".keyboard button").await;
+    chromium.type_into("body", "1").await;
+    assert_eq!(chromium.eval("document.querySelectorAll(':checked').length").await, 1);
+}

@@ -191,6 +191,11 @@ async fn a_forms_own_file_replaces_the_wording() {
     tacit.write("pilot.toml", format!("form = 'de.toml'\n{}", tacit.read("pilot.toml")));
     let pilot = Pilot::publish(tacit);
     assert!(pilot.visitor.get(pilot.link()).await.says("Ich stimme zu"));
+    pilot.tacit.write("elsewhere/again.toml", pilot.tacit.ok(&["study", "show", "pilot"]));
+    assert_eq!(
+        pilot.tacit.json(&["study", "publish", "elsewhere/again.toml", "--yes"])["new_version"],
+        false
+    );
     let first = pilot.start().await;
     assert!(first.says("Teil 1 von 5") && first.attributes("html", "lang") == ["de"]);
 }

@@ -95,7 +95,11 @@ async fn a_sona_code_earns_credit_but_does_not_reopen_a_sitting() {
     let first = pilot.start_at(&link).await;
     let guess = pilot.start_at(&link).await;
     assert!(guess.says("already started") && !guess.body.contains("/s/"));
-    assert_eq!(pilot.finish(first, "").await.attributes("a.button", "href"), [format!("{credit}4821")]);
+    let done = pilot.finish(first, "").await;
+    assert_eq!(done.attributes("a.button", "href"), [format!("{credit}4821")]);
+    pilot.tacit.ok(&["sitting", "withhold", "pilot", pilot.sittings()[0]["participant"].as_str().unwrap()]);
+    let held = pilot.visitor.get(&done.url).await;
+    assert!(held.says("before you get your credit") && held.texts("a.button").is_empty());
 }
 
 #[tokio::test]
@@ -134,4 +138,16 @@ async fn a_broken_link_gets_a_page_that_says_so() {
         let page = pilot.visitor.get(format!("{}{path}", pilot.server.url())).await;
         assert!(page.status == 404 && page.says("Check that you have"), "{path}: {}", page.body);
     }
+}
+
+#[tokio::test]
+async fn a_full_study_still_lets_a_worker_back_to_their_own_place() {
+    let pilot = Pilot::new("entry = 'worker_id'\nquota = 1").await;
+    let consent = pilot.visitor.get(pilot.link()).await;
+    let own = pilot.visitor.submit(&consent, &[("id", "W1")]).await;
+    let full = pilot.visitor.get(pilot.link()).await;
+    let again = pilot.visitor.get(full.url.join(&full.attributes("a.button", "href")[0]).unwrap()).await;
+    let key = consent.attributes("[name=entry_key]", "value").remove(0);
+    assert_eq!(pilot.visitor.submit(&again, &[("id", "W1"), ("entry_key", &key)]).await.url, own.url);
+    assert_eq!(pilot.visitor.submit(&again, &[("id", "W2")]).await.heading(), "This study is full");
 }

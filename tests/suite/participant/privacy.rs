@@ -43,7 +43,7 @@ async fn withdrawing_erases_the_answers_and_keeps_the_payment() {
     assert!(!pilot.export(&[]).is_empty(), "asking erases nothing");
 
     let gone = pilot.visitor.submit(&question, NO_CHANGES).await;
-    assert!(gone.says("Your answers have been erased") && gone.completion_code().is_none());
+    assert!(gone.says("Your answers have been erased") && gone.completion_code() == done.completion_code());
     assert!(pilot.export(&[]).is_empty() && !is_on_disk(pilot.tacit.folder(), "my-own-words"));
     assert_eq!(
         pilot.tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", "approvals"]),
