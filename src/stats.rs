@@ -55,7 +55,7 @@ pub use fleiss::{FleissKappa, GwetAc1};
 pub use k_means::Clustering;
 pub use majority::AgainstChance;
 pub use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
-pub use pairs::{Confusion, ConstantBaseline, Pairs};
+pub use pairs::{Confusion, Pairs};
 pub use principal::{Plane, Standardiser};
 pub use ratings::{Label, Ratings, Tally, Vote};
 pub use statistic::{Difference, ItemMean, Statistic};

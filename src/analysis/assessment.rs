@@ -30,6 +30,9 @@ pub struct Counts {
     pub ratings: usize,
     /// Items with no consensus.
     pub ties: usize,
+    /// Under the polarity rule, items whose mean score is 0. They are compared, and count against the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub even_splits: Option<usize>,
     /// What the intervals resample.
     pub clusters: usize,
 }
@@ -42,11 +45,14 @@ impl Assessment {
         let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
         let consensus = consensus_of(&panel, dawid_skene.as_ref());
         let rated = || (0..consensus.len()).filter(|&item| panel.is_rated(item));
+        let scores = panel.scale.scores();
+        let is_even = |&item: &usize| panel.ratings.tally(item).mean_score(&scores).abs() <= consensus::EVEN;
         let counts = Counts {
             items: rated().count(),
             raters: panel.raters(),
             ratings: panel.ratings.all_votes().len(),
             ties: rated().filter(|&item| consensus[item].is_none()).count(),
+            even_splits: measure.is_review().then(|| rated().filter(is_even).count()),
             clusters: panel.items.clusters_of(|item| panel.is_rated(item)).len(),
         };
         // The two halves take about as long as each other.
@@ -57,6 +63,11 @@ impl Assessment {
             (people.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
         });
         Self { panel, counts, consensus, dawid_skene, people, models }
+    }
+
+    /// Whether there are votes, but never two on one item.
+    pub fn has_single_votes(&self) -> bool {
+        self.counts.items > 0 && self.counts.ratings == self.counts.items
     }
 
     pub fn measure(&self) -> &Measure {

@@ -2,6 +2,7 @@
 //!
 //! A figure for which nothing is coded is `None`, never 0.
 
+mod figures;
 #[cfg(test)]
 mod tests;
 
@@ -9,97 +10,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use self::figures::{Additions, Comments, Hallucinations, Overlap, Reasons, TypeCounts};
+pub use self::figures::{CodedPart, Share};
 use super::panel::{Group, Settings};
 use super::plan::{Kind, Plan};
 use crate::codes::{AddedGroup, Passage, Scope, Sentiment, Tally, Task, Value, Worksheet};
 use crate::extraction::{InferenceKind, Named};
 use crate::observations::Observations;
-use crate::stats::{Interval, ItemMean, Statistic, median};
+use crate::stats::{ItemMean, Statistic, median};
 use crate::words::{counted, listed, sentence_case};
+
+const NONE_YET: &str = "some are uncoded, and none has this code yet";
+const UNSEEN: &str = "no included participant has seen these contexts";
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Coded {
     pub parts: Vec<CodedPart>,
     /// The models whose suggestions stand unconfirmed.
     pub suggested_by: BTreeSet<String>,
-}
-
-/// One source over all its contexts, or over one group of them.
-#[derive(Clone, Debug, Serialize)]
-pub struct CodedPart {
-    pub source: String,
-    #[serde(flatten)]
-    pub group: Option<Group>,
-    pub additions: Additions,
-    pub types: Vec<TypeCounts>,
-    /// Final triplets that have no inference type.
-    pub untyped: usize,
-    pub hallucinated_before_validation: Hallucinations,
-    pub hallucinated_after_validation: Hallucinations,
-    pub comments: Vec<Comments>,
-    pub overlaps: Vec<Overlap>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Share {
-    pub count: usize,
-    pub share: f64,
-    pub interval: Option<Interval>,
-}
-
-/// Each group of entries counts once. Shares are of all that are not known to be unusable.
-#[derive(Clone, Debug, Serialize)]
-pub struct Additions {
-    #[serde(flatten)]
-    pub tally: Tally,
-    pub unusable: Option<usize>,
-    /// For each context that people saw. Known once all are coded.
-    pub median: Option<f64>,
-    pub new: Option<Share>,
-    pub modifying: Option<Share>,
-    pub matching_discarded: Option<Share>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct TypeCounts {
-    pub inference: InferenceKind,
-    /// Explicit triplets are facts.
-    pub model: usize,
-    /// With no counterpart among the final triplets.
-    pub added: Option<usize>,
-    pub modifying: Option<usize>,
-    pub model_labelled: usize,
-}
-
-/// The share is of those that are coded.
-#[derive(Clone, Debug, Serialize)]
-pub struct Hallucinations {
-    #[serde(flatten)]
-    pub tally: Tally,
-    pub hallucinated: Option<Share>,
-}
-
-/// The comments of those who gave one answer.
-#[derive(Clone, Debug, Serialize)]
-pub struct Comments {
-    pub answer: String,
-    #[serde(flatten)]
-    pub tally: Tally,
-    pub positive: Option<usize>,
-    pub neutral: Option<usize>,
-    pub negative: Option<usize>,
-}
-
-/// This source's final triplets, on the texts that `other` also read. Shares are of them all.
-#[derive(Clone, Debug, Serialize)]
-pub struct Overlap {
-    pub other: String,
-    pub contexts: usize,
-    #[serde(flatten)]
-    pub tally: Tally,
-    pub exact: Option<Share>,
-    pub semantic: Option<Share>,
-    pub none: Option<Share>,
 }
 
 impl Plan {
@@ -188,21 +116,36 @@ impl Part<'_> {
         let relations = || self.groups().map(|(context, group)| (context, group.relation.value()));
         let usable: Vec<_> = relations().filter(|(_, value)| *value != Some(Value::Unusable)).collect();
         let is_complete = usable.iter().all(|(_, value)| value.is_some());
-        let is_begun = is_complete || self.groups().any(|(_, group)| group.relation.code.is_some());
         let share = |is: fn(Value) -> bool| {
             let things = usable.iter().map(|(context, value)| (*context, value.is_some_and(is)));
-            self.share(things, is_complete).filter(|_| is_begun)
+            self.share(things, is_complete)
         };
         let seen = self.sheets.iter().filter(|(_, sheet)| sheet.reading.seen);
         let counts =
             seen.map(|(seen, _)| usable.iter().filter(|(context, _)| context == seen).count() as f64);
+        let median = median(counts).ok().filter(|_| is_complete);
+        let unusable = Some(relations().count() - usable.len()).filter(|&count| is_complete || count > 0);
+        let new = share(|value| value == Value::New).filter(Share::says_something);
+        let modifying = share(|value| matches!(value, Value::Modifies(_))).filter(Share::says_something);
+        // Wording finds these without any code, so even a bound of 0 is a finding.
+        let matching_discarded = share(|value| matches!(value, Value::Discarded(_)));
+        let no_share = if usable.is_empty() { "there are no usable additions" } else { NONE_YET };
+        let lacks_only_type = |group: &AddedGroup| group.relation.value().is_some() && !is_coded(group);
         Additions {
             tally: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
-            unusable: is_begun.then(|| relations().count() - usable.len()),
-            median: median(counts).ok().filter(|_| is_complete),
-            new: share(|value| value == Value::New),
-            modifying: share(|value| matches!(value, Value::Modifies(_))),
-            matching_discarded: share(|value| matches!(value, Value::Discarded(_))),
+            only_type_uncoded: self.groups().filter(|(_, group)| lacks_only_type(group)).count(),
+            undefined: Reasons::of(&[
+                ("unusable", unusable.is_none(), NONE_YET),
+                ("median", median.is_none(), if is_complete { UNSEEN } else { "some are uncoded" }),
+                ("new", new.is_none(), no_share),
+                ("modifying", modifying.is_none(), no_share),
+                ("matching_discarded", matching_discarded.is_none(), no_share),
+            ]),
+            unusable,
+            median,
+            new,
+            modifying,
+            matching_discarded,
         }
     }
 
@@ -223,8 +166,10 @@ impl Part<'_> {
         let is_begun = groups().any(|it| is_coded(it) && it.kind.counts) || groups().all(is_coded);
         let is_known = is_begun && self.sheets.iter().any(|(_, sheet)| sheet.reading.seen);
         let own = || self.final_types().filter(|(value, _)| *value == kind);
+        let why = if is_begun { UNSEEN } else { "no addition has a type yet" };
         TypeCounts {
             inference,
+            undefined: Reasons::of(&["added", "modifying"].map(|key| (key, !is_known, why))),
             model: own().count(),
             added: is_known.then(|| typed().count() - modifying),
             modifying: is_known.then_some(modifying),
@@ -243,9 +188,12 @@ impl Part<'_> {
         };
         let coded =
             tasks().filter_map(|(context, task)| Some((context, task.value()? == Value::Hallucinated(true))));
+        let (tally, hallucinated) = (Tally::of(tasks().map(|(_, task)| task)), self.share(coded, true));
+        let why = if tally.total == 0 { "there are no triplets" } else { "no triplet is coded" };
         Hallucinations {
-            tally: Tally::of(tasks().map(|(_, task)| task)),
-            hallucinated: self.share(coded, true),
+            tally,
+            hallucinated,
+            undefined: Reasons::of(&[("hallucinated", hallucinated.is_none(), why)]),
         }
     }
 
@@ -268,7 +216,9 @@ impl Part<'_> {
                         tasks.iter().filter(|task| task.value() == Some(Value::Sentiment(it))).count()
                     })
                 });
-            Comments { answer, tally, positive, neutral, negative }
+            let reasons = ["positive", "neutral", "negative"]
+                .map(|key| (key, tally.coded() == 0, "no comment is coded"));
+            Comments { answer, tally, positive, neutral, negative, undefined: Reasons::of(&reasons) }
         });
         rows.collect()
     }
@@ -288,19 +238,23 @@ impl Part<'_> {
         let standing =
             |task: Option<&Task>| task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()));
         let tally: Tally = tasks().map(|(_, task)| standing(task)).collect();
-        let is_begun =
-            tally.uncoded == 0 || tasks().filter_map(|(_, task)| task).any(|task| task.code.is_some());
         let coded_as = |is: fn(Value) -> bool| {
             let things = tasks().map(|(context, task)| (context, task.and_then(Task::value).is_some_and(is)));
-            self.share(things, tally.uncoded == 0).filter(|_| is_begun)
+            self.share(things, tally.uncoded == 0).filter(Share::says_something)
         };
+        let exact = self.share(tasks().map(|(context, task)| (context, task.is_none())), true);
+        let semantic = coded_as(|value| matches!(value, Value::Matches(_)));
+        let none = coded_as(|value| value == Value::NoMatch);
+        let why = if tally.total == 0 { "there are no final triplets" } else { NONE_YET };
+        let shares = [("exact", exact), ("semantic", semantic), ("none", none)];
         (!shared.is_empty()).then(|| Overlap {
             other: other.to_owned(),
             contexts: shared.len(),
             tally,
-            exact: self.share(tasks().map(|(context, task)| (context, task.is_none())), true),
-            semantic: coded_as(|value| matches!(value, Value::Matches(_))),
-            none: coded_as(|value| value == Value::NoMatch),
+            exact,
+            semantic,
+            none,
+            undefined: Reasons::of(&shares.map(|(key, share)| (key, share.is_none(), why))),
         })
     }
 
@@ -312,7 +266,7 @@ impl Part<'_> {
         let mean = ItemMean::new(are.iter().map(|&is| Some(f64::from(is))).collect());
         let varies = is_final && 0 < count && count < are.len();
         let interval = varies.then(|| self.settings.bootstrap(&contexts).intervals(&[&mean])[0]).flatten();
-        Some(Share { count, share: mean.estimate().ok()?, interval })
+        Some(Share { count, share: mean.estimate().ok()?, lower_bound: !is_final, interval })
     }
 }
 

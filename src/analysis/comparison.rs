@@ -7,8 +7,8 @@ use super::estimates::{Batch, Estimates};
 use super::panel::{ModelLabels, Panel, Settings};
 use super::plan::Extra;
 use crate::stats::{
-    self, AltTest, ChiSquared, CohenKappa, Confusion, ConstantBaseline, Difference, HeldOut, Label, Pairs,
-    Statistic, Strictness, Undefined, WeightedKappa,
+    self, AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Statistic,
+    Strictness, Undefined, WeightedKappa,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,9 +73,9 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Ba
     let measure = &panel.scale.measure;
     let mut batch = Batch::default();
     batch.add(Metric::Mha, pairs.agreement());
-    batch.add(Metric::ConstantBaseline, ConstantBaseline(pairs));
+    batch.add(Metric::ConstantBaseline, pairs.constant_baseline());
     if !measure.is_review() {
-        batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), ConstantBaseline(pairs)));
+        batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), pairs.constant_baseline()));
         batch.add(Metric::CohenKappa, CohenKappa(pairs));
         if measure.ordered {
             batch.add(Metric::WeightedKappa, WeightedKappa(pairs));

@@ -4,6 +4,8 @@
 pub enum Format {
     /// 0.662 as 66.2%.
     Percent,
+    /// A lower bound: 0.25 as at least 25.0%.
+    LeastPercent,
     /// A difference of shares: 0.041 as +4.1.
     Points,
     /// Two decimals.
@@ -102,8 +104,21 @@ metrics! {
 impl Format {
     /// With a true minus sign, and none on a figure that rounds to 0.
     pub fn show(self, value: f64) -> String {
+        self.show_finer(value, 0)
+    }
+
+    /// For the end of an interval, which gets the digits that it takes to tell it from 0.
+    pub fn show_bound(self, value: f64) -> String {
+        // Whatever is smaller still is the error of floating point.
+        const MOST_EXTRA: usize = 8;
+        let mut finer = (0..=MOST_EXTRA).map(|extra| self.show_finer(value, extra));
+        finer.find(|text| is_nonzero(text)).unwrap_or_else(|| self.show(value))
+    }
+
+    fn show_finer(self, value: f64, extra_decimals: usize) -> String {
         let (scaled, decimals, suffix) = match self {
             Self::PValue if value < 0.001 => return "< 0.001".to_owned(),
+            Self::LeastPercent => return format!("at least {}", Self::Percent.show(value)),
             Self::PValue => (value, 3, ""),
             Self::Percent => (value * 100.0, 1, "%"),
             Self::Points => (value * 100.0, 1, ""),
@@ -111,8 +126,8 @@ impl Format {
             Self::Tenths => (value, 1, ""),
             Self::Whole => (value, 0, ""),
         };
-        let digits = format!("{:.decimals$}", scaled.abs());
-        let sign = match digits.contains(|digit| ('1'..='9').contains(&digit)) {
+        let digits = format!("{:.*}", decimals + extra_decimals, scaled.abs());
+        let sign = match is_nonzero(&digits) {
             true if value < 0.0 => "−",
             true if self == Self::Points => "+",
             _ => "",
@@ -121,9 +136,23 @@ impl Format {
     }
 }
 
+fn is_nonzero(figure: &str) -> bool {
+    figure.contains(|digit| ('1'..='9').contains(&digit))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Format::*;
+
+    #[test]
+    fn the_end_of_an_interval_shows_as_zero_only_if_it_is() {
+        let cases =
+            [(Decimal, -0.002), (Points, 0.000_04), (Decimal, -0.35), (Decimal, 0.0), (Points, -1e-17)];
+        assert_eq!(
+            cases.map(|(format, end)| format.show_bound(end)),
+            ["−0.002", "+0.004", "−0.35", "0.00", "0.0"]
+        );
+    }
 
     #[test]
     fn figures_are_rounded_for_reading_and_never_show_minus_zero() {

@@ -1,5 +1,6 @@
 //! The votes on one set of items under one measure, with the models' answers to the same items.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -29,6 +30,8 @@ pub struct Items {
     pub clusters: Vec<u32>,
     /// The text or name of each cluster that is a context. Empty if there are no contexts.
     pub contexts: Arc<[String]>,
+    /// The tags of each context. Empty for a table of ratings.
+    pub tags: Arc<[BTreeMap<String, String>]>,
     pub models: Vec<ModelLabels>,
 }
 
@@ -83,6 +86,11 @@ impl Items {
 
     pub fn context(&self, item: usize) -> &str {
         self.contexts.get(self.clusters[item] as usize).map_or("", String::as_str)
+    }
+
+    /// The value of a tag of the item's context; empty if it has none.
+    pub fn tag(&self, item: usize, name: &str) -> &str {
+        self.tags.get(self.clusters[item] as usize).and_then(|tags| tags.get(name)).map_or("", String::as_str)
     }
 
     /// The different clusters of the items that `counts` accepts, in ascending order.

@@ -1,6 +1,6 @@
 //! The analysis of a study.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::coded::Coded;
@@ -82,6 +82,7 @@ fn sources(observations: &Observations) -> Vec<Source> {
 /// A panel for each closed measure and source, with every rater's votes.
 fn panels(observations: &Observations, asked: &[Asked]) -> Vec<Panel> {
     let contexts: Arc<[String]> = observations.contexts.iter().map(|context| context.text.clone()).collect();
+    let tags = observations.contexts.iter().map(|context| context.tags.clone()).collect();
     let mut panels = Vec::new();
     for asked in asked.iter().filter(|asked| asked.scale.measure.kind == Kind::Choice) {
         for source in observations.sources() {
@@ -92,7 +93,7 @@ fn panels(observations: &Observations, asked: &[Asked]) -> Vec<Panel> {
                 .filter(|&item| observations.items[item].source == source)
                 .collect();
             if !own.is_empty() {
-                panels.push(panel(observations, asked, source, &own, &contexts));
+                panels.push(panel(observations, asked, source, &own, &contexts, &tags));
             }
         }
     }
@@ -105,6 +106,7 @@ fn panel(
     source: &str,
     own: &[usize],
     contexts: &Arc<[String]>,
+    tags: &Arc<[BTreeMap<String, String>]>,
 ) -> Panel {
     let items = || own.iter().map(|&index| &observations.items[index]);
     let votes = asked.ratings.iter().filter_map(|rating| {
@@ -124,6 +126,7 @@ fn panel(
             texts: items().map(|item| item.text.clone()).collect(),
             clusters: clusters.collect(),
             contexts: Arc::clone(contexts),
+            tags: Arc::clone(tags),
             models: vec![ModelLabels { name: source.to_owned(), labels }],
         }),
         ratings: Ratings::new(own.len(), asked.scale.codes.len(), votes.iter().copied()),

@@ -95,6 +95,7 @@ fn a_review_agrees_only_above_an_even_split_and_has_no_kappa() {
     let keys = ["mha", "cohen_kappa", "polarity", "polarity_share", "removal_rate", "removal_share"];
     let expected = json!([[0.5, null, 0.125, 0.5625, null, null], [0.5, null, null, null, 0.5, 0.375]]);
     assert_eq!(pick(&report["results"], &keys), expected);
+    assert_eq!(pick(&report["results"], &["ties", "even_splits", "compared"]), json!([[0, 1, 2], [0, 1, 2]]));
     assert_eq!(report["results"][0]["undefined"]["cohen_kappa"], "the model's side is constant");
     assert_eq!(under(&report, "ties_left_out", &["compared", "mha"]), json!([1, 1.0]));
     assert_eq!(under(&report, "ties_for_model", &["compared", "mha"]), json!([2, 1.0]));
@@ -223,4 +224,22 @@ fn a_small_study_that_loses_to_a_constant_answer_is_warned_of_both() {
     {
         assert!(methods.contains(stated), "{methods}");
     }
+}
+
+#[test]
+fn the_warnings_cover_breakdowns_that_are_thinner_than_the_whole() {
+    let mut fixture = Fixture::new(1);
+    for context in 0..40 {
+        let dataset = if context < 3 { "news" } else { "tales" };
+        fixture.0.contexts[context].tags = [("dataset".into(), dataset.into())].into();
+        fixture.item("classification", ("a", context), if context < 20 { F } else { D }, &[F]);
+    }
+    let report = json(&fixture);
+    let warnings = report["warnings"].to_string();
+    for words in
+        ["breakdowns rest on as few as 3 contexts", "same MHA in some rows of the breakdown by dataset"]
+    {
+        assert!(warnings.contains(words), "{warnings}");
+    }
+    assert_eq!(report["findings"][0], "The results rest on the answers of 1 participant.");
 }

@@ -1,6 +1,6 @@
 //! A table as CSV: every row, at full precision, with the ends of an interval in columns of their own.
 
-use super::table::{Cell, Column, Table};
+use super::table::{Cell, Column, Table, unique};
 use crate::analysis::Format;
 use crate::error::Result;
 use crate::tabular::write::{self, Writer};
@@ -14,8 +14,9 @@ pub fn write(table: &Table, stamp: Option<&str>) -> Result<Vec<u8>> {
         header.push(key.clone());
         header.extend(["low", "high"].iter().filter(|_| intervals).map(|end| format!("{key}_{end}")));
     }
-    header.extend(with_reasons.then(|| "undefined".to_owned()));
-    header.extend(stamp.map(|_| "notice".to_owned()));
+    for name in [with_reasons.then_some("undefined"), stamp.map(|_| "notice")].into_iter().flatten() {
+        header.push(unique(name, '_', |name| header.iter().any(|taken| taken == name)));
+    }
 
     let mut writer = Writer::new(write::Format::Csv, Vec::new(), &header)?;
     for row in 0..table.rows() {

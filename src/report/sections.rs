@@ -170,6 +170,14 @@ fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
     questions.find(|question| question.measure == measure).map_or("", |question| &question.title)
 }
 
+/// For a table that gives the majority agreement of `rows`.
+fn single_votes_note<'a>(rows: impl IntoIterator<Item = &'a Assessment>) -> &'static str {
+    match rows.into_iter().any(Assessment::has_single_votes) {
+        true => "Where every item has one vote, majority agreement is 100% by definition.",
+        false => "",
+    }
+}
+
 fn n(count: usize) -> String {
     format!("n = {}", grouped(count))
 }

@@ -118,6 +118,10 @@ impl Column {
 }
 
 impl Cell {
+    pub fn text(text: impl ToString) -> Self {
+        Some(text.to_string()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)
+    }
+
     pub fn number(value: Estimate, format: Format) -> Self {
         Self::Number { value, interval: None, format }
     }
@@ -138,7 +142,7 @@ impl Cell {
                 Shown { footnote: footnote(reason), ..plain("n/a".into()) }
             }
             Self::Number { value: Ok(value), interval, format } => {
-                let bound = |value| format.show(value).replace('%', "");
+                let bound = |value| format.show_bound(value).replace('%', "");
                 let interval =
                     interval.map(|Interval { low, high }| format!("[{}, {}]", bound(low), bound(high)));
                 Shown { interval, ..plain(format.show(value)) }
@@ -152,10 +156,13 @@ impl<R> Builder<R> {
         self.keyed(title, &slug(title, '_'), role, cell)
     }
 
+    /// A column named from the data, which keeps its name in CSV: as slugs, "-1" and "1" would be alike.
+    pub fn named(self, name: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+        self.keyed(name, name, role, cell)
+    }
+
     pub fn text<S: ToString>(self, title: &str, role: Role, text: impl Fn(&R) -> S) -> Self {
-        self.column(title, role, |row| {
-            Some(text(row).to_string()).filter(|t| !t.is_empty()).map_or(Cell::Empty, Cell::Text)
-        })
+        self.column(title, role, |row| Cell::text(text(row)))
     }
 
     pub fn count(self, title: &str, count: impl Fn(&R) -> usize) -> Self {
@@ -184,7 +191,8 @@ impl<R> Builder<R> {
         Table { note: note.to_owned(), ..self.table }
     }
 
-    fn keyed(mut self, title: &str, key: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+    /// A column with one name for readers and another in CSV.
+    pub fn keyed(mut self, title: &str, key: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
         let cells: Vec<Cell> = self.rows.iter().map(cell).collect();
         if cells.iter().any(|cell| *cell != Cell::Empty) {
             let key = unique(key, '_', |key| self.table.columns.iter().any(|column| column.key == key));

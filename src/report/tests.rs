@@ -106,3 +106,18 @@ fn a_report_replaces_the_one_in_its_folder_and_nothing_else() {
     write(&Fixture(Default::default()).results(), folder.path()).unwrap();
     assert!(!earlier.exists() && own.exists() && folder.path().join("report.html").exists());
 }
+
+#[test]
+fn the_tables_give_even_splits_and_the_tags_of_each_item() {
+    let mut fixture = Fixture::new(2);
+    fixture.0.contexts[0].tags = [("Data set".into(), "news".into())].into();
+    fixture.item("removal", ("a", 0), "keep", &["keep", "remove"]);
+    let files: BTreeMap<_, _> = files(&fixture.results()).unwrap().into_iter().collect();
+    let lines = |name: &str| Vec::from_iter(String::from_utf8_lossy(&files[name]).lines().map(str::to_owned));
+    let (items, agreement) = (lines("tables/items.csv"), lines("tables/agreement.csv"));
+    assert!(items[0].ends_with(",model_answer,Data set") && items[1].ends_with(",keep,news"), "{items:?}");
+    assert!(
+        agreement[0].ends_with(",mha,even_splits,contexts") && agreement[1].ends_with(",1,1"),
+        "{agreement:?}"
+    );
+}

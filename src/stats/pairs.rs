@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::statistic::ratio;
-use super::{Estimate, ItemMean, Label, Statistic, Undefined};
+use super::{Estimate, ItemMean, Label, Undefined};
 
 /// For each item, the model's label and the consensus, if it has both.
 #[derive(Clone, Debug)]
@@ -15,10 +14,6 @@ pub struct Pairs {
 /// Counts of items: a row for each model label, a column for each consensus label.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Confusion(Vec<Vec<usize>>);
-
-/// The agreement of always giving the commonest consensus label.
-#[derive(Clone, Copy, Debug)]
-pub struct ConstantBaseline<'a>(pub &'a Pairs);
 
 impl Pairs {
     /// The scale has at least `labels` labels, and more if either side uses them.
@@ -45,6 +40,13 @@ impl Pairs {
     /// Model-human agreement (MHA): the share of compared items on which the two are equal.
     pub fn agreement(&self) -> ItemMean {
         self.share_where(|model, human| model == human)
+    }
+
+    /// The agreement of always giving the commonest consensus label. It is chosen once, on all the items: a
+    /// resample that chose its own would never do worse, and so would bias the interval.
+    pub fn constant_baseline(&self) -> ItemMean {
+        let commonest = self.confusion().commonest_consensus();
+        self.share_where(|_, human| Some(human) == commonest)
     }
 
     /// The share of compared items whose (model, consensus) labels pass `test`.
@@ -81,27 +83,13 @@ impl Confusion {
         (0..self.0.len()).map(|label| self.0.iter().map(|row| row[label]).sum()).collect()
     }
 
+    /// The label that was most often the consensus; of equals, the last.
+    pub fn commonest_consensus(&self) -> Option<Label> {
+        let used = self.consensus_totals().into_iter().enumerate().filter(|&(_, total)| total > 0);
+        used.max_by_key(|&(_, total)| total).map(|(label, _)| label as Label)
+    }
+
     pub(super) fn require_items(&self) -> Estimate {
         Some(self.total() as f64).filter(|&total| total > 0.0).ok_or(Undefined::NothingCompared)
-    }
-}
-
-impl Statistic for ConstantBaseline<'_> {
-    fn items(&self) -> usize {
-        self.0.pairs.len()
-    }
-
-    fn width(&self) -> usize {
-        self.0.labels
-    }
-
-    fn add(&self, item: usize, sums: &mut [f64]) {
-        if let Some((_, human)) = self.0.pairs[item] {
-            sums[usize::from(human)] += 1.0;
-        }
-    }
-
-    fn value(&self, sums: &[f64]) -> Estimate {
-        ratio(sums.iter().copied().fold(0.0, f64::max), sums.iter().sum(), Undefined::NothingCompared)
     }
 }

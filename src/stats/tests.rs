@@ -42,10 +42,20 @@ fn the_confusion_matrices_of_the_iie_paper_give_its_figures() {
 #[test]
 fn the_paired_tests_and_the_standard_error_match_statsmodels() {
     let pairs = pairs([[25, 1, 1], [17, 13, 0], [2, 9, 0]]);
-    close(ConstantBaseline(&pairs).estimate(), 44.0 / 68.0, 1e-12);
+    close(pairs.constant_baseline().estimate(), 44.0 / 68.0, 1e-12);
     close(kappa_standard_error(&pairs.confusion()), 0.081_303_004, 1e-9);
     close(stuart_maxwell(&pairs.confusion()).map(|test| test.p), 8.627_034e-5, 1e-11);
     close(Strictness::new(&pairs, 2).mcnemar_p(), 26.0 / 4096.0, 1e-12);
+}
+
+#[test]
+fn the_baseline_holds_one_label_in_every_resample() {
+    let pairs = pairs([[51, 0], [0, 49]]);
+    let bootstrap = Bootstrap { clusters: &Vec::from_iter(0..100), resamples: 2000, seed: 1 };
+    let interval = bootstrap.intervals(&[&pairs.constant_baseline()])[0].unwrap();
+    // The binomial's ends. A resample's own commonest label of two could never score below a half.
+    close(Ok(interval.low), 0.41, 0.015);
+    close(Ok(interval.high), 0.61, 0.015);
 }
 
 #[test]

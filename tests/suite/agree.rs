@@ -138,3 +138,31 @@ async fn the_folder_holds_the_same_bytes_every_time_and_its_json_is_what_is_prin
         assert!(bytes("first") == bytes("second"), "{name}");
     }
 }
+
+#[tokio::test]
+async fn a_column_named_from_the_data_keeps_its_name() {
+    let tacit = with_files(&["-1", "1", "A", "A+", "🙂"], "-1 1 A A+ 🙂").await;
+    tacit.write("Judge-1.5.csv", tacit.read("model.csv"));
+    tacit.ok(&agree(&["--against", "Judge-1.5.csv", "--out", "out"]));
+    let header =
+        |name: &str| tacit.read(&format!("out/tables/{name}.csv")).lines().next().unwrap().to_owned();
+    assert!(header("confusion-label").ends_with(",-1,1,A,A+,🙂"), "{}", header("confusion-label"));
+    assert!(header("items").ends_with(",model,Judge-1.5"), "{}", header("items"));
+}
+
+#[tokio::test]
+async fn the_prose_owns_up_to_few_votes_ties_and_what_was_compared() {
+    let says = |result: Value, key: &str, words: &str| {
+        assert!(result[key].to_string().contains(words), "{}", result[key])
+    };
+    let tied = with_files(&["x y", "y x"], "x y").await;
+    says(tied.json(&AGREE[..2]), "warnings", "fewer than 3 votes on average, so");
+    says(tied.json(&AGREE[..2]), "warnings", "Over a tenth of the items are tied");
+    says(tied.json(&AGREE), "findings", "There is no MHA for model");
+
+    let alone = with_files(&["x", "y", "x", "y"], "x y y x").await;
+    alone.write("part.csv", labels("x x y"));
+    says(alone.json(&AGREE), "warnings", "majority agreement is 100% by definition");
+    let compared = alone.json(&agree(&["--against", "part.csv"]));
+    says(compared, "findings", "on the 3 items with a consensus that both labelled, the difference in MHA");
+}

@@ -42,14 +42,45 @@ fn coded() -> Coding {
 fn without_codes_there_is_advice_and_no_zero() {
     let CodedPart { additions, types, hallucinated_before_validation, comments, overlaps, .. } =
         part(&Coding::new());
-    assert_eq!((additions.matching_discarded, additions.median, types[0].added), (None, None, None));
+    assert_eq!(
+        (additions.new, additions.modifying, additions.median, types[0].added),
+        (None, None, None, None)
+    );
+    let by_wording = additions.matching_discarded.unwrap();
+    assert_eq!((by_wording.count, by_wording.lower_bound, additions.only_type_uncoded), (1, true, 1));
     assert_eq!((hallucinated_before_validation.hallucinated, comments[0].positive), (None, None));
     assert_eq!(
         [overlaps[0].exact, overlaps[0].semantic, overlaps[0].none].map(share),
         [Some(0.5), None, None]
     );
     let page = page(&Coding::new());
+    assert!(page.contains(&crate::analysis::Format::LeastPercent.show(by_wording.share)));
     assert!(page.contains("tacit code test") && !page.contains("Added, modifying one"));
+}
+
+#[test]
+fn one_code_does_not_make_zeros_of_the_others() {
+    let mut coding = Coding::new();
+    coding.code(Relation, "owns", "new");
+    let added = part(&coding).additions;
+    assert_eq!((added.new.map(|it| (it.count, it.lower_bound)), added.modifying), (Some((1, true)), None));
+}
+
+#[test]
+fn every_null_has_its_reason_and_nothing_else_has_one() {
+    fn nulls(json: &serde_json::Value) -> usize {
+        let Some(object) = json.as_object() else {
+            return json.as_array().into_iter().flatten().map(nulls).sum();
+        };
+        for (key, value) in object {
+            assert_eq!(value.is_null(), json["undefined"][key].is_string(), "{key} in {json}");
+        }
+        object.values().map(|value| usize::from(value.is_null()) + nulls(value)).sum()
+    }
+    for coding in [Coding::new(), coded()] {
+        let coded = Fixture(coding.0).results().study.unwrap().coded;
+        assert!(nulls(&serde_json::to_value(coded).unwrap()) > 0);
+    }
 }
 
 #[test]

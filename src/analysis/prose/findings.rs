@@ -1,9 +1,8 @@
 //! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
 
 use super::places;
-use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Results};
+use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Pairing, Results};
 use crate::observations::CohortKind;
-use crate::stats::Label;
 use crate::words::{counted, grouped, listed};
 
 /// With more models than this, only the highest and the lowest get a sentence.
@@ -16,7 +15,7 @@ pub fn of(results: &Results) -> Vec<String> {
         return findings;
     };
     let models = headline.iter().flat_map(|a| a.models.iter().map(move |model| (a, model)));
-    let mut models: Vec<_> = models.filter(|(_, model)| model.compared > 0).collect();
+    let (mut models, uncompared): (Vec<_>, Vec<_>) = models.partition(|(_, model)| model.compared > 0);
     let mha = |model: &Comparison| model.estimates.value(Metric::Mha).unwrap_or(0.0);
     models.sort_by(|a, b| mha(b.1).total_cmp(&mha(a.1)));
 
@@ -28,6 +27,7 @@ pub fn of(results: &Results) -> Vec<String> {
         models.drain(1..models.len() - 1);
     }
     findings.extend(models.iter().filter_map(|&(assessment, model)| agreement(results, assessment, model)));
+    findings.extend(nothing_compared(results, &uncompared));
     findings.extend(leaders.and_then(|leaders| difference(results, &headline[0], leaders)));
     findings.extend(strictness);
     findings.extend(other_measures(results, &headline[0].measure().name));
@@ -56,7 +56,8 @@ fn sample(results: &Results) -> String {
         (_, 0) => {
             format!("{who} started, but none has yet finished and been included, so there are no results.")
         }
-        _ => format!("{who} started, and the answers of {} count.", grouped(included)),
+        _ if included == started => format!("The results rest on the answers of {who}."),
+        _ => format!("{who} started, and the results rest on the answers of {} of them.", grouped(included)),
     }
 }
 
@@ -106,9 +107,7 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
     let mha = with_interval(estimates, Metric::Mha)?;
     let mut text = format!("Over {items}{measure}, {} matches the consensus on {mha}.", model.model);
     if !assessment.measure().is_review() {
-        let totals = model.confusion.consensus_totals();
-        let commonest =
-            assessment.panel.scale.wording((0..totals.len()).max_by_key(|&label| totals[label])? as Label);
+        let commonest = assessment.panel.scale.wording(model.confusion.commonest_consensus()?);
         let baseline = Format::Percent.show(estimates.value(Metric::ConstantBaseline)?);
         text += &match direction(estimates, Metric::MhaOverBaseline) {
             Some(Greater) => format!(" That beats always answering “{commonest}” ({baseline})."),
@@ -128,6 +127,12 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
     Some(text)
 }
 
+fn nothing_compared(results: &Results, models: &[(&Assessment, &Comparison)]) -> Option<String> {
+    let measure = on_measure(results, models.first()?.0);
+    let names = listed(models.iter().map(|(_, model)| &model.model));
+    Some(format!("There is no MHA{measure} for {names}: no item has both the model's label and a consensus."))
+}
+
 fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) -> Option<String> {
     let found = results.differences.iter().find(|d| {
         d.measure == assessment.measure().name
@@ -142,7 +147,13 @@ fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) ->
         std::cmp::Ordering::Less => format!("The data put {} behind {}", found.first, found.second),
     };
     let points = with_interval(&found.estimates, Metric::MhaDifference)?;
-    Some(format!("{verdict}: the difference in percentage points is {points}."))
+    let basis = match found.paired_by {
+        Pairing::Items => {
+            format!("on the {} with a consensus that both labelled", counted(found.shared, "item"))
+        }
+        Pairing::Contexts | Pairing::Nothing => "with each on its own items".to_owned(),
+    };
+    Some(format!("{verdict}: {basis}, the difference in MHA, in percentage points, is {points}."))
 }
 
 fn strictness(models: &[(&Assessment, &Comparison)]) -> Option<String> {
@@ -179,8 +190,8 @@ fn other_measures(results: &Results, headline: &str) -> Option<String> {
 
 /// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
 fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
-    let show = |value| metric.format().show(value);
+    let show = |value| metric.format().show_bound(value);
     let interval =
         estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
-    Some(show(estimates.value(metric)?) + &interval.unwrap_or_default())
+    Some(metric.format().show(estimates.value(metric)?) + &interval.unwrap_or_default())
 }

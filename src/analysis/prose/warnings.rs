@@ -1,8 +1,10 @@
 //! Reasons not to take a figure at face value.
 
+use std::collections::BTreeSet;
+
 use super::places;
 use crate::analysis::questions::Question;
-use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, Study};
+use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, Study, Variant};
 use crate::words::{counted, grouped, listed};
 
 /// Below this many clusters a percentile bootstrap covers too little.
@@ -14,7 +16,7 @@ const FEWEST_DISAGREEMENTS: usize = 10;
 
 pub fn of(results: &Results) -> Vec<String> {
     let mut warnings: Vec<String> = few_clusters(results).into_iter().collect();
-    warnings.extend(few_votes(results));
+    warnings.extend([few_votes(results), single_votes(results), many_ties(results)].into_iter().flatten());
     let mut warn = |test: &dyn Fn(&Assessment, &Comparison) -> bool, before: &str, after: &str| {
         warnings.extend(
             places(results, |a, model| model.compared > 0 && test(a, model))
@@ -27,22 +29,11 @@ pub fn of(results: &Results) -> Vec<String> {
         ".",
     );
     warn(
-        &|assessment, _| assessment.counts.ties * 10 > assessment.counts.items,
-        "Over a tenth of the items are tied, and so left out, for",
-        ". The report shows what other tie rules would give.",
-    );
-    warn(
-        &|_, model| {
-            model.estimates.interval(Metric::Mha).is_some_and(|interval| interval.low == interval.high)
-        },
-        "Every resample gave the same MHA for",
-        ". An interval of no width means that the sample shows no variation, not that the figure is certain.",
-    );
-    warn(
         &|_, model| thin_chi_squared(model),
         "A chi-squared test rests on too few items to trust its p-value for",
         ".",
     );
+    warnings.extend(no_width(results));
     for assessment in &results.assessments {
         match &assessment.dawid_skene {
             Some(Ok(fit)) if !fit.converged => {
@@ -62,26 +53,83 @@ pub fn of(results: &Results) -> Vec<String> {
     warnings
 }
 
+fn breakdowns(results: &Results) -> &[Assessment] {
+    results.study.as_ref().map_or(&[], |study| &study.breakdowns)
+}
+
 fn few_clusters(results: &Results) -> Option<String> {
-    let compared = results.comparisons().map(|(_, model)| model.compared_clusters);
-    let counts = results.assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
-    let fewest = counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()?;
-    let (unit, fewest) = (results.unit(), counted(fewest, results.unit()));
+    let fewest = |assessments: &[Assessment]| {
+        let compared = assessments.iter().flat_map(|a| &a.models).map(|model| model.compared_clusters);
+        let counts = assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
+        counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()
+    };
+    let unit = results.unit();
+    let basis = match (fewest(&results.assessments), fewest(breakdowns(results))) {
+        (Some(whole), Some(part)) if part < whole => {
+            format!("figures rest on as few as {}, and breakdowns on as few as {part}", counted(whole, unit))
+        }
+        (Some(whole), _) => format!("figures rest on as few as {}", counted(whole, unit)),
+        (None, part) => format!("breakdowns rest on as few as {}", counted(part?, unit)),
+    };
     Some(format!(
-        "Small sample: figures rest on as few as {fewest}. Below {FEWEST_CLUSTERS} {unit}s, 95% intervals are too \
-         narrow, so treat close calls as open."
+        "Small sample: {basis}. Below {FEWEST_CLUSTERS} {unit}s, 95% intervals are too narrow, so treat close calls \
+         as open."
     ))
 }
 
+fn no_width(results: &Results) -> Option<String> {
+    let is_flat =
+        |model: &Comparison| model.estimates.interval(Metric::Mha).is_some_and(|ends| ends.low == ends.high);
+    let parts = breakdowns(results).iter().filter(|part| part.models.iter().any(is_flat));
+    let divisions: BTreeSet<_> = parts.filter_map(|part| Some(&part.panel.group.as_ref()?.by)).collect();
+    let in_parts =
+        (!divisions.is_empty()).then(|| format!("in some rows of the breakdown by {}", listed(divisions)));
+    let in_whole = places(results, |_, model| is_flat(model)).map(|at| format!("for {at}"));
+    let at =
+        [in_whole, in_parts].into_iter().flatten().reduce(|whole, parts| format!("{whole}, and {parts}"))?;
+    Some(format!(
+        "Every resample gave the same MHA {at}. An interval of no width means that the sample shows no variation, \
+         not that the figure is certain."
+    ))
+}
+
+/// The panels that pass `test`, as " for Timing (a and b)". A table of ratings has one, which needs no name.
+fn for_panels(results: &Results, test: impl Fn(&Assessment) -> bool) -> Option<String> {
+    let measures = results.by_measure().filter_map(|same| {
+        let sources: Vec<_> = same.iter().filter(|a| test(a)).map(|a| &a.panel.source).collect();
+        let title = &same[0].measure().title;
+        match sources.len() {
+            0 => None,
+            count if count == same.len() => Some(title.clone()),
+            _ => Some(format!("{title} ({})", listed(sources))),
+        }
+    });
+    let measures = Some(measures.collect::<Vec<_>>()).filter(|measures| !measures.is_empty())?;
+    Some(if results.study.is_some() { format!(" for {}", listed(measures)) } else { String::new() })
+}
+
 fn few_votes(results: &Results) -> Option<String> {
-    let thin = results
-        .by_measure()
-        .filter(|same| same.iter().any(|a| a.counts.ratings < FEWEST_VOTES * a.counts.items));
-    let titles =
-        Some(listed(thin.map(|same| &same[0].measure().title))).filter(|titles| !titles.is_empty())?;
-    let place = if results.study.is_some() { format!(" for {titles}") } else { String::new() };
+    let place = for_panels(results, |a| a.counts.ratings < FEWEST_VOTES * a.counts.items)?;
     Some(format!(
         "Items have fewer than {FEWEST_VOTES} votes on average{place}, so a consensus is one or two people's view."
+    ))
+}
+
+fn single_votes(results: &Results) -> Option<String> {
+    let place = for_panels(results, Assessment::has_single_votes)?;
+    Some(format!(
+        "No item has a second vote{place}, so majority agreement is 100% by definition and shows nothing."
+    ))
+}
+
+fn many_ties(results: &Results) -> Option<String> {
+    let place = for_panels(results, |a| a.counts.ties * 10 > a.counts.items)?;
+    let pointer = match results.sensitivity.iter().any(|it| it.rule == Variant::TiesForModel) {
+        true => " The report shows what other tie rules would give.",
+        false => "",
+    };
+    Some(format!(
+        "Over a tenth of the items are tied{place}, and so have no consensus to compare with.{pointer}"
     ))
 }
 

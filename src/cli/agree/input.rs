@@ -104,6 +104,7 @@ fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
         texts: Vec::new(),
         clusters,
         contexts: contexts.iter().map(|&(name, _)| name.to_owned()).collect(),
+        tags: Default::default(),
         models,
     }
 }

@@ -24,7 +24,13 @@ fn blocks(results: &Results) -> Vec<Block> {
         .metric(Metric::ConstantBaseline, baseline)
         .metrics(&[Metric::MhaOverBaseline], |(_, model)| &model.estimates)
         .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
-        .count("Ties", |(assessment, _)| assessment.counts.ties)
+        .column("Ties", Role::Number, |(assessment, _)| match assessment.counts.even_splits {
+            Some(_) => Cell::Empty,
+            None => Cell::Count(assessment.counts.ties),
+        })
+        .column("Even splits", Role::Number, |(assessment, _)| {
+            assessment.counts.even_splits.map_or(Cell::Empty, Cell::Count)
+        })
         .column(&sentence_case(&format!("{unit}s")), Role::Number, |(_, model)| match unit {
             "item" => Cell::Empty,
             _ => Cell::Count(model.compared_clusters),
@@ -39,7 +45,8 @@ fn blocks(results: &Results) -> Vec<Block> {
         "The lead is MHA minus the baseline. Tied items have no consensus and are not among those compared."
             .to_owned();
     if results.assessments.iter().any(|assessment| assessment.measure().is_review()) {
-        note += " Where people rate the model's own decision, its side is constant and there is no baseline or κ.";
+        note += " Where people rate the model's own decision, its side is constant and there is no baseline or κ. \
+                 There an even split is no tie: it is among the items compared, and counts against the model.";
     }
     let mut blocks = Vec::new();
     blocks.extend(chart(results, Metric::Mha, "Model-human agreement", "Agreement with the human consensus"));

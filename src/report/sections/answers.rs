@@ -65,8 +65,9 @@ fn confusion(same: &[Assessment], as_matrix: bool) -> Table {
             .text("Model", Role::Group, |(model, _)| model.model.clone())
             .text("Model's answer", Role::Name, |(_, (own, _))| labels[*own].clone());
         let columns = labels.iter().enumerate();
-        let table =
-            columns.fold(table, |table, (human, title)| table.count(title, |(_, (_, counts))| counts[human]));
+        let table = columns.fold(table, |table, (human, label)| {
+            table.named(label, Role::Number, |(_, (_, counts))| Cell::Count(counts[human]))
+        });
         return table.first(15).note("Items, by the model's answer (rows) and the consensus (columns).");
     }
     let cells = rows.flat_map(|(model, (own, counts))| {

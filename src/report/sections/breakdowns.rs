@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Block, Section, answers};
+use super::{Block, Section, answers, single_votes_note};
 use crate::analysis::{Assessment, Chart, Metric, Results};
 use crate::plot::{Bars, Matrices};
-use crate::report::table::{Role, Table};
+use crate::report::table::{Cell, Role, Table};
 use crate::words::sentence_case;
 
 pub const SECTION: Section = Section {
@@ -49,8 +49,8 @@ fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table;
         )
         .text("Measure", Role::Group, |(part, ..)| part.measure().title.clone())
         .text("Model", Role::Group, |(_, model, _)| model.model.clone())
-        .text(&sentence_case(key), Role::Name, |(part, ..)| {
-            part.panel.group.as_ref().map_or("", |g| &g.value).to_owned()
+        .keyed(&sentence_case(key), key, Role::Name, |(part, ..)| {
+            Cell::text(part.panel.group.as_ref().map_or("", |g| &g.value))
         })
         .count("Items", |(_, model, _)| model.compared)
         .metrics(metrics, |(.., estimates)| estimates)
@@ -58,10 +58,13 @@ fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table;
     let strict = [ModelStrictRate, HumanStrictRate, McNemarP, BinomialP, StuartMaxwellP, Chi2P];
     let direct = [Mha, ConstantBaseline, CohenKappa, MajorityAgreement, Alpha];
     let review = [Mha, PolarityShare, MajorityAgreement];
+    let note = |is_review: bool| {
+        single_votes_note(rows.iter().map(|row| row.0).filter(|part| part.measure().is_review() == is_review))
+    };
     [
-        table("agreement", "Agreement", |part| !part.measure().is_review(), &direct).note(""),
+        table("agreement", "Agreement", |part| !part.measure().is_review(), &direct).note(note(false)),
         table("strictness", "Strictness", |part| part.panel.scale.strict().is_some(), &strict).note(""),
-        table("review", "People's review", |part| part.measure().is_review(), &review).note(""),
+        table("review", "People's review", |part| part.measure().is_review(), &review).note(note(true)),
         table("everything", "Every figure", |_| true, Metric::ALL).first(0).note(""),
     ]
 }

@@ -64,7 +64,7 @@ fn profiles(found: &RespondentClusters) -> Table {
             .column("People", Role::Number, |(_, size, _)| size.map_or(Cell::Empty, Cell::Count));
     let features = found.features.iter().enumerate();
     let table = features.fold(table, |table, (position, feature)| {
-        table.column(&feature.title, Role::Number, |(.., profile)| {
+        table.named(&feature.title, Role::Number, |(.., profile)| {
             Cell::number(Ok(profile[position]), feature.format)
         })
     });

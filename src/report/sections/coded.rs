@@ -49,9 +49,12 @@ fn additions(study: &Study) -> Table {
             .column("Match a discarded one", Role::Number, |(_, it)| share(it.matching_discarded));
     let note = "Entries that say the same count once for each context. Shares and medians leave out the unusable: \
         remarks, and repeats of the model's own triplets. Matches with discarded triplets point to over-pruning, \
-        and modifications to errors of extraction.";
+        and modifications to errors of extraction. A match of the very words needs no code.";
     let left = advice(study, BOUNDS, |part| vec![part.additions.tally]);
-    with_tally(table, |(_, it)| it.tally).note(&format!("{note}{left}"))
+    // This table needs no types, so an addition that lacks only its type is not uncoded here.
+    with_tally(table, |(_, it)| Tally { uncoded: it.tally.uncoded - it.only_type_uncoded, ..it.tally })
+        .count("Lack only a type", |(_, it)| it.only_type_uncoded)
+        .note(&format!("{note}{left}"))
 }
 
 fn types(study: &Study) -> Vec<Block> {
@@ -209,6 +212,6 @@ fn share(share: Option<Share>) -> Cell {
     share.map_or(Cell::Empty, |it| Cell::Number {
         value: Ok(it.share),
         interval: it.interval,
-        format: Format::Percent,
+        format: if it.lower_bound { Format::LeastPercent } else { Format::Percent },
     })
 }

@@ -1,8 +1,10 @@
 //! The items on which model and people part most, and a file of every item.
 
+use std::collections::BTreeSet;
+
 use super::{Block, Section, title_of};
 use crate::analysis::{Assessment, Results};
-use crate::report::table::{Role, Table};
+use crate::report::table::{Cell, Role, Table};
 use crate::stats::Label;
 
 pub const SECTION: Section = Section {
@@ -60,9 +62,15 @@ fn every_item(results: &Results) -> Table {
         .text("Tally", Role::Prose, tally)
         .text("Consensus", Role::Name, |&(a, item)| code(a, a.consensus[item]));
     for (position, model) in results.assessments.iter().take(1).flat_map(|a| a.models.iter().enumerate()) {
-        let title = if results.study.is_some() { "Model answer" } else { &model.model };
-        table =
-            table.text(title, Role::Name, |&(a, item)| code(a, a.panel.items.models[position].labels[item]));
+        let name = if results.study.is_some() { "model_answer" } else { &model.model };
+        table = table.named(name, Role::Name, |&(a, item)| {
+            Cell::text(code(a, a.panel.items.models[position].labels[item]))
+        });
+    }
+    // The panels of a study share their contexts.
+    let tags = results.assessments.iter().take(1).flat_map(|a| a.panel.items.tags.iter());
+    for tag in tags.flat_map(|tags| tags.keys()).collect::<BTreeSet<_>>() {
+        table = table.named(tag, Role::Name, |&(a, item)| Cell::text(a.panel.items.tag(item, tag)));
     }
     table.first(0).note("")
 }

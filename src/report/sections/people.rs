@@ -1,6 +1,6 @@
 //! Agreement among people.
 
-use super::{Block, Section, by_source, title_of};
+use super::{Block, Section, by_source, single_votes_note, title_of};
 use crate::analysis::Metric::{self, Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
 use crate::analysis::{Format, Results};
 use crate::report::table::{Cell, Role, Table};
@@ -17,10 +17,11 @@ fn blocks(results: &Results) -> Vec<Block> {
     use Metric::{GoldAccuracy, GoldCompared, MajorityChance, MajorityDf, MajorityP, MajorityT};
     let majority = by_source("majority", "Majority agreement against chance", &results.assessments)
         .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
-        .note(
+        .note(&format!(
             "Majority agreement is the top answer's share of an item's votes, averaged over items. Chance is what \
-             uniformly random votes would give. The t-test is one-sided, and takes items to be independent.",
-        );
+             uniformly random votes would give. The t-test is one-sided, and takes items to be independent. {}",
+            single_votes_note(&results.assessments)
+        ));
     let reliability = by_source("reliability", "Reliability", &results.assessments)
         .count("People", |assessment| assessment.counts.raters)
         .count("Votes", |assessment| assessment.counts.ratings)

@@ -1,0 +1,122 @@
+//! The figures that rest on codes, as the JSON gives them.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::analysis::panel::Group;
+use crate::codes::Tally;
+use crate::extraction::InferenceKind;
+use crate::stats::Interval;
+
+/// One source over all its contexts, or over one group of them.
+#[derive(Clone, Debug, Serialize)]
+pub struct CodedPart {
+    pub source: String,
+    #[serde(flatten)]
+    pub group: Option<Group>,
+    pub additions: Additions,
+    pub types: Vec<TypeCounts>,
+    /// Final triplets that have no inference type.
+    pub untyped: usize,
+    pub hallucinated_before_validation: Hallucinations,
+    pub hallucinated_after_validation: Hallucinations,
+    pub comments: Vec<Comments>,
+    pub overlaps: Vec<Overlap>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Share {
+    pub count: usize,
+    pub share: f64,
+    /// Whether some are uncoded, so that the share may yet rise.
+    pub lower_bound: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<Interval>,
+}
+
+/// Each group of entries counts once. Shares are of all that are not known to be unusable.
+#[derive(Clone, Debug, Serialize)]
+pub struct Additions {
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The part of the uncoded that has a relation, and lacks only a type. No figure here waits for it.
+    pub only_type_uncoded: usize,
+    pub unusable: Option<usize>,
+    /// For each context that people saw. Known once all are coded.
+    pub median: Option<f64>,
+    pub new: Option<Share>,
+    pub modifying: Option<Share>,
+    pub matching_discarded: Option<Share>,
+    pub undefined: Reasons,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TypeCounts {
+    pub inference: InferenceKind,
+    /// Explicit triplets are facts.
+    pub model: usize,
+    /// With no counterpart among the final triplets.
+    pub added: Option<usize>,
+    pub modifying: Option<usize>,
+    pub model_labelled: usize,
+    pub undefined: Reasons,
+}
+
+/// The share is of those that are coded.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hallucinations {
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub hallucinated: Option<Share>,
+    pub undefined: Reasons,
+}
+
+/// The comments of those who gave one answer.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comments {
+    pub answer: String,
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub positive: Option<usize>,
+    pub neutral: Option<usize>,
+    pub negative: Option<usize>,
+    pub undefined: Reasons,
+}
+
+/// This source's final triplets, on the texts that `other` also read. Shares are of them all.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overlap {
+    pub other: String,
+    pub contexts: usize,
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub exact: Option<Share>,
+    pub semantic: Option<Share>,
+    pub none: Option<Share>,
+    pub undefined: Reasons,
+}
+
+/// Why each figure that is `None` is so, by its key.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reasons(BTreeMap<&'static str, &'static str>);
+
+impl Reasons {
+    /// From each figure's key, whether it is missing, and the reason if so.
+    pub fn of(figures: &[(&'static str, bool, &'static str)]) -> Self {
+        Self(
+            figures
+                .iter()
+                .filter(|(_, is_missing, _)| *is_missing)
+                .map(|&(key, _, why)| (key, why))
+                .collect(),
+        )
+    }
+}
+
+impl Share {
+    /// A lower bound of 0 says nothing, and would be read as a finding.
+    pub fn says_something(&self) -> bool {
+        !self.lower_bound || self.count > 0
+    }
+}
