@@ -94,7 +94,8 @@ fn choice(words: impl Iterator<Item = impl std::fmt::Display>) -> String {
     format!("({})", words.map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" | "))
 }
 
-#[cfg(all(test, feature = "embedded"))]
+#[cfg(test)]
+#[cfg(feature = "embedded")]
 mod tests {
     use llguidance::api::TopLevelGrammar;
     use llguidance::toktrie::ApproximateTokEnv;
