@@ -15,9 +15,12 @@ pub fn text(text: &str) -> Result<()> {
     line(printable(text).trim_end())
 }
 
-/// A file's content, exactly as it is.
+/// A file's content, exactly as it is. If the reader has gone, as `head` does, the command still does
+/// the rest of its work and gives its true status.
 pub fn bytes(content: &[u8]) -> Result<()> {
-    std::io::stdout().lock().write_all(content).map_err(Error::at(standard_output()))
+    let written =
+        std::io::stdout().lock().write_all(content).map_err(Error::at(Path::new("standard output")));
+    written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
 /// Writes named contents into `folder`, and gives their paths.
@@ -56,15 +59,11 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     rows.iter().map(aligned).collect()
 }
 
-pub fn standard_output() -> &'static Path {
-    Path::new("standard output")
-}
-
 /// `tacit export … | head` is not a failure.
 pub fn is_closed_pipe(error: &Error) -> bool {
     matches!(error, Error::File { source, .. } if source.kind() == ErrorKind::BrokenPipe)
 }
 
 fn line(text: &str) -> Result<()> {
-    writeln!(std::io::stdout().lock(), "{text}").map_err(Error::at(standard_output()))
+    bytes(format!("{text}\n").as_bytes())
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use calamine::{Data, Reader, Xlsx};
 
 use crate::participant::{Pilot, Row, rows, write_study};
+use crate::pipeline::mock::ModelServer;
 use crate::server::Server;
 use crate::tacit::Tacit;
 use crate::visitor::Visitor;
@@ -180,4 +181,27 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
     assert!(report["notice"].as_str().unwrap().contains("simulated"));
     let of_people = tacit.json(&["report", "demo"]);
     assert!(of_people["results"].as_array().unwrap().iter().all(|result| result["compared"] == 0));
+}
+
+#[tokio::test]
+async fn a_demo_with_a_model_asks_about_that_models_items_and_leaves_the_example_demo_alone() {
+    let model = ModelServer::start().await;
+    let tacit = model.tacit(0).await;
+    drop(Server::start(&tacit, &["demo"]));
+    let server = Server::start(&tacit, &["demo", "--model", "openai:mock"]);
+    let consent = Visitor::new().get(server.participant_link()).await;
+    assert!(consent.says("I agree") && !consent.says("Example study"));
+    let studies = tacit.json(&["study", "list"]);
+    assert_eq!([&studies[0]["runs"][0], &studies[1]["runs"][0]], ["example-a", "demo-mock"]);
+}
+
+#[tokio::test]
+async fn a_report_is_written_even_if_nobody_reads_its_summary() {
+    let tacit = Tacit::new().await;
+    write_study(&tacit, "");
+    tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(tacit.command(&["report", "pilot"]).stdout(writer).output().unwrap().status.success());
+    assert!(tacit.read("pilot-report/report.html").contains("Nobody has taken part yet"));
 }
