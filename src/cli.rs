@@ -2,19 +2,29 @@
 
 mod account;
 mod agree;
+mod annotation;
+mod bundle;
 mod code;
+mod compare;
 mod demo;
 mod export;
 mod iie;
 mod import;
+mod models;
 mod output;
 mod probe;
+mod reason;
+mod relations;
 mod report;
+mod rule_tasks;
 mod run;
+mod score;
 mod screen;
 mod serve;
+mod sit;
 mod sitting;
 mod study;
+mod workbench;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -41,9 +51,15 @@ struct Cli {
 enum Command {
     Demo(demo::Arguments),
     Iie(iie::Arguments),
+    #[command(flatten)]
+    Relations(relations::Command),
+    #[command(flatten)]
+    Models(models::Command),
     /// List, show, export and import runs
     #[command(subcommand)]
     Run(run::Command),
+    #[command(flatten)]
+    Compare(compare::Command),
     /// Create, publish and follow studies
     #[command(subcommand)]
     Study(study::Command),
@@ -51,14 +67,28 @@ enum Command {
     /// Inspect participants' sittings, and decide on inclusion and payment
     #[command(subcommand)]
     Sitting(sitting::Command),
+    #[command(flatten)]
+    Sit(sit::Command),
     Report(report::Arguments),
     Export(export::Arguments),
+    #[command(flatten)]
+    Bundle(bundle::Command),
     Screen(screen::Arguments),
     #[command(flatten)]
     Code(code::Command),
     #[command(flatten)]
     Probe(probe::Command),
     Agree(agree::Arguments),
+    #[command(flatten)]
+    Workbench(workbench::Command),
+    #[command(flatten)]
+    Annotation(annotation::Command),
+    #[command(flatten)]
+    Reason(reason::Command),
+    #[command(flatten)]
+    Score(score::Command),
+    #[command(flatten)]
+    RuleTasks(rule_tasks::Command),
     #[command(flatten)]
     Import(import::Command),
     #[command(flatten)]
@@ -117,6 +147,16 @@ impl Command {
             Self::Accounts(command) => account::run(command, global).await,
             Self::Code(command) => code::run(command, global).await,
             Self::Probe(command) => probe::run(command, global).await,
+            Self::Annotation(command) => annotation::run(command, global).await,
+            Self::Bundle(command) => bundle::run(command, global).await,
+            Self::Compare(command) => compare::run(command, global).await,
+            Self::Models(command) => models::run(command, global).await,
+            Self::Reason(command) => reason::run(command, global).await,
+            Self::Relations(command) => relations::run(command, global).await,
+            Self::RuleTasks(command) => rule_tasks::run(command, global).await,
+            Self::Score(command) => score::run(command, global).await,
+            Self::Sit(command) => sit::run(command, global).await,
+            Self::Workbench(command) => workbench::run(command, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
         }
     }

@@ -11,18 +11,26 @@ mod web;
 
 // Workflows
 mod accounts;
+mod annotation;
+mod bundle;
 mod coding;
 mod importing;
 mod jobs;
 mod pipeline;
 mod probe;
+mod rule_tasks;
+mod sit;
 mod study;
+mod workbench;
 
 // Adapters
 mod assets;
 mod config;
+mod embedding;
+mod graph_file;
 mod llm;
 mod nli;
+mod released_rules;
 mod report;
 mod secret;
 mod store;
@@ -34,18 +42,23 @@ mod analysis;
 mod compose;
 mod diagram;
 mod plot;
+mod scoring;
 
 // Core
 mod codes;
+mod curation;
 mod definition;
 mod digest;
 mod entailment;
 mod error;
 mod extraction;
 mod form;
+mod graph;
 mod names;
 mod observations;
 mod personal_details;
+pub mod reasoner;
+mod retrieval;
 mod seeded;
 mod sitting;
 pub mod stats;

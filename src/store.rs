@@ -4,6 +4,7 @@
 //! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
 
 pub mod accounts;
+pub mod annotation;
 pub mod codes;
 pub mod cohorts;
 mod connect;
@@ -11,14 +12,17 @@ pub mod forms;
 pub mod imports;
 pub mod jobs;
 mod migrations;
+pub mod model_sittings;
 pub mod probes;
 pub mod recruits;
+pub mod rule_bases;
 pub mod runs;
 #[cfg(test)]
 pub mod scratch;
 pub mod screenings;
 pub mod sittings;
 pub mod studies;
+pub mod workbench;
 
 use jiff::Timestamp;
 use serde::Serialize;

@@ -2,6 +2,7 @@
 //! and the CSRF token before a handler runs. Pages work without JavaScript.
 
 mod account;
+mod annotation;
 mod aside;
 mod coding;
 mod cohorts;
@@ -11,6 +12,7 @@ mod design;
 mod entrance;
 mod form;
 mod forms;
+mod graphs;
 mod items;
 mod log;
 mod members;
@@ -18,8 +20,10 @@ mod overview;
 mod paging;
 mod people;
 mod readiness;
+mod rules;
 mod runs;
 mod screening;
+mod sit;
 mod sittings;
 mod studies;
 mod table;
@@ -28,6 +32,7 @@ mod tests;
 mod upload;
 mod visit;
 mod wording;
+mod workbench;
 
 use actix_web::web;
 
@@ -65,6 +70,11 @@ fn table() -> Table {
         screening::routes,
         coding::routes,
         members::routes,
+        rules::routes,
+        workbench::routes,
+        sit::routes,
+        graphs::routes,
+        annotation::routes,
     ];
     parts.into_iter().for_each(|routes| routes(&mut table));
     table

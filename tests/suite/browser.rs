@@ -1,6 +1,8 @@
 //! Pages in a real Chromium. Opt-in: `cargo test -- --ignored browser`, with `chromium` and
 //! `chromedriver` on the PATH, after `npm install` for axe.
 
+mod annotation;
 mod chromium;
 mod organiser;
 mod participant;
+mod workbench;

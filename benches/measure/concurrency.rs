@@ -1,0 +1,3 @@
+//! concurrency.
+
+pub fn run() {}

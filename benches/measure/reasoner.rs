@@ -1,0 +1,3 @@
+//! reasoner.
+
+pub fn run() {}

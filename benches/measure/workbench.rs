@@ -1,0 +1,3 @@
+//! workbench.
+
+pub fn run() {}

@@ -1,0 +1,1 @@
+//! Cohorts who annotate documents in the workbench, and what their graphs add up to.

@@ -1,0 +1,1 @@
+//! All that someone else needs to reproduce a report.

@@ -1,0 +1,11 @@
+//! `tacit models`.
+
+use super::Global;
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+pub async fn run(command: Command, _: &Global) -> Result<()> {
+    match command {}
+}

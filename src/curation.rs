@@ -1,0 +1,1 @@
+//! What a person's decisions make of a character graph.

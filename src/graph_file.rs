@@ -1,0 +1,1 @@
+//! Character graphs in files.

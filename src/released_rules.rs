@@ -1,0 +1,1 @@
+//! Reads the rule files released with the SymbolicThought paper.

@@ -1,0 +1,1 @@
+//! Queries: model_sittings.

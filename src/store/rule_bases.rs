@@ -1,0 +1,1 @@
+//! Queries: rule_bases.

@@ -1,0 +1,5 @@
+//! Console pages: annotation.
+
+use super::table::Table;
+
+pub fn routes(_: &mut Table) {}

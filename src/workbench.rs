@@ -1,0 +1,1 @@
+//! Editing a character graph, one stored decision at a time.
