@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::check_contexts;
+pub use check::{check_contexts, check_label};
 pub use names::Named;
 
 use crate::triplet::Triplet;

@@ -1,7 +1,13 @@
 //! Who is in a document, and how they are related. These types are also the JSON of a character graph,
 //! whether a model, a person or a gold standard made it.
 
+mod check;
+mod run;
+
 use serde::{Deserialize, Serialize};
+
+pub use check::{MAX_DOCUMENT_CHARS, check_documents};
+pub use run::{FORMAT, GraphRun, Method, Settings};
 
 use crate::extraction::Context;
 use crate::reasoner::Sex;
@@ -18,6 +24,9 @@ pub struct Graph {
     pub alias_groups: Vec<Vec<String>>,
     #[serde(default)]
     pub relations: Vec<Edge>,
+    /// The conflicts that were put to a model, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// Why the pipeline gave up on this document, if it did.
@@ -92,6 +101,29 @@ pub enum Origin {
     Rejected,
 }
 
+/// A conflict as a multiple-choice question, and what came of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// Why the options cannot all be true.
+    pub conflict: String,
+    /// In the order shown, before "neither". Each option asserts all of its claims.
+    pub options: Vec<Vec<Claim>>,
+    /// What the model was given to read.
+    pub passages: Vec<Span>,
+    pub answer: Answer,
+    /// What the answer gives up.
+    pub rejected: Vec<Claim>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    /// An index into the options.
+    Option(usize),
+    Neither,
+    Unreadable,
+}
+
 impl Graph {
     /// A document of which nothing is known yet.
     pub fn empty(context: Context) -> Self {
@@ -100,6 +132,7 @@ impl Graph {
             characters: Vec::new(),
             alias_groups: Vec::new(),
             relations: Vec::new(),
+            questions: Vec::new(),
             warnings: Vec::new(),
             failure: None,
         }

@@ -6,6 +6,7 @@
 mod asker;
 mod iie;
 mod prompts;
+pub mod relations;
 mod run_file;
 mod runs;
 #[cfg(test)]
@@ -14,5 +15,5 @@ mod scripted;
 pub use asker::{Halt, Reading, ask_until_readable, unreadable};
 pub use iie::prompts as iie_prompts;
 pub use prompts::{Prompts, Step};
-pub use run_file::{import, read_run};
-pub use runs::{Name, Options, Plan, create, delete_unfinished, execute};
+pub use run_file::{import, read_any_run, read_run};
+pub use runs::{Name, Options, Plan, create, create_relations, delete_unfinished, execute};

@@ -1,5 +1,7 @@
 //! `tacit relations`.
 
+pub(super) mod results;
+
 use super::Global;
 use crate::error::Result;
 

@@ -9,22 +9,21 @@ use serde_json::json;
 
 pub(super) use execution::Execution;
 
-use super::{Global, output};
+use super::{Global, output, relations};
 use crate::error::{Error, Result};
-use crate::extraction::Run;
-use crate::store::runs::Call;
+use crate::store::runs::{AnyRun, Call};
 use crate::{jobs, pipeline, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the runs, and how far each has got
     List,
-    /// Print a run's triplets and their history
+    /// Print a run's triplets and their history, or its characters and their relations
     Show { name: String },
     /// Write a finished run as JSON
     Export {
         name: String,
-        /// Write to this file, and not to standard output
+        /// Write to this file, and not to standard output. Character graphs can also be .csv, .graphml or .svg
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
@@ -56,6 +55,9 @@ pub enum Command {
     Prompts {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// Those of `tacit relations`
+        #[arg(long)]
+        relations: bool,
     },
 }
 
@@ -67,10 +69,11 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         }
         Command::Show { name } => show(&name, global).await,
         Command::Export { name, out } => {
-            let run = global.existing_store().await?.read().await?.finished_run(&name).await?;
+            let run = global.existing_store().await?.read().await?.any_finished_run(&name).await?;
             let Some(path) = out else { return output::json(&run) };
-            write_run(&run, &path)?;
-            global.print(&json!({ "file": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
+            let files: Vec<String> =
+                write_run(&run, &path)?.iter().map(|file| file.display().to_string()).collect();
+            global.print(&json!({ "files": files }), || format!("Wrote {}.", files.join(", ")))
         }
         Command::Import { file, name } => import(&file, name, global).await,
         Command::Calls { name, context } => {
@@ -92,11 +95,15 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             pipeline::delete_unfinished(&store, &name).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the run \"{name}\"."))
         }
-        Command::Prompts { folder } => {
-            let written = pipeline::iie_prompts(None)?.write_missing(&folder)?;
+        Command::Prompts { folder, relations } => {
+            let (command, prompts) = match relations {
+                true => ("relations", pipeline::relations::prompts(None)?),
+                false => ("iie", pipeline::iie_prompts(None)?),
+            };
+            let written = prompts.write_missing(&folder)?;
             global.print(&json!({ "written": written }), || {
                 let (count, folder) = (written.len(), folder.display());
-                format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit iie FILE --prompts {folder}`.")
+                format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit {command} FILE --prompts {folder}`.")
             })
         }
     }
@@ -105,7 +112,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 async fn show(name: &str, global: &Global) -> Result<()> {
     let mut db = global.existing_store().await?.read().await?;
     let summary = db.run(name).await?;
-    let run = db.run_so_far(&summary).await?;
+    let run = db.any_run_so_far(&summary).await?;
     if !summary.finished {
         let cause = summary
             .last_error
@@ -118,13 +125,13 @@ async fn show(name: &str, global: &Global) -> Result<()> {
 }
 
 async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
-    let mut run = pipeline::read_run(&file.to_string_lossy(), &tabular::read_file(file)?)?;
-    let name = name.unwrap_or(run.name);
-    run.name = name.clone();
+    let mut run = pipeline::read_any_run(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    let name = name.unwrap_or_else(|| run.name().to_owned());
+    run.rename(name.clone());
     let store = global.store().await?;
     pipeline::import(&store, run).await?;
     let summary = store.read().await?.run(&name).await?;
-    global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&name)))
+    global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&summary)))
 }
 
 async fn calls(name: &str, context: Option<&str>, global: &Global) -> Result<Vec<Call>> {
@@ -147,7 +154,12 @@ async fn calls(name: &str, context: Option<&str>, global: &Global) -> Result<Vec
     Ok(calls)
 }
 
-fn write_run(run: &Run, path: &Path) -> Result<()> {
+/// Gives the files written.
+fn write_run(run: &AnyRun, path: &Path) -> Result<Vec<PathBuf>> {
+    if let AnyRun::Relations(run) = run {
+        return relations::results::write(run, path);
+    }
     let json = serde_json::to_string_pretty(run).map_err(Error::internal)?;
-    std::fs::write(path, json + "\n").map_err(Error::at(path))
+    std::fs::write(path, json + "\n").map_err(Error::at(path))?;
+    Ok(vec![path.to_owned()])
 }

@@ -111,7 +111,7 @@ impl Extraction {
     }
 }
 
-fn check_label(what: &str, label: &str) -> Checked {
+pub fn check_label(what: &str, label: &str) -> Checked {
     let fits = !label.trim().is_empty() && label.chars().count() <= MAX_LABEL_CHARS;
     require(fits && !label.contains(char::is_control), || {
         format!("{what} must be one line of 1 to {MAX_LABEL_CHARS} characters")

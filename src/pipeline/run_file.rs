@@ -3,50 +3,93 @@
 #[cfg(test)]
 mod tests;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::extraction::{FORMAT, Run};
+use crate::graph::{self, GraphRun};
 use crate::store::Store;
-use crate::store::runs::{NewRun, Recipe};
+use crate::store::runs::{AnyRun, NewRun, Outcome, Recipe};
 
 const MAX_BYTES: usize = 200 << 20;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
 
 /// Stores `run` as finished. Importing the same run again changes nothing.
-pub async fn import(store: &Store, run: Run) -> Result<()> {
-    run.check().map_err(Error::Invalid)?;
-    let new = NewRun {
-        name: run.name.clone(),
-        model: run.model.clone(),
-        example: run.example,
-        recipe: Recipe::Imported { format: FORMAT, digests: run.prompts.clone() },
-        contexts: run.contexts.iter().map(|extraction| extraction.context.clone()).collect(),
-    };
+pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
+    let whole = run.into();
+    match &whole {
+        AnyRun::Iie(run) => {
+            run.check().map_err(Error::Invalid)?;
+            let new = NewRun {
+                name: run.name.clone(),
+                model: run.model.clone(),
+                example: run.example,
+                recipe: Recipe::Imported { format: FORMAT, digests: run.prompts.clone() },
+                contexts: run.contexts.iter().map(|extraction| extraction.context.clone()).collect(),
+            };
+            store_finished(store, &new, &run.contexts, &whole).await
+        }
+        AnyRun::Relations(run) => {
+            run.check().map_err(Error::Invalid)?;
+            let new = NewRun {
+                name: run.name.clone(),
+                model: run.model.clone(),
+                example: run.example,
+                recipe: Recipe::ImportedGraphs {
+                    format: graph::FORMAT,
+                    digests: run.prompts.clone(),
+                    method: run.method.clone(),
+                    settings: run.settings.clone(),
+                },
+                contexts: run.documents.iter().map(|graph| graph.context.clone()).collect(),
+            };
+            store_finished(store, &new, &run.documents, &whole).await
+        }
+    }
+}
+
+/// Reads and checks a run file of either kind. `file_name` is for messages.
+pub fn read_any_run(file_name: &str, bytes: &[u8]) -> Result<AnyRun> {
+    parse(bytes).map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))
+}
+
+/// As [`read_any_run`], where only triplets will do.
+pub fn read_run(file_name: &str, bytes: &[u8]) -> Result<Run> {
+    match read_any_run(file_name, bytes)? {
+        AnyRun::Iie(run) => Ok(run),
+        AnyRun::Relations(_) => {
+            Err(Error::Invalid(format!("{file_name} holds character graphs, and this needs triplets.")))
+        }
+    }
+}
+
+async fn store_finished(
+    store: &Store,
+    new: &NewRun,
+    outcomes: &[impl Outcome],
+    whole: &AnyRun,
+) -> Result<()> {
     let mut db = store.write().await?;
-    let Some(id) = db.insert_run(&new).await? else {
-        let stored = db.run(&run.name).await?;
-        if stored.finished && db.run_so_far(&stored).await? == run {
+    let Some(id) = db.insert_run(new).await? else {
+        let stored = db.run(&new.name).await?;
+        if stored.finished && db.any_run_so_far(&stored).await? == *whole {
             return Ok(());
         }
         return Err(Error::Invalid(format!(
             "a different run is already named \"{}\", and runs never change. Give this one another name.",
-            run.name
+            new.name
         )));
     };
-    for (position, extraction) in run.contexts.iter().enumerate() {
-        db.save_extraction(id, position, extraction).await?;
+    for (position, outcome) in outcomes.iter().enumerate() {
+        db.save_outcome(id, position, outcome).await?;
     }
     db.finish_run(id).await?;
     db.commit().await
 }
 
-/// Reads and checks a run file. `file_name` is for messages.
-pub fn read_run(file_name: &str, bytes: &[u8]) -> Result<Run> {
-    parse(bytes).map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))
-}
-
-fn parse(bytes: &[u8]) -> Result<Run, String> {
+fn parse(bytes: &[u8]) -> Result<AnyRun, String> {
     if bytes.len() > MAX_BYTES {
         return Err(format!("a run file holds at most {} MB. Split the run.", MAX_BYTES >> 20));
     }
@@ -65,16 +108,26 @@ fn parse(bytes: &[u8]) -> Result<Run, String> {
         }
         Some(_) => {}
     }
-    let run: Run = serde_json::from_str(&text).map_err(|error| {
+    if written.get("documents").is_some() {
+        let run: GraphRun = understand(&text, &written)?;
+        run.check().map(|()| run.into())
+    } else {
+        let run: Run = understand(&text, &written)?;
+        run.check().map(|()| run.into())
+    }
+}
+
+fn understand<T: Serialize + DeserializeOwned>(text: &str, written: &Value) -> Result<T, String> {
+    let run: T = serde_json::from_str(text).map_err(|error| {
         let error =
             error.to_string().replace("data did not match any variant of untagged enum Object", OBJECT);
         format!("{error}. {REMEDY}")
     })?;
     let understood = serde_json::to_value(&run).map_err(|error| error.to_string())?;
-    if let Some(path) = unread_key(&written, &understood) {
+    if let Some(path) = unread_key(written, &understood) {
         return Err(format!("the key {path} means nothing there. Correct or remove it. {REMEDY}"));
     }
-    run.check().map(|()| run)
+    Ok(run)
 }
 
 const OBJECT: &str = "a triplet's object must be a string, null or another triplet";

@@ -3,16 +3,20 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use futures_util::{StreamExt, stream};
 use unicode_normalization::UnicodeNormalization;
 
 use super::asker::{Asker, Halt};
 use super::iie;
 use super::prompts::Prompts;
+use super::relations::{self, Relations};
 use crate::error::{Error, Result};
 use crate::extraction::{Context, Extraction, FORMAT, check_contexts};
+use crate::graph::{self, Method, Settings, check_documents};
 use crate::llm::{Model, ModelSpec};
-use crate::store::runs::{NewRun, Recipe, RunSummary};
+use crate::store::runs::{NewRun, Outcome, Recipe, RunSummary};
 use crate::store::{Db, Store};
 use crate::{digest, names};
 
@@ -41,9 +45,48 @@ pub struct Options {
     pub skip_failed: bool,
 }
 
+/// What a kind of run does with each context.
+pub(super) trait Pipeline {
+    type Outcome: Outcome;
+
+    async fn work(&self, asker: &Asker<'_>) -> Result<Self::Outcome, Halt>;
+}
+
+struct Iie;
+
+impl Pipeline for Iie {
+    type Outcome = Extraction;
+
+    async fn work(&self, asker: &Asker<'_>) -> Result<Extraction, Halt> {
+        iie::extract(asker).await
+    }
+}
+
 /// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.
 pub async fn create(store: &Store, plan: Plan) -> Result<RunSummary> {
     check_contexts(plan.contexts.iter()).map_err(Error::Invalid)?;
+    store_plan(store, plan, |prompts, digests| Recipe::Iie { format: FORMAT, prompts, digests }).await
+}
+
+/// As [`create`], for a run whose contexts are documents and whose results are character graphs.
+pub async fn create_relations(
+    store: &Store,
+    plan: Plan,
+    method: Method,
+    settings: Settings,
+) -> Result<RunSummary> {
+    check_documents(&plan.contexts).map_err(Error::Invalid)?;
+    let recipe =
+        |prompts, digests| Recipe::Relations { format: graph::FORMAT, prompts, digests, method, settings };
+    store_plan(store, plan, recipe).await
+}
+
+/// `recipe` is given the prompts and their digests.
+async fn store_plan(
+    store: &Store,
+    plan: Plan,
+    recipe: impl FnOnce(BTreeMap<String, String>, BTreeMap<String, String>) -> Recipe,
+) -> Result<RunSummary> {
     let prompts = plan.prompts.sources();
     let digests = prompts.iter().map(|(step, source)| (step.clone(), digest::of(source))).collect();
     let first_name = match &plan.name {
@@ -55,7 +98,7 @@ pub async fn create(store: &Store, plan: Plan) -> Result<RunSummary> {
         name: first_name.clone(),
         model: plan.model.to_string(),
         example: false,
-        recipe: Recipe::Iie { format: FORMAT, prompts, digests },
+        recipe: recipe(prompts, digests),
         contexts: plan.contexts,
     };
     let mut db = store.write().await?;
@@ -116,17 +159,33 @@ pub(super) async fn carry_out(
     model: &dyn Model,
     options: Options,
 ) -> Result<()> {
-    let Recipe::Iie { format: FORMAT, prompts, .. } = store.read().await?.run_recipe(run.id).await? else {
-        return Err(Error::Invalid(format!(
-            "this release of Tacit cannot continue the run \"{}\".",
-            run.name
-        )));
-    };
-    let prompts = &Prompts::parse(iie::STEPS, &prompts)?;
+    let recipe = store.read().await?.run_recipe(run.id).await?;
+    match recipe {
+        Recipe::Iie { format: FORMAT, prompts, .. } => {
+            work_through(&Iie, &Prompts::parse(iie::STEPS, &prompts)?, store, run, model, options).await
+        }
+        Recipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
+            let prompts = Prompts::parse(relations::STEPS, &prompts)?;
+            let pipeline = Relations::prepare(method, settings, options.concurrency.unwrap_or(1)).await?;
+            work_through(&pipeline, &prompts, store, run, model, options).await
+        }
+        _ => Err(Error::Invalid(format!("this release of Tacit cannot continue the run \"{}\".", run.name))),
+    }
+}
+
+async fn work_through(
+    pipeline: &impl Pipeline,
+    prompts: &Prompts,
+    store: &Store,
+    run: &RunSummary,
+    model: &dyn Model,
+    options: Options,
+) -> Result<()> {
     let contexts = store.read().await?.run_contexts(run.id).await?;
     let pending = contexts.into_iter().enumerate().filter(|(_, (_, done))| !done);
     let work = stream::iter(pending).map(|(position, (context, _))| async move {
-        extract_and_save(Asker { store, run, model, prompts, position, context: &context }, options).await
+        work_and_save(pipeline, Asker { store, run, model, prompts, position, context: &context }, options)
+            .await
     });
     // Nothing else may be awaited in this loop: a context that is not polled may hold the write lock.
     let mut outcomes = work.buffer_unordered(options.concurrency.unwrap_or(1));
@@ -146,9 +205,10 @@ pub(super) async fn carry_out(
     drop(outcomes);
     if let Some(why) = failures.last() {
         return Err(Error::Invalid(format!(
-            "the model gave no reply for {} of the contexts: {why} If that lasts, \
+            "the model gave no reply for {} of the {}s: {why} If that lasts, \
              `tacit run resume {} --skip-failed` finishes the run without them.",
             failures.len(),
+            run.kind.unit(),
             run.name
         )));
     }
@@ -157,15 +217,13 @@ pub(super) async fn carry_out(
     db.commit().await
 }
 
-async fn extract_and_save(asker: Asker<'_>, options: Options) -> Result<(), Halt> {
-    let extraction = match iie::extract(&asker).await {
-        Err(Halt::Context(why)) if options.skip_failed => {
-            Extraction { failure: Some(why), ..Extraction::empty(asker.context.clone()) }
-        }
+async fn work_and_save(pipeline: &impl Pipeline, asker: Asker<'_>, options: Options) -> Result<(), Halt> {
+    let outcome = match pipeline.work(&asker).await {
+        Err(Halt::Context(why)) if options.skip_failed => Outcome::failed(asker.context.clone(), why),
         outcome => outcome?,
     };
     let mut db = asker.store.write().await?;
-    db.save_extraction(asker.run.id, asker.position, &extraction).await?;
+    db.save_outcome(asker.run.id, asker.position, &outcome).await?;
     Ok(db.commit().await?)
 }
 
@@ -179,10 +237,13 @@ async fn note_error(store: &Store, run: &RunSummary, error: Option<&str>) -> Res
 async fn difference(db: &mut Db, run: &NewRun) -> Result<Option<&'static str>> {
     let stored = db.run(&run.name).await?;
     let contexts = db.run_contexts(stored.id).await?;
+    let recipe = db.run_recipe(stored.id).await?;
     let differences = [
+        (stored.kind != run.recipe.kind(), stored.kind.results()),
         (stored.model != run.model, "another model"),
         (!contexts.iter().map(|(context, _)| context).eq(&run.contexts), "other texts"),
-        (db.run_recipe(stored.id).await? != run.recipe, "other prompts"),
+        (recipe.digests() != run.recipe.digests(), "other prompts"),
+        (recipe != run.recipe, "other settings"),
     ];
     Ok(differences.into_iter().find_map(|(differs, what)| differs.then_some(what)))
 }

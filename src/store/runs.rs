@@ -1,20 +1,21 @@
 //! Runs and their contexts.
 
 mod calls;
+mod recipe;
 mod results;
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 pub use calls::Call;
+pub use recipe::{Kind, Recipe};
+pub use results::{AnyRun, Outcome};
 
 use super::{Db, from_json, to_json};
 use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction, FORMAT, Run};
+use crate::extraction::Context;
 
 /// A run as it stands, finished or not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,6 +23,7 @@ pub struct RunSummary {
     #[serde(skip)]
     pub id: i64,
     pub name: String,
+    pub kind: Kind,
     pub model: String,
     pub example: bool,
     pub finished: bool,
@@ -45,18 +47,38 @@ pub struct NewRun {
     pub contexts: Vec<Context>,
 }
 
-/// How a run's results come about. Prompts are by step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "pipeline", rename_all = "snake_case")]
-pub enum Recipe {
-    Iie { format: u32, prompts: BTreeMap<String, String>, digests: BTreeMap<String, String> },
-    Imported { format: u32, digests: BTreeMap<String, String> },
+impl RunSummary {
+    /// Refuses a run of the other kind.
+    pub fn expect(&self, kind: Kind) -> Result<()> {
+        if self.kind == kind {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the run \"{}\" holds {}, and this needs {}. `tacit {} FILE` makes such a run.",
+            self.name,
+            self.kind.results(),
+            kind.results(),
+            kind.name()
+        )))
+    }
+
+    fn expect_finished(&self) -> Result<()> {
+        let Self { name, contexts, contexts_done, .. } = self;
+        if self.finished {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the run \"{name}\" is not finished: {contexts_done} of {contexts} {}s are done. \
+             Continue it with `tacit run resume {name}`.",
+            self.kind.unit()
+        )))
+    }
 }
 
 macro_rules! summaries {
     ($rest:literal) => {
         concat!(
-            "SELECT id, name, model, example, last_error, created_at, finished_at,
+            "SELECT id, name, kind, model, example, last_error, created_at, finished_at,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id) AS contexts,
                 (SELECT COUNT(result) FROM run_contexts WHERE run_id = runs.id) AS done,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id AND failed = 1) AS failed,
@@ -87,36 +109,6 @@ impl Db {
         }
     }
 
-    pub async fn finished_run(&mut self, name: &str) -> Result<Run> {
-        let run = self.run(name).await?;
-        if !run.finished {
-            return Err(Error::Invalid(format!(
-                "the run \"{name}\" is not finished: {} of {} contexts are done. \
-                 Continue it with `tacit run resume {name}`.",
-                run.contexts_done, run.contexts
-            )));
-        }
-        self.run_so_far(&run).await
-    }
-
-    /// The run with those of its contexts that are done.
-    pub async fn run_so_far(&mut self, run: &RunSummary) -> Result<Run> {
-        let (Recipe::Iie { digests, .. } | Recipe::Imported { digests, .. }) =
-            self.run_recipe(run.id).await?;
-        let select =
-            "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
-        let results: Vec<String> =
-            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await?;
-        Ok(Run {
-            format: FORMAT,
-            name: run.name.clone(),
-            model: run.model.clone(),
-            example: run.example,
-            prompts: digests,
-            contexts: results.iter().map(|result| from_json(result)).collect::<Result<_>>()?,
-        })
-    }
-
     pub async fn run_recipe(&mut self, run: i64) -> Result<Recipe> {
         let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run);
         let recipe: String = query.fetch_one(self.connection()).await?;
@@ -133,10 +125,11 @@ impl Db {
 
     /// The new run's id, or `None` if the name is taken.
     pub async fn insert_run(&mut self, run: &NewRun) -> Result<Option<i64>> {
-        let insert = "INSERT INTO runs (name, model, example, recipe, created_at) VALUES ($1, $2, $3, $4, $5)
-            ON CONFLICT (name) DO NOTHING RETURNING id";
+        let insert = "INSERT INTO runs (name, kind, model, example, recipe, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert)
             .bind(&run.name)
+            .bind(run.recipe.kind().name())
             .bind(&run.model)
             .bind(i64::from(run.example))
             .bind(to_json(&run.recipe)?)
@@ -148,15 +141,6 @@ impl Db {
             insert.bind(id).bind(position).bind(to_json(context)?).execute(self.connection()).await?;
         }
         Ok(Some(id))
-    }
-
-    /// The first result for a context stands.
-    pub async fn save_extraction(&mut self, run: i64, position: usize, result: &Extraction) -> Result<()> {
-        let update = "UPDATE run_contexts SET result = $1, failed = $2
-            WHERE run_id = $3 AND position = $4 AND result IS NULL";
-        let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.failure.is_some()));
-        query.bind(run).bind(position as i64).execute(self.connection()).await?;
-        Ok(())
     }
 
     pub async fn set_run_error(&mut self, run: i64, error: Option<&str>) -> Result<()> {
@@ -201,6 +185,11 @@ fn summary(row: &AnyRow) -> Result<RunSummary> {
     Ok(RunSummary {
         id: row.try_get("id")?,
         name: row.try_get("name")?,
+        kind: if row.try_get::<String, _>("kind")? == Kind::Relations.name() {
+            Kind::Relations
+        } else {
+            Kind::Iie
+        },
         model: row.try_get("model")?,
         example: count("example")? == 1,
         finished: row.try_get::<Option<i64>, _>("finished_at")?.is_some(),
@@ -216,7 +205,7 @@ fn summary(row: &AnyRow) -> Result<RunSummary> {
 fn no_such_run(name: &str, runs: &[RunSummary]) -> Error {
     let names: Vec<&str> = runs.iter().map(|run| run.name.as_str()).collect();
     let remedy = match names.as_slice() {
-        [] => "Make one with `tacit iie FILE` or `tacit run import FILE`.".to_owned(),
+        [] => "Make one with `tacit iie FILE`, `tacit relations FILE` or `tacit run import FILE`.".to_owned(),
         names => format!("The runs are: {}.", names.join(", ")),
     };
     Error::NotFound(format!("there is no run named \"{name}\". {remedy}"))

@@ -9,12 +9,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{readable, write_run};
 use crate::cli::{Global, output};
 use crate::error::{Error, Result};
-use crate::extraction::Run;
 use crate::jobs;
 use crate::llm::ModelSpec;
 use crate::pipeline::{self, Options};
 use crate::store::Store;
-use crate::store::runs::RunSummary;
+use crate::store::runs::{AnyRun, Outcome, RunSummary};
 use crate::words::counted;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -26,7 +25,7 @@ const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minut
 
 #[derive(clap::Args)]
 pub struct Execution {
-    /// Also write the finished run to this JSON file
+    /// Also write the finished run to this file: JSON or, for character graphs, also .csv, .graphml or .svg
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Contexts in progress at once [default: 8; always 1 for a local model]
@@ -40,10 +39,10 @@ pub struct Execution {
 impl Execution {
     /// Does what is left of `run`, and prints it.
     pub async fn complete(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
-        let run = self.finish(store, run).await?;
-        global.print(&run, || readable::run(&run))?;
-        refuse_if_all_failed(&run)?;
-        output::note(&format!("\n{}", readable::next_step(&run.name)));
+        let finished = self.finish(store, run).await?;
+        global.print(&finished, || readable::run(&finished))?;
+        refuse_if_all_failed(&finished)?;
+        output::note(&format!("\n{}", readable::next_step(run)));
         Ok(())
     }
 
@@ -54,7 +53,7 @@ impl Execution {
         refuse_if_all_failed(&run)
     }
 
-    async fn finish(self, store: &Store, run: &RunSummary) -> Result<Run> {
+    async fn finish(self, store: &Store, run: &RunSummary) -> Result<AnyRun> {
         jobs::check_idle(store, &run.name).await?;
         announce(run);
         let options =
@@ -67,7 +66,7 @@ impl Execution {
         let summary = store.read().await?.run(&run.name).await?;
         outcome.map_err(|error| Error::Invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))?;
 
-        let run = store.read().await?.finished_run(&run.name).await?;
+        let run = store.read().await?.any_finished_run(&run.name).await?;
         if let Some(path) = &self.out {
             write_run(&run, path)?;
         }
@@ -75,13 +74,17 @@ impl Execution {
     }
 }
 
-fn refuse_if_all_failed(run: &Run) -> Result<()> {
-    if run.contexts.iter().any(|context| context.failure.is_none()) {
+fn refuse_if_all_failed(run: &AnyRun) -> Result<()> {
+    let (all_failed, unit) = match run {
+        AnyRun::Iie(run) => (run.contexts.iter().all(Outcome::is_failure), "context"),
+        AnyRun::Relations(run) => (run.documents.iter().all(Outcome::is_failure), "document"),
+    };
+    if !all_failed {
         return Ok(());
     }
     Err(Error::Invalid(format!(
-        "every context failed. `tacit run calls {}` shows the model's replies.",
-        run.name
+        "every {unit} failed. `tacit run calls {}` shows the model's replies.",
+        run.name()
     )))
 }
 
@@ -94,7 +97,7 @@ fn announce(run: &RunSummary) {
     }
     output::note(&match calls {
         0 => {
-            format!("Starting the run \"{name}\": {}, with {model}.", counted(*contexts, "context"))
+            format!("Starting the run \"{name}\": {}, with {model}.", counted(*contexts, run.kind.unit()))
         }
         _ => format!("Continuing the run \"{name}\", from {}.", counted(*calls, "stored call")),
     });
@@ -114,9 +117,10 @@ async fn show_progress(store: &Store, start: &RunSummary) -> Infallible {
         let now = async { store.read().await?.run(&start.name).await }.await;
         let Some(now) = now.ok().filter(|now| now.calls > start.calls) else { continue };
         let message = format!(
-            "{} of {} contexts done, {}",
+            "{} of {} {}s done, {}",
             now.contexts_done,
             now.contexts,
+            now.kind.unit(),
             counted(now.calls, "call")
         );
         if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {

@@ -1,12 +1,19 @@
 //! Runs as text for people.
 
-use crate::cli::output;
+use crate::cli::{output, relations};
 use crate::extraction::{Correction, Extraction, Named, Run, Statement, Status, Temporal};
 use crate::llm::Finish;
-use crate::store::runs::{Call, RunSummary};
+use crate::store::runs::{AnyRun, Call, Kind, RunSummary};
 use crate::words::counted;
 
-pub fn run(run: &Run) -> String {
+pub fn run(run: &AnyRun) -> String {
+    match run {
+        AnyRun::Iie(run) => triplets(run),
+        AnyRun::Relations(run) => relations::results::readable(run),
+    }
+}
+
+fn triplets(run: &Run) -> String {
     let mut blocks: Vec<String> = run.contexts.iter().map(context).collect();
     let statements = || run.contexts.iter().flat_map(|extraction| &extraction.triplets);
     let tally =
@@ -29,7 +36,7 @@ pub fn run(run: &Run) -> String {
 
 pub fn list(runs: &[RunSummary]) -> String {
     if runs.is_empty() {
-        return "There are no runs. Make one with `tacit iie FILE`.".to_owned();
+        return "There are no runs. Make one with `tacit iie FILE` or `tacit relations FILE`.".to_owned();
     }
     let row = |run: &RunSummary| {
         let state = match (run.finished, run.contexts_failed) {
@@ -40,6 +47,7 @@ pub fn list(runs: &[RunSummary]) -> String {
         let created = run.created_at.strftime("%Y-%m-%d %H:%M").to_string();
         vec![
             run.name.clone(),
+            run.kind.name().to_owned(),
             source(&run.model, run.example),
             run.contexts.to_string(),
             state,
@@ -47,7 +55,10 @@ pub fn list(runs: &[RunSummary]) -> String {
             created,
         ]
     };
-    output::table(&["Name", "Model", "Contexts", "State", "Calls", "Created (UTC)"], runs.iter().map(row))
+    output::table(
+        &["Name", "Kind", "Model", "Contexts", "State", "Calls", "Created (UTC)"],
+        runs.iter().map(row),
+    )
 }
 
 pub fn calls(calls: &[Call]) -> String {
@@ -75,14 +86,18 @@ pub fn calls(calls: &[Call]) -> String {
     joined(calls.iter().map(block), "\n\n").unwrap_or_else(|| "No calls are stored.".to_owned())
 }
 
-pub fn next_step(run: &str) -> String {
-    format!("Next, put it to people: tacit study create NAME --run {run}")
+pub fn next_step(run: &RunSummary) -> String {
+    match run.kind {
+        Kind::Iie => format!("Next, put it to people: tacit study create NAME --run {}", run.name),
+        Kind::Relations => relations::results::next_step(&run.name),
+    }
 }
 
 pub fn how_to_resume(run: &RunSummary) -> String {
     let RunSummary { name, contexts, contexts_done, .. } = run;
     format!(
-        "{contexts_done} of {contexts} contexts are done, and every reply is kept. Continue with `tacit run resume {name}`."
+        "{contexts_done} of {contexts} {}s are done, and every reply is kept. Continue with `tacit run resume {name}`.",
+        run.kind.unit()
     )
 }
 

@@ -73,3 +73,25 @@ async fn an_imported_run_comes_back_whole_and_never_changes() {
     let missing = db.finished_run("kite").await;
     assert!(matches!(missing, Err(Error::NotFound(message)) if message.contains("The runs are: kites.")));
 }
+
+#[tokio::test]
+async fn a_run_of_graphs_comes_back_whole_and_is_never_taken_for_triplets() {
+    let (store, _scratch) = Store::for_test().await;
+    let mut family = json!({ "format": 1, "name": "family", "model": "elsewhere", "method": "direct", "documents": [{
+        "id": "a", "text": "Zoë is Al's aunt.", "tags": { "genre": "note" },
+        "characters": [{ "name": "Zoë", "mentions": [{ "start": 0, "end": 3 }] }, { "name": "Al" }],
+        "relations": [{ "subject": "Zoë", "relation": "aunt", "object": "Al", "origin": "extracted" }],
+    }]});
+    let run = read_any_run("family.json", family.to_string().as_bytes()).unwrap();
+    import(&store, run.clone()).await.unwrap();
+    import(&store, read(&file()).unwrap()).await.unwrap();
+
+    let mut db = store.read().await.unwrap();
+    assert_eq!(AnyRun::from(db.finished_graphs("family").await.unwrap()), run);
+    assert!(db.finished_run("family").await.unwrap_err().to_string().contains("holds character graphs"));
+    assert!(db.finished_graphs("kites").await.unwrap_err().to_string().contains("holds triplets"));
+
+    family["documents"][0]["relations"][0]["object"] = json!("Bo");
+    let message = read_any_run("family.json", family.to_string().as_bytes()).unwrap_err().to_string();
+    assert!(message.contains("document \"a\": relation number 1 names \"Bo\""), "{message}");
+}

@@ -1,25 +1,177 @@
-//! What has come of a run so far, a few contexts at a time.
+//! What has come of a run so far: triplets or graphs, by its kind.
 
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::extraction::{Context, Extraction};
-use crate::store::{Db, from_json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Kind, Recipe, RunSummary};
+use crate::error::{Error, Result};
+use crate::extraction::{self, Context, Extraction, Run};
+use crate::graph::{self, Graph, GraphRun};
+use crate::store::{Db, from_json, to_json};
+
+/// A run of either kind, with its results. As JSON it is the run's file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum AnyRun {
+    Iie(Run),
+    Relations(GraphRun),
+}
+
+/// What a pipeline makes of one context.
+pub trait Outcome: Serialize + DeserializeOwned {
+    const KIND: Kind;
+
+    fn failed(context: Context, why: String) -> Self;
+    fn is_failure(&self) -> bool;
+}
 
 impl Db {
+    pub async fn finished_run(&mut self, name: &str) -> Result<Run> {
+        let run = self.run(name).await?;
+        run.expect(Kind::Iie)?;
+        run.expect_finished()?;
+        self.run_so_far(&run).await
+    }
+
+    pub async fn finished_graphs(&mut self, name: &str) -> Result<GraphRun> {
+        let run = self.run(name).await?;
+        run.expect(Kind::Relations)?;
+        run.expect_finished()?;
+        self.graphs_so_far(&run).await
+    }
+
+    pub async fn any_finished_run(&mut self, name: &str) -> Result<AnyRun> {
+        let run = self.run(name).await?;
+        run.expect_finished()?;
+        self.any_run_so_far(&run).await
+    }
+
+    /// The run with those of its contexts that are done.
+    pub async fn any_run_so_far(&mut self, run: &RunSummary) -> Result<AnyRun> {
+        match run.kind {
+            Kind::Iie => self.run_so_far(run).await.map(AnyRun::Iie),
+            Kind::Relations => self.graphs_so_far(run).await.map(AnyRun::Relations),
+        }
+    }
+
+    pub async fn run_so_far(&mut self, run: &RunSummary) -> Result<Run> {
+        Ok(Run {
+            format: extraction::FORMAT,
+            name: run.name.clone(),
+            model: run.model.clone(),
+            example: run.example,
+            contexts: self.outcomes(run).await?,
+            prompts: self.run_recipe(run.id).await?.digests().clone(),
+        })
+    }
+
+    pub async fn graphs_so_far(&mut self, run: &RunSummary) -> Result<GraphRun> {
+        let documents = self.outcomes(run).await?;
+        let (method, settings, prompts) = match self.run_recipe(run.id).await? {
+            Recipe::Relations { method, settings, digests, .. } => {
+                (method.name().to_owned(), Some(settings), digests)
+            }
+            Recipe::ImportedGraphs { method, settings, digests, .. } => (method, settings, digests),
+            Recipe::Iie { .. } | Recipe::Imported { .. } => {
+                return Err(Error::Internal(format!("the run {} has a recipe of another kind", run.name)));
+            }
+        };
+        let (name, model) = (run.name.clone(), run.model.clone());
+        Ok(GraphRun {
+            format: graph::FORMAT,
+            name,
+            model,
+            method,
+            example: run.example,
+            settings,
+            prompts,
+            documents,
+        })
+    }
+
     /// The contexts at `positions`, each with its result if it is done.
-    pub async fn run_results(
+    pub async fn run_results<T: Outcome>(
         &mut self,
-        run: i64,
+        run: &RunSummary,
         positions: Range<usize>,
-    ) -> Result<Vec<(Context, Option<Extraction>)>> {
+    ) -> Result<Vec<(Context, Option<T>)>> {
+        run.expect(T::KIND)?;
         let select = "SELECT context, result FROM run_contexts
             WHERE run_id = $1 AND position >= $2 AND position < $3 ORDER BY position";
-        let query = sqlx::query_as(select).bind(run).bind(positions.start as i64).bind(positions.end as i64);
+        let query =
+            sqlx::query_as(select).bind(run.id).bind(positions.start as i64).bind(positions.end as i64);
         let rows: Vec<(String, Option<String>)> = query.fetch_all(self.connection()).await?;
         let read = |(context, result): &(String, Option<String>)| {
             Ok((from_json(context)?, result.as_deref().map(from_json).transpose()?))
         };
         rows.iter().map(read).collect()
+    }
+
+    /// The first result for a context stands.
+    pub async fn save_outcome(&mut self, run: i64, position: usize, result: &impl Outcome) -> Result<()> {
+        let update = "UPDATE run_contexts SET result = $1, failed = $2
+            WHERE run_id = $3 AND position = $4 AND result IS NULL";
+        let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.is_failure()));
+        query.bind(run).bind(position as i64).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    async fn outcomes<T: Outcome>(&mut self, run: &RunSummary) -> Result<Vec<T>> {
+        run.expect(T::KIND)?;
+        let select =
+            "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
+        let results: Vec<String> =
+            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await?;
+        results.iter().map(|result| from_json(result)).collect()
+    }
+}
+
+impl AnyRun {
+    pub fn name(&self) -> &str {
+        let (Self::Iie(Run { name, .. }) | Self::Relations(GraphRun { name, .. })) = self;
+        name
+    }
+
+    pub fn rename(&mut self, new: String) {
+        let (Self::Iie(Run { name, .. }) | Self::Relations(GraphRun { name, .. })) = self;
+        *name = new;
+    }
+}
+
+impl From<Run> for AnyRun {
+    fn from(run: Run) -> Self {
+        Self::Iie(run)
+    }
+}
+
+impl From<GraphRun> for AnyRun {
+    fn from(run: GraphRun) -> Self {
+        Self::Relations(run)
+    }
+}
+
+impl Outcome for Extraction {
+    const KIND: Kind = Kind::Iie;
+
+    fn failed(context: Context, why: String) -> Self {
+        Self { failure: Some(why), ..Self::empty(context) }
+    }
+
+    fn is_failure(&self) -> bool {
+        self.failure.is_some()
+    }
+}
+
+impl Outcome for Graph {
+    const KIND: Kind = Kind::Relations;
+
+    fn failed(context: Context, why: String) -> Self {
+        Self { failure: Some(why), ..Self::empty(context) }
+    }
+
+    fn is_failure(&self) -> bool {
+        self.failure.is_some()
     }
 }

@@ -32,8 +32,8 @@ pub fn routes(table: &mut Table) {
 }
 
 async fn export(visit: Visit) -> Result<HttpResponse> {
-    let run = visit.store().read().await?.finished_run(visit.part("run")).await?;
-    json_file(&run.name, &run)
+    let run = visit.store().read().await?.any_finished_run(visit.part("run")).await?;
+    json_file(run.name(), &run)
 }
 
 async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {

@@ -11,7 +11,7 @@ use crate::accounts::{self, Actor, Rank, Role, members};
 use crate::definition::MAX_TITLE_CHARS;
 use crate::error::Result;
 use crate::store::Store;
-use crate::store::runs::RunSummary;
+use crate::store::runs::{Kind, RunSummary};
 use crate::store::studies::Study;
 use crate::study::drafting;
 
@@ -33,7 +33,7 @@ pub fn is_example(study: &Study, runs: &[RunSummary]) -> bool {
 /// The runs that a study can be made of, newest first.
 pub async fn finished_runs(store: &Store) -> Result<Vec<RunSummary>> {
     let mut runs = store.read().await?.runs().await?;
-    runs.retain(|run| run.finished);
+    runs.retain(|run| run.finished && run.kind == Kind::Iie);
     runs.sort_by_key(|run| std::cmp::Reverse(run.id));
     Ok(runs)
 }

@@ -68,7 +68,7 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         .ok_or_else(|| Error::NotFound(format!("this run's contexts fill pages 1 to {pages}.")))?;
     let first = (number - 1) * PAGE_SIZE;
     let rows: Vec<Row> =
-        (first + 1..).zip(db.run_results(run.id, first..first + PAGE_SIZE).await?).map(row).collect();
+        (first + 1..).zip(db.run_results(run, first..first + PAGE_SIZE).await?).map(row).collect();
     let totals = match run.finished && run.contexts <= MOST_CONTEXTS_TOTALLED {
         true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
         false => None,

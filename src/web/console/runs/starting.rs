@@ -63,12 +63,12 @@ pub async fn ask_import(visit: Visit) -> Result<HttpResponse> {
 pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
     let read = match file {
-        Some(file) => off_thread(move || pipeline::read_run(&file.name, &file.bytes)).await,
+        Some(file) => off_thread(move || pipeline::read_any_run(&file.name, &file.bytes)).await,
         None => Err(Error::invalid("choose the run's JSON file.")),
     };
     if let Some(mut run) = form.accept("file", read)? {
-        let name = form.optional("name").unwrap_or(run.name);
-        run.name = name.clone();
+        let name = form.optional("name").unwrap_or_else(|| run.name().to_owned());
+        run.rename(name.clone());
         if form.accept("name", pipeline::import(visit.store(), run).await)?.is_some() {
             return visit
                 .done(&format!("imported the run {name}"), "The run is imported.", &path(&name))

@@ -1,0 +1,77 @@
+//! The graphs that one model made of some documents. These types are also a relationship run's file.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Graph;
+
+/// The version of the file's format that this release writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphRun {
+    pub format: u32,
+    pub name: String,
+    /// The model, as `PROVIDER:NAME`, or whatever an imported file says made it.
+    pub model: String,
+    /// The name of a [`Method`], or whatever an imported file says.
+    #[serde(default)]
+    pub method: String,
+    /// Written to show the product, not produced by any model's run. Labelled so wherever it appears.
+    #[serde(default)]
+    pub example: bool,
+    /// Known if Tacit's pipeline made the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
+    /// A digest of each prompt used, by step.
+    #[serde(default)]
+    pub prompts: BTreeMap<String, String>,
+    pub documents: Vec<Graph>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Voting, then completion by rules, then a question for each conflict.
+    #[default]
+    Symbolic,
+    /// One reply, taken as it is.
+    Direct,
+    /// Voting alone.
+    SelfConsistency,
+    /// One reply, which the model is then asked to review.
+    SelfReflection,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// How often each question about a piece of text is asked.
+    pub samples: u32,
+    /// How many samples must agree.
+    pub threshold: u32,
+    /// The most words that the model is shown at once.
+    pub piece_words: usize,
+    /// The most conflicts of one document that are put to the model.
+    pub max_questions: usize,
+    /// What ranks passages: `lexical`, or an embedding model.
+    pub retrieval: String,
+    /// Decides the order of each question's options.
+    pub seed: u64,
+    /// The text of the rule base, unless it is the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<String>,
+}
+
+impl Method {
+    pub const ALL: [Self; 4] = [Self::Symbolic, Self::Direct, Self::SelfConsistency, Self::SelfReflection];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Symbolic => "symbolic",
+            Self::Direct => "direct",
+            Self::SelfConsistency => "self-consistency",
+            Self::SelfReflection => "self-reflection",
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Who is in a document, and how they are related.
+
+use std::path::Path;
+
+use super::asker::{Asker, Halt};
+use super::prompts::{Prompts, Step};
+use super::runs::Pipeline;
+use crate::error::{Error, Result};
+use crate::graph::{Graph, Method, Settings};
+
+pub(super) const STEPS: &[Step] = &[];
+
+/// The built-in prompts, but for those that `folder` replaces.
+pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
+    Prompts::load("relations", STEPS, folder)
+}
+
+pub(super) struct Relations;
+
+impl Relations {
+    /// `concurrency` is how many questions about one document may be open at once.
+    pub(super) async fn prepare(_: Method, _: Settings, _concurrency: usize) -> Result<Self> {
+        Err(Error::invalid("relationship runs can only be imported."))
+    }
+}
+
+impl Pipeline for Relations {
+    type Outcome = Graph;
+
+    async fn work(&self, asker: &Asker<'_>) -> Result<Graph, Halt> {
+        Ok(Graph::empty(asker.context.clone()))
+    }
+}

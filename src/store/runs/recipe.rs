@@ -1,0 +1,72 @@
+//! The two kinds of run, and how each comes about.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{Method, Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Triplets from sentences.
+    Iie,
+    /// Character graphs from documents.
+    Relations,
+}
+
+type ByStep = BTreeMap<String, String>;
+
+/// How a run's results come about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "pipeline", rename_all = "snake_case")]
+pub enum Recipe {
+    Iie { format: u32, prompts: ByStep, digests: ByStep },
+    Imported { format: u32, digests: ByStep },
+    Relations { format: u32, prompts: ByStep, digests: ByStep, method: Method, settings: Settings },
+    ImportedGraphs { format: u32, digests: ByStep, method: String, settings: Option<Settings> },
+}
+
+impl Kind {
+    /// Also the command that makes such a run.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Iie => "iie",
+            Self::Relations => "relations",
+        }
+    }
+
+    /// What such a run holds.
+    pub fn results(self) -> &'static str {
+        match self {
+            Self::Iie => "triplets",
+            Self::Relations => "character graphs",
+        }
+    }
+
+    /// What its contexts are called.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Iie => "context",
+            Self::Relations => "document",
+        }
+    }
+}
+
+impl Recipe {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Iie { .. } | Self::Imported { .. } => Kind::Iie,
+            Self::Relations { .. } | Self::ImportedGraphs { .. } => Kind::Relations,
+        }
+    }
+
+    /// Of each prompt.
+    pub fn digests(&self) -> &ByStep {
+        let (Self::Iie { digests, .. }
+        | Self::Imported { digests, .. }
+        | Self::Relations { digests, .. }
+        | Self::ImportedGraphs { digests, .. }) = self;
+        digests
+    }
+}
