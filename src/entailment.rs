@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::observations::{Item, Observations};
 use crate::verbaliser;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Pair {
     pub premise: String,
     pub hypothesis: String,
 }
 
 /// How likely the premise is to entail the hypothesis, to leave it open and to contradict it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub entailment: f64,
     pub neutral: f64,
@@ -48,5 +48,25 @@ impl Score {
     /// Whether entailment is the likeliest of the three.
     pub fn is_entailed(&self) -> bool {
         self.entailment > self.neutral.max(self.contradiction)
+    }
+}
+
+/// [`Scores`] in JSON, whose keys cannot be pairs: for each model a sorted list of pairs with their scores.
+pub mod as_list {
+    use serde::{Deserializer, Serializer};
+
+    use super::{BTreeMap, Deserialize, Pair, Score, Scores};
+
+    pub fn serialize<S: Serializer>(scores: &Scores, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(scores.iter().map(|(model, scores)| {
+            let mut list: Vec<_> = scores.iter().collect();
+            list.sort_by_key(|&(pair, _)| pair);
+            (model, list)
+        }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scores, D::Error> {
+        let lists = BTreeMap::<String, Vec<(Pair, Score)>>::deserialize(deserializer)?;
+        Ok(lists.into_iter().map(|(model, list)| (model, list.into_iter().collect())).collect())
     }
 }

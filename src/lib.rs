@@ -54,6 +54,7 @@ mod error;
 mod extraction;
 mod form;
 mod graph;
+mod model_cohort;
 mod names;
 mod observations;
 mod personal_details;

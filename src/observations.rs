@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::codes::Codes;
 use crate::entailment::Scores;
 use crate::extraction::{Context, Run, StatementId};
+use crate::model_cohort::ModelCohort;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Observations {
     pub study: String,
     pub title: String,
@@ -29,10 +30,13 @@ pub struct Observations {
     pub ratings: Vec<Rating>,
     pub codes: Codes,
     /// What NLI models made of the items.
+    #[serde(with = "crate::entailment::as_list")]
     pub entailment: Scores,
+    /// The models that sat the study, but for any that is among [`Self::cohorts`].
+    pub model_cohorts: Vec<ModelCohort>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cohort {
     pub name: String,
     pub kind: CohortKind,
@@ -47,10 +51,12 @@ pub enum CohortKind {
     People,
     /// Made-up answers, for examples and rehearsals. In a report only when named, and labelled.
     Simulated,
+    /// A model's sittings. Likewise in a report only when named, and never in a study's file.
+    Model,
 }
 
 /// One thing judged under one measure.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     /// Stable, and shared by the measures that ask about the same thing.
     pub id: String,
@@ -67,7 +73,7 @@ pub struct Item {
     pub model_answer: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rater {
     pub pseudonym: String,
     /// An index into [`Observations::cohorts`].
@@ -79,7 +85,7 @@ pub struct Rater {
 }
 
 /// Whether a rater's answers count, under their cohort's rule and any decision of the organiser.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "standing", rename_all = "snake_case")]
 pub enum Standing {
     Included,
@@ -95,7 +101,7 @@ pub enum Standing {
     Withdrawn,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rating {
     /// An index into [`Observations::items`].
     pub item: u32,

@@ -8,6 +8,7 @@ pub mod entry;
 pub mod export;
 pub mod inspection;
 pub mod invitations;
+mod model_cohorts;
 pub mod observing;
 pub mod payments;
 pub mod publishing;

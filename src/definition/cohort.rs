@@ -112,7 +112,9 @@ impl Cohort {
     }
 
     fn fault_in_places(&self) -> Option<String> {
-        if self.quota == Some(0) {
+        if self.kind == CohortKind::Model {
+            Some("a study's file lists no models. Have one sit the study with `tacit sit`.".to_owned())
+        } else if self.quota == Some(0) {
             Some("`quota` is 0. Remove it for no limit, or pause the study to stop entries.".to_owned())
         } else if !(1..=MAX_LEASE_MINUTES).contains(&self.lease_minutes) {
             Some(format!("`lease_minutes` must be from 1 to {MAX_LEASE_MINUTES}."))

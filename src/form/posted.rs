@@ -1,5 +1,7 @@
 //! Checks the fields that a browser posted against the questions of a page.
 
+use std::collections::BTreeSet;
+
 use super::{Answers, Block, Input, Page};
 
 /// In one text box: several pages of writing.
@@ -25,6 +27,16 @@ pub enum Fault {
 
 /// The answers to `shown`, the blocks of `page` that the participant gets, or all that is wrong with them.
 pub(super) fn read(page: &Page, shown: &[&Block], fields: &Answers) -> Result<Answers, Vec<Problem>> {
+    read_except(page, shown, fields, &BTreeSet::new())
+}
+
+/// As [`read`], but the questions in `excused` need no answer.
+pub(super) fn read_except(
+    page: &Page,
+    shown: &[&Block],
+    fields: &Answers,
+    excused: &BTreeSet<String>,
+) -> Result<Answers, Vec<Problem>> {
     let mut reader = Reader { fields, answers: Answers::new(), problems: Vec::new() };
     if !fields.keys().all(|name| page.blocks.iter().any(|block| block.has_field(name))) {
         reader.problems.push(Problem { question: None, fault: Fault::UnknownField });
@@ -32,6 +44,7 @@ pub(super) fn read(page: &Page, shown: &[&Block], fields: &Answers) -> Result<An
     for block in shown {
         reader.read_block(block);
     }
+    reader.problems.retain(|problem| problem.question.as_ref().is_none_or(|id| !excused.contains(id)));
     if reader.problems.is_empty() { Ok(reader.answers) } else { Err(reader.problems) }
 }
 

@@ -21,6 +21,8 @@ pub enum Answer<'a> {
     Skipped,
     /// Branched around, not reached, or left out of an imported survey.
     NotShown,
+    /// Put to a model, whose replies could not be read.
+    Unparseable,
 }
 
 impl<'a> Route<'a> {
@@ -45,7 +47,7 @@ impl<'a> Route<'a> {
             for question in &block.questions {
                 match saved.answers.get(&question.id) {
                     Some(answer) => drop(self.given.insert(&question.id, answer)),
-                    None => complete &= block.optional,
+                    None => complete &= block.optional || saved.unparseable.contains(&question.id),
                 }
             }
         }
@@ -114,16 +116,20 @@ impl<'a> Route<'a> {
     /// Every question of the form, in order, with its page and what became of it.
     pub fn answers(&self) -> impl Iterator<Item = (usize, &'a str, Answer<'a>)> {
         self.form.pages.iter().enumerate().flat_map(move |(number, page)| {
-            let seen = self.includes(page.section) && self.sheet.saved(number).is_some();
+            let saved = self.sheet.saved(number).filter(|_| self.includes(page.section));
             page.blocks.iter().flat_map(move |block| {
-                let absent = if seen && block.optional && self.meets(block) {
+                let absent = if saved.is_some() && block.optional && self.meets(block) {
                     Answer::Skipped
                 } else {
                     Answer::NotShown
                 };
                 block.questions.iter().map(move |question| {
                     let id = question.id.as_str();
-                    let absent = if self.sheet.leaves_out(id) { Answer::NotShown } else { absent };
+                    let absent = match saved {
+                        _ if self.sheet.leaves_out(id) => Answer::NotShown,
+                        Some(saved) if saved.unparseable.contains(id) => Answer::Unparseable,
+                        _ => absent,
+                    };
                     (number, id, self.given(id).map_or(absent, Answer::Given))
                 })
             })
@@ -156,7 +162,7 @@ impl<'a> Answer<'a> {
     pub fn given(self) -> Option<&'a str> {
         match self {
             Self::Given(answer) => Some(answer),
-            Self::Skipped | Self::NotShown => None,
+            Self::Skipped | Self::NotShown | Self::Unparseable => None,
         }
     }
 }

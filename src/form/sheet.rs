@@ -25,7 +25,7 @@ struct Origin {
     left_out: BTreeSet<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SavedPage {
     pub answers: Answers,
     /// How often the page was saved. A tab that shows an older revision is stale.
@@ -34,6 +34,9 @@ pub struct SavedPage {
     pub saved_at: i64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pasted: bool,
+    /// The ids of the questions to which a model gave no readable answer.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unparseable: BTreeSet<String>,
 }
 
 /// One page as a browser sent it.
@@ -74,7 +77,7 @@ impl Sheet {
             let questions = page.blocks.iter().flat_map(|block| &block.questions);
             let given = questions.filter_map(|question| answers.get_key_value(&question.id));
             let answers = given.map(|(id, answer)| (id.clone(), answer.clone())).collect();
-            SavedPage { answers, revision: 1, saved_at, pasted: false }
+            SavedPage { answers, revision: 1, saved_at, ..SavedPage::default() }
         });
         let origin = Some(Origin { tool: tool.to_owned(), left_out });
         Self { pages: saved.enumerate().collect(), drafts: BTreeMap::new(), origin }
@@ -108,13 +111,25 @@ impl Sheet {
 
     /// Changes the sheet only if the result is [`Submitted::Saved`], or to drop a draft that was given up.
     pub fn submit(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
+        self.submit_except(form, extras, post, BTreeSet::new(), now)
+    }
+
+    /// As [`Self::submit`], for a model. The questions in `unparseable` are marked so, and need no answer.
+    pub fn submit_except(
+        &mut self,
+        form: &Form,
+        extras: &[Extra],
+        post: &Post,
+        unparseable: BTreeSet<String>,
+        now: i64,
+    ) -> Submitted {
         let route = Route::new(form, self, extras);
         let Some(page) = form.pages.get(post.page).filter(|_| route.reaches(post.page)) else {
             return Submitted::OutOfTurn;
         };
         let saved = self.saved(post.page);
         let is_current = post.revision == self.revision(post.page);
-        let answers = match posted::read(page, &route.blocks(post.page), &post.fields) {
+        let answers = match posted::read_except(page, &route.blocks(post.page), &post.fields, &unparseable) {
             Ok(answers) if saved.is_some_and(|saved| saved.answers == answers) => {
                 if is_current {
                     self.drafts.remove(&post.page);
@@ -131,7 +146,7 @@ impl Sheet {
         let corrections = self.corrections(form, &route, now);
         for (page, saved) in corrections
             .into_iter()
-            .chain([(post.page, SavedPage { answers, revision, saved_at: now, pasted })])
+            .chain([(post.page, SavedPage { answers, revision, saved_at: now, pasted, unparseable })])
         {
             self.pages.insert(page, saved);
             self.drafts.remove(&page);
@@ -162,7 +177,7 @@ impl Sheet {
             let answers = posted::read(form.pages.get(number)?, &route.blocks(number), draft).ok()?;
             let revision = saved.revision.saturating_add(1);
             (answers != saved.answers)
-                .then_some((number, SavedPage { answers, revision, saved_at: now, pasted: saved.pasted }))
+                .then_some((number, SavedPage { answers, revision, saved_at: now, ..saved.clone() }))
         };
         self.drafts.iter().filter_map(correction).collect()
     }

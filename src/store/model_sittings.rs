@@ -1,1 +1,149 @@
-//! Queries: model_sittings.
+//! Model cohorts, their sittings, and the calls behind those.
+
+use serde::Serialize;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, to_json};
+use crate::error::{Error, Result};
+use crate::model_cohort::{FORMAT, Paper, Recipe};
+use crate::names;
+
+#[derive(Clone, Debug)]
+pub struct StoredModelCohort {
+    pub id: i64,
+    pub name: String,
+    pub recipe: Recipe,
+    /// Why the last try stopped short, if it did.
+    pub last_error: Option<String>,
+    pub job: Option<i64>,
+}
+
+/// A sitting without its paper.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelSitting {
+    pub id: i64,
+    pub form: i64,
+    /// Counted from 1.
+    pub sample: u32,
+    /// The first page that is not yet answered.
+    pub page: usize,
+    pub pages: usize,
+    pub unparseable: usize,
+}
+
+impl ModelSitting {
+    pub fn is_finished(&self) -> bool {
+        self.page >= self.pages
+    }
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn model_cohorts(&mut self, study: i64) -> Result<Vec<StoredModelCohort>> {
+        let select = sqlx::query("SELECT * FROM model_cohorts WHERE study_id = $1 ORDER BY id");
+        select.bind(study).fetch_all(self.connection()).await?.iter().map(cohort).collect()
+    }
+
+    pub async fn model_cohort(&mut self, study: i64, name: &str) -> Result<StoredModelCohort> {
+        let cohorts = self.model_cohorts(study).await?;
+        cohorts.iter().find(|cohort| cohort.name == name).cloned().ok_or_else(|| {
+            let hint = names::nearest(name, cohorts.iter().map(|cohort| &cohort.name));
+            Error::NotFound(format!("no model has sat this study as `{name:.80}`.{hint}"))
+        })
+    }
+
+    /// Lock the study first.
+    pub async fn insert_model_cohort(&mut self, study: i64, name: &str, recipe: &Recipe) -> Result<()> {
+        let insert = sqlx::query("INSERT INTO model_cohorts (study_id, name, recipe) VALUES ($1, $2, $3)");
+        insert.bind(study).bind(name).bind(to_json(recipe)?).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_model_cohort_error(&mut self, cohort: i64, error: Option<&str>) -> Result<()> {
+        let update = sqlx::query("UPDATE model_cohorts SET last_error = $1 WHERE id = $2");
+        update.bind(to_json(&error)?).bind(cohort).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// With its sittings and their calls.
+    pub async fn delete_model_cohort(&mut self, cohort: i64) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM model_cohorts WHERE id = $1");
+        delete.bind(cohort).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Does nothing if the cohort has this sample of the form already.
+    pub async fn insert_model_sitting(
+        &mut self,
+        cohort: i64,
+        form: i64,
+        sample: u32,
+        pages: usize,
+    ) -> Result<()> {
+        let insert = "INSERT INTO model_sittings (cohort_id, form_id, sample, pages, paper)
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (cohort_id, form_id, sample) DO NOTHING";
+        let query = sqlx::query(insert).bind(cohort).bind(form).bind(i64::from(sample)).bind(pages as i64);
+        query.bind(to_json(&Paper::default())?).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// By sample, then form.
+    pub async fn model_sittings(&mut self, cohort: i64) -> Result<Vec<ModelSitting>> {
+        let select = "SELECT id, form_id, sample, page, pages, unparseable FROM model_sittings
+            WHERE cohort_id = $1 ORDER BY sample, form_id";
+        let rows: Vec<(i64, i64, i64, i64, i64, i64)> =
+            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await?;
+        let sittings = rows.into_iter().map(|(id, form, sample, page, pages, unparseable)| ModelSitting {
+            id,
+            form,
+            sample: sample as u32,
+            page: page as usize,
+            pages: pages as usize,
+            unparseable: unparseable as usize,
+        });
+        Ok(sittings.collect())
+    }
+
+    pub async fn paper(&mut self, sitting: i64) -> Result<Paper> {
+        let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting);
+        let paper: Option<String> = select.fetch_optional(self.connection()).await?;
+        from_json(&paper.ok_or_else(|| Error::NotFound("the model's sittings were deleted.".to_owned()))?)
+    }
+
+    /// Stores the paper as it is after the page `answered`, with the calls about that page. `false`, and nothing
+    /// changes, if another process has stored that page.
+    pub async fn save_paper(
+        &mut self,
+        sitting: &ModelSitting,
+        paper: &Paper,
+        answered: usize,
+        exchanges: &[impl Serialize],
+    ) -> Result<bool> {
+        let update =
+            "UPDATE model_sittings SET paper = $1, page = $2, unparseable = $3 WHERE id = $4 AND page <= $5";
+        let query = sqlx::query(update).bind(to_json(paper)?).bind(sitting.page as i64);
+        let query = query.bind(sitting.unparseable as i64).bind(sitting.id).bind(answered as i64);
+        let is_first = query.execute(self.connection()).await?.rows_affected() == 1;
+        if is_first && !exchanges.is_empty() {
+            let insert = "INSERT INTO model_sitting_calls (sitting_id, page, exchanges) VALUES ($1, $2, $3)";
+            let query = sqlx::query(insert).bind(sitting.id).bind(answered as i64).bind(to_json(&exchanges)?);
+            query.execute(self.connection()).await?;
+        }
+        Ok(is_first)
+    }
+}
+
+fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
+    let recipe: Recipe = from_json(&row.try_get::<String, _>("recipe")?)?;
+    if recipe.format > FORMAT {
+        return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
+    }
+    Ok(StoredModelCohort {
+        id: row.try_get("id")?,
+        name: row.try_get("name")?,
+        recipe,
+        last_error: from_json(&row.try_get::<String, _>("last_error")?)?,
+        job: row.try_get("job_id")?,
+    })
+}

@@ -1,6 +1,7 @@
 //! A study's answers as a table. No export holds a recruitment id.
 
 mod release;
+mod respondent;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
@@ -9,12 +10,12 @@ use jiff::Timestamp;
 
 pub use release::release;
 
-use super::sheets::{self, Answered, Forms};
+use self::respondent::{Respondent, Respondents};
+use super::sheets::{self, Forms};
 use crate::error::Result;
 use crate::form::{Answer, Reading};
-use crate::observations::{CohortKind, Standing};
+use crate::observations::Standing;
 use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
 use crate::tabular::write::{Cell, Format, Writer};
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +31,7 @@ pub struct Options {
 
 const LONG: [&str; 8] =
     ["participant", "cohort", "source", "measure", "item", "answer", "model_answer", "included"];
-const LONG_DETAILS: [&str; 10] = [
+const LONG_DETAILS: [&str; 13] = [
     "standing",
     "status",
     "answered_at",
@@ -41,8 +42,11 @@ const LONG_DETAILS: [&str; 10] = [
     "example",
     "simulated",
     "imported_from",
+    "model",
+    "sample",
+    "options_shown",
 ];
-const WIDE: [&str; 13] = [
+const WIDE: [&str; 15] = [
     "participant",
     "cohort",
     "source",
@@ -56,28 +60,32 @@ const WIDE: [&str; 13] = [
     "example",
     "simulated",
     "imported_from",
+    "model",
+    "sample",
 ];
 
 pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out: W) -> Result<W> {
-    let cohorts = sheets::cohorts(store, study, &options.cohorts, |_| true).await?;
+    let respondents = Respondents::of(store, study, &options.cohorts).await?;
     if options.wide {
-        return wide(store, study, &cohorts, options.format, out).await;
+        return wide(store, study, &respondents, options.format, out).await;
     }
     let tags = tag_names(&sheets::forms(store, study).await?);
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
     let header: Vec<String> = header.chain(tags.iter().map(|tag| format!("tag_{tag}"))).collect();
     let mut writer = Writer::new(options.format, out, &header)?;
-    sheets::each(store, &cohorts, |answered| {
-        let route = answered.route();
-        let wanted = |reading: &Reading<'_>| options.unanswered || reading.answer.given().is_some();
-        answered
-            .form
-            .key
-            .read(&route)
-            .filter(wanted)
-            .try_for_each(|reading| long_row(&mut writer, &answered, reading, &tags))
-    })
-    .await?;
+    respondents
+        .each(store, |answered| {
+            let wanted = |reading: &Reading<'_>| {
+                options.unanswered || !matches!(reading.answer, Answer::Skipped | Answer::NotShown)
+            };
+            answered
+                .form
+                .key
+                .read(&answered.route)
+                .filter(wanted)
+                .try_for_each(|reading| long_row(&mut writer, &answered, reading, &tags))
+        })
+        .await?;
     writer.finish()
 }
 
@@ -91,28 +99,31 @@ fn tag_names(forms: &Forms) -> BTreeSet<String> {
 
 fn long_row(
     writer: &mut Writer<impl Write>,
-    answered: &Answered<'_>,
+    answered: &Respondent<'_>,
     reading: Reading<'_>,
     tags: &BTreeSet<String>,
 ) -> Result<()> {
-    let (key, subject, standing) = (&answered.form.key, reading.subject, answered.standing());
+    let (key, subject, standing) = (&answered.form.key, reading.subject, &answered.standing);
     let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
     let answered_at =
         saved.and_then(|saved| Timestamp::from_millisecond(saved.saved_at).ok()).map(to_the_second);
+    let order =
+        answered.model.and_then(|model| model.orders.get(reading.question)).map(|codes| codes.join("|"));
     let mut cells = vec![
-        Cell::Text(&answered.sitting.pseudonym),
-        Cell::Text(&answered.cohort.settings.name),
+        Cell::Text(&answered.participant),
+        Cell::Text(answered.cohort),
         Cell::Text(key.source_of(subject)),
         Cell::Text(&subject.measure),
         Cell::Text(&subject.item),
         reading.answer.given().into(),
         subject.expected.as_deref().into(),
         Cell::Boolean(standing.is_included()),
-        Cell::Text(standing_code(&standing)),
+        Cell::Text(standing_code(standing)),
         Cell::Text(match reading.answer {
             Answer::Given(_) => "answered",
             Answer::Skipped => "skipped",
             Answer::NotShown => "not_shown",
+            Answer::Unparseable => "unparseable",
         }),
         answered_at.as_deref().into(),
         Cell::Text(&answered.form.name),
@@ -120,9 +131,11 @@ fn long_row(
         key.context_of(subject).map(|context| context.id.as_str()).into(),
         Cell::Text(&subject.text),
         Cell::Boolean(answered.form.form.voice.example),
-        Cell::Boolean(answered.cohort.settings.kind == CohortKind::Simulated),
+        Cell::Boolean(answered.simulated),
         answered.sheet.imported_from().into(),
     ];
+    cells.extend(answered.model_cells());
+    cells.push(order.as_deref().into());
     cells.extend(tags.iter().map(|tag| {
         Cell::from(key.context_of(subject).and_then(|context| context.tags.get(tag)).map(String::as_str))
     }));
@@ -132,7 +145,7 @@ fn long_row(
 async fn wide<W: Write>(
     store: &Store,
     study: i64,
-    cohorts: &[StoredCohort],
+    respondents: &Respondents,
     format: Format,
     out: W,
 ) -> Result<W> {
@@ -148,38 +161,40 @@ async fn wide<W: Write>(
         }
     }
     let mut writer = Writer::new(format, out, &header)?;
-    sheets::each(store, cohorts, |answered| {
-        let (route, started_at) = (answered.route(), to_the_second(answered.sitting.started_at));
-        let mut cells = about_sitting(&answered, &started_at);
-        cells.resize(header.len(), Cell::Empty);
-        for reading in answered.form.key.read(&route) {
-            if let (Some(answer), Some(&column)) =
-                (reading.answer.given(), columns.get(&title(reading.subject)))
-            {
-                cells[column] = Cell::Text(answer);
+    respondents
+        .each(store, |answered| {
+            let started_at = answered.started_at.map(to_the_second);
+            let mut cells = about_sitting(&answered, started_at.as_deref());
+            cells.extend(answered.model_cells());
+            cells.resize(header.len(), Cell::Empty);
+            for reading in answered.form.key.read(&answered.route) {
+                if let (Some(answer), Some(&column)) =
+                    (reading.answer.given(), columns.get(&title(reading.subject)))
+                {
+                    cells[column] = Cell::Text(answer);
+                }
             }
-        }
-        writer.row(&cells)
-    })
-    .await?;
+            writer.row(&cells)
+        })
+        .await?;
     writer.finish()
 }
 
-fn about_sitting<'a>(answered: &Answered<'a>, started_at: &'a str) -> Vec<Cell<'a>> {
-    let (sitting, form, standing) = (answered.sitting, answered.form, answered.standing());
+fn about_sitting<'a>(answered: &'a Respondent<'a>, started_at: Option<&'a str>) -> Vec<Cell<'a>> {
+    let (form, standing) = (answered.form, &answered.standing);
     vec![
-        Cell::Text(&sitting.pseudonym),
-        Cell::Text(&answered.cohort.settings.name),
+        Cell::Text(&answered.participant),
+        Cell::Text(answered.cohort),
         Cell::Text(&form.key.source),
         Cell::Text(&form.name),
         Cell::Integer(form.version),
         Cell::Boolean(standing.is_included()),
-        Cell::Text(standing_code(&standing)),
-        Cell::Integer(sitting.failed_checks.into()),
-        Cell::Text(started_at),
-        sitting.seconds().map_or(Cell::Empty, |seconds| Cell::Integer(seconds.round() as i64)),
+        Cell::Text(standing_code(standing)),
+        Cell::Integer(answered.failed_checks.into()),
+        started_at.into(),
+        answered.seconds.map_or(Cell::Empty, |seconds| Cell::Integer(seconds.round() as i64)),
         Cell::Boolean(form.form.voice.example),
-        Cell::Boolean(answered.cohort.settings.kind == CohortKind::Simulated),
+        Cell::Boolean(answered.simulated),
         answered.sheet.imported_from().into(),
     ]
 }

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::model_cohorts::{self, Sat};
 use super::sheets::{self, Answered};
 use crate::analysis::{self, Plan, Results};
 use crate::entailment::Pair;
 use crate::error::{Error, Result};
-use crate::form::{Key, Subject};
+use crate::form::{Key, Route, Subject};
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating};
 use crate::store::Store;
+use crate::store::cohorts::StoredCohort;
 use crate::store::studies::Study;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
@@ -19,9 +21,14 @@ pub async fn results(store: &Store, study: &Study, cohorts: &[String], plan: Pla
 }
 
 pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {
-    let cohorts =
-        sheets::cohorts(store, study.id, cohorts, |cohort| cohort.settings.kind == CohortKind::People)
-            .await?;
+    let (models, names) = model_cohorts::named(store, study.id, cohorts).await?;
+    let by_default = |cohort: &StoredCohort| models.is_empty() && cohort.settings.kind == CohortKind::People;
+    let cohorts = sheets::cohorts(store, study.id, &names, by_default).await?;
+    if !models.is_empty() && !cohorts.is_empty() {
+        return Err(Error::invalid(
+            "a model is never pooled with participants. Leave its cohort out, and it is on the leaderboard.",
+        ));
+    }
     let has = |kind| cohorts.iter().any(|cohort| cohort.settings.kind == kind);
     if has(CohortKind::Simulated) && has(CohortKind::People) {
         return Err(Error::invalid(
@@ -42,6 +49,21 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
             Ok(())
         })
         .await?;
+    }
+    for cohort in &models {
+        let (name, kind) = (cohort.name.clone(), CohortKind::Model);
+        gatherer.observations.cohorts.push(Cohort { name, kind, exclude_after: None });
+        model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
+            gatherer.add_model(&sat);
+            Ok(())
+        })
+        .await?;
+    }
+    let others = store.read().await?.model_cohorts(study.id).await?;
+    for stored in others.iter().filter(|other| models.iter().all(|named| named.id != other.id)) {
+        let item_of = |form, question: &str| gatherer.questions.get(&form)?.get(question).copied();
+        let cohort = model_cohorts::observe(store, stored, item_of).await?;
+        gatherer.observations.model_cohorts.push(cohort);
     }
     gatherer.observations.codes = store.read().await?.codes(study.id).await?;
     let pairs = Pair::all(&gatherer.observations, |_| true);
@@ -116,20 +138,39 @@ impl Gatherer {
         })
     }
 
-    /// To the cohort that was added last.
     fn add_rater(&mut self, answered: &Answered<'_>) {
-        let Observations { raters, ratings, cohorts, .. } = &mut self.observations;
-        let (sitting, rater) = (answered.sitting, raters.len() as u32);
-        raters.push(Rater {
+        let sitting = answered.sitting;
+        let rater = Rater {
             pseudonym: sitting.pseudonym.clone(),
-            cohort: cohorts.len() - 1,
+            cohort: self.last_cohort(),
             standing: answered.standing(),
             failed_checks: sitting.failed_checks,
             seconds: sitting.seconds(),
-        });
-        let questions = self.questions.get(&sitting.form);
-        ratings.extend(answered.route().answers().filter_map(|(_, id, answer)| {
-            Some(Rating { item: *questions?.get(id)?, rater, value: answer.given()?.into() })
+        };
+        self.add(rater, sitting.form, &answered.route());
+    }
+
+    fn add_model(&mut self, sat: &Sat<'_>) {
+        let rater = Rater {
+            pseudonym: sat.participant(),
+            cohort: self.last_cohort(),
+            standing: sat.standing(),
+            failed_checks: sat.failed_checks(),
+            seconds: None,
+        };
+        self.add(rater, sat.sitting.form, &sat.route());
+    }
+
+    fn last_cohort(&self) -> usize {
+        self.observations.cohorts.len() - 1
+    }
+
+    fn add(&mut self, rater: Rater, form: i64, route: &Route<'_>) {
+        let Observations { raters, ratings, .. } = &mut self.observations;
+        let (questions, number) = (self.questions.get(&form), raters.len() as u32);
+        raters.push(rater);
+        ratings.extend(route.answers().filter_map(|(_, id, answer)| {
+            Some(Rating { item: *questions?.get(id)?, rater: number, value: answer.given()?.into() })
         }));
     }
 }

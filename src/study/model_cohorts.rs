@@ -1,0 +1,109 @@
+//! Reading what models made of a study's forms, for exports and the analysis.
+
+use std::collections::HashSet;
+
+use crate::digest;
+use crate::error::Result;
+use crate::form::{Answer, Route};
+use crate::model_cohort::{ModelAnswer, ModelCohort, Paper};
+use crate::observations::Standing;
+use crate::store::Store;
+use crate::store::forms::PublishedForm;
+use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
+
+/// One model's go at one form.
+pub(super) struct Sat<'a> {
+    pub cohort: &'a StoredModelCohort,
+    pub sitting: &'a ModelSitting,
+    pub paper: &'a Paper,
+    pub form: &'a PublishedForm,
+}
+
+/// Parts `names` into the model cohorts that they name, and the rest.
+pub(super) async fn named(
+    store: &Store,
+    study: i64,
+    names: &[String],
+) -> Result<(Vec<StoredModelCohort>, Vec<String>)> {
+    let mut models = store.read().await?.model_cohorts(study).await?;
+    models.retain(|cohort| names.contains(&cohort.name));
+    let others = names.iter().filter(|name| models.iter().all(|cohort| cohort.name != **name));
+    let others = others.cloned().collect();
+    Ok((models, others))
+}
+
+/// Visits every sitting of `cohorts`, cohort by cohort and sample by sample.
+pub(super) async fn each(
+    store: &Store,
+    cohorts: &[StoredModelCohort],
+    mut visit: impl FnMut(Sat<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut db = store.read().await?;
+    for cohort in cohorts {
+        for sitting in &db.model_sittings(cohort.id).await? {
+            let (paper, form) = (db.paper(sitting.id).await?, db.form(sitting.form).await?);
+            visit(Sat { cohort, sitting, paper: &paper, form: &form })?;
+        }
+    }
+    Ok(())
+}
+
+/// `item_of` gives the item behind a form's question.
+pub(super) async fn observe(
+    store: &Store,
+    stored: &StoredModelCohort,
+    item_of: impl Fn(i64, &str) -> Option<u32>,
+) -> Result<ModelCohort> {
+    let prompts = stored.recipe.prompts.iter();
+    let mut cohort = ModelCohort {
+        name: stored.name.clone(),
+        model: stored.recipe.model.clone(),
+        shuffled: stored.recipe.shuffle.is_some(),
+        prompts: prompts.map(|(step, source)| (step.clone(), digest::of(source))).collect(),
+        ..ModelCohort::default()
+    };
+    let mut seen = HashSet::new();
+    each(store, std::slice::from_ref(stored), |sat| {
+        if !sat.sitting.is_finished() {
+            cohort.unfinished += 1;
+            return Ok(());
+        }
+        cohort.sittings += 1;
+        cohort.effort += sat.paper.effort;
+        let (key, sample) = (&sat.form.key, sat.sitting.sample);
+        for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {
+            let code = reading.answer.given();
+            if (code.is_some() || reading.answer == Answer::Unparseable)
+                && let Some(item) = item_of(sat.sitting.form, reading.question)
+                && seen.insert((item, sample))
+            {
+                let place = code.and_then(|code| sat.paper.place(reading.question, code));
+                cohort.answers.push(ModelAnswer { item, sample, code: code.map(Into::into), place });
+            }
+        }
+        Ok(())
+    })
+    .await?;
+    Ok(cohort)
+}
+
+impl<'a> Sat<'a> {
+    /// A model gets neither the practice nor the questions about participants.
+    pub fn route(&self) -> Route<'a> {
+        Route::new(&self.form.form, &self.paper.sheet, &[])
+    }
+
+    /// What stands for a pseudonym.
+    pub fn participant(&self) -> String {
+        format!("{}/{}/v{}/{}", self.cohort.name, self.form.name, self.form.version, self.sitting.sample)
+    }
+
+    /// Failed checks are reported, and exclude no model.
+    pub fn standing(&self) -> Standing {
+        if self.sitting.is_finished() { Standing::Included } else { Standing::Unfinished }
+    }
+
+    pub fn failed_checks(&self) -> u32 {
+        self.form.key.failed_checks(&self.route()).len() as u32
+    }
+}
