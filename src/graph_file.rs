@@ -1,1 +1,85 @@
-//! Character graphs in files.
+//! Character graphs as files: tables of facts, JSON and GraphML in; those and drawings out.
+//!
+//! `docs/scoring.md` states the formats and limits.
+
+mod builder;
+mod facts;
+mod graphml;
+mod json;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use self::facts::for_each_fact;
+pub use self::table::csv;
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::tabular::{self, Read};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Everything, with the text, mentions and evidence
+    Json,
+    /// A row for each relation, with its origin
+    Csv,
+    /// The relations that are held, for Gephi, Cytoscape and NetworkX
+    Graphml,
+}
+
+/// The graphs in a file, one for each document. A document that has no id takes the file's stem.
+/// The content decides the format, because files are often misnamed.
+pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Vec<Graph>>> {
+    let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
+    // What is not text may yet be a workbook, and the table reader explains any other failure.
+    if let Ok(Read { value: text, mut notes }) = tabular::decode(file_name, bytes) {
+        let graphs = match text.trim_start().chars().next() {
+            Some('<') => Some(graphml::read(&text, &id)),
+            Some('{') => json::read(&text, &id).transpose(),
+            _ => None,
+        };
+        if let Some(graphs) = graphs {
+            let graphs = graphs.map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))?;
+            notes.extend(graphs.notes.iter().map(|note| format!("{file_name}: {note}")));
+            return Ok(Read { value: graphs.value, notes });
+        }
+    }
+    table::read(file_name, bytes, &id)
+}
+
+pub fn write(graph: &Graph, format: Format) -> Result<Vec<u8>> {
+    match format {
+        Format::Json => json::write(graph),
+        Format::Csv => csv([graph]),
+        Format::Graphml => Ok(graphml::write(graph).into_bytes()),
+    }
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Graphml => "graphml",
+        }
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Csv => tabular::write::Format::Csv.media_type(),
+            Self::Graphml => "application/graphml+xml",
+        }
+    }
+}
+
+/// The name that JSON gives to a variant, which the other formats share.
+fn code(variant: impl serde::Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+fn from_code<T: serde::de::DeserializeOwned>(code: &str) -> Option<T> {
+    serde_json::from_value(code.to_lowercase().into()).ok()
+}

@@ -11,6 +11,7 @@ mod matrices;
 mod scatter;
 #[cfg(test)]
 mod tests;
+pub mod xml;
 
 pub use bars::{Bar, Bars};
 pub use convert::png_and_pdf;

@@ -6,6 +6,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::xml::{escaped, printable};
 use crate::error::{Error, Result};
 
 pub struct Canvas {
@@ -148,7 +149,7 @@ impl Canvas {
             self.marks.into_iter().try_for_each(|mark| mark.draw(&area))?;
             area.present().map_err(Error::internal)?;
         }
-        let title = printable(description).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let title = escaped(description);
         Ok(svg.replacen(">\n", &format!(" role=\"img\">\n<title>{title}</title>\n"), 1))
     }
 }
@@ -223,9 +224,4 @@ impl Pen {
         let font = if self.upright { font.transform(FontTransform::Rotate270) } else { font };
         font.color(&self.colour).pos(Pos::new(self.anchor, VPos::Center))
     }
-}
-
-/// XML cannot hold these characters at all.
-fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ")
 }

@@ -1,0 +1,114 @@
+//! Graphs as one table, with a row for each relation.
+
+use std::collections::{HashMap, HashSet};
+
+use super::builder::{Builder, join_aliases, split_aliases};
+use super::code;
+use super::facts::{Facts, tidy};
+use crate::error::Result;
+use crate::graph::{Claim, Edge, Graph, Span};
+use crate::tabular::write::{Cell, Format, Writer};
+use crate::tabular::{Document, Read, Wanted};
+
+const OPTIONAL: [&[&str]; 5] = [
+    &["document", "document id", "doc", "doc id", "story", "narrative"],
+    &["genre"],
+    &["subject aliases", "subject alias", "aliases", "alias"],
+    &["object aliases", "object alias"],
+    &["votes"],
+];
+
+const HEADER: [&str; 12] = [
+    "subject",
+    "relation",
+    "object",
+    "origin",
+    "votes",
+    "evidence",
+    "because",
+    "conflicts_with",
+    "subject_aliases",
+    "object_aliases",
+    "document",
+    "genre",
+];
+
+/// Without a `document` column, the table is the one document `id`.
+pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Vec<Graph>>> {
+    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+    let facts = Facts::find(&document, &mut notes)?;
+    let mut columns = [None; OPTIONAL.len()];
+    for (column, names) in columns.iter_mut().zip(OPTIONAL) {
+        *column = facts.table.column(&Wanted::named(names), &mut notes)?;
+    }
+    let (mut builders, mut positions) = (Vec::new(), HashMap::new());
+    facts.for_each(|row, fact| {
+        let [named, genre, subject_aliases, object_aliases, votes] =
+            columns.map(|column| tidy(column.map_or("", |column| row.cell(column))));
+        if named.is_empty() && columns[0].is_some() {
+            return Err("the document is empty. Name it in every row.".to_owned());
+        }
+        let position = *positions.entry(named.to_lowercase()).or_insert(builders.len());
+        if position == builders.len() {
+            builders.push(Builder::new(if named.is_empty() { id } else { &named }));
+        }
+        let builder = &mut builders[position];
+        if !genre.is_empty() {
+            let known =
+                builder.graph.context.tags.entry("genre".to_owned()).or_insert_with(|| genre.to_string());
+            if known.to_lowercase() != genre.to_lowercase() {
+                return Err(format!("the document's genre was {known} above. Give a document one genre."));
+            }
+        }
+        builder.add_aliases(fact.subject, split_aliases(&subject_aliases))?;
+        if !fact.is_lone() {
+            builder.add_aliases(fact.object, split_aliases(&object_aliases))?;
+            builder.edge([fact.subject, fact.relation, fact.object], fact.origin)?.votes = votes.parse().ok();
+        }
+        Ok(())
+    })?;
+    if builders.is_empty() {
+        notes.push(format!("{file_name} has a header but no rows, so its graph is empty."));
+        builders.push(Builder::new(id));
+    }
+    Ok(Read { value: builders.into_iter().map(|builder| builder.graph).collect(), notes })
+}
+
+/// Every edge, whatever its origin, and then a row for each character who has none.
+pub fn csv<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Result<Vec<u8>> {
+    let mut writer = Writer::new(Format::Csv, Vec::new(), &HEADER)?;
+    for graph in graphs {
+        let text: Vec<char> = graph.context.text.chars().collect();
+        let aliases: HashMap<&str, String> =
+            graph.characters.iter().map(|character| (&*character.name, join_aliases(character))).collect();
+        let aliases = |name: &str| Cell::from(aliases.get(name).map(String::as_str));
+        let document =
+            [Cell::Text(&graph.context.id), graph.context.tags.get("genre").map(String::as_str).into()];
+        let mut related = HashSet::new();
+        for Edge { claim, origin, votes, evidence, because, conflicts_with, .. } in &graph.relations {
+            related.extend([&claim.subject, &claim.object]);
+            let best = evidence.first().and_then(|&Span { start, end }| text.get(start..end));
+            let best: String = best.unwrap_or_default().iter().collect();
+            let (origin, because, conflicts) = (code(origin), sentences(because), sentences(conflicts_with));
+            let mut cells = [&claim.subject, &claim.relation, &claim.object, &origin]
+                .map(|text| Cell::Text(text))
+                .to_vec();
+            cells.push(votes.map_or(Cell::Empty, |votes| Cell::Integer(votes.into())));
+            cells.extend([&best, &because, &conflicts].map(|text| Cell::Text(text)));
+            cells.extend([aliases(&claim.subject), aliases(&claim.object)].into_iter().chain(document));
+            writer.row(&cells)?;
+        }
+        for character in graph.characters.iter().filter(|character| !related.contains(&character.name)) {
+            let mut cells = vec![Cell::Text(&character.name)];
+            cells.extend([Cell::Empty; 7]);
+            cells.extend([aliases(&character.name), Cell::Empty].into_iter().chain(document));
+            writer.row(&cells)?;
+        }
+    }
+    writer.finish()
+}
+
+fn sentences(claims: &[Claim]) -> String {
+    let written = |Claim { subject, relation, object }: &Claim| format!("({subject}, {relation}, {object})");
+    claims.iter().map(written).collect::<Vec<_>>().join("; ")
+}
