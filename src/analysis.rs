@@ -12,6 +12,7 @@ mod disagreements;
 mod estimates;
 #[cfg(test)]
 pub mod fixture;
+pub mod leaderboard;
 mod metric;
 mod outputs;
 mod panel;

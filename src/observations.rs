@@ -132,6 +132,17 @@ impl Observations {
     }
 }
 
+impl CohortKind {
+    /// What one of its raters is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::People => "participant",
+            Self::Simulated => "simulated participant",
+            Self::Model => "model sitting",
+        }
+    }
+}
+
 impl Standing {
     pub fn has_finished(&self) -> bool {
         !matches!(self, Self::Unfinished | Self::Withdrawn)

@@ -13,6 +13,8 @@ pub enum Format {
     /// One decimal.
     Tenths,
     Whole,
+    /// Two decimals, or four for less than 0.1.
+    Money,
     PValue,
 }
 
@@ -89,6 +91,12 @@ metrics! {
     MhaDifference: "mha_difference", "Difference in MHA (points)", Points;
     KappaDifference: "kappa_difference", "Difference in κ", Decimal;
 
+    SelfConsistency: "self_consistency", "Self-consistency", Percent;
+    OrderBias: "order_bias", "Order bias (points)", Points;
+    ChecksPassedShare: "checks_passed_share", "Checks passed", Percent;
+    UnparseableShare: "unparseable_share", "Unparseable", Percent;
+    Cost: "cost", "Cost", Money;
+
     Entailment: "mean_entailment", "Entailment", Decimal;
     Neutral: "mean_neutral", "Neutral", Decimal;
     Contradiction: "mean_contradiction", "Contradiction", Decimal;
@@ -125,6 +133,7 @@ impl Format {
             Self::Decimal => (value, 2, ""),
             Self::Tenths => (value, 1, ""),
             Self::Whole => (value, 0, ""),
+            Self::Money => (value, if value < 0.1 { 4 } else { 2 }, ""),
         };
         let digits = format!("{:.*}", decimals + extra_decimals, scaled.abs());
         let sign = match is_nonzero(&digits) {

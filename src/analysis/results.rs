@@ -7,6 +7,7 @@ use super::coded::Coded;
 use super::differences::{self, ModelDifference};
 use super::disagreements::{self, Disagreement};
 use super::estimates::InOrder;
+use super::leaderboard::Leaderboard;
 use super::outputs::{Addition, Output};
 use super::panel::{Group, Settings};
 use super::participants::Participants;
@@ -16,6 +17,7 @@ use super::prose::Prose;
 use super::questions::{Answer, Check, Question};
 use super::sensitivity::{self, Variation};
 use super::{Assessment, Comparison, Estimates, RespondentClusters};
+use crate::observations::CohortKind;
 
 #[derive(Clone, Debug)]
 pub struct Results {
@@ -50,6 +52,7 @@ pub struct Study {
     pub coded: Coded,
     pub clusters: Vec<RespondentClusters>,
     pub probes: Vec<Probe>,
+    pub leaderboard: Leaderboard,
     #[serde(serialize_with = "as_entries")]
     pub breakdowns: Vec<Assessment>,
     #[serde(skip)]
@@ -129,7 +132,11 @@ impl Results {
 
     /// What every table and figure must say if its data are not real.
     pub fn stamp(&self) -> Option<&'static str> {
-        match self.study.as_ref().map(|study| (study.example, study.simulated))? {
+        let study = self.study.as_ref()?;
+        let by_model = study.participants.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Model);
+        match (study.example, study.simulated) {
+            (true, _) if by_model => Some("Example items, and a model in place of people: not real results"),
+            (false, _) if by_model => Some("A model in place of people: not people's answers"),
             (true, true) => Some("Example items and simulated participants: not real results"),
             (true, false) => Some("Example items: not any model's output"),
             (false, true) => Some("Simulated participants: not real answers"),

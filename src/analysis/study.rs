@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::coded::Coded;
+use super::leaderboard::Leaderboard;
 use super::panel::{Group, Items, ModelLabels, Panel, Settings};
 use super::participants::Participants;
 use super::plan::{Kind, Plan};
@@ -49,6 +50,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
             .filter_map(|wanted| clusters::find(wanted, observations, &asked, &assessments, seed))
             .collect(),
         probes: probe::all(observations, &assessments, &tag_groups, settings),
+        leaderboard: Leaderboard::of(observations, &assessments, settings),
         texts: questions::texts(observations, &asked),
         additions,
         breakdowns,

@@ -10,6 +10,7 @@ mod ceiling;
 mod clusters;
 mod coded;
 mod disagreements;
+pub mod leaderboard;
 mod outputs;
 mod participants;
 mod people;
@@ -25,12 +26,13 @@ use crate::names;
 use crate::plot::{self, Chart};
 use crate::words::{grouped, sentence_case};
 
-const ALL: [&Section; 15] = [
+const ALL: [&Section; 16] = [
     &agreement::SECTION,
     &answers::SECTION,
     &review::SECTION,
     &people::SECTION,
     &ceiling::SECTION,
+    &leaderboard::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,
     &coded::SECTION,

@@ -13,6 +13,8 @@ pub fn summary(results: &Results) -> String {
     if results.has_ratings() {
         parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
     }
+    let boards = results.study.iter().flat_map(|study| sections::leaderboard::brief(&study.leaderboard));
+    parts.extend(boards.filter(|table| table.rows() > 0).map(|table| aligned(&table)));
     if !results.prose.warnings.is_empty() {
         let warnings: String =
             results.prose.warnings.iter().map(|warning| wrapped(warning, "- ", "  ")).collect();

@@ -29,4 +29,12 @@ pub enum Undefined {
     TooFewSharedItems,
     #[error("there are too many raters and labels to fit a confusion matrix for each rater")]
     TooManyParameters,
+    #[error("no item was answered in two samples")]
+    OneSample,
+    #[error("the options were not shuffled")]
+    NotShuffled,
+    #[error("no prices were given")]
+    NoPrices,
+    #[error("the server did not state the tokens of every call")]
+    NoUsage,
 }

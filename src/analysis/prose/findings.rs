@@ -32,6 +32,7 @@ pub fn of(results: &Results) -> Vec<String> {
     findings.extend(strictness);
     findings.extend(other_measures(results, &headline[0].measure().name));
     findings.extend(people(results, headline));
+    findings.extend(results.study.as_ref().and_then(|study| study.leaderboard.finding()));
     findings.extend(gold(&headline[0].people));
     findings
 }
@@ -46,8 +47,7 @@ fn sample(results: &Results) -> String {
     };
     let participants = &study.participants;
     let (started, included) = (participants.total(|c| c.started), participants.total(|c| c.included));
-    let all_simulated = participants.cohorts.iter().all(|cohort| cohort.kind == CohortKind::Simulated);
-    let who = counted(started, if all_simulated { "simulated participant" } else { "participant" });
+    let who = counted(started, participants.cohorts.first().map_or(CohortKind::People, |it| it.kind).noun());
     match (started, included) {
         (0, _) => {
             "Nobody has taken part yet. Share the study's link, and results appear here as people finish."

@@ -3,7 +3,6 @@
 use crate::analysis::results::Source;
 use crate::analysis::{Consensus, Extra, Measure, Results, Study, probe};
 use crate::digest;
-use crate::observations::CohortKind;
 use crate::words::{counted, grouped, listed};
 
 pub fn of(results: &Results) -> String {
@@ -13,6 +12,7 @@ pub fn of(results: &Results) -> String {
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
     sentences.extend(consensus_rules(results, &measures));
     sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));
+    sentences.extend(results.study.as_ref().and_then(|study| study.leaderboard.method()));
     let mut say = |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
     say(
         has_models,
@@ -71,7 +71,6 @@ fn design(study: &Study) -> Vec<String> {
         sentences.push(format!("Items came from {}.", listed(study.sources.iter().map(source))));
     }
     for cohort in study.participants.cohorts.iter().filter(|cohort| cohort.started > 0) {
-        let noun = if cohort.kind == CohortKind::Simulated { "simulated participant" } else { "participant" };
         let mut losses = vec![format!("{} did not finish", grouped(cohort.unfinished))];
         losses.extend(cohort.exclude_after.map(|checks| {
             format!(
@@ -85,7 +84,7 @@ fn design(study: &Study) -> Vec<String> {
         losses.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| {
             format!("{} {} {fate}", grouped(*count), if *count == 1 { "was" } else { "were" })
         }));
-        let (started, included) = (counted(cohort.started, noun), grouped(cohort.included));
+        let (started, included) = (counted(cohort.started, cohort.kind.noun()), grouped(cohort.included));
         sentences.push(format!(
             "Of {started} in the cohort “{}”, {}, leaving {included}.",
             cohort.cohort,

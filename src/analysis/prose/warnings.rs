@@ -48,6 +48,7 @@ pub fn of(results: &Results) -> Vec<String> {
     if let Some(study) = &results.study {
         warnings.extend(about_participants(study));
         warnings.extend(about_questions(study, results.has_ratings()));
+        warnings.extend(study.leaderboard.warnings());
     }
     warnings.dedup();
     warnings
@@ -63,8 +64,12 @@ fn few_clusters(results: &Results) -> Option<String> {
         let counts = assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
         counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()
     };
+    let boards = results.study.iter().flat_map(|study| &study.leaderboard.measures);
+    let ranked = boards.flat_map(|board| &board.ranking).map(|entry| entry.compared_clusters);
+    let whole =
+        ranked.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).chain(fewest(&results.assessments));
     let unit = results.unit();
-    let basis = match (fewest(&results.assessments), fewest(breakdowns(results))) {
+    let basis = match (whole.min(), fewest(breakdowns(results))) {
         (Some(whole), Some(part)) if part < whole => {
             format!("figures rest on as few as {}, and breakdowns on as few as {part}", counted(whole, unit))
         }

@@ -1,0 +1,183 @@
+//! The models that sat a study, each against the crowd's answers to the items that it answered too.
+//! `docs/sitting.md` defines every figure.
+
+mod board;
+mod statistics;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use self::board::{Board, Entry, Lead};
+use super::panel::Settings;
+use super::{Assessment, Estimates, Format, Metric};
+use crate::form::ATTENTION;
+use crate::model_cohort::{Effort, ModelCohort};
+use crate::observations::Observations;
+use crate::stats::{Undefined, share};
+use crate::words::{counted, listed};
+
+/// Above this share of unparseable answers, a model's figures speak of too select a part of the items.
+const MOST_UNPARSEABLE: f64 = 0.05;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Leaderboard {
+    pub models: Vec<Entrant>,
+    /// In the plan's order.
+    pub measures: Vec<Board>,
+}
+
+/// One model cohort, over all measures.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entrant {
+    pub cohort: String,
+    pub model: String,
+    pub shuffled: bool,
+    /// A digest of each prompt, by step.
+    pub prompts: BTreeMap<String, String>,
+    pub samples: usize,
+    /// Those that are finished. No other counts.
+    pub sittings: usize,
+    pub unfinished: usize,
+    /// Closed questions, with the attention checks.
+    pub asked: usize,
+    pub unparseable: usize,
+    pub checks: usize,
+    pub checks_passed: usize,
+    #[serde(flatten)]
+    pub effort: Effort,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+impl Leaderboard {
+    pub(super) fn of(observations: &Observations, assessments: &[Assessment], settings: Settings) -> Self {
+        if observations.model_cohorts.is_empty() {
+            return Self::default();
+        }
+        let by_measure = assessments.chunk_by(|a, b| a.measure().name == b.measure().name);
+        let boards = by_measure
+            .filter(|same| same[0].measure().name != ATTENTION)
+            .map(|same| Board::of(observations, same, settings));
+        Self {
+            models: observations
+                .model_cohorts
+                .iter()
+                .map(|cohort| Entrant::of(cohort, observations))
+                .collect(),
+            measures: boards.filter(|board| !board.ranking.is_empty()).collect(),
+        }
+    }
+
+    /// The head of the first measure's ranking, with no more claimed than the paired interval backs.
+    pub(super) fn finding(&self) -> Option<String> {
+        let (board, first, mha) = self.measures.iter().find_map(|board| {
+            let first = board.ranking.first()?;
+            Some((board, first, first.estimates.value(Metric::Mha)?))
+        })?;
+        let opening = format!(
+            "As a participant, {} gave people's consensus answer {} of the time on “{}” ({})",
+            first.cohort,
+            Format::Percent.show(mha),
+            board.title,
+            counted(first.compared, "item")
+        );
+        let lead = board.differences.first().filter(|lead| lead.first == first.cohort);
+        Some(
+            match lead.and_then(|lead| Some((&lead.second, lead.estimates.interval(Metric::MhaDifference)?)))
+            {
+                Some((second, interval)) if interval.low > 0.0 => {
+                    format!("{opening}, and more often than {second} on the items that both answered.")
+                }
+                Some((second, interval)) if interval.high < 0.0 => {
+                    format!("{opening}, but less often than {second} on the items that both answered.")
+                }
+                Some((second, _)) => format!("{opening}; the data do not tell it from {second}."),
+                None => format!("{opening}."),
+            },
+        )
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let those = |test: fn(&Entrant) -> bool| {
+            let names = listed(self.models.iter().filter(|it| test(it)).map(|it| it.cohort.as_str()));
+            Some(names).filter(|names| !names.is_empty())
+        };
+        let is_garbled = |it: &Entrant| {
+            it.estimates.value(Metric::UnparseableShare).is_some_and(|it| it > MOST_UNPARSEABLE)
+        };
+        let uneven = self.measures.first().filter(|board| !board.same_items);
+        let warnings = [
+            those(|it| it.unfinished > 0)
+                .map(|names| format!("Unfinished sittings of {names} are left out of the leaderboard.")),
+            those(is_garbled).map(|names| {
+                format!(
+                    "Over {}% of the answers of {names} were unparseable. Agreement is over the rest, which may be \
+                     the easier items.",
+                    MOST_UNPARSEABLE * 100.0
+                )
+            }),
+            uneven.map(|board| {
+                format!(
+                    "The models on the leaderboard did not all answer the same items of “{}”. Compare them by the \
+                     paired differences, not by rank.",
+                    board.title
+                )
+            }),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+
+    /// For the methods paragraph.
+    pub(super) fn method(&self) -> Option<String> {
+        let described = self.models.iter().filter(|it| it.sittings > 0).map(|it| {
+            let shuffled = if it.shuffled { ", options shuffled" } else { "" };
+            format!("{} (model {}, {}{shuffled})", it.cohort, it.model, counted(it.samples, "sample"))
+        });
+        let models = Some(listed(described)).filter(|models| !models.is_empty())?;
+        Some(format!(
+            "The same forms were put, a page at a time, to {models}. No model's answer entered people's consensus; a \
+             model's agreement on an item is the share of its readable answers that equal it."
+        ))
+    }
+}
+
+impl Entrant {
+    fn of(cohort: &ModelCohort, observations: &Observations) -> Self {
+        let with_items =
+            cohort.answers.iter().map(|answer| (answer, &observations.items[answer.item as usize]));
+        let checks: Vec<_> = with_items.filter(|(_, item)| item.measure == ATTENTION).collect();
+        let passed = checks.iter().filter(|(answer, item)| {
+            answer.code.is_some() && answer.code.as_deref() == item.model_answer.as_deref()
+        });
+        let (asked, checks_passed) = (cohort.answers.len(), passed.count());
+        let unparseable = cohort.answers.iter().filter(|answer| answer.code.is_none()).count();
+        let mut estimates = Estimates::default();
+        estimates.set(Metric::ChecksPassedShare, share(checks_passed, checks.len()));
+        estimates.set(Metric::UnparseableShare, share(unparseable, asked));
+        estimates.set(
+            Metric::Cost,
+            match cohort.cost {
+                Some(_) if cohort.effort.unmetered_calls > 0 => Err(Undefined::NoUsage),
+                cost => cost.ok_or(Undefined::NoPrices),
+            },
+        );
+        Self {
+            cohort: cohort.name.clone(),
+            model: cohort.model.clone(),
+            shuffled: cohort.shuffled,
+            prompts: cohort.prompts.clone(),
+            samples: cohort.answers.iter().map(|answer| answer.sample).collect::<BTreeSet<_>>().len(),
+            sittings: cohort.sittings,
+            unfinished: cohort.unfinished,
+            asked,
+            unparseable,
+            checks: checks.len(),
+            checks_passed,
+            effort: cohort.effort,
+            estimates,
+        }
+    }
+}

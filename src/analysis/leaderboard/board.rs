@@ -1,0 +1,239 @@
+//! The leaderboard of one measure, over the items of every source.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
+use crate::analysis::estimates::Batch;
+use crate::analysis::panel::Settings;
+use crate::analysis::scale::Scale;
+use crate::analysis::{Assessment, Consensus, Estimates, Metric};
+use crate::model_cohort::{ModelCohort, Place};
+use crate::observations::Observations;
+use crate::stats::{
+    Bootstrap, Difference, HeldOut, Label, Pairs, Ratings, Statistic, Undefined, consensus, share,
+};
+
+/// Beyond this many models the pairs are too many to read, so each is set against the first.
+const EVERY_PAIR_UP_TO: usize = 8;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Board {
+    pub measure: String,
+    #[serde(skip)]
+    pub title: String,
+    pub consensus: Consensus,
+    /// Whether every model is compared on the very same items.
+    pub same_items: bool,
+    /// By falling MHA.
+    pub ranking: Vec<Entry>,
+    pub differences: Vec<Lead>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    pub cohort: String,
+    pub model: String,
+    /// Over all samples.
+    pub asked: usize,
+    pub unparseable: usize,
+    /// The items that have a readable answer and a consensus.
+    pub compared: usize,
+    pub compared_clusters: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+/// The first cohort's agreement minus the second's, on the items compared for both.
+#[derive(Clone, Debug, Serialize)]
+pub struct Lead {
+    pub first: String,
+    pub second: String,
+    pub shared: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+/// People's side of a measure.
+struct Crowd<'a> {
+    scale: &'a Scale,
+    /// From an index into the study's items to one into the lists here.
+    positions: HashMap<u32, usize>,
+    ratings: Ratings,
+    consensus: Vec<Option<Label>>,
+    clusters: Vec<u32>,
+}
+
+/// One model's side, by item.
+struct Side<'a> {
+    cohort: &'a ModelCohort,
+    answers: Vec<Vec<Label>>,
+    places: Vec<Vec<Place>>,
+    unparseable: usize,
+}
+
+impl Board {
+    /// `assessments` are those of one measure.
+    pub(super) fn of(observations: &Observations, assessments: &[Assessment], settings: Settings) -> Self {
+        let crowd = Crowd::of(observations, assessments);
+        let bootstrap = settings.bootstrap(&crowd.clusters);
+        let sides = observations.model_cohorts.iter().map(|cohort| Side::of(cohort, &crowd));
+        let mut ranked: Vec<(Entry, Vec<Option<f64>>)> = sides
+            .filter(|side| side.asked() > 0)
+            .map(|side| (side.entry(&crowd, bootstrap), side.scores(&crowd)))
+            .collect();
+        let mha = |entry: &Entry| entry.estimates.value(Metric::Mha).unwrap_or(-1.0);
+        ranked.sort_by(|a, b| mha(&b.0).total_cmp(&mha(&a.0)));
+
+        let firsts = if ranked.len() <= EVERY_PAIR_UP_TO { ranked.len() } else { 1 };
+        let pairs =
+            (0..firsts).flat_map(|first| (first + 1..ranked.len()).map(move |second| [first, second]));
+        let differences: Vec<Lead> =
+            pairs.map(|pair| Lead::between(pair.map(|place| &ranked[place]), bootstrap)).collect();
+        let measure = &crowd.scale.measure;
+        Self {
+            measure: measure.name.clone(),
+            title: measure.title.clone(),
+            consensus: if measure.is_review() { Consensus::Plurality } else { measure.consensus },
+            same_items: differences
+                .iter()
+                .all(|lead| ranked.iter().all(|(it, _)| it.compared == lead.shared)),
+            differences: differences.into_iter().filter(|lead| lead.shared > 0).collect(),
+            ranking: ranked.into_iter().map(|(entry, _)| entry).collect(),
+        }
+    }
+}
+
+impl Lead {
+    fn between([first, second]: [&(Entry, Vec<Option<f64>>); 2], bootstrap: Bootstrap) -> Self {
+        let gaps = first.1.iter().zip(&second.1).map(|(&ours, &theirs)| Some(ours? - theirs?));
+        let mut batch = Batch::default();
+        batch.add(Metric::MhaDifference, Ratio::mean(gaps.clone(), Undefined::NothingCompared));
+        Self {
+            first: first.0.cohort.clone(),
+            second: second.0.cohort.clone(),
+            shared: gaps.flatten().count(),
+            estimates: batch.estimate(bootstrap),
+        }
+    }
+}
+
+impl<'a> Crowd<'a> {
+    fn of(observations: &Observations, assessments: &'a [Assessment]) -> Self {
+        let scale = &*assessments[0].panel.scale;
+        let own = (0..).zip(&observations.items).filter(|(_, item)| item.measure == scale.measure.name);
+        let indices: HashMap<&str, u32> = own.map(|(index, item)| (item.id.as_str(), index)).collect();
+        let (mut positions, mut votes, mut labels, mut clusters) =
+            (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+        for Assessment { panel, consensus, .. } in assessments {
+            for (item, id) in panel.items.ids.iter().enumerate() {
+                let position = clusters.len();
+                positions.extend(indices.get(id.as_str()).map(|&index| (index, position)));
+                votes.extend(panel.ratings.votes(item).iter().map(|&vote| (position as u32, vote)));
+                labels.push(consensus[item]);
+                clusters.push(panel.items.clusters[item]);
+            }
+        }
+        let ratings = Ratings::new(clusters.len(), scale.codes.len(), votes.iter().copied());
+        // The polarity rule knows only the ends of a scale, and a model may answer anywhere on it.
+        let consensus = if scale.measure.is_review() { consensus::plurality(&ratings) } else { labels };
+        Self { scale, positions, ratings, consensus, clusters }
+    }
+}
+
+impl<'a> Side<'a> {
+    fn of(cohort: &'a ModelCohort, crowd: &Crowd) -> Self {
+        let items = crowd.clusters.len();
+        let mut side = Self {
+            cohort,
+            answers: vec![Vec::new(); items],
+            places: vec![Vec::new(); items],
+            unparseable: 0,
+        };
+        for answer in &cohort.answers {
+            let Some(&item) = crowd.positions.get(&answer.item) else { continue };
+            side.answers[item].extend(answer.code.as_deref().and_then(|code| crowd.scale.label(code)));
+            side.places[item].extend(answer.place);
+            side.unparseable += usize::from(answer.code.is_none());
+        }
+        side
+    }
+
+    fn asked(&self) -> usize {
+        self.answers.iter().map(Vec::len).sum::<usize>() + self.unparseable
+    }
+
+    fn compared(&self, crowd: &Crowd) -> Vec<Option<(&[Label], Label)>> {
+        let items = self.answers.iter().zip(&crowd.consensus);
+        items.map(|(answers, &label)| Some((&answers[..], label.filter(|_| !answers.is_empty())?))).collect()
+    }
+
+    /// For each item that is compared, the share of the answers that equal the consensus.
+    fn scores(&self, crowd: &Crowd) -> Vec<Option<f64>> {
+        self.compared(crowd)
+            .into_iter()
+            .map(|it| it.map(|(answers, label)| share_of(label, answers)))
+            .collect()
+    }
+
+    fn entry(&self, crowd: &Crowd, bootstrap: Bootstrap) -> Entry {
+        let scores = self.scores(crowd);
+        let clusters = crowd.clusters.iter().zip(&scores).filter(|(_, score)| score.is_some());
+        // Apart, because how a model behaves is also seen in contexts that no person has answered.
+        let mut estimates =
+            self.agreement(crowd).estimate(bootstrap).and(&self.behaviour().estimate(bootstrap));
+        estimates.set(Metric::UnparseableShare, share(self.unparseable, self.asked()));
+        Entry {
+            cohort: self.cohort.name.clone(),
+            model: self.cohort.model.clone(),
+            asked: self.asked(),
+            unparseable: self.unparseable,
+            compared: scores.iter().flatten().count(),
+            compared_clusters: clusters.map(|(cluster, _)| cluster).collect::<BTreeSet<_>>().len(),
+            estimates,
+        }
+    }
+
+    fn agreement(&self, crowd: &Crowd) -> Batch<'_> {
+        let labels = crowd.ratings.labels();
+        let mha = Ratio::mean(self.scores(crowd).into_iter(), Undefined::NothingCompared);
+        let any_answer: Vec<_> = self.answers.iter().map(|answers| answers.first().copied()).collect();
+        let baseline = Pairs::new(labels, &any_answer, &crowd.consensus).constant_baseline();
+        let people = HeldOut::people(&crowd.ratings, |item| any_answer[item].is_some());
+        let model = self.held_out(&crowd.ratings);
+        let mut batch = Batch::default();
+        batch.add(Metric::Mha, mha.clone());
+        batch.add(Metric::ConstantBaseline, baseline.clone());
+        batch.add(Metric::MhaOverBaseline, Difference(mha, baseline));
+        batch.add(Metric::CohenKappa, SharedKappa { labels, items: self.compared(crowd) });
+        batch.add(Metric::HumanCeiling, people.clone());
+        batch.add(Metric::ModelHeldOut, model.clone());
+        batch.add(Metric::CeilingGap, Difference(model, people));
+        batch
+    }
+
+    /// [`HeldOut::model`], averaged over each item's answers.
+    fn held_out(&self, ratings: &Ratings) -> Ratio {
+        let always = |label| HeldOut::model(ratings, &vec![Some(label as Label); ratings.items()]);
+        let by_label: Vec<HeldOut> = (0..ratings.labels()).map(always).collect();
+        let terms = self.answers.iter().enumerate().map(|(item, answers)| {
+            let (mut sums, count) = ([0.0; 2], answers.len().max(1) as f64);
+            answers.iter().for_each(|&answer| by_label[usize::from(answer)].add(item, &mut sums));
+            (sums[0] / count, sums[1] / count)
+        });
+        Ratio::of(terms, Undefined::NoOtherRaters)
+    }
+
+    fn behaviour(&self) -> Batch<'static> {
+        let excess = |place: &Place| f64::from(place.position == 0) - 1.0 / place.options as f64;
+        let firsts = self.places.iter().map(|places| (places.iter().map(excess).sum(), places.len() as f64));
+        let pairs = self.answers.iter().map(|answers| agreeing_pairs(answers));
+        let is_silent = self.asked() == self.unparseable;
+        let reason = |usual| if is_silent { Undefined::NoData } else { usual };
+        let mut batch = Batch::default();
+        batch.add(Metric::SelfConsistency, Ratio::mean(pairs, reason(Undefined::OneSample)));
+        batch.add(Metric::OrderBias, Ratio::of(firsts, reason(Undefined::NotShuffled)));
+        batch
+    }
+}

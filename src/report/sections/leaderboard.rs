@@ -1,0 +1,133 @@
+//! The models that sat the study, ranked on each measure.
+
+use super::{Block, Section, figure, n};
+use crate::analysis::leaderboard::{Board, Entrant, Entry, Lead, Leaderboard};
+use crate::analysis::{Metric, Results};
+use crate::plot::{Intervals, Point, RowLabel};
+use crate::report::table::{Builder, Cell, Role, Table};
+
+pub const SECTION: Section = Section {
+    name: "leaderboard",
+    title: "Models as participants",
+    introduction: "These models filled in the same forms as people, and are scored against people's consensus on the \
+                   items that both answered. None of their answers is part of that consensus.",
+    without_answers: true,
+    blocks,
+};
+
+type Ranked<'a> = (&'a Board, &'a Entry);
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let Some(study) = &results.study else { return Vec::new() };
+    let leaderboard = &study.leaderboard;
+    let agreement = ranking("leaderboard", "The leaderboard", leaderboard)
+        .count("Items", |(_, entry)| entry.compared)
+        .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates)
+        .metric(Metric::ConstantBaseline, |row| bare(row, Metric::ConstantBaseline))
+        .metrics(&[Metric::MhaOverBaseline, Metric::CohenKappa], |(_, entry)| &entry.estimates)
+        .count("Contexts", |(_, entry)| entry.compared_clusters)
+        .note(
+            "The items of all sources are pooled. With several samples, an item counts by the share of them that \
+             match. The baseline is taken on each model's own items. Where people rate a decision, the consensus \
+             here is the rating with most votes.",
+        );
+    let ceiling = ranking("leaderboard-ceiling", "Each model beside one person", leaderboard)
+        .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, it)| &it.estimates)
+        .note("On the items that the model answered, each vote is held out in turn and scored against the rest.");
+    let behaviour = ranking("leaderboard-behaviour", "How steadily each model answers", leaderboard)
+        .count("Asked", |(_, entry)| entry.asked)
+        .metrics(&[Metric::SelfConsistency, Metric::OrderBias, Metric::UnparseableShare], |(_, it)| &it.estimates)
+        .note(
+            "Self-consistency is the chance that two samples give an item the same answer. Order bias is how much \
+             more often than chance the option shown first is chosen: 0 if the order does not matter.",
+        );
+    let tables = [agreement, differences(leaderboard), ceiling, behaviour, entrants(leaderboard)];
+    chart(leaderboard).into_iter().chain(tables.map(Block::from)).collect()
+}
+
+pub fn brief(leaderboard: &Leaderboard) -> [Table; 2] {
+    let plain = [
+        ("Baseline", Metric::ConstantBaseline),
+        ("Ceiling", Metric::HumanCeiling),
+        ("Consistency", Metric::SelfConsistency),
+        ("Order bias", Metric::OrderBias),
+    ];
+    let table = ranking("", "Models as participants", leaderboard)
+        .count("Items", |(_, entry)| entry.compared)
+        .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates);
+    let table = plain
+        .iter()
+        .fold(table, |table, &(title, metric)| table.column(title, Role::Number, |row| bare(row, metric)));
+    let sittings = Table::of("", "The models' sittings", &leaderboard.models)
+        .text("Cohort", Role::Name, |it| it.cohort.clone())
+        .count("Sittings", |it| it.sittings)
+        .metrics(&[Metric::ChecksPassedShare, Metric::UnparseableShare], |it| &it.estimates)
+        .count("Calls", |it| it.effort.calls)
+        .metrics(&[Metric::Cost], |it| &it.estimates);
+    [table.note(""), sittings.note("")]
+}
+
+fn rows(leaderboard: &Leaderboard) -> impl Iterator<Item = Ranked<'_>> {
+    leaderboard.measures.iter().flat_map(|board| board.ranking.iter().map(move |entry| (board, entry)))
+}
+
+fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> Builder<Ranked<'a>> {
+    Table::of(name, title, rows(leaderboard))
+        .text("Measure", Role::Group, |(board, _)| board.title.clone())
+        .text("Cohort", Role::Name, |(_, entry)| entry.cohort.clone())
+}
+
+/// Without its interval.
+fn bare((_, entry): &Ranked, metric: Metric) -> Cell {
+    entry.estimates.get(metric).map_or(Cell::Empty, |measured| Cell::number(measured.value, metric.format()))
+}
+
+fn chart(leaderboard: &Leaderboard) -> Option<Block> {
+    let points = rows(leaderboard).map(|(board, entry)| Point {
+        label: RowLabel { group: board.title.clone(), name: entry.cohort.clone(), note: n(entry.compared) },
+        value: entry.estimates.value(Metric::Mha),
+        interval: entry.estimates.interval(Metric::Mha),
+        reference: entry.estimates.value(Metric::ConstantBaseline),
+    });
+    let chart = Intervals {
+        axis: "Model-human agreement".to_owned(),
+        percent: true,
+        reference: "Constant baseline",
+        points: points.collect(),
+    };
+    let caption =
+        "Models as participants: agreement with the human consensus. n is the number of items compared.";
+    chart.points.iter().any(|point| point.value.is_some()).then(|| figure("leaderboard-mha", caption, chart))
+}
+
+fn differences(leaderboard: &Leaderboard) -> Table {
+    let leads =
+        leaderboard.measures.iter().flat_map(|board| board.differences.iter().map(move |lead| (board, lead)));
+    Table::of::<(&Board, &Lead)>("leaderboard-differences", "Paired differences on the leaderboard", leads)
+        .text("Measure", Role::Group, |(board, _)| board.title.clone())
+        .text("First", Role::Name, |(_, lead)| lead.first.clone())
+        .text("Second", Role::Name, |(_, lead)| lead.second.clone())
+        .count("Shared items", |(_, lead)| lead.shared)
+        .metrics(&[Metric::MhaDifference], |(_, lead)| &lead.estimates)
+        .note(
+            "The first minus the second, on the items that both answered. An interval that holds 0 does not tell \
+             them apart. Intervals are not widened for the number of comparisons.",
+        )
+}
+
+fn entrants(leaderboard: &Leaderboard) -> Table {
+    Table::of::<&Entrant>("leaderboard-models", "The models' sittings", &leaderboard.models)
+        .text("Cohort", Role::Name, |it| it.cohort.clone())
+        .text("Model", Role::Name, |it| it.model.clone())
+        .count("Samples", |it| it.samples)
+        .count("Sittings", |it| it.sittings)
+        .count("Checks", |it| it.checks)
+        .metrics(&[Metric::ChecksPassedShare, Metric::UnparseableShare], |it| &it.estimates)
+        .count("Calls", |it| it.effort.calls)
+        .count("Tokens", |it| (it.effort.prompt_tokens + it.effort.completion_tokens) as usize)
+        .metrics(&[Metric::Cost], |it| &it.estimates)
+        .note(
+            "Of finished sittings. A failed attention check excludes no model. The cost is at the prices given, and \
+             counts replies that came from the cache too.",
+        )
+}
