@@ -144,6 +144,13 @@ impl Graph {
     }
 }
 
+impl Character {
+    /// The name, then the aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+}
+
 impl Edge {
     pub fn new(claim: Claim, origin: Origin) -> Self {
         Self {

@@ -1,0 +1,136 @@
+//! What the form of two names says about whether they are one person's. The titles known are English.
+
+use super::words::folded;
+use crate::reasoner::Sex;
+
+const MALE: &[&str] = &[
+    "mr", "mister", "sir", "lord", "master", "king", "prince", "duke", "earl", "count", "baron", "uncle",
+    "father", "brother", "monsieur", "herr",
+];
+const FEMALE: &[&str] = &[
+    "mrs", "miss", "ms", "lady", "dame", "queen", "princess", "duchess", "countess", "baroness", "aunt",
+    "mother", "sister", "madam", "madame", "mme", "mlle", "frau",
+];
+const OF_EITHER: &[&str] = &[
+    "dr",
+    "doctor",
+    "prof",
+    "professor",
+    "captain",
+    "capt",
+    "colonel",
+    "col",
+    "general",
+    "gen",
+    "major",
+    "lieutenant",
+    "lt",
+    "sergeant",
+    "sgt",
+    "inspector",
+    "reverend",
+    "rev",
+    "president",
+    "senator",
+    "judge",
+];
+const GENERATIONS: &[&str] = &["jr", "junior", "sr", "senior", "elder", "younger", "ii", "iii", "iv"];
+const ABBREVIATIONS: &[&str] = &[
+    "mr", "mrs", "ms", "dr", "prof", "st", "capt", "col", "gen", "lt", "sgt", "rev", "mme", "mlle", "jr",
+    "sr",
+];
+
+/// A name, whatever its case, spacing and punctuation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name {
+    title: Option<String>,
+    words: Vec<String>,
+}
+
+impl Name {
+    pub fn of(written: &str) -> Self {
+        let mut words: Vec<String> = folded(written).collect();
+        if words.len() > 1 && words[0] == "the" {
+            words.remove(0);
+        }
+        let is_title = |word: &str| [MALE, FEMALE, OF_EITHER].iter().any(|titles| titles.contains(&word));
+        let title = (words.len() > 1 && is_title(&words[0])).then(|| words.remove(0));
+        Self { title, words }
+    }
+
+    /// Without the title.
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// Mr. and Mrs. Bennet, or Dumas Jr. and Dumas Sr.
+    pub fn cannot_be(&self, other: &Self) -> bool {
+        self.sex().zip(other.sex()).is_some_and(|(ours, theirs)| ours != theirs)
+            || self.generation().zip(other.generation()).is_some_and(|(ours, theirs)| ours != theirs)
+    }
+
+    /// "Jane" and "Miss Jane" for "Jane Bennet". Not "Miss Bennet", who may be any of the daughters, and
+    /// not "Dumas" for "Dumas Jr.".
+    pub fn is_short_for(&self, fuller: &Self) -> bool {
+        let titles_fit = match (&self.title, &fuller.title) {
+            (None, _) => true,
+            (Some(ours), theirs) => {
+                theirs.as_ref().map_or(fuller.words.len() > self.words.len(), |theirs| ours == theirs)
+                    && self.words.first() == fuller.words.first()
+            }
+        };
+        let mut rest = fuller.words.iter();
+        let is_possessive = |name: &Self| name.words.iter().any(|word| word == "s" || word == "of");
+        self != fuller
+            && titles_fit
+            && self.words.iter().all(|word| rest.any(|other| other == word))
+            && self.generation() == fuller.generation()
+            // "Jane's aunt" is not Jane.
+            && is_possessive(self) == is_possessive(fuller)
+    }
+
+    fn sex(&self) -> Option<Sex> {
+        let title = self.title.as_deref()?;
+        let sexes = [(MALE, Sex::Male), (FEMALE, Sex::Female)];
+        sexes.into_iter().find_map(|(titles, sex)| titles.contains(&title).then_some(sex))
+    }
+
+    fn generation(&self) -> Option<&str> {
+        match self.words[self.words.len().min(1)..].last()?.as_str() {
+            "junior" => Some("jr"),
+            "senior" => Some("sr"),
+            word => GENERATIONS.contains(&word).then_some(word),
+        }
+    }
+}
+
+/// Groups of indices into `people`, each given by all their names. Someone joins the one person for whom
+/// a name of theirs is short; with two such people, as for "Bennet", nothing is proposed.
+pub fn alias_groups(people: &[Vec<Name>]) -> Vec<Vec<usize>> {
+    let any_pair = |a: usize, b: usize, test: fn(&Name, &Name) -> bool| {
+        people[a].iter().any(|ours| people[b].iter().any(|theirs| test(ours, theirs)))
+    };
+    let everyone = 0..people.len();
+    let fuller_than = |short| {
+        everyone.clone().filter(move |&other| other != short && any_pair(short, other, Name::is_short_for))
+    };
+    let fuller: Vec<Vec<usize>> = everyone.clone().map(|short| fuller_than(short).collect()).collect();
+    let mut groups: Vec<Vec<usize>> = everyone.clone().map(|person| vec![person]).collect();
+    for short in everyone.clone() {
+        let fullest: Vec<usize> =
+            fuller[short].iter().copied().filter(|&other| fuller[other].is_empty()).collect();
+        if let [only] = fullest[..]
+            && !groups[only].iter().any(|&member| any_pair(short, member, Name::cannot_be))
+        {
+            groups[only].push(short);
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}
+
+/// Whether a full stop after `word` leaves the sentence open.
+pub(super) fn is_abbreviation(word: &str) -> bool {
+    let is_initial = word != "I" && word.chars().count() == 1 && word.starts_with(char::is_uppercase);
+    is_initial || ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
