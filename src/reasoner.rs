@@ -1,8 +1,109 @@
 //! What follows from facts about people, and what cannot all be true.
+//!
+//! [`reason`] applies a rule base to a fixpoint. Nothing is kept between calls, so a fact is retracted by
+//! leaving it out of the next one. `docs/rules.md` gives the semantics and the built-in rules.
+//!
+//! ```
+//! use tacit::reasoner::{Fact, People, Premises, Rules, reason};
+//!
+//! let rules = Rules::built_in();
+//! let mut people = People::default();
+//! let [ann, bo, cy] = ["Ann", "Bo", "Cy"].map(|name| people.id(name));
+//! let facts = vec![
+//!     Fact { subject: ann, relation: rules.find("wife")?, object: bo },
+//!     Fact { subject: bo, relation: rules.find("child")?, object: cy },
+//! ];
+//! let closure = reason(rules, &Premises { facts, ..Premises::default() })?;
+//! assert!(closure.contains(Fact { subject: ann, relation: rules.find("daughter-in-law")?, object: cy }));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+mod check;
+mod closure;
+mod conflicts;
+mod fixpoint;
+mod people;
+mod proof;
+mod rules;
+mod sexes;
+#[cfg(test)]
+mod tests;
+mod usual;
+
+use serde::{Deserialize, Serialize};
+
+pub use check::Contradiction;
+pub use closure::{Closure, Dispute};
+pub use conflicts::{Conflict, ConflictKind};
+pub use people::People;
+pub use proof::{Reason, Step};
+pub use rules::{Listing, Relation, Rules, RulesError, UnknownRelation};
+
+use crate::words::grouped;
+
+/// The most facts that a closure may have, and the most conflicts and warnings.
+pub const MOST_FACTS: usize = 10_000_000;
+/// Dense rules can take hours to find nothing new, so the work is bounded as well as its result.
+const MOST_JOINS: usize = 500_000_000;
+
+/// Any number that stands for one person. [`People`] gives them out by name.
+pub type Person = u32;
+
+/// "`subject` is `relation` of `object`."
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fact {
+    pub subject: Person,
+    pub relation: Relation,
+    pub object: Person,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sex {
     Female,
     Male,
+}
+
+/// What is given.
+#[derive(Clone, Debug, Default)]
+pub struct Premises {
+    pub facts: Vec<Fact>,
+    /// Held to be false, even if among `facts`. Nor is anything derived that by itself implies one of them.
+    pub rejected: Vec<Fact>,
+    /// Stated outright. Roles such as "mother" imply the rest.
+    pub sexes: Vec<(Person, Sex)>,
+    /// Accept suggestions until none is left.
+    pub assume_usual: bool,
+}
+
+/// Why reasoning was given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TooLarge {
+    #[error("more than {} facts follow, which is the limit. {REMEDY}", grouped(MOST_FACTS))]
+    Facts,
+    #[error("there are more than {} conflicts, which is the limit. {REMEDY}", grouped(MOST_FACTS))]
+    Conflicts,
+    #[error("the rules apply more than {} times, which is the limit. {REMEDY}", grouped(MOST_JOINS))]
+    Work,
+}
+
+const REMEDY: &str =
+    "Look for one name, such as \"unknown\", that stands for many people, or split the facts by family.";
+
+/// The closure of `premises` under `rules`, with its suggestions, conflicts and warnings.
+pub fn reason<'r>(rules: &'r Rules, premises: &Premises) -> Result<Closure<'r>, TooLarge> {
+    Closure::of(rules, premises, MOST_FACTS)
+}
+
+impl Fact {
+    /// `relation` between the same two people, with their places swapped if `back`.
+    fn with(self, relation: Relation, back: bool) -> Self {
+        let (subject, object) = if back { (self.object, self.subject) } else { (self.subject, self.object) };
+        Self { subject, relation, object }
+    }
+}
+
+impl Sex {
+    const BOTH: [Self; 2] = [Self::Female, Self::Male];
 }

@@ -1,0 +1,158 @@
+//! Pairs of facts that cannot both be true, or seldom are.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::fixpoint::{Id, Table};
+use super::rules::{Limit, Severity};
+use super::{Fact, Person, Reason, Rules, Sex, TooLarge};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Conflict {
+    pub kind: ConflictKind,
+    pub a: Fact,
+    /// The same as `a` only where a role goes against a stated sex.
+    pub b: Fact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ConflictKind {
+    /// Two relations from one person to another.
+    Incompatible,
+    /// A relation one way, and one the other way.
+    Asymmetric,
+    /// Too many people in one relation to the same person.
+    Exclusive,
+    /// Roles that need both sexes.
+    Sex,
+}
+
+/// The impossible pairs and the unusual ones, each sorted.
+pub(super) fn find(table: &Table) -> Result<[Vec<Conflict>; 2], TooLarge> {
+    let mut found = [sex_conflicts(table), Vec::new()];
+    for (id, row) in (0..).zip(&table.rows) {
+        let a = row.fact;
+        let entry = table.rules.entry(a.relation);
+        for clash in &entry.clashes {
+            let b = clash.with.from(a);
+            if a < b && table.id(b).is_some() {
+                let kind =
+                    if clash.with.back { ConflictKind::Asymmetric } else { ConflictKind::Incompatible };
+                found[clash.severity as usize].push(Conflict { kind, a, b });
+            }
+        }
+        for limit in &entry.limits {
+            let later = rivals(table, limit, a)
+                .into_iter()
+                .filter(|&rival| rival > id)
+                .map(|rival| table.row(rival).fact);
+            let pair = |b: Fact| Conflict { kind: ConflictKind::Exclusive, a: a.min(b), b: a.max(b) };
+            found[limit.severity as usize].extend(later.map(pair));
+        }
+        if found.iter().any(|pairs| pairs.len() > table.most_facts) {
+            return Err(TooLarge::Conflicts);
+        }
+    }
+    for pairs in &mut found {
+        pairs.sort_unstable();
+        pairs.dedup();
+    }
+    Ok(found)
+}
+
+/// Whether adding `fact` would be impossible or unusual.
+pub(super) fn would_jar(table: &Table, fact: Fact) -> bool {
+    let entry = table.rules.entry(fact.relation);
+    entry.clashes.iter().any(|clash| table.id(clash.with.from(fact)).is_some())
+        || entry.sex.is_some_and(|needed| table.sexes.of(fact.subject).is_some_and(|known| known != needed))
+        // What excuses a second father that is given is no ground for suggesting one.
+        || entry.limits.iter().any(|limit| table.with(limit.per, limit.per.of(fact), fact.relation).len() >= limit.most)
+}
+
+/// The other facts that count against `limit` with `fact`, if together they are too many.
+fn rivals(table: &Table, limit: &Limit, fact: Fact) -> Vec<Id> {
+    let sharing = table.with(limit.per, limit.per.of(fact), fact.relation);
+    let counts =
+        |fact: Fact| !limit.unless.iter().any(|&excuse| table.id(fact.with(excuse, false)).is_some());
+    if sharing.len() <= limit.most || !counts(fact) {
+        return Vec::new();
+    }
+    let subject = limit.per.other().of(fact);
+    let is_another = |other: Fact| {
+        let object = limit.per.other().of(other);
+        let is_same = |relation| table.id(Fact { subject, relation, object }).is_some();
+        object != subject && !table.rules.same_person.is_some_and(is_same)
+    };
+    let is_rival = |&id: &Id| counts(table.row(id).fact) && is_another(table.row(id).fact);
+    let rivals: Vec<Id> = sharing.iter().copied().filter(is_rival).collect();
+    if rivals.len() < limit.most { Vec::new() } else { rivals }
+}
+
+/// Each role is set against the first role of the other sex, which names them all without listing every pair.
+fn sex_conflicts(table: &Table) -> Vec<Conflict> {
+    let sex_of_role = |fact: Fact| table.rules.entry(fact.relation).sex;
+    let mut roles: BTreeMap<Person, [Vec<Fact>; 2]> = BTreeMap::new();
+    for row in table.rows.iter().filter(|row| row.reason != Reason::Sex) {
+        let Some(sex) = sex_of_role(row.fact) else { continue };
+        let repeats =
+            |premise: Fact| premise.subject == row.fact.subject && sex_of_role(premise) == Some(sex);
+        if !row.premises().any(|premise| repeats(table.row(premise).fact)) {
+            roles.entry(row.fact.subject).or_default()[sex as usize].push(row.fact);
+        }
+    }
+    let mut found = Vec::new();
+    let mut report =
+        |a: Fact, b: Fact| found.push(Conflict { kind: ConflictKind::Sex, a: a.min(b), b: a.max(b) });
+    for (&person, [female, male]) in &roles {
+        match (table.sexes.stated(person), female.first().zip(male.first())) {
+            (Some(Sex::Female), _) => male.iter().for_each(|&role| report(role, role)),
+            (Some(Sex::Male), _) => female.iter().for_each(|&role| report(role, role)),
+            (None, Some((&her, &his))) => {
+                female.iter().for_each(|&role| report(role, his));
+                male.iter().for_each(|&role| report(her, role));
+            }
+            (None, None) => {}
+        }
+    }
+    found
+}
+
+impl Conflict {
+    /// One sentence, which fits a warning as well as a conflict.
+    pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
+        let [a, b] = [self.a, self.b].map(|fact| rules.say(fact, &name));
+        let entry = rules.entry(self.a.relation);
+        let verdict = |severity| match severity {
+            Some(Severity::Unusual) => "which is unusual",
+            _ => "which cannot both be true",
+        };
+        match self.kind {
+            ConflictKind::Sex if self.a == self.b => {
+                format!("{a}, which goes against the sex given for {}.", name(self.a.subject).as_ref())
+            }
+            ConflictKind::Sex => format!("{a}, and {b}: one role is a woman's and the other a man's."),
+            ConflictKind::Exclusive => {
+                let limit = entry.limits.iter().find(|limit| limit.per.of(self.a) == limit.per.of(self.b));
+                let most = limit.map_or(1, |limit| limit.most);
+                let can = match limit.map(|limit| limit.severity) {
+                    Some(Severity::Unusual) => "there are seldom",
+                    _ => "there cannot be",
+                };
+                let excuses: Vec<&str> =
+                    limit.iter().flat_map(|limit| &limit.unless).map(|&excuse| rules.name(excuse)).collect();
+                let unless = match excuses[..] {
+                    [] => String::new(),
+                    _ => format!(", unless one is marked as {}", excuses.join(" or ")),
+                };
+                format!("{a}, and {b}, but {can} more than {most}{unless}.")
+            }
+            ConflictKind::Incompatible | ConflictKind::Asymmetric => {
+                let clash = entry.clashes.iter().find(|clash| clash.with.from(self.a) == self.b);
+                format!("{a}, and {b}, {}.", verdict(clash.map(|clash| clash.severity)))
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Why a fact holds.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::fixpoint::{Id, Table};
+use super::{Fact, Person, Rules};
+
+/// One line of a proof.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub fact: Fact,
+    pub reason: Reason,
+    /// Facts of earlier lines.
+    pub from: Vec<Fact>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    Asserted,
+    Symmetry,
+    Inverse,
+    Subtype,
+    Composition,
+    /// The sexed name of the first premise. A second premise shows the sex, unless it was stated.
+    Sex,
+    /// A rule that usually holds.
+    Usual,
+}
+
+/// The rows of the proofs of `goals`, each once, and after its premises.
+pub(super) fn lines(table: &Table, goals: &[Id]) -> Vec<Id> {
+    let (mut ordered, mut seen) = (Vec::new(), HashSet::default());
+    // A proof can be as deep as a family is long, so this does not recurse.
+    let mut stack: Vec<(Id, bool)> = goals.iter().rev().map(|&id| (id, false)).collect();
+    while let Some((id, premises_done)) = stack.pop() {
+        if premises_done {
+            ordered.push(id);
+        } else if seen.insert(id) {
+            stack.push((id, true));
+            let premises: Vec<Id> = table.row(id).premises().collect();
+            stack.extend(premises.into_iter().rev().map(|premise| (premise, false)));
+        }
+    }
+    ordered
+}
+
+impl Step {
+    pub(super) fn at(table: &Table, id: Id) -> Self {
+        let row = table.row(id);
+        Self {
+            fact: row.fact,
+            reason: row.reason,
+            from: row.premises().map(|id| table.row(id).fact).collect(),
+        }
+    }
+
+    /// One sentence.
+    pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
+        let fact = rules.say(self.fact, &name);
+        let from: Vec<String> = self.from.iter().map(|&premise| rules.say(premise, &name)).collect();
+        let from = from.join(", and ");
+        match self.reason {
+            Reason::Asserted => format!("It is given that {fact}."),
+            Reason::Usual => format!("{from}, so probably {fact}."),
+            Reason::Sex if self.from.len() == 1 => format!("{from}, so by the sex given, {fact}."),
+            _ => format!("{from}, so {fact}."),
+        }
+    }
+}
+
+impl Rules {
+    pub(super) fn say<S: AsRef<str>>(&self, fact: Fact, name: &impl Fn(Person) -> S) -> String {
+        self.sentence(name(fact.subject).as_ref(), fact.relation, name(fact.object).as_ref())
+    }
+}

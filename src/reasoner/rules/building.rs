@@ -1,0 +1,106 @@
+//! Putting a rule base together, whichever file it comes from.
+
+use super::{Clash, Composition, Entry, Link, Relation, RuleSet, Rules, Severity, Side};
+use crate::reasoner::{Fact, Sex};
+use crate::words::grouped;
+
+const MOST_RELATIONS: usize = 1_000;
+const MOST_NAME_CHARS: usize = 100;
+
+impl Rules {
+    pub(super) fn add_relation(&mut self, entry: Entry) -> Result<Relation, String> {
+        if self.entries.len() == MOST_RELATIONS {
+            return Err(format!("a rule base can have at most {} relations.", grouped(MOST_RELATIONS)));
+        }
+        let relation = Relation(self.entries.len() as u16);
+        let name = entry.name.clone();
+        self.entries.push(entry);
+        self.add_spelling(&name, relation).map(|()| relation)
+    }
+
+    pub(super) fn add_spelling(&mut self, spelling: &str, relation: Relation) -> Result<(), String> {
+        let key = self.key(spelling);
+        if key.is_empty() || spelling.chars().count() > MOST_NAME_CHARS {
+            return Err(format!("a relation's name must have 1 to {MOST_NAME_CHARS} letters."));
+        }
+        match *self.spellings.entry(key).or_insert(relation) {
+            owner if owner == relation => Ok(()),
+            owner => {
+                Err(format!("`{spelling}` already names the relation `{}`. Remove one.", self.name(owner)))
+            }
+        }
+    }
+
+    pub(super) fn entry_mut(&mut self, relation: Relation) -> &mut Entry {
+        &mut self.entries[relation.index()]
+    }
+
+    /// An empty set, once every relation has been added.
+    pub(super) fn new_set(&self) -> RuleSet {
+        let count = self.entries.len();
+        RuleSet {
+            links: vec![Vec::new(); count],
+            as_first: vec![Vec::new(); count],
+            as_second: vec![Vec::new(); count],
+            unless_linked_by: Vec::new(),
+        }
+    }
+
+    /// A clash holds from either of its facts, so both relations get it.
+    pub(super) fn add_clash(&mut self, one: Relation, other: Relation, back: bool, severity: Severity) {
+        for (own, relation) in [(one, other), (other, one)] {
+            self.entry_mut(own).clashes.push(Clash { with: Link { relation, back }, severity });
+        }
+    }
+
+    /// Drops repeated rules, and works out what each relation implies.
+    pub(super) fn finish(mut self) -> Self {
+        for set in self.usual.iter_mut().chain([&mut self.strict]) {
+            set.links.iter_mut().for_each(tidy);
+            set.as_first.iter_mut().chain(&mut set.as_second).for_each(tidy);
+        }
+        for relation in self.relations() {
+            let (implied, implied_sexes) = self.implications(relation);
+            let is_composed = |set: &RuleSet| {
+                !set.as_first[relation.index()].is_empty() || !set.as_second[relation.index()].is_empty()
+            };
+            let composed = self.usual.iter().chain([&self.strict]).any(is_composed);
+            let entry = self.entry_mut(relation);
+            tidy(&mut entry.clashes);
+            // What is impossible need not be called unusual as well.
+            entry.clashes.dedup_by_key(|clash| clash.with);
+            entry.limits.dedup();
+            entry.indexed = composed || !entry.limits.is_empty();
+            (entry.implied, entry.implied_sexes) = (implied, implied_sexes);
+        }
+        self
+    }
+
+    fn implications(&self, relation: Relation) -> (Vec<Link>, Vec<(Side, Sex)>) {
+        let fact = Fact { subject: 0, relation, object: 1 };
+        let side = |person| if person == fact.subject { Side::Subject } else { Side::Object };
+        let role = |fact: Fact| Some((side(fact.subject), self.entry(fact.relation).sex?));
+        let mut sexes: Vec<_> = self.consequences(fact, |_| None).into_iter().filter_map(role).collect();
+        tidy(&mut sexes);
+        let sex_of = |person| sexes.iter().find(|(own, _)| *own == side(person)).map(|&(_, sex)| sex);
+        let link = |fact: Fact| Link { relation: fact.relation, back: side(fact.subject) == Side::Object };
+        (self.consequences(fact, sex_of).into_iter().map(link).collect(), sexes)
+    }
+}
+
+impl RuleSet {
+    pub(super) fn add_link(&mut self, given: Relation, relation: Relation, back: bool) {
+        self.links[given.index()].push(Link { relation, back });
+    }
+
+    pub(super) fn add_composition(&mut self, [first, second, result]: [Relation; 3]) {
+        let composition = Composition { first, second, result };
+        self.as_first[first.index()].push(composition);
+        self.as_second[second.index()].push(composition);
+    }
+}
+
+fn tidy<T: Ord>(values: &mut Vec<T>) {
+    values.sort_unstable();
+    values.dedup();
+}

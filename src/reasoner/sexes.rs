@@ -1,0 +1,51 @@
+//! What the premises say of each person's sex.
+
+use foldhash::HashMap;
+
+use super::fixpoint::Id;
+use super::{Fact, Person, Rules, Sex};
+
+#[derive(Default)]
+pub(super) struct Sexes(HashMap<Person, Evidence>);
+
+#[derive(Default)]
+struct Evidence {
+    stated: Option<Sex>,
+    /// For each sex, the first asserted fact that implies it.
+    roles: [Option<Id>; 2],
+}
+
+impl Sexes {
+    /// An asserted fact's id is its index.
+    pub fn new(rules: &Rules, asserted: &[Fact], stated: &[(Person, Sex)]) -> Self {
+        let mut sexes = Self::default();
+        for &(person, sex) in stated {
+            sexes.0.entry(person).or_default().stated = Some(sex);
+        }
+        for (id, &fact) in (0..).zip(asserted) {
+            for &(side, sex) in &rules.entry(fact.relation).implied_sexes {
+                sexes.0.entry(side.of(fact)).or_default().roles[sex as usize].get_or_insert(id);
+            }
+        }
+        sexes
+    }
+
+    /// The sex, and the fact that shows it unless it was stated. Roles that disagree show nothing, so
+    /// that one slip does not turn a mother into the father of all her children.
+    pub fn shown(&self, person: Person) -> Option<(Sex, Option<Id>)> {
+        match self.0.get(&person)? {
+            Evidence { stated: Some(sex), .. } => Some((*sex, None)),
+            Evidence { roles: [role @ Some(_), None], .. } => Some((Sex::Female, *role)),
+            Evidence { roles: [None, role @ Some(_)], .. } => Some((Sex::Male, *role)),
+            _ => None,
+        }
+    }
+
+    pub fn of(&self, person: Person) -> Option<Sex> {
+        self.shown(person).map(|(sex, _)| sex)
+    }
+
+    pub fn stated(&self, person: Person) -> Option<Sex> {
+        self.0.get(&person)?.stated
+    }
+}
