@@ -5,8 +5,10 @@ CREATE TABLE model_cohorts (
     name TEXT NOT NULL,
     -- JSON: the model, the shuffling and the prompts. It never changes.
     recipe TEXT NOT NULL,
-    -- JSON, each null if there is none: the prices last given, and why the last try stopped short.
-    prices TEXT NOT NULL DEFAULT 'null',
+    -- JSON, as in a run's ledger: the budget and prices, and what has been used.
+    terms TEXT NOT NULL DEFAULT '{}',
+    tally TEXT NOT NULL DEFAULT '{}',
+    -- JSON: why the last try stopped short, or null.
     last_error TEXT NOT NULL DEFAULT 'null',
     -- Its latest background job.
     job_id BIGINT REFERENCES jobs (id),
