@@ -17,6 +17,7 @@ mod reason;
 mod relations;
 mod report;
 mod rule_tasks;
+mod rules;
 mod run;
 mod score;
 mod screen;
@@ -83,8 +84,10 @@ enum Command {
     Workbench(workbench::Command),
     #[command(flatten)]
     Annotation(annotation::Command),
-    #[command(flatten)]
-    Reason(reason::Command),
+    Reason(reason::Arguments),
+    /// Read, check and try rule bases
+    #[command(subcommand)]
+    Rules(rules::Command),
     #[command(flatten)]
     Score(score::Command),
     #[command(flatten)]
@@ -151,7 +154,8 @@ impl Command {
             Self::Bundle(command) => bundle::run(command, global).await,
             Self::Compare(command) => compare::run(command, global).await,
             Self::Models(command) => models::run(command, global).await,
-            Self::Reason(command) => reason::run(command, global).await,
+            Self::Reason(arguments) => reason::run(&arguments, global),
+            Self::Rules(command) => rules::run(command, global).await,
             Self::Relations(command) => relations::run(command, global).await,
             Self::RuleTasks(command) => rule_tasks::run(command, global).await,
             Self::Score(command) => score::run(command, global).await,

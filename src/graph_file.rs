@@ -12,7 +12,7 @@ mod tests;
 
 use std::path::Path;
 
-pub use self::facts::for_each_fact;
+pub use self::facts::{FactRow, for_each_fact};
 pub use self::table::csv;
 use crate::error::{Error, Result};
 use crate::graph::Graph;

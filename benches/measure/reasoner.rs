@@ -1,3 +1,47 @@
-//! reasoner.
+//! The closure of generated families under the built-in rules, and the refusal of one that is too large.
 
-pub fn run() {}
+use std::time::Instant;
+
+use tacit::reasoner::{Fact, Premises, Rules, reason};
+
+pub fn run() {
+    let rules = Rules::built_in();
+    for people in [1_000, 10_000, 100_000] {
+        for assume_usual in [false, true] {
+            let premises = Premises { facts: families(people), assume_usual, ..Premises::default() };
+            let start = Instant::now();
+            let size = reason(rules, &premises).unwrap().facts().len();
+            let mode = if assume_usual { "usual rules assumed" } else { "with suggestions" };
+            println!("{people} people, {mode}: {size} facts in {:.0?}", start.elapsed());
+        }
+    }
+    let child = rules.find("child").unwrap();
+    let facts = (1..=20_000).map(|subject| Fact { subject, relation: child, object: 0 }).collect();
+    let start = Instant::now();
+    let refusal = reason(rules, &Premises { facts, ..Premises::default() }).err().unwrap();
+    println!("20,000 children of one person: refused in {:.1?} ({refusal:?})", start.elapsed());
+}
+
+/// Families of four generations, in which each couple has three children, who marry outside it.
+fn families(people: u32) -> Vec<Fact> {
+    let [wife, son, mother] = ["wife", "son", "mother"].map(|name| Rules::built_in().find(name).unwrap());
+    let (mut facts, mut next) = (Vec::new(), 0..);
+    let mut born = || next.next().unwrap();
+    loop {
+        let mut men = vec![born()];
+        if men[0] >= people {
+            return facts;
+        }
+        for _ in 0..3 {
+            for man in std::mem::take(&mut men) {
+                let woman = born();
+                facts.push(Fact { subject: woman, relation: wife, object: man });
+                for boy in [born(), born(), born()] {
+                    facts.push(Fact { subject: boy, relation: son, object: man });
+                    facts.push(Fact { subject: woman, relation: mother, object: boy });
+                    men.push(boy);
+                }
+            }
+        }
+    }
+}

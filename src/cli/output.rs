@@ -1,6 +1,6 @@
 //! Writing to the terminal.
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -18,9 +18,20 @@ pub fn text(text: &str) -> Result<()> {
 /// A file's content, exactly as it is. If the reader has gone, as `head` does, the command still does
 /// the rest of its work and gives its true status.
 pub fn bytes(content: &[u8]) -> Result<()> {
-    let written =
-        std::io::stdout().lock().write_all(content).map_err(Error::at(Path::new("standard output")));
+    let written = std::io::stdout().lock().write_all(content).map_err(failed);
     written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+/// For a result too large to hold twice.
+pub fn stream(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    write(&mut out)?;
+    out.flush().map_err(failed)
+}
+
+/// For `map_err`, on writing the result.
+pub fn failed(source: std::io::Error) -> Error {
+    Error::at(Path::new("standard output"))(source)
 }
 
 /// Writes named contents into `folder`, and gives their paths.

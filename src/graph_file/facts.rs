@@ -18,6 +18,8 @@ pub struct FactRow<'a> {
     pub object: &'a str,
     /// What an `origin` column says, or else [`Origin::Annotated`].
     pub origin: Origin,
+    /// Empty if the table has no column for it.
+    pub document: &'a str,
 }
 
 /// Visits each fact, and gives the notes on how the file was read. A problem that `visit` finds becomes an
@@ -59,10 +61,13 @@ const PARTS: [(&[&str], &[&str]); 3] = [
     ),
 ];
 
+const DOCUMENT: &[&str] = &["document", "document id", "doc", "doc id", "story", "narrative"];
+
 pub(super) struct Facts<'a> {
     pub table: Table<'a>,
     parts: [usize; 3],
     origin: Option<usize>,
+    document: Option<usize>,
 }
 
 impl<'a> Facts<'a> {
@@ -74,16 +79,27 @@ impl<'a> Facts<'a> {
             *column = table.required(wanted, notes)?;
         }
         let origin = table.column(&Wanted::named(&["origin"]), notes)?;
-        Ok(Self { table, parts, origin })
+        let document = table.column(&Wanted::named(DOCUMENT), notes)?;
+        Ok(Self { table, parts, origin, document })
     }
 
     /// Visits each row, those that are [lone](FactRow::is_lone) too.
     pub fn for_each(&self, mut visit: impl FnMut(&Row, FactRow) -> Result<(), String>) -> Result<()> {
         self.table.for_each_row(|row| {
             let [subject, relation, object] = self.parts.map(|column| tidy(row.cell(column)));
+            let document = tidy(self.document.map_or("", |column| row.cell(column)));
             let read = origin(self.origin.map_or("", |column| row.cell(column))).and_then(|origin| {
-                let fact = FactRow { subject: &subject, relation: &relation, object: &object, origin };
+                let fact = FactRow {
+                    subject: &subject,
+                    relation: &relation,
+                    object: &object,
+                    origin,
+                    document: &document,
+                };
                 fact.require_parts()?;
+                if document.is_empty() && self.document.is_some() {
+                    return Err("the document is empty. Name it in every row.".to_owned());
+                }
                 visit(row, fact)
             });
             read.map_err(|problem| self.table.sheet.error(row.line(), problem))

@@ -10,8 +10,7 @@ use crate::graph::{Claim, Edge, Graph, Span};
 use crate::tabular::write::{Cell, Format, Writer};
 use crate::tabular::{Document, Read, Wanted};
 
-const OPTIONAL: [&[&str]; 5] = [
-    &["document", "document id", "doc", "doc id", "story", "narrative"],
+const OPTIONAL: [&[&str]; 4] = [
     &["genre"],
     &["subject aliases", "subject alias", "aliases", "alias"],
     &["object aliases", "object alias"],
@@ -43,14 +42,12 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Vec<Graph>>>
     }
     let (mut builders, mut positions) = (Vec::new(), HashMap::new());
     facts.for_each(|row, fact| {
-        let [named, genre, subject_aliases, object_aliases, votes] =
+        let [genre, subject_aliases, object_aliases, votes] =
             columns.map(|column| tidy(column.map_or("", |column| row.cell(column))));
-        if named.is_empty() && columns[0].is_some() {
-            return Err("the document is empty. Name it in every row.".to_owned());
-        }
+        let named = fact.document;
         let position = *positions.entry(named.to_lowercase()).or_insert(builders.len());
         if position == builders.len() {
-            builders.push(Builder::new(if named.is_empty() { id } else { &named }));
+            builders.push(Builder::new(if named.is_empty() { id } else { named }));
         }
         let builder = &mut builders[position];
         if !genre.is_empty() {

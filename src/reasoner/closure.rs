@@ -100,6 +100,11 @@ impl<'r> Closure<'r> {
         Some(lines.into_iter().map(|id| Step::at(&self.table, id)).collect())
     }
 
+    /// The last step of that proof alone.
+    pub fn last_step(&self, fact: Fact) -> Option<Step> {
+        Some(Step::at(&self.table, self.table.id(fact)?))
+    }
+
     /// The asserted facts in that proof. Sorted.
     pub fn support(&self, fact: Fact) -> Vec<Fact> {
         self.asserted_behind(self.table.id(fact).as_slice())

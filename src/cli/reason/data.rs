@@ -1,0 +1,113 @@
+//! A closure for programs to read. It can have millions of facts, so it is written as it is walked.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Outcome;
+use crate::error::Result;
+use crate::reasoner::{Conflict, ConflictKind, Dispute, Fact, Reason, Step};
+use crate::tabular::write::{Cell, Format, Writer};
+
+type Named<'a> = [&'a str; 3];
+
+#[derive(serde::Serialize)]
+struct NamedConflict<'a> {
+    kind: ConflictKind,
+    a: Named<'a>,
+    b: Named<'a>,
+}
+
+#[derive(serde::Serialize)]
+struct NamedStep<'a> {
+    fact: Named<'a>,
+    reason: Reason,
+    from: Vec<Named<'a>>,
+}
+
+#[derive(serde::Serialize)]
+struct NamedDispute<'a> {
+    given: Vec<Named<'a>>,
+    conflicts: Vec<NamedConflict<'a>>,
+}
+
+/// A JSON list whose elements are made one at a time.
+struct Each<'a, T, F>(&'a [T], F);
+
+pub fn json(outcome: &Outcome, proofs: bool, asked: Option<Fact>, out: &mut impl Write) -> Result<()> {
+    let written = entries(outcome, proofs, asked, &mut serde_json::Serializer::new(&mut *out));
+    written.map_err(std::io::Error::from).and_then(|()| writeln!(out)).map_err(super::output::failed)
+}
+
+pub fn csv(outcome: &Outcome, out: &mut impl Write) -> Result<()> {
+    let mut writer = Writer::new(Format::Csv, out, &["subject", "relation", "object", "origin"])?;
+    let mut row = |fact: Fact, origin: &str| {
+        let [subject, relation, object] = outcome.names(fact);
+        writer.row(&[subject, relation, object, origin].map(Cell::Text))
+    };
+    for fact in sorted(outcome) {
+        row(fact, if outcome.is_given(fact) { "annotated" } else { "inferred" })?;
+    }
+    outcome.closure.suggestions().iter().try_for_each(|&fact| row(fact, "suggested"))?;
+    outcome.given.premises.rejected.iter().try_for_each(|&fact| row(fact, "rejected"))?;
+    writer.finish().map(drop)
+}
+
+fn entries<S: Serializer>(
+    outcome: &Outcome,
+    proofs: bool,
+    asked: Option<Fact>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let Outcome { rules, given, closure } = outcome;
+    let named = |&fact: &Fact| outcome.names(fact);
+    let conflict =
+        |Conflict { kind, a, b }: &Conflict| NamedConflict { kind: *kind, a: named(a), b: named(b) };
+    let step = |Step { fact, reason, from }: &Step| NamedStep {
+        fact: named(fact),
+        reason: *reason,
+        from: from.iter().map(named).collect(),
+    };
+    let names: BTreeMap<_, _> =
+        given.spellings.iter().map(|(spelling, &relation)| (spelling, rules.name(relation))).collect();
+    let sexes: BTreeMap<_, _> = (0..)
+        .zip(given.people.names())
+        .filter_map(|(person, name)| Some((name, closure.sex(person)?)))
+        .collect();
+    let facts = sorted(outcome);
+
+    let mut map = serializer.serialize_map(None)?;
+    map.serialize_entry("closure", &Each(&facts, named))?;
+    map.serialize_entry("suggestions", &Each(closure.suggestions(), named))?;
+    map.serialize_entry("conflicts", &Each(closure.conflicts(), conflict))?;
+    map.serialize_entry("warnings", &Each(closure.warnings(), conflict))?;
+    map.serialize_entry("names", &names)?;
+    map.serialize_entry("sexes", &sexes)?;
+    if proofs {
+        let proved = [&facts, closure.suggestions()].concat();
+        let last_step = |&fact: &Fact| closure.last_step(fact).as_ref().map(step);
+        let dispute = |Dispute { asserted, conflicts }: &Dispute| NamedDispute {
+            given: asserted.iter().map(named).collect(),
+            conflicts: conflicts.iter().map(conflict).collect(),
+        };
+        map.serialize_entry("proofs", &Each(&proved, last_step))?;
+        map.serialize_entry("disputes", &Each(&closure.disputes(), dispute))?;
+    }
+    if let Some(fact) = asked {
+        map.serialize_entry("why", &closure.proof(fact).as_deref().map(|steps| Each(steps, step)))?;
+    }
+    map.end()
+}
+
+fn sorted(outcome: &Outcome) -> Vec<Fact> {
+    let mut facts: Vec<Fact> = outcome.closure.facts().collect();
+    facts.sort_unstable();
+    facts
+}
+
+impl<T, U: Serialize, F: Fn(&T) -> U> Serialize for Each<'_, T, F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(&self.1))
+    }
+}

@@ -1,0 +1,76 @@
+//! `tacit rules`.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{Global, output};
+use crate::error::{Error, Result};
+use crate::reasoner::Rules;
+use crate::tabular;
+use crate::words::counted;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the relations of a rule base, and how each reads
+    #[command(after_help = "Example: tacit rules relations")]
+    Relations(Chosen),
+    /// Print the built-in rule base, to read or to edit
+    #[command(after_help = "Example: tacit rules show > my-rules.toml")]
+    Show,
+    /// Find where a rule base contradicts itself
+    #[command(after_help = "Example: tacit rules check my-rules.toml")]
+    Check(Chosen),
+}
+
+#[derive(clap::Args)]
+pub struct Chosen {
+    /// A rule base in TOML or JSON [default: the built-in one]
+    file: Option<PathBuf>,
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::Relations(Chosen { file }) => relations(&*load(file.as_deref())?, global),
+        Command::Show => global.print(&json!({ "source": Rules::BUILT_IN }), || Rules::BUILT_IN.to_owned()),
+        Command::Check(Chosen { file }) => check(&*load(file.as_deref())?, global),
+    }
+}
+
+/// The rule base in `file`, or else the built-in one.
+pub fn load(file: Option<&Path>) -> Result<Cow<'static, Rules>> {
+    let Some(file) = file else { return Ok(Cow::Borrowed(Rules::built_in())) };
+    let (name, bytes) = (file.display().to_string(), tabular::read_file(file)?);
+    let text = tabular::decode(&name, &bytes)?;
+    text.notes.iter().for_each(|note| output::note(note));
+    Rules::parse(&name, &text.value).map(Cow::Owned).map_err(Error::invalid)
+}
+
+fn relations(rules: &Rules, global: &Global) -> Result<()> {
+    let rows: Vec<[String; 3]> = (rules.relations())
+        .map(|each| [rules.name(each).into(), rules.group(each).into(), rules.sentence("A", each, "B")])
+        .collect();
+    let listed: Vec<_> = rows
+        .iter()
+        .map(|[name, group, reads]| json!({ "name": name, "group": group, "reads": reads }))
+        .collect();
+    global.print(&listed, || {
+        output::table(&["Relation", "Group", "Reads"], rows.iter().map(|row| row.to_vec()))
+    })
+}
+
+fn check(rules: &Rules, global: &Global) -> Result<()> {
+    let (relations, found) = (rules.relations().count(), rules.check());
+    global.print(&json!({ "relations": relations, "contradictions": found }), || match &found[..] {
+        [] => format!("No contradictions among {} and their rules.", counted(relations, "relation")),
+        found => found.iter().map(|contradiction| format!("{contradiction}\n")).collect(),
+    })?;
+    match found.len() {
+        0 => Ok(()),
+        count => Err(Error::Invalid(format!(
+            "the rule base has {}. Remove or correct a rule behind each.",
+            counted(count, "contradiction")
+        ))),
+    }
+}
