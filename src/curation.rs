@@ -1,1 +1,186 @@
-//! What a person's decisions make of a character graph.
+//! A person's decisions about a character graph, and what they make of a model's proposals.
+//!
+//! A [`Curation`] is a document and a log that only grows. The log holds readings (what a model
+//! proposed), decisions, and the undoing and redoing of decisions. All else is computed from it.
+
+mod about;
+mod capitals;
+mod cast;
+mod changes;
+mod decision;
+mod document;
+mod export;
+mod grounds;
+mod reading;
+mod state;
+#[cfg(test)]
+mod tests;
+mod ties;
+mod view;
+mod vocabulary;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use capitals::names_by_capitals;
+pub use changes::Changes;
+pub use decision::Decision;
+pub use document::Document;
+pub use grounds::Scope;
+pub use reading::Reading;
+pub use view::View;
+
+use self::state::State;
+use crate::reasoner::Rules;
+
+/// The version of a stored entry's JSON.
+pub const FORMAT: u32 = 1;
+const MAX_ENTRIES: usize = 200_000;
+
+/// Why a decision cannot be taken, in words for the person who tried.
+type Refusal = String;
+
+#[derive(Clone)]
+pub struct Curation {
+    pub document: Arc<Document>,
+    pub mode: Mode,
+    /// The version of the rule base that it began with, if not the built-in one.
+    first_rules: Option<i64>,
+    /// An entry's number is its place here, counted from 1.
+    log: Vec<Arc<Entry>>,
+    /// The numbers of the decisions in force, and of those that can be redone. The next is last.
+    done: Vec<usize>,
+    undone: Vec<usize>,
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Assisted,
+    /// No proposals, no inferences and no conflicts.
+    Manual,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub at: Timestamp,
+    /// The name of the account that made it, if one did.
+    pub author: Option<String>,
+    /// In the names and rules of its time.
+    pub summary: String,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Replaces whatever was proposed before and nobody has decided on. It cannot be undone.
+    Read(Reading),
+    Decide(Decision),
+    /// With the decision's number, so that a page cannot undo one that it has not shown.
+    Undo(usize),
+    Redo(usize),
+}
+
+impl Curation {
+    pub fn new(document: Arc<Document>, mode: Mode, rules: Option<i64>) -> Self {
+        let (log, done, undone) = Default::default();
+        Self { document, mode, first_rules: rules, log, done, undone, state: State::default() }
+    }
+
+    /// How many entries the log has.
+    pub fn revision(&self) -> usize {
+        self.log.len()
+    }
+
+    /// The version of the rule base in force, if not the built-in one.
+    pub fn rules(&self) -> Option<i64> {
+        self.state.rules.unwrap_or(self.first_rules)
+    }
+
+    /// Each entry with its number, and whether it stands undone.
+    pub fn log(&self) -> impl DoubleEndedIterator<Item = (usize, &Entry, bool)> {
+        self.log.iter().enumerate().map(|(index, entry)| {
+            let is_decision = matches!(entry.action, Action::Decide(_));
+            (index + 1, &**entry, is_decision && self.done.binary_search(&(index + 1)).is_err())
+        })
+    }
+
+    /// Who made the proposals that stand.
+    pub fn source(&self) -> Option<&str> {
+        self.state.source.as_deref()
+    }
+
+    /// Takes in entries that were checked when they were made.
+    pub fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        let mut is_stale = false;
+        for entry in entries {
+            is_stale |= matches!(entry.action, Action::Undo(_) | Action::Redo(_));
+            if !is_stale {
+                self.state.replay(&entry.action, &self.document);
+            }
+            self.push(entry);
+        }
+        if is_stale {
+            let mut state = State::default();
+            for (_, entry, _) in self.log().filter(|(_, _, is_undone)| !is_undone) {
+                state.replay(&entry.action, &self.document);
+            }
+            self.state = state;
+        }
+    }
+
+    /// The curation after `action`, and the entry to store for it.
+    pub fn after(
+        mut self,
+        action: Action,
+        rules: &Rules,
+        author: Option<&str>,
+        at: Timestamp,
+    ) -> Result<(Self, Entry), Refusal> {
+        if self.log.len() >= MAX_ENTRIES {
+            return Err("this workbench's log is full. Export the graph, and open that in a new one.".into());
+        }
+        let action = match action {
+            Action::Decide(decision) => Action::Decide(decision.completed(&self.state.cast, &self.document, rules)?),
+            other => other,
+        };
+        let summary = match &action {
+            Action::Read(reading) => reading.summary(),
+            Action::Decide(decision) => decision.summary(&self.document, rules),
+            Action::Undo(number) => format!("Undid: {}", self.summary_of_next(&self.done, *number, "undone")?),
+            Action::Redo(number) => format!("Redid: {}", self.summary_of_next(&self.undone, *number, "redone")?),
+        };
+        let entry = Entry { at, author: author.map(str::to_owned), summary, action };
+        if let Action::Decide(decision) = &entry.action {
+            self.state.decide(decision, &self.document)?;
+            self.push(entry.clone());
+        } else {
+            self.extend([entry.clone()]);
+        }
+        Ok((self, entry))
+    }
+
+    fn summary_of_next(&self, stack: &[usize], number: usize, verb: &str) -> Result<&str, Refusal> {
+        match stack.last() {
+            Some(&next) if next == number => Ok(&self.log[number - 1].summary),
+            _ => Err(format!("the graph was changed elsewhere in the meantime, so nothing was {verb}.")),
+        }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        match entry.action {
+            Action::Read(_) => {}
+            Action::Decide(_) => {
+                self.done.push(self.log.len() + 1);
+                self.undone.clear();
+            }
+            Action::Undo(_) => self.undone.extend(self.done.pop()),
+            Action::Redo(_) => self.done.extend(self.undone.pop()),
+        }
+        self.log.push(Arc::new(entry));
+    }
+}

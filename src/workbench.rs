@@ -1,1 +1,161 @@
-//! Editing a character graph, one stored decision at a time.
+//! The workbench: one document's character graph, as a person corrects and completes it.
+//!
+//! An edit is applied under the workbench's lock to its latest state, whatever its page had seen.
+
+pub mod rules;
+mod snapshot;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+pub use snapshot::Snapshot;
+
+use crate::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::reasoner::Rules;
+use crate::store::workbench::{Setting, Workbench};
+use crate::store::{Db, Store};
+use crate::words::grouped;
+use crate::{names, secret};
+
+/// War and Peace has about 3,200,000.
+const MAX_TEXT_CHARS: usize = 5_000_000;
+const MAX_KEY_BYTES: usize = 64;
+/// A page that was offline may report so much at once.
+const LONGEST_REPORT: Duration = Duration::from_secs(30 * 60);
+
+pub struct New {
+    /// `None` for one that belongs to a study, and is neither listed nor found by name.
+    pub name: Option<String>,
+    /// Its annotated edges start confirmed, and its extracted ones as proposals.
+    pub graph: Graph,
+    /// Who made the graph, in words.
+    pub source: String,
+    /// The manual mode takes the document alone.
+    pub mode: Mode,
+    /// The version of a stored rule base, or `None` for the built-in one.
+    pub rules: Option<i64>,
+    pub example: bool,
+}
+
+pub struct Edit<'a> {
+    /// An edit whose key is in the log is not made again.
+    pub key: &'a str,
+    pub action: Action,
+    pub author: Option<&'a str>,
+}
+
+#[derive(serde::Serialize)]
+pub struct Logged {
+    pub number: usize,
+    pub undone: bool,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+/// Makes a workbench in the caller's transaction.
+pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
+    let New { name, graph, source, mode, rules, example } = new;
+    name.iter().try_for_each(|name| names::check("workbench", name)).map_err(Error::Invalid)?;
+    let document = Arc::new(Document::new(graph.context.clone()));
+    check(&document)?;
+    let context = &document.context;
+    let title = context.tags.get("title").unwrap_or(&context.id).clone();
+    let setting = Setting { title, mode, first_rules: rules, example };
+    let inserted = db.insert_workbench(name.as_deref(), &secret::token()?, &setting, context, now).await?;
+    let id = inserted.ok_or_else(|| {
+        Error::Invalid(format!("the workbench \"{}\" already exists. Choose another name.", name.unwrap_or_default()))
+    })?;
+    if mode == Mode::Assisted && !(graph.characters.is_empty() && graph.relations.is_empty()) {
+        let reading = Action::Read(Reading::of(graph, &source, &document).map_err(Error::Invalid)?);
+        let first = Curation::new(document, mode, rules).after(reading, Rules::built_in(), None, now);
+        db.append_workbench_entry(id, 1, "first", &first.map_err(Error::Invalid)?.1).await?;
+    }
+    Ok(id)
+}
+
+/// The workbench as it stands.
+pub async fn open(store: &Store, id: i64) -> Result<Arc<Snapshot>> {
+    let mut db = store.read().await?;
+    let workbench = db.workbench(id).await?;
+    Snapshot::of(&mut db, &workbench).await
+}
+
+/// The workbench after the edit, and the number of the edit's entry.
+pub async fn edit(store: &Store, id: i64, edit: Edit<'_>, now: Timestamp) -> Result<(Arc<Snapshot>, usize)> {
+    if edit.key.is_empty() || edit.key.len() > MAX_KEY_BYTES || edit.key.contains(char::is_control) {
+        return Err(Error::Invalid(format!("an edit needs a key of up to {MAX_KEY_BYTES} letters.")));
+    }
+    let mut db = store.write().await?;
+    let workbench = db.lock_workbench(id).await?;
+    if let Some(number) = db.workbench_entry_keyed(id, edit.key).await? {
+        return Ok((Snapshot::of(&mut db, &workbench).await?, number));
+    }
+    let after = append(&mut db, &workbench, edit, now).await?;
+    db.commit().await?;
+    let number = after.curation.revision();
+    Ok((after.remember(), number))
+}
+
+/// An edit that no page will send again.
+pub async fn decide(store: &Store, id: i64, decision: Decision, author: Option<&str>, now: Timestamp) -> Result<()> {
+    let key = secret::token()?;
+    edit(store, id, Edit { key: &key, action: Action::Decide(decision), author }, now).await.map(drop)
+}
+
+/// Counts no more than has passed since the last report, so two tabs, or a report sent twice, add nothing.
+pub async fn report_activity(store: &Store, id: i64, active: Duration, now: Timestamp) -> Result<()> {
+    let mut db = store.write().await?;
+    let workbench = db.lock_workbench(id).await?;
+    if workbench.finished_at.is_none() && now > workbench.active_at {
+        let passed = now.duration_since(workbench.active_at).unsigned_abs();
+        db.add_active_time(id, active.min(passed).min(LONGEST_REPORT), now).await?;
+    }
+    db.commit().await
+}
+
+pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
+    open(store, id).await?.compute(move |it| it.curation.graph(&it.rules, scope)).await
+}
+
+/// The graph as it would be under other rules.
+pub async fn graph_under(store: &Store, id: i64, rules: &Rules) -> Result<Graph> {
+    Ok(open(store, id).await?.curation.graph(rules, Scope::Everything))
+}
+
+/// Oldest first.
+pub async fn log(store: &Store, id: i64) -> Result<Vec<Logged>> {
+    let snapshot = open(store, id).await?;
+    let entries = snapshot.curation.log();
+    Ok(entries.map(|(number, entry, undone)| Logged { number, undone, entry: entry.clone() }).collect())
+}
+
+/// The result must not be remembered until the transaction is committed.
+async fn append(db: &mut Db, workbench: &Workbench, edit: Edit<'_>, now: Timestamp) -> Result<Snapshot> {
+    if workbench.finished_at.is_some() {
+        return Err(Error::invalid("this work has been handed in, and can no longer be changed."));
+    }
+    let before = Snapshot::of(db, workbench).await?;
+    let after = before.curation.clone().after(edit.action, &before.rules, edit.author, now);
+    let (curation, entry) = after.map_err(Error::Invalid)?;
+    db.append_workbench_entry(workbench.id, curation.revision(), edit.key, &entry).await?;
+    Snapshot::new(db, workbench, curation, Some(&before)).await
+}
+
+fn check(document: &Document) -> Result<()> {
+    let id = &document.context.id;
+    match document.length() {
+        _ if document.context.text.trim().is_empty() => {
+            Err(Error::Invalid(format!("the document \"{id:.80}\" has no text. A workbench needs one.")))
+        }
+        length @ MAX_TEXT_CHARS.. => Err(Error::Invalid(format!(
+            "the document \"{id:.80}\" has {} letters, and a workbench holds {}. Split it into volumes.",
+            grouped(length),
+            grouped(MAX_TEXT_CHARS)
+        ))),
+        _ => Ok(()),
+    }
+}

@@ -1,1 +1,183 @@
-//! Queries: workbench.
+//! Workbenches, their documents and their logs.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::{Db, from_json, searchable, time, to_json};
+use crate::curation::{Entry, FORMAT, Mode};
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::names;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Workbench {
+    #[serde(skip)]
+    pub id: i64,
+    /// `None` for one that belongs to a study.
+    pub name: Option<String>,
+    #[serde(skip)]
+    pub token: String,
+    #[serde(flatten)]
+    pub setting: Setting,
+    pub revision: usize,
+    pub awaited_run: Option<String>,
+    #[serde(rename = "active_seconds", serialize_with = "seconds")]
+    pub active: Duration,
+    #[serde(skip)]
+    pub active_at: Timestamp,
+    pub created_at: Timestamp,
+    pub changed_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+/// What is fixed when a workbench is made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    pub title: String,
+    pub mode: Mode,
+    /// The version of the rule base that it began with, if not the built-in one.
+    pub first_rules: Option<i64>,
+    pub example: bool,
+}
+
+impl Db {
+    /// The new workbench's id, or `None` if the name is taken.
+    pub async fn insert_workbench(
+        &mut self,
+        name: Option<&str>,
+        token: &str,
+        setting: &Setting,
+        context: &Context,
+        now: Timestamp,
+    ) -> Result<Option<i64>> {
+        let insert = "INSERT INTO workbenches (name, token, setting, active_at, created_at, changed_at)
+            VALUES ($1, $2, $3, $4, $4, $4) ON CONFLICT (name) DO NOTHING RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(name).bind(token).bind(to_json(setting)?);
+        let id: Option<i64> = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
+        if let Some(id) = id {
+            let insert = sqlx::query("INSERT INTO workbench_documents (workbench_id, context) VALUES ($1, $2)");
+            insert.bind(id).bind(to_json(context)?).execute(self.connection()).await?;
+        }
+        Ok(id)
+    }
+
+    /// Those with a name, the latest changed first.
+    pub async fn workbenches(&mut self) -> Result<Vec<Workbench>> {
+        let select = sqlx::query("SELECT * FROM workbenches WHERE name IS NOT NULL ORDER BY changed_at DESC, id");
+        select.fetch_all(self.connection()).await?.iter().map(read).collect()
+    }
+
+    pub async fn workbench(&mut self, id: i64) -> Result<Workbench> {
+        let select = sqlx::query("SELECT * FROM workbenches WHERE id = $1").bind(id);
+        read(&select.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+    }
+
+    /// The workbench, which nobody else can change until the transaction ends.
+    pub async fn lock_workbench(&mut self, id: i64) -> Result<Workbench> {
+        let lock = sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id);
+        read(&lock.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+    }
+
+    pub async fn find_workbench(&mut self, name: &str) -> Result<Option<Workbench>> {
+        let select = sqlx::query("SELECT * FROM workbenches WHERE name = $1").bind(searchable(name));
+        select.fetch_optional(self.connection()).await?.as_ref().map(read).transpose()
+    }
+
+    pub async fn workbench_named(&mut self, name: &str) -> Result<Workbench> {
+        if let Some(workbench) = self.find_workbench(name).await? {
+            return Ok(workbench);
+        }
+        let nearest = names::nearest(name, self.workbenches().await?.into_iter().filter_map(|it| it.name));
+        Err(Error::NotFound(format!("there is no workbench named \"{name:.80}\".{nearest}")))
+    }
+
+    pub async fn workbench_document(&mut self, id: i64) -> Result<Context> {
+        let select = sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id);
+        let context: Option<String> = select.fetch_optional(self.connection()).await?;
+        from_json(&context.ok_or_else(deleted)?)
+    }
+
+    /// The entries after the first `after`, as far as the workbench's revision.
+    pub async fn workbench_entries(&mut self, workbench: &Workbench, after: usize) -> Result<Vec<Entry>> {
+        let select = "SELECT format, entry FROM workbench_entries
+            WHERE workbench_id = $1 AND number > $2 AND number <= $3 ORDER BY number";
+        let query = sqlx::query_as(select).bind(workbench.id).bind(after as i64).bind(workbench.revision as i64);
+        let rows: Vec<(i64, String)> = query.fetch_all(self.connection()).await?;
+        let entries = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
+            Ok(FORMAT) => from_json(entry),
+            _ => Err(Error::invalid("this workbench was edited with a newer Tacit. Upgrade Tacit.")),
+        });
+        entries.collect()
+    }
+
+    /// The number of the entry that was made under `key`, if one was.
+    pub async fn workbench_entry_keyed(&mut self, id: i64, key: &str) -> Result<Option<usize>> {
+        let select = "SELECT number FROM workbench_entries WHERE workbench_id = $1 AND edit_key = $2";
+        let query = sqlx::query_scalar(select).bind(id).bind(key);
+        Ok(query.fetch_optional(self.connection()).await?.map(|number: i64| number as usize))
+    }
+
+    /// Lock the workbench first.
+    pub async fn append_workbench_entry(&mut self, id: i64, number: usize, key: &str, entry: &Entry) -> Result<()> {
+        let insert = "INSERT INTO workbench_entries (workbench_id, number, edit_key, format, entry)
+            VALUES ($1, $2, $3, $4, $5)";
+        let query = sqlx::query(insert).bind(id).bind(number as i64).bind(key).bind(i64::from(FORMAT));
+        query.bind(to_json(entry)?).execute(self.connection()).await?;
+        let update = sqlx::query("UPDATE workbenches SET revision = $1, changed_at = $2 WHERE id = $3");
+        update.bind(number as i64).bind(entry.at.as_millisecond()).bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_awaited_run(&mut self, id: i64, run: Option<&str>) -> Result<()> {
+        let update = sqlx::query("UPDATE workbenches SET awaited_run = $1 WHERE id = $2");
+        update.bind(run).bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn add_active_time(&mut self, id: i64, time: Duration, until: Timestamp) -> Result<()> {
+        let update = sqlx::query("UPDATE workbenches SET active = active + $1, active_at = $2 WHERE id = $3");
+        update.bind(time.as_millis() as i64).bind(until.as_millisecond()).bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// `None` opens it again.
+    pub async fn finish_workbench(&mut self, id: i64, at: Option<Timestamp>) -> Result<()> {
+        let update = sqlx::query("UPDATE workbenches SET finished_at = $1 WHERE id = $2");
+        update.bind(at.map(Timestamp::as_millisecond)).bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn delete_workbench(&mut self, id: i64) -> Result<()> {
+        sqlx::query("DELETE FROM workbenches WHERE id = $1").bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+}
+
+fn read(row: &AnyRow) -> Result<Workbench> {
+    let number = |column| row.try_get::<i64, _>(column);
+    Ok(Workbench {
+        id: number("id")?,
+        name: row.try_get("name")?,
+        token: row.try_get("token")?,
+        setting: from_json(&row.try_get::<String, _>("setting")?)?,
+        revision: number("revision")? as usize,
+        awaited_run: row.try_get("awaited_run")?,
+        active: Duration::from_millis(number("active")? as u64),
+        active_at: time(number("active_at")?)?,
+        created_at: time(number("created_at")?)?,
+        changed_at: time(number("changed_at")?)?,
+        finished_at: row.try_get::<Option<i64>, _>("finished_at")?.map(time).transpose()?,
+    })
+}
+
+fn deleted() -> Error {
+    Error::NotFound("this workbench has been deleted.".to_owned())
+}
+
+fn seconds<S: serde::Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(time.as_secs())
+}

@@ -1,0 +1,60 @@
+//! Why a relation holds, and what it conflicts with.
+
+use serde::Serialize;
+
+use super::Curation;
+use super::grounds::{Grounds, Scope, Standing};
+use crate::graph::{Claim, Span};
+use crate::reasoner::Rules;
+
+const CONFLICTS_SHOWN: usize = 5;
+
+#[derive(Debug, Default, Serialize)]
+pub struct About {
+    /// A line for each step, premises first. Empty for a relation that was stated.
+    pub proof: Vec<String>,
+    /// The stated relations behind the proof.
+    pub because: Vec<Claim>,
+    pub conflicts: Vec<String>,
+    /// The stated relations on the other side of those conflicts.
+    pub rivals: Vec<Claim>,
+    /// The passages cited for it, or for what it rests on.
+    pub evidence: Vec<Span>,
+}
+
+impl Curation {
+    /// `claims` are those of one tie, its own link first.
+    pub fn about(&self, claims: &[Claim], rules: &Rules) -> About {
+        let mut grounds = Grounds::of(self, rules, Scope::Everything);
+        let mut links: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)).collect();
+        let facts: Vec<_> = links.iter().filter_map(|link| link.fact()).collect();
+        let is_stated = |link| grounds.stated.get(link).is_some_and(|it| it.standing != Standing::Dropped);
+        let derived = facts.first().filter(|_| !links.iter().any(is_stated));
+        let (mut about, mut rivals, own) = (About::default(), Vec::new(), links.len());
+        if let Some(closure) = &grounds.closure {
+            let name = |person| grounds.cast.name(person);
+            if let Some((&fact, steps)) = derived.and_then(|fact| Some((fact, closure.proof(*fact)?))) {
+                about.proof = steps.iter().map(|step| step.explain(rules, name)).collect();
+                links.extend(closure.support(fact).into_iter().map(|fact| grounds.vocabulary.link(fact)));
+            }
+            let disputes = closure.disputes().into_iter().chain(closure.doubts());
+            for dispute in disputes.filter(|it| facts.iter().any(|fact| it.asserted.contains(fact))).take(CONFLICTS_SHOWN) {
+                about.conflicts.extend(dispute.conflicts.first().map(|conflict| conflict.explain(rules, name)));
+                rivals.extend(dispute.asserted.into_iter().filter(|fact| !facts.contains(fact)));
+            }
+        }
+        rivals.sort();
+        rivals.dedup();
+        for fact in rivals {
+            let link = grounds.vocabulary.link(fact);
+            about.rivals.push(grounds.claim(&link));
+        }
+        about.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
+        for span in links.iter().filter_map(|link| grounds.stated.get(link)).flat_map(|it| &it.evidence) {
+            if !about.evidence.contains(span) {
+                about.evidence.push(*span);
+            }
+        }
+        about
+    }
+}

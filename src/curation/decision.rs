@@ -1,0 +1,192 @@
+//! What a person can decide. Characters go by any of their names, so that a decision made on a page
+//! that is out of date still reaches the right one.
+
+use serde::{Deserialize, Serialize};
+
+use super::cast::Cast;
+use super::document::tidy;
+use super::{Document, Refusal};
+use crate::graph::{Claim, Span};
+use crate::reasoner::{Rules, Sex};
+use crate::words::{counted, listed};
+
+pub const MAX_NAME_CHARS: usize = 200;
+/// A summary spells out so many relations, and counts more.
+const RELATIONS_SPELLED: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Decision {
+    /// Confirms characters and their mentions, or restores rejected ones.
+    Accept { characters: Vec<String> },
+    /// They are not characters. Their relations go with them.
+    Reject { characters: Vec<String> },
+    /// A new character, or another name for `character`, wherever the text has it.
+    Add {
+        name: String,
+        #[serde(default)]
+        character: Option<String>,
+        #[serde(default)]
+        mentions: Vec<Span>,
+    },
+    /// The old name stays as an alias if the text has it.
+    Rename {
+        character: String,
+        name: String,
+        #[serde(default)]
+        mentions: Vec<Span>,
+    },
+    RemoveAlias { name: String },
+    /// These stretches mention `character`, who is added if new.
+    Mark { mentions: Vec<Span>, character: String },
+    Unmark { mentions: Vec<Span> },
+    Merge { characters: Vec<String>, into: String },
+    /// Turns down a proposal to merge.
+    KeepApart { characters: Vec<String> },
+    /// Gives some of a character's mentions, aliases and relations to `into`, who is added if new.
+    Split {
+        character: String,
+        into: String,
+        #[serde(default)]
+        mentions: Vec<Span>,
+        #[serde(default)]
+        aliases: Vec<String>,
+        #[serde(default)]
+        relations: Vec<Claim>,
+        /// A new name for the one who stays.
+        #[serde(default)]
+        rest: Option<String>,
+    },
+    SetSex { character: String, sex: Option<Sex> },
+    /// Applied in the order of its fields. To retract is to take back a confirmation or a rejection.
+    Judge {
+        #[serde(default)]
+        retract: Vec<Claim>,
+        #[serde(default)]
+        reject: Vec<Claim>,
+        #[serde(default)]
+        confirm: Vec<Claim>,
+        /// The passage that the person cites for what they confirm.
+        #[serde(default)]
+        evidence: Option<Span>,
+    },
+    /// `version` is of a stored rule base, or `None` for the built-in one.
+    UseRules { version: Option<i64>, label: String },
+}
+
+impl Decision {
+    /// As it is stored: names tidy and found in the text, and relations as the rules spell them.
+    pub(super) fn completed(mut self, cast: &Cast, document: &Document, rules: &Rules) -> Result<Self, Refusal> {
+        match &mut self {
+            // To give a character the name of another is to say that they are one.
+            Self::Add { name, character: Some(character), .. }
+                if let Some(owner) = cast.find(name).filter(|&owner| Some(owner) != cast.find(character)) =>
+            {
+                let (name, into) = (tidy(name), character.clone());
+                return Ok(if cast.is_alias(&name) {
+                    let (character, aliases) = (cast.name(owner).to_owned(), vec![name]);
+                    Self::Split { character, into, mentions: vec![], aliases, relations: vec![], rest: None }
+                } else {
+                    Self::Merge { characters: vec![name], into }
+                });
+            }
+            Self::Add { name, mentions, .. } | Self::Rename { name, mentions, .. } => {
+                check_name(name)?;
+                *mentions = document.find(name);
+            }
+            Self::Mark { character, mentions } => {
+                check_name(character)?;
+                check_spans(mentions.iter(), document)?;
+                if mentions.iter().any(|span| span.end - span.start > MAX_NAME_CHARS) {
+                    return Err(format!("a mention has at most {MAX_NAME_CHARS} letters. Select less."));
+                }
+            }
+            Self::Unmark { mentions } => check_spans(mentions.iter(), document)?,
+            Self::Split { into, rest, mentions, .. } => {
+                rest.iter_mut().chain([into]).try_for_each(check_name)?;
+                check_spans(mentions.iter(), document)?;
+            }
+            Self::Judge { retract, reject, confirm, evidence } => {
+                check_spans(evidence.iter(), document)?;
+                if retract.is_empty() && reject.is_empty() && confirm.is_empty() {
+                    return Err("choose a relation first.".into());
+                }
+                for claim in confirm {
+                    let relation = rules.find(&claim.relation).map_err(|unknown| unknown.to_string())?;
+                    claim.relation = rules.name(relation).to_owned();
+                }
+                if reject.iter().chain(&*retract).any(|claim| claim.relation.chars().count() > MAX_NAME_CHARS) {
+                    return Err("there is no such relation.".into());
+                }
+            }
+            Self::Accept { characters }
+            | Self::Reject { characters }
+            | Self::Merge { characters, .. }
+            | Self::KeepApart { characters }
+                if characters.is_empty() =>
+            {
+                return Err("choose a character first.".into());
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    pub(super) fn summary(&self, document: &Document, rules: &Rules) -> String {
+        let quoted = |mentions: &[Span]| match mentions {
+            [only] => format!("“{}”", document.words(*only)),
+            _ => counted(mentions.len(), "mention"),
+        };
+        match self {
+            Self::Accept { characters } => format!("Accepted {}", listed(characters)),
+            Self::Reject { characters } => format!("Rejected {}", listed(characters)),
+            Self::Add { name, character: None, mentions } => {
+                format!("Added {name}, with {}", counted(mentions.len(), "mention"))
+            }
+            Self::Add { name, character: Some(character), .. } => format!("Added {name} as a name of {character}"),
+            Self::Rename { character, name, .. } => format!("Renamed {character} to {name}"),
+            Self::RemoveAlias { name } => format!("Removed the name {name}"),
+            Self::Mark { mentions, character } => format!("Marked {} as {character}", quoted(mentions)),
+            Self::Unmark { mentions } => format!("Unmarked {}", quoted(mentions)),
+            Self::Merge { characters, into } => format!("Merged {} into {into}", listed(characters)),
+            Self::KeepApart { characters } => format!("Kept {} apart", listed(characters)),
+            Self::Split { character, into, .. } => format!("Split {into} from {character}"),
+            Self::SetSex { character, sex: Some(Sex::Female) } => format!("Noted that {character} is female"),
+            Self::SetSex { character, sex: Some(Sex::Male) } => format!("Noted that {character} is male"),
+            Self::SetSex { character, sex: None } => format!("Left the sex of {character} unstated"),
+            Self::Judge { retract, reject, confirm, .. } => {
+                let parts = [("Confirmed", confirm), ("Rejected", reject), ("Retracted", retract)];
+                let parts = parts.iter().filter(|(_, claims)| !claims.is_empty());
+                parts.map(|(verb, claims)| judged(verb, claims, rules)).collect::<Vec<_>>().join(". ")
+            }
+            Self::UseRules { label, .. } => format!("Changed the rules to {label}"),
+        }
+    }
+}
+
+fn judged(verb: &str, claims: &[Claim], rules: &Rules) -> String {
+    if claims.len() > RELATIONS_SPELLED {
+        return format!("{verb} {}", counted(claims.len(), "relation"));
+    }
+    let sentences = claims.iter().map(|Claim { subject, relation, object }| match rules.find(relation) {
+        Ok(relation) => rules.sentence(subject, relation, object),
+        Err(_) => format!("{subject} is {relation} of {object}"),
+    });
+    format!("{verb} that {}", listed(sentences))
+}
+
+fn check_name(name: &mut String) -> Result<(), Refusal> {
+    *name = tidy(name);
+    match name.chars().count() {
+        0 => Err("enter a name.".into()),
+        1..=MAX_NAME_CHARS => Ok(()),
+        _ => Err(format!("a name has at most {MAX_NAME_CHARS} letters. Shorten it.")),
+    }
+}
+
+fn check_spans<'a>(mut spans: impl Iterator<Item = &'a Span>, document: &Document) -> Result<(), Refusal> {
+    match spans.find(|&&span| !document.contains(span)) {
+        Some(Span { start, end }) => Err(format!("the text has no stretch from {start} to {end}.")),
+        None => Ok(()),
+    }
+}

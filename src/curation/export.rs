@@ -1,0 +1,80 @@
+//! A curation as a character graph.
+
+use std::collections::BTreeMap;
+
+use super::grounds::{Grounds, Scope, Standing};
+use super::vocabulary::Link;
+use super::{Curation, view};
+use crate::graph::{Character, Edge, Graph, Origin, Span};
+use crate::reasoner::Rules;
+
+impl Curation {
+    pub fn graph(&self, rules: &Rules, scope: Scope) -> Graph {
+        let mut grounds = Grounds::of(self, rules, scope);
+        let mut graph = Graph::empty(self.document.context.clone());
+        graph.relations = edges(&mut grounds, scope);
+        graph.characters = characters(&grounds, scope);
+        if scope == Scope::Everything {
+            let names = |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
+            graph.alias_groups = self.state.alias_groups().into_iter().map(names).collect();
+        }
+        let is_listed = |name: &String| graph.characters.iter().any(|character| character.name == *name);
+        graph.relations.retain(|edge| edge.origin != Origin::Rejected || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object));
+        graph.warnings.extend(grounds.problem);
+        graph
+    }
+}
+
+fn characters(grounds: &Grounds, scope: Scope) -> Vec<Character> {
+    let takes_all = scope == Scope::Everything;
+    let is_wanted = |it: &view::Character| it.standing == Standing::Confirmed || takes_all && it.standing == Standing::Proposed;
+    let character = |view::Character { name, aliases, sex, votes, mentions, .. }| {
+        let mentions = mentions.into_iter().filter(|&(.., is_confirmed)| takes_all || is_confirmed);
+        Character { name, aliases, sex, votes, mentions: mentions.map(|(start, end, _)| Span { start, end }).collect() }
+    };
+    view::characters(grounds).into_values().filter(is_wanted).map(character).collect()
+}
+
+fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
+    let mut edges: BTreeMap<Link, Edge> = BTreeMap::new();
+    for (link, stated) in &grounds.stated {
+        let edge = Edge::new(grounds.claim(link), origin(stated.standing));
+        edges.insert(link.clone(), Edge { votes: stated.votes, evidence: stated.evidence.clone(), ..edge });
+    }
+    let mut derived = grounds.derived();
+    derived.retain(|&(_, standing)| scope == Scope::Everything || standing == Standing::Inferred);
+    if let Some(closure) = grounds.closure.take() {
+        let mut claim = |fact| {
+            let link = grounds.vocabulary.link(fact);
+            (grounds.claim(&link), link)
+        };
+        for (fact, standing) in derived.into_iter().filter_map(|(link, standing)| Some((link.fact()?, standing))) {
+            let because = closure.support(fact).into_iter().map(|fact| claim(fact).0).collect();
+            let (claim, link) = claim(fact);
+            edges.insert(link, Edge { because, ..Edge::new(claim, origin(standing)) });
+        }
+        for dispute in closure.disputes() {
+            let sides: Vec<_> = dispute.asserted.into_iter().map(&mut claim).collect();
+            for (_, link) in &sides {
+                let Some(edge) = edges.get_mut(link) else { continue };
+                edge.conflicts_with.extend(sides.iter().filter(|(_, it)| it != link).map(|(it, _)| it.clone()));
+                edge.conflicts_with.sort();
+                edge.conflicts_with.dedup();
+            }
+        }
+        grounds.closure = Some(closure);
+    }
+    let mut edges: Vec<Edge> = edges.into_values().collect();
+    edges.sort_by_key(|edge| edge.origin);
+    edges
+}
+
+fn origin(standing: Standing) -> Origin {
+    match standing {
+        Standing::Confirmed => Origin::Annotated,
+        Standing::Proposed => Origin::Extracted,
+        Standing::Inferred => Origin::Inferred,
+        Standing::Likely => Origin::Suggested,
+        Standing::Rejected | Standing::Dropped => Origin::Rejected,
+    }
+}

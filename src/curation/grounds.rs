@@ -1,0 +1,181 @@
+//! Where each stated relation stands, and what the rules make of those that hold.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::cast::{Cast, Verdict};
+use super::state::Saying;
+use super::vocabulary::{Link, Vocabulary};
+use super::{Curation, Mode};
+use crate::graph::{Claim, Span};
+use crate::reasoner::{self, Closure, Person, Premises, Rules};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// With the proposals on which nobody has decided
+    #[default]
+    Everything,
+    /// What a person confirmed, and what strictly follows from it
+    Confirmed,
+}
+
+/// In order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Confirmed,
+    /// By a reading.
+    Proposed,
+    /// By strict rules.
+    Inferred,
+    /// By a rule that usually holds.
+    Likely,
+    Rejected,
+    /// By the reading that proposed it. Unlike a rejection, that blocks no inference.
+    Dropped,
+}
+
+#[derive(Clone)]
+pub struct Stated {
+    pub standing: Standing,
+    pub is_proposed: bool,
+    pub votes: Option<u32>,
+    pub evidence: Vec<Span>,
+}
+
+pub struct Grounds<'a> {
+    pub cast: &'a Cast,
+    pub vocabulary: Vocabulary<'a>,
+    pub stated: BTreeMap<Link, Stated>,
+    /// None in the manual mode, or when there is a `problem`.
+    pub closure: Option<Closure>,
+    pub problem: Option<String>,
+}
+
+type Rulings<'a> = BTreeMap<(Person, Person), Vec<(Link, Verdict, &'a [Span])>>;
+
+impl<'a> Grounds<'a> {
+    pub fn of(curation: &'a Curation, rules: &'a Rules, scope: Scope) -> Self {
+        let (cast, vocabulary) = (&curation.state.cast, Vocabulary::new(rules));
+        let mut grounds = Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None };
+        let rulings = grounds.rulings(curation);
+        for (link, verdict, evidence) in rulings.values().flatten() {
+            let standing = if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
+            let stated = Stated { standing, is_proposed: false, votes: None, evidence: evidence.to_vec() };
+            grounds.stated.insert(link.clone(), stated);
+        }
+        grounds.add_proposals(curation, &rulings);
+        if scope == Scope::Confirmed {
+            grounds.stated.retain(|_, it| matches!(it.standing, Standing::Confirmed | Standing::Rejected));
+        }
+        if curation.mode == Mode::Assisted {
+            match reasoner::reason(rules, &grounds.premises()) {
+                Ok(closure) => grounds.closure = Some(closure),
+                Err(too_large) => grounds.problem = Some(too_large.to_string()),
+            }
+        }
+        grounds
+    }
+
+    pub fn claim(&self, link: &Link) -> Claim {
+        let name = |person| self.cast.name(person).to_owned();
+        Claim { subject: name(link.subject), relation: link.relation.name.to_string(), object: name(link.object) }
+    }
+
+    pub fn find(&mut self, claim: &Claim) -> Option<Link> {
+        let (subject, object) = (self.cast.find(&claim.subject)?, self.cast.find(&claim.object)?);
+        Some(Link { subject, object, relation: self.vocabulary.word(&claim.relation.as_str().into()) })
+    }
+
+    /// What is worth showing of the closure, beyond what was stated. A likely relation is left out if it
+    /// is only a vaguer form of one that was rejected.
+    pub fn derived(&mut self) -> Vec<(Link, Standing)> {
+        let Some(closure) = &self.closure else { return Vec::new() };
+        let inferred = closure.principal().into_iter().map(|fact| (fact, Standing::Inferred));
+        let likely = closure.principal_suggestions().into_iter().map(|fact| (fact, Standing::Likely));
+        let mut rejected: BTreeMap<_, Vec<&Link>> = BTreeMap::new();
+        for (link, _) in self.stated.iter().filter(|(_, stated)| stated.standing == Standing::Rejected) {
+            rejected.entry(link.pair()).or_default().push(link);
+        }
+        let mut derived = Vec::new();
+        for (fact, standing) in inferred.chain(likely) {
+            let link = self.vocabulary.link(fact);
+            let mut rivals = rejected.get(&link.pair()).into_iter().flatten();
+            let is_ruled_out = standing == Standing::Likely
+                && rivals.any(|rival| self.vocabulary.entails(rival, &link) || self.vocabulary.entails(&link, rival));
+            let is_stated = self.stated.get(&link).is_some_and(|stated| stated.standing != Standing::Dropped);
+            if !is_ruled_out && !is_stated {
+                derived.push((link, standing));
+            }
+        }
+        derived
+    }
+
+    /// The latest ruling on a relation stands, and ends any that it contradicts: to confirm "father"
+    /// ends a rejection of "parent", and to reject "parent" a confirmation of "father".
+    fn rulings(&mut self, curation: &'a Curation) -> Rulings<'a> {
+        let mut by_pair = Rulings::new();
+        for ruling in &curation.state.rulings {
+            let Some(link) = self.resolve(&ruling.saying) else { continue };
+            let of_pair = by_pair.entry(link.pair()).or_default();
+            let cited = of_pair.iter().find(|(earlier, ..)| *earlier == link).map(|&(.., evidence)| evidence);
+            of_pair.retain(|(earlier, verdict, _)| match (*verdict, ruling.verdict) {
+                _ if *earlier == link => false,
+                (Verdict::Rejected, Some(Verdict::Confirmed)) => !self.vocabulary.entails(&link, earlier),
+                (Verdict::Confirmed, Some(Verdict::Rejected)) => !self.vocabulary.entails(earlier, &link),
+                _ => true,
+            });
+            let evidence = cited.filter(|_| ruling.evidence.is_empty()).unwrap_or(&ruling.evidence);
+            of_pair.extend(ruling.verdict.map(|verdict| (link, verdict, evidence)));
+        }
+        by_pair
+    }
+
+    /// A proposal that entails a rejected relation is rejected with it.
+    fn add_proposals(&mut self, curation: &Curation, rulings: &Rulings) {
+        for proposal in curation.state.proposals.iter() {
+            let Some(link) = self.resolve(&proposal.saying) else { continue };
+            let is_rejected = rulings.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
+                *verdict == Verdict::Rejected && self.vocabulary.entails(&link, other)
+            });
+            let standing = match () {
+                _ if is_rejected => Standing::Rejected,
+                _ if proposal.is_dropped => Standing::Dropped,
+                _ => Standing::Proposed,
+            };
+            let unseen = Stated { standing, is_proposed: true, votes: None, evidence: Vec::new() };
+            let stated = self.stated.entry(link).or_insert(unseen);
+            if stated.standing == Standing::Dropped {
+                stated.standing = standing;
+            }
+            (stated.is_proposed, stated.votes) = (true, stated.votes.max(proposal.votes));
+            for span in &proposal.evidence {
+                if !stated.evidence.contains(span) {
+                    stated.evidence.push(*span);
+                }
+            }
+        }
+    }
+
+    /// `None` if either character was rejected, or the two have been merged.
+    fn resolve(&mut self, saying: &Saying) -> Option<Link> {
+        let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
+        (subject != object && self.cast.is_present(subject) && self.cast.is_present(object))
+            .then(|| Link { subject, object, relation: self.vocabulary.word(&saying.relation) })
+    }
+
+    fn premises(&self) -> Premises {
+        let facts = |wanted: &[Standing]| {
+            let links = self.stated.iter().filter(|(_, stated)| wanted.contains(&stated.standing));
+            links.filter_map(|(link, _)| link.fact()).collect()
+        };
+        Premises {
+            facts: facts(&[Standing::Confirmed, Standing::Proposed]),
+            rejected: facts(&[Standing::Rejected]),
+            sexes: self.cast.members().filter_map(|(person, member)| Some((person, member.sex?))).collect(),
+            assume_usual: false,
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! What the readings and decisions in force add up to, before any rule is applied.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::cast::{Cast, NameId, Verdict};
+use super::{Action, Decision, Document, Reading, Refusal};
+use crate::graph::{Character, Claim, Origin, Span};
+use crate::reasoner::Person;
+use crate::words::grouped;
+
+pub const MAX_CHARACTERS: usize = 5_000;
+pub const MAX_RELATIONS: usize = 50_000;
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub cast: Cast,
+    pub source: Option<Arc<str>>,
+    /// Of the latest reading.
+    pub proposals: Arc<Vec<Proposal>>,
+    alias_groups: Arc<Vec<Vec<NameId>>>,
+    /// Oldest first.
+    pub rulings: Vec<Ruling>,
+    /// Sets of names whose owners are different people.
+    apart: Vec<Vec<NameId>>,
+    /// The version of the rule base, once a decision has chosen one.
+    pub rules: Option<Option<i64>>,
+}
+
+/// A claim, by the names that it was made under.
+#[derive(Clone)]
+pub struct Saying {
+    pub subject: NameId,
+    pub relation: Arc<str>,
+    pub object: NameId,
+}
+
+pub struct Proposal {
+    pub saying: Saying,
+    pub votes: Option<u32>,
+    pub evidence: Vec<Span>,
+    /// The reading itself gave it up.
+    pub is_dropped: bool,
+}
+
+#[derive(Clone)]
+pub struct Ruling {
+    pub saying: Saying,
+    /// `None` takes back an earlier ruling.
+    pub verdict: Option<Verdict>,
+    pub evidence: Vec<Span>,
+}
+
+impl State {
+    /// A stored decision met the same state when it was made, and was not refused then.
+    pub fn replay(&mut self, action: &Action, document: &Document) {
+        match action {
+            Action::Read(reading) => self.read(reading, document),
+            Action::Decide(decision) => drop(self.decide(decision, document)),
+            Action::Undo(_) | Action::Redo(_) => {}
+        }
+    }
+
+    /// After a refusal the state is half changed, and must be dropped.
+    pub fn decide(&mut self, decision: &Decision, document: &Document) -> Result<(), Refusal> {
+        let cast = &mut self.cast;
+        match decision {
+            Decision::Accept { characters } => characters.iter().try_for_each(|it| cast.accept(it).map(drop))?,
+            Decision::Reject { characters } => {
+                for character in characters {
+                    cast.decide_on(character)?.1.verdict = Some(Verdict::Rejected);
+                }
+            }
+            Decision::Add { name, character, mentions } => {
+                let person = match character {
+                    Some(character) => self.vouch_for(character)?,
+                    None => self.find_or_add(name)?,
+                };
+                self.cast.confirm_name(name, person, mentions)?;
+            }
+            Decision::Rename { character, name, mentions } => cast.rename(character, name, mentions)?,
+            Decision::RemoveAlias { name } => cast.retire(name)?,
+            Decision::Mark { mentions, character } => {
+                let person = self.find_or_add(character)?;
+                mentions.iter().for_each(|&span| self.cast.mark(span, person));
+            }
+            Decision::Unmark { mentions } => mentions.iter().for_each(|&span| cast.unmark(span)),
+            Decision::Merge { characters, into } => {
+                characters.iter().try_for_each(|character| cast.merge(character, into))?;
+                cast.accept(into)?;
+            }
+            Decision::KeepApart { characters } => self.keep_apart(characters)?,
+            Decision::Split { character, into, mentions, aliases, relations, rest } => {
+                let (from, to) = self.split(character, into, aliases)?;
+                mentions.iter().for_each(|&span| self.cast.mark(span, to));
+                self.move_relations(relations, from, to)?;
+                if let Some(rest) = rest {
+                    self.cast.rename(character, rest, &document.find(rest))?;
+                }
+            }
+            Decision::SetSex { character, sex } => cast.decide_on(character)?.1.sex = *sex,
+            Decision::Judge { retract, reject, confirm, evidence } => {
+                retract.iter().try_for_each(|claim| self.rule(claim, None, &[]))?;
+                reject.iter().try_for_each(|claim| self.rule(claim, Some(Verdict::Rejected), &[]))?;
+                let verdict = Some(Verdict::Confirmed);
+                confirm.iter().try_for_each(|claim| self.rule(claim, verdict, evidence.as_slice()))?;
+            }
+            Decision::UseRules { version, .. } => self.rules = Some(*version),
+        }
+        Ok(())
+    }
+
+    /// The proposals to merge that are still open, each of two or more people.
+    pub fn alias_groups(&self) -> Vec<Vec<Person>> {
+        let owners = |names: &Vec<NameId>| -> BTreeSet<Person> {
+            names.iter().map(|&name| self.cast.owner(name)).filter(|&it| self.cast.is_present(it)).collect()
+        };
+        let apart: Vec<_> = self.apart.iter().map(owners).collect();
+        let is_open = |group: &BTreeSet<Person>| group.len() > 1 && !apart.iter().any(|it| group.is_subset(it));
+        let groups: BTreeSet<_> = self.alias_groups.iter().map(owners).filter(is_open).collect();
+        groups.into_iter().map(Vec::from_iter).collect()
+    }
+
+    /// Whoever is given a name, a mention or a relation is a character.
+    fn vouch_for(&mut self, name: &str) -> Result<Person, Refusal> {
+        match self.cast.decide_on(name)? {
+            (person, member) if member.verdict == Some(Verdict::Confirmed) => Ok(person),
+            _ => self.cast.accept(name),
+        }
+    }
+
+    /// A new character is confirmed. The mentions of one who was proposed are left as they are.
+    fn find_or_add(&mut self, name: &str) -> Result<Person, Refusal> {
+        if self.cast.find(name).is_none() || self.cast.is_retired(name) {
+            if self.cast.members().count() >= MAX_CHARACTERS {
+                return Err(format!("a workbench holds {} characters.", grouped(MAX_CHARACTERS)));
+            }
+            self.cast.add_person(name, None);
+        }
+        let (person, member) = self.cast.decide_on(name)?;
+        member.verdict = Some(Verdict::Confirmed);
+        Ok(person)
+    }
+
+    fn keep_apart(&mut self, characters: &[impl AsRef<str>]) -> Result<(), Refusal> {
+        let names = characters.iter().map(|name| Ok(self.cast.decide_on(name.as_ref())?.1.name));
+        let names = names.collect::<Result<_, Refusal>>()?;
+        self.apart.push(names);
+        Ok(())
+    }
+
+    /// What was rejected of one person is rejected of both whom they turn out to be.
+    fn split(&mut self, character: &str, into: &str, aliases: &[String]) -> Result<(Person, Person), Refusal> {
+        let from = self.vouch_for(character)?;
+        let is_new = self.cast.find(into).is_none_or(|person| person == from);
+        let earlier: Vec<Ruling> = if is_new { self.rejections_of(from) } else { Vec::new() };
+        let owners: Vec<_> = earlier.iter().map(|it| self.cast.owner(it.saying.subject) == from).collect();
+        if self.cast.find(into) == Some(from) {
+            self.cast.detach(into).map_err(|_| format!("give the other person a name that is not {into}."))?;
+        }
+        let to = self.find_or_add(into)?;
+        for alias in aliases {
+            if self.cast.find(alias) == Some(from) {
+                self.cast.hand_over(alias, to)?;
+            }
+        }
+        self.keep_apart(&[self.cast.name(from).to_owned(), into.to_owned()])?;
+        for (ruling, is_subject) in earlier.into_iter().zip(owners) {
+            for name in [from, to].into_iter().filter_map(|person| Some(self.cast.member(person)?.name)) {
+                let mut copy = ruling.clone();
+                *(if is_subject { &mut copy.saying.subject } else { &mut copy.saying.object }) = name;
+                self.rulings.push(copy);
+            }
+        }
+        Ok((from, to))
+    }
+
+    fn rejections_of(&self, person: Person) -> Vec<Ruling> {
+        let mut seen = BTreeSet::new();
+        let latest = self.rulings.iter().rev().filter(|Ruling { saying, .. }| {
+            let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
+            (subject == person) != (object == person) && seen.insert((subject, saying.relation.clone(), object))
+        });
+        latest.filter(|ruling| ruling.verdict == Some(Verdict::Rejected)).cloned().collect()
+    }
+
+    fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), Refusal> {
+        for claim in relations {
+            let mut moved = claim.clone();
+            for name in [&mut moved.subject, &mut moved.object] {
+                if self.cast.find(name) == Some(from) {
+                    *name = self.cast.name(to).to_owned();
+                }
+            }
+            self.rule(claim, Some(Verdict::Rejected), &[])?;
+            self.rule(&moved, Some(Verdict::Confirmed), &[])?;
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, claim: &Claim, verdict: Option<Verdict>, evidence: &[Span]) -> Result<(), Refusal> {
+        let is_confirmed = verdict == Some(Verdict::Confirmed);
+        for name in [&claim.subject, &claim.object] {
+            if is_confirmed { self.vouch_for(name)? } else { self.cast.decide_on(name)?.0 };
+        }
+        if is_confirmed && self.cast.find(&claim.subject) == self.cast.find(&claim.object) {
+            return Err(format!("{} and {} are one character. Choose two.", claim.subject, claim.object));
+        }
+        let ruling = self.saying(claim).map(|saying| Ruling { saying, verdict, evidence: evidence.to_vec() });
+        self.rulings.extend(ruling);
+        Ok(())
+    }
+
+    fn saying(&self, claim: &Claim) -> Option<Saying> {
+        let (subject, object) = (self.cast.name_id(&claim.subject)?, self.cast.name_id(&claim.object)?);
+        Some(Saying { subject, relation: claim.relation.as_str().into(), object })
+    }
+
+    /// A name that is known stays with whomever a person gave it to, and so does a mention.
+    fn read(&mut self, reading: &Reading, document: &Document) {
+        self.cast.begin_reading();
+        let known = |character: &Character| {
+            let mut by_alias = character.aliases.iter().filter_map(|alias| self.cast.find(alias));
+            self.cast.find(&character.name).or(by_alias.find(|&person| self.cast.is_present(person)))
+        };
+        let known: Vec<Option<Person>> = reading.characters.iter().map(known).collect();
+        let mut people = Vec::new();
+        for (character, known) in reading.characters.iter().zip(known) {
+            let known = known.or(self.cast.find(&character.name));
+            people.push(known.unwrap_or_else(|| self.cast.add_person(&character.name, character.votes)));
+        }
+        for (character, person) in reading.characters.iter().zip(people) {
+            let names = [&character.name].into_iter().chain(&character.aliases);
+            let names: Vec<NameId> =
+                names.map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person))).collect();
+            self.cast.propose_sex(person, character.sex);
+            for &span in &character.mentions {
+                let spelled = (names.len() > 1).then(|| self.cast.name_id(&document.words(span))).flatten();
+                self.cast.propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
+            }
+        }
+        let group = |names: &Vec<String>| names.iter().filter_map(|name| self.cast.name_id(name)).collect();
+        self.alias_groups = Arc::new(reading.alias_groups.iter().map(group).collect());
+        let mut proposals = Vec::new();
+        for edge in &reading.relations {
+            if edge.origin == Origin::Annotated {
+                self.rule(&edge.claim, Some(Verdict::Confirmed), &edge.evidence).ok();
+            } else if let Some(saying) = self.saying(&edge.claim) {
+                let (votes, evidence) = (edge.votes, edge.evidence.clone());
+                proposals.push(Proposal { saying, votes, evidence, is_dropped: !edge.origin.is_held() });
+            }
+        }
+        (self.proposals, self.source) = (Arc::new(proposals), Some(reading.source.as_str().into()));
+    }
+}
