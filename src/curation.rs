@@ -24,13 +24,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use about::About;
 pub use capitals::names_by_capitals;
 pub use changes::Changes;
 pub use decision::Decision;
 pub use document::Document;
-pub use grounds::Scope;
+pub use grounds::{Scope, Standing};
 pub use reading::Reading;
+pub use ties::{Tie, Trouble};
 pub use view::View;
+pub use vocabulary::Link;
 
 use self::state::State;
 use crate::reasoner::Rules;
@@ -109,6 +112,10 @@ impl Curation {
         })
     }
 
+    pub fn summary(&self, number: usize) -> Option<&str> {
+        Some(&self.log.get(number.checked_sub(1)?)?.summary)
+    }
+
     /// Who made the proposals that stand.
     pub fn source(&self) -> Option<&str> {
         self.state.source.as_deref()
@@ -145,14 +152,20 @@ impl Curation {
             return Err("this workbench's log is full. Export the graph, and open that in a new one.".into());
         }
         let action = match action {
-            Action::Decide(decision) => Action::Decide(decision.completed(&self.state.cast, &self.document, rules)?),
+            Action::Decide(decision) => {
+                Action::Decide(decision.completed(&self.state, &self.document, rules)?)
+            }
             other => other,
         };
         let summary = match &action {
             Action::Read(reading) => reading.summary(),
             Action::Decide(decision) => decision.summary(&self.document, rules),
-            Action::Undo(number) => format!("Undid: {}", self.summary_of_next(&self.done, *number, "undone")?),
-            Action::Redo(number) => format!("Redid: {}", self.summary_of_next(&self.undone, *number, "redone")?),
+            Action::Undo(number) => {
+                format!("Undid: {}", self.summary_of_next(&self.done, *number, "undone")?)
+            }
+            Action::Redo(number) => {
+                format!("Redid: {}", self.summary_of_next(&self.undone, *number, "redone")?)
+            }
         };
         let entry = Entry { at, author: author.map(str::to_owned), summary, action };
         if let Action::Decide(decision) = &entry.action {

@@ -7,6 +7,7 @@ mod participant;
 mod site;
 mod statics;
 mod templates;
+mod workbench;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;

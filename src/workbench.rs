@@ -4,6 +4,7 @@
 
 pub mod rules;
 mod snapshot;
+pub mod sources;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ pub use snapshot::Snapshot;
 use crate::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
+use crate::graph_file::{self, Format};
 use crate::reasoner::Rules;
 use crate::store::workbench::{Setting, Workbench};
 use crate::store::{Db, Store};
@@ -67,7 +69,10 @@ pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
     let setting = Setting { title, mode, first_rules: rules, example };
     let inserted = db.insert_workbench(name.as_deref(), &secret::token()?, &setting, context, now).await?;
     let id = inserted.ok_or_else(|| {
-        Error::Invalid(format!("the workbench \"{}\" already exists. Choose another name.", name.unwrap_or_default()))
+        Error::Invalid(format!(
+            "the workbench \"{}\" already exists. Choose another name.",
+            name.unwrap_or_default()
+        ))
     })?;
     if mode == Mode::Assisted && !(graph.characters.is_empty() && graph.relations.is_empty()) {
         let reading = Action::Read(Reading::of(graph, &source, &document).map_err(Error::Invalid)?);
@@ -101,7 +106,13 @@ pub async fn edit(store: &Store, id: i64, edit: Edit<'_>, now: Timestamp) -> Res
 }
 
 /// An edit that no page will send again.
-pub async fn decide(store: &Store, id: i64, decision: Decision, author: Option<&str>, now: Timestamp) -> Result<()> {
+pub async fn decide(
+    store: &Store,
+    id: i64,
+    decision: Decision,
+    author: Option<&str>,
+    now: Timestamp,
+) -> Result<()> {
     let key = secret::token()?;
     edit(store, id, Edit { key: &key, action: Action::Decide(decision), author }, now).await.map(drop)
 }
@@ -124,6 +135,17 @@ pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
 /// The graph as it would be under other rules.
 pub async fn graph_under(store: &Store, id: i64, rules: &Rules) -> Result<Graph> {
     Ok(open(store, id).await?.curation.graph(rules, Scope::Everything))
+}
+
+pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
+    let write = move |it: &Snapshot| graph_file::write(&it.curation.graph(&it.rules, scope), format);
+    open(store, workbench.id).await?.compute(write).await?
+}
+
+pub async fn delete(store: &Store, id: i64) -> Result<()> {
+    let mut db = store.write().await?;
+    db.delete_workbench(id).await?;
+    db.commit().await
 }
 
 /// Oldest first.

@@ -1,11 +1,190 @@
 //! `tacit workbench`.
 
-use super::Global;
-use crate::error::Result;
+mod editing;
+mod readable;
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Global, output};
+use crate::accounts::{self, Actor};
+use crate::curation::Scope;
+use crate::error::{Error, Result};
+use crate::graph::Claim;
+use crate::graph_file::Format;
+use crate::store::Store;
+use crate::store::workbench::Workbench;
+use crate::tabular;
+use crate::workbench::{self, sources::Start};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Correct and complete a text's character graph
+    #[command(subcommand, after_help = "Example: tacit workbench new chapter.txt --name chapter")]
+    Workbench(Action),
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Make a workbench from a text, a graph's JSON, or a document of a run
+    #[command(after_help = "Example: tacit workbench new chapter.txt --name chapter")]
+    New(New),
+    /// List the workbenches
+    #[command(after_help = "Example: tacit workbench list")]
+    List,
+    /// Show the characters, the relations, and what is left to review
+    #[command(after_help = "Example: tacit workbench show demo")]
+    Show { workbench: String },
+    /// Explain why a relation holds, and what it conflicts with
+    #[command(after_help = "Example: tacit workbench why demo \"Ruth Wren\" aunt Ada")]
+    Why(Relation),
+    #[command(flatten)]
+    Edit(editing::Edit),
+    /// List every edit, the oldest first
+    #[command(after_help = "Example: tacit workbench log demo")]
+    Log { workbench: String },
+    /// Write the graph as data or as a drawing
+    #[command(after_help = "Example: tacit workbench export demo --scope confirmed --out ferry.graphml")]
+    Export(Export),
+    /// Delete a workbench, with its text and its log
+    #[command(after_help = "Example: tacit workbench delete chapter")]
+    Delete { workbench: String },
+}
+
+#[derive(clap::Args)]
+pub struct New {
+    /// Plain text, or the JSON of a graph with its text
+    #[arg(required_unless_present = "run", conflicts_with = "run")]
+    file: Option<PathBuf>,
+    /// Start from what this run made
+    #[arg(long)]
+    run: Option<String>,
+    /// The id of the document, where there are several
+    #[arg(long, value_name = "ID")]
+    document: Option<String>,
+    /// For its address and for commands [default: after the title]
+    #[arg(long)]
+    name: Option<String>,
+    /// Heads its page [default: the file's name]
+    #[arg(long)]
+    title: Option<String>,
+}
+
+/// "SUBJECT is RELATION of OBJECT".
+#[derive(clap::Args)]
+pub struct Relation {
+    workbench: String,
+    subject: String,
+    /// What the subject is to the object, such as "mother"
+    relation: String,
+    object: String,
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    workbench: String,
+    /// [default: by the ending of --out, or else json]
+    #[arg(long)]
+    format: Option<Format>,
+    #[arg(long, value_enum, default_value_t)]
+    scope: Scope,
+    /// [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result<()> {
+    let store = &match action {
+        Action::New(_) => global.store().await?,
+        _ => global.existing_store().await?,
+    };
+    match action {
+        Action::New(new) => new.run(store, global).await,
+        Action::List => {
+            let workbenches = store.read().await?.workbenches().await?;
+            global.print(&workbenches, || readable::list(&workbenches))
+        }
+        Action::Show { workbench } => {
+            let snapshot = workbench::open(store, named(store, &workbench).await?.id).await?;
+            let shown = readable::Shown::of(&snapshot);
+            global.print(&shown, || shown.to_string())
+        }
+        Action::Why(relation) => {
+            let snapshot = workbench::open(store, named(store, &relation.workbench).await?.id).await?;
+            let (curation, claim) = (&snapshot.curation, relation.claim());
+            curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
+            let about = curation.about(&[claim], &snapshot.rules);
+            global.print(&about, || readable::about(&about, &curation.document))
+        }
+        Action::Edit(edit) => edit.run(store, global).await,
+        Action::Log { workbench } => {
+            let log = workbench::log(store, named(store, &workbench).await?.id).await?;
+            global.print(&log, || readable::log(&log))
+        }
+        Action::Export(export) => export.run(store, global).await,
+        Action::Delete { workbench: name } => {
+            workbench::delete(store, named(store, &name).await?.id).await?;
+            audit(store, &format!("deleted the workbench {name}")).await?;
+            global.print(&json!({ "deleted": name }), || format!("Deleted the workbench {name}."))
+        }
+    }
+}
+
+impl New {
+    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let document = self.document.as_deref();
+        let start = match &self.file {
+            Some(path) => {
+                let read = Start::of_file(&path.display().to_string(), &tabular::read_file(path)?, document)?;
+                read.notes.iter().for_each(|note| output::note(note));
+                read.value
+            }
+            None => Start::of_run(store, &self.run.unwrap_or_default(), document).await?,
+        };
+        let workbench =
+            start.titled(self.title.as_deref())?.create(store, self.name, Timestamp::now()).await?;
+        let name = workbench.name.unwrap_or_default();
+        audit(store, &format!("made the workbench {name}")).await?;
+        let url = global.site(None)?.workbench(&name);
+        let said = || format!("Made the workbench {name}. Run `tacit serve`, and open {url}");
+        global.print(&json!({ "name": name, "url": url }), said)
+    }
+}
+
+impl Relation {
+    fn claim(self) -> Claim {
+        Claim { subject: self.subject, relation: self.relation, object: self.object }
+    }
+}
+
+impl Export {
+    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let format = match (self.format, self.out.as_ref().and_then(|path| path.extension())) {
+            (Some(format), _) => format,
+            (None, None) => Format::Json,
+            (None, Some(ending)) => {
+                clap::ValueEnum::from_str(&ending.to_string_lossy(), true).map_err(|_| {
+                    Error::Invalid(format!(
+                        "no format ends in .{}. Choose one with --format.",
+                        ending.display()
+                    ))
+                })?
+            }
+        };
+        let content =
+            workbench::export(store, &named(store, &self.workbench).await?, self.scope, format).await?;
+        let Some(path) = self.out else { return output::bytes(&content) };
+        std::fs::write(&path, content).map_err(Error::at(&path))?;
+        global.print(&json!({ "file": path }), || format!("Wrote {}.", path.display()))
+    }
+}
+
+async fn named(store: &Store, name: &str) -> Result<Workbench> {
+    store.read().await?.workbench_named(name).await
+}
+
+async fn audit(store: &Store, action: &str) -> Result<()> {
+    accounts::audit(store, Actor::CommandLine, None, action, Timestamp::now()).await
 }

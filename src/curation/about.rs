@@ -2,15 +2,19 @@
 
 use serde::Serialize;
 
-use super::Curation;
 use super::grounds::{Grounds, Scope, Standing};
-use crate::graph::{Claim, Span};
+use super::{Curation, Mode, Refusal};
+use crate::graph::{Character, Claim, Span};
 use crate::reasoner::Rules;
+use crate::retrieval::Query;
 
 const CONFLICTS_SHOWN: usize = 5;
+const PASSAGES_FOUND: usize = 3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct About {
+    /// `None` if nobody has stated it.
+    pub standing: Option<Standing>,
     /// A line for each step, premises first. Empty for a relation that was stated.
     pub proof: Vec<String>,
     /// The stated relations behind the proof.
@@ -20,6 +24,8 @@ pub struct About {
     pub rivals: Vec<Claim>,
     /// The passages cited for it, or for what it rests on.
     pub evidence: Vec<Span>,
+    /// Where nothing is cited, the passages that a search for the two people and the relation finds.
+    pub found: Vec<Span>,
 }
 
 impl Curation {
@@ -31,6 +37,7 @@ impl Curation {
         let is_stated = |link| grounds.stated.get(link).is_some_and(|it| it.standing != Standing::Dropped);
         let derived = facts.first().filter(|_| !links.iter().any(is_stated));
         let (mut about, mut rivals, own) = (About::default(), Vec::new(), links.len());
+        about.standing = links.iter().find_map(|link| grounds.stated.get(link)).map(|it| it.standing);
         if let Some(closure) = &grounds.closure {
             let name = |person| grounds.cast.name(person);
             if let Some((&fact, steps)) = derived.and_then(|fact| Some((fact, closure.proof(*fact)?))) {
@@ -38,8 +45,13 @@ impl Curation {
                 links.extend(closure.support(fact).into_iter().map(|fact| grounds.vocabulary.link(fact)));
             }
             let disputes = closure.disputes().into_iter().chain(closure.doubts());
-            for dispute in disputes.filter(|it| facts.iter().any(|fact| it.asserted.contains(fact))).take(CONFLICTS_SHOWN) {
-                about.conflicts.extend(dispute.conflicts.first().map(|conflict| conflict.explain(rules, name)));
+            for dispute in disputes
+                .filter(|it| facts.iter().any(|fact| it.asserted.contains(fact)))
+                .take(CONFLICTS_SHOWN)
+            {
+                about
+                    .conflicts
+                    .extend(dispute.conflicts.first().map(|conflict| conflict.explain(rules, name)));
                 rivals.extend(dispute.asserted.into_iter().filter(|fact| !facts.contains(fact)));
             }
         }
@@ -55,6 +67,29 @@ impl Curation {
                 about.evidence.push(*span);
             }
         }
+        if about.evidence.is_empty() && self.mode == Mode::Assisted {
+            about.found = self.search(claims);
+        }
         about
+    }
+
+    /// Refuses a claim whose people or relation are unknown.
+    pub fn check_claim(&self, claim: &Claim, rules: &Rules) -> Result<(), Refusal> {
+        self.state.cast.require(&claim.subject)?;
+        self.state.cast.require(&claim.object)?;
+        rules.find(&claim.relation).map(drop).map_err(|unknown| unknown.to_string())
+    }
+
+    fn search(&self, claims: &[Claim]) -> Vec<Span> {
+        let cast = &self.state.cast;
+        let character = |name: &String| {
+            let aliases = cast.aliases().filter(|&(owner, _)| Some(owner) == cast.find(name));
+            let aliases = aliases.map(|(_, alias)| alias.to_owned()).collect();
+            Character { name: name.clone(), aliases, ..Character::default() }
+        };
+        let Some(Claim { subject, object, .. }) = claims.first() else { return Vec::new() };
+        let words: Vec<&str> = claims.iter().map(|claim| claim.relation.as_str()).collect();
+        let query = Query::about(&[&character(subject), &character(object)], &words.join(" "));
+        self.document.passages().rank(&query, PASSAGES_FOUND)
     }
 }

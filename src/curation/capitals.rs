@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::extraction::Context;
 use crate::graph::{Character, Graph};
+use crate::retrieval::names::{Name, alias_groups};
 
 /// Rare ones beyond these are more trouble to reject than to add.
 const MOST_PROPOSED: usize = 80;
 const MAX_WORDS: usize = 5;
 /// Their full stop ends no sentence.
-const TITLES: [&str; 14] = ["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
+const TITLES: [&str; 14] =
+    ["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
 const PARTICLES: [&str; 7] = ["de", "van", "von", "der", "da", "di", "bin"];
 const NOT_NAMES: &str = "I O Oh Chapter God Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February \
     March April May June July August September October November December Christmas Easter";
@@ -22,17 +24,12 @@ struct Token<'a> {
     opens_sentence: bool,
 }
 
-/// The commonest first. Where one name is the end or the start of just one other, the two are proposed as aliases.
+/// The commonest first, with the names that may be one person's proposed as aliases.
 pub fn names_by_capitals(context: Context) -> Graph {
     let names = names(&context.text);
-    let within = |short: &String| {
-        let is_part = |long: &&String| long.split(' ').any(|word| word == short) && *long != short;
-        match names.iter().filter(is_part).collect::<Vec<_>>()[..] {
-            [long] => Some(vec![long.clone(), short.clone()]),
-            _ => None,
-        }
-    };
-    let alias_groups = names.iter().filter_map(within).collect();
+    let people: Vec<_> = names.iter().map(|name| vec![Name::of(name)]).collect();
+    let spelled = |group: Vec<usize>| group.into_iter().map(|index| names[index].clone()).collect();
+    let alias_groups = alias_groups(&people).into_iter().map(spelled).collect();
     let characters = names.into_iter().map(|name| Character { name, ..Character::default() }).collect();
     Graph { characters, alias_groups, ..Graph::empty(context) }
 }
@@ -56,12 +53,15 @@ fn names(text: &str) -> Vec<String> {
     let mut rest = &tokens[..];
     while let Some(start) = rest.iter().position(is_name) {
         let goes_on = |token: &&Token| {
-            !token.opens_sentence && matches!(token.gap.trim(), "" | ".") && (is_name(token) || PARTICLES.contains(&token.word))
+            !token.opens_sentence
+                && matches!(token.gap.trim(), "" | ".")
+                && (is_name(token) || PARTICLES.contains(&token.word))
         };
         let length = 1 + rest[start + 1..].iter().take_while(goes_on).count();
         let run = &rest[start..start + length];
         let run = &run[..run.iter().rposition(is_name).map_or(1, |last| last + 1)];
-        let is_common = |word: &str| scores.get(&word.to_lowercase()).is_some_and(|(capital, small)| small > capital);
+        let is_common =
+            |word: &str| scores.get(&word.to_lowercase()).is_some_and(|(capital, small)| small > capital);
         let is_noise = matches!(run, [only] if is_common(only.word) || TITLES.contains(&only.word) || only.word.len() == 1);
         if !is_noise && run.len() <= MAX_WORDS {
             let later = run[1..].iter().map(|token| format!("{} {}", token.gap.trim(), token.word));
@@ -79,11 +79,16 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
     while let Some(start) = rest.find(char::is_alphabetic) {
         let (gap, after) = rest.split_at(start);
         let (word, after) = after.split_at(word_length(after));
-        let is_abbreviation = |last: &Token| TITLES.contains(&last.word) || last.word.len() == 1 && last.word != "I" && is_capitalised(last.word);
+        let is_abbreviation = |last: &Token| {
+            TITLES.contains(&last.word)
+                || last.word.len() == 1 && last.word != "I" && is_capitalised(last.word)
+        };
         let opens_sentence = match tokens.last() {
             None => true,
             Some(last) if gap.trim() == "." && is_abbreviation(last) => false,
-            Some(_) => gap.contains(['.', '!', '?', ':', '“', '"', '‘', '«']) || gap.matches('\n').count() > 1,
+            Some(_) => {
+                gap.contains(['.', '!', '?', ':', '“', '"', '‘', '«']) || gap.matches('\n').count() > 1
+            }
         };
         tokens.push(Token { word, gap, opens_sentence });
         rest = after;

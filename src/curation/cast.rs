@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::Refusal;
 use super::document::tidy;
 use crate::graph::Span;
+use crate::names;
 use crate::reasoner::{Person, Sex};
 
 pub type NameId = usize;
@@ -71,6 +72,13 @@ impl Cast {
         self.name_id(name).map(|id| self.owner(id))
     }
 
+    pub fn require(&self, name: &str) -> Result<Person, Refusal> {
+        self.find(name).ok_or_else(|| {
+            let nearest = names::nearest(name, self.members().map(|(person, _)| self.name(person)));
+            format!("there is no character called {:.60}.{nearest}", tidy(name))
+        })
+    }
+
     pub fn name_id(&self, name: &str) -> Option<NameId> {
         self.by_key.get(key(name).as_str()).copied()
     }
@@ -127,9 +135,8 @@ impl Cast {
 
     /// The owner of `name`, about whom something is being decided.
     pub fn decide_on(&mut self, name: &str) -> Result<(Person, &mut Member), Refusal> {
-        let missing = || format!("there is no character called {:.60} now.", tidy(name));
-        let person = self.find(name).ok_or_else(missing)?;
-        let member = self.members[person as usize].as_mut().ok_or_else(missing)?;
+        let person = self.require(name)?;
+        let member = self.members[person as usize].as_mut().ok_or("that character is gone.")?;
         member.is_decided = true;
         Ok((person, member))
     }
@@ -164,7 +171,9 @@ impl Cast {
             Some(id) if self.owner(id) == person => id,
             Some(id) if !self.names[id].is_retired => {
                 let owner = self.name(self.owner(id));
-                return Err(format!("{name} is already a name of {owner}. Merge the two, or choose another name."));
+                return Err(format!(
+                    "{name} is already a name of {owner}. Merge the two, or choose another name."
+                ));
             }
             _ => self.add_name(name, person),
         };
@@ -182,7 +191,8 @@ impl Cast {
         let person = self.decide_on(character)?.0;
         let new = self.confirm_name(name, person, mentions)?;
         let old = std::mem::replace(&mut self.decide_on(name)?.1.name, new);
-        let is_in_text = self.mentions.values().any(|mention| mention.name == old && mention.verdict.is_none());
+        let is_in_text =
+            self.mentions.values().any(|mention| mention.name == old && mention.verdict.is_none());
         self.names[old].is_retired = old != new && !is_in_text;
         Ok(())
     }
@@ -212,7 +222,8 @@ impl Cast {
     }
 
     pub fn merge(&mut self, character: &str, into: &str) -> Result<(), Refusal> {
-        let (from, Member { sex, votes, .. }) = self.decide_on(character).map(|(from, it)| (from, it.clone()))?;
+        let (from, Member { sex, votes, .. }) =
+            self.decide_on(character).map(|(from, it)| (from, it.clone()))?;
         let (into, member) = self.decide_on(into)?;
         if from != into {
             (member.sex, member.votes) = (member.sex.or(sex), member.votes.max(votes));
@@ -265,7 +276,8 @@ impl Cast {
 
     fn is_shown(&self, mention: &Mention) -> bool {
         let name = &self.names[mention.name];
-        self.is_present(name.person) && mention.verdict.map_or(!name.is_retired, |it| it == Verdict::Confirmed)
+        self.is_present(name.person)
+            && mention.verdict.map_or(!name.is_retired, |it| it == Verdict::Confirmed)
     }
 }
 

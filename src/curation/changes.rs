@@ -25,7 +25,8 @@ impl<'a> Changes<'a> {
         let tie = |view: &'a View, link: &Link| {
             view.ties.binary_search_by(|tie| tie.link.cmp(link)).ok().map(|place| &view.ties[place])
         };
-        let characters = new.characters.values().filter(|it| old.and_then(|old| old.characters.get(&it.id)) != Some(it));
+        let characters =
+            new.characters.values().filter(|it| old.and_then(|old| old.characters.get(&it.id)) != Some(it));
         let old_characters = old.iter().flat_map(|old| old.characters.keys().copied());
         let old_links = old.iter().flat_map(|old| &old.ties).map(|tie| &tie.link);
         Self {

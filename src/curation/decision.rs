@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cast::Cast;
 use super::document::tidy;
+use super::state::State;
+use super::vocabulary::{Link, Vocabulary};
 use super::{Document, Refusal};
 use crate::graph::{Claim, Span};
 use crate::reasoner::{Rules, Sex};
@@ -18,9 +19,13 @@ const RELATIONS_SPELLED: usize = 2;
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Decision {
     /// Confirms characters and their mentions, or restores rejected ones.
-    Accept { characters: Vec<String> },
+    Accept {
+        characters: Vec<String>,
+    },
     /// They are not characters. Their relations go with them.
-    Reject { characters: Vec<String> },
+    Reject {
+        characters: Vec<String>,
+    },
     /// A new character, or another name for `character`, wherever the text has it.
     Add {
         name: String,
@@ -36,13 +41,25 @@ pub enum Decision {
         #[serde(default)]
         mentions: Vec<Span>,
     },
-    RemoveAlias { name: String },
+    RemoveAlias {
+        name: String,
+    },
     /// These stretches mention `character`, who is added if new.
-    Mark { mentions: Vec<Span>, character: String },
-    Unmark { mentions: Vec<Span> },
-    Merge { characters: Vec<String>, into: String },
+    Mark {
+        mentions: Vec<Span>,
+        character: String,
+    },
+    Unmark {
+        mentions: Vec<Span>,
+    },
+    Merge {
+        characters: Vec<String>,
+        into: String,
+    },
     /// Turns down a proposal to merge.
-    KeepApart { characters: Vec<String> },
+    KeepApart {
+        characters: Vec<String>,
+    },
     /// Gives some of a character's mentions, aliases and relations to `into`, who is added if new.
     Split {
         character: String,
@@ -57,7 +74,10 @@ pub enum Decision {
         #[serde(default)]
         rest: Option<String>,
     },
-    SetSex { character: String, sex: Option<Sex> },
+    SetSex {
+        character: String,
+        sex: Option<Sex>,
+    },
     /// Applied in the order of its fields. To retract is to take back a confirmation or a rejection.
     Judge {
         #[serde(default)]
@@ -71,12 +91,21 @@ pub enum Decision {
         evidence: Option<Span>,
     },
     /// `version` is of a stored rule base, or `None` for the built-in one.
-    UseRules { version: Option<i64>, label: String },
+    UseRules {
+        version: Option<i64>,
+        label: String,
+    },
 }
 
 impl Decision {
     /// As it is stored: names tidy and found in the text, and relations as the rules spell them.
-    pub(super) fn completed(mut self, cast: &Cast, document: &Document, rules: &Rules) -> Result<Self, Refusal> {
+    pub(super) fn completed(
+        mut self,
+        state: &State,
+        document: &Document,
+        rules: &Rules,
+    ) -> Result<Self, Refusal> {
+        let cast = &state.cast;
         match &mut self {
             // To give a character the name of another is to say that they are one.
             Self::Add { name, character: Some(character), .. }
@@ -101,8 +130,12 @@ impl Decision {
                     return Err(format!("a mention has at most {MAX_NAME_CHARS} letters. Select less."));
                 }
             }
+            Self::Unmark { mentions } if mentions.is_empty() => return Err("choose a mention first.".into()),
             Self::Unmark { mentions } => check_spans(mentions.iter(), document)?,
-            Self::Split { into, rest, mentions, .. } => {
+            Self::Split { into, rest, mentions, aliases, relations, .. } => {
+                if mentions.is_empty() && aliases.is_empty() && relations.is_empty() && !cast.is_alias(into) {
+                    return Err("choose the mentions, names or relations that are the other person's.".into());
+                }
                 rest.iter_mut().chain([into]).try_for_each(check_name)?;
                 check_spans(mentions.iter(), document)?;
             }
@@ -111,12 +144,37 @@ impl Decision {
                 if retract.is_empty() && reject.is_empty() && confirm.is_empty() {
                     return Err("choose a relation first.".into());
                 }
-                for claim in confirm {
-                    let relation = rules.find(&claim.relation).map_err(|unknown| unknown.to_string())?;
-                    claim.relation = rules.name(relation).to_owned();
+                let mut vocabulary = Vocabulary::new(rules);
+                let mut link = |claim: &Claim| {
+                    let (subject, object) = (cast.require(&claim.subject)?, cast.require(&claim.object)?);
+                    Ok::<_, Refusal>(Link {
+                        subject,
+                        object,
+                        relation: vocabulary.word(&claim.relation.as_str().into()),
+                    })
+                };
+                let corrects = match (&reject[..], &confirm[..]) {
+                    ([old, ..], [new]) => Some((link(old)?, link(new)?)),
+                    _ => None,
+                };
+                // To correct "brother" to "sister" says nothing against what the other is in return.
+                if corrects.is_some_and(|(old, new)| {
+                    old.pair() == new.pair()
+                        && old.subject == new.subject
+                        && vocabulary.is_same_bond(&old, &new)
+                }) {
+                    let subject = reject[0].subject.clone();
+                    reject.retain(|claim| claim.subject == subject);
                 }
-                if reject.iter().chain(&*retract).any(|claim| claim.relation.chars().count() > MAX_NAME_CHARS) {
-                    return Err("there is no such relation.".into());
+                // A relation that the rules lack can still be turned down, if a reading proposed it.
+                for (claims, may_be_stated) in [(confirm, false), (reject, true), (retract, true)] {
+                    for claim in claims {
+                        match rules.find(&claim.relation) {
+                            Ok(relation) => claim.relation = rules.name(relation).to_owned(),
+                            Err(_) if may_be_stated && state.has_word(&claim.relation) => {}
+                            Err(unknown) => return Err(unknown.to_string()),
+                        }
+                    }
                 }
             }
             Self::Accept { characters }
@@ -143,7 +201,9 @@ impl Decision {
             Self::Add { name, character: None, mentions } => {
                 format!("Added {name}, with {}", counted(mentions.len(), "mention"))
             }
-            Self::Add { name, character: Some(character), .. } => format!("Added {name} as a name of {character}"),
+            Self::Add { name, character: Some(character), .. } => {
+                format!("Added {name} as a name of {character}")
+            }
             Self::Rename { character, name, .. } => format!("Renamed {character} to {name}"),
             Self::RemoveAlias { name } => format!("Removed the name {name}"),
             Self::Mark { mentions, character } => format!("Marked {} as {character}", quoted(mentions)),

@@ -1,7 +1,10 @@
 //! The text, addressed by code points.
 
+use std::sync::OnceLock;
+
 use crate::extraction::Context;
 use crate::graph::Span;
+use crate::retrieval::Passages;
 
 /// The byte offset is kept for every so many code points.
 const STRIDE: usize = 64;
@@ -10,12 +13,13 @@ pub struct Document {
     pub context: Context,
     length: usize,
     offsets: Vec<usize>,
+    passages: OnceLock<Passages>,
 }
 
 impl Document {
     pub fn new(context: Context) -> Self {
         let offsets = context.text.char_indices().step_by(STRIDE).map(|(offset, _)| offset).collect();
-        Self { length: context.text.chars().count(), offsets, context }
+        Self { length: context.text.chars().count(), offsets, context, passages: OnceLock::new() }
     }
 
     pub fn length(&self) -> usize {
@@ -32,23 +36,11 @@ impl Document {
     }
 
     pub fn find(&self, name: &str) -> Vec<Span> {
-        let text = &self.context.text;
-        let mut words = name.split(' ');
-        let first = words.next().unwrap_or_default();
-        let (mut seen, mut count) = (0, 0);
-        let found = text.match_indices(first).filter_map(|(start, _)| {
-            let mut rest = &text[start + first.len()..];
-            for word in words.clone() {
-                rest = rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(word)?;
-            }
-            if text[..start].ends_with(char::is_alphanumeric) || rest.starts_with(char::is_alphanumeric) {
-                return None;
-            }
-            count += text[seen..start].chars().count();
-            seen = start;
-            Some(Span { start: count, end: count + text[start..text.len() - rest.len()].chars().count() })
-        });
-        found.collect()
+        self.passages().mentions(name)
+    }
+
+    pub fn passages(&self) -> &Passages {
+        self.passages.get_or_init(|| Passages::of(&self.context.text))
     }
 
     fn offset(&self, position: usize) -> usize {

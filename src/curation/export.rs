@@ -15,11 +15,14 @@ impl Curation {
         graph.relations = edges(&mut grounds, scope);
         graph.characters = characters(&grounds, scope);
         if scope == Scope::Everything {
-            let names = |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
+            let names =
+                |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
             graph.alias_groups = self.state.alias_groups().into_iter().map(names).collect();
         }
         let is_listed = |name: &String| graph.characters.iter().any(|character| character.name == *name);
-        graph.relations.retain(|edge| edge.origin != Origin::Rejected || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object));
+        graph.relations.retain(|edge| {
+            edge.origin != Origin::Rejected || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object)
+        });
         graph.warnings.extend(grounds.problem);
         graph
     }
@@ -27,10 +30,18 @@ impl Curation {
 
 fn characters(grounds: &Grounds, scope: Scope) -> Vec<Character> {
     let takes_all = scope == Scope::Everything;
-    let is_wanted = |it: &view::Character| it.standing == Standing::Confirmed || takes_all && it.standing == Standing::Proposed;
+    let is_wanted = |it: &view::Character| {
+        it.standing == Standing::Confirmed || takes_all && it.standing == Standing::Proposed
+    };
     let character = |view::Character { name, aliases, sex, votes, mentions, .. }| {
         let mentions = mentions.into_iter().filter(|&(.., is_confirmed)| takes_all || is_confirmed);
-        Character { name, aliases, sex, votes, mentions: mentions.map(|(start, end, _)| Span { start, end }).collect() }
+        Character {
+            name,
+            aliases,
+            sex,
+            votes,
+            mentions: mentions.map(|(start, end, _)| Span { start, end }).collect(),
+        }
     };
     view::characters(grounds).into_values().filter(is_wanted).map(character).collect()
 }
@@ -48,7 +59,9 @@ fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
             let link = grounds.vocabulary.link(fact);
             (grounds.claim(&link), link)
         };
-        for (fact, standing) in derived.into_iter().filter_map(|(link, standing)| Some((link.fact()?, standing))) {
+        for (fact, standing) in
+            derived.into_iter().filter_map(|(link, standing)| Some((link.fact()?, standing)))
+        {
             let because = closure.support(fact).into_iter().map(|fact| claim(fact).0).collect();
             let (claim, link) = claim(fact);
             edges.insert(link, Edge { because, ..Edge::new(claim, origin(standing)) });
@@ -57,7 +70,8 @@ fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
             let sides: Vec<_> = dispute.asserted.into_iter().map(&mut claim).collect();
             for (_, link) in &sides {
                 let Some(edge) = edges.get_mut(link) else { continue };
-                edge.conflicts_with.extend(sides.iter().filter(|(_, it)| it != link).map(|(it, _)| it.clone()));
+                edge.conflicts_with
+                    .extend(sides.iter().filter(|(_, it)| it != link).map(|(it, _)| it.clone()));
                 edge.conflicts_with.sort();
                 edge.conflicts_with.dedup();
             }

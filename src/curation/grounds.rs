@@ -50,7 +50,7 @@ pub struct Grounds<'a> {
     pub vocabulary: Vocabulary<'a>,
     pub stated: BTreeMap<Link, Stated>,
     /// None in the manual mode, or when there is a `problem`.
-    pub closure: Option<Closure>,
+    pub closure: Option<Closure<'a>>,
     pub problem: Option<String>,
 }
 
@@ -62,7 +62,8 @@ impl<'a> Grounds<'a> {
         let mut grounds = Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None };
         let rulings = grounds.rulings(curation);
         for (link, verdict, evidence) in rulings.values().flatten() {
-            let standing = if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
+            let standing =
+                if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
             let stated = Stated { standing, is_proposed: false, votes: None, evidence: evidence.to_vec() };
             grounds.stated.insert(link.clone(), stated);
         }
@@ -81,7 +82,11 @@ impl<'a> Grounds<'a> {
 
     pub fn claim(&self, link: &Link) -> Claim {
         let name = |person| self.cast.name(person).to_owned();
-        Claim { subject: name(link.subject), relation: link.relation.name.to_string(), object: name(link.object) }
+        Claim {
+            subject: name(link.subject),
+            relation: link.relation.name.to_string(),
+            object: name(link.object),
+        }
     }
 
     pub fn find(&mut self, claim: &Claim) -> Option<Link> {
@@ -104,7 +109,9 @@ impl<'a> Grounds<'a> {
             let link = self.vocabulary.link(fact);
             let mut rivals = rejected.get(&link.pair()).into_iter().flatten();
             let is_ruled_out = standing == Standing::Likely
-                && rivals.any(|rival| self.vocabulary.entails(rival, &link) || self.vocabulary.entails(&link, rival));
+                && rivals.any(|rival| {
+                    self.vocabulary.entails(rival, &link) || self.vocabulary.entails(&link, rival)
+                });
             let is_stated = self.stated.get(&link).is_some_and(|stated| stated.standing != Standing::Dropped);
             if !is_ruled_out && !is_stated {
                 derived.push((link, standing));
@@ -162,8 +169,11 @@ impl<'a> Grounds<'a> {
     /// `None` if either character was rejected, or the two have been merged.
     fn resolve(&mut self, saying: &Saying) -> Option<Link> {
         let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
-        (subject != object && self.cast.is_present(subject) && self.cast.is_present(object))
-            .then(|| Link { subject, object, relation: self.vocabulary.word(&saying.relation) })
+        (subject != object && self.cast.is_present(subject) && self.cast.is_present(object)).then(|| Link {
+            subject,
+            object,
+            relation: self.vocabulary.word(&saying.relation),
+        })
     }
 
     fn premises(&self) -> Premises {

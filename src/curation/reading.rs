@@ -43,7 +43,9 @@ impl Reading {
             for name in character.aliases.iter_mut().chain([&mut character.name]) {
                 *name = tidy(name);
                 if name.is_empty() || name.chars().count() > MAX_NAME_CHARS {
-                    return Err(format!("the name \"{name:.40}\" must have from 1 to {MAX_NAME_CHARS} letters."));
+                    return Err(format!(
+                        "the name \"{name:.40}\" must have from 1 to {MAX_NAME_CHARS} letters."
+                    ));
                 }
                 if is_unmarked {
                     character.mentions.extend(document.find(name));
@@ -59,7 +61,8 @@ impl Reading {
 
     pub(super) fn summary(&self) -> String {
         let held = self.relations.iter().filter(|edge| edge.origin.is_held()).count();
-        let (characters, relations) = (counted(self.characters.len(), "character"), counted(held, "relation"));
+        let (characters, relations) =
+            (counted(self.characters.len(), "character"), counted(held, "relation"));
         format!("Took {characters} and {relations} from {}", self.source)
     }
 }

@@ -65,7 +65,9 @@ impl State {
     pub fn decide(&mut self, decision: &Decision, document: &Document) -> Result<(), Refusal> {
         let cast = &mut self.cast;
         match decision {
-            Decision::Accept { characters } => characters.iter().try_for_each(|it| cast.accept(it).map(drop))?,
+            Decision::Accept { characters } => {
+                characters.iter().try_for_each(|it| cast.accept(it).map(drop))?
+            }
             Decision::Reject { characters } => {
                 for character in characters {
                     cast.decide_on(character)?.1.verdict = Some(Verdict::Rejected);
@@ -116,9 +118,17 @@ impl State {
             names.iter().map(|&name| self.cast.owner(name)).filter(|&it| self.cast.is_present(it)).collect()
         };
         let apart: Vec<_> = self.apart.iter().map(owners).collect();
-        let is_open = |group: &BTreeSet<Person>| group.len() > 1 && !apart.iter().any(|it| group.is_subset(it));
+        let is_open =
+            |group: &BTreeSet<Person>| group.len() > 1 && !apart.iter().any(|it| group.is_subset(it));
         let groups: BTreeSet<_> = self.alias_groups.iter().map(owners).filter(is_open).collect();
         groups.into_iter().map(Vec::from_iter).collect()
+    }
+
+    /// Whether a proposal or a ruling spells a relation so.
+    pub fn has_word(&self, relation: &str) -> bool {
+        let sayings =
+            self.proposals.iter().map(|it| &it.saying).chain(self.rulings.iter().map(|it| &it.saying));
+        sayings.map(|saying| &*saying.relation).any(|word| word == relation)
     }
 
     /// Whoever is given a name, a mention or a relation is a character.
@@ -150,13 +160,20 @@ impl State {
     }
 
     /// What was rejected of one person is rejected of both whom they turn out to be.
-    fn split(&mut self, character: &str, into: &str, aliases: &[String]) -> Result<(Person, Person), Refusal> {
+    fn split(
+        &mut self,
+        character: &str,
+        into: &str,
+        aliases: &[String],
+    ) -> Result<(Person, Person), Refusal> {
         let from = self.vouch_for(character)?;
         let is_new = self.cast.find(into).is_none_or(|person| person == from);
         let earlier: Vec<Ruling> = if is_new { self.rejections_of(from) } else { Vec::new() };
         let owners: Vec<_> = earlier.iter().map(|it| self.cast.owner(it.saying.subject) == from).collect();
         if self.cast.find(into) == Some(from) {
-            self.cast.detach(into).map_err(|_| format!("give the other person a name that is not {into}."))?;
+            self.cast
+                .detach(into)
+                .map_err(|_| format!("give the other person a name that is not {into}."))?;
         }
         let to = self.find_or_add(into)?;
         for alias in aliases {
@@ -179,7 +196,8 @@ impl State {
         let mut seen = BTreeSet::new();
         let latest = self.rulings.iter().rev().filter(|Ruling { saying, .. }| {
             let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
-            (subject == person) != (object == person) && seen.insert((subject, saying.relation.clone(), object))
+            (subject == person) != (object == person)
+                && seen.insert((subject, saying.relation.clone(), object))
         });
         latest.filter(|ruling| ruling.verdict == Some(Verdict::Rejected)).cloned().collect()
     }
@@ -201,7 +219,11 @@ impl State {
     fn rule(&mut self, claim: &Claim, verdict: Option<Verdict>, evidence: &[Span]) -> Result<(), Refusal> {
         let is_confirmed = verdict == Some(Verdict::Confirmed);
         for name in [&claim.subject, &claim.object] {
-            if is_confirmed { self.vouch_for(name)? } else { self.cast.decide_on(name)?.0 };
+            if is_confirmed {
+                self.vouch_for(name)?
+            } else {
+                self.cast.decide_on(name)?.0
+            };
         }
         if is_confirmed && self.cast.find(&claim.subject) == self.cast.find(&claim.object) {
             return Err(format!("{} and {} are one character. Choose two.", claim.subject, claim.object));
@@ -231,8 +253,9 @@ impl State {
         }
         for (character, person) in reading.characters.iter().zip(people) {
             let names = [&character.name].into_iter().chain(&character.aliases);
-            let names: Vec<NameId> =
-                names.map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person))).collect();
+            let names: Vec<NameId> = names
+                .map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person)))
+                .collect();
             self.cast.propose_sex(person, character.sex);
             for &span in &character.mentions {
                 let spelled = (names.len() > 1).then(|| self.cast.name_id(&document.words(span))).flatten();

@@ -48,7 +48,8 @@ pub fn gather(grounds: &mut Grounds) -> (Vec<Tie>, foldhash::HashMap<Link, usize
             if places.contains_key(link) {
                 continue;
             }
-            let home = ties[first..].iter_mut().position(|tie| tie.take(link, *standing, &mut grounds.vocabulary));
+            let home =
+                ties[first..].iter_mut().position(|tie| tie.take(link, *standing, &mut grounds.vocabulary));
             let place = home.map(|home| first + home).unwrap_or_else(|| {
                 ties.push(Tie::new(link.clone(), *standing));
                 ties.len() - 1
@@ -72,12 +73,14 @@ impl Tie {
     /// Takes `link` in if it tells of the same bond, or is a proposal that a confirmation has settled.
     fn take(&mut self, link: &Link, standing: Standing, vocabulary: &mut Vocabulary) -> bool {
         use Standing::{Confirmed, Inferred, Proposed};
-        let fits = self.standing == standing || matches!((self.standing, standing), (Confirmed | Proposed, Proposed | Inferred));
+        let fits = self.standing == standing
+            || matches!((self.standing, standing), (Confirmed | Proposed, Proposed | Inferred));
         if !fits {
             return false;
         }
         if !vocabulary.is_same_bond(&self.link, link) {
-            return (self.standing, standing) == (Confirmed, Proposed) && vocabulary.entails(&self.link, link);
+            return (self.standing, standing) == (Confirmed, Proposed)
+                && vocabulary.entails(&self.link, link);
         }
         let is_forward = link.subject == self.link.subject;
         let word = if is_forward { &mut self.exact } else { &mut self.back };

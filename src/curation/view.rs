@@ -10,6 +10,7 @@ use super::cast::Verdict;
 use super::grounds::{Grounds, Scope, Standing};
 use super::ties::{self, Tie, Trouble};
 use super::vocabulary::Link;
+use crate::graph::Claim;
 use crate::reasoner::{Dispute, Person, Rules, Sex};
 
 /// The queue is sent so far ahead.
@@ -97,6 +98,15 @@ impl View {
         };
         Self { characters: characters(&grounds), ties, outline }
     }
+
+    pub fn claim(&self, link: &Link) -> Claim {
+        let name = |person| self.characters.get(&person).map(|it| it.name.clone()).unwrap_or_default();
+        Claim {
+            subject: name(link.subject),
+            relation: link.relation.name.to_string(),
+            object: name(link.object),
+        }
+    }
 }
 
 pub fn characters(Grounds { cast, closure, .. }: &Grounds) -> BTreeMap<Person, Character> {
@@ -108,7 +118,19 @@ pub fn characters(Grounds { cast, closure, .. }: &Grounds) -> BTreeMap<Person, C
         };
         let (name, stated_sex, votes) = (cast.name(id).to_owned(), member.sex, member.votes);
         let sex = stated_sex.or_else(|| closure.as_ref()?.sex(id));
-        (id, Character { id, name, aliases: Vec::new(), standing, stated_sex, sex, votes, mentions: Vec::new() })
+        (
+            id,
+            Character {
+                id,
+                name,
+                aliases: Vec::new(),
+                standing,
+                stated_sex,
+                sex,
+                votes,
+                mentions: Vec::new(),
+            },
+        )
     });
     let mut characters: BTreeMap<Person, Character> = characters.collect();
     for (person, alias) in cast.aliases() {
@@ -125,7 +147,8 @@ pub fn characters(Grounds { cast, closure, .. }: &Grounds) -> BTreeMap<Person, C
 fn troubles(grounds: &mut Grounds, ties: &mut [Tie], places: &Places) -> Vec<Task> {
     let Grounds { closure: Some(closure), vocabulary, cast, .. } = grounds else { return Vec::new() };
     let mut tasks = Vec::new();
-    for (trouble, disputes) in [(Trouble::Conflict, closure.disputes()), (Trouble::Unusual, closure.doubts())] {
+    for (trouble, disputes) in [(Trouble::Conflict, closure.disputes()), (Trouble::Unusual, closure.doubts())]
+    {
         for Dispute { asserted, conflicts } in disputes {
             let involved: BTreeSet<usize> =
                 asserted.iter().filter_map(|&fact| places.get(&vocabulary.link(fact)).copied()).collect();
@@ -138,7 +161,9 @@ fn troubles(grounds: &mut Grounds, ties: &mut [Tie], places: &Places) -> Vec<Tas
                 tasks.push(Task {
                     trouble: Some(trouble),
                     ties: involved.iter().map(|&place| ties[place].link.clone()).collect(),
-                    reasons: shown.map(|it| it.explain(vocabulary.rules, |person| cast.name(person))).collect(),
+                    reasons: shown
+                        .map(|it| it.explain(vocabulary.rules, |person| cast.name(person)))
+                        .collect(),
                     settles: conflicts.len(),
                 });
             }
@@ -151,7 +176,9 @@ fn troubles(grounds: &mut Grounds, ties: &mut [Tie], places: &Places) -> Vec<Tas
 /// A reading's proposals come before what is likely, which may rest on them.
 fn suggestions(grounds: &mut Grounds, ties: &[Tie], places: &Places) -> Vec<Task> {
     let mut dependants = vec![0; ties.len()];
-    if let Some(closure) = grounds.closure.as_ref().filter(|_| ties.iter().any(|tie| tie.standing == Standing::Proposed)) {
+    if let Some(closure) =
+        grounds.closure.as_ref().filter(|_| ties.iter().any(|tie| tie.standing == Standing::Proposed))
+    {
         let derived = ties.iter().filter(|tie| matches!(tie.standing, Standing::Inferred | Standing::Likely));
         for fact in derived.filter_map(|tie| tie.link.fact()).flat_map(|fact| closure.support(fact)) {
             if let Some(&place) = places.get(&grounds.vocabulary.link(fact)) {
@@ -159,7 +186,8 @@ fn suggestions(grounds: &mut Grounds, ties: &[Tie], places: &Places) -> Vec<Task
             }
         }
     }
-    let is_open = |tie: &Tie| matches!(tie.standing, Standing::Proposed | Standing::Likely) && tie.trouble.is_none();
+    let is_open =
+        |tie: &Tie| matches!(tie.standing, Standing::Proposed | Standing::Likely) && tie.trouble.is_none();
     let mut open: Vec<(&Tie, usize)> = ties.iter().zip(dependants).filter(|(tie, _)| is_open(tie)).collect();
     // What a likely tie would settle is not known until it is accepted. It is most among the best connected.
     let mut degrees = foldhash::HashMap::<Person, usize>::default();
@@ -170,6 +198,11 @@ fn suggestions(grounds: &mut Grounds, ties: &[Tie], places: &Places) -> Vec<Task
     open.sort_by_cached_key(|&(tie, settles)| {
         (tie.standing, Reverse((settles, tie.votes, degree(tie.link.subject) + degree(tie.link.object))))
     });
-    let task = |(tie, settles): (&Tie, usize)| Task { trouble: None, ties: vec![tie.link.clone()], reasons: Vec::new(), settles };
+    let task = |(tie, settles): (&Tie, usize)| Task {
+        trouble: None,
+        ties: vec![tie.link.clone()],
+        reasons: Vec::new(),
+        settles,
+    };
     open.into_iter().map(task).collect()
 }

@@ -53,7 +53,9 @@ impl<'a> Vocabulary<'a> {
     /// Whether `weak` must hold if `strong` does. Both are about one pair of people.
     pub fn entails(&self, strong: &Link, weak: &Link) -> bool {
         match (strong.relation.known, weak.relation.known) {
-            (Some(first), Some(second)) if strong.subject == weak.subject => self.rules.implies(first, second),
+            (Some(first), Some(second)) if strong.subject == weak.subject => {
+                self.rules.implies(first, second)
+            }
             (Some(first), Some(second)) => self.rules.implies_back(first, second),
             _ => strong == weak,
         }
@@ -68,7 +70,8 @@ impl<'a> Vocabulary<'a> {
             self.inverses.entry(relation).or_insert_with(inverses);
         }
         let (of_one, of_other) = (&self.inverses[&one], &self.inverses[&other]);
-        let covers = |relation, inverses: &[Relation]| inverses.iter().all(|&back| rules.implies(relation, back));
+        let covers =
+            |relation, inverses: &[Relation]| inverses.iter().all(|&back| rules.implies(relation, back));
         match first.subject == second.subject {
             _ if of_one.is_empty() || of_other.is_empty() => false,
             true => of_one == of_other,

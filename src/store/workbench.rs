@@ -59,7 +59,8 @@ impl Db {
         let query = sqlx::query_scalar(insert).bind(name).bind(token).bind(to_json(setting)?);
         let id: Option<i64> = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
         if let Some(id) = id {
-            let insert = sqlx::query("INSERT INTO workbench_documents (workbench_id, context) VALUES ($1, $2)");
+            let insert =
+                sqlx::query("INSERT INTO workbench_documents (workbench_id, context) VALUES ($1, $2)");
             insert.bind(id).bind(to_json(context)?).execute(self.connection()).await?;
         }
         Ok(id)
@@ -67,7 +68,8 @@ impl Db {
 
     /// Those with a name, the latest changed first.
     pub async fn workbenches(&mut self) -> Result<Vec<Workbench>> {
-        let select = sqlx::query("SELECT * FROM workbenches WHERE name IS NOT NULL ORDER BY changed_at DESC, id");
+        let select =
+            sqlx::query("SELECT * FROM workbenches WHERE name IS NOT NULL ORDER BY changed_at DESC, id");
         select.fetch_all(self.connection()).await?.iter().map(read).collect()
     }
 
@@ -78,7 +80,8 @@ impl Db {
 
     /// The workbench, which nobody else can change until the transaction ends.
     pub async fn lock_workbench(&mut self, id: i64) -> Result<Workbench> {
-        let lock = sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id);
+        let lock =
+            sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id);
         read(&lock.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
     }
 
@@ -96,7 +99,8 @@ impl Db {
     }
 
     pub async fn workbench_document(&mut self, id: i64) -> Result<Context> {
-        let select = sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id);
+        let select =
+            sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id);
         let context: Option<String> = select.fetch_optional(self.connection()).await?;
         from_json(&context.ok_or_else(deleted)?)
     }
@@ -105,7 +109,8 @@ impl Db {
     pub async fn workbench_entries(&mut self, workbench: &Workbench, after: usize) -> Result<Vec<Entry>> {
         let select = "SELECT format, entry FROM workbench_entries
             WHERE workbench_id = $1 AND number > $2 AND number <= $3 ORDER BY number";
-        let query = sqlx::query_as(select).bind(workbench.id).bind(after as i64).bind(workbench.revision as i64);
+        let query =
+            sqlx::query_as(select).bind(workbench.id).bind(after as i64).bind(workbench.revision as i64);
         let rows: Vec<(i64, String)> = query.fetch_all(self.connection()).await?;
         let entries = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
             Ok(FORMAT) => from_json(entry),
@@ -122,13 +127,24 @@ impl Db {
     }
 
     /// Lock the workbench first.
-    pub async fn append_workbench_entry(&mut self, id: i64, number: usize, key: &str, entry: &Entry) -> Result<()> {
+    pub async fn append_workbench_entry(
+        &mut self,
+        id: i64,
+        number: usize,
+        key: &str,
+        entry: &Entry,
+    ) -> Result<()> {
         let insert = "INSERT INTO workbench_entries (workbench_id, number, edit_key, format, entry)
             VALUES ($1, $2, $3, $4, $5)";
         let query = sqlx::query(insert).bind(id).bind(number as i64).bind(key).bind(i64::from(FORMAT));
         query.bind(to_json(entry)?).execute(self.connection()).await?;
         let update = sqlx::query("UPDATE workbenches SET revision = $1, changed_at = $2 WHERE id = $3");
-        update.bind(number as i64).bind(entry.at.as_millisecond()).bind(id).execute(self.connection()).await?;
+        update
+            .bind(number as i64)
+            .bind(entry.at.as_millisecond())
+            .bind(id)
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
@@ -140,7 +156,12 @@ impl Db {
 
     pub async fn add_active_time(&mut self, id: i64, time: Duration, until: Timestamp) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET active = active + $1, active_at = $2 WHERE id = $3");
-        update.bind(time.as_millis() as i64).bind(until.as_millisecond()).bind(id).execute(self.connection()).await?;
+        update
+            .bind(time.as_millis() as i64)
+            .bind(until.as_millisecond())
+            .bind(id)
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 

@@ -50,6 +50,10 @@ impl Site {
         self.url(super::console::ROOT)
     }
 
+    pub fn workbench(&self, name: &str) -> String {
+        format!("{}/workbench/{name}", self.console())
+    }
+
     /// A set-up link, an invitation to the console or a reset link.
     pub fn account_link(&self, token: &str) -> String {
         format!("{}/link/{token}", self.console())

@@ -32,7 +32,7 @@ impl Statics {
 }
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config.route("/static/{version}/{name}", web::get().to(file));
+    config.route("/static/{version}/{name:.*}", web::get().to(file));
 }
 
 async fn file(server: web::Data<Server>, path: web::Path<(String, String)>) -> Result<impl Responder> {

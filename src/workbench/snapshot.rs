@@ -58,7 +58,12 @@ impl Snapshot {
         tokio::task::spawn_blocking(move || work(&self)).await.map_err(Error::internal)
     }
 
-    pub(super) async fn new(db: &mut Db, workbench: &Workbench, curation: Curation, before: Option<&Self>) -> Result<Self> {
+    pub(super) async fn new(
+        db: &mut Db,
+        workbench: &Workbench,
+        curation: Curation,
+        before: Option<&Self>,
+    ) -> Result<Self> {
         let rules = match before.filter(|before| before.curation.rules() == curation.rules()) {
             Some(before) => before.rules.clone(),
             None => rules::load(db, curation.rules()).await?,
@@ -68,7 +73,8 @@ impl Snapshot {
 
     pub(super) fn remember(self) -> Arc<Self> {
         let (snapshot, mut memory) = (Arc::new(self), memory());
-        let is_old = |known: &Self| known.curation.revision() + REVISIONS_KEPT <= snapshot.curation.revision();
+        let is_old =
+            |known: &Self| known.curation.revision() + REVISIONS_KEPT <= snapshot.curation.revision();
         memory.retain(|known| known.token != snapshot.token || !is_old(known));
         if memory.len() == SNAPSHOTS_KEPT {
             memory.pop_front();
@@ -81,7 +87,8 @@ impl Snapshot {
 /// The latest that is no later than `revision`.
 fn recall(token: &str, revision: usize) -> Option<Arc<Snapshot>> {
     let mut memory = memory();
-    let fitting = memory.iter().enumerate().filter(|(_, it)| it.token == token && it.curation.revision() <= revision);
+    let fitting =
+        memory.iter().enumerate().filter(|(_, it)| it.token == token && it.curation.revision() <= revision);
     let (place, _) = fitting.max_by_key(|(_, known)| known.curation.revision())?;
     let known = memory.remove(place)?;
     memory.push_back(known.clone());

@@ -1,5 +1,71 @@
-//! Console pages: workbench.
+//! Making workbenches, and the page that holds the editor.
 
+mod starting;
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::form::Form;
 use super::table::Table;
+use super::visit::{Visit, download};
+use crate::accounts::Rank;
+use crate::error::Result;
+use crate::store::workbench::Workbench;
+use crate::web::workbench::{Host, answer};
+use crate::workbench;
 
-pub fn routes(_: &mut Table) {}
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Rank::Researcher)
+        .get("/workbenches", list)
+        .get("/workbenches/new", starting::ask)
+        .upload("/workbenches/new", starting::MAX_TEXT_MEBIBYTES, starting::of_text)
+        .post("/workbenches/of-run", starting::of_run)
+        .get("/workbench/{workbench}", show)
+        .post("/workbench/{workbench}/call", call)
+        .get("/workbench/{workbench}/export", export)
+        .post("/workbench/{workbench}/delete", delete);
+}
+
+async fn list(visit: Visit) -> Result<HttpResponse> {
+    let workbenches = visit.store().read().await?.workbenches().await?;
+    visit.page("workbench/list", json!({ "workbenches": workbenches })).await
+}
+
+async fn show(visit: Visit) -> Result<HttpResponse> {
+    let workbench = named(&visit).await?;
+    visit.page("workbench/editor", json!({ "workbench": workbench, "models": models(&visit) })).await
+}
+
+async fn call(visit: Visit, form: Form) -> Result<HttpResponse> {
+    let (workbench, author) = (named(&visit).await?.id, Some(visit.who.name.as_str()));
+    answer(Host { server: &visit.server, workbench, author, may_ask_model: true }, form.exact("call")).await
+}
+
+async fn export(visit: Visit) -> Result<HttpResponse> {
+    let (workbench, query) = (named(&visit).await?, visit.query()?);
+    let scope = query.optional("scope").map_or(Ok(Default::default()), |_| query.choice("scope"))?;
+    let format = query.choice("format")?;
+    let content = workbench::export(visit.store(), &workbench, scope, format).await?;
+    Ok(download(&format!("{}.{}", visit.part("workbench"), format.extension()), content))
+}
+
+async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
+    workbench::delete(visit.store(), named(&visit).await?.id).await?;
+    let name = visit.part("workbench");
+    let news = format!("Deleted the workbench `{name}`.");
+    visit.done(&format!("deleted the workbench {name}"), &news, "/workbenches").await
+}
+
+async fn named(visit: &Visit) -> Result<Workbench> {
+    visit.store().read().await?.workbench_named(visit.part("workbench")).await
+}
+
+/// The value and the label of each model that is ready.
+fn models(_: &Visit) -> Vec<[String; 2]> {
+    Vec::new()
+}
+
+fn path(workbench: &Workbench) -> String {
+    format!("/workbench/{}", workbench.name.as_deref().unwrap_or_default())
+}

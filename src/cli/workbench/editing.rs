@@ -1,0 +1,159 @@
+//! The commands that add an entry to a workbench's log.
+
+use jiff::Timestamp;
+
+use super::readable::Effect;
+use super::{Relation, named};
+use crate::cli::Global;
+use crate::curation::{Action, Decision, View};
+use crate::error::{Error, Result};
+use crate::graph::Span;
+use crate::store::Store;
+use crate::words::counted;
+use crate::{secret, workbench};
+
+#[derive(clap::Subcommand)]
+pub enum Edit {
+    /// Accept characters, with their mentions
+    #[command(after_help = "Example: tacit workbench accept demo Ada \"Jory Pask\"")]
+    Accept(Characters),
+    /// Reject names that are not characters
+    #[command(after_help = "Example: tacit workbench dismiss demo Marigold")]
+    Dismiss(Characters),
+    /// Add a character, or another name for one, wherever the text has it
+    #[command(after_help = "Example: tacit workbench add demo \"the schoolmaster\" --to Martin")]
+    Add {
+        workbench: String,
+        name: String,
+        /// The character whose name it is
+        #[arg(long, value_name = "CHARACTER")]
+        to: Option<String>,
+    },
+    /// Make one character of several
+    #[command(after_help = "Example: tacit workbench merge demo Nell --into \"Eleanor Quill\"")]
+    Merge {
+        #[command(flatten)]
+        merged: Characters,
+        #[arg(long, value_name = "CHARACTER")]
+        into: String,
+    },
+    /// Give some of a character's mentions or names to someone else
+    #[command(
+        after_help = "Example: tacit workbench split demo \"Tobias Wren\" --into \"Young Tobias\" --mentions 2,3,4"
+    )]
+    Split {
+        workbench: String,
+        character: String,
+        /// A new name, or another character
+        #[arg(long, value_name = "NAME")]
+        into: String,
+        /// Counted from 1, in the order of the text
+        #[arg(long, value_delimiter = ',', value_name = "NUMBERS")]
+        mentions: Vec<usize>,
+        /// A name that goes too, with all that is said under it; may be repeated
+        #[arg(long = "alias", value_name = "NAME")]
+        aliases: Vec<String>,
+    },
+    /// Confirm or add a relation
+    #[command(after_help = "Example: tacit workbench confirm demo \"Captain Harrow\" godfather Ada")]
+    Confirm(Relation),
+    /// Reject a relation, so that neither a model nor a rule brings it back
+    #[command(after_help = "Example: tacit workbench reject demo \"Captain Harrow\" father Ada")]
+    Reject(Relation),
+    /// Take back a confirmation or a rejection
+    #[command(after_help = "Example: tacit workbench retract demo \"Captain Harrow\" godfather Ada")]
+    Retract(Relation),
+    /// Take any decision, given as the JSON that `log --json` shows
+    #[command(
+        after_help = r#"Example: tacit workbench decide demo '{"kind": "rename", "character": "Ada", "name": "Ada Quill"}'"#
+    )]
+    Decide { workbench: String, decision: String },
+    /// Undo the latest decision
+    #[command(after_help = "Example: tacit workbench undo demo")]
+    Undo { workbench: String },
+    /// Redo the decision that was undone last
+    #[command(after_help = "Example: tacit workbench redo demo")]
+    Redo { workbench: String },
+}
+
+#[derive(clap::Args)]
+pub struct Characters {
+    workbench: String,
+    #[arg(required = true)]
+    characters: Vec<String>,
+}
+
+impl Edit {
+    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let id = named(store, self.workbench()).await?.id;
+        let before = workbench::open(store, id).await?;
+        let edit =
+            workbench::Edit { key: &secret::token()?, action: self.action(before.view())?, author: None };
+        let (after, number) = workbench::edit(store, id, edit, Timestamp::now()).await?;
+        let effect = Effect::between(&before, &after, number);
+        global.print(&effect, || effect.to_string())
+    }
+
+    fn workbench(&self) -> &str {
+        match self {
+            Self::Accept(it) | Self::Dismiss(it) | Self::Merge { merged: it, .. } => &it.workbench,
+            Self::Confirm(it) | Self::Reject(it) | Self::Retract(it) => &it.workbench,
+            Self::Add { workbench, .. }
+            | Self::Split { workbench, .. }
+            | Self::Decide { workbench, .. }
+            | Self::Undo { workbench }
+            | Self::Redo { workbench } => workbench,
+        }
+    }
+
+    fn action(self, view: &View) -> Result<Action> {
+        let judge = |retract, reject, confirm| Decision::Judge { retract, reject, confirm, evidence: None };
+        let nothing_to = |verb| Error::Invalid(format!("there is nothing to {verb}."));
+        Ok(Action::Decide(match self {
+            Self::Accept(Characters { characters, .. }) => Decision::Accept { characters },
+            Self::Dismiss(Characters { characters, .. }) => Decision::Reject { characters },
+            Self::Add { name, to, .. } => Decision::Add { name, character: to, mentions: vec![] },
+            Self::Merge { merged, into } => Decision::Merge { characters: merged.characters, into },
+            Self::Split { character, into, mentions, aliases, .. } => {
+                let mentions = mentions.into_iter().map(|number| mention(view, &character, number));
+                let mentions = mentions.collect::<Result<_>>()?;
+                Decision::Split { character, into, mentions, aliases, relations: vec![], rest: None }
+            }
+            Self::Confirm(relation) => judge(vec![], vec![], vec![relation.claim()]),
+            Self::Reject(relation) => judge(vec![], vec![relation.claim()], vec![]),
+            Self::Retract(relation) => judge(vec![relation.claim()], vec![], vec![]),
+            Self::Decide { decision, .. } => serde_json::from_str(&decision)
+                .map_err(|error| Error::Invalid(format!("the decision cannot be read: {error}.")))?,
+            Self::Undo { .. } => {
+                return view
+                    .outline
+                    .undo
+                    .as_ref()
+                    .map(|it| Action::Undo(it.number))
+                    .ok_or_else(|| nothing_to("undo"));
+            }
+            Self::Redo { .. } => {
+                return view
+                    .outline
+                    .redo
+                    .as_ref()
+                    .map(|it| Action::Redo(it.number))
+                    .ok_or_else(|| nothing_to("redo"));
+            }
+        }))
+    }
+}
+
+fn mention(view: &View, name: &str, number: usize) -> Result<Span> {
+    let is_meant = |other: &String| other.to_lowercase() == name.to_lowercase();
+    let character = view.characters.values().find(|it| it.aliases.iter().chain([&it.name]).any(is_meant));
+    let character =
+        character.ok_or_else(|| Error::Invalid(format!("there is no character called {name:.60}.")))?;
+    let found = number.checked_sub(1).and_then(|index| character.mentions.get(index));
+    found.map(|&(start, end, _)| Span { start, end }).ok_or_else(|| {
+        Error::Invalid(format!(
+            "{name} has {}, and none numbered {number}.",
+            counted(character.mentions.len(), "mention")
+        ))
+    })
+}

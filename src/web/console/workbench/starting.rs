@@ -1,0 +1,78 @@
+//! The two ways to a workbench: from a text, or from a document of a run.
+
+use actix_web::{HttpResponse, web};
+use serde_json::json;
+
+use super::{models, path};
+use crate::error::{Error, Result};
+use crate::store::runs::Kind;
+use crate::store::workbench::Workbench;
+use crate::tabular::Read;
+use crate::web::console::form::{Form, sentence};
+use crate::web::console::upload::File;
+use crate::web::console::visit::Visit;
+use crate::workbench::sources::Start;
+
+pub const MAX_TEXT_MEBIBYTES: usize = 32;
+const MAX_DOCUMENTS_LISTED: usize = 500;
+
+pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+    let query = visit.query()?;
+    let Some(run) = query.optional("run") else { return form_page(&visit, &Form::default(), None).await };
+    let mut db = visit.store().read().await?;
+    let id = db.run(&run).await?.id;
+    let contexts = db.run_contexts(id).await?.into_iter().map(|(context, _)| context.id);
+    let wanted = contexts.filter(|id| query.optional("document").is_none_or(|document| document == *id));
+    let documents: Vec<_> = wanted.take(MAX_DOCUMENTS_LISTED).map(|id| [id.clone(), id]).collect();
+    drop(db);
+    visit.form_page("workbench/of_run", json!({ "run": run, "documents": documents }), &query).await
+}
+
+pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let sent = file.as_ref().map(|file| file.name.clone());
+    let Some(Read { value: start, notes }) = read(&mut form, file).await? else {
+        return form_page(&visit, &form, sent).await;
+    };
+    let Some(start) = form.accept("title", start.titled(form.optional("title").as_deref()))? else {
+        return form_page(&visit, &form, sent).await;
+    };
+    let Some(workbench) = form.accept("file", start.create(visit.store(), None, visit.now).await)? else {
+        return form_page(&visit, &form, sent).await;
+    };
+    made(&visit, &workbench, &notes).await
+}
+
+pub async fn of_run(visit: Visit, form: Form) -> Result<HttpResponse> {
+    let start = Start::of_run(visit.store(), form.text("run"), form.optional("document").as_deref()).await?;
+    made(&visit, &start.create(visit.store(), None, visit.now).await?, &[]).await
+}
+
+async fn made(visit: &Visit, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {
+    visit.audit(&format!("made the workbench {}", workbench.name.as_deref().unwrap_or_default())).await?;
+    if notes.is_empty() {
+        return Ok(visit.redirect(&path(workbench)));
+    }
+    let notes: Vec<String> =
+        notes.iter().map(|note| sentence(&note.replace(char::is_control, " "))).collect();
+    visit.flash(&notes.join(" "), &path(workbench)).await
+}
+
+async fn read(form: &mut Form, file: Option<File>) -> Result<Option<Read<Start>>> {
+    let pasted = form.optional("text").map(|_| form.exact("text").to_owned());
+    let (field, file) = match (file, pasted) {
+        (Some(file), None) => ("file", file),
+        (None, Some(text)) => ("text", File { name: "Pasted text".to_owned(), bytes: text.into() }),
+        (None, None) => return form.accept("file", Err(Error::invalid("choose a file, or paste a text."))),
+        _ => return form.accept("text", Err(Error::invalid("give a file or a pasted text, but not both."))),
+    };
+    let read = web::block(move || Start::of_file(&file.name, &file.bytes, None)).await;
+    form.accept(field, read.map_err(Error::internal)?)
+}
+
+/// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
+async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
+    let mut runs = visit.store().read().await?.runs().await?;
+    runs.retain(|run| run.finished && run.kind == Kind::Relations);
+    let view = json!({ "models": models(visit), "runs": runs, "sent": sent, "limit": MAX_TEXT_MEBIBYTES });
+    visit.form_page("workbench/new", view, form).await
+}

@@ -1,0 +1,170 @@
+//! What the workbench's editor asks of the server. A page that holds the editor gives it one address to
+//! post to, checks who is asking, and hands the field `call` to [`answer`].
+
+use std::time::Duration;
+
+use actix_web::{HttpResponse, ResponseError};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Server;
+use crate::curation::{Action, Changes, Decision, Mode};
+use crate::error::{Error, Result};
+use crate::graph::Claim;
+use crate::reasoner::Rules;
+use crate::workbench::{self, Edit, Snapshot};
+
+const LOG_PAGE: usize = 100;
+const MAX_CLAIMS: usize = 100;
+
+/// The page that holds the editor.
+pub struct Host<'a> {
+    pub server: &'a Server,
+    pub workbench: i64,
+    /// Goes into the log with each edit.
+    pub author: Option<&'a str>,
+    /// Whether the visitor may put questions to the server's models, which can cost money.
+    pub may_ask_model: bool,
+}
+
+/// `since` is the revision that the page shows, and is sent the changes to.
+#[derive(Deserialize)]
+#[serde(tag = "call", rename_all = "snake_case")]
+enum Call {
+    Open,
+    Poll { since: usize },
+    Edit { since: Option<usize>, key: String, action: Wish },
+    Activity { milliseconds: u64 },
+    About { claims: Vec<Claim> },
+    Log { before: Option<usize> },
+}
+
+/// The actions that a page may ask for.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Wish {
+    Decide(Decision),
+    Undo(usize),
+    Redo(usize),
+}
+
+#[derive(Serialize)]
+struct Reply<'a> {
+    /// `None` if the page is up to date.
+    changes: Option<Changes<'a>>,
+    /// Sent when the rules are new to the page.
+    relations: Option<Vec<Value>>,
+    #[serde(flatten)]
+    extra: Value,
+}
+
+/// JSON, in which a refusal is `{"error": …}`.
+pub async fn answer(host: Host<'_>, call: &str) -> Result<HttpResponse> {
+    match host.answer(call).await {
+        Ok(json) => Ok(HttpResponse::Ok().content_type("application/json").body(json)),
+        Err(error) if error.status_code().is_client_error() => {
+            Ok(HttpResponse::build(error.status_code()).json(json!({ "error": error.to_string() })))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl Host<'_> {
+    async fn answer(&self, call: &str) -> Result<String> {
+        let (store, id, now) = (&self.server.store, self.workbench, Timestamp::now());
+        let unreadable =
+            |error| Error::Invalid(format!("the request cannot be read ({error}). Reload the page."));
+        match serde_json::from_str(call).map_err(unreadable)? {
+            Call::Open => {
+                let (status, snapshot) = (self.status().await?, workbench::open(store, id).await?);
+                let (text, mode) = (&snapshot.curation.document.context.text, snapshot.curation.mode);
+                let opening = json!({ "text": text, "assisted": mode == Mode::Assisted });
+                let extra = json!({ "opening": opening, "status": status });
+                snapshot.compute(move |it| reply(it, None, extra)).await?
+            }
+            Call::Poll { since } => {
+                let extra = json!({ "status": self.status().await? });
+                workbench::open(store, id).await?.compute(move |it| reply(it, Some(since), extra)).await?
+            }
+            Call::Edit { since, key, action } => {
+                let edit = Edit { key: &key, action: action.try_into()?, author: self.author };
+                let (snapshot, number) = workbench::edit(store, id, edit, now).await?;
+                let extra = json!({ "made": snapshot.curation.summary(number) });
+                snapshot.compute(move |it| reply(it, since, extra)).await?
+            }
+            Call::Activity { milliseconds } => {
+                workbench::report_activity(store, id, Duration::from_millis(milliseconds), now).await?;
+                text(&json!({}))
+            }
+            Call::About { claims } => {
+                check_claims(&claims)?;
+                let snapshot = workbench::open(store, id).await?;
+                text(&snapshot.compute(move |it| it.curation.about(&claims, &it.rules)).await?)
+            }
+            Call::Log { before } => {
+                let entries = workbench::log(store, id).await?.into_iter().rev();
+                let earlier = entries.filter(|it| before.is_none_or(|before| it.number < before));
+                let shown = earlier.take(LOG_PAGE).map(|workbench::Logged { number, undone, entry }| {
+                    let (at, author, summary) = (entry.at, &entry.author, &entry.summary);
+                    json!({ "number": number, "undone": undone, "at": at, "author": author, "summary": summary })
+                });
+                text(&json!({ "entries": shown.collect::<Vec<_>>() }))
+            }
+        }
+    }
+
+    async fn status(&self) -> Result<Value> {
+        let workbench = self.server.store.read().await?.workbench(self.workbench).await?;
+        Ok(
+            json!({ "finished": workbench.finished_at.is_some(), "models": [], "may_ask": self.may_ask_model }),
+        )
+    }
+}
+
+fn reply(snapshot: &Snapshot, since: Option<usize>, extra: Value) -> Result<String> {
+    if since == Some(snapshot.curation.revision()) {
+        return text(&Reply { changes: None, relations: None, extra });
+    }
+    let shown = since.and_then(|since| snapshot.earlier(since));
+    let knows_rules = shown.as_ref().is_some_and(|shown| shown.curation.rules() == snapshot.curation.rules());
+    let changes = Changes::between(shown.as_deref().map(Snapshot::view), snapshot.view());
+    text(&Reply {
+        changes: Some(changes),
+        relations: (!knows_rules).then(|| relations(&snapshot.rules)),
+        extra,
+    })
+}
+
+/// In `says`, `{0}` and `{1}` stand for the two people.
+fn relations(rules: &Rules) -> Vec<Value> {
+    let described = |it| json!({ "name": rules.name(it), "group": rules.group(it), "says": rules.sentence("{0}", it, "{1}") });
+    rules.relations().map(described).collect()
+}
+
+fn check_claims(claims: &[Claim]) -> Result<()> {
+    match claims.len() {
+        1..=MAX_CLAIMS => Ok(()),
+        _ => Err(Error::Invalid(format!("ask about 1 to {MAX_CLAIMS} relations at a time."))),
+    }
+}
+
+fn text(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::internal)
+}
+
+impl TryFrom<Wish> for Action {
+    type Error = Error;
+
+    fn try_from(wish: Wish) -> Result<Self> {
+        Ok(match wish {
+            // An annotator must work by the study's rules.
+            Wish::Decide(Decision::UseRules { .. }) => {
+                return Err(Error::invalid("rules are chosen on their own page."));
+            }
+            Wish::Decide(decision) => Self::Decide(decision),
+            Wish::Undo(number) => Self::Undo(number),
+            Wish::Redo(number) => Self::Redo(number),
+        })
+    }
+}
