@@ -4,6 +4,7 @@ mod account;
 mod agree;
 mod annotation;
 mod bundle;
+mod calling;
 mod code;
 mod compare;
 mod demo;
@@ -34,6 +35,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 
 use crate::accounts::{self, Actor};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::store::{Location, Store};
 use crate::web::Site;
@@ -108,6 +110,9 @@ struct Global {
     /// Use this PostgreSQL database instead
     #[arg(long, global = true, env = "TACIT_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
+    /// The file that describes providers and models [default: tacit.toml in the data folder]
+    #[arg(long, global = true, env = "TACIT_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
     /// The server's address as participants reach it, for links [default: the local address]
     #[arg(long, global = true, env = "TACIT_PUBLIC_URL", value_name = "URL")]
     public_url: Option<Site>,
@@ -172,6 +177,10 @@ impl Global {
             Some(url) => Location::Postgres { url: url.to_owned() },
             None => Location::Folder(self.data.clone()),
         }
+    }
+
+    fn config(&self) -> Result<Config> {
+        Config::load(self.config.as_deref(), &self.data)
     }
 
     /// Opens the database, creating it if need be.

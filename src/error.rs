@@ -1,10 +1,12 @@
 //! The one error type of workflows and adapters.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, thiserror::Error)]
+/// It can be cloned, as many may wait for one outcome.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The user can put this right. The message names the place and the remedy, and may be shown on a page.
     #[error("{0}")]
@@ -12,9 +14,9 @@ pub enum Error {
     #[error("{0}")]
     NotFound(String),
     #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: std::io::Error },
+    File { path: PathBuf, source: Arc<std::io::Error> },
     #[error("the database failed: {0}")]
-    Database(#[from] sqlx::Error),
+    Database(Arc<sqlx::Error>),
     /// A fault of ours or of the machine. Pages do not show the message.
     #[error("{0}")]
     Internal(String),
@@ -31,6 +33,12 @@ impl Error {
 
     /// For `map_err`: ties an I/O error to the file it concerns.
     pub fn at(path: &Path) -> impl FnOnce(std::io::Error) -> Self + '_ {
-        move |source| Self::File { path: path.to_owned(), source }
+        move |source| Self::File { path: path.to_owned(), source: Arc::new(source) }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(Arc::new(error))
     }
 }

@@ -86,7 +86,7 @@ pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a Offer> {
             "this server does not offer the model \"{model:.80}\". Whoever runs it can list it in `tacit.toml`."
         ))
     })?;
-    offer.model.check().map(|()| offer)
+    offer.check().map(|()| offer)
 }
 
 impl Progress {

@@ -12,6 +12,7 @@ mod web;
 // Workflows
 mod accounts;
 mod annotation;
+mod asking;
 mod bundle;
 mod coding;
 mod importing;

@@ -1,30 +1,60 @@
 //! Language models behind one trait.
 
+mod hosted;
 #[cfg(feature = "embedded")]
 pub mod hub;
+mod limiter;
 #[cfg(feature = "embedded")]
 mod local;
-mod openai;
+mod offer;
+mod provider;
 mod spec;
+mod tally;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use limiter::{Limiter, Limits, MAX_CONCURRENCY};
+pub use offer::{CONTEXT_TOKENS, Offer};
+pub use provider::{Kind, Provider};
 pub use spec::ModelSpec;
+pub use tally::{Budget, Prices, Tally};
+
+/// What a chat template adds around each message.
+const TOKENS_PER_MESSAGE: u64 = 4;
 
 #[async_trait]
 pub trait Model: Send + Sync {
-    /// Passing faults are retried here. The future may be dropped at any point.
+    /// One try. The future may be dropped at any point.
     async fn reply(&self, request: &Request) -> Result<Reply, ModelError>;
 }
 
 /// Why no reply came. The message names the remedy, and holds no key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModelError {
-    /// No other request would fare better: a wrong key, a spent quota, no server.
+    /// No other request would fare better: a wrong key, a spent quota.
     Fatal(String),
-    /// This request failed, perhaps only for now.
+    /// This request would fail again.
     Failed(String),
+    /// Worth another try, after `wait` if the server asks for one.
+    Passing { setback: Setback, message: String, wait: Option<Duration> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setback {
+    RateLimit,
+    ServerError,
+    Timeout,
+    Unreachable,
+}
+
+/// A request and the reply that it got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub request: Request,
+    pub reply: Reply,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,13 +116,59 @@ pub enum Finish {
     TooLong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
 }
 
+/// A rule of thumb, as every model splits text in its own way: four ASCII characters make a token, and
+/// so does any other character.
+pub fn estimate_tokens(text: &str) -> u64 {
+    let quarters: u64 = text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum();
+    quarters.div_ceil(4)
+}
+
+pub fn estimate_prompt_tokens(messages: &[Message]) -> u64 {
+    messages.iter().map(|message| estimate_tokens(&message.content) + TOKENS_PER_MESSAGE).sum()
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.prompt_tokens.saturating_add(self.completion_tokens)
+    }
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            prompt_tokens: self.prompt_tokens.saturating_add(other.prompt_tokens),
+            completion_tokens: self.completion_tokens.saturating_add(other.completion_tokens),
+        }
+    }
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| sum + part)
+    }
+}
+
 impl Reply {
+    /// As the server counted it, or else an estimate.
+    pub fn usage_for(&self, request: &Request) -> Usage {
+        self.usage.unwrap_or_else(|| match self.finish {
+            Finish::TooLong => Usage::default(),
+            _ => Usage {
+                prompt_tokens: estimate_prompt_tokens(&request.messages),
+                completion_tokens: estimate_tokens(&self.text)
+                    + self.reasoning.as_deref().map_or(0, estimate_tokens),
+            },
+        })
+    }
+
     /// The text without the model's thinking. Some servers leave out the opening tag.
     pub fn answer(&self) -> &str {
         let after = self.text.rsplit("</think>").next().unwrap_or_default();

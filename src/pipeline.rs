@@ -5,15 +5,17 @@
 
 mod asker;
 mod iie;
+mod plans;
 mod prompts;
+pub mod recording;
 pub mod relations;
 mod run_file;
 mod runs;
 #[cfg(test)]
 mod scripted;
 
-pub use asker::{Halt, Reading, ask_until_readable, unreadable};
 pub use iie::prompts as iie_prompts;
+pub use plans::{Name, Plan, Task, create, estimate_rest};
 pub use prompts::{Prompts, Step};
 pub use run_file::{import, read_any_run, read_run};
-pub use runs::{Name, Options, Plan, create, create_relations, delete_unfinished, execute};
+pub use runs::{Options, agree, delete_unfinished, execute};

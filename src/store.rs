@@ -11,15 +11,18 @@ mod connect;
 pub mod forms;
 pub mod imports;
 pub mod jobs;
+pub mod ledgers;
 mod migrations;
 pub mod model_sittings;
 pub mod probes;
 pub mod recruits;
+mod replies;
 pub mod rule_bases;
 pub mod runs;
 #[cfg(test)]
 pub mod scratch;
 pub mod screenings;
+pub mod scribe;
 pub mod sittings;
 pub mod studies;
 pub mod workbench;

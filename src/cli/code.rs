@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::json;
 
+use super::calling::Allowance;
 use super::{Global, audit, output};
 use crate::codes::{Coder, Editor, Question, Tally};
 use crate::coding::suggesting::{self, Outcome, Suggesting};
@@ -47,15 +48,14 @@ pub enum Action {
     Import { file: PathBuf },
     /// Have a model suggest the missing codes. Run it again to carry on
     Suggest {
-        /// local, local:NAME or openai:NAME. It is sent what participants typed
+        /// PROVIDER:NAME, or local. It is sent what participants typed
         #[arg(long)]
         model: ModelSpec,
         /// A folder of prompts to use in place of the built-in ones
         #[arg(long, value_name = "DIR")]
         prompts: Option<PathBuf>,
-        /// Contexts in progress at once [default: 8; always 1 for a local model]
-        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
-        concurrency: Option<u8>,
+        #[command(flatten)]
+        allowance: Allowance,
     },
     /// After reading them: make suggestions your own codes
     Confirm(Selection),
@@ -97,12 +97,12 @@ pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Glo
         }
         Action::Export { out } => session.export(out),
         Action::Import { file } => session.import(&file).await,
-        Action::Suggest { model, prompts, concurrency } => {
+        Action::Suggest { model, prompts, allowance } => {
             let (prompts, outcome) = (&suggesting::prompts(prompts.as_deref())?, &Outcome::default());
-            let concurrency = concurrency.map(usize::from);
-            session
-                .suggest(Suggesting { store, material, model: &model, prompts, concurrency, outcome })
-                .await
+            let offer = allowance.offer(&model, global)?;
+            offer.check()?;
+            let caller = &suggesting::caller(store, &offer, allowance.budget());
+            session.suggest(Suggesting { store, material, model: &model, caller, prompts, outcome }).await
         }
         Action::Confirm(chosen) => session.settle(chosen, "confirmed", |it, asked| it.confirm(asked)).await,
         Action::Discard(chosen) => {
@@ -144,13 +144,13 @@ impl Session<'_> {
     }
 
     async fn suggest(&self, suggesting: Suggesting<'_>) -> Result<()> {
-        suggesting.model.check()?;
         audit(self.store, self.name, &format!("had {} suggest codes", suggesting.model)).await?;
         let ended = tokio::select! {
             ended = suggesting.run() => ended,
             never = show_progress(suggesting.outcome, suggesting.pending()) => match never {},
             Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
         };
+        output::note(&suggesting.caller.tally().to_string());
         ended.map_err(|error| {
             Error::Invalid(format!("{error}\nNothing is lost: the same command carries on."))
         })?;

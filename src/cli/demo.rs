@@ -15,7 +15,7 @@ pub struct Arguments {
     #[command(flatten)]
     serving: serve::Arguments,
     /// Have this model generate the items, in place of the built-in examples
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "M", conflicts_with = "estimate")]
     model: Option<ModelSpec>,
     #[command(flatten, next_help_heading = "With --model")]
     execution: Execution,
@@ -28,8 +28,9 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
+            arguments.execution.offer(&model, global)?.check()?;
             let run = demo::create_run(&store, model).await?;
-            arguments.execution.complete_aside(&store, &run).await?;
+            arguments.execution.complete_aside(&store, &run, global).await?;
             demo::of_run(&store, &run.name, Timestamp::now()).await?
         }
     };

@@ -6,7 +6,7 @@ use super::run::Execution;
 use super::{Global, output};
 use crate::error::Result;
 use crate::llm::ModelSpec;
-use crate::pipeline::{self, Name, Plan};
+use crate::pipeline::{self, Name, Plan, Task};
 use crate::seeded::Seeded;
 use crate::tabular;
 
@@ -14,10 +14,12 @@ use crate::tabular;
 ///
 /// The run is stored as it goes. If it is interrupted, the same command continues it.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tacit iie sentences.txt --model openai:gpt-4o-mini --estimate\n  \
+    tacit iie sentences.txt --model openai:gpt-4o-mini --concurrency 32 --max-calls 5000")]
 pub struct Arguments {
     /// Plain text with one context a line, or a CSV, xlsx or JSON Lines table
     file: PathBuf,
-    /// local, local:HUB_NAME_OR_FOLDER, or openai:NAME (with OPENAI_API_KEY or OPENAI_BASE_URL)
+    /// PROVIDER:NAME, such as openai:gpt-4o-mini or ollama:llama3.2, or local; see `tacit models`
     #[arg(long, default_value = "local", value_name = "M")]
     model: ModelSpec,
     /// The column of texts [default: context, premise, sentence or text]
@@ -52,10 +54,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         output::note(&format!("The file has only {} contexts, so all are used.", contexts.len()));
     }
     let prompts = pipeline::iie_prompts(prompts.as_deref())?;
-    model.check()?;
     let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let plan = Plan { name: name.map_or(Name::After(stem), Name::Chosen), model, prompts, contexts };
-    let store = global.store().await?;
-    let run = pipeline::create(&store, plan).await?;
-    execution.complete(&store, &run, global).await
+    execution.start(plan, Task::Iie, global).await
 }

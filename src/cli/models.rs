@@ -1,11 +1,204 @@
 //! `tacit models`.
 
-use super::Global;
-use crate::error::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Global, output};
+use crate::asking::{self, Trial};
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::llm::{Kind, Limits, ModelSpec, Offer, Prices, Provider};
+use crate::words::{counted, grouped};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List the providers and models, and check that one answers
+    #[command(after_help = "Examples:\n  tacit models\n  tacit models check openai:gpt-4o-mini")]
+    Models {
+        #[command(subcommand)]
+        action: Option<Action>,
+    },
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List the providers, what each still needs, and the models in tacit.toml (the default)
+    #[command(after_help = "Example: tacit models list --config lab.toml")]
+    List,
+    /// Make one small call to each model, and explain any failure
+    #[command(after_help = "Example: tacit models check openai:gpt-4o-mini ollama:llama3.2")]
+    Check {
+        /// PROVIDER:NAME, or local [default: those in tacit.toml, but for the embedded one]
+        #[arg(value_name = "MODEL")]
+        models: Vec<ModelSpec>,
+        /// The same, written as other commands take it
+        #[arg(long, value_name = "M")]
+        model: Vec<ModelSpec>,
+    },
+    /// Count the cached replies of each model
+    #[command(after_help = "Example: tacit models cache")]
+    Cache,
+    /// Remove a model's replies from the cache. Runs keep their own
+    #[command(after_help = "Example: tacit models forget openai:gpt-4o-mini")]
+    Forget { model: ModelSpec },
+}
+
+#[derive(Serialize)]
+struct ListedProvider<'a> {
+    name: &'a str,
+    kind: Kind,
+    /// The scheme, host and port alone.
+    address: Option<String>,
+    key_variables: Vec<&'a str>,
+    problem: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ListedModel<'a> {
+    model: String,
+    label: &'a str,
+    context_tokens: usize,
+    #[serde(flatten)]
+    limits: Limits,
+    prices: Option<Prices>,
+    problem: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Checked {
+    model: String,
+    #[serde(flatten)]
+    trial: Option<Trial>,
+    problem: Option<String>,
+}
+
+pub async fn run(Command::Models { action }: Command, global: &Global) -> Result<()> {
+    match action.unwrap_or(Action::List) {
+        Action::List => list(&global.config()?, global),
+        Action::Check { models, model } => check(&global.config()?, &[models, model].concat(), global).await,
+        Action::Cache => {
+            let counts = global.existing_store().await?.read().await?.count_replies().await?;
+            let listed: Vec<_> =
+                counts.iter().map(|(model, count)| json!({ "model": model, "replies": count })).collect();
+            let rows = counts.iter().map(|(model, count)| vec![model.clone(), grouped(*count as usize)]);
+            global.print(&listed, || match counts.is_empty() {
+                true => "No replies are cached.".to_owned(),
+                false => output::table(&["Model", "Replies"], rows),
+            })
+        }
+        Action::Forget { model } => {
+            let store = global.existing_store().await?;
+            let mut db = store.write().await?;
+            let count = db.forget_replies(&model.to_string()).await?;
+            db.commit().await?;
+            store.forget_overwritten().await?;
+            let replies = if count == 1 {
+                "1 reply".to_owned()
+            } else {
+                format!("{} replies", grouped(count as usize))
+            };
+            global.print(&json!({ "forgotten": count }), || {
+                format!("Removed {replies} of {model} from the cache.")
+            })
+        }
+    }
+}
+
+fn list(config: &Config, global: &Global) -> Result<()> {
+    let providers: Vec<_> = config.providers().map(ListedProvider::of).collect();
+    let models: Vec<_> = config.models.iter().map(ListedModel::of).collect();
+    global.print(&json!({ "providers": providers, "models": models }), || {
+        let providers = output::table(&["Provider", "Address", "State"], providers.iter().map(ListedProvider::row));
+        let header = ["Model", "Label", "Context", "At once", "Prices", "State"];
+        let models = match models.is_empty() {
+            true => "No models are listed in tacit.toml, so the console offers none.\n".to_owned(),
+            false => output::table(&header, models.iter().map(ListedModel::row)),
+        };
+        format!("{providers}\n{models}\nCommands take any model as PROVIDER:NAME. Try one: tacit models check openai:gpt-4o-mini")
+    })
+}
+
+async fn check(config: &Config, named: &[ModelSpec], global: &Global) -> Result<()> {
+    let offers: Vec<Offer> = match named {
+        [] => config.models.iter().filter(|offer| !offer.is_embedded()).cloned().collect(),
+        named => named.iter().map(|model| config.resolve(model)).collect::<Result<_>>()?,
+    };
+    if offers.is_empty() {
+        return Err(Error::invalid("name a model, as in `tacit models check openai:gpt-4o-mini`."));
+    }
+    let checked = futures_util::future::join_all(offers.iter().map(Checked::of)).await;
+    global.print(&checked, || checked.iter().filter_map(Checked::success).collect::<Vec<_>>().join("\n"))?;
+    let failures: Vec<String> =
+        checked.iter().filter_map(|it| Some(format!("{}: {}", it.model, it.problem.as_ref()?))).collect();
+    match failures.as_slice() {
+        [] => Ok(()),
+        [only] => Err(Error::invalid(only)),
+        _ => Err(Error::Invalid(format!(
+            "{} failed.\n{}",
+            counted(failures.len(), "model"),
+            failures.join("\n")
+        ))),
+    }
+}
+
+impl<'a> ListedProvider<'a> {
+    fn of(provider: &'a Provider) -> Self {
+        Self {
+            name: &provider.name,
+            kind: provider.kind,
+            address: provider.origin(),
+            key_variables: provider.key_variables(),
+            problem: provider.check().err().map(|error| error.to_string()),
+        }
+    }
+
+    fn row(&self) -> Vec<String> {
+        vec![self.name.to_owned(), self.address.clone().unwrap_or_default(), state(self.problem.as_deref())]
+    }
+}
+
+impl<'a> ListedModel<'a> {
+    fn of(offer: &'a Offer) -> Self {
+        Self {
+            model: offer.model.to_string(),
+            label: &offer.label,
+            context_tokens: offer.context_tokens,
+            limits: offer.limiter().limits(),
+            prices: offer.prices,
+            problem: offer.check().err().map(|error| error.to_string()),
+        }
+    }
+
+    fn row(&self) -> Vec<String> {
+        vec![
+            self.model.clone(),
+            self.label.to_owned(),
+            grouped(self.context_tokens),
+            self.limits.most_in_flight().to_string(),
+            self.prices
+                .map(|prices| format!("{} in, {} out", prices.input, prices.output))
+                .unwrap_or_default(),
+            state(self.problem.as_deref()),
+        ]
+    }
+}
+
+impl Checked {
+    async fn of(offer: &Offer) -> Self {
+        let trial = asking::try_out(offer).await;
+        let problem = trial.as_ref().err().map(Error::to_string);
+        Self { model: offer.model.to_string(), trial: trial.ok(), problem }
+    }
+
+    fn success(&self) -> Option<String> {
+        let Trial { seconds, served_by, usage, dropped } = self.trial.as_ref()?;
+        let name = served_by.as_ref().map(|name| format!(" as {name:.80}")).unwrap_or_default();
+        let dropped: String =
+            dropped.iter().map(|name| format!(" It refuses {name}, which is left out.")).collect();
+        Some(format!("{} answered{name} in {seconds:.1} s, with {usage}.{dropped}", self.model))
+    }
+}
+
+fn state(problem: Option<&str>) -> String {
+    problem.unwrap_or("ready to try").to_owned()
 }

@@ -11,7 +11,10 @@ pub(super) use execution::Execution;
 
 use super::{Global, output, relations};
 use crate::error::{Error, Result};
+use crate::pipeline::recording;
+use crate::store::ledgers::Ledger;
 use crate::store::runs::{AnyRun, Call};
+use crate::words::counted;
 use crate::{jobs, pipeline, tabular};
 
 #[derive(clap::Subcommand)]
@@ -41,6 +44,25 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         context: Option<String>,
     },
+    /// Print the calls, tokens and cost of a run so far, and what went wrong on the way
+    #[command(after_help = "Example: tacit run usage pilot --json")]
+    Usage { name: String },
+    /// Write a finished run's texts, prompts and replies, from which `replay` makes it again
+    #[command(after_help = "Example: tacit run record pilot --out pilot.recording.json")]
+    Record {
+        name: String,
+        /// Write to this file, and not to standard output
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Make a run again from its recording, with no model, key or network
+    #[command(after_help = "Example: tacit run replay pilot.recording.json")]
+    Replay {
+        file: PathBuf,
+        /// Store it under this name, and not the recording's own
+        #[arg(long)]
+        name: Option<String>,
+    },
     /// Continue an unfinished run
     Resume {
         name: String,
@@ -49,7 +71,7 @@ pub enum Command {
     },
     /// Stop a run that a server is carrying out. It can be resumed
     Cancel { name: String },
-    /// Delete an unfinished run, with its stored replies
+    /// Delete an unfinished run. Its replies stay in the cache; see `tacit models forget`
     Delete { name: String },
     /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
     Prompts {
@@ -80,6 +102,16 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             let calls = calls(&name, context.as_deref(), global).await?;
             global.print(&calls, || readable::calls(&calls))
         }
+        Command::Usage { name } => {
+            let mut db = global.existing_store().await?.read().await?;
+            let run = db.run(&name).await?;
+            let Ledger { terms, tally } = db.ledger(run.id).await?;
+            global.print(&json!({ "usage": tally, "budget": terms.budget, "prices": terms.prices }), || {
+                tally.to_string()
+            })
+        }
+        Command::Record { name, out } => record(&name, out, global).await,
+        Command::Replay { file, name } => replay(&file, name, global).await,
         Command::Resume { name, execution } => {
             let store = global.existing_store().await?;
             let run = store.read().await?.run(&name).await?;
@@ -132,6 +164,30 @@ async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()
     pipeline::import(&store, run).await?;
     let summary = store.read().await?.run(&name).await?;
     global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&summary)))
+}
+
+async fn record(name: &str, out: Option<PathBuf>, global: &Global) -> Result<()> {
+    let recording = recording::of(&global.existing_store().await?, name).await?.ok_or_else(|| {
+        Error::Invalid(format!(
+            "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
+        ))
+    })?;
+    let Some(path) = out else { return output::json(&recording) };
+    let json = serde_json::to_string_pretty(&recording).map_err(Error::internal)?;
+    std::fs::write(&path, json + "\n").map_err(Error::at(&path))?;
+    global.print(&json!({ "files": [&path] }), || format!("Wrote {}.", path.display()))
+}
+
+async fn replay(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
+    let mut recording = recording::read(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    recording.name = name.unwrap_or(recording.name);
+    let (name, store) = (recording.name.clone(), global.store().await?);
+    recording::replay(&store, recording).await?;
+    let summary = store.read().await?.run(&name).await?;
+    global.print(&summary, || {
+        let calls = counted(summary.calls, "recorded call");
+        format!("Replayed \"{name}\" from {calls}, with the same results.\n{}", readable::next_step(&summary))
+    })
 }
 
 async fn calls(name: &str, context: Option<&str>, global: &Global) -> Result<Vec<Call>> {

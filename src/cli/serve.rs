@@ -1,7 +1,6 @@
 //! `tacit serve` and `tacit demo`.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
@@ -25,9 +24,6 @@ pub struct Arguments {
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, env = "TACIT_HOST", default_value_t = LOOPBACK)]
     host: IpAddr,
-    /// The file that lists the models on offer in the console
-    #[arg(long, env = "TACIT_CONFIG", value_name = "FILE")]
-    config: Option<PathBuf>,
 }
 
 /// What can fail before any slow work is done.
@@ -69,7 +65,7 @@ pub async fn serve(
 
 impl Arguments {
     pub fn prepare(&self, global: &Global) -> Result<Prepared> {
-        let config = Config::load(self.config.as_deref(), &global.data)?;
+        let config = global.config()?;
         Ok(Prepared { listener: web::listen(SocketAddr::new(self.host, self.port))?, config })
     }
 }

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::Material;
 use super::suggesting::{self, Outcome, Suggesting};
-use crate::config::Config;
+use crate::config::{Config, Offer};
 use crate::error::{Error, Result};
 use crate::jobs;
+use crate::llm::Budget;
 use crate::store::Store;
 use crate::store::jobs::State;
 use crate::store::studies::Study;
@@ -59,12 +60,13 @@ pub async fn progress(store: &Store, study: &str) -> Result<usize> {
 }
 
 /// The job itself.
-pub async fn perform(store: &Store, study: &str, model: &str, concurrency: Option<usize>) -> Result<()> {
+pub async fn perform(store: &Store, study: &str, offer: &Offer) -> Result<()> {
     let (study, outcome) = (store.read().await?.study(study).await?, &Outcome::default());
     let ended = async {
         let material = &Material::gather(store, &study, &[]).await?;
-        let (model, prompts) = (&model.parse()?, &suggesting::prompts(None)?);
-        Suggesting { store, material, model, prompts, concurrency, outcome }.run().await
+        let (caller, prompts) =
+            (&suggesting::caller(store, offer, Budget::default()), &suggesting::prompts(None)?);
+        Suggesting { store, material, model: &offer.model, caller, prompts, outcome }.run().await
     };
     let ended = ended.await;
     let words = match &ended {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::asking::{Reading, unreadable};
 use crate::codes::{Question, Task, reads_alike};
 use crate::error::Result;
 use crate::extraction::Named;
 use crate::llm::Message;
-use crate::pipeline::{Prompts, Reading, Step, unreadable};
+use crate::pipeline::{Prompts, Step};
 
 /// One question, with every reply that answers it.
 pub struct Asking {

@@ -3,24 +3,23 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
 use super::questions::Asking;
 pub use super::questions::prompts;
 use super::{Material, edit};
+use crate::asking::{Caller, Halt, Query, Reuse, Terms, ask_until_readable};
 use crate::codes::{Coder, Editor, Passage, Question, Task};
 use crate::digest;
 use crate::error::{Error, Result};
-use crate::llm::{Model, ModelSpec, Reply, Request};
-use crate::pipeline::{Halt, Prompts, ask_until_readable};
+use crate::llm::{Budget, ModelSpec, Offer, Reply, Request};
+use crate::pipeline::Prompts;
 use crate::store::Store;
 use crate::store::codes::Call;
 use crate::words::counted;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
 const MOST_GROUPS_SHOWN: usize = 60;
-const MOST_FAILURES_IN_A_ROW: usize = 5;
 
 /// Counts as the work goes on, for whoever watches.
 #[derive(Debug, Default, Serialize)]
@@ -35,9 +34,13 @@ pub struct Suggesting<'a> {
     pub material: &'a Material,
     pub model: &'a ModelSpec,
     pub prompts: &'a Prompts,
-    /// How many contexts are in progress at once.
-    pub concurrency: Option<usize>,
+    pub caller: &'a Caller,
     pub outcome: &'a Outcome,
+}
+
+/// The replies are stored with the study and not in the cache, so that they go when someone withdraws.
+pub fn caller(store: &Store, offer: &Offer, budget: Budget) -> Caller {
+    Caller::new(store, offer, Terms { budget, reuse: Reuse::Never, ..Terms::default() })
 }
 
 impl Suggesting<'_> {
@@ -51,22 +54,9 @@ impl Suggesting<'_> {
         if self.pending() == 0 {
             return Ok(());
         }
-        let model = self.model.connect().await?;
         let passages = self.material.passages.iter();
-        let work: Vec<_> =
-            passages.map(|passage| Worker { job: self, model: &*model, passage }.run()).collect();
-        let mut outcomes = stream::iter(work).buffer_unordered(self.model.concurrency(self.concurrency));
-        let (mut failure, mut in_a_row) = (None, 0);
-        while in_a_row < MOST_FAILURES_IN_A_ROW
-            && let Some(outcome) = outcomes.next().await
-        {
-            match outcome {
-                Ok(()) => in_a_row = 0,
-                Err(Halt::Run(error)) => return Err(error),
-                Err(Halt::Context(why)) => (failure, in_a_row) = (Some(why), in_a_row + 1),
-            }
-        }
-        failure.map_or(Ok(()), |why| Err(Error::Invalid(format!("the model gave no reply: {why}"))))
+        let work: Vec<_> = passages.map(|passage| Worker { job: self, passage }.run()).collect();
+        self.caller.each(work).await?.pop().map_or(Ok(()), |why| Err(Halt::Context(why).into()))
     }
 }
 
@@ -87,7 +77,6 @@ impl Outcome {
 /// Works through one passage.
 struct Worker<'a> {
     job: &'a Suggesting<'a>,
-    model: &'a dyn Model,
     passage: &'a Passage,
 }
 
@@ -149,9 +138,8 @@ impl Worker<'_> {
             return Ok(None);
         }
         let reply = |request| self.reply(task, people, request);
-        let reading =
-            ask_until_readable(asking.messages.clone(), asking.grammar(), 0, reply, |text| asking.read(text))
-                .await?;
+        let query = Query { messages: asking.messages.clone(), grammar: asking.grammar(), sample: 0 };
+        let reading = ask_until_readable(query, reply, |text| asking.read(text)).await?.reading;
         let Outcome { suggested, unreadable } = self.job.outcome;
         if reading.is_ok() { suggested } else { unreadable }.fetch_add(1, Relaxed);
         Ok(reading.ok())
@@ -164,7 +152,7 @@ impl Worker<'_> {
         if let Some(call) = store.read().await?.code_call(study, &digest).await? {
             return Ok(call.reply);
         }
-        let reply = self.model.reply(&request).await?;
+        let reply = self.job.caller.reply(request.clone()).await?;
         let call = Call { id: task.id().to_owned(), model, attempt: request.attempt, reply };
         let mut db = store.write().await?;
         db.lock_study(study).await?;

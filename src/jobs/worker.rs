@@ -61,7 +61,8 @@ struct Held {
     claim: Claim,
     /// No later than the claim's first heartbeat.
     since: Instant,
-    concurrency: Option<usize>,
+    config: Arc<Config>,
+    offer: Offer,
 }
 
 impl Worker {
@@ -71,7 +72,7 @@ impl Worker {
             let Some(offer) = self.config.offer(&job.model).filter(|offer| self.has_room_for(offer)) else {
                 continue;
             };
-            if let Some(held) = Held::claim(&self.store, job, offer).await? {
+            if let Some(held) = Held::claim(self, job, offer).await? {
                 self.busy.insert(self.tasks.spawn(held.see_through()).id(), offer.model.clone());
             }
         }
@@ -86,7 +87,7 @@ impl Worker {
 }
 
 impl Held {
-    async fn claim(store: &Store, job: Job, offer: &Offer) -> Result<Option<Self>> {
+    async fn claim(Worker { store, config, .. }: &Worker, job: Job, offer: &Offer) -> Result<Option<Self>> {
         let progress = match &job.task {
             Task::Run { name, .. } => store.read().await?.run(name).await?.calls,
             Task::SuggestCodes { study } => coding::background::progress(store, study).await?,
@@ -100,7 +101,8 @@ impl Held {
             job,
             claim,
             since,
-            concurrency: offer.concurrency,
+            config: Arc::clone(config),
+            offer: offer.clone(),
         }))
     }
 
@@ -126,11 +128,11 @@ impl Held {
         }
         match &self.job.task {
             Task::Run { name, skip_failed } => {
-                let options = Options { concurrency: self.concurrency, skip_failed: *skip_failed };
-                pipeline::execute(&self.store, name, options).await
+                let options = Options { skip_failed: *skip_failed };
+                pipeline::execute(&self.store, &self.config, name, &self.offer, options).await
             }
             Task::SuggestCodes { study } => {
-                coding::background::perform(&self.store, study, &self.job.model, self.concurrency).await
+                coding::background::perform(&self.store, study, &self.offer).await
             }
         }
     }

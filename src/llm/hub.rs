@@ -8,7 +8,7 @@ use reqwest::header::{ETAG, RANGE};
 use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncWriteExt;
 
-use super::openai::cause;
+use super::hosted::cause;
 use crate::digest;
 use crate::error::{Error, Result};
 

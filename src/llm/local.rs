@@ -94,7 +94,7 @@ impl Source {
     }
 
     /// The user's folder is never written to, and new weights in it get a new cache.
-    fn cache_folder(&self) -> Result<PathBuf> {
+    pub fn cache_folder(&self) -> Result<PathBuf> {
         match self {
             Self::Hub(repository) => Ok(repository.folder().to_owned()),
             Self::Folder(folder) => {

@@ -1,11 +1,10 @@
-//! How users name a model, and what each name connects to.
+//! How users name a model.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::Model;
-use super::openai::OpenAi;
 use crate::error::{Error, Result};
+use crate::names;
 
 const DEFAULT_LOCAL: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 const MAX_CHARS: usize = 400;
@@ -14,55 +13,21 @@ const MAX_CHARS: usize = 400;
 pub enum ModelSpec {
     /// The embedded model: a name on the Hugging Face hub, or a folder.
     Local(String),
-    /// A model of any OpenAI-style server.
-    OpenAi(String),
+    /// The provider is a built-in one, or one that the configuration names.
+    Served { provider: String, name: String },
 }
 
 impl ModelSpec {
-    /// Finds what would stop [`Self::connect`], as far as that takes no download or request.
-    pub fn check(&self) -> Result<()> {
-        match self {
-            #[cfg(feature = "embedded")]
-            Self::Local(name) => super::local::Source::find(name).map(drop),
-            #[cfg(not(feature = "embedded"))]
-            Self::Local(_) => Err(not_embedded()),
-            Self::OpenAi(name) => OpenAi::from_environment(name).map(drop),
-        }
-    }
-
-    /// For the embedded model this takes minutes the first time.
-    pub async fn connect(&self) -> Result<Box<dyn Model>> {
-        match self {
-            #[cfg(feature = "embedded")]
-            Self::Local(name) => Ok(Box::new(super::local::Local::load(name).await?)),
-            #[cfg(not(feature = "embedded"))]
-            Self::Local(_) => Err(not_embedded()),
-            Self::OpenAi(name) => Ok(Box::new(OpenAi::from_environment(name)?)),
-        }
-    }
-
-    /// How many contexts to work on at once, given the user's wish.
-    pub fn concurrency(&self, wanted: Option<usize>) -> usize {
-        match self {
-            // One request already takes every core.
-            Self::Local(_) => 1,
-            Self::OpenAi(_) => wanted.unwrap_or(8).max(1),
-        }
+    /// The name without its provider.
+    pub fn name(&self) -> &str {
+        let (Self::Local(name) | Self::Served { name, .. }) = self;
+        name
     }
 
     /// The name without its provider, owner or folder.
     pub fn short_name(&self) -> &str {
-        let (Self::Local(name) | Self::OpenAi(name)) = self;
-        name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(name)
+        self.name().rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(self.name())
     }
-}
-
-#[cfg(not(feature = "embedded"))]
-fn not_embedded() -> Error {
-    Error::invalid(
-        "this Tacit was built without the embedded model. Name a server's model with --model openai:NAME, \
-         or build Tacit with its default features.",
-    )
 }
 
 impl FromStr for ModelSpec {
@@ -70,15 +35,23 @@ impl FromStr for ModelSpec {
 
     fn from_str(text: &str) -> Result<Self> {
         let (provider, name) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
-        let name = name.trim();
-        let is_usable = name.len() <= MAX_CHARS && !name.contains(char::is_control);
-        match (provider.to_lowercase().as_str(), name) {
-            ("local", "") => Ok(Self::Local(DEFAULT_LOCAL.to_owned())),
-            ("local", _) if is_usable => Ok(Self::Local(name.to_owned())),
-            ("openai", _) if is_usable && !name.is_empty() => Ok(Self::OpenAi(name.to_owned())),
+        let (provider, name) = (provider.trim().to_lowercase(), name.trim());
+        // An address given for a model may hold a key, so it is neither stored nor repeated.
+        if text.contains("://") {
+            return Err(Error::invalid(
+                "an address names no model. Write openai:NAME, and set OPENAI_BASE_URL to the address.",
+            ));
+        }
+        let is_usable = (1..=MAX_CHARS).contains(&name.len())
+            && !name.contains(char::is_control)
+            && names::check("provider", &provider).is_ok();
+        match provider.as_str() {
+            "local" if name.is_empty() => Ok(Self::Local(DEFAULT_LOCAL.to_owned())),
+            "local" if is_usable => Ok(Self::Local(name.to_owned())),
+            _ if is_usable => Ok(Self::Served { provider, name: name.to_owned() }),
             _ => Err(Error::Invalid(format!(
-                "\"{text:.80}\" names no model. Use local, local:HUB_NAME_OR_FOLDER or openai:NAME. \
-                 For Ollama, vLLM or another OpenAI-style server, use openai:NAME and set OPENAI_BASE_URL."
+                "\"{text:.80}\" names no model. Write PROVIDER:NAME, as in openai:gpt-4o-mini or \
+                 ollama:llama3.2, or local for the embedded one. `tacit models` lists the providers."
             ))),
         }
     }
@@ -88,7 +61,7 @@ impl fmt::Display for ModelSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Local(name) => write!(f, "local:{name}"),
-            Self::OpenAi(name) => write!(f, "openai:{name}"),
+            Self::Served { provider, name } => write!(f, "{provider}:{name}"),
         }
     }
 }
@@ -101,7 +74,9 @@ mod tests {
     fn a_name_is_stored_in_full_so_that_a_new_default_changes_no_run() {
         let stored = |text: &str| text.parse::<ModelSpec>().map(|spec| spec.to_string()).ok();
         assert_eq!(stored("local"), Some(format!("local:{DEFAULT_LOCAL}")));
-        assert_eq!(stored("OpenAI:llama3.2:3b"), Some("openai:llama3.2:3b".into()));
-        assert_eq!((stored("gpt-4o"), stored("openai:")), (None, None));
+        assert_eq!(stored("Ollama:llama3.2:3b"), Some("ollama:llama3.2:3b".into()));
+        for text in ["gpt-4o", "openai:", ":gpt-4o", "openai:http://lab.example/v1?key=1"] {
+            assert_eq!(stored(text), None, "{text}");
+        }
     }
 }

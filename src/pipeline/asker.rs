@@ -1,29 +1,37 @@
-//! Asking a model about one context: every call is stored, none is repeated, and an unreadable reply
-//! is asked for again.
+//! Asking a model about one context. Every call is recorded with the run, and the record is read first,
+//! so a run's result follows from its record alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::prompts::{Prompts, Step};
-use crate::digest;
-use crate::error::Error;
+use crate::asking::{Caller, Query, ask_until_readable};
+pub use crate::asking::{Halt, Reading, Unreadable, unreadable};
+use crate::config::Config;
+use crate::error::Result;
 use crate::extraction::Context;
-use crate::llm::{Finish, Message, Model, ModelError, Reply, Request};
+use crate::llm::{Reply, Request};
 use crate::store::Store;
 use crate::store::runs::{Call, RunSummary};
+use crate::store::scribe::Scribe;
 
-const ATTEMPTS: u32 = 3;
-/// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.
-const FIRST_TOKEN_LIMIT: u32 = 1800;
-/// For every request but the first, which would otherwise get the same reply again.
-const VARIED_TEMPERATURE: f64 = 0.7;
+/// What all the contexts of a run share.
+#[derive(Clone, Copy)]
+pub struct Session<'a> {
+    pub store: &'a Store,
+    /// For any other model that a pipeline needs.
+    pub config: &'a Config,
+    pub scribe: &'a Scribe,
+    pub run: &'a RunSummary,
+    pub caller: &'a Caller,
+}
 
 pub struct Asker<'a> {
-    pub store: &'a Store,
-    pub run: &'a RunSummary,
-    pub model: &'a dyn Model,
     pub prompts: &'a Prompts,
-    pub position: usize,
     pub context: &'a Context,
+    session: Session<'a>,
+    position: usize,
+    /// By earlier tries, under each call's digest.
+    recorded: HashMap<String, Reply>,
 }
 
 pub struct Question<'a> {
@@ -34,26 +42,20 @@ pub struct Question<'a> {
     pub sample: u32,
 }
 
-pub type Reading<T> = Result<T, Unreadable<T>>;
+impl<'a> Asker<'a> {
+    pub(super) async fn new(
+        session: Session<'a>,
+        prompts: &'a Prompts,
+        position: usize,
+        context: &'a Context,
+    ) -> Result<Self> {
+        let calls = session.store.read().await?.calls(session.run.id, position).await?;
+        let keyed = |call: Call| Ok((Call::digest(&call.context, &call.request)?, call.reply));
+        let recorded = calls.into_iter().map(keyed).collect::<Result<_>>()?;
+        Ok(Self { prompts, context, session, position, recorded })
+    }
 
-#[derive(Debug, PartialEq)]
-pub struct Unreadable<T> {
-    /// Told to the model on the next attempt, and to the user after the last.
-    pub problem: String,
-    /// The part of a list that could be read.
-    pub salvage: Option<T>,
-}
-
-/// Why work on a context stops short.
-#[derive(Debug)]
-pub enum Halt {
-    /// The model gave no reply for this context. Others may fare better.
-    Context(String),
-    Run(Error),
-}
-
-impl Asker<'_> {
-    /// The first reply that `read` accepts, or else the last problem.
+    /// The first reply that `read` accepts, or else the last problem. Any number may be awaited together.
     pub async fn ask<T>(
         &self,
         question: Question<'_>,
@@ -61,101 +63,18 @@ impl Asker<'_> {
     ) -> Result<Reading<T>, Halt> {
         let Question { step, values, grammar, sample } = question;
         let mut values: BTreeMap<_, _> = step.variables.iter().copied().zip(values.iter().copied()).collect();
-        values.insert("text", &self.context.text);
-        let messages = self.prompts.messages(step, &values)?;
-        ask_until_readable(messages, grammar, sample, |request| self.reply(step, request), read).await
+        values.entry("text").or_insert(&self.context.text);
+        let query = Query { messages: self.prompts.messages(step, &values)?, grammar, sample };
+        Ok(ask_until_readable(query, |request| self.reply(step, request), read).await?.reading)
     }
 
     async fn reply(&self, step: Step, request: Request) -> Result<Reply, Halt> {
-        let identity = serde_json::to_string(&(&self.run.model, &self.context.id, &request));
-        let digest = digest::of(&identity.map_err(Error::internal)?);
-        if let Some(call) = self.store.read().await?.call(self.run.id, &digest).await? {
-            return Ok(call.reply);
+        if let Some(reply) = self.recorded.get(&Call::digest(&self.context.id, &request)?) {
+            return Ok(reply.clone());
         }
-        let reply = self.model.reply(&request).await?;
+        let reply = self.session.caller.reply(request.clone()).await?;
         let call = Call { context: self.context.id.clone(), step: step.name.to_owned(), request, reply };
-        let mut db = self.store.write().await?;
-        db.insert_call(self.run.id, self.position, &digest, &call).await?;
-        // Another process on the same run may have been first, and the result must follow the record.
-        let stored = db.call(self.run.id, &digest).await?;
-        db.commit().await?;
-        Ok(stored.unwrap_or(call).reply)
-    }
-}
-
-/// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
-pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
-    messages: Vec<Message>,
-    grammar: String,
-    sample: u32,
-    reply: impl Fn(Request) -> F,
-    read: impl Fn(&str) -> Reading<T>,
-) -> Result<Reading<T>, Halt> {
-    let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
-    let mut request = Request {
-        messages: messages.clone(),
-        grammar,
-        max_tokens: FIRST_TOKEN_LIMIT,
-        temperature,
-        sample,
-        attempt: 0,
-    };
-    let mut salvaged = None;
-    loop {
-        let reply = reply(request.clone()).await?;
-        let Unreadable { problem, salvage } = match interpret(&reply, &read) {
-            Ok(answer) => return Ok(Ok(answer)),
-            Err(unreadable) => unreadable,
-        };
-        salvaged = salvage.or(salvaged);
-        request.attempt += 1;
-        if request.attempt == ATTEMPTS || reply.finish == Finish::TooLong {
-            return Ok(Err(Unreadable { problem, salvage: salvaged }));
-        }
-        request.temperature = VARIED_TEMPERATURE;
-        // More room helps where thinking used it up, and not where the answer itself ran away.
-        if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
-            request.max_tokens *= 3;
-        } else if let (Some(last), Some(original)) = (request.messages.last_mut(), messages.last()) {
-            last.content = format!(
-                "{}\n\nAn earlier reply was unusable: {problem}. Keep to the format.",
-                original.content
-            );
-        }
-    }
-}
-
-fn interpret<T>(reply: &Reply, read: impl Fn(&str) -> Reading<T>) -> Reading<T> {
-    match reply.finish {
-        Finish::Complete if reply.answer().is_empty() => unreadable("the reply was empty"),
-        Finish::Complete => read(reply.answer()),
-        Finish::Cut => {
-            let whole_lines = reply.answer().rsplit_once('\n').map(|(lines, _)| read(lines));
-            let salvage =
-                whole_lines.and_then(|reading| reading.map_or_else(|partial| partial.salvage, Some));
-            Err(Unreadable { problem: "the reply was cut off at the token limit".to_owned(), salvage })
-        }
-        Finish::Refused => unreadable("the model refused"),
-        Finish::Filtered => unreadable("the provider's content filter blocked it"),
-        Finish::TooLong => unreadable("the prompt is too long for this model"),
-    }
-}
-
-pub fn unreadable<T>(problem: impl ToString) -> Reading<T> {
-    Err(Unreadable { problem: problem.to_string(), salvage: None })
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Run(error)
-    }
-}
-
-impl From<ModelError> for Halt {
-    fn from(error: ModelError) -> Self {
-        match error {
-            ModelError::Fatal(message) => Self::Run(Error::Invalid(message)),
-            ModelError::Failed(message) => Self::Context(message),
-        }
+        let (run, position) = (self.session.run.id, self.position);
+        Ok(self.session.scribe.write(move |db| Box::pin(db.insert_call(run, position, call))).await?)
     }
 }

@@ -10,10 +10,14 @@ mod validation;
 
 use std::path::Path;
 
+use futures_util::future::{try_join, try_join3};
+
 use super::asker::{Asker, Halt, Question, Reading, Unreadable};
 use super::prompts::{Prompts, Step};
+use crate::asking::Estimate;
 use crate::error::Result;
-use crate::extraction::{Entity, EntityKind, Extraction, Statement, StatementId, Status};
+use crate::extraction::{Context, Entity, EntityKind, Extraction, Statement, StatementId, Status};
+use crate::llm::estimate_tokens;
 use crate::triplet::{Triplet, folded, same_words};
 
 const ENTITIES: Step = Step { name: "entities", variables: &[] };
@@ -41,6 +45,30 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
     Prompts::load("iie", STEPS, folder)
 }
 
+/// For a model that finds as many triplets as `docs/models.md` says, and keeps three inferences in four.
+pub fn estimate(prompts: &Prompts, context: &Context) -> Estimate {
+    let tokens = estimate_tokens(&context.text);
+    let explicit = (tokens as usize / 6).clamp(2, MAX_LISTED);
+    let implicit = (4 + explicit).min(MAX_LISTED);
+    let discarded = implicit / 4;
+    let (judged, validated) = (implicit + discarded / 2, implicit - discarded / 2);
+    let events = ((explicit + validated) / 2).min(timing::MAX_EVENTS);
+    let calls = [
+        (ENTITIES, 1),
+        (EXPLICIT, 1),
+        (IMPLICIT, 1),
+        (DUPLICATE, judged),
+        (CHALLENGE, judged + 1),
+        (CORRECTION, discarded),
+        (PREMISES, validated),
+        (INFERENCE, validated),
+        (ASPECT, (explicit + validated).div_ceil(timing::BATCH)),
+        (TEMPORAL, 2 * (events * (events - 1) / 2).div_ceil(timing::BATCH)),
+        (FABRICATE, 1),
+    ];
+    calls.into_iter().map(|(step, count)| prompts.estimate(step, tokens).times(count)).sum()
+}
+
 pub async fn extract(asker: &Asker<'_>) -> Result<Extraction, Halt> {
     let mut work = Work { asker, found: Extraction::empty(asker.context.clone()) };
     work.found.failure = work.all_steps().await?.err().map(str::to_owned);
@@ -53,18 +81,36 @@ struct Work<'a> {
     found: Extraction,
 }
 
+/// An answer, with the warnings that came of asking. They join the extraction in the order of the steps,
+/// whichever reply came first.
+struct Heard<T> {
+    answer: Option<T>,
+    warnings: Vec<String>,
+}
+
 impl Work<'_> {
     /// The inner error says why the context is of no use.
     async fn all_steps(&mut self) -> Result<Result<(), &'static str>, Halt> {
         let entities = self.find_entities().await?;
-        if !self.find_explicit(&entities).await? {
-            return Ok(Err("the model gave no readable list of explicit triplets"));
-        }
         let values = [entities.as_str()];
-        let question = question(IMPLICIT, &values, grammar::implicit());
-        let Some(inferred) = self.ask_list("implicit triplets", question, replies::implicit).await? else {
+        let explicit = question(EXPLICIT, &values, grammar::explicit(&self.asker.context.text));
+        let (stated, inferred) = try_join(
+            self.ask_list("explicit triplets", explicit, replies::explicit),
+            self.ask_list(
+                "implicit triplets",
+                question(IMPLICIT, &values, grammar::implicit()),
+                replies::implicit,
+            ),
+        )
+        .await?;
+        let Some(stated) = self.note(stated) else {
+            return Ok(Err("the model gave no readable list of explicit triplets"));
+        };
+        self.add_explicit(stated);
+        let Some(inferred) = self.note(inferred) else {
             return Ok(Err("the model gave no readable list of implicit triplets"));
         };
+        // One by one, as each is compared with those that were kept before it.
         for triplet in inferred {
             self.validate(triplet).await?;
         }
@@ -72,9 +118,13 @@ impl Work<'_> {
             return Ok(Err("the model found no triplets"));
         }
         self.add_new_entities();
-        self.classify_aspects().await?;
+        let (grounds, aspects, fabricated) =
+            try_join3(self.ask_grounds(), self.ask_aspects(), self.fabricate(&entities)).await?;
+        self.add_grounds(grounds);
+        self.add_aspects(aspects);
         self.order_events().await?;
-        self.fabricate(&entities).await.map(Ok)
+        self.found.fabricated = self.note(fabricated).into_iter().collect();
+        Ok(Ok(()))
     }
 
     /// Gives their names, as later prompts show them.
@@ -82,7 +132,7 @@ impl Work<'_> {
         let listed = self
             .ask_list("entities", question(ENTITIES, &[], grammar::entities()), replies::entities)
             .await?;
-        for (name, kind) in listed.unwrap_or_default() {
+        for (name, kind) in self.note(listed).unwrap_or_default() {
             let kind = kind.unwrap_or_else(|word| {
                 self.warn(format!(
                     "entities: \"{name}\" has the unknown type \"{word}\", and counts as miscellaneous"
@@ -94,20 +144,13 @@ impl Work<'_> {
         Ok(self.found.entities.iter().map(|entity| entity.name.as_str()).collect::<Vec<_>>().join("; "))
     }
 
-    /// Whether the reply could be read.
-    async fn find_explicit(&mut self, entities: &str) -> Result<bool, Halt> {
-        let values = [entities];
-        let question = question(EXPLICIT, &values, grammar::explicit(&self.asker.context.text));
-        let Some(stated) = self.ask_list("explicit triplets", question, replies::explicit).await? else {
-            return Ok(false);
-        };
+    fn add_explicit(&mut self, stated: Vec<(Triplet, String)>) {
         for (triplet, snippet) in stated {
             if !self.is_in_text(&snippet) {
                 self.warn(format!("{triplet}: its snippet \"{snippet}\" is not in the text"));
             }
             self.add(triplet, Status::Explicit { snippet }, None);
         }
-        Ok(true)
     }
 
     fn add_new_entities(&mut self) {
@@ -122,26 +165,27 @@ impl Work<'_> {
 
     /// The answer, if any attempt could be read. Otherwise a warning says why not.
     async fn ask<T>(
-        &mut self,
+        &self,
         topic: &str,
         question: Question<'_>,
         read: impl Fn(&str) -> Reading<T>,
-    ) -> Result<Option<T>, Halt> {
-        let reading = self.asker.ask(question, read).await?;
-        Ok(reading
-            .map_err(|Unreadable { problem, .. }| {
-                self.warn(format!("{topic}: no readable reply ({problem})"))
-            })
-            .ok())
+    ) -> Result<Heard<T>, Halt> {
+        Ok(match self.asker.ask(question, read).await? {
+            Ok(answer) => Heard { answer: Some(answer), warnings: Vec::new() },
+            Err(Unreadable { problem, .. }) => {
+                Heard { answer: None, warnings: vec![format!("{topic}: no readable reply ({problem})")] }
+            }
+        })
     }
 
     /// As [`Self::ask`], but the readable part of a list is better than none.
     async fn ask_list<T>(
-        &mut self,
+        &self,
         topic: &str,
         question: Question<'_>,
         read: impl Fn(&str) -> Reading<Vec<T>>,
-    ) -> Result<Option<Vec<T>>, Halt> {
+    ) -> Result<Heard<Vec<T>>, Halt> {
+        let mut warnings = Vec::new();
         let mut list = self.asker.ask(question, read).await?.map_or_else(
             |Unreadable { problem, salvage }| {
                 let outcome = if salvage.is_some() {
@@ -149,16 +193,21 @@ impl Work<'_> {
                 } else {
                     "no readable reply"
                 };
-                self.warn(format!("{topic}: {outcome} ({problem})"));
+                warnings.push(format!("{topic}: {outcome} ({problem})"));
                 salvage
             },
             Some,
         );
         if let Some(list) = list.as_mut().filter(|list| list.len() > MAX_LISTED) {
-            self.warn(format!("{topic}: only the first {MAX_LISTED} of {} are kept", list.len()));
+            warnings.push(format!("{topic}: only the first {MAX_LISTED} of {} are kept", list.len()));
             list.truncate(MAX_LISTED);
         }
-        Ok(list)
+        Ok(Heard { answer: list, warnings })
+    }
+
+    fn note<T>(&mut self, heard: Heard<T>) -> Option<T> {
+        self.found.warnings.extend(heard.warnings);
+        heard.answer
     }
 
     fn add(&mut self, triplet: Triplet, status: Status, corrects: Option<StatementId>) -> StatementId {

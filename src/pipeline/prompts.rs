@@ -7,13 +7,16 @@ use std::path::Path;
 use serde::Deserialize;
 use tera::Tera;
 
+use crate::asking::Estimate;
 use crate::error::{Error, Result};
-use crate::llm::{Message, Role};
+use crate::llm::{Message, Role, Usage, estimate_prompt_tokens, estimate_tokens};
 use crate::toml_file::TomlFile;
 use crate::{assets, tabular};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 200_000;
+/// Taken for the length of a question, and of a reply, where a prompt shows none.
+const TOKENS_WITHOUT_EXAMPLES: u64 = 50;
 
 /// One kind of question that a pipeline asks.
 #[derive(Clone, Copy)]
@@ -32,6 +35,8 @@ struct Prompt {
     /// The instructions and examples.
     opening: Vec<Message>,
     question: Tera,
+    /// A call whose question and reply are as long as the examples' are on average.
+    typical: Estimate,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +101,12 @@ impl Prompts {
         Ok(written)
     }
 
+    /// One typical call of `step`, with `extra` tokens in its question, such as those of the text.
+    pub fn estimate(&self, step: Step, extra: u64) -> Estimate {
+        let extra = Estimate { calls: 0, usage: Usage { prompt_tokens: extra, completion_tokens: 0 } };
+        self.0.get(step.name).map_or_else(Estimate::default, |prompt| prompt.typical + extra)
+    }
+
     pub fn messages(&self, step: Step, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
         let prompt =
             self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
@@ -120,8 +131,18 @@ impl Prompt {
                 .push(render(&question, example).map_err(|problem| format!("example {number}: {problem}"))?);
             opening.push(Message { role: Role::Assistant, content: reply.trim().to_owned() });
         }
-        Ok(Self { source, opening, question })
+        Ok(Self { source, typical: typical(&opening), opening, question })
     }
+}
+
+fn typical(opening: &[Message]) -> Estimate {
+    let mean = |role| {
+        let turns = || opening.iter().filter(|message| message.role == role);
+        let tokens: u64 = turns().map(|message| estimate_tokens(&message.content)).sum();
+        tokens.checked_div(turns().count() as u64).unwrap_or(TOKENS_WITHOUT_EXAMPLES)
+    };
+    let prompt_tokens = estimate_prompt_tokens(opening) + mean(Role::User);
+    Estimate { calls: 1, usage: Usage { prompt_tokens, completion_tokens: mean(Role::Assistant) } }
 }
 
 fn render(question: &Tera, values: &impl serde::Serialize) -> Result<Message, String> {

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::asker::{Asker, Halt};
 use super::prompts::{Prompts, Step};
 use super::runs::Pipeline;
+use crate::asking::Estimate;
 use crate::error::{Error, Result};
+use crate::extraction::Context;
 use crate::graph::{Graph, Method, Settings};
 
 pub(super) const STEPS: &[Step] = &[];
@@ -15,11 +17,14 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
     Prompts::load("relations", STEPS, folder)
 }
 
+pub(super) fn estimate(_: &Prompts, _: Method, _: &Settings, _: &Context) -> Estimate {
+    Estimate::default()
+}
+
 pub(super) struct Relations;
 
 impl Relations {
-    /// `concurrency` is how many questions about one document may be open at once.
-    pub(super) async fn prepare(_: Method, _: Settings, _concurrency: usize) -> Result<Self> {
+    pub(super) async fn prepare(_: Method, _: Settings, _: &crate::config::Config) -> Result<Self> {
         Err(Error::invalid("relationship runs can only be imported."))
     }
 }

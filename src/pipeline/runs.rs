@@ -1,53 +1,32 @@
-//! The life of a run: created, executed until it is finished, or deleted before then.
+//! Carrying out a stored run until it is finished, or deleting it before then.
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
-use futures_util::{StreamExt, stream};
-use unicode_normalization::UnicodeNormalization;
-
-use super::asker::{Asker, Halt};
+use super::asker::{Asker, Halt, Session};
 use super::iie;
+use super::plans::Task;
 use super::prompts::Prompts;
-use super::relations::{self, Relations};
+use super::relations::Relations;
+use crate::asking::{Caller, Reuse, Terms};
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction, FORMAT, check_contexts};
-use crate::graph::{self, Method, Settings, check_documents};
-use crate::llm::{Model, ModelSpec};
-use crate::store::runs::{NewRun, Outcome, Recipe, RunSummary};
-use crate::store::{Db, Store};
-use crate::{digest, names};
-
-/// After so many contexts in a row without a reply, the fault is not theirs.
-const MOST_FAILURES_IN_A_ROW: usize = 5;
-
-/// What a run is to do.
-pub struct Plan {
-    pub name: Name,
-    pub model: ModelSpec,
-    pub prompts: Prompts,
-    pub contexts: Vec<Context>,
-}
-
-pub enum Name {
-    Chosen(String),
-    /// Made of these words, such as a file's name, and the model's name; numbered if that is taken.
-    After(String),
-}
+use crate::extraction::{Context, Extraction};
+use crate::llm::Offer;
+use crate::store::Store;
+use crate::store::ledgers::{Ledger, RunTerms};
+use crate::store::runs::{Outcome, RunSummary};
+use crate::store::scribe::Scribe;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
-    /// How many contexts are in progress at once. It does not affect the result.
-    pub concurrency: Option<usize>,
     /// Record a context on which the server fails as failed, and do not leave it for another try.
     pub skip_failed: bool,
 }
 
 /// What a kind of run does with each context.
 pub(super) trait Pipeline {
-    type Outcome: Outcome;
+    type Outcome: Outcome + Send + Sync + 'static;
 
     async fn work(&self, asker: &Asker<'_>) -> Result<Self::Outcome, Halt>;
 }
@@ -62,84 +41,52 @@ impl Pipeline for Iie {
     }
 }
 
-/// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.
-pub async fn create(store: &Store, plan: Plan) -> Result<RunSummary> {
-    check_contexts(plan.contexts.iter()).map_err(Error::Invalid)?;
-    store_plan(store, plan, |prompts, digests| Recipe::Iie { format: FORMAT, prompts, digests }).await
-}
-
-/// As [`create`], for a run whose contexts are documents and whose results are character graphs.
-pub async fn create_relations(
-    store: &Store,
-    plan: Plan,
-    method: Method,
-    settings: Settings,
-) -> Result<RunSummary> {
-    check_documents(&plan.contexts).map_err(Error::Invalid)?;
-    let recipe =
-        |prompts, digests| Recipe::Relations { format: graph::FORMAT, prompts, digests, method, settings };
-    store_plan(store, plan, recipe).await
-}
-
-/// `recipe` is given the prompts and their digests.
-async fn store_plan(
-    store: &Store,
-    plan: Plan,
-    recipe: impl FnOnce(BTreeMap<String, String>, BTreeMap<String, String>) -> Recipe,
-) -> Result<RunSummary> {
-    let prompts = plan.prompts.sources();
-    let digests = prompts.iter().map(|(step, source)| (step.clone(), digest::of(source))).collect();
-    let first_name = match &plan.name {
-        Name::Chosen(name) => name.clone(),
-        Name::After(words) => slug(&format!("{words:.28} {:.28}", plan.model.short_name())),
-    };
-    names::check("run", &first_name).map_err(Error::Invalid)?;
-    let mut run = NewRun {
-        name: first_name.clone(),
-        model: plan.model.to_string(),
-        example: false,
-        recipe: recipe(prompts, digests),
-        contexts: plan.contexts,
-    };
+/// Changes those of an unfinished run's terms that are `given`, and gives them all. They hold for every
+/// later try, so a run that is resumed keeps to its budget and takes the same replies for fresh.
+pub async fn agree(store: &Store, run: &RunSummary, offer: &Offer, given: RunTerms) -> Result<Ledger> {
     let mut db = store.write().await?;
-    for number in 2.. {
-        if db.insert_run(&run).await?.is_some() {
-            break;
-        }
-        match (difference(&mut db, &run).await?, &plan.name) {
-            (None, _) => break,
-            (Some(_), Name::After(_)) => run.name = format!("{first_name}-{number}"),
-            (Some(what), Name::Chosen(name)) => {
-                return Err(Error::Invalid(format!(
-                    "the run \"{name}\" already exists, with {what}. Give the new run another name."
-                )));
-            }
-        }
-    }
-    let summary = db.run(&run.name).await?;
-    db.commit().await?;
-    Ok(summary)
+    let Ledger { terms: earlier, tally } = db.ledger(run.id).await?;
+    let terms = RunTerms {
+        budget: given.budget.or(earlier.budget),
+        prices: given.prices.or(earlier.prices).or(offer.prices),
+        fresh_since: earlier.fresh_since.or(given.fresh_since),
+    };
+    terms.budget.check(terms.prices).map_err(Error::invalid)?;
+    db.save_run_terms(run.id, &terms).await?;
+    db.commit().await.map(|()| Ledger { terms, tally })
 }
 
-/// Does whatever is left of a run. The future may be dropped at any point: each reply is stored as it
-/// arrives, and [`Db::run`] gives the progress and the last error.
-pub async fn execute(store: &Store, name: &str, options: Options) -> Result<()> {
-    let run = store.read().await?.run(name).await?;
+/// Does whatever is left of a run, whose model `offer` must be. The future may be dropped at any point:
+/// each reply is stored as it arrives, and the run's summary gives the progress and the last error.
+pub async fn execute(
+    store: &Store,
+    config: &Config,
+    name: &str,
+    offer: &Offer,
+    options: Options,
+) -> Result<()> {
+    let run = &store.read().await?.run(name).await?;
     if run.finished {
         return Ok(());
     }
-    note_error(store, &run, None).await?;
-    let outcome = async {
-        let spec: ModelSpec = run.model.parse()?;
-        let options = Options { concurrency: Some(spec.concurrency(options.concurrency)), ..options };
-        carry_out(store, &run, &*spec.connect().await?, options).await
-    };
-    let outcome = outcome.await;
-    if let Err(error) = &outcome {
-        // If the database is what failed, the first error says more than a second would.
-        note_error(store, &run, Some(&error.to_string())).await.ok();
-    }
-    outcome
+    let (id, scribe) = (run.id, &Scribe::new(store));
+    let Ledger { terms, tally: spent } = agree(store, run, offer, RunTerms::default()).await?;
+    scribe.write(move |db| Box::pin(db.set_run_error(id, None))).await?;
+    let offer = offer.clone().with(Default::default(), None, terms.prices);
+    let terms =
+        Terms { budget: terms.budget, reuse: terms.fresh_since.map_or(Reuse::Any, Reuse::Since), spent };
+    let caller = &Caller::for_run(store, scribe, &offer, terms, id);
+    let outcome = carry_out(Session { store, config, scribe, run, caller }, options).await;
+    let (tally, error) = (caller.tally(), outcome.as_ref().err().map(Error::to_string));
+    let closed = scribe.write(move |db| {
+        Box::pin(async move {
+            db.set_run_error(id, error.as_deref()).await?;
+            db.save_tally(id, &tally).await?;
+            db.finish_run(id).await
+        })
+    });
+    // If the database is what failed, the first error says more than a second would.
+    outcome.and(closed.await)
 }
 
 pub async fn delete_unfinished(store: &Store, name: &str) -> Result<()> {
@@ -153,104 +100,61 @@ pub async fn delete_unfinished(store: &Store, name: &str) -> Result<()> {
     db.commit().await
 }
 
-pub(super) async fn carry_out(
-    store: &Store,
-    run: &RunSummary,
-    model: &dyn Model,
-    options: Options,
-) -> Result<()> {
-    let recipe = store.read().await?.run_recipe(run.id).await?;
-    match recipe {
-        Recipe::Iie { format: FORMAT, prompts, .. } => {
-            work_through(&Iie, &Prompts::parse(iie::STEPS, &prompts)?, store, run, model, options).await
+/// Stores the outcome of every context that has none.
+pub(super) async fn carry_out(session: Session<'_>, options: Options) -> Result<()> {
+    let recipe = session.store.read().await?.run_recipe(session.run.id).await?;
+    match Task::of(&session.run.name, recipe)? {
+        (Task::Iie, prompts) => work_through(&Iie, &prompts, session, options).await,
+        (Task::Relations { method, settings }, prompts) => {
+            work_through(
+                &Relations::prepare(method, settings, session.config).await?,
+                &prompts,
+                session,
+                options,
+            )
+            .await
         }
-        Recipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
-            let prompts = Prompts::parse(relations::STEPS, &prompts)?;
-            let pipeline = Relations::prepare(method, settings, options.concurrency.unwrap_or(1)).await?;
-            work_through(&pipeline, &prompts, store, run, model, options).await
-        }
-        _ => Err(Error::Invalid(format!("this release of Tacit cannot continue the run \"{}\".", run.name))),
     }
 }
 
 async fn work_through(
     pipeline: &impl Pipeline,
     prompts: &Prompts,
-    store: &Store,
-    run: &RunSummary,
-    model: &dyn Model,
+    session: Session<'_>,
     options: Options,
 ) -> Result<()> {
-    let contexts = store.read().await?.run_contexts(run.id).await?;
-    let pending = contexts.into_iter().enumerate().filter(|(_, (_, done))| !done);
-    let work = stream::iter(pending).map(|(position, (context, _))| async move {
-        work_and_save(pipeline, Asker { store, run, model, prompts, position, context: &context }, options)
-            .await
-    });
-    // Nothing else may be awaited in this loop: a context that is not polled may hold the write lock.
-    let mut outcomes = work.buffer_unordered(options.concurrency.unwrap_or(1));
-    let (mut failures, mut in_a_row) = (Vec::new(), 0);
-    while in_a_row < MOST_FAILURES_IN_A_ROW
-        && let Some(outcome) = outcomes.next().await
-    {
-        match outcome {
-            Ok(()) => in_a_row = 0,
-            Err(Halt::Run(error)) => return Err(error),
-            Err(Halt::Context(why)) => {
-                failures.push(why);
-                in_a_row += 1;
-            }
-        }
-    }
-    drop(outcomes);
-    if let Some(why) = failures.last() {
-        return Err(Error::Invalid(format!(
-            "the model gave no reply for {} of the {}s: {why} If that lasts, \
-             `tacit run resume {} --skip-failed` finishes the run without them.",
-            failures.len(),
-            run.kind.unit(),
-            run.name
-        )));
-    }
-    let mut db = store.write().await?;
-    db.finish_run(run.id).await?;
-    db.commit().await
+    let Session { store, run, caller, .. } = session;
+    let contexts = &store.read().await?.run_contexts(run.id).await?;
+    let pending: Vec<usize> = (0..contexts.len()).filter(|&position| !contexts[position].1).collect();
+    let work =
+        |position: usize| work_and_save(pipeline, prompts, session, position, &contexts[position].0, options);
+    let failures = caller.each(pending.into_iter().map(work)).await?;
+    let Some(why) = failures.last() else { return Ok(()) };
+    Err(Error::Invalid(format!(
+        "the model gave no reply for {} of the {}s: {why} If that lasts, \
+         `tacit run resume {} --skip-failed` finishes the run without them.",
+        failures.len(),
+        run.kind.unit(),
+        run.name
+    )))
 }
 
-async fn work_and_save(pipeline: &impl Pipeline, asker: Asker<'_>, options: Options) -> Result<(), Halt> {
+async fn work_and_save(
+    pipeline: &impl Pipeline,
+    prompts: &Prompts,
+    session: Session<'_>,
+    position: usize,
+    context: &Context,
+    options: Options,
+) -> Result<(), Halt> {
+    let asker = Asker::new(session, prompts, position, context).await?;
     let outcome = match pipeline.work(&asker).await {
-        Err(Halt::Context(why)) if options.skip_failed => Outcome::failed(asker.context.clone(), why),
+        Err(Halt::Context(why)) if options.skip_failed => Outcome::failed(context.clone(), why),
         outcome => outcome?,
     };
-    let mut db = asker.store.write().await?;
-    db.save_outcome(asker.run.id, asker.position, &outcome).await?;
-    Ok(db.commit().await?)
-}
-
-async fn note_error(store: &Store, run: &RunSummary, error: Option<&str>) -> Result<()> {
-    let mut db = store.write().await?;
-    db.set_run_error(run.id, error).await?;
-    db.commit().await
-}
-
-/// How the stored run of the same name differs from `run`.
-async fn difference(db: &mut Db, run: &NewRun) -> Result<Option<&'static str>> {
-    let stored = db.run(&run.name).await?;
-    let contexts = db.run_contexts(stored.id).await?;
-    let recipe = db.run_recipe(stored.id).await?;
-    let differences = [
-        (stored.kind != run.recipe.kind(), stored.kind.results()),
-        (stored.model != run.model, "another model"),
-        (!contexts.iter().map(|(context, _)| context).eq(&run.contexts), "other texts"),
-        (recipe.digests() != run.recipe.digests(), "other prompts"),
-        (recipe != run.recipe, "other settings"),
-    ];
-    Ok(differences.into_iter().find_map(|(differs, what)| differs.then_some(what)))
-}
-
-fn slug(words: &str) -> String {
-    let plain: String = words.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c)).collect();
-    let pieces = plain.split(|c: char| !c.is_ascii_alphanumeric());
-    let slug = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
-    if slug.is_empty() { "run".to_owned() } else { slug }
+    let run = session.run.id;
+    let saved = session
+        .scribe
+        .write(move |db| Box::pin(async move { db.save_outcome(run, position, &outcome).await }));
+    Ok(saved.await?)
 }

@@ -1,27 +1,30 @@
 //! A model for tests, whose replies are written beforehand.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 
-use super::runs::carry_out;
-use super::{Name, Options, Plan, create, iie, iie_prompts};
+use super::{Name, Options, Plan, Task, create, execute, iie, iie_prompts};
+use crate::config::Config;
 use crate::error::Result;
 use crate::extraction::{Context, Run};
-use crate::llm::{Model, ModelError, ModelSpec, Reply, Request};
+use crate::llm::{Model, ModelError, Offer, Reply, Request};
 use crate::store::Store;
+use crate::store::runs::RunSummary;
 
-type Answer = Box<dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync>;
+type Answer = Arc<dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync>;
 
 /// Unless told otherwise it finds one triplet, infers nothing, and keeps whatever it is asked about.
+#[derive(Clone)]
 pub struct Scripted {
     rules: Vec<(&'static str, &'static str, Answer)>,
-    asked: Mutex<Vec<(String, Request)>>,
+    asked: Arc<Mutex<Vec<(String, Request)>>>,
+    concurrency: usize,
 }
 
 impl Scripted {
     pub fn new() -> Self {
-        Self { rules: Vec::new(), asked: Mutex::default() }
+        Self { rules: Vec::new(), asked: Arc::default(), concurrency: 1 }
             .says("entities", "", "Zoë: person\nkite: object")
             .says("explicit", "", "(Zoë, drops, kite) | dropped the kite")
             .says("implicit", "", "none")
@@ -42,7 +45,7 @@ impl Scripted {
         cue: &'static str,
         answer: impl Fn(&Request) -> Result<Reply, ModelError> + Send + Sync + 'static,
     ) -> Self {
-        self.rules.push((step, cue, Box::new(answer)));
+        self.rules.push((step, cue, Arc::new(answer)));
         self
     }
 
@@ -71,10 +74,23 @@ impl Scripted {
             .collect()
     }
 
+    pub fn at_once(self, concurrency: usize) -> Self {
+        Self { concurrency, ..self }
+    }
+
+    pub fn offer(&self) -> Offer {
+        Offer::of_model(Arc::new(self.clone()), self.concurrency)
+    }
+
+    /// Does what is left of a run of any kind.
+    pub async fn finish(&self, store: &Store, run: &RunSummary, options: Options) -> Result<()> {
+        execute(store, &Config::default(), &run.name, &self.offer(), options).await
+    }
+
     /// Creates or continues the run `test` on `texts`.
     pub async fn run(&self, store: &Store, texts: &[&str], options: Options) -> Result<Run> {
-        let summary = create(store, plan(Name::Chosen("test".into()), texts)).await?;
-        carry_out(store, &summary, self, options).await?;
+        let summary = create(store, plan(Name::Chosen("test".into()), texts), Task::Iie).await?;
+        self.finish(store, &summary, options).await?;
         let run = store.read().await?.finished_run("test").await?;
         assert_eq!(run.check(), Ok(()), "what the pipeline makes can be imported");
         Ok(run)
@@ -102,7 +118,7 @@ pub fn plan(name: Name, texts: &[&str]) -> Plan {
         |(id, text): (u32, &&str)| Context { id: id.to_string(), text: text.to_string(), tags: [].into() };
     Plan {
         name,
-        model: ModelSpec::OpenAi("scripted".into()),
+        model: "openai:scripted".parse().unwrap(),
         prompts: super::prompts::Prompts::parse(iie::STEPS, &sources).unwrap(),
         contexts: (1..).zip(texts).map(context).collect(),
     }

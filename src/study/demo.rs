@@ -39,7 +39,6 @@ pub async fn of_examples(store: &Store, now: Timestamp) -> Result<Demo> {
 
 /// A run of `model` on the example sentences, still to be carried out.
 pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
-    model.check()?;
     let mut contexts =
         tabular::contexts::read(SENTENCES, assets::EXAMPLES.text(SENTENCES)?.as_bytes(), None)?.value;
     if matches!(model, ModelSpec::Local(_)) {
@@ -48,6 +47,7 @@ pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
     pipeline::create(
         store,
         Plan { name: Name::After(NAME.to_owned()), model, prompts: pipeline::iie_prompts(None)?, contexts },
+        pipeline::Task::Iie,
     )
     .await
 }

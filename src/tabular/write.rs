@@ -148,7 +148,7 @@ impl<W: Write> Writer<W> {
 
 /// Keeps the I/O error, so that a caller can tell a closed pipe from a full disk.
 fn failed(source: io::Error) -> Error {
-    Error::File { path: "the output".into(), source }
+    Error::File { path: "the output".into(), source: source.into() }
 }
 
 fn write_csv<'a>(

@@ -7,6 +7,10 @@ use serde_json::Value;
 
 use crate::scratch::Scratch;
 
+/// How the names of the variables that Tacit reads begin.
+const OURS: [&str; 8] =
+    ["TACIT_", "OPENAI_", "AZURE_", "MISTRAL_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OLLAMA_"];
+
 pub struct Tacit {
     scratch: Scratch,
     variables: Vec<(String, String)>,
@@ -42,8 +46,7 @@ impl Tacit {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
         command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
         // The developer's own settings must not reach a test.
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| name.starts_with("TACIT_") || name.starts_with("OPENAI_"))
+        for (name, _) in std::env::vars().filter(|(name, _)| OURS.iter().any(|start| name.starts_with(start)))
         {
             command.env_remove(name);
         }

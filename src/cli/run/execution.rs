@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{readable, write_run};
+use crate::cli::calling::Calling;
 use crate::cli::{Global, output};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::jobs;
-use crate::llm::ModelSpec;
-use crate::pipeline::{self, Options};
+use crate::llm::{Limits, ModelSpec, Offer, Prices};
+use crate::pipeline::{self, Options, Plan, Task};
 use crate::store::Store;
 use crate::store::runs::{AnyRun, Outcome, RunSummary};
 use crate::words::counted;
@@ -28,18 +30,36 @@ pub struct Execution {
     /// Also write the finished run to this file: JSON or, for character graphs, also .csv, .graphml or .svg
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Contexts in progress at once [default: 8; always 1 for a local model]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
-    concurrency: Option<u16>,
     /// Record contexts on which the server keeps failing as failed, so that the run can finish
     #[arg(long)]
     skip_failed: bool,
+    #[command(flatten)]
+    calling: Calling,
 }
 
 impl Execution {
+    pub fn offer(&self, model: &ModelSpec, global: &Global) -> Result<Offer> {
+        self.calling.offer(model, global)
+    }
+
+    /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
+    pub async fn start(self, plan: Plan, task: Task, global: &Global) -> Result<()> {
+        let offer = self.offer(&plan.model, global)?;
+        if self.calling.only_estimates() {
+            return self
+                .calling
+                .foresee(task.estimate(&plan.prompts, &plan.contexts), &offer, global)
+                .map(drop);
+        }
+        self.calling.check(&offer)?;
+        let store = global.store().await?;
+        let run = pipeline::create(&store, plan, task).await?;
+        self.complete(&store, &run, global).await
+    }
+
     /// Does what is left of `run`, and prints it.
     pub async fn complete(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
-        let finished = self.finish(store, run).await?;
+        let Some(finished) = self.finish(store, run, global).await? else { return Ok(()) };
         global.print(&finished, || readable::run(&finished))?;
         refuse_if_all_failed(&finished)?;
         output::note(&format!("\n{}", readable::next_step(run)));
@@ -47,30 +67,46 @@ impl Execution {
     }
 
     /// As [`Self::complete`], but leaves standard output to the caller.
-    pub async fn complete_aside(self, store: &Store, run: &RunSummary) -> Result<()> {
-        let run = self.finish(store, run).await?;
+    pub async fn complete_aside(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
+        let Some(run) = self.finish(store, run, global).await? else { return Ok(()) };
         output::note(&readable::run(&run));
         refuse_if_all_failed(&run)
     }
 
-    async fn finish(self, store: &Store, run: &RunSummary) -> Result<AnyRun> {
-        jobs::check_idle(store, &run.name).await?;
-        announce(run);
-        let options =
-            Options { concurrency: self.concurrency.map(usize::from), skip_failed: self.skip_failed };
-        let outcome = tokio::select! {
-            outcome = pipeline::execute(store, &run.name, options) => outcome,
-            never = show_progress(store, run) => match never {},
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
-        };
-        let summary = store.read().await?.run(&run.name).await?;
-        outcome.map_err(|error| Error::Invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))?;
-
+    /// `None` if only an estimate is wanted.
+    async fn finish(self, store: &Store, run: &RunSummary, global: &Global) -> Result<Option<AnyRun>> {
+        if !self.calling.only_estimates() {
+            jobs::check_idle(store, &run.name).await?;
+            announce(run);
+        }
+        if !run.finished || self.calling.only_estimates() {
+            let (given, stored) = (self.calling.run_terms(), store.read().await?.ledger(run.id).await?.terms);
+            let offer = self.offer(&run.model.parse()?, global)?;
+            let offer = offer.with(Limits::default(), None, given.prices.or(stored.prices));
+            if !self.calling.foresee(pipeline::estimate_rest(store, run).await?, &offer, global)? {
+                return Ok(None);
+            }
+            pipeline::agree(store, run, &offer, given).await?;
+            self.execute(store, &global.config()?, run, &offer).await?;
+        }
         let run = store.read().await?.any_finished_run(&run.name).await?;
         if let Some(path) = &self.out {
             write_run(&run, path)?;
         }
-        Ok(run)
+        Ok(Some(run))
+    }
+
+    async fn execute(&self, store: &Store, config: &Config, run: &RunSummary, offer: &Offer) -> Result<()> {
+        let options = Options { skip_failed: self.skip_failed };
+        let outcome = tokio::select! {
+            outcome = pipeline::execute(store, config, &run.name, offer, options) => outcome,
+            never = show_progress(store, run) => match never {},
+            Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
+        };
+        let mut db = store.read().await?;
+        output::note(&db.ledger(run.id).await?.tally.to_string());
+        let summary = db.run(&run.name).await?;
+        outcome.map_err(|error| Error::Invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))
     }
 }
 
@@ -92,7 +128,7 @@ fn announce(run: &RunSummary) {
     let RunSummary { name, model, contexts, calls, .. } = run;
     if run.finished {
         return output::note(&format!(
-            "The run \"{name}\" is already finished. A new --name asks the model afresh."
+            "The run \"{name}\" is already finished. With a new --name and --fresh, the model is asked again."
         ));
     }
     output::note(&match calls {
@@ -114,10 +150,14 @@ async fn show_progress(store: &Store, start: &RunSummary) -> Infallible {
     let mut logged = Instant::now();
     loop {
         tokio::time::sleep(POLL).await;
-        let now = async { store.read().await?.run(&start.name).await }.await;
-        let Some(now) = now.ok().filter(|now| now.calls > start.calls) else { continue };
+        let now = async {
+            let mut db = store.read().await?;
+            Ok::<_, Error>((db.run(&start.name).await?, db.ledger(start.id).await?.tally))
+        };
+        let Some((now, tally)) = now.await.ok().filter(|(now, _)| now.calls > start.calls) else { continue };
+        let cost = tally.cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
         let message = format!(
-            "{} of {} {}s done, {}",
+            "{} of {} {}s done, {}{cost}",
             now.contexts_done,
             now.contexts,
             now.kind.unit(),

@@ -1,26 +1,38 @@
 //! Steps 8 to 11: events and states, and the order of the events.
 
-use super::{ASPECT, TEMPORAL, Work, grammar, numbered, question, replies};
+use futures_util::future::{try_join, try_join_all};
+
+use super::{ASPECT, Heard, TEMPORAL, Work, grammar, numbered, question, replies};
 use crate::extraction::{Aspect, EventPair, Statement, Temporal};
 use crate::pipeline::asker::Halt;
 
 /// Questions in one request. Models lose their place in longer lists.
-const BATCH: usize = 10;
+pub(super) const BATCH: usize = 10;
 /// The number of pairs grows with the square of this.
-const MAX_EVENTS: usize = 20;
+pub(super) const MAX_EVENTS: usize = 20;
+
+/// The places of some triplets, and each one's aspect and time reference.
+type Aspects = (Vec<usize>, Heard<Vec<Option<(Aspect, Option<String>)>>>);
 
 impl Work<'_> {
-    pub(super) async fn classify_aspects(&mut self) -> Result<(), Halt> {
+    pub(super) async fn ask_aspects(&self) -> Result<Vec<Aspects>, Halt> {
         let asserted: Vec<usize> =
             (0..self.found.triplets.len()).filter(|&at| self.found.triplets[at].is_asserted()).collect();
-        for batch in asserted.chunks(BATCH) {
-            let triplets = numbered(batch.iter().map(|&at| &self.found.triplets[at].triplet));
-            let values = [triplets.as_str()];
-            let question = question(ASPECT, &values, grammar::aspects(batch.len(), &self.asker.context.text));
-            let answers = self
-                .ask_list("event or state", question, |reply| replies::aspects(reply, batch.len()))
-                .await?;
-            for (&at, answer) in batch.iter().zip(answers.unwrap_or_default()) {
+        try_join_all(asserted.chunks(BATCH).map(|batch| self.aspects(batch)).collect::<Vec<_>>()).await
+    }
+
+    async fn aspects(&self, batch: &[usize]) -> Result<Aspects, Halt> {
+        let triplets = numbered(batch.iter().map(|&at| &self.found.triplets[at].triplet));
+        let values = [triplets.as_str()];
+        let question = question(ASPECT, &values, grammar::aspects(batch.len(), &self.asker.context.text));
+        let answers =
+            self.ask_list("event or state", question, |reply| replies::aspects(reply, batch.len())).await?;
+        Ok((batch.to_vec(), answers))
+    }
+
+    pub(super) fn add_aspects(&mut self, batches: Vec<Aspects>) {
+        for (batch, answers) in batches {
+            for (at, answer) in batch.into_iter().zip(self.note(answers).unwrap_or_default()) {
                 let Some((aspect, time)) = answer else { continue };
                 if let Some(time) = time.as_ref().filter(|time| !self.is_in_text(time)) {
                     self.warn(format!(
@@ -32,7 +44,6 @@ impl Work<'_> {
                 (statement.aspect, statement.time_reference) = (Some(aspect), time);
             }
         }
-        Ok(())
     }
 
     pub(super) async fn order_events(&mut self) -> Result<(), Halt> {
@@ -49,11 +60,15 @@ impl Work<'_> {
         for (at, first) in events.iter().enumerate() {
             pairs.extend(events[at + 1..].iter().map(|second| (first, second)));
         }
-        for batch in pairs.chunks(BATCH) {
-            // Separate requests, so that the model cannot just mirror its first answer.
-            let forward = self.order(batch).await?;
-            let swapped: Vec<_> = batch.iter().map(|&(first, second)| (second, first)).collect();
-            let backward = self.order(&swapped).await?;
+        // Separate requests, so that the model cannot just mirror its first answer.
+        let swapped: Vec<_> = pairs.iter().map(|&(first, second)| (second, first)).collect();
+        let batches = pairs.chunks(BATCH).zip(swapped.chunks(BATCH));
+        let asked: Vec<_> =
+            batches.map(|(batch, swapped)| try_join(self.order(batch), self.order(swapped))).collect();
+        let answers = try_join_all(asked).await?;
+        for (batch, both) in pairs.chunks(BATCH).zip(answers) {
+            let [forward, backward] =
+                [both.0, both.1].map(|heard| self.note(heard).unwrap_or_else(|| vec![None; batch.len()]));
             for (((first, second), forward), backward) in batch.iter().zip(forward).zip(backward) {
                 self.found.temporal.push(EventPair { first: first.id, second: second.id, forward, backward });
             }
@@ -68,12 +83,10 @@ impl Work<'_> {
         Ok(())
     }
 
-    async fn order(&mut self, pairs: &[(&Statement, &Statement)]) -> Result<Vec<Option<Temporal>>, Halt> {
+    async fn order(&self, pairs: &[(&Statement, &Statement)]) -> Result<Heard<Vec<Option<Temporal>>>, Halt> {
         let lines = numbered(pairs.iter().map(|(a, b)| format!("A: {} B: {}", a.triplet, b.triplet)));
         let values = [lines.as_str()];
         let question = question(TEMPORAL, &values, grammar::orders(pairs.len()));
-        let answers =
-            self.ask_list("order of events", question, |reply| replies::orders(reply, pairs.len())).await?;
-        Ok(answers.unwrap_or_else(|| vec![None; pairs.len()]))
+        self.ask_list("order of events", question, |reply| replies::orders(reply, pairs.len())).await
     }
 }

@@ -1,8 +1,11 @@
 //! Steps 4 to 7: which inferences stand. Also the false triplet, which must not.
 
+use futures_util::future::{try_join, try_join_all};
+
 use super::replies::{self, Likeness, Verdict};
 use super::{
-    CHALLENGE, CORRECTION, DUPLICATE, FABRICATE, INFERENCE, PREMISES, Work, grammar, numbered, question,
+    CHALLENGE, CORRECTION, DUPLICATE, FABRICATE, Heard, INFERENCE, PREMISES, Work, grammar, numbered,
+    question,
 };
 use crate::extraction::{Correction, InferenceKind, Statement, StatementId, Status};
 use crate::pipeline::asker::{Halt, Question, unreadable};
@@ -10,6 +13,9 @@ use crate::triplet::Triplet;
 
 const FINAL_DISCARD: u32 = 3;
 const FABRICATION_SAMPLES: u32 = 3;
+
+/// What a validated inference rests on, and its type.
+type Grounds = (Heard<Vec<StatementId>>, Heard<InferenceKind>);
 
 impl Work<'_> {
     /// Follows one inference, and each correction of it, to its end.
@@ -30,11 +36,9 @@ impl Work<'_> {
             Some(Likeness::Same(of)) => return Ok(Status::Duplicate { of }),
             None => return Ok(Status::Unjudged),
         }
-        Ok(match self.challenge(triplet).await? {
-            Some(Verdict::Keep) => Status::Validated {
-                premises: self.premises(triplet).await?,
-                inference: self.inference_kind(triplet).await?,
-            },
+        let verdict = self.challenge(triplet).await?;
+        Ok(match self.note(verdict) {
+            Some(Verdict::Keep) => Status::Validated { premises: Vec::new(), inference: None },
             Some(Verdict::Discard { reason }) => {
                 let correction = if is_last_chance {
                     Correction::NotAsked
@@ -60,11 +64,12 @@ impl Work<'_> {
         let values = [known.as_str(), &triplet.to_string()];
         let grammar = grammar::likeness(triplet, self.found.asserted().map(|known| &known.triplet));
         let question = question(DUPLICATE, &values, grammar);
-        self.ask(&format!("duplicate check of {triplet}"), question, |reply| replies::likeness(reply, &ids))
-            .await
+        let topic = format!("duplicate check of {triplet}");
+        let likeness = self.ask(&topic, question, |reply| replies::likeness(reply, &ids)).await?;
+        Ok(self.note(likeness))
     }
 
-    async fn challenge(&mut self, triplet: &Triplet) -> Result<Option<Verdict>, Halt> {
+    async fn challenge(&self, triplet: &Triplet) -> Result<Heard<Verdict>, Halt> {
         let topic = format!("challenge of {triplet}");
         self.ask(&topic, question(CHALLENGE, &[&triplet.to_string()], grammar::verdict()), replies::verdict)
             .await
@@ -73,32 +78,52 @@ impl Work<'_> {
     async fn correct(&mut self, triplet: &Triplet, reason: &str) -> Result<Correction, Halt> {
         let values = [&triplet.to_string(), reason];
         let question = question(CORRECTION, &values, grammar::correction());
-        Ok(match self.ask(&format!("correction of {triplet}"), question, replies::correction).await? {
+        let corrected = self.ask(&format!("correction of {triplet}"), question, replies::correction).await?;
+        Ok(match self.note(corrected) {
             Some(Some(corrected)) if !corrected.same_as(triplet) => Correction::Proposed(corrected),
             Some(_) => Correction::NonePossible,
             None => Correction::Unreadable,
         })
     }
 
-    async fn premises(&mut self, triplet: &Triplet) -> Result<Vec<StatementId>, Halt> {
+    /// By the place of each validated inference among the triplets.
+    pub(super) async fn ask_grounds(&self) -> Result<Vec<(usize, Grounds)>, Halt> {
+        let triplets = &self.found.triplets;
+        let validated =
+            (0..triplets.len()).filter(|&at| matches!(triplets[at].status, Status::Validated { .. }));
+        let ask = |at: usize| async move {
+            let triplet = &triplets[at].triplet;
+            Ok((at, try_join(self.premises(triplet), self.inference_kind(triplet)).await?))
+        };
+        try_join_all(Vec::from_iter(validated).into_iter().map(ask)).await
+    }
+
+    pub(super) fn add_grounds(&mut self, grounds: Vec<(usize, Grounds)>) {
+        for (at, (premises, inference)) in grounds {
+            let (premises, inference) = (self.note(premises).unwrap_or_default(), self.note(inference));
+            self.found.triplets[at].status = Status::Validated { premises, inference };
+        }
+    }
+
+    async fn premises(&self, triplet: &Triplet) -> Result<Heard<Vec<StatementId>>, Halt> {
         let (ids, known) = self.listed(|statement| matches!(statement.status, Status::Explicit { .. }));
         if ids.is_empty() {
-            return Ok(ids);
+            return Ok(Heard { answer: None, warnings: Vec::new() });
         }
         let values = [known.as_str(), &triplet.to_string()];
         let question = question(PREMISES, &values, grammar::premises(ids.len()));
         let topic = format!("premises of {triplet}");
-        Ok(self.ask(&topic, question, |reply| replies::premises(reply, &ids)).await?.unwrap_or_default())
+        self.ask(&topic, question, |reply| replies::premises(reply, &ids)).await
     }
 
-    async fn inference_kind(&mut self, triplet: &Triplet) -> Result<Option<InferenceKind>, Halt> {
+    async fn inference_kind(&self, triplet: &Triplet) -> Result<Heard<InferenceKind>, Halt> {
         let topic = format!("inference type of {triplet}");
         self.ask(&topic, question(INFERENCE, &[&triplet.to_string()], grammar::inference()), replies::label)
             .await
     }
 
     /// An attention check that is true would exclude careful people, so the model must reject its own.
-    pub(super) async fn fabricate(&mut self, entities: &str) -> Result<(), Halt> {
+    pub(super) async fn fabricate(&self, entities: &str) -> Result<Heard<Triplet>, Halt> {
         let taken: Vec<Triplet> =
             self.found.triplets.iter().flat_map(|known| known.triplet.levels()).cloned().collect();
         let read = |reply: &str| match replies::one_triplet(reply) {
@@ -107,24 +132,26 @@ impl Work<'_> {
             }
             reading => reading,
         };
-        let mut doubtful = None;
+        let (mut doubtful, mut warnings) = (None, Vec::new());
         for sample in 0..FABRICATION_SAMPLES {
             let question =
                 Question { step: FABRICATE, values: &[entities], grammar: grammar::fabricated(), sample };
-            let Some(triplet) = self.ask("attention check", question, read).await? else { break };
-            if let Some(Verdict::Discard { .. }) = self.challenge(&triplet).await? {
-                self.found.fabricated.push(triplet);
-                return Ok(());
+            let made = self.ask("attention check", question, read).await?;
+            warnings.extend(made.warnings);
+            let Some(triplet) = made.answer else { break };
+            let verdict = self.challenge(&triplet).await?;
+            warnings.extend(verdict.warnings);
+            if let Some(Verdict::Discard { .. }) = verdict.answer {
+                return Ok(Heard { answer: Some(triplet), warnings });
             }
             doubtful.get_or_insert(triplet);
         }
-        if let Some(triplet) = doubtful {
-            self.warn(format!(
+        if let Some(triplet) = &doubtful {
+            warnings.push(format!(
                 "attention check: the model did not reject {triplet}; make sure that it is false"
             ));
-            self.found.fabricated.push(triplet);
         }
-        Ok(())
+        Ok(Heard { answer: doubtful, warnings })
     }
 
     /// The ids of some statements, and the numbered list that shows them to the model.

@@ -1,6 +1,8 @@
 use super::*;
-use crate::llm::ModelError;
+use crate::asking::MOST_FAILURES_IN_A_ROW;
+use crate::llm::{Budget, ModelError, Prices};
 use crate::pipeline::scripted::{Scripted, plan};
+use crate::pipeline::{Name, create, recording};
 
 const TEXTS: [&str; 3] = ["Zoë dropped the kite.", "Bo dropped the kite.", "Cy dropped the kite."];
 
@@ -23,14 +25,15 @@ async fn a_stopped_run_resumes_to_the_same_result_and_repeats_no_stored_call() {
     assert!(unfinished.contains("1 of 3 contexts") && unfinished.contains("tacit run resume test"));
 
     assert_eq!(second.run(&broken, &TEXTS, Options::default()).await.unwrap(), expected);
-    let answered = first.requests("").len() - 1;
-    assert_eq!(second.requests(""), unbroken.requests("")[answered..]);
+    let again: Vec<_> =
+        second.requests("").into_iter().filter(|it| first.requests("").contains(it)).collect();
+    assert!(again.iter().all(|request| request.messages[0].content == "premises"), "only what got no reply");
 }
 
 #[tokio::test]
 async fn a_run_that_is_dropped_at_any_point_still_ends_the_same() {
     let ((whole, _a), (broken, _b)) = (Store::for_test().await, Store::for_test().await);
-    let (model, options) = (model(), Options { concurrency: Some(3), ..Options::default() });
+    let (model, options) = (model().at_once(3), Options::default());
     let expected = model.run(&whole, &TEXTS, Options::default()).await.unwrap();
     for mut polls in 1.. {
         let mut run = std::pin::pin!(model.run(&broken, &TEXTS, options));
@@ -45,14 +48,65 @@ async fn a_run_that_is_dropped_at_any_point_still_ends_the_same() {
 }
 
 #[tokio::test]
-async fn the_result_is_the_same_at_any_concurrency() {
-    let mut runs = Vec::new();
-    for concurrency in [1, 8].map(Some) {
+async fn the_result_and_the_recording_are_the_same_at_any_concurrency() {
+    let mut outcomes = Vec::new();
+    for concurrency in [1, 3, 32] {
         let (store, _scratch) = Store::for_test().await;
-        let options = Options { concurrency, ..Options::default() };
-        runs.push(model().run(&store, &TEXTS, options).await.unwrap());
+        // Steps that are asked together each give a warning, whose order must not be that of the replies.
+        let model = model().says("premises", "", "?").says("inference", "", "?").says("fabricate", "", "?");
+        let model = model.for_each_line("aspect", |_| "event").says("temporal", "", "?");
+        let run = model.at_once(concurrency).run(&store, &TEXTS, Options::default()).await.unwrap();
+        assert_eq!(run.contexts[1].warnings.len(), 7);
+        outcomes.push((run, recording::of(&store, "test").await.unwrap()));
     }
-    assert_eq!(runs[0], runs[1]);
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
+}
+
+#[tokio::test]
+async fn a_recording_replays_elsewhere_with_its_skipped_contexts_and_is_refused_once_changed() {
+    let ((here, _a), (there, _b)) = (Store::for_test().await, Store::for_test().await);
+    let model = failing("Bo", ModelError::Failed("overloaded.".into()));
+    let run = model.run(&here, &TEXTS, Options { skip_failed: true }).await.unwrap();
+    let json = serde_json::to_string(&recording::of(&here, "test").await.unwrap()).unwrap();
+    let replay =
+        async |json: &str| recording::replay(&there, recording::read("file", json.as_bytes())?).await;
+    for (right, wrong, why) in [
+        (r#""text":"fact""#, r#""text":"intent""#, "other results than those recorded"),
+        (r#""text":"yes""#, r#""text":"no: Unlikely.""#, "has no reply to"),
+        (r#""context":"1""#, r#""context":"9""#, "a context \"9\" that it lacks"),
+        (r#"{"format":1,"name""#, r#"{"format":2,"name""#, "Upgrade Tacit"),
+    ] {
+        let error = replay(&json.replace(right, wrong)).await.unwrap_err().to_string();
+        assert!(error.contains(why), "{error}");
+        assert_eq!(there.read().await.unwrap().runs().await.unwrap(), []);
+    }
+    for _ in 0..2 {
+        replay(&json).await.unwrap();
+    }
+    let mut db = there.read().await.unwrap();
+    assert_eq!((db.finished_run("test").await.unwrap(), db.count_replies().await.unwrap()), (run, vec![]));
+}
+
+#[tokio::test]
+async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
+    let (store, _scratch) = Store::for_test().await;
+    let model = model().at_once(8);
+    let run = create(&store, plan(Name::Chosen("test".into()), &TEXTS), Task::Iie).await.unwrap();
+    let allow = async |calls| {
+        let (budget, prices) =
+            (Budget { calls, ..Budget::default() }, Some(Prices { input: 1e6, output: 0.0 }));
+        agree(&store, &run, &model.offer(), RunTerms { budget, prices, fresh_since: None }).await.unwrap();
+        model.finish(&store, &run, Options::default()).await
+    };
+    for (budget, made) in [(Some(7), 7), (None, 7), (Some(12), 12)] {
+        assert!(allow(budget).await.unwrap_err().to_string().contains("Raise it with --max-calls"));
+        assert_eq!(model.requests("").len(), made);
+    }
+    allow(Some(1000)).await.unwrap();
+    let mut db = store.read().await.unwrap();
+    let (tally, recorded) = (db.ledger(run.id).await.unwrap().tally, db.run("test").await.unwrap().calls);
+    assert_eq!([tally.calls, recorded], [model.requests("").len(); 2]);
+    assert_eq!(tally.cost, Some(tally.usage.prompt_tokens as f64));
 }
 
 #[tokio::test]
@@ -77,7 +131,7 @@ async fn a_context_without_a_reply_waits_for_another_try_unless_it_is_skipped() 
     assert!(error.contains("overloaded.") && error.contains("--skip-failed"), "{error}");
     assert_eq!(store.read().await.unwrap().run("test").await.unwrap().contexts_done, 2);
 
-    let run = model.run(&store, &TEXTS, Options { skip_failed: true, ..Options::default() }).await.unwrap();
+    let run = model.run(&store, &TEXTS, Options { skip_failed: true }).await.unwrap();
     assert_eq!(run.contexts[1].failure.as_deref(), Some("overloaded."));
 }
 
@@ -86,13 +140,14 @@ async fn a_server_that_fails_on_everything_is_not_asked_about_every_context() {
     let (store, _scratch) = Store::for_test().await;
     let model = failing("", ModelError::Failed("down.".into()));
     assert!(model.run(&store, &[TEXTS[0]; 20], Options::default()).await.is_err());
+    assert_eq!(store.read().await.unwrap().run("test").await.unwrap().contexts_done, 0);
     assert_eq!(model.requests("premises").len(), MOST_FAILURES_IN_A_ROW);
 }
 
 #[tokio::test]
 async fn the_same_plan_finds_its_run_and_another_plan_never_does() {
     let (store, _scratch) = Store::for_test().await;
-    let named = async |name, texts| create(&store, plan(name, texts)).await.map(|run| run.name);
+    let named = async |name, texts| create(&store, plan(name, texts), Task::Iie).await.map(|run| run.name);
     let after = || Name::After("Zoë's  Kites (v1.2).".into());
     for (texts, name) in [(&TEXTS[..], ""), (&TEXTS[1..], "-2"), (&TEXTS[..], ""), (&TEXTS[1..], "-2")] {
         assert_eq!(named(after(), texts).await.unwrap(), format!("zoe-s-kites-v1-2-scripted{name}"));
@@ -119,13 +174,11 @@ async fn only_an_unfinished_run_can_be_deleted() {
 #[tokio::test]
 async fn a_run_can_be_a_background_job_whose_error_is_stored() {
     let (store, _scratch) = Store::for_test().await;
-    let absent = Plan {
-        model: ModelSpec::Local("/no/such/folder".into()),
-        ..plan(Name::Chosen("job".into()), &TEXTS)
-    };
-    create(&store, absent).await.unwrap();
-    let shared = store.clone();
-    let job = tokio::spawn(async move { execute(&shared, "job", Options::default()).await });
+    create(&store, plan(Name::Chosen("job".into()), &TEXTS), Task::Iie).await.unwrap();
+    let (shared, absent) = (store.clone(), Offer::embedded("local:/no/such/folder".parse().unwrap()));
+    let job = tokio::spawn(async move {
+        execute(&shared, &Config::default(), "job", &absent, Options::default()).await
+    });
     let error = job.await.unwrap().unwrap_err().to_string();
     assert_eq!(store.read().await.unwrap().run("job").await.unwrap().last_error, Some(error));
 }

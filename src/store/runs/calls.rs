@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::digest;
 use crate::error::Result;
 use crate::llm::{Reply, Request};
 use crate::store::{Db, from_json, to_json};
@@ -15,20 +16,26 @@ pub struct Call {
     pub reply: Reply,
 }
 
-impl Db {
-    pub async fn call(&mut self, run: i64, digest: &str) -> Result<Option<Call>> {
-        let select = sqlx::query_scalar("SELECT record FROM model_calls WHERE run_id = $1 AND digest = $2");
-        let record: Option<String> = select.bind(run).bind(digest).fetch_optional(self.connection()).await?;
-        record.as_deref().map(from_json).transpose()
+impl Call {
+    /// Tells apart all the requests of a run.
+    pub fn digest(context: &str, request: &Request) -> Result<String> {
+        Ok(digest::of(&to_json(&(context, request))?))
     }
+}
 
-    /// The first call stored under a digest stands.
-    pub async fn insert_call(&mut self, run: i64, position: usize, digest: &str, call: &Call) -> Result<()> {
+impl Db {
+    /// Gives the reply that stands: another process on the same run may have been first.
+    pub async fn insert_call(&mut self, run: i64, position: usize, call: Call) -> Result<Reply> {
+        let digest = Call::digest(&call.context, &call.request)?;
         let insert = "INSERT INTO model_calls (run_id, position, digest, record) VALUES ($1, $2, $3, $4)
             ON CONFLICT (run_id, digest) DO NOTHING";
-        let query = sqlx::query(insert).bind(run).bind(position as i64).bind(digest).bind(to_json(call)?);
-        query.execute(self.connection()).await?;
-        Ok(())
+        let query = sqlx::query(insert).bind(run).bind(position as i64).bind(&digest).bind(to_json(&call)?);
+        if query.execute(self.connection()).await?.rows_affected() == 1 {
+            return Ok(call.reply);
+        }
+        let select = sqlx::query_scalar("SELECT record FROM model_calls WHERE run_id = $1 AND digest = $2");
+        let record: String = select.bind(run).bind(digest).fetch_one(self.connection()).await?;
+        Ok(from_json::<Call>(&record)?.reply)
     }
 
     /// The calls for one context, in the order they were made.

@@ -6,6 +6,7 @@ use wiremock::ResponseTemplate;
 
 use super::{Lab, RUN, eventually, figure, serve};
 use crate::pipeline::mock::{KEY, ModelServer};
+use crate::visitor::Page;
 
 /// A request of the second context.
 const STALL: usize = 15;
@@ -25,8 +26,10 @@ fn repeats(model: &ModelServer) -> usize {
 #[tokio::test]
 async fn a_run_shows_its_progress_and_is_cancelled_and_resumed() {
     let (model, lab) = stalled().await;
-    let page = lab.at_stage(RUN, "Running").await;
-    assert_eq!([figure(&page, "Contexts done"), figure(&page, "Model calls")], ["1 of 3", "14"]);
+    let is_caught_up = |page: &Page| figure(page, "Model calls") == "14";
+    let page =
+        eventually("14 calls", async || Some(lab.at_stage(RUN, "Running").await).filter(is_caught_up)).await;
+    assert_eq!(figure(&page, "Contexts done"), "1 of 3");
     assert_eq!(page.texts("[data-live]").len(), 1);
     assert!(lab.desk.get(&format!("{RUN}/context/2")).await.says("not finished this context yet"));
     assert!(lab.desk.post(&format!("{RUN}/delete"), &[]).await.says("Cancel it first"));

@@ -12,7 +12,7 @@ use crate::config::Offer;
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::llm::ModelSpec;
-use crate::pipeline::{self, Name, Plan};
+use crate::pipeline::{self, Name, Plan, Task};
 use crate::seeded::Seeded;
 use crate::tabular::{self, Read};
 use crate::web::console::form::Form;
@@ -33,7 +33,7 @@ struct Choice<'a> {
 }
 
 pub async fn ask(visit: Visit) -> Result<HttpResponse> {
-    let first_usable = visit.server.config.models.iter().find(|offer| offer.model.check().is_ok());
+    let first_usable = visit.server.config.models.iter().find(|offer| offer.check().is_ok());
     let model = first_usable.map(|offer| offer.model.to_string()).unwrap_or_default();
     form_page(&visit, &Form::default().with("model", model), None).await
 }
@@ -43,7 +43,7 @@ pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<H
     let Some(Read { value: plan, notes }) = plan(&visit, &mut form, file).await? else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan).await)? else {
+    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan, Task::Iie).await)? else {
         return form_page(&visit, &form, sent).await;
     };
     let news = if jobs::start(visit.store(), &visit.server.config, &run.name, false).await? {
@@ -96,7 +96,7 @@ fn choice(offer: &Offer) -> Choice<'_> {
         label: &offer.label,
         model: offer.model.to_string(),
         is_local: matches!(offer.model, ModelSpec::Local(_)),
-        problem: offer.model.check().err().map(|error| for_page(&error.to_string())),
+        problem: offer.check().err().map(|error| for_page(&error.to_string())),
     }
 }
 

@@ -1,0 +1,198 @@
+//! The one way to ask a model.
+//!
+//! A [`Caller`] answers from the shared cache where it can, makes identical requests once, keeps to the
+//! model's limits and the user's budget, and counts what it uses. Any number of questions may be joined:
+//! each call runs in a task of its own, which ends when nobody waits for it any more.
+
+mod estimate;
+mod line;
+mod meter;
+mod reading;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use jiff::Timestamp;
+
+pub use estimate::Estimate;
+pub use reading::{Reading, Unreadable, ask_until_readable, unreadable};
+pub use trial::{Trial, try_out};
+
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::llm::{Budget, Exchange, Message, Offer, Reply, Request, Tally};
+use crate::store::Store;
+use crate::store::scribe::Scribe;
+use line::Line;
+
+/// After so many pieces of work in a row without a reply, the fault is not theirs.
+pub const MOST_FAILURES_IN_A_ROW: usize = 5;
+
+/// Clones share everything.
+#[derive(Clone)]
+pub struct Caller(Source);
+
+#[derive(Clone)]
+enum Source {
+    Model(Arc<Line>),
+    /// By the digest of the request.
+    Recording(Arc<HashMap<String, Reply>>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    /// Counted from nothing, so `spent` is part of it.
+    pub budget: Budget,
+    pub reuse: Reuse,
+    /// By earlier tries at the same work.
+    pub spent: Tally,
+}
+
+/// Which cached replies will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reuse {
+    #[default]
+    Any,
+    /// Fresh replies, which replace older ones. Work that resumes with the same time repeats no call.
+    Since(Timestamp),
+    /// None is read or kept: a reply may quote a participant, and must go when they withdraw.
+    Never,
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub messages: Vec<Message>,
+    /// A Lark grammar of the expected reply, for models that can be held to one.
+    pub grammar: String,
+    /// The first is asked at temperature 0, and each other is a draw of its own.
+    pub sample: u32,
+}
+
+pub struct Answer<T> {
+    pub reading: Reading<T>,
+    /// One for each attempt.
+    pub exchanges: Vec<Exchange>,
+}
+
+/// Why work stops short.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    /// The model gave no reply for this context. Others may fare better.
+    Context(String),
+    Run(Error),
+}
+
+impl Caller {
+    /// Connects only when a reply is not in the cache.
+    pub fn new(store: &Store, offer: &Offer, terms: Terms) -> Self {
+        Self(Source::Model(Arc::new(Line::new(store, Scribe::new(store), offer, terms))))
+    }
+
+    /// As [`Self::new`], and stores the tally with each reply, as that of `run`.
+    pub fn for_run(store: &Store, scribe: &Scribe, offer: &Offer, terms: Terms, run: i64) -> Self {
+        Self(Source::Model(Arc::new(Line::new(store, scribe.clone(), offer, terms).of_run(run))))
+    }
+
+    /// Needs no model, key or database, and halts at the first request that `exchanges` lack.
+    pub fn replaying(exchanges: impl IntoIterator<Item = Exchange>) -> Self {
+        let keyed = |Exchange { request, reply }| Some((fingerprint("", &request).ok()?, reply));
+        Self(Source::Recording(Arc::new(exchanges.into_iter().filter_map(keyed).collect())))
+    }
+
+    /// Asks until `read` accepts a reply, or the attempts run out.
+    pub async fn ask<T>(&self, query: Query, read: impl Fn(&str) -> Reading<T>) -> Result<Answer<T>, Halt> {
+        ask_until_readable(query, |request| self.reply(request), read).await
+    }
+
+    /// One request, for those who keep a recording of their own between it and [`ask_until_readable`].
+    pub async fn reply(&self, request: Request) -> Result<Reply, Halt> {
+        match &self.0 {
+            Source::Model(line) => line.reply(request).await,
+            Source::Recording(replies) => {
+                replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
+                    let question = request.messages.last().map_or("", |message| &message.content);
+                    let question = question.split_whitespace().collect::<Vec<_>>().join(" ");
+                    Halt::Run(Error::Invalid(format!("the recording has no reply to \"{question:.120}\".")))
+                })
+            }
+        }
+    }
+
+    /// Does as many pieces of `work` at a time as keep the model busy, and gives why some got no reply.
+    /// The rest is left undone after a few such in a row.
+    pub async fn each<F>(&self, work: impl IntoIterator<Item = F>) -> Result<Vec<String>>
+    where
+        F: Future<Output = Result<(), Halt>>,
+    {
+        let (mut waiting, mut begun) = (work.into_iter(), FuturesUnordered::new());
+        let (mut failures, mut in_a_row) = (Vec::new(), 0);
+        while in_a_row < MOST_FAILURES_IN_A_ROW {
+            begun.extend(waiting.by_ref().take(self.pieces_at_once() - begun.len()));
+            // Nothing else may be awaited in this loop: a piece that is not polled may hold the write lock.
+            match begun.next().await {
+                None => break,
+                Some(Ok(())) => in_a_row = 0,
+                Some(Err(Halt::Run(error))) => return Err(error),
+                Some(Err(Halt::Context(why))) => {
+                    failures.push(why);
+                    in_a_row += 1;
+                }
+            }
+        }
+        Ok(failures)
+    }
+
+    pub fn tally(&self) -> Tally {
+        match &self.0 {
+            Source::Model(line) => line.tally(),
+            Source::Recording(_) => Tally::default(),
+        }
+    }
+
+    /// More than may be in flight, so that one can ask while another stores. But one at a time means
+    /// in order, which keeps the embedded model on one text.
+    fn pieces_at_once(&self) -> usize {
+        match &self.0 {
+            Source::Model(line) => 2 * line.most_in_flight() - 1,
+            Source::Recording(_) => 1,
+        }
+    }
+}
+
+#[cfg(test)]
+impl Caller {
+    /// Callers on one store share their cache, whatever their `model`.
+    pub fn of_model(
+        store: &Store,
+        model: Arc<dyn crate::llm::Model>,
+        concurrency: usize,
+        terms: Terms,
+    ) -> Self {
+        Self::new(store, &Offer::of_model(model, concurrency), terms)
+    }
+}
+
+/// Tells apart all requests, and the same request under different names.
+pub fn fingerprint(name: &str, request: &Request) -> Result<String> {
+    Ok(digest::of(&serde_json::to_string(&(name, request)).map_err(Error::internal)?))
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Run(error)
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Context(why) => Self::Invalid(format!("the model gave no reply: {why}")),
+            Halt::Run(error) => error,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! A request's way to its reply: another's call, the cache, or the model, as often as it takes.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared, WeakShared};
+use jiff::Timestamp;
+use tokio::sync::{OnceCell, Semaphore};
+use tokio::task::JoinSet;
+
+use super::meter::Meter;
+use super::{Halt, MOST_FAILURES_IN_A_ROW, Reuse, Terms, fingerprint};
+use crate::error::{Error, Result};
+use crate::llm::{
+    Finish, Model, ModelError, Offer, Reply, Request, Setback, Tally, Usage, estimate_prompt_tokens,
+};
+use crate::store::Store;
+use crate::store::scribe::Scribe;
+
+const RETRIES: u32 = 5;
+/// A server that is down, or too slow, seldom mends while we wait.
+const NETWORK_RETRIES: u32 = 2;
+/// Its waits add up to over a minute, which is what most limits count by.
+const RATE_LIMIT_RETRIES: u32 = 7;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// The database's other readers are left to pages.
+const LOOKUPS_AT_ONCE: usize = 2;
+
+type Call = BoxFuture<'static, Result<Reply, Halt>>;
+
+pub struct Line {
+    store: Store,
+    scribe: Scribe,
+    offer: Offer,
+    reuse: Reuse,
+    run: Option<i64>,
+    identity: OnceLock<Result<String>>,
+    model: OnceCell<Arc<dyn Model>>,
+    meter: Meter,
+    lookups: Semaphore,
+    /// By digest.
+    under_way: Mutex<HashMap<String, WeakShared<Call>>>,
+    given_up_in_a_row: AtomicUsize,
+    /// Why no further request is sent.
+    ended: OnceLock<Error>,
+}
+
+impl Line {
+    pub fn new(store: &Store, scribe: Scribe, offer: &Offer, terms: Terms) -> Self {
+        Self {
+            store: store.clone(),
+            scribe,
+            offer: offer.clone(),
+            reuse: terms.reuse,
+            run: None,
+            identity: OnceLock::new(),
+            model: OnceCell::new(),
+            meter: Meter::new(terms.budget, offer.prices, terms.spent),
+            lookups: Semaphore::new(LOOKUPS_AT_ONCE),
+            under_way: Mutex::default(),
+            given_up_in_a_row: AtomicUsize::new(0),
+            ended: OnceLock::new(),
+        }
+    }
+
+    pub fn of_run(self, run: i64) -> Self {
+        Self { run: Some(run), ..self }
+    }
+
+    pub fn most_in_flight(&self) -> usize {
+        self.offer.limiter().limits().most_in_flight()
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.meter.count(|_| {}, Tally::clone)
+    }
+
+    pub async fn reply(self: &Arc<Self>, request: Request) -> Result<Reply, Halt> {
+        let identity = self.identity.get_or_init(|| self.offer.identity());
+        let digest = fingerprint(identity.as_ref().map_err(Error::clone)?, &request)?;
+        let (call, is_anothers) = self.join_or_start(digest, request);
+        let reply = call.await?;
+        if is_anothers {
+            self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
+        }
+        Ok(reply)
+    }
+
+    fn join_or_start(self: &Arc<Self>, digest: String, request: Request) -> (Shared<Call>, bool) {
+        let mut under_way = self.under_way();
+        if let Some(call) = under_way.get(&digest).and_then(WeakShared::upgrade) {
+            return (call, true);
+        }
+        // Dropping the set ends its task.
+        let (mut task, line, key) = (JoinSet::new(), Arc::clone(self), digest.clone());
+        task.spawn(async move {
+            let outcome = line.fetch(&key, &request).await;
+            line.under_way().remove(&key);
+            outcome
+        });
+        let ended = async move {
+            let outcome = task.join_next().await.and_then(Result::ok);
+            outcome.unwrap_or_else(|| Err(Error::internal("a call to the model was broken off").into()))
+        };
+        let call = ended.boxed().shared();
+        under_way.extend(call.downgrade().map(|call| (digest, call)));
+        (call, false)
+    }
+
+    async fn fetch(&self, digest: &str, request: &Request) -> Result<Reply, Halt> {
+        if let Some(reply) = self.cached(digest).await? {
+            self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
+            return Ok(reply);
+        }
+        // Both are held until the reply is stored, which bounds what a crash can lose.
+        let _slot = self.offer.limiter().slot().await;
+        let prompt_tokens = estimate_prompt_tokens(&request.messages);
+        let most = Usage { prompt_tokens, completion_tokens: request.max_tokens.into() };
+        let _reservation = self.meter.reserve(most).await?;
+        let reply = self.insist(request, most).await.inspect_err(|halt| {
+            if let Halt::Run(error) = halt {
+                self.ended.get_or_init(|| error.clone());
+            }
+        })?;
+        let store = |tally: &Tally| self.store_reply(digest, &reply, tally);
+        self.meter.count(|tally| tally.add_call(request, &reply), store).await?;
+        Ok(reply)
+    }
+
+    async fn cached(&self, digest: &str) -> Result<Option<Reply>> {
+        let since = match self.reuse {
+            Reuse::Any => Timestamp::UNIX_EPOCH,
+            Reuse::Since(since) => since,
+            Reuse::Never => return Ok(None),
+        };
+        let _turn = self.lookups.acquire().await;
+        self.store.read().await?.reply(digest, since).await
+    }
+
+    fn store_reply(&self, digest: &str, reply: &Reply, tally: &Tally) -> BoxFuture<'static, Result<()>> {
+        // A prompt that is too long costs nothing to try again, perhaps with a larger context.
+        let is_kept = self.reuse != Reuse::Never && reply.finish != Finish::TooLong;
+        let kept = is_kept.then(|| (digest.to_owned(), self.offer.model.to_string(), reply.clone()));
+        let ledger = self.run.map(|run| (run, tally.clone()));
+        if kept.is_none() && ledger.is_none() {
+            return async { Ok(()) }.boxed();
+        }
+        let written = self.scribe.write(move |db| {
+            Box::pin(async move {
+                if let Some((digest, model, reply)) = &kept {
+                    db.save_reply(digest, model, reply, Timestamp::now()).await?;
+                }
+                if let Some((run, tally)) = &ledger {
+                    db.save_tally(*run, tally).await?;
+                }
+                Ok(())
+            })
+        });
+        written.boxed()
+    }
+
+    /// Tries until a reply comes, or it is plain that none will.
+    async fn insist(&self, request: &Request, most: Usage) -> Result<Reply, Halt> {
+        let is_open = || self.ended.get().cloned().map_or(Ok(()), Err);
+        is_open()?;
+        let (model, limiter) =
+            (self.model.get_or_try_init(|| self.offer.connect()).await?, self.offer.limiter());
+        let (mut retries, mut replies) = (0, limiter.replies());
+        loop {
+            let flight = limiter.depart(most.total()).await;
+            is_open()?;
+            let (setback, message, asked) = match model.reply(request).await {
+                Ok(reply) => {
+                    flight.answered(reply.usage_for(request).total());
+                    self.given_up_in_a_row.store(0, Relaxed);
+                    return Ok(reply);
+                }
+                Err(ModelError::Fatal(message)) => {
+                    return Err(self.ended.get_or_init(|| Error::Invalid(message)).clone().into());
+                }
+                Err(ModelError::Failed(message)) => return Err(Halt::Context(message)),
+                Err(ModelError::Passing { setback, message, wait }) => (setback, message, wait),
+            };
+            self.meter.count(|tally| tally.add_setback(setback), |_| ());
+            // While others get through, a rate limit is only a queue.
+            let replies_before = std::mem::replace(&mut replies, limiter.replies());
+            if setback == Setback::RateLimit && replies > replies_before {
+                retries = 0;
+            }
+            if retries >= most_retries(setback) {
+                return Err(self.give_up(setback, message));
+            }
+            let wait = jittered(asked.unwrap_or(FIRST_WAIT * (1 << retries)));
+            if setback == Setback::RateLimit || asked.is_some() {
+                flight.turned_away(wait);
+            } else {
+                drop(flight);
+                tokio::time::sleep(wait).await;
+            }
+            retries += 1;
+        }
+    }
+
+    fn give_up(&self, setback: Setback, message: String) -> Halt {
+        let in_a_row = self.given_up_in_a_row.fetch_add(1, Relaxed) + 1;
+        if setback == Setback::Unreachable || in_a_row > MOST_FAILURES_IN_A_ROW + self.most_in_flight() {
+            return Halt::Run(Error::Invalid(message));
+        }
+        Halt::Context(message)
+    }
+
+    fn under_way(&self) -> MutexGuard<'_, HashMap<String, WeakShared<Call>>> {
+        self.under_way.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn most_retries(setback: Setback) -> u32 {
+    match setback {
+        Setback::RateLimit => RATE_LIMIT_RETRIES,
+        Setback::ServerError => RETRIES,
+        Setback::Timeout | Setback::Unreachable => NETWORK_RETRIES,
+    }
+}
+
+/// Up to a quarter longer, so that those who failed together do not all return together.
+fn jittered(wait: Duration) -> Duration {
+    wait.mul_f64(1.0 + f64::from(getrandom::u32().unwrap_or(0) % 256) / 1024.0)
+}

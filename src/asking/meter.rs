@@ -1,0 +1,87 @@
+//! The tally as it grows, and the budget that it must stay within.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::Notify;
+
+use crate::error::{Error, Result};
+use crate::llm::{Budget, Prices, Tally, Usage};
+
+pub struct Meter {
+    budget: Budget,
+    prices: Option<Prices>,
+    books: Mutex<Books>,
+    settled: Notify,
+}
+
+#[derive(Default)]
+struct Books {
+    tally: Tally,
+    /// The most that each call under way may use.
+    reserved: BTreeMap<u64, Usage>,
+    reservations: u64,
+}
+
+/// A part of the budget, set aside until this is dropped.
+pub struct Reservation<'a> {
+    meter: &'a Meter,
+    number: u64,
+}
+
+impl Meter {
+    pub fn new(budget: Budget, prices: Option<Prices>, spent: Tally) -> Self {
+        let books = Mutex::new(Books { tally: spent, ..Books::default() });
+        Self { budget, prices, books, settled: Notify::new() }
+    }
+
+    /// A call may start if its prompt fits beside the most that those under way may use. So the budget is
+    /// passed by one reply at most, and when it is declared spent every reply is in.
+    pub async fn reserve(&self, most: Usage) -> Result<Reservation<'_>> {
+        self.budget.check(self.prices).map_err(Error::invalid)?;
+        loop {
+            let settled = self.settled.notified();
+            if let Some(reservation) = self.try_reserve(most)? {
+                return Ok(reservation);
+            }
+            settled.await;
+        }
+    }
+
+    /// `record` gets the changed tally, and no later change is made before it returns.
+    pub fn count<T>(&self, change: impl FnOnce(&mut Tally), record: impl FnOnce(&Tally) -> T) -> T {
+        let tally = &mut self.books().tally;
+        change(tally);
+        tally.cost = self.prices.map(|prices| prices.cost(tally.usage));
+        record(tally)
+    }
+
+    fn try_reserve(&self, most: Usage) -> Result<Option<Reservation<'_>>> {
+        let mut books = self.books();
+        let prompt = Usage { completion_tokens: 0, ..most };
+        let usage = books.tally.usage + books.reserved.values().copied().sum() + prompt;
+        match self.budget.passed_by(books.tally.calls + books.reserved.len() + 1, usage, self.prices) {
+            Some((limit, option)) if books.reserved.is_empty() => Err(Error::Invalid(format!(
+                "the budget of {limit} allows no further call. Raise it with {option}."
+            ))),
+            Some(_) => Ok(None),
+            None => {
+                books.reservations += 1;
+                let number = books.reservations;
+                books.reserved.insert(number, most);
+                Ok(Some(Reservation { meter: self, number }))
+            }
+        }
+    }
+
+    fn books(&self) -> MutexGuard<'_, Books> {
+        self.books.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.meter.books().reserved.remove(&self.number);
+        self.meter.settled.notify_waiters();
+    }
+}

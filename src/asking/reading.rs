@@ -1,0 +1,74 @@
+//! Reading a reply, and asking again when it cannot be read.
+
+use super::{Answer, Halt, Query};
+use crate::llm::{Exchange, Finish, Reply, Request};
+
+const ATTEMPTS: u32 = 3;
+/// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.
+const FIRST_TOKEN_LIMIT: u32 = 1800;
+/// For every request but the first, which would otherwise get the same reply again.
+const VARIED_TEMPERATURE: f64 = 0.7;
+
+pub type Reading<T> = Result<T, Unreadable<T>>;
+
+#[derive(Debug, PartialEq)]
+pub struct Unreadable<T> {
+    /// Told to the model on the next attempt, and to the user after the last.
+    pub problem: String,
+    /// The part of a list that could be read.
+    pub salvage: Option<T>,
+}
+
+/// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
+pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
+    Query { messages, grammar, sample }: Query,
+    reply: impl Fn(Request) -> F,
+    read: impl Fn(&str) -> Reading<T>,
+) -> Result<Answer<T>, Halt> {
+    let question = messages.last().map(|message| message.content.clone()).unwrap_or_default();
+    let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
+    let mut request =
+        Request { messages, grammar, max_tokens: FIRST_TOKEN_LIMIT, temperature, sample, attempt: 0 };
+    let (mut exchanges, mut salvaged) = (Vec::new(), None);
+    loop {
+        let reply = reply(request.clone()).await?;
+        exchanges.push(Exchange { request: request.clone(), reply: reply.clone() });
+        let Unreadable { problem, salvage } = match interpret(&reply, &read) {
+            Ok(answer) => return Ok(Answer { reading: Ok(answer), exchanges }),
+            Err(unreadable) => unreadable,
+        };
+        salvaged = salvage.or(salvaged);
+        request.attempt += 1;
+        if request.attempt == ATTEMPTS || reply.finish == Finish::TooLong {
+            return Ok(Answer { reading: Err(Unreadable { problem, salvage: salvaged }), exchanges });
+        }
+        request.temperature = VARIED_TEMPERATURE;
+        // More room helps where thinking used it up, and not where the answer itself ran away.
+        if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
+            request.max_tokens *= 3;
+        } else if let Some(last) = request.messages.last_mut() {
+            last.content =
+                format!("{question}\n\nAn earlier reply was unusable: {problem}. Keep to the format.");
+        }
+    }
+}
+
+fn interpret<T>(reply: &Reply, read: impl Fn(&str) -> Reading<T>) -> Reading<T> {
+    match reply.finish {
+        Finish::Complete if reply.answer().is_empty() => unreadable("the reply was empty"),
+        Finish::Complete => read(reply.answer()),
+        Finish::Cut => {
+            let whole_lines = reply.answer().rsplit_once('\n').map(|(lines, _)| read(lines));
+            let salvage =
+                whole_lines.and_then(|reading| reading.map_or_else(|partial| partial.salvage, Some));
+            Err(Unreadable { problem: "the reply was cut off at the token limit".to_owned(), salvage })
+        }
+        Finish::Refused => unreadable("the model refused"),
+        Finish::Filtered => unreadable("the provider's content filter blocked it"),
+        Finish::TooLong => unreadable("the prompt is too long for this model"),
+    }
+}
+
+pub fn unreadable<T>(problem: impl ToString) -> Reading<T> {
+    Err(Unreadable { problem: problem.to_string(), salvage: None })
+}

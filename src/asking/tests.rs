@@ -1,0 +1,193 @@
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use tokio::sync::Barrier;
+
+use super::*;
+use crate::llm::{Finish, Limits, Model, ModelError, Prices, Role, Setback, Usage};
+
+type Script = Box<dyn Fn(usize) -> Result<Finish, ModelError> + Send + Sync>;
+
+/// Replies with the number of each request, counted from 0, at 100 tokens in and 10 out.
+struct Counting {
+    script: Script,
+    arrivals: Mutex<Vec<Instant>>,
+    /// Holds requests until so many are in flight together.
+    gathering: Barrier,
+    in_flight: AtomicUsize,
+    most_in_flight: AtomicUsize,
+}
+
+impl Counting {
+    fn new(
+        together: usize,
+        script: impl Fn(usize) -> Result<Finish, ModelError> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            script: Box::new(script),
+            arrivals: Mutex::default(),
+            gathering: Barrier::new(together),
+            in_flight: 0.into(),
+            most_in_flight: 0.into(),
+        })
+    }
+
+    fn sound() -> Arc<Self> {
+        Self::new(1, |_| Ok(Finish::Complete))
+    }
+
+    fn asked(&self) -> usize {
+        self.arrivals.lock().unwrap().len()
+    }
+}
+
+#[async_trait]
+impl Model for Counting {
+    async fn reply(&self, _: &Request) -> Result<Reply, ModelError> {
+        let number = self.asked();
+        self.arrivals.lock().unwrap().push(Instant::now());
+        self.most_in_flight.fetch_max(self.in_flight.fetch_add(1, SeqCst) + 1, SeqCst);
+        self.gathering.wait().await;
+        tokio::task::yield_now().await;
+        self.in_flight.fetch_sub(1, SeqCst);
+        let usage = Some(Usage { prompt_tokens: 100, completion_tokens: 10 });
+        Ok(Reply { text: number.to_string(), finish: (self.script)(number)?, usage, ..Reply::default() })
+    }
+}
+
+fn passing(setback: Setback, milliseconds: u64) -> Result<Finish, ModelError> {
+    Err(ModelError::Passing {
+        setback,
+        message: "busy.".into(),
+        wait: Some(Duration::from_millis(milliseconds)),
+    })
+}
+
+/// Of about 100 tokens.
+fn query(number: usize, sample: u32) -> Query {
+    let messages = vec![Message { role: Role::User, content: format!("{number:384}") }];
+    Query { messages, grammar: String::new(), sample }
+}
+
+async fn ask(caller: &Caller, query: Query) -> Result<String, Halt> {
+    Ok(caller.ask(query, |text| Ok(text.to_owned())).await?.reading.unwrap_or_else(|it| it.problem))
+}
+
+async fn ask_many(caller: &Caller, count: usize) -> Result<Vec<String>> {
+    caller.each((0..count).map(|number| async move { ask(caller, query(number, 0)).await.map(drop) })).await
+}
+
+#[tokio::test]
+async fn a_reply_is_reused_for_the_same_prompt_and_sample_unless_a_fresh_one_is_wanted() {
+    let ((store, _scratch), model) = (Store::for_test().await, Counting::sound());
+    let answer = async |reuse, number, sample| {
+        let caller = Caller::of_model(&store, model.clone(), 1, Terms { reuse, ..Terms::default() });
+        ask(&caller, query(number, sample)).await.unwrap()
+    };
+    for (number, sample, reply) in
+        [(1, 0, "0"), (2, 0, "1"), (1, 1, "2"), (1, 2, "3"), (1, 0, "0"), (1, 1, "2")]
+    {
+        assert_eq!(answer(Reuse::Any, number, sample).await, reply);
+    }
+    tokio::time::sleep(Duration::from_millis(2)).await;
+    let fresh = Reuse::Since(Timestamp::now());
+    for (reuse, reply) in [(fresh, "4"), (fresh, "4"), (Reuse::Never, "5"), (Reuse::Any, "4")] {
+        assert_eq!(answer(reuse, 1, 0).await, reply);
+    }
+}
+
+#[tokio::test]
+async fn identical_requests_made_together_are_one_call() {
+    let ((store, _scratch), model) = (Store::for_test().await, Counting::sound());
+    let caller = Caller::of_model(&store, model.clone(), 8, Terms::default());
+    let answers = join_all((0..8).map(|_| ask(&caller, query(1, 0)))).await;
+    assert!(answers.into_iter().all(|answer| answer.unwrap() == "0"));
+    assert_eq!((model.asked(), caller.tally().calls, caller.tally().reused), (1, 1, 7));
+}
+
+#[tokio::test]
+async fn as_many_are_in_flight_as_allowed_and_no_more() {
+    let ((store, _scratch), model) = (Store::for_test().await, Counting::new(6, |_| Ok(Finish::Complete)));
+    ask_many(&Caller::of_model(&store, model.clone(), 6, Terms::default()), 30).await.unwrap();
+    assert_eq!(model.most_in_flight.load(SeqCst), 6);
+}
+
+#[tokio::test]
+async fn one_rate_limit_holds_everyone_back() {
+    let model =
+        Counting::new(
+            1,
+            |number| if number == 0 { passing(Setback::RateLimit, 300) } else { Ok(Finish::Complete) },
+        );
+    let (store, _scratch) = Store::for_test().await;
+    let caller = Caller::of_model(&store, model.clone(), 4, Terms::default());
+    let latecomer = async {
+        while caller.tally().rate_limits == 0 {
+            tokio::task::yield_now().await;
+        }
+        ask(&caller, query(2, 0)).await
+    };
+    tokio::try_join!(ask(&caller, query(1, 0)), latecomer).unwrap();
+    let arrivals = model.arrivals.lock().unwrap();
+    assert!(arrivals[1] - arrivals[0] >= Duration::from_millis(300) && arrivals.len() == 3);
+}
+
+#[tokio::test]
+async fn every_fault_is_counted_and_setbacks_are_tried_a_bounded_number_of_times() {
+    let model = Counting::new(1, |number| match number {
+        0 => passing(Setback::Timeout, 1),
+        1 => passing(Setback::RateLimit, 1),
+        2 => Ok(Finish::Cut),
+        3 => Ok(Finish::Refused),
+        4 => Ok(Finish::Filtered),
+        _ => passing(Setback::ServerError, 1),
+    });
+    let (store, _scratch) = Store::for_test().await;
+    let caller = Caller::of_model(&store, model, 1, Terms::default());
+    assert!(ask(&caller, query(1, 0)).await.unwrap().contains("content filter"));
+    assert!(matches!(ask(&caller, query(2, 0)).await, Err(Halt::Context(why)) if why == "busy."));
+    assert_eq!(
+        caller.tally().faults().unwrap(),
+        "1 timeout, 1 rate limit, 6 server errors, 1 cut reply, 1 refusal and 1 filtered reply"
+    );
+}
+
+#[tokio::test]
+async fn after_a_fatal_fault_nothing_more_is_sent() {
+    let model = Counting::new(1, |_| Err(ModelError::Fatal("wrong key.".into())));
+    let (store, _scratch) = Store::for_test().await;
+    let caller = Caller::of_model(&store, model.clone(), 4, Terms::default());
+    assert_eq!(ask_many(&caller, 100).await.unwrap_err().to_string(), "wrong key.");
+    assert!(matches!(ask(&caller, query(101, 0)).await, Err(Halt::Run(_))) && model.asked() <= 4);
+}
+
+#[tokio::test]
+async fn a_budget_stops_at_the_same_call_at_any_concurrency_and_loses_no_reply() {
+    let none = Budget::default();
+    let budgets = [
+        Budget { calls: Some(50), ..none },
+        Budget { tokens: Some(5500), ..none },
+        Budget { cost: Some(6.0), ..none },
+    ];
+    for (budget, concurrency) in budgets.into_iter().flat_map(|budget| [(budget, 1), (budget, 16)]) {
+        let ((store, _scratch), model) = (Store::for_test().await, Counting::sound());
+        let prices = Some(Prices { input: 1000.0, output: 2000.0 });
+        let offer = Offer::of_model(model.clone(), concurrency).with(Limits::default(), None, prices);
+        let caller = Caller::new(&store, &offer, Terms { budget, ..Terms::default() });
+        assert!(ask_many(&caller, 100).await.unwrap_err().to_string().contains("the budget of"));
+        let cached = store.read().await.unwrap().count_replies().await.unwrap()[0].1;
+        assert_eq!((model.asked(), cached, caller.tally().cost), (50, 50, Some(6.0)), "{budget:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_recording_answers_what_it_holds_and_nothing_else() {
+    let (store, _scratch) = Store::for_test().await;
+    let live = Caller::of_model(&store, Counting::sound(), 1, Terms::default());
+    let replaying = Caller::replaying(live.ask(query(1, 0), |_| Ok(())).await.unwrap().exchanges);
+    assert_eq!(ask(&replaying, query(1, 0)).await.unwrap(), "0");
+    assert!(matches!(ask(&replaying, query(1, 1)).await, Err(Halt::Run(_))));
+}

@@ -1,0 +1,46 @@
+//! One small call, to learn whether a model can be asked at all.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::llm::{Finish, Message, ModelError, Offer, Request, Role, Usage};
+
+/// A model that thinks may use them all up before it answers, which shows as well that it can be asked.
+const MOST_TOKENS: u32 = 64;
+
+#[derive(Debug, Serialize)]
+pub struct Trial {
+    pub seconds: f64,
+    pub served_by: Option<String>,
+    #[serde(flatten)]
+    pub usage: Usage,
+    /// Parameters that the server would not take.
+    pub dropped: Vec<String>,
+}
+
+/// Neither cached nor tried again.
+pub async fn try_out(offer: &Offer) -> Result<Trial> {
+    let messages = [(Role::System, "Answer in one word."), (Role::User, "Is a kite a toy?")];
+    let request = Request {
+        messages: messages.map(|(role, content)| Message { role, content: content.to_owned() }).into(),
+        grammar: r#"start: "yes" | "no""#.to_owned(),
+        max_tokens: MOST_TOKENS,
+        temperature: 0.0,
+        sample: 0,
+        attempt: 0,
+    };
+    let model = offer.connect().await?;
+    let start = Instant::now();
+    let reply = model.reply(&request).await.map_err(|error| {
+        let (ModelError::Fatal(message) | ModelError::Failed(message) | ModelError::Passing { message, .. }) =
+            error;
+        Error::Invalid(message)
+    })?;
+    if !matches!(reply.finish, Finish::Complete | Finish::Cut) {
+        return Err(Error::Invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
+    }
+    let (seconds, usage) = (start.elapsed().as_secs_f64(), reply.usage_for(&request));
+    Ok(Trial { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })
+}

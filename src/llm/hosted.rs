@@ -1,0 +1,181 @@
+//! A model behind HTTP.
+
+mod anthropic;
+mod ollama;
+mod openai;
+mod response;
+mod secrets;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, RequestBuilder};
+use serde_json::Value;
+
+use super::provider::{Endpoint, Kind};
+use super::{Model, ModelError, Reply, Request, Setback};
+use crate::error::{Error, Result};
+use response::Response;
+use secrets::Secrets;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_BODY_BYTES: usize = 8 << 20;
+
+pub struct Hosted {
+    client: Client,
+    endpoint: Endpoint,
+    dialect: Box<dyn Dialect>,
+    secrets: Secrets,
+    model: String,
+    /// Parameters that this server has refused.
+    refused: Mutex<Refused>,
+}
+
+type Refused = BTreeSet<&'static str>;
+
+/// One way of writing a chat as JSON.
+trait Dialect: Send + Sync {
+    /// Without the parameters that were `refused`.
+    fn body(&self, model: &str, request: &Request, refused: &Refused) -> Value;
+
+    /// The top-level parameters that a request can do without.
+    fn optional(&self) -> &'static [&'static str];
+
+    /// `None` if `body` is not a reply.
+    fn reply(&self, body: &Value) -> Option<Reply>;
+}
+
+impl Hosted {
+    pub(super) fn new(endpoint: Endpoint, model: &str, context_tokens: usize) -> Result<Self> {
+        let mut client = Client::builder()
+            .default_headers(headers(&endpoint)?)
+            .timeout(endpoint.timeout)
+            .connect_timeout(CONNECT_TIMEOUT)
+            // A redirect could take the key elsewhere.
+            .redirect(reqwest::redirect::Policy::none());
+        if endpoint.url.scheme() == "http" {
+            // A server next door must be usable on a machine that has no certificates.
+            client = client.tls_certs_only([]);
+        }
+        let client = client
+            .build()
+            .map_err(|error| Error::Internal(format!("cannot set up HTTPS: {}", cause(error))))?;
+        let dialect: Box<dyn Dialect> = match endpoint.kind {
+            Kind::Anthropic => Box::new(anthropic::Messages),
+            Kind::Ollama => Box::new(ollama::Chat { context_tokens }),
+            _ => Box::new(openai::Completions::at(&endpoint)),
+        };
+        let secrets = Secrets::of(&endpoint, client.post(endpoint.url.clone()).build().ok().as_ref());
+        Ok(Self { client, endpoint, dialect, secrets, model: model.to_owned(), refused: Mutex::default() })
+    }
+
+    async fn send(&self, post: RequestBuilder) -> Result<Reply, ModelError> {
+        let mut response = post.send().await.map_err(|error| self.network_fault(error))?;
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.network_fault(error))? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > MAX_BODY_BYTES {
+                let (server, most) = (self.endpoint.origin(), MAX_BODY_BYTES >> 20);
+                return Err(ModelError::Failed(format!("{server} sent more than {most} MB in one reply.")));
+            }
+        }
+        let status = response.status().as_u16();
+        let mut body = response::parse(&bytes);
+        let is_reply = status == 200 && self.dialect.reply(&body).is_some();
+        self.secrets.remove_from(&mut body, is_reply);
+        match self.dialect.reply(&body).filter(|_| is_reply) {
+            Some(reply) => Ok(reply),
+            None => {
+                Response { endpoint: &self.endpoint, status, headers: response.headers(), body }.explain()
+            }
+        }
+    }
+
+    /// Leaves out, from now on, a parameter of `body` that `complaint` names.
+    fn drop_parameter(&self, body: &Value, complaint: &str) -> bool {
+        let mut optional = self.dialect.optional().iter();
+        let named = optional.find(|&&name| body.get(name).is_some() && complaint.contains(name));
+        if let Some(name) = named
+            && self.refused().insert(name)
+        {
+            tracing::warn!("{} refuses the parameter {name}, so it is left out", self.model);
+        }
+        named.is_some()
+    }
+
+    fn refused(&self) -> MutexGuard<'_, Refused> {
+        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn network_fault(&self, error: reqwest::Error) -> ModelError {
+        let (setback, what) = if error.is_connect() {
+            let (why, setting) = (cause(error), &self.endpoint.url_setting);
+            let remedy = format!("Check {setting}, the network, and that the server is running.");
+            (Setback::Unreachable, format!("cannot be reached ({why}). {remedy}"))
+        } else if error.is_timeout() {
+            let remedy = "Lower --concurrency, or allow more seconds with TACIT_MODEL_TIMEOUT.";
+            (Setback::Timeout, format!("did not answer in time. {remedy}"))
+        } else {
+            (Setback::ServerError, format!("broke off the connection ({}).", cause(error)))
+        };
+        ModelError::Passing { setback, message: format!("{} {what}", self.endpoint.origin()), wait: None }
+    }
+}
+
+#[async_trait]
+impl Model for Hosted {
+    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+        loop {
+            let refused = self.refused().clone();
+            let body = self.dialect.body(&self.model, request, &refused);
+            match self.send(self.client.post(self.endpoint.url.clone()).json(&body)).await {
+                Ok(reply) => {
+                    return Ok(Reply { dropped: refused.into_iter().map(str::to_owned).collect(), ..reply });
+                }
+                Err(ModelError::Failed(complaint)) if self.drop_parameter(&body, &complaint) => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+impl Endpoint {
+    fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+}
+
+fn headers(endpoint: &Endpoint) -> Result<HeaderMap> {
+    let mut headers = HeaderMap::new();
+    if endpoint.kind == Kind::Anthropic {
+        headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
+    }
+    if let Some(key) = &endpoint.key {
+        let (name, value) = match endpoint.kind {
+            Kind::Azure => (HeaderName::from_static("api-key"), key.clone()),
+            Kind::Anthropic => (HeaderName::from_static("x-api-key"), key.clone()),
+            _ => (AUTHORIZATION, format!("Bearer {key}")),
+        };
+        let mut value = HeaderValue::try_from(value).map_err(Error::internal)?;
+        value.set_sensitive(true);
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+/// A text that is there and not empty.
+fn text(value: &Value) -> Option<String> {
+    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+/// The innermost cause says most, and holds no address.
+pub(super) fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}

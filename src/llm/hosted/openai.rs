@@ -1,0 +1,80 @@
+//! OpenAI's chat completions, which Azure, Mistral, Gemini and most other servers also speak.
+
+use serde_json::{Value, json};
+
+use super::{Dialect, Refused, text};
+use crate::llm::provider::{Endpoint, Kind};
+use crate::llm::{Finish, Reply, Request, Usage};
+
+pub struct Completions {
+    /// The names of the token limit, in the order they are tried.
+    limits: [&'static str; 2],
+}
+
+impl Completions {
+    pub fn at(endpoint: &Endpoint) -> Self {
+        // Other servers may ignore OpenAI's newer name in silence.
+        let mut limits = ["max_tokens", "max_completion_tokens"];
+        if endpoint.kind == Kind::Azure || endpoint.url.host_str() == Some("api.openai.com") {
+            limits.reverse();
+        }
+        Self { limits }
+    }
+}
+
+impl Dialect for Completions {
+    fn body(&self, model: &str, request: &Request, refused: &Refused) -> Value {
+        let mut body = json!({ "model": model, "messages": request.messages });
+        if !refused.contains("temperature") {
+            body["temperature"] = json!(request.temperature);
+        }
+        if let Some(limit) = self.limits.into_iter().find(|limit| !refused.contains(limit)) {
+            body[limit] = json!(request.max_tokens);
+        }
+        body
+    }
+
+    fn optional(&self) -> &'static [&'static str] {
+        &["temperature", "max_completion_tokens", "max_tokens"]
+    }
+
+    fn reply(&self, body: &Value) -> Option<Reply> {
+        let choice = &body["choices"][0];
+        let (message, reason) = (&choice["message"], choice["finish_reason"].as_str().unwrap_or_default());
+        let finish = match reason {
+            "error" => return None,
+            _ if text(&message["refusal"]).is_some() => Finish::Refused,
+            "length" | "model_length" | "max_tokens" => Finish::Cut,
+            // Gemini adds the filter's name, and may leave out the message.
+            _ if reason.starts_with("content_filter") => Finish::Filtered,
+            _ if message.is_object() => Finish::Complete,
+            _ => return None,
+        };
+        let chunks = message["content"].as_array().into_iter().flatten();
+        let thoughts: String = chunks.map(|chunk| joined(&chunk["thinking"])).collect();
+        Some(Reply {
+            text: text(&message["refusal"]).unwrap_or_else(|| joined(&message["content"])),
+            finish,
+            reasoning: (text(&message["reasoning"]).or_else(|| text(&message["reasoning_content"])))
+                .or((!thoughts.is_empty()).then_some(thoughts)),
+            usage: usage(&body["usage"]),
+            served_by: text(&body["model"]),
+            dropped: Vec::new(),
+        })
+    }
+}
+
+/// Gemini counts thinking in the total alone, though it charges for it.
+fn usage(counts: &Value) -> Option<Usage> {
+    let prompt_tokens = counts["prompt_tokens"].as_u64()?;
+    let rest = counts["total_tokens"].as_u64().map(|total| total.saturating_sub(prompt_tokens));
+    Some(Usage { prompt_tokens, completion_tokens: counts["completion_tokens"].as_u64().max(rest)? })
+}
+
+/// Content is a string, or a list of chunks.
+fn joined(content: &Value) -> String {
+    match content {
+        Value::Array(chunks) => chunks.iter().filter_map(|chunk| chunk["text"].as_str()).collect(),
+        other => other.as_str().unwrap_or_default().to_owned(),
+    }
+}

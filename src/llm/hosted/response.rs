@@ -1,0 +1,145 @@
+//! What a response that is not a reply means.
+
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::llm::provider::{Endpoint, Kind};
+use crate::llm::{Finish, ModelError, Reply, Setback};
+
+const WRONG_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
+const SPENT: &[&str] = &[
+    "insufficient_quota",
+    "billing_hard_limit",
+    "spend limit",
+    "spend_limit",
+    "spending cap",
+    "credit balance",
+    "api usage limits",
+];
+const FILTERED: &[&str] = &["content_filter", "content_policy", "content filtering", "invalid_prompt"];
+const TOO_LONG: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size",
+    "maximum context length",
+    "exceeds the context length",
+    "prompt is too long",
+    "input token count",
+];
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+pub struct Response<'a> {
+    pub endpoint: &'a Endpoint,
+    pub status: u16,
+    pub headers: &'a HeaderMap,
+    /// With no secret left in it.
+    pub body: Value,
+}
+
+/// A string, if the body is not JSON.
+pub fn parse(bytes: &[u8]) -> Value {
+    match serde_json::from_slice(bytes) {
+        // Gemini wraps an error in an array.
+        Ok(Value::Array(bodies)) => bodies.into_iter().next().unwrap_or_default(),
+        Ok(body) => body,
+        Err(_) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+impl Response<'_> {
+    /// A prompt that is filtered or too long counts as a reply, since asking again would change nothing.
+    pub fn explain(&self) -> Result<Reply, ModelError> {
+        // Gateways report a provider's error inside a 200.
+        let inner = self.body["error"]["code"].as_u64().filter(|_| self.status == 200);
+        let status = inner.unwrap_or(self.status.into());
+        let whole = self.body.to_string().to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| whole.contains(word));
+        let declined = |finish| Ok(Reply { text: self.complaint(), finish, ..Reply::default() });
+        let (server, key) = (self.endpoint.origin(), &self.endpoint.key_setting);
+        let answered = format!("{server} answered {status}: {}", self.complaint());
+        Err(match status {
+            // The complaint is left out, because it often quotes part of the key.
+            _ if status == 401 || mentions(WRONG_KEY) => ModelError::Fatal(format!(
+                "{server} refused the key. Set {key} to a valid key for this server."
+            )),
+            _ if status == 402 || mentions(SPENT) => ModelError::Fatal(format!(
+                "{server} says that the quota is spent. Add credit, or raise the account's limit."
+            )),
+            // Gemini names the quota, and asks for a short wait even when it is the day's.
+            429 if mentions(&["perday"]) => ModelError::Fatal(format!(
+                "{server} says that today's quota is spent. Go on tomorrow, or raise the account's limit."
+            )),
+            400 | 403 | 422 if mentions(FILTERED) => return declined(Finish::Filtered),
+            // A complaint about the token limit is better met by dropping the limit.
+            400 | 422 | 500 if mentions(TOO_LONG) && !mentions(&["max_tokens", "max_completion_tokens"]) => {
+                return declined(Finish::TooLong);
+            }
+            413 => return declined(Finish::TooLong),
+            403 => ModelError::Fatal(format!("{answered} Check that the key in {key} may use this model.")),
+            300..=399 | 404 | 405 => ModelError::Fatal(format!("{answered} {}", self.what_to_check())),
+            400 if mentions(&["invalid_model", "model_not_found"]) => {
+                ModelError::Fatal(format!("{answered} Check the model's name."))
+            }
+            200..=299 if self.body.get("error").or(self.body.get("choices")).is_none() => ModelError::Failed(
+                format!("{server} sent something other than a model's reply. {}", self.what_to_check()),
+            ),
+            429 => self.passing(Setback::RateLimit, answered),
+            408 | 504 => self.passing(Setback::Timeout, answered),
+            200 | 409 | 500..=599 => self.passing(Setback::ServerError, answered),
+            _ => ModelError::Failed(answered),
+        })
+    }
+
+    fn passing(&self, setback: Setback, message: String) -> ModelError {
+        match self.asked_wait() {
+            Some(wait) if wait > LONGEST_WAIT => {
+                ModelError::Fatal(format!("{message} It asks for a wait of {} minutes.", wait.as_secs() / 60))
+            }
+            wait => ModelError::Passing { setback, message, wait },
+        }
+    }
+
+    fn what_to_check(&self) -> String {
+        let address = &self.endpoint.url_setting;
+        match self.endpoint.kind {
+            Kind::OpenAi => format!("Check the model's name, and {address}, which usually ends in /v1."),
+            Kind::Azure => format!("Check {address}, and that the model's name is that of a deployment."),
+            Kind::Ollama => format!("Fetch the model with `ollama pull`, or check its name and {address}."),
+            _ => format!("Check the model's name, and {address}."),
+        }
+    }
+
+    /// The server's own words, as one short sentence.
+    fn complaint(&self) -> String {
+        let (body, error) = (&self.body, &self.body["error"]);
+        let said = [&error["message"], error, &body["message"], &body["detail"]]
+            .into_iter()
+            .find(|said| !said.is_null());
+        let said = said.unwrap_or(body);
+        let said = said.as_str().map_or_else(|| said.to_string(), str::to_owned);
+        let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+        let parameter = error["param"].as_str().filter(|name| !said.contains(name));
+        let parameter = parameter.map(|name| format!(" ({name:.40})")).unwrap_or_default();
+        format!(
+            "{:.400}{parameter}.",
+            if said.is_empty() { "no reason given" } else { said.trim_end_matches('.') }
+        )
+    }
+
+    fn asked_wait(&self) -> Option<Duration> {
+        let header = |name| self.headers.get(name)?.to_str().ok();
+        let seconds = |text: &str| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
+        let until = |date| {
+            let date = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
+            Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+        };
+        let in_body = || {
+            let details = self.body["error"]["details"].as_array()?;
+            details.iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+        };
+        (header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000))
+            .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
+            .or_else(in_body)
+    }
+}

@@ -1,0 +1,201 @@
+//! What asking a model has used and cost, what went wrong on the way, and how far it may go.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finish, Reply, Request, Setback, Usage};
+use crate::words::{counted, grouped, listed};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    /// Replies that the model gave. Only these count in `usage` and `cost`.
+    pub calls: usize,
+    /// Replies that were at hand already.
+    pub reused: usize,
+    #[serde(flatten)]
+    pub usage: Usage,
+    /// Calls whose tokens are estimated, because the server did not count them.
+    pub unmetered: usize,
+    /// `None` without prices.
+    pub cost: Option<f64>,
+    pub timeouts: usize,
+    pub rate_limits: usize,
+    pub server_errors: usize,
+    pub cut: usize,
+    pub refused: usize,
+    pub filtered: usize,
+    pub too_long: usize,
+    /// Parameters that the server would not take.
+    pub dropped: BTreeSet<String>,
+}
+
+/// For a million tokens, in whatever currency the user thinks in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    pub input: f64,
+    pub output: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub calls: Option<u64>,
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+}
+
+impl Tally {
+    pub fn add_call(&mut self, request: &Request, reply: &Reply) {
+        self.calls += 1;
+        self.usage = self.usage + reply.usage_for(request);
+        self.unmetered += usize::from(reply.usage.is_none() && reply.finish != Finish::TooLong);
+        self.add_faults_of(reply);
+    }
+
+    pub fn add_reuse(&mut self, reply: &Reply) {
+        self.reused += 1;
+        self.add_faults_of(reply);
+    }
+
+    pub fn add_setback(&mut self, setback: Setback) {
+        match setback {
+            Setback::RateLimit => self.rate_limits += 1,
+            Setback::Timeout => self.timeouts += 1,
+            Setback::ServerError | Setback::Unreachable => self.server_errors += 1,
+        }
+    }
+
+    /// "2 timeouts and 1 refusal", if anything went wrong.
+    pub fn faults(&self) -> Option<String> {
+        let counts = [
+            (self.timeouts, "timeout", "timeouts"),
+            (self.rate_limits, "rate limit", "rate limits"),
+            (self.server_errors, "server error", "server errors"),
+            (self.cut, "cut reply", "cut replies"),
+            (self.refused, "refusal", "refusals"),
+            (self.filtered, "filtered reply", "filtered replies"),
+            (self.too_long, "prompt too long", "prompts too long"),
+        ];
+        let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+        let counts = counts
+            .map(|(count, one, many)| format!("{} {}", grouped(count), if count == 1 { one } else { many }));
+        let dropped = self.dropped.iter().map(|name| format!("a refused {name}, which was left out"));
+        Some(listed(counts.chain(dropped))).filter(|faults| !faults.is_empty())
+    }
+
+    fn add_faults_of(&mut self, reply: &Reply) {
+        match reply.finish {
+            Finish::Complete => {}
+            Finish::Cut => self.cut += 1,
+            Finish::Refused => self.refused += 1,
+            Finish::Filtered => self.filtered += 1,
+            Finish::TooLong => self.too_long += 1,
+        }
+        self.dropped.extend(reply.dropped.iter().cloned());
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let about = if self.unmetered > 0 { "about " } else { "" };
+        write!(f, "Usage: {}", counted(self.calls, "call"))?;
+        if self.calls > 0 {
+            write!(f, ", {about}{}", self.usage)?;
+        }
+        if let Some(cost) = self.cost {
+            write!(f, ", costing {about}{}", Prices::amount(cost))?;
+        }
+        if self.reused > 0 {
+            write!(f, "; {} more answered from the cache", grouped(self.reused))?;
+        }
+        self.faults().map_or(Ok(()), |faults| write!(f, ". On the way: {faults}"))?;
+        f.write_str(".")
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (read, written) = (self.prompt_tokens as usize, self.completion_tokens as usize);
+        write!(f, "{} in and {} out", counted(read, "token"), grouped(written))
+    }
+}
+
+impl Prices {
+    pub fn cost(self, usage: Usage) -> f64 {
+        (usage.prompt_tokens as f64 * self.input + usage.completion_tokens as f64 * self.output) / 1e6
+    }
+
+    /// A cost as text, with enough places that a small one does not read as nothing.
+    pub fn amount(cost: f64) -> String {
+        let places = if cost > 0.0 { (1.0 - cost.log10().floor()).clamp(2.0, 8.0) } else { 2.0 };
+        format!("{cost:.*}", places as usize)
+    }
+
+    /// A price or a cost, as a user typed it.
+    pub fn parse_amount(text: &str) -> Result<f64, &'static str> {
+        text.trim()
+            .parse()
+            .map_err(|_| "write a number with a point and no currency, such as 0.15")
+            .and_then(Self::check_amount)
+    }
+
+    pub fn check_amount(amount: f64) -> Result<f64, &'static str> {
+        Some(amount).filter(|amount| (0.0..=1e9).contains(amount)).ok_or("an amount is from 0 to a billion")
+    }
+}
+
+impl Budget {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            calls: self.calls.or(other.calls),
+            tokens: self.tokens.or(other.tokens),
+            cost: self.cost.or(other.cost),
+        }
+    }
+
+    /// The limit that so much would pass, in words, and the option that sets it.
+    pub fn passed_by(
+        self,
+        calls: usize,
+        usage: Usage,
+        prices: Option<Prices>,
+    ) -> Option<(String, &'static str)> {
+        if let Some(most) = self.calls.filter(|&most| calls as u64 > most) {
+            return Some((counted(most as usize, "call"), "--max-calls"));
+        }
+        if let Some(most) = self.tokens.filter(|&most| usage.total() > most) {
+            return Some((counted(most as usize, "token"), "--max-tokens"));
+        }
+        let cost = prices?.cost(usage);
+        self.cost.filter(|&most| cost > most).map(|most| (Prices::amount(most), "--max-cost"))
+    }
+
+    /// Refuses a limit on cost that nothing could measure.
+    pub fn check(self, prices: Option<Prices>) -> Result<(), &'static str> {
+        match (self.cost, prices) {
+            (Some(_), None) => Err("a budget for cost needs the model's prices. Give --input-price and \
+                --output-price, or list them in tacit.toml."),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tally_reads_as_a_sentence() {
+        let usage = Usage { prompt_tokens: 12_000, completion_tokens: 500 };
+        let cost = Some(Prices { input: 0.15, output: 0.6 }.cost(usage));
+        let tally = Tally { calls: 20, reused: 3, usage, cost, timeouts: 2, cut: 1, ..Tally::default() };
+        assert_eq!(
+            tally.to_string(),
+            "Usage: 20 calls, 12,000 tokens in and 500 out, costing 0.0021; 3 more answered from the cache. \
+             On the way: 2 timeouts and 1 cut reply."
+        );
+        assert_eq!([0.0, 0.5, 1234.567].map(Prices::amount), ["0.00", "0.50", "1234.57"]);
+    }
+}

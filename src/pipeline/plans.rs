@@ -1,0 +1,152 @@
+//! What a run is to do, what that is likely to use, and storing it under a name.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::prompts::Prompts;
+use super::{iie, relations};
+use crate::asking::Estimate;
+use crate::error::{Error, Result};
+use crate::extraction::{Context, FORMAT, check_contexts};
+use crate::graph::{self, Method, Settings, check_documents};
+use crate::llm::ModelSpec;
+use crate::store::runs::{NewRun, Recipe, RunSummary};
+use crate::store::{Db, Store};
+use crate::{digest, names};
+
+/// What a run is to do.
+pub struct Plan {
+    pub name: Name,
+    pub model: ModelSpec,
+    pub prompts: Prompts,
+    pub contexts: Vec<Context>,
+}
+
+pub enum Name {
+    Chosen(String),
+    /// Made of these words, such as a file's name, and the model's name; numbered if that is taken.
+    After(String),
+}
+
+/// Which pipeline a run goes through.
+#[derive(Clone)]
+pub enum Task {
+    Iie,
+    /// Its contexts are documents, and its results character graphs.
+    Relations {
+        method: Method,
+        settings: Settings,
+    },
+}
+
+impl Task {
+    /// Of a stored run that is to be carried out.
+    pub(super) fn of(run: &str, recipe: Recipe) -> Result<(Self, Prompts)> {
+        match recipe {
+            Recipe::Iie { format: FORMAT, prompts, .. } => {
+                Ok((Self::Iie, Prompts::parse(iie::STEPS, &prompts)?))
+            }
+            Recipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
+                Ok((Self::Relations { method, settings }, Prompts::parse(relations::STEPS, &prompts)?))
+            }
+            _ => Err(Error::Invalid(format!("this release of Tacit cannot carry out the run \"{run}\"."))),
+        }
+    }
+
+    pub fn estimate(&self, prompts: &Prompts, contexts: &[Context]) -> Estimate {
+        let estimate = |context| match self {
+            Self::Iie => iie::estimate(prompts, context),
+            Self::Relations { method, settings } => relations::estimate(prompts, *method, settings, context),
+        };
+        contexts.iter().map(estimate).sum()
+    }
+
+    pub(super) fn check(&self, contexts: &[Context]) -> Result<()> {
+        let checked = match self {
+            Self::Iie => check_contexts(contexts.iter()),
+            Self::Relations { .. } => check_documents(contexts),
+        };
+        checked.map_err(Error::Invalid)
+    }
+
+    pub(super) fn recipe(self, prompts: &Prompts) -> Recipe {
+        let prompts = prompts.sources();
+        let digests = prompts.iter().map(|(step, source)| (step.clone(), digest::of(source))).collect();
+        match self {
+            Self::Iie => Recipe::Iie { format: FORMAT, prompts, digests },
+            Self::Relations { method, settings } => {
+                Recipe::Relations { format: graph::FORMAT, prompts, digests, method, settings }
+            }
+        }
+    }
+}
+
+/// Of the contexts that are still to do.
+pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<Estimate> {
+    if run.finished {
+        return Ok(Estimate::default());
+    }
+    let mut db = store.read().await?;
+    let (recipe, contexts) = (db.run_recipe(run.id).await?, db.run_contexts(run.id).await?);
+    drop(db);
+    let (task, prompts) = Task::of(&run.name, recipe)?;
+    let rest: Vec<Context> =
+        contexts.into_iter().filter(|(_, done)| !done).map(|(context, _)| context).collect();
+    tokio::task::spawn_blocking(move || task.estimate(&prompts, &rest)).await.map_err(Error::internal)
+}
+
+/// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.
+pub async fn create(store: &Store, plan: Plan, task: Task) -> Result<RunSummary> {
+    task.check(&plan.contexts)?;
+    let first_name = match &plan.name {
+        Name::Chosen(name) => name.clone(),
+        Name::After(words) => slug(&format!("{words:.28} {:.28}", plan.model.short_name())),
+    };
+    names::check("run", &first_name).map_err(Error::Invalid)?;
+    let mut run = NewRun {
+        name: first_name.clone(),
+        model: plan.model.to_string(),
+        example: false,
+        recipe: task.recipe(&plan.prompts),
+        contexts: plan.contexts,
+    };
+    let mut db = store.write().await?;
+    for number in 2.. {
+        if db.insert_run(&run).await?.is_some() {
+            break;
+        }
+        match (difference(&mut db, &run).await?, &plan.name) {
+            (None, _) => break,
+            (Some(_), Name::After(_)) => run.name = format!("{first_name}-{number}"),
+            (Some(what), Name::Chosen(name)) => {
+                return Err(Error::Invalid(format!(
+                    "the run \"{name}\" already exists, with {what}. Give the new run another name."
+                )));
+            }
+        }
+    }
+    let summary = db.run(&run.name).await?;
+    db.commit().await?;
+    Ok(summary)
+}
+
+/// How the stored run of the same name differs from `run`.
+async fn difference(db: &mut Db, run: &NewRun) -> Result<Option<&'static str>> {
+    let stored = db.run(&run.name).await?;
+    let contexts = db.run_contexts(stored.id).await?;
+    let recipe = db.run_recipe(stored.id).await?;
+    let differences = [
+        (stored.kind != run.recipe.kind(), stored.kind.results()),
+        (stored.model != run.model, "another model"),
+        (!contexts.iter().map(|(context, _)| context).eq(&run.contexts), "other texts"),
+        (recipe.digests() != run.recipe.digests(), "other prompts"),
+        (recipe != run.recipe, "other settings"),
+    ];
+    Ok(differences.into_iter().find_map(|(differs, what)| differs.then_some(what)))
+}
+
+fn slug(words: &str) -> String {
+    let plain: String = words.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c)).collect();
+    let pieces = plain.split(|c: char| !c.is_ascii_alphanumeric());
+    let slug = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+    if slug.is_empty() { "run".to_owned() } else { slug }
+}

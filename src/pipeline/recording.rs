@@ -1,0 +1,172 @@
+//! All that a run was told by its model, from which anyone can make the run again with no model, key or
+//! network.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::asker::Session;
+use super::plans::Task;
+use super::runs::{Options, carry_out};
+use crate::asking::Caller;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::extraction::{Context, Extraction};
+use crate::graph::Graph;
+use crate::store::runs::{AnyRun, Call, Kind, NewRun, Outcome, Recipe, RunSummary};
+use crate::store::scribe::Scribe;
+use crate::store::{Db, Store};
+use crate::{digest, names};
+
+const FORMAT: u32 = 1;
+const REMEDY: &str = "`tacit run record NAME` writes a recording.";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recording {
+    pub format: u32,
+    pub name: String,
+    pub model: String,
+    /// The pipeline, its prompts and its settings.
+    pub recipe: Recipe,
+    pub contexts: Vec<Context>,
+    /// By context, and then in an order that does not depend on which reply came first.
+    pub calls: Vec<Call>,
+    /// Why the contexts with these ids were given up without a reply.
+    pub skipped: BTreeMap<String, String>,
+    /// A digest of the results, which a replay must arrive at.
+    pub results: String,
+}
+
+/// Of a finished run. `None` if it was imported, and so made no calls here.
+pub async fn of(store: &Store, name: &str) -> Result<Option<Recording>> {
+    let mut db = store.read().await?;
+    let (whole, run) = (db.any_finished_run(name).await?, db.run(name).await?);
+    let recipe = db.run_recipe(run.id).await?;
+    if matches!(recipe, Recipe::Imported { .. } | Recipe::ImportedGraphs { .. }) {
+        return Ok(None);
+    }
+    let contexts = db.run_contexts(run.id).await?.into_iter().map(|(context, _)| context).collect();
+    let mut calls = Vec::new();
+    for position in 0..run.contexts {
+        let mut made = db.calls(run.id, position).await?;
+        made.sort_by_cached_key(|call| (call.step.clone(), Call::digest(&call.context, &call.request).ok()));
+        calls.append(&mut made);
+    }
+    let skipped = match &whole {
+        AnyRun::Iie(run) => {
+            run.contexts.iter().filter_map(|it| skipped(it, &it.context, &it.failure)).collect()
+        }
+        AnyRun::Relations(run) => {
+            run.documents.iter().filter_map(|it| skipped(it, &it.context, &it.failure)).collect()
+        }
+    };
+    let (name, model, results) = (run.name, run.model, digest_of_results(&whole)?);
+    Ok(Some(Recording { format: FORMAT, name, model, recipe, contexts, calls, skipped, results }))
+}
+
+/// `file_name` is for messages.
+pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    // A byte order mark overrides UTF-8: Windows PowerShell redirects output as UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let refuse = |error| Error::Invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
+    match serde_json::from_str(&text).map_err(refuse)? {
+        Versioned { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
+        Versioned { format } => Err(Error::Invalid(format!(
+            "{file_name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
+        ))),
+    }
+}
+
+/// Runs the pipeline on the recorded replies, and stores the finished run. Nothing is kept unless the
+/// results are those recorded. The replies stay out of the cache, as nobody here heard the model give them.
+pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
+    let (name, results) = (recording.name.clone(), recording.results.clone());
+    let Some(run) = &load(store, recording).await? else { return Ok(()) };
+    let (scribe, caller) = (&Scribe::new(store), &Caller::replaying([]));
+    let outcome =
+        carry_out(Session { store, config: &Config::default(), scribe, run, caller }, Options::default())
+            .await;
+    let mut db = store.write().await?;
+    let outcome = match outcome {
+        Ok(()) if digest_of_results(&db.any_run_so_far(run).await?)? == results => {
+            db.finish_run(run.id).await
+        }
+        Ok(()) => Err(Error::invalid("the recorded replies lead to other results than those recorded.")),
+        Err(error) => Err(error),
+    };
+    if outcome.is_err() {
+        db.delete_unfinished_run(run.id).await?;
+    }
+    db.commit().await?;
+    outcome.map_err(|error| match error {
+        Error::Invalid(why) => Error::Invalid(format!(
+            "cannot replay \"{name}\": {why} The recording was changed, or comes from another release of Tacit."
+        )),
+        other => other,
+    })
+}
+
+/// Stores the run with its calls, and no results. `None` if it is here already.
+async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>> {
+    let Recording { name, model, recipe, contexts, calls, skipped, results, .. } = recording;
+    names::check("run", &name).map_err(Error::Invalid)?;
+    let model = model.parse::<crate::llm::ModelSpec>()?.to_string();
+    let (task, prompts) = Task::of(&name, recipe)?;
+    task.check(&contexts)?;
+    let new = NewRun { name, model, example: false, recipe: task.recipe(&prompts), contexts };
+    let mut db = store.write().await?;
+    let Some(id) = db.insert_run(&new).await? else {
+        return refuse_another(&mut db, &new.name, &results).await.map(|()| None);
+    };
+    let positions: HashMap<&String, usize> =
+        new.contexts.iter().map(|context| &context.id).zip(0..).collect();
+    let position = |id: &String| {
+        let stray =
+            || Error::Invalid(format!("the recording names a context \"{id:.80}\" that it lacks. {REMEDY}"));
+        positions.get(id).copied().ok_or_else(stray)
+    };
+    for call in calls {
+        db.insert_call(id, position(&call.context)?, call).await?;
+    }
+    for (context, why) in skipped {
+        let at = position(&context)?;
+        let context = new.contexts[at].clone();
+        match new.recipe.kind() {
+            Kind::Iie => db.save_outcome(id, at, &Extraction::failed(context, why)).await?,
+            Kind::Relations => db.save_outcome(id, at, &Graph::failed(context, why)).await?,
+        }
+    }
+    let run = db.run(&new.name).await?;
+    db.commit().await.map(|()| Some(run))
+}
+
+async fn refuse_another(db: &mut Db, name: &str, results: &str) -> Result<()> {
+    let stored = db.run(name).await?;
+    if stored.finished && digest_of_results(&db.any_run_so_far(&stored).await?)? == results {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("a different run is already named \"{name}\". Give this one another name.")))
+}
+
+fn skipped<T: Outcome + PartialEq>(
+    outcome: &T,
+    context: &Context,
+    failure: &Option<String>,
+) -> Option<(String, String)> {
+    let why = failure.clone()?;
+    (*outcome == T::failed(context.clone(), why.clone())).then(|| (context.id.clone(), why))
+}
+
+/// Whatever the run is named.
+fn digest_of_results(run: &AnyRun) -> Result<String> {
+    let json = match run {
+        AnyRun::Iie(run) => serde_json::to_string(&run.contexts),
+        AnyRun::Relations(run) => serde_json::to_string(&run.documents),
+    };
+    Ok(digest::of(&json.map_err(Error::internal)?))
+}

@@ -1,0 +1,49 @@
+//! The terms on which each run asks its model, and what it has used.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Db, from_json, to_json};
+use crate::error::Result;
+use crate::llm::{Budget, Prices, Tally};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ledger {
+    pub terms: RunTerms,
+    pub tally: Tally,
+}
+
+/// They hold for every later try, until they are changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunTerms {
+    /// For the whole run.
+    pub budget: Budget,
+    pub prices: Option<Prices>,
+    /// Cached replies from before this are not used.
+    pub fresh_since: Option<Timestamp>,
+}
+
+impl Db {
+    pub async fn ledger(&mut self, run: i64) -> Result<Ledger> {
+        let select = sqlx::query_as("SELECT terms, tally FROM run_ledgers WHERE run_id = $1").bind(run);
+        let row: Option<(String, String)> = select.fetch_optional(self.connection()).await?;
+        let Some((terms, tally)) = row else { return Ok(Ledger::default()) };
+        Ok(Ledger { terms: from_json(&terms)?, tally: from_json(&tally)? })
+    }
+
+    pub async fn save_run_terms(&mut self, run: i64, terms: &RunTerms) -> Result<()> {
+        let upsert = "INSERT INTO run_ledgers (run_id, terms, tally) VALUES ($1, $2, $3)
+            ON CONFLICT (run_id) DO UPDATE SET terms = $2";
+        let query = sqlx::query(upsert).bind(run).bind(to_json(terms)?).bind(to_json(&Tally::default())?);
+        query.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// The run's terms must have been saved.
+    pub async fn save_tally(&mut self, run: i64, tally: &Tally) -> Result<()> {
+        let update = sqlx::query("UPDATE run_ledgers SET tally = $1 WHERE run_id = $2");
+        update.bind(to_json(tally)?).bind(run).execute(self.connection()).await?;
+        Ok(())
+    }
+}
