@@ -34,7 +34,7 @@ pub use clusters::RespondentClusters;
 pub use coded::{CodedPart, Share};
 pub use comparison::Comparison;
 pub use differences::{ModelDifference, Pairing};
-pub use estimates::{Estimates, Measured};
+pub use estimates::{Batch, Estimates, Measured};
 pub use metric::{Format, Metric};
 pub use outputs::Output;
 pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan, SectionName};

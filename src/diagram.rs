@@ -1,9 +1,11 @@
 //! What a model made of a text, laid out for the eye: its snippets, its two graphs and its timeline.
 //!
-//! Everything here is geometry and plain text. Templates turn it into HTML and SVG, and escape it.
+//! These are geometry and plain text, which templates turn into HTML and SVG, and escape. A [`network`] of
+//! characters is also drawn here, because it is a file of its own.
 
 mod drawing;
 mod marks;
+pub mod network;
 mod relational;
 mod temporal;
 #[cfg(test)]

@@ -14,9 +14,12 @@ use std::path::Path;
 
 pub use self::facts::{FactRow, for_each_fact};
 pub use self::table::csv;
+use crate::diagram::network;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
+use crate::plot;
 use crate::tabular::{self, Read};
+use crate::words::grouped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,11 +30,33 @@ pub enum Format {
     Csv,
     /// The relations that are held, for Gephi, Cytoscape and NetworkX
     Graphml,
+    /// A drawing
+    Svg,
+    /// The drawing, in pixels
+    Png,
+    /// The drawing, for a paper
+    Pdf,
+}
+
+/// The stamp of a drawing whose graph is an example.
+pub const EXAMPLE: &str = "An example, written to show Tacit: no model's run made this graph.";
+
+/// Graphs, and what a run's file says made them.
+#[derive(Debug, Default)]
+pub struct Graphs {
+    pub graphs: Vec<Graph>,
+    pub model: Option<String>,
+    pub method: Option<String>,
+    pub example: bool,
 }
 
 /// The graphs in a file, one for each document. A document that has no id takes the file's stem.
 /// The content decides the format, because files are often misnamed.
 pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Vec<Graph>>> {
+    read_with_source(file_name, bytes).map(|Read { value, notes }| Read { value: value.graphs, notes })
+}
+
+pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
     let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
     // What is not text may yet be a workbook, and the table reader explains any other failure.
     if let Ok(Read { value: text, mut notes }) = tabular::decode(file_name, bytes) {
@@ -50,10 +75,35 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Vec<Graph>>> {
 }
 
 pub fn write(graph: &Graph, format: Format) -> Result<Vec<u8>> {
+    write_stamped(graph, format, None)
+}
+
+/// With a notice, such as that the graph is an example, across the top of a drawing.
+pub fn write_stamped(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
     match format {
         Format::Json => json::write(graph),
         Format::Csv => csv([graph]),
         Format::Graphml => Ok(graphml::write(graph).into_bytes()),
+        Format::Svg => drawing(graph, stamp).map(String::into_bytes),
+        Format::Png => plot::png(&drawing(graph, stamp)?),
+        Format::Pdf => plot::pdf(&drawing(graph, stamp)?),
+    }
+}
+
+fn drawing(graph: &Graph, stamp: Option<&str>) -> Result<String> {
+    if graph.characters.len() > network::MAX_CHARACTERS || graph.relations.len() > network::MAX_RELATIONS {
+        return Err(Error::Invalid(format!(
+            "a drawing holds at most {} characters and {} relations. Write GraphML, and draw that with Gephi.",
+            grouped(network::MAX_CHARACTERS),
+            grouped(network::MAX_RELATIONS)
+        )));
+    }
+    Ok(network::svg(graph, stamp))
+}
+
+impl From<Vec<Graph>> for Graphs {
+    fn from(graphs: Vec<Graph>) -> Self {
+        Self { graphs, ..Self::default() }
     }
 }
 
@@ -63,6 +113,9 @@ impl Format {
             Self::Json => "json",
             Self::Csv => "csv",
             Self::Graphml => "graphml",
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
         }
     }
 
@@ -71,6 +124,9 @@ impl Format {
             Self::Json => "application/json",
             Self::Csv => tabular::write::Format::Csv.media_type(),
             Self::Graphml => "application/graphml+xml",
+            Self::Svg => "image/svg+xml",
+            Self::Png => "image/png",
+            Self::Pdf => "application/pdf",
         }
     }
 }

@@ -14,7 +14,7 @@ mod tests;
 pub mod xml;
 
 pub use bars::{Bar, Bars};
-pub use convert::png_and_pdf;
+pub use convert::{pdf, png, png_and_pdf};
 pub use intervals::{Intervals, Point};
 pub use matrices::{Matrices, Matrix};
 pub use scatter::Scatter;

@@ -4,8 +4,10 @@
 //! how they will be written out. See [`sections`] to add one.
 
 mod csv;
+mod folder;
 mod latex;
 mod page;
+pub mod scores;
 mod sections;
 mod table;
 mod terminal;
@@ -14,68 +16,41 @@ mod tests;
 
 use std::path::Path;
 
-use self::sections::{Block, Figure, Filled};
+use self::sections::Filled;
 pub use self::terminal::{probe_summary, summary};
 use crate::analysis::{Plan, Results};
-use crate::error::{Error, Result};
-use crate::plot;
+use crate::error::Result;
 
-/// Lists the files of the report in a folder.
-const CONTENTS: &str = "contents.txt";
+/// Any report, ready to be written out.
+struct Report<'a> {
+    /// What sort of report it is.
+    kind: &'a str,
+    title: &'a str,
+    /// Says on every table and figure that the data are not real.
+    stamp: Option<&'a str>,
+    findings: &'a [String],
+    warnings: &'a [String],
+    /// How the files were read.
+    notes: &'a [String],
+    methods: &'a str,
+    /// Until there is something to report, the page leaves out the methods.
+    is_empty: bool,
+    sections: Vec<Filled>,
+}
 
 /// One self-contained page, with no scripts. Its styles are in a `<style>` element.
 pub fn html(results: &Results) -> Result<String> {
-    page::render(results, &sections::fill(results)?)
+    page::render(&Report::of(results)?)
 }
 
 /// The relative path and the bytes of every file. The same results give the same bytes.
 pub fn files(results: &Results) -> Result<Vec<(String, Vec<u8>)>> {
-    let sections = sections::fill(results)?;
-    let json = serde_json::to_string_pretty(results).map_err(Error::internal)?;
-    let methods: Vec<&str> = results.stamp().into_iter().chain([&*results.prose.methods]).collect();
-    let mut files = vec![
-        ("report.html".to_owned(), page::render(results, &sections)?.into_bytes()),
-        ("report.json".to_owned(), format!("{json}\n").into_bytes()),
-        ("methods.txt".to_owned(), format!("{}\n", methods.join("\n\n")).into_bytes()),
-    ];
-    for block in sections.iter().flat_map(|Filled { blocks, .. }| blocks) {
-        match block {
-            Block::Table(table) => {
-                files.push((format!("tables/{}.csv", table.name), csv::write(table, results.stamp())?));
-                if table.shown() > 0 {
-                    files.push((
-                        format!("tables/{}.tex", table.name),
-                        latex::write(table, results.stamp()).into_bytes(),
-                    ));
-                }
-            }
-            Block::Figure(figure) => files.extend(figure_files(figure, results)?),
-            Block::Remark(_) => {}
-        }
-    }
-    Ok(files)
+    folder::files(&Report::of(results)?, results)
 }
 
-/// Writes [`files`] into `dir`. Tables and figures that an earlier report left there are removed, so
-/// that none is taken for part of this one. Other files stay.
+/// Writes [`files`] into `dir`, in place of any earlier report.
 pub fn write(results: &Results, dir: &Path) -> Result<()> {
-    let (files, list) = (files(results)?, dir.join(CONTENTS));
-    let is_ours = |name: &&str| {
-        name.split_once('/').is_some_and(|(folder, file)| {
-            ["tables", "figures"].contains(&folder) && !file.contains(['/', '\\'])
-        })
-    };
-    for earlier in std::fs::read_to_string(&list).unwrap_or_default().lines().filter(is_ours) {
-        std::fs::remove_file(dir.join(earlier)).ok();
-    }
-    for (name, bytes) in &files {
-        let path = dir.join(name);
-        let folder = path.parent().unwrap_or(dir);
-        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        std::fs::write(&path, bytes).map_err(Error::at(&path))?;
-    }
-    let names: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
-    std::fs::write(&list, names).map_err(Error::at(&list))
+    folder::write(&files(results)?, dir)
 }
 
 /// Finds what in a plan would stop its report.
@@ -83,9 +58,18 @@ pub fn check(plan: &Plan) -> Result<()> {
     sections::chosen(plan.sections.as_deref()).map(drop)
 }
 
-fn figure_files(figure: &Figure, results: &Results) -> Result<[(String, Vec<u8>); 3]> {
-    let svg = figure.svg(results)?;
-    let (png, pdf) = plot::png_and_pdf(&svg)?;
-    let formats = [("svg", svg.into_bytes()), ("png", png), ("pdf", pdf)];
-    Ok(formats.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)))
+impl<'a> Report<'a> {
+    fn of(results: &'a Results) -> Result<Self> {
+        Ok(Self {
+            kind: if results.assessments.is_empty() { "Report" } else { "Agreement report" },
+            title: &results.title,
+            stamp: results.stamp(),
+            findings: &results.prose.findings,
+            warnings: &results.prose.warnings,
+            notes: &results.prose.notes,
+            methods: &results.prose.methods,
+            is_empty: !results.has_ratings(),
+            sections: sections::fill(results)?,
+        })
+    }
 }

@@ -1,1 +1,21 @@
-//! Character graphs against gold ones.
+//! How well character graphs match gold ones. `docs/scoring.md` gives every definition.
+
+mod cast;
+mod comparison;
+mod corpus;
+mod counts;
+mod evaluation;
+#[cfg(test)]
+pub mod fixture;
+mod pairing;
+mod small_world;
+mod system;
+#[cfg(test)]
+mod tests;
+
+pub use self::comparison::{Comparison, Judged, Matching, compare};
+pub use self::corpus::Genre;
+pub use self::counts::{Counts, METRICS, Scores};
+pub use self::evaluation::{Evaluation, Settings, Source, evaluate};
+pub use self::small_world::RANDOM_GRAPHS;
+pub use self::system::{Breakdown, System};

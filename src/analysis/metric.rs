@@ -102,6 +102,22 @@ metrics! {
     Contradiction: "mean_contradiction", "Contradiction", Decimal;
     EntailRate: "entail_rate", "Entail rate", Percent;
 
+    Precision: "precision", "Precision", Percent;
+    Recall: "recall", "Recall", Percent;
+    F1: "f1", "F1", Percent;
+    F1Difference: "f1_difference", "Difference in F1 (points)", Points;
+    Accuracy: "accuracy", "Accuracy", Percent;
+    MacroF1: "macro_f1", "Macro F1", Percent;
+    MeanCharacters: "mean_characters", "Characters", Tenths;
+    MeanRelations: "mean_relations", "Relations", Tenths;
+    MeanWords: "mean_words", "Words", Tenths;
+    Clustering: "clustering", "Clustering", Decimal;
+    PathLength: "path_length", "Path length", Decimal;
+    SmallWorld: "small_world_index", "Index, by formula", Decimal;
+    SmallWorldSimulated: "small_world_index_simulated", "Index, simulated", Decimal;
+    Spearman: "spearman", "Spearman's ρ, by formula", Decimal;
+    SpearmanSimulated: "spearman_simulated", "Spearman's ρ, simulated", Decimal;
+
     MedianMinutes: "median_minutes", "Median minutes", Tenths;
     TripletsMedian: "triplets_median", "Final triplets (median)", Tenths;
     DiscardedMedian: "discarded_median", "Discarded (median)", Tenths;

@@ -107,7 +107,7 @@ fn epsilon(text: &str) -> Result<f64, String> {
     Plan::check_epsilon(epsilon).map(|()| epsilon)
 }
 
-fn resamples(text: &str) -> Result<usize, String> {
+pub(super) fn resamples(text: &str) -> Result<usize, String> {
     let resamples = text.parse().unwrap_or(usize::MAX);
     Plan::check_resamples(resamples).map(|()| resamples)
 }

@@ -1,11 +1,81 @@
-//! `tacit score`.
+//! `tacit score` and `tacit graph`.
 
-use super::Global;
-use crate::error::Result;
+mod graph;
+mod sources;
+
+use std::path::PathBuf;
+
+use self::sources::Reader;
+use super::{Global, agree, output};
+use crate::analysis::Plan;
+use crate::error::{Error, Result};
+use crate::report;
+use crate::scoring::{self, Settings};
+
+const MOST_SYSTEMS: usize = 50;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Score(Arguments),
+    Graph(graph::Arguments),
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+/// Score character graphs against gold ones, with models and methods side by side
+#[derive(clap::Args)]
+#[command(after_help = "Example: tacit score direct-run symbolic-run --gold gold.csv --out scores")]
+pub struct Arguments {
+    /// Each is a stored run, a graph file (a table, JSON or GraphML) or a folder of them. Differences are
+    /// from the first. With none, the gold is only described
+    #[arg(value_name = "SYSTEM")]
+    systems: Vec<PathBuf>,
+    /// The true graphs: a file, a folder or a stored run. Repeat it to join several
+    #[arg(long, required = true)]
+    gold: Vec<PathBuf>,
+    /// The rule base that names relations and orders them, in TOML or JSON [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// A folder for report.html, its tables and its figures
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Resamples of documents for the intervals; 0 skips them
+    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    resamples: usize,
+    /// The seed of the resamples and of the random graphs
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::Score(arguments) => score(&arguments, global).await,
+        Command::Graph(arguments) => graph::run(&arguments, global),
+    }
+}
+
+async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
+    if arguments.systems.len() > MOST_SYSTEMS {
+        return Err(Error::Invalid(format!(
+            "at most {MOST_SYSTEMS} systems are scored at once. If these files are the documents of one system, \
+             name their folder."
+        )));
+    }
+    let rules = load(arguments.rules.as_deref())?;
+    let mut reader = Reader { global, notes: Vec::new() };
+    let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
+    reader.notes.iter().for_each(|note| output::note(note));
+    let settings = Settings { resamples: arguments.resamples, seed: arguments.seed };
+    let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::Invalid)?;
+    global.print(&evaluation, || report::scores::summary(&evaluation))?;
+    if let Some(folder) = &arguments.out {
+        report::scores::write(&evaluation, &reader.notes, folder)?;
+        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    }
+    Ok(())
+}
+
+fn load(file: Option<&std::path::Path>) -> Result<crate::reasoner::Rules> {
+    let Some(file) = file else { return Ok(crate::reasoner::Rules::built_in().clone()) };
+    let (name, bytes) = (file.display().to_string(), crate::tabular::read_file(file)?);
+    crate::reasoner::Rules::parse(&name, &crate::tabular::decode(&name, &bytes)?.value)
+        .map_err(Error::invalid)
 }

@@ -6,7 +6,7 @@ use resvg::usvg::roxmltree::{Document, Node};
 
 use super::builder::{Builder, join_aliases, split_aliases};
 use super::facts::{origin, tidy};
-use super::{code, from_code};
+use super::{Graphs, code, from_code};
 use crate::graph::{FORMAT, Graph};
 use crate::plot::xml::escaped;
 use crate::tabular::{Read, quoted};
@@ -77,7 +77,7 @@ fn data(owner: &str, values: &[String]) -> String {
         .collect()
 }
 
-pub fn read(text: &str, id: &str) -> Result<Read<Vec<Graph>>, String> {
+pub fn read(text: &str, id: &str) -> Result<Read<Graphs>, String> {
     if depth(text) > MAX_DEPTH {
         return Err(format!(
             "its elements are nested over {MAX_DEPTH} deep, which those of GraphML are not."
@@ -92,7 +92,7 @@ pub fn read(text: &str, id: &str) -> Result<Read<Vec<Graph>>, String> {
     let graphs = children(root, "graph").map(|graph| keys.graph(graph, id, &mut notes));
     match graphs.collect::<Result<Vec<_>, _>>()? {
         graphs if graphs.is_empty() => Err("this is XML, but not GraphML: it has no <graph>.".to_owned()),
-        graphs => Ok(Read { value: graphs, notes }),
+        graphs => Ok(Read { value: graphs.into(), notes }),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Graphs;
 use super::builder::Builder;
 use super::facts::tidy;
 use crate::error::{Error, Result};
@@ -23,7 +24,7 @@ pub fn write(graph: &Graph) -> Result<Vec<u8>> {
 }
 
 /// `None` if the text is records of a table instead. `id` is for a graph that has none.
-pub fn read(text: &str, id: &str) -> Result<Option<Read<Vec<Graph>>>, String> {
+pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>();
     let is_graph = |object: &Map<_, Value>| {
         ["characters", "relations"].iter().any(|&key| object.get(key).is_some_and(Value::is_array))
@@ -33,6 +34,10 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Vec<Graph>>>, String> {
         Some(Err(error)) => return Err(format!("this is not valid JSON: {error}.")),
         None => return Ok(None),
     };
+    let said =
+        |key| object.get(key).and_then(Value::as_str).filter(|said| !said.is_empty()).map(str::to_owned);
+    let (model, method, example) =
+        (said("model"), said("method"), object.get("example") == Some(&Value::Bool(true)));
     let documents = match object.get_mut("documents").and_then(Value::as_array_mut).map(std::mem::take) {
         Some(documents) => {
             check_format(&object)?;
@@ -45,7 +50,10 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Vec<Graph>>>, String> {
         None if object.values().all(Value::is_array) && values.next().is_none() => {
             let note = "read in the layout of the SymbolicThought files, where \"A\": [[\"B\", \"wife of x\"]] \
                         means that B is A's wife.";
-            return Ok(Some(Read { value: vec![authors(&object, id)?], notes: vec![note.to_owned()] }));
+            return Ok(Some(Read {
+                value: vec![authors(&object, id)?].into(),
+                notes: vec![note.to_owned()],
+            }));
         }
         None => return Ok(None),
     };
@@ -55,7 +63,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Vec<Graph>>>, String> {
         let id = if count > 1 { number.to_string() } else { id.to_owned() };
         graphs.push(ours(document, &id, &mut notes).map_err(|problem| format!("{place}{problem} {REMEDY}"))?);
     }
-    Ok(Some(Read { value: graphs, notes }))
+    Ok(Some(Read { value: Graphs { graphs, model, method, example }, notes }))
 }
 
 fn check_format(object: &Map<String, Value>) -> Result<(), String> {

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::builder::{Builder, join_aliases, split_aliases};
-use super::code;
 use super::facts::{Facts, tidy};
+use super::{Graphs, code};
 use crate::error::Result;
 use crate::graph::{Claim, Edge, Graph, Span};
 use crate::tabular::write::{Cell, Format, Writer};
@@ -33,7 +33,7 @@ const HEADER: [&str; 12] = [
 ];
 
 /// Without a `document` column, the table is the one document `id`.
-pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Vec<Graph>>> {
+pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Graphs>> {
     let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
     let mut columns = [None; OPTIONAL.len()];
@@ -68,7 +68,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Vec<Graph>>>
         notes.push(format!("{file_name} has a header but no rows, so its graph is empty."));
         builders.push(Builder::new(id));
     }
-    Ok(Read { value: builders.into_iter().map(|builder| builder.graph).collect(), notes })
+    Ok(Read { value: builders.into_iter().map(|builder| builder.graph).collect::<Vec<_>>().into(), notes })
 }
 
 /// Every edge, whatever its origin, and then a row for each character who has none.

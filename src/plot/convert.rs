@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 
 /// Over 300 dots an inch at a paper's text width.
 const PNG_SCALE: f32 = 3.0;
+/// A large drawing gets fewer dots an inch, rather than all the memory there is.
+const MOST_PIXELS: f32 = 40e6;
 const POINTS_PER_PIXEL: f32 = 0.75;
 
 static BUILT_IN_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
@@ -30,7 +32,22 @@ static ALL_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
     Arc::new(fonts)
 });
 
+pub fn png(svg: &str) -> Result<Vec<u8>> {
+    to_png(&parse(svg)?).ok_or_else(|| Error::internal("a figure could not be converted to PNG"))
+}
+
+pub fn pdf(svg: &str) -> Result<Vec<u8>> {
+    to_pdf(&parse(svg)?).ok_or_else(|| Error::internal("a figure could not be converted to PDF"))
+}
+
+/// Quicker than each by itself.
 pub fn png_and_pdf(svg: &str) -> Result<(Vec<u8>, Vec<u8>)> {
+    let tree = parse(svg)?;
+    let made = to_png(&tree).zip(to_pdf(&tree));
+    made.ok_or_else(|| Error::internal("a figure could not be converted to PNG and PDF"))
+}
+
+fn parse(svg: &str) -> Result<Tree> {
     let usual_fallback = FontResolver::default_fallback_selector();
     let font_resolver = FontResolver {
         select_fallback: Box::new(move |letter, tried, fonts| {
@@ -40,19 +57,18 @@ pub fn png_and_pdf(svg: &str) -> Result<(Vec<u8>, Vec<u8>)> {
         ..FontResolver::default()
     };
     let options = Options { fontdb: Arc::clone(&BUILT_IN_FONTS), font_resolver, ..Options::default() };
-    let tree = Tree::from_str(svg, &options).map_err(Error::internal)?;
-    let made = png(&tree).zip(pdf(&tree));
-    made.ok_or_else(|| Error::internal("a figure could not be converted to PNG and PDF"))
+    Tree::from_str(svg, &options).map_err(Error::internal)
 }
 
-fn png(tree: &Tree) -> Option<Vec<u8>> {
-    let size = tree.size().to_int_size().scale_by(PNG_SCALE)?;
+fn to_png(tree: &Tree) -> Option<Vec<u8>> {
+    let scale = PNG_SCALE.min((MOST_PIXELS / (tree.size().width() * tree.size().height())).sqrt());
+    let size = tree.size().to_int_size().scale_by(scale)?;
     let mut pixels = Pixmap::new(size.width(), size.height())?;
-    resvg::render(tree, Transform::from_scale(PNG_SCALE, PNG_SCALE), &mut pixels.as_mut());
+    resvg::render(tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
     pixels.encode_png().ok()
 }
 
-fn pdf(tree: &Tree) -> Option<Vec<u8>> {
+fn to_pdf(tree: &Tree) -> Option<Vec<u8>> {
     let size =
         Size::from_wh(tree.size().width() * POINTS_PER_PIXEL, tree.size().height() * POINTS_PER_PIXEL)?;
     let mut document = Document::new();

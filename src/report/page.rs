@@ -3,9 +3,9 @@
 use serde::Serialize;
 use tera::{Context, Tera};
 
+use super::Report;
 use super::sections::{Block, Filled};
 use super::table::{Role, Shown, Table};
-use crate::analysis::Results;
 use crate::assets;
 use crate::error::{Error, Result};
 
@@ -69,24 +69,25 @@ struct Footnote {
 const TEMPLATE: &str = "report/report.html";
 const LONGEST_UNBROKEN: usize = 30;
 
-pub fn render(results: &Results, sections: &[Filled]) -> Result<String> {
+pub fn render(report: &Report) -> Result<String> {
     let mut tera = Tera::new();
     tera.add_raw_template(TEMPLATE, &assets::TEMPLATES.text(TEMPLATE)?).map_err(Error::internal)?;
     let mut context = Context::new();
     context.insert("style", &assets::TEMPLATES.text("report/report.css")?);
-    context.insert("title", &results.title);
-    context.insert("stamp", &results.stamp());
-    context.insert("findings", &results.prose.findings);
-    context.insert("warnings", &results.prose.warnings);
-    context.insert("notes", &results.prose.notes);
-    context.insert("methods", &results.has_ratings().then_some(&results.prose.methods));
-    context.insert("sections", &views(results, sections)?);
+    context.insert("kind", report.kind);
+    context.insert("title", report.title);
+    context.insert("stamp", &report.stamp);
+    context.insert("findings", report.findings);
+    context.insert("warnings", report.warnings);
+    context.insert("notes", report.notes);
+    context.insert("methods", &(!report.is_empty).then_some(report.methods));
+    context.insert("sections", &views(report)?);
     tera.render(TEMPLATE, &context).map_err(Error::internal)
 }
 
-fn views<'a>(results: &Results, sections: &'a [Filled]) -> Result<Vec<SectionView<'a>>> {
+fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
     let (mut tables, mut figures, mut views) = (0, 0, Vec::new());
-    for Filled { section, blocks: contents } in sections {
+    for Filled { name, title, introduction, blocks: contents } in &report.sections {
         let mut blocks = Vec::new();
         for block in contents {
             match block {
@@ -101,17 +102,12 @@ fn views<'a>(results: &Results, sections: &'a [Filled]) -> Result<Vec<SectionVie
                     blocks.push(BlockView::Figure {
                         number: figures,
                         caption: figure.caption.clone(),
-                        svg: figure.svg(results)?,
+                        svg: figure.svg(report.stamp)?,
                     });
                 }
             }
         }
-        views.push(SectionView {
-            name: section.name,
-            title: section.title,
-            introduction: section.introduction,
-            blocks,
-        });
+        views.push(SectionView { name, title, introduction, blocks });
     }
     views.retain(|view| !view.blocks.is_empty());
     Ok(views)

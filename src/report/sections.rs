@@ -70,30 +70,38 @@ pub struct Figure {
 }
 
 pub struct Filled {
-    pub section: &'static Section,
+    pub name: &'static str,
+    pub title: &'static str,
+    pub introduction: &'static str,
     pub blocks: Vec<Block>,
 }
 
-/// The sections that the plan chose, with a safe and unique file name for each table and figure.
+/// The sections that the plan chose.
 pub fn fill(results: &Results) -> Result<Vec<Filled>> {
+    let chosen = chosen(results.sections.as_deref())?.into_iter();
+    let filled = |&Section { name, title, introduction, blocks, .. }| Filled {
+        name,
+        title,
+        introduction,
+        blocks: blocks(results),
+    };
+    Ok(tidied(chosen.filter(|s| s.without_answers || results.has_ratings()).map(filled).collect()))
+}
+
+/// Without empty tables, and with a safe and unique file name for each table and figure.
+pub fn tidied(mut sections: Vec<Filled>) -> Vec<Filled> {
     let mut taken: Vec<String> = Vec::new();
-    let mut filled = Vec::new();
-    for section in chosen(results.sections.as_deref())?
-        .into_iter()
-        .filter(|s| s.without_answers || results.has_ratings())
-    {
-        let mut blocks = (section.blocks)(results);
+    for Filled { blocks, .. } in &mut sections {
         blocks.retain(|block| !matches!(block, Block::Table(table) if table.rows() == 0));
-        for block in &mut blocks {
+        for block in blocks {
             let (Block::Table(Table { name, .. }) | Block::Figure(Figure { name, .. })) = block else {
                 continue;
             };
             *name = unique(&slug(name, '-'), '-', |name| taken.iter().any(|taken| taken == name));
             taken.push(name.clone());
         }
-        filled.push(Filled { section, blocks });
     }
-    Ok(filled)
+    sections
 }
 
 /// The few figures that fit a terminal.
@@ -118,8 +126,8 @@ pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static Section>> {
 }
 
 impl Figure {
-    pub fn svg(&self, results: &Results) -> Result<String> {
-        plot::svg(&*self.chart, &self.caption, results.stamp())
+    pub fn svg(&self, stamp: Option<&str>) -> Result<String> {
+        plot::svg(&*self.chart, &self.caption, stamp)
     }
 }
 
@@ -129,7 +137,7 @@ impl From<Table> for Block {
     }
 }
 
-fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> Block {
+pub fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> Block {
     Block::Figure(Figure { name: name.to_owned(), caption: caption.to_owned(), chart: Box::new(chart) })
 }
 

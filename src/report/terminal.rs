@@ -1,7 +1,7 @@
 //! The summary that commands print.
 
-use super::sections;
 use super::table::{Role, Shown, Table};
+use super::{Report, sections};
 use crate::analysis::Results;
 
 const LINE_WIDTH: usize = 100;
@@ -15,9 +15,20 @@ pub fn summary(results: &Results) -> String {
     }
     let boards = results.study.iter().flat_map(|study| sections::leaderboard::brief(&study.leaderboard));
     parts.extend(boards.filter(|table| table.rows() > 0).map(|table| aligned(&table)));
-    if !results.prose.warnings.is_empty() {
-        let warnings: String =
-            results.prose.warnings.iter().map(|warning| wrapped(warning, "- ", "  ")).collect();
+    joined(parts, &results.prose.warnings)
+}
+
+/// The summary of a report that is not of agreement.
+pub(super) fn brief(report: &Report, tables: &[Table]) -> String {
+    let mut parts = vec![report.title.to_owned()];
+    parts.extend(report.stamp.map(|stamp| format!("{stamp}.")));
+    parts.extend(tables.iter().filter(|table| table.rows() > 0).map(aligned));
+    joined(parts, report.warnings)
+}
+
+fn joined(mut parts: Vec<String>, warnings: &[String]) -> String {
+    if !warnings.is_empty() {
+        let warnings: String = warnings.iter().map(|warning| wrapped(warning, "- ", "  ")).collect();
         parts.push(format!("Warnings\n{warnings}"));
     }
     parts.iter().map(|part| format!("{}\n", part.trim_end())).collect::<Vec<_>>().join("\n")

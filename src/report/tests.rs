@@ -101,7 +101,7 @@ fn a_report_replaces_the_one_in_its_folder_and_nothing_else() {
     for path in [&earlier, &own] {
         std::fs::write(path, "").unwrap();
     }
-    std::fs::write(folder.path().join(CONTENTS), "figures/earlier.svg\nfigures/../figures/own.svg\n")
+    std::fs::write(folder.path().join(folder::CONTENTS), "figures/earlier.svg\nfigures/../figures/own.svg\n")
         .unwrap();
     write(&Fixture(Default::default()).results(), folder.path()).unwrap();
     assert!(!earlier.exists() && own.exists() && folder.path().join("report.html").exists());

@@ -29,6 +29,22 @@ pub enum Undefined {
     TooFewSharedItems,
     #[error("there are too many raters and labels to fit a confusion matrix for each rater")]
     TooManyParameters,
+    #[error("nothing was predicted")]
+    NothingPredicted,
+    #[error("there is nothing to find")]
+    NothingToFind,
+    #[error("a document has no text")]
+    NoText,
+    #[error("fewer than three documents have both figures")]
+    TooFewDocuments,
+    #[error("no three characters are connected")]
+    TooFewLinks,
+    #[error(
+        "at this size and density a lattice is not both more clustered and longer in its paths than a random graph"
+    )]
+    LatticeLikeRandom,
+    #[error("the graph is too large to measure every path")]
+    TooManyPaths,
     #[error("no item was answered in two samples")]
     OneSample,
     #[error("the options were not shuffled")]

@@ -1,0 +1,71 @@
+//! `tacit graph`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::cli::{Global, output};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::graph_file::{self, Format, Graphs};
+use crate::words::{counted, listed};
+use crate::{names, tabular};
+
+/// Draw a character graph from a file, or write it in another format
+#[derive(clap::Args)]
+#[command(after_help = "Example: tacit graph examples/family.csv --out family.svg")]
+pub struct Arguments {
+    /// A table of subject, relation and object, or a graph as JSON or GraphML
+    file: PathBuf,
+    /// The file to write: .svg, .png, .pdf, .json, .csv or .graphml. Repeat for several
+    #[arg(long, value_name = "FILE", required = true)]
+    out: Vec<PathBuf>,
+    /// Which document, if the file holds several
+    #[arg(long, value_name = "ID")]
+    document: Option<String>,
+}
+
+pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Result<()> {
+    let formats = out.iter().map(|path| format_of(path, file)).collect::<Result<Vec<_>>>()?;
+    let name = file.display().to_string();
+    let read = graph_file::read_with_source(&name, &tabular::read_file(file)?)?;
+    read.notes.iter().for_each(|note| output::note(note));
+    let Graphs { graphs, example, .. } = read.value;
+    let graph = choose(&graphs, document.as_deref())
+        .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;
+    for (path, format) in out.iter().zip(formats) {
+        let bytes = graph_file::write_stamped(graph, format, example.then_some(graph_file::EXAMPLE))?;
+        std::fs::write(path, bytes).map_err(Error::at(path))?;
+    }
+    let (characters, relations) = (graph.characters.len(), graph.held().count());
+    global.print(&json!({ "characters": characters, "relations": relations, "files": out }), || {
+        let files = listed(out.iter().map(|path| path.display().to_string()));
+        format!(
+            "Wrote {} and {} to {files}.",
+            counted(characters, "character"),
+            counted(relations, "relation")
+        )
+    })
+}
+
+fn format_of(path: &Path, input: &Path) -> Result<Format> {
+    let refusal = |problem| Error::Invalid(format!("{}: {problem}", path.display()));
+    if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
+        return Err(refusal("this is the file being read. Give the new one another name."));
+    }
+    Format::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true)
+        .map_err(|_| refusal("end the name with .svg, .png, .pdf, .json, .csv or .graphml."))
+}
+
+fn choose<'a>(graphs: &'a [Graph], wanted: Option<&str>) -> Result<&'a Graph, String> {
+    let ids = graphs.iter().map(|graph| &graph.context.id);
+    match (graphs, wanted) {
+        ([only], None) => Ok(only),
+        (_, None) => Err(format!("holds the documents {}. Choose one with --document.", listed(ids))),
+        (_, Some(id)) => graphs
+            .iter()
+            .find(|graph| graph.context.id == id)
+            .ok_or_else(|| format!("has no document \"{id}\".{}", names::nearest(id, ids))),
+    }
+}

@@ -1,0 +1,107 @@
+//! Graphs by the name that the user gave: a file, a folder, or else a stored run.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::Global;
+use crate::error::{Error, Result};
+use crate::graph_file::{self, Graphs};
+use crate::scoring::Source;
+use crate::words::listed;
+use crate::{names, tabular};
+
+/// Other files in a folder, such as texts and drawings, are passed over.
+const EXTENSIONS: [&str; 8] = ["csv", "tsv", "xlsx", "xls", "ods", "json", "jsonl", "graphml"];
+
+pub struct Reader<'a> {
+    pub global: &'a Global,
+    pub notes: Vec<String>,
+}
+
+impl Reader<'_> {
+    pub async fn gold(&mut self, paths: &[PathBuf]) -> Result<Source> {
+        let parts = self.systems(paths).await?;
+        Ok(joined(listed(parts.iter().map(|part| &*part.name)), parts))
+    }
+
+    /// Each goes by its stem, or by its whole path if another has the same stem.
+    pub async fn systems(&mut self, paths: &[PathBuf]) -> Result<Vec<Source>> {
+        let mut sources = Vec::new();
+        for path in paths {
+            let is_namesake = |other: &PathBuf| other != path && other.file_stem() == path.file_stem();
+            let stem = if path.is_dir() { path.file_name() } else { path.file_stem() };
+            let name = stem.filter(|_| !paths.iter().any(is_namesake)).unwrap_or(path.as_os_str());
+            sources.push(joined(name.to_string_lossy().into_owned(), self.parts(path).await?));
+        }
+        Ok(sources)
+    }
+
+    async fn parts(&mut self, path: &Path) -> Result<Vec<Source>> {
+        let name = path.to_string_lossy();
+        if path.is_dir() {
+            files_in(path)?.iter().map(|file| self.file(file)).collect()
+        } else if path.exists() || names::check("run", &name).is_err() {
+            Ok(vec![self.file(path)?])
+        } else {
+            Ok(vec![self.run(&name).await?])
+        }
+    }
+
+    fn file(&mut self, path: &Path) -> Result<Source> {
+        let name = path.display().to_string();
+        let read = graph_file::read_with_source(&name, &tabular::read_file(path)?)?;
+        self.notes.extend(read.notes);
+        let Graphs { graphs, model, method, example } = read.value;
+        Ok(Source { name, model, method, example, graphs })
+    }
+
+    async fn run(&self, name: &str) -> Result<Source> {
+        let found = async { self.global.existing_store().await?.read().await?.finished_graphs(name).await };
+        let run = found.await.map_err(|error| match error {
+            Error::NotFound(why) => {
+                Error::NotFound(format!("there is no file or folder \"{name}\", and {why}"))
+            }
+            other => other,
+        })?;
+        let method = Some(run.method).filter(|method| !method.is_empty());
+        Ok(Source {
+            name: run.name,
+            model: Some(run.model),
+            method,
+            example: run.example,
+            graphs: run.documents,
+        })
+    }
+}
+
+/// The model and the method are kept if all the parts agree on them.
+fn joined(name: String, parts: Vec<Source>) -> Source {
+    let shared = |of: fn(&Source) -> &Option<String>| {
+        parts
+            .first()
+            .and_then(|first| of(first).clone().filter(|_| parts.iter().all(|part| of(part) == of(first))))
+    };
+    let (model, method) = (shared(|part| &part.model), shared(|part| &part.method));
+    let example = parts.iter().any(|part| part.example);
+    Source { name, model, method, example, graphs: parts.into_iter().flat_map(|part| part.graphs).collect() }
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries =
+        std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(Error::at(folder))?;
+    files.retain(|file| {
+        // macOS and Excel leave such files beside the real ones.
+        let is_hidden = file.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~']);
+        let extension = file.extension().unwrap_or_default();
+        file.is_file() && !is_hidden && EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    });
+    files.sort();
+    if files.is_empty() {
+        return Err(Error::Invalid(format!(
+            "{} holds no graph files. Their names end in one of: {}.",
+            folder.display(),
+            EXTENSIONS.join(", ")
+        )));
+    }
+    Ok(files)
+}

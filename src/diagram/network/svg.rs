@@ -1,0 +1,214 @@
+//! A picture as SVG that needs no style sheet, with its legend.
+
+use super::geometry::{Point, Rectangle, distance};
+use super::picture::{ARROW_WIDTH, Line, Name, Picture, ROW_HEIGHT, small_width};
+use super::shortened;
+use super::ties::{Direction, Role};
+use crate::diagram::drawing::LINE_HEIGHT;
+use crate::diagram::text;
+use crate::graph::Origin;
+use crate::plot::xml::escaped;
+use crate::words::{counted, grouped};
+
+const MARGIN: i32 = 16;
+const LEAST_WIDTH: i32 = 620;
+const MOST_LISTED: usize = 120;
+const INK: &str = "#1a1a1a";
+const CONFLICT: &str = "#b3400b";
+
+struct Style {
+    origin: Origin,
+    meaning: &'static str,
+    colour: &'static str,
+    width: f64,
+    dashes: &'static str,
+}
+
+const STYLES: [Style; 4] = [
+    Style { origin: Origin::Annotated, meaning: "annotated", colour: "#4d4d4d", width: 1.9, dashes: "none" },
+    Style {
+        origin: Origin::Extracted,
+        meaning: "read by a model",
+        colour: "#0072b2",
+        width: 1.0,
+        dashes: "none",
+    },
+    Style {
+        origin: Origin::Inferred,
+        meaning: "(inferred by rules)",
+        colour: "#00704f",
+        width: 1.1,
+        dashes: "7 4",
+    },
+    Style {
+        origin: Origin::Suggested,
+        meaning: "suggested?",
+        colour: "#8f4a78",
+        width: 1.4,
+        dashes: "1.5 4",
+    },
+];
+
+pub fn draw(picture: &Picture, title: &str, stamp: Option<&str>) -> String {
+    let (width, height) = picture.frame.size();
+    let mut page = Page { svg: String::new(), width: (width + 2 * MARGIN).max(LEAST_WIDTH), y: MARGIN };
+    if let Some(stamp) = stamp {
+        page.paragraph(stamp, "#5c4100");
+    }
+    page.legend(picture);
+    let (left, top) = picture.frame.top_left();
+    let shift = (f64::from((page.width - width) / 2) - left, f64::from(page.y + 12) - top);
+    page.svg += &format!("<g transform=\"translate({:.0} {:.0})\">\n", shift.0, shift.1);
+    page.svg.extend(picture.lines.iter().map(|line| stroke(line, picture)));
+    page.svg.extend(picture.lines.iter().filter_map(label));
+    page.svg.extend(picture.names.iter().map(name));
+    page.svg += "</g>\n";
+    page.y += height + 24;
+    page.list_unlabelled(picture);
+
+    let Page { svg, width, y } = page;
+    let (height, title) = (y + MARGIN, escaped(title));
+    let (characters, pairs) =
+        (counted(picture.names.len(), "character"), counted(picture.lines.len(), "related pair"));
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
+         role=\"img\" font-family=\"DejaVu Sans, Verdana, sans-serif\" font-size=\"11\">\n\
+         <title>{title}: {characters} and {pairs}</title>\n\
+         <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n{svg}</svg>\n"
+    )
+}
+
+/// Filled from the top.
+struct Page {
+    svg: String,
+    width: i32,
+    y: i32,
+}
+
+impl Page {
+    fn paragraph(&mut self, sentences: &str, colour: &str) {
+        for line in text::wrap(sentences, (self.width - 2 * MARGIN) * 14 / 11) {
+            self.svg += &words(&line, (MARGIN.into(), f64::from(self.y + 8)), colour);
+            self.y += ROW_HEIGHT + 3;
+        }
+    }
+
+    fn legend(&mut self, picture: &Picture) {
+        let roles = || picture.lines.iter().flat_map(|line| &line.tie.roles);
+        if roles().next().is_none() {
+            return self
+                .paragraph(if picture.names.is_empty() { "No characters." } else { "No relations." }, INK);
+        }
+        self.paragraph(
+            "Read along the arrow: “father” pointing from A to B says that A is the father of B.",
+            INK,
+        );
+        let (mut x, y) = (f64::from(MARGIN), f64::from(self.y + 9));
+        for style in STYLES.iter().filter(|style| roles().any(|role| role.origin == style.origin)) {
+            self.svg += &format!("{}/>\n", path((x, y), (x + 24.0, y), style, style.colour));
+            self.svg += &words(style.meaning, (x + 29.0, y), style.colour);
+            x += f64::from(small_width(style.meaning) + 36);
+        }
+        if roles().any(|role| role.in_conflict) {
+            self.svg += &words("! in conflict", (x, y), CONFLICT);
+        }
+        self.y += ROW_HEIGHT + 6;
+    }
+
+    fn list_unlabelled(&mut self, picture: &Picture) {
+        let unlabelled: Vec<&Line> = picture.lines.iter().filter(|line| line.label.is_none()).collect();
+        if unlabelled.is_empty() {
+            return;
+        }
+        self.paragraph("These relations have no room on a line:", INK);
+        let listed: Vec<String> =
+            unlabelled.iter().take(MOST_LISTED).map(|line| in_words(line, picture)).collect();
+        self.paragraph(&listed.join("  •  "), "#4d4d4d");
+        if unlabelled.len() > MOST_LISTED {
+            let more = grouped(unlabelled.len() - MOST_LISTED);
+            self.paragraph(&format!("The CSV and JSON files hold the other {more} pairs."), INK);
+        }
+    }
+}
+
+fn style(origin: Origin) -> &'static Style {
+    STYLES.iter().find(|style| style.origin == origin).unwrap_or(&STYLES[0])
+}
+
+/// An element that is left open.
+fn path(from: Point, to: Point, Style { width, dashes, .. }: &Style, colour: &str) -> String {
+    format!(
+        "<path d=\"M{:.1} {:.1}L{:.1} {:.1}\" stroke=\"{colour}\" stroke-width=\"{width}\" stroke-dasharray=\"{dashes}\" \
+         stroke-opacity=\"0.65\"",
+        from.0, from.1, to.0, to.1
+    )
+}
+
+fn stroke(line: &Line, picture: &Picture) -> String {
+    let style = style(line.tie.origin());
+    let colour = if line.tie.is_in_conflict() { CONFLICT } else { style.colour };
+    format!(
+        "{}><title>{}</title></path>\n",
+        path(line.from, line.to, style, colour),
+        escaped(&in_words(line, picture))
+    )
+}
+
+fn in_words(line: &Line, picture: &Picture) -> String {
+    let [a, b] = [line.tie.ends.0, line.tie.ends.1].map(|end| shortened(picture.names[end].whole, 60));
+    let one = |role: &Role| match role.direction {
+        Direction::Forward => format!("{a} → {b}: {}", role.text()),
+        Direction::Backward => format!("{b} → {a}: {}", role.text()),
+        Direction::Both => format!("{a} ↔ {b}: {}", role.text()),
+    };
+    line.tie.roles.iter().map(one).collect::<Vec<_>>().join("; ")
+}
+
+fn label(line: &Line) -> Option<String> {
+    let place = line.label?;
+    let length = distance(line.from, line.to).max(1e-6);
+    let along = ((line.to.0 - line.from.0) / length, (line.to.1 - line.from.1) / length);
+    let (left, top) = place.top_left();
+    let mut svg = rectangle(place, "rx=\"3\" fill=\"#fff\" stroke=\"#d9d9d9\" stroke-width=\"0.6\"");
+    for (role, row) in line.tie.roles.iter().zip(0..) {
+        let y = top + f64::from(2 + ROW_HEIGHT * row + ROW_HEIGHT / 2);
+        let colour = if role.in_conflict { CONFLICT } else { style(role.origin).colour };
+        svg += &arrow((left + 9.5, y), along, role.direction, colour);
+        svg += &words(&role.text(), (left + f64::from(ARROW_WIDTH), y), colour);
+    }
+    Some(svg)
+}
+
+/// A small arrow that is parallel to its line.
+fn arrow((x, y): Point, (across, down): Point, direction: Direction, colour: &str) -> String {
+    let heads = match direction {
+        Direction::Forward => "M6.5 0L1 -3V3Z",
+        Direction::Backward => "M-6.5 0L-1 -3V3Z",
+        Direction::Both => "M6.5 0L2 -2.8V2.8ZM-6.5 0L-2 -2.8V2.8Z",
+    };
+    format!(
+        "<path d=\"M-5 0H5{heads}\" transform=\"matrix({across:.3} {down:.3} {:.3} {across:.3} {x:.1} {y:.1})\" \
+         fill=\"{colour}\" stroke=\"{colour}\" stroke-linejoin=\"round\"/>\n",
+        -down
+    )
+}
+
+fn name(Name { whole, lines, place }: &Name) -> String {
+    let mut svg = format!("<g font-size=\"14\" text-anchor=\"middle\"><title>{}</title>\n", escaped(whole));
+    svg += &rectangle(*place, "rx=\"7\" fill=\"#e9f1f8\" stroke=\"#34516b\" stroke-width=\"1.2\"");
+    for (line, row) in lines.iter().zip(0..) {
+        let y = place.top_left().1 + f64::from(7 + LINE_HEIGHT * row + LINE_HEIGHT / 2);
+        svg += &words(line, (place.centre.0, y), INK);
+    }
+    svg + "</g>\n"
+}
+
+fn rectangle(place: Rectangle, look: &str) -> String {
+    let ((x, y), (width, height)) = (place.top_left(), place.size());
+    format!("<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width}\" height=\"{height}\" {look}/>\n")
+}
+
+/// `y` is the middle of the letters.
+fn words(words: &str, (x, y): Point, colour: &str) -> String {
+    format!("<text x=\"{x:.1}\" y=\"{:.1}\" fill=\"{colour}\">{}</text>\n", y + 4.0, escaped(words))
+}

@@ -1,0 +1,83 @@
+//! All that a graph says of one pair of characters, which is drawn as one line.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::shortened;
+use crate::graph::{Claim, Edge, Graph, Origin};
+
+pub struct Tie {
+    /// Indices into the graph's characters, the lesser first.
+    pub ends: (usize, usize),
+    /// The firmest first.
+    pub roles: Vec<Role>,
+}
+
+pub struct Role {
+    pub relation: String,
+    pub direction: Direction,
+    pub origin: Origin,
+    pub in_conflict: bool,
+}
+
+/// From the subject to the object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+    Both,
+}
+
+/// Rejected edges are left out, and so are those that only restate what is said of the same pair.
+pub fn ties(graph: &Graph) -> Vec<Tie> {
+    let numbers: HashMap<&str, usize> =
+        graph.characters.iter().map(|character| &*character.name).zip(0..).collect();
+    let mut edges: Vec<&Edge> =
+        graph.relations.iter().filter(|edge| edge.origin != Origin::Rejected && !restates(edge)).collect();
+    edges.sort_by_key(|edge| (edge.conflicts_with.is_empty(), edge.origin));
+    let mut pairs: BTreeMap<(usize, usize), Vec<Role>> = BTreeMap::new();
+    for Edge { claim, origin, conflicts_with, .. } in edges {
+        let Some((&from, &to)) = numbers.get(&*claim.subject).zip(numbers.get(&*claim.object)) else {
+            continue;
+        };
+        let direction = if from < to { Direction::Forward } else { Direction::Backward };
+        let roles = pairs.entry((from.min(to), from.max(to))).or_default();
+        match roles.iter_mut().find(|role| role.relation == claim.relation && role.origin == *origin) {
+            Some(role) if role.direction != direction => role.direction = Direction::Both,
+            Some(_) => {}
+            None => {
+                let (relation, in_conflict) = (claim.relation.clone(), !conflicts_with.is_empty());
+                roles.push(Role { relation, direction, origin: *origin, in_conflict });
+            }
+        }
+    }
+    pairs.into_iter().map(|(ends, roles)| Tie { ends, roles }).collect()
+}
+
+fn restates(edge: &Edge) -> bool {
+    let is_end = |name: &String| *name == edge.claim.subject || *name == edge.claim.object;
+    let is_same_pair = |Claim { subject, object, .. }: &Claim| is_end(subject) && is_end(object);
+    edge.conflicts_with.is_empty() && matches!(&edge.because[..], [premise] if is_same_pair(premise))
+}
+
+impl Tie {
+    pub fn origin(&self) -> Origin {
+        self.roles.iter().map(|role| role.origin).min().unwrap_or_default()
+    }
+
+    pub fn is_in_conflict(&self) -> bool {
+        self.roles.iter().any(|role| role.in_conflict)
+    }
+}
+
+impl Role {
+    /// The relation's name, marked so that its origin shows without colour.
+    pub fn text(&self) -> String {
+        let name = shortened(self.relation.strip_suffix(" of x").unwrap_or(&self.relation), 32);
+        let marked = match self.origin {
+            Origin::Inferred => format!("({name})"),
+            Origin::Suggested => format!("{name}?"),
+            _ => name,
+        };
+        if self.in_conflict { format!("! {marked}") } else { marked }
+    }
+}

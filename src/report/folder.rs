@@ -1,0 +1,68 @@
+//! A report as a folder of files.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::sections::{Block, Figure};
+use super::{Report, csv, latex, page};
+use crate::error::{Error, Result};
+use crate::plot;
+
+/// Lists the files of the report in a folder.
+pub const CONTENTS: &str = "contents.txt";
+
+pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<u8>)>> {
+    let json = serde_json::to_string_pretty(data).map_err(Error::internal)?;
+    let methods: Vec<&str> = report.stamp.into_iter().chain([report.methods]).collect();
+    let mut files = vec![
+        ("report.html".to_owned(), page::render(report)?.into_bytes()),
+        ("report.json".to_owned(), format!("{json}\n").into_bytes()),
+        ("methods.txt".to_owned(), format!("{}\n", methods.join("\n\n")).into_bytes()),
+    ];
+    for block in report.sections.iter().flat_map(|section| &section.blocks) {
+        match block {
+            Block::Table(table) => {
+                files.push((format!("tables/{}.csv", table.name), csv::write(table, report.stamp)?));
+                if table.shown() > 0 {
+                    files.push((
+                        format!("tables/{}.tex", table.name),
+                        latex::write(table, report.stamp).into_bytes(),
+                    ));
+                }
+            }
+            Block::Figure(figure) => files.extend(figure_files(figure, report.stamp)?),
+            Block::Remark(_) => {}
+        }
+    }
+    Ok(files)
+}
+
+/// Tables and figures that an earlier report left in `dir` are removed, so that none is taken for part
+/// of this one. Other files stay.
+pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
+    let list = dir.join(CONTENTS);
+    let is_ours = |name: &&str| {
+        name.split_once('/').is_some_and(|(folder, file)| {
+            ["tables", "figures"].contains(&folder) && !file.contains(['/', '\\'])
+        })
+    };
+    for earlier in std::fs::read_to_string(&list).unwrap_or_default().lines().filter(is_ours) {
+        std::fs::remove_file(dir.join(earlier)).ok();
+    }
+    for (name, bytes) in files {
+        let path = dir.join(name);
+        let folder = path.parent().unwrap_or(dir);
+        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        std::fs::write(&path, bytes).map_err(Error::at(&path))?;
+    }
+    let names: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
+    std::fs::write(&list, names).map_err(Error::at(&list))
+}
+
+fn figure_files(figure: &Figure, stamp: Option<&str>) -> Result<[(String, Vec<u8>); 3]> {
+    let svg = figure.svg(stamp)?;
+    let (png, pdf) = plot::png_and_pdf(&svg)?;
+    let formats = [("svg", svg.into_bytes()), ("png", png), ("pdf", pdf)];
+    Ok(formats.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)))
+}

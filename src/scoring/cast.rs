@@ -1,0 +1,51 @@
+//! Which gold character each predicted one is.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::graph::Character;
+
+/// For each of `predicted`, an index into `gold`. Several may be the same person, and order plays no part.
+pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize>> {
+    let numbered = || gold.iter().zip(0..);
+    let exact: HashMap<&str, usize> =
+        numbered().map(|(character, index)| (&*character.name, index)).collect();
+    let names = owners(numbered().map(|(character, index)| (&character.name, index)));
+    let aliases = owners(
+        numbered().flat_map(|(character, index)| character.aliases.iter().map(move |alias| (alias, index))),
+    );
+    let identify = |Character { name, aliases: others, .. }: &Character| {
+        let (own, others) = ([plain(name)], others.iter().map(|alias| plain(alias)).collect::<Vec<_>>());
+        let clues = [(&own[..], &names), (&own, &aliases), (&others, &names), (&others, &aliases)];
+        exact.get(&**name).copied().or_else(|| {
+            clues.into_iter().find_map(|(keys, owners)| {
+                let mut named = keys.iter().filter_map(|key| *owners.get(key)?);
+                named.next().filter(|&first| named.all(|other| other == first))
+            })
+        })
+    };
+    predicted.iter().map(identify).collect()
+}
+
+/// A name that several characters go by is nobody's.
+fn owners<'a>(names: impl Iterator<Item = (&'a String, usize)>) -> HashMap<String, Option<usize>> {
+    let mut owners = HashMap::new();
+    for (name, index) in names {
+        owners.entry(plain(name)).or_insert(Some(index)).take_if(|owner| *owner != index);
+    }
+    owners
+}
+
+/// Without capitals, Latin accents or punctuation, so that "Mr. Brontë" is "mr bronte".
+pub fn plain(name: &str) -> String {
+    let is_accent = |letter: &char| ('\u{300}'..='\u{36f}').contains(letter);
+    let letters: String =
+        name.nfkd().filter(|letter| !is_accent(letter)).flat_map(char::to_lowercase).collect();
+    let is_gap =
+        |letter: char| letter.is_whitespace() || letter.is_ascii_punctuation() || "‐‑–—‘’“”".contains(letter);
+    match letters.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ") {
+        words if words.is_empty() => letters,
+        words => words,
+    }
+}

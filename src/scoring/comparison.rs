@@ -1,0 +1,156 @@
+//! One graph against another.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::Counts;
+use super::cast::{identify, plain};
+use crate::graph::{Claim, Graph};
+use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, TooLarge, reason};
+
+/// When a relation of one graph counts as being in the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Matching {
+    /// The other has the same relation from the same person to the same person.
+    Strict,
+    /// It has that, or a wider or narrower one: "parent" for "father".
+    Hierarchy,
+    /// It follows from the other by the strict rules.
+    Entailed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub characters: Counts,
+    /// Indexed by [`Matching`].
+    relations: [Counts; 3],
+    /// Gold characters whom nobody stands for.
+    pub missed_characters: Vec<String>,
+    /// Predicted characters who are not in the gold graph.
+    pub spurious_characters: Vec<String>,
+    /// Each distinct relation of the gold graph, and of the predicted one.
+    pub gold: Vec<Judged>,
+    pub predicted: Vec<Judged>,
+    /// Names that the rule base lacks, which match only themselves.
+    pub unknown_relations: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judged {
+    /// With the rule base's name for the relation.
+    pub claim: Claim,
+    /// Indexed by [`Matching`].
+    matched: [bool; 3],
+}
+
+/// Only the edges that each graph holds are compared: not suggested or rejected ones.
+pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<Comparison, TooLarge> {
+    let identities = identify(&gold.characters, &predicted.characters);
+    let found: HashSet<usize> = identities.iter().flatten().copied().collect();
+    let cast = gold.characters.len();
+    let wanted = Side::of(gold, 0..cast, rules)?;
+    let given =
+        Side::of(predicted, identities.iter().zip(cast..).map(|(known, new)| known.unwrap_or(new)), rules)?;
+    let (in_gold, in_predicted) = (wanted.judged_by(&given, rules), given.judged_by(&wanted, rules));
+    let counts = |matching| {
+        let matched = |side: &[Judged]| side.iter().filter(|judged| judged.is_matched(matching)).count();
+        let (found, correct) = (matched(&in_gold), matched(&in_predicted));
+        Counts { gold: in_gold.len(), found, predicted: in_predicted.len(), correct }
+    };
+    let missed = gold.characters.iter().enumerate().filter(|(index, _)| !found.contains(index));
+    let spurious = predicted.characters.iter().zip(&identities).filter(|(_, known)| known.is_none());
+    Ok(Comparison {
+        characters: Counts {
+            gold: cast,
+            found: found.len(),
+            predicted: identities.len(),
+            correct: found.len(),
+        },
+        relations: Matching::ALL.map(counts),
+        missed_characters: missed.map(|(_, character)| character.name.clone()).collect(),
+        spurious_characters: spurious.map(|(character, _)| character.name.clone()).collect(),
+        unknown_relations: wanted.unknown().chain(given.unknown()).collect(),
+        gold: in_gold,
+        predicted: in_predicted,
+    })
+}
+
+impl Matching {
+    pub const ALL: [Self; 3] = [Self::Strict, Self::Hierarchy, Self::Entailed];
+}
+
+impl Comparison {
+    pub fn relations(&self, matching: Matching) -> Counts {
+        self.relations[matching as usize]
+    }
+}
+
+impl Judged {
+    pub fn is_matched(&self, matching: Matching) -> bool {
+        self.matched[matching as usize]
+    }
+}
+
+/// A relation of the rule base, or else its name made plain.
+type Kind = Result<Relation, String>;
+
+/// One graph, with its people numbered as in the gold one.
+struct Side<'a> {
+    pairs: BTreeMap<(Person, Person), BTreeMap<Kind, &'a Claim>>,
+    closure: Closure<'a>,
+}
+
+impl<'a> Side<'a> {
+    fn of(
+        graph: &'a Graph,
+        numbers: impl Iterator<Item = usize>,
+        rules: &'a Rules,
+    ) -> Result<Self, TooLarge> {
+        let names = graph.characters.iter().map(|character| &*character.name);
+        let people: HashMap<&str, Person> = names.zip(numbers.map(|number| number as Person)).collect();
+        let mut kinds: HashMap<&str, Kind> = HashMap::new();
+        let mut pairs: BTreeMap<_, BTreeMap<Kind, &Claim>> = BTreeMap::new();
+        let mut premises = Premises::default();
+        for claim in graph.held().map(|edge| &edge.claim) {
+            let Some((&subject, &object)) = people.get(&*claim.subject).zip(people.get(&*claim.object))
+            else {
+                continue;
+            };
+            let name = &*claim.relation;
+            let kind = kinds.entry(name).or_insert_with(|| rules.find(name).map_err(|_| plain(name)));
+            premises.facts.extend(kind.iter().map(|&relation| Fact { subject, relation, object }));
+            pairs.entry((subject, object)).or_default().entry(kind.clone()).or_insert(claim);
+        }
+        let sexes = graph.characters.iter().filter_map(|who| Some((people[&*who.name], who.sex?)));
+        premises.sexes = sexes.collect();
+        Ok(Self { pairs, closure: reason(rules, &premises)? })
+    }
+
+    fn judged_by(&self, other: &Self, rules: &Rules) -> Vec<Judged> {
+        let mut judged = Vec::new();
+        for (&(subject, object), kinds) in &self.pairs {
+            let theirs = other.pairs.get(&(subject, object));
+            for (kind, &claim) in kinds {
+                let same = theirs.is_some_and(|theirs| theirs.contains_key(kind));
+                let Ok(relation) = *kind else {
+                    judged.push(Judged { claim: claim.clone(), matched: [same; 3] });
+                    continue;
+                };
+                let mut known = theirs.into_iter().flat_map(BTreeMap::keys).flatten();
+                let akin =
+                    known.any(|&other| rules.implies(relation, other) || rules.implies(other, relation));
+                let follows = other.closure.contains(Fact { subject, relation, object });
+                let claim = Claim { relation: rules.name(relation).to_owned(), ..claim.clone() };
+                judged.push(Judged { claim, matched: [same, akin, same || follows] });
+            }
+        }
+        judged
+    }
+
+    fn unknown(&self) -> impl Iterator<Item = String> {
+        let claims = self.pairs.values().flatten().filter(|(kind, _)| kind.is_err());
+        claims.map(|(_, claim)| claim.relation.clone())
+    }
+}

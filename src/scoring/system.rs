@@ -1,0 +1,198 @@
+//! The scores of one model and method.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::corpus::{Document, Genre};
+use super::counts::{Pooled, f1};
+use super::{Comparison, Counts, Matching, Scores, Settings, Source};
+use crate::analysis::{Batch, Estimates, Metric};
+use crate::stats::{Bootstrap, Difference, Estimate, Undefined};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct System {
+    /// Of its run, file or folder.
+    pub name: String,
+    pub model: Option<String>,
+    pub method: Option<String>,
+    #[serde(flatten)]
+    pub overall: Breakdown<Scores>,
+    /// Its F1 minus the first system's, on the same resamples.
+    pub against_first: Option<Breakdown<Estimates>>,
+    pub genres: Vec<InGenre>,
+    pub documents: Vec<InDocument>,
+    /// Matched strictly. The commonest in the gold come first.
+    pub by_relation: Vec<OfRelation>,
+    /// One for each gold document.
+    #[serde(skip)]
+    pub comparisons: Vec<Comparison>,
+}
+
+/// Something about the characters, and about the relations under each [`Matching`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Breakdown<T> {
+    pub characters: T,
+    pub strict: T,
+    pub hierarchy: T,
+    pub entailed: T,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct InGenre {
+    pub genre: String,
+    #[serde(flatten)]
+    pub scores: Breakdown<Scores>,
+    /// Between a document's strict F1 and its gold graph's small-world index.
+    pub small_world: Estimates,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct InDocument {
+    pub id: String,
+    #[serde(flatten)]
+    pub scores: Breakdown<Scores>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OfRelation {
+    pub relation: String,
+    #[serde(flatten)]
+    pub scores: Scores,
+}
+
+const NO_INTERVALS: Bootstrap = Bootstrap { clusters: &[], resamples: 0, seed: 0 };
+
+impl System {
+    pub(super) fn of(
+        source: &Source,
+        comparisons: Vec<Comparison>,
+        first: Option<&Self>,
+        (documents, genres): (&[Document], &[Genre]),
+        Settings { resamples, seed }: Settings,
+    ) -> Self {
+        let numbers: Vec<u32> = (0..).take(documents.len()).collect();
+        let over = |count: usize| Bootstrap { clusters: &numbers[..count], resamples, seed };
+        let scores = |members: &[&Comparison]| {
+            Breakdown::each(|part| Scores::of(&counts(members.iter().copied(), part), over(members.len())))
+        };
+        let difference = |first: &Self, part| {
+            let (own, theirs) = (counts(&comparisons, part), counts(&first.comparisons, part));
+            let mut batch = Batch::default();
+            batch.add(Metric::F1Difference, Difference(Pooled(&own, f1), Pooled(&theirs, f1)));
+            batch.estimate(over(own.len()))
+        };
+        let in_genre = |Genre { genre, members, .. }: &Genre| {
+            let mut small_world = Estimates::default();
+            for (rho, index) in [
+                (Metric::Spearman, Metric::SmallWorld),
+                (Metric::SpearmanSimulated, Metric::SmallWorldSimulated),
+            ] {
+                small_world.set(rho, spearman(&points(&comparisons, documents, members, index)));
+            }
+            let own: Vec<&Comparison> = members.iter().map(|&index| &comparisons[index]).collect();
+            InGenre { genre: genre.clone(), scores: scores(&own), small_world }
+        };
+        let in_document = |(document, comparison): (&Document, _)| InDocument {
+            id: document.id.clone(),
+            scores: scores(&[comparison]),
+        };
+        Self {
+            name: source.name.clone(),
+            model: source.model.clone(),
+            method: source.method.clone(),
+            overall: scores(&comparisons.iter().collect::<Vec<_>>()),
+            against_first: first.map(|first| Breakdown::each(|part| difference(first, part))),
+            genres: genres.iter().map(in_genre).collect(),
+            documents: documents.iter().zip(&comparisons).map(in_document).collect(),
+            by_relation: by_relation(&comparisons),
+            comparisons,
+        }
+    }
+
+    /// The `index` and the strict F1 of each document of `genre` that has both.
+    pub fn points(&self, documents: &[Document], genre: &Genre, index: Metric) -> Vec<[f64; 2]> {
+        points(&self.comparisons, documents, &genre.members, index)
+    }
+}
+
+impl<T> Breakdown<T> {
+    /// `None` stands for the characters.
+    pub fn get(&self, part: Option<Matching>) -> &T {
+        match part {
+            None => &self.characters,
+            Some(Matching::Strict) => &self.strict,
+            Some(Matching::Hierarchy) => &self.hierarchy,
+            Some(Matching::Entailed) => &self.entailed,
+        }
+    }
+
+    fn each(make: impl Fn(Option<Matching>) -> T) -> Self {
+        let [strict, hierarchy, entailed] = Matching::ALL.map(|matching| make(Some(matching)));
+        Self { characters: make(None), strict, hierarchy, entailed }
+    }
+}
+
+fn counts<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>, part: Option<Matching>) -> Vec<Counts> {
+    comparisons
+        .into_iter()
+        .map(|one| part.map_or(one.characters, |matching| one.relations(matching)))
+        .collect()
+}
+
+fn points(
+    comparisons: &[Comparison],
+    documents: &[Document],
+    members: &[usize],
+    index: Metric,
+) -> Vec<[f64; 2]> {
+    let point = |&at: &usize| {
+        Some([
+            documents[at].small_world.estimates.value(index)?,
+            comparisons[at].relations(Matching::Strict).f1().ok()?,
+        ])
+    };
+    members.iter().filter_map(point).collect()
+}
+
+fn by_relation(comparisons: &[Comparison]) -> Vec<OfRelation> {
+    let mut totals: BTreeMap<&str, Counts> = BTreeMap::new();
+    for judged in comparisons.iter().flat_map(|comparison| &comparison.gold) {
+        let counts = totals.entry(&judged.claim.relation).or_default();
+        counts.gold += 1;
+        counts.found += usize::from(judged.is_matched(Matching::Strict));
+    }
+    for judged in comparisons.iter().flat_map(|comparison| &comparison.predicted) {
+        let counts = totals.entry(&judged.claim.relation).or_default();
+        counts.predicted += 1;
+        counts.correct += usize::from(judged.is_matched(Matching::Strict));
+    }
+    let scored = |(name, counts): (&str, _)| OfRelation {
+        relation: name.to_owned(),
+        scores: Scores::of(&[counts], NO_INTERVALS),
+    };
+    let mut relations: Vec<OfRelation> = totals.into_iter().map(scored).collect();
+    relations.sort_by_key(|relation| std::cmp::Reverse(relation.scores.counts.gold));
+    relations
+}
+
+/// Tied values share the mean of their ranks.
+pub(super) fn spearman(points: &[[f64; 2]]) -> Estimate {
+    if points.len() < 3 {
+        return Err(Undefined::TooFewDocuments);
+    }
+    let [xs, ys] = [0, 1].map(|axis| {
+        let mut sorted: Vec<f64> = points.iter().map(|point| point[axis]).collect();
+        sorted.sort_by(f64::total_cmp);
+        // Twice the rank's distance from the middle, which is a whole number.
+        let centred = |value: f64| {
+            let (below, up_to) =
+                (sorted.partition_point(|&x| x < value), sorted.partition_point(|&x| x <= value));
+            (below + up_to) as f64 - points.len() as f64
+        };
+        points.iter().map(|point| centred(point[axis])).collect::<Vec<_>>()
+    });
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let spread = (dot(&xs, &xs) * dot(&ys, &ys)).sqrt();
+    if spread > 0.0 { Ok(dot(&xs, &ys) / spread) } else { Err(Undefined::NoVariation) }
+}
