@@ -17,7 +17,6 @@ mod probe;
 mod reason;
 mod relations;
 mod report;
-mod rule_tasks;
 mod rules;
 mod run;
 mod score;
@@ -93,8 +92,6 @@ enum Command {
     #[command(flatten)]
     Score(score::Command),
     #[command(flatten)]
-    RuleTasks(rule_tasks::Command),
-    #[command(flatten)]
     Import(import::Command),
     #[command(flatten)]
     Accounts(account::Command),
@@ -162,7 +159,6 @@ impl Command {
             Self::Reason(arguments) => reason::run(&arguments, global),
             Self::Rules(command) => rules::run(command, global).await,
             Self::Relations(command) => relations::run(command, global).await,
-            Self::RuleTasks(command) => rule_tasks::run(command, global).await,
             Self::Score(command) => score::run(command, global).await,
             Self::Sit(command) => sit::run(command, global).await,
             Self::Workbench(command) => workbench::run(command, global).await,

@@ -7,6 +7,7 @@ mod csv;
 mod folder;
 mod latex;
 mod page;
+pub mod rule_tasks;
 pub mod scores;
 mod sections;
 mod table;

@@ -1,4 +1,6 @@
-//! How well character graphs match gold ones. `docs/scoring.md` gives every definition.
+//! How well character graphs match gold ones, and how well models know the rules.
+//!
+//! `docs/scoring.md` gives every definition.
 
 mod cast;
 mod comparison;
@@ -7,12 +9,14 @@ mod counts;
 mod evaluation;
 #[cfg(test)]
 pub mod fixture;
+pub mod logic;
 mod pairing;
 mod small_world;
 mod system;
 #[cfg(test)]
 mod tests;
 
+pub use self::cast::plain;
 pub use self::comparison::{Comparison, Judged, Matching, compare};
 pub use self::corpus::Genre;
 pub use self::counts::{Counts, METRICS, Scores};

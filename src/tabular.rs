@@ -21,7 +21,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read as _};
 use std::path::Path;
 
-pub use self::document::Document;
+pub use self::document::{Document, Sheet};
 pub use self::encoding::decode;
 pub use self::heading::{Wanted, plain_name};
 pub use self::row::{Row, without_point_zero};

@@ -1,5 +1,8 @@
 //! `tacit rules`.
 
+mod import;
+mod tasks;
+
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +25,8 @@ pub enum Command {
     /// Find where a rule base contradicts itself
     #[command(after_help = "Example: tacit rules check my-rules.toml")]
     Check(Chosen),
+    Import(import::Arguments),
+    Test(tasks::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -33,6 +38,8 @@ pub struct Chosen {
 pub async fn run(command: Command, global: &Global) -> Result<()> {
     match command {
         Command::Relations(Chosen { file }) => relations(&*load(file.as_deref())?, global),
+        Command::Import(arguments) => import::run(&arguments, global),
+        Command::Test(arguments) => tasks::run(&arguments, global).await,
         Command::Show => global.print(&json!({ "source": Rules::BUILT_IN }), || Rules::BUILT_IN.to_owned()),
         Command::Check(Chosen { file }) => check(&*load(file.as_deref())?, global),
     }

@@ -6,7 +6,7 @@ mod sources;
 use std::path::PathBuf;
 
 use self::sources::Reader;
-use super::{Global, agree, output};
+use super::{Global, agree, output, rules};
 use crate::analysis::Plan;
 use crate::error::{Error, Result};
 use crate::report;
@@ -59,7 +59,7 @@ async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
              name their folder."
         )));
     }
-    let rules = load(arguments.rules.as_deref())?;
+    let rules = rules::load(arguments.rules.as_deref())?;
     let mut reader = Reader { global, notes: Vec::new() };
     let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
     reader.notes.iter().for_each(|note| output::note(note));
@@ -71,11 +71,4 @@ async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
         output::note(&format!("The report is in {}", folder.join("report.html").display()));
     }
     Ok(())
-}
-
-fn load(file: Option<&std::path::Path>) -> Result<crate::reasoner::Rules> {
-    let Some(file) = file else { return Ok(crate::reasoner::Rules::built_in().clone()) };
-    let (name, bytes) = (file.display().to_string(), crate::tabular::read_file(file)?);
-    crate::reasoner::Rules::parse(&name, &crate::tabular::decode(&name, &bytes)?.value)
-        .map_err(Error::invalid)
 }

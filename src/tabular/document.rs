@@ -71,7 +71,7 @@ impl<'a> Document<'a> {
     }
 
     /// Every sheet that a header may be in. For text, these are the ways to split it, likeliest first.
-    pub(super) fn readings(&self) -> Vec<Sheet<'_>> {
+    pub fn readings(&self) -> Vec<Sheet<'_>> {
         let Some(text) = self.text() else { return self.sheets() };
         let split_at =
             |separator| Sheet { file_name: self.file_name, cells: Cells::Text { text, separator } };

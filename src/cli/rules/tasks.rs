@@ -1,0 +1,93 @@
+//! `tacit rules test`.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use indicatif::{ProgressBar, ProgressFinish};
+
+use crate::analysis::Plan;
+use crate::asking::Caller;
+use crate::cli::calling::Calling;
+use crate::cli::{Global, agree, output};
+use crate::error::{Error, Result};
+use crate::llm::ModelSpec;
+use crate::report::rule_tasks::Outcome;
+use crate::rule_tasks::{self, Paper};
+use crate::scoring::Settings;
+use crate::scoring::logic::{Marks, Questions};
+
+const MOST_QUESTIONS: u64 = 5000;
+
+/// Test models on a rule base: what follows from some facts (Add), and whether two conflict (Remove)
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: tacit rules test --model openai:gpt-4o-mini --model ollama:qwen2.5 --out logic"
+)]
+pub struct Arguments {
+    /// A rule base in TOML or JSON [default: the built-in one]
+    file: Option<PathBuf>,
+    /// The model, as PROVIDER:NAME. Repeat it to compare several; limits and prices apply to each
+    #[arg(long = "model", value_name = "MODEL", required = true)]
+    models: Vec<ModelSpec>,
+    /// How many questions each task has
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_QUESTIONS))]
+    questions: usize,
+    /// A folder whose add.toml or remove.toml replaces the built-in prompt
+    #[arg(long, value_name = "DIR")]
+    prompts: Option<PathBuf>,
+    /// A folder for report.html, its tables and its figure
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Resamples of questions for the intervals; 0 skips them
+    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    resamples: usize,
+    /// The seed of the questions and the resamples
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    calling: Calling,
+}
+
+pub async fn run(arguments: &Arguments, global: &Global) -> Result<()> {
+    let &Arguments { ref file, ref calling, resamples, seed, .. } = arguments;
+    let rules = super::load(file.as_deref())?;
+    let name = file.as_ref().map_or("the built-in rules".to_owned(), |file| file.display().to_string());
+    let questions = Questions::draw(&rules, arguments.questions, seed);
+    if questions.count() == 0 {
+        return Err(Error::Invalid(format!(
+            "no question can be drawn from {name}. See `tacit rules check`."
+        )));
+    }
+    let paper = Paper::set(&questions, &rule_tasks::prompts(arguments.prompts.as_deref())?)?;
+    let offers =
+        arguments.models.iter().map(|model| calling.offer(model, global)).collect::<Result<Vec<_>>>()?;
+    if calling.only_estimates() {
+        let forecasts: Vec<_> =
+            offers.iter().map(|offer| (&offer.label, paper.estimate().at(offer.prices))).collect();
+        let json: serde_json::Map<_, _> = forecasts
+            .iter()
+            .map(|(model, forecast)| ((*model).clone(), serde_json::json!(forecast)))
+            .collect();
+        return global.print(&json, || {
+            forecasts.iter().map(|(model, forecast)| format!("{model}. {forecast}\n")).collect()
+        });
+    }
+    offers.iter().try_for_each(|offer| calling.check(offer))?;
+    let (store, mut models) = (global.store().await?, Vec::new());
+    for offer in &offers {
+        output::note(&format!("{}. {}", offer.label, paper.estimate().at(offer.prices)));
+        let caller = Caller::new(&store, offer, calling.terms());
+        let bar = ProgressBar::new(questions.count() as u64).with_finish(ProgressFinish::AndClear);
+        let replies = paper.sit(&caller, &|| bar.inc(1)).await;
+        drop(bar);
+        output::note(&caller.tally().to_string());
+        models.push(Marks::of(&offer.label, &questions, &replies?, resamples, seed));
+    }
+    let outcome = Outcome::new(name, Settings { resamples, seed }, models);
+    global.print(&outcome, || outcome.summary())?;
+    if let Some(folder) = &arguments.out {
+        outcome.write(folder)?;
+        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    }
+    Ok(())
+}

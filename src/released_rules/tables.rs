@@ -1,0 +1,156 @@
+//! The three tables, each with a row and a column for every relation.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::{File, Kind, Part, Reader, key};
+use crate::error::{Error, Result};
+use crate::tabular::{Document, Read, Row, Sheet, quoted};
+use crate::words::{counted, listed};
+
+/// How far down the header may be, under titles.
+const MOST_TITLE_ROWS: usize = 20;
+
+struct Cell {
+    place: String,
+    row: String,
+    column: String,
+    text: String,
+}
+
+impl Reader {
+    /// A cell gives what A is to C, where A is its row to B, and B is its column to C.
+    pub(super) fn compositions(&mut self, file: &File) -> Result<()> {
+        let mut seen = HashSet::new();
+        for Cell { place, row, column, text } in self.cells(file)? {
+            if text.eq_ignore_ascii_case("n") {
+                continue;
+            }
+            if text.contains('/') && !self.names.contains_key(&key(&text)) {
+                let options = listed(text.split('/').map(quoted));
+                self.fault(Kind::Alternatives, &place, format!("{row} + {column} gives one of {options}."));
+            } else if let Some(result) = self.relation(&text, &place) {
+                let rule = [row, column, result];
+                self.listing.compose.extend(seen.insert(rule.clone()).then_some(rule));
+            }
+        }
+        Ok(())
+    }
+
+    /// N marks a conflict and Y a pair that is allowed. Either triangle may hold a pair's answer.
+    pub(super) fn clashes(&mut self, file: &File) -> Result<()> {
+        let mut answers: BTreeMap<[String; 2], BTreeSet<bool>> = BTreeMap::new();
+        for Cell { place, row, column, text } in self.cells(file)? {
+            let conflicts = match &*text.to_lowercase() {
+                "n" | "no" => Some(true),
+                "y" | "yes" => Some(false),
+                _ => None,
+            };
+            if conflicts.is_none() {
+                self.fault(
+                    Kind::Unreadable,
+                    &place,
+                    format!("{} under {} is neither Y nor N.", quoted(&text), quoted(&column)),
+                );
+            }
+            answers
+                .entry(if row < column { [row, column] } else { [column, row] })
+                .or_default()
+                .extend(conflicts);
+        }
+        let (is_one_way, count) = (file.part == Part::Antisymmetric, self.listing.relations.len());
+        answers.retain(|[one, other], _| is_one_way || one != other);
+        let unanswered = count * (if is_one_way { count + 1 } else { count - 1 }) / 2 - answers.len();
+        if unanswered > 0 {
+            self.fault(
+                Kind::Missing,
+                &file.name,
+                format!("there is no answer for {}.", counted(unanswered, "pair")),
+            );
+        }
+        for (pair, said) in answers.into_iter().filter(|(_, said)| said.contains(&true)) {
+            match (said.len(), is_one_way) {
+                (1, true) => self.listing.asymmetric.push(pair),
+                (1, false) => self.listing.incompatible.push(pair),
+                _ => self.fault(
+                    Kind::Unreadable,
+                    &file.name,
+                    format!("{} are given both Y and N.", listed(pair.map(|name| quoted(&name)))),
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells that hold something, and whose row and column are relations.
+    fn cells(&mut self, file: &File) -> Result<Vec<Cell>> {
+        let Read { value: document, notes } = Document::open(&file.name, &file.bytes)?;
+        self.notes.extend(notes);
+        let found = document.readings().into_iter().filter_map(|sheet| Some((self.header(&sheet)?, sheet)));
+        let Some(((_, header), sheet)) = found.min_by_key(|((named, _), _)| std::cmp::Reverse(*named)) else {
+            return Err(Error::Invalid(format!(
+                "{} has no header of relations' names. It needs a column and a row for each relation.",
+                file.name
+            )));
+        };
+        let place = |row: &Row| format!("{}, {}", file.name, sheet.line_name(row.line()));
+        // The rows' names stand under a corner, which may be empty or have a title.
+        let is_name = |&(column, text): &(usize, &str)| column > 0 && self.names.contains_key(&key(text));
+        let first = header.filled().find(is_name).map_or(1, |(column, _)| column);
+        let mut columns = BTreeMap::new();
+        for (column, text) in header.filled().filter(|&(column, _)| column >= first) {
+            columns.extend(self.relation(text, &place(&header)).map(|relation| (column, relation)));
+        }
+        let (mut cells, mut rows) = (Vec::new(), Vec::new());
+        for row in sheet.rows() {
+            let row = row?;
+            let Some((label, text)) = row.filled().next().filter(|_| row.line() > header.line()) else {
+                continue;
+            };
+            let Some(relation) = self.relation(text, &place(&row)) else { continue };
+            for (column, text) in row.filled().filter(|&(column, _)| column > label) {
+                match columns.get(&column) {
+                    Some(column) => cells.push(Cell {
+                        place: place(&row),
+                        row: relation.clone(),
+                        column: column.clone(),
+                        text: text.to_owned(),
+                    }),
+                    None if header.cell(column).is_empty() => {
+                        self.fault(
+                            Kind::Unreadable,
+                            &place(&row),
+                            format!("{} is under no heading.", quoted(text)),
+                        );
+                    }
+                    None => {}
+                }
+            }
+            rows.push(relation);
+        }
+        self.each_once(&rows, "row", file);
+        self.each_once(&Vec::from_iter(columns.into_values()), "column", file);
+        Ok(cells)
+    }
+
+    /// The first row that names relations after its first cell, and how many.
+    fn header(&self, sheet: &Sheet) -> Option<(usize, Row)> {
+        let named =
+            |row: &Row| row.cells().skip(1).filter(|cell| self.names.contains_key(&key(cell))).count();
+        let rows = sheet.rows().take(MOST_TITLE_ROWS).map_while(Result::ok);
+        rows.map(|row| (named(&row), row)).find(|(named, _)| *named > 0)
+    }
+
+    fn each_once(&mut self, names: &[String], what: &str, file: &File) {
+        for relation in self.listing.relations.clone() {
+            match names.iter().filter(|name| **name == relation).count() {
+                0 => self.fault(Kind::Missing, &file.name, format!("{} has no {what}.", quoted(&relation))),
+                1 => {}
+                count => self.fault(
+                    Kind::Repeated,
+                    &file.name,
+                    format!("{} has {count} {what}s.", quoted(&relation)),
+                ),
+            }
+        }
+    }
+}

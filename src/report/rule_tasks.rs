@@ -1,0 +1,154 @@
+//! The report of `tacit rules test`.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::sections::{Block, Filled, figure};
+use super::table::{Cell, Role, Table};
+use super::{Report, folder, terminal};
+use crate::analysis::{Estimates, Metric};
+use crate::error::Result;
+use crate::plot::{Intervals, Point, RowLabel};
+use crate::scoring::logic::Marks;
+use crate::scoring::{METRICS, Settings};
+use crate::words::{counted, grouped};
+
+const FORMAT: u32 = 1;
+const WHAT_IS_RIGHT: &str = "The rule base decides what is right, so a model is marked down for knowing what the \
+                             rules leave out.";
+
+#[derive(Serialize)]
+pub struct Outcome {
+    format: u32,
+    /// The name of the rule base.
+    rules: String,
+    #[serde(flatten)]
+    settings: Settings,
+    models: Vec<Marks>,
+}
+
+impl Outcome {
+    pub fn new(rules: String, settings: Settings, models: Vec<Marks>) -> Self {
+        Self { format: FORMAT, rules, settings, models }
+    }
+
+    pub fn summary(&self) -> String {
+        self.with_report(Vec::new(), |report| terminal::brief(report, &[self.add(), self.remove()]))
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        let section = Filled {
+            name: "tasks",
+            title: "Add and Remove",
+            introduction: "Add asks what follows from one or two facts, and Remove whether two facts conflict.",
+            blocks: vec![self.add().into(), self.remove().into(), self.chart(), self.answers().into()],
+        };
+        folder::write(&self.with_report(vec![section], |report| folder::files(report, self))?, dir)
+    }
+
+    fn with_report<T>(&self, sections: Vec<Filled>, then: impl Fn(&Report) -> T) -> T {
+        let right = |marks: &Marks| {
+            let right = grouped(marks.answers.iter().filter(|answer| answer.right).count());
+            format!(
+                "{} answered {right} of {} in full.",
+                marks.model,
+                counted(marks.answers.len(), "question")
+            )
+        };
+        let unreadable = self.models.iter().filter(|marks| marks.unreadable > 0).map(|marks| {
+            format!(
+                "{} gave no readable reply to {}, marked as wrong.",
+                marks.model,
+                counted(marks.unreadable, "question")
+            )
+        });
+        then(&Report {
+            kind: "Logic of relationships",
+            title: &format!("Add and Remove, against {}", self.rules),
+            stamp: None,
+            findings: &self.models.iter().map(right).collect::<Vec<_>>(),
+            warnings: &unreadable.chain([WHAT_IS_RIGHT.to_owned()]).collect::<Vec<_>>(),
+            notes: &[],
+            methods: &self.methods(),
+            is_empty: false,
+            sections,
+        })
+    }
+
+    fn methods(&self) -> String {
+        let Settings { resamples, seed } = self.settings;
+        let intervals = (resamples > 0).then(|| {
+            format!(
+                " Intervals are 95% percentile intervals from {} resamples of questions.",
+                grouped(resamples)
+            )
+        });
+        format!(
+            "Questions were drawn at random from {} (seed {seed}), and asked one at a time. Add questions were about \
+             inverses and compositions in turn. A relation named was correct if it followed by the strict rules, and was \
+             passed over if it followed by a usual one; recall counted the most specific relations that followed. Remove \
+             questions were balanced, as far as the rules allowed, between pairs that conflict (yes), pairs that do not \
+             (no) and pairs that draw a warning (unsure); macro F1 is the mean over those that occurred.{}",
+            self.rules,
+            intervals.unwrap_or_default()
+        )
+    }
+
+    fn add(&self) -> Table {
+        Table::of("add", "Add: what follows?", &self.models)
+            .text("Model", Role::Name, |marks| marks.model.clone())
+            .count("Questions", |marks| asked(marks, "add"))
+            .metrics(&METRICS, |marks| &marks.add.estimates)
+            .note("")
+    }
+
+    fn remove(&self) -> Table {
+        Table::of("remove", "Remove: do they conflict?", &self.models)
+            .text("Model", Role::Name, |marks| marks.model.clone())
+            .count("Questions", |marks| asked(marks, "remove"))
+            .metrics(&[Metric::Accuracy, Metric::MacroF1, Metric::ConstantBaseline], |marks| &marks.remove)
+            .note("The constant baseline is the accuracy of always giving the commonest right answer.")
+    }
+
+    fn chart(&self) -> Block {
+        let point = |group: &str, marks: &Marks, estimates: &Estimates, metric| Point {
+            label: RowLabel { group: group.to_owned(), name: marks.model.clone(), note: String::new() },
+            value: estimates.value(metric),
+            interval: estimates.interval(metric),
+            reference: estimates.value(Metric::ConstantBaseline),
+        };
+        let add = self.models.iter().map(|marks| point("Add: F1", marks, &marks.add.estimates, Metric::F1));
+        let remove =
+            self.models.iter().map(|marks| point("Remove: accuracy", marks, &marks.remove, Metric::Accuracy));
+        let chart = Intervals {
+            axis: "Score".to_owned(),
+            percent: true,
+            reference: "Constant baseline",
+            points: add.chain(remove).collect(),
+        };
+        figure("tasks", "Each model's score on the two tasks.", chart)
+    }
+
+    fn answers(&self) -> Table {
+        let rows =
+            self.models.iter().flat_map(|marks| marks.answers.iter().map(move |answer| (marks, answer)));
+        Table::of("answers", "Answers", rows)
+            .text("Model", Role::Group, |(marks, _)| marks.model.clone())
+            .text("Task", Role::Name, |(_, answer)| answer.task)
+            .text("Question", Role::Prose, |(_, answer)| answer.question.clone())
+            .text("Expected", Role::Prose, |(_, answer)| answer.expected.join("; "))
+            .column("Given", Role::Prose, |(_, answer)| match answer.given.as_deref() {
+                None => Cell::text("(unreadable)"),
+                Some([]) => Cell::text("none"),
+                Some(names) => Cell::text(names.join("; ")),
+            })
+            .text("Right", Role::Name, |(_, answer)| if answer.right { "yes" } else { "no" })
+            .first(20)
+            .note("")
+    }
+}
+
+fn asked(marks: &Marks, task: &str) -> usize {
+    marks.answers.iter().filter(|answer| answer.task == task).count()
+}
