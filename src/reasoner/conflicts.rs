@@ -136,7 +136,11 @@ impl Conflict {
             ConflictKind::Sex => format!("{a}, and {b}: one role is a woman's and the other a man's."),
             ConflictKind::Exclusive => {
                 let limit = entry.limits.iter().find(|limit| limit.per.of(self.a) == limit.per.of(self.b));
-                let most = limit.map_or(1, |limit| limit.most);
+                let most = match limit.map_or(1, |limit| limit.most) {
+                    1 => "one".to_owned(),
+                    2 => "two".to_owned(),
+                    most => most.to_string(),
+                };
                 let can = match limit.map(|limit| limit.severity) {
                     Some(Severity::Unusual) => "there are seldom",
                     _ => "there cannot be",

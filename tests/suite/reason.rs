@@ -65,7 +65,7 @@ async fn a_conflict_is_explained_by_the_facts_behind_it() {
     let disputes = tacit.json(&["reason", "facts.csv", "--proofs"])["disputes"].clone();
     assert_eq!(
         disputes[0]["given"],
-        json!([["Bo", "son", "Cy"], ["Bo", "father", "Di"], ["Di", "parent", "Cy"]])
+        json!([["Bo", "father", "Di"], ["Bo", "son", "Cy"], ["Di", "parent", "Cy"]])
     );
 }
 

@@ -17,13 +17,13 @@ const KIN: [(&[&str], [&str; 2]); 17] = [
     (&["ddd"], ["great-granddaughter", "great-grandson"]),
     (&["us", "usm"], ["aunt", "uncle"]),
     (&["sd", "msd"], ["niece", "nephew"]),
-    (&["uus"], ["great-aunt", "great-uncle"]),
-    (&["sdd"], ["great-niece", "great-nephew"]),
+    (&["uus", "uusm"], ["great-aunt", "great-uncle"]),
+    (&["sdd", "msdd"], ["great-niece", "great-nephew"]),
     (&["usd"], ["cousin", "cousin"]),
     (&["uusdd"], ["second cousin", "second cousin"]),
     (&["mu"], ["mother-in-law", "father-in-law"]),
     (&["dm"], ["daughter-in-law", "son-in-law"]),
-    (&["ms", "sm"], ["sister-in-law", "brother-in-law"]),
+    (&["ms", "sm", "msm"], ["sister-in-law", "brother-in-law"]),
 ];
 
 #[derive(Default)]
