@@ -41,16 +41,18 @@ impl Pipeline for Iie {
     }
 }
 
-/// Changes those of an unfinished run's terms that are `given`, and gives them all. They hold for every
-/// later try, so a run that is resumed keeps to its budget and takes the same replies for fresh.
-pub async fn agree(store: &Store, run: &RunSummary, offer: &Offer, given: RunTerms) -> Result<Ledger> {
+/// Changes an unfinished run's terms. They hold for every later try, so a run that is resumed keeps to its
+/// budget and takes the same replies for fresh.
+pub async fn agree(
+    store: &Store,
+    run: &RunSummary,
+    offer: &Offer,
+    change: impl FnOnce(RunTerms) -> RunTerms,
+) -> Result<Ledger> {
     let mut db = store.write().await?;
-    let Ledger { terms: earlier, tally } = db.ledger(run.id).await?;
-    let terms = RunTerms {
-        budget: given.budget.or(earlier.budget),
-        prices: given.prices.or(earlier.prices).or(offer.prices),
-        fresh_since: earlier.fresh_since.or(given.fresh_since),
-    };
+    let Ledger { terms, tally } = db.ledger(run.id).await?;
+    let mut terms = change(terms);
+    terms.prices = terms.prices.or(offer.prices);
     terms.budget.check(terms.prices).map_err(Error::invalid)?;
     db.save_run_terms(run.id, &terms).await?;
     db.commit().await.map(|()| Ledger { terms, tally })
@@ -70,7 +72,7 @@ pub async fn execute(
         return Ok(());
     }
     let (id, scribe) = (run.id, &Scribe::new(store));
-    let Ledger { terms, tally: spent } = agree(store, run, offer, RunTerms::default()).await?;
+    let Ledger { terms, tally: spent } = agree(store, run, offer, |terms| terms).await?;
     scribe.write(move |db| Box::pin(db.set_run_error(id, None))).await?;
     let offer = offer.clone().with(Default::default(), None, terms.prices);
     let terms =

@@ -24,6 +24,17 @@ pub struct RunTerms {
     pub fresh_since: Option<Timestamp>,
 }
 
+impl RunTerms {
+    /// With the `earlier` terms where these are silent. Replies that were fresh stay so.
+    pub fn over(self, earlier: Self) -> Self {
+        Self {
+            budget: self.budget.or(earlier.budget),
+            prices: self.prices.or(earlier.prices),
+            fresh_since: earlier.fresh_since.or(self.fresh_since),
+        }
+    }
+}
+
 impl Db {
     pub async fn ledger(&mut self, run: i64) -> Result<Ledger> {
         let select = sqlx::query_as("SELECT terms, tally FROM run_ledgers WHERE run_id = $1").bind(run);

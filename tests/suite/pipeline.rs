@@ -1,8 +1,7 @@
 //! `tacit iie` and `tacit run`, against a mock of an OpenAI-style server.
 
 pub mod mock;
-
-use std::process::Stdio;
+mod script;
 
 use serde_json::json;
 use wiremock::ResponseTemplate;
@@ -12,7 +11,7 @@ use mock::{KEY, ModelServer};
 
 const IIE: [&str; 4] = ["iie", "kites.txt", "--model", "openai:mock"];
 
-fn iie<'a>(options: &[&'a str]) -> Vec<&'a str> {
+pub fn iie<'a>(options: &[&'a str]) -> Vec<&'a str> {
     [&IIE, options].concat()
 }
 
@@ -39,27 +38,6 @@ async fn a_run_is_printed_stored_exported_and_imported_elsewhere() {
     elsewhere.ok(&["run", "import", "run.json"]);
     assert_eq!(elsewhere.ok(&["run", "show", "kites-mock"]), printed);
     assert_eq!(elsewhere.json(&["run", "list"])[0]["contexts_done"], 2);
-}
-
-#[tokio::test]
-async fn after_a_kill_the_same_command_repeats_only_the_call_in_flight() {
-    let server = ModelServer::stalling_at(15).await;
-    let tacit = server.tacit(3).await;
-    let command = iie(&["--concurrency", "1"]);
-    let mut child = tacit.command(&command).stderr(Stdio::null()).spawn().unwrap();
-    while server.requests().len() < 15 {
-        assert!(child.try_wait().unwrap().is_none(), "it ended before the stall");
-        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(tacit.fails(&["run", "export", "kites-mock"]).contains("tacit run resume kites-mock"));
-
-    let run = tacit.json(&command);
-    assert_eq!(tacit.json(&command), run);
-    let requests = server.requests();
-    let distinct: std::collections::BTreeSet<_> = requests.iter().collect();
-    assert_eq!((run["contexts"].as_array().unwrap().len(), requests.len()), (3, distinct.len() + 1));
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod background;
 mod reading;
+mod spending;
 mod starting;
 
 use std::time::Duration;
@@ -12,7 +13,8 @@ use crate::server::Server;
 use crate::tacit::Tacit;
 use crate::visitor::Page;
 
-const CONFIG: &str = "format = 1\n[[models]]\nlabel = \"Mock\"\nmodel = \"openai:mock\"\nconcurrency = 1\n";
+const CONFIG: &str = "format = 1\n[[models]]\nlabel = \"Mock\"\nmodel = \"openai:mock\"\nconcurrency = 1\n\
+    input_price = 1000\noutput_price = 2000\n";
 const MOCK: (&str, &str) = ("model", "openai:mock");
 const RUN: &str = "/run/kites-mock";
 

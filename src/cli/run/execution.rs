@@ -86,7 +86,7 @@ impl Execution {
             if !self.calling.foresee(pipeline::estimate_rest(store, run).await?, &offer, global)? {
                 return Ok(None);
             }
-            pipeline::agree(store, run, &offer, given).await?;
+            pipeline::agree(store, run, &offer, |earlier| given.over(earlier)).await?;
             self.execute(store, &global.config()?, run, &offer).await?;
         }
         let run = store.read().await?.any_finished_run(&run.name).await?;

@@ -71,7 +71,15 @@ impl Response<'_> {
                 "{server} says that today's quota is spent. Go on tomorrow, or raise the account's limit."
             )),
             400 | 403 | 422 if mentions(FILTERED) => return declined(Finish::Filtered),
-            // A complaint about the token limit is better met by dropping the limit.
+            // Where the room asked for the reply is what does not fit, the limit can be left out.
+            400 if mentions(TOO_LONG)
+                && mentions(&["in the completion"])
+                && !mentions(&[" 0 in the completion"]) =>
+            {
+                ModelError::Failed(format!(
+                    "{answered} It leaves no room for max_tokens or max_completion_tokens."
+                ))
+            }
             400 | 422 | 500 if mentions(TOO_LONG) && !mentions(&["max_tokens", "max_completion_tokens"]) => {
                 return declined(Finish::TooLong);
             }

@@ -249,6 +249,16 @@ async fn a_refused_parameter_is_dropped_for_good_and_recorded() {
 }
 
 #[tokio::test]
+async fn a_token_limit_that_does_not_fit_beside_the_prompt_is_left_out() {
+    let server = MockServer::builder().start().await;
+    let said = "The maximum context length is 60. You want 70 (20 in the messages, 50 in the completion).";
+    Mock::given(body_string_contains("tokens")).respond_with(error(400, json!(said))).mount(&server).await;
+    Mock::given(any()).respond_with(reply(Kind::OpenAi, "no", "stop")).mount(&server).await;
+    let got = client(Kind::OpenAi, server.uri(), None).reply(&request()).await.unwrap();
+    assert_eq!((got.answer(), got.dropped.len()), ("no", 2));
+}
+
+#[tokio::test]
 async fn reasoning_is_kept_apart_from_the_answer() {
     let choice = |message| json!({ "choices": [{ "message": message }] });
     let text = |text| json!({ "type": "text", "text": text });

@@ -95,7 +95,8 @@ async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
     let allow = async |calls| {
         let (budget, prices) =
             (Budget { calls, ..Budget::default() }, Some(Prices { input: 1e6, output: 0.0 }));
-        agree(&store, &run, &model.offer(), RunTerms { budget, prices, fresh_since: None }).await.unwrap();
+        let given = RunTerms { budget, prices, fresh_since: None };
+        agree(&store, &run, &model.offer(), |earlier| given.over(earlier)).await.unwrap();
         model.finish(&store, &run, Options::default()).await
     };
     for (budget, made) in [(Some(7), 7), (None, 7), (Some(12), 12)] {

@@ -2,6 +2,7 @@
 
 mod context;
 mod overview;
+pub(super) mod spending;
 mod starting;
 mod trail;
 
@@ -12,6 +13,7 @@ use super::table::Table;
 use super::visit::{Visit, download};
 use crate::accounts::Rank;
 use crate::error::{Error, Result};
+use crate::store::ledgers::RunTerms;
 use crate::{jobs, pipeline};
 
 pub fn routes(table: &mut Table) {
@@ -26,6 +28,7 @@ pub fn routes(table: &mut Table) {
         .get("/run/{run}/download", export)
         .post("/run/{run}/cancel", cancel)
         .post("/run/{run}/resume", resume)
+        .post("/run/{run}/budget", resume_within)
         .post("/run/{run}/delete", delete)
         .get("/run/{run}/context/{context}", context::show)
         .get("/run/{run}/context/{context}/calls", context::export_calls);
@@ -58,6 +61,24 @@ async fn resume(visit: Visit, form: Form) -> Result<HttpResponse> {
     Ok(visit.redirect(&path(name)))
 }
 
+/// The budget replaces the earlier one, so an empty field lifts a limit.
+async fn resume_within(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let (store, name) = (visit.store(), visit.part("run"));
+    jobs::check_idle(store, name).await?;
+    let run = store.read().await?.run(name).await?;
+    let offer = jobs::usable(&visit.server.config, &run.model)?;
+    let prices = store.read().await?.ledger(run.id).await?.terms.prices.or(offer.prices);
+    let budget = spending::budget(&mut form, prices);
+    if !form.is_sound() {
+        return overview::page(&visit, Some(form)).await;
+    }
+    if !run.finished {
+        pipeline::agree(store, &run, offer, |earlier| RunTerms { budget, ..earlier }).await?;
+        visit.audit(&format!("set the budget of the run {name}")).await?;
+    }
+    resume(visit, form).await
+}
+
 async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
     let name = visit.part("run");
     jobs::check_idle(visit.store(), name).await?;
@@ -76,7 +97,10 @@ fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> 
 
 /// Workflows name the options of commands, which have other names here.
 fn for_page(message: &str) -> String {
-    const WORDS: [(&str, &str); 3] = [
+    const WORDS: [(&str, &str); 6] = [
+        ("with --max-calls", "below"),
+        ("with --max-tokens", "below"),
+        ("with --max-cost", "below"),
         ("--column", "the Column field"),
         ("--concurrency", "the model's `concurrency` in `tacit.toml`"),
         ("with --model openai:NAME", "in `tacit.toml`"),

@@ -1,31 +1,18 @@
 //! An OpenAI-style server on loopback that answers each built-in prompt in the same way.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
+pub use super::script::completion;
+use super::script::scripted;
 use crate::tacit::Tacit;
 
 pub const KEY: &str = "sk-suite-0123456789";
-
-/// Words of a prompt's instructions, words of its question, and the reply.
-const SCRIPT: [(&str, &str, &str); 12] = [
-    ("people and things", "", "Zoë: person\nkite: object"),
-    ("what the text states", "", "(Zoë, drops, kite) | dropped kite"),
-    ("what a reader would infer", "", "<think>(kite, is, red)?</think>\n(kite, falls, <none>)"),
-    ("only rewords", "", "new"),
-    ("sensible reader", "(kite, eats", "no: Kites do not eat."),
-    ("sensible reader", "", "yes"),
-    ("rest on", "", "1"),
-    ("type of the inference", "", "post-condition"),
-    ("or state", "", "1. event\n2. event"),
-    ("relative to B", "A: (Zoë", "1. before"),
-    ("relative to B", "", "1. after"),
-    ("plainly false", "", "(kite, eats, Zoë)"),
-];
 
 pub struct ModelServer {
     server: MockServer,
@@ -39,7 +26,11 @@ impl ModelServer {
 
     /// Leaves one request unanswered, counting from 1.
     pub async fn stalling_at(stall: usize) -> Self {
-        let delay = move |number| Duration::from_secs(if number == stall { 600 } else { 0 });
+        Self::stalling_during(stall..=stall).await
+    }
+
+    pub async fn stalling_during(stall: RangeInclusive<usize>) -> Self {
+        let delay = move |number| Duration::from_secs(if stall.contains(&number) { 600 } else { 0 });
         Self::answering(move |number, body| scripted(body).set_delay(delay(number))).await
     }
 
@@ -80,18 +71,4 @@ impl ModelServer {
         Mock::given(path("/v1/chat/completions")).respond_with(respond).mount(&server).await;
         Self { server, bodies }
     }
-}
-
-pub fn completion(text: &str) -> ResponseTemplate {
-    let choice = json!({ "message": { "role": "assistant", "content": text }, "finish_reason": "stop" });
-    ResponseTemplate::new(200).set_body_json(json!({ "choices": [choice] }))
-}
-
-fn scripted(body: &Value) -> ResponseTemplate {
-    let messages = body["messages"].as_array().unwrap();
-    let holds = |message: &Value, words| message["content"].as_str().unwrap().contains(words);
-    let line = SCRIPT
-        .iter()
-        .find(|(step, cue, _)| holds(&messages[0], *step) && holds(messages.last().unwrap(), *cue));
-    completion(line.map_or("The mock knows no such prompt.", |(_, _, reply)| reply))
 }

@@ -7,12 +7,16 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::for_page;
+use super::spending::{self, Spending};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::extraction::{Context, Extraction, Status};
 use crate::jobs::{self, Progress, Stage};
 use crate::llm::ModelSpec;
+use crate::pipeline;
+use crate::store::ledgers::Ledger;
 use crate::store::runs::RunSummary;
+use crate::web::console::form::Form;
 use crate::web::console::visit::Visit;
 
 pub const PAGE_SIZE: usize = 25;
@@ -59,6 +63,11 @@ pub async fn list(visit: Visit) -> Result<HttpResponse> {
 }
 
 pub async fn show(visit: Visit) -> Result<HttpResponse> {
+    page(&visit, None).await
+}
+
+/// `refused` is a budget that was sent with faults.
+pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> {
     let mut db = visit.store().read().await?;
     let view = RunView::new(Progress::of(&mut db, visit.part("run")).await?, &visit.server.config);
     let run = &view.run;
@@ -73,13 +82,18 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
         false => None,
     };
+    let Ledger { terms, tally } = db.ledger(run.id).await?;
     drop(db);
     let obstacle =
         jobs::usable(&visit.server.config, &run.model).err().map(|error| for_page(&error.to_string()));
+    let can_go_on = !run.finished && !view.is_live && obstacle.is_none();
+    let rest = if can_go_on { pipeline::estimate_rest(visit.store(), run).await.ok() } else { None };
+    let prices = terms.prices.or_else(|| visit.server.config.offer(&run.model)?.prices);
     let view = json!({
+        "spending": Spending::new(&tally, terms.budget, prices, rest),
         "run": view, "rows": rows, "totals": totals, "obstacle": obstacle, "number": number, "pages": pages,
     });
-    visit.page("runs/run", view).await
+    visit.form_page("runs/run", view, &refused.unwrap_or_else(|| spending::form_of(terms.budget))).await
 }
 
 impl RunView {

@@ -7,7 +7,7 @@ use actix_web::{HttpResponse, web};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{for_page, path};
+use super::{for_page, path, spending};
 use crate::config::Offer;
 use crate::error::{Error, Result};
 use crate::extraction::Context;
@@ -39,6 +39,8 @@ pub async fn ask(visit: Visit) -> Result<HttpResponse> {
 }
 
 pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let offer = visit.server.config.offer(form.text("model"));
+    let terms = spending::terms(&mut form, offer);
     let sent = file.as_ref().map(|file| file.name.clone());
     let Some(Read { value: plan, notes }) = plan(&visit, &mut form, file).await? else {
         return form_page(&visit, &form, sent).await;
@@ -46,11 +48,17 @@ pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<H
     let Some(run) = form.accept("name", pipeline::create(visit.store(), plan, Task::Iie).await)? else {
         return form_page(&visit, &form, sent).await;
     };
-    let news = if jobs::start(visit.store(), &visit.server.config, &run.name, false).await? {
+    if let Some(offer) = offer.filter(|_| !run.finished) {
+        pipeline::agree(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
+    }
+    let news = if form.is_ticked("estimate") && !run.finished {
+        visit.audit(&format!("prepared the run {} with {}", run.name, run.model)).await?;
+        "The run is prepared. Read the estimate, and then start it."
+    } else if jobs::start(visit.store(), &visit.server.config, &run.name, false).await? {
         visit.audit(&format!("started the run {} with {}", run.name, run.model)).await?;
         "The run has started."
     } else {
-        "These texts already have a run with this model. Give a new name to ask the model afresh."
+        "These texts already have a run with this model. For another, give a new name."
     };
     let notes: String = notes.iter().map(|note| format!(" {}", for_page(note))).collect();
     visit.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
@@ -81,9 +89,9 @@ pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<
 /// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
 async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
     let models: Vec<Choice> = visit.server.config.models.iter().map(choice).collect();
+    let has_prices = visit.server.config.models.iter().any(|offer| offer.prices.is_some());
     let can_start = models.iter().any(|choice| choice.problem.is_none());
-    let view =
-        json!({ "models": models, "can_start": can_start, "sent": sent, "limit": MAX_TEXTS_MEBIBYTES });
+    let view = json!({ "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent, "limit": MAX_TEXTS_MEBIBYTES });
     visit.form_page("runs/new", view, form).await
 }
 

@@ -1,0 +1,112 @@
+//! What asking a model is likely to use, has used and may use. The `spending.*` components show it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::asking::Estimate;
+use crate::llm::{Budget, Offer, Prices, Tally, Usage};
+use crate::store::ledgers::RunTerms;
+use crate::web::console::form::Form;
+use crate::words::{counted, grouped, listed};
+
+#[derive(Serialize)]
+pub struct Spending {
+    /// Once anything has been asked.
+    used: Option<Figures>,
+    /// Of what is left to do.
+    estimate: Option<Figures>,
+    reused: Option<String>,
+    faults: Option<String>,
+    budget: Option<String>,
+    has_prices: bool,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    calls: String,
+    tokens_in: String,
+    tokens_out: String,
+    cost: Option<String>,
+    /// The server did not count every call's tokens.
+    is_rough: bool,
+}
+
+impl Spending {
+    pub fn new(tally: &Tally, budget: Budget, prices: Option<Prices>, rest: Option<Estimate>) -> Self {
+        let limits = [
+            budget.calls.map(|most| counted(most as usize, "call")),
+            budget.tokens.map(|most| counted(most as usize, "token")),
+            budget.cost.map(|most| format!("a cost of {}", Prices::amount(most))),
+        ];
+        let forecast = rest.map(|estimate| estimate.at(prices));
+        Self {
+            used: (tally.calls > 0)
+                .then(|| Figures::new(tally.calls, tally.usage, tally.cost, tally.unmetered > 0)),
+            estimate: forecast.map(|it| Figures::new(it.calls, it.usage, it.cost, true)),
+            reused: (tally.reused > 0).then(|| grouped(tally.reused)),
+            faults: tally.faults(),
+            budget: Some(listed(limits.into_iter().flatten())).filter(|words| !words.is_empty()),
+            has_prices: prices.is_some(),
+        }
+    }
+}
+
+impl Figures {
+    fn new(calls: usize, usage: Usage, cost: Option<f64>, is_rough: bool) -> Self {
+        Self {
+            calls: grouped(calls),
+            tokens_in: grouped(usage.prompt_tokens as usize),
+            tokens_out: grouped(usage.completion_tokens as usize),
+            cost: cost.map(Prices::amount),
+            is_rough,
+        }
+    }
+}
+
+/// Reads the fields of `spending.budget`. `prices` are those that a limit on cost would go by.
+pub fn budget(form: &mut Form, prices: Option<Prices>) -> Budget {
+    let budget = Budget {
+        calls: count(form, "max_calls"),
+        tokens: count(form, "max_tokens"),
+        cost: form.amount("max_cost"),
+    };
+    if budget.check(prices).is_err() {
+        form.refuse("max_cost", "this model has no prices in `tacit.toml`. Limit calls or tokens instead.");
+    }
+    budget
+}
+
+/// The fields of `spending.budget`, filled in.
+pub fn form_of(budget: Budget) -> Form {
+    let form = Form::default().with_any("max_calls", budget.calls).with_any("max_tokens", budget.tokens);
+    form.with_any("max_cost", budget.cost)
+}
+
+/// Of a new run.
+pub(super) fn terms(form: &mut Form, offer: Option<&Offer>) -> RunTerms {
+    let budget = budget(form, offer.and_then(|offer| offer.prices));
+    RunTerms { budget, prices: None, fresh_since: form.is_ticked("fresh").then(Timestamp::now) }
+}
+
+/// With or without marks between the thousands, as the page itself writes counts with them.
+fn count(form: &mut Form, field: &str) -> Option<u64> {
+    let typed = form.optional(field)?;
+    let groups: Vec<&str> = typed.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    let count = groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
+    if count.is_none() {
+        form.refuse(field, "enter a whole number, such as 5000.");
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_may_have_its_thousands_marked_but_no_fraction() {
+        let read = |typed: &str| count(&mut Form::default().with("most", typed), "most");
+        assert_eq!(["5000", " 5,000", "5.000", "5 000"].map(read), [Some(5000); 4]);
+        assert_eq!(["1.5", "5k", "-1", "1,00", ""].map(read), [None; 5]);
+    }
+}
