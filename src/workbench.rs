@@ -138,7 +138,9 @@ pub async fn graph_under(store: &Store, id: i64, rules: &Rules) -> Result<Graph>
 }
 
 pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
-    let write = move |it: &Snapshot| graph_file::write(&it.curation.graph(&it.rules, scope), format);
+    let stamp = workbench.setting.example.then_some(graph_file::EXAMPLE);
+    let write =
+        move |it: &Snapshot| graph_file::write_stamped(&it.curation.graph(&it.rules, scope), format, stamp);
     open(store, workbench.id).await?.compute(write).await?
 }
 

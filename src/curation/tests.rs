@@ -1,1 +1,253 @@
+mod properties;
 
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::extraction::Context;
+use crate::graph::{Character, Claim, Edge, Graph, Origin, Span};
+
+const TEXT: &str =
+    "🙂 Ann Lee raised Bo, and Bo raised Cy. Nan, as they called her, liked Dee.\n\nYoung Bo hid from Ed.";
+
+/// A curation that is told things in words: "Ann Lee/mother/Bo".
+#[derive(Clone)]
+struct Bench(Curation);
+
+fn context(text: &str) -> Context {
+    Context { id: "story".into(), text: text.into(), tags: Default::default() }
+}
+
+fn claim(words: &str) -> Claim {
+    let [subject, relation, object] =
+        words.split('/').map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
+    Claim { subject, relation, object }
+}
+
+impl Bench {
+    fn new(mode: Mode) -> Self {
+        Self(Curation::new(Arc::new(Document::new(context(TEXT))), mode, None))
+    }
+
+    fn proposing(claims: &[&str]) -> Self {
+        let mut bench = Self::new(Mode::Assisted);
+        bench.read(&["Ann Lee", "Bo", "Cy", "Nan", "Dee", "Ed"], claims);
+        bench
+    }
+
+    fn read(&mut self, names: &[&str], claims: &[&str]) {
+        let characters =
+            names.iter().map(|&name| Character { name: name.into(), ..Character::default() }).collect();
+        let relations = claims.iter().map(|it| Edge::new(claim(it), Origin::Extracted)).collect();
+        let graph = Graph { characters, relations, ..Graph::empty(context(TEXT)) };
+        self.act(Action::Read(Reading::of(graph, "a model", &self.0.document).unwrap())).unwrap();
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), Refusal> {
+        self.0 = self.0.clone().after(action, Rules::built_in(), None, Timestamp::UNIX_EPOCH)?.0;
+        Ok(())
+    }
+
+    fn attempt(&mut self, decision: Value) -> Result<(), Refusal> {
+        self.act(Action::Decide(serde_json::from_value(decision).unwrap()))
+    }
+
+    #[track_caller]
+    fn decide(&mut self, decision: Value) {
+        self.attempt(decision).unwrap();
+    }
+
+    #[track_caller]
+    fn judge(&mut self, verb: &str, words: &str) {
+        self.decide(json!({ "kind": "judge", verb: [claim(words)] }));
+    }
+
+    fn undo(&mut self) {
+        self.act(Action::Undo(self.view().outline.undo.unwrap().number)).unwrap();
+    }
+
+    fn view(&self) -> View {
+        View::of(&self.0, Rules::built_in())
+    }
+
+    fn graph(&self) -> Graph {
+        self.0.graph(Rules::built_in(), Scope::Everything)
+    }
+
+    fn origin(&self, words: &str) -> Option<Origin> {
+        self.graph().relations.iter().find(|edge| edge.claim == claim(words)).map(|edge| edge.origin)
+    }
+
+    /// The words of each mention, with a question mark if it is not confirmed.
+    fn mentions(&self, name: &str) -> Vec<String> {
+        let view = self.view();
+        let mentions = &view.characters.values().find(|it| it.name == name).unwrap().mentions;
+        let shown = |&(start, end, is_confirmed): &(usize, usize, bool)| {
+            self.0.document.words(Span { start, end }) + if is_confirmed { "" } else { "?" }
+        };
+        mentions.iter().map(shown).collect()
+    }
+
+    fn span(&self, words: &str, place: usize) -> Span {
+        self.0.document.find(words)[place]
+    }
+}
+
+#[test]
+fn mentions_are_confirmed_with_their_character_or_one_by_one() {
+    let mut bench = Bench::proposing(&[]);
+    bench.decide(json!({ "kind": "mark", "mentions": [bench.span("Bo", 1)], "character": "Bo" }));
+    assert_eq!(bench.mentions("Bo"), ["Bo?", "Bo", "Bo?"]);
+    bench.decide(json!({ "kind": "unmark", "mentions": [bench.span("Bo", 0)] }));
+    bench.decide(json!({ "kind": "accept", "characters": ["bo"] }));
+    assert_eq!(bench.mentions("Bo"), ["Bo", "Bo"]);
+    bench.decide(json!({ "kind": "add", "name": " Young\nBo " }));
+    assert_eq!(
+        (bench.mentions("Bo"), bench.mentions("Young Bo")),
+        (vec!["Bo".into()], vec!["Young Bo".into()])
+    );
+}
+
+#[test]
+fn a_name_that_is_merged_and_split_off_again_takes_its_relations_along() {
+    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Nan/friend/Dee"]);
+    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    assert_eq!(bench.mentions("Ann Lee"), ["Ann Lee", "Nan"]);
+    assert_eq!(bench.origin("Ann Lee/friend/Dee"), Some(Origin::Extracted));
+    bench.decide(json!({ "kind": "split", "character": "Ann Lee", "into": "Nan" }));
+    assert_eq!(bench.origin("Ann Lee/friend/Dee"), None);
+    assert_eq!(bench.origin("Nan/friend/Dee"), Some(Origin::Extracted));
+}
+
+#[test]
+fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
+    let mut bench = Bench::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
+    bench.judge("reject", "Bo/husband/Dee");
+    let (mentions, relations) = ([bench.span("Bo", 2)], [claim("Bo/enemy/Ed")]);
+    bench.decide(json!({ "kind": "split", "character": "Bo", "into": "Bo Jr.", "rest": "Bo Sr.",
+        "mentions": mentions, "relations": relations }));
+    assert_eq!([bench.mentions("Bo Sr.").len(), bench.mentions("Bo Jr.").len()], [2, 1]);
+    let origins = ["Bo Sr./father/Cy", "Bo Jr./enemy/Ed", "Bo Sr./enemy/Ed", "Bo Jr./husband/Dee"]
+        .map(|it| bench.origin(it));
+    assert_eq!(origins, [Origin::Extracted, Origin::Annotated, Origin::Rejected, Origin::Rejected].map(Some));
+}
+
+#[test]
+fn retracting_a_fact_withdraws_what_rested_on_it() {
+    let mut bench = Bench::proposing(&["Bo/father/Cy"]);
+    bench.judge("confirm", "Ann Lee/is the Mother of/Bo");
+    let about = bench.0.about(&[claim("Ann Lee/grandmother/Cy")], Rules::built_in());
+    assert_eq!(about.because, ["Ann Lee/mother/Bo", "Bo/father/Cy"].map(claim));
+    assert!(about.proof.last().unwrap().ends_with("grandmother of Cy."), "{:?}", about.proof);
+    bench.judge("retract", "Ann Lee/mother/Bo");
+    assert_eq!([bench.origin("Ann Lee/mother/Bo"), bench.origin("Ann Lee/grandmother/Cy")], [None, None]);
+}
+
+#[test]
+fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
+    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/parent/Cy", "Dee/friend/Bo"]);
+    bench.judge("confirm", "Ann Lee/mother/Bo");
+    bench.judge("reject", "Bo/parent/Cy");
+    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
+    bench.read(&["Nan", "Bo", "Cy", "Ed"], &["Bo/father/Cy", "Cy/son/Bo", "Nan/teacher/Cy", "Ed/enemy/Bo"]);
+    let names: Vec<String> = bench.graph().characters.into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["Ann Lee", "Bo", "Cy"]);
+    let origins =
+        ["Ann Lee/mother/Bo", "Bo/father/Cy", "Cy/son/Bo", "Ann Lee/teacher/Cy"].map(|it| bench.origin(it));
+    assert_eq!(origins, [Origin::Annotated, Origin::Rejected, Origin::Rejected, Origin::Extracted].map(Some));
+}
+
+#[test]
+fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
+    let mut bench = Bench::proposing(&[
+        "Dee/friend/Nan",
+        "Ann Lee/mother/Bo",
+        "Bo/father/Cy",
+        "Cy/father/Ed",
+        "Ed/father/Cy",
+    ]);
+    let heads = |bench: &Bench| -> Vec<Vec<Claim>> {
+        let view = bench.view();
+        view.outline
+            .queue
+            .iter()
+            .map(|task| task.ties.iter().map(|link| view.claim(link)).collect())
+            .collect()
+    };
+    assert_eq!(bench.view().outline.queue[0].trouble, Some(Trouble::Conflict));
+    assert!(heads(&bench)[0].contains(&claim("Ed/father/Cy")));
+    bench.judge("reject", "Ed/father/Cy");
+    assert_eq!(bench.view().outline.conflicts, 0);
+    let queue = heads(&bench);
+    assert_eq!([&queue[0], &queue[3]], [&[claim("Bo/father/Cy")], &[claim("Dee/friend/Nan")]]);
+}
+
+#[test]
+fn a_relation_and_its_inverse_are_one_tie_and_correcting_one_word_keeps_the_other() {
+    let mut bench = Bench::proposing(&["Dee/brother/Ed", "Ed/brother/Dee"]);
+    assert_eq!(bench.view().ties.len(), 1);
+    let old = ["Dee/brother/Ed", "Ed/brother/Dee"].map(claim);
+    bench.decide(json!({ "kind": "judge", "reject": old, "confirm": [claim("Dee/sister/Ed")] }));
+    assert_eq!(bench.origin("Ed/brother/Dee"), Some(Origin::Extracted));
+    assert_eq!(bench.view().outline.tasks, 0);
+}
+
+#[test]
+fn undo_takes_only_the_decision_that_the_page_has_seen_and_outlasts_a_reading() {
+    let mut bench = Bench::proposing(&[]);
+    bench.judge("confirm", "Dee/friend/Ed");
+    bench.judge("confirm", "Bo/friend/Ed");
+    assert!(bench.act(Action::Undo(2)).unwrap_err().contains("changed elsewhere"));
+    bench.undo();
+    bench.read(&["Cy"], &[]);
+    bench.act(Action::Redo(3)).unwrap();
+    assert_eq!(bench.origin("Bo/friend/Ed"), Some(Origin::Annotated));
+    bench.undo();
+    bench.judge("confirm", "Cy/friend/Ed");
+    assert!(bench.view().outline.redo.is_none());
+}
+
+#[test]
+fn the_manual_mode_infers_and_finds_nothing() {
+    let mut bench = Bench::new(Mode::Manual);
+    ["Bo", "Cy"].into_iter().for_each(|name| bench.decide(json!({ "kind": "add", "name": name })));
+    bench.judge("confirm", "Bo/father/Cy");
+    bench.judge("confirm", "Cy/father/Bo");
+    assert_eq!((bench.graph().relations.len(), bench.view().outline.tasks), (2, 0));
+    let about = bench.0.about(&[claim("Bo/father/Cy")], Rules::built_in());
+    assert!(about.conflicts.is_empty() && about.found.is_empty());
+}
+
+#[test]
+fn a_faulty_decision_is_refused_with_its_reason() {
+    let cases = [
+        (json!({ "kind": "accept", "characters": ["Anne Lee"] }), "Ann Lee"),
+        (json!({ "kind": "add", "name": " \n" }), "enter a name"),
+        (json!({ "kind": "add", "name": "x".repeat(201) }), "at most 200"),
+        (json!({ "kind": "rename", "character": "Bo", "name": "Cy" }), "already a name of Cy"),
+        (
+            json!({ "kind": "mark", "character": "Bo", "mentions": [{ "start": 9, "end": 900 }] }),
+            "no stretch",
+        ),
+        (json!({ "kind": "split", "character": "Bo", "into": "Other" }), "choose the mentions"),
+        (json!({ "kind": "judge", "confirm": [claim("Bo/friend/bo")] }), "one character"),
+        (json!({ "kind": "judge", "reject": [claim("Bo/fathr/Cy")] }), "father"),
+    ];
+    for (decision, reason) in cases {
+        let refusal = Bench::proposing(&[]).attempt(decision).unwrap_err();
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+}
+
+#[test]
+fn names_are_found_by_capitals_where_no_sentence_begins() {
+    let text = "CHAPTER I\n\nThe day Mr. and Mrs. Hale met Zoë van Dijk, it rained. “Well,” said Mr.\nHale. \
+        Zoë laughed, and I told Zoë so on Monday. The end came for O'Neill.";
+    let graph = names_by_capitals(context(text));
+    let names: Vec<&str> = graph.characters.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!(names, ["Zoë", "Mr. Hale", "Mrs. Hale", "O'Neill", "Zoë van Dijk"]);
+    assert_eq!(graph.alias_groups, [["Zoë van Dijk", "Zoë"]]);
+}

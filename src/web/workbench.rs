@@ -3,13 +3,14 @@
 
 use std::time::Duration;
 
-use actix_web::{HttpResponse, ResponseError};
+use actix_web::{HttpResponse, ResponseError, web};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Server;
 use crate::curation::{Action, Changes, Decision, Mode};
+use crate::diagram::network;
 use crate::error::{Error, Result};
 use crate::graph::Claim;
 use crate::reasoner::Rules;
@@ -38,6 +39,7 @@ enum Call {
     Activity { milliseconds: u64 },
     About { claims: Vec<Claim> },
     Log { before: Option<usize> },
+    Layout { sizes: Vec<(u8, u8)>, links: Vec<(usize, usize)> },
 }
 
 /// The actions that a page may ask for.
@@ -101,6 +103,14 @@ impl Host<'_> {
                 check_claims(&claims)?;
                 let snapshot = workbench::open(store, id).await?;
                 text(&snapshot.compute(move |it| it.curation.about(&claims, &it.rules)).await?)
+            }
+            Call::Layout { sizes, links } => {
+                if sizes.len() > network::MAX_CHARACTERS || links.len() > network::MAX_RELATIONS {
+                    return Err(Error::invalid("that is too much to draw. Filter the graph."));
+                }
+                let sizes: Vec<_> =
+                    sizes.into_iter().map(|(width, height)| (width.into(), height.into())).collect();
+                text(&web::block(move || network::layout(&sizes, &links)).await.map_err(Error::internal)?)
             }
             Call::Log { before } => {
                 let entries = workbench::log(store, id).await?.into_iter().rev();

@@ -9,10 +9,11 @@ use crate::curation::{Mode, names_by_capitals};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::graph::Graph;
+use crate::graph_file::{self, Graphs};
 use crate::store::Store;
 use crate::store::workbench::Workbench;
 use crate::tabular::{self, Read};
-use crate::{assets, graph_file, names, pipeline};
+use crate::{assets, names, pipeline};
 
 const DEMO: &str = "demo";
 const STORY: &str = "story.json";
@@ -32,11 +33,11 @@ impl Start {
     pub fn of_file(file_name: &str, bytes: &[u8], document: Option<&str>) -> Result<Read<Self>> {
         let Read { value: text, notes } = tabular::decode(file_name, bytes)?;
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
-            let Read { value: graphs, notes } = graph_file::read(file_name, bytes)?;
-            let example =
-                serde_json::from_str::<serde_json::Value>(&text).is_ok_and(|it| it["example"] == true);
-            let graph = pick(graphs, document, file_name)?;
-            return Ok(Read { value: Self { graph, source: file_name.to_owned(), example }, notes });
+            let Read { value: Graphs { graphs, model, example, .. }, notes } =
+                graph_file::read_with_source(file_name, bytes)?;
+            let (graph, source) =
+                (pick(graphs, document, file_name)?, model.unwrap_or_else(|| file_name.to_owned()));
+            return Ok(Read { value: Self { graph, source, example }, notes });
         }
         let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let text = text.replace("\r\n", "\n").replace('\r', "\n");

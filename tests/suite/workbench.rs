@@ -1,1 +1,146 @@
-//! workbench.
+//! The workbench, by command and through the calls that its editor makes.
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::console::desk::Desk;
+use crate::server::Server;
+use crate::tacit::Tacit;
+
+pub const STORY: &str = "🌊 At dawn Mara Voss rowed out with her son Piet, and old Piet watched from the pier.\n\n\
+    In the village they called her Mam. She told Lena that Piet was her father, and Lena told Joris.\n\n\
+    Then little Piet waved to his sister Lena, and to Mam, and the boat left Harwick behind.";
+
+/// One browser tab with the editor open.
+#[derive(Clone)]
+struct Tab {
+    desk: Desk,
+    path: String,
+}
+
+impl Tab {
+    async fn call(&self, call: Value) -> (u16, Value) {
+        let page = self.desk.post(&self.path, &[("call", &call.to_string())]).await;
+        (page.status, serde_json::from_str(&page.body).unwrap_or_else(|_| panic!("{}", page.body)))
+    }
+
+    /// As a page that has seen nothing since it was opened.
+    async fn edit(&self, key: &str, action: Value) -> (u16, Value) {
+        self.call(json!({ "call": "edit", "since": 1, "key": key, "action": action })).await
+    }
+}
+
+fn confirming(subject: &str, relation: &str, object: &str) -> Value {
+    let claim = json!({ "subject": subject, "relation": relation, "object": object });
+    json!({ "decide": { "kind": "judge", "confirm": [claim] } })
+}
+
+async fn with_story(tacit: Tacit) -> Tacit {
+    tacit.write("story.txt", STORY);
+    assert_eq!(tacit.json(&["workbench", "new", "story.txt"])["name"], "story");
+    tacit
+}
+
+async fn tab(server: &Server) -> Tab {
+    Tab { desk: Desk::set_up(server).await, path: "/workbench/story/call".to_owned() }
+}
+
+/// Each as "Ann/mother/Bo".
+fn exported(tacit: &Tacit, name: &str, origin: &str) -> Vec<String> {
+    let graph = tacit.json(&["workbench", "export", name]);
+    let edges = graph["relations"].as_array().unwrap().iter().filter(|edge| edge["origin"] == origin);
+    edges
+        .map(|edge| ["subject", "relation", "object"].map(|part| edge[part].as_str().unwrap()).join("/"))
+        .collect()
+}
+
+#[tokio::test]
+async fn a_graph_is_built_explained_undone_and_exported_by_command() {
+    let tacit = with_story(Tacit::new().await).await;
+    let run = |words: &str| tacit.ok(&[&["workbench"], &words.split('|').collect::<Vec<_>>()[..]].concat());
+    run("dismiss|story|Harwick");
+    run("merge|story|Mam|--into|Mara Voss");
+    run("split|story|Piet|--into|Old Piet|--mentions|2,3");
+    run("confirm|story|Mam|mother|Piet");
+    assert!(
+        run("confirm|story|Old Piet|father|Mam").contains("follows    Old Piet is a grandfather of Piet")
+    );
+    assert!(run("why|story|Old Piet|grandfather|Piet").contains("It is given that Mara Voss is"));
+    assert!(run("confirm|story|Piet|father|Old Piet").contains("(in conflict)"));
+    assert!(run("undo|story").contains("The graph has 0 conflicts."));
+    assert!(run("log|story").contains("of Old Piet (undone)"));
+    let refusal = tacit.fails(&["workbench", "split", "story", "Piet", "--into", "X", "--mentions", "3"]);
+    assert!(refusal.contains("Piet has 2 mentions"), "{refusal}");
+
+    run("export|story|--scope|confirmed|--out|story.csv");
+    assert!(tacit.read("story.csv").contains("Old Piet,grandfather,Piet"));
+    run("export|story|--out|again.json");
+    run("new|again.json|--name|again");
+    assert_eq!(exported(&tacit, "again", "annotated"), exported(&tacit, "story", "annotated"));
+    assert_eq!(exported(&tacit, "again", "annotated").len(), 2);
+    run("delete|again");
+    assert_eq!(tacit.json(&["workbench", "list"]).as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_text_is_the_same_however_it_was_saved() {
+    let tacit = with_story(Tacit::new().await).await;
+    let windows = format!("\u{feff}{}", STORY.replace('\n', "\r\n"));
+    tacit.write("notepad/story.txt", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(tacit.json(&["workbench", "new", "notepad/story.txt"])["name"], "story-2");
+    assert_eq!(
+        tacit.json(&["workbench", "export", "story-2"]),
+        tacit.json(&["workbench", "export", "story"])
+    );
+    tacit.write("empty.txt", " \n");
+    assert!(tacit.fails(&["workbench", "new", "empty.txt"]).contains("empty"));
+}
+
+#[tokio::test]
+async fn two_tabs_on_two_servers_lose_nothing_and_repeat_nothing() {
+    let tacit = with_story(Tacit::new().await).await;
+    let server = Server::start(&tacit, &["serve"]);
+    let first = tab(&server).await;
+    let other_server = Server::start(&tacit, &["serve"]);
+    let mut second = first.clone();
+    second.desk.console = format!("{}/console", other_server.url());
+
+    let relations = ["friend", "neighbour", "colleague", "rival", "teacher", "employer"];
+    let mut edits = Vec::new();
+    for relation in relations {
+        for subject in ["Lena", "Mam"] {
+            // Each is sent twice, as after a lost reply.
+            edits.extend([&first, &second].map(|tab| async move {
+                tab.edit(&format!("{subject} {relation}"), confirming(subject, relation, "Joris")).await.0
+            }));
+        }
+    }
+    assert_eq!(join_all(edits).await, [200; 24]);
+    assert_eq!(exported(&tacit, "story", "annotated").len(), 12);
+    assert_eq!(tacit.json(&["workbench", "log", "story"]).as_array().unwrap().len(), 13);
+
+    first
+        .edit("merge", json!({ "decide": { "kind": "merge", "characters": ["Mam"], "into": "Mara Voss" } }))
+        .await;
+    let (status, refusal) = second.edit("late undo", json!({ "undo": 13 })).await;
+    assert!(status == 400 && refusal["error"].as_str().unwrap().contains("changed elsewhere"));
+    second.edit("old name", confirming("Mam", "mother", "Lena")).await;
+    assert!(exported(&tacit, "story", "annotated").contains(&"Mara Voss/mother/Lena".to_owned()));
+    let (_, news) = first.call(json!({ "call": "poll", "since": 14 })).await;
+    assert_eq!([&news["changes"]["since"], &news["changes"]["revision"]], [14, 15]);
+    assert_eq!(news["changes"]["ties"].as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn the_editor_cannot_forge_a_reading_change_the_rules_or_inflate_its_time() {
+    let tacit = with_story(Tacit::new().await).await;
+    let server = Server::start(&tacit, &["serve"]);
+    let tab = tab(&server).await;
+    let reading = json!({ "read": { "source": "x", "characters": [], "alias_groups": [], "relations": [] } });
+    for action in [reading, json!({ "decide": { "kind": "use_rules", "version": null, "label": "x" } })] {
+        assert_eq!(tab.edit("key", action).await.0, 400);
+    }
+    tab.call(json!({ "call": "activity", "milliseconds": u64::MAX })).await;
+    let listed = &tacit.json(&["workbench", "list"])[0];
+    assert!(listed["revision"] == 1 && listed["active_seconds"].as_u64().unwrap() < 1000, "{listed}");
+}

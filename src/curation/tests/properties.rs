@@ -1,0 +1,119 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+
+const NAMES: &[&str] = &["Ann Lee", "Bo", "Cy", "Nan", "Dee", "Ed", "Young Bo", "Nobody"];
+const RELATIONS: &[&str] = &["mother", "father", "parent", "son", "sister", "wife", "friend"];
+
+#[derive(Clone, Debug)]
+enum Move {
+    Decide(Value),
+    Read(Vec<String>),
+    Undo,
+    Redo,
+}
+
+fn claims() -> impl Strategy<Value = String> {
+    (select(NAMES), select(RELATIONS), select(NAMES))
+        .prop_map(|(a, relation, b)| format!("{a}/{relation}/{b}"))
+}
+
+fn decisions() -> impl Strategy<Value = Value> {
+    (0..13, select(NAMES), select(NAMES), claims(), 0..80usize).prop_map(|(kind, a, b, words, start)| {
+        let (claims, mentions) = ([claim(&words)], [Span { start, end: start + 3 }]);
+        match kind {
+            0 => json!({ "kind": "accept", "characters": [a] }),
+            1 => json!({ "kind": "reject", "characters": [a] }),
+            2 => json!({ "kind": "add", "name": a }),
+            3 => json!({ "kind": "add", "name": a, "character": b }),
+            4 => json!({ "kind": "rename", "character": a, "name": b }),
+            5 => json!({ "kind": "remove_alias", "name": a }),
+            6 => json!({ "kind": "mark", "character": a, "mentions": mentions }),
+            7 => json!({ "kind": "merge", "characters": [a], "into": b }),
+            8 => json!({ "kind": "split", "character": a, "into": b, "mentions": mentions }),
+            9 => json!({ "kind": "judge", "reject": claims }),
+            10 => json!({ "kind": "judge", "retract": claims }),
+            _ => json!({ "kind": "judge", "confirm": claims }),
+        }
+    })
+}
+
+fn benches() -> impl Strategy<Value = Bench> {
+    let moves = prop_oneof![
+        10 => decisions().prop_map(Move::Decide),
+        1 => prop::collection::vec(claims(), 0..4).prop_map(Move::Read),
+        2 => Just(Move::Undo),
+        1 => Just(Move::Redo),
+    ];
+    prop::collection::vec(moves, 0..16).prop_map(|moves| {
+        let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+        moves.into_iter().for_each(|it| bench.play(it));
+        bench
+    })
+}
+
+impl Bench {
+    /// A move that is refused changes nothing.
+    fn play(&mut self, played: Move) {
+        let next = |stack: &[usize]| stack.last().copied().unwrap_or_default();
+        match played {
+            Move::Decide(decision) => drop(self.attempt(decision)),
+            Move::Read(claims) => {
+                self.read(&["Bo", "Dee"], &claims.iter().map(String::as_str).collect::<Vec<_>>())
+            }
+            Move::Undo => drop(self.act(Action::Undo(next(&self.0.done)))),
+            Move::Redo => drop(self.act(Action::Redo(next(&self.0.undone)))),
+        }
+    }
+}
+
+impl std::fmt::Debug for Bench {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_list().entries(self.0.log().map(|(_, entry, _)| &entry.summary)).finish()
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded::property_config())]
+
+    #[test]
+    fn the_stored_log_gives_the_same_sound_graph(bench in benches()) {
+        let stored = bench.0.log().map(|(_, entry, _)| serde_json::to_string(entry).unwrap());
+        let mut again = Bench::new(Mode::Assisted);
+        again.0.extend(stored.map(|json| serde_json::from_str(&json).unwrap()));
+        prop_assert_eq!(again.graph(), bench.graph());
+        prop_assert_eq!(bench.graph().check(), Ok(()));
+        prop_assert_eq!(bench.0.graph(Rules::built_in(), Scope::Confirmed).check(), Ok(()));
+        let marks = bench.0.state.cast.marks();
+        prop_assert!(marks.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+    }
+
+    #[test]
+    fn undo_restores_the_graph_and_redo_the_decision(mut bench in benches(), decision in decisions()) {
+        let before = bench.graph();
+        if bench.attempt(decision).is_ok() {
+            let after = bench.graph();
+            bench.undo();
+            prop_assert_eq!(bench.graph(), before);
+            bench.play(Move::Redo);
+            prop_assert_eq!(bench.graph(), after);
+        }
+    }
+
+    #[test]
+    fn no_reading_changes_what_a_person_decided(mut bench in benches(), read in prop::collection::vec(claims(), 0..6)) {
+        let decided = |bench: &Bench| {
+            let graph = bench.0.graph(Rules::built_in(), Scope::Confirmed);
+            let names: Vec<String> = graph.characters.into_iter().map(|it| it.name).collect();
+            (names, graph.relations.into_iter().map(|edge| (edge.claim, edge.origin)).collect::<Vec<_>>())
+        };
+        let before = decided(&bench);
+        bench.play(Move::Read(read));
+        prop_assert_eq!(decided(&bench), before.clone());
+        let graph = bench.graph();
+        for (claim, _) in before.1.iter().filter(|(_, origin)| *origin == Origin::Rejected) {
+            prop_assert!(graph.relations.iter().all(|edge| edge.claim != *claim || edge.origin == Origin::Rejected));
+        }
+    }
+}
