@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::observations::{CohortKind, Observations};
 use crate::store::Store;
 use crate::store::studies::Study;
-use crate::study::{drafting, observing};
+use crate::study::{drafting, observing, sources};
 
 /// All that there is to code in a study.
 pub struct Material {
@@ -52,6 +52,7 @@ pub struct ContextProgress {
 impl Material {
     /// With no `cohorts`, that of all cohorts of people, or until one of them counts, of the simulated ones.
     pub async fn gather(store: &Store, study: &Study, cohorts: &[String]) -> Result<Self> {
+        sources::require_triplets(store, &study.draft.definition, "coding").await?;
         let mut observations = observing::observe(store, study, cohorts).await?;
         if cohorts.is_empty() && !has_included(&observations) {
             let stored = store.read().await?.cohorts(study.id).await?.into_iter().map(|it| it.settings);

@@ -1,25 +1,38 @@
-//! From runs and a template to forms and their keys.
+//! From sources and a template to forms and their keys.
 //!
-//! `iie` turns a run into [`Material`]; the rest knows only named lists of items with named fields.
+//! Each kind of [`Source`] has a module that turns it into [`Material`]. The rest knows only named lists
+//! of items with named fields.
 
 mod builder;
 mod checks;
 mod iie;
+mod relations;
+mod review;
+mod rules;
+mod source;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use iie::{WRONG, checks_in_force, context_id, fabricated_check, statement_id};
+pub use checks::{CheckReview, typed_check};
+pub use review::{ContextReview, review};
+pub use source::{Content, Source};
 
-use crate::definition::Definition;
+use self::review::Entry;
+use crate::definition::{Check, Definition};
 use crate::error::{Error, Result};
-use crate::extraction::{Context, Run, StatementId};
+use crate::extraction::{Context, StatementId};
 use crate::form::template::Template;
 use crate::form::{Form, Key, Stimulus, Voice};
 use crate::names;
+
+/// The answer to a statement that the model gave up, and to a fabricated one.
+const WRONG: &str = "wrong";
+/// The one field of an item that is a sentence.
+const SENTENCE: &str = "statement";
 
 pub struct Composition {
     pub forms: Vec<ComposedForm>,
@@ -45,25 +58,19 @@ pub struct Outline {
     pub minutes: u32,
 }
 
-#[derive(Debug, Serialize)]
-pub struct CheckReview {
-    /// `RUN/CONTEXT`.
-    pub context: String,
-    pub text: String,
-    pub triplet: String,
-    pub answer: String,
-    /// Written by the organiser, and not taken from the run.
-    pub supplied: bool,
-}
-
 /// What one source offers to ask about one context.
 struct Material {
-    /// `RUN/CONTEXT`.
+    /// `SOURCE/CONTEXT`.
     id: String,
     context: Context,
-    /// A template's `items` names one of these lists.
+    /// Why the source has nothing for it.
+    failure: Option<String>,
+    /// What the organiser can leave out.
+    entries: Vec<Entry>,
+    /// A template's `items` names one of these lists. They hold nothing that was left out.
     lists: BTreeMap<&'static str, Vec<Item>>,
-    checks: Vec<AttentionCheck>,
+    /// The attention check that comes with it.
+    made_check: Option<Check>,
 }
 
 #[derive(Clone, Default)]
@@ -74,47 +81,100 @@ struct Item {
     fields: BTreeMap<&'static str, Stimulus>,
     /// The model's answer, by measure.
     answers: BTreeMap<&'static str, &'static str>,
+    /// For the export and the analysis.
+    tags: BTreeMap<String, String>,
 }
 
-struct AttentionCheck {
-    stimulus: Stimulus,
-    answer: String,
-    supplied: bool,
-}
-
-/// `runs` are those that the definition names. The same input always gives the same forms.
-pub fn compose(definition: &Definition, template: &Template, runs: &[Run]) -> Result<Composition> {
+/// `sources` are those that the definition names. The same input always gives the same forms.
+pub fn compose(definition: &Definition, template: &Template, sources: &[Source]) -> Result<Composition> {
     check_names(definition, template)?;
-    iie::check_references(definition, runs)?;
-    let voice = voice(definition, template, runs);
     let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
-    for run in runs {
-        let materials = iie::materials(definition, run, &mut composition.warnings)?;
-        if materials.is_empty() {
-            return Err(Error::Invalid(format!(
-                "the run `{}` has no context to ask about. Remove it from `runs`.",
-                run.name
-            )));
+    let offered = sources.iter().map(|source| source.materials(definition, &mut composition.warnings));
+    let offered = offered.collect::<Result<Vec<_>>>()?;
+    check_references(definition, offered.iter().flatten())?;
+    let voice = voice(definition, template, sources);
+    for (source, mut materials) in sources.iter().zip(offered) {
+        materials.retain(|material| is_asked(definition, material, &mut composition.warnings));
+        for material in materials.iter().filter(|material| checks::are_asked_of(template, material)) {
+            composition.checks.extend(checks::review(definition, source, material)?);
         }
-        if checks::are_asked(template) {
-            composition.checks.extend(materials.iter().flat_map(checks::review));
-        }
-        for (index, share) in even_shares(&materials, definition.contexts_per_form).enumerate() {
-            let (form, key) = builder::build(definition, template, voice.clone(), &run.name, share)?;
-            composition.forms.push(ComposedForm { name: format!("{}-{}", run.name, index + 1), form, key });
+        for (number, share) in (1..).zip(shares(definition, source, &materials)?) {
+            let (form, key) = builder::build(definition, template, voice.clone(), source, share)?;
+            let name = Some(source.name()).filter(|name| !name.is_empty()).unwrap_or("form");
+            composition.forms.push(ComposedForm { name: format!("{name}-{number}"), form, key });
         }
     }
     Ok(composition)
 }
 
+pub fn context_id(source: &str, context: &str) -> String {
+    format!("{source}/{context}")
+}
+
 impl ComposedForm {
     pub fn outline(&self) -> Outline {
+        let Form { pages, sections, .. } = &self.form;
+        let for_everyone = pages.iter().filter(|page| sections[page.section].extra.is_none());
         Outline {
             name: self.name.clone(),
             contexts: self.key.contexts.len(),
-            questions: self.key.subjects.values().filter(|subject| subject.context.is_some()).count(),
+            questions: for_everyone.flat_map(|page| &page.blocks).map(|block| block.questions.len()).sum(),
             minutes: self.form.estimated_minutes(&[]),
         }
+    }
+}
+
+impl Item {
+    /// A sentence to be judged, with the source's answer to one measure.
+    fn sentence(id: &str, text: &str, (measure, answer): (&'static str, &'static str)) -> Self {
+        Self {
+            id: id.to_owned(),
+            text: text.to_owned(),
+            fields: BTreeMap::from([(SENTENCE, Stimulus::Text(text.to_owned()))]),
+            answers: BTreeMap::from([(measure, answer)]),
+            ..Self::default()
+        }
+    }
+}
+
+/// The first of each group, then the second of each, and so on. Groups take their turns in order.
+fn in_turns<T, G: Ord + Copy>(values: Vec<T>, group_of: impl Fn(&T) -> G) -> Vec<T> {
+    let mut turns: BTreeMap<G, usize> = BTreeMap::new();
+    let placed = values.into_iter().map(|value| {
+        let turn = turns.entry(group_of(&value)).and_modify(|turn| *turn += 1).or_default();
+        ((*turn, group_of(&value)), value)
+    });
+    placed.collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+fn is_asked(definition: &Definition, material: &Material, warnings: &mut Vec<String>) -> bool {
+    let id = &material.id;
+    match &material.failure {
+        _ if definition.drop.contains(id) => {}
+        Some(failure) => {
+            warnings.push(format!("{id} is left out, because the pipeline failed on it: {failure}"));
+        }
+        None if material.lists.values().all(Vec::is_empty) => {
+            warnings.push(format!("{id} is left out, because it has no statement to ask about."));
+        }
+        None => return true,
+    }
+    false
+}
+
+/// The contexts of each of a source's forms.
+fn shares<'m>(
+    definition: &Definition,
+    source: &Source,
+    materials: &'m [Material],
+) -> Result<Vec<&'m [Material]>> {
+    match (&source.content, materials) {
+        (Content::None, _) => Ok(vec![&[]]),
+        (_, []) => Err(Error::Invalid(format!(
+            "`{}` has no context to ask about. Put some back, or choose another source.",
+            source.name()
+        ))),
+        _ => Ok(even_shares(materials, definition.contexts_per_form).collect()),
     }
 }
 
@@ -127,14 +187,39 @@ fn even_shares<T>(mut rest: &[T], limit: usize) -> impl Iterator<Item = &[T]> {
     })
 }
 
-fn voice(definition: &Definition, template: &Template, runs: &[Run]) -> Voice {
+fn voice(definition: &Definition, template: &Template, sources: &[Source]) -> Voice {
     Voice {
         title: definition.title.clone(),
         contact: definition.contact.clone(),
         language: template.language.clone(),
         right_to_left: template.right_to_left,
         wording: template.wording.iter().map(|(key, text)| (key.get_ref().clone(), text.clone())).collect(),
-        example: runs.iter().any(|run| run.example),
+        example: sources.iter().any(|source| source.provenance.example),
+    }
+}
+
+/// A mistyped id would silently leave an item in, or a check out.
+fn check_references<'m>(
+    definition: &Definition,
+    materials: impl Iterator<Item = &'m Material> + Clone,
+) -> Result<()> {
+    let contexts: BTreeSet<&String> = materials.clone().map(|material| &material.id).collect();
+    let items: BTreeSet<&String> = materials.flat_map(|it| &it.entries).map(|entry| &entry.id).collect();
+    let example =
+        |ids: &BTreeSet<&String>| ids.first().map(|id| format!(", such as `{id}`")).unwrap_or_default();
+    if let Some(id) = definition.drop.iter().find(|id| !contexts.contains(id) && !items.contains(id)) {
+        return Err(Error::Invalid(format!(
+            "`drop` names `{id}`, which the study does not ask about. Remove it, or give an item's id{}.",
+            example(&items)
+        )));
+    }
+    match definition.checks.iter().find(|check| !contexts.contains(&check.context)) {
+        Some(check) => Err(Error::Invalid(format!(
+            "a [[check]] names `{}`, which is not in the study. Give a context's id{}.",
+            check.context,
+            example(&contexts)
+        ))),
+        None => Ok(()),
     }
 }
 

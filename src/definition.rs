@@ -2,6 +2,8 @@
 
 mod cohort;
 mod moment;
+mod proposed_rule;
+mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,17 +11,18 @@ use serde::{Deserialize, Serialize};
 
 pub use cohort::{Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::Moment;
+pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
+pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
 
 use crate::error::{Error, Result};
 use crate::names;
 use crate::toml_file::TomlFile;
 
 const FORMAT: u32 = 1;
-/// The name of the built-in form template and analysis plan.
-pub const BUILT_IN: &str = "iie";
 pub const MAX_TITLE_CHARS: usize = 200;
 pub const MAX_PROSE_CHARS: usize = 50_000;
 pub const MAX_CONTEXTS_PER_FORM: usize = 50;
+pub const MAX_ROWS: usize = 50;
 const MAX_COHORTS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,20 +36,28 @@ pub struct Definition {
     /// Whom participants can turn to. Shown on every page.
     #[serde(default)]
     pub contact: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<String>,
-    /// A built-in form template, or the path of one, relative to the study's file.
-    #[serde(default = "built_in")]
+    /// A built-in form template, or the path of one, relative to the study's file. A file may leave it
+    /// out, and reading it then fills in the usual one for the study's source.
+    #[serde(default)]
     pub form: String,
     /// Likewise, an analysis plan.
-    #[serde(default = "built_in")]
+    #[serde(default)]
     pub analysis: String,
     #[serde(default = "default_contexts_per_form")]
     pub contexts_per_form: usize,
+    /// The most rows in a grid, for a source that has more than can be asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
     #[serde(default = "default_seed")]
     pub seed: u64,
     /// The ids of items and contexts to leave out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub drop: Vec<String>,
+    /// A source in place of runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<RuleChoice>,
     /// Replacements for the template's instructions, by section id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub instructions: BTreeMap<String, String>,
@@ -60,9 +71,11 @@ pub struct Definition {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
-    /// `RUN/CONTEXT`.
+    /// `SOURCE/CONTEXT`.
     pub context: String,
-    pub triplet: String,
+    /// A triplet or a sentence, as the rows around it are.
+    #[serde(alias = "triplet")]
+    pub statement: String,
     pub answer: String,
 }
 
@@ -70,10 +83,12 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     pub definition: Definition,
-    /// The TOML of the form template, unless it is the built-in one.
+    /// The TOML of the form template, unless it is a built-in one.
     pub template: Option<String>,
     /// Likewise, the analysis plan.
     pub plan: Option<String>,
+    /// Likewise, the rule base.
+    pub rules: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,8 +126,12 @@ impl Definition {
         for (section, text) in &self.instructions {
             limited(&format!("instructions.{section}"), text, MAX_PROSE_CHARS)?;
         }
-        if self.runs.is_empty() {
-            return Err("`runs` is empty. Name at least one run; `tacit run list` shows them.".to_owned());
+        if self.rules.is_some() && !self.runs.is_empty() {
+            return Err("a study has one kind of source. Remove either `runs` or [rules].".to_owned());
+        }
+        self.rules.iter().try_for_each(RuleChoice::find_fault)?;
+        if self.rows.is_some_and(|rows| !(1..=MAX_ROWS).contains(&rows)) {
+            return Err(format!("`rows` must be from 1 to {MAX_ROWS}."));
         }
         if !(1..=MAX_CONTEXTS_PER_FORM).contains(&self.contexts_per_form) {
             return Err(format!("`contexts_per_form` must be from 1 to {MAX_CONTEXTS_PER_FORM}."));
@@ -160,10 +179,6 @@ fn distinct<'a>(kind: &str, mut names: impl Iterator<Item = &'a String>) -> Resu
     names
         .find(|name| !seen.insert(*name))
         .map_or(Ok(()), |name| Err(format!("the {kind} `{name}` is listed twice.")))
-}
-
-fn built_in() -> String {
-    BUILT_IN.to_owned()
 }
 
 fn default_contexts_per_form() -> usize {

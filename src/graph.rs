@@ -165,6 +165,19 @@ impl Edge {
 }
 
 impl Origin {
+    /// The tag that holds it, on an item of a study.
+    pub const TAG: &str = "origin";
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Annotated => "annotated",
+            Self::Extracted => "extracted",
+            Self::Inferred => "inferred",
+            Self::Suggested => "suggested",
+            Self::Rejected => "rejected",
+        }
+    }
+
     pub fn is_held(self) -> bool {
         matches!(self, Self::Annotated | Self::Extracted | Self::Inferred)
     }

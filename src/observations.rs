@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::codes::Codes;
+use crate::definition::Provenance;
 use crate::entailment::Scores;
 use crate::extraction::{Context, Run, StatementId};
 use crate::model_cohort::ModelCohort;
@@ -15,7 +16,9 @@ pub struct Observations {
     pub title: String,
     /// The seed that the forms were composed with.
     pub seed: u64,
-    /// The runs that the items came from. A run's name is the `source` of its items.
+    /// Where the items came from. A source's name is the `source` of its items.
+    pub sources: Vec<Provenance>,
+    /// Those of them that are implicit-information runs, whose triplets are counted and coded.
     pub runs: Vec<Run>,
     /// The cohorts being reported on.
     pub cohorts: Vec<Cohort>,
@@ -71,6 +74,8 @@ pub struct Item {
     pub text: String,
     /// The model's answer, or an attention check's right one, in the same codes as the ratings.
     pub model_answer: Option<String>,
+    /// What else its source knows of it, such as its `origin`.
+    pub tags: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,10 +122,10 @@ impl Observations {
         self.raters[rater as usize].standing.is_included()
     }
 
-    /// Every source that has items: the runs in their order, then any others.
-    pub fn sources(&self) -> Vec<&str> {
+    /// Every source that has items: the study's in their order, then any others.
+    pub fn source_names(&self) -> Vec<&str> {
         let mut others: BTreeSet<&str> = self.items.iter().map(|item| item.source.as_str()).collect();
-        let mut sources: Vec<&str> = self.runs.iter().map(|run| run.name.as_str()).collect();
+        let mut sources: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
         sources.retain(|name| others.remove(name));
         sources.extend(others);
         sources

@@ -6,6 +6,7 @@ mod axis;
 mod bars;
 mod canvas;
 mod convert;
+mod diverging;
 mod intervals;
 mod matrices;
 mod scatter;
@@ -15,6 +16,7 @@ pub mod xml;
 
 pub use bars::{Bar, Bars};
 pub use convert::{pdf, png, png_and_pdf};
+pub use diverging::{Diverging, Leaning};
 pub use intervals::{Intervals, Point};
 pub use matrices::{Matrices, Matrix};
 pub use scatter::Scatter;

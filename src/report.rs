@@ -69,7 +69,7 @@ impl<'a> Report<'a> {
             warnings: &results.prose.warnings,
             notes: &results.prose.notes,
             methods: &results.prose.methods,
-            is_empty: !results.has_ratings(),
+            is_empty: !results.has_answers(),
             sections: sections::fill(results)?,
         })
     }

@@ -1,6 +1,7 @@
 //! A study's life: drafted, published, entered, answered, reviewed and exported.
 
 pub mod answering;
+pub mod built_in;
 pub mod dashboard;
 pub mod demo;
 pub mod drafting;
@@ -17,6 +18,7 @@ pub mod review;
 pub mod screening;
 mod sheets;
 pub mod simulation;
+pub mod sources;
 #[cfg(test)]
 mod tests;
 pub mod wording;

@@ -2,6 +2,7 @@
 
 use super::{Plan, Results, analyse};
 use crate::assets;
+use crate::compose::Source;
 use crate::extraction::{Context, Run};
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating, Standing};
 use crate::seeded::Seeded;
@@ -41,6 +42,7 @@ impl Fixture {
         Self(Observations {
             study: "test".into(),
             title: "A test".into(),
+            sources: ["a", "b"].map(|name| Source::from(run(name)).provenance).into(),
             runs: vec![run("a"), run("b")],
             cohorts: vec![Cohort { name: "open".into(), kind: CohortKind::People, exclude_after: Some(1) }],
             scales: SCALES.iter().map(|&(measure, scale)| (measure.into(), codes(scale))).collect(),
@@ -67,6 +69,7 @@ impl Fixture {
             statements: Vec::new(),
             text: format!("item {item}"),
             model_answer: Some(model.to_owned()).filter(|model| !model.is_empty()),
+            tags: [].into(),
         });
         let given = answers.iter().zip(0..).filter(|(answer, _)| !answer.is_empty());
         self.0.ratings.extend(given.map(|(&answer, rater)| Rating { item, rater, value: answer.into() }));
@@ -94,6 +97,12 @@ impl Fixture {
     /// Under the built-in plan, with few resamples.
     pub fn results(&self) -> Results {
         self.results_under("")
+    }
+
+    /// Under the built-in plan called `name`.
+    pub fn results_of(&self, name: &str) -> Results {
+        let toml = assets::ANALYSIS.text(&format!("{name}.toml")).unwrap();
+        analyse(&self.0, &Plan::parse(name, &toml).unwrap())
     }
 
     /// The same, with `keys` at the top of the plan.

@@ -97,6 +97,14 @@ metrics! {
     UnparseableShare: "unparseable_share", "Unparseable", Percent;
     Cost: "cost", "Cost", Money;
 
+    Acceptance: "acceptance_rate", "Accepted", Percent;
+    AcceptanceShare: "acceptance_share", "Votes to accept", Percent;
+    Upheld: "upheld_rate", "People side with the logic", Percent;
+    SignP: "sign_test_p", "Sign test p", PValue;
+    RaterAgreement: "pair_agreement", "Pairs who agree", Percent;
+    Favourable: "favourable", "In favour", Percent;
+    Unfavourable: "unfavourable", "Against", Percent;
+
     Entailment: "mean_entailment", "Entailment", Decimal;
     Neutral: "mean_neutral", "Neutral", Decimal;
     Contradiction: "mean_contradiction", "Contradiction", Decimal;

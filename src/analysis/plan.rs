@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::rule_labels::Certainty;
 use crate::error::Result;
 use crate::names;
 use crate::toml_file::TomlFile;
@@ -21,6 +22,8 @@ pub struct Plan {
     pub tags: Option<Vec<String>>,
     /// The report's sections, in order; all if `None`.
     pub sections: Option<Vec<SectionName>>,
+    /// For a study of a rule base.
+    pub rules: Certainty,
     pub measures: Vec<Measure>,
     pub clusters: Vec<ClusterPlan>,
 }
@@ -42,7 +45,10 @@ pub struct Measure {
     pub kind: Kind,
     #[serde(default)]
     pub consensus: Consensus,
-    /// By answer code, for the polarity rule.
+    /// The heading that an opinion goes under.
+    #[serde(default)]
+    pub topic: String,
+    /// By answer code, for the polarity rule or an opinion.
     #[serde(default)]
     pub scores: BTreeMap<String, f64>,
     /// How answer codes are worded in tables and figures.
@@ -69,6 +75,10 @@ pub enum Kind {
     Check,
     Text,
     Triplets,
+    /// Free text with an entry on each line.
+    List,
+    /// The participant's own view, where there is nothing to agree with.
+    Opinion,
     /// A question about the participant.
     Background,
     Ignored,
@@ -94,6 +104,8 @@ pub enum Extra {
     Polarity,
     RemovalRate,
     NliProbe,
+    /// The acceptance of relations by their origin.
+    Origins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -126,6 +138,7 @@ struct PlanFile {
     epsilon: Option<Spanned<f64>>,
     tags: Option<Vec<String>>,
     sections: Option<Vec<Spanned<String>>>,
+    rules: Option<Spanned<Certainty>>,
     #[serde(default)]
     measures: Vec<Spanned<Measure>>,
     #[serde(default)]
@@ -153,6 +166,11 @@ impl Plan {
             epsilon: epsilon.transpose()?.unwrap_or(Self::DEFAULT_EPSILON),
             tags: written.tags,
             sections: written.sections.map(|names| names.into_iter().map(located).collect()),
+            rules: written
+                .rules
+                .map(|rules| checked(file, rules, Certainty::check))
+                .transpose()?
+                .unwrap_or_default(),
             measures: Vec::new(),
             clusters: Vec::new(),
         };
@@ -191,15 +209,19 @@ impl Plan {
             && scores().any(|&score| score > 0.0)
             && scores().any(|&score| score < 0.0);
         let is_polar = measure.consensus == Consensus::Polarity;
+        let is_opinion = measure.kind == Kind::Opinion;
         let problem = if self.measure(&measure.name).is_some() {
             "is in the plan twice. Keep one."
         } else if measure.sentiment_by.as_ref().is_some_and(|by| {
             measure.kind != Kind::Text || self.measure(by).is_none_or(|by| by.kind != Kind::Choice)
         }) {
             "must be of kind \"text\" to have `sentiment_by`, which names a closed measure above it."
-        } else if is_polar && !two_sided {
+        } else if measure.has(Extra::Origins) && measure.strict_label.is_none() {
+            "needs a `strict_label`, the answer that does not accept a relation, to have \"origins\"."
+        } else if (is_polar || (is_opinion && scores().len() > 0)) && !two_sided {
             "needs `scores` from -1 to 1, with at least one above 0 and one below."
-        } else if !is_polar && (measure.has(Extra::Polarity) || measure.has(Extra::RemovalRate) || two_sided)
+        } else if !is_polar
+            && (measure.has(Extra::Polarity) || measure.has(Extra::RemovalRate) || (two_sided && !is_opinion))
         {
             "needs `consensus = \"polarity\"` for its scores, polarity or removal rate."
         } else {
@@ -263,6 +285,7 @@ mod tests {
     fn each_fault_in_a_plan_is_given_with_its_line() {
         let cases = [
             ("resamples = 5", "line 2: resamples must be"),
+            ("rules = { agreement = 0.5 }", "line 2: [rules] needs an `agreement` above"),
             ("epsilon = 2.0", "line 2: epsilon must be"),
             ("[[measures]]\nname = 'a'\nconsensus = 'mode'", "line 4: unknown variant `mode`"),
             ("[[measures]]\nname = 'a'\nfigure = []", "line 4: unknown field `figure`"),

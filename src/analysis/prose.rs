@@ -6,6 +6,7 @@ mod warnings;
 
 use serde::Serialize;
 
+pub(super) use self::findings::with_interval;
 use super::{Assessment, Comparison, Results};
 
 #[derive(Clone, Debug, Default, Serialize)]

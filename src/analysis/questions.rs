@@ -139,7 +139,7 @@ fn scale<'a>(
 ) -> Scale {
     let mut codes = observations.scales.get(&measure.name).cloned().unwrap_or_default();
     let options = codes.len();
-    if matches!(measure.kind, Kind::Choice | Kind::Background) {
+    if matches!(measure.kind, Kind::Choice | Kind::Opinion | Kind::Background) {
         if codes.is_empty() {
             measure.kind = Kind::Text;
         } else {

@@ -8,6 +8,7 @@ use super::differences::{self, ModelDifference};
 use super::disagreements::{self, Disagreement};
 use super::estimates::InOrder;
 use super::leaderboard::Leaderboard;
+use super::lists::Listed;
 use super::outputs::{Addition, Output};
 use super::panel::{Group, Settings};
 use super::participants::Participants;
@@ -16,7 +17,8 @@ use super::probe::Probe;
 use super::prose::Prose;
 use super::questions::{Answer, Check, Question};
 use super::sensitivity::{self, Variation};
-use super::{Assessment, Comparison, Estimates, RespondentClusters};
+use super::{Acceptance, Assessment, Comparison, Estimates, Opinion, RespondentClusters, RuleLabels};
+use crate::definition::Provenance;
 use crate::observations::CohortKind;
 
 #[derive(Clone, Debug)]
@@ -44,7 +46,7 @@ pub struct Study {
     pub example: bool,
     /// Whether any cohort is made up.
     pub simulated: bool,
-    pub sources: Vec<Source>,
+    pub sources: Vec<Provenance>,
     pub participants: Participants,
     pub questions: Vec<Question>,
     pub checks: Vec<Check>,
@@ -52,6 +54,9 @@ pub struct Study {
     pub coded: Coded,
     pub clusters: Vec<RespondentClusters>,
     pub probes: Vec<Probe>,
+    pub acceptance: Vec<Acceptance>,
+    pub opinions: Vec<Opinion>,
+    pub rule_labels: Option<RuleLabels>,
     pub leaderboard: Leaderboard,
     #[serde(serialize_with = "as_entries")]
     pub breakdowns: Vec<Assessment>,
@@ -59,15 +64,8 @@ pub struct Study {
     pub additions: Vec<Addition>,
     #[serde(skip)]
     pub texts: Vec<Answer>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Source {
-    pub name: String,
-    pub model: String,
-    pub example: bool,
-    /// A digest of each prompt, by step.
-    pub prompts: std::collections::BTreeMap<String, String>,
+    #[serde(skip)]
+    pub lists: Vec<Listed>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -119,6 +117,11 @@ impl Results {
 
     pub fn has_ratings(&self) -> bool {
         self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
+    }
+
+    /// Ratings, or opinions.
+    pub fn has_answers(&self) -> bool {
+        self.has_ratings() || self.study.iter().flat_map(|study| &study.opinions).any(|it| it.answered() > 0)
     }
 
     /// What the intervals resample, in the singular.

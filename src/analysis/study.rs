@@ -10,8 +10,10 @@ use super::participants::Participants;
 use super::plan::{Kind, Plan};
 use super::prose::Prose;
 use super::questions::{self, Asked};
-use super::results::{Source, Study};
-use super::{Assessment, Results, clusters, outputs, probe, sensitivity};
+use super::results::Study;
+use super::{
+    Acceptance, Assessment, Opinion, Results, RuleLabels, clusters, lists, outputs, probe, sensitivity,
+};
 use crate::observations::{CohortKind, Observations};
 use crate::stats::{Ratings, Vote};
 
@@ -33,9 +35,9 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     let additions = outputs::additions(observations, &asked);
     let study = Study {
         name: observations.study.clone(),
-        example: observations.runs.iter().any(|run| run.example),
+        example: observations.sources.iter().any(|source| source.example),
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
-        sources: sources(observations),
+        sources: observations.sources.clone(),
         participants: Participants::of(observations, &asked, &straight_liners),
         questions: asked.iter().map(|asked| asked.question(observations)).collect(),
         checks: questions::checks(observations, &asked),
@@ -51,6 +53,10 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
             .collect(),
         probes: probe::all(observations, &assessments, &tag_groups, settings),
         leaderboard: Leaderboard::of(observations, &assessments, settings),
+        acceptance: Acceptance::all(observations, &assessments, settings),
+        opinions: Opinion::all(observations, &asked),
+        rule_labels: RuleLabels::of(observations, plan.rules, settings),
+        lists: lists::all(observations, &asked),
         texts: questions::texts(observations, &asked),
         additions,
         breakdowns,
@@ -71,23 +77,13 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     results
 }
 
-fn sources(observations: &Observations) -> Vec<Source> {
-    let described = observations.runs.iter().map(|run| Source {
-        name: run.name.clone(),
-        model: run.model.clone(),
-        example: run.example,
-        prompts: run.prompts.clone(),
-    });
-    described.collect()
-}
-
 /// A panel for each closed measure and source, with every rater's votes.
 fn panels(observations: &Observations, asked: &[Asked]) -> Vec<Panel> {
     let contexts: Arc<[String]> = observations.contexts.iter().map(|context| context.text.clone()).collect();
     let tags = observations.contexts.iter().map(|context| context.tags.clone()).collect();
     let mut panels = Vec::new();
     for asked in asked.iter().filter(|asked| asked.scale.measure.kind == Kind::Choice) {
-        for source in observations.sources() {
+        for source in observations.source_names() {
             let own: Vec<usize> = asked
                 .items
                 .iter()

@@ -25,6 +25,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     // A port in use should not come to light after minutes of generating.
     let prepared = arguments.serving.prepare(global)?;
     let store = global.store().await?;
+    let story = demo::of_story(&store, Timestamp::now()).await?;
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
@@ -38,5 +39,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     output::note(&format!(
         "For a report on simulated participants: tacit report {name} --cohort {simulated}"
     ));
-    serve::serve(prepared, store, global, Some(&study.link)).await
+    serve::serve(prepared, store, global, Some(serve::Examples { study: study.link, story: story.link }))
+        .await
 }

@@ -35,12 +35,18 @@ pub struct Arguments {
     /// Write a data set to publish, with a codebook: no exact times, and only screened free text
     #[arg(long, conflicts_with_all = ["wide", "unanswered"])]
     release: bool,
+    /// For a study of a rule base: write the rules that people accepted, as a file for `tacit reason --rules`
+    #[arg(long, conflicts_with_all = ["wide", "unanswered", "release", "format"])]
+    rules: bool,
 }
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
-    let Arguments { study, cohorts, out, format, wide, unanswered, release } = arguments;
+    let Arguments { study, cohorts, out, format, wide, unanswered, release, rules } = arguments;
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&study).await?;
+    if rules {
+        return write_rules(store, global, &study, &cohorts, out).await;
+    }
     let by_ending = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
     let options =
         Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
@@ -76,6 +82,21 @@ async fn write_file(store: &Store, study: &Study, options: &Options, path: &Path
     let written = export::export(store, study.id, options, file).await.map(drop);
     let renamed = written.and_then(|()| std::fs::rename(&partial, path).map_err(Error::at(path)));
     renamed.inspect_err(|_| drop(std::fs::remove_file(&partial)))
+}
+
+async fn write_rules(
+    store: &Store,
+    global: &Global,
+    study: &Study,
+    cohorts: &[String],
+    out: Option<PathBuf>,
+) -> Result<()> {
+    let base = export::rule_base(store, study, cohorts).await?;
+    audit(store, &study.name, "exported the accepted rules").await?;
+    output::note(&base.summary);
+    let Some(path) = out else { return output::bytes(base.to_json()?.as_bytes()) };
+    std::fs::write(&path, base.to_json()?).map_err(Error::at(&path))?;
+    global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
 }
 
 async fn write_release(

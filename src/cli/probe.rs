@@ -11,7 +11,7 @@ use crate::analysis::Results;
 use crate::entailment::Pair;
 use crate::error::Result;
 use crate::store::Store;
-use crate::study::{drafting, observing};
+use crate::study::{drafting, observing, sources};
 use crate::words::{counted, grouped};
 use crate::{nli, probe, report};
 
@@ -44,6 +44,7 @@ pub struct Arguments {
 pub async fn run(Command::Probe(arguments): Command, global: &Global) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
+    sources::require_triplets(store, &study.draft.definition, "the probe").await?;
     let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let pairs = probe::pairs(&observing::observe(store, &study, &arguments.cohorts).await?, &plan)?;
     if let Some(model) = &arguments.forget {

@@ -32,28 +32,36 @@ pub struct Prepared {
     config: Config,
 }
 
+/// The links of the demo's open cohorts.
+pub struct Examples {
+    pub study: String,
+    pub story: String,
+}
+
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let prepared = arguments.prepare(global)?;
     serve(prepared, global.store().await?, global, None).await
 }
 
-/// Says where the server is, and serves. `cohort_link` is that of a cohort to point out.
+/// Says where the server is, and serves.
 pub async fn serve(
     prepared: Prepared,
     store: Store,
     global: &Global,
-    cohort_link: Option<&str>,
+    examples: Option<Examples>,
 ) -> Result<()> {
     let Prepared { listener, config } = prepared;
     let site = global.site(Some(listener.local_addr().map_err(Error::internal)?))?;
     let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
     let server = Server::new(store, site.clone(), config)?;
-    let (url, console, link) = (site.url(""), site.console(), cohort_link.map(|link| site.join_link(link)));
-    let addresses =
-        json!({ "url": url, "console": console, "set_up_link": set_up, "participant_link": link });
+    let (url, console) = (site.url(""), site.console());
+    let (link, story) =
+        examples.map(|links| (site.join_link(&links.study), site.join_link(&links.story))).unzip();
+    let addresses = json!({ "url": url, "console": console, "set_up_link": set_up, "participant_link": link, "story_link": story });
     global.print(&addresses, || {
         let lines = [
             link.as_ref().map(|link| format!("Participant link: {link}")),
+            story.as_ref().map(|link| format!("Questionnaire on an example story: {link}")),
             Some(format!("Console: {console}")),
             set_up.as_ref().map(|link| format!("Make its first account (the link works once): {link}")),
             Some(format!("Serving at {url}. Ctrl-C stops.")),

@@ -1,5 +1,6 @@
 //! `tacit study`.
 
+mod creating;
 mod reviewing;
 mod status;
 
@@ -10,7 +11,7 @@ use serde_json::json;
 
 use super::{Global, audit, output};
 use crate::definition::{Draft, State};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::Store;
 use crate::study::{drafting, invitations, payments, publishing, simulation};
 use crate::tabular;
@@ -18,15 +19,7 @@ use crate::tabular;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write the file of a new study, to edit and publish
-    Create {
-        name: String,
-        /// A run whose items it asks about; repeat for each
-        #[arg(long = "run", required = true, value_name = "RUN")]
-        runs: Vec<String>,
-        /// Where to write it [default: NAME.toml]
-        #[arg(long, value_name = "FILE")]
-        out: Option<PathBuf>,
-    },
+    Create(creating::Arguments),
     /// Find a study's faults, and show its forms and attention checks
     Check(Source),
     /// List a study's questions with their ids, or write its forms as pages
@@ -97,9 +90,13 @@ pub struct Source {
 }
 
 pub async fn run(command: Command, global: &Global) -> Result<()> {
-    let store = &global.existing_store().await?;
+    let store = &match &command {
+        // A study that needs no run may be the first thing in its database.
+        Command::Create(arguments) if !arguments.has_runs() => global.store().await?,
+        _ => global.existing_store().await?,
+    };
     match command {
-        Command::Create { name, runs, out } => create(store, global, &name, &runs, out).await,
+        Command::Create(arguments) => creating::create(store, global, arguments).await,
         Command::Check(source) => reviewing::check(store, global, &source.draft(store).await?).await,
         Command::Preview { source, out } => {
             reviewing::preview(store, global, &source.draft(store).await?, out).await
@@ -152,31 +149,6 @@ impl Source {
             None => drafting::read(store, &self.study).await,
         }
     }
-}
-
-async fn create(
-    store: &Store,
-    global: &Global,
-    name: &str,
-    runs: &[String],
-    out: Option<PathBuf>,
-) -> Result<()> {
-    let text = drafting::starter_file(name, runs)?;
-    for run in runs {
-        store.read().await?.run(run).await?;
-    }
-    let path = out.unwrap_or_else(|| format!("{name}.toml").into());
-    if path.exists() {
-        return Err(Error::Invalid(format!(
-            "{} already exists. Edit it, or name another file with --out.",
-            path.display()
-        )));
-    }
-    std::fs::write(&path, text).map_err(Error::at(&path))?;
-    let file = path.display();
-    global.print(&json!({ "file": path }), || {
-        format!("Wrote {file}. Edit its title and consent, then: tacit study publish {file}")
-    })
 }
 
 async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Item, Material, checks, iie};
+use super::{Item, Material, Source, checks};
 use crate::definition::Definition;
 use crate::error::{Error, Result};
 use crate::form::template::{
@@ -19,22 +19,24 @@ pub(super) fn build(
     definition: &Definition,
     template: &Template,
     voice: Voice,
-    source: &str,
+    source: &Source,
     materials: &[Material],
 ) -> Result<(Form, Key)> {
     let contexts = materials.iter().map(|material| material.context.clone()).collect();
     let mut builder = Builder {
         definition,
         template,
+        source,
         form: Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() },
-        key: Key { source: source.to_owned(), contexts, ..Key::default() },
+        key: Key { source: source.provenance.clone(), contexts, ..Key::default() },
     };
     for section in &template.sections {
         let added = builder.add_section(section, materials);
         added.map_err(|error| Error::Invalid(format!("section `{}` of the form: {error}", section.id)))?;
     }
-    if builder.key.subjects.values().all(|subject| subject.context.is_none()) {
-        let first = materials.first().map_or(source, |material| &material.id);
+    if let Some(Material { id: first, .. }) = materials.first()
+        && builder.key.subjects.values().all(|subject| subject.context.is_none())
+    {
         return Err(Error::Invalid(format!(
             "the form that starts with {first} would ask about no item. Drop its contexts."
         )));
@@ -45,6 +47,7 @@ pub(super) fn build(
 struct Builder<'a> {
     definition: &'a Definition,
     template: &'a Template,
+    source: &'a Source,
     form: Form,
     key: Key,
 }
@@ -92,6 +95,11 @@ impl Builder<'_> {
     fn rounds<'m>(&self, section: &SectionTemplate, materials: &'m [Material]) -> Result<Vec<Round<'m>>> {
         if section.repeat == Repeat::Once {
             return Ok(vec![Round { material: None, topic: Item::default(), rows: Vec::new() }]);
+        }
+        if materials.is_empty() {
+            return Err(Error::invalid(
+                "it is repeated, but the study has no items. Name a source, such as `runs`.",
+            ));
         }
         let mut rounds = Vec::new();
         for (place, material) in materials.iter().enumerate() {
@@ -149,12 +157,9 @@ impl Builder<'_> {
         round: &Round<'_>,
         earlier: &BTreeMap<&str, String>,
     ) -> Result<Option<Block>> {
-        let lacks_field = template
-            .needs
-            .as_ref()
-            .map(|name| field(&round.topic, name))
-            .transpose()?
-            .is_some_and(|field| field.is_none());
+        self.check_fields(template)?;
+        let lacks_field =
+            template.needs.as_deref().is_some_and(|name| !round.topic.fields.contains_key(name));
         let condition = template.when.as_ref().map(|when| {
             let question = earlier.get(when.measure.as_str())?.clone();
             Some(Condition { question, any_of: when.is.clone() })
@@ -173,6 +178,21 @@ impl Builder<'_> {
             condition: condition.flatten(),
             questions,
         }))
+    }
+
+    fn check_fields(&self, template: &BlockTemplate) -> Result<()> {
+        let known = self.source.fields();
+        let shown = template.show.iter().filter_map(|exhibit| match &exhibit.content {
+            Content::Field(name) => Some(name),
+            _ => None,
+        });
+        match shown.chain(&template.needs).chain(&template.rows).find(|name| !known.contains(&name.as_str()))
+        {
+            Some(name) => {
+                Err(Error::Invalid(format!("no field is called `{name}`.{}", names::nearest(name, known))))
+            }
+            None => Ok(()),
+        }
     }
 
     fn questions(
@@ -196,7 +216,8 @@ impl Builder<'_> {
         let row = |item| Ok((required_field(item, name)?, subject(template, item, round, &codes)?));
         let mut rows = round.rows.iter().map(row).collect::<Result<Vec<_>>>()?;
         if template.checks {
-            rows.extend(checks::rows(material, Some(place), &rows, &codes)?);
+            let checks = checks::review(self.definition, self.source, material)?;
+            rows.extend(checks::rows(&material.id, &checks, Some(place), &rows, &codes)?);
         }
         Seeded::new(self.definition.seed, &format!("rows {} {}", template.measure, material.id))
             .shuffle(&mut rows);
@@ -228,6 +249,7 @@ fn subject(template: &BlockTemplate, item: &Item, round: &Round<'_>, codes: &[St
         statements: item.statements.clone(),
         text: text.clone(),
         expected,
+        tags: item.tags.clone(),
     })
 }
 
@@ -254,16 +276,6 @@ fn exhibits(templates: &[ExhibitTemplate], item: &Item) -> Result<Vec<Exhibit>> 
     templates.iter().map(exhibit).collect()
 }
 
-fn field<'i>(item: &'i Item, name: &str) -> Result<Option<&'i Stimulus>> {
-    if !iie::FIELDS.contains(&name) {
-        return Err(Error::Invalid(format!(
-            "no field is called `{name}`.{}",
-            names::nearest(name, iie::FIELDS)
-        )));
-    }
-    Ok(item.fields.get(name))
-}
-
 fn required_field(item: &Item, name: &str) -> Result<Stimulus> {
     let missing = || {
         Error::Invalid(format!(
@@ -271,5 +283,5 @@ fn required_field(item: &Item, name: &str) -> Result<Stimulus> {
             item.id
         ))
     };
-    field(item, name)?.cloned().ok_or_else(missing)
+    item.fields.get(name).cloned().ok_or_else(missing)
 }

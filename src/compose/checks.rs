@@ -1,48 +1,117 @@
 //! Attention checks. One that an honest participant cannot pass is refused here, before anyone fails it.
 
-use super::{AttentionCheck, CheckReview, Material};
+use serde::Serialize;
+
+use super::{Material, Source, iie};
+use crate::definition::{Check, Definition, SourceKind};
 use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::form::{ATTENTION, Stimulus, Subject};
+use crate::seeded::Seeded;
+use crate::triplet::{self, Triplet};
 
-pub(super) fn are_asked(template: &Template) -> bool {
-    template.sections.iter().flat_map(|section| &section.blocks).any(|block| block.get_ref().checks)
+const OUTSIDERS: [&str; 5] =
+    ["Sherlock Holmes", "Robinson Crusoe", "Don Quixote", "Mary Poppins", "Cleopatra"];
+/// None of these holds between two people by default, as "is a stranger to" would.
+const TIES: [&str; 3] = ["is a cousin of", "is a neighbour of", "is an employer of"];
+
+#[derive(Debug, Serialize)]
+pub struct CheckReview {
+    /// `SOURCE/CONTEXT`.
+    pub context: String,
+    pub text: String,
+    pub statement: String,
+    #[serde(skip)]
+    pub stimulus: Stimulus,
+    pub answer: String,
+    /// Written by the organiser, and not taken from the source.
+    pub supplied: bool,
 }
 
-pub(super) fn review(material: &Material) -> impl Iterator<Item = CheckReview> {
-    material.checks.iter().map(|check| CheckReview {
-        context: material.id.clone(),
-        text: material.context.text.clone(),
-        triplet: check.stimulus.to_string(),
-        answer: check.answer.clone(),
-        supplied: check.supplied,
-    })
+/// A check as an organiser typed it into a box, in the form that a study's file gives it.
+pub fn typed_check(kind: SourceKind, typed: &str) -> Result<String> {
+    if kind != SourceKind::Iie {
+        return Ok(typed.to_owned());
+    }
+    let bracketed = if typed.starts_with('(') { typed.to_owned() } else { format!("({typed})") };
+    Ok(bracketed.parse::<Triplet>().map_err(|error| Error::Invalid(format!("{error}.")))?.to_string())
+}
+
+/// A sentence that ties `person` to someone of whom `text` says nothing.
+pub(super) fn about_an_outsider(person: &str, text: &str, lot: &mut Seeded) -> Option<String> {
+    let text = text.to_lowercase();
+    let is_absent =
+        |name: &&str| name.rsplit(' ').take(1).all(|surname| !text.contains(&surname.to_lowercase()));
+    let absent: Vec<&str> = OUTSIDERS.into_iter().filter(is_absent).collect();
+    Some(format!("{person} {} {}", TIES[lot.below(TIES.len())], absent.get(lot.below(absent.len()))?))
+}
+
+/// Whether some grid of the context's items takes checks.
+pub(super) fn are_asked_of(template: &Template, material: &Material) -> bool {
+    let sections = template.sections.iter().filter(|it| it.blocks.iter().any(|block| block.get_ref().checks));
+    sections.filter_map(|it| material.lists.get(it.items.as_deref()?)).any(|items| !items.is_empty())
+}
+
+/// The organiser's checks for a context, after the source's unless one of theirs has the same answer.
+pub(super) fn in_force(definition: &Definition, material: &Material) -> Vec<Check> {
+    let supplied = definition.checks.iter().filter(|check| check.context == material.id);
+    let stays = |made: &&Check| supplied.clone().all(|check| check.answer != made.answer);
+    material.made_check.iter().filter(stays).chain(supplied.clone()).cloned().collect()
+}
+
+pub(super) fn review(
+    definition: &Definition,
+    source: &Source,
+    material: &Material,
+) -> Result<Vec<CheckReview>> {
+    let read = |check: Check| {
+        let stimulus = stimulus(source.provenance.kind, &check.statement)
+            .map_err(|error| Error::Invalid(format!("the check for {}: {error}", material.id)))?;
+        Ok(CheckReview {
+            supplied: definition.checks.contains(&check),
+            context: check.context,
+            text: material.context.text.clone(),
+            statement: stimulus.to_string(),
+            stimulus,
+            answer: check.answer,
+        })
+    };
+    in_force(definition, material).into_iter().map(read).collect()
+}
+
+/// A check must look like the rows around it.
+fn stimulus(kind: SourceKind, statement: &str) -> Result<Stimulus> {
+    match (kind, statement.trim().trim_end_matches('.')) {
+        (SourceKind::Iie, _) => Ok(iie::shown(&statement.parse().map_err(Error::invalid)?)),
+        (_, "") => Err(Error::invalid("its `statement` is empty.")),
+        (_, sentence) => Ok(Stimulus::Text(sentence.to_owned())),
+    }
 }
 
 /// The context's checks as rows for a grid that already has `real_rows` and is answered with `codes`.
 pub(super) fn rows(
-    material: &Material,
+    id: &str,
+    checks: &[CheckReview],
     context: Option<usize>,
     real_rows: &[(Stimulus, Subject)],
     codes: &[String],
 ) -> Result<Vec<(Stimulus, Subject)>> {
-    let id = &material.id;
-    if material.checks.is_empty() {
+    if checks.is_empty() {
         return Err(Error::Invalid(format!(
-            "{id} has no attention check. Add a [[check]] with context = \"{id}\", a plainly false `triplet` and \
+            "{id} has no attention check. Add a [[check]] with context = \"{id}\", a plainly false `statement` and \
              its `answer`, or put the context in `drop`."
         )));
     }
     let mut rows: Vec<(Stimulus, Subject)> = Vec::new();
-    for check in &material.checks {
+    for check in checks {
         refuse_unfair(id, check, real_rows.iter().chain(&rows).map(|(stimulus, _)| stimulus), codes)?;
         let subject = Subject {
             measure: ATTENTION.to_owned(),
             item: format!("{id}/check-{}", fingerprint(check)),
             context,
-            statements: Vec::new(),
             text: check.stimulus.to_string(),
             expected: Some(check.answer.clone()),
+            ..Subject::default()
         };
         rows.push((check.stimulus.clone(), subject));
     }
@@ -51,14 +120,14 @@ pub(super) fn rows(
 
 fn refuse_unfair<'a>(
     context: &str,
-    check: &AttentionCheck,
+    check: &CheckReview,
     mut other_rows: impl Iterator<Item = &'a Stimulus>,
     codes: &[String],
 ) -> Result<()> {
-    let AttentionCheck { stimulus, answer, .. } = check;
+    let CheckReview { stimulus, answer, .. } = check;
     let is_same = |row: &Stimulus| match (row, stimulus) {
         (Stimulus::Triplet(row), Stimulus::Triplet(check)) => row.same_as(check),
-        _ => row == stimulus,
+        _ => triplet::folded(&row.to_string()) == triplet::folded(&stimulus.to_string()),
     };
     let fault = if !codes.contains(answer) {
         format!("expects `{answer}`, which participants cannot choose. Use one of: {}.", codes.join(", "))
@@ -71,6 +140,6 @@ fn refuse_unfair<'a>(
 }
 
 /// An edited check is another item, so its id follows its content.
-fn fingerprint(check: &AttentionCheck) -> String {
+fn fingerprint(check: &CheckReview) -> String {
     crate::digest::of(&format!("{} {}", check.stimulus, check.answer)).chars().take(6).collect()
 }

@@ -1,12 +1,12 @@
 //! What a run of the implicit-information pipeline offers to ask about.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{AttentionCheck, Item, Material};
+use super::{Entry, Item, Material, WRONG, context_id};
 use crate::definition::{Check, Definition};
 use crate::error::{Error, Result};
 use crate::extraction::{
-    Aspect, Correction, EventPair, Extraction, Run, Statement, StatementId, Status, Temporal,
+    Aspect, Correction, EventPair, Extraction, Statement, StatementId, Status, Temporal,
 };
 use crate::form::Stimulus;
 use crate::seeded::Seeded;
@@ -15,67 +15,49 @@ use crate::verbaliser::in_words;
 
 /// Every field that an item may have.
 pub(super) const FIELDS: [&str; 6] = ["triplet", "reason", "correction", "no_correction", "a", "b"];
-/// The answer to a discarded triplet, and to a fabricated one.
-pub const WRONG: &str = "wrong";
-
-pub fn context_id(run: &str, context: &str) -> String {
-    format!("{run}/{context}")
-}
-
-pub fn statement_id(context_id: &str, statement: StatementId) -> String {
-    format!("{context_id}/t{statement}")
-}
-
-/// A mistyped id would silently leave an item in, or a check out.
-pub(super) fn check_references(definition: &Definition, runs: &[Run]) -> Result<()> {
-    let (mut contexts, mut statements) = (BTreeSet::new(), BTreeSet::new());
-    for run in runs {
-        for extraction in &run.contexts {
-            let id = context_id(&run.name, &extraction.context.id);
-            statements.extend(extraction.triplets.iter().map(|statement| statement_id(&id, statement.id)));
-            contexts.insert(id);
-        }
-    }
-    let example =
-        |ids: &BTreeSet<String>| ids.first().map(|id| format!(", such as `{id}`")).unwrap_or_default();
-    if let Some(id) = definition.drop.iter().find(|&id| !contexts.contains(id) && !statements.contains(id)) {
-        let example = example(&statements);
-        return Err(Error::Invalid(format!(
-            "`drop` names `{id}`, which is not in the runs. Give an item's id{example}."
-        )));
-    }
-    match definition.checks.iter().find(|check| !contexts.contains(&check.context)) {
-        Some(check) => Err(Error::Invalid(format!(
-            "a [[check]] names `{}`, which is not in the runs. Give a context's id{}.",
-            check.context,
-            example(&contexts)
-        ))),
-        None => Ok(()),
-    }
-}
 
 pub(super) fn materials(
     definition: &Definition,
-    run: &Run,
-    warnings: &mut Vec<String>,
+    run: &str,
+    extractions: &[Extraction],
 ) -> Result<Vec<Material>> {
-    let mut materials = Vec::new();
-    for extraction in &run.contexts {
-        let id = context_id(&run.name, &extraction.context.id);
-        if definition.drop.contains(&id) {
-            continue;
-        }
-        let lists = lists(definition, &id, extraction);
-        if let Some(failure) = &extraction.failure {
-            warnings.push(format!("{id} is left out, because the pipeline failed on it: {failure}"));
-        } else if lists.values().all(Vec::is_empty) {
-            warnings.push(format!("{id} is left out, because it has no triplet to ask about."));
-        } else {
-            let checks = checks(definition, &id, extraction)?;
-            materials.push(Material { id, context: extraction.context.clone(), lists, checks });
-        }
+    if definition.rows.is_some() {
+        return Err(Error::invalid(
+            "`rows` does not apply to implicit-information runs. Remove it, or set `sample` in the form template.",
+        ));
     }
-    Ok(materials)
+    let material = |extraction: &Extraction| {
+        let id = context_id(run, &extraction.context.id);
+        let check = |triplet: &Triplet| Check {
+            context: id.clone(),
+            statement: triplet.to_string(),
+            answer: WRONG.to_owned(),
+        };
+        Material {
+            context: extraction.context.clone(),
+            failure: extraction.failure.clone(),
+            entries: extraction.triplets.iter().filter_map(|statement| entry(&id, statement)).collect(),
+            lists: lists(definition, &id, extraction),
+            made_check: extraction.fabricated.first().map(check),
+            id,
+        }
+    };
+    Ok(extractions.iter().map(material).collect())
+}
+
+fn statement_id(context_id: &str, statement: StatementId) -> String {
+    format!("{context_id}/t{statement}")
+}
+
+fn entry(context: &str, statement: &Statement) -> Option<Entry> {
+    let status = match statement.status {
+        Status::Explicit { .. } => "Stated",
+        Status::Validated { .. } => "Inferred",
+        Status::Discarded { .. } => "Discarded",
+        Status::Duplicate { .. } | Status::Unjudged => return None,
+    };
+    let (id, stimulus) = (statement_id(context, statement.id), Stimulus::Triplet(statement.triplet.clone()));
+    Some(Entry { id, number: statement.id as usize, stimulus, status })
 }
 
 fn lists(
@@ -113,7 +95,7 @@ fn item(context: &str, statement: &Statement) -> Item {
         statements: vec![statement.id],
         text: statement.triplet.to_string(),
         fields: BTreeMap::from([("triplet", shown(&statement.triplet))]),
-        answers: BTreeMap::new(),
+        ..Item::default()
     };
     match &statement.status {
         Status::Explicit { .. } => item.answers.extend([("classification", "factual"), ("removal", "keep")]),
@@ -159,35 +141,13 @@ fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair
         text: format!("A: {} B: {}", a.triplet, b.triplet),
         fields: BTreeMap::from([("a", shown(&a.triplet)), ("b", shown(&b.triplet))]),
         answers: BTreeMap::from([("timing", answer)]),
+        tags: BTreeMap::new(),
     })
-}
-
-/// The attention check that the run's model made up for a context.
-pub fn fabricated_check(context: &str, extraction: &Extraction) -> Option<Check> {
-    let triplet = extraction.fabricated.first()?.to_string();
-    Some(Check { context: context.to_owned(), triplet, answer: WRONG.to_owned() })
-}
-
-/// The organiser's checks for a context, after the model's unless one of theirs replaces it.
-pub fn checks_in_force(definition: &Definition, context: &str, extraction: &Extraction) -> Vec<Check> {
-    let supplied = definition.checks.iter().filter(|check| check.context == context);
-    let is_replaced = supplied.clone().any(|check| check.answer == WRONG);
-    let fabricated = fabricated_check(context, extraction).filter(|_| !is_replaced);
-    fabricated.into_iter().chain(supplied.cloned()).collect()
-}
-
-fn checks(definition: &Definition, context: &str, extraction: &Extraction) -> Result<Vec<AttentionCheck>> {
-    let read = |check: Check| {
-        let fault = |error| Error::Invalid(format!("the check for {context}: {error}"));
-        let stimulus = shown(&check.triplet.parse().map_err(fault)?);
-        Ok(AttentionCheck { stimulus, supplied: definition.checks.contains(&check), answer: check.answer })
-    };
-    checks_in_force(definition, context, extraction).into_iter().map(read).collect()
 }
 
 /// Models write `isNeighbourOf` or `is_neighbour_of`; people read "is neighbour of". It also keeps an
 /// organiser's check from standing out by its spelling.
-fn shown(triplet: &Triplet) -> Stimulus {
+pub(super) fn shown(triplet: &Triplet) -> Stimulus {
     let mut triplet = triplet.clone();
     let mut level = Some(&mut triplet);
     while let Some(Triplet { relation, object, .. }) = level {

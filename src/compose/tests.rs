@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::definition::Check;
+use crate::extraction::Run;
 use crate::form::Subject;
 use crate::seeded::property_config;
 
@@ -35,7 +35,7 @@ fn composed(run: Run, template: &str, change: impl FnOnce(&mut Definition)) -> R
     let mut definition = Definition::parse("s.toml", text).unwrap();
     change(&mut definition);
     let template = Template::parse("iie.toml", template, &BTreeMap::new()).unwrap();
-    compose(&definition, &template, &[run]).map_err(|error| error.to_string())
+    compose(&definition, &template, &[run.into()]).map_err(|error| error.to_string())
 }
 
 fn only_form(change: impl FnOnce(&mut Definition)) -> ComposedForm {
@@ -56,7 +56,7 @@ fn labels(form: &ComposedForm, measure: &str) -> Vec<String> {
 }
 
 fn check(triplet: &str, answer: &str) -> Check {
-    Check { context: "r/1".into(), triplet: triplet.into(), answer: answer.into() }
+    Check { context: "r/1".into(), statement: triplet.into(), answer: answer.into() }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Route};
+use crate::definition::Provenance;
 use crate::extraction::{Context, StatementId};
 
 /// The measure of every attention check.
@@ -12,7 +13,7 @@ pub const ATTENTION: &str = "attention";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Key {
-    pub source: String,
+    pub source: Provenance,
     pub contexts: Vec<Context>,
     /// The answer codes of each closed measure.
     pub scales: BTreeMap<String, Vec<String>>,
@@ -21,7 +22,7 @@ pub struct Key {
 }
 
 /// What one question is about.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub measure: String,
     pub item: String,
@@ -31,6 +32,9 @@ pub struct Subject {
     pub text: String,
     /// The model's answer, or an attention check's right one.
     pub expected: Option<String>,
+    /// What else the source knows of the item, such as its `origin`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tags: BTreeMap<String, String>,
 }
 
 /// An answer together with what it is about.
@@ -57,7 +61,7 @@ impl Key {
     }
 
     pub fn source_of(&self, subject: &Subject) -> &str {
-        if subject.context.is_some() { &self.source } else { "" }
+        if subject.context.is_some() { &self.source.name } else { "" }
     }
 
     pub fn context_of(&self, subject: &Subject) -> Option<&Context> {

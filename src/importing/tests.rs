@@ -32,7 +32,9 @@ impl Lab {
             runs.push(run.name.clone());
             pipeline::import(&store, run).await.unwrap();
         }
-        publishing::publish(&store, &drafting::starter(STUDY, &runs).unwrap(), now()).await.unwrap();
+        publishing::publish(&store, &drafting::starter(&store, STUDY, &runs, None).await.unwrap(), now())
+            .await
+            .unwrap();
         Self { store, _scratch }
     }
 

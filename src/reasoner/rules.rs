@@ -159,6 +159,11 @@ impl Rules {
         self.entry(given).implied.contains(&Link { relation: implied, back: true })
     }
 
+    /// The first and second relation of each strict composition.
+    pub fn composing_pairs(&self) -> Vec<[Relation; 2]> {
+        self.strict.as_first.iter().flatten().map(|rule| [rule.first, rule.second]).collect()
+    }
+
     pub(super) fn entry(&self, relation: Relation) -> &Entry {
         &self.entries[relation.index()]
     }

@@ -11,12 +11,15 @@ mod clusters;
 mod coded;
 mod disagreements;
 pub mod leaderboard;
+mod opinions;
+mod origins;
 mod outputs;
 mod participants;
 mod people;
 pub mod probe;
 mod questions;
 mod review;
+mod rule_labels;
 mod sensitivity;
 
 use super::table::{Builder, Role, Table, slug, unique};
@@ -26,8 +29,11 @@ use crate::names;
 use crate::plot::{self, Chart};
 use crate::words::{grouped, sentence_case};
 
-const ALL: [&Section; 16] = [
+const ALL: [&Section; 20] = [
+    &opinions::SECTION,
+    &rule_labels::SECTION,
     &agreement::SECTION,
+    &origins::SECTION,
     &answers::SECTION,
     &review::SECTION,
     &people::SECTION,
@@ -35,6 +41,7 @@ const ALL: [&Section; 16] = [
     &leaderboard::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,
+    &origins::LISTS,
     &coded::SECTION,
     &coded::OVERLAP,
     &breakdowns::SECTION,
@@ -105,8 +112,14 @@ pub fn tidied(mut sections: Vec<Filled>) -> Vec<Filled> {
 }
 
 /// The few figures that fit a terminal.
-pub fn headline_tables(results: &Results) -> [Table; 2] {
-    [agreement::brief(results), people::brief(results)]
+pub fn headline_tables(results: &Results) -> [Table; 5] {
+    [
+        opinions::brief(results),
+        rule_labels::summary(results),
+        agreement::brief(results),
+        origins::table(results),
+        people::brief(results),
+    ]
 }
 
 pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static Section>> {

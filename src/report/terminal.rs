@@ -10,7 +10,7 @@ pub fn summary(results: &Results) -> String {
     let mut parts = vec![results.title.clone()];
     parts.extend(results.stamp().map(|stamp| format!("{stamp}.")));
     parts.push(results.prose.findings.iter().map(|finding| wrapped(finding, "", "")).collect());
-    if results.has_ratings() {
+    if results.has_answers() {
         parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
     }
     let boards = results.study.iter().flat_map(|study| sections::leaderboard::brief(&study.leaderboard));

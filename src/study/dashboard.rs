@@ -60,7 +60,7 @@ pub struct Dropout {
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct DoubtfulCheck {
     pub item: String,
-    pub triplet: String,
+    pub statement: String,
     pub text: String,
     /// Of the finished participants who passed every other check, how many failed this one.
     pub failed: usize,
@@ -155,7 +155,7 @@ fn doubtful_checks(sittings: &[(&Sitting, &PublishedForm)]) -> Vec<DoubtfulCheck
                 .count();
             let check = checks.entry(&subject.item).or_insert_with(|| DoubtfulCheck {
                 item: subject.item.clone(),
-                triplet: subject.text.clone(),
+                statement: subject.text.clone(),
                 text: form.key.context_of(subject).map(|context| context.text.clone()).unwrap_or_default(),
                 failed: 0,
                 careful: 0,

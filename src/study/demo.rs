@@ -1,9 +1,9 @@
-//! The example study of `tacit demo`.
+//! The example studies of `tacit demo`.
 
 use jiff::Timestamp;
 
-use super::{drafting, publishing, simulation};
-use crate::definition::Cohort;
+use super::{drafting, publishing, simulation, sources};
+use crate::definition::{Cohort, SourceKind};
 use crate::error::Result;
 use crate::llm::ModelSpec;
 use crate::observations::CohortKind;
@@ -13,10 +13,12 @@ use crate::store::runs::RunSummary;
 use crate::{assets, compose, digest, tabular};
 
 const NAME: &str = "demo";
+const STORY_NAME: &str = "demo-story";
 const OPEN: &str = "open";
 pub const SIMULATED: &str = "simulated";
 const SIMULATED_PARTICIPANTS: usize = 60;
 const SENTENCES: &str = "sentences.txt";
+const STORY: &str = "story.json";
 /// The embedded model takes minutes for each.
 const SENTENCES_FOR_LOCAL: usize = 3;
 
@@ -35,6 +37,14 @@ pub async fn of_examples(store: &Store, now: Timestamp) -> Result<Demo> {
         pipeline::import(store, run).await?;
     }
     set_up(store, NAME, &runs, now).await
+}
+
+/// Likewise, the questionnaire on the relations of the example story.
+pub async fn of_story(store: &Store, now: Timestamp) -> Result<Demo> {
+    let run = pipeline::read_any_run(STORY, assets::EXAMPLES.text(STORY)?.as_bytes())?;
+    let runs = [run.name().to_owned()];
+    pipeline::import(store, run).await?;
+    set_up(store, STORY_NAME, &runs, now).await
 }
 
 /// A run of `model` on the example sentences, still to be carried out.
@@ -64,11 +74,13 @@ pub async fn of_run(store: &Store, run: &str, now: Timestamp) -> Result<Demo> {
 async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> Result<Demo> {
     let existing = store.read().await?.find_study(name).await?;
     if existing.is_none() {
-        let mut draft = drafting::starter(name, runs)?;
+        let mut draft = drafting::starter(store, name, runs, None).await?;
         let simulated =
             Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named(SIMULATED) };
         draft.definition.cohorts = vec![Cohort::named(OPEN), simulated];
-        draft.definition.drop = contexts_without_checks(store, runs).await?;
+        if sources::kind_of_runs(store, runs).await? == SourceKind::Iie {
+            draft.definition.drop = contexts_without_checks(store, runs).await?;
+        }
         publishing::publish(store, &draft, now).await?;
     }
     let study = store.read().await?.study(name).await?;

@@ -5,51 +5,87 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use super::built_in::{self, BuiltIn};
+use super::sources;
 use crate::analysis::Plan;
-use crate::definition::{BUILT_IN, Cohort, Definition, Draft};
+use crate::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, SourceKind};
 use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::observations::CohortKind;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
-use crate::{assets, names, report, secret, tabular};
+use crate::{report, secret, tabular};
 
-/// The commented TOML of a new study of `runs`.
-pub fn starter_file(name: &str, runs: &[String]) -> Result<String> {
-    names::check("study", name).map_err(Error::Invalid)?;
-    let runs = toml::Value::from(runs.to_vec()).to_string();
-    Ok(assets::FORMS.text("study.toml")?.replacen("NAME", name, 1).replacen("[\"RUNS\"]", &runs, 1))
+/// A new study of `runs`, with the built-in form called `form`, or else the usual one for them.
+pub async fn starter(store: &Store, name: &str, runs: &[String], form: Option<&str>) -> Result<Draft> {
+    starter_form(store, runs, form).await?.draft(name, runs)
 }
 
-/// A new study of `runs`, with the built-in form and plan.
-pub fn starter(name: &str, runs: &[String]) -> Result<Draft> {
-    let definition = Definition::parse("the new study", &starter_file(name, runs)?)?;
-    Ok(Draft { definition, template: None, plan: None })
+pub async fn starter_form(store: &Store, runs: &[String], form: Option<&str>) -> Result<&'static BuiltIn> {
+    let kind = sources::kind_of_runs(store, runs).await?;
+    let built_in = form.map_or_else(|| built_in::usual(kind), built_in::named)?;
+    if built_in.source.is_run() || kind.is_run() {
+        built_in.check_fits(kind)?;
+    }
+    Ok(built_in)
 }
 
-/// Reads a study's file, and the template and plan that it names. Where one of those is not beside it, as
-/// with a file printed from the store, the stored study's own is used.
+/// Reads a study's file, and the template, plan and rule base that it names. Where one of those is not
+/// beside it, as with a file printed from the store, the stored study's own is used.
 pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
-    let definition = Definition::parse(&path.display().to_string(), &read_text(path)?)?;
+    let mut definition = Definition::parse(&path.display().to_string(), &read_text(path)?)?;
+    fill_in_defaults(store, &mut definition).await?;
     let stored = store.read().await?.find_study(&definition.name).await?.map(|study| study.draft);
     let kept = |name: &str| {
-        let Draft { definition, template, plan } = stored.as_ref()?;
-        [(&definition.form, template), (&definition.analysis, plan)]
-            .into_iter()
-            .find(|(own, _)| *own == name)?
-            .1
-            .clone()
+        let Draft { definition, template, plan, rules } = stored.as_ref()?;
+        let base = definition.rules.as_ref().map_or("", |choice| &choice.base);
+        let own = [(&*definition.form, template), (&*definition.analysis, plan), (base, rules)];
+        own.into_iter().find(|(own, _)| *own == name)?.1.clone()
     };
     let beside = |name: &str| match (path.with_file_name(name), kept(name)) {
-        _ if name == BUILT_IN => Ok(None),
         (file, Some(text)) if !file.exists() => Ok(Some(text)),
         (file, _) => read_text(&file).map(Some),
     };
-    let draft =
-        Draft { template: beside(&definition.form)?, plan: beside(&definition.analysis)?, definition };
+    let unless_built_in = |name: &str| match built_in::named(name) {
+        Ok(_) => Ok(None),
+        // A bare word that is no file was meant as a name.
+        Err(unknown) if !name.contains(['.', '/']) => beside(name).map_err(|_| unknown),
+        Err(_) => beside(name),
+    };
+    let own_base = definition.rules.as_ref().filter(|choice| choice.base != BUILT_IN_RULES);
+    let draft = Draft {
+        template: unless_built_in(&definition.form)?,
+        plan: unless_built_in(&definition.analysis)?,
+        rules: own_base.map_or(Ok(None), |choice| beside(&choice.base))?,
+        definition,
+    };
     template(&draft)?;
     plan(&draft)?;
     Ok(draft)
+}
+
+async fn fill_in_defaults(store: &Store, definition: &mut Definition) -> Result<()> {
+    if definition.form.is_empty() {
+        let kind = sources::kind(store, definition).await?;
+        if kind == SourceKind::None {
+            return Err(Error::invalid(
+                "the study names nothing to ask. Give it `runs`, [rules], or a `form` that needs neither.",
+            ));
+        }
+        definition.form.clone_from(&built_in::usual(kind)?.name);
+    }
+    if definition.analysis.is_empty() {
+        definition.analysis = usual_plan(store, definition).await?;
+    }
+    Ok(())
+}
+
+/// That of the study's form if it is built in, and otherwise the usual one for its source.
+pub async fn usual_plan(store: &Store, definition: &Definition) -> Result<String> {
+    match built_in::named(&definition.form) {
+        Ok(built_in) => Ok(built_in.name.clone()),
+        Err(_) => Ok(built_in::usual(sources::kind(store, definition).await?)?.name.clone()),
+    }
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -58,13 +94,19 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn template(draft: &Draft) -> Result<Template> {
-    let text = draft.template.clone().map_or_else(|| assets::FORMS.text("iie.toml"), Ok)?;
-    Template::parse(&draft.definition.form, &text, super::wording::built_in()?)
+    Template::parse(&draft.definition.form, &template_text(draft)?, super::wording::built_in()?)
+}
+
+pub fn template_text(draft: &Draft) -> Result<String> {
+    draft.template.clone().map_or_else(|| built_in::named(&draft.definition.form)?.template(), Ok)
 }
 
 pub fn plan(draft: &Draft) -> Result<Plan> {
-    let text = draft.plan.clone().map_or_else(|| assets::ANALYSIS.text("iie.toml"), Ok)?;
-    checked_plan(&draft.definition.analysis, &text)
+    checked_plan(&draft.definition.analysis, &plan_text(draft)?)
+}
+
+pub fn plan_text(draft: &Draft) -> Result<String> {
+    draft.plan.clone().map_or_else(|| built_in::named(&draft.definition.analysis)?.plan(), Ok)
 }
 
 /// The plan in `file` if there is one, and otherwise the draft's.

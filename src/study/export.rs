@@ -2,6 +2,7 @@
 
 mod release;
 mod respondent;
+mod rule_base;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
@@ -9,11 +10,12 @@ use std::io::Write;
 use jiff::Timestamp;
 
 pub use release::release;
+pub use rule_base::rule_base;
 
 use self::respondent::{Respondent, Respondents};
 use super::sheets::{self, Forms};
 use crate::error::Result;
-use crate::form::{Answer, Reading};
+use crate::form::{Answer, Reading, Subject};
 use crate::observations::Standing;
 use crate::store::Store;
 use crate::tabular::write::{Cell, Format, Writer};
@@ -69,9 +71,12 @@ pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out:
     if options.wide {
         return wide(store, study, &respondents, options.format, out).await;
     }
-    let tags = tag_names(&sheets::forms(store, study).await?);
+    let tags = Tags::of(&sheets::forms(store, study).await?);
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
-    let header: Vec<String> = header.chain(tags.iter().map(|tag| format!("tag_{tag}"))).collect();
+    let header: Vec<String> = header
+        .chain(tags.of_items.clone())
+        .chain(tags.of_contexts.iter().map(|tag| format!("tag_{tag}")))
+        .collect();
     let mut writer = Writer::new(options.format, out, &header)?;
     respondents
         .each(store, |answered| {
@@ -89,19 +94,37 @@ pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out:
     writer.finish()
 }
 
-fn tag_names(forms: &Forms) -> BTreeSet<String> {
-    forms
-        .values()
-        .flat_map(|form| &form.key.contexts)
-        .flat_map(|context| context.tags.keys().cloned())
-        .collect()
+/// The names of the tags that a study's forms have. Each is a column.
+struct Tags {
+    of_items: BTreeSet<String>,
+    of_contexts: BTreeSet<String>,
+}
+
+impl Tags {
+    fn of(forms: &Forms) -> Self {
+        let keys = || forms.values().map(|form| &form.key);
+        Self {
+            of_items: keys()
+                .flat_map(|key| key.subjects.values())
+                .flat_map(|it| it.tags.keys().cloned())
+                .collect(),
+            of_contexts: keys()
+                .flat_map(|key| &key.contexts)
+                .flat_map(|it| it.tags.keys().cloned())
+                .collect(),
+        }
+    }
+
+    fn item_cells<'a>(&self, subject: &'a Subject) -> impl Iterator<Item = Cell<'a>> {
+        self.of_items.iter().map(|tag| subject.tags.get(tag).map(String::as_str).into())
+    }
 }
 
 fn long_row(
     writer: &mut Writer<impl Write>,
     answered: &Respondent<'_>,
     reading: Reading<'_>,
-    tags: &BTreeSet<String>,
+    tags: &Tags,
 ) -> Result<()> {
     let (key, subject, standing) = (&answered.form.key, reading.subject, &answered.standing);
     let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
@@ -136,7 +159,8 @@ fn long_row(
     ];
     cells.extend(answered.model_cells());
     cells.push(order.as_deref().into());
-    cells.extend(tags.iter().map(|tag| {
+    cells.extend(tags.item_cells(subject));
+    cells.extend(tags.of_contexts.iter().map(|tag| {
         Cell::from(key.context_of(subject).and_then(|context| context.tags.get(tag)).map(String::as_str))
     }));
     writer.row(&cells)
@@ -151,7 +175,7 @@ async fn wide<W: Write>(
 ) -> Result<W> {
     let mut header: Vec<String> = WIDE.map(str::to_owned).to_vec();
     let mut columns = HashMap::new();
-    let title = |subject: &crate::form::Subject| format!("{}:{}", subject.measure, subject.item);
+    let title = |subject: &Subject| format!("{}:{}", subject.measure, subject.item);
     for (_, form) in sheets::forms(store, study).await? {
         for title in form.subjects().map(|(_, subject)| title(subject)) {
             columns.entry(title).or_insert_with_key(|title| {
@@ -185,7 +209,7 @@ fn about_sitting<'a>(answered: &'a Respondent<'a>, started_at: Option<&'a str>) 
     vec![
         Cell::Text(&answered.participant),
         Cell::Text(answered.cohort),
-        Cell::Text(&form.key.source),
+        Cell::Text(&form.key.source.name),
         Cell::Text(&form.name),
         Cell::Integer(form.version),
         Cell::Boolean(standing.is_included()),

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::model_cohorts::{self, Sat};
 use super::sheets::{self, Answered};
 use crate::analysis::{self, Plan, Results};
+use crate::definition::SourceKind;
 use crate::entailment::Pair;
 use crate::error::{Error, Result};
 use crate::form::{Key, Route, Subject};
@@ -94,8 +95,12 @@ impl Gatherer {
         gatherer.observations.title = definition.title.clone();
         gatherer.observations.seed = definition.seed;
         for (id, form) in forms {
-            if gatherer.observations.runs.iter().all(|run| run.name != form.key.source) {
-                gatherer.observations.runs.push(db.finished_run(&form.key.source).await?);
+            let (source, Observations { sources, runs, .. }) = (&form.key.source, &mut gatherer.observations);
+            if source.kind != SourceKind::None && sources.iter().all(|known| known.name != source.name) {
+                sources.push(source.clone());
+                if source.kind == SourceKind::Iie {
+                    runs.push(db.finished_run(&source.name).await?);
+                }
             }
             gatherer.add_scales(&form.key);
             let questions = form
@@ -133,6 +138,7 @@ impl Gatherer {
                 statements: subject.statements.clone(),
                 text: subject.text.clone(),
                 model_answer: subject.expected.clone(),
+                tags: subject.tags.clone(),
             });
             items.len() as u32 - 1
         })

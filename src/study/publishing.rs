@@ -3,12 +3,14 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::drafting;
+use super::{built_in, drafting, sources};
 use crate::compose::{self, Composition};
 use crate::definition::{Draft, State};
 use crate::digest;
 use crate::error::{Error, Result};
+use crate::observations::CohortKind;
 use crate::store::Store;
+use crate::store::cohorts::StoredCohort;
 use crate::store::studies::{Publication, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -21,12 +23,11 @@ pub struct Published {
 /// The forms that publishing would make. Stores nothing.
 pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
     draft.definition.validate()?;
-    let mut db = store.read().await?;
-    let mut runs = Vec::new();
-    for name in &draft.definition.runs {
-        runs.push(db.finished_run(name).await?);
+    if draft.template.is_none() {
+        built_in::named(&draft.definition.form)?
+            .check_fits(sources::kind(store, &draft.definition).await?)?;
     }
-    compose::compose(&draft.definition, &drafting::template(draft)?, &runs)
+    compose::compose(&draft.definition, &drafting::template(draft)?, &sources::load(store, draft).await?)
 }
 
 /// Stores the draft, and its forms as a new version. Sittings under way keep the version they began with.
@@ -55,6 +56,28 @@ pub async fn publish(store: &Store, draft: &Draft, now: Timestamp) -> Result<Pub
     }
     db.commit().await?;
     Ok(Published { version, new_version })
+}
+
+/// Publishes a study of a built-in form that needs no run, unless it is published already, and gives its
+/// first cohort.
+pub async fn open_built_in(store: &Store, name: &str, form: &str, now: Timestamp) -> Result<StoredCohort> {
+    let stored = store.read().await?.find_study(name).await?;
+    let draft = match &stored {
+        Some(study) if study.draft.definition.form != form && study.draft.template.is_none() => {
+            return Err(Error::Invalid(format!(
+                "a study is already called `{name}`, and it is not of the form `{form}`. Choose another name."
+            )));
+        }
+        Some(study) => study.draft.clone(),
+        None => built_in::named(form)?.draft(name, &[])?,
+    };
+    if stored.is_none_or(|study| study.version == 0) {
+        publish(store, &draft, now).await?;
+    }
+    let mut db = store.read().await?;
+    let study = db.study(name).await?.id;
+    let cohort = db.cohorts(study).await?.into_iter().find(|it| it.settings.kind == CohortKind::People);
+    cohort.ok_or_else(|| Error::Invalid(format!("the study `{name}` has no cohort of people. Add one.")))
 }
 
 /// Whether `composition`, made from the study's draft, differs from what participants get.

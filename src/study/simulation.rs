@@ -111,7 +111,10 @@ impl Simulated {
                     let doubted = Seeded::new(self.seed, &format!("doubt {}", subject.item)).chance(0.12);
                     self.luck.chance(if doubted { 0.6 } else { 0.05 }).then(|| ticked.clone())
                 }
-                Input::Text => writes.then(|| COMMENTS[self.luck.below(COMMENTS.len())].to_owned()),
+                Input::Text if subject.measure == "comment" => {
+                    writes.then(|| COMMENTS[self.luck.below(COMMENTS.len())].to_owned())
+                }
+                Input::Text => writes.then(|| "Simulated answer, which means nothing.".to_owned()),
                 Input::Triplets => writes.then(|| self.addition(subject, key)),
                 Input::Note => None,
             };

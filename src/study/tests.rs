@@ -53,7 +53,7 @@ impl Field {
         let (store, _scratch) = Store::for_test().await;
         let example = assets::EXAMPLES.text("example-a.json").unwrap();
         pipeline::import(&store, pipeline::read_run("example", example.as_bytes()).unwrap()).await.unwrap();
-        let mut draft = drafting::starter("field", &["example-a".to_owned()]).unwrap();
+        let mut draft = drafting::starter(&store, "field", &["example-a".to_owned()], None).await.unwrap();
         (draft.definition.cohorts, draft.definition.contexts_per_form) = (cohorts, 2);
         draft.template = Some(SHORT_FORM.to_owned());
         let field = Self { store, draft, now: "2027-03-01T12:00:00Z".parse().unwrap(), _scratch };

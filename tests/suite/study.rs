@@ -28,7 +28,7 @@ async fn a_study_is_created_checked_previewed_and_published_after_a_review() {
 
     let unreviewed = tacit.fails(&["study", "publish", "first.toml"]);
     assert!(
-        unreviewed.contains(checked["checks"][9]["triplet"].as_str().unwrap())
+        unreviewed.contains(checked["checks"][9]["statement"].as_str().unwrap())
             && unreviewed.contains("--yes")
     );
     assert!(tacit.ok(&["study", "list"]).starts_with("No studies yet"));
@@ -192,7 +192,8 @@ async fn a_demo_with_a_model_asks_about_that_models_items_and_leaves_the_example
     let consent = Visitor::new().get(server.participant_link()).await;
     assert!(consent.says("I agree") && !consent.says("Example study"));
     let studies = tacit.json(&["study", "list"]);
-    assert_eq!([&studies[0]["runs"][0], &studies[1]["runs"][0]], ["example-a", "demo-mock"]);
+    let runs: Vec<_> = studies.as_array().unwrap().iter().map(|study| &study["runs"][0]).collect();
+    assert_eq!(runs, ["example-story", "example-a", "demo-mock"]);
 }
 
 #[tokio::test]

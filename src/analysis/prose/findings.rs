@@ -1,7 +1,7 @@
 //! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
 
 use super::places;
-use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Pairing, Results};
+use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Pairing, Results, opinions};
 use crate::observations::CohortKind;
 use crate::words::{counted, grouped, listed};
 
@@ -10,6 +10,8 @@ const MOST_DESCRIBED: usize = 3;
 
 pub fn of(results: &Results) -> Vec<String> {
     let mut findings = vec![sample(results)];
+    findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
+    findings.extend(results.study.iter().flat_map(|study| &study.rule_labels).flat_map(|it| it.findings()));
     // The plan's first measure that has answers is the headline.
     let Some(headline) = results.by_measure().find(|same| same.iter().any(|a| a.counts.ratings > 0)) else {
         return findings;
@@ -29,6 +31,7 @@ pub fn of(results: &Results) -> Vec<String> {
     findings.extend(models.iter().filter_map(|&(assessment, model)| agreement(results, assessment, model)));
     findings.extend(nothing_compared(results, &uncompared));
     findings.extend(leaders.and_then(|leaders| difference(results, &headline[0], leaders)));
+    findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
     findings.extend(strictness);
     findings.extend(other_measures(results, &headline[0].measure().name));
     findings.extend(people(results, headline));
@@ -189,7 +192,7 @@ fn other_measures(results: &Results, headline: &str) -> Option<String> {
 }
 
 /// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
-fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
+pub fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
     let show = |value| metric.format().show_bound(value);
     let interval =
         estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));

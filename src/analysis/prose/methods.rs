@@ -1,7 +1,7 @@
 //! The methods paragraph: the rules, seed, models and prompts behind the figures.
 
-use crate::analysis::results::Source;
 use crate::analysis::{Consensus, Extra, Measure, Results, Study, probe};
+use crate::definition::{Provenance, SourceKind};
 use crate::digest;
 use crate::words::{counted, grouped, listed};
 
@@ -13,6 +13,8 @@ pub fn of(results: &Results) -> String {
     sentences.extend(consensus_rules(results, &measures));
     sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));
     sentences.extend(results.study.as_ref().and_then(|study| study.leaderboard.method()));
+    sentences
+        .extend(results.study.iter().flat_map(|study| &study.rule_labels).map(|it| it.certainty.in_words()));
     let mut say = |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
     say(
         has_models,
@@ -39,6 +41,16 @@ pub fn of(results: &Results) -> String {
         any(&|m| m.has(Extra::Ceiling)),
         "The human ceiling scores each vote against the plurality of the others.",
     );
+    say(
+        any(&|m| m.has(Extra::Origins)),
+        "Extracted, inferred and rejected relations were sampled evenly and shown alike, in shuffled order. The logic \
+         was taken to help if people accepted its inferences, and did not accept its rejections, more often than not, by \
+         both the interval and an exact two-sided sign test.",
+    );
+    say(
+        results.study.as_ref().is_some_and(|study| !study.opinions.is_empty()),
+        "Opinions are given as counts, and as the shares in favour and against among the answers that give a view.",
+    );
     let settings = results.settings;
     say(
         has_models && any(&|m| m.has(Extra::AlternativeAnnotator)),
@@ -57,7 +69,7 @@ pub fn of(results: &Results) -> String {
     }
     let (resamples, unit) = (grouped(settings.resamples), results.unit());
     say(
-        settings.resamples > 0,
+        settings.resamples > 0 && !measures.is_empty(),
         &format!("Intervals are 95% percentile bootstrap intervals from {resamples} resamples of {unit}s."),
     );
     let (version, seed) = (env!("CARGO_PKG_VERSION"), settings.seed);
@@ -72,13 +84,17 @@ fn design(study: &Study) -> Vec<String> {
     }
     for cohort in study.participants.cohorts.iter().filter(|cohort| cohort.started > 0) {
         let mut losses = vec![format!("{} did not finish", grouped(cohort.unfinished))];
-        losses.extend(cohort.exclude_after.map(|checks| {
-            format!(
-                "{} failed at least {}",
-                grouped(cohort.failed_checks),
-                counted(checks as usize, "attention check")
-            )
-        }));
+        losses.extend(
+            cohort.exclude_after.filter(|_| !study.checks.is_empty() || cohort.failed_checks > 0).map(
+                |checks| {
+                    format!(
+                        "{} failed at least {}",
+                        grouped(cohort.failed_checks),
+                        counted(checks as usize, "attention check")
+                    )
+                },
+            ),
+        );
         let others =
             [(cohort.excluded_by_organiser, "excluded by the organiser"), (cohort.withdrawn, "withdrawn")];
         losses.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| {
@@ -94,7 +110,10 @@ fn design(study: &Study) -> Vec<String> {
     sentences
 }
 
-fn source(source: &Source) -> String {
+fn source(source: &Provenance) -> String {
+    if source.kind == SourceKind::Rules {
+        return format!("the rule base “{}”, whose own answers stand in a model's place", source.name);
+    }
     if source.example {
         return format!("{} (model-written examples, not a model's run)", source.name);
     }

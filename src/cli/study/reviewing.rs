@@ -118,13 +118,23 @@ fn review(composition: &Composition) -> String {
         text += "\nAttention checks\n";
     }
     for check in &composition.checks {
-        let origin = if check.supplied { "yours" } else { "from the run" };
+        let origin = if check.supplied { "yours" } else { "from the source" };
         text += &format!(
-            "  {}  {}\n    {} is {} ({origin})\n",
-            check.context, check.text, check.triplet, check.answer
+            "  {}  {}\n    {}: {} ({origin})\n",
+            check.context,
+            opening(&check.text),
+            check.statement,
+            check.answer
         );
     }
     text + &composition.warnings.iter().map(|warning| format!("\nwarning: {warning}\n")).collect::<String>()
+}
+
+/// Enough of a text to know it by, on one line.
+fn opening(text: &str) -> String {
+    const MOST_WORDS: usize = 40;
+    let words: Vec<&str> = text.split_whitespace().take(MOST_WORDS + 1).collect();
+    if words.len() > MOST_WORDS { format!("{} …", words[..MOST_WORDS].join(" ")) } else { words.join(" ") }
 }
 
 fn questions(composed: &ComposedForm) -> String {
@@ -134,7 +144,7 @@ fn questions(composed: &ComposedForm) -> String {
             subject.measure.clone(),
             subject.item.clone(),
             subject.expected.clone().unwrap_or_default(),
-            subject.text.clone(),
+            opening(&subject.text),
         ]
     });
     let label = if composed.form.voice.example { " (model-written example items)" } else { "" };

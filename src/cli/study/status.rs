@@ -17,7 +17,7 @@ pub async fn list(store: &Store, global: &Global) -> Result<()> {
     let studies = store.read().await?.studies().await?;
     let about = |study: &Study| {
         let definition = &study.draft.definition;
-        json!({ "study": study.name, "state": study.state, "version": study.version, "title": definition.title, "runs": definition.runs })
+        json!({ "study": study.name, "state": study.state, "version": study.version, "title": definition.title, "form": definition.form, "runs": definition.runs })
     };
     let row = |study: &Study| {
         let definition = &study.draft.definition;
@@ -25,13 +25,16 @@ pub async fn list(store: &Store, global: &Global) -> Result<()> {
             study.name.clone(),
             study.state.as_str().to_owned(),
             study.version.to_string(),
+            definition.form.clone(),
             definition.runs.join(", "),
             definition.title.clone(),
         ]
     };
     global.print(&studies.iter().map(about).collect::<Vec<Value>>(), || match studies.as_slice() {
         [] => "No studies yet. Start one with: tacit study create NAME --run RUN".to_owned(),
-        studies => output::table(&["Study", "State", "Version", "Runs", "Title"], studies.iter().map(row)),
+        studies => {
+            output::table(&["Study", "State", "Version", "Form", "Runs", "Title"], studies.iter().map(row))
+        }
     })
 }
 
@@ -88,7 +91,7 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
     for check in &progress.doubtful_checks {
         text += &format!(
             "Doubtful check {} {}: failed by {} of the {} who passed all others\n",
-            check.item, check.triplet, check.failed, check.careful
+            check.item, check.statement, check.failed, check.careful
         );
     }
     text

@@ -21,6 +21,8 @@ fn blocks(results: &Results) -> Vec<Block> {
             Kind::Check => "exclusion only",
             Kind::Text => "listed as typed",
             Kind::Triplets => "counted as additions",
+            Kind::List => "counted line by line",
+            Kind::Opinion => "opinions",
             Kind::Background => "describing participants",
             Kind::Ignored => "nothing",
         })

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{LONG, standing_code};
+use super::{LONG, Tags, standing_code};
 use crate::error::Result;
 use crate::form::{Input, Reading};
 use crate::observations::{CohortKind, Standing};
@@ -135,7 +135,9 @@ fn participants(people: &BTreeMap<String, Person>, forms: &Forms, format: Format
 }
 
 fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(format, Vec::new(), &ITEMS)?;
+    let tags = Tags::of(forms);
+    let header: Vec<&str> = ITEMS.into_iter().chain(tags.of_items.iter().map(String::as_str)).collect();
+    let mut writer = Writer::new(format, Vec::new(), &header)?;
     let mut written = HashSet::new();
     for form in forms.values() {
         for (_, subject) in
@@ -143,9 +145,10 @@ fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
         {
             let (id, text) =
                 form.key.context_of(subject).map_or(("", ""), |context| (&context.id, &context.text));
+            let about =
+                [form.key.source_of(subject), &subject.measure, &subject.item, &subject.text, id, text];
             writer.row(
-                &[form.key.source_of(subject), &subject.measure, &subject.item, &subject.text, id, text]
-                    .map(Cell::Text),
+                &about.map(Cell::Text).into_iter().chain(tags.item_cells(subject)).collect::<Vec<_>>(),
             )?;
         }
     }
@@ -168,6 +171,7 @@ fn codebook(
     context.insert("unscreened", &total(|person| person.unscreened));
     context.insert("simulated", &simulated);
     context.insert("example", &forms.values().any(|form| form.form.voice.example));
+    context.insert("tags", &Tags::of(forms).of_items);
     context.insert("measures", &measures(forms));
     tera::Tera::one_off(&assets::TEMPLATES.text("codebook.md")?, &context, false)
         .map_err(crate::error::Error::internal)

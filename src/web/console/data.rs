@@ -30,7 +30,8 @@ pub fn routes(table: &mut Table) {
         .get("/data/report", report_page)
         .get("/data/report.zip", report_files)
         .get("/data/export", export_answers)
-        .get("/data/release", release);
+        .get("/data/release", release)
+        .get("/data/rules", rule_base);
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
@@ -103,6 +104,15 @@ async fn release(visit: StudyVisit) -> Result<HttpResponse> {
             .await?;
     visit.audit(&format!("downloaded {name}")).await?;
     Ok(download(&name, archive))
+}
+
+async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
+    let (store, study, cohorts) = (visit.store().clone(), visit.study().clone(), chosen(&visit)?);
+    let name = format!("{}-rules.json", study.name);
+    let text =
+        aside::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
+    visit.audit(&format!("downloaded {name}")).await?;
+    Ok(download(&name, text))
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.

@@ -1,19 +1,23 @@
-//! What a study is made of: its runs, the size of its forms, its form template and its analysis plan.
+//! What a study is made of: its source, the size of its forms, its form template and its analysis plan.
+
+use std::collections::HashSet;
 
 use actix_web::HttpResponse;
 use serde_json::json;
 
+use super::aside;
 use super::form::Form;
+use super::items::review;
 use super::readiness::Readiness;
-use super::studies;
+use super::studies::{self, rule_choice};
 use super::table::Table;
 use super::upload::File;
 use super::visit::{StudyVisit, download};
 use crate::accounts::{Rank, Role};
-use crate::definition::{BUILT_IN, Definition, Draft, MAX_CONTEXTS_PER_FORM};
+use crate::definition::{BUILT_IN_RULES, Definition, Draft, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind};
 use crate::error::{Error, Result};
-use crate::study::drafting;
-use crate::{assets, tabular};
+use crate::study::{built_in, drafting, sources};
+use crate::tabular;
 
 const MAX_FILE_MEBIBYTES: usize = 1;
 
@@ -22,6 +26,7 @@ const MAX_FILE_MEBIBYTES: usize = 1;
 enum Part {
     Template,
     Plan,
+    Rules,
 }
 
 pub fn routes(table: &mut Table) {
@@ -39,22 +44,30 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 fn stored(visit: &StudyVisit) -> Form {
-    let Definition { contexts_per_form, seed, runs, .. } = &visit.study().draft.definition;
-    studies::tick_runs(Form::default().with("contexts_per_form", contexts_per_form).with("seed", seed), runs)
+    let Definition { contexts_per_form, rows, seed, runs, rules, .. } = &visit.study().draft.definition;
+    let form = Form::default()
+        .with("contexts_per_form", contexts_per_form)
+        .with_any("rows", *rows)
+        .with("seed", seed);
+    studies::tick_runs(rules.iter().fold(form, rule_choice::fill), runs)
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let runs =
-        if chooses_runs(&visit) { Some(studies::ticked_runs(visit.store(), &mut form).await?) } else { None };
+    let runs = if chooses_runs(&visit) { Some(chosen_runs(&visit, &mut form).await?) } else { None };
+    let rules =
+        visit.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
     let contexts_per_form = form.whole("contexts_per_form", 1..=MAX_CONTEXTS_PER_FORM);
+    let rows = form.optional("rows").map(|_| form.whole("rows", 1..=MAX_ROWS));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
     let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
-        (definition.contexts_per_form, definition.seed) = (contexts_per_form, seed);
+        (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
+        definition.rules = rules;
         runs.into_iter().for_each(|runs| set_runs(definition, runs));
         Ok(())
     });
     if saved.await? {
+        forget_lost_items(&visit).await?;
         return visit.done("changed the design", "The design is saved.", "/design").await;
     }
     show(&visit, &form).await
@@ -62,28 +75,50 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 /// Guests see no runs but those of their studies.
 fn chooses_runs(visit: &StudyVisit) -> bool {
-    visit.who.account.rank >= Rank::Researcher
+    visit.source().is_run() && visit.who.account.rank >= Rank::Researcher
 }
 
-/// Runs that stay keep their order, and what was decided about a run goes with it.
+async fn chosen_runs(visit: &StudyVisit, form: &mut Form) -> Result<Vec<String>> {
+    let runs = studies::ticked_runs(visit.store(), form).await?;
+    let kind = form.accept("runs", sources::kind_of_runs(visit.store(), &runs).await)?;
+    if form.is_sound() && kind != Some(visit.source()) {
+        form.refuse("runs", &format!("this is a study of {}.", visit.source().noun()));
+    }
+    Ok(runs)
+}
+
+/// What was decided about an item goes with it. The console has no other way to clear such a decision.
+async fn forget_lost_items(visit: &StudyVisit) -> Result<()> {
+    let (store, name) = (visit.store().clone(), visit.study().name.clone());
+    aside::run(async move || {
+        let draft = store.read().await?.study(&name).await?.draft;
+        // If the source is at fault, the next page says so.
+        let Ok(contexts) = review::all(&store, &draft).await else { return Ok(()) };
+        let ids: HashSet<&String> = contexts.iter().flat_map(|it| it.boxes()).map(|(id, _)| id).collect();
+        let edited = drafting::edit(&store, &name, |Draft { definition, .. }| {
+            definition.drop.retain(|id| ids.contains(id));
+            definition.checks.retain(|check| ids.contains(&check.context));
+            Ok(())
+        });
+        edited.await.map(drop)
+    })
+    .await
+}
+
+/// Runs that stay keep their order.
 fn set_runs(definition: &mut Definition, mut runs: Vec<String>) {
     runs.sort_by_key(|run| definition.runs.iter().position(|old| old == run).unwrap_or(usize::MAX));
-    let stays = |id: &str| id.split_once('/').is_some_and(|(run, _)| runs.iter().any(|kept| kept == run));
-    definition.drop.retain(|id| stays(id));
-    definition.checks.retain(|check| stays(&check.context));
     definition.runs = runs;
 }
 
 async fn current(visit: StudyVisit) -> Result<HttpResponse> {
-    let Draft { definition, template, plan } = &visit.study().draft;
-    let (name, own, built_in, usual_name) = match Part::of(&visit)? {
-        Part::Template => (&definition.form, template, assets::FORMS, "form.toml"),
-        Part::Plan => (&definition.analysis, plan, assets::ANALYSIS, "plan.toml"),
+    let (part, draft) = (Part::of(&visit)?, &visit.study().draft);
+    let (usual_name, text) = match part {
+        Part::Template => ("form.toml", drafting::template_text(draft)?),
+        Part::Plan => ("plan.toml", drafting::plan_text(draft)?),
+        Part::Rules => ("rules.toml", sources::rules_text(draft).to_owned()),
     };
-    Ok(match own {
-        Some(text) => download(name, text.clone()),
-        None => download(usual_name, built_in.text(&format!("{BUILT_IN}.toml"))?),
-    })
+    Ok(download(part.own_name(draft).map_or(usual_name, String::as_str), text))
 }
 
 async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpResponse> {
@@ -91,9 +126,11 @@ async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpR
     let saved = visit.edit_draft(&mut form, visit.part("part"), |draft| {
         let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = tabular::decode(&name, &bytes)?.value.into_owned();
-        part.set(draft, if name == BUILT_IN { format!("{name}.toml") } else { name }, Some(text))
+        let is_reserved = name == BUILT_IN_RULES || built_in::named(&name).is_ok();
+        part.set(draft, if is_reserved { format!("{name}.toml") } else { name }, Some(text))
     });
     if saved.await? {
+        forget_lost_items(&visit).await?;
         let noun = part.noun();
         return visit
             .done(&format!("uploaded a new {noun}"), &format!("The study now has your {noun}."), "/design")
@@ -104,8 +141,13 @@ async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpR
 
 async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
     let part = Part::of(&visit)?;
-    drafting::edit(visit.store(), &visit.study().name, |draft| part.set(draft, BUILT_IN.to_owned(), None))
-        .await?;
+    let name = match part {
+        Part::Template => built_in::usual(visit.source())?.name.clone(),
+        Part::Plan => drafting::usual_plan(visit.store(), &visit.study().draft.definition).await?,
+        Part::Rules => BUILT_IN_RULES.to_owned(),
+    };
+    drafting::edit(visit.store(), &visit.study().name, |draft| part.set(draft, name, None)).await?;
+    forget_lost_items(&visit).await?;
     let noun = part.noun();
     visit
         .done(&format!("reset the {noun}"), &format!("The study has the built-in {noun} again."), "/design")
@@ -113,12 +155,17 @@ async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
 }
 
 async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
-    let Draft { definition, template, plan } = &visit.study().draft;
-    let runs = if chooses_runs(visit) { studies::finished_runs(visit.store()).await? } else { Vec::new() };
+    let draft = &visit.study().draft;
+    let runs = if chooses_runs(visit) {
+        studies::runs_of_kind(visit.store(), visit.source()).await?
+    } else {
+        Vec::new()
+    };
     let view = json!({
         "runs": runs,
-        "template": template.as_ref().map(|_| &definition.form),
-        "plan": plan.as_ref().map(|_| &definition.analysis),
+        "template": Part::Template.own_name(draft),
+        "plan": Part::Plan.own_name(draft),
+        "rules": Part::Rules.own_name(draft),
         "readiness": Readiness::of(visit).await?,
     });
     visit.form_page("study/design", view, form).await
@@ -129,6 +176,7 @@ impl Part {
         match visit.part("part") {
             "template" => Ok(Self::Template),
             "plan" => Ok(Self::Plan),
+            "rules" if visit.source() == SourceKind::Rules => Ok(Self::Rules),
             _ => Err(Error::NotFound("a study has no such file.".to_owned())),
         }
     }
@@ -137,6 +185,16 @@ impl Part {
         match self {
             Self::Template => "form template",
             Self::Plan => "analysis plan",
+            Self::Rules => "rule base",
+        }
+    }
+
+    /// `None` if the study has the built-in one.
+    fn own_name(self, Draft { definition, template, plan, rules }: &Draft) -> Option<&String> {
+        match self {
+            Self::Template => template.as_ref().and(Some(&definition.form)),
+            Self::Plan => plan.as_ref().and(Some(&definition.analysis)),
+            Self::Rules => rules.as_ref().and(definition.rules.as_ref()).map(|choice| &choice.base),
         }
     }
 
@@ -152,6 +210,10 @@ impl Part {
             Self::Plan => {
                 (draft.definition.analysis, draft.plan) = (name, text);
                 drafting::plan(draft).map(drop)
+            }
+            Self::Rules => {
+                (draft.definition.rules.get_or_insert_default().base, draft.rules) = (name, text);
+                sources::rules(draft).map(drop)
             }
         }
     }

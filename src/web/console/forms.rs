@@ -13,7 +13,6 @@ use crate::definition::State;
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::study::publishing;
-use crate::triplet::Triplet;
 use crate::web::preview::{self, Steps};
 
 pub fn routes(table: &mut Table) {
@@ -91,9 +90,7 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 async fn show_review(visit: &StudyVisit, readiness: Readiness, form: &Form) -> Result<HttpResponse> {
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
-    let checks: Vec<_> = checks
-        .map(|check| json!({ "about": check, "parts": check.triplet.parse::<Triplet>().ok() }))
-        .collect();
+    let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
     let contact = &visit.study().draft.definition.contact;
     let view =
         json!({ "readiness": readiness, "checks": checks, "contact": contact, "draft": fingerprint(visit)? });

@@ -13,10 +13,9 @@ use super::readiness::Readiness;
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
-use crate::compose::WRONG;
-use crate::definition::{Check, Draft};
+use crate::compose::{self, ContextReview};
+use crate::definition::{Check, Draft, SourceKind};
 use crate::error::{Error, Result};
-use crate::triplet::Triplet;
 
 const PAGE_SIZE: usize = 50;
 
@@ -36,7 +35,11 @@ struct Opened {
 }
 
 async fn list(visit: StudyVisit) -> Result<HttpResponse> {
-    let (contexts, query) = (contexts(&visit).await?, visit.query()?);
+    let (contexts, query) = match contexts(&visit).await {
+        // The page then gives the fault, and the way to the design.
+        Err(Error::Invalid(_)) => (Vec::new(), visit.query()?),
+        other => (other?, visit.query()?),
+    };
     // Other pages link to a context by its id.
     if let Some(wanted) = contexts.iter().find(|context| context.place.id == query.exact("context")) {
         return Ok(visit.redirect(&wanted.place.path));
@@ -47,23 +50,21 @@ async fn list(visit: StudyVisit) -> Result<HttpResponse> {
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     let opened = open(&visit).await?;
-    let Reviewed { kept, items, checks, .. } = &opened.context;
-    let mut form = Form::default().ticked("keep", *kept);
-    for item in items {
-        form = form.ticked(&item.field, item.kept);
+    let mut form = Form::default();
+    for (id, field) in opened.context.boxes() {
+        form = form.ticked(&field, !visit.study().draft.definition.drop.contains(id));
     }
-    for (row, check) in checks.iter().enumerate() {
-        form = form.with(&check_field(row), &check.triplet).with(&answer_field(row), &check.answer);
+    for (row, check) in opened.context.about.checks.iter().enumerate() {
+        form = form.with(&check_field(row), &check.statement).with(&answer_field(row), &check.answer);
     }
     show(&visit, &opened, &form).await
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let opened = open(&visit).await?;
-    let Reviewed { place, items, .. } = &opened.context;
-    let checks = own_checks(&mut form, &opened.context, &review::check_answers(&visit.study().draft)?)?;
-    let boxes = items.iter().map(|item| (&item.id, item.field.as_str())).chain([(&place.id, "keep")]);
-    let choices: Vec<(&String, bool)> = boxes.map(|(id, field)| (id, form.is_ticked(field))).collect();
+    let Reviewed { place, about, .. } = &opened.context;
+    let checks = own_checks(&mut form, visit.source(), about, &review::check_answers(&visit.study().draft)?)?;
+    let choices: Vec<_> = opened.context.boxes().map(|(id, field)| (id, form.is_ticked(&field))).collect();
     let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
         for (id, kept) in choices {
             definition.drop.retain(|dropped| dropped != id);
@@ -80,23 +81,28 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.done(&format!("changed the items of {}", place.id), &format!("Saved `{}`.", place.id), onward).await
 }
 
-/// The checks in the form, without the model's if it would be used anyway.
-fn own_checks(form: &mut Form, context: &Reviewed, answers: &[(String, String)]) -> Result<Vec<Check>> {
+/// The checks in the form, without the source's own if it would be used anyway.
+fn own_checks(
+    form: &mut Form,
+    kind: SourceKind,
+    context: &ContextReview,
+    answers: &[(String, String)],
+) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     for row in 0..=context.checks.len() {
         let Some(typed) = form.optional(&check_field(row)) else { continue };
-        let bracketed = if typed.starts_with('(') { typed } else { format!("({typed})") };
-        let parsed = bracketed.parse::<Triplet>().map_err(|error| Error::Invalid(format!("{error}.")));
         let answer = form.text(&answer_field(row)).to_owned();
         if answers.iter().all(|(code, _)| *code != answer) {
             form.refuse(&answer_field(row), "choose the right answer to the check.");
         }
-        if let Some(triplet) = form.accept(&check_field(row), parsed)? {
-            checks.push(Check { context: context.place.id.clone(), triplet: triplet.to_string(), answer });
+        if let Some(statement) = form.accept(&check_field(row), compose::typed_check(kind, &typed))? {
+            checks.push(Check { context: context.id.clone(), statement, answer });
         }
     }
-    if checks.iter().filter(|check| check.answer == WRONG).count() == 1 {
-        checks.retain(|check| Some(check) != context.model_check.as_ref());
+    if let Some(made) = &context.made_check
+        && checks.iter().filter(|check| check.answer == made.answer).count() == 1
+    {
+        checks.retain(|check| check != made);
     }
     Ok(checks)
 }

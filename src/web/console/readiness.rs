@@ -42,7 +42,8 @@ impl Readiness {
                 ..Self::default()
             }),
             Err(Error::Invalid(fault) | Error::NotFound(fault)) => {
-                let contexts = review::all(store, &study.draft).await?.into_iter();
+                // The source itself may be the fault.
+                let contexts = review::all(store, &study.draft).await.unwrap_or_default().into_iter();
                 let unchecked = contexts.filter(|context| context.needs_check).map(|context| context.place);
                 Ok(Self { fault: Some(sentence(&fault)), unchecked: unchecked.collect(), ..Self::default() })
             }

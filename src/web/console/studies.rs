@@ -1,4 +1,6 @@
-//! The list of studies, and making one from runs or from another.
+//! The list of studies, and making a new one or a copy.
+
+pub mod rule_choice;
 
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
@@ -8,12 +10,13 @@ use super::form::Form;
 use super::table::Table;
 use super::visit::{StudyVisit, Visit, download};
 use crate::accounts::{self, Actor, Rank, Role, members};
-use crate::definition::MAX_TITLE_CHARS;
+use crate::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
 use crate::error::Result;
 use crate::store::Store;
-use crate::store::runs::{Kind, RunSummary};
+use crate::store::runs::RunSummary;
 use crate::store::studies::Study;
-use crate::study::drafting;
+use crate::study::built_in::{self, BuiltIn};
+use crate::study::{drafting, publishing, sources};
 
 pub fn routes(table: &mut Table) {
     table.open_to(Rank::Guest).get("", list);
@@ -30,10 +33,15 @@ pub fn is_example(study: &Study, runs: &[RunSummary]) -> bool {
     runs.iter().any(|run| run.example && study.draft.definition.runs.contains(&run.name))
 }
 
-/// The runs that a study can be made of, newest first.
-pub async fn finished_runs(store: &Store) -> Result<Vec<RunSummary>> {
+/// The runs that a study of this kind can be made of.
+pub async fn runs_of_kind(store: &Store, kind: SourceKind) -> Result<Vec<RunSummary>> {
+    Ok(finished_runs(store).await?.into_iter().filter(|run| sources::kind_of(run) == kind).collect())
+}
+
+/// Newest first.
+async fn finished_runs(store: &Store) -> Result<Vec<RunSummary>> {
     let mut runs = store.read().await?.runs().await?;
-    runs.retain(|run| run.finished && run.kind == Kind::Iie);
+    runs.retain(|run| run.finished);
     runs.sort_by_key(|run| std::cmp::Reverse(run.id));
     Ok(runs)
 }
@@ -61,6 +69,7 @@ async fn list(visit: Visit) -> Result<HttpResponse> {
             "state": study.state,
             "example": is_example(&study, &runs),
             "runs": definition.runs.len(),
+            "form": definition.form,
             "cohorts": definition.cohorts.len(),
             "created_at": study.created_at,
             "role": role,
@@ -73,27 +82,53 @@ async fn list(visit: Visit) -> Result<HttpResponse> {
 }
 
 async fn new_page(visit: Visit) -> Result<HttpResponse> {
-    let run = Vec::from_iter(visit.query()?.optional("run"));
-    let title = drafting::starter("new", &["any".to_owned()])?.definition.title;
-    show_new(&visit, &tick_runs(Form::default().with("name", run.concat()).with("title", title), &run)).await
+    let query = visit.query()?;
+    let run = Vec::from_iter(query.optional("run"));
+    let built_in = match query.optional("form") {
+        Some(name) => built_in::named(&name)?,
+        None => {
+            let runs = finished_runs(visit.store()).await?;
+            let wanted = runs.iter().find(|it| run.contains(&it.name)).or(runs.first());
+            built_in::usual(wanted.map_or(SourceKind::Iie, sources::kind_of))?
+        }
+    };
+    let name = if built_in.source.is_run() { run.concat() } else { built_in.name.clone() };
+    let form = Form::default().with("name", name).with("title", &built_in.title);
+    show_new(&visit, built_in, &tick_runs(rule_choice::fill(form, &RuleChoice::default()), &run)).await
 }
 
 async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
-    let runs = ticked_runs(visit.store(), &mut form).await?;
+    let (store, built_in) = (visit.store(), built_in::named(form.text("form"))?);
+    let runs = if built_in.source.is_run() { ticked_runs(store, &mut form).await? } else { Vec::new() };
+    let rules = (built_in.source == SourceKind::Rules).then(|| rule_choice::read(&mut form, BUILT_IN_RULES));
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let name = form.name("name", "study");
-    if form.is_sound() {
-        let mut draft = drafting::starter(&name, &runs)?;
-        draft.definition.title = title;
-        if let Some(study) = form.accept("name", drafting::create(visit.store(), &draft, visit.now).await)? {
-            return adopt(&visit, &study, &format!("created the study from {}", runs.join(", "))).await;
+    if form.is_sound()
+        && let Some(mut draft) =
+            form.accept("runs", drafting::starter(store, &name, &runs, Some(&built_in.name)).await)?
+    {
+        (draft.definition.title, draft.definition.rules) = (title, rules);
+        if draft.definition.rules.is_some() {
+            form.accept("relations", publishing::compose(store, &draft).await)?;
+        }
+        if form.is_sound()
+            && let Some(study) = form.accept("name", drafting::create(store, &draft, visit.now).await)?
+        {
+            let from = if runs.is_empty() { format!("the form {}", built_in.name) } else { runs.join(", ") };
+            return adopt(&visit, &study, &format!("created the study from {from}")).await;
         }
     }
-    show_new(&visit, &form).await
+    show_new(&visit, built_in, &form).await
 }
 
-async fn show_new(visit: &Visit, form: &Form) -> Result<HttpResponse> {
-    visit.form_page("new_study", json!({ "runs": finished_runs(visit.store()).await? }), form).await
+async fn show_new(visit: &Visit, built_in: &BuiltIn, form: &Form) -> Result<HttpResponse> {
+    let view = json!({
+        "forms": built_in::all()?,
+        "chosen": built_in,
+        "needs_runs": built_in.source.is_run(),
+        "runs": runs_of_kind(visit.store(), built_in.source).await?,
+    });
+    visit.form_page("new_study", view, form).await
 }
 
 async fn duplicate_page(visit: StudyVisit) -> Result<HttpResponse> {

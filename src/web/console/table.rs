@@ -9,6 +9,7 @@ use super::visit::{Anyone, Member, Visit};
 use super::{ROOT, studies};
 use crate::accounts::{Account, Rank, Role, members};
 use crate::error::{Error, Result};
+use crate::study::sources;
 use crate::web::Server;
 use crate::web::fields::Fields;
 
@@ -217,9 +218,11 @@ impl Guard for Role {
         match members::study(visit.store(), account, visit.part("study")).await? {
             None => Err(Error::NotFound("You are not a member of any study at this address.".to_owned())),
             Some((study, role)) if role >= self => {
-                let example = studies::is_example(&study, &visit.store().read().await?.runs().await?);
+                let runs = visit.store().read().await?.runs().await?;
+                let (example, source) =
+                    (studies::is_example(&study, &runs), sources::kind_among(&study.draft.definition, &runs));
                 Ok(Admission::Granted(
-                    visit.by_member(Member { account: account.clone(), study, role }, example).into(),
+                    visit.by_member(Member { account: account.clone(), study, role }, example, source).into(),
                 ))
             }
             Some((_, role)) => Ok(Admission::Forbidden(format!(

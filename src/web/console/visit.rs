@@ -11,7 +11,7 @@ use super::form::{Form, sentence};
 use super::{ROOT, cookie};
 use crate::accounts::sign_ins::{self, SignIn};
 use crate::accounts::{self, Account, Actor, Rank, Role};
-use crate::definition::Draft;
+use crate::definition::{Draft, SourceKind};
 use crate::error::{Error, Result};
 use crate::secret;
 use crate::store::Store;
@@ -54,6 +54,7 @@ struct StudyBar {
     state: &'static str,
     version: i64,
     example: bool,
+    source: SourceKind,
     role: Role,
     may_organise: bool,
 }
@@ -73,7 +74,7 @@ impl Visit<Anyone> {
         self.by(account, None)
     }
 
-    pub(super) fn by_member(&self, member: Member, example: bool) -> StudyVisit {
+    pub(super) fn by_member(&self, member: Member, example: bool, source: SourceKind) -> StudyVisit {
         let Member { study, role, .. } = &member;
         let bar = StudyBar {
             name: study.name.clone(),
@@ -81,6 +82,7 @@ impl Visit<Anyone> {
             state: study.state.as_str(),
             version: study.version,
             example,
+            source,
             role: *role,
             may_organise: *role >= Role::Organiser,
         };
@@ -106,6 +108,11 @@ impl StudyVisit {
     }
 
     /// Whether recruitment ids, sitting links and payments may be shown.
+    /// What kind of thing the study asks about.
+    pub fn source(&self) -> SourceKind {
+        self.study.as_ref().map(|bar| bar.source).unwrap_or_default()
+    }
+
     pub fn may_organise(&self) -> bool {
         self.who.role >= Role::Organiser
     }

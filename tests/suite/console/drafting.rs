@@ -82,7 +82,7 @@ async fn items_are_dropped_and_restored_and_checks_are_edited() {
     assert_eq!((faults(&refused).len(), value(&refused, "check-1").as_str()), (2, "Zoë exists"));
     desk.visitor.submit(&refused, &[("check-1", "Zoë, has, a neighbour"), ("answer-1", "factual")]).await;
     let added =
-        json!([{ "context": "example-a/1", "triplet": "(Zoë, has, a neighbour)", "answer": "factual" }]);
+        json!([{ "context": "example-a/1", "statement": "(Zoë, has, a neighbour)", "answer": "factual" }]);
     assert_eq!(definition(&pilot)["check"], added);
 
     let unfair = desk.change(FIRST_TEXT, &[("check-0", "(Zoë, bakes, lemon cake)")]).await;

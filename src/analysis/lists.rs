@@ -1,0 +1,44 @@
+//! Free text that is a list, with an entry on each line.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::plan::Kind;
+use super::questions::Asked;
+use crate::observations::Observations;
+use crate::triplet::folded;
+
+/// One line that people typed about one item, however many did.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub measure: String,
+    pub item: String,
+    pub text: String,
+    pub people: usize,
+}
+
+/// The commonest first. Lines that differ only in case, spacing, a bullet or a full stop are one.
+pub fn all(observations: &Observations, asked: &[Asked]) -> Vec<Listed> {
+    let mut found: BTreeMap<(u32, String), (&str, BTreeSet<u32>)> = BTreeMap::new();
+    for rating in Asked::of_kind(asked, Kind::List).flat_map(|asked| asked.counted(observations)) {
+        let lines = rating.value.lines().map(|line| line.trim().trim_matches(['-', '*', '•', '.']).trim());
+        for line in lines.filter(|line| !line.is_empty()) {
+            found
+                .entry((rating.item, folded(line)))
+                .or_insert((line, BTreeSet::new()))
+                .1
+                .insert(rating.rater);
+        }
+    }
+    let listed = found.into_iter().map(|((item, _), (text, people))| {
+        let item = &observations.items[item as usize];
+        Listed {
+            measure: item.measure.clone(),
+            item: item.id.clone(),
+            text: text.to_owned(),
+            people: people.len(),
+        }
+    });
+    let mut listed: Vec<Listed> = listed.collect();
+    listed.sort_by_key(|entry| std::cmp::Reverse(entry.people));
+    listed
+}

@@ -1,0 +1,178 @@
+//! How often people accept a relation, by how it came to be in or out of a graph, and so whether the
+//! logic helped.
+//!
+//! The logic changes a graph in two ways: it adds what follows, and gives up one side of a conflict. People
+//! side with a change if they accept what was added, or do not accept what was given up.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::estimates::Batch;
+use super::panel::Settings;
+use super::plan::Extra;
+use super::prose::with_interval;
+use super::{Assessment, Estimates, Metric};
+use crate::graph::Origin;
+use crate::observations::Observations;
+use crate::stats::{ItemMean, Strictness};
+use crate::words::{counted, grouped, listed};
+
+/// One source's relations.
+#[derive(Clone, Debug, Serialize)]
+pub struct Acceptance {
+    pub source: String,
+    pub measure: String,
+    pub origins: Vec<OriginRate>,
+    pub logic: Logic,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OriginRate {
+    pub origin: Origin,
+    /// Those with a consensus.
+    pub items: usize,
+    pub accepted: usize,
+    pub ties: usize,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Logic {
+    /// Inferred and rejected relations that have a consensus.
+    pub changes: usize,
+    pub upheld: usize,
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub estimates: Estimates,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Helped,
+    Harmed,
+    Unclear,
+}
+
+const ORIGINS: [Origin; 4] = [Origin::Extracted, Origin::Annotated, Origin::Inferred, Origin::Rejected];
+
+impl Acceptance {
+    pub(super) fn all(
+        observations: &Observations,
+        assessments: &[Assessment],
+        settings: Settings,
+    ) -> Vec<Self> {
+        let tagged = observations.items.iter().filter_map(|item| {
+            let code = item.tags.get(Origin::TAG)?;
+            Some((item.id.as_str(), ORIGINS.into_iter().find(|origin| origin.as_str() == code)?))
+        });
+        let tagged: HashMap<&str, Origin> = tagged.collect();
+        let wanted =
+            assessments.iter().filter(|it| it.measure().has(Extra::Origins) && it.counts.ratings > 0);
+        let found = wanted.map(|assessment| {
+            let origins = assessment.panel.items.ids.iter().map(|id| tagged.get(id.as_str()).copied());
+            Self::of(assessment, &origins.collect::<Vec<_>>(), settings)
+        });
+        found.filter(|acceptance| !acceptance.origins.is_empty()).collect()
+    }
+
+    fn of(assessment: &Assessment, origins: &[Option<Origin>], settings: Settings) -> Self {
+        let strict = assessment.panel.scale.strict();
+        let accepted = assessment.consensus.iter().map(|label| label.map(|label| Some(label) != strict));
+        let judged = Judged { assessment, origins, accepted: accepted.collect(), settings };
+        let rates = ORIGINS.into_iter().map(|origin| judged.rate(origin));
+        Self {
+            source: assessment.panel.source.clone(),
+            measure: assessment.measure().name.clone(),
+            origins: rates.filter(|rate| rate.items + rate.ties > 0).collect(),
+            logic: judged.logic(),
+        }
+    }
+
+    pub(super) fn finding(&self) -> String {
+        let rates = self.origins.iter().filter(|rate| rate.items > 0).map(|rate| {
+            format!("{} of {} {}", grouped(rate.accepted), grouped(rate.items), rate.origin.as_str())
+        });
+        let opening = match listed(rates) {
+            rates if rates.is_empty() => String::new(),
+            rates => format!("In {}, people accept {rates} relations. ", self.source),
+        };
+        let Logic { changes, verdict, estimates, .. } = &self.logic;
+        let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
+            return format!(
+                "{opening}No relation that the logic added or gave up has a consensus, so nothing shows whether it \
+                 helped."
+            );
+        };
+        let verdict = match verdict {
+            Verdict::Helped => "The logic helped",
+            Verdict::Harmed => "The logic did harm",
+            Verdict::Unclear => "The data do not show whether the logic helped",
+        };
+        format!("{opening}{verdict}: of its {}, people side with {upheld}.", counted(*changes, "change"))
+    }
+}
+
+struct Judged<'a> {
+    assessment: &'a Assessment,
+    origins: &'a [Option<Origin>],
+    /// By item; `None` without a consensus.
+    accepted: Vec<Option<bool>>,
+    settings: Settings,
+}
+
+impl Judged<'_> {
+    fn rate(&self, origin: Origin) -> OriginRate {
+        let panel = &self.assessment.panel;
+        let counts = |item: usize| self.origins[item] == Some(origin) && panel.is_rated(item);
+        let items = 0..self.accepted.len();
+        let accepted: Vec<_> =
+            items.clone().map(|item| self.accepted[item].filter(|_| counts(item))).collect();
+        let in_favour =
+            |item| 1.0 - panel.scale.strict().map_or(0.0, |it| panel.ratings.tally(item).share(it));
+        let mut batch = Batch::default();
+        batch.add(Metric::Acceptance, rate_of(&accepted));
+        batch.add(
+            Metric::AcceptanceShare,
+            ItemMean::new(items.clone().map(|item| counts(item).then(|| in_favour(item))).collect()),
+        );
+        OriginRate {
+            origin,
+            items: accepted.iter().flatten().count(),
+            accepted: accepted.iter().flatten().filter(|&&accepted| accepted).count(),
+            ties: items.filter(|&item| counts(item) && accepted[item].is_none()).count(),
+            estimates: batch.estimate(self.settings.bootstrap(&panel.items.clusters)),
+        }
+    }
+
+    fn logic(&self) -> Logic {
+        let sides = self.origins.iter().zip(&self.accepted).map(|(origin, &accepted)| match origin {
+            Some(Origin::Inferred) => accepted,
+            Some(Origin::Rejected) => accepted.map(|accepted| !accepted),
+            _ => None,
+        });
+        let sides: Vec<Option<bool>> = sides.collect();
+        let changes = sides.iter().flatten().count();
+        let upheld = sides.iter().flatten().filter(|&&upheld| upheld).count();
+        let mut batch = Batch::default();
+        batch.add(Metric::Upheld, rate_of(&sides));
+        let mut estimates = batch.estimate(self.settings.bootstrap(&self.assessment.panel.items.clusters));
+        // The graphs with and without the logic differ on just these items, so the test is McNemar's.
+        let (model_only, consensus_only) = (upheld as u64, (changes - upheld) as u64);
+        let p = Strictness { compared: changes as u64, both: 0, model_only, consensus_only }.mcnemar_p();
+        estimates.set(Metric::SignP, p);
+        // The test guards against an interval of no width, and the interval against changes that go together.
+        let verdict = match estimates.interval(Metric::Upheld).filter(|_| p.is_ok_and(|p| p < 0.05)) {
+            Some(interval) if interval.low > 0.5 => Verdict::Helped,
+            Some(interval) if interval.high < 0.5 => Verdict::Harmed,
+            _ => Verdict::Unclear,
+        };
+        Logic { changes, upheld, verdict, estimates }
+    }
+}
+
+fn rate_of(outcomes: &[Option<bool>]) -> ItemMean {
+    ItemMean::new(outcomes.iter().map(|outcome| outcome.map(f64::from)).collect())
+}

@@ -1,0 +1,72 @@
+//! `tacit study create`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::cli::Global;
+use crate::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::study::{built_in, drafting};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("asked").required(true).multiple(true))]
+pub struct Arguments {
+    name: String,
+    /// A run whose items it asks about; repeat for each
+    #[arg(long = "run", value_name = "RUN", group = "asked", conflicts_with_all = ["rules", "relations"])]
+    runs: Vec<String>,
+    /// A built-in form: iie, relations, relation-logic or usability [default: the one for the runs or rules]
+    #[arg(long, value_name = "NAME", group = "asked")]
+    form: Option<String>,
+    /// For relation-logic: a rule base of your own [default: the built-in one]
+    #[arg(long, value_name = "FILE", group = "asked")]
+    rules: Option<PathBuf>,
+    /// For relation-logic: a relation to ask about; repeat for each [default: some drawn by lot]
+    #[arg(long = "relation", value_name = "RELATION", value_delimiter = ',', group = "asked")]
+    relations: Vec<String>,
+    /// Where to write it [default: NAME.toml]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn has_runs(&self) -> bool {
+        !self.runs.is_empty()
+    }
+}
+
+pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Result<()> {
+    let Arguments { name, runs, form, rules, relations, out } = arguments;
+    let is_of_rules = rules.is_some() || !relations.is_empty();
+    let built_in = match form {
+        None if is_of_rules => built_in::usual(SourceKind::Rules)?,
+        form => drafting::starter_form(store, &runs, form.as_deref()).await?,
+    };
+    if is_of_rules {
+        built_in.check_fits(SourceKind::Rules)?;
+    }
+    let path = out.unwrap_or_else(|| format!("{name}.toml").into());
+    let base = rules.map_or_else(|| Ok(BUILT_IN_RULES.to_owned()), |rules| seen_from(&path, &rules))?;
+    let relations = relations.iter().map(|name| name.trim().to_owned()).collect();
+    let text = built_in.file(&name, &runs, &RuleChoice { base, relations, ..RuleChoice::default() })?;
+    if path.exists() {
+        return Err(Error::Invalid(format!(
+            "{} already exists. Edit it, or name another file with --out.",
+            path.display()
+        )));
+    }
+    std::fs::write(&path, text).map_err(Error::at(&path))?;
+    let file = path.display();
+    global.print(&json!({ "file": path }), || {
+        format!("Wrote {file}. Edit its title and consent, then: tacit study publish {file}")
+    })
+}
+
+/// The path by which the study's file at `study` finds `file`.
+fn seen_from(study: &Path, file: &Path) -> Result<String> {
+    let absolute = file.canonicalize().map_err(Error::at(file))?;
+    let is_in_this_folder = study.parent().is_none_or(|folder| folder.as_os_str().is_empty());
+    Ok(if is_in_this_folder { file } else { &absolute }.display().to_string())
+}

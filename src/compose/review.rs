@@ -1,0 +1,49 @@
+//! A study's contexts as its organiser reviews them. Unlike composing, this does not fail on a bad check.
+
+use serde::Serialize;
+
+use super::{Source, checks};
+use crate::definition::{Check, Definition};
+use crate::error::Result;
+use crate::form::Stimulus;
+use crate::form::template::Template;
+
+#[derive(Serialize)]
+pub struct ContextReview {
+    /// `SOURCE/CONTEXT`.
+    pub id: String,
+    pub text: String,
+    /// The pipeline gave up on it, so it enters no form.
+    pub failed: bool,
+    pub entries: Vec<Entry>,
+    /// Whether the form has a grid for it that takes attention checks.
+    pub takes_checks: bool,
+    /// Those in force, the source's own included.
+    pub checks: Vec<Check>,
+    pub made_check: Option<Check>,
+}
+
+/// A statement that the organiser can leave out.
+#[derive(Serialize)]
+pub struct Entry {
+    pub id: String,
+    /// Unique within its context.
+    pub number: usize,
+    pub stimulus: Stimulus,
+    /// What the source made of it, in a word or two.
+    pub status: &'static str,
+}
+
+/// Every context of `source`, dropped or not.
+pub fn review(definition: &Definition, template: &Template, source: &Source) -> Result<Vec<ContextReview>> {
+    let reviews = source.materials(definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {
+        takes_checks: checks::are_asked_of(template, &material),
+        checks: checks::in_force(definition, &material),
+        id: material.id,
+        text: material.context.text,
+        failed: material.failure.is_some(),
+        entries: material.entries,
+        made_check: material.made_check,
+    });
+    Ok(reviews.collect())
+}

@@ -1,0 +1,80 @@
+//! The kinds of source. To add one, give it a variant here and a module that makes its [`Material`].
+
+use super::{Material, SENTENCE, iie, relations, rules};
+use crate::definition::{Definition, Provenance, SourceKind};
+use crate::error::{Error, Result};
+use crate::extraction::{Extraction, Run};
+use crate::graph::{Graph, GraphRun};
+use crate::reasoner::Rules;
+
+pub struct Source {
+    pub provenance: Provenance,
+    pub content: Content,
+}
+
+pub enum Content {
+    Iie(Vec<Extraction>),
+    /// With the rules that they were made under.
+    Relations(Vec<Graph>, Rules),
+    Rules(Rules),
+    None,
+}
+
+impl Source {
+    /// For a study that asks only its form's own questions.
+    pub fn none() -> Self {
+        Self { provenance: Provenance::default(), content: Content::None }
+    }
+
+    pub fn of_graphs(
+        GraphRun { name, model, example, prompts, settings, documents, .. }: GraphRun,
+    ) -> Result<Self> {
+        let rules = match settings.and_then(|settings| settings.rules) {
+            Some(text) => Rules::parse(&format!("the rules of {name}"), &text).map_err(Error::invalid)?,
+            None => Rules::built_in().clone(),
+        };
+        let provenance = Provenance { name, kind: SourceKind::Relations, model, example, prompts };
+        Ok(Self { provenance, content: Content::Relations(documents, rules) })
+    }
+
+    pub fn of_rules(name: String, rules: Rules) -> Self {
+        let provenance = Provenance { name, kind: SourceKind::Rules, ..Provenance::default() };
+        Self { provenance, content: Content::Rules(rules) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.provenance.name
+    }
+
+    /// Of every context, dropped or not.
+    pub(super) fn materials(
+        &self,
+        definition: &Definition,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Material>> {
+        match &self.content {
+            Content::Iie(extractions) => iie::materials(definition, self.name(), extractions),
+            Content::Relations(graphs, rules) => {
+                Ok(relations::materials(definition, self.name(), (graphs, rules), warnings))
+            }
+            Content::Rules(rules) => rules::materials(definition, self.name(), rules),
+            Content::None => Ok(Vec::new()),
+        }
+    }
+
+    /// Every field that one of its items may have.
+    pub(super) fn fields(&self) -> &'static [&'static str] {
+        match self.content {
+            Content::Iie(_) => &iie::FIELDS,
+            Content::Relations(..) | Content::Rules(_) => &[SENTENCE],
+            Content::None => &[],
+        }
+    }
+}
+
+impl From<Run> for Source {
+    fn from(Run { name, model, example, prompts, contexts, .. }: Run) -> Self {
+        let provenance = Provenance { name, kind: SourceKind::Iie, model, example, prompts };
+        Self { provenance, content: Content::Iie(contexts) }
+    }
+}

@@ -1,0 +1,68 @@
+//! What participants think, as a diverging bar chart and in counts.
+
+use super::{Block, Section, figure, n};
+use crate::analysis::{Format, Metric, Opinion, Results};
+use crate::plot::{Diverging, Leaning, RowLabel};
+use crate::report::table::{Cell, Role, Table};
+use crate::stats::share;
+
+pub const SECTION: Section = Section {
+    name: "opinions",
+    title: "What participants think",
+    introduction: "Some answers, such as “I did not use it”, state a fact and give no view. They are grey in the chart, \
+                   and no part of the shares in favour and against.",
+    without_answers: true,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let opinions = answered(results);
+    if opinions.is_empty() {
+        return Vec::new();
+    }
+    let rows = opinions.iter().map(|opinion| {
+        let label = RowLabel {
+            group: opinion.topic.clone(),
+            name: opinion.title.clone(),
+            note: n(opinion.answered()),
+        };
+        (label, opinion.answers.iter().map(|answer| (Leaning::of(answer.score), answer.count)).collect())
+    });
+    let chart = Diverging {
+        axis: "Share of answers: against on the left, in favour on the right".into(),
+        rows: rows.collect(),
+    };
+    let caption =
+        "The answers to each question. A segment is one answer, and its number is how many gave it.";
+    let answers =
+        opinions.iter().flat_map(|opinion| opinion.answers.iter().map(move |answer| (opinion, answer)));
+    let counts = Table::of("opinion-answers", "Every answer", answers)
+        .text("Question", Role::Group, |(opinion, _)| opinion.title.clone())
+        .text("Answer", Role::Name, |(_, answer)| answer.wording.clone())
+        .count("People", |(_, answer)| answer.count)
+        .column("Share", Role::Number, |(opinion, answer)| {
+            Cell::number(share(answer.count, opinion.answered()), Format::Percent)
+        })
+        .note("");
+    vec![figure("opinions", caption, chart), shares(results, true).into(), counts.into()]
+}
+
+pub fn brief(results: &Results) -> Table {
+    shares(results, false)
+}
+
+fn answered(results: &Results) -> Vec<&Opinion> {
+    results.study.iter().flat_map(|study| &study.opinions).filter(|opinion| opinion.answered() > 0).collect()
+}
+
+fn shares(results: &Results, in_full: bool) -> Table {
+    Table::of("opinion-shares", "Views for and against", answered(results))
+        .text("Question", Role::Name, |opinion| opinion.title.clone())
+        .text("As asked", Role::Prose, |opinion| {
+            if in_full { opinion.question.as_str() } else { "" }.to_owned()
+        })
+        .count("Answers", |opinion| opinion.answered())
+        .count("Views", |opinion| opinion.views())
+        .metrics(&[Metric::Favourable, Metric::Unfavourable], |opinion| &opinion.estimates)
+        .note("Shares are of the views, which include neutral ones.")
+}

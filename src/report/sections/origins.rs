@@ -1,0 +1,96 @@
+//! Relations by their origin, and those that people missed.
+
+use super::{Block, Section, figure, n, title_of};
+use crate::analysis::{Acceptance, Metric, OriginRate, Results, Verdict};
+use crate::plot::{Intervals, Point, RowLabel};
+use crate::report::table::{Role, Table};
+use crate::words::sentence_case;
+
+pub const SECTION: Section = Section {
+    name: "origins",
+    title: "Did the logic help?",
+    introduction: "The model extracted some relations from the text. The rules then inferred more, and found conflicts \
+                   in which some were rejected. Participants saw all three kinds alike. The logic helps if they accept \
+                   what it inferred, and do not accept what it rejected.",
+    without_answers: false,
+    blocks,
+};
+
+pub const LISTS: Section = Section {
+    name: "lists",
+    title: "What people added",
+    introduction: "Agreement covers only what was asked about. An entry here may be missing from the source, or be in \
+                   it and not on this participant's page.",
+    without_answers: false,
+    blocks: lists,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let points = rates(results).map(|(acceptance, rate)| Point {
+        label: RowLabel { group: acceptance.source.clone(), name: origin(rate), note: n(rate.items) },
+        value: rate.estimates.value(Metric::Acceptance),
+        interval: rate.estimates.interval(Metric::Acceptance),
+        reference: None,
+    });
+    let chart = Intervals {
+        axis: "Accepted by people".into(),
+        percent: true,
+        reference: "",
+        points: points.collect(),
+    };
+    if chart.points.is_empty() {
+        return Vec::new();
+    }
+    let logic = Table::of("logic", "The changes that the logic made", results.study.iter().flat_map(|it| &it.acceptance))
+        .text("Model", Role::Name, |it| it.source.clone())
+        .count("Changes", |it| it.logic.changes)
+        .metrics(&[Metric::Upheld, Metric::SignP], |it| &it.logic.estimates)
+        .text("Verdict", Role::Name, |it| match it.logic.verdict {
+            Verdict::Helped => "helped",
+            Verdict::Harmed => "did harm",
+            Verdict::Unclear => "not shown",
+        })
+        .note(
+            "A change is an inferred or a rejected relation. Above 50%, the logic mends more than it breaks. A verdict \
+             needs both an interval that leaves out 50% and p < 0.05. Forms sample the origins evenly, so on a long \
+             text the changes are not in the proportions of the whole graph, and neither are the items behind MHA.",
+        );
+    let caption = "The share of relations that the consensus accepts, by origin. n counts untied relations.";
+    vec![figure("acceptance", caption, chart), table(results).into(), logic.into()]
+}
+
+pub fn table(results: &Results) -> Table {
+    Table::of("acceptance-by-origin", "Acceptance by origin", rates(results))
+        .text("Model", Role::Group, |(acceptance, _)| acceptance.source.clone())
+        .text("Origin", Role::Name, |(_, rate)| origin(rate))
+        .count("Items", |(_, rate)| rate.items)
+        .metrics(&[Metric::Acceptance, Metric::AcceptanceShare], |(_, rate)| &rate.estimates)
+        .count("Ties", |(_, rate)| rate.ties)
+        .note(
+            "The first rate is a share of untied items. The second is each item's share of votes, averaged.",
+        )
+}
+
+fn rates(results: &Results) -> impl Iterator<Item = (&Acceptance, &OriginRate)> {
+    let sources = results.study.iter().flat_map(|study| &study.acceptance);
+    sources.flat_map(|acceptance| acceptance.origins.iter().map(move |rate| (acceptance, rate)))
+}
+
+fn origin(rate: &OriginRate) -> String {
+    sentence_case(rate.origin.as_str())
+}
+
+fn lists(results: &Results) -> Vec<Block> {
+    let table = Table::of(
+        "lists",
+        "The entries that people typed most often",
+        results.study.iter().flat_map(|it| &it.lists),
+    )
+    .text("Measure", Role::Group, |entry| title_of(results, &entry.measure))
+    .text("Entry", Role::Prose, |entry| entry.text.clone())
+    .text("About", Role::Name, |entry| entry.item.clone())
+    .count("People", |entry| entry.people)
+    .first(15)
+    .note("Matching is by wording. Screen these for personal details before you share the report.");
+    vec![table.into()]
+}

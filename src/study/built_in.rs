@@ -1,0 +1,114 @@
+//! The questionnaires that come with Tacit. Each is a template in `forms/` and a plan in `analysis/` of the
+//! same name, and an entry in `forms/built-in.toml`.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::definition::{Definition, Draft, RuleChoice, SourceKind};
+use crate::error::{Error, Result};
+use crate::{assets, names};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BuiltIn {
+    pub name: String,
+    /// What it asks about.
+    pub source: SourceKind,
+    /// What the console calls it, and says of it.
+    pub label: String,
+    pub summary: String,
+    /// What a new study of it begins with.
+    pub title: String,
+    purpose: String,
+    contexts_per_form: usize,
+    /// Commented TOML for the settings that go with its source.
+    #[serde(default)]
+    settings: String,
+}
+
+pub fn all() -> Result<&'static [BuiltIn]> {
+    #[derive(Deserialize)]
+    struct Listed {
+        form: Vec<BuiltIn>,
+    }
+    static ALL: LazyLock<Result<Listed, String>> = LazyLock::new(|| {
+        let text = assets::FORMS.text("built-in.toml").map_err(|error| error.to_string())?;
+        toml::from_str(&text).map_err(|error| error.to_string())
+    });
+    ALL.as_ref().map(|listed| listed.form.as_slice()).map_err(Error::internal)
+}
+
+pub fn named(name: &str) -> Result<&'static BuiltIn> {
+    let all = all()?;
+    all.iter().find(|form| form.name == name).ok_or_else(|| {
+        let nearest = names::nearest(name, all.iter().map(|form| &form.name));
+        Error::Invalid(format!("no built-in form or plan is called `{name}`.{nearest}"))
+    })
+}
+
+/// The first that is listed for this kind of source.
+pub fn usual(kind: SourceKind) -> Result<&'static BuiltIn> {
+    all()?.iter().find(|form| form.source == kind).ok_or_else(|| Error::internal("a source has no form"))
+}
+
+impl BuiltIn {
+    pub fn template(&self) -> Result<String> {
+        assets::FORMS.text(&format!("{}.toml", self.name))
+    }
+
+    pub fn plan(&self) -> Result<String> {
+        assets::ANALYSIS.text(&format!("{}.toml", self.name))
+    }
+
+    pub fn check_fits(&self, kind: SourceKind) -> Result<()> {
+        let remedy = match (self.source, kind) {
+            (own, _) if own == kind => return Ok(()),
+            (SourceKind::Rules, SourceKind::None) => "Add a [rules] table".to_owned(),
+            (_, SourceKind::None) => "Name at least one run; `tacit run list` shows them".to_owned(),
+            _ => format!("For {}, use the form `{}`", kind.noun(), usual(kind)?.name),
+        };
+        Err(Error::Invalid(format!(
+            "the form `{}` is for a study of {}. {remedy}.",
+            self.name,
+            self.source.noun()
+        )))
+    }
+
+    /// A new study of this form.
+    pub fn draft(&self, name: &str, runs: &[String]) -> Result<Draft> {
+        let definition = Definition::parse("the new study", &self.file(name, runs, &RuleChoice::default())?)?;
+        Ok(Draft { definition, template: None, plan: None, rules: None })
+    }
+
+    /// The same as commented TOML. `rules` counts only if the form is for a rule base.
+    pub fn file(&self, name: &str, runs: &[String], rules: &RuleChoice) -> Result<String> {
+        names::check("study", name).map_err(Error::Invalid)?;
+        let mut context = tera::Context::new();
+        context.insert("name", name);
+        context.insert("form", self);
+        context.insert("runs", &(!runs.is_empty()).then(|| toml::Value::from(runs.to_vec()).to_string()));
+        context.insert("rules", &toml::to_string(rules).map_err(Error::internal)?);
+        tera::Tera::one_off(&assets::TEMPLATES.text("study.toml")?, &context, false).map_err(Error::internal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::drafting;
+
+    #[test]
+    fn every_built_in_form_starts_a_study_whose_plan_knows_what_it_asks() {
+        for built_in in all().unwrap() {
+            let runs = Vec::from_iter(built_in.source.is_run().then(|| "r".to_owned()));
+            let draft = built_in.draft("new", &runs).unwrap();
+            assert_eq!(draft.definition.rules.is_some(), built_in.source == SourceKind::Rules);
+            let (template, plan) = (drafting::template(&draft).unwrap(), drafting::plan(&draft).unwrap());
+            let asked = template.sections.iter().filter(|it| it.extra.is_none()).flat_map(|it| &it.blocks);
+            for block in asked.map(toml::Spanned::get_ref).filter(|block| !block.measure.is_empty()) {
+                assert!(plan.measure(&block.measure).is_some(), "{}: {}", built_in.name, block.measure);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Fetches what a study asks about.
+
+use std::path::Path;
+
+use crate::compose::Source;
+use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind};
+use crate::error::{Error, Result};
+use crate::names;
+use crate::reasoner::Rules;
+use crate::store::Store;
+use crate::store::runs::{Kind, RunSummary};
+
+/// At least one, and all of one kind.
+pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    match kind(store, &draft.definition).await? {
+        SourceKind::Iie => {
+            for name in &draft.definition.runs {
+                sources.push(store.read().await?.finished_run(name).await?.into());
+            }
+        }
+        SourceKind::Relations => {
+            for name in &draft.definition.runs {
+                sources.push(Source::of_graphs(store.read().await?.finished_graphs(name).await?)?);
+            }
+        }
+        SourceKind::Rules => sources.push(rules(draft)?),
+        SourceKind::None => sources.push(Source::none()),
+    }
+    Ok(sources)
+}
+
+pub async fn kind(store: &Store, definition: &Definition) -> Result<SourceKind> {
+    match definition.rules {
+        Some(_) => Ok(SourceKind::Rules),
+        None => kind_of_runs(store, &definition.runs).await,
+    }
+}
+
+pub async fn kind_of_runs(store: &Store, names: &[String]) -> Result<SourceKind> {
+    let (mut db, mut runs) = (store.read().await?, Vec::new());
+    for name in names {
+        runs.push(db.run(name).await?);
+    }
+    let Some(first) = runs.first() else { return Ok(SourceKind::None) };
+    match runs.iter().find(|run| kind_of(run) != kind_of(first)) {
+        Some(other) => Err(Error::Invalid(format!(
+            "`{}` and `{}` are runs of different pipelines, which no one form asks about. Make a study of each.",
+            first.name, other.name
+        ))),
+        None => Ok(kind_of(first)),
+    }
+}
+
+/// [`kind`], for a caller that has all the `runs` at hand.
+pub fn kind_among(definition: &Definition, runs: &[RunSummary]) -> SourceKind {
+    let run = runs.iter().find(|run| definition.runs.contains(&run.name));
+    definition.rules.as_ref().map(|_| SourceKind::Rules).or(run.map(kind_of)).unwrap_or_default()
+}
+
+pub fn kind_of(run: &RunSummary) -> SourceKind {
+    match run.kind {
+        Kind::Iie => SourceKind::Iie,
+        Kind::Relations => SourceKind::Relations,
+    }
+}
+
+/// Refuses a study that has no triplets for `work`, such as "Coding", to be done on.
+pub async fn require_triplets(store: &Store, definition: &Definition, work: &str) -> Result<()> {
+    match kind(store, definition).await? {
+        SourceKind::Iie => Ok(()),
+        other => Err(Error::Invalid(format!(
+            "{work} is for the triplets of implicit-information runs, and `{}` is a study of {}.",
+            definition.name,
+            other.noun()
+        ))),
+    }
+}
+
+pub fn rules_text(draft: &Draft) -> &str {
+    draft.rules.as_deref().unwrap_or(Rules::BUILT_IN)
+}
+
+/// The rule base of a study of rules. An own one is called after its file.
+pub fn rules(draft: &Draft) -> Result<Source> {
+    let (Some(choice), Some(text)) = (&draft.definition.rules, &draft.rules) else {
+        return Ok(Source::of_rules(format!("{BUILT_IN_RULES}-rules"), Rules::built_in().clone()));
+    };
+    let stem = Path::new(&choice.base).file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    let name = if names::check("source", &name).is_ok() { name } else { "rules".to_owned() };
+    Ok(Source::of_rules(name, Rules::parse(&choice.base, text).map_err(Error::invalid)?))
+}
