@@ -151,6 +151,12 @@ impl Character {
     }
 }
 
+impl Span {
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
 impl Edge {
     pub fn new(claim: Claim, origin: Origin) -> Self {
         Self {

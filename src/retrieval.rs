@@ -7,8 +7,9 @@ mod ranking;
 mod tests;
 mod words;
 
-pub use cutting::pieces;
+pub use cutting::{passages, pieces};
 pub use ranking::{Nearest, Passages, Query, fuse};
+pub use words::folded;
 
 use crate::graph::Span;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Graph;
+use super::{Character, Graph};
 
 /// The version of the file's format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -50,8 +50,8 @@ pub struct Settings {
     pub samples: u32,
     /// How many samples must agree.
     pub threshold: u32,
-    /// The most words that the model is shown at once.
-    pub piece_words: usize,
+    /// About how much of a document the model is shown at once.
+    pub piece_tokens: usize,
     /// The most conflicts of one document that are put to the model.
     pub max_questions: usize,
     /// What ranks passages: `lexical`, or an embedding model.
@@ -61,10 +61,18 @@ pub struct Settings {
     /// The text of the rule base, unless it is the built-in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<String>,
+    /// The characters of the documents with these ids, which the model is then not asked for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub casts: BTreeMap<String, Vec<Character>>,
 }
 
 impl Method {
     pub const ALL: [Self; 4] = [Self::Symbolic, Self::Direct, Self::SelfConsistency, Self::SelfReflection];
+
+    /// Whether it takes several samples.
+    pub fn votes(self) -> bool {
+        matches!(self, Self::Symbolic | Self::SelfConsistency)
+    }
 
     pub fn name(self) -> &'static str {
         match self {

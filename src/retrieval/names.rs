@@ -1,5 +1,7 @@
 //! What the form of two names says about whether they are one person's. The titles known are English.
 
+use std::collections::BTreeSet;
+
 use super::words::folded;
 use crate::reasoner::Sex;
 
@@ -40,6 +42,11 @@ const ABBREVIATIONS: &[&str] = &[
     "sr",
 ];
 
+const OPENERS: &[&str] = &[
+    "the", "he", "she", "it", "we", "you", "they", "his", "her", "my", "this", "that", "and", "but", "when", "what",
+    "how", "why", "if", "in", "oh", "yes", "no", "chapter",
+];
+
 /// A name, whatever its case, spacing and punctuation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name {
@@ -53,7 +60,6 @@ impl Name {
         if words.len() > 1 && words[0] == "the" {
             words.remove(0);
         }
-        let is_title = |word: &str| [MALE, FEMALE, OF_EITHER].iter().any(|titles| titles.contains(&word));
         let title = (words.len() > 1 && is_title(&words[0])).then(|| words.remove(0));
         Self { title, words }
     }
@@ -127,6 +133,38 @@ pub fn alias_groups(people: &[Vec<Name>]) -> Vec<Vec<usize>> {
     }
     groups.retain(|group| group.len() > 1);
     groups
+}
+
+/// The runs of capitalised words in `text`, among which its names are. The word that opens a sentence may be
+/// no part of the name that follows, and is no name if it is also found in lower case.
+pub fn capitalised(text: &str) -> BTreeSet<String> {
+    const LONGEST: usize = 4;
+    let lower: BTreeSet<&str> = text.split(|c: char| !c.is_alphabetic()).collect();
+    let (mut runs, mut is_open) = (Vec::<Vec<&str>>::new(), false);
+    for written in text.split_whitespace().flat_map(|it| it.split_inclusive('—')).flat_map(|it| it.split_inclusive("--")) {
+        let rest = written.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let word = rest.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let word = ["'s", "’s"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+        let word = rest.strip_suffix('.').filter(|it| is_abbreviation(it)).map_or(word, |_| rest);
+        let is_capital = word.starts_with(char::is_uppercase) && word.chars().nth(1).is_some_and(|c| !"'’".contains(c));
+        match runs.last_mut() {
+            Some(run) if is_capital && is_open && rest == written => run.push(word),
+            _ if is_capital => runs.push(vec![word]),
+            _ => {}
+        }
+        is_open = is_capital && word == rest;
+    }
+    let is_common = |word: &str| {
+        let small = word.to_lowercase();
+        !is_title(small.trim_end_matches('.')) && (OPENERS.contains(&&*small) || lower.contains(&*small))
+    };
+    let names = runs.iter().map(|run| &run[usize::from(is_common(run[0]))..]);
+    let is_name = |run: &&[&str]| (1..=LONGEST).contains(&run.len()) && !run[run.len() - 1].ends_with('.');
+    names.filter(is_name).map(|run| run.join(" ")).collect()
+}
+
+fn is_title(word: &str) -> bool {
+    [MALE, FEMALE, OF_EITHER].iter().any(|titles| titles.contains(&word))
 }
 
 /// Whether a full stop after `word` leaves the sentence open.

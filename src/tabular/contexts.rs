@@ -1,6 +1,7 @@
-//! The texts that a pipeline reads: one on each line, or a column of a table.
+//! The texts that a pipeline reads: a whole file, one on each line, or a column of a table.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,23 +11,29 @@ use super::document::has_extension;
 use super::heading::columns_named;
 use super::ratings::label_key;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, listed};
+use super::{Document, Read, Table, Wanted, listed, quoted};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
+use crate::graph::MAX_DOCUMENT_CHARS;
 use crate::words::counted;
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;
 const MAX_ID_LENGTH: usize = 64;
-const TAGS: [&str; 2] = ["dataset", "genre"];
+
+/// What a file's texts are.
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Passage,
+    Document,
+}
 
 /// Reads the column named `column`, or else the one with a usual name, or else each line.
 pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Context>>> {
     let Read { value: document, notes } = Document::open(file_name, bytes)?;
     let names = &["context", "premise", "sentence", "text", "contexts", "premises", "sentences", "texts"];
     let wanted = Wanted { names, last_resorts: &["passage"], chosen: column, option: Some("--column") };
-    let mut found =
-        Found { file_name, notes, contexts: Vec::new(), seen: HashSet::new(), repeats: Vec::new() };
+    let mut found = Found::new(file_name, notes, Unit::Passage);
     let table = Table::find(&document, &[wanted]);
     let is_table = column.is_some()
         || has_extension(file_name, &["csv", "tsv"])
@@ -44,6 +51,31 @@ pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<
     found.finish()
 }
 
+/// Plain text is one document, which takes the file's stem for its id. A table has one in each row.
+pub fn read_documents(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Context>>> {
+    let Read { value: document, notes } = Document::open(file_name, bytes)?;
+    let names = &["text", "document", "story", "narrative", "texts", "documents"];
+    let last_resorts = &["content", "body", "context", "passage"];
+    let wanted = Wanted { names, last_resorts, chosen: column, option: Some("--column") };
+    let mut found = Found::new(file_name, notes, Unit::Document);
+    let table = Table::find(&document, &[wanted]);
+    // A story may well be headed "Story", so one column is not enough.
+    let is_table = column.is_some()
+        || has_extension(file_name, &["csv", "tsv"])
+        || table.as_ref().is_ok_and(|table| table.is_unmistakable() && table.header.len() > 1);
+    match document.text() {
+        Some(text) if !is_table => found.add(1, text, &id_of_file(file_name), BTreeMap::new())?,
+        _ => found.add_table(&table?, &wanted)?,
+    }
+    found.finish()
+}
+
+fn id_of_file(file_name: &str) -> String {
+    let stem = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
+    let stem: String = stem.nfc().map(|c| if c.is_control() { ' ' } else { c }).take(MAX_ID_LENGTH).collect();
+    stem.trim().to_owned()
+}
+
 /// Whether `text` begins with a sentence, and its commas and semicolons are those of prose.
 fn is_prose(text: &str) -> bool {
     let separates = |(at, _)| !text[at + 1..].starts_with(char::is_whitespace);
@@ -54,6 +86,7 @@ fn is_prose(text: &str) -> bool {
 
 struct Found<'a> {
     file_name: &'a str,
+    unit: Unit,
     notes: Vec<String>,
     contexts: Vec<Context>,
     seen: HashSet<String>,
@@ -61,7 +94,11 @@ struct Found<'a> {
     repeats: Vec<usize>,
 }
 
-impl Found<'_> {
+impl<'a> Found<'a> {
+    fn new(file_name: &'a str, notes: Vec<String>, unit: Unit) -> Self {
+        Self { file_name, unit, notes, contexts: Vec::new(), seen: HashSet::new(), repeats: Vec::new() }
+    }
+
     fn add_lines(&mut self, mut rest: &str) -> Result<()> {
         let mut number = 0;
         while !rest.is_empty() {
@@ -92,7 +129,8 @@ impl Found<'_> {
         };
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
-        let tags: Vec<_> = TAGS.into_iter().filter_map(|tag| Some((tag, first_named(tag)?))).collect();
+        let tags: &[_] = if self.unit == Unit::Document { &["dataset", "genre", "title"] } else { &["dataset", "genre"] };
+        let tags: Vec<_> = tags.iter().filter_map(|&tag| Some((tag, first_named(tag)?))).collect();
         let (mut empty, mut spanning) = (Vec::new(), Vec::new());
         // `Social` and `social` must be one group in a report.
         let mut spellings = HashMap::new();
@@ -102,7 +140,7 @@ impl Found<'_> {
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
                 empty.push(row.line());
-            } else if row.cell(text).contains('\n') && table.sheet.separator().is_some() {
+            } else if self.unit == Unit::Passage && row.cell(text).contains('\n') && table.sheet.separator().is_some() {
                 spanning.push(row.line());
             }
             let tags =
@@ -113,9 +151,10 @@ impl Found<'_> {
         self.note_lines(&empty, "left out", "empty text");
         self.note_lines(&spanning, "quotation marks join several lines in", "text");
         if id.is_some() && !self.has_usable_ids() {
+            let letters = if self.unit == Unit::Document { "characters" } else { "letters, digits, '-', '_' and '.'" };
             self.notes.push(format!(
                 "{}: the texts are numbered in order, because the ids are not all different and made of at most \
-                 {MAX_ID_LENGTH} letters, digits, '-', '_' and '.'.",
+                 {MAX_ID_LENGTH} {letters}.",
                 self.file_name
             ));
         }
@@ -125,17 +164,18 @@ impl Found<'_> {
     fn add(&mut self, line: usize, text: &str, id: &str, tags: BTreeMap<String, String>) -> Result<()> {
         let refuse =
             |problem: String| Err(Error::Invalid(format!("{}, line {line}: {problem}", self.file_name)));
-        if text.trim().chars().nth(MAX_CHARACTERS).is_some() {
-            return refuse(format!(
-                "the text is longer than {MAX_CHARACTERS} characters. Split it into passages."
-            ));
+        let (most, parts) = match self.unit {
+            Unit::Passage => (MAX_CHARACTERS, "passages"),
+            Unit::Document => (MAX_DOCUMENT_CHARS, "volumes"),
+        };
+        if text.trim().chars().nth(most).is_some() {
+            return refuse(format!("the text is longer than {most} characters. Split it into {parts}."));
         }
         let text = tidy(text);
-        if let Some(control) = text.chars().find(|&c| c.is_control() && c != '\n') {
-            return refuse(format!(
-                "the text holds the control character U+{:04X}. Remove it.",
-                control as u32
-            ));
+        if let Some((at, control)) = text.char_indices().find(|&(_, c)| c.is_control() && c != '\n') {
+            let (code, before) = (control as u32, text[..at].rsplit('\n').next().unwrap_or_default());
+            let place = if self.unit == Unit::Document { format!(" in the line {}", quoted(before)) } else { String::new() };
+            return refuse(format!("the text holds the control character U+{code:04X}{place}. Remove it."));
         }
         if text.is_empty() {
             return Ok(());
@@ -151,10 +191,14 @@ impl Found<'_> {
     }
 
     fn has_usable_ids(&self) -> bool {
-        let is_tame = |id: &str| {
-            id.len() <= MAX_ID_LENGTH
-                && id.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        let is_tame = |id: &str| match self.unit {
+            Unit::Passage => {
+                id.len() <= MAX_ID_LENGTH
+                    && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+                    && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            }
+            // It must match the id in a gold graph, whatever that is.
+            Unit::Document => (1..=MAX_ID_LENGTH).contains(&id.chars().count()) && !id.contains(char::is_control),
         };
         let mut seen = HashSet::new();
         self.contexts.iter().all(|context| is_tame(&context.id) && seen.insert(&context.id))
@@ -169,7 +213,8 @@ impl Found<'_> {
 
     fn finish(mut self) -> Result<Read<Vec<Context>>> {
         if self.contexts.is_empty() {
-            return Err(Error::Invalid(format!("{} has no texts. Put one on each line.", self.file_name)));
+            let problem = if self.unit == Unit::Document { "no text." } else { "no texts. Put one on each line." };
+            return Err(Error::Invalid(format!("{} has {problem}", self.file_name)));
         }
         let repeats = std::mem::take(&mut self.repeats);
         self.note_lines(&repeats, "left out", "repeated text");
@@ -187,7 +232,7 @@ impl Found<'_> {
 fn tidy(text: &str) -> String {
     let plain =
         |c: char| if c == '\u{a0}' || (c.is_whitespace() && c.is_control() && c != '\n') { ' ' } else { c };
-    let text: String = text.replace("\r\n", "\n").nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
+    let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
     text.trim().to_owned()
 }
 
