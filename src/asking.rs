@@ -15,8 +15,8 @@ mod trial;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
+use futures_util::stream::{self, FuturesUnordered};
+use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
 pub use estimate::Estimate;
@@ -145,6 +145,25 @@ impl Caller {
             }
         }
         Ok(failures)
+    }
+
+    /// The answers in the order of the questions, of which as many are open at once as keep the model busy.
+    pub async fn all<T>(
+        &self,
+        questions: Vec<impl Future<Output = Result<T, Halt>>>,
+    ) -> Result<Vec<T>, Halt> {
+        let mut numbered = Vec::new();
+        for (place, question) in questions.into_iter().enumerate() {
+            numbered.push(async move { question.await.map(|answer| (place, answer)) });
+        }
+        let mut answers: Vec<_> =
+            stream::iter(numbered).buffer_unordered(self.pieces_at_once()).try_collect().await?;
+        answers.sort_by_key(|(place, _)| *place);
+        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        matches!(self.0, Source::Recording(_))
     }
 
     pub fn tally(&self) -> Tally {

@@ -1,1 +1,61 @@
-//! Passages as vectors.
+//! Passages as vectors, from a model in this process or a provider's embeddings endpoint.
+
+use crate::asking::{Caller, Halt, Terms};
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::llm::{ModelSpec, Offer, Request, vectors};
+use crate::store::Store;
+
+/// The name for ranking by words alone, with no model.
+pub const LEXICAL: &str = "lexical";
+pub const MINI_LM: &str = "local:sentence-transformers/all-MiniLM-L6-v2";
+/// What every provider takes in one request.
+const TEXTS_AT_ONCE: usize = 32;
+
+/// It loads or connects only when a vector is not in the cache.
+pub struct Embedder {
+    caller: Caller,
+    name: String,
+}
+
+/// As a run stores it, so that a new default changes no run.
+pub fn full_name(written: &str) -> Result<String> {
+    match written.trim().to_lowercase().as_str() {
+        LEXICAL => Ok(LEXICAL.to_owned()),
+        "local" => Ok(MINI_LM.to_owned()),
+        _ => written.parse::<ModelSpec>().map(|model| model.to_string()).map_err(|_| {
+            Error::invalid("passages are ranked by lexical, local, or PROVIDER:NAME, as in openai:text-embedding-3-small.")
+        }),
+    }
+}
+
+/// `None` for [`LEXICAL`].
+pub fn offer(full_name: &str, config: &Config) -> Result<Option<Offer>> {
+    if full_name == LEXICAL {
+        return Ok(None);
+    }
+    config.resolve(&full_name.parse()?)?.for_embeddings().map(Some)
+}
+
+impl Embedder {
+    pub fn new(store: &Store, offer: &Offer) -> Self {
+        Self { caller: Caller::new(store, offer, Terms::default()), name: offer.model.to_string() }
+    }
+
+    /// A vector of unit length for each text.
+    pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Halt> {
+        let batches = texts.chunks(TEXTS_AT_ONCE).map(|batch| self.embed_batch(batch)).collect();
+        Ok(self.caller.all(batches).await?.concat())
+    }
+
+    async fn embed_batch(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Halt> {
+        let reply = self.caller.reply(Request::of(texts.to_vec())).await?;
+        let lacking = || {
+            Error::Invalid(format!(
+                "{} gave no vector for some passage. Is it an embedding model?",
+                self.name
+            ))
+        };
+        Ok(vectors::read(&reply).filter(|vectors| vectors.len() == texts.len()).ok_or_else(lacking)?)
+    }
+}

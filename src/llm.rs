@@ -10,6 +10,7 @@ mod offer;
 mod provider;
 mod spec;
 mod tally;
+pub mod vectors;
 
 use std::time::Duration;
 
@@ -131,6 +132,14 @@ pub fn estimate_tokens(text: &str) -> u64 {
 
 pub fn estimate_prompt_tokens(messages: &[Message]) -> u64 {
     messages.iter().map(|message| estimate_tokens(&message.content) + TOKENS_PER_MESSAGE).sum()
+}
+
+impl Request {
+    /// For work that is no chat: a message for each text, and nothing to sample.
+    pub fn of(texts: impl IntoIterator<Item = String>) -> Self {
+        let messages = texts.into_iter().map(|content| Message { role: Role::User, content }).collect();
+        Self { messages, grammar: String::new(), max_tokens: 0, temperature: 0.0, sample: 0, attempt: 0 }
+    }
 }
 
 impl Usage {

@@ -13,6 +13,7 @@ mod run_file;
 mod runs;
 #[cfg(test)]
 mod scripted;
+mod tidying;
 
 pub use iie::prompts as iie_prompts;
 pub use plans::{Name, Plan, Task, create, estimate_rest};

@@ -9,6 +9,8 @@ const FIRST_TOKEN_LIMIT: u32 = 1800;
 /// For every request but the first, which would otherwise get the same reply again.
 const VARIED_TEMPERATURE: f64 = 0.7;
 
+const TOO_LONG: &str = "the prompt is too long for this model";
+
 pub type Reading<T> = Result<T, Unreadable<T>>;
 
 #[derive(Debug, PartialEq)]
@@ -17,6 +19,13 @@ pub struct Unreadable<T> {
     pub problem: String,
     /// The part of a list that could be read.
     pub salvage: Option<T>,
+}
+
+impl<T> Unreadable<T> {
+    /// Whether a shorter prompt might be answered.
+    pub fn is_too_long(&self) -> bool {
+        self.problem == TOO_LONG
+    }
 }
 
 /// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
@@ -65,7 +74,7 @@ fn interpret<T>(reply: &Reply, read: impl Fn(&str) -> Reading<T>) -> Reading<T> 
         }
         Finish::Refused => unreadable("the model refused"),
         Finish::Filtered => unreadable("the provider's content filter blocked it"),
-        Finish::TooLong => unreadable("the prompt is too long for this model"),
+        Finish::TooLong => unreadable(TOO_LONG),
     }
 }
 

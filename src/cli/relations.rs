@@ -2,12 +2,160 @@
 
 pub(super) mod results;
 
-use super::Global;
-use crate::error::Result;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::run::Execution;
+use super::{Global, output};
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::graph::{Character, Method};
+use crate::llm::ModelSpec;
+use crate::pipeline::relations::{self, Choices};
+use crate::pipeline::{Name, Plan};
+use crate::reasoner::Rules;
+use crate::tabular::{self, Read};
+use crate::{embedding, graph_file};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Relations(Box<Arguments>),
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+/// Have a model find a document's characters and their relations, and check them by logic
+///
+/// The run is stored as it goes. If it is interrupted, the same command continues it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tacit relations story.txt --out story.svg\n  \
+    tacit relations novel.txt --model openai:gpt-4o-mini --estimate\n  \
+    tacit relations corpus.csv --model openai:gpt-4o-mini --method direct --out direct.json")]
+pub struct Arguments {
+    /// Plain text, which is one document, or a CSV, xlsx or JSON Lines table of id, text and genre
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// PROVIDER:NAME, such as openai:gpt-4o-mini or ollama:llama3.2, or local; see `tacit models`
+    #[arg(long, default_value = "local", value_name = "M")]
+    model: ModelSpec,
+    /// Voting, rules and questions about conflicts; or one of three baselines
+    #[arg(long, default_value = "symbolic", ignore_case = true, value_parser = methods())]
+    method: Method,
+    /// A rule base in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// Take the characters from this graph or run file, and ask only for their relations
+    #[arg(long, value_name = "FILE")]
+    cast: Option<PathBuf>,
+    /// How often each piece of text is read [default: 5]
+    #[arg(long, value_name = "N")]
+    samples: Option<u32>,
+    /// How many of those samples must agree [default: 2]
+    #[arg(long, value_name = "N")]
+    threshold: Option<u32>,
+    /// How much text the model is shown at once [default: 600 to 3000, by its context]
+    #[arg(long, value_name = "N")]
+    piece_tokens: Option<usize>,
+    /// The most conflicts of a document that are put to the model [default: 200; 10 for the embedded model]
+    #[arg(long, value_name = "N")]
+    max_questions: Option<usize>,
+    /// What ranks passages: lexical, local (MiniLM), or PROVIDER:NAME of an embedding model
+    /// [default: lexical; local for the embedded model]
+    #[arg(long, value_name = "R")]
+    retrieval: Option<String>,
+    /// Decides the order of each question's options
+    #[arg(long, default_value_t = 0, value_name = "S")]
+    seed: u64,
+    /// The column of texts in a table [default: text, document, story or narrative]
+    #[arg(long, value_name = "C")]
+    column: Option<String>,
+    /// The genre of the documents that have none
+    #[arg(long, value_name = "G")]
+    genre: Option<String>,
+    /// The run's name [default: from the file and the model]
+    #[arg(long)]
+    name: Option<String>,
+    /// A folder of prompts that replace the built-in ones; see `tacit run prompts --relations`
+    #[arg(long, value_name = "DIR")]
+    prompts: Option<PathBuf>,
+    #[command(flatten)]
+    execution: Execution,
+}
+
+pub async fn run(Command::Relations(arguments): Command, global: &Global) -> Result<()> {
+    let Arguments { model, method, samples, threshold, piece_tokens, max_questions, seed, .. } = *arguments;
+    let mut documents = Vec::new();
+    for file in &arguments.files {
+        let read = |name: &str, bytes: &[u8]| {
+            tabular::contexts::read_documents(name, bytes, arguments.column.as_deref())
+        };
+        documents.append(&mut read_noting(file, read)?);
+    }
+    relations::give_genre(&mut documents, arguments.genre.as_deref());
+    let choices = Choices {
+        method,
+        samples,
+        threshold,
+        piece_tokens,
+        max_questions,
+        seed,
+        retrieval: arguments.retrieval,
+        rules: arguments.rules.as_deref().map(read_rules).transpose()?,
+        casts: arguments.cast.map(|file| read_casts(&file, &documents)).transpose()?.unwrap_or_default(),
+    };
+    // A missing key must not come to light only after the model has read a whole novel.
+    if let Some(name) = &choices.retrieval {
+        embedding::offer(&embedding::full_name(name)?, &global.config()?)?
+            .iter()
+            .try_for_each(|it| it.check())?;
+    }
+    let task = choices.task(&arguments.execution.offer(&model, global)?)?;
+    let stem = arguments.files[0].file_stem().unwrap_or_default().to_string_lossy();
+    let name = arguments.name.map_or_else(|| relations::named_after(&stem, method), Name::Chosen);
+    let plan =
+        Plan { name, model, prompts: relations::prompts(arguments.prompts.as_deref())?, contexts: documents };
+    arguments.execution.start(plan, task, global).await
+}
+
+fn methods() -> impl TypedValueParser<Value = Method> {
+    let named =
+        |name: String| Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Method::ALL.map(Method::name)).map(move |name| named(name).unwrap_or_default())
+}
+
+fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<Read<T>>) -> Result<T> {
+    let Read { value, notes } = read(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    notes.iter().for_each(|note| output::note(note));
+    Ok(value)
+}
+
+fn read_rules(file: &Path) -> Result<String> {
+    let text = read_noting(file, |name, bytes| {
+        tabular::decode(name, bytes)
+            .map(|Read { value, notes }| Read { value: value.replace("\r\n", "\n"), notes })
+    })?;
+    Rules::parse(&file.to_string_lossy(), &text).map_err(Error::invalid)?;
+    Ok(text)
+}
+
+/// A file of one graph fits one document, whatever their ids.
+fn read_casts(file: &Path, documents: &[Context]) -> Result<BTreeMap<String, Vec<Character>>> {
+    let graphs = read_noting(file, graph_file::read)?;
+    let cast = |document: &Context| {
+        let is_only = graphs.len() == 1 && documents.len() == 1;
+        let graph =
+            graphs.iter().find(|graph| is_only || graph.context.id == document.id).ok_or_else(|| {
+                Error::Invalid(format!(
+                    "{} has no characters for the document \"{}\".",
+                    file.display(),
+                    document.id
+                ))
+            })?;
+        let mut characters = graph.characters.clone();
+        if graph.context.text != document.text {
+            characters.iter_mut().for_each(|character| character.mentions.clear());
+        }
+        Ok((document.id.clone(), characters))
+    };
+    documents.iter().map(cast).collect()
 }

@@ -1,6 +1,7 @@
 //! A model behind HTTP.
 
 mod anthropic;
+mod embeddings;
 mod ollama;
 mod openai;
 mod response;

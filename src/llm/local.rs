@@ -1,5 +1,6 @@
 //! The embedded model: SmolLM2 or another Llama-shaped chat model, on the CPU, held to a grammar.
 
+mod encoder;
 mod engine;
 mod quantise;
 mod vocabulary;
@@ -14,6 +15,7 @@ use super::hub::{self, Repository};
 use super::{Model, ModelError, Reply, Request};
 use crate::digest;
 use crate::error::{Error, Result};
+pub use encoder::Encoder;
 use engine::Engine;
 use quantise::Shape;
 use vocabulary::Vocabulary;

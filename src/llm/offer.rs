@@ -35,6 +35,8 @@ pub struct Offer {
     pub prices: Option<Prices>,
     /// `None` for the embedded model.
     provider: Option<Provider>,
+    /// It answers with [`vectors`](super::vectors), and not with words.
+    embeds: bool,
     limiter: Arc<Limiter>,
     /// While anybody uses it: a second copy of the embedded model would take gigabytes.
     connected: Arc<Mutex<Option<Weak<dyn Model>>>>,
@@ -65,6 +67,16 @@ impl Offer {
             (self.context_tokens, self.connected) = (tokens.min(most), Arc::default());
         }
         Self { prices: prices.or(self.prices), ..self }
+    }
+
+    /// The embedding model of this name.
+    pub fn for_embeddings(self) -> Result<Self> {
+        if self.provider.as_ref().is_some_and(|provider| provider.kind == Kind::Anthropic) {
+            return Err(Error::invalid(
+                "Anthropic has no embedding models. Name another provider's, or local.",
+            ));
+        }
+        Ok(Self { embeds: true, connected: Arc::default(), ..self })
     }
 
     pub fn is_embedded(&self) -> bool {
@@ -98,12 +110,15 @@ impl Offer {
             return Ok(model);
         }
         let model: Arc<dyn Model> = match &self.provider {
+            Some(provider) if self.embeds => {
+                Arc::new(Hosted::embedding(provider.endpoint(name, &provider::variable)?, name)?)
+            }
             Some(provider) => Arc::new(Hosted::new(
                 provider.endpoint(name, &provider::variable)?,
                 name,
                 self.context_tokens,
             )?),
-            None => embedded::load(name).await?,
+            None => embedded::load(name, self.embeds).await?,
         };
         *connected = Some(Arc::downgrade(&model));
         Ok(model)
@@ -116,14 +131,23 @@ impl Offer {
         context_tokens: usize,
     ) -> Self {
         let label = model.short_name().to_owned();
-        Self { label, model, context_tokens, prices: None, provider, limiter, connected: Arc::default() }
+        Self {
+            label,
+            model,
+            context_tokens,
+            prices: None,
+            provider,
+            embeds: false,
+            limiter,
+            connected: Arc::default(),
+        }
     }
 }
 
 #[cfg(feature = "embedded")]
 mod embedded {
     use super::*;
-    use crate::llm::local::{Local, Source};
+    use crate::llm::local::{Encoder, Local, Source};
 
     /// New weights in the same folder have another place.
     pub fn place(name: &str) -> Result<String> {
@@ -133,8 +157,8 @@ mod embedded {
         Ok(format!("local {}", place?))
     }
 
-    pub async fn load(name: &str) -> Result<Arc<dyn Model>> {
-        Ok(Arc::new(Local::load(name).await?))
+    pub async fn load(name: &str, embeds: bool) -> Result<Arc<dyn Model>> {
+        Ok(if embeds { Arc::new(Encoder::load(name).await?) } else { Arc::new(Local::load(name).await?) })
     }
 }
 
@@ -149,7 +173,7 @@ mod embedded {
         Err(Error::invalid(ABSENT))
     }
 
-    pub async fn load(_: &str) -> Result<Arc<dyn Model>> {
+    pub async fn load(_: &str, _: bool) -> Result<Arc<dyn Model>> {
         Err(Error::invalid(ABSENT))
     }
 }

@@ -68,12 +68,42 @@ impl<'a> Asker<'a> {
         Ok(ask_until_readable(query, |request| self.reply(step, request), read).await?.reading)
     }
 
+    /// The answer that `work` gives to `question`, kept in the record like a reply of the run's own model.
+    pub async fn on_record(
+        &self,
+        step: &str,
+        question: String,
+        work: impl Future<Output = Result<String, Halt>>,
+    ) -> Result<String, Halt> {
+        let request = Request::of([question]);
+        let answer = async {
+            match self.caller().is_replaying() {
+                true => self.caller().reply(request.clone()).await,
+                false => work.await.map(|text| Reply { text, ..Reply::default() }),
+            }
+        };
+        Ok(self.record(step, request.clone(), answer).await?.text)
+    }
+
+    pub fn caller(&self) -> &Caller {
+        self.session.caller
+    }
+
     async fn reply(&self, step: Step, request: Request) -> Result<Reply, Halt> {
+        self.record(step.name, request.clone(), self.caller().reply(request)).await
+    }
+
+    async fn record(
+        &self,
+        step: &str,
+        request: Request,
+        reply: impl Future<Output = Result<Reply, Halt>>,
+    ) -> Result<Reply, Halt> {
         if let Some(reply) = self.recorded.get(&Call::digest(&self.context.id, &request)?) {
             return Ok(reply.clone());
         }
-        let reply = self.session.caller.reply(request.clone()).await?;
-        let call = Call { context: self.context.id.clone(), step: step.name.to_owned(), request, reply };
+        let reply = reply.await?;
+        let call = Call { context: self.context.id.clone(), step: step.to_owned(), request, reply };
         let (run, position) = (self.session.run.id, self.position);
         Ok(self.session.scribe.write(move |db| Box::pin(db.insert_call(run, position, call))).await?)
     }

@@ -65,7 +65,11 @@ impl Task {
             Self::Iie => check_contexts(contexts.iter()),
             Self::Relations { .. } => check_documents(contexts),
         };
-        checked.map_err(Error::Invalid)
+        checked.map_err(Error::Invalid)?;
+        match self {
+            Self::Iie => Ok(()),
+            Self::Relations { method, settings } => relations::check(*method, settings, contexts),
+        }
     }
 
     pub(super) fn recipe(self, prompts: &Prompts) -> Recipe {

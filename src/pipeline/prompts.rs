@@ -23,7 +23,7 @@ const TOKENS_WITHOUT_EXAMPLES: u64 = 50;
 pub struct Step {
     /// Its prompt's file name, less `.toml`.
     pub name: &'static str,
-    /// What the prompt's question may use, besides `text`.
+    /// What the prompt's question may use, besides `text`, which is the whole context unless it is named here.
     pub variables: &'static [&'static str],
 }
 
@@ -112,7 +112,14 @@ impl Prompts {
             self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
         let question = render(&prompt.question, values)
             .map_err(|problem| Error::Invalid(format!("the prompt {}.toml: {problem}", step.name)))?;
-        Ok(prompt.opening.iter().cloned().chain([question]).collect())
+        let mut messages: Vec<Message> = prompt.opening.iter().cloned().chain([question]).collect();
+        // What is the same for a whole run belongs in the instructions, which a model reads only once.
+        if let (Some(instructions), Some(relations)) = (messages.first_mut(), values.get("relations")) {
+            for mark in ["{{ relations }}", "{{relations}}"] {
+                instructions.content = instructions.content.replace(mark, relations);
+            }
+        }
+        Ok(messages)
     }
 }
 

@@ -109,7 +109,7 @@ pub(super) async fn carry_out(session: Session<'_>, options: Options) -> Result<
         (Task::Iie, prompts) => work_through(&Iie, &prompts, session, options).await,
         (Task::Relations { method, settings }, prompts) => {
             work_through(
-                &Relations::prepare(method, settings, session.config).await?,
+                &Relations::prepare(method, settings, session.store, session.config)?,
                 &prompts,
                 session,
                 options,

@@ -131,3 +131,17 @@ pub fn saying(text: &str) -> Reply {
 pub fn question(request: &Request) -> &str {
     &request.messages.last().unwrap().content
 }
+
+/// Whether a model that is held to `grammar` could give `reply`.
+#[cfg(feature = "embedded")]
+pub fn allows(grammar: &str, reply: &str) -> bool {
+    use llguidance::api::TopLevelGrammar;
+    use llguidance::toktrie::ApproximateTokEnv;
+    use llguidance::{Matcher, ParserFactory};
+
+    let factory = ParserFactory::new_simple(&ApproximateTokEnv::single_byte_env()).unwrap();
+    let parser = factory.create_parser(TopLevelGrammar::from_lark(grammar.to_owned())).unwrap();
+    let mut matcher = Matcher::new(Ok(parser));
+    let bytes: Vec<u32> = reply.bytes().map(u32::from).collect();
+    matcher.try_consume_tokens(&bytes).unwrap() == bytes.len() && matcher.is_accepting().unwrap()
+}

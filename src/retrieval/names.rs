@@ -43,8 +43,8 @@ const ABBREVIATIONS: &[&str] = &[
 ];
 
 const OPENERS: &[&str] = &[
-    "the", "he", "she", "it", "we", "you", "they", "his", "her", "my", "this", "that", "and", "but", "when", "what",
-    "how", "why", "if", "in", "oh", "yes", "no", "chapter",
+    "the", "he", "she", "it", "we", "you", "they", "his", "her", "my", "this", "that", "and", "but", "when",
+    "what", "how", "why", "if", "in", "oh", "yes", "no", "chapter",
 ];
 
 /// A name, whatever its case, spacing and punctuation.
@@ -141,12 +141,15 @@ pub fn capitalised(text: &str) -> BTreeSet<String> {
     const LONGEST: usize = 4;
     let lower: BTreeSet<&str> = text.split(|c: char| !c.is_alphabetic()).collect();
     let (mut runs, mut is_open) = (Vec::<Vec<&str>>::new(), false);
-    for written in text.split_whitespace().flat_map(|it| it.split_inclusive('—')).flat_map(|it| it.split_inclusive("--")) {
+    for written in
+        text.split_whitespace().flat_map(|it| it.split_inclusive('—')).flat_map(|it| it.split_inclusive("--"))
+    {
         let rest = written.trim_start_matches(|c: char| !c.is_alphanumeric());
         let word = rest.trim_end_matches(|c: char| !c.is_alphanumeric());
         let word = ["'s", "’s"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
         let word = rest.strip_suffix('.').filter(|it| is_abbreviation(it)).map_or(word, |_| rest);
-        let is_capital = word.starts_with(char::is_uppercase) && word.chars().nth(1).is_some_and(|c| !"'’".contains(c));
+        let is_capital =
+            word.starts_with(char::is_uppercase) && word.chars().nth(1).is_some_and(|c| !"'’".contains(c));
         match runs.last_mut() {
             Some(run) if is_capital && is_open && rest == written => run.push(word),
             _ if is_capital => runs.push(vec![word]),

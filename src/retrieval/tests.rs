@@ -118,3 +118,12 @@ proptest! {
         prop_assert_eq!(solid(&excerpts(&text, Passages::of(&text).spans()).concat()), solid(&text));
     }
 }
+
+#[test]
+fn capitalised_runs_end_at_a_mark_and_lose_the_word_that_only_opens_a_sentence() {
+    let text = "But Mr. Bennet, Lizzy and I saw Sir William\nLucas--Jane's friend. Perhaps; perhaps I'll go.";
+    assert_eq!(
+        Vec::from_iter(names::capitalised(text)),
+        ["Jane", "Lizzy", "Mr. Bennet", "Sir William Lucas"]
+    );
+}

@@ -129,7 +129,8 @@ impl<'a> Found<'a> {
         };
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
-        let tags: &[_] = if self.unit == Unit::Document { &["dataset", "genre", "title"] } else { &["dataset", "genre"] };
+        let tags: &[_] =
+            if self.unit == Unit::Document { &["dataset", "genre", "title"] } else { &["dataset", "genre"] };
         let tags: Vec<_> = tags.iter().filter_map(|&tag| Some((tag, first_named(tag)?))).collect();
         let (mut empty, mut spanning) = (Vec::new(), Vec::new());
         // `Social` and `social` must be one group in a report.
@@ -140,7 +141,10 @@ impl<'a> Found<'a> {
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
                 empty.push(row.line());
-            } else if self.unit == Unit::Passage && row.cell(text).contains('\n') && table.sheet.separator().is_some() {
+            } else if self.unit == Unit::Passage
+                && row.cell(text).contains('\n')
+                && table.sheet.separator().is_some()
+            {
                 spanning.push(row.line());
             }
             let tags =
@@ -151,7 +155,8 @@ impl<'a> Found<'a> {
         self.note_lines(&empty, "left out", "empty text");
         self.note_lines(&spanning, "quotation marks join several lines in", "text");
         if id.is_some() && !self.has_usable_ids() {
-            let letters = if self.unit == Unit::Document { "characters" } else { "letters, digits, '-', '_' and '.'" };
+            let letters =
+                if self.unit == Unit::Document { "characters" } else { "letters, digits, '-', '_' and '.'" };
             self.notes.push(format!(
                 "{}: the texts are numbered in order, because the ids are not all different and made of at most \
                  {MAX_ID_LENGTH} {letters}.",
@@ -174,7 +179,11 @@ impl<'a> Found<'a> {
         let text = tidy(text);
         if let Some((at, control)) = text.char_indices().find(|&(_, c)| c.is_control() && c != '\n') {
             let (code, before) = (control as u32, text[..at].rsplit('\n').next().unwrap_or_default());
-            let place = if self.unit == Unit::Document { format!(" in the line {}", quoted(before)) } else { String::new() };
+            let place = if self.unit == Unit::Document {
+                format!(" in the line {}", quoted(before))
+            } else {
+                String::new()
+            };
             return refuse(format!("the text holds the control character U+{code:04X}{place}. Remove it."));
         }
         if text.is_empty() {
@@ -198,7 +207,9 @@ impl<'a> Found<'a> {
                     && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
             }
             // It must match the id in a gold graph, whatever that is.
-            Unit::Document => (1..=MAX_ID_LENGTH).contains(&id.chars().count()) && !id.contains(char::is_control),
+            Unit::Document => {
+                (1..=MAX_ID_LENGTH).contains(&id.chars().count()) && !id.contains(char::is_control)
+            }
         };
         let mut seen = HashSet::new();
         self.contexts.iter().all(|context| is_tame(&context.id) && seen.insert(&context.id))
@@ -213,7 +224,8 @@ impl<'a> Found<'a> {
 
     fn finish(mut self) -> Result<Read<Vec<Context>>> {
         if self.contexts.is_empty() {
-            let problem = if self.unit == Unit::Document { "no text." } else { "no texts. Put one on each line." };
+            let problem =
+                if self.unit == Unit::Document { "no text." } else { "no texts. Put one on each line." };
             return Err(Error::Invalid(format!("{} has {problem}", self.file_name)));
         }
         let repeats = std::mem::take(&mut self.repeats);
@@ -232,7 +244,13 @@ impl<'a> Found<'a> {
 fn tidy(text: &str) -> String {
     let plain =
         |c: char| if c == '\u{a0}' || (c.is_whitespace() && c.is_control() && c != '\n') { ' ' } else { c };
-    let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
+    let text: String = text
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .nfc()
+        .filter(|&c| c != '\u{feff}')
+        .map(plain)
+        .collect();
     text.trim().to_owned()
 }
 

@@ -15,18 +15,18 @@ use crate::visitor::Page;
 
 const CONFIG: &str = "format = 1\n[[models]]\nlabel = \"Mock\"\nmodel = \"openai:mock\"\nconcurrency = 1\n\
     input_price = 1000\noutput_price = 2000\n";
-const MOCK: (&str, &str) = ("model", "openai:mock");
+pub const MOCK: (&str, &str) = ("model", "openai:mock");
 const RUN: &str = "/run/kites-mock";
 
 /// A server that offers the mock model, with its administrator signed in.
-struct Lab {
+pub struct Lab {
     server: Server,
-    desk: Desk,
-    tacit: Tacit,
+    pub desk: Desk,
+    pub tacit: Tacit,
 }
 
 impl Lab {
-    async fn new(tacit: Tacit) -> Self {
+    pub async fn new(tacit: Tacit) -> Self {
         tacit.write("tacit.toml", CONFIG);
         let server = serve(&tacit, "0");
         Self { desk: Desk::set_up(&server).await, server, tacit }
@@ -41,12 +41,12 @@ impl Lab {
         lab
     }
 
-    async fn paste(&self, fields: &[(&str, &str)]) -> Page {
+    pub async fn paste(&self, fields: &[(&str, &str)]) -> Page {
         self.desk.upload("/runs/new", fields, "", b"").await
     }
 
     /// The run's page, once it shows `stage`.
-    async fn at_stage(&self, run: &str, stage: &str) -> Page {
+    pub async fn at_stage(&self, run: &str, stage: &str) -> Page {
         eventually(stage, async || {
             Some(self.desk.get(run).await).filter(|page| page.texts(".stage") == [stage])
         })
@@ -68,7 +68,7 @@ async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> T {
     panic!("never came to pass: {what}");
 }
 
-fn figure(page: &Page, name: &str) -> String {
+pub fn figure(page: &Page, name: &str) -> String {
     let at = page.texts(".run-figures dt").iter().position(|found| found == name);
     page.texts(".run-figures dd").remove(at.unwrap_or_else(|| panic!("no figure {name}")))
 }

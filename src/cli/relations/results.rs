@@ -1,22 +1,123 @@
 //! A relationship run as text for people, and as files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+
+use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::graph::GraphRun;
-use crate::words::counted;
+use crate::graph::{Answer, Claim, Edge, Graph, GraphRun, Origin, Question};
+use crate::graph_file::{self, Format};
+use crate::pipeline::relations::Counts;
+use crate::words::{counted, listed};
+
+/// A novel has more than a terminal can show. The files have them all.
+const MOST_ROWS: usize = 60;
 
 pub fn readable(run: &GraphRun) -> String {
-    format!("Run \"{}\" by {}: {}.", run.name, run.model, counted(run.documents.len(), "document"))
+    let mut blocks: Vec<String> = run.documents.iter().flat_map(document).collect();
+    let method = if run.method.is_empty() { String::new() } else { format!(" ({})", run.method) };
+    let example = if run.example { " It is an example, and no model's run made it." } else { "" };
+    let (documents, counts) = (counted(run.documents.len(), "document"), Counts::of(&run.documents));
+    blocks.push(format!("Run \"{}\" by {}{method}: {documents}, {counts}.{example}", run.name, run.model));
+    blocks.join("\n\n")
 }
 
 pub fn next_step(run: &str) -> String {
     format!("Next, draw it: tacit run export {run} --out graph.svg")
 }
 
-/// Gives the files written.
+/// The extension decides. `None` is the run's own JSON.
+pub fn format_of(path: &Path) -> Result<Option<Format>> {
+    match path.extension().map(|it| Format::from_str(&it.to_string_lossy(), true)) {
+        None | Some(Ok(Format::Json)) => Ok(None),
+        Some(Ok(format)) => Ok(Some(format)),
+        Some(Err(_)) => {
+            let endings = Format::value_variants().iter().map(|format| format!(".{}", format.extension()));
+            Err(Error::Invalid(format!(
+                "{}: the endings that can be written are {}.",
+                path.display(),
+                listed(endings)
+            )))
+        }
+    }
+}
+
+/// Gives the files written. Where a format holds one graph, each document's file gets its number.
 pub fn write(run: &GraphRun, path: &Path) -> Result<Vec<PathBuf>> {
-    let json = serde_json::to_string_pretty(run).map_err(Error::internal)?;
-    std::fs::write(path, json + "\n").map_err(Error::at(path))?;
-    Ok(vec![path.to_owned()])
+    let save = |path: PathBuf, content: Vec<u8>| {
+        std::fs::write(&path, content).map_err(Error::at(&path)).map(|()| path.clone())
+    };
+    let whole = match format_of(path)? {
+        None => (serde_json::to_string_pretty(run).map_err(Error::internal)? + "\n").into_bytes(),
+        Some(Format::Csv) => graph_file::csv(&run.documents)?,
+        Some(format) => {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let one = |(number, graph): (usize, &Graph)| {
+                let numbered = path.with_file_name(format!("{stem}-{number}.{}", format.extension()));
+                let content =
+                    graph_file::write_stamped(graph, format, run.example.then_some(graph_file::EXAMPLE))?;
+                save(if run.documents.len() == 1 { path.to_owned() } else { numbered }, content)
+            };
+            return (1..).zip(&run.documents).map(one).collect();
+        }
+    };
+    Ok(vec![save(path.to_owned(), whole)?])
+}
+
+fn document(graph: &Graph) -> Vec<String> {
+    let mut blocks = vec![format!("Document \"{}\"", graph.context.id)];
+    blocks.extend(graph.failure.iter().map(|why| format!("Failed: {why}")));
+    let votes = |votes: Option<u32>| votes.map(|votes| votes.to_string()).unwrap_or_default();
+    let characters = graph
+        .characters
+        .iter()
+        .map(|it| vec![it.name.clone(), votes(it.votes), it.mentions.len().to_string(), listed(&it.aliases)]);
+    blocks.extend(table(&["Character", "Votes", "Mentions", "Also called"], characters));
+    let groups: Vec<String> =
+        graph.alias_groups.iter().map(|it| format!("Perhaps one person: {}.", listed(it))).collect();
+    blocks.push(groups.join("\n"));
+    let relations = graph.relations.iter().map(|edge| {
+        let Claim { subject, relation, object } = edge.claim.clone();
+        vec![subject, relation, object, votes(edge.votes), standing(edge)]
+    });
+    blocks.extend(table(&["Subject", "Is", "Of", "Votes", "Origin"], relations));
+    blocks.extend(graph.questions.iter().take(MOST_ROWS).map(question));
+    blocks.push(graph.warnings.iter().map(|warning| format!("Warning: {warning}\n")).collect());
+    blocks.iter().map(|block| block.trim_end().to_owned()).filter(|block| !block.is_empty()).collect()
+}
+
+fn table(header: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> Option<String> {
+    let more = match rows.len() {
+        0 => return None,
+        ..=MOST_ROWS => String::new(),
+        count => format!("… and {} more, which --json and --out give.", count - MOST_ROWS),
+    };
+    Some(output::table(header, rows.take(MOST_ROWS)) + &more)
+}
+
+fn standing(edge: &Edge) -> String {
+    let origin = match edge.origin {
+        Origin::Annotated => "annotated",
+        Origin::Extracted => "extracted",
+        Origin::Inferred => "inferred",
+        Origin::Suggested => "suggested",
+        Origin::Rejected => "rejected",
+    };
+    if edge.conflicts_with.is_empty() { origin.to_owned() } else { format!("{origin}, in conflict") }
+}
+
+fn question(question: &Question) -> String {
+    let claims: BTreeSet<String> = question
+        .rejected
+        .iter()
+        .map(|it| format!("({}, {}, {})", it.subject, it.relation, it.object))
+        .collect();
+    let outcome = match question.answer {
+        Answer::Unreadable => "The model's answer could not be read.".to_owned(),
+        _ if claims.is_empty() => "The model stood by it.".to_owned(),
+        _ => format!("The model gave up {}.", listed(claims)),
+    };
+    format!("Conflict: {}\n  {outcome}", question.conflict)
 }

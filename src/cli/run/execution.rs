@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{readable, write_run};
 use crate::cli::calling::Calling;
-use crate::cli::{Global, output};
+use crate::cli::{Global, output, relations};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::jobs;
@@ -45,6 +45,9 @@ impl Execution {
     /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
     pub async fn start(self, plan: Plan, task: Task, global: &Global) -> Result<()> {
         let offer = self.offer(&plan.model, global)?;
+        if let (Some(path), Task::Relations { .. }) = (&self.out, &task) {
+            relations::results::format_of(path)?;
+        }
         if self.calling.only_estimates() {
             return self
                 .calling

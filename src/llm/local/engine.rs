@@ -28,6 +28,8 @@ pub struct Engine {
     vocabulary: Vocabulary,
     /// The model as it was after each prompt's instructions and examples, the most recently used last.
     openings: VecDeque<(Vec<u32>, State)>,
+    /// The last whole prompt, which the next sample shares, with the model and its scores after it.
+    last: Option<(Vec<u32>, State, Vec<f32>)>,
 }
 
 /// The model, part of the way through a conversation. Clones share the weights.
@@ -41,7 +43,13 @@ impl Engine {
     pub fn load(quantised: &Path, shape: Shape, vocabulary: Vocabulary) -> Fallible<Self> {
         let mut file = BufReader::new(File::open(quantised)?);
         let model = ModelWeights::from_gguf(Content::read(&mut file)?, &mut file, &Device::Cpu)?;
-        Ok(Self { blank: State { model, position: 0 }, shape, vocabulary, openings: VecDeque::new() })
+        Ok(Self {
+            blank: State { model, position: 0 },
+            shape,
+            vocabulary,
+            openings: VecDeque::new(),
+            last: None,
+        })
     }
 
     pub fn reply(&mut self, request: &Request, stop: &Stop) -> Fallible<Reply> {
@@ -54,9 +62,9 @@ impl Engine {
         if room < SHORTEST_REPLY_TOKENS {
             return Ok(Reply { finish: Finish::TooLong, ..Reply::default() });
         }
-        let state = self.after_opening(opening, stop)?;
+        let (state, scores) = self.after_prompt(opening, &question, stop)?;
         let limit = room.min(request.max_tokens as usize);
-        let tokens = self.generate(state, question, request, limit, stop)?;
+        let tokens = self.generate(state, scores, request, limit, stop)?;
         Ok(Reply {
             text: self.vocabulary.text(&tokens),
             finish: if tokens.len() < limit { Finish::Complete } else { Finish::Cut },
@@ -66,6 +74,25 @@ impl Engine {
             }),
             ..Reply::default()
         })
+    }
+
+    fn after_prompt(
+        &mut self,
+        opening: Vec<u32>,
+        question: &[u32],
+        stop: &Stop,
+    ) -> Fallible<(State, Vec<f32>)> {
+        let prompt = [&opening, question].concat();
+        let (state, scores) = match self.last.take().filter(|(last, ..)| *last == prompt) {
+            Some((_, state, scores)) => (state, scores),
+            None => {
+                let mut state = self.after_opening(opening, stop)?;
+                let scores = state.read(question, stop)?;
+                (state, scores)
+            }
+        };
+        self.last = Some((prompt, state.clone(), scores.clone()));
+        Ok((state, scores))
     }
 
     fn after_opening(&mut self, opening: Vec<u32>, stop: &Stop) -> Fallible<State> {
@@ -89,7 +116,7 @@ impl Engine {
     fn generate(
         &self,
         mut state: State,
-        mut unread: Vec<u32>,
+        mut scores: Vec<f32>,
         request: &Request,
         limit: usize,
         stop: &Stop,
@@ -99,7 +126,7 @@ impl Engine {
         let mut sampler = LogitsProcessor::new(seed, Some(request.temperature), None);
         let mut tokens = Vec::new();
         while tokens.len() < limit {
-            let token = sampler.sample(&allowed_only(state.read(&unread, stop)?, &mut matcher)?)?;
+            let token = sampler.sample(&allowed_only(scores, &mut matcher)?)?;
             if token == self.vocabulary.turn_end {
                 break;
             }
@@ -109,7 +136,7 @@ impl Engine {
             {
                 break;
             }
-            unread = vec![token];
+            scores = state.read(&[token], stop)?;
         }
         Ok(tokens)
     }

@@ -97,19 +97,8 @@ fn choice(words: impl Iterator<Item = impl std::fmt::Display>) -> String {
 #[cfg(test)]
 #[cfg(feature = "embedded")]
 mod tests {
-    use llguidance::api::TopLevelGrammar;
-    use llguidance::toktrie::ApproximateTokEnv;
-    use llguidance::{Matcher, ParserFactory};
-
     use super::*;
-
-    fn allows(grammar: &str, reply: &str) -> bool {
-        let factory = ParserFactory::new_simple(&ApproximateTokEnv::single_byte_env()).unwrap();
-        let parser = factory.create_parser(TopLevelGrammar::from_lark(grammar.to_owned())).unwrap();
-        let mut matcher = Matcher::new(Ok(parser));
-        let bytes: Vec<u32> = reply.bytes().map(u32::from).collect();
-        matcher.try_consume_tokens(&bytes).unwrap() == bytes.len() && matcher.is_accepting().unwrap()
-    }
+    use crate::pipeline::scripted::allows;
 
     #[test]
     fn each_grammar_allows_its_format_and_no_other() {

@@ -8,6 +8,7 @@ pub use lists::{aspects, entities, explicit, implicit, orders};
 
 use crate::extraction::{Named, StatementId};
 use crate::pipeline::asker::{Reading, unreadable};
+use crate::pipeline::tidying::{opening_word, plain, says_none};
 use crate::triplet::Triplet;
 
 const MAX_QUOTED_CHARS: usize = 1000;
@@ -94,41 +95,6 @@ pub fn label<T: Named>(reply: &str) -> Reading<T> {
             T::NAMES.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ")
         )),
     }
-}
-
-fn says_none(reply: &str) -> bool {
-    let reply = plain(reply);
-    reply == "[]" || opening_word(&reply).is_some_and(|(word, _)| word.eq_ignore_ascii_case("none"))
-}
-
-/// The reply without code fences, bold type, or a lead-in such as `Answer:`.
-fn plain(reply: &str) -> String {
-    const LEAD_INS: [&str; 7] = ["answer", "verdict", "reply", "type", "correction", "premises", "entities"];
-    let is_fence = |line: &str| {
-        line.strip_prefix("```").is_some_and(|rest| rest.trim().chars().all(char::is_alphabetic))
-    };
-    let text = reply
-        .lines()
-        .map(str::trim)
-        .filter(|line| !is_fence(line))
-        .collect::<Vec<_>>()
-        .join("\n")
-        .replace("**", "");
-    let lead_in =
-        text.split_once(':').filter(|(word, _)| LEAD_INS.contains(&word.trim().to_lowercase().as_str()));
-    lead_in.map_or(text.as_str(), |(_, rest)| rest).trim().to_owned()
-}
-
-/// The first word and what follows, if a mark or the line's end sets the word apart: `No doubt` is no `no`.
-fn opening_word(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_start_matches(['"', '\'', '“', '`', '<', '*', ' ']);
-    let end = text.find(|c: char| !c.is_alphabetic() && !"-_ ".contains(c)).unwrap_or(text.len());
-    let end = text[..end].find(" -").unwrap_or(end);
-    let (word, rest) = text.split_at(end);
-    let rest = rest.trim_start_matches(['"', '\'', '”', '`', '>', '*']);
-    let is_mark = |c: char| c.is_whitespace() || ".,:;!|-–—".contains(c);
-    let is_apart = rest.is_empty() || rest.starts_with(is_mark) || rest.starts_with('(');
-    is_apart.then(|| (word.trim(), rest.trim_start_matches(is_mark)))
 }
 
 fn listed_id(number: &str, known: &[StatementId]) -> Option<StatementId> {

@@ -61,6 +61,17 @@ impl Recipe {
         }
     }
 
+    /// The name of the method that made a run's graphs, and its settings if they are known.
+    pub fn graph_method(&self) -> Option<(String, Option<Settings>)> {
+        match self {
+            Self::Relations { method, settings, .. } => {
+                Some((method.name().to_owned(), Some(settings.clone())))
+            }
+            Self::ImportedGraphs { method, settings, .. } => Some((method.clone(), settings.clone())),
+            Self::Iie { .. } | Self::Imported { .. } => None,
+        }
+    }
+
     /// Of each prompt.
     pub fn digests(&self) -> &ByStep {
         let (Self::Iie { digests, .. }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Kind, Recipe, RunSummary};
+use super::{Kind, RunSummary};
 use crate::error::{Error, Result};
 use crate::extraction::{self, Context, Extraction, Run};
 use crate::graph::{self, Graph, GraphRun};
@@ -69,15 +69,10 @@ impl Db {
 
     pub async fn graphs_so_far(&mut self, run: &RunSummary) -> Result<GraphRun> {
         let documents = self.outcomes(run).await?;
-        let (method, settings, prompts) = match self.run_recipe(run.id).await? {
-            Recipe::Relations { method, settings, digests, .. } => {
-                (method.name().to_owned(), Some(settings), digests)
-            }
-            Recipe::ImportedGraphs { method, settings, digests, .. } => (method, settings, digests),
-            Recipe::Iie { .. } | Recipe::Imported { .. } => {
-                return Err(Error::Internal(format!("the run {} has a recipe of another kind", run.name)));
-            }
-        };
+        let recipe = self.run_recipe(run.id).await?;
+        let other_kind = || Error::Internal(format!("the run {} has a recipe of another kind", run.name));
+        let ((method, settings), prompts) =
+            (recipe.graph_method().ok_or_else(other_kind)?, recipe.digests().clone());
         let (name, model) = (run.name.clone(), run.model.clone());
         Ok(GraphRun {
             format: graph::FORMAT,

@@ -130,3 +130,23 @@ fn the_example_runs_are_sound_readings_of_the_example_sentences() {
         }
     }
 }
+
+#[test]
+fn a_plain_text_is_one_document_however_it_was_saved_and_a_table_has_one_in_each_row() {
+    let documents = |file_name: &str, content: &str| {
+        let found = read_documents(file_name, content.as_bytes(), None).unwrap();
+        assert_eq!(found.notes, [""; 0]);
+        found.value.into_iter().map(|it| (it.id, it.text)).collect::<Vec<_>>()
+    };
+    let expected = [("Zoë 1".to_owned(), "Story\n\nZoë ran, fast.".to_owned())];
+    for (file_name, content) in [
+        ("in/Zoe\u{308} 1.txt", "\u{feff}Story\r\n\r\nZoe\u{308} ran, fast.\r\n"),
+        ("Zoë 1.md", "Story\r\rZoë ran, fast."),
+        ("a.txt", "Id\tText\nZoë 1\t\"Story\n\nZoë ran, fast.\"\n"),
+        ("a.jsonl", r#"{"id": "Zoë 1", "story": "Story\n\nZoë ran, fast."}"#),
+    ] {
+        assert_eq!(documents(file_name, content), expected, "{content}");
+    }
+    let long = read_documents("a.txt", "a".repeat(MAX_DOCUMENT_CHARS + 1).as_bytes(), None);
+    assert!(long.unwrap_err().to_string().contains("Split it into volumes"));
+}

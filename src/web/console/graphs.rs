@@ -1,5 +1,89 @@
-//! Console pages: graphs.
+//! What is particular to runs that make character graphs. They are started and followed like any other.
+
+pub mod choosing;
+mod document;
+mod files;
+
+use std::ops::Range;
+
+use serde::Serialize;
 
 use super::table::Table;
+use super::visit::Visit;
+use crate::accounts::Rank;
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::graph::{Graph, Settings};
+use crate::pipeline::relations::Counts;
+use crate::store::Db;
+use crate::store::runs::RunSummary;
 
-pub fn routes(_: &mut Table) {}
+/// What a run's page shows of its documents.
+#[derive(Serialize)]
+pub struct Listing {
+    method: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    number: usize,
+    title: String,
+    genre: Option<String>,
+    failed: bool,
+    /// Once it is done.
+    counts: Option<Counts>,
+}
+
+/// The document that an address names.
+struct Found {
+    run: RunSummary,
+    settings: Option<Settings>,
+    /// From 1.
+    number: usize,
+    is_done: bool,
+    graph: Graph,
+}
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Rank::Researcher)
+        .get("/run/{run}/relations", files::table)
+        .get("/run/{run}/document/{document}", document::show)
+        .get("/run/{run}/document/{document}/drawing", files::drawing)
+        .get("/run/{run}/document/{document}/download", files::download)
+        .get("/run/{run}/document/{document}/calls", files::calls);
+}
+
+pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> Result<Listing> {
+    let row = |(number, (context, graph)): (usize, (Context, Option<Graph>))| Row {
+        number,
+        title: title(&context).to_owned(),
+        genre: context.tags.get("genre").cloned(),
+        failed: graph.as_ref().is_some_and(|graph| graph.failure.is_some()),
+        counts: graph.map(|graph| Counts::of([&graph])),
+    };
+    let rows = (positions.start + 1..).zip(db.run_results(run, positions).await?).map(row).collect();
+    Ok(Listing { method: db.run_recipe(run.id).await?.graph_method().unwrap_or_default().0, rows })
+}
+
+async fn find(visit: &Visit) -> Result<Found> {
+    let mut db = visit.store().read().await?;
+    let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("document")?);
+    let missing =
+        || Error::NotFound(format!("this run's documents are numbered from 1 to {}.", run.contexts));
+    let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
+    let (context, graph) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
+    let (_, settings) = db.run_recipe(run.id).await?.graph_method().unwrap_or_default();
+    Ok(Found {
+        run,
+        settings,
+        number,
+        is_done: graph.is_some(),
+        graph: graph.unwrap_or_else(|| Graph::empty(context)),
+    })
+}
+
+fn title(document: &Context) -> &str {
+    document.tags.get("title").unwrap_or(&document.id)
+}

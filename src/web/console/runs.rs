@@ -90,13 +90,13 @@ fn path(run: &str) -> String {
     format!("/run/{run}")
 }
 
-fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> {
+pub(super) fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> {
     let json = serde_json::to_string_pretty(value).map_err(Error::internal)?;
     Ok(download(&format!("{stem}.json"), json + "\n"))
 }
 
 /// Workflows name the options of commands, which have other names here.
-fn for_page(message: &str) -> String {
+pub(super) fn for_page(message: &str) -> String {
     const WORDS: [(&str, &str); 6] = [
         ("with --max-calls", "below"),
         ("with --max-tokens", "below"),

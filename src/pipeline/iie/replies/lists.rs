@@ -1,8 +1,9 @@
 //! Replies that are lists. If part of one is unreadable, the rest is offered as salvage.
 
-use super::{opening_word, plain, says_none, tidied};
+use super::tidied;
 use crate::extraction::{Aspect, EntityKind, Named, Temporal};
 use crate::pipeline::asker::{Reading, Unreadable};
+use crate::pipeline::tidying::{opening_word, plain, says_none, without_bullet};
 use crate::triplet::{MAX_PART_CHARS, Triplet, same_words};
 
 /// Far beyond what the pipeline keeps. It bounds the work spent on a reply that runs away.
@@ -137,13 +138,6 @@ fn after_echo(mut answer: &str) -> &str {
 fn split_number(line: &str) -> Option<(usize, &str)> {
     let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
     Some((digits.parse().ok()?, rest.strip_prefix(['.', ')', ':', ' '])?))
-}
-
-fn without_bullet(line: &str) -> &str {
-    let line = line.trim();
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] = if after_number.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "• "] };
-    marks.iter().find_map(|mark| after_number.strip_prefix(mark)).unwrap_or(line).trim()
 }
 
 /// An empty line, or one that introduces the list.

@@ -15,8 +15,9 @@ use crate::jobs::{self, Progress, Stage};
 use crate::llm::ModelSpec;
 use crate::pipeline;
 use crate::store::ledgers::Ledger;
-use crate::store::runs::RunSummary;
+use crate::store::runs::{Kind, RunSummary};
 use crate::web::console::form::Form;
+use crate::web::console::graphs;
 use crate::web::console::visit::Visit;
 
 pub const PAGE_SIZE: usize = 25;
@@ -76,9 +77,12 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
     let number = (number.filter(|number| (1..=pages).contains(number)))
         .ok_or_else(|| Error::NotFound(format!("this run's contexts fill pages 1 to {pages}.")))?;
     let first = (number - 1) * PAGE_SIZE;
-    let rows: Vec<Row> =
-        (first + 1..).zip(db.run_results(run, first..first + PAGE_SIZE).await?).map(row).collect();
-    let totals = match run.finished && run.contexts <= MOST_CONTEXTS_TOTALLED {
+    let positions = first..first + PAGE_SIZE;
+    let (rows, documents) = match run.kind {
+        Kind::Iie => ((first + 1..).zip(db.run_results(run, positions).await?).map(row).collect(), None),
+        Kind::Relations => (Vec::new(), Some(graphs::listing(&mut db, run, positions).await?)),
+    };
+    let totals = match run.kind == Kind::Iie && run.finished && run.contexts <= MOST_CONTEXTS_TOTALLED {
         true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
         false => None,
     };
@@ -92,6 +96,7 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
     let view = json!({
         "spending": Spending::new(&tally, terms.budget, prices, rest),
         "run": view, "rows": rows, "totals": totals, "obstacle": obstacle, "number": number, "pages": pages,
+        "documents": documents,
     });
     visit.form_page("runs/run", view, &refused.unwrap_or_else(|| spending::form_of(terms.budget))).await
 }

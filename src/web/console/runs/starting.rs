@@ -11,11 +11,14 @@ use super::{for_page, path, spending};
 use crate::config::Offer;
 use crate::error::{Error, Result};
 use crate::extraction::Context;
+use crate::graph::Method;
 use crate::llm::ModelSpec;
 use crate::pipeline::{self, Name, Plan, Task};
 use crate::seeded::Seeded;
+use crate::store::runs::Kind;
 use crate::tabular::{self, Read};
 use crate::web::console::form::Form;
+use crate::web::console::graphs;
 use crate::web::console::upload::File;
 use crate::web::console::visit::Visit;
 use crate::{jobs, names};
@@ -35,17 +38,19 @@ struct Choice<'a> {
 pub async fn ask(visit: Visit) -> Result<HttpResponse> {
     let first_usable = visit.server.config.models.iter().find(|offer| offer.check().is_ok());
     let model = first_usable.map(|offer| offer.model.to_string()).unwrap_or_default();
-    form_page(&visit, &Form::default().with("model", model), None).await
+    let form =
+        Form::default().with("kind", visit.query()?.text("kind")).with("method", Method::default().name());
+    form_page(&visit, &form.with("model", model), None).await
 }
 
 pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let offer = visit.server.config.offer(form.text("model"));
     let terms = spending::terms(&mut form, offer);
     let sent = file.as_ref().map(|file| file.name.clone());
-    let Some(Read { value: plan, notes }) = plan(&visit, &mut form, file).await? else {
+    let Some(Read { value: (plan, task), notes }) = plan(&visit, &mut form, file).await? else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan, Task::Iie).await)? else {
+    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan, task).await)? else {
         return form_page(&visit, &form, sent).await;
     };
     if let Some(offer) = offer.filter(|_| !run.finished) {
@@ -91,7 +96,10 @@ async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<H
     let models: Vec<Choice> = visit.server.config.models.iter().map(choice).collect();
     let has_prices = visit.server.config.models.iter().any(|offer| offer.prices.is_some());
     let can_start = models.iter().any(|choice| choice.problem.is_none());
-    let view = json!({ "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent, "limit": MAX_TEXTS_MEBIBYTES });
+    let view = json!({
+        "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent,
+        "limit": MAX_TEXTS_MEBIBYTES, "is_relations": is_relations(form), "can_embed": cfg!(feature = "embedded"),
+    });
     visit.form_page("runs/new", view, form).await
 }
 
@@ -109,7 +117,7 @@ fn choice(offer: &Offer) -> Choice<'_> {
 }
 
 /// `None` if the form has faults, all of which are then noted in it.
-async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Option<Read<Plan>>> {
+async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Option<Read<(Plan, Task)>>> {
     let texts = read_texts(form, file).await?;
     let offer = match form.text("model") {
         "" => Err(Error::invalid("choose a model.")),
@@ -135,8 +143,14 @@ async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Opti
         contexts = Seeded::new(0, "contexts").sample(contexts, count);
     }
     let name = name.map_or(Name::After(source), Name::Chosen);
-    let value = Plan { name, model: offer.model.clone(), prompts: pipeline::iie_prompts(None)?, contexts };
-    Ok(Some(Read { value, notes }))
+    let mut plan = Plan { name, model: offer.model.clone(), prompts: pipeline::iie_prompts(None)?, contexts };
+    let task =
+        if is_relations(form) { graphs::choosing::task(form, offer, &mut plan)? } else { Some(Task::Iie) };
+    Ok(task.map(|task| Read { value: (plan, task), notes }))
+}
+
+fn is_relations(form: &Form) -> bool {
+    form.text("kind") == Kind::Relations.name()
 }
 
 /// The contexts, with a name for where they came from.
@@ -144,7 +158,13 @@ async fn read_texts(form: &mut Form, file: Option<File>) -> Result<Option<(Strin
     let pasted = form.optional("texts").map(|_| form.exact("texts").to_owned());
     let (field, file) = match (file, pasted) {
         (Some(file), None) => ("file", file),
-        (None, Some(texts)) => ("texts", File { name: "Pasted texts".to_owned(), bytes: texts.into() }),
+        (None, Some(texts)) => (
+            "texts",
+            File {
+                name: if is_relations(form) { "Pasted text" } else { "Pasted texts" }.to_owned(),
+                bytes: texts.into(),
+            },
+        ),
         (None, None) => {
             return form.accept("file", Err(Error::invalid("choose a file, or paste some texts.")));
         }
@@ -152,7 +172,8 @@ async fn read_texts(form: &mut Form, file: Option<File>) -> Result<Option<(Strin
     };
     let source = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let column = form.optional("column");
-    let read = off_thread(move || tabular::contexts::read(&file.name, &file.bytes, column.as_deref())).await;
+    let read = if is_relations(form) { tabular::contexts::read_documents } else { tabular::contexts::read };
+    let read = off_thread(move || read(&file.name, &file.bytes, column.as_deref())).await;
     let read = read.map_err(|error| match error {
         Error::Invalid(message) => Error::Invalid(for_page(&message)),
         other => other,

@@ -1,0 +1,216 @@
+//! A document's characters, by vote.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::library::Piece;
+use super::planning::MAX_CAST;
+use super::sampling::Heard;
+use super::{CHARACTERS, Stop, Work, grammar, replies};
+use crate::graph::{Character, Span};
+use crate::pipeline::asker::Question;
+use crate::reasoner::Person;
+use crate::retrieval::Passages;
+use crate::retrieval::names::{Name, alias_groups};
+use crate::words::{grouped, listed};
+
+/// The names that one sample gives to one person, the fullest first.
+pub type Names = Vec<String>;
+
+#[derive(Debug, Default)]
+pub struct Cast {
+    pub characters: Vec<Character>,
+    pub alias_groups: Vec<Vec<String>>,
+    /// For each character, where they are mentioned, or else where the model saw them. Empty if unknown.
+    whereabouts: Vec<Vec<Span>>,
+}
+
+/// What the samples said of one name.
+#[derive(Default)]
+struct Tally<'a> {
+    spellings: BTreeMap<&'a str, u32>,
+    /// How often it began its line.
+    leads: u32,
+    /// In the piece where it had most.
+    votes: u32,
+    pieces: Vec<Span>,
+}
+
+/// What the samples said of two names.
+#[derive(Clone, Copy, Default)]
+struct Bond {
+    together: u32,
+    apart: u32,
+    /// For their being one person's, in the piece where that had most.
+    votes: u32,
+}
+
+impl Work<'_> {
+    pub async fn find_cast(&self, pieces: &[Piece], warnings: &mut Vec<String>) -> Result<Cast, Stop> {
+        let ask = |piece: Piece, sample| async move {
+            let grammar = grammar::characters(&piece.text);
+            let question = Question { step: CHARACTERS, values: &[&piece.text], grammar, sample };
+            self.asker.ask(question, replies::characters).await
+        };
+        let heard = self.sample("characters", pieces, ask, warnings).await?;
+        Ok(Cast::elect(&heard, self.plan.settings.threshold, self.library.passages(), warnings))
+    }
+}
+
+impl Cast {
+    /// Mentions are looked for only for those who come with none.
+    pub fn given(mut characters: Vec<Character>, passages: &Passages) -> Self {
+        let found = passages.cast_mentions(&characters);
+        for (character, mentions) in characters.iter_mut().zip(found) {
+            if character.mentions.is_empty() {
+                character.mentions = mentions;
+            }
+        }
+        let whereabouts = characters.iter().map(|character| character.mentions.clone()).collect();
+        Self { characters, alias_groups: Vec::new(), whereabouts }
+    }
+
+    /// The names that `threshold` samples of one piece give, the most mentioned character first.
+    pub fn elect(
+        heard: &[Heard<Vec<Names>>],
+        threshold: u32,
+        passages: &Passages,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let mut tallies = tally(heard);
+        tallies.retain(|_, tally| tally.votes >= threshold);
+        let (names, tallies): (Vec<Name>, Vec<Tally>) = tallies.into_iter().unzip();
+        let people = join(&names, &bonds(heard, &names), threshold);
+        let characters: Vec<Character> = people.iter().map(|own| character(own, &tallies)).collect();
+        let mentions = passages.cast_mentions(&characters);
+
+        let mut members = Vec::new();
+        for ((character, mentions), own) in characters.into_iter().zip(mentions).zip(&people) {
+            let pieces = own.iter().flat_map(|&name| tallies[name].pieces.iter().copied());
+            let whereabouts = if mentions.is_empty() { pieces.collect() } else { mentions.clone() };
+            members.push((Character { mentions, ..character }, whereabouts));
+        }
+        members.sort_by_cached_key(|(it, _)| (Reverse(it.mentions.len()), it.name.clone()));
+        if members.len() > MAX_CAST {
+            let (found, most) = (grouped(members.len()), grouped(MAX_CAST));
+            warnings.push(format!("Of {found} characters, only the {most} most mentioned are kept."));
+            members.truncate(MAX_CAST);
+        }
+        let (characters, whereabouts): (Vec<Character>, _) = members.into_iter().unzip();
+        let is_absent = |it: &&Character| it.names().all(|name| passages.mentions(name).is_empty());
+        let absent = listed(characters.iter().filter(is_absent).map(|it| it.name.as_str()));
+        if !absent.is_empty() {
+            warnings.push(format!("The model gave names that are not in the text: {absent}."));
+        }
+        Self { alias_groups: proposals(&characters), characters, whereabouts }
+    }
+
+    pub fn present_in(&self, piece: Span) -> Vec<Person> {
+        let is_present = |places: &[Span]| places.is_empty() || places.iter().any(|it| it.overlaps(piece));
+        (0..).zip(&self.whereabouts).filter(|(_, places)| is_present(places)).map(|(who, _)| who).collect()
+    }
+
+    pub fn character(&self, person: Person) -> &Character {
+        &self.characters[person as usize]
+    }
+
+    pub fn name(&self, person: Person) -> &str {
+        &self.character(person).name
+    }
+}
+
+fn tally(heard: &[Heard<Vec<Names>>]) -> BTreeMap<Name, Tally<'_>> {
+    let mut tallies = BTreeMap::<Name, Tally>::new();
+    for Heard { piece, samples } in heard {
+        let mut voters = BTreeMap::<Name, BTreeSet<usize>>::new();
+        for (sample, lines) in samples.iter().enumerate() {
+            for (place, written) in lines.iter().flat_map(|line| line.iter().enumerate()) {
+                let name = Name::of(written);
+                voters.entry(name.clone()).or_default().insert(sample);
+                let tally = tallies.entry(name).or_default();
+                *tally.spellings.entry(written).or_default() += 1;
+                tally.leads += u32::from(place == 0);
+            }
+        }
+        for (name, voters) in voters {
+            let tally = tallies.entry(name).or_default();
+            tally.votes = tally.votes.max(voters.len() as u32);
+            tally.pieces.push(*piece);
+        }
+    }
+    tallies
+}
+
+/// By the places of two of `names`, which are sorted; the lower comes first.
+fn bonds(heard: &[Heard<Vec<Names>>], names: &[Name]) -> BTreeMap<(usize, usize), Bond> {
+    let mut bonds = BTreeMap::<_, Bond>::new();
+    for Heard { samples, .. } in heard {
+        let mut votes = BTreeMap::<_, u32>::new();
+        for lines in samples {
+            let mut lines_of = BTreeMap::<usize, BTreeSet<usize>>::new();
+            for (line, written) in lines.iter().enumerate() {
+                for name in written.iter().filter_map(|it| names.binary_search(&Name::of(it)).ok()) {
+                    lines_of.entry(name).or_default().insert(line);
+                }
+            }
+            for (&one, ours) in &lines_of {
+                for (&other, theirs) in lines_of.range(one + 1..) {
+                    let bond = bonds.entry((one, other)).or_default();
+                    if ours.is_disjoint(theirs) {
+                        bond.apart += 1;
+                    } else {
+                        let votes = votes.entry((one, other)).or_default();
+                        *votes += 1;
+                        (bond.together, bond.votes) = (bond.together + 1, bond.votes.max(*votes));
+                    }
+                }
+            }
+        }
+    }
+    bonds
+}
+
+/// Groups the names by person, the strongest bond first. "Miss Bennet" is Jane in one chapter and Elizabeth in
+/// the next, so no group may hold two names that were more often listed apart than together.
+fn join(names: &[Name], bonds: &BTreeMap<(usize, usize), Bond>, threshold: u32) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = (0..names.len()).map(|name| vec![name]).collect();
+    let mut group_of: Vec<usize> = (0..names.len()).collect();
+    let are_two = |a: usize, b: usize| {
+        names[a].cannot_be(&names[b])
+            || bonds.get(&(a.min(b), a.max(b))).is_some_and(|it| it.apart > it.together)
+    };
+    let mut voted: Vec<_> = bonds.iter().filter(|(_, bond)| bond.votes >= threshold).collect();
+    voted.sort_by_key(|(_, bond)| Reverse(bond.together));
+    for (&(a, b), _) in voted {
+        let (ours, theirs) = (group_of[a], group_of[b]);
+        if ours != theirs && !groups[ours].iter().any(|&a| groups[theirs].iter().any(|&b| are_two(a, b))) {
+            let moved = std::mem::take(&mut groups[theirs]);
+            moved.iter().for_each(|&name| group_of[name] = ours);
+            groups[ours].extend(moved);
+        }
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}
+
+fn character(own: &[usize], tallies: &[Tally]) -> Character {
+    let spelled = |tally: &Tally| {
+        let commonest = tally.spellings.iter().min_by_key(|(_, count)| Reverse(**count));
+        commonest.map(|(spelling, _)| (*spelling).to_owned()).unwrap_or_default()
+    };
+    let mut names: Vec<_> = own.iter().map(|&name| (tallies[name].leads, spelled(&tallies[name]))).collect();
+    names.sort_by_cached_key(|(leads, name)| (Reverse((*leads, name.len())), name.clone()));
+    let mut names = names.into_iter().map(|(_, name)| name);
+    Character {
+        name: names.next().unwrap_or_default(),
+        aliases: names.collect(),
+        votes: own.iter().map(|&name| tallies[name].votes).max(),
+        ..Character::default()
+    }
+}
+
+fn proposals(characters: &[Character]) -> Vec<Vec<String>> {
+    let people: Vec<Vec<Name>> = characters.iter().map(|it| it.names().map(Name::of).collect()).collect();
+    let named = |group: Vec<usize>| group.into_iter().map(|person| characters[person].name.clone()).collect();
+    alias_groups(&people).into_iter().map(named).collect()
+}

@@ -1,0 +1,163 @@
+//! What the rules make of a document's claims.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::cast::Cast;
+use super::claims::{Claims, Support, implies};
+use super::evidence::Evidence;
+use crate::graph::{Character, Claim, Edge, Origin};
+use crate::reasoner::{Closure, Dispute, Fact, Premises, Rules, TooLarge, reason};
+use crate::words::{counted, grouped};
+
+/// More could be neither drawn nor read, and come only of claims that are nonsense.
+const MAX_DERIVED_EDGES: usize = 100_000;
+const MOST_RIVALS_NAMED: usize = 8;
+const MOST_DOUBTS_TOLD: usize = 10;
+
+/// A document's claims, and which of them have been given up.
+#[derive(Clone)]
+pub struct Held {
+    pub rules: Arc<Rules>,
+    pub cast: Arc<Cast>,
+    claims: Claims,
+    rejected: BTreeSet<Fact>,
+}
+
+/// Claims that cannot all be true.
+pub struct Quarrel {
+    /// The least supported first.
+    pub facts: Vec<Fact>,
+    pub why: String,
+}
+
+pub struct Drawn {
+    pub characters: Vec<Character>,
+    pub edges: Vec<Edge>,
+    pub warnings: Vec<String>,
+}
+
+impl Held {
+    pub fn new(rules: Arc<Rules>, cast: Arc<Cast>, claims: Claims) -> Self {
+        Self { rules, cast, claims, rejected: BTreeSet::new() }
+    }
+
+    /// Up to `most` that are not among `asked`, the simplest first. No two concern the same pair of people, so
+    /// no answer makes another question needless. There are none where the closure is too large to know.
+    pub fn quarrels(&self, asked: &BTreeSet<Vec<Fact>>, most: usize) -> Vec<Quarrel> {
+        let pair = |fact: &Fact| (fact.subject.min(fact.object), fact.subject.max(fact.object));
+        let (mut taken, mut quarrels) = (BTreeSet::new(), Vec::new());
+        for dispute in self.closure().map(|closure| closure.disputes()).unwrap_or_default() {
+            if quarrels.len() == most {
+                break;
+            }
+            let mut facts = dispute.asserted.clone();
+            facts.sort_by_key(|fact| self.claims.get(fact).map(|it| (it.votes, it.pieces.len())));
+            if !asked.contains(&facts) && !facts.iter().any(|fact| taken.contains(&pair(fact))) {
+                taken.extend(facts.iter().map(pair));
+                quarrels.push(Quarrel { facts, why: self.explain(&dispute) });
+            }
+        }
+        quarrels
+    }
+
+    /// Gives up `facts`, and with them any claim that says the same in other words. Gives all of these.
+    pub fn reject(&mut self, facts: &[Fact]) -> Vec<Fact> {
+        let falls = |claim: &Fact| facts.iter().any(|&fact| implies(&self.rules, *claim, fact));
+        let fallen: Vec<Fact> = self.standing().filter(falls).collect();
+        self.rejected.extend(&fallen);
+        fallen
+    }
+
+    pub fn claim(&self, fact: Fact) -> Claim {
+        Claim {
+            subject: self.cast.name(fact.subject).to_owned(),
+            relation: self.rules.name(fact.relation).to_owned(),
+            object: self.cast.name(fact.object).to_owned(),
+        }
+    }
+
+    /// Conflicts are marked in any case, but only if it `infers` is anything added.
+    pub fn draw(&self, mut evidence: Evidence, infers: bool) -> Drawn {
+        let closure = self.closure();
+        let disputes = closure.as_ref().map(Closure::disputes).unwrap_or_default();
+        let mut rivals = rivals(&disputes);
+        let edge = |(&fact, support): (&Fact, &Support)| {
+            let origin = if self.rejected.contains(&fact) { Origin::Rejected } else { Origin::Extracted };
+            Edge {
+                votes: Some(support.votes),
+                evidence: evidence.remove(&fact).unwrap_or_default(),
+                conflicts_with: self.claims_of(rivals.remove(&fact).unwrap_or_default()),
+                ..Edge::new(self.claim(fact), origin)
+            }
+        };
+        let edges = self.claims.iter().map(edge).collect();
+        let mut drawn = Drawn { characters: self.cast.characters.clone(), edges, warnings: Vec::new() };
+        match closure {
+            Ok(closure) if infers => self.complete(&closure, &mut drawn),
+            Ok(_) => {}
+            Err(too_large) => drawn.warnings.push(format!("The rules were not applied, because {too_large}")),
+        }
+        drawn
+    }
+
+    fn complete(&self, closure: &Closure, drawn: &mut Drawn) {
+        for (person, character) in (0..).zip(&mut drawn.characters) {
+            character.sex = character.sex.or(closure.sex(person));
+        }
+        let inferred = closure.principal().into_iter().map(|fact| (fact, Origin::Inferred));
+        let suggested = closure.principal_suggestions().into_iter().map(|fact| (fact, Origin::Suggested));
+        let mut derived = inferred.chain(suggested).filter(|(fact, _)| !self.claims.contains_key(fact));
+        drawn.edges.extend(derived.by_ref().take(MAX_DERIVED_EDGES).map(|(fact, origin)| Edge {
+            because: self.claims_of(closure.support(fact)),
+            ..Edge::new(self.claim(fact), origin)
+        }));
+        if let more @ 1.. = derived.count() {
+            drawn.warnings.push(format!("{} more relations follow than a graph lists.", grouped(more)));
+        }
+        let doubts = closure.doubts();
+        drawn.warnings.extend(doubts.iter().take(MOST_DOUBTS_TOLD).map(|doubt| self.explain(doubt)));
+        if let more @ 1.. = doubts.len().saturating_sub(MOST_DOUBTS_TOLD) {
+            drawn.warnings.push(format!("The rules find {}.", counted(more, "more unusual case")));
+        }
+    }
+
+    fn standing(&self) -> impl Iterator<Item = Fact> {
+        self.claims.keys().copied().filter(|fact| !self.rejected.contains(fact))
+    }
+
+    fn closure(&self) -> Result<Closure<'_>, TooLarge> {
+        let sexes = (0..).zip(&self.cast.characters).filter_map(|(person, it)| Some((person, it.sex?)));
+        let premises = Premises {
+            facts: self.standing().collect(),
+            rejected: self.rejected.iter().copied().collect(),
+            sexes: sexes.collect(),
+            assume_usual: false,
+        };
+        reason(&self.rules, &premises)
+    }
+
+    fn explain(&self, dispute: &Dispute) -> String {
+        let first = dispute.conflicts.first();
+        first
+            .map(|conflict| conflict.explain(&self.rules, |person| self.cast.name(person)))
+            .unwrap_or_default()
+    }
+
+    fn claims_of(&self, facts: impl IntoIterator<Item = Fact>) -> Vec<Claim> {
+        facts.into_iter().map(|fact| self.claim(fact)).collect()
+    }
+}
+
+/// For each claim in a dispute, some of the others; or itself, if it needs no other to be impossible.
+fn rivals(disputes: &[Dispute]) -> BTreeMap<Fact, BTreeSet<Fact>> {
+    let mut rivals = BTreeMap::<Fact, BTreeSet<Fact>>::new();
+    for Dispute { asserted, .. } in disputes {
+        for &fact in asserted {
+            let known = rivals.entry(fact).or_default();
+            let others = asserted.iter().filter(|&&other| other != fact || asserted.len() == 1);
+            known.extend(others.take(MOST_RIVALS_NAMED - known.len()));
+        }
+    }
+    rivals
+}

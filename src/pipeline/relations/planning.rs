@@ -1,0 +1,165 @@
+//! Settling how a run is to go, and what it is likely to use.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::vocabulary::Vocabulary;
+use super::{CHARACTERS, RELATIONS, REVIEW, library, rules_of};
+use crate::asking::Estimate;
+use crate::embedding::{self, LEXICAL};
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::graph::{Character, Graph, Method, Settings};
+use crate::llm::Offer;
+use crate::pipeline::{Name, Prompts, Step, Task};
+use crate::retrieval;
+use crate::words::grouped;
+
+pub const SAMPLES: RangeInclusive<u32> = 1..=50;
+pub const MAX_QUESTIONS: usize = 10_000;
+const PIECE_TOKENS: RangeInclusive<usize> = 100..=1_000_000;
+/// Finding the aliases among them takes time that grows with the square of their number.
+pub const MAX_CAST: usize = 3000;
+/// Room for the instructions, the relations, the cast and the reply.
+const TOKENS_BESIDE_A_PIECE: usize = 4000;
+/// Given more at once, even a model with room for it lists less of what is there.
+const USUAL_PIECE_TOKENS: RangeInclusive<usize> = 600..=3000;
+
+/// What a user has asked for. The rest follows from the method and the model.
+#[derive(Default)]
+pub struct Choices {
+    pub method: Method,
+    pub samples: Option<u32>,
+    pub threshold: Option<u32>,
+    pub piece_tokens: Option<usize>,
+    pub max_questions: Option<usize>,
+    pub retrieval: Option<String>,
+    pub seed: u64,
+    /// The text of a rule base.
+    pub rules: Option<String>,
+    pub casts: BTreeMap<String, Vec<Character>>,
+}
+
+/// The defaults of the symbolic method.
+pub fn settings_for(offer: &Offer) -> Settings {
+    let room = offer.context_tokens.saturating_sub(TOKENS_BESIDE_A_PIECE);
+    Settings {
+        samples: 5,
+        threshold: 2,
+        piece_tokens: room.clamp(*USUAL_PIECE_TOKENS.start(), *USUAL_PIECE_TOKENS.end()),
+        max_questions: if offer.is_embedded() { 10 } else { 200 },
+        // Whoever has not asked for a model in this process gets no download.
+        retrieval: if offer.is_embedded() { embedding::MINI_LM } else { LEXICAL }.to_owned(),
+        seed: 0,
+        rules: None,
+        casts: BTreeMap::new(),
+    }
+}
+
+/// The runs that compare methods on one file get names that tell them apart.
+pub fn named_after(source: &str, method: Method) -> Name {
+    Name::After(match method {
+        Method::Symbolic => source.to_owned(),
+        _ => format!("{source:.16} {}", method.name().trim_start_matches("self-")),
+    })
+}
+
+/// To those that have none.
+pub fn give_genre(documents: &mut [Context], genre: Option<&str>) {
+    let Some(genre) = genre.map(retrieval::on_one_line).filter(|genre| !genre.is_empty()) else { return };
+    for document in documents {
+        document.tags.entry("genre".to_owned()).or_insert_with(|| genre.clone());
+    }
+}
+
+impl Choices {
+    pub fn task(self, offer: &Offer) -> Result<Task> {
+        let Self { method, samples, threshold, piece_tokens, max_questions, retrieval, seed, rules, casts } =
+            self;
+        let usual = settings_for(offer);
+        let samples = samples.unwrap_or(if method.votes() { usual.samples } else { 1 });
+        let settings = Settings {
+            samples,
+            threshold: threshold.unwrap_or(usual.threshold.min(samples)),
+            piece_tokens: piece_tokens.unwrap_or(usual.piece_tokens),
+            max_questions: max_questions.unwrap_or(if method == Method::Symbolic {
+                usual.max_questions
+            } else {
+                0
+            }),
+            retrieval: retrieval.map_or(Ok(usual.retrieval), |name| embedding::full_name(&name))?,
+            seed,
+            rules,
+            casts,
+        };
+        check(method, &settings, &[])?;
+        Ok(Task::Relations { method, settings })
+    }
+}
+
+pub(in crate::pipeline) fn check(method: Method, settings: &Settings, documents: &[Context]) -> Result<()> {
+    let Settings { samples, threshold, piece_tokens, max_questions, .. } = *settings;
+    let (name, most) = (method.name(), grouped(*PIECE_TOKENS.end()));
+    let problem = if !SAMPLES.contains(&samples) {
+        format!("take {} to {} samples.", SAMPLES.start(), SAMPLES.end())
+    } else if samples > 1 && !method.votes() {
+        format!("the method {name} takes one sample. Leave the number of samples out.")
+    } else if !(1..=samples).contains(&threshold) {
+        format!("the threshold must be from 1 to the number of samples, which is {samples}.")
+    } else if !PIECE_TOKENS.contains(&piece_tokens) {
+        format!("a piece must have {} to {most} tokens.", PIECE_TOKENS.start())
+    } else if max_questions > MAX_QUESTIONS {
+        format!("at most {} conflicts of a document can be put to the model.", grouped(MAX_QUESTIONS))
+    } else if max_questions > 0 && method != Method::Symbolic {
+        format!("the method {name} asks about no conflicts. Leave the number of questions out.")
+    } else {
+        rules_of(Some(settings))?;
+        return documents.iter().try_for_each(|document| check_cast(settings, document));
+    };
+    Err(Error::Invalid(problem))
+}
+
+fn check_cast(settings: &Settings, document: &Context) -> Result<()> {
+    let Some(characters) = settings.casts.get(&document.id).cloned() else { return Ok(()) };
+    let checked = match characters.len() {
+        ..=MAX_CAST => Graph { characters, ..Graph::empty(document.clone()) }.check(),
+        _ => Err(format!("it has more than {} characters", grouped(MAX_CAST))),
+    };
+    checked.map_err(|problem| Error::Invalid(format!("the cast of \"{}\": {problem}.", document.id)))
+}
+
+/// Conflicts cannot be foreseen, and are left out.
+pub(in crate::pipeline) fn estimate(
+    prompts: &Prompts,
+    method: Method,
+    settings: &Settings,
+    document: &Context,
+) -> Estimate {
+    /// What the lists of a piece are taken to come to.
+    const NAMES_TOKENS: u64 = 60;
+    const FACTS_TOKENS: u64 = 150;
+    let Ok(rules) = rules_of(Some(settings)) else { return Estimate::default() };
+    let vocabulary = Vocabulary::of(&Arc::new(rules));
+    let steps = [
+        (CHARACTERS, NAMES_TOKENS, !settings.casts.contains_key(&document.id)),
+        (RELATIONS, FACTS_TOKENS, true),
+        (REVIEW, FACTS_TOKENS, method == Method::SelfReflection),
+    ];
+    let filler = |tokens: u64| "word".repeat(tokens as usize);
+    let (characters, draft) = (filler(NAMES_TOKENS), filler(FACTS_TOKENS));
+    let call = |text: &str, step: Step, reply_tokens| {
+        let values = [
+            ("text", text),
+            ("characters", &characters),
+            ("relations", vocabulary.listing()),
+            ("draft", &draft),
+        ];
+        Estimate::of(&prompts.messages(step, &values.into()).unwrap_or_default(), reply_tokens)
+    };
+    let pieces = library::pieces(&document.text, &retrieval::passages(&document.text), settings.piece_tokens);
+    let taken = || steps.iter().filter(|(.., is_taken)| *is_taken);
+    let calls =
+        pieces.iter().flat_map(|piece| taken().map(|&(step, reply, _)| call(&piece.text, step, reply)));
+    calls.sum::<Estimate>().times(settings.samples as usize)
+}

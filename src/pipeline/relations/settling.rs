@@ -1,0 +1,162 @@
+//! Putting conflicts back to the model as multiple-choice questions.
+
+use std::collections::BTreeSet;
+
+use super::completion::Held;
+use super::evidence::Evidence;
+use super::library::{Library, Search};
+use super::{CONFLICT, Work, grammar, off_thread, prompts, replies};
+use crate::asking::{Caller, Query};
+use crate::error::{Error, Result};
+use crate::graph::{self, Answer, Character, Claim, Span};
+use crate::pipeline::asker::{Halt, Question};
+use crate::reasoner::{Fact, Rules};
+use crate::seeded::Seeded;
+
+/// Of a longer chain of claims, only the least supported are questioned.
+const MOST_DOUBTED: usize = 4;
+/// Shared among the claims, and few enough for the smallest model.
+const MOST_PASSAGES: usize = 6;
+
+/// A conflict that arose outside a run.
+pub struct Disagreement<'a> {
+    pub text: &'a str,
+    pub cast: &'a [Character],
+    pub rules: &'a Rules,
+    /// Why the claims cannot all be true.
+    pub why: &'a str,
+    /// The asserted ones, the least trusted first.
+    pub claims: &'a [Claim],
+}
+
+/// A question, ready to be asked. Each option gives up one of the doubted claims and asserts the others, so
+/// with two claims it is the one or the other.
+struct Ballot {
+    why: String,
+    /// In the order of the options that give them up.
+    doubted: Vec<Doubted>,
+    passages: Vec<Span>,
+    quoted: String,
+}
+
+struct Doubted {
+    claim: Claim,
+    sentence: String,
+    evidence: Vec<Span>,
+}
+
+/// Asks about one conflict as a run would, with the built-in prompt and passages ranked by their words.
+pub async fn put_to_model(caller: &Caller, disagreement: Disagreement<'_>) -> Result<graph::Question> {
+    let Disagreement { text, cast, rules, why, claims } = disagreement;
+    let (mut doubted, mut searches) = (Vec::new(), Vec::new());
+    for claim in claims.iter().take(MOST_DOUBTED) {
+        let relation = rules.find(&claim.relation).map_err(Error::invalid)?;
+        let [subject, object] = [&claim.subject, &claim.object].map(|name| {
+            let listed = cast.iter().find(|character| character.name == *name).cloned();
+            listed.unwrap_or_else(|| Character { name: name.clone(), ..Character::default() })
+        });
+        let sentence = rules.sentence(&claim.subject, relation, &claim.object);
+        doubted.push(Doubted { claim: claim.clone(), sentence, evidence: Vec::new() });
+        searches.push(Search::of([&subject, &object], relation, rules, &[]));
+    }
+    let library = Library::open(text.to_owned()).await?;
+    doubted.iter_mut().zip(library.search(searches).await?).for_each(|(it, found)| it.evidence = found);
+    let ballot = Ballot::new(why, doubted, &library, 0);
+    let (count, options) = (ballot.doubted.len(), ballot.written_options());
+    let values = CONFLICT.variables.iter().copied().zip([&*ballot.quoted, &options, why]).collect();
+    let query = Query {
+        messages: prompts(None)?.messages(CONFLICT, &values)?,
+        grammar: grammar::choice(count),
+        sample: 0,
+    };
+    let answer = caller.ask(query, |reply| replies::choice(reply, count)).await?;
+    Ok(ballot.answered(answer.reading.unwrap_or(Answer::Unreadable)))
+}
+
+impl Work<'_> {
+    /// Asks in rounds until no conflict is left that has not been asked about, or the bound is reached.
+    pub async fn settle(&self, held: &mut Held, evidence: &Evidence) -> Result<Vec<graph::Question>, Halt> {
+        let (mut questions, mut asked) = (Vec::new(), BTreeSet::<Vec<Fact>>::new());
+        while let room @ 1.. = self.plan.settings.max_questions - questions.len() {
+            let (now, so_far) = (held.clone(), asked.clone());
+            let quarrels = off_thread(move || now.quarrels(&so_far, room)).await?;
+            if quarrels.is_empty() {
+                break;
+            }
+            let mut round = Vec::new();
+            for quarrel in &quarrels {
+                let doubted = quarrel.facts.iter().take(MOST_DOUBTED).map(|&fact| Doubted {
+                    claim: held.claim(fact),
+                    sentence: held.rules.sentence(
+                        held.cast.name(fact.subject),
+                        fact.relation,
+                        held.cast.name(fact.object),
+                    ),
+                    evidence: evidence.get(&fact).cloned().unwrap_or_default(),
+                });
+                round.push(self.put(Ballot::new(
+                    &quarrel.why,
+                    doubted.collect(),
+                    &self.library,
+                    self.plan.settings.seed,
+                )));
+            }
+            for (quarrel, mut question) in quarrels.into_iter().zip(self.asker.caller().all(round).await?) {
+                let is_lost = |fact: &Fact| question.rejected.contains(&held.claim(*fact));
+                let lost: Vec<Fact> = quarrel.facts.iter().copied().filter(is_lost).collect();
+                question.rejected = held.reject(&lost).into_iter().map(|fact| held.claim(fact)).collect();
+                questions.push(question);
+                asked.insert(quarrel.facts);
+            }
+        }
+        Ok(questions)
+    }
+
+    async fn put(&self, ballot: Ballot) -> Result<graph::Question, Halt> {
+        let (count, options) = (ballot.doubted.len(), ballot.written_options());
+        let values = [&*ballot.quoted, &options, &ballot.why];
+        let question =
+            Question { step: CONFLICT, values: &values, grammar: grammar::choice(count), sample: 0 };
+        let reading = self.asker.ask(question, |reply| replies::choice(reply, count)).await?;
+        Ok(ballot.answered(reading.unwrap_or(Answer::Unreadable)))
+    }
+}
+
+impl Ballot {
+    fn new(why: &str, mut doubted: Vec<Doubted>, library: &Library, seed: u64) -> Self {
+        // Sorted first, so that the order says nothing of the votes.
+        doubted.sort_by(|a, b| a.claim.cmp(&b.claim));
+        Seeded::new(seed, why).shuffle(&mut doubted);
+        let each = MOST_PASSAGES / doubted.len().max(1);
+        let best: Vec<Span> = doubted.iter().flat_map(|it| it.evidence.iter().take(each)).copied().collect();
+        let (passages, quoted) = library.quote(&best);
+        Self { why: why.to_owned(), doubted, passages, quoted }
+    }
+
+    /// A claim that is impossible by itself is the only option.
+    fn options(&self) -> Vec<Vec<&Doubted>> {
+        let count = self.doubted.len();
+        let kept = |lost: usize| (0..count).filter(move |&place| place != lost || count == 1);
+        (0..count).map(|lost| kept(lost).map(|place| &self.doubted[place]).collect()).collect()
+    }
+
+    fn written_options(&self) -> String {
+        let said =
+            |option: Vec<&Doubted>| option.iter().map(|it| &*it.sentence).collect::<Vec<_>>().join(", and ");
+        let last = if self.doubted.len() == 2 { "Neither" } else { "None of these" };
+        let options = self.options().into_iter().map(said).chain([last.to_owned()]);
+        (1..).zip(options).map(|(number, it)| format!("{number}. {it}.")).collect::<Vec<_>>().join("\n")
+    }
+
+    fn answered(self, answer: Answer) -> graph::Question {
+        let claims = |option: Vec<&Doubted>| option.iter().map(|it| it.claim.clone()).collect();
+        let options: Vec<Vec<Claim>> = self.options().into_iter().map(claims).collect();
+        let is_lost = |claim: &Claim| match answer {
+            Answer::Option(chosen) => !options[chosen].contains(claim),
+            Answer::Neither => true,
+            Answer::Unreadable => false,
+        };
+        let rejected = self.doubted.into_iter().map(|it| it.claim).filter(is_lost).collect();
+        graph::Question { conflict: self.why, options, passages: self.passages, answer, rejected }
+    }
+}

@@ -1,0 +1,128 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::graph::{Answer, Character};
+use crate::pipeline::relations::replies::{Roll, characters, choice};
+use crate::retrieval::Passages;
+
+fn vocabulary() -> Vocabulary {
+    Vocabulary::of(&Arc::new(Rules::built_in().clone()))
+}
+
+/// The facts by number and name, and how many lines were left out.
+fn read(reply: &str) -> Option<(Vec<String>, usize)> {
+    let person = |name: &str, aliases: &[&str]| Character {
+        name: name.into(),
+        aliases: aliases.iter().map(|&it| it.into()).collect(),
+        ..Character::default()
+    };
+    let people = vec![person("Mrs. Ann Gray", &["Nan", "Gray"]), person("Bo Gray", &["Gray"])];
+    let (cast, vocabulary) = (Cast::given(people, &Passages::of("")), vocabulary());
+    let stated = Roll::new(&cast, &[0, 1], &vocabulary).read(reply).ok()?;
+    let said = stated
+        .facts
+        .iter()
+        .map(|it| format!("{} {} {}", it.subject, Rules::built_in().name(it.relation), it.object));
+    Some((said.collect(), stated.strays.len()))
+}
+
+#[test]
+fn a_fact_is_read_in_any_of_the_forms_that_models_give() {
+    for reply in [
+        "Mrs. Ann Gray | mother of | Bo Gray",
+        "Here they are:\n```\n1. **Nan** | Mother_of | bo gray\n```",
+        "|---|---|---|\n| Mrs Ann Gray (also Nan, Gray) | is the mother of | Bo | it says so |",
+        "- Mrs. Ann Gray is the mother of Bo Gray.",
+        "(Nan,mother,Bo Gray)",
+        "[\"Nan\", \"mother of\", \"Bo Gray\"],",
+    ] {
+        assert_eq!(read(reply), Some((vec!["0 mother 1".to_owned()], 0)), "{reply}");
+    }
+}
+
+#[test]
+fn a_line_that_is_no_fact_about_the_cast_is_left_out_and_no_list_is_not_an_empty_one() {
+    assert_eq!(
+        read("Gray | friend of | Nan\nNan | friend of | Nan\nNan | pilot of | Bo\nNan | friend of | Rex"),
+        Some((vec![], 4))
+    );
+    assert_eq!((read("None."), read("I cannot tell.")), (Some((vec![], 0)), None));
+}
+
+#[test]
+fn every_phrase_that_the_model_is_shown_is_read_as_its_own_relation() {
+    let vocabulary = vocabulary();
+    for relation in Rules::built_in().relations() {
+        assert_eq!(
+            vocabulary.find(vocabulary.phrase(relation)),
+            Some(relation),
+            "{}",
+            vocabulary.phrase(relation)
+        );
+    }
+    let values = [("text", ""), ("characters", ""), ("relations", vocabulary.listing())].into();
+    assert!(
+        prompts(None).unwrap().messages(RELATIONS, &values).unwrap()[0].content.contains(", engaged to, ")
+    );
+}
+
+#[test]
+fn names_are_read_without_what_describes_them() {
+    let read =
+        characters("Characters:\n1. **Ann Gray** | Nan | she\n- Bo (her son)\nCy: a neighbour").unwrap();
+    assert_eq!(read, [vec!["Ann Gray", "Nan"], vec!["Bo"], vec!["Cy"]]);
+    assert_eq!(characters("[\"Ann\", \"Bo\"]").unwrap(), [["Ann"], ["Bo"]]);
+    assert!(characters("I am sorry, but I am not able to help with this request.").is_err());
+}
+
+#[test]
+fn a_choice_is_one_answer_or_unreadable() {
+    for (reply, answer) in [
+        ("2", Some(Answer::Option(1))),
+        ("Answer: **1**. Cy is the father.", Some(Answer::Option(0))),
+        ("Option 1 has it backwards, and so:\n2", Some(Answer::Option(1))),
+        ("3. Neither.", Some(Answer::Neither)),
+        ("Neither 1 nor 2 is certain", None),
+        ("4", None),
+        ("1\n2", None),
+    ] {
+        assert_eq!(choice(reply, 2).ok(), answer, "{reply}");
+    }
+}
+
+#[cfg(feature = "embedded")]
+#[test]
+fn each_grammar_allows_its_format_and_no_other() {
+    let vocabulary = vocabulary();
+    let crowd: Vec<String> = (0..20).map(|number| format!("P{number}")).collect();
+    let crowd: Vec<&str> = crowd.iter().map(String::as_str).collect();
+    for (grammar, good, bad) in [
+        (grammar::characters("But Mr. Gray met Zoë."), "Zoë\nMr. Gray", "Ann"),
+        (grammar::characters("张三来了。"), "张三", "张三 | 李四"),
+        (
+            grammar::relations(&["Zoë \"Z\"", "Bo"], &vocabulary),
+            "Bo | son of | Zoë \"Z\"",
+            "Bo | son of | Bo",
+        ),
+        (
+            grammar::relations(&crowd, &vocabulary),
+            "P1 | hates | P19\nP2 | wife of | P1",
+            "P1 | pilot of | P2",
+        ),
+        (grammar::choice(2), "3", "4"),
+    ] {
+        assert!(crate::pipeline::scripted::allows(&grammar, good), "{good}");
+        assert!(!crate::pipeline::scripted::allows(&grammar, bad), "{bad}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded::property_config())]
+    #[test]
+    fn any_reply_gives_names_that_can_be_stored(reply in "(\\PC{0,12}|[|\n\t(:\"-]| - |Nan|Bo Gray| ){0,20}") {
+        for name in characters(&reply).unwrap_or_default().concat() {
+            prop_assert_eq!(crate::extraction::check_label("a name", &name), Ok(()));
+        }
+        prop_assert!(read(&reply).is_none_or(|(facts, strays)| facts.len() + strays <= reply.lines().count()));
+    }
+}

@@ -1,0 +1,38 @@
+//! The fields of a new run's form that only relations have.
+
+use crate::embedding::{LEXICAL, MINI_LM};
+use crate::error::Result;
+use crate::graph::Method;
+use crate::llm::Offer;
+use crate::pipeline::relations::{self, Choices, MAX_QUESTIONS, SAMPLES};
+use crate::pipeline::{Name, Plan, Task};
+use crate::web::console::form::Form;
+
+/// Makes `plan` one for relations. `None` if the form has faults, which are then noted in it.
+pub fn task(form: &mut Form, offer: &Offer, plan: &mut Plan) -> Result<Option<Task>> {
+    let method = form.choice::<Method>("method");
+    let method = form.accept("method", method)?.unwrap_or_default();
+    // The fields that do not fit the method are hidden, and whatever they hold must not get in the way.
+    let is_given = |form: &Form, field, fits: bool| fits && !form.text(field).is_empty();
+    let samples = is_given(form, "samples", method.votes()).then(|| form.whole("samples", SAMPLES));
+    let most = samples.unwrap_or(relations::settings_for(offer).samples);
+    let choices = Choices {
+        method,
+        samples,
+        threshold: is_given(form, "threshold", method.votes()).then(|| form.whole("threshold", 1..=most)),
+        max_questions: is_given(form, "questions", method == Method::Symbolic)
+            .then(|| form.whole("questions", 0..=MAX_QUESTIONS)),
+        retrieval: match form.text("retrieval") {
+            "words" => Some(LEXICAL.to_owned()),
+            "meaning" if cfg!(feature = "embedded") => Some(MINI_LM.to_owned()),
+            _ => None,
+        },
+        ..Choices::default()
+    };
+    relations::give_genre(&mut plan.contexts, Some(&form.limited("genre", 100)));
+    plan.prompts = relations::prompts(None)?;
+    if let Name::After(source) = &plan.name {
+        plan.name = relations::named_after(source, method);
+    }
+    if form.is_sound() { form.accept("method", choices.task(offer)) } else { Ok(None) }
+}

@@ -1,0 +1,148 @@
+//! One document of a run: its characters, their relations with the evidence, and the conflicts.
+
+use actix_web::HttpResponse;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Found, find, title};
+use crate::diagram::network;
+use crate::error::Result;
+use crate::graph::{Answer, Claim, Edge, Graph, Origin, Question, Span};
+use crate::pipeline::relations::{self, Counts};
+use crate::reasoner::Rules;
+use crate::retrieval::{excerpts, on_one_line};
+use crate::web::console::form::Form;
+use crate::web::console::paging::Paged;
+use crate::web::console::runs::for_page;
+use crate::web::console::visit::Visit;
+
+const PAGE_SIZE: usize = 50;
+/// The run's file has the rest.
+const MOST_QUESTIONS: usize = 200;
+
+struct Teller<'a> {
+    graph: &'a Graph,
+    rules: Rules,
+}
+
+#[derive(Serialize)]
+struct Relation {
+    sentence: String,
+    origin: Origin,
+    votes: Option<u32>,
+    evidence: Vec<String>,
+    because: Vec<String>,
+    conflicts_with: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Asked<'a> {
+    conflict: &'a str,
+    options: Vec<Vec<String>>,
+    /// From 1, with "neither" last. `None` if the answer could not be read.
+    chosen: Option<usize>,
+    passages: Vec<String>,
+    rejected: Vec<String>,
+}
+
+pub async fn show(visit: Visit) -> Result<HttpResponse> {
+    let (Found { run, settings, number, is_done, graph }, query) = (&find(&visit).await?, visit.query()?);
+    let teller = Teller { graph, rules: relations::rules_of(settings.as_ref())? };
+    let listed =
+        Paged::of(graph.relations.iter().filter(|edge| is_wanted(edge, &query)).collect(), PAGE_SIZE, &query);
+    let characters = graph.characters.iter().map(|it| {
+        let query = Form::default().with("character", &it.name).to_query();
+        json!({ "name": it.name, "aliases": it.aliases, "votes": it.votes, "mentions": it.mentions.len(), "query": query })
+    });
+    let everyone =
+        [("", "Everyone")].into_iter().chain(graph.characters.iter().map(|it| (&*it.name, &*it.name)));
+    let focus = query.optional("character");
+    let view = json!({
+        "run": run,
+        "number": number,
+        "is_done": is_done,
+        "title": title(&graph.context),
+        "genre": graph.context.tags.get("genre"),
+        "words": graph.context.text.split_whitespace().count(),
+        "samples": settings.as_ref().map(|settings| settings.samples),
+        "workbench": Form::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
+        "failure": graph.failure.as_deref().map(for_page),
+        "warnings": graph.warnings,
+        "counts": Counts::of([graph]),
+        "is_drawable": graph.characters.len() <= network::MAX_CHARACTERS && graph.relations.len() <= network::MAX_RELATIONS,
+        "drawing": Form::default().with_any("character", focus.as_ref()).to_query(),
+        "focus": focus,
+        "characters": characters.collect::<Vec<_>>(),
+        "everyone": everyone.collect::<Vec<_>>(),
+        "alias_groups": graph.alias_groups,
+        "relations": teller.relations(&listed.rows),
+        "listed": listed,
+        "questions": teller.questions(&graph.questions[..graph.questions.len().min(MOST_QUESTIONS)]),
+    });
+    visit.form_page("graphs/document", view, &query).await
+}
+
+fn is_wanted(edge: &Edge, query: &Form) -> bool {
+    let Claim { subject, object, .. } = &edge.claim;
+    let is_shown = match query.text("show") {
+        "conflict" => !edge.conflicts_with.is_empty(),
+        "extracted" => matches!(edge.origin, Origin::Extracted | Origin::Annotated),
+        _ => query.choice("show").map_or(true, |origin: Origin| edge.origin == origin),
+    };
+    is_shown && ["", subject, object].contains(&query.text("character"))
+}
+
+impl Teller<'_> {
+    fn relations(&self, edges: &[&Edge]) -> Vec<Relation> {
+        let relation = |(edge, evidence): (&&Edge, Vec<String>)| Relation {
+            sentence: self.say(&edge.claim),
+            origin: edge.origin,
+            votes: edge.votes,
+            evidence,
+            because: self.say_all(&edge.because),
+            conflicts_with: self.say_all(&edge.conflicts_with),
+        };
+        edges
+            .iter()
+            .zip(self.quote(edges.iter().map(|edge| &edge.evidence[..]).collect()))
+            .map(relation)
+            .collect()
+    }
+
+    fn questions<'q>(&self, questions: &'q [Question]) -> Vec<Asked<'q>> {
+        let asked = |(question, passages): (&'q Question, Vec<String>)| Asked {
+            conflict: &question.conflict,
+            options: question.options.iter().map(|option| self.say_all(option)).collect(),
+            chosen: match question.answer {
+                Answer::Option(place) => Some(place.saturating_add(1)),
+                Answer::Neither => Some(question.options.len() + 1),
+                Answer::Unreadable => None,
+            },
+            passages,
+            rejected: self.say_all(&question.rejected),
+        };
+        questions
+            .iter()
+            .zip(self.quote(questions.iter().map(|it| &it.passages[..]).collect()))
+            .map(asked)
+            .collect()
+    }
+
+    /// In one pass over the text.
+    fn quote(&self, groups: Vec<&[Span]>) -> Vec<Vec<String>> {
+        let mut texts = excerpts(&self.graph.context.text, &groups.concat()).into_iter().map(on_one_line);
+        groups.iter().map(|group| texts.by_ref().take(group.len()).collect()).collect()
+    }
+
+    /// An imported graph may have relations of its own.
+    fn say(&self, Claim { subject, relation, object }: &Claim) -> String {
+        match self.rules.find(relation) {
+            Ok(relation) => self.rules.sentence(subject, relation, object),
+            Err(_) => format!("{subject}, {relation}, {object}"),
+        }
+    }
+
+    fn say_all(&self, claims: &[Claim]) -> Vec<String> {
+        claims.iter().map(|claim| self.say(claim)).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! A run's graphs as files.
+
+use actix_web::http::header;
+use actix_web::{HttpResponse, web};
+
+use super::{Found, find};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::graph_file::{self, Format};
+use crate::web::console::runs::json_file;
+use crate::web::console::visit::{self, Visit};
+
+/// Every document's relations in one table.
+pub async fn table(visit: Visit) -> Result<HttpResponse> {
+    let run = visit.store().read().await?.finished_graphs(visit.part("run")).await?;
+    Ok(visit::download(&format!("{}.csv", run.name), graph_file::csv(&run.documents)?))
+}
+
+pub async fn download(visit: Visit) -> Result<HttpResponse> {
+    let (found, format) = (find(&visit).await?, visit.query()?.choice::<Format>("format")?);
+    let name = format!("{}-{}.{}", found.run.name, found.number, format.extension());
+    let mut response = visit::download(&name, write(found, format).await?);
+    response
+        .headers_mut()
+        .insert(header::CONTENT_TYPE, header::HeaderValue::from_static(format.media_type()));
+    Ok(response)
+}
+
+/// Of everyone, or of one character and those related to them.
+pub async fn drawing(visit: Visit) -> Result<HttpResponse> {
+    let mut found = find(&visit).await?;
+    if let Some(name) = visit.query()?.optional("character") {
+        keep_around(&mut found.graph, &name);
+    }
+    Ok(HttpResponse::Ok().content_type(Format::Svg.media_type()).body(write(found, Format::Svg).await?))
+}
+
+pub async fn calls(visit: Visit) -> Result<HttpResponse> {
+    let Found { run, number, .. } = find(&visit).await?;
+    let calls = visit.store().read().await?.calls(run.id, number - 1).await?;
+    json_file(&format!("{}-calls-{number}", run.name), &calls)
+}
+
+async fn write(Found { run, graph, is_done, .. }: Found, format: Format) -> Result<Vec<u8>> {
+    if !is_done {
+        return Err(Error::NotFound("the model has not finished this document yet.".to_owned()));
+    }
+    let written = web::block(move || {
+        graph_file::write_stamped(&graph, format, run.example.then_some(graph_file::EXAMPLE))
+    });
+    written.await.map_err(Error::internal)?
+}
+
+fn keep_around(graph: &mut Graph, name: &str) {
+    graph.relations.retain(|edge| edge.claim.subject == name || edge.claim.object == name);
+    let is_near =
+        |other: &str| graph.relations.iter().any(|it| it.claim.subject == other || it.claim.object == other);
+    graph.characters.retain(|character| character.name == name || is_near(&character.name));
+}

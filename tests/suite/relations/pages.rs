@@ -1,0 +1,56 @@
+//! Relationship runs in the console.
+
+use super::{RELATIONS, TALE, start};
+use crate::runs_console::{Lab, MOCK, figure};
+
+const KIND: (&str, &str) = ("kind", "relations");
+const DOCUMENT: &str = "/run/tale-mock/document/1";
+
+#[tokio::test]
+async fn an_upload_gives_the_commands_graph_with_its_evidence_questions_and_files() {
+    let (_model, tacit) = start().await;
+    let lab = Lab::new(tacit).await;
+    assert_eq!(
+        lab.desk.get("/runs/new?kind=relations").await.attributes("[name=method][checked]", "value"),
+        ["symbolic"]
+    );
+    lab.desk.upload("/runs/new", &[KIND, MOCK, ("method", "symbolic")], "tale.txt", TALE.as_bytes()).await;
+    assert_eq!(figure(&lab.at_stage("/run/tale-mock", "Finished").await, "Documents"), "1");
+    assert_eq!(lab.tacit.json(&RELATIONS)["name"], "tale-mock", "the command finds the same run");
+
+    let page = lab.desk.get(DOCUMENT).await;
+    assert_eq!((figure(&page, "Characters"), figure(&page, "Rejected")), ("3".into(), "1".into()));
+    assert!(
+        page.texts(".ties .evidence").contains(&"Zoë was the wife of Bo <b>, and tired of it.".to_owned())
+    );
+    assert_eq!(page.texts(".question .chosen bdi"), ["Cy is the father of Bo"]);
+    let filtered = lab.desk.get(&format!("{DOCUMENT}?character=Cy&show=extracted")).await;
+    assert_eq!(filtered.texts(".ties .said"), ["Cy is the father of Bo"]);
+
+    for (file, media_type) in [
+        ("drawing", "image/svg+xml"),
+        ("download?format=graphml", "application/graphml+xml"),
+        ("calls", "application/json"),
+    ] {
+        let file = lab.desk.get(&format!("{DOCUMENT}/{file}")).await;
+        assert_eq!((file.status, file.headers["content-type"].to_str().unwrap()), (200, media_type));
+    }
+    assert!(lab.desk.get("/run/tale-mock/relations").await.body.contains("Cy,father,Bo"));
+    assert_eq!(lab.desk.get("/run/tale-mock/document/2").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_faulty_form_keeps_the_pasted_text_and_fields_that_the_method_hides_do_not_count() {
+    let (model, tacit) = start().await;
+    let lab = Lab::new(tacit).await;
+    let fields =
+        |method| [KIND, MOCK, ("texts", TALE), ("method", method), ("samples", "3"), ("threshold", "4")];
+    let page = lab.paste(&fields("self-consistency")).await;
+    assert!(
+        page.says("from 1 to 3")
+            && page.texts("textarea")[0].contains("Bo asked")
+            && model.requests().is_empty()
+    );
+    lab.paste(&fields("direct")).await;
+    assert_eq!(figure(&lab.at_stage("/run/pasted-text-direct-mock", "Finished").await, "Model calls"), "2");
+}
