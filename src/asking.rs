@@ -20,6 +20,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
 pub use estimate::Estimate;
+pub use meter::is_about_budget;
 pub use reading::{Reading, Unreadable, ask_until_readable, unreadable};
 pub use trial::{Trial, try_out};
 

@@ -39,6 +39,17 @@ impl Estimate {
         Self { calls: self.calls.saturating_mul(count), usage }
     }
 
+    /// What is left once so many of its calls are made. Unfinished work is never put at under a tenth.
+    pub fn after(self, made: usize) -> Self {
+        let calls = self.calls.saturating_sub(made).max(self.calls.div_ceil(10));
+        let share = |tokens: u64| (tokens as f64 * calls as f64 / self.calls.max(1) as f64) as u64;
+        let Usage { prompt_tokens, completion_tokens } = self.usage;
+        Self {
+            calls,
+            usage: Usage { prompt_tokens: share(prompt_tokens), completion_tokens: share(completion_tokens) },
+        }
+    }
+
     /// Tokens are rounded to two digits, since more would claim too much.
     pub fn at(self, prices: Option<Prices>) -> Forecast {
         let usage = Usage {
@@ -84,6 +95,10 @@ mod tests {
     fn an_estimate_is_rounded_and_priced() {
         assert_eq!([0, 7, 99, 149, 12_500, 996].map(rounded), [0, 7, 99, 150, 13_000, 1000]);
         let one = Estimate { calls: 1, usage: Usage { prompt_tokens: 301, completion_tokens: 20 } };
+        assert_eq!(
+            [0, 60, 500].map(|made| one.times(100).after(made)),
+            [100, 40, 10].map(|left| one.times(left))
+        );
         let said = one.times(1000).at(Some(Prices { input: 1.0, output: 10.0 })).to_string();
         assert!(
             said.starts_with("Estimate: about 1,000 calls, 300,000 tokens in and 20,000 out, costing 0.50.")

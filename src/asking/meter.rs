@@ -8,6 +8,8 @@ use tokio::sync::Notify;
 use crate::error::{Error, Result};
 use crate::llm::{Budget, Prices, Tally, Usage};
 
+const SPENT: &str = "allows no further call";
+
 pub struct Meter {
     budget: Budget,
     prices: Option<Prices>,
@@ -27,6 +29,11 @@ struct Books {
 pub struct Reservation<'a> {
     meter: &'a Meter,
     number: u64,
+}
+
+/// Whether a stored error says that work stopped at its budget.
+pub fn is_about_budget(error: &str) -> bool {
+    error.contains(SPENT)
 }
 
 impl Meter {
@@ -61,9 +68,9 @@ impl Meter {
         let prompt = Usage { completion_tokens: 0, ..most };
         let usage = books.tally.usage + books.reserved.values().copied().sum() + prompt;
         match self.budget.passed_by(books.tally.calls + books.reserved.len() + 1, usage, self.prices) {
-            Some((limit, option)) if books.reserved.is_empty() => Err(Error::Invalid(format!(
-                "the budget of {limit} allows no further call. Raise it with {option}."
-            ))),
+            Some((limit, option)) if books.reserved.is_empty() => {
+                Err(Error::Invalid(format!("the budget of {limit} {SPENT}. Raise it with {option}.")))
+            }
             Some(_) => Ok(None),
             None => {
                 books.reservations += 1;

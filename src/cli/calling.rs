@@ -85,7 +85,12 @@ impl Calling {
 
     pub fn run_terms(&self) -> RunTerms {
         let (budget, prices) = (self.allowance.budget(), self.allowance.prices());
-        RunTerms { budget, prices, fresh_since: self.fresh.then(Timestamp::now) }
+        RunTerms {
+            budget,
+            prices,
+            context_tokens: self.context_tokens,
+            fresh_since: self.fresh.then(Timestamp::now),
+        }
     }
 
     pub fn only_estimates(&self) -> bool {

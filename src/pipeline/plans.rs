@@ -84,18 +84,21 @@ impl Task {
     }
 }
 
-/// Of the contexts that are still to do.
+/// Of what is still to do.
 pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<Estimate> {
     if run.finished {
         return Ok(Estimate::default());
     }
     let mut db = store.read().await?;
     let (recipe, contexts) = (db.run_recipe(run.id).await?, db.run_contexts(run.id).await?);
+    let made = db.count_calls_of_undone(run.id).await?;
     drop(db);
     let (task, prompts) = Task::of(&run.name, recipe)?;
     let rest: Vec<Context> =
         contexts.into_iter().filter(|(_, done)| !done).map(|(context, _)| context).collect();
-    tokio::task::spawn_blocking(move || task.estimate(&prompts, &rest)).await.map_err(Error::internal)
+    tokio::task::spawn_blocking(move || task.estimate(&prompts, &rest).after(made))
+        .await
+        .map_err(Error::internal)
 }
 
 /// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.

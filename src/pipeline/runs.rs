@@ -74,7 +74,7 @@ pub async fn execute(
     let (id, scribe) = (run.id, &Scribe::new(store));
     let Ledger { terms, tally: spent } = agree(store, run, offer, |terms| terms).await?;
     scribe.write(move |db| Box::pin(db.set_run_error(id, None))).await?;
-    let offer = offer.clone().with(Default::default(), None, terms.prices);
+    let offer = offer.clone().with(Default::default(), terms.context_tokens, terms.prices);
     let terms =
         Terms { budget: terms.budget, reuse: terms.fresh_since.map_or(Reuse::Any, Reuse::Since), spent };
     let caller = &Caller::for_run(store, scribe, &offer, terms, id);

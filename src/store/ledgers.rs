@@ -20,6 +20,8 @@ pub struct RunTerms {
     /// For the whole run.
     pub budget: Budget,
     pub prices: Option<Prices>,
+    /// As the user gave it. Ollama is told it with each request.
+    pub context_tokens: Option<usize>,
     /// Cached replies from before this are not used.
     pub fresh_since: Option<Timestamp>,
 }
@@ -30,6 +32,7 @@ impl RunTerms {
         Self {
             budget: self.budget.or(earlier.budget),
             prices: self.prices.or(earlier.prices),
+            context_tokens: self.context_tokens.or(earlier.context_tokens),
             fresh_since: earlier.fresh_since.or(self.fresh_since),
         }
     }

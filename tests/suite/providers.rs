@@ -123,3 +123,27 @@ async fn a_key_that_the_server_echoes_is_in_no_output_export_or_file() {
     assert!(seen.contains("filtered replies") && tacit.read("recording.json").contains("[key]"));
     assert!(!seen.contains(KEY) && !contents(tacit.folder()).contains(KEY));
 }
+
+#[tokio::test]
+async fn a_resumed_run_tells_ollama_the_context_size_that_it_began_with() {
+    let server = MockServer::builder().start().await;
+    let reply = ResponseTemplate::new(200).set_body_json(json!({ "message": { "content": "none" } }));
+    Mock::given(path("/api/chat")).respond_with(reply).mount(&server).await;
+    let tacit = Tacit::new().await.with_env("OLLAMA_HOST", &server.uri());
+    tacit.write("kites.txt", "Zoë dropped the kite.");
+    tacit.fails(&[
+        "iie",
+        "kites.txt",
+        "--model",
+        "ollama:m",
+        "--context-tokens",
+        "20000",
+        "--max-calls",
+        "1",
+    ]);
+    tacit.fails(&["run", "resume", "kites-m", "--max-calls", "2"]);
+    let requests = server.received_requests().await.unwrap();
+    let sizes =
+        requests.iter().map(|it| it.body_json::<serde_json::Value>().unwrap()["options"]["num_ctx"].take());
+    assert_eq!(sizes.collect::<Vec<_>>(), [20_000; 2]);
+}

@@ -9,6 +9,8 @@ use crate::llm::{Finish, Reply, Request, Usage};
 pub struct Completions {
     /// The names of the token limit, in the order they are tried.
     limits: [&'static str; 2],
+    /// Some of Mistral's models refuse a temperature of 0 beside their own default for `top_p`.
+    states_top_p: bool,
 }
 
 impl Completions {
@@ -18,7 +20,7 @@ impl Completions {
         if endpoint.kind == Kind::Azure || endpoint.url.host_str() == Some("api.openai.com") {
             limits.reverse();
         }
-        Self { limits }
+        Self { limits, states_top_p: endpoint.kind == Kind::Mistral }
     }
 }
 
@@ -28,6 +30,9 @@ impl Dialect for Completions {
         if !refused.contains("temperature") {
             body["temperature"] = json!(request.temperature);
         }
+        if self.states_top_p && request.temperature == 0.0 && !refused.contains("top_p") {
+            body["top_p"] = json!(1);
+        }
         if let Some(limit) = self.limits.into_iter().find(|limit| !refused.contains(limit)) {
             body[limit] = json!(request.max_tokens);
         }
@@ -35,7 +40,7 @@ impl Dialect for Completions {
     }
 
     fn optional(&self) -> &'static [&'static str] {
-        &["temperature", "max_completion_tokens", "max_tokens"]
+        &["temperature", "top_p", "max_completion_tokens", "max_tokens"]
     }
 
     fn reply(&self, body: &Value) -> Option<Reply> {

@@ -24,6 +24,7 @@ const TOO_LONG: &[&str] = &[
     "exceed_context_size",
     "maximum context length",
     "exceeds the context length",
+    "exceeds the available context",
     "prompt is too long",
     "input token count",
 ];

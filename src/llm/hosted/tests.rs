@@ -73,6 +73,8 @@ async fn outcome(kind: Kind, response: ResponseTemplate) -> Result<Reply, ModelE
 async fn each_provider_gets_its_own_path_key_header_and_fields_and_no_others() {
     let all = request().messages;
     let chat = |limit: &str| json!({ "model": "m", "messages": all, "temperature": 0.0, limit: 50 });
+    let mut mistral = chat("max_tokens");
+    mistral["top_p"] = json!(1);
     let claude = json!({
         "model": "m", "system": "Be brief.", "messages": all[1..], "max_tokens": 50, "temperature": 0.0,
     });
@@ -83,7 +85,7 @@ async fn each_provider_gets_its_own_path_key_header_and_fields_and_no_others() {
     for (kind, path, header, body) in [
         (Kind::OpenAi, "/chat/completions", "authorization", chat("max_tokens")),
         (Kind::Azure, "/openai/v1/chat/completions", "api-key", chat("max_completion_tokens")),
-        (Kind::Mistral, "/v1/chat/completions", "authorization", chat("max_tokens")),
+        (Kind::Mistral, "/v1/chat/completions", "authorization", mistral),
         (Kind::Anthropic, "/v1/messages", "x-api-key", claude),
         (Kind::Gemini, "/v1beta/openai/chat/completions", "authorization", chat("max_tokens")),
         (Kind::Ollama, "/api/chat", "authorization", ollama),

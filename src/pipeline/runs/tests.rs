@@ -2,7 +2,7 @@ use super::*;
 use crate::asking::MOST_FAILURES_IN_A_ROW;
 use crate::llm::{Budget, ModelError, Prices};
 use crate::pipeline::scripted::{Scripted, plan};
-use crate::pipeline::{Name, create, recording};
+use crate::pipeline::{Name, create, estimate_rest, recording};
 
 const TEXTS: [&str; 3] = ["Zoë dropped the kite.", "Bo dropped the kite.", "Cy dropped the kite."];
 
@@ -92,16 +92,19 @@ async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
     let (store, _scratch) = Store::for_test().await;
     let model = model().at_once(8);
     let run = create(&store, plan(Name::Chosen("test".into()), &TEXTS), Task::Iie).await.unwrap();
+    let whole = estimate_rest(&store, &run).await.unwrap();
     let allow = async |calls| {
         let (budget, prices) =
             (Budget { calls, ..Budget::default() }, Some(Prices { input: 1e6, output: 0.0 }));
-        let given = RunTerms { budget, prices, fresh_since: None };
+        let given = RunTerms { budget, prices, ..RunTerms::default() };
         agree(&store, &run, &model.offer(), |earlier| given.over(earlier)).await.unwrap();
         model.finish(&store, &run, Options::default()).await
     };
     for (budget, made) in [(Some(7), 7), (None, 7), (Some(12), 12)] {
         assert!(allow(budget).await.unwrap_err().to_string().contains("Raise it with --max-calls"));
         assert_eq!(model.requests("").len(), made);
+        let rest = estimate_rest(&store, &run).await.unwrap();
+        assert!(rest.calls < whole.calls && rest.usage.total() < whole.usage.total());
     }
     allow(Some(1000)).await.unwrap();
     let mut db = store.read().await.unwrap();

@@ -38,6 +38,14 @@ impl Db {
         Ok(from_json::<Call>(&record)?.reply)
     }
 
+    /// How many calls were made for contexts that are not yet done.
+    pub async fn count_calls_of_undone(&mut self, run: i64) -> Result<usize> {
+        let select = "SELECT COUNT(*) FROM model_calls WHERE run_id = $1
+            AND position IN (SELECT position FROM run_contexts WHERE run_id = $1 AND result IS NULL)";
+        let count: i64 = sqlx::query_scalar(select).bind(run).fetch_one(self.connection()).await?;
+        Ok(count as usize)
+    }
+
     /// The calls for one context, in the order they were made.
     pub async fn calls(&mut self, run: i64, position: usize) -> Result<Vec<Call>> {
         let select = "SELECT record FROM model_calls WHERE run_id = $1 AND position = $2 ORDER BY id";

@@ -17,7 +17,7 @@ async fn a_run_is_estimated_first_stops_at_its_budget_and_goes_on_without_one() 
     let page = lab.desk.post("/run/a/budget", &[("max_calls", "lots")]).await;
     assert!(page.status == 422 && page.says("Enter a whole number") && model.requests().is_empty());
     lab.desk.post("/run/a/budget", &[("max_calls", "7")]).await;
-    let page = lab.at_stage("/run/a", "Failed").await;
+    let page = lab.at_stage("/run/a", "At its budget").await;
     assert!(
         page.says("The budget of 7 calls allows no further call. Raise it below."),
         "{:?}",

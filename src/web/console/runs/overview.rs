@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::for_page;
 use super::spending::{self, Spending};
+use crate::asking::is_about_budget;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::extraction::{Context, Extraction, Status};
@@ -36,6 +37,8 @@ struct RunView {
     is_local: bool,
     worked: Option<String>,
     error: Option<String>,
+    /// It stopped as it was told to, which is no failure.
+    is_at_budget: bool,
 }
 
 #[derive(Serialize)]
@@ -109,6 +112,7 @@ impl RunView {
             model_label: config.offer(&run.model).map_or(&run.model, |offer| &offer.label).clone(),
             is_local: matches!(run.model.parse(), Ok(ModelSpec::Local(_))),
             worked: worked.map(duration),
+            is_at_budget: stage == Stage::Failed && run.last_error.as_deref().is_some_and(is_about_budget),
             error: run.last_error.as_deref().map(for_page),
             run,
         }

@@ -85,7 +85,7 @@ pub fn form_of(budget: Budget) -> Form {
 /// Of a new run.
 pub(super) fn terms(form: &mut Form, offer: Option<&Offer>) -> RunTerms {
     let budget = budget(form, offer.and_then(|offer| offer.prices));
-    RunTerms { budget, prices: None, fresh_since: form.is_ticked("fresh").then(Timestamp::now) }
+    RunTerms { budget, fresh_since: form.is_ticked("fresh").then(Timestamp::now), ..RunTerms::default() }
 }
 
 /// With or without marks between the thousands, as the page itself writes counts with them.
