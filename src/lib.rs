@@ -39,6 +39,7 @@ mod survey;
 mod tabular;
 
 // Derived
+mod adjudication;
 mod analysis;
 mod compose;
 mod diagram;
@@ -55,6 +56,7 @@ mod error;
 mod extraction;
 mod form;
 mod graph;
+mod line_changes;
 mod model_cohort;
 mod names;
 mod observations;

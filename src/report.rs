@@ -3,6 +3,7 @@
 //! A report is a list of sections, each of which turns results into tables and charts without knowing
 //! how they will be written out. See [`sections`] to add one.
 
+pub mod annotation;
 mod csv;
 mod folder;
 mod latex;

@@ -1,5 +1,6 @@
 //! The web server. Handlers read a request, call a workflow and render a template; they hold no logic.
 
+mod annotator;
 mod console;
 mod failure;
 mod fields;
@@ -76,6 +77,7 @@ fn routes(server: &web::Data<Server>) -> impl FnOnce(&mut web::ServiceConfig) {
         let site = web::scope(server.site.prefix())
             .configure(statics::routes)
             .configure(participant::routes)
+            .configure(annotator::routes)
             .configure(console::routes);
         config.app_data(server.clone()).service(site).default_service(web::to(failure::not_found));
     }

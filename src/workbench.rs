@@ -132,11 +132,6 @@ pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
     open(store, id).await?.compute(move |it| it.curation.graph(&it.rules, scope)).await
 }
 
-/// The graph as it would be under other rules.
-pub async fn graph_under(store: &Store, id: i64, rules: &Rules) -> Result<Graph> {
-    Ok(open(store, id).await?.curation.graph(rules, Scope::Everything))
-}
-
 pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
     let stamp = workbench.setting.example.then_some(graph_file::EXAMPLE);
     let write =
@@ -167,6 +162,14 @@ async fn append(db: &mut Db, workbench: &Workbench, edit: Edit<'_>, now: Timesta
     let (curation, entry) = after.map_err(Error::Invalid)?;
     db.append_workbench_entry(workbench.id, curation.revision(), edit.key, &entry).await?;
     Snapshot::new(db, workbench, curation, Some(&before)).await
+}
+
+/// Refuses what [`create`] would, for a workbench that is to be made later.
+pub fn check_graph(graph: &Graph) -> Result<()> {
+    let document = Document::new(graph.context.clone());
+    check(&document)?;
+    let placed = |problem| Error::Invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
+    Reading::of(graph.clone(), "", &document).map(drop).map_err(placed)
 }
 
 fn check(document: &Document) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `tacit rules`.
 
 mod import;
+mod stored;
 mod tasks;
 
 use std::borrow::Cow;
@@ -27,6 +28,8 @@ pub enum Command {
     Check(Chosen),
     Import(import::Arguments),
     Test(tasks::Arguments),
+    #[command(flatten)]
+    Stored(stored::Command),
 }
 
 #[derive(clap::Args)]
@@ -42,6 +45,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Test(arguments) => tasks::run(&arguments, global).await,
         Command::Show => global.print(&json!({ "source": Rules::BUILT_IN }), || Rules::BUILT_IN.to_owned()),
         Command::Check(Chosen { file }) => check(&*load(file.as_deref())?, global),
+        Command::Stored(command) => stored::run(command, global).await,
     }
 }
 

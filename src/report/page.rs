@@ -19,7 +19,7 @@ struct SectionView<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum BlockView {
+pub(super) enum BlockView {
     Table {
         number: usize,
         title: String,
@@ -39,13 +39,13 @@ enum BlockView {
 }
 
 #[derive(Serialize)]
-struct Heading {
+pub(super) struct Heading {
     title: String,
     role: Role,
 }
 
 #[derive(Serialize)]
-struct Row {
+pub(super) struct Row {
     /// Whether it belongs to the same group as the row above.
     continues: bool,
     cells: Vec<CellView>,
@@ -61,7 +61,7 @@ struct CellView {
 }
 
 #[derive(Serialize)]
-struct Footnote {
+pub(super) struct Footnote {
     letter: char,
     text: String,
 }
@@ -113,7 +113,7 @@ fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
     Ok(views)
 }
 
-fn table_view(table: &Table, number: usize) -> BlockView {
+pub(super) fn table_view(table: &Table, number: usize) -> BlockView {
     let (rows, footnotes) = table.show();
     let row = |cells: Vec<Shown>| Row {
         continues: table.columns[0].role == Role::Group && cells[0].text.is_empty(),

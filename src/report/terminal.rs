@@ -45,7 +45,7 @@ pub fn probe_summary(results: &Results) -> String {
     parts.join("\n")
 }
 
-fn aligned(table: &Table) -> String {
+pub(super) fn aligned(table: &Table) -> String {
     let (rows, footnotes) = table.show();
     let text = |cell: &Shown| {
         let footnote = cell.footnote.map(|letter| format!("({letter})"));
@@ -69,7 +69,7 @@ fn aligned(table: &Table) -> String {
     format!("{}\n{lines}{footnotes}", table.title)
 }
 
-fn wrapped(text: &str, first: &str, indent: &str) -> String {
+pub(super) fn wrapped(text: &str, first: &str, indent: &str) -> String {
     let (mut lines, mut line) = (String::new(), first.to_owned());
     for (position, word) in text.split(' ').enumerate() {
         if position > 0 && line.chars().count() + word.chars().count() >= LINE_WIDTH {

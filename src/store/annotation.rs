@@ -1,1 +1,200 @@
-//! Queries: annotation.
+//! Annotation studies, their documents and what was ruled about them.
+
+mod people;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+pub use self::people::{Annotator, Task};
+use super::{Db, from_json, searchable, time, to_json};
+use crate::adjudication::assignment::Design;
+use crate::adjudication::{FORMAT, Ruling};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::names;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Study {
+    #[serde(skip)]
+    pub id: i64,
+    pub name: String,
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// The version of a stored rule base, or `None` for the built-in one.
+    #[serde(skip)]
+    pub rules: Option<i64>,
+    #[serde(skip)]
+    pub made_by: Option<i64>,
+    pub created_at: Timestamp,
+    pub closed_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub title: String,
+    /// Markdown.
+    pub instructions: String,
+    /// Markdown.
+    pub consent: String,
+    pub contact: String,
+    #[serde(flatten)]
+    pub design: Design,
+    /// The name of the study that asks about usability, once one is offered.
+    pub questionnaire: Option<String>,
+}
+
+/// A document without its text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Document {
+    #[serde(skip)]
+    pub id: i64,
+    pub name: String,
+    pub genre: String,
+    pub letters: usize,
+    /// Who made its proposals, in words.
+    pub source: String,
+    pub example: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ruled {
+    pub at: Timestamp,
+    pub author: String,
+    pub ruling: Ruling,
+}
+
+impl Db {
+    /// False if the name is taken.
+    pub async fn insert_annotation_study(
+        &mut self,
+        name: &str,
+        settings: &Settings,
+        rules: Option<i64>,
+        made_by: Option<i64>,
+        now: Timestamp,
+    ) -> Result<bool> {
+        let insert = "INSERT INTO annotation_studies (name, settings, rule_version, made_by, created_at)
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name) DO NOTHING";
+        let query = sqlx::query(insert).bind(name).bind(to_json(settings)?).bind(rules).bind(made_by);
+        Ok(query.bind(now.as_millisecond()).execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// The newest first.
+    pub async fn annotation_studies(&mut self) -> Result<Vec<Study>> {
+        let select = sqlx::query("SELECT * FROM annotation_studies ORDER BY id DESC");
+        select.fetch_all(self.connection()).await?.iter().map(read).collect()
+    }
+
+    pub async fn annotation_study_named(&mut self, name: &str) -> Result<Study> {
+        let select = sqlx::query("SELECT * FROM annotation_studies WHERE name = $1").bind(searchable(name));
+        if let Some(row) = select.fetch_optional(self.connection()).await? {
+            return read(&row);
+        }
+        let nearest = names::nearest(name, self.annotation_studies().await?.into_iter().map(|it| it.name));
+        Err(Error::NotFound(format!("there is no annotation study named `{name:.80}`.{nearest}")))
+    }
+
+    pub async fn annotation_study(&mut self, id: i64) -> Result<Study> {
+        let select = sqlx::query("SELECT * FROM annotation_studies WHERE id = $1").bind(id);
+        read(&select.fetch_one(self.connection()).await?)
+    }
+
+    /// The study, whose documents, annotators and tasks nobody else can change until the transaction ends.
+    pub async fn lock_annotation_study(&mut self, id: i64) -> Result<Study> {
+        let lock = "UPDATE annotation_studies SET closed_at = closed_at WHERE id = $1 RETURNING *";
+        read(&sqlx::query(lock).bind(id).fetch_one(self.connection()).await?)
+    }
+
+    /// Stores its settings, and whether it is closed.
+    pub async fn update_annotation_study(&mut self, study: &Study) -> Result<()> {
+        let update = sqlx::query("UPDATE annotation_studies SET settings = $1, closed_at = $2 WHERE id = $3");
+        let query =
+            update.bind(to_json(&study.settings)?).bind(study.closed_at.map(Timestamp::as_millisecond));
+        query.bind(study.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn insert_annotation_document(
+        &mut self,
+        study: i64,
+        about: &Document,
+        graph: &Graph,
+    ) -> Result<()> {
+        let insert =
+            sqlx::query("INSERT INTO annotation_documents (study_id, about, graph) VALUES ($1, $2, $3)");
+        insert.bind(study).bind(to_json(about)?).bind(to_json(graph)?).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// In the order in which they were added.
+    pub async fn annotation_documents(&mut self, study: i64) -> Result<Vec<Document>> {
+        let select =
+            sqlx::query_as("SELECT id, about FROM annotation_documents WHERE study_id = $1 ORDER BY id");
+        let rows: Vec<(i64, String)> = select.bind(study).fetch_all(self.connection()).await?;
+        rows.into_iter().map(|(id, about)| Ok(Document { id, ..from_json(&about)? })).collect()
+    }
+
+    /// The text, with what the assisted condition starts from.
+    pub async fn annotation_graph(&mut self, document: i64) -> Result<Graph> {
+        let select =
+            sqlx::query_scalar("SELECT graph FROM annotation_documents WHERE id = $1").bind(document);
+        let graph: String = select.fetch_one(self.connection()).await?;
+        from_json(&graph)
+    }
+
+    pub async fn update_annotation_document(&mut self, document: &Document) -> Result<()> {
+        let update = sqlx::query("UPDATE annotation_documents SET about = $1 WHERE id = $2");
+        update.bind(to_json(document)?).bind(document.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn delete_annotation_document(&mut self, id: i64) -> Result<()> {
+        sqlx::query("DELETE FROM annotation_documents WHERE id = $1")
+            .bind(id)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn insert_ruling(&mut self, document: i64, ruled: &Ruled) -> Result<()> {
+        let insert =
+            sqlx::query("INSERT INTO annotation_rulings (document_id, format, entry) VALUES ($1, $2, $3)");
+        insert
+            .bind(document)
+            .bind(i64::from(FORMAT))
+            .bind(to_json(ruled)?)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub async fn rulings(&mut self, document: i64) -> Result<Vec<Ruling>> {
+        let select = "SELECT format, entry FROM annotation_rulings WHERE document_id = $1 ORDER BY id";
+        let rows: Vec<(i64, String)> =
+            sqlx::query_as(select).bind(document).fetch_all(self.connection()).await?;
+        let rulings = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
+            Ok(FORMAT) => from_json(entry).map(|Ruled { ruling, .. }| ruling),
+            _ => Err(Error::invalid("this document was adjudicated with a newer Tacit. Upgrade Tacit.")),
+        });
+        rulings.collect()
+    }
+}
+
+fn read(row: &AnyRow) -> Result<Study> {
+    Ok(Study {
+        id: row.try_get("id")?,
+        name: row.try_get("name")?,
+        settings: from_json(&row.try_get::<String, _>("settings")?)?,
+        rules: row.try_get("rule_version")?,
+        made_by: row.try_get("made_by")?,
+        created_at: time(row.try_get("created_at")?)?,
+        closed_at: optional_time(row, "closed_at")?,
+    })
+}
+
+fn optional_time(row: &AnyRow, column: &str) -> Result<Option<Timestamp>> {
+    row.try_get::<Option<i64>, _>(column)?.map(time).transpose()
+}

@@ -11,7 +11,7 @@ use crate::tabular::write::{Cell, Format, Writer};
 use crate::{secret, tabular};
 
 const MAX_PEOPLE: usize = 50_000;
-const COLUMNS: [&str; 8] =
+pub const COLUMNS: [&str; 8] =
     ["email", "e-mail", "email address", "mail", "mail address", "id", "participant", "name"];
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]

@@ -59,6 +59,10 @@ impl Site {
         format!("{}/link/{token}", self.console())
     }
 
+    pub fn annotator_link(&self, token: &str) -> String {
+        self.url(&format!("/annotate/{token}"))
+    }
+
     pub fn sitting_link(&self, token: &str) -> String {
         self.url(&format!("/s/{token}"))
     }

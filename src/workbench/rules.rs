@@ -1,15 +1,210 @@
-//! The rule base that a workbench reasons by.
+//! Stored rule bases: checked on saving, kept in versions, and tried on a graph before they are adopted.
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
+use crate::curation::{Decision, Effect};
 use crate::error::{Error, Result};
-use crate::reasoner::Rules;
-use crate::store::Db;
+use crate::names;
+use crate::reasoner::{Contradiction, Rules};
+use crate::store::rule_bases::{About, RuleVersion};
+use crate::store::{Db, Store};
+
+pub const BUILT_IN: &str = "built-in";
+pub const MAX_MEBIBYTES: usize = 2;
+pub const MAX_NOTE_CHARS: usize = 200;
+
+/// The built-in rules, or one version of a stored rule base.
+#[derive(Clone)]
+pub struct Version {
+    pub stored: Option<RuleVersion>,
+    pub text: String,
+}
+
+/// A text that reads as rules.
+pub struct Checked {
+    text: String,
+    pub rules: Arc<Rules>,
+    pub contradictions: Vec<Contradiction>,
+}
+
+pub struct Change<'a> {
+    pub name: &'a str,
+    /// The latest version that its author knew of: 0 for a new rule base, and `None` for whichever it is.
+    pub after: Option<i64>,
+    pub note: &'a str,
+    pub author: &'a str,
+    pub despite_contradictions: bool,
+}
+
+pub enum Saved {
+    New(Version),
+    /// The latest version already has this text.
+    Same(Version),
+    /// Someone else has saved this version meanwhile, and nothing was stored.
+    Overtaken(Version),
+    /// Nothing was stored.
+    Contradictory,
+}
+
+impl Version {
+    /// `None` is the built-in one.
+    pub async fn with_id(db: &mut Db, id: Option<i64>) -> Result<Self> {
+        match id {
+            None => Ok(Self { stored: None, text: Rules::BUILT_IN.to_owned() }),
+            Some(id) => db.rule_version(id).await.map(|(stored, text)| Self { stored: Some(stored), text }),
+        }
+    }
+
+    /// By `built-in`, `NAME` for its latest version, or `NAME@3`.
+    pub async fn find(db: &mut Db, reference: &str) -> Result<Self> {
+        if reference == BUILT_IN {
+            return Self::with_id(db, None).await;
+        }
+        let (name, number) =
+            reference.split_once('@').map_or((reference, None), |(name, it)| (name, Some(it)));
+        let history = db.rule_history(name).await?;
+        let Some(latest) = history.first() else {
+            let known = db.rule_bases().await?.into_iter().map(|it| it.name).chain([BUILT_IN.to_owned()]);
+            let nearest = names::nearest(name, known);
+            return Err(Error::NotFound(format!("there is no rule base named `{name:.80}`.{nearest}")));
+        };
+        let found = history.iter().find(|it| number.is_none_or(|number| number.parse() == Ok(it.number)));
+        let missing =
+            || Error::NotFound(format!("the versions of `{name}` run from 1 to {}.", latest.number));
+        Self::with_id(db, Some(found.ok_or_else(missing)?.id)).await
+    }
+
+    /// A first version is set against the built-in rules, from which most begin.
+    pub async fn previous(&self, db: &mut Db) -> Result<Self> {
+        match self.stored.as_ref().filter(|it| it.number > 1) {
+            Some(stored) => Self::find(db, &format!("{}@{}", stored.name, stored.number - 1)).await,
+            None => Self::with_id(db, None).await,
+        }
+    }
+
+    pub fn id(&self) -> Option<i64> {
+        self.stored.as_ref().map(|stored| stored.id)
+    }
+
+    /// What [`Version::find`] finds it by.
+    pub fn reference(&self) -> String {
+        self.stored.as_ref().map_or(BUILT_IN.to_owned(), |it| format!("{}@{}", it.name, it.number))
+    }
+
+    pub fn label(&self) -> String {
+        let label = |it: &RuleVersion| format!("{}, version {}", it.name, it.number);
+        self.stored.as_ref().map_or("the built-in rules".to_owned(), label)
+    }
+
+    pub fn file_name(&self) -> String {
+        let extension = if self.text.trim_start().starts_with('{') { "json" } else { "toml" };
+        format!("{}.{extension}", self.reference().replace('@', "-"))
+    }
+
+    pub fn rules(&self) -> Result<Arc<Rules>> {
+        match self.stored {
+            None => Ok(Arc::new(Rules::built_in().clone())),
+            Some(_) => Rules::parse(&self.label(), &self.text).map(Arc::new).map_err(Error::invalid),
+        }
+    }
+}
 
 /// `None` is the built-in one.
-pub async fn load(_: &mut Db, version: Option<i64>) -> Result<Arc<Rules>> {
-    match version {
-        None => Ok(Arc::new(Rules::built_in().clone())),
-        Some(version) => Err(Error::NotFound(format!("there is no version {version} of the rules."))),
+pub async fn load(db: &mut Db, version: Option<i64>) -> Result<Arc<Rules>> {
+    Version::with_id(db, version).await?.rules()
+}
+
+/// `place` names the text in errors.
+pub async fn check(place: &str, text: &str) -> Result<Checked> {
+    if text.len() > MAX_MEBIBYTES << 20 {
+        return Err(Error::Invalid(format!(
+            "{place} is over the limit of {MAX_MEBIBYTES} MiB for stored rules."
+        )));
     }
+    let (place, text) = (place.to_owned(), text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+    let checking = tokio::task::spawn_blocking(move || {
+        let rules = Rules::parse(&place, &text).map_err(Error::invalid)?;
+        Ok(Checked { contradictions: rules.check(), rules: Arc::new(rules), text })
+    });
+    checking.await.map_err(Error::internal)?
+}
+
+pub async fn save(store: &Store, checked: &Checked, change: &Change<'_>, now: Timestamp) -> Result<Saved> {
+    let Change { name, note, .. } = *change;
+    names::check("rule base", name).map_err(Error::Invalid)?;
+    if name == BUILT_IN {
+        return Err(Error::invalid("the built-in rules cannot be changed. Save them under another name."));
+    }
+    if note.chars().count() > MAX_NOTE_CHARS || note.contains(char::is_control) {
+        return Err(Error::Invalid(format!("a note is one line of up to {MAX_NOTE_CHARS} characters.")));
+    }
+    let mut db = store.write().await?;
+    let mut number = 1;
+    if let Some(latest) = db.rule_history(name).await?.first() {
+        let version = Version::with_id(&mut db, Some(latest.id)).await?;
+        match change.after {
+            _ if version.text == checked.text => return Ok(Saved::Same(version)),
+            Some(0) => {
+                return Err(Error::Invalid(format!(
+                    "a rule base is already called `{name}`. Choose another name."
+                )));
+            }
+            Some(known) if known != latest.number => return Ok(Saved::Overtaken(version)),
+            _ => number += latest.number,
+        }
+    }
+    if !checked.contradictions.is_empty() && !change.despite_contradictions {
+        return Ok(Saved::Contradictory);
+    }
+    let about = About {
+        saved_at: now,
+        author: change.author.to_owned(),
+        note: note.to_owned(),
+        relations: checked.rules.relations().count(),
+        contradictions: checked.contradictions.len(),
+    };
+    match db.insert_rule_version(name, number, &about, &checked.text).await? {
+        None => Version::find(&mut db, name).await.map(Saved::Overtaken),
+        stored => db.commit().await.map(|()| Saved::New(Version { stored, text: checked.text.clone() })),
+    }
+}
+
+/// Saves an earlier version's text as the latest, so that the history loses nothing.
+pub async fn restore(store: &Store, earlier: &Version, author: &str, now: Timestamp) -> Result<Version> {
+    let stored =
+        earlier.stored.as_ref().ok_or_else(|| Error::invalid("the built-in rules have no history."))?;
+    let note = format!("Returned to version {}", stored.number);
+    let change =
+        Change { name: &stored.name, after: None, note: &note, author, despite_contradictions: true };
+    match save(store, &check(&earlier.label(), &earlier.text).await?, &change, now).await? {
+        Saved::New(version) | Saved::Same(version) => Ok(version),
+        _ => Err(Error::invalid("someone else saved these rules at the same moment. Look at theirs first.")),
+    }
+}
+
+pub async fn in_use(store: &Store, workbench: i64) -> Result<Version> {
+    let id = super::open(store, workbench).await?.curation.rules();
+    Version::with_id(&mut store.read().await?, id).await
+}
+
+/// What would change in the workbench's graph under `rules`.
+pub async fn effect(store: &Store, workbench: i64, rules: Arc<Rules>) -> Result<Effect> {
+    super::open(store, workbench).await?.compute(move |it| it.curation.effect(&it.rules, &rules)).await
+}
+
+/// It is a decision like any other, and can be undone in the workbench.
+pub async fn adopt(
+    store: &Store,
+    workbench: i64,
+    version: &Version,
+    author: Option<&str>,
+    now: Timestamp,
+) -> Result<()> {
+    if in_use(store, workbench).await?.id() == version.id() {
+        return Ok(());
+    }
+    let decision = Decision::UseRules { version: version.id(), label: version.label() };
+    super::decide(store, workbench, decision, author, now).await
 }

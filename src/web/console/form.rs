@@ -61,6 +61,11 @@ impl Form {
         self.values.get(field).map_or("", String::as_str)
     }
 
+    /// The fields whose names have `prefix`, by the rest of their names.
+    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
+    }
+
     pub fn optional(&self, field: &str) -> Option<String> {
         Some(self.text(field).to_owned()).filter(|text| !text.is_empty())
     }

@@ -1,5 +1,140 @@
-//! Console pages: rules.
+//! Rule bases: their history, and with `?workbench=NAME` their effect on that workbench's graph.
 
+mod editing;
+
+use std::sync::Arc;
+
+use actix_web::HttpResponse;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::form::Form;
 use super::table::Table;
+use super::visit::{Visit, download};
+use crate::accounts::Rank;
+use crate::error::Result;
+use crate::line_changes;
+use crate::reasoner::Rules;
+use crate::workbench::rules::{self, Version};
 
-pub fn routes(_: &mut Table) {}
+/// Of a list of effects or contradictions.
+const MOST_SHOWN: usize = 100;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Rank::Researcher)
+        .get("/rules", list)
+        .get("/rules/{rules}", show)
+        .get("/rules/{rules}/file", file)
+        .get("/rules/{rules}/edit", editing::ask)
+        // Room for the typed text and a file.
+        .upload("/rules/{rules}/edit", 4 * rules::MAX_MEBIBYTES, editing::answer)
+        .post("/rules/{rules}/restore", restore)
+        .post("/rules/{rules}/adopt", adopt);
+}
+
+/// The workbench that the visitor came from.
+#[derive(Serialize)]
+struct Bench {
+    #[serde(skip)]
+    id: i64,
+    name: String,
+    title: String,
+    /// The reference and the label of its rules.
+    uses: String,
+    uses_label: String,
+}
+
+impl Bench {
+    async fn of(visit: &Visit) -> Result<Option<Self>> {
+        let Some(name) = visit.query()?.optional("workbench") else { return Ok(None) };
+        let workbench = visit.store().read().await?.workbench_named(&name).await?;
+        let (id, title) = (workbench.id, workbench.setting.title);
+        let uses = rules::in_use(visit.store(), id).await?;
+        Ok(Some(Self { id, name, title, uses: uses.reference(), uses_label: uses.label() }))
+    }
+
+    /// What keeps it in a link.
+    fn query(bench: Option<&Self>) -> String {
+        bench.map(|bench| format!("?workbench={}", bench.name)).unwrap_or_default()
+    }
+
+    async fn effect(&self, visit: &Visit, rules: Arc<Rules>) -> Result<Value> {
+        let effect = rules::effect(visit.store(), self.id, rules).await?;
+        let list = |(title, all): (&str, &[String])| json!({ "title": title, "count": all.len(), "first": all[..all.len().min(MOST_SHOWN)] });
+        let lists: Vec<Value> = effect.lists().into_iter().map(list).collect();
+        Ok(json!({ "lists": lists, "unknown": effect.unknown, "problem": effect.problem }))
+    }
+
+    async fn adopt(&self, visit: &Visit, version: &Version) -> Result<HttpResponse> {
+        rules::adopt(visit.store(), self.id, version, Some(&visit.who.name), visit.now).await?;
+        let (name, label) = (&self.name, version.label());
+        let message = format!("This workbench now reasons by {label}.");
+        visit
+            .done(&format!("gave the workbench {name} {label}"), &message, &format!("/workbench/{name}"))
+            .await
+    }
+}
+
+async fn list(visit: Visit) -> Result<HttpResponse> {
+    let bench = Bench::of(&visit).await?;
+    let stored = visit.store().read().await?.rule_bases().await?;
+    let view = json!({
+        "stored": stored,
+        "built_in_relations": Rules::built_in().relations().count(),
+        "query": Bench::query(bench.as_ref()),
+        "bench": bench,
+    });
+    visit.page("rules/list", view).await
+}
+
+async fn show(visit: Visit) -> Result<HttpResponse> {
+    let (version, bench) = (named(&visit).await?, Bench::of(&visit).await?);
+    let mut db = visit.store().read().await?;
+    let previous = version.previous(&mut db).await?;
+    let history = db.rule_history(version.stored.as_ref().map_or("", |it| &it.name)).await?;
+    drop(db);
+    let effect = match bench.as_ref().filter(|bench| bench.uses != version.reference()) {
+        Some(bench) => Some(bench.effect(&visit, version.rules()?).await?),
+        None => None,
+    };
+    let view = json!({
+        "reference": version.reference(),
+        "version": version.stored,
+        "text": version.text,
+        "previous": previous.label(),
+        "changes": line_changes::between(&previous.text, &version.text),
+        "history": history,
+        "effect": effect,
+        "query": Bench::query(bench.as_ref()),
+        "bench": bench,
+    });
+    visit.page("rules/version", view).await
+}
+
+async fn file(visit: Visit) -> Result<HttpResponse> {
+    let version = named(&visit).await?;
+    Ok(download(&version.file_name(), version.text))
+}
+
+async fn restore(visit: Visit, _: Form) -> Result<HttpResponse> {
+    let (earlier, bench) = (named(&visit).await?, Bench::of(&visit).await?);
+    let latest = rules::restore(visit.store(), &earlier, &visit.who.name, visit.now).await?;
+    let action = format!("returned the rules to {}", earlier.label());
+    visit.done(&action, "These rules are the latest again.", &path(&latest, bench.as_ref())).await
+}
+
+async fn adopt(visit: Visit, _: Form) -> Result<HttpResponse> {
+    match Bench::of(&visit).await? {
+        Some(bench) => bench.adopt(&visit, &named(&visit).await?).await,
+        None => Ok(visit.redirect("/rules")),
+    }
+}
+
+async fn named(visit: &Visit) -> Result<Version> {
+    Version::find(&mut visit.store().read().await?, visit.part("rules")).await
+}
+
+fn path(version: &Version, bench: Option<&Bench>) -> String {
+    format!("/rules/{}{}", version.reference(), Bench::query(bench))
+}

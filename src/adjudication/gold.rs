@@ -1,0 +1,109 @@
+//! What was agreed or accepted, as a graph.
+
+use std::collections::BTreeSet;
+
+use super::{Pool, Role, Tie, Verdict};
+use crate::extraction::Context;
+use crate::graph::{Character, Claim, Edge, Graph, Origin, Span};
+use crate::reasoner::{Closure, Fact, Person, Premises, Sex, TooLarge, reason};
+
+impl<'a> Pool<'a> {
+    /// With what strictly follows marked as inferred, and any conflict left in it among its warnings.
+    pub fn gold(&self, context: Context) -> Result<Graph, TooLarge> {
+        let closure = self.gold_closure()?;
+        let mut graph = Graph::empty(context);
+        let roles = || self.roles.iter().zip(0..).filter(|(role, _)| role.verdict.is_gold());
+        graph.characters = roles().map(|(role, person)| self.character(role, closure.sex(person))).collect();
+        let stated = |tie: &Tie| Edge {
+            evidence: tie.evidence.clone(),
+            ..Edge::new(self.claim(tie.fact), Origin::Annotated)
+        };
+        graph.relations = self.gold_ties().map(stated).collect();
+        let given: BTreeSet<Fact> = self.gold_ties().map(|tie| tie.fact).collect();
+        for fact in closure.principal().into_iter().filter(|fact| !given.contains(fact)) {
+            let support = closure.support(fact).into_iter().map(|premise| self.commonest_wording(premise));
+            let because = support.map(|premise| self.claim(premise)).collect();
+            graph.relations.push(Edge { because, ..Edge::new(self.claim(fact), Origin::Inferred) });
+        }
+        graph.warnings = self.conflicts()?;
+        Ok(graph)
+    }
+
+    /// What cannot all be true of the gold so far, in words.
+    pub fn conflicts(&self) -> Result<Vec<String>, TooLarge> {
+        let disputes = self.gold_closure()?.disputes();
+        let explained = disputes.iter().filter_map(|dispute| dispute.conflicts.first());
+        let distinct: BTreeSet<String> =
+            explained.map(|it| it.explain(self.rules, |role| self.name(role))).collect();
+        Ok(distinct.into_iter().collect())
+    }
+
+    pub fn sentence(&self, fact: Fact) -> String {
+        self.rules.sentence(self.name(fact.subject), fact.relation, self.name(fact.object))
+    }
+
+    pub(super) fn gold_ties(&self) -> impl Iterator<Item = &Tie> {
+        let is_in = |role: Person| self.roles[role as usize].verdict.is_gold();
+        self.ties
+            .iter()
+            .filter(move |tie| tie.verdict.is_gold() && is_in(tie.fact.subject) && is_in(tie.fact.object))
+    }
+
+    fn gold_closure(&self) -> Result<Closure<'a>, TooLarge> {
+        let facts = self.gold_ties().flat_map(|tie| tie.wordings.clone()).collect();
+        let rejected =
+            self.ties.iter().filter(|tie| tie.verdict == Verdict::Rejected).map(|tie| tie.fact).collect();
+        let mut premises = Premises { facts, rejected, ..Premises::default() };
+        // An annotator's graph also gives the sex that a role implies, and that role may have been rejected.
+        let unanimous = |(role, person): (&Role, Person)| {
+            let sex = role.characters().next()?.sex?;
+            (role.characters().count() >= 2 && role.characters().all(|it| it.sex == Some(sex)))
+                .then_some((person, sex))
+        };
+        premises.sexes = self.roles.iter().zip(0..).filter_map(unanimous).collect();
+        reason(self.rules, &premises)
+    }
+
+    /// An alias or a mention goes to the character that most annotators gave it to.
+    fn character(&self, role: &Role, sex: Option<Sex>) -> Character {
+        let rivals = || self.roles.iter().filter(|other| other.id != role.id && other.verdict.is_gold());
+        let bearers =
+            |role: &Role, name: &str| role.characters().filter(|it| it.names().any(|it| it == name)).count();
+        let is_own = |name: &&str| {
+            rivals().all(|other| other.name != *name && bearers(other, name) < bearers(role, name))
+        };
+        let names: BTreeSet<&str> = role.characters().flat_map(Character::names).filter(is_own).collect();
+        let aliases = names.into_iter().filter(|&name| name != role.name).map(str::to_owned).collect();
+        Character { name: role.name.clone(), aliases, sex, votes: None, mentions: majority_mentions(role) }
+    }
+
+    fn commonest_wording(&self, fact: Fact) -> Fact {
+        self.ties.iter().find(|tie| tie.wordings.contains(&fact)).map_or(fact, |tie| tie.fact)
+    }
+
+    fn claim(&self, fact: Fact) -> Claim {
+        let (subject, object) = (self.name(fact.subject).to_owned(), self.name(fact.object).to_owned());
+        Claim { subject, relation: self.rules.name(fact.relation).to_owned(), object }
+    }
+
+    fn name(&self, role: Person) -> &str {
+        &self.roles[role as usize].name
+    }
+}
+
+/// Where more than half of those who have the character marked them. Marks that overlap are one, the longest.
+fn majority_mentions(role: &Role) -> Vec<Span> {
+    let mut marks: Vec<(Span, Option<u32>)> = Vec::new();
+    for (member, character) in &role.members {
+        marks.extend(character.iter().flat_map(|it| &it.mentions).map(|&span| (span, member.annotator)));
+    }
+    marks.sort_unstable();
+    let count =
+        |annotators: Vec<Option<u32>>| annotators.into_iter().flatten().collect::<BTreeSet<_>>().len();
+    let all = count(role.members.iter().map(|(member, _)| member.annotator).collect());
+    let places = marks.chunk_by(|(earlier, _), (later, _)| later.start < earlier.end);
+    let agreed = places.filter(|place| 2 * count(place.iter().map(|&(_, by)| by).collect()) > all);
+    agreed
+        .filter_map(|place| place.iter().map(|&(span, _)| span).max_by_key(|it| it.end - it.start))
+        .collect()
+}

@@ -1,0 +1,192 @@
+//! A study's annotators, and the tasks that they are given.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Annotator, Study, Task};
+use crate::adjudication::assignment::Slot;
+use crate::adjudication::pseudonym;
+use crate::error::{Error, Result};
+use crate::secret;
+use crate::store::{Db, Store};
+use crate::study::invitations::{self, Invited};
+use crate::tabular::write::{Cell, Format, Writer};
+use crate::tabular::{self, Read};
+use crate::words::counted;
+
+const MAX_ANNOTATORS: usize = 1000;
+const MAX_IDENTITY_CHARS: usize = 254;
+
+#[derive(Debug, Serialize)]
+pub struct Link {
+    pub annotator: String,
+    pub id: String,
+    pub link: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Assigned {
+    pub tasks: usize,
+    /// The places that are left, for want of annotators.
+    pub unfilled: usize,
+}
+
+/// Adds everyone in a list of emails or other ids, or nobody if a line is wrong. Tacit sends no mail.
+pub async fn invite(store: &Store, study: &Study, file_name: &str, bytes: &[u8]) -> Result<Invited> {
+    add(store, study, file_name, tabular::column::read(file_name, bytes, &invitations::COLUMNS)?).await
+}
+
+/// As [`invite`], with each id taken as it is.
+pub async fn invite_typed(store: &Store, study: &Study, ids: impl Iterator<Item = &str>) -> Result<Invited> {
+    let value = (1..).zip(ids.map(|id| id.trim().to_owned())).filter(|(_, id)| !id.is_empty()).collect();
+    add(store, study, "The list", Read { value, notes: Vec::new() }).await
+}
+
+async fn add(
+    store: &Store,
+    study: &Study,
+    file_name: &str,
+    people: Read<Vec<(usize, String)>>,
+) -> Result<Invited> {
+    let Read { value: people, notes } = people;
+    let mut db = store.write().await?;
+    db.lock_annotation_study(study.id).await?;
+    let earlier = db.annotators(study.id).await?;
+    let mut known: HashSet<String> =
+        earlier.iter().filter_map(|it| Some(it.identity.as_ref()?.to_lowercase())).collect();
+    let mut invited = Invited { notes, ..Invited::default() };
+    for (line, identity) in people {
+        if identity.chars().count() > MAX_IDENTITY_CHARS || identity.contains(char::is_control) {
+            let problem = format!("an id is one line of up to {MAX_IDENTITY_CHARS} characters.");
+            return Err(Error::Invalid(format!("{file_name}, line {line}: {problem}")));
+        }
+        if !known.insert(identity.to_lowercase()) {
+            invited.already_invited += 1;
+            continue;
+        }
+        invited.added += 1;
+        let number = earlier.len() + invited.added;
+        if number > MAX_ANNOTATORS {
+            return Err(Error::Invalid(format!("a study holds {}.", counted(MAX_ANNOTATORS, "annotator"))));
+        }
+        db.insert_annotator(study.id, number as u32, &identity, &secret::token()?).await?;
+    }
+    db.commit().await.map(|()| invited)
+}
+
+/// Everyone who has not left, with the `address` of their token.
+pub async fn links(store: &Store, study: &Study, address: impl Fn(&str) -> String) -> Result<Vec<Link>> {
+    let present =
+        store.read().await?.annotators(study.id).await?.into_iter().filter(|it| it.left_at.is_none());
+    let link = |it: Annotator| Link {
+        annotator: pseudonym(it.number),
+        link: address(&it.token),
+        id: it.identity.unwrap_or_default(),
+    };
+    Ok(present.map(link).collect())
+}
+
+/// For a mail merge.
+pub fn links_csv(links: &[Link]) -> Result<Vec<u8>> {
+    let mut writer = Writer::new(Format::Csv, Vec::new(), &["annotator", "id", "link"])?;
+    for Link { annotator, id, link } in links {
+        writer.row(&[Cell::Text(annotator), Cell::Text(id), Cell::Text(link)])?;
+    }
+    writer.finish()
+}
+
+/// By pseudonym or identity.
+pub async fn named(db: &mut Db, study: &Study, name: &str) -> Result<Annotator> {
+    let annotators = db.annotators(study.id).await?;
+    let by_pseudonym = annotators.iter().find(|it| pseudonym(it.number).eq_ignore_ascii_case(name));
+    let by_identity =
+        || annotators.iter().find(|it| it.identity.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+    let missing =
+        || Error::NotFound(format!("the study has no annotator `{name:.80}`. They go by A1, A2 and so on."));
+    by_pseudonym.or_else(by_identity).cloned().ok_or_else(missing)
+}
+
+/// Brings every document up to its number of annotators. No task that exists is changed.
+pub async fn assign(store: &Store, study: &Study) -> Result<Assigned> {
+    let mut db = store.write().await?;
+    let design = db.lock_annotation_study(study.id).await?.settings.design;
+    let (documents, annotators) = (db.annotation_documents(study.id).await?, db.annotators(study.id).await?);
+    let available: Vec<bool> = annotators.iter().map(|it| it.left_at.is_none()).collect();
+    if documents.is_empty() || !available.contains(&true) {
+        return Err(Error::invalid("add documents and annotators first."));
+    }
+    let slot = |task: &Task| {
+        let document = documents.iter().position(|it| it.id == task.document)?;
+        Some(Slot {
+            document,
+            annotator: annotators.iter().position(|it| it.id == task.annotator)?,
+            mode: task.mode,
+        })
+    };
+    let existing: Vec<Slot> = db.tasks(study.id, None).await?.iter().filter_map(slot).collect();
+    let genres: Vec<&str> = documents.iter().map(|document| document.genre.as_str()).collect();
+    let new = design.assign(&genres, &available, &existing);
+    for slot in &new {
+        db.insert_task(documents[slot.document].id, annotators[slot.annotator].id, slot.mode).await?;
+    }
+    let filled = |document| existing.iter().chain(&new).filter(|slot| slot.document == document).count();
+    let unfilled =
+        (0..documents.len()).map(|document| design.per_document.saturating_sub(filled(document))).sum();
+    db.commit().await.map(|()| Assigned { tasks: new.len(), unfilled })
+}
+
+/// Frees their unfinished tasks for others. To `erase` also deletes what they handed in, and who they are.
+pub async fn remove(store: &Store, annotator: &Annotator, erase: bool, now: Timestamp) -> Result<()> {
+    let mut db = store.write().await?;
+    let mut annotator = locked(&mut db, annotator).await?;
+    for task in db.tasks(annotator.study, Some(annotator.id)).await? {
+        if erase || task.finished_at.is_none() {
+            db.delete_task(&task).await?;
+        }
+    }
+    annotator.left_at.get_or_insert(now);
+    annotator.identity.take_if(|_| erase);
+    db.update_annotator(&annotator).await?;
+    db.commit().await?;
+    store.forget_overwritten().await
+}
+
+/// For a link that has reached the wrong person. The old one stops working.
+pub async fn renew_link(store: &Store, annotator: &Annotator) -> Result<String> {
+    let mut db = store.write().await?;
+    let renewed = Annotator { token: secret::token()?, ..locked(&mut db, annotator).await? };
+    db.update_annotator(&renewed).await?;
+    db.commit().await.map(|()| renewed.token)
+}
+
+/// Lets the annotator go on with a task that they handed in.
+pub async fn reopen(store: &Store, annotator: &Annotator, document: i64) -> Result<()> {
+    let mut db = store.write().await?;
+    if locked(&mut db, annotator).await?.left_at.is_some() {
+        return Err(Error::Invalid(format!("{} has left the study.", pseudonym(annotator.number))));
+    }
+    let tasks = db.tasks(annotator.study, Some(annotator.id)).await?;
+    let finished = tasks.iter().find(|task| task.document == document && task.finished_at.is_some());
+    let missing =
+        || Error::Invalid(format!("{} has not handed in that document.", pseudonym(annotator.number)));
+    db.finish_workbench(finished.and_then(|task| task.workbench).ok_or_else(missing)?, None).await?;
+    db.commit().await
+}
+
+impl Assigned {
+    pub fn news(&self) -> String {
+        let news = format!("Assigned {}.", counted(self.tasks, "task"));
+        match self.unfilled {
+            0 => news,
+            left => format!("{news} Add annotators to fill the other {}.", counted(left, "place")),
+        }
+    }
+}
+
+/// The annotator as they are now, with their study locked.
+async fn locked(db: &mut Db, annotator: &Annotator) -> Result<Annotator> {
+    let study = db.lock_annotation_study(annotator.study).await?;
+    named(db, &study, &pseudonym(annotator.number)).await
+}

@@ -1,0 +1,153 @@
+//! The documents of a study: uploaded, or a run's.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Document, Study};
+use crate::curation::names_by_capitals;
+use crate::error::{Error, Result};
+use crate::extraction::check_label;
+use crate::graph::{Graph, Origin};
+use crate::store::{Db, Store};
+use crate::tabular::{self, Read};
+use crate::words::{counted, grouped, listed};
+use crate::workbench::{self, sources::Start};
+use crate::{graph_file, names};
+
+pub const MAX_MEBIBYTES: usize = 32;
+const MAX_DOCUMENTS: usize = 1000;
+const GENRE: &str = "genre";
+const NO_GENRE: &str = "unstated";
+
+#[derive(Debug, Default, Serialize)]
+pub struct Added {
+    pub added: usize,
+    /// They have the same name and text as one that the study has.
+    pub already_there: usize,
+}
+
+/// One text, a table of texts, or graphs with their texts.
+pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Start>>> {
+    let json = tabular::decode(file_name, bytes)
+        .ok()
+        .and_then(|text| serde_json::from_str::<Value>(&text.value).ok());
+    if json.is_some_and(|json| {
+        ["documents", "characters", "relations"].iter().any(|key| json.get(key).is_some())
+    }) {
+        let Read { value: file, notes } = graph_file::read_with_source(file_name, bytes)?;
+        let source = file.model.unwrap_or_else(|| file_name.to_owned());
+        let start = |graph| Start { graph, source: source.clone(), example: file.example };
+        return Ok(Read { value: file.graphs.into_iter().map(start).collect(), notes });
+    }
+    let Read { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
+    let start =
+        |text| Start { graph: names_by_capitals(text), source: "capital letters".to_owned(), example: false };
+    Ok(Read { value: texts.into_iter().map(start).collect(), notes })
+}
+
+pub async fn of_run(store: &Store, name: &str) -> Result<Read<Vec<Start>>> {
+    let run = store.read().await?.finished_graphs(name).await?;
+    let start = |graph| Start { graph, source: run.model.clone(), example: run.example };
+    let (failed, done): (Vec<Graph>, _) =
+        run.documents.into_iter().partition(|graph| graph.failure.is_some());
+    let failed: Vec<String> = failed.into_iter().map(|graph| graph.context.id).collect();
+    let note = (!failed.is_empty())
+        .then(|| format!("Left out, since the model failed on them: {}.", listed(failed)));
+    Ok(Read { value: done.into_iter().map(start).collect(), notes: note.into_iter().collect() })
+}
+
+/// Adds all or none. `genre` is for those that state none.
+pub async fn add(store: &Store, study: &Study, starts: Vec<Start>, genre: Option<&str>) -> Result<Added> {
+    let mut db = store.write().await?;
+    db.lock_annotation_study(study.id).await?;
+    let (known, mut new, mut outcome) =
+        (db.annotation_documents(study.id).await?, BTreeSet::new(), Added::default());
+    for start in starts {
+        let (document, graph) = prepared(start, genre)?;
+        let taken =
+            || Error::Invalid(format!("two documents would be called \"{}\". Rename one.", document.name));
+        if let Some(namesake) = known.iter().find(|it| it.name == document.name) {
+            if db.annotation_graph(namesake.id).await?.context.text != graph.context.text {
+                return Err(taken());
+            }
+            outcome.already_there += 1;
+        } else if !new.insert(document.name.clone()) {
+            return Err(taken());
+        } else if known.len() + new.len() > MAX_DOCUMENTS {
+            return Err(Error::Invalid(format!(
+                "a study holds {} documents. Split it.",
+                grouped(MAX_DOCUMENTS)
+            )));
+        } else {
+            db.insert_annotation_document(study.id, &document, &graph).await?;
+            outcome.added += 1;
+        }
+    }
+    db.commit().await.map(|()| outcome)
+}
+
+pub async fn named(db: &mut Db, study: &Study, name: &str) -> Result<Document> {
+    let documents = db.annotation_documents(study.id).await?;
+    documents.iter().find(|document| document.name == name).cloned().ok_or_else(|| {
+        let nearest = names::nearest(name, documents.iter().map(|document| &document.name));
+        Error::NotFound(format!("the study has no document \"{name:.80}\".{nearest}"))
+    })
+}
+
+pub async fn set_genre(store: &Store, document: &Document, genre: &str) -> Result<()> {
+    let mut db = store.write().await?;
+    db.update_annotation_document(&Document { genre: tidy_genre(genre)?, ..document.clone() }).await?;
+    db.commit().await
+}
+
+/// Only while nobody has opened it, so that no work is lost.
+pub async fn remove(store: &Store, study: &Study, document: &Document) -> Result<()> {
+    let mut db = store.write().await?;
+    db.lock_annotation_study(study.id).await?;
+    if db
+        .tasks(study.id, None)
+        .await?
+        .iter()
+        .any(|task| task.document == document.id && task.workbench.is_some())
+    {
+        return Err(Error::Invalid(format!(
+            "someone has begun \"{}\", so it stays in the study.",
+            document.name
+        )));
+    }
+    db.delete_annotation_document(document.id).await?;
+    db.commit().await
+}
+
+impl Added {
+    pub fn news(&self) -> String {
+        let news = format!("Added {}.", counted(self.added, "document"));
+        if self.already_there == 0 {
+            news
+        } else {
+            format!("{news} The study already had {}.", self.already_there)
+        }
+    }
+}
+
+/// Refuses now what would otherwise stop an annotator later.
+fn prepared(Start { mut graph, source, example }: Start, genre: Option<&str>) -> Result<(Document, Graph)> {
+    let name = graph.context.id.clone();
+    check_label("a document's name", &name).map_err(Error::Invalid)?;
+    // Nothing may start confirmed: only an annotator's own decisions count as theirs.
+    for edge in graph.relations.iter_mut().filter(|edge| edge.origin == Origin::Annotated) {
+        edge.origin = Origin::Extracted;
+    }
+    graph.characters.iter_mut().for_each(|character| character.sex = None);
+    workbench::check_graph(&graph)?;
+    let genre = tidy_genre(graph.context.tags.get(GENRE).map(String::as_str).or(genre).unwrap_or(NO_GENRE))?;
+    Ok((Document { id: 0, name, genre, letters: graph.context.text.chars().count(), source, example }, graph))
+}
+
+/// "Novel " and "novel" are one genre.
+fn tidy_genre(genre: &str) -> Result<String> {
+    let genre = genre.trim().to_lowercase();
+    check_label("a genre", &genre).map_err(Error::Invalid).map(|()| genre)
+}

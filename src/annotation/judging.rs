@@ -1,0 +1,230 @@
+//! What comes of the graphs that were handed in: adjudication, gold and results.
+
+mod sheet;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+pub use self::sheet::{Item, Sheet};
+use super::{Document, Study};
+use crate::adjudication::results::{Measured, Results, Subject};
+use crate::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
+use crate::curation::Scope;
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::graph::{self, Graph, GraphRun};
+use crate::reasoner::Rules;
+use crate::store::Store;
+use crate::store::annotation::Ruled;
+use crate::tabular::Read;
+use crate::words::{counted, listed};
+use crate::workbench::{self, rules};
+
+/// What an adjudicator asks for. Items go by their ids, and characters by their names on the [`Sheet`].
+#[derive(Clone, Debug)]
+pub enum Wish {
+    Decide {
+        item: String,
+        accept: bool,
+    },
+    /// Accepts each open item that more than half the annotators have, and rejects each that fewer than half have.
+    FollowMajority,
+    AcceptRest,
+    AddCharacter {
+        name: String,
+    },
+    AddRelation {
+        subject: String,
+        relation: String,
+        object: String,
+    },
+    Rematch {
+        member: String,
+        to: Option<String>,
+    },
+}
+
+/// One document, with the graphs that were handed in and the rulings so far.
+struct Case {
+    document: Document,
+    context: Context,
+    rules: Arc<Rules>,
+    works: Vec<Work>,
+    rulings: Vec<Ruling>,
+}
+
+pub async fn sheet(store: &Store, study: &Study, document: &Document) -> Result<Sheet> {
+    Case::of(store, study, document).await?.compute(|case| Sheet::of(&case.pool()?, &case.context.text)).await
+}
+
+/// Carries out the wishes in order, all or none, and gives the number of rulings made.
+pub async fn rule(
+    store: &Store,
+    study: &Study,
+    document: &Document,
+    wishes: Vec<Wish>,
+    author: &str,
+    at: Timestamp,
+) -> Result<usize> {
+    let case = Case::of(store, study, document).await?;
+    if case.works.is_empty() {
+        return Err(Error::Invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
+    }
+    let new = case.compute(move |mut case| {
+        let before = case.rulings.len();
+        // Decisions change no id, so a page of them needs one pool.
+        for batch in wishes.chunk_by(|a, b| matches!((a, b), (Wish::Decide { .. }, Wish::Decide { .. }))) {
+            let pool = case.pool()?;
+            let made: Result<Vec<_>, _> = batch.iter().map(|wish| wish.rulings(&pool)).collect();
+            case.rulings.extend(made.map_err(Error::Invalid)?.concat());
+        }
+        Ok(case.rulings.split_off(before))
+    });
+    let new = new.await?;
+    let mut db = store.write().await?;
+    for ruling in &new {
+        db.insert_ruling(document.id, &Ruled { at, author: author.to_owned(), ruling: ruling.clone() })
+            .await?;
+    }
+    db.commit().await.map(|()| new.len())
+}
+
+/// The documents on which nothing is left open, as a run's file. The notes say what was left out.
+pub async fn gold(store: &Store, study: &Study) -> Result<Read<GraphRun>> {
+    let documents = store.read().await?.annotation_documents(study.id).await?;
+    let (mut graphs, mut unsettled, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    for document in &documents {
+        let graph = Case::of(store, study, document).await?.compute(|case| {
+            let pool = case.pool()?;
+            let is_settled = !case.works.is_empty() && pool.open() == 0;
+            is_settled.then(|| pool.gold(case.context.clone()).map_err(Error::invalid)).transpose()
+        });
+        match graph.await? {
+            Some(graph) => graphs.push(graph),
+            None => unsettled.push(document.name.clone()),
+        }
+    }
+    if graphs.is_empty() {
+        return Err(Error::invalid("no document is adjudicated yet. Decide every open item of one first."));
+    }
+    if !unsettled.is_empty() {
+        notes.push(format!("Left out, since they are not adjudicated: {}.", listed(unsettled)));
+    }
+    for graph in graphs.iter().filter(|graph| !graph.warnings.is_empty()) {
+        notes.push(format!(
+            "The gold of \"{}\" has {}.",
+            graph.context.id,
+            counted(graph.warnings.len(), "conflict")
+        ));
+    }
+    Ok(Read { value: run_file(study, &documents, "annotators", "adjudicated", graphs), notes })
+}
+
+/// What one annotator handed in, as a run's file under their pseudonym.
+pub async fn graphs(store: &Store, study: &Study, annotator: u32) -> Result<GraphRun> {
+    let documents = store.read().await?.annotation_documents(study.id).await?;
+    let mut graphs = Vec::new();
+    for document in &documents {
+        let Case { works, context, .. } = Case::of(store, study, document).await?;
+        let own = works.into_iter().find(|work| work.annotator == annotator);
+        graphs.extend(own.map(|work| Graph { context, ..work.graph }));
+    }
+    let pseudonym = pseudonym(annotator);
+    if graphs.is_empty() {
+        return Err(Error::Invalid(format!("{pseudonym} has handed nothing in.")));
+    }
+    Ok(run_file(study, &documents, &pseudonym, "annotated", graphs))
+}
+
+pub async fn results(store: &Store, study: &Study) -> Result<Results> {
+    let documents = store.read().await?.annotation_documents(study.id).await?;
+    let mut measured = Vec::new();
+    for document in &documents {
+        let case = Case::of(store, study, document).await?;
+        if !case.works.is_empty() {
+            let measuring = case.compute(|Case { document, rules, works, rulings, .. }| {
+                let subject =
+                    Subject { document: &document.name, genre: &document.genre, letters: document.letters };
+                Measured::of(&subject, &rules, &works, &rulings).map_err(Error::invalid)
+            });
+            measured.push(measuring.await?);
+        }
+    }
+    let (seed, example) = (study.settings.design.seed, documents.iter().any(|document| document.example));
+    tokio::task::spawn_blocking(move || Results::of(&measured, seed, example)).await.map_err(Error::internal)
+}
+
+pub fn to_json(graphs: &GraphRun) -> Result<String> {
+    serde_json::to_string_pretty(graphs).map(|json| json + "\n").map_err(Error::internal)
+}
+
+fn run_file(study: &Study, all: &[Document], maker: &str, method: &str, documents: Vec<Graph>) -> GraphRun {
+    GraphRun {
+        format: graph::FORMAT,
+        name: study.name.clone(),
+        model: maker.to_owned(),
+        method: method.to_owned(),
+        example: all.iter().any(|document| document.example),
+        settings: None,
+        prompts: Default::default(),
+        documents,
+    }
+}
+
+impl Case {
+    async fn of(store: &Store, study: &Study, document: &Document) -> Result<Self> {
+        let mut db = store.read().await?;
+        let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
+        let (rules, rulings) = (rules::load(&mut db, study.rules).await?, db.rulings(document.id).await?);
+        let mut context = db.annotation_graph(document.id).await?.context;
+        drop(db);
+        context.tags.insert("genre".to_owned(), document.genre.clone());
+        let mut works = Vec::new();
+        for task in tasks.iter().filter(|task| task.document == document.id && task.finished_at.is_some()) {
+            let annotator = annotators.iter().find(|annotator| annotator.id == task.annotator);
+            let (Some(annotator), Some(workbench)) = (annotator, task.workbench) else { continue };
+            let graph = workbench::graph(store, workbench, Scope::Confirmed).await?;
+            works.push(Work { annotator: annotator.number, mode: task.mode, minutes: task.minutes(), graph });
+        }
+        works.sort_by_key(|work| work.annotator);
+        Ok(Self { document: document.clone(), context, rules, works, rulings })
+    }
+
+    fn pool(&self) -> Result<Pool<'_>> {
+        Pool::of(&self.rules, &self.works, &self.rulings).map_err(Error::invalid)
+    }
+
+    /// Reasoning must not hold up the annotators whom this thread also serves.
+    async fn compute<T: Send + 'static>(
+        self,
+        work: impl FnOnce(Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        tokio::task::spawn_blocking(move || work(self)).await.map_err(Error::internal)?
+    }
+}
+
+impl Wish {
+    fn rulings(&self, pool: &Pool) -> Result<Vec<Ruling>, String> {
+        let one = match self {
+            Self::Decide { item, accept } => pool.rule_on(item, *accept),
+            Self::AddCharacter { name } => pool.add_character(name),
+            Self::AddRelation { subject, relation, object } => pool.add_relation(subject, relation, object),
+            Self::Rematch { member, to } => pool.rematch(member, to.as_deref()),
+            Self::FollowMajority | Self::AcceptRest => {
+                let roles = pool.roles.iter().map(|role| {
+                    (&role.id, role.verdict, pool.works.iter().filter(|work| role.is_in(work)).count())
+                });
+                let ties = pool.ties.iter().map(|tie| (&tie.id, tie.verdict, tie.holders()));
+                let (takes_all, all) = (matches!(self, Self::AcceptRest), pool.works.len());
+                let open = roles.chain(ties).filter(|&(_, verdict, holders)| {
+                    verdict == Verdict::Open && (takes_all || 2 * holders != all)
+                });
+                return open
+                    .map(|(id, _, holders)| pool.rule_on(id, takes_all || 2 * holders > all))
+                    .collect();
+            }
+        };
+        one.map(|ruling| vec![ruling])
+    }
+}

@@ -1,0 +1,141 @@
+//! How far a study has come.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Annotator, Document, Study, Task};
+use crate::adjudication::pseudonym;
+use crate::curation::Mode;
+use crate::error::Result;
+use crate::store::Store;
+
+#[derive(Serialize)]
+pub struct Progress {
+    pub tasks: usize,
+    pub finished: usize,
+    /// The tasks that the design calls for and nobody has.
+    pub unassigned: usize,
+    pub minutes: f64,
+    pub documents: Vec<DocumentProgress>,
+    pub annotators: Vec<AnnotatorProgress>,
+}
+
+#[derive(Serialize)]
+pub struct DocumentProgress {
+    pub id: i64,
+    #[serde(flatten)]
+    pub document: Document,
+    pub is_begun: bool,
+    pub finished: usize,
+    pub tasks: Vec<TaskProgress>,
+}
+
+#[derive(Serialize)]
+pub struct TaskProgress {
+    pub annotator: String,
+    pub condition: Mode,
+    pub stage: Stage,
+    pub minutes: f64,
+    pub finished_at: Option<Timestamp>,
+}
+
+#[derive(Serialize)]
+pub struct AnnotatorProgress {
+    pub annotator: String,
+    /// For the organiser alone.
+    pub id: Option<String>,
+    pub standing: &'static str,
+    pub tasks: usize,
+    pub finished: usize,
+    pub minutes: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Waiting,
+    Begun,
+    Finished,
+}
+
+impl Progress {
+    pub async fn of(store: &Store, study: &Study, with_identities: bool) -> Result<Self> {
+        let mut db = store.read().await?;
+        let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
+        let of_task = |task: &Task| TaskProgress {
+            annotator: annotators
+                .iter()
+                .filter(|it| it.id == task.annotator)
+                .map(|it| pseudonym(it.number))
+                .collect(),
+            condition: task.mode,
+            stage: task.stage(),
+            minutes: task.minutes(),
+            finished_at: task.finished_at,
+        };
+        let of_document = |document: Document| {
+            let mut own: Vec<&Task> = tasks.iter().filter(|task| task.document == document.id).collect();
+            own.sort_by_key(|task| task.annotator);
+            let (finished, is_begun) =
+                (totals(own.iter().copied()).0, own.iter().any(|it| it.workbench.is_some()));
+            DocumentProgress {
+                id: document.id,
+                document,
+                is_begun,
+                finished,
+                tasks: own.into_iter().map(of_task).collect(),
+            }
+        };
+        let of_annotator = |annotator: &Annotator| {
+            let own = tasks.iter().filter(|task| task.annotator == annotator.id);
+            let (id, (finished, minutes)) =
+                (annotator.identity.clone().filter(|_| with_identities), totals(own.clone()));
+            let (standing, annotator) = (annotator.standing(), pseudonym(annotator.number));
+            AnnotatorProgress { annotator, id, standing, tasks: own.count(), finished, minutes }
+        };
+        let documents: Vec<_> =
+            db.annotation_documents(study.id).await?.into_iter().map(of_document).collect();
+        let wanted = study.settings.design.per_document;
+        let (finished, minutes) = totals(tasks.iter());
+        Ok(Self {
+            tasks: tasks.len(),
+            finished,
+            unassigned: documents.iter().map(|it| wanted.saturating_sub(it.tasks.len())).sum(),
+            minutes,
+            documents,
+            annotators: annotators.iter().map(of_annotator).collect(),
+        })
+    }
+}
+
+impl Task {
+    pub fn stage(&self) -> Stage {
+        match (self.workbench, self.finished_at) {
+            (None, _) => Stage::Waiting,
+            (Some(_), None) => Stage::Begun,
+            (Some(_), Some(_)) => Stage::Finished,
+        }
+    }
+
+    pub fn minutes(&self) -> f64 {
+        self.active.as_secs_f64() / 60.0
+    }
+}
+
+impl Annotator {
+    pub fn standing(&self) -> &'static str {
+        match self {
+            Self { identity: None, .. } => "erased",
+            Self { left_at: Some(_), .. } => "left",
+            Self { consented_at: Some(_), .. } => "consented",
+            _ => "invited",
+        }
+    }
+}
+
+/// How many are finished, and the minutes spent on all.
+fn totals<'a>(tasks: impl Iterator<Item = &'a Task>) -> (usize, f64) {
+    tasks.fold((0, 0.0), |(finished, minutes), task| {
+        (finished + usize::from(task.finished_at.is_some()), minutes + task.minutes())
+    })
+}

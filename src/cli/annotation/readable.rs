@@ -1,0 +1,71 @@
+//! Annotation studies in the terminal.
+
+use crate::adjudication::Verdict;
+use crate::annotation::Study;
+use crate::annotation::judging::{Item, Sheet};
+use crate::annotation::progress::{AnnotatorProgress, DocumentProgress, Progress};
+use crate::cli::output;
+use crate::words::counted;
+
+pub fn studies(studies: &[Study]) -> String {
+    if studies.is_empty() {
+        return "There is no annotation study. Make one with `tacit annotation create NAME`.".to_owned();
+    }
+    let row = |study: &Study| {
+        let state = if study.closed_at.is_some() { "closed" } else { "open" };
+        vec![study.name.clone(), state.to_owned(), study.settings.title.clone()]
+    };
+    output::table(&["Name", "State", "Title"], studies.iter().map(row))
+}
+
+pub fn progress(progress: &Progress) -> String {
+    let document = |DocumentProgress { document, tasks, finished, .. }: &DocumentProgress| {
+        let who =
+            tasks.iter().map(|it| format!("{} ({}, {})", it.annotator, word(it.condition), word(it.stage)));
+        let who = who.collect::<Vec<_>>().join(", ");
+        vec![document.name.clone(), document.genre.clone(), format!("{finished} of {}", tasks.len()), who]
+    };
+    let annotator = |it: &AnnotatorProgress| {
+        let (done, minutes) = (format!("{} of {}", it.finished, it.tasks), format!("{:.1}", it.minutes));
+        vec![it.annotator.clone(), it.id.clone().unwrap_or_default(), it.standing.to_owned(), done, minutes]
+    };
+    format!(
+        "{} of {} handed in, and {} still to assign.\n\n{}\n{}",
+        progress.finished,
+        counted(progress.tasks, "task"),
+        progress.unassigned,
+        output::table(
+            &["Document", "Genre", "Handed in", "Annotators"],
+            progress.documents.iter().map(document)
+        ),
+        output::table(
+            &["Annotator", "Id", "Standing", "Handed in", "Minutes"],
+            progress.annotators.iter().map(annotator)
+        )
+    )
+}
+
+pub fn sheet(sheet: &Sheet, lists_all: bool) -> String {
+    if sheet.annotators.is_empty() {
+        return "Nobody has handed in this document yet.".to_owned();
+    }
+    let described = |item: &Item| {
+        let stances =
+            sheet.annotators.iter().zip(&item.stances).map(|(who, &it)| format!("{who} {}", word(it)));
+        let excerpts: String =
+            item.excerpts.iter().map(|pieces| format!("    “{}”\n", pieces.concat().trim())).collect();
+        let (stances, verdict) = (stances.collect::<Vec<_>>().join(", "), word(item.verdict));
+        format!("{}  {} ({verdict}: {stances})\n{excerpts}\n", item.id, item.label)
+    };
+    let items = || sheet.characters.iter().chain(&sheet.relations);
+    let listed: String =
+        items().filter(|it| lists_all || it.verdict == Verdict::Open).map(described).collect();
+    let conflicts: String =
+        sheet.conflicts.iter().map(|conflict| format!("Conflict in the gold: {conflict}\n")).collect();
+    let gold = items().filter(|item| item.verdict.is_gold()).count();
+    format!("{listed}{conflicts}Of {}: {gold} gold, {} open.", counted(items().count(), "item"), sheet.open)
+}
+
+fn word(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,224 @@
+//! The `tacit rules` commands for stored rule bases.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::accounts::{self, Actor};
+use crate::cli::{Global, output};
+use crate::curation::Effect;
+use crate::error::{Error, Result};
+use crate::line_changes::{self, Line};
+use crate::store::Store;
+use crate::store::rule_bases::RuleVersion;
+use crate::tabular;
+use crate::words::{counted, listed};
+use crate::workbench::rules::{self, Change, Checked, Saved, Version};
+
+const AUTHOR: &str = "command line";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check a file of rules, and store it as the next version of a rule base
+    #[command(after_help = "Example: tacit rules save court court.toml --note \"Add regent\"")]
+    Save {
+        name: String,
+        file: PathBuf,
+        /// What changed, in a line
+        #[arg(long, default_value = "")]
+        note: String,
+        /// Refuse if the latest version is no longer this one
+        #[arg(long, value_name = "VERSION")]
+        after: Option<i64>,
+        /// Store it even if it contradicts itself
+        #[arg(long)]
+        despite_contradictions: bool,
+    },
+    /// List the stored rule bases, or the versions of one
+    #[command(after_help = "Example: tacit rules list court")]
+    List { name: Option<String> },
+    /// Print a stored rule base
+    #[command(after_help = "Example: tacit rules export court@2 > court.toml")]
+    Export {
+        /// NAME for its latest version, NAME@2, or built-in
+        rules: String,
+    },
+    /// Show what a version changed
+    #[command(after_help = "Example: tacit rules diff court@3 --from court@1")]
+    Diff {
+        rules: String,
+        /// [default: the version before it]
+        #[arg(long, value_name = "RULES")]
+        from: Option<String>,
+    },
+    /// Make an earlier version the latest again
+    #[command(after_help = "Example: tacit rules restore court@1")]
+    Restore { rules: String },
+    /// Show what other rules would change in a workbench's graph
+    #[command(after_help = "Example: tacit rules preview --file court.toml --workbench demo")]
+    Preview {
+        #[arg(required_unless_present = "file")]
+        rules: Option<String>,
+        /// Rules that are not stored yet
+        #[arg(long, conflicts_with = "rules")]
+        file: Option<PathBuf>,
+        #[arg(long, value_name = "NAME")]
+        workbench: String,
+    },
+    /// Let a workbench reason by a stored rule base
+    #[command(after_help = "Example: tacit rules adopt court --workbench demo")]
+    Adopt {
+        rules: String,
+        #[arg(long, value_name = "NAME")]
+        workbench: String,
+    },
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    let is_first = matches!(command, Command::Save { .. });
+    let store = &if is_first { global.store().await? } else { global.existing_store().await? };
+    let find = async |reference: &str| Version::find(&mut store.read().await?, reference).await;
+    let bench = async |name: &str| store.read().await?.workbench_named(name).await.map(|it| it.id);
+    match command {
+        Command::Save { name, file, note, after, despite_contradictions } => {
+            let change = Change { name: &name, after, note: &note, author: AUTHOR, despite_contradictions };
+            save(store, &checked(&file).await?, &change, global).await
+        }
+        Command::List { name } => {
+            let versions = match name {
+                Some(name) => {
+                    let stored = find(&name).await?.stored.map(|it| it.name).unwrap_or_default();
+                    store.read().await?.rule_history(&stored).await?
+                }
+                None => store.read().await?.rule_bases().await?,
+            };
+            global.print(&versions, || listing(&versions))
+        }
+        Command::Export { rules } => {
+            let Version { stored, text } = find(&rules).await?;
+            if global.json {
+                output::json(&json!({ "version": stored, "text": text }))
+            } else {
+                output::bytes(text.as_bytes())
+            }
+        }
+        Command::Diff { rules, from } => {
+            let new = find(&rules).await?;
+            let old = match from {
+                Some(from) => find(&from).await?,
+                None => new.previous(&mut store.read().await?).await?,
+            };
+            let changes = line_changes::between(&old.text, &new.text);
+            let value = json!({ "from": old.reference(), "to": new.reference(), "changes": changes });
+            global.print(&value, || {
+                format!("From {} to {}\n{}", old.label(), new.label(), difference(&changes))
+            })
+        }
+        Command::Restore { rules } => {
+            let earlier = find(&rules).await?;
+            let latest = rules::restore(store, &earlier, AUTHOR, Timestamp::now()).await?;
+            audit(store, &format!("returned the rules to {}", earlier.label())).await?;
+            global.print(&latest.stored, || {
+                format!("These rules are the latest again, as {}.", latest.reference())
+            })
+        }
+        Command::Preview { rules, file, workbench } => {
+            let rules = match file {
+                Some(file) => checked(&file).await?.rules,
+                None => find(&rules.unwrap_or_default()).await?.rules()?,
+            };
+            let effect = rules::effect(store, bench(&workbench).await?, rules).await?;
+            global.print(&effect, || described(&effect))
+        }
+        Command::Adopt { rules, workbench } => {
+            let (version, id) = (find(&rules).await?, bench(&workbench).await?);
+            let effect = rules::effect(store, id, version.rules()?).await?;
+            rules::adopt(store, id, &version, None, Timestamp::now()).await?;
+            audit(store, &format!("gave the workbench {workbench} {}", version.label())).await?;
+            global.print(&effect, || {
+                format!("{workbench} now reasons by {}.\n\n{}", version.label(), described(&effect))
+            })
+        }
+    }
+}
+
+async fn checked(file: &std::path::Path) -> Result<Checked> {
+    let (name, bytes) = (file.display().to_string(), tabular::read_file(file)?);
+    rules::check(&name, &tabular::decode(&name, &bytes)?.value).await
+}
+
+async fn save(store: &Store, checked: &Checked, change: &Change<'_>, global: &Global) -> Result<()> {
+    match rules::save(store, checked, change, Timestamp::now()).await? {
+        Saved::New(version) => {
+            audit(store, &format!("saved the rules {}", version.label())).await?;
+            global.print(&version.stored, || format!("Saved {}.", version.reference()))
+        }
+        Saved::Same(version) => {
+            global.print(&version.stored, || format!("{} already has this text.", version.reference()))
+        }
+        Saved::Overtaken(theirs) => Err(Error::Invalid(format!(
+            "{0} has been saved meanwhile. See what it changed with `tacit rules diff {0}`.",
+            theirs.reference()
+        ))),
+        Saved::Contradictory => {
+            checked.contradictions.iter().for_each(|contradiction| output::note(&contradiction.to_string()));
+            let found = counted(checked.contradictions.len(), "contradiction");
+            Err(Error::Invalid(format!(
+                "the rules have {found}. Mend them, or add --despite-contradictions."
+            )))
+        }
+    }
+}
+
+async fn audit(store: &Store, action: &str) -> Result<()> {
+    accounts::audit(store, Actor::CommandLine, None, action, Timestamp::now()).await
+}
+
+fn listing(versions: &[RuleVersion]) -> String {
+    if versions.is_empty() {
+        return "Nothing is stored. Save a rule base with `tacit rules save NAME FILE`.".to_owned();
+    }
+    let row = |RuleVersion { name, number, about, .. }: &RuleVersion| {
+        let (saved, counts) =
+            (about.saved_at.strftime("%F %R").to_string(), [about.relations, about.contradictions]);
+        let [relations, contradictions] = counts.map(|count| count.to_string());
+        vec![
+            format!("{name}@{number}"),
+            saved,
+            about.author.clone(),
+            relations,
+            contradictions,
+            about.note.clone(),
+        ]
+    };
+    output::table(
+        &["Rules", "Saved (UTC)", "By", "Relations", "Contradictions", "Note"],
+        versions.iter().map(row),
+    )
+}
+
+fn difference(changes: &[Vec<Line>]) -> String {
+    let line = |Line { change, number, text }: &Line| {
+        let sign = match change {
+            line_changes::Change::Kept => ' ',
+            line_changes::Change::Removed => '-',
+            line_changes::Change::Added => '+',
+        };
+        format!("{number:>5} {sign} {text}\n")
+    };
+    let runs: String =
+        changes.iter().map(|run| format!("\n{}", run.iter().map(line).collect::<String>())).collect();
+    if runs.is_empty() { "Nothing changed.".to_owned() } else { runs }
+}
+
+fn described(effect: &Effect) -> String {
+    let list =
+        |(title, lines): (&str, &[String])| format!("{title} ({})\n  {}", lines.len(), lines.join("\n  "));
+    let mut parts: Vec<String> = effect.lists().into_iter().map(list).collect();
+    if !effect.unknown.is_empty() {
+        parts.push(format!("The graph uses {}, which these rules lack.", listed(&effect.unknown)));
+    }
+    parts.extend(effect.problem.as_ref().map(|problem| format!("Nothing is inferred: {problem}")));
+    if parts.is_empty() { "Nothing changes in the graph.".to_owned() } else { parts.join("\n\n") }
+}

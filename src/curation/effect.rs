@@ -1,0 +1,109 @@
+//! What other rules would make of a graph.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Curation;
+use super::grounds::{Grounds, Scope, Standing};
+use crate::reasoner::{Closure, Dispute, Fact, Rules};
+
+/// Each as a sentence. A relation is given once, and not again the other way round.
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Effect {
+    pub facts: Shift,
+    pub suggestions: Shift,
+    pub conflicts: Shift,
+    pub warnings: Shift,
+    /// The relations that the graph uses and the new rules lack. They stay, and nothing follows from them.
+    pub unknown: BTreeSet<String>,
+    /// Why nothing would be inferred, if the new rules give up.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Shift {
+    pub gained: Vec<String>,
+    pub lost: Vec<String>,
+}
+
+impl Curation {
+    pub fn effect(&self, before: &Rules, after: &Rules) -> Effect {
+        let [mut old, mut new] = [before, after].map(|rules| Grounds::of(self, rules, Scope::Everything));
+        let mut derived = |standing| Shift {
+            gained: only_in(&mut new, &old, standing),
+            lost: only_in(&mut old, &new, standing),
+        };
+        let (facts, suggestions) = (derived(Standing::Inferred), derived(Standing::Likely));
+        let [conflicts, warnings] = [true, false].map(|is_impossible| {
+            let [old, new] = [&old, &new].map(|grounds| troubles(grounds, is_impossible));
+            let only = |own: &Troubles, other: &Troubles| -> Vec<String> {
+                own.iter().filter(|(key, _)| !other.contains_key(*key)).map(|(_, why)| why.clone()).collect()
+            };
+            Shift { gained: only(&new, &old), lost: only(&old, &new) }
+        });
+        let used = new.stated.keys().map(|link| &link.relation);
+        let unknown = used.filter(|word| word.known.is_none() && before.find(&word.name).is_ok());
+        let unknown = unknown.map(|word| word.name.to_string()).collect();
+        Effect { facts, suggestions, conflicts, warnings, unknown, problem: new.problem }
+    }
+}
+
+impl Effect {
+    /// The lists that are not empty, under their headings.
+    pub fn lists(&self) -> Vec<(&'static str, &[String])> {
+        let lists = [
+            ("Conflicts raised", &self.conflicts.gained),
+            ("Conflicts settled", &self.conflicts.lost),
+            ("Facts gained", &self.facts.gained),
+            ("Facts lost", &self.facts.lost),
+            ("Newly unusual", &self.warnings.gained),
+            ("No longer unusual", &self.warnings.lost),
+            ("Suggestions gained", &self.suggestions.gained),
+            ("Suggestions lost", &self.suggestions.lost),
+        ];
+        lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(title, list)| (title, &**list)).collect()
+    }
+}
+
+/// What `own` derives with this standing and `other` does not.
+fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String> {
+    let is_in_other = |fact: Fact, name: &str| {
+        let (Some(closure), Ok(relation)) = (&other.closure, other.vocabulary.rules.find(name)) else {
+            return false;
+        };
+        let fact = Fact { relation, ..fact };
+        closure.contains(fact)
+            || standing == Standing::Likely && closure.suggestions().binary_search(&fact).is_ok()
+    };
+    let (mut said, mut sentences) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for (link, _) in own.derived().into_iter().filter(|&(_, it)| it == standing) {
+        let Some(fact) = link.fact().filter(|&fact| !is_in_other(fact, &link.relation.name)) else {
+            continue;
+        };
+        let of_pair = said.entry(link.pair()).or_default();
+        let mut repeats = |earlier: &_| {
+            own.vocabulary.is_same_bond(earlier, &link) || own.vocabulary.entails(earlier, &link)
+        };
+        if !of_pair.iter().any(&mut repeats) {
+            let [subject, object] = [fact.subject, fact.object].map(|person| own.cast.name(person));
+            sentences.push(format!("{}.", own.vocabulary.rules.sentence(subject, fact.relation, object)));
+            of_pair.push(link);
+        }
+    }
+    sentences
+}
+
+/// Each explanation, by the stated relations behind it.
+type Troubles = BTreeMap<BTreeSet<(u32, String, u32)>, String>;
+
+fn troubles(grounds: &Grounds, is_impossible: bool) -> Troubles {
+    let rules = grounds.vocabulary.rules;
+    let disputes =
+        grounds.closure.iter().flat_map(if is_impossible { Closure::disputes } else { Closure::doubts });
+    let explained = |Dispute { asserted, conflicts }| {
+        let key = asserted.iter().map(|it| (it.subject, rules.name(it.relation).to_owned(), it.object));
+        Some((key.collect(), conflicts.first()?.explain(rules, |person| grounds.cast.name(person))))
+    };
+    disputes.filter_map(explained).collect()
+}

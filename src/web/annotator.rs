@@ -1,0 +1,164 @@
+//! Annotators' pages. There is no account and no cookie: the personal link is the key.
+
+use actix_web::http::StatusCode;
+use actix_web::{HttpResponse, web};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::Server;
+use super::fields::Fields;
+use super::templates::{markdown, see_other};
+use super::workbench::{self as editor, Host};
+use crate::annotation::working::{self, Desk};
+use crate::annotation::{Task, cohort};
+use crate::curation::{Mode, Scope};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, Origin};
+use crate::workbench;
+
+type Shared = web::Data<Server>;
+type Token = web::Path<String>;
+type TaskPath = web::Path<(String, i64)>;
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config
+        .service(web::resource("/annotate/{token}").get(home).post(consent))
+        .service(web::resource("/annotate/{token}/withdraw").get(ask_to_withdraw).post(withdraw))
+        .service(web::resource("/annotate/{token}/{task:[0-9]{1,18}}").get(task).post(call))
+        .service(web::resource("/annotate/{token}/{task:[0-9]{1,18}}/hand-in").get(review).post(hand_in));
+}
+
+async fn home(server: Shared, token: Token) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &token).await?;
+    if desk.annotator.left_at.is_some() || desk.study.closed_at.is_some() {
+        return page(&server, &desk, "ended", json!({ "standing": desk.annotator.standing() }));
+    }
+    if !desk.may_work() {
+        return consent_page(&server, &desk, false);
+    }
+    let documents = server.store.read().await?.annotation_documents(desk.study.id).await?;
+    let row = |task: &Task| {
+        let document = documents.iter().find(|document| document.id == task.document)?;
+        let (stage, is_assisted) = (task.stage(), task.mode == Mode::Assisted);
+        Some(json!({ "id": task.id, "name": document.name, "stage": stage, "is_assisted": is_assisted }))
+    };
+    let view = json!({
+        "tasks": desk.tasks.iter().filter_map(row).collect::<Vec<_>>(),
+        "finished": desk.tasks.iter().filter(|task| task.finished_at.is_some()).count(),
+        "next": desk.tasks.iter().find(|task| task.finished_at.is_none()).map(|task| task.id),
+        "questionnaire": desk.questionnaire(&server.store).await?.map(|link| server.site.join_link(&link)),
+    });
+    page(&server, &desk, "list", view)
+}
+
+async fn consent(server: Shared, token: Token, mut fields: Fields) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &token).await?;
+    if fields.take("consent").as_deref() != Some("yes") {
+        return page(&server, &desk, "ended", json!({ "standing": "declined" }));
+    }
+    if desk.annotator.standing() == "invited" && desk.study.closed_at.is_none() {
+        if fields.take("version") != Some(desk.consent_version()) {
+            return consent_page(&server, &desk, true);
+        }
+        desk.consent(&server.store, Timestamp::now()).await?;
+    }
+    Ok(see_other(&address(&server, &desk)))
+}
+
+async fn task(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &path.0).await?;
+    if !desk.may_work() {
+        return Ok(see_other(&address(&server, &desk)));
+    }
+    let task = desk.task(path.1)?;
+    desk.open(&server.store, task, Timestamp::now()).await?;
+    page(&server, &desk, "task", about(&server, &desk, task).await?)
+}
+
+async fn call(server: Shared, path: TaskPath, mut fields: Fields) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &path.0).await?;
+    let Ok(workbench) = begun(&desk, path.1) else {
+        return Ok(HttpResponse::Forbidden()
+            .json(json!({ "error": "This task is no longer open. Go back to your list." })));
+    };
+    let host = Host { server: &server, workbench, author: None, may_ask_model: false };
+    editor::answer(host, &fields.take("call").unwrap_or_default()).await
+}
+
+/// What would be handed in, and what would not count.
+async fn review(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &path.0).await?;
+    let task = desk.task(path.1).ok().filter(|task| task.finished_at.is_none());
+    let (Some(task), Ok(id)) = (task, begun(&desk, path.1)) else {
+        return Ok(see_other(&address(&server, &desk)));
+    };
+    let confirmed = workbench::graph(&server.store, id, Scope::Confirmed).await?;
+    let everything = workbench::graph(&server.store, id, Scope::Everything).await?;
+    let count = |graph: &Graph, origin| graph.relations.iter().filter(|edge| edge.origin == origin).count();
+    let view = json!({
+        "task": about(&server, &desk, task).await?,
+        "characters": confirmed.characters.len(),
+        "relations": count(&confirmed, Origin::Annotated),
+        "undecided_characters": everything.characters.len() - confirmed.characters.len(),
+        "undecided_relations": count(&everything, Origin::Extracted) + count(&everything, Origin::Suggested),
+        "has_conflict": confirmed.relations.iter().any(|edge| !edge.conflicts_with.is_empty()),
+    });
+    page(&server, &desk, "hand_in", view)
+}
+
+async fn hand_in(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &path.0).await?;
+    working::hand_in(&server.store, begun(&desk, path.1)?, Timestamp::now()).await?;
+    Ok(see_other(&address(&server, &desk)))
+}
+
+async fn ask_to_withdraw(server: Shared, token: Token) -> Result<HttpResponse> {
+    page(&server, &Desk::of(&server.store, &token).await?, "withdraw", json!({}))
+}
+
+/// Possible even after the study has closed.
+async fn withdraw(server: Shared, token: Token) -> Result<HttpResponse> {
+    let desk = Desk::of(&server.store, &token).await?;
+    cohort::remove(&server.store, &desk.annotator, true, Timestamp::now()).await?;
+    Ok(see_other(&address(&server, &desk)))
+}
+
+fn begun(desk: &Desk, task: i64) -> Result<i64> {
+    let workbench = desk.task(task)?.workbench.filter(|_| desk.may_work());
+    workbench.ok_or_else(|| Error::invalid("This task is not open. Go back to your list."))
+}
+
+async fn about(server: &Server, desk: &Desk, task: &Task) -> Result<Value> {
+    let document = desk.document(&mut server.store.read().await?, task).await?;
+    let is_finished = task.finished_at.is_some();
+    Ok(
+        json!({ "id": task.id, "name": document.name, "example": document.example, "is_finished": is_finished }),
+    )
+}
+
+fn consent_page(server: &Server, desk: &Desk, has_changed: bool) -> Result<HttpResponse> {
+    let (consent, version) = (markdown(&desk.study.settings.consent), desk.consent_version());
+    page(
+        server,
+        desk,
+        "consent",
+        json!({ "consent": consent, "version": version, "has_changed": has_changed }),
+    )
+}
+
+fn address(server: &Server, desk: &Desk) -> String {
+    server.site.path(&format!("/annotate/{}", desk.annotator.token))
+}
+
+fn page(server: &Server, desk: &Desk, template: &str, view: Value) -> Result<HttpResponse> {
+    let settings = &desk.study.settings;
+    let framed = json!({
+        "title": settings.title,
+        "instructions": markdown(&settings.instructions),
+        "contact": settings.contact,
+        "home": address(server, desk),
+        "may_withdraw": desk.annotator.consented_at.is_some() && desk.annotator.identity.is_some(),
+        "page": view,
+    });
+    server.templates.page(StatusCode::OK, &format!("annotator/{template}.html"), &framed)
+}

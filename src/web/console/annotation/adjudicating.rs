@@ -1,0 +1,90 @@
+//! Merging the graphs of one document into gold.
+
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use super::Open;
+use crate::adjudication::Verdict;
+use crate::annotation::judging::{self, Sheet, Wish};
+use crate::error::Result;
+use crate::web::console::form::Form;
+use crate::words::counted;
+
+/// Starts the name of an item's field. Only a changed choice has a value, so that a page leaves alone
+/// what another adjudicator has decided since it was loaded.
+const ITEM: &str = "item-";
+
+pub async fn show(open: Open) -> Result<HttpResponse> {
+    page(&open, &Form::default()).await
+}
+
+pub async fn text(open: Open) -> Result<HttpResponse> {
+    let document = open.document().await?;
+    let text = open.visit.store().read().await?.annotation_graph(document.id).await?.context.text;
+    open.page("text", json!({ "document": document, "text": text }), &Form::default()).await
+}
+
+pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
+    let (visit, document) = (&open.visit, open.document().await?);
+    let chosen = form.starting_with(ITEM).filter(|(_, choice)| !choice.is_empty());
+    let mut wishes: Vec<Wish> = chosen
+        .map(|(item, choice)| Wish::Decide { item: item.to_owned(), accept: choice == "accept" })
+        .collect();
+    let text = |field| form.text(field).to_owned();
+    let (field, more) = match form.text("wish") {
+        "majority" => ("", Some(Wish::FollowMajority)),
+        "rest" => ("", Some(Wish::AcceptRest)),
+        "character" => ("character", Some(Wish::AddCharacter { name: text("character") })),
+        "relation" => {
+            let (subject, relation, object) = (text("subject"), text("relation"), text("object"));
+            ("relation", Some(Wish::AddRelation { subject, relation, object }))
+        }
+        "rematch" => ("member", Some(Wish::Rematch { member: text("member"), to: form.optional("to") })),
+        _ => ("", None),
+    };
+    wishes.extend(more);
+    let ruled =
+        judging::rule(visit.store(), &open.study, &document, wishes, &visit.who.name, visit.now).await;
+    let Some(made) = form.accept(field, ruled)? else { return page(&open, &form).await };
+    let made = counted(made, "decision");
+    let action = format!("made {made} on \"{}\"", document.name);
+    open.done(&action, &format!("Saved {made}."), &format!("/document/{}", document.id)).await
+}
+
+async fn page(open: &Open, form: &Form) -> Result<HttpResponse> {
+    let (document, progress) = (open.document().await?, open.progress().await?);
+    let sheet = judging::sheet(open.visit.store(), &open.study, &document).await?;
+    let mut from_here = progress.documents.iter().skip_while(|it| it.id != document.id);
+    let awaited = from_here.next().map(|own| own.tasks.len() - own.finished);
+    let next = from_here.find(|it| it.finished > 0).map(|it| it.id);
+    let option = |name: &String| [name.clone(), name.clone()];
+    let names: Vec<_> = sheet.characters.iter().map(|character| option(&character.label)).collect();
+    let view = json!({
+        "counts": counts(&sheet),
+        "members": sheet.members.iter().map(option).collect::<Vec<_>>(),
+        "targets": ([&[[String::new(), "Nobody else".to_owned()]], &*names].concat()),
+        "names": names,
+        "id": document.id,
+        "document": document,
+        "awaited": awaited,
+        "next": next,
+        "vocabulary": sheet.vocabulary,
+        "sheet": sheet,
+    });
+    open.page("adjudication", view, form).await
+}
+
+/// What is settled stands in folds, by its verdict.
+fn counts(sheet: &Sheet) -> Value {
+    let group = |title: &str, verdicts: &[Verdict]| {
+        let items = sheet.characters.iter().chain(&sheet.relations);
+        json!({ "title": title, "verdicts": verdicts, "count": items.filter(|it| verdicts.contains(&it.verdict)).count() })
+    };
+    let groups = [
+        group("Agreed by all", &[Verdict::Agreed]),
+        group("Accepted", &[Verdict::Accepted]),
+        group("Rejected", &[Verdict::Rejected, Verdict::Moot]),
+    ];
+    let open = sheet.characters.iter().filter(|character| character.verdict == Verdict::Open);
+    json!({ "open_characters": open.count(), "groups": groups })
+}

@@ -1,0 +1,100 @@
+//! A study's annotators, their links and their tasks.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::Open;
+use crate::adjudication::pseudonym;
+use crate::annotation::{Annotator, cohort, judging};
+use crate::error::{Error, Result};
+use crate::web::console::form::Form;
+use crate::web::console::upload::File;
+use crate::web::console::visit::download;
+use crate::words::counted;
+
+pub const MAX_MEBIBYTES: usize = 10;
+
+pub async fn show(open: Open) -> Result<HttpResponse> {
+    page(&open, &Form::default()).await
+}
+
+pub async fn invite(open: Open, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let (store, study) = (open.visit.store(), &open.study);
+    let (field, invited) = match (file, form.optional("people")) {
+        (Some(file), None) => ("file", cohort::invite(store, study, &file.name, &file.bytes).await),
+        (None, Some(people)) => ("people", cohort::invite_typed(store, study, people.lines()).await),
+        _ => ("people", Err(Error::invalid("either type the people's names or choose a file."))),
+    };
+    let Some(invited) = form.accept(field, invited)? else { return page(&open, &form).await };
+    let added = counted(invited.added, "annotator");
+    let repeats =
+        (invited.already_invited > 0).then(|| format!("{} already had a link.", invited.already_invited));
+    let news: Vec<String> =
+        [format!("Added {added}.")].into_iter().chain(repeats).chain(invited.notes).collect();
+    open.done(&format!("added {added}"), &news.join(" ").replace(char::is_control, " "), "/annotators").await
+}
+
+pub async fn links(open: Open) -> Result<HttpResponse> {
+    let links =
+        cohort::links(open.visit.store(), &open.study, |token| open.visit.site().annotator_link(token))
+            .await?;
+    open.audit("downloaded the annotators' links").await?;
+    Ok(download(&format!("{}-links.csv", open.study.name), cohort::links_csv(&links)?))
+}
+
+pub async fn assign(open: Open) -> Result<HttpResponse> {
+    let assigned = cohort::assign(open.visit.store(), &open.study).await?;
+    open.done(&format!("assigned {}", counted(assigned.tasks, "task")), &assigned.news(), "").await
+}
+
+pub async fn show_one(open: Open) -> Result<HttpResponse> {
+    let (annotator, progress) = (named(&open).await?, open.progress().await?);
+    let who = pseudonym(annotator.number);
+    let view = json!({
+        "own": progress.annotators.iter().find(|it| it.annotator == who),
+        "progress": progress,
+        "annotator": who,
+        "id": annotator.identity,
+        "standing": annotator.standing(),
+        "link": open.visit.site().annotator_link(&annotator.token),
+    });
+    open.page("annotator", view, &Form::default()).await
+}
+
+pub async fn graphs(open: Open) -> Result<HttpResponse> {
+    let graphs = judging::graphs(open.visit.store(), &open.study, named(&open).await?.number).await?;
+    Ok(download(&format!("{}-{}.json", open.study.name, graphs.model), judging::to_json(&graphs)?))
+}
+
+pub async fn change(open: Open, mut form: Form) -> Result<HttpResponse> {
+    let (store, annotator) = (open.visit.store(), named(&open).await?);
+    let who = pseudonym(annotator.number);
+    let (action, news) = match (form.parsed("reopen", ""), form.text("wish")) {
+        (Some(document), _) => {
+            cohort::reopen(store, &annotator, document).await?;
+            (
+                format!("reopened a task of {who}"),
+                "The task is open again, and does not count until it is handed in.",
+            )
+        }
+        (_, "renew") => {
+            cohort::renew_link(store, &annotator).await?;
+            (format!("gave {who} a new link"), "Here is the new link. The old one no longer works.")
+        }
+        (_, wish @ ("remove" | "erase")) => {
+            cohort::remove(store, &annotator, wish == "erase", open.visit.now).await?;
+            (format!("{wish}d {who}"), "Their places are free. Assign them from the overview.")
+        }
+        _ => return Err(Error::invalid("choose what to do.")),
+    };
+    open.done(&action, news, &format!("/annotator/{who}")).await
+}
+
+async fn named(open: &Open) -> Result<Annotator> {
+    cohort::named(&mut open.visit.store().read().await?, &open.study, open.visit.part("annotator")).await
+}
+
+async fn page(open: &Open, form: &Form) -> Result<HttpResponse> {
+    let view = json!({ "progress": open.progress().await?, "is_local": open.visit.site().is_local() });
+    open.page("annotators", view, form).await
+}

@@ -1,0 +1,92 @@
+//! From two graphs to gold, and the tables.
+
+use serde_json::{Value, json};
+
+use super::{STORY, Tales, faults};
+use crate::console::desk::Desk;
+
+const SHEET: &str = "/annotation/tales/document/1";
+
+fn id_of(sheet: &Value, label: &str) -> String {
+    let mut items = ["characters", "relations"].iter().flat_map(|kind| sheet[kind].as_array().unwrap());
+    let item = items.find(|item| item["label"].as_str().unwrap().starts_with(label));
+    item.unwrap_or_else(|| panic!("no {label} in {sheet:#}"))["id"].as_str().unwrap().to_owned()
+}
+
+#[tokio::test]
+async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_conditions() {
+    let tales = Tales::handed_in().await;
+    let before = tales.json("report");
+    assert_eq!(before["agreement"][0]["character_f1"]["value"], 10.0 / 11.0);
+    assert_eq!(before["agreement"][0]["relation_f1"]["value"], 4.0 / 6.0);
+    assert_eq!(before["conditions"][0]["recall"]["value"], Value::Null);
+    assert!(tales.tacit.fails(&["annotation", "export", "tales"]).contains("no document is adjudicated"));
+
+    let sheet = tales.json("adjudicate|the-ferry");
+    assert_eq!(sheet["open"], 3);
+    let refused = ["annotation", "adjudicate", "tales", "the-ferry", "--reject", &id_of(&sheet, "Ada"), "r0"];
+    assert!(tales.tacit.fails(&refused).contains("no item `r0`"));
+    let wrong = id_of(&sheet, "Captain Harrow is");
+    let missed = "--add-relation|Eleanor Quill|mother|Ada";
+    assert_eq!(
+        tales.json(&format!("adjudicate|the-ferry|--reject|{wrong}|{missed}|--accept-rest"))["open"],
+        0
+    );
+
+    let after = tales.json("report|--out|tables");
+    let figures = |row: &Value| json!([row["condition"], row["recall"]["value"], row["precision"]["value"]]);
+    let rows: Vec<Value> = after["conditions"].as_array().unwrap().iter().map(figures).collect();
+    assert_eq!(
+        json!(rows),
+        json!([["manual", 0.5, 1.0], ["assisted", 0.75, 0.75], ["difference", 0.25, -0.25]])
+    );
+    assert_eq!(after["agreement"], before["agreement"]);
+    let [csv, latex] = ["csv", "tex"].map(|ending| tales.tacit.read(&format!("tables/conditions.{ending}")));
+    assert!(csv.contains("fiction,Assisted,1,1,0.75,0.75") && csv.contains("model-written"), "{csv}");
+    assert!(latex.contains("75.0\\%") && latex.contains("model-written"), "{latex}");
+
+    let gold = tales.tacit.ok(&["annotation", "export", "tales"]);
+    assert!(!gold.contains("example.org"));
+    tales.tacit.write("gold.json", gold);
+    tales
+        .tacit
+        .write("own.json", tales.json(&format!("export|--annotator|{}", tales.manual.pseudonym)).to_string());
+    let scores = tales.tacit.ok(&["score", STORY, "own.json", "--gold", "gold.json", "--out", "scores"]);
+    assert!(scores.contains(&tales.manual.pseudonym), "{scores}");
+}
+
+#[tokio::test]
+async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() {
+    let tales = Tales::handed_in().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
+    let open = stale.texts(".adjudication > .items .item");
+    let (has, lacks) =
+        (format!("{} has it", tales.assisted.pseudonym), format!("{} lacks it", tales.manual.pseudonym));
+    assert!(
+        open.len() == 3 && open.iter().all(|item| item.contains(&has) && item.contains(&lacks)),
+        "{open:?}"
+    );
+    assert!(open.concat().contains("only daughter") && !stale.says("assisted"), "{open:?}");
+
+    let field = |label| format!("item-{}", id_of(&sheet, label));
+    desk.post(SHEET, &[(&field("Tobias Wren is"), "reject")]).await;
+    let choices = [(field("Jory Pask"), "reject"), (field("Captain Harrow is"), "accept")];
+    let mistyped = [("wish".to_owned(), "relation"), ("relation".to_owned(), "muther")];
+    let people = [("subject".to_owned(), "Eleanor Quill"), ("object".to_owned(), "Ada")];
+    let refused = desk.visitor.submit(&stale, &[&choices[..], &mistyped, &people].concat()).await;
+    assert!(faults(&refused).contains("Did you mean mother?"), "{}", faults(&refused));
+    assert_eq!(refused.attributes(".adjudication > .items [checked]", "value"), ["reject", "accept"]);
+
+    let saved = desk.visitor.submit(&stale, &choices).await;
+    assert!(
+        saved.says("Saved 2 decisions") && saved.says("Nothing is open") && saved.says("contradicts itself")
+    );
+    let gold = desk.get("/annotation/tales/gold").await.body;
+    let gold: Value = serde_json::from_str(&gold).unwrap();
+    let held = gold["documents"][0]["relations"].to_string();
+    assert!(held.contains("Captain Harrow") && !held.contains("Tobias") && !held.contains("Jory"), "{held}");
+    assert!(desk.get("/annotation/tales/results").await.says("Recall and time by genre and condition"));
+    assert!(desk.get("/annotation/tales/results/conditions.tex").await.body.contains("\\toprule"));
+    assert!(desk.get("/log").await.says("made 2 decisions on \"the-ferry\""));
+}

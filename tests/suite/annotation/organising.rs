@@ -1,0 +1,70 @@
+//! Setting a study up, and who may.
+
+use serde_json::json;
+
+use super::{Tales, faults};
+use crate::console::desk::Desk;
+use crate::server::Server;
+use crate::tacit::Tacit;
+
+const TEXTS: &str = "Id;Genre;Text\r\none;History ;Ann met Bo.\r\ntwo;;Cy saw <b>Di</b>.\r\n";
+
+#[tokio::test]
+async fn a_study_is_made_filled_and_assigned_in_the_console() {
+    let tacit = Tacit::new().await;
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::set_up(&server).await;
+    let refused = desk
+        .change("/annotations/new", &[("name", "A b"), ("per_document", "0"), ("consent", "Mine.")])
+        .await;
+    assert!(faults(&refused).contains("from 1 to 20") && refused.texts("#consent") == ["Mine."]);
+    desk.visitor.submit(&refused, &[("per_document", "2")]).await;
+
+    let upload = async |name, text: &str| {
+        desk.upload("/annotation/a-b/documents", &[("genre", "Novel")], name, text.as_bytes()).await
+    };
+    assert!(upload("texts.csv", TEXTS).await.says("Added 2 documents."));
+    assert!(upload("texts.csv", TEXTS).await.says("The study already had 2."));
+    assert!(faults(&upload("one.txt", "Another text.").await).contains("would be called \"one\""));
+    assert!(!faults(&upload("empty.txt", " ").await).is_empty());
+    let listed = upload("three.txt", "Ed ran.").await;
+    assert_eq!(listed.attributes(".plain-list [name=genre]", "value"), ["history", "novel", "novel"]);
+
+    let people = [("people", "Doe, J.\n\nb@example.org\nB@example.org\nc")];
+    let invited = desk.upload("/annotation/a-b/annotators", &people, "", b"").await;
+    assert!(invited.says("Added 3 annotators. 1 already had a link."));
+    assert!(desk.post("/annotation/a-b/assign", &[]).await.says("Assigned 6 tasks."));
+    assert_eq!(desk.get("/annotation/a-b/links").await.body.matches("/annotate/").count(), 3);
+    assert!(
+        desk.post("/annotation/a-b/documents/3", &[("remove", "yes")]).await.says("The document is removed.")
+    );
+    let status = tacit.json(&["annotation", "status", "a-b"]);
+    assert_eq!([&status["tasks"], &status["annotators"][0]["id"]], [&json!(4), &json!("Doe, J.")]);
+    assert!(desk.get("/annotation/a-b/results").await.says("Nobody has handed in"));
+    assert!(desk.get("/annotation/a-b/document/2/text").await.says("<b>Di</b>"));
+}
+
+#[tokio::test]
+async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
+    let tales = Tales::handed_in().await;
+    let administrator = Desk::set_up(&tales.server).await;
+    let invited = administrator.change("/people", &[("invitee", "colleague"), ("rank", "researcher")]).await;
+    let desk = Desk::register(&tales.server, &invited.attributes("#link", "value")[0], "r@example.org").await;
+    for path in ["", "/results", "/results/results.json", "/document/1"] {
+        let page = desk.get(&format!("/annotation/tales{path}")).await;
+        assert!(
+            page.status == 200 && !page.body.contains("first@") && !page.body.contains("/annotate/"),
+            "{path}"
+        );
+    }
+    for path in ["annotators", "annotator/A1", "annotator/A1/graphs", "links", "documents", "settings"] {
+        assert_eq!(desk.get(&format!("/annotation/tales/{path}")).await.status, 403, "{path}");
+        assert_eq!(administrator.get(&format!("/annotation/tales/{path}")).await.status, 200, "{path}");
+    }
+    for path in ["assign", "state", "settings", "questionnaire", "annotator/A1", "documents/1"] {
+        assert_eq!(desk.post(&format!("/annotation/tales/{path}"), &[]).await.status, 403, "{path}");
+    }
+    assert!(desk.post("/annotation/tales/document/1", &[("wish", "rest")]).await.says("Nothing is open"));
+    let removal = administrator.post("/annotation/tales/documents/1", &[("remove", "yes")]).await;
+    assert!(removal.says("so it stays in the study"));
+}
