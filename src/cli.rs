@@ -14,6 +14,7 @@ mod import;
 mod models;
 mod output;
 mod probe;
+mod progress;
 mod reason;
 mod relations;
 mod report;

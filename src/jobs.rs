@@ -110,20 +110,25 @@ impl Progress {
     }
 
     fn new(run: RunSummary, job: Option<&Job>) -> Self {
-        let stage = match job.map(|job| (job.state, job.holder)) {
-            _ if run.finished => Stage::Finished,
-            Some((State::Wanted, Holder::Alive)) => Stage::Running,
-            Some((State::Wanted, _)) => Stage::Waiting,
-            Some((State::Cancelled, Holder::Alive)) => Stage::Stopping,
-            Some((State::Cancelled, _)) => Stage::Cancelled,
-            _ if run.last_error.is_some() => Stage::Failed,
-            _ => Stage::Unfinished,
-        };
+        let stage = Stage::of(run.finished, run.last_error.is_some(), job);
         Self { run, stage, worked: job.map(|job| job.worked) }
     }
 }
 
 impl Stage {
+    /// Of work whose latest job, if it ever had one, is `job`.
+    pub fn of(is_finished: bool, has_failed: bool, job: Option<&Job>) -> Self {
+        match job.map(|job| (job.state, job.holder)) {
+            _ if is_finished => Self::Finished,
+            Some((State::Wanted, Holder::Alive)) => Self::Running,
+            Some((State::Wanted, _)) => Self::Waiting,
+            Some((State::Cancelled, Holder::Alive)) => Self::Stopping,
+            Some((State::Cancelled, _)) => Self::Cancelled,
+            _ if has_failed => Self::Failed,
+            _ => Self::Unfinished,
+        }
+    }
+
     /// Whether the run will change without anyone doing anything.
     pub fn is_live(self) -> bool {
         matches!(self, Self::Waiting | Self::Running | Self::Stopping)

@@ -41,6 +41,7 @@ mod tabular;
 // Derived
 mod adjudication;
 mod analysis;
+mod changes;
 mod compose;
 mod diagram;
 mod plot;

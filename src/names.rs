@@ -1,5 +1,7 @@
 //! The names that users give to things, and help when they mistype one.
 
+use unicode_normalization::UnicodeNormalization;
+
 const MAX_NAME_CHARS: usize = 64;
 
 /// Names appear in addresses and file names, so they are kept plain.
@@ -13,6 +15,14 @@ pub fn check(kind: &str, name: &str) -> Result<(), String> {
     Err(format!(
         "`{shown}` cannot name a {kind}. Use up to {MAX_NAME_CHARS} small letters, digits, `-` and `_`, as in `pilot-1`."
     ))
+}
+
+/// The plain letters and digits of `words`, joined by hyphens; `fallback` if there are none.
+pub fn slug(words: &str, fallback: &str) -> String {
+    let plain: String = words.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c)).collect();
+    let pieces = plain.split(|c: char| !c.is_ascii_alphanumeric());
+    let slug = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+    if slug.is_empty() { fallback.to_owned() } else { slug }
 }
 
 /// A sentence to append to an error about `wanted`: the closest of `known`, or all of them if few.

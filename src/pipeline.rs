@@ -12,7 +12,7 @@ pub mod relations;
 mod run_file;
 mod runs;
 #[cfg(test)]
-mod scripted;
+pub mod scripted;
 mod tidying;
 
 pub use iie::prompts as iie_prompts;

@@ -1,1 +1,126 @@
-//! Models as participants.
+//! Models as participants: a model fills in a study's published forms.
+//!
+//! Its sittings are first stored empty ([`enrol`]), and then filled in ([`carry_out`]), as many times as it
+//! takes. Each page is stored as it is answered, with the calls behind it.
+
+pub mod background;
+mod enrolment;
+mod filling;
+mod quiz;
+mod reading;
+mod status;
+#[cfg(test)]
+mod tests;
+
+pub use self::enrolment::{MAX_SAMPLES, Plan, enrol, estimate, estimate_rest};
+pub use self::filling::{Examiner, Go, prompts};
+pub use self::status::Status;
+use crate::asking::{Caller, Halt, Reuse, Terms};
+use crate::error::{Error, Result};
+use crate::form::{Answer, Route};
+use crate::llm::{Exchange, Limits, Offer};
+use crate::store::Store;
+use crate::store::ledgers::RunTerms;
+use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
+use crate::store::runs::Call;
+use crate::words::counted;
+
+/// Fills in whatever is left of the cohort's forms, on its terms. The future may be dropped at any point.
+pub async fn carry_out(store: &Store, cohort: &StoredModelCohort, offer: &Offer) -> Result<()> {
+    let offer = offer.clone().with(Limits::default(), cohort.terms.context_tokens, cohort.terms.prices);
+    let reuse = cohort.terms.fresh_since.map_or(Reuse::Any, Reuse::Since);
+    let terms = Terms { budget: cohort.terms.budget, reuse, spent: cohort.tally.clone() };
+    let caller = Caller::new(store, &offer, terms);
+    let outcome = fill_all(store, cohort, &caller).await;
+    let noted = async {
+        let mut db = store.write().await?;
+        db.set_model_cohort_tally(cohort.id, &caller.tally()).await?;
+        db.set_model_cohort_error(cohort.id, outcome.as_ref().err().map(Error::to_string).as_deref()).await?;
+        db.commit().await
+    };
+    // If the database is what failed, the first error says more than a second would.
+    let noted = noted.await;
+    outcome.and(noted)
+}
+
+/// Puts what is `given` in place of the cohort's terms, with the prices of `offer`, and forgets its last error.
+pub async fn agree(
+    store: &Store,
+    cohort: &mut StoredModelCohort,
+    offer: &Offer,
+    given: RunTerms,
+) -> Result<()> {
+    cohort.terms = given.over(cohort.terms);
+    cohort.terms.prices = cohort.terms.prices.or(offer.prices);
+    cohort.terms.budget.check(cohort.terms.prices).map_err(Error::invalid)?;
+    cohort.tally.cost = cohort.terms.prices.map(|prices| prices.cost(cohort.tally.usage));
+    let mut db = store.write().await?;
+    db.set_model_cohort_terms(cohort.id, &cohort.terms).await?;
+    db.set_model_cohort_tally(cohort.id, &cohort.tally).await?;
+    db.set_model_cohort_error(cohort.id, None).await?;
+    db.commit().await
+}
+
+/// Takes the cohort off the leaderboard. Its replies stay in the cache.
+pub async fn delete(store: &Store, study: i64, name: &str) -> Result<()> {
+    let cohort = background::idle(store, study, name).await?;
+    let mut db = store.write().await?;
+    db.delete_model_cohort(cohort.id).await?;
+    db.commit().await
+}
+
+/// Sitting by sitting, in the order they were made. A call's context is its form, and its step the page.
+pub async fn calls(store: &Store, cohort: &StoredModelCohort) -> Result<Vec<Call>> {
+    let (mut db, mut calls) = (store.read().await?, Vec::new());
+    for sitting in db.model_sittings(cohort.id).await? {
+        let published = db.form(sitting.form).await?;
+        for (page, Exchange { request, reply }) in db.model_sitting_calls(sitting.id).await? {
+            calls.push(Call {
+                context: published.name.clone(),
+                step: published.form.page_name(page),
+                request,
+                reply,
+            });
+        }
+    }
+    Ok(calls)
+}
+
+async fn fill_all(store: &Store, cohort: &StoredModelCohort, caller: &Caller) -> Result<()> {
+    let examiner = Examiner::new(&cohort.recipe)?;
+    let mut sittings = store.read().await?.model_sittings(cohort.id).await?;
+    sittings.retain(|sitting| !sitting.is_finished());
+    let work = sittings.into_iter().map(|sitting| fill(store, cohort.id, &examiner, caller, sitting));
+    let failures = caller.each(Vec::from_iter(work)).await?;
+    failures.last().map_or(Ok(()), |why| {
+        Err(Error::Invalid(format!(
+            "the model gave no reply in {}: {why}",
+            counted(failures.len(), "sitting")
+        )))
+    })
+}
+
+async fn fill(
+    store: &Store,
+    cohort: i64,
+    examiner: &Examiner,
+    caller: &Caller,
+    mut sitting: ModelSitting,
+) -> Result<(), Halt> {
+    let published = store.read().await?.form(sitting.form).await?;
+    let go = Go { name: &published.name, form: &published.form, sample: sitting.sample };
+    let mut paper = store.read().await?.paper(sitting.id).await?;
+    while let Some((page, exchanges)) = examiner.turn_page(caller, go, &mut paper).await? {
+        let route = Route::new(go.form, &paper.sheet, &[]);
+        sitting.page = route.frontier().unwrap_or(sitting.pages);
+        sitting.unparseable = route.answers().filter(|(_, _, answer)| *answer == Answer::Unparseable).count();
+        let mut db = store.write().await?;
+        // The cohort before its sitting, as in deleting it, so that the two cannot deadlock.
+        db.set_model_cohort_tally(cohort, &caller.tally()).await?;
+        if !db.save_paper(&sitting, &paper, page, &exchanges).await? {
+            paper = db.paper(sitting.id).await?;
+        }
+        db.commit().await?;
+    }
+    Ok(())
+}

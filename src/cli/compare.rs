@@ -1,11 +1,135 @@
 //! `tacit compare`.
 
+use serde_json::Value;
+
 use super::Global;
-use crate::error::Result;
+use crate::changes::{Change, Changes, Kind, PromptChange, Setting, Sources, Summary};
+use crate::error::{Error, Result};
+use crate::store::Db;
+use crate::store::runs::{AnyRun, Recipe};
+use crate::words::{counted, grouped, listed};
+
+const SHOWN_SETTING_CHARS: usize = 60;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Show how two runs differ, after a change of prompt, model or method
+    #[command(after_help = "Example:\n  tacit compare pilot-1 pilot-2")]
+    Compare {
+        first: String,
+        second: String,
+        /// Leave out the changes to each text
+        #[arg(long)]
+        summary: bool,
+    },
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+pub async fn run(Command::Compare { first, second, summary }: Command, global: &Global) -> Result<()> {
+    let db = &mut global.existing_store().await?.read().await?;
+    let ((ours, our_prompts), (theirs, their_prompts)) = (read(db, &first).await?, read(db, &second).await?);
+    let sources = [&our_prompts, &their_prompts];
+    let (mut changes, held) = match (&ours, &theirs) {
+        (AnyRun::Iie(ours), AnyRun::Iie(theirs)) => {
+            (Changes::of_triplets([ours, theirs], sources), "Triplets")
+        }
+        (AnyRun::Relations(ours), AnyRun::Relations(theirs)) => {
+            (Changes::of_graphs([ours, theirs], sources), "Relations")
+        }
+        _ => {
+            return Err(Error::Invalid(format!(
+                "one of \"{first}\" and \"{second}\" holds triplets, and the other character graphs. Name two runs \
+                 of one kind; `tacit run list` shows them."
+            )));
+        }
+    };
+    if summary {
+        changes.contexts.clear();
+    }
+    global.print(&changes, || readable(&changes, held))
+}
+
+async fn read(db: &mut Db, name: &str) -> Result<(AnyRun, Sources)> {
+    let (run, id) = (db.any_finished_run(name).await?, db.run(name).await?.id);
+    Ok(match db.run_recipe(id).await? {
+        Recipe::Iie { prompts, .. } | Recipe::Relations { prompts, .. } => (run, prompts),
+        Recipe::Imported { .. } | Recipe::ImportedGraphs { .. } => (run, Sources::new()),
+    })
+}
+
+fn readable(changes: &Changes, held: &str) -> String {
+    let Changes { first, second, settings, prompts, .. } = changes;
+    let example = if changes.example { " Example items are model-written, and no run's output." } else { "" };
+    let mut making = vec![format!("From \"{first}\" (-) to \"{second}\" (+).{example}")];
+    making.extend(settings.iter().map(setting).chain(prompts.iter().map(prompt)));
+    if making.len() == 1 {
+        making.push("They record the same model, settings and prompts.".to_owned());
+    }
+    let contexts = changes.contexts.iter().map(|context| {
+        let lines: String = context.changes.iter().map(|it| format!("\n  {}", change(it))).collect();
+        format!("[{}] {}{lines}", context.id, context.text.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+    let blocks = [making.join("\n")].into_iter().chain(contexts).chain([totals(changes, held)]);
+    blocks.collect::<Vec<_>>().join("\n\n")
+}
+
+fn setting(Setting { name, first, second }: &Setting) -> String {
+    let [first, second] = [first, second].map(|value| match value {
+        Value::Null => "not set".to_owned(),
+        Value::String(text) if !text.contains('\n') => text.clone(),
+        other if other.to_string().len() > SHOWN_SETTING_CHARS => "its own (see --json)".to_owned(),
+        other => other.to_string(),
+    });
+    format!("Setting {name}: {first} -> {second}")
+}
+
+fn prompt(PromptChange { step, first, second, removed, added }: &PromptChange) -> String {
+    let how = match (first, second) {
+        (None, _) => "only the second records it",
+        (_, None) => "only the first records it",
+        _ => "changed",
+    };
+    let lines = [('-', removed), ('+', added)]
+        .map(|(sign, lines)| lines.iter().map(|line| format!("\n  {sign} {line}")).collect::<String>());
+    format!("Prompt {step}: {how}{}", lines.concat())
+}
+
+fn change(Change { kind, what, first, second }: &Change) -> String {
+    let what = match kind {
+        Kind::Failure => "failed".to_owned(),
+        Kind::Entity => format!("entity {what}"),
+        Kind::Character => format!("character {what}"),
+        Kind::Order => format!("order of {what}"),
+        Kind::Triplet | Kind::Relation => what.clone(),
+    };
+    let or_plain = |state: &str| if state.is_empty() { "no other name" } else { state }.to_owned();
+    let (sign, state) = match (first, second) {
+        (Some(first), Some(second)) => ('~', format!("{} -> {}", or_plain(first), or_plain(second))),
+        (Some(first), None) => ('-', first.clone()),
+        (None, second) => ('+', second.clone().unwrap_or_default()),
+    };
+    format!("{sign} {what}{}{state}", if state.is_empty() { "" } else { ": " })
+}
+
+fn totals(changes: &Changes, held: &str) -> String {
+    let Summary { shared_contexts, changed_contexts, .. } = changes.summary;
+    let Summary { held_by_both, held_by_first_only, held_by_second_only, .. } = changes.summary;
+    let mut lines = vec![match shared_contexts {
+        0 => "They have no text in common.".to_owned(),
+        _ => format!(
+            "Of {} that both read, {} changed.\n{held} held true: {} by both, {} by the first only, {} by the second \
+             only.",
+            counted(shared_contexts, "text"),
+            grouped(changed_contexts),
+            grouped(held_by_both),
+            grouped(held_by_first_only),
+            grouped(held_by_second_only),
+        ),
+    }];
+    for (name, ids) in [(&changes.first, &changes.only_in_first), (&changes.second, &changes.only_in_second)]
+    {
+        if !ids.is_empty() {
+            lines.push(format!("Only \"{name}\" read {}: {}.", counted(ids.len(), "text"), listed(ids)));
+        }
+    }
+    lines.join("\n")
 }

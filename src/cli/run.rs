@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 pub(super) use execution::Execution;
+pub(super) use readable::calls as readable_calls;
 
 use super::{Global, output, relations};
 use crate::error::{Error, Result};
@@ -80,6 +81,9 @@ pub enum Command {
         /// Those of `tacit relations`
         #[arg(long)]
         relations: bool,
+        /// That of `tacit sit`
+        #[arg(long, conflicts_with = "relations")]
+        sit: bool,
     },
 }
 
@@ -127,15 +131,16 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             pipeline::delete_unfinished(&store, &name).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the run \"{name}\"."))
         }
-        Command::Prompts { folder, relations } => {
+        Command::Prompts { folder, relations, sit } => {
             let (command, prompts) = match relations {
-                true => ("relations", pipeline::relations::prompts(None)?),
-                false => ("iie", pipeline::iie_prompts(None)?),
+                true => ("relations FILE", pipeline::relations::prompts(None)?),
+                false if sit => ("sit STUDY --model M", crate::sit::prompts(None)?),
+                false => ("iie FILE", pipeline::iie_prompts(None)?),
             };
             let written = prompts.write_missing(&folder)?;
             global.print(&json!({ "written": written }), || {
                 let (count, folder) = (written.len(), folder.display());
-                format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit {command} FILE --prompts {folder}`.")
+                format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit {command} --prompts {folder}`.")
             })
         }
     }

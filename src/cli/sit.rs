@@ -1,11 +1,216 @@
 //! `tacit sit`.
 
-use super::Global;
-use crate::error::Result;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::calling::Calling;
+use super::run::readable_calls;
+use super::{Global, audit, output, progress};
+use crate::error::{Error, Result};
+use crate::llm::{Limits, ModelSpec, Offer, Prices};
+use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
+use crate::store::Store;
+use crate::store::model_sittings::StoredModelCohort;
+use crate::store::studies::Study;
+use crate::words::{counted, grouped};
+
+const EXAMPLES: &str = "Examples:
+  tacit sit pilot --model openai:gpt-4o-mini --samples 3 --shuffle
+  tacit sit pilot --model local --form example-a-1
+  tacit sit pilot list";
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Have a model fill in a study's forms, for the report's leaderboard
+    ///
+    /// Each page is stored as it is answered. If it is interrupted, the same command continues it.
+    #[command(after_help = EXAMPLES, subcommand_negates_reqs = true)]
+    Sit {
+        study: String,
+        #[command(flatten)]
+        start: Start,
+        #[command(subcommand)]
+        action: Option<Action>,
+    },
+}
 
-pub async fn run(command: Command, _: &Global) -> Result<()> {
-    match command {}
+#[derive(clap::Args)]
+pub struct Start {
+    /// PROVIDER:NAME, or local for the embedded model; `tacit models` lists the providers
+    #[arg(long, value_name = "M")]
+    model: Option<ModelSpec>,
+    /// How often it fills in each form. Two or more give its self-consistency
+    #[arg(long, default_value_t = 1, value_name = "N", requires = "model")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)))]
+    samples: u32,
+    /// Shuffle the options of each question, which gives its order bias
+    #[arg(long, requires = "model")]
+    shuffle: bool,
+    /// Only this form; repeat for several. `tacit sit STUDY list` names them [default: all]
+    #[arg(long = "form", value_name = "FORM", requires = "model")]
+    forms: Vec<String>,
+    /// Its name on the leaderboard [default: from the model]
+    #[arg(long, requires = "model")]
+    name: Option<String>,
+    /// A folder with a prompt that replaces the built-in one; see `tacit run prompts --sit`
+    #[arg(long, value_name = "DIR", requires = "model")]
+    prompts: Option<PathBuf>,
+    #[command(flatten)]
+    calling: Calling,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List the models that sat the study, and its forms (the default)
+    List,
+    /// Continue a model's unfinished sittings
+    Resume {
+        name: String,
+        #[command(flatten)]
+        calling: Calling,
+    },
+    /// Print what a model was asked, and its raw replies; --json adds the instructions
+    Calls { name: String },
+    /// Stop a model that a server has at work. It can be resumed
+    Stop { name: String },
+    /// Delete a model's sittings, which takes it off the leaderboard
+    Delete { name: String },
+}
+
+pub async fn run(Command::Sit { study, start, action }: Command, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = &store.read().await?.study(&study).await?;
+    match (start.model.clone(), action) {
+        (Some(model), None) => start.run(store, study, model, global).await,
+        (Some(_), Some(_)) => {
+            Err(Error::invalid("give either --model or an action such as `list`, not both."))
+        }
+        (None, None | Some(Action::List)) => list(store, study, global).await,
+        (None, Some(Action::Resume { name, calling })) => {
+            let cohort = store.read().await?.model_cohort(study.id, &name).await?;
+            let offer = offer(&cohort, &calling, global)?;
+            if calling.foresee(sit::estimate_rest(store, &cohort).await?, &offer, global)? {
+                complete(store, study, &name, &calling, global).await?;
+            }
+            Ok(())
+        }
+        (None, Some(Action::Calls { name })) => {
+            let cohort = store.read().await?.model_cohort(study.id, &name).await?;
+            let calls = sit::calls(store, &cohort).await?;
+            global.print(&calls, || readable_calls(&calls))
+        }
+        (None, Some(Action::Stop { name })) => {
+            background::stop(store, study.id, &name).await?;
+            audit(store, &study.name, &format!("stopped the sittings of {name}")).await?;
+            global.print(&json!({ "stopped": name }), || {
+                format!("Stopped `{name}`. Its answers so far are kept.")
+            })
+        }
+        (None, Some(Action::Delete { name })) => {
+            sit::delete(store, study.id, &name).await?;
+            audit(store, &study.name, &format!("deleted the sittings of {name}")).await?;
+            global.print(&json!({ "deleted": name }), || format!("Deleted the sittings of `{name}`."))
+        }
+    }
+}
+
+impl Start {
+    async fn run(self, store: &Store, study: &Study, model: ModelSpec, global: &Global) -> Result<()> {
+        let Self { samples, shuffle, forms, name, prompts, calling, .. } = self;
+        let plan = Plan { name, model, prompts: sit::prompts(prompts.as_deref())?, shuffle, samples, forms };
+        let (estimate, existing) = sit::estimate(store, study, &plan).await?;
+        let offer = match &existing {
+            Some(cohort) => offer(cohort, &calling, global)?,
+            None => calling.offer(&plan.model, global)?,
+        };
+        if !calling.foresee(estimate, &offer, global)? {
+            return Ok(());
+        }
+        let name = sit::enrol(store, study, &plan).await?.name;
+        audit(store, &study.name, &format!("had {} sit the study as {name}", plan.model)).await?;
+        complete(store, study, &name, &calling, global).await
+    }
+}
+
+/// At the prices given now, or else those given before.
+fn offer(cohort: &StoredModelCohort, calling: &Calling, global: &Global) -> Result<Offer> {
+    let prices = calling.run_terms().prices.or(cohort.terms.prices);
+    Ok(calling.offer(&cohort.recipe.model.parse()?, global)?.with(Limits::default(), None, prices))
+}
+
+async fn complete(
+    store: &Store,
+    study: &Study,
+    name: &str,
+    calling: &Calling,
+    global: &Global,
+) -> Result<()> {
+    let mut cohort = background::idle(store, study.id, name).await?;
+    let offer = offer(&cohort, calling, global)?;
+    sit::agree(store, &mut cohort, &offer, calling.run_terms()).await?;
+    let status = async || Status::of(&mut store.read().await?, study.id, name).await;
+    let before = status().await?;
+    output::note(&format!("`{name}` is {}: {}.", cohort.recipe.model, done(&before)));
+    let look = async || {
+        let now = status().await.ok().filter(|now| now.usage != before.usage)?;
+        let message =
+            format!("{} of {} pages done, {}", now.pages_done, now.pages, counted(now.usage.calls, "call"));
+        Some((now.pages_done, message))
+    };
+    let outcome = tokio::select! {
+        outcome = sit::carry_out(store, &cohort, &offer) => outcome,
+        never = progress::show(before.pages, look) => match never {},
+        Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
+    };
+    let (after, study) = (status().await?, &study.name);
+    output::note(&after.usage.to_string());
+    outcome.map_err(|error| {
+        let resume = format!("Every reply is kept. Continue with `tacit sit {study} resume {name}`.");
+        Error::Invalid(format!("{error}\n{}. {resume}", done(&after)))
+    })?;
+    global.print(&after, || format!("`{name}`: {}.", done(&after)))?;
+    if after.unparseable > 0 {
+        output::note(&format!(
+            "It gave no readable answer to {}, and nothing was assumed. `tacit sit {study} calls {name}` shows its \
+             replies.",
+            counted(after.unparseable, "question")
+        ));
+    }
+    output::note(&format!("Next, see the leaderboard: tacit report {study}"));
+    Ok(())
+}
+
+fn done(status: &Status) -> String {
+    format!("{} of {} finished", grouped(status.finished), counted(status.sittings, "sitting"))
+}
+
+async fn list(store: &Store, study: &Study, global: &Global) -> Result<()> {
+    let db = &mut store.read().await?;
+    let (models, mut forms) = (Status::of_all(db, study.id).await?, db.forms(study.id).await?);
+    forms.retain(|form| form.version == study.version);
+    let forms: Vec<String> = forms.into_iter().map(|form| form.name).collect();
+    global.print(&json!({ "models": models, "forms": forms }), || {
+        let row = |it: &Status| {
+            vec![
+                it.name.clone(),
+                it.model.clone(),
+                it.samples.to_string(),
+                if it.shuffled { "shuffled" } else { "in order" }.to_owned(),
+                format!("{} of {}", it.finished, it.sittings),
+                json!(it.stage).as_str().unwrap_or_default().to_owned(),
+                grouped(it.usage.calls),
+                it.usage.cost.map(Prices::amount).unwrap_or_default(),
+            ]
+        };
+        let header = ["Name", "Model", "Samples", "Options", "Sittings", "State", "Calls", "Cost"];
+        let table = match models.as_slice() {
+            [] => {
+                format!("No model has sat the study. Start one with `tacit sit {} --model M`.\n", study.name)
+            }
+            models => output::table(&header, models.iter().map(row)),
+        };
+        let forms = if forms.is_empty() { "none is published".to_owned() } else { forms.join(", ") };
+        format!("{table}\nForms: {forms}.")
+    })
 }

@@ -9,13 +9,13 @@ use futures_util::FutureExt;
 use tokio::task::{Id, JoinSet};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::coding;
 use crate::config::{Config, Offer};
 use crate::error::{Error, Result};
 use crate::llm::ModelSpec;
 use crate::pipeline::{self, Options};
 use crate::store::Store;
 use crate::store::jobs::{Claim, Holder, Job, LEASE, State, Task};
+use crate::{coding, sit};
 
 /// Between looks for work, and between heartbeats.
 const TICK: Duration = Duration::from_secs(1);
@@ -91,6 +91,7 @@ impl Held {
         let progress = match &job.task {
             Task::Run { name, .. } => store.read().await?.run(name).await?.calls,
             Task::SuggestCodes { study } => coding::background::progress(store, study).await?,
+            Task::Sit { study, cohort } => sit::background::progress(store, study, cohort).await?,
         };
         let mut db = store.write().await?;
         let since = Instant::now();
@@ -130,6 +131,9 @@ impl Held {
             Task::Run { name, skip_failed } => {
                 let options = Options { skip_failed: *skip_failed };
                 pipeline::execute(&self.store, &self.config, name, &self.offer, options).await
+            }
+            Task::Sit { study, cohort } => {
+                sit::background::perform(&self.store, study, cohort, &self.offer).await
             }
             Task::SuggestCodes { study } => {
                 coding::background::perform(&self.store, study, &self.offer).await

@@ -1,7 +1,5 @@
 //! What a run is to do, what that is likely to use, and storing it under a name.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::prompts::Prompts;
 use super::{iie, relations};
 use crate::asking::Estimate;
@@ -106,7 +104,7 @@ pub async fn create(store: &Store, plan: Plan, task: Task) -> Result<RunSummary>
     task.check(&plan.contexts)?;
     let first_name = match &plan.name {
         Name::Chosen(name) => name.clone(),
-        Name::After(words) => slug(&format!("{words:.28} {:.28}", plan.model.short_name())),
+        Name::After(words) => names::slug(&format!("{words:.28} {:.28}", plan.model.short_name()), "run"),
     };
     names::check("run", &first_name).map_err(Error::Invalid)?;
     let mut run = NewRun {
@@ -149,11 +147,4 @@ async fn difference(db: &mut Db, run: &NewRun) -> Result<Option<&'static str>> {
         (recipe != run.recipe, "other settings"),
     ];
     Ok(differences.into_iter().find_map(|(differs, what)| differs.then_some(what)))
-}
-
-fn slug(words: &str) -> String {
-    let plain: String = words.nfd().filter(|&c| !unicode_normalization::char::is_combining_mark(c)).collect();
-    let pieces = plain.split(|c: char| !c.is_ascii_alphanumeric());
-    let slug = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
-    if slug.is_empty() { "run".to_owned() } else { slug }
 }

@@ -64,7 +64,7 @@ impl Prompts {
         Self::parse(steps, &sources)
     }
 
-    pub(super) fn parse(steps: &[Step], sources: &BTreeMap<String, String>) -> Result<Self> {
+    pub fn parse(steps: &[Step], sources: &BTreeMap<String, String>) -> Result<Self> {
         let parse = |step: &Step| {
             let name = format!("the prompt {}.toml", step.name);
             let source =

@@ -35,6 +35,7 @@ pub struct Job {
 pub enum Task {
     Run { name: String, skip_failed: bool },
     SuggestCodes { study: String },
+    Sit { study: String, cohort: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +101,14 @@ impl Db {
             WHERE jobs.state <> 'wanted'";
         let query = sqlx::query(upsert).bind(run.id).bind(task).bind(&run.model).bind(self.clock().await?);
         Ok(query.execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// A wanted job that belongs to no run. Gives its id.
+    pub(super) async fn insert_job(&mut self, task: &Task, model: &str, now: Timestamp) -> Result<i64> {
+        let insert =
+            "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(to_json(task)?).bind(model).bind(now.as_millisecond());
+        Ok(query.fetch_one(self.connection()).await?)
     }
 
     /// Whether the job was wanted until now.

@@ -1,11 +1,14 @@
 //! Model cohorts, their sittings, and the calls behind those.
 
-use serde::Serialize;
+use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use super::jobs::Task;
+use super::ledgers::RunTerms;
 use super::{Db, from_json, to_json};
 use crate::error::{Error, Result};
+use crate::llm::{Exchange, Tally};
 use crate::model_cohort::{FORMAT, Paper, Recipe};
 use crate::names;
 
@@ -14,8 +17,12 @@ pub struct StoredModelCohort {
     pub id: i64,
     pub name: String,
     pub recipe: Recipe,
+    pub terms: RunTerms,
+    /// Over all tries.
+    pub tally: Tally,
     /// Why the last try stopped short, if it did.
     pub last_error: Option<String>,
+    /// Its latest background job.
     pub job: Option<i64>,
 }
 
@@ -55,14 +62,41 @@ impl Db {
 
     /// Lock the study first.
     pub async fn insert_model_cohort(&mut self, study: i64, name: &str, recipe: &Recipe) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO model_cohorts (study_id, name, recipe) VALUES ($1, $2, $3)");
-        insert.bind(study).bind(name).bind(to_json(recipe)?).execute(self.connection()).await?;
+        let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
+        let query = sqlx::query(insert).bind(study).bind(name).bind(to_json(recipe)?);
+        query.bind(to_json(&Tally::default())?).execute(self.connection()).await?;
         Ok(())
     }
 
     pub async fn set_model_cohort_error(&mut self, cohort: i64, error: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET last_error = $1 WHERE id = $2");
         update.bind(to_json(&error)?).bind(cohort).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_model_cohort_terms(&mut self, cohort: i64, terms: &RunTerms) -> Result<()> {
+        let update = sqlx::query("UPDATE model_cohorts SET terms = $1 WHERE id = $2");
+        update.bind(to_json(terms)?).bind(cohort).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_model_cohort_tally(&mut self, cohort: i64, tally: &Tally) -> Result<()> {
+        let update = sqlx::query("UPDATE model_cohorts SET tally = $1 WHERE id = $2");
+        update.bind(to_json(tally)?).bind(cohort).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Makes a new job, which becomes the cohort's latest. Lock the study first.
+    pub async fn want_sittings(
+        &mut self,
+        study: &str,
+        cohort: &StoredModelCohort,
+        now: Timestamp,
+    ) -> Result<()> {
+        let task = Task::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
+        let job = self.insert_job(&task, &cohort.recipe.model, now).await?;
+        let update = sqlx::query("UPDATE model_cohorts SET job_id = $1 WHERE id = $2");
+        update.bind(job).bind(cohort.id).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -111,6 +145,18 @@ impl Db {
         from_json(&paper.ok_or_else(|| Error::NotFound("the model's sittings were deleted.".to_owned()))?)
     }
 
+    /// In the order they were made, each with the number of its page.
+    pub async fn model_sitting_calls(&mut self, sitting: i64) -> Result<Vec<(usize, Exchange)>> {
+        let select = "SELECT page, exchanges FROM model_sitting_calls WHERE sitting_id = $1 ORDER BY page";
+        let rows: Vec<(i64, String)> =
+            sqlx::query_as(select).bind(sitting).fetch_all(self.connection()).await?;
+        let mut calls = Vec::new();
+        for (page, exchanges) in rows {
+            calls.extend(from_json::<Vec<Exchange>>(&exchanges)?.into_iter().map(|it| (page as usize, it)));
+        }
+        Ok(calls)
+    }
+
     /// Stores the paper as it is after the page `answered`, with the calls about that page. `false`, and nothing
     /// changes, if another process has stored that page.
     pub async fn save_paper(
@@ -118,7 +164,7 @@ impl Db {
         sitting: &ModelSitting,
         paper: &Paper,
         answered: usize,
-        exchanges: &[impl Serialize],
+        exchanges: &[Exchange],
     ) -> Result<bool> {
         let update =
             "UPDATE model_sittings SET paper = $1, page = $2, unparseable = $3 WHERE id = $4 AND page <= $5";
@@ -143,6 +189,8 @@ fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
         id: row.try_get("id")?,
         name: row.try_get("name")?,
         recipe,
+        terms: from_json(&row.try_get::<String, _>("terms")?)?,
+        tally: from_json(&row.try_get::<String, _>("tally")?)?,
         last_error: from_json(&row.try_get::<String, _>("last_error")?)?,
         job: row.try_get("job_id")?,
     })

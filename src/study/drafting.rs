@@ -177,7 +177,14 @@ async fn save_cohorts(db: &mut Db, study: i64, cohorts: &[Cohort]) -> Result<()>
         }
         db.delete_cohort(stored.id).await?;
     }
+    let models = db.model_cohorts(study).await?;
     for cohort in cohorts {
+        if models.iter().any(|model| model.name == cohort.name) {
+            return Err(Error::Invalid(format!(
+                "a model sat the study as `{}`. Give the cohort another name.",
+                cohort.name
+            )));
+        }
         db.save_cohort(study, cohort, &secret::letters(16)?).await?;
     }
     Ok(())

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use crate::digest;
 use crate::error::Result;
 use crate::form::{Answer, Route};
-use crate::model_cohort::{ModelAnswer, ModelCohort, Paper};
+use crate::llm::Usage;
+use crate::model_cohort::{Effort, ModelAnswer, ModelCohort, Paper};
 use crate::observations::Standing;
 use crate::store::Store;
 use crate::store::forms::PublishedForm;
@@ -84,6 +85,8 @@ pub(super) async fn observe(
         Ok(())
     })
     .await?;
+    let Effort { prompt_tokens, completion_tokens, .. } = cohort.effort;
+    cohort.cost = stored.terms.prices.map(|prices| prices.cost(Usage { prompt_tokens, completion_tokens }));
     Ok(cohort)
 }
 

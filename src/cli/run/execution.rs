@@ -2,13 +2,10 @@
 
 use std::convert::Infallible;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{readable, write_run};
 use crate::cli::calling::Calling;
-use crate::cli::{Global, output, relations};
+use crate::cli::{Global, output, progress, relations};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::jobs;
@@ -18,9 +15,6 @@ use crate::store::Store;
 use crate::store::runs::{AnyRun, Outcome, RunSummary};
 use crate::words::counted;
 
-const POLL: Duration = Duration::from_millis(500);
-/// Between lines of progress, where standard error is not a terminal.
-const LOG_INTERVAL: Duration = Duration::from_secs(30);
 const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
     inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
     --model openai:gpt-4o-mini.";
@@ -145,32 +139,14 @@ fn announce(run: &RunSummary) {
     }
 }
 
-/// Draws nothing before the first reply, which leaves the terminal to a model's download.
 async fn show_progress(store: &Store, start: &RunSummary) -> Infallible {
-    let style = ProgressStyle::with_template("{bar:30} {msg}, {elapsed}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(start.contexts as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-    let mut logged = Instant::now();
-    loop {
-        tokio::time::sleep(POLL).await;
-        let now = async {
-            let mut db = store.read().await?;
-            Ok::<_, Error>((db.run(&start.name).await?, db.ledger(start.id).await?.tally))
-        };
-        let Some((now, tally)) = now.await.ok().filter(|(now, _)| now.calls > start.calls) else { continue };
-        let cost = tally.cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
-        let message = format!(
-            "{} of {} {}s done, {}{cost}",
-            now.contexts_done,
-            now.contexts,
-            now.kind.unit(),
-            counted(now.calls, "call")
-        );
-        if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
-            output::note(&message);
-            logged = Instant::now();
-        }
-        bar.set_message(message);
-        bar.set_position(now.contexts_done as u64);
-    }
+    let look = async || {
+        let mut db = store.read().await.ok()?;
+        let now = db.run(&start.name).await.ok().filter(|now| now.calls > start.calls)?;
+        let cost = db.ledger(start.id).await.ok()?.tally.cost;
+        let cost = cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
+        let (done, unit, calls) = (now.contexts_done, now.kind.unit(), counted(now.calls, "call"));
+        Some((done, format!("{done} of {} {unit}s done, {calls}{cost}", now.contexts)))
+    };
+    progress::show(start.contexts, look).await
 }

@@ -17,11 +17,7 @@ impl Db {
     }
 
     pub async fn want_codes(&mut self, study: i64, name: &str, model: &str, now: Timestamp) -> Result<()> {
-        let task = to_json(&Task::SuggestCodes { study: name.to_owned() })?;
-        let insert =
-            "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
-        let query = sqlx::query_scalar(insert).bind(task).bind(model).bind(now.as_millisecond());
-        let job: i64 = query.fetch_one(self.connection()).await?;
+        let job = self.insert_job(&Task::SuggestCodes { study: name.to_owned() }, model, now).await?;
         let upsert = "INSERT INTO code_jobs (study_id, job_id, outcome) VALUES ($1, $2, 'null')
             ON CONFLICT (study_id) DO UPDATE SET job_id = $2, outcome = 'null'";
         sqlx::query(upsert).bind(study).bind(job).execute(self.connection()).await?;

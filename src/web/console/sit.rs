@@ -1,5 +1,119 @@
-//! Console pages: sit.
+//! Models as participants: having one sit the study, and following it.
 
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use super::aside;
+use super::form::{Form, sentence};
+use super::runs::spending;
 use super::table::Table;
+use super::visit::StudyVisit;
+use crate::accounts::Role;
+use crate::error::Result;
+use crate::jobs;
+use crate::llm::Offer;
+use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
+use crate::store::ledgers::RunTerms;
 
-pub fn routes(_: &mut Table) {}
+const HOME: &str = "/models";
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Organiser)
+        .get(HOME, page)
+        .post(HOME, start)
+        .post("/models/{name}/resume", resume)
+        .post("/models/{name}/stop", stop)
+        .post("/models/{name}/delete", delete);
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, Form::default(), None).await
+}
+
+async fn show(visit: &StudyVisit, form: Form, estimate: Option<String>) -> Result<HttpResponse> {
+    let (mut db, study) = (visit.store().read().await?, visit.study());
+    let (statuses, entries) = (Status::of_all(&mut db, study.id).await?, db.forms(study.id).await?);
+    drop(db);
+    let current =
+        entries.iter().filter(|entry| entry.version == study.version).map(|entry| [&*entry.name; 2]);
+    let forms: Vec<[&str; 2]> = [["", "All forms"]].into_iter().chain(current).collect();
+    let offers = visit.server.config.models.iter();
+    let models: Vec<[String; 2]> =
+        offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
+    let cohorts: Vec<Value> = statuses.iter().map(cohort).collect();
+    let live = statuses.iter().any(|status| status.stage.is_live());
+    let view =
+        json!({ "cohorts": cohorts, "live": live, "forms": forms, "models": models, "estimate": estimate });
+    visit.form_page("study/models", view, &form.over(Form::default().with("samples", 1))).await
+}
+
+fn cohort(status: &Status) -> Value {
+    json!({
+        "status": status,
+        "live": status.stage.is_live(),
+        "usage": status.usage.to_string(),
+        "error": status.last_error.as_deref().map(sentence),
+    })
+}
+
+async fn start(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let offer = jobs::usable(&visit.server.config, form.text("model"));
+    let (offer, samples) = (form.accept("model", offer)?, form.whole("samples", 1..=MAX_SAMPLES));
+    let budget = spending::budget(&mut form, offer.and_then(|offer| offer.prices));
+    let Some(offer) = offer.filter(|_| form.is_sound()) else { return show(&visit, form, None).await };
+    let plan = Plan {
+        name: form.optional("name"),
+        model: offer.model.clone(),
+        prompts: sit::prompts(None)?,
+        shuffle: form.is_ticked("shuffle"),
+        samples,
+        forms: form.optional("form").into_iter().collect(),
+    };
+    let (store, study) = (visit.store().clone(), visit.study().clone());
+    if form.text("do") == "estimate" {
+        let estimate = aside::queue(async move || sit::estimate(&store, &study, &plan).await).await;
+        let said = form.accept("", estimate)?.map(|(estimate, _)| estimate.at(offer.prices).to_string());
+        return show(&visit, form, said).await;
+    }
+    let enrolled = aside::queue(async move || sit::enrol(&store, &study, &plan).await).await;
+    let Some(cohort) = form.accept("", enrolled)? else { return show(&visit, form, None).await };
+    set_to_work(&visit, &cohort.name, offer, RunTerms { budget, ..RunTerms::default() }).await
+}
+
+async fn resume(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let cohort = visit.store().read().await?.model_cohort(visit.study().id, visit.part("name")).await?;
+    match form.accept("", jobs::usable(&visit.server.config, &cohort.recipe.model))? {
+        Some(offer) => set_to_work(&visit, &cohort.name, offer, RunTerms::default()).await,
+        None => show(&visit, form, None).await,
+    }
+}
+
+async fn set_to_work(visit: &StudyVisit, name: &str, offer: &Offer, terms: RunTerms) -> Result<HttpResponse> {
+    let (store, study) = (visit.store(), visit.study());
+    let mut cohort = store.read().await?.model_cohort(study.id, name).await?;
+    sit::agree(store, &mut cohort, offer, terms).await?;
+    if !background::start(store, study, name, visit.now).await? {
+        return visit.flash(&format!("`{name}` has done these forms, or is at work on them."), HOME).await;
+    }
+    let action = format!("had {} sit the study as {name}", offer.model);
+    visit.done(&action, &format!("`{name}` has started. You can leave this page."), HOME).await
+}
+
+async fn stop(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let name = visit.part("name");
+    if form.accept("", background::stop(visit.store(), visit.study().id, name).await)?.is_none() {
+        return show(&visit, form, None).await;
+    }
+    visit
+        .done(&format!("stopped the sittings of {name}"), "Stopped. Its answers so far are kept.", HOME)
+        .await
+}
+
+async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let name = visit.part("name");
+    if form.accept("", sit::delete(visit.store(), visit.study().id, name).await)?.is_none() {
+        return show(&visit, form, None).await;
+    }
+    visit.done(&format!("deleted the sittings of {name}"), &format!("`{name}` is deleted."), HOME).await
+}

@@ -1,0 +1,161 @@
+//! Which forms a model is to fill in, under what name, and what that will take.
+
+use std::collections::HashMap;
+
+use super::filling::{Examiner, Go};
+use crate::asking::Estimate;
+use crate::error::{Error, Result};
+use crate::form::Route;
+use crate::llm::ModelSpec;
+use crate::model_cohort::{FORMAT, Recipe};
+use crate::names;
+use crate::pipeline::Prompts;
+use crate::store::model_sittings::StoredModelCohort;
+use crate::store::studies::Study;
+use crate::store::{Db, Store};
+
+pub const MAX_SAMPLES: u32 = 100;
+
+pub struct Plan {
+    /// By default after the model, and numbered if that is taken.
+    pub name: Option<String>,
+    pub model: ModelSpec,
+    pub prompts: Prompts,
+    pub shuffle: bool,
+    pub samples: u32,
+    /// With none, every form of the current version.
+    pub forms: Vec<String>,
+}
+
+/// A form's id, and a sample's number.
+type Seat = (i64, u32);
+
+/// Stores the plan's sittings, unanswered. The same plan again gives the same cohort, however far it has got,
+/// and one with more forms or samples adds to it.
+pub async fn enrol(store: &Store, study: &Study, plan: &Plan) -> Result<StoredModelCohort> {
+    let mut seats = Vec::new();
+    let mut db = store.read().await?;
+    for (form, sample) in plan.seats(&mut db, study).await? {
+        seats.push((form, sample, db.form(form).await?.form.pages.len()));
+    }
+    drop(db);
+    let (mut db, recipe) = (store.write().await?, plan.recipe(study));
+    db.lock_study(study.id).await?;
+    let (name, existing) = plan.place(&mut db, study, &recipe).await?;
+    if existing.is_none() {
+        db.insert_model_cohort(study.id, &name, &recipe).await?;
+    }
+    let cohort = db.model_cohort(study.id, &name).await?;
+    for (form, sample, pages) in seats {
+        db.insert_model_sitting(cohort.id, form, sample, pages).await?;
+    }
+    db.commit().await?;
+    Ok(cohort)
+}
+
+/// Of all that would be left to do after [`enrol`], with the cohort if it exists. Nothing is stored.
+pub async fn estimate(
+    store: &Store,
+    study: &Study,
+    plan: &Plan,
+) -> Result<(Estimate, Option<StoredModelCohort>)> {
+    let (db, recipe) = (&mut store.read().await?, plan.recipe(study));
+    let (seats, (_, existing)) = (plan.seats(db, study).await?, plan.place(db, study, &recipe).await?);
+    Ok((foresee(db, &recipe, seats, existing.as_ref()).await?, existing))
+}
+
+pub async fn estimate_rest(store: &Store, cohort: &StoredModelCohort) -> Result<Estimate> {
+    foresee(&mut store.read().await?, &cohort.recipe, Vec::new(), Some(cohort)).await
+}
+
+async fn foresee(
+    db: &mut Db,
+    recipe: &Recipe,
+    seats: Vec<Seat>,
+    existing: Option<&StoredModelCohort>,
+) -> Result<Estimate> {
+    let mut first_open: HashMap<Seat, usize> = seats.into_iter().map(|seat| (seat, 0)).collect();
+    if let Some(cohort) = existing {
+        let sittings = db.model_sittings(cohort.id).await?;
+        first_open.extend(sittings.iter().map(|sitting| ((sitting.form, sitting.sample), sitting.page)));
+    }
+    // Samples that have got equally far cost the same.
+    let mut alike: HashMap<(i64, usize), usize> = HashMap::new();
+    first_open.into_iter().for_each(|((form, _), page)| *alike.entry((form, page)).or_default() += 1);
+    let (examiner, mut parts) = (Examiner::new(recipe)?, Vec::new());
+    for ((form, page), count) in alike {
+        let published = db.form(form).await?;
+        let go = Go { name: &published.name, form: &published.form, sample: 1 };
+        parts.push(examiner.estimate(go, page)?.times(count));
+    }
+    Ok(parts.into_iter().sum())
+}
+
+impl Plan {
+    fn recipe(&self, study: &Study) -> Recipe {
+        Recipe {
+            format: FORMAT,
+            model: self.model.to_string(),
+            shuffle: self.shuffle.then_some(study.draft.definition.seed),
+            prompts: self.prompts.sources(),
+        }
+    }
+
+    async fn seats(&self, db: &mut Db, study: &Study) -> Result<Vec<Seat>> {
+        if !(1..=MAX_SAMPLES).contains(&self.samples) {
+            return Err(Error::Invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
+        }
+        let mut forms = db.forms(study.id).await?;
+        forms.retain(|form| form.version == study.version);
+        if forms.is_empty() {
+            return Err(Error::Invalid(format!(
+                "`{}` has no published forms. Publish it first.",
+                study.name
+            )));
+        }
+        if let Some(unknown) = self.forms.iter().find(|name| forms.iter().all(|form| form.name != **name)) {
+            let hint = names::nearest(unknown, forms.iter().map(|form| &form.name));
+            return Err(Error::NotFound(format!("the study has no form `{unknown:.80}`.{hint}")));
+        }
+        let mut seats = Vec::new();
+        for form in forms.iter().filter(|form| self.forms.is_empty() || self.forms.contains(&form.name)) {
+            if Route::new(&db.form(form.id).await?.form, &Default::default(), &[]).frontier().is_none() {
+                return Err(Error::Invalid(format!("the form `{}` has nothing to ask a model.", form.name)));
+            }
+            seats.extend((1..=self.samples).map(|sample| (form.id, sample)));
+        }
+        Ok(seats)
+    }
+
+    /// The cohort's name, and the cohort if it exists.
+    async fn place(
+        &self,
+        db: &mut Db,
+        study: &Study,
+        recipe: &Recipe,
+    ) -> Result<(String, Option<StoredModelCohort>)> {
+        let (models, people) = (db.model_cohorts(study.id).await?, db.cohorts(study.id).await?);
+        let shuffled = if self.shuffle { "-shuffled" } else { "" };
+        let usual = names::slug(&format!("{:.40}", self.model.short_name()), "model") + shuffled;
+        let first = self.name.clone().unwrap_or(usual);
+        names::check("cohort", &first).map_err(Error::Invalid)?;
+        let mut name = first.clone();
+        for number in 2.. {
+            let obstacle = match models.iter().find(|cohort| cohort.name == name) {
+                Some(cohort) if cohort.recipe == *recipe => return Ok((name, Some(cohort.clone()))),
+                Some(cohort) if cohort.recipe.model != recipe.model => "another model",
+                Some(cohort) if cohort.recipe.prompts != recipe.prompts => "another prompt",
+                Some(_) => "another order of options",
+                None if people.iter().any(|cohort| cohort.settings.name == name) => "participants",
+                None => break,
+            };
+            if self.name.is_some() {
+                return Err(Error::Invalid(format!(
+                    "the cohort `{name}` already exists, with {obstacle}. Choose another name."
+                )));
+            }
+            name = format!("{first}-{number}");
+        }
+        Ok((name, None))
+    }
+}

@@ -1,0 +1,188 @@
+//! One page of a form in plain text. Like a participant's page it is made from the form alone, never its key.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+
+use crate::form::{Answers, Block, Choice, Exhibit, Input, Question, Section};
+use crate::seeded::Seeded;
+
+/// The answer that leaves an optional question empty.
+pub const SKIP: &str = "skip";
+/// Stands between the triplets of one answer, which a person types on lines of their own.
+pub const BETWEEN_TRIPLETS: &str = "; ";
+
+/// In llguidance's Lark. The bounds are tight, because a small model that may go on does go on.
+const SENTENCE: &str = r"/[^\x00-\x20][^\x00-\x1f.!?]{1,159}[.!?]?/";
+const TRIPLET: &str =
+    r"/\([^\x00-\x20,();][^\x00-\x1f,();]{0,39}(, [^\x00-\x20,();][^\x00-\x1f,();]{0,39}){2}\)/";
+
+/// By a question's number: a code or free text, or `None` if it was skipped.
+pub type Given = BTreeMap<usize, Option<String>>;
+
+pub struct Quiz<'a>(Vec<Part<'a>>);
+
+pub struct Part<'a> {
+    pub block: &'a Block,
+    /// As shown. Free text has none.
+    pub options: Vec<Choice>,
+    /// The number of its first question.
+    first: usize,
+}
+
+impl<'a> Quiz<'a> {
+    /// With `lots`, the options of each choice are shuffled.
+    pub fn new(blocks: &[&'a Block], mut lots: Option<Seeded>) -> Self {
+        let mut next = 1;
+        let part = |&block: &&'a Block| {
+            let mut options = options(&block.input);
+            if let (Input::Choice { .. }, Some(lots)) = (&block.input, &mut lots) {
+                lots.shuffle(&mut options);
+            }
+            let first = next;
+            next += block.questions.len();
+            Part { block, options, first }
+        };
+        Self(blocks.iter().map(part).collect())
+    }
+
+    /// Each with its number, counted from 1.
+    pub fn questions(&self) -> impl Iterator<Item = (usize, &Part<'a>, &'a Question)> {
+        self.0.iter().flat_map(|part| part.numbered().map(move |(number, question)| (number, part, question)))
+    }
+
+    pub fn text(&self) -> String {
+        self.0.iter().map(Part::text).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The whole reply is one terminal, so that the greedy lexer has nothing to get wrong.
+    pub fn grammar(&self) -> String {
+        let lines = self.questions().map(|(number, part, _)| format!("\"{number}. \" ANSWER{}", part.first));
+        let asking = self.0.iter().filter(|part| !part.block.questions.is_empty());
+        let answers = asking.map(|part| format!("\nANSWER{}: {}", part.first, part.grammar()));
+        let lines = lines.collect::<Vec<_>>().join(r#" "\n" "#);
+        format!("start: REPLY\nREPLY: {lines}{}", answers.collect::<String>())
+    }
+
+    /// The codes of each choice, in the order shown.
+    pub fn orders(&self) -> impl Iterator<Item = (String, Vec<String>)> {
+        let choices =
+            self.questions().filter(|(_, part, _)| matches!(part.block.input, Input::Choice { .. }));
+        choices.map(|(_, part, question)| {
+            (question.id.clone(), part.options.iter().map(|option| option.code.clone()).collect())
+        })
+    }
+
+    /// The fields that a browser would post for `given`, and the ids of the questions that it leaves open.
+    pub fn fields(&self, given: &Given) -> (Answers, BTreeSet<String>) {
+        let (mut fields, mut open) = (Answers::new(), BTreeSet::new());
+        for part in &self.0 {
+            let mut own = Answers::new();
+            let mut missing = Vec::new();
+            for (number, question) in part.numbered() {
+                match given.get(&number) {
+                    Some(answer) => own.extend(answer.clone().map(|answer| (question.id.clone(), answer))),
+                    None => missing.push(question.id.clone()),
+                }
+            }
+            if let Input::Checklist { ticked, unticked, .. } = &part.block.input {
+                // A row without a tick counts as an answer, so a checklist is taken whole or not at all.
+                if !missing.is_empty() {
+                    open.extend(missing.into_iter().chain(own.into_keys()));
+                    continue;
+                }
+                own.retain(|_, code| code == ticked);
+                if own.is_empty() {
+                    own.extend(part.block.none_field().map(|none| (none, unticked.clone())));
+                }
+            }
+            fields.extend(own);
+            open.extend(missing);
+        }
+        (fields, open)
+    }
+}
+
+impl<'a> Part<'a> {
+    /// A checklist is answered row by row, and to tick nothing is an answer.
+    pub fn may_be_skipped(&self) -> bool {
+        self.block.optional && !matches!(self.block.input, Input::Checklist { .. })
+    }
+
+    fn numbered(&self) -> impl Iterator<Item = (usize, &'a Question)> + use<'a> {
+        (self.first..).zip(&self.block.questions)
+    }
+
+    fn text(&self) -> String {
+        let Block { show, prompt, hint, input, questions, .. } = self.block;
+        let mut lines: Vec<String> = show.iter().map(exhibit).collect();
+        let asked = one_line(&format!("{prompt} {hint}"));
+        let is_single = questions.first().is_some_and(|question| question.row.is_none());
+        lines.push(if is_single { format!("{}. {asked}", self.first) } else { asked });
+        match input {
+            Input::Choice { .. } => {
+                lines.push("Options:".to_owned());
+                lines.extend(self.options.iter().map(|Choice { label, hint, .. }| match hint.as_str() {
+                    "" => format!("- {label}"),
+                    hint => format!("- {label} ({})", one_line(hint)),
+                }));
+            }
+            Input::Checklist { .. } => lines.push("For each, write yes to tick it, or no.".to_owned()),
+            Input::Triplets => lines.push("Put each in brackets, with ; between them.".to_owned()),
+            Input::Text | Input::Note => {}
+        }
+        if self.may_be_skipped() {
+            lines.push(format!("This is optional. To leave it empty, write {SKIP}."));
+        }
+        let rows = self.numbered().filter_map(|(number, question)| Some((number, question.row.as_ref()?)));
+        lines.extend(rows.map(|(number, row)| format!("{number}. {}", one_line(&row.to_string()))));
+        lines.join("\n")
+    }
+
+    fn grammar(&self) -> String {
+        let mut ways = match self.block.input {
+            Input::Triplets => vec![format!("{TRIPLET} (\"{BETWEEN_TRIPLETS}\" {TRIPLET}){{0,2}}")],
+            Input::Text | Input::Note => vec![SENTENCE.to_owned()],
+            _ => self.options.iter().map(|option| json!(option.label).to_string()).collect(),
+        };
+        ways.extend(self.may_be_skipped().then(|| json!(SKIP).to_string()));
+        ways.join(" | ")
+    }
+}
+
+/// What a person reads before a section, and can unfold on each of its pages.
+pub fn briefing(section: &Section) -> String {
+    let mut paragraphs = vec![format!("# {}", section.title), section.instructions.trim().to_owned()];
+    if let Some(example) = &section.example {
+        let cases = example.cases.iter().map(|case| {
+            let shown: String = case.show.iter().map(|shown| exhibit(shown) + "\n").collect();
+            format!("\n{shown}Answer: {}. {}", case.answer, case.why)
+        });
+        let text = if example.text.is_empty() { String::new() } else { format!("\nText: {}", example.text) };
+        paragraphs.push(format!("Example{text}{}", cases.collect::<String>()));
+    }
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.join("\n\n")
+}
+
+/// An item's own line breaks must not pass for the page's.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn exhibit(Exhibit { label, stimulus }: &Exhibit) -> String {
+    let stimulus = one_line(&stimulus.to_string());
+    if label.is_empty() { stimulus } else { format!("{label}: {stimulus}") }
+}
+
+fn options(input: &Input) -> Vec<Choice> {
+    let word =
+        |code: &str, label: &str| Choice { code: code.into(), label: label.into(), hint: String::new() };
+    match input {
+        Input::Choice { options } => {
+            options.iter().map(|option| Choice { label: one_line(&option.label), ..option.clone() }).collect()
+        }
+        Input::Checklist { ticked, unticked, .. } => vec![word(ticked, "yes"), word(unticked, "no")],
+        Input::Text | Input::Triplets | Input::Note => Vec::new(),
+    }
+}

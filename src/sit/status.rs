@@ -1,0 +1,69 @@
+//! How far a model has got with its forms.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::jobs::Stage;
+use crate::llm::Tally;
+use crate::store::Db;
+use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    pub name: String,
+    pub model: String,
+    pub shuffled: bool,
+    pub stage: Stage,
+    pub forms: usize,
+    pub samples: u32,
+    pub sittings: usize,
+    pub finished: usize,
+    /// Over all sittings. A page that is branched around counts as done.
+    pub pages: usize,
+    pub pages_done: usize,
+    /// Questions to which no reply could be read.
+    pub unparseable: usize,
+    /// Over all tries.
+    pub usage: Tally,
+    /// Why the last try stopped short, if it did.
+    pub last_error: Option<String>,
+}
+
+impl Status {
+    /// Oldest first.
+    pub async fn of_all(db: &mut Db, study: i64) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for cohort in db.model_cohorts(study).await? {
+            all.push(Self::of(db, study, &cohort.name).await?);
+        }
+        Ok(all)
+    }
+
+    pub async fn of(db: &mut Db, study: i64, name: &str) -> Result<Self> {
+        // The job first: if it has ended, all that it did is in what is read after.
+        let jobs = db.jobs().await?;
+        let StoredModelCohort { id, name, recipe, tally, last_error, job, .. } =
+            db.model_cohort(study, name).await?;
+        let sittings = db.model_sittings(id).await?;
+        let total = |count: fn(&ModelSitting) -> usize| sittings.iter().map(count).sum::<usize>();
+        let finished = total(|sitting| sitting.is_finished().into());
+        let job = jobs.iter().find(|it| Some(it.id) == job);
+        Ok(Self {
+            name,
+            model: recipe.model,
+            shuffled: recipe.shuffle.is_some(),
+            stage: Stage::of(finished == sittings.len(), last_error.is_some(), job),
+            forms: sittings.iter().map(|sitting| sitting.form).collect::<BTreeSet<_>>().len(),
+            samples: sittings.iter().map(|sitting| sitting.sample).max().unwrap_or(0),
+            sittings: sittings.len(),
+            finished,
+            pages: total(|sitting| sitting.pages),
+            pages_done: total(|sitting| sitting.page),
+            unparseable: total(|sitting| sitting.unparseable),
+            usage: tally,
+            last_error,
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! The console's page of models, without JavaScript.
+
+use std::time::Duration;
+
+use super::sitter::{entrant, rehearsed, reply, sitter};
+use crate::console::desk::Desk;
+use crate::pipeline::mock::ModelServer;
+use crate::server::Server;
+use crate::tacit::Tacit;
+use crate::visitor::Page;
+
+const HOME: &str = "/study/pilot/models";
+
+async fn served(model: &ModelServer) -> (Tacit, Server, Desk) {
+    let tacit = rehearsed(model).await;
+    tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:first'");
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::set_up(&server).await;
+    (tacit, server, desk)
+}
+
+async fn start(desk: &Desk, more: &[(&str, &str)]) -> Page {
+    desk.post(HOME, &[&[("model", "openai:first"), ("samples", "1")], more].concat()).await
+}
+
+async fn at_rest(desk: &Desk) -> Page {
+    loop {
+        let page = desk.get(HOME).await;
+        if page.texts("[data-live]").is_empty() {
+            return page;
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+}
+
+#[tokio::test]
+async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_in_the_report() {
+    let model = sitter().await;
+    let (tacit, _server, desk) = served(&model).await;
+    assert_eq!(desk.post(HOME, &[("model", "openai:unlisted"), ("samples", "1")]).await.status, 422);
+    assert!(start(&desk, &[("max_cost", "1")]).await.says("has no prices"));
+    assert!(start(&desk, &[("do", "estimate")]).await.says("Estimate: about") && model.requests().is_empty());
+
+    start(&desk, &[("max_calls", "2")]).await;
+    assert!(at_rest(&desk).await.says("budget of 2 calls"));
+    start(&desk, &[("max_calls", "200")]).await;
+    assert!(at_rest(&desk).await.says("1 of 1 sitting"));
+    assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
+    assert!(!desk.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
+}
+
+#[tokio::test]
+async fn a_model_at_work_can_be_stopped_and_resumed_but_not_deleted() {
+    let delay = |number| Duration::from_secs(if number == 2 { 600 } else { 0 });
+    let model = ModelServer::answering(move |number, body| reply(body).set_delay(delay(number))).await;
+    let (tacit, _server, desk) = served(&model).await;
+    assert!(start(&desk, &[]).await.says("has started"));
+    while model.requests().len() < 2 {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    assert!(tacit.fails(&["sit", "pilot", "delete", "first"]).contains("Stop it first"));
+    desk.post(&format!("{HOME}/first/stop"), &[]).await;
+    assert!(at_rest(&desk).await.says("Cancelled"));
+    desk.post(&format!("{HOME}/first/resume"), &[]).await;
+    assert!(at_rest(&desk).await.says("Finished"));
+}
