@@ -1,1 +1,162 @@
-//! All that someone else needs to reproduce a report.
+//! A study in one file, from which anyone can make its report again and replay its models, offline.
+//! `docs/bundles.md` lists what is in it.
+
+mod archive;
+mod packing;
+mod releasing;
+mod sittings;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use self::archive::Archive;
+pub use self::packing::{Options, Packed, pack};
+use crate::analysis::{self, Plan};
+use crate::definition::SourceKind;
+use crate::error::{Error, Result};
+use crate::model_cohort::ModelCohort;
+use crate::observations::Observations;
+use crate::pipeline::{self, recording};
+use crate::store::Store;
+use crate::store::runs::AnyRun;
+use crate::{digest, names, report};
+
+const OBSERVATIONS: &str = "observations.json";
+const PLAN: &str = "study/analysis.toml";
+const FORMS: &str = "study/forms.json";
+
+/// A bundle whose files are all as its manifest says.
+pub struct Bundle {
+    archive: Archive,
+    observations: Observations,
+    runs: Vec<AnyRun>,
+}
+
+/// What became of one run, or of one model's sittings.
+#[derive(Debug, Serialize)]
+pub struct Replay {
+    pub name: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    /// So many recorded replies led to the very results that the report rests on.
+    Replayed {
+        calls: usize,
+    },
+    /// It was imported, or its recording was left out, so its results are taken as they are.
+    Unrecorded,
+    Failed {
+        why: String,
+    },
+}
+
+impl Bundle {
+    /// `file_name` is for messages.
+    pub fn open(file_name: &str, bytes: &[u8]) -> Result<Self> {
+        let archive = Archive::read(file_name, bytes)?;
+        let mut observations: Observations = archive.json(OBSERVATIONS)?;
+        let mut runs = Vec::new();
+        for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
+            let path = run_path(&source.name, "run");
+            runs.push(pipeline::read_any_run(&format!("{file_name}: {path}"), archive.file(&path)?)?);
+            if let (SourceKind::Iie, Some(AnyRun::Iie(run))) = (source.kind, runs.last()) {
+                observations.runs.push(run.clone());
+            }
+        }
+        let sound = names::check("study", &observations.study).and_then(|()| observations.check());
+        sound.map_err(|fault| archive.damaged(&format!("in {OBSERVATIONS}, {fault}")))?;
+        Ok(Self { archive, observations, runs })
+    }
+
+    pub fn study(&self) -> &str {
+        &self.observations.study
+    }
+
+    /// The release of Tacit that made it.
+    pub fn made_by(&self) -> &str {
+        &self.archive.manifest.tacit
+    }
+
+    /// The report's files, computed afresh from the answers.
+    pub fn report(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let plan = Plan::parse(PLAN, &String::from_utf8_lossy(self.archive.file(PLAN)?))?;
+        report::files(&analysis::analyse(&self.observations, &plan))
+    }
+
+    /// The names of the report's files that are missing from `files`, new in them, or not the very same.
+    pub fn differences(&self, files: &[(String, Vec<u8>)]) -> Vec<String> {
+        let recorded = self.archive.manifest.report.iter().map(|(name, digest)| (name, digest.clone()));
+        let made = files.iter().map(|(name, bytes)| (name, digest::of_bytes(bytes)));
+        let (recorded, made): (BTreeSet<_>, BTreeSet<_>) = (recorded.collect(), made.collect());
+        let names: BTreeSet<_> =
+            recorded.symmetric_difference(&made).map(|&(name, _)| name.clone()).collect();
+        names.into_iter().collect()
+    }
+
+    /// Makes each run again from its recording, and leaves it in `store`.
+    pub async fn replay_runs(&self, store: &Store) -> Result<Vec<Replay>> {
+        let mut replays = Vec::new();
+        for run in &self.runs {
+            replays.push(Replay::new(run.name(), self.replay_run(store, run).await)?);
+        }
+        Ok(replays)
+    }
+
+    /// Has each model on the leaderboard fill in its forms again, from its recording.
+    pub async fn replay_models(&self) -> Result<Vec<Replay>> {
+        let (forms, mut replays) = (self.archive.json(FORMS)?, Vec::new());
+        for cohort in &self.observations.model_cohorts {
+            replays.push(Replay::new(&cohort.name, self.replay_model(&forms, cohort).await)?);
+        }
+        Ok(replays)
+    }
+
+    async fn replay_model(&self, forms: &sittings::Forms, cohort: &ModelCohort) -> Result<Outcome> {
+        let path = model_path(&cohort.name);
+        if self.archive.file(&path).is_err() {
+            return Ok(Outcome::Unrecorded);
+        }
+        let record: sittings::Record = self.archive.json(&path)?;
+        Ok(Outcome::Replayed { calls: record.replay(forms, cohort, &self.observations.items).await? })
+    }
+
+    async fn replay_run(&self, store: &Store, run: &AnyRun) -> Result<Outcome> {
+        let path = run_path(run.name(), "recording");
+        let Ok(bytes) = self.archive.file(&path) else {
+            return pipeline::import(store, run.clone()).await.map(|()| Outcome::Unrecorded);
+        };
+        let recording = recording::read(&path, bytes)?;
+        let calls = recording.calls.len();
+        recording::replay(store, recording).await?;
+        if store.read().await?.any_finished_run(run.name()).await? != *run {
+            return Err(Error::invalid("its recording leads to other results than those in the bundle."));
+        }
+        Ok(Outcome::Replayed { calls })
+    }
+}
+
+impl Replay {
+    /// One that fails does not keep the others from being tried.
+    fn new(name: &str, outcome: Result<Outcome>) -> Result<Self> {
+        let outcome = match outcome {
+            Err(Error::Invalid(why) | Error::NotFound(why)) => Outcome::Failed { why },
+            other => other?,
+        };
+        Ok(Self { name: name.to_owned(), outcome })
+    }
+}
+
+fn run_path(run: &str, file: &str) -> String {
+    format!("runs/{run}/{file}.json")
+}
+
+fn model_path(cohort: &str) -> String {
+    format!("models/{cohort}/recording.json")
+}

@@ -117,6 +117,23 @@ pub struct Rating {
 }
 
 impl Observations {
+    /// Finds an index that points nowhere, in observations that were read from a file.
+    pub fn check(&self) -> Result<(), String> {
+        let is_item = |item: u32| (item as usize) < self.items.len();
+        let mut model_answers = self.model_cohorts.iter().flat_map(|cohort| &cohort.answers);
+        let faults = [
+            (self.ratings.iter().all(|it| is_item(it.item)), "a rating is of no item"),
+            (
+                self.ratings.iter().all(|it| (it.rater as usize) < self.raters.len()),
+                "a rating is by no rater",
+            ),
+            (self.raters.iter().all(|it| it.cohort < self.cohorts.len()), "a rater is in no cohort"),
+            (self.items.iter().all(|it| it.context < Some(self.contexts.len())), "an item is of no context"),
+            (model_answers.all(|it| is_item(it.item)), "a model's answer is to no item"),
+        ];
+        faults.into_iter().find(|(is_sound, _)| !is_sound).map_or(Ok(()), |(_, fault)| Err(fault.to_owned()))
+    }
+
     /// Whether the answers of the rater with this index count.
     pub fn includes(&self, rater: u32) -> bool {
         self.raters[rater as usize].standing.is_included()

@@ -18,6 +18,7 @@ mod tests;
 
 use std::path::Path;
 
+pub use self::folder::write as write_files;
 use self::sections::Filled;
 pub use self::terminal::{probe_summary, summary};
 use crate::analysis::{Plan, Results};

@@ -1,0 +1,129 @@
+//! Gathers a study into a bundle.
+
+use serde::Serialize;
+
+use super::archive::{self, Files};
+use super::{FORMS, OBSERVATIONS, PLAN, model_path, releasing, run_path, sittings};
+use crate::analysis;
+use crate::definition::{Cohort, Draft};
+use crate::error::{Error, Result};
+use crate::observations::Observations;
+use crate::pipeline::recording;
+use crate::report;
+use crate::store::Store;
+use crate::store::runs::Recipe;
+use crate::store::studies::Study;
+use crate::study::{drafting, observing, screening};
+use crate::tabular::write::{Cell, Format, Writer};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// With none, all cohorts of people.
+    pub cohorts: Vec<String>,
+    pub new_pseudonyms: bool,
+    pub without_recordings: bool,
+}
+
+pub struct Packed {
+    pub bytes: Vec<u8>,
+    /// Free-text answers that are left out or redacted, and organisers' reasons. They may change the report.
+    pub held_back: usize,
+}
+
+pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Packed> {
+    let publication = store.read().await?.publications(study.id).await?.pop();
+    let published = publication.ok_or_else(|| {
+        Error::Invalid(format!("`{}` has no report to bundle. Publish it first.", study.name))
+    })?;
+    let plan = drafting::plan(&study.draft)?;
+    let mut observations = observing::observe(store, study, &options.cohorts).await?;
+    let held_back = releasing::screen(&mut observations, &screening::list(store, study.id).await?);
+    releasing::disguise(&mut observations, &plan.coding_scope(), options.new_pseudonyms);
+
+    let mut files = study_files(published.draft)?;
+    files.insert(PLAN.to_owned(), drafting::plan_text(&study.draft)?.into_bytes());
+    files.insert("answers.csv".to_owned(), answers(&observations)?);
+    for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
+        add_run(&mut files, store, &source.name, options).await?;
+    }
+    let mut forms = sittings::Forms::new();
+    for name in observations.model_cohorts.iter().map(|cohort| &cohort.name) {
+        let cohort = store.read().await?.model_cohort(study.id, name).await?;
+        add_prompts(&mut files, &format!("models/{name}"), cohort.recipe.prompts.clone());
+        if !options.without_recordings {
+            files.insert(model_path(name), json(&sittings::Record::of(store, cohort, &mut forms).await?)?);
+        }
+    }
+    files.insert(FORMS.to_owned(), json(&forms)?);
+
+    let sealing = tokio::task::spawn_blocking(move || {
+        let report = report::files(&analysis::analyse(&observations, &plan))?;
+        files.extend(report.iter().filter(|(name, _)| name == "report.html").cloned());
+        // They are in files of their own, which a replay is checked against.
+        observations.runs.clear();
+        files.insert(OBSERVATIONS.to_owned(), json(&observations)?);
+        archive::write(&files, &report)
+    });
+    Ok(Packed { bytes: sealing.await.map_err(Error::internal)??, held_back })
+}
+
+/// Files that `tacit study publish` takes as they are, without the codes and addresses that get someone paid.
+fn study_files(draft: Draft) -> Result<Files> {
+    let mut texts = vec![("form.toml", drafting::template_text(&draft)?)];
+    let Draft { mut definition, rules, .. } = draft;
+    (definition.form, definition.analysis) = ("form.toml".to_owned(), "analysis.toml".to_owned());
+    if let (Some(choice), Some(rules)) = (&mut definition.rules, rules) {
+        choice.base = "rules.toml".to_owned();
+        texts.push(("rules.toml", rules));
+    }
+    for cohort in &mut definition.cohorts {
+        let Cohort { kind, quota, exclude_after, practice, demographics, .. } = *cohort;
+        *cohort =
+            Cohort { kind, quota, exclude_after, practice, demographics, ..Cohort::named(&cohort.name) };
+    }
+    texts.push(("study.toml", definition.to_toml()?));
+    Ok(texts.into_iter().map(|(name, text)| (format!("study/{name}"), text.into_bytes())).collect())
+}
+
+async fn add_run(files: &mut Files, store: &Store, name: &str, options: &Options) -> Result<()> {
+    let mut db = store.read().await?;
+    files.insert(run_path(name, "run"), json(&db.any_finished_run(name).await?)?);
+    let id = db.run(name).await?.id;
+    if let Recipe::Iie { prompts, .. } | Recipe::Relations { prompts, .. } = db.run_recipe(id).await? {
+        add_prompts(files, &format!("runs/{name}"), prompts);
+    }
+    drop(db);
+    if !options.without_recordings
+        && let Some(recording) = recording::of(store, name).await?
+    {
+        files.insert(run_path(name, "recording"), json(&recording)?);
+    }
+    Ok(())
+}
+
+/// As a folder that `--prompts` takes.
+fn add_prompts(files: &mut Files, folder: &str, prompts: impl IntoIterator<Item = (String, String)>) {
+    files.extend(
+        prompts.into_iter().map(|(step, text)| (format!("{folder}/prompts/{step}.toml"), text.into())),
+    );
+}
+
+/// The ratings once more, for readers with other tools.
+fn answers(observations: &Observations) -> Result<Vec<u8>> {
+    let header = ["participant", "cohort", "source", "measure", "item", "answer", "model_answer", "included"];
+    let mut writer = Writer::new(Format::Csv, Vec::new(), &header)?;
+    for rating in &observations.ratings {
+        let (rater, item) =
+            (&observations.raters[rating.rater as usize], &observations.items[rating.item as usize]);
+        let cohort = &observations.cohorts[rater.cohort].name;
+        let about =
+            [&*rater.pseudonym, cohort, &item.source, &item.measure, &item.id, &rating.value].map(Cell::Text);
+        let rest = [item.model_answer.as_deref().into(), Cell::Boolean(rater.standing.is_included())];
+        writer.row(&[&about[..], &rest].concat())?;
+    }
+    writer.finish()
+}
+
+fn json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(Error::internal)
+}
