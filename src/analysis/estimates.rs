@@ -40,6 +40,13 @@ impl Estimates {
         self.0.push(Measured { metric, value, interval: None });
     }
 
+    /// Replaces the interval of a figure that is there.
+    pub fn set_interval(&mut self, metric: Metric, interval: Interval) {
+        for measured in self.0.iter_mut().filter(|measured| measured.metric == metric) {
+            measured.interval = Some(interval);
+        }
+    }
+
     /// These figures, then those of `others` that are not among them.
     pub fn and(&self, others: &Self) -> Self {
         let new = others.0.iter().filter(|other| self.get(other.metric).is_none());

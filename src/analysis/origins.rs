@@ -15,7 +15,7 @@ use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 use crate::graph::Origin;
 use crate::observations::Observations;
-use crate::stats::{ItemMean, Strictness};
+use crate::stats::{Interval, ItemMean, Strictness};
 use crate::words::{counted, grouped, listed};
 
 /// One source's relations.
@@ -138,12 +138,22 @@ impl Judged<'_> {
             Metric::AcceptanceShare,
             ItemMean::new(items.clone().map(|item| counts(item).then(|| in_favour(item))).collect()),
         );
+        let mut estimates = batch.estimate(self.settings.bootstrap(&panel.items.clusters));
+        self.fall_back(&mut estimates, Metric::Acceptance, &accepted);
         OriginRate {
             origin,
             items: accepted.iter().flatten().count(),
             accepted: accepted.iter().flatten().filter(|&&accepted| accepted).count(),
             ties: items.filter(|&item| counts(item) && accepted[item].is_none()).count(),
-            estimates: batch.estimate(self.settings.bootstrap(&panel.items.clusters)),
+            estimates,
+        }
+    }
+
+    /// Resampling says nothing of one passage, or of a rate of 0 or 1, and both are common here.
+    fn fall_back(&self, estimates: &mut Estimates, metric: Metric, outcomes: &[Option<bool>]) {
+        let is_unknown = estimates.interval(metric).is_none_or(|interval| interval.low == interval.high);
+        if let Some(rate) = estimates.value(metric).filter(|_| is_unknown && self.settings.resamples > 0) {
+            estimates.set_interval(metric, wilson(rate, outcomes.iter().flatten().count() as f64));
         }
     }
 
@@ -159,11 +169,12 @@ impl Judged<'_> {
         let mut batch = Batch::default();
         batch.add(Metric::Upheld, rate_of(&sides));
         let mut estimates = batch.estimate(self.settings.bootstrap(&self.assessment.panel.items.clusters));
+        self.fall_back(&mut estimates, Metric::Upheld, &sides);
         // The graphs with and without the logic differ on just these items, so the test is McNemar's.
         let (model_only, consensus_only) = (upheld as u64, (changes - upheld) as u64);
         let p = Strictness { compared: changes as u64, both: 0, model_only, consensus_only }.mcnemar_p();
         estimates.set(Metric::SignP, p);
-        // The test guards against an interval of no width, and the interval against changes that go together.
+        // The test guards against too few changes, and the interval against changes that go together.
         let verdict = match estimates.interval(Metric::Upheld).filter(|_| p.is_ok_and(|p| p < 0.05)) {
             Some(interval) if interval.low > 0.5 => Verdict::Helped,
             Some(interval) if interval.high < 0.5 => Verdict::Harmed,
@@ -171,6 +182,15 @@ impl Judged<'_> {
         };
         Logic { changes, upheld, verdict, estimates }
     }
+}
+
+/// Wilson's 95% interval for a rate among `count` independent items.
+fn wilson(rate: f64, count: f64) -> Interval {
+    const Z: f64 = 1.959_963_984_540_054;
+    let pull = Z * Z / count;
+    let reach = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt();
+    let end = |reach: f64| (rate + pull / 2.0 + reach) / (1.0 + pull);
+    Interval { low: end(-reach).clamp(0.0, rate), high: end(reach).clamp(rate, 1.0) }
 }
 
 fn rate_of(outcomes: &[Option<bool>]) -> ItemMean {

@@ -67,6 +67,16 @@ fn acceptance_is_by_origin_and_leaves_out_ties() {
 }
 
 #[test]
+fn a_unanimous_rate_has_wilsons_interval() {
+    let results = judged(&[("inferred", 4, ACCEPTED), ("rejected", 1, REFUSED)]);
+    let ends = |rate: &super::OriginRate| {
+        rate.estimates.interval(Metric::Acceptance).map(|it| format!("{:.4} {:.4}", it.low, it.high)).unwrap()
+    };
+    let intervals: Vec<_> = study(&results).acceptance[0].origins.iter().map(ends).collect();
+    assert_eq!(intervals, ["0.5101 1.0000", "0.0000 0.7935"]);
+}
+
+#[test]
 fn the_logic_gets_a_verdict_only_on_enough_evidence() {
     let verdict = |groups| study(&judged(groups)).acceptance[0].logic.verdict;
     assert_eq!(verdict(&[("inferred", 4, ACCEPTED)]), Verdict::Unclear);

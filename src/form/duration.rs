@@ -16,8 +16,9 @@ impl Form {
         self.pages.iter().map(seconds).sum()
     }
 
+    /// At least 2: nobody reads a consent text and answers in less.
     pub fn estimated_minutes(&self, extras: &[Extra]) -> u32 {
-        (self.estimated_seconds(extras) / 60.0).ceil() as u32
+        (self.estimated_seconds(extras) / 60.0).ceil().max(2.0) as u32
     }
 }
 

@@ -154,7 +154,7 @@ async fn studies_that_need_no_run_are_made_in_the_console() {
         json!(["parent", "cousin"])
     );
     assert!(
-        desk.get("/study/relation-logic/items/built-in-rules/parent.parent")
+        desk.get("/study/relation-logic/items?context=built-in-rules/parent.parent")
             .await
             .says("Alex is a grandparent of Robin")
     );

@@ -67,7 +67,9 @@ pub fn table(results: &Results) -> Table {
         .metrics(&[Metric::Acceptance, Metric::AcceptanceShare], |(_, rate)| &rate.estimates)
         .count("Ties", |(_, rate)| rate.ties)
         .note(
-            "The first rate is a share of untied items. The second is each item's share of votes, averaged.",
+            "The first rate is a share of untied items. The second is each item's share of votes, averaged. Where \
+             resampling gives the first no interval, as with one passage or a rate of 0% or 100%, it has Wilson's, \
+             which takes relations to be independent.",
         )
 }
 

@@ -6,7 +6,7 @@ use crate::report::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "sensitivity",
-    title: "Do the rules matter?",
+    title: "Do exclusions and ties matter?",
     introduction: "Whom to exclude and what to do with a tie are choices. A finding that holds under only one of them is fragile.",
     without_answers: false,
     blocks,
