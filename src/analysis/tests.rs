@@ -215,6 +215,7 @@ fn a_small_study_that_loses_to_a_constant_answer_is_warned_of_both() {
     for (context, model) in [F, D, D].into_iter().enumerate() {
         fixture.item("classification", ("a", context), model, &[F, F, F]);
     }
+    fixture.item("attention", ("a", 0), W, &[W, W, W]);
     let report = json(&fixture);
     let warnings = report["warnings"].to_string();
     assert!(warnings.contains("3 contexts") && warnings.contains("would score higher"), "{warnings}");
