@@ -129,7 +129,7 @@ impl Rules {
     /// Reads TOML like [`Rules::BUILT_IN`], or the JSON of a [`Listing`]. `file_name` is for errors.
     pub fn parse(file_name: &str, text: &str) -> Result<Self, RulesError> {
         let text = text.trim_start_matches('\u{feff}');
-        if text.trim_start().starts_with('{') {
+        if text.trim_start().starts_with('{') || file_name.to_lowercase().ends_with(".json") {
             listing::parse(file_name, text)
         } else {
             source::parse(file_name, text).map_err(|error| RulesError(error.to_string()))

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Arguments;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Origin};
@@ -84,7 +86,9 @@ impl Given {
         let relation = match self.spellings.get(row.relation) {
             Some(&relation) => relation,
             None => {
-                let relation = rules.find(row.relation).map_err(|unknown| unknown.to_string())?;
+                let relation = rules
+                    .find(row.relation)
+                    .map_err(|unknown| format!("{unknown} `tacit rules relations` lists them all."))?;
                 *self.spellings.entry(row.relation.to_owned()).or_insert(relation)
             }
         };
@@ -169,13 +173,16 @@ impl Given {
         let mut folded: foldhash::HashMap<String, &str> = Default::default();
         let alike: Vec<String> = (self.people.names().iter())
             .filter_map(|name| {
-                let other = folded.insert(name.to_lowercase(), name)?;
+                let other = folded.insert(
+                    name.trim_end_matches(['.', ',']).nfkc().flat_map(char::to_lowercase).collect(),
+                    name,
+                )?;
                 Some(format!("{} beside {}", quoted(name), quoted(other)))
             })
             .collect();
         if !alike.is_empty() {
             self.notes.push(format!(
-                "{file}: names that differ only in letter case are taken for different people: {}. \
+                "{file}: names that differ only in letter case or a final stop are taken for different people: {}. \
                  If they are one person, spell them alike.",
                 listed(alike)
             ));

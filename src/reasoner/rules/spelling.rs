@@ -78,7 +78,7 @@ fn stem(words: &[String]) -> &[String] {
 fn words(spelling: &str) -> Vec<String> {
     let is_kept =
         |&letter: &char| !unicode_normalization::char::is_combining_mark(letter) || letter > '\u{36f}';
-    let plain: String = spelling.nfd().filter(is_kept).flat_map(char::to_lowercase).collect();
+    let plain: String = spelling.nfkd().filter(is_kept).flat_map(char::to_lowercase).collect();
     let is_gap =
         |letter: char| letter.is_whitespace() || letter.is_ascii_punctuation() || "‐‑–—’‘".contains(letter);
     plain.split(is_gap).filter(|word| !word.is_empty()).map(str::to_owned).collect()
