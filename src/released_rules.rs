@@ -131,7 +131,9 @@ impl Kind {
     /// A heading, which says what became of the rule.
     pub fn title(self) -> &'static str {
         match self {
-            Self::Contradiction => "Relations and rules that contradict the others (kept)",
+            Self::Contradiction => {
+                "Relations and rules that end in a conflict, perhaps through another rule (kept)"
+            }
             Self::Disputed => "Rules whose conclusion the built-in rule base holds impossible (kept)",
             Self::Sex => "Rules that change a person's sex (kept)",
             Self::UnreturnedInverse => "Inverses that do not lead back (kept)",

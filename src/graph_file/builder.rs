@@ -14,7 +14,7 @@ const MAX_NAME_CHARS: usize = 300;
 
 pub struct Builder {
     pub graph: Graph,
-    /// By name in small letters: a name typed in another case is the same character.
+    /// By [`key`].
     characters: HashMap<String, usize>,
     edges: HashMap<(Claim, Origin), usize>,
 }
@@ -29,7 +29,7 @@ impl Builder {
     pub fn character(&mut self, name: &str) -> Result<&mut Character, String> {
         check_name(name)?;
         let characters = &mut self.graph.characters;
-        let index = *self.characters.entry(name.to_lowercase()).or_insert(characters.len());
+        let index = *self.characters.entry(key(name)).or_insert(characters.len());
         if index == characters.len() {
             within(index + 1, MAX_CHARACTERS, "characters")?;
             characters.push(Character { name: name.to_owned(), ..Character::default() });
@@ -38,7 +38,7 @@ impl Builder {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.characters.contains_key(&name.to_lowercase())
+        self.characters.contains_key(&key(name))
     }
 
     pub fn add_aliases(
@@ -87,6 +87,11 @@ pub fn join_aliases(character: &Character) -> String {
 
 pub fn split_aliases(cell: &str) -> impl Iterator<Item = &str> {
     cell.split([';', '|'])
+}
+
+/// A name typed in another case, or with other spaces, is the same character's.
+fn key(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn check_name(name: &str) -> Result<(), String> {

@@ -133,3 +133,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_name_with_other_spaces_is_the_same_character() {
+    let json = r#"{"characters": [{"name": "Al\u00a0Roe"}], "relations": [{"subject": "Al Roe", "relation": "friend", "object": "Bo"}]}"#;
+    assert_eq!(super::read("tale.json", json.as_bytes()).unwrap().value[0].characters.len(), 2);
+}

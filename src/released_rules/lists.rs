@@ -44,6 +44,7 @@ impl Reader {
                 self.listing.relations.push(key(name));
             }
         }
+        self.listing.relations.sort_unstable();
         if !(1..=MOST_RELATIONS).contains(&self.names.len()) {
             let (name, count) = (&file.name, self.names.len());
             return Err(Error::Invalid(format!(

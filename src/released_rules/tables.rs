@@ -93,21 +93,22 @@ impl Reader {
             )));
         };
         let place = |row: &Row| format!("{}, {}", file.name, sheet.line_name(row.line()));
-        // The rows' names stand under a corner, which may be empty or have a title.
-        let is_name = |&(column, text): &(usize, &str)| column > 0 && self.names.contains_key(&key(text));
-        let first = header.filled().find(is_name).map_or(1, |(column, _)| column);
+        // The corner above the rows' names may have a title.
+        let is_heading = |&(column, text): &(usize, &str)| column > 0 || self.names.contains_key(&key(text));
+        let headings: Vec<_> = header.filled().filter(is_heading).collect();
         let mut columns = BTreeMap::new();
-        for (column, text) in header.filled().filter(|&(column, _)| column >= first) {
+        for (column, text) in headings {
             columns.extend(self.relation(text, &place(&header)).map(|relation| (column, relation)));
         }
         let (mut cells, mut rows) = (Vec::new(), Vec::new());
         for row in sheet.rows() {
             let row = row?;
-            let Some((label, text)) = row.filled().next().filter(|_| row.line() > header.line()) else {
+            let label = row.filled().find(|(column, _)| !columns.contains_key(column));
+            let Some((label, text)) = label.filter(|_| row.line() > header.line()) else {
                 continue;
             };
             let Some(relation) = self.relation(text, &place(&row)) else { continue };
-            for (column, text) in row.filled().filter(|&(column, _)| column > label) {
+            for (column, text) in row.filled().filter(|&(column, _)| column != label) {
                 match columns.get(&column) {
                     Some(column) => cells.push(Cell {
                         place: place(&row),
@@ -126,6 +127,12 @@ impl Reader {
                 }
             }
             rows.push(relation);
+        }
+        if rows.is_empty() {
+            return Err(sheet.error(
+                header.line(),
+                "no row below this header is named after a relation. Add a column of their names.",
+            ));
         }
         self.each_once(&rows, "row", file);
         self.each_once(&Vec::from_iter(columns.into_values()), "column", file);

@@ -64,6 +64,13 @@ fn a_table_saved_by_a_spreadsheet_gives_the_same_rules() {
 }
 
 #[test]
+fn the_rows_names_may_stand_in_any_column_but_must_be_there() {
+    let read = |table| imported([LOGIC, "", "", "", table]).map(|import| import.listing.asymmetric);
+    assert_eq!(read("pal of x,elder of x,\nY,N,elder of x\n").unwrap(), [["elder of x"; 2]]);
+    assert!(read("pal of x,elder of x\nY,N\n").unwrap_err().to_string().contains("line 1: no row below"));
+}
+
+#[test]
 fn files_of_another_kind_are_refused_by_name() {
     let refusal = |texts| imported(texts).err().unwrap().to_string();
     assert!(refusal(["", HIERARCHY, "", "", ""]).contains("no relation_logic.json"));

@@ -124,7 +124,7 @@ async fn a_model_is_marked_against_the_rules_and_asked_only_once() {
     });
     tacit.write("rules.json", rules.to_string());
     let command = ["rules", "test", "rules.json", "--model", "openai:mock", "--out", "out"];
-    assert_eq!(tacit.json(&[&command[..], &["--estimate"]].concat())["mock"]["calls"], 6);
+    assert_eq!(tacit.json(&[&command[..], &["--estimate"]].concat())["openai:mock"]["calls"], 6);
     assert!(server.requests().is_empty());
 
     let marked = tacit.json(&command);

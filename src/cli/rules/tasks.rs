@@ -63,11 +63,9 @@ pub async fn run(arguments: &Arguments, global: &Global) -> Result<()> {
         arguments.models.iter().map(|model| calling.offer(model, global)).collect::<Result<Vec<_>>>()?;
     if calling.only_estimates() {
         let forecasts: Vec<_> =
-            offers.iter().map(|offer| (&offer.label, paper.estimate().at(offer.prices))).collect();
-        let json: serde_json::Map<_, _> = forecasts
-            .iter()
-            .map(|(model, forecast)| ((*model).clone(), serde_json::json!(forecast)))
-            .collect();
+            offers.iter().map(|offer| (offer.model.to_string(), paper.estimate().at(offer.prices))).collect();
+        let json: serde_json::Map<_, _> =
+            forecasts.iter().map(|(model, forecast)| (model.clone(), serde_json::json!(forecast))).collect();
         return global.print(&json, || {
             forecasts.iter().map(|(model, forecast)| format!("{model}. {forecast}\n")).collect()
         });
@@ -75,13 +73,13 @@ pub async fn run(arguments: &Arguments, global: &Global) -> Result<()> {
     offers.iter().try_for_each(|offer| calling.check(offer))?;
     let (store, mut models) = (global.store().await?, Vec::new());
     for offer in &offers {
-        output::note(&format!("{}. {}", offer.label, paper.estimate().at(offer.prices)));
+        output::note(&format!("{}. {}", offer.model, paper.estimate().at(offer.prices)));
         let caller = Caller::new(&store, offer, calling.terms());
         let bar = ProgressBar::new(questions.count() as u64).with_finish(ProgressFinish::AndClear);
         let replies = paper.sit(&caller, &|| bar.inc(1)).await;
         drop(bar);
         output::note(&caller.tally().to_string());
-        models.push(Marks::of(&offer.label, &questions, &replies?, resamples, seed));
+        models.push(Marks::of(&offer.model.to_string(), &questions, &replies?, resamples, seed));
     }
     let outcome = Outcome::new(name, Settings { resamples, seed }, models);
     global.print(&outcome, || outcome.summary())?;

@@ -87,6 +87,7 @@ impl Add {
 
     fn answer(&self, rules: &Rules, given: Option<&[Result<Relation, String>]>) -> Answer {
         let name = |&relation: &Relation| rules.name(relation).to_owned();
+        let counts = self.mark(given.unwrap_or_default());
         Answer {
             task: "add",
             question: format!("{} What must {} be to {}?", self.facts, self.subject, self.object),
@@ -94,7 +95,7 @@ impl Add {
             given: given.map(|given| {
                 given.iter().map(|named| named.as_ref().map_or_else(String::clone, name)).collect()
             }),
-            right: self.mark(given.unwrap_or_default()).f1() == Ok(1.0),
+            right: counts.precision() == Ok(1.0) && counts.recall() == Ok(1.0),
         }
     }
 }
