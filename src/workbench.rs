@@ -2,6 +2,7 @@
 //!
 //! An edit is applied under the workbench's lock to its latest state, whatever its page had seen.
 
+pub mod model;
 pub mod rules;
 mod snapshot;
 pub mod sources;

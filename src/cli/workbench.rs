@@ -1,5 +1,6 @@
 //! `tacit workbench`.
 
+mod asking;
 mod editing;
 mod readable;
 
@@ -42,6 +43,14 @@ pub enum Action {
     Why(Relation),
     #[command(flatten)]
     Edit(editing::Edit),
+    /// Have a model suggest relations, keeping every decision
+    #[command(after_help = "Example: tacit workbench read demo --model openai:gpt-4o-mini")]
+    Read(asking::Read),
+    /// Ask a model about the conflict that a relation is part of; nothing is changed
+    #[command(
+        after_help = "Example: tacit workbench ask demo \"Captain Harrow\" father Ada --model openai:gpt-4o-mini"
+    )]
+    Ask(asking::Ask),
     /// List every edit, the oldest first
     #[command(after_help = "Example: tacit workbench log demo")]
     Log { workbench: String },
@@ -119,6 +128,8 @@ pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result
             global.print(&about, || readable::about(&about, &curation.document))
         }
         Action::Edit(edit) => edit.run(store, global).await,
+        Action::Read(read) => read.run(store, global).await,
+        Action::Ask(ask) => ask.run(store, global).await,
         Action::Log { workbench } => {
             let log = workbench::log(store, named(store, &workbench).await?.id).await?;
             global.print(&log, || readable::log(&log))
@@ -181,8 +192,13 @@ impl Export {
     }
 }
 
+/// With the result of a run that has finished since it was last opened.
 async fn named(store: &Store, name: &str) -> Result<Workbench> {
-    store.read().await?.workbench_named(name).await
+    let workbench = store.read().await?.workbench_named(name).await?;
+    if let Some(run) = workbench::model::catch_up(store, &workbench, Timestamp::now()).await? {
+        output::note(&format!("The run {0} has given no result so far. See `tacit run show {0}`.", run.name));
+    }
+    Ok(workbench)
 }
 
 async fn audit(store: &Store, action: &str) -> Result<()> {

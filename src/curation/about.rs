@@ -73,6 +73,24 @@ impl Curation {
         about
     }
 
+    /// Why some of `claims` cannot all be true, and the claims at stake, the least trusted first. A conflict
+    /// that lies wholly among them comes before one that they only touch.
+    pub fn dispute(&self, claims: &[Claim], rules: &Rules) -> Option<(String, Vec<Claim>)> {
+        let mut grounds = Grounds::of(self, rules, Scope::Everything);
+        let facts: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)?.fact()).collect();
+        let closure = grounds.closure.as_ref()?;
+        let disputes = closure.disputes().into_iter().chain(closure.doubts());
+        let touched = disputes.filter(|it| it.asserted.iter().any(|fact| facts.contains(fact)));
+        let dispute = touched.min_by_key(|it| it.asserted.iter().any(|fact| !facts.contains(fact)))?;
+        let why = dispute.conflicts.first()?.explain(rules, |person| grounds.cast.name(person));
+        let mut links: Vec<_> =
+            dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
+        links.sort_by_key(|link| {
+            grounds.stated.get(link).map(|it| (it.standing == Standing::Confirmed, it.votes))
+        });
+        Some((why, links.iter().map(|link| grounds.claim(link)).collect()))
+    }
+
     /// Refuses a claim whose people or relation are unknown.
     pub fn check_claim(&self, claim: &Claim, rules: &Rules) -> Result<(), Refusal> {
         self.state.cast.require(&claim.subject)?;

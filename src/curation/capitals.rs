@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::extraction::Context;
 use crate::graph::{Character, Graph};
-use crate::retrieval::names::{Name, alias_groups};
+use crate::retrieval::names::{Name, alias_groups, is_title};
 
 /// Rare ones beyond these are more trouble to reject than to add.
 const MOST_PROPOSED: usize = 80;
@@ -24,13 +24,17 @@ struct Token<'a> {
     opens_sentence: bool,
 }
 
-/// The commonest first, with the names that may be one person's proposed as aliases.
+/// The commonest first, with the names that may be one person's proposed as aliases. A title such as
+/// "Mrs." gives a sex.
 pub fn names_by_capitals(context: Context) -> Graph {
     let names = names(&context.text);
     let people: Vec<_> = names.iter().map(|name| vec![Name::of(name)]).collect();
     let spelled = |group: Vec<usize>| group.into_iter().map(|index| names[index].clone()).collect();
     let alias_groups = alias_groups(&people).into_iter().map(spelled).collect();
-    let characters = names.into_iter().map(|name| Character { name, ..Character::default() }).collect();
+    let characters = names
+        .into_iter()
+        .map(|name| Character { sex: Name::of(&name).sex(), name, ..Character::default() })
+        .collect();
     Graph { characters, alias_groups, ..Graph::empty(context) }
 }
 
@@ -46,7 +50,7 @@ fn names(text: &str) -> Vec<String> {
     let not_names: BTreeSet<&str> = NOT_NAMES.split(' ').collect();
     let is_name = |token: &Token| {
         let (capital, small) = scores[&token.word.to_lowercase()];
-        let is_likely = !token.opens_sentence || capital > small || TITLES.contains(&token.word);
+        let is_likely = !token.opens_sentence || capital > small || is_title_word(token.word);
         is_capitalised(token.word) && is_likely && !not_names.contains(token.word)
     };
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
@@ -62,7 +66,8 @@ fn names(text: &str) -> Vec<String> {
         let run = &run[..run.iter().rposition(is_name).map_or(1, |last| last + 1)];
         let is_common =
             |word: &str| scores.get(&word.to_lowercase()).is_some_and(|(capital, small)| small > capital);
-        let is_noise = matches!(run, [only] if is_common(only.word) || TITLES.contains(&only.word) || only.word.len() == 1);
+        let is_noise =
+            matches!(run, [only] if is_common(only.word) || is_title_word(only.word) || only.word.len() == 1);
         if !is_noise && run.len() <= MAX_WORDS {
             let later = run[1..].iter().map(|token| format!("{} {}", token.gap.trim(), token.word));
             *counts.entry(run[0].word.to_owned() + &later.collect::<String>()).or_default() += 1;
@@ -103,6 +108,10 @@ fn word_length(text: &str) -> usize {
         !letter.is_alphabetic() && !joins && !unicode_normalization::char::is_combining_mark(letter)
     };
     text.char_indices().find(ends_word).map_or(text.len(), |(at, _)| at)
+}
+
+fn is_title_word(word: &str) -> bool {
+    TITLES.contains(&word) || is_title(&word.to_lowercase())
 }
 
 /// Not a word all in capitals, which is a heading or a shout.

@@ -1,6 +1,8 @@
 //! What a person can decide. Characters go by any of their names, so that a decision made on a page
 //! that is out of date still reaches the right one.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::document::tidy;
@@ -225,8 +227,14 @@ impl Decision {
 }
 
 fn judged(verb: &str, claims: &[Claim], rules: &Rules) -> String {
+    // A relation and its inverse are one.
+    let mut pairs = BTreeSet::new();
+    let claims: Vec<&Claim> = claims
+        .iter()
+        .filter(|it| pairs.insert([(&it.subject).min(&it.object), (&it.subject).max(&it.object)]))
+        .collect();
     if claims.len() > RELATIONS_SPELLED {
-        return format!("{verb} {}", counted(claims.len(), "relation"));
+        return format!("{verb} relations of {}", counted(claims.len(), "pair"));
     }
     let sentences = claims.iter().map(|Claim { subject, relation, object }| match rules.find(relation) {
         Ok(relation) => rules.sentence(subject, relation, object),

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::cast::Cast;
 use super::grounds::{Grounds, Scope, Standing};
 use super::vocabulary::Link;
 use super::{Curation, view};
 use crate::graph::{Character, Edge, Graph, Origin, Span};
-use crate::reasoner::Rules;
+use crate::reasoner::{Closure, Rules};
 
 impl Curation {
     pub fn graph(&self, rules: &Rules, scope: Scope) -> Graph {
         let mut grounds = Grounds::of(self, rules, scope);
         let mut graph = Graph::empty(self.document.context.clone());
         graph.relations = edges(&mut grounds, scope);
-        graph.characters = characters(&grounds, scope);
+        graph.characters = characters(grounds.cast, grounds.closure.as_ref(), scope);
         if scope == Scope::Everything {
             let names =
                 |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
@@ -26,9 +27,14 @@ impl Curation {
         graph.warnings.extend(grounds.problem);
         graph
     }
+
+    /// The characters for a model to be given. A sex that only a role implies must not outlive a wrong role.
+    pub fn cast(&self) -> Vec<Character> {
+        characters(&self.state.cast, None, Scope::Everything)
+    }
 }
 
-fn characters(grounds: &Grounds, scope: Scope) -> Vec<Character> {
+fn characters(cast: &Cast, closure: Option<&Closure>, scope: Scope) -> Vec<Character> {
     let takes_all = scope == Scope::Everything;
     let is_wanted = |it: &view::Character| {
         it.standing == Standing::Confirmed || takes_all && it.standing == Standing::Proposed
@@ -43,7 +49,7 @@ fn characters(grounds: &Grounds, scope: Scope) -> Vec<Character> {
             mentions: mentions.map(|(start, end, _)| Span { start, end }).collect(),
         }
     };
-    view::characters(grounds).into_values().filter(is_wanted).map(character).collect()
+    view::characters(cast, closure).into_values().filter(is_wanted).map(character).collect()
 }
 
 fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {

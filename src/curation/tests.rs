@@ -245,9 +245,10 @@ fn a_faulty_decision_is_refused_with_its_reason() {
 #[test]
 fn names_are_found_by_capitals_where_no_sentence_begins() {
     let text = "CHAPTER I\n\nThe day Mr. and Mrs. Hale met Zoë van Dijk, it rained. “Well,” said Mr.\nHale. \
-        Zoë laughed, and I told Zoë so on Monday. The end came for O'Neill.";
+        Zoë laughed, and I told Zoë so on Monday. The end came for O'Neill. Sir Guy called the sir a sir.";
     let graph = names_by_capitals(context(text));
     let names: Vec<&str> = graph.characters.iter().map(|it| it.name.as_str()).collect();
-    assert_eq!(names, ["Zoë", "Mr. Hale", "Mrs. Hale", "O'Neill", "Zoë van Dijk"]);
+    assert_eq!(names, ["Zoë", "Mr. Hale", "Mrs. Hale", "O'Neill", "Sir Guy", "Zoë van Dijk"]);
+    assert_eq!(graph.characters.iter().filter(|it| it.sex.is_some()).count(), 3);
     assert_eq!(graph.alias_groups, [["Zoë van Dijk", "Zoë"]]);
 }

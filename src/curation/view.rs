@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Curation;
-use super::cast::Verdict;
+use super::cast::{Cast, Verdict};
 use super::grounds::{Grounds, Scope, Standing};
 use super::ties::{self, Tie, Trouble};
 use super::vocabulary::Link;
 use crate::graph::Claim;
-use crate::reasoner::{Dispute, Person, Rules, Sex};
+use crate::reasoner::{Closure, Dispute, Person, Rules, Sex};
 
 /// The queue is sent so far ahead.
 const QUEUE_LENGTH: usize = 200;
@@ -96,7 +96,7 @@ impl View {
             redo: step(&curation.undone),
             problem: grounds.problem.clone(),
         };
-        Self { characters: characters(&grounds), ties, outline }
+        Self { characters: characters(grounds.cast, grounds.closure.as_ref()), ties, outline }
     }
 
     pub fn claim(&self, link: &Link) -> Claim {
@@ -109,7 +109,7 @@ impl View {
     }
 }
 
-pub fn characters(Grounds { cast, closure, .. }: &Grounds) -> BTreeMap<Person, Character> {
+pub fn characters(cast: &Cast, closure: Option<&Closure>) -> BTreeMap<Person, Character> {
     let characters = cast.members().map(|(id, member)| {
         let standing = match member.verdict {
             Some(Verdict::Confirmed) => Standing::Confirmed,
@@ -117,7 +117,7 @@ pub fn characters(Grounds { cast, closure, .. }: &Grounds) -> BTreeMap<Person, C
             None => Standing::Proposed,
         };
         let (name, stated_sex, votes) = (cast.name(id).to_owned(), member.sex, member.votes);
-        let sex = stated_sex.or_else(|| closure.as_ref()?.sex(id));
+        let sex = stated_sex.or_else(|| closure?.sex(id));
         (
             id,
             Character {

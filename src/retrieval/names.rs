@@ -95,7 +95,8 @@ impl Name {
             && is_possessive(self) == is_possessive(fuller)
     }
 
-    fn sex(&self) -> Option<Sex> {
+    /// By the title.
+    pub fn sex(&self) -> Option<Sex> {
         let title = self.title.as_deref()?;
         let sexes = [(MALE, Sex::Male), (FEMALE, Sex::Female)];
         sexes.into_iter().find_map(|(titles, sex)| titles.contains(&title).then_some(sex))
@@ -166,7 +167,8 @@ pub fn capitalised(text: &str) -> BTreeSet<String> {
     names.filter(is_name).map(|run| run.join(" ")).collect()
 }
 
-fn is_title(word: &str) -> bool {
+/// `word` is in lower case.
+pub fn is_title(word: &str) -> bool {
     [MALE, FEMALE, OF_EITHER].iter().any(|titles| titles.contains(&word))
 }
 

@@ -9,11 +9,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Server;
+use crate::asking::{Caller, Terms};
+use crate::config::Config;
 use crate::curation::{Action, Changes, Decision, Mode};
 use crate::diagram::network;
 use crate::error::{Error, Result};
 use crate::graph::Claim;
+use crate::jobs;
 use crate::reasoner::Rules;
+use crate::workbench::model::{self, Awaited};
 use crate::workbench::{self, Edit, Snapshot};
 
 const LOG_PAGE: usize = 100;
@@ -38,6 +42,8 @@ enum Call {
     Edit { since: Option<usize>, key: String, action: Wish },
     Activity { milliseconds: u64 },
     About { claims: Vec<Claim> },
+    Ask { model: String, claims: Vec<Claim> },
+    StopWaiting,
     Log { before: Option<usize> },
     Layout { sizes: Vec<(u8, u8)>, links: Vec<(usize, usize)> },
 }
@@ -104,6 +110,15 @@ impl Host<'_> {
                 let snapshot = workbench::open(store, id).await?;
                 text(&snapshot.compute(move |it| it.curation.about(&claims, &it.rules)).await?)
             }
+            Call::Ask { .. } | Call::StopWaiting if !self.may_ask_model => {
+                Err(Error::invalid("no model is on offer here."))
+            }
+            Call::Ask { model, claims } => {
+                check_claims(&claims)?;
+                let caller = Caller::new(store, jobs::usable(&self.server.config, &model)?, Terms::default());
+                text(&model::advise(store, id, &caller, claims).await?)
+            }
+            Call::StopWaiting => text(&model::stop_waiting(store, id).await?),
             Call::Layout { sizes, links } => {
                 if sizes.len() > network::MAX_CHARACTERS || links.len() > network::MAX_RELATIONS {
                     return Err(Error::invalid("that is too much to draw. Filter the graph."));
@@ -124,12 +139,24 @@ impl Host<'_> {
         }
     }
 
+    /// Takes in a run that has finished, so call it before opening the workbench.
     async fn status(&self) -> Result<Value> {
-        let workbench = self.server.store.read().await?.workbench(self.workbench).await?;
-        Ok(
-            json!({ "finished": workbench.finished_at.is_some(), "models": [], "may_ask": self.may_ask_model }),
-        )
+        let Server { store, site, config, .. } = self.server;
+        let workbench = store.read().await?.workbench(self.workbench).await?;
+        let run = model::catch_up(store, &workbench, Timestamp::now()).await?.map(|Awaited { name, stage }| {
+            json!({ "address": format!("{}/run/{name}", site.console()), "name": name, "stage": stage })
+        });
+        let models = if self.may_ask_model { ready_models(config) } else { Vec::new() };
+        let models: Vec<_> =
+            models.iter().map(|[model, label]| json!({ "model": model, "label": label })).collect();
+        Ok(json!({ "finished": workbench.finished_at.is_some(), "models": models, "run": run }))
     }
+}
+
+/// The name and the label of each.
+pub fn ready_models(config: &Config) -> Vec<[String; 2]> {
+    let ready = config.models.iter().filter(|offer| offer.check().is_ok());
+    ready.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect()
 }
 
 fn reply(snapshot: &Snapshot, since: Option<usize>, extra: Value) -> Result<String> {

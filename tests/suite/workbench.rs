@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::console::desk::Desk;
+use crate::pipeline::mock::{ModelServer, completion};
 use crate::server::Server;
 use crate::tacit::Tacit;
 
@@ -143,4 +144,69 @@ async fn the_editor_cannot_forge_a_reading_change_the_rules_or_inflate_its_time(
     tab.call(json!({ "call": "activity", "milliseconds": u64::MAX })).await;
     let listed = &tacit.json(&["workbench", "list"])[0];
     assert!(listed["revision"] == 1 && listed["active_seconds"].as_u64().unwrap() < 1000, "{listed}");
+}
+
+/// It gives Lena two fathers and, when asked about them, chooses Joris.
+pub async fn model_server() -> ModelServer {
+    ModelServer::answering(|_, body| {
+        let messages = body["messages"].as_array().unwrap();
+        let [instructions, question] = [&messages[0], messages.last().unwrap()].map(|it| it["content"].as_str().unwrap());
+        let mut options = question.lines().filter(|line| line.starts_with(char::is_numeric));
+        completion(match options.find(|line| line.contains("Joris is")) {
+            Some(option) => &option[..1],
+            None if instructions.starts_with("List the characters") => "Mara Voss\nMam\nPiet\nLena\nJoris\nHarwick",
+            None => "Mam | mother of | Piet\nJoris | father of | Lena\nPiet | enemy of | Joris\nHarwick | friend of | Lena",
+        })
+    })
+    .await
+}
+
+#[tokio::test]
+async fn a_model_reads_again_and_advises_but_every_decision_stands() {
+    let model = model_server().await;
+    let tacit = with_story(model.tacit(0).await).await;
+    let run = |words: &str| tacit.ok(&[&["workbench"], &words.split('|').collect::<Vec<_>>()[..]].concat());
+    for words in [
+        "dismiss|story|Harwick",
+        "merge|story|Mam|--into|Mara Voss",
+        "reject|story|Piet|enemy|Joris",
+        "confirm|story|Piet|father|Lena",
+    ] {
+        run(words);
+    }
+    for seek in ["relations", "everything"] {
+        run(&format!("read|story|--model|openai:mock|--seek|{seek}"));
+        assert_eq!(exported(&tacit, "story", "extracted"), ["Joris/father/Lena", "Mara Voss/mother/Piet"]);
+        assert_eq!(exported(&tacit, "story", "annotated"), ["Piet/father/Lena"]);
+        assert_eq!(exported(&tacit, "story", "rejected"), ["Piet/enemy/Joris"]);
+    }
+    let advice = run("ask|story|Piet|father|Lena|--model|openai:mock");
+    assert!(advice.contains("It holds that Joris is"), "{advice}");
+    assert_eq!(exported(&tacit, "story", "annotated"), ["Piet/father/Lena"]);
+}
+
+#[tokio::test]
+async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_workbench() {
+    let model = model_server().await;
+    let tacit = model.tacit(0).await;
+    tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = \"openai:mock\"\n");
+    let server = Server::start(&tacit, &["serve", "--config", "tacit.toml"]);
+    let tab = tab(&server).await;
+    let fields = [("text", STORY), ("title", "Story"), ("model", "openai:mock")];
+    assert_eq!(tab.desk.upload("/workbenches/new", &fields, "", b"").await.heading(), "Story");
+    for _ in 0..600 {
+        if tab.call(json!({ "call": "poll", "since": 1 })).await.1["status"]["run"].is_null() {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    tab.edit("second father", confirming("Piet", "father", "Lena")).await;
+    let claims = json!([{ "subject": "Piet", "relation": "father", "object": "Lena" }]);
+    let (_, advice) = tab.call(json!({ "call": "ask", "model": "openai:mock", "claims": claims })).await;
+    assert_eq!(advice["rejected"], claims, "{advice}");
+    assert_eq!(tab.call(json!({ "call": "ask", "model": "openai:other", "claims": claims })).await.0, 400);
+
+    let opened = tab.desk.change("/workbenches/new?run=story-mock", &[]).await;
+    assert!(opened.url.path().ends_with("/workbench/story-2"), "{}", opened.url);
+    assert_eq!(exported(&tacit, "story-2", "extracted"), exported(&tacit, "story", "extracted"));
 }

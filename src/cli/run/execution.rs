@@ -36,6 +36,10 @@ impl Execution {
         self.calling.offer(model, global)
     }
 
+    pub fn only_estimates(&self) -> bool {
+        self.calling.only_estimates()
+    }
+
     /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
     pub async fn start(self, plan: Plan, task: Task, global: &Global) -> Result<()> {
         let offer = self.offer(&plan.model, global)?;

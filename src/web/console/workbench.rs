@@ -10,9 +10,12 @@ use super::table::Table;
 use super::visit::{Visit, download};
 use crate::accounts::Rank;
 use crate::error::Result;
+use crate::jobs;
+use crate::llm::Offer;
 use crate::store::workbench::Workbench;
-use crate::web::workbench::{Host, answer};
+use crate::web::workbench::{Host, answer, ready_models};
 use crate::workbench;
+use crate::workbench::model::{self, Seek};
 
 pub fn routes(table: &mut Table) {
     table
@@ -23,6 +26,7 @@ pub fn routes(table: &mut Table) {
         .post("/workbenches/of-run", starting::of_run)
         .get("/workbench/{workbench}", show)
         .post("/workbench/{workbench}/call", call)
+        .post("/workbench/{workbench}/read", read)
         .get("/workbench/{workbench}/export", export)
         .post("/workbench/{workbench}/delete", delete);
 }
@@ -34,7 +38,12 @@ async fn list(visit: Visit) -> Result<HttpResponse> {
 
 async fn show(visit: Visit) -> Result<HttpResponse> {
     let workbench = named(&visit).await?;
-    visit.page("workbench/editor", json!({ "workbench": workbench, "models": models(&visit) })).await
+    visit
+        .page(
+            "workbench/editor",
+            json!({ "workbench": workbench, "models": ready_models(&visit.server.config) }),
+        )
+        .await
 }
 
 async fn call(visit: Visit, form: Form) -> Result<HttpResponse> {
@@ -61,9 +70,20 @@ async fn named(visit: &Visit) -> Result<Workbench> {
     visit.store().read().await?.workbench_named(visit.part("workbench")).await
 }
 
-/// The value and the label of each model that is ready.
-fn models(_: &Visit) -> Vec<[String; 2]> {
-    Vec::new()
+async fn read(visit: Visit, form: Form) -> Result<HttpResponse> {
+    let (workbench, offer) = (named(&visit).await?, jobs::usable(&visit.server.config, form.text("model"))?);
+    start_run(&visit, &workbench, offer, form.choice("seek")?).await?;
+    Ok(visit.redirect(&path(&workbench)))
+}
+
+async fn start_run(visit: &Visit, workbench: &Workbench, offer: &Offer, seek: Seek) -> Result<()> {
+    let store = visit.store();
+    let run =
+        model::await_run(store, workbench.id, model::plan(store, workbench, offer, seek).await?).await?;
+    if jobs::start(store, &visit.server.config, &run.name, false).await? {
+        visit.audit(&format!("started the run {} with {}", run.name, run.model)).await?;
+    }
+    Ok(())
 }
 
 fn path(workbench: &Workbench) -> String {

@@ -9,7 +9,11 @@ import { scrollTo } from "./text.js";
 /** @import { Character } from "./state.js" */
 
 const GROUPS_SHOWN = 2;
-const TAGS = { confirmed: ["confirmed", "✓ Accepted"], proposed: ["conflict", "? To check"], rejected: ["rejected", "✕ Rejected"] };
+const TAGS = {
+  confirmed: ["confirmed", "✓ Accepted"],
+  proposed: ["conflict", "? To check"],
+  rejected: ["rejected", "✕ Rejected"],
+};
 
 /** @type {Character | null} */
 let dragged = null;
@@ -17,12 +21,15 @@ let dragged = null;
 /** The rejected ones last. The order is otherwise fixed, so that no row moves under the hand. */
 function listed() {
   const wanted = folded(field("new-name").value);
-  const fitting = [...bench.characters.values()].filter((it) => [it.name, ...it.aliases].some((name) => folded(name).includes(wanted)));
+  const fitting = [...bench.characters.values()].filter((it) =>
+    [it.name, ...it.aliases].some((name) => folded(name).includes(wanted)),
+  );
   return fitting.sort((a, b) => Number(a.standing === "rejected") - Number(b.standing === "rejected") || a.id - b.id);
 }
 
 /** @param {Character} character */
-export const needsCheck = ({ standing, mentions }) => standing === "proposed" || mentions.some(([, , confirmed]) => !confirmed);
+export const needsCheck = ({ standing, mentions }) =>
+  standing === "proposed" || mentions.some(([, , confirmed]) => !confirmed);
 
 /**
  * @param {Character | undefined} character
@@ -85,9 +92,22 @@ function details(character) {
   const { name, aliases, stated_sex, sex, votes, mentions } = character;
   /** @param {string} alias */
   const chip = (alias) =>
-    html("li", { dir: "auto" }, alias, button("✕", () => decide({ kind: "remove_alias", name: alias }), { title: `Remove the name ${alias}`, look: "bare" }));
-  const sexes = [["", sex && !stated_sex ? `Sex: ${sex}, by role` : "Sex not stated"], ["female", "Female"], ["male", "Male"]];
-  const change = (/** @type {{ target: HTMLSelectElement }} */ { target }) => decide({ kind: "set_sex", character: name, sex: target.value || null });
+    html(
+      "li",
+      { dir: "auto" },
+      alias,
+      button("✕", () => decide({ kind: "remove_alias", name: alias }), {
+        title: `Remove the name ${alias}`,
+        look: "bare",
+      }),
+    );
+  const sexes = [
+    ["", sex && !stated_sex ? `Sex: ${sex}, by role` : "Sex not stated"],
+    ["female", "Female"],
+    ["male", "Male"],
+  ];
+  const change = (/** @type {{ target: HTMLSelectElement }} */ { target }) =>
+    decide({ kind: "set_sex", character: name, sex: target.value || null });
   return html(
     "div",
     { class: "details" },
@@ -97,7 +117,13 @@ function details(character) {
       button("Split…", () => openSplit(character), { key: "S" }),
       button("Rename…", () => rename(character), { key: "E" }),
       button("Add a name…", () => addAlias(character)),
-      html("select", { class: "edits", "aria-label": "Sex", change }, ...sexes.map(([value, label]) => Object.assign(new Option(label, value), { selected: value === (stated_sex ?? "") }))),
+      html(
+        "select",
+        { class: "edits", "aria-label": "Sex", change },
+        ...sexes.map(([value, label]) =>
+          Object.assign(new Option(label, value), { selected: value === (stated_sex ?? "") }),
+        ),
+      ),
       mentions.length > 1 && button("‹", () => stepMention(character, -1), { title: "Previous mention", edits: false }),
       mentions.length > 1 && button("›", () => stepMention(character, 1), { title: "Next mention", edits: false }),
     ),
@@ -118,7 +144,14 @@ function dragging(character) {
     dragged = character;
     event.dataTransfer?.setData("text/plain", character.name);
   };
-  return { draggable: "true", dragstart, dragend: () => (dragged = null), dragover: hover(true), dragleave: hover(false), drop: hover(false) };
+  return {
+    draggable: "true",
+    dragstart,
+    dragend: () => (dragged = null),
+    dragover: hover(true),
+    dragleave: hover(false),
+    drop: hover(false),
+  };
 }
 
 /** @param {Character} character */
@@ -126,7 +159,9 @@ function row(character) {
   const { id, name, aliases, mentions, standing } = character;
   const [isOpen, isOut] = [picked.character === id, standing === "rejected"];
   const [look, tag] = TAGS[isOut ? "rejected" : needsCheck(character) ? "proposed" : "confirmed"];
-  const about = [!isOut && counted(mentions.length, "mention"), aliases.length && `also ${aliases.join(", ")}`].filter(Boolean).join(" · ");
+  const about = [!isOut && counted(mentions.length, "mention"), aliases.length && `also ${aliases.join(", ")}`]
+    .filter(Boolean)
+    .join(" · ");
   const click = () => select(isOpen ? undefined : character);
   return html(
     "li",
@@ -134,10 +169,23 @@ function row(character) {
     html(
       "div",
       { class: "row" },
-      html("span", { class: "grip edits", "aria-hidden": "true", title: "Drag onto another character to merge them" }, "⠿"),
-      html("button", { type: "button", class: "name", "aria-expanded": String(isOpen), "data-focus": "name", click }, html("bdi", {}, name), " ", html("span", { class: "hint" }, about)),
+      html(
+        "span",
+        { class: "grip edits", "aria-hidden": "true", title: "Drag onto another character to merge them" },
+        "⠿",
+      ),
+      html(
+        "button",
+        { type: "button", class: "name", "aria-expanded": String(isOpen), "data-focus": "name", click },
+        html("bdi", {}, name),
+        " ",
+        html("span", { class: "hint" }, about),
+      ),
       html("span", { class: `tag badge ${look}` }, tag),
-      (isOut || needsCheck(character)) && button(isOut ? "Restore" : "✓", () => judge("accept", character), { title: `${isOut ? "Restore" : "Accept"} ${name}` }),
+      (isOut || needsCheck(character)) &&
+        button(isOut ? "Restore" : "✓", () => judge("accept", character), {
+          title: `${isOut ? "Restore" : "Accept"} ${name}`,
+        }),
       !isOut && button("✕", () => judge("reject", character), { title: `Reject ${name}` }),
     ),
     isOpen && !isOut && details(character),
@@ -151,8 +199,13 @@ function aliasGroup(characters) {
     { class: "proposal edits" },
     html("p", {}, "Are ", html("strong", {}, new Intl.ListFormat("en").format(characters)), " one person?"),
     tools(
-      ...characters.map((into) => button(`Yes, call them ${into}`, () => decide({ kind: "merge", characters: characters.filter((it) => it !== into), into }))),
+      ...characters.map((into) =>
+        button(`Yes: ${into}`, () =>
+          decide({ kind: "merge", characters: characters.filter((it) => it !== into), into }),
+        ),
+      ),
       button("No", () => decide({ kind: "keep_apart", characters })),
+      button("Not people", () => decide({ kind: "reject", characters })),
     ),
   );
 }
@@ -160,10 +213,18 @@ function aliasGroup(characters) {
 function paint() {
   if (picked.step !== "characters") return;
   const rows = listed().map((it) => ({ key: it.id, depends: [it, picked.character === it.id], make: () => row(it) }));
-  const nobody = field("new-name").value ? "Nobody has this name yet. Press Enter to add it." : "No characters yet. Select a name in the text, or type one above.";
-  show(byId("cast"), rows.length ? rows : [{ key: "none", depends: nobody, make: () => html("li", { class: "none hint" }, nobody) }]);
+  const nobody = field("new-name").value
+    ? "Nobody has this name yet. Press Enter to add it."
+    : "No characters yet. Select a name in the text, or type one above.";
+  show(
+    byId("cast"),
+    rows.length ? rows : [{ key: "none", depends: nobody, make: () => html("li", { class: "none hint" }, nobody) }],
+  );
   const groups = bench.outline.alias_groups.slice(0, GROUPS_SHOWN).map((group) => group.map(nameOf));
-  show(byId("alias-groups"), groups.map((names) => ({ key: names.join(), depends: null, make: () => aliasGroup(names) })));
+  show(
+    byId("alias-groups"),
+    groups.map((names) => ({ key: names.join(), depends: null, make: () => aliasGroup(names) })),
+  );
   const open = listed().filter(needsCheck).length;
   Object.assign(byId("accept-all"), { hidden: open < 2, textContent: `Accept all ${open}` });
 }
@@ -178,7 +239,14 @@ export function showCast() {
     if (await decide({ kind: "add", name })) input.value ||= name;
     else select(present().find((it) => [it.name, ...it.aliases].some((own) => folded(own) === folded(name))));
   });
-  byId("accept-all").addEventListener("click", () => decide({ kind: "accept", characters: listed().filter(needsCheck).map((it) => it.name) }));
+  byId("accept-all").addEventListener("click", () =>
+    decide({
+      kind: "accept",
+      characters: listed()
+        .filter(needsCheck)
+        .map((it) => it.name),
+    }),
+  );
   onChange(paint);
 }
 
@@ -190,7 +258,13 @@ export function castKeys() {
     const all = listed();
     select(character ? (all[all.indexOf(character) + by] ?? character) : (all.find(needsCheck) ?? all[0]));
   };
-  const always = { j: move(1), k: move(-1), a: () => field("new-name").focus(), "/": () => field("new-name").focus(), Escape: () => select(undefined) };
+  const always = {
+    j: move(1),
+    k: move(-1),
+    a: () => field("new-name").focus(),
+    "/": () => field("new-name").focus(),
+    Escape: () => select(undefined),
+  };
   if (!character) return always;
   return {
     ...always,

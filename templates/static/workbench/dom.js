@@ -89,7 +89,9 @@ export function show(container, parts) {
   const heir = [...wanted].find((child) => child.getAttribute("data-key") === home);
   const controls = [...(heir?.querySelectorAll("button") ?? [])];
   const same = controls.find((it) => it.dataset.focus === focused.getAttribute("data-focus"));
-  (same ?? /** @type {HTMLElement | null} */ (container.closest("[tabindex]")) ?? controls[0])?.focus({ preventScroll: true });
+  (same ?? /** @type {HTMLElement | null} */ (container.closest("[tabindex]")) ?? controls[0])?.focus({
+    preventScroll: true,
+  });
 }
 
 /**
@@ -139,4 +141,9 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
  * @param {string} text
  */
 export const folded = (text) =>
-  text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\p{P}\s]+/gu, " ").trim();
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .replace(/[\p{P}\s]+/gu, " ")
+    .trim();

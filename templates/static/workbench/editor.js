@@ -16,6 +16,9 @@ import { bench, onChange, picked, present, update } from "./state.js";
 import { showTable } from "./table.js";
 import { scrollTo, showText } from "./text.js";
 
+/** With more characters, the graph takes some of the table's room. */
+const CROWD = 25;
+
 const root = byId("bench");
 const switches = [...root.querySelectorAll("button")].filter((it) => it.dataset.step ?? it.dataset.pane);
 
@@ -28,15 +31,22 @@ function goTo(step) {
 function paintBar() {
   const { outline, status } = bench;
   Object.assign(root.dataset, { showsStep: picked.step, showsPane: picked.pane });
+  root.classList.toggle("crowded", present().length > CROWD);
   root.classList.toggle("finished", status.finished);
   if (status.finished) tell("This work has been handed in, and can no longer be changed.");
-  for (const it of switches) it.ariaPressed = String(it.dataset.step === picked.step || it.dataset.pane === picked.pane);
+  for (const it of switches)
+    it.ariaPressed = String(it.dataset.step === picked.step || it.dataset.pane === picked.pane);
   const unchecked = present().filter(needsCheck).length;
   byId("characters-count").textContent = unchecked ? `${unchecked} to check` : String(present().length);
-  byId("relations-count").textContent = outline.tasks ? `${outline.tasks} to review` : String([...bench.ties.values()].filter((it) => it.standing === "confirmed").length);
+  byId("relations-count").textContent = outline.tasks
+    ? `${outline.tasks} to review`
+    : String([...bench.ties.values()].filter((it) => it.standing === "confirmed").length);
   byId("relations-count").classList.toggle("conflict", outline.conflicts > 0);
   for (const way of /** @type {const} */ (["undo", "redo"])) {
-    Object.assign(byId(way), { ariaDisabled: String(!outline[way] || status.finished), title: outline[way]?.summary ?? "" });
+    Object.assign(byId(way), {
+      ariaDisabled: String(!outline[way] || status.finished),
+      title: outline[way]?.summary ?? "",
+    });
   }
 }
 
@@ -55,7 +65,13 @@ function press(event) {
     ctrlKey || metaKey
       ? { ...travelling, y: () => travel("redo") }
       : field("use-keys").checked
-        ? { ...travelling, c: () => goTo("characters"), r: () => goTo("relations"), "?": () => dialog("keys").showModal(), ...(picked.step === "characters" ? castKeys() : reviewKeys()) }
+        ? {
+            ...travelling,
+            c: () => goTo("characters"),
+            r: () => goTo("relations"),
+            "?": () => dialog("keys").showModal(),
+            ...(picked.step === "characters" ? castKeys() : reviewKeys()),
+          }
         : {};
   // A key that is held down may move, but must not judge a whole list.
   if (!keys[key] || (event.repeat && !"jk,.".includes(key))) return;
@@ -71,7 +87,8 @@ function listen() {
       if (picked.evidence.length) scrollTo(picked.evidence[0].start);
     });
   }
-  for (const it of root.querySelectorAll("[data-close]")) it.addEventListener("click", () => it.closest("dialog")?.close());
+  for (const it of root.querySelectorAll("[data-close]"))
+    it.addEventListener("click", () => it.closest("dialog")?.close());
   byId("undo").addEventListener("click", () => travel("undo"));
   byId("redo").addEventListener("click", () => travel("redo"));
   byId("open-keys").addEventListener("click", () => dialog("keys").showModal());
@@ -84,11 +101,27 @@ try {
   // Painters run in this order. The review decides what the later ones light up.
   onChange(paintBar);
   showReview();
-  showText(text, ({ character, start }) => (picked.step === "characters" ? select(character, start) : offerName(character.name)));
-  [showMarking, showCast, showFilters, showEntry, showTable, showGraph, showEffects, showRun, showHistory, watchActivity, listen].forEach((start) => start());
+  showText(text, ({ character, start }) =>
+    picked.step === "characters" ? select(character, start) : offerName(character.name),
+  );
+  [
+    showMarking,
+    showCast,
+    showFilters,
+    showEntry,
+    showTable,
+    showGraph,
+    showEffects,
+    showRun,
+    showHistory,
+    watchActivity,
+    listen,
+  ].forEach((start) => start());
   root.hidden = false;
   const isCastSettled = present().length > 0 && !present().some(needsCheck);
-  goTo(location.hash === "#relations" || (location.hash !== "#characters" && isCastSettled) ? "relations" : "characters");
+  goTo(
+    location.hash === "#relations" || (location.hash !== "#characters" && isCastSettled) ? "relations" : "characters",
+  );
 } catch (error) {
   warn(`The workbench could not be opened. ${error instanceof Error ? error.message : error}`);
 }

@@ -1,7 +1,7 @@
 // What the latest edit led to: conflicts, relations that follow, and those that went with it.
 
 import { byId, hint, html } from "./dom.js";
-import { linkTo, proof } from "./review.js";
+import { linkTo, why } from "./reasons.js";
 import { call } from "./session.js";
 import { bench, keyOf, nameOf, onChange } from "./state.js";
 import { badge, claimsOf, isOut, isStated, sentence } from "./ties.js";
@@ -18,10 +18,19 @@ const LISTED = 8;
 function derivedOnlyIn(these, those) {
   /** @param {Tie} tie */
   const forms = ({ link, exact, back, also = [] }) =>
-    [link, ...also].map(keyOf).concat(exact ? keyOf([link[0], exact, link[2]]) : [], back ? keyOf([link[2], back, link[0]]) : []);
-  const changed = (/** @type {Map<string, Tie>} */ ours, /** @type {Map<string, Tie>} */ theirs) => [...ours].filter(([key, tie]) => theirs.get(key) !== tie).map(([, tie]) => tie);
-  const known = new Set(changed(those, these).filter((tie) => tie.standing !== "dropped").flatMap(forms));
-  return changed(these, those).filter((tie) => !isStated(tie) && !isOut(tie) && !forms(tie).some((form) => known.has(form)));
+    [link, ...also]
+      .map(keyOf)
+      .concat(exact ? keyOf([link[0], exact, link[2]]) : [], back ? keyOf([link[2], back, link[0]]) : []);
+  const changed = (/** @type {Map<string, Tie>} */ ours, /** @type {Map<string, Tie>} */ theirs) =>
+    [...ours].filter(([key, tie]) => theirs.get(key) !== tie).map(([, tie]) => tie);
+  const known = new Set(
+    changed(those, these)
+      .filter((tie) => tie.standing !== "dropped")
+      .flatMap(forms),
+  );
+  return changed(these, those).filter(
+    (tie) => !isStated(tie) && !isOut(tie) && !forms(tie).some((form) => known.has(form)),
+  );
 }
 
 /** @param {Tie} tie */
@@ -29,8 +38,11 @@ function explained(tie) {
   const answer = html("div");
   const toggle = async () => {
     const about = await call({ call: "about", claims: claimsOf(tie) }).catch(() => null);
-    const lines = tie.trouble ? about?.conflicts : about?.proof;
-    answer.replaceChildren(lines?.length ? proof(lines) : hint(about ? "This has changed since." : "The server cannot be reached."));
+    if (about?.proof.length) answer.replaceChildren(...why(about));
+    else
+      answer.replaceChildren(
+        hint(about ? (about.conflicts[0] ?? "This has changed since.") : "The server cannot be reached."),
+      );
   };
   return html("li", {}, linkTo(tie), badge(tie), html("details", { toggle }, html("summary", {}, "Why?"), answer));
 }
@@ -43,19 +55,34 @@ function explained(tie) {
 function section(heading, ties, item) {
   if (!ties.length) return [];
   const rest = ties.length > LISTED && html("li", { class: "hint" }, `and ${ties.length - LISTED} more`);
-  return [html("h3", {}, `${heading} (${ties.length})`), html("ul", { class: "listed" }, ...ties.slice(0, LISTED).map(item), rest)];
+  return [
+    html("h3", {}, `${heading} (${ties.length})`),
+    html("ul", { class: "listed" }, ...ties.slice(0, LISTED).map(item), rest),
+  ];
 }
 
 /** @param {Effect} effect */
 function describe({ summary, before, after, names }) {
-  const conflicting = [...after].filter(([key, tie]) => tie.trouble === "conflict" && before.get(key)?.trouble !== "conflict");
+  const conflicting = [...after].filter(
+    ([key, tie]) => tie.trouble === "conflict" && before.get(key)?.trouble !== "conflict",
+  );
   const formerName = (/** @type {number} */ id) => names.get(id)?.name ?? nameOf(id);
   const sections = [
-    ...section("Now in conflict", conflicting.map(([, tie]) => tie), explained),
+    ...section(
+      "Now in conflict",
+      conflicting.map(([, tie]) => tie),
+      explained,
+    ),
     ...section("What follows", derivedOnlyIn(after, before), explained),
-    ...section("Withdrawn with it", derivedOnlyIn(before, after), (tie) => html("li", {}, html("s", {}, sentence(tie, formerName)))),
+    ...section("Withdrawn with it", derivedOnlyIn(before, after), (tie) =>
+      html("li", {}, html("s", {}, sentence(tie, formerName))),
+    ),
   ];
-  return [html("h2", {}, "Your last edit"), html("p", { dir: "auto" }, `${summary}.`), ...(sections.length ? sections : [hint("Nothing else changes.")])];
+  return [
+    html("h2", {}, "Your last edit"),
+    html("p", { dir: "auto" }, `${summary}.`),
+    ...(sections.length ? sections : [hint("Nothing else changes.")]),
+  ];
 }
 
 export function showEffects() {

@@ -21,7 +21,13 @@ export function claimsTyped(who, what, whom) {
   /** @param {string} typed */
   const people = (typed) => {
     const whole = meant(typed.trim());
-    return typeof whole === "string" && /[^,\s]/.test(typed) ? typed.split(",").map((it) => it.trim()).filter(Boolean).map((it) => meant(it)) : [whole];
+    return typeof whole === "string" && /[^,\s]/.test(typed)
+      ? typed
+          .split(",")
+          .map((it) => it.trim())
+          .filter(Boolean)
+          .map((it) => meant(it))
+      : [whole];
   };
   if (!what.trim()) return "Say what the one is to the other, such as “mother” or “friend”.";
   const fitting = [...bench.relations.keys()].filter((name) => folded(name).startsWith(folded(what)));
@@ -73,7 +79,11 @@ export function showEntry() {
   byId("add-relation").addEventListener("submit", add);
   onChange(() => {
     const words = picked.words && wordsOf(picked.words);
-    const quote = html("q", { dir: "auto" }, words && (words.length > QUOTED_LETTERS ? `${words.slice(0, QUOTED_LETTERS)}…` : words));
+    const quote = html(
+      "q",
+      { dir: "auto" },
+      words && (words.length > QUOTED_LETTERS ? `${words.slice(0, QUOTED_LETTERS)}…` : words),
+    );
     const make = () => hint("Citing ", quote, button("✕", dropSelection, { title: "Do not cite it", look: "bare" }));
     show(byId("citation"), words ? [{ key: "cited", depends: words, make }] : []);
   });

@@ -5,7 +5,7 @@
 
 const GAP = 12;
 /** How much of the drawing its names may cover. */
-const DENSEST = 0.24;
+const DENSEST = 0.3;
 const MOST_STRETCH = 1.5;
 
 /**
@@ -27,14 +27,20 @@ export const collide = (a, b) =>
  * @returns {Box}
  */
 export function bounds(boxes) {
-  const [left, right] = [Math.min(...boxes.map((it) => it.x - it.width / 2)), Math.max(...boxes.map((it) => it.x + it.width / 2))];
-  const [top, bottom] = [Math.min(...boxes.map((it) => it.y - it.height / 2)), Math.max(...boxes.map((it) => it.y + it.height / 2))];
+  const [left, right] = [
+    Math.min(...boxes.map((it) => it.x - it.width / 2)),
+    Math.max(...boxes.map((it) => it.x + it.width / 2)),
+  ];
+  const [top, bottom] = [
+    Math.min(...boxes.map((it) => it.y - it.height / 2)),
+    Math.max(...boxes.map((it) => it.y + it.height / 2)),
+  ];
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
 }
 
 /**
  * Gives a layout the shape of its frame by moving the boxes, which keep their size. Shrinking the picture
- * would make the names too small to read.
+ * would make the names too small to read. Returns the frame, enlarged if they would not fit.
  * @param {Box[]} boxes
  * @param {{ width: number, height: number }} frame
  */
@@ -43,7 +49,10 @@ export function fitInto(boxes, frame) {
   const growth = Math.max(1, Math.sqrt(covered / DENSEST / (frame.width * frame.height)));
   const [width, height] = [frame.width * growth, frame.height * growth];
   const all = bounds(boxes.map((it) => ({ ...it, width: 1, height: 1 })));
-  const [across, down] = [Math.min(MOST_STRETCH, (width - 70) / all.width), Math.min(MOST_STRETCH, (height - 24) / all.height)];
+  const [across, down] = [
+    Math.min(MOST_STRETCH, (width - 70) / all.width),
+    Math.min(MOST_STRETCH, (height - 24) / all.height),
+  ];
   for (const box of boxes) [box.x, box.y] = [(box.x - all.x) * across, (box.y - all.y) * down];
   const rounds = boxes.length > 300 ? 30 : 120;
   for (let round = 0; round < rounds; round++) {
@@ -53,6 +62,7 @@ export function fitInto(boxes, frame) {
     }
     pushApart(boxes);
   }
+  return { width, height };
 }
 
 /** @param {Box[]} boxes */
@@ -89,7 +99,10 @@ export function rim(box, towards) {
  */
 export function curve(from, to, bend) {
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
-  const control = { x: (from.x + to.x) / 2 + (2 * bend * (from.y - to.y)) / length, y: (from.y + to.y) / 2 + (2 * bend * (to.x - from.x)) / length };
+  const control = {
+    x: (from.x + to.x) / 2 + (2 * bend * (from.y - to.y)) / length,
+    y: (from.y + to.y) / 2 + (2 * bend * (to.x - from.x)) / length,
+  };
   const [start, end] = [rim(from, control), rim(to, control)];
   /** @type {(t: number, axis: "x" | "y") => number} */
   const along = (t, axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * control[axis] + t ** 2 * end[axis];

@@ -7,6 +7,7 @@ import { picture, sizeOf } from "./picture.js";
 import { call } from "./session.js";
 import { bench, keyOf, nameOf, onChange, picked, present, update } from "./state.js";
 import { isStated } from "./ties.js";
+import { untangle } from "./untangling.js";
 
 /** @import { Box, Point } from "./geometry.js" */
 
@@ -32,19 +33,34 @@ function contents() {
   const visible = visibleTies();
   const likely = visible.filter((tie) => tie.standing === "likely").length;
   const hidesLikely = likely > MOST_LIKELY && !isNarrowed();
-  const ties = visible.filter((tie) => !hidesLikely || tie.standing !== "likely" || picked.lit.includes(keyOf(tie.link))).slice(0, MOST_LINES);
+  const ties = visible
+    .filter((tie) => !hidesLikely || tie.standing !== "likely" || picked.lit.includes(keyOf(tie.link)))
+    .slice(0, MOST_LINES);
   const linked = new Set([...ties.flatMap(({ link }) => [link[0], link[2]]), picked.character]);
-  const people = present().map((it) => it.id).filter((id) => !isNarrowed() || linked.has(id)).slice(0, MOST_PEOPLE);
+  const people = present()
+    .map((it) => it.id)
+    .filter((id) => !isNarrowed() || linked.has(id))
+    .slice(0, MOST_PEOPLE);
   const left = visible.length - ties.length;
-  return { people, ties, note: left ? `${counted(left, hidesLikely ? "likely relation" : "relation")} not drawn. Click a character to see theirs.` : "" };
+  return {
+    people,
+    ties,
+    note: left
+      ? `${counted(left, hidesLikely ? "likely relation" : "relation")} not drawn. Click a character to see theirs.`
+      : "",
+  };
 }
 
 /** @param {number[]} people */
 const boxesOf = (people, zoom = 1) =>
-  new Map(people.flatMap((id) => {
-    const place = places.get(id);
-    return place ? [/** @type {[number, Box]} */ ([id, { x: place.x * zoom, y: place.y * zoom, ...sizeOf(id) }])] : [];
-  }));
+  new Map(
+    people.flatMap((id) => {
+      const place = places.get(id);
+      return place
+        ? [/** @type {[number, Box]} */ ([id, { x: place.x * zoom, y: place.y * zoom, ...sizeOf(id) }])]
+        : [];
+    }),
+  );
 
 /**
  * The layout is kept while the same people are linked, so that judging a relation moves nobody.
@@ -52,23 +68,36 @@ const boxesOf = (people, zoom = 1) =>
  */
 async function layOut({ people, ties }) {
   const index = new Map(people.map((id, place) => [id, place]));
-  const shaping = isNarrowed() ? ties : [...bench.ties.values()].filter(isStated);
-  const links = shaping.map(({ link }) => [index.get(link[0]), index.get(link[2])]).filter((ends) => !ends.includes(undefined));
-  const wanted = JSON.stringify([people, isArranged || [new Set(links.flat()).size, frame.clientWidth >> 5, frame.clientHeight >> 6]]);
+  const shaping = isNarrowed() ? ties : [...ties, ...[...bench.ties.values()].filter(isStated)];
+  const links = shaping
+    .map(({ link }) => [index.get(link[0]), index.get(link[2])])
+    .filter((ends) => !ends.includes(undefined));
+  const wanted = JSON.stringify([
+    people,
+    isArranged || [new Set(links.flat()).size, frame.clientWidth >> 5, frame.clientHeight >> 6],
+  ]);
   if (wanted === laidOut || !people.length || (isArranged && people.every((id) => places.has(id)))) return;
   laidOut = wanted;
   const sizes = people.map(sizeOf);
-  const reply = await call({ call: "layout", sizes: sizes.map((it) => [it.width, it.height]), links: links.slice(0, 5 * MOST_LINES) }).catch(() => null);
+  const reply = await call({
+    call: "layout",
+    sizes: sizes.map((it) => [it.width, it.height]),
+    links: links.slice(0, 5 * MOST_LINES),
+  }).catch(() => null);
   if (wanted !== laidOut) return;
   if (!reply) return void (laidOut = "");
   const boxes = sizes.map((size, place) => ({ ...size, x: reply.centres[place][0], y: reply.centres[place][1] }));
   const room = { width: frame.clientWidth - MARGIN.across, height: frame.clientHeight - MARGIN.down };
   if (room.height <= 0) return void (laidOut = "");
-  fitInto(boxes, room);
+  const pairs = new Map(links.map((ends) => [ends.sort().join(), ends.map((place) => boxes[place ?? 0])]));
+  untangle(boxes, [...pairs.values()], fitInto(boxes, room));
   [places, isArranged] = [new Map(people.map((id, place) => [id, boxes[place]])), false];
   const all = bounds(boxes);
   camera.zoom = Math.min(1, room.width / all.width, room.height / all.height);
-  [camera.x, camera.y] = [frame.clientWidth / 2 - all.x * camera.zoom, frame.clientHeight / 2 + 8 - all.y * camera.zoom];
+  [camera.x, camera.y] = [
+    frame.clientWidth / 2 - all.x * camera.zoom,
+    frame.clientHeight / 2 + 8 - all.y * camera.zoom,
+  ];
   draw();
 }
 
@@ -78,7 +107,7 @@ function aim() {
 
 function draw() {
   const { people, ties, note } = contents();
-  byId("drawing").replaceChildren(...picture(boxesOf(people, Math.max(1, camera.zoom)), ties, camera.zoom > 0.6));
+  byId("drawing").replaceChildren(...picture(boxesOf(people, Math.max(1, camera.zoom)), ties, camera.zoom > 0.7));
   byId("graph-note").textContent = people.length ? note : "Nobody to draw yet.";
   frame.ariaLabel = `A graph of ${counted(people.length, "character")} and ${counted(ties.length, "relation")}, which the table lists. Arrow keys move it, and plus and minus zoom.`;
   aim();
@@ -99,7 +128,11 @@ function paint() {
  */
 function zoom(factor, fixed = { x: frame.clientWidth / 2, y: frame.clientHeight / 2 }) {
   const by = Math.min(MOST_ZOOM, Math.max(LEAST_ZOOM, camera.zoom * factor)) / camera.zoom;
-  Object.assign(camera, { zoom: camera.zoom * by, x: fixed.x - (fixed.x - camera.x) * by, y: fixed.y - (fixed.y - camera.y) * by });
+  Object.assign(camera, {
+    zoom: camera.zoom * by,
+    x: fixed.x - (fixed.x - camera.x) * by,
+    y: fixed.y - (fixed.y - camera.y) * by,
+  });
   draw();
 }
 
@@ -135,7 +168,11 @@ function followPointers() {
     const [x, y, other] = [to.x - from.x, to.y - from.y, [...pointers.values()].find((it) => it !== to)];
     const place = places.get(Number(pressed.person));
     travelled += Math.hypot(x, y);
-    if (other) return zoom(Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1), other);
+    if (other)
+      return zoom(
+        Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1),
+        other,
+      );
     if (!place) return pan(x, y);
     Object.assign(place, { x: place.x + x / camera.zoom, y: place.y + y / camera.zoom });
     isArranged ||= travelled >= 5;
@@ -151,12 +188,24 @@ function followPointers() {
 
 export function showGraph() {
   followPointers();
-  frame.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    zoom(ZOOM_STEP ** Math.max(-1, Math.min(1, -event.deltaY / (event.deltaMode ? 3 : 100))), pointOf(event));
-  }, { passive: false });
+  frame.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      zoom(ZOOM_STEP ** Math.max(-1, Math.min(1, -event.deltaY / (event.deltaMode ? 3 : 100))), pointOf(event));
+    },
+    { passive: false },
+  );
   /** @type {Record<string, () => void>} */
-  const keys = { ArrowLeft: () => pan(40, 0), ArrowRight: () => pan(-40, 0), ArrowUp: () => pan(0, 40), ArrowDown: () => pan(0, -40), "+": () => zoom(ZOOM_STEP), "=": () => zoom(ZOOM_STEP), "-": () => zoom(1 / ZOOM_STEP) };
+  const keys = {
+    ArrowLeft: () => pan(40, 0),
+    ArrowRight: () => pan(-40, 0),
+    ArrowUp: () => pan(0, 40),
+    ArrowDown: () => pan(0, -40),
+    "+": () => zoom(ZOOM_STEP),
+    "=": () => zoom(ZOOM_STEP),
+    "-": () => zoom(1 / ZOOM_STEP),
+  };
   frame.addEventListener("keydown", (event) => {
     if (!keys[event.key] || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
@@ -168,7 +217,10 @@ export function showGraph() {
     [laidOut, isArranged] = ["", false];
     paint();
   });
-  byId("enlarge").addEventListener("click", () => (byId("enlarge").ariaPressed = String(byId("enlarge").ariaPressed !== "true")));
+  byId("enlarge").addEventListener(
+    "click",
+    () => (byId("enlarge").ariaPressed = String(byId("enlarge").ariaPressed !== "true")),
+  );
   new ResizeObserver(paint).observe(/** @type {Element} */ (frame.parentElement));
   onChange(paint);
 }

@@ -10,6 +10,9 @@ import { pickedMention, wordsOf } from "./text.js";
 /** More than this is a passage, and no name. */
 const LONGEST_NAME = 60;
 
+/** @param {Span} span */
+const isName = ({ start, end }) => end - start <= LONGEST_NAME;
+
 export function dropSelection() {
   const selection = getSelection();
   if (selection && byId("text").contains(selection.anchorNode)) selection.removeAllRanges();
@@ -25,7 +28,13 @@ async function settle(decision) {
 async function markAs({ start, end }) {
   const question = `Who is “${wordsOf({ start, end })}” here? Give a character, or a new name.`;
   const typed = await prompt(question, "Mark", { list: "names" });
-  if (typed) await settle({ kind: "mark", mentions: [{ start, end }], character: typed });
+  const known = meant(typed);
+  if (typed)
+    await settle({
+      kind: "mark",
+      mentions: [{ start, end }],
+      character: typeof known === "string" ? typed : known.name,
+    });
 }
 
 /** @param {string} name */
@@ -41,9 +50,7 @@ async function addAsAlias(name) {
 /** @param {Span} span */
 function forWords(span) {
   const name = wordsOf(span);
-  if (span.end - span.start > LONGEST_NAME) {
-    return [hint(picked.step === "relations" ? "This passage is cited for the relation that you add or confirm next." : "Select fewer words to make them a name.")];
-  }
+  if (!isName(span)) return [hint("Select fewer words to make them a name.")];
   return [
     html("p", { dir: "auto" }, `“${name}”`),
     tools(
@@ -59,7 +66,12 @@ function forMention({ start, end, confirmed, character }) {
   const mentions = [{ start, end }];
   const place = character.mentions.findIndex((it) => it[0] === start) + 1;
   return [
-    html("p", { dir: "auto" }, html("strong", {}, character.name), `, mention ${place} of ${character.mentions.length}${confirmed ? "" : ", unconfirmed"}`),
+    html(
+      "p",
+      { dir: "auto" },
+      html("strong", {}, character.name),
+      `, mention ${place} of ${character.mentions.length}${confirmed ? "" : ", unconfirmed"}`,
+    ),
     tools(
       !confirmed && button("Confirm this one", () => decide({ kind: "mark", mentions, character: character.name })),
       button("Someone else…", () => markAs({ start, end })),
@@ -72,8 +84,17 @@ export function showMarking() {
   onChange(() => {
     const { words, step } = picked;
     const mention = step === "characters" ? pickedMention() : undefined;
-    const advice = step === "characters" ? "Click a name, or select words to add one." : "Click two names to relate them. Select a passage to cite it.";
-    const make = () => html("div", {}, ...(words ? forWords(words) : mention ? forMention(mention) : [hint(advice)]));
-    show(byId("text-bar"), [{ key: "bar", depends: [words, step, mention], make }]);
+    const make = () =>
+      html(
+        "div",
+        {},
+        ...(words
+          ? forWords(words)
+          : mention
+            ? forMention(mention)
+            : [hint("Click a name, or select words to add one.")]),
+      );
+    const isWanted = step === "characters" || (words && isName(words));
+    show(byId("text-bar"), isWanted ? [{ key: "bar", depends: [words, mention], make }] : []);
   });
 }

@@ -1,7 +1,7 @@
 // The model's part: its advice on a conflict, and news of a run that is under way.
 
 import { button, byId, hint, html, show, tools } from "./dom.js";
-import { call, decide } from "./session.js";
+import { call, decide, warn } from "./session.js";
 import { bench, keyOf, onChange, update } from "./state.js";
 import { claimsOf, say, tiesOf } from "./ties.js";
 
@@ -54,7 +54,9 @@ export function advice(ties) {
     rejected.length > 0 && hint(`That would reject: ${rejected.map(say).join("; ")}.`),
     tools(
       rejected.length > 0 && button("Follow this advice", follow, { look: "" }),
-      ...bench.status.models.filter((it) => !waiting && it.label !== label).map((it) => button(`Ask ${it.label}`, () => askModel(ties, it))),
+      ...bench.status.models
+        .filter((it) => !waiting && it.label !== label)
+        .map((it) => button(`Ask ${it.label}`, () => askModel(ties, it))),
     ),
   );
 }
@@ -63,8 +65,18 @@ export function showRun() {
   onChange(() => {
     const { run } = bench.status;
     const isLive = ["waiting", "running", "stopping"].includes(run?.stage ?? "");
-    const news = isLive ? "A model is reading the text. Its suggestions will appear here, and your decisions will be kept. " : "The model stopped before it had finished. ";
-    const make = () => html("p", {}, news, html("a", { href: run?.address }, isLive ? "Follow the run" : "See why, or resume it"));
+    const news = isLive
+      ? "A model is reading the text. Its suggestions will appear here, and your decisions will be kept. "
+      : "The model stopped before it had finished. ";
+    const make = () =>
+      html(
+        "p",
+        {},
+        news,
+        html("a", { href: run?.address }, isLive ? "Follow the run" : "See why, or resume it"),
+        " ",
+        !isLive && button("Dismiss", () => call({ call: "stop_waiting" }).catch((error) => warn(error.message))),
+      );
     show(byId("bench-run"), run ? [{ key: "run", depends: [run.name, isLive], make }] : []);
     byId("bench-run").hidden = !run;
   });

@@ -4,14 +4,15 @@ import { button, byId, counted, field, hint, html, show, tools } from "./dom.js"
 import { visibleTies } from "./filters.js";
 import { dropSelection } from "./marking.js";
 import { advice, adviceOn, askModel } from "./model.js";
+import { linkTo, mergeOffer, others, why } from "./reasons.js";
 import { call, isBusy } from "./session.js";
 import { bench, keyOf, nameOf, onChange, picked, update } from "./state.js";
 import { startEditing } from "./table.js";
 import { scrollTo, wordsOf } from "./text.js";
 import { badge, claimsOf, confirm, isDecided, isOut, reject, retract, say, sentence, tiesAt, tiesOf } from "./ties.js";
 
-/** @import { Claim, Span, Task, Tie } from "./state.js" */
-/** @typedef {{ proof: string[], because: Claim[], conflicts: string[], rivals: Claim[], evidence: Span[], found: Span[] }} About */
+/** @import { About } from "./reasons.js" */
+/** @import { Span, Task, Tie } from "./state.js" */
 
 /** A loop of a hundred parents is one conflict, of which so many sides are explained. */
 const SIDES_EXPLAINED = 9;
@@ -55,7 +56,8 @@ async function lookUp(ties) {
   const isFirst = !abouts.size;
   abouts = new Map(answers);
   update({ evidence: answers.flatMap(([, about]) => passagesOf(about).slice(0, ties.length > 1 ? 1 : undefined)) });
-  if (isFirst && picked.evidence.length && !picked.words && !byId("add-relation").contains(document.activeElement)) scrollTo(picked.evidence[0].start);
+  if (isFirst && picked.evidence.length && !picked.words && !byId("add-relation").contains(document.activeElement))
+    scrollTo(picked.evidence[0].start);
 }
 
 /** @param {number} by */
@@ -75,18 +77,12 @@ function quote(span) {
     update({ pane: "text" });
     scrollTo(span.start);
   };
-  return html("button", { type: "button", class: "quote", dir: "auto", title: "Show it in the text", click }, words.length > QUOTED_LETTERS ? `${words.slice(0, QUOTED_LETTERS)}…` : words);
+  return html(
+    "button",
+    { type: "button", class: "quote", dir: "auto", title: "Show it in the text", click },
+    words.length > QUOTED_LETTERS ? `${words.slice(0, QUOTED_LETTERS)}…` : words,
+  );
 }
-
-/** @param {Tie} tie */
-export const linkTo = (tie) => html("button", { type: "button", class: "name", click: () => update({ tie: keyOf(tie.link) }) }, sentence(tie));
-
-/**
- * @param {string} heading
- * @param {Tie[]} ties
- */
-const others = (heading, ties) =>
-  ties.length > 0 && html("div", {}, html("h3", {}, heading), html("ul", { class: "listed" }, ...ties.map((tie) => html("li", {}, linkTo(tie), badge(tie)))));
 
 /** @param {Tie} tie */
 function origin({ standing, proposed, votes }) {
@@ -106,40 +102,76 @@ async function confirmCiting(ties) {
  */
 function single(tie, task) {
   const about = aboutOf(tie);
-  const passages = passagesOf(about);
+  const [passages, fellows] = [passagesOf(about), tie.trouble ? [] : alike(tie)];
   const [subject, , object] = tie.link;
-  const source = about?.found.length ? "Found by searching the text" : about?.proof.length ? "Evidence for what it rests on" : "Evidence";
+  const source = about?.found.length
+    ? "Found by searching the text"
+    : about?.proof.length
+      ? "Evidence for what it rests on"
+      : "Evidence";
   return [
     html("p", { class: "claim", dir: "auto" }, sentence(tie), " ", badge(tie)),
     hint(
-      [tie.back && tie.back !== (tie.exact ?? tie.link[1]) && `${say({ subject: nameOf(object), relation: tie.back, object: nameOf(subject) })}.`, origin(tie), task?.settles && `It supports ${counted(task.settles, "other relation")}.`]
+      [
+        tie.back &&
+          tie.back !== (tie.exact ?? tie.link[1]) &&
+          `${say({ subject: nameOf(object), relation: tie.back, object: nameOf(subject) })}.`,
+        origin(tie),
+        task?.settles && `It supports ${counted(task.settles, "other relation")}.`,
+      ]
         .filter(Boolean)
         .join(" "),
     ),
     tools(
       tie.standing !== "confirmed" && button("Confirm", () => confirmCiting([tie]), { key: "Y", look: "" }),
-      tie.standing === "confirmed" && picked.words && button("Cite the selection", () => confirmCiting([tie]), { key: "Y", look: "" }),
+      tie.standing === "confirmed" &&
+        picked.words &&
+        button("Cite the selection", () => confirmCiting([tie]), { key: "Y", look: "" }),
       tie.standing !== "rejected" && button("Reject", () => reject([tie]), { key: "N" }),
       !isOut(tie) && button("Edit", () => startEditing(tie), { key: "E" }),
       isDecided(tie) && button("Retract", () => retract(tie), { key: "X" }),
     ),
+    fellows.length > 1 &&
+      html(
+        "div",
+        { class: "alike edits" },
+        button(`Confirm all ${fellows.length}`, () => confirm(fellows), { key: "L" }),
+        hint(
+          `Likewise of ${fellows
+            .filter((it) => it !== tie)
+            .map((it) => nameOf(it.link[2]))
+            .join(", ")}.`,
+        ),
+      ),
     ...(about?.conflicts ?? []).map((reason) => html("p", { class: "reason" }, reason)),
     others("It conflicts with", tiesOf(about?.rivals ?? [])),
-    about && about.proof.length > 0 && html("div", {}, html("h3", {}, "Why?"), proof(about.proof)),
-    others("It rests on", tiesOf(about?.because ?? [])),
+    about && about.proof.length > 0 && html("div", {}, html("h3", {}, "Why?"), ...why(about)),
     passages.length > 0 &&
       html(
         "div",
         { class: "panel-head" },
         html("h3", {}, source),
-        passages.length > 1 && button(`${(passage % passages.length) + 1} of ${passages.length} ›`, () => stepPassage(1), { title: "Next passage", look: "bare", edits: false }),
+        passages.length > 1 &&
+          button(`${(passage % passages.length) + 1} of ${passages.length} ›`, () => stepPassage(1), {
+            title: "Next passage",
+            look: "bare",
+            edits: false,
+          }),
       ),
     quote(passages[passage % passages.length]),
   ];
 }
 
-/** @param {string[]} lines */
-export const proof = (lines) => html("ol", { class: "proof" }, ...lines.map((line) => html("li", { dir: "auto" }, line)));
+/**
+ * The open suggestions that give one person the same role, such as those of a mother and her five daughters.
+ * @param {Tie} tie
+ */
+function alike({ standing, link }) {
+  const isOpen = standing === "proposed" || standing === "likely";
+  return [...bench.ties.values()].filter(
+    (it) => isOpen && it.standing === standing && !it.trouble && it.link[0] === link[0] && it.link[1] === link[1],
+  );
+}
 
 /**
  * @param {Task} task
@@ -151,12 +183,18 @@ function dispute(task, ties) {
     html(
       "li",
       {},
-      html("div", { class: "panel-head" }, html("span", {}, linkTo(tie), tie.standing === "confirmed" && html("span", { class: "hint" }, " (confirmed)")), button("Reject", () => reject([tie]), { key: place < 9 ? String(place + 1) : undefined })),
+      html(
+        "div",
+        { class: "panel-head" },
+        html("span", {}, linkTo(tie), tie.standing === "confirmed" && html("span", { class: "hint" }, " (confirmed)")),
+        button("Reject", () => reject([tie]), { key: place < 9 ? String(place + 1) : undefined }),
+      ),
       quote(passagesOf(aboutOf(tie))[0]),
     );
   return [
     html("p", { class: "reason" }, task.reasons?.[0]),
     task.settles > 1 && hint(`${task.settles} contradictions come from this.`),
+    mergeOffer(ties),
     html("ul", { class: "sides" }, ...ties.map(side)),
     tools(
       task.trouble === "unusual" && button("All are true", () => confirm(ties), { key: "Y", look: "" }),
@@ -182,20 +220,49 @@ function card({ task, ties }) {
   const kind = { conflict: "Conflict", unusual: "Unusual", none: "Suggestion" }[task?.trouble ?? "none"];
   const passed = queue.filter((it) => skipped.includes(taskKey(it))).length;
   const head = task
-    ? [html("h2", {}, `${kind} `, html("span", { class: "hint" }, `${passed + 1} of ${tasks}`)), tools(passed > 0 && button("Back", () => skip(-1), { key: "K", edits: false }), button("Skip", skip, { key: "J", edits: false }))]
+    ? [
+        html("h2", {}, `${kind} `, html("span", { class: "hint" }, `${passed + 1} of ${tasks}`)),
+        tools(
+          passed > 0 && button("Back", () => skip(-1), { key: "K", edits: false }),
+          button("Skip", skip, { key: "J", edits: false }),
+        ),
+      ]
     : ties.length
-      ? [html("h2", {}, "Relation"), button(tasks ? `Back to the queue (${tasks})` : "Close", () => update({ tie: null }), { edits: false })]
-      : [html("h2", {}, tasks ? `You skipped ${counted(passed, "task")}` : "Nothing to review"), tasks > 0 && button("Go through them again", skip, { key: "J", edits: false })];
-  const idle = bench.assisted ? "Conflicts and suggestions appear here. Pick any relation to see why it holds." : "Pick a relation to change it, or to see the passage that you cited.";
+      ? [
+          html("h2", {}, "Relation"),
+          button(tasks ? `Back to the queue (${tasks})` : "Close", () => update({ tie: null }), { edits: false }),
+        ]
+      : [
+          html("h2", {}, tasks ? `You skipped ${counted(passed, "task")}` : "Nothing to review"),
+          tasks > 0 && button("Go through them again", skip, { key: "J", edits: false }),
+        ];
+  const idle = bench.assisted
+    ? "Conflicts and suggestions appear here. Pick any relation to see why it holds."
+    : "Pick a relation to change it, or to see the passage that you cited.";
   const body = task?.trouble ? dispute(task, ties) : ties.length ? single(ties[0], task) : [hint(idle)];
-  return html("div", { class: task?.trouble }, html("div", { class: "panel-head" }, ...head), problem && html("p", { class: "reason" }, `Nothing is inferred, because ${problem}`), ...body);
+  return html(
+    "div",
+    { class: task?.trouble },
+    html("div", { class: "panel-head" }, ...head),
+    problem && html("p", { class: "reason" }, `Nothing is inferred, because ${problem}`),
+    ...body,
+  );
 }
 
 function paint() {
   const shown = picked.step === "relations" ? current() : { task: undefined, ties: [] };
   picked.lit = shown.ties.map((tie) => keyOf(tie.link));
   lookUp(shown.ties);
-  const depends = [shown, bench.outline.revision, [...abouts], passage, skipped, Boolean(picked.words), bench.status.models, adviceOn(shown.ties)];
+  const depends = [
+    shown,
+    bench.outline.revision,
+    [...abouts],
+    passage,
+    skipped,
+    Boolean(picked.words),
+    bench.status.models,
+    adviceOn(shown.ties),
+  ];
   show(byId("review"), [{ key: "card", depends, make: () => card(shown) }]);
 }
 
@@ -228,5 +295,12 @@ export function reviewKeys() {
     return { ...always, ...sides, y: () => task.trouble === "unusual" && confirm(ties), m: () => askModel(ties) };
   }
   const [tie] = ties;
-  return { ...always, y: () => confirmCiting(ties), n: () => reject(ties), e: () => startEditing(tie), x: () => isDecided(tie) && retract(tie) };
+  return {
+    ...always,
+    y: () => confirmCiting(ties),
+    n: () => reject(ties),
+    l: () => !tie.trouble && alike(tie).length > 1 && confirm(alike(tie)),
+    e: () => startEditing(tie),
+    x: () => isDecided(tie) && retract(tie),
+  };
 }

@@ -34,7 +34,9 @@ export async function call(request, keepalive = false) {
   if (response.headers.get("content-type")?.includes("json")) {
     const reply = await response.json();
     if (response.ok) return reply;
-    throw new Refusal(reply.error.replace(/^./, (/** @type {string} */ first) => first.toUpperCase()).replaceAll("`", '"'));
+    throw new Refusal(
+      reply.error.replace(/^./, (/** @type {string} */ first) => first.toUpperCase()).replaceAll("`", '"'),
+    );
   }
   if (response.status === 413) throw new Refusal("That is too much for one edit. Do it in parts.");
   if (response.status >= 500) throw new Error("The server has a problem.");
@@ -94,15 +96,17 @@ function post(unsent) {
   outbox.push(unsent);
   shelve();
   tell("Saving…");
-  turn = turn.then(async () => {
-    const refusal = await deliver(unsent);
-    outbox.shift();
-    shelve();
-    warn(refusal ?? "");
-    if (refusal) tell("Nothing was changed.");
-    update();
-    unsent.settle?.(refusal);
-  }).catch(reportError);
+  turn = turn
+    .then(async () => {
+      const refusal = await deliver(unsent);
+      outbox.shift();
+      shelve();
+      warn(refusal ?? "");
+      if (refusal) tell("Nothing was changed.");
+      update();
+      unsent.settle?.(refusal);
+    })
+    .catch(reportError);
 }
 
 /** @param {Unsent} unsent */
@@ -117,7 +121,9 @@ async function deliver({ key, action }) {
       return null;
     } catch (error) {
       if (error instanceof Refusal) return error.message;
-      warn(`${error instanceof Error ? error.message : error} Your edits are kept in this tab until they can be saved.`);
+      warn(
+        `${error instanceof Error ? error.message : error} Your edits are kept in this tab until they can be saved.`,
+      );
       await new Promise((resume) => setTimeout(resume, RETRY_MILLISECONDS));
     }
   }

@@ -19,13 +19,18 @@ function checklist(legend, items, describe) {
   let last = 0;
   const boxes = items.map((_, place) => {
     const click = (/** @type {MouseEvent} */ { shiftKey }) => {
-      if (shiftKey) boxes.slice(Math.min(last, place), Math.max(last, place) + 1).forEach((box) => (box.checked = boxes[place].checked));
+      if (shiftKey)
+        boxes
+          .slice(Math.min(last, place), Math.max(last, place) + 1)
+          .forEach((box) => (box.checked = boxes[place].checked));
       last = place;
     };
     return html("input", { type: "checkbox", name: legend.toLowerCase(), click });
   });
   const element = html("fieldset", { hidden: !items.length }, html("legend", {}, legend));
-  items.forEach((item, place) => element.append(html("label", { class: "choice" }, boxes[place], html("span", { dir: "auto" }, ...describe(item)))));
+  items.forEach((item, place) =>
+    element.append(html("label", { class: "choice" }, boxes[place], html("span", { dir: "auto" }, ...describe(item)))),
+  );
   return { element, ticked: () => items.filter((_, place) => boxes[place].checked) };
 }
 
@@ -34,10 +39,14 @@ export function openSplit({ id, name, aliases, mentions }) {
   const ties = [...bench.ties.values()].filter((tie) => isStated(tie) && (tie.link[0] === id || tie.link[2] === id));
   const lists = {
     aliases: checklist("Names", aliases, (alias) => [`${alias}, with all that is said under that name`]),
-    mentions: checklist("Mentions", mentions.map(([start, end]) => ({ start, end })), (span) => {
-      const [before, after] = around(span);
-      return [before, html("strong", {}, wordsOf(span)), after];
-    }),
+    mentions: checklist(
+      "Mentions",
+      mentions.map(([start, end]) => ({ start, end })),
+      (span) => {
+        const [before, after] = around(span);
+        return [before, html("strong", {}, wordsOf(span)), after];
+      },
+    ),
     relations: checklist("Relations", ties, (tie) => [sentence(tie)]),
   };
   byId("split-title").textContent = `Split ${name}`;
@@ -53,8 +62,18 @@ export function openSplit({ id, name, aliases, mentions }) {
   dialog("split").onsubmit = (event) => {
     event.preventDefault();
     const [into, rest] = ["split-into", "split-rest"].map((it) => field(it).value.trim());
-    const parts = { aliases: lists.aliases.ticked(), mentions: lists.mentions.ticked(), relations: lists.relations.ticked().flatMap(claimsOf) };
-    settle({ kind: "split", character: name, into: into || (parts.aliases[0] ?? ""), rest: rest && rest !== name ? rest : null, ...parts });
+    const parts = {
+      aliases: lists.aliases.ticked(),
+      mentions: lists.mentions.ticked(),
+      relations: lists.relations.ticked().flatMap(claimsOf),
+    };
+    settle({
+      kind: "split",
+      character: name,
+      into: into || (parts.aliases[0] ?? ""),
+      rest: rest && rest !== name ? rest : null,
+      ...parts,
+    });
   };
   byId("split-unmark").onclick = () => settle({ kind: "unmark", mentions: lists.mentions.ticked() });
   dialog("split").showModal();

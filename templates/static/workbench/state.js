@@ -54,7 +54,17 @@ export const bench = {
   /** @type {Status} */
   status: { finished: false, models: [] },
   /** @type {Outline} */
-  outline: { revision: -1, source: null, alias_groups: [], queue: [], tasks: 0, conflicts: 0, undo: null, redo: null, problem: null },
+  outline: {
+    revision: -1,
+    source: null,
+    alias_groups: [],
+    queue: [],
+    tasks: 0,
+    conflicts: 0,
+    undo: null,
+    redo: null,
+    problem: null,
+  },
   /** @type {Map<number, Character>} */
   characters: new Map(),
   /** @type {Map<string, Tie>} */
@@ -135,11 +145,19 @@ export const nameOf = (id) => bench.characters.get(id)?.name ?? "";
 export function meant(typed, except) {
   const wanted = folded(typed);
   /** @type {((name: string) => boolean)[]} */
-  const tests = [(name) => name === typed, (name) => folded(name) === wanted, (name) => ` ${folded(name)}`.includes(` ${wanted}`)];
+  const tests = [
+    (name) => name === typed,
+    (name) => folded(name) === wanted,
+    (name) => ` ${folded(name)}`.includes(` ${wanted}`),
+  ];
   for (const test of typed ? tests : []) {
     const fitting = present().filter((it) => it.id !== except?.id && [it.name, ...it.aliases].some(test));
     if (fitting.length === 1) return fitting[0];
-    if (fitting.length) return `“${typed}” could be ${fitting.slice(0, 4).map((it) => it.name).join(" or ")}. Type more of the name.`;
+    if (fitting.length)
+      return `“${typed}” could be ${fitting
+        .slice(0, 4)
+        .map((it) => it.name)
+        .join(" or ")}. Type more of the name.`;
   }
   return typed ? `No character is called “${typed}”. Add them under Characters first.` : "Name a character.";
 }

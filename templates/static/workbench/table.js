@@ -25,8 +25,14 @@ export function startEditing(tie) {
 
 /** @param {Tie} tie */
 function editor(tie) {
-  const values = [["Who", nameOf(tie.link[0]), "names"], ["Is what", wordOf(tie), "relation-names"], ["Of whom", nameOf(tie.link[2]), "names"]];
-  const [who, what, whom] = values.map(([label, value, list]) => html("input", { "aria-label": label, value, list, dir: "auto" }));
+  const values = [
+    ["Who", nameOf(tie.link[0]), "names"],
+    ["Is what", wordOf(tie), "relation-names"],
+    ["Of whom", nameOf(tie.link[2]), "names"],
+  ];
+  const [who, what, whom] = values.map(([label, value, list]) =>
+    html("input", { "aria-label": label, value, list, dir: "auto" }),
+  );
   const close = () => update({ editing: null });
   const submit = async (/** @type {Event} */ event) => {
     event.preventDefault();
@@ -37,8 +43,20 @@ function editor(tie) {
   };
   const swap = () => ([who.value, whom.value] = [whom.value, who.value]);
   const keydown = (/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close();
-  const buttons = tools(html("button", { class: "button small" }, "Save"), button("Swap the two", swap), button("Cancel", close));
-  return html("tr", { class: "lit" }, html("td", { colspan: 5 }, html("form", { class: "row-editor", autocomplete: "off", submit, keydown }, who, what, whom, buttons)));
+  const buttons = tools(
+    html("button", { class: "button small" }, "Save"),
+    button("Swap the two", swap),
+    button("Cancel", close),
+  );
+  return html(
+    "tr",
+    { class: "lit" },
+    html(
+      "td",
+      { colspan: 5 },
+      html("form", { class: "row-editor", autocomplete: "off", submit, keydown }, who, what, whom, buttons),
+    ),
+  );
 }
 
 /** @param {Tie} tie */
@@ -47,9 +65,17 @@ function row(tie) {
   const click = (/** @type {{ target: Element }} */ { target }) => target.closest(".tools") || update({ tie: key });
   return html(
     "tr",
-    { class: `${filterOf(tie)}${picked.lit.includes(key) ? " lit" : ""}`, click, dblclick: () => bench.status.finished || startEditing(tie) },
+    {
+      class: `${filterOf(tie)}${picked.lit.includes(key) ? " lit" : ""}`,
+      click,
+      dblclick: () => bench.status.finished || startEditing(tie),
+    },
     html("td", { dir: "auto" }, nameOf(tie.link[0])),
-    html("td", {}, html("button", { type: "button", class: "name", title: said, "data-focus": "relation" }, wordOf(tie))),
+    html(
+      "td",
+      {},
+      html("button", { type: "button", class: "name", title: said, "data-focus": "relation" }, wordOf(tie)),
+    ),
     html("td", { dir: "auto" }, nameOf(tie.link[2])),
     html("td", {}, badge(tie)),
     html(
@@ -82,7 +108,10 @@ function foot(hidden, open) {
   );
 }
 
-const suggestions = () => visibleTies().slice(0, rowsShown).filter((tie) => filterOf(tie) === "suggested" && !tie.trouble);
+const suggestions = () =>
+  visibleTies()
+    .slice(0, rowsShown)
+    .filter((tie) => filterOf(tie) === "suggested" && !tie.trouble);
 
 function paint() {
   if (picked.step !== "relations") return;
@@ -95,9 +124,13 @@ function paint() {
   };
   show(byId("ties"), ties.map(part));
   const [hidden, open] = [all.length - ties.length, suggestions().length];
-  show(byId("table-foot"), [{ key: "foot", depends: [hidden, open, all.length, bench.ties.size], make: () => foot(hidden, open) }]);
-  const wanted = [picked.lit, picked.pane].join();
-  if (revealed !== wanted) reveal(byId("ties").querySelector(".lit"));
+  show(byId("table-foot"), [
+    { key: "foot", depends: [hidden, open, all.length, bench.ties.size], make: () => foot(hidden, open) },
+  ]);
+  // The queue must not scroll the table under someone who is working in it.
+  const wanted = [picked.lit, picked.pane, all.length].join();
+  if (revealed !== wanted && (picked.tie || !byId("ties").matches(":hover, :focus-within")))
+    reveal(byId("ties").querySelector(".lit"));
   revealed = wanted;
 }
 

@@ -60,7 +60,10 @@ export const around = ({ start, end }, reach = 70) => [
 
 /** @param {Span} span */
 export const mentionsIn = ({ start, end }) =>
-  mentions.slice(leading(mentions, (it) => it.end <= start), leading(mentions, (it) => it.start < end));
+  mentions.slice(
+    leading(mentions, (it) => it.end <= start),
+    leading(mentions, (it) => it.start < end),
+  );
 
 export const pickedMention = () => mentions.find((it) => it.start === picked.mention);
 
@@ -97,12 +100,15 @@ export function showText(whole, onMention) {
 /** @param {HTMLElement} pane */
 function cutParagraphs(pane) {
   const lines = text.split("\n").filter((line) => line.trim());
-  const isWrapped = /\n\s*\n/.test(text) && lines.filter((line) => line.length > LONGEST_WRAPPED_LINE).length <= lines.length / 50;
+  const isWrapped =
+    /\n\s*\n/.test(text) && lines.filter((line) => line.length > LONGEST_WRAPPED_LINE).length <= lines.length / 50;
   let start = 0;
   for (const block of text.split(isWrapped ? /(\n\s*\n)/ : /(\n)/)) {
-    for (const part of block.match(new RegExp(`.{1,${LONGEST_PARAGRAPH}}(?:\\s|$)|.{1,${LONGEST_PARAGRAPH}}`, "gsu")) ?? []) {
+    for (const part of block.match(new RegExp(`.{1,${LONGEST_PARAGRAPH}}(?:\\s|$)|.{1,${LONGEST_PARAGRAPH}}`, "gsu")) ??
+      []) {
       const end = start + length(part);
-      if (part.trim()) paragraphs.push({ start, end, drawn: "", element: pane.appendChild(html("p", { dir: "auto" }, part)) });
+      if (part.trim())
+        paragraphs.push({ start, end, drawn: "", element: pane.appendChild(html("p", { dir: "auto" }, part)) });
       start = end;
     }
   }
@@ -115,7 +121,9 @@ function paint() {
   const sources = [bench.characters, picked.evidence];
   if (sources.some((source, index) => source !== painted[index])) {
     mentions = [...bench.characters.values()]
-      .flatMap((character) => character.mentions.map(([start, end, confirmed]) => ({ start, end, confirmed, character })))
+      .flatMap((character) =>
+        character.mentions.map(([start, end, confirmed]) => ({ start, end, confirmed, character })),
+      )
       .sort((a, b) => a.start - b.start);
     paragraphs.forEach(draw);
     painted = sources;
@@ -130,16 +138,34 @@ function paint() {
 function draw(paragraph) {
   const own = mentionsIn(paragraph);
   const evidence = picked.evidence.filter((it) => it.start < paragraph.end && paragraph.start < it.end);
-  const signature = [...own.map((it) => [it.start, it.end, it.confirmed, it.character.id, it.character.name]), ...evidence.map(Object.values)].join();
+  const signature = [
+    ...own.map((it) => [it.start, it.end, it.confirmed, it.character.id, it.character.name]),
+    ...evidence.map(Object.values),
+  ].join();
   if (signature === paragraph.drawn) return;
   paragraph.drawn = signature;
-  const edges = [...own, ...evidence].flatMap((it) => [it.start, it.end]).filter((at) => paragraph.start < at && at < paragraph.end);
+  const edges = [...own, ...evidence]
+    .flatMap((it) => [it.start, it.end])
+    .filter((at) => paragraph.start < at && at < paragraph.end);
   const cuts = [...new Set([paragraph.start, ...edges])].sort((a, b) => a - b);
   const pieces = cuts.map((start, index) => {
     const holds = (/** @type {Span} */ span) => span.start <= start && start < span.end;
-    const [words, mention, lit] = [slice(start, cuts[index + 1] ?? paragraph.end), own.find(holds), evidence.some(holds)];
+    const [words, mention, lit] = [
+      slice(start, cuts[index + 1] ?? paragraph.end),
+      own.find(holds),
+      evidence.some(holds),
+    ];
     const piece = mention
-      ? html("mark", { class: mention.confirmed && "confirmed", title: mention.character.name, "data-id": mention.character.id, "data-start": start }, words)
+      ? html(
+          "mark",
+          {
+            class: mention.confirmed && "confirmed",
+            title: mention.character.name,
+            "data-id": mention.character.id,
+            "data-start": start,
+          },
+          words,
+        )
       : words;
     return lit ? html("span", { class: "evidence", "data-start": start }, piece) : piece;
   });
@@ -166,8 +192,14 @@ function selected(pane) {
     return start + length(before.toString());
   };
   const [first, last] = [touched[0], touched[touched.length - 1]];
-  const [start, end] = [point(first, range.startContainer, range.startOffset, first.start), point(last, range.endContainer, range.endOffset, last.end)];
+  const [start, end] = [
+    point(first, range.startContainer, range.startOffset, first.start),
+    point(last, range.endContainer, range.endOffset, last.end),
+  ];
   const words = slice(start, end);
-  const span = { start: start + words.length - words.trimStart().length, end: end - words.length + words.trimEnd().length };
+  const span = {
+    start: start + words.length - words.trimStart().length,
+    end: end - words.length + words.trimEnd().length,
+  };
   return span.start < span.end ? span : null;
 }

@@ -46,7 +46,10 @@ export const isDecided = (tie) => tie.standing === "confirmed" || tie.standing =
 /** @param {Claim} claim */
 export function say({ subject, relation, object }) {
   const pattern = bench.relations.get(relation)?.says;
-  return pattern?.replace(/\{([01])\}/g, (_, place) => (place === "0" ? subject : object)) ?? `${subject} is ${relation} of ${object}`;
+  return (
+    pattern?.replace(/\{([01])\}/g, (_, place) => (place === "0" ? subject : object)) ??
+    `${subject} is ${relation} of ${object}`
+  );
 }
 
 /**

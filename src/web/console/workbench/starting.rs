@@ -3,14 +3,17 @@
 use actix_web::{HttpResponse, web};
 use serde_json::json;
 
-use super::{models, path};
+use super::{path, start_run};
 use crate::error::{Error, Result};
+use crate::jobs;
 use crate::store::runs::Kind;
 use crate::store::workbench::Workbench;
 use crate::tabular::Read;
 use crate::web::console::form::{Form, sentence};
 use crate::web::console::upload::File;
 use crate::web::console::visit::Visit;
+use crate::web::workbench::ready_models;
+use crate::workbench::model::Seek;
 use crate::workbench::sources::Start;
 
 pub const MAX_TEXT_MEBIBYTES: usize = 32;
@@ -30,7 +33,9 @@ pub async fn ask(visit: Visit) -> Result<HttpResponse> {
 
 pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
-    let Some(Read { value: start, notes }) = read(&mut form, file).await? else {
+    let offer = form.optional("model").map(|model| jobs::usable(&visit.server.config, &model)).transpose();
+    let (offer, read) = (form.accept("model", offer)?, read(&mut form, file).await?);
+    let (Some(offer), Some(Read { value: start, notes })) = (offer, read) else {
         return form_page(&visit, &form, sent).await;
     };
     let Some(start) = form.accept("title", start.titled(form.optional("title").as_deref()))? else {
@@ -39,6 +44,9 @@ pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result
     let Some(workbench) = form.accept("file", start.create(visit.store(), None, visit.now).await)? else {
         return form_page(&visit, &form, sent).await;
     };
+    if let Some(offer) = offer {
+        start_run(&visit, &workbench, offer, Seek::Everything).await?;
+    }
     made(&visit, &workbench, &notes).await
 }
 
@@ -73,6 +81,6 @@ async fn read(form: &mut Form, file: Option<File>) -> Result<Option<Read<Start>>
 async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
     let mut runs = visit.store().read().await?.runs().await?;
     runs.retain(|run| run.finished && run.kind == Kind::Relations);
-    let view = json!({ "models": models(visit), "runs": runs, "sent": sent, "limit": MAX_TEXT_MEBIBYTES });
+    let view = json!({ "models": ready_models(&visit.server.config), "runs": runs, "sent": sent, "limit": MAX_TEXT_MEBIBYTES });
     visit.form_page("workbench/new", view, form).await
 }

@@ -1,0 +1,63 @@
+//! The commands that call on a model.
+
+use super::readable::Shown;
+use super::{Relation, named};
+use crate::asking::{Caller, Terms};
+use crate::cli::Global;
+use crate::cli::run::Execution;
+use crate::error::{Error, Result};
+use crate::llm::ModelSpec;
+use crate::store::Store;
+use crate::workbench;
+use crate::workbench::model::{self, Seek};
+
+#[derive(clap::Args)]
+pub struct Read {
+    workbench: String,
+    /// As PROVIDER:NAME
+    #[arg(long, value_name = "M")]
+    model: ModelSpec,
+    #[arg(long, value_enum, default_value = "relations")]
+    seek: Seek,
+    #[command(flatten)]
+    execution: Execution,
+}
+
+#[derive(clap::Args)]
+pub struct Ask {
+    #[command(flatten)]
+    relation: Relation,
+    /// As PROVIDER:NAME
+    #[arg(long, value_name = "M")]
+    model: ModelSpec,
+}
+
+impl Read {
+    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let (workbench, offer) =
+            (named(store, &self.workbench).await?, self.execution.offer(&self.model, global)?);
+        let (plan, task) = model::plan(store, &workbench, &offer, self.seek).await?;
+        if self.execution.only_estimates() {
+            return self.execution.start(plan, task, global).await;
+        }
+        offer.check()?;
+        let run = model::await_run(store, workbench.id, (plan, task)).await?;
+        self.execution.complete_aside(store, &run, global).await?;
+        let snapshot = workbench::open(store, named(store, &self.workbench).await?.id).await?;
+        let shown = Shown::of(&snapshot);
+        global.print(&shown, || shown.to_string())
+    }
+}
+
+impl Ask {
+    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let (id, claim) = (named(store, &self.relation.workbench).await?.id, self.relation.claim());
+        let snapshot = workbench::open(store, id).await?;
+        snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
+        let offer = global.config()?.resolve(&self.model)?;
+        offer.check()?;
+        let advice =
+            model::advise(store, id, &Caller::new(store, &offer, Terms::default()), vec![claim]).await?;
+        global.print(&advice, || format!("{}\n{}", advice.question.conflict, advice.verdict))
+    }
+}

@@ -1,0 +1,142 @@
+//! A model's part in a workbench: reading the text again, and advising on a conflict. Neither decides anything.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Edit, append, open};
+use crate::asking::Caller;
+use crate::curation::{Action, Reading};
+use crate::error::{Error, Result};
+use crate::graph::{Answer, Claim, Method, Question, Settings};
+use crate::jobs::{Progress, Stage};
+use crate::llm::Offer;
+use crate::pipeline::relations::{self, Disagreement};
+use crate::pipeline::{self, Name, Plan, Task};
+use crate::secret;
+use crate::store::Store;
+use crate::store::runs::RunSummary;
+use crate::store::workbench::Workbench;
+use crate::words::listed;
+
+/// What a model is to suggest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Seek {
+    /// Relations among the characters that the workbench has
+    Relations,
+    /// Characters too
+    Everything,
+}
+
+/// A run whose result has not been taken in.
+#[derive(Serialize)]
+pub struct Awaited {
+    pub name: String,
+    pub stage: Stage,
+}
+
+#[derive(Serialize)]
+pub struct Advice {
+    /// The answer in a sentence.
+    pub verdict: String,
+    #[serde(flatten)]
+    pub question: Question,
+}
+
+/// The run that would read the workbench's text under its rules.
+pub async fn plan(store: &Store, workbench: &Workbench, offer: &Offer, seek: Seek) -> Result<(Plan, Task)> {
+    let snapshot = open(store, workbench.id).await?;
+    let context = snapshot.curation.document.context.clone();
+    let cast = snapshot.curation.cast();
+    let is_fixed = seek == Seek::Relations && !cast.is_empty();
+    let settings = Settings {
+        casts: is_fixed.then(|| (context.id.clone(), cast)).into_iter().collect(),
+        rules: None,
+        ..relations::settings_for(offer)
+    };
+    let name = Name::After(workbench.name.clone().unwrap_or_default());
+    let plan = Plan {
+        name,
+        model: offer.model.clone(),
+        prompts: relations::prompts(None)?,
+        contexts: vec![context],
+    };
+    Ok((plan, Task::Relations { method: Method::Symbolic, settings }))
+}
+
+/// Stores the run, which the caller carries out, and has the workbench wait for it.
+pub async fn await_run(store: &Store, id: i64, (plan, task): (Plan, Task)) -> Result<RunSummary> {
+    let run = pipeline::create(store, plan, task).await?;
+    set_awaited(store, id, Some(&run.name)).await.map(|()| run)
+}
+
+pub async fn stop_waiting(store: &Store, id: i64) -> Result<()> {
+    set_awaited(store, id, None).await
+}
+
+/// Takes in the awaited run if it has finished, and otherwise says how it stands.
+pub async fn catch_up(store: &Store, workbench: &Workbench, now: Timestamp) -> Result<Option<Awaited>> {
+    let Some(name) = workbench.awaited_run.clone() else { return Ok(None) };
+    let progress = Progress::of(&mut store.read().await?, &name).await;
+    let stage = match progress {
+        Err(Error::NotFound(_)) => return stop_waiting(store, workbench.id).await.map(|()| None),
+        Err(error) => return Err(error),
+        Ok(Progress { run, .. }) if run.contexts_failed > 0 => Stage::Failed,
+        Ok(Progress { stage: Stage::Finished, .. }) => match take_in(store, workbench.id, &name, now).await {
+            Err(Error::Invalid(_)) => Stage::Failed,
+            taken => return taken.map(|()| None),
+        },
+        Ok(Progress { stage, .. }) => stage,
+    };
+    Ok(Some(Awaited { name, stage }))
+}
+
+/// Asks about the conflict among `claims` or, failing that, the first that one of them is part of.
+pub async fn advise(store: &Store, id: i64, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {
+    let snapshot = open(store, id).await?;
+    let found = snapshot.clone().compute(move |it| it.curation.dispute(&claims, &it.rules)).await?;
+    let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
+    let (text, cast, rules) =
+        (&snapshot.curation.document.context.text, snapshot.curation.cast(), &*snapshot.rules);
+    let question = relations::put_to_model(
+        caller,
+        Disagreement { text, cast: &cast, rules, why: &why, claims: &claims },
+    )
+    .await?;
+    let say = |it: &Claim| {
+        rules.find(&it.relation).ok().map(|known| rules.sentence(&it.subject, known, &it.object))
+    };
+    let verdict = match question.answer {
+        Answer::Option(chosen) => {
+            format!(
+                "It holds that {}.",
+                listed(question.options.get(chosen).into_iter().flatten().filter_map(say))
+            )
+        }
+        Answer::Neither => "It finds support for neither side.".to_owned(),
+        Answer::Unreadable => "Its answer could not be read.".to_owned(),
+    };
+    Ok(Advice { verdict, question })
+}
+
+/// Of two pages that notice the end of a run at once, the second finds nothing awaited.
+async fn take_in(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<()> {
+    let mut run = store.read().await?.finished_graphs(name).await?;
+    let graph = run.documents.pop().ok_or_else(|| Error::invalid("the run has no document."))?;
+    let read =
+        open(store, id).await?.compute(move |it| Reading::of(graph, &run.model, &it.curation.document));
+    let action = Action::Read(read.await?.map_err(Error::Invalid)?);
+    let mut db = store.write().await?;
+    let workbench = db.lock_workbench(id).await?;
+    if workbench.awaited_run.as_deref() == Some(name) {
+        append(&mut db, &workbench, Edit { key: &secret::token()?, action, author: None }, now).await?;
+        db.set_awaited_run(id, None).await?;
+    }
+    db.commit().await
+}
+
+async fn set_awaited(store: &Store, id: i64, run: Option<&str>) -> Result<()> {
+    let mut db = store.write().await?;
+    db.set_awaited_run(id, run).await?;
+    db.commit().await
+}
