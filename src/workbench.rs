@@ -135,8 +135,11 @@ pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
 
 pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
     let stamp = workbench.setting.example.then_some(graph_file::EXAMPLE);
-    let write =
-        move |it: &Snapshot| graph_file::write_stamped(&it.curation.graph(&it.rules, scope), format, stamp);
+    let write = move |it: &Snapshot| {
+        let mut graph = it.curation.graph(&it.rules, scope);
+        graph.warnings.extend(stamp.map(str::to_owned));
+        graph_file::write_stamped(&graph, format, stamp)
+    };
     open(store, workbench.id).await?.compute(write).await?
 }
 

@@ -7,6 +7,7 @@ use super::{Global, output, serve};
 use crate::error::Result;
 use crate::llm::ModelSpec;
 use crate::study::demo;
+use crate::workbench::sources;
 
 /// Set up an example study, or continue it, and serve it
 #[derive(clap::Args)]
@@ -26,6 +27,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let prepared = arguments.serving.prepare(global)?;
     let store = global.store().await?;
     let story = demo::of_story(&store, Timestamp::now()).await?;
+    let workbench = sources::demo(&store, Timestamp::now()).await?;
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
@@ -39,6 +41,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     output::note(&format!(
         "For a report on simulated participants: tacit report {name} --cohort {simulated}"
     ));
-    serve::serve(prepared, store, global, Some(serve::Examples { study: study.link, story: story.link }))
-        .await
+    let examples = serve::Examples { study: study.link, story: story.link, workbench };
+    serve::serve(prepared, store, global, Some(examples)).await
 }

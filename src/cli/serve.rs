@@ -32,10 +32,11 @@ pub struct Prepared {
     config: Config,
 }
 
-/// The links of the demo's open cohorts.
+/// The links of the demo's open cohorts, and the name of its workbench.
 pub struct Examples {
     pub study: String,
     pub story: String,
+    pub workbench: String,
 }
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
@@ -55,13 +56,24 @@ pub async fn serve(
     let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
     let server = Server::new(store, site.clone(), config)?;
     let (url, console) = (site.url(""), site.console());
+    let workbench = examples.as_ref().map(|examples| site.workbench(&examples.workbench));
     let (link, story) =
         examples.map(|links| (site.join_link(&links.study), site.join_link(&links.story))).unzip();
-    let addresses = json!({ "url": url, "console": console, "set_up_link": set_up, "participant_link": link, "story_link": story });
+    let addresses = json!({
+        "url": url,
+        "console": console,
+        "set_up_link": set_up,
+        "participant_link": link,
+        "story_link": story,
+        "workbench": workbench,
+    });
     global.print(&addresses, || {
         let lines = [
             link.as_ref().map(|link| format!("Participant link: {link}")),
             story.as_ref().map(|link| format!("Questionnaire on an example story: {link}")),
+            workbench
+                .as_ref()
+                .map(|link| format!("That story in the workbench, once you are signed in: {link}")),
             Some(format!("Console: {console}")),
             set_up.as_ref().map(|link| format!("Make its first account (the link works once): {link}")),
             Some(format!("Serving at {url}. Ctrl-C stops.")),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Server;
 use crate::asking::{Caller, Terms};
 use crate::config::Config;
-use crate::curation::{Action, Changes, Decision, Mode};
+use crate::curation::{Action, Changes, Decision, Entry, Mode};
 use crate::diagram::network;
 use crate::error::{Error, Result};
 use crate::graph::Claim;
@@ -128,10 +128,10 @@ impl Host<'_> {
                 text(&web::block(move || network::layout(&sizes, &links)).await.map_err(Error::internal)?)
             }
             Call::Log { before } => {
-                let entries = workbench::log(store, id).await?.into_iter().rev();
-                let earlier = entries.filter(|it| before.is_none_or(|before| it.number < before));
-                let shown = earlier.take(LOG_PAGE).map(|workbench::Logged { number, undone, entry }| {
-                    let (at, author, summary) = (entry.at, &entry.author, &entry.summary);
+                let snapshot = workbench::open(store, id).await?;
+                let earlier =
+                    snapshot.curation.log().rev().filter(|(number, ..)| before.is_none_or(|it| *number < it));
+                let shown = earlier.take(LOG_PAGE).map(|(number, Entry { at, author, summary, .. }, undone)| {
                     json!({ "number": number, "undone": undone, "at": at, "author": author, "summary": summary })
                 });
                 text(&json!({ "entries": shown.collect::<Vec<_>>() }))

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Edit, append, open};
 use crate::asking::Caller;
-use crate::curation::{Action, Reading};
+use crate::curation::{Action, Reading, Scope};
 use crate::error::{Error, Result};
 use crate::graph::{Answer, Claim, Method, Question, Settings};
 use crate::jobs::{Progress, Stage};
@@ -122,9 +122,14 @@ pub async fn advise(store: &Store, id: i64, caller: &Caller, claims: Vec<Claim>)
 /// Of two pages that notice the end of a run at once, the second finds nothing awaited.
 async fn take_in(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<()> {
     let mut run = store.read().await?.finished_graphs(name).await?;
-    let graph = run.documents.pop().ok_or_else(|| Error::invalid("the run has no document."))?;
-    let read =
-        open(store, id).await?.compute(move |it| Reading::of(graph, &run.model, &it.curation.document));
+    let mut graph = run.documents.pop().ok_or_else(|| Error::invalid("the run has no document."))?;
+    let read = open(store, id).await?.compute(move |it| {
+        // A run that was given its characters proposes no merges, and those still open should stay so.
+        if graph.alias_groups.is_empty() {
+            graph.alias_groups = it.curation.graph(&it.rules, Scope::Everything).alias_groups;
+        }
+        Reading::of(graph, &run.model, &it.curation.document)
+    });
     let action = Action::Read(read.await?.map_err(Error::Invalid)?);
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;

@@ -13,7 +13,7 @@ use crate::graph_file::{self, Graphs};
 use crate::store::Store;
 use crate::store::workbench::Workbench;
 use crate::tabular::{self, Read};
-use crate::{assets, names, pipeline};
+use crate::{assets, names};
 
 const DEMO: &str = "demo";
 const STORY: &str = "story.json";
@@ -82,15 +82,14 @@ impl Start {
     }
 }
 
-/// The example story, as it was left if it has been opened before.
-pub async fn demo(store: &Store, now: Timestamp) -> Result<Workbench> {
-    if let Some(workbench) = store.read().await?.find_workbench(DEMO).await? {
-        return Ok(workbench);
+/// The name of the example story's workbench, which stays as it was left if it has been opened before.
+pub async fn demo(store: &Store, now: Timestamp) -> Result<String> {
+    let exists = store.read().await?.find_workbench(DEMO).await?.is_some();
+    if !exists {
+        let start = Start::of_file(STORY, assets::EXAMPLES.text(STORY)?.as_bytes(), None)?.value;
+        start.create(store, Some(DEMO.to_owned()), now).await?;
     }
-    let run = pipeline::read_any_run(STORY, assets::EXAMPLES.text(STORY)?.as_bytes())?;
-    let name = run.name().to_owned();
-    pipeline::import(store, run).await?;
-    Start::of_run(store, &name, None).await?.create(store, Some(DEMO.to_owned()), now).await
+    Ok(DEMO.to_owned())
 }
 
 fn pick(mut graphs: Vec<Graph>, document: Option<&str>, place: &str) -> Result<Graph> {

@@ -210,3 +210,17 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
     assert!(opened.url.path().ends_with("/workbench/story-2"), "{}", opened.url);
     assert_eq!(exported(&tacit, "story-2", "extracted"), exported(&tacit, "story", "extracted"));
 }
+
+#[tokio::test]
+async fn the_demo_has_a_story_with_a_conflict_and_keeps_what_was_decided() {
+    let tacit = Tacit::new().await;
+    let server = Server::start(&tacit, &["demo"]);
+    let page = Desk::set_up(&server).await.visitor.get(server.announced["workbench"].as_str().unwrap()).await;
+    assert!(page.heading().ends_with("Model-written example"), "{}", page.heading());
+    let conflicts = || tacit.json(&["workbench", "show", "demo"])["conflicts"].as_array().unwrap().len();
+    assert_eq!(conflicts(), 1);
+    tacit.ok(&["workbench", "reject", "demo", "the captain", "father", "Ada"]);
+    drop((server, Server::start(&tacit, &["demo"])));
+    assert_eq!(conflicts(), 0);
+    assert!(tacit.ok(&["workbench", "export", "demo", "--format", "svg"]).contains("An example"));
+}
