@@ -28,7 +28,8 @@ async function settle(decision) {
 async function markAs({ start, end }) {
   const question = `Who is “${wordsOf({ start, end })}” here? Give a character, or a new name.`;
   const typed = await prompt(question, "Mark", { list: "names" });
-  const known = meant(typed);
+  // "Ann" may be someone new beside Anna, but "ann" is short for her.
+  const known = typed === typed.toLowerCase() && typed !== typed.toUpperCase() ? meant(typed) : "";
   if (typed)
     await settle({
       kind: "mark",

@@ -152,8 +152,7 @@ function single(tie, task) {
         { class: "panel-head" },
         html("h3", {}, source),
         passages.length > 1 &&
-          button(`${(passage % passages.length) + 1} of ${passages.length} ›`, () => stepPassage(1), {
-            title: "Next passage",
+          button(`Next (${(passage % passages.length) + 1}/${passages.length})`, () => stepPassage(1), {
             look: "bare",
             edits: false,
           }),

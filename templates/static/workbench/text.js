@@ -11,6 +11,8 @@ import { bench, onChange, picked, update } from "./state.js";
 const LONGEST_PARAGRAPH = 6000;
 /** Lines no longer than this were wrapped by whoever saved the file. */
 const LONGEST_WRAPPED_LINE = 100;
+/** Of a longer text, the browser lays out only what is in view. */
+const LONG_TEXT = 60_000;
 
 let text = "";
 /** The code points that take two units of a JavaScript string. @type {number[]} */
@@ -71,7 +73,10 @@ export const pickedMention = () => mentions.find((it) => it.start === picked.men
 export function scrollTo(point) {
   const paragraph = paragraphs[leading(paragraphs, (it) => it.end <= point)]?.element;
   const pieces = [...(paragraph?.querySelectorAll("[data-start]") ?? [])];
-  reveal(pieces.find((it) => Number(it.getAttribute("data-start")) >= point) ?? paragraph, true);
+  const go = () => reveal(pieces.find((it) => Number(it.getAttribute("data-start")) >= point) ?? paragraph, true);
+  go();
+  // In a long text, the paragraphs around it get their true height only once they are in view.
+  requestAnimationFrame(() => requestAnimationFrame(go));
 }
 
 /**
@@ -83,6 +88,7 @@ export function showText(whole, onMention) {
   for (const { index } of text.matchAll(/[\u{10000}-\u{10ffff}]/gu)) wide.push(index - wide.length);
   const pane = byId("text");
   cutParagraphs(pane);
+  pane.classList.toggle("long", text.length > LONG_TEXT);
   pane.addEventListener("click", ({ target }) => {
     const start = target instanceof Element && target.closest("mark")?.dataset.start;
     const [mention] = start ? mentionsIn({ start: Number(start), end: Number(start) + 1 }) : [];
