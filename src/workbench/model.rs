@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Edit, append, open};
+use super::{Edit, append, open, rules};
 use crate::asking::Caller;
 use crate::curation::{Action, Reading, Scope};
 use crate::error::{Error, Result};
@@ -49,9 +49,10 @@ pub async fn plan(store: &Store, workbench: &Workbench, offer: &Offer, seek: See
     let context = snapshot.curation.document.context.clone();
     let cast = snapshot.curation.cast();
     let is_fixed = seek == Seek::Relations && !cast.is_empty();
+    let version = rules::in_use(store, workbench.id).await?;
     let settings = Settings {
         casts: is_fixed.then(|| (context.id.clone(), cast)).into_iter().collect(),
-        rules: None,
+        rules: version.stored.is_some().then_some(version.text),
         ..relations::settings_for(offer)
     };
     let name = Name::After(workbench.name.clone().unwrap_or_default());
