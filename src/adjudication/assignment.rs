@@ -1,5 +1,7 @@
 //! Who annotates which document, and in which condition.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::curation::Mode;
@@ -31,72 +33,113 @@ pub struct Slot {
     pub mode: Mode,
 }
 
-/// Tasks so far: how many, and by how many the assisted outnumber the manual.
-#[derive(Clone, Copy, Default)]
+/// The tasks so far. A lean is by how many the assisted outnumber the manual.
+struct Tally<'a> {
+    genres: &'a [&'a str],
+    teams: Vec<Vec<usize>>,
+    document_leans: Vec<i64>,
+    genre_leans: BTreeMap<&'a str, i64>,
+    loads: Vec<Load>,
+}
+
+#[derive(Clone, Default)]
 struct Load {
     tasks: usize,
     lean: i64,
+    /// How many documents they share with each other annotator.
+    partners: BTreeMap<usize, usize>,
 }
 
 impl Design {
     /// The tasks that bring each document up to its number, in the order in which to work on them.
     ///
-    /// Conditions are evened out within a document, then a genre, then the study. The least loaded of
-    /// the `available` annotators are chosen, and each gets the condition that they have had less.
+    /// Conditions are evened out within a document, then a genre, then the study. Of the `available`
+    /// annotators the least loaded is chosen, then who has had that condition least, then who has least
+    /// often shared a document with the others on it.
     pub fn assign(self, genres: &[&str], available: &[bool], existing: &[Slot]) -> Vec<Slot> {
         let mut random = Seeded::new(self.seed, &format!("assignment after {}", existing.len()));
-        let mut loads = vec![Load::default(); available.len()];
-        existing.iter().for_each(|slot| loads[slot.annotator].add(slot.mode));
+        let mut tally = Tally::new(genres, available.len());
+        existing.iter().for_each(|&slot| tally.add(slot));
         let mut documents: Vec<usize> = (0..genres.len()).collect();
         random.shuffle(&mut documents);
         documents.sort_by_key(|&document| genres[document]);
-        let mut slots = existing.to_vec();
+        let mut slots = Vec::new();
         for document in documents {
             let mut free: Vec<usize> = (0..available.len()).filter(|&it| available[it]).collect();
-            let taken: Vec<Slot> = slots.iter().copied().filter(|slot| slot.document == document).collect();
-            free.retain(|&annotator| taken.iter().all(|slot| slot.annotator != annotator));
+            free.retain(|annotator| !tally.teams[document].contains(annotator));
             random.shuffle(&mut free);
-            let first = slots.len();
-            for _ in taken.len()..self.per_document {
-                let mode = self.next_mode(&slots, genres, document, &mut random);
-                let need = |&place: &usize| (loads[free[place]].tasks, loads[free[place]].lean * sign(mode));
-                let Some(place) = (0..free.len()).min_by_key(need) else { break };
-                slots.push(Slot { document, annotator: free.remove(place), mode });
+            let mut team = tally.teams[document].clone();
+            let (first, mut modes) = (team.len(), Vec::new());
+            while team.len() < self.per_document {
+                let mode = self.next_mode(tally.leans(document), &modes, &mut random);
+                let Some(place) = (0..free.len()).min_by_key(|&it| tally.loads[free[it]].cost(mode, &team))
+                else {
+                    break;
+                };
+                team.push(free.remove(place));
+                modes.push(mode);
             }
-            let new = &mut slots[first..];
-            let mut chosen: Vec<usize> = new.iter().map(|slot| slot.annotator).collect();
-            chosen.sort_by_key(|&annotator| loads[annotator].lean);
-            new.sort_by_key(|slot| slot.mode == Mode::Manual);
-            for (slot, annotator) in new.iter_mut().zip(chosen) {
-                slot.annotator = annotator;
-                loads[annotator].add(slot.mode);
+            // Within the team, those who have been assisted least are assisted now.
+            team[first..].sort_by_key(|&annotator| tally.loads[annotator].lean);
+            modes.sort_by_key(|&mode| mode == Mode::Manual);
+            for (&annotator, mode) in team[first..].iter().zip(modes) {
+                let slot = Slot { document, annotator, mode };
+                tally.add(slot);
+                slots.push(slot);
             }
         }
-        let mut new = slots.split_off(existing.len());
-        random.shuffle(&mut new);
-        new
+        random.shuffle(&mut slots);
+        slots
     }
 
-    fn next_mode(self, slots: &[Slot], genres: &[&str], document: usize, random: &mut Seeded) -> Mode {
-        let lean = |is_in: &dyn Fn(usize) -> bool| -> i64 {
-            slots.iter().filter(|slot| is_in(slot.document)).map(|slot| sign(slot.mode)).sum()
-        };
+    /// `pending` are the document's tasks that `leans` do not count yet.
+    fn next_mode(self, leans: [i64; 3], pending: &[Mode], random: &mut Seeded) -> Mode {
+        let pending: i64 = pending.iter().map(|&mode| sign(mode)).sum();
+        let uneven = leans.into_iter().map(|lean| lean + pending).find(|&lean| lean != 0);
         let is_assisted = match self.conditions {
-            Conditions::Both => {
-                let leans =
-                    [lean(&|it| it == document), lean(&|it| genres[it] == genres[document]), lean(&|_| true)];
-                leans.into_iter().find(|&lean| lean != 0).map_or_else(|| random.chance(0.5), |lean| lean < 0)
-            }
+            Conditions::Both => uneven.map_or_else(|| random.chance(0.5), |lean| lean < 0),
             only => only == Conditions::Assisted,
         };
         if is_assisted { Mode::Assisted } else { Mode::Manual }
     }
 }
 
+impl<'a> Tally<'a> {
+    fn new(genres: &'a [&'a str], annotators: usize) -> Self {
+        Self {
+            genres,
+            teams: vec![Vec::new(); genres.len()],
+            document_leans: vec![0; genres.len()],
+            genre_leans: genres.iter().map(|&genre| (genre, 0)).collect(),
+            loads: vec![Load::default(); annotators],
+        }
+    }
+
+    fn add(&mut self, Slot { document, annotator, mode }: Slot) {
+        self.document_leans[document] += sign(mode);
+        *self.genre_leans.entry(self.genres[document]).or_default() += sign(mode);
+        self.loads[annotator].tasks += 1;
+        self.loads[annotator].lean += sign(mode);
+        for &partner in &self.teams[document] {
+            *self.loads[annotator].partners.entry(partner).or_default() += 1;
+            *self.loads[partner].partners.entry(annotator).or_default() += 1;
+        }
+        self.teams[document].push(annotator);
+    }
+
+    /// Of the document, its genre and the study.
+    fn leans(&self, document: usize) -> [i64; 3] {
+        [
+            self.document_leans[document],
+            self.genre_leans[self.genres[document]],
+            self.genre_leans.values().sum(),
+        ]
+    }
+}
+
 impl Load {
-    fn add(&mut self, mode: Mode) {
-        self.tasks += 1;
-        self.lean += sign(mode);
+    fn cost(&self, mode: Mode, team: &[usize]) -> (usize, i64, usize) {
+        (self.tasks, self.lean * sign(mode), team.iter().filter_map(|it| self.partners.get(it)).sum())
     }
 }
 
@@ -126,6 +169,17 @@ mod tests {
         assert_eq!(lean(&assign(1), |slot| slot.annotator == 0), 0);
         assert_eq!(assign(1), assign(1));
         assert_ne!(assign(1), assign(2));
+    }
+
+    #[test]
+    fn annotators_change_partners() {
+        for seed in 0..20 {
+            let slots = both(2, seed).assign(&["novel"; 6], &[true; 4], &[]);
+            let team =
+                |document| slots.iter().filter(|it| it.document == document).map(|it| it.annotator).collect();
+            let teams: BTreeSet<BTreeSet<usize>> = (0..6).map(team).collect();
+            assert!(teams.len() >= 4, "{teams:?}");
+        }
     }
 
     #[test]

@@ -26,6 +26,8 @@ pub struct DocumentProgress {
     #[serde(flatten)]
     pub document: Document,
     pub is_begun: bool,
+    /// An adjudicator's.
+    pub decisions: i64,
     pub finished: usize,
     pub tasks: Vec<TaskProgress>,
 }
@@ -73,6 +75,7 @@ impl Progress {
             minutes: task.minutes(),
             finished_at: task.finished_at,
         };
+        let decisions = db.ruling_counts(study.id).await?;
         let of_document = |document: Document| {
             let mut own: Vec<&Task> = tasks.iter().filter(|task| task.document == document.id).collect();
             own.sort_by_key(|task| task.annotator);
@@ -80,6 +83,7 @@ impl Progress {
                 (totals(own.iter().copied()).0, own.iter().any(|it| it.workbench.is_some()));
             DocumentProgress {
                 id: document.id,
+                decisions: decisions.get(&document.id).copied().unwrap_or(0),
                 document,
                 is_begun,
                 finished,

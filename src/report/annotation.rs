@@ -10,6 +10,7 @@ use crate::adjudication::results::{
 use crate::analysis::Format;
 use crate::curation::Mode;
 use crate::error::{Error, Result};
+use crate::words::counted;
 
 const EXAMPLE: &str = "Made on example documents with model-written proposals";
 
@@ -60,7 +61,12 @@ pub fn warnings(results: &Results) -> Vec<String> {
     let unscored = format!(
         "Recall and precision leave out the documents that are not adjudicated: {open} of {documents}."
     );
-    (open > 0).then_some(unscored).into_iter().chain(size).collect()
+    let alone = results.documents.iter().filter(|it| it.open == 0 && it.annotators == 1).count();
+    let inflated = format!(
+        "The gold of {} rests on one annotator, whose recall that inflates.",
+        counted(alone, "document")
+    );
+    [(open > 0).then_some(unscored), (alone > 0).then_some(inflated), size].into_iter().flatten().collect()
 }
 
 fn tables(results: &Results) -> Vec<Table> {
@@ -119,12 +125,13 @@ fn conditions(results: &Results) -> Table {
         .text("Condition", Role::Name, |row| format!("{:?}", row.condition))
         .count("Documents", |row| row.documents)
         .count("Tasks", |row| row.tasks)
+        .count("Scored", |row| row.scored)
         .column("Recall", Role::Number, |row| share(row, row.recall))
         .column("Precision", Role::Number, |row| share(row, row.precision))
         .column("Character recall", Role::Number, |row| share(row, row.character_recall))
         .column("Minutes", Role::Number, |row| cell(row.minutes, Format::Tenths))
         .note(
-            "Means over documents. Recall and precision are of relations, against the adjudicated gold; minutes are \
+            "Means over documents. Recall and precision are of relations, in the tasks scored against gold; minutes are \
              active time. A difference is assisted minus manual, on the documents done both ways. The gold is merged \
              from these same graphs, so what everyone missed lowers nobody's recall unless the adjudicator added it.",
         )

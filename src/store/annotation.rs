@@ -2,6 +2,8 @@
 
 mod people;
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
@@ -168,6 +170,13 @@ impl Db {
             .execute(self.connection())
             .await?;
         Ok(())
+    }
+
+    /// By document.
+    pub async fn ruling_counts(&mut self, study: i64) -> Result<HashMap<i64, i64>> {
+        let select = "SELECT document_id, COUNT(*) FROM annotation_rulings
+            WHERE document_id IN (SELECT id FROM annotation_documents WHERE study_id = $1) GROUP BY document_id";
+        Ok(sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?.into_iter().collect())
     }
 
     /// Oldest first.

@@ -143,7 +143,13 @@ fn quote(text: &str, places: &[Vec<Span>]) -> Vec<Vec<String>> {
             spaced(&match place {
                 0 if is_cut => format!("…{}", piece.split_once(' ').map_or(piece, |(_, rest)| rest)),
                 _ if is_cut && place == last => {
-                    format!("{}…", piece.rsplit_once(' ').map_or(piece, |(rest, _)| rest))
+                    format!(
+                        "{}…",
+                        piece
+                            .rsplit_once(' ')
+                            .map_or(piece, |(rest, _)| rest)
+                            .trim_end_matches(['.', ',', ';'])
+                    )
                 }
                 _ => piece.to_owned(),
             })

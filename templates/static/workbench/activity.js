@@ -6,18 +6,20 @@ import { call, whenSaved } from "./session.js";
 const LONGEST_PAUSE_MILLISECONDS = 60_000;
 const REPORT_MILLISECONDS = 15_000;
 
-let [lastSign, unreported] = [performance.now(), 0];
+let [lastSign, lastReport, unreported] = [performance.now(), performance.now(), 0];
 
 function sign() {
   const pause = performance.now() - lastSign;
   lastSign += pause;
   if (pause <= LONGEST_PAUSE_MILLISECONDS) unreported += pause;
+  // The server credits at most the time since the last report, so one sent in mid-pause would cut that pause short.
+  if (lastSign - lastReport >= REPORT_MILLISECONDS) report();
 }
 
 async function report() {
   const milliseconds = Math.round(unreported);
   if (!milliseconds) return;
-  unreported = 0;
+  [lastReport, unreported] = [performance.now(), 0];
   await call({ call: "activity", milliseconds }, true).catch(() => (unreported += milliseconds));
 }
 
@@ -26,7 +28,6 @@ export function watchActivity() {
     addEventListener(event, sign, { capture: true, passive: true });
   }
   document.addEventListener("visibilitychange", () => (document.hidden ? report() : (lastSign = performance.now())));
-  setInterval(report, REPORT_MILLISECONDS);
   // Such a form, like one that hands the work in, must not overtake an edit.
   addEventListener("submit", async (event) => {
     const form = event.target;

@@ -42,7 +42,7 @@ async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_
     );
     assert_eq!(after["agreement"], before["agreement"]);
     let [csv, latex] = ["csv", "tex"].map(|ending| tales.tacit.read(&format!("tables/conditions.{ending}")));
-    assert!(csv.contains("fiction,Assisted,1,1,0.75,0.75") && csv.contains("model-written"), "{csv}");
+    assert!(csv.contains("fiction,Assisted,1,1,1,0.75,0.75") && csv.contains("model-written"), "{csv}");
     assert!(latex.contains("75.0\\%") && latex.contains("model-written"), "{latex}");
 
     let gold = tales.tacit.ok(&["annotation", "export", "tales"]);
