@@ -119,7 +119,9 @@ fn a_ruling_outlasts_the_arrival_and_the_withdrawal_of_other_graphs() {
         work(3, &["Annie@0", "Bob@10"], &["Bob/enemy/Annie"]),
     ];
     let ruling = on(&pool(&[first, second.clone()], &[]), "enemy", false);
-    assert_eq!(pool(&[second, third], &[ruling]).ties[0].verdict, Verdict::Rejected);
+    let rulings = [ruling];
+    assert!(pool(std::slice::from_ref(&second), &rulings).ties.is_empty());
+    assert_eq!(pool(&[second, third], &rulings).ties[0].verdict, Verdict::Rejected);
 }
 
 #[test]

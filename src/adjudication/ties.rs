@@ -52,8 +52,7 @@ pub(super) fn gather(
     let mut said: Vec<Said> = works.iter().map(|work| Said::of(rules, work, &index)).collect();
     let sexes = undisputed_sexes(rules, roles, &said)?;
     let ruled: Vec<(Fact, bool)> = rulings.iter().filter_map(|ruling| ruled(rules, &index, ruling)).collect();
-    let mut uses: BTreeMap<Fact, usize> =
-        ruled.iter().filter(|(_, accept)| *accept).map(|&(it, _)| (it, 0)).collect();
+    let mut uses: BTreeMap<Fact, usize> = ruled.iter().map(|&(it, _)| (it, 0)).collect();
     for &fact in said.iter().flat_map(|said| said.stated.keys()) {
         *uses.entry(fact).or_default() += 1;
     }
@@ -88,6 +87,9 @@ pub(super) fn gather(
             None => Verdict::before_ruling(tie.holders(), works.len()),
         };
     }
+    // A rejection finds its item in any wording, but is no item by itself.
+    let was_accepted = |tie: &Tie| ruled.iter().any(|(fact, accept)| *accept && tie.wordings.contains(fact));
+    ties.retain(|tie| tie.stances.contains(&Stance::Stated) || was_accepted(tie));
     Ok(ties)
 }
 

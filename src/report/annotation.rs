@@ -50,10 +50,10 @@ pub fn warnings(results: &Results) -> Vec<String> {
         (results.documents.len(), results.documents.iter().filter(|it| it.open > 0).count());
     let size = match documents {
         0 => Some("Nobody has handed in a document yet.".to_owned()),
-        ..FEWEST_DOCUMENTS => {
+        1..FEWEST_DOCUMENTS => {
             Some(format!("A figure has an interval once it rests on {FEWEST_DOCUMENTS} documents."))
         }
-        ..ENOUGH_DOCUMENTS => {
+        FEWEST_DOCUMENTS..ENOUGH_DOCUMENTS => {
             Some(format!("With fewer than {ENOUGH_DOCUMENTS} documents, intervals tend to be too narrow."))
         }
         _ => None,
