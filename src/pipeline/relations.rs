@@ -21,7 +21,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use counts::Counts;
-pub use planning::{Choices, MAX_QUESTIONS, SAMPLES, give_genre, named_after, settings_for};
+pub use planning::{Choices, MAX_QUESTIONS, SAMPLES, expected_calls, give_genre, named_after, settings_for};
 pub(super) use planning::{check, estimate};
 pub use settling::{Disagreement, put_to_model};
 

@@ -176,11 +176,14 @@ impl<'a> Found<'a> {
         if text.trim().chars().nth(most).is_some() {
             return refuse(format!("the text is longer than {most} characters. Split it into {parts}."));
         }
-        let text = tidy(text);
+        let mut text = tidy(text);
+        if self.unit == Unit::Document {
+            text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        }
         if let Some((at, control)) = text.char_indices().find(|&(_, c)| c.is_control() && c != '\n') {
-            let (code, before) = (control as u32, text[..at].rsplit('\n').next().unwrap_or_default());
+            let (code, start) = (control as u32, text[..at].rfind('\n').map_or(0, |end| end + 1));
             let place = if self.unit == Unit::Document {
-                format!(" in the line {}", quoted(before))
+                format!(" in the line that begins {}", quoted(&text[start..]))
             } else {
                 String::new()
             };

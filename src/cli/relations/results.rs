@@ -91,7 +91,7 @@ fn document(graph: &Graph) -> Vec<String> {
 fn table(header: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> Option<String> {
     let more = match rows.len() {
         0 => return None,
-        ..=MOST_ROWS => String::new(),
+        1..=MOST_ROWS => String::new(),
         count => format!("… and {} more, which --json and --out give.", count - MOST_ROWS),
     };
     Some(output::table(header, rows.take(MOST_ROWS)) + &more)

@@ -50,7 +50,7 @@ impl Work<'_> {
         let ask = |piece: Piece, sample| async move {
             let grammar = grammar::characters(&piece.text);
             let question = Question { step: CHARACTERS, values: &[&piece.text], grammar, sample };
-            self.asker.ask(question, replies::characters).await
+            self.asker.ask(question, |reply| replies::characters(reply, &piece.text)).await
         };
         let heard = self.sample("characters", pieces, ask, warnings).await?;
         Ok(Cast::elect(&heard, self.plan.settings.threshold, self.library.passages(), warnings))

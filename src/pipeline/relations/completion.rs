@@ -98,6 +98,7 @@ impl Held {
             Ok(_) => {}
             Err(too_large) => drawn.warnings.push(format!("The rules were not applied, because {too_large}")),
         }
+        drawn.edges.sort_by_key(|edge| edge.origin);
         drawn
     }
 

@@ -107,12 +107,15 @@ impl Piece {
     }
 }
 
+/// The pieces before they overlap.
+pub fn cuts(text: &str, tokens: usize) -> Vec<Span> {
+    let spans = retrieval::pieces(text, tokens);
+    if spans.len() > 1 { retrieval::pieces(text, tokens - tokens / OVERLAP) } else { spans }
+}
+
 /// `sentences` are those of `text`.
 pub fn pieces(text: &str, sentences: &[Span], tokens: usize) -> Vec<Piece> {
-    let mut spans = retrieval::pieces(text, tokens);
-    if spans.len() > 1 {
-        spans = retrieval::pieces(text, tokens - tokens / OVERLAP);
-    }
+    let mut spans = cuts(text, tokens);
     for span in &mut spans {
         let earliest = span.start.saturating_sub((span.end - span.start) / OVERLAP);
         let first = sentences.get(sentences.partition_point(|sentence| sentence.start < earliest));

@@ -25,6 +25,9 @@ pub const MAX_CAST: usize = 3000;
 const TOKENS_BESIDE_A_PIECE: usize = 4000;
 /// Given more at once, even a model with room for it lists less of what is there.
 const USUAL_PIECE_TOKENS: RangeInclusive<usize> = 600..=3000;
+/// What the lists of a piece are taken to come to.
+const NAMES_TOKENS: u64 = 60;
+const FACTS_TOKENS: u64 = 150;
 
 /// What a user has asked for. The rest follows from the method and the model.
 #[derive(Default)]
@@ -136,16 +139,8 @@ pub(in crate::pipeline) fn estimate(
     settings: &Settings,
     document: &Context,
 ) -> Estimate {
-    /// What the lists of a piece are taken to come to.
-    const NAMES_TOKENS: u64 = 60;
-    const FACTS_TOKENS: u64 = 150;
     let Ok(rules) = rules_of(Some(settings)) else { return Estimate::default() };
     let vocabulary = Vocabulary::of(&Arc::new(rules));
-    let steps = [
-        (CHARACTERS, NAMES_TOKENS, !settings.casts.contains_key(&document.id)),
-        (RELATIONS, FACTS_TOKENS, true),
-        (REVIEW, FACTS_TOKENS, method == Method::SelfReflection),
-    ];
     let filler = |tokens: u64| "word".repeat(tokens as usize);
     let (characters, draft) = (filler(NAMES_TOKENS), filler(FACTS_TOKENS));
     let call = |text: &str, step: Step, reply_tokens| {
@@ -158,8 +153,24 @@ pub(in crate::pipeline) fn estimate(
         Estimate::of(&prompts.messages(step, &values.into()).unwrap_or_default(), reply_tokens)
     };
     let pieces = library::pieces(&document.text, &retrieval::passages(&document.text), settings.piece_tokens);
-    let taken = || steps.iter().filter(|(.., is_taken)| *is_taken);
+    let steps = steps(method, settings, document);
     let calls =
-        pieces.iter().flat_map(|piece| taken().map(|&(step, reply, _)| call(&piece.text, step, reply)));
+        pieces.iter().flat_map(|piece| steps.iter().map(|&(step, reply)| call(&piece.text, step, reply)));
     calls.sum::<Estimate>().times(settings.samples as usize)
+}
+
+/// The calls of [`estimate`], found quickly enough to measure progress by.
+pub fn expected_calls(method: Method, settings: &Settings, document: &Context) -> usize {
+    let pieces = library::cuts(&document.text, settings.piece_tokens).len();
+    pieces * steps(method, settings, document).len() * settings.samples as usize
+}
+
+/// Those that every piece goes through, each with the likely length of its reply.
+fn steps(method: Method, settings: &Settings, document: &Context) -> Vec<(Step, u64)> {
+    let steps = [
+        (!settings.casts.contains_key(&document.id)).then_some((CHARACTERS, NAMES_TOKENS)),
+        Some((RELATIONS, FACTS_TOKENS)),
+        (method == Method::SelfReflection).then_some((REVIEW, FACTS_TOKENS)),
+    ];
+    steps.into_iter().flatten().collect()
 }

@@ -33,8 +33,8 @@ pub struct Roll<'a> {
     vocabulary: &'a Vocabulary,
 }
 
-/// A remark among the names is passed over, as it would lose the vote anyway.
-pub fn characters(reply: &str) -> Reading<Vec<Names>> {
+/// A short remark looks like a name, so at least one name must be made of the words of `text`.
+pub fn characters(reply: &str, text: &str) -> Reading<Vec<Names>> {
     if says_none(reply) {
         return Ok(Vec::new());
     }
@@ -42,7 +42,12 @@ pub fn characters(reply: &str) -> Reading<Vec<Names>> {
         Ok(list) => list.iter().take(MAX_LINES).filter_map(|line| names(line)).collect(),
         Err(_) => lines(reply).iter().filter_map(|line| names(line)).collect(),
     };
-    if people.is_empty() { unreadable("write one character's names on each line") } else { Ok(people) }
+    let known: BTreeSet<String> = folded(text).chain(["narrator".to_owned()]).collect();
+    let is_there = |name: &String| Name::of(name).words().iter().all(|word| known.contains(word));
+    match people.iter().flatten().any(is_there) {
+        true => Ok(people),
+        false => unreadable("write one character on each line, named as in the text"),
+    }
 }
 
 /// `count` options are numbered from 1, and "neither" comes after them.

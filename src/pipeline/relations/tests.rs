@@ -106,6 +106,7 @@ async fn each_baseline_asks_as_often_as_it_should_and_infers_nothing() {
             panic!()
         };
         assert_eq!(estimate(&prompts(None).unwrap(), method, &settings, &graph.context).calls, calls);
+        assert_eq!(expected_calls(method, &settings, &graph.context), calls);
     }
 }
 

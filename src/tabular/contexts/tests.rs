@@ -141,7 +141,7 @@ fn a_plain_text_is_one_document_however_it_was_saved_and_a_table_has_one_in_each
     let expected = [("Zoë 1".to_owned(), "Story\n\nZoë ran, fast.".to_owned())];
     for (file_name, content) in [
         ("in/Zoe\u{308} 1.txt", "\u{feff}Story\r\n\r\nZoe\u{308} ran, fast.\r\n"),
-        ("Zoë 1.md", "Story\r\rZoë ran, fast."),
+        ("Zoë 1.md", "Story \r\t\rZoë ran, fast."),
         ("a.txt", "Id\tText\nZoë 1\t\"Story\n\nZoë ran, fast.\"\n"),
         ("a.jsonl", r#"{"id": "Zoë 1", "story": "Story\n\nZoë ran, fast."}"#),
     ] {

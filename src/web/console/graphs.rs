@@ -6,6 +6,7 @@ mod files;
 
 use std::ops::Range;
 
+use actix_web::web;
 use serde::Serialize;
 
 use super::table::Table;
@@ -14,15 +15,17 @@ use crate::accounts::Rank;
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::graph::{Graph, Settings};
-use crate::pipeline::relations::Counts;
+use crate::pipeline::relations::{Counts, expected_calls};
 use crate::store::Db;
-use crate::store::runs::RunSummary;
+use crate::store::runs::{Recipe, RunSummary};
 
 /// What a run's page shows of its documents.
 #[derive(Serialize)]
 pub struct Listing {
     method: String,
     rows: Vec<Row>,
+    /// Where the documents are too few to show progress by.
+    expected_calls: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -56,15 +59,25 @@ pub fn routes(table: &mut Table) {
 }
 
 pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> Result<Listing> {
-    let row = |(number, (context, graph)): (usize, (Context, Option<Graph>))| Row {
+    let results: Vec<(Context, Option<Graph>)> = db.run_results(run, positions.clone()).await?;
+    let row = |(number, (context, graph)): (usize, &(Context, Option<Graph>))| Row {
         number,
-        title: title(&context).to_owned(),
+        title: title(context).to_owned(),
         genre: context.tags.get("genre").cloned(),
         failed: graph.as_ref().is_some_and(|graph| graph.failure.is_some()),
-        counts: graph.map(|graph| Counts::of([&graph])),
+        counts: graph.as_ref().map(|graph| Counts::of([graph])),
     };
-    let rows = (positions.start + 1..).zip(db.run_results(run, positions).await?).map(row).collect();
-    Ok(Listing { method: db.run_recipe(run.id).await?.graph_method().unwrap_or_default().0, rows })
+    let rows = (positions.start + 1..).zip(&results).map(row).collect();
+    let recipe = db.run_recipe(run.id).await?;
+    let (method, _) = recipe.graph_method().unwrap_or_default();
+    let expected_calls = match recipe {
+        Recipe::Relations { method, settings, .. } if !run.finished && results.len() == run.contexts => {
+            let count = move || results.iter().map(|(it, _)| expected_calls(method, &settings, it)).sum();
+            Some(web::block(count).await.map_err(Error::internal)?)
+        }
+        _ => None,
+    };
+    Ok(Listing { method, rows, expected_calls })
 }
 
 async fn find(visit: &Visit) -> Result<Found> {

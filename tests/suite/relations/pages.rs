@@ -1,6 +1,6 @@
 //! Relationship runs in the console.
 
-use super::{RELATIONS, TALE, start};
+use super::{RELATIONS, TALE, start, with};
 use crate::runs_console::{Lab, MOCK, figure};
 
 const KIND: (&str, &str) = ("kind", "relations");
@@ -51,6 +51,23 @@ async fn a_faulty_form_keeps_the_pasted_text_and_fields_that_the_method_hides_do
             && page.texts("textarea")[0].contains("Bo asked")
             && model.requests().is_empty()
     );
-    lab.paste(&fields("direct")).await;
+    lab.tacit.write("few.json", r#"{"relations": ["wife"]}"#);
+    lab.tacit.ok(&["rules", "save", "few", "few.json"]);
+    assert_eq!(lab.desk.get("/runs/new?kind=relations").await.texts("#rules option"), ["Built-in", "few"]);
+    lab.paste(&[&fields("direct")[..], &[("rules", "few")]].concat()).await;
     assert_eq!(figure(&lab.at_stage("/run/pasted-text-direct-mock", "Finished").await, "Model calls"), "2");
+    let page = lab.desk.get("/run/pasted-text-direct-mock/document/1").await;
+    assert_eq!(page.texts(".ties .said"), ["Zoë is a wife of Bo"]);
+}
+
+#[tokio::test]
+async fn one_document_shows_its_progress_in_calls_and_is_resumed_from_its_page() {
+    let (model, tacit) = start().await;
+    tacit.fails(&with(&["--max-calls", "7", "--concurrency", "1"]));
+    let lab = Lab::new(tacit).await;
+    assert_eq!(figure(&lab.desk.get("/run/tale-mock").await, "Model calls"), "7 of about 10");
+    assert!(lab.desk.get(DOCUMENT).await.says("not finished this document"));
+    lab.desk.post("/run/tale-mock/budget", &[("max_calls", "99")]).await;
+    lab.at_stage("/run/tale-mock", "Finished").await;
+    assert_eq!(model.requests().len(), 11);
 }

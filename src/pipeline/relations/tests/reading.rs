@@ -68,11 +68,11 @@ fn every_phrase_that_the_model_is_shown_is_read_as_its_own_relation() {
 
 #[test]
 fn names_are_read_without_what_describes_them() {
-    let read =
-        characters("Characters:\n1. **Ann Gray** | Nan | she\n- Bo (her son)\nCy: a neighbour").unwrap();
+    let read = characters("Characters:\n1. **Ann Gray** | Nan | she\n- Bo (her son)\nCy: a neighbour", "Nan")
+        .unwrap();
     assert_eq!(read, [vec!["Ann Gray", "Nan"], vec!["Bo"], vec!["Cy"]]);
-    assert_eq!(characters("[\"Ann\", \"Bo\"]").unwrap(), [["Ann"], ["Bo"]]);
-    assert!(characters("I am sorry, but I am not able to help with this request.").is_err());
+    assert_eq!(characters("[\"Ann\", \"Bo\"]", "Bo").unwrap(), [["Ann"], ["Bo"]]);
+    assert!(characters("I cannot tell.", "I tell Bo.").is_err());
 }
 
 #[test]
@@ -120,7 +120,7 @@ proptest! {
     #![proptest_config(crate::seeded::property_config())]
     #[test]
     fn any_reply_gives_names_that_can_be_stored(reply in "(\\PC{0,12}|[|\n\t(:\"-]| - |Nan|Bo Gray| ){0,20}") {
-        for name in characters(&reply).unwrap_or_default().concat() {
+        for name in characters(&reply, &reply).unwrap_or_default().concat() {
             prop_assert_eq!(crate::extraction::check_label("a name", &name), Ok(()));
         }
         prop_assert!(read(&reply).is_none_or(|(facts, strays)| facts.len() + strays <= reply.lines().count()));

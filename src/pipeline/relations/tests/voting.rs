@@ -10,7 +10,7 @@ fn elected(pieces: &[&[&str]]) -> (Cast, Vec<String>) {
     let text = "Jane and Elizabeth, or Lizzy, came. Miss Bennet met Mr. Darcy. Darcy bowed to Mrs. Darcy.";
     let heard = |samples: &&[&str]| Heard {
         piece: Span { start: 0, end: text.len() },
-        samples: samples.iter().map(|reply| replies::characters(reply).unwrap()).collect(),
+        samples: samples.iter().map(|reply| replies::characters(reply, text).unwrap()).collect(),
     };
     let mut warnings = Vec::new();
     (

@@ -6,12 +6,24 @@ use crate::graph::Method;
 use crate::llm::Offer;
 use crate::pipeline::relations::{self, Choices, MAX_QUESTIONS, SAMPLES};
 use crate::pipeline::{Name, Plan, Task};
+use crate::store::Store;
 use crate::web::console::form::Form;
+use crate::workbench::rules::Version;
+
+/// The values and labels of a list, the built-in rules first.
+pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
+    let stored = store.read().await?.rule_bases().await?.into_iter().map(|it| [it.name.clone(), it.name]);
+    Ok([[String::new(), "Built-in".to_owned()]].into_iter().chain(stored).collect())
+}
 
 /// Makes `plan` one for relations. `None` if the form has faults, which are then noted in it.
-pub fn task(form: &mut Form, offer: &Offer, plan: &mut Plan) -> Result<Option<Task>> {
+pub async fn task(store: &Store, form: &mut Form, offer: &Offer, plan: &mut Plan) -> Result<Option<Task>> {
     let method = form.choice::<Method>("method");
     let method = form.accept("method", method)?.unwrap_or_default();
+    let rules = match form.optional("rules") {
+        Some(name) => form.accept("rules", Version::find(&mut store.read().await?, &name).await)?,
+        None => None,
+    };
     // The fields that do not fit the method are hidden, and whatever they hold must not get in the way.
     let is_given = |form: &Form, field, fits: bool| fits && !form.text(field).is_empty();
     let samples = is_given(form, "samples", method.votes()).then(|| form.whole("samples", SAMPLES));
@@ -27,6 +39,7 @@ pub fn task(form: &mut Form, offer: &Offer, plan: &mut Plan) -> Result<Option<Ta
             "meaning" if cfg!(feature = "embedded") => Some(MINI_LM.to_owned()),
             _ => None,
         },
+        rules: rules.map(|version| version.text),
         ..Choices::default()
     };
     relations::give_genre(&mut plan.contexts, Some(&form.limited("genre", 100)));

@@ -15,6 +15,7 @@ use crate::web::console::form::Form;
 use crate::web::console::paging::Paged;
 use crate::web::console::runs::for_page;
 use crate::web::console::visit::Visit;
+use crate::words::counted;
 
 const PAGE_SIZE: usize = 50;
 /// The run's file has the rest.
@@ -63,7 +64,7 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         "is_done": is_done,
         "title": title(&graph.context),
         "genre": graph.context.tags.get("genre"),
-        "words": graph.context.text.split_whitespace().count(),
+        "words": counted(graph.context.text.split_whitespace().count(), "word"),
         "samples": settings.as_ref().map(|settings| settings.samples),
         "workbench": Form::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
         "failure": graph.failure.as_deref().map(for_page),

@@ -99,6 +99,7 @@ async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<H
     let view = json!({
         "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent,
         "limit": MAX_TEXTS_MEBIBYTES, "is_relations": is_relations(form), "can_embed": cfg!(feature = "embedded"),
+        "rule_bases": graphs::choosing::rule_bases(visit.store()).await?,
     });
     visit.form_page("runs/new", view, form).await
 }
@@ -144,8 +145,11 @@ async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Opti
     }
     let name = name.map_or(Name::After(source), Name::Chosen);
     let mut plan = Plan { name, model: offer.model.clone(), prompts: pipeline::iie_prompts(None)?, contexts };
-    let task =
-        if is_relations(form) { graphs::choosing::task(form, offer, &mut plan)? } else { Some(Task::Iie) };
+    let task = if is_relations(form) {
+        graphs::choosing::task(visit.store(), form, offer, &mut plan).await?
+    } else {
+        Some(Task::Iie)
+    };
     Ok(task.map(|task| Read { value: (plan, task), notes }))
 }
 
