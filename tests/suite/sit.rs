@@ -46,7 +46,7 @@ async fn a_model_is_ranked_against_the_crowd_and_changes_none_of_its_figures() {
     let after = report(&tacit);
     assert!(after["results"] == before["results"] && after["participants"] == before["participants"]);
     assert_eq!(tacit.json(&["study", "status", "pilot"]), status);
-    assert!(tacit.json(&["sitting", "list", "pilot"]).to_string().matches("steady").next().is_none());
+    assert!(!tacit.json(&["sitting", "list", "pilot"]).to_string().contains("steady"));
 
     let mut votes: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
     for row in export(&tacit, "crowd") {

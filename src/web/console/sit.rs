@@ -9,11 +9,13 @@ use super::runs::spending;
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
+use crate::asking::is_about_budget;
 use crate::error::Result;
-use crate::jobs;
-use crate::llm::Offer;
+use crate::jobs::{self, Stage};
+use crate::llm::{Budget, Offer};
 use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
 use crate::store::ledgers::RunTerms;
+use crate::store::model_sittings::StoredModelCohort;
 
 const HOME: &str = "/models";
 
@@ -53,6 +55,7 @@ fn cohort(status: &Status) -> Value {
         "status": status,
         "live": status.stage.is_live(),
         "usage": status.usage.to_string(),
+        "at_budget": status.stage == Stage::Failed && status.last_error.as_deref().is_some_and(is_about_budget),
         "error": status.last_error.as_deref().map(sentence),
     })
 }
@@ -78,21 +81,29 @@ async fn start(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     }
     let enrolled = aside::queue(async move || sit::enrol(&store, &study, &plan).await).await;
     let Some(cohort) = form.accept("", enrolled)? else { return show(&visit, form, None).await };
-    set_to_work(&visit, &cohort.name, offer, RunTerms { budget, ..RunTerms::default() }).await
+    set_to_work(&visit, cohort, offer, RunTerms { budget, ..RunTerms::default() }).await
 }
 
 async fn resume(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let cohort = visit.store().read().await?.model_cohort(visit.study().id, visit.part("name")).await?;
+    let mut cohort = visit.store().read().await?.model_cohort(visit.study().id, visit.part("name")).await?;
+    if form.is_ticked("lift") {
+        cohort.terms.budget = Budget::default();
+    }
     match form.accept("", jobs::usable(&visit.server.config, &cohort.recipe.model))? {
-        Some(offer) => set_to_work(&visit, &cohort.name, offer, RunTerms::default()).await,
+        Some(offer) => set_to_work(&visit, cohort, offer, RunTerms::default()).await,
         None => show(&visit, form, None).await,
     }
 }
 
-async fn set_to_work(visit: &StudyVisit, name: &str, offer: &Offer, terms: RunTerms) -> Result<HttpResponse> {
+async fn set_to_work(
+    visit: &StudyVisit,
+    mut cohort: StoredModelCohort,
+    offer: &Offer,
+    terms: RunTerms,
+) -> Result<HttpResponse> {
     let (store, study) = (visit.store(), visit.study());
-    let mut cohort = store.read().await?.model_cohort(study.id, name).await?;
     sit::agree(store, &mut cohort, offer, terms).await?;
+    let name = &cohort.name;
     if !background::start(store, study, name, visit.now).await? {
         return visit.flash(&format!("`{name}` has done these forms, or is at work on them."), HOME).await;
     }

@@ -42,8 +42,10 @@ async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_i
     assert!(start(&desk, &[("do", "estimate")]).await.says("Estimate: about") && model.requests().is_empty());
 
     start(&desk, &[("max_calls", "2")]).await;
-    assert!(at_rest(&desk).await.says("budget of 2 calls"));
-    start(&desk, &[("max_calls", "200")]).await;
+    assert!(at_rest(&desk).await.says("Budget spent") && model.requests().len() == 2);
+    start(&desk, &[("max_calls", "3")]).await;
+    assert!(at_rest(&desk).await.says("Budget spent") && model.requests().len() == 3);
+    desk.post(&format!("{HOME}/first/resume"), &[("lift", "yes")]).await;
     assert!(at_rest(&desk).await.says("1 of 1 sitting"));
     assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
     assert!(!desk.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
