@@ -248,7 +248,9 @@ impl Cast {
     pub fn begin_reading(&mut self) {
         self.readings += 1;
         let Self { members, names, by_key, mentions, .. } = self;
-        members.iter_mut().for_each(|member| drop(member.take_if(|member| !member.is_decided)));
+        for member in members.iter_mut() {
+            member.take_if(|member| !member.is_decided);
+        }
         let is_kept = |name: &Name| members[name.person as usize].is_some();
         by_key.retain(|_, &mut id| is_kept(&names[id]));
         mentions.retain(|_, mention| mention.verdict.is_some() || is_kept(&names[mention.name]));

@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::extraction::Context;
 use crate::graph::Span;
 use crate::retrieval::Passages;
@@ -50,8 +52,8 @@ impl Document {
     }
 }
 
-/// With single spaces between its words, and none around them.
+/// With single spaces between its words, none around them, and its accents composed.
 pub fn tidy(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    words.collect::<Vec<_>>().join(" ").nfc().collect()
 }

@@ -211,6 +211,13 @@ fn undo_takes_only_the_decision_that_the_page_has_seen_and_outlasts_a_reading() 
 }
 
 #[test]
+fn a_name_is_the_same_however_its_accents_are_encoded() {
+    let mut bench = Bench::proposing(&["Zoe\u{308}/friend/Bo"]);
+    bench.judge("confirm", "zoë/friend/Bo");
+    assert_eq!(bench.origin("Zoë/friend/Bo"), Some(Origin::Annotated));
+}
+
+#[test]
 fn the_manual_mode_infers_and_finds_nothing() {
     let mut bench = Bench::new(Mode::Manual);
     ["Bo", "Cy"].into_iter().for_each(|name| bench.decide(json!({ "kind": "add", "name": name })));

@@ -12,6 +12,7 @@ import { untangle } from "./untangling.js";
 /** @import { Box, Point } from "./geometry.js" */
 
 const MOST_PEOPLE = 1000;
+const MOST_SPREAD = 1.6;
 const MOST_LINES = 1500;
 /** Beyond so many, likely ties would hide the stated ones, and are drawn only on request. */
 const MOST_LIKELY = 12;
@@ -93,7 +94,10 @@ async function layOut({ people, ties }) {
   untangle(boxes, [...pairs.values()], fitInto(boxes, room));
   [places, isArranged] = [new Map(people.map((id, place) => [id, boxes[place]])), false];
   const all = bounds(boxes);
-  camera.zoom = Math.min(1, room.width / all.width, room.height / all.height);
+  // Beyond 1 the centres move apart, and the boxes at the edge keep their size.
+  const widest = Math.max(...sizes.map((it) => it.width));
+  const spare = Math.min((room.width - widest) / all.width, (room.height - 20) / all.height, MOST_SPREAD);
+  camera.zoom = spare > 1 ? spare : Math.min(1, room.width / all.width, room.height / all.height);
   [camera.x, camera.y] = [
     frame.clientWidth / 2 - all.x * camera.zoom,
     frame.clientHeight / 2 + 8 - all.y * camera.zoom,

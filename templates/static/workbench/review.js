@@ -194,13 +194,13 @@ function dispute(task, ties) {
     html("p", { class: "reason" }, task.reasons?.[0]),
     task.settles > 1 && hint(`${task.settles} contradictions come from this.`),
     mergeOffer(ties),
+    advice(ties),
     html("ul", { class: "sides" }, ...ties.map(side)),
     tools(
       task.trouble === "unusual" && button("All are true", () => confirm(ties), { key: "Y", look: "" }),
       ties.length > 1 && button(ties.length === 2 ? "Reject both" : "Reject all", () => reject(ties)),
       bench.status.models.length > 0 && button("Ask the model", () => askModel(ties), { key: "M" }),
     ),
-    advice(ties),
   ];
 }
 

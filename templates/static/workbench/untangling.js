@@ -9,6 +9,8 @@ const MOST_TO_UNTANGLE = 10_000;
 const [ROUNDS, DIRECTIONS] = [36, 8];
 /** Successive turns by it never repeat a direction. */
 const GOLDEN_ANGLE = 2.39996;
+/** So few leave room for longer lines. */
+const FEW = 12;
 const LABEL = { width: 72, height: 34 };
 const COSTS = { overlap: 60, crowding: 1.5, short: 5, long: 1 / 130 ** 2, covered: 5, crossing: 1.2 };
 
@@ -47,7 +49,9 @@ function cost(box, boxes, lines) {
       if (covers(box, a, b)) sum += COSTS.covered;
       continue;
     }
-    sum += COSTS.short * Math.max(0, 1.1 - room(a, b)) + COSTS.long * ((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+    sum +=
+      COSTS.short * Math.max(0, (boxes.length > FEW ? 1.1 : 1.7) - room(a, b)) +
+      COSTS.long * ((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
     for (const other of boxes) if (covers(other, a, b)) sum += COSTS.covered;
     for (const line of lines) if (cross(a, b, line[0], line[1])) sum += COSTS.crossing;
   }
