@@ -37,5 +37,5 @@ function enhance(form) {
   addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 }
 
-const form = document.querySelector("form.adjudication");
-if (form instanceof HTMLFormElement) enhance(form);
+const adjudication = document.querySelector("form.adjudication");
+if (adjudication instanceof HTMLFormElement) enhance(adjudication);
