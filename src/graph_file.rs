@@ -74,12 +74,8 @@ pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
     table::read(file_name, bytes, &id)
 }
 
-pub fn write(graph: &Graph, format: Format) -> Result<Vec<u8>> {
-    write_stamped(graph, format, None)
-}
-
-/// With a notice, such as that the graph is an example, across the top of a drawing.
-pub fn write_stamped(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
+/// `stamp` is a notice, such as that the graph is an example, across the top of a drawing.
+pub fn write(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
     match format {
         Format::Json => json::write(graph),
         Format::Csv => csv([graph]),

@@ -1,8 +1,9 @@
 //! Does this model read a text the way people do?
 //!
 //! Tacit generates items with a language model, puts them to people as questionnaires, and reports
-//! how far the two agree. Most of it is used through the `tacit` binary; [`stats`] and [`triplet`]
-//! also work alone. `docs/architecture.md` describes the layers below, whose imports point down.
+//! how far the two agree. Most of it is used through the `tacit` binary; [`stats`], [`reasoner`]
+//! and [`triplet`] also work alone. `docs/architecture.md` describes the layers below, whose imports
+//! point down.
 
 // Entry
 #[doc(hidden)]
@@ -15,6 +16,7 @@ mod annotation;
 mod asking;
 mod bundle;
 mod coding;
+mod embedding;
 mod importing;
 mod jobs;
 mod pipeline;
@@ -27,7 +29,6 @@ mod workbench;
 // Adapters
 mod assets;
 mod config;
-mod embedding;
 mod graph_file;
 mod llm;
 mod nli;

@@ -138,7 +138,7 @@ pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: 
     let write = move |it: &Snapshot| {
         let mut graph = it.curation.graph(&it.rules, scope);
         graph.warnings.extend(stamp.map(str::to_owned));
-        graph_file::write_stamped(&graph, format, stamp)
+        graph_file::write(&graph, format, stamp)
     };
     open(store, workbench.id).await?.compute(write).await?
 }

@@ -107,7 +107,7 @@ fn csv_quotes_the_evidence_and_lets_no_formula_run() {
     let mut graph = example("=1+1");
     graph.context.text = "Zoë had a son.".into();
     graph.relations[0].evidence.push(Span { start: 4, end: 13 });
-    let written = String::from_utf8(write(&graph, Format::Csv).unwrap()).unwrap();
+    let written = String::from_utf8(write(&graph, Format::Csv, None).unwrap()).unwrap();
     assert!(
         written.contains("Zoë,mother,'=1+1,extracted,4,had a son,,,Miss Hart; Zo,,tale,fiction"),
         "{written}"
@@ -118,7 +118,7 @@ fn csv_quotes_the_evidence_and_lets_no_formula_run() {
 fn graphml_leaves_out_what_is_not_held_and_what_xml_cannot_hold() {
     let mut graph = example("B\u{1}o <&\">");
     graph.relations[1].origin = Origin::Rejected;
-    let written = String::from_utf8(write(&graph, Format::Graphml).unwrap()).unwrap();
+    let written = String::from_utf8(write(&graph, Format::Graphml, None).unwrap()).unwrap();
     assert_eq!(facts(&one("g", &written)), ["Zoë/mother/B o <&\">"]);
 }
 
@@ -128,7 +128,7 @@ proptest! {
     fn what_is_written_is_read_back(name in "[=@<\"a-cé李][ ]?[,;&\"'>a-c😀]{1,8}") {
         let graph = example(&name);
         for format in [Format::Json, Format::Csv, Format::Graphml] {
-            let read = read("other-name", &write(&graph, format).unwrap()).unwrap();
+            let read = read("other-name", &write(&graph, format, None).unwrap()).unwrap();
             prop_assert_eq!(&read.value[..], std::slice::from_ref(&graph), "{:?}", format);
         }
     }

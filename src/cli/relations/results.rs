@@ -56,8 +56,7 @@ pub fn write(run: &GraphRun, path: &Path) -> Result<Vec<PathBuf>> {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let one = |(number, graph): (usize, &Graph)| {
                 let numbered = path.with_file_name(format!("{stem}-{number}.{}", format.extension()));
-                let content =
-                    graph_file::write_stamped(graph, format, run.example.then_some(graph_file::EXAMPLE))?;
+                let content = graph_file::write(graph, format, run.example.then_some(graph_file::EXAMPLE))?;
                 save(if run.documents.len() == 1 { path.to_owned() } else { numbered }, content)
             };
             return (1..).zip(&run.documents).map(one).collect();

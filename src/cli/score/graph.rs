@@ -35,7 +35,7 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Re
     let graph = choose(&graphs, document.as_deref())
         .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;
     for (path, format) in out.iter().zip(formats) {
-        let bytes = graph_file::write_stamped(graph, format, example.then_some(graph_file::EXAMPLE))?;
+        let bytes = graph_file::write(graph, format, example.then_some(graph_file::EXAMPLE))?;
         std::fs::write(path, bytes).map_err(Error::at(path))?;
     }
     let (characters, relations) = (graph.characters.len(), graph.held().count());

@@ -10,7 +10,8 @@ use crate::seeded::property_config;
 use crate::study::{built_in, drafting};
 
 fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition {
-    let mut draft = built_in::named("relations").unwrap().draft("s", std::slice::from_ref(&run.name)).unwrap();
+    let mut draft =
+        built_in::named("relations").unwrap().draft("s", std::slice::from_ref(&run.name)).unwrap();
     change(&mut draft.definition);
     compose(&draft.definition, &drafting::template(&draft).unwrap(), &[Source::of_graphs(run).unwrap()])
         .unwrap()

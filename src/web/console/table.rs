@@ -1,7 +1,10 @@
 //! The table of the console's routes. A handler can only be reached through the guard it was entered under.
 
+use std::rc::Rc;
+
 use actix_web::http::{Method, StatusCode};
 use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
+use futures_util::future::LocalBoxFuture;
 
 use super::form::Form;
 use super::upload::{self, File};
@@ -59,6 +62,10 @@ pub enum Admission<Who> {
     Forbidden(String),
 }
 
+/// Boxed, so that the code around a handler is compiled once for each guard and not for each route.
+type Handler<Who> =
+    Rc<dyn Fn(Visit<Who>, Form, Option<File>) -> LocalBoxFuture<'static, Result<HttpResponse>>>;
+
 #[derive(Clone, Copy)]
 enum Body {
     None,
@@ -85,7 +92,11 @@ impl<G: Guard> Guarded<'_, G> {
         path: &str,
         handler: impl AsyncFn(Visit<G::Who>) -> Result<HttpResponse> + Copy + 'static,
     ) -> Self {
-        self.enter(path, Body::None, async move |visit, _, _| handler(visit).await)
+        self.enter(
+            path,
+            Body::None,
+            Rc::new(move |visit, _, _| Box::pin(async move { handler(visit).await })),
+        )
     }
 
     pub fn post(
@@ -93,7 +104,9 @@ impl<G: Guard> Guarded<'_, G> {
         path: &str,
         handler: impl AsyncFn(Visit<G::Who>, Form) -> Result<HttpResponse> + Copy + 'static,
     ) -> Self {
-        self.enter(path, Body::Form, async move |visit, form, _| handler(visit, form).await)
+        let handler: Handler<G::Who> =
+            Rc::new(move |visit, form, _| Box::pin(async move { handler(visit, form).await }));
+        self.enter(path, Body::Form, handler)
     }
 
     /// For a form with `enctype="multipart/form-data"`.
@@ -103,23 +116,23 @@ impl<G: Guard> Guarded<'_, G> {
         max_mebibytes: usize,
         handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse> + Copy + 'static,
     ) -> Self {
+        let handler: Handler<G::Who> =
+            Rc::new(move |visit, form, file| Box::pin(async move { handler(visit, form, file).await }));
         self.enter(path, Body::File { max_mebibytes }, handler)
     }
 
-    fn enter(
-        self,
-        path: &str,
-        body: Body,
-        handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse> + Copy + 'static,
-    ) -> Self {
+    fn enter(self, path: &str, body: Body, handler: Handler<G::Who>) -> Self {
         let guard = self.guard;
-        let route = web::route().to(move |server: web::Data<Server>, request, payload| async move {
-            let visit = Visit::begin(server, request).await?;
-            match serve(&visit, guard, body, payload, handler).await {
-                Err(error) if error.as_response_error().status_code().is_client_error() => {
-                    Ok(visit.problem(error.as_response_error().status_code(), &error.to_string())?)
+        let route = web::route().to(move |server: web::Data<Server>, request, payload| {
+            let handler = Rc::clone(&handler);
+            async move {
+                let visit = Visit::begin(server, request).await?;
+                match serve(&visit, guard, body, payload, handler).await {
+                    Err(error) if error.as_response_error().status_code().is_client_error() => {
+                        Ok(visit.problem(error.as_response_error().status_code(), &error.to_string())?)
+                    }
+                    other => other,
                 }
-                other => other,
             }
         });
         let start = if matches!(guard.access(), Access::Role(_)) { "/study/{study}" } else { "" };
@@ -142,7 +155,7 @@ async fn serve<G: Guard>(
     guard: G,
     body: Body,
     payload: web::Payload,
-    handler: impl AsyncFn(Visit<G::Who>, Form, Option<File>) -> Result<HttpResponse>,
+    handler: Handler<G::Who>,
 ) -> actix_web::Result<HttpResponse> {
     let admitted = match guard.admit(visit).await? {
         Admission::Granted(admitted) => *admitted,

@@ -45,9 +45,8 @@ async fn write(Found { run, graph, is_done, .. }: Found, format: Format) -> Resu
     if !is_done {
         return Err(Error::NotFound("the model has not finished this document yet.".to_owned()));
     }
-    let written = web::block(move || {
-        graph_file::write_stamped(&graph, format, run.example.then_some(graph_file::EXAMPLE))
-    });
+    let written =
+        web::block(move || graph_file::write(&graph, format, run.example.then_some(graph_file::EXAMPLE)));
     written.await.map_err(Error::internal)?
 }
 
