@@ -82,7 +82,7 @@ impl Curation {
         let disputes = closure.disputes().into_iter().chain(closure.doubts());
         let touched = disputes.filter(|it| it.asserted.iter().any(|fact| facts.contains(fact)));
         let dispute = touched.min_by_key(|it| it.asserted.iter().any(|fact| !facts.contains(fact)))?;
-        let why = dispute.conflicts.first()?.explain(rules, |person| grounds.cast.name(person));
+        let why = dispute.explain(rules, |person| grounds.cast.name(person));
         let mut links: Vec<_> =
             dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
         links.sort_by_key(|link| {

@@ -8,6 +8,7 @@ mod completion;
 mod counts;
 mod evidence;
 mod grammar;
+mod layout;
 mod library;
 mod planning;
 mod replies;

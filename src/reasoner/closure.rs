@@ -27,6 +27,26 @@ pub struct Dispute {
     pub conflicts: Vec<Conflict>,
 }
 
+impl Dispute {
+    /// In the words of the asserted facts: "father", where the conflict itself is between "parent" and "child".
+    pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
+        const MOST_SAID: usize = 4;
+        let Some(conflict) = self.conflicts.first() else { return String::new() };
+        let outcome = conflict.explain(rules, &name);
+        if self.asserted.iter().all(|fact| [conflict.a, conflict.b].contains(fact)) {
+            return outcome;
+        }
+        let said: Vec<String> =
+            self.asserted.iter().take(MOST_SAID).map(|&it| rules.say(it, &name)).collect();
+        let said = said.join(", and ");
+        match (self.asserted.len(), conflict.verdict(rules)) {
+            (2, Some(verdict)) => format!("{said}, {verdict}."),
+            (..=MOST_SAID, _) => format!("{said}. So {outcome}"),
+            (count, _) => format!("By a chain of {count} relations, {outcome}"),
+        }
+    }
+}
+
 impl<'r> Closure<'r> {
     pub(super) fn of(rules: &'r Rules, premises: &Premises, most_facts: usize) -> Result<Self, TooLarge> {
         let mut table = Table::new(rules, premises, most_facts)?;

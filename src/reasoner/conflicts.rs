@@ -125,10 +125,6 @@ impl Conflict {
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
         let [a, b] = [self.a, self.b].map(|fact| rules.say(fact, &name));
         let entry = rules.entry(self.a.relation);
-        let verdict = |severity| match severity {
-            Some(Severity::Unusual) => "which is unusual",
-            _ => "which cannot both be true",
-        };
         match self.kind {
             ConflictKind::Sex if self.a == self.b => {
                 format!("{a}, which goes against the sex given for {}.", name(self.a.subject).as_ref())
@@ -154,9 +150,19 @@ impl Conflict {
                 format!("{a}, and {b}, but {can} more than {most}{unless}.")
             }
             ConflictKind::Incompatible | ConflictKind::Asymmetric => {
-                let clash = entry.clashes.iter().find(|clash| clash.with.from(self.a) == self.b);
-                format!("{a}, and {b}, {}.", verdict(clash.map(|clash| clash.severity)))
+                format!("{a}, and {b}, {}.", self.verdict(rules).unwrap_or_default())
             }
+        }
+    }
+
+    /// What is said of two relations between one pair. The other kinds need more words.
+    pub(super) fn verdict(&self, rules: &Rules) -> Option<&'static str> {
+        let clash =
+            rules.entry(self.a.relation).clashes.iter().find(|clash| clash.with.from(self.a) == self.b);
+        match (self.kind, clash.map(|clash| clash.severity)) {
+            (ConflictKind::Exclusive | ConflictKind::Sex, _) => None,
+            (_, Some(Severity::Unusual)) => Some("which is unusual"),
+            _ => Some("which cannot both be true"),
         }
     }
 }

@@ -125,8 +125,9 @@ fn what_is_rare_is_only_a_warning() {
 
 #[test]
 fn two_names_for_one_father_are_no_conflict() {
-    let story = Story::new("Al, father, Cy; Mr Ash, father, Cy; Al, same person, Mr Ash");
+    let mut story = Story::new("Al, father, Cy; Mr Ash, father, Cy; Al, same person, Mr Ash");
     assert_eq!(story.closure().conflicts(), []);
+    assert!(!story.suggests("Al, spouse, Mr Ash"));
 }
 
 #[test]
@@ -136,6 +137,22 @@ fn a_loop_of_parents_is_one_dispute_that_names_every_link() {
         let disputes = Story::new(&links.join(";")).closure().disputes();
         assert_eq!(disputes.iter().map(|dispute| dispute.asserted.len()).collect::<Vec<_>>(), [length]);
     }
+}
+
+#[test]
+fn a_dispute_is_explained_in_the_words_that_were_given() {
+    let explained = |facts: &str| {
+        let story = Story::new(facts);
+        story.closure().disputes()[0].explain(Rules::built_in(), |person| story.people.name(person))
+    };
+    assert_eq!(
+        explained("Al, father, Bo; Bo, mother, Al"),
+        "Al is the father of Bo, and Bo is the mother of Al, which cannot both be true."
+    );
+    let three = explained("Al, father, Bo; Bo, father, Cy; Cy, father, Al");
+    assert!(three.contains("and Cy is the father of Al. So "), "{three}");
+    let five = explained("A, parent, B; B, parent, C; C, parent, D; D, parent, E; E, parent, A");
+    assert!(five.starts_with("By a chain of 5 relations, "), "{five}");
 }
 
 #[test]

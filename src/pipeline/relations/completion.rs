@@ -139,10 +139,7 @@ impl Held {
     }
 
     fn explain(&self, dispute: &Dispute) -> String {
-        let first = dispute.conflicts.first();
-        first
-            .map(|conflict| conflict.explain(&self.rules, |person| self.cast.name(person)))
-            .unwrap_or_default()
+        dispute.explain(&self.rules, |person| self.cast.name(person))
     }
 
     fn claims_of(&self, facts: impl IntoIterator<Item = Fact>) -> Vec<Claim> {

@@ -3,20 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cast::{Cast, Names};
+use super::layout::{MAX_LINES, cells, is_label, lines, parts, without_comment};
 use super::vocabulary::Vocabulary;
 use crate::graph::Answer;
 use crate::pipeline::asker::{Reading, unreadable};
-use crate::pipeline::tidying::{plain, says_none, without_bullet};
+use crate::pipeline::tidying::{plain, says_none};
 use crate::reasoner::{Fact, Person};
 use crate::retrieval::names::Name;
 use crate::retrieval::{folded, on_one_line};
 
-/// Far more than a piece holds. It bounds the work spent on a reply that runs away.
-const MAX_LINES: usize = 400;
 const MAX_NAMES: usize = 12;
 const MAX_NAME_WORDS: usize = 8;
 const MAX_NAME_CHARS: usize = 100;
 const PRONOUNS: [&str; 12] = ["i", "me", "you", "he", "him", "she", "her", "it", "we", "us", "they", "them"];
+/// What fills the cell of someone who has no other name.
+const BLANKS: [&str; 2] = ["none", "n/a"];
+/// Other brackets after a relation, such as "(former)", change what it means.
+const HEDGES: [&str; 4] = ["(implied)", "(inferred)", "(stated)", "(explicit)"];
 
 /// What one reply says of the relations in one piece.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,11 +41,16 @@ pub fn characters(reply: &str, text: &str) -> Reading<Vec<Names>> {
     if says_none(reply) {
         return Ok(Vec::new());
     }
+    let words: Vec<String> = folded(text).collect();
     let people: Vec<Names> = match serde_json::from_str::<Vec<String>>(&plain(reply)) {
-        Ok(list) => list.iter().take(MAX_LINES).filter_map(|line| names(line)).collect(),
-        Err(_) => lines(reply).iter().filter_map(|line| names(line)).collect(),
+        Ok(list) => list.iter().take(MAX_LINES).filter_map(|line| names(line, &words)).collect(),
+        Err(_) => {
+            let lines = lines(reply);
+            let entries = lines.iter().flat_map(|line| entries(line, lines.len() == 1, &words));
+            entries.take(MAX_LINES).filter_map(|entry| names(entry, &words)).collect()
+        }
     };
-    let known: BTreeSet<String> = folded(text).chain(["narrator".to_owned()]).collect();
+    let known: BTreeSet<String> = words.into_iter().chain(["narrator".to_owned()]).collect();
     let is_there = |name: &String| Name::of(name).words().iter().all(|word| known.contains(word));
     match people.iter().flatten().any(is_there) {
         true => Ok(people),
@@ -63,7 +71,8 @@ pub fn choice(reply: &str, count: usize) -> Reading<Answer> {
     };
     // Reasons may name other options, so a line that holds nothing but the answer counts before them.
     let reply = plain(reply);
-    let mut bare = reply.lines().filter(|line| folded(line).count() <= 2).filter_map(sole);
+    let mut bare =
+        reply.lines().filter(|line| folded(line).count() <= 2 && !line.ends_with(':')).filter_map(sole);
     match (bare.next(), bare.next(), sole(&reply)) {
         (Some(answer), None, _) | (.., Some(answer)) => Ok(answer),
         _ => unreadable(format!("give one number from 1 to {}", count + 1)),
@@ -86,42 +95,62 @@ impl<'a> Roll<'a> {
     /// Lines in the right form are not asked for again, even if they name a stranger.
     pub fn read(&self, reply: &str) -> Reading<Stated> {
         let (mut stated, mut is_in_form) = (Stated::default(), false);
-        for line in lines(reply) {
-            let cells: Vec<&str> = line.trim_matches('|').split('|').collect();
+        let lines = lines(reply);
+        for line in &lines {
+            let cells = cells(line);
             is_in_form |= cells.len() >= 3;
-            let fact = match cells[..] {
-                [subject, relation, object, ..] => self.fact(subject, relation, object),
+            let facts = match cells[..] {
+                [subject, relation, object, ..] => self.facts(subject, relation, object),
                 _ => None,
             };
-            match fact.or_else(|| self.sentence(&line)) {
-                Some(fact) => drop(stated.facts.insert(fact)),
-                None => stated.strays.push(format!("{:.MAX_NAME_CHARS$}", on_one_line(&line))),
+            match facts.or_else(|| self.sentence(line)) {
+                Some(facts) => stated.facts.extend(facts),
+                None if cells.len() == 1 && !self.is_spoken_of(line) => {}
+                None => stated.strays.push(format!("{:.MAX_NAME_CHARS$}", on_one_line(line))),
             }
         }
-        match (is_in_form || !stated.facts.is_empty(), says_none(reply)) {
+        match (is_in_form || !stated.facts.is_empty(), says_none(reply) || says_none(&lines.join("\n"))) {
             (true, _) => Ok(stated),
             (false, true) => Ok(Stated::default()),
             (false, false) => unreadable("write each fact as subject | relation | object"),
         }
     }
 
-    fn fact(&self, subject: &str, relation: &str, object: &str) -> Option<Fact> {
-        let person = |written: &str| {
-            let bare = written.split('(').next().unwrap_or_default();
-            self.person(written).or_else(|| self.person(bare)).or_else(|| self.meant_by(bare))
-        };
-        let (subject, object) = person(subject).zip(person(object)).filter(|(one, other)| one != other)?;
-        Some(Fact { subject, relation: self.vocabulary.find(relation)?, object })
+    /// At least one, and more for "Ann | mother of | Bo, Cy".
+    fn facts(&self, subjects: &str, relation: &str, objects: &str) -> Option<Vec<Fact>> {
+        let unhedged = HEDGES.iter().fold(relation.to_lowercase(), |it, hedge| it.replace(hedge, ""));
+        let relation = self.vocabulary.find(relation).or_else(|| self.vocabulary.find(&unhedged))?;
+        let (subjects, objects) = (self.everyone(subjects)?, self.everyone(objects)?);
+        let mut facts = Vec::new();
+        for subject in subjects {
+            let others = objects.iter().filter(|&&object| object != subject);
+            facts.extend(others.map(|&object| Fact { subject, relation, object }));
+        }
+        (!facts.is_empty()).then_some(facts)
+    }
+
+    fn everyone(&self, written: &str) -> Option<BTreeSet<Person>> {
+        let bare = without_comment(written).split('(').next().unwrap_or_default();
+        let one = |name: &str| self.person(name).or_else(|| self.meant_by(name));
+        match self.person(written).or_else(|| one(bare)) {
+            Some(person) => Some([person].into()),
+            None => parts(bare).into_iter().map(one).collect(),
+        }
+    }
+
+    /// Whether `line` has a word of anyone's name, which a greeting does not.
+    fn is_spoken_of(&self, line: &str) -> bool {
+        folded(line).any(|word| self.people.keys().any(|name| name.words().contains(&word)))
     }
 
     /// "Ann is the mother of Bo", or "(Ann, mother of, Bo)".
-    fn sentence(&self, line: &str) -> Option<Fact> {
+    fn sentence(&self, line: &str) -> Option<Vec<Fact>> {
         let words: Vec<&str> = line.split([' ', ',']).filter(|word| !word.is_empty()).collect();
         let is_named = |words: &[&str]| self.person(&words.join(" ")).is_some();
         let mut lengths = (1..words.len().min(MAX_NAME_WORDS + 1)).rev();
         let start = lengths.clone().find(|&length| is_named(&words[..length]))?;
         let end = words.len() - lengths.find(|&length| is_named(&words[words.len() - length..]))?;
-        self.fact(&words[..start].join(" "), &words.get(start..end)?.join(" "), &words[end..].join(" "))
+        self.facts(&words[..start].join(" "), &words.get(start..end)?.join(" "), &words[end..].join(" "))
     }
 
     fn person(&self, written: &str) -> Option<Person> {
@@ -137,27 +166,52 @@ impl<'a> Roll<'a> {
     }
 }
 
-/// Without bullets, headings and the rules of a table.
-fn lines(reply: &str) -> Vec<String> {
-    let is_item =
-        |line: &&str| line.contains(char::is_alphanumeric) && !line.ends_with(':') && !line.starts_with('#');
-    let printable = |line: &str| line.replace(char::is_control, " ");
-    plain(reply).lines().map(without_bullet).filter(is_item).take(MAX_LINES).map(printable).collect()
+/// A line is one person's, unless it is the whole reply or opens with "Characters:".
+fn entries<'a>(line: &'a str, is_alone: bool, text: &[String]) -> Vec<&'a str> {
+    match line.split_once(": ") {
+        Some((label, rest)) if label.to_lowercase().ends_with("characters") => several(rest, text),
+        _ if is_alone && !line.contains('|') => several(line, text),
+        _ => vec![line],
+    }
 }
 
-/// What stands in brackets, or after a colon or a dash, describes the person.
-fn names(line: &str) -> Option<Names> {
+/// "Lizzy, Eliza" is two names. "Ann, the baker" is one, and so is a "Dumas, Jr." that the text has.
+fn several<'a>(cell: &'a str, text: &[String]) -> Vec<&'a str> {
+    let cell = without_comment(cell);
+    let parts = parts(cell);
+    let is_list = cell.contains([',', ';'])
+        && parts.iter().all(|part| !part.starts_with(char::is_lowercase))
+        && (parts.len() > 2 || !is_quoted(cell, text));
+    if is_list { parts } else { vec![cell] }
+}
+
+fn names(line: &str, text: &[String]) -> Option<Names> {
     let name = |cell: &str| {
-        let cell = [" (", ": ", " - ", " – ", " — "]
-            .iter()
-            .fold(cell, |cell, mark| cell.split(mark).next().unwrap_or(cell));
-        let name = on_one_line(&cell.replace(char::is_control, " "));
+        let name = on_one_line(&without_comment(cell).replace(char::is_control, " "));
         let name = name.trim_matches([' ', '"', '“', '”', '`', '*', '_', ',', ';']);
         let fits = (1..=MAX_NAME_WORDS).contains(&name.split(' ').count())
             && name.chars().count() <= MAX_NAME_CHARS
             && name.contains(char::is_alphanumeric);
-        (fits && !PRONOUNS.contains(&name.to_lowercase().as_str())).then(|| name.to_owned())
+        let is_no_name = PRONOUNS.iter().chain(&BLANKS).any(|word| word.eq_ignore_ascii_case(name))
+            || is_label(name)
+            || (is_remark(name) && !is_quoted(name, text));
+        (fits && !is_no_name).then(|| name.to_owned())
     };
-    let names: Names = line.split('|').filter_map(name).take(MAX_NAMES).collect();
+    let cells = cells(line);
+    let (first, others) = cells.split_first()?;
+    let written = std::iter::once(*first).chain(others.iter().flat_map(|&cell| several(cell, text)));
+    let names: Names = written.filter_map(name).take(MAX_NAMES).collect();
     (!names.is_empty()).then_some(names)
+}
+
+/// "Sure!", or "Here are the characters."
+fn is_remark(written: &str) -> bool {
+    let lower = written.split(' ').filter(|word| word.starts_with(char::is_lowercase));
+    written.ends_with(['!', '?']) || (written.ends_with('.') && lower.count() >= 2)
+}
+
+/// Whether the words of `written` stand together in `text`.
+fn is_quoted(written: &str, text: &[String]) -> bool {
+    let words: Vec<String> = folded(written).collect();
+    !words.is_empty() && text.windows(words.len()).any(|run| run == words)
 }

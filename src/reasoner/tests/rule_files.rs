@@ -25,7 +25,7 @@ fn a_name_is_found_however_it_is_written() {
             &["Father in Law", "father_in_law_of", "FATHER-IN-LAW OF X", "is the father-in-law of"][..],
         ),
         ("step-mother", &["stepmother", "step_mother_of_x"]),
-        ("fiancee", &["fiancée of x"]),
+        ("fiancée", &["fiancée of x", "fiancee"]),
         ("killed by", &["killed by x", "Killed_By"]),
     ] {
         for spelling in spellings {

@@ -23,13 +23,17 @@ fn marked(graph: &Graph) -> usize {
 #[tokio::test]
 async fn the_answer_decides_wherever_its_option_stands() {
     let mut places = BTreeSet::new();
-    for seed in 0..6 {
+    for seed in 0..10 {
         let model = doubting(model(REVERSED), "Bo is the father");
         let graph = graph_of(&model, TEXT, Choices { seed, ..Choices::default() }).await;
         assert_eq!((edges(&graph, Origin::Rejected), marked(&graph)), (vec!["Bo father Cy".to_owned()], 0));
         assert_eq!(edges(&graph, Origin::Inferred), ["Bo child Cy"]);
         let asked = question(&model.requests("conflict")[0]).to_owned();
         assert!(asked.contains("Bo asked his father Cy") && asked.ends_with("3. Neither."), "{asked}");
+        assert_eq!(
+            graph.questions[0].conflict,
+            "Bo is the father of Cy, and Cy is the father of Bo, which cannot both be true."
+        );
         let Answer::Option(place) = graph.questions[0].answer else { panic!() };
         places.insert(place);
     }

@@ -34,6 +34,10 @@ fn a_fact_is_read_in_any_of_the_forms_that_models_give() {
         "|---|---|---|\n| Mrs Ann Gray (also Nan, Gray) | is the mother of | Bo | it says so |",
         "- Mrs. Ann Gray is the mother of Bo Gray.",
         "(Nan,mother,Bo Gray)",
+        "Here they are.\n\n| # | Subject | Relation | Object |\n|---|---|---|---|\n| 1 | Nan | mother of | Bo |",
+        "Nan | mother of (implied) | Bo - she bore him\n\nI hope that helps!",
+        "Checking:\n- Bo | mother of | Nan (wrong way round)\n\n**Corrected list**\nNan | mother of | Bo",
+        "Nan | mother of | Bo\n~~Nan | friend of | Bo~~\n\nChanges made:\n- Bo | mother of | Nan (removed)",
         "[\"Nan\", \"mother of\", \"Bo Gray\"],",
     ] {
         assert_eq!(read(reply), Some((vec!["0 mother 1".to_owned()], 0)), "{reply}");
@@ -47,6 +51,13 @@ fn a_line_that_is_no_fact_about_the_cast_is_left_out_and_no_list_is_not_an_empty
         Some((vec![], 4))
     );
     assert_eq!((read("None."), read("I cannot tell.")), (Some((vec![], 0)), None));
+}
+
+#[test]
+fn a_cell_may_name_several_people_but_a_bracket_may_not_change_a_relation() {
+    let both = vec!["0 friend 1".to_owned(), "1 friend 0".to_owned()];
+    assert_eq!(read("Nan and Bo | friends with | Bo, Nan"), Some((both, 0)));
+    assert_eq!(read("Nan | wife of (former) | Bo\nNan | friend of | Bo, Rex"), Some((vec![], 2)));
 }
 
 #[test]
@@ -76,6 +87,22 @@ fn names_are_read_without_what_describes_them() {
 }
 
 #[test]
+fn greetings_headings_and_blanks_are_not_characters() {
+    let text = "Ann Gray, called Nan or Annie, met Bo and Dumas, Jr. at the mill.";
+    let table = "Sure! Here are the characters.\n\n**Characters**\n\n| Name | Other names |\n|---|---|\n\
+        | Ann Gray | Nan, Annie |\n| Bo | none |\n| Dumas, Jr. | N/A |\n\n\
+        Note: the mill is a place.\nLet me know if you need more!\n\nPlaces:\n- The mill";
+    assert_eq!(
+        characters(table, text).unwrap(),
+        [vec!["Ann Gray", "Nan", "Annie"], vec!["Bo"], vec!["Dumas, Jr."]]
+    );
+    for reply in ["Ann Gray, Bo", "Characters: Ann Gray, Bo"] {
+        assert_eq!(characters(reply, text).unwrap(), [["Ann Gray"], ["Bo"]], "{reply}");
+    }
+    assert_eq!(characters("Dumas, Jr.", text).unwrap(), [["Dumas, Jr."]]);
+}
+
+#[test]
 fn a_choice_is_one_answer_or_unreadable() {
     for (reply, answer) in [
         ("2", Some(Answer::Option(1))),
@@ -83,6 +110,7 @@ fn a_choice_is_one_answer_or_unreadable() {
         ("Option 1 has it backwards, and so:\n2", Some(Answer::Option(1))),
         ("3. Neither.", Some(Answer::Neither)),
         ("Neither 1 nor 2 is certain", None),
+        ("Option 1:\nIt has things backwards, which leaves 2.", None),
         ("4", None),
         ("1\n2", None),
     ] {
