@@ -13,6 +13,7 @@ pub use self::findings::Kind;
 use self::findings::{Findings, Read};
 use crate::extraction::{Context, Run};
 use crate::graph::GraphRun;
+use crate::line_changes::{self, Line};
 
 /// The text of each prompt, by step. Empty for an imported run, of which only digests are known.
 pub type Sources = BTreeMap<String, String>;
@@ -47,9 +48,8 @@ pub struct PromptChange {
     /// Digests; `None` where the run records no such prompt.
     pub first: Option<String>,
     pub second: Option<String>,
-    /// The lines that only one has, if both texts are known.
-    pub removed: Vec<String>,
-    pub added: Vec<String>,
+    /// Those removed and added, in their order, if both texts are known.
+    pub lines: Vec<Line>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize)]
@@ -126,18 +126,15 @@ impl Changes {
     }
 
     fn note_prompts(&mut self, digests: [&BTreeMap<String, String>; 2], sources: [&Sources; 2]) {
-        let lacking = |text: &str, other: &str| {
-            let known: BTreeSet<&str> = other.lines().collect();
-            text.lines().filter(|line| !known.contains(line)).map(str::to_owned).collect()
-        };
         for step in digests.into_iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>() {
             let [first, second] = digests.map(|all| all.get(step).cloned());
-            let (removed, added) = match sources.map(|all| all.get(step)) {
-                [Some(ours), Some(theirs)] => (lacking(ours, theirs), lacking(theirs, ours)),
-                _ => Default::default(),
+            let mut lines: Vec<Line> = match sources.map(|all| all.get(step)) {
+                [Some(ours), Some(theirs)] => line_changes::between(ours, theirs).concat(),
+                _ => Vec::new(),
             };
+            lines.retain(|line| line.change != line_changes::Change::Kept);
             if first != second {
-                self.prompts.push(PromptChange { step: step.clone(), first, second, removed, added });
+                self.prompts.push(PromptChange { step: step.clone(), first, second, lines });
             }
         }
     }

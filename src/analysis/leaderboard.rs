@@ -78,7 +78,7 @@ impl Leaderboard {
             Some((board, first, first.estimates.value(Metric::Mha)?))
         })?;
         let opening = format!(
-            "As a participant, {} gave people's consensus answer {} of the time on “{}” ({})",
+            "As a participant, {} gave the consensus answer {} of the time on “{}” ({})",
             first.cohort,
             Format::Percent.show(mha),
             board.title,
@@ -138,7 +138,7 @@ impl Leaderboard {
         });
         let models = Some(listed(described)).filter(|models| !models.is_empty())?;
         Some(format!(
-            "The same forms were put, a page at a time, to {models}. No model's answer entered people's consensus; a \
+            "The same forms were put, a page at a time, to {models}. None of their answers entered the consensus; a \
              model's agreement on an item is the share of its readable answers that equal it."
         ))
     }

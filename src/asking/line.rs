@@ -193,7 +193,7 @@ impl Line {
             if retries >= most_retries(setback) {
                 return Err(self.give_up(setback, message));
             }
-            let wait = jittered(asked.unwrap_or(FIRST_WAIT * (1 << retries)));
+            let wait = jittered(next_wait(setback, retries, asked));
             if setback == Setback::RateLimit || asked.is_some() {
                 flight.turned_away(wait);
             } else {
@@ -225,7 +225,33 @@ fn most_retries(setback: Setback) -> u32 {
     }
 }
 
+/// A wait of nothing, or a short one that has not helped, would use up every try within a second.
+fn next_wait(setback: Setback, retries: u32, asked: Option<Duration>) -> Duration {
+    let own = FIRST_WAIT * (1 << retries);
+    match asked {
+        Some(asked) if setback == Setback::RateLimit && retries > 0 => asked.max(own),
+        Some(asked) if !asked.is_zero() => asked,
+        _ => own,
+    }
+}
+
 /// Up to a quarter longer, so that those who failed together do not all return together.
 fn jittered(wait: Duration) -> Duration {
     wait.mul_f64(1.0 + f64::from(getrandom::u32().unwrap_or(0) % 256) / 1024.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_limit_is_waited_out_for_a_minute_however_short_a_wait_the_server_asks_for() {
+        for asked in [None, Some(Duration::ZERO), Some(Duration::from_millis(6))] {
+            let waits = (0..RATE_LIMIT_RETRIES).map(|retries| next_wait(Setback::RateLimit, retries, asked));
+            assert!(waits.sum::<Duration>() > Duration::from_secs(60), "{asked:?}");
+        }
+        let long = Duration::from_secs(20);
+        assert_eq!(next_wait(Setback::RateLimit, 1, Some(long)), long);
+        assert_eq!(next_wait(Setback::ServerError, 0, Some(Duration::ZERO)), FIRST_WAIT);
+    }
 }

@@ -20,6 +20,16 @@ fn between(first: &Run, second: &Run) -> Changes {
     Changes::of_triplets([first, second], [&Sources::new(); 2])
 }
 
+#[test]
+fn a_prompt_whose_line_is_one_that_it_has_elsewhere_shows_that_line() {
+    let texts = ["a\nyes\nb\nno\nc\nyes\n", "a\nno\nb\nno\nc\nyes\n"];
+    let [first, second] = texts.map(|text| Sources::from([("judge".to_owned(), text.to_owned())]));
+    let mut changes = between(&run("a", json!([])), &run("b", json!([])));
+    changes.note_prompts([&first, &second], [&first, &second]);
+    let lines: Vec<_> = changes.prompts[0].lines.iter().map(|it| (it.change, it.number, &*it.text)).collect();
+    assert_eq!(lines, [(line_changes::Change::Removed, 2, "yes"), (line_changes::Change::Added, 2, "no")]);
+}
+
 fn listed(changes: &Changes) -> Vec<(&str, Option<&str>, Option<&str>)> {
     let all = changes.contexts.iter().flat_map(|context| &context.changes);
     all.map(|change| (&*change.what, change.first.as_deref(), change.second.as_deref())).collect()

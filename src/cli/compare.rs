@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Global;
 use crate::changes::{Change, Changes, Kind, PromptChange, Setting, Sources, Summary};
 use crate::error::{Error, Result};
+use crate::line_changes;
 use crate::store::Db;
 use crate::store::runs::{AnyRun, Recipe};
 use crate::words::{counted, grouped, listed};
@@ -82,15 +83,17 @@ fn setting(Setting { name, first, second }: &Setting) -> String {
     format!("Setting {name}: {first} -> {second}")
 }
 
-fn prompt(PromptChange { step, first, second, removed, added }: &PromptChange) -> String {
+fn prompt(PromptChange { step, first, second, lines }: &PromptChange) -> String {
     let how = match (first, second) {
         (None, _) => "only the second records it",
         (_, None) => "only the first records it",
         _ => "changed",
     };
-    let lines = [('-', removed), ('+', added)]
-        .map(|(sign, lines)| lines.iter().map(|line| format!("\n  {sign} {line}")).collect::<String>());
-    format!("Prompt {step}: {how}{}", lines.concat())
+    let lines = lines.iter().map(|line| {
+        let sign = if line.change == line_changes::Change::Removed { '-' } else { '+' };
+        format!("\n  {sign} {}", line.text)
+    });
+    format!("Prompt {step}: {how}{}", lines.collect::<String>())
 }
 
 fn change(Change { kind, what, first, second }: &Change) -> String {

@@ -152,6 +152,9 @@ async fn complete(
     let status = async || Status::of(&mut store.read().await?, study.id, name).await;
     let before = status().await?;
     output::note(&format!("`{name}` is {}: {}.", cohort.recipe.model, done(&before)));
+    if before.finished == before.sittings {
+        output::note("Nothing is left to ask. With a new --name and --fresh, the model is asked again.");
+    }
     let look = async || {
         let now = status().await.ok().filter(|now| now.usage != before.usage)?;
         let message =

@@ -97,16 +97,14 @@ impl Hosted {
         }
     }
 
-    /// Leaves out, from now on, a parameter of `body` that `complaint` names.
-    fn drop_parameter(&self, body: &Value, complaint: &str) -> bool {
-        let mut optional = self.dialect.optional().iter();
-        let named = optional.find(|&&name| body.get(name).is_some() && complaint.contains(name));
-        if let Some(name) = named
-            && self.refused().insert(name)
-        {
+    /// The parameter of `body` that `complaint` names. Unless this prompt alone is why, no later request has it.
+    fn give_up_parameter(&self, body: &Value, complaint: &str) -> Option<&'static str> {
+        let mut optional = self.dialect.optional().iter().copied();
+        let name = optional.find(|&name| body.get(name).is_some() && complaint.contains(name))?;
+        if !complaint.ends_with(response::NO_ROOM) && self.refused().insert(name) {
             tracing::warn!("{} refuses the parameter {name}, so it is left out", self.model);
         }
-        named.is_some()
+        Some(name)
     }
 
     fn refused(&self) -> MutexGuard<'_, Refused> {
@@ -131,14 +129,17 @@ impl Hosted {
 #[async_trait]
 impl Model for Hosted {
     async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+        let mut refused = self.refused().clone();
         loop {
-            let refused = self.refused().clone();
             let body = self.dialect.body(&self.model, request, &refused);
             match self.send(self.client.post(self.endpoint.url.clone()).json(&body)).await {
                 Ok(reply) => {
                     return Ok(Reply { dropped: refused.into_iter().map(str::to_owned).collect(), ..reply });
                 }
-                Err(ModelError::Failed(complaint)) if self.drop_parameter(&body, &complaint) => {}
+                Err(ModelError::Failed(complaint)) => {
+                    let name = self.give_up_parameter(&body, &complaint);
+                    refused.insert(name.ok_or(ModelError::Failed(complaint))?);
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -85,6 +85,7 @@ async fn a_check_explains_a_failure_after_one_call() {
     for (status, said, remedy) in [
         (401, KEY, "Set OPENAI_API_KEY to a valid key"),
         (429, "insufficient_quota", "the quota is spent"),
+        (429, "too fast", "--requests-per-minute"),
         (404, "no such model", "Check the model's name"),
         (503, "restarting", "answered 503: restarting"),
     ] {

@@ -28,6 +28,11 @@ const TOO_LONG: &[&str] = &[
     "prompt is too long",
     "input token count",
 ];
+/// How servers count the room that was asked for the reply, after its number of tokens.
+const ROOM_FOR_REPLY: [&str; 2] = [" in the completion", " output tokens and "];
+/// Ends the complaint about one long prompt, beside which the token limit does not fit.
+pub const NO_ROOM: &str = "It leaves no room for max_tokens or max_completion_tokens.";
+const SLOW_DOWN: &str = "Set a lower --concurrency, --requests-per-minute or --tokens-per-minute.";
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 pub struct Response<'a> {
@@ -56,6 +61,8 @@ impl Response<'_> {
         let status = inner.unwrap_or(self.status.into());
         let whole = self.body.to_string().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| whole.contains(word));
+        let asks_room = |words: &str| whole.contains(words) && !whole.contains(&format!(" 0{words}"));
+        let names_limit = mentions(&["max_tokens", "max_completion_tokens"]);
         let declined = |finish| Ok(Reply { text: self.complaint(), finish, ..Reply::default() });
         let (server, key) = (self.endpoint.origin(), &self.endpoint.key_setting);
         let answered = format!("{server} answered {status}: {}", self.complaint());
@@ -73,17 +80,10 @@ impl Response<'_> {
             )),
             400 | 403 | 422 if mentions(FILTERED) => return declined(Finish::Filtered),
             // Where the room asked for the reply is what does not fit, the limit can be left out.
-            400 if mentions(TOO_LONG)
-                && mentions(&["in the completion"])
-                && !mentions(&[" 0 in the completion"]) =>
-            {
-                ModelError::Failed(format!(
-                    "{answered} It leaves no room for max_tokens or max_completion_tokens."
-                ))
+            400 if mentions(TOO_LONG) && (ROOM_FOR_REPLY.into_iter().any(asks_room) || names_limit) => {
+                ModelError::Failed(format!("{answered} {NO_ROOM}"))
             }
-            400 | 422 | 500 if mentions(TOO_LONG) && !mentions(&["max_tokens", "max_completion_tokens"]) => {
-                return declined(Finish::TooLong);
-            }
+            400 | 422 | 500 if mentions(TOO_LONG) && !names_limit => return declined(Finish::TooLong),
             413 => return declined(Finish::TooLong),
             403 => ModelError::Fatal(format!("{answered} Check that the key in {key} may use this model.")),
             300..=399 | 404 | 405 => ModelError::Fatal(format!("{answered} {}", self.what_to_check())),
@@ -104,6 +104,9 @@ impl Response<'_> {
         match self.asked_wait() {
             Some(wait) if wait > LONGEST_WAIT => {
                 ModelError::Fatal(format!("{message} It asks for a wait of {} minutes.", wait.as_secs() / 60))
+            }
+            wait if setback == Setback::RateLimit => {
+                ModelError::Passing { setback, message: format!("{message} {SLOW_DOWN}"), wait }
             }
             wait => ModelError::Passing { setback, message, wait },
         }

@@ -206,6 +206,11 @@ async fn a_reply_that_is_not_whole_says_why() {
         (Kind::Gemini, choice(json!({ "finish_reason": "content_filter: SAFETY" })), Finish::Filtered),
         (Kind::Azure, error(400, json!({ "code": "content_filter", "param": "prompt" })), Finish::Filtered),
         (Kind::OpenAi, error(400, json!({ "code": "context_length_exceeded" })), Finish::TooLong),
+        (
+            Kind::OpenAi,
+            error(400, json!("maximum context length: 0 output tokens and 9 in")),
+            Finish::TooLong,
+        ),
         (Kind::Anthropic, error(400, json!({ "message": "prompt is too long: 9 > 8" })), Finish::TooLong),
         (Kind::Ollama, error(400, json!("the input length exceeds the context length")), Finish::TooLong),
     ] {
@@ -251,13 +256,22 @@ async fn a_refused_parameter_is_dropped_for_good_and_recorded() {
 }
 
 #[tokio::test]
-async fn a_token_limit_that_does_not_fit_beside_the_prompt_is_left_out() {
-    let server = MockServer::builder().start().await;
-    let said = "The maximum context length is 60. You want 70 (20 in the messages, 50 in the completion).";
-    Mock::given(body_string_contains("tokens")).respond_with(error(400, json!(said))).mount(&server).await;
-    Mock::given(any()).respond_with(reply(Kind::OpenAi, "no", "stop")).mount(&server).await;
-    let got = client(Kind::OpenAi, server.uri(), None).reply(&request()).await.unwrap();
-    assert_eq!((got.answer(), got.dropped.len()), ("no", 2));
+async fn a_token_limit_that_does_not_fit_beside_a_prompt_is_left_out_for_that_prompt_alone() {
+    for said in [
+        "The maximum context length is 60. You want 70 (20 in the messages, 50 in the completion).",
+        "The maximum context length is 60. You want 50 output tokens and your prompt has 20 input tokens.",
+        "'max_tokens' is too large: 50. The maximum context length is 60.",
+    ] {
+        let server = MockServer::builder().start().await;
+        let refusal = Mock::given(body_string_contains("tokens")).and(body_string_contains("Well?"));
+        refusal.respond_with(error(400, json!(said))).mount(&server).await;
+        Mock::given(any()).respond_with(reply(Kind::OpenAi, "no", "stop")).mount(&server).await;
+        let (client, mut shorter) = (client(Kind::OpenAi, server.uri(), None), request());
+        let got = client.reply(&request()).await.unwrap();
+        assert_eq!((got.answer(), got.dropped.len()), ("no", 2), "{said}");
+        shorter.messages.truncate(2);
+        assert!(client.reply(&shorter).await.unwrap().dropped.is_empty(), "{said}");
+    }
 }
 
 #[tokio::test]
