@@ -109,6 +109,24 @@ pub async fn change(store: &Store, id: i64, change: impl FnOnce(&mut Study)) -> 
     db.commit().await.map(|()| study)
 }
 
+/// With its documents, annotators and all their work. Its questionnaire is a study of its own, and stays.
+pub async fn delete(store: &Store, study: &Study) -> Result<()> {
+    let mut db = store.write().await?;
+    let is_open = db.lock_annotation_study(study.id).await?.closed_at.is_none();
+    let tasks = db.tasks(study.id, None).await?;
+    if is_open && tasks.iter().any(|task| task.workbench.is_some()) {
+        return Err(Error::invalid(
+            "annotators have begun work. Close the study first, and export what you need.",
+        ));
+    }
+    for task in &tasks {
+        db.delete_task(task).await?;
+    }
+    db.delete_annotation_study(study.id).await?;
+    db.commit().await?;
+    store.forget_overwritten().await
+}
+
 /// `action` as the audit log has it.
 pub fn audited(study: &Study, action: &str) -> String {
     format!("{action} (annotation study {})", study.name)

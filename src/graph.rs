@@ -5,6 +5,7 @@ mod check;
 mod run;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 pub use check::{MAX_DOCUMENT_CHARS, check_documents};
 pub use run::{FORMAT, GraphRun, Method, Settings};
@@ -71,6 +72,9 @@ pub struct Edge {
     pub claim: Claim,
     #[serde(default)]
     pub origin: Origin,
+    /// For a rejected edge, that it was a person's decision and not a model's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_person: bool,
     /// How many of a model's samples gave it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub votes: Option<u32>,
@@ -124,6 +128,11 @@ pub enum Answer {
     Unreadable,
 }
 
+/// "Short  Story " and "short story" are one genre.
+pub fn plain_genre(genre: &str) -> String {
+    genre.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+}
+
 impl Graph {
     /// A document of which nothing is known yet.
     pub fn empty(context: Context) -> Self {
@@ -136,6 +145,12 @@ impl Graph {
             warnings: Vec::new(),
             failure: None,
         }
+    }
+
+    /// As it is grouped by, if the document states one.
+    pub fn genre(&self) -> Option<String> {
+        let (_, genre) = self.context.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case("genre"))?;
+        Some(plain_genre(genre)).filter(|genre| !genre.is_empty())
     }
 
     /// The edges that the graph holds to be true.
@@ -162,6 +177,7 @@ impl Edge {
         Self {
             claim,
             origin,
+            by_person: false,
             votes: None,
             evidence: Vec::new(),
             because: Vec::new(),

@@ -3,22 +3,19 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{Document, Study};
-use crate::curation::names_by_capitals;
 use crate::error::{Error, Result};
 use crate::extraction::check_label;
-use crate::graph::{Graph, Origin};
+use crate::graph::{self, Graph, Origin};
+use crate::names;
 use crate::store::{Db, Store};
-use crate::tabular::{self, Read};
+use crate::tabular::Read;
 use crate::words::{counted, grouped, listed};
 use crate::workbench::{self, sources::Start};
-use crate::{graph_file, names};
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_DOCUMENTS: usize = 1000;
-const GENRE: &str = "genre";
 const NO_GENRE: &str = "unstated";
 
 #[derive(Debug, Default, Serialize)]
@@ -26,25 +23,6 @@ pub struct Added {
     pub added: usize,
     /// They have the same name and text as one that the study has.
     pub already_there: usize,
-}
-
-/// One text, a table of texts, or graphs with their texts.
-pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Start>>> {
-    let json = tabular::decode(file_name, bytes)
-        .ok()
-        .and_then(|text| serde_json::from_str::<Value>(&text.value).ok());
-    if json.is_some_and(|json| {
-        ["documents", "characters", "relations"].iter().any(|key| json.get(key).is_some())
-    }) {
-        let Read { value: file, notes } = graph_file::read_with_source(file_name, bytes)?;
-        let source = file.model.unwrap_or_else(|| file_name.to_owned());
-        let start = |graph| Start { graph, source: source.clone(), example: file.example };
-        return Ok(Read { value: file.graphs.into_iter().map(start).collect(), notes });
-    }
-    let Read { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
-    let start =
-        |text| Start { graph: names_by_capitals(text), source: "capital letters".to_owned(), example: false };
-    Ok(Read { value: texts.into_iter().map(start).collect(), notes })
 }
 
 pub async fn of_run(store: &Store, name: &str) -> Result<Read<Vec<Start>>> {
@@ -136,18 +114,20 @@ impl Added {
 fn prepared(Start { mut graph, source, example }: Start, genre: Option<&str>) -> Result<(Document, Graph)> {
     let name = graph.context.id.clone();
     check_label("a document's name", &name).map_err(Error::Invalid)?;
-    // Nothing may start confirmed: only an annotator's own decisions count as theirs.
-    for edge in graph.relations.iter_mut().filter(|edge| edge.origin == Origin::Annotated) {
-        edge.origin = Origin::Extracted;
+    // Nothing may start decided: only an annotator's own decisions count as theirs.
+    for edge in &mut graph.relations {
+        edge.by_person = false;
+        if edge.origin == Origin::Annotated {
+            edge.origin = Origin::Extracted;
+        }
     }
     graph.characters.iter_mut().for_each(|character| character.sex = None);
     workbench::check_graph(&graph)?;
-    let genre = tidy_genre(graph.context.tags.get(GENRE).map(String::as_str).or(genre).unwrap_or(NO_GENRE))?;
+    let genre = tidy_genre(graph.genre().as_deref().or(genre).unwrap_or(NO_GENRE))?;
     Ok((Document { id: 0, name, genre, letters: graph.context.text.chars().count(), source, example }, graph))
 }
 
-/// "Novel " and "novel" are one genre.
 fn tidy_genre(genre: &str) -> Result<String> {
-    let genre = genre.trim().to_lowercase();
+    let genre = graph::plain_genre(genre);
     check_label("a genre", &genre).map_err(Error::Invalid).map(|()| genre)
 }

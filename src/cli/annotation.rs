@@ -19,6 +19,7 @@ use crate::report;
 use crate::store::Store;
 use crate::tabular::{self, Read};
 use crate::words::counted;
+use crate::workbench::sources::Start;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -129,6 +130,11 @@ pub enum Step {
     Resume {
         study: String,
     },
+    /// Delete a study with its documents and annotators. One that holds work must be closed first
+    #[command(after_help = "Example: tacit annotation delete novels")]
+    Delete {
+        study: String,
+    },
     Adjudicate(adjudicating::Arguments),
     /// Print the gold graphs as JSON, which `tacit score` reads
     #[command(after_help = "Example: tacit annotation export novels > gold.json")]
@@ -208,6 +214,11 @@ pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<
         }
         Step::Close { study } => open(study).await?.close_at(Some(Timestamp::now()), "closed it").await,
         Step::Resume { study } => open(study).await?.close_at(None, "opened it again").await,
+        Step::Delete { study } => {
+            let open = open(study).await?;
+            annotation::delete(&open.store, &open.study).await?;
+            open.done("deleted it").await
+        }
         Step::Adjudicate(arguments) => {
             adjudicating::run(open(arguments.study.clone()).await?, arguments).await
         }
@@ -226,7 +237,7 @@ impl Open<'_> {
     ) -> Result<()> {
         let mut starts = Vec::new();
         for file in files {
-            starts.extend(noted(documents::read(
+            starts.extend(noted(Start::all_of_file(
                 &file.display().to_string(),
                 &tabular::read_file(file)?,
                 column,

@@ -64,7 +64,7 @@ pub enum Action {
 
 #[derive(clap::Args)]
 pub struct New {
-    /// Plain text, or the JSON of a graph with its text
+    /// Plain text, a table of texts, or the JSON of a graph with its text
     #[arg(required_unless_present = "run", conflicts_with = "run")]
     file: Option<PathBuf>,
     /// Start from what this run made

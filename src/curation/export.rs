@@ -56,7 +56,8 @@ fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
     let mut edges: BTreeMap<Link, Edge> = BTreeMap::new();
     for (link, stated) in &grounds.stated {
         let edge = Edge::new(grounds.claim(link), origin(stated.standing));
-        edges.insert(link.clone(), Edge { votes: stated.votes, evidence: stated.evidence.clone(), ..edge });
+        let (by_person, evidence) = (stated.standing == Standing::Rejected, stated.evidence.clone());
+        edges.insert(link.clone(), Edge { by_person, votes: stated.votes, evidence, ..edge });
     }
     let mut derived = grounds.derived();
     derived.retain(|&(_, standing)| scope == Scope::Everything || standing == Standing::Inferred);

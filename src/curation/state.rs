@@ -268,6 +268,8 @@ impl State {
         for edge in &reading.relations {
             if edge.origin == Origin::Annotated {
                 self.rule(&edge.claim, Some(Verdict::Confirmed), &edge.evidence).ok();
+            } else if edge.origin == Origin::Rejected && edge.by_person {
+                self.rule(&edge.claim, Some(Verdict::Rejected), &edge.evidence).ok();
             } else if let Some(saying) = self.saying(&edge.claim) {
                 let (votes, evidence) = (edge.votes, edge.evidence.clone());
                 proposals.push(Proposal { saying, votes, evidence, is_dropped: !edge.origin.is_held() });

@@ -161,6 +161,19 @@ fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
 }
 
 #[test]
+fn a_rejection_lasts_through_an_export_and_a_later_reading() {
+    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+    bench.judge("reject", "Ann Lee/grandmother/Cy");
+    let mut graph = bench.graph();
+    graph.relations.push(Edge::new(claim("Bo/friend/Dee"), Origin::Rejected));
+    let mut again = Bench::new(Mode::Assisted);
+    again.act(Action::Read(Reading::of(graph, "a file", &again.0.document).unwrap())).unwrap();
+    again.read(&["Ann Lee", "Bo", "Cy", "Dee"], &["Ann Lee/grandmother/Cy", "Bo/friend/Dee"]);
+    assert_eq!(again.origin("Ann Lee/grandmother/Cy"), Some(Origin::Rejected));
+    assert_eq!(again.origin("Bo/friend/Dee"), Some(Origin::Extracted), "a model only dropped it");
+}
+
+#[test]
 fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
     let mut bench = Bench::proposing(&[
         "Dee/friend/Nan",

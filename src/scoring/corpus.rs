@@ -39,7 +39,6 @@ pub struct Genre {
 
 impl Document {
     pub fn of(graph: &Graph, rules: &Rules, seed: u64) -> Self {
-        let genre = graph.context.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case("genre"));
         let spellings: BTreeSet<&str> = graph.held().map(|edge| &*edge.claim.relation).collect();
         let kind = |name| (name, rules.find(name).map_err(|_| plain(name)));
         let kinds: BTreeMap<_, _> = spellings.into_iter().map(kind).collect();
@@ -47,7 +46,7 @@ impl Document {
             graph.held().map(|Edge { claim, .. }| (&claim.subject, &kinds[&*claim.relation], &claim.object));
         Self {
             id: graph.context.id.clone(),
-            genre: genre.map(|(_, genre)| genre.trim().to_lowercase()).filter(|genre| !genre.is_empty()),
+            genre: graph.genre(),
             characters: graph.characters.len(),
             relations: distinct.collect::<BTreeSet<_>>().len(),
             words: Some(graph.context.text.split_whitespace().count()).filter(|&words| words > 0),

@@ -100,13 +100,13 @@ impl Db {
 
     pub async fn annotation_study(&mut self, id: i64) -> Result<Study> {
         let select = sqlx::query("SELECT * FROM annotation_studies WHERE id = $1").bind(id);
-        read(&select.fetch_one(self.connection()).await?)
+        read(&select.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
     }
 
     /// The study, whose documents, annotators and tasks nobody else can change until the transaction ends.
     pub async fn lock_annotation_study(&mut self, id: i64) -> Result<Study> {
         let lock = "UPDATE annotation_studies SET closed_at = closed_at WHERE id = $1 RETURNING *";
-        read(&sqlx::query(lock).bind(id).fetch_one(self.connection()).await?)
+        read(&sqlx::query(lock).bind(id).fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
     }
 
     /// Stores its settings, and whether it is closed.
@@ -115,6 +115,13 @@ impl Db {
         let query =
             update.bind(to_json(&study.settings)?).bind(study.closed_at.map(Timestamp::as_millisecond));
         query.bind(study.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Delete its tasks first, or their workbenches stay.
+    pub async fn delete_annotation_study(&mut self, id: i64) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM annotation_studies WHERE id = $1").bind(id);
+        delete.execute(self.connection()).await?;
         Ok(())
     }
 
@@ -190,6 +197,10 @@ impl Db {
         });
         rulings.collect()
     }
+}
+
+fn deleted() -> Error {
+    Error::NotFound("this annotation study has been deleted.".to_owned())
 }
 
 fn read(row: &AnyRow) -> Result<Study> {

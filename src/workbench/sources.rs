@@ -1,13 +1,13 @@
 //! What a workbench is made from: a text, a graph's file, or a document of a run.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 
 use super::{New, create};
 use crate::curation::{Mode, names_by_capitals};
 use crate::error::{Error, Result};
-use crate::extraction::Context;
 use crate::graph::Graph;
 use crate::graph_file::{self, Graphs};
 use crate::store::Store;
@@ -28,27 +28,38 @@ pub struct Start {
 }
 
 impl Start {
-    /// Plain text, whose capitalised names are proposed, or the JSON of a graph with its text.
-    /// `document` picks one of several.
-    pub fn of_file(file_name: &str, bytes: &[u8], document: Option<&str>) -> Result<Read<Self>> {
-        let Read { value: text, notes } = tabular::decode(file_name, bytes)?;
-        if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+    /// One text or a table of texts, whose capitalised names are proposed, or graphs with their texts.
+    pub fn all_of_file(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Self>>> {
+        if tabular::decode(file_name, bytes).is_ok_and(|text| holds_graphs(&text.value)) {
             let Read { value: Graphs { graphs, model, example, .. }, notes } =
                 graph_file::read_with_source(file_name, bytes)?;
-            let (graph, source) =
-                (pick(graphs, document, file_name)?, model.unwrap_or_else(|| file_name.to_owned()));
-            return Ok(Read { value: Self { graph, source, example }, notes });
+            let source = model.unwrap_or_else(|| file_name.to_owned());
+            let start = |graph: Graph| {
+                let example = example || graph.warnings.iter().any(|it| it == graph_file::EXAMPLE);
+                Self { graph, source: source.clone(), example }
+            };
+            return Ok(Read { value: graphs.into_iter().map(start).collect(), notes });
         }
-        let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let graph = names_by_capitals(Context { id, text, tags: Default::default() });
-        Ok(Read { value: Self { graph, source: "capital letters".to_owned(), example: false }, notes })
+        let Read { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
+        let start = |text| Self {
+            graph: names_by_capitals(text),
+            source: "capital letters".to_owned(),
+            example: false,
+        };
+        Ok(Read { value: texts.into_iter().map(start).collect(), notes })
+    }
+
+    /// `document` picks one of several.
+    pub fn of_file(file_name: &str, bytes: &[u8], document: Option<&str>) -> Result<Read<Self>> {
+        let Read { value: mut starts, notes } = Self::all_of_file(file_name, bytes, None)?;
+        let place = pick(starts.iter().map(|start| &start.graph), document, file_name)?;
+        Ok(Read { value: starts.swap_remove(place), notes })
     }
 
     pub async fn of_run(store: &Store, run: &str, document: Option<&str>) -> Result<Self> {
-        let run = store.read().await?.finished_graphs(run).await?;
-        let graph = pick(run.documents, document, &format!("the run \"{}\"", run.name))?;
-        Ok(Self { graph, source: run.model, example: run.example })
+        let mut run = store.read().await?.finished_graphs(run).await?;
+        let place = pick(run.documents.iter(), document, &format!("the run \"{}\"", run.name))?;
+        Ok(Self { graph: run.documents.swap_remove(place), source: run.model, example: run.example })
     }
 
     pub fn titled(mut self, title: Option<&str>) -> Result<Self> {
@@ -92,20 +103,30 @@ pub async fn demo(store: &Store, now: Timestamp) -> Result<String> {
     Ok(DEMO.to_owned())
 }
 
-fn pick(mut graphs: Vec<Graph>, document: Option<&str>, place: &str) -> Result<Graph> {
-    let ids = || graphs.iter().map(|graph| graph.context.id.clone());
-    let index = match document {
-        None if graphs.len() == 1 => 0,
+/// As opposed to records of texts, which are JSON too.
+fn holds_graphs(text: &str) -> bool {
+    let mut objects = serde_json::Deserializer::from_str(text).into_iter::<BTreeMap<String, IgnoredAny>>();
+    let first = objects.next().and_then(|object| object.ok()).unwrap_or_default();
+    ["documents", "characters", "relations"].iter().any(|&key| first.contains_key(key))
+}
+
+fn pick<'a>(graphs: impl Iterator<Item = &'a Graph>, document: Option<&str>, place: &str) -> Result<usize> {
+    let ids: Vec<String> = graphs.map(|graph| graph.context.id.clone()).collect();
+    match document {
+        None if ids.len() == 1 => Ok(0),
+        None if ids.is_empty() => Err(Error::Invalid(format!("{place} has no documents."))),
         None => {
-            let ids = tabular::listed(ids());
-            return Err(Error::Invalid(format!("{place} has several documents. Name one of {ids}.")));
+            let ids = tabular::listed(ids.into_iter());
+            Err(Error::Invalid(format!(
+                "{place} has several documents, and a workbench takes one. Give it alone, or name one of {ids} \
+                 with --document."
+            )))
         }
-        Some(wanted) => ids().position(|id| id == wanted).ok_or_else(|| {
-            let nearest = names::nearest(wanted, ids());
+        Some(wanted) => ids.iter().position(|id| id == wanted).ok_or_else(|| {
+            let nearest = names::nearest(wanted, &ids);
             Error::NotFound(format!("{place} has no document \"{wanted:.80}\".{nearest}"))
-        })?,
-    };
-    Ok(graphs.swap_remove(index))
+        }),
+    }
 }
 
 fn free_name(title: &str, taken: &[String]) -> String {

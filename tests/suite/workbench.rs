@@ -94,7 +94,11 @@ async fn a_text_is_the_same_however_it_was_saved() {
         tacit.json(&["workbench", "export", "story"])
     );
     tacit.write("empty.txt", " \n");
-    assert!(tacit.fails(&["workbench", "new", "empty.txt"]).contains("empty"));
+    assert!(tacit.fails(&["workbench", "new", "empty.txt"]).contains("has no text"));
+    tacit.write("texts.csv", "id,text\none,Ann met Bo.\ntwo,Cy saw Di.\n");
+    assert!(tacit.fails(&["workbench", "new", "texts.csv"]).contains("several documents"));
+    tacit.ok(&["workbench", "new", "texts.csv", "--document", "two"]);
+    assert_eq!(tacit.json(&["workbench", "export", "two"])["text"], "Cy saw Di.");
 }
 
 #[tokio::test]
@@ -222,5 +226,9 @@ async fn the_demo_has_a_story_with_a_conflict_and_keeps_what_was_decided() {
     tacit.ok(&["workbench", "reject", "demo", "the captain", "father", "Ada"]);
     drop((server, Server::start(&tacit, &["demo"])));
     assert_eq!(conflicts(), 0);
-    assert!(tacit.ok(&["workbench", "export", "demo", "--format", "svg"]).contains("An example"));
+    tacit.ok(&["workbench", "export", "demo", "--out", "copy.json"]);
+    tacit.ok(&["workbench", "new", "copy.json", "--name", "copy"]);
+    for name in ["demo", "copy"] {
+        assert!(tacit.ok(&["workbench", "export", name, "--format", "svg"]).contains("An example"), "{name}");
+    }
 }

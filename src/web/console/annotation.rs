@@ -46,6 +46,7 @@ pub fn routes(table: &mut Table) {
         .post("/annotation/{name}/state", async |visit, form| {
             organising(visit, |it| settings::set_state(it, form)).await
         })
+        .post("/annotation/{name}/delete", async |visit, _| organising(visit, settings::delete).await)
         .post("/annotation/{name}/questionnaire", async |visit, _| organising(visit, settings::offer).await)
         .get("/annotation/{name}/documents", async |visit| organising(visit, documents::show).await)
         .upload(

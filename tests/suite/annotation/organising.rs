@@ -45,6 +45,29 @@ async fn a_study_is_made_filled_and_assigned_in_the_console() {
 }
 
 #[tokio::test]
+async fn a_study_that_holds_work_is_deleted_only_once_closed() {
+    let tales = Tales::handed_in().await;
+    assert!(tales.tacit.fails(&["annotation", "delete", "tales"]).contains("Close the study first"));
+    tales.json("close");
+    let desk = Desk::set_up(&tales.server).await;
+    assert!(desk.post("/annotation/tales/delete", &[]).await.says("The study is deleted."));
+    assert_eq!(tales.tacit.json(&["annotation", "list"]), json!([]));
+    assert_eq!(tales.manual.home().await.status, 404);
+}
+
+#[tokio::test]
+async fn genres_are_one_whatever_their_case_and_spacing() {
+    let tacit = Tacit::new().await;
+    tacit.ok(&["annotation", "create", "tales"]);
+    for (file, genre) in [("one.txt", "Short  Story "), ("two.txt", "short\u{a0}story")] {
+        tacit.write(file, "Ann met Bo.");
+        tacit.ok(&["annotation", "add", "tales", file, "--genre", genre]);
+    }
+    let status = tacit.json(&["annotation", "status", "tales"]);
+    assert_eq!([0, 1].map(|place| status["documents"][place]["genre"].as_str()), [Some("short story"); 2]);
+}
+
+#[tokio::test]
 async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
     let tales = Tales::handed_in().await;
     let administrator = Desk::set_up(&tales.server).await;
@@ -61,7 +84,7 @@ async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
         assert_eq!(desk.get(&format!("/annotation/tales/{path}")).await.status, 403, "{path}");
         assert_eq!(administrator.get(&format!("/annotation/tales/{path}")).await.status, 200, "{path}");
     }
-    for path in ["assign", "state", "settings", "questionnaire", "annotator/A1", "documents/1"] {
+    for path in ["assign", "state", "settings", "questionnaire", "delete", "annotator/A1", "documents/1"] {
         assert_eq!(desk.post(&format!("/annotation/tales/{path}"), &[]).await.status, 403, "{path}");
     }
     assert!(desk.post("/annotation/tales/document/1", &[("wish", "rest")]).await.says("Nothing is open"));

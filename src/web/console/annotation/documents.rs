@@ -10,6 +10,7 @@ use crate::store::runs::Kind;
 use crate::tabular::Read;
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
+use crate::workbench::sources::Start;
 
 pub async fn show(open: Open) -> Result<HttpResponse> {
     page(&open, &open.visit.query()?).await
@@ -20,7 +21,7 @@ pub async fn add(open: Open, mut form: Form, file: Option<File>) -> Result<HttpR
     let (field, read) = match (file, form.optional("run")) {
         (Some(file), None) => (
             "file",
-            web::block(move || documents::read(&file.name, &file.bytes, None))
+            web::block(move || Start::all_of_file(&file.name, &file.bytes, None))
                 .await
                 .map_err(Error::internal)?,
         ),

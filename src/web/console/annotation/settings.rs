@@ -1,4 +1,4 @@
-//! Making a study, its wording and design, and closing it.
+//! Making a study, its wording and design, and closing or deleting it.
 
 use actix_web::HttpResponse;
 use serde_json::json;
@@ -55,6 +55,12 @@ pub async fn set_state(open: Open, form: Form) -> Result<HttpResponse> {
         Some(_) => open.done("closed it", "The study is closed. Its links open no more work.", "").await,
         None => open.done("opened it again", "The study is open again.", "").await,
     }
+}
+
+pub async fn delete(open: Open) -> Result<HttpResponse> {
+    annotation::delete(open.visit.store(), &open.study).await?;
+    open.audit("deleted it").await?;
+    open.visit.flash("The study is deleted.", "/annotations").await
 }
 
 pub async fn offer(open: Open) -> Result<HttpResponse> {
