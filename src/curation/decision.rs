@@ -132,6 +132,16 @@ impl Decision {
                     return Err(format!("a mention has at most {MAX_NAME_CHARS} letters. Select less."));
                 }
             }
+            // A page that has not seen a merge would take out somebody whom it never meant.
+            Self::Reject { characters }
+                if let Some(alias) = characters.iter().find(|it| cast.is_alias(it)) =>
+            {
+                let owner = cast.name(cast.require(alias)?);
+                return Err(format!(
+                    "{} is a name of {owner}. Reject {owner}, or remove that name.",
+                    tidy(alias)
+                ));
+            }
             Self::Unmark { mentions } if mentions.is_empty() => return Err("choose a mention first.".into()),
             Self::Unmark { mentions } => check_spans(mentions.iter(), document)?,
             Self::Split { into, rest, mentions, aliases, relations, .. } => {
@@ -145,6 +155,13 @@ impl Decision {
                 check_spans(evidence.iter(), document)?;
                 if retract.is_empty() && reject.is_empty() && confirm.is_empty() {
                     return Err("choose a relation first.".into());
+                }
+                let named = confirm.iter().flat_map(|claim| [&claim.subject, &claim.object]);
+                if let Some(out) = named.filter_map(|name| cast.find(name)).find(|&it| !cast.is_present(it)) {
+                    return Err(format!(
+                        "{} was rejected as a character. Accept them first.",
+                        cast.name(out)
+                    ));
                 }
                 let mut vocabulary = Vocabulary::new(rules);
                 let mut link = |claim: &Claim| {

@@ -174,6 +174,17 @@ fn a_rejection_lasts_through_an_export_and_a_later_reading() {
 }
 
 #[test]
+fn a_page_that_is_out_of_date_neither_rejects_nor_restores_a_character_unawares() {
+    let mut bench = Bench::proposing(&[]);
+    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
+    let refusal = bench.attempt(json!({ "kind": "reject", "characters": ["Nan"] })).unwrap_err();
+    assert!(refusal.starts_with("Nan is a name of Ann Lee"), "{refusal}");
+    let refusal = bench.attempt(json!({ "kind": "judge", "confirm": [claim("Bo/friend/Ed")] })).unwrap_err();
+    assert!(refusal.starts_with("Ed was rejected"), "{refusal}");
+}
+
+#[test]
 fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
     let mut bench = Bench::proposing(&[
         "Dee/friend/Nan",
