@@ -1,6 +1,6 @@
 //! How far annotators agree, as sums for each document, so that documents can be resampled.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Add;
 
 use super::{Pool, Stance, Tie, Work};
@@ -87,22 +87,43 @@ impl Pool<'_> {
         for (a, b) in (0..has.len()).flat_map(|a| (a + 1..has.len()).map(move |b| (a, b))) {
             let raters = (0..among.len()).filter(|&place| has[a][place] && has[b][place]);
             match by_pair.get(&(a as u32, b as u32)) {
-                Some(ties) => sums.add(raters.map(|place| self.label(ties, among[place])).collect()),
+                Some(ties) => {
+                    sums.add(self.labels(ties, &raters.map(|place| among[place]).collect::<Vec<_>>()))
+                }
                 None => sums.add_blanks(1, raters.count()),
             }
         }
         sums
     }
 
-    fn label(&self, ties: &[&Tie], work: usize) -> String {
-        let held = ties.iter().filter(|tie| tie.stances[work].holds()).map(|Tie { fact, .. }| {
-            format!(
-                "{}{}",
-                self.rules.name(fact.relation),
-                if fact.subject < fact.object { '>' } else { '<' }
-            )
+    /// Either of the two can be taken first. Taking the one whose labels sort first keeps alpha from
+    /// depending on the order of the characters.
+    fn labels(&self, ties: &[&Tie], works: &[usize]) -> Vec<String> {
+        let [one, other] = [false, true].map(|is_turned| {
+            let mut labels: Vec<String> =
+                works.iter().map(|&work| self.label(ties, work, is_turned)).collect();
+            labels.sort_unstable();
+            labels
         });
-        held.collect()
+        one.min(other)
+    }
+
+    /// With all that is implied, so that "parent" one way and "child" the other are one label.
+    fn label(&self, ties: &[&Tie], work: usize, is_turned: bool) -> String {
+        let mut held = BTreeSet::new();
+        for Tie { fact, .. } in ties.iter().filter(|tie| tie.stances[work].holds()) {
+            let is_forward = (fact.subject < fact.object) != is_turned;
+            for relation in self.rules.relations() {
+                held.extend(self.rules.implies(fact.relation, relation).then_some((relation, is_forward)));
+                held.extend(
+                    self.rules.implies_back(fact.relation, relation).then_some((relation, !is_forward)),
+                );
+            }
+        }
+        let parts = held
+            .into_iter()
+            .map(|(it, is_forward)| [self.rules.name(it), if is_forward { ">" } else { "<" }]);
+        parts.flatten().collect()
     }
 }
 

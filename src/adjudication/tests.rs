@@ -112,6 +112,20 @@ fn one_annotator_alone_agrees_with_nobody() {
 }
 
 #[test]
+fn alpha_does_not_depend_on_who_comes_first_or_on_which_way_a_relation_is_worded() {
+    for second_family in ["Cy/parent/Di", "Di/parent/Cy", "Cy/child/Di"] {
+        let works = [
+            work(1, &PEOPLE[..4], &["Ann/parent/Bo", second_family, "Ann/enemy/Cy"]),
+            work(2, &PEOPLE[..4], &["Ann/parent/Bo", second_family]),
+        ];
+        // Twelve votes: four for a parent, one for an enemy and seven for nothing.
+        let expected = 1.0 - 11.0 * 2.0 / (144.0 - 16.0 - 1.0 - 49.0);
+        let sums = [pool(&works, &[]).relation_coincidences(&[0, 1])];
+        assert!((Alpha::new(&sums).estimate().unwrap() - expected).abs() < 1e-12, "{second_family}");
+    }
+}
+
+#[test]
 fn a_ruling_outlasts_the_arrival_and_the_withdrawal_of_other_graphs() {
     let [first, second, third] = [
         work(1, &["Ann@0", "Bo@10"], &["Ann/enemy/Bo"]),
