@@ -6,13 +6,13 @@ use tacit::reasoner::{Fact, Premises, Rules, reason};
 
 pub fn run() {
     let rules = Rules::built_in();
-    for people in [1_000, 10_000, 100_000] {
+    for people in [1_000, 10_000, 50_000] {
         for assume_usual in [false, true] {
             let premises = Premises { facts: families(people), assume_usual, ..Premises::default() };
             let start = Instant::now();
             let size = reason(rules, &premises).unwrap().facts().len();
             let mode = if assume_usual { "usual rules assumed" } else { "with suggestions" };
-            println!("{people} people, {mode}: {size} facts in {:.0?}", start.elapsed());
+            println!("{people} people, {mode}: {size} facts in {:.2} s", start.elapsed().as_secs_f64());
         }
     }
     let child = rules.find("child").unwrap();
