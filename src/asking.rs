@@ -88,6 +88,18 @@ pub enum Halt {
     Run(Error),
 }
 
+/// Ends a caller's line when its work is broken off. Calls are aborted one by one, and a waiting one could
+/// otherwise take the slot of an aborted one, and be sent and paid for.
+struct Closing<'a>(&'a Caller);
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        if let Source::Model(line) = &self.0.0 {
+            line.close();
+        }
+    }
+}
+
 impl Caller {
     /// Connects only when a reply is not in the cache.
     pub fn new(store: &Store, offer: &Offer, terms: Terms) -> Self {
@@ -131,6 +143,8 @@ impl Caller {
         F: Future<Output = Result<(), Halt>>,
     {
         let (mut waiting, mut begun) = (work.into_iter(), FuturesUnordered::new());
+        // Declared after `begun`, so dropped before it.
+        let closing = Closing(self);
         let (mut failures, mut in_a_row) = (Vec::new(), 0);
         while in_a_row < MOST_FAILURES_IN_A_ROW {
             begun.extend(waiting.by_ref().take(self.pieces_at_once() - begun.len()));
@@ -145,6 +159,7 @@ impl Caller {
                 }
             }
         }
+        std::mem::forget(closing);
         Ok(failures)
     }
 

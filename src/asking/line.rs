@@ -89,6 +89,11 @@ impl Line {
         Ok(reply)
     }
 
+    /// No further request is sent.
+    pub fn close(&self) {
+        self.ended.get_or_init(|| Error::invalid("the work was broken off."));
+    }
+
     fn join_or_start(self: &Arc<Self>, digest: String, request: Request) -> (Shared<Call>, bool) {
         let mut under_way = self.under_way();
         if let Some(call) = under_way.get(&digest).and_then(WeakShared::upgrade) {
