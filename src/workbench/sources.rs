@@ -116,7 +116,7 @@ fn pick<'a>(graphs: impl Iterator<Item = &'a Graph>, document: Option<&str>, pla
         None if ids.len() == 1 => Ok(0),
         None if ids.is_empty() => Err(Error::Invalid(format!("{place} has no documents."))),
         None => {
-            let ids = tabular::listed(ids.into_iter());
+            let ids = tabular::listed(ids);
             Err(Error::Invalid(format!(
                 "{place} has several documents, and a workbench takes one. Give it alone, or name one of {ids} \
                  with --document."
