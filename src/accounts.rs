@@ -1,6 +1,8 @@
 //! Who may use the console, what they may do there, and the record of what was done.
 
+pub mod api_tokens;
 pub mod credentials;
+mod hashing;
 pub mod links;
 pub mod members;
 pub mod people;
@@ -32,6 +34,29 @@ pub async fn audit(
     let mut db = store.write().await?;
     db.insert_audit(actor.name(), study, action, now).await?;
     db.commit().await
+}
+
+impl Rank {
+    /// Fails with what to tell someone whose rank is too low.
+    pub fn must_reach(self, least: Self) -> Result<(), String> {
+        if self >= least {
+            return Ok(());
+        }
+        Err(format!("This is for {}s. An administrator can change what your account may do.", least.as_str()))
+    }
+}
+
+impl Role {
+    /// Fails with what to tell someone whose role is too low.
+    pub fn must_reach(self, least: Self) -> Result<(), String> {
+        if self >= least {
+            return Ok(());
+        }
+        let (least, held) = (least.as_str(), self.as_str());
+        Err(format!(
+            "This is for the study's {least}s, and you are an {held}. An owner can change your role."
+        ))
+    }
 }
 
 impl<'a> Actor<'a> {

@@ -21,6 +21,7 @@ mod outputs;
 mod panel;
 mod participants;
 mod plan;
+mod positions;
 pub mod probe;
 mod prose;
 #[cfg(test)]
@@ -46,7 +47,8 @@ pub use opinions::Opinion;
 pub use origins::{Acceptance, OriginRate, Verdict};
 pub use outputs::Output;
 pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan, SectionName};
-pub use results::{Results, Study};
-pub use rule_labels::{LabelledRule, MOST_PAIRED, RuleLabel, RuleLabels};
+pub use positions::PositionBias;
+pub use results::{Results, StudyResults};
+pub use rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
 pub use sensitivity::{Variant, Variation};
 pub use study::analyse;

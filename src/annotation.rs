@@ -14,7 +14,7 @@ use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use crate::error::{Error, Result};
 use crate::names;
 use crate::store::Store;
-pub use crate::store::annotation::{Annotator, Document, Settings, Study, Task};
+pub use crate::store::annotation::{AnnotationStudy, Annotator, Document, Settings, Task};
 use crate::store::studies;
 use crate::study::publishing;
 use crate::words::grouped;
@@ -86,7 +86,7 @@ pub async fn create(
     rules: &Version,
     made_by: Option<i64>,
     now: Timestamp,
-) -> Result<Study> {
+) -> Result<AnnotationStudy> {
     names::check("study", name).map_err(Error::Invalid)?;
     settings.check()?;
     let mut db = store.write().await?;
@@ -100,7 +100,11 @@ pub async fn create(
 }
 
 /// A new design applies to the tasks that are assigned from now on.
-pub async fn change(store: &Store, id: i64, change: impl FnOnce(&mut Study)) -> Result<Study> {
+pub async fn change(
+    store: &Store,
+    id: i64,
+    change: impl FnOnce(&mut AnnotationStudy),
+) -> Result<AnnotationStudy> {
     let mut db = store.write().await?;
     let mut study = db.lock_annotation_study(id).await?;
     change(&mut study);
@@ -110,7 +114,7 @@ pub async fn change(store: &Store, id: i64, change: impl FnOnce(&mut Study)) -> 
 }
 
 /// With its documents, annotators and all their work. Its questionnaire is a study of its own, and stays.
-pub async fn delete(store: &Store, study: &Study) -> Result<()> {
+pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<()> {
     let mut db = store.write().await?;
     let is_open = db.lock_annotation_study(study.id).await?.closed_at.is_none();
     let tasks = db.tasks(study.id, None).await?;
@@ -128,12 +132,16 @@ pub async fn delete(store: &Store, study: &Study) -> Result<()> {
 }
 
 /// `action` as the audit log has it.
-pub fn audited(study: &Study, action: &str) -> String {
+pub fn audited(study: &AnnotationStudy, action: &str) -> String {
     format!("{action} (annotation study {})", study.name)
 }
 
 /// Publishes the usability questionnaire as a study of its own, which annotators are then led to.
-pub async fn offer_questionnaire(store: &Store, study: &Study, now: Timestamp) -> Result<studies::Study> {
+pub async fn offer_questionnaire(
+    store: &Store,
+    study: &AnnotationStudy,
+    now: Timestamp,
+) -> Result<studies::Study> {
     let name =
         study.settings.questionnaire.clone().unwrap_or_else(|| format!("{:.50}-{USABILITY}", study.name));
     // Whoever offers it comes to own it, so it must not be somebody else's.

@@ -26,13 +26,14 @@ pub use trial::{Trial, try_out};
 
 use crate::digest;
 use crate::error::{Error, Result};
-use crate::llm::{Budget, Exchange, Message, Offer, Reply, Request, Tally};
+use crate::llm::{Budget, CallTally, Exchange, Message, Offer, Reply, Request};
 use crate::store::Store;
 use crate::store::scribe::Scribe;
+use crate::words::one_line;
 use line::Line;
 
 /// After so many pieces of work in a row without a reply, the fault is not theirs.
-pub const MOST_FAILURES_IN_A_ROW: usize = 5;
+pub const MAX_FAILURES_IN_A_ROW: usize = 5;
 
 /// Clones share everything.
 #[derive(Clone)]
@@ -51,7 +52,7 @@ pub struct Terms {
     pub budget: Budget,
     pub reuse: Reuse,
     /// By earlier tries at the same work.
-    pub spent: Tally,
+    pub spent: CallTally,
 }
 
 /// Which cached replies will do.
@@ -129,7 +130,7 @@ impl Caller {
             Source::Recording(replies) => {
                 replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
-                    let question = question.split_whitespace().collect::<Vec<_>>().join(" ");
+                    let question = one_line(question);
                     Halt::Run(Error::Invalid(format!("the recording has no reply to \"{question:.120}\".")))
                 })
             }
@@ -146,7 +147,7 @@ impl Caller {
         // Declared after `begun`, so dropped before it.
         let closing = Closing(self);
         let (mut failures, mut in_a_row) = (Vec::new(), 0);
-        while in_a_row < MOST_FAILURES_IN_A_ROW {
+        while in_a_row < MAX_FAILURES_IN_A_ROW {
             begun.extend(waiting.by_ref().take(self.pieces_at_once() - begun.len()));
             // Nothing else may be awaited in this loop: a piece that is not polled may hold the write lock.
             match begun.next().await {
@@ -182,10 +183,10 @@ impl Caller {
         matches!(self.0, Source::Recording(_))
     }
 
-    pub fn tally(&self) -> Tally {
+    pub fn tally(&self) -> CallTally {
         match &self.0 {
             Source::Model(line) => line.tally(),
-            Source::Recording(_) => Tally::default(),
+            Source::Recording(_) => CallTally::default(),
         }
     }
 

@@ -3,16 +3,21 @@
 mod account;
 mod agree;
 mod annotation;
+mod backup;
 mod bundle;
 mod calling;
 mod code;
 mod compare;
 mod demo;
+mod doctor;
 mod export;
 mod iie;
 mod import;
+mod init;
+mod logging;
 mod models;
 mod output;
+mod plan;
 mod probe;
 mod progress;
 mod reason;
@@ -23,10 +28,15 @@ mod run;
 mod score;
 mod screen;
 mod serve;
+mod simulate;
 mod sit;
 mod sitting;
 mod study;
+#[cfg(test)]
+mod tests;
+mod token;
 mod workbench;
+mod worker;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -40,9 +50,21 @@ use crate::error::{Error, Result};
 use crate::store::{Location, Store};
 use crate::web::Site;
 
+/// It follows the order of [`Command`], as clap has no headings for commands.
+const GUIDE: &str = "\
+The commands are in the order of the work:
+  demo ... models          Getting started
+  iie ... compare          Having a model make items
+  plan ... sit             Gathering answers
+  report ... reproduce     Results
+  workbench ... rules      Character graphs and their logic
+  account ... completions  Administration
+
+Start with `tacit demo`. Every command's --help has an example.";
+
 /// Does this model read a text the way people do?
 #[derive(Parser)]
-#[command(name = "tacit", version, after_help = "Start with `tacit demo`.")]
+#[command(name = "tacit", version, after_help = GUIDE)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -53,29 +75,36 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(demo::Arguments),
+    #[command(flatten)]
+    Init(init::Command),
+    Serve(serve::Arguments),
+    #[command(flatten)]
+    Models(models::Command),
+
     Iie(iie::Arguments),
     #[command(flatten)]
     Relations(relations::Command),
-    #[command(flatten)]
-    Models(models::Command),
     /// List, show, export and import runs
     #[command(subcommand)]
     Run(run::Command),
     #[command(flatten)]
     Compare(compare::Command),
+
+    Plan(plan::Arguments),
     /// Create, publish and follow studies
     #[command(subcommand)]
     Study(study::Command),
-    Serve(serve::Arguments),
+    Simulate(simulate::Arguments),
     /// Inspect participants' sittings, and decide on inclusion and payment
     #[command(subcommand)]
     Sitting(sitting::Command),
     #[command(flatten)]
+    Import(import::Command),
+    #[command(flatten)]
     Sit(sit::Command),
+
     Report(report::Arguments),
     Export(export::Arguments),
-    #[command(flatten)]
-    Bundle(bundle::Command),
     Screen(screen::Arguments),
     #[command(flatten)]
     Code(code::Command),
@@ -83,19 +112,28 @@ enum Command {
     Probe(probe::Command),
     Agree(agree::Arguments),
     #[command(flatten)]
+    Bundle(bundle::Command),
+
+    #[command(flatten)]
     Workbench(workbench::Command),
     #[command(flatten)]
     Annotation(annotation::Command),
+    #[command(flatten)]
+    Score(score::Command),
     Reason(reason::Arguments),
     /// Read, check and try rule bases
     #[command(subcommand)]
     Rules(rules::Command),
-    #[command(flatten)]
-    Score(score::Command),
-    #[command(flatten)]
-    Import(import::Command),
+
     #[command(flatten)]
     Accounts(account::Command),
+    /// Make, list and revoke tokens for the JSON API
+    #[command(subcommand)]
+    Token(token::Command),
+    Worker(worker::Arguments),
+    #[command(flatten)]
+    Backup(backup::Command),
+    Doctor(doctor::Arguments),
 }
 
 /// The options that every command takes.
@@ -117,21 +155,19 @@ struct Global {
     /// Print one JSON value, and nothing else, on standard output
     #[arg(long, global = true)]
     json: bool,
+    #[command(flatten)]
+    logging: logging::Options,
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .with_max_level(tracing::Level::WARN)
-        .init();
+    global.logging.start();
     let runtime = tokio::runtime::Runtime::new().map_err(Error::internal);
     match runtime.and_then(|runtime| runtime.block_on(command.run(&global))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", output::printable(&error.to_string()));
+            global.logging.report(&error);
             ExitCode::FAILURE
         }
     }
@@ -140,30 +176,37 @@ pub fn main() -> ExitCode {
 impl Command {
     async fn run(self, global: &Global) -> Result<()> {
         match self {
-            Self::Iie(arguments) => iie::run(arguments, global).await,
-            Self::Run(command) => run::run(command, global).await,
             Self::Demo(arguments) => demo::run(arguments, global).await,
+            Self::Init(command) => init::run(command, global).await,
             Self::Serve(arguments) => serve::run(arguments, global).await,
+            Self::Models(command) => models::run(command, global).await,
+            Self::Iie(arguments) => iie::run(arguments, global).await,
+            Self::Relations(command) => relations::run(command, global).await,
+            Self::Run(command) => run::run(command, global).await,
+            Self::Compare(command) => compare::run(command, global).await,
+            Self::Plan(arguments) => plan::run(arguments, global).await,
             Self::Study(command) => study::run(command, global).await,
+            Self::Simulate(arguments) => simulate::run(arguments, global).await,
             Self::Sitting(command) => sitting::run(command, global).await,
+            Self::Import(command) => import::run(command, global).await,
+            Self::Sit(command) => sit::run(command, global).await,
             Self::Report(arguments) => report::run(arguments, global).await,
             Self::Export(arguments) => export::run(arguments, global).await,
             Self::Screen(arguments) => screen::run(arguments, global).await,
-            Self::Import(command) => import::run(command, global).await,
-            Self::Accounts(command) => account::run(command, global).await,
             Self::Code(command) => code::run(command, global).await,
             Self::Probe(command) => probe::run(command, global).await,
-            Self::Annotation(command) => annotation::run(command, global).await,
+            Self::Agree(arguments) => agree::run(arguments, global),
             Self::Bundle(command) => bundle::run(command, global).await,
-            Self::Compare(command) => compare::run(command, global).await,
-            Self::Models(command) => models::run(command, global).await,
+            Self::Workbench(command) => workbench::run(command, global).await,
+            Self::Annotation(command) => annotation::run(command, global).await,
+            Self::Score(command) => score::run(command, global).await,
             Self::Reason(arguments) => reason::run(&arguments, global),
             Self::Rules(command) => rules::run(command, global).await,
-            Self::Relations(command) => relations::run(command, global).await,
-            Self::Score(command) => score::run(command, global).await,
-            Self::Sit(command) => sit::run(command, global).await,
-            Self::Workbench(command) => workbench::run(command, global).await,
-            Self::Agree(arguments) => agree::run(arguments, global),
+            Self::Accounts(command) => account::run(command, global).await,
+            Self::Token(command) => token::run(command, global).await,
+            Self::Worker(arguments) => worker::run(arguments, global).await,
+            Self::Backup(command) => backup::run(command, global).await,
+            Self::Doctor(arguments) => doctor::run(arguments, global).await,
         }
     }
 }
@@ -182,11 +225,23 @@ impl Global {
 
     /// Opens the database, creating it if need be.
     async fn store(&self) -> Result<Store> {
-        Store::open(&self.location()).await
+        let store = Store::open(&self.location()).await?;
+        // Only now, as opening waits for a move that is under way.
+        self.refuse_moved().map(|()| store)
     }
 
     async fn existing_store(&self) -> Result<Store> {
+        if let Err(moved) = self.refuse_moved() {
+            output::note(&format!("warning: {moved}"));
+        }
         Store::open_existing(&self.location()).await
+    }
+
+    fn refuse_moved(&self) -> Result<()> {
+        match self.location() {
+            Location::Folder(folder) => crate::backup::refuse_if_moved(&folder),
+            Location::Postgres { .. } => Ok(()),
+        }
     }
 
     /// `listening` is the address of a server that this process runs.
@@ -211,12 +266,7 @@ async fn audit(store: &Store, study: &str, action: &str) -> Result<()> {
     accounts::audit(store, Actor::CommandLine, Some(study), action, jiff::Timestamp::now()).await
 }
 
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn no_two_options_of_a_command_clash() {
-        super::Cli::command().debug_assert();
-    }
+/// Likewise, what it did to anything else.
+async fn audit_server(store: &Store, action: &str) -> Result<()> {
+    accounts::audit(store, Actor::CommandLine, None, action, jiff::Timestamp::now()).await
 }

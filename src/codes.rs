@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use editor::{Change, Editor, Fault};
 pub use passage::{Passage, Scope};
-pub use task::{Slot, Tally, Task};
+pub use task::{Coverage, Slot, Task};
 pub use worksheet::{AddedGroup, Worksheet};
 
 use crate::extraction::{InferenceKind, Named, StatementId};

@@ -7,7 +7,7 @@ pub mod suggesting;
 
 use serde::Serialize;
 
-use crate::codes::{Coder, Codes, Editor, Passage, Question, Tally, Task};
+use crate::codes::{Coder, Codes, Coverage, Editor, Passage, Question, Task};
 use crate::error::{Error, Result};
 use crate::observations::{CohortKind, Observations};
 use crate::store::Store;
@@ -28,7 +28,7 @@ pub struct Material {
 pub struct Progress {
     pub simulated: bool,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
     pub questions: Vec<QuestionProgress>,
     pub contexts: Vec<ContextProgress>,
 }
@@ -38,7 +38,7 @@ pub struct QuestionProgress {
     pub question: Question,
     pub title: &'static str,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
 }
 
 #[derive(Serialize)]
@@ -46,7 +46,7 @@ pub struct ContextProgress {
     pub number: usize,
     pub text: String,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
 }
 
 impl Material {
@@ -81,17 +81,17 @@ impl Material {
         let questions = Question::all().into_iter().map(|question| QuestionProgress {
             question,
             title: question.title(),
-            tally: Tally::of(tasks.iter().flatten().filter(|task| task.question == question)),
+            coverage: Coverage::of(tasks.iter().flatten().filter(|task| task.question == question)),
         });
         let contexts = self.passages.iter().zip(&tasks).map(|(passage, tasks)| ContextProgress {
             number: passage.number(),
             text: passage.text.clone(),
-            tally: Tally::of(tasks),
+            coverage: Coverage::of(tasks),
         });
         Progress {
             simulated: self.simulated,
-            tally: Tally::of(tasks.iter().flatten()),
-            questions: questions.filter(|it| it.tally.total > 0).collect(),
+            coverage: Coverage::of(tasks.iter().flatten()),
+            questions: questions.filter(|it| it.coverage.total > 0).collect(),
             contexts: contexts.collect(),
         }
     }
@@ -100,7 +100,7 @@ impl Material {
 impl Progress {
     /// The next context where a person has something to do, going round from the one numbered `after`.
     pub fn next_open(&self, after: usize) -> Option<usize> {
-        let open = self.contexts.iter().filter(|it| !it.tally.is_settled() && it.number != after);
+        let open = self.contexts.iter().filter(|it| !it.coverage.is_settled() && it.number != after);
         open.map(|it| it.number).min_by_key(|&number| (number < after, number))
     }
 }

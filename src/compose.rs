@@ -1,7 +1,7 @@
 //! From sources and a template to forms and their keys.
 //!
 //! Each kind of [`Source`] has a module that turns it into [`Material`]. The rest knows only named lists
-//! of items with named fields.
+//! of items with named fields. A user's table has no contexts to go through, and [`table`] deals out its rows.
 
 mod builder;
 mod checks;
@@ -10,6 +10,7 @@ mod relations;
 mod review;
 mod rules;
 mod source;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ use serde::Serialize;
 pub use checks::{CheckReview, typed_check};
 pub use review::{ContextReview, review};
 pub use source::{Content, Source};
+pub use table::used_columns;
 
 use self::review::Entry;
 use crate::definition::{Check, Definition};
@@ -88,11 +90,14 @@ struct Item {
 /// `sources` are those that the definition names. The same input always gives the same forms.
 pub fn compose(definition: &Definition, template: &Template, sources: &[Source]) -> Result<Composition> {
     check_names(definition, template)?;
+    let voice = voice(definition, template, sources);
+    if let [source @ Source { content: Content::Table(rows), .. }] = sources {
+        return table::compose(definition, template, (source, rows), &voice);
+    }
     let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
     let offered = sources.iter().map(|source| source.materials(definition, &mut composition.warnings));
     let offered = offered.collect::<Result<Vec<_>>>()?;
     check_references(definition, offered.iter().flatten())?;
-    let voice = voice(definition, template, sources);
     for (source, mut materials) in sources.iter().zip(offered) {
         materials.retain(|material| is_asked(definition, material, &mut composition.warnings));
         for material in materials.iter().filter(|material| checks::are_asked_of(template, material)) {
@@ -191,7 +196,7 @@ fn voice(definition: &Definition, template: &Template, sources: &[Source]) -> Vo
     Voice {
         title: definition.title.clone(),
         contact: definition.contact.clone(),
-        language: template.language.clone(),
+        language: template.language.get_ref().clone(),
         right_to_left: template.right_to_left,
         wording: template.wording.iter().map(|(key, text)| (key.get_ref().clone(), text.clone())).collect(),
         example: sources.iter().any(|source| source.provenance.example),

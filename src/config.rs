@@ -4,7 +4,6 @@ mod file;
 #[cfg(test)]
 mod tests;
 
-use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +11,8 @@ use crate::error::{Error, Result};
 pub use crate::llm::Offer;
 use crate::llm::{Kind, Limiter, Limits, ModelSpec, Provider};
 use crate::names;
-use crate::toml_file::TomlFile;
+use crate::tabular;
+use crate::toml_file::{self, TomlFile};
 
 const FILE: &str = "tacit.toml";
 
@@ -28,12 +28,10 @@ impl Config {
     /// Reads `explicit`, or else the data folder's `tacit.toml` if there is one.
     pub fn load(explicit: Option<&Path>, data_folder: &Path) -> Result<Self> {
         let path = explicit.map_or_else(|| data_folder.join(FILE), Path::to_owned);
-        let bytes = match std::fs::read(&path) {
-            Err(error) if explicit.is_none() && error.kind() == ErrorKind::NotFound => {
-                return Ok(Self::default());
-            }
-            read => read.map_err(Error::at(&path))?,
-        };
+        if explicit.is_none() && matches!(path.try_exists(), Ok(false)) {
+            return Ok(Self::default());
+        }
+        let bytes = tabular::read_file_within(&path, toml_file::MAX_MEBIBYTES)?;
         // A byte order mark overrides UTF-8: Windows PowerShell writes UTF-16.
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
         if damaged {

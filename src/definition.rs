@@ -4,15 +4,17 @@ mod cohort;
 mod moment;
 mod proposed_rule;
 mod source;
+mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use cohort::{Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
+pub use cohort::{Adaptive, Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::Moment;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
 pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
+pub use table::{MAX_CHECKS_PER_FORM, MAX_LABELS, MAX_QUESTION_CHARS, TableChoice};
 
 use crate::error::{Error, Result};
 use crate::names;
@@ -58,6 +60,9 @@ pub struct Definition {
     /// A source in place of runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<RuleChoice>,
+    /// Likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<TableChoice>,
     /// Replacements for the template's instructions, by section id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub instructions: BTreeMap<String, String>,
@@ -89,6 +94,9 @@ pub struct Draft {
     pub plan: Option<String>,
     /// Likewise, the rule base.
     pub rules: Option<String>,
+    /// The digest of the stored table, for a study of one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,6 +122,25 @@ impl Definition {
         toml::to_string_pretty(self).map_err(Error::internal)
     }
 
+    /// The kind of its source, unless that takes a look at its runs.
+    pub fn own_source(&self) -> Option<SourceKind> {
+        self.rules.as_ref().map(|_| SourceKind::Rules).or(self.table.as_ref().map(|_| SourceKind::Table))
+    }
+
+    /// Whether it is a study of a table of made-up rows.
+    pub fn is_example(&self) -> bool {
+        self.table.as_ref().is_some_and(|table| table.example)
+    }
+
+    pub fn add_cohort(&mut self, cohort: Cohort) -> Result<()> {
+        let name = &cohort.name;
+        if self.cohorts.iter().any(|other| other.name == *name) {
+            return Err(Error::Invalid(format!("a cohort is already called `{name}`. Choose another name.")));
+        }
+        self.cohorts.push(cohort);
+        Ok(())
+    }
+
     pub fn validate(&self) -> Result<()> {
         self.find_fault().map_err(Error::Invalid)
     }
@@ -126,9 +153,20 @@ impl Definition {
         for (section, text) in &self.instructions {
             limited(&format!("instructions.{section}"), text, MAX_PROSE_CHARS)?;
         }
-        if self.rules.is_some() && !self.runs.is_empty() {
-            return Err("a study has one kind of source. Remove either `runs` or [rules].".to_owned());
+        if [!self.runs.is_empty(), self.rules.is_some(), self.table.is_some()]
+            .iter()
+            .filter(|&&has| has)
+            .count()
+            > 1
+        {
+            return Err(
+                "a study has one kind of source. Keep only one of `runs`, [rules] and [table].".to_owned()
+            );
         }
+        if self.table.is_some() && !self.checks.is_empty() {
+            return Err("a table's attention checks are its gold rows. Remove each [[check]].".to_owned());
+        }
+        self.table.iter().try_for_each(TableChoice::find_fault)?;
         self.rules.iter().try_for_each(RuleChoice::find_fault)?;
         if self.rows.is_some_and(|rows| !(1..=MAX_ROWS).contains(&rows)) {
             return Err(format!("`rows` must be from 1 to {MAX_ROWS}."));

@@ -8,5 +8,10 @@ pub fn of(text: &str) -> String {
 }
 
 pub fn of_bytes(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    of_all_fed(Sha256::new_with_prefix(bytes))
+}
+
+/// For bytes that came in parts.
+pub fn of_all_fed(hasher: Sha256) -> String {
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

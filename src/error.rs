@@ -31,6 +31,11 @@ impl Error {
         Self::Internal(message.to_string())
     }
 
+    /// A database that is locked, overloaded or cut off may give no error of its own.
+    pub fn database_is_silent() -> Self {
+        sqlx::Error::Io(std::io::Error::new(std::io::ErrorKind::TimedOut, "no answer in time")).into()
+    }
+
     /// For `map_err`: ties an I/O error to the file it concerns.
     pub fn at(path: &Path) -> impl FnOnce(std::io::Error) -> Self + '_ {
         move |source| Self::File { path: path.to_owned(), source: Arc::new(source) }

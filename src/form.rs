@@ -7,6 +7,7 @@ mod duration;
 mod key;
 mod posted;
 mod route;
+mod selection;
 mod sheet;
 pub mod template;
 #[cfg(test)]
@@ -17,9 +18,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use key::{ATTENTION, Key, Reading, Subject};
+pub use duration::whole_minutes;
+pub use key::{ATTENTION, Key, ON_CHECKS, Reading, Subject};
 pub use posted::{Fault, MAX_TEXT_CHARS, Problem};
 pub use route::{Answer, Route};
+pub use selection::{Originals, SelectedPage, Selection, Spliced};
 pub use sheet::{Post, Sheet, Submitted};
 
 use crate::triplet::Triplet;
@@ -63,7 +66,7 @@ pub struct Section {
 }
 
 /// A section that only some cohorts get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Extra {
     Practice,
@@ -125,7 +128,7 @@ pub enum Input {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an option such as { code = \"yes\", label = \"Yes\" }")]
 pub struct Choice {
     pub code: String,
     pub label: String,

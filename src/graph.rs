@@ -12,6 +12,7 @@ pub use run::{FORMAT, GraphRun, Method, Settings};
 
 use crate::extraction::Context;
 use crate::reasoner::Sex;
+use crate::words::one_line;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
@@ -130,7 +131,7 @@ pub enum Answer {
 
 /// "Short  Story " and "short story" are one genre.
 pub fn plain_genre(genre: &str) -> String {
-    genre.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    one_line(genre).to_lowercase().nfc().collect()
 }
 
 impl Graph {

@@ -24,7 +24,7 @@ use jiff::Timestamp;
 pub use self::corrections::Corrections;
 use self::entries::{Entry, Reader};
 pub use self::matching::How;
-pub use self::report::{ColumnReport, Report, Tally};
+pub use self::report::{ColumnReport, Report, RowCounts};
 use self::saving::Batch;
 use self::targets::Targets;
 use self::values::Glossary;

@@ -1,8 +1,8 @@
 //! Work that goes on in the background.
 //!
-//! A job is a row. Every server runs a worker ([`work`]), which claims a wanted job and renews the
-//! claim each second. When a claim lapses any worker takes the job over, and the pipeline carries on
-//! from its stored calls.
+//! A job is a row. A worker ([`work`]), in a server or by itself, claims a wanted job and renews the claim
+//! each second. When a claim lapses or is handed back, any worker takes the job over, and the pipeline
+//! carries on from its stored calls.
 
 mod worker;
 
@@ -40,6 +40,20 @@ pub enum Stage {
     /// Begun at a terminal, where it may still be going on.
     Unfinished,
     Finished,
+}
+
+/// How many jobs are in each state.
+pub type Census = [(&'static str, usize); 5];
+
+pub async fn census(store: &Store) -> Result<Census> {
+    let jobs = store.read().await?.jobs().await?;
+    let state = |job: &Job| match (job.state, job.holder) {
+        (State::Wanted, Holder::Alive) => "running",
+        (State::Wanted, _) => "waiting",
+        (ended, _) => ended.name(),
+    };
+    let count = |name| (name, jobs.iter().filter(|job| state(job) == name).count());
+    Ok(["waiting", "running", "cancelled", "failed", "done"].map(count))
 }
 
 /// Has a worker do what is left of the run. `false` if it is finished or under way, and nothing changes.

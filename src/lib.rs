@@ -4,6 +4,7 @@
 //! how far the two agree. Most of it is used through the `tacit` binary; [`stats`], [`reasoner`]
 //! and [`triplet`] also work alone. `docs/architecture.md` describes the layers below, whose imports
 //! point down.
+#![warn(missing_docs, unnameable_types)]
 
 // Entry
 #[doc(hidden)]
@@ -14,8 +15,10 @@ mod web;
 mod accounts;
 mod annotation;
 mod asking;
+mod backup;
 mod bundle;
 mod coding;
+mod doctor;
 mod embedding;
 mod importing;
 mod jobs;
@@ -28,18 +31,22 @@ mod workbench;
 
 // Adapters
 mod assets;
+mod background;
 mod config;
 mod graph_file;
 mod llm;
 mod nli;
+mod partial_file;
 mod released_rules;
 mod report;
 mod secret;
+mod stop;
 mod store;
 mod survey;
 mod tabular;
 
 // Derived
+mod adaptive;
 mod adjudication;
 mod analysis;
 mod changes;
@@ -47,6 +54,7 @@ mod compose;
 mod diagram;
 mod plot;
 mod scoring;
+mod sizing;
 
 // Core
 mod codes;
@@ -58,6 +66,8 @@ mod error;
 mod extraction;
 mod form;
 mod graph;
+mod item_table;
+mod json_text;
 mod line_changes;
 mod model_cohort;
 mod names;
@@ -67,8 +77,14 @@ pub mod reasoner;
 mod retrieval;
 mod seeded;
 mod sitting;
+mod spelling;
 pub mod stats;
 mod toml_file;
 pub mod triplet;
 mod verbaliser;
 mod words;
+
+#[cfg(test)]
+mod fuzz;
+#[cfg(test)]
+mod layers;

@@ -5,7 +5,7 @@ use serde::Serialize;
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
 /// Past so many pairs of lines, the stretch that differs is shown as replaced whole.
-const MOST_PAIRS: usize = 16_000_000;
+const MAX_PAIRS: usize = 16_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Line {
@@ -55,7 +55,7 @@ fn aligned(old: &str, new: &str) -> Vec<Line> {
 
 fn steps(old: &[&str], new: &[&str]) -> Vec<Change> {
     let (mut steps, mut a, mut b) = (Vec::new(), 0, 0);
-    if old.len() * new.len() <= MOST_PAIRS {
+    if old.len() * new.len() <= MAX_PAIRS {
         // The shorter text has at most 4,000 lines, so a length fits.
         let mut common = vec![vec![0u16; new.len() + 1]; old.len() + 1];
         for (a, b) in (0..old.len()).rev().flat_map(|a| (0..new.len()).rev().map(move |b| (a, b))) {

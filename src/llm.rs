@@ -21,7 +21,7 @@ pub use limiter::{Limiter, Limits, MAX_CONCURRENCY};
 pub use offer::{CONTEXT_TOKENS, Offer};
 pub use provider::{Kind, Provider};
 pub use spec::ModelSpec;
-pub use tally::{Budget, Prices, Tally};
+pub use tally::{Budget, CallTally, Prices};
 
 /// What a chat template adds around each message.
 const TOKENS_PER_MESSAGE: u64 = 4;

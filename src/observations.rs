@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::codes::Codes;
-use crate::definition::Provenance;
+use crate::definition::{Adaptive, Provenance, SourceKind};
 use crate::entailment::Scores;
 use crate::extraction::{Context, Run, StatementId};
 use crate::model_cohort::ModelCohort;
@@ -31,6 +31,9 @@ pub struct Observations {
     pub raters: Vec<Rater>,
     /// Every answer that was shown and given, by every rater.
     pub ratings: Vec<Rating>,
+    /// For each comparison on a rater's form, the code of the answer that stood first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shown_first: Vec<Rating>,
     pub codes: Codes,
     /// What NLI models made of the items.
     #[serde(with = "crate::entailment::as_list")]
@@ -45,6 +48,8 @@ pub struct Cohort {
     pub kind: CohortKind,
     /// How many failed attention checks exclude a rater; `None` if no number does.
     pub exclude_after: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adaptive>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,6 +144,14 @@ impl Observations {
         self.raters[rater as usize].standing.is_included()
     }
 
+    /// By rater, the index of their cohort if it is adaptive. Empty if no cohort is.
+    pub fn adaptive_cohort_of_raters(&self) -> Vec<Option<usize>> {
+        if self.cohorts.iter().all(|cohort| cohort.adaptive.is_none()) {
+            return Vec::new();
+        }
+        self.raters.iter().map(|rater| self.cohorts[rater.cohort].adaptive.map(|_| rater.cohort)).collect()
+    }
+
     /// Every source that has items: the study's in their order, then any others.
     pub fn source_names(&self) -> Vec<&str> {
         let mut others: BTreeSet<&str> = self.items.iter().map(|item| item.source.as_str()).collect();
@@ -146,6 +159,11 @@ impl Observations {
         sources.retain(|name| others.remove(name));
         sources.extend(others);
         sources
+    }
+
+    /// Whether the items are the rows of a user's table.
+    pub fn is_of_table(&self) -> bool {
+        self.sources.iter().any(|source| source.kind == SourceKind::Table)
     }
 
     /// The text of an item's context; empty if it has none.

@@ -18,5 +18,5 @@ mod tidying;
 pub use iie::prompts as iie_prompts;
 pub use plans::{Name, Plan, Task, create, estimate_rest};
 pub use prompts::{Prompts, Step};
-pub use run_file::{import, read_any_run, read_run};
+pub use run_file::{MAX_RUN_MEBIBYTES, import, read_any_run, read_run};
 pub use runs::{Options, agree, delete_unfinished, execute};

@@ -6,6 +6,7 @@ mod axis;
 mod bars;
 mod canvas;
 mod convert;
+mod curves;
 mod diverging;
 mod intervals;
 mod matrices;
@@ -16,6 +17,7 @@ pub mod xml;
 
 pub use bars::{Bar, Bars};
 pub use convert::{pdf, png, png_and_pdf};
+pub use curves::Curves;
 pub use diverging::{Diverging, Leaning};
 pub use intervals::{Intervals, Point};
 pub use matrices::{Matrices, Matrix};

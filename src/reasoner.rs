@@ -13,7 +13,7 @@
 //!     Fact { subject: ann, relation: rules.find("wife")?, object: bo },
 //!     Fact { subject: bo, relation: rules.find("child")?, object: cy },
 //! ];
-//! let closure = reason(rules, &Premises { facts, ..Premises::default() })?;
+//! let closure = reason(rules, &Premises::new(facts))?;
 //! assert!(closure.contains(Fact { subject: ann, relation: rules.find("daughter-in-law")?, object: cy }));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -22,6 +22,7 @@ mod check;
 mod closure;
 mod conflicts;
 mod fixpoint;
+mod index;
 mod people;
 mod proof;
 mod rules;
@@ -33,18 +34,21 @@ mod usual;
 use serde::{Deserialize, Serialize};
 
 pub use check::Contradiction;
-pub use closure::{Closure, Dispute};
+pub use closure::Closure;
 pub use conflicts::{Conflict, ConflictKind};
 pub use people::People;
 pub use proof::{Reason, Step};
-pub use rules::{Listing, Relation, Rules, RulesError, UnknownRelation};
+pub use rules::{Relation, Rules, RulesError, UnknownRelation};
+
+pub(crate) use closure::Dispute;
+pub(crate) use rules::Listing;
 
 use crate::words::grouped;
 
 /// The most facts that a closure may have, and the most conflicts and warnings.
-pub const MOST_FACTS: usize = 10_000_000;
+pub(crate) const MAX_FACTS: usize = 10_000_000;
 /// Dense rules can take hours to find nothing new, so the work is bounded as well as its result.
-const MOST_JOINS: usize = 500_000_000;
+const MAX_JOINS: usize = 500_000_000;
 
 /// Any number that stands for one person. [`People`] gives them out by name.
 pub type Person = u32;
@@ -52,21 +56,30 @@ pub type Person = u32;
 /// "`subject` is `relation` of `object`."
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fact {
+    /// Ann, in "Ann is the mother of Bo".
     pub subject: Person,
+    /// From the rule base that is reasoned with.
     pub relation: Relation,
+    /// Bo, in the same.
     pub object: Person,
 }
 
+/// What chooses between the names of a relation, such as "mother" and "father".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Sex {
+    /// As of a mother or a wife.
     Female,
+    /// As of a father or a husband.
     Male,
 }
 
 /// What is given.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Premises {
+    /// Held to be true.
     pub facts: Vec<Fact>,
     /// Held to be false, even if among `facts`. Nor is anything derived that by itself implies one of them.
     pub rejected: Vec<Fact>,
@@ -80,11 +93,14 @@ pub struct Premises {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TooLarge {
-    #[error("more than {} facts follow, which is the limit. {REMEDY}", grouped(MOST_FACTS))]
+    /// Too many facts follow.
+    #[error("more than {} facts follow, which is the limit. {REMEDY}", grouped(MAX_FACTS))]
     Facts,
-    #[error("there are more than {} conflicts, which is the limit. {REMEDY}", grouped(MOST_FACTS))]
+    /// There are too many conflicts or warnings.
+    #[error("there are more than {} conflicts, which is the limit. {REMEDY}", grouped(MAX_FACTS))]
     Conflicts,
-    #[error("the rules apply more than {} times, which is the limit. {REMEDY}", grouped(MOST_JOINS))]
+    /// The rules apply too many times.
+    #[error("the rules apply more than {} times, which is the limit. {REMEDY}", grouped(MAX_JOINS))]
     Work,
 }
 
@@ -93,7 +109,14 @@ const REMEDY: &str =
 
 /// The closure of `premises` under `rules`, with its suggestions, conflicts and warnings.
 pub fn reason<'r>(rules: &'r Rules, premises: &Premises) -> Result<Closure<'r>, TooLarge> {
-    Closure::of(rules, premises, MOST_FACTS)
+    Closure::of(rules, premises, MAX_FACTS)
+}
+
+impl Premises {
+    /// These facts, and nothing else.
+    pub fn new(facts: Vec<Fact>) -> Self {
+        Self { facts, ..Self::default() }
+    }
 }
 
 impl Fact {

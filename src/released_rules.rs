@@ -16,8 +16,9 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::reasoner::{Listing, Rules, Sex};
 use crate::tabular::quoted;
+use crate::words::one_line;
 
-const MOST_RELATIONS: usize = 500;
+const MAX_RELATIONS: usize = 500;
 
 /// One of the five files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,5 +172,5 @@ impl Reader {
 }
 
 fn key(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().replace('’', "'")
+    one_line(name).to_lowercase().replace('’', "'")
 }

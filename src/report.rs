@@ -11,6 +11,7 @@ mod page;
 pub mod rule_tasks;
 pub mod scores;
 mod sections;
+pub mod sizing;
 mod table;
 mod terminal;
 #[cfg(test)]

@@ -35,8 +35,3 @@ pub fn excerpts<'a>(text: &'a str, spans: &[Span]) -> Vec<&'a str> {
     let byte = |point| bytes[points.partition_point(|&other| other < point)];
     spans.iter().map(|span| &text[byte(span.start.min(span.end))..byte(span.end)]).collect()
 }
-
-/// `text` without its line wraps.
-pub fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}

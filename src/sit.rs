@@ -6,6 +6,8 @@
 pub mod background;
 mod enrolment;
 mod filling;
+#[cfg(test)]
+mod fuzz;
 mod quiz;
 mod reading;
 mod status;

@@ -16,7 +16,7 @@
 //! assert_eq!(CohenKappa(&pairs).estimate(), Ok(0.5));
 //!
 //! // The first two items come from one text and the last two from another.
-//! let bootstrap = Bootstrap { clusters: &[0, 0, 1, 1], resamples: 1000, seed: 1 };
+//! let bootstrap = Bootstrap::new(&[0, 0, 1, 1], 1000, 1);
 //! let intervals = bootstrap.intervals(&[&FleissKappa(&ratings), &CohenKappa(&pairs)]);
 //! assert_eq!(intervals.len(), 2);
 //! # Ok::<(), tacit::stats::Undefined>(())
@@ -38,6 +38,7 @@ mod pairs;
 mod principal;
 mod ratings;
 mod statistic;
+pub mod stopping;
 mod strictness;
 mod t_test;
 #[cfg(test)]
@@ -48,17 +49,20 @@ pub use alpha::{NominalAlpha, OrdinalAlpha};
 pub use alt_test::AltTest;
 pub use bootstrap::{Bootstrap, Interval};
 pub use ceiling::HeldOut;
-pub use cohen::{CohenKappa, WeightedKappa, kappa_band, kappa_standard_error};
+pub use cohen::{CohenKappa, WeightedKappa};
 pub use dawid_skene::DawidSkene;
-pub use descriptive::{mean, median, quantile, share};
 pub use fleiss::{FleissKappa, GwetAc1};
-pub use k_means::Clustering;
-pub use majority::AgainstChance;
-pub use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
 pub use pairs::{Confusion, Pairs};
-pub use principal::{Plane, Standardiser};
 pub use ratings::{Label, Ratings, Tally, Vote};
 pub use statistic::{Difference, ItemMean, Statistic};
-pub use strictness::Strictness;
-pub use t_test::TTest;
 pub use undefined::{Estimate, Undefined};
+
+pub(crate) use bootstrap::ENOUGH_CLUSTERS;
+pub(crate) use cohen::{kappa_band, kappa_standard_error};
+pub(crate) use descriptive::{Z_95, mean, median, quantile, share};
+pub(crate) use k_means::Clustering;
+pub(crate) use majority::AgainstChance;
+pub(crate) use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
+pub(crate) use principal::{Plane, Standardiser};
+pub(crate) use strictness::Strictness;
+pub(crate) use t_test::TTest;

@@ -5,11 +5,17 @@
 
 pub mod accounts;
 pub mod annotation;
+pub mod census;
+mod clerk;
 pub mod codes;
 pub mod cohorts;
 mod connect;
+mod direct;
+mod erasing;
 pub mod forms;
+pub mod health;
 pub mod imports;
+mod item_tables;
 pub mod jobs;
 pub mod ledgers;
 mod migrations;
@@ -23,8 +29,11 @@ pub mod runs;
 pub mod scratch;
 pub mod screenings;
 pub mod scribe;
+mod simulations;
 pub mod sittings;
 pub mod studies;
+pub mod tallies;
+pub mod transfer;
 pub mod workbench;
 
 use jiff::Timestamp;
@@ -32,18 +41,26 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
+use tokio::runtime::Handle as Runtime;
+use tokio::task::JoinSet;
 
 pub use connect::Location;
 
+use crate::background;
 use crate::error::{Error, Result};
 
 #[derive(Clone)]
 pub struct Store {
     backend: Backend,
     readers: AnyPool,
+    /// So that reports and jobs cannot take every reader from participants.
+    background_readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
     forms: forms::Cache,
+    clerk: clerk::Queue,
+    /// The runtime that opened the store. It outlives a stopping server's request threads.
+    home: Runtime,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +83,9 @@ enum Handle {
 
 impl Store {
     pub async fn read(&self) -> Result<Db> {
+        let readers = if background::is_current() { &self.background_readers } else { &self.readers };
         Ok(Db {
-            handle: Handle::Reading(self.readers.acquire().await?),
+            handle: Handle::Reading(self.connecting(readers.acquire()).await?),
             backend: self.backend,
             forms: self.forms.clone(),
         })
@@ -80,25 +98,30 @@ impl Store {
             Backend::Sqlite => "BEGIN IMMEDIATE",
             Backend::Postgres => "BEGIN",
         };
-        Ok(Db {
-            handle: Handle::Writing(self.writers.begin_with(begin).await?),
-            backend: self.backend,
-            forms: self.forms.clone(),
-        })
+        let writers = self.writers.clone();
+        let transaction = self.connecting(async move { writers.begin_with(begin).await }).await?;
+        Ok(Db { handle: Handle::Writing(transaction), backend: self.backend, forms: self.forms.clone() })
     }
 
-    /// SQLite's log keeps earlier copies of changed rows until it is emptied. PostgreSQL's is the
-    /// administrator's to manage.
-    pub async fn forget_overwritten(&self) -> Result<()> {
+    /// A socket stops working with the runtime that opened it, so PostgreSQL's are all opened at home.
+    async fn connecting<T: Send + 'static>(
+        &self,
+        connect: impl Future<Output = sqlx::Result<T>> + Send + 'static,
+    ) -> Result<T> {
         if self.backend == Backend::Sqlite {
-            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.writers).await?;
+            return Ok(connect.await?);
         }
-        Ok(())
+        // Unlike a lone task, a set gives up with its caller.
+        let mut task = JoinSet::new();
+        task.spawn_on(connect, &self.home);
+        let connected = task.join_next().await.ok_or_else(Error::database_is_silent)?;
+        Ok(connected.map_err(Error::internal)??)
     }
 
     /// Waits for open connections, so that SQLite folds its log into the database file.
     pub async fn close(&self) {
         self.readers.close().await;
+        self.background_readers.close().await;
         self.writers.close().await;
     }
 }
@@ -120,13 +143,23 @@ impl Db {
     }
 }
 
+/// `($1, $2), ($3, $4)` for two rows of two columns.
+fn placeholders(rows: usize, columns: usize) -> String {
+    let row = |row| (1..=columns).map(|column| format!("${}", row * columns + column)).collect::<Vec<_>>();
+    (0..rows).map(|number| format!("({})", row(number).join(", "))).collect::<Vec<_>>().join(", ")
+}
+
 /// JSON also escapes NUL, which PostgreSQL refuses in text.
 fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(Error::internal)
 }
 
 fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| Error::Internal(format!("a stored value is damaged: {error}")))
+    // The parser's own message may quote an answer, and this one is logged.
+    serde_json::from_str(text).map_err(|error| {
+        let (kind, column) = (std::any::type_name::<T>(), error.column());
+        Error::Internal(format!("a stored value is damaged: a {kind}, at character {column}"))
+    })
 }
 
 fn time(milliseconds: i64) -> Result<Timestamp> {

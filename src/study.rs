@@ -1,17 +1,20 @@
 //! A study's life: drafted, published, entered, answered, reviewed and exported.
 
+mod adaptive;
 pub mod answering;
 pub mod built_in;
 pub mod dashboard;
 pub mod demo;
 pub mod drafting;
 pub mod entry;
+pub mod entry_rate;
 pub mod export;
 pub mod inspection;
 pub mod invitations;
 mod model_cohorts;
 pub mod observing;
 pub mod payments;
+pub mod piloting;
 pub mod publishing;
 pub mod recruitment;
 pub mod review;
@@ -19,6 +22,8 @@ pub mod screening;
 mod sheets;
 pub mod simulation;
 pub mod sources;
+pub mod starter_kit;
+pub mod tables;
 #[cfg(test)]
 mod tests;
 pub mod wording;

@@ -15,8 +15,8 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::time::{Time, could_be_one_moment};
 use crate::error::{Error, Result};
-use crate::tabular::{self, Document, Read, Row, Table, Wanted, listed, plain_name, quoted};
-use crate::words::counted;
+use crate::tabular::{self, Document, Read, Row, Table, Wanted, plain_name, quoted};
+use crate::words::{counted, first_few};
 
 const MAX_COLUMNS: usize = 5_000;
 const MAX_RESPONSES: usize = 50_000;
@@ -180,7 +180,7 @@ impl<'a> File<'a> {
             "the columns {} are not those of Microsoft Forms (ID, Start time, Completion time), Google Forms \
              (Timestamp), Qualtrics (ResponseId) or Mechanical Turk (AssignmentId, Answer.*). Import the file \
              with the columns that the tool gave it.",
-            listed(self.table.header.filled().map(|(_, title)| quoted(title)))
+            first_few(self.table.header.filled().map(|(_, title)| quoted(title)))
         ))
     }
 }

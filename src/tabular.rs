@@ -10,6 +10,7 @@ mod delimited;
 mod document;
 mod encoding;
 mod heading;
+pub mod items;
 mod json;
 pub mod ratings;
 mod row;
@@ -29,7 +30,7 @@ pub use self::table::Table;
 use crate::error::{Error, Result};
 
 const MEGABYTE: u64 = 1 << 20;
-const MAX_FILE_BYTES: u64 = 512 * MEGABYTE;
+const MAX_FILE_MEBIBYTES: usize = 512;
 
 /// What a file holds, and what its owner should be told about how it was read.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +42,12 @@ pub struct Read<T> {
 
 /// The bytes of a file or pipe that the user named.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let name = path.display();
+    read_file_within(path, MAX_FILE_MEBIBYTES)
+}
+
+/// As [`read_file`], for a kind of file that has a lower limit.
+pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
+    let (name, limit) = (path.display(), max_mebibytes as u64 * MEGABYTE);
     if path.is_dir() {
         return Err(Error::Invalid(format!("{name} is a folder. Name a file in it.")));
     }
@@ -51,19 +57,23 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         }
         _ => Error::at(path)(error),
     })?;
-    let within_limit = |size| match size {
-        ..=MAX_FILE_BYTES => Ok(()),
-        _ => Err(Error::Invalid(format!(
-            "{name} is larger than {} MB. Split it, or remove columns that are not needed.",
-            MAX_FILE_BYTES / MEGABYTE
+    let within_limit = |size| match size <= limit {
+        true => Ok(()),
+        false => Err(Error::Invalid(format!(
+            "{name} is over the limit of {max_mebibytes} MiB. Check that it is the right file, and split or shorten it."
         ))),
     };
     let size = file.metadata().map_err(Error::at(path))?.len();
     within_limit(size)?;
     // A pipe does not know its size, so the limit is applied to what was read as well.
     let mut bytes = Vec::with_capacity(size as usize);
-    within_limit(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::at(path))? as u64)?;
+    within_limit(file.take(limit + 1).read_to_end(&mut bytes).map_err(Error::at(path))? as u64)?;
     Ok(bytes)
+}
+
+/// A file with no name, which only this process can read, and which is gone once it is closed.
+pub fn temporary_file() -> Result<File> {
+    tempfile::tempfile().map_err(Error::at(&std::env::temp_dir()))
 }
 
 /// The number of line ends in `text`, be they LF, CR LF or CR.
@@ -79,17 +89,6 @@ pub fn quoted(text: &str) -> String {
     format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
-/// The first few of `values`, for a message.
-pub fn listed(values: impl IntoIterator<Item = String>) -> String {
-    const SHOWN: usize = 8;
-    let mut values = values.into_iter();
-    let shown = values.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
-    match values.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -101,7 +100,7 @@ mod tests {
         assert!(refusal(&folder.path().join("gone.csv")).contains("gone.csv: there is no such file"));
         assert!(refusal(folder.path()).contains("is a folder"));
         let huge = folder.path().join("huge.csv");
-        File::create(&huge).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
-        assert!(refusal(&huge).contains("larger than 512 MB"));
+        File::create(&huge).unwrap().set_len(512 * MEGABYTE + 1).unwrap();
+        assert!(refusal(&huge).contains("over the limit of 512 MiB"));
     }
 }

@@ -6,7 +6,10 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 
-const MAX_BYTES: usize = 4 << 20;
+pub const MAX_MEBIBYTES: usize = 4;
+/// The limit is the parser's.
+const TOO_DEEP: &str =
+    "lists and tables are nested more than 80 deep. Look for a bracket that is not closed.";
 
 #[derive(Clone, Copy)]
 pub struct TomlFile<'a> {
@@ -37,14 +40,19 @@ impl<'a> TomlFile<'a> {
     }
 
     pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
-        if self.text.len() > MAX_BYTES {
+        if self.text.len() > MAX_MEBIBYTES << 20 {
             return Err(Error::Invalid(format!(
-                "{} is over the limit of {} MiB.",
-                self.name,
-                MAX_BYTES >> 20
+                "{} is over the limit of {MAX_MEBIBYTES} MiB. Check that it is the right file, and shorten it.",
+                self.name
             )));
         }
-        toml::from_str(self.text).map_err(|error| self.error(error.span().unwrap_or(0..0), error.message()))
+        toml::from_str(self.text).map_err(|error| {
+            let message = match error.message() {
+                message if message.contains("recursion") && !message.contains('`') => TOO_DEEP,
+                message => message,
+            };
+            self.error(error.span().unwrap_or(0..0), message)
+        })
     }
 
     pub fn error(self, span: Range<usize>, message: &str) -> Error {

@@ -17,27 +17,34 @@ mod typed;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-pub use typed::{Entry, read_lines};
+pub(crate) use typed::{Entry, read_lines};
 
 /// The most triplets that may stand one inside another, the outermost included.
 pub const MAX_DEPTH: usize = 6;
 /// The most characters in a subject, relation or object.
 pub const MAX_PART_CHARS: usize = 300;
 
+/// One statement. It is read with [`str::parse`], and displays in the same notation.
+///
 /// In JSON a triplet is `[subject, relation, object]`, whose object is a string, `null` or a triplet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "(String, String, Object)", into = "(String, String, Object)")]
 pub struct Triplet {
+    /// Who or what the statement is about.
     pub subject: String,
+    /// As written, such as `livesIn`.
     pub relation: String,
+    /// What the relation points to.
     pub object: Object,
 }
 
+/// The third part of a [`Triplet`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Object {
     /// The relation takes no object, as in `(Ana, sleeps, <none>)`.
     None,
+    /// A name or a phrase.
     Entity(String),
     /// Something believed, wanted or said. It is not asserted by itself.
     Nested(Box<Triplet>),
@@ -47,22 +54,31 @@ pub enum Object {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TripletError {
+    /// It does not start with a round bracket.
     #[error("a triplet stands in round brackets, as in (Ana, reads, letter)")]
     NotBracketed,
+    /// A bracket is never closed.
     #[error("a closing bracket is missing")]
     Unclosed,
+    /// Something follows the last bracket.
     #[error("there is more text after the closing bracket; give one triplet")]
     TrailingText,
+    /// A subject alone, or less.
     #[error("a triplet has three parts, separated by commas, as in (Ana, reads, letter)")]
     TooFewParts,
+    /// It is not clear which commas part it.
     #[error("there are more than three parts; put double quotes around a part that holds a comma")]
     TooManyParts,
+    /// The part named is blank.
     #[error("the {0} is empty")]
     Empty(&'static str),
+    /// The subject or the relation is a triplet.
     #[error("only the object may be a triplet")]
     MisplacedNesting,
+    /// It goes past [`MAX_DEPTH`].
     #[error("more than {MAX_DEPTH} triplets stand inside one another")]
     TooDeep,
+    /// The part named goes past [`MAX_PART_CHARS`].
     #[error("the {0} is longer than {MAX_PART_CHARS} characters")]
     TooLong(&'static str),
 }
@@ -90,7 +106,7 @@ impl Triplet {
     }
 
     /// The subjects and objects, nested ones included.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.levels().flat_map(|level| {
             let object = if let Object::Entity(name) = &level.object { Some(name.as_str()) } else { None };
             [level.subject.as_str()].into_iter().chain(object)

@@ -10,6 +10,7 @@ mod verbs;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::triplet::{Object, Triplet, same_words};
+use crate::words::one_line;
 
 /// Relations that name a kind of link rather than a verb, and what is said instead.
 const REWRITES: [(&str, &str); 6] = [
@@ -36,7 +37,7 @@ const CONJUNCTIONS: &str = "after because before how if that until when whether 
 /// `(Ana, wants, (Ana, readsAloud, oldLetter))` as "Ana wants to read aloud old letter".
 pub fn sentence(triplet: &Triplet) -> String {
     let words = [name(&triplet.subject), predicate(triplet, relation(triplet))].join(" ");
-    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = one_line(&words);
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).nfc().collect()
 }
@@ -104,7 +105,7 @@ fn connector(verb: &str) -> Option<&'static str> {
 
 fn relation(triplet: &Triplet) -> String {
     let words = in_words(triplet.relation.trim()).replace('_', " ");
-    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = one_line(&words);
     let rewrite = REWRITES.into_iter().find(|(written, _)| written.eq_ignore_ascii_case(&words));
     rewrite.map_or(words, |(_, said)| said.to_owned())
 }

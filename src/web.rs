@@ -1,31 +1,45 @@
 //! The web server. Handlers read a request, call a workflow and render a template; they hold no logic.
 
 mod annotator;
+mod api;
+mod aside;
+mod body;
 mod console;
+mod downloads;
 mod failure;
 mod fields;
+#[cfg(test)]
+mod fuzz;
+mod markdown;
+mod metrics;
+mod monitor;
 mod participant;
+mod proxies;
 mod site;
 mod statics;
 mod templates;
 mod workbench;
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use actix_web::http::header;
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::{App, HttpServer, web};
 
+pub use monitor::Monitor;
 pub use participant::preview;
 pub use site::Site;
 
+use self::metrics::Metrics;
+use self::proxies::Proxies;
 use self::statics::Statics;
 use self::templates::Templates;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::jobs;
+use crate::stop::Stop;
 use crate::store::Store;
+use crate::study::entry_rate::EntryRate;
 
 /// Nothing comes from a third party, and no script or style stands inside a page.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
@@ -38,6 +52,9 @@ pub struct Server {
     config: Arc<Config>,
     statics: Statics,
     templates: Templates,
+    metrics: Arc<Metrics>,
+    proxies: Proxies,
+    entry_rate: EntryRate,
 }
 
 /// Binding comes before serving, so that the links can be printed with the real port.
@@ -51,24 +68,29 @@ impl Server {
     pub fn new(store: Store, site: Site, config: Config) -> Result<Self> {
         let statics = Statics::new()?;
         let templates = Templates::new(&site, &statics)?;
-        Ok(Self { store, site, config: Arc::new(config), statics, templates })
+        let metrics = Arc::new(Metrics::new(site.prefix()));
+        let (proxies, entry_rate) = Default::default();
+        Ok(Self { store, site, config: Arc::new(config), statics, templates, metrics, proxies, entry_rate })
     }
 
-    /// Serves, and works on background jobs, until Ctrl-C or SIGTERM, then finishes the requests under way.
-    pub async fn run(self, listener: TcpListener) -> Result<()> {
-        let server = web::Data::new(self);
-        let shared = server.clone();
-        let app =
-            move || App::new().wrap(from_fn(failure::render)).wrap(headers()).configure(routes(&shared));
-        let serving = HttpServer::new(app).shutdown_timeout(10).listen(listener).map_err(Error::internal)?;
-        tokio::select! {
-            served = serving.run() => served.map_err(Error::internal)?,
-            _ = jobs::work(server.store.clone(), server.config.clone()) => {
-                return Err(Error::internal("the background worker stopped"));
-            }
-        }
-        server.store.close().await;
-        Ok(())
+    /// Believes what these reverse proxies say of a visitor's address.
+    pub fn behind(self, proxies: Vec<IpAddr>) -> Self {
+        Self { proxies: Proxies(proxies), ..self }
+    }
+
+    pub fn monitor(&self) -> Monitor {
+        Monitor::new(self.store.clone(), Arc::clone(&self.metrics))
+    }
+
+    /// Serves until it is asked to stop, then finishes the requests under way.
+    pub async fn run(self, listener: TcpListener, stop: &Stop) -> Result<()> {
+        let (monitor, server) = (web::Data::new(self.monitor()), web::Data::new(self));
+        let app = move || {
+            let app = App::new().app_data(monitor.clone()).configure(routes(&server));
+            app.wrap(from_fn(failure::render)).wrap(headers()).wrap(from_fn(metrics::observe))
+        };
+        let serving = HttpServer::new(app).shutdown_timeout(10).shutdown_signal(stop.requested());
+        serving.listen(listener).map_err(Error::internal)?.run().await.map_err(Error::internal)
     }
 }
 
@@ -77,9 +99,15 @@ fn routes(server: &web::Data<Server>) -> impl FnOnce(&mut web::ServiceConfig) {
         let site = web::scope(server.site.prefix())
             .configure(statics::routes)
             .configure(participant::routes)
+            .configure(monitor::routes)
             .configure(annotator::routes)
+            .configure(api::routes)
             .configure(console::routes);
         config.app_data(server.clone()).service(site).default_service(web::to(failure::not_found));
+        // A load balancer need not know the prefix.
+        if !server.site.prefix().is_empty() {
+            monitor::probes(config);
+        }
     }
 }
 

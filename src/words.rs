@@ -1,4 +1,7 @@
-//! Numbers and lists in running text.
+//! Numbers, lists and spaces in running text.
+
+/// The most parts of a list that are named.
+const SHOWN: usize = 8;
 
 /// 12345 as "12,345".
 pub fn grouped(number: usize) -> String {
@@ -15,7 +18,6 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "a", "a and b", "a, b and c". A long list ends with how many more there are.
 pub fn listed(parts: impl IntoIterator<Item = impl Into<String>>) -> String {
-    const SHOWN: usize = 8;
     let mut parts: Vec<String> = parts.into_iter().map(Into::into).collect();
     if parts.len() > SHOWN {
         let more = parts.split_off(SHOWN - 1).len();
@@ -25,6 +27,21 @@ pub fn listed(parts: impl IntoIterator<Item = impl Into<String>>) -> String {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => parts.concat(),
     }
+}
+
+/// "a, b, c": values from a file, for a message. However many there are, only those shown are kept.
+pub fn first_few(values: impl IntoIterator<Item = String>) -> String {
+    let mut values = values.into_iter();
+    let shown = values.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match values.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// With single spaces between its words, and none around them.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// "first_language" as "First language".
@@ -42,6 +59,7 @@ mod tests {
         assert_eq!([counted(1, "item"), counted(1_002_030, "item")], ["1 item", "1,002,030 items"]);
         assert_eq!([listed(["a"]), listed(["a", "b", "c"])], ["a", "a, b and c"]);
         assert_eq!(listed(["x"; 10]), "x, x, x, x, x, x, x and 3 more");
+        assert_eq!(first_few((1..=10).map(grouped)), "1, 2, 3, 4, 5, 6, 7, 8 and 2 more");
         assert_eq!(sentence_case("état_civil"), "État civil");
     }
 }

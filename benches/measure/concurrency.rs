@@ -2,7 +2,7 @@
 //! The second half sleeps for four minutes.
 
 #[path = "../../tests/suite/pipeline/script.rs"]
-mod script;
+pub mod script;
 
 use std::process::Command;
 use std::time::{Duration, Instant};

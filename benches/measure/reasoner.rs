@@ -4,22 +4,37 @@ use std::time::Instant;
 
 use tacit::reasoner::{Fact, Premises, Rules, reason};
 
-pub fn run() {
+use crate::tacit::Tacit;
+use crate::whole_process::Cost;
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run() {
     let rules = Rules::built_in();
     for people in [1_000, 10_000, 50_000] {
         for assume_usual in [false, true] {
-            let premises = Premises { facts: families(people), assume_usual, ..Premises::default() };
+            let mut premises = Premises::new(families(people));
+            premises.assume_usual = assume_usual;
             let start = Instant::now();
             let size = reason(rules, &premises).unwrap().facts().len();
             let mode = if assume_usual { "usual rules assumed" } else { "with suggestions" };
             println!("{people} people, {mode}: {size} facts in {:.2} s", start.elapsed().as_secs_f64());
         }
     }
+    let tacit = Tacit::new().await;
+    let write = |file, facts: &[Fact]| {
+        let row = |fact: &Fact| format!("p{},{},p{}\n", fact.subject, rules.name(fact.relation), fact.object);
+        tacit.write(file, format!("subject,relation,object\n{}", facts.iter().map(row).collect::<String>()));
+    };
+    write("families.csv", &families(10_000));
+    println!("tacit reason --json, 10000 people: {}", Cost::median(&tacit, "reason families.csv --json"));
     let child = rules.find("child").unwrap();
-    let facts = (1..=20_000).map(|subject| Fact { subject, relation: child, object: 0 }).collect();
-    let start = Instant::now();
-    let refusal = reason(rules, &Premises { facts, ..Premises::default() }).err().unwrap();
-    println!("20,000 children of one person: refused in {:.1?} ({refusal:?})", start.elapsed());
+    write(
+        "crowd.csv",
+        &Vec::from_iter((1..=20_000).map(|subject| Fact { subject, relation: child, object: 0 })),
+    );
+    let (cost, refusal) = Cost::of(&tacit, "reason crowd.csv");
+    assert!(refusal.is_some_and(|refusal| refusal.contains("which is the limit")));
+    println!("tacit reason, 20,000 children of one person: refused after {cost}");
 }
 
 /// Families of four generations, in which each couple has three children, who marry outside it.

@@ -1,14 +1,13 @@
 //! How long a real server takes to answer an edit at 300 characters: from the request's sending on
 //! loopback to the reply's last byte, with the write to disk and all the reasoning.
 
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
-use reqwest::Client;
-use reqwest::header::{COOKIE, SET_COOKIE};
 use serde_json::{Value, json};
+
+use crate::desk::Desk;
+use crate::server::Server;
+use crate::tacit::Tacit;
 
 const CHARACTERS: usize = 300;
 const ROUNDS: usize = 40;
@@ -49,8 +48,11 @@ fn claims(family: usize) -> Vec<Value> {
 }
 
 async fn measure(shape: &str, claims: &[Value]) {
-    let folder = tempfile::tempdir().unwrap();
-    let mut editor = Editor::open(folder.path(), claims).await;
+    let tacit = Tacit::new().await;
+    tacit.write("saga.json", graph(claims).to_string());
+    tacit.ok(&["workbench", "new", "saga.json"]);
+    let server = Server::start(&tacit, &["serve"]);
+    let mut editor = Editor { desk: Desk::set_up(&server).await, revision: 1 };
     let opened = editor.call(json!({ "call": "open" })).await;
     let ties = opened["changes"]["ties"].as_array().unwrap().len();
     println!("{shape}: {} relations proposed, {ties} ties shown", claims.len());
@@ -83,62 +85,15 @@ async fn measure(shape: &str, claims: &[Value]) {
     }
 }
 
-/// A server with one workbench, and someone signed in to it.
+/// Someone who is signed in, with the workbench open.
 struct Editor {
-    server: Child,
-    client: Client,
-    address: String,
-    cookie: String,
-    csrf: String,
+    desk: Desk,
     revision: u64,
 }
 
 impl Editor {
-    async fn open(folder: &Path, claims: &[Value]) -> Self {
-        let tacit = |arguments: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
-            command.args(arguments.split(' ')).current_dir(folder).env_clear().stdout(Stdio::piped());
-            command
-        };
-        std::fs::write(folder.join("saga.json"), graph(claims).to_string()).unwrap();
-        assert!(tacit("workbench new saga.json").output().unwrap().status.success());
-        let mut server = tacit("serve --port 0 --json").spawn().unwrap();
-        let lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
-        let announced: Value =
-            serde_json::from_str(&(lines.take_while(|line| line != "}").collect::<String>() + "}")).unwrap();
-        let [console, link] = ["console", "set_up_link"].map(|key| announced[key].as_str().unwrap());
-        let client =
-            Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-        let (address, cookie, csrf) =
-            (format!("{console}/workbench/saga/call"), String::new(), String::new());
-        let mut editor = Self { server, client, address, cookie, csrf, revision: 1 };
-        editor.visit(editor.client.get(link)).await;
-        let account = [
-            ("name", "Bench"),
-            ("email", "bench@example.org"),
-            ("password", "four plain words here"),
-            ("csrf", &editor.csrf),
-        ];
-        editor.visit(editor.client.post(link).form(&account)).await;
-        editor.visit(editor.client.get(format!("{console}/account"))).await;
-        editor
-    }
-
-    /// Keeps the cookie and the token that a page gives.
-    async fn visit(&mut self, request: reqwest::RequestBuilder) {
-        let response = request.header(COOKIE, &self.cookie).send().await.unwrap();
-        if let Some(cookie) = response.headers().get(SET_COOKIE) {
-            cookie.to_str().unwrap().split(';').next().unwrap().clone_into(&mut self.cookie);
-        }
-        if let Some((_, rest)) = response.text().await.unwrap().split_once("name=\"csrf\" value=\"") {
-            rest.split('"').next().unwrap().clone_into(&mut self.csrf);
-        }
-    }
-
     async fn send(&self, call: &Value) -> String {
-        let request =
-            self.client.post(&self.address).form(&[("csrf", &self.csrf), ("call", &call.to_string())]);
-        request.header(COOKIE, &self.cookie).send().await.unwrap().text().await.unwrap()
+        self.desk.post("/workbench/saga/call", &[("call", &call.to_string())]).await.body
     }
 
     async fn call(&self, call: Value) -> Value {
@@ -172,11 +127,4 @@ fn graph(claims: &[Value]) -> Value {
         edge["origin"] = "extracted".into();
     }
     json!({ "id": "saga", "text": text, "relations": relations })
-}
-
-impl Drop for Editor {
-    fn drop(&mut self) {
-        self.server.kill().ok();
-        self.server.wait().ok();
-    }
 }

@@ -1,13 +1,8 @@
 //! Emails, names and passwords, checked as they come in.
 
-use std::time::Duration;
-
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
+use super::hashing;
 use crate::error::{Error, Result};
 
 const MAX_EMAIL_BYTES: usize = 254;
@@ -15,10 +10,6 @@ const MAX_NAME_CHARS: usize = 100;
 const MIN_PASSWORD_CHARS: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
 const MIN_DISTINCT_CHARS: usize = 5;
-
-/// A hash takes 19 MiB and a core, and participants need the rest of the machine.
-static HASHING: Semaphore = Semaphore::const_new(1);
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// In small letters.
 #[derive(Clone, Debug)]
@@ -84,37 +75,20 @@ impl Password {
     }
 
     pub(super) async fn hash(&self) -> Result<String> {
-        let password = self.0.clone();
-        in_turn(move || hash(&password)).await?
+        hashing::hash(self.0.clone()).await
     }
 }
 
 /// Without a stored hash it does the same work, so that its speed does not tell which accounts exist.
 pub(super) async fn verify(typed: &str, stored: Option<String>) -> Result<bool> {
     let password = normalised(&typed.chars().take(MAX_PASSWORD_CHARS + 1).collect::<String>());
-    let verify = move || match stored {
-        None => hash(&password).map(|_| false),
-        Some(stored) => {
-            let stored = PasswordHash::new(&stored).map_err(Error::internal)?;
-            Ok(Argon2::default().verify_password(password.as_bytes(), &stored).is_ok())
-        }
-    };
-    in_turn(verify).await?
+    match stored {
+        None => hashing::hash(password).await.map(|_| false),
+        Some(stored) => hashing::matches(password, stored).await,
+    }
 }
 
 /// Keyboards differ on whether `é` is one code point or two.
 fn normalised(typed: &str) -> String {
     typed.nfc().collect()
-}
-
-fn hash(password: &str) -> Result<String> {
-    Ok(Argon2::default().hash_password(password.as_bytes()).map_err(Error::internal)?.to_string())
-}
-
-async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let busy = |_| Error::invalid("too many people are signing in at once. Try again in a minute.");
-    let turn = tokio::time::timeout(LONGEST_WAIT, HASHING.acquire()).await.map_err(busy)?;
-    // The turn goes with the work, which runs on even if the visitor leaves.
-    let working = tokio::task::spawn_blocking(move || turn.map(|_turn| work()));
-    working.await.map_err(Error::internal)?.map_err(Error::internal)
 }

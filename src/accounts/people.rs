@@ -102,6 +102,9 @@ pub(super) async fn replace_hash(
     db.set_password_hash(account.id, hash).await?;
     db.delete_sign_ins(account.id, |sign_in| Some(sign_in.id) != kept).await?;
     db.delete_links(now, |link| link.purpose.resets(account)).await?;
+    for token in db.api_tokens(account.id).await? {
+        db.delete_api_token(token.id).await?;
+    }
     db.clear_password_tries(&digest::of(&account.email)).await
 }
 

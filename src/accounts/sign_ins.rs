@@ -12,7 +12,7 @@ use crate::{digest, secret};
 pub const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 30);
 const LONGEST_IDLE: SignedDuration = SignedDuration::from_hours(24 * 7);
 /// Reading a page should seldom write.
-const SEEN_PRECISION: SignedDuration = SignedDuration::from_mins(5);
+pub(super) const SEEN_PRECISION: SignedDuration = SignedDuration::from_mins(5);
 
 const FREE_TRIES: i64 = 5;
 const LONGEST_WAIT_MINUTES: i64 = 15;

@@ -34,7 +34,7 @@ pub struct Slot {
 }
 
 /// The tasks so far. A lean is by how many the assisted outnumber the manual.
-struct Tally<'a> {
+struct Workloads<'a> {
     genres: &'a [&'a str],
     teams: Vec<Vec<usize>>,
     document_leans: Vec<i64>,
@@ -58,21 +58,22 @@ impl Design {
     /// often shared a document with the others on it.
     pub fn assign(self, genres: &[&str], available: &[bool], existing: &[Slot]) -> Vec<Slot> {
         let mut random = Seeded::new(self.seed, &format!("assignment after {}", existing.len()));
-        let mut tally = Tally::new(genres, available.len());
-        existing.iter().for_each(|&slot| tally.add(slot));
+        let mut workloads = Workloads::new(genres, available.len());
+        existing.iter().for_each(|&slot| workloads.add(slot));
         let mut documents: Vec<usize> = (0..genres.len()).collect();
         random.shuffle(&mut documents);
         documents.sort_by_key(|&document| genres[document]);
         let mut slots = Vec::new();
         for document in documents {
             let mut free: Vec<usize> = (0..available.len()).filter(|&it| available[it]).collect();
-            free.retain(|annotator| !tally.teams[document].contains(annotator));
+            free.retain(|annotator| !workloads.teams[document].contains(annotator));
             random.shuffle(&mut free);
-            let mut team = tally.teams[document].clone();
+            let mut team = workloads.teams[document].clone();
             let (first, mut modes) = (team.len(), Vec::new());
             while team.len() < self.per_document {
-                let mode = self.next_mode(tally.leans(document), &modes, &mut random);
-                let Some(place) = (0..free.len()).min_by_key(|&it| tally.loads[free[it]].cost(mode, &team))
+                let mode = self.next_mode(workloads.leans(document), &modes, &mut random);
+                let Some(place) =
+                    (0..free.len()).min_by_key(|&it| workloads.loads[free[it]].cost(mode, &team))
                 else {
                     break;
                 };
@@ -80,11 +81,11 @@ impl Design {
                 modes.push(mode);
             }
             // Within the team, those who have been assisted least are assisted now.
-            team[first..].sort_by_key(|&annotator| tally.loads[annotator].lean);
+            team[first..].sort_by_key(|&annotator| workloads.loads[annotator].lean);
             modes.sort_by_key(|&mode| mode == Mode::Manual);
             for (&annotator, mode) in team[first..].iter().zip(modes) {
                 let slot = Slot { document, annotator, mode };
-                tally.add(slot);
+                workloads.add(slot);
                 slots.push(slot);
             }
         }
@@ -104,7 +105,7 @@ impl Design {
     }
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Workloads<'a> {
     fn new(genres: &'a [&'a str], annotators: usize) -> Self {
         Self {
             genres,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ruling, Verdict, Work, item_id, pseudonym};
 use crate::graph::{Character, Span};
+use crate::words::one_line;
 
 /// A character as one annotator named them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -195,10 +196,5 @@ fn candidates(entries: &[Entry]) -> Vec<(usize, usize)> {
 
 /// "Mr. Darcy" is "mr darcy".
 fn plain(name: &str) -> String {
-    name.to_lowercase()
-        .replace('’', "'")
-        .replace(['.', ','], " ")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    one_line(&name.to_lowercase().replace('’', "'").replace(['.', ','], " "))
 }

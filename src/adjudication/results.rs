@@ -13,9 +13,8 @@ use crate::stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, Statisti
 /// The version of the results' JSON.
 const FORMAT: u32 = 1;
 const RESAMPLES: usize = 2000;
-/// With fewer documents there is no interval, and with fewer than the second it is too narrow.
+/// With fewer documents there is no interval.
 pub const FEWEST_DOCUMENTS: usize = 5;
-pub const ENOUGH_DOCUMENTS: usize = 30;
 /// Whose agreement is reported. Assisted annotators share a model's proposals, and so are less independent.
 const GROUPS: [Option<Mode>; 3] = [None, Some(Mode::Assisted), Some(Mode::Manual)];
 

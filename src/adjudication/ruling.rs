@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Member, Pool, Role};
 use crate::curation::MAX_NAME_CHARS;
 use crate::names;
-use crate::retrieval::on_one_line;
+use crate::words::one_line;
 
 /// The version of a stored ruling's JSON.
 pub const FORMAT: u32 = 1;
@@ -65,7 +65,7 @@ impl Pool<'_> {
     }
 
     pub fn add_character(&self, name: &str) -> Result<Ruling, String> {
-        let name = on_one_line(&name.replace(char::is_control, " "));
+        let name = one_line(&name.replace(char::is_control, " "));
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
             return Err(format!("enter a name of up to {MAX_NAME_CHARS} letters."));
         }

@@ -8,7 +8,7 @@ use super::plan::{Consensus, Extra, Measure};
 use super::{Comparison, Metric};
 use crate::stats::{
     AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, ItemMean, Label, NominalAlpha, OrdinalAlpha,
-    Undefined, consensus,
+    Ratings, Undefined, consensus,
 };
 
 #[derive(Clone, Debug)]
@@ -87,7 +87,7 @@ pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>
 }
 
 fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) -> Estimates {
-    let (ratings, measure) = (&panel.ratings, &panel.scale.measure);
+    let (ratings, measure) = (&*panel.first_votes(), &panel.scale.measure);
     let mut batch = Batch::default();
     batch.add(Metric::MajorityAgreement, ratings.mean_over_items(|tally| tally.top_share()));
     batch.add(Metric::FleissKappa, FleissKappa(ratings));
@@ -99,7 +99,7 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) 
     if measure.has(Extra::Ceiling) {
         batch.add(Metric::HumanCeiling, HeldOut::people(ratings, |_| true));
     }
-    add_review(&mut batch, panel, consensus);
+    add_review(&mut batch, panel, ratings, consensus);
     let mut estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
 
     let AgainstChance { chance, test } = AgainstChance::new(ratings, panel.scale.options);
@@ -111,8 +111,8 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) 
 }
 
 /// The figures of a measure on which people rate the model's decision.
-fn add_review(batch: &mut Batch, panel: &Panel, consensus: &[Option<Label>]) {
-    let (ratings, measure, scores) = (&panel.ratings, &panel.scale.measure, panel.scale.scores());
+fn add_review(batch: &mut Batch, panel: &Panel, ratings: &Ratings, consensus: &[Option<Label>]) {
+    let (measure, scores) = (&panel.scale.measure, panel.scale.scores());
     let Some((against, in_favour)) = consensus::poles(&scores) else { return };
     let share_of = |label| ratings.mean_over_items(|tally| tally.share(label));
     if measure.has(Extra::Polarity) {

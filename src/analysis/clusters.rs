@@ -54,7 +54,7 @@ pub struct PlacedModel {
     pub nearest_cluster: usize,
 }
 
-const MOST_CLUSTERS: usize = 6;
+const MAX_CLUSTERS: usize = 6;
 /// No more clusters are tried than would have this many members on average.
 const MEMBERS_EACH: usize = 5;
 
@@ -88,7 +88,7 @@ pub fn find(
 
     let standardiser = Standardiser::fit(&profiles);
     let scores: Vec<Vec<f64>> = profiles.iter().map(|profile| standardiser.apply(profile)).collect();
-    let clustering = Clustering::best(&scores, MOST_CLUSTERS.min(scores.len() / MEMBERS_EACH), seed)?;
+    let clustering = Clustering::best(&scores, MAX_CLUSTERS.min(scores.len() / MEMBERS_EACH), seed)?;
     let plane = Plane::fit(&scores);
     let cluster = |number: usize| {
         let members: Vec<usize> =

@@ -14,7 +14,7 @@ use self::figures::{Additions, Comments, Hallucinations, Overlap, Reasons, TypeC
 pub use self::figures::{CodedPart, Share};
 use super::panel::{Group, Settings};
 use super::plan::{Kind, Plan};
-use crate::codes::{AddedGroup, Passage, Scope, Sentiment, Tally, Task, Value, Worksheet};
+use crate::codes::{AddedGroup, Coverage, Passage, Scope, Sentiment, Task, Value, Worksheet};
 use crate::extraction::{InferenceKind, Named};
 use crate::observations::Observations;
 use crate::stats::{ItemMean, Statistic, median};
@@ -132,7 +132,7 @@ impl Part<'_> {
         let no_share = if usable.is_empty() { "there are no usable additions" } else { NONE_YET };
         let lacks_only_type = |group: &AddedGroup| group.relation.value().is_some() && !is_coded(group);
         Additions {
-            tally: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
+            coverage: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
             only_type_uncoded: self.groups().filter(|(_, group)| lacks_only_type(group)).count(),
             undefined: Reasons::of(&[
                 ("unusable", unusable.is_none(), NONE_YET),
@@ -188,10 +188,10 @@ impl Part<'_> {
         };
         let coded =
             tasks().filter_map(|(context, task)| Some((context, task.value()? == Value::Hallucinated(true))));
-        let (tally, hallucinated) = (Tally::of(tasks().map(|(_, task)| task)), self.share(coded, true));
-        let why = if tally.total == 0 { "there are no triplets" } else { "no triplet is coded" };
+        let (coverage, hallucinated) = (Coverage::of(tasks().map(|(_, task)| task)), self.share(coded, true));
+        let why = if coverage.total == 0 { "there are no triplets" } else { "no triplet is coded" };
         Hallucinations {
-            tally,
+            coverage,
             hallucinated,
             undefined: Reasons::of(&[("hallucinated", hallucinated.is_none(), why)]),
         }
@@ -209,16 +209,16 @@ impl Part<'_> {
             by_answer.entry(placed.unwrap_or((usize::MAX, "No answer".to_owned()))).or_default().push(task);
         }
         let rows = by_answer.into_iter().map(|((_, answer), tasks)| {
-            let tally = Tally::of(tasks.iter().copied());
+            let coverage = Coverage::of(tasks.iter().copied());
             let [positive, neutral, negative] =
                 [Sentiment::Positive, Sentiment::Neutral, Sentiment::Negative].map(|it| {
-                    (tally.coded() > 0).then(|| {
+                    (coverage.coded() > 0).then(|| {
                         tasks.iter().filter(|task| task.value() == Some(Value::Sentiment(it))).count()
                     })
                 });
             let reasons = ["positive", "neutral", "negative"]
-                .map(|key| (key, tally.coded() == 0, "no comment is coded"));
-            Comments { answer, tally, positive, neutral, negative, undefined: Reasons::of(&reasons) }
+                .map(|key| (key, coverage.coded() == 0, "no comment is coded"));
+            Comments { answer, coverage, positive, neutral, negative, undefined: Reasons::of(&reasons) }
         });
         rows.collect()
     }
@@ -237,20 +237,20 @@ impl Part<'_> {
         };
         let standing =
             |task: Option<&Task>| task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()));
-        let tally: Tally = tasks().map(|(_, task)| standing(task)).collect();
+        let coverage: Coverage = tasks().map(|(_, task)| standing(task)).collect();
         let coded_as = |is: fn(Value) -> bool| {
             let things = tasks().map(|(context, task)| (context, task.and_then(Task::value).is_some_and(is)));
-            self.share(things, tally.uncoded == 0).filter(Share::says_something)
+            self.share(things, coverage.uncoded == 0).filter(Share::says_something)
         };
         let exact = self.share(tasks().map(|(context, task)| (context, task.is_none())), true);
         let semantic = coded_as(|value| matches!(value, Value::Matches(_)));
         let none = coded_as(|value| value == Value::NoMatch);
-        let why = if tally.total == 0 { "there are no final triplets" } else { NONE_YET };
+        let why = if coverage.total == 0 { "there are no final triplets" } else { NONE_YET };
         let shares = [("exact", exact), ("semantic", semantic), ("none", none)];
         (!shared.is_empty()).then(|| Overlap {
             other: other.to_owned(),
             contexts: shared.len(),
-            tally,
+            coverage,
             exact,
             semantic,
             none,

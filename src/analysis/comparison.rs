@@ -63,8 +63,9 @@ impl Comparison {
             kappa_band: estimates.value(Metric::CohenKappa).map(stats::kappa_band),
             estimates,
             confusion,
-            alt_test: alt_test
-                .then(|| AltOutcome::from(AltTest::new(&panel.ratings, &model.labels, settings.epsilon))),
+            alt_test: alt_test.then(|| {
+                AltOutcome::from(AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon))
+            }),
         }
     }
 }
@@ -82,8 +83,9 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Ba
         }
     }
     if measure.has(Extra::Ceiling) {
-        let people = HeldOut::people(&panel.ratings, |item| model[item].is_some());
-        let model = HeldOut::model(&panel.ratings, model);
+        let ratings = panel.first_votes();
+        let people = HeldOut::people(&ratings, |item| model[item].is_some());
+        let model = HeldOut::model(&ratings, model);
         batch.add(Metric::HumanCeiling, people.clone());
         batch.add(Metric::ModelHeldOut, model.clone());
         batch.add(Metric::CeilingGap, Difference(model, people));

@@ -33,7 +33,7 @@ pub enum Pairing {
 }
 
 /// Beyond this many models the pairs are too many to read, so each is set against the first.
-const EVERY_PAIR_UP_TO: usize = 8;
+pub(super) const EVERY_PAIR_UP_TO: usize = 8;
 
 /// An assessment, and the position of a model in it.
 type Side<'a> = (&'a Assessment, usize);

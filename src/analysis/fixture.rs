@@ -44,7 +44,12 @@ impl Fixture {
             title: "A test".into(),
             sources: ["a", "b"].map(|name| Source::from(run(name)).provenance).into(),
             runs: vec![run("a"), run("b")],
-            cohorts: vec![Cohort { name: "open".into(), kind: CohortKind::People, exclude_after: Some(1) }],
+            cohorts: vec![Cohort {
+                name: "open".into(),
+                kind: CohortKind::People,
+                exclude_after: Some(1),
+                adaptive: None,
+            }],
             scales: SCALES.iter().map(|&(measure, scale)| (measure.into(), codes(scale))).collect(),
             contexts: (0..40).map(context).collect(),
             raters: (0..raters).map(rater).collect(),

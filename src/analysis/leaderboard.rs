@@ -20,7 +20,7 @@ use crate::stats::{Undefined, share};
 use crate::words::{counted, listed};
 
 /// Above this share of unparseable answers, a model's figures speak of too select a part of the items.
-const MOST_UNPARSEABLE: f64 = 0.05;
+const MAX_UNPARSEABLE: f64 = 0.05;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Leaderboard {
@@ -106,7 +106,7 @@ impl Leaderboard {
             Some(names).filter(|names| !names.is_empty())
         };
         let is_garbled = |it: &Entrant| {
-            it.estimates.value(Metric::UnparseableShare).is_some_and(|it| it > MOST_UNPARSEABLE)
+            it.estimates.value(Metric::UnparseableShare).is_some_and(|it| it > MAX_UNPARSEABLE)
         };
         let uneven = self.measures.first().filter(|board| !board.same_items);
         let warnings = [
@@ -116,7 +116,7 @@ impl Leaderboard {
                 format!(
                     "Over {}% of the answers of {names} were unparseable. Agreement is over the rest, which may be \
                      the easier items.",
-                    MOST_UNPARSEABLE * 100.0
+                    MAX_UNPARSEABLE * 100.0
                 )
             }),
             uneven.map(|board| {

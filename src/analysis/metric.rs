@@ -92,6 +92,7 @@ metrics! {
     KappaDifference: "kappa_difference", "Difference in κ", Decimal;
 
     SelfConsistency: "self_consistency", "Self-consistency", Percent;
+    FirstShare: "first_share", "Votes for the answer shown first", Percent;
     OrderBias: "order_bias", "Order bias (points)", Points;
     ChecksPassedShare: "checks_passed_share", "Checks passed", Percent;
     UnparseableShare: "unparseable_share", "Unparseable", Percent;
@@ -142,8 +143,8 @@ impl Format {
     /// For the end of an interval, which gets the digits that it takes to tell it from 0.
     pub fn show_bound(self, value: f64) -> String {
         // Whatever is smaller still is the error of floating point.
-        const MOST_EXTRA: usize = 8;
-        let mut finer = (0..=MOST_EXTRA).map(|extra| self.show_finer(value, extra));
+        const MAX_EXTRA: usize = 8;
+        let mut finer = (0..=MAX_EXTRA).map(|extra| self.show_finer(value, extra));
         finer.find(|text| is_nonzero(text)).unwrap_or_else(|| self.show(value))
     }
 

@@ -15,7 +15,7 @@ use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 use crate::graph::Origin;
 use crate::observations::Observations;
-use crate::stats::{Interval, ItemMean, Strictness};
+use crate::stats::{Interval, ItemMean, Strictness, Z_95};
 use crate::words::{counted, grouped, listed};
 
 /// One source's relations.
@@ -130,8 +130,8 @@ impl Judged<'_> {
         let items = 0..self.accepted.len();
         let accepted: Vec<_> =
             items.clone().map(|item| self.accepted[item].filter(|_| counts(item))).collect();
-        let in_favour =
-            |item| 1.0 - panel.scale.strict().map_or(0.0, |it| panel.ratings.tally(item).share(it));
+        let votes = panel.first_votes();
+        let in_favour = |item| 1.0 - panel.scale.strict().map_or(0.0, |it| votes.tally(item).share(it));
         let mut batch = Batch::default();
         batch.add(Metric::Acceptance, rate_of(&accepted));
         batch.add(
@@ -186,8 +186,7 @@ impl Judged<'_> {
 
 /// Wilson's 95% interval for a rate among `count` independent items.
 fn wilson(rate: f64, count: f64) -> Interval {
-    const Z: f64 = 1.959_963_984_540_054;
-    let pull = Z * Z / count;
+    let pull = Z_95 * Z_95 / count;
     let reach = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt();
     let end = |reach: f64| (rate + pull / 2.0 + reach) / (1.0 + pull);
     Interval { low: end(-reach).clamp(0.0, rate), high: end(reach).clamp(rate, 1.0) }

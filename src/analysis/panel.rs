@@ -1,5 +1,6 @@
 //! The votes on one set of items under one measure, with the models' answers to the same items.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use serde::Serialize;
 
 use super::scale::Scale;
 use crate::extraction::Context;
-use crate::stats::{Bootstrap, Label, Ratings};
+use crate::stats::{Bootstrap, Label, Ratings, stopping};
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -18,6 +19,8 @@ pub struct Panel {
     pub group: Option<Group>,
     pub items: Arc<Items>,
     pub ratings: Ratings,
+    /// By rater, the number of their cohort if it is adaptive. Empty if none is.
+    pub adaptive: Arc<[Option<usize>]>,
 }
 
 /// What is known of each item besides its votes. Panels that differ only in their votes share it.
@@ -66,7 +69,16 @@ impl Panel {
             group: self.group.clone(),
             items: Arc::clone(&self.items),
             ratings: self.ratings.only(keep),
+            adaptive: Arc::clone(&self.adaptive),
         }
+    }
+
+    /// The votes that stopping had no say in. Every figure that counts single votes is made from these.
+    pub fn first_votes(&self) -> Cow<'_, Ratings> {
+        if self.adaptive.is_empty() {
+            return Cow::Borrowed(&self.ratings);
+        }
+        Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
     }
 
     pub fn is_rated(&self, item: usize) -> bool {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::plan::Kind;
 use super::questions::Asked;
 use super::{Estimates, Metric};
+use crate::definition::Adaptive;
 use crate::observations::{CohortKind, Observations, Rater, Standing};
 use crate::stats::median;
 
@@ -22,6 +23,8 @@ pub struct CohortCounts {
     pub cohort: String,
     pub kind: CohortKind,
     pub exclude_after: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adaptive>,
     pub started: usize,
     pub unfinished: usize,
     pub withdrawn: usize,
@@ -93,6 +96,7 @@ fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -
         cohort: cohort.name.clone(),
         kind: cohort.kind,
         exclude_after: cohort.exclude_after,
+        adaptive: cohort.adaptive,
         started: members.len(),
         unfinished: with(|standing| *standing == Standing::Unfinished),
         withdrawn: with(|standing| *standing == Standing::Withdrawn),

@@ -2,6 +2,7 @@
 
 mod findings;
 mod methods;
+mod stopping;
 mod warnings;
 
 use serde::Serialize;
@@ -25,7 +26,7 @@ pub struct Prose {
 impl Prose {
     pub(super) fn of(results: &Results) -> Self {
         Self {
-            findings: findings::of(results),
+            findings: findings::of(results).into_iter().chain(stopping::finding(results)).collect(),
             warnings: warnings::of(results),
             notes: Vec::new(),
             methods: methods::of(results),

@@ -2,11 +2,11 @@
 
 use super::fixture::Fixture;
 use super::rule_labels::Certainty;
-use super::{Metric, Results, RuleLabel, RuleLabels, Study, Verdict};
+use super::{Metric, Results, RuleLabel, RuleLabels, StudyResults, Verdict};
 use crate::definition::{ProposedRule, RuleKind};
 use crate::observations::Standing;
 
-fn study(results: &Results) -> &Study {
+fn study(results: &Results) -> &StudyResults {
     results.study.as_ref().unwrap()
 }
 

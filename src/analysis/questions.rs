@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::plan::{Kind, Measure, Plan};
 use super::scale::Scale;
+use crate::form::ON_CHECKS;
 use crate::observations::{Item, Observations, Rating};
 
 /// A measure with its items and every answer to them.
@@ -116,6 +117,7 @@ fn unplanned<'a>(observations: &Observations, name: &str, items: impl Iterator<I
     let items: Vec<&Item> = items.collect();
     let about_participant = items.iter().all(|item| item.source.is_empty());
     let kind = match observations.scales.contains_key(name) {
+        _ if name.ends_with(ON_CHECKS) => Kind::Ignored,
         true if about_participant => Kind::Background,
         true => Kind::Choice,
         false => Kind::Text,

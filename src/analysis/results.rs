@@ -17,9 +17,12 @@ use super::probe::Probe;
 use super::prose::Prose;
 use super::questions::{Answer, Check, Question};
 use super::sensitivity::{self, Variation};
-use super::{Acceptance, Assessment, Comparison, Estimates, Opinion, RespondentClusters, RuleLabels};
-use crate::definition::Provenance;
+use super::{
+    Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
+};
+use crate::definition::{Provenance, SourceKind};
 use crate::observations::CohortKind;
+use crate::stats::stopping::Replay;
 
 #[derive(Clone, Debug)]
 pub struct Results {
@@ -34,12 +37,14 @@ pub struct Results {
     pub sensitivity: Vec<Variation>,
     pub disagreements: Vec<Disagreement>,
     pub raters: Vec<RaterReliability>,
+    /// What adaptive collection would have saved, if that was asked.
+    pub stopping: Option<Replay>,
     /// What only a study has. `None` for a table of ratings.
-    pub study: Option<Study>,
+    pub study: Option<StudyResults>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Study {
+pub struct StudyResults {
     #[serde(rename = "study")]
     pub name: String,
     /// Whether any source is an example rather than a model's output.
@@ -55,6 +60,8 @@ pub struct Study {
     pub clusters: Vec<RespondentClusters>,
     pub probes: Vec<Probe>,
     pub acceptance: Vec<Acceptance>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub position_bias: Vec<PositionBias>,
     pub opinions: Vec<Opinion>,
     pub rule_labels: Option<RuleLabels>,
     pub leaderboard: Leaderboard,
@@ -99,6 +106,7 @@ impl Results {
             disagreements: disagreements::sharpest(&assessments),
             raters: assessments.iter().flat_map(|assessment| reliabilities(assessment, raters)).collect(),
             assessments,
+            stopping: None,
             study: None,
         }
     }
@@ -119,6 +127,11 @@ impl Results {
         self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
     }
 
+    /// Whether any votes were collected adaptively, so that some figures use only the first of them.
+    pub fn has_stopped_votes(&self) -> bool {
+        self.assessments.iter().any(|assessment| !assessment.panel.adaptive.is_empty())
+    }
+
     /// Ratings, or opinions.
     pub fn has_answers(&self) -> bool {
         self.has_ratings() || self.study.iter().flat_map(|study| &study.opinions).any(|it| it.answered() > 0)
@@ -126,6 +139,10 @@ impl Results {
 
     /// What the intervals resample, in the singular.
     pub fn unit(&self) -> &'static str {
+        if self.study.iter().flat_map(|study| &study.sources).any(|source| source.kind == SourceKind::Table) {
+            let is_clustered = self.assessments.iter().any(|it| it.counts.clusters < it.counts.items);
+            return if is_clustered { "cluster" } else { "item" };
+        }
         match self.assessments.iter().any(|assessment| !assessment.panel.items.contexts.is_empty()) {
             true if self.study.is_some() => "context",
             true => "cluster",
@@ -179,8 +196,10 @@ struct Json<'a> {
     sensitivity: &'a [Variation],
     disagreements: &'a [Disagreement],
     rater_reliability: &'a [RaterReliability],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopping: Option<Replay>,
     #[serde(flatten)]
-    study: Option<&'a Study>,
+    study: Option<&'a StudyResults>,
 }
 
 #[derive(Serialize)]
@@ -217,7 +236,10 @@ struct Entry<'a> {
     #[serde(flatten)]
     votes: Votes<'a>,
     #[serde(flatten)]
-    comparison: Comparison,
+    comparison: Option<Comparison>,
+    /// Where no model answered the measure.
+    #[serde(flatten)]
+    people: Option<&'a Estimates>,
 }
 
 impl Serialize for Results {
@@ -241,6 +263,7 @@ impl Serialize for Results {
             sensitivity: &self.sensitivity,
             disagreements: &self.disagreements,
             rater_reliability: &self.raters,
+            stopping: self.stopping,
             study: self.study.as_ref(),
         };
         json.serialize(serializer)
@@ -254,12 +277,17 @@ fn votes(assessment: &Assessment) -> Votes<'_> {
 
 fn entries(assessments: &[Assessment]) -> Vec<Entry<'_>> {
     let entries = assessments.iter().flat_map(|assessment| {
-        assessment.models.iter().map(move |model| Entry {
-            source: &model.model,
+        let models = assessment.models.iter().map(Some).chain(assessment.models.is_empty().then_some(None));
+        models.map(move |model| Entry {
+            source: model.map_or(&assessment.panel.source, |model| &model.model),
             measure: &assessment.measure().name,
             group: assessment.panel.group.as_ref(),
             votes: votes(assessment),
-            comparison: Comparison { estimates: model.estimates.and(&assessment.people), ..model.clone() },
+            comparison: model.map(|model| Comparison {
+                estimates: model.estimates.and(&assessment.people),
+                ..model.clone()
+            }),
+            people: model.is_none().then_some(&assessment.people),
         })
     });
     entries.collect()

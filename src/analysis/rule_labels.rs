@@ -17,7 +17,7 @@ use crate::stats::{CohenKappa, Pairs};
 use crate::words::{counted, grouped};
 
 /// With more people than this, pairs are too many to read, and Fleiss' kappa says the same.
-pub const MOST_PAIRED: usize = 10;
+pub const MAX_PAIRED: usize = 10;
 
 /// When people count as agreeing on a rule.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -187,7 +187,7 @@ fn pairs(
     settings: Settings,
 ) -> Vec<LabellerPair> {
     let raters: BTreeSet<u32> = votes.values().flat_map(|votes| votes.keys().copied()).collect();
-    if raters.len() > MOST_PAIRED {
+    if raters.len() > MAX_PAIRED {
         return Vec::new();
     }
     let clusters: Vec<u32> =

@@ -1,6 +1,6 @@
 //! The analysis of a study.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::coded::Coded;
@@ -10,15 +10,17 @@ use super::participants::Participants;
 use super::plan::{Kind, Plan};
 use super::prose::Prose;
 use super::questions::{self, Asked};
-use super::results::Study;
+use super::results::StudyResults;
 use super::{
-    Acceptance, Assessment, Opinion, Results, RuleLabels, clusters, lists, outputs, probe, sensitivity,
+    Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, clusters, lists, outputs, probe,
+    sensitivity,
 };
-use crate::observations::{CohortKind, Observations};
+use crate::item_table::{GROUP_TAG, LABEL_TAG};
+use crate::observations::{CohortKind, Item, Observations};
 use crate::stats::{Ratings, Vote};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
-const MOST_GROUPS: usize = 12;
+const MAX_GROUPS: usize = 12;
 
 pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
@@ -33,7 +35,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     let tag_groups = tag_groups(observations, plan);
     let breakdowns = breakdowns(observations, &assessments, &tag_groups, settings);
     let additions = outputs::additions(observations, &asked);
-    let study = Study {
+    let study = StudyResults {
         name: observations.study.clone(),
         example: observations.sources.iter().any(|source| source.example),
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
@@ -54,6 +56,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
         probes: probe::all(observations, &assessments, &tag_groups, settings),
         leaderboard: Leaderboard::of(observations, &assessments, settings),
         acceptance: Acceptance::all(observations, &assessments, settings),
+        position_bias: PositionBias::all(observations, &assessments, settings),
         opinions: Opinion::all(observations, &asked),
         rule_labels: RuleLabels::of(observations, plan.rules, settings),
         lists: lists::all(observations, &asked),
@@ -112,7 +115,17 @@ fn panel(
         Some((item as u32, Vote { rater: rating.rater, label: asked.scale.label(&rating.value)? }))
     });
     let votes: Vec<_> = votes.collect();
-    let labels = items().map(|item| asked.scale.label(item.model_answer.as_deref()?)).collect();
+    let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| ModelLabels {
+        name: name.to_owned(),
+        labels: items().map(|item| asked.scale.label(answer(item)?)).collect(),
+    };
+    let models = if observations.is_of_table() {
+        let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
+        let of_tag = |tag: &String| Some(model(tag.strip_prefix(LABEL_TAG)?, &|item| item.tags.get(tag)));
+        tags.into_iter().filter_map(of_tag).collect()
+    } else {
+        vec![model(source, &|item| item.model_answer.as_ref())]
+    };
     let clusters =
         items().zip(own).map(|(item, index)| item.context.unwrap_or(contexts.len() + index) as u32);
     Panel {
@@ -125,21 +138,35 @@ fn panel(
             clusters: clusters.collect(),
             contexts: Arc::clone(contexts),
             tags: Arc::clone(tags),
-            models: vec![ModelLabels { name: source.to_owned(), labels }],
+            models,
         }),
         ratings: Ratings::new(own.len(), asked.scale.codes.len(), votes.iter().copied()),
+        adaptive: observations.adaptive_cohort_of_raters().into(),
     }
+}
+
+/// Each value of each tag of a table's rows. Rows of one cluster may differ in them.
+fn row_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
+    let tags = observations.items.iter().flat_map(|item| &item.tags);
+    let found: BTreeSet<_> =
+        tags.filter_map(|(tag, value)| Some((tag.strip_prefix(GROUP_TAG)?, value))).collect();
+    let is_wanted = |tag: &str| plan.tags.as_ref().is_none_or(|tags| tags.iter().any(|wanted| wanted == tag));
+    let wanted = found.into_iter().filter(|(tag, _)| is_wanted(tag));
+    wanted.map(|(tag, value)| Group { by: tag.to_owned(), value: value.clone() }).collect()
 }
 
 /// Each value of each tag that divides the contexts.
 fn tag_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
+    if observations.is_of_table() {
+        return row_groups(observations, plan);
+    }
     let found = || observations.contexts.iter().flat_map(|context| context.tags.keys().cloned()).collect();
     let tags: BTreeSet<String> = plan.tags.as_ref().map_or_else(found, |tags| tags.iter().cloned().collect());
     let mut groups = Vec::new();
     for tag in tags {
         let values: BTreeSet<_> =
             observations.contexts.iter().map(|context| context.tags.get(&tag)).collect();
-        if values.len() >= 2 && (values.len() <= MOST_GROUPS || plan.tags.is_some()) {
+        if values.len() >= 2 && (values.len() <= MAX_GROUPS || plan.tags.is_some()) {
             groups.extend(
                 values.into_iter().flatten().map(|value| Group { by: tag.clone(), value: value.clone() }),
             );
@@ -156,6 +183,8 @@ fn breakdowns(
 ) -> Vec<Assessment> {
     let mut parts = Vec::new();
     let cohorts = if observations.cohorts.len() >= 2 { &observations.cohorts[..] } else { &[] };
+    let rows = observations.items.iter().filter(|_| observations.is_of_table());
+    let row_tags: HashMap<&String, _> = rows.map(|item| (&item.id, &item.tags)).collect();
     for Assessment { panel, .. } in whole {
         for (index, cohort) in cohorts.iter().enumerate() {
             let part = panel.only(|_, rater| observations.raters[rater as usize].cohort == index);
@@ -165,9 +194,15 @@ fn breakdowns(
             });
         }
         for group in tags {
-            let context = |&cluster: &u32| observations.contexts.get(cluster as usize);
+            let tag = format!("{GROUP_TAG}{}", group.by);
+            let is_inside = |(id, &cluster): (&String, &u32)| match row_tags.get(id) {
+                Some(tags) => tags.get(&tag) == Some(&group.value),
+                None => {
+                    observations.contexts.get(cluster as usize).is_some_and(|context| group.holds(context))
+                }
+            };
             let inside: Vec<bool> =
-                panel.items.clusters.iter().map(|c| context(c).is_some_and(|c| group.holds(c))).collect();
+                panel.items.ids.iter().zip(&panel.items.clusters).map(is_inside).collect();
             parts.push(Panel { group: Some(group.clone()), ..panel.only(|item, _| inside[item]) });
         }
     }

@@ -8,6 +8,7 @@ pub use super::panel::{Items, ModelLabels, Settings};
 use super::prose::Prose;
 pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
+use crate::stats::stopping::Replay;
 use crate::stats::{Label, Pairs, Ratings};
 
 /// One measure, with any number of models.
@@ -23,10 +24,27 @@ pub struct RatingsTable {
     pub notes: Vec<String>,
 }
 
-pub fn analyse(table: RatingsTable, settings: Settings) -> Results {
+/// What to do about adaptive collection.
+#[derive(Clone, Copy)]
+pub struct Stopping {
+    /// The votes were stopped, and are in the order in which they came.
+    pub was_used: bool,
+    /// Find what it would have saved.
+    pub replay: bool,
+}
+
+pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> Results {
     let RatingsTable { title, scale, items, ratings, raters, gold, notes } = table;
-    let panel =
-        Panel { scale: Arc::new(scale), source: String::new(), group: None, items: Arc::new(items), ratings };
+    let replay = stopping.replay.then(|| Replay::of(&ratings, settings.seed));
+    let adaptive = vec![Some(0); if stopping.was_used { ratings.raters() } else { 0 }].into();
+    let panel = Panel {
+        scale: Arc::new(scale),
+        source: String::new(),
+        group: None,
+        items: Arc::new(items),
+        ratings,
+        adaptive,
+    };
     let mut assessment = Assessment::of(panel, settings);
     if let Some(gold) = gold {
         let pairs = Pairs::new(assessment.panel.ratings.labels(), &gold, &assessment.consensus);
@@ -38,6 +56,7 @@ pub fn analyse(table: RatingsTable, settings: Settings) -> Results {
     }
     let raters: Vec<&str> = raters.iter().map(String::as_str).collect();
     let mut results = Results::new(&title, settings, vec![assessment], &raters);
+    results.stopping = replay;
     results.prose = Prose { notes, ..Prose::of(&results) };
     results
 }

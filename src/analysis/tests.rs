@@ -128,7 +128,12 @@ fn strictness_is_given_with_and_without_straight_liners() {
 #[test]
 fn results_are_broken_down_by_cohort_and_by_tag() {
     let mut fixture = Fixture::new(3);
-    fixture.0.cohorts.push(Cohort { name: "paid".into(), kind: CohortKind::People, exclude_after: None });
+    fixture.0.cohorts.push(Cohort {
+        name: "paid".into(),
+        kind: CohortKind::People,
+        exclude_after: None,
+        adaptive: None,
+    });
     fixture.0.raters[2].cohort = 1;
     for (number, context) in fixture.0.contexts.iter_mut().enumerate() {
         let dataset = if number == 0 { "news" } else { "tales" };

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Annotator, Study, Task};
+use super::{AnnotationStudy, Annotator, Task};
 use crate::adjudication::assignment::Slot;
 use crate::adjudication::pseudonym;
 use crate::error::{Error, Result};
@@ -34,19 +34,28 @@ pub struct Assigned {
 }
 
 /// Adds everyone in a list of emails or other ids, or nobody if a line is wrong. Tacit sends no mail.
-pub async fn invite(store: &Store, study: &Study, file_name: &str, bytes: &[u8]) -> Result<Invited> {
+pub async fn invite(
+    store: &Store,
+    study: &AnnotationStudy,
+    file_name: &str,
+    bytes: &[u8],
+) -> Result<Invited> {
     add(store, study, file_name, tabular::column::read(file_name, bytes, &invitations::COLUMNS)?).await
 }
 
 /// As [`invite`], with each id taken as it is.
-pub async fn invite_typed(store: &Store, study: &Study, ids: impl Iterator<Item = &str>) -> Result<Invited> {
+pub async fn invite_typed(
+    store: &Store,
+    study: &AnnotationStudy,
+    ids: impl Iterator<Item = &str>,
+) -> Result<Invited> {
     let value = (1..).zip(ids.map(|id| id.trim().to_owned())).filter(|(_, id)| !id.is_empty()).collect();
     add(store, study, "The list", Read { value, notes: Vec::new() }).await
 }
 
 async fn add(
     store: &Store,
-    study: &Study,
+    study: &AnnotationStudy,
     file_name: &str,
     people: Read<Vec<(usize, String)>>,
 ) -> Result<Invited> {
@@ -77,7 +86,11 @@ async fn add(
 }
 
 /// Everyone who has not left, with the `address` of their token.
-pub async fn links(store: &Store, study: &Study, address: impl Fn(&str) -> String) -> Result<Vec<Link>> {
+pub async fn links(
+    store: &Store,
+    study: &AnnotationStudy,
+    address: impl Fn(&str) -> String,
+) -> Result<Vec<Link>> {
     let present =
         store.read().await?.annotators(study.id).await?.into_iter().filter(|it| it.left_at.is_none());
     let link = |it: Annotator| Link {
@@ -98,7 +111,7 @@ pub fn links_csv(links: &[Link]) -> Result<Vec<u8>> {
 }
 
 /// By pseudonym or identity.
-pub async fn named(db: &mut Db, study: &Study, name: &str) -> Result<Annotator> {
+pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<Annotator> {
     let annotators = db.annotators(study.id).await?;
     let by_pseudonym = annotators.iter().find(|it| pseudonym(it.number).eq_ignore_ascii_case(name));
     let by_identity =
@@ -109,7 +122,7 @@ pub async fn named(db: &mut Db, study: &Study, name: &str) -> Result<Annotator> 
 }
 
 /// Brings every document up to its number of annotators. No task that exists is changed.
-pub async fn assign(store: &Store, study: &Study) -> Result<Assigned> {
+pub async fn assign(store: &Store, study: &AnnotationStudy) -> Result<Assigned> {
     let mut db = store.write().await?;
     let design = db.lock_annotation_study(study.id).await?.settings.design;
     let (documents, annotators) = (db.annotation_documents(study.id).await?, db.annotators(study.id).await?);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Document, Study};
+use super::{AnnotationStudy, Document};
 use crate::error::{Error, Result};
 use crate::extraction::check_label;
 use crate::graph::{self, Graph, Origin};
@@ -37,7 +37,12 @@ pub async fn of_run(store: &Store, name: &str) -> Result<Read<Vec<Start>>> {
 }
 
 /// Adds all or none. `genre` is for those that state none.
-pub async fn add(store: &Store, study: &Study, starts: Vec<Start>, genre: Option<&str>) -> Result<Added> {
+pub async fn add(
+    store: &Store,
+    study: &AnnotationStudy,
+    starts: Vec<Start>,
+    genre: Option<&str>,
+) -> Result<Added> {
     let mut db = store.write().await?;
     db.lock_annotation_study(study.id).await?;
     let (known, mut new, mut outcome) =
@@ -66,7 +71,7 @@ pub async fn add(store: &Store, study: &Study, starts: Vec<Start>, genre: Option
     db.commit().await.map(|()| outcome)
 }
 
-pub async fn named(db: &mut Db, study: &Study, name: &str) -> Result<Document> {
+pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<Document> {
     let documents = db.annotation_documents(study.id).await?;
     documents.iter().find(|document| document.name == name).cloned().ok_or_else(|| {
         let nearest = names::nearest(name, documents.iter().map(|document| &document.name));
@@ -81,7 +86,7 @@ pub async fn set_genre(store: &Store, document: &Document, genre: &str) -> Resul
 }
 
 /// Only while nobody has opened it, so that no work is lost.
-pub async fn remove(store: &Store, study: &Study, document: &Document) -> Result<()> {
+pub async fn remove(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<()> {
     let mut db = store.write().await?;
     db.lock_annotation_study(study.id).await?;
     if db

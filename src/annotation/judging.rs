@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use self::sheet::{Item, Sheet};
-use super::{Document, Study};
+use super::{AnnotationStudy, Document};
 use crate::adjudication::results::{Measured, Results, Subject};
 use crate::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
 use crate::curation::Scope;
@@ -54,14 +54,14 @@ struct Case {
     rulings: Vec<Ruling>,
 }
 
-pub async fn sheet(store: &Store, study: &Study, document: &Document) -> Result<Sheet> {
+pub async fn sheet(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<Sheet> {
     Case::of(store, study, document).await?.compute(|case| Sheet::of(&case.pool()?, &case.context.text)).await
 }
 
 /// Carries out the wishes in order, all or none, and gives the number of rulings made.
 pub async fn rule(
     store: &Store,
-    study: &Study,
+    study: &AnnotationStudy,
     document: &Document,
     wishes: Vec<Wish>,
     author: &str,
@@ -91,7 +91,7 @@ pub async fn rule(
 }
 
 /// The documents on which nothing is left open, as a run's file. The notes say what was left out.
-pub async fn gold(store: &Store, study: &Study) -> Result<Read<GraphRun>> {
+pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<Read<GraphRun>> {
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let (mut graphs, mut unsettled, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for document in &documents {
@@ -122,7 +122,7 @@ pub async fn gold(store: &Store, study: &Study) -> Result<Read<GraphRun>> {
 }
 
 /// What one annotator handed in, as a run's file under their pseudonym.
-pub async fn graphs(store: &Store, study: &Study, annotator: u32) -> Result<GraphRun> {
+pub async fn graphs(store: &Store, study: &AnnotationStudy, annotator: u32) -> Result<GraphRun> {
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let mut graphs = Vec::new();
     for document in &documents {
@@ -137,7 +137,7 @@ pub async fn graphs(store: &Store, study: &Study, annotator: u32) -> Result<Grap
     Ok(run_file(study, &documents, &pseudonym, "annotated", graphs))
 }
 
-pub async fn results(store: &Store, study: &Study) -> Result<Results> {
+pub async fn results(store: &Store, study: &AnnotationStudy) -> Result<Results> {
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let mut measured = Vec::new();
     for document in &documents {
@@ -159,7 +159,13 @@ pub fn to_json(graphs: &GraphRun) -> Result<String> {
     serde_json::to_string_pretty(graphs).map(|json| json + "\n").map_err(Error::internal)
 }
 
-fn run_file(study: &Study, all: &[Document], maker: &str, method: &str, documents: Vec<Graph>) -> GraphRun {
+fn run_file(
+    study: &AnnotationStudy,
+    all: &[Document],
+    maker: &str,
+    method: &str,
+    documents: Vec<Graph>,
+) -> GraphRun {
     GraphRun {
         format: graph::FORMAT,
         name: study.name.clone(),
@@ -173,7 +179,7 @@ fn run_file(study: &Study, all: &[Document], maker: &str, method: &str, document
 }
 
 impl Case {
-    async fn of(store: &Store, study: &Study, document: &Document) -> Result<Self> {
+    async fn of(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<Self> {
         let mut db = store.read().await?;
         let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
         let (rules, rulings) = (rules::load(&mut db, study.rules).await?, db.rulings(document.id).await?);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Annotator, Document, Study, Task};
+use super::{AnnotationStudy, Annotator, Document, Task};
 use crate::adjudication::pseudonym;
 use crate::curation::Mode;
 use crate::error::Result;
@@ -61,7 +61,7 @@ pub enum Stage {
 }
 
 impl Progress {
-    pub async fn of(store: &Store, study: &Study, with_identities: bool) -> Result<Self> {
+    pub async fn of(store: &Store, study: &AnnotationStudy, with_identities: bool) -> Result<Self> {
         let mut db = store.read().await?;
         let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
         let of_task = |task: &Task| TaskProgress {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Annotator, Document, Study, Task};
+use super::{AnnotationStudy, Annotator, Document, Task};
 use crate::curation::Mode;
 use crate::definition::State;
 use crate::digest;
@@ -13,7 +13,7 @@ use crate::workbench::{self, New};
 
 /// Someone who has come by their link.
 pub struct Desk {
-    pub study: Study,
+    pub study: AnnotationStudy,
     pub annotator: Annotator,
     pub tasks: Vec<Task>,
 }

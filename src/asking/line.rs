@@ -12,10 +12,10 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
 use super::meter::Meter;
-use super::{Halt, MOST_FAILURES_IN_A_ROW, Reuse, Terms, fingerprint};
+use super::{Halt, MAX_FAILURES_IN_A_ROW, Reuse, Terms, fingerprint};
 use crate::error::{Error, Result};
 use crate::llm::{
-    Finish, Model, ModelError, Offer, Reply, Request, Setback, Tally, Usage, estimate_prompt_tokens,
+    CallTally, Finish, Model, ModelError, Offer, Reply, Request, Setback, Usage, estimate_prompt_tokens,
 };
 use crate::store::Store;
 use crate::store::scribe::Scribe;
@@ -74,8 +74,8 @@ impl Line {
         self.offer.limiter().limits().most_in_flight()
     }
 
-    pub fn tally(&self) -> Tally {
-        self.meter.count(|_| {}, Tally::clone)
+    pub fn tally(&self) -> CallTally {
+        self.meter.count(|_| {}, CallTally::clone)
     }
 
     pub async fn reply(self: &Arc<Self>, request: Request) -> Result<Reply, Halt> {
@@ -130,7 +130,7 @@ impl Line {
                 self.ended.get_or_init(|| error.clone());
             }
         })?;
-        let store = |tally: &Tally| self.store_reply(digest, &reply, tally);
+        let store = |tally: &CallTally| self.store_reply(digest, &reply, tally);
         self.meter.count(|tally| tally.add_call(request, &reply), store).await?;
         Ok(reply)
     }
@@ -145,7 +145,7 @@ impl Line {
         self.store.read().await?.reply(digest, since).await
     }
 
-    fn store_reply(&self, digest: &str, reply: &Reply, tally: &Tally) -> BoxFuture<'static, Result<()>> {
+    fn store_reply(&self, digest: &str, reply: &Reply, tally: &CallTally) -> BoxFuture<'static, Result<()>> {
         // A prompt that is too long costs nothing to try again, perhaps with a larger context.
         let is_kept = self.reuse != Reuse::Never && reply.finish != Finish::TooLong;
         let kept = is_kept.then(|| (digest.to_owned(), self.offer.model.to_string(), reply.clone()));
@@ -211,7 +211,7 @@ impl Line {
 
     fn give_up(&self, setback: Setback, message: String) -> Halt {
         let in_a_row = self.given_up_in_a_row.fetch_add(1, Relaxed) + 1;
-        if setback == Setback::Unreachable || in_a_row > MOST_FAILURES_IN_A_ROW + self.most_in_flight() {
+        if setback == Setback::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight() {
             return Halt::Run(Error::Invalid(message));
         }
         Halt::Context(message)

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::sync::Notify;
 
 use crate::error::{Error, Result};
-use crate::llm::{Budget, Prices, Tally, Usage};
+use crate::llm::{Budget, CallTally, Prices, Usage};
 
 const SPENT: &str = "allows no further call";
 
@@ -19,10 +19,12 @@ pub struct Meter {
 
 #[derive(Default)]
 struct Books {
-    tally: Tally,
+    tally: CallTally,
     /// The most that each call under way may use.
     reserved: BTreeMap<u64, Usage>,
     reservations: u64,
+    /// The first refusal stands. A shorter prompt might still fit, but the work is ending and would drop its reply.
+    refusal: Option<Error>,
 }
 
 /// A part of the budget, set aside until this is dropped.
@@ -37,7 +39,7 @@ pub fn is_about_budget(error: &str) -> bool {
 }
 
 impl Meter {
-    pub fn new(budget: Budget, prices: Option<Prices>, spent: Tally) -> Self {
+    pub fn new(budget: Budget, prices: Option<Prices>, spent: CallTally) -> Self {
         let books = Mutex::new(Books { tally: spent, ..Books::default() });
         Self { budget, prices, books, settled: Notify::new() }
     }
@@ -56,7 +58,7 @@ impl Meter {
     }
 
     /// `record` gets the changed tally, and no later change is made before it returns.
-    pub fn count<T>(&self, change: impl FnOnce(&mut Tally), record: impl FnOnce(&Tally) -> T) -> T {
+    pub fn count<T>(&self, change: impl FnOnce(&mut CallTally), record: impl FnOnce(&CallTally) -> T) -> T {
         let tally = &mut self.books().tally;
         change(tally);
         tally.cost = self.prices.map(|prices| prices.cost(tally.usage));
@@ -65,11 +67,13 @@ impl Meter {
 
     fn try_reserve(&self, most: Usage) -> Result<Option<Reservation<'_>>> {
         let mut books = self.books();
+        books.refusal.clone().map_or(Ok(()), Err)?;
         let prompt = Usage { completion_tokens: 0, ..most };
         let usage = books.tally.usage + books.reserved.values().copied().sum() + prompt;
         match self.budget.passed_by(books.tally.calls + books.reserved.len() + 1, usage, self.prices) {
             Some((limit, option)) if books.reserved.is_empty() => {
-                Err(Error::Invalid(format!("the budget of {limit} {SPENT}. Raise it with {option}.")))
+                let refusal = format!("the budget of {limit} {SPENT}. Raise it with {option}.");
+                Err(books.refusal.insert(Error::Invalid(refusal)).clone())
             }
             Some(_) => Ok(None),
             None => {
@@ -90,5 +94,18 @@ impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         self.meter.books().reserved.remove(&self.number);
         self.meter.settled.notify_waiters();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn once_a_long_prompt_is_refused_no_shorter_one_is_sent() {
+        let meter = Meter::new(Budget { tokens: Some(100), ..Budget::default() }, None, CallTally::default());
+        let may_send =
+            async |prompt_tokens| meter.reserve(Usage { prompt_tokens, completion_tokens: 0 }).await.is_ok();
+        assert_eq!([may_send(10).await, may_send(101).await, may_send(10).await], [true, false, false]);
     }
 }

@@ -8,6 +8,8 @@ const ATTEMPTS: u32 = 3;
 const FIRST_TOKEN_LIMIT: u32 = 1800;
 /// For every request but the first, which would otherwise get the same reply again.
 const VARIED_TEMPERATURE: f64 = 0.7;
+/// Several times what the highest token limit allows. It bounds the work of reading.
+const MAX_ANSWER_KIBIBYTES: usize = 256;
 
 const TOO_LONG: &str = "the prompt is too long for this model";
 
@@ -64,6 +66,9 @@ pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
 
 fn interpret<T>(reply: &Reply, read: impl Fn(&str) -> Reading<T>) -> Reading<T> {
     match reply.finish {
+        _ if reply.answer().len() > MAX_ANSWER_KIBIBYTES << 10 => {
+            unreadable(format!("the reply was over the limit of {MAX_ANSWER_KIBIBYTES} KiB"))
+        }
         Finish::Complete if reply.answer().is_empty() => unreadable("the reply was empty"),
         Finish::Complete => read(reply.answer()),
         Finish::Cut => {

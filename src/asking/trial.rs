@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::llm::{Finish, Message, ModelError, Offer, Request, Role, Usage};
 
 /// A model that thinks may use them all up before it answers, which shows as well that it can be asked.
-const MOST_TOKENS: u32 = 64;
+const MAX_TOKENS: u32 = 64;
 
 #[derive(Debug, Serialize)]
 pub struct Trial {
@@ -26,7 +26,7 @@ pub async fn try_out(offer: &Offer) -> Result<Trial> {
     let request = Request {
         messages: messages.map(|(role, content)| Message { role, content: content.to_owned() }).into(),
         grammar: r#"start: "yes" | "no""#.to_owned(),
-        max_tokens: MOST_TOKENS,
+        max_tokens: MAX_TOKENS,
         temperature: 0.0,
         sample: 0,
         attempt: 0,

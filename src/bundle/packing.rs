@@ -13,8 +13,10 @@ use crate::report;
 use crate::store::Store;
 use crate::store::runs::Recipe;
 use crate::store::studies::Study;
-use crate::study::{drafting, observing, screening};
+use crate::study::{drafting, observing, screening, tables};
 use crate::tabular::write::{Cell, Format, Writer};
+
+const TABLE: &str = "table.jsonl";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -40,7 +42,11 @@ pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Pac
     let held_back = releasing::screen(&mut observations, &screening::list(store, study.id).await?);
     releasing::disguise(&mut observations, &plan.coding_scope(), options.new_pseudonyms);
 
-    let mut files = study_files(published.draft)?;
+    let mut files = study_files(published.draft.clone())?;
+    if published.draft.table.is_some() {
+        files
+            .insert(format!("study/{TABLE}"), tables::used_part(store, &published.draft).await?.into_bytes());
+    }
     files.insert(PLAN.to_owned(), drafting::plan_text(&study.draft)?.into_bytes());
     files.insert("answers.csv".to_owned(), answers(&observations)?);
     for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
@@ -76,10 +82,20 @@ fn study_files(draft: Draft) -> Result<Files> {
         choice.base = "rules.toml".to_owned();
         texts.push(("rules.toml", rules));
     }
+    if let Some(choice) = &mut definition.table {
+        TABLE.clone_into(&mut choice.file);
+    }
     for cohort in &mut definition.cohorts {
-        let Cohort { kind, quota, exclude_after, practice, demographics, .. } = *cohort;
-        *cohort =
-            Cohort { kind, quota, exclude_after, practice, demographics, ..Cohort::named(&cohort.name) };
+        let Cohort { kind, quota, exclude_after, practice, demographics, adaptive, .. } = *cohort;
+        *cohort = Cohort {
+            kind,
+            quota,
+            exclude_after,
+            practice,
+            demographics,
+            adaptive,
+            ..Cohort::named(&cohort.name)
+        };
     }
     texts.push(("study.toml", definition.to_toml()?));
     Ok(texts.into_iter().map(|(name, text)| (format!("study/{name}"), text.into_bytes())).collect())

@@ -23,6 +23,7 @@ pub enum Command {
     #[command(subcommand)]
     Account(AccountCommand),
     /// Show who changed or downloaded what, newest first
+    #[command(after_help = "Example:\n  tacit audit --study first --limit 20")]
     Audit {
         /// Only this study's entries
         #[arg(long)]
@@ -36,58 +37,101 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum AccountCommand {
     /// List the accounts, with their roles in studies
+    #[command(after_help = "Example:\n  tacit account list")]
     List,
     /// Print a link with which someone makes an account, or joins a study
+    #[command(after_help = "Examples:\n  \
+        tacit account invite ada@example.org\n  \
+        tacit account invite grace@example.org --study first --role analyst")]
     Invite {
         /// Whom it is for, as a reminder: anyone with the link can use it, once
         invitee: String,
+        /// What the account may do outside its studies
         #[arg(long, value_enum, default_value = "researcher", conflicts_with = "study")]
         rank: Rank,
+        /// The study's name
         #[arg(long, requires = "role")]
         study: Option<String>,
+        /// What it may do in the study
         #[arg(long, value_enum, requires = "study")]
         role: Option<Role>,
     },
     /// Make an account, with a password piped to standard input. The first is an administrator
+    #[command(after_help = "Example:\n  cat password.txt | tacit account add ada@example.org --name Ada")]
     Add {
+        /// The account's email
         email: String,
+        /// The person's name
         #[arg(long)]
         name: String,
+        /// What the account may do outside its studies
         #[arg(long, value_enum, default_value = "researcher")]
         rank: Rank,
     },
     /// Print a link with which someone chooses a new password
-    Reset { email: String },
+    #[command(after_help = "Example:\n  tacit account reset ada@example.org")]
+    Reset {
+        /// The account's email
+        email: String,
+    },
     /// List the links that can still be used
+    #[command(after_help = "Example:\n  tacit account links")]
     Links,
     /// Cancel a link, by its number in `tacit account links`
-    Cancel { link: i64 },
+    #[command(after_help = "Example:\n  tacit account cancel 3")]
+    Cancel {
+        /// The link's number
+        link: i64,
+    },
     /// Change what an account may do outside its studies
+    #[command(after_help = "Example:\n  tacit account rank ada@example.org administrator")]
     Rank {
+        /// The account's email
         email: String,
+        /// What the account may do outside its studies
         #[arg(value_enum)]
         rank: Rank,
     },
     /// Give an account a role in a study
+    #[command(after_help = "Example:\n  tacit account grant ada@example.org first organiser")]
     Grant {
+        /// The account's email
         email: String,
+        /// The study's name
         study: String,
+        /// What it may do in the study
         #[arg(value_enum)]
         role: Role,
     },
     /// Take an account out of a study
-    Revoke { email: String, study: String },
+    #[command(after_help = "Example:\n  tacit account revoke ada@example.org first")]
+    Revoke {
+        /// The account's email
+        email: String,
+        /// The study's name
+        study: String,
+    },
     /// List an account's sign-ins
-    SignIns { email: String },
+    #[command(after_help = "Example:\n  tacit account sign-ins ada@example.org")]
+    SignIns {
+        /// The account's email
+        email: String,
+    },
     /// End an account's sign-ins
+    #[command(after_help = "Example:\n  tacit account sign-out ada@example.org")]
     SignOut {
+        /// The account's email
         email: String,
         /// Only this one, by its number in `tacit account sign-ins`
         #[arg(long, value_name = "NUMBER")]
         only: Option<i64>,
     },
     /// Remove an account. Its entries in the audit log stay
-    Remove { email: String },
+    #[command(after_help = "Example:\n  tacit account remove ada@example.org")]
+    Remove {
+        /// The account's email
+        email: String,
+    },
 }
 
 pub async fn run(command: Command, global: &Global) -> Result<()> {
@@ -161,7 +205,11 @@ async fn print_link(store: &Store, global: &Global, purpose: &Purpose) -> Result
     let (link, until) =
         (global.site(None)?.account_link(&token), links::find(store, &token, now).await?.expires_at);
     global.print(&json!({ "link": link, "expires_at": until }), || {
-        format!("{link}\nThis is {}. It works once, until {}.", purpose.describe(), listing::minute(until))
+        format!(
+            "{link}\nThis is {}. It works once, until {}.",
+            purpose.describe(),
+            super::output::minute(until)
+        )
     })
 }
 

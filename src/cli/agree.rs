@@ -1,18 +1,18 @@
 //! `tacit agree`.
 
-mod input;
+pub(super) mod input;
 
 use std::path::PathBuf;
 
 use super::{Global, output};
-use crate::analysis::table::{self, Settings};
+use crate::analysis::table::{self, Settings, Stopping};
 use crate::analysis::{Consensus, Plan};
 use crate::error::{Error, Result};
 use crate::report;
 
 /// Measure agreement in any table of ratings, among its raters and against models
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit agree ratings.csv --against judge.csv --out report")]
+#[command(after_help = "Example:\n  tacit agree ratings.csv --against judge.csv --out report")]
 pub struct Arguments {
     /// A table with columns item, rater, label and optionally cluster, or with a column for each rater.
     /// CSV, TSV, xlsx or JSON Lines
@@ -35,13 +35,19 @@ pub struct Arguments {
     /// True labels, with columns item and label, to score the consensus by
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
+    /// Find how many votes adaptive collection would have saved, and how many labels it would have changed
+    #[arg(long)]
+    replay_stopping: bool,
+    /// The votes were collected adaptively: measure people's agreement on each item's first four in the table
+    #[arg(long, conflicts_with = "replay_stopping")]
+    first_four: bool,
     /// The lead that the alternative annotator test concedes to people
     #[arg(long, value_name = "E", default_value_t = Plan::DEFAULT_EPSILON, value_parser = epsilon)]
     epsilon: f64,
     /// Bootstrap resamples for the intervals; 0 skips them
     #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = resamples)]
     resamples: usize,
-    /// The seed of the resamples
+    /// The seed of the resamples and of the replay
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
@@ -50,7 +56,7 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the table")]
-struct Layout {
+pub(super) struct Layout {
     /// The column that names the item
     #[arg(long, value_name = "NAME")]
     item_column: Option<String>,
@@ -83,8 +89,9 @@ enum Rule {
 pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { resamples, seed, epsilon, .. } = arguments;
     let table = input::read(&arguments)?;
-    table.notes.iter().for_each(|note| output::note(note));
-    let results = table::analyse(table, Settings { resamples, seed, epsilon });
+    output::notes(&table.notes);
+    let stopping = Stopping { was_used: arguments.first_four, replay: arguments.replay_stopping };
+    let results = table::analyse(table, Settings { resamples, seed, epsilon }, stopping);
     if let Some(Err(reason)) =
         results.assessments.iter().find_map(|assessment| assessment.dawid_skene.as_ref())
     {

@@ -1,25 +1,22 @@
 //! `tacit annotation`.
 
 mod adjudicating;
+mod open;
 mod readable;
 mod settings;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
 
+use self::open::Open;
 use super::{Global, output};
-use crate::accounts::{self, Actor};
-use crate::adjudication::pseudonym;
 use crate::annotation::progress::Progress;
-use crate::annotation::{self, Study, cohort, documents, judging};
+use crate::annotation::{self, cohort};
 use crate::error::{Error, Result};
-use crate::report;
-use crate::store::Store;
-use crate::tabular::{self, Read};
+use crate::tabular::Read;
 use crate::words::counted;
-use crate::workbench::sources::Start;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,9 +29,10 @@ pub enum Command {
 pub enum Step {
     /// Make an annotation study
     #[command(
-        after_help = "Example: tacit annotation create novels --per-document 2 --contact lab@example.org"
+        after_help = "Example:\n  tacit annotation create novels --per-document 2 --contact lab@example.org"
     )]
     Create {
+        /// The study's name
         study: String,
         /// A stored rule base, as NAME or NAME@2. It is fixed for the study
         #[arg(long, default_value = "built-in")]
@@ -43,22 +41,25 @@ pub enum Step {
         options: settings::Options,
     },
     /// Change a study's wording or design
-    #[command(after_help = "Example: tacit annotation set novels --consent consent.md --questionnaire")]
+    #[command(after_help = "Example:\n  tacit annotation set novels --consent consent.md --questionnaire")]
     Set {
+        /// The study's name
         study: String,
         #[command(flatten)]
         options: settings::Options,
     },
     /// List the annotation studies
-    #[command(after_help = "Example: tacit annotation list")]
+    #[command(after_help = "Example:\n  tacit annotation list")]
     List,
     /// Add documents from files, or those of a run with its model's proposals
-    #[command(after_help = "Example: tacit annotation add novels chapters/*.txt --genre novel")]
+    #[command(after_help = "Example:\n  tacit annotation add novels chapters/*.txt --genre novel")]
     Add {
+        /// The study's name
         study: String,
         /// A text, a table with columns id, text and genre, or graphs as JSON
         #[arg(required_unless_present = "run")]
         files: Vec<PathBuf>,
+        /// Take a relationship run's texts, and its graphs as proposals
         #[arg(long)]
         run: Option<String>,
         /// For the documents that state none
@@ -69,18 +70,23 @@ pub enum Step {
         column: Option<String>,
     },
     /// Change a document's genre, or remove one that nobody has begun
-    #[command(after_help = "Example: tacit annotation document novels emma --genre novel")]
+    #[command(after_help = "Example:\n  tacit annotation document novels emma --genre novel")]
     Document {
+        /// The study's name
         study: String,
+        /// The document's id
         document: String,
+        /// Such as novel or biography
         #[arg(long, required_unless_present = "remove")]
         genre: Option<String>,
+        /// Take it out of the study
         #[arg(long, conflicts_with = "genre")]
         remove: bool,
     },
     /// Add annotators, and print everyone's personal link as CSV
-    #[command(after_help = "Example: tacit annotation invite novels people.csv > links.csv")]
+    #[command(after_help = "Example:\n  tacit annotation invite novels people.csv > links.csv")]
     Invite {
+        /// The study's name
         study: String,
         /// Emails or other ids: one on each line, or a column of a table
         file: Option<PathBuf>,
@@ -89,76 +95,83 @@ pub enum Step {
         ids: Vec<String>,
     },
     /// Give out the tasks that are still to be given
-    #[command(after_help = "Example: tacit annotation assign novels")]
+    #[command(after_help = "Example:\n  tacit annotation assign novels")]
     Assign {
+        /// The study's name
         study: String,
     },
     /// Show how far each document and each annotator has come
-    #[command(after_help = "Example: tacit annotation status novels")]
+    #[command(after_help = "Example:\n  tacit annotation status novels")]
     Status {
+        /// The study's name
         study: String,
     },
     /// Let an annotator go on with a document that they handed in
-    #[command(after_help = "Example: tacit annotation reopen novels A2 emma")]
+    #[command(after_help = "Example:\n  tacit annotation reopen novels A2 emma")]
     Reopen {
+        /// The study's name
         study: String,
+        /// A pseudonym, such as A2
         annotator: String,
+        /// The document's id
         document: String,
     },
     /// Give an annotator a new link, and stop the old one
-    #[command(after_help = "Example: tacit annotation renew novels A2")]
+    #[command(after_help = "Example:\n  tacit annotation renew novels A2")]
     Renew {
+        /// The study's name
         study: String,
+        /// A pseudonym, such as A2
         annotator: String,
     },
     /// End an annotator's part: what they handed in stays, and their unfinished work is deleted
-    #[command(after_help = "Example: tacit annotation remove novels A2")]
+    #[command(after_help = "Example:\n  tacit annotation remove novels A2")]
     Remove {
+        /// The study's name
         study: String,
+        /// A pseudonym, such as A2
         annotator: String,
         /// Also delete what they handed in, and their id
         #[arg(long)]
         erase: bool,
     },
     /// Take no more work
-    #[command(after_help = "Example: tacit annotation close novels")]
+    #[command(after_help = "Example:\n  tacit annotation close novels")]
     Close {
+        /// The study's name
         study: String,
     },
     /// Open a closed study again
-    #[command(after_help = "Example: tacit annotation resume novels")]
+    #[command(after_help = "Example:\n  tacit annotation resume novels")]
     Resume {
+        /// The study's name
         study: String,
     },
     /// Delete a study with its documents and annotators. One that holds work must be closed first
-    #[command(after_help = "Example: tacit annotation delete novels")]
+    #[command(after_help = "Example:\n  tacit annotation delete novels")]
     Delete {
+        /// The study's name
         study: String,
     },
     Adjudicate(adjudicating::Arguments),
     /// Print the gold graphs as JSON, which `tacit score` reads
-    #[command(after_help = "Example: tacit annotation export novels > gold.json")]
+    #[command(after_help = "Example:\n  tacit annotation export novels > gold.json")]
     Export {
+        /// The study's name
         study: String,
         /// What this annotator handed in, instead
         #[arg(long)]
         annotator: Option<String>,
     },
     /// Report agreement, and recall and time by genre and condition
-    #[command(after_help = "Example: tacit annotation report novels --out novels-tables")]
+    #[command(after_help = "Example:\n  tacit annotation report novels --out novels-tables")]
     Report {
+        /// The study's name
         study: String,
         /// Write every table here, as CSV and LaTeX
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-}
-
-/// A study that a command works on.
-struct Open<'a> {
-    store: Store,
-    study: Study,
-    global: &'a Global,
 }
 
 pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<()> {
@@ -227,106 +240,7 @@ pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<
     }
 }
 
-impl Open<'_> {
-    async fn add(
-        &self,
-        files: &[PathBuf],
-        run: Option<&str>,
-        genre: Option<&str>,
-        column: Option<&str>,
-    ) -> Result<()> {
-        let mut starts = Vec::new();
-        for file in files {
-            starts.extend(noted(Start::all_of_file(
-                &file.display().to_string(),
-                &tabular::read_file(file)?,
-                column,
-            )?));
-        }
-        if let Some(run) = run {
-            starts.extend(noted(documents::of_run(&self.store, run).await?));
-        }
-        let added = documents::add(&self.store, &self.study, starts, genre).await?;
-        self.audit("added documents").await?;
-        self.global.print(&added, || added.news())
-    }
-
-    /// Without a genre, removes it.
-    async fn change_document(&self, name: &str, genre: Option<String>) -> Result<()> {
-        let document = self.document(name).await?;
-        let action = match genre {
-            Some(genre) => {
-                documents::set_genre(&self.store, &document, &genre).await.map(|()| "changed the genre of")
-            }
-            None => documents::remove(&self.store, &self.study, &document).await.map(|()| "removed"),
-        };
-        self.done(&format!("{} \"{name}\"", action?)).await
-    }
-
-    async fn invite(&self, file: Option<&Path>, ids: &[String]) -> Result<()> {
-        let Self { store, study, global } = self;
-        let mut added = 0;
-        if let Some(file) = file {
-            let invited =
-                cohort::invite(store, study, &file.display().to_string(), &tabular::read_file(file)?).await?;
-            added += noted(Read { value: invited.added, notes: invited.notes });
-        }
-        added += cohort::invite_typed(store, study, ids.iter().map(String::as_str)).await?.added;
-        let (site, added) = (global.site(None)?, counted(added, "annotator"));
-        let links = cohort::links(store, study, |token| site.annotator_link(token)).await?;
-        self.audit(&format!("added {added} and listed the links")).await?;
-        output::note(&format!("Added {added}."));
-        if global.json { output::json(&links) } else { output::bytes(&cohort::links_csv(&links)?) }
-    }
-
-    async fn close_at(&self, at: Option<Timestamp>, action: &str) -> Result<()> {
-        annotation::change(&self.store, self.study.id, |study| study.closed_at = at).await?;
-        self.done(action).await
-    }
-
-    async fn export(&self, annotator: Option<&str>) -> Result<()> {
-        output::json(&match annotator {
-            Some(name) => {
-                judging::graphs(&self.store, &self.study, self.annotator(name).await?.0.number).await?
-            }
-            None => noted(judging::gold(&self.store, &self.study).await?),
-        })
-    }
-
-    async fn report(&self, folder: Option<&Path>) -> Result<()> {
-        let results = judging::results(&self.store, &self.study).await?;
-        self.global.print(&results, || report::annotation::summary(&results))?;
-        if let Some(folder) = folder {
-            let written = output::files(folder, &report::annotation::files(&results)?)?;
-            output::note(&format!("Wrote {} in {}.", counted(written.len(), "file"), folder.display()));
-        }
-        Ok(())
-    }
-
-    /// With their pseudonym.
-    async fn annotator(&self, name: &str) -> Result<(annotation::Annotator, String)> {
-        let annotator = cohort::named(&mut self.store.read().await?, &self.study, name).await?;
-        let pseudonym = pseudonym(annotator.number);
-        Ok((annotator, pseudonym))
-    }
-
-    async fn document(&self, name: &str) -> Result<annotation::Document> {
-        documents::named(&mut self.store.read().await?, &self.study, name).await
-    }
-
-    async fn audit(&self, action: &str) -> Result<()> {
-        let action = annotation::audited(&self.study, action);
-        accounts::audit(&self.store, Actor::CommandLine, None, &action, Timestamp::now()).await
-    }
-
-    async fn done(&self, action: &str) -> Result<()> {
-        self.audit(action).await?;
-        let name = &self.study.name;
-        self.global.print(&json!({ "study": name, "done": action }), || format!("{name}: {action}."))
-    }
-}
-
 fn noted<T>(Read { value, notes }: Read<T>) -> T {
-    notes.iter().for_each(|note| output::note(note));
+    output::notes(&notes);
     value
 }

@@ -25,6 +25,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Packing {
+    /// The study's name
     study: String,
     /// Only this cohort; repeat for several [default: every cohort of people]
     #[arg(long = "cohort", value_name = "COHORT")]
@@ -42,6 +43,7 @@ pub struct Packing {
 
 #[derive(clap::Args)]
 pub struct Reproducing {
+    /// A file that `tacit bundle` wrote
     bundle: PathBuf,
     /// The folder for the report [default: STUDY-report]
     #[arg(long, value_name = "DIR")]

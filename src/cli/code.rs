@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::calling::Allowance;
 use super::{Global, audit, output};
-use crate::codes::{Coder, Editor, Question, Tally};
+use crate::codes::{Coder, Coverage, Editor, Question};
 use crate::coding::suggesting::{self, Outcome, Suggesting};
 use crate::coding::{self, Material, Progress, spreadsheet};
 use crate::error::{Error, Result};
@@ -24,7 +24,9 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Code added triplets, comments, hallucinations and matches between models
+    #[command(after_help = "Example:\n  tacit code first")]
     Code {
+        /// The study's name
         study: String,
         /// Only this cohort's answers; repeat for several [default: every cohort of people]
         #[arg(long = "cohort", value_name = "COHORT", global = true)]
@@ -37,16 +39,23 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// Show how much is coded (the default)
+    #[command(after_help = "Example:\n  tacit code first status")]
     Status,
     /// Write the codes as a table to edit in a spreadsheet
+    #[command(after_help = "Example:\n  tacit code first export --out codes.xlsx")]
     Export {
         /// A .csv, .xlsx or .jsonl file [default: STUDY-codes.csv, unless that exists]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
     /// Store the changes made to an exported table: all of them, or none
-    Import { file: PathBuf },
+    #[command(after_help = "Example:\n  tacit code first import codes.xlsx")]
+    Import {
+        /// The edited table
+        file: PathBuf,
+    },
     /// Have a model suggest the missing codes. Run it again to carry on
+    #[command(after_help = "Example:\n  tacit code first suggest --model openai:gpt-4o-mini")]
     Suggest {
         /// PROVIDER:NAME, or local. It is sent what participants typed
         #[arg(long)]
@@ -58,10 +67,13 @@ pub enum Action {
         allowance: Allowance,
     },
     /// After reading them: make suggestions your own codes
+    #[command(after_help = "Example:\n  tacit code first confirm --question sentiment")]
     Confirm(Selection),
     /// Remove suggestions that are not confirmed
+    #[command(after_help = "Example:\n  tacit code first discard --context 2")]
     Discard(Selection),
     /// Show the model's raw replies
+    #[command(after_help = "Example:\n  tacit code first replies")]
     Replies,
 }
 
@@ -139,7 +151,7 @@ impl Session<'_> {
     async fn import(&self, file: &Path) -> Result<()> {
         let (name, bytes) = (file.to_string_lossy(), tabular::read_file(file)?);
         let read = spreadsheet::import(self.store, self.material, coder(), &name, &bytes).await?;
-        read.notes.iter().for_each(|note| output::note(note));
+        output::notes(&read.notes);
         self.report("imported", read.value).await
     }
 
@@ -209,14 +221,14 @@ fn describe(progress: &Progress, name: &str) -> String {
     if progress.contexts.is_empty() {
         return "There is nothing to code until the study is published.".to_owned();
     }
-    let row = |label: String, Tally { total, uncoded, model_labelled }| {
+    let row = |label: String, Coverage { total, uncoded, model_labelled }| {
         [label].into_iter().chain([total, uncoded, model_labelled].map(|count| count.to_string())).collect()
     };
     let header = |first| [first, "Codes", "Uncoded", "Model-labelled"];
-    let questions = progress.questions.iter().map(|it| row(it.title.to_owned(), it.tally));
+    let questions = progress.questions.iter().map(|it| row(it.title.to_owned(), it.coverage));
     let contexts = (progress.contexts.iter())
-        .map(|it| row(format!("{:>3} {:.50}", it.number, it.text.replace('\n', " ")), it.tally));
-    let next = match progress.tally.is_settled() {
+        .map(|it| row(format!("{:>3} {:.50}", it.number, it.text.replace('\n', " ")), it.coverage));
+    let next = match progress.coverage.is_settled() {
         true => format!("Everything is coded. Next: tacit report {name}"),
         false => format!(
             "Code in the console, or: tacit code {name} export\nFor a first pass: tacit code {name} suggest --model MODEL"

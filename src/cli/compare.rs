@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::line_changes;
 use crate::store::Db;
 use crate::store::runs::{AnyRun, Recipe};
-use crate::words::{counted, grouped, listed};
+use crate::words::{counted, grouped, listed, one_line};
 
 const SHOWN_SETTING_CHARS: usize = 60;
 
@@ -17,7 +17,9 @@ pub enum Command {
     /// Show how two runs differ, after a change of prompt, model or method
     #[command(after_help = "Example:\n  tacit compare pilot-1 pilot-2")]
     Compare {
+        /// A run's name
         first: String,
+        /// The run to compare it with
         second: String,
         /// Leave out the changes to each text
         #[arg(long)]
@@ -67,7 +69,7 @@ fn readable(changes: &Changes, held: &str) -> String {
     }
     let contexts = changes.contexts.iter().map(|context| {
         let lines: String = context.changes.iter().map(|it| format!("\n  {}", change(it))).collect();
-        format!("[{}] {}{lines}", context.id, context.text.split_whitespace().collect::<Vec<_>>().join(" "))
+        format!("[{}] {}{lines}", context.id, one_line(&context.text))
     });
     let blocks = [making.join("\n")].into_iter().chain(contexts).chain([totals(changes, held)]);
     blocks.collect::<Vec<_>>().join("\n\n")

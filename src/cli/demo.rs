@@ -12,6 +12,7 @@ use crate::workbench::sources;
 /// Set up an example study, or continue it, and serve it
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(after_help = "Examples:\n  tacit demo\n  tacit demo --model local")]
 pub struct Arguments {
     #[command(flatten)]
     serving: serve::Arguments,

@@ -1,5 +1,6 @@
 //! `tacit export`.
 
+use std::fs::File;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,12 @@ use crate::tabular::write::Format;
 
 /// Write a study's answers as a table, a row for each answer
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+        tacit export first > answers.csv\n  \
+        tacit export first --wide --out answers.xlsx\n  \
+        tacit export first --release")]
 pub struct Arguments {
+    /// The study's name
     study: String,
     /// Only this cohort; repeat for several
     #[arg(long = "cohort", value_name = "COHORT")]
@@ -54,32 +60,25 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
         Some(path) => {
-            write_file(store, &study, &options, &path).await?;
+            write_whole(&path, async |file| export::export(store, study.id, &options, file).await).await?;
             global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
         }
         None if global.json => {
-            let lines = export::export(
-                store,
-                study.id,
-                &Options { format: Format::JsonLines, ..options },
-                Vec::new(),
-            )
-            .await?;
-            let rows: Vec<&str> = str::from_utf8(&lines).map_err(Error::internal)?.lines().collect();
-            output::bytes(format!("[{}]\n", rows.join(",\n")).as_bytes())
+            let options = Options { format: Format::Json, ..options };
+            export::export(store, study.id, &options, output::screen()).await.map(drop)
         }
         None if options.format == Format::Xlsx && std::io::stdout().is_terminal() => {
             Err(Error::invalid("a workbook cannot be shown here. Name a file with --out."))
         }
-        None => export::export(store, study.id, &options, std::io::stdout()).await.map(drop),
+        None => export::export(store, study.id, &options, output::screen()).await.map(drop),
     }
 }
 
 /// By way of a temporary name, so that a failure leaves an earlier export whole.
-async fn write_file(store: &Store, study: &Study, options: &Options, path: &Path) -> Result<()> {
+async fn write_whole<T>(path: &Path, write: impl AsyncFnOnce(File) -> Result<T>) -> Result<()> {
     let partial = path.with_added_extension("partial");
-    let file = std::fs::File::create(&partial).map_err(Error::at(path))?;
-    let written = export::export(store, study.id, options, file).await.map(drop);
+    let file = File::create(&partial).map_err(Error::at(path))?;
+    let written = write(file).await.map(drop);
     let renamed = written.and_then(|()| std::fs::rename(&partial, path).map_err(Error::at(path)));
     renamed.inspect_err(|_| drop(std::fs::remove_file(&partial)))
 }
@@ -108,7 +107,14 @@ async fn write_release(
 ) -> Result<()> {
     let release = export::release(store, study, &options.cohorts, options.format).await?;
     let folder = out.unwrap_or_else(|| format!("{}-release", study.name).into());
-    let files = output::files(&folder, &release.files)?;
+    std::fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+    let mut files = Vec::new();
+    for (name, mut content) in release.files {
+        let path = folder.join(name);
+        write_whole(&path, async |mut file| std::io::copy(&mut content, &mut file).map_err(Error::at(&path)))
+            .await?;
+        files.push(path);
+    }
     if release.unscreened > 0 {
         let (count, name) = (release.unscreened, &study.name);
         output::note(&format!(

@@ -45,7 +45,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { file, model, column, sample, seed, name, prompts, execution } = arguments;
     let read =
         tabular::contexts::read(&file.to_string_lossy(), &tabular::read_file(&file)?, column.as_deref())?;
-    read.notes.iter().for_each(|note| output::note(note));
+    output::notes(&read.notes);
     let contexts = match sample {
         Some(count) => Seeded::new(seed, "contexts").sample(read.value, count.get()),
         None => read.value,

@@ -20,7 +20,11 @@ pub enum Command {
 
 /// Import responses from Microsoft Forms, Google Forms, Qualtrics or Mechanical Turk
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+        tacit import first responses.xlsx --cohort classroom\n  \
+        tacit import first responses.xlsx --cohort classroom --yes")]
 pub struct Arguments {
+    /// The study's name
     study: String,
     /// The responses, as the tool exported them
     #[arg(required_unless_present = "questions")]

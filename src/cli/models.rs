@@ -23,10 +23,10 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// List the providers, what each still needs, and the models in tacit.toml (the default)
-    #[command(after_help = "Example: tacit models list --config lab.toml")]
+    #[command(after_help = "Example:\n  tacit models list --config lab.toml")]
     List,
     /// Make one small call to each model, and explain any failure
-    #[command(after_help = "Example: tacit models check openai:gpt-4o-mini ollama:llama3.2")]
+    #[command(after_help = "Example:\n  tacit models check openai:gpt-4o-mini ollama:llama3.2")]
     Check {
         /// PROVIDER:NAME, or local [default: those in tacit.toml, but for the embedded one]
         #[arg(value_name = "MODEL")]
@@ -36,11 +36,14 @@ pub enum Action {
         model: Vec<ModelSpec>,
     },
     /// Count the cached replies of each model
-    #[command(after_help = "Example: tacit models cache")]
+    #[command(after_help = "Example:\n  tacit models cache")]
     Cache,
     /// Remove a model's replies from the cache. Runs keep their own
-    #[command(after_help = "Example: tacit models forget openai:gpt-4o-mini")]
-    Forget { model: ModelSpec },
+    #[command(after_help = "Example:\n  tacit models forget openai:gpt-4o-mini")]
+    Forget {
+        /// PROVIDER:NAME, or local
+        model: ModelSpec,
+    },
 }
 
 #[derive(Serialize)]

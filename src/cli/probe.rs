@@ -1,11 +1,12 @@
 //! `tacit probe`.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
+use super::progress::LOG_INTERVAL;
 use super::{Global, audit, output};
 use crate::analysis::Results;
 use crate::entailment::Pair;
@@ -15,17 +16,16 @@ use crate::study::{drafting, observing, sources};
 use crate::words::{counted, grouped};
 use crate::{nli, probe, report};
 
-/// Between lines of progress, where standard error is not a terminal.
-const LOG_INTERVAL: Duration = Duration::from_secs(30);
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Ask an NLI model whether each context entails its triplets, and compare it with people and the pipeline
+    #[command(after_help = "Example:\n  tacit probe first")]
     Probe(Arguments),
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The study's name
     study: String,
     /// The NLI model: its name on the Hugging Face hub, or a folder
     #[arg(long, value_name = "NAME_OR_FOLDER", default_value = nli::DEFAULT_MODEL)]

@@ -8,7 +8,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::output;
 
 const POLL: Duration = Duration::from_millis(500);
-const LOG_INTERVAL: Duration = Duration::from_secs(30);
+/// Between lines of progress, where standard error is not a terminal.
+pub const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
 /// `look` gives how much of `total` is done, and that in words. Nothing is drawn until it does, which leaves
 /// the terminal to a model's download.

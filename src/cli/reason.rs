@@ -13,7 +13,7 @@ use crate::reasoner::{Closure, Fact, People, Rules, reason};
 
 /// Work out what follows from facts about people, and which of them conflict
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit reason examples/family.csv --why Ada daughter-in-law Edith")]
+#[command(after_help = "Example:\n  tacit reason examples/family.csv --why Ada daughter-in-law Edith")]
 pub struct Arguments {
     /// A table with columns subject, relation and object (CSV, TSV, xlsx or JSON Lines), or a character
     /// graph (JSON or GraphML). A row reads "subject is relation of object"
@@ -60,7 +60,7 @@ struct Outcome<'a> {
 pub fn run(arguments: &Arguments, global: &Global) -> Result<()> {
     let rules = rules::load(arguments.rules.as_deref())?;
     let given = Given::read(arguments, &rules)?;
-    given.notes.iter().for_each(|note| output::note(note));
+    output::notes(&given.notes);
     let asked = arguments.why.first_chunk().map(|parts| given.fact("--why", parts, &rules)).transpose()?;
     let closure = reason(&rules, &given.premises)
         .map_err(|error| Error::Invalid(format!("{}: {error}", arguments.facts.display())))?;

@@ -125,7 +125,7 @@ fn methods() -> impl TypedValueParser<Value = Method> {
 
 fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<Read<T>>) -> Result<T> {
     let Read { value, notes } = read(&file.to_string_lossy(), &tabular::read_file(file)?)?;
-    notes.iter().for_each(|note| output::note(note));
+    output::notes(&notes);
     Ok(value)
 }
 

@@ -10,7 +10,9 @@ use crate::study::{drafting, observing};
 
 /// Report how far the model and the participants of a study agree
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tacit report first\n  tacit report first --cohort prolific --json")]
 pub struct Arguments {
+    /// The study's name
     study: String,
     /// Only this cohort; repeat for several [default: every cohort of people]
     #[arg(long = "cohort", value_name = "COHORT")]

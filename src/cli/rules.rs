@@ -18,13 +18,13 @@ use crate::words::counted;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the relations of a rule base, and how each reads
-    #[command(after_help = "Example: tacit rules relations")]
+    #[command(after_help = "Example:\n  tacit rules relations")]
     Relations(Chosen),
     /// Print the built-in rule base, to read or to edit
-    #[command(after_help = "Example: tacit rules show > my-rules.toml")]
+    #[command(after_help = "Example:\n  tacit rules show > my-rules.toml")]
     Show,
     /// Find where a rule base contradicts itself
-    #[command(after_help = "Example: tacit rules check my-rules.toml")]
+    #[command(after_help = "Example:\n  tacit rules check my-rules.toml")]
     Check(Chosen),
     Import(import::Arguments),
     Test(tasks::Arguments),
@@ -52,9 +52,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 /// The rule base in `file`, or else the built-in one.
 pub fn load(file: Option<&Path>) -> Result<Cow<'static, Rules>> {
     let Some(file) = file else { return Ok(Cow::Borrowed(Rules::built_in())) };
-    let (name, bytes) = (file.display().to_string(), tabular::read_file(file)?);
+    let (name, bytes) = (file.display().to_string(), tabular::read_file_within(file, Rules::MAX_MEBIBYTES)?);
     let text = tabular::decode(&name, &bytes)?;
-    text.notes.iter().for_each(|note| output::note(note));
+    output::notes(&text.notes);
     Rules::parse(&name, &text.value).map(Cow::Owned).map_err(Error::invalid)
 }
 

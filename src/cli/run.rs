@@ -21,61 +21,89 @@ use crate::{jobs, pipeline, tabular};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the runs, and how far each has got
+    #[command(after_help = "Example:\n  tacit run list")]
     List,
     /// Print a run's triplets and their history, or its characters and their relations
-    Show { name: String },
+    #[command(after_help = "Example:\n  tacit run show pilot")]
+    Show {
+        /// The run's name
+        name: String,
+    },
     /// Write a finished run as JSON
+    #[command(after_help = "Example:\n  tacit run export pilot --out pilot.json")]
     Export {
+        /// The run's name
         name: String,
         /// Write to this file, and not to standard output. Character graphs can also be .csv, .graphml or .svg
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
     /// Store a run from a JSON file, made here or elsewhere
+    #[command(after_help = "Example:\n  tacit run import pilot.json --name earlier")]
     Import {
+        /// The JSON file
         file: PathBuf,
         /// Store it under this name, and not the file's own
         #[arg(long)]
         name: Option<String>,
     },
     /// Print what the model was asked, and its raw replies; --json adds instructions and examples
+    #[command(after_help = "Example:\n  tacit run calls pilot --context 3")]
     Calls {
+        /// The run's name
         name: String,
         /// Only for the context with this id
         #[arg(long, value_name = "ID")]
         context: Option<String>,
     },
     /// Print the calls, tokens and cost of a run so far, and what went wrong on the way
-    #[command(after_help = "Example: tacit run usage pilot --json")]
-    Usage { name: String },
+    #[command(after_help = "Example:\n  tacit run usage pilot --json")]
+    Usage {
+        /// The run's name
+        name: String,
+    },
     /// Write a finished run's texts, prompts and replies, from which `replay` makes it again
-    #[command(after_help = "Example: tacit run record pilot --out pilot.recording.json")]
+    #[command(after_help = "Example:\n  tacit run record pilot --out pilot.recording.json")]
     Record {
+        /// The run's name
         name: String,
         /// Write to this file, and not to standard output
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
     /// Make a run again from its recording, with no model, key or network
-    #[command(after_help = "Example: tacit run replay pilot.recording.json")]
+    #[command(after_help = "Example:\n  tacit run replay pilot.recording.json")]
     Replay {
+        /// The JSON file
         file: PathBuf,
         /// Store it under this name, and not the recording's own
         #[arg(long)]
         name: Option<String>,
     },
     /// Continue an unfinished run
+    #[command(after_help = "Example:\n  tacit run resume pilot")]
     Resume {
+        /// The run's name
         name: String,
         #[command(flatten)]
         execution: Execution,
     },
     /// Stop a run that a server is carrying out. It can be resumed
-    Cancel { name: String },
+    #[command(after_help = "Example:\n  tacit run cancel pilot")]
+    Cancel {
+        /// The run's name
+        name: String,
+    },
     /// Delete an unfinished run. Its replies stay in the cache; see `tacit models forget`
-    Delete { name: String },
+    #[command(after_help = "Example:\n  tacit run delete pilot")]
+    Delete {
+        /// The run's name
+        name: String,
+    },
     /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
+    #[command(after_help = "Example:\n  tacit run prompts my-prompts")]
     Prompts {
+        /// The folder to write into
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         /// Those of `tacit relations`
@@ -162,7 +190,8 @@ async fn show(name: &str, global: &Global) -> Result<()> {
 }
 
 async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
-    let mut run = pipeline::read_any_run(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    let bytes = tabular::read_file_within(file, pipeline::MAX_RUN_MEBIBYTES)?;
+    let mut run = pipeline::read_any_run(&file.to_string_lossy(), &bytes)?;
     let name = name.unwrap_or_else(|| run.name().to_owned());
     run.rename(name.clone());
     let store = global.store().await?;

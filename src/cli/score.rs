@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::report;
 use crate::scoring::{self, Settings};
 
-const MOST_SYSTEMS: usize = 50;
+const MAX_SYSTEMS: usize = 50;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,7 +22,7 @@ pub enum Command {
 
 /// Score character graphs against gold ones, with models and methods side by side
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit score direct-run symbolic-run --gold gold.csv --out scores")]
+#[command(after_help = "Example:\n  tacit score direct-run symbolic-run --gold gold.csv --out scores")]
 pub struct Arguments {
     /// Each is a stored run, a graph file (a table, JSON or GraphML) or a folder of them. Differences are
     /// from the first. With none, the gold is only described
@@ -53,16 +53,16 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 }
 
 async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
-    if arguments.systems.len() > MOST_SYSTEMS {
+    if arguments.systems.len() > MAX_SYSTEMS {
         return Err(Error::Invalid(format!(
-            "at most {MOST_SYSTEMS} systems are scored at once. If these files are the documents of one system, \
+            "at most {MAX_SYSTEMS} systems are scored at once. If these files are the documents of one system, \
              name their folder."
         )));
     }
     let rules = rules::load(arguments.rules.as_deref())?;
     let mut reader = Reader { global, notes: Vec::new() };
     let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
-    reader.notes.iter().for_each(|note| output::note(note));
+    output::notes(&reader.notes);
     let settings = Settings { resamples: arguments.resamples, seed: arguments.seed };
     let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::Invalid)?;
     global.print(&evaluation, || report::scores::summary(&evaluation))?;

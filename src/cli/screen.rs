@@ -7,7 +7,9 @@ use crate::study::screening::{self, FreeText};
 
 /// Read free-text answers, and say which may go into `tacit export --release`
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tacit screen first\n  tacit screen first --release-unflagged")]
 pub struct Arguments {
+    /// The study's name
     study: String,
     /// Release these answers as typed
     #[arg(long, value_name = "ID", num_args = 1..)]

@@ -6,9 +6,12 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::Global;
+use super::worker::{MetricsPort, Monitoring};
 use crate::accounts::links;
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::jobs;
+use crate::stop::Stop;
 use crate::store::Store;
 use crate::web::{self, Server};
 
@@ -17,6 +20,9 @@ pub const DEFAULT_PORT: u16 = 8080;
 
 /// Serve the published studies and the console
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+        tacit serve\n  \
+        tacit serve --public-url https://example.org/tacit --trusted-proxy 127.0.0.1")]
 pub struct Arguments {
     /// 0 takes any free port
     #[arg(long, env = "TACIT_PORT", default_value_t = DEFAULT_PORT)]
@@ -24,12 +30,23 @@ pub struct Arguments {
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, env = "TACIT_HOST", default_value_t = LOOPBACK)]
     host: IpAddr,
+    /// A reverse proxy whose X-Forwarded-For tells visitors apart, for the limit on entries
+    #[arg(long, env = "TACIT_TRUSTED_PROXY", value_name = "IP", value_delimiter = ',')]
+    trusted_proxy: Vec<IpAddr>,
+    /// Leave background jobs to `tacit worker` or to other servers
+    #[arg(long, env = "TACIT_NO_JOBS", value_parser = clap::builder::FalseyValueParser::new())]
+    no_jobs: bool,
+    #[command(flatten)]
+    monitoring: Monitoring,
 }
 
 /// What can fail before any slow work is done.
 pub struct Prepared {
     listener: TcpListener,
+    metrics: MetricsPort,
     config: Config,
+    does_jobs: bool,
+    proxies: Vec<IpAddr>,
 }
 
 /// The links of the demo's open cohorts, and the name of its workbench.
@@ -51,16 +68,20 @@ pub async fn serve(
     global: &Global,
     examples: Option<Examples>,
 ) -> Result<()> {
-    let Prepared { listener, config } = prepared;
-    let site = global.site(Some(listener.local_addr().map_err(Error::internal)?))?;
+    let Prepared { listener, metrics, config, does_jobs, proxies } = prepared;
+    let listening = listener.local_addr().map_err(Error::internal)?;
+    let site = global.site(Some(listening))?;
     let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
-    let server = Server::new(store, site.clone(), config)?;
+    let server = Server::new(store.clone(), site.clone(), config.clone())?.behind(proxies);
+    let stop = Stop::on_signal()?;
     let (url, console) = (site.url(""), site.console());
     let workbench = examples.as_ref().map(|examples| site.workbench(&examples.workbench));
     let (link, story) =
         examples.map(|links| (site.join_link(&links.study), site.join_link(&links.story))).unzip();
     let addresses = json!({
         "url": url,
+        "listening": listening,
+        "metrics": metrics.url(),
         "console": console,
         "set_up_link": set_up,
         "participant_link": link,
@@ -76,16 +97,29 @@ pub async fn serve(
                 .map(|link| format!("That story in the workbench, once you are signed in: {link}")),
             Some(format!("Console: {console}")),
             set_up.as_ref().map(|link| format!("Make its first account (the link works once): {link}")),
+            metrics.url().map(|url| format!("Metrics: {url}")),
             Some(format!("Serving at {url}. Ctrl-C stops.")),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     })?;
-    server.run(listener).await
+    let working =
+        async { if does_jobs { jobs::work(store.clone(), config, stop.clone()).await } else { Ok(()) } };
+    let monitoring = metrics.serve(server.monitor(), &stop);
+    tokio::try_join!(server.run(listener, &stop), working, monitoring)?;
+    store.close().await;
+    Ok(())
 }
 
 impl Arguments {
     pub fn prepare(&self, global: &Global) -> Result<Prepared> {
         let config = global.config()?;
-        Ok(Prepared { listener: web::listen(SocketAddr::new(self.host, self.port))?, config })
+        let listener = web::listen(SocketAddr::new(self.host, self.port))?;
+        Ok(Prepared {
+            listener,
+            metrics: self.monitoring.listen()?,
+            config,
+            does_jobs: !self.no_jobs,
+            proxies: self.trusted_proxy.clone(),
+        })
     }
 }

@@ -27,6 +27,7 @@ pub enum Command {
     /// Each page is stored as it is answered. If it is interrupted, the same command continues it.
     #[command(after_help = EXAMPLES, subcommand_negates_reqs = true)]
     Sit {
+        /// The study's name
         study: String,
         #[command(flatten)]
         start: Start,
@@ -63,19 +64,34 @@ pub struct Start {
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// List the models that sat the study, and its forms (the default)
+    #[command(after_help = "Example:\n  tacit sit first list")]
     List,
     /// Continue a model's unfinished sittings
+    #[command(after_help = "Example:\n  tacit sit first resume gpt-4o-mini")]
     Resume {
+        /// The model's name on the leaderboard
         name: String,
         #[command(flatten)]
         calling: Calling,
     },
     /// Print what a model was asked, and its raw replies; --json adds the instructions
-    Calls { name: String },
+    #[command(after_help = "Example:\n  tacit sit first calls gpt-4o-mini")]
+    Calls {
+        /// The model's name on the leaderboard
+        name: String,
+    },
     /// Stop a model that a server has at work. It can be resumed
-    Stop { name: String },
+    #[command(after_help = "Example:\n  tacit sit first stop gpt-4o-mini")]
+    Stop {
+        /// The model's name on the leaderboard
+        name: String,
+    },
     /// Delete a model's sittings, which takes it off the leaderboard
-    Delete { name: String },
+    #[command(after_help = "Example:\n  tacit sit first delete gpt-4o-mini")]
+    Delete {
+        /// The model's name on the leaderboard
+        name: String,
+    },
 }
 
 pub async fn run(Command::Sit { study, start, action }: Command, global: &Global) -> Result<()> {

@@ -13,23 +13,34 @@ use crate::study::review::{self, Decision};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List who started, with their standing and anything that deserves a look
+    #[command(after_help = "Example:\n  tacit sitting list first --cohort open")]
     List {
+        /// The study's name
         study: String,
         /// Only this cohort; repeat for several
         #[arg(long = "cohort", value_name = "COHORT")]
         cohorts: Vec<String>,
     },
     /// Show one sitting's answers, and its own link
+    #[command(after_help = "Example:\n  tacit sitting show first PSEUDONYM")]
     Show(Who),
     /// Count a sitting in the analysis, whatever its attention checks
+    #[command(after_help = "Example:\n  \
+        tacit sitting include first PSEUDONYM --reason \"The check was ambiguous\"")]
     Include(Reasoned),
     /// Leave a sitting out of the analysis and free its place. Its payment does not change
+    #[command(
+        after_help = "Example:\n  tacit sitting exclude first PSEUDONYM --reason \"A test of our own\""
+    )]
     Exclude(Reasoned),
     /// Put a sitting on the approval list
+    #[command(after_help = "Example:\n  tacit sitting approve first PSEUDONYM")]
     Approve(Who),
     /// Keep a sitting off the approval list
+    #[command(after_help = "Example:\n  tacit sitting withhold first PSEUDONYM")]
     Withhold(Who),
     /// Set a sitting's bonus, in place of its cohort's
+    #[command(after_help = "Example:\n  tacit sitting bonus first PSEUDONYM 1.50")]
     Bonus {
         #[command(flatten)]
         who: Who,
@@ -37,11 +48,13 @@ pub enum Command {
         amount: f64,
     },
     /// Hand inclusion, approval and bonus back to the cohort's rules
+    #[command(after_help = "Example:\n  tacit sitting reset first PSEUDONYM")]
     Reset(Who),
 }
 
 #[derive(clap::Args)]
 pub struct Who {
+    /// The study's name
     study: String,
     /// A pseudonym, as in `tacit sitting list`
     participant: String,

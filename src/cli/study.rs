@@ -3,6 +3,7 @@
 mod creating;
 mod reviewing;
 mod status;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -13,16 +14,18 @@ use super::{Global, audit, output};
 use crate::definition::{Draft, State};
 use crate::error::Result;
 use crate::store::Store;
-use crate::study::{drafting, invitations, payments, publishing, simulation};
+use crate::study::{drafting, invitations, payments, publishing};
 use crate::tabular;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write the file of a new study, to edit and publish
-    Create(creating::Arguments),
+    /// Write the file of a new study, of a table or of runs, to edit and publish
+    Create(Box<creating::Arguments>),
     /// Find a study's faults, and show its forms and attention checks
+    #[command(after_help = "Example:\n  tacit study check first.toml")]
     Check(Source),
     /// List a study's questions with their ids, or write its forms as pages
+    #[command(after_help = "Example:\n  tacit study preview first.toml --out preview")]
     Preview {
         #[command(flatten)]
         source: Source,
@@ -31,6 +34,7 @@ pub enum Command {
         out: Option<PathBuf>,
     },
     /// Fix a study's forms as a new version, and open it to participants
+    #[command(after_help = "Example:\n  tacit study publish first.toml")]
     Publish {
         #[command(flatten)]
         source: Source,
@@ -42,41 +46,66 @@ pub enum Command {
         remove_cohorts: bool,
     },
     /// List the stored studies
+    #[command(after_help = "Example:\n  tacit study list")]
     List,
     /// Print a stored study as a file to edit and publish again
-    Show { name: String },
+    #[command(after_help = "Example:\n  tacit study show first > first.toml")]
+    Show {
+        /// The study's name
+        name: String,
+    },
     /// Show each cohort's link and progress
-    Status { name: String },
+    #[command(after_help = "Example:\n  tacit study status first")]
+    Status {
+        /// The study's name
+        name: String,
+    },
     /// Let nobody new start; those under way can finish
-    Pause { name: String },
+    #[command(after_help = "Example:\n  tacit study pause first")]
+    Pause {
+        /// The study's name
+        name: String,
+    },
     /// Open a paused or closed study again
-    Resume { name: String },
+    #[command(after_help = "Example:\n  tacit study resume first")]
+    Resume {
+        /// The study's name
+        name: String,
+    },
     /// Take no more answers
-    Close { name: String },
+    #[command(after_help = "Example:\n  tacit study close first")]
+    Close {
+        /// The study's name
+        name: String,
+    },
     /// Store an unpublished copy of a study, without its participants
-    Duplicate { name: String, new_name: String },
+    #[command(after_help = "Example:\n  tacit study duplicate first second")]
+    Duplicate {
+        /// The study's name
+        name: String,
+        /// The copy's name
+        new_name: String,
+    },
     /// Make a personal link for everyone in a file, and print all the cohort's links as CSV
+    #[command(after_help = "Example:\n  tacit study invite first class.csv --cohort class > links.csv")]
     Invite {
+        /// The study's name
         name: String,
         /// Emails or other ids: one on each line, or a column of a table
         file: Option<PathBuf>,
+        /// The cohort's name
         #[arg(long)]
         cohort: String,
-    },
-    /// Fill a cohort of kind "simulated" with made-up participants, to rehearse the report
-    Simulate {
-        name: String,
-        #[arg(long)]
-        cohort: String,
-        /// How many the cohort should have
-        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u16).range(1..=20_000))]
-        participants: u16,
     },
     /// Print who is to be paid
+    #[command(after_help = "Example:\n  tacit study payments first --cohort open")]
     Payments {
+        /// The study's name
         name: String,
+        /// The cohort's name
         #[arg(long)]
         cohort: String,
+        /// Which list to print
         #[arg(long, value_enum, default_value = "all")]
         list: payments::List,
     },
@@ -96,7 +125,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         _ => global.existing_store().await?,
     };
     match command {
-        Command::Create(arguments) => creating::create(store, global, arguments).await,
+        Command::Create(arguments) => creating::create(store, global, *arguments).await,
         Command::Check(source) => reviewing::check(store, global, &source.draft(store).await?).await,
         Command::Preview { source, out } => {
             reviewing::preview(store, global, &source.draft(store).await?, out).await
@@ -126,9 +155,6 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Invite { name, file, cohort } => {
             invite(store, global, &name, &cohort, file.as_deref()).await
         }
-        Command::Simulate { name, cohort, participants } => {
-            simulate(store, global, &name, &cohort, participants).await
-        }
         Command::Payments { name, cohort, list } => {
             let study = store.read().await?.study(&name).await?;
             let payments = payments::of_cohort(store, study.id, &cohort).await?;
@@ -145,7 +171,12 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 impl Source {
     async fn draft(&self, store: &Store) -> Result<Draft> {
         match self.study.to_str().filter(|name| !self.study.is_file() && !name.contains(['.', '/'])) {
-            Some(name) => Ok(store.read().await?.study(name).await?.draft),
+            Some(name) => {
+                if Path::new(&format!("{name}.toml")).is_file() {
+                    output::note(&format!("`{name}` means a stored study. For the file, write {name}.toml."));
+                }
+                Ok(store.read().await?.study(name).await?.draft)
+            }
             None => drafting::read(store, &self.study).await,
         }
     }
@@ -157,14 +188,6 @@ async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> 
     global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
 }
 
-async fn simulate(store: &Store, global: &Global, name: &str, cohort: &str, count: u16) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
-    simulation::fill(store, study.id, cohort, count.into(), study.draft.definition.seed, Timestamp::now())
-        .await?;
-    audit(store, name, &format!("filled cohort {cohort} with {count} simulated participants")).await?;
-    status::show(store, global, name).await
-}
-
 async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: Option<&Path>) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     if let Some(file) = file {
@@ -172,7 +195,7 @@ async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: 
         let invited =
             invitations::invite(store, study.id, cohort, &file.display().to_string(), &bytes).await?;
         audit(store, name, &format!("invited {} people to cohort {cohort}", invited.added)).await?;
-        invited.notes.iter().for_each(|note| output::note(note));
+        output::notes(&invited.notes);
         output::note(&format!("{} invited; {} had a link already.", invited.added, invited.already_invited));
     }
     let site = global.site(None)?;

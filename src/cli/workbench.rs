@@ -9,8 +9,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Global, output};
-use crate::accounts::{self, Actor};
+use super::{Global, audit_server, output};
 use crate::curation::Scope;
 use crate::error::{Error, Result};
 use crate::graph::Claim;
@@ -23,43 +22,52 @@ use crate::workbench::{self, sources::Start};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Correct and complete a text's character graph
-    #[command(subcommand, after_help = "Example: tacit workbench new chapter.txt --name chapter")]
+    #[command(subcommand, after_help = "Example:\n  tacit workbench new chapter.txt --name chapter")]
     Workbench(Action),
 }
 
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// Make a workbench from a text, a graph's JSON, or a document of a run
-    #[command(after_help = "Example: tacit workbench new chapter.txt --name chapter")]
+    #[command(after_help = "Example:\n  tacit workbench new chapter.txt --name chapter")]
     New(New),
     /// List the workbenches
-    #[command(after_help = "Example: tacit workbench list")]
+    #[command(after_help = "Example:\n  tacit workbench list")]
     List,
     /// Show the characters, the relations, and what is left to review
-    #[command(after_help = "Example: tacit workbench show demo")]
-    Show { workbench: String },
+    #[command(after_help = "Example:\n  tacit workbench show demo")]
+    Show {
+        /// The workbench's name
+        workbench: String,
+    },
     /// Explain why a relation holds, and what it conflicts with
-    #[command(after_help = "Example: tacit workbench why demo \"Ruth Wren\" aunt Ada")]
+    #[command(after_help = "Example:\n  tacit workbench why demo \"Ruth Wren\" aunt Ada")]
     Why(Relation),
     #[command(flatten)]
     Edit(editing::Edit),
     /// Have a model suggest relations, keeping every decision
-    #[command(after_help = "Example: tacit workbench read demo --model openai:gpt-4o-mini")]
+    #[command(after_help = "Example:\n  tacit workbench read demo --model openai:gpt-4o-mini")]
     Read(asking::Read),
     /// Ask a model about the conflict that a relation is part of; nothing is changed
     #[command(
-        after_help = "Example: tacit workbench ask demo \"Captain Harrow\" father Ada --model openai:gpt-4o-mini"
+        after_help = "Example:\n  tacit workbench ask demo \"Captain Harrow\" father Ada --model openai:gpt-4o-mini"
     )]
     Ask(asking::Ask),
     /// List every edit, the oldest first
-    #[command(after_help = "Example: tacit workbench log demo")]
-    Log { workbench: String },
+    #[command(after_help = "Example:\n  tacit workbench log demo")]
+    Log {
+        /// The workbench's name
+        workbench: String,
+    },
     /// Write the graph as data or as a drawing
-    #[command(after_help = "Example: tacit workbench export demo --scope confirmed --out ferry.graphml")]
+    #[command(after_help = "Example:\n  tacit workbench export demo --scope confirmed --out ferry.graphml")]
     Export(Export),
     /// Delete a workbench, with its text and its log
-    #[command(after_help = "Example: tacit workbench delete chapter")]
-    Delete { workbench: String },
+    #[command(after_help = "Example:\n  tacit workbench delete chapter")]
+    Delete {
+        /// The workbench's name
+        workbench: String,
+    },
 }
 
 #[derive(clap::Args)]
@@ -84,19 +92,24 @@ pub struct New {
 /// "SUBJECT is RELATION of OBJECT".
 #[derive(clap::Args)]
 pub struct Relation {
+    /// The workbench's name
     workbench: String,
+    /// A character's name
     subject: String,
     /// What the subject is to the object, such as "mother"
     relation: String,
+    /// Another character
     object: String,
 }
 
 #[derive(clap::Args)]
 pub struct Export {
+    /// The workbench's name
     workbench: String,
     /// [default: by the ending of --out, or else json]
     #[arg(long)]
     format: Option<Format>,
+    /// Which relations to write
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
     /// [default: standard output]
@@ -137,7 +150,7 @@ pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result
         Action::Export(export) => export.run(store, global).await,
         Action::Delete { workbench: name } => {
             workbench::delete(store, named(store, &name).await?.id).await?;
-            audit(store, &format!("deleted the workbench {name}")).await?;
+            audit_server(store, &format!("deleted the workbench {name}")).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the workbench {name}."))
         }
     }
@@ -149,7 +162,7 @@ impl New {
         let start = match &self.file {
             Some(path) => {
                 let read = Start::of_file(&path.display().to_string(), &tabular::read_file(path)?, document)?;
-                read.notes.iter().for_each(|note| output::note(note));
+                output::notes(&read.notes);
                 read.value
             }
             None => Start::of_run(store, &self.run.unwrap_or_default(), document).await?,
@@ -157,7 +170,7 @@ impl New {
         let workbench =
             start.titled(self.title.as_deref())?.create(store, self.name, Timestamp::now()).await?;
         let name = workbench.name.unwrap_or_default();
-        audit(store, &format!("made the workbench {name}")).await?;
+        audit_server(store, &format!("made the workbench {name}")).await?;
         let url = global.site(None)?.workbench(&name);
         let said = || format!("Made the workbench {name}. Run `tacit serve`, and open {url}");
         global.print(&json!({ "name": name, "url": url }), said)
@@ -199,8 +212,4 @@ async fn named(store: &Store, name: &str) -> Result<Workbench> {
         output::note(&format!("The run {0} has given no result so far. See `tacit run show {0}`.", run.name));
     }
     Ok(workbench)
-}
-
-async fn audit(store: &Store, action: &str) -> Result<()> {
-    accounts::audit(store, Actor::CommandLine, None, action, Timestamp::now()).await
 }

@@ -40,7 +40,7 @@ pub struct Slot {
 
 /// `model_labelled` is a part of what is coded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
+pub struct Coverage {
     pub total: usize,
     pub uncoded: usize,
     pub model_labelled: usize,
@@ -96,7 +96,7 @@ impl Task {
     }
 }
 
-impl Tally {
+impl Coverage {
     /// Of the tasks that are part of the work.
     pub fn of<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Self {
         let counted = tasks.into_iter().filter(|task| task.counts);
@@ -114,12 +114,12 @@ impl Tally {
 }
 
 /// From whether each thing is coded, and whether by a model.
-impl FromIterator<(bool, bool)> for Tally {
+impl FromIterator<(bool, bool)> for Coverage {
     fn from_iter<I: IntoIterator<Item = (bool, bool)>>(things: I) -> Self {
-        things.into_iter().fold(Self::default(), |tally, (is_coded, is_suggested)| Self {
-            total: tally.total + 1,
-            uncoded: tally.uncoded + usize::from(!is_coded),
-            model_labelled: tally.model_labelled + usize::from(is_coded && is_suggested),
+        things.into_iter().fold(Self::default(), |coverage, (is_coded, is_suggested)| Self {
+            total: coverage.total + 1,
+            uncoded: coverage.uncoded + usize::from(!is_coded),
+            model_labelled: coverage.model_labelled + usize::from(is_coded && is_suggested),
         })
     }
 }

@@ -19,7 +19,7 @@ use crate::store::codes::Call;
 use crate::words::counted;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
-const MOST_GROUPS_SHOWN: usize = 60;
+const MAX_GROUPS_SHOWN: usize = 60;
 
 /// Counts as the work goes on, for whoever watches.
 #[derive(Debug, Default, Serialize)]
@@ -113,7 +113,7 @@ impl Worker<'_> {
                 earlier.push(entry);
             }
         }
-        earlier.truncate(MOST_GROUPS_SHOWN);
+        earlier.truncate(MAX_GROUPS_SHOWN);
         let mut like = None;
         if !earlier.is_empty() {
             let asking = Asking::of_group(self.job.prompts, &self.passage.text, task, &earlier)?;

@@ -22,14 +22,8 @@ pub(super) fn build(
     source: &Source,
     materials: &[Material],
 ) -> Result<(Form, Key)> {
-    let contexts = materials.iter().map(|material| material.context.clone()).collect();
-    let mut builder = Builder {
-        definition,
-        template,
-        source,
-        form: Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() },
-        key: Key { source: source.provenance.clone(), contexts, ..Key::default() },
-    };
+    let mut builder = Builder::new(definition, template, voice, source);
+    builder.key.contexts = materials.iter().map(|material| material.context.clone()).collect();
     for section in &template.sections {
         let added = builder.add_section(section, materials);
         added.map_err(|error| Error::Invalid(format!("section `{}` of the form: {error}", section.id)))?;
@@ -44,12 +38,12 @@ pub(super) fn build(
     Ok((builder.form, builder.key))
 }
 
-struct Builder<'a> {
+pub(super) struct Builder<'a> {
     definition: &'a Definition,
-    template: &'a Template,
+    pub template: &'a Template,
     source: &'a Source,
-    form: Form,
-    key: Key,
+    pub form: Form,
+    pub key: Key,
 }
 
 /// One repetition of a section's blocks.
@@ -62,12 +56,20 @@ struct Round<'a> {
     rows: Vec<Item>,
 }
 
-impl Builder<'_> {
-    fn add_section(&mut self, section: &SectionTemplate, materials: &[Material]) -> Result<()> {
-        let rounds = self.rounds(section, materials)?;
-        if rounds.is_empty() {
-            return Ok(());
+impl<'a> Builder<'a> {
+    pub fn new(definition: &'a Definition, template: &'a Template, voice: Voice, source: &'a Source) -> Self {
+        let form = Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() };
+        Self {
+            definition,
+            template,
+            source,
+            form,
+            key: Key { source: source.provenance.clone(), ..Key::default() },
         }
+    }
+
+    /// Adds the section with its opening page, and gives its number.
+    pub fn open_section(&mut self, section: &SectionTemplate) -> Result<usize> {
         let instructions =
             self.definition.instructions.get(section.id.get_ref()).unwrap_or(&section.instructions);
         let number = self.form.sections.len();
@@ -81,6 +83,15 @@ impl Builder<'_> {
             closes: section.closes,
             extra: section.extra,
         });
+        Ok(number)
+    }
+
+    pub fn add_section(&mut self, section: &SectionTemplate, materials: &[Material]) -> Result<()> {
+        let rounds = self.rounds(section, materials)?;
+        if rounds.is_empty() {
+            return Ok(());
+        }
+        let number = self.open_section(section)?;
         for (index, round) in rounds.iter().enumerate() {
             let context =
                 round.material.map(|(_, material)| &material.context.text).or(section.text.as_ref());
@@ -95,6 +106,9 @@ impl Builder<'_> {
     fn rounds<'m>(&self, section: &SectionTemplate, materials: &'m [Material]) -> Result<Vec<Round<'m>>> {
         if section.repeat == Repeat::Once {
             return Ok(vec![Round { material: None, topic: Item::default(), rows: Vec::new() }]);
+        }
+        if section.repeat == Repeat::Row {
+            return Err(Error::invalid("it repeats for each row, but the study has no [table]."));
         }
         if materials.is_empty() {
             return Err(Error::invalid(
@@ -160,7 +174,7 @@ impl Builder<'_> {
         self.check_fields(template)?;
         let lacks_field =
             template.needs.as_deref().is_some_and(|name| !round.topic.fields.contains_key(name));
-        let condition = template.when.as_ref().map(|when| {
+        let condition = template.when.as_ref().map(toml::Spanned::get_ref).map(|when| {
             let question = earlier.get(when.measure.as_str())?.clone();
             Some(Condition { question, any_of: when.is.clone() })
         });
@@ -225,7 +239,7 @@ impl Builder<'_> {
     }
 
     /// Ids are given after shuffling, so that a check's id is like any other.
-    fn ask(&mut self, row: Option<Stimulus>, subject: Subject) -> Question {
+    pub fn ask(&mut self, row: Option<Stimulus>, subject: Subject) -> Question {
         let id = format!("q{}", self.key.subjects.len() + 1);
         self.key.subjects.insert(id.clone(), subject);
         Question { id, row }

@@ -2,18 +2,18 @@
 
 use serde::Serialize;
 
-use super::{Source, checks};
+use super::{Content, Source, checks, table};
 use crate::definition::{Check, Definition};
 use crate::error::Result;
 use crate::form::Stimulus;
 use crate::form::template::Template;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct ContextReview {
     /// `SOURCE/CONTEXT`.
     pub id: String,
     pub text: String,
-    /// The pipeline gave up on it, so it enters no form.
+    /// The pipeline gave up on it, or it is a blank row, so it enters no form.
     pub failed: bool,
     pub entries: Vec<Entry>,
     /// Whether the form has a grid for it that takes attention checks.
@@ -21,6 +21,10 @@ pub struct ContextReview {
     /// Those in force, the source's own included.
     pub checks: Vec<Check>,
     pub made_check: Option<Check>,
+    /// It is a table's row that serves as an attention check.
+    pub is_gold: bool,
+    /// The cells of a table's row that participants do not see, by column.
+    pub facts: Vec<(String, String)>,
 }
 
 /// A statement that the organiser can leave out.
@@ -36,6 +40,9 @@ pub struct Entry {
 
 /// Every context of `source`, dropped or not.
 pub fn review(definition: &Definition, template: &Template, source: &Source) -> Result<Vec<ContextReview>> {
+    if let Content::Table(rows) = &source.content {
+        return table::review(definition, template, rows);
+    }
     let reviews = source.materials(definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {
         takes_checks: checks::are_asked_of(template, &material),
         checks: checks::in_force(definition, &material),
@@ -44,6 +51,7 @@ pub fn review(definition: &Definition, template: &Template, source: &Source) -> 
         failed: material.failure.is_some(),
         entries: material.entries,
         made_check: material.made_check,
+        ..ContextReview::default()
     });
     Ok(reviews.collect())
 }

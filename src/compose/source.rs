@@ -5,6 +5,7 @@ use crate::definition::{Definition, Provenance, SourceKind};
 use crate::error::{Error, Result};
 use crate::extraction::{Extraction, Run};
 use crate::graph::{Graph, GraphRun};
+use crate::item_table::ItemTable;
 use crate::reasoner::Rules;
 
 pub struct Source {
@@ -17,6 +18,7 @@ pub enum Content {
     /// With the rules that they were made under.
     Relations(Vec<Graph>, Rules),
     Rules(Rules),
+    Table(ItemTable),
     None,
 }
 
@@ -42,6 +44,17 @@ impl Source {
         Self { provenance, content: Content::Rules(rules) }
     }
 
+    /// It is called the same whatever its file is, so that a row is one item in every version of a study.
+    pub fn of_table(table: ItemTable, example: bool) -> Self {
+        let provenance = Provenance {
+            name: "table".to_owned(),
+            kind: SourceKind::Table,
+            example,
+            ..Provenance::default()
+        };
+        Self { provenance, content: Content::Table(table) }
+    }
+
     pub fn name(&self) -> &str {
         &self.provenance.name
     }
@@ -58,7 +71,7 @@ impl Source {
                 Ok(relations::materials(definition, self.name(), (graphs, rules), warnings))
             }
             Content::Rules(rules) => rules::materials(definition, self.name(), rules),
-            Content::None => Ok(Vec::new()),
+            Content::Table(_) | Content::None => Ok(Vec::new()),
         }
     }
 
@@ -67,7 +80,7 @@ impl Source {
         match self.content {
             Content::Iie(_) => &iie::FIELDS,
             Content::Relations(..) | Content::Rules(_) => &[SENTENCE],
-            Content::None => &[],
+            Content::Table(_) | Content::None => &[],
         }
     }
 }

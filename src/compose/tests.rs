@@ -34,7 +34,7 @@ fn composed(run: Run, template: &str, change: impl FnOnce(&mut Definition)) -> R
     let text = "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'C'\nruns = ['r']";
     let mut definition = Definition::parse("s.toml", text).unwrap();
     change(&mut definition);
-    let template = Template::parse("iie.toml", template, &BTreeMap::new()).unwrap();
+    let template = Template::parse("iie.toml", template, &BTreeMap::new(), None).unwrap();
     compose(&definition, &template, &[run.into()]).map_err(|error| error.to_string())
 }
 

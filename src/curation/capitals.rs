@@ -1,18 +1,17 @@
 //! Names proposed without a model: words that are capitalised where no sentence begins.
+//!
+//! A person must reject each wrong one, so this is stricter than [`crate::retrieval::names::candidates`].
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::extraction::Context;
 use crate::graph::{Character, Graph};
-use crate::retrieval::names::{Name, alias_groups, is_title};
+use crate::retrieval::names::{Name, SHORT_TITLES, alias_groups, is_title};
 
 /// Rare ones beyond these are more trouble to reject than to add.
-const MOST_PROPOSED: usize = 80;
+const MAX_PROPOSED: usize = 80;
 const MAX_WORDS: usize = 5;
-/// Their full stop ends no sentence.
-const TITLES: [&str; 14] =
-    ["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
 const PARTICLES: [&str; 7] = ["de", "van", "von", "der", "da", "di", "bin"];
 const NOT_NAMES: &str = "I O Oh Chapter God Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February \
     March April May June July August September October November December Christmas Easter";
@@ -76,7 +75,7 @@ fn names(text: &str) -> Vec<String> {
     }
     let mut names: Vec<(String, usize)> = counts.into_iter().filter(|(name, _)| name.len() < 100).collect();
     names.sort_by_key(|&(_, count)| Reverse(count));
-    names.into_iter().take(MOST_PROPOSED).map(|(name, _)| name).collect()
+    names.into_iter().take(MAX_PROPOSED).map(|(name, _)| name).collect()
 }
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
@@ -85,7 +84,7 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
         let (gap, after) = rest.split_at(start);
         let (word, after) = after.split_at(word_length(after));
         let is_abbreviation = |last: &Token| {
-            TITLES.contains(&last.word)
+            SHORT_TITLES.contains(&last.word)
                 || last.word.len() == 1 && last.word != "I" && is_capitalised(last.word)
         };
         let opens_sentence = match tokens.last() {
@@ -111,7 +110,7 @@ fn word_length(text: &str) -> usize {
 }
 
 fn is_title_word(word: &str) -> bool {
-    TITLES.contains(&word) || is_title(&word.to_lowercase())
+    SHORT_TITLES.contains(&word) || is_title(&word.to_lowercase())
 }
 
 /// Not a word all in capitals, which is a heading or a shout.

@@ -54,20 +54,20 @@ pub struct Grounds<'a> {
     pub problem: Option<String>,
 }
 
-type Rulings<'a> = BTreeMap<(Person, Person), Vec<(Link, Verdict, &'a [Span])>>;
+type Assertions<'a> = BTreeMap<(Person, Person), Vec<(Link, Verdict, &'a [Span])>>;
 
 impl<'a> Grounds<'a> {
     pub fn of(curation: &'a Curation, rules: &'a Rules, scope: Scope) -> Self {
         let (cast, vocabulary) = (&curation.state.cast, Vocabulary::new(rules));
         let mut grounds = Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None };
-        let rulings = grounds.rulings(curation);
-        for (link, verdict, evidence) in rulings.values().flatten() {
+        let assertions = grounds.assertions(curation);
+        for (link, verdict, evidence) in assertions.values().flatten() {
             let standing =
                 if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
             let stated = Stated { standing, is_proposed: false, votes: None, evidence: evidence.to_vec() };
             grounds.stated.insert(link.clone(), stated);
         }
-        grounds.add_proposals(curation, &rulings);
+        grounds.add_proposals(curation, &assertions);
         if scope == Scope::Confirmed {
             grounds.stated.retain(|_, it| matches!(it.standing, Standing::Confirmed | Standing::Rejected));
         }
@@ -120,33 +120,34 @@ impl<'a> Grounds<'a> {
         derived
     }
 
-    /// The latest ruling on a relation stands, and ends any that it contradicts: to confirm "father"
+    /// The latest assertion on a relation stands, and ends any that it contradicts: to confirm "father"
     /// ends a rejection of "parent", and to reject "parent" a confirmation of "father".
-    fn rulings(&mut self, curation: &'a Curation) -> Rulings<'a> {
-        let mut by_pair = Rulings::new();
-        for ruling in &curation.state.rulings {
-            let Some(link) = self.resolve(&ruling.saying) else { continue };
+    fn assertions(&mut self, curation: &'a Curation) -> Assertions<'a> {
+        let mut by_pair = Assertions::new();
+        for assertion in &curation.state.assertions {
+            let Some(link) = self.resolve(&assertion.saying) else { continue };
             let of_pair = by_pair.entry(link.pair()).or_default();
             let cited = of_pair.iter().find(|(earlier, ..)| *earlier == link).map(|&(.., evidence)| evidence);
-            of_pair.retain(|(earlier, verdict, _)| match (*verdict, ruling.verdict) {
+            of_pair.retain(|(earlier, verdict, _)| match (*verdict, assertion.verdict) {
                 _ if *earlier == link => false,
                 (Verdict::Rejected, Some(Verdict::Confirmed)) => !self.vocabulary.entails(&link, earlier),
                 (Verdict::Confirmed, Some(Verdict::Rejected)) => !self.vocabulary.entails(earlier, &link),
                 _ => true,
             });
-            let evidence = cited.filter(|_| ruling.evidence.is_empty()).unwrap_or(&ruling.evidence);
-            of_pair.extend(ruling.verdict.map(|verdict| (link, verdict, evidence)));
+            let evidence = cited.filter(|_| assertion.evidence.is_empty()).unwrap_or(&assertion.evidence);
+            of_pair.extend(assertion.verdict.map(|verdict| (link, verdict, evidence)));
         }
         by_pair
     }
 
     /// A proposal that entails a rejected relation is rejected with it.
-    fn add_proposals(&mut self, curation: &Curation, rulings: &Rulings) {
+    fn add_proposals(&mut self, curation: &Curation, assertions: &Assertions) {
         for proposal in curation.state.proposals.iter() {
             let Some(link) = self.resolve(&proposal.saying) else { continue };
-            let is_rejected = rulings.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
-                *verdict == Verdict::Rejected && self.vocabulary.entails(&link, other)
-            });
+            let is_rejected =
+                assertions.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
+                    *verdict == Verdict::Rejected && self.vocabulary.entails(&link, other)
+                });
             let standing = match () {
                 _ if is_rejected => Standing::Rejected,
                 _ if proposal.is_dropped => Standing::Dropped,

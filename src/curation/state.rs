@@ -20,7 +20,7 @@ pub struct State {
     pub proposals: Arc<Vec<Proposal>>,
     alias_groups: Arc<Vec<Vec<NameId>>>,
     /// Oldest first.
-    pub rulings: Vec<Ruling>,
+    pub assertions: Vec<Assertion>,
     /// Sets of names whose owners are different people.
     apart: Vec<Vec<NameId>>,
     /// The version of the rule base, once a decision has chosen one.
@@ -44,9 +44,9 @@ pub struct Proposal {
 }
 
 #[derive(Clone)]
-pub struct Ruling {
+pub struct Assertion {
     pub saying: Saying,
-    /// `None` takes back an earlier ruling.
+    /// `None` takes back an earlier assertion.
     pub verdict: Option<Verdict>,
     pub evidence: Vec<Span>,
 }
@@ -124,10 +124,10 @@ impl State {
         groups.into_iter().map(Vec::from_iter).collect()
     }
 
-    /// Whether a proposal or a ruling spells a relation so.
+    /// Whether a proposal or an assertion spells a relation so.
     pub fn has_word(&self, relation: &str) -> bool {
         let sayings =
-            self.proposals.iter().map(|it| &it.saying).chain(self.rulings.iter().map(|it| &it.saying));
+            self.proposals.iter().map(|it| &it.saying).chain(self.assertions.iter().map(|it| &it.saying));
         sayings.map(|saying| &*saying.relation).any(|word| word == relation)
     }
 
@@ -168,7 +168,7 @@ impl State {
     ) -> Result<(Person, Person), Refusal> {
         let from = self.vouch_for(character)?;
         let is_new = self.cast.find(into).is_none_or(|person| person == from);
-        let earlier: Vec<Ruling> = if is_new { self.rejections_of(from) } else { Vec::new() };
+        let earlier: Vec<Assertion> = if is_new { self.rejections_of(from) } else { Vec::new() };
         let owners: Vec<_> = earlier.iter().map(|it| self.cast.owner(it.saying.subject) == from).collect();
         if self.cast.find(into) == Some(from) {
             self.cast
@@ -182,24 +182,24 @@ impl State {
             }
         }
         self.keep_apart(&[self.cast.name(from).to_owned(), into.to_owned()])?;
-        for (ruling, is_subject) in earlier.into_iter().zip(owners) {
+        for (assertion, is_subject) in earlier.into_iter().zip(owners) {
             for name in [from, to].into_iter().filter_map(|person| Some(self.cast.member(person)?.name)) {
-                let mut copy = ruling.clone();
+                let mut copy = assertion.clone();
                 *(if is_subject { &mut copy.saying.subject } else { &mut copy.saying.object }) = name;
-                self.rulings.push(copy);
+                self.assertions.push(copy);
             }
         }
         Ok((from, to))
     }
 
-    fn rejections_of(&self, person: Person) -> Vec<Ruling> {
+    fn rejections_of(&self, person: Person) -> Vec<Assertion> {
         let mut seen = BTreeSet::new();
-        let latest = self.rulings.iter().rev().filter(|Ruling { saying, .. }| {
+        let latest = self.assertions.iter().rev().filter(|Assertion { saying, .. }| {
             let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
             (subject == person) != (object == person)
                 && seen.insert((subject, saying.relation.clone(), object))
         });
-        latest.filter(|ruling| ruling.verdict == Some(Verdict::Rejected)).cloned().collect()
+        latest.filter(|assertion| assertion.verdict == Some(Verdict::Rejected)).cloned().collect()
     }
 
     fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), Refusal> {
@@ -228,8 +228,9 @@ impl State {
         if is_confirmed && self.cast.find(&claim.subject) == self.cast.find(&claim.object) {
             return Err(format!("{} and {} are one character. Choose two.", claim.subject, claim.object));
         }
-        let ruling = self.saying(claim).map(|saying| Ruling { saying, verdict, evidence: evidence.to_vec() });
-        self.rulings.extend(ruling);
+        let assertion =
+            self.saying(claim).map(|saying| Assertion { saying, verdict, evidence: evidence.to_vec() });
+        self.assertions.extend(assertion);
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! A group of participants: how they enter, how many, and whose answers count.
 
+use std::ops::RangeInclusive;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +9,7 @@ use super::Moment;
 use crate::form::Extra;
 use crate::names;
 use crate::observations::CohortKind;
+use crate::stats::stopping::FIRST_VOTES;
 
 const MAX_CODE_CHARS: usize = 64;
 pub const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;
@@ -25,6 +28,8 @@ pub struct Cohort {
     pub closes: Option<Moment>,
     /// How long an idle sitting keeps its place.
     pub lease_minutes: u32,
+    /// How many sittings one network address may start, at once and then each hour; 0 for no limit.
+    pub entries_per_hour: u32,
     /// This many failed attention checks exclude a sitting from analysis; 0 for never.
     pub exclude_after: u32,
     /// This many keep it off the approval list; 0 for never.
@@ -42,6 +47,20 @@ pub struct Cohort {
     pub id_parameter: Option<String>,
     /// SONA's client-side completion URL.
     pub credit_url: Option<String>,
+    /// Settled items are no longer asked, and each participant gets a form drawn from the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adaptive>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default, expecting = "a table such as { max_votes = 10 }")]
+pub struct Adaptive {
+    /// The most that an item gets, which is what fixed forms would give every item.
+    pub max_votes: u32,
+    /// Without it, as many as the longest published form has.
+    pub items_per_form: Option<u32>,
+    /// Go on with an item for as long as it could end in a tie.
+    pub keep_ties: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +87,7 @@ impl Default for Cohort {
             opens: None,
             closes: None,
             lease_minutes: 60,
+            entries_per_hour: 1000,
             exclude_after: 1,
             withhold_after: 2,
             practice: false,
@@ -78,13 +98,39 @@ impl Default for Cohort {
             bonus: None,
             id_parameter: None,
             credit_url: None,
+            adaptive: None,
         }
+    }
+}
+
+impl Default for Adaptive {
+    fn default() -> Self {
+        Self { max_votes: 10, items_per_form: None, keep_ties: false }
+    }
+}
+
+impl Adaptive {
+    pub const MAX_VOTES: RangeInclusive<u32> = FIRST_VOTES..=200;
+    pub const ITEMS_PER_FORM: RangeInclusive<u32> = 1..=1000;
+
+    fn fault(self) -> Option<String> {
+        let outside = |key: &str, value: u32, range: RangeInclusive<u32>| {
+            (!range.contains(&value))
+                .then(|| format!("`{key}` must be from {} to {}.", range.start(), range.end()))
+        };
+        outside("max_votes", self.max_votes, Self::MAX_VOTES)
+            .or_else(|| outside("items_per_form", self.items_per_form?, Self::ITEMS_PER_FORM))
     }
 }
 
 impl Cohort {
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Whether everyone in it enters by the same link.
+    pub fn has_shared_link(&self) -> bool {
+        self.kind == CohortKind::People && self.entry != Entry::Invitation
     }
 
     pub fn extras(&self) -> Vec<Extra> {
@@ -107,7 +153,8 @@ impl Cohort {
 
     pub(super) fn find_fault(&self) -> Result<(), String> {
         names::check("cohort", &self.name)?;
-        let fault = self.fault_in_places().or_else(|| self.fault_in_recruitment());
+        let fault =
+            self.fault_in_places().or_else(|| self.fault_in_recruitment()).or_else(|| self.adaptive?.fault());
         fault.map_or(Ok(()), |fault| Err(format!("cohort `{}`: {fault}", self.name)))
     }
 

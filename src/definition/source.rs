@@ -19,6 +19,8 @@ pub enum SourceKind {
     Relations,
     /// A rule base.
     Rules,
+    /// A user's table.
+    Table,
     /// The form's own questions are all that is asked.
     #[default]
     None,
@@ -60,6 +62,7 @@ impl SourceKind {
             Self::Iie => "implicit-information runs",
             Self::Relations => "relationship runs",
             Self::Rules => "a rule base",
+            Self::Table => "a table",
             Self::None => "its form's own questions",
         }
     }

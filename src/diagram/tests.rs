@@ -3,11 +3,10 @@ use proptest::prelude::*;
 use super::drawing::{Drawing, Frame, LINE_HEIGHT, Label, Link, Role};
 use super::timeline::{Kind, Moment};
 use super::*;
+use crate::extraction::Temporal::{After, Before, While};
 use crate::extraction::{Aspect, Context, EventPair, Extraction, Statement, StatementId, Status, Temporal};
 use crate::seeded::property_config;
 use crate::triplet::{Object, Triplet};
-
-use Temporal::{After, Before, While};
 
 /// Of events, numbered from 1, each with its snippet.
 fn extraction(text: &str, triplets: impl IntoIterator<Item = (Triplet, String)>) -> Extraction {

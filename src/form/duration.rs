@@ -16,10 +16,20 @@ impl Form {
         self.pages.iter().map(seconds).sum()
     }
 
-    /// At least 2: nobody reads a consent text and answers in less.
-    pub fn estimated_minutes(&self, extras: &[Extra]) -> u32 {
-        (self.estimated_seconds(extras) / 60.0).ceil().max(2.0) as u32
+    /// For the page with this number, if it is shown.
+    pub fn estimated_page_seconds(&self, number: usize) -> f64 {
+        let seconds = |page: &Page| Some(page_seconds(page, self.sections.get(page.section)?));
+        self.pages.get(number).and_then(seconds).unwrap_or_default()
     }
+
+    pub fn estimated_minutes(&self, extras: &[Extra]) -> u32 {
+        whole_minutes(self.estimated_seconds(extras))
+    }
+}
+
+/// At least 2: nobody reads a consent text and answers in less.
+pub fn whole_minutes(seconds: f64) -> u32 {
+    (seconds / 60.0).ceil().max(2.0) as u32
 }
 
 fn page_seconds(page: &Page, section: &Section) -> f64 {

@@ -10,6 +10,8 @@ use crate::extraction::{Context, StatementId};
 
 /// The measure of every attention check.
 pub const ATTENTION: &str = "attention";
+/// Ends the name of a measure where it is asked about a check, only so that the check looks like any other item.
+pub const ON_CHECKS: &str = "_on_checks";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Key {

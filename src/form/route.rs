@@ -1,6 +1,6 @@
 //! One participant's way through a form: what their answers so far show, hide and close.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Block, Extra, Form, Page, Sheet};
 
@@ -27,7 +27,8 @@ pub enum Answer<'a> {
 
 impl<'a> Route<'a> {
     pub fn new(form: &'a Form, sheet: &'a Sheet, extras: &'a [Extra]) -> Self {
-        let mut route = Self { form, sheet, extras, given: HashMap::new(), frontier: None };
+        let mut route = Self { form, sheet, extras, given: HashMap::default(), frontier: None };
+        route.given.reserve(sheet.answer_count());
         for number in 0..form.pages.len() {
             if !route.follow(number) && route.frontier.is_none() {
                 route.frontier = Some(number);

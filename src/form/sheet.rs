@@ -63,6 +63,13 @@ pub enum Submitted {
     OutOfTurn,
 }
 
+impl Submitted {
+    /// Whether the sheet now holds what was sent.
+    pub fn is_taken(&self) -> bool {
+        matches!(self, Self::Saved | Self::Repeated)
+    }
+}
+
 impl Sheet {
     /// Answers that were given in `tool` by someone who got through the first `pages` pages.
     pub fn imported(
@@ -90,6 +97,10 @@ impl Sheet {
 
     pub(super) fn leaves_out(&self, question: &str) -> bool {
         self.origin.as_ref().is_some_and(|origin| origin.left_out.contains(question))
+    }
+
+    pub(super) fn answer_count(&self) -> usize {
+        self.pages.values().map(|page| page.answers.len()).sum()
     }
 
     pub fn saved(&self, page: usize) -> Option<&SavedPage> {

@@ -5,23 +5,28 @@ mod check;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Choice, Extra, Input};
-use crate::error::Result;
+use crate::definition::TableChoice;
+use crate::error::{Error, Result};
 use crate::toml_file::TomlFile;
 use crate::triplet::Triplet;
 
 const FORMAT: u32 = 1;
+/// The scale and the words of a prompt that a study of a table supplies.
+const LABELS: &str = "{labels}";
+const QUESTION: &str = "{question}";
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Template {
     #[serde(rename = "format")]
     _format: u32,
-    pub language: String,
+    pub language: Spanned<String>,
     #[serde(default)]
     pub right_to_left: bool,
     #[serde(default)]
@@ -30,6 +35,9 @@ pub struct Template {
     pub scales: BTreeMap<String, Spanned<Vec<Choice>>>,
     #[serde(rename = "section")]
     pub sections: Vec<SectionTemplate>,
+    /// The file's name and text, for faults that show only beside a table.
+    #[serde(skip)]
+    file: (String, String),
 }
 
 #[derive(Debug, Deserialize)]
@@ -51,6 +59,11 @@ pub struct SectionTemplate {
     pub sample: Option<usize>,
     /// The text to read in a section that is not repeated.
     pub text: Option<String>,
+    /// What each page shows of a row.
+    #[serde(default)]
+    pub show: Vec<ExhibitTemplate>,
+    /// Two fields that trade places for half of the participants, and the codes of the same names with them.
+    pub swap: Option<Spanned<[String; 2]>>,
     #[serde(rename = "block")]
     pub blocks: Vec<Spanned<BlockTemplate>>,
 }
@@ -64,6 +77,8 @@ pub enum Repeat {
     Context,
     /// For each item of each context.
     Item,
+    /// For each row of a table.
+    Row,
 }
 
 #[derive(Debug, Deserialize)]
@@ -106,9 +121,23 @@ pub struct BlockTemplate {
     pub optional: bool,
     /// Only for items that have this field.
     pub needs: Option<String>,
-    pub when: Option<When>,
+    pub when: Option<Spanned<When>>,
     #[serde(default)]
     pub new_page: bool,
+    /// The columns of a table that hold models' answers.
+    pub models: Option<Spanned<Models>>,
+    /// The column that holds the right answer to the rows that are attention checks.
+    pub gold: Option<Spanned<String>>,
+    /// Whether the order of the scale means something, for a study that has no plan of its own.
+    #[serde(default)]
+    pub ordered: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "`models` takes a list of columns, or { model = \"column\" }")]
+pub enum Models {
+    Columns(Vec<String>),
+    Named(BTreeMap<String, String>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -133,6 +162,8 @@ pub struct When {
 pub struct ExhibitTemplate {
     pub label: String,
     pub content: Content,
+    /// Where its field is named.
+    pub span: Range<usize>,
 }
 
 #[derive(Debug)]
@@ -147,18 +178,51 @@ pub enum Content {
 struct WrittenExhibit {
     #[serde(default)]
     label: String,
-    field: Option<String>,
+    field: Option<Spanned<String>>,
     text: Option<String>,
     triplet: Option<String>,
 }
 
 impl Template {
     /// `wording` is the built-in wording, whose entries the template may replace.
-    pub fn parse(file_name: &str, text: &str, wording: &BTreeMap<String, String>) -> Result<Self> {
-        let file = TomlFile::new(file_name, text);
-        let template = file.parse(FORMAT)?;
-        check::template(&template, wording).map_err(|(span, message)| file.error(span, &message))?;
+    /// A study's `table` supplies the labels and the question.
+    pub fn parse(
+        file_name: &str,
+        text: &str,
+        wording: &BTreeMap<String, String>,
+        table: Option<&TableChoice>,
+    ) -> Result<Self> {
+        let mut template: Self = TomlFile::new(file_name, text).parse(FORMAT)?;
+        template.file = (file_name.to_owned(), text.to_owned());
+        table.into_iter().try_for_each(|table| template.supply(table))?;
+        check::template(&template, wording).map_err(|(span, message)| template.error(span, &message))?;
         Ok(template)
+    }
+
+    fn supply(&mut self, table: &TableChoice) -> Result<()> {
+        let file = TomlFile::new(&self.file.0, &self.file.1);
+        for block in self.sections.iter_mut().flat_map(|section| &mut section.blocks) {
+            let (span, block) = (block.span(), block.get_mut());
+            let lacks = |key| {
+                Err(file.error(span.clone(), &format!("the form needs `{key}` in the study's [table].")))
+            };
+            if block.scale.as_deref() == Some(LABELS) {
+                if table.labels.is_empty() {
+                    return lacks("labels");
+                }
+                self.scales.insert(LABELS.to_owned(), Spanned::new(0..0, table.options()));
+            }
+            if block.prompt.contains(QUESTION) && table.question.trim().is_empty() {
+                return lacks("question");
+            }
+            block.prompt = block.prompt.replace(QUESTION, &table.question);
+        }
+        Ok(())
+    }
+
+    /// A fault at `span` of the template's file.
+    pub fn error(&self, span: Range<usize>, message: &str) -> Error {
+        TomlFile::new(&self.file.0, &self.file.1).error(span, message)
     }
 
     pub fn input(&self, block: &BlockTemplate) -> Input {
@@ -176,23 +240,51 @@ impl Template {
         }
     }
 
-    fn options(&self, block: &BlockTemplate) -> Option<&[Choice]> {
+    pub fn options(&self, block: &BlockTemplate) -> Option<&[Choice]> {
         Some(self.scales.get(block.scale.as_ref()?)?.get_ref())
     }
+}
+
+impl SectionTemplate {
+    /// The field and the code of each of the two sides that trade places.
+    pub fn sides(&self) -> Option<[(&str, &str); 2]> {
+        let fields = self.swap.as_ref()?.get_ref().each_ref();
+        Some(fields.map(|field| (field.as_str(), role(field).unwrap_or(field))))
+    }
+}
+
+impl Models {
+    /// Each model's name and column.
+    pub fn pairs(&self) -> Vec<(&str, &str)> {
+        match self {
+            Self::Columns(columns) => {
+                columns.iter().map(|column| (column.as_str(), column.as_str())).collect()
+            }
+            Self::Named(named) => {
+                named.iter().map(|(model, column)| (model.as_str(), column.as_str())).collect()
+            }
+        }
+    }
+}
+
+/// The key of [table] that a field such as `{text}` stands for.
+pub fn role(field: &str) -> Option<&str> {
+    field.strip_prefix('{')?.strip_suffix('}')
 }
 
 impl TryFrom<WrittenExhibit> for ExhibitTemplate {
     type Error = String;
 
     fn try_from(written: WrittenExhibit) -> Result<Self, String> {
+        let span = written.field.as_ref().map_or(0..0, Spanned::span);
         let content = match (written.field, written.text, written.triplet) {
-            (Some(field), None, None) => Content::Field(field),
+            (Some(field), None, None) => Content::Field(field.into_inner()),
             (None, Some(text), None) => Content::Text(text),
             (None, None, Some(triplet)) => {
                 Content::Triplet(triplet.parse().map_err(|error| format!("{error}"))?)
             }
             _ => return Err("give exactly one of `field`, `text` and `triplet`".to_owned()),
         };
-        Ok(Self { label: written.label, content })
+        Ok(Self { label: written.label, content, span })
     }
 }

@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::facts::tidy;
 use crate::extraction::Context;
 use crate::graph::{Character, Claim, Edge, Graph, Origin};
+use crate::plot::xml::printable;
 use crate::tabular::quoted;
 use crate::words::grouped;
 
+pub const MAX_DOCUMENTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 20_000;
 const MAX_RELATIONS: usize = 500_000;
 const MAX_ALIASES: usize = 200;
@@ -80,6 +83,13 @@ impl Builder {
     }
 }
 
+pub fn check_documents(count: usize) -> Result<(), String> {
+    if count > MAX_DOCUMENTS {
+        return Err(format!("a file holds at most {} graphs. Split it.", grouped(MAX_DOCUMENTS)));
+    }
+    Ok(())
+}
+
 /// Aliases share a cell, parted by semicolons.
 pub fn join_aliases(character: &Character) -> String {
     character.aliases.join("; ")
@@ -89,13 +99,14 @@ pub fn split_aliases(cell: &str) -> impl Iterator<Item = &str> {
     cell.split([';', '|'])
 }
 
-/// A name typed in another case, or with other spaces, is the same character's.
+/// A name typed in another case, or with other spaces, is the same character's. So is one that differs
+/// only in what a table or XML would lose.
 fn key(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    tidy(&printable(name)).to_lowercase()
 }
 
 fn check_name(name: &str) -> Result<(), String> {
-    if name.trim().is_empty() {
+    if printable(name).trim().is_empty() {
         return Err("a name is empty. Fill it in, or remove it.".to_owned());
     }
     match name.chars().nth(MAX_NAME_CHARS) {

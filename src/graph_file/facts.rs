@@ -7,7 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::from_code;
 use crate::error::Result;
 use crate::graph::Origin;
-use crate::tabular::{Document, Read, Row, Table, Wanted, listed, quoted, without_point_zero};
+use crate::tabular::{Document, Read, Row, Table, Wanted, quoted, without_point_zero};
+use crate::words::{first_few, one_line};
 
 /// A row of a table. It is lent, so that millions can be read without keeping any.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ pub fn for_each_fact(
         visit(fact)
     })?;
     if !lone.is_empty() {
-        let lines = listed(lone.iter().map(usize::to_string));
+        let lines = first_few(lone.iter().map(usize::to_string));
         notes.push(format!("{file_name}: these lines name a subject but state no fact: {lines}."));
     }
     Ok(notes)
@@ -146,5 +147,5 @@ pub(super) fn tidy(cell: &str) -> Cow<'_, str> {
     if cell.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !cell.contains("  ") {
         return cell.trim().into();
     }
-    cell.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect::<String>().into()
+    one_line(cell).nfc().collect::<String>().into()
 }

@@ -4,15 +4,21 @@ use std::collections::HashMap;
 
 use resvg::usvg::roxmltree::{Document, Node};
 
-use super::builder::{Builder, join_aliases, split_aliases};
+use super::builder::{Builder, check_documents, join_aliases, split_aliases};
 use super::facts::{origin, tidy};
 use super::{Graphs, code, from_code};
 use crate::graph::{FORMAT, Graph};
 use crate::plot::xml::escaped;
 use crate::tabular::{Read, quoted};
+use crate::words::grouped;
 
 /// The parser recurses, so that a file nested without end would exhaust the stack.
 const MAX_DEPTH: usize = 64;
+/// It compares each attribute of an element with every other.
+const MAX_ATTRIBUTES: usize = 100;
+/// It sets memory aside for every `<` and `=`. The largest graph has eleven million.
+const MAX_MARKS: usize = 20_000_000;
+const EXPORT_AGAIN: &str = "Export it again as GraphML, or as a table.";
 
 /// Owner, name and type. Gephi and Cytoscape show `label` without being asked.
 const KEYS: [(&str, &str, &str); 12] = [
@@ -78,16 +84,13 @@ fn data(owner: &str, values: &[String]) -> String {
 }
 
 pub fn read(text: &str, id: &str) -> Result<Read<Graphs>, String> {
-    if depth(text) > MAX_DEPTH {
-        return Err(format!(
-            "its elements are nested over {MAX_DEPTH} deep, which those of GraphML are not."
-        ));
-    }
+    check_shape(text)?;
     let document =
         Document::parse(text.trim_start()).map_err(|error| format!("this is not valid XML: {error}."))?;
     let root = document.root_element();
     let names = children(root, "key").filter_map(|key| key.attribute("id").zip(key.attribute("attr.name")));
     let keys = Keys(names.map(|(id, name)| (id, name.to_lowercase())).collect());
+    check_documents(children(root, "graph").count())?;
     let mut notes = Vec::new();
     let graphs = children(root, "graph").map(|graph| keys.graph(graph, id, &mut notes));
     match graphs.collect::<Result<Vec<_>, _>>()? {
@@ -173,33 +176,40 @@ fn children<'a, 'x>(parent: Node<'a, 'x>, name: &'static str) -> impl Iterator<I
     parent.children().filter(move |child| child.tag_name().name() == name)
 }
 
-/// How deep the elements go, up to the first thing that is not XML.
-fn depth(mut text: &str) -> usize {
-    let (mut depth, mut deepest) = (0usize, 0);
+/// Holds the text to the limits before it is parsed, up to the first thing that is not XML.
+fn check_shape(mut text: &str) -> Result<(), String> {
+    if text.matches('<').count() + text.matches('=').count() > MAX_MARKS {
+        return Err(format!("it has more than {} tags and attributes. Split it.", grouped(MAX_MARKS)));
+    }
+    let mut depth = 0usize;
     while let Some((_, tag)) = text.split_once('<') {
         let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")]
             .into_iter()
             .find(|(start, _)| tag.starts_with(start));
-        let mut quote = None;
+        let (mut quote, mut attributes) = (None, 0);
         let closes = |letter| {
             match quote {
                 None if matches!(letter, '"' | '\'') => quote = Some(letter),
+                None if letter == '=' => attributes += 1,
                 Some(open) if open == letter => quote = None,
                 _ => {}
             }
             quote.is_none() && letter == '>'
         };
-        let Some((inside, rest)) =
-            skipped.map_or_else(|| tag.split_once(closes), |(_, end)| tag.split_once(end))
-        else {
-            break;
-        };
+        let split = skipped.map_or_else(|| tag.split_once(closes), |(_, end)| tag.split_once(end));
+        if attributes > MAX_ATTRIBUTES {
+            return Err(format!("an element has over {MAX_ATTRIBUTES} attributes. {EXPORT_AGAIN}"));
+        }
+        let Some((inside, rest)) = split else { break };
         if inside.starts_with('/') {
             depth = depth.saturating_sub(1);
         } else if skipped.is_none() && !inside.ends_with('/') {
             depth += 1;
         }
-        (deepest, text) = (deepest.max(depth), rest);
+        if depth > MAX_DEPTH {
+            return Err(format!("its elements are nested over {MAX_DEPTH} deep. {EXPORT_AGAIN}"));
+        }
+        text = rest;
     }
-    deepest
+    Ok(())
 }

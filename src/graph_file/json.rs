@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Graphs;
-use super::builder::Builder;
+use super::builder::{Builder, MAX_DOCUMENTS, check_documents};
 use super::facts::tidy;
 use crate::error::{Error, Result};
 use crate::graph::{Character, Edge, FORMAT, Graph, Origin};
-use crate::tabular::{Read, listed, quoted};
+use crate::json_text;
+use crate::tabular::{Read, quoted};
+use crate::words::first_few;
 
 const REMEDY: &str = "docs/scoring.md describes graph files.";
 
@@ -25,13 +27,15 @@ pub fn write(graph: &Graph) -> Result<Vec<u8>> {
 
 /// `None` if the text is records of a table instead. `id` is for a graph that has none.
 pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
+    json_text::check(text)?;
+    let not_json = |error| format!("this is not valid JSON: {}.", json_text::explained(&error));
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>();
     let is_graph = |object: &Map<_, Value>| {
         ["characters", "relations"].iter().any(|&key| object.get(key).is_some_and(Value::is_array))
     };
     let mut object = match values.next() {
         Some(Ok(object)) => object,
-        Some(Err(error)) => return Err(format!("this is not valid JSON: {error}.")),
+        Some(Err(error)) => return Err(not_json(error)),
         None => return Ok(None),
     };
     let said =
@@ -45,7 +49,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
         }
         None if is_graph(&object) => {
             let all = std::iter::once(Ok(object)).chain(values).map(|object| object.map(Value::Object));
-            all.collect::<Result<_, _>>().map_err(|error| format!("this is not valid JSON: {error}."))?
+            all.take(MAX_DOCUMENTS + 1).collect::<Result<_, _>>().map_err(not_json)?
         }
         None if object.values().all(Value::is_array) && values.next().is_none() => {
             let note = "read in the layout of the SymbolicThought files, where \"A\": [[\"B\", \"wife of x\"]] \
@@ -58,6 +62,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
         None => return Ok(None),
     };
     let (mut graphs, mut notes, count) = (Vec::new(), Vec::new(), documents.len());
+    check_documents(count)?;
     for (document, number) in documents.into_iter().zip(1..) {
         let place = if count > 1 { format!("document {number}: ") } else { String::new() };
         let id = if count > 1 { number.to_string() } else { id.to_owned() };
@@ -129,7 +134,7 @@ fn ours(document: Value, id: &str, notes: &mut Vec<String>) -> Result<Graph, Str
     }
     if declared > 0 && builder.graph.characters.len() > declared {
         let added =
-            listed(builder.graph.characters[declared..].iter().map(|character| quoted(&character.name)));
+            first_few(builder.graph.characters[declared..].iter().map(|character| quoted(&character.name)));
         notes.push(format!("these are in a relation but not among the characters, and were added: {added}."));
     }
     builder.graph.check().map_err(|problem| format!("{problem}."))?;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::builder::{Builder, join_aliases, split_aliases};
+use super::builder::{Builder, check_documents, join_aliases, split_aliases};
 use super::facts::{Facts, tidy};
 use super::{Graphs, code};
 use crate::error::Result;
@@ -47,6 +47,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Graphs>> {
         let named = fact.document;
         let position = *positions.entry(named.to_lowercase()).or_insert(builders.len());
         if position == builders.len() {
+            check_documents(position + 1)?;
             builders.push(Builder::new(if named.is_empty() { id } else { named }));
         }
         let builder = &mut builders[position];

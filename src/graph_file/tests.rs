@@ -139,3 +139,9 @@ fn a_name_with_other_spaces_is_the_same_character() {
     let json = r#"{"characters": [{"name": "Al\u00a0Roe"}], "relations": [{"subject": "Al Roe", "relation": "friend", "object": "Bo"}]}"#;
     assert_eq!(super::read("tale.json", json.as_bytes()).unwrap().value[0].characters.len(), 2);
 }
+
+#[test]
+fn names_that_differ_only_in_what_xml_cannot_hold_are_one_character() {
+    let table = "subject,relation,object\nDi,wife,Bo\n\u{ffff}Di,friend,Bo\u{1}\n";
+    assert_eq!(super::read("a.csv", table.as_bytes()).unwrap().value[0].characters.len(), 2);
+}

@@ -12,7 +12,7 @@ use crate::store::Store;
 use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
 use crate::survey::Survey;
-use crate::tabular::listed;
+use crate::words::first_few;
 
 /// With its id.
 pub type Candidate = (i64, Arc<PublishedForm>);
@@ -67,5 +67,5 @@ pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<
 pub fn newest_of_one(mut forms: Vec<Candidate>, doubt: &str) -> Result<Candidate> {
     let names: BTreeSet<String> = forms.iter().map(|(_, form)| form.name.clone()).collect();
     let newest = forms.pop().filter(|_| names.len() == 1);
-    newest.ok_or_else(|| Error::Invalid(format!("{doubt}. Choose with --form: {}.", listed(names))))
+    newest.ok_or_else(|| Error::Invalid(format!("{doubt}. Choose with --form: {}.", first_few(names))))
 }

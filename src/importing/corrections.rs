@@ -11,8 +11,9 @@ use super::words::letters;
 use crate::error::{Error, Result};
 use crate::names;
 use crate::survey::Survey;
-use crate::tabular::{listed, quoted, without_point_zero};
+use crate::tabular::{quoted, without_point_zero};
 use crate::toml_file::TomlFile;
+use crate::words::first_few;
 
 pub const FORMAT: u32 = 1;
 pub const IGNORE: &str = "ignore";
@@ -151,7 +152,8 @@ impl<'a> Corrections<'a> {
                 format!("the file has no column {}. Correct the title, or remove the entry.", quoted(title))
             }
             (Some(_), _, several) => {
-                let numbers = listed(several.iter().map(|&index| survey.columns[index].number.to_string()));
+                let numbers =
+                    first_few(several.iter().map(|&index| survey.columns[index].number.to_string()));
                 format!("the columns {numbers} have this title. Give the `number` of one.")
             }
         };

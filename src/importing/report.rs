@@ -12,8 +12,8 @@ use super::values::Glossary;
 use crate::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
 use crate::store::forms::PublishedForm;
 use crate::survey::{Column, Response, State, Survey, Tool};
-use crate::tabular::{listed, quoted};
-use crate::words::counted;
+use crate::tabular::quoted;
+use crate::words::{counted, first_few};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -29,7 +29,7 @@ pub struct Report {
     pub unknown_values: Vec<UnknownValue>,
     /// By measure, the codes that 1, 2, 3 and so on are read as.
     pub numbered: BTreeMap<String, Vec<String>>,
-    pub responses: Tally,
+    pub responses: RowCounts,
     /// What must be corrected before anything is stored.
     pub problems: Vec<String>,
     pub notes: Vec<String>,
@@ -67,7 +67,7 @@ pub struct UnknownValue {
 
 /// Every row of the file is in one of the first nine counts.
 #[derive(Debug, Default, Serialize)]
-pub struct Tally {
+pub struct RowCounts {
     pub new: usize,
     pub known: usize,
     pub completed: usize,
@@ -83,7 +83,7 @@ pub struct Tally {
     pub rejected: usize,
 }
 
-impl Tally {
+impl RowCounts {
     /// How many sittings are added or brought up to date.
     pub fn changes(&self) -> usize {
         self.new + self.completed + self.rejected_since
@@ -109,7 +109,7 @@ impl Report {
             left_out: Vec::new(),
             unknown_values: Vec::new(),
             numbered: BTreeMap::new(),
-            responses: Tally::default(),
+            responses: RowCounts::default(),
             problems: Vec::new(),
             notes: Vec::new(),
             map: String::new(),
@@ -163,7 +163,7 @@ impl Report {
             self.notes.push(format!(
                 "A and B are taken to be in the form's order where the title does not show them: column {}. If \
                  they were not, set `swapped = true`.",
-                listed(unseen_sides)
+                first_few(unseen_sides)
             ));
         }
     }
@@ -216,7 +216,7 @@ impl Report {
             (those(|fate| matches!(fate, Fate::Changed)), those(|fate| matches!(fate, Fate::Repeat)));
         let in_state = |state| survey.responses.iter().filter(|response| response.state == state).count();
         let (previews, spam) = (in_state(State::Preview), in_state(State::Spam));
-        self.responses = Tally {
+        self.responses = RowCounts {
             new: new.len(),
             known: those(|fate| matches!(fate, Fate::Known)).len(),
             completed: those(|fate| matches!(fate, Fate::Completed(_))).len(),
@@ -254,7 +254,7 @@ impl Report {
         if !entries.is_empty() {
             self.notes.push(format!(
                 "{what}: {}.{remedy}",
-                listed(entries.iter().map(|entry| entry.response.place.clone()))
+                first_few(entries.iter().map(|entry| entry.response.place.clone()))
             ));
         }
     }
@@ -264,7 +264,7 @@ impl Report {
         gapped.retain(|entry| !entry.finished && entry.response.state != State::Unfinished);
         let lacking = gapped
             .first()
-            .map(|first| listed(first.gaps.iter().map(|(_, id)| id.clone())))
+            .map(|first| first_few(first.gaps.iter().map(|(_, id)| id.clone())))
             .unwrap_or_default();
         let remedy = format!(" The first lacks {lacking}. With --allow-gaps they count as finished.");
         self.note_places(
@@ -302,7 +302,7 @@ fn problem_with(column: &Column, role: &Role, targets: &Targets) -> Option<Strin
         Role::Ambiguous(candidates) => {
             let named = |&target: &usize| format!("{} ({})", targets.all[target].id, targets.all[target].measure);
             let doubt = if candidates.len() == 1 { ", but so could another column" } else { "" };
-            format!("could be {}{doubt}. Set its `question` to an id, or to \"ignore\".", listed(candidates.iter().map(named)))
+            format!("could be {}{doubt}. Set its `question` to an id, or to \"ignore\".", first_few(candidates.iter().map(named)))
         }
         _ => return None,
     };

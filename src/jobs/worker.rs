@@ -1,36 +1,50 @@
 //! The loop that takes jobs, and the heartbeat that holds on to them.
 
 use std::collections::BTreeMap;
+use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::sync::watch;
 use tokio::task::{Id, JoinSet};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::config::{Config, Offer};
 use crate::error::{Error, Result};
 use crate::llm::ModelSpec;
 use crate::pipeline::{self, Options};
+use crate::stop::Stop;
 use crate::store::Store;
 use crate::store::jobs::{Claim, Holder, Job, LEASE, State, Task};
-use crate::{coding, sit};
+use crate::{background, coding, sit};
 
 /// Between looks for work, and between heartbeats.
 const TICK: Duration = Duration::from_secs(1);
 /// A holder that cannot renew its claim stops well before another may take over.
 const PATIENCE: Duration = LEASE.saturating_sub(Duration::from_secs(2));
-const MOST_JOBS_AT_ONCE: usize = 4;
+const MAX_JOBS_AT_ONCE: usize = 4;
 /// A job that brings its server down, as a model too big for the memory does, must not do so for ever.
-const MOST_VANISHED: i64 = 3;
+const MAX_VANISHED: i64 = 3;
+/// For handing jobs back. After that their claims lapse anyway.
+const PARTING: Duration = Duration::from_secs(5);
+const RELEASE_TRIES: usize = 3;
 
-/// Does jobs for the models in `config`, until it is dropped. While there are none it only reads.
-pub async fn work(store: Store, config: Arc<Config>) {
-    let mut worker = Worker { store, config, tasks: JoinSet::new(), busy: BTreeMap::new() };
-    let mut was_failing = false;
+/// Does jobs for the models in `config` until it is asked to stop, then hands back those under way.
+/// While there are none it only reads.
+pub async fn work(store: Store, config: Config, stop: Stop) -> Result<()> {
+    let (config, stopping) = (Arc::new(config), stop.requested());
+    let mut worker = Worker { store, config, stop, tasks: JoinSet::new(), busy: BTreeMap::new() };
+    let (mut stopping, mut was_failing) = (pin!(stopping), false);
     loop {
-        let outcome = worker.take_jobs().await;
+        let outcome = tokio::select! {
+            biased;
+            () = &mut stopping => break,
+            outcome = worker.take_jobs() => outcome,
+        };
         if let Err(error) = &outcome
             && !was_failing
         {
@@ -38,17 +52,23 @@ pub async fn work(store: Store, config: Arc<Config>) {
         }
         was_failing = outcome.is_err();
         tokio::select! {
+            () = &mut stopping => break,
             () = sleep(TICK) => {}
             Some(ended) = worker.tasks.join_next_with_id() => {
                 worker.busy.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
             }
         }
     }
+    if timeout(PARTING, async { while worker.tasks.join_next().await.is_some() {} }).await.is_err() {
+        tracing::warn!("could not hand back every job. Their claims will lapse");
+    }
+    Ok(())
 }
 
 struct Worker {
     store: Store,
     config: Arc<Config>,
+    stop: Stop,
     tasks: JoinSet<()>,
     /// The model of each task.
     busy: BTreeMap<Id, ModelSpec>,
@@ -73,7 +93,8 @@ impl Worker {
                 continue;
             };
             if let Some(held) = Held::claim(self, job, offer).await? {
-                self.busy.insert(self.tasks.spawn(held.see_through()).id(), offer.model.clone());
+                let task = self.tasks.spawn_on(held.see_through(self.stop.clone()), background::runtime()?);
+                self.busy.insert(task.id(), offer.model.clone());
             }
         }
         Ok(())
@@ -82,7 +103,7 @@ impl Worker {
     /// One embedded model takes every core, and gigabytes.
     fn has_room_for(&self, offer: &Offer) -> bool {
         let is_local = |model: &ModelSpec| matches!(model, ModelSpec::Local(_));
-        self.busy.len() < MOST_JOBS_AT_ONCE && !(is_local(&offer.model) && self.busy.values().any(is_local))
+        self.busy.len() < MAX_JOBS_AT_ONCE && !(is_local(&offer.model) && self.busy.values().any(is_local))
     }
 }
 
@@ -107,23 +128,45 @@ impl Held {
         }))
     }
 
-    async fn see_through(self) {
+    async fn see_through(self, stop: Stop) {
+        let job = self.job.id;
+        tracing::info!(job, model = self.job.model.as_str(), "took a job");
+        let deadline = watch::Sender::new(self.since + PATIENCE);
+        let performing = AssertUnwindSafe(self.perform()).catch_unwind().map(|caught| {
+            let fault = "Tacit met a fault of its own. The server's log has the details.";
+            caught.unwrap_or_else(|_| Err(Error::internal(fault)))
+        });
         let outcome = tokio::select! {
             biased;
-            () = self.keep_claim() => None,
-            outcome = AssertUnwindSafe(self.perform()).catch_unwind() => Some(outcome.unwrap_or_else(|_| {
-                Err(Error::internal("Tacit met a fault of its own. The server's log has the details."))
-            })),
+            () = stop.requested() => None,
+            () = self.keep_claim(&deadline) => None,
+            outcome = before(&deadline, performing) => outcome,
         };
-        if let Err(error) = self.release(outcome).await {
-            tracing::warn!("job {} is left for its claim to lapse: {error}", self.job.id);
+        let ending = match &outcome {
+            None => None,
+            Some(Ok(())) => Some(State::Done),
+            // Not the job's fault: when its claim lapses it is tried again.
+            Some(Err(error @ Error::Database(_))) => {
+                return tracing::warn!(job, "left a job for its claim to lapse: {error}");
+            }
+            Some(Err(_)) => Some(State::Failed),
+        };
+        let failure = outcome.and_then(Result::err);
+        for _ in 0..RELEASE_TRIES {
+            // A failure's words may quote a text, so they go to the job's page and not to the log.
+            match (self.release(ending, failure.as_ref()).await, ending) {
+                (Ok(true), None) => return tracing::info!(job, "let go of a job"),
+                (Ok(true), Some(state)) => return tracing::info!(job, state = state.name(), "ended a job"),
+                (Ok(false), _) => return tracing::warn!(job, "lost a job, which was taken over or deleted"),
+                (Err(error), _) => tracing::warn!(job, "cannot let go of a job: {error}"),
+            }
         }
     }
 
     async fn perform(&self) -> Result<()> {
-        if self.claim.vanished >= MOST_VANISHED {
+        if self.claim.vanished >= MAX_VANISHED {
             return Err(Error::Invalid(format!(
-                "the work was broken off {MOST_VANISHED} times at the same point. Check the server's log, \
+                "the work was broken off {MAX_VANISHED} times at the same point. Check the server's log, \
                  and that it has enough memory for this model."
             )));
         }
@@ -142,8 +185,7 @@ impl Held {
     }
 
     /// Returns when work must stop: the job is cancelled, deleted or another's, or may soon be another's.
-    async fn keep_claim(&self) {
-        let mut renewed = self.since;
+    async fn keep_claim(&self, deadline: &watch::Sender<Instant>) {
         loop {
             let beat = async {
                 sleep(TICK).await;
@@ -152,28 +194,33 @@ impl Held {
                 let held = db.renew_claim(self.claim).await?;
                 db.commit().await.map(|()| held.then_some(asked))
             };
-            match timeout_at(renewed + PATIENCE, beat).await {
-                Ok(Ok(Some(asked))) => renewed = asked,
-                Ok(Err(error)) => tracing::warn!("job {} missed a heartbeat: {error}", self.job.id),
+            let latest = *deadline.borrow();
+            match timeout_at(latest, beat).await {
+                Ok(Ok(Some(asked))) => deadline.send_modify(|deadline| *deadline = asked + PATIENCE),
+                Ok(Err(error)) => tracing::warn!(job = self.job.id, "missed a heartbeat: {error}"),
                 Ok(Ok(None)) | Err(_) => return,
             }
         }
     }
 
-    async fn release(&self, outcome: Option<Result<()>>) -> Result<()> {
-        let ending = match &outcome {
-            None => None,
-            Some(Ok(())) => Some(State::Done),
-            // Not the job's fault: when its claim lapses it is tried again.
-            Some(Err(Error::Database(error))) => return Err(Error::internal(error)),
-            Some(Err(_)) => Some(State::Failed),
-        };
+    /// `false` if the job is no longer this holder's, who then has no say in how it ended.
+    async fn release(&self, ending: Option<State>, failure: Option<&Error>) -> Result<bool> {
         let mut db = self.store.write().await?;
         // The run before the job, as in deleting a run, so that the two cannot deadlock.
-        if let (Some(Err(error)), Some(run)) = (&outcome, self.job.run) {
+        if let (Some(error), Some(run)) = (failure, self.job.run) {
             db.set_run_error(run, Some(&error.to_string())).await?;
         }
-        db.release_claim(self.claim, ending).await?;
-        db.commit().await
+        if db.release_claim(self.claim, ending).await? { db.commit().await.map(|()| true) } else { Ok(false) }
     }
+}
+
+/// Reads the clock before every step of `work`. A timer is not enough: a process that wakes from a stall
+/// may hear a model's reply before its timers, and would make the next call for a job that is another's.
+async fn before<T>(deadline: &watch::Sender<Instant>, work: impl Future<Output = T>) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|context| {
+        let is_in_time = Instant::now() < *deadline.borrow();
+        if is_in_time { work.as_mut().poll(context).map(Some) } else { Poll::Ready(None) }
+    })
+    .await
 }

@@ -21,11 +21,14 @@ use serde_json::Value;
 use super::provider::{Endpoint, Kind};
 use super::{Model, ModelError, Reply, Request, Setback};
 use crate::error::{Error, Result};
+use crate::json_text;
+use crate::words::grouped;
 use response::Response;
 use secrets::Secrets;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_BODY_BYTES: usize = 8 << 20;
+const MAX_BODY_VALUES: usize = 1_000_000;
 
 pub struct Hosted {
     client: Client,
@@ -84,6 +87,10 @@ impl Hosted {
                 let (server, most) = (self.endpoint.origin(), MAX_BODY_BYTES >> 20);
                 return Err(ModelError::Failed(format!("{server} sent more than {most} MB in one reply.")));
             }
+        }
+        if json_text::holds_more_than(MAX_BODY_VALUES, &bytes) {
+            let (server, most) = (self.endpoint.origin(), grouped(MAX_BODY_VALUES));
+            return Err(ModelError::Failed(format!("{server} sent more than {most} values in one reply.")));
         }
         let status = response.status().as_u16();
         let mut body = response::parse(&bytes);

@@ -9,6 +9,7 @@ use reqwest::{Client, Response, StatusCode};
 use tokio::io::AsyncWriteExt;
 
 use super::hosted::cause;
+use super::provider::variable;
 use crate::digest;
 use crate::error::{Error, Result};
 
@@ -142,10 +143,6 @@ impl Repository {
             cause(error)
         ))
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 #[cfg(test)]

@@ -37,6 +37,13 @@ pub enum Source {
 }
 
 impl Local {
+    /// Whether [`Self::load`] has nothing to download or compress.
+    pub fn is_prepared(name: &str) -> bool {
+        Source::find(name)
+            .and_then(|source| source.cache_folder())
+            .is_ok_and(|cache| cache.join(QUANTISED).exists())
+    }
+
     pub async fn load(name: &str) -> Result<Self> {
         let unusable = |error| Error::Invalid(format!("cannot run {name}: {error}. See docs/models.md."));
         let source = Source::find(name)?;

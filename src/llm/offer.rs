@@ -83,6 +83,11 @@ impl Offer {
         self.provider.is_none()
     }
 
+    /// Whether the first use of this embedded model will take minutes.
+    pub fn awaits_download(&self) -> bool {
+        self.is_embedded() && !embedded::is_prepared(self.model.name())
+    }
+
     pub fn limiter(&self) -> &Limiter {
         &self.limiter
     }
@@ -157,6 +162,10 @@ mod embedded {
         Ok(format!("local {}", place?))
     }
 
+    pub fn is_prepared(name: &str) -> bool {
+        Local::is_prepared(name)
+    }
+
     pub async fn load(name: &str, embeds: bool) -> Result<Arc<dyn Model>> {
         Ok(if embeds { Arc::new(Encoder::load(name).await?) } else { Arc::new(Local::load(name).await?) })
     }
@@ -171,6 +180,10 @@ mod embedded {
 
     pub fn place(_: &str) -> Result<String> {
         Err(Error::invalid(ABSENT))
+    }
+
+    pub fn is_prepared(_: &str) -> bool {
+        false
     }
 
     pub async fn load(_: &str, _: bool) -> Result<Arc<dyn Model>> {

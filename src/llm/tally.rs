@@ -10,7 +10,7 @@ use crate::words::{counted, grouped, listed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Tally {
+pub struct CallTally {
     /// Replies that the model gave. Only these count in `usage` and `cost`.
     pub calls: usize,
     /// Replies that were at hand already.
@@ -40,13 +40,14 @@ pub struct Prices {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Budget {
     pub calls: Option<u64>,
     pub tokens: Option<u64>,
     pub cost: Option<f64>,
 }
 
-impl Tally {
+impl CallTally {
     pub fn add_call(&mut self, request: &Request, reply: &Reply) {
         self.calls += 1;
         self.usage = self.usage + reply.usage_for(request);
@@ -97,7 +98,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for CallTally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let about = if self.unmetered > 0 { "about " } else { "" };
         write!(f, "Usage: {}", counted(self.calls, "call"))?;
@@ -190,7 +191,8 @@ mod tests {
     fn a_tally_reads_as_a_sentence() {
         let usage = Usage { prompt_tokens: 12_000, completion_tokens: 500 };
         let cost = Some(Prices { input: 0.15, output: 0.6 }.cost(usage));
-        let tally = Tally { calls: 20, reused: 3, usage, cost, timeouts: 2, cut: 1, ..Tally::default() };
+        let tally =
+            CallTally { calls: 20, reused: 3, usage, cost, timeouts: 2, cut: 1, ..CallTally::default() };
         assert_eq!(
             tally.to_string(),
             "Usage: 20 calls, 12,000 tokens in and 500 out, costing 0.0021; 3 more answered from the cache. \

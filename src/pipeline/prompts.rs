@@ -14,7 +14,11 @@ use crate::toml_file::TomlFile;
 use crate::{assets, tabular};
 
 const FORMAT: u32 = 1;
-const MAX_BYTES: usize = 200_000;
+const MAX_MEBIBYTES: usize = 1;
+/// Room for the longest document, in any script.
+const MAX_QUESTION_MEBIBYTES: usize = 64;
+/// The template's parser recurses at each `elif`.
+const MAX_TAGS: usize = 100;
 /// Taken for the length of a question, and of a reply, where a prompt shows none.
 const TOKENS_WITHOUT_EXAMPLES: u64 = 50;
 
@@ -73,7 +77,7 @@ impl Prompts {
             let source = source.replace("\r\n", "\n");
             let file = TomlFile::new(&name, &source).parse(FORMAT)?;
             let prompt = Prompt::new(step, &file, source)
-                .map_err(|problem| Error::Invalid(format!("{name}: {problem}")))?;
+                .map_err(|problem| Error::Invalid(format!("{name}: {problem:.1000}")))?;
             Ok((step.name.to_owned(), prompt))
         };
         steps.iter().map(parse).collect::<Result<_>>().map(Self)
@@ -125,6 +129,12 @@ impl Prompts {
 
 impl Prompt {
     fn new(step: &Step, file: &File, source: String) -> Result<Self, String> {
+        if file.question.matches("{%").count() > MAX_TAGS {
+            return Err(format!("the question has more than {MAX_TAGS} tags in {{% %}}. Simplify it."));
+        }
+        if has_loop_in_loop(&file.question) {
+            return Err("the question has a loop within a loop. Write it with one.".to_owned());
+        }
         let mut question = Tera::new();
         question.add_raw_template("question", &file.question).map_err(|error| error.to_string())?;
         let trial: BTreeMap<_, _> = ["text"].iter().chain(step.variables).map(|&name| (name, name)).collect();
@@ -152,9 +162,37 @@ fn typical(opening: &[Message]) -> Estimate {
     Estimate { calls: 1, usage: Usage { prompt_tokens, completion_tokens: mean(Role::Assistant) } }
 }
 
+/// Three short loops, one within another, would not end in a lifetime.
+fn has_loop_in_loop(template: &str) -> bool {
+    let tags = template.split("{%").skip(1).map(|tag| tag.trim_start_matches('-').trim_start());
+    let loops = tags.filter(|tag| tag.starts_with("for") || tag.starts_with("endfor"));
+    let opens: Vec<bool> = loops.map(|tag| tag.starts_with("for")).collect();
+    opens.windows(2).any(|pair| pair == [true, true])
+}
+
 fn render(question: &Tera, values: &impl serde::Serialize) -> Result<Message, String> {
-    let text = tera::Context::from_serialize(values).and_then(|values| question.render("question", &values));
-    Ok(Message { role: Role::User, content: text.map_err(|error| error.to_string())?.trim().to_owned() })
+    let mut text = Bounded(Vec::new());
+    tera::Context::from_serialize(values)
+        .and_then(|values| question.render_to("question", &values, &mut text))
+        .map_err(|error| error.to_string())?;
+    Ok(Message { role: Role::User, content: String::from_utf8_lossy(&text.0).trim().to_owned() })
+}
+
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_QUESTION_MEBIBYTES << 20 {
+            let problem =
+                format!("the question is over the limit of {MAX_QUESTION_MEBIBYTES} MiB. Shorten it.");
+            return Err(std::io::Error::other(problem));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 /// A file that names no step is refused, or a misspelt name would leave the built-in prompt in use.
@@ -172,10 +210,7 @@ fn read_folder(folder: &Path, steps: &[Step]) -> Result<BTreeMap<String, String>
         if !steps.iter().any(|step| step.name == stem) {
             return Err(refuse(&format!("is the prompt of no step. The prompts are {names}.")));
         }
-        let bytes = tabular::read_file(&path)?;
-        if bytes.len() > MAX_BYTES {
-            return Err(refuse(&format!("is larger than {} kB. Shorten it.", MAX_BYTES / 1000)));
-        }
+        let bytes = tabular::read_file_within(&path, MAX_MEBIBYTES)?;
         let text = tabular::decode(&path.to_string_lossy(), &bytes)?.value;
         if sources.insert(stem.to_owned(), text.to_string()).is_some() {
             return Err(refuse("is the second file for its step. Remove one."));

@@ -7,6 +7,8 @@ mod claims;
 mod completion;
 mod counts;
 mod evidence;
+#[cfg(test)]
+mod fuzz;
 mod grammar;
 mod layout;
 mod library;

@@ -10,10 +10,11 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::extraction::{FORMAT, Run};
 use crate::graph::{self, GraphRun};
+use crate::json_text;
 use crate::store::Store;
 use crate::store::runs::{AnyRun, NewRun, Outcome, Recipe};
 
-const MAX_BYTES: usize = 200 << 20;
+pub const MAX_RUN_MEBIBYTES: usize = 200;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
 
 /// Stores `run` as finished. Importing the same run again changes nothing.
@@ -90,8 +91,8 @@ async fn store_finished(
 }
 
 fn parse(bytes: &[u8]) -> Result<AnyRun, String> {
-    if bytes.len() > MAX_BYTES {
-        return Err(format!("a run file holds at most {} MB. Split the run.", MAX_BYTES >> 20));
+    if bytes.len() > MAX_RUN_MEBIBYTES << 20 {
+        return Err(format!("a run file holds at most {MAX_RUN_MEBIBYTES} MiB. Split the run."));
     }
     // A byte order mark overrides UTF-8: Windows PowerShell redirects output as UTF-16.
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
@@ -99,8 +100,9 @@ fn parse(bytes: &[u8]) -> Result<AnyRun, String> {
         let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
         return Err(format!("line {line} is not valid Unicode. Save the file as UTF-8."));
     }
-    let written: Value =
-        serde_json::from_str(&text).map_err(|error| format!("this is not JSON: {error}. {REMEDY}"))?;
+    json_text::check(&text)?;
+    let written: Value = serde_json::from_str(&text)
+        .map_err(|error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error)))?;
     match written["format"].as_u64() {
         None => return Err(format!("a run file is a JSON object with \"format\": {FORMAT}. {REMEDY}")),
         Some(format) if format > FORMAT.into() => {

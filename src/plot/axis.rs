@@ -108,6 +108,24 @@ impl Rows {
     }
 }
 
+/// The left and bottom axes of a plane, with a rule across it at each of the left one's ticks.
+pub(super) fn draw_plane(
+    canvas: &mut Canvas,
+    (left, right): (i32, i32),
+    (top, bottom): (i32, i32),
+    [across, up]: [&[(i32, String)]; 2],
+    titles: &[String; 2],
+) {
+    for (y, text) in up {
+        canvas.line((left, *y), (right, *y), RULE, 1);
+        canvas.text(text, (left - 7, *y), SMALL.right());
+    }
+    canvas.line((left, top), (left, bottom), GREY, 1);
+    canvas.text(&titles[1], (MARGIN + 6, (top + bottom) / 2), TEXT.centred().upright());
+    canvas.y = bottom;
+    draw_bottom_axis(canvas, (left, right), across, &titles[0]);
+}
+
 pub(super) fn draw_bottom_axis(
     canvas: &mut Canvas,
     (left, right): (i32, i32),

@@ -10,7 +10,7 @@ pub struct Bars {
     pub axis: String,
     /// Whether every bar is stretched to 100%.
     pub shares: bool,
-    /// The name of each segment, from left to right. Past [`Self::MOST_SERIES`], colours would repeat.
+    /// The name of each segment, from left to right. Past [`Self::MAX_SERIES`], colours would repeat.
     pub series: Vec<String>,
     pub bars: Vec<Bar>,
 }
@@ -21,7 +21,7 @@ pub struct Bar {
 }
 
 impl Bars {
-    pub const MOST_SERIES: usize = 8;
+    pub const MAX_SERIES: usize = 8;
 }
 
 impl Chart for Bars {

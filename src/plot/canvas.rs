@@ -204,7 +204,7 @@ impl Pen {
 
     /// Shortened in the middle, since names often differ only at their ends.
     pub fn fit(self, text: &str, width: i32) -> String {
-        const MOST_LETTERS: usize = 120;
+        const MAX_LETTERS: usize = 120;
         let letters: Vec<char> = text.chars().collect();
         let keeping = |kept: usize| match letters.len() - kept {
             0 => text.to_owned(),
@@ -214,7 +214,7 @@ impl Pen {
                 .chain(&letters[letters.len() - kept / 2..])
                 .collect(),
         };
-        let mut shorter = (0..=letters.len().min(MOST_LETTERS)).rev().map(keeping);
+        let mut shorter = (0..=letters.len().min(MAX_LETTERS)).rev().map(keeping);
         shorter.find(|text| self.width(text) <= width).unwrap_or_default()
     }
 

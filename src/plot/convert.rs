@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 /// Over 300 dots an inch at a paper's text width.
 const PNG_SCALE: f32 = 3.0;
 /// A large drawing gets fewer dots an inch, rather than all the memory there is.
-const MOST_PIXELS: f32 = 40e6;
+const MAX_PIXELS: f32 = 40e6;
 const POINTS_PER_PIXEL: f32 = 0.75;
 
 static BUILT_IN_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
@@ -61,7 +61,7 @@ fn parse(svg: &str) -> Result<Tree> {
 }
 
 fn to_png(tree: &Tree) -> Option<Vec<u8>> {
-    let scale = PNG_SCALE.min((MOST_PIXELS / (tree.size().width() * tree.size().height())).sqrt());
+    let scale = PNG_SCALE.min((MAX_PIXELS / (tree.size().width() * tree.size().height())).sqrt());
     let size = tree.size().to_int_size().scale_by(scale)?;
     let mut pixels = Pixmap::new(size.width(), size.height())?;
     resvg::render(tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());

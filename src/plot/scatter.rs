@@ -2,8 +2,8 @@
 
 use plotters::style::{Color, WHITE};
 
-use super::axis::{Axis, draw_bottom_axis};
-use super::canvas::{At, GREY, INK, MARGIN, RULE, SMALL, Shape, TEXT, WIDTH, colour};
+use super::axis::{Axis, draw_plane};
+use super::canvas::{At, INK, MARGIN, RULE, Shape, TEXT, WIDTH, colour};
 use super::{Canvas, Chart};
 
 pub struct Scatter {
@@ -21,7 +21,7 @@ const SHAPES: [Shape; 6] =
 
 impl Scatter {
     /// Past this many points, only every second, third or nth is drawn.
-    pub const MOST_POINTS: usize = 1500;
+    pub const MAX_POINTS: usize = 1500;
 
     fn range(&self, axis: usize) -> (f64, f64) {
         let points =
@@ -48,20 +48,14 @@ impl Chart for Scatter {
         for (x, _) in across.ticks(false) {
             canvas.line((x, top), (x, bottom), RULE, 1);
         }
-        for (y, text) in up.ticks(false) {
-            canvas.line((LEFT, y), (RIGHT, y), RULE, 1);
-            canvas.text(&text, (LEFT - 7, y), SMALL.right());
-        }
-        canvas.line((LEFT, top), (LEFT, bottom), GREY, 1);
-        canvas.text(&self.axes[1], (MARGIN + 6, (top + bottom) / 2), TEXT.centred().upright());
-        canvas.y = bottom;
-        draw_bottom_axis(canvas, (LEFT, RIGHT), &across.ticks(false), &self.axes[0]);
+        let ticks = [&across.ticks(false)[..], &up.ticks(false)[..]];
+        draw_plane(canvas, (LEFT, RIGHT), (top, bottom), ticks, &self.axes);
 
         let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
         let total: usize = self.groups.iter().map(|(_, points)| points.len()).sum();
         let (size, mut drawn) = (if total > 400 { 3 } else { 5 }, Vec::new());
         for (group, (_, points)) in groups {
-            for at in points.iter().step_by(total.div_ceil(Self::MOST_POINTS).max(1)).map(place) {
+            for at in points.iter().step_by(total.div_ceil(Self::MAX_POINTS).max(1)).map(place) {
                 canvas.marker(shape(group), at, size, colour(group).mix(0.75));
                 drawn.push(at);
             }

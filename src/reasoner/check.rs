@@ -12,6 +12,7 @@ const NAMES: [&str; 3] = ["A", "B", "C"];
 pub struct Contradiction {
     /// A relation's name, or a composition as `a + b = c`.
     pub rule: String,
+    /// What goes wrong, in words.
     pub problem: String,
 }
 

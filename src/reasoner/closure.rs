@@ -30,18 +30,17 @@ pub struct Dispute {
 impl Dispute {
     /// In the words of the asserted facts: "father", where the conflict itself is between "parent" and "child".
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
-        const MOST_SAID: usize = 4;
+        const MAX_SAID: usize = 4;
         let Some(conflict) = self.conflicts.first() else { return String::new() };
         let outcome = conflict.explain(rules, &name);
         if self.asserted.iter().all(|fact| [conflict.a, conflict.b].contains(fact)) {
             return outcome;
         }
-        let said: Vec<String> =
-            self.asserted.iter().take(MOST_SAID).map(|&it| rules.say(it, &name)).collect();
+        let said: Vec<String> = self.asserted.iter().take(MAX_SAID).map(|&it| rules.say(it, &name)).collect();
         let said = said.join(", and ");
         match (self.asserted.len(), conflict.verdict(rules)) {
             (2, Some(verdict)) => format!("{said}, {verdict}."),
-            (..=MOST_SAID, _) => format!("{said}. So {outcome}"),
+            (..=MAX_SAID, _) => format!("{said}. So {outcome}"),
             (count, _) => format!("By a chain of {count} relations, {outcome}"),
         }
     }
@@ -69,6 +68,7 @@ impl<'r> Closure<'r> {
         self.table.rows[..self.closed].iter().map(|row| row.fact)
     }
 
+    /// Whether `fact` is asserted or derived. A suggestion is neither.
     pub fn contains(&self, fact: Fact) -> bool {
         self.table.id(fact).is_some_and(|id| (id as usize) < self.closed)
     }
@@ -85,7 +85,7 @@ impl<'r> Closure<'r> {
     }
 
     /// Likewise, of the suggestions.
-    pub fn principal_suggestions(&self) -> Vec<Fact> {
+    pub(crate) fn principal_suggestions(&self) -> Vec<Fact> {
         self.most_specific(&self.table.rows[self.closed..])
     }
 
@@ -100,12 +100,12 @@ impl<'r> Closure<'r> {
     }
 
     /// The conflicts, grouped. Those with the fewest asserted facts come first.
-    pub fn disputes(&self) -> Vec<Dispute> {
+    pub(crate) fn disputes(&self) -> Vec<Dispute> {
         self.grouped(&self.conflicts)
     }
 
     /// Likewise, the warnings.
-    pub fn doubts(&self) -> Vec<Dispute> {
+    pub(crate) fn doubts(&self) -> Vec<Dispute> {
         self.grouped(&self.warnings)
     }
 
@@ -121,7 +121,7 @@ impl<'r> Closure<'r> {
     }
 
     /// The last step of that proof alone.
-    pub fn last_step(&self, fact: Fact) -> Option<Step> {
+    pub(crate) fn last_step(&self, fact: Fact) -> Option<Step> {
         Some(Step::at(&self.table, self.table.id(fact)?))
     }
 

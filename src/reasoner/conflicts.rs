@@ -8,14 +8,19 @@ use super::fixpoint::{Id, Table};
 use super::rules::{Limit, Severity};
 use super::{Fact, Person, Reason, Rules, Sex, TooLarge};
 
+/// Two facts that cannot both be true or, as a warning, seldom are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Conflict {
+    /// Why they clash.
     pub kind: ConflictKind,
+    /// One of the two.
     pub a: Fact,
-    /// The same as `a` only where a role goes against a stated sex.
+    /// The other. The same as `a` only where a role goes against a stated sex.
     pub b: Fact,
 }
 
+/// The kind of rule that two facts break.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -4,13 +4,13 @@
 //! proofs, and each is joined, once, with those settled before it. So every fact ends with a shortest proof.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 
+use super::index::Index;
 use super::rules::{Composition, RuleSet, Side};
 use super::sexes::Sexes;
-use super::{Fact, MOST_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
+use super::{Fact, MAX_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
 
 /// A place in [`Table::rows`].
 pub(super) type Id = u32;
@@ -31,8 +31,7 @@ pub(super) struct Table<'r> {
     pub rules: &'r Rules,
     pub rows: Vec<Row>,
     pub sexes: Sexes,
-    ids: HashMap<Fact, Id>,
-    by_side: HashMap<(Side, Person, Relation), Vec<Id>>,
+    index: Index,
     /// The facts of transitive relations that are single hops, by their object.
     hops: HashMap<(Person, Relation), Vec<Id>>,
     blocked: HashSet<Fact>,
@@ -54,8 +53,7 @@ impl<'r> Table<'r> {
             rules,
             rows: Vec::new(),
             sexes: Sexes::new(rules, &asserted, &premises.sexes),
-            ids: HashMap::default(),
-            by_side: HashMap::default(),
+            index: Index::new(rules),
             hops: HashMap::default(),
             blocked: HashSet::default(),
             waiting: BTreeMap::new(),
@@ -76,16 +74,15 @@ impl<'r> Table<'r> {
     }
 
     pub fn id(&self, fact: Fact) -> Option<Id> {
-        self.ids.get(&fact).copied()
+        self.index.id(fact)
     }
 
     pub fn row(&self, id: Id) -> &Row {
         &self.rows[id as usize]
     }
 
-    /// The facts of an indexed relation that have `person` on `side`.
     pub fn with(&self, side: Side, person: Person, relation: Relation) -> &[Id] {
-        self.by_side.get(&(side, person, relation)).map_or(&[], Vec::as_slice)
+        self.index.with(side, person, relation)
     }
 
     pub fn is_blocked(&self, fact: Fact) -> bool {
@@ -116,28 +113,21 @@ impl<'r> Table<'r> {
         if self.is_blocked(fact) {
             return Ok(None);
         }
-        match self.ids.entry(fact) {
-            Entry::Occupied(known) => {
-                let kept = &mut self.rows[*known.get() as usize];
-                if !kept.settled && length < kept.length {
-                    *kept = row;
-                    self.waiting.entry(length).or_default().push(*known.get());
-                }
-                Ok(None)
+        let id = self.index.id_or_insert(fact, self.rows.len() as Id);
+        let is_new = match self.rows.get_mut(id as usize) {
+            Some(kept) if kept.settled || kept.length <= length => return Ok(None),
+            Some(kept) => {
+                *kept = row;
+                false
             }
-            Entry::Vacant(_) if self.rows.len() == self.most_facts => Err(TooLarge::Facts),
-            Entry::Vacant(place) => {
-                let id = *place.insert(self.rows.len() as Id);
+            None if id as usize == self.most_facts => return Err(TooLarge::Facts),
+            None => {
                 self.rows.push(row);
-                self.waiting.entry(length).or_default().push(id);
-                if self.rules.entry(fact.relation).indexed {
-                    for side in [Side::Subject, Side::Object] {
-                        self.by_side.entry((side, side.of(fact), fact.relation)).or_default().push(id);
-                    }
-                }
-                Ok(Some(id))
+                true
             }
-        }
+        };
+        self.waiting.entry(length).or_default().push(id);
+        Ok(is_new.then_some(id))
     }
 
     /// What strictly follows from one fact, given what is known of its subject's sex.
@@ -194,7 +184,7 @@ impl<'r> Table<'r> {
 
     pub fn count_joins(&mut self, count: usize) -> Result<(), TooLarge> {
         self.joins += count;
-        if self.joins > MOST_JOINS { Err(TooLarge::Work) } else { Ok(()) }
+        if self.joins > MAX_JOINS { Err(TooLarge::Work) } else { Ok(()) }
     }
 
     /// A transitive relation's paths can all be grown a hop at a time, which takes quadratic and not cubic

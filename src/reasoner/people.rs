@@ -22,6 +22,7 @@ impl People {
         })
     }
 
+    /// The number of `name`, if it has one.
     pub fn find(&self, name: &str) -> Option<Person> {
         self.ids.get(name).copied()
     }

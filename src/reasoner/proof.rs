@@ -8,21 +8,30 @@ use super::{Fact, Person, Rules};
 
 /// One line of a proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Step {
+    /// What this line shows.
     pub fact: Fact,
+    /// How it follows.
     pub reason: Reason,
     /// Facts of earlier lines.
     pub from: Vec<Fact>,
 }
 
+/// The kind of rule behind a [`Step`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
+    /// It is a premise.
     Asserted,
+    /// The same relation, the other way round.
     Symmetry,
+    /// Its counterpart the other way round, as "child" is of "parent".
     Inverse,
+    /// A wider name, as "parent" is for "mother".
     Subtype,
+    /// Two facts that share a person.
     Composition,
     /// The sexed name of the first premise. A second premise shows the sex, unless it was stated.
     Sex,

@@ -17,6 +17,7 @@ use super::{Fact, Sex};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Relation(u16);
 
+/// A rule base: relations, what follows from them, and which of them clash.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     entries: Vec<Entry>,
@@ -34,7 +35,7 @@ pub struct Rules {
 #[error("{0}")]
 pub struct RulesError(String);
 
-/// Names the nearest relation that there is.
+/// A name that the rule base lacks. The message names the nearest relation that there is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct UnknownRelation(String);
@@ -56,8 +57,8 @@ pub(super) struct Entry {
     pub implied: Vec<Link>,
     /// The sexes of its subject and object that this implies.
     pub implied_sexes: Vec<(Side, Sex)>,
-    /// Whether facts are looked up by one side alone.
-    pub indexed: bool,
+    /// The sides by which a composition or a limit looks up its facts.
+    pub sought_by: Vec<Side>,
 }
 
 /// Rules of derivation. Each list has an element for every relation.
@@ -126,7 +127,7 @@ impl Rules {
         &RULES
     }
 
-    /// Reads TOML like [`Rules::BUILT_IN`], or the JSON of a [`Listing`]. `file_name` is for errors.
+    /// Reads TOML like [`Rules::BUILT_IN`], or a rule file in JSON. `file_name` is for errors.
     pub fn parse(file_name: &str, text: &str) -> Result<Self, RulesError> {
         let text = text.trim_start_matches('\u{feff}');
         if text.trim_start().starts_with('{') || file_name.to_lowercase().ends_with(".json") {
@@ -136,16 +137,18 @@ impl Rules {
         }
     }
 
+    /// Every relation of this rule base.
     pub fn relations(&self) -> impl Iterator<Item = Relation> + use<> {
         (0..self.entries.len() as u16).map(Relation)
     }
 
+    /// As the rule base spells it.
     pub fn name(&self, relation: Relation) -> &str {
         &self.entry(relation).name
     }
 
     /// The heading that the relation stands under, such as `family`. Empty in a [`Listing`].
-    pub fn group(&self, relation: Relation) -> &str {
+    pub(crate) fn group(&self, relation: Relation) -> &str {
         &self.entry(relation).group
     }
 
@@ -155,12 +158,12 @@ impl Rules {
     }
 
     /// Whether "x is `given` of y" by itself makes y `implied` of x.
-    pub fn implies_back(&self, given: Relation, implied: Relation) -> bool {
+    pub(crate) fn implies_back(&self, given: Relation, implied: Relation) -> bool {
         self.entry(given).implied.contains(&Link { relation: implied, back: true })
     }
 
     /// The first and second relation of each strict composition.
-    pub fn composing_pairs(&self) -> Vec<[Relation; 2]> {
+    pub(crate) fn composing_pairs(&self) -> Vec<[Relation; 2]> {
         self.strict.as_first.iter().flatten().map(|rule| [rule.first, rule.second]).collect()
     }
 

@@ -32,7 +32,7 @@ pub fn disputed(listing: &Listing) -> Vec<Fault> {
     let known: HashMap<&String, _> =
         listing.relations.iter().filter_map(|name| Some((name, rules.find(name).ok()?))).collect();
     let conflict = |facts: &[Fact]| {
-        let closure = reason(rules, &Premises { facts: facts.to_vec(), ..Premises::default() }).ok()?;
+        let closure = reason(rules, &Premises::new(facts.to_vec())).ok()?;
         closure.disputes().first()?.conflicts.first().copied()
     };
     let dispute = |Derivation { name, facts }| {

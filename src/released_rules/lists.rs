@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::{File, Kind, MOST_RELATIONS, Reader, key};
+use super::{File, Kind, MAX_RELATIONS, Reader, key};
 use crate::error::{Error, Result};
 use crate::reasoner::Sex;
 use crate::tabular::{self, quoted};
@@ -45,10 +45,10 @@ impl Reader {
             }
         }
         self.listing.relations.sort_unstable();
-        if !(1..=MOST_RELATIONS).contains(&self.names.len()) {
+        if !(1..=MAX_RELATIONS).contains(&self.names.len()) {
             let (name, count) = (&file.name, self.names.len());
             return Err(Error::Invalid(format!(
-                "{name}: \"gender\" must name 1 to {MOST_RELATIONS} relations, and names {count}."
+                "{name}: \"gender\" must name 1 to {MAX_RELATIONS} relations, and names {count}."
             )));
         }
         let place = |section| format!("{}, \"{section}\"", file.name);

@@ -8,7 +8,7 @@ use crate::tabular::{Document, Read, Row, Sheet, quoted};
 use crate::words::{counted, listed};
 
 /// How far down the header may be, under titles.
-const MOST_TITLE_ROWS: usize = 20;
+const MAX_TITLE_ROWS: usize = 20;
 
 struct Cell {
     place: String,
@@ -143,7 +143,7 @@ impl Reader {
     fn header(&self, sheet: &Sheet) -> Option<(usize, Row)> {
         let named =
             |row: &Row| row.cells().skip(1).filter(|cell| self.names.contains_key(&key(cell))).count();
-        let rows = sheet.rows().take(MOST_TITLE_ROWS).map_while(Result::ok);
+        let rows = sheet.rows().take(MAX_TITLE_ROWS).map_while(Result::ok);
         rows.map(|row| (named(&row), row)).find(|(named, _)| *named > 0)
     }
 

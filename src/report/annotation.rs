@@ -4,12 +4,11 @@ use serde::Serialize;
 
 use super::table::{Cell, Role, Table};
 use super::{csv, latex, page, terminal};
-use crate::adjudication::results::{
-    Condition, ConditionRow, ENOUGH_DOCUMENTS, FEWEST_DOCUMENTS, Figure, Results,
-};
+use crate::adjudication::results::{Condition, ConditionRow, FEWEST_DOCUMENTS, Figure, Results};
 use crate::analysis::Format;
 use crate::curation::Mode;
 use crate::error::{Error, Result};
+use crate::stats::ENOUGH_CLUSTERS;
 use crate::words::counted;
 
 const EXAMPLE: &str = "Made on example documents with model-written proposals";
@@ -53,8 +52,8 @@ pub fn warnings(results: &Results) -> Vec<String> {
         1..FEWEST_DOCUMENTS => {
             Some(format!("A figure has an interval once it rests on {FEWEST_DOCUMENTS} documents."))
         }
-        FEWEST_DOCUMENTS..ENOUGH_DOCUMENTS => {
-            Some(format!("With fewer than {ENOUGH_DOCUMENTS} documents, intervals tend to be too narrow."))
+        FEWEST_DOCUMENTS..ENOUGH_CLUSTERS => {
+            Some(format!("With fewer than {ENOUGH_CLUSTERS} documents, intervals tend to be too narrow."))
         }
         _ => None,
     };

@@ -96,6 +96,9 @@ fn escape(text: &str) -> String {
             '~' => escaped += "\\textasciitilde{}",
             '^' => escaped += "\\textasciicircum{}",
             '<' | '>' | '|' => escaped.extend(['$', letter, '$']),
+            // TeX would join these to the letter before, as a dash or an inverted mark.
+            '-' if escaped.ends_with('-') => escaped += "{}-",
+            '`' => escaped += "\\textasciigrave{}",
             '−' => escaped += "$-$",
             'α' => escaped += "$\\alpha$",
             'ε' => escaped += "$\\varepsilon$",
@@ -119,6 +122,7 @@ mod tests {
             escape("\\input{x} 5% & $_#\n\n[é]"),
             r"\textbackslash{}input\{x\} 5\% \& \$\_\#  {[}é{]}"
         );
+        assert_eq!(escape("a---b ?`"), r"a-{}-{}-b ?\textasciigrave{}");
         assert_eq!(
             escape("^^5c ~ κ < −1"),
             r"\textasciicircum{}\textasciicircum{}5c \textasciitilde{} $\kappa$ $<$ $-$1"

@@ -16,11 +16,13 @@ mod origins;
 mod outputs;
 mod participants;
 mod people;
+mod positions;
 pub mod probe;
 mod questions;
 mod review;
 mod rule_labels;
 mod sensitivity;
+mod stopping;
 
 use super::table::{Builder, Role, Table, slug, unique};
 use crate::analysis::{Assessment, Comparison, Results, SectionName};
@@ -29,7 +31,7 @@ use crate::names;
 use crate::plot::{self, Chart};
 use crate::words::{grouped, sentence_case};
 
-const ALL: [&Section; 20] = [
+const ALL: [&Section; 22] = [
     &opinions::SECTION,
     &rule_labels::SECTION,
     &agreement::SECTION,
@@ -37,7 +39,9 @@ const ALL: [&Section; 20] = [
     &answers::SECTION,
     &review::SECTION,
     &people::SECTION,
+    &positions::SECTION,
     &ceiling::SECTION,
+    &stopping::SECTION,
     &leaderboard::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,
@@ -112,13 +116,14 @@ pub fn tidied(mut sections: Vec<Filled>) -> Vec<Filled> {
 }
 
 /// The few figures that fit a terminal.
-pub fn headline_tables(results: &Results) -> [Table; 5] {
+pub fn headline_tables(results: &Results) -> [Table; 6] {
     [
         opinions::brief(results),
         rule_labels::summary(results),
         agreement::brief(results),
         origins::table(results),
         people::brief(results),
+        stopping::table(results),
     ]
 }
 
@@ -197,6 +202,14 @@ fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
 fn single_votes_note<'a>(rows: impl IntoIterator<Item = &'a Assessment>) -> &'static str {
     match rows.into_iter().any(Assessment::has_single_votes) {
         true => "Where every item has one vote, majority agreement is 100% by definition.",
+        false => "",
+    }
+}
+
+/// For a table of figures that count single votes.
+fn first_votes_note(results: &Results) -> &'static str {
+    match results.has_stopped_votes() {
+        true => " Of votes that were collected adaptively, only each item's first four are used here.",
         false => "",
     }
 }

@@ -37,10 +37,9 @@ const OF_EITHER: &[&str] = &[
     "judge",
 ];
 const GENERATIONS: &[&str] = &["jr", "junior", "sr", "senior", "elder", "younger", "ii", "iii", "iv"];
-const ABBREVIATIONS: &[&str] = &[
-    "mr", "mrs", "ms", "dr", "prof", "st", "capt", "col", "gen", "lt", "sgt", "rev", "mme", "mlle", "jr",
-    "sr",
-];
+/// Their full stop ends no sentence.
+pub const SHORT_TITLES: &[&str] =
+    &["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
 
 const OPENERS: &[&str] = &[
     "the", "he", "she", "it", "we", "you", "they", "his", "her", "my", "this", "that", "and", "but", "when",
@@ -138,7 +137,7 @@ pub fn alias_groups(people: &[Vec<Name>]) -> Vec<Vec<usize>> {
 
 /// The runs of capitalised words in `text`, among which its names are. The word that opens a sentence may be
 /// no part of the name that follows, and is no name if it is also found in lower case.
-pub fn capitalised(text: &str) -> BTreeSet<String> {
+pub fn candidates(text: &str) -> BTreeSet<String> {
     const LONGEST: usize = 4;
     let lower: BTreeSet<&str> = text.split(|c: char| !c.is_alphabetic()).collect();
     let (mut runs, mut is_open) = (Vec::<Vec<&str>>::new(), false);
@@ -175,5 +174,5 @@ pub fn is_title(word: &str) -> bool {
 /// Whether a full stop after `word` leaves the sentence open.
 pub(super) fn is_abbreviation(word: &str) -> bool {
     let is_initial = word != "I" && word.chars().count() == 1 && word.starts_with(char::is_uppercase);
-    is_initial || ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
+    is_initial || SHORT_TITLES.iter().chain(&["Jr", "Sr"]).any(|known| known.eq_ignore_ascii_case(word))
 }

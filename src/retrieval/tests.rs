@@ -122,8 +122,5 @@ proptest! {
 #[test]
 fn capitalised_runs_end_at_a_mark_and_lose_the_word_that_only_opens_a_sentence() {
     let text = "But Mr. Bennet, Lizzy and I saw Sir William\nLucas--Jane's friend. Perhaps; perhaps I'll go.";
-    assert_eq!(
-        Vec::from_iter(names::capitalised(text)),
-        ["Jane", "Lizzy", "Mr. Bennet", "Sir William Lucas"]
-    );
+    assert_eq!(Vec::from_iter(names::candidates(text)), ["Jane", "Lizzy", "Mr. Bennet", "Sir William Lucas"]);
 }

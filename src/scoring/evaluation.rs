@@ -8,11 +8,10 @@ use super::corpus::{Document, Genre, genres};
 use super::{System, compare, pairing};
 use crate::graph::Graph;
 use crate::reasoner::Rules;
+use crate::stats::ENOUGH_CLUSTERS;
 use crate::words::{counted, listed};
 
 const FORMAT: u32 = 1;
-/// Below this, a percentile bootstrap's intervals are too narrow.
-const ENOUGH_DOCUMENTS: usize = 30;
 
 /// The graphs of one run, file or folder.
 #[derive(Clone, Debug, Default)]
@@ -108,8 +107,8 @@ fn unknown_relations(systems: &[System]) -> Option<String> {
 fn few_documents(count: usize) -> Option<String> {
     match count {
         1 => Some("Intervals resample documents, so with one document there are none.".to_owned()),
-        ..ENOUGH_DOCUMENTS => Some(format!(
-            "Intervals resample documents. With {}, fewer than {ENOUGH_DOCUMENTS}, they tend to be too narrow.",
+        ..ENOUGH_CLUSTERS => Some(format!(
+            "Intervals resample documents. With {}, fewer than {ENOUGH_CLUSTERS}, they tend to be too narrow.",
             counted(count, "document")
         )),
         _ => None,

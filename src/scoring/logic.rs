@@ -9,9 +9,9 @@ use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
 use crate::seeded::Seeded;
 
 /// A larger rule base is sampled, since every pair of relations is a possible question.
-const MOST_RELATIONS: usize = 400;
+const MAX_RELATIONS: usize = 400;
 /// Of each task's possible questions.
-const MOST_TRIED: usize = 40_000;
+const MAX_TRIED: usize = 40_000;
 const NAMES: [&str; 3] = ["A", "B", "C"];
 
 pub struct Questions<'r> {
@@ -52,13 +52,13 @@ impl<'r> Questions<'r> {
     /// At most `count` for each task. A relation that conflicts with itself is in none.
     pub fn draw(rules: &'r Rules, count: usize, seed: u64) -> Self {
         let mut random = Seeded::new(seed, "rule tasks");
-        let mut usable = random.sample(rules.relations().collect(), MOST_RELATIONS);
+        let mut usable = random.sample(rules.relations().collect(), MAX_RELATIONS);
         usable.retain(|&relation| verdict(rules, &[fact(0, relation, 1)]) == Some(Verdict::No));
         random.shuffle(&mut usable);
         let mut pairs: Vec<(Relation, Relation)> =
             usable.iter().flat_map(|&a| usable.iter().map(move |&b| (a, b))).collect();
         random.shuffle(&mut pairs);
-        pairs.truncate(MOST_TRIED);
+        pairs.truncate(MAX_TRIED);
 
         let inverses = usable.iter().filter_map(|&given| Add::of(rules, &[fact(0, given, 1)], (1, 0)));
         let chains =
@@ -120,7 +120,7 @@ fn fact(subject: Person, relation: Relation, object: Person) -> Fact {
 }
 
 fn closure<'r>(rules: &'r Rules, facts: &[Fact]) -> Option<Closure<'r>> {
-    reason(rules, &Premises { facts: facts.to_vec(), ..Premises::default() }).ok()
+    reason(rules, &Premises::new(facts.to_vec())).ok()
 }
 
 fn verdict(rules: &Rules, facts: &[Fact]) -> Option<Verdict> {

@@ -12,7 +12,7 @@ use crate::stats::{Estimate, Undefined};
 /// How many the simulated index averages.
 pub const RANDOM_GRAPHS: usize = 50;
 /// Measuring one graph takes time in proportion to its characters times its links.
-const MOST_WORK: usize = 200_000_000;
+const MAX_WORK: usize = 200_000_000;
 
 /// Of the largest connected part of a graph, with direction and kind of relation ignored.
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +44,7 @@ impl SmallWorld {
         let (nodes, links) = (network.0.len(), network.0.iter().map(Vec::len).sum::<usize>() / 2);
         let shape = match nodes {
             ..3 => Err(Undefined::TooFewLinks),
-            _ if nodes * links > MOST_WORK => Err(Undefined::TooManyPaths),
+            _ if nodes * links > MAX_WORK => Err(Undefined::TooManyPaths),
             _ => Ok(network.shape()),
         };
         let mut estimates = Estimates::default();
@@ -68,7 +68,7 @@ fn by_formula(nodes: usize, links: usize) -> [Shape; 2] {
 
 /// The same two, built with these very numbers of nodes and links, and measured.
 fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[Shape; 2], Undefined> {
-    if nodes * links * RANDOM_GRAPHS > MOST_WORK {
+    if nodes * links * RANDOM_GRAPHS > MAX_WORK {
         return Err(Undefined::TooManyPaths);
     }
     let ring = (1..).flat_map(|reach| (0..nodes).map(move |node| (node, (node + reach) % nodes)));

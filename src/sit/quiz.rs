@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::form::{Answers, Block, Choice, Exhibit, Input, Question, Section};
 use crate::seeded::Seeded;
+use crate::words::one_line;
 
 /// The answer that leaves an optional question empty.
 pub const SKIP: &str = "skip";
@@ -116,6 +117,7 @@ impl<'a> Part<'a> {
     fn text(&self) -> String {
         let Block { show, prompt, hint, input, questions, .. } = self.block;
         let mut lines: Vec<String> = show.iter().map(exhibit).collect();
+        // An item's own line breaks must not pass for the page's.
         let asked = one_line(&format!("{prompt} {hint}"));
         let is_single = questions.first().is_some_and(|question| question.row.is_none());
         lines.push(if is_single { format!("{}. {asked}", self.first) } else { asked });
@@ -163,11 +165,6 @@ pub fn briefing(section: &Section) -> String {
     }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n\n")
-}
-
-/// An item's own line breaks must not pass for the page's.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn exhibit(Exhibit { label, stimulus }: &Exhibit) -> String {

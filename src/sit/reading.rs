@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::quiz::{BETWEEN_TRIPLETS, Given, Part, Quiz, SKIP, one_line};
+use super::quiz::{BETWEEN_TRIPLETS, Given, Part, Quiz, SKIP};
 use crate::asking::{Reading, Unreadable};
 use crate::form::{Input, MAX_TEXT_CHARS, Question};
-use crate::words::listed;
+use crate::words::{listed, one_line};
 
 const DECORATION: [char; 9] = ['*', '_', '`', '#', '>', '"', '“', '”', ' '];
 /// What may part an answer from an echo before it, or from a reason after it.

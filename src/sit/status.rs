@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::jobs::Stage;
-use crate::llm::Tally;
+use crate::llm::CallTally;
 use crate::store::Db;
 use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
 
@@ -26,7 +26,7 @@ pub struct Status {
     /// Questions to which no reply could be read.
     pub unparseable: usize,
     /// Over all tries.
-    pub usage: Tally,
+    pub usage: CallTally,
     /// Why the last try stopped short, if it did.
     pub last_error: Option<String>,
 }

@@ -8,6 +8,7 @@ use super::{Label, Ratings, TTest, Undefined, mean};
 /// and each wins if its score is at least the other's. For each person with 30 such items, a t-test asks
 /// whether their lead in wins is below `epsilon`; Benjamini-Yekutieli holds false discoveries to 5%.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct AltTest {
     /// The people tested.
     pub raters: usize,
@@ -57,6 +58,7 @@ impl AltTest {
         Ok(Self { raters, winning_rate: rejected as f64 / raters as f64, advantage_probability })
     }
 
+    /// Whether the model could stand in for at least half of the people.
     pub fn passes(self) -> bool {
         self.winning_rate >= 0.5
     }

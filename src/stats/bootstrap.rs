@@ -1,5 +1,9 @@
 //! The percentile bootstrap over clusters.
 
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use serde::Serialize;
 
 use super::{Statistic, quantile};
@@ -10,35 +14,50 @@ use crate::seeded::Seeded;
 /// Each cluster is summed once. A resample is then a weighted sum of those rows, so its cost does not
 /// depend on the number of ratings.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Bootstrap<'a> {
     /// The cluster of each item. Give every item its own to resample items.
     pub clusters: &'a [u32],
+    /// How many times the clusters are drawn.
     pub resamples: usize,
+    /// The same seed gives the same intervals on every machine.
     pub seed: u64,
 }
 
-/// Serialised as `[low, high]`.
+/// A 95% interval. Serialised as `[low, high]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(into = "[f64; 2]")]
+#[non_exhaustive]
 pub struct Interval {
+    /// The 2.5th percentile.
     pub low: f64,
+    /// The 97.5th percentile.
     pub high: f64,
 }
+
+/// With fewer clusters than this, percentile intervals tend to be too narrow.
+pub const ENOUGH_CLUSTERS: usize = 30;
 
 /// Resamples summed side by side, which lets the compiler use vector instructions.
 const LANES: usize = 16;
 
 /// A figure that is undefined more often than this has no honest interval.
-const MOST_UNDEFINED: f64 = 0.1;
+const MAX_UNDEFINED: f64 = 0.1;
 
 /// The sums of each cluster that are not 0, as (column, value).
 struct Rows {
     cells: Vec<(u32, f64)>,
     ends: Vec<usize>,
-    width: usize,
+    /// For each column, the first that is equal to it in every cluster. Only that one has cells.
+    originals: Vec<u32>,
 }
 
-impl Bootstrap<'_> {
+impl<'a> Bootstrap<'a> {
+    /// `clusters` has a number for each item of the statistics. Any item past its end is left out.
+    pub fn new(clusters: &'a [u32], resamples: usize, seed: u64) -> Self {
+        Self { clusters, resamples, seed }
+    }
+
     /// An interval for each statistic, all from the same resamples. There is none with fewer than two
     /// clusters, or where the statistic is undefined in over a tenth of the resamples. A cluster that
     /// adds nothing to any of the statistics is not drawn.
@@ -52,8 +71,9 @@ impl Bootstrap<'_> {
         let mut sums = Vec::new();
         for done in (0..self.resamples).step_by(LANES) {
             let totals = rows.resample(&mut random);
+            #[allow(clippy::needless_range_loop, reason = "the lane is the second index")]
             for lane in 0..LANES.min(self.resamples - done) {
-                let mut columns = totals.iter().map(|column| column[lane]);
+                let mut columns = rows.originals.iter().map(|&column| totals[column as usize][lane]);
                 for (statistic, draws) in statistics.iter().zip(&mut draws) {
                     sums.clear();
                     sums.extend(columns.by_ref().take(statistic.width()));
@@ -65,7 +85,7 @@ impl Bootstrap<'_> {
     }
 
     fn percentiles(&self, mut draws: Vec<f64>) -> Option<Interval> {
-        if (draws.len() as f64) < self.resamples as f64 * (1.0 - MOST_UNDEFINED) {
+        if (draws.len() as f64) < self.resamples as f64 * (1.0 - MAX_UNDEFINED) {
             return None;
         }
         draws.sort_by(f64::total_cmp);
@@ -94,19 +114,44 @@ impl Rows {
                 ends.push(cells.len());
             }
         }
-        Self { cells, ends, width: sums.len() }
+        Self::without_repeats(cells, ends, sums.len())
+    }
+
+    /// Statistics share many of their sums, such as the number of items. Equal hashes find those.
+    fn without_repeats(mut cells: Vec<(u32, f64)>, mut ends: Vec<usize>, width: usize) -> Self {
+        let (mut hashes, mut start) = (vec![0; width], 0);
+        for (cluster, &end) in ends.iter().enumerate() {
+            for &(column, value) in &cells[std::mem::replace(&mut start, end)..end] {
+                let hash: &mut u64 = &mut hashes[column as usize];
+                *hash = FixedState::default().hash_one((*hash, cluster, value.to_bits()));
+            }
+        }
+        let mut first = HashMap::new();
+        let originals: Vec<u32> =
+            (0..).zip(hashes).map(|(column, hash)| *first.entry(hash).or_insert(column)).collect();
+        let is_original = |&(column, _): &(u32, f64)| originals[column as usize] == column;
+        let (mut start, mut kept) = (0, 0);
+        for end in &mut ends {
+            kept += cells[std::mem::replace(&mut start, *end)..*end]
+                .iter()
+                .filter(|cell| is_original(cell))
+                .count();
+            *end = kept;
+        }
+        cells.retain(is_original);
+        Self { cells, ends, originals }
     }
 
     /// The column totals of `LANES` resamples.
     fn resample(&self, random: &mut Seeded) -> Vec<[f64; LANES]> {
         let clusters = self.ends.len();
-        let mut drawn = vec![0u32; clusters * LANES];
+        let mut drawn = vec![0u16; clusters * LANES];
         for lane in drawn.chunks_mut(clusters) {
             for _ in 0..clusters {
                 lane[random.below(clusters)] += 1;
             }
         }
-        let mut totals = vec![[0.0; LANES]; self.width];
+        let mut totals = vec![[0.0; LANES]; self.originals.len()];
         let mut start = 0;
         for (cluster, &end) in self.ends.iter().enumerate() {
             let weights: [f64; LANES] =
@@ -123,6 +168,7 @@ impl Rows {
 }
 
 impl Interval {
+    /// The ends count as inside.
     pub fn contains(self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }

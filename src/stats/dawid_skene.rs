@@ -6,6 +6,7 @@ use super::{Estimate, Label, Ratings, Undefined, Vote};
 /// Each item has a true label and each rater a confusion matrix. Expectation-maximisation fits both,
 /// starting from the vote shares.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DawidSkene {
     /// The likeliest label of each item; none if it has no votes or two are equally likely.
     pub consensus: Vec<Option<Label>>,
@@ -17,8 +18,8 @@ pub struct DawidSkene {
 
 /// The fit has converged when a round adds less than this to the log-likelihood of the average vote.
 const TOLERANCE: f64 = 1e-9;
-const MOST_ROUNDS: usize = 2000;
-const MOST_PARAMETERS: usize = 20_000_000;
+const MAX_ROUNDS: usize = 2000;
+const MAX_PARAMETERS: usize = 20_000_000;
 /// Keeps an error that a rater has not yet made from being impossible.
 const FLOOR: f64 = 1e-10;
 
@@ -32,12 +33,13 @@ struct Parameters {
 }
 
 impl DawidSkene {
+    /// Undefined if there are no votes, or too many raters and labels to hold in memory.
     pub fn fit(ratings: &Ratings) -> Result<Self, Undefined> {
         let labels = ratings.labels();
         if ratings.all_votes().is_empty() {
             return Err(Undefined::NoData);
         }
-        if ratings.raters().saturating_mul(labels * labels) > MOST_PARAMETERS {
+        if ratings.raters().saturating_mul(labels * labels) > MAX_PARAMETERS {
             return Err(Undefined::TooManyParameters);
         }
         let mut counts = Parameters::zero(ratings);
@@ -59,7 +61,7 @@ impl DawidSkene {
             };
             let converged = likelihood - previous < TOLERANCE * ratings.all_votes().len() as f64;
             (previous, rounds) = (likelihood, rounds + 1);
-            if converged || rounds == MOST_ROUNDS {
+            if converged || rounds == MAX_ROUNDS {
                 break (logs, converged);
             }
         };

@@ -2,6 +2,9 @@
 
 use super::{Estimate, Undefined};
 
+/// A 95% normal interval reaches this many standard errors each way.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
 /// The arithmetic mean.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Estimate {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));

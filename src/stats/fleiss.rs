@@ -46,6 +46,7 @@ impl Statistic for FleissKappa<'_> {
 }
 
 impl<'a> GwetAc1<'a> {
+    /// Counts the labels that `ratings` uses.
     pub fn new(ratings: &'a Ratings) -> Self {
         let categories = ratings.label_totals().iter().filter(|&&total| total > 0).count();
         Self { sums: FleissKappa(ratings), categories }

@@ -15,7 +15,7 @@ pub struct Clustering {
 }
 
 const STARTS: usize = 8;
-const MOST_ROUNDS: usize = 100;
+const MAX_ROUNDS: usize = 100;
 /// Centres are fitted on a sample of this size, since the silhouette compares every pair of points.
 const SAMPLE: usize = 600;
 
@@ -76,7 +76,7 @@ fn spread_out(points: &[&[f64]], clusters: usize, random: &mut Seeded) -> Option
 /// Lloyd's algorithm. Returns the centres and the sum of squared distances to them.
 fn settle(points: &[&[f64]], mut centres: Vec<Vec<f64>>) -> (Vec<Vec<f64>>, f64) {
     let mut spread = f64::INFINITY;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let assigned: Vec<(usize, f64)> = points.iter().map(|point| nearest(&centres, point)).collect();
         let before = std::mem::replace(&mut spread, assigned.iter().map(|(_, distance)| distance).sum());
         if spread >= before {

@@ -23,12 +23,12 @@ impl Pairs {
         Self { labels: labels.max(used.unwrap_or(0)), pairs }
     }
 
-    pub fn labels(&self) -> usize {
+    pub(crate) fn labels(&self) -> usize {
         self.labels
     }
 
     /// Each item's (model, consensus) labels.
-    pub fn as_slice(&self) -> &[Option<(Label, Label)>] {
+    pub(crate) fn as_slice(&self) -> &[Option<(Label, Label)>] {
         &self.pairs
     }
 
@@ -50,11 +50,12 @@ impl Pairs {
     }
 
     /// The share of compared items whose (model, consensus) labels pass `test`.
-    pub fn share_where(&self, test: impl Fn(Label, Label) -> bool) -> ItemMean {
+    pub(crate) fn share_where(&self, test: impl Fn(Label, Label) -> bool) -> ItemMean {
         let passed = |pair: &Option<(Label, Label)>| pair.map(|(model, human)| f64::from(test(model, human)));
         ItemMean::new(self.pairs.iter().map(passed).collect()).or(Undefined::NothingCompared)
     }
 
+    /// The compared items, counted by their two labels.
     pub fn confusion(&self) -> Confusion {
         let mut counts = vec![vec![0; self.labels]; self.labels];
         for &(model, human) in self.pairs.iter().flatten() {
@@ -65,26 +66,28 @@ impl Pairs {
 }
 
 impl Confusion {
+    /// Indexed by the model's label, then by the consensus.
     pub fn rows(&self) -> &[Vec<usize>] {
         &self.0
     }
 
+    /// The number of compared items.
     pub fn total(&self) -> usize {
         self.0.iter().flatten().sum()
     }
 
     /// How often the model gave each label.
-    pub fn model_totals(&self) -> Vec<usize> {
+    pub(crate) fn model_totals(&self) -> Vec<usize> {
         self.0.iter().map(|row| row.iter().sum()).collect()
     }
 
     /// How often each label was the consensus.
-    pub fn consensus_totals(&self) -> Vec<usize> {
+    pub(crate) fn consensus_totals(&self) -> Vec<usize> {
         (0..self.0.len()).map(|label| self.0.iter().map(|row| row[label]).sum()).collect()
     }
 
     /// The label that was most often the consensus; of equals, the last.
-    pub fn commonest_consensus(&self) -> Option<Label> {
+    pub(crate) fn commonest_consensus(&self) -> Option<Label> {
         let used = self.consensus_totals().into_iter().enumerate().filter(|&(_, total)| total > 0);
         used.max_by_key(|&(_, total)| total).map(|(label, _)| label as Label)
     }

@@ -8,7 +8,9 @@ pub type Label = u16;
 /// One rater's label for an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Vote {
+    /// Raters are numbered from 0, without large gaps.
     pub rater: u32,
+    /// What they chose.
     pub label: Label,
 }
 
@@ -27,8 +29,8 @@ pub struct Ratings {
 #[derive(Clone, Copy, Debug)]
 pub struct Tally<'a> {
     /// The labels that got a vote, in ascending order, with their counts.
-    pub counts: &'a [(Label, u32)],
-    pub total: u32,
+    pub(crate) counts: &'a [(Label, u32)],
+    pub(crate) total: u32,
 }
 
 impl Ratings {
@@ -92,7 +94,7 @@ impl Ratings {
     }
 
     /// Every vote, item after item.
-    pub fn all_votes(&self) -> &[Vote] {
+    pub(crate) fn all_votes(&self) -> &[Vote] {
         &self.votes
     }
 
@@ -101,17 +103,19 @@ impl Ratings {
         &self.votes[self.vote_starts[item]..self.vote_starts[item + 1]]
     }
 
+    /// The votes on one item, counted by label.
     pub fn tally(&self, item: usize) -> Tally<'_> {
         let counts = &self.counts[self.count_starts[item]..self.count_starts[item + 1]];
         Tally { counts, total: self.votes(item).len() as u32 }
     }
 
+    /// The tally of each item, in order.
     pub fn tallies(&self) -> impl Iterator<Item = Tally<'_>> {
         (0..self.items()).map(|item| self.tally(item))
     }
 
     /// How many votes each label got over all items.
-    pub fn label_totals(&self) -> Vec<usize> {
+    pub(crate) fn label_totals(&self) -> Vec<usize> {
         let mut totals = vec![0; self.labels];
         for &(label, count) in &self.counts {
             totals[usize::from(label)] += count as usize;
@@ -120,7 +124,7 @@ impl Ratings {
     }
 
     /// How many votes each rater gave.
-    pub fn rater_totals(&self) -> Vec<usize> {
+    pub(crate) fn rater_totals(&self) -> Vec<usize> {
         let mut totals = vec![0; self.raters];
         for vote in &self.votes {
             totals[vote.rater as usize] += 1;
@@ -149,6 +153,7 @@ fn count(labels: usize, votes: &[Vote], starts: &[usize]) -> (Vec<(Label, u32)>,
 }
 
 impl Tally<'_> {
+    /// The votes that `label` got.
     pub fn count(self, label: Label) -> u32 {
         self.counts.iter().find(|(counted, _)| *counted == label).map_or(0, |&(_, count)| count)
     }
@@ -159,7 +164,7 @@ impl Tally<'_> {
     }
 
     /// The votes of the label with most.
-    pub fn top_count(self) -> u32 {
+    pub(crate) fn top_count(self) -> u32 {
         self.counts.iter().map(|&(_, count)| count).max().unwrap_or(0)
     }
 
@@ -169,7 +174,7 @@ impl Tally<'_> {
     }
 
     /// The mean score of the votes, given a score for each label; 0 if there are none.
-    pub fn mean_score(self, scores: &[f64]) -> f64 {
+    pub(crate) fn mean_score(self, scores: &[f64]) -> f64 {
         let score = |label: Label| scores.get(usize::from(label)).copied().unwrap_or(0.0);
         let sum: f64 = self.counts.iter().map(|&(label, count)| score(label) * f64::from(count)).sum();
         sum / f64::from(self.total.max(1))

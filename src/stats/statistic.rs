@@ -34,6 +34,7 @@ pub struct ItemMean {
 }
 
 impl ItemMean {
+    /// From a value for each item, or `None` for one that does not count.
     pub fn new(values: Vec<Option<f64>>) -> Self {
         Self { values, if_empty: Undefined::NoData }
     }
@@ -65,6 +66,7 @@ impl Statistic for ItemMean {
 }
 
 /// The first statistic minus the second. They number their items alike, so resampling keeps them paired.
+#[derive(Clone, Copy, Debug)]
 pub struct Difference<A, B>(pub A, pub B);
 
 impl<A: Statistic, B: Statistic> Statistic for Difference<A, B> {

@@ -1,5 +1,6 @@
 //! Accounts, and their roles in studies.
 
+pub mod api_tokens;
 pub mod audit;
 pub mod links;
 pub mod sign_ins;

@@ -18,7 +18,7 @@ use crate::graph::Graph;
 use crate::names;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Study {
+pub struct AnnotationStudy {
     #[serde(skip)]
     pub id: i64,
     pub name: String,
@@ -84,12 +84,12 @@ impl Db {
     }
 
     /// The newest first.
-    pub async fn annotation_studies(&mut self) -> Result<Vec<Study>> {
+    pub async fn annotation_studies(&mut self) -> Result<Vec<AnnotationStudy>> {
         let select = sqlx::query("SELECT * FROM annotation_studies ORDER BY id DESC");
         select.fetch_all(self.connection()).await?.iter().map(read).collect()
     }
 
-    pub async fn annotation_study_named(&mut self, name: &str) -> Result<Study> {
+    pub async fn annotation_study_named(&mut self, name: &str) -> Result<AnnotationStudy> {
         let select = sqlx::query("SELECT * FROM annotation_studies WHERE name = $1").bind(searchable(name));
         if let Some(row) = select.fetch_optional(self.connection()).await? {
             return read(&row);
@@ -98,19 +98,19 @@ impl Db {
         Err(Error::NotFound(format!("there is no annotation study named `{name:.80}`.{nearest}")))
     }
 
-    pub async fn annotation_study(&mut self, id: i64) -> Result<Study> {
+    pub async fn annotation_study(&mut self, id: i64) -> Result<AnnotationStudy> {
         let select = sqlx::query("SELECT * FROM annotation_studies WHERE id = $1").bind(id);
         read(&select.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
     }
 
     /// The study, whose documents, annotators and tasks nobody else can change until the transaction ends.
-    pub async fn lock_annotation_study(&mut self, id: i64) -> Result<Study> {
+    pub async fn lock_annotation_study(&mut self, id: i64) -> Result<AnnotationStudy> {
         let lock = "UPDATE annotation_studies SET closed_at = closed_at WHERE id = $1 RETURNING *";
         read(&sqlx::query(lock).bind(id).fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
     }
 
     /// Stores its settings, and whether it is closed.
-    pub async fn update_annotation_study(&mut self, study: &Study) -> Result<()> {
+    pub async fn update_annotation_study(&mut self, study: &AnnotationStudy) -> Result<()> {
         let update = sqlx::query("UPDATE annotation_studies SET settings = $1, closed_at = $2 WHERE id = $3");
         let query =
             update.bind(to_json(&study.settings)?).bind(study.closed_at.map(Timestamp::as_millisecond));
@@ -203,8 +203,8 @@ fn deleted() -> Error {
     Error::NotFound("this annotation study has been deleted.".to_owned())
 }
 
-fn read(row: &AnyRow) -> Result<Study> {
-    Ok(Study {
+fn read(row: &AnyRow) -> Result<AnnotationStudy> {
+    Ok(AnnotationStudy {
         id: row.try_get("id")?,
         name: row.try_get("name")?,
         settings: from_json(&row.try_get::<String, _>("settings")?)?,

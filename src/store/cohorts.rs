@@ -20,7 +20,7 @@ pub struct StoredCohort {
     pub study_version: i64,
 }
 
-/// The places held on one form, in any of its versions.
+/// The places held on one form, in any of its versions. In an adaptive cohort, on all forms together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Places {
     pub form: String,
@@ -32,7 +32,7 @@ pub struct Places {
 macro_rules! cohorts {
     ($rest:literal) => {
         concat!(
-            "SELECT cohorts.id, link, settings, study_id, state, version
+            "SELECT cohorts.id AS cohort_id, link, settings, study_id, state, version
             FROM cohorts JOIN studies ON studies.id = study_id ",
             $rest
         )
@@ -87,25 +87,26 @@ impl Db {
     /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
     /// `Sitting::holds_place`.
     pub async fn places(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<Vec<Places>> {
-        let select = "SELECT forms.name, COUNT(*), COUNT(finished_at)
+        let select = "SELECT CASE WHEN $4 = 1 THEN '' ELSE forms.name END, COUNT(*), COUNT(finished_at)
             FROM sittings JOIN forms ON forms.id = form_id
             WHERE cohort_id = $1 AND withdrawn_at IS NULL AND COALESCE(include, 1) = 1
                 AND CASE WHEN finished_at IS NULL THEN last_seen_at > $2
                     ELSE include IS NOT NULL OR $3 = 0 OR failed_checks < $3 END
-            GROUP BY forms.name";
+            GROUP BY 1";
         let rows: Vec<(String, i64, i64)> = sqlx::query_as(select)
             .bind(cohort.id)
             .bind(cohort.settings.idle_since(now).as_millisecond())
             .bind(i64::from(cohort.settings.exclude_after))
+            .bind(i64::from(cohort.settings.adaptive.is_some()))
             .fetch_all(self.connection())
             .await?;
         Ok(rows.into_iter().map(|(form, held, finished)| Places { form, held, finished }).collect())
     }
 }
 
-fn cohort(row: &AnyRow) -> Result<StoredCohort> {
+pub(super) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
     Ok(StoredCohort {
-        id: row.try_get("id")?,
+        id: row.try_get("cohort_id")?,
         link: row.try_get("link")?,
         settings: from_json(&row.try_get::<String, _>("settings")?)?,
         study: row.try_get("study_id")?,

@@ -4,14 +4,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
-use sqlx::{AnyPool, Executor};
+use sqlx::{AnyConnection, AnyPool, Connection, Executor};
 
 use super::{Backend, Store, migrations};
 use crate::error::{Error, Result};
 
-const SQLITE_FILE: &str = "tacit.sqlite";
-const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
+pub(super) const SQLITE_FILE: &str = "tacit.sqlite";
+pub(super) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
+/// A statement that changes many rows would otherwise keep their earlier state in a temporary file.
+const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
+/// A process that is frozen or cut off must not hold its locks against all others.
+const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'";
+const LONGEST_PING: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub enum Location {
@@ -25,83 +30,94 @@ pub enum Location {
 impl Store {
     /// Opens the database, creating it and bringing its tables up to date as needed.
     pub async fn open(location: &Location) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let store = match location {
-            Location::Folder(folder) => open_sqlite(folder).await?,
-            Location::Postgres { url } => open_postgres(url).await?,
-        };
-        migrations::apply(&store).await?;
-        Ok(store)
+        migrations::apply(location).await?;
+        match location {
+            Location::Folder(folder) => open_sqlite(folder).await,
+            Location::Postgres { url } => open_postgres(url).await,
+        }
     }
 
     /// As [`Store::open`], for commands that only read: a mistyped folder is not created.
     pub async fn open_existing(location: &Location) -> Result<Self> {
-        match location {
-            Location::Folder(folder) if !folder.join(SQLITE_FILE).exists() => Err(Error::NotFound(format!(
-                "{} holds no Tacit database. Name the right folder with --data, or start with `tacit demo`.",
-                folder.display()
-            ))),
-            _ => Self::open(location).await,
-        }
+        location.check_exists()?;
+        Self::open(location).await
+    }
+
+    fn of(backend: Backend, writers: AnyPool, readers: AnyPool, background_readers: AnyPool) -> Self {
+        let (forms, clerk, home) =
+            (Default::default(), Default::default(), tokio::runtime::Handle::current());
+        Self { backend, readers, background_readers, writers, forms, clerk, home }
     }
 }
 
 async fn open_sqlite(folder: &Path) -> Result<Store> {
-    create_private_folder(folder).map_err(Error::at(folder))?;
-    let file = std::path::absolute(folder.join(SQLITE_FILE)).map_err(Error::at(folder))?;
-    let file = file.to_str().ok_or_else(|| {
-        Error::Invalid(format!(
-            "{} is not valid Unicode. Choose another folder with --data.",
-            folder.display()
-        ))
-    })?;
-    let url = format!("sqlite:{}?mode=rwc", percent_encoded(file));
-    let writers = sqlite_pool(&url, 1).await?;
-    let readers = sqlite_pool(&url, 4).await?;
-    Ok(Store { backend: Backend::Sqlite, readers, writers, forms: Default::default() })
+    let url = sqlite_url(&folder.join(SQLITE_FILE))?;
+    survive_file_size_limit();
+    let writers = sqlite_pool(1).connect(&url).await?;
+    writers.execute(SQLITE_WRITER_SETTINGS).await?;
+    let readers = sqlite_pool(4).connect(&url).await?;
+    Ok(Store::of(Backend::Sqlite, writers, readers, sqlite_pool(4).connect_lazy(&url)?))
 }
 
-async fn sqlite_pool(url: &str, connections: u32) -> Result<AnyPool> {
-    let options = pool_options(connections).test_before_acquire(false).after_connect(|connection, _| {
+/// Each connection is a thread, with the priority of the one that opened it. So none is ever replaced.
+fn sqlite_pool(connections: u32) -> AnyPoolOptions {
+    let options = pool_options(connections).idle_timeout(None).max_lifetime(None);
+    options.after_connect(|connection, _| {
         Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) })
-    });
-    Ok(options.connect(url).await?)
-}
-
-async fn open_postgres(url: &str) -> Result<Store> {
-    // The URL may hold a password, so no message repeats it.
-    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-        return Err(Error::invalid("--database-url must start with postgres://. For SQLite, use --data."));
-    }
-    let connect = || async {
-        pool_options(8).connect(url).await.map_err(|error| {
-            Error::Invalid(format!("cannot reach PostgreSQL ({error}). Check --database-url and the server."))
-        })
-    };
-    Ok(Store {
-        backend: Backend::Postgres,
-        readers: connect().await?,
-        writers: connect().await?,
-        forms: Default::default(),
     })
 }
 
+/// A write past `ulimit -f` then fails as on a full disk. Unhandled, SIGXFSZ would end the process.
+fn survive_file_size_limit() {
+    #[cfg(unix)]
+    drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
+}
+
+async fn open_postgres(url: &str) -> Result<Store> {
+    let unreachable = |error| {
+        Error::Invalid(format!("cannot reach PostgreSQL ({error}). Check --database-url and the server."))
+    };
+    let writers = postgres_pool(8).after_connect(|connection, _| {
+        Box::pin(async move { connection.execute(POSTGRES_WRITER_SETTINGS).await.map(drop) })
+    });
+    let writers = writers.connect(url).await.map_err(unreachable)?;
+    let readers = |connections| postgres_pool(connections).connect_lazy(url).map_err(unreachable);
+    Ok(Store::of(Backend::Postgres, writers, readers(6)?, readers(4)?))
+}
+
+/// A connection that was cut without a word would keep its place in the pool for many minutes.
+fn postgres_pool(connections: u32) -> AnyPoolOptions {
+    pool_options(connections)
+        .before_acquire(|connection, _| Box::pin(answers(connection)))
+        .after_release(|connection, _| Box::pin(answers(connection)))
+}
+
+async fn answers(connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    let silent = |_| sqlx::Error::Io(std::io::ErrorKind::TimedOut.into());
+    tokio::time::timeout(LONGEST_PING, connection.ping()).await.map_err(silent)?.map(|()| true)
+}
+
 fn pool_options(connections: u32) -> AnyPoolOptions {
-    AnyPoolOptions::new().max_connections(connections).acquire_timeout(Duration::from_secs(15))
+    let options = AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
+    options.acquire_timeout(Duration::from_secs(15))
 }
 
 /// The folder holds answers and recruitment ids, so other users of the machine may not read it.
-fn create_private_folder(folder: &Path) -> std::io::Result<()> {
+pub(super) fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
 }
 
-fn percent_encoded(path: &str) -> String {
+pub(super) fn sqlite_url(file: &Path) -> Result<String> {
+    let absolute = std::path::absolute(file).map_err(Error::at(file))?;
+    let path = absolute.to_str().ok_or_else(|| {
+        Error::Invalid(format!("{} is not valid Unicode. Choose another folder with --data.", file.display()))
+    })?;
     let encode = |byte: u8| match byte {
         b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    path.bytes().map(encode).collect()
+    Ok(format!("sqlite:{}?mode=rwc", path.bytes().map(encode).collect::<String>()))
 }

@@ -1,15 +1,20 @@
-//! Published forms. They never change, so each is read and parsed once.
+//! Published forms, and those drawn from them for one sitting. Neither changes, so each is read and parsed once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Db, from_json, to_json};
+use super::{Db, Handle, from_json, to_json};
 use crate::compose::ComposedForm;
-use crate::error::Result;
-use crate::form::{Form, Key, Subject};
+use crate::error::{Error, Result};
+use crate::form::{Form, Key, Originals, Selection, Spliced, Subject};
+use crate::secret;
 
-/// A bound on memory; a study seldom has more than a few dozen forms.
-const MAX_CACHED: usize = 512;
+/// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
+const MAX_PUBLISHED: usize = 4096;
+const MAX_DRAWN: usize = 512;
+
+/// What every drawn form is called.
+pub const DRAWN: &str = "adaptive";
 
 #[derive(Debug)]
 pub struct PublishedForm {
@@ -17,6 +22,8 @@ pub struct PublishedForm {
     pub version: i64,
     pub form: Form,
     pub key: Key,
+    /// For each question of a drawn form, the published form that it came from and its id there.
+    pub origins: HashMap<String, (i64, String)>,
 }
 
 /// A form without its content.
@@ -29,7 +36,13 @@ pub struct FormEntry {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Cache(Arc<Mutex<HashMap<i64, Arc<PublishedForm>>>>);
+pub(super) struct Cache {
+    published: Shelf,
+    drawn: Shelf,
+}
+
+#[derive(Clone, Default)]
+struct Shelf(Arc<Mutex<HashMap<i64, Arc<PublishedForm>>>>);
 
 impl Db {
     pub async fn insert_form(&mut self, study: i64, version: i64, composed: &ComposedForm) -> Result<()> {
@@ -47,9 +60,29 @@ impl Db {
         Ok(())
     }
 
-    /// The forms of every version of the study, oldest first.
+    pub async fn insert_drawn_form(
+        &mut self,
+        study: i64,
+        version: i64,
+        selection: &Selection,
+        seconds: f64,
+    ) -> Result<i64> {
+        let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key, drawn)
+            VALUES ($1, $2, $3, $4, $5, '', 1) RETURNING id";
+        let query = sqlx::query_scalar(insert).bind(study).bind(version).bind(secret::token()?).bind(seconds);
+        Ok(query.bind(to_json(selection)?).fetch_one(self.connection()).await?)
+    }
+
+    pub async fn delete_unused_drawn_forms(&mut self, study: i64) -> Result<()> {
+        let delete = "DELETE FROM forms WHERE study_id = $1 AND drawn = 1
+            AND NOT EXISTS (SELECT 1 FROM sittings WHERE form_id = forms.id)";
+        sqlx::query(delete).bind(study).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// The published forms of every version of the study, oldest first.
     pub async fn forms(&mut self, study: i64) -> Result<Vec<FormEntry>> {
-        let select = "SELECT id, name, version, estimated_seconds FROM forms WHERE study_id = $1 ORDER BY id";
+        let select = "SELECT id, name, version, estimated_seconds FROM forms WHERE study_id = $1 AND drawn = 0 ORDER BY id";
         let rows: Vec<(i64, String, i64, f64)> =
             sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
         let entry =
@@ -57,32 +90,80 @@ impl Db {
         Ok(rows.into_iter().map(entry).collect())
     }
 
-    /// Not for a form inserted by a transaction still open: after a rollback its id could be used again.
+    /// Not for a form published by a transaction still open: after a rollback its id could be used again.
     pub async fn form(&mut self, id: i64) -> Result<Arc<PublishedForm>> {
-        if let Some(form) = self.forms.lock().get(&id) {
-            return Ok(Arc::clone(form));
+        if let Some(form) = self.forms.published.get(id).or_else(|| self.forms.drawn.get(id)) {
+            return Ok(form);
+        }
+        let select = sqlx::query_as("SELECT form, version FROM forms WHERE id = $1 AND drawn = 1").bind(id);
+        let drawn: Option<(String, i64)> = select.fetch_optional(self.connection()).await?;
+        let Some((selection, version)) = drawn else { return self.published_form(id).await };
+        let form = Arc::new(self.splice(from_json(&selection)?, version).await?);
+        // This very transaction may have drawn it.
+        if matches!(self.handle, Handle::Reading(_)) {
+            self.forms.drawn.put(id, &form, MAX_DRAWN);
+        }
+        Ok(form)
+    }
+
+    pub async fn published_forms(&mut self, ids: BTreeSet<i64>) -> Result<BTreeMap<i64, Arc<PublishedForm>>> {
+        let mut forms = BTreeMap::new();
+        for id in ids {
+            forms.insert(id, self.published_form(id).await?);
+        }
+        Ok(forms)
+    }
+
+    async fn published_form(&mut self, id: i64) -> Result<Arc<PublishedForm>> {
+        if let Some(form) = self.forms.published.get(id) {
+            return Ok(form);
         }
         let select = sqlx::query_as("SELECT name, version, form, answer_key FROM forms WHERE id = $1");
         let (name, version, form, key): (String, i64, String, String) =
             select.bind(id).fetch_one(self.connection()).await?;
-        let form = Arc::new(PublishedForm { name, version, form: from_json(&form)?, key: from_json(&key)? });
-        let mut cached = self.forms.lock();
-        if cached.len() >= MAX_CACHED {
-            cached.clear();
-        }
-        cached.insert(id, Arc::clone(&form));
+        let (form, key) = (from_json(&form)?, from_json(&key)?);
+        let form = Arc::new(PublishedForm { name, version, form, key, origins: HashMap::new() });
+        self.forms.published.put(id, &form, MAX_PUBLISHED);
         Ok(form)
+    }
+
+    async fn splice(&mut self, selection: Selection, version: i64) -> Result<PublishedForm> {
+        let published = self.published_forms(selection.forms()).await?;
+        let Spliced { form, key, origins } = (selection.splice(&originals(&published)))
+            .ok_or_else(|| Error::internal("a drawn form does not fit the published ones"))?;
+        Ok(PublishedForm { name: DRAWN.to_owned(), version, form, key, origins })
     }
 }
 
+pub fn originals(forms: &BTreeMap<i64, Arc<PublishedForm>>) -> Originals<'_> {
+    forms.iter().map(|(&id, published)| (id, (&published.form, &published.key))).collect()
+}
+
 impl PublishedForm {
+    /// The published form and question behind a question of this form, whose id is `own`.
+    pub fn origin<'a>(&'a self, own: i64, question: &'a str) -> (i64, &'a str) {
+        self.origins.get(question).map_or((own, question), |(form, question)| (*form, question))
+    }
+
     /// Each question's id and subject, in the form's order.
     pub fn subjects(&self) -> impl Iterator<Item = (&String, &Subject)> {
         self.form.questions().filter_map(|question| self.key.subjects.get_key_value(&question.id))
     }
 }
 
-impl Cache {
+impl Shelf {
+    fn get(&self, id: i64) -> Option<Arc<PublishedForm>> {
+        self.lock().get(&id).cloned()
+    }
+
+    fn put(&self, id: i64, form: &Arc<PublishedForm>, limit: usize) {
+        let mut forms = self.lock();
+        if forms.len() >= limit {
+            forms.clear();
+        }
+        forms.insert(id, Arc::clone(form));
+    }
+
     fn lock(&self) -> MutexGuard<'_, HashMap<i64, Arc<PublishedForm>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

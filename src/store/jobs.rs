@@ -138,16 +138,15 @@ impl Db {
         Ok(query.execute(self.connection()).await?.rows_affected() == 1)
     }
 
-    /// Lets go of the job, which takes the state `ending` if there is one. Does nothing if the job has
-    /// passed to another.
-    pub async fn release_claim(&mut self, claim: Claim, ending: Option<State>) -> Result<()> {
+    /// Lets go of the job, which takes the state `ending` if there is one. `false` if the job has
+    /// passed to another, and is left as it is.
+    pub async fn release_claim(&mut self, claim: Claim, ending: Option<State>) -> Result<bool> {
         let update =
             "UPDATE jobs SET worked = worked + $1 - claimed_at, claimed_at = NULL, heartbeat_at = NULL,
                 state = COALESCE($2, state)
             WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
         let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(State::name));
-        query.bind(claim.job).bind(claim.number).execute(self.connection()).await?;
-        Ok(())
+        Ok(query.bind(claim.job).bind(claim.number).execute(self.connection()).await?.rows_affected() == 1)
     }
 
     /// Servers that share a database need not agree on the time, so claims go by the database's.
@@ -169,7 +168,7 @@ impl Db {
 }
 
 impl State {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Wanted => "wanted",
             Self::Cancelled => "cancelled",

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Db, from_json, to_json};
 use crate::error::Result;
-use crate::llm::{Budget, Prices, Tally};
+use crate::llm::{Budget, CallTally, Prices};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ledger {
     pub terms: RunTerms,
-    pub tally: Tally,
+    pub tally: CallTally,
 }
 
 /// They hold for every later try, until they are changed.
@@ -49,13 +49,13 @@ impl Db {
     pub async fn save_run_terms(&mut self, run: i64, terms: &RunTerms) -> Result<()> {
         let upsert = "INSERT INTO run_ledgers (run_id, terms, tally) VALUES ($1, $2, $3)
             ON CONFLICT (run_id) DO UPDATE SET terms = $2";
-        let query = sqlx::query(upsert).bind(run).bind(to_json(terms)?).bind(to_json(&Tally::default())?);
+        let query = sqlx::query(upsert).bind(run).bind(to_json(terms)?).bind(to_json(&CallTally::default())?);
         query.execute(self.connection()).await?;
         Ok(())
     }
 
     /// The run's terms must have been saved.
-    pub async fn save_tally(&mut self, run: i64, tally: &Tally) -> Result<()> {
+    pub async fn save_tally(&mut self, run: i64, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE run_ledgers SET tally = $1 WHERE run_id = $2");
         update.bind(to_json(tally)?).bind(run).execute(self.connection()).await?;
         Ok(())

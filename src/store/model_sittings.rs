@@ -8,7 +8,7 @@ use super::jobs::Task;
 use super::ledgers::RunTerms;
 use super::{Db, from_json, to_json};
 use crate::error::{Error, Result};
-use crate::llm::{Exchange, Tally};
+use crate::llm::{CallTally, Exchange};
 use crate::model_cohort::{FORMAT, Paper, Recipe};
 use crate::names;
 
@@ -19,7 +19,7 @@ pub struct StoredModelCohort {
     pub recipe: Recipe,
     pub terms: RunTerms,
     /// Over all tries.
-    pub tally: Tally,
+    pub tally: CallTally,
     /// Why the last try stopped short, if it did.
     pub last_error: Option<String>,
     /// Its latest background job.
@@ -64,7 +64,7 @@ impl Db {
     pub async fn insert_model_cohort(&mut self, study: i64, name: &str, recipe: &Recipe) -> Result<()> {
         let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
         let query = sqlx::query(insert).bind(study).bind(name).bind(to_json(recipe)?);
-        query.bind(to_json(&Tally::default())?).execute(self.connection()).await?;
+        query.bind(to_json(&CallTally::default())?).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl Db {
         Ok(())
     }
 
-    pub async fn set_model_cohort_tally(&mut self, cohort: i64, tally: &Tally) -> Result<()> {
+    pub async fn set_model_cohort_tally(&mut self, cohort: i64, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET tally = $1 WHERE id = $2");
         update.bind(to_json(tally)?).bind(cohort).execute(self.connection()).await?;
         Ok(())

@@ -10,7 +10,7 @@ use super::{Backend, Db, Store};
 use crate::error::{Error, Result};
 
 /// Keeps a transaction short, as participants' answers wait for the same lock.
-const MOST_IN_A_COMMIT: usize = 64;
+const MAX_IN_A_COMMIT: usize = 64;
 /// Any number, as long as every process uses the same.
 const POSTGRES_LOCK: i64 = 0x7ac1;
 
@@ -37,7 +37,7 @@ impl Scribe {
     {
         let queue = self.queue.get_or_init(|| {
             let (queue, entries) = mpsc::unbounded_channel();
-            tokio::spawn(work(self.store.clone(), entries));
+            self.store.home.spawn(work(self.store.clone(), entries));
             queue
         });
         let ((written, value), (done, committed)) = (oneshot::channel(), oneshot::channel());
@@ -55,7 +55,7 @@ impl Scribe {
 
 async fn work(store: Store, mut entries: mpsc::UnboundedReceiver<Entry>) {
     let mut batch = Vec::new();
-    while entries.recv_many(&mut batch, MOST_IN_A_COMMIT).await > 0 {
+    while entries.recv_many(&mut batch, MAX_IN_A_COMMIT).await > 0 {
         let (writes, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
         let outcome = commit(&store, writes).await;
         for done in waiting {

@@ -1,16 +1,28 @@
 //! Sittings and their answer sheets.
 
-use jiff::Timestamp;
-use sqlx::Row;
-use sqlx::any::AnyRow;
+use std::sync::Arc;
 
-use super::{Db, from_json, searchable, time, to_json};
+use jiff::Timestamp;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
+
+use super::cohorts::{self, StoredCohort};
+use super::forms::PublishedForm;
+use super::{Backend, Db, from_json, placeholders, searchable, time, to_json};
 use crate::error::{Error, Result};
 use crate::form::Sheet;
 use crate::sitting::{Review, Sitting};
 
 /// How many sheets [`Db::sheets_after`] gives at a time.
 const BATCH: i64 = 500;
+
+/// A sitting with all that its pages need.
+pub struct Desk {
+    pub sitting: Sitting,
+    pub sheet: Sheet,
+    pub form: Arc<PublishedForm>,
+    pub cohort: StoredCohort,
+}
 
 macro_rules! with_sheets {
     ($rest:literal) => {
@@ -46,6 +58,33 @@ impl Db {
         select.fetch_optional(self.connection()).await?.as_ref().map(with_sheet).transpose()
     }
 
+    pub async fn desk(&mut self, token: &str) -> Result<Option<Desk>> {
+        self.desks(&[token.to_owned()]).await?.pop().transpose()
+    }
+
+    /// Of those tokens that are known, in any order. A damaged row is an error of its own.
+    pub(super) async fn desks(&mut self, tokens: &[String]) -> Result<Vec<Result<Desk>>> {
+        if tokens.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = format!(
+            "SELECT sittings.*, sheet, link, settings, study_id, state, version FROM sittings
+            JOIN sheets ON sitting_id = sittings.id JOIN cohorts ON cohorts.id = cohort_id
+            JOIN studies ON studies.id = study_id WHERE token IN {}",
+            placeholders(1, tokens.len())
+        );
+        let mut select = sqlx::query(AssertSqlSafe(select));
+        for token in tokens {
+            select = select.bind(searchable(token));
+        }
+        let mut desks = Vec::new();
+        for row in select.fetch_all(self.connection()).await? {
+            let form = self.form(row.try_get("form_id")?).await?;
+            desks.push(desk(&row, form));
+        }
+        Ok(desks)
+    }
+
     pub async fn sitting_by_entry_key(&mut self, entry_key: &str) -> Result<Option<Sitting>> {
         let select = sqlx::query("SELECT * FROM sittings WHERE entry_key = $1").bind(searchable(entry_key));
         select.fetch_optional(self.connection()).await?.as_ref().map(sitting).transpose()
@@ -68,11 +107,25 @@ impl Db {
     /// Makes other writers to the sitting wait for this transaction.
     pub async fn lock_sitting(&mut self, token: &str) -> Result<()> {
         // SQLite's one writer has the whole file already.
-        if self.backend == super::Backend::Postgres {
+        if self.backend == Backend::Postgres {
             let lock = sqlx::query("SELECT id FROM sittings WHERE token = $1 FOR NO KEY UPDATE");
             lock.bind(searchable(token)).execute(self.connection()).await?;
         }
         Ok(())
+    }
+
+    /// As [`Db::lock_sitting`], but it waits for none, and gives the tokens of those that it got.
+    pub(super) async fn lock_free_sittings(&mut self, tokens: Vec<String>) -> Result<Vec<String>> {
+        if self.backend == Backend::Sqlite {
+            return Ok(tokens);
+        }
+        let list = placeholders(1, tokens.len());
+        let lock = format!("SELECT token FROM sittings WHERE token IN {list} FOR NO KEY UPDATE SKIP LOCKED");
+        let mut lock = sqlx::query_scalar(AssertSqlSafe(lock));
+        for token in &tokens {
+            lock = lock.bind(searchable(token));
+        }
+        Ok(lock.fetch_all(self.connection()).await?)
     }
 
     /// Oldest first.
@@ -91,20 +144,36 @@ impl Db {
 
     /// Stores all that a participant's own actions change.
     pub async fn save_sitting(&mut self, sitting: &Sitting, sheet: &Sheet) -> Result<()> {
-        let update = "UPDATE sittings SET last_seen_at = $1, finished_at = $2, withdrawn_at = $3, page = $4,
-            failed_checks = $5, failed_questions = $6 WHERE id = $7";
-        sqlx::query(update)
-            .bind(sitting.last_seen_at.as_millisecond())
-            .bind(sitting.finished_at.map(Timestamp::as_millisecond))
-            .bind(sitting.withdrawn_at.map(Timestamp::as_millisecond))
-            .bind(sitting.page as i64)
-            .bind(i64::from(sitting.failed_checks))
-            .bind(to_json(&sitting.failed_questions)?)
-            .bind(sitting.id)
-            .execute(self.connection())
-            .await?;
-        let update = sqlx::query("UPDATE sheets SET sheet = $1 WHERE sitting_id = $2");
-        update.bind(to_json(sheet)?).bind(sitting.id).execute(self.connection()).await?;
+        self.save_sittings(&[(sitting, sheet)]).await
+    }
+
+    pub(super) async fn save_sittings(&mut self, sittings: &[(&Sitting, &Sheet)]) -> Result<()> {
+        if sittings.is_empty() {
+            return Ok(());
+        }
+        let mut update_sittings = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE sittings SET last_seen_at = column2, finished_at = column3, withdrawn_at = column4,
+                page = column5, failed_checks = column6, failed_questions = column7
+            FROM (VALUES {}) AS given WHERE id = column1",
+            placeholders(sittings.len(), 7)
+        )));
+        let mut update_sheets = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE sheets SET sheet = column2 FROM (VALUES {}) AS given WHERE sitting_id = column1",
+            placeholders(sittings.len(), 2)
+        )));
+        for (sitting, sheet) in sittings {
+            update_sittings = update_sittings
+                .bind(sitting.id)
+                .bind(sitting.last_seen_at.as_millisecond())
+                .bind(sitting.finished_at.map(Timestamp::as_millisecond))
+                .bind(sitting.withdrawn_at.map(Timestamp::as_millisecond))
+                .bind(sitting.page as i64)
+                .bind(i64::from(sitting.failed_checks))
+                .bind(to_json(&sitting.failed_questions)?);
+            update_sheets = update_sheets.bind(sitting.id).bind(to_json(sheet)?);
+        }
+        update_sittings.execute(self.connection()).await?;
+        update_sheets.execute(self.connection()).await?;
         Ok(())
     }
 
@@ -121,11 +190,16 @@ impl Db {
     }
 }
 
+fn desk(row: &AnyRow, form: Arc<PublishedForm>) -> Result<Desk> {
+    let (sitting, sheet) = with_sheet(row)?;
+    Ok(Desk { sitting, sheet, form, cohort: cohorts::cohort(row)? })
+}
+
 fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
     Ok((sitting(row)?, from_json(row.try_get("sheet")?)?))
 }
 
-fn sitting(row: &AnyRow) -> Result<Sitting> {
+pub(super) fn sitting(row: &AnyRow) -> Result<Sitting> {
     let number = |column| row.try_get::<i64, _>(column);
     let optional = |column| row.try_get::<Option<i64>, _>(column);
     Ok(Sitting {

@@ -1,25 +1,15 @@
 //! What a participant does from their own link. Every change is committed before it is acknowledged.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 
-use super::recruitment;
+use super::{adaptive, recruitment};
 use crate::definition::{Entry, State};
 use crate::error::{Error, Result};
 use crate::form::{Post, Route, Sheet, Submitted};
 use crate::sitting::Sitting;
-use crate::store::cohorts::StoredCohort;
+use crate::store::Store;
 use crate::store::forms::PublishedForm;
-use crate::store::{Db, Store};
-
-/// A sitting with all that its pages need.
-pub struct Desk {
-    pub sitting: Sitting,
-    pub sheet: Sheet,
-    pub form: Arc<PublishedForm>,
-    pub cohort: StoredCohort,
-}
+pub use crate::store::sittings::Desk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -32,44 +22,47 @@ pub enum Stage {
 }
 
 pub async fn open(store: &Store, token: &str) -> Result<Desk> {
-    Desk::load(&mut store.read().await?, token).await
+    store.read().await?.desk(token).await?.ok_or_else(unknown)
 }
 
 pub async fn submit(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, Submitted)> {
-    let (mut db, mut desk) = lock(store, token).await?;
-    if !matches!(desk.stage(), Stage::Answering(_)) {
-        return Ok((desk, Submitted::OutOfTurn));
-    }
-    let submitted = apply(&mut desk.sitting, &mut desk.sheet, &desk.form, post, now);
-    if matches!(submitted, Submitted::Saved | Submitted::Repeated) {
-        db.save_sitting(&desk.sitting, &desk.sheet).await?;
-        db.commit().await?;
-    }
-    Ok((desk, submitted))
+    let post = post.clone();
+    let submit = move |desk: &mut Desk| match desk.stage() {
+        Stage::Answering(_) => apply(&mut desk.sitting, &mut desk.sheet, &desk.form, &post, now),
+        _ => Submitted::OutOfTurn,
+    };
+    store.change_desk(token, submit).await?.ok_or_else(unknown)
 }
 
 /// Keeps a half-filled page and renews the sitting's lease. Tells whether the draft was kept.
 pub async fn keep_draft(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, bool)> {
-    let (mut db, mut desk) = lock(store, token).await?;
-    let kept = matches!(desk.stage(), Stage::Answering(_))
-        && desk.sheet.keep_draft(&desk.form.form, &desk.sitting.extras, post);
-    if kept {
+    let post = post.clone();
+    let keep = move |desk: &mut Desk| {
+        let is_answering = matches!(desk.stage(), Stage::Answering(_));
+        if !(is_answering && desk.sheet.keep_draft(&desk.form.form, &desk.sitting.extras, &post)) {
+            return Submitted::OutOfTurn;
+        }
         desk.sitting.last_seen_at = now;
-        db.save_sitting(&desk.sitting, &desk.sheet).await?;
-        db.commit().await?;
-    }
-    Ok((desk, kept))
+        Submitted::Saved
+    };
+    let (desk, submitted) = store.change_desk(token, keep).await?.ok_or_else(unknown)?;
+    Ok((desk, submitted.is_taken()))
 }
 
 /// Erases the answers. The sitting stays, so that the person is still paid and cannot start again.
 pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> {
-    let (mut db, Desk { mut sitting, .. }) = lock(store, token).await?;
+    let mut db = store.write().await?;
+    db.lock_sitting(token).await?;
+    let (mut sitting, _) = db.sitting_by_token(token).await?.ok_or_else(unknown)?;
     sitting.withdrawn_at.get_or_insert(now);
     sitting.failed_questions.clear();
     db.save_sitting(&sitting, &Sheet::default()).await?;
     db.delete_screenings(sitting.id).await?;
     db.delete_codes(sitting.id).await?;
+    let cohort = db.cohort(sitting.cohort).await?;
     db.commit().await?;
+    // An adaptive cohort's tally has a copy of the votes.
+    adaptive::refresh(store, &cohort, now).await?;
     store.forget_overwritten().await
 }
 
@@ -110,26 +103,11 @@ pub(super) fn apply(
     submitted
 }
 
-async fn lock(store: &Store, token: &str) -> Result<(Db, Desk)> {
-    let mut db = store.write().await?;
-    db.lock_sitting(token).await?;
-    let desk = Desk::load(&mut db, token).await?;
-    Ok((db, desk))
+fn unknown() -> Error {
+    Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned())
 }
 
 impl Desk {
-    async fn load(db: &mut Db, token: &str) -> Result<Self> {
-        let unknown =
-            || Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned());
-        let (sitting, sheet) = db.sitting_by_token(token).await?.ok_or_else(unknown)?;
-        Ok(Self {
-            form: db.form(sitting.form).await?,
-            cohort: db.cohort(sitting.cohort).await?,
-            sitting,
-            sheet,
-        })
-    }
-
     pub fn route(&self) -> Route<'_> {
         Route::new(&self.form.form, &self.sheet, &self.sitting.extras)
     }

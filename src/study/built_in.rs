@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Definition, Draft, RuleChoice, SourceKind};
+use crate::definition::{Definition, Draft, RuleChoice, SourceKind, TableChoice};
 use crate::error::{Error, Result};
 use crate::{assets, names};
 
@@ -20,7 +20,12 @@ pub struct BuiltIn {
     pub summary: String,
     /// What a new study of it begins with.
     pub title: String,
+    /// What a study of a table asks until its organiser words it.
+    #[serde(default)]
+    pub question: String,
     purpose: String,
+    /// For a table, it follows from the length of the rows.
+    #[serde(default)]
     contexts_per_form: usize,
     /// Commented TOML for the settings that go with its source.
     #[serde(default)]
@@ -65,6 +70,7 @@ impl BuiltIn {
         let remedy = match (self.source, kind) {
             (own, _) if own == kind => return Ok(()),
             (SourceKind::Rules, SourceKind::None) => "Add a [rules] table".to_owned(),
+            (SourceKind::Table, SourceKind::None) => "Name one, as in --table texts.csv".to_owned(),
             (_, SourceKind::None) => "Name at least one run; `tacit run list` shows them".to_owned(),
             _ => format!("For {}, use the form `{}`", kind.noun(), usual(kind)?.name),
         };
@@ -75,20 +81,45 @@ impl BuiltIn {
         )))
     }
 
-    /// A new study of this form.
+    /// A new study of this form, which must not be one for a table.
     pub fn draft(&self, name: &str, runs: &[String]) -> Result<Draft> {
         let definition = Definition::parse("the new study", &self.file(name, runs, &RuleChoice::default())?)?;
-        Ok(Draft { definition, template: None, plan: None, rules: None })
+        Ok(Draft { definition, template: None, plan: None, rules: None, table: None })
     }
 
     /// The same as commented TOML. `rules` counts only if the form is for a rule base.
     pub fn file(&self, name: &str, runs: &[String], rules: &RuleChoice) -> Result<String> {
-        names::check("study", name).map_err(Error::Invalid)?;
+        if self.source == SourceKind::Table {
+            self.check_fits(SourceKind::None)?;
+        }
         let mut context = tera::Context::new();
-        context.insert("name", name);
-        context.insert("form", self);
         context.insert("runs", &(!runs.is_empty()).then(|| toml::Value::from(runs.to_vec()).to_string()));
         context.insert("rules", &toml::to_string(rules).map_err(Error::internal)?);
+        context.insert("has_checks", &(self.source != SourceKind::None));
+        self.render(name, &self.name, self.contexts_per_form, context)
+    }
+
+    /// The same for a study of a table. `template` is this form's name, or the path of another.
+    pub fn table_file(&self, name: &str, template: &str, table: &TableChoice, rows: usize) -> Result<String> {
+        let mut context = tera::Context::new();
+        context.insert("runs", &false);
+        context.insert("table", &toml::to_string(table).map_err(Error::internal)?);
+        context.insert("has_checks", &(!table.gold.is_empty() || template != self.name));
+        self.render(name, template, rows, context)
+    }
+
+    fn render(
+        &self,
+        name: &str,
+        template: &str,
+        per_form: usize,
+        mut context: tera::Context,
+    ) -> Result<String> {
+        names::check("study", name).map_err(Error::Invalid)?;
+        context.insert("name", name);
+        context.insert("form", self);
+        context.insert("template", &toml::Value::from(template).to_string());
+        context.insert("per_form", &per_form);
         tera::Tera::one_off(&assets::TEMPLATES.text("study.toml")?, &context, false).map_err(Error::internal)
     }
 }
@@ -100,7 +131,7 @@ mod tests {
 
     #[test]
     fn every_built_in_form_starts_a_study_whose_plan_knows_what_it_asks() {
-        for built_in in all().unwrap() {
+        for built_in in all().unwrap().iter().filter(|built_in| built_in.source != SourceKind::Table) {
             let runs = Vec::from_iter(built_in.source.is_run().then(|| "r".to_owned()));
             let draft = built_in.draft("new", &runs).unwrap();
             assert_eq!(draft.definition.rules.is_some(), built_in.source == SourceKind::Rules);

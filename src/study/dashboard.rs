@@ -1,16 +1,19 @@
-//! How fieldwork is going. Reads no answer sheet, so it stays quick in a large study.
+//! How fieldwork is going. The database counts the sittings and no sheet is read, so a large study stays quick.
 
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::adaptive::progress as settling;
+pub use super::adaptive::progress::Settling;
 use super::sheets::{self, Forms};
 use crate::definition::Cohort;
 use crate::error::Result;
 use crate::observations::Standing;
-use crate::sitting::Sitting;
+use crate::stats::median;
 use crate::store::Store;
+use crate::store::census::Alike;
 use crate::store::cohorts::StoredCohort;
 use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
@@ -24,23 +27,25 @@ pub struct CohortProgress {
     pub cohort: Cohort,
     #[serde(skip)]
     pub link: String,
-    pub total: Tally,
+    pub total: Headcount,
     pub forms: Vec<FormProgress>,
     /// Where those who timed out stopped, in the form's order.
     pub dropouts: Vec<Dropout>,
     pub doubtful_checks: Vec<DoubtfulCheck>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Settling>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct FormProgress {
     pub form: String,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub headcount: Headcount,
 }
 
 /// Everyone who started is in exactly one of active, timed out, included, excluded and withdrawn.
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Tally {
+pub struct Headcount {
     pub started: usize,
     pub finished: usize,
     pub active: usize,
@@ -69,90 +74,105 @@ pub struct DoubtfulCheck {
 
 pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Vec<CohortProgress>> {
     let forms = sheets::forms(store, study.id).await?;
-    let mut db = store.read().await?;
+    let cohorts = store.read().await?.cohorts(study.id).await?;
     let mut progress = Vec::new();
-    for cohort in db.cohorts(study.id).await? {
-        let sittings = db.sittings(cohort.id).await?;
-        progress.push(of_cohort(cohort, &sittings, &forms, now));
+    for cohort in cohorts {
+        let mut db = store.read().await?;
+        let (sittings, durations) = (db.alike_sittings(&cohort, now).await?, db.durations(cohort.id).await?);
+        drop(db);
+        let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, now);
+        settling::add(&mut counted, store, &cohort, &forms, now).await?;
+        progress.push(counted);
     }
     Ok(progress)
 }
 
-fn of_cohort(stored: StoredCohort, sittings: &[Sitting], forms: &Forms, now: Timestamp) -> CohortProgress {
+fn of_cohort(
+    stored: StoredCohort,
+    sittings: &[Alike],
+    durations: &[(i64, f64)],
+    forms: &Forms,
+    now: Timestamp,
+) -> CohortProgress {
     let cohort = stored.settings;
-    let on_forms: Vec<(&Sitting, &PublishedForm)> =
-        sittings.iter().filter_map(|sitting| Some((sitting, forms.get(&sitting.form)?.as_ref()))).collect();
-    let mut by_name: HashMap<&str, Vec<&Sitting>> = HashMap::new();
+    let on_forms: Vec<(&Alike, &PublishedForm)> =
+        sittings.iter().filter_map(|alike| Some((alike, forms.get(&alike.sitting.form)?.as_ref()))).collect();
+    let mut by_name: HashMap<&str, (Vec<&Alike>, Vec<f64>)> = HashMap::new();
     for form in forms.values().filter(|form| form.version == stored.study_version) {
         by_name.entry(&form.name).or_default();
     }
-    for (sitting, form) in &on_forms {
-        by_name.entry(&form.name).or_default().push(sitting);
+    for (alike, form) in &on_forms {
+        by_name.entry(&form.name).or_default().0.push(alike);
+    }
+    for (form, seconds) in durations.iter().filter_map(|(form, seconds)| Some((forms.get(form)?, *seconds))) {
+        by_name.entry(&form.name).or_default().1.push(seconds);
     }
     let in_order = forms.values().filter_map(|form| by_name.remove_entry(form.name.as_str()));
     CohortProgress {
-        total: Tally::of(sittings, &cohort, now),
+        total: Headcount::of(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now),
         forms: in_order
-            .map(|(form, sittings)| FormProgress {
+            .map(|(form, (sittings, seconds))| FormProgress {
                 form: form.to_owned(),
-                tally: Tally::of(sittings, &cohort, now),
+                headcount: Headcount::of(sittings, seconds, &cohort, now),
             })
             .collect(),
         dropouts: dropouts(&on_forms, &cohort, now),
         doubtful_checks: doubtful_checks(&on_forms),
+        adaptive: None,
         link: stored.link,
         cohort,
     }
 }
 
-impl Tally {
-    fn of<'a>(sittings: impl IntoIterator<Item = &'a Sitting>, cohort: &Cohort, now: Timestamp) -> Self {
-        let (mut tally, mut seconds) = (Self::default(), Vec::new());
-        for sitting in sittings {
-            tally.started += 1;
-            tally.finished += usize::from(sitting.finished_at.is_some());
-            seconds.extend(sitting.seconds());
+impl Headcount {
+    fn of<'a>(
+        sittings: impl IntoIterator<Item = &'a Alike>,
+        seconds: impl IntoIterator<Item = f64>,
+        cohort: &Cohort,
+        now: Timestamp,
+    ) -> Self {
+        let median_minutes = median(seconds).ok().map(|seconds| seconds / 60.0);
+        let mut headcount = Self { median_minutes, ..Self::default() };
+        for Alike { sitting, count } in sittings {
+            headcount.started += count;
+            headcount.finished += count * usize::from(sitting.finished_at.is_some());
             *match sitting.standing(cohort) {
-                Standing::Included | Standing::IncludedByOrganiser { .. } => &mut tally.included,
-                Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => &mut tally.excluded,
-                Standing::Withdrawn => &mut tally.withdrawn,
-                Standing::Unfinished if sitting.holds_place(cohort, now) => &mut tally.active,
-                Standing::Unfinished => &mut tally.timed_out,
-            } += 1;
+                Standing::Included | Standing::IncludedByOrganiser { .. } => &mut headcount.included,
+                Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => &mut headcount.excluded,
+                Standing::Withdrawn => &mut headcount.withdrawn,
+                Standing::Unfinished if sitting.holds_place(cohort, now) => &mut headcount.active,
+                Standing::Unfinished => &mut headcount.timed_out,
+            } += count;
         }
-        seconds.sort_by(f64::total_cmp);
-        let middle = seconds.get(seconds.len().saturating_sub(1) / 2).zip(seconds.get(seconds.len() / 2));
-        tally.median_minutes = middle.map(|(low, high)| (low + high) / 120.0);
-        tally
+        headcount
     }
 }
 
-fn dropouts(sittings: &[(&Sitting, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
+fn dropouts(sittings: &[(&Alike, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
     let mut pages: BTreeMap<_, usize> = BTreeMap::new();
-    for (sitting, published) in sittings {
+    for (Alike { sitting, count }, published) in sittings {
         if sitting.standing(cohort) == Standing::Unfinished && !sitting.holds_place(cohort, now) {
             let place = published.form.pages.get(sitting.page).map(|page| (page.section, page.step));
-            *pages.entry((place, published.form.page_name(sitting.page))).or_default() += 1;
+            *pages.entry((place, published.form.page_name(sitting.page))).or_default() += count;
         }
     }
     pages.into_iter().map(|((_, page), people)| Dropout { page, people }).collect()
 }
 
-fn doubtful_checks(sittings: &[(&Sitting, &PublishedForm)]) -> Vec<DoubtfulCheck> {
+fn doubtful_checks(sittings: &[(&Alike, &PublishedForm)]) -> Vec<DoubtfulCheck> {
     let mut checks: BTreeMap<&str, DoubtfulCheck> = BTreeMap::new();
-    let mut by_form: HashMap<i64, (&PublishedForm, Vec<&Sitting>)> = HashMap::new();
-    for (sitting, form) in
-        sittings.iter().filter(|(sitting, _)| sitting.finished_at.is_some() && sitting.withdrawn_at.is_none())
-    {
-        by_form.entry(sitting.form).or_insert((form, Vec::new())).1.push(sitting);
+    // For each form, how many people failed just these questions.
+    let mut by_form: HashMap<i64, (&PublishedForm, HashMap<&[String], usize>)> = HashMap::new();
+    for (Alike { sitting, count }, form) in sittings {
+        if sitting.finished_at.is_some() && sitting.withdrawn_at.is_none() {
+            let (_, failures) = by_form.entry(sitting.form).or_insert((form, HashMap::new()));
+            *failures.entry(&sitting.failed_questions).or_default() += count;
+        }
     }
-    for (form, sittings) in by_form.values() {
-        let faultless = sittings.iter().filter(|sitting| sitting.failed_questions.is_empty()).count();
+    for (form, failures) in by_form.values() {
+        let failing = |questions: &[String]| failures.get(questions).copied().unwrap_or(0);
         for (id, subject) in form.key.subjects.iter().filter(|(_, subject)| subject.is_check()) {
-            let failed = sittings
-                .iter()
-                .filter(|sitting| sitting.failed_questions == std::slice::from_ref(id))
-                .count();
+            let (failed, faultless) = (failing(std::slice::from_ref(id)), failing(&[]));
             let check = checks.entry(&subject.item).or_insert_with(|| DoubtfulCheck {
                 item: subject.item.clone(),
                 statement: subject.text.clone(),
@@ -164,8 +184,9 @@ fn doubtful_checks(sittings: &[(&Sitting, &PublishedForm)]) -> Vec<DoubtfulCheck
             check.careful += failed + faultless;
         }
     }
-    let is_doubtful = |check: &DoubtfulCheck| {
-        check.failed >= DOUBTFUL_COUNT && check.failed as f64 >= DOUBTFUL_SHARE * check.careful as f64
-    };
-    checks.into_values().filter(is_doubtful).collect()
+    checks.into_values().filter(|check| is_doubtful(check.failed, check.careful)).collect()
+}
+
+pub(super) fn is_doubtful(failed: usize, careful: usize) -> bool {
+    failed >= DOUBTFUL_COUNT && failed as f64 >= DOUBTFUL_SHARE * careful as f64
 }

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::{drafting, publishing, simulation, sources};
+use super::simulation::{self, Crowd};
+use super::{drafting, publishing, sources};
 use crate::definition::{Cohort, SourceKind};
 use crate::error::Result;
 use crate::llm::ModelSpec;
@@ -77,15 +78,22 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
         let mut draft = drafting::starter(store, name, runs, None).await?;
         let simulated =
             Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named(SIMULATED) };
-        draft.definition.cohorts = vec![Cohort::named(OPEN), simulated];
+        draft.definition.cohorts = vec![Cohort { entries_per_hour: 0, ..Cohort::named(OPEN) }, simulated];
         if sources::kind_of_runs(store, runs).await? == SourceKind::Iie {
             draft.definition.drop = contexts_without_checks(store, runs).await?;
         }
         publishing::publish(store, &draft, now).await?;
     }
     let study = store.read().await?.study(name).await?;
-    simulation::fill(store, study.id, SIMULATED, SIMULATED_PARTICIPANTS, study.draft.definition.seed, now)
-        .await?;
+    let simulated =
+        store.read().await?.cohorts(study.id).await?.into_iter().find(|it| it.settings.name == SIMULATED);
+    // One that has participants may hold the user's own rehearsal.
+    if let Some(cohort) = simulated
+        && !store.read().await?.cohort_is_used(cohort.id).await?
+    {
+        let crowd = Crowd::usual(study.draft.definition.seed);
+        simulation::fill(store, study.id, SIMULATED, SIMULATED_PARTICIPANTS, &crowd, now).await?;
+    }
     let link = store.read().await?.cohort_named(study.id, OPEN).await?.link;
     Ok(Demo { name: study.name, link })
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::built_in::{self, BuiltIn};
-use super::sources;
+use super::{sources, tables};
 use crate::analysis::Plan;
 use crate::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, SourceKind};
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::form::template::Template;
 use crate::observations::CohortKind;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
-use crate::{report, secret, tabular};
+use crate::{report, secret, tabular, toml_file};
 
 /// A new study of `runs`, with the built-in form called `form`, or else the usual one for them.
 pub async fn starter(store: &Store, name: &str, runs: &[String], form: Option<&str>) -> Result<Draft> {
@@ -37,7 +37,7 @@ pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
     fill_in_defaults(store, &mut definition).await?;
     let stored = store.read().await?.find_study(&definition.name).await?.map(|study| study.draft);
     let kept = |name: &str| {
-        let Draft { definition, template, plan, rules } = stored.as_ref()?;
+        let Draft { definition, template, plan, rules, .. } = stored.as_ref()?;
         let base = definition.rules.as_ref().map_or("", |choice| &choice.base);
         let own = [(&*definition.form, template), (&*definition.analysis, plan), (base, rules)];
         own.into_iter().find(|(own, _)| *own == name)?.1.clone()
@@ -54,6 +54,7 @@ pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
     };
     let own_base = definition.rules.as_ref().filter(|choice| choice.base != BUILT_IN_RULES);
     let draft = Draft {
+        table: read_table(store, path, &definition, stored.as_ref()).await?,
         template: unless_built_in(&definition.form)?,
         plan: unless_built_in(&definition.analysis)?,
         rules: own_base.map_or(Ok(None), |choice| beside(&choice.base))?,
@@ -64,12 +65,34 @@ pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
     Ok(draft)
 }
 
-async fn fill_in_defaults(store: &Store, definition: &mut Definition) -> Result<()> {
+/// Stores the table that the study's file at `path` names, and gives its digest.
+async fn read_table(
+    store: &Store,
+    path: &Path,
+    definition: &Definition,
+    stored: Option<&Draft>,
+) -> Result<Option<String>> {
+    let Some(choice) = &definition.table else { return Ok(None) };
+    let file = path.with_file_name(&choice.file);
+    let has_it =
+        |stored: &&Draft| stored.definition.table.as_ref().is_some_and(|old| old.file == choice.file);
+    match stored.filter(has_it) {
+        Some(stored) if !file.exists() => Ok(stored.table.clone()),
+        _ => {
+            let read =
+                tables::upload(store, &choice.file, &tabular::read_file(&file)?, Timestamp::now()).await?;
+            Ok(Some(read.value.digest))
+        }
+    }
+}
+
+/// Names the usual form and plan where the definition names none.
+pub async fn fill_in_defaults(store: &Store, definition: &mut Definition) -> Result<()> {
     if definition.form.is_empty() {
         let kind = sources::kind(store, definition).await?;
         if kind == SourceKind::None {
             return Err(Error::invalid(
-                "the study names nothing to ask. Give it `runs`, [rules], or a `form` that needs neither.",
+                "the study names nothing to ask. Give it `runs`, [rules], [table], or a `form` that needs none.",
             ));
         }
         definition.form.clone_from(&built_in::usual(kind)?.name);
@@ -89,12 +112,13 @@ pub async fn usual_plan(store: &Store, definition: &Definition) -> Result<String
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = tabular::read_file(path)?;
+    let bytes = tabular::read_file_within(path, toml_file::MAX_MEBIBYTES)?;
     Ok(tabular::decode(&path.display().to_string(), &bytes)?.value.into_owned())
 }
 
 pub fn template(draft: &Draft) -> Result<Template> {
-    Template::parse(&draft.definition.form, &template_text(draft)?, super::wording::built_in()?)
+    let Definition { form, table, .. } = &draft.definition;
+    Template::parse(form, &template_text(draft)?, super::wording::built_in()?, table.as_ref())
 }
 
 pub fn template_text(draft: &Draft) -> Result<String> {
@@ -106,7 +130,13 @@ pub fn plan(draft: &Draft) -> Result<Plan> {
 }
 
 pub fn plan_text(draft: &Draft) -> Result<String> {
-    draft.plan.clone().map_or_else(|| built_in::named(&draft.definition.analysis)?.plan(), Ok)
+    match &draft.plan {
+        Some(own) => Ok(own.clone()),
+        None if draft.table.is_some() && draft.template.is_some() => {
+            tables::plan_for(&template(draft)?, built_in::named(&draft.definition.analysis)?)
+        }
+        None => built_in::named(&draft.definition.analysis)?.plan(),
+    }
 }
 
 /// The plan in `file` if there is one, and otherwise the draft's.
@@ -128,7 +158,7 @@ pub async fn create(store: &Store, draft: &Draft, now: Timestamp) -> Result<Stud
     let Some(id) = db.insert_study(draft, now).await? else {
         return Err(Error::Invalid(format!("a study is already called `{name}`. Choose another name.")));
     };
-    save_cohorts(&mut db, id, &draft.definition.cohorts).await?;
+    save_parts(&mut db, id, draft).await?;
     let study = db.study(name).await?;
     db.commit().await?;
     Ok(study)
@@ -147,6 +177,15 @@ pub async fn edit(store: &Store, name: &str, change: impl FnOnce(&mut Draft) -> 
     Ok(study)
 }
 
+/// Refused if the cohort has participants or invitations.
+pub async fn remove_cohort(store: &Store, study: &str, cohort: &str) -> Result<()> {
+    let take_out = |draft: &mut Draft| {
+        draft.definition.cohorts.retain(|other| other.name != cohort);
+        Ok(())
+    };
+    edit(store, study, take_out).await.map(drop)
+}
+
 /// A new, unpublished study like `name`, with links of its own and no participants.
 pub async fn duplicate(store: &Store, name: &str, new_name: &str, now: Timestamp) -> Result<Study> {
     let mut draft = store.read().await?.study(name).await?.draft;
@@ -159,6 +198,13 @@ pub async fn duplicate(store: &Store, name: &str, new_name: &str, now: Timestamp
 pub(super) async fn replace(db: &mut Db, study: i64, draft: &Draft) -> Result<()> {
     draft.definition.validate()?;
     db.set_draft(study, draft).await?;
+    save_parts(db, study, draft).await
+}
+
+async fn save_parts(db: &mut Db, study: i64, draft: &Draft) -> Result<()> {
+    if let Some(digest) = &draft.table {
+        db.claim_item_table(digest).await?;
+    }
     save_cohorts(db, study, &draft.definition.cohorts).await
 }
 
@@ -166,8 +212,19 @@ async fn save_cohorts(db: &mut Db, study: i64, cohorts: &[Cohort]) -> Result<()>
     for stored in db.cohorts(study).await? {
         let name = &stored.settings.name;
         let kept = cohorts.iter().find(|cohort| cohort.name == *name);
+        let stops_adapting =
+            stored.settings.adaptive.is_some() && kept.is_some_and(|it| it.adaptive.is_none());
+        if stops_adapting && db.cohort_is_used(stored.id).await? {
+            return Err(Error::Invalid(format!(
+                "the cohort `{name}` is in use, so it must stay `adaptive`: its report depends on that. Add another \
+                 cohort for fixed forms."
+            )));
+        }
         if kept.is_some_and(|cohort| cohort.kind == stored.settings.kind) {
             continue;
+        }
+        if stored.settings.kind == CohortKind::Simulated {
+            db.delete_simulated_sittings(stored.id).await?;
         }
         if db.cohort_is_used(stored.id).await? {
             return Err(Error::Invalid(format!(

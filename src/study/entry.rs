@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::recruitment;
+use super::{adaptive, recruitment};
 use crate::definition::{Entry, State};
 use crate::error::{Error, Result};
 use crate::observations::CohortKind;
@@ -13,7 +13,7 @@ use crate::store::cohorts::{Places, StoredCohort};
 use crate::store::forms::{FormEntry, PublishedForm};
 use crate::store::recruits::Recruit;
 use crate::store::{Db, Store};
-use crate::{digest, secret};
+use crate::{digest, form, secret};
 
 /// What a cohort's link or a personal invitation leads to.
 pub struct Door {
@@ -42,6 +42,10 @@ pub enum Refusal {
     Closed,
     NeedsInvitation,
     AlreadyStarted,
+    /// In an adaptive cohort, every item is settled.
+    Settled,
+    /// Or those under way will give all the votes that are sure to be needed.
+    Awaited,
 }
 
 pub async fn door(store: &Store, link: &str) -> Result<Door> {
@@ -60,15 +64,14 @@ pub async fn door(store: &Store, link: &str) -> Result<Door> {
         return Err(unknown());
     }
     let forms = current_forms(&mut db, cohort.study, cohort.study_version).await?;
-    let Some(longest) = forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
-    else {
+    let Some(longest) = longest(&forms) else {
         return Err(Error::NotFound("This study has not opened yet. Please try again later.".to_owned()));
     };
     let consent = db.consent(cohort.study, cohort.study_version).await?;
     Ok(Door { consent, longest_form: db.form(longest.id).await?, cohort, invited })
 }
 
-/// What opening the link leads to. Changes nothing, so a mail scanner takes no place.
+/// What opening the link leads to. It starts nothing, so a mail scanner takes no place.
 pub async fn look(
     store: &Store,
     door: &Door,
@@ -84,7 +87,12 @@ pub async fn look(
     }
     let places =
         if door.cohort.settings.quota.is_some() { db.places(&door.cohort, now).await? } else { Vec::new() };
-    Ok(refusal(door, door.cohort.study_state, &places, now).map_or(Admission::Welcome, Admission::Refused))
+    drop(db);
+    let mut refused = refusal(door, door.cohort.study_state, &places, now);
+    if refused.is_none() && adaptive::length(&door.cohort, &door.longest_form).is_some() {
+        refused = adaptive::refusal(store, &door.cohort, now).await?;
+    }
+    Ok(refused.map_or(Admission::Welcome, Admission::Refused))
 }
 
 /// Starts a sitting for someone who has consented, and gives its token. The same `entry_key` leads to the same sitting again.
@@ -96,9 +104,7 @@ pub async fn enter(
     now: Timestamp,
 ) -> Result<Result<String, Refusal>> {
     let cohort = &door.cohort;
-    // Two people who send one copy of the consent page with different ids stay two people.
-    let entry_key =
-        digest::of(&format!("{} {entry_key} {}", cohort.id, recruit.map_or("", |recruit| &recruit.person)));
+    let entry_key = stored_key(door, recruit, entry_key);
     let mut db = store.write().await?;
     let (state, _) = db.lock_study(cohort.study).await?;
     if let Some(sitting) = db.sitting_by_entry_key(&entry_key).await? {
@@ -107,19 +113,42 @@ pub async fn enter(
     if let Some(outcome) = returning(&mut db, door, recruit).await? {
         return Ok(outcome);
     }
-    let places = db.places(cohort, now).await?;
+    // A drawn form does not depend on how the places are spread.
+    let needs_places =
+        cohort.settings.quota.is_some() || adaptive::length(cohort, &door.longest_form).is_none();
+    let places = if needs_places { db.places(cohort, now).await? } else { Vec::new() };
     if let Some(refusal) = refusal(door, state, &places, now) {
         return Ok(Err(refusal));
     }
-    let sitting = begin(&mut db, cohort, &places, door.consent_version(), &entry_key, now).await?;
-    if let Some(recruit) = recruit {
+    let begun = begin(&mut db, cohort, &places, door.consent_version(), &entry_key, now).await?;
+    if let (Ok(sitting), Some(recruit)) = (&begun, recruit) {
         db.insert_recruit(cohort.study, sitting.id, recruit).await?;
     }
     db.commit().await?;
-    Ok(Ok(sitting.token))
+    Ok(begun.map(|sitting| sitting.token))
 }
 
-/// Stores a new sitting on the form that has the fewest places held. The study must be locked.
+/// What [`enter`] gives someone who has started already, without starting anything.
+pub async fn reenter(
+    store: &Store,
+    door: &Door,
+    recruit: Option<&Recruit>,
+    entry_key: &str,
+) -> Result<Option<Result<String, Refusal>>> {
+    let mut db = store.read().await?;
+    match db.sitting_by_entry_key(&stored_key(door, recruit, entry_key)).await? {
+        Some(sitting) => Ok(Some(Ok(sitting.token))),
+        None => returning(&mut db, door, recruit).await,
+    }
+}
+
+/// Two people who send one copy of the consent page with different ids stay two people.
+fn stored_key(door: &Door, recruit: Option<&Recruit>, entry_key: &str) -> String {
+    digest::of(&format!("{} {entry_key} {}", door.cohort.id, recruit.map_or("", |recruit| &recruit.person)))
+}
+
+/// Stores a new sitting on a form drawn for it, or in a cohort that is not adaptive on the form that has the
+/// fewest places held. The study must be locked.
 pub(super) async fn begin(
     db: &mut Db,
     cohort: &StoredCohort,
@@ -127,17 +156,39 @@ pub(super) async fn begin(
     consent_version: String,
     entry_key: &str,
     now: Timestamp,
-) -> Result<Sitting> {
+) -> Result<Result<Sitting, Refusal>> {
     let forms = current_forms(db, cohort.study, cohort.study_version).await?;
+    let length = match longest(&forms).filter(|_| cohort.settings.adaptive.is_some()) {
+        Some(longest) => adaptive::length(cohort, &*db.form(longest.id).await?),
+        None => None,
+    };
+    let form = match length {
+        Some(length) => match adaptive::draw(db, cohort, length, now).await? {
+            Ok(form) => form,
+            Err(refusal) => return Ok(Err(refusal)),
+        },
+        None => emptiest(&forms, places)?,
+    };
+    let mut sitting = new_sitting(cohort, form, consent_version, now)?;
+    sitting.id = db.insert_sitting(&sitting, entry_key).await?;
+    if length.is_some() {
+        adaptive::catch_up(db, cohort.id, now).await?;
+    }
+    Ok(Ok(sitting))
+}
+
+fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
+    forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
+}
+
+fn emptiest(forms: &[FormEntry], places: &[Places]) -> Result<i64> {
     let load =
         |form: &&FormEntry| places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished));
     let form = forms
         .iter()
         .min_by_key(load)
         .ok_or_else(|| Error::invalid("the study is not published. Publish it first."))?;
-    let mut sitting = new_sitting(cohort, form.id, consent_version, now)?;
-    sitting.id = db.insert_sitting(&sitting, entry_key).await?;
-    Ok(sitting)
+    Ok(form.id)
 }
 
 /// A sitting that is not stored yet.
@@ -168,6 +219,14 @@ pub fn new_sitting(
 }
 
 impl Door {
+    /// The time that the consent page promises.
+    pub fn minutes(&self) -> u32 {
+        let form = &self.longest_form.form;
+        let drawn = adaptive::length(&self.cohort, &self.longest_form);
+        let more = drawn.map_or(0.0, |length| length.seconds - form.estimated_seconds(&[]));
+        form::whole_minutes(form.estimated_seconds(&self.cohort.settings.extras()) + more)
+    }
+
     pub fn consent_version(&self) -> String {
         consent_version(&self.consent)
     }
@@ -177,7 +236,7 @@ pub fn consent_version(consent: &str) -> String {
     digest::of(consent).chars().take(12).collect()
 }
 
-async fn current_forms(db: &mut Db, study: i64, version: i64) -> Result<Vec<FormEntry>> {
+pub(super) async fn current_forms(db: &mut Db, study: i64, version: i64) -> Result<Vec<FormEntry>> {
     let mut forms = db.forms(study).await?;
     forms.retain(|form| form.version == version);
     Ok(forms)

@@ -1,15 +1,18 @@
 //! Sittings as an organiser looks at them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::sheets::{self, Answered};
 use crate::error::Result;
-use crate::form::Input;
+use crate::form::{Extra, Input};
 use crate::observations::{CohortKind, Standing};
 use crate::store::Store;
+use crate::store::census::{Among, Search};
+use crate::store::cohorts::StoredCohort;
 
 /// Finishing in less than this share of the form's estimate is flagged.
 const FAST_SHARE: f64 = 0.3;
@@ -79,6 +82,21 @@ pub struct GivenAnswer {
     pub failed_check: bool,
 }
 
+/// Which of a study's sittings to list.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    /// With none, every cohort.
+    pub cohorts: Vec<String>,
+    pub among: Among,
+    pub only_flagged: bool,
+    /// A part of the pseudonym, or of the recruitment id if that is shown.
+    pub name: String,
+}
+
+/// How long each form should take with each choice of extras. Working that out reads its whole text.
+#[derive(Default)]
+struct Estimates(HashMap<(i64, Vec<Extra>), f64>);
+
 /// The sittings of the cohorts called `cohorts`, or with none of all.
 pub async fn list(
     store: &Store,
@@ -92,13 +110,57 @@ pub async fn list(
         Identities::Shown => store.read().await?.recruitment_ids(study).await?,
         Identities::Hidden => Default::default(),
     };
-    let mut summaries = Vec::new();
+    let (mut summaries, mut estimates) = (Vec::new(), Estimates::default());
     sheets::each(store, &cohorts, |answered| {
-        summaries.push(summary(&answered, ids.remove(&answered.sitting.id), now));
+        summaries.push(summary(&answered, ids.remove(&answered.sitting.id), &mut estimates, now));
         Ok(())
     })
     .await?;
     Ok(summaries)
+}
+
+/// Some of the sittings that pass `filter`, and how many do. Told that number, `choose` gives the places
+/// wanted. People come before simulated participants, and the newest first.
+pub async fn page(
+    store: &Store,
+    study: i64,
+    filter: &Filter,
+    choose: impl FnOnce(usize) -> Range<usize>,
+    identities: Identities,
+    now: Timestamp,
+) -> Result<(Vec<SittingSummary>, usize)> {
+    let cohorts = sheets::cohorts(store, study, &filter.cohorts, |_| true).await?;
+    let by_recruitment_id = identities == Identities::Shown;
+    let search = Search { cohorts: &cohorts, among: filter.among, name: &filter.name, by_recruitment_id };
+    let found = store.read().await?.count_found(&search).await?;
+    let (pseudonyms, total) = if filter.only_flagged {
+        // Flags follow from the sheets, so this filter alone reads them all.
+        let flagged = flagged(store, &cohorts).await?;
+        let mut all = store.read().await?.found(&search, 0..found).await?;
+        all.retain(|pseudonym| flagged.contains(pseudonym));
+        let total = all.len();
+        (all.drain(choose(total)).collect(), total)
+    } else {
+        (store.read().await?.found(&search, choose(found)).await?, found)
+    };
+    let mut summaries = Vec::new();
+    for pseudonym in &pseudonyms {
+        summaries.push(inspect(store, study, pseudonym, identities, now).await?.summary);
+    }
+    Ok((summaries, total))
+}
+
+/// The pseudonyms of the sittings that have a flag.
+async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<String>> {
+    let (mut pseudonyms, mut estimates) = (HashSet::new(), Estimates::default());
+    sheets::each(store, cohorts, |answered| {
+        if !flags(&answered, &mut estimates).is_empty() {
+            pseudonyms.insert(answered.sitting.pseudonym.clone());
+        }
+        Ok(())
+    })
+    .await?;
+    Ok(pseudonyms)
 }
 
 pub async fn inspect(
@@ -128,14 +190,19 @@ pub async fn inspect(
         })
     });
     Ok(SittingDetail {
-        summary: summary(&answered, recruitment_id, now),
+        summary: summary(&answered, recruitment_id, &mut Estimates::default(), now),
         token: shown.then(|| sitting.token.clone()),
         review: sitting.review.clone(),
         answers: answers.collect(),
     })
 }
 
-fn summary(answered: &Answered<'_>, recruitment_id: Option<String>, now: Timestamp) -> SittingSummary {
+fn summary(
+    answered: &Answered<'_>,
+    recruitment_id: Option<String>,
+    estimates: &mut Estimates,
+    now: Timestamp,
+) -> SittingSummary {
     let (sitting, cohort, form) = (answered.sitting, &answered.cohort.settings, answered.form);
     SittingSummary {
         participant: sitting.pseudonym.clone(),
@@ -152,14 +219,14 @@ fn summary(answered: &Answered<'_>, recruitment_id: Option<String>, now: Timesta
         minutes: sitting.seconds().map(|seconds| seconds / 60.0),
         at: sitting.finished_at.is_none().then(|| form.form.page_name(sitting.page)),
         failed_checks: sitting.failed_checks,
-        flags: flags(answered),
+        flags: flags(answered, estimates),
         approved: sitting.is_approved(cohort),
         bonus: sitting.bonus(cohort),
     }
 }
 
-fn flags(answered: &Answered<'_>) -> Vec<Flag> {
-    let estimate = answered.form.form.estimated_seconds(&answered.sitting.extras);
+fn flags(answered: &Answered<'_>, estimates: &mut Estimates) -> Vec<Flag> {
+    let estimate = estimates.seconds(answered);
     let raised = [
         (Flag::Fast, answered.sitting.seconds().is_some_and(|seconds| seconds < FAST_SHARE * estimate)),
         (Flag::StraightLining, straight_lined(answered)),
@@ -180,8 +247,15 @@ fn straight_lined(answered: &Answered<'_>) -> bool {
             .filter(|question| question.row.is_some())
             .filter_map(|question| route.given(&question.id))
             .collect();
-        answers.len() >= STRAIGHT_LINE_ROWS && answers.iter().collect::<HashSet<_>>().len() == 1
+        answers.len() >= STRAIGHT_LINE_ROWS && answers.iter().all(|answer| *answer == answers[0])
     })
+}
+
+impl Estimates {
+    fn seconds(&mut self, Answered { sitting, form, .. }: &Answered<'_>) -> f64 {
+        let estimate = self.0.entry((sitting.form, sitting.extras.clone()));
+        *estimate.or_insert_with(|| form.form.estimated_seconds(&sitting.extras))
+    }
 }
 
 impl Flag {

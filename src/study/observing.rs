@@ -9,9 +9,11 @@ use crate::definition::SourceKind;
 use crate::entailment::Pair;
 use crate::error::{Error, Result};
 use crate::form::{Key, Route, Subject};
+use crate::item_table::SHOWN_FIRST;
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating};
 use crate::store::Store;
 use crate::store::cohorts::StoredCohort;
+use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
@@ -44,6 +46,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
             name: settings.name.clone(),
             kind: settings.kind,
             exclude_after,
+            adaptive: settings.adaptive,
         });
         sheets::each(store, std::slice::from_ref(cohort), |answered| {
             gatherer.add_rater(&answered);
@@ -53,7 +56,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     }
     for cohort in &models {
         let (name, kind) = (cohort.name.clone(), CohortKind::Model);
-        gatherer.observations.cohorts.push(Cohort { name, kind, exclude_after: None });
+        gatherer.observations.cohorts.push(Cohort { name, kind, exclude_after: None, adaptive: None });
         model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
             gatherer.add_model(&sat);
             Ok(())
@@ -108,6 +111,9 @@ impl Gatherer {
                 .map(|(id, subject)| (id.clone(), gatherer.item(&form.key, subject)))
                 .collect();
             gatherer.questions.insert(id, questions);
+            if form.key.source.kind == SourceKind::Table {
+                gatherer.add_rows(&form.key);
+            }
         }
         Ok(gatherer)
     }
@@ -144,6 +150,17 @@ impl Gatherer {
         })
     }
 
+    /// The latest version says what the models answered, so that a model can be added once people have answered.
+    fn add_rows(&mut self, key: &Key) {
+        for subject in key.subjects.values() {
+            let index = self.item(key, subject);
+            let item = &mut self.observations.items[index as usize];
+            item.tags.clone_from(&subject.tags);
+            item.model_answer.clone_from(&subject.expected);
+            item.tags.remove(SHOWN_FIRST);
+        }
+    }
+
     fn add_rater(&mut self, answered: &Answered<'_>) {
         let sitting = answered.sitting;
         let rater = Rater {
@@ -153,7 +170,7 @@ impl Gatherer {
             failed_checks: sitting.failed_checks,
             seconds: sitting.seconds(),
         };
-        self.add(rater, sitting.form, &answered.route());
+        self.add(rater, sitting.form, answered.form, &answered.route());
     }
 
     fn add_model(&mut self, sat: &Sat<'_>) {
@@ -164,19 +181,30 @@ impl Gatherer {
             failed_checks: sat.failed_checks(),
             seconds: None,
         };
-        self.add(rater, sat.sitting.form, &sat.route());
+        self.add(rater, sat.sitting.form, sat.form, &sat.route());
     }
 
     fn last_cohort(&self) -> usize {
         self.observations.cohorts.len() - 1
     }
 
-    fn add(&mut self, rater: Rater, form: i64, route: &Route<'_>) {
-        let Observations { raters, ratings, .. } = &mut self.observations;
-        let (questions, number) = (self.questions.get(&form), raters.len() as u32);
+    fn add(&mut self, rater: Rater, form_id: i64, form: &PublishedForm, route: &Route<'_>) {
+        let Observations { raters, ratings, shown_first, .. } = &mut self.observations;
+        let (questions, number) = (&self.questions, raters.len() as u32);
         raters.push(rater);
-        ratings.extend(route.answers().filter_map(|(_, id, answer)| {
-            Some(Rating { item: *questions?.get(id)?, rater: number, value: answer.given()?.into() })
-        }));
+        let rating = |id: &str, value: &str| {
+            let (published, question) = form.origin(form_id, id);
+            Some(Rating {
+                item: *questions.get(&published)?.get(question)?,
+                rater: number,
+                value: value.into(),
+            })
+        };
+        if form.key.source.kind == SourceKind::Table {
+            let subjects = form.key.subjects.iter();
+            shown_first
+                .extend(subjects.filter_map(|(id, subject)| rating(id, subject.tags.get(SHOWN_FIRST)?)));
+        }
+        ratings.extend(route.answers().filter_map(|(_, id, answer)| rating(id, answer.given()?)));
     }
 }

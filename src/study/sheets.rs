@@ -26,16 +26,44 @@ pub(super) async fn each(
     cohorts: &[StoredCohort],
     mut visit: impl FnMut(Answered<'_>) -> Result<()>,
 ) -> Result<()> {
-    let mut db = store.read().await?;
     for cohort in cohorts {
         let mut after = 0;
-        while let batch @ [.., (last, _)] = db.sheets_after(cohort.id, after).await?.as_slice() {
-            for (sitting, sheet) in batch {
-                let form = db.form(sitting.form).await?;
-                visit(Answered { cohort, sitting, sheet, form: &form })?;
+        loop {
+            // The connection goes back between batches, since participants' pages need one too.
+            let mut db = store.read().await?;
+            let (batch, mut forms) = (db.sheets_after(cohort.id, after).await?, Vec::new());
+            for (sitting, _) in &batch {
+                forms.push(db.form(sitting.form).await?);
             }
+            drop(db);
+            for ((sitting, sheet), form) in batch.iter().zip(&forms) {
+                visit(Answered { cohort, sitting, sheet, form })?;
+            }
+            let Some((last, _)) = batch.last() else { break };
             after = last.id;
         }
+    }
+    Ok(())
+}
+
+/// As [`each`], but in the order of the names that `name` gives, which takes a query for each sitting.
+pub(super) async fn each_by_name(
+    store: &Store,
+    cohorts: &[StoredCohort],
+    name: impl Fn(&Sitting) -> String,
+    mut visit: impl FnMut(&str, Answered<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut named = BTreeMap::new();
+    for cohort in cohorts {
+        let sittings = store.read().await?.sittings(cohort.id).await?;
+        named.extend(sittings.into_iter().map(|sitting| (name(&sitting), (cohort, sitting.pseudonym))));
+    }
+    for (name, (cohort, pseudonym)) in named {
+        let mut db = store.read().await?;
+        let (sitting, sheet) = db.sitting_by_pseudonym(cohort.study, &pseudonym).await?;
+        let form = db.form(sitting.form).await?;
+        drop(db);
+        visit(&name, Answered { cohort, sitting: &sitting, sheet: &sheet, form: &form })?;
     }
     Ok(())
 }

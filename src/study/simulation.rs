@@ -1,38 +1,144 @@
-//! Made-up participants, who fill in forms through the same rules as people. Their answers mean nothing:
-//! they are noise around the model's own, there to give a report something to show.
+//! Rehearsals: made-up participants enter a simulated cohort and fill in its forms by the same rules as
+//! people. A cohort of people is rehearsed in a simulated copy, so its places stay free.
 
-use jiff::{SignedDuration, Timestamp};
+mod arrivals;
+mod crowd;
+mod participant;
+mod summary;
+mod truth;
 
-use super::{answering, entry};
+use std::time::Instant;
+
+use jiff::Timestamp;
+
+use self::arrivals::Arrivals;
+pub use self::crowd::{Crowd, Mix};
+use self::participant::Participant;
+pub use self::summary::{Summary, summary};
+use self::truth::Truth;
+use super::{drafting, entry};
+use crate::definition::{Cohort, Draft, Entry};
 use crate::error::{Error, Result};
-use crate::form::{Answers, Block, Input, Key, Post, Route, Sheet, Subject, Submitted};
 use crate::observations::CohortKind;
-use crate::secret;
-use crate::seeded::Seeded;
-use crate::sitting::Sitting;
-use crate::store::Store;
-use crate::store::forms::PublishedForm;
+use crate::store::cohorts::StoredCohort;
+use crate::store::studies::Study;
+use crate::store::{Db, Store};
+use crate::words::grouped;
+use crate::{digest, secret};
 
-/// How often the crowd's leaning on an item is the model's answer.
-const MODEL_IS_FOLLOWED: f64 = 0.78;
-const CARELESS_SHARE: f64 = 0.12;
-const DROPOUT_PER_PAGE: f64 = 0.002;
-const COMMENTS: [&str; 4] = [
-    "Simulated comment: this seems a fair call.",
-    "Simulated comment: too strict, most readers would assume it.",
-    "Simulated comment: hard to tell from so short a text.",
-    "Simulated comment: the reason is clear and helpful.",
-];
+pub const MAX_PARTICIPANTS: usize = 100_000;
+/// Participants to a transaction, which is all that an interruption loses.
+const BATCH: usize = 25;
+const USUAL_PARTICIPANTS: usize = 60;
+const USUAL_PARTICIPANTS_PER_FORM: usize = 10;
+/// A crowd that never passes the checks would never fill a quota.
+const MAX_STARTS_PER_PLACE: usize = 10;
 
-/// Brings a simulated cohort up to `count` sittings, in one transaction.
+/// The simulated cohort in which to rehearse the one called `name`, or else the study's first. For a cohort of
+/// people that is a copy, which is made or brought up to date.
+pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Result<StoredCohort> {
+    if study.version == 0 {
+        return Err(Error::Invalid(format!(
+            "`{}` is not published, so it has no forms to fill in. Publish it first: nobody can enter \
+             without a cohort's link.",
+            study.name
+        )));
+    }
+    let first = study.draft.definition.cohorts.first().map(|cohort| cohort.name.as_str());
+    let name = name.or(first).ok_or_else(|| Error::invalid("the study has no cohort. Add one."))?;
+    let named = store.read().await?.cohort_named(study.id, name).await?;
+    if named.settings.kind == CohortKind::Simulated {
+        return Ok(named);
+    }
+    let copy = copy_of(&named.settings);
+    let put = |Draft { definition, .. }: &mut Draft| {
+        match definition.cohorts.iter_mut().find(|other| other.name == copy.name) {
+            Some(place) if place.kind == CohortKind::Simulated => *place = copy.clone(),
+            Some(_) => {
+                return Err(Error::Invalid(format!(
+                    "`{name}` would be rehearsed as `{}`, but that is a cohort of people. Add a simulated \
+                     cohort with the same settings, and name that.",
+                    copy.name
+                )));
+            }
+            None => definition.cohorts.push(copy.clone()),
+        }
+        Ok(())
+    };
+    drafting::edit(store, &study.name, put).await?;
+    store.read().await?.cohort_named(study.id, &copy.name).await
+}
+
+/// All that decides who counts, without the way in.
+fn copy_of(cohort: &Cohort) -> Cohort {
+    // A name may have 64 letters.
+    let stem: String = cohort.name.chars().take(54).collect();
+    Cohort {
+        name: format!("{stem}-rehearsal"),
+        kind: CohortKind::Simulated,
+        entry: Entry::Open,
+        opens: None,
+        closes: None,
+        completion_code: None,
+        no_consent_code: None,
+        failed_checks_code: None,
+        id_parameter: None,
+        credit_url: None,
+        ..cohort.clone()
+    }
+}
+
+/// How many may start if the user does not say: enough to fill the quota or settle the items, or else a few for each form.
+pub async fn usual_participants(store: &Store, cohort: &StoredCohort) -> Result<usize> {
+    let forms =
+        entry::current_forms(&mut store.read().await?, cohort.study, cohort.study_version).await?.len();
+    let usual = match (cohort.settings.quota, cohort.settings.adaptive) {
+        (Some(quota), _) => (quota as usize).saturating_mul(MAX_STARTS_PER_PLACE),
+        (None, Some(adaptive)) => forms * adaptive.max_votes as usize * MAX_STARTS_PER_PLACE,
+        (None, None) => forms * USUAL_PARTICIPANTS_PER_FORM,
+    };
+    Ok(usual.clamp(USUAL_PARTICIPANTS, MAX_PARTICIPANTS))
+}
+
+/// Lets participants into a simulated cohort until it has `participants` of them, or takes no more. If it is
+/// interrupted, the same call carries on.
 pub async fn fill(
     store: &Store,
     study: i64,
     cohort: &str,
-    count: usize,
-    seed: u64,
+    participants: usize,
+    crowd: &Crowd,
     now: Timestamp,
 ) -> Result<()> {
+    crowd.check()?;
+    if participants > MAX_PARTICIPANTS {
+        return Err(Error::Invalid(format!("simulate at most {} participants.", grouped(MAX_PARTICIPANTS))));
+    }
+    let mut truth = Truth::new(crowd.seed, crowd.agreement);
+    loop {
+        let (mut db, cohort) = lock(store, study, cohort).await?;
+        let began = Instant::now();
+        let is_done = fill_batch(&mut db, &cohort, participants, crowd, &mut truth, now).await?;
+        db.commit().await?;
+        if is_done {
+            return Ok(());
+        }
+        // People may be answering meanwhile, and their pages wait for the same lock.
+        tokio::time::sleep(began.elapsed() / 5).await;
+    }
+}
+
+/// Removes a simulated cohort's participants, and gives their number.
+pub async fn clear(store: &Store, study: i64, cohort: &str) -> Result<usize> {
+    let (mut db, cohort) = lock(store, study, cohort).await?;
+    let removed = db.delete_simulated_sittings(cohort.id).await?;
+    db.delete_unused_drawn_forms(study).await?;
+    db.forget_tally(cohort.id).await?;
+    db.commit().await?;
+    Ok(removed)
+}
+
+async fn lock(store: &Store, study: i64, cohort: &str) -> Result<(Db, StoredCohort)> {
     let mut db = store.write().await?;
     db.lock_study(study).await?;
     let cohort = db.cohort_named(study, cohort).await?;
@@ -42,118 +148,48 @@ pub async fn fill(
             cohort.settings.name
         )));
     }
-    for number in db.sittings(cohort.id).await?.len()..count {
-        let places = db.places(&cohort, now).await?;
-        let started = now.checked_sub(SignedDuration::from_hours(24)).map_err(Error::internal)?;
-        let mut sitting =
-            entry::begin(&mut db, &cohort, &places, String::new(), &secret::token()?, started).await?;
+    Ok((db, cohort))
+}
+
+/// Tells whether the cohort needs no more.
+async fn fill_batch(
+    db: &mut Db,
+    cohort: &StoredCohort,
+    participants: usize,
+    crowd: &Crowd,
+    truth: &mut Truth,
+    now: Timestamp,
+) -> Result<bool> {
+    let (started, last_start) = db.starts(cohort.id).await?;
+    if started > 0 && db.sitting_by_entry_key(&entry_key(cohort, crowd, 0)).await?.is_none() {
+        return Err(Error::Invalid(format!(
+            "`{}` was filled with another seed or agreement, under which its items had other true answers. \
+             Give the same again, or clear it.",
+            cohort.settings.name
+        )));
+    }
+    let mut arrivals = Arrivals::after(db, cohort, last_start, participants, now).await?;
+    for number in started..participants.min(started + BATCH) {
+        let mut participant = Participant::new(crowd, number);
+        let Some(arrival) = arrivals.next(db, participant.delay()).await? else { return Ok(true) };
+        let key = entry_key(cohort, crowd, number);
+        let mut begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
+        if begun == Err(entry::Refusal::Awaited) {
+            // By now, those who left have timed out.
+            super::adaptive::catch_up(db, cohort.id, now).await?;
+            begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
+        }
+        let Ok(mut sitting) = begun else { return Ok(true) };
+        db.set_pseudonym(sitting.id, &participant.kind.pseudonym(&secret::letters(10)?)).await?;
         let form = db.form(sitting.form).await?;
-        let sheet = Simulated::new(seed, number).sit(&mut sitting, &form)?;
+        let sheet = participant.sit(&mut sitting, &form, truth)?;
         db.save_sitting(&sitting, &sheet).await?;
+        arrivals.count(&sitting, &form.name);
     }
-    db.commit().await
+    Ok(started + BATCH >= participants)
 }
 
-pub(super) struct Simulated {
-    seed: u64,
-    luck: Seeded,
-    /// How often they give the crowd's leaning, and not a random answer.
-    care: f64,
-    /// Their time, as a multiple of the form's estimate.
-    pace: f64,
-}
-
-impl Simulated {
-    pub(super) fn new(seed: u64, number: usize) -> Self {
-        let mut luck = Seeded::new(seed, &format!("participant {number}"));
-        let (care, pace) = if luck.chance(CARELESS_SHARE) {
-            (0.1, 0.25)
-        } else {
-            (0.6 + 0.35 * luck.unit(), 0.7 + 0.7 * luck.unit())
-        };
-        Self { seed, luck, care, pace }
-    }
-
-    fn sit(&mut self, sitting: &mut Sitting, form: &PublishedForm) -> Result<Sheet> {
-        let seconds = self.pace * form.form.estimated_seconds(&sitting.extras) / form.form.pages.len() as f64;
-        let mut sheet = Sheet::default();
-        while let Some(post) = self.next_post(&Route::new(&form.form, &sheet, &sitting.extras), &form.key) {
-            if self.luck.chance(DROPOUT_PER_PAGE) {
-                break;
-            }
-            let now = sitting
-                .last_seen_at
-                .checked_add(SignedDuration::from_secs_f64(seconds))
-                .map_err(Error::internal)?;
-            match answering::apply(sitting, &mut sheet, form, &post, now) {
-                Submitted::Saved => {}
-                other => return Err(Error::Internal(format!("a simulated page was refused: {other:?}"))),
-            }
-        }
-        Ok(sheet)
-    }
-
-    pub(super) fn next_post(&mut self, route: &Route<'_>, key: &Key) -> Option<Post> {
-        let page = route.frontier()?;
-        let fields = route.blocks(page).into_iter().flat_map(|block| self.fields(block, key)).collect();
-        Some(Post { page, fields, ..Post::default() })
-    }
-
-    fn fields(&mut self, block: &Block, key: &Key) -> Answers {
-        let mut fields = Answers::new();
-        for (id, subject) in
-            block.questions.iter().filter_map(|question| key.subjects.get_key_value(&question.id))
-        {
-            let writes = !block.optional || self.luck.chance(0.25);
-            let value = match &block.input {
-                Input::Choice { .. } => self.code(subject, &block.input.codes().unwrap_or_default()),
-                Input::Checklist { ticked, .. } => {
-                    let doubted = Seeded::new(self.seed, &format!("doubt {}", subject.item)).chance(0.12);
-                    self.luck.chance(if doubted { 0.6 } else { 0.05 }).then(|| ticked.clone())
-                }
-                Input::Text if subject.measure == "comment" => {
-                    writes.then(|| COMMENTS[self.luck.below(COMMENTS.len())].to_owned())
-                }
-                Input::Text => writes.then(|| "Simulated answer, which means nothing.".to_owned()),
-                Input::Triplets => writes.then(|| self.addition(subject, key)),
-                Input::Note => None,
-            };
-            fields.extend(value.map(|value| (id.clone(), value)));
-        }
-        if let (Input::Checklist { unticked, .. }, true) = (&block.input, fields.is_empty()) {
-            fields.extend(block.none_field().map(|name| (name, unticked.clone())));
-        }
-        fields
-    }
-
-    fn code(&mut self, subject: &Subject, codes: &[String]) -> Option<String> {
-        let mut crowd = Seeded::new(self.seed, &format!("leaning {} {}", subject.measure, subject.item));
-        let model = codes.iter().position(|code| Some(code) == subject.expected.as_ref());
-        let (leaning, care) = match model {
-            Some(right) if subject.is_check() => (right, if self.care > 0.5 { 0.985 } else { self.care }),
-            Some(model) if crowd.chance(MODEL_IS_FOLLOWED) => (model, self.care),
-            // People who differ from the model mostly pick a neighbouring option.
-            Some(model) if model > 0 && (model + 1 == codes.len() || crowd.chance(0.5)) => {
-                (model - 1, self.care)
-            }
-            Some(model) => (model + 1, self.care),
-            None => (crowd.below(codes.len()), 0.3),
-        };
-        codes.get(if self.luck.chance(care) { leaning } else { self.luck.below(codes.len()) }).cloned()
-    }
-
-    /// One of the statements about the same text that the model gave up, as people often bring one back.
-    fn addition(&mut self, subject: &Subject, key: &Key) -> String {
-        let is_given_up = |other: &&Subject| {
-            other.context == subject.context
-                && !other.is_check()
-                && other.expected.as_deref() == Some("wrong")
-        };
-        let candidates: Vec<&Subject> = key.subjects.values().filter(is_given_up).collect();
-        let chosen = candidates.get(self.luck.below(candidates.len()));
-        chosen.map_or_else(
-            || "(a simulated participant, adds, a statement)".to_owned(),
-            |chosen| chosen.text.clone(),
-        )
-    }
+/// It also records what the items' true answers follow from.
+fn entry_key(cohort: &StoredCohort, crowd: &Crowd, number: usize) -> String {
+    digest::of(&format!("{} simulated {} {} {number}", cohort.link, crowd.seed, crowd.agreement))
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::tables;
 use crate::compose::Source;
 use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind};
 use crate::error::{Error, Result};
@@ -25,14 +26,18 @@ pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<Source>> {
             }
         }
         SourceKind::Rules => sources.push(rules(draft)?),
+        SourceKind::Table => {
+            let table = tables::of(store, draft).await?.table;
+            sources.push(Source::of_table(table, draft.definition.is_example()));
+        }
         SourceKind::None => sources.push(Source::none()),
     }
     Ok(sources)
 }
 
 pub async fn kind(store: &Store, definition: &Definition) -> Result<SourceKind> {
-    match definition.rules {
-        Some(_) => Ok(SourceKind::Rules),
+    match definition.own_source() {
+        Some(kind) => Ok(kind),
         None => kind_of_runs(store, &definition.runs).await,
     }
 }
@@ -55,7 +60,7 @@ pub async fn kind_of_runs(store: &Store, names: &[String]) -> Result<SourceKind>
 /// [`kind`], for a caller that has all the `runs` at hand.
 pub fn kind_among(definition: &Definition, runs: &[RunSummary]) -> SourceKind {
     let run = runs.iter().find(|run| definition.runs.contains(&run.name));
-    definition.rules.as_ref().map(|_| SourceKind::Rules).or(run.map(kind_of)).unwrap_or_default()
+    definition.own_source().or(run.map(kind_of)).unwrap_or_default()
 }
 
 pub fn kind_of(run: &RunSummary) -> SourceKind {

@@ -1,5 +1,8 @@
 //! Fieldwork with a clock of the test's own. `tests/suite/` covers the pages and commands.
 
+mod adaptive;
+mod census;
+mod crowds;
 mod places;
 mod standing;
 

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::{Column, File, Response, State, Survey, Tool, cell, check_size, time};
 use crate::error::Result;
-use crate::tabular::{Row, listed, quoted};
+use crate::tabular::{Row, quoted};
+use crate::words::first_few;
 
 const ANSWER: &str = "answer.";
 const JSON: &str = "answertaskanswers";
@@ -176,7 +177,7 @@ fn note_on_inputs(file: &File) -> Option<String> {
             "{}: the rows differ in {}, but each answer column is read as one question. If the HITs asked about \
              different items, import each HIT's rows by themselves.",
             file.table.sheet.file_name(),
-            listed(inputs)
+            first_few(inputs)
         )
     })
 }

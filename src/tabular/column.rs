@@ -1,7 +1,8 @@
 //! A list of values, such as the people to invite.
 
-use super::{Document, Read, Table, Wanted, listed, quoted};
+use super::{Document, Read, Table, Wanted, quoted};
 use crate::error::Result;
+use crate::words::first_few;
 
 /// The values, each with its line, of the column that has one of `synonyms` as its name, or of a
 /// file's only column if that has no header. The first synonym is the name that messages suggest.
@@ -29,7 +30,7 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<Read<Vec
     if !gaps.is_empty() {
         notes.push(format!(
             "{file_name}: these lines have nothing under {title}, and are left out: {}.",
-            listed(gaps)
+            first_few(gaps)
         ));
     }
     if values.is_empty() {

@@ -9,13 +9,13 @@ use super::column::{no_header_note, only_column};
 use super::delimited::{is_markdown_rule, split_line};
 use super::document::has_extension;
 use super::heading::columns_named;
-use super::ratings::label_key;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, listed, quoted};
+use super::{Document, Read, Table, Wanted, quoted};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::graph::MAX_DOCUMENT_CHARS;
-use crate::words::counted;
+use crate::spelling;
+use crate::words::{counted, first_few};
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;
@@ -61,7 +61,7 @@ pub fn read_documents(file_name: &str, bytes: &[u8], column: Option<&str>) -> Re
     let table = Table::find(&document, &[wanted]);
     // A story may well be headed "Story", so one column is not enough.
     let is_table = column.is_some()
-        || has_extension(file_name, &["csv", "tsv"])
+        || has_extension(file_name, &["csv", "tsv", "json", "jsonl"])
         || table.as_ref().is_ok_and(|table| table.is_unmistakable() && table.header.len() > 1);
     match document.text() {
         Some(text) if !is_table => found.add(1, text, &id_of_file(file_name), BTreeMap::new())?,
@@ -82,6 +82,10 @@ fn is_prose(text: &str) -> bool {
     split_line(text.trim_start()).0.trim_end_matches([' ', '"']).ends_with(['.', '!', '?'])
         && !text.contains(['\t', '|'])
         && !text.match_indices([',', ';']).any(separates)
+}
+
+fn is_structure(text: &str) -> bool {
+    text.starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 struct Found<'a> {
@@ -136,7 +140,7 @@ impl<'a> Found<'a> {
         // `Social` and `social` must be one group in a report.
         let mut spellings = HashMap::new();
         let mut as_first_spelled = |tag, value: &str| {
-            spellings.entry((tag, label_key(value))).or_insert_with(|| tidy(value)).clone()
+            spellings.entry((tag, spelling::key(value))).or_insert_with(|| tidy(value)).clone()
         };
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
@@ -169,6 +173,11 @@ impl<'a> Found<'a> {
     fn add(&mut self, line: usize, text: &str, id: &str, tags: BTreeMap<String, String>) -> Result<()> {
         let refuse =
             |problem: String| Err(Error::Invalid(format!("{}, line {line}: {problem}", self.file_name)));
+        if has_extension(self.file_name, &["json", "jsonl"]) && is_structure(text) {
+            let problem =
+                "a list or an object stands where a text should. For a run's file, use `tacit run import`.";
+            return refuse(problem.to_owned());
+        }
         let (most, parts) = match self.unit {
             Unit::Passage => (MAX_CHARACTERS, "passages"),
             Unit::Document => (MAX_DOCUMENT_CHARS, "volumes"),
@@ -220,7 +229,7 @@ impl<'a> Found<'a> {
 
     fn note_lines(&mut self, lines: &[usize], action: &str, noun: &str) {
         if !lines.is_empty() {
-            let (count, lines) = (counted(lines.len(), noun), listed(lines.iter().map(usize::to_string)));
+            let (count, lines) = (counted(lines.len(), noun), first_few(lines.iter().map(usize::to_string)));
             self.notes.push(format!("{}: {action} {count} (line {lines}).", self.file_name));
         }
     }

@@ -36,6 +36,33 @@ impl<'a> Splitter<'a> {
         if self.rest.is_empty() {
             return Ok(false);
         }
+        if self.read_plain(row) { Ok(true) } else { self.read_cells(row).map(|()| true) }
+    }
+
+    /// A short cut for the usual line, which has no quotation mark. It looks at eight bytes at a time, so
+    /// it leaves the last few of a file to [`Self::read_cells`] as well.
+    fn read_plain(&mut self, row: &mut Row) -> bool {
+        row.restart(self.line);
+        let bytes = self.rest.as_bytes();
+        for (index, &word) in bytes.as_chunks().0.iter().enumerate() {
+            for at in places_of([self.separator, b'\n', b'\r', b'"'], word).map(|place| 8 * index + place) {
+                if bytes[at] == b'"' || row.len() == Grid::MAX_COLUMNS {
+                    return false;
+                }
+                row.end_cell_at(at);
+                if matches!(bytes[at], b'\n' | b'\r') {
+                    let (line, rest) = self.rest.split_at(at);
+                    row.copy_line(line);
+                    self.rest = rest;
+                    self.skip_line();
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn read_cells(&mut self, row: &mut Row) -> Result<(), Fault> {
         row.restart(self.line);
         loop {
             if !self.read_quoted(row)? {
@@ -45,7 +72,7 @@ impl<'a> Splitter<'a> {
             }
             if self.separator == NO_SEPARATOR || self.rest.as_bytes().first() != Some(&self.separator) {
                 self.skip_line();
-                return Ok(true);
+                return Ok(());
             }
             if row.len() >= Grid::MAX_COLUMNS {
                 let problem =
@@ -90,6 +117,22 @@ impl<'a> Splitter<'a> {
         self.rest = split_line(self.rest).1;
         self.line += 1;
     }
+}
+
+/// Where in `word` any of the `wanted` bytes is, in order.
+fn places_of(wanted: [u8; 4], word: [u8; 8]) -> impl Iterator<Item = usize> {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    // Adding 0x7f carries into the top bit of every byte but 0, which is what a match leaves.
+    let top_bits_of = |byte: u8| {
+        let difference = u64::from_le_bytes(word) ^ u64::from_le_bytes([byte; 8]);
+        !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
+    };
+    let mut found = wanted.into_iter().fold(0, |found, byte| found | top_bits_of(byte));
+    std::iter::from_fn(move || {
+        let place = std::num::NonZero::new(found)?.trailing_zeros() / 8;
+        found &= found - 1;
+        Some(place as usize)
+    })
 }
 
 /// The first line of `text`, and what follows its line end.
@@ -150,4 +193,27 @@ fn regularity(text: &str, separator: u8) -> Option<(usize, usize)> {
     }
     widths.sort_unstable();
     widths.chunk_by(usize::eq).map(|same| (same.len(), same[0])).max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+        #[test]
+        fn the_short_cut_reads_a_line_as_the_long_way_does(
+            text in "([a ,;¬Ċ-]{0,12}[\"\r\n]){6}",
+            separator in proptest::sample::select(&[b',', NO_SEPARATOR]),
+        ) {
+            let (mut short, mut long) = (Splitter::new(&text, separator), Splitter::new(&text, separator));
+            let (mut row, mut expected) = (Row::default(), Row::default());
+            while short.read_plain(&mut row) {
+                long.read_cells(&mut expected).unwrap();
+                let cells = |row: &Row| (0..row.len()).map(|it| row.as_typed(it).to_owned()).collect::<Vec<_>>();
+                prop_assert_eq!((cells(&row), short.rest, short.line), (cells(&expected), long.rest, long.line));
+            }
+        }
+    }
 }

@@ -8,9 +8,11 @@ use super::delimited::{Fault, split_line};
 use super::heading::plain_name;
 use super::line_ends;
 use super::row::{Grid, Row};
+use crate::json_text;
 
 /// The keys, and a row for each object.
 pub fn read(text: &str) -> Result<(Row, Grid), Fault> {
+    json_text::check(text).map_err(|problem| (1, problem))?;
     let (mut keys, mut grid) = (Keys::default(), Grid::default());
     let mut rest = skip_filler(text);
     let in_array = rest.starts_with('[');
@@ -58,7 +60,7 @@ fn fault(line: usize, error: &serde_json::Error) -> Fault {
     if error.is_data() {
         return (line, "each record must be an object, such as {\"name\": \"value\"}.".to_owned());
     }
-    let message = error.to_string();
+    let message = json_text::explained(error);
     let cause = message.split(" at line ").next().unwrap_or_default();
     (line, format!("the record that begins here is not valid JSON ({cause}). Correct it or remove it."))
 }

@@ -7,11 +7,10 @@ mod wide;
 
 use self::builder::Builder;
 pub use self::labels::Labels;
-pub(super) use self::labels::key as label_key;
 pub use self::names::Names;
-use super::{Document, Read, Table, Wanted, listed, quoted};
+use super::{Document, Read, Table, Wanted, quoted};
 use crate::error::{Error, Result};
-use crate::words::counted;
+use crate::words::{counted, first_few};
 
 /// One entry of `item`, `rater` and `label` for each rating, in the file's order. The entries are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.
@@ -137,7 +136,7 @@ impl Ratings {
             Ok(())
         })?;
         if given.iter().all(Option::is_none) {
-            let rated = listed(self.items.iter().map(quoted));
+            let rated = first_few(self.items.iter().map(quoted));
             return Err(
                 table.header_error(format!("no rated item has a label here. The rated items are {rated}."))
             );
@@ -163,7 +162,11 @@ impl Ratings {
         let found = kinds.into_iter().filter(|(names, ..)| !names.is_empty());
         found
             .map(|(names, noun, fault)| {
-                format!("{} {fault}: {}", counted(names.len(), noun), listed(names.into_iter().map(quoted)))
+                format!(
+                    "{} {fault}: {}",
+                    counted(names.len(), noun),
+                    first_few(names.into_iter().map(quoted))
+                )
             })
             .collect()
     }

@@ -5,6 +5,8 @@ pub struct Row {
     line: usize,
     text: String,
     ends: Vec<usize>,
+    /// The bytes of `text` between two cells: 1 where a line was copied with its separators.
+    gap: usize,
 }
 
 impl Row {
@@ -24,7 +26,7 @@ impl Row {
 
     pub fn as_typed(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else { return "" };
-        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap)..end]
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
@@ -49,6 +51,18 @@ impl Row {
         self.line = line;
         self.text.clear();
         self.ends.clear();
+        self.gap = 0;
+    }
+
+    /// For a line that is then copied whole: a cell ends at this byte.
+    pub(super) fn end_cell_at(&mut self, end: usize) {
+        self.ends.push(end);
+    }
+
+    /// The line whose cells were marked by [`Self::end_cell_at`].
+    pub(super) fn copy_line(&mut self, line: &str) {
+        self.text.push_str(line);
+        self.gap = 1;
     }
 
     pub(super) fn push(&mut self, cell: &str) {
@@ -66,7 +80,11 @@ pub fn without_point_zero(id: &str) -> &str {
 /// Rows that cannot be streamed: those of a worksheet, or of JSON, whose keys are known only at its end.
 #[derive(Debug, Default)]
 pub(super) struct Grid {
+    /// Those that were given. The gaps between them take no memory.
     cells: Row,
+    columns: Vec<u16>,
+    /// The cells with the gaps, which is what reading every row costs.
+    spanned: usize,
     /// Each row's line, and the index of its first cell.
     starts: Vec<(usize, usize)>,
 }
@@ -81,15 +99,14 @@ impl Grid {
         if column >= Self::MAX_COLUMNS || self.cells() >= Self::MAX_CELLS || self.bytes() > Self::MAX_BYTES {
             return None;
         }
-        let next = self.cells.len();
-        let start = match self.starts.last() {
-            Some(&(last, start)) if last == line && start + column >= next => start,
-            _ => {
-                self.starts.push((line, next));
-                next
-            }
-        };
-        (next..start + column).for_each(|_| self.cells.push(""));
+        let on_same_line = self.starts.last().is_some_and(|&(last, _)| last == line);
+        let width = self.columns.last().map(|&last| usize::from(last) + 1);
+        let width = width.filter(|&width| on_same_line && width <= column);
+        if width.is_none() {
+            self.starts.push((line, self.cells.len()));
+        }
+        self.spanned += column + 1 - width.unwrap_or(0);
+        self.columns.push(column as u16);
         self.cells.push(cell);
         Some(())
     }
@@ -99,7 +116,10 @@ impl Grid {
         let Some(&(line, start)) = self.starts.get(index) else { return false };
         let end = self.starts.get(index + 1).map_or(self.cells.len(), |next| next.1);
         row.restart(line);
-        (start..end).for_each(|cell| row.push(self.cells.as_typed(cell)));
+        for cell in start..end {
+            row.ends.resize(self.columns[cell].into(), row.text.len());
+            row.push(self.cells.as_typed(cell));
+        }
         true
     }
 
@@ -108,13 +128,13 @@ impl Grid {
     }
 
     pub fn cells(&self) -> usize {
-        self.cells.len()
+        self.spanned
     }
 
     pub fn too_large() -> String {
         format!(
-            "there are more than {} columns, {} million cells or {} MB of text. Keep the columns that \
-             are needed, or save it as CSV.",
+            "there are more than {} columns, {} million cells (empty ones between others count) or {} MiB of \
+             text. Keep the columns that are needed, or save it as CSV.",
             Self::MAX_COLUMNS,
             Self::MAX_CELLS / 1_000_000,
             Self::MAX_BYTES >> 20

@@ -3,9 +3,10 @@
 use super::delimited::NO_SEPARATOR;
 use super::document::{Document, Sheet};
 use super::heading::{Wanted, columns_named};
+use super::quoted;
 use super::row::Row;
-use super::{listed, quoted};
 use crate::error::{Error, Result};
+use crate::words::first_few;
 
 /// How many rows that hold something are searched for the header.
 const HEAD_ROWS: usize = 50;
@@ -36,7 +37,7 @@ impl<'a> Table<'a> {
             return Err(Error::Invalid(format!(
                 "{}: the sheets {} all have the columns. Hide the others, or save the right one by itself.",
                 document.file_name(),
-                listed(rivals)
+                first_few(rivals)
             )));
         }
         let empty = || Error::Invalid(format!("{} is empty.", document.file_name()));
@@ -90,14 +91,15 @@ impl<'a> Table<'a> {
                 let mut others = columns_named(&self.header, wanted.names);
                 others.retain(|&other| other != column && wanted.chosen.is_none());
                 if !others.is_empty() {
-                    let (file, others) = (self.sheet.file_name(), listed(others.into_iter().map(name)));
+                    let (file, others) = (self.sheet.file_name(), first_few(others.into_iter().map(name)));
                     notes.push(format!("{file}: the column {} was read, and not {others}.", name(column)));
                 }
                 Ok(Some(column))
             }
             ref several => {
-                let columns =
-                    listed(several.iter().map(|&column| format!("{} (column {})", name(column), column + 1)));
+                let columns = first_few(
+                    several.iter().map(|&column| format!("{} (column {})", name(column), column + 1)),
+                );
                 let or_choose =
                     wanted.option.map(|option| format!(", or choose with {option}")).unwrap_or_default();
                 let role = wanted.name();
@@ -115,7 +117,7 @@ impl<'a> Table<'a> {
     /// The error for a column that is not there.
     pub fn lacks(&self, wanted: &Wanted) -> Error {
         let (name, found) =
-            (quoted(wanted.name()), listed(self.header.filled().map(|(_, cell)| quoted(cell))));
+            (quoted(wanted.name()), first_few(self.header.filled().map(|(_, cell)| quoted(cell))));
         let remedy = match (wanted.chosen, wanted.option) {
             (Some(_), _) => "Choose one of those".to_owned(),
             (None, Some(option)) => format!("Give one that name in a header row, or choose it with {option}"),

@@ -9,8 +9,11 @@ use zip::ZipArchive;
 
 use super::MEGABYTE;
 use super::row::Grid;
+use crate::words::grouped;
 
 const MAX_UNPACKED_BYTES: u64 = 512 * MEGABYTE;
+const MAX_PARTS: usize = 10_000;
+const MAX_SHEETS: usize = 250;
 
 type Source<'a> = Cursor<&'a [u8]>;
 /// What is wrong, as the end of a sentence that begins with the file's name.
@@ -59,14 +62,20 @@ fn unreadable(error: impl std::fmt::Display) -> Problem {
     format!("this is not a readable workbook ({error}). Save it again as .xlsx, CSV or plain text.")
 }
 
-/// Unpacks and counts, because the sizes that an archive declares can be false.
+/// Also unpacks and counts, because the sizes that an archive declares can be false.
 fn check_unpacked_size(archive: &mut ZipArchive<Source>, limit: u64) -> Result<(), Problem> {
-    let mut size = 0;
+    if archive.len() > MAX_PARTS {
+        return Err(format!("it has more than {} parts. Save the sheet as CSV.", grouped(MAX_PARTS)));
+    }
+    let mut left = limit;
     for index in 0..archive.len() {
-        let mut part = archive.by_index(index).map_err(unreadable)?.take(limit - size + 1);
-        size += io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
-        if size > limit {
-            return Err(format!("it unpacks to more than {} MB. Save the sheet as CSV.", limit / MEGABYTE));
+        let part = archive.by_index(index).map_err(unreadable)?;
+        let declared = part.size();
+        left = left.checked_sub(declared).ok_or_else(|| {
+            format!("it unpacks to more than {} MiB. Save the sheet as CSV.", limit / MEGABYTE)
+        })?;
+        if io::copy(&mut part.take(declared + 1), &mut io::sink()).map_err(unreadable)? > declared {
+            return Err(unreadable("a part is larger than it declares"));
         }
     }
     Ok(())
@@ -79,6 +88,11 @@ fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
     let mut book = Book::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut sheets = book.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+    if sheets.len() > MAX_SHEETS {
+        return Err(format!(
+            "it shows more than {MAX_SHEETS} sheets. Hide some, or save the right one by itself."
+        ));
+    }
     let (mut cells, mut bytes) = (0, 0);
     let mut grids = Vec::new();
     for sheet in sheets {

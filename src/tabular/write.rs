@@ -1,17 +1,15 @@
 //! Writing a table that opens rightly in a spreadsheet and in pandas.
 
-use std::borrow::Cow;
+mod xlsx;
+
 use std::io::{self, BufWriter, Write};
 
-use rust_xlsxwriter::{Workbook, Worksheet};
-use serde_json::Value;
+use serde::{Serialize, Serializer};
 
-use super::quoted;
+use self::xlsx::Spreadsheet;
 use crate::error::{Error, Result};
 
-const XLSX_ROWS: u32 = 1_048_576;
-const XLSX_COLUMNS: usize = 16_384;
-const XLSX_CELL_LENGTH: usize = 32_767;
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +23,10 @@ pub enum Format {
     #[value(name = "jsonl")]
     #[serde(rename = "jsonl")]
     JsonLines,
+    /// One JSON array of such objects, as `--json` prints.
+    #[value(skip)]
+    #[serde(skip)]
+    Json,
 }
 
 impl Format {
@@ -33,6 +35,7 @@ impl Format {
             Self::Csv => "csv",
             Self::Xlsx => "xlsx",
             Self::JsonLines => "jsonl",
+            Self::Json => "json",
         }
     }
 
@@ -41,11 +44,13 @@ impl Format {
             Self::Csv => "text/csv; charset=utf-8",
             Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
             Self::JsonLines => "application/jsonl",
+            Self::Json => "application/json",
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Cell<'a> {
     Text(&'a str),
     Integer(i64),
@@ -67,7 +72,7 @@ impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
     }
 }
 
-/// Writes rows as they come, except that a workbook is held until [`Writer::finish`].
+/// Writes rows as they come, in constant memory. A workbook reaches `W` only on [`Writer::finish`].
 pub struct Writer<W: Write> {
     header: Vec<String>,
     sink: Sink<W>,
@@ -76,7 +81,8 @@ pub struct Writer<W: Write> {
 enum Sink<W: Write> {
     Csv(Box<csv::Writer<W>>),
     JsonLines(BufWriter<W>),
-    Xlsx { out: W, sheet: Box<Worksheet>, next_row: u32 },
+    Json { out: BufWriter<W>, is_empty: bool },
+    Xlsx { out: W, sheet: Box<Spreadsheet> },
 }
 
 impl<W: Write> Writer<W> {
@@ -85,16 +91,14 @@ impl<W: Write> Writer<W> {
             Format::Csv => {
                 // Without the byte-order mark, Excel garbles accents.
                 out.write_all("\u{feff}".as_bytes()).map_err(failed)?;
-                Sink::Csv(Box::new(csv::Writer::from_writer(out)))
+                Sink::Csv(Box::new(csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(out)))
             }
-            Format::JsonLines => Sink::JsonLines(BufWriter::new(out)),
-            Format::Xlsx if header.len() > XLSX_COLUMNS => {
-                return Err(beyond_xlsx(&format!("{XLSX_COLUMNS} columns")));
-            }
-            Format::Xlsx => Sink::Xlsx { out, sheet: Box::default(), next_row: 0 },
+            Format::JsonLines => Sink::JsonLines(BufWriter::with_capacity(BUFFER_BYTES, out)),
+            Format::Json => Sink::Json { out: BufWriter::with_capacity(BUFFER_BYTES, out), is_empty: true },
+            Format::Xlsx => Sink::Xlsx { out, sheet: Box::new(Spreadsheet::new(header.len())?) },
         };
         let mut writer = Self { header: header.iter().map(|name| name.as_ref().to_owned()).collect(), sink };
-        if format != Format::JsonLines {
+        if matches!(format, Format::Csv | Format::Xlsx) {
             writer.row(&header.iter().map(|name| Cell::Text(name.as_ref())).collect::<Vec<_>>())?;
         }
         Ok(writer)
@@ -119,15 +123,15 @@ impl<W: Write> Writer<W> {
                 other => Error::Internal(format!("{other:?}")),
             }),
             Sink::JsonLines(out) => {
-                let object: Value =
-                    self.header.iter().map(String::as_str).zip(cells.map(json_value)).collect();
-                writeln!(out, "{object}").map_err(failed)
+                write_json(out, &self.header, cells).and_then(|()| out.write_all(b"\n")).map_err(failed)
             }
-            Sink::Xlsx { next_row: XLSX_ROWS, .. } => Err(beyond_xlsx(&format!("{XLSX_ROWS} rows"))),
-            Sink::Xlsx { sheet, next_row, .. } => {
-                let row = std::mem::replace(next_row, *next_row + 1);
-                cells.zip(0..).try_for_each(|(cell, column)| write_xlsx(sheet, row, column, cell))
+            Sink::Json { out, is_empty } => {
+                let before = if std::mem::take(is_empty) { "[" } else { ",\n" };
+                out.write_all(before.as_bytes())
+                    .and_then(|()| write_json(out, &self.header, cells))
+                    .map_err(failed)
             }
+            Sink::Xlsx { sheet, .. } => sheet.row(cells),
         }
     }
 
@@ -136,8 +140,12 @@ impl<W: Write> Writer<W> {
         let mut out = match self.sink {
             Sink::Csv(out) => out.into_inner().map_err(|error| failed(error.into_error()))?,
             Sink::JsonLines(out) => out.into_inner().map_err(|error| failed(error.into_error()))?,
-            Sink::Xlsx { mut out, sheet, .. } => {
-                out.write_all(&workbook_bytes(*sheet).map_err(Error::internal)?).map_err(failed)?;
+            Sink::Json { mut out, is_empty } => {
+                out.write_all(if is_empty { b"[]\n" } else { b"]\n" }).map_err(failed)?;
+                out.into_inner().map_err(|error| failed(error.into_error()))?
+            }
+            Sink::Xlsx { mut out, sheet } => {
+                io::copy(&mut sheet.finish()?, &mut out).map_err(failed)?;
                 out
             }
         };
@@ -156,13 +164,14 @@ fn write_csv<'a>(
     cells: impl Iterator<Item = Cell<'a>>,
 ) -> csv::Result<()> {
     for cell in cells {
-        let text: Cow<str> = match cell {
-            Cell::Text(text) if would_run(text) => format!("'{text}").into(),
-            Cell::Text(text) => text.into(),
-            Cell::Empty => "".into(),
-            other => json_value(other).to_string().into(),
-        };
-        out.write_field(text.as_bytes())?;
+        match cell {
+            Cell::Text(text) if would_run(text) => out.write_field(format!("'{text}")),
+            Cell::Text(text) => out.write_field(text),
+            Cell::Integer(integer) => out.write_field(integer.to_string()),
+            Cell::Number(number) => out.write_field(serde_json::Value::from(number).to_string()),
+            Cell::Boolean(boolean) => out.write_field(if boolean { "true" } else { "false" }),
+            Cell::Empty => out.write_field(""),
+        }?;
     }
     out.write_record(None::<&[u8]>)
 }
@@ -176,53 +185,12 @@ fn would_run(text: &str) -> bool {
     text.starts_with(['\t', '\r']) || (opens_formula && !is_negative_number)
 }
 
-fn json_value(cell: Cell) -> Value {
-    match cell {
-        Cell::Text(text) => text.into(),
-        Cell::Integer(integer) => integer.into(),
-        Cell::Number(number) => number.into(),
-        Cell::Boolean(boolean) => boolean.into(),
-        Cell::Empty => Value::Null,
-    }
-}
-
-fn write_xlsx(sheet: &mut Worksheet, row: u32, column: u16, cell: Cell) -> Result<()> {
-    let written = match cell {
-        Cell::Text(text) if text.encode_utf16().count() > XLSX_CELL_LENGTH => {
-            let limit = format!(
-                "{XLSX_CELL_LENGTH} characters in a cell, and {} in row {} has more",
-                quoted(text),
-                row + 1
-            );
-            return Err(beyond_xlsx(&limit));
-        }
-        Cell::Text(text) => sheet.write_string(row, column, text),
-        // A spreadsheet would round off the digits after the fifteenth.
-        Cell::Integer(integer) if integer.unsigned_abs() >= 10u64.pow(15) => {
-            sheet.write_string(row, column, integer.to_string())
-        }
-        Cell::Integer(integer) => sheet.write_number(row, column, integer as f64),
-        Cell::Number(number) => sheet.write_number(row, column, number),
-        Cell::Boolean(boolean) => sheet.write_boolean(row, column, boolean),
-        Cell::Empty => return Ok(()),
-    };
-    written.map(drop).map_err(Error::internal)
-}
-
-fn beyond_xlsx(limit: &str) -> Error {
-    Error::Invalid(format!("an Excel sheet holds at most {limit}. Choose CSV or JSON Lines instead."))
-}
-
-fn workbook_bytes(mut sheet: Worksheet) -> Result<Vec<u8>, rust_xlsxwriter::XlsxError> {
-    use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format};
-    sheet.set_row_format(0, &Format::new().set_bold())?.set_freeze_panes(1, 0)?;
-    sheet.set_autofit_max_width(400).autofit();
-    let mut workbook = Workbook::new();
-    // A fixed date, so that the same data give the same bytes.
-    workbook
-        .set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-    workbook.push_worksheet(sheet);
-    workbook.save_to_buffer()
+fn write_json<'a>(
+    out: &mut impl Write,
+    header: &[String],
+    cells: impl Iterator<Item = Cell<'a>>,
+) -> io::Result<()> {
+    Ok(serde_json::Serializer::new(out).collect_map(header.iter().zip(cells))?)
 }
 
 #[cfg(test)]

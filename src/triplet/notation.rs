@@ -4,12 +4,15 @@ use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use super::{MAX_DEPTH, MAX_PART_CHARS, Object, Triplet, TripletError};
+use crate::words::one_line;
 
 // Chinese and Japanese keyboards type the full-width forms.
 pub(super) const COMMAS: &[char] = &[',', '，'];
 pub(super) const OPENING: &[char] = &['(', '（'];
 pub(super) const CLOSING: &[char] = &[')', '）'];
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+/// With the limits on depth and on a part, it bounds how far a bracket that is never closed is followed.
+const MAX_PARTS: usize = 12;
 
 impl FromStr for Triplet {
     type Err = TripletError;
@@ -56,17 +59,20 @@ impl Reader<'_, '_> {
         if depth > MAX_DEPTH + 1 {
             return Err(TripletError::TooDeep);
         }
-        let mut parts = vec![self.part(depth)?];
+        let mut parts = vec![self.part(depth, "subject")?];
         while let Some(rest) = self.rest.strip_prefix(self.separators) {
             self.rest = rest;
-            parts.push(self.part(depth)?);
+            if parts.len() == MAX_PARTS {
+                return Err(TripletError::TooManyParts);
+            }
+            parts.push(self.part(depth, if parts.len() == 1 { "relation" } else { "object" })?);
         }
         self.rest = self.rest.strip_prefix(CLOSING).ok_or(TripletError::Unclosed)?;
         Ok(parts)
     }
 
     /// Reads up to the next separator or closing bracket.
-    fn part(&mut self, depth: usize) -> Result<Part, TripletError> {
+    fn part(&mut self, depth: usize, role: &'static str) -> Result<Part, TripletError> {
         let start = self.skip_spaces(self.rest);
         self.rest = start;
         if let Some(text) = self.quoted() {
@@ -80,7 +86,7 @@ impl Reader<'_, '_> {
             }
             self.rest = start;
         }
-        Ok(Part::Bare(self.bare()))
+        self.bare().map(Part::Bare).ok_or(TripletError::TooLong(role))
     }
 
     /// A quote that does not enclose the whole part is an ordinary character, as in `'tis`.
@@ -108,10 +114,12 @@ impl Reader<'_, '_> {
         None
     }
 
-    fn bare(&mut self) -> String {
-        let mut open = 0;
+    /// `None` as soon as it is too long.
+    fn bare(&mut self) -> Option<String> {
+        let (mut open, mut letters) = (0, 0);
         let ends = |&(index, c): &(usize, char)| {
-            if CLOSING.contains(&c) && open == 0 {
+            letters += usize::from(!c.is_whitespace());
+            if (CLOSING.contains(&c) && open == 0) || letters > MAX_PART_CHARS + 1 {
                 return true;
             }
             open += i32::from(OPENING.contains(&c)) - i32::from(CLOSING.contains(&c));
@@ -120,7 +128,7 @@ impl Reader<'_, '_> {
         let end = self.rest.char_indices().find(ends).map_or(self.rest.len(), |(index, _)| index);
         let (text, rest) = self.rest.split_at(end);
         self.rest = rest;
-        single_spaced(text)
+        (letters <= MAX_PART_CHARS + 1).then(|| one_line(text))
     }
 
     fn end_of_part<'t>(&self, text: &'t str) -> Option<&'t str> {
@@ -135,7 +143,7 @@ impl Reader<'_, '_> {
 
 /// The comma of `1,000` separates nothing.
 fn groups_thousands(text: &str, index: usize) -> bool {
-    let digits_after = |after: &str| after.bytes().take_while(u8::is_ascii_digit).count();
+    let digits_after = |after: &str| after.bytes().take(4).take_while(u8::is_ascii_digit).count();
     text[..index].ends_with(|c: char| c.is_ascii_digit())
         && text[index..].strip_prefix(',').map(digits_after) == Some(3)
 }
@@ -177,10 +185,6 @@ fn means_none(text: &str) -> bool {
     ["", "<none>", "none", "null", "-"].iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 fn unescaped(c: char) -> char {
     match c {
         'n' => '\n',
@@ -219,7 +223,7 @@ impl fmt::Display for Written<'_> {
         let needs_quotes = [COMMAS, OPENING, CLOSING].iter().any(|&marks| text.contains(marks))
             || QUOTES.iter().any(|&(opening, _)| text.starts_with(opening))
             || means_none(text)
-            || single_spaced(text) != text;
+            || one_line(text) != text;
         if !needs_quotes {
             return f.write_str(text);
         }

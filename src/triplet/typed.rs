@@ -13,21 +13,29 @@ pub struct Entry {
 }
 
 /// Reads one triplet a line or several, with or without brackets, with commas, semicolons, tabs or bars
-/// between the parts. Whatever is not understood is kept as an entry without a triplet.
+/// between the parts. Whatever is not understood is kept as an entry without a triplet, as is all that
+/// follows the first 100,000 bytes.
 pub fn read_lines(text: &str) -> Vec<Entry> {
+    let (text, unread) = text.split_at(text.floor_char_boundary(MAX_READ_BYTES));
     let mut entries = Vec::new();
-    for line in text.split(['\n', '\r']) {
-        let mut rest = without_bullet(line.trim());
+    for line in text.split(['\n', '\r']).map(str::trim) {
+        let mut rest = without_bullet(line);
         while !rest.is_empty() {
             let (raw, after) = rest.split_at(entry_length(rest));
-            if raw.contains(char::is_alphanumeric) || raw.len() == line.trim().len() {
+            if raw.contains(char::is_alphanumeric) || raw.len() == line.len() {
                 entries.push(Entry { raw: raw.trim().to_owned(), triplet: understand(raw.trim()) });
             }
             rest = after.trim_start_matches(|c: char| c.is_whitespace() || ",，;.".contains(c));
         }
     }
+    if !unread.trim().is_empty() {
+        entries.push(Entry { raw: unread.trim().to_owned(), triplet: None });
+    }
     entries
 }
+
+/// More than a text box holds, in any script.
+const MAX_READ_BYTES: usize = 100_000;
 
 const SEPARATORS: [&[char]; 4] = [&['\t'], COMMAS, &[';', '；'], &['|']];
 
@@ -47,11 +55,12 @@ fn entry_length(text: &str) -> usize {
         return text.len() - rest.len();
     }
     let bracketed = text.starts_with(OPENING) || text.starts_with('[');
-    let (mut open, mut commas) = (0, 0);
+    let (mut open, mut commas, mut is_parted) = (0, 0, false);
     for (index, c) in text.char_indices() {
         if OPENING.contains(&c) || c == '[' {
             // A triplet after a remark, as in `also (a, b, c)`, and not the object of a bare one.
-            if index > 0 && open == 0 && commas == 0 && starts_entry(text, index) {
+            let follows_remark = index > 0 && open == 0 && commas == 0 && !is_parted;
+            if follows_remark && Triplet::parse_prefix(&text[index..]).is_ok() {
                 return index;
             }
             open += 1;
@@ -64,13 +73,9 @@ fn entry_length(text: &str) -> usize {
             return index;
         }
         commas += usize::from(open == 0 && COMMAS.contains(&c));
+        is_parted |= matches!(c, ';' | '\t' | '|');
     }
     text.len()
-}
-
-fn starts_entry(text: &str, index: usize) -> bool {
-    let (before, after) = text.split_at(index);
-    !before.contains([';', '\t', '|']) && Triplet::parse_prefix(after).is_ok()
 }
 
 fn understand(raw: &str) -> Option<Triplet> {

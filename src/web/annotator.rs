@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::Server;
 use super::fields::Fields;
-use super::templates::{markdown, see_other};
+use super::markdown::markdown;
+use super::participant::with_retry;
+use super::templates::see_other;
 use super::workbench::{self as editor, Host};
 use crate::annotation::working::{self, Desk};
 use crate::annotation::{Task, cohort};
@@ -21,11 +23,14 @@ type Token = web::Path<String>;
 type TaskPath = web::Path<(String, i64)>;
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config
-        .service(web::resource("/annotate/{token}").get(home).post(consent))
-        .service(web::resource("/annotate/{token}/withdraw").get(ask_to_withdraw).post(withdraw))
-        .service(web::resource("/annotate/{token}/{task:[0-9]{1,18}}").get(task).post(call))
-        .service(web::resource("/annotate/{token}/{task:[0-9]{1,18}}/hand-in").get(review).post(hand_in));
+    for resource in [
+        web::resource("/annotate/{token}").get(home).post(consent),
+        web::resource("/annotate/{token}/withdraw").get(ask_to_withdraw).post(withdraw),
+        web::resource("/annotate/{token}/{task:[0-9]{1,18}}").get(task).post(call),
+        web::resource("/annotate/{token}/{task:[0-9]{1,18}}/hand-in").get(review).post(hand_in),
+    ] {
+        config.service(with_retry(resource));
+    }
 }
 
 async fn home(server: Shared, token: Token) -> Result<HttpResponse> {

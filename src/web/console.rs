@@ -3,7 +3,6 @@
 
 mod account;
 mod annotation;
-mod aside;
 mod coding;
 mod cohorts;
 mod cookie;
@@ -19,6 +18,7 @@ mod members;
 mod overview;
 mod paging;
 mod people;
+mod planning;
 mod readiness;
 mod rules;
 mod runs;
@@ -27,6 +27,7 @@ mod sit;
 mod sittings;
 mod studies;
 mod table;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod upload;
@@ -59,6 +60,7 @@ fn table() -> Table {
         log::routes,
         runs::routes,
         studies::routes,
+        tasks::routes,
         overview::routes,
         forms::routes,
         wording::routes,
@@ -67,6 +69,7 @@ fn table() -> Table {
         cohorts::routes,
         sittings::routes,
         data::routes,
+        planning::routes,
         screening::routes,
         coding::routes,
         members::routes,

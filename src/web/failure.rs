@@ -9,7 +9,7 @@ use actix_web::{HttpResponse, ResponseError, web};
 use super::Server;
 use crate::error::{Error, Result};
 
-const OUR_FAULT: &str =
+pub const OUR_FAULT: &str =
     "The fault is ours, and nothing that was saved is lost. Please try again in a moment.";
 
 impl ResponseError for Error {

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use actix_web::dev::Payload;
-use actix_web::error::ErrorPayloadTooLarge;
-use actix_web::{FromRequest, HttpRequest, web};
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use futures_util::future::LocalBoxFuture;
 
+use super::body;
 use crate::error::{Error, Result};
+use crate::words::grouped;
 
 /// Room for several full text boxes in any script.
-const MAX_BODY_BYTES: usize = 1 << 20;
+const MAX_MEBIBYTES: usize = 1;
+const MAX_FIELDS: usize = 20_000;
 
 #[derive(Debug, Default)]
 pub struct Fields(pub BTreeMap<String, String>);
@@ -23,11 +25,17 @@ impl Fields {
             let mut halves = pair.splitn(2, |&byte| byte == b'=').map(decode);
             let name = halves.next().flatten().ok_or_else(|| broken("a field's name"))?;
             let value = halves.next().unwrap_or(Some(String::new())).ok_or_else(|| broken(&name))?;
-            // Browsers send every line end as CR LF, whatever was typed.
-            let value = value.replace("\r\n", "\n");
-            if *fields.entry(name.clone()).or_insert_with(|| value.clone()) != value {
+            let value = as_typed(&value);
+            if fields.get(&name).is_some_and(|earlier| *earlier != value) {
                 return Err(Error::Invalid(format!(
-                    "The page sent two values for {name}. Go back, reload it and send it again."
+                    "The page sent two values for {name:.60}. Go back, reload it and send it again."
+                )));
+            }
+            fields.insert(name, value);
+            if fields.len() > MAX_FIELDS {
+                return Err(Error::Invalid(format!(
+                    "The page sent more than {} fields. Go back, reload it and send it again.",
+                    grouped(MAX_FIELDS)
                 )));
             }
         }
@@ -49,17 +57,22 @@ impl FromRequest for Fields {
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let payload = web::Payload::from_request(request, payload);
+        // A body can be read once, and a middleware may have done so.
+        if let Some(fields) = request.extensions_mut().remove::<Self>() {
+            return Box::pin(async { Ok(fields) });
+        }
+        let (request, payload) = (request.clone(), payload.take());
         Box::pin(async move {
-            let too_large = |_| {
-                ErrorPayloadTooLarge(
-                    "That is over the limit of 1 MiB for a page. Go back and shorten the text.",
-                )
-            };
-            let body = payload.await?.to_bytes_limited(MAX_BODY_BYTES).await.map_err(too_large)??;
-            Ok(Self::parse(&body)?)
+            let remedy = "Go back and shorten the text.";
+            Ok(Self::parse(&body::read(request.headers(), payload, MAX_MEBIBYTES, remedy).await?)?)
         })
     }
+}
+
+/// Browsers send every line end as CR LF, whatever was typed. Nobody types NUL, and PostgreSQL cannot hold it.
+pub fn as_typed(sent: &str) -> String {
+    let text = sent.replace("\r\n", "\n");
+    if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text }
 }
 
 /// `text` as it may stand in a query string.
@@ -89,7 +102,7 @@ fn decode(mut encoded: &[u8]) -> Option<String> {
 }
 
 fn broken(place: &str) -> Error {
-    Error::Invalid(format!("The text in {place} is not valid Unicode. Go back and type it again."))
+    Error::Invalid(format!("The text in {place:.60} is not valid Unicode. Go back and type it again."))
 }
 
 #[cfg(test)]
@@ -104,6 +117,13 @@ mod tests {
         .unwrap();
         let expected = [("empty", ""), ("odd", "5%"), ("q1", "Zoë 🍵\n100%")];
         assert_eq!(fields.0, expected.map(|(name, value)| (name.to_owned(), value.to_owned())).into());
+    }
+
+    #[test]
+    fn a_nul_is_replaced_and_endless_fields_are_refused() {
+        assert_eq!(Fields::parse(b"id=a%00b").unwrap().0["id"], "a\u{fffd}b");
+        let endless: String = (0..=MAX_FIELDS).map(|number| format!("{number}&")).collect();
+        assert!(Fields::parse(endless.as_bytes()).unwrap_err().to_string().contains("20,000 fields"));
     }
 
     #[test]

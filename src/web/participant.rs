@@ -5,18 +5,22 @@ mod joining;
 mod leaving;
 pub mod preview;
 mod questions;
+mod retry;
 mod view;
 
 use actix_web::web;
 
+pub use retry::with_retry;
+
 pub fn routes(config: &mut web::ServiceConfig) {
-    config
-        .service(web::resource("/join/{link}").get(joining::consent).post(joining::enter))
-        .service(web::resource("/join/{link}/declined").get(joining::declined))
-        .service(web::resource("/s/{token}").get(leaving::resume_or_end))
-        .service(
-            web::resource("/s/{token}/withdraw").get(leaving::confirm_withdrawal).post(leaving::withdraw),
-        )
-        .service(web::resource("/s/{token}/{page:[0-9]{1,6}}").get(questions::show).post(questions::submit))
-        .service(web::resource("/s/{token}/{page:[0-9]{1,6}}/draft").post(questions::keep_draft));
+    for resource in [
+        web::resource("/join/{link}").get(joining::consent).post(joining::enter),
+        web::resource("/join/{link}/declined").get(joining::declined),
+        web::resource("/s/{token}").get(leaving::resume_or_end),
+        web::resource("/s/{token}/withdraw").get(leaving::confirm_withdrawal).post(leaving::withdraw),
+        web::resource("/s/{token}/{page:[0-9]{1,6}}").get(questions::show).post(questions::submit),
+        web::resource("/s/{token}/{page:[0-9]{1,6}}/draft").post(questions::keep_draft),
+    ] {
+        config.service(with_retry(resource));
+    }
 }

@@ -1,10 +1,14 @@
 //! Turning a view into a response.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
+use actix_web::web::Bytes;
 use serde::Serialize;
 use tera::{Context, Kwargs, State, Tera};
 
+use super::markdown::markdown;
 use super::statics::Statics;
 use super::{Site, fields};
 use crate::assets;
@@ -12,8 +16,20 @@ use crate::error::{Error, Result};
 
 /// The report is a file of its own, with its own templates.
 const NOT_PAGES: &str = "report/";
+/// Room for several hundred pages with their views.
+const MAX_KEPT_BYTES: usize = 8 << 20;
 
-pub struct Templates(Tera);
+pub struct Templates {
+    tera: Tera,
+    kept: Mutex<Kept>,
+}
+
+/// Pages by all that they were rendered from, so that none can be out of date.
+#[derive(Default)]
+struct Kept {
+    pages: foldhash::HashMap<Vec<u8>, Bytes>,
+    bytes: usize,
+}
 
 impl Templates {
     /// Every template can use `base`, the site's path prefix, and `statics`, the path of its static files.
@@ -22,64 +38,52 @@ impl Templates {
         pages.retain(|(path, _)| path.ends_with(".html") && !path.starts_with(NOT_PAGES));
         let mut tera = Tera::new();
         tera.register_filter("in_query", |text: &str, _: Kwargs, _: &State| fields::encode(text));
+        tera.register_filter("markdown", |text: &str, _: Kwargs, _: &State| markdown(text));
         tera.add_raw_templates(pages).map_err(Error::internal)?;
         tera.global_context().insert("base", site.prefix());
         tera.global_context().insert("statics", &site.path(&format!("/static/{}", statics.version)));
-        Ok(Self(tera))
+        Ok(Self { tera, kept: Mutex::default() })
     }
 
     pub fn html(&self, template: &str, view: &impl Serialize) -> Result<String> {
         let context = Context::from_serialize(view).map_err(Error::internal)?;
-        self.0.render(template, &context).map_err(Error::internal)
+        self.tera.render(template, &context).map_err(Error::internal)
     }
 
     pub fn page(&self, status: StatusCode, template: &str, view: &impl Serialize) -> Result<HttpResponse> {
-        Ok(HttpResponse::build(status)
-            .content_type("text/html; charset=utf-8")
-            .body(self.html(template, view)?))
+        Ok(html_response(status, self.html(template, view)?.into()))
     }
+
+    /// As [`Self::page`], for a view that many visitors get and that holds nothing of theirs.
+    pub fn common_page(
+        &self,
+        status: StatusCode,
+        template: &str,
+        view: &impl Serialize,
+    ) -> Result<HttpResponse> {
+        let key = serde_json::to_vec(&(template, view)).map_err(Error::internal)?;
+        if let Some(html) = self.kept().pages.get(&key) {
+            return Ok(html_response(status, html.clone()));
+        }
+        let html = Bytes::copy_from_slice(self.html(template, view)?.as_bytes());
+        let mut kept = self.kept();
+        if kept.bytes > MAX_KEPT_BYTES {
+            *kept = Kept::default();
+        }
+        kept.bytes += key.capacity() + html.len();
+        kept.pages.insert(key, html.clone());
+        Ok(html_response(status, html))
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn html_response(status: StatusCode, html: Bytes) -> HttpResponse {
+    HttpResponse::build(status).content_type("text/html; charset=utf-8").body(html)
 }
 
 pub fn see_other(location: &str) -> HttpResponse {
     HttpResponse::SeeOther().insert_header((header::LOCATION, location)).finish()
-}
-
-/// Safe HTML from an organiser's Markdown. Images are dropped, since they would come from a third party.
-/// Stimuli are never Markdown.
-pub fn markdown(text: &str) -> String {
-    use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
-    let events = Parser::new(text).map(|event| match event {
-        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-        // The page has its own first heading.
-        Event::Start(Tag::Heading { .. }) => Event::Start(Tag::Heading {
-            level: HeadingLevel::H2,
-            id: None,
-            classes: Vec::new(),
-            attrs: Vec::new(),
-        }),
-        Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HeadingLevel::H2)),
-        other => other,
-    });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    // Parsing HTML again is slow, and only an address can still do harm.
-    let has_address = html.contains("<a ") || html.contains("<img ");
-    if has_address { ammonia::Builder::default().rm_tags(["img"]).clean(&html).to_string() } else { html }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::markdown;
-
-    #[test]
-    fn an_organisers_text_keeps_its_emphasis_and_loses_what_could_run_or_track() {
-        assert_eq!(
-            markdown("**Yes** <script>x()</script>"),
-            "<p><strong>Yes</strong> &lt;script&gt;x()&lt;/script&gt;</p>\n"
-        );
-        let html =
-            markdown("[ethics](https://uni.example) [x](javascript:alert(1)) ![](https://ads.example/p.gif)");
-        assert!(html.contains("href=\"https://uni.example\""), "{html}");
-        assert!(!html.contains("javascript") && !html.contains("ads.example"), "{html}");
-    }
 }

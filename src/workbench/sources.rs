@@ -13,6 +13,7 @@ use crate::graph_file::{self, Graphs};
 use crate::store::Store;
 use crate::store::workbench::Workbench;
 use crate::tabular::{self, Read};
+use crate::words::first_few;
 use crate::{assets, names};
 
 const DEMO: &str = "demo";
@@ -116,7 +117,7 @@ fn pick<'a>(graphs: impl Iterator<Item = &'a Graph>, document: Option<&str>, pla
         None if ids.len() == 1 => Ok(0),
         None if ids.is_empty() => Err(Error::Invalid(format!("{place} has no documents."))),
         None => {
-            let ids = tabular::listed(ids);
+            let ids = first_few(ids);
             Err(Error::Invalid(format!(
                 "{place} has several documents, and a workbench takes one. Give it alone, or name one of {ids} \
                  with --document."

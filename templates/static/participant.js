@@ -25,7 +25,7 @@ function putErrorAway({ target }) {
 }
 
 /**
- * Left to itself, a link in the error summary would show the input but not the question above it.
+ * Left to itself, a link in the error summary would show the input but not the question and item above it.
  * @param {MouseEvent} event
  */
 function goToQuestion(event) {
@@ -33,7 +33,8 @@ function goToQuestion(event) {
   const input = link instanceof HTMLAnchorElement ? document.getElementById(link.hash.slice(1)) : null;
   if (!input) return;
   event.preventDefault();
-  input.closest(".has-error")?.scrollIntoView();
+  const question = input.closest(".has-error");
+  (question?.matches(".card + *") ? question.previousElementSibling : question)?.scrollIntoView();
   input.focus({ preventScroll: true });
 }
 

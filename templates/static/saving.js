@@ -1,4 +1,4 @@
-// Saves a page as it is filled in, and keeps trying to send it when the network drops.
+// Saves a page as it is filled in, and keeps trying to send it when the network or the server fails.
 
 import { recall, remember } from "./memory.js";
 
@@ -16,10 +16,10 @@ export function saveAsTheyGo(form) {
   let sending = false;
   let timer = 0;
 
-  /** @param {"saving" | "saved" | "offline"} state */
+  /** @param {"saving" | "saved" | "offline" | "delayed"} state */
   function show(state) {
     if (status.textContent !== status.dataset[state]) status.textContent = status.dataset[state] ?? "";
-    status.classList.toggle("offline", state === "offline");
+    status.classList.toggle("offline", state === "offline" || state === "delayed");
   }
 
   /**
@@ -31,15 +31,17 @@ export function saveAsTheyGo(form) {
    */
   async function deliver(address, button) {
     for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+      let isReached = false;
       try {
         const options = { method: "POST", headers: { Accept: "application/json" }, body: fields(form, button) };
         const response = await fetch(address, { ...options, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
         if (response.ok) return await response.json();
-        if (response.status < 500 && response.status !== 429) return null;
+        if (response.status < 500 && ![408, 429].includes(response.status)) return null;
+        isReached = true;
       } catch {
         // Tried again below.
       }
-      show("offline");
+      show(isReached ? "delayed" : "offline");
       await new Promise((resume) => {
         setTimeout(resume, wait);
         addEventListener("online", resume, { once: true });

@@ -166,3 +166,33 @@ async fn the_prose_owns_up_to_few_votes_ties_and_what_was_compared() {
     let compared = alone.json(&agree(&["--against", "part.csv"]));
     says(compared, "findings", "on the 3 items with a consensus that both labelled, the difference in MHA");
 }
+
+#[tokio::test]
+async fn a_replay_of_stopping_is_in_the_json_the_summary_and_the_report() {
+    let tacit = with_files(&["a a a a a a a a", "a a a b b b"], "a a").await;
+    assert_eq!(tacit.json(&AGREE).get("stopping"), None);
+    let stopping = tacit.json(&agree(&["--replay-stopping"]))["stopping"].take();
+    assert_has(&stopping, json!({"changed": 0, "ties": 1, "ties_decided": 1, "orders": 1000}));
+    assert_has(&stopping["plain"], json!({"saved": 4.0 / 14.0, "changed": 0, "ties_decided": 0}));
+    // The tie stops after four votes in two orders of five, and otherwise after five.
+    assert!((stopping["saved"].as_f64().unwrap() - 5.4 / 14.0).abs() < 0.005, "{stopping}");
+
+    let summary = tacit.ok(&agree(&["--replay-stopping", "--out", "report", "--resamples", "0"]));
+    assert!(summary.contains("would have saved") && summary.contains("28.6%"), "{summary}");
+    assert!(tacit.read("report/tables/stopping.csv").contains("votes_saved"));
+}
+
+#[tokio::test]
+async fn with_first_four_people_are_scored_on_those_and_the_consensus_on_all() {
+    let whole = with_files(&["a a a a", "b b a a a a a", "b a b b b b b"], "a a b").await;
+    let result = whole.json(&agree(&["--first-four"]));
+    let cut = with_files(&["a a a a", "b b a a", "b a b b"], "a a b").await.json(&AGREE);
+    for figure in ["fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "majority_agreement", "human_ceiling"] {
+        assert!(result[figure].is_number() && result[figure] == cut[figure], "{figure}");
+    }
+    assert_has(
+        &result["models"]["model"],
+        json!({"compared": 3, "ceiling_gap": cut["models"]["model"]["ceiling_gap"]}),
+    );
+    assert!(result["methods"].as_str().unwrap().contains("first four votes"));
+}

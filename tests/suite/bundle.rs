@@ -148,7 +148,7 @@ async fn changed_answers_or_replies_are_found_out_even_under_a_matching_manifest
     assert!(said.contains("\"example-a\" has no recording"), "{said}");
 
     for (bytes, words) in [
-        (forged(&packed, "observations.json", "\"rater\":0,", "\"rater\":999,"), "is damaged"),
+        (forged(&packed, "observations.json", "\"rater\":", "\"rater\":999"), "is damaged"),
         (forged(&packed, "observations.json", "\"study\":\"pilot\"", "\"study\":\"../up\""), "is damaged"),
         (packed[..packed.len() / 2].to_vec(), "cut short"),
     ] {

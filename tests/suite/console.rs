@@ -4,6 +4,7 @@
 mod accounts;
 pub mod desk;
 mod drafting;
+mod exporting;
 mod fieldwork;
 mod team;
 

@@ -1,16 +1,27 @@
 //! The product from outside: every test runs the real binary on a fresh database.
 #![allow(clippy::unwrap_used)]
 
+mod adaptive;
 mod agree;
 mod annotation;
+mod api;
 mod browser;
 mod bundle;
 mod coding;
 mod console;
+mod crowd;
+mod database;
+mod faults;
+mod guards;
 mod import;
+mod init;
+mod manual;
+mod operating;
 mod participant;
 mod pipeline;
+mod plan;
 mod probe;
+mod process;
 mod providers;
 mod questionnaires;
 mod reason;
@@ -21,8 +32,10 @@ mod score;
 #[path = "../../src/store/scratch.rs"]
 mod scratch;
 mod server;
+mod simulate;
 mod sit;
 mod study;
 mod tacit;
+mod tasks;
 mod visitor;
 mod workbench;

@@ -1,6 +1,7 @@
 //! Participants' pages, without JavaScript and without cookies.
 
 mod answering;
+mod crowding;
 mod entering;
 pub mod privacy;
 

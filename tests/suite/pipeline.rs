@@ -1,7 +1,7 @@
 //! `tacit iie` and `tacit run`, against a mock of an OpenAI-style server.
 
 pub mod mock;
-mod script;
+pub mod script;
 
 use serde_json::json;
 use wiremock::ResponseTemplate;

@@ -9,7 +9,7 @@ async fn rehearsed() -> Tacit {
     let tacit = Tacit::new().await;
     write_study(&tacit, "kind = 'simulated'");
     tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
-    tacit.ok(&["study", "simulate", "pilot", "--cohort", "main", "--participants", "6"]);
+    tacit.ok(&["simulate", "pilot", "--cohort", "main", "--participants", "6"]);
     tacit
 }
 

@@ -8,7 +8,7 @@ use crate::tacit::Tacit;
 use crate::visitor::{Page, Visitor};
 
 /// Takes part, answering each choice by `choose(its text, its codes)`, and gives every page on the way.
-async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> String) -> Vec<Page> {
+pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> String) -> Vec<Page> {
     let visitor = Visitor::new();
     let mut pages = vec![visitor.get(link).await];
     while let Some(page) = pages.last().filter(|page| page.completion_code().is_none()) {
@@ -27,7 +27,7 @@ async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> 
     pages
 }
 
-async fn open_link(desk: &Desk, study: &str) -> String {
+pub async fn open_link(desk: &Desk, study: &str) -> String {
     desk.get(&format!("/study/{study}")).await.attributes("#link-open", "value").remove(0)
 }
 
@@ -37,7 +37,7 @@ fn assert_silent_on_triplets(text: &str) {
 }
 
 /// In its pages in the console, its report and its release.
-async fn assert_no_triplets(tacit: &Tacit, desk: &Desk, study: &str) {
+pub async fn assert_no_triplets(tacit: &Tacit, desk: &Desk, study: &str) {
     for path in
         ["", "/design", "/items", "/forms", "/wording", "/publish", "/sittings", "/data", "/data/report"]
     {

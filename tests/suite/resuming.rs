@@ -81,9 +81,8 @@ async fn an_estimate_costs_nothing_and_a_budget_stops_the_run_until_it_is_raised
     let said = tacit.fails(&priced(&["--max-cost", "3"]));
     assert!(said.contains("the budget of 3.00 allows no further call. Raise it with --max-cost."), "{said}");
     let usage = tacit.json(&["run", "usage", "kites-mock"])["usage"].take();
-    assert!(
-        (2.0..=3.0).contains(&usage["cost"].as_f64().unwrap()) && usage["calls"] == server.requests().len()
-    );
+    assert!((2.0..=3.0).contains(&usage["cost"].as_f64().unwrap()), "{usage}");
+    assert_eq!(usage["calls"], server.requests().len());
 
     let said =
         String::from_utf8(tacit.output(&["run", "resume", "kites-mock", "--max-cost", "10"]).stderr).unwrap();

@@ -69,6 +69,6 @@ async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> T {
 }
 
 pub fn figure(page: &Page, name: &str) -> String {
-    let at = page.texts(".run-figures dt").iter().position(|found| found == name);
-    page.texts(".run-figures dd").remove(at.unwrap_or_else(|| panic!("no figure {name}")))
+    let at = page.texts(".figures dt").iter().position(|found| found == name);
+    page.texts(".figures dd").remove(at.unwrap_or_else(|| panic!("no figure {name}")))
 }

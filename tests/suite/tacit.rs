@@ -14,16 +14,25 @@ const OURS: [&str; 8] =
 pub struct Tacit {
     scratch: Scratch,
     variables: Vec<(String, String)>,
+    /// Shell commands that set limits on each process.
+    caps: Option<String>,
 }
 
 impl Tacit {
     pub async fn new() -> Self {
-        Self { scratch: Scratch::new().await, variables: Vec::new() }
+        Self { scratch: Scratch::new().await, variables: Vec::new(), caps: None }
     }
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    /// A process that takes more memory or processor time than this is ended by the system.
+    pub fn capped(self, mebibytes: usize, seconds: u32) -> Self {
+        let caps = Some(format!("ulimit -c 0 && ulimit -d {} && ulimit -t {seconds}", mebibytes << 10));
+        // Each thread's stack counts, and there is a thread for each core.
+        Self { caps, ..self }.with_env("TOKIO_WORKER_THREADS", "2")
     }
 
     /// The working folder of every command.
@@ -43,7 +52,11 @@ impl Tacit {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        let binary = env!("CARGO_BIN_EXE_tacit");
+        let mut command = Command::new(if self.caps.is_some() { "sh" } else { binary });
+        if let Some(caps) = &self.caps {
+            command.args(["-c", &format!("{caps} && exec \"$0\" \"$@\""), binary]);
+        }
         command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
         // The developer's own settings must not reach a test.
         for (name, _) in std::env::vars().filter(|(name, _)| OURS.iter().any(|start| name.starts_with(start)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::analysis::panel::Group;
-use crate::codes::Tally;
+use crate::codes::Coverage;
 use crate::extraction::InferenceKind;
 use crate::stats::Interval;
 
@@ -39,7 +39,7 @@ pub struct Share {
 #[derive(Clone, Debug, Serialize)]
 pub struct Additions {
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
     /// The part of the uncoded that has a relation, and lacks only a type. No figure here waits for it.
     pub only_type_uncoded: usize,
     pub unusable: Option<usize>,
@@ -67,7 +67,7 @@ pub struct TypeCounts {
 #[derive(Clone, Debug, Serialize)]
 pub struct Hallucinations {
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
     pub hallucinated: Option<Share>,
     pub undefined: Reasons,
 }
@@ -77,7 +77,7 @@ pub struct Hallucinations {
 pub struct Comments {
     pub answer: String,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
     pub positive: Option<usize>,
     pub neutral: Option<usize>,
     pub negative: Option<usize>,
@@ -90,7 +90,7 @@ pub struct Overlap {
     pub other: String,
     pub contexts: usize,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub coverage: Coverage,
     pub exact: Option<Share>,
     pub semantic: Option<Share>,
     pub none: Option<Share>,

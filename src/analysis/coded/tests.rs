@@ -86,7 +86,7 @@ fn every_null_has_its_reason_and_nothing_else_has_one() {
 #[test]
 fn additions_are_counted_once_for_each_group() {
     let CodedPart { additions: added, types, .. } = part(&coded());
-    assert_eq!(added.tally, Tally { total: 4, uncoded: 0, model_labelled: 1 });
+    assert_eq!(added.coverage, Coverage { total: 4, uncoded: 0, model_labelled: 1 });
     assert_eq!([added.new, added.modifying, added.matching_discarded].map(share), [Some(1.0 / 3.0); 3]);
     assert_eq!((added.unusable, added.median), (Some(1), Some(3.0)));
     let rows: Vec<_> = types
@@ -101,15 +101,15 @@ fn hallucinations_comments_and_overlap_follow_their_codes() {
     let part = part(&coded());
     let (before, after) = (part.hallucinated_before_validation, part.hallucinated_after_validation);
     assert_eq!(
-        (share(before.hallucinated), share(after.hallucinated), before.tally.uncoded),
+        (share(before.hallucinated), share(after.hallucinated), before.coverage.uncoded),
         (Some(0.5), Some(0.0), 1)
     );
     let comments: Vec<_> =
-        part.comments.iter().map(|it| (&*it.answer, it.tally.total, it.negative)).collect();
+        part.comments.iter().map(|it| (&*it.answer, it.coverage.total, it.negative)).collect();
     assert_eq!(comments, [("Fully agree", 1, None), ("Disagree", 2, Some(1))]);
     let overlap = &part.overlaps[0];
     assert_eq!([overlap.exact, overlap.semantic, overlap.none].map(share), [0.5, 0.5, 0.0].map(Some));
-    assert_eq!(overlap.tally.model_labelled, 1);
+    assert_eq!(overlap.coverage.model_labelled, 1);
 }
 
 #[test]

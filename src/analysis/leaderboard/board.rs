@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
+use crate::analysis::differences::EVERY_PAIR_UP_TO;
 use crate::analysis::estimates::Batch;
 use crate::analysis::panel::Settings;
 use crate::analysis::scale::Scale;
@@ -14,9 +15,6 @@ use crate::observations::Observations;
 use crate::stats::{
     Bootstrap, Difference, HeldOut, Label, Pairs, Ratings, Statistic, Undefined, consensus, share,
 };
-
-/// Beyond this many models the pairs are too many to read, so each is set against the first.
-const EVERY_PAIR_UP_TO: usize = 8;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Board {
@@ -60,7 +58,7 @@ struct Crowd<'a> {
     scale: &'a Scale,
     /// From an index into the study's items to one into the lists here.
     positions: HashMap<u32, usize>,
-    ratings: Ratings,
+    first_votes: Ratings,
     consensus: Vec<Option<Label>>,
     clusters: Vec<u32>,
 }
@@ -126,11 +124,14 @@ impl<'a> Crowd<'a> {
         let indices: HashMap<&str, u32> = own.map(|(index, item)| (item.id.as_str(), index)).collect();
         let (mut positions, mut votes, mut labels, mut clusters) =
             (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut first_votes = Vec::new();
         for Assessment { panel, consensus, .. } in assessments {
+            let first = panel.first_votes();
             for (item, id) in panel.items.ids.iter().enumerate() {
                 let position = clusters.len();
                 positions.extend(indices.get(id.as_str()).map(|&index| (index, position)));
                 votes.extend(panel.ratings.votes(item).iter().map(|&vote| (position as u32, vote)));
+                first_votes.extend(first.votes(item).iter().map(|&vote| (position as u32, vote)));
                 labels.push(consensus[item]);
                 clusters.push(panel.items.clusters[item]);
             }
@@ -138,7 +139,8 @@ impl<'a> Crowd<'a> {
         let ratings = Ratings::new(clusters.len(), scale.codes.len(), votes.iter().copied());
         // The polarity rule knows only the ends of a scale, and a model may answer anywhere on it.
         let consensus = if scale.measure.is_review() { consensus::plurality(&ratings) } else { labels };
-        Self { scale, positions, ratings, consensus, clusters }
+        let first_votes = Ratings::new(clusters.len(), scale.codes.len(), first_votes.iter().copied());
+        Self { scale, positions, first_votes, consensus, clusters }
     }
 }
 
@@ -196,12 +198,12 @@ impl<'a> Side<'a> {
     }
 
     fn agreement(&self, crowd: &Crowd) -> Batch<'_> {
-        let labels = crowd.ratings.labels();
+        let labels = crowd.first_votes.labels();
         let mha = Ratio::mean(self.scores(crowd).into_iter(), Undefined::NothingCompared);
         let any_answer: Vec<_> = self.answers.iter().map(|answers| answers.first().copied()).collect();
         let baseline = Pairs::new(labels, &any_answer, &crowd.consensus).constant_baseline();
-        let people = HeldOut::people(&crowd.ratings, |item| any_answer[item].is_some());
-        let model = self.held_out(&crowd.ratings);
+        let people = HeldOut::people(&crowd.first_votes, |item| any_answer[item].is_some());
+        let model = self.held_out(&crowd.first_votes);
         let mut batch = Batch::default();
         batch.add(Metric::Mha, mha.clone());
         batch.add(Metric::ConstantBaseline, baseline.clone());

@@ -6,7 +6,7 @@ use crate::observations::CohortKind;
 use crate::words::{counted, grouped, listed};
 
 /// With more models than this, only the highest and the lowest get a sentence.
-const MOST_DESCRIBED: usize = 3;
+const MAX_DESCRIBED: usize = 3;
 
 pub fn of(results: &Results) -> Vec<String> {
     let mut findings = vec![sample(results)];
@@ -24,7 +24,7 @@ pub fn of(results: &Results) -> Vec<String> {
     let leaders =
         models.first().zip(models.get(1)).map(|(first, second)| [&*first.1.model, &*second.1.model]);
     let strictness = strictness(&models);
-    if models.len() > MOST_DESCRIBED {
+    if models.len() > MAX_DESCRIBED {
         findings.push(format!("Of the {} models, the highest and the lowest scoring follow.", models.len()));
         models.drain(1..models.len() - 1);
     }
@@ -35,6 +35,8 @@ pub fn of(results: &Results) -> Vec<String> {
     findings.extend(strictness);
     findings.extend(other_measures(results, &headline[0].measure().name));
     findings.extend(people(results, headline));
+    findings
+        .extend(results.study.iter().flat_map(|study| &study.position_bias).filter_map(|it| it.finding()));
     findings.extend(results.study.as_ref().and_then(|study| study.leaderboard.finding()));
     findings.extend(gold(&headline[0].people));
     findings

@@ -1,6 +1,6 @@
 //! The methods paragraph: the rules, seed, models and prompts behind the figures.
 
-use crate::analysis::{Consensus, Extra, Measure, Results, Study, probe};
+use crate::analysis::{Consensus, Extra, Measure, PositionBias, Results, StudyResults, probe};
 use crate::definition::{Provenance, SourceKind};
 use crate::digest;
 use crate::words::{counted, grouped, listed};
@@ -11,6 +11,7 @@ pub fn of(results: &Results) -> String {
     let has_models = results.comparisons().next().is_some();
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
     sentences.extend(consensus_rules(results, &measures));
+    sentences.extend(super::stopping::methods(results));
     sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));
     sentences.extend(results.study.as_ref().and_then(|study| study.leaderboard.method()));
     sentences
@@ -52,6 +53,7 @@ pub fn of(results: &Results) -> String {
         results.study.as_ref().is_some_and(|study| !study.opinions.is_empty()),
         "Opinions are given as counts, and as the shares in favour and against among the answers that give a view.",
     );
+    say(results.study.as_ref().is_some_and(|study| !study.position_bias.is_empty()), PositionBias::METHOD);
     let settings = results.settings;
     say(
         has_models && any(&|m| m.has(Extra::AlternativeAnnotator)),
@@ -78,7 +80,7 @@ pub fn of(results: &Results) -> String {
     sentences.join(" ")
 }
 
-fn design(study: &Study) -> Vec<String> {
+fn design(study: &StudyResults) -> Vec<String> {
     let mut sentences = Vec::new();
     if !study.sources.is_empty() {
         sentences.push(format!("Items came from {}.", listed(study.sources.iter().map(source))));
@@ -114,6 +116,10 @@ fn design(study: &Study) -> Vec<String> {
 fn source(source: &Provenance) -> String {
     if source.kind == SourceKind::Rules {
         return format!("the rule base “{}”, whose own answers stand in a model's place", source.name);
+    }
+    if source.kind == SourceKind::Table {
+        let whose = if source.example { "a table of model-written examples" } else { "a table" };
+        return format!("the rows of {whose}, dealt out to the forms by lot");
     }
     if source.example {
         return format!("{} (model-written examples, not a model's run)", source.name);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::places;
 use crate::analysis::questions::Question;
-use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, Study, Variant};
+use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, StudyResults, Variant};
 use crate::words::{counted, grouped, listed};
 
 /// Below this many clusters a percentile bootstrap covers too little.
@@ -147,7 +147,7 @@ fn thin_chi_squared(model: &Comparison) -> bool {
         || (given(Metric::StuartMaxwellP) && model.compared - agreed < FEWEST_DISAGREEMENTS)
 }
 
-fn about_participants(study: &Study) -> Vec<String> {
+fn about_participants(study: &StudyResults) -> Vec<String> {
     let participants = &study.participants;
     let (failed, included) = (participants.total(|c| c.failed_checks), participants.total(|c| c.included));
     let straight_liners = participants.total(|c| c.straight_liners);
@@ -166,7 +166,7 @@ fn about_participants(study: &Study) -> Vec<String> {
     warnings
 }
 
-fn about_questions(study: &Study, has_ratings: bool) -> Vec<String> {
+fn about_questions(study: &StudyResults, has_ratings: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     for Question { measure, kind, in_plan, mismatched_codes, .. } in &study.questions {
         if !in_plan && *kind == Kind::Choice {

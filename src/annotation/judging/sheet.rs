@@ -5,7 +5,8 @@ use serde::Serialize;
 use crate::adjudication::{Pool, Role, Stance, Tie, Verdict, pseudonym};
 use crate::error::{Error, Result};
 use crate::graph::Span;
-use crate::retrieval::{excerpts, on_one_line};
+use crate::retrieval::excerpts;
+use crate::words::one_line;
 
 const EXCERPTS: usize = 2;
 /// Letters shown on each side of what an excerpt is about.
@@ -161,6 +162,6 @@ fn quote(text: &str, places: &[Vec<Span>]) -> Vec<Vec<String>> {
 
 /// On one line, keeping a space at either end.
 fn spaced(piece: &str) -> String {
-    let line = on_one_line(&format!("|{piece}|"));
+    let line = one_line(&format!("|{piece}|"));
     line[1..line.len() - 1].to_owned()
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use crate::accounts::{Account, sign_ins};
+use crate::cli::output::minute;
 use crate::cli::{Global, output};
 use crate::error::Result;
 use crate::store::Store;
@@ -51,8 +52,4 @@ pub async fn audit(store: &Store, global: &Global, study: Option<String>, limit:
         vec![minute(it.at), it.actor.clone(), it.study.clone().unwrap_or_default(), it.action.clone()]
     });
     global.print(&entries, || output::table(&["When", "Who", "Study", "What"], rows))
-}
-
-pub fn minute(time: Timestamp) -> String {
-    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

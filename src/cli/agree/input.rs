@@ -11,9 +11,9 @@ use crate::tabular::ratings::{self, Labels, Options, Ratings};
 use crate::tabular::{Read, read_file};
 use crate::words::listed;
 
-const MOST_MODELS: usize = 100;
+const MAX_MODELS: usize = 100;
 /// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.
-const MOST_LEVELS: usize = 101;
+const MAX_LEVELS: usize = 101;
 
 pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
     let model_names = model_names(&arguments.against)?;
@@ -58,7 +58,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
     })
 }
 
-fn options(layout: &Layout) -> Options {
+pub fn options(layout: &Layout) -> Options {
     Options {
         item: layout.item_column.clone(),
         rater: layout.rater_column.clone(),
@@ -70,9 +70,9 @@ fn options(layout: &Layout) -> Options {
 }
 
 fn model_names(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
-    if paths.len() > MOST_MODELS {
+    if paths.len() > MAX_MODELS {
         return Err(Error::Invalid(format!(
-            "--against takes at most {MOST_MODELS} models. Compare them in batches."
+            "--against takes at most {MAX_MODELS} models. Compare them in batches."
         )));
     }
     let mut names = Vec::new();
@@ -138,9 +138,9 @@ fn natural_order(labels: &Labels) -> Vec<u32> {
 }
 
 fn declared_order(labels: &mut Labels, levels: &[String]) -> Result<Vec<u32>> {
-    if !(2..=MOST_LEVELS).contains(&levels.len()) || levels.iter().any(|level| level.trim().is_empty()) {
+    if !(2..=MAX_LEVELS).contains(&levels.len()) || levels.iter().any(|level| level.trim().is_empty()) {
         return Err(Error::Invalid(format!(
-            "--levels takes 2 to {MOST_LEVELS} labels with commas between: low,mid,high."
+            "--levels takes 2 to {MAX_LEVELS} labels with commas between: low,mid,high."
         )));
     }
     let mut order = Vec::new();

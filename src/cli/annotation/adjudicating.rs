@@ -9,13 +9,18 @@ use crate::words::counted;
 
 /// Show where a document's annotators disagree, and decide what is gold
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit annotation adjudicate novels emma --reject r3fa91c07e --accept-rest")]
+#[command(
+    after_help = "Example:\n  tacit annotation adjudicate novels emma --reject r3fa91c07e --accept-rest"
+)]
 pub struct Arguments {
+    /// The study's name
     pub study: String,
+    /// The document's id
     document: String,
     /// Items, by the ids that are printed
     #[arg(long, num_args = 1.., value_name = "ID")]
     accept: Vec<String>,
+    /// Keep these out of the gold graph
     #[arg(long, num_args = 1.., value_name = "ID")]
     reject: Vec<String>,
     /// Say who an annotator's character is, as in --match "A2: Nell" Eleanor. With "" they are nobody else

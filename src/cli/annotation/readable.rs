@@ -1,17 +1,17 @@
 //! Annotation studies in the terminal.
 
 use crate::adjudication::Verdict;
-use crate::annotation::Study;
+use crate::annotation::AnnotationStudy;
 use crate::annotation::judging::{Item, Sheet};
 use crate::annotation::progress::{AnnotatorProgress, DocumentProgress, Progress};
 use crate::cli::output;
 use crate::words::counted;
 
-pub fn studies(studies: &[Study]) -> String {
+pub fn studies(studies: &[AnnotationStudy]) -> String {
     if studies.is_empty() {
         return "There is no annotation study. Make one with `tacit annotation create NAME`.".to_owned();
     }
-    let row = |study: &Study| {
+    let row = |study: &AnnotationStudy| {
         let state = if study.closed_at.is_some() { "closed" } else { "open" };
         vec![study.name.clone(), state.to_owned(), study.settings.title.clone()]
     };

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use crate::cli::output;
 use crate::importing::questions::{Question, Questionnaire};
-use crate::importing::{ColumnReport, How, Report, Tally};
-use crate::tabular::listed;
-use crate::words::counted;
+use crate::importing::{ColumnReport, How, Report, RowCounts};
+use crate::words::{counted, first_few};
 
 const SHOWN_CHARS: usize = 44;
 const SHOWN_PROBLEMS: usize = 20;
@@ -75,30 +74,30 @@ fn left_out(report: &Report) -> Vec<String> {
             None => measures.push((&question.measure, vec![question.id.clone()])),
         }
     }
-    measures.into_iter().map(|(measure, ids)| format!("{measure}: {}", listed(ids))).collect()
+    measures.into_iter().map(|(measure, ids)| format!("{measure}: {}", first_few(ids))).collect()
 }
 
-fn responses(tally: &Tally) -> Vec<String> {
+fn responses(counts: &RowCounts) -> Vec<String> {
     let told = |counts: &[(usize, &str)]| -> Vec<String> {
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect()
     };
     let among = told(&[
-        (tally.incomplete, "incomplete"),
-        (tally.failed_a_check, "with a failed attention check"),
-        (tally.rejected, "rejected"),
+        (counts.incomplete, "incomplete"),
+        (counts.failed_a_check, "with a failed attention check"),
+        (counts.rejected, "rejected"),
     ]);
     let among = if among.is_empty() { String::new() } else { format!(" ({})", among.join(", ")) };
     let others = told(&[
-        (tally.known, "known"),
-        (tally.completed, "known, and finished since"),
-        (tally.rejected_since, "known, and rejected since"),
-        (tally.changed, "known, with changed answers"),
-        (tally.repeats, "left out: the person has taken part already"),
-        (tally.previews, "left out: previews and tests"),
-        (tally.spam, "left out: spam"),
-        (tally.empty, "left out: no answers"),
+        (counts.known, "known"),
+        (counts.completed, "known, and finished since"),
+        (counts.rejected_since, "known, and rejected since"),
+        (counts.changed, "known, with changed answers"),
+        (counts.repeats, "left out: the person has taken part already"),
+        (counts.previews, "left out: previews and tests"),
+        (counts.spam, "left out: spam"),
+        (counts.empty, "left out: no answers"),
     ]);
-    [vec![format!("{} new{among}", tally.new)], others].concat()
+    [vec![format!("{} new{among}", counts.new)], others].concat()
 }
 
 fn bullets(heading: &str, lines: &[String]) -> String {

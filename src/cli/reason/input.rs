@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Graph, Origin};
 use crate::graph_file::{self, FactRow};
 use crate::names;
-use crate::reasoner::{Fact, MOST_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
+use crate::reasoner::{Fact, MAX_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
 use crate::tabular::{self, quoted};
 use crate::words::{counted, listed};
 
@@ -99,7 +99,7 @@ impl Given {
             Origin::Rejected => self.premises.rejected.push(fact),
             Origin::Inferred | Origin::Suggested => self.derived_rows += 1,
         }
-        if self.premises.facts.len() > MOST_FACTS { Err(TooLarge::Facts.to_string()) } else { Ok(()) }
+        if self.premises.facts.len() > MAX_FACTS { Err(TooLarge::Facts.to_string()) } else { Ok(()) }
     }
 
     fn is_wanted(&mut self, document: &str, wanted: Option<&str>) -> bool {

@@ -13,7 +13,7 @@ use crate::pipeline::relations::Counts;
 use crate::words::{counted, listed};
 
 /// A novel has more than a terminal can show. The files have them all.
-const MOST_ROWS: usize = 60;
+const MAX_ROWS: usize = 60;
 
 pub fn readable(run: &GraphRun) -> String {
     let mut blocks: Vec<String> = run.documents.iter().flat_map(document).collect();
@@ -82,7 +82,7 @@ fn document(graph: &Graph) -> Vec<String> {
         vec![subject, relation, object, votes(edge.votes), standing(edge)]
     });
     blocks.extend(table(&["Subject", "Is", "Of", "Votes", "Origin"], relations));
-    blocks.extend(graph.questions.iter().take(MOST_ROWS).map(question));
+    blocks.extend(graph.questions.iter().take(MAX_ROWS).map(question));
     blocks.push(graph.warnings.iter().map(|warning| format!("Warning: {warning}\n")).collect());
     blocks.iter().map(|block| block.trim_end().to_owned()).filter(|block| !block.is_empty()).collect()
 }
@@ -90,10 +90,10 @@ fn document(graph: &Graph) -> Vec<String> {
 fn table(header: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> Option<String> {
     let more = match rows.len() {
         0 => return None,
-        1..=MOST_ROWS => String::new(),
-        count => format!("… and {} more, which --json and --out give.", count - MOST_ROWS),
+        1..=MAX_ROWS => String::new(),
+        count => format!("… and {} more, which --json and --out give.", count - MAX_ROWS),
     };
-    Some(output::table(header, rows.take(MOST_ROWS)) + &more)
+    Some(output::table(header, rows.take(MAX_ROWS)) + &more)
 }
 
 fn standing(edge: &Edge) -> String {

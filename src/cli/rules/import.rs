@@ -16,7 +16,7 @@ const SHOWN: usize = 5;
 
 /// Read the rule files released with the SymbolicThought paper, and list what is wrong with them
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit rules import released-rules --out released.json")]
+#[command(after_help = "Example:\n  tacit rules import released-rules --out released.json")]
 pub struct Arguments {
     /// The folder that holds relation_logic.json, equivalent_relation.json and the three tables
     folder: PathBuf,
@@ -43,7 +43,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Resul
     let files = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
     let Import { listing, faults, notes } = released_rules::import(&files)
         .map_err(|error| Error::Invalid(format!("{}: {error}", folder.display())))?;
-    notes.iter().for_each(|note| output::note(note));
+    output::notes(&notes);
     if let Some(out) = out {
         let json = serde_json::to_string_pretty(&listing).map_err(Error::internal)?;
         std::fs::write(out, json + "\n").map_err(Error::at(out))?;

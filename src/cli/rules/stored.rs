@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::accounts::{self, Actor};
-use crate::cli::{Global, output};
+use crate::cli::{Global, audit_server, output};
 use crate::curation::Effect;
 use crate::error::{Error, Result};
 use crate::line_changes::{self, Line};
@@ -21,9 +20,11 @@ const AUTHOR: &str = "command line";
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Check a file of rules, and store it as the next version of a rule base
-    #[command(after_help = "Example: tacit rules save court court.toml --note \"Add regent\"")]
+    #[command(after_help = "Example:\n  tacit rules save court court.toml --note \"Add regent\"")]
     Save {
+        /// The rule base's name
         name: String,
+        /// Its rules, as TOML or JSON
         file: PathBuf,
         /// What changed, in a line
         #[arg(long, default_value = "")]
@@ -36,40 +37,51 @@ pub enum Command {
         despite_contradictions: bool,
     },
     /// List the stored rule bases, or the versions of one
-    #[command(after_help = "Example: tacit rules list court")]
-    List { name: Option<String> },
+    #[command(after_help = "Example:\n  tacit rules list court")]
+    List {
+        /// The rule base's name
+        name: Option<String>,
+    },
     /// Print a stored rule base
-    #[command(after_help = "Example: tacit rules export court@2 > court.toml")]
+    #[command(after_help = "Example:\n  tacit rules export court@2 > court.toml")]
     Export {
         /// NAME for its latest version, NAME@2, or built-in
         rules: String,
     },
     /// Show what a version changed
-    #[command(after_help = "Example: tacit rules diff court@3 --from court@1")]
+    #[command(after_help = "Example:\n  tacit rules diff court@3 --from court@1")]
     Diff {
+        /// NAME for its latest version, NAME@2, or built-in
         rules: String,
         /// [default: the version before it]
         #[arg(long, value_name = "RULES")]
         from: Option<String>,
     },
     /// Make an earlier version the latest again
-    #[command(after_help = "Example: tacit rules restore court@1")]
-    Restore { rules: String },
+    #[command(after_help = "Example:\n  tacit rules restore court@1")]
+    Restore {
+        /// NAME for its latest version, NAME@2, or built-in
+        rules: String,
+    },
     /// Show what other rules would change in a workbench's graph
-    #[command(after_help = "Example: tacit rules preview --file court.toml --workbench demo")]
+    #[command(after_help = "Example:\n  tacit rules preview --file court.toml --workbench demo")]
     Preview {
+        /// NAME for its latest version, NAME@2, or built-in
         #[arg(required_unless_present = "file")]
         rules: Option<String>,
         /// Rules that are not stored yet
         #[arg(long, conflicts_with = "rules")]
         file: Option<PathBuf>,
+        /// The workbench's name
         #[arg(long, value_name = "NAME")]
         workbench: String,
     },
     /// Let a workbench reason by a stored rule base
-    #[command(after_help = "Example: tacit rules adopt court --workbench demo")]
+    #[command(after_help = "Example:\n  tacit rules adopt court --workbench demo")]
     Adopt {
+        /// NAME for its latest version, NAME@2, or built-in
         rules: String,
+        /// The workbench's name
         #[arg(long, value_name = "NAME")]
         workbench: String,
     },
@@ -118,7 +130,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Restore { rules } => {
             let earlier = find(&rules).await?;
             let latest = rules::restore(store, &earlier, AUTHOR, Timestamp::now()).await?;
-            audit(store, &format!("returned the rules to {}", earlier.label())).await?;
+            audit_server(store, &format!("returned the rules to {}", earlier.label())).await?;
             global.print(&latest.stored, || {
                 format!("These rules are the latest again, as {}.", latest.reference())
             })
@@ -135,7 +147,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             let (version, id) = (find(&rules).await?, bench(&workbench).await?);
             let effect = rules::effect(store, id, version.rules()?).await?;
             rules::adopt(store, id, &version, None, Timestamp::now()).await?;
-            audit(store, &format!("gave the workbench {workbench} {}", version.label())).await?;
+            audit_server(store, &format!("gave the workbench {workbench} {}", version.label())).await?;
             global.print(&effect, || {
                 format!("{workbench} now reasons by {}.\n\n{}", version.label(), described(&effect))
             })
@@ -144,14 +156,14 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 }
 
 async fn checked(file: &std::path::Path) -> Result<Checked> {
-    let (name, bytes) = (file.display().to_string(), tabular::read_file(file)?);
+    let (name, bytes) = (file.display().to_string(), tabular::read_file_within(file, rules::MAX_MEBIBYTES)?);
     rules::check(&name, &tabular::decode(&name, &bytes)?.value).await
 }
 
 async fn save(store: &Store, checked: &Checked, change: &Change<'_>, global: &Global) -> Result<()> {
     match rules::save(store, checked, change, Timestamp::now()).await? {
         Saved::New(version) => {
-            audit(store, &format!("saved the rules {}", version.label())).await?;
+            audit_server(store, &format!("saved the rules {}", version.label())).await?;
             global.print(&version.stored, || format!("Saved {}.", version.reference()))
         }
         Saved::Same(version) => {
@@ -169,10 +181,6 @@ async fn save(store: &Store, checked: &Checked, change: &Change<'_>, global: &Gl
             )))
         }
     }
-}
-
-async fn audit(store: &Store, action: &str) -> Result<()> {
-    accounts::audit(store, Actor::CommandLine, None, action, Timestamp::now()).await
 }
 
 fn listing(versions: &[RuleVersion]) -> String {

@@ -16,12 +16,12 @@ use crate::rule_tasks::{self, Paper};
 use crate::scoring::Settings;
 use crate::scoring::logic::{Marks, Questions};
 
-const MOST_QUESTIONS: u64 = 5000;
+const MAX_QUESTIONS: u64 = 5000;
 
 /// Test models on a rule base: what follows from some facts (Add), and whether two conflict (Remove)
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example: tacit rules test --model openai:gpt-4o-mini --model ollama:qwen2.5 --out logic"
+    after_help = "Example:\n  tacit rules test --model openai:gpt-4o-mini --model ollama:qwen2.5 --out logic"
 )]
 pub struct Arguments {
     /// A rule base in TOML or JSON [default: the built-in one]
@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long = "model", value_name = "MODEL", required = true)]
     models: Vec<ModelSpec>,
     /// How many questions each task has
-    #[arg(long, value_name = "N", default_value_t = 120, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_QUESTIONS))]
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_QUESTIONS))]
     questions: usize,
     /// A folder whose add.toml or remove.toml replaces the built-in prompt
     #[arg(long, value_name = "DIR")]

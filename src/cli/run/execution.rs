@@ -12,7 +12,7 @@ use crate::jobs;
 use crate::llm::{Limits, ModelSpec, Offer, Prices};
 use crate::pipeline::{self, Options, Plan, Task};
 use crate::store::Store;
-use crate::store::runs::{AnyRun, Outcome, RunSummary};
+use crate::store::runs::{AnyRun, Kind, Outcome, RunSummary};
 use crate::words::counted;
 
 const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
@@ -60,10 +60,14 @@ impl Execution {
 
     /// Does what is left of `run`, and prints it.
     pub async fn complete(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
+        // The next step with a graph is to write it to a file.
+        let has_next_step = run.kind != Kind::Relations || self.out.is_none();
         let Some(finished) = self.finish(store, run, global).await? else { return Ok(()) };
         global.print(&finished, || readable::run(&finished))?;
         refuse_if_all_failed(&finished)?;
-        output::note(&format!("\n{}", readable::next_step(run)));
+        if has_next_step {
+            output::note(&format!("\n{}", readable::next_step(run)));
+        }
         Ok(())
     }
 

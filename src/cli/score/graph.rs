@@ -14,7 +14,7 @@ use crate::{names, tabular};
 
 /// Draw a character graph from a file, or write it in another format
 #[derive(clap::Args)]
-#[command(after_help = "Example: tacit graph examples/family.csv --out family.svg")]
+#[command(after_help = "Example:\n  tacit graph examples/family.csv --out family.svg")]
 pub struct Arguments {
     /// A table of subject, relation and object, or a graph as JSON or GraphML
     file: PathBuf,
@@ -30,7 +30,7 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Re
     let formats = out.iter().map(|path| format_of(path, file)).collect::<Result<Vec<_>>>()?;
     let name = file.display().to_string();
     let read = graph_file::read_with_source(&name, &tabular::read_file(file)?)?;
-    read.notes.iter().for_each(|note| output::note(note));
+    output::notes(&read.notes);
     let Graphs { graphs, example, .. } = read.value;
     let graph = choose(&graphs, document.as_deref())
         .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::table;
 use crate::cli::Global;
 use crate::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
 use crate::error::{Error, Result};
@@ -12,12 +13,20 @@ use crate::study::{built_in, drafting};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("asked").required(true).multiple(true))]
+#[command(
+    after_help = "Example:\n  tacit study create judge --table examples/answers.csv --question \"Is the answer correct?\""
+)]
 pub struct Arguments {
+    /// The new study's name
     name: String,
+    /// Your own texts, with or without models' labels: CSV, xlsx or JSON Lines
+    #[arg(long, value_name = "FILE", group = "asked", conflicts_with_all = ["runs", "rules", "relations"])]
+    table: Option<PathBuf>,
     /// A run whose items it asks about; repeat for each
     #[arg(long = "run", value_name = "RUN", group = "asked", conflicts_with_all = ["rules", "relations"])]
     runs: Vec<String>,
-    /// A built-in form: iie, relations, relation-logic or usability [default: the one for the runs or rules]
+    /// For a table: choice, scale, comparison or a TOML file. Otherwise iie, relations, relation-logic or usability
+    /// [default: the one that fits]
     #[arg(long, value_name = "NAME", group = "asked")]
     form: Option<String>,
     /// For relation-logic: a rule base of your own [default: the built-in one]
@@ -29,6 +38,8 @@ pub struct Arguments {
     /// Where to write it [default: NAME.toml]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    options: table::Options,
 }
 
 impl Arguments {
@@ -38,7 +49,17 @@ impl Arguments {
 }
 
 pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Result<()> {
-    let Arguments { name, runs, form, rules, relations, out } = arguments;
+    let Arguments { name, table, runs, form, rules, relations, out, options } = arguments;
+    let path = out.unwrap_or_else(|| format!("{name}.toml").into());
+    if path.exists() {
+        return Err(Error::Invalid(format!(
+            "{} already exists. Edit it, or name another file with --out.",
+            path.display()
+        )));
+    }
+    if let Some(table) = table {
+        return table::create(store, global, table::Request { name, table, form, options, out: path }).await;
+    }
     let is_of_rules = rules.is_some() || !relations.is_empty();
     let built_in = match form {
         None if is_of_rules => built_in::usual(SourceKind::Rules)?,
@@ -47,16 +68,9 @@ pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Res
     if is_of_rules {
         built_in.check_fits(SourceKind::Rules)?;
     }
-    let path = out.unwrap_or_else(|| format!("{name}.toml").into());
     let base = rules.map_or_else(|| Ok(BUILT_IN_RULES.to_owned()), |rules| seen_from(&path, &rules))?;
     let relations = relations.iter().map(|name| name.trim().to_owned()).collect();
     let text = built_in.file(&name, &runs, &RuleChoice { base, relations, ..RuleChoice::default() })?;
-    if path.exists() {
-        return Err(Error::Invalid(format!(
-            "{} already exists. Edit it, or name another file with --out.",
-            path.display()
-        )));
-    }
     std::fs::write(&path, text).map_err(Error::at(&path))?;
     let file = path.display();
     global.print(&json!({ "file": path }), || {
@@ -65,7 +79,7 @@ pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Res
 }
 
 /// The path by which the study's file at `study` finds `file`.
-fn seen_from(study: &Path, file: &Path) -> Result<String> {
+pub(super) fn seen_from(study: &Path, file: &Path) -> Result<String> {
     let absolute = file.canonicalize().map_err(Error::at(file))?;
     let is_in_this_folder = study.parent().is_none_or(|folder| folder.as_os_str().is_empty());
     Ok(if is_in_this_folder { file } else { &absolute }.display().to_string())

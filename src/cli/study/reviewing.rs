@@ -11,6 +11,7 @@ use crate::cli::{Global, audit, output};
 use crate::compose::{ComposedForm, Composition};
 use crate::definition::Draft;
 use crate::error::{Error, Result};
+use crate::observations::CohortKind;
 use crate::store::Store;
 use crate::study::publishing;
 use crate::web::preview;
@@ -74,6 +75,9 @@ pub async fn compare_cohorts(store: &Store, draft: &Draft, may_remove: bool) -> 
             Some(other) if other != cohort => {
                 output::note(&format!("This changes the settings of the cohort `{name}`."))
             }
+            None if cohort.kind == CohortKind::Simulated => {
+                output::note(&format!("This removes the simulated cohort `{name}`, which the file lacks."))
+            }
             None if !may_remove => {
                 return Err(Error::Invalid(format!(
                     "the file lacks the stored cohort `{name}`, whose link would stop working. Copy it from \
@@ -104,6 +108,7 @@ fn confirm() -> Result<()> {
 }
 
 fn review(composition: &Composition) -> String {
+    const MAX_FORMS: usize = 20;
     let row = |form: &ComposedForm| {
         let outline = form.outline();
         let counts =
@@ -112,8 +117,11 @@ fn review(composition: &Composition) -> String {
     };
     let mut text = output::table(
         &["Form", "Contexts", "Questions", "Minutes (estimate)"],
-        composition.forms.iter().map(row),
+        composition.forms.iter().take(MAX_FORMS).map(row),
     );
+    if composition.forms.len() > MAX_FORMS {
+        text += &format!("and {} more\n", composition.forms.len() - MAX_FORMS);
+    }
     if !composition.checks.is_empty() {
         text += "\nAttention checks\n";
     }
@@ -132,9 +140,9 @@ fn review(composition: &Composition) -> String {
 
 /// Enough of a text to know it by, on one line.
 fn opening(text: &str) -> String {
-    const MOST_WORDS: usize = 40;
-    let words: Vec<&str> = text.split_whitespace().take(MOST_WORDS + 1).collect();
-    if words.len() > MOST_WORDS { format!("{} …", words[..MOST_WORDS].join(" ")) } else { words.join(" ") }
+    const MAX_WORDS: usize = 40;
+    let words: Vec<&str> = text.split_whitespace().take(MAX_WORDS + 1).collect();
+    if words.len() > MAX_WORDS { format!("{} …", words[..MAX_WORDS].join(" ")) } else { words.join(" ") }
 }
 
 fn questions(composed: &ComposedForm) -> String {

@@ -6,12 +6,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::cli::{Global, output};
-use crate::definition::Entry;
 use crate::error::Result;
 use crate::observations::CohortKind;
 use crate::store::Store;
 use crate::store::studies::Study;
-use crate::study::dashboard::{self, CohortProgress, Tally};
+use crate::study::dashboard::{self, CohortProgress, Headcount, Settling};
 
 pub async fn list(store: &Store, global: &Global) -> Result<()> {
     let studies = store.read().await?.studies().await?;
@@ -54,9 +53,7 @@ pub async fn show(store: &Store, global: &Global, name: &str) -> Result<()> {
 pub async fn links(store: &Store, global: &Global, study: &Study) -> Result<BTreeMap<String, String>> {
     let site = global.site(None)?;
     let mut cohorts = store.read().await?.cohorts(study.id).await?;
-    cohorts.retain(|cohort| {
-        cohort.settings.kind == CohortKind::People && cohort.settings.entry != Entry::Invitation
-    });
+    cohorts.retain(|cohort| cohort.settings.has_shared_link());
     Ok(cohorts
         .iter()
         .map(|cohort| (cohort.settings.name.clone(), site.cohort_link(&cohort.link, &cohort.settings)))
@@ -82,9 +79,15 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         "Withdrawn",
         "Median minutes",
     ];
-    let rows =
-        progress.forms.iter().map(|form| row(&form.form, &form.tally)).chain([row("all", &progress.total)]);
+    let rows = progress
+        .forms
+        .iter()
+        .map(|form| row(&form.form, &form.headcount))
+        .chain([row("all", &progress.total)]);
     let mut text = format!("\nCohort {}{quota}: {about}\n{}", settings.name, output::table(&header, rows));
+    for (title, figure) in progress.adaptive.iter().flat_map(Settling::figures) {
+        text += &format!("{title}: {figure}\n");
+    }
     for dropout in &progress.dropouts {
         text += &format!("{} stopped at: {}\n", dropout.people, dropout.page);
     }
@@ -97,16 +100,16 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
     text
 }
 
-fn row(name: &str, tally: &Tally) -> Vec<String> {
+fn row(name: &str, headcount: &Headcount) -> Vec<String> {
     let counts = [
-        tally.started,
-        tally.active,
-        tally.timed_out,
-        tally.finished,
-        tally.included,
-        tally.excluded,
-        tally.withdrawn,
+        headcount.started,
+        headcount.active,
+        headcount.timed_out,
+        headcount.finished,
+        headcount.included,
+        headcount.excluded,
+        headcount.withdrawn,
     ];
-    let minutes = tally.median_minutes.map(|minutes| format!("{minutes:.1}")).unwrap_or_default();
+    let minutes = headcount.median_minutes.map(|minutes| format!("{minutes:.1}")).unwrap_or_default();
     [name.to_owned()].into_iter().chain(counts.map(|count| count.to_string())).chain([minutes]).collect()
 }

@@ -13,10 +13,12 @@ use crate::workbench::model::{self, Seek};
 
 #[derive(clap::Args)]
 pub struct Read {
+    /// The workbench's name
     workbench: String,
     /// As PROVIDER:NAME
     #[arg(long, value_name = "M")]
     model: ModelSpec,
+    /// What to ask for
     #[arg(long, value_enum, default_value = "relations")]
     seek: Seek,
     #[command(flatten)]

@@ -15,34 +15,39 @@ use crate::{secret, workbench};
 #[derive(clap::Subcommand)]
 pub enum Edit {
     /// Accept characters, with their mentions
-    #[command(after_help = "Example: tacit workbench accept demo Ada \"Jory Pask\"")]
+    #[command(after_help = "Example:\n  tacit workbench accept demo Ada \"Jory Pask\"")]
     Accept(Characters),
     /// Reject names that are not characters
-    #[command(after_help = "Example: tacit workbench dismiss demo Marigold")]
+    #[command(after_help = "Example:\n  tacit workbench dismiss demo Marigold")]
     Dismiss(Characters),
     /// Add a character, or another name for one, wherever the text has it
-    #[command(after_help = "Example: tacit workbench add demo \"the schoolmaster\" --to Martin")]
+    #[command(after_help = "Example:\n  tacit workbench add demo \"the schoolmaster\" --to Martin")]
     Add {
+        /// The workbench's name
         workbench: String,
+        /// A name that the text uses
         name: String,
         /// The character whose name it is
         #[arg(long, value_name = "CHARACTER")]
         to: Option<String>,
     },
     /// Make one character of several
-    #[command(after_help = "Example: tacit workbench merge demo Nell --into \"Eleanor Quill\"")]
+    #[command(after_help = "Example:\n  tacit workbench merge demo Nell --into \"Eleanor Quill\"")]
     Merge {
         #[command(flatten)]
         merged: Characters,
+        /// The character that they become
         #[arg(long, value_name = "CHARACTER")]
         into: String,
     },
     /// Give some of a character's mentions or names to someone else
     #[command(
-        after_help = "Example: tacit workbench split demo \"Tobias Wren\" --into \"Young Tobias\" --mentions 2,3,4"
+        after_help = "Example:\n  tacit workbench split demo \"Tobias Wren\" --into \"Young Tobias\" --mentions 2,3,4"
     )]
     Split {
+        /// The workbench's name
         workbench: String,
+        /// The character that loses the names
         character: String,
         /// A new name, or another character
         #[arg(long, value_name = "NAME")]
@@ -55,30 +60,42 @@ pub enum Edit {
         aliases: Vec<String>,
     },
     /// Confirm or add a relation
-    #[command(after_help = "Example: tacit workbench confirm demo \"Captain Harrow\" godfather Ada")]
+    #[command(after_help = "Example:\n  tacit workbench confirm demo \"Captain Harrow\" godfather Ada")]
     Confirm(Relation),
     /// Reject a relation, so that neither a model nor a rule brings it back
-    #[command(after_help = "Example: tacit workbench reject demo \"Captain Harrow\" father Ada")]
+    #[command(after_help = "Example:\n  tacit workbench reject demo \"Captain Harrow\" father Ada")]
     Reject(Relation),
     /// Take back a confirmation or a rejection
-    #[command(after_help = "Example: tacit workbench retract demo \"Captain Harrow\" godfather Ada")]
+    #[command(after_help = "Example:\n  tacit workbench retract demo \"Captain Harrow\" godfather Ada")]
     Retract(Relation),
     /// Take any decision, given as the JSON that `log --json` shows
-    #[command(
-        after_help = r#"Example: tacit workbench decide demo '{"kind": "rename", "character": "Ada", "name": "Ada Quill"}'"#
-    )]
-    Decide { workbench: String, decision: String },
+    #[command(after_help = r#"Example:
+  tacit workbench decide demo '{"kind": "rename", "character": "Ada", "name": "Ada Quill"}'"#)]
+    Decide {
+        /// The workbench's name
+        workbench: String,
+        /// What is decided
+        decision: String,
+    },
     /// Undo the latest decision
-    #[command(after_help = "Example: tacit workbench undo demo")]
-    Undo { workbench: String },
+    #[command(after_help = "Example:\n  tacit workbench undo demo")]
+    Undo {
+        /// The workbench's name
+        workbench: String,
+    },
     /// Redo the decision that was undone last
-    #[command(after_help = "Example: tacit workbench redo demo")]
-    Redo { workbench: String },
+    #[command(after_help = "Example:\n  tacit workbench redo demo")]
+    Redo {
+        /// The workbench's name
+        workbench: String,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Characters {
+    /// The workbench's name
     workbench: String,
+    /// Their names
     #[arg(required = true)]
     characters: Vec<String>,
 }

@@ -6,15 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Row;
 use crate::graph::{Character, Claim, Edge, Graph, Span};
 use crate::retrieval::{self, Passages, Query};
+use crate::words::one_line;
 
 /// About 500 words of English.
-pub(super) const MOST_CHARS: usize = 3_000;
-pub(super) const MOST_PASSAGES: usize = 6;
+pub(super) const MAX_CHARS: usize = 3_000;
+pub(super) const MAX_PASSAGES: usize = 6;
 /// Of the evidence for one relation, the best so many places are shown, with at most so many sentences each.
 const PLACES: usize = 2;
 const SENTENCES_OF_A_PLACE: usize = 3;
 /// The most relations whose evidence is shown for an inference.
-const MOST_PREMISES: usize = 6;
+const MAX_PREMISES: usize = 6;
 const GAP: &str = "[…]";
 
 pub(super) struct Passage<'g> {
@@ -26,7 +27,7 @@ pub(super) struct Passage<'g> {
 /// would favour relations with little evidence, so the first such row ends the sample.
 pub(super) fn of<'g>(graph: &'g Graph, mut rows: Vec<Row<'g>>, most_rows: usize) -> Vec<Passage<'g>> {
     let text = &graph.context.text;
-    if text.chars().nth(MOST_CHARS).is_none() {
+    if text.chars().nth(MAX_CHARS).is_none() {
         rows.truncate(most_rows);
         return vec![Passage { text: unwrapped(text), rows }];
     }
@@ -39,12 +40,12 @@ pub(super) fn of<'g>(graph: &'g Graph, mut rows: Vec<Row<'g>>, most_rows: usize)
         }
         let growth = |shown: &BTreeSet<usize>| document.length(needed.difference(shown));
         let fitting = shares.iter_mut().filter(|(shown, rows)| {
-            rows.len() < most_rows && document.length(shown.iter()) + growth(shown) <= MOST_CHARS
+            rows.len() < most_rows && document.length(shown.iter()) + growth(shown) <= MAX_CHARS
         });
         if let Some((shown, rows)) = fitting.min_by_key(|(shown, _)| growth(shown)) {
             shown.extend(needed);
             rows.push(row);
-        } else if shares.len() < MOST_PASSAGES {
+        } else if shares.len() < MAX_PASSAGES {
             shares.push((needed, vec![row]));
         } else {
             break;
@@ -81,7 +82,7 @@ impl<'g> Document<'g> {
 
     /// An inference can only be judged beside its premises, and one side of a conflict beside the other.
     fn places_for(&self, edge: &Edge) -> Vec<Span> {
-        let premises = edge.because.iter().filter_map(|claim| self.edges.get(claim)).take(MOST_PREMISES);
+        let premises = edge.because.iter().filter_map(|claim| self.edges.get(claim)).take(MAX_PREMISES);
         let mut places: Vec<Span> = premises.flat_map(|premise| self.evidence(premise, 1)).collect();
         if places.is_empty() {
             places = self.evidence(edge, PLACES);
@@ -138,5 +139,5 @@ fn gloss(person: &Character, text: &str) -> Option<String> {
 fn unwrapped(text: &str) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let paragraphs = lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
-    paragraphs.map(|lines| retrieval::on_one_line(&lines.join(" "))).collect::<Vec<_>>().join("\n\n")
+    paragraphs.map(|lines| one_line(&lines.join(" "))).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::passages::{MOST_CHARS, MOST_PASSAGES};
+use super::passages::{MAX_CHARS, MAX_PASSAGES};
 use crate::compose::{ComposedForm, Composition, Source, compose};
 use crate::definition::Definition;
 use crate::form::Subject;
@@ -142,10 +142,10 @@ proptest! {
     #[test]
     fn a_long_text_gives_bounded_passages_that_hold_the_premises_of_every_row(fathers in 5..90usize, rows in 1..30usize, seed: u64) {
         let forms = composed(saga(fathers), |it| (it.rows, it.seed) = (Some(rows), seed)).forms;
-        prop_assert!(forms.iter().map(|form| form.key.contexts.len()).sum::<usize>() <= MOST_PASSAGES);
+        prop_assert!(forms.iter().map(|form| form.key.contexts.len()).sum::<usize>() <= MAX_PASSAGES);
         for form in &forms {
             for (place, context) in form.key.contexts.iter().enumerate() {
-                prop_assert!(context.text.chars().count() < MOST_CHARS + 400);
+                prop_assert!(context.text.chars().count() < MAX_CHARS + 400);
                 let own: Vec<_> = grid(form).into_iter().filter(|it| it.context == Some(place) && !it.is_check()).collect();
                 prop_assert!((1..=rows).contains(&own.len()));
                 for subject in own {

@@ -10,7 +10,7 @@ use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
 use crate::seeded::Seeded;
 
 /// How many of the chosen relations are tried after each one, in search of compositions.
-const MOST_TRIED: usize = 20;
+const MAX_TRIED: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Proposal {
@@ -52,7 +52,7 @@ impl<'a> Proposer<'a> {
         let mut relations = self.chosen.to_vec();
         self.lot("followers", &[first]).shuffle(&mut relations);
         let mut ranked = Vec::new();
-        for relation in relations.into_iter().take(MOST_TRIED) {
+        for relation in relations.into_iter().take(MAX_TRIED) {
             let second = Fact { subject: first.object, relation, object: 2 };
             let closure = self.closure(&[first, second])?;
             let joins = |fact: &Fact| (fact.subject, fact.object) == (first.subject, second.object);
@@ -132,7 +132,7 @@ impl<'a> Proposer<'a> {
     }
 
     fn closure(&self, facts: &[Fact]) -> Result<Closure<'a>> {
-        reason(self.rules, &Premises { facts: facts.to_vec(), ..Premises::default() }).map_err(Error::invalid)
+        reason(self.rules, &Premises::new(facts.to_vec())).map_err(Error::invalid)
     }
 
     fn lot(&self, purpose: &str, given: &[Fact]) -> Seeded {

@@ -24,7 +24,7 @@ const STRETCH: f64 = 1.3;
 /// Between the places that are tried for a box.
 const GRID: f64 = 20.0;
 /// Moving boxes off lines takes time in proportion to boxes times links.
-const MOST_TO_UNTANGLE: usize = 20_000;
+const MAX_TO_UNTANGLE: usize = 20_000;
 
 /// `links` are pairs of indices into `sizes`, in either order. Repeats and loops are ignored.
 pub fn layout(sizes: &[Size], links: &[(usize, usize)]) -> Layout {
@@ -101,7 +101,7 @@ impl Part {
     fn untangle(&mut self) {
         let ends = self.neighbours.iter().enumerate().flat_map(|(a, own)| own.iter().map(move |&b| (a, b)));
         let links: Vec<(usize, usize)> = ends.filter(|(a, b)| a < b).collect();
-        if links.len() * self.boxes.len() > MOST_TO_UNTANGLE {
+        if links.len() * self.boxes.len() > MAX_TO_UNTANGLE {
             return;
         }
         for node in (0..self.boxes.len()).cycle().take(2 * self.boxes.len()) {

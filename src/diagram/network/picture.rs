@@ -31,16 +31,16 @@ pub const ROW_HEIGHT: i32 = 14;
 /// Before each row of a label.
 pub const ARROW_WIDTH: i32 = 18;
 /// A tie with more relations than this is listed instead.
-const MOST_ROWS: usize = 6;
+const MAX_ROWS: usize = 6;
 /// The drawing grows by these steps until its labels fit.
 const SCALES: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
 /// With more lines than this they never all fit, and trying is slow.
-const MOST_TO_RETRY: usize = 250;
+const MAX_TO_RETRY: usize = 250;
 
 impl<'a> Picture<'a> {
     pub fn of(graph: &'a Graph) -> Self {
         let mut picture = Self::at_scale(graph, SCALES[0]);
-        let larger = if picture.lines.len() > MOST_TO_RETRY { &SCALES[2..3] } else { &SCALES[1..] };
+        let larger = if picture.lines.len() > MAX_TO_RETRY { &SCALES[2..3] } else { &SCALES[1..] };
         for &scale in larger {
             if picture.lines.iter().any(|line| line.label.is_none() && label_size(&line.tie).is_some()) {
                 picture = Self::at_scale(graph, scale);
@@ -74,7 +74,7 @@ impl<'a> Picture<'a> {
 fn place_labels(lines: &mut [Line], mut taken: Vec<Rectangle>) -> Vec<Rectangle> {
     let mut order: Vec<usize> = (0..lines.len()).collect();
     order.sort_by_key(|&index| distance(lines[index].from, lines[index].to) as i64);
-    let rivals = if lines.len() > MOST_TO_RETRY { 0 } else { lines.len() };
+    let rivals = if lines.len() > MAX_TO_RETRY { 0 } else { lines.len() };
     for index in order {
         let Line { from, to, ref tie, .. } = lines[index];
         let Some(size) = label_size(tie) else { continue };
@@ -93,7 +93,7 @@ fn place_labels(lines: &mut [Line], mut taken: Vec<Rectangle>) -> Vec<Rectangle>
 /// `None` for a tie that no line could carry.
 fn label_size(tie: &Tie) -> Option<Size> {
     let widest = tie.roles.iter().map(|role| small_width(&role.text())).max()?;
-    let fits = tie.ends.0 != tie.ends.1 && tie.roles.len() <= MOST_ROWS;
+    let fits = tie.ends.0 != tie.ends.1 && tie.roles.len() <= MAX_ROWS;
     fits.then(|| (ARROW_WIDTH + widest + 4, ROW_HEIGHT * tie.roles.len() as i32 + 4))
 }
 

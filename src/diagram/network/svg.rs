@@ -12,7 +12,7 @@ use crate::words::{counted, grouped};
 
 const MARGIN: i32 = 16;
 const LEAST_WIDTH: i32 = 620;
-const MOST_LISTED: usize = 120;
+const MAX_LISTED: usize = 120;
 const INK: &str = "#1a1a1a";
 const CONFLICT: &str = "#b3400b";
 
@@ -122,10 +122,10 @@ impl Page {
         }
         self.paragraph("These relations have no room on a line:", INK);
         let listed: Vec<String> =
-            unlabelled.iter().take(MOST_LISTED).map(|line| in_words(line, picture)).collect();
+            unlabelled.iter().take(MAX_LISTED).map(|line| in_words(line, picture)).collect();
         self.paragraph(&listed.join("  •  "), "#4d4d4d");
-        if unlabelled.len() > MOST_LISTED {
-            let more = grouped(unlabelled.len() - MOST_LISTED);
+        if unlabelled.len() > MAX_LISTED {
+            let more = grouped(unlabelled.len() - MAX_LISTED);
             self.paragraph(&format!("The CSV and JSON files hold the other {more} pairs."), INK);
         }
     }

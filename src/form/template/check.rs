@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, When};
-use crate::form::{ATTENTION, Choice};
+use crate::form::{ATTENTION, Choice, ON_CHECKS};
 use crate::names;
 
 /// Where in the file, and what is wrong there.
 type Located = (Range<usize>, String);
 
 pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) -> Result<(), Located> {
-    if let Some(key) = template.wording.keys().find(|key| !wording.contains_key(key.get_ref())) {
-        let nearest = names::nearest(key.get_ref(), wording.keys());
-        return Err((key.span(), format!("no wording is called `{key}`.{nearest}")));
+    language(template.language.get_ref()).map_err(|fault| (template.language.span(), fault))?;
+    for (key, text) in &template.wording {
+        replacement(key.get_ref(), text, wording).map_err(|fault| (key.span(), fault))?;
     }
     for (name, options) in &template.scales {
         scale(options.get_ref()).map_err(|fault| (options.span(), format!("scale `{name}` {fault}")))?;
@@ -22,15 +22,29 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
         return Err((0..0, "the form needs a [[section]] that every participant gets".to_owned()));
     }
     let (mut ids, mut codes_by_measure) = (BTreeSet::new(), BTreeMap::new());
+    let mut about_rows = BTreeSet::new();
     for section in &template.sections {
         let located = |fault: &str| (section.id.span(), format!("section `{}` {fault}", section.id));
         if !ids.insert(section.id.get_ref()) {
             return Err(located("appears twice. Give one another `id`."));
         }
         section_settings(section).map_err(located)?;
+        sides(template, section)?;
         for (position, spanned) in section.blocks.iter().enumerate() {
             let block = spanned.get_ref();
-            block_settings(template, section, position).map_err(|fault| (spanned.span(), fault))?;
+            block_settings(template, section, block).map_err(|fault| (spanned.span(), fault))?;
+            if let Some(when) = &block.when {
+                let blocks: Vec<_> = section.blocks[..=position].iter().map(toml::Spanned::get_ref).collect();
+                condition(template, when.get_ref(), &blocks).map_err(|fault| (when.span(), fault))?;
+            }
+            if section.repeat == Repeat::Row
+                && !block.measure.is_empty()
+                && !about_rows.insert(&block.measure)
+            {
+                let fault =
+                    format!("measure `{}` is asked of each row above. Rename one of the two.", block.measure);
+                return Err((spanned.span(), fault));
+            }
             let codes = template.input(block).codes();
             if *codes_by_measure.entry(&block.measure).or_insert_with(|| codes.clone()) != codes {
                 let fault = format!(
@@ -44,12 +58,43 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
     Ok(())
 }
 
+/// Screen readers choose their voice by it, and take only the tag.
+fn language(tag: &str) -> Result<(), String> {
+    let (first, mut rest) = (tag.split('-').next().unwrap_or_default(), tag.split('-').skip(1));
+    let is_language = (2..=3).contains(&first.len()) && first.bytes().all(|it| it.is_ascii_alphabetic());
+    let is_subtag =
+        |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric());
+    match is_language && rest.all(is_subtag) {
+        true => Ok(()),
+        false => Err(format!("`{tag}` is no language tag. Write one such as `en`, `de` or `pt-BR`.")),
+    }
+}
+
+fn replacement(key: &str, text: &str, wording: &BTreeMap<String, String>) -> Result<(), String> {
+    let Some(built_in) = wording.get(key) else {
+        return Err(format!("no wording is called `{key}`.{}", names::nearest(key, wording.keys())));
+    };
+    match placeholders(text).find(|name| placeholders(built_in).all(|known| known != *name)) {
+        Some(name) => Err(format!(
+            "`{{{name}}}` would not be filled in. Use only the words in braces that the original has: {built_in}"
+        )),
+        None => Ok(()),
+    }
+}
+
+fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
 fn scale(options: &[Choice]) -> Result<(), &'static str> {
     let codes: BTreeSet<&str> = options.iter().map(|option| option.code.trim()).collect();
+    let shown: BTreeSet<_> = options.iter().map(|option| (option.label.trim(), option.hint.trim())).collect();
     if options.len() < 2 {
         Err("needs at least two options.")
     } else if codes.len() < options.len() || codes.contains("") {
         Err("needs a different, non-empty `code` for each option.")
+    } else if shown.len() < options.len() || shown.iter().any(|(label, _)| label.is_empty()) {
+        Err("needs a different, non-empty `label` for each option.")
     } else {
         Ok(())
     }
@@ -58,10 +103,16 @@ fn scale(options: &[Choice]) -> Result<(), &'static str> {
 fn section_settings(section: &SectionTemplate) -> Result<(), &'static str> {
     let once = section.repeat == Repeat::Once;
     let mut exhibits = section.example.iter().flat_map(|example| &example.cases).flat_map(|case| &case.show);
-    if section.blocks.is_empty() {
+    if section.id.get_ref().trim().is_empty() || section.title.trim().is_empty() {
+        Err("needs an `id` and a `title` that are not empty.")
+    } else if section.blocks.is_empty() {
         Err("asks nothing. Add a [[section.block]].")
     } else if once && (section.items.is_some() || section.sample.is_some()) {
         Err("has `items` or `sample`, so it needs `repeat = \"context\"` or `repeat = \"item\"`.")
+    } else if section.repeat == Repeat::Row && (section.items.is_some() || section.sample.is_some()) {
+        Err("repeats for each row of a table, so it takes no `items` or `sample`.")
+    } else if section.repeat != Repeat::Row && (!section.show.is_empty() || section.swap.is_some()) {
+        Err("has `show` or `swap`, so it needs `repeat = \"row\"`.")
     } else if section.repeat == Repeat::Item && section.items.is_none() {
         Err("repeats for each item, so it needs `items`.")
     } else if !once && section.text.is_some() {
@@ -75,24 +126,51 @@ fn section_settings(section: &SectionTemplate) -> Result<(), &'static str> {
     }
 }
 
-fn block_settings(template: &Template, section: &SectionTemplate, position: usize) -> Result<(), String> {
-    let blocks: Vec<&BlockTemplate> = section.blocks.iter().map(toml::Spanned::get_ref).collect();
-    let block = blocks[position];
+fn block_settings(
+    template: &Template,
+    section: &SectionTemplate,
+    block: &BlockTemplate,
+) -> Result<(), String> {
     if let Some(name) = block.scale.as_ref().filter(|name| !template.scales.contains_key(*name)) {
         return Err(format!("no scale is called `{name}`.{}", names::nearest(name, template.scales.keys())));
     }
     input_settings(template, block)?;
-    item_settings(section, block)?;
-    block.when.as_ref().map_or(Ok(()), |when| condition(template, when, &blocks[..=position]))
+    Ok(item_settings(section, block)?)
+}
+
+/// An answer about "the first" would mean one thing to half of the participants, and another to the rest.
+fn sides(template: &Template, section: &SectionTemplate) -> Result<(), Located> {
+    let (Some(swap), Some(sides)) = (&section.swap, section.sides()) else { return Ok(()) };
+    let is_shown =
+        |name| section.show.iter().any(|it| matches!(&it.content, Content::Field(field) if field == name));
+    if sides[0].1 == sides[1].1 || !sides.iter().all(|&(field, _)| is_shown(field)) {
+        return Err((swap.span(), "`swap` takes two different fields of the section's `show`.".to_owned()));
+    }
+    for block in &section.blocks {
+        let codes = template.input(block.get_ref()).codes();
+        let lacked = sides
+            .iter()
+            .find(|(_, code)| codes.as_ref().is_some_and(|codes| codes.iter().all(|it| it != code)));
+        if let Some((_, code)) = lacked {
+            let fault =
+                format!("no option has the code `{code}`. Where sides are swapped, each choice needs both.");
+            return Err((block.span(), fault));
+        }
+    }
+    Ok(())
 }
 
 fn input_settings(template: &Template, block: &BlockTemplate) -> Result<(), &'static str> {
     let closed = matches!(block.input, InputKind::Choice | InputKind::Checklist);
     let two_options = template.options(block).is_some_and(|options| options.len() == 2);
-    if block.measure.is_empty() != (block.input == InputKind::Note) {
+    if block.measure.trim().is_empty() != (block.input == InputKind::Note) {
         Err("every block but a note needs a `measure`, which names it in exports and reports.")
+    } else if block.prompt.trim().is_empty() && block.input != InputKind::Note {
+        Err("the `prompt` is empty. Write the question that participants are to answer.")
     } else if block.measure == ATTENTION {
         Err("the measure `attention` is kept for attention checks. Set `checks = true` on a grid instead.")
+    } else if block.measure.ends_with(ON_CHECKS) {
+        Err("a measure's name cannot end with `_on_checks`, which is kept for attention checks.")
     } else if closed != block.scale.is_some() {
         Err("a choice or a checklist needs a `scale`, and other inputs take none.")
     } else if !closed && block.rows.is_some() {
@@ -110,8 +188,13 @@ fn item_settings(section: &SectionTemplate, block: &BlockTemplate) -> Result<(),
     let shows_field = block.show.iter().any(|exhibit| matches!(exhibit.content, Content::Field(_)));
     if block.rows.is_some() && (section.repeat != Repeat::Context || section.items.is_none()) {
         Err("`rows` needs a section with `repeat = \"context\"` and `items`.")
-    } else if (shows_field || block.needs.is_some()) && section.repeat != Repeat::Item {
-        Err("`field` and `needs` need a section with `repeat = \"item\"`.")
+    } else if (shows_field || block.needs.is_some()) && !matches!(section.repeat, Repeat::Item | Repeat::Row)
+    {
+        Err("`field` and `needs` need a section with `repeat = \"item\"`, or for a table `\"row\"`.")
+    } else if (block.models.is_some() || block.gold.is_some())
+        && (section.repeat != Repeat::Row || block.input != InputKind::Choice)
+    {
+        Err("`models` and `gold` go in a choice, in a section with `repeat = \"row\"`.")
     } else {
         Ok(())
     }

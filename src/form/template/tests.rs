@@ -17,8 +17,8 @@ prompt = "Do you?"
 "#;
 
 fn parse(text: &str) -> Result<Template, String> {
-    let wording = BTreeMap::from([("back".to_owned(), "Back".to_owned())]);
-    Template::parse("mine.toml", text, &wording).map_err(|error| error.to_string())
+    let wording = BTreeMap::from([("back".to_owned(), "Back to {page}".to_owned())]);
+    Template::parse("mine.toml", text, &wording, None).map_err(|error| error.to_string())
 }
 
 /// The added block starts on line 13.
@@ -55,6 +55,40 @@ fn only_wording_that_exists_can_be_replaced() {
     assert!(parse(&format!("{HEAD}[wording]\nback = 'Zurück'")).is_ok());
     let error = parse(&format!("{HEAD}[wording]\nbakc = 'Zurück'")).unwrap_err();
     assert_eq!(error, "mine.toml, line 14: no wording is called `bakc`. Choose from: back.");
+}
+
+#[test]
+fn a_translation_keeps_the_words_that_are_filled_in() {
+    assert!(parse(&format!("{HEAD}[wording]\nback = 'Zurück zu {{page}}'")).is_ok());
+    let error = parse(&format!("{HEAD}[wording]\nback = 'Zurück zu {{Seite}}'")).unwrap_err();
+    assert!(
+        error.contains("line 14: `{Seite}` would not be filled in") && error.ends_with("{page}"),
+        "{error}"
+    );
+}
+
+#[test]
+fn nothing_that_a_participant_must_read_may_be_blank() {
+    for (written, blank, expected) in [
+        ("Do you?", " ", "line 8: the `prompt` is empty"),
+        ("Only", "", "line 6: section `only` needs an `id` and a `title`"),
+        ("only", "", "line 6: section `` needs an `id`"),
+        ("likes", " ", "line 8: every block but a note needs a `measure`"),
+        ("Yes", "", "line 4: scale `yes_no` needs a different, non-empty `label`"),
+        ("Yes", "No", "line 4: scale `yes_no` needs a different, non-empty `label`"),
+    ] {
+        let error = parse(&HEAD.replace(written, blank)).unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn the_language_is_a_tag() {
+    let with = |tag: &str| parse(&HEAD.replace("\"en\"", &format!("'{tag}'")));
+    assert!(["de", "pt-BR", "zh-Hant-TW", "es-419", "FIL"].iter().all(|tag| with(tag).is_ok()));
+    for tag in ["", "English", "en_US", "en-", "en GB", "é"] {
+        assert!(with(tag).unwrap_err().contains(&format!("line 2: `{tag}` is no language tag")));
+    }
 }
 
 #[test]

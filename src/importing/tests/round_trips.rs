@@ -3,7 +3,7 @@ use crate::definition::{Cohort, Draft};
 use crate::form::{Answers, Route};
 use crate::observations::CohortKind;
 use crate::store::forms::PublishedForm;
-use crate::study::simulation;
+use crate::study::simulation::{self, Crowd};
 
 type Layout = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 
@@ -16,7 +16,7 @@ async fn check(layout: Layout) {
         Ok(())
     };
     let study = drafting::edit(&lab.store, STUDY, add_cohort).await.unwrap().id;
-    simulation::fill(&lab.store, study, "simulated", 24, 1, now()).await.unwrap();
+    simulation::fill(&lab.store, study, "simulated", 40, &Crowd::usual(1), now()).await.unwrap();
     let mut db = lab.store.read().await.unwrap();
     let cohort = db.cohort_named(study, "simulated").await.unwrap().id;
     let id = db.forms(study).await.unwrap().iter().find(|form| form.name == FORM).unwrap().id;

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::llm::provider::{Endpoint, Kind};
 use crate::llm::{Finish, ModelError, Reply, Setback};
+use crate::words::one_line;
 
 const WRONG_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
 const SPENT: &[&str] = &[
@@ -130,7 +131,7 @@ impl Response<'_> {
             .find(|said| !said.is_null());
         let said = said.unwrap_or(body);
         let said = said.as_str().map_or_else(|| said.to_string(), str::to_owned);
-        let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+        let said = one_line(&said);
         let parameter = error["param"].as_str().filter(|name| !said.contains(name));
         let parameter = parameter.map(|name| format!(" ({name:.40})")).unwrap_or_default();
         format!(

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::llm::{Model, ModelError, Reply, Request, Usage, hub, vectors};
 
 /// MiniLM was trained on no more.
-const MOST_TOKENS: usize = 256;
+const MAX_TOKENS: usize = 256;
 
 pub struct Encoder(Arc<Loaded>);
 
@@ -54,7 +54,7 @@ impl Model for Encoder {
 impl Loaded {
     fn read(config: &Config, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
-        let max_length = MOST_TOKENS.min(config.max_position_embeddings);
+        let max_length = MAX_TOKENS.min(config.max_position_embeddings);
         tokenizer
             .with_padding(None)
             .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;

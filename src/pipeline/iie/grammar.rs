@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::extraction::{Aspect, EntityKind, InferenceKind, Named, Temporal};
 use crate::triplet::{Object, Triplet, folded};
+use crate::words::one_line;
 
 const NAME: &str = r#"NAME: /[^\x00-\x20,()<>|:;"'][^\x00-\x1f,()<>|:;"]{0,39}/"#;
 const TRIPLET: &str = r#"HEAD: "(" NAME ", " /[a-z][A-Za-z]{1,29}/ ", "
@@ -82,7 +83,7 @@ fn numbered_answers(count: usize) -> String {
 
 /// Any run of the text's words.
 fn words_of(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = one_line(text);
     format!("RUN: %regex {}\nWORDS: RUN & /[^ ](.*[^ ])?/", json!({ "substring_words": text }))
 }
 

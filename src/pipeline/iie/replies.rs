@@ -1,5 +1,7 @@
 //! Reading replies. Bullets, emphasis and a preamble are forgiven; whatever would need a guess is not.
 
+#[cfg(test)]
+mod fuzz;
 mod lists;
 #[cfg(test)]
 mod tests;
@@ -10,6 +12,7 @@ use crate::extraction::{Named, StatementId};
 use crate::pipeline::asker::{Reading, unreadable};
 use crate::pipeline::tidying::{opening_word, plain, says_none};
 use crate::triplet::Triplet;
+use crate::words::one_line;
 
 const MAX_QUOTED_CHARS: usize = 1000;
 
@@ -103,5 +106,5 @@ fn listed_id(number: &str, known: &[StatementId]) -> Option<StatementId> {
 
 /// A model's own words, as one line of bounded length.
 fn tidied(text: &str) -> String {
-    format!("{:.MAX_QUOTED_CHARS$}", text.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!("{:.MAX_QUOTED_CHARS$}", one_line(text))
 }

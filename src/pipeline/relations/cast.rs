@@ -27,7 +27,7 @@ pub struct Cast {
 
 /// What the samples said of one name.
 #[derive(Default)]
-struct Tally<'a> {
+struct Sightings<'a> {
     spellings: BTreeMap<&'a str, u32>,
     /// How often it began its line.
     leads: u32,
@@ -77,16 +77,16 @@ impl Cast {
         passages: &Passages,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let mut tallies = tally(heard);
-        tallies.retain(|_, tally| tally.votes >= threshold);
-        let (names, tallies): (Vec<Name>, Vec<Tally>) = tallies.into_iter().unzip();
+        let mut sightings = sightings_by_name(heard);
+        sightings.retain(|_, seen| seen.votes >= threshold);
+        let (names, sightings): (Vec<Name>, Vec<Sightings>) = sightings.into_iter().unzip();
         let people = join(&names, &bonds(heard, &names), threshold);
-        let characters: Vec<Character> = people.iter().map(|own| character(own, &tallies)).collect();
+        let characters: Vec<Character> = people.iter().map(|own| character(own, &sightings)).collect();
         let mentions = passages.cast_mentions(&characters);
 
         let mut members = Vec::new();
         for ((character, mentions), own) in characters.into_iter().zip(mentions).zip(&people) {
-            let pieces = own.iter().flat_map(|&name| tallies[name].pieces.iter().copied());
+            let pieces = own.iter().flat_map(|&name| sightings[name].pieces.iter().copied());
             let whereabouts = if mentions.is_empty() { pieces.collect() } else { mentions.clone() };
             members.push((Character { mentions, ..character }, whereabouts));
         }
@@ -119,26 +119,26 @@ impl Cast {
     }
 }
 
-fn tally(heard: &[Heard<Vec<Names>>]) -> BTreeMap<Name, Tally<'_>> {
-    let mut tallies = BTreeMap::<Name, Tally>::new();
+fn sightings_by_name(heard: &[Heard<Vec<Names>>]) -> BTreeMap<Name, Sightings<'_>> {
+    let mut sightings = BTreeMap::<Name, Sightings>::new();
     for Heard { piece, samples } in heard {
         let mut voters = BTreeMap::<Name, BTreeSet<usize>>::new();
         for (sample, lines) in samples.iter().enumerate() {
             for (place, written) in lines.iter().flat_map(|line| line.iter().enumerate()) {
                 let name = Name::of(written);
                 voters.entry(name.clone()).or_default().insert(sample);
-                let tally = tallies.entry(name).or_default();
-                *tally.spellings.entry(written).or_default() += 1;
-                tally.leads += u32::from(place == 0);
+                let seen = sightings.entry(name).or_default();
+                *seen.spellings.entry(written).or_default() += 1;
+                seen.leads += u32::from(place == 0);
             }
         }
         for (name, voters) in voters {
-            let tally = tallies.entry(name).or_default();
-            tally.votes = tally.votes.max(voters.len() as u32);
-            tally.pieces.push(*piece);
+            let seen = sightings.entry(name).or_default();
+            seen.votes = seen.votes.max(voters.len() as u32);
+            seen.pieces.push(*piece);
         }
     }
-    tallies
+    sightings
 }
 
 /// By the places of two of `names`, which are sorted; the lower comes first.
@@ -193,18 +193,19 @@ fn join(names: &[Name], bonds: &BTreeMap<(usize, usize), Bond>, threshold: u32) 
     groups
 }
 
-fn character(own: &[usize], tallies: &[Tally]) -> Character {
-    let spelled = |tally: &Tally| {
-        let commonest = tally.spellings.iter().min_by_key(|(_, count)| Reverse(**count));
+fn character(own: &[usize], sightings: &[Sightings]) -> Character {
+    let spelled = |seen: &Sightings| {
+        let commonest = seen.spellings.iter().min_by_key(|(_, count)| Reverse(**count));
         commonest.map(|(spelling, _)| (*spelling).to_owned()).unwrap_or_default()
     };
-    let mut names: Vec<_> = own.iter().map(|&name| (tallies[name].leads, spelled(&tallies[name]))).collect();
+    let mut names: Vec<_> =
+        own.iter().map(|&name| (sightings[name].leads, spelled(&sightings[name]))).collect();
     names.sort_by_cached_key(|(leads, name)| (Reverse((*leads, name.len())), name.clone()));
     let mut names = names.into_iter().map(|(_, name)| name);
     Character {
         name: names.next().unwrap_or_default(),
         aliases: names.collect(),
-        votes: own.iter().map(|&name| tallies[name].votes).max(),
+        votes: own.iter().map(|&name| sightings[name].votes).max(),
         ..Character::default()
     }
 }

@@ -12,8 +12,8 @@ use crate::words::{counted, grouped};
 
 /// More could be neither drawn nor read, and come only of claims that are nonsense.
 const MAX_DERIVED_EDGES: usize = 100_000;
-const MOST_RIVALS_NAMED: usize = 8;
-const MOST_DOUBTS_TOLD: usize = 10;
+const MAX_RIVALS_NAMED: usize = 8;
+const MAX_DOUBTS_TOLD: usize = 10;
 
 /// A document's claims, and which of them have been given up.
 #[derive(Clone)]
@@ -117,8 +117,8 @@ impl Held {
             drawn.warnings.push(format!("{} more relations follow than a graph lists.", grouped(more)));
         }
         let doubts = closure.doubts();
-        drawn.warnings.extend(doubts.iter().take(MOST_DOUBTS_TOLD).map(|doubt| self.explain(doubt)));
-        if let more @ 1.. = doubts.len().saturating_sub(MOST_DOUBTS_TOLD) {
+        drawn.warnings.extend(doubts.iter().take(MAX_DOUBTS_TOLD).map(|doubt| self.explain(doubt)));
+        if let more @ 1.. = doubts.len().saturating_sub(MAX_DOUBTS_TOLD) {
             drawn.warnings.push(format!("The rules find {}.", counted(more, "more unusual case")));
         }
     }
@@ -154,7 +154,7 @@ fn rivals(disputes: &[Dispute]) -> BTreeMap<Fact, BTreeSet<Fact>> {
         for &fact in asserted {
             let known = rivals.entry(fact).or_default();
             let others = asserted.iter().filter(|&&other| other != fact || asserted.len() == 1);
-            known.extend(others.take(MOST_RIVALS_NAMED - known.len()));
+            known.extend(others.take(MAX_RIVALS_NAMED - known.len()));
         }
     }
     rivals

@@ -6,19 +6,19 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::vocabulary::Vocabulary;
-use crate::retrieval::names::capitalised;
+use crate::retrieval::names::candidates;
 
-const MOST_CHARACTERS: usize = 10;
-const MOST_RELATIONS: usize = 8;
+const MAX_CHARACTERS: usize = 10;
+const MAX_RELATIONS: usize = 8;
 /// Keeping a line from naming one person twice takes a grammar that grows with the square of the cast.
-const MOST_PEOPLE_PAIRED: usize = 16;
+const MAX_PEOPLE_PAIRED: usize = 16;
 
 /// It offers no aliases, since a small model would make one person of everybody.
 pub fn characters(text: &str) -> String {
-    let names: BTreeSet<String> = capitalised(text);
+    let names: BTreeSet<String> = candidates(text);
     match names.is_empty() {
-        true => list(r"/[^\x00-\x20|][^\x00-\x1f|]{0,39}/", MOST_CHARACTERS),
-        false => list(&one_of(&names), MOST_CHARACTERS),
+        true => list(r"/[^\x00-\x20|][^\x00-\x1f|]{0,39}/", MAX_CHARACTERS),
+        false => list(&one_of(&names), MAX_CHARACTERS),
     }
 }
 
@@ -27,10 +27,10 @@ pub fn relations(people: &[&str], vocabulary: &Vocabulary) -> String {
         format!("{} TIE {}", json!(subject), one_of(people.iter().filter(|object| *object != subject)))
     };
     let line = match people.len() {
-        ..=MOST_PEOPLE_PAIRED => people.iter().map(from).collect::<Vec<_>>().join(" | "),
+        ..=MAX_PEOPLE_PAIRED => people.iter().map(from).collect::<Vec<_>>().join(" | "),
         _ => format!("{0} TIE {0}", one_of(people)),
     };
-    format!("{}\nTIE: \" | \" {} \" | \"", list(&line, MOST_RELATIONS), one_of(vocabulary.phrases()))
+    format!("{}\nTIE: \" | \" {} \" | \"", list(&line, MAX_RELATIONS), one_of(vocabulary.phrases()))
 }
 
 /// For `count` options and "neither".

@@ -8,6 +8,7 @@ use crate::graph::{Character, Span};
 use crate::llm::estimate_tokens;
 use crate::reasoner::{Relation, Rules};
 use crate::retrieval::{self, Passages, Query, excerpts, fuse};
+use crate::words::one_line;
 
 /// How many passages each ranking puts forward.
 const CANDIDATES: usize = 50;
@@ -60,14 +61,13 @@ impl Library {
 
     /// The text of every passage.
     pub fn sentences(&self) -> Vec<String> {
-        excerpts(&self.0.text, self.0.passages.spans()).into_iter().map(retrieval::on_one_line).collect()
+        excerpts(&self.0.text, self.0.passages.spans()).into_iter().map(one_line).collect()
     }
 
     /// `spans` with the sentence before each, and those passages as a model reads them.
     pub fn quote(&self, spans: &[Span]) -> (Vec<Span>, String) {
         let shown = self.0.passages.in_context(spans);
-        let lines: Vec<String> =
-            excerpts(&self.0.text, &shown).into_iter().map(retrieval::on_one_line).collect();
+        let lines: Vec<String> = excerpts(&self.0.text, &shown).into_iter().map(one_line).collect();
         (shown, lines.join("\n\n"))
     }
 }

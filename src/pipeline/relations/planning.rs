@@ -14,7 +14,7 @@ use crate::graph::{Character, Graph, Method, Settings};
 use crate::llm::Offer;
 use crate::pipeline::{Name, Prompts, Step, Task};
 use crate::retrieval;
-use crate::words::grouped;
+use crate::words::{grouped, one_line};
 
 pub const SAMPLES: RangeInclusive<u32> = 1..=50;
 pub const MAX_QUESTIONS: usize = 10_000;
@@ -70,7 +70,7 @@ pub fn named_after(source: &str, method: Method) -> Name {
 
 /// To those that have none.
 pub fn give_genre(documents: &mut [Context], genre: Option<&str>) {
-    let Some(genre) = genre.map(retrieval::on_one_line).filter(|genre| !genre.is_empty()) else { return };
+    let Some(genre) = genre.map(one_line).filter(|genre| !genre.is_empty()) else { return };
     for document in documents {
         document.tags.entry("genre".to_owned()).or_insert_with(|| genre.clone());
     }

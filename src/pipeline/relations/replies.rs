@@ -9,8 +9,9 @@ use crate::graph::Answer;
 use crate::pipeline::asker::{Reading, unreadable};
 use crate::pipeline::tidying::{plain, says_none};
 use crate::reasoner::{Fact, Person};
+use crate::retrieval::folded;
 use crate::retrieval::names::Name;
-use crate::retrieval::{folded, on_one_line};
+use crate::words::one_line;
 
 const MAX_NAMES: usize = 12;
 const MAX_NAME_WORDS: usize = 8;
@@ -106,7 +107,7 @@ impl<'a> Roll<'a> {
             match facts.or_else(|| self.sentence(line)) {
                 Some(facts) => stated.facts.extend(facts),
                 None if cells.len() == 1 && !self.is_spoken_of(line) => {}
-                None => stated.strays.push(format!("{:.MAX_NAME_CHARS$}", on_one_line(line))),
+                None => stated.strays.push(format!("{:.MAX_NAME_CHARS$}", one_line(line))),
             }
         }
         match (is_in_form || !stated.facts.is_empty(), says_none(reply) || says_none(&lines.join("\n"))) {
@@ -187,7 +188,7 @@ fn several<'a>(cell: &'a str, text: &[String]) -> Vec<&'a str> {
 
 fn names(line: &str, text: &[String]) -> Option<Names> {
     let name = |cell: &str| {
-        let name = on_one_line(&without_comment(cell).replace(char::is_control, " "));
+        let name = one_line(&without_comment(cell).replace(char::is_control, " "));
         let name = name.trim_matches([' ', '"', '“', '”', '`', '*', '_', ',', ';']);
         let fits = (1..=MAX_NAME_WORDS).contains(&name.split(' ').count())
             && name.chars().count() <= MAX_NAME_CHARS

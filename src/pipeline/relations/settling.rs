@@ -14,9 +14,9 @@ use crate::reasoner::{Fact, Rules};
 use crate::seeded::Seeded;
 
 /// Of a longer chain of claims, only the least supported are questioned.
-const MOST_DOUBTED: usize = 4;
+const MAX_DOUBTED: usize = 4;
 /// Shared among the claims, and few enough for the smallest model.
-const MOST_PASSAGES: usize = 6;
+const MAX_PASSAGES: usize = 6;
 
 /// A conflict that arose outside a run.
 pub struct Disagreement<'a> {
@@ -49,7 +49,7 @@ struct Doubted {
 pub async fn put_to_model(caller: &Caller, disagreement: Disagreement<'_>) -> Result<graph::Question> {
     let Disagreement { text, cast, rules, why, claims } = disagreement;
     let (mut doubted, mut searches) = (Vec::new(), Vec::new());
-    for claim in claims.iter().take(MOST_DOUBTED) {
+    for claim in claims.iter().take(MAX_DOUBTED) {
         let relation = rules.find(&claim.relation).map_err(Error::invalid)?;
         let [subject, object] = [&claim.subject, &claim.object].map(|name| {
             let listed = cast.iter().find(|character| character.name == *name).cloned();
@@ -85,7 +85,7 @@ impl Work<'_> {
             }
             let mut round = Vec::new();
             for quarrel in &quarrels {
-                let doubted = quarrel.facts.iter().take(MOST_DOUBTED).map(|&fact| Doubted {
+                let doubted = quarrel.facts.iter().take(MAX_DOUBTED).map(|&fact| Doubted {
                     claim: held.claim(fact),
                     sentence: held.rules.sentence(
                         held.cast.name(fact.subject),
@@ -127,7 +127,7 @@ impl Ballot {
         // Sorted first, so that the order says nothing of the votes.
         doubted.sort_by(|a, b| a.claim.cmp(&b.claim));
         Seeded::new(seed, why).shuffle(&mut doubted);
-        let each = MOST_PASSAGES / doubted.len().max(1);
+        let each = MAX_PASSAGES / doubted.len().max(1);
         let best: Vec<Span> = doubted.iter().flat_map(|it| it.evidence.iter().take(each)).copied().collect();
         let (passages, quoted) = library.quote(&best);
         Self { why: why.to_owned(), doubted, passages, quoted }

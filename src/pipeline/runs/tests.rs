@@ -1,5 +1,5 @@
 use super::*;
-use crate::asking::MOST_FAILURES_IN_A_ROW;
+use crate::asking::MAX_FAILURES_IN_A_ROW;
 use crate::llm::{Budget, ModelError, Prices};
 use crate::pipeline::scripted::{Scripted, plan};
 use crate::pipeline::{Name, create, estimate_rest, recording};
@@ -145,7 +145,7 @@ async fn a_server_that_fails_on_everything_is_not_asked_about_every_context() {
     let model = failing("", ModelError::Failed("down.".into()));
     assert!(model.run(&store, &[TEXTS[0]; 20], Options::default()).await.is_err());
     assert_eq!(store.read().await.unwrap().run("test").await.unwrap().contexts_done, 0);
-    assert_eq!(model.requests("premises").len(), MOST_FAILURES_IN_A_ROW);
+    assert_eq!(model.requests("premises").len(), MAX_FAILURES_IN_A_ROW);
 }
 
 #[tokio::test]

@@ -4,13 +4,13 @@ use super::{Clash, Composition, Entry, Link, Relation, RuleSet, Rules, Severity,
 use crate::reasoner::{Fact, Sex};
 use crate::words::grouped;
 
-const MOST_RELATIONS: usize = 1_000;
-const MOST_NAME_CHARS: usize = 100;
+const MAX_RELATIONS: usize = 1_000;
+const MAX_NAME_CHARS: usize = 100;
 
 impl Rules {
     pub(super) fn add_relation(&mut self, entry: Entry) -> Result<Relation, String> {
-        if self.entries.len() == MOST_RELATIONS {
-            return Err(format!("a rule base can have at most {} relations.", grouped(MOST_RELATIONS)));
+        if self.entries.len() == MAX_RELATIONS {
+            return Err(format!("a rule base can have at most {} relations.", grouped(MAX_RELATIONS)));
         }
         let relation = Relation(self.entries.len() as u16);
         let name = entry.name.clone();
@@ -20,8 +20,8 @@ impl Rules {
 
     pub(super) fn add_spelling(&mut self, spelling: &str, relation: Relation) -> Result<(), String> {
         let key = self.key(spelling);
-        if key.is_empty() || spelling.chars().count() > MOST_NAME_CHARS {
-            return Err(format!("a relation's name must have 1 to {MOST_NAME_CHARS} letters."));
+        if key.is_empty() || spelling.chars().count() > MAX_NAME_CHARS {
+            return Err(format!("a relation's name must have 1 to {MAX_NAME_CHARS} letters."));
         }
         match *self.spellings.entry(key).or_insert(relation) {
             owner if owner == relation => Ok(()),
@@ -61,19 +61,26 @@ impl Rules {
         }
         for relation in self.relations() {
             let (implied, implied_sexes) = self.implications(relation);
-            let is_composed = |set: &RuleSet| {
-                !set.as_first[relation.index()].is_empty() || !set.as_second[relation.index()].is_empty()
-            };
-            let composed = self.usual.iter().chain([&self.strict]).any(is_composed);
+            let sought_by = self.sought_by(relation);
             let entry = self.entry_mut(relation);
             tidy(&mut entry.clashes);
             // What is impossible need not be called unusual as well.
             entry.clashes.dedup_by_key(|clash| clash.with);
             entry.limits.dedup();
-            entry.indexed = composed || !entry.limits.is_empty();
-            (entry.implied, entry.implied_sexes) = (implied, implied_sexes);
+            (entry.implied, entry.implied_sexes, entry.sought_by) = (implied, implied_sexes, sought_by);
         }
         self
+    }
+
+    /// A composition joins the object of its first fact to the subject of its second.
+    fn sought_by(&self, relation: Relation) -> Vec<Side> {
+        let mut sides: Vec<Side> = self.entry(relation).limits.iter().map(|limit| limit.per).collect();
+        for set in self.usual.iter().chain([&self.strict]) {
+            sides.extend(set.as_first[relation.index()].iter().map(|_| Side::Object));
+            sides.extend(set.as_second[relation.index()].iter().map(|_| Side::Subject));
+        }
+        tidy(&mut sides);
+        sides
     }
 
     fn implications(&self, relation: Relation) -> (Vec<Link>, Vec<(Side, Sex)>) {

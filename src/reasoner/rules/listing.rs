@@ -4,8 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Limit, Relation, Rules, RulesError, Severity, Side};
 
-const MOST_BYTES: usize = 32 << 20;
-
 /// The seven kinds of rule, all strict, with names kept as written. As JSON it is a rule file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,16 +36,22 @@ pub struct Listing {
 }
 
 pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules, RulesError> {
-    if text.len() > MOST_BYTES {
-        return Err(RulesError(format!("{file_name} is over the limit of {} MiB.", MOST_BYTES >> 20)));
+    if text.len() > Rules::MAX_MEBIBYTES << 20 {
+        return Err(RulesError(format!(
+            "{file_name} is over the limit of {} MiB. Keep fewer rules.",
+            Rules::MAX_MEBIBYTES
+        )));
     }
     let placed = |problem: String| RulesError(format!("{file_name}: {problem}"));
-    let listing = serde_json::from_str(text).map_err(|error| placed(error.to_string()))?;
+    let listing = serde_json::from_str(text).map_err(|error| placed(crate::json_text::explained(&error)))?;
     Rules::from_listing(&listing).map_err(|RulesError(problem)| placed(problem))
 }
 
 impl Rules {
-    pub fn from_listing(listing: &Listing) -> Result<Self, RulesError> {
+    /// Of a rule file in JSON, which may be larger than one in TOML.
+    pub(crate) const MAX_MEBIBYTES: usize = 32;
+
+    pub(crate) fn from_listing(listing: &Listing) -> Result<Self, RulesError> {
         let mut rules = Self { exact_names: true, ..Self::default() };
         for name in &listing.relations {
             if !rules.spellings.contains_key(name) {

@@ -11,7 +11,7 @@ use crate::reasoner::Sex;
 use crate::toml_file::TomlFile;
 
 const FORMAT: u32 = 1;
-const MOST_USUAL_SETS: usize = 20;
+const MAX_USUAL_SETS: usize = 20;
 
 type Name = Spanned<String>;
 
@@ -127,10 +127,10 @@ impl Compiler<'_> {
     }
 
     fn add_compositions(&mut self, source: &Source) -> Result<()> {
-        if let Some(extra) = source.usual.get(MOST_USUAL_SETS) {
+        if let Some(extra) = source.usual.get(MAX_USUAL_SETS) {
             return Err(self
                 .file
-                .error(extra.span(), &format!("at most {MOST_USUAL_SETS} [[usual]] sets are read.")));
+                .error(extra.span(), &format!("at most {MAX_USUAL_SETS} [[usual]] sets are read.")));
         }
         self.rules.strict = self.compositions(&source.strict)?;
         for usual in source.usual.iter().map(Spanned::get_ref) {

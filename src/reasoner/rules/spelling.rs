@@ -7,7 +7,7 @@ use crate::names;
 
 impl Rules {
     /// In a TOML rule base, letter case, accents, what stands between words, a leading "is" or "is the"
-    /// and a trailing "of", "of x" or "x" make no difference. A [`Listing`](super::Listing)'s names are exact.
+    /// and a trailing "of", "of x" or "x" make no difference. In one from JSON, names are exact.
     pub fn find(&self, spelling: &str) -> Result<Relation, UnknownRelation> {
         let found = self.spellings.get(&self.key(spelling)).or_else(|| {
             let words = (!self.exact_names).then(|| words(spelling))?;

@@ -17,7 +17,7 @@ pub const SECTION: Section = Section {
 fn blocks(results: &Results) -> Vec<Block> {
     let mut blocks = Vec::new();
     for same in results.by_measure() {
-        let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MOST_SERIES);
+        let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MAX_SERIES);
         if measure.figures.contains(&Chart::Confusion) && compared(same).next().is_some() {
             let drawn = fits && compared(same).count() <= Matrices::MOST;
             blocks.extend(drawn.then(|| matrices("matrix", &Vec::from_iter(same))));
@@ -91,9 +91,12 @@ fn shares(same: &[Assessment]) -> Block {
     let mut bars = Vec::new();
     for assessment in same.iter().filter(|assessment| assessment.counts.ratings > 0) {
         let panel = &assessment.panel;
+        // A lone table needs no heading, as its rows name their models.
+        let is_headed = same.len() > 1 || assessment.models.iter().any(|model| model.model == panel.source);
+        let group = if is_headed { panel.source.as_str() } else { "" };
         let mut add = |name: &str, counts: Vec<usize>| {
             let label =
-                RowLabel { group: panel.source.clone(), name: name.to_owned(), note: n(counts.iter().sum()) };
+                RowLabel { group: group.to_owned(), name: name.to_owned(), note: n(counts.iter().sum()) };
             bars.push(Bar { label, counts });
         };
         for model in &assessment.models {

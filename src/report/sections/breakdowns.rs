@@ -25,16 +25,30 @@ fn blocks(results: &Results) -> Vec<Block> {
     for key in &keys {
         let own: Vec<&Assessment> = parts.clone().filter(|part| by(part).as_ref() == Some(key)).collect();
         blocks.extend(tables(key, own.iter().copied()).map(Block::from));
+        blocks.push(people_alone(key, &own).into());
         // Only the headline measure's matrices are drawn. The JSON has the rest.
         let headline = own.chunk_by(|a, b| a.measure().name == b.measure().name).next();
         let drawn = headline.filter(|same| {
-            let fits = same[0].panel.scale.codes.len() <= Bars::MOST_SERIES && same.len() <= Matrices::MOST;
+            let fits = same[0].panel.scale.codes.len() <= Bars::MAX_SERIES && same.len() <= Matrices::MOST;
             let compared = same.iter().flat_map(|part| &part.models).any(|model| model.compared > 0);
             fits && compared && same[0].measure().figures.contains(&Chart::Confusion)
         });
         blocks.extend(drawn.map(|same| answers::matrices(&format!("matrix-by-{key}"), same)));
     }
     blocks
+}
+
+/// For the measures that no model answered.
+fn people_alone(key: &str, parts: &[&Assessment]) -> Table {
+    let rows = parts.iter().copied().filter(|part| part.models.is_empty());
+    Table::of(&format!("people-by-{key}"), &format!("Agreement among people, by {key}"), rows.clone())
+        .text("Measure", Role::Group, |part| part.measure().title.clone())
+        .keyed(&sentence_case(key), key, Role::Name, |part| {
+            Cell::text(part.panel.group.as_ref().map_or("", |group| &group.value))
+        })
+        .count("Items", |part| part.counts.items)
+        .metrics(&[Metric::MajorityAgreement, Metric::Alpha, Metric::OrdinalAlpha], |part| &part.people)
+        .note(single_votes_note(rows))
 }
 
 fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Table; 4] {

@@ -1,6 +1,6 @@
 //! Each model beside a single person.
 
-use super::{Block, Section, by_model};
+use super::{Block, Section, by_model, first_votes_note};
 use crate::analysis::{Extra, Metric, Results};
 use crate::report::table::Role;
 
@@ -15,9 +15,12 @@ pub const SECTION: Section = Section {
 fn blocks(results: &Results) -> Vec<Block> {
     let rows = results.comparisons().filter(|(assessment, _)| assessment.measure().has(Extra::Ceiling));
     let ceiling = by_model("ceiling", "The human ceiling", rows)
-        .count("Votes", |(assessment, _)| assessment.counts.ratings)
+        .count("Votes", |(assessment, _)| assessment.panel.first_votes().all_votes().len())
         .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, model)| &model.estimates)
-        .note("Each vote is held out in turn. It, and the model's answer, are scored against the plurality of the rest.");
+        .note(&format!(
+            "Each vote is held out in turn. It, and the model's answer, are scored against the plurality of the rest.{}",
+            first_votes_note(results)
+        ));
 
     let tested = results.comparisons().filter(|(_, model)| model.alt_test.is_some());
     let verdict =
@@ -30,8 +33,9 @@ fn blocks(results: &Results) -> Vec<Block> {
         .note(&format!(
             "The winning rate is the share of people whose lead over the model is shown to be below ε = {}; a model \
              passes at 50%. The advantage probability is how often the model does at least as well as a person. With \
-             few items for each person, even a good model may not pass.",
-            results.settings.epsilon
+             few items for each person, even a good model may not pass.{}",
+            results.settings.epsilon,
+            first_votes_note(results)
         ));
     vec![ceiling.into(), alternative.into()]
 }

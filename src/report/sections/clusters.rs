@@ -39,7 +39,7 @@ fn scatter(found: &RespondentClusters) -> Block {
         found.title,
         n(found.respondents)
     );
-    if found.respondents > Scatter::MOST_POINTS {
+    if found.respondents > Scatter::MAX_POINTS {
         caption += " An evenly spaced sample of the points is drawn.";
     }
     figure(

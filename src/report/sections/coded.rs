@@ -1,8 +1,8 @@
 //! What rests on an analyst's codes. Every table and figure says how much is uncoded or model-labelled.
 
 use super::{Block, Section, figure, n};
-use crate::analysis::{CodedPart, Format, Results, Share, Study};
-use crate::codes::Tally;
+use crate::analysis::{CodedPart, Format, Results, Share, StudyResults};
+use crate::codes::Coverage;
 use crate::extraction::Named;
 use crate::plot::{Bar, Bars, RowLabel};
 use crate::report::table::{Builder, Cell, Role, Table};
@@ -35,11 +35,11 @@ fn blocks(results: &Results) -> Vec<Block> {
     blocks
 }
 
-fn additions(study: &Study) -> Table {
-    let rows = study.coded.parts.iter().filter(|part| part.additions.tally.total > 0);
+fn additions(study: &StudyResults) -> Table {
+    let rows = study.coded.parts.iter().filter(|part| part.additions.coverage.total > 0);
     let table =
         by_part(study, "coded-additions", "What people added", rows.map(|part| (part, &part.additions)))
-            .count("Additions", |(_, it)| it.tally.total)
+            .count("Additions", |(_, it)| it.coverage.total)
             .column("Unusable", Role::Number, |(_, it)| count(it.unusable))
             .column("Per context (median)", Role::Number, |(_, it)| {
                 it.median.map_or(Cell::Empty, |median| Cell::number(Ok(median), Format::Tenths))
@@ -50,26 +50,30 @@ fn additions(study: &Study) -> Table {
     let note = "Entries that say the same count once for each context. Shares and medians leave out the unusable: \
         remarks, and repeats of the model's own triplets. Matches with discarded triplets point to over-pruning, \
         and modifications to errors of extraction. A match of the very words needs no code.";
-    let left = advice(study, BOUNDS, |part| vec![part.additions.tally]);
+    let left = advice(study, BOUNDS, |part| vec![part.additions.coverage]);
     // This table needs no types, so an addition that lacks only its type is not uncoded here.
-    with_tally(table, |(_, it)| Tally { uncoded: it.tally.uncoded - it.only_type_uncoded, ..it.tally })
-        .count("Lack only a type", |(_, it)| it.only_type_uncoded)
-        .note(&format!("{note}{left}"))
+    with_coverage(table, |(_, it)| Coverage {
+        uncoded: it.coverage.uncoded - it.only_type_uncoded,
+        ..it.coverage
+    })
+    .count("Lack only a type", |(_, it)| it.only_type_uncoded)
+    .note(&format!("{note}{left}"))
 }
 
-fn types(study: &Study) -> Vec<Block> {
+fn types(study: &StudyResults) -> Vec<Block> {
     let is_known =
         |part: &&CodedPart| part.types.iter().any(|it| it.added.is_some() || it.model_labelled > 0);
     let bars = drawn(study).filter(is_known).flat_map(|part| {
-        let uncoded = [(part.additions.tally.uncoded, "addition"), (part.untyped, "model triplet")];
+        let uncoded = [(part.additions.coverage.uncoded, "addition"), (part.untyped, "model triplet")];
         let uncoded =
             uncoded.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun));
         let group = uncoded.fold(heading(part), |heading, things| format!("{heading}; {things} uncoded"));
         part.types.iter().map(move |it| {
             let counts = vec![it.model, it.added.unwrap_or(0), it.modifying.unwrap_or(0)];
-            let tally = Tally { total: counts.iter().sum(), uncoded: 0, model_labelled: it.model_labelled };
+            let coverage =
+                Coverage { total: counts.iter().sum(), uncoded: 0, model_labelled: it.model_labelled };
             let name = sentence_case(it.inference.name());
-            Bar { label: RowLabel { group: group.clone(), name, note: brief(tally) }, counts }
+            Bar { label: RowLabel { group: group.clone(), name, note: brief(coverage) }, counts }
         })
     });
     let series =
@@ -92,33 +96,33 @@ fn types(study: &Study) -> Vec<Block> {
         .column("Added", Role::Number, |(_, it)| count(it.added))
         .column("Modifying", Role::Number, |(_, it)| count(it.modifying))
         .count("Model-labelled", |(_, it)| it.model_labelled)
-        .count("Uncoded, of any type", |(part, _)| part.additions.tally.uncoded + part.untyped);
+        .count("Uncoded, of any type", |(part, _)| part.additions.coverage.uncoded + part.untyped);
     vec![figure("additions-by-type", caption, chart), table.first(0).note("").into()]
 }
 
-fn hallucinations(study: &Study) -> Table {
+fn hallucinations(study: &StudyResults) -> Table {
     let rows = study.coded.parts.iter().flat_map(|part| {
         [("before", &part.hallucinated_before_validation), ("after", &part.hallucinated_after_validation)]
             .map(|row| (part, row))
     });
     let table = by_part(study, "hallucinations", "Hallucinated triplets", rows)
         .text("Validation", Role::Name, |(_, (stage, _))| *stage)
-        .count("Triplets", |(_, (_, it))| it.tally.total)
+        .count("Triplets", |(_, (_, it))| it.coverage.total)
         .column("Hallucinated", Role::Number, |(_, (_, it))| count(it.hallucinated.map(|share| share.count)))
         .column("Rate", Role::Number, |(_, (_, it))| share(it.hallucinated));
     let note =
         "Before validation there are explicit, validated and discarded triplets; after it, the first two.";
     let left = advice(study, "A rate is of the coded triplets.", |part| {
-        vec![part.hallucinated_before_validation.tally]
+        vec![part.hallucinated_before_validation.coverage]
     });
-    with_tally(table, |(_, (_, it))| it.tally).note(&format!("{note}{left}"))
+    with_coverage(table, |(_, (_, it))| it.coverage).note(&format!("{note}{left}"))
 }
 
-fn sentiment(study: &Study) -> Vec<Block> {
+fn sentiment(study: &StudyResults) -> Vec<Block> {
     let whole = study.coded.parts.iter().filter(|part| part.group.is_none());
     let bars = whole.flat_map(|part| {
         part.comments.iter().map(|it| Bar {
-            label: RowLabel { group: heading(part), name: it.answer.clone(), note: brief(it.tally) },
+            label: RowLabel { group: heading(part), name: it.answer.clone(), note: brief(it.coverage) },
             counts: [it.positive, it.neutral, it.negative].into_iter().flatten().collect(),
         })
     });
@@ -131,12 +135,12 @@ fn sentiment(study: &Study) -> Vec<Block> {
     let rows = study.coded.parts.iter().flat_map(|part| part.comments.iter().map(move |it| (part, it)));
     let table = by_part(study, "sentiment", "Sentiment of comments", rows)
         .text("Answer", Role::Name, |(_, it)| it.answer.clone())
-        .count("Comments", |(_, it)| it.tally.total)
+        .count("Comments", |(_, it)| it.coverage.total)
         .column("Positive", Role::Number, |(_, it)| count(it.positive))
         .column("Neutral", Role::Number, |(_, it)| count(it.neutral))
         .column("Negative", Role::Number, |(_, it)| count(it.negative));
-    let left = advice(study, "", |part| part.comments.iter().map(|it| it.tally).collect());
-    let table = with_tally(table, |(_, it)| it.tally).note(left.trim());
+    let left = advice(study, "", |part| part.comments.iter().map(|it| it.coverage).collect());
+    let table = with_coverage(table, |(_, it)| it.coverage).note(left.trim());
     is_begun.then(|| figure("comment-sentiment", caption, chart)).into_iter().chain([table.into()]).collect()
 }
 
@@ -145,17 +149,17 @@ fn overlap(results: &Results) -> Vec<Block> {
     let rows = study.coded.parts.iter().flat_map(|part| part.overlaps.iter().map(move |it| (part, it)));
     let table = by_part(study, "overlap", "Triplets that another source also has", rows)
         .text("Looked for in", Role::Name, |(_, it)| it.other.clone())
-        .count("Triplets", |(_, it)| it.tally.total)
+        .count("Triplets", |(_, it)| it.coverage.total)
         .column("Exact match", Role::Number, |(_, it)| share(it.exact))
         .column("Semantic match", Role::Number, |(_, it)| share(it.semantic))
         .column("No match", Role::Number, |(_, it)| share(it.none));
     let note = "An exact match differs at most in case and spacing, and is computed. The rest is coded.";
-    let left = advice(study, BOUNDS, |part| part.overlaps.iter().map(|it| it.tally).collect());
-    vec![with_tally(table, |(_, it)| it.tally).note(&format!("{note}{left}")).into()]
+    let left = advice(study, BOUNDS, |part| part.overlaps.iter().map(|it| it.coverage).collect());
+    vec![with_coverage(table, |(_, it)| it.coverage).note(&format!("{note}{left}")).into()]
 }
 
 fn by_part<'a, T>(
-    study: &Study,
+    study: &StudyResults,
     name: &str,
     title: &str,
     rows: impl Iterator<Item = (&'a CodedPart, T)>,
@@ -168,14 +172,16 @@ fn by_part<'a, T>(
     )
 }
 
-fn with_tally<R>(table: Builder<R>, tally: impl Fn(&R) -> Tally) -> Builder<R> {
-    table.count("Uncoded", |row| tally(row).uncoded).count("Model-labelled", |row| tally(row).model_labelled)
+fn with_coverage<R>(table: Builder<R>, coverage: impl Fn(&R) -> Coverage) -> Builder<R> {
+    table
+        .count("Uncoded", |row| coverage(row).uncoded)
+        .count("Model-labelled", |row| coverage(row).model_labelled)
 }
 
 /// How to get what is missing, if anything is.
-fn advice(study: &Study, caveat: &str, tallies: impl Fn(&CodedPart) -> Vec<Tally>) -> String {
-    let tallies: Vec<Tally> = study.coded.parts.iter().flat_map(tallies).collect();
-    match tallies.iter().all(|tally| tally.uncoded == 0) {
+fn advice(study: &StudyResults, caveat: &str, coverages: impl Fn(&CodedPart) -> Vec<Coverage>) -> String {
+    let coverages: Vec<Coverage> = study.coded.parts.iter().flat_map(coverages).collect();
+    match coverages.iter().all(|coverage| coverage.uncoded == 0) {
         true => String::new(),
         false => {
             format!(
@@ -187,7 +193,7 @@ fn advice(study: &Study, caveat: &str, tallies: impl Fn(&CodedPart) -> Vec<Tally
 }
 
 /// Divided by the first tag, if there is one.
-fn drawn(study: &Study) -> impl Iterator<Item = &CodedPart> {
+fn drawn(study: &StudyResults) -> impl Iterator<Item = &CodedPart> {
     let tag = |part: &CodedPart| part.group.as_ref().map(|group| group.by.clone());
     let first = study.coded.parts.iter().find_map(tag);
     study.coded.parts.iter().filter(move |part| tag(part) == first)
@@ -198,10 +204,10 @@ fn heading(part: &CodedPart) -> String {
 }
 
 /// "n = 12, 2 uncoded, 3 model-labelled".
-fn brief(tally: Tally) -> String {
-    let parts = [(tally.uncoded, "uncoded"), (tally.model_labelled, "model-labelled")];
+fn brief(coverage: Coverage) -> String {
+    let parts = [(coverage.uncoded, "uncoded"), (coverage.model_labelled, "model-labelled")];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    parts.fold(n(tally.total), |text, (count, what)| format!("{text}, {} {what}", grouped(count)))
+    parts.fold(n(coverage.total), |text, (count, what)| format!("{text}, {} {what}", grouped(count)))
 }
 
 fn count(count: Option<usize>) -> Cell {

@@ -61,10 +61,17 @@ fn every_item(results: &Results) -> Table {
         .count("Votes", |&(a, item)| a.panel.ratings.votes(item).len())
         .text("Tally", Role::Prose, tally)
         .text("Consensus", Role::Name, |&(a, item)| code(a, a.consensus[item]));
-    for (position, model) in results.assessments.iter().take(1).flat_map(|a| a.models.iter().enumerate()) {
-        let name = if results.study.is_some() { "model_answer" } else { &model.model };
+    // A run's answers are those of the item's source, and share one column.
+    let column =
+        |a: &Assessment, model: &str| if model == a.panel.source { "model_answer" } else { model }.to_owned();
+    let mut names: Vec<String> = Vec::new();
+    for name in results.comparisons().map(|(a, model)| column(a, &model.model)) {
+        names.extend((!names.contains(&name)).then_some(name));
+    }
+    for name in &names {
         table = table.named(name, Role::Name, |&(a, item)| {
-            Cell::text(code(a, a.panel.items.models[position].labels[item]))
+            let model = a.panel.items.models.iter().find(|model| column(a, &model.name) == *name);
+            Cell::text(code(a, model.and_then(|model| model.labels[item])))
         });
     }
     // The panels of a study share their contexts.

@@ -9,8 +9,8 @@ use crate::report::table::{Builder, Cell, Role, Table};
 pub const SECTION: Section = Section {
     name: "leaderboard",
     title: "Models as participants",
-    introduction: "These models filled in the same forms as people, and are scored against people's consensus on the \
-                   items that both answered. None of their answers is part of that consensus.",
+    introduction: "These models filled in the same forms as the participants above, and are scored against those \
+                   participants' consensus on the items that both answered. No model's answer is part of it.",
     without_answers: true,
     blocks,
 };
@@ -28,10 +28,10 @@ fn blocks(results: &Results) -> Vec<Block> {
         .count("Contexts", |(_, entry)| entry.compared_clusters)
         .note(
             "The items of all sources are pooled. With several samples, an item counts by the share of them that \
-             match. The baseline is taken on each model's own items. Where people rate a decision, the consensus \
+             match. The baseline is taken on each model's own items. Where a decision is rated, the consensus \
              here is the rating with most votes.",
         );
-    let ceiling = ranking("leaderboard-ceiling", "Each model beside one person", leaderboard)
+    let ceiling = ranking("leaderboard-ceiling", "Each model beside one participant", leaderboard)
         .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, it)| &it.estimates)
         .note("On the items that the model answered, each vote is held out in turn and scored against the rest.");
     let behaviour = ranking("leaderboard-behaviour", "How steadily each model answers", leaderboard)
@@ -95,8 +95,7 @@ fn chart(leaderboard: &Leaderboard) -> Option<Block> {
         reference: "Constant baseline",
         points: points.collect(),
     };
-    let caption =
-        "Models as participants: agreement with the human consensus. n is the number of items compared.";
+    let caption = "Models as participants: agreement with the consensus. n is the number of items compared.";
     chart.points.iter().any(|point| point.value.is_some()).then(|| figure("leaderboard-mha", caption, chart))
 }
 

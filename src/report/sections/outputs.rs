@@ -1,7 +1,7 @@
 //! What the models extracted, and what people added.
 
 use super::{Block, Section, figure, n};
-use crate::analysis::{Metric, Output, Results, Study};
+use crate::analysis::{Metric, Output, Results, StudyResults};
 use crate::plot::{Bar, Bars, RowLabel};
 use crate::report::table::{Role, Table};
 use crate::words::sentence_case;
@@ -42,7 +42,7 @@ fn group(output: &Output) -> Option<String> {
 }
 
 /// Divided by the first tag, if there is one.
-fn inference_types(study: &Study) -> Vec<Block> {
+fn inference_types(study: &StudyResults) -> Vec<Block> {
     let tag = |output: &Output| output.group.as_ref().map(|group| group.by.clone());
     let first_tag = study.outputs.iter().find_map(tag);
     let parts: Vec<&Output> = study.outputs.iter().filter(|output| tag(output) == first_tag).collect();
@@ -80,7 +80,7 @@ fn inference_types(study: &Study) -> Vec<Block> {
     ]
 }
 
-fn additions(study: &Study) -> Table {
+fn additions(study: &StudyResults) -> Table {
     Table::of("additions", "The triplets that people added most often", &study.additions)
         .text("Triplet", Role::Prose, |added| added.text.clone())
         .text("Context", Role::Prose, |added| added.context_text.clone())

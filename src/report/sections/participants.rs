@@ -1,7 +1,7 @@
 //! Who took part, and who was left out.
 
 use super::{Block, Section, title_of};
-use crate::analysis::{Format, Metric, Results, Study};
+use crate::analysis::{Format, Metric, Results, StudyResults};
 use crate::observations::{CohortKind, Standing};
 use crate::report::table::{Cell, Role, Table};
 use crate::stats::share;
@@ -45,7 +45,7 @@ fn blocks(results: &Results) -> Vec<Block> {
     vec![cohorts.into(), background.into(), exceptions(study).into(), checks(study).into()]
 }
 
-fn exceptions(study: &Study) -> Table {
+fn exceptions(study: &StudyResults) -> Table {
     let mut exceptions: Vec<_> = study.participants.exceptions.iter().collect();
     exceptions.sort_by_key(|exception| !exception.standing.has_finished());
     Table::of("exclusions", "Who was left out or overruled, and why", exceptions)
@@ -65,7 +65,7 @@ fn exceptions(study: &Study) -> Table {
         .note("")
 }
 
-fn checks(study: &Study) -> Table {
+fn checks(study: &StudyResults) -> Table {
     Table::of("checks", "The attention checks that most people failed", study.checks.iter().filter(|check| check.answered > 0))
         .text("Check", Role::Prose, |check| check.text.clone())
         .text("Source", Role::Name, |check| check.source.clone())

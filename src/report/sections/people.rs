@@ -1,6 +1,6 @@
 //! Agreement among people.
 
-use super::{Block, Section, by_source, single_votes_note, title_of};
+use super::{Block, Section, by_source, first_votes_note, single_votes_note, title_of};
 use crate::analysis::Metric::{self, Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
 use crate::analysis::{Format, Results};
 use crate::report::table::{Cell, Role, Table};
@@ -19,14 +19,18 @@ fn blocks(results: &Results) -> Vec<Block> {
         .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
         .note(&format!(
             "Majority agreement is the top answer's share of an item's votes, averaged over items. Chance is what \
-             uniformly random votes would give. The t-test is one-sided, and takes items to be independent. {}",
+             uniformly random votes would give. The t-test is one-sided, and takes items to be independent.{} {}",
+            first_votes_note(results),
             single_votes_note(&results.assessments)
         ));
     let reliability = by_source("reliability", "Reliability", &results.assessments)
-        .count("People", |assessment| assessment.counts.raters)
-        .count("Votes", |assessment| assessment.counts.ratings)
+        .count("People", |assessment| assessment.panel.first_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
+        .count("Votes", |assessment| assessment.panel.first_votes().all_votes().len())
         .metrics(&[FleissKappa, Alpha, OrdinalAlpha, GwetAc1], |assessment| &assessment.people)
-        .note("0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.");
+        .note(&format!(
+            "0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.{}",
+            first_votes_note(results)
+        ));
     let with_gold =
         results.assessments.iter().filter(|assessment| assessment.people.get(GoldAccuracy).is_some());
     let gold = by_source("gold", "The consensus against gold labels", with_gold)
@@ -40,7 +44,11 @@ pub fn brief(results: &Results) -> Table {
         Some(_) => &[MajorityAgreement, Alpha],
         None => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, GwetAc1],
     };
-    by_source("", "Agreement among people", &results.assessments).metrics(metrics, |a| &a.people).note("")
+    let title = match results.has_stopped_votes() {
+        true => "Agreement among people, on each item's first four adaptive votes",
+        false => "Agreement among people",
+    };
+    by_source("", title, &results.assessments).metrics(metrics, |a| &a.people).note("")
 }
 
 fn raters(results: &Results) -> Table {

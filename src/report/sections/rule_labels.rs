@@ -1,7 +1,7 @@
 //! The rules that people labelled.
 
 use super::{Block, Section};
-use crate::analysis::{LabelledRule, MOST_PAIRED, Metric, Results, RuleLabel, RuleLabels};
+use crate::analysis::{LabelledRule, MAX_PAIRED, Metric, Results, RuleLabel, RuleLabels};
 use crate::definition::RuleKind;
 use crate::report::table::{Role, Table};
 use crate::words::sentence_case;
@@ -23,7 +23,7 @@ fn blocks(results: &Results) -> Vec<Block> {
         .count("Differing", |pair| pair.differing)
         .metrics(&[Metric::CohenKappa], |pair| &pair.estimates)
         .note(&format!(
-            "Over all kinds of rule. Given for up to {MOST_PAIRED} people; Fleiss' κ below is for any number."
+            "Over all kinds of rule. Given for up to {MAX_PAIRED} people; Fleiss' κ below is for any number."
         ));
     let is_overruled =
         |it: &&LabelledRule| it.label == if it.in_source { RuleLabel::No } else { RuleLabel::Yes };

@@ -55,7 +55,7 @@ async fn a_lapsed_claim_passes_to_another_and_its_holder_loses_all_say() {
     assert_eq!(the_job(db).await.holder, Holder::Vanished);
     let second = claim(db, 0).await.unwrap();
     assert!(!db.renew_claim(first).await.unwrap());
-    db.release_claim(first, Some(State::Failed)).await.unwrap();
+    assert!(!db.release_claim(first, Some(State::Failed)).await.unwrap());
     let job = the_job(db).await;
     assert_eq!((job.state, job.holder, job.worked.as_secs()), (State::Wanted, Holder::Alive, 60));
     assert!(db.renew_claim(second).await.unwrap());

@@ -1,21 +1,28 @@
 //! A data set fit to publish: nothing in it leads back to a person, or to the payment lists.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{Cursor, Read, Seek};
 
 use super::{LONG, Tags, standing_code};
-use crate::error::Result;
+use crate::definition::SourceKind;
+use crate::error::{Error, Result};
 use crate::form::{Input, Reading};
+use crate::item_table::SHOWN_FIRST;
 use crate::observations::{CohortKind, Standing};
+use crate::sitting::Sitting;
 use crate::store::Store;
 use crate::store::screenings::{Screenings, Verdict};
 use crate::store::studies::Study;
 use crate::study::sheets::{self, Answered, Forms};
+use crate::tabular::temporary_file;
 use crate::tabular::write::{Cell, Format, Writer};
+use crate::words::one_line;
 use crate::{assets, digest};
 
 pub struct Release {
-    /// Names and contents.
-    pub files: Vec<(String, Vec<u8>)>,
+    /// Names and contents. Those that grow with the study wait in temporary files.
+    pub files: Vec<(String, Box<dyn Read + Send>)>,
     /// Free-text answers that were left out because nobody has screened them.
     pub unscreened: usize,
 }
@@ -29,117 +36,123 @@ pub async fn release(store: &Store, study: &Study, cohorts: &[String], format: F
     let cohorts =
         sheets::cohorts(store, study.id, cohorts, |cohort| cohort.settings.kind == CohortKind::People)
             .await?;
-    let screenings = store.read().await?.screenings(study.id).await?;
+    let (screenings, forms) =
+        (store.read().await?.screenings(study.id).await?, sheets::forms(store, study.id).await?);
+    let mut tables = Tables::new(&forms, format)?;
     // In the order of new names, because the order of arrival would tell when someone took part.
-    let mut people = BTreeMap::new();
-    sheets::each(store, &cohorts, |answered| {
-        if answered.standing() != Standing::Withdrawn {
-            let name = format!("r-{}", &digest::of(&format!("release {}", answered.sitting.token))[..10]);
-            people.insert(name, Person::of(&answered, &screenings));
-        }
-        Ok(())
+    let new_name =
+        |sitting: &Sitting| format!("r-{}", &digest::of(&format!("release {}", sitting.token))[..10]);
+    sheets::each_by_name(store, &cohorts, new_name, |name, answered| {
+        tables.add(name, &answered, &screenings)
     })
     .await?;
-    let forms = sheets::forms(store, study.id).await?;
+
+    let Tables { answers, participants, totals, .. } = tables;
     let simulated = cohorts.iter().any(|cohort| cohort.settings.kind == CohortKind::Simulated);
-    let unscreened = people.values().map(|person| person.unscreened).sum();
-    let codebook = codebook(study, &forms, &people, simulated, format)?;
-    let file = |name: &str, content| (format!("{name}.{}", format.extension()), content);
-    let files = vec![
-        file("answers", answers(&people, &forms, format)?),
-        file("participants", participants(&people, &forms, format)?),
-        file("items", items(&forms, format)?),
-        ("codebook.md".to_owned(), codebook.into_bytes()),
+    let codebook = codebook(study, &forms, &totals, simulated, format)?;
+    let named = |table: &str| format!("{table}.{}", format.extension());
+    let files: Vec<(String, Box<dyn Read + Send>)> = vec![
+        (named("answers"), Box::new(finished(answers)?)),
+        (named("participants"), Box::new(finished(participants)?)),
+        (named("items"), Box::new(Cursor::new(items(&forms, format)?))),
+        ("codebook.md".to_owned(), Box::new(Cursor::new(codebook))),
     ];
-    Ok(Release { files, unscreened })
+    Ok(Release { files, unscreened: totals.unscreened })
+}
+
+/// The tables to which each participant adds.
+struct Tables {
+    answers: Writer<File>,
+    participants: Writer<File>,
+    /// Whether answers say which of two things was shown first.
+    has_sides: bool,
+    totals: Totals,
 }
 
 #[derive(Default)]
-struct Person {
-    cohort: String,
-    form: i64,
-    included: bool,
-    standing: &'static str,
-    failed_checks: u32,
-    minutes: Option<i64>,
-    /// Question ids and what may be published of their answers.
-    answers: Vec<(Box<str>, Box<str>)>,
+struct Totals {
+    participants: usize,
+    /// Free-text answers.
     withheld: usize,
     unscreened: usize,
 }
 
-impl Person {
-    fn of(answered: &Answered<'_>, screenings: &Screenings) -> Self {
-        let (sitting, key, standing) = (answered.sitting, &answered.form.key, answered.standing());
-        let mut person = Self {
-            cohort: answered.cohort.settings.name.clone(),
-            form: sitting.form,
-            included: standing.is_included(),
-            standing: standing_code(&standing),
-            failed_checks: sitting.failed_checks,
-            minutes: sitting.seconds().map(|seconds| (seconds / 60.0).round() as i64),
-            ..Self::default()
-        };
-        for Reading { question, subject, answer, .. } in key.read(&answered.route()) {
-            let Some(given) = answer.given() else { continue };
-            let verdict = if key.is_free_text(subject) {
-                screenings.verdict(sitting.id, question, given)
-            } else {
-                Some(&Verdict::Release)
-            };
-            match verdict {
-                Some(Verdict::Release) => person.answers.push((question.into(), given.into())),
-                Some(Verdict::Redact(text)) => person.answers.push((question.into(), text.as_str().into())),
-                Some(Verdict::Withhold) => person.withheld += 1,
-                None => person.unscreened += 1,
-            }
-        }
-        person
+impl Tables {
+    fn new(forms: &Forms, format: Format) -> Result<Self> {
+        let has_sides = Tags::of(forms).of_items.contains(SHOWN_FIRST);
+        let header: Vec<&str> = LONG.into_iter().chain(has_sides.then_some(SHOWN_FIRST)).collect();
+        Ok(Self {
+            answers: Writer::new(format, temporary_file()?, &header)?,
+            participants: Writer::new(format, temporary_file()?, &PARTICIPANTS)?,
+            has_sides,
+            totals: Totals::default(),
+        })
     }
-}
 
-fn answers(people: &BTreeMap<String, Person>, forms: &Forms, format: Format) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(format, Vec::new(), &LONG)?;
-    for (name, person) in people {
-        let Some(key) = forms.get(&person.form).map(|form| &form.key) else { continue };
-        for (subject, answer) in
-            person.answers.iter().filter_map(|(id, answer)| Some((key.subjects.get(&**id)?, answer)))
-        {
-            let about =
-                [name, &person.cohort, key.source_of(subject), &subject.measure, &subject.item, answer]
-                    .map(Cell::Text);
-            writer.row(
-                &[&about[..], &[subject.expected.as_deref().into(), Cell::Boolean(person.included)]].concat(),
-            )?;
+    fn add(&mut self, name: &str, answered: &Answered<'_>, screenings: &Screenings) -> Result<()> {
+        let (Answered { cohort, sitting, form, .. }, standing) = (answered, answered.standing());
+        if standing == Standing::Withdrawn {
+            return Ok(());
         }
-    }
-    writer.finish()
-}
-
-fn participants(people: &BTreeMap<String, Person>, forms: &Forms, format: Format) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(format, Vec::new(), &PARTICIPANTS)?;
-    for (name, person) in people {
-        let Some(form) = forms.get(&person.form) else { continue };
-        writer.row(&[
+        let (cohort, included) = (cohort.settings.name.as_str(), Cell::Boolean(standing.is_included()));
+        self.totals.participants += 1;
+        self.participants.row(&[
             Cell::Text(name),
-            Cell::Text(&person.cohort),
+            Cell::Text(cohort),
             Cell::Text(&form.name),
             Cell::Integer(form.version),
-            Cell::Boolean(person.included),
-            Cell::Text(person.standing),
-            Cell::Integer(person.failed_checks.into()),
-            person.minutes.map_or(Cell::Empty, Cell::Integer),
+            included,
+            Cell::Text(standing_code(&standing)),
+            Cell::Integer(sitting.failed_checks.into()),
+            sitting.seconds().map_or(Cell::Empty, |seconds| Cell::Integer((seconds / 60.0).round() as i64)),
         ])?;
+        for Reading { question, subject, answer, .. } in form.key.read(&answered.route()) {
+            let Some(given) = answer.given() else { continue };
+            let verdict = match form.key.is_free_text(subject) {
+                true => screenings.verdict(sitting.id, question, given),
+                false => Some(&Verdict::Release),
+            };
+            let Some(answer) = self.totals.publishable(given, verdict) else { continue };
+            let about = [name, cohort, form.key.source_of(subject), &subject.measure, &subject.item, answer];
+            let mut cells = about.map(Cell::Text).to_vec();
+            cells.extend([subject.expected.as_deref().into(), included]);
+            cells.extend(
+                self.has_sides.then(|| Cell::from(subject.tags.get(SHOWN_FIRST).map(String::as_str))),
+            );
+            self.answers.row(&cells)?;
+        }
+        Ok(())
     }
-    writer.finish()
+}
+
+impl Totals {
+    /// What may be published of an answer. One that is left out is counted.
+    fn publishable<'a>(&mut self, given: &'a str, verdict: Option<&'a Verdict>) -> Option<&'a str> {
+        match verdict {
+            Some(Verdict::Release) => return Some(given),
+            Some(Verdict::Redact(text)) => return Some(text),
+            Some(Verdict::Withhold) => self.withheld += 1,
+            None => self.unscreened += 1,
+        }
+        None
+    }
+}
+
+fn finished(table: Writer<File>) -> Result<File> {
+    let mut file = table.finish()?;
+    file.rewind().map_err(Error::internal)?;
+    Ok(file)
 }
 
 fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
-    let tags = Tags::of(forms);
+    let mut tags = Tags::of(forms);
+    tags.of_items.remove(SHOWN_FIRST);
     let header: Vec<&str> = ITEMS.into_iter().chain(tags.of_items.iter().map(String::as_str)).collect();
     let mut writer = Writer::new(format, Vec::new(), &header)?;
-    let mut written = HashSet::new();
-    for form in forms.values() {
+    let (mut written, mut forms) = (HashSet::new(), Vec::from_iter(forms.values()));
+    // As in the report, the latest version of a table says what the models answered.
+    forms.sort_by_key(|form| if form.key.source.kind == SourceKind::Table { -form.version } else { 0 });
+    for form in forms {
         for (_, subject) in
             form.subjects().filter(|(_, subject)| written.insert((&subject.measure, &subject.item)))
         {
@@ -158,23 +171,22 @@ fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
 fn codebook(
     study: &Study,
     forms: &Forms,
-    people: &BTreeMap<String, Person>,
+    totals: &Totals,
     simulated: bool,
     format: Format,
 ) -> Result<String> {
-    let total = |count: fn(&Person) -> usize| people.values().map(count).sum::<usize>();
     let mut context = tera::Context::new();
-    context.insert("title", &one_line(&study.draft.definition.title));
+    context.insert("title", &in_cell(&study.draft.definition.title));
     context.insert("extension", format.extension());
-    context.insert("participants", &people.len());
-    context.insert("withheld", &total(|person| person.withheld));
-    context.insert("unscreened", &total(|person| person.unscreened));
+    context.insert("participants", &totals.participants);
+    context.insert("withheld", &totals.withheld);
+    context.insert("unscreened", &totals.unscreened);
     context.insert("simulated", &simulated);
     context.insert("example", &forms.values().any(|form| form.form.voice.example));
     context.insert("tags", &Tags::of(forms).of_items);
+    context.insert("is_table", &study.draft.table.is_some());
     context.insert("measures", &measures(forms));
-    tera::Tera::one_off(&assets::TEMPLATES.text("codebook.md")?, &context, false)
-        .map_err(crate::error::Error::internal)
+    tera::Tera::one_off(&assets::TEMPLATES.text("codebook.md")?, &context, false).map_err(Error::internal)
 }
 
 #[derive(serde::Serialize)]
@@ -192,12 +204,18 @@ fn measures(forms: &Forms) -> Vec<Measure> {
                 let place = *places.entry(&subject.measure).or_insert(measures.len());
                 if place == measures.len() {
                     measures.push(Measure {
-                        name: one_line(&subject.measure),
+                        name: in_cell(&subject.measure),
                         prompts: Vec::new(),
-                        answers: answers_to(&block.input),
+                        answers: match block.input.codes().filter(|_| subject.tags.contains_key(SHOWN_FIRST))
+                        {
+                            Some(codes) => {
+                                in_cell(&format!("`{}`, in the table's own terms", codes.join("`, `")))
+                            }
+                            None => answers_to(&block.input),
+                        },
                     });
                 }
-                let (prompts, prompt) = (&mut measures[place].prompts, one_line(&block.prompt));
+                let (prompts, prompt) = (&mut measures[place].prompts, in_cell(&block.prompt));
                 if !prompts.contains(&prompt) {
                     prompts.push(prompt);
                 }
@@ -208,7 +226,7 @@ fn measures(forms: &Forms) -> Vec<Measure> {
 }
 
 fn answers_to(input: &Input) -> String {
-    one_line(&match input {
+    in_cell(&match input {
         Input::Choice { options } => options
             .iter()
             .map(|option| format!("`{}` {}", option.code, option.label))
@@ -220,6 +238,6 @@ fn answers_to(input: &Input) -> String {
 }
 
 /// Keeps an organiser's text inside its Markdown table cell, and out of HTML.
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|").replace('<', "&lt;")
+fn in_cell(text: &str) -> String {
+    one_line(text).replace('|', "\\|").replace('<', "&lt;")
 }

@@ -30,7 +30,7 @@ async fn a_rush_fills_the_quota_exactly_and_evenly() {
     let field = Field::new(vec![with_quota(10)]).await;
     let rush = join_all((0..25).map(|_| field.enter("main", ""))).await;
     assert_eq!(rush.iter().filter(|outcome| **outcome == Err(Refusal::Full)).count(), 15);
-    assert!(field.progress().await.forms.iter().all(|form| form.tally.started == 2));
+    assert!(field.progress().await.forms.iter().all(|form| form.headcount.started == 2));
 }
 
 #[tokio::test]
@@ -52,7 +52,7 @@ async fn with_uneven_dropout_every_form_ends_at_its_target() {
     field.wait(60);
     let progress = field.progress().await;
     assert!(left.len() >= 6, "only {} left", left.len());
-    assert_eq!(progress.forms.iter().map(|form| form.tally.included).collect::<Vec<_>>(), [4; 5]);
+    assert_eq!(progress.forms.iter().map(|form| form.headcount.included).collect::<Vec<_>>(), [4; 5]);
     assert_eq!(
         progress.dropouts,
         [dashboard::Dropout { page: "Labels (text 2 of 2)".to_owned(), people: left.len() }]
@@ -118,8 +118,9 @@ async fn looking_previewing_and_simulating_touch_no_quota_and_no_real_report() {
             .await;
     let study = field.study().await;
     publishing::compose(&field.store, &field.draft).await.unwrap();
-    simulation::fill(&field.store, study.id, "made-up", 5, 1, field.now).await.unwrap();
-    assert!(simulation::fill(&field.store, study.id, "main", 5, 1, field.now).await.is_err());
+    let crowd = simulation::Crowd::usual(1);
+    simulation::fill(&field.store, study.id, "made-up", 5, &crowd, field.now).await.unwrap();
+    assert!(simulation::fill(&field.store, study.id, "main", 5, &crowd, field.now).await.is_err());
     let door = field.door("main").await;
     assert_eq!(entry::look(&field.store, &door, None, field.now).await.unwrap(), Admission::Welcome);
     assert_eq!(field.progress().await.total.started, 0);

@@ -147,6 +147,8 @@ fn a_plain_text_is_one_document_however_it_was_saved_and_a_table_has_one_in_each
     ] {
         assert_eq!(documents(file_name, content), expected, "{content}");
     }
+    let not_texts = read_documents("a.json", br#"{"format": 1, "documents": []}"#, None);
+    assert!(not_texts.unwrap_err().to_string().contains("tacit run import"));
     let long = read_documents("a.txt", "a".repeat(MAX_DOCUMENT_CHARS + 1).as_bytes(), None);
     assert!(long.unwrap_err().to_string().contains("Split it into volumes"));
 }

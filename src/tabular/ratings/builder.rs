@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::Ratings;
 use crate::error::Result;
-use crate::tabular::{Row, Table, listed, quoted};
+use crate::tabular::{Row, Table, quoted};
+use crate::words::first_few;
 
 const MAX_RATINGS: usize = 20_000_000;
 
@@ -96,7 +97,7 @@ impl<'a> Builder<'a> {
             .map(|(first, second)| format!("{} and {}", quoted(first), quoted(second)))
             .collect();
         if !alike.is_empty() {
-            notes.push(format!("{file_name}: these count as different raters: {}.", listed(alike)));
+            notes.push(format!("{file_name}: these count as different raters: {}.", first_few(alike)));
         }
         Ok(self.ratings)
     }

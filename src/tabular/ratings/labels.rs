@@ -8,14 +8,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Names;
 use crate::error::{Error, Result};
-use crate::tabular::{listed, quoted};
-use crate::words::counted;
+use crate::spelling::{is_missing, key};
+use crate::tabular::quoted;
+use crate::words::{counted, first_few};
 
 const MAX_LABELS: usize = 1000;
-
-/// What R, pandas, databases and spreadsheets write for no value. "None" is too often a real label.
-const NOT_AVAILABLE: [&str; 12] =
-    ["na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
 
 /// Labels in order of first appearance, each as first spelled. Case, spacing, emphasis and a final
 /// full stop do not tell labels apart, nor does the way a number is written.
@@ -92,7 +89,7 @@ impl Labels {
         let mut notes = Vec::new();
         self.by_spelling.clear();
         if !self.respelled.is_empty() {
-            let respelled = listed(self.respelled.drain(..));
+            let respelled = first_few(self.respelled.drain(..));
             notes.push(format!(
                 "{file_name}: labels that differ only in case, spacing, emphasis, a full stop or number format are one: \
                  read {respelled}."
@@ -104,7 +101,7 @@ impl Labels {
         }
         if !missing.is_empty() {
             let count = counted(missing.values().sum(), "cell");
-            let spellings = listed(missing.keys().map(|cell| quoted(cell)));
+            let spellings = first_few(missing.keys().map(|cell| quoted(cell)));
             notes.push(format!(
                 "{file_name}: {count} with {spellings} counted as missing. If they are labels, add --keep-na."
             ));
@@ -116,35 +113,4 @@ impl Labels {
         }
         notes
     }
-}
-
-pub(super) fn is_missing(cell: &str, keep_na: bool) -> bool {
-    cell.is_empty() || (!keep_na && NOT_AVAILABLE.iter().any(|word| cell.eq_ignore_ascii_case(word)))
-}
-
-/// Equal for two spellings of one label.
-pub fn key(label: &str) -> String {
-    let plain: String = label.nfkc().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
-    let spaced = plain.split_whitespace().collect::<Vec<_>>().join(" ");
-    let bare = undecorated(&spaced);
-    number(bare).unwrap_or_else(|| bare.to_lowercase())
-}
-
-/// Models, asked for one word, often end it with a full stop or wrap it in Markdown.
-fn undecorated(label: &str) -> &str {
-    let unstopped = label.strip_suffix('.').unwrap_or(label);
-    let inner = ["**", "*", "`"].iter().find_map(|mark| unstopped.strip_prefix(mark)?.strip_suffix(mark));
-    let bare = inner.map_or(unstopped, |inner| inner.strip_suffix('.').unwrap_or(inner));
-    if bare.ends_with(char::is_alphanumeric) { bare } else { label }
-}
-
-/// The shortest form of `1.0`, `1,0`, `+1` or `1.0E+00`. Codes such as `007` and `1e3` are not numbers,
-/// nor is `1,000`, which could be either of two.
-fn number(text: &str) -> Option<String> {
-    let is_decimal_comma = text.split_once(',').is_some_and(|(_, decimals)| decimals.len() < 3);
-    let text = if is_decimal_comma { text.replacen(',', ".", 1) } else { text.to_owned() };
-    let is_formatted = text.contains(['.', '+', '-']);
-    let value = text.parse::<f64>().ok().filter(|value| is_formatted && value.abs() < 1e15)?;
-    // Adding zero turns -0 into 0.
-    Some((value + 0.0).to_string())
 }

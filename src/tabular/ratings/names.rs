@@ -1,9 +1,10 @@
 //! The names of items, raters, clusters or labels, each kept once.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::tabular::row::without_point_zero;
@@ -11,39 +12,54 @@ use crate::tabular::row::without_point_zero;
 /// Names in order of first appearance. Letter case matters, as it does in many platforms' ids.
 #[derive(Debug, Default)]
 pub struct Names {
-    names: Vec<Arc<str>>,
-    indices: HashMap<Arc<str>, u32>,
+    /// All of them end to end, which keeps 100,000 within the processor's cache.
+    text: String,
+    spans: Vec<(usize, usize)>,
+    indices: HashTable<u32>,
+    hasher: RandomState,
     /// Tables are usually sorted by something, so the last name is the likeliest next one.
     last: u32,
 }
 
 impl Names {
     pub fn len(&self) -> usize {
-        self.names.len()
+        self.spans.len()
     }
 
     pub fn name(&self, index: u32) -> &str {
-        &self.names[index as usize]
+        let (start, end) = self.spans[index as usize];
+        &self.text[start..end]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(|name| &**name)
+        self.spans.iter().map(|&(start, end)| &self.text[start..end])
     }
 
     pub(super) fn find(&self, name: &str) -> Option<u32> {
-        self.indices.get(&*canonical(name)).copied()
+        self.find_exactly(name).or_else(|| self.find_exactly(&canonical(name)))
     }
 
     pub(super) fn intern(&mut self, name: &str) -> u32 {
-        if self.names.get(self.last as usize).is_none_or(|last| **last != *name) {
-            self.last = self.find(name).unwrap_or_else(|| {
-                let (name, index) = (Arc::<str>::from(canonical(name)), self.names.len() as u32);
-                self.names.push(name.clone());
-                self.indices.insert(name, index);
-                index
-            });
+        if self.spans.is_empty() || self.name(self.last) != name {
+            self.last = self.find(name).unwrap_or_else(|| self.add(&canonical(name)));
         }
         self.last
+    }
+
+    fn find_exactly(&self, name: &str) -> Option<u32> {
+        self.indices.find(self.hasher.hash_one(name), |&index| self.name(index) == name).copied()
+    }
+
+    fn add(&mut self, name: &str) -> u32 {
+        let Self { text, spans, indices, hasher, .. } = self;
+        let index = spans.len() as u32;
+        spans.push((text.len(), text.len() + name.len()));
+        text.push_str(name);
+        let hash = |&index: &u32| {
+            let (start, end) = spans[index as usize];
+            hasher.hash_one(&text[start..end])
+        };
+        *indices.insert_unique(hash(&index), index, hash).get()
     }
 }
 

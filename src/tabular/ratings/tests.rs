@@ -163,6 +163,6 @@ proptest! {
 
 #[test]
 fn markdown_emphasis_makes_no_new_label_but_stars_are_labels() {
-    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(super::labels::key);
+    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(crate::spelling::key);
     assert_eq!(keys, ["yes", "yes", "yes", "yes", "***", "a*"]);
 }

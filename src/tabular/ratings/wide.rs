@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::builder::Builder;
-use super::labels::{is_missing, key};
 use crate::error::Result;
+use crate::spelling::{is_missing, key};
 use crate::tabular::heading::{columns_named, plain_name};
-use crate::tabular::{Row, Table, Wanted, listed, quoted};
-use crate::words::counted;
+use crate::tabular::{Row, Table, Wanted, quoted};
+use crate::words::{counted, first_few};
 
 /// Columns that describe the item, or sum up the raters.
 const NOT_RATERS: &[&str] = &[
@@ -98,7 +98,7 @@ fn rater_columns<'a>(
     if raters.is_empty() {
         return Err(table.header_error("there is no column of ratings. Add columns named rater and label."));
     }
-    let names = |columns: &[(usize, &str)]| listed(columns.iter().map(|(_, name)| quoted(name)));
+    let names = |columns: &[(usize, &str)]| first_few(columns.iter().map(|(_, name)| quoted(name)));
     let left_out = if others.is_empty() { String::new() } else { format!(" Left out: {}.", names(&others)) };
     let (file_name, count) = (table.sheet.file_name(), counted(raters.len(), "rater"));
     notes.push(format!("{file_name} was read as a wide table with {count}: {}.{left_out}", names(&raters)));

@@ -68,7 +68,7 @@ fn ods_repeats_are_written_out_unless_they_are_vast() {
 fn an_archive_that_unpacks_past_the_limit_is_refused() {
     let bytes = ods(&" ".repeat(2 * MEGABYTE as usize));
     let check = |limit| check_unpacked_size(&mut ZipArchive::new(Cursor::new(&bytes[..])).unwrap(), limit);
-    assert!(check(MEGABYTE).unwrap_err().contains("more than 1 MB"));
+    assert!(check(MEGABYTE).unwrap_err().contains("more than 1 MiB"));
     assert_eq!(check(3 * MEGABYTE), Ok(()));
 }
 

@@ -30,6 +30,8 @@ fn each_kind_of_cell_is_written_in_its_own_way() {
     );
     let object = r#"{"t":"é, \"x\"","i":-3,"n":0.5,"b":true,"e":null,"nan":null}"#;
     assert_eq!(as_text(Format::JsonLines, &header, &cells), format!("{object}\n"));
+    assert_eq!(as_text(Format::Json, &header, &cells), format!("[{object}]\n"));
+    assert_eq!(Writer::new(Format::Json, Vec::new(), &header).unwrap().finish().unwrap(), b"[]\n");
 }
 
 #[test]
@@ -46,11 +48,11 @@ fn csv_disarms_formulas_but_not_negative_numbers() {
 #[test]
 fn what_a_sheet_cannot_hold_is_refused_with_the_remedy() {
     let is_refused = |result: Result<()>| result.unwrap_err().to_string().contains("Choose CSV");
-    let long = "😀".repeat(XLSX_CELL_LENGTH / 2 + 1);
+    let long = "😀".repeat(xlsx::CELL_LENGTH / 2 + 1);
     assert!(is_refused(written(Format::Xlsx, &["a"], &[long.as_str().into()]).map(drop)));
-    assert!(is_refused(Writer::new(Format::Xlsx, Vec::new(), &vec!["a"; XLSX_COLUMNS + 1]).map(drop)));
+    assert!(is_refused(Writer::new(Format::Xlsx, Vec::new(), &vec!["a"; xlsx::COLUMNS + 1]).map(drop)));
     let mut writer = Writer::new(Format::Xlsx, Vec::new(), &["a"]).unwrap();
-    (1..XLSX_ROWS).for_each(|_| writer.row(&[Cell::Empty]).unwrap());
+    (1..xlsx::ROWS).for_each(|_| writer.row(&[Cell::Empty]).unwrap());
     assert!(is_refused(writer.row(&[Cell::Empty])));
 }
 

@@ -1,4 +1,4 @@
-//! One's own account: the password, and where it is signed in.
+//! One's own account: the password, where it is signed in, and its API tokens.
 
 use actix_web::HttpResponse;
 use serde_json::json;
@@ -7,8 +7,9 @@ use super::form::Form;
 use super::table::Table;
 use super::visit::Visit;
 use crate::accounts::credentials::Password;
-use crate::accounts::{Actor, Rank, people, sign_ins};
+use crate::accounts::{Actor, Rank, api_tokens, people, sign_ins};
 use crate::error::Result;
+use crate::web::api;
 
 pub fn routes(table: &mut Table) {
     table
@@ -16,6 +17,8 @@ pub fn routes(table: &mut Table) {
         .get("/account", page)
         .post("/account/password", change_password)
         .post("/account/sign-ins/{number}/end", end_sign_in)
+        .post("/account/tokens", create_token)
+        .post("/account/tokens/{token}/revoke", revoke_token)
         .post("/account/sign-out", sign_out);
 }
 
@@ -25,7 +28,9 @@ async fn page(visit: Visit) -> Result<HttpResponse> {
 
 async fn show(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     let sign_ins = sign_ins::list(visit.store(), &visit.who, visit.now).await?;
-    visit.form_page("account", json!({ "sign_ins": sign_ins, "current": visit.sign_in_id() }), form).await
+    let tokens = visit.store().read().await?.api_tokens(visit.who.id).await?;
+    let view = json!({ "sign_ins": sign_ins, "current": visit.sign_in_id(), "tokens": tokens });
+    visit.form_page("account", view, form).await
 }
 
 async fn change_password(visit: Visit, mut form: Form) -> Result<HttpResponse> {
@@ -40,6 +45,22 @@ async fn change_password(visit: Visit, mut form: Form) -> Result<HttpResponse> {
         }
     }
     show(&visit, &form).await
+}
+
+async fn create_token(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let (name, read_only) = (form.text("token_name").to_owned(), form.is_ticked("read_only"));
+    let (store, account) = (visit.store(), &visit.who);
+    let made = api_tokens::create(store, Actor::Account(account), account, &name, read_only, visit.now).await;
+    let Some(token) = form.accept("token_name", made)? else { return show(&visit, &form).await };
+    let description = api::description_link(visit.site());
+    let view = json!({ "name": name, "token": token, "read_only": read_only, "description": description });
+    visit.page("new_token", view).await
+}
+
+async fn revoke_token(visit: Visit, _: Form) -> Result<HttpResponse> {
+    let (account, name) = (&visit.who, visit.part("token"));
+    api_tokens::revoke(visit.store(), Actor::Account(account), account, name, visit.now).await?;
+    visit.flash(&format!("The token `{name}` no longer works."), "/account").await
 }
 
 async fn end_sign_in(visit: Visit, _: Form) -> Result<HttpResponse> {

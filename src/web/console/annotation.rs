@@ -12,12 +12,13 @@ use serde_json::{Value, json};
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::{Visit, download};
+use super::visit::Visit;
 use crate::accounts::Rank;
 use crate::annotation::progress::Progress;
-use crate::annotation::{self, Study, judging};
+use crate::annotation::{self, AnnotationStudy, judging};
 use crate::error::{Error, Result};
 use crate::report;
+use crate::web::downloads::download;
 use crate::workbench::rules::Version;
 
 pub fn routes(table: &mut Table) {
@@ -77,7 +78,7 @@ pub fn routes(table: &mut Table) {
 /// A visit to the study that the path names.
 struct Open {
     visit: Visit,
-    study: Study,
+    study: AnnotationStudy,
 }
 
 impl Open {

@@ -6,16 +6,16 @@ mod view;
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use super::aside;
 use super::form::{Form, sentence};
 use super::table::Table;
 use super::upload::File;
-use super::visit::{self, StudyVisit};
+use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::codes::{Coder, Question};
 use crate::coding::{self, Material, background, spreadsheet};
 use crate::error::{Error, Result};
 use crate::tabular::write::Format;
+use crate::web::{aside, downloads};
 use crate::words::counted;
 
 const HOME: &str = "/coding";
@@ -91,7 +91,7 @@ async fn export(visit: StudyVisit) -> Result<HttpResponse> {
     let (format, material): (Format, _) =
         (visit.query()?.choice("format").unwrap_or_default(), material(&visit).await?);
     let bytes = aside::queue(async move || spreadsheet::export(&material, format)).await?;
-    Ok(visit::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
+    Ok(downloads::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
 }
 
 async fn import(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {

@@ -1,23 +1,21 @@
 //! Cohorts: their settings, their links, and their lists.
 
 mod lists;
+mod rehearsal;
 mod settings;
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 
-use super::aside;
 use super::form::Form;
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
-use crate::definition::{Cohort, Draft, Entry};
+use crate::definition::{Cohort, Draft};
 use crate::error::{Error, Result};
 use crate::observations::CohortKind;
 use crate::store::cohorts::StoredCohort;
 use crate::study::{drafting, payments, recruitment, simulation};
-
-const MAX_SIMULATED: usize = 200;
 
 pub fn routes(table: &mut Table) {
     table
@@ -29,7 +27,8 @@ pub fn routes(table: &mut Table) {
         .get("/cohort/{cohort}/settings", settings_page)
         .post("/cohort/{cohort}/settings", change)
         .post("/cohort/{cohort}/remove", remove)
-        .post("/cohort/{cohort}/simulate", simulate)
+        .post("/cohort/{cohort}/simulate", rehearsal::simulate)
+        .post("/cohort/{cohort}/clear", rehearsal::clear)
         .upload("/cohort/{cohort}/invitations", lists::MAX_FILE_MEBIBYTES, lists::invite)
         .get("/cohort/{cohort}/invitations", lists::links)
         .get("/cohort/{cohort}/payments", lists::payments);
@@ -38,12 +37,13 @@ pub fn routes(table: &mut Table) {
 /// What any member may know of a cohort, and for organisers the link that everyone in it uses.
 pub fn about(visit: &StudyVisit, cohort: &Cohort, link: &str) -> Value {
     let simulated = cohort.kind == CohortKind::Simulated;
-    let shows_link = visit.may_organise() && !simulated && cohort.entry != Entry::Invitation;
+    let shows_link = visit.may_organise() && cohort.has_shared_link();
     json!({
         "name": cohort.name,
         "simulated": simulated,
         "entry": cohort.entry,
         "quota": cohort.quota,
+        "adaptive": cohort.adaptive,
         "opens": cohort.opens.map(|opens| opens.start()).filter(|&start| start > visit.now),
         "closes": cohort.closes.map(|closes| closes.end()),
         "has_closed": cohort.closes.is_some_and(|closes| closes.end() <= visit.now),
@@ -58,7 +58,7 @@ async fn list(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, &stored(&visit).await?, &Form::default().with("count", 60)).await
+    show(&visit, &stored(&visit).await?, &visit.query()?.over(rehearsal::usual_form(&visit))).await
 }
 
 async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<HttpResponse> {
@@ -66,6 +66,10 @@ async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<
     let payments = match cohort.kind {
         CohortKind::People => payments::of_cohort(visit.store(), stored.study, &cohort.name).await?,
         _ => Vec::new(),
+    };
+    let rehearsal = match cohort.kind {
+        CohortKind::Simulated => Some(simulation::summary(visit.store(), stored).await?),
+        _ => None,
     };
     let bonuses: Vec<f64> = payments.iter().filter_map(|payment| payment.bonus).collect();
     let invited = visit.store().read().await?.invitations(stored.id).await?.len();
@@ -77,6 +81,7 @@ async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<
         "is_local": visit.site().is_local(),
         "invited": invited,
         "used": used,
+        "rehearsal": rehearsal,
         "started": payments.len(),
         "approved": payments.iter().filter(|payment| payment.approved).count(),
         "bonuses": bonuses.len(),
@@ -107,13 +112,8 @@ async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Re
     let name = &cohort.name;
     let put = |Draft { definition, .. }: &mut Draft| {
         match definition.cohorts.iter_mut().find(|other| other.name == *name) {
-            Some(_) if stored.is_none() => {
-                return Err(Error::Invalid(format!(
-                    "a cohort is already called `{name}`. Choose another name."
-                )));
-            }
-            Some(place) => *place = cohort.clone(),
-            None => definition.cohorts.push(cohort.clone()),
+            Some(place) if stored.is_some() => *place = cohort.clone(),
+            _ => definition.add_cohort(cohort.clone())?,
         }
         Ok(())
     };
@@ -137,26 +137,10 @@ async fn show_settings(visit: &StudyVisit, stored: Option<&Cohort>, form: &Form)
 
 async fn remove(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
     let name = stored(&visit).await?.settings.name;
-    let take_out = |draft: &mut Draft| {
-        draft.definition.cohorts.retain(|cohort| cohort.name != name);
-        Ok(())
-    };
-    drafting::edit(visit.store(), &visit.study().name, take_out).await?;
+    drafting::remove_cohort(visit.store(), &visit.study().name, &name).await?;
     visit
         .done(&format!("removed the cohort {name}"), &format!("The cohort `{name}` is removed."), "/cohorts")
         .await
-}
-
-async fn simulate(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let (cohort, count) = (stored(&visit).await?, form.whole("count", 1..=MAX_SIMULATED));
-    let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
-    let (study, seed) = (cohort.study, visit.study().draft.definition.seed);
-    let fill = async move || simulation::fill(&store, study, &name, count, seed, now).await;
-    if form.is_sound() && form.accept("count", aside::queue(fill).await)?.is_some() {
-        let action = format!("filled the cohort {} to {count} simulated participants", cohort.settings.name);
-        return visit.done(&action, "The simulated cohort is filled.", "").await;
-    }
-    show(&visit, &cohort, &form).await
 }
 
 async fn stored(visit: &StudyVisit) -> Result<StoredCohort> {

@@ -1,27 +1,23 @@
 //! What comes out of a study: the report, exports and the release. None holds a recruitment id.
 
-use std::io::{Cursor, Write};
+use std::fs::File;
 
 use actix_web::HttpResponse;
 use actix_web::http::header;
 use serde_json::json;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 use super::form::Form;
+use super::screening;
 use super::table::Table;
-use super::visit::{StudyVisit, download};
-use super::{aside, screening};
+use super::visit::StudyVisit;
 use crate::accounts::Role;
-use crate::analysis::Results;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::observations::CohortKind;
-use crate::report;
+use crate::study::dashboard;
 use crate::study::export::{self, Options};
-use crate::study::{dashboard, drafting, observing};
-
-/// The report is one file, with its styles inside it and no script.
-const REPORT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+use crate::web::aside;
+use crate::web::downloads::{self, download, zipped};
+use crate::{report, secret};
 
 pub fn routes(table: &mut Table) {
     table
@@ -56,54 +52,46 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
-    let html = from_results(&visit, report::html).await?;
+    let html = downloads::from_results(visit.store(), visit.study(), chosen(&visit)?, |it| report::html(&it))
+        .await?;
     let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
     let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
+    // The report is one file, with one style sheet inside it and no script.
+    let nonce = secret::token()?;
+    let html = html.replacen("<style>", &format!("<style nonce=\"{nonce}\">"), 1);
+    let policy = format!(
+        "default-src 'none'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'none'; \
+         frame-ancestors 'none'"
+    );
     Ok(HttpResponse::Ok()
         .content_type("text/html; charset=utf-8")
-        .insert_header((header::CONTENT_SECURITY_POLICY, REPORT_POLICY))
+        .insert_header((header::CONTENT_SECURITY_POLICY, policy))
         .body(html.replacen("<header>", &format!("<header>{way_back}"), 1)))
 }
 
 async fn report_files(visit: StudyVisit) -> Result<HttpResponse> {
-    let archive = from_results(&visit, |results| zipped(report::files(results)?)).await?;
-    Ok(download(&format!("{}-report.zip", visit.study().name), archive))
-}
-
-async fn from_results<T: Send + 'static>(visit: &StudyVisit, make: fn(&Results) -> Result<T>) -> Result<T> {
-    let (store, study, cohorts) = (visit.store().clone(), visit.study().clone(), chosen(visit)?);
-    aside::queue(async move || {
-        make(&observing::results(&store, &study, &cohorts, drafting::plan(&study.draft)?).await?)
-    })
-    .await
+    downloads::report(visit.store(), visit.study(), chosen(&visit)?).await
 }
 
 async fn export_answers(visit: StudyVisit) -> Result<HttpResponse> {
-    let (query, store, study) = (visit.query()?, visit.store().clone(), visit.study().id);
+    let query = visit.query()?;
     let (format, shape) = (query.choice("format")?, query.text("shape"));
     let options =
         Options { cohorts: chosen(&visit)?, format, wide: shape == "wide", unanswered: shape == "full" };
-    let name = format!(
-        "{}-{}.{}",
-        visit.study().name,
-        if options.wide { "wide" } else { "long" },
-        format.extension()
-    );
-    let content =
-        aside::queue(async move || export::export(&store, study, &options, Vec::new()).await).await?;
+    let (name, response) = downloads::answers(visit.store(), visit.study(), options).await?;
     visit.audit(&format!("downloaded {name}")).await?;
-    Ok(download(&name, content))
+    Ok(response)
 }
 
 async fn release(visit: StudyVisit) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let (name, cohorts, format) =
         (format!("{}-release.zip", study.name), chosen(&visit)?, visit.query()?.choice("format")?);
-    let archive =
-        aside::queue(async move || zipped(export::release(&store, &study, &cohorts, format).await?.files))
-            .await?;
+    let write =
+        async move |file: File| zipped(export::release(&store, &study, &cohorts, format).await?.files, file);
+    let response = downloads::spooled(&name, write).await?;
     visit.audit(&format!("downloaded {name}")).await?;
-    Ok(download(&name, archive))
+    Ok(response)
 }
 
 async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
@@ -127,13 +115,4 @@ fn chosen(visit: &StudyVisit) -> Result<Vec<String>> {
 
 fn field(cohort: &str) -> String {
     format!("cohort-{cohort}")
-}
-
-fn zipped(files: Vec<(String, Vec<u8>)>) -> Result<Vec<u8>> {
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        archive.start_file(name, SimpleFileOptions::default()).map_err(Error::internal)?;
-        archive.write_all(&content).map_err(Error::internal)?;
-    }
-    Ok(archive.finish().map_err(Error::internal)?.into_inner())
 }

@@ -5,19 +5,23 @@ use std::collections::HashSet;
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use super::aside;
 use super::form::Form;
 use super::items::review;
 use super::readiness::Readiness;
 use super::studies::{self, rule_choice};
 use super::table::Table;
 use super::upload::File;
-use super::visit::{StudyVisit, download};
+use super::visit::StudyVisit;
 use crate::accounts::{Rank, Role};
-use crate::definition::{BUILT_IN_RULES, Definition, Draft, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind};
+use crate::definition::{
+    BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
+};
 use crate::error::{Error, Result};
+use crate::study::tables::Task;
 use crate::study::{built_in, drafting, sources};
 use crate::tabular;
+use crate::web::aside;
+use crate::web::downloads::download;
 
 const MAX_FILE_MEBIBYTES: usize = 1;
 
@@ -44,10 +48,12 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 fn stored(visit: &StudyVisit) -> Form {
-    let Definition { contexts_per_form, rows, seed, runs, rules, .. } = &visit.study().draft.definition;
+    let Definition { contexts_per_form, rows, seed, runs, rules, table, .. } =
+        &visit.study().draft.definition;
     let form = Form::default()
         .with("contexts_per_form", contexts_per_form)
         .with_any("rows", *rows)
+        .with_any("checks_per_form", table.as_ref().map(|table| table.checks_per_form))
         .with("seed", seed);
     studies::tick_runs(rules.iter().fold(form, rule_choice::fill), runs)
 }
@@ -58,11 +64,14 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         visit.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
     let contexts_per_form = form.whole("contexts_per_form", 1..=MAX_CONTEXTS_PER_FORM);
     let rows = form.optional("rows").map(|_| form.whole("rows", 1..=MAX_ROWS));
+    let checks =
+        (visit.source() == SourceKind::Table).then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
     let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
         (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
         definition.rules = rules;
+        definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
         runs.into_iter().for_each(|runs| set_runs(definition, runs));
         Ok(())
     });
@@ -141,9 +150,16 @@ async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpR
 
 async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
     let part = Part::of(&visit)?;
+    let definition = &visit.study().draft.definition;
     let name = match part {
-        Part::Template => built_in::usual(visit.source())?.name.clone(),
-        Part::Plan => drafting::usual_plan(visit.store(), &visit.study().draft.definition).await?,
+        Part::Template => match &definition.table {
+            Some(table) if !table.a.is_empty() => Task::Comparison.form().to_owned(),
+            Some(_) if Task::named(&definition.analysis) == Some(Task::Scale) => {
+                Task::Scale.form().to_owned()
+            }
+            _ => built_in::usual(visit.source())?.name.clone(),
+        },
+        Part::Plan => drafting::usual_plan(visit.store(), definition).await?,
         Part::Rules => BUILT_IN_RULES.to_owned(),
     };
     drafting::edit(visit.store(), &visit.study().name, |draft| part.set(draft, name, None)).await?;
@@ -190,7 +206,7 @@ impl Part {
     }
 
     /// `None` if the study has the built-in one.
-    fn own_name(self, Draft { definition, template, plan, rules }: &Draft) -> Option<&String> {
+    fn own_name(self, Draft { definition, template, plan, rules, .. }: &Draft) -> Option<&String> {
         match self {
             Self::Template => template.as_ref().and(Some(&definition.form)),
             Self::Plan => plan.as_ref().and(Some(&definition.analysis)),

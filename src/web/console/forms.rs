@@ -3,7 +3,6 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use super::aside;
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
@@ -13,6 +12,7 @@ use crate::definition::State;
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::study::publishing;
+use crate::web::aside;
 use crate::web::preview::{self, Steps};
 
 pub fn routes(table: &mut Table) {
@@ -75,7 +75,7 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
             .await;
     }
     let outlook = match study.state {
-        State::Draft => "The study is open: give out a cohort’s link.".to_owned(),
+        State::Draft => "The study is open: give out a cohort's link.".to_owned(),
         State::Open => "Those under way keep the version they began with.".to_owned(),
         state => format!("The study is still {}.", state.as_str()),
     };

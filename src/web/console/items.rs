@@ -6,7 +6,6 @@ use actix_web::HttpResponse;
 use serde_json::json;
 
 use self::review::Reviewed;
-use super::aside;
 use super::form::Form;
 use super::paging::Paged;
 use super::readiness::Readiness;
@@ -16,6 +15,7 @@ use crate::accounts::Role;
 use crate::compose::{self, ContextReview};
 use crate::definition::{Check, Draft, SourceKind};
 use crate::error::{Error, Result};
+use crate::web::aside;
 
 const PAGE_SIZE: usize = 50;
 

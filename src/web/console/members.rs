@@ -54,7 +54,7 @@ async fn set_role(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     match (form.accept("", changed)?, role) {
         (None, _) => show(&visit, form).await,
         (_, None) if account.id == me.id => {
-            visit.outside().flash("You have left the study’s team.", "").await
+            visit.outside().flash("You have left the study's team.", "").await
         }
         (_, None) => visit.flash(&format!("{} is no longer a member.", account.name), "/members").await,
         (_, Some(role)) => {

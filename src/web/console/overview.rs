@@ -3,16 +3,17 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 
+use super::cohorts;
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
 use super::visit::StudyVisit;
-use super::{aside, cohorts};
 use crate::accounts::Role;
 use crate::definition::State;
 use crate::error::Result;
-use crate::study::dashboard::{self, CohortProgress};
+use crate::study::dashboard::{self, CohortProgress, Settling};
 use crate::study::publishing;
+use crate::web::aside;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Analyst).get("", show);
@@ -34,6 +35,7 @@ fn cohort(visit: &StudyVisit, progress: &CohortProgress) -> Value {
         "about": cohorts::about(visit, &progress.cohort, &progress.link),
         "total": progress.total,
         "forms": progress.forms,
+        "adaptive": progress.adaptive.as_ref().map(Settling::figures),
         "dropouts": progress.dropouts,
         "doubtful_checks": progress.doubtful_checks,
     })

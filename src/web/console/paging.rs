@@ -1,5 +1,7 @@
 //! A long list, a page at a time.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use super::form::Form;
@@ -17,20 +19,30 @@ pub struct Paged<T> {
     next: Option<String>,
 }
 
+/// The places in a list of `total` rows that are on the page that `query` names, or the nearest there is.
+pub fn places(total: usize, size: usize, query: &Form) -> Range<usize> {
+    let page = query.text("page").parse().unwrap_or(1).clamp(1, total.div_ceil(size).max(1));
+    (page - 1) * size..total.min(page * size)
+}
+
 impl<T> Paged<T> {
-    /// The page that `query` names, or the nearest there is. Its links keep the rest of the query.
-    pub fn of(all: Vec<T>, size: usize, query: &Form) -> Self {
-        let (total, pages) = (all.len(), all.len().div_ceil(size).max(1));
-        let page = query.text("page").parse().unwrap_or(1).clamp(1, pages);
-        let skipped = (page - 1) * size;
-        let link = |page: usize| query.clone().with("page", page).to_query();
+    /// The page of `all` that `query` names. Its links keep the rest of the query.
+    pub fn of(mut all: Vec<T>, size: usize, query: &Form) -> Self {
+        let total = all.len();
+        Self::showing(all.drain(places(total, size, query)).collect(), total, size, query)
+    }
+
+    /// Likewise, for a list of which only the `rows` at [`places`] were loaded.
+    pub fn showing(rows: Vec<T>, total: usize, size: usize, query: &Form) -> Self {
+        let Range { start, end } = places(total, size, query);
+        let (page, link) = (start / size + 1, |page: usize| query.clone().with("page", page).to_query());
         Self {
-            rows: all.into_iter().skip(skipped).take(size).collect(),
+            rows,
             total,
-            first: skipped + 1,
-            last: total.min(skipped + size),
-            previous: (page > 1).then(|| link(page - 1)),
-            next: (page < pages).then(|| link(page + 1)),
+            first: start + 1,
+            last: end,
+            previous: (start > 0).then(|| link(page - 1)),
+            next: (end < total).then(|| link(page + 1)),
         }
     }
 }

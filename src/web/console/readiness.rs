@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::aside;
 use super::form::sentence;
 use super::items::review::{self, Place};
 use super::visit::StudyVisit;
@@ -11,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::publishing;
+use crate::web::aside;
 
 /// What `study.readiness` shows.
 #[derive(Default, Serialize)]

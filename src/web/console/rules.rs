@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::{Visit, download};
+use super::visit::Visit;
 use crate::accounts::Rank;
 use crate::error::Result;
 use crate::line_changes;
 use crate::reasoner::Rules;
+use crate::web::downloads::download;
 use crate::workbench::rules::{self, Version};
 
 /// Of a list of effects or contradictions.
-const MOST_SHOWN: usize = 100;
+const MAX_SHOWN: usize = 100;
 
 pub fn routes(table: &mut Table) {
     table
@@ -61,7 +62,7 @@ impl Bench {
 
     async fn effect(&self, visit: &Visit, rules: Arc<Rules>) -> Result<Value> {
         let effect = rules::effect(visit.store(), self.id, rules).await?;
-        let list = |(title, all): (&str, &[String])| json!({ "title": title, "count": all.len(), "first": all[..all.len().min(MOST_SHOWN)] });
+        let list = |(title, all): (&str, &[String])| json!({ "title": title, "count": all.len(), "first": all[..all.len().min(MAX_SHOWN)] });
         let lists: Vec<Value> = effect.lists().into_iter().map(list).collect();
         Ok(json!({ "lists": lists, "unknown": effect.unknown, "problem": effect.problem }))
     }

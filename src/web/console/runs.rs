@@ -10,10 +10,11 @@ use actix_web::HttpResponse;
 
 use super::form::{Form, sentence};
 use super::table::Table;
-use super::visit::{Visit, download};
+use super::visit::Visit;
 use crate::accounts::Rank;
 use crate::error::{Error, Result};
 use crate::store::ledgers::RunTerms;
+use crate::web::downloads::download;
 use crate::{jobs, pipeline};
 
 pub fn routes(table: &mut Table) {

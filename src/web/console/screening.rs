@@ -3,7 +3,6 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use super::aside;
 use super::form::Form;
 use super::paging::Paged;
 use super::table::Table;
@@ -14,6 +13,7 @@ use crate::error::Result;
 use crate::form::MAX_TEXT_CHARS;
 use crate::store::screenings::Verdict;
 use crate::study::screening::{self, FreeText};
+use crate::web::aside;
 
 /// Few enough that a page of the longest answers fits in one post.
 const PAGE_SIZE: usize = 10;

@@ -3,7 +3,6 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 
-use super::aside;
 use super::form::{Form, sentence};
 use super::runs::spending;
 use super::table::Table;
@@ -16,6 +15,7 @@ use crate::llm::{Budget, Offer};
 use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
 use crate::store::ledgers::RunTerms;
 use crate::store::model_sittings::StoredModelCohort;
+use crate::web::aside;
 
 const HOME: &str = "/models";
 

@@ -3,16 +3,16 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use super::aside;
 use super::form::Form;
-use super::paging::Paged;
+use super::paging::{self, Paged};
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::error::{Error, Result};
-use crate::observations::Standing;
-use crate::study::inspection::{self, GivenAnswer, Identities, SittingSummary};
+use crate::store::census::Among;
+use crate::study::inspection::{self, Filter, GivenAnswer, Identities};
 use crate::study::review::{self, Decision};
+use crate::web::aside;
 
 const PAGE_SIZE: usize = 50;
 
@@ -26,32 +26,31 @@ pub fn routes(table: &mut Table) {
 
 async fn list(visit: StudyVisit) -> Result<HttpResponse> {
     let (query, store, study) = (visit.query()?, visit.store().clone(), visit.study());
-    let (id, cohorts, identities, now) =
-        (study.id, Vec::from_iter(query.optional("cohort")), identities(&visit), visit.now);
-    let mut sittings =
-        aside::run(async move || inspection::list(&store, id, &cohorts, identities, now).await).await?;
-    sittings.retain(|sitting| is_wanted(sitting, &query));
-    sittings.sort_by_key(|sitting| (sitting.simulated, std::cmp::Reverse(sitting.started_at)));
+    let (id, asked, identities, now) = (study.id, query.clone(), identities(&visit), visit.now);
+    let (rows, total) = aside::run(async move || {
+        let places = |total| paging::places(total, PAGE_SIZE, &asked);
+        inspection::page(&store, id, &filter(&asked), places, identities, now).await
+    })
+    .await?;
     let names = study.draft.definition.cohorts.iter().map(|cohort| [cohort.name.as_str(); 2]);
     let cohorts: Vec<[&str; 2]> = [["", "All cohorts"]].into_iter().chain(names).collect();
-    let view = json!({ "sittings": Paged::of(sittings, PAGE_SIZE, &query), "cohorts": cohorts });
+    let view = json!({ "sittings": Paged::showing(rows, total, PAGE_SIZE, &query), "cohorts": cohorts });
     visit.form_page("study/sittings", view, &query).await
 }
 
-fn is_wanted(sitting: &SittingSummary, query: &Form) -> bool {
-    let sought = query.text("find").to_lowercase();
-    let mut names = [&sitting.participant].into_iter().chain(&sitting.recruitment_id);
-    let is_of_kind = match query.text("show") {
-        "included" => sitting.standing.is_included(),
-        "excluded" => {
-            matches!(sitting.standing, Standing::FailedChecks | Standing::ExcludedByOrganiser { .. })
-        }
-        "unfinished" => sitting.standing == Standing::Unfinished,
-        "withdrawn" => sitting.standing == Standing::Withdrawn,
-        "flagged" => !sitting.flags.is_empty(),
-        _ => true,
-    };
-    is_of_kind && names.any(|name| name.to_lowercase().contains(&sought))
+fn filter(query: &Form) -> Filter {
+    Filter {
+        cohorts: Vec::from_iter(query.optional("cohort")),
+        among: match query.text("show") {
+            "included" => Among::Included,
+            "excluded" => Among::Excluded,
+            "unfinished" => Among::Unfinished,
+            "withdrawn" => Among::Withdrawn,
+            _ => Among::Everyone,
+        },
+        only_flagged: query.text("show") == "flagged",
+        name: query.text("find").to_owned(),
+    }
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {

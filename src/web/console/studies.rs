@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::{StudyVisit, Visit, download};
+use super::tasks;
+use super::visit::{StudyVisit, Visit};
 use crate::accounts::{self, Actor, Rank, Role, members};
 use crate::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
 use crate::error::Result;
@@ -17,6 +18,7 @@ use crate::store::runs::RunSummary;
 use crate::store::studies::Study;
 use crate::study::built_in::{self, BuiltIn};
 use crate::study::{drafting, publishing, sources};
+use crate::web::downloads::download;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Rank::Guest).get("", list);
@@ -30,7 +32,8 @@ pub fn routes(table: &mut Table) {
 
 /// Whether any of the study's items are model-written examples.
 pub fn is_example(study: &Study, runs: &[RunSummary]) -> bool {
-    runs.iter().any(|run| run.example && study.draft.definition.runs.contains(&run.name))
+    let definition = &study.draft.definition;
+    definition.is_example() || runs.iter().any(|run| run.example && definition.runs.contains(&run.name))
 }
 
 /// The runs that a study of this kind can be made of.
@@ -89,9 +92,12 @@ async fn new_page(visit: Visit) -> Result<HttpResponse> {
         None => {
             let runs = finished_runs(visit.store()).await?;
             let wanted = runs.iter().find(|it| run.contains(&it.name)).or(runs.first());
-            built_in::usual(wanted.map_or(SourceKind::Iie, sources::kind_of))?
+            built_in::usual(wanted.map_or(SourceKind::Table, sources::kind_of))?
         }
     };
+    if built_in.source == SourceKind::Table {
+        return tasks::show_upload(&visit, &Form::default()).await;
+    }
     let name = if built_in.source.is_run() { run.concat() } else { built_in.name.clone() };
     let form = Form::default().with("name", name).with("title", &built_in.title);
     show_new(&visit, built_in, &tick_runs(rule_choice::fill(form, &RuleChoice::default()), &run)).await
@@ -152,7 +158,7 @@ async fn duplicate(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 }
 
 /// Whoever makes a study owns it.
-async fn adopt(visit: &Visit, study: &Study, action: &str) -> Result<HttpResponse> {
+pub async fn adopt(visit: &Visit, study: &Study, action: &str) -> Result<HttpResponse> {
     let (store, actor) = (visit.store(), Actor::Account(&visit.who));
     accounts::audit(store, actor, Some(&study.name), action, visit.now).await?;
     members::set_role(store, actor, study, &visit.who, Some(Role::Owner), visit.now).await?;

@@ -205,15 +205,10 @@ impl Guard for Rank {
     }
 
     async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Account>> {
-        Ok(match visit.signed_in() {
-            None => Admission::SignedOut,
-            Some(account) if account.rank >= self => {
-                Admission::Granted(visit.by_account(account.clone()).into())
-            }
-            Some(_) => Admission::Forbidden(format!(
-                "This is for {}s. An administrator can change what your account may do.",
-                self.as_str()
-            )),
+        let Some(account) = visit.signed_in() else { return Ok(Admission::SignedOut) };
+        Ok(match account.rank.must_reach(self) {
+            Ok(()) => Admission::Granted(visit.by_account(account.clone()).into()),
+            Err(reason) => Admission::Forbidden(reason),
         })
     }
 }
@@ -228,21 +223,16 @@ impl Guard for Role {
     /// To an outsider, a study that exists looks like one that does not.
     async fn admit(self, visit: &Visit<Anyone>) -> Result<Admission<Member>> {
         let Some(account) = visit.signed_in() else { return Ok(Admission::SignedOut) };
-        match members::study(visit.store(), account, visit.part("study")).await? {
-            None => Err(Error::NotFound("You are not a member of any study at this address.".to_owned())),
-            Some((study, role)) if role >= self => {
-                let runs = visit.store().read().await?.runs().await?;
-                let (example, source) =
-                    (studies::is_example(&study, &runs), sources::kind_among(&study.draft.definition, &runs));
-                Ok(Admission::Granted(
-                    visit.by_member(Member { account: account.clone(), study, role }, example, source).into(),
-                ))
-            }
-            Some((_, role)) => Ok(Admission::Forbidden(format!(
-                "This is for the study's {}s, and you are an {}. An owner can change your role.",
-                self.as_str(),
-                role.as_str()
-            ))),
+        let unknown = || Error::NotFound("You are not a member of any study at this address.".to_owned());
+        let found = members::study(visit.store(), account, visit.part("study")).await?;
+        let (study, role) = found.ok_or_else(unknown)?;
+        if let Err(reason) = role.must_reach(self) {
+            return Ok(Admission::Forbidden(reason));
         }
+        let runs = visit.store().read().await?.runs().await?;
+        let (example, source) =
+            (studies::is_example(&study, &runs), sources::kind_among(&study.draft.definition, &runs));
+        let member = Member { account: account.clone(), study, role };
+        Ok(Admission::Granted(visit.by_member(member, example, source).into()))
     }
 }

@@ -130,7 +130,7 @@ fn little_is_open_to_strangers_guests_and_analysts() {
         assert_eq!(paths(Access::Anyone, method.clone()), ["/sign-in", "/link/{token}"]);
         let of_guests = paths(Access::Rank(Rank::Guest), method);
         assert!(
-            of_guests.iter().all(|path| path.is_empty() || path.starts_with("/account")),
+            of_guests.iter().all(|path| ["", "/planning"].contains(&&**path) || path.starts_with("/account")),
             "{of_guests:?}"
         );
     }
@@ -139,7 +139,7 @@ fn little_is_open_to_strangers_guests_and_analysts() {
         "/screening /coding/suggest /coding/stop /coding/discard /coding/table /coding/context/{context}"
     );
     let readable = "  /forms /forms/{form}/{page} /sittings /sittings/{participant} /data /data/report /data/report.zip \
-        /data/export /data/release /data/rules /screening /coding /coding/table \
+        /data/export /data/release /data/rules /planning /screening /coding /coding/table \
         /coding/context/{context} /members";
     assert_eq!(paths(Access::Role(Role::Analyst), Method::GET).join(" ").trim(), readable.trim());
 }

@@ -1,13 +1,13 @@
 //! A form that comes with a file.
 
 use actix_multipart::Multipart;
-use actix_web::error::{ErrorPayloadTooLarge, PayloadError};
-use actix_web::http::header;
+use actix_web::error::PayloadError;
 use actix_web::{HttpRequest, web};
 use futures_util::{TryStreamExt, stream};
 
 use crate::error::{Error, Result};
-use crate::web::fields::Fields;
+use crate::web::body;
+use crate::web::fields::{Fields, as_typed};
 
 const MAX_PARTS: usize = 100;
 const MAX_FILE_NAME_CHARS: usize = 120;
@@ -24,21 +24,12 @@ pub async fn read(
     payload: web::Payload,
     max_mebibytes: usize,
 ) -> actix_web::Result<(Fields, Option<File>)> {
-    let limit = max_mebibytes << 20;
-    let too_large = || {
-        ErrorPayloadTooLarge(format!(
-            "That is over the limit of {max_mebibytes} MiB. Go back and choose a smaller file."
-        ))
-    };
-    let declared = request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok());
-    if declared.and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit) {
-        return Err(too_large());
-    }
-    let body = payload.to_bytes_limited(limit).await.map_err(|_| too_large())??;
+    let body =
+        body::read(request.headers(), payload, max_mebibytes, "Go back and choose a smaller file.").await?;
     // The parser is fed in pieces, since it bounds what it will buffer.
     let pieces: Vec<Result<_, PayloadError>> =
         body.chunks(1 << 15).map(|piece| Ok(body.slice_ref(piece))).collect();
-    Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), limit).await?)
+    Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), body.len()).await?)
 }
 
 async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option<File>)> {
@@ -54,11 +45,13 @@ async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option
             Some(name) => file = Some(File { name: plain_name(name), bytes }),
             None => {
                 let text = std::str::from_utf8(&bytes).map_err(|_| broken())?;
-                fields.0.insert(part.name().unwrap_or_default().to_owned(), text.replace("\r\n", "\n"));
+                fields.0.insert(part.name().unwrap_or_default().to_owned(), as_typed(text));
             }
         }
     }
-    Err(broken())
+    Err(Error::Invalid(format!(
+        "an upload has fewer than {MAX_PARTS} fields. Reload the page and send it again."
+    )))
 }
 
 /// Keeps the end of a long name, where the extension is.

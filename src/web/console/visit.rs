@@ -1,8 +1,7 @@
 //! One request to the console: who makes it, and the ways to answer it.
 
-use actix_web::http::{Method, StatusCode, header};
+use actix_web::http::{Method, StatusCode};
 use actix_web::{HttpRequest, HttpResponse, web};
-use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,7 +16,6 @@ use crate::secret;
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::drafting;
-use crate::tabular::write::Format;
 use crate::web::fields::Fields;
 use crate::web::templates::see_other;
 use crate::web::{Server, Site};
@@ -107,12 +105,12 @@ impl StudyVisit {
         &self.who.study
     }
 
-    /// Whether recruitment ids, sitting links and payments may be shown.
     /// What kind of thing the study asks about.
     pub fn source(&self) -> SourceKind {
         self.study.as_ref().map(|bar| bar.source).unwrap_or_default()
     }
 
+    /// Whether recruitment ids, sitting links and payments may be shown.
     pub fn may_organise(&self) -> bool {
         self.who.role >= Role::Organiser
     }
@@ -282,20 +280,4 @@ impl<Who> Visit<Who> {
         let needs_cookie = self.key_is_new && self.request.method() == Method::GET;
         if needs_cookie { cookie::set(response, self.site(), &self.key) } else { Ok(response) }
     }
-}
-
-/// A file to save. Its name is made safe for a header.
-pub fn download(name: &str, content: impl Into<web::Bytes>) -> HttpResponse {
-    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
-    let media_type = match name.rsplit('.').next() {
-        Some(ending) if let Ok(format) = Format::from_str(ending, true) => format.media_type(),
-        Some("txt" | "toml") => "text/plain; charset=utf-8",
-        Some("json") => "application/json",
-        Some("zip") => "application/zip",
-        _ => "application/octet-stream",
-    };
-    HttpResponse::Ok()
-        .content_type(media_type)
-        .insert_header((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")))
-        .body(content.into())
 }

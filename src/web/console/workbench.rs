@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::{Visit, download};
+use super::visit::Visit;
 use crate::accounts::Rank;
 use crate::error::Result;
 use crate::jobs;
 use crate::llm::Offer;
 use crate::store::workbench::Workbench;
+use crate::web::downloads::download;
 use crate::web::workbench::{Host, answer, ready_models};
 use crate::workbench;
 use crate::workbench::model::{self, Seek};

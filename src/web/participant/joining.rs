@@ -1,20 +1,25 @@
 //! The consent page, and the pages of those who go no further.
 
+use std::time::{Duration, Instant};
+
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::frame::{Frame, Notice};
+use super::retry::{RetryView, retry_after};
 use crate::definition::Entry;
 use crate::error::{Error, Result};
+use crate::form::Answers;
 use crate::secret;
 use crate::store::recruits::Recruit;
 use crate::study::entry::{self, Admission, Door, Refusal};
 use crate::study::recruitment;
 use crate::web::Server;
 use crate::web::fields::Fields;
-use crate::web::templates::{markdown, see_other};
+use crate::web::markdown::markdown;
+use crate::web::templates::see_other;
 
 /// The query of the consent page for someone who says that they have started.
 const RETURNING: &str = "returning";
@@ -61,6 +66,7 @@ pub async fn enter(
     mut fields: Fields,
 ) -> Result<HttpResponse> {
     let door = entry::door(&server.store, &link).await?;
+    let posted = fields.0.clone();
     let entry_key = fields.take("entry_key").filter(|key| secret::is_token(key));
     let entry_key = match (fields.take("consent").as_deref(), entry_key) {
         (Some("yes"), Some(entry_key)) => entry_key,
@@ -80,7 +86,19 @@ pub async fn enter(
             view.id = from_link.as_ref().map_or(typed, |recruit| recruit.id.clone());
         });
     }
-    match entry::enter(&server.store, &door, recruit.as_ref(), &entry_key, Timestamp::now()).await? {
+    let (store, cohort, recruit) = (&server.store, &door.cohort, recruit.as_ref());
+    let (address, limit) = (server.proxies.visitor(&request), cohort.settings.entries_per_hour);
+    let outcome = match entry::reenter(store, &door, recruit, &entry_key).await? {
+        Some(outcome) => outcome,
+        None => match server.entry_rate.take(cohort.id, address, limit, Instant::now()) {
+            Err(wait) => return ask_to_wait(&server, &door, &posted, wait),
+            Ok(ticket) => {
+                let outcome = entry::enter(store, &door, recruit, &entry_key, Timestamp::now()).await?;
+                outcome.inspect(|_| ticket.spend())
+            }
+        },
+    };
+    match outcome {
         Ok(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
         Err(refusal) => turn_away(&server, &door, refusal, StatusCode::CONFLICT),
     }
@@ -122,7 +140,7 @@ fn consent_page(
         entry_key: secret::token()?,
         id_label: id_label(door).filter(|_| recruit.is_none()),
         id: recruit.map(|recruit| recruit.id.clone()).unwrap_or_default(),
-        ..ConsentView::new(&frame, &door.consent, form.estimated_minutes(&door.cohort.settings.extras()))
+        ..ConsentView::new(&frame, &door.consent, door.minutes())
     };
     adjust(&mut view);
     frame.respond(server, status, "consent", view)
@@ -131,6 +149,8 @@ fn consent_page(
 fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode) -> Result<HttpResponse> {
     let key = match refusal {
         Refusal::Full => "full",
+        Refusal::Settled => "settled",
+        Refusal::Awaited => "awaited",
         Refusal::NotOpen => "not_open",
         Refusal::Closed => "closed",
         Refusal::NeedsInvitation => "invitation",
@@ -145,8 +165,16 @@ fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode)
     )
 }
 
+fn ask_to_wait(server: &Server, door: &Door, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
+    let frame = Frame::new(&door.longest_form.form.voice)?;
+    let message = frame.fill("crowded", &[("minutes", &wait.as_secs().div_ceil(60).max(1))]);
+    let view = RetryView { heading: frame.say("crowded_title"), message: &message, fields: Some(posted) };
+    Ok(retry_after(wait, frame.respond(server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
+}
+
 fn may_be_returning(door: &Door, refusal: Refusal) -> bool {
-    door.cohort.settings.entry == Entry::WorkerId && matches!(refusal, Refusal::Full | Refusal::NotOpen)
+    door.cohort.settings.entry == Entry::WorkerId
+        && matches!(refusal, Refusal::Full | Refusal::NotOpen | Refusal::Settled | Refusal::Awaited)
 }
 
 fn recruit_from_link(door: &Door, request: &HttpRequest) -> Result<Option<Recruit>> {

@@ -7,7 +7,9 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::frame::Frame;
 use super::leaving::{address, frame};
+use super::retry::{SOON, retry_after};
 use super::view::{Filling, PageView, understood};
 use crate::error::{Error, Result};
 use crate::form::{Input, Post, Submitted};
@@ -40,11 +42,15 @@ pub async fn submit(
         if going_back { go_back(&server, &token, &post).await } else { go_on(&server, &token, &post).await };
     match outcome {
         Ok(response) => Ok(for_script(&request, response)),
+        // The answers are shown on their own page if that can still be read. If not, `retry` keeps them.
         Err(error @ Error::Database(_)) => {
             failure::log(&request, &error);
             let desk = answering::open(&server.store, &token).await?;
+            if !desk.route().reaches(page) {
+                return Err(error);
+            }
             let filling = Filling { warning: Some("retry"), ..Filling::of(Some(&post.fields)) };
-            render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)
+            Ok(retry_after(SOON, render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)?))
         }
         Err(error) => Err(error),
     }
@@ -69,6 +75,9 @@ pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Field
 
 async fn go_on(server: &Server, token: &str, post: &Post) -> Result<HttpResponse> {
     let (desk, submitted) = answering::submit(&server.store, token, post, Timestamp::now()).await?;
+    if matches!(submitted, Submitted::Saved) {
+        server.metrics.page_saved();
+    }
     let as_posted = Filling::of(Some(&post.fields));
     let (status, filling) = match &submitted {
         Submitted::Saved | Submitted::Repeated => {
@@ -104,13 +113,17 @@ fn render(
     status: StatusCode,
     filling: Filling<'_>,
 ) -> Result<HttpResponse> {
-    let (frame, route) = (frame(server, desk)?, desk.route());
+    let (mut frame, route) = (Frame::new(&desk.form.form.voice)?, desk.route());
+    // Its addresses are relative, so that a page not yet filled in is the same for many people.
+    frame.withdraw = desk.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());
     let mut view = PageView::new(&frame, &desk.form.form, &route, page, &route.blocks(page), filling)?;
-    view.action = address(server, desk, Some(page));
     view.revision = desk.sheet.revision(page);
     view.resume = route.is_closed(page).then(|| address(server, desk, None));
     view.can_go_back = route.previous(page).is_some();
     view.closes_next = route.closes_after(page);
+    if filling.values.is_none() && view.resume.is_none() {
+        return server.templates.common_page(status, "participant/page.html", &frame.around(view));
+    }
     frame.respond(server, status, "page", view)
 }
 

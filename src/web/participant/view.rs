@@ -8,14 +8,12 @@ use crate::form::{
     Answers, Block, Fault, Form, Input, MAX_TEXT_CHARS, Problem, Route, Stimulus, WorkedExample,
 };
 use crate::triplet;
-use crate::web::templates::markdown;
 
 /// More than anyone adds; it bounds the work that a pasted page of text causes.
 const MAX_UNDERSTOOD: usize = 50;
 
 #[derive(Serialize)]
 pub struct PageView<'a> {
-    pub action: String,
     pub revision: u32,
     /// Where to go on from a page that can no longer change.
     pub resume: Option<String>,
@@ -26,7 +24,8 @@ pub struct PageView<'a> {
     place: String,
     percent: usize,
     is_introduction: bool,
-    instructions: String,
+    /// Markdown.
+    instructions: &'a str,
     example: Option<&'a WorkedExample>,
     context: Option<&'a str>,
     blocks: Vec<BlockView<'a>>,
@@ -67,6 +66,8 @@ struct ErrorView<'a> {
     question: Option<&'a str>,
     /// Which question it is, in words.
     about: String,
+    /// What is shown above it, since a page may ask the same of several items.
+    item: Option<String>,
     message: String,
 }
 
@@ -101,10 +102,8 @@ impl<'a> PageView<'a> {
             form.sections.get(page.section).ok_or_else(|| Error::internal("a page has no section"))?;
         let included =
             |sections: std::ops::Range<usize>| sections.filter(|&section| route.includes(section)).count();
-        let part = frame.fill(
-            "part",
-            &[("number", &included(0..page.section + 1)), ("count", &included(0..form.sections.len()))],
-        );
+        let (part, parts) = (included(0..page.section + 1), included(0..form.sections.len()));
+        let part = (parts > 1).then(|| frame.fill("part", &[("number", &part), ("count", &parts)]));
         let step = page.step.map(|(step, steps)| frame.fill("step", &[("number", &step), ("count", &steps)]));
         let pages_before =
             |end: usize| form.pages[..end].iter().filter(|page| route.includes(page.section)).count();
@@ -114,17 +113,16 @@ impl<'a> PageView<'a> {
             (false, false) => "continue",
         };
         Ok(Self {
-            action: String::new(),
             revision: 0,
             resume: None,
             can_go_back: false,
             closes_next: false,
             number,
             heading: &section.title,
-            place: step.map_or(part.clone(), |step| format!("{part} · {step}")),
+            place: part.into_iter().chain(step).collect::<Vec<_>>().join(" · "),
             percent: 100 * pages_before(number) / pages_before(form.pages.len()).max(1),
             is_introduction: page.is_introduction(),
-            instructions: markdown(&section.instructions),
+            instructions: &section.instructions,
             example: section.example.as_ref(),
             context: page.context.as_deref(),
             blocks: blocks.iter().map(|block| BlockView::new(frame, block, filling)).collect(),
@@ -160,17 +158,17 @@ impl<'a> BlockView<'a> {
 
 impl<'a> ErrorView<'a> {
     fn new(frame: &Frame<'_>, blocks: &[&Block], problem: &'a Problem) -> Self {
-        let about = blocks.iter().find_map(|block| {
+        let found = blocks.iter().find_map(|block| {
             let question =
                 block.questions.iter().find(|question| problem.question.as_ref() == Some(&question.id))?;
             let row = question.row.as_ref().filter(|_| block.none_field().is_none());
-            Some(row.map_or_else(|| block.prompt.clone(), in_words))
+            Some(match row {
+                Some(row) => (in_words(row), None),
+                None => (block.prompt.clone(), block.show.first().map(|shown| in_words(&shown.stimulus))),
+            })
         });
-        Self {
-            question: problem.question.as_deref(),
-            about: about.unwrap_or_default(),
-            message: message(frame, problem.fault),
-        }
+        let (about, item) = found.unwrap_or_default();
+        Self { question: problem.question.as_deref(), about, item, message: message(frame, problem.fault) }
     }
 }
 

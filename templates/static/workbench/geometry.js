@@ -6,7 +6,7 @@
 const GAP = 12;
 /** How much of the drawing its names may cover. */
 const DENSEST = 0.3;
-const MOST_STRETCH = 1.5;
+const MAX_STRETCH = 1.5;
 
 /**
  * How far two boxes reach into each other, across and down.
@@ -50,8 +50,8 @@ export function fitInto(boxes, frame) {
   const [width, height] = [frame.width * growth, frame.height * growth];
   const all = bounds(boxes.map((it) => ({ ...it, width: 1, height: 1 })));
   const [across, down] = [
-    Math.min(MOST_STRETCH, (width - 70) / all.width),
-    Math.min(MOST_STRETCH, (height - 24) / all.height),
+    Math.min(MAX_STRETCH, (width - 70) / all.width),
+    Math.min(MAX_STRETCH, (height - 24) / all.height),
   ];
   for (const box of boxes) [box.x, box.y] = [(box.x - all.x) * across, (box.y - all.y) * down];
   const rounds = boxes.length > 300 ? 30 : 120;

@@ -11,12 +11,12 @@ import { untangle } from "./untangling.js";
 
 /** @import { Box, Point } from "./geometry.js" */
 
-const MOST_PEOPLE = 1000;
-const MOST_SPREAD = 1.6;
-const MOST_LINES = 1500;
+const MAX_PEOPLE = 1000;
+const MAX_SPREAD = 1.6;
+const MAX_LINES = 1500;
 /** Beyond so many, likely ties would hide the stated ones, and are drawn only on request. */
-const MOST_LIKELY = 12;
-const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.1, 6, 1.3];
+const MAX_LIKELY = 12;
+const [LEAST_ZOOM, MAX_ZOOM, ZOOM_STEP] = [0.1, 6, 1.3];
 /** For the tools above and the note below. */
 const MARGIN = { across: 16, down: 64 };
 
@@ -33,15 +33,15 @@ let drawn = [];
 function contents() {
   const visible = visibleTies();
   const likely = visible.filter((tie) => tie.standing === "likely").length;
-  const hidesLikely = likely > MOST_LIKELY && !isNarrowed();
+  const hidesLikely = likely > MAX_LIKELY && !isNarrowed();
   const ties = visible
     .filter((tie) => !hidesLikely || tie.standing !== "likely" || picked.lit.includes(keyOf(tie.link)))
-    .slice(0, MOST_LINES);
+    .slice(0, MAX_LINES);
   const linked = new Set([...ties.flatMap(({ link }) => [link[0], link[2]]), picked.character]);
   const people = present()
     .map((it) => it.id)
     .filter((id) => !isNarrowed() || linked.has(id))
-    .slice(0, MOST_PEOPLE);
+    .slice(0, MAX_PEOPLE);
   const left = visible.length - ties.length;
   return {
     people,
@@ -83,7 +83,7 @@ async function layOut({ people, ties }) {
   const reply = await call({
     call: "layout",
     sizes: sizes.map((it) => [it.width, it.height]),
-    links: links.slice(0, 5 * MOST_LINES),
+    links: links.slice(0, 5 * MAX_LINES),
   }).catch(() => null);
   if (wanted !== laidOut) return;
   if (!reply) return void (laidOut = "");
@@ -96,7 +96,7 @@ async function layOut({ people, ties }) {
   const all = bounds(boxes);
   // Beyond 1 the centres move apart, and the boxes at the edge keep their size.
   const widest = Math.max(...sizes.map((it) => it.width));
-  const spare = Math.min((room.width - widest) / all.width, (room.height - 20) / all.height, MOST_SPREAD);
+  const spare = Math.min((room.width - widest) / all.width, (room.height - 20) / all.height, MAX_SPREAD);
   camera.zoom = spare > 1 ? spare : Math.min(1, room.width / all.width, room.height / all.height);
   [camera.x, camera.y] = [
     frame.clientWidth / 2 - all.x * camera.zoom,
@@ -131,7 +131,7 @@ function paint() {
  * @param {Point} fixed The point of the frame that stays where it is.
  */
 function zoom(factor, fixed = { x: frame.clientWidth / 2, y: frame.clientHeight / 2 }) {
-  const by = Math.min(MOST_ZOOM, Math.max(LEAST_ZOOM, camera.zoom * factor)) / camera.zoom;
+  const by = Math.min(MAX_ZOOM, Math.max(LEAST_ZOOM, camera.zoom * factor)) / camera.zoom;
   Object.assign(camera, {
     zoom: camera.zoom * by,
     x: fixed.x - (fixed.x - camera.x) * by,

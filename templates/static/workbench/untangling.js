@@ -5,7 +5,7 @@ import { collide } from "./geometry.js";
 /** @import { Box, Point } from "./geometry.js" */
 
 /** The work grows with boxes times lines. */
-const MOST_TO_UNTANGLE = 10_000;
+const MAX_TO_UNTANGLE = 10_000;
 const [ROUNDS, DIRECTIONS] = [36, 8];
 /** Successive turns by it never repeat a direction. */
 const GOLDEN_ANGLE = 2.39996;
@@ -66,7 +66,7 @@ function cost(box, boxes, lines) {
  * @param {{ width: number, height: number }} frame
  */
 export function untangle(boxes, lines, frame) {
-  if (boxes.length * (boxes.length + lines.length) > MOST_TO_UNTANGLE) return;
+  if (boxes.length * (boxes.length + lines.length) > MAX_TO_UNTANGLE) return;
   /** @type {(value: number, span: number) => number} */
   const within = (value, span) => Math.max(-span / 2, Math.min(span / 2, value));
   let angle = 0;

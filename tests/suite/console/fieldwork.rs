@@ -81,7 +81,7 @@ async fn a_simulated_cohort_is_labelled_paged_and_reported_only_when_chosen() {
         report.headers["content-security-policy"]
             .to_str()
             .unwrap()
-            .starts_with("default-src 'none'; style-src 'unsafe")
+            .starts_with("default-src 'none'; style-src 'nonce-")
     );
     let of_people = desk.get("/study/pilot/data/report").await;
     assert!(of_people.says("Nobody has taken part yet"), "{:?}", of_people.texts("#summary, .console main"));

@@ -54,7 +54,7 @@ async fn an_analyst_finds_no_recruitment_id_code_or_link_on_any_page_or_download
             assert!(!text.contains(secret), "{secret} in {path}");
         }
         let links = text.split("href=\"/console").skip(1).filter_map(|rest| rest.split('"').next());
-        waiting.extend(links.map(str::to_owned));
+        waiting.extend(links.map(|link| link.replace("&amp;", "&")));
     }
     assert!(seen.contains(&sitting) && seen.iter().any(|path| path.contains("report.zip")), "{seen:?}");
     let search = format!("/study/pilot/sittings?find={WORKER}");

@@ -16,7 +16,7 @@ pub async fn rehearsed(server: &ModelServer) -> Tacit {
     let tacit = server.tacit(0).await;
     write_study(&tacit, "quota = 1\n[[cohort]]\nname = 'crowd'\nkind = 'simulated'");
     tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
-    tacit.ok(&["study", "simulate", "pilot", "--cohort", "crowd", "--participants", "9"]);
+    tacit.ok(&["simulate", "pilot", "--cohort", "crowd", "--participants", "9"]);
     tacit
 }
 

@@ -28,9 +28,11 @@ pub fn entities(reply: &str) -> Reading<Vec<ListedEntity>> {
 /// Triplets with their snippets. Exact repeats are dropped.
 pub fn explicit(reply: &str) -> Reading<Vec<(Triplet, String)>> {
     let mut list = List::<(Triplet, String)>::default();
+    let mut met = 0;
     for line in plain(reply).lines().map(without_bullet).filter(|line| !is_aside(line)).take(MAX_ITEMS) {
         let mut rest = line.trim_start_matches(['[', '`', ' ']);
-        while rest.starts_with('(') && list.items.len() < MAX_ITEMS {
+        while rest.starts_with('(') && met < MAX_ITEMS {
+            met += 1;
             let Ok((triplet, after)) = Triplet::parse_prefix(rest) else { break };
             let (snippet, after) = snippet(after);
             if !list.items.iter().any(|(known, _)| known.same_as(&triplet)) {

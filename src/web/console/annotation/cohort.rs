@@ -9,7 +9,7 @@ use crate::annotation::{Annotator, cohort, judging};
 use crate::error::{Error, Result};
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
-use crate::web::console::visit::download;
+use crate::web::downloads::download;
 use crate::words::counted;
 
 pub const MAX_MEBIBYTES: usize = 10;

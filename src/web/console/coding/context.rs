@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::view::{self, was_field};
 use super::{HOME, coder, material};
-use crate::codes::{Change, Editor, Passage, Tally, Value};
+use crate::codes::{Change, Coverage, Editor, Passage, Value};
 use crate::coding::{self, Material};
 use crate::error::{Error, Result};
 use crate::web::console::form::Form;
@@ -115,7 +115,7 @@ async fn show(visit: &StudyVisit, material: &Material, sent: &Form) -> Result<Ht
         "previous": numbers().rfind(|&other| other < number),
         "next": numbers().find(|&other| other > number),
         "simulated": material.simulated,
-        "tally": Tally::of(&tasks),
+        "coverage": Coverage::of(&tasks),
         "hallucinations_left": is_left(Value::Hallucinated(false)),
         "matches_left": is_left(Value::NoMatch),
         "sources": sources,

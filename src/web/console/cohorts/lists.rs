@@ -5,10 +5,11 @@ use actix_web::HttpResponse;
 use crate::error::{Error, Result};
 use crate::study::invitations::{self, Invited};
 use crate::study::payments::{self, List};
-use crate::web::console::aside;
+use crate::web::aside;
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
-use crate::web::console::visit::{StudyVisit, download};
+use crate::web::console::visit::StudyVisit;
+use crate::web::downloads::download;
 
 pub const MAX_FILE_MEBIBYTES: usize = 10;
 

@@ -1,6 +1,6 @@
 //! A cohort's settings as the fields of a page, and back.
 
-use crate::definition::{Cohort, Entry, MAX_LEASE_MINUTES, Moment};
+use crate::definition::{Adaptive, Cohort, Entry, MAX_LEASE_MINUTES, Moment};
 use crate::error::Result;
 use crate::observations::CohortKind;
 use crate::web::console::form::Form;
@@ -8,7 +8,7 @@ use crate::web::console::form::Form;
 const MAX_CHECKS: u32 = 1000;
 
 /// The keys that a definition's faults name, and what the page calls them.
-const LABELS: [(&str, &str); 8] = [
+const LABELS: [(&str, &str); 9] = [
     ("closes", "the last day"),
     ("opens", "the first day"),
     ("completion_code", "completion code"),
@@ -17,18 +17,25 @@ const LABELS: [(&str, &str); 8] = [
     ("id_parameter", "parameter"),
     ("credit_url", "completion URL"),
     ("bonus", "the bonus"),
+    ("adaptive", "adaptive"),
 ];
 
 pub fn to_form(cohort: &Cohort) -> Form {
     let entry = serde_json::json!(cohort.entry);
+    let adaptive = cohort.adaptive.unwrap_or_default();
     let form = Form::default()
         .with("name", &cohort.name)
         .with("entry", entry.as_str().unwrap_or_default())
         .with("lease_minutes", cohort.lease_minutes)
+        .with("entries_per_hour", cohort.entries_per_hour)
         .with("exclude_after", cohort.exclude_after)
         .with("withhold_after", cohort.withhold_after)
         .ticked("practice", cohort.practice)
         .ticked("demographics", cohort.demographics)
+        .ticked("adaptive", cohort.adaptive.is_some())
+        .with("max_votes", adaptive.max_votes)
+        .with_any("items_per_form", adaptive.items_per_form)
+        .ticked("keep_ties", adaptive.keep_ties)
         .with_any("quota", cohort.quota)
         .with_any("bonus", cohort.bonus)
         .with_any("completion_code", cohort.completion_code.as_ref())
@@ -71,12 +78,24 @@ pub fn from_form(form: &mut Form, stored: Option<&Cohort>) -> Result<Cohort> {
         opens: moment(form, "opens"),
         closes: moment(form, "closes"),
         lease_minutes: form.whole("lease_minutes", 1..=MAX_LEASE_MINUTES),
+        entries_per_hour: form.whole("entries_per_hour", 0..=u32::MAX),
         practice: form.is_ticked("practice"),
         demographics: form.is_ticked("demographics"),
         exclude_after: form.whole("exclude_after", 0..=MAX_CHECKS),
         withhold_after: form.whole("withhold_after", 0..=MAX_CHECKS),
         bonus: form.amount("bonus"),
+        adaptive: form.is_ticked("adaptive").then(|| adaptive(form)),
     })
+}
+
+fn adaptive(form: &mut Form) -> Adaptive {
+    Adaptive {
+        max_votes: form.whole("max_votes", Adaptive::MAX_VOTES),
+        items_per_form: form
+            .optional("items_per_form")
+            .map(|_| form.whole("items_per_form", Adaptive::ITEMS_PER_FORM)),
+        keep_ties: form.is_ticked("keep_ties"),
+    }
 }
 
 /// Puts a fault that the definition found beside its field, in the page's words.
@@ -114,7 +133,8 @@ mod tests {
         let written = "name = 'a'\nquota = 60\nopens = 2027-03-01T09:00:00+01:00\ncloses = 2027-03-08\n\
             lease_minutes = 5\nexclude_after = 0\nwithhold_after = 3\npractice = true\ndemographics = true\n\
             completion_code = 'C'\nno_consent_code = 'N'\nfailed_checks_code = 'F'\nbonus = 1.5\n\
-            id_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
+            adaptive = { max_votes = 7, items_per_form = 30, keep_ties = true }\n\
+            entries_per_hour = 9\nid_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
         for entry in [Entry::Open, Entry::Invitation, Entry::WorkerId, Entry::Prolific, Entry::Sona] {
             let cohort = Cohort { entry, ..toml::from_str(written).unwrap() };
             let mut form = to_form(&cohort);

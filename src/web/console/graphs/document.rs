@@ -10,16 +10,16 @@ use crate::error::Result;
 use crate::graph::{Answer, Claim, Edge, Graph, Origin, Question, Span};
 use crate::pipeline::relations::{self, Counts};
 use crate::reasoner::Rules;
-use crate::retrieval::{excerpts, on_one_line};
+use crate::retrieval::excerpts;
 use crate::web::console::form::Form;
 use crate::web::console::paging::Paged;
 use crate::web::console::runs::for_page;
 use crate::web::console::visit::Visit;
-use crate::words::counted;
+use crate::words::{counted, one_line};
 
 const PAGE_SIZE: usize = 50;
 /// The run's file has the rest.
-const MOST_QUESTIONS: usize = 200;
+const MAX_QUESTIONS: usize = 200;
 
 struct Teller<'a> {
     graph: &'a Graph,
@@ -78,7 +78,7 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         "alias_groups": graph.alias_groups,
         "relations": teller.relations(&listed.rows),
         "listed": listed,
-        "questions": teller.questions(&graph.questions[..graph.questions.len().min(MOST_QUESTIONS)]),
+        "questions": teller.questions(&graph.questions[..graph.questions.len().min(MAX_QUESTIONS)]),
     });
     visit.form_page("graphs/document", view, &query).await
 }
@@ -131,7 +131,7 @@ impl Teller<'_> {
 
     /// In one pass over the text.
     fn quote(&self, groups: Vec<&[Span]>) -> Vec<Vec<String>> {
-        let mut texts = excerpts(&self.graph.context.text, &groups.concat()).into_iter().map(on_one_line);
+        let mut texts = excerpts(&self.graph.context.text, &groups.concat()).into_iter().map(one_line);
         groups.iter().map(|group| texts.by_ref().take(group.len()).collect()).collect()
     }
 

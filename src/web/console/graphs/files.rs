@@ -8,18 +8,19 @@ use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::graph_file::{self, Format};
 use crate::web::console::runs::json_file;
-use crate::web::console::visit::{self, Visit};
+use crate::web::console::visit::Visit;
+use crate::web::downloads;
 
 /// Every document's relations in one table.
 pub async fn table(visit: Visit) -> Result<HttpResponse> {
     let run = visit.store().read().await?.finished_graphs(visit.part("run")).await?;
-    Ok(visit::download(&format!("{}.csv", run.name), graph_file::csv(&run.documents)?))
+    Ok(downloads::download(&format!("{}.csv", run.name), graph_file::csv(&run.documents)?))
 }
 
 pub async fn download(visit: Visit) -> Result<HttpResponse> {
     let (found, format) = (find(&visit).await?, visit.query()?.choice::<Format>("format")?);
     let name = format!("{}-{}.{}", found.run.name, found.number, format.extension());
-    let mut response = visit::download(&name, write(found, format).await?);
+    let mut response = downloads::download(&name, write(found, format).await?);
     response
         .headers_mut()
         .insert(header::CONTENT_TYPE, header::HeaderValue::from_static(format.media_type()));

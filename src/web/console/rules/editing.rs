@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Bench, MOST_SHOWN, named, path};
+use super::{Bench, MAX_SHOWN, named, path};
 use crate::error::Result;
 use crate::line_changes::{self, Line};
 use crate::reasoner::Contradiction;
@@ -48,7 +48,7 @@ pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<
     };
     let mut findings = Findings {
         relations: Some(checked.rules.relations().count()),
-        contradictions: checked.contradictions.iter().take(MOST_SHOWN).cloned().collect(),
+        contradictions: checked.contradictions.iter().take(MAX_SHOWN).cloned().collect(),
         contradiction_count: checked.contradictions.len(),
         ..Findings::default()
     };

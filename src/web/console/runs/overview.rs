@@ -23,7 +23,7 @@ use crate::web::console::visit::Visit;
 
 pub const PAGE_SIZE: usize = 25;
 /// Totals need every result read, which for a larger run would make its page slow.
-const MOST_CONTEXTS_TOTALLED: usize = 2000;
+const MAX_CONTEXTS_TOTALLED: usize = 2000;
 const EXCERPT_CHARS: usize = 200;
 
 #[derive(Serialize)]
@@ -85,7 +85,7 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
         Kind::Iie => ((first + 1..).zip(db.run_results(run, positions).await?).map(row).collect(), None),
         Kind::Relations => (Vec::new(), Some(graphs::listing(&mut db, run, positions).await?)),
     };
-    let totals = match run.kind == Kind::Iie && run.finished && run.contexts <= MOST_CONTEXTS_TOTALLED {
+    let totals = match run.kind == Kind::Iie && run.finished && run.contexts <= MAX_CONTEXTS_TOTALLED {
         true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
         false => None,
     };

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::asking::Estimate;
-use crate::llm::{Budget, Offer, Prices, Tally, Usage};
+use crate::llm::{Budget, CallTally, Offer, Prices, Usage};
 use crate::store::ledgers::RunTerms;
 use crate::web::console::form::Form;
 use crate::words::{counted, grouped, listed};
@@ -32,7 +32,7 @@ struct Figures {
 }
 
 impl Spending {
-    pub fn new(tally: &Tally, budget: Budget, prices: Option<Prices>, rest: Option<Estimate>) -> Self {
+    pub fn new(tally: &CallTally, budget: Budget, prices: Option<Prices>, rest: Option<Estimate>) -> Self {
         let limits = [
             budget.calls.map(|most| counted(most as usize, "call")),
             budget.tokens.map(|most| counted(most as usize, "token")),

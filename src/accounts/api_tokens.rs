@@ -1,0 +1,78 @@
+//! Tokens with which a script acts as an account. A token is shown once, and only its digest is kept.
+
+use jiff::Timestamp;
+
+use super::sign_ins::SEEN_PRECISION;
+use super::{Account, Actor};
+use crate::error::{Error, Result};
+use crate::store::Store;
+pub use crate::store::accounts::api_tokens::ApiToken;
+use crate::{digest, names, secret};
+
+/// It lets people, and scanners for leaked secrets, tell what a token is for.
+const PREFIX: &str = "tacit_";
+const MAX_PER_ACCOUNT: usize = 50;
+
+/// Gives the token itself.
+pub async fn create(
+    store: &Store,
+    actor: Actor<'_>,
+    account: &Account,
+    name: &str,
+    read_only: bool,
+    now: Timestamp,
+) -> Result<String> {
+    names::check("token", name).map_err(Error::Invalid)?;
+    let mut db = store.write_accounts().await?;
+    let held = db.api_tokens(account.id).await?;
+    if held.iter().any(|token| token.name == name) {
+        return Err(Error::Invalid(format!(
+            "a token is already called `{name}`. Revoke it, or choose another name."
+        )));
+    }
+    if held.len() >= MAX_PER_ACCOUNT {
+        return Err(Error::Invalid(format!(
+            "an account can have {MAX_PER_ACCOUNT} tokens. Revoke one first."
+        )));
+    }
+    let (name, text) = (name.to_owned(), format!("{PREFIX}{}", secret::token()?));
+    let action = format!("made the API token {name} of {}", account.email);
+    let token = ApiToken { id: 0, account: account.id, name, read_only, created_at: now, last_used_at: None };
+    db.insert_api_token(&token, &digest::of(&text)).await?;
+    db.insert_audit(actor.name(), None, &action, now).await?;
+    db.commit().await?;
+    Ok(text)
+}
+
+pub async fn revoke(
+    store: &Store,
+    actor: Actor<'_>,
+    account: &Account,
+    name: &str,
+    now: Timestamp,
+) -> Result<()> {
+    let mut db = store.write_accounts().await?;
+    let held = db.api_tokens(account.id).await?;
+    let Some(token) = held.iter().find(|token| token.name == name) else {
+        let nearest = names::nearest(name, held.iter().map(|token| &token.name));
+        return Err(Error::NotFound(format!("{} has no token called `{name:.80}`.{nearest}", account.email)));
+    };
+    db.delete_api_token(token.id).await?;
+    let action = format!("revoked the API token {name} of {}", account.email);
+    db.insert_audit(actor.name(), None, &action, now).await?;
+    db.commit().await
+}
+
+/// The token that `text` is, and its account as it is now.
+pub async fn recognise(store: &Store, text: &str, now: Timestamp) -> Result<Option<(ApiToken, Account)>> {
+    let mut db = store.read().await?;
+    let Some(token) = db.find_api_token(&digest::of(text)).await? else { return Ok(None) };
+    let account = db.account(token.account).await?;
+    drop(db);
+    if token.last_used_at.is_none_or(|used| now.duration_since(used) > SEEN_PRECISION) {
+        let mut db = store.write().await?;
+        db.touch_api_token(token.id, now).await?;
+        db.commit().await?;
+    }
+    Ok(Some((token, account)))
+}

@@ -1,0 +1,229 @@
+//! Backing up, restoring, and moving to PostgreSQL, which is one after the other.
+
+mod file;
+mod fingerprint;
+mod progress;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use progress::Progress;
+
+use self::file::{Header, Piece, Reader, TableEnd, Writer};
+use self::fingerprint::Fingerprint;
+use crate::error::{Error, Result};
+use crate::partial_file::PartialFile;
+use crate::stop::Stop;
+use crate::store::Location;
+use crate::store::transfer::{self, Source, Table, Target};
+use crate::words::listed;
+
+/// Left in a data folder whose database was moved.
+const MOVED_NOTE: &str = "moved-to-postgresql.txt";
+
+/// What a backup holds.
+#[derive(Debug, Serialize)]
+pub struct Contents {
+    #[serde(flatten)]
+    pub header: Header,
+    pub tables: Vec<Copied>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Copied {
+    #[serde(rename = "name", serialize_with = "name_of")]
+    pub table: Table,
+    #[serde(flatten)]
+    pub end: TableEnd,
+}
+
+/// With `replace`, an earlier backup at `path` gives way once the new one is whole.
+pub async fn make(
+    location: &Location,
+    path: &Path,
+    replace: bool,
+    progress: &Progress,
+    stop: &Stop,
+) -> Result<Contents> {
+    let shown = path.display();
+    match path.exists() {
+        true if !file::is_backup(path) => {
+            return Err(Error::Invalid(format!("{shown} exists, and is not a backup. Choose another name.")));
+        }
+        true if !replace => {
+            return Err(Error::Invalid(format!("{shown} exists. Choose another name, or add --replace.")));
+        }
+        _ => {}
+    }
+    let (partial, file) = PartialFile::create(path)?;
+    let mut source = stop.may_interrupt(Source::snapshot(location)).await?;
+    let contents = stop.may_interrupt(write(&mut source, &file, path, progress)).await?;
+    source.close().await;
+    file.sync_all().map_err(Error::at(path))?;
+    if replace { partial.replace() } else { partial.finish() }.map(|()| contents)
+}
+
+/// Into a place that holds no database yet. With no `location` it does the same work and keeps nothing.
+pub async fn restore(
+    path: &Path,
+    location: Option<&Location>,
+    progress: &Progress,
+    stop: &Stop,
+) -> Result<Contents> {
+    let file = File::open(path).map_err(Error::at(path))?;
+    let loading = async {
+        let contents = read_through(&file, path, progress).await?;
+        let mut target = match location {
+            Some(location) => Target::create(location, &contents.header.migrations).await?,
+            None => Target::temporary(&contents.header.migrations).await?,
+        };
+        load(&mut target, &file, path, &contents, progress).await?;
+        Ok((target, contents))
+    };
+    let (target, contents) = stop.may_interrupt(loading).await?;
+    target.commit().await.map(|()| contents)
+}
+
+/// The SQLite database stays as it is, beside a note that keeps servers from starting on it.
+pub async fn move_to_postgres(
+    folder: &Path,
+    url: &str,
+    progress: &Progress,
+    stop: &Stop,
+) -> Result<Contents> {
+    refuse_if_moved(folder)?;
+    let mut source = Source::alone(folder).await?;
+    let copying = async {
+        let location = Location::Postgres { url: url.to_owned() };
+        let mut target = Target::create(&location, &source.migrations).await?;
+        // Without a name the file lasts while it is open, so not even a kill leaves it behind.
+        let (_, file) = PartialFile::create(&folder.join("moving"))?;
+        let contents = write(&mut source, &file, folder, progress).await?;
+        load(&mut target, &file, folder, &contents, progress).await?;
+        Ok((target, contents))
+    };
+    let (target, contents) = stop.may_interrupt(copying).await?;
+    // The note comes first: there is no moment at which both databases can be served.
+    let note = folder.join(MOVED_NOTE);
+    let words = format!(
+        "This database was moved to PostgreSQL at {:.0}.\nTo use it again, as it was then, delete this file.\n",
+        contents.header.made_at
+    );
+    let committed = match std::fs::write(&note, words) {
+        Ok(()) => target.commit().await,
+        Err(error) => Err(Error::at(&note)(error)),
+    };
+    if committed.is_err() {
+        std::fs::remove_file(&note).ok();
+    }
+    source.close().await;
+    committed.map(|()| contents)
+}
+
+pub fn refuse_if_moved(folder: &Path) -> Result<()> {
+    match Some(folder.join(MOVED_NOTE)).filter(|note| note.exists()) {
+        None => Ok(()),
+        Some(note) => Err(Error::Invalid(format!(
+            "the database in {} was moved to PostgreSQL. Set TACIT_DATABASE_URL. To go back to this older \
+             copy, delete {}.",
+            folder.display(),
+            note.display()
+        ))),
+    }
+}
+
+async fn write(source: &mut Source, file: &File, path: &Path, progress: &Progress) -> Result<Contents> {
+    if !source.foreign_tables.is_empty() {
+        tracing::warn!("left out tables that Tacit did not make: {}", listed(&source.foreign_tables));
+    }
+    progress.begin("Copying", source.count_rows().await?);
+    let header = Header::new(source.migrations.clone(), Timestamp::now());
+    let (mut writer, mut tables) = (Writer::begin(file, path, &header)?, Vec::new());
+    for table in source.tables.clone() {
+        writer.begin_table(&table)?;
+        source.each_row(&table, |row| writer.row(row).map(|()| progress.advance(1))).await?;
+        let end = writer.end_table(source.last_id(&table).await?)?;
+        tables.push(Copied { table, end });
+    }
+    writer.end().map(|()| Contents { header, tables })
+}
+
+/// Checks every count and digest in the file, before any database is touched.
+async fn read_through(file: &File, path: &Path, progress: &Progress) -> Result<Contents> {
+    progress.begin("Reading", file.metadata().map_err(Error::at(path))?.len() as usize);
+    let ((mut reader, header), mut tables) = (Reader::begin(file, path)?, Vec::new());
+    while let Some(table) = reader.next_table()? {
+        let end = loop {
+            match reader.next_piece()? {
+                Piece::Row(line) => progress.advance(line.len()),
+                Piece::End(end) => break end,
+            }
+            tokio::task::coop::consume_budget().await;
+        };
+        tables.push(Copied { table, end });
+    }
+    let known = transfer::known_migrations()?;
+    if header.migrations.iter().any(|migration| !known.contains(migration)) {
+        return Err(file::newer(path));
+    }
+    Ok(Contents { header, tables })
+}
+
+/// Fills `target`, and proves from what it then holds that it is `contents`.
+async fn load(
+    target: &mut Target,
+    file: &File,
+    path: &Path,
+    contents: &Contents,
+    progress: &Progress,
+) -> Result<()> {
+    // Past this check, the names in the file are our own and may stand in SQL.
+    if !contents.tables.iter().map(|copied| &copied.table).eq(&target.tables) {
+        return Err(file::damaged(path, "its tables are not those of its version"));
+    }
+    progress.begin("Loading", contents.rows());
+    let (mut reader, _) = Reader::begin(file, path)?;
+    for Copied { table, end } in &contents.tables {
+        reader.next_table()?;
+        while let Piece::Row(line) = reader.next_piece()? {
+            let row = serde_json::from_slice(line).map_err(|_| file::damaged(path, "a row is not JSON"))?;
+            target.insert(table, row).await?;
+            progress.advance(1);
+        }
+        target.end_table(table, end.last_id).await?;
+    }
+    progress.begin("Comparing", contents.rows());
+    for Copied { table, end } in &contents.tables {
+        let mut found = Fingerprint::default();
+        let add = |row: &_| {
+            found.add(&file::line(row)?);
+            progress.advance(1);
+            Ok(())
+        };
+        target.each_row(table, add).await?;
+        if !end.matches(&found) {
+            let name = &table.name;
+            return Err(Error::Internal(format!("the table {name} came out changed, so nothing was kept.")));
+        }
+    }
+    target.complete().await
+}
+
+impl Contents {
+    pub fn rows(&self) -> usize {
+        self.tables.iter().map(|copied| copied.end.rows).sum()
+    }
+
+    pub fn rows_of(&self, table: &str) -> usize {
+        self.tables.iter().find(|copied| copied.table.name == table).map_or(0, |copied| copied.end.rows)
+    }
+}
+
+fn name_of<S: serde::Serializer>(table: &Table, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&table.name)
+}

@@ -1,0 +1,114 @@
+//! `tacit backup`, `tacit restore` and `tacit move`.
+
+use std::path::PathBuf;
+
+use super::{Global, output, progress};
+use crate::backup::{self, Contents, Progress};
+use crate::error::{Error, Result};
+use crate::stop::Stop;
+use crate::store::Location;
+use crate::words::{counted, grouped};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Copy the whole database into one file, also while it is being served
+    #[command(after_help = "Example:\n  tacit backup monday.backup")]
+    Backup {
+        /// The file to write. It will hold personal data, and only you may read it
+        file: PathBuf,
+        /// Replace an earlier backup of this name, once the new one is whole
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Prove a backup whole, and load it into a new folder or an empty PostgreSQL database
+    #[command(after_help = "Example:\n  tacit restore monday.backup --data restored")]
+    Restore {
+        /// A file that `tacit backup` wrote
+        file: PathBuf,
+        /// Only prove it whole, by restoring it to a temporary file
+        #[arg(long)]
+        check: bool,
+    },
+    /// Move the data folder's SQLite database to an empty PostgreSQL database
+    #[command(after_help = "Example:\n  tacit move --to postgres://tacit@localhost/tacit")]
+    Move {
+        /// The PostgreSQL database [default: that of --database-url]
+        #[arg(long, value_name = "URL")]
+        to: Option<String>,
+    },
+}
+
+pub async fn run(command: Command, global: &Global) -> Result<()> {
+    let (progress, stop) = (Progress::default(), Stop::on_signal()?);
+    let look = async || progress.look().map(|(step, done)| (done, format!("{step}: {done}%")));
+    let (contents, words) = tokio::select! {
+        done = carry_out(command, global, &progress, &stop) => done?,
+        never = progress::show(100, look) => match never {},
+    };
+    global.print(&contents, || words)
+}
+
+async fn carry_out(
+    command: Command,
+    global: &Global,
+    progress: &Progress,
+    stop: &Stop,
+) -> Result<(Contents, String)> {
+    let location = global.location();
+    match command {
+        Command::Backup { file, replace } => {
+            global.refuse_moved()?;
+            let contents = backup::make(&location, &file, replace, progress, stop).await?;
+            let words = format!(
+                "Wrote {}: {}.\nIt holds answers, recruitment ids, password hashes and links that work. Only \
+                 you may read the file; keep its copies as safe.\nIt does not hold tacit.toml.",
+                file.display(),
+                described(&contents)
+            );
+            Ok((contents, words))
+        }
+        Command::Restore { file, check } => {
+            let contents = backup::restore(&file, (!check).then_some(&location), progress, stop).await?;
+            let outcome = match location {
+                _ if check => "Nothing was restored.".to_owned(),
+                Location::Folder(folder) => format!("It is restored in {}.", folder.display()),
+                Location::Postgres { .. } => "It is restored in PostgreSQL.".to_owned(),
+            };
+            let (file, made_at) = (file.display(), output::minute(contents.header.made_at));
+            let words =
+                format!("{file}, made {made_at}, is whole: {}.\n{PROVED}\n{outcome}", described(&contents));
+            Ok((contents, words))
+        }
+        Command::Move { to } => {
+            let ((Some(url), _) | (None, Location::Postgres { url })) = (to, location) else {
+                return Err(Error::invalid(
+                    "name the PostgreSQL database, as in --to postgres://user@host/name.",
+                ));
+            };
+            let contents = backup::move_to_postgres(&global.data, &url, progress, stop).await?;
+            let words = format!(
+                "Moved {}.\n{PROVED}\nNow set TACIT_DATABASE_URL for every server and command. The SQLite file \
+                 stays in {}, where no server will start on it.",
+                described(&contents),
+                global.data.display()
+            );
+            Ok((contents, words))
+        }
+    }
+}
+
+const PROVED: &str = "Once loaded, every table had the count and digest it should, and no reference dangled.";
+
+fn described(contents: &Contents) -> String {
+    let studies = match contents.rows_of("studies") {
+        1 => "1 study".to_owned(),
+        count => format!("{} studies", grouped(count)),
+    };
+    format!(
+        "{studies}, {} and {}, in {} of {}",
+        counted(contents.rows_of("sittings"), "sitting"),
+        counted(contents.rows_of("runs"), "run"),
+        counted(contents.rows(), "row"),
+        counted(contents.tables.len(), "table")
+    )
+}

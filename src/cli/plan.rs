@@ -1,0 +1,189 @@
+//! `tacit plan`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Global, agree, output};
+use crate::error::{Error, Result};
+use crate::report;
+use crate::sizing::{self, Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
+use crate::stats::{Label, Ratings, Vote, stopping};
+use crate::study::piloting::{self, Choice};
+use crate::tabular::{Read, ratings, read_file};
+
+/// Work out how many contexts and raters a study needs, and what it will cost
+#[derive(clap::Args)]
+#[command(
+    after_help = "Shares are written as 0.1 or 10%.\n\nExample:\n  tacit plan --width 10% --mha 0.8 --rate 15\n  \
+    tacit plan demo --cohort simulated --difference 5%\n  tacit plan ratings.csv --against judge.csv --out plan"
+)]
+pub struct Arguments {
+    /// A study's name, or a table of ratings as `agree` reads it. Without one, assumptions are used
+    pilot: Option<PathBuf>,
+    /// The width of MHA's 95% interval, from end to end
+    #[arg(long, value_name = "SHARE", default_value_t = Goal::USUAL_WIDTH, value_parser = share)]
+    width: f64,
+    /// Instead, tell apart two models whose MHAs differ by this much
+    #[arg(long, value_name = "SHARE", conflicts_with = "width", value_parser = share)]
+    difference: Option<f64>,
+    /// The chance of showing that difference
+    #[arg(long, value_name = "SHARE", requires = "difference", default_value_t = Goal::USUAL_POWER, value_parser = share)]
+    power: f64,
+    /// Raters for each item [default: as many as make the cheapest sound design]
+    #[arg(long, value_name = "N")]
+    raters: Option<usize>,
+    /// Write an HTML report, its table and its figures into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    costs: Costs,
+    #[command(flatten)]
+    assumed: Assumed,
+    #[command(flatten)]
+    piloted: Piloted,
+    #[command(flatten)]
+    layout: agree::Layout,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Time and money")]
+struct Costs {
+    /// Pay for an hour, in any currency
+    #[arg(long, value_name = "AMOUNT", default_value_t = Pay::USUAL.hourly_rate)]
+    rate: f64,
+    /// The platform's fee, on top of the pay
+    #[arg(long, value_name = "SHARE", default_value_t = Pay::USUAL.fee, value_parser = share)]
+    fee: f64,
+    /// Items that one participant judges [default: as in the pilot study, or 50]
+    #[arg(long, value_name = "N")]
+    per_participant: Option<u32>,
+    /// Minutes that this takes them [default: as in the pilot study, or 12 for 50 items]
+    #[arg(long, value_name = "M")]
+    minutes: Option<f64>,
+    /// Participants who finish and are paid, but do not count [default: as in the pilot study, or 15%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    excluded: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Assumptions, without a pilot")]
+#[group(conflicts_with = "pilot")]
+struct Assumed {
+    /// How often the model, or the better of two, gives the label of a large crowd
+    #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.mha, value_parser = share)]
+    mha: f64,
+    /// Items from each text
+    #[arg(long, value_name = "N", default_value_t = Assumptions::USUAL.items_per_context)]
+    items_per_context: usize,
+    /// Between two items of a context, in whether the model is right
+    #[arg(long, value_name = "R", default_value_t = Assumptions::USUAL.correlation)]
+    correlation: f64,
+    /// How often one rater gives the label of a large crowd
+    #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.accuracy, value_parser = share)]
+    accuracy: f64,
+    /// Labels to choose from
+    #[arg(long, value_name = "N", default_value_t = Assumptions::USUAL.labels)]
+    labels: usize,
+    /// Items on which exactly one of two models is right
+    #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.disagreement, value_parser = share)]
+    disagreement: f64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "From a pilot")]
+#[group(requires = "pilot")]
+struct Piloted {
+    /// For a table: a model's labels, with columns item and label. Twice for --difference
+    #[arg(long, value_name = "LABELS", conflicts_with_all = ["cohort", "measure", "model"])]
+    against: Vec<PathBuf>,
+    /// For a table whose votes were collected adaptively: use only each item's first four
+    #[arg(long, requires = "against")]
+    first_four: bool,
+    /// For a study: a cohort. Repeat it for more [default: all cohorts of people]
+    #[arg(long, value_name = "NAME")]
+    cohort: Vec<String>,
+    /// For a study: the measure [default: the first]
+    #[arg(long, value_name = "NAME")]
+    measure: Option<String>,
+    /// For a study: the model, as the report names it. Twice for --difference [default: the first]
+    #[arg(long, value_name = "NAME")]
+    model: Vec<String>,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let Arguments { width, power, raters, ref costs, .. } = arguments;
+    let goal = arguments
+        .difference
+        .map_or(Goal::Width { width }, |difference| Goal::Difference { difference, power });
+    let effort = Effort {
+        items: costs.per_participant.map(f64::from),
+        minutes: costs.minutes,
+        excluded: costs.excluded,
+    };
+    let request = Request { goal, raters, effort, pay: Pay { hourly_rate: costs.rate, fee: costs.fee } };
+    let sizing = sizing::size(&request, &basis(&arguments, goal, global).await?)?;
+    if let Some(folder) = &arguments.out {
+        report::write_files(&report::sizing::files(&sizing)?, folder)?;
+        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    }
+    global.print(&sizing, || report::sizing::summary(&sizing))
+}
+
+async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Basis> {
+    let Some(path) = &arguments.pilot else {
+        let Assumed { mha, items_per_context, correlation, accuracy, labels, disagreement } =
+            arguments.assumed;
+        return Ok(Basis::Assumed(Assumptions {
+            mha,
+            items_per_context,
+            correlation,
+            accuracy,
+            labels,
+            disagreement,
+        }));
+    };
+    let Piloted { against, cohort, measure, model, .. } = &arguments.piloted;
+    let name = path.to_str().filter(|name| against.is_empty() && !name.contains(['.', '/']));
+    let Some(name) = name else { return of_table(path, arguments, goal).map(Basis::Piloted) };
+    let store = global.existing_store().await?;
+    let study = store.read().await?.study(name).await?;
+    let choice = Choice { cohorts: cohort.clone(), measure: measure.clone(), models: model.clone() };
+    piloting::pilot(&store, &study, &choice, goal).await.map(Basis::Piloted)
+}
+
+fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
+    let (against, options) = (&arguments.piloted.against, agree::input::options(&arguments.layout));
+    if against.len() != goal.models() {
+        return Err(Error::invalid(
+            "a table of ratings needs a model's labels: give --against once, or twice with --difference.",
+        ));
+    }
+    let Read { value: mut table, mut notes } =
+        ratings::read(&path.display().to_string(), &read_file(path)?, &options)?;
+    let mut models = Vec::new();
+    for path in against {
+        let read = table.read_labels(&path.display().to_string(), &read_file(path)?, &options)?;
+        notes.extend(read.notes);
+        let labels: Vec<_> = read.value.into_iter().map(|label| label.map(|label| label as Label)).collect();
+        models.push((path.file_stem().unwrap_or_default().to_string_lossy(), labels));
+    }
+    output::notes(&notes);
+    let votes = table.item.iter().zip(&table.rater).zip(&table.label);
+    let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: label as Label }));
+    let mut ratings = Ratings::new(table.items.len(), table.labels.len(), votes);
+    let mut title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if arguments.piloted.first_four {
+        ratings = stopping::first_votes(&ratings, |_| Some(0));
+        title += Pilot::ON_FIRST_VOTES;
+    }
+    let clusters = &table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect());
+    let sides: Vec<Side> =
+        models.iter().map(|(model, labels)| Side { model, labels, ratings: &ratings, clusters }).collect();
+    Pilot::new(&title, sides[0], sides.get(1).copied())
+}
+
+/// Its range is checked with the rest of the request.
+fn share(text: &str) -> Result<f64, String> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+    let share = number.trim().parse::<f64>().map(|number| number / scale);
+    share.ok().filter(|share| *share <= 1.0).ok_or_else(|| "write a share as 0.1 or 10%".to_owned())
+}

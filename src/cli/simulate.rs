@@ -1,0 +1,103 @@
+//! `tacit simulate`.
+
+use jiff::Timestamp;
+
+use super::{Global, audit, output, progress};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::cohorts::StoredCohort;
+use crate::study::simulation::{self, Crowd, MAX_PARTICIPANTS, Mix, Summary};
+use crate::words::counted;
+
+/// Rehearse a study with made-up participants: careful, noisy, random and dropping out
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tacit simulate demo --participants 100 --mix careful=70,random=30")]
+pub struct Arguments {
+    /// The study's name
+    study: String,
+    /// A simulated cohort to fill, or a cohort of people to rehearse in a copy [default: the first]
+    #[arg(long)]
+    cohort: Option<String>,
+    /// How many start, at most [default: enough to fill the quota or settle an adaptive cohort; else 10 a form and at least 60]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_PARTICIPANTS as i64))]
+    participants: Option<u32>,
+    /// The percentage of each kind
+    #[arg(long, default_value_t)]
+    mix: Mix,
+    /// The share of items on which the model has the true answer
+    #[arg(long, value_name = "SHARE", default_value_t = Crowd::USUAL_AGREEMENT)]
+    agreement: f64,
+    /// [default: the study's]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Remove the earlier made-up participants first
+    #[arg(long)]
+    fresh: bool,
+    /// Only remove them
+    #[arg(long, conflicts_with_all = ["participants", "mix", "agreement", "seed", "fresh"])]
+    clear: bool,
+}
+
+pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+    let store = &global.existing_store().await?;
+    let study = store.read().await?.study(&arguments.study).await?;
+    let seed = arguments.seed.unwrap_or(study.draft.definition.seed);
+    let crowd = Crowd { seed, mix: arguments.mix, agreement: arguments.agreement };
+    crowd.check()?;
+    let cohort = simulation::cohort_for(store, &study, arguments.cohort.as_deref()).await?;
+    let name = &cohort.settings.name;
+    if arguments.clear || arguments.fresh {
+        let removed = simulation::clear(store, study.id, name).await?;
+        audit(store, &study.name, &format!("cleared the simulated cohort {name}")).await?;
+        if arguments.clear {
+            let said = format!("Removed {} from `{name}`.", counted(removed, "simulated participant"));
+            return global.print(&serde_json::json!({ "cohort": name, "removed": removed }), || said);
+        }
+    }
+    let participants = match arguments.participants {
+        Some(participants) => participants as usize,
+        None => simulation::usual_participants(store, &cohort).await?,
+    };
+    let (before, _) = store.read().await?.starts(cohort.id).await?;
+    audit(store, &study.name, &format!("simulated participants in the cohort {name}")).await?;
+    fill(store, &cohort, participants, &crowd).await?;
+    let summary = simulation::summary(store, &cohort).await?;
+    if before > 0 {
+        let kept = counted(before, "participant");
+        output::note(&format!("`{name}` keeps the {kept} that it had. To start again, add --fresh."));
+    }
+    global.print(&summary, || readable(&study.name, &summary))
+}
+
+async fn fill(store: &Store, cohort: &StoredCohort, participants: usize, crowd: &Crowd) -> Result<()> {
+    let look = async || {
+        let (started, _) = store.read().await.ok()?.starts(cohort.id).await.ok()?;
+        Some((started, counted(started, "simulated participant")))
+    };
+    let expected = cohort.settings.quota.map_or(participants, |quota| participants.min(quota as usize));
+    let (name, now) = (&cohort.settings.name, Timestamp::now());
+    tokio::select! {
+        outcome = simulation::fill(store, cohort.study, name, participants, crowd, now) => outcome,
+        never = progress::show(expected, look) => match never {},
+        Ok(()) = tokio::signal::ctrl_c() => {
+            Err(Error::invalid("interrupted. The same command, without --fresh, carries on from here."))
+        }
+    }
+}
+
+fn readable(study: &str, summary: &Summary) -> String {
+    let kinds = summary.kinds.iter().map(|it| (it.kind.as_str(), &it.outcome));
+    let rows = kinds.chain([("all", &summary.total)]).filter(|(_, it)| it.started > 0).map(|(kind, it)| {
+        let counts =
+            [it.started, it.finished, it.excluded, it.included, it.approved].map(|it| it.to_string());
+        let minutes = it.median_minutes.map_or_else(|| "-".to_owned(), |minutes| format!("{minutes:.1}"));
+        [&[kind.to_owned()][..], &counts, &[minutes]].concat()
+    });
+    let header = ["Kind", "Started", "Finished", "Excluded", "Included", "Paid", "Median minutes"];
+    let (cohort, table, findings) =
+        (&summary.cohort, output::table(&header, rows), summary.findings.join("\n"));
+    format!(
+        "Simulated participants in `{cohort}`. They are made up, and never pooled with people.\n\n{table}\n\
+         {findings}\n\nFor their report: tacit report {study} --cohort {cohort}"
+    )
+}

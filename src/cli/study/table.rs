@@ -1,0 +1,155 @@
+//! `tacit study create --table`.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::creating::seen_from;
+use crate::cli::{Global, audit, output};
+use crate::definition::{SourceKind, TableChoice};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::study::tables::{self, Guess, Made, OwnForm, Task, Wishes};
+use crate::study::{built_in, drafting};
+use crate::tabular;
+use crate::words::counted;
+
+/// Columns with usual names are found without these. An empty name, "", means that there is none.
+#[derive(clap::Args)]
+#[command(next_help_heading = "With --table (usual column names are recognised; \"\" means none)")]
+#[group(id = "columns", requires = "table", multiple = true)]
+pub struct Options {
+    /// What people are asked about each row
+    #[arg(long, value_name = "TEXT")]
+    question: Option<String>,
+    /// What they choose from, as in yes,no or 1=Poor,2,3=Good [default: the labels in the table]
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    labels: Vec<String>,
+    /// The text to judge
+    #[arg(long, value_name = "COLUMN")]
+    text: Option<String>,
+    /// What is shown above it, such as the prompt
+    #[arg(long, value_name = "COLUMN")]
+    context: Option<String>,
+    /// The first of two answers to compare
+    #[arg(long, value_name = "COLUMN")]
+    a: Option<String>,
+    /// The second
+    #[arg(long, value_name = "COLUMN")]
+    b: Option<String>,
+    /// A model's labels; repeat for each
+    #[arg(long = "model", value_name = "COLUMN")]
+    models: Option<Vec<String>>,
+    /// The right answer to a few plain rows, which become attention checks
+    #[arg(long, value_name = "COLUMN")]
+    gold: Option<String>,
+    /// Each row's id [default: its number and a digest of its text]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// Rows that agree in it are resampled together [default: the context]
+    #[arg(long, value_name = "COLUMN")]
+    cluster: Option<String>,
+    /// Something to break the results down by; repeat for each
+    #[arg(long = "tag", value_name = "COLUMN")]
+    tags: Option<Vec<String>>,
+    /// The rows are made up, and every page and report is to say so
+    #[arg(long)]
+    example: bool,
+}
+
+pub struct Request {
+    pub name: String,
+    pub table: PathBuf,
+    pub form: Option<String>,
+    pub options: Options,
+    /// Where the study's file goes.
+    pub out: PathBuf,
+}
+
+pub async fn create(store: &Store, global: &Global, request: Request) -> Result<()> {
+    let (Request { name, table, form, options, out }, now) = (request, Timestamp::now());
+    let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
+    let read = tables::upload(store, &table.display().to_string(), &tabular::read_file(&table)?, now).await?;
+    output::notes(&read.notes);
+    let (stored, Options { question, labels, text, context, a, b, models, gold, id, cluster, tags, example }) =
+        (read.value, options);
+    let wishes =
+        Wishes { task, question, labels, id, context, text, a, b, cluster, gold, models, tags, example };
+    let mut guess = tables::guess(&stored.table, &wishes)?;
+    if let Some((key, doubt)) = guess.doubts.first() {
+        let option = match *key {
+            "models" => "model, or with --model \"\" for none",
+            "text" => "text, or for two answers with --a and --b",
+            "labels" if guess.choice.models.is_empty() => "labels, or name a model's column with --model",
+            key => key,
+        };
+        return Err(Error::Invalid(format!("{doubt} Settle it with --{option}.")));
+    }
+    guess.choice.file = seen_from(&out, &table)?;
+    let made = tables::make(store, &name, &stored, &guess, own).await?;
+    tables::create_or_redo(store, &made.draft, now).await?;
+    audit(store, &name, &format!("created the study from {}", stored.table.file)).await?;
+    std::fs::write(&out, &made.file).map_err(Error::at(&out))?;
+
+    let (rows, composition) = (stored.table.rows.len(), &made.composition);
+    let value = json!({
+        "file": out,
+        "form": made.draft.definition.form,
+        "rows": rows,
+        "table": guess.choice,
+        "unused_columns": made.unused,
+        "forms": composition.forms.len(),
+        "checks": composition.checks.len(),
+        "warnings": composition.warnings,
+    });
+    global.print(&value, || summary(&made, &guess, rows, &out))
+}
+
+/// A built-in form's name, or the path of a template.
+fn named_form(form: &str, out: &Path) -> Result<(Option<Task>, Option<OwnForm>)> {
+    let path = Path::new(form);
+    if Task::named(form).is_none() && (form.contains(['.', '/']) || path.is_file()) {
+        let own = OwnForm { text: drafting::read_text(path)?, path: seen_from(out, path)? };
+        return Ok((Some(Task::of_template(&own.text)), Some(own)));
+    }
+    built_in::named(form)?.check_fits(SourceKind::Table)?;
+    Ok((Task::named(form), None))
+}
+
+fn summary(made: &Made, Guess { choice, task, .. }: &Guess, rows: usize, out: &Path) -> String {
+    let TableChoice { question, labels, id, context, text, a, b, cluster, gold, models, tags, .. } = choice;
+    let without_models = if *task == Task::Own { "" } else { "none; `tacit sit` has one fill in the forms" };
+    let models = if models.is_empty() { without_models.to_owned() } else { models.join(", ") };
+    let settings: [(&str, &str); 13] = [
+        ("form", &made.draft.definition.form),
+        ("question", question),
+        ("labels", &labels.join(", ")),
+        ("context", context),
+        ("text", text),
+        ("a", a),
+        ("b", b),
+        ("models", &models),
+        ("gold", gold),
+        ("id", id),
+        ("cluster", cluster),
+        ("tags", &tags.join(", ")),
+        ("not used", &made.unused.join(", ")),
+    ];
+    let settings = settings.iter().filter(|(_, value)| !value.is_empty());
+    let settings: String =
+        settings.map(|(key, value)| format!("  {key:<10}{}\n", output::printable(value))).collect();
+    let (forms, checks) = (&made.composition.forms, made.composition.checks.len());
+    let minutes = forms.iter().map(|form| form.outline().minutes).max().unwrap_or_default();
+    let warnings: String =
+        made.composition.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
+    format!(
+        "Read {}{}.\n{settings}They make {} of up to about {minutes} minutes, with {} in all.\n{warnings}\
+         Wrote {file}. Edit its title and consent, then: tacit study publish {file}",
+        counted(rows, "row"),
+        if choice.example { " of example data" } else { "" },
+        counted(forms.len(), "form"),
+        counted(checks, "attention check"),
+        file = out.display()
+    )
+}

@@ -1,0 +1,136 @@
+//! Forms from a user's table. Its rows are dealt out by lot, each to one form, with gold rows among them as
+//! attention checks.
+
+mod columns;
+mod pages;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use self::columns::Columns;
+use self::rows::Row;
+use super::builder::Builder;
+use super::{CheckReview, ComposedForm, Composition, ContextReview, Source, even_shares};
+use crate::definition::Definition;
+use crate::error::{Error, Result};
+use crate::form::template::Template;
+use crate::form::{Stimulus, Voice};
+use crate::item_table::ItemTable;
+use crate::seeded::Seeded;
+use crate::words::counted;
+
+const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \
+    reference labels, make it a model's column, and have no gold.";
+
+/// A row on a form.
+#[derive(Clone, Copy)]
+struct Dealt<'a> {
+    row: &'a Row<'a>,
+    /// Its two answers trade places.
+    swapped: bool,
+}
+
+pub(super) fn compose(
+    definition: &Definition,
+    template: &Template,
+    (source, table): (&Source, &ItemTable),
+    voice: &Voice,
+) -> Result<Composition> {
+    let (columns, mut warnings) = (Columns::find(definition, template, table)?, Vec::new());
+    let rows = rows::read(&columns, &mut warnings)?;
+    let (mut gold, items): (Vec<&Row>, Vec<&Row>) =
+        in_play(definition, &rows)?.into_iter().partition(|row| row.is_gold());
+    if items.is_empty() {
+        let remedy = if gold.is_empty() { "Each is dropped, or has no text." } else { GOLD_ADVICE };
+        return Err(Error::Invalid(format!("{} has no row left to ask about. {remedy}", table.file)));
+    }
+    let shares: Vec<&[&Row]> = even_shares(&items, definition.contexts_per_form).collect();
+    let per_form = columns.choice.checks_per_form.min(gold.len());
+    let spare = gold.split_off(gold.len().min(per_form * shares.len())).len();
+    if spare > 0 {
+        warnings.push(format!("The forms have no room for {}. {GOLD_ADVICE}", counted(spare, "gold row")));
+    }
+    if per_form == 0 {
+        warnings.push(
+            "The forms have no attention checks. To get some, give a few plain rows a gold answer.".into(),
+        );
+    }
+
+    // Twin forms show each pair in both orders, and participants get them in turn.
+    let twins: &[_] = if columns.has_sides() { &[("a", false), ("b", true)] } else { &[("", false)] };
+    let (mut forms, mut checks) = (Vec::new(), gold.iter().copied().cycle());
+    for (number, share) in (1..).zip(shares) {
+        let mut lot = Seeded::new(definition.seed, &format!("form {number}"));
+        let rows = share.iter().copied().chain(checks.by_ref().take(per_form));
+        let mut dealt: Vec<Dealt> =
+            rows.enumerate().map(|(at, row)| Dealt { row, swapped: at % 2 == 1 }).collect();
+        lot.shuffle(&mut dealt);
+        for &(suffix, flipped) in twins {
+            let own: Vec<Dealt> =
+                dealt.iter().map(|it| Dealt { swapped: it.swapped != flipped, ..*it }).collect();
+            let mut builder = Builder::new(definition, template, voice.clone(), source);
+            pages::fill(&mut builder, &columns, &own)?;
+            forms.push(ComposedForm {
+                name: format!("form-{number}{suffix}"),
+                form: builder.form,
+                key: builder.key,
+            });
+        }
+    }
+    let checks = gold.iter().flat_map(|row| check_reviews(&columns, row)).collect();
+    Ok(Composition { forms, checks, warnings })
+}
+
+/// Every row, dropped or not.
+pub(super) fn review(
+    definition: &Definition,
+    template: &Template,
+    table: &ItemTable,
+) -> Result<Vec<ContextReview>> {
+    let columns = Columns::find(definition, template, table)?;
+    let reviews = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| ContextReview {
+        text: columns.describe(row.cells, None),
+        failed: row.is_blank,
+        is_gold: row.is_gold(),
+        facts: columns.facts(row.cells),
+        id: row.id,
+        ..ContextReview::default()
+    });
+    Ok(reviews.collect())
+}
+
+/// The columns that the study makes use of.
+pub fn used_columns(
+    definition: &Definition,
+    template: &Template,
+    table: &ItemTable,
+) -> Result<BTreeSet<usize>> {
+    Ok(Columns::find(definition, template, table)?.used())
+}
+
+/// The rows that are not left out, in an order that adding or dropping one does not upset.
+fn in_play<'r>(definition: &Definition, rows: &'r [Row<'r>]) -> Result<Vec<&'r Row<'r>>> {
+    let mut dropped: BTreeSet<&String> = definition.drop.iter().collect();
+    let mut kept: Vec<&Row> = rows.iter().filter(|row| !dropped.remove(&row.id) && !row.is_blank).collect();
+    if let Some(id) = dropped.first() {
+        return Err(Error::Invalid(format!("`drop` names `{id}`, which is the id of no row. Remove it.")));
+    }
+    kept.sort_by_cached_key(|row| Seeded::new(definition.seed, &format!("row {}", row.id)).below(usize::MAX));
+    Ok(kept)
+}
+
+fn check_reviews(columns: &Columns, row: &Row) -> Vec<CheckReview> {
+    let reviews = columns.judged.iter().filter_map(|judged| {
+        Some(CheckReview {
+            answer: (*row.gold.get(judged.measure)?).to_owned(),
+            context: row.id.clone(),
+            text: columns.describe(row.cells, None),
+            statement: judged.prompt.to_owned(),
+            stimulus: Stimulus::Text(judged.prompt.to_owned()),
+            supplied: true,
+        })
+    });
+    reviews.collect()
+}

@@ -1,0 +1,264 @@
+//! Finds the columns that a study and its form name.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use crate::definition::{Definition, TableChoice};
+use crate::error::{Error, Result};
+use crate::form::Choice;
+use crate::form::template::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, role};
+use crate::item_table::{self, ItemTable};
+use crate::spelling;
+
+pub(super) struct Columns<'a> {
+    pub table: &'a ItemTable,
+    pub choice: &'a TableChoice,
+    pub id: Option<usize>,
+    /// Rows that agree in it are resampled together.
+    pub cluster: Option<usize>,
+    pub tags: Vec<usize>,
+    /// What the form shows, by field, in the form's order.
+    pub shown: Vec<(&'a str, usize)>,
+    /// Those that a block `needs`.
+    needed: Vec<(&'a str, usize)>,
+    pub judged: Vec<Judged<'a>>,
+}
+
+/// A choice about each row, and the columns that hold answers to it.
+pub(super) struct Judged<'a> {
+    pub measure: &'a str,
+    pub prompt: &'a str,
+    pub options: &'a [Choice],
+    /// The codes of the two answers, if they trade places.
+    sides: Option<[&'a str; 2]>,
+    /// Each code, by the ways in which a cell may spell it.
+    spellings: HashMap<String, &'a str>,
+    pub models: Vec<(String, usize)>,
+    pub gold: Option<usize>,
+}
+
+impl<'a> Columns<'a> {
+    pub fn find(definition: &'a Definition, template: &'a Template, table: &'a ItemTable) -> Result<Self> {
+        let choice = definition.table.as_ref().ok_or_else(|| Error::internal("the study has no [table]"))?;
+        let tags = choice.tags.iter().filter_map(|name| chosen(table, "tags", name).transpose());
+        let mut columns = Self {
+            table,
+            choice,
+            id: chosen(table, "id", &choice.id)?,
+            cluster: chosen(table, "cluster", &choice.cluster)?.or(chosen(
+                table,
+                "context",
+                &choice.context,
+            )?),
+            tags: tags.collect::<Result<_>>()?,
+            shown: Vec::new(),
+            needed: Vec::new(),
+            judged: Vec::new(),
+        };
+        for section in &template.sections {
+            match section.repeat {
+                Repeat::Once => {}
+                Repeat::Row => columns.add_section(template, section)?,
+                Repeat::Context | Repeat::Item => {
+                    let fault = "a study of a table repeats a section with `repeat = \"row\"`.";
+                    return Err(template.error(section.id.span(), fault));
+                }
+            }
+        }
+        if columns.shown.is_empty() {
+            let fault = "the form shows nothing of the table. Give a section `repeat = \"row\"` and `show`.";
+            return Err(template.error(0..0, fault));
+        }
+        columns.add_chosen_answers()?;
+        columns.check_answers_are_hidden(template)?;
+        Ok(columns)
+    }
+
+    fn add_section(&mut self, template: &'a Template, section: &'a SectionTemplate) -> Result<()> {
+        for (field, span) in fields(section) {
+            if let Some(column) = self.locate(template, field, span)?
+                && self.shown.iter().all(|&(known, _)| known != field)
+            {
+                self.shown.push((field, column));
+            }
+        }
+        for block in &section.blocks {
+            let is_in_prompt = |name: &&String| block.get_ref().prompt.contains(&format!("{{{name}}}"));
+            if let Some(name) = self.table.columns.iter().find(is_in_prompt) {
+                let fault =
+                    format!("`{{{name}}}` would stay as it is in the prompt. Put the column in `show`.");
+                return Err(template.error(block.span(), &fault));
+            }
+            if let Some(field) = &block.get_ref().needs {
+                let column = self.locate(template, field, block.span())?;
+                self.needed.extend(column.map(|column| (field.as_str(), column)));
+            }
+        }
+        let blocks = section.blocks.iter().map(toml::Spanned::get_ref);
+        for block in blocks.filter(|block| block.input == InputKind::Choice) {
+            let judged = self.judged(template, section, block)?;
+            self.judged.push(judged);
+        }
+        Ok(())
+    }
+
+    /// `None` for a context that the study does not have.
+    fn locate(&self, template: &Template, field: &str, span: Range<usize>) -> Result<Option<usize>> {
+        match self.choice.shown().into_iter().find(|&(name, _)| role(field) == Some(name)) {
+            Some((name, "")) if name != "context" => Err(template.error(
+                span,
+                &format!("the form shows a column as `{name}`, and none is chosen. Set `{name}` in [table]."),
+            )),
+            Some((name, column)) => chosen(self.table, name, column),
+            None => self.table.column(field).map(Some).map_err(|fault| template.error(span, &fault)),
+        }
+    }
+
+    fn judged(
+        &self,
+        template: &'a Template,
+        section: &'a SectionTemplate,
+        block: &'a BlockTemplate,
+    ) -> Result<Judged<'a>> {
+        let column = |name: &str, span| self.table.column(name).map_err(|fault| template.error(span, &fault));
+        let mut models = Vec::new();
+        if let Some(named) = &block.models {
+            for (model, name) in named.get_ref().pairs() {
+                models.push((model.to_owned(), column(name, named.span())?));
+            }
+        }
+        let options = template.options(block).unwrap_or_default();
+        // Of two that are spelled alike the later stays, so that a code wins over a label.
+        let wordings = options.iter().flat_map(|it| [(&it.hint, it), (&it.label, it)]);
+        let spellings =
+            wordings.chain(options.iter().map(|it| (&it.code, it))).filter(|(word, _)| !word.is_empty());
+        let mut spellings: HashMap<String, &str> =
+            spellings.map(|(word, it)| (spelling::key(word), &*it.code)).collect();
+        for (field, code) in section.sides().into_iter().flatten() {
+            let name = self.of(field).map(|column| spelling::key(&self.table.columns[column]));
+            spellings.extend(name.map(|name| (name, code)));
+        }
+        Ok(Judged {
+            measure: &block.measure,
+            prompt: &block.prompt,
+            options,
+            sides: section.sides().map(|sides| sides.map(|(_, code)| code)),
+            spellings,
+            models,
+            gold: block.gold.as_ref().map(|name| column(name.get_ref(), name.span())).transpose()?,
+        })
+    }
+
+    /// The `models` and `gold` of [table] answer the form's first choice.
+    fn add_chosen_answers(&mut self) -> Result<()> {
+        let (table, mut models) = (self.table, Vec::new());
+        for name in &self.choice.models {
+            models
+                .extend(chosen(table, "models", name)?.map(|column| (table.columns[column].clone(), column)));
+        }
+        let gold = chosen(table, "gold", &self.choice.gold)?;
+        match self.judged.first_mut() {
+            Some(first) => {
+                first.models.extend(models);
+                first.gold = first.gold.or(gold);
+            }
+            None if models.is_empty() && gold.is_none() => {}
+            None => {
+                return Err(Error::invalid(
+                    "[table] has `models` or `gold`, but the form has no choice about a row.",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_answers_are_hidden(&self, template: &Template) -> Result<()> {
+        let holds_answers = |column: &usize| self.answer_columns().any(|other| other == *column);
+        for (field, span) in template.sections.iter().flat_map(fields) {
+            if let Some(column) = self.of(field).filter(holds_answers) {
+                let fault = format!(
+                    "the column `{}` holds answers, so participants must not be shown it. Choose another.",
+                    self.table.columns[column]
+                );
+                // What stands in braces was chosen in [table].
+                return Err(if role(field).is_some() {
+                    Error::Invalid(fault)
+                } else {
+                    template.error(span, &fault)
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The column behind one of the form's fields.
+    pub fn of(&self, field: &str) -> Option<usize> {
+        self.shown.iter().chain(&self.needed).find(|&&(known, _)| known == field).map(|&(_, column)| column)
+    }
+
+    pub fn has_sides(&self) -> bool {
+        self.judged.iter().any(|judged| judged.sides.is_some())
+    }
+
+    pub fn used(&self) -> BTreeSet<usize> {
+        let fields = self.shown.iter().chain(&self.needed).map(|&(_, column)| column);
+        let roles = self.choice.shown().into_iter().filter_map(|(_, name)| self.table.column(name).ok());
+        let about = self.id.iter().chain(&self.cluster).chain(&self.tags).copied();
+        fields.chain(roles).chain(about).chain(self.answer_columns()).collect()
+    }
+
+    fn answer_columns(&self) -> impl Iterator<Item = usize> {
+        self.judged
+            .iter()
+            .flat_map(|judged| judged.models.iter().map(|&(_, column)| column).chain(judged.gold))
+    }
+
+    /// What is shown of a row, in the table's own terms, but for the column `except`.
+    pub fn describe(&self, cells: &[String], except: Option<usize>) -> String {
+        let mut shown: Vec<usize> = self.shown.iter().map(|&(_, column)| column).collect();
+        shown.retain(|&column| !cells[column].is_empty());
+        if shown.len() > 1 {
+            shown.retain(|&column| Some(column) != except);
+        }
+        let named = |&column: &usize| format!("{}: {}", self.table.columns[column], cells[column]);
+        match shown[..] {
+            [only] => cells[only].clone(),
+            _ => shown.iter().map(named).collect::<Vec<_>>().join("\n\n"),
+        }
+    }
+
+    /// What participants do not see of a row: its answers and tags, each under its column's name.
+    pub fn facts(&self, cells: &[String]) -> Vec<(String, String)> {
+        let filled =
+            self.answer_columns().chain(self.tags.iter().copied()).filter(|&at| !cells[at].is_empty());
+        filled.map(|at| (self.table.columns[at].clone(), cells[at].clone())).collect()
+    }
+}
+
+impl<'a> Judged<'a> {
+    /// The code that a cell stands for, if any does.
+    pub fn code(&self, cell: &str) -> Option<&'a str> {
+        self.spellings.get(&spelling::key(cell)).copied().or_else(|| {
+            match (self.sides?, item_table::verdict(cell)?) {
+                ([first, _], "a") => Some(first),
+                ([_, second], "b") => Some(second),
+                (_, tie) => self.spellings.get(tie).copied(),
+            }
+        })
+    }
+}
+
+/// The fields that a section shows, each with its place in the form's file.
+fn fields(section: &SectionTemplate) -> impl Iterator<Item = (&str, Range<usize>)> {
+    let exhibits = section.show.iter().chain(section.blocks.iter().flat_map(|block| &block.get_ref().show));
+    exhibits.filter_map(|exhibit| match &exhibit.content {
+        Content::Field(field) => Some((field.as_str(), exhibit.span.clone())),
+        _ => None,
+    })
+}
+
+/// The column that a key of [table] names, if it names one.
+fn chosen(table: &ItemTable, key: &str, name: &str) -> Result<Option<usize>> {
+    let column = (!name.is_empty()).then(|| table.column(name)).transpose();
+    column.map_err(|fault| Error::Invalid(format!("for `{key}`, {fault}")))
+}

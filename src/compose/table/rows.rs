@@ -1,0 +1,195 @@
+//! A table's rows as items: their ids, clusters, tags and answers.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::columns::{Columns, Judged};
+use crate::error::{Error, Result};
+use crate::extraction::Context;
+use crate::form::template::role;
+use crate::item_table::{GROUP_TAG, TableRow};
+use crate::words::{counted, listed};
+use crate::{digest, spelling};
+
+const MAX_ID_CHARS: usize = 200;
+const MAX_TAG_VALUES: usize = 50;
+
+pub(super) struct Row<'a> {
+    pub id: String,
+    pub cells: &'a [String],
+    /// Its cluster. A row that is in none is one of its own.
+    pub context: Context,
+    /// There is nothing in it to judge.
+    pub is_blank: bool,
+    pub tags: BTreeMap<String, String>,
+    /// By measure, each model's name and code.
+    pub labels: BTreeMap<&'a str, Vec<(&'a str, &'a str)>>,
+    /// By measure.
+    pub gold: BTreeMap<&'a str, &'a str>,
+}
+
+impl Row<'_> {
+    pub fn is_gold(&self) -> bool {
+        !self.gold.is_empty()
+    }
+}
+
+pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> Result<Vec<Row<'a>>> {
+    let table = columns.table;
+    check_tags(columns)?;
+    let (mut rows, mut places, mut clusters) = (Vec::new(), HashMap::new(), HashMap::new());
+    for (number, row) in (1..).zip(&table.rows) {
+        let id = id(columns, number, row)?;
+        if let Some(earlier) = places.insert(id.clone(), &row.place) {
+            let fault = format!(
+                "the id `{id}` is on {earlier} too. Each item takes one row, with a column for each model. If rows \
+                 share this value on purpose, make it the cluster and not the id."
+            );
+            return Err(table.error(row, fault));
+        }
+        let cluster = columns.cluster.map(|column| &row.cells[column]).filter(|cell| !cell.is_empty());
+        // A context that is a whole passage goes by the id of its first row.
+        let name = match cluster {
+            Some(text) if columns.choice.cluster.is_empty() => {
+                clusters.entry(text).or_insert(id.clone()).clone()
+            }
+            cluster => cluster.unwrap_or(&id).clone(),
+        };
+        let tags = columns.tags.iter().filter(|&&column| !row.cells[column].is_empty());
+        rows.push(Row {
+            context: Context { id: name, text: cluster.unwrap_or(&id).clone(), tags: BTreeMap::new() },
+            id,
+            cells: &row.cells,
+            is_blank: is_blank(columns, row),
+            tags: tags
+                .map(|&at| (format!("{GROUP_TAG}{}", table.columns[at]), row.cells[at].clone()))
+                .collect(),
+            labels: BTreeMap::new(),
+            gold: BTreeMap::new(),
+        });
+    }
+    let blank = rows.iter().zip(&table.rows).filter(|(row, _)| row.is_blank);
+    let blank = listed(blank.map(|(_, row)| row.place.as_str()));
+    warnings.extend(
+        (!blank.is_empty()).then(|| format!("{}: left out for want of a text: {blank}.", table.file)),
+    );
+    warnings.extend(repeats(columns));
+    for judged in &columns.judged {
+        add_gold(columns, judged, &mut rows)?;
+        for (model, column) in &judged.models {
+            warnings.extend(add_labels(columns, judged, (model, *column), &mut rows)?);
+        }
+    }
+    Ok(rows)
+}
+
+/// Without an id, a row goes by its number and its words, so that an edited table never pools two texts' answers.
+fn id(columns: &Columns, number: usize, row: &TableRow) -> Result<String> {
+    let Some(column) = columns.id else {
+        return Ok(format!("{number}-{}", &digest::of(&shown(columns, row).join("\n"))[..6]));
+    };
+    let id = &row.cells[column];
+    if id.is_empty() || id.contains(char::is_control) || id.chars().count() > MAX_ID_CHARS {
+        let fault =
+            format!("`{}` needs an id on one line, of up to {MAX_ID_CHARS} characters.", columns.choice.id);
+        return Err(columns.table.error(row, fault));
+    }
+    Ok(id.clone())
+}
+
+fn shown<'a>(columns: &Columns, row: &'a TableRow) -> Vec<&'a str> {
+    columns.shown.iter().map(|&(_, column)| row.cells[column].as_str()).collect()
+}
+
+/// A table with a row for each text and model would pass for one model's. Where it has ids, they give it away.
+fn repeats(columns: &Columns) -> Option<String> {
+    let mut seen = BTreeSet::new();
+    let rows = columns.table.rows.iter().filter(|row| columns.id.is_none() && !is_blank(columns, row));
+    let places = listed(rows.filter(|row| !seen.insert(shown(columns, row))).map(|row| row.place.as_str()));
+    (!places.is_empty()).then(|| {
+        format!(
+            "{}: an earlier row is asked again as another item on {places}. Give each text one row, with a column \
+             for each model.",
+            columns.table.file
+        )
+    })
+}
+
+fn is_blank(columns: &Columns, row: &TableRow) -> bool {
+    let is_empty = |&(_, column): &(&str, usize)| row.cells[column].is_empty();
+    let mut essential =
+        columns.shown.iter().filter(|(field, _)| matches!(role(field), Some("text" | "a" | "b")));
+    columns.shown.iter().all(is_empty) || essential.any(is_empty)
+}
+
+fn check_tags(columns: &Columns) -> Result<()> {
+    let values = |column| columns.table.cells(column).collect::<BTreeSet<_>>().len();
+    match columns.tags.iter().find(|&&column| values(column) > MAX_TAG_VALUES) {
+        Some(&column) => Err(Error::Invalid(format!(
+            "the tag `{}` has over {MAX_TAG_VALUES} values, too many to break results down by. Leave it out.",
+            columns.table.columns[column]
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn add_gold<'a>(columns: &Columns, judged: &Judged<'a>, rows: &mut [Row<'a>]) -> Result<()> {
+    let Some(column) = judged.gold else { return Ok(()) };
+    for (row, written) in rows.iter_mut().zip(&columns.table.rows) {
+        let cell = &written.cells[column];
+        if let Some(code) = judged.code(cell) {
+            row.gold.insert(judged.measure, code);
+        } else if !spelling::is_missing(cell, false) {
+            let fault = format!(
+                "the gold answer `{}` is one that participants cannot give. They choose from: {}.",
+                opening(cell),
+                codes(judged)
+            );
+            return Err(columns.table.error(written, fault));
+        }
+    }
+    Ok(())
+}
+
+/// A judge now and then refuses or rambles, which gets a warning. A column that mostly does is a mistake.
+fn add_labels<'a>(
+    columns: &Columns,
+    judged: &Judged<'a>,
+    (model, column): (&'a str, usize),
+    rows: &mut [Row<'a>],
+) -> Result<Option<String>> {
+    let (table, mut unread, mut read) = (columns.table, Vec::new(), 0);
+    for (row, written) in rows.iter_mut().zip(&table.rows) {
+        if let Some(code) = judged.code(&written.cells[column]) {
+            row.labels.entry(judged.measure).or_default().push((model, code));
+            read += 1;
+        } else if !spelling::is_missing(&written.cells[column], false) {
+            unread.push(written);
+        }
+    }
+    let Some(first) = unread.first() else { return Ok(None) };
+    let (name, example) = (&table.columns[column], opening(&first.cells[column]));
+    // A 0 beside 1s means that the answers are counted from 0, and so that each 1 was misread.
+    let is_from_zero =
+        columns.has_sides() && unread.iter().any(|row| spelling::key(&row.cells[column]) == "0");
+    if unread.len() * 4 > read || is_from_zero {
+        let fault = format!(
+            "`{name}` has the label `{example}`, which no option has, and {} in all. Use only: {}.",
+            counted(unread.len(), "such cell"),
+            codes(judged)
+        );
+        return Err(table.error(first, fault));
+    }
+    Ok(Some(format!(
+        "{}: `{name}` is not compared where its label is none of the options, such as `{example}`: {}.",
+        table.file,
+        listed(unread.iter().map(|row| row.place.as_str()))
+    )))
+}
+
+fn codes(judged: &Judged) -> String {
+    judged.options.iter().map(|option| option.code.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn opening(cell: &str) -> String {
+    cell.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

@@ -1,0 +1,114 @@
+//! What a study makes of a user's table. `docs/tasks.md` describes the keys.
+
+use serde::{Deserialize, Serialize};
+
+use super::{distinct, limited};
+use crate::form::Choice;
+use crate::spelling;
+
+pub const MAX_LABELS: usize = 50;
+pub const MAX_CHECKS_PER_FORM: usize = 10;
+pub const MAX_QUESTION_CHARS: usize = 1000;
+const MAX_LABEL_CHARS: usize = 300;
+const MAX_MODELS: usize = 50;
+const MAX_TAGS: usize = 10;
+
+/// A column is named as in the header, and an empty name means none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableChoice {
+    /// Relative to the study's file.
+    pub file: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub question: String,
+    /// Each a code, or `code = meaning`. Those of a scale are in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    pub id: String,
+    pub context: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub a: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub b: String,
+    pub cluster: String,
+    pub gold: String,
+    pub models: Vec<String>,
+    pub tags: Vec<String>,
+    pub checks_per_form: usize,
+    /// The rows are made up, and every page and report says so.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub example: bool,
+}
+
+impl TableChoice {
+    /// The columns that a form shows as `{context}`, `{text}`, `{a}` and `{b}`.
+    pub fn shown(&self) -> [(&'static str, &str); 4] {
+        [("context", &self.context), ("text", &self.text), ("a", &self.a), ("b", &self.b)]
+    }
+
+    /// The labels as options. If all have a meaning it stands in the code's place, and otherwise beside it.
+    pub fn options(&self) -> Vec<Choice> {
+        let all_worded = self.labels.iter().all(|label| !parts(label).1.is_empty());
+        let option = |label: &String| {
+            let (code, meaning) = parts(label);
+            let (label, hint) = if all_worded { (meaning, "") } else { (code, meaning) };
+            Choice { code: code.to_owned(), label: label.to_owned(), hint: hint.to_owned() }
+        };
+        self.labels.iter().map(option).collect()
+    }
+
+    pub(super) fn find_fault(&self) -> Result<(), String> {
+        if self.file.is_empty() {
+            return Err("[table] needs a `file`.".to_owned());
+        }
+        if self.checks_per_form > MAX_CHECKS_PER_FORM {
+            return Err(format!("`checks_per_form` must be from 0 to {MAX_CHECKS_PER_FORM}."));
+        }
+        if self.models.len() > MAX_MODELS || self.tags.len() > MAX_TAGS {
+            return Err(format!("[table] can have at most {MAX_MODELS} `models` and {MAX_TAGS} `tags`."));
+        }
+        if self.labels.len() == 1 || self.labels.len() > MAX_LABELS {
+            return Err(format!("people need from 2 to {MAX_LABELS} `labels` to choose from."));
+        }
+        limited("question", &self.question, MAX_QUESTION_CHARS)?;
+        for label in &self.labels {
+            limited("labels", label, MAX_LABEL_CHARS)?;
+            if parts(label).0.is_empty() || label.contains(char::is_control) {
+                return Err("each of the `labels` needs a word or a number, on one line.".to_owned());
+            }
+        }
+        let keys: Vec<String> = self.labels.iter().map(|label| spelling::key(parts(label).0)).collect();
+        distinct("label", keys.iter())?;
+        distinct("model", self.models.iter())
+    }
+}
+
+/// A label's code and meaning. Only an `=` after a word, a number or a space parts them, so `<=5` is one code.
+fn parts(label: &str) -> (&str, &str) {
+    let split =
+        label.split_once('=').filter(|(code, _)| code.ends_with(|c: char| c.is_alphanumeric() || c == ' '));
+    split.map_or((label.trim(), ""), |(code, meaning)| (code.trim(), meaning.trim()))
+}
+
+impl Default for TableChoice {
+    fn default() -> Self {
+        Self {
+            file: String::new(),
+            question: String::new(),
+            labels: Vec::new(),
+            id: String::new(),
+            context: String::new(),
+            text: String::new(),
+            a: String::new(),
+            b: String::new(),
+            cluster: String::new(),
+            gold: String::new(),
+            models: Vec::new(),
+            tags: Vec::new(),
+            checks_per_form: 2,
+            example: false,
+        }
+    }
+}

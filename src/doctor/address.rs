@@ -1,0 +1,78 @@
+//! Whether the public URL reaches a server on this very database.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use reqwest::{Client, redirect};
+use serde::Deserialize;
+
+use super::{Finding, Verdict};
+use crate::error::{Error, Result};
+use crate::secret;
+use crate::store::Store;
+
+const SUBJECT: &str = "Public URL";
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Deserialize)]
+struct Answer {
+    found: bool,
+    /// The public URL as the server has it.
+    url: String,
+}
+
+/// `url` has no slash at its end. `is_exposed` says that it is plain HTTP beyond this machine.
+pub async fn public_url(store: &Store, url: &str, is_exposed: bool) -> Finding {
+    match challenge(store, url).await {
+        Err(error) => Verdict::Problem.on(SUBJECT, error),
+        Ok(Answer { found: false, .. }) => Verdict::Problem.on(
+            SUBJECT,
+            format!("{url} reaches a Tacit on another database. Give that server the same --data or --database-url."),
+        ),
+        Ok(Answer { url: theirs, .. }) if theirs != url => Verdict::Problem.on(
+            SUBJECT,
+            format!("the server hands out links under {theirs:.200}. Start it with --public-url {url}."),
+        ),
+        Ok(_) if is_exposed => Verdict::Warning.on(
+            SUBJECT,
+            format!("{url} reaches this installation, but answers and passwords travel unencrypted. Add HTTPS."),
+        ),
+        Ok(_) => Verdict::Ok.on(SUBJECT, format!("{url} reaches this installation.")),
+    }
+}
+
+async fn challenge(store: &Store, url: &str) -> Result<Answer> {
+    let (token, mut db) = (secret::token()?, store.write().await?);
+    db.insert_challenge(&token, Timestamp::now()).await?;
+    db.commit().await?;
+    let answer = ask(url, &token).await;
+    let mut db = store.write().await?;
+    db.delete_challenge(&token, Timestamp::now()).await?;
+    db.commit().await?;
+    answer
+}
+
+async fn ask(url: &str, token: &str) -> Result<Answer> {
+    let silent = |error: reqwest::Error| {
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        Error::Invalid(format!(
+            "nothing answers at {url} ({cause}). Check that the server and its proxy run, and the certificate."
+        ))
+    };
+    let client =
+        Client::builder().timeout(PATIENCE).redirect(redirect::Policy::none()).build().map_err(silent)?;
+    let response = client.get(format!("{url}/readyz/{token}")).send().await.map_err(silent)?;
+    let status = response.status();
+    let remedy = match status.as_u16() {
+        300..400 => "Use the address that it redirects to.",
+        500.. => "Check that the server runs behind its proxy, and reaches its database.",
+        _ => "Check that the proxy passes the whole path on, and that the server has the same --public-url.",
+    };
+    let stranger = || Error::Invalid(format!("{url} answers {status}, and not as Tacit does. {remedy}"));
+    let is_short = response.content_length().is_none_or(|length| length < 4096);
+    if !status.is_success() || !is_short {
+        return Err(stranger());
+    }
+    response.json().await.map_err(|_| stranger())
+}

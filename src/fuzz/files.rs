@@ -1,0 +1,140 @@
+//! Tables, workbooks and graph files.
+
+use std::io::{Cursor, Write};
+
+use resvg::usvg::roxmltree;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::{FILE, placed, run, run_text};
+use crate::graph::Graph;
+use crate::graph_file::{self, Format};
+use crate::survey;
+use crate::tabular::write::{self, Cell, Writer};
+use crate::tabular::{Document, column, contexts, ratings};
+
+/// By every reader of tables.
+fn is_read(bytes: &[u8]) -> bool {
+    let long = placed(ratings::read(FILE, bytes, &ratings::Options::default()));
+    if let Some(ratings) = long.as_ref().map(|read| &read.value) {
+        assert!(ratings.item.len() == ratings.rater.len() && ratings.item.len() == ratings.label.len());
+    }
+    placed(ratings::read(FILE, bytes, &ratings::Options { wide: true, ..Default::default() }));
+    placed(column::read(FILE, bytes, &["id"]));
+    placed(contexts::read_documents(FILE, bytes, None));
+    let texts = placed(contexts::read(FILE, bytes, None));
+    long.is_some() | texts.is_some() | placed(survey::read(FILE, bytes)).is_some()
+}
+
+#[test]
+fn a_table_is_read_or_says_where_it_is_wrong() {
+    let samples = [
+        "item,rater,label,cluster\na,r1,yes,x\na,r2,\"no, never\",x\nb,r1,NA,y\n",
+        "sep=;\r\nTitle\r\nid;text;set\r\n1;\"Zoë said \"\"no\"\".\r\nShe left.\";a\r\n2.0;It rained.;b\r\n",
+        "| item | rater | label |\n|---|---|---|\n| a | r1 | 1,5 |\n",
+        "[{\"item\": 1, \"Rater\": \"r\", \"label\": true},\n// two\n{\"item\": 2, \"rater\": \"r\", \"label\": \"b\"}]",
+        "StartDate,EndDate,Finished,ResponseId,Q1\nStart Date,End Date,Finished,Response ID,Is it so?\n\
+         \"{\"\"ImportId\"\":\"\"startDate\"\",\"\"timeZone\"\":\"\"UTC\"\"}\",{},{},{},{}\n\
+         2024-03-01 10:00:00,2024-03-01 10:05:00,True,R_1,Yes\n",
+        "HITId,AssignmentId,WorkerId,AcceptTime,SubmitTime,WorkTimeInSeconds,Answer.taskAnswers\n\
+         H,A,W,Fri Mar 01 10:00:00 PST 2024,Fri Mar 01 10:05:00 PST 2024,300,\"[{\"\"q1\"\":{\"\"yes\"\":true}}]\"\n",
+        "Timestamp,Is it so? [tin]\n2024/03/01 10:00:00 AM GMT+1,Yes\n",
+    ];
+    run(60, &samples, is_read);
+}
+
+#[test]
+fn any_text_comes_back_from_a_spreadsheet_that_we_wrote() {
+    run_text(40, &["=1+1 \"Zoë\", <r>_x0041_</r>\n&amp; b"], |text| {
+        for format in [write::Format::Xlsx, write::Format::JsonLines] {
+            let mut writer = Writer::new(format, Vec::new(), &["id", "text"]).unwrap();
+            writer.row(&[Cell::Integer(1), Cell::Text(text)]).unwrap();
+            let bytes = writer.finish().unwrap();
+            let document = Document::open(FILE, &bytes).unwrap().value;
+            let row = document.sheets()[0].rows().last().unwrap().unwrap();
+            assert_eq!(row.as_typed(1), text, "{format:?}");
+        }
+        true
+    });
+}
+
+/// The sheet is damaged and then packed, since a damaged archive is refused by its checksums.
+#[test]
+fn a_workbook_is_read_or_says_where_it_is_wrong() {
+    let samples = [
+        r#"<worksheet><dimension ref="A1:B3"/><sheetData>
+<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>text</t></is></c></row>
+<row r="2"><c r="A2" s="1"><v>45352.5</v></c><c r="B2" t="str"><f>A1</f><v>It rained.</v></c></row>
+<row><c t="b"><v>1</v></c><c><v>0.1</v></c></row></sheetData></worksheet>"#,
+        r#"<office:spreadsheet><table:table table:name="One">
+<table:table-row><table:table-cell office:value-type="string"><text:p>text</text:p></table:table-cell></table:table-row>
+<table:table-row table:number-rows-repeated="2"><table:table-cell office:value-type="string"><text:p>It<text:s text:c="2"/>rained.</text:p></table:table-cell>
+<table:table-cell table:number-columns-repeated="2" office:value-type="float" office:value="7"/></table:table-row>
+</table:table></office:spreadsheet>"#,
+    ];
+    run(80, &samples, |sheet| placed(contexts::read(FILE, &packed(sheet), None)).is_some());
+}
+
+fn packed(sheet: &[u8]) -> Vec<u8> {
+    let relation = |kind: &str, target: &str| {
+        let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#)
+    };
+    let (to_book, to_sheet) =
+        (relation("officeDocument", "xl/workbook.xml"), relation("worksheet", "worksheets/1.xml"));
+    let parts: &[(&str, &[u8])] = match sheet.starts_with(b"<o") {
+        true => &[
+            ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+            ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+            ("content.xml", sheet),
+        ],
+        false => &[
+            ("[Content_Types].xml", b"<Types/>"),
+            ("_rels/.rels", to_book.as_bytes()),
+            ("xl/workbook.xml", br#"<workbook><sheets><sheet name="One" r:id="r1"/></sheets></workbook>"#),
+            ("xl/_rels/workbook.xml.rels", to_sheet.as_bytes()),
+            ("xl/sharedStrings.xml", b"<sst><si><t>id</t></si></sst>"),
+            ("xl/styles.xml", br#"<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>"#),
+            ("xl/worksheets/1.xml", sheet),
+        ],
+    };
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in parts {
+        archive
+            .start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))
+            .unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_graph_that_is_read_can_be_written_drawn_and_read_again() {
+    let samples = [
+        "subject,relation,object,origin,subject_aliases\nAda,wife,Bo,extracted,Nan; A\nBo,son,Cy,,\nDi,,,,\n",
+        r#"{"id": "a", "text": "Ada wed Bo.",
+"characters": [{"name": "Ada", "aliases": ["Nan"], "mentions": [{"start": 0, "end": 3}]}, "Bo"],
+"relations": [["Nan", "wife", "Bo"],
+{"subject": "Bo", "relation": "husband", "object": "Ada", "origin": "inferred", "votes": 2}]}"#,
+        r#"{"Ada": [["Bo", "husband of x, friend of x"]], "Bo": []}"#,
+        r#"<?xml version="1.0"?><graphml><key id="k" attr.name="label"/><!-- a -->
+<graph edgedefault="directed">
+<node id="a"><data key="k">Ada &amp; <![CDATA[<Co>]]></data></node>
+<node id="Bo"/>
+<edge source="a" target="Bo"><data key="k">wife</data></edge>
+</graph></graphml>"#,
+    ];
+    run(100, &samples, |bytes| {
+        let Some(read) = placed(graph_file::read(FILE, bytes)) else { return false };
+        for graph in &read.value {
+            let written = |format| graph_file::write(graph, format, None).unwrap();
+            let again = |format| graph_file::read(FILE, &written(format)).unwrap().value.remove(0);
+            let size = |graph: &Graph| (graph.characters.len(), graph.held().count());
+            for format in [Format::Json, Format::Csv, Format::Graphml] {
+                assert_eq!(size(&again(format)), size(graph), "{format:?}");
+            }
+            roxmltree::Document::parse(str::from_utf8(&written(Format::Svg)).unwrap()).unwrap();
+        }
+        true
+    });
+}

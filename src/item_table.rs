@@ -1,0 +1,98 @@
+//! A user's table of things to be judged, cell for cell as it was read. What its columns mean is for a study to say.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::{names, spelling};
+
+/// The version of the stored JSON.
+pub const FORMAT: u32 = 1;
+/// How the names of a row's tags begin: a model's label for it, and a value to break results down by.
+pub const LABEL_TAG: &str = "label_";
+pub const GROUP_TAG: &str = "tag_";
+/// The tag that says which of two answers a form shows first.
+pub const SHOWN_FIRST: &str = "shown_first";
+pub const TIE: &str = "tie";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemTable {
+    pub format: u32,
+    /// For messages.
+    pub file: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<TableRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableRow {
+    /// Where its owner finds it, such as "line 3".
+    pub place: String,
+    /// One for each column.
+    pub cells: Vec<String>,
+}
+
+impl ItemTable {
+    /// The column with this name, in whatever case. The error is a sentence for the caller to place.
+    pub fn column(&self, name: &str) -> Result<usize, String> {
+        let lower = name.trim().to_lowercase();
+        let exact = self.columns.iter().position(|column| column == name);
+        exact.or_else(|| self.columns.iter().position(|column| column.to_lowercase() == lower)).ok_or_else(
+            || format!("{} has no column `{name}`.{}", self.file, names::nearest(name, &self.columns)),
+        )
+    }
+
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.rows.iter().map(move |row| row.cells[column].as_str())
+    }
+
+    pub fn error(&self, row: &TableRow, problem: impl std::fmt::Display) -> Error {
+        Error::Invalid(format!("{}, {}: {problem}", self.file, row.place))
+    }
+
+    /// Whether it says of itself that it is made up, as the tables in `examples/` do.
+    pub fn is_example(&self) -> bool {
+        self.example_column().is_some()
+    }
+
+    pub fn example_column(&self) -> Option<usize> {
+        self.column("example").ok().filter(|&column| self.cells(column).any(|cell| cell == "model-written"))
+    }
+
+    /// The same rows with only the `kept` columns, as JSON Lines.
+    pub fn to_json_lines(&self, kept: impl Iterator<Item = usize> + Clone) -> String {
+        let line = |row: &TableRow| {
+            let cells = kept.clone().map(|at| (self.columns[at].clone(), row.cells[at].as_str().into()));
+            format!("{}\n", serde_json::Value::Object(cells.collect()))
+        };
+        self.rows.iter().map(line).collect()
+    }
+}
+
+/// What a verdict on two answers means, in the ways that judges and data sets write one: `a`, `b` or [`TIE`].
+pub fn verdict(cell: &str) -> Option<&'static str> {
+    let key = spelling::key(cell);
+    let plain: String = key.chars().filter(|&c| c.is_alphanumeric() || "-.<=>".contains(c)).collect();
+    let plain = plain.trim_matches(['.', '<', '>']);
+    let nouns = ["model", "response", "answer", "output", "assistant"];
+    match nouns.iter().find_map(|noun| plain.strip_prefix(noun)).map_or(plain, |rest| rest.trim_matches('-'))
+    {
+        "a" | "1" | "first" | "left" | "a>b" | "a>>b" | "b<a" => Some("a"),
+        "b" | "2" | "second" | "right" | "b>a" | "b>>a" | "a<b" => Some("b"),
+        "tie" | "tied" | "draw" | "equal" | "same" | "both" | "neither" | "a=b" | "1.5" => Some(TIE),
+        _ => (key == "[[c]]" || key.starts_with("tie (")).then_some(TIE),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verdict_is_read_however_it_is_written_and_never_guessed() {
+        assert_eq!(["A", "[[A]]", "model_a", "Response 1", "1.0"].map(verdict), [Some("a"); 5]);
+        assert_eq!(["b", "Answer-B", "tie (bothbad)"].map(verdict), [Some("b"), Some("b"), Some(TIE)]);
+        assert_eq!(["[[A>>B]].", "A < B", "B>A"].map(verdict), [Some("a"), Some("b"), Some("b")]);
+        assert_eq!(["A=B", "[[C]]", "1.5", "tie (inconsistent)"].map(verdict), [Some(TIE); 4]);
+        assert_eq!(["0", "-1", "answer", "", "better", "C", "15"].map(verdict), [None; 7]);
+    }
+}

@@ -1,0 +1,44 @@
+use std::sync::Arc;
+
+use super::cast::Cast;
+use super::replies::{Roll, characters, choice};
+use super::vocabulary::Vocabulary;
+use crate::fuzz::run_text;
+use crate::graph::{Answer, Character};
+use crate::reasoner::Rules;
+use crate::retrieval::Passages;
+
+const TEXT: &str = "Mrs. Ann Gray, or Nan, bore Bo Gray. Zoë saw Dumas, Jr. leave.";
+
+#[test]
+fn any_reply_gives_facts_about_the_cast_and_an_offered_option_or_a_reason() {
+    let samples = [
+        "Characters: Ann Gray, Bo and Zoë",
+        "| # | Name | Other names |\n|---|---|---|\n| 1 | Mrs. Ann Gray | Nan, Ann (the mother) |\n| 2 | Dumas, Jr. | none |",
+        "[\"Zoë\", \"Bo Gray\"]",
+        "Checking:\n- Bo | mother of | Nan\n\n**Corrected list**\nNan | mother of (implied) | Bo, Zoë - she bore them",
+        "Mrs. Ann Gray is the mother of Bo Gray.\n(Zoë,friend,Bo Gray)",
+        "Option 1 is wrong.\n\nAnswer 2",
+    ];
+    let person =
+        |name: &str| Character { name: name.into(), aliases: vec!["Gray".into()], ..Character::default() };
+    let people = vec![
+        Character { aliases: vec!["Nan".into()], ..person("Mrs. Ann Gray") },
+        person("Bo Gray"),
+        person("Zoë"),
+    ];
+    let cast = Cast::given(people, &Passages::of(TEXT));
+    let vocabulary = Vocabulary::of(&Arc::new(Rules::built_in().clone()));
+    let roll = Roll::new(&cast, &[0, 1, 2], &vocabulary);
+    run_text(150, &samples, |reply| {
+        let named = characters(reply, TEXT).unwrap_or_default();
+        assert!(
+            named.iter().flatten().all(|name| !name.trim().is_empty() && !name.contains(char::is_control))
+        );
+        let facts = roll.read(reply).unwrap_or_default().facts;
+        assert!(facts.iter().all(|fact| fact.subject != fact.object && fact.subject.max(fact.object) < 3));
+        let chosen = choice(reply, 2);
+        assert!(!matches!(chosen, Ok(Answer::Option(2..))));
+        !named.is_empty() || !facts.is_empty() || chosen.is_ok()
+    });
+}

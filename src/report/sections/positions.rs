@@ -1,0 +1,25 @@
+//! Position bias in comparisons of two answers.
+
+use super::{Block, Section};
+use crate::analysis::{Metric, Results};
+use crate::report::table::{Role, Table};
+
+pub const SECTION: Section = Section {
+    name: "positions",
+    title: "Does the order matter?",
+    introduction: "Each pair was shown in both orders. If its place makes no difference, the answer shown first gets \
+                   half of the votes.",
+    without_answers: false,
+    blocks,
+};
+
+fn blocks(results: &Results) -> Vec<Block> {
+    let rows = results.study.iter().flat_map(|study| &study.position_bias);
+    let table = Table::of("position-bias", "People's position bias", rows)
+        .text("Measure", Role::Name, |bias| bias.title.clone())
+        .count("Items", |bias| bias.items)
+        .count("Votes", |bias| bias.votes)
+        .metrics(&[Metric::FirstShare], |bias| &bias.estimates)
+        .note("Ties are left out. An item's two orders weigh the same, however many people saw each.");
+    vec![table.into()]
+}

@@ -1,0 +1,140 @@
+//! The report of `tacit plan`.
+
+use serde::Serialize;
+
+use super::sections::{Block, Filled, figure};
+use super::table::{Cell, Role, Table};
+use super::{Report, folder, page, terminal};
+use crate::analysis::Format;
+use crate::error::Result;
+use crate::plot::Curves;
+use crate::sizing::{Design, Goal, Sizing, in_percent};
+use crate::words::{counted, sentence_case};
+
+/// Points on a curve, less one.
+const STEPS: u32 = 24;
+
+pub fn summary(sizing: &Sizing) -> String {
+    let paragraph = |text: &String| terminal::wrapped(text, "", "");
+    let mut parts = vec![format!("{}\n", title(sizing))];
+    parts.extend(sizing.notice.map(|notice| format!("{notice}.\n")));
+    parts.extend(sizing.findings.iter().map(paragraph));
+    parts.extend([terminal::aligned(&designs(sizing)), paragraph(&sizing.methods)]);
+    parts.push(sizing.warnings.iter().map(|warning| terminal::wrapped(warning, "- ", "  ")).collect());
+    parts.join("\n")
+}
+
+/// The relative path and the bytes of every file.
+pub fn files(sizing: &Sizing) -> Result<Vec<(String, Vec<u8>)>> {
+    let section = Filled {
+        name: "designs",
+        title: "Designs",
+        introduction: "Each number of raters, with the fewest contexts that meet the goal.",
+        blocks: [designs(sizing).into()].into_iter().chain(figures(sizing)).collect(),
+    };
+    let report = Report {
+        kind: "Planning",
+        title: &title(sizing),
+        stamp: sizing.notice,
+        findings: &sizing.findings,
+        warnings: &sizing.warnings,
+        notes: &[],
+        methods: &sizing.methods,
+        is_empty: false,
+        sections: vec![section],
+    };
+    folder::files(&report, sizing)
+}
+
+/// The table and the figures, each with its name, as a page shows them.
+pub fn view(sizing: &Sizing) -> Result<impl Serialize + use<>> {
+    let table = designs(sizing);
+    let mut blocks = vec![(table.name.clone(), page::table_view(&table, 1))];
+    for (block, number) in figures(sizing).into_iter().zip(1..) {
+        if let Block::Figure(figure) = block {
+            let svg = figure.svg(sizing.notice)?;
+            blocks.push((figure.name, page::BlockView::Figure { number, caption: figure.caption, svg }));
+        }
+    }
+    Ok(blocks)
+}
+
+fn title(sizing: &Sizing) -> String {
+    match sizing.goal {
+        Goal::Width { width } => format!("A 95% interval of MHA, {} points wide", in_percent(width)),
+        Goal::Difference { difference, power } => {
+            format!(
+                "Two models {} points apart, at a power of {}%",
+                in_percent(difference),
+                in_percent(power)
+            )
+        }
+    }
+}
+
+fn outcome_name(goal: Goal) -> &'static str {
+    match goal {
+        Goal::Width { .. } => "Width",
+        Goal::Difference { .. } => "Power",
+    }
+}
+
+fn designs(sizing: &Sizing) -> Table {
+    let share = |value: f64| Cell::number(Ok(value), Format::Percent);
+    let verdict = |design: &Design| match (design.flaw, design.raters == sizing.chosen.raters) {
+        (None, true) => "Chosen".to_owned(),
+        (None, false) => "Sound".to_owned(),
+        (Some(flaw), true) => format!("Chosen, but {}", flaw.describe()),
+        (Some(flaw), false) => sentence_case(flaw.describe()),
+    };
+    Table::of("designs", "Designs that meet the goal", &sizing.designs)
+        .count("Raters", |it| it.raters)
+        .count("Contexts", |it| it.contexts)
+        .count("Judgments", |it| it.spending.judgments)
+        .count("Participants", |it| it.spending.participants)
+        .count("Minutes", |it| it.spending.minutes.round() as usize)
+        .count("Cost", |it| it.spending.cost.ceil() as usize)
+        .column(outcome_name(sizing.goal), Role::Number, |it| share(it.expected))
+        .column("MHA", Role::Number, |it| share(it.mha))
+        .column("Ties", Role::Number, |it| share(it.ties))
+        .text("Verdict", Role::Name, |it| verdict(it))
+        .note("Raters are those who count on each item. Participants, minutes and cost include the excluded.")
+}
+
+fn figures(sizing: &Sizing) -> [Block; 2] {
+    let Sizing { goal, chosen, .. } = sizing;
+    let curve = |name: &str, design: &Design| {
+        let contexts = (0..=STEPS)
+            .map(|step| chosen.contexts as f64 * (0.25 + 1.75 * f64::from(step) / f64::from(STEPS)));
+        (
+            name.to_owned(),
+            contexts.map(|contexts| [contexts, design.expected_with(*goal, contexts)]).collect(),
+        )
+    };
+    let mut curves = vec![curve("Expected", chosen)];
+    curves
+        .extend(sizing.range.iter().flat_map(|[low, high]| [curve("At best", low), curve("At worst", high)]));
+    let by_contexts = Curves {
+        axes: ["Contexts".to_owned(), outcome_name(*goal).to_owned()],
+        curves,
+        level: ("Goal".to_owned(), goal.target()),
+        star: ("Chosen".to_owned(), [chosen.contexts as f64, chosen.expected]),
+    };
+    let mhas = |parity: usize| {
+        let designs = sizing.designs.iter().filter(|design| design.raters % 2 == parity);
+        designs.map(|design| [design.raters as f64, design.mha]).collect()
+    };
+    let by_raters = Curves {
+        axes: ["Raters for each item".to_owned(), "MHA".to_owned()],
+        curves: vec![("Odd".to_owned(), mhas(1)), ("Even, with more ties left out".to_owned(), mhas(0))],
+        level: ("A large crowd".to_owned(), sizing.crowd_mha),
+        star: ("Chosen".to_owned(), [chosen.raters as f64, chosen.mha]),
+    };
+    let range = sizing.range.map_or("", |_| " Best and worst are the ends of the pilot's 95% interval.");
+    let caption =
+        format!("What more contexts bring, with {} for each item.{range}", counted(chosen.raters, "rater"));
+    [
+        figure("contexts", &caption, by_contexts),
+        figure("raters", "The MHA that a study would report, by its number of raters.", by_raters),
+    ]
+}

@@ -1,0 +1,111 @@
+//! From judgments to participants, minutes and money.
+
+use serde::Serialize;
+
+use super::{check_number, check_share};
+use crate::error::Result;
+
+/// What participants do, as far as it is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// How many items one participant judges.
+    pub items: Option<f64>,
+    /// How long that takes them, with instructions, checks and other questions.
+    pub minutes: Option<f64>,
+    /// The share of those who finish whose answers do not count.
+    pub excluded: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Pay {
+    /// In any currency.
+    pub hourly_rate: f64,
+    /// The platform's, as a share of the pay.
+    pub fee: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Budget {
+    pub items_per_participant: f64,
+    pub minutes_per_participant: f64,
+    pub excluded: f64,
+    #[serde(flatten)]
+    pub pay: Pay,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Spending {
+    /// Those that count.
+    pub judgments: usize,
+    /// Participants who count: a cohort's quota.
+    pub included: usize,
+    /// With those who will be excluded, who are paid too.
+    pub participants: usize,
+    pub minutes: f64,
+    pub cost: f64,
+}
+
+impl Pay {
+    pub const USUAL: Self = Self { hourly_rate: 12.0, fee: 0.33 };
+}
+
+impl Budget {
+    const USUAL_ITEMS: f64 = 50.0;
+    const USUAL_MINUTES: f64 = 12.0;
+    const USUAL_EXCLUDED: f64 = 0.15;
+    const MAX_EXCLUDED: f64 = 0.95;
+
+    /// With more or fewer items than were `observed`, the time goes in proportion.
+    pub(super) fn new(given: Effort, observed: Effort, pay: Pay) -> Result<Self> {
+        check_number("the items for a participant", given.items.unwrap_or(1.0), 1.0..=100_000.0)?;
+        check_number("a participant's minutes", given.minutes.unwrap_or(1.0), 0.1..=10_000.0)?;
+        check_share("the share excluded", given.excluded.unwrap_or(0.0), 0.0..=Self::MAX_EXCLUDED)?;
+        check_number("the hourly rate", pay.hourly_rate, 0.0..=1_000_000.0)?;
+        check_share("the platform's fee", pay.fee, 0.0..=1.0)?;
+        let items = given.items.or(observed.items).unwrap_or(Self::USUAL_ITEMS);
+        let timed = observed.minutes.zip(observed.items).unwrap_or((Self::USUAL_MINUTES, Self::USUAL_ITEMS));
+        let excluded = given.excluded.or(observed.excluded).unwrap_or(Self::USUAL_EXCLUDED);
+        Ok(Self {
+            items_per_participant: items,
+            minutes_per_participant: given.minutes.unwrap_or(items * timed.0 / timed.1),
+            excluded: excluded.min(Self::MAX_EXCLUDED),
+            pay,
+        })
+    }
+
+    /// Nobody judges an item twice, so each form needs `raters` people of its own.
+    pub(super) fn spending(&self, items: usize, raters: usize) -> Spending {
+        let full_forms = items as f64 / self.items_per_participant;
+        let included = full_forms.ceil() * raters as f64;
+        let participants = (included / (1.0 - self.excluded) - 1e-9).ceil();
+        let minutes = participants * self.minutes_per_participant * full_forms / full_forms.ceil();
+        Spending {
+            judgments: items.saturating_mul(raters),
+            included: included as usize,
+            participants: participants as usize,
+            minutes,
+            cost: minutes / 60.0 * self.pay.hourly_rate * (1.0 + self.pay.fee),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_excluded_and_the_platform_are_paid_too() {
+        let given = Effort { items: Some(40.0), minutes: Some(15.0), excluded: Some(0.2) };
+        let budget = Budget::new(given, Effort::default(), Pay { hourly_rate: 10.0, fee: 0.5 }).unwrap();
+        let spending = budget.spending(400, 4);
+        assert_eq!((spending.judgments, spending.included, spending.participants), (1600, 40, 50));
+        assert_eq!((spending.minutes, spending.cost), (750.0, 187.5));
+    }
+
+    #[test]
+    fn twice_the_pilots_items_take_twice_its_time() {
+        let observed = Effort { items: Some(20.0), minutes: Some(7.0), excluded: Some(0.0) };
+        let given = Effort { items: Some(40.0), ..Effort::default() };
+        assert_eq!(Budget::new(given, observed, Pay::USUAL).unwrap().minutes_per_participant, 14.0);
+    }
+}

@@ -1,0 +1,72 @@
+//! The votes that a pilot's item might get from any number of raters: its own in a random order, and after
+//! them draws from a Pólya urn, which is the posterior of a Dirichlet prior fitted to the pilot.
+
+use std::collections::BTreeMap;
+
+use super::pilot::Item;
+use crate::seeded::Seeded;
+use crate::stats::Label;
+
+/// So many votes stand for a large crowd.
+pub(super) const CROWD: usize = 41;
+/// Raters who agree no more than chance would give a prior of infinite weight.
+const LEAST_COHESION: f64 = 0.01;
+
+pub(super) struct Urn {
+    /// All votes on the items to which the models gave these labels: the mean of those items' prior. With one
+    /// prior for all, added votes would know nothing of the model, and pull MHA towards chance.
+    pools: BTreeMap<[Option<Label>; 2], Vec<Label>>,
+    /// How many votes the prior is worth.
+    weight: f64,
+    labels: usize,
+}
+
+impl Urn {
+    /// By moments: two votes on one item agree more often than two from its pool, the lighter the prior.
+    pub fn fit<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> Self {
+        let mut pools: BTreeMap<_, Vec<Label>> = BTreeMap::new();
+        for item in items.clone() {
+            pools.entry(item.models).or_default().extend(&item.votes);
+        }
+        let by_chance: BTreeMap<_, f64> =
+            pools.iter().map(|(models, pool)| (*models, alike(pool) / (pool.len() as f64).powi(2))).collect();
+        let (mut beyond_chance, mut room) = (0.0, 0.0);
+        for item in items.filter(|item| item.votes.len() >= 2) {
+            let (votes, chance) = (item.votes.len() as f64, by_chance[&item.models]);
+            beyond_chance += (alike(&item.votes) - votes) / (votes * (votes - 1.0)) - chance;
+            room += 1.0 - chance;
+        }
+        let cohesion: f64 = if room > 0.0 { beyond_chance / room } else { 1.0 };
+        let labels = pools.values().flatten().max().map_or(0, |&label| usize::from(label) + 1);
+        Self { pools, weight: 1.0 / cohesion.clamp(LEAST_COHESION, 1.0) - 1.0, labels }
+    }
+
+    /// The consensus after each number of votes, from none to [`CROWD`].
+    pub fn consensuses(&self, item: &Item, luck: &mut Seeded) -> [Option<Label>; CROWD + 1] {
+        let (mut votes, pool) = (item.votes.clone(), &self.pools[&item.models]);
+        let (mut counts, mut most, mut leaders) = (vec![0; self.labels], 0, [None; CROWD + 1]);
+        for cast in 0..CROWD {
+            if cast < votes.len() {
+                let next = cast + luck.below(votes.len() - cast);
+                votes.swap(cast, next);
+            } else {
+                // Past the votes cast lies the prior's share of the urn.
+                let place = (luck.unit() * (cast as f64 + self.weight)) as usize;
+                votes.push(votes.get(place).copied().unwrap_or_else(|| pool[luck.below(pool.len())]));
+            }
+            let count = &mut counts[usize::from(votes[cast])];
+            *count += 1;
+            leaders[cast + 1] =
+                if *count < most { leaders[cast] } else { (*count > most).then_some(votes[cast]) };
+            most = most.max(*count);
+        }
+        leaders
+    }
+}
+
+/// The ordered pairs of equal votes, each vote with itself among them.
+fn alike(votes: &[Label]) -> f64 {
+    let mut sorted = votes.to_vec();
+    sorted.sort_unstable();
+    sorted.chunk_by(|a, b| a == b).map(|same| (same.len() as f64).powi(2)).sum()
+}

@@ -1,0 +1,111 @@
+//! One connection outside the pools, for work on a database as a whole. Opening it changes nothing.
+
+use std::path::Path;
+
+use sqlx::any::AnyConnectOptions;
+use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
+
+use super::connect::{SQLITE_FILE, create_private_folder, sqlite_url};
+use super::{Backend, Location};
+use crate::error::{Error, Result};
+
+/// Closed or dropped, it rolls back a transaction that is still open.
+pub(super) struct Direct {
+    pub connection: AnyConnection,
+    pub backend: Backend,
+}
+
+impl Direct {
+    /// Creates a folder and an empty SQLite file as needed.
+    pub async fn open(location: &Location) -> Result<Self> {
+        match location {
+            Location::Folder(folder) => {
+                create_private_folder(folder).map_err(Error::at(folder))?;
+                Self::sqlite(&folder.join(SQLITE_FILE)).await
+            }
+            Location::Postgres { url } => Self::postgres(url).await,
+        }
+    }
+
+    pub async fn open_existing(location: &Location) -> Result<Self> {
+        location.check_exists()?;
+        Self::open(location).await
+    }
+
+    pub async fn sqlite(file: &Path) -> Result<Self> {
+        let url = sqlite_url(file)?;
+        let mut direct = Self::connect(&url, Backend::Sqlite).await.map_err(|error| {
+            Error::Invalid(format!("cannot open {} ({error}). Check who may write there.", file.display()))
+        })?;
+        // Another process may be migrating a large database.
+        direct.run("PRAGMA busy_timeout = 60000").await?;
+        Ok(direct)
+    }
+
+    /// An SQLite database without a name, which is gone when it is closed.
+    pub async fn temporary() -> Result<Self> {
+        Ok(Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await?)
+    }
+
+    async fn postgres(url: &str) -> Result<Self> {
+        // The URL may hold a password, so no message repeats it.
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(Error::invalid(
+                "a database's URL must start with postgres://. For SQLite, use --data.",
+            ));
+        }
+        let connecting = Self::connect(url, Backend::Postgres);
+        let connected = match tokio::time::timeout(std::time::Duration::from_secs(15), connecting).await {
+            Ok(connected) => connected.map_err(|error| error.to_string()),
+            Err(_) => Err("no answer in 15 seconds".to_owned()),
+        };
+        connected.map_err(|cause| {
+            Error::Invalid(format!("cannot reach PostgreSQL ({cause}). Check its URL and the server."))
+        })
+    }
+
+    async fn connect(url: &str, backend: Backend) -> sqlx::Result<Self> {
+        sqlx::any::install_default_drivers();
+        // Reading a whole table is meant to take long, and needs no warning.
+        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
+        Ok(Self { connection: AnyConnection::connect_with(&options).await?, backend })
+    }
+
+    /// `statements` hold nothing from outside.
+    pub async fn run(&mut self, statements: impl Into<String>) -> Result<()> {
+        self.connection.execute(AssertSqlSafe(statements.into())).await?;
+        Ok(())
+    }
+
+    /// Sorted, and without SQLite's own.
+    pub async fn table_names(&mut self) -> Result<Vec<String>> {
+        let select = match self.backend {
+            Backend::Sqlite => {
+                "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+            }
+            Backend::Postgres => {
+                "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
+            }
+        };
+        let mut names: Vec<String> = sqlx::query_scalar(select).fetch_all(&mut self.connection).await?;
+        names.sort();
+        Ok(names)
+    }
+
+    pub async fn close(self) {
+        self.connection.close().await.ok();
+    }
+}
+
+impl Location {
+    /// Refuses a folder without a database, so that a mistyped one is not created.
+    pub(super) fn check_exists(&self) -> Result<()> {
+        match self {
+            Self::Folder(folder) if !folder.join(SQLITE_FILE).exists() => Err(Error::NotFound(format!(
+                "{} holds no Tacit database. Name the right folder with --data, or start with `tacit init` or `tacit demo`.",
+                folder.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

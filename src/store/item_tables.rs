@@ -1,0 +1,42 @@
+//! Users' tables of items. They are apart from the drafts, which every page of the console reads.
+
+use jiff::Timestamp;
+
+use super::{Db, from_json, searchable, to_json};
+use crate::digest;
+use crate::error::{Error, Result};
+use crate::item_table::ItemTable;
+
+impl Db {
+    /// Gives the digest to fetch it by.
+    pub async fn insert_item_table(&mut self, table: &ItemTable, now: Timestamp) -> Result<String> {
+        let content = to_json(table)?;
+        let digest = digest::of(&content);
+        let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)
+            ON CONFLICT (digest) DO UPDATE SET unclaimed_since = $3 WHERE item_tables.unclaimed_since IS NOT NULL";
+        let query = sqlx::query(insert).bind(&digest).bind(content).bind(now.as_millisecond());
+        query.execute(self.connection()).await?;
+        Ok(digest)
+    }
+
+    pub async fn item_table(&mut self, digest: &str) -> Result<ItemTable> {
+        let select = sqlx::query_scalar("SELECT content FROM item_tables WHERE digest = $1");
+        let content: Option<String> =
+            select.bind(searchable(digest)).fetch_optional(self.connection()).await?;
+        from_json(&content.ok_or_else(|| Error::NotFound("that table is gone. Upload it again.".to_owned()))?)
+    }
+
+    /// A study has taken the table up, so it stays.
+    pub async fn claim_item_table(&mut self, digest: &str) -> Result<()> {
+        let update =
+            "UPDATE item_tables SET unclaimed_since = NULL WHERE digest = $1 AND unclaimed_since IS NOT NULL";
+        sqlx::query(update).bind(digest).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn delete_unclaimed_item_tables(&mut self, before: Timestamp) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM item_tables WHERE unclaimed_since < $1");
+        delete.bind(before.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
+    }
+}

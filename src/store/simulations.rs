@@ -1,0 +1,44 @@
+//! What only made-up participants' sittings undergo.
+
+use jiff::Timestamp;
+
+use super::{Db, time};
+use crate::error::Result;
+
+macro_rules! of_cohort {
+    ($start:literal, $end:literal) => {
+        concat!($start, " WHERE sitting_id IN (SELECT id FROM sittings WHERE cohort_id = $1)", $end)
+    };
+}
+
+impl Db {
+    /// How many have started in the cohort, and when the last did.
+    pub async fn starts(&mut self, cohort: i64) -> Result<(usize, Option<Timestamp>)> {
+        let select = "SELECT COUNT(*), COALESCE(MAX(started_at), 0) FROM sittings WHERE cohort_id = $1";
+        let (count, last): (i64, i64) =
+            sqlx::query_as(select).bind(cohort).fetch_one(self.connection()).await?;
+        Ok((count as usize, (count > 0).then(|| time(last)).transpose()?))
+    }
+
+    pub async fn set_pseudonym(&mut self, sitting: i64, pseudonym: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE sittings SET pseudonym = $1 WHERE id = $2");
+        update.bind(pseudonym).bind(sitting).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Gives their number. The cohort must be a simulated one: people's sittings are never deleted.
+    pub async fn delete_simulated_sittings(&mut self, cohort: i64) -> Result<usize> {
+        for delete in [
+            of_cohort!("DELETE FROM codes", ""),
+            of_cohort!("DELETE FROM code_calls WHERE id IN (SELECT call_id FROM code_call_sittings", ")"),
+            of_cohort!("DELETE FROM screenings", ""),
+            of_cohort!("DELETE FROM imported_responses", ""),
+            of_cohort!("DELETE FROM recruits", ""),
+            of_cohort!("DELETE FROM sheets", ""),
+        ] {
+            sqlx::query(delete).bind(cohort).execute(self.connection()).await?;
+        }
+        let delete = sqlx::query("DELETE FROM sittings WHERE cohort_id = $1").bind(cohort);
+        Ok(delete.execute(self.connection()).await?.rows_affected() as usize)
+    }
+}

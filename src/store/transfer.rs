@@ -1,0 +1,70 @@
+//! Every row of every table, out of one database and into another of either kind.
+//!
+//! Nothing here names a table: the migrations that a database has had say which are Tacit's.
+
+mod rows;
+mod source;
+mod target;
+
+use serde::{Deserialize, Serialize};
+
+pub use super::migrations::known as known_migrations;
+pub use source::Source;
+pub use target::Target;
+
+use super::direct::Direct;
+use super::migrations::RECORD;
+use crate::error::{Error, Result};
+
+/// A value for each column: null, a number or a text.
+pub type Row = Vec<serde_json::Value>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    pub name: String,
+    columns: Vec<(String, Kind)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Integer,
+    Real,
+    Text,
+}
+
+/// The tables that `migrations` make, by name. SQLite is asked, as both kinds of database have the same.
+async fn tables_after(migrations: &[i64]) -> Result<Vec<Table>> {
+    let mut model = Direct::temporary().await?;
+    model.migrate(migrations).await?;
+    let mut tables = Vec::new();
+    for name in model.table_names().await?.into_iter().filter(|name| name != RECORD) {
+        let select = sqlx::query_as("SELECT name, type FROM pragma_table_info($1) ORDER BY cid");
+        let declared: Vec<(String, String)> = select.bind(&name).fetch_all(&mut model.connection).await?;
+        let columns = declared.into_iter().map(|(column, declared)| Ok((column, Kind::of(&declared)?)));
+        tables.push(Table { name, columns: columns.collect::<Result<_>>()? });
+    }
+    model.close().await;
+    Ok(tables)
+}
+
+impl Kind {
+    fn of(declared: &str) -> Result<Self> {
+        match declared {
+            "BIGINT" | "INTEGER" => Ok(Self::Integer),
+            "DOUBLE PRECISION" => Ok(Self::Real),
+            "TEXT" => Ok(Self::Text),
+            _ => Err(Error::Internal(format!("a column of type {declared} cannot be copied"))),
+        }
+    }
+}
+
+impl Table {
+    fn quoted_name(&self) -> String {
+        format!("\"{}\"", self.name)
+    }
+
+    fn quoted_columns(&self) -> String {
+        self.columns.iter().map(|(name, _)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,147 @@
+//! Keeps an adaptive cohort's tally up with its sittings, and draws the next form from it.
+//!
+//! Saving a page, reviewing and importing know nothing of the tally. Whoever needs it next takes in the
+//! sittings that have changed since, with the study locked, so the work follows the changes and not the study's size.
+
+pub mod progress;
+
+use jiff::Timestamp;
+
+use super::drafting;
+use super::entry::{self, Refusal};
+use crate::adaptive::{self, Ballot, ItemTally, Judge, Length, SPARE_TURNS};
+use crate::definition::Adaptive;
+use crate::error::{Error, Result};
+use crate::observations::Standing;
+use crate::seeded::Seeded;
+use crate::store::cohorts::StoredCohort;
+use crate::store::forms::{PublishedForm, originals};
+use crate::store::tallies::Due;
+use crate::store::{Db, Store};
+
+/// Of the stored tally.
+const FORMAT: u32 = 1;
+/// Sittings that are taken in at a time.
+const BATCH: usize = 500;
+
+/// How long the cohort's forms are drawn. `None` if it is not adaptive, or if there is no item to settle.
+pub(super) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<Length> {
+    Length::of(&longest.form, &longest.key, cohort.settings.adaptive?.items_per_form)
+}
+
+/// Brings the tally up to date, if the cohort has one. Writes only if something has changed.
+pub async fn refresh(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Result<()> {
+    let Some(adaptive) = cohort.settings.adaptive else { return Ok(()) };
+    let mut db = store.read().await?;
+    if db.tally_terms(cohort.id).await? == Some(terms(cohort, adaptive))
+        && db.due_sittings(cohort, now, 1).await?.is_empty()
+    {
+        return Ok(());
+    }
+    drop(db);
+    let mut db = store.write().await?;
+    db.lock_study(cohort.study).await?;
+    catch_up(&mut db, cohort.id, now).await?;
+    db.commit().await
+}
+
+/// Why nobody new is needed, if so.
+pub(super) async fn refusal(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Result<Option<Refusal>> {
+    refresh(store, cohort, now).await?;
+    Ok(next_source(&mut store.read().await?, cohort.id).await?.err())
+}
+
+/// Stores a form for one new sitting, and gives its id. The study must be locked.
+pub(super) async fn draw(
+    db: &mut Db,
+    cohort: &StoredCohort,
+    length: Length,
+    now: Timestamp,
+) -> Result<Result<i64, Refusal>> {
+    let cohort = catch_up(db, cohort.id, now).await?;
+    let source = match next_source(db, cohort.id).await? {
+        Ok(source) => source,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let waiting = db.waiting_items(cohort.id, &source, length.items).await?;
+    let ids = waiting.iter().flat_map(|(_, item)| item.forms.clone()).collect();
+    let forms = db.published_forms(ids).await?;
+    let state: String = waiting.iter().map(|(turn, item)| format!("{} {turn} ", item.key.0)).collect();
+    let drawn = adaptive::draw(&waiting, &originals(&forms), length, &mut Seeded::new(0, &state));
+    let (selection, seconds) = drawn.ok_or_else(|| Error::internal("the tally does not fit the forms"))?;
+    db.insert_drawn_form(cohort.study, cohort.study_version, &selection, seconds).await.map(Ok)
+}
+
+/// Takes in every sitting that is due, and gives the cohort as it now is. The study must be locked.
+pub(super) async fn catch_up(db: &mut Db, cohort: i64, now: Timestamp) -> Result<StoredCohort> {
+    // Another server may have changed the settings since the caller read them.
+    let cohort = db.cohort(cohort).await?;
+    let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };
+    let (terms, judge) = (terms(&cohort, adaptive), Judge::new(adaptive));
+    if db.tally_terms(cohort.id).await?.as_ref() != Some(&terms) {
+        let items = items(db, &cohort).await?;
+        db.forget_tally(cohort.id).await?;
+        db.insert_tally(cohort.id, &terms).await?;
+        db.save_item_tallies(cohort.id, &items, &judge).await?;
+    }
+    loop {
+        let (due, mut changes) = (db.due_sittings(&cohort, now, BATCH).await?, Vec::new());
+        for due in &due {
+            changes.push(recast(db, &cohort, due, now).await?);
+        }
+        let touched = changes.iter().flat_map(|(old, new)| old.items().chain(new.items())).collect();
+        let mut tallies = db.item_tallies(cohort.id, &touched).await?;
+        for (old, new) in &changes {
+            old.count(&mut tallies, -1);
+            new.count(&mut tallies, 1);
+        }
+        let tallies: Vec<ItemTally> = tallies.into_values().collect();
+        db.save_item_tallies(cohort.id, &tallies, &judge).await?;
+        if due.len() < BATCH {
+            return Ok(cohort);
+        }
+    }
+}
+
+/// All that the tally depends on, besides the sittings.
+fn terms(cohort: &StoredCohort, Adaptive { max_votes, keep_ties, .. }: Adaptive) -> String {
+    format!("{FORMAT} {} {} {max_votes} {keep_ties}", cohort.study_version, cohort.settings.exclude_after)
+}
+
+/// The source of the next item that is sure to need another vote.
+async fn next_source(db: &mut Db, cohort: i64) -> Result<Result<String, Refusal>> {
+    Ok(match db.next_turn(cohort).await? {
+        Some((turn, source)) if turn < SPARE_TURNS => Ok(source),
+        Some(_) => Err(Refusal::Awaited),
+        None => {
+            let totals = db.tally_totals(cohort).await?;
+            Err(if totals.settled < totals.items { Refusal::Awaited } else { Refusal::Settled })
+        }
+    })
+}
+
+async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
+    let Some(published) = db.publications(cohort.study).await?.pop() else { return Ok(Vec::new()) };
+    let current = entry::current_forms(db, cohort.study, cohort.study_version).await?;
+    let ids = current.iter().map(|form| form.id).collect();
+    let forms = db.published_forms(ids).await?;
+    Ok(ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?))
+}
+
+/// Stores the sitting's ballot as it now is. Gives the old one and the new.
+async fn recast(db: &mut Db, cohort: &StoredCohort, due: &Due, now: Timestamp) -> Result<(Ballot, Ballot)> {
+    let Some((sitting, sheet)) = db.sitting_by_token(&due.token).await? else {
+        return Ok(Default::default());
+    };
+    let (published, settings) = (db.form(sitting.form).await?, &cohort.settings);
+    let PublishedForm { form, key, .. } = &*published;
+    let (ballot, stopped_at) = match sitting.standing(settings) {
+        Standing::Unfinished if sitting.holds_place(settings, now) => (Ballot::awaited(form, key), None),
+        Standing::Unfinished => {
+            let section = form.pages.get(sitting.page).and_then(|page| form.sections.get(page.section));
+            (Ballot::default(), section.map(|section| section.title.as_str()))
+        }
+        _ => (Ballot::cast(form, key, &sitting, &sheet, settings), None),
+    };
+    Ok((db.replace_ballot(due, (cohort.id, sitting.id), &ballot, stopped_at).await?, ballot))
+}

@@ -1,0 +1,138 @@
+//! How fast one network address may start sittings in one cohort.
+//!
+//! An address has an hour's entries in hand, and regains them evenly. Each server counts for itself, in
+//! memory, so no address is ever stored.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+const HOUR: Duration = Duration::from_secs(3600);
+/// A few megabytes.
+const MAX_REMEMBERED: usize = 50_000;
+
+/// A cohort's id, and an address.
+type Key = (i64, IpAddr);
+
+/// When each address will have all its entries in hand again.
+#[derive(Default)]
+pub struct EntryRate(Mutex<HashMap<Key, Instant>>);
+
+/// One entry, which goes back unless it is spent.
+pub struct Ticket<'a> {
+    rate: &'a EntryRate,
+    key: Key,
+    cost: Duration,
+}
+
+impl EntryRate {
+    /// The error is how long to wait. `per_hour` is 0 for no limit.
+    pub fn take(
+        &self,
+        cohort: i64,
+        address: IpAddr,
+        per_hour: u32,
+        now: Instant,
+    ) -> Result<Ticket<'_>, Duration> {
+        let key = (cohort, network(address));
+        let Some(cost) = HOUR.checked_div(per_hour) else {
+            return Ok(Ticket { rate: self, key, cost: Duration::ZERO });
+        };
+        let mut rested = self.lock();
+        if rested.len() >= MAX_REMEMBERED {
+            forget_the_quieter_half(&mut rested);
+        }
+        let rested = rested.entry(key).or_insert(now);
+        let owed = rested.saturating_duration_since(now) + cost;
+        if owed > HOUR {
+            return Err(owed - HOUR);
+        }
+        *rested = now + owed;
+        Ok(Ticket { rate: self, key, cost })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<Key, Instant>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Ticket<'_> {
+    pub fn spend(mut self) {
+        self.cost = Duration::ZERO;
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        if let Some(rested) = self.rate.lock().get_mut(&self.key) {
+            *rested = rested.checked_sub(self.cost).unwrap_or(*rested);
+        }
+    }
+}
+
+/// One household has a whole /64 of IPv6 addresses.
+fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
+fn forget_the_quieter_half(rested: &mut HashMap<Key, Instant>) {
+    let mut times: Vec<Instant> = rested.values().copied().collect();
+    let (_, &mut median, _) = times.select_nth_unstable(rested.len() / 2);
+    rested.retain(|_, time| *time > median);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::Ipv4Addr;
+
+    use super::*;
+
+    fn enter(rate: &EntryRate, cohort: i64, address: &str, per_hour: u32, now: Instant) -> Option<Duration> {
+        rate.take(cohort, address.parse().unwrap(), per_hour, now).map(Ticket::spend).err()
+    }
+
+    #[test]
+    fn a_hall_enters_at_once_and_the_next_waits_exactly_as_long_as_they_are_told() {
+        for per_hour in [1, 7, 1000] {
+            let (rate, now) = (EntryRate::default(), Instant::now());
+            assert!((0..per_hour).all(|_| enter(&rate, 1, "192.0.2.1", per_hour, now).is_none()));
+            let wait = enter(&rate, 1, "192.0.2.1", per_hour, now).unwrap();
+            assert!(wait <= HOUR / per_hour);
+            assert!(enter(&rate, 1, "192.0.2.1", per_hour, now + wait - Duration::from_millis(1)).is_some());
+            assert_eq!(enter(&rate, 1, "192.0.2.1", per_hour, now + wait), None);
+        }
+    }
+
+    #[test]
+    fn each_cohort_and_network_is_counted_apart_and_an_unspent_ticket_not_at_all() {
+        let (rate, now) = (EntryRate::default(), Instant::now());
+        drop(rate.take(1, "192.0.2.1".parse().unwrap(), 1, now));
+        for (cohort, address, may_enter) in [
+            (1, "192.0.2.1", true),
+            (1, "::ffff:192.0.2.1", false),
+            (2, "192.0.2.1", true),
+            (1, "192.0.2.2", true),
+            (1, "2001:db8::1", true),
+            (1, "2001:db8::2", false),
+            (1, "2001:db8:0:1::1", true),
+        ] {
+            assert_eq!(enter(&rate, cohort, address, 1, now).is_none(), may_enter, "{cohort} {address}");
+        }
+        assert_eq!(enter(&rate, 1, "192.0.2.1", 0, now), None);
+    }
+
+    #[test]
+    fn memory_is_bounded_and_the_busiest_address_is_the_last_forgotten() {
+        let (rate, now) = (EntryRate::default(), Instant::now());
+        while enter(&rate, 1, "192.0.2.1", 5, now).is_none() {}
+        for number in 0..2 * MAX_REMEMBERED as u32 {
+            rate.take(1, Ipv4Addr::from_bits(number).into(), 5, now).unwrap().spend();
+        }
+        assert!(rate.lock().len() <= MAX_REMEMBERED);
+        assert!(enter(&rate, 1, "192.0.2.1", 5, now).is_some());
+    }
+}

@@ -1,0 +1,113 @@
+//! What a rehearsal shows of a cohort's rules: whom they kept, and whom they turned away.
+
+use serde::Serialize;
+
+use super::crowd::Kind;
+use crate::definition::Cohort;
+use crate::error::Result;
+use crate::sitting::Sitting;
+use crate::stats::median;
+use crate::store::Store;
+use crate::store::cohorts::StoredCohort;
+use crate::words::{counted, grouped, listed};
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub cohort: String,
+    pub kinds: Vec<KindOutcome>,
+    pub total: Outcome,
+    /// Noisy and random participants whose answers count.
+    pub slipped_through: usize,
+    /// Careful ones whose answers do not.
+    pub wrongly_excluded: usize,
+    pub findings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct KindOutcome {
+    pub kind: Kind,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub started: usize,
+    pub finished: usize,
+    /// Of those who finished.
+    pub excluded: usize,
+    pub included: usize,
+    /// For payment.
+    pub approved: usize,
+    pub median_minutes: Option<f64>,
+}
+
+pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<Summary> {
+    let (sittings, cohort) = (store.read().await?.sittings(cohort.id).await?, &cohort.settings);
+    let of = |kind: Kind| {
+        let label = kind.pseudonym("");
+        Outcome::of(sittings.iter().filter(|sitting| sitting.pseudonym.starts_with(&label)).collect(), cohort)
+    };
+    let (careful, noisy, random) = (of(Kind::Careful), of(Kind::Noisy), of(Kind::Random));
+    let total = Outcome::of(sittings.iter().collect(), cohort);
+    let findings = [places(&total, cohort), checks(&careful, &noisy, &random, cohort), pay(&total, &random)];
+    Ok(Summary {
+        cohort: cohort.name.clone(),
+        kinds: Kind::ALL.into_iter().map(|kind| KindOutcome { kind, outcome: of(kind) }).collect(),
+        total,
+        slipped_through: noisy.included + random.included,
+        wrongly_excluded: careful.excluded,
+        findings: findings.into_iter().flatten().collect(),
+    })
+}
+
+impl Outcome {
+    fn of(sittings: Vec<&Sitting>, cohort: &Cohort) -> Self {
+        let finished = sittings.iter().filter(|sitting| sitting.finished_at.is_some()).count();
+        let included = sittings.iter().filter(|sitting| sitting.standing(cohort).is_included()).count();
+        Self {
+            started: sittings.len(),
+            finished,
+            excluded: finished - included,
+            included,
+            approved: sittings.iter().filter(|sitting| sitting.is_approved(cohort)).count(),
+            median_minutes: median(sittings.iter().filter_map(|it| Some(it.seconds()? / 60.0))).ok(),
+        }
+    }
+}
+
+fn places(total: &Outcome, cohort: &Cohort) -> Option<String> {
+    let (started, included) = (grouped(total.started), grouped(total.included));
+    let sentence = match cohort.quota.map(|quota| quota as usize) {
+        Some(quota) if total.included >= quota => {
+            format!("Filling {} took {}.", counted(quota, "place"), counted(total.started, "start"))
+        }
+        Some(quota) => {
+            format!("Of {}, {included} are filled, from {started} who started.", counted(quota, "place"))
+        }
+        None => format!("Of {started} who started, {included} count in the report."),
+    };
+    (total.started > 0).then_some(sentence)
+}
+
+fn checks(careful: &Outcome, noisy: &Outcome, random: &Outcome, cohort: &Cohort) -> Option<String> {
+    if cohort.exclude_after == 0 {
+        return Some("No number of failed checks excludes anyone.".to_owned());
+    }
+    let fates = [
+        (random.included, random, "random participants slipped through"),
+        (noisy.included, noisy, "noisy participants slipped through"),
+        (careful.excluded, careful, "careful participants were lost"),
+    ];
+    let fates = fates.into_iter().filter(|(_, kind, _)| kind.finished > 0);
+    let fates = listed(
+        fates.map(|(part, kind, fate)| format!("{} of {} {fate}", grouped(part), grouped(kind.finished))),
+    );
+    let limit = counted(cohort.exclude_after as usize, "failed check");
+    (!fates.is_empty()).then(|| format!("Excluding after {limit}, {fates}."))
+}
+
+fn pay(total: &Outcome, random: &Outcome) -> Option<String> {
+    let (paid, at_random) = (grouped(total.approved), grouped(random.approved));
+    (total.finished > 0).then(|| format!("{paid} would be paid, {at_random} of them for random answers."))
+}

@@ -1,0 +1,150 @@
+//! Making a study of a user's table.
+
+mod guessing;
+mod headings;
+mod labels;
+mod planning;
+mod task;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use jiff::{SignedDuration, Timestamp};
+
+pub use self::guessing::{Guess, Wishes, guess};
+pub(super) use self::planning::plan_for;
+pub use self::task::Task;
+use super::{built_in, drafting, publishing};
+use crate::compose::{self, Composition};
+use crate::definition::{Definition, Draft, TableChoice};
+use crate::error::{Error, Result};
+use crate::item_table::ItemTable;
+use crate::store::Store;
+use crate::tabular::{self, Read};
+
+/// How long an upload waits for a study to be made of it.
+const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);
+/// What a new study's forms give each participant to read: about six minutes' worth.
+const CHARS_PER_FORM: usize = 7000;
+const ROWS_PER_FORM: (usize, usize) = (5, 40);
+
+pub struct Stored {
+    pub digest: String,
+    pub table: ItemTable,
+}
+
+/// A form template of the user's own.
+pub struct OwnForm {
+    /// As the study's file is to name it.
+    pub path: String,
+    pub text: String,
+}
+
+/// A new study that is fit to publish, and not yet stored.
+pub struct Made {
+    pub draft: Draft,
+    /// The draft as commented TOML.
+    pub file: String,
+    pub composition: Composition,
+    /// The columns that nobody will see and no figure will use.
+    pub unused: Vec<String>,
+}
+
+pub async fn upload(store: &Store, file_name: &str, bytes: &[u8], now: Timestamp) -> Result<Read<Stored>> {
+    let Read { value: table, notes } = tabular::items::read(file_name, bytes)?;
+    let mut db = store.write().await?;
+    db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
+    let digest = db.insert_item_table(&table, now).await?;
+    db.commit().await?;
+    Ok(Read { value: Stored { digest, table }, notes })
+}
+
+pub async fn fetch(store: &Store, digest: &str) -> Result<Stored> {
+    Ok(Stored { table: store.read().await?.item_table(digest).await?, digest: digest.to_owned() })
+}
+
+/// The table of a study that has one.
+pub async fn of(store: &Store, draft: &Draft) -> Result<Stored> {
+    let none = || Error::NotFound(format!("`{}` is no study of a table.", draft.definition.name));
+    fetch(store, draft.table.as_deref().ok_or_else(none)?).await
+}
+
+/// Fails on the first doubt of the guess, and on whatever would stop the study from being published.
+pub async fn make(
+    store: &Store,
+    name: &str,
+    stored: &Stored,
+    guess: &Guess,
+    own: Option<OwnForm>,
+) -> Result<Made> {
+    let built_in = built_in::named(guess.task.form())?;
+    let (choice, rows) = (guess.settled()?, rows_per_form(&stored.table, &guess.choice));
+    let file =
+        built_in.table_file(name, own.as_ref().map_or(&built_in.name, |own| &own.path), choice, rows)?;
+    let draft = Draft {
+        definition: Definition::parse("the new study", &file)?,
+        template: own.map(|own| own.text),
+        plan: None,
+        rules: None,
+        table: Some(stored.digest.clone()),
+    };
+    let (composition, table) = (publishing::compose(store, &draft).await?, &stored.table);
+    let mut used = compose::used_columns(&draft.definition, &drafting::template(&draft)?, table)?;
+    used.extend(table.example_column());
+    let unused = table.columns.iter().enumerate().filter(|(at, _)| !used.contains(at));
+    Ok(Made { unused: unused.map(|(_, name)| name.clone()).collect(), composition, draft, file })
+}
+
+/// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced.
+pub async fn create_or_redo(store: &Store, draft: &Draft, now: Timestamp) -> Result<()> {
+    let (name, file) =
+        (&draft.definition.name, |draft: &Draft| draft.definition.table.clone().map(|it| it.file));
+    let stored = store.read().await?.find_study(name).await?;
+    if !stored.is_some_and(|study| study.version == 0 && file(&study.draft) == file(draft)) {
+        return drafting::create(store, draft, now).await.map(drop);
+    }
+    let redone = drafting::edit(store, name, |old| {
+        old.clone_from(draft);
+        Ok(())
+    });
+    redone.await.map(drop)
+}
+
+/// Gives a study another table, or other columns of its own. Rows that are gone are no longer dropped.
+pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess) -> Result<()> {
+    let definition = &mut draft.definition;
+    let old = definition.table.take().unwrap_or_default();
+    definition.table = Some(TableChoice { checks_per_form: old.checks_per_form, ..guess.settled()?.clone() });
+    if draft.template.is_none() && definition.form != guess.task.form() {
+        guess.task.form().clone_into(&mut definition.form);
+        if draft.plan.is_none() {
+            definition.analysis.clone_from(&definition.form);
+        }
+    }
+    draft.table = Some(stored.digest.clone());
+    draft.definition.validate()?;
+    let source = compose::Source::of_table(stored.table.clone(), guess.choice.example);
+    let rows = compose::review(&draft.definition, &drafting::template(draft)?, &source)?;
+    let ids: BTreeSet<String> = rows.into_iter().map(|row| row.id).collect();
+    draft.definition.drop.retain(|id| ids.contains(id));
+    Ok(())
+}
+
+/// The columns that a study uses and no others, as JSON Lines.
+pub async fn used_part(store: &Store, draft: &Draft) -> Result<String> {
+    let table = of(store, draft).await?.table;
+    let used = compose::used_columns(&draft.definition, &drafting::template(draft)?, &table)?;
+    Ok(table.to_json_lines(used.iter().copied()))
+}
+
+fn rows_per_form(table: &ItemTable, choice: &TableChoice) -> usize {
+    let mut shown: Vec<usize> =
+        choice.shown().iter().filter_map(|(_, name)| table.column(name).ok()).collect();
+    if shown.is_empty() {
+        shown.extend(0..table.columns.len());
+    }
+    let chars: usize =
+        shown.into_iter().flat_map(|column| table.cells(column)).map(|cell| cell.chars().count()).sum();
+    (CHARS_PER_FORM * table.rows.len() / chars.max(1)).clamp(ROWS_PER_FORM.0, ROWS_PER_FORM.1)
+}

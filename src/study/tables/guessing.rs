@@ -1,0 +1,222 @@
+//! Works out what a table's columns are for, from their names and their cells. Whatever the user says stands.
+
+mod models;
+
+use std::collections::BTreeSet;
+
+use super::Task;
+use super::headings::{self, A, B, CLUSTER, CONTEXT, GOLD, ID, Names, TAGS, TEXT, among};
+use super::labels::{self, Values};
+use crate::definition::{MAX_LABELS, TableChoice};
+use crate::error::{Error, Result};
+use crate::item_table::ItemTable;
+use crate::study::built_in;
+use crate::tabular::plain_name;
+use crate::words::listed;
+
+const MAX_TAG_VALUES: usize = 12;
+const FEWEST_WORDS_IN_PROSE: usize = 4;
+
+/// What the user has said. `None` leaves it to be guessed, and an empty name means that there is no such column.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wishes {
+    #[serde(skip)]
+    pub task: Option<Task>,
+    pub question: Option<String>,
+    pub labels: Vec<String>,
+    pub id: Option<String>,
+    pub context: Option<String>,
+    pub text: Option<String>,
+    pub a: Option<String>,
+    pub b: Option<String>,
+    pub cluster: Option<String>,
+    pub gold: Option<String>,
+    pub models: Option<Vec<String>>,
+    pub tags: Option<Vec<String>>,
+    pub example: bool,
+}
+
+#[derive(Debug)]
+pub struct Guess {
+    pub task: Task,
+    pub choice: TableChoice,
+    /// What could not be worked out: the key of [`TableChoice`] that would settle it, and why.
+    pub doubts: Vec<(&'static str, String)>,
+}
+
+impl Guess {
+    pub fn settled(&self) -> Result<&TableChoice> {
+        self.doubts.first().map_or(Ok(&self.choice), |(_, doubt)| Err(Error::invalid(doubt)))
+    }
+}
+
+pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
+    let singles =
+        [&wishes.id, &wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
+    let named = singles.into_iter().flatten().chain(wishes.models.iter().chain(&wishes.tags).flatten());
+    let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::Invalid));
+    let mut guesser = Guesser { table, taken: taken.collect::<Result<_>>()?, doubts: Vec::new() };
+    let example = wishes.example || table.is_example();
+    let mut choice = TableChoice {
+        file: table.file.clone(),
+        example,
+        labels: wishes.labels.clone(),
+        ..TableChoice::default()
+    };
+
+    choice.id = guesser.column("id", &wishes.id, ID);
+    choice.cluster = guesser.column("cluster", &wishes.cluster, CLUSTER);
+    let has = |wish: &Option<String>, names| {
+        wish.as_ref().map_or(!guesser.called(names).is_empty(), |it| !it.is_empty())
+    };
+    let has_pair = has(&wishes.a, A) && has(&wishes.b, B);
+    let mut task = wishes.task.unwrap_or(if has_pair { Task::Comparison } else { Task::Choice });
+    guesser.shown(task, wishes, &mut choice);
+    choice.gold = guesser.column("gold", &wishes.gold, if task == Task::Own { &[] } else { GOLD });
+    choice.models = wishes.models.clone().unwrap_or_else(|| guesser.models(task, &choice));
+    choice.tags = wishes.tags.clone().unwrap_or_else(|| guesser.tags());
+    choice.models.retain(|name| !name.is_empty());
+    choice.tags.retain(|name| !name.is_empty());
+    match task {
+        Task::Choice | Task::Scale => task = guesser.labels(wishes.task, &mut choice),
+        Task::Comparison => choice.labels.clear(),
+        Task::Own => {}
+    }
+    let usual = if task == Task::Own { "" } else { &built_in::named(task.form())?.question };
+    choice.question = wishes.question.clone().unwrap_or_else(|| usual.to_owned());
+    Ok(Guess { task, choice, doubts: guesser.doubts })
+}
+
+struct Guesser<'a> {
+    table: &'a ItemTable,
+    /// The columns that have a use already.
+    taken: BTreeSet<usize>,
+    doubts: Vec<(&'static str, String)>,
+}
+
+impl Guesser<'_> {
+    fn free(&self) -> impl Iterator<Item = usize> {
+        (0..self.table.columns.len()).filter(|column| !self.taken.contains(column))
+    }
+
+    /// The free columns that have the surest of the names that any has. Failing that, a text may have a longer name.
+    fn called(&self, names: Names) -> Vec<usize> {
+        let (name, is_text) = (|at: usize| &self.table.columns[at], names == TEXT || names == CONTEXT);
+        let surest = |fits: &dyn Fn(&str, usize) -> bool| {
+            let mut found = names.iter().map(|&words| self.free().filter(|&at| fits(words, at)).collect());
+            found.find(|columns: &Vec<usize>| !columns.is_empty())
+        };
+        surest(&|words, at| among(words, &plain_name(name(at))))
+            .or_else(|| {
+                surest(&|words, at| is_text && headings::is_kind_of(name(at), words) && self.is_prose(at))
+            })
+            .unwrap_or_default()
+    }
+
+    fn column(&mut self, key: &'static str, wish: &Option<String>, names: Names) -> String {
+        match (wish, &self.called(names)[..]) {
+            (Some(name), _) => {
+                self.table.column(name).map(|at| self.table.columns[at].clone()).unwrap_or_default()
+            }
+            (None, []) => String::new(),
+            (None, &[only]) => self.take(only),
+            (None, several) => {
+                self.doubt(key, &format!("any of {} could be the column for `{key}`.", self.names(several)));
+                String::new()
+            }
+        }
+    }
+
+    fn shown(&mut self, task: Task, wishes: &Wishes, choice: &mut TableChoice) {
+        let wanted = |is_wanted: bool, names: Names| -> Names { if is_wanted { names } else { &[] } };
+        let (is_pair, is_single) = (task == Task::Comparison, matches!(task, Task::Choice | Task::Scale));
+        if !is_single {
+            choice.a = self.column("a", &wishes.a, wanted(is_pair, A));
+            choice.b = self.column("b", &wishes.b, wanted(is_pair, B));
+        }
+        if !is_pair {
+            // A prompt with no other text beside it is itself what is judged.
+            let prompts = self.called(CONTEXT);
+            let is_alone = self.free().all(|at| prompts.contains(&at) || !self.is_prose(at));
+            let names = if is_alone && self.called(TEXT).is_empty() { CONTEXT } else { TEXT };
+            choice.text = self.column("text", &wishes.text, wanted(is_single, names));
+        }
+        choice.context = self.column("context", &wishes.context, wanted(task != Task::Own, CONTEXT));
+        let needed =
+            [("text", is_single, &choice.text), ("a", is_pair, &choice.a), ("b", is_pair, &choice.b)];
+        for (key, _, _) in needed.into_iter().filter(|(_, is_needed, name)| *is_needed && name.is_empty()) {
+            let all = self.names(&Vec::from_iter(0..self.table.columns.len()));
+            let what = if is_pair { format!("answer {}", key.to_uppercase()) } else { "text".to_owned() };
+            self.doubt(key, &format!("no column is known to hold the {what} to judge. There are {all}."));
+        }
+    }
+
+    fn tags(&self) -> Vec<String> {
+        let is_tag = |&at: &usize| {
+            let name = self.table.columns[at].to_lowercase();
+            (among(TAGS, &name) || name.starts_with("tag_"))
+                && (2..=MAX_TAG_VALUES).contains(&self.values(at).short.len())
+        };
+        self.free().filter(is_tag).map(|at| self.table.columns[at].clone()).collect()
+    }
+
+    /// Fills in the labels that the models and the gold use, and tells whether they make a scale.
+    fn labels(&mut self, wished: Option<Task>, choice: &mut TableChoice) -> Task {
+        let is_guessed = choice.labels.is_empty();
+        if is_guessed {
+            // Gold comes in only where there is no model, so that a mistyped gold answer becomes no option.
+            let answers = if choice.models.is_empty() {
+                std::slice::from_ref(&choice.gold)
+            } else {
+                &choice.models[..]
+            };
+            let columns = answers.iter().filter_map(|name| self.table.column(name).ok());
+            choice.labels = labels::used_in(columns.map(|column| self.values(column)));
+        }
+        let codes: Vec<String> = choice.options().into_iter().map(|option| option.code).collect();
+        let is_ordered = labels::are_in_order(&codes);
+        let task = wished.unwrap_or(if is_ordered && codes.len() > 2 { Task::Scale } else { Task::Choice });
+        if !is_guessed {
+            return task;
+        }
+        if codes.is_empty() {
+            self.doubt("labels", "no column is known to hold labels, and people need some to choose from.");
+        } else if !(2..=MAX_LABELS).contains(&codes.len()) {
+            let found = std::mem::take(&mut choice.labels).len();
+            self.doubt(
+                "labels",
+                &format!("people need from 2 to {MAX_LABELS} labels to choose from, and it gives {found}."),
+            );
+        } else if task == Task::Scale && !is_ordered {
+            self.doubt("labels", &format!("the order of {} is not known.", listed(codes)));
+        } else if task == Task::Scale {
+            choice.labels = labels::every_step(&codes).unwrap_or(codes);
+        }
+        task
+    }
+
+    fn values(&self, column: usize) -> Values {
+        Values::of(self.table.cells(column))
+    }
+
+    fn is_prose(&self, column: usize) -> bool {
+        let is_long = |cell: &&str| cell.split_whitespace().nth(FEWEST_WORDS_IN_PROSE - 1).is_some();
+        self.table.cells(column).filter(is_long).count() * 2 > self.table.rows.len()
+    }
+
+    fn take(&mut self, column: usize) -> String {
+        self.taken.insert(column);
+        self.table.columns[column].clone()
+    }
+
+    fn names(&self, columns: &[usize]) -> String {
+        listed(columns.iter().map(|&at| format!("`{}`", self.table.columns[at])))
+    }
+
+    fn doubt(&mut self, key: &'static str, problem: &str) {
+        if self.doubts.iter().all(|&(earlier, _)| earlier != key) {
+            self.doubts.push((key, format!("{}: {problem}", self.table.file)));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Works out which columns hold models' labels.
+
+use std::collections::BTreeSet;
+
+use super::Guesser;
+use crate::definition::TableChoice;
+use crate::item_table::verdict;
+use crate::spelling;
+use crate::study::tables::Task;
+use crate::study::tables::headings::{self, LABELLING, PEOPLE, among};
+use crate::study::tables::labels::Values;
+
+const FLAGS: &str = "0 1 true false yes no";
+
+impl Guesser<'_> {
+    /// Columns named as labels are, and any others that hold the same labels.
+    pub(super) fn models(&mut self, task: Task, choice: &TableChoice) -> Vec<String> {
+        let candidates: Vec<(usize, Values)> = self.free().map(|at| (at, self.values(at))).collect();
+        let candidates = candidates.iter().filter(|(at, values)| {
+            task != Task::Own && values.are_labels() && !headings::has_word(&self.table.columns[*at], PEOPLE)
+        });
+        let named_by = |words| -> Vec<_> {
+            candidates.clone().filter(|(at, values)| self.is_named(*at, values, words)).collect()
+        };
+        let named =
+            Some(named_by(LABELLING)).filter(|named| !named.is_empty()).unwrap_or_else(|| named_by("model"));
+        let named_columns: Vec<usize> = named.iter().map(|(at, _)| *at).collect();
+        let mut known: BTreeSet<String> = choice
+            .options()
+            .iter()
+            .flat_map(|it| [spelling::key(&it.code), spelling::key(&it.label)])
+            .collect();
+        let mut options = choice.labels.len();
+        if task != Task::Comparison && known.is_empty() {
+            let gold = self.table.column(&choice.gold).ok().map(|at| self.values(at));
+            known.extend(
+                named.iter().map(|(_, values)| values).chain(&gold).flat_map(|it| it.short.keys().cloned()),
+            );
+            options = known.len();
+            if named
+                .iter()
+                .any(|(_, values)| named[0].1.short.keys().all(|key| !values.short.contains_key(key)))
+            {
+                let names = self.names(&named_columns);
+                self.doubt(
+                    "models",
+                    &format!("{names} hold different kinds of label, and a task asks one question."),
+                );
+            }
+        }
+        let fits =
+            |key: &str| if task == Task::Comparison { verdict(key).is_some() } else { known.contains(key) };
+        let is_model = |(at, values): &&(usize, Values)| {
+            let fitting =
+                values.short.iter().filter(|(key, _)| fits(key)).map(|(_, (_, count))| count).sum::<usize>();
+            // A column of turns, 1 and 2, is no judge.
+            let is_varied = match task {
+                Task::Comparison => values.short.keys().any(|key| key.parse::<f64>().is_err()),
+                _ => values.short.len() >= 2 && values.short.len() * 2 > options,
+            };
+            match named_columns.contains(at) {
+                true => fitting * 2 >= values.filled(),
+                false => fitting * 10 >= values.filled() * 9 && is_varied,
+            }
+        };
+        let models: Vec<usize> = candidates.filter(is_model).map(|(at, _)| *at).collect();
+        self.doubt_criteria(&models);
+        if task == Task::Comparison {
+            self.doubt_flags(&named_columns);
+        }
+        models.into_iter().map(|at| self.take(at)).collect()
+    }
+
+    /// `fluency_score` and `coherence_score` share a scale, but are not two models' answers to one question.
+    fn doubt_criteria(&mut self, columns: &[usize]) {
+        let criteria: BTreeSet<String> =
+            columns.iter().filter_map(|&at| headings::criterion(&self.table.columns[at])).collect();
+        if criteria.len() > 1 {
+            let names = self.names(columns);
+            self.doubt(
+                "models",
+                &format!("{names} seem to judge different things, and a task asks one question."),
+            );
+        }
+    }
+
+    /// In `winner_b`, a 1 means the second answer and not the first.
+    fn doubt_flags(&mut self, columns: &[usize]) {
+        let is_flag = |&at: &usize| {
+            let keys = self.values(at).short.into_keys().collect::<Vec<_>>();
+            keys.iter().any(|key| verdict(key).is_none()) && keys.iter().all(|key| among(FLAGS, key))
+        };
+        let flags: Vec<usize> = columns.iter().copied().filter(is_flag).collect();
+        if flags.len() > 1 {
+            let names = self.names(&flags);
+            let problem = "each say only yes or no, and a model's verdicts go in one column as a, b or tie.";
+            self.doubt("models", &format!("{names} {problem}"));
+        }
+    }
+
+    /// A column called `model` may hold labels, or the name of whichever model wrote the text.
+    fn is_named(&self, column: usize, values: &Values, words: &str) -> bool {
+        let name = &self.table.columns[column];
+        !values.short.keys().any(|key| headings::names_family(key))
+            && (headings::has_word(name, words) || headings::names_family(name))
+    }
+}

@@ -1,0 +1,104 @@
+use super::*;
+
+fn guessed(csv: &str, wishes: &Wishes) -> Guess {
+    guess(&tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, wishes).unwrap()
+}
+
+#[test]
+fn usual_columns_are_recognised_and_a_writers_name_is_no_label() {
+    let csv = "ID,Prompt,Response,model,GPT-4o,mine,judge_reasoning,Gold Label\n\
+               1,p,r,llama-3,Yes,no,\"Long.\nReasons.\",\n2,q,s,gpt-4,no.,yes,\"More.\nReasons.\",no\n";
+    let Guess { task, choice, doubts } = guessed(csv, &Wishes::default());
+    assert_eq!((task, doubts), (Task::Choice, vec![]));
+    assert_eq!(
+        [choice.id, choice.context, choice.text, choice.gold],
+        ["ID", "Prompt", "Response", "Gold Label"]
+    );
+    assert_eq!([choice.models.join(" "), choice.tags.join(" ")], ["GPT-4o mine", "model"]);
+    assert_eq!(choice.labels.len(), 2);
+}
+
+#[test]
+fn numbers_make_a_scale_and_two_answers_a_comparison() {
+    let scale = guessed("text,score,turn\na,10,1\nb,7.0,2\nc,9,1\n", &Wishes::default());
+    assert_eq!((scale.task, scale.choice.labels.join(" ")), (Task::Scale, "7 8 9 10".to_owned()));
+    assert_eq!(scale.choice.models, ["score"]);
+    let csv = "prompt,model_a,model_b,response_a,response_b,winner,turn\np,gpt-4,qwen,x,y,model_b,1\n";
+    let pairs = guessed(csv, &Wishes::default());
+    assert_eq!((pairs.task, pairs.choice.models), (Task::Comparison, vec!["winner".to_owned()]));
+}
+
+#[test]
+fn what_cannot_be_known_is_asked_and_a_wish_settles_it() {
+    let doubts = |csv, wishes| guessed(csv, wishes).doubts.iter().map(|it| it.0).collect::<Vec<_>>();
+    let (none, two) = (Wishes::default(), "answer,output,label\na,b,x\nc,d,y\n");
+    assert_eq!(doubts(two, &none), ["text"]);
+    let chosen = Wishes { text: Some("Output".into()), ..Wishes::default() };
+    assert!(doubts(two, &chosen).is_empty());
+    assert_eq!(doubts("text\na\n", &none), ["labels"]);
+    assert_eq!(doubts("text,tone_label,fact_label\na,warm,true\nb,cold,false\n", &none), ["models"]);
+    let scale = Wishes { task: Some(Task::Scale), ..Wishes::default() };
+    assert_eq!(doubts("text,label\na,meh\nb,wow\n", &scale), ["labels"]);
+}
+
+#[test]
+fn columns_for_several_criteria_or_for_each_side_are_not_taken_for_models() {
+    let doubt = |csv: String| guessed(&csv, &Wishes::default()).doubts.pop().map(|(_, doubt)| doubt);
+    let scores = |header: &str| doubt(format!("text,{header}\na,1,2\nb,2,3\nc,3,1\n"));
+    assert!(scores("fluency_score,Coherence score").unwrap().contains("judge different things"));
+    assert!(scores("judge_overall,relevance").unwrap().contains("`judge_overall` and `relevance`"));
+    assert_eq!([scores("gpt_fluency,claude_fluency"), scores("judge,gpt_fluency")], [None, None]);
+
+    let sides = |rows: &str| doubt(format!("a,b,winner_a,winner_b\n{rows}"));
+    for rows in ["x,y,1,0\nv,w,0,1\n", "x,y,TRUE,FALSE\nv,w,FALSE,TRUE\n", "x,y,1.0,0.0\nv,w,0.0,1.0\n"] {
+        assert!(sides(rows).unwrap().contains("`winner_a` and `winner_b` each say only yes or no"));
+    }
+    assert_eq!(sides("x,y,1,1\nv,w,2,1\n"), None);
+}
+
+#[test]
+fn usual_scales_are_put_in_order_and_a_stray_word_among_scores_is_no_step() {
+    let scale = |cells: &str| {
+        let rows: String = cells.split(',').map(|cell| format!("t,{cell}\n")).collect();
+        let Guess { task, choice, .. } = guessed(&format!("text,label\n{rows}"), &Wishes::default());
+        (task == Task::Scale).then(|| choice.labels.join(","))
+    };
+    assert_eq!(scale("Agree,Strongly disagree,Neutral").unwrap(), "Strongly disagree,Neutral,Agree");
+    assert_eq!(scale("high,very_low,medium").unwrap(), "very_low,medium,high");
+    assert_eq!(scale("10/10,2/10,9/10").unwrap(), "2/10,9/10,10/10");
+    assert_eq!(scale("1,-1,2,1,1,1,1,1,1,error").unwrap(), "-1,0,1,2");
+    assert_eq!([scale("cat,dog,fish"), scale("low,high"), scale("1a,1b,2a")], [None, None, None]);
+}
+
+#[test]
+fn longer_names_are_recognised_and_a_prompt_is_not_judged_in_its_answers_place() {
+    let with = |header: &str| {
+        let row = |at: usize| {
+            format!("Why is it so?,It just is so.,That is the way.,{},0.{at}3\n", ["A", "B"][at % 2])
+        };
+        guessed(&format!("{header}\n{}", (0..20).map(row).collect::<String>()), &Wishes::default())
+    };
+    let Guess { choice, doubts, .. } = with("user_query,model_response,reference_answer,pred,pred_score");
+    assert_eq!(
+        [choice.context, choice.text, choice.models.concat()],
+        ["user_query", "model_response", "pred"]
+    );
+    assert!(doubts.is_empty());
+    assert_eq!(with("article,summary_a,summary_b,judge,x").task, Task::Comparison);
+    assert_eq!(with("prompt,chosen,rejected,judge,x").doubts[0].0, "text");
+    assert!(with("prompt,response,x,human_label,y").choice.models.is_empty());
+}
+
+#[tokio::test]
+async fn an_upload_that_no_study_took_up_goes_after_a_day() {
+    let ((store, _scratch), now) = (Store::for_test().await, Timestamp::now());
+    let put = async |csv: &str, at| upload(&store, "t.csv", csv.as_bytes(), at).await.unwrap().value;
+    let (kept, left) = (put("text,label,note\na,x,\nb,y,\n", now).await, put("text\na\n", now).await);
+    let made =
+        make(&store, "s", &kept, &guess(&kept.table, &Wishes::default()).unwrap(), None).await.unwrap();
+    drafting::create(&store, &made.draft, now).await.unwrap();
+    assert_eq!(made.unused, ["note"]);
+    put("text,label,note\na,x,\nb,y,\n", now).await;
+    put("text\nb\n", now + SignedDuration::from_hours(25)).await;
+    assert!(fetch(&store, &kept.digest).await.is_ok() && fetch(&store, &left.digest).await.is_err());
+}

@@ -1,0 +1,181 @@
+//! Adaptive cohorts: what is asked next, as people start, finish, time out and are excluded.
+
+use std::collections::HashMap;
+
+use super::super::dashboard::Settling;
+use super::super::entry::{self, Admission, Refusal};
+use super::super::review::Decision;
+use super::super::{answering, drafting, observing, publishing};
+use super::{Field, carefully, carelessly};
+use crate::analysis::Metric;
+use crate::definition::{Adaptive, Cohort};
+use crate::form::Subject;
+use crate::seeded::Seeded;
+
+fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
+    let adaptive = Adaptive { max_votes, items_per_form: Some(items_per_form), keep_ties: false };
+    Cohort { adaptive: Some(adaptive), ..Cohort::named("main") }
+}
+
+/// Everyone gets every unsettled item.
+async fn whole(max_votes: u32) -> Field {
+    Field::new(vec![adaptive(max_votes, 1000)]).await
+}
+
+impl Field {
+    async fn start(&self) -> String {
+        self.enter("main", "").await.unwrap()
+    }
+
+    /// Gives the token and the pseudonym.
+    async fn take_part(&self, answer: impl Fn(&Subject) -> String) -> (String, String) {
+        let token = self.start().await;
+        let pseudonym = self.finish(&token, answer).await;
+        (token, pseudonym)
+    }
+
+    async fn turned_away(&self) -> Option<Refusal> {
+        match entry::look(&self.store, &self.door("main").await, None, self.now).await.unwrap() {
+            Admission::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    async fn shown(&self, token: &str) -> Vec<String> {
+        let form = answering::open(&self.store, token).await.unwrap().form;
+        let subjects = form.subjects().filter(|(_, subject)| subject.measure == "classification");
+        subjects.map(|(_, subject)| subject.item.clone()).collect()
+    }
+
+    async fn settling(&self) -> Settling {
+        self.progress().await.adaptive.unwrap()
+    }
+}
+
+fn exclusion(include: Option<bool>) -> Decision {
+    Decision::Include { include, reason: "A test".to_owned() }
+}
+
+#[tokio::test]
+async fn only_a_disputed_item_is_asked_again_and_the_door_then_says_that_nothing_is_left() {
+    let field = whole(20).await;
+    let disputed = "example-a/4/t1";
+    field.take_part(|it| if it.item == disputed { "wrong".to_owned() } else { carefully(it) }).await;
+    for _ in 0..3 {
+        field.take_part(carefully).await;
+    }
+    for _ in 0..3 {
+        let (token, _) = field.take_part(carefully).await;
+        assert_eq!(field.shown(&token).await, [disputed]);
+    }
+    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    assert_eq!(field.enter("main", "").await, Err(Refusal::Settled));
+    let Settling { items, settled, judgments, judgments_saved, .. } = field.settling().await;
+    assert_eq!((settled, judgments, judgments_saved), (items, 4 * items + 3, 16 * items - 3));
+}
+
+#[tokio::test]
+async fn votes_in_flight_are_not_asked_for_again_until_their_lease_ends() {
+    let mut field = whole(20).await;
+    let tokens = futures_util::future::join_all((0..6).map(|_| field.enter("main", ""))).await;
+    assert_eq!(tokens.iter().filter(|entered| **entered == Err(Refusal::Awaited)).count(), 2);
+    let tokens: Vec<String> = tokens.into_iter().flatten().collect();
+    field.wait(59);
+    for token in &tokens[..3] {
+        field.finish(token, carefully).await;
+    }
+    assert_eq!(field.turned_away().await, Some(Refusal::Awaited));
+
+    field.wait(1);
+    assert_eq!(field.turned_away().await, None);
+    assert_eq!(field.progress().await.dropouts[0].people, 1);
+    field.finish(&tokens[3], carefully).await;
+    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    assert_eq!(field.progress().await.dropouts, []);
+}
+
+#[tokio::test]
+async fn failed_checks_exclusions_withdrawals_and_new_rules_reopen_items() {
+    let mut field = whole(10).await;
+    field.take_part(carelessly).await;
+    assert_eq!(field.settling().await.judgments, 0);
+    let mut people = Vec::new();
+    for _ in 0..4 {
+        people.push(field.take_part(carefully).await);
+    }
+    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    field.decide(&people[0].1, exclusion(Some(false))).await;
+    assert_eq!((field.turned_away().await, field.settling().await.settled), (None, 0));
+    field.decide(&people[0].1, exclusion(None)).await;
+    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+
+    answering::withdraw(&field.store, &people[1].0, field.now).await.unwrap();
+    let cohort = field.door("main").await.cohort;
+    let totals = field.store.read().await.unwrap().tally_totals(cohort.id).await.unwrap();
+    assert_eq!(totals.votes, 3 * totals.items, "the votes are gone before anyone else comes");
+
+    field.draft.definition.cohorts[0].exclude_after = 0;
+    field.draft.definition.drop = ["example-a/1/t1".to_owned()].into();
+    field.publish().await;
+    let settling = field.settling().await;
+    assert_eq!((settling.items, settling.judgments), (totals.items - 1, 4 * (totals.items - 1)));
+
+    field.draft.definition.cohorts[0].adaptive = None;
+    let refused = publishing::publish(&field.store, &field.draft, field.now).await.unwrap_err();
+    assert!(refused.to_string().contains("must stay `adaptive`"), "{refused}");
+}
+
+#[tokio::test]
+async fn a_cohort_that_turns_adaptive_keeps_the_votes_of_its_fixed_forms_and_its_quota() {
+    let mut field = Field::new(vec![Cohort::named("main")]).await;
+    let (first, _) = field.take_part(carefully).await;
+    field.draft.definition.cohorts[0] = Cohort { quota: Some(2), ..adaptive(10, 12) };
+    field.publish().await;
+    let (before, after) = (field.shown(&first).await, field.shown(&field.start().await).await);
+    assert_eq!((field.settling().await.judgments, after.len()), (before.len(), 12));
+    assert!(after.iter().all(|item| !before.contains(item)));
+    assert_eq!(field.turned_away().await, Some(Refusal::Full));
+}
+
+#[tokio::test]
+async fn a_check_that_careful_people_fail_is_pointed_out() {
+    let field = whole(10).await;
+    for _ in 0..3 {
+        let is_unfair = |subject: &Subject| subject.item.starts_with("example-a/2/check");
+        field.take_part(|it| if is_unfair(it) { carelessly(it) } else { carefully(it) }).await;
+    }
+    let doubtful = field.progress().await.doubtful_checks;
+    assert_eq!(doubtful.iter().map(|check| (check.failed, check.careful)).collect::<Vec<_>>(), [(3, 3)]);
+}
+
+#[tokio::test]
+async fn the_dashboard_and_the_report_agree_and_reliability_is_from_the_first_votes() {
+    let field = Field::new(vec![adaptive(7, 45)]).await;
+    let mut number = 0;
+    while field.turned_away().await.is_none() {
+        number += 1;
+        let noisily = |subject: &Subject| {
+            let is_odd =
+                Seeded::new(0, &subject.item).chance(0.3) != Seeded::new(number, &subject.item).chance(0.2);
+            if is_odd && !subject.is_check() { "deducible".to_owned() } else { carefully(subject) }
+        };
+        field.take_part(noisily).await;
+    }
+    let (study, settling) = (field.study().await, field.settling().await);
+    let results =
+        observing::results(&field.store, &study, &[], drafting::plan(&study.draft).unwrap()).await.unwrap();
+    let (assessment, headline) = (&results.assessments[0], &settling.headline[0]);
+    assert_eq!((assessment.counts.items, assessment.counts.ratings), (settling.settled, settling.judgments));
+    let estimates = &assessment.models[0].estimates;
+    assert_eq!(estimates.value(Metric::Mha), Some(headline.mha));
+    let interval = estimates.interval(Metric::Mha).unwrap();
+    assert!((headline.interval_width.unwrap() / (interval.high - interval.low) - 1.0).abs() < 0.15);
+
+    let mut votes: HashMap<usize, usize> = HashMap::new();
+    assessment.panel.first_votes().tallies().for_each(|it| *votes.entry(it.total as usize).or_default() += 1);
+    assert_eq!(votes, HashMap::from([(4, settling.items)]));
+    assert!(settling.judgments > 4 * settling.items);
+    assert!(
+        results.prose.methods.contains("“main” was adaptive") && results.prose.methods.contains("first four")
+    );
+}

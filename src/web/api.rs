@@ -1,0 +1,63 @@
+//! The JSON API, for scripts. `templates/api/openapi.toml` describes it, and tests hold the two together.
+
+mod call;
+mod cohorts;
+mod data;
+mod drafts;
+mod runs;
+mod studies;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use actix_web::http::StatusCode;
+use actix_web::{HttpResponse, web};
+use serde_json::{Value, json};
+
+use self::call::{Call, Refusal, Reply, reply};
+use self::table::Table;
+use super::{Server, Site};
+use crate::accounts::Rank;
+use crate::assets;
+use crate::error::{Error, Result};
+
+/// Within a version, routes and keys are only ever added.
+const ROOT: &str = "/api/v1";
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    let unknown = async || {
+        let message = format!("the API has no such address. {ROOT}/openapi.json lists those that it has.");
+        Refusal::new(StatusCode::NOT_FOUND, message).into_response()
+    };
+    let served = web::scope(ROOT).route("/openapi.json", web::get().to(describe));
+    let served = served.configure(|config| table().install(config));
+    config.service(served.default_service(web::to(unknown)));
+}
+
+pub fn description_link(site: &Site) -> String {
+    site.url(&format!("{ROOT}/openapi.json"))
+}
+
+fn table() -> Table {
+    let mut table = Table::default();
+    table.open_to(Rank::Guest).get("/account", account);
+    [runs::routes, studies::routes, cohorts::routes, data::routes]
+        .into_iter()
+        .for_each(|add| add(&mut table));
+    table
+}
+
+async fn describe(server: web::Data<Server>) -> Result<HttpResponse> {
+    let mut description = description()?;
+    description["servers"] = json!([{ "url": server.site.url(ROOT) }]);
+    Ok(HttpResponse::Ok().json(description))
+}
+
+fn description() -> Result<Value> {
+    toml::from_str(&assets::TEMPLATES.text("api/openapi.toml")?).map_err(Error::internal)
+}
+
+async fn account(call: Call) -> Reply {
+    let account = &call.account;
+    reply(json!({ "email": account.email, "name": account.name, "rank": account.rank, "token": call.token }))
+}

@@ -1,0 +1,185 @@
+//! One request to the API: who makes it, what they sent, and the ways to answer it.
+
+use actix_web::http::header::{self, HeaderName};
+use actix_web::http::{Method, StatusCode};
+use actix_web::{HttpRequest, HttpResponse, ResponseError, web};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::accounts::api_tokens::{self, ApiToken};
+use crate::accounts::{self, Account, Actor, Role};
+use crate::error::{Error, Result};
+use crate::json_text;
+use crate::store::Store;
+use crate::web::{Server, aside, body, failure};
+use crate::words::grouped;
+
+const MAX_BODY_MEBIBYTES: usize = 32;
+const MAX_BODY_VALUES: usize = 1_000_000;
+
+pub type Reply = Result<HttpResponse, Refusal>;
+
+pub struct Call {
+    pub account: Account,
+    pub token: ApiToken,
+    /// In the study that the path names.
+    pub role: Option<Role>,
+    pub now: Timestamp,
+    pub server: web::Data<Server>,
+    request: HttpRequest,
+    payload: Option<web::Payload>,
+}
+
+/// Any answer but a good one.
+#[derive(Debug)]
+pub struct Refusal {
+    status: StatusCode,
+    message: String,
+}
+
+impl Call {
+    /// Only a token lets anyone in. A cookie does not, so no other site can make a browser call.
+    pub(super) async fn begin(
+        server: web::Data<Server>,
+        request: HttpRequest,
+        payload: web::Payload,
+    ) -> Result<Self, Refusal> {
+        let unknown = |message| Refusal::new(StatusCode::UNAUTHORIZED, message);
+        let sent = bearer(&request).ok_or_else(|| {
+            unknown("send `Authorization: Bearer TOKEN`. Your account's page in the console makes tokens.")
+        })?;
+        let now = Timestamp::now();
+        let (token, account) = (api_tokens::recognise(&server.store, sent, now).await?).ok_or_else(|| {
+            unknown("that token is unknown or revoked. Make another on your account's page.")
+        })?;
+        if token.read_only && request.method() != Method::GET {
+            return Err(Refusal::forbidden(
+                "this token can only read. Make one that may also change things.",
+            ));
+        }
+        Ok(Self { account, token, role: None, now, server, request, payload: Some(payload) })
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.server.store
+    }
+
+    /// What stood for `{name}` in the route's path.
+    pub fn part(&self, name: &str) -> &str {
+        self.request.match_info().get(name).unwrap_or_default()
+    }
+
+    pub fn query<T: DeserializeOwned>(&self) -> Result<T> {
+        let query = web::Query::from_query(self.request.query_string());
+        query.map(web::Query::into_inner).map_err(|error| {
+            let fault = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+            Error::Invalid(format!("the query: {fault:.500}."))
+        })
+    }
+
+    /// An empty body is an empty object.
+    pub async fn body<T: DeserializeOwned + Send + 'static>(&mut self) -> Result<T, Refusal> {
+        let payload = self.payload.take().ok_or_else(|| Error::internal("a body was read twice"))?;
+        let bytes =
+            body::read(self.request.headers(), payload, MAX_BODY_MEBIBYTES, "Send it in parts.").await;
+        let bytes = bytes
+            .map_err(|error| Refusal::new(error.as_response_error().status_code(), error.to_string()))?;
+        let parse = async move || {
+            let text = if bytes.trim_ascii().is_empty() { b"{}".as_slice() } else { &bytes };
+            if json_text::holds_more_than(MAX_BODY_VALUES, text) {
+                let limit = grouped(MAX_BODY_VALUES);
+                return Err(Error::Invalid(format!(
+                    "the body holds more than {limit} values. Send it in parts."
+                )));
+            }
+            let not_json =
+                |error| Error::Invalid(format!("the body is not JSON: {}.", json_text::explained(&error)));
+            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+            typed(serde_json::from_slice(text).map_err(not_json)?)
+        };
+        Ok(aside::run(parse).await?)
+    }
+
+    /// See [`accounts::audit`].
+    pub async fn audit(&self, study: Option<&str>, action: &str) -> Result<()> {
+        let action = format!("{action}, with the API token {}", self.token.name);
+        accounts::audit(self.store(), Actor::Account(&self.account), study, &action, self.now).await
+    }
+}
+
+pub fn reply(value: impl Serialize) -> Reply {
+    Ok(HttpResponse::Ok().json(value))
+}
+
+/// For a value that takes long to write: [`encoded`] does so in the background, and this sends it.
+pub fn reply_encoded(json: Vec<u8>) -> Reply {
+    Ok(HttpResponse::Ok().content_type("application/json").body(json))
+}
+
+pub fn encoded(value: impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(&value).map_err(Error::internal)
+}
+
+pub fn created(value: impl Serialize) -> Reply {
+    Ok(HttpResponse::Created().json(value))
+}
+
+/// Reads `value` as a `T`. A fault is given with the key where it lies.
+pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
+    // Serde would take a list for a struct's fields in order.
+    if !value.is_object() {
+        return Err(Error::invalid("the body must be a JSON object."));
+    }
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let (place, fault) = (error.path().to_string(), error.inner().to_string());
+        let place = if place == "." { "the body".to_owned() } else { format!("`{place:.200}`") };
+        Error::Invalid(format!("{place}: {fault:.1000}."))
+    })
+}
+
+fn bearer(request: &HttpRequest) -> Option<&str> {
+    let (scheme, token) = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into() }
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, message)
+    }
+
+    /// A fault of ours goes to the log, and the caller learns only that there was one.
+    pub(super) fn logged(self, request: &HttpRequest) -> Self {
+        if !self.status.is_server_error() {
+            return self;
+        }
+        failure::log(request, &self.message);
+        Self::new(self.status, failure::OUR_FAULT)
+    }
+
+    pub(super) fn into_response(self) -> HttpResponse {
+        match self.status {
+            StatusCode::UNAUTHORIZED => self.into_response_with((header::WWW_AUTHENTICATE, "Bearer".into())),
+            status => HttpResponse::build(status).json(self.body()),
+        }
+    }
+
+    pub(super) fn into_response_with(self, header: (HeaderName, String)) -> HttpResponse {
+        HttpResponse::build(self.status).insert_header(header).json(self.body())
+    }
+
+    fn body(&self) -> Value {
+        json!({ "error": self.message })
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::new(error.status_code(), error.to_string())
+    }
+}

@@ -1,0 +1,114 @@
+//! A study's cohorts, their invitations and their payments.
+
+use actix_web::HttpResponse;
+use actix_web::http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::call::{Call, Reply, created, reply, typed};
+use super::drafts::{Changes, merged};
+use super::table::Table;
+use crate::accounts::Role;
+use crate::definition::{Cohort, Draft};
+use crate::error::{Error, Result};
+use crate::store::cohorts::StoredCohort;
+use crate::store::studies::Study;
+use crate::study::{drafting, invitations, payments};
+use crate::web::aside;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Invitees {
+    ids: Vec<String>,
+}
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Organiser)
+        .get("/cohorts", list)
+        .on(Method::POST, "/cohorts", add)
+        .get("/cohorts/{cohort}", show)
+        .on(Method::PATCH, "/cohorts/{cohort}", change)
+        .on(Method::DELETE, "/cohorts/{cohort}", remove)
+        .get("/cohorts/{cohort}/invitations", personal_links)
+        .on(Method::POST, "/cohorts/{cohort}/invitations", invite)
+        .get("/cohorts/{cohort}/payments", list_payments);
+}
+
+async fn list(call: Call, study: Study) -> Reply {
+    let cohorts = call.store().read().await?.cohorts(study.id).await?;
+    reply(cohorts.iter().map(|cohort| about(&call, cohort)).collect::<Vec<_>>())
+}
+
+async fn show(call: Call, study: Study) -> Reply {
+    reply(about(&call, &stored(&call, &study, call.part("cohort")).await?))
+}
+
+async fn add(mut call: Call, study: Study) -> Reply {
+    let cohort: Cohort = typed(merged(json!({}), call.body().await?))?;
+    let name = cohort.name.clone();
+    drafting::edit(call.store(), &study.name, |draft| draft.definition.add_cohort(cohort)).await?;
+    call.audit(Some(&study.name), &format!("added the cohort {name}")).await?;
+    created(about(&call, &stored(&call, &study, &name).await?))
+}
+
+async fn change(mut call: Call, study: Study) -> Reply {
+    let changes: Changes = call.body().await?;
+    let name = stored(&call, &study, call.part("cohort")).await?.settings.name;
+    if changes.get("name").is_some_and(|new| *new != *name) {
+        return Err(Error::invalid("a cohort keeps its name. Leave `name` out.").into());
+    }
+    let apply = |draft: &mut Draft| {
+        if let Some(cohort) = draft.definition.cohorts.iter_mut().find(|cohort| cohort.name == name) {
+            *cohort = typed(merged(json!(cohort), changes))?;
+        }
+        Ok(())
+    };
+    drafting::edit(call.store(), &study.name, apply).await?;
+    call.audit(Some(&study.name), &format!("changed the cohort {name}")).await?;
+    show(call, study).await
+}
+
+async fn remove(call: Call, study: Study) -> Reply {
+    let name = stored(&call, &study, call.part("cohort")).await?.settings.name;
+    drafting::remove_cohort(call.store(), &study.name, &name).await?;
+    call.audit(Some(&study.name), &format!("removed the cohort {name}")).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn invite(mut call: Call, study: Study) -> Reply {
+    let Invitees { ids } = call.body().await?;
+    let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
+    let invited = aside::run(async move || {
+        let rows = Value::from_iter(ids.iter().map(|id| json!({ "id": id }))).to_string();
+        invitations::invite(&store, study.id, &cohort, "ids.json", rows.as_bytes()).await
+    });
+    let invited = invited.await?;
+    let action = format!("invited {} to the cohort {}", invited.added, call.part("cohort"));
+    call.audit(Some(&study.name), &action).await?;
+    reply(invited)
+}
+
+async fn personal_links(call: Call, study: Study) -> Reply {
+    let (cohort, site) = (call.part("cohort"), &call.server.site);
+    let links = invitations::links(call.store(), study.id, cohort, |token| site.join_link(token)).await?;
+    call.audit(Some(&study.name), &format!("downloaded the personal links of the cohort {cohort}")).await?;
+    reply(links)
+}
+
+async fn list_payments(call: Call, study: Study) -> Reply {
+    let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
+    let payments = aside::run(async move || payments::of_cohort(&store, study.id, &cohort).await).await?;
+    let action = format!("downloaded the payments of the cohort {}", call.part("cohort"));
+    call.audit(Some(&study.name), &action).await?;
+    reply(payments)
+}
+
+async fn stored(call: &Call, study: &Study, name: &str) -> Result<StoredCohort> {
+    call.store().read().await?.cohort_named(study.id, name).await
+}
+
+fn about(call: &Call, StoredCohort { settings, link, .. }: &StoredCohort) -> Value {
+    let link = settings.has_shared_link().then(|| call.server.site.cohort_link(link, settings));
+    json!({ "name": settings.name, "link": link, "settings": settings })
+}

@@ -1,0 +1,67 @@
+//! What comes out of a study: its answers and its report.
+
+use serde::Deserialize;
+
+use super::call::{Call, Reply, encoded, reply_encoded};
+use super::table::Table;
+use crate::accounts::Role;
+use crate::store::studies::Study;
+use crate::study::export::Options;
+use crate::tabular::write::Format;
+use crate::web::downloads;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AnswersWanted {
+    cohorts: String,
+    format: Format,
+    wide: Flag,
+    unanswered: Flag,
+}
+
+/// As JSON, Python and R write it.
+#[derive(Default, PartialEq, Deserialize)]
+enum Flag {
+    #[default]
+    #[serde(rename = "false", alias = "False", alias = "FALSE")]
+    Off,
+    #[serde(rename = "true", alias = "True", alias = "TRUE")]
+    On,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ReportWanted {
+    cohorts: String,
+}
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Analyst)
+        .get("/answers", answers)
+        .get("/report", report)
+        .get("/report.zip", report_files);
+}
+
+async fn answers(call: Call, study: Study) -> Reply {
+    let AnswersWanted { cohorts, format, wide, unanswered } = call.query()?;
+    let (wide, unanswered) = (wide == Flag::On, unanswered == Flag::On);
+    let options = Options { cohorts: names(&cohorts), format, wide, unanswered };
+    let (name, response) = downloads::answers(call.store(), &study, options).await?;
+    call.audit(Some(&study.name), &format!("downloaded {name}")).await?;
+    Ok(response)
+}
+
+async fn report(call: Call, study: Study) -> Reply {
+    let ReportWanted { cohorts } = call.query()?;
+    reply_encoded(downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?)
+}
+
+async fn report_files(call: Call, study: Study) -> Reply {
+    let ReportWanted { cohorts } = call.query()?;
+    Ok(downloads::report(call.store(), &study, names(&cohorts)).await?)
+}
+
+fn names(list: &str) -> Vec<String> {
+    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}

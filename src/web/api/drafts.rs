@@ -1,0 +1,209 @@
+//! A study's draft, from the JSON that makes or changes it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::call::typed;
+use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::tables::{self, Guess, OwnForm, Stored, Task, Wishes};
+use crate::study::{built_in, drafting, sources};
+
+const FORM_FILE: &str = "form.toml";
+/// Keys that hold keys of their own, which are changed one by one too.
+const NESTED: [&str; 2] = ["table", "rules"];
+
+/// The keys of a study's file, and in `files` the texts of its own form, plan, rules or table.
+pub type Changes = Map<String, Value>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Files {
+    form: Option<String>,
+    analysis: Option<String>,
+    rules: Option<String>,
+    /// CSV.
+    table: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Start {
+    name: String,
+    #[serde(default)]
+    runs: Vec<String>,
+    form: Option<String>,
+    #[serde(rename = "consent")]
+    _consent: String,
+}
+
+/// Stores a new study.
+pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Result<Study> {
+    changes.retain(|_, value| !value.is_null());
+    let files: Files = take(&mut changes, "files")?;
+    let Start { name, runs, form, .. } = typed(changes.clone().into())?;
+    let mut form = form.filter(|_| files.form.is_none());
+    let mut draft = match upload(store, &files, now).await? {
+        None => {
+            if form.is_none() && (changes.contains_key("rules") || files.rules.is_some()) {
+                form = Some(built_in::usual(SourceKind::Rules)?.name.clone());
+            }
+            drafting::starter(store, &name, &runs, form.as_deref()).await?
+        }
+        Some(stored) => {
+            let task = files.form.as_deref().map(Task::of_template).or_else(|| Task::named(&form?));
+            let guess = tables::guess(&stored.table, &Wishes { task, ..take_wishes(&mut changes)? })?;
+            if let Some((key, doubt)) = guess.doubts.first() {
+                return Err(Error::Invalid(format!("{doubt} Settle it with `table.{key}`.")));
+            }
+            let own = files.form.clone().map(|text| OwnForm { path: FORM_FILE.to_owned(), text });
+            tables::make(store, &name, &stored, &guess, own).await?.draft
+        }
+    };
+    apply(changes, files, &mut draft)?;
+    drafting::create(store, &draft, now).await
+}
+
+/// Changes the stored draft.
+pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Timestamp) -> Result<Study> {
+    let files: Files = take(&mut changes, "files")?;
+    name_defaults(store, &study.draft, &mut changes).await?;
+    let mut table = upload(store, &files, now).await?;
+    if study.draft.table.is_none() && table.is_some() {
+        return Err(table_without_file());
+    }
+    if study.draft.table.is_some() && (table.is_some() || changes.contains_key("table")) {
+        let old = tables::of(store, &study.draft).await?;
+        // What the old table said of itself does not pass to a new one.
+        if old.table.is_example()
+            && let Value::Object(keys) = changes.entry("table").or_insert_with(|| json!({}))
+        {
+            keys.entry("example").or_insert(Value::Null);
+        }
+        table = table.or(Some(old));
+    }
+    let edit = |draft: &mut Draft| {
+        let names_dropped = changes.contains_key("drop");
+        apply(changes, files, draft)?;
+        let dropped = draft.definition.drop.clone();
+        table.map_or(Ok(()), |table| take_up(draft, &table))?;
+        // A mistyped id is for the review to point out.
+        if names_dropped {
+            draft.definition.drop = dropped;
+        }
+        Ok(())
+    };
+    drafting::edit(store, &study.name, edit).await
+}
+
+/// `object` with each key of `changes` replaced. `null` puts a key back to its default.
+pub fn merged(mut object: Value, changes: Changes) -> Value {
+    if let Value::Object(keys) = &mut object {
+        keys.extend(changes);
+        keys.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+fn take<T: DeserializeOwned + Default>(changes: &mut Changes, key: &str) -> Result<T> {
+    // Under its key, so that a fault is placed.
+    let mut read: BTreeMap<String, Option<T>> = typed(json!({ key: changes.remove(key) }))?;
+    Ok(read.remove(key).flatten().unwrap_or_default())
+}
+
+/// Leaves in `changes` the one key of `table` that is not about its columns.
+fn take_wishes(changes: &mut Changes) -> Result<Wishes> {
+    let table = changes.get_mut("table").and_then(Value::as_object_mut);
+    let checks = table.and_then(|table| table.remove("checks_per_form"));
+    let wishes = take(changes, "table")?;
+    changes.extend(checks.map(|checks| ("table".to_owned(), json!({ "checks_per_form": checks }))));
+    Ok(wishes)
+}
+
+async fn upload(store: &Store, files: &Files, now: Timestamp) -> Result<Option<Stored>> {
+    let Some(text) = &files.table else { return Ok(None) };
+    Ok(Some(tables::upload(store, "table.csv", text.as_bytes(), now).await?.value))
+}
+
+/// The usual form and plan depend on the source, which must exist. A form's own plan goes with it.
+async fn name_defaults(store: &Store, draft: &Draft, changes: &mut Changes) -> Result<()> {
+    let Definition { form, analysis, .. } = &draft.definition;
+    if changes.get("form").is_some_and(|new| *new != **form) && draft.plan.is_none() && analysis == form {
+        changes.entry("analysis").or_insert(Value::Null);
+    }
+    let mut definition = changed(&draft.definition, changes.clone())?;
+    if changes.contains_key("runs") {
+        sources::kind(store, &definition).await?;
+    }
+    drafting::fill_in_defaults(store, &mut definition).await?;
+    for (key, name) in [("form", definition.form), ("analysis", definition.analysis)] {
+        changes.entry(key).and_modify(|value| *value = name.into());
+    }
+    Ok(())
+}
+
+fn changed(definition: &Definition, mut changes: Changes) -> Result<Definition> {
+    let earlier = json!(definition);
+    for key in NESTED.into_iter().filter(|key| earlier[key].is_object()) {
+        if let Some(Value::Object(keys)) = changes.get(key).cloned() {
+            changes.insert(key.to_owned(), merged(earlier[key].clone(), keys));
+        }
+    }
+    Ok(Definition { format: definition.format, ..typed(merged(earlier, changes))? })
+}
+
+fn apply(changes: Changes, files: Files, draft: &mut Draft) -> Result<()> {
+    let earlier = draft.definition.clone();
+    draft.definition = changed(&earlier, changes)?;
+    let definition = &mut draft.definition;
+    if definition.table.is_some() != draft.table.is_some() {
+        return Err(table_without_file());
+    }
+    // TOML has no larger numbers, and a study can be written as a file.
+    if i64::try_from(definition.seed).is_err() {
+        return Err(Error::Invalid(format!("`seed` must be from 0 to {}.", i64::MAX)));
+    }
+    settle(&mut definition.form, &earlier.form, &mut draft.template, files.form, FORM_FILE);
+    settle(&mut definition.analysis, &earlier.analysis, &mut draft.plan, files.analysis, "plan.toml");
+    if files.rules.is_some() {
+        definition.rules.get_or_insert_default();
+    }
+    if let Some(choice) = &mut definition.rules {
+        let earlier = earlier.rules.map(|choice| choice.base).unwrap_or_default();
+        settle(&mut choice.base, &earlier, &mut draft.rules, files.rules, "rules.toml");
+        if draft.rules.is_none() && choice.base != BUILT_IN_RULES {
+            return Err(Error::invalid("`rules.base` names a file. Send its text as `files.rules`."));
+        }
+        sources::rules(draft)?;
+    } else {
+        draft.rules = None;
+    }
+    drafting::template(draft)?;
+    drafting::plan(draft).map(drop)
+}
+
+/// A text that was sent becomes the study's own file. Naming another, without a text, means a built-in one.
+fn settle(name: &mut String, earlier: &str, own: &mut Option<String>, sent: Option<String>, file_name: &str) {
+    if sent.is_some() {
+        (*name, *own) = (file_name.to_owned(), sent);
+    } else if name != earlier {
+        *own = None;
+    }
+}
+
+/// Gives the draft `stored`, with the columns that its definition names.
+fn take_up(draft: &mut Draft, stored: &Stored) -> Result<()> {
+    let choice = draft.definition.table.clone().unwrap_or_default();
+    let choice = TableChoice { example: choice.example || stored.table.is_example(), ..choice };
+    let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
+    tables::change(draft, stored, &Guess { task, choice, doubts: Vec::new() })
+}
+
+fn table_without_file() -> Error {
+    Error::invalid("`table` and `files.table` go together, and are first given when a study is made.")
+}

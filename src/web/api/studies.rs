@@ -1,0 +1,136 @@
+//! Making, changing and publishing studies.
+
+use actix_web::http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::call::{Call, Refusal, Reply, created, reply};
+use super::drafts::{self, Changes};
+use super::table::Table;
+use crate::accounts::{Actor, Rank, Role, members};
+use crate::compose::ComposedForm;
+use crate::definition::State;
+use crate::error::Error;
+use crate::store::studies::Study;
+use crate::study::{dashboard, publishing};
+use crate::web::aside;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewState {
+    state: State,
+}
+
+pub fn routes(table: &mut Table) {
+    table.open_to(Rank::Guest).get("/studies", list);
+    table.open_to(Rank::Researcher).on(Method::POST, "/studies", create);
+    table.open_to(Role::Analyst).get("", show).get("/progress", progress);
+    table
+        .open_to(Role::Organiser)
+        .on(Method::PATCH, "", change)
+        .get("/review", review)
+        .on(Method::POST, "/publish", publish)
+        .on(Method::PUT, "/state", set_state);
+}
+
+async fn list(call: Call) -> Reply {
+    let studies = members::studies(call.store(), &call.account).await?;
+    reply(studies.iter().map(|(study, role)| about(study, Some(*role))).collect::<Vec<_>>())
+}
+
+async fn show(call: Call, study: Study) -> Reply {
+    reply(in_full(&call, &study))
+}
+
+async fn create(mut call: Call) -> Reply {
+    let changes: Changes = call.body().await?;
+    let (store, now) = (call.store().clone(), call.now);
+    let study = aside::run(async move || drafts::create(&store, changes, now).await).await?;
+    call.audit(Some(&study.name), "created the study").await?;
+    let (account, role) = (&call.account, Some(Role::Owner));
+    members::set_role(call.store(), Actor::Account(account), &study, account, role, call.now).await?;
+    call.role = role;
+    created(in_full(&call, &study))
+}
+
+async fn change(mut call: Call, study: Study) -> Reply {
+    let changes: Changes = call.body().await?;
+    if changes.get("name").is_some_and(|name| *name != *study.name) {
+        return Err(Error::invalid("a study keeps its name. Leave `name` out.").into());
+    }
+    // Runs are for researchers to see, and a study's forms show them.
+    if changes.get("runs").is_some_and(|runs| *runs != json!(study.draft.definition.runs)) {
+        call.account.rank.must_reach(Rank::Researcher).map_err(Refusal::forbidden)?;
+    }
+    let (store, now) = (call.store().clone(), call.now);
+    let study = aside::run(async move || drafts::change(&store, &study, changes, now).await).await?;
+    call.audit(Some(&study.name), "changed the draft").await?;
+    show(call, study).await
+}
+
+async fn review(call: Call, study: Study) -> Reply {
+    let store = call.store().clone();
+    let review = aside::run(async move || {
+        let composition = publishing::compose(&store, &study.draft).await?;
+        Ok(json!({
+            "forms": composition.forms.iter().map(ComposedForm::outline).collect::<Vec<_>>(),
+            "checks": composition.checks,
+            "warnings": composition.warnings,
+            "unpublished_changes": publishing::has_unpublished_changes(&store, &study, &composition).await?,
+        }))
+    });
+    reply(review.await?)
+}
+
+async fn publish(call: Call, study: Study) -> Reply {
+    let (store, draft, now) = (call.store().clone(), study.draft, call.now);
+    let published = aside::run(async move || publishing::publish(&store, &draft, now).await).await?;
+    call.audit(Some(&study.name), &format!("published version {}", published.version)).await?;
+    show_afresh(call, &study.name).await
+}
+
+async fn set_state(mut call: Call, study: Study) -> Reply {
+    let NewState { state } = call.body().await?;
+    if state == State::Draft {
+        return Err(Error::invalid("`state` must be `open`, `paused` or `closed`.").into());
+    }
+    publishing::set_state(call.store(), &study.name, state).await?;
+    call.audit(Some(&study.name), &format!("set the study to {}", state.as_str())).await?;
+    show_afresh(call, &study.name).await
+}
+
+async fn progress(call: Call, study: Study) -> Reply {
+    let (store, now) = (call.store().clone(), call.now);
+    let progress = aside::run(async move || dashboard::progress(&store, &study, now).await).await?;
+    let by_name = |progress: &dashboard::CohortProgress| {
+        // The settings hold completion codes, which are not for analysts.
+        let mut about = json!(progress);
+        about["cohort"] = json!(progress.cohort.name);
+        about["kind"] = json!(progress.cohort.kind);
+        about["quota"] = json!(progress.cohort.quota);
+        about
+    };
+    reply(progress.iter().map(by_name).collect::<Vec<_>>())
+}
+
+async fn show_afresh(call: Call, name: &str) -> Reply {
+    let study = call.store().read().await?.study(name).await?;
+    show(call, study).await
+}
+
+fn about(study: &Study, role: Option<Role>) -> Value {
+    json!({
+        "name": study.name,
+        "title": study.draft.definition.title,
+        "state": study.state,
+        "version": study.version,
+        "role": role,
+        "created_at": study.created_at,
+    })
+}
+
+fn in_full(call: &Call, study: &Study) -> Value {
+    let mut about = about(study, call.role);
+    about["definition"] = json!((call.role >= Some(Role::Organiser)).then_some(&study.draft.definition));
+    about
+}

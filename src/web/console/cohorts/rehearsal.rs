@@ -1,0 +1,54 @@
+//! Rehearsing a cohort with made-up participants.
+
+use actix_web::HttpResponse;
+
+use super::{show, stored};
+use crate::error::Result;
+use crate::study::simulation::{self, Crowd, Mix};
+use crate::web::aside;
+use crate::web::console::form::Form;
+use crate::web::console::visit::StudyVisit;
+
+/// The page waits for them. The command takes more.
+const MAX_PARTICIPANTS: usize = 1_000;
+
+pub fn usual_form(visit: &StudyVisit) -> Form {
+    let crowd = Crowd::usual(visit.study().draft.definition.seed);
+    let form = Form::default().with("seed", crowd.seed).with("agreement", (crowd.agreement * 100.0).round());
+    crowd.mix.weights().fold(form, |form, (kind, weight)| form.with(kind.as_str(), weight))
+}
+
+/// Replaces any earlier rehearsal. Fields that were not sent have their usual values.
+pub async fn simulate(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+    let (named, mut form) = (stored(&visit).await?, form.over(usual_form(&visit)));
+    let count = form.optional("count").map(|_| form.whole("count", 1..=MAX_PARTICIPANTS));
+    let (seed, agreement) = (form.whole("seed", 0..=u64::MAX), form.whole("agreement", 0..=100_u8));
+    let mix = Mix::new(|kind| form.whole(kind, 0..=100));
+    let Some(mix) = form.accept("careful", mix)?.filter(|_| form.is_sound()) else {
+        return show(&visit, &named, &form).await;
+    };
+    let cohort = simulation::cohort_for(visit.store(), visit.study(), Some(&named.settings.name)).await;
+    let Some(cohort) = form.accept("", cohort)? else { return show(&visit, &named, &form).await };
+    let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
+    let crowd = Crowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
+    aside::queue(async move || {
+        let usual = simulation::usual_participants(&store, &cohort).await?.min(MAX_PARTICIPANTS);
+        simulation::clear(&store, cohort.study, &cohort.settings.name).await?;
+        simulation::fill(&store, cohort.study, &cohort.settings.name, count.unwrap_or(usual), &crowd, now)
+            .await
+    })
+    .await?;
+    // The next page shows the settings that were used.
+    let fields =
+        ["count", "seed", "agreement"].into_iter().chain(mix.weights().map(|(kind, _)| kind.as_str()));
+    let used = fields.fold(Form::default(), |used, field| used.with(field, form.text(field)));
+    let action = format!("simulated participants in the cohort {name}");
+    visit.done(&action, "The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
+}
+
+pub async fn clear(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+    let name = stored(&visit).await?.settings.name;
+    simulation::clear(visit.store(), visit.study().id, &name).await?;
+    let action = format!("cleared the simulated cohort {name}");
+    visit.done(&action, "The made-up participants are removed.", &format!("/cohort/{name}")).await
+}

@@ -1,0 +1,135 @@
+//! How large a study must be: from assumptions, or with a study's answers as the pilot. Nothing is stored.
+
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use super::form::Form;
+use super::table::Table;
+use super::visit::{StudyVisit, Visit};
+use crate::accounts::{Rank, Role};
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::report;
+use crate::sizing::{self, Assumptions, Basis, Effort, Goal, MAX_RATERS, Pay, Request, Sizing};
+use crate::study::piloting::{self, Choice};
+use crate::web::aside;
+use crate::web::downloads::download;
+
+pub fn routes(table: &mut Table) {
+    table.open_to(Rank::Guest).get("/planning", from_assumptions);
+    table.open_to(Role::Analyst).get("/planning", from_pilot);
+}
+
+async fn from_assumptions(visit: Visit) -> Result<HttpResponse> {
+    let mut form = visit.query()?.over(usual_form());
+    let (request, assumed) = (request(&mut form), assumptions(&mut form));
+    let work = async move || sizing::size(&request, &Basis::Assumed(assumed));
+    let sizing = if form.is_sound() { form.accept("", aside::run(work).await)? } else { None };
+    answer(&visit, &form, sizing, Value::Null).await
+}
+
+async fn from_pilot(visit: StudyVisit) -> Result<HttpResponse> {
+    let mut form = visit.query()?.over(usual_form());
+    let (request, store, study) = (request(&mut form), visit.store().clone(), visit.study().clone());
+    let choice = Choice {
+        cohorts: form.optional("cohort").into_iter().collect(),
+        measure: form.optional("measure"),
+        models: ["first", "second"].into_iter().filter_map(|field| form.optional(field)).collect(),
+    };
+    let work = async move || {
+        sizing::size(&request, &Basis::Piloted(piloting::pilot(&store, &study, &choice, request.goal).await?))
+    };
+    let is_asked = form.is_sound() && !visit.request().query_string().is_empty();
+    let sizing = if is_asked { form.accept("", aside::queue(work).await)? } else { None };
+    let cohorts = visit.study().draft.definition.cohorts.iter().map(|cohort| {
+        let label = if cohort.kind == CohortKind::Simulated { " (made-up participants)" } else { "" };
+        json!([cohort.name, format!("{}{label}", cohort.name)])
+    });
+    let cohorts = [json!(["", "All cohorts of people"])].into_iter().chain(cohorts).collect();
+    answer(&visit, &form, sizing, cohorts).await
+}
+
+/// The page, or one of the report's files if it was asked for.
+async fn answer<Who>(
+    visit: &Visit<Who>,
+    form: &Form,
+    sizing: Option<Sizing>,
+    cohorts: Value,
+) -> Result<HttpResponse> {
+    match sizing {
+        Some(sizing) if form.is_ticked("file") => {
+            let files = aside::queue(async move || report::sizing::files(&sizing)).await?;
+            let file = files.into_iter().find(|(path, _)| path == form.text("file"));
+            let (path, content) = file.ok_or_else(|| Error::NotFound("there is no such file.".to_owned()))?;
+            Ok(download(path.rsplit('/').next().unwrap_or_default(), content))
+        }
+        sizing => {
+            let blocks = sizing.as_ref().map(report::sizing::view).transpose()?;
+            let view =
+                json!({ "sizing": sizing, "blocks": blocks, "cohorts": cohorts, "query": form.to_query() });
+            visit.form_page("planning", view, form).await
+        }
+    }
+}
+
+fn usual_form() -> Form {
+    let (assumed, percent) = (Assumptions::USUAL, |share: f64| (share * 100.0).round());
+    Form::default()
+        .with("goal", "width")
+        .with("width", percent(Goal::USUAL_WIDTH))
+        .with("difference", 5)
+        .with("power", percent(Goal::USUAL_POWER))
+        .with("rate", Pay::USUAL.hourly_rate)
+        .with("fee", percent(Pay::USUAL.fee))
+        .with("mha", percent(assumed.mha))
+        .with("items_per_context", assumed.items_per_context)
+        .with("correlation", assumed.correlation)
+        .with("accuracy", percent(assumed.accuracy))
+        .with("labels", assumed.labels)
+        .with("disagreement", percent(assumed.disagreement))
+}
+
+fn request(form: &mut Form) -> Request {
+    let goal = if form.text("goal") == "difference" {
+        Goal::Difference {
+            difference: number(form, "difference") / 100.0,
+            power: number(form, "power") / 100.0,
+        }
+    } else {
+        Goal::Width { width: number(form, "width") / 100.0 }
+    };
+    let mut optional = |field: &str| form.optional(field).map(|_| number(form, field));
+    let effort = Effort {
+        items: optional("per_participant"),
+        minutes: optional("minutes"),
+        excluded: optional("excluded").map(|percent| percent / 100.0),
+    };
+    Request {
+        goal,
+        raters: form.optional("raters").map(|_| form.whole("raters", 1..=MAX_RATERS)),
+        effort,
+        pay: Pay { hourly_rate: number(form, "rate"), fee: number(form, "fee") / 100.0 },
+    }
+}
+
+fn assumptions(form: &mut Form) -> Assumptions {
+    Assumptions {
+        mha: number(form, "mha") / 100.0,
+        items_per_context: form.whole("items_per_context", 1..=Assumptions::MAX_ITEMS),
+        correlation: number(form, "correlation"),
+        accuracy: number(form, "accuracy") / 100.0,
+        labels: form.whole("labels", 2..=Assumptions::MAX_LABELS),
+        disagreement: number(form, "disagreement") / 100.0,
+    }
+}
+
+/// With a decimal point or comma. Three digits after a comma are refused, since "1,500" could be either.
+fn number(form: &mut Form, field: &str) -> f64 {
+    let typed = form.text(field).trim_end_matches(['%', ' ']);
+    let is_clear = typed.split_once(',').is_none_or(|(_, decimals)| decimals.len() != 3);
+    let number = typed.replace(',', ".").parse::<f64>().ok().filter(|_| is_clear);
+    number.unwrap_or_else(|| {
+        form.refuse(field, "enter a number, such as 12 or 0.5.");
+        0.0
+    })
+}

@@ -1,0 +1,209 @@
+//! A study of a user's table: uploading it, and checking what its columns are taken for.
+
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use super::form::Form;
+use super::studies;
+use super::table::Table;
+use super::upload::File;
+use super::visit::{StudyVisit, Visit};
+use crate::accounts::{Rank, Role};
+use crate::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
+use crate::error::{Error, Result};
+use crate::item_table::ItemTable;
+use crate::names;
+use crate::store::Store;
+use crate::study::tables::{self, Guess, Stored, Task, Wishes};
+use crate::study::{built_in, drafting};
+use crate::tabular::Read;
+use crate::tabular::items::MAX_MEBIBYTES;
+use crate::web::aside;
+
+const SAMPLE_CELLS: usize = 2;
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Rank::Researcher)
+        .upload("/studies/table", MAX_MEBIBYTES, upload)
+        .post("/studies/columns", create);
+    table.open_to(Role::Organiser).get("/table", page).post("/table", save).upload(
+        "/table/file",
+        MAX_MEBIBYTES,
+        replace,
+    );
+}
+
+pub async fn show_upload(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    visit.form_page("task/upload", json!({ "forms": built_in::all()?, "limit": MAX_MEBIBYTES }), form).await
+}
+
+async fn upload(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let Some(Read { value: stored, notes }) = form.accept("file", receive(&visit, file).await)? else {
+        return show_upload(&visit, &form).await;
+    };
+    let guess = tables::guess(&stored.table, &Wishes::default())?;
+    let file = &stored.table.file;
+    let name = names::slug(file.rsplit_once('.').map_or(file, |(stem, _)| stem), "task");
+    let title = &built_in::named(guess.task.form())?.title;
+    let mut form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
+    raise(&mut form, &guess);
+    visit.form_page("task/new", view(&stored.table, &notes)?, &form).await
+}
+
+async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let (store, name) = (visit.store().clone(), form.name("name", "study"));
+    let stored = tables::fetch(&store, form.text("digest")).await?;
+    let (title, view) = (form.required("title", "a title", MAX_TITLE_CHARS), view(&stored.table, &[])?);
+    let (guess, file) = (read(&mut form, &stored.table, None)?, stored.table.file.clone());
+    if form.is_sound() {
+        let made = aside::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
+        if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
+            draft.definition.title = title;
+            if let Some(study) =
+                form.accept("name", drafting::create(visit.store(), &draft, visit.now).await)?
+            {
+                return studies::adopt(&visit, &study, &format!("created the study from {file}")).await;
+            }
+        }
+    }
+    visit.form_page("task/new", view, &form).await
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    let stored = tables::of(visit.store(), &visit.study().draft).await?;
+    show(&visit, &stored, &[], &as_it_stands(&visit.study().draft, &stored)).await
+}
+
+/// Nothing changes until the columns of the new file are confirmed.
+async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpResponse> {
+    let draft = &visit.study().draft;
+    let old = tables::of(visit.store(), draft).await?;
+    let mut form = as_it_stands(draft, &old);
+    match form.accept("file", receive(&visit, file).await)? {
+        Some(Read { value: new, notes }) => show(&visit, &new, &notes, &as_it_stands(draft, &new)).await,
+        None => show(&visit, &old, &[], &form).await,
+    }
+}
+
+async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let draft = &visit.study().draft;
+    let old = tables::of(visit.store(), draft).await?;
+    let is_same = form.text("digest") == old.digest;
+    let stored = if is_same { old } else { tables::fetch(visit.store(), form.text("digest")).await? };
+    let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(Task::of_template))?;
+    guess.choice.example |= is_same && draft.definition.is_example();
+    if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess)).await? {
+        return visit.done("changed the table", "The table and its columns are saved.", "/items").await;
+    }
+    show(&visit, &stored, &[], &form).await
+}
+
+async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form) -> Result<HttpResponse> {
+    let draft = &visit.study().draft;
+    let mut view = view(&stored.table, notes)?;
+    view["own_form"] = draft.template.is_some().into();
+    view["is_new"] = (draft.table.as_ref() != Some(&stored.digest)).into();
+    visit.form_page("study/table", view, form).await
+}
+
+async fn receive<Who>(visit: &Visit<Who>, file: Option<File>) -> Result<Read<Stored>> {
+    let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+    let (store, now): (Store, _) = (visit.store().clone(), visit.now);
+    aside::run(async move || tables::upload(&store, &name, &bytes, now).await).await
+}
+
+fn view(table: &ItemTable, notes: &[String]) -> Result<Value> {
+    let column = |(at, name): (usize, &String)| {
+        let mut sample: Vec<&str> = Vec::new();
+        for cell in table.cells(at).filter(|cell| !cell.is_empty()) {
+            if sample.len() < SAMPLE_CELLS && !sample.contains(&cell) {
+                sample.push(cell);
+            }
+        }
+        json!({ "name": name, "field": field(at), "sample": sample })
+    };
+    let tasks = built_in::all()?.iter().filter(|form| Task::named(&form.name).is_some());
+    Ok(json!({
+        "file": table.file,
+        "rows": table.rows.len(),
+        "example": table.is_example(),
+        "notes": notes,
+        "columns": table.columns.iter().enumerate().map(column).collect::<Vec<_>>(),
+        "tasks": tasks.map(|form| [&form.name, &form.label, &form.summary]).collect::<Vec<_>>(),
+        "own_form": false,
+    }))
+}
+
+fn as_it_stands(draft: &Draft, stored: &Stored) -> Form {
+    let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
+    fill(stored, task, &draft.definition.table.clone().unwrap_or_default())
+}
+
+/// Each column has a list that says what it is for.
+fn fill(Stored { digest, table }: &Stored, task: Task, choice: &TableChoice) -> Form {
+    let form =
+        Form::default().with("digest", digest).with("task", task.form()).with("question", &choice.question);
+    let about = [("id", &choice.id), ("cluster", &choice.cluster), ("gold", &choice.gold)];
+    let lists = choice
+        .tags
+        .iter()
+        .map(|name| ("tags", name))
+        .chain(choice.models.iter().map(|name| ("models", name)));
+    let uses = lists.chain(about).map(|(key, name)| (key, name.as_str())).chain(choice.shown());
+    let uses = uses.filter_map(|(key, name)| Some((field(table.column(name).ok()?), key)));
+    uses.fold(form.with("labels", choice.labels.join("\n")), |form, (field, key)| form.with(&field, key))
+}
+
+/// `task` is given if the study has a form of its own.
+fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess> {
+    let labels = form.limited("labels", MAX_PROSE_CHARS);
+    let labels = labels.split(if labels.contains('\n') { '\n' } else { ',' }).map(str::trim);
+    let question = Some(form.limited("question", MAX_QUESTION_CHARS)).filter(|question| !question.is_empty());
+    let sent = form.clone();
+    let all = |key: &str| -> Vec<String> {
+        let columns = table.columns.iter().enumerate().filter(|&(at, _)| sent.text(&field(at)) == key);
+        columns.map(|(_, name)| name.clone()).collect()
+    };
+    let mut one = |key: &str| {
+        let mut names = all(key);
+        if let [first, second, ..] = &names[..] {
+            form.refuse(
+                "columns",
+                &format!("`{first}` and `{second}` have the same use, which only one can have."),
+            );
+        }
+        Some(names.pop().unwrap_or_default())
+    };
+    let wishes = Wishes {
+        task: task.or(Task::named(sent.text("task"))),
+        question,
+        labels: labels.filter(|label| !label.is_empty()).map(str::to_owned).collect(),
+        id: one("id"),
+        context: one("context"),
+        text: one("text"),
+        a: one("a"),
+        b: one("b"),
+        cluster: one("cluster"),
+        gold: one("gold"),
+        models: Some(all("models")),
+        tags: Some(all("tags")),
+        example: false,
+    };
+    let guess = tables::guess(table, &wishes)?;
+    raise(form, &guess);
+    Ok(guess)
+}
+
+fn raise(form: &mut Form, guess: &Guess) {
+    for (key, doubt) in &guess.doubts {
+        match *key {
+            "labels" => form.refuse("labels", &format!("{doubt} Type the labels here.")),
+            _ => form.refuse("columns", &format!("{doubt} Say what each column is for.")),
+        }
+    }
+}
+
+fn field(column: usize) -> String {
+    format!("column-{column}")
+}

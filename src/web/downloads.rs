@@ -1,0 +1,105 @@
+//! Files for a visitor to save, for the console and the API alike.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, Write};
+
+use actix_web::HttpResponse;
+use actix_web::body::SizedStream;
+use actix_web::http::header;
+use actix_web::web::Bytes;
+use clap::ValueEnum;
+use futures_util::stream;
+use tokio::io::AsyncReadExt;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::aside;
+use crate::analysis::Results;
+use crate::error::{Error, Result};
+use crate::report;
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::export::{self, Options};
+use crate::study::{drafting, observing};
+use crate::tabular::temporary_file;
+use crate::tabular::write::Format;
+
+const CHUNK_BYTES: usize = 256 << 10;
+
+/// A file to save. Its name is made safe for a header.
+pub fn download(name: &str, content: impl Into<Bytes>) -> HttpResponse {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
+    let media_type = match name.rsplit('.').next() {
+        Some(ending) if let Ok(format) = Format::from_str(ending, true) => format.media_type(),
+        Some("txt" | "toml") => "text/plain; charset=utf-8",
+        Some("json") => "application/json",
+        Some("zip") => "application/zip",
+        _ => "application/octet-stream",
+    };
+    HttpResponse::Ok()
+        .content_type(media_type)
+        .insert_header((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")))
+        .body(content.into())
+}
+
+/// Offers what `write` puts into the file that it is given, in constant memory.
+///
+/// The content goes to a nameless temporary file first, and from there to the visitor. So a failure on the
+/// way is an error page and not a short file, the length is known, which exposes a broken connection even
+/// behind a proxy, and a slow reader holds up no other export.
+pub async fn spooled(
+    name: &str,
+    write: impl AsyncFnOnce(File) -> Result<File> + Send + 'static,
+) -> Result<HttpResponse> {
+    let mut file = aside::queue(async move || write(temporary_file()?).await).await?;
+    let length = file.rewind().and_then(|()| file.metadata()).map_err(Error::internal)?.len();
+    let body = SizedStream::new(length, stream::try_unfold(tokio::fs::File::from_std(file), next_chunk));
+    Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
+}
+
+/// The export, with its file's name.
+pub async fn answers(store: &Store, study: &Study, options: Options) -> Result<(String, HttpResponse)> {
+    let shape = if options.wide { "wide" } else { "long" };
+    let name = format!("{}-{shape}.{}", study.name, options.format.extension());
+    let (store, study) = (store.clone(), study.id);
+    let response =
+        spooled(&name, async move |file| export::export(&store, study, &options, file).await).await?;
+    Ok((name, response))
+}
+
+/// The report's page, tables and figures, as one archive.
+pub async fn report(store: &Store, study: &Study, cohorts: Vec<String>) -> Result<HttpResponse> {
+    let archive = from_results(store, study, cohorts, |results| {
+        let files = report::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
+        zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
+    });
+    Ok(download(&format!("{}-report.zip", study.name), archive.await?))
+}
+
+/// Analyses the study, and makes something of the results, both in the background.
+pub async fn from_results<T: Send + 'static>(
+    store: &Store,
+    study: &Study,
+    cohorts: Vec<String>,
+    make: fn(Results) -> Result<T>,
+) -> Result<T> {
+    let (store, study) = (store.clone(), study.clone());
+    aside::queue(async move || {
+        make(observing::results(&store, &study, &cohorts, drafting::plan(&study.draft)?).await?)
+    })
+    .await
+}
+
+pub fn zipped<W: Write + Seek>(files: impl IntoIterator<Item = (String, impl Read)>, out: W) -> Result<W> {
+    let mut archive = ZipWriter::new(out);
+    for (name, mut content) in files {
+        archive.start_file(name, SimpleFileOptions::default()).map_err(Error::internal)?;
+        io::copy(&mut content, &mut archive).map_err(Error::internal)?;
+    }
+    archive.finish().map_err(Error::internal)
+}
+
+async fn next_chunk(mut file: tokio::fs::File) -> io::Result<Option<(Bytes, tokio::fs::File)>> {
+    let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+    Ok((file.read_buf(&mut chunk).await? > 0).then(|| (chunk.into(), file)))
+}

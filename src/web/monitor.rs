@@ -1,0 +1,101 @@
+//! What load balancers and Prometheus ask: is the process alive, can it work, and what has it done?
+
+use std::fmt::{self, Write};
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use actix_web::{App, HttpResponse, HttpServer, web};
+use serde_json::json;
+
+use super::Server;
+use super::metrics::{Metrics, describe};
+use crate::error::{Error, Result};
+use crate::jobs::{self, Census};
+use crate::stop::Stop;
+use crate::store::Store;
+
+/// Whoever asks wants an answer sooner than a query gives up.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Monitor {
+    store: Store,
+    metrics: Arc<Metrics>,
+    /// So that an outage is logged once.
+    was_ready: AtomicBool,
+}
+
+impl Monitor {
+    pub fn new(store: Store, metrics: Arc<Metrics>) -> Self {
+        Self { store, metrics, was_ready: AtomicBool::new(true) }
+    }
+
+    /// Serves the metrics too, which is why it has a listener that the public is not meant to reach.
+    pub async fn run(self, listener: TcpListener, stop: &Stop) -> Result<()> {
+        let monitor = web::Data::new(self);
+        let app = move || {
+            App::new().app_data(monitor.clone()).configure(probes).route("/metrics", web::get().to(metrics))
+        };
+        let serving = HttpServer::new(app).workers(1).shutdown_timeout(1).shutdown_signal(stop.requested());
+        serving.listen(listener).map_err(Error::internal)?.run().await.map_err(Error::internal)
+    }
+
+    fn exposition(&self, jobs: Option<Census>) -> Result<String, fmt::Error> {
+        let mut out = String::new();
+        describe(&mut out, "tacit_build_info", "gauge", "The version that runs.")?;
+        writeln!(out, "tacit_build_info{{version=\"{}\"}} 1", env!("CARGO_PKG_VERSION"))?;
+        describe(&mut out, "tacit_database_up", "gauge", "Whether the database answered.")?;
+        writeln!(out, "tacit_database_up {}", u8::from(jobs.is_some()))?;
+        describe(&mut out, "tacit_jobs", "gauge", "Jobs in the database, whichever process has them.")?;
+        for (state, count) in jobs.into_iter().flatten() {
+            writeln!(out, "tacit_jobs{{state=\"{state}\"}} {count}")?;
+        }
+        self.metrics.write(&mut out).map(|()| out)
+    }
+}
+
+pub fn probes(config: &mut web::ServiceConfig) {
+    let alive = || async { plain(HttpResponse::Ok(), "alive") };
+    config
+        .service(web::resource("/healthz").get(alive).head(alive))
+        .service(web::resource("/readyz").get(ready).head(ready));
+}
+
+/// The probes, and the question that `tacit doctor` puts.
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.configure(probes).route("/readyz/{challenge}", web::get().to(answer));
+}
+
+async fn ready(monitor: web::Data<Monitor>) -> HttpResponse {
+    let outcome = promptly(async { monitor.store.read().await?.check_usable().await }).await;
+    match (&outcome, monitor.was_ready.swap(outcome.is_ok(), Ordering::Relaxed)) {
+        (Err(error), true) => tracing::warn!("not ready: {error}"),
+        (Ok(()), false) => tracing::info!("ready again"),
+        _ => {}
+    }
+    match outcome {
+        Ok(()) => plain(HttpResponse::Ok(), "ready"),
+        Err(_) => plain(HttpResponse::ServiceUnavailable(), "not ready: the database cannot be used"),
+    }
+}
+
+async fn answer(server: web::Data<Server>, challenge: web::Path<String>) -> Result<HttpResponse> {
+    let found = server.store.read().await?.has_challenge(&challenge).await?;
+    Ok(HttpResponse::Ok().json(json!({ "found": found, "url": server.site.url("") })))
+}
+
+async fn metrics(monitor: web::Data<Monitor>) -> Result<HttpResponse> {
+    let jobs = promptly(jobs::census(&monitor.store)).await.ok();
+    let text = monitor.exposition(jobs).map_err(Error::internal)?;
+    Ok(HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(text))
+}
+
+async fn promptly<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
+    let silent = |_| Err(Error::internal("the database does not answer"));
+    tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent)
+}
+
+fn plain(mut response: actix_web::HttpResponseBuilder, line: &str) -> HttpResponse {
+    response.content_type("text/plain; charset=utf-8").body(format!("{line}\n"))
+}

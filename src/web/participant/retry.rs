@@ -1,0 +1,87 @@
+//! While the database fails or keeps silent: a page that holds what was just sent, and sends it again.
+//! It is made from the request alone. Every post that it can repeat is safe to repeat.
+
+use std::time::Duration;
+
+use actix_web::body::{BoxBody, MessageBody};
+use actix_web::dev::{HttpServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::http::{Method, StatusCode, header};
+use actix_web::middleware::{Next, from_fn};
+use actix_web::{HttpMessage, HttpResponse, Resource, web};
+use serde::Serialize;
+use tokio::time::timeout;
+
+use super::frame::Frame;
+use crate::error::{Error, Result};
+use crate::form::{Answers, Voice};
+use crate::web::fields::Fields;
+use crate::web::{Server, failure};
+
+/// Longer than a save may take, so that there is time left to show its page again.
+const PATIENCE: Duration = Duration::from_secs(8);
+/// What an outage's `Retry-After` says.
+pub(super) const SOON: Duration = Duration::from_secs(5);
+
+#[derive(Serialize)]
+pub(super) struct RetryView<'a> {
+    pub heading: &'a str,
+    pub message: &'a str,
+    /// What to post again. `None` for a page that is only to be loaded again.
+    pub fields: Option<&'a Answers>,
+}
+
+/// `resource`, with this page in place of its database errors and long silences.
+pub fn with_retry(resource: Resource) -> impl HttpServiceFactory {
+    resource.wrap(from_fn(offer))
+}
+
+async fn offer(
+    server: web::Data<Server>,
+    mut request: ServiceRequest,
+    next: Next<impl MessageBody + 'static>,
+) -> actix_web::Result<ServiceResponse<BoxBody>> {
+    // The clock starts once the post has arrived, however slow the phone.
+    let mut posted = None;
+    if request.method() == Method::POST {
+        match request.extract::<Fields>().await {
+            Ok(fields) => drop(request.extensions_mut().insert(Fields(posted.insert(fields.0).clone()))),
+            Err(error) => return Ok(request.error_response(error)),
+        }
+    }
+    let asked = request.request().clone();
+    match timeout(PATIENCE, next.call(request)).await {
+        Ok(response) => {
+            let response = response?;
+            match response.response().error().and_then(|error| error.as_error::<Error>()) {
+                Some(error @ Error::Database(_)) => failure::log(&asked, error),
+                _ => return Ok(response.map_into_boxed_body()),
+            }
+        }
+        Err(_) => failure::log(&asked, &Error::database_is_silent()),
+    }
+    Ok(ServiceResponse::new(asked, outage(&server, posted.as_ref())?))
+}
+
+fn outage(server: &Server, fields: Option<&Answers>) -> Result<HttpResponse> {
+    let voice = Voice { language: "en".to_owned(), ..Voice::default() };
+    let frame = Frame::new(&voice)?;
+    let (heading, message) = match fields {
+        Some(_) => (
+            "Not saved yet",
+            "We could not save this just now. The fault is ours, and what you sent is kept on this page. \
+             Please stay here, wait a moment and try again.",
+        ),
+        None => (
+            "One moment, please",
+            "We cannot show this page just now. The fault is ours, and all that you have saved is safe. \
+             Please wait a moment and try again.",
+        ),
+    };
+    let view = RetryView { heading, message, fields };
+    Ok(retry_after(SOON, frame.respond(server, StatusCode::SERVICE_UNAVAILABLE, "retry", view)?))
+}
+
+pub(super) fn retry_after(wait: Duration, mut response: HttpResponse) -> HttpResponse {
+    response.headers_mut().insert(header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).into());
+    response
+}

@@ -1,0 +1,66 @@
+//! An export is the same from the console as from the command line, and is whole or plainly failed.
+
+use reqwest::header::{CONTENT_DISPOSITION, COOKIE};
+use sqlx::Connection;
+
+use super::desk::Desk;
+use super::pilot;
+use crate::database;
+use crate::participant::{Pilot, rows};
+use crate::tacit::Tacit;
+
+const BOTH_COHORTS: &str = "cohort-main=yes&cohort-rehearsal=yes";
+
+/// One person, and after them enough simulated participants for an export of several chunks.
+async fn answered() -> (Pilot, Desk) {
+    let (pilot, desk) = pilot("[[cohort]]\nname = 'rehearsal'\nkind = 'simulated'").await;
+    pilot.finish(pilot.start().await, "=Zoë, \"at\" last").await;
+    pilot.tacit.ok(&["simulate", "pilot", "--cohort", "rehearsal", "--participants", "30"]);
+    (pilot, desk)
+}
+
+async fn damage_last_sheet(tacit: &Tacit) {
+    let mut database = database::connect(tacit).await;
+    let damage = "UPDATE sheets SET sheet = '{' WHERE sitting_id = (SELECT MAX(id) FROM sittings)";
+    sqlx::query(damage).execute(&mut database).await.unwrap();
+    database.close().await.unwrap();
+}
+
+#[tokio::test]
+async fn the_console_sends_the_very_bytes_that_the_command_writes() {
+    let (Pilot { tacit, server: _server, .. }, desk) = answered().await;
+    for (shape, format) in [("long", "csv"), ("long", "jsonl"), ("wide", "xlsx")] {
+        let command = ["export", "pilot", "--format", format, "--wide"];
+        let written = tacit.output(&command[..if shape == "wide" { 5 } else { 4 }]).stdout;
+        let url =
+            format!("{}/study/pilot/data/export?shape={shape}&format={format}&{BOTH_COHORTS}", desk.console);
+        let request = desk.visitor.client.get(url).header(COOKIE, desk.visitor.cookie.as_ref().unwrap());
+        let response = request.send().await.unwrap();
+        assert_eq!(
+            (response.status().as_u16(), response.content_length()),
+            (200, Some(written.len() as u64))
+        );
+        assert!(response.bytes().await.unwrap() == written, "{shape} {format}");
+        assert!(format != "jsonl" || written.len() > 256 << 10);
+    }
+    let array = tacit.json(&["export", "pilot"]);
+    assert_eq!(array.as_array().unwrap().len(), rows(&tacit.ok(&["export", "pilot"])).len());
+}
+
+#[tokio::test]
+async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
+    let (Pilot { tacit, server: _server, .. }, desk) = answered().await;
+    tacit.ok(&["export", "pilot", "--out", "answers.csv"]);
+    let whole = tacit.read("answers.csv");
+    damage_last_sheet(&tacit).await;
+
+    let page = desk.get(&format!("/study/pilot/data/export?shape=long&format=csv&{BOTH_COHORTS}")).await;
+    assert!(page.status == 500 && !page.headers.contains_key(CONTENT_DISPOSITION));
+    assert!(!desk.get("/study/pilot/log").await.says("downloaded pilot"));
+
+    assert!(tacit.fails(&["export", "pilot", "--out", "answers.csv"]).contains("damaged"));
+    assert!(tacit.read("answers.csv") == whole && !tacit.folder().join("answers.csv.partial").exists());
+    let cut_short = tacit.output(&["export", "pilot", "--json"]);
+    assert!(cut_short.status.code() == Some(1) && cut_short.stdout.starts_with(b"[{"));
+    assert!(serde_json::from_slice::<serde_json::Value>(&cut_short.stdout).is_err());
+}

@@ -1,0 +1,56 @@
+//! Running an installation: backups, several processes on one database, monitoring and a proxy.
+#![cfg(unix)]
+
+mod backups;
+mod doctor;
+mod monitoring;
+mod moving;
+mod nginx;
+mod servers;
+mod sql;
+mod versions;
+mod workers;
+
+use std::time::Duration;
+
+use crate::participant::{NO_CHANGES, answers, write_study};
+use crate::tacit::Tacit;
+use crate::visitor::{Page, Visitor};
+
+/// Publishes the study `pilot`, and gives the path of its cohort's link.
+fn publish(tacit: &Tacit, cohort_settings: &str) -> String {
+    write_study(tacit, cohort_settings);
+    tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
+    let link = tacit.json(&["study", "status", "pilot"])["links"]["main"].as_str().unwrap().to_owned();
+    reqwest::Url::parse(&link).unwrap().path().to_owned()
+}
+
+/// The first page after consenting at `link`.
+async fn enter(visitor: &Visitor, link: &str) -> Page {
+    visitor.submit(&visitor.get(link).await, NO_CHANGES).await
+}
+
+/// Types `text` into every box on the way. Gives the last page, and how many were sent.
+async fn finish(visitor: &Visitor, mut page: Page, text: &str) -> (Page, usize) {
+    let mut sent = 0;
+    while page.completion_code().is_none() {
+        page = visitor.submit(&page, &answers(&page, text)).await;
+        assert_eq!(page.status, 200, "{}", page.body);
+        sent += 1;
+    }
+    (page, sent)
+}
+
+fn token_of(page: &Page) -> String {
+    page.url.path_segments().unwrap().skip_while(|part| *part != "s").nth(1).unwrap().to_owned()
+}
+
+pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
+    for _ in 0..2400 {
+        if holds().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    panic!("never came to pass: {what}");
+}
