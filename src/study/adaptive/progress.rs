@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::adaptive::{ItemKey, ItemTally};
 use crate::error::Result;
+use crate::stats::Z_95;
 use crate::store::Store;
 use crate::store::cohorts::StoredCohort;
 use crate::store::tallies::AlikeContexts;
@@ -13,7 +14,7 @@ use crate::study::sheets::Forms;
 use crate::words::grouped;
 
 /// A 95% interval is this many standard errors wide.
-const STANDARD_ERRORS: f64 = 2.0 * 1.96;
+const STANDARD_ERRORS: f64 = 2.0 * Z_95;
 
 #[derive(Debug, Serialize)]
 pub struct Settling {
