@@ -1,14 +1,14 @@
 //! `tacit export`.
 
-use std::fs::File;
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde_json::json;
 
 use super::{Global, audit, output};
 use crate::error::{Error, Result};
+use crate::partial_file::write_whole;
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::export::{self, Options};
@@ -72,15 +72,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         }
         None => export::export(store, study.id, &options, output::screen()).await.map(drop),
     }
-}
-
-/// By way of a temporary name, so that a failure leaves an earlier export whole.
-async fn write_whole<T>(path: &Path, write: impl AsyncFnOnce(File) -> Result<T>) -> Result<()> {
-    let partial = path.with_added_extension("partial");
-    let file = File::create(&partial).map_err(Error::at(path))?;
-    let written = write(file).await.map(drop);
-    let renamed = written.and_then(|()| std::fs::rename(&partial, path).map_err(Error::at(path)));
-    renamed.inspect_err(|_| drop(std::fs::remove_file(&partial)))
 }
 
 async fn write_rules(

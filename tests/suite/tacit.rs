@@ -94,3 +94,8 @@ impl Tacit {
         error
     }
 }
+
+pub fn has_partial_file(folder: &Path) -> bool {
+    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().to_string_lossy().contains("partial"))
+}

@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::pilot;
 use crate::database;
 use crate::participant::{Pilot, rows};
-use crate::tacit::Tacit;
+use crate::tacit::{Tacit, has_partial_file};
 
 const BOTH_COHORTS: &str = "cohort-main=yes&cohort-rehearsal=yes";
 
@@ -59,8 +59,38 @@ async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
     assert!(!desk.get("/study/pilot/log").await.says("downloaded pilot"));
 
     assert!(tacit.fails(&["export", "pilot", "--out", "answers.csv"]).contains("damaged"));
-    assert!(tacit.read("answers.csv") == whole && !tacit.folder().join("answers.csv.partial").exists());
+    assert!(tacit.read("answers.csv") == whole && !has_partial_file(tacit.folder()));
     let cut_short = tacit.output(&["export", "pilot", "--json"]);
     assert!(cut_short.status.code() == Some(1) && cut_short.stdout.starts_with(b"[{"));
     assert!(serde_json::from_slice::<serde_json::Value>(&cut_short.stdout).is_err());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_export_keeps_the_permissions_link_or_pipe_that_it_finds() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+
+    let pilot = Pilot::new("").await;
+    pilot.finish(pilot.start().await, "typed").await;
+    let tacit = &pilot.tacit;
+    let whole = tacit.ok(&["export", "pilot"]);
+    let at = |name: &str| tacit.folder().join(name);
+    let exported = |name: &str| {
+        tacit.ok(&["export", "pilot", "--out", name]);
+        at(name).symlink_metadata().unwrap()
+    };
+
+    let usual = tacit.write("usual.csv", "").metadata().unwrap().permissions();
+    assert_eq!(exported("new.csv").permissions(), usual);
+    std::fs::set_permissions(tacit.write("team.csv", "old"), PermissionsExt::from_mode(0o640)).unwrap();
+    assert_eq!(exported("team.csv").permissions().mode() & 0o777, 0o640);
+    assert!(tacit.read("team.csv") == whole);
+
+    symlink(tacit.write("target.csv", "old"), at("link.csv")).unwrap();
+    assert!(exported("link.csv").is_symlink() && tacit.read("target.csv") == whole);
+
+    let pipe = at("pipe.csv");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
+    assert!(exported("pipe.csv").file_type().is_fifo() && reader.join().unwrap() == whole);
 }

@@ -11,7 +11,7 @@ use crate::console::desk::{ADMINISTRATOR, PASSWORD, knock};
 use crate::database::{self, postgres_url};
 use crate::participant::answers;
 use crate::process::Process;
-use crate::tacit::Tacit;
+use crate::tacit::{Tacit, has_partial_file};
 use crate::visitor::Visitor;
 
 const MANY: u64 = 20_000;
@@ -79,11 +79,6 @@ fn rows_of(contents: &Value, table: &str) -> u64 {
     contents["tables"].as_array().unwrap().iter().find(|it| it["name"] == table).unwrap()["rows"]
         .as_u64()
         .unwrap()
-}
-
-fn has_partial_file(folder: &std::path::Path) -> bool {
-    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name().to_string_lossy().contains("partial"))
 }
 
 #[tokio::test]
