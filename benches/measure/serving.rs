@@ -16,6 +16,7 @@ use crate::database;
 use crate::desk::{ADMINISTRATOR, Desk};
 use crate::server::Server;
 use crate::tacit::Tacit;
+use crate::whole_process::peak_mebibytes;
 
 const FLAT_OUT: Crowd = Crowd { size: 64, seconds: 10, is_human: false };
 const HUMAN: Crowd = Crowd { size: 1000, seconds: 40, is_human: true };
@@ -94,7 +95,10 @@ impl Bench {
         );
         print_waits("page", pages.concat());
         print_waits("entry", entries.concat());
-        println!("  the server's peak memory so far: {} MiB", peak_mebibytes(self.server.id()));
+        println!(
+            "  the server's peak memory so far: {} MiB",
+            peak_mebibytes(self.server.id()).unwrap().floor()
+        );
         let answers = crowd::verify(&mut database::connect(&self.tacit).await, &browsers).await;
         println!("  all {answers} acknowledged answers are stored");
     }
@@ -192,10 +196,4 @@ fn cpu_milliseconds(process: u32) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
     let ticks = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
     ticks.map(|ticks| 10.0 * ticks.parse::<f64>().unwrap()).sum()
-}
-
-fn peak_mebibytes(process: u32) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let kibibytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    kibibytes.parse::<u64>().unwrap() / 1024
 }

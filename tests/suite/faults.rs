@@ -37,10 +37,6 @@ async fn at_a_text_box(pilot: &Pilot, link: &str) -> Page {
     pilot.go_to(pilot.start_at(link).await, "textarea", "").await
 }
 
-fn token(page: &Page) -> &str {
-    page.url.path().split('/').nth(2).unwrap()
-}
-
 fn is_exported(pilot: &Pilot, text: &str) -> bool {
     pilot.export(&[]).iter().any(|row| row["answer"] == text)
 }
@@ -90,7 +86,7 @@ async fn a_page_that_cannot_be_saved_is_not_half_saved_and_fails_none_that_waite
     database.execute(one_kettle).await.unwrap();
     let damage =
         "UPDATE sheets SET sheet = '{' WHERE sitting_id = (SELECT id FROM sittings WHERE token = $1)";
-    sqlx::query(damage).bind(token(&pages[3])).execute(&mut database).await.unwrap();
+    sqlx::query(damage).bind(pages[3].token()).execute(&mut database).await.unwrap();
 
     let locked = lock(&pilot.tacit).await;
     let posts =
@@ -106,7 +102,7 @@ async fn a_page_that_cannot_be_saved_is_not_half_saved_and_fails_none_that_waite
     for who in [1, 2, 4, 5] {
         let select = "SELECT page, sheet FROM sittings JOIN sheets ON sitting_id = id WHERE token = $1";
         let (page, sheet): (i64, String) =
-            sqlx::query_as(select).bind(token(&pages[who])).fetch_one(&mut database).await.unwrap();
+            sqlx::query_as(select).bind(pages[who].token()).fetch_one(&mut database).await.unwrap();
         let has_moved_on = !pages[who].url.path().ends_with(&format!("/{page}"));
         stored.push((has_moved_on, sheet.contains(posts[who - 1].1)));
     }

@@ -7,7 +7,7 @@ mod monitoring;
 mod moving;
 mod nginx;
 mod servers;
-mod sql;
+pub mod sql;
 mod versions;
 mod workers;
 
@@ -41,8 +41,8 @@ async fn finish(visitor: &Visitor, mut page: Page, text: &str) -> (Page, usize) 
     (page, sent)
 }
 
-fn token_of(page: &Page) -> String {
-    page.url.path_segments().unwrap().skip_while(|part| *part != "s").nth(1).unwrap().to_owned()
+fn last_part(path: &str) -> String {
+    path.rsplit('/').next().unwrap().to_owned()
 }
 
 pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {

@@ -142,6 +142,11 @@ impl Page {
         fields
     }
 
+    /// The secret in a sitting's address.
+    pub fn token(&self) -> String {
+        self.url.path_segments().unwrap().skip_while(|part| *part != "s").nth(1).unwrap().to_owned()
+    }
+
     pub fn completion_code(&self) -> Option<String> {
         self.attributes("[data-completion-code]", "data-completion-code").pop()
     }

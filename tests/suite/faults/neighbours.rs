@@ -5,15 +5,15 @@ use sqlx::{Connection, Executor};
 use crate::console::desk::Desk;
 use crate::database::connect;
 use crate::operating::eventually;
+use crate::operating::sql::on_sqlite;
 use crate::participant::privacy::is_on_disk;
 use crate::participant::{NO_CHANGES, Pilot, write_study};
 use crate::pipeline::mock::ModelServer;
 use crate::runs_console::MOCK;
-use crate::tacit::Tacit;
 
 #[tokio::test]
 async fn a_withdrawal_during_a_backup_holds_up_nobody_and_is_overwritten_after_it() {
-    let tacit = Tacit::new().await.with_env("TACIT_DATABASE_URL", "");
+    let tacit = on_sqlite().await;
     write_study(&tacit, "");
     let pilot = Pilot::publish(tacit);
     let done = pilot.finish(pilot.start().await, "my-own-words").await;

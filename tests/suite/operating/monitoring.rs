@@ -10,7 +10,7 @@ use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 
 use super::sql::execute;
-use super::{enter, eventually, finish, publish, token_of};
+use super::{enter, eventually, finish, last_part, publish};
 use crate::database::postgres_url;
 use crate::participant::{answers, rows};
 use crate::process::Process;
@@ -139,9 +139,8 @@ async fn no_link_id_or_answer_reaches_the_log_even_when_requests_fail() {
     assert!(visitor.get(server.at(&format!("{link}?worker_id=W-77"))).await.status >= 500);
 
     let log = server.log();
-    let last_part = |path: &str| path.rsplit('/').next().unwrap().to_owned();
     let tokens = [&link, &invitation, server.says("set_up_link")].map(last_part);
-    let tokens = tokens.into_iter().chain([token_of(&invited), token_of(&done)]);
+    let tokens = tokens.into_iter().chain([invited.token(), done.token()]);
     // Were anything hidden, a token would have got as far as the last defence.
     for secret in
         tokens.chain(["W-77", "w-77", "ana@", "my-words", "127.0.0.1", "[hidden]"].map(str::to_owned))

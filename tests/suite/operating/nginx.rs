@@ -5,7 +5,7 @@ use std::process::{Child, Command};
 
 use reqwest::{Certificate, Client, redirect};
 
-use super::{enter, eventually, finish, publish, token_of};
+use super::{enter, eventually, finish, last_part, publish};
 use crate::console::desk::{ADMINISTRATOR, PASSWORD};
 use crate::participant::answers;
 use crate::process::Process;
@@ -122,8 +122,7 @@ async fn a_participant_and_an_organiser_work_through_nginx_whose_logs_hold_no_li
 
     eventually("the last line", async || tacit.read("tacit.log").contains(" /s 503 ")).await;
     let logs = ["tacit.log", "access.log", "error.log"].map(|name| tacit.read(name)).concat();
-    let last_part = |path: &str| path.rsplit('/').next().unwrap().to_owned();
-    for secret in [token_of(&first), last_part(&link), last_part(form.url.path()), "W-77".to_owned()] {
+    for secret in [first.token(), last_part(&link), last_part(form.url.path()), "W-77".to_owned()] {
         assert!(!logs.contains(&secret), "{secret} is in {logs}");
     }
 }
