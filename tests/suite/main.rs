@@ -26,6 +26,7 @@ mod providers;
 mod questionnaires;
 mod reason;
 mod relations;
+mod released;
 mod resuming;
 mod runs_console;
 mod score;
