@@ -21,6 +21,9 @@ pub struct Sitting {
     pub extras: Vec<Extra>,
     /// The completion code, unless the cohort has one for everyone.
     pub own_code: String,
+    /// The code on its last page, which no later setting or decision changes. A simulated or imported
+    /// sitting was shown none.
+    pub shown_code: Option<String>,
     pub started_at: Timestamp,
     pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -69,16 +72,31 @@ impl Sitting {
         self.review.approve.unwrap_or(self.finished_at.is_some() && !cohort.withholds(self.failed_checks))
     }
 
+    /// Refused payment, by the organiser or for failed checks. Someone who has only not finished is not.
+    fn is_held_back(&self, cohort: &Cohort) -> bool {
+        let is_decided = self.review.approve.is_some() || self.finished_at.is_some();
+        is_decided && !self.is_approved(cohort)
+    }
+
+    /// A bonus of their own can pay someone for part of the work. It waits while they are held back.
     pub fn bonus(&self, cohort: &Cohort) -> Option<f64> {
+        if self.is_held_back(cohort) {
+            return None;
+        }
         let usual = cohort.bonus.filter(|_| self.is_approved(cohort));
         self.review.bonus.or(usual).filter(|&bonus| bonus > 0.0)
     }
 
     /// `None` until the sitting is finished.
     pub fn completion_code<'a>(&'a self, cohort: &'a Cohort) -> Option<&'a str> {
-        self.finished_at?;
-        let failed = cohort.failed_checks_code.as_deref().filter(|_| !self.is_approved(cohort));
-        Some(failed.or(cohort.completion_code.as_deref()).unwrap_or(&self.own_code))
+        self.finished_at.map(|_| self.code(cohort))
+    }
+
+    /// The completion code that it was shown, or else the one that it would get now.
+    pub fn code<'a>(&'a self, cohort: &'a Cohort) -> &'a str {
+        let failed = cohort.failed_checks_code.as_deref().filter(|_| self.is_held_back(cohort));
+        let due = failed.or(cohort.completion_code.as_deref()).unwrap_or(&self.own_code);
+        self.shown_code.as_deref().unwrap_or(due)
     }
 
     /// `None` until it is finished, and for one imported from a tool that tells only when it ended.

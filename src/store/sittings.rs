@@ -153,9 +153,9 @@ impl Db {
         }
         let mut update_sittings = sqlx::query(AssertSqlSafe(format!(
             "UPDATE sittings SET last_seen_at = column2, finished_at = column3, withdrawn_at = column4,
-                page = column5, failed_checks = column6, failed_questions = column7
+                page = column5, failed_checks = column6, failed_questions = column7, shown_code = column8
             FROM (VALUES {}) AS given WHERE id = column1",
-            placeholders(sittings.len(), 7)
+            placeholders(sittings.len(), 8)
         )));
         let mut update_sheets = sqlx::query(AssertSqlSafe(format!(
             "UPDATE sheets SET sheet = column2 FROM (VALUES {}) AS given WHERE sitting_id = column1",
@@ -169,7 +169,8 @@ impl Db {
                 .bind(sitting.withdrawn_at.map(Timestamp::as_millisecond))
                 .bind(sitting.page as i64)
                 .bind(i64::from(sitting.failed_checks))
-                .bind(to_json(&sitting.failed_questions)?);
+                .bind(to_json(&sitting.failed_questions)?)
+                .bind(sitting.shown_code.as_deref());
             update_sheets = update_sheets.bind(sitting.id).bind(to_json(sheet)?);
         }
         update_sittings.execute(self.connection()).await?;
@@ -211,6 +212,7 @@ pub(super) fn sitting(row: &AnyRow) -> Result<Sitting> {
         consent_version: row.try_get("consent_version")?,
         extras: from_json(row.try_get("extras")?)?,
         own_code: row.try_get("own_code")?,
+        shown_code: row.try_get("shown_code")?,
         started_at: time(number("started_at")?)?,
         last_seen_at: time(number("last_seen_at")?)?,
         finished_at: optional("finished_at")?.map(time).transpose()?,

@@ -27,9 +27,14 @@ pub async fn open(store: &Store, token: &str) -> Result<Desk> {
 
 pub async fn submit(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, Submitted)> {
     let post = post.clone();
-    let submit = move |desk: &mut Desk| match desk.stage() {
-        Stage::Answering(_) => apply(&mut desk.sitting, &mut desk.sheet, &desk.form, &post, now),
-        _ => Submitted::OutOfTurn,
+    let submit = move |desk: &mut Desk| {
+        if !matches!(desk.stage(), Stage::Answering(_)) {
+            return Submitted::OutOfTurn;
+        }
+        let submitted = apply(&mut desk.sitting, &mut desk.sheet, &desk.form, &post, now);
+        // Stored with the last page, since the participant hands it in elsewhere.
+        desk.sitting.shown_code = desk.sitting.completion_code(&desk.cohort.settings).map(str::to_owned);
+        submitted
     };
     store.change_desk(token, submit).await?.ok_or_else(unknown)
 }

@@ -207,6 +207,7 @@ pub fn new_sitting(
         consent_version,
         extras: cohort.settings.extras(),
         own_code: secret::letters(8)?.to_uppercase(),
+        shown_code: None,
         started_at: now,
         last_seen_at: now,
         finished_at: None,

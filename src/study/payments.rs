@@ -20,7 +20,7 @@ pub enum List {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Payment {
-    /// The recruitment id, or in an open cohort the completion code that the sitting gets.
+    /// The recruitment id, or in an open cohort the completion code that the sitting was shown or would get.
     pub id: String,
     pub participant: String,
     pub completion_code: Option<String>,
@@ -43,9 +43,7 @@ pub async fn of_cohort(store: &Store, study: i64, cohort: &str) -> Result<Vec<Pa
     }
     let mut ids = db.recruitment_ids(study).await?;
     let payments = db.sittings(cohort.id).await?.into_iter().map(|sitting| Payment {
-        id: ids
-            .remove(&sitting.id)
-            .unwrap_or_else(|| settings.completion_code.as_ref().unwrap_or(&sitting.own_code).clone()),
+        id: ids.remove(&sitting.id).unwrap_or_else(|| sitting.code(settings).to_owned()),
         completion_code: sitting.completion_code(settings).map(str::to_owned),
         minutes: sitting.seconds().map(|seconds| (seconds / 6.0).round() / 10.0),
         failed_checks: sitting.failed_checks,

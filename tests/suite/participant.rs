@@ -3,6 +3,7 @@
 mod answering;
 mod crowding;
 mod entering;
+mod paying;
 pub mod privacy;
 
 use std::collections::HashMap;
@@ -75,6 +76,18 @@ impl Pilot {
     /// Types `text` into every box on the way.
     pub async fn finish(&self, page: Page, text: &str) -> Page {
         self.go_to(page, "[data-completion-code]", text).await
+    }
+
+    /// Fails every attention check.
+    pub async fn finish_carelessly(&self, mut page: Page) -> Page {
+        while page.completion_code().is_none() {
+            let mut given = answers(&page, "");
+            for (_, value) in &mut given {
+                *value = value.replace("wrong", "factual");
+            }
+            page = self.visitor.submit(&page, &given).await;
+        }
+        page
     }
 
     pub fn export(&self, options: &[&str]) -> Vec<Row> {

@@ -1,6 +1,6 @@
 //! The ways into a study, and back to the service that recruited the participant.
 
-use super::{NO_CHANGES, Pilot, answers, rows};
+use super::{NO_CHANGES, Pilot, rows};
 
 const PID: &str = "5f1a2b3c4d5e6f7a8b9c0d1e";
 const SESSION: &str = "66aa77bb88cc99dd00ee11ff";
@@ -72,14 +72,7 @@ async fn prolific_resumes_by_its_session_and_gets_the_right_code_back() {
         ["https://app.prolific.com/submissions/complete?cc=DONE1"]
     );
 
-    let mut careless = pilot.start_at(&link.replace(PID, SESSION)).await;
-    while careless.completion_code().is_none() {
-        let given: Vec<_> = answers(&careless, "")
-            .into_iter()
-            .map(|(name, value)| (name, value.replace("wrong", "factual")))
-            .collect();
-        careless = pilot.visitor.submit(&careless, &given).await;
-    }
+    let careless = pilot.finish_carelessly(pilot.start_at(&link.replace(PID, SESSION)).await).await;
     assert_eq!(careless.completion_code().unwrap(), "FAIL1");
     assert_eq!(
         pilot.tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", "approvals"]),
