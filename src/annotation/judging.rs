@@ -1,12 +1,14 @@
 //! What comes of the graphs that were handed in: adjudication, gold and results.
 
 mod sheet;
+mod stale;
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 pub use self::sheet::{Item, Sheet};
+pub use self::stale::Seen;
 use super::{AnnotationStudy, Document};
 use crate::adjudication::results::{Measured, Results, Subject};
 use crate::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
@@ -45,6 +47,13 @@ pub enum Wish {
     },
 }
 
+pub enum Outcome {
+    /// So many rulings were stored.
+    Made(usize),
+    /// Nothing was stored, for this reason.
+    Overtaken(String),
+}
+
 /// One document, with the graphs that were handed in and the rulings so far.
 struct Case {
     document: Document,
@@ -55,39 +64,51 @@ struct Case {
 }
 
 pub async fn sheet(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<Sheet> {
-    Case::of(store, study, document).await?.compute(|case| Sheet::of(&case.pool()?, &case.context.text)).await
+    Case::of(store, study, document)
+        .await?
+        .compute(|case| Sheet::of(&case.pool()?, &case.context.text, case.rulings.len()))
+        .await
 }
 
-/// Carries out the wishes in order, all or none, and gives the number of rulings made.
+/// Carries out the wishes in order, all or none. With `seen`, it overturns no decision that was made since.
 pub async fn rule(
     store: &Store,
     study: &AnnotationStudy,
     document: &Document,
-    wishes: Vec<Wish>,
+    (wishes, seen): (Vec<Wish>, Option<Seen>),
     author: &str,
     at: Timestamp,
-) -> Result<usize> {
-    let case = Case::of(store, study, document).await?;
-    if case.works.is_empty() {
-        return Err(Error::Invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
-    }
-    let new = case.compute(move |mut case| {
-        let before = case.rulings.len();
-        // Decisions change no id, so a page of them needs one pool.
-        for batch in wishes.chunk_by(|a, b| matches!((a, b), (Wish::Decide { .. }, Wish::Decide { .. }))) {
-            let pool = case.pool()?;
-            let made: Result<Vec<_>, _> = batch.iter().map(|wish| wish.rulings(&pool)).collect();
-            case.rulings.extend(made.map_err(Error::Invalid)?.concat());
+) -> Result<Outcome> {
+    loop {
+        let case = Case::of(store, study, document).await?;
+        if case.works.is_empty() {
+            return Err(Error::Invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
         }
-        Ok(case.rulings.split_off(before))
-    });
-    let new = new.await?;
-    let mut db = store.write().await?;
-    for ruling in &new {
-        db.insert_ruling(document.id, &Ruled { at, author: author.to_owned(), ruling: ruling.clone() })
-            .await?;
+        let (before, wishes, seen) = (case.rulings.len(), wishes.clone(), seen.clone());
+        let planning = case.compute(move |mut case| {
+            case.grant(&wishes)?;
+            let objection = seen.map(|seen| seen.objection(&case, before, &wishes)).transpose()?;
+            Ok((case.rulings.split_off(before), objection.flatten()))
+        });
+        let new = match planning.await? {
+            (new, None) => new,
+            (_, Some(objection)) => return Ok(Outcome::Overtaken(objection)),
+        };
+
+        // Reasoning is too slow to hold the lock for, so it is done again if someone has ruled meanwhile.
+        let mut db = store.write().await?;
+        db.lock_annotation_study(study.id).await?;
+        if db.rulings(document.id).await?.len() == before {
+            for ruling in &new {
+                db.insert_ruling(
+                    document.id,
+                    &Ruled { at, author: author.to_owned(), ruling: ruling.clone() },
+                )
+                .await?;
+            }
+            return db.commit().await.map(|()| Outcome::Made(new.len()));
+        }
     }
-    db.commit().await.map(|()| new.len())
 }
 
 /// The documents on which nothing is left open, as a run's file. The notes say what was left out.
@@ -199,6 +220,17 @@ impl Case {
 
     fn pool(&self) -> Result<Pool<'_>> {
         Pool::of(&self.rules, &self.works, &self.rulings).map_err(Error::invalid)
+    }
+
+    /// Adds the rulings that `wishes` come to.
+    fn grant(&mut self, wishes: &[Wish]) -> Result<()> {
+        // Decisions change no id, so a page of them needs one pool.
+        for batch in wishes.chunk_by(|a, b| matches!((a, b), (Wish::Decide { .. }, Wish::Decide { .. }))) {
+            let pool = self.pool()?;
+            let made: Result<Vec<_>, _> = batch.iter().map(|wish| wish.rulings(&pool)).collect();
+            self.rulings.extend(made.map_err(Error::Invalid)?.concat());
+        }
+        Ok(())
     }
 
     /// Reasoning must not hold up the annotators whom this thread also serves.

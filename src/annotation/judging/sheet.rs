@@ -20,6 +20,8 @@ const LONGEST_PASSAGE: usize = 700;
 pub struct Sheet {
     pub annotators: Vec<String>,
     pub open: usize,
+    /// How many have been made so far.
+    pub rulings: usize,
     /// Among what is gold so far.
     pub conflicts: Vec<String>,
     pub characters: Vec<Item>,
@@ -47,7 +49,7 @@ pub struct Item {
 }
 
 impl Sheet {
-    pub(super) fn of(pool: &Pool, text: &str) -> Result<Self> {
+    pub(super) fn of(pool: &Pool, text: &str, rulings: usize) -> Result<Self> {
         let mentions: Vec<Vec<Span>> =
             pool.roles.iter().map(|role| role.mentions().into_iter().collect()).collect();
         let of_roles = mentions.iter().map(|own| own.iter().take(EXCERPTS).map(|&span| vec![span]).collect());
@@ -63,6 +65,7 @@ impl Sheet {
         Ok(Self {
             annotators: pool.works.iter().map(|work| pseudonym(work.annotator)).collect(),
             open: pool.open(),
+            rulings,
             conflicts: pool.conflicts().map_err(Error::invalid)?,
             relations: characters.split_off(pool.roles.len()),
             characters,

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use super::{Open, readable};
-use crate::annotation::judging::{self, Wish};
-use crate::error::Result;
+use crate::annotation::judging::{self, Outcome, Wish};
+use crate::error::{Error, Result};
 use crate::words::counted;
 
 /// Show where a document's annotators disagree, and decide what is gold
@@ -47,7 +47,13 @@ pub async fn run(open: Open<'_>, arguments: Arguments) -> Result<()> {
     let (Open { store, study, global }, wishes) = (&open, arguments.wishes());
     let document = open.document(&arguments.document).await?;
     if !wishes.is_empty() {
-        let made = judging::rule(store, study, &document, wishes, "command line", Timestamp::now()).await?;
+        let made =
+            match judging::rule(store, study, &document, (wishes, None), "command line", Timestamp::now())
+                .await?
+            {
+                Outcome::Made(made) => made,
+                Outcome::Overtaken(why) => return Err(Error::Invalid(why)),
+            };
         open.audit(&format!("made {} on \"{}\"", counted(made, "decision"), document.name)).await?;
     }
     let sheet = judging::sheet(store, study, &document).await?;

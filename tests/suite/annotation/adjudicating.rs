@@ -90,3 +90,49 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
     assert!(desk.get("/annotation/tales/results/conditions.tex").await.body.contains("\\toprule"));
     assert!(desk.get("/log").await.says("made 2 decisions on \"the-ferry\""));
 }
+
+#[tokio::test]
+async fn a_stale_page_that_would_overturn_a_decision_is_refused_with_its_choices_kept() {
+    let tales = Tales::handed_in().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
+    let (harrow, jory) = (id_of(&sheet, "Captain Harrow is"), id_of(&sheet, "Jory Pask"));
+    tales.json(&format!("adjudicate|the-ferry|--reject|{harrow}"));
+
+    let choices = [harrow, jory].map(|id| (format!("item-{id}"), "accept"));
+    let refused = desk.visitor.submit(&stale, &choices).await;
+    assert!(faults(&refused).contains("someone has rejected “Captain Harrow is"), "{}", faults(&refused));
+    assert_eq!(refused.attributes("[checked][value=accept]", "name").len(), 2);
+    assert_eq!(tales.json("adjudicate|the-ferry")["rulings"], 1);
+
+    // The second is the other half of a double click.
+    for _ in 0..2 {
+        assert!(desk.visitor.submit(&refused, &[("wish", "save")]).await.says("Saved 2 decisions"));
+    }
+}
+
+#[tokio::test]
+async fn a_stale_page_does_not_match_a_character_anew_that_someone_has_matched_since() {
+    let tales = Tales::handed_in().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let (stale, member) = (desk.get(SHEET).await, format!("{}: Harrow", tales.manual.pseudonym));
+    tales.json(&format!("adjudicate|the-ferry|--match|{member}|Jory Pask"));
+    let refused = desk.visitor.submit(&stale, &[("wish", "rematch"), ("member", &*member), ("to", "")]).await;
+    assert!(faults(&refused).contains("someone has said who"), "{}", faults(&refused));
+}
+
+#[tokio::test]
+async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown() {
+    let tales = Tales::new().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let (first, second) = (tales.manual.begin().await, tales.assisted.begin().await);
+    first.add(&["Ada"]).await;
+    first.hand_in().await;
+    let stale = desk.get(SHEET).await;
+    second.decide(json!({ "kind": "accept", "characters": ["Marigold"] })).await;
+    second.hand_in().await;
+
+    let refused = desk.visitor.submit(&stale, &[("wish", "rest")]).await;
+    assert!(faults(&refused).contains("Work was handed in"), "{}", faults(&refused));
+    assert_eq!(tales.json("adjudicate|the-ferry")["open"], 2);
+}

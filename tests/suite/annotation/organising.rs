@@ -91,3 +91,28 @@ async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
     let removal = administrator.post("/annotation/tales/documents/1", &[("remove", "yes")]).await;
     assert!(removal.says("so it stays in the study"));
 }
+
+#[tokio::test]
+async fn stale_settings_are_refused_and_keep_both_what_was_typed_and_the_newer_consent() {
+    let tales = Tales::new().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let stale = desk.get("/annotation/tales/settings").await;
+    tales.tacit.write("consent.md", "Approved wording.");
+    tales.json("set|--consent|consent.md|--contact|theirs@example.org");
+
+    let refused =
+        desk.visitor.submit(&stale, &[("title", "My title"), ("contact", "mine@example.org")]).await;
+    assert_eq!(refused.status, 422);
+    assert!(faults(&refused).contains("changed the consent text and the contact"), "{}", faults(&refused));
+    assert!(faults(&refused).contains("theirs@example.org"), "{}", faults(&refused));
+    assert!(!tales.manual.home().await.says("My title"));
+
+    // The second is the other half of a double click.
+    for _ in 0..2 {
+        assert!(desk.visitor.submit(&refused, super::NO_FIELDS).await.says("The settings are saved"));
+    }
+    let consent = tales.manual.home().await;
+    for words in ["My title", "mine@example.org", "Approved wording."] {
+        assert!(consent.says(words), "{words}");
+    }
+}

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Open;
 use crate::adjudication::Verdict;
-use crate::annotation::judging::{self, Sheet, Wish};
+use crate::annotation::judging::{self, Outcome, Seen, Sheet, Wish};
 use crate::error::Result;
 use crate::web::console::form::Form;
 use crate::words::counted;
@@ -43,10 +43,24 @@ pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
         _ => ("", None),
     };
     wishes.extend(more);
+    let annotators = form.text("annotators").split_whitespace().map(str::to_owned).collect();
+    let seen = form.text("rulings").parse().ok().map(|rulings| Seen { rulings, annotators });
+
     let ruled =
-        judging::rule(visit.store(), &open.study, &document, wishes, &visit.who.name, visit.now).await;
-    let Some(made) = form.accept(field, ruled)? else { return page(&open, &form).await };
-    let made = counted(made, "decision");
+        judging::rule(visit.store(), &open.study, &document, (wishes, seen), &visit.who.name, visit.now)
+            .await;
+    let made = match form.accept(field, ruled)? {
+        Some(Outcome::Made(made)) => counted(made, "decision"),
+        Some(Outcome::Overtaken(why)) => {
+            form.refuse(
+                "",
+                &format!("{why} Nothing was saved. Your choices are kept below: check them, and save again."),
+            );
+            // The page now shows how things stand, so saving again is meant.
+            return page(&open, &form.with("rulings", "").with("annotators", "")).await;
+        }
+        None => return page(&open, &form).await,
+    };
     let action = format!("made {made} on \"{}\"", document.name);
     open.done(&action, &format!("Saved {made}."), &format!("/document/{}", document.id)).await
 }

@@ -1,0 +1,61 @@
+//! Keeps a page that is out of date from undoing what another adjudicator has decided since.
+
+use std::collections::HashMap;
+
+use super::{Case, Wish};
+use crate::adjudication::{Pool, Ruling, Verdict, pseudonym};
+use crate::error::{Error, Result};
+use crate::words::first_few;
+
+/// What a page showed, as its [`super::Sheet`] gave it.
+#[derive(Clone)]
+pub struct Seen {
+    pub rulings: usize,
+    pub annotators: Vec<String>,
+}
+
+impl Seen {
+    /// Why the rulings from `first_new` on, which come of `wishes`, must not be stored.
+    pub(super) fn objection(&self, case: &Case, first_new: usize, wishes: &[Wish]) -> Result<Option<String>> {
+        let decides_the_rest = wishes.iter().any(|it| matches!(it, Wish::FollowMajority | Wish::AcceptRest));
+        let annotators: Vec<String> = case.works.iter().map(|work| pseudonym(work.annotator)).collect();
+        if decides_the_rest && annotators != self.annotators {
+            return Ok(Some("work was handed in or withdrawn since this page was loaded.".to_owned()));
+        }
+        if self.rulings >= first_new {
+            return Ok(None);
+        }
+
+        let pool = |count| Pool::of(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
+        let (shown, now, after) = (pool(self.rulings)?, pool(first_new)?, pool(case.rulings.len())?);
+        let [shown, after] = [&shown, &after]
+            .map(|pool| items(pool).map(|(id, verdict, _)| (id, verdict)).collect::<HashMap<_, _>>());
+        let overturned = items(&now).filter_map(|(id, verdict, label)| {
+            let (theirs, opposite) = match verdict {
+                Verdict::Accepted => ("accepted", Verdict::Rejected),
+                Verdict::Rejected => ("rejected", Verdict::Accepted),
+                _ => return None,
+            };
+            let is_overturned = shown.get(id) != Some(&verdict) && after.get(id) == Some(&opposite);
+            is_overturned.then(|| format!("{theirs} “{label}”"))
+        });
+
+        let (theirs, ours) = case.rulings[self.rulings..].split_at(first_new - self.rulings);
+        let rematched = ours.iter().filter_map(|ruling| {
+            let Ruling::Move { member, .. } = ruling else { return None };
+            let is_of_member =
+                |it: &&Ruling| matches!(it, Ruling::Move { member: other, .. } if other == member);
+            let latest = theirs.iter().rfind(is_of_member)?;
+            (latest != ruling).then(|| format!("said who “{member}” is"))
+        });
+
+        let clashes = first_few(overturned.chain(rematched));
+        Ok((!clashes.is_empty()).then(|| format!("since this page was loaded, someone has {clashes}.")))
+    }
+}
+
+/// The id, verdict and label of each character and relation.
+fn items<'a>(pool: &'a Pool) -> impl Iterator<Item = (&'a str, Verdict, String)> {
+    let roles = pool.roles.iter().map(|role| (role.id.as_str(), role.verdict, role.name.clone()));
+    roles.chain(pool.ties.iter().map(|tie| (tie.id.as_str(), tie.verdict, pool.sentence(tie.fact))))
+}
