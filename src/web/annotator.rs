@@ -13,9 +13,8 @@ use super::templates::see_other;
 use super::workbench::{self as editor, Host};
 use crate::annotation::working::{self, Desk};
 use crate::annotation::{Task, cohort};
-use crate::curation::{Mode, Scope};
+use crate::curation::{Mode, Scope, Standing};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Origin};
 use crate::workbench;
 
 type Shared = web::Data<Server>;
@@ -99,13 +98,18 @@ async fn review(server: Shared, path: TaskPath) -> Result<HttpResponse> {
     };
     let confirmed = workbench::graph(&server.store, id, Scope::Confirmed).await?;
     let everything = workbench::graph(&server.store, id, Scope::Everything).await?;
-    let count = |graph: &Graph, origin| graph.relations.iter().filter(|edge| edge.origin == origin).count();
+    // A relation and its inverse are one, as in the editor's table.
+    let counting = workbench::open(&server.store, id).await?.compute(|snapshot| {
+        let count = |standing| snapshot.view().ties.iter().filter(|tie| tie.standing == standing).count();
+        (count(Standing::Confirmed), count(Standing::Proposed) + count(Standing::Likely))
+    });
+    let (relations, undecided_relations) = counting.await?;
     let view = json!({
         "task": about(&server, &desk, task).await?,
         "characters": confirmed.characters.len(),
-        "relations": count(&confirmed, Origin::Annotated),
+        "relations": relations,
         "undecided_characters": everything.characters.len() - confirmed.characters.len(),
-        "undecided_relations": count(&everything, Origin::Extracted) + count(&everything, Origin::Suggested),
+        "undecided_relations": undecided_relations,
         "has_conflict": confirmed.relations.iter().any(|edge| !edge.conflicts_with.is_empty()),
     });
     page(&server, &desk, "hand_in", view)

@@ -122,3 +122,18 @@ async fn withdrawing_erases_the_work_and_the_address_and_frees_the_place() {
     let task = &tales.json("status")["documents"][0]["tasks"][1];
     assert_eq!([&task["annotator"], &task["condition"]], ["A3", "manual"]);
 }
+
+#[tokio::test]
+async fn the_hand_in_page_counts_a_relation_once_however_it_was_stated() {
+    let tales = Tales::new().await;
+    let task = tales.manual.begin().await;
+    task.add(&["Martin", "Eleanor", "Ada"]).await;
+    task.confirm(&[
+        "Martin/husband/Eleanor",
+        "Eleanor/wife/Martin",
+        "Martin/father/Ada",
+        "Ada/daughter/Martin",
+    ])
+    .await;
+    assert_eq!(task.review().await.texts(".figures dd"), ["3", "2"]);
+}
