@@ -4,6 +4,7 @@
 //! proposed), decisions, and the undoing and redoing of decisions. All else is computed from it.
 
 mod about;
+mod backing;
 mod capitals;
 mod cast;
 mod changes;
@@ -35,7 +36,7 @@ pub use grounds::{Scope, Standing};
 pub use reading::Reading;
 pub use ties::{Tie, Trouble};
 pub use view::View;
-pub use vocabulary::Link;
+pub use vocabulary::{Link, Vocabulary};
 
 use self::state::State;
 use crate::reasoner::Rules;
@@ -121,6 +122,14 @@ impl Curation {
     /// Who made the proposals that stand.
     pub fn source(&self) -> Option<&str> {
         self.state.source.as_deref()
+    }
+
+    /// Whether a person has decided anything that is in force, here or in the graph that it was opened from.
+    pub fn has_decisions(&self) -> bool {
+        let is_decided = |(_, member): (_, &cast::Member)| member.verdict.is_some();
+        !self.done.is_empty()
+            || !self.state.assertions.is_empty()
+            || self.state.cast.members().any(is_decided)
     }
 
     /// Takes in entries that were checked when they were made.

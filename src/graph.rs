@@ -2,12 +2,14 @@
 //! whether a model, a person or a gold standard made it.
 
 mod check;
+mod decisions;
 mod run;
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 pub use check::{MAX_DOCUMENT_CHARS, check_documents};
+pub use decisions::Decisions;
 pub use run::{FORMAT, GraphRun, Method, Settings};
 
 use crate::extraction::Context;

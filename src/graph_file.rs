@@ -11,12 +11,13 @@ mod table;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use self::facts::{FactRow, for_each_fact};
 pub use self::table::csv;
 use crate::diagram::network;
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::graph::{Decisions, Graph, Origin};
 use crate::plot;
 use crate::tabular::{self, Read};
 use crate::words::grouped;
@@ -28,7 +29,7 @@ pub enum Format {
     Json,
     /// A row for each relation, with its origin
     Csv,
-    /// The relations that are held, for Gephi, Cytoscape and NetworkX
+    /// A network, for Gephi, Cytoscape and NetworkX
     Graphml,
     /// A drawing
     Svg,
@@ -48,6 +49,17 @@ pub struct Graphs {
     pub model: Option<String>,
     pub method: Option<String>,
     pub example: bool,
+    /// For each graph of a JSON file. Empty for the other formats.
+    pub attached: Vec<Attached>,
+}
+
+/// What a workbench needs, beside a graph, to open it as it was. Only JSON holds it.
+#[derive(Clone, Debug, Default)]
+pub struct Attached {
+    /// The text of the rule base, unless it is the built-in one. The documents of a run share it.
+    pub rules: Option<Arc<str>>,
+    /// `None` for a graph that is not from a workbench.
+    pub workbench: Option<Decisions>,
 }
 
 /// The graphs in a file, one for each document. A document that has no id takes the file's stem.
@@ -76,10 +88,24 @@ pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
 
 /// `stamp` is a notice, such as that the graph is an example, across the top of a drawing.
 pub fn write(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
+    write_with(graph, &Attached::default(), format, stamp)
+}
+
+/// As [`write()`], with what is attached to the graph.
+pub fn write_with(
+    graph: &Graph,
+    attached: &Attached,
+    format: Format,
+    stamp: Option<&str>,
+) -> Result<Vec<u8>> {
+    // Programs that measure a network count every edge. Only a workbench's export has a scope, by which its
+    // user chooses whether to have suggestions.
+    let is_edge =
+        |origin: Origin| origin.is_held() || origin == Origin::Suggested && attached.workbench.is_some();
     match format {
-        Format::Json => json::write(graph),
+        Format::Json => json::write(graph, attached),
         Format::Csv => csv([graph]),
-        Format::Graphml => Ok(graphml::write(graph).into_bytes()),
+        Format::Graphml => Ok(graphml::write(graph, is_edge).into_bytes()),
         Format::Svg => drawing(graph, stamp).map(String::into_bytes),
         Format::Png => plot::png(&drawing(graph, stamp)?),
         Format::Pdf => plot::pdf(&drawing(graph, stamp)?),

@@ -6,6 +6,7 @@ pub mod model;
 pub mod rules;
 mod snapshot;
 pub mod sources;
+pub mod to_run;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,15 +15,16 @@ use jiff::Timestamp;
 
 pub use snapshot::Snapshot;
 
+use crate::accounts::{Account, Rank};
 use crate::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::graph_file::{self, Format};
+use crate::graph::{Decisions, Graph};
+use crate::graph_file::{self, Attached, Format};
 use crate::reasoner::Rules;
+use crate::secret;
 use crate::store::workbench::{Setting, Workbench};
 use crate::store::{Db, Store};
 use crate::words::grouped;
-use crate::{names, secret};
 
 /// War and Peace has about 3,200,000.
 const MAX_TEXT_CHARS: usize = 5_000_000;
@@ -35,6 +37,8 @@ pub struct New {
     pub name: Option<String>,
     /// Its annotated edges start confirmed, and its extracted ones as proposals.
     pub graph: Graph,
+    /// What else was decided, if the graph is from a workbench.
+    pub decisions: Option<Decisions>,
     /// Who made the graph, in words.
     pub source: String,
     /// The manual mode takes the document alone.
@@ -42,6 +46,8 @@ pub struct New {
     /// The version of a stored rule base, or `None` for the built-in one.
     pub rules: Option<i64>,
     pub example: bool,
+    /// An account's id.
+    pub made_by: Option<i64>,
 }
 
 pub struct Edit<'a> {
@@ -61,13 +67,12 @@ pub struct Logged {
 
 /// Makes a workbench in the caller's transaction.
 pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
-    let New { name, graph, source, mode, rules, example } = new;
-    name.iter().try_for_each(|name| names::check("workbench", name)).map_err(Error::Invalid)?;
+    let New { name, graph, decisions, source, mode, rules, example, made_by } = new;
     let document = Arc::new(Document::new(graph.context.clone()));
     check(&document)?;
     let context = &document.context;
     let title = context.tags.get("title").unwrap_or(&context.id).clone();
-    let setting = Setting { title, mode, first_rules: rules, example };
+    let setting = Setting { title, mode, first_rules: rules, example, made_by };
     let inserted = db.insert_workbench(name.as_deref(), &secret::token()?, &setting, context, now).await?;
     let id = inserted.ok_or_else(|| {
         Error::Invalid(format!(
@@ -75,8 +80,10 @@ pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
             name.unwrap_or_default()
         ))
     })?;
-    if mode == Mode::Assisted && !(graph.characters.is_empty() && graph.relations.is_empty()) {
-        let reading = Action::Read(Reading::of(graph, &source, &document).map_err(Error::Invalid)?);
+    let is_blank = graph.characters.is_empty() && graph.relations.is_empty() && decisions.is_none();
+    if mode == Mode::Assisted && !is_blank {
+        let reading =
+            Action::Read(Reading::of(graph, decisions, &source, &document).map_err(Error::Invalid)?);
         let first = Curation::new(document, mode, rules).after(reading, Rules::built_in(), None, now);
         db.append_workbench_entry(id, 1, "first", &first.map_err(Error::Invalid)?.1).await?;
     }
@@ -135,12 +142,23 @@ pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
 
 pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
     let stamp = workbench.setting.example.then_some(graph_file::EXAMPLE);
+    let snapshot = open(store, workbench.id).await?;
+    let version = rules::Version::with_id(&mut store.read().await?, snapshot.curation.rules()).await?;
     let write = move |it: &Snapshot| {
         let mut graph = it.curation.graph(&it.rules, scope);
         graph.warnings.extend(stamp.map(str::to_owned));
-        graph_file::write(&graph, format, stamp)
+        let attached = Attached {
+            rules: version.own_text().map(Arc::from),
+            workbench: Some(it.curation.decisions(&graph)),
+        };
+        graph_file::write_with(&graph, &attached, format, stamp)
     };
-    open(store, workbench.id).await?.compute(write).await?
+    snapshot.compute(write).await?
+}
+
+/// One whose maker is not known, such as one made by command, is for administrators to delete.
+pub fn may_delete(account: &Account, workbench: &Workbench) -> bool {
+    account.rank == Rank::Administrator || workbench.setting.made_by == Some(account.id)
 }
 
 pub async fn delete(store: &Store, id: i64) -> Result<()> {
@@ -173,7 +191,7 @@ pub fn check_graph(graph: &Graph) -> Result<()> {
     let document = Document::new(graph.context.clone());
     check(&document)?;
     let placed = |problem| Error::Invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
-    Reading::of(graph.clone(), "", &document).map(drop).map_err(placed)
+    Reading::of(graph.clone(), None, "", &document).map(drop).map_err(placed)
 }
 
 fn check(document: &Document) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::extraction::check_label;
 use crate::graph::{self, Graph, Origin};
 use crate::names;
+use crate::reasoner::Rules;
 use crate::store::{Db, Store};
 use crate::tabular::Read;
 use crate::words::{counted, grouped, listed};
@@ -27,13 +28,12 @@ pub struct Added {
 
 pub async fn of_run(store: &Store, name: &str) -> Result<Read<Vec<Start>>> {
     let run = store.read().await?.finished_graphs(name).await?;
-    let start = |graph| Start { graph, source: run.model.clone(), example: run.example };
-    let (failed, done): (Vec<Graph>, _) =
-        run.documents.into_iter().partition(|graph| graph.failure.is_some());
-    let failed: Vec<String> = failed.into_iter().map(|graph| graph.context.id).collect();
+    let (failed, done): (Vec<Start>, _) =
+        Start::all_of_run(run).into_iter().partition(|it| it.graph.failure.is_some());
+    let failed: Vec<String> = failed.into_iter().map(|it| it.graph.context.id).collect();
     let note = (!failed.is_empty())
         .then(|| format!("Left out, since the model failed on them: {}.", listed(failed)));
-    Ok(Read { value: done.into_iter().map(start).collect(), notes: note.into_iter().collect() })
+    Ok(Read { value: done, notes: note.into_iter().collect() })
 }
 
 /// Adds all or none. `genre` is for those that state none.
@@ -47,7 +47,9 @@ pub async fn add(
     db.lock_annotation_study(study.id).await?;
     let (known, mut new, mut outcome) =
         (db.annotation_documents(study.id).await?, BTreeSet::new(), Added::default());
+    let rules = workbench::rules::load(&mut db, study.rules).await?;
     for start in starts {
+        check_relations(&start, &rules)?;
         let (document, graph) = prepared(start, genre)?;
         let taken =
             || Error::Invalid(format!("two documents would be called \"{}\". Rename one.", document.name));
@@ -115,8 +117,25 @@ impl Added {
     }
 }
 
+/// No annotator could confirm a proposal that only the graph's own rules have a word for.
+fn check_relations(Start { graph, attached, .. }: &Start, rules: &Rules) -> Result<()> {
+    let mut proposals =
+        graph.relations.iter().filter(|it| matches!(it.origin, Origin::Extracted | Origin::Annotated));
+    match proposals.find(|edge| attached.rules.is_some() && rules.find(&edge.claim.relation).is_err()) {
+        Some(edge) => Err(Error::Invalid(format!(
+            "\"{:.80}\" was read under rules of its own, and the study's rules lack its relation `{}`. Open it in \
+             a workbench, which stores its rules, and make the study with those.",
+            graph.context.id, edge.claim.relation
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Refuses now what would otherwise stop an annotator later.
-fn prepared(Start { mut graph, source, example }: Start, genre: Option<&str>) -> Result<(Document, Graph)> {
+fn prepared(
+    Start { mut graph, source, example, .. }: Start,
+    genre: Option<&str>,
+) -> Result<(Document, Graph)> {
     let name = graph.context.id.clone();
     check_label("a document's name", &name).map_err(Error::Invalid)?;
     // Nothing may start decided: only an annotator's own decisions count as theirs.

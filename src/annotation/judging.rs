@@ -139,7 +139,7 @@ pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<Read<GraphRu
             counted(graph.warnings.len(), "conflict")
         ));
     }
-    Ok(Read { value: run_file(study, &documents, "annotators", "adjudicated", graphs), notes })
+    Ok(Read { value: run_file(store, study, &documents, "annotators", "adjudicated", graphs).await?, notes })
 }
 
 /// What one annotator handed in, as a run's file under their pseudonym.
@@ -155,7 +155,7 @@ pub async fn graphs(store: &Store, study: &AnnotationStudy, annotator: u32) -> R
     if graphs.is_empty() {
         return Err(Error::Invalid(format!("{pseudonym} has handed nothing in.")));
     }
-    Ok(run_file(study, &documents, &pseudonym, "annotated", graphs))
+    run_file(store, study, &documents, &pseudonym, "annotated", graphs).await
 }
 
 pub async fn results(store: &Store, study: &AnnotationStudy) -> Result<Results> {
@@ -180,23 +180,25 @@ pub fn to_json(graphs: &GraphRun) -> Result<String> {
     serde_json::to_string_pretty(graphs).map(|json| json + "\n").map_err(Error::internal)
 }
 
-fn run_file(
+async fn run_file(
+    store: &Store,
     study: &AnnotationStudy,
     all: &[Document],
     maker: &str,
     method: &str,
     documents: Vec<Graph>,
-) -> GraphRun {
-    GraphRun {
+) -> Result<GraphRun> {
+    Ok(GraphRun {
         format: graph::FORMAT,
         name: study.name.clone(),
         model: maker.to_owned(),
         method: method.to_owned(),
         example: all.iter().any(|document| document.example),
         settings: None,
+        rules: rules::Version::with_id(&mut store.read().await?, study.rules).await?.own_text(),
         prompts: Default::default(),
         documents,
-    }
+    })
 }
 
 impl Case {

@@ -64,7 +64,16 @@ impl Desk {
         }
         let Document { source, example, .. } = self.document(&mut db, task).await?;
         let graph = db.annotation_graph(task.document).await?;
-        let new = New { name: None, graph, source, mode: task.mode, rules: self.study.rules, example };
+        let new = New {
+            name: None,
+            graph,
+            decisions: None,
+            source,
+            mode: task.mode,
+            rules: self.study.rules,
+            example,
+            made_by: None,
+        };
         let workbench = workbench::create(&mut db, new, now).await?;
         db.set_task_workbench(task.id, workbench).await?;
         db.commit().await.map(|()| workbench)

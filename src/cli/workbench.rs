@@ -62,6 +62,9 @@ pub enum Action {
     /// Write the graph as data or as a drawing
     #[command(after_help = "Example:\n  tacit workbench export demo --scope confirmed --out ferry.graphml")]
     Export(Export),
+    /// Store corrected graphs as a run, of which a questionnaire can be made
+    #[command(after_help = "Example:\n  tacit workbench to-run demo --name ferry-corrected")]
+    ToRun(ToRun),
     /// Delete a workbench, with its text and its log
     #[command(after_help = "Example:\n  tacit workbench delete chapter")]
     Delete {
@@ -117,6 +120,19 @@ pub struct Export {
     out: Option<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct ToRun {
+    /// Their names. Each becomes a document of the run
+    #[arg(required = true)]
+    workbenches: Vec<String>,
+    /// Which relations to take
+    #[arg(long, value_enum, default_value_t)]
+    scope: Scope,
+    /// The run's name [default: after the first workbench]
+    #[arg(long)]
+    name: Option<String>,
+}
+
 pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result<()> {
     let store = &match action {
         Action::New(_) => global.store().await?,
@@ -148,6 +164,7 @@ pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result
             global.print(&log, || readable::log(&log))
         }
         Action::Export(export) => export.run(store, global).await,
+        Action::ToRun(to_run) => to_run.run(store, global).await,
         Action::Delete { workbench: name } => {
             workbench::delete(store, named(store, &name).await?.id).await?;
             audit_server(store, &format!("deleted the workbench {name}")).await?;
@@ -168,7 +185,7 @@ impl New {
             None => Start::of_run(store, &self.run.unwrap_or_default(), document).await?,
         };
         let workbench =
-            start.titled(self.title.as_deref())?.create(store, self.name, Timestamp::now()).await?;
+            start.titled(self.title.as_deref())?.create(store, self.name, None, Timestamp::now()).await?;
         let name = workbench.name.unwrap_or_default();
         audit_server(store, &format!("made the workbench {name}")).await?;
         let url = global.site(None)?.workbench(&name);
@@ -202,6 +219,29 @@ impl Export {
         let Some(path) = self.out else { return output::bytes(&content) };
         std::fs::write(&path, content).map_err(Error::at(&path))?;
         global.print(&json!({ "file": path }), || format!("Wrote {}.", path.display()))
+    }
+}
+
+impl ToRun {
+    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+        let mut workbenches = Vec::new();
+        for name in &self.workbenches {
+            let workbench = named(store, name).await?;
+            if !workbenches.contains(&workbench) {
+                workbenches.push(workbench);
+            }
+        }
+        let run = workbench::to_run::save(store, &workbenches, self.scope, self.name.as_deref()).await?;
+        audit_server(
+            store,
+            &format!("made the run {run} from the workbench {}", self.workbenches.join(", ")),
+        )
+        .await?;
+        global.print(&json!({ "run": run }), || {
+            format!(
+                "Stored the run {run}. Make a questionnaire of it with: tacit study create NAME --run {run}"
+            )
+        })
     }
 }
 

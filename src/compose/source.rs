@@ -28,13 +28,14 @@ impl Source {
         Self { provenance: Provenance::default(), content: Content::None }
     }
 
-    pub fn of_graphs(
-        GraphRun { name, model, example, prompts, settings, documents, .. }: GraphRun,
-    ) -> Result<Self> {
-        let rules = match settings.and_then(|settings| settings.rules) {
-            Some(text) => Rules::parse(&format!("the rules of {name}"), &text).map_err(Error::invalid)?,
+    pub fn of_graphs(run: GraphRun) -> Result<Self> {
+        let rules = match run.own_rules() {
+            Some(text) => {
+                Rules::parse(&format!("the rules of {}", run.name), text).map_err(Error::invalid)?
+            }
             None => Rules::built_in().clone(),
         };
+        let GraphRun { name, model, example, prompts, documents, .. } = run;
         let provenance = Provenance { name, kind: SourceKind::Relations, model, example, prompts };
         Ok(Self { provenance, content: Content::Relations(documents, rules) })
     }

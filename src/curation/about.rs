@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::grounds::{Grounds, Scope, Standing};
+use super::backing::Backing;
+use super::grounds::{Grounds, Scope, Standing, Stated};
 use super::{Curation, Mode, Refusal};
 use crate::graph::{Character, Claim, Span};
 use crate::reasoner::Rules;
@@ -62,11 +63,11 @@ impl Curation {
             about.rivals.push(grounds.claim(&link));
         }
         about.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
-        for span in links.iter().filter_map(|link| grounds.stated.get(link)).flat_map(|it| &it.evidence) {
-            if !about.evidence.contains(span) {
-                about.evidence.push(*span);
-            }
+        let mut behind = Backing::default();
+        for backing in links.iter().filter_map(|link| grounds.stated.get(link)).map(Stated::whole_backing) {
+            behind.absorb(&backing);
         }
+        about.evidence = behind.evidence;
         if about.evidence.is_empty() && self.mode == Mode::Assisted {
             about.found = self.search(claims);
         }
@@ -86,7 +87,7 @@ impl Curation {
         let mut links: Vec<_> =
             dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
         links.sort_by_key(|link| {
-            grounds.stated.get(link).map(|it| (it.standing == Standing::Confirmed, it.votes))
+            grounds.stated.get(link).map(|it| (it.standing == Standing::Confirmed, it.backing.votes))
         });
         Some((why, links.iter().map(|link| grounds.claim(link)).collect()))
     }

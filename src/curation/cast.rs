@@ -284,6 +284,6 @@ impl Cast {
 }
 
 /// Names are the same whatever their case and spacing.
-fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     tidy(name).to_lowercase()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::backing::Backed;
 use super::document::tidy;
 use super::state::State;
 use super::vocabulary::{Link, Vocabulary};
@@ -75,6 +76,9 @@ pub enum Decision {
         /// A new name for the one who stays.
         #[serde(default)]
         rest: Option<String>,
+        /// Of the `relations`. Filled in when the decision is made.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        backing: Vec<Backed>,
     },
     SetSex {
         character: String,
@@ -91,6 +95,9 @@ pub enum Decision {
         /// The passage that the person cites for what they confirm.
         #[serde(default)]
         evidence: Option<Span>,
+        /// Of what is confirmed or rejected. Filled in when the decision is made.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        backing: Vec<Backed>,
     },
     /// `version` is of a stored rule base, or `None` for the built-in one.
     UseRules {
@@ -116,7 +123,8 @@ impl Decision {
                 let (name, into) = (tidy(name), character.clone());
                 return Ok(if cast.is_alias(&name) {
                     let (character, aliases) = (cast.name(owner).to_owned(), vec![name]);
-                    Self::Split { character, into, mentions: vec![], aliases, relations: vec![], rest: None }
+                    let (mentions, relations, rest, backing) = Default::default();
+                    Self::Split { character, into, mentions, aliases, relations, rest, backing }
                 } else {
                     Self::Merge { characters: vec![name], into }
                 });
@@ -144,14 +152,15 @@ impl Decision {
             }
             Self::Unmark { mentions } if mentions.is_empty() => return Err("choose a mention first.".into()),
             Self::Unmark { mentions } => check_spans(mentions.iter(), document)?,
-            Self::Split { into, rest, mentions, aliases, relations, .. } => {
+            Self::Split { into, rest, mentions, aliases, relations, backing, .. } => {
                 if mentions.is_empty() && aliases.is_empty() && relations.is_empty() && !cast.is_alias(into) {
                     return Err("choose the mentions, names or relations that are the other person's.".into());
                 }
                 rest.iter_mut().chain([into]).try_for_each(check_name)?;
                 check_spans(mentions.iter(), document)?;
+                *backing = Backed::of_moved(relations, state, rules);
             }
-            Self::Judge { retract, reject, confirm, evidence } => {
+            Self::Judge { retract, reject, confirm, evidence, backing } => {
                 check_spans(evidence.iter(), document)?;
                 if retract.is_empty() && reject.is_empty() && confirm.is_empty() {
                     return Err("choose a relation first.".into());
@@ -176,6 +185,8 @@ impl Decision {
                     ([old, ..], [new]) => Some((link(old)?, link(new)?)),
                     _ => None,
                 };
+                let inherited =
+                    Backed::of_correction(&[&reject[..], retract].concat(), confirm, state, rules);
                 // To correct "brother" to "sister" says nothing against what the other is in return.
                 if corrects.is_some_and(|(old, new)| {
                     old.pair() == new.pair()
@@ -185,6 +196,8 @@ impl Decision {
                     let subject = reject[0].subject.clone();
                     reject.retain(|claim| claim.subject == subject);
                 }
+                *backing = Backed::as_proposed(&[&confirm[..], reject].concat(), state, rules);
+                backing.extend(inherited);
                 // A relation that the rules lack can still be turned down, if a reading proposed it.
                 for (claims, may_be_stated) in [(confirm, false), (reject, true), (retract, true)] {
                     for claim in claims {

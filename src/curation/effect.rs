@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Curation;
 use super::grounds::{Grounds, Scope, Standing};
+use super::{Curation, Link};
+use crate::graph::Claim;
 use crate::reasoner::{Closure, Dispute, Fact, Rules};
 
 /// Each as a sentence. A relation is given once, and not again the other way round.
@@ -34,7 +35,9 @@ impl Curation {
             gained: only_in(&mut new, &old, standing),
             lost: only_in(&mut old, &new, standing),
         };
-        let (facts, suggestions) = (derived(Standing::Inferred), derived(Standing::Likely));
+        let (facts, mut suggestions) = (derived(Standing::Inferred), derived(Standing::Likely));
+        suggestions.gained.extend(proposed_only_in(&new, &mut old));
+        suggestions.lost.extend(proposed_only_in(&old, &mut new));
         let [conflicts, warnings] = [true, false].map(|is_impossible| {
             let [old, new] = [&old, &new].map(|grounds| troubles(grounds, is_impossible));
             let only = |own: &Troubles, other: &Troubles| -> Vec<String> {
@@ -73,8 +76,11 @@ fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String
             return false;
         };
         let fact = Fact { relation, ..fact };
-        closure.contains(fact)
-            || standing == Standing::Likely && closure.suggestions().binary_search(&fact).is_ok()
+        // A fact that becomes merely likely is a suggestion gained, which someone will have to judge.
+        match standing {
+            Standing::Likely => closure.suggestions().binary_search(&fact).is_ok(),
+            _ => closure.contains(fact),
+        }
     };
     let (mut said, mut sentences) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for (link, _) in own.derived().into_iter().filter(|&(_, it)| it == standing) {
@@ -92,6 +98,22 @@ fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String
         }
     }
     sentences
+}
+
+/// A reading's proposals that are open in `own` alone, since under the other rules a rejection covers them.
+fn proposed_only_in(own: &Grounds, other: &mut Grounds) -> Vec<String> {
+    let open = own.stated.iter().filter(|(_, stated)| stated.standing == Standing::Proposed);
+    let sentence = |(link, _): (&Link, _)| {
+        let claim = own.claim(link);
+        let there = other.find(&claim)?;
+        other.stated.get(&there).filter(|stated| stated.standing != Standing::Proposed)?;
+        let Claim { subject, relation, object } = claim;
+        Some(match link.relation.known {
+            Some(known) => format!("{}.", own.vocabulary.rules.sentence(&subject, known, &object)),
+            None => format!("{subject} is {relation} of {object}."),
+        })
+    };
+    open.filter_map(sentence).collect()
 }
 
 /// Each explanation, by the stated relations behind it.

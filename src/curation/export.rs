@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::backing::Backing;
 use super::cast::Cast;
 use super::grounds::{Grounds, Scope, Standing};
 use super::vocabulary::Link;
 use super::{Curation, view};
-use crate::graph::{Character, Edge, Graph, Origin, Span};
+use crate::graph::{Character, Decisions, Edge, Graph, Origin, Span};
 use crate::reasoner::{Closure, Rules};
 
 impl Curation {
@@ -26,6 +27,36 @@ impl Curation {
         });
         graph.warnings.extend(grounds.problem);
         graph
+    }
+
+    /// What it takes, beside its `graph`, to open it again as it stands.
+    pub fn decisions(&self, graph: &Graph) -> Decisions {
+        let mut decisions = Decisions { apart: self.state.kept_apart(), ..Decisions::default() };
+        let mut stated_sexes = foldhash::HashSet::default();
+        for character in view::characters(&self.state.cast, None).into_values() {
+            let view::Character { name, aliases, standing, stated_sex, votes, mentions, .. } = character;
+            let confirmed = mentions.into_iter().filter(|&(.., is_confirmed)| is_confirmed);
+            decisions.confirmed_mentions.extend(confirmed.map(|(start, end, _)| Span { start, end }));
+            stated_sexes.extend(stated_sex.map(|_| name.clone()));
+            match standing {
+                Standing::Confirmed => decisions.accepted.extend([name]),
+                Standing::Rejected => {
+                    decisions.rejected.push(Character {
+                        name,
+                        aliases,
+                        sex: stated_sex,
+                        votes,
+                        mentions: Vec::new(),
+                    });
+                }
+                _ => {}
+            }
+        }
+
+        let implied =
+            graph.characters.iter().filter(|it| it.sex.is_some() && !stated_sexes.contains(&it.name));
+        decisions.implied_sexes = implied.map(|it| it.name.clone()).collect();
+        decisions
     }
 
     /// The characters for a model to be given. A sex that only a role implies must not outlive a wrong role.
@@ -56,8 +87,9 @@ fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
     let mut edges: BTreeMap<Link, Edge> = BTreeMap::new();
     for (link, stated) in &grounds.stated {
         let edge = Edge::new(grounds.claim(link), origin(stated.standing));
-        let (by_person, evidence) = (stated.standing == Standing::Rejected, stated.evidence.clone());
-        edges.insert(link.clone(), Edge { by_person, votes: stated.votes, evidence, ..edge });
+        let (by_person, Backing { votes, evidence }) =
+            (stated.standing == Standing::Rejected, stated.whole_backing());
+        edges.insert(link.clone(), Edge { by_person, votes, evidence, ..edge });
     }
     let mut derived = grounds.derived();
     derived.retain(|&(_, standing)| scope == Scope::Everything || standing == Standing::Inferred);

@@ -1,11 +1,12 @@
 //! Where each stated relation stands, and what the rules make of those that hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::backing::Backing;
 use super::cast::{Cast, Verdict};
-use super::state::Saying;
+use super::state::{Saying, State};
 use super::vocabulary::{Link, Vocabulary};
 use super::{Curation, Mode};
 use crate::graph::{Claim, Span};
@@ -41,8 +42,9 @@ pub enum Standing {
 pub struct Stated {
     pub standing: Standing,
     pub is_proposed: bool,
-    pub votes: Option<u32>,
-    pub evidence: Vec<Span>,
+    /// By a person.
+    cited: Vec<Span>,
+    pub backing: Backing,
 }
 
 pub struct Grounds<'a> {
@@ -52,22 +54,24 @@ pub struct Grounds<'a> {
     /// None in the manual mode, or when there is a `problem`.
     pub closure: Option<Closure<'a>>,
     pub problem: Option<String>,
+    /// The pairs of people that it is confined to, if it is.
+    pairs: Option<BTreeSet<(Person, Person)>>,
 }
 
 type Assertions<'a> = BTreeMap<(Person, Person), Vec<(Link, Verdict, &'a [Span])>>;
 
+impl Stated {
+    /// With a person's citation first.
+    pub fn whole_backing(&self) -> Backing {
+        let mut whole = Backing { votes: None, evidence: self.cited.clone() };
+        whole.absorb(&self.backing);
+        whole
+    }
+}
+
 impl<'a> Grounds<'a> {
     pub fn of(curation: &'a Curation, rules: &'a Rules, scope: Scope) -> Self {
-        let (cast, vocabulary) = (&curation.state.cast, Vocabulary::new(rules));
-        let mut grounds = Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None };
-        let assertions = grounds.assertions(curation);
-        for (link, verdict, evidence) in assertions.values().flatten() {
-            let standing =
-                if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
-            let stated = Stated { standing, is_proposed: false, votes: None, evidence: evidence.to_vec() };
-            grounds.stated.insert(link.clone(), stated);
-        }
-        grounds.add_proposals(curation, &assertions);
+        let mut grounds = Self::stated(&curation.state, rules, None);
         if scope == Scope::Confirmed {
             grounds.stated.retain(|_, it| matches!(it.standing, Standing::Confirmed | Standing::Rejected));
         }
@@ -77,6 +81,35 @@ impl<'a> Grounds<'a> {
                 Err(too_large) => grounds.problem = Some(too_large.to_string()),
             }
         }
+        grounds
+    }
+
+    /// What is stated of the people of `claims`, without what follows from it.
+    pub fn around(claims: &[Claim], state: &'a State, rules: &'a Rules) -> Self {
+        let people =
+            claims.iter().filter_map(|it| state.cast.find(&it.subject).zip(state.cast.find(&it.object)));
+        Self::stated(state, rules, Some(people.flat_map(|(a, b)| [(a, b), (b, a)]).collect()))
+    }
+
+    fn stated(state: &'a State, rules: &'a Rules, pairs: Option<BTreeSet<(Person, Person)>>) -> Self {
+        let (cast, vocabulary) = (&state.cast, Vocabulary::new(rules));
+        let mut grounds =
+            Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None, pairs };
+
+        let assertions = grounds.assertions(state);
+        for (link, verdict, cited) in assertions.values().flatten() {
+            let standing =
+                if *verdict == Verdict::Confirmed { Standing::Confirmed } else { Standing::Rejected };
+            let stated =
+                Stated { standing, is_proposed: false, cited: cited.to_vec(), backing: Backing::default() };
+            grounds.stated.insert(link.clone(), stated);
+        }
+        for (saying, backing) in &state.backings {
+            if let Some(stated) = grounds.resolve(saying).and_then(|link| grounds.stated.get_mut(&link)) {
+                stated.backing.absorb(backing);
+            }
+        }
+        grounds.add_proposals(state, &assertions);
         grounds
     }
 
@@ -122,9 +155,9 @@ impl<'a> Grounds<'a> {
 
     /// The latest assertion on a relation stands, and ends any that it contradicts: to confirm "father"
     /// ends a rejection of "parent", and to reject "parent" a confirmation of "father".
-    fn assertions(&mut self, curation: &'a Curation) -> Assertions<'a> {
+    fn assertions(&mut self, state: &'a State) -> Assertions<'a> {
         let mut by_pair = Assertions::new();
-        for assertion in &curation.state.assertions {
+        for assertion in &state.assertions {
             let Some(link) = self.resolve(&assertion.saying) else { continue };
             let of_pair = by_pair.entry(link.pair()).or_default();
             let cited = of_pair.iter().find(|(earlier, ..)| *earlier == link).map(|&(.., evidence)| evidence);
@@ -141,8 +174,8 @@ impl<'a> Grounds<'a> {
     }
 
     /// A proposal that entails a rejected relation is rejected with it.
-    fn add_proposals(&mut self, curation: &Curation, assertions: &Assertions) {
-        for proposal in curation.state.proposals.iter() {
+    fn add_proposals(&mut self, state: &State, assertions: &Assertions) {
+        for proposal in state.proposals.iter() {
             let Some(link) = self.resolve(&proposal.saying) else { continue };
             let is_rejected =
                 assertions.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
@@ -153,23 +186,23 @@ impl<'a> Grounds<'a> {
                 _ if proposal.is_dropped => Standing::Dropped,
                 _ => Standing::Proposed,
             };
-            let unseen = Stated { standing, is_proposed: true, votes: None, evidence: Vec::new() };
+            let unseen =
+                Stated { standing, is_proposed: true, cited: Vec::new(), backing: Backing::default() };
             let stated = self.stated.entry(link).or_insert(unseen);
             if stated.standing == Standing::Dropped {
                 stated.standing = standing;
             }
-            (stated.is_proposed, stated.votes) = (true, stated.votes.max(proposal.votes));
-            for span in &proposal.evidence {
-                if !stated.evidence.contains(span) {
-                    stated.evidence.push(*span);
-                }
-            }
+            stated.is_proposed = true;
+            stated.backing.absorb(&proposal.backing);
         }
     }
 
     /// `None` if either character was rejected, or the two have been merged.
     fn resolve(&mut self, saying: &Saying) -> Option<Link> {
         let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
+        if self.pairs.as_ref().is_some_and(|pairs| !pairs.contains(&(subject, object))) {
+            return None;
+        }
         (subject != object && self.cast.is_present(subject) && self.cast.is_present(object)).then(|| Link {
             subject,
             object,

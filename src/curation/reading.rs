@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::decision::MAX_NAME_CHARS;
 use super::document::tidy;
 use super::state::{MAX_CHARACTERS, MAX_RELATIONS};
-use super::{Document, Refusal};
-use crate::graph::{Character, Edge, Graph, Origin};
+use super::{Document, Refusal, cast};
+use crate::graph::{Character, Decisions, Edge, Graph, Origin, Span};
 use crate::words::{counted, grouped};
 
 /// A graph without its text, and without what can be inferred again.
@@ -17,11 +17,19 @@ pub struct Reading {
     pub characters: Vec<Character>,
     pub alias_groups: Vec<Vec<String>>,
     pub relations: Vec<Edge>,
+    /// For a graph from a workbench. Its rejected characters are among the `characters`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<Decisions>,
 }
 
 impl Reading {
     /// Adds the characters that only an edge names, and finds the mentions of those that have none.
-    pub fn of(graph: Graph, source: &str, document: &Document) -> Result<Self, Refusal> {
+    pub fn of(
+        graph: Graph,
+        mut decisions: Option<Decisions>,
+        source: &str,
+        document: &Document,
+    ) -> Result<Self, Refusal> {
         let Graph { mut characters, alias_groups, mut relations, .. } = graph;
         relations.retain(|edge| !matches!(edge.origin, Origin::Inferred | Origin::Suggested));
         within(relations.len(), MAX_RELATIONS, "relations")?;
@@ -32,14 +40,25 @@ impl Reading {
                 characters.push(Character { name: name.clone(), ..Character::default() });
             }
         }
+        if let Some(Decisions { rejected, .. }) = &mut decisions {
+            // Whoever has been put back into the graph is rejected no longer.
+            let listed: foldhash::HashSet<String> = known.iter().map(|name| cast::key(name)).collect();
+            rejected.retain(|it| it.names().all(|name| !listed.contains(&cast::key(name))));
+            known.extend(rejected.iter().flat_map(Character::names).map(str::to_owned));
+            characters.extend(rejected.iter().cloned());
+        }
         within(characters.len(), MAX_CHARACTERS, "characters")?;
         within(known.len(), 10 * MAX_CHARACTERS, "names")?;
         // A model's graph gives the sex that a role implies, which must not outlive a wrong role.
         let states_sexes = relations.iter().all(|edge| edge.origin != Origin::Extracted);
+        let is_free = |span: &Span| decisions.as_ref().is_none_or(|it| !it.overlaps_a_mention(*span));
         for character in &mut characters {
-            character.sex = character.sex.filter(|_| states_sexes);
+            let is_stated =
+                decisions.as_ref().map_or(states_sexes, |it| !it.implied_sexes.contains(&character.name));
+            character.sex = character.sex.filter(|_| is_stated);
             character.mentions.retain(|&span| document.contains(span));
-            let is_unmarked = character.mentions.is_empty();
+            let is_accepted = decisions.as_ref().is_some_and(|it| it.accepted.contains(&character.name));
+            let is_unmarked = character.mentions.is_empty() && !is_accepted;
             for name in character.aliases.iter_mut().chain([&mut character.name]) {
                 *name = tidy(name);
                 if name.is_empty() || name.chars().count() > MAX_NAME_CHARS {
@@ -48,7 +67,7 @@ impl Reading {
                     ));
                 }
                 if is_unmarked {
-                    character.mentions.extend(document.find(name));
+                    character.mentions.extend(document.find(name).into_iter().filter(is_free));
                 }
             }
         }
@@ -56,7 +75,7 @@ impl Reading {
             edge.evidence.retain(|&span| document.contains(span));
             (edge.because, edge.conflicts_with) = Default::default();
         }
-        Ok(Self { source: source.to_owned(), characters, alias_groups, relations })
+        Ok(Self { source: source.to_owned(), characters, alias_groups, relations, decisions })
     }
 
     pub(super) fn summary(&self) -> String {

@@ -1,11 +1,14 @@
 //! What the readings and decisions in force add up to, before any rule is applied.
 
+mod taking_in;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::backing::{Backed, Backing};
 use super::cast::{Cast, NameId, Verdict};
-use super::{Action, Decision, Document, Reading, Refusal};
-use crate::graph::{Character, Claim, Origin, Span};
+use super::{Action, Decision, Document, Refusal};
+use crate::graph::{Claim, Span};
 use crate::reasoner::Person;
 use crate::words::grouped;
 
@@ -21,6 +24,8 @@ pub struct State {
     alias_groups: Arc<Vec<Vec<NameId>>>,
     /// Oldest first.
     pub assertions: Vec<Assertion>,
+    /// What stood behind relations when they were decided on.
+    pub backings: Vec<(Saying, Arc<Backing>)>,
     /// Sets of names whose owners are different people.
     apart: Vec<Vec<NameId>>,
     /// The version of the rule base, once a decision has chosen one.
@@ -37,8 +42,7 @@ pub struct Saying {
 
 pub struct Proposal {
     pub saying: Saying,
-    pub votes: Option<u32>,
-    pub evidence: Vec<Span>,
+    pub backing: Backing,
     /// The reading itself gave it up.
     pub is_dropped: bool,
 }
@@ -92,20 +96,24 @@ impl State {
                 cast.accept(into)?;
             }
             Decision::KeepApart { characters } => self.keep_apart(characters)?,
-            Decision::Split { character, into, mentions, aliases, relations, rest } => {
+            Decision::Split { character, into, mentions, aliases, relations, rest, backing } => {
                 let (from, to) = self.split(character, into, aliases)?;
                 mentions.iter().for_each(|&span| self.cast.mark(span, to));
                 self.move_relations(relations, from, to)?;
+                for Backed { claim, backing } in backing {
+                    self.back(&self.moved(claim, from, to), backing);
+                }
                 if let Some(rest) = rest {
                     self.cast.rename(character, rest, &document.find(rest))?;
                 }
             }
             Decision::SetSex { character, sex } => cast.decide_on(character)?.1.sex = *sex,
-            Decision::Judge { retract, reject, confirm, evidence } => {
+            Decision::Judge { retract, reject, confirm, evidence, backing } => {
                 retract.iter().try_for_each(|claim| self.rule(claim, None, &[]))?;
                 reject.iter().try_for_each(|claim| self.rule(claim, Some(Verdict::Rejected), &[]))?;
                 let verdict = Some(Verdict::Confirmed);
                 confirm.iter().try_for_each(|claim| self.rule(claim, verdict, evidence.as_slice()))?;
+                backing.iter().for_each(|it| self.back(&it.claim, &it.backing));
             }
             Decision::UseRules { version, .. } => self.rules = Some(*version),
         }
@@ -121,6 +129,15 @@ impl State {
         let is_open =
             |group: &BTreeSet<Person>| group.len() > 1 && !apart.iter().any(|it| group.is_subset(it));
         let groups: BTreeSet<_> = self.alias_groups.iter().map(owners).filter(is_open).collect();
+        groups.into_iter().map(Vec::from_iter).collect()
+    }
+
+    /// The names of the people who were decided to be different, in groups.
+    pub fn kept_apart(&self) -> Vec<Vec<String>> {
+        let owners = |names: &Vec<NameId>| -> BTreeSet<String> {
+            names.iter().map(|&name| self.cast.name(self.cast.owner(name)).to_owned()).collect()
+        };
+        let groups: BTreeSet<_> = self.apart.iter().map(owners).filter(|group| group.len() > 1).collect();
         groups.into_iter().map(Vec::from_iter).collect()
     }
 
@@ -204,16 +221,25 @@ impl State {
 
     fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), Refusal> {
         for claim in relations {
-            let mut moved = claim.clone();
-            for name in [&mut moved.subject, &mut moved.object] {
-                if self.cast.find(name) == Some(from) {
-                    *name = self.cast.name(to).to_owned();
-                }
-            }
+            let moved = self.moved(claim, from, to);
             self.rule(claim, Some(Verdict::Rejected), &[])?;
             self.rule(&moved, Some(Verdict::Confirmed), &[])?;
         }
         Ok(())
+    }
+
+    fn moved(&self, claim: &Claim, from: Person, to: Person) -> Claim {
+        let mut moved = claim.clone();
+        for name in [&mut moved.subject, &mut moved.object] {
+            if self.cast.find(name) == Some(from) {
+                *name = self.cast.name(to).to_owned();
+            }
+        }
+        moved
+    }
+
+    fn back(&mut self, claim: &Claim, backing: &Backing) {
+        self.backings.extend(self.saying(claim).map(|saying| (saying, Arc::new(backing.clone()))));
     }
 
     fn rule(&mut self, claim: &Claim, verdict: Option<Verdict>, evidence: &[Span]) -> Result<(), Refusal> {
@@ -237,45 +263,5 @@ impl State {
     fn saying(&self, claim: &Claim) -> Option<Saying> {
         let (subject, object) = (self.cast.name_id(&claim.subject)?, self.cast.name_id(&claim.object)?);
         Some(Saying { subject, relation: claim.relation.as_str().into(), object })
-    }
-
-    /// A name that is known stays with whomever a person gave it to, and so does a mention.
-    fn read(&mut self, reading: &Reading, document: &Document) {
-        self.cast.begin_reading();
-        let known = |character: &Character| {
-            let mut by_alias = character.aliases.iter().filter_map(|alias| self.cast.find(alias));
-            self.cast.find(&character.name).or(by_alias.find(|&person| self.cast.is_present(person)))
-        };
-        let known: Vec<Option<Person>> = reading.characters.iter().map(known).collect();
-        let mut people = Vec::new();
-        for (character, known) in reading.characters.iter().zip(known) {
-            let known = known.or(self.cast.find(&character.name));
-            people.push(known.unwrap_or_else(|| self.cast.add_person(&character.name, character.votes)));
-        }
-        for (character, person) in reading.characters.iter().zip(people) {
-            let names = [&character.name].into_iter().chain(&character.aliases);
-            let names: Vec<NameId> = names
-                .map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person)))
-                .collect();
-            self.cast.propose_sex(person, character.sex);
-            for &span in &character.mentions {
-                let spelled = (names.len() > 1).then(|| self.cast.name_id(&document.words(span))).flatten();
-                self.cast.propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
-            }
-        }
-        let group = |names: &Vec<String>| names.iter().filter_map(|name| self.cast.name_id(name)).collect();
-        self.alias_groups = Arc::new(reading.alias_groups.iter().map(group).collect());
-        let mut proposals = Vec::new();
-        for edge in &reading.relations {
-            if edge.origin == Origin::Annotated {
-                self.rule(&edge.claim, Some(Verdict::Confirmed), &edge.evidence).ok();
-            } else if edge.origin == Origin::Rejected && edge.by_person {
-                self.rule(&edge.claim, Some(Verdict::Rejected), &edge.evidence).ok();
-            } else if let Some(saying) = self.saying(&edge.claim) {
-                let (votes, evidence) = (edge.votes, edge.evidence.clone());
-                proposals.push(Proposal { saying, votes, evidence, is_dropped: !edge.origin.is_held() });
-            }
-        }
-        (self.proposals, self.source) = (Arc::new(proposals), Some(reading.source.as_str().into()));
     }
 }

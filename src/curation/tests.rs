@@ -1,3 +1,4 @@
+mod keeping;
 mod properties;
 
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::extraction::Context;
-use crate::graph::{Character, Claim, Edge, Graph, Origin, Span};
+use crate::graph::{Character, Claim, Decisions, Edge, Graph, Origin, Span};
 
 const TEXT: &str =
     "🙂 Ann Lee raised Bo, and Bo raised Cy. Nan, as they called her, liked Dee.\n\nYoung Bo hid from Ed.";
@@ -42,7 +43,7 @@ impl Bench {
             names.iter().map(|&name| Character { name: name.into(), ..Character::default() }).collect();
         let relations = claims.iter().map(|it| Edge::new(claim(it), Origin::Extracted)).collect();
         let graph = Graph { characters, relations, ..Graph::empty(context(TEXT)) };
-        self.act(Action::Read(Reading::of(graph, "a model", &self.0.document).unwrap())).unwrap();
+        self.act(Action::Read(Reading::of(graph, None, "a model", &self.0.document).unwrap())).unwrap();
     }
 
     fn act(&mut self, action: Action) -> Result<(), Refusal> {
@@ -74,6 +75,14 @@ impl Bench {
 
     fn graph(&self) -> Graph {
         self.0.graph(Rules::built_in(), Scope::Everything)
+    }
+
+    /// A new workbench, from this one's export.
+    fn reopened(&self) -> Self {
+        let (graph, mut again) = (self.graph(), Self::new(Mode::Assisted));
+        let decisions = Some(self.0.decisions(&graph));
+        again.act(Action::Read(Reading::of(graph, decisions, "a file", &self.0.document).unwrap())).unwrap();
+        again
     }
 
     fn origin(&self, words: &str) -> Option<Origin> {
@@ -167,7 +176,7 @@ fn a_rejection_lasts_through_an_export_and_a_later_reading() {
     let mut graph = bench.graph();
     graph.relations.push(Edge::new(claim("Bo/friend/Dee"), Origin::Rejected));
     let mut again = Bench::new(Mode::Assisted);
-    again.act(Action::Read(Reading::of(graph, "a file", &again.0.document).unwrap())).unwrap();
+    again.act(Action::Read(Reading::of(graph, None, "a file", &again.0.document).unwrap())).unwrap();
     again.read(&["Ann Lee", "Bo", "Cy", "Dee"], &["Ann Lee/grandmother/Cy", "Bo/friend/Dee"]);
     assert_eq!(again.origin("Ann Lee/grandmother/Cy"), Some(Origin::Rejected));
     assert_eq!(again.origin("Bo/friend/Dee"), Some(Origin::Extracted), "a model only dropped it");

@@ -56,7 +56,8 @@ pub fn gather(grounds: &mut Grounds) -> (Vec<Tie>, foldhash::HashMap<Link, usize
             });
             if let Some(stated) = grounds.stated.get(link).filter(|stated| stated.standing == *standing) {
                 let tie = &mut ties[place];
-                (tie.votes, tie.proposed) = (tie.votes.max(stated.votes), tie.proposed || stated.is_proposed);
+                (tie.votes, tie.proposed) =
+                    (tie.votes.max(stated.backing.votes), tie.proposed || stated.is_proposed);
             }
             places.insert(link.clone(), place);
         }

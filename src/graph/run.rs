@@ -24,6 +24,9 @@ pub struct GraphRun {
     /// Known if Tacit's pipeline made the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
+    /// The text of the rule base of a run without `settings`, unless it is the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<String>,
     /// A digest of each prompt used, by step.
     #[serde(default)]
     pub prompts: BTreeMap<String, String>,
@@ -64,6 +67,13 @@ pub struct Settings {
     /// The characters of the documents with these ids, which the model is then not asked for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub casts: BTreeMap<String, Vec<Character>>,
+}
+
+impl GraphRun {
+    /// The text of its rule base, unless that is the built-in one.
+    pub fn own_rules(&self) -> Option<&str> {
+        self.settings.as_ref().and_then(|settings| settings.rules.as_deref()).or(self.rules.as_deref())
+    }
 }
 
 impl Method {

@@ -7,7 +7,7 @@ use resvg::usvg::roxmltree::{Document, Node};
 use super::builder::{Builder, check_documents, join_aliases, split_aliases};
 use super::facts::{origin, tidy};
 use super::{Graphs, code, from_code};
-use crate::graph::{FORMAT, Graph};
+use crate::graph::{FORMAT, Graph, Origin};
 use crate::plot::xml::escaped;
 use crate::tabular::{Read, quoted};
 use crate::words::grouped;
@@ -36,8 +36,8 @@ const KEYS: [(&str, &str, &str); 12] = [
     ("edge", "in_conflict", "boolean"),
 ];
 
-/// Only the edges that are held, since programs that measure a network count every edge.
-pub fn write(graph: &Graph) -> String {
+/// With the relations whose origin `is_edge`.
+pub fn write(graph: &Graph, is_edge: impl Fn(Origin) -> bool) -> String {
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
                    <graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n"
         .to_owned();
@@ -57,7 +57,7 @@ pub fn write(graph: &Graph) -> String {
             [character.name.clone(), join_aliases(character), code(character.sex), count(character.votes)];
         xml += &format!("    <node id=\"n{number}\">{}</node>\n", data("node", &values));
     }
-    for (number, edge) in graph.held().enumerate() {
+    for (number, edge) in graph.relations.iter().filter(|edge| is_edge(edge.origin)).enumerate() {
         let Some((from, to)) = numbers.get(&edge.claim.subject).zip(numbers.get(&edge.claim.object)) else {
             continue;
         };

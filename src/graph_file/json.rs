@@ -1,27 +1,35 @@
 //! Graphs as JSON: ours, and that of the relationship paper's authors.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Graphs;
 use super::builder::{Builder, MAX_DOCUMENTS, check_documents};
 use super::facts::tidy;
+use super::{Attached, Graphs};
 use crate::error::{Error, Result};
-use crate::graph::{Character, Edge, FORMAT, Graph, Origin};
+use crate::graph::{Character, Decisions, Edge, FORMAT, Graph, Origin};
 use crate::json_text;
 use crate::tabular::{Read, quoted};
 use crate::words::first_few;
 
 const REMEDY: &str = "docs/scoring.md describes graph files.";
 
-pub fn write(graph: &Graph) -> Result<Vec<u8>> {
+pub fn write(graph: &Graph, attached: &Attached) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Versioned<'a> {
         format: u32,
         #[serde(flatten)]
         graph: &'a Graph,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        workbench: Option<&'a Decisions>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rules: Option<&'a str>,
     }
-    let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, graph }).map_err(Error::internal)?;
+    let (workbench, rules) = (attached.workbench.as_ref(), attached.rules.as_deref());
+    let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, graph, workbench, rules })
+        .map_err(Error::internal)?;
     Ok(format!("{json}\n").into_bytes())
 }
 
@@ -42,9 +50,12 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
         |key| object.get(key).and_then(Value::as_str).filter(|said| !said.is_empty()).map(str::to_owned);
     let (model, method, example) =
         (said("model"), said("method"), object.get("example") == Some(&Value::Bool(true)));
+    let mut rules_of_run = None;
     let documents = match object.get_mut("documents").and_then(Value::as_array_mut).map(std::mem::take) {
         Some(documents) => {
             check_format(&object)?;
+            let of_settings = object.get("settings").and_then(|settings| settings["rules"].as_str());
+            rules_of_run = of_settings.or(object.get("rules").and_then(Value::as_str)).map(Arc::from);
             documents
         }
         None if is_graph(&object) => {
@@ -63,12 +74,21 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
     };
     let (mut graphs, mut notes, count) = (Vec::new(), Vec::new(), documents.len());
     check_documents(count)?;
+    let mut attached = Vec::new();
     for (document, number) in documents.into_iter().zip(1..) {
         let place = if count > 1 { format!("document {number}: ") } else { String::new() };
         let id = if count > 1 { number.to_string() } else { id.to_owned() };
-        graphs.push(ours(document, &id, &mut notes).map_err(|problem| format!("{place}{problem} {REMEDY}"))?);
+        let placed = |problem| format!("{place}{problem} {REMEDY}");
+        attached.push(attached_to(&document, rules_of_run.as_ref()).map_err(placed)?);
+        graphs.push(ours(document, &id, &mut notes).map_err(placed)?);
     }
-    Ok(Some(Read { value: Graphs { graphs, model, method, example }, notes }))
+    Ok(Some(Read { value: Graphs { graphs, model, method, example, attached }, notes }))
+}
+
+fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<Attached, String> {
+    let workbench =
+        Option::deserialize(&document["workbench"]).map_err(|error| format!("\"workbench\": {error}."))?;
+    Ok(Attached { rules: document["rules"].as_str().map(Arc::from).or(rules_of_run.cloned()), workbench })
 }
 
 fn check_format(object: &Map<String, Value>) -> Result<(), String> {

@@ -53,9 +53,9 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
     Prompts::load("relations", STEPS, folder)
 }
 
-/// The rule base that a run was made with.
-pub fn rules_of(settings: Option<&Settings>) -> Result<Rules> {
-    match settings.and_then(|settings| settings.rules.as_deref()) {
+/// The rule base that a run was made with, from the text of its own if it has one.
+pub fn rules_of(own: Option<&str>) -> Result<Rules> {
+    match own {
         Some(text) => Rules::parse("the run's rules", text).map_err(Error::invalid),
         None => Ok(Rules::built_in().clone()),
     }
@@ -93,7 +93,7 @@ impl Relations {
     ) -> Result<Self> {
         let offer = embedding::offer(&settings.retrieval, config);
         let embedder = offer.map(|offer| offer.map(|offer| Embedder::new(store, &offer)));
-        let rules = Arc::new(rules_of(Some(&settings))?);
+        let rules = Arc::new(rules_of(settings.rules.as_deref())?);
         Ok(Self { method, vocabulary: Vocabulary::of(&rules), rules, settings, embedder })
     }
 }

@@ -43,6 +43,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
                     digests: run.prompts.clone(),
                     method: run.method.clone(),
                     settings: run.settings.clone(),
+                    rules: run.rules.clone(),
                 },
                 contexts: run.documents.iter().map(|graph| graph.context.clone()).collect(),
             };

@@ -58,6 +58,12 @@ impl Db {
         rows.into_iter().map(read).collect()
     }
 
+    /// The id of the earliest version that has this very text.
+    pub async fn rule_version_with_text(&mut self, text: &str) -> Result<Option<i64>> {
+        let select = sqlx::query_scalar("SELECT id FROM rule_versions WHERE text = $1 ORDER BY id LIMIT 1");
+        Ok(select.bind(to_json(&text)?).fetch_optional(self.connection()).await?)
+    }
+
     /// With its text.
     pub async fn rule_version(&mut self, id: i64) -> Result<(RuleVersion, String)> {
         let select = "SELECT name, number, about, text FROM rule_versions WHERE id = $1";

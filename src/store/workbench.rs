@@ -42,6 +42,9 @@ pub struct Setting {
     /// The version of the rule base that it began with, if not the built-in one.
     pub first_rules: Option<i64>,
     pub example: bool,
+    /// The id of the account that made it, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_by: Option<i64>,
 }
 
 impl Db {

@@ -7,7 +7,7 @@ use super::{Edit, append, open, rules};
 use crate::asking::Caller;
 use crate::curation::{Action, Reading, Scope};
 use crate::error::{Error, Result};
-use crate::graph::{Answer, Claim, Method, Question, Settings};
+use crate::graph::{Answer, Claim, Decisions, Method, Question, Settings};
 use crate::jobs::{Progress, Stage};
 use crate::llm::Offer;
 use crate::pipeline::relations::{self, Disagreement};
@@ -129,7 +129,8 @@ async fn take_in(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<(
         if graph.alias_groups.is_empty() {
             graph.alias_groups = it.curation.graph(&it.rules, Scope::Everything).alias_groups;
         }
-        Reading::of(graph, &run.model, &it.curation.document)
+        let sexes = Decisions::state_sexes(&mut graph, &it.curation.cast());
+        Reading::of(graph, Some(sexes), &run.model, &it.curation.document)
     });
     let action = Action::Read(read.await?.map_err(Error::Invalid)?);
     let mut db = store.write().await?;

@@ -12,6 +12,8 @@ use crate::store::rule_bases::{About, RuleVersion};
 use crate::store::{Db, Store};
 
 pub const BUILT_IN: &str = "built-in";
+/// The author of what no account saved.
+pub const COMMAND_LINE: &str = "command line";
 pub const MAX_MEBIBYTES: usize = 2;
 pub const MAX_NOTE_CHARS: usize = 200;
 
@@ -98,6 +100,11 @@ impl Version {
         self.stored.as_ref().map_or("the built-in rules".to_owned(), label)
     }
 
+    /// The text, unless these are the built-in rules.
+    pub fn own_text(self) -> Option<String> {
+        self.stored.map(|_| self.text)
+    }
+
     pub fn file_name(&self) -> String {
         let extension = if self.text.trim_start().starts_with('{') { "json" } else { "toml" };
         format!("{}.{extension}", self.reference().replace('@', "-"))
@@ -107,6 +114,18 @@ impl Version {
         match self.stored {
             None => Ok(Arc::new(Rules::built_in().clone())),
             Some(_) => Rules::parse(&self.label(), &self.text).map(Arc::new).map_err(Error::invalid),
+        }
+    }
+}
+
+impl Checked {
+    fn about(&self, author: &str, note: &str, now: Timestamp) -> About {
+        About {
+            saved_at: now,
+            author: author.to_owned(),
+            note: note.to_owned(),
+            relations: self.rules.relations().count(),
+            contradictions: self.contradictions.len(),
         }
     }
 }
@@ -158,29 +177,54 @@ pub async fn save(store: &Store, checked: &Checked, change: &Change<'_>, now: Ti
     if !checked.contradictions.is_empty() && !change.despite_contradictions {
         return Ok(Saved::Contradictory);
     }
-    let about = About {
-        saved_at: now,
-        author: change.author.to_owned(),
-        note: note.to_owned(),
-        relations: checked.rules.relations().count(),
-        contradictions: checked.contradictions.len(),
-    };
+    let about = checked.about(change.author, note, now);
     match db.insert_rule_version(name, number, &about, &checked.text).await? {
         None => Version::find(&mut db, name).await.map(Saved::Overtaken),
         stored => db.commit().await.map(|()| Saved::New(Version { stored, text: checked.text.clone() })),
     }
 }
 
-/// Saves an earlier version's text as the latest, so that the history loses nothing.
-pub async fn restore(store: &Store, earlier: &Version, author: &str, now: Timestamp) -> Result<Version> {
+/// The version that has the rules which came with a graph, or `None` if they are the built-in ones. Rules
+/// that are not stored yet become a new rule base, called after the `workbench`.
+pub async fn find_or_store(
+    db: &mut Db,
+    checked: &Checked,
+    workbench: &str,
+    author: &str,
+    now: Timestamp,
+) -> Result<Option<i64>> {
+    if checked.text == Rules::BUILT_IN {
+        return Ok(None);
+    }
+    if let Some(id) = db.rule_version_with_text(&checked.text).await? {
+        return Ok(Some(id));
+    }
+
+    let taken: Vec<String> = db.rule_bases().await?.into_iter().map(|it| it.name).collect();
+    let name = super::sources::free_name(&format!("{workbench:.30} rules"), &taken);
+    let about = checked.about(author, &format!("Came with the graph of the workbench {workbench}"), now);
+    let stored = db.insert_rule_version(&name, 1, &about, &checked.text).await?;
+    let taken_meanwhile = || Error::invalid("someone else stored rules at the same moment. Try again.");
+    stored.map(|it| Some(it.id)).ok_or_else(taken_meanwhile)
+}
+
+/// Saves an earlier version's text as the latest, so that the history loses nothing. `after` is as in a [`Change`].
+pub async fn restore(
+    store: &Store,
+    earlier: &Version,
+    after: Option<i64>,
+    author: &str,
+    now: Timestamp,
+) -> Result<Version> {
     let stored =
         earlier.stored.as_ref().ok_or_else(|| Error::invalid("the built-in rules have no history."))?;
     let note = format!("Returned to version {}", stored.number);
-    let change =
-        Change { name: &stored.name, after: None, note: &note, author, despite_contradictions: true };
+    let change = Change { name: &stored.name, after, note: &note, author, despite_contradictions: true };
     match save(store, &check(&earlier.label(), &earlier.text).await?, &change, now).await? {
         Saved::New(version) | Saved::Same(version) => Ok(version),
-        _ => Err(Error::invalid("someone else saved these rules at the same moment. Look at theirs first.")),
+        _ => Err(Error::invalid(
+            "someone has saved a newer version meanwhile, so nothing was changed. Look at theirs first.",
+        )),
     }
 }
 

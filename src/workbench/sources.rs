@@ -1,15 +1,18 @@
 //! What a workbench is made from: a text, a graph's file, or a document of a run.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
 
-use super::{New, create};
+use super::{New, create, rules};
+use crate::accounts::Account;
 use crate::curation::{Mode, names_by_capitals};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::graph_file::{self, Graphs};
+use crate::graph::{Decisions, Graph, GraphRun};
+use crate::graph_file::{self, Attached, Graphs};
+use crate::reasoner::Rules;
 use crate::store::Store;
 use crate::store::workbench::Workbench;
 use crate::tabular::{self, Read};
@@ -26,26 +29,29 @@ pub struct Start {
     /// Who made the graph, in words.
     pub source: String,
     pub example: bool,
+    pub attached: Attached,
 }
 
 impl Start {
     /// One text or a table of texts, whose capitalised names are proposed, or graphs with their texts.
     pub fn all_of_file(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Self>>> {
         if tabular::decode(file_name, bytes).is_ok_and(|text| holds_graphs(&text.value)) {
-            let Read { value: Graphs { graphs, model, example, .. }, notes } =
+            let Read { value: Graphs { graphs, model, example, attached, .. }, notes } =
                 graph_file::read_with_source(file_name, bytes)?;
             let source = model.unwrap_or_else(|| file_name.to_owned());
-            let start = |graph: Graph| {
+            let start = |(graph, attached): (Graph, Attached)| {
                 let example = example || graph.warnings.iter().any(|it| it == graph_file::EXAMPLE);
-                Self { graph, source: source.clone(), example }
+                Self { graph, source: source.clone(), example, attached }
             };
-            return Ok(Read { value: graphs.into_iter().map(start).collect(), notes });
+            let attached = attached.into_iter().chain(std::iter::repeat_with(Attached::default));
+            return Ok(Read { value: graphs.into_iter().zip(attached).map(start).collect(), notes });
         }
         let Read { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
         let start = |text| Self {
             graph: names_by_capitals(text),
             source: "capital letters".to_owned(),
             example: false,
+            attached: Attached::default(),
         };
         Ok(Read { value: texts.into_iter().map(start).collect(), notes })
     }
@@ -58,9 +64,21 @@ impl Start {
     }
 
     pub async fn of_run(store: &Store, run: &str, document: Option<&str>) -> Result<Self> {
-        let mut run = store.read().await?.finished_graphs(run).await?;
+        let run = store.read().await?.finished_graphs(run).await?;
         let place = pick(run.documents.iter(), document, &format!("the run \"{}\"", run.name))?;
-        Ok(Self { graph: run.documents.swap_remove(place), source: run.model, example: run.example })
+        Ok(Self::all_of_run(run).swap_remove(place))
+    }
+
+    /// With the run's rules, and the sexes that it was given.
+    pub fn all_of_run(run: GraphRun) -> Vec<Self> {
+        let rules = run.own_rules().map(Arc::<str>::from);
+        let casts = run.settings.map(|settings| settings.casts).unwrap_or_default();
+        let start = |mut graph: Graph| {
+            let workbench = casts.get(&graph.context.id).map(|cast| Decisions::state_sexes(&mut graph, cast));
+            let attached = Attached { rules: rules.clone(), workbench };
+            Self { graph, source: run.model.clone(), example: run.example, attached }
+        };
+        run.documents.into_iter().map(start).collect()
     }
 
     pub fn titled(mut self, title: Option<&str>) -> Result<Self> {
@@ -76,8 +94,25 @@ impl Start {
     }
 
     /// Without a `name`, the workbench gets a free one after its title.
-    pub async fn create(self, store: &Store, name: Option<String>, now: Timestamp) -> Result<Workbench> {
-        let Self { graph, source, example } = self;
+    pub async fn create(
+        self,
+        store: &Store,
+        name: Option<String>,
+        maker: Option<&Account>,
+        now: Timestamp,
+    ) -> Result<Workbench> {
+        let Self { graph, source, example, attached } = self;
+        let own_rules = match &attached.rules {
+            Some(text) => Some(rules::check("the graph's rules", text).await?),
+            None => None,
+        };
+        let reasoning_by = own_rules.as_ref().map(|checked| checked.rules.clone());
+        let telling = tokio::task::spawn_blocking(move || {
+            let rules = reasoning_by.as_deref().unwrap_or(Rules::built_in());
+            (attached.workbench.or_else(|| Decisions::tell_sexes(&graph, rules)), graph)
+        });
+        let (decisions, graph) = telling.await.map_err(Error::internal)?;
+
         let mut db = store.write().await?;
         let name = match name {
             Some(name) => name,
@@ -87,7 +122,16 @@ impl Start {
                 free_name(graph.context.tags.get("title").unwrap_or(&graph.context.id), &taken)
             }
         };
-        let new = New { name: Some(name), graph, source, mode: Mode::Assisted, rules: None, example };
+        names::check("workbench", &name).map_err(Error::Invalid)?;
+        let author = maker.map_or(rules::COMMAND_LINE, |account| &account.name);
+        let rules = match &own_rules {
+            Some(checked) => rules::find_or_store(&mut db, checked, &name, author, now).await?,
+            None => None,
+        };
+
+        let made_by = maker.map(|account| account.id);
+        let new =
+            New { name: Some(name), graph, decisions, source, mode: Mode::Assisted, rules, example, made_by };
         let id = create(&mut db, new, now).await?;
         let workbench = db.workbench(id).await?;
         db.commit().await.map(|()| workbench)
@@ -99,7 +143,7 @@ pub async fn demo(store: &Store, now: Timestamp) -> Result<String> {
     let exists = store.read().await?.find_workbench(DEMO).await?.is_some();
     if !exists {
         let start = Start::of_file(STORY, assets::EXAMPLES.text(STORY)?.as_bytes(), None)?.value;
-        start.create(store, Some(DEMO.to_owned()), now).await?;
+        start.create(store, Some(DEMO.to_owned()), None, now).await?;
     }
     Ok(DEMO.to_owned())
 }
@@ -130,7 +174,7 @@ fn pick<'a>(graphs: impl Iterator<Item = &'a Graph>, document: Option<&str>, pla
     }
 }
 
-fn free_name(title: &str, taken: &[String]) -> String {
+pub(super) fn free_name(title: &str, taken: &[String]) -> String {
     let title = title.to_lowercase();
     let words: Vec<&str> =
         title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();

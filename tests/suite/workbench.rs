@@ -1,5 +1,8 @@
 //! The workbench, by command and through the calls that its editor makes.
 
+mod asking_people;
+mod keeping;
+
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 

@@ -31,11 +31,12 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Re
     let name = file.display().to_string();
     let read = graph_file::read_with_source(&name, &tabular::read_file(file)?)?;
     output::notes(&read.notes);
-    let Graphs { graphs, example, .. } = read.value;
-    let graph = choose(&graphs, document.as_deref())
+    let Graphs { graphs, example, attached, .. } = read.value;
+    let place = choose(&graphs, document.as_deref())
         .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;
+    let (graph, attached) = (&graphs[place], attached.into_iter().nth(place).unwrap_or_default());
     for (path, format) in out.iter().zip(formats) {
-        let bytes = graph_file::write(graph, format, example.then_some(graph_file::EXAMPLE))?;
+        let bytes = graph_file::write_with(graph, &attached, format, example.then_some(graph_file::EXAMPLE))?;
         std::fs::write(path, bytes).map_err(Error::at(path))?;
     }
     let (characters, relations) = (graph.characters.len(), graph.held().count());
@@ -58,14 +59,14 @@ fn format_of(path: &Path, input: &Path) -> Result<Format> {
         .map_err(|_| refusal("end the name with .svg, .png, .pdf, .json, .csv or .graphml."))
 }
 
-fn choose<'a>(graphs: &'a [Graph], wanted: Option<&str>) -> Result<&'a Graph, String> {
+fn choose(graphs: &[Graph], wanted: Option<&str>) -> Result<usize, String> {
     let ids = graphs.iter().map(|graph| &graph.context.id);
     match (graphs, wanted) {
-        ([only], None) => Ok(only),
+        ([_], None) => Ok(0),
         (_, None) => Err(format!("holds the documents {}. Choose one with --document.", listed(ids))),
         (_, Some(id)) => graphs
             .iter()
-            .find(|graph| graph.context.id == id)
+            .position(|graph| graph.context.id == id)
             .ok_or_else(|| format!("has no document \"{id}\".{}", names::nearest(id, ids))),
     }
 }

@@ -50,7 +50,7 @@ impl Reader<'_> {
         let name = path.display().to_string();
         let read = graph_file::read_with_source(&name, &tabular::read_file(path)?)?;
         self.notes.extend(read.notes);
-        let Graphs { graphs, model, method, example } = read.value;
+        let Graphs { graphs, model, method, example, .. } = read.value;
         Ok(Source { name, model, method, example, graphs })
     }
 

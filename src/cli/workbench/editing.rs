@@ -124,7 +124,13 @@ impl Edit {
     }
 
     fn action(self, view: &View) -> Result<Action> {
-        let judge = |retract, reject, confirm| Decision::Judge { retract, reject, confirm, evidence: None };
+        let judge = |retract, reject, confirm| Decision::Judge {
+            retract,
+            reject,
+            confirm,
+            evidence: None,
+            backing: vec![],
+        };
         let nothing_to = |verb| Error::Invalid(format!("there is nothing to {verb}."));
         Ok(Action::Decide(match self {
             Self::Accept(Characters { characters, .. }) => Decision::Accept { characters },
@@ -134,7 +140,15 @@ impl Edit {
             Self::Split { character, into, mentions, aliases, .. } => {
                 let mentions = mentions.into_iter().map(|number| mention(view, &character, number));
                 let mentions = mentions.collect::<Result<_>>()?;
-                Decision::Split { character, into, mentions, aliases, relations: vec![], rest: None }
+                Decision::Split {
+                    character,
+                    into,
+                    mentions,
+                    aliases,
+                    relations: vec![],
+                    rest: None,
+                    backing: vec![],
+                }
             }
             Self::Confirm(relation) => judge(vec![], vec![], vec![relation.claim()]),
             Self::Reject(relation) => judge(vec![], vec![relation.claim()], vec![]),

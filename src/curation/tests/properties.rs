@@ -90,6 +90,18 @@ proptest! {
     }
 
     #[test]
+    fn an_export_opens_as_it_was(bench in benches()) {
+        let decided = |bench: &Bench| {
+            let graph = bench.graph();
+            let edges = graph.relations.iter().filter(|edge| edge.by_person || edge.origin.is_held());
+            let edges: std::collections::BTreeSet<_> = edges.map(|edge| (edge.claim.clone(), edge.origin)).collect();
+            let Decisions { accepted, confirmed_mentions, rejected, .. } = bench.0.decisions(&graph);
+            (edges, accepted, confirmed_mentions, rejected)
+        };
+        prop_assert_eq!(decided(&bench.reopened()), decided(&bench));
+    }
+
+    #[test]
     fn undo_restores_the_graph_and_redo_the_decision(mut bench in benches(), decision in decisions()) {
         let before = bench.graph();
         if bench.attempt(decision).is_ok() {

@@ -117,7 +117,7 @@ pub(in crate::pipeline) fn check(method: Method, settings: &Settings, documents:
     } else if max_questions > 0 && method != Method::Symbolic {
         format!("the method {name} asks about no conflicts. Leave the number of questions out.")
     } else {
-        rules_of(Some(settings))?;
+        rules_of(settings.rules.as_deref())?;
         return documents.iter().try_for_each(|document| check_cast(settings, document));
     };
     Err(Error::Invalid(problem))
@@ -139,7 +139,7 @@ pub(in crate::pipeline) fn estimate(
     settings: &Settings,
     document: &Context,
 ) -> Estimate {
-    let Ok(rules) = rules_of(Some(settings)) else { return Estimate::default() };
+    let Ok(rules) = rules_of(settings.rules.as_deref()) else { return Estimate::default() };
     let vocabulary = Vocabulary::of(&Arc::new(rules));
     let filler = |tokens: u64| "word".repeat(tokens as usize);
     let (characters, draft) = (filler(NAMES_TOKENS), filler(FACTS_TOKENS));

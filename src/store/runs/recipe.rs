@@ -21,10 +21,30 @@ type ByStep = BTreeMap<String, String>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "pipeline", rename_all = "snake_case")]
 pub enum Recipe {
-    Iie { format: u32, prompts: ByStep, digests: ByStep },
-    Imported { format: u32, digests: ByStep },
-    Relations { format: u32, prompts: ByStep, digests: ByStep, method: Method, settings: Settings },
-    ImportedGraphs { format: u32, digests: ByStep, method: String, settings: Option<Settings> },
+    Iie {
+        format: u32,
+        prompts: ByStep,
+        digests: ByStep,
+    },
+    Imported {
+        format: u32,
+        digests: ByStep,
+    },
+    Relations {
+        format: u32,
+        prompts: ByStep,
+        digests: ByStep,
+        method: Method,
+        settings: Settings,
+    },
+    ImportedGraphs {
+        format: u32,
+        digests: ByStep,
+        method: String,
+        settings: Option<Settings>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rules: Option<String>,
+    },
 }
 
 impl Kind {
@@ -69,6 +89,14 @@ impl Recipe {
             }
             Self::ImportedGraphs { method, settings, .. } => Some((method.clone(), settings.clone())),
             Self::Iie { .. } | Self::Imported { .. } => None,
+        }
+    }
+
+    /// The text of the rule base that an imported run states beside its settings.
+    pub fn stated_rules(&self) -> Option<String> {
+        match self {
+            Self::ImportedGraphs { rules, .. } => rules.clone(),
+            _ => None,
         }
     }
 

@@ -81,6 +81,7 @@ impl Db {
             method,
             example: run.example,
             settings,
+            rules: recipe.stated_rules(),
             prompts,
             documents,
         })

@@ -42,6 +42,8 @@ struct Row {
 struct Found {
     run: RunSummary,
     settings: Option<Settings>,
+    /// The text of the run's own rule base.
+    rules: Option<String>,
     /// From 1.
     number: usize,
     is_done: bool,
@@ -87,9 +89,11 @@ async fn find(visit: &Visit) -> Result<Found> {
         || Error::NotFound(format!("this run's documents are numbered from 1 to {}.", run.contexts));
     let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
     let (context, graph) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
-    let (_, settings) = db.run_recipe(run.id).await?.graph_method().unwrap_or_default();
+    let recipe = db.run_recipe(run.id).await?;
+    let (_, settings) = recipe.graph_method().unwrap_or_default();
     Ok(Found {
         run,
+        rules: settings.as_ref().and_then(|it| it.rules.clone()).or(recipe.stated_rules()),
         settings,
         number,
         is_done: graph.is_some(),

@@ -118,9 +118,11 @@ async fn file(visit: Visit) -> Result<HttpResponse> {
     Ok(download(&version.file_name(), version.text))
 }
 
-async fn restore(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn restore(visit: Visit, form: Form) -> Result<HttpResponse> {
     let (earlier, bench) = (named(&visit).await?, Bench::of(&visit).await?);
-    let latest = rules::restore(visit.store(), &earlier, &visit.who.name, visit.now).await?;
+    let latest =
+        rules::restore(visit.store(), &earlier, form.text("after").parse().ok(), &visit.who.name, visit.now)
+            .await?;
     let action = format!("returned the rules to {}", earlier.label());
     visit.done(&action, "These rules are the latest again.", &path(&latest, bench.as_ref())).await
 }

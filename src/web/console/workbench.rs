@@ -3,6 +3,7 @@
 mod starting;
 
 use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
 use serde_json::json;
 
 use super::form::Form;
@@ -29,12 +30,15 @@ pub fn routes(table: &mut Table) {
         .post("/workbench/{workbench}/call", call)
         .post("/workbench/{workbench}/read", read)
         .get("/workbench/{workbench}/export", export)
+        .post("/workbench/{workbench}/to-run", to_run)
         .post("/workbench/{workbench}/delete", delete);
 }
 
 async fn list(visit: Visit) -> Result<HttpResponse> {
     let workbenches = visit.store().read().await?.workbenches().await?;
-    visit.page("workbench/list", json!({ "workbenches": workbenches })).await
+    let own = workbenches.iter().filter(|it| workbench::may_delete(&visit.who, it));
+    let deletable: Vec<_> = own.map(|it| &it.name).collect();
+    visit.page("workbench/list", json!({ "workbenches": workbenches, "deletable": deletable })).await
 }
 
 async fn show(visit: Visit) -> Result<HttpResponse> {
@@ -60,8 +64,22 @@ async fn export(visit: Visit) -> Result<HttpResponse> {
     Ok(download(&format!("{}.{}", visit.part("workbench"), format.extension()), content))
 }
 
+async fn to_run(visit: Visit, form: Form) -> Result<HttpResponse> {
+    let (workbench, scope) = (named(&visit).await?, form.choice("scope")?);
+    let run = workbench::to_run::save(visit.store(), &[workbench], scope, None).await?;
+    let action = format!("made the run {run} from the workbench {}", visit.part("workbench"));
+    let news =
+        format!("The graph is stored as the run `{run}`. Later edits in the workbench do not change it.");
+    visit.done(&action, &news, &format!("/studies/new?run={run}")).await
+}
+
 async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
-    workbench::delete(visit.store(), named(&visit).await?.id).await?;
+    let workbench = named(&visit).await?;
+    if !workbench::may_delete(&visit.who, &workbench) {
+        return visit
+            .problem(StatusCode::FORBIDDEN, "Only its maker or an administrator deletes a workbench.");
+    }
+    workbench::delete(visit.store(), workbench.id).await?;
     let name = visit.part("workbench");
     let news = format!("Deleted the workbench `{name}`.");
     visit.done(&format!("deleted the workbench {name}"), &news, "/workbenches").await

@@ -88,7 +88,9 @@ function quote(span) {
 function origin({ standing, proposed, votes }) {
   const source = `${bench.outline.source}${votes ? `, in ${counted(votes, "sample")}` : ""}`;
   if (standing === "dropped") return `Proposed and then given up by ${source}.`;
-  return proposed ? `Proposed by ${source}.` : standing === "likely" ? "This usually follows, but need not." : "";
+  if (proposed) return `Proposed by ${source}.`;
+  if (votes) return `It comes from a proposal that was made in ${counted(votes, "sample")}.`;
+  return standing === "likely" ? "This usually follows, but need not." : "";
 }
 
 /** @param {Tie[]} ties */

@@ -97,3 +97,33 @@ async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
     let uploaded = desk.upload("/rules/own/edit", &[("wish", "check")], "own.toml", theirs.as_bytes()).await;
     assert_eq!(typed(&uploaded), theirs);
 }
+
+#[tokio::test]
+async fn the_preview_lists_a_fact_that_becomes_a_suggestion() {
+    let (tacit, built_in) = with_workbench().await;
+    tacit.write("own.toml", built_in.replace(GRANDPARENTS, ""));
+    let effect = tacit.json(&["rules", "preview", "--file", "own.toml", "--workbench", "story"]);
+    assert_eq!(effect["suggestions"]["gained"], json!(["Tobias Wren is a grandfather of Ada."]));
+}
+
+#[tokio::test]
+async fn the_page_of_an_old_version_overwrites_no_newer_one_unseen() {
+    let (tacit, built_in) = with_workbench().await;
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::set_up(&server).await;
+    let save = |text: &str| {
+        tacit.write("own.toml", text);
+        tacit.ok(&["rules", "save", "own", "own.toml"]);
+    };
+    save(&built_in);
+    save(&built_in.replace(GRANDPARENTS, ""));
+    let known =
+        desk.get("/rules/own@1").await.attributes("[action$=restore] [name=after]", "value").remove(0);
+    save(&with_clash(&built_in));
+
+    assert!(desk.post("/rules/own@1/restore", &[("after", &known)]).await.says("saved a newer version"));
+    let after = desk.get("/rules/own@2/edit").await.attributes("[name=after]", "value").remove(0);
+    let fields = [("text", &*built_in), ("after", &after), ("wish", "save")];
+    assert!(faults(&desk.upload("/rules/own@2/edit", &fields, "", b"").await).contains("saved version 3"));
+    assert_eq!(tacit.json(&["rules", "list"])[0]["number"], 3);
+}

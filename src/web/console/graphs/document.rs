@@ -47,8 +47,9 @@ struct Asked<'a> {
 }
 
 pub async fn show(visit: Visit) -> Result<HttpResponse> {
-    let (Found { run, settings, number, is_done, graph }, query) = (&find(&visit).await?, visit.query()?);
-    let teller = Teller { graph, rules: relations::rules_of(settings.as_ref())? };
+    let (Found { run, settings, rules, number, is_done, graph }, query) =
+        (&find(&visit).await?, visit.query()?);
+    let teller = Teller { graph, rules: relations::rules_of(rules.as_deref())? };
     let listed =
         Paged::of(graph.relations.iter().filter(|edge| is_wanted(edge, &query)).collect(), PAGE_SIZE, &query);
     let characters = graph.characters.iter().map(|it| {

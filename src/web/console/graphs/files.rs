@@ -6,7 +6,7 @@ use actix_web::{HttpResponse, web};
 use super::{Found, find};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::graph_file::{self, Format};
+use crate::graph_file::{self, Attached, Format};
 use crate::web::console::runs::json_file;
 use crate::web::console::visit::Visit;
 use crate::web::downloads;
@@ -42,12 +42,15 @@ pub async fn calls(visit: Visit) -> Result<HttpResponse> {
     json_file(&format!("{}-calls-{number}", run.name), &calls)
 }
 
-async fn write(Found { run, graph, is_done, .. }: Found, format: Format) -> Result<Vec<u8>> {
+async fn write(Found { run, graph, rules, is_done, .. }: Found, format: Format) -> Result<Vec<u8>> {
     if !is_done {
         return Err(Error::NotFound("the model has not finished this document yet.".to_owned()));
     }
-    let written =
-        web::block(move || graph_file::write(&graph, format, run.example.then_some(graph_file::EXAMPLE)));
+    let (stamp, attached) = (
+        run.example.then_some(graph_file::EXAMPLE),
+        Attached { rules: rules.map(Into::into), workbench: None },
+    );
+    let written = web::block(move || graph_file::write_with(&graph, &attached, format, stamp));
     written.await.map_err(Error::internal)?
 }
 

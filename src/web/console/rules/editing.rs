@@ -29,9 +29,9 @@ struct Findings {
 
 pub async fn ask(visit: Visit) -> Result<HttpResponse> {
     let version = named(&visit).await?;
-    let name = version.stored.as_ref().map_or("", |stored| &stored.name);
-    let latest = visit.store().read().await?.rule_history(name).await?.first().map_or(0, |it| it.number);
-    let form = Form::default().with("text", &version.text).with("after", latest);
+    // Not the latest version's number: a link on an old page leads here, and its reader has not seen that one.
+    let after = version.stored.as_ref().map_or(0, |stored| stored.number);
+    let form = Form::default().with("text", &version.text).with("after", after);
     page(&visit, &version, &form, Findings::default()).await
 }
 
@@ -65,7 +65,10 @@ pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<
             let (author, number) = (theirs.about.author, theirs.number);
             let remedy =
                 "Their changes are shown below. Take what you want of them into your text, and save again.";
-            form.refuse("", &format!("{author} saved version {number} while you were editing. {remedy}"));
+            form.refuse(
+                "",
+                &format!("{author} saved version {number} after the one that you began from. {remedy}"),
+            );
             form = form.with("after", number);
             findings.theirs = line_changes::between(&base.text, &text);
         }

@@ -41,7 +41,9 @@ pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result
     let Some(start) = form.accept("title", start.titled(form.optional("title").as_deref()))? else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(workbench) = form.accept("file", start.create(visit.store(), None, visit.now).await)? else {
+    let Some(workbench) =
+        form.accept("file", start.create(visit.store(), None, Some(&visit.who), visit.now).await)?
+    else {
         return form_page(&visit, &form, sent).await;
     };
     if let Some(offer) = offer {
@@ -52,7 +54,7 @@ pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result
 
 pub async fn of_run(visit: Visit, form: Form) -> Result<HttpResponse> {
     let start = Start::of_run(visit.store(), form.text("run"), form.optional("document").as_deref()).await?;
-    made(&visit, &start.create(visit.store(), None, visit.now).await?, &[]).await
+    made(&visit, &start.create(visit.store(), None, Some(&visit.who), visit.now).await?, &[]).await
 }
 
 async fn made(visit: &Visit, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {

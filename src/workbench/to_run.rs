@@ -1,0 +1,99 @@
+//! Corrected graphs as a finished run, which a study then asks about like any other.
+
+use std::collections::BTreeSet;
+
+use super::{open, rules};
+use crate::curation::Scope;
+use crate::error::{Error, Result};
+use crate::graph::{self, Graph, GraphRun, Origin};
+use crate::pipeline;
+use crate::store::Store;
+use crate::store::runs::AnyRun;
+use crate::store::workbench::Workbench;
+use crate::words::first_few;
+
+/// Stores the graphs as they stand, and gives the run's name. Without a `name` it is called after the first
+/// workbench, and saving the same graphs again gives the same run.
+pub async fn save(
+    store: &Store,
+    workbenches: &[Workbench],
+    scope: Scope,
+    name: Option<&str>,
+) -> Result<String> {
+    let mut run = gather(store, workbenches, scope).await?;
+    run.name = match name {
+        Some(name) => name.to_owned(),
+        None => free_name(store, run.clone()).await?,
+    };
+    let name = run.name.clone();
+    pipeline::import(store, run).await.map(|()| name)
+}
+
+async fn gather(store: &Store, workbenches: &[Workbench], scope: Scope) -> Result<GraphRun> {
+    let first = workbenches.first().ok_or_else(|| Error::invalid("name a workbench."))?;
+    let own_rules = rules::in_use(store, first.id).await?.own_text();
+
+    let (mut documents, mut sources, mut is_corrected) = (Vec::<Graph>::new(), BTreeSet::new(), false);
+    for workbench in workbenches {
+        let name = name_of(workbench);
+        if rules::in_use(store, workbench.id).await?.own_text() != own_rules {
+            return Err(Error::Invalid(format!(
+                "`{}` and `{name}` reason by different rules, and a run has one rule base. Give them the same \
+                 with `tacit rules adopt`, or save each by itself.",
+                name_of(first)
+            )));
+        }
+        let snapshot = open(store, workbench.id).await?;
+        sources.extend(snapshot.curation.source().map(str::to_owned));
+        is_corrected |= snapshot.curation.has_decisions();
+
+        let mut graph = snapshot.compute(move |it| it.curation.graph(&it.rules, scope)).await?;
+        if graph.relations.iter().all(|edge| edge.origin == Origin::Suggested) {
+            return Err(Error::Invalid(format!(
+                "`{name}` has no relation to ask about. Add or confirm some first."
+            )));
+        }
+        // Every pasted text has the same id.
+        if documents.iter().any(|other| other.context.id == graph.context.id) {
+            name.clone_into(&mut graph.context.id);
+        }
+        documents.push(graph);
+    }
+
+    // Reports name the model, and must not give it the credit for a person's work.
+    let method = if is_corrected { "corrected" } else { "uncorrected" };
+    let model = match first_few(sources) {
+        sources if sources.is_empty() => "none, made in a workbench".to_owned(),
+        sources => format!("{sources:.400}, {method} in a workbench"),
+    };
+    Ok(GraphRun {
+        format: graph::FORMAT,
+        name: format!("{:.44}-{method}", name_of(first)),
+        model,
+        method: method.to_owned(),
+        example: workbenches.iter().any(|workbench| workbench.setting.example),
+        settings: None,
+        rules: own_rules,
+        prompts: Default::default(),
+        documents,
+    })
+}
+
+/// The run's name, with a number if a different run has it.
+async fn free_name(store: &Store, run: GraphRun) -> Result<String> {
+    let mut db = store.read().await?;
+    let (stored, stem, mut run) = (db.runs().await?, run.name.clone(), AnyRun::from(run));
+    for number in 2.. {
+        match stored.iter().find(|other| other.name == run.name()) {
+            Some(other) if !other.finished || db.any_run_so_far(other).await? != run => {
+                run.rename(format!("{stem}-{number}"));
+            }
+            _ => break,
+        }
+    }
+    Ok(run.name().to_owned())
+}
+
+fn name_of(workbench: &Workbench) -> &str {
+    workbench.name.as_deref().unwrap_or_default()
+}
