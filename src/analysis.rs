@@ -44,7 +44,7 @@ pub use differences::{ModelDifference, Pairing};
 pub use estimates::{Batch, Estimates, Measured};
 pub use metric::{Format, Metric};
 pub use opinions::Opinion;
-pub use origins::{Acceptance, OriginRate, Verdict};
+pub use origins::{Acceptance, CHANGE_TAG, NO_CHANGE, OriginRate, Verdict};
 pub use outputs::Output;
 pub use plan::{Chart, Consensus, Extra, Kind, Measure, Plan, SectionName};
 pub use positions::PositionBias;

@@ -22,6 +22,7 @@ use crate::observations::Observations;
 use crate::pipeline::{self, recording};
 use crate::store::Store;
 use crate::store::runs::AnyRun;
+use crate::study::logic_changes;
 use crate::{digest, names, report};
 
 const OBSERVATIONS: &str = "observations.json";
@@ -66,8 +67,10 @@ impl Bundle {
         for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
             let path = run_path(&source.name, "run");
             runs.push(pipeline::read_any_run(&format!("{file_name}: {path}"), archive.file(&path)?)?);
-            if let (SourceKind::Iie, Some(AnyRun::Iie(run))) = (source.kind, runs.last()) {
-                observations.runs.push(run.clone());
+            match (source.kind, runs.last()) {
+                (SourceKind::Iie, Some(AnyRun::Iie(run))) => observations.runs.push(run.clone()),
+                (_, Some(AnyRun::Relations(run))) => logic_changes::tag(&mut observations.items, run)?,
+                _ => {}
             }
         }
         let sound = names::check("study", &observations.study).and_then(|()| observations.check());

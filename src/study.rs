@@ -11,6 +11,7 @@ pub mod entry_rate;
 pub mod export;
 pub mod inspection;
 pub mod invitations;
+pub mod logic_changes;
 mod model_cohorts;
 pub mod observing;
 pub mod payments;

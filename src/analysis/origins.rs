@@ -2,7 +2,8 @@
 //! logic helped.
 //!
 //! The logic changes a graph in two ways: it adds what follows, and gives up one side of a conflict. People
-//! side with a change if they accept what was added, or do not accept what was given up.
+//! side with a change if they accept what was added, or do not accept what was given up. A relation
+//! that only says another the other way round is no change of its own.
 
 use std::collections::HashMap;
 
@@ -17,6 +18,12 @@ use crate::graph::Origin;
 use crate::observations::Observations;
 use crate::stats::{Interval, ItemMean, Strictness, Z_95};
 use crate::words::{counted, grouped, listed};
+
+/// The tag that names the change which an inferred or rejected item is a wording of. Without it, the item is
+/// a change of its own.
+pub const CHANGE_TAG: &str = "change";
+/// Its value for an item that restates what was extracted or annotated, or that a person rejected.
+pub const NO_CHANGE: &str = "none";
 
 /// One source's relations.
 #[derive(Clone, Debug, Serialize)]
@@ -40,8 +47,10 @@ pub struct OriginRate {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Logic {
-    /// Inferred and rejected relations that have a consensus.
+    /// Inferred and rejected relations that have a consensus, each once however many ways it was worded.
     pub changes: usize,
+    /// The other inferred and rejected items that have a consensus.
+    pub left_out: usize,
     pub upheld: usize,
     pub verdict: Verdict,
     #[serde(flatten)]
@@ -66,22 +75,29 @@ impl Acceptance {
     ) -> Vec<Self> {
         let tagged = observations.items.iter().filter_map(|item| {
             let code = item.tags.get(Origin::TAG)?;
-            Some((item.id.as_str(), ORIGINS.into_iter().find(|origin| origin.as_str() == code)?))
+            let origin = ORIGINS.into_iter().find(|origin| origin.as_str() == code)?;
+            Some((item.id.as_str(), (origin, item.tags.get(CHANGE_TAG).unwrap_or(&item.id).as_str())))
         });
-        let tagged: HashMap<&str, Origin> = tagged.collect();
+        let tagged: HashMap<&str, (Origin, &str)> = tagged.collect();
         let wanted =
             assessments.iter().filter(|it| it.measure().has(Extra::Origins) && it.counts.ratings > 0);
         let found = wanted.map(|assessment| {
-            let origins = assessment.panel.items.ids.iter().map(|id| tagged.get(id.as_str()).copied());
-            Self::of(assessment, &origins.collect::<Vec<_>>(), settings)
+            let tags = assessment.panel.items.ids.iter().map(|id| tagged.get(id.as_str()).copied().unzip());
+            let (origins, changes): (Vec<_>, Vec<_>) = tags.unzip();
+            Self::of(assessment, &origins, &changes, settings)
         });
         found.filter(|acceptance| !acceptance.origins.is_empty()).collect()
     }
 
-    fn of(assessment: &Assessment, origins: &[Option<Origin>], settings: Settings) -> Self {
+    fn of(
+        assessment: &Assessment,
+        origins: &[Option<Origin>],
+        changes: &[Option<&str>],
+        settings: Settings,
+    ) -> Self {
         let strict = assessment.panel.scale.strict();
         let accepted = assessment.consensus.iter().map(|label| label.map(|label| Some(label) != strict));
-        let judged = Judged { assessment, origins, accepted: accepted.collect(), settings };
+        let judged = Judged { assessment, origins, changes, accepted: accepted.collect(), settings };
         let rates = ORIGINS.into_iter().map(|origin| judged.rate(origin));
         Self {
             source: assessment.panel.source.clone(),
@@ -102,8 +118,8 @@ impl Acceptance {
         let Logic { changes, verdict, estimates, .. } = &self.logic;
         let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
             return format!(
-                "{opening}No relation that the logic added or gave up has a consensus, so nothing shows whether it \
-                 helped."
+                "{opening}No change that the logic made has a consensus, restated relations aside, so nothing shows \
+                 whether it helped."
             );
         };
         let verdict = match verdict {
@@ -118,6 +134,7 @@ impl Acceptance {
 struct Judged<'a> {
     assessment: &'a Assessment,
     origins: &'a [Option<Origin>],
+    changes: &'a [Option<&'a str>],
     /// By item; `None` without a consensus.
     accepted: Vec<Option<bool>>,
     settings: Settings,
@@ -163,8 +180,10 @@ impl Judged<'_> {
             Some(Origin::Rejected) => accepted.map(|accepted| !accepted),
             _ => None,
         });
-        let sides: Vec<Option<bool>> = sides.collect();
+        let wordings: Vec<Option<bool>> = sides.collect();
+        let sides = self.once_each(&wordings);
         let changes = sides.iter().flatten().count();
+        let left_out = wordings.iter().flatten().count() - changes;
         let upheld = sides.iter().flatten().filter(|&&upheld| upheld).count();
         let mut batch = Batch::default();
         batch.add(Metric::Upheld, rate_of(&sides));
@@ -180,7 +199,19 @@ impl Judged<'_> {
             Some(interval) if interval.high < 0.5 => Verdict::Harmed,
             _ => Verdict::Unclear,
         };
-        Logic { changes, upheld, verdict, estimates }
+        Logic { changes, left_out, upheld, verdict, estimates }
+    }
+
+    /// Keeps the outcome of each change's first wording. Wordings that people judge differently are a tie.
+    fn once_each(&self, wordings: &[Option<bool>]) -> Vec<Option<bool>> {
+        let (mut firsts, mut sides) = (HashMap::new(), vec![None; wordings.len()]);
+        for (item, (&side, &change)) in wordings.iter().zip(self.changes).enumerate() {
+            if side.is_some() && change != Some(NO_CHANGE) {
+                let first = *firsts.entry(change).or_insert(item);
+                sides[first] = side.filter(|_| first == item || sides[first] == side);
+            }
+        }
+        sides
     }
 }
 

@@ -179,3 +179,26 @@ fn typed_lines_are_counted_once_for_each_person_however_they_are_written() {
     let entries: Vec<_> = study(&results).lists.iter().map(|entry| (&*entry.text, entry.people)).collect();
     assert_eq!(entries, [("Ann is Bo's aunt", 2), ("Cy is a cook", 1)]);
 }
+
+#[test]
+fn a_change_counts_once_and_a_restated_relation_not_at_all() {
+    let mut fixture = with_scales(3, &["relation"], &["right", "wrong"]);
+    let wordings = [
+        ("upheld", ACCEPTED),
+        ("upheld", ACCEPTED),
+        ("lost", REFUSED),
+        ("tied", ACCEPTED),
+        ("tied", REFUSED),
+    ];
+    for (context, (change, answers)) in
+        [(super::NO_CHANGE, ACCEPTED); 20].into_iter().chain(wordings).enumerate()
+    {
+        fixture.item("relation", ("a", context), "right", &answers);
+        let tags = [("origin", "inferred"), (super::CHANGE_TAG, change)];
+        fixture.0.items.last_mut().unwrap().tags = tags.map(|(tag, value)| (tag.into(), value.into())).into();
+    }
+    let results = fixture.results_of("relations");
+    let logic = &study(&results).acceptance[0].logic;
+    assert_eq!((logic.changes, logic.upheld, logic.left_out), (2, 1, 23));
+    assert_eq!(logic.verdict, Verdict::Unclear);
+}

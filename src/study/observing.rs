@@ -115,6 +115,10 @@ impl Gatherer {
                 gatherer.add_rows(&form.key);
             }
         }
+        let Observations { sources, items, .. } = &mut gatherer.observations;
+        for source in sources.iter().filter(|source| source.kind == SourceKind::Relations) {
+            super::logic_changes::tag(items, &db.finished_graphs(&source.name).await?)?;
+        }
         Ok(gatherer)
     }
 

@@ -12,8 +12,9 @@ use crate::tacit::Tacit;
 use crate::visitor::Visitor;
 
 const ARCHIVE: &[u8] = include_bytes!("../released/e6b1482.zip");
-/// Prose, what follows from the time of day, and what rests on resampling. Only these keys' presence is promised.
-const FREE: [&str; 6] = ["findings", "warnings", "methods", "undefined", "intervals", "holds_place"];
+/// Prose, what follows from the time of day, what rests on resampling, and `logic`, which the release counted
+/// wrongly. Only these keys' presence is promised.
+const FREE: [&str; 7] = ["findings", "warnings", "methods", "undefined", "intervals", "holds_place", "logic"];
 
 /// The release's files in the working folder, with its SQLite database in use.
 async fn unpacked() -> Tacit {
@@ -121,6 +122,14 @@ async fn its_database_holds_the_same_values() {
 #[tokio::test]
 async fn its_backup_holds_the_same_values() {
     assert_stored_values_hold(&restored().await);
+}
+
+#[tokio::test]
+async fn its_study_of_relations_no_longer_counts_a_restated_relation_as_the_logics() {
+    let (tacit, line) = (restored().await, "report story --cohort open-rehearsal");
+    let [was, now] = [promised(&tacit, "values")[line].take(), tacit.json(&words(line))]
+        .map(|mut report| report["acceptance"][0]["logic"].take());
+    assert_eq!([&was["changes"], &now["changes"], &now["left_out"]], [5, 4, 1]);
 }
 
 #[tokio::test]

@@ -46,7 +46,8 @@ pub fn of(results: &Results) -> String {
         any(&|m| m.has(Extra::Origins)),
         "Extracted, inferred and rejected relations were sampled evenly and shown alike, in shuffled order. The logic \
          was taken to help if people accepted its inferences, and did not accept its rejections, more often than not, by \
-         both the interval and an exact two-sided sign test. Where resampling gave such a rate no interval, or one of no \
+         both the interval and an exact two-sided sign test. Relations that only restate another, such as its inverse, \
+         were not counted as the logic's. Where resampling gave such a rate no interval, or one of no \
          width, Wilson's is given.",
     );
     say(

@@ -50,8 +50,11 @@ fn blocks(results: &Results) -> Vec<Block> {
             Verdict::Harmed => "did harm",
             Verdict::Unclear => "not shown",
         })
+        .count("Left out", |it| it.logic.left_out)
         .note(
-            "A change is an inferred or a rejected relation. Above 50%, the logic mends more than it breaks. A verdict \
+            "A change is a relation that the rules inferred or a conflict cost, counted once however it was worded. \
+             Left out are items that say another relation the other way round, and a person's rejections. \
+             Above 50%, the logic mends more than it breaks. A verdict \
              needs both an interval that leaves out 50% and p < 0.05. Forms sample the origins evenly, so on a long \
              text the changes are not in the proportions of the whole graph, and neither are the items behind MHA.",
         );

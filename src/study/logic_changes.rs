@@ -1,0 +1,76 @@
+//! Which of a study's relations are changes that the logic made to a graph.
+//!
+//! It is worked out from the run on reading, so it holds for every published form, however old.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::analysis::{CHANGE_TAG, NO_CHANGE};
+use crate::compose::context_id;
+use crate::curation::{Link, Vocabulary};
+use crate::error::Result;
+use crate::graph::{Edge, Graph, GraphRun, Origin};
+use crate::observations::Item;
+use crate::pipeline::relations::rules_of;
+use crate::reasoner::{Person, Rules};
+
+/// Gives each item that is an inferred or rejected relation of `run` its [`CHANGE_TAG`].
+pub fn tag(items: &mut [Item], run: &GraphRun) -> Result<()> {
+    let rules = rules_of(run.own_rules())?;
+    let graphs: HashMap<String, &Graph> =
+        run.documents.iter().map(|graph| (context_id(&run.name, &graph.context.id), graph)).collect();
+
+    let mut changes_by_document = HashMap::new();
+    for item in items.iter_mut().filter(|it| it.source == run.name && it.tags.contains_key(Origin::TAG)) {
+        let Some((document, graph, place)) = locate(&item.id, &graphs) else { continue };
+        let changes = changes_by_document.entry(document).or_insert_with(|| changes(graph, &rules));
+        if let Some(change) = changes.get(&place) {
+            let name = change.map_or(NO_CHANGE.to_owned(), |first| format!("{document}/r{}", first + 1));
+            item.tags.insert(CHANGE_TAG.to_owned(), name);
+        }
+    }
+    Ok(())
+}
+
+/// An item is `DOCUMENT/r7`, or `DOCUMENT-part-2/r7` if the document is shown in passages.
+fn locate<'a>(item: &str, graphs: &'a HashMap<String, &Graph>) -> Option<(&'a str, &'a Graph, usize)> {
+    let (passage, number) = item.rsplit_once("/r")?;
+    let of_part = || graphs.get_key_value(passage.rsplit_once("-part-")?.0);
+    let (document, graph) = graphs.get_key_value(passage).or_else(of_part)?;
+    Some((document, graph, number.parse::<usize>().ok()?.checked_sub(1)?))
+}
+
+/// By the place of each inferred or rejected edge, that of the first edge that makes the same change.
+/// `None` if it only restates what a model or a person said, or if a person rejected it.
+fn changes(graph: &Graph, rules: &Rules) -> HashMap<usize, Option<usize>> {
+    let mut vocabulary = Vocabulary::new(rules);
+    let people: HashMap<&String, Person> = graph.characters.iter().map(|it| &it.name).zip(0..).collect();
+    let mut by_pair: BTreeMap<_, Vec<(usize, &Edge, Link)>> = BTreeMap::new();
+    for (place, edge) in graph.relations.iter().enumerate() {
+        if let Some((&subject, &object)) = people.get(&edge.claim.subject).zip(people.get(&edge.claim.object))
+        {
+            let link =
+                Link { subject, object, relation: vocabulary.word(&edge.claim.relation.as_str().into()) };
+            by_pair.entry(link.pair()).or_default().push((place, edge, link));
+        }
+    }
+
+    let mut changes = HashMap::new();
+    for of_pair in by_pair.values() {
+        for (place, edge, link) in of_pair {
+            let mut stated = of_pair
+                .iter()
+                .filter(|(_, it, _)| matches!(it.origin, Origin::Extracted | Origin::Annotated));
+            let is_change = match edge.origin {
+                Origin::Inferred => !stated
+                    .any(|(.., said)| vocabulary.entails(said, link) || vocabulary.is_same_bond(said, link)),
+                Origin::Rejected => !edge.by_person,
+                _ => continue,
+            };
+            let mut alike = of_pair.iter().filter(|(_, it, _)| it.origin == edge.origin);
+            let first =
+                alike.find(|(.., other)| vocabulary.is_same_bond(other, link)).map_or(place, |it| &it.0);
+            changes.insert(*place, is_change.then_some(*first));
+        }
+    }
+    changes
+}
