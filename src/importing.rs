@@ -9,6 +9,7 @@ mod corrections;
 mod entries;
 mod map;
 mod matching;
+mod numbers;
 pub mod questions;
 mod recognition;
 mod report;
@@ -24,6 +25,7 @@ use jiff::Timestamp;
 pub use self::corrections::Corrections;
 use self::entries::{Entry, Reader};
 pub use self::matching::How;
+pub use self::numbers::Numbers;
 pub use self::report::{ColumnReport, Report, RowCounts};
 use self::saving::Batch;
 use self::targets::Targets;
@@ -39,6 +41,8 @@ pub struct Request<'a> {
     /// `NAME` or `NAME@VERSION`. Without it, the corrections or the columns tell.
     pub form: Option<&'a str>,
     pub corrections: Option<&'a Corrections<'a>>,
+    /// Settles a scale whose numbers could be its labels, or count through them.
+    pub numbers: Option<Numbers>,
     /// A submitted response counts as finished even if it lacks required answers.
     pub allow_gaps: bool,
     /// Otherwise the import is only reported.
@@ -59,7 +63,7 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     let roles = matching::of(survey, &samples, &targets, &corrected).roles;
     let is_real = |response: &&Response| !matches!(response.state, State::Preview | State::Spam);
     let responses: Vec<&Response> = survey.responses.iter().filter(is_real).collect();
-    let glossary = Glossary::of(survey, &responses, &targets, &roles, &corrected);
+    let glossary = Glossary::of(survey, &responses, &targets, &roles, &corrected, request.numbers);
     let reader = Reader::new(survey, &form, &targets, &roles, &glossary, request.allow_gaps);
     let entries: Vec<Entry> = responses.iter().filter_map(|response| reader.entry(response, now)).collect();
 

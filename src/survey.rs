@@ -9,11 +9,14 @@ mod qualtrics;
 #[cfg(test)]
 mod tests;
 mod time;
+mod zone;
 
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::time::{Time, could_be_one_moment};
+pub use self::zone::parse_time_zone;
 use crate::error::{Error, Result};
 use crate::tabular::{self, Document, Read, Row, Table, Wanted, plain_name, quoted};
 use crate::words::{counted, first_few};
@@ -27,6 +30,8 @@ pub struct Survey {
     pub tool: Tool,
     pub columns: Vec<Column>,
     pub responses: Vec<Response>,
+    /// Whether a choice may be written as its place among the options, and not as its label.
+    pub may_count_choices: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -71,7 +76,8 @@ pub enum State {
     Spam,
 }
 
-pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Survey>> {
+/// `zone` is that of the times whose own is missing or not understood.
+pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Read<Survey>> {
     const TELLING: [&[&str]; 8] = [
         &["response id"],
         &["start date"],
@@ -85,14 +91,23 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Survey>> {
     let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
     let file = File::of(Table::find(&document, &TELLING.map(Wanted::named))?)?;
     let survey = if mturk::fits(&file) {
-        mturk::read(&file, &mut notes)?
+        mturk::read(&file, zone, &mut notes)?
     } else if qualtrics::fits(&file) {
-        qualtrics::read(&file)
+        qualtrics::read(&file, zone)
     } else {
-        forms::read(&file).ok_or_else(|| file.is_unknown())?
+        forms::read(&file, zone).ok_or_else(|| file.is_unknown())?
     };
     if survey.responses.is_empty() {
         return Err(file.table.header_error("there are no responses under the header."));
+    }
+    for Response { place, ended, .. } in &survey.responses {
+        if let Some(name) = ended.as_ref().and_then(|time| time.unknown_zone.as_deref()) {
+            return Err(Error::Invalid(format!(
+                "{file_name}, {place}: the time zone {} is unknown, or stands for several. Say which is meant, \
+                 as in --time-zone Asia/Kolkata or --time-zone +05:30.",
+                quoted(name)
+            )));
+        }
     }
     let undated =
         survey.responses.iter().filter(|one| one.ended.as_ref().is_none_or(|time| time.at.is_none()));

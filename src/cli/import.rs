@@ -5,10 +5,11 @@ mod readable;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::{Global, audit};
 use crate::error::{Error, Result};
-use crate::importing::{self, Corrections, Request};
+use crate::importing::{self, Corrections, Numbers, Request};
 use crate::study::drafting;
 use crate::words::counted;
 use crate::{survey, tabular};
@@ -41,6 +42,13 @@ pub struct Arguments {
     /// Read corrections to the matching from this file
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    /// What the numbers of a scale such as 0 to 4 are, where the file does not show it
+    #[arg(long, value_enum, conflicts_with = "questions")]
+    numbers: Option<Numbers>,
+    /// The zone of times whose own is missing or unclear, such as Europe/Athens or +02:00 [default: UTC if missing]
+    #[arg(long, value_name = "ZONE", value_parser = survey::parse_time_zone)]
+    #[arg(allow_hyphen_values = true, conflicts_with = "questions")]
+    time_zone: Option<TimeZone>,
     /// Count a submitted response as finished even if it lacks required answers
     #[arg(long)]
     allow_gaps: bool,
@@ -59,7 +67,8 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         let questionnaire = importing::questionnaire(store, study, form).await?;
         return global.print(&questionnaire, || readable::questionnaire(&questionnaire));
     };
-    let read = survey::read(&file.display().to_string(), &tabular::read_file(file)?)?;
+    let read =
+        survey::read(&file.display().to_string(), &tabular::read_file(file)?, arguments.time_zone.as_ref())?;
     let map = arguments.map.as_deref().map(named_text).transpose()?;
     let corrections = map.as_ref().map(|(name, text)| Corrections::parse(name, text)).transpose()?;
     if let Some(path) =
@@ -76,6 +85,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         survey: &read.value,
         form,
         corrections: corrections.as_ref(),
+        numbers: arguments.numbers,
         allow_gaps: arguments.allow_gaps,
         confirmed: arguments.yes,
     };

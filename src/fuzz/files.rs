@@ -23,7 +23,7 @@ fn is_read(bytes: &[u8]) -> bool {
     placed(column::read(FILE, bytes, &["id"]));
     placed(contexts::read_documents(FILE, bytes, None));
     let texts = placed(contexts::read(FILE, bytes, None));
-    long.is_some() | texts.is_some() | placed(survey::read(FILE, bytes)).is_some()
+    long.is_some() | texts.is_some() | placed(survey::read(FILE, bytes, None)).is_some()
 }
 
 #[test]

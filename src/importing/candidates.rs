@@ -93,6 +93,12 @@ impl<'a> Clues<'a> {
             && (speaks_of_form || self.hold_options() || self.values.iter().any(is_triplet))
     }
 
+    /// Whether every value is an answer to `target`.
+    pub fn could_answer(&self, target: &Target) -> bool {
+        !self.values.is_empty()
+            && self.values.iter().all(|value| values::suggests(self.targets, target, value))
+    }
+
     /// Whether the title has B before A, unless it calls them so.
     pub fn swap_sides(&self, target: &Target) -> bool {
         let mention =

@@ -47,6 +47,7 @@ pub struct Reader<'a> {
     person: Option<(usize, bool)>,
     /// A follow-up without a column takes the answer of its twin, which has one.
     twins: Vec<(&'a str, &'a str)>,
+    main_questions: BTreeSet<&'a str>,
     pub left_out: BTreeSet<String>,
     pub extras: Vec<Extra>,
     allow_gaps: bool,
@@ -82,16 +83,25 @@ impl<'a> Reader<'a> {
         let person = roles.iter().position(|role| *role == Role::Person);
         let person =
             person.map(|column| (column, survey.responses.iter().any(|one| one.cells[column].contains('@'))));
-        Self { tool: survey.tool, form, glossary, person, twins, left_out, extras, allow_gaps }
+        let main = targets.all.iter().filter(|target| target.is_main);
+        let main_questions = main.map(|target| target.question.id.as_str()).collect();
+        Self {
+            tool: survey.tool,
+            form,
+            glossary,
+            person,
+            twins,
+            main_questions,
+            left_out,
+            extras,
+            allow_gaps,
+        }
     }
 
-    /// `None` if it answers nothing about the form's items.
+    /// `None` if it answers nothing but the practice and the questions about participants.
     pub fn entry(&self, response: &'a Response, now: Timestamp) -> Option<Entry<'a>> {
         let mut answers = self.answers(response);
-        let subjects = &self.form.key.subjects;
-        let is_about_an_item =
-            |id: &String| subjects.get(id).is_some_and(|subject| subject.context.is_some());
-        answers.keys().any(is_about_an_item).then_some(())?;
+        answers.keys().any(|id| self.main_questions.contains(id.as_str())).then_some(())?;
         let trace = Trace {
             response_id: response.id.as_deref().map(|id| digest::of(&id.to_lowercase())),
             fingerprint: self.fingerprint(&answers),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::candidates::{Candidates, Clues, Evidence};
 use super::corrections::{Corrected, Verdict};
-use super::targets::{Target, Targets};
+use super::targets::{Kind, Target, Targets};
 use crate::survey::Survey;
 use crate::tabular::plain_name;
 
@@ -98,6 +98,17 @@ pub fn of(survey: &Survey, samples: &[BTreeSet<&str>], targets: &Targets, correc
     }
     let before: Vec<Vec<usize>> = seating.columns.iter().map(|one| one.targets.clone()).collect();
     seating.settle();
+    // The study's own questions often have options such as Yes, so these count only while one has no column.
+    let is_seated = |target: &Target| {
+        seating.seats.iter().flatten().any(|&(other, _)| targets.all[other].overlaps(target))
+    };
+    let mut open_own: Vec<&Target> = targets.all.iter().filter(|target| target.is_main).collect();
+    open_own.retain(|target| {
+        target.subject.context.is_none() && matches!(target.kind, Kind::Choice(_)) && !is_seated(target)
+    });
+    let looks_like_answers = |column: usize| {
+        clues[column].look_like_answers() || open_own.iter().any(|target| clues[column].could_answer(target))
+    };
     let role = |column: usize| {
         let correction = corrected.columns.get(&column);
         let is_open = seating.columns[column].evidence > Evidence::Hint && !before[column].is_empty();
@@ -109,8 +120,8 @@ pub fn of(survey: &Survey, samples: &[BTreeSet<&str>], targets: &Targets, correc
             (_, Some(Verdict::Person)) => Role::Person,
             (_, Some(_)) => Role::Ignored,
             _ if is_open && !samples[column].is_empty() => Role::Ambiguous(before[column].clone()),
-            _ if corrected.ignore_unmatched && clues[column].look_like_answers() => Role::Ignored,
-            _ => Role::Unmatched { looks_like_answers: clues[column].look_like_answers() },
+            _ if corrected.ignore_unmatched && looks_like_answers(column) => Role::Ignored,
+            _ => Role::Unmatched { looks_like_answers: looks_like_answers(column) },
         }
     };
     let mut roles: Vec<Role> = (0..clues.len()).map(role).collect();

@@ -9,8 +9,9 @@ use crate::survey::{State, Tool, could_be_one_moment};
 #[derive(Clone, Copy, Debug)]
 pub enum Fate<'a> {
     New,
-    /// Stored, or higher up in the file.
     Known,
+    /// Higher up in the file.
+    Copy,
     /// Stored when it was unfinished.
     Completed(&'a Imported),
     /// Stored before it was rejected.
@@ -40,7 +41,7 @@ pub fn fates<'a>(
     // Exact likenesses go first, so that a looser one cannot take their place.
     for likeness in [Likeness::Whole, Likeness::Answers, Likeness::Identity] {
         for (entry, fate) in entries.iter().zip(&mut fates).filter(|(_, fate)| matches!(fate, Fate::New)) {
-            if let Some(known) = shelf.take(&entry.trace, likeness) {
+            if let Some(known) = shelf.take(entry, likeness) {
                 *fate = compared(entry, known);
             }
         }
@@ -58,28 +59,39 @@ pub fn fates<'a>(
 }
 
 /// Marks rows that stand in the file twice, as when two exports were joined.
+///
+/// Two people may well give the same answers in one second. A tool writes its rows in the order of time, so
+/// theirs stand together, and a row without an id is a copy only if its second has come and gone before.
 fn copies<'a>(entries: &[Entry]) -> Vec<Fate<'a>> {
-    let mut seen = HashMap::new();
-    let fate = |entry: &Entry| {
-        let Trace { response_id, fingerprint, stamp } = &entry.trace;
-        let person = entry.recruit.as_ref().map_or("", |recruit| &recruit.person);
-        // Two people may well give the same answers in one minute.
-        let to_the_second = stamp.as_ref().filter(|stamp| has_seconds(stamp));
-        let Some(key) =
-            response_id.clone().or(to_the_second.map(|stamp| format!("{stamp} {fingerprint} {person}")))
-        else {
-            return Fate::New;
-        };
-        match seen.get(&key) {
-            None => {
-                seen.insert(key, fingerprint.clone());
-                Fate::New
-            }
-            Some(first) if first == fingerprint => Fate::Known,
-            Some(_) => Fate::Changed,
+    let (mut by_id, mut most_together, mut fates) = (HashMap::new(), HashMap::new(), Vec::new());
+    for one_second in entries.chunk_by(|one, next| one.trace.stamp == next.trace.stamp) {
+        let mut together: HashMap<_, usize> = HashMap::new();
+        for entry in one_second {
+            let Trace { response_id, fingerprint, stamp } = &entry.trace;
+            let fate = match (response_id, stamp.as_ref().filter(|stamp| has_seconds(stamp))) {
+                (Some(id), _) => match by_id.get(id) {
+                    None => {
+                        by_id.insert(id, fingerprint);
+                        Fate::New
+                    }
+                    Some(&first) if first == fingerprint => Fate::Copy,
+                    Some(_) => Fate::Changed,
+                },
+                (None, Some(stamp)) => {
+                    let row = (stamp, &entry.response.cells);
+                    let (count, most) =
+                        (together.entry(row).or_default(), most_together.entry(row).or_insert(0));
+                    *count += 1;
+                    let is_copy = *count <= *most;
+                    *most = (*count).max(*most);
+                    if is_copy { Fate::Copy } else { Fate::New }
+                }
+                (None, None) => Fate::New,
+            };
+            fates.push(fate);
         }
-    };
-    entries.iter().map(fate).collect()
+    }
+    fates
 }
 
 fn compared<'a>(entry: &Entry, known: &'a Imported) -> Fate<'a> {
@@ -125,7 +137,8 @@ impl<'a, 'd> Shelf<'a, 'd> {
         Self { stored, to, index, taken: HashSet::new() }
     }
 
-    fn take(&mut self, trace: &Trace, likeness: Likeness) -> Option<&'a Imported> {
+    fn take(&mut self, entry: &Entry, likeness: Likeness) -> Option<&'a Imported> {
+        let trace = &entry.trace;
         let key = match likeness {
             Likeness::Whole | Likeness::Answers => &trace.fingerprint,
             Likeness::Identity => identity(trace)?,
@@ -134,7 +147,10 @@ impl<'a, 'd> Shelf<'a, 'd> {
         while self.index.get_mut(key)?.pop_if(|place| self.taken.contains(place)).is_some() {}
         let mut places = self.index.get(key)?.iter().rev();
         let &place = places.find(|&place| {
-            !self.taken.contains(place) && self.is_like(trace, &self.stored[*place], likeness)
+            let known = &self.stored[*place];
+            !self.taken.contains(place)
+                && self.is_like(trace, known, likeness)
+                && !are_two_people(entry, known)
         })?;
         self.taken.insert(place);
         Some(&self.stored[place])
@@ -159,6 +175,13 @@ impl<'a, 'd> Shelf<'a, 'd> {
             }
         }
     }
+}
+
+/// An email and a worker id may be one person's, and a tool's own id says more than either.
+fn are_two_people(entry: &Entry, known: &Imported) -> bool {
+    let people = entry.recruit.as_ref().map(|recruit| &recruit.person).zip(known.person.as_ref());
+    entry.trace.response_id.is_none()
+        && people.is_some_and(|(one, other)| one != other && one.contains('@') == other.contains('@'))
 }
 
 fn identity(trace: &Trace) -> Option<&str> {

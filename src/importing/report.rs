@@ -1,6 +1,6 @@
 //! What an import found, for the organiser to check.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
@@ -87,6 +87,24 @@ impl RowCounts {
     /// How many sittings are added or brought up to date.
     pub fn changes(&self) -> usize {
         self.new + self.completed + self.rejected_since
+    }
+
+    /// A file that was imported before is no fault, but one of which the study would hold nothing is.
+    fn nothing_to_store(&self) -> Option<String> {
+        let reasons = [
+            (self.empty, "with no answer to the form's questions"),
+            (self.previews + self.spam, "marked as a preview, a test or spam"),
+            (self.repeats, "from someone who has taken part already"),
+            (self.changed, "stored already, with other answers"),
+        ];
+        let told =
+            reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}"));
+        (self.changes() + self.known == 0).then(|| {
+            format!(
+                "No response can be stored: {}. Check the file, the cohort and the matching.",
+                told.collect::<Vec<_>>().join("; ")
+            )
+        })
     }
 }
 
@@ -188,7 +206,9 @@ impl Report {
             let Role::Question { target, .. } = roles[column] else { continue };
             let (target, column) = (&targets.all[target], survey.columns[column].number);
             let first = || (format!("{} in {place}, column {column} {}", quoted(value), fault(target)), 0);
-            problems.entry((target.measure, value)).or_insert_with(first).1 += count;
+            if !glossary.doubts.contains_key(target.measure) {
+                problems.entry((target.measure, value)).or_insert_with(first).1 += count;
+            }
             let (measure, value, place) = (target.measure.to_owned(), value.to_owned(), place.to_owned());
             self.unknown_values.push(UnknownValue { column, measure, value, count, place });
         }
@@ -196,6 +216,13 @@ impl Report {
             if count > 1 { format!("{problem} It occurs {count} times.") } else { problem }
         };
         self.problems.extend(problems.into_values().map(told));
+        for (measure, [value, label, position]) in &glossary.doubts {
+            self.problems.push(format!(
+                "The numbers for {measure} have two readings: {value} is the answer {label} if they are the scale's \
+                 labels, and {position} if they count its options from 1, as Qualtrics does unless they were \
+                 recoded. Add --numbers labels or --numbers positions."
+            ));
+        }
         for (measure, codes) in &glossary.numbered {
             let pairs: Vec<String> =
                 codes.iter().zip(1..).map(|(code, number)| format!("{number} = {code}")).collect();
@@ -218,7 +245,7 @@ impl Report {
         let (previews, spam) = (in_state(State::Preview), in_state(State::Spam));
         self.responses = RowCounts {
             new: new.len(),
-            known: those(|fate| matches!(fate, Fate::Known)).len(),
+            known: those(|fate| matches!(fate, Fate::Known | Fate::Copy)).len(),
             completed: those(|fate| matches!(fate, Fate::Completed(_))).len(),
             rejected_since: those(|fate| matches!(fate, Fate::RejectedSince(_))).len(),
             changed: changed.len(),
@@ -245,9 +272,29 @@ impl Report {
             &repeats,
             "",
         );
+        self.note_places(
+            "Rows that repeat an earlier one, as when two exports were joined, and count once",
+            &those(|fate| matches!(fate, Fate::Copy)),
+            "",
+        );
         if self.problems.is_empty() {
+            self.note_twins(&new);
             self.note_answers(&new);
+            self.problems.extend(self.responses.nothing_to_store());
         }
+    }
+
+    fn note_twins(&mut self, new: &[&Entry]) {
+        let mut seen = HashSet::new();
+        let mut twins = new.to_vec();
+        twins.retain(|entry| {
+            entry.trace.response_id.is_none() && !seen.insert((&entry.trace.stamp, &entry.response.cells))
+        });
+        self.note_places(
+            "Responses with the very time and answers of an earlier one, which count as other people's",
+            &twins,
+            " If they are copies, remove them from the file.",
+        );
     }
 
     fn note_places(&mut self, what: &str, entries: &[&Entry], remedy: &str) {

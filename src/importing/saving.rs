@@ -45,6 +45,7 @@ impl Batch<'_> {
         let fates = recognition::fates(self.entries, &known, &destination, self.known_people(&mut db).await?);
         report.add_responses(self.survey, self.entries, &fates);
         report.new_cohort = cohort.is_none() && report.responses.new > 0;
+        report.stored &= report.problems.is_empty();
         if !report.stored {
             return Ok(());
         }

@@ -44,6 +44,8 @@ pub struct Target<'a> {
     pub subject: &'a Subject,
     /// That of its block, which an attention check shares.
     pub measure: &'a str,
+    /// Not part of the practice or of the questions about participants.
+    pub is_main: bool,
     pub cues: Cues,
 }
 
@@ -112,6 +114,7 @@ impl<'a> Targets<'a> {
                 question,
                 subject,
                 measure: &real.measure,
+                is_main: form.form.sections[page.section].extra.is_none(),
                 cues,
             });
         };

@@ -39,7 +39,7 @@ impl Lab {
     }
 
     async fn try_import(&self, cohort: &str, form: Option<&str>, file: &[u8], map: &str) -> Result<Report> {
-        let survey = survey::read("responses", file)?.value;
+        let survey = survey::read("responses", file, None)?.value;
         let map = if map.contains("format =") { map.to_owned() } else { format!("format = 1\n{map}") };
         let corrections = Corrections::parse("map.toml", &map)?;
         let corrections = Some(&corrections);
@@ -49,6 +49,7 @@ impl Lab {
             survey: &survey,
             form,
             corrections,
+            numbers: None,
             allow_gaps: false,
             confirmed: true,
         };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::corrections::{Corrected, Labels};
 use super::matching::{Role, Sides};
+use super::numbers::{Cells, Numbers};
 use super::targets::{Kind, SIDES, Target, Targets};
 use super::words::{Words, letters};
 use crate::form::{Choice, Input, MAX_TEXT_CHARS};
@@ -24,6 +25,8 @@ pub struct Glossary<'a> {
     meanings: BTreeMap<usize, HashMap<&'a str, Meaning>>,
     /// By measure, the options that numbers were taken to count through.
     pub numbered: BTreeMap<String, Vec<String>>,
+    /// By measure whose numbers have two readings: a value, and its code as a label and as a position.
+    pub doubts: BTreeMap<String, [String; 3]>,
 }
 
 impl<'a> Glossary<'a> {
@@ -33,6 +36,7 @@ impl<'a> Glossary<'a> {
         targets: &Targets,
         roles: &[Role],
         corrected: &Corrected,
+        asked: Option<Numbers>,
     ) -> Self {
         let columns: Vec<Reader> = (0..survey.columns.len())
             .filter_map(|column| {
@@ -51,23 +55,28 @@ impl<'a> Glossary<'a> {
                 })
             })
             .collect();
-        let not_numbered: BTreeSet<&str> = columns
-            .iter()
-            .filter(|reader| !reader.could_count())
-            .map(|reader| reader.target.measure)
-            .collect();
+        let mut by_measure: BTreeMap<&str, Vec<&Reader>> = BTreeMap::new();
+        columns.iter().for_each(|reader| by_measure.entry(reader.target.measure).or_default().push(reader));
         let mut glossary = Self::default();
-        for reader in &columns {
-            let counts = !not_numbered.contains(reader.target.measure);
-            if let (Kind::Choice(options), true) =
-                (reader.target.kind, counts && reader.uncorrected().next().is_some())
-            {
-                let codes = options.iter().map(|option| option.code.clone()).collect();
-                glossary.numbered.insert(reader.target.measure.to_owned(), codes);
+        for (measure, readers) in by_measure {
+            let cells = Cells {
+                values: readers.iter().flat_map(|reader| reader.open_choices()).collect(),
+                recoded: readers.iter().any(|reader| reader.is_recoded()),
+            };
+            let numbers = cells.reading(survey.may_count_choices, asked);
+            match (numbers, cells.values.first()) {
+                (None, _) => glossary.doubts.extend(cells.doubt().map(|doubt| (measure.to_owned(), doubt))),
+                (Some(Numbers::Positions), Some((options, _))) => {
+                    let codes = options.iter().map(|option| option.code.clone()).collect();
+                    glossary.numbered.insert(measure.to_owned(), codes);
+                }
+                _ => {}
             }
-            let meanings =
-                reader.values.iter().filter_map(|&value| Some((value, reader.read(value, counts)?)));
-            glossary.meanings.insert(reader.column, meanings.collect());
+            for reader in readers {
+                let meanings =
+                    reader.values.iter().filter_map(|&value| Some((value, reader.read(value, numbers)?)));
+                glossary.meanings.insert(reader.column, meanings.collect());
+            }
         }
         glossary
     }
@@ -104,7 +113,7 @@ pub fn number(value: &str) -> Option<usize> {
 }
 
 /// The option with this code or label. The label may have its hint after it, or a number or letter before it.
-fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
+pub fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
     let only = |is: &dyn Fn(&str) -> bool| {
         let spells = |option: &&Choice| {
             is(&option.code) || is(&option.label) || is(&format!("{} {}", option.label, option.hint))
@@ -157,31 +166,26 @@ impl Reader<'_, '_> {
         self.labels.iter().flatten().find_map(|labels| labels.get(value))
     }
 
-    fn uncorrected(&self) -> impl Iterator<Item = &str> {
-        self.values.iter().copied().filter(|value| self.corrected(value).is_none())
+    /// The values of a choice that the map has not settled.
+    fn open_choices(&self) -> Vec<(&[Choice], &str)> {
+        let Kind::Choice(options) = self.target.kind else { return Vec::new() };
+        let open = self.values.iter().filter(|value| self.corrected(value).is_none());
+        open.map(|&value| (options, value)).collect()
     }
 
-    /// Numbers count through the options only if nothing shows that they are meant another way.
-    fn could_count(&self) -> bool {
-        let Kind::Choice(options) = self.target.kind else { return true };
-        let counts = |value: &str| {
-            option(options, value).is_none()
-                && number(value).is_some_and(|number| (1..=options.len()).contains(&number))
-        };
-        let is_recoded = |value: &&str| {
-            number(value).is_some() && self.corrected(value).is_some_and(|code| !code.is_empty())
-        };
-        self.uncorrected().all(counts) && !self.values.iter().any(is_recoded)
+    fn is_recoded(&self) -> bool {
+        let has_code = |value| self.corrected(value).is_some_and(|code| !code.is_empty());
+        matches!(self.target.kind, Kind::Choice(_))
+            && self.values.iter().any(|&value| number(value).is_some() && has_code(value))
     }
 
-    fn read(&self, value: &str, counts: bool) -> Option<Meaning> {
+    fn read(&self, value: &str, numbers: Option<Numbers>) -> Option<Meaning> {
         let answer = |answer: &str| vec![(self.target.question.id.clone(), answer.to_owned())];
         let corrected = self.corrected(value);
         match (self.target.kind, &self.target.block.input) {
             _ if corrected == Some("") => Some(Vec::new()),
             (Kind::Choice(options), _) => {
-                let counted = || options.get(number(value).filter(|_| counts)?.checked_sub(1)?);
-                let code = corrected.or_else(|| Some(&option(options, value).or_else(counted)?.code))?;
+                let code = corrected.or_else(|| Some(&numbers?.read(options, value)?.code))?;
                 let side =
                     SIDES.iter().position(|side| *side == code).filter(|_| self.sides == Sides::Swapped);
                 Some(answer(side.map_or(code, |side| SIDES[1 - side])))

@@ -20,6 +20,8 @@ pub struct Trace {
 pub struct Imported {
     pub trace: Trace,
     pub pseudonym: String,
+    /// Their recruitment id as it is compared, if one is kept.
+    pub person: Option<String>,
     pub cohort: String,
     pub form: String,
     pub finished: bool,
@@ -31,11 +33,12 @@ pub struct Imported {
 impl Db {
     /// Oldest first.
     pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<Imported>> {
-        let select = "SELECT response_id, fingerprint, stamp, pseudonym, cohorts.name AS cohort,
+        let select = "SELECT response_id, fingerprint, stamp, pseudonym, person, cohorts.name AS cohort,
                 forms.name AS form, finished_at, withdrawn_at, include
-            FROM imported_responses JOIN sittings ON sittings.id = sitting_id
+            FROM imported_responses JOIN sittings ON sittings.id = imported_responses.sitting_id
                 JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
-            WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sitting_id";
+                LEFT JOIN recruits ON recruits.sitting_id = sittings.id
+            WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sittings.id";
         let rows = sqlx::query(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
         rows.iter().map(imported).collect()
     }
@@ -87,6 +90,7 @@ fn imported(row: &AnyRow) -> Result<Imported> {
             stamp: row.try_get("stamp")?,
         },
         pseudonym: row.try_get("pseudonym")?,
+        person: row.try_get("person")?,
         cohort: row.try_get("cohort")?,
         form: row.try_get("form")?,
         finished: is_set("finished_at")?,

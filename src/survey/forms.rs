@@ -1,7 +1,10 @@
 //! Microsoft Forms and Google Forms. Both translate their own columns' titles, so where these are not
 //! English the layout is told by which of the first columns hold times.
 
+use jiff::tz::TimeZone;
+
 use super::time::{self, Time};
+use super::zone::Zone;
 use super::{File, Response, Survey, Tool};
 
 const NOT_QUESTIONS: [&str; 7] =
@@ -15,20 +18,20 @@ struct Layout {
     end: usize,
 }
 
-pub(super) fn read(file: &File) -> Option<Survey> {
+pub(super) fn read(file: &File, zone: Option<&TimeZone>) -> Option<Survey> {
     let mut columns = file.used_columns();
     let Layout { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
     columns.retain(|&column| ![id, start, Some(end)].contains(&Some(column)) && is_question(file, column));
-    let mut times =
-        time::read(file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]), None)
-            .into_iter();
+    let cells = file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]);
+    let mut times = time::read(cells, &Zone::Unstated, zone).into_iter();
     let responses = file.rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
         let seconds = started.zip(ended.as_ref()).and_then(|(started, ended)| ended.seconds_since(&started));
         Response { ended, seconds, ..file.response(row, id, &columns) }
     });
     let responses = responses.collect();
-    Some(Survey { tool, columns: columns.into_iter().map(|column| file.column(column)).collect(), responses })
+    let columns = columns.into_iter().map(|column| file.column(column)).collect();
+    Some(Survey { tool, columns, responses, may_count_choices: false })
 }
 
 fn by_titles(file: &File) -> Option<Layout> {

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
+use super::zone::Zone;
 use super::{Column, File, Response, State, Survey, Tool, cell, check_size, time};
 use crate::error::Result;
 use crate::tabular::{Row, quoted};
@@ -19,15 +21,14 @@ pub(super) fn fits(file: &File) -> bool {
         && file.table.header.cells().any(|title| without_prefix(title, ANSWER).is_some())
 }
 
-pub(super) fn read(file: &File, notes: &mut Vec<String>) -> Result<Survey> {
+pub(super) fn read(file: &File, zone: Option<&TimeZone>, notes: &mut Vec<String>) -> Result<Survey> {
     let [id, worker, status, submitted, seconds, json] =
         ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
             .map(|name| file.find(&[name]));
     let mut fields = Fields::of_columns(file, worker, json);
     let mut responses = Vec::new();
-    for (row, ended) in
-        file.rows.iter().zip(time::read(file.rows.iter().map(|row| cell(row, submitted)), None))
-    {
+    let times = time::read(file.rows.iter().map(|row| cell(row, submitted)), &Zone::Unstated, zone);
+    for (row, ended) in file.rows.iter().zip(times) {
         let state = match cell(row, status).to_lowercase().as_str() {
             "approved" => State::Approved,
             "rejected" => State::Rejected,
@@ -42,7 +43,7 @@ pub(super) fn read(file: &File, notes: &mut Vec<String>) -> Result<Survey> {
         response.cells.resize(fields.columns.len(), String::new());
     }
     notes.extend(note_on_inputs(file));
-    Ok(Survey { tool: Tool::MechanicalTurk, columns: fields.columns, responses })
+    Ok(Survey { tool: Tool::MechanicalTurk, columns: fields.columns, responses, may_count_choices: false })
 }
 
 /// The fields of the task's HTML form.

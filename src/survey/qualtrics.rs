@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::time::{self, Time};
+use super::zone::Zone;
 use super::{Column, File, Response, State, Survey, Tool, cell};
 use crate::tabular::{Row, plain_name, without_point_zero};
 
@@ -52,7 +53,7 @@ pub(super) fn fits(file: &File) -> bool {
     file.find(&["responseid"]).or(file.find(&["startdate"]).and(file.find(&["enddate"]))).is_some()
 }
 
-pub(super) fn read(file: &File) -> Survey {
+pub(super) fn read(file: &File, given_zone: Option<&TimeZone>) -> Survey {
     let (id, end) = (file.find(&["responseid"]), file.find(&["enddate"]).or(file.find(&["recordeddate"])));
     let is_json = |row: &Row| row.cells().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
     let is_titles = |row: &Row| match plain_name(cell(row, id)).as_str() {
@@ -62,14 +63,14 @@ pub(super) fn read(file: &File) -> Survey {
     let titles = file.rows.first().filter(|row| is_titles(row));
     let is_header = |row: &&Row| is_json(row) || titles.is_some_and(|titles| row.cells().eq(titles.cells()));
     let rows: Vec<&Row> = file.rows.iter().filter(|row| !is_header(row)).collect();
-    let zone = file.rows.iter().take(2).find_map(|row| time_zone(cell(row, end)));
+    let zone = file.rows.iter().take(2).find_map(|row| time_zone(cell(row, end))).unwrap_or(Zone::Unstated);
 
     let mut columns = file.used_columns();
     columns.retain(|&column| is_question(file.title(column)));
     let duration = file.find(&["durationinseconds"]);
     let start = file.find(&["startdate"]);
-    let mut times =
-        time::read(rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]), zone).into_iter();
+    let cells = rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]);
+    let mut times = time::read(cells, &zone, given_zone).into_iter();
     let states = States::of(file);
     let responses = rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
@@ -87,7 +88,8 @@ pub(super) fn read(file: &File) -> Survey {
             Column { number: column + 1, name: file.title(column).to_owned(), title: title.to_owned() }
         }
     };
-    Survey { tool: Tool::Qualtrics, columns: columns.into_iter().map(column).collect(), responses }
+    let columns = columns.into_iter().map(column).collect();
+    Survey { tool: Tool::Qualtrics, columns, responses, may_count_choices: !states.are_words(&rows) }
 }
 
 fn is_question(name: &str) -> bool {
@@ -98,8 +100,8 @@ fn is_question(name: &str) -> bool {
         && !OWN_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-fn time_zone(cell: &str) -> Option<TimeZone> {
-    TimeZone::get(serde_json::from_str::<Value>(cell).ok()?.get("timeZone")?.as_str()?).ok()
+fn time_zone(cell: &str) -> Option<Zone> {
+    Some(Zone::named(serde_json::from_str::<Value>(cell).ok()?.get("timeZone")?.as_str()?))
 }
 
 /// The columns that tell what became of a response, in words or in numbers.
@@ -116,6 +118,13 @@ impl States {
             channel: file.find(&["distributionchannel"]),
             finished: file.find(&["finished"]),
         }
+    }
+
+    /// An export of labels has words here, and a numeric one numbers. A spreadsheet turns neither into the other.
+    fn are_words(&self, rows: &[&Row]) -> bool {
+        let cells = rows.iter().flat_map(|row| [cell(row, self.status), cell(row, self.finished)]);
+        let mut filled = cells.filter(|cell| !cell.is_empty()).peekable();
+        filled.peek().is_some() && filled.all(|cell| cell.contains(char::is_alphabetic))
     }
 
     fn of_row(&self, row: &Row) -> State {

@@ -4,7 +4,7 @@ use super::*;
 use crate::seeded::property_config;
 
 fn survey(text: &str) -> Survey {
-    read("responses.csv", text.as_bytes()).unwrap().value
+    read("responses.csv", text.as_bytes(), None).unwrap().value
 }
 
 fn titles(survey: &Survey) -> Vec<&str> {
@@ -14,7 +14,7 @@ fn titles(survey: &Survey) -> Vec<&str> {
 fn moments(cells: &[&str]) -> Vec<String> {
     let moment =
         |time: Option<Time>| time.and_then(|time| time.at).map_or("?".to_owned(), |at| at.to_string());
-    time::read(cells.iter().copied(), None).into_iter().map(moment).collect()
+    time::read(cells.iter().copied(), &zone::Zone::Unstated, None).into_iter().map(moment).collect()
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_file_that_cannot_be_read_says_why() {
         ("AssignmentId,Answer.taskAnswers\nA1,[{\n", "line 2: Answer.taskAnswers is not"),
         (&format!("Timestamp,Q\n{}", "x,y\n".repeat(MAX_RESPONSES + 1)), "50000 responses"),
     ] {
-        let error = read("responses.csv", text.as_bytes()).unwrap_err().to_string();
+        let error = read("responses.csv", text.as_bytes(), None).unwrap_err().to_string();
         assert!(error.contains(refusal), "{error}");
     }
 }
@@ -95,8 +95,43 @@ fn one_moment_reads_alike_in_every_format() {
         "Thu Mar 20 06:30:00 PDT 2025",
         "20 March 2025 12:30 -0100",
         "45736.5625",
+        "2025/03/20 3:30:00 PM EET",
+        "2025/03/20 3:30:00 nachm. OEZ",
+        "2025/03/20 10:30:00 午後 JST",
+        "2025/03/20 9:30:00 AM UTC−4",
+        "2025-03-21 00:00:00 acdt",
+        "2025-03-20 15:30 Europe/Athens",
+        "2025-03-20 08:30 Etc/GMT+5",
+        "Thu Mar 20 2025 15:30:00 GMT+0200 (EET)",
+        "20.03.2025 13:30 Uhr",
     ];
-    assert_eq!(moments(&cells), ["2025-03-20T13:30:00Z"; 8]);
+    assert_eq!(moments(&cells), ["2025-03-20T13:30:00Z"; 17]);
+}
+
+#[test]
+fn a_zone_that_is_not_understood_is_never_taken_for_utc() {
+    let google = |zone| format!("Timestamp,Q\n2025/03/20 7:00:00 PM {zone},a\n");
+    let qualtrics = "EndDate,ResponseId,Q\n\"{\"\"ImportId\"\":\"\"endDate\"\",\"\"timeZone\"\":\"\"Asia/Nowhere\"\"}\",,\n\
+        2025-03-20 19:00:00,R_1,a\n";
+    let files = ["IST", "BST", "West Africa Time", "GMT+99:99", "Asia/Nowhere"].map(google);
+    for file in files.iter().map(String::as_str).chain([qualtrics]) {
+        let refusal = read("responses.csv", file.as_bytes(), None).unwrap_err().to_string();
+        assert!(refusal.contains("--time-zone"), "{refusal}");
+        let given = read("responses.csv", file.as_bytes(), parse_time_zone("+05:30").ok().as_ref()).unwrap();
+        let ended = given.value.responses[0].ended.as_ref().unwrap();
+        assert_eq!(ended.at.unwrap().to_string(), "2025-03-20T13:30:00Z", "{file}");
+    }
+}
+
+#[test]
+fn stamps_are_one_moment_only_if_a_zone_or_a_format_explains_the_difference() {
+    let sent = "2025 2 3 23:05:10";
+    for same in ["2025 3 3 04:35:10", "2025 2 3 23:05:00", "2025 2 3 23:05:11"] {
+        assert!(could_be_one_moment(sent, same), "{same}");
+    }
+    for other in ["2025 2 3 23:20:41", "2025 3 9 23:05:10", "2024 2 3 23:05:10", "2025 2 3 23:06:10"] {
+        assert!(!could_be_one_moment(sent, other), "{other}");
+    }
 }
 
 #[test]

@@ -1,60 +1,80 @@
 //! Dates and times as survey tools and spreadsheets write them.
 
 use jiff::civil::{self, Date, DateTime};
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+
+use super::zone::Zone;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const ZONES: [(&str, i32); 10] = [
-    ("pst", -8),
-    ("pdt", -7),
-    ("mst", -7),
-    ("mdt", -6),
-    ("cst", -6),
-    ("cdt", -5),
-    ("est", -5),
-    ("edt", -4),
-    ("cet", 1),
-    ("cest", 2),
-];
+const BEFORE_NOON: [&str; 6] = ["am", "a", "vorm", "午前", "上午", "오전"];
+const AFTER_NOON: [&str; 6] = ["pm", "p", "nachm", "午後", "下午", "오후"];
+/// The end of "p.m.", and words for "o'clock".
+const AFTER_CLOCK: [&str; 5] = ["m", "h", "hrs", "uhr", "uur"];
+/// Between the clocks of the first time zone and the last.
+const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(26);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Time {
     /// `None` if the file does not show whether the day or the month comes first.
     pub at: Option<Timestamp>,
+    /// The zone as it was written, if it is not understood and none was given in its place.
+    pub(super) unknown_zone: Option<String>,
     written: Written,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Written {
     year: i16,
     /// The month and the day or, unless `is_ordered`, the day and the month.
     parts: [i8; 2],
     is_ordered: bool,
     clock: civil::Time,
-    offset: Option<Offset>,
+    zone: Zone,
 }
 
-/// The cells of one file, which share an order of day and month. Times with no zone are in `zone`, or UTC.
-pub(super) fn read<'a>(cells: impl Iterator<Item = &'a str>, zone: Option<TimeZone>) -> Vec<Option<Time>> {
+/// The cells of one file, which share an order of day and month. A time is in its own zone, or else in
+/// `of_file`. Where neither is stated or understood it is in `given`, and with no zone anywhere in UTC.
+pub(super) fn read<'a>(
+    cells: impl Iterator<Item = &'a str>,
+    of_file: &Zone,
+    given: Option<&TimeZone>,
+) -> Vec<Option<Time>> {
     let all: Vec<Option<Written>> = cells.map(Written::parse).collect();
     let is_day = |part: usize| all.iter().flatten().any(|one| !one.is_ordered && one.parts[part] > 12);
     let day_first = (is_day(0) != is_day(1)).then(|| is_day(0));
-    let zone = zone.unwrap_or(TimeZone::UTC);
     let time = |written: Written| {
         let is_plain = written.is_ordered || written.parts[0] == written.parts[1];
         let local = if is_plain { Some(false) } else { day_first }.and_then(|order| written.local(order));
-        let zone = written.offset.map_or_else(|| zone.clone(), TimeZone::fixed);
-        Time { at: local.and_then(|local| zone.to_timestamp(local).ok()), written }
+        let stated = if written.zone == Zone::Unstated { of_file } else { &written.zone };
+        let (zone, unknown_zone) = match (stated, given) {
+            (Zone::Known(zone), _) | (_, Some(zone)) => (Some(zone.clone()), None),
+            (Zone::Unstated, None) => (Some(TimeZone::UTC), None),
+            (Zone::Unknown(name), None) => (None, Some(name.clone())),
+        };
+        let at = local.zip(zone).and_then(|(local, zone)| zone.to_timestamp(local).ok());
+        Time { at, unknown_zone, written }
     };
-    all.iter().map(|written| written.map(time)).collect()
+    all.into_iter().map(|written| written.map(time)).collect()
 }
 
 /// Whether two of [`Time::stamp`] agree as far as another time zone, or a format without seconds, allows.
 pub fn could_be_one_moment(one: &str, other: &str) -> bool {
-    let minute = |stamp: &str| Some(stamp.split(':').nth(1)?.parse::<u8>().ok()? % 15);
-    minute(one) == minute(other)
+    let agree = |one: DateTime, other: DateTime| {
+        // A spreadsheet may round the second that the tool cut off.
+        let seconds_agree =
+            one.second() == 0 || other.second() == 0 || one.second().abs_diff(other.second()) <= 1;
+        seconds_agree
+            && one.minute() % 15 == other.minute() % 15
+            && one.duration_since(other).abs() <= WIDEST_OFFSET
+    };
+    one == other || readings(one).any(|one| readings(other).any(|other| agree(one, other)))
+}
+
+/// What a stamp stands for, with the month first and with the day first.
+fn readings(stamp: &str) -> impl Iterator<Item = DateTime> {
+    ["%Y %m %d %T", "%Y %d %m %T"].into_iter().filter_map(move |order| DateTime::strptime(order, stamp).ok())
 }
 
 impl Time {
@@ -85,7 +105,7 @@ impl Written {
         if cell.len() > 64 {
             return None;
         }
-        let cell = cell.to_lowercase();
+        let (as_written, cell) = (cell, cell.to_ascii_lowercase());
         let Some((before, after)) = cell.split_once(':') else { return Self::of_serial(&cell) };
         let date = before.trim_end_matches(|c: char| c.is_ascii_digit());
         let rest = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '.');
@@ -101,7 +121,10 @@ impl Written {
         };
         let year = if year < 100 { year + 2000 } else { year }.try_into().ok()?;
         let parts = [parts[0].try_into().ok()?, parts[1].try_into().ok()?];
-        Some(Self { year, parts, is_ordered, clock, offset: offset(rest) })
+        let is_clock_word =
+            |word: &str| [&BEFORE_NOON[..], &AFTER_NOON, &AFTER_CLOCK].concat().contains(&word);
+        let zone = Zone::in_text(&as_written[cell.len() - rest.len()..], is_clock_word);
+        Some(Self { year, parts, is_ordered, clock, zone })
     }
 
     /// A spreadsheet's count of days, from a cell that has lost its format.
@@ -111,10 +134,10 @@ impl Written {
         let since = SignedDuration::from_secs((days * 86_400.0).round() as i64);
         let local = civil::date(1899, 12, 30).at(0, 0, 0, 0).checked_add(since).ok()?;
         let parts = [local.month(), local.day()];
-        Some(Self { year: local.year(), parts, is_ordered: true, clock: local.time(), offset: None })
+        Some(Self { year: local.year(), parts, is_ordered: true, clock: local.time(), zone: Zone::Unstated })
     }
 
-    fn local(self, day_first: bool) -> Option<DateTime> {
+    fn local(&self, day_first: bool) -> Option<DateTime> {
         let [month, day] = if day_first { [self.parts[1], self.parts[0]] } else { self.parts };
         Some(Date::new(self.year, month, day).ok()?.to_datetime(self.clock))
     }
@@ -123,36 +146,19 @@ impl Written {
 fn clock(digits: &str, cell: &str) -> Option<civil::Time> {
     let mut parts = digits.split([':', '.']).map(|part| part.parse::<i8>().ok());
     let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().flatten().unwrap_or(0));
-    let hour = match words(cell).find(|word| ["am", "pm", "a", "p"].contains(word)) {
-        Some("am" | "a") => hour % 12,
-        Some(_) => hour % 12 + 12,
-        None => hour,
+    let says = |marks: &[&str]| words(cell).any(|word| marks.contains(&word));
+    let hour = match (says(&BEFORE_NOON), says(&AFTER_NOON)) {
+        (_, true) => hour % 12 + 12,
+        (true, _) => hour % 12,
+        _ => hour,
     };
     civil::Time::new(hour, minute, second, 0).ok()
 }
 
-/// `GMT+5:30`, `-0700`, `Z` or `PDT`.
-fn offset(text: &str) -> Option<Offset> {
-    let minutes = match text.find(['+', '-']) {
-        Some(sign) => {
-            let minutes = match *numbers(text[sign..].split(' ').next()?).as_slice() {
-                [hours @ 0..24] => hours * 60,
-                [joined @ 0..2400] => joined / 100 * 60 + joined % 100,
-                [hours @ 0..24, minutes @ 0..60] => hours * 60 + minutes,
-                _ => return None,
-            };
-            if text[sign..].starts_with('-') { -minutes } else { minutes }
-        }
-        None if words(text).any(|word| ["z", "utc", "gmt"].contains(&word)) => 0,
-        None => 60 * ZONES.iter().find(|(name, _)| words(text).any(|word| word == *name))?.1,
-    };
-    Offset::from_seconds(minutes * 60).ok()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-fn numbers(text: &str) -> Vec<i32> {
+pub(super) fn numbers(text: &str) -> Vec<i32> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }

@@ -1,5 +1,7 @@
 //! `tacit import`. Matching and each tool's layout are tested beside their code.
 
+mod own_studies;
+
 use serde_json::{Value, json};
 
 use crate::tacit::Tacit;

@@ -114,6 +114,9 @@ fn next_step(report: &Report, study: &str, map: Option<&Path>) -> String {
         None => "add --write-map map.toml and edit that file".to_owned(),
     };
     match (report.stored, report.problems.is_empty()) {
+        (_, true) if report.responses.changes() == 0 => {
+            "Nothing was added: the file has no response that is new to the study.".to_owned()
+        }
         (true, _) if report.new_cohort => {
             format!(
                 "{stored} Before you publish the study's file again, add the new cohort to it, as `tacit study show {study}` prints it."

@@ -105,7 +105,8 @@ async fn swapped_events_wait_for_the_organiser() {
     );
     lab.import(&file, "[[column]]\nnumber = 2\nswapped = true").await;
     assert_eq!(lab.answers().await, ["b_first", "unrelated"]);
-    assert!(lab.import(&google(&[(&format!("B: {RETURNS} A: {BAKES}"), &["a_first"])]), "").await.stored);
+    let named = google(&[(&format!("B: {RETURNS} A: {BAKES}"), &["a_first"])]);
+    assert!(Lab::new().await.import(&named, "").await.stored);
 }
 
 #[tokio::test]

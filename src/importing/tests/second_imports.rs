@@ -7,7 +7,12 @@ const PAYS: &str = "\"(Mr Okafor, pays, Zoë)\",\"(Zoë, bakes, lemon cake)\"";
 async fn counts(lab: &Lab, cohort: &str, own: &str, rows: &[&str]) -> [usize; 3] {
     let file = format!("{own},{PAYS}\n{}", rows.join("\n"));
     let report = lab.try_import(cohort, Some(FORM), file.as_bytes(), "").await.unwrap();
-    assert!(report.stored, "{:?}", report.problems);
+    assert_eq!(
+        report.stored,
+        report.responses.changes() + report.responses.known > 0,
+        "{:?}",
+        report.problems
+    );
     [report.responses.new, report.responses.known, report.responses.changed]
 }
 
