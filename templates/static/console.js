@@ -30,33 +30,59 @@ async function copy(button) {
 }
 
 let paused = false;
+let hasTyped = false;
 
-/** @param {HTMLElement} button */
-function togglePause(button) {
-  paused = !paused;
-  button.textContent = paused ? "Resume updates" : "Pause updates";
+/** @param {boolean} value */
+function setPaused(value) {
+  paused = value;
+  for (const button of document.querySelectorAll("[data-pause]")) {
+    button.textContent = paused ? "Resume updates" : "Pause updates";
+  }
 }
 
 /**
- * Keeps the element marked `data-live` up to date, unless the reader is working in it. Once the page
- * comes without one, it is loaded afresh.
+ * Gives `shown` the content of `fresh`. What has not changed stays in place, with the reader's focus and selection.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function updateChildren(shown, fresh) {
+  const [before, after] = [[...shown.childNodes], [...fresh.childNodes]];
+  after.forEach((node, index) => {
+    const old = before[index];
+    if (!old) shown.appendChild(node);
+    else if (!old.cloneNode().isEqualNode(node.cloneNode())) old.replaceWith(node);
+    // A Copy button's label is its answer to the last press.
+    else if (!(old instanceof Element && old.matches("[data-copy]"))) updateChildren(old, node);
+  });
+  before.slice(after.length).forEach((node) => node.remove());
+}
+
+/**
+ * Keeps the element marked `data-live` up to date. Once the page comes without one, it is loaded afresh,
+ * unless that would lose what the reader has typed.
  * @param {Element} live
  */
 function keepFresh(live) {
-  const isInUse = () => live.querySelector(":focus-visible") !== null || !getSelection()?.isCollapsed;
   const refresh = async () => {
     const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
     if (response.status >= 500) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[data-live]");
-    if (!fresh) return location.reload();
+    if (paused) return;
+    if (!fresh) return hasTyped ? setPaused(true) : location.reload();
     enhance(fresh);
     const folds = live.querySelectorAll("details");
     fresh.querySelectorAll("details").forEach((fold, index) => (fold.open = folds[index]?.open ?? fold.open));
-    if (!paused && fresh.innerHTML !== live.innerHTML) live.replaceChildren(...fresh.childNodes);
+    const focused = document.activeElement;
+    updateChildren(live, fresh);
+    if (focused && !focused.isConnected) {
+      // It has only moved, if something new came before it.
+      const moved = [...live.querySelectorAll(focused.tagName)].find((it) => it.isEqualNode(focused));
+      if (moved instanceof HTMLElement) moved.focus({ preventScroll: true });
+    }
   };
   const tick = async () => {
     // A failed refresh leaves the last figures, and the next one tries again.
-    if (!paused && !document.hidden && !isInUse()) await refresh().catch(() => undefined);
+    if (!paused && !document.hidden) await refresh().catch(() => undefined);
     setTimeout(tick, interval);
   };
   const interval = Number(live.getAttribute("data-live")) * 1000 || REFRESH_MILLISECONDS;
@@ -66,8 +92,14 @@ function keepFresh(live) {
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
   if (target.matches("[data-copy]")) copy(target);
-  if (target.matches("[data-pause]")) togglePause(target);
+  if (target.matches("[data-pause]")) {
+    // Resuming by hand accepts a reload.
+    hasTyped &&= !paused;
+    setPaused(!paused);
+  }
 });
+
+document.addEventListener("input", () => (hasTyped = true));
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? (event.target instanceof HTMLElement && event.target.dataset.confirm);
