@@ -22,7 +22,7 @@ pub enum Actor<'a> {
     Account(&'a Account),
 }
 
-/// Records a change, or a download of identities. `action` goes on from the actor's name, as in
+/// Records a change, or a download. `action` goes on from the actor's name, as in
 /// "published version 2". It names participants by pseudonym alone, so that it outlives a withdrawal.
 pub async fn audit(
     store: &Store,
@@ -60,7 +60,7 @@ impl Role {
 }
 
 impl<'a> Actor<'a> {
-    fn name(self) -> &'a str {
+    pub fn name(self) -> &'a str {
         match self {
             Self::CommandLine => "command line",
             Self::Account(account) => &account.email,

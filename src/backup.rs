@@ -17,6 +17,7 @@ pub use progress::Progress;
 use self::file::{Header, Piece, Reader, TableEnd, Writer};
 use self::fingerprint::Fingerprint;
 use crate::error::{Error, Result};
+use crate::out_file;
 use crate::partial_file::PartialFile;
 use crate::stop::Stop;
 use crate::store::Location;
@@ -50,6 +51,7 @@ pub async fn make(
     progress: &Progress,
     stop: &Stop,
 ) -> Result<Contents> {
+    out_file::refuse_database(path)?;
     let shown = path.display();
     match path.exists() {
         true if !file::is_backup(path) => {

@@ -1,29 +1,11 @@
 //! A file that gets its name only once it is whole.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::secret;
-
-/// A failure leaves an earlier file as it was, and success keeps its permissions. A link, a pipe or a device
-/// is written through instead, since renaming would put a file in its place.
-pub async fn write_whole<T>(path: &Path, write: impl AsyncFnOnce(File) -> Result<T>) -> Result<()> {
-    let (partial, file) = match path.symlink_metadata() {
-        Ok(earlier) if earlier.is_file() => {
-            let (partial, file) = PartialFile::create(path)?;
-            // Some file systems have no permissions to set.
-            file.set_permissions(earlier.permissions()).ok();
-            (partial, file)
-        }
-        Ok(_) => return write(File::create(path).map_err(Error::at(path))?).await.map(drop),
-        Err(_) => PartialFile::open(path, File::options())?,
-    };
-    write(file.try_clone().map_err(Error::at(path))?).await?;
-    file.sync_all().map_err(Error::at(path))?;
-    partial.replace()
-}
+use crate::{private_file, secret};
 
 /// Dropped unfinished, it leaves nothing.
 pub struct PartialFile {
@@ -34,15 +16,8 @@ pub struct PartialFile {
 impl PartialFile {
     /// Only its owner may read it.
     pub fn create(destination: &Path) -> Result<(Self, File)> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        Self::open(destination, options)
-    }
-
-    fn open(destination: &Path, mut options: OpenOptions) -> Result<(Self, File)> {
         let path = destination.with_added_extension(format!("{}.partial", secret::letters(6)?));
-        let file = options.read(true).write(true).create_new(true).open(&path);
+        let file = private_file::options().read(true).write(true).create_new(true).open(&path);
         Ok((Self { path, destination: destination.to_owned() }, file.map_err(Error::at(destination))?))
     }
 

@@ -31,6 +31,7 @@ pub mod screenings;
 pub mod scribe;
 mod simulations;
 pub mod sittings;
+pub mod sqlite_files;
 pub mod studies;
 pub mod tallies;
 pub mod transfer;

@@ -41,18 +41,18 @@ pub enum AccountCommand {
     List,
     /// Print a link with which someone makes an account, or joins a study
     #[command(after_help = "Examples:\n  \
-        tacit account invite ada@example.org\n  \
-        tacit account invite grace@example.org --study first --role analyst")]
+        tacit account invite ada@example.org --rank researcher\n  \
+        tacit account invite grace@example.org --study first")]
     Invite {
         /// Whom it is for, as a reminder: anyone with the link can use it, once
         invitee: String,
         /// What the account may do outside its studies
-        #[arg(long, value_enum, default_value = "researcher", conflicts_with = "study")]
+        #[arg(long, value_enum, default_value = "guest", conflicts_with = "study")]
         rank: Rank,
         /// The study's name
-        #[arg(long, requires = "role")]
+        #[arg(long)]
         study: Option<String>,
-        /// What it may do in the study
+        /// What it may do in the study [default: analyst]
         #[arg(long, value_enum, requires = "study")]
         role: Option<Role>,
     },
@@ -155,8 +155,8 @@ impl AccountCommand {
             Self::SignIns { email } => listing::sign_ins(store, global, &named(store, &email).await?).await,
             Self::Invite { invitee, rank, study, role } => {
                 let invitee = Name::parse(&invitee)?.as_str().to_owned();
-                let purpose = match study.zip(role) {
-                    Some((study, role)) => Purpose::Member { invitee, study, role },
+                let purpose = match study {
+                    Some(study) => Purpose::Member { invitee, study, role: role.unwrap_or(Role::Analyst) },
                     None => Purpose::Account { invitee, rank },
                 };
                 print_link(store, global, &purpose).await

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::{Global, output, progress};
+use crate::accounts::Actor;
 use crate::backup::{self, Contents, Progress};
 use crate::error::{Error, Result};
 use crate::stop::Stop;
@@ -59,6 +62,12 @@ async fn carry_out(
         Command::Backup { file, replace } => {
             global.refuse_moved()?;
             let contents = backup::make(&location, &file, replace, progress, stop).await?;
+            // A backup matters most when the database can no longer be written to.
+            if let Err(error) =
+                location.insert_audit(Actor::CommandLine.name(), "made a backup", Timestamp::now()).await
+            {
+                output::note(&format!("warning: the backup is whole, but is not in the audit log: {error}"));
+            }
             let words = format!(
                 "Wrote {}: {}.\nIt holds answers, recruitment ids, password hashes and links that work. Only \
                  you may read the file; keep its copies as safe.\nIt does not hold tacit.toml.",

@@ -8,6 +8,7 @@ use super::{Global, audit, output};
 use crate::bundle::{self, Bundle, Options, Outcome, Packed, Replay};
 use crate::error::{Error, Result};
 use crate::observations::CohortKind;
+use crate::out_file;
 use crate::words::{counted, listed};
 use crate::{report, tabular};
 
@@ -67,7 +68,7 @@ async fn pack(arguments: Packing, global: &Global) -> Result<()> {
     let options = Options { cohorts, new_pseudonyms, without_recordings: no_recordings };
     let Packed { bytes, held_back } = bundle::pack(store, &study, &options).await?;
     let path = out.unwrap_or_else(|| format!("{}-bundle.zip", study.name).into());
-    std::fs::write(&path, &bytes).map_err(Error::at(&path))?;
+    out_file::write(&path, &bytes)?;
     audit(store, &study.name, "made a bundle").await?;
 
     let is_usual = held_back == 0 && !new_pseudonyms;

@@ -15,6 +15,7 @@ use crate::coding::{self, Material, Progress, spreadsheet};
 use crate::error::{Error, Result};
 use crate::extraction::Named;
 use crate::llm::ModelSpec;
+use crate::out_file;
 use crate::store::Store;
 use crate::tabular::{self, write::Format};
 use crate::words::counted;
@@ -107,7 +108,7 @@ pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Glo
             let progress = material.progress();
             global.print(&progress, || describe(&progress, &study.name))
         }
-        Action::Export { out } => session.export(out),
+        Action::Export { out } => session.export(out).await,
         Action::Import { file } => session.import(&file).await,
         Action::Suggest { model, prompts, allowance } => {
             let (prompts, outcome) = (&suggesting::prompts(prompts.as_deref())?, &Outcome::default());
@@ -122,6 +123,7 @@ pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Glo
         }
         Action::Replies => {
             let calls = store.read().await?.code_calls(study.id).await?;
+            audit(store, &study.name, "listed the replies of the models that coded").await?;
             let lines = calls.iter().map(|call| format!("{} {}: {}\n", call.id, call.model, call.reply.text));
             global.print(&calls, || lines.collect())
         }
@@ -129,7 +131,7 @@ pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Glo
 }
 
 impl Session<'_> {
-    fn export(&self, out: Option<PathBuf>) -> Result<()> {
+    async fn export(&self, out: Option<PathBuf>) -> Result<()> {
         let usual = PathBuf::from(format!("{}-codes.csv", self.name));
         if out.is_none() && usual.exists() {
             let problem = "exists, and may hold codes that are not imported. Name a file with --out.";
@@ -137,8 +139,8 @@ impl Session<'_> {
         }
         let path = out.unwrap_or(usual);
         let format = path.extension().and_then(|ending| Format::from_str(ending.to_str()?, true).ok());
-        std::fs::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)
-            .map_err(Error::at(&path))?;
+        audit(self.store, self.name, "exported the coding table").await?;
+        out_file::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)?;
         self.global.print(&json!({ "file": path }), || {
             format!(
                 "Wrote {0}. Fill in its column `code`, then: tacit code {1} import {0}",

@@ -19,6 +19,9 @@ pub struct Arguments {
     /// Have this model generate the items, in place of the built-in examples
     #[arg(long, value_name = "M", conflicts_with = "estimate")]
     model: Option<ModelSpec>,
+    /// Add the example studies, which are open to anyone with the link, even beside real ones
+    #[arg(long)]
+    add_examples: bool,
     #[command(flatten, next_help_heading = "With --model")]
     execution: Execution,
 }
@@ -27,6 +30,13 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     // A port in use should not come to light after minutes of generating.
     let prepared = arguments.serving.prepare(global)?;
     let store = global.store().await?;
+    let may_add = async |name: &str| {
+        if arguments.add_examples { Ok(()) } else { demo::refuse_among_real_studies(&store, name).await }
+    };
+    may_add(demo::STORY_NAME).await?;
+    if arguments.model.is_none() {
+        may_add(demo::NAME).await?;
+    }
     let story = demo::of_story(&store, Timestamp::now()).await?;
     let workbench = sources::demo(&store, Timestamp::now()).await?;
     let study = match arguments.model {
@@ -34,6 +44,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         Some(model) => {
             arguments.execution.offer(&model, global)?.check()?;
             let run = demo::create_run(&store, model).await?;
+            may_add(&demo::name_for_run(&store, &run.name).await?).await?;
             arguments.execution.complete_aside(&store, &run, global).await?;
             demo::of_run(&store, &run.name, Timestamp::now()).await?
         }

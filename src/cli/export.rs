@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{Global, audit, output};
 use crate::error::{Error, Result};
-use crate::partial_file::write_whole;
+use crate::out_file::{self, write_whole};
+use crate::private_file;
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::export::{self, Options};
@@ -48,6 +49,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { study, cohorts, out, format, wide, unanswered, release, rules } = arguments;
+    out.as_deref().map(out_file::refuse_database).transpose()?;
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&study).await?;
     if rules {
@@ -57,6 +59,9 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let options =
         Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
     audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;
+    if out.is_none() && !release {
+        private_file::restrict_standard_output();
+    }
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
         Some(path) => {
@@ -85,7 +90,7 @@ async fn write_rules(
     audit(store, &study.name, "exported the accepted rules").await?;
     output::note(&base.summary);
     let Some(path) = out else { return output::bytes(base.to_json()?.as_bytes()) };
-    std::fs::write(&path, base.to_json()?).map_err(Error::at(&path))?;
+    out_file::write(&path, base.to_json()?)?;
     global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
 }
 
@@ -98,7 +103,7 @@ async fn write_release(
 ) -> Result<()> {
     let release = export::release(store, study, &options.cohorts, options.format).await?;
     let folder = out.unwrap_or_else(|| format!("{}-release", study.name).into());
-    std::fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+    out_file::create_folder(&folder)?;
     let mut files = Vec::new();
     for (name, mut content) in release.files {
         let path = folder.join(name);

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::importing::{self, Corrections, Numbers, Request};
 use crate::study::drafting;
 use crate::words::counted;
-use crate::{survey, tabular};
+use crate::{out_file, survey, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -71,6 +71,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         survey::read(&file.display().to_string(), &tabular::read_file(file)?, arguments.time_zone.as_ref())?;
     let map = arguments.map.as_deref().map(named_text).transpose()?;
     let corrections = map.as_ref().map(|(name, text)| Corrections::parse(name, text)).transpose()?;
+    arguments.write_map.as_deref().map(out_file::refuse_database).transpose()?;
     if let Some(path) =
         arguments.write_map.as_ref().filter(|path| path.exists() && arguments.map.as_ref() != Some(path))
     {

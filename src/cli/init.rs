@@ -58,6 +58,9 @@ async fn init(folder: PathBuf, global: &Global) -> Result<()> {
     let store = Store::open(&location).await?;
     starter_kit::import_run(&store).await?;
     store.close().await;
+    if let Location::Folder(data) = &location {
+        starter_kit::ignore_database(data)?;
+    }
     global.print(&json!({ "folder": folder, "written": written }), || {
         let files = counted(written.len(), "file");
         let outcome = if written.contains(&folder.join("README.md")) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::{out_file, private_file};
 
 pub fn json(value: &impl Serialize) -> Result<()> {
     line(&serde_json::to_string_pretty(value).map_err(Error::internal)?)
@@ -20,6 +21,12 @@ pub fn text(text: &str) -> Result<()> {
 pub fn bytes(content: &[u8]) -> Result<()> {
     let written = screen().write_all(content).map_err(failed);
     written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+/// As [`bytes`], for recruitment ids and links. A file that the shell made for them becomes private.
+pub fn private_bytes(content: &[u8]) -> Result<()> {
+    private_file::restrict_standard_output();
+    bytes(content)
 }
 
 /// For a result too large to hold twice.
@@ -75,10 +82,10 @@ pub fn failed(source: std::io::Error) -> Error {
 
 /// Writes named contents into `folder`, and gives their paths.
 pub fn files(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<PathBuf>> {
-    std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+    out_file::create_folder(folder)?;
     let write = |(name, content): &(String, Vec<u8>)| {
         let path = folder.join(name);
-        std::fs::write(&path, content).map_err(Error::at(&path))?;
+        out_file::write(&path, content)?;
         Ok(path)
     };
     files.iter().map(write).collect()

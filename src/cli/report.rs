@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Global, output};
+use super::{Global, audit, output};
 use crate::error::Result;
 use crate::observations::CohortKind;
 use crate::report;
@@ -30,6 +30,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let study = store.read().await?.study(&arguments.study).await?;
     let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
+    audit(store, &study.name, "made the report").await?;
     global.print(&results, || report::summary(&results))?;
     let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);
     for cohort in left_out.filter(|_| arguments.cohorts.is_empty()) {

@@ -10,8 +10,9 @@ use serde_json::json;
 pub(super) use execution::Execution;
 pub(super) use readable::calls as readable_calls;
 
-use super::{Global, output, relations};
+use super::{Global, audit_server, output, relations};
 use crate::error::{Error, Result};
+use crate::out_file;
 use crate::pipeline::recording;
 use crate::store::ledgers::Ledger;
 use crate::store::runs::{AnyRun, Call};
@@ -123,7 +124,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         }
         Command::Show { name } => show(&name, global).await,
         Command::Export { name, out } => {
-            let run = global.existing_store().await?.read().await?.any_finished_run(&name).await?;
+            let store = &global.existing_store().await?;
+            let run = store.read().await?.any_finished_run(&name).await?;
+            audit_server(store, &format!("exported the run {name}")).await?;
             let Some(path) = out else { return output::json(&run) };
             let files: Vec<String> =
                 write_run(&run, &path)?.iter().map(|file| file.display().to_string()).collect();
@@ -201,14 +204,16 @@ async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()
 }
 
 async fn record(name: &str, out: Option<PathBuf>, global: &Global) -> Result<()> {
-    let recording = recording::of(&global.existing_store().await?, name).await?.ok_or_else(|| {
+    let store = &global.existing_store().await?;
+    let recording = recording::of(store, name).await?.ok_or_else(|| {
         Error::Invalid(format!(
             "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
         ))
     })?;
+    audit_server(store, &format!("exported the recording of the run {name}")).await?;
     let Some(path) = out else { return output::json(&recording) };
     let json = serde_json::to_string_pretty(&recording).map_err(Error::internal)?;
-    std::fs::write(&path, json + "\n").map_err(Error::at(&path))?;
+    out_file::write(&path, json + "\n")?;
     global.print(&json!({ "files": [&path] }), || format!("Wrote {}.", path.display()))
 }
 
@@ -250,6 +255,6 @@ fn write_run(run: &AnyRun, path: &Path) -> Result<Vec<PathBuf>> {
         return relations::results::write(run, path);
     }
     let json = serde_json::to_string_pretty(run).map_err(Error::internal)?;
-    std::fs::write(path, json + "\n").map_err(Error::at(path))?;
+    out_file::write(path, json + "\n")?;
     Ok(vec![path.to_owned()])
 }

@@ -4,6 +4,7 @@ use super::{Global, audit, output};
 use crate::error::Result;
 use crate::store::screenings::Verdict;
 use crate::study::screening::{self, FreeText};
+use crate::words::counted;
 
 /// Read free-text answers, and say which may go into `tacit export --release`
 #[derive(clap::Args)]
@@ -50,6 +51,10 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
     output::note(&format!("{waiting} of {} free-text answers wait to be screened.", texts.len()));
     texts.retain(|text| arguments.all || text.verdict.is_none());
+    if !texts.is_empty() {
+        audit(store, &arguments.study, &format!("listed {}", counted(texts.len(), "free-text answer")))
+            .await?;
+    }
     global.print(&texts, || texts.iter().map(describe).collect())
 }
 

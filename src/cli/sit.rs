@@ -114,6 +114,7 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
         (None, Some(Action::Calls { name })) => {
             let cohort = store.read().await?.model_cohort(study.id, &name).await?;
             let calls = sit::calls(store, &cohort).await?;
+            audit(store, &study.name, &format!("listed the replies of {name}")).await?;
             global.print(&calls, || readable_calls(&calls))
         }
         (None, Some(Action::Stop { name })) => {

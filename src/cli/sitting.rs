@@ -99,6 +99,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 async fn list(store: &Store, global: &Global, study: &str, cohorts: &[String]) -> Result<()> {
     let study = store.read().await?.study(study).await?;
     let sittings = inspection::list(store, study.id, cohorts, Identities::Shown, Timestamp::now()).await?;
+    audit(store, &study.name, "listed the sittings").await?;
     global.print(&sittings, || {
         if sittings.is_empty() { "Nobody has started yet.".to_owned() } else { table(&sittings) }
     })
@@ -108,6 +109,7 @@ async fn show(store: &Store, global: &Global, who: &Who) -> Result<()> {
     let study = store.read().await?.study(&who.study).await?;
     let detail =
         inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now()).await?;
+    audit(store, &study.name, &format!("read the answers of {}", detail.summary.participant)).await?;
     let link = global.site(None)?.sitting_link(detail.token.as_deref().unwrap_or_default());
     let mut value = json!(detail);
     value["link"] = json!(link);

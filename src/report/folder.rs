@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::sections::{Block, Figure};
 use super::{Report, csv, latex, page};
 use crate::error::{Error, Result};
+use crate::out_file;
 use crate::plot;
 
 /// Lists the files of the report in a folder.
@@ -41,6 +42,7 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
 /// Tables and figures that an earlier report left in `dir` are removed, so that none is taken for part
 /// of this one. Other files stay.
 pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
+    out_file::create_folder(dir)?;
     let list = dir.join(CONTENTS);
     let is_ours = |name: &&str| {
         name.split_once('/').is_some_and(|(folder, file)| {
@@ -53,11 +55,11 @@ pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
     for (name, bytes) in files {
         let path = dir.join(name);
         let folder = path.parent().unwrap_or(dir);
-        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        std::fs::write(&path, bytes).map_err(Error::at(&path))?;
+        out_file::create_folder(folder)?;
+        out_file::write(&path, bytes)?;
     }
     let names: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
-    std::fs::write(&list, names).map_err(Error::at(&list))
+    out_file::write(&list, names)
 }
 
 fn figure_files(figure: &Figure, stamp: Option<&str>) -> Result<[(String, Vec<u8>); 3]> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool, Connection, Executor};
 
-use super::{Backend, Store, migrations};
+use super::{Backend, Store, migrations, sqlite_files};
 use crate::error::{Error, Result};
 
 pub(super) const SQLITE_FILE: &str = "tacit.sqlite";
@@ -30,6 +30,10 @@ pub enum Location {
 impl Store {
     /// Opens the database, creating it and bringing its tables up to date as needed.
     pub async fn open(location: &Location) -> Result<Self> {
+        if let Location::Folder(folder) = location {
+            sqlite_files::create(folder).map_err(Error::at(folder))?;
+            sqlite_files::restrict(folder);
+        }
         migrations::apply(location).await?;
         match location {
             Location::Folder(folder) => open_sqlite(folder).await,
@@ -100,14 +104,6 @@ async fn answers(connection: &mut AnyConnection) -> sqlx::Result<bool> {
 fn pool_options(connections: u32) -> AnyPoolOptions {
     let options = AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
     options.acquire_timeout(Duration::from_secs(15))
-}
-
-/// The folder holds answers and recruitment ids, so other users of the machine may not read it.
-pub(super) fn create_private_folder(folder: &Path) -> std::io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }
 
 pub(super) fn sqlite_url(file: &Path) -> Result<String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
 
-use super::connect::{SQLITE_FILE, create_private_folder, sqlite_url};
+use super::connect::{SQLITE_FILE, sqlite_url};
 use super::{Backend, Location};
 use crate::error::{Error, Result};
 
@@ -16,13 +16,9 @@ pub(super) struct Direct {
 }
 
 impl Direct {
-    /// Creates a folder and an empty SQLite file as needed.
     pub async fn open(location: &Location) -> Result<Self> {
         match location {
-            Location::Folder(folder) => {
-                create_private_folder(folder).map_err(Error::at(folder))?;
-                Self::sqlite(&folder.join(SQLITE_FILE)).await
-            }
+            Location::Folder(folder) => Self::sqlite(&folder.join(SQLITE_FILE)).await,
             Location::Postgres { url } => Self::postgres(url).await,
         }
     }

@@ -5,16 +5,18 @@ use jiff::Timestamp;
 use super::simulation::{self, Crowd};
 use super::{drafting, publishing, sources};
 use crate::definition::{Cohort, SourceKind};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::llm::ModelSpec;
 use crate::observations::CohortKind;
 use crate::pipeline::{self, Name, Plan};
 use crate::store::Store;
 use crate::store::runs::RunSummary;
+use crate::store::studies::Study;
+use crate::words::first_few;
 use crate::{assets, compose, digest, tabular};
 
-const NAME: &str = "demo";
-const STORY_NAME: &str = "demo-story";
+pub const NAME: &str = "demo";
+pub const STORY_NAME: &str = "demo-story";
 const OPEN: &str = "open";
 pub const SIMULATED: &str = "simulated";
 const SIMULATED_PARTICIPANTS: usize = 60;
@@ -27,6 +29,32 @@ pub struct Demo {
     pub name: String,
     /// Of its open cohort.
     pub link: String,
+}
+
+/// Fails if the example study `name` would be new beside real ones: anyone with its link can enter, without limit.
+pub async fn refuse_among_real_studies(store: &Store, name: &str) -> Result<()> {
+    let mut db = store.read().await?;
+    let (runs, studies) = (db.runs().await?, db.studies().await?);
+    let (examples, others): (Vec<_>, Vec<_>) = studies.into_iter().partition(|study| is_demo(study, &runs));
+    let annotations = db.annotation_studies().await?.into_iter().map(|study| study.name);
+    let real: Vec<String> = others.into_iter().map(|study| study.name).chain(annotations).collect();
+    if real.is_empty() || examples.iter().any(|study| study.name == name) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "this database holds real studies ({}), and the demo would add open ones that anyone with the link can \
+         enter. Serve yours with `tacit serve`, try the demo elsewhere with --data demo-data, or add --add-examples.",
+        first_few(real)
+    )))
+}
+
+/// It has a name of the demo's, and so has each of its runs that is not a built-in example.
+fn is_demo(study: &Study, runs: &[RunSummary]) -> bool {
+    let is_named = |name: &str| name.split('-').next() == Some(NAME);
+    let is_of_demo =
+        |name: &String| is_named(name) || runs.iter().any(|run| run.example && run.name == *name);
+    let own_runs = &study.draft.definition.runs;
+    is_named(&study.name) && !own_runs.is_empty() && own_runs.iter().all(is_of_demo)
 }
 
 /// Continues the demo there is, or sets one up from the built-in example runs.
@@ -63,13 +91,16 @@ pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
     .await
 }
 
-/// A demo of a finished run. One of other items is left as it is, and the new one gets another name.
+/// A demo of a finished run.
 pub async fn of_run(store: &Store, run: &str, now: Timestamp) -> Result<Demo> {
-    let runs = [run.to_owned()];
+    set_up(store, &name_for_run(store, run).await?, &[run.to_owned()], now).await
+}
+
+/// A demo of other items is left as it is, and the new one gets another name.
+pub async fn name_for_run(store: &Store, run: &str) -> Result<String> {
     let is_taken =
-        store.read().await?.find_study(NAME).await?.is_some_and(|study| study.draft.definition.runs != runs);
-    let name = if is_taken { format!("{NAME}-{}", &digest::of(run)[..4]) } else { NAME.to_owned() };
-    set_up(store, &name, &runs, now).await
+        store.read().await?.find_study(NAME).await?.is_some_and(|study| study.draft.definition.runs != [run]);
+    Ok(if is_taken { format!("{NAME}-{}", &digest::of(run)[..4]) } else { NAME.to_owned() })
 }
 
 async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> Result<Demo> {

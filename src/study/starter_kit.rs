@@ -27,6 +27,12 @@ pub fn write(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(written)
 }
 
+/// Keeps the database out of Git even if its folder has another name, or the project a `.gitignore` of its own.
+pub fn ignore_database(data_folder: &Path) -> Result<()> {
+    let path = data_folder.join(".gitignore");
+    if path.exists() { Ok(()) } else { std::fs::write(&path, "/tacit.sqlite*\n").map_err(Error::at(&path)) }
+}
+
 /// Stores the run that the study asks about, so that it can be published with no model at hand.
 pub async fn import_run(store: &Store) -> Result<()> {
     pipeline::import(store, run()?).await
@@ -46,6 +52,7 @@ fn files() -> Result<Vec<(String, String)>> {
     }
     let mut files = vec![
         ("README.md".to_owned(), assets::TEMPLATES.text("init/README.md")?),
+        (".gitignore".to_owned(), assets::TEMPLATES.text("init/gitignore")?),
         ("study.toml".to_owned(), study),
         ("rules/relations.toml".to_owned(), Rules::BUILT_IN.to_owned()),
     ];

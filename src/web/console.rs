@@ -30,6 +30,7 @@ mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod unsent;
 mod upload;
 mod visit;
 mod wording;

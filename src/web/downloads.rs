@@ -26,6 +26,20 @@ use crate::tabular::write::Format;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
+/// Marks a response as a file, with what the audit log calls it.
+struct Download(String);
+
+/// What the audit log says of `response`, if it is a file to save.
+pub fn audit_action(response: &HttpResponse) -> Option<String> {
+    response.extensions().get().map(|Download(name)| format!("downloaded {name}"))
+}
+
+/// Has the audit log call `file` by `words`, and not by its name.
+pub fn logged_as(words: &str, mut file: HttpResponse) -> HttpResponse {
+    file.extensions_mut().insert(Download(words.to_owned()));
+    file
+}
+
 /// A file to save. Its name is made safe for a header.
 pub fn download(name: &str, content: impl Into<Bytes>) -> HttpResponse {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
@@ -36,10 +50,11 @@ pub fn download(name: &str, content: impl Into<Bytes>) -> HttpResponse {
         Some("zip") => "application/zip",
         _ => "application/octet-stream",
     };
-    HttpResponse::Ok()
+    let file = HttpResponse::Ok()
         .content_type(media_type)
         .insert_header((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")))
-        .body(content.into())
+        .body(content.into());
+    logged_as(&name, file)
 }
 
 /// Offers what `write` puts into the file that it is given, in constant memory.
@@ -57,14 +72,11 @@ pub async fn spooled(
     Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
 }
 
-/// The export, with its file's name.
-pub async fn answers(store: &Store, study: &Study, options: Options) -> Result<(String, HttpResponse)> {
+pub async fn answers(store: &Store, study: &Study, options: Options) -> Result<HttpResponse> {
     let shape = if options.wide { "wide" } else { "long" };
     let name = format!("{}-{shape}.{}", study.name, options.format.extension());
     let (store, study) = (store.clone(), study.id);
-    let response =
-        spooled(&name, async move |file| export::export(&store, study, &options, file).await).await?;
-    Ok((name, response))
+    spooled(&name, async move |file| export::export(&store, study, &options, file).await).await
 }
 
 /// The report's page, tables and figures, as one archive.

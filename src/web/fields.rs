@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::words::grouped;
 
 /// Room for several full text boxes in any script.
-const MAX_MEBIBYTES: usize = 1;
+pub const MAX_MEBIBYTES: usize = 1;
 const MAX_FIELDS: usize = 20_000;
 
 #[derive(Debug, Default)]

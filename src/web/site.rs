@@ -14,6 +14,10 @@ pub struct Site {
 }
 
 impl Site {
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
     pub fn prefix(&self) -> &str {
         &self.prefix
     }

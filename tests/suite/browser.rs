@@ -3,6 +3,7 @@
 
 mod annotation;
 mod chromium;
+mod console;
 mod organiser;
 mod participant;
 mod workbench;

@@ -3,10 +3,12 @@
 
 mod accounts;
 pub mod desk;
+mod downloads;
 mod drafting;
 mod exporting;
 mod fieldwork;
 mod team;
+mod unsent;
 
 use self::desk::Desk;
 use crate::participant::Pilot;

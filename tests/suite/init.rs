@@ -22,6 +22,18 @@ async fn the_example_study_is_made_of_the_files_that_were_written_and_keeps_thei
 }
 
 #[tokio::test]
+async fn git_is_kept_from_the_database_and_an_own_gitignore_stays() {
+    let tacit = Tacit::new().await.with_env("TACIT_DATABASE_URL", "");
+    tacit.ok(&["init"]);
+    assert!(tacit.read(".gitignore").lines().any(|line| line == "tacit-data/"));
+
+    tacit.write(".gitignore", "mine\n");
+    tacit.ok(&["init", "--data", "elsewhere"]);
+    assert_eq!(tacit.read(".gitignore"), "mine\n");
+    assert_eq!(tacit.read("elsewhere/.gitignore"), "/tacit.sqlite*\n");
+}
+
+#[tokio::test]
 async fn completions_know_commands_and_their_options() {
     let tacit = Tacit::new().await;
     for shell in ["bash", "zsh", "fish"] {

@@ -6,6 +6,7 @@ mod doctor;
 mod monitoring;
 mod moving;
 mod nginx;
+mod private_files;
 mod servers;
 pub mod sql;
 mod versions;

@@ -72,7 +72,7 @@ impl Open<'_> {
         let links = cohort::links(store, study, |token| site.annotator_link(token)).await?;
         self.audit(&format!("added {added} and listed the links")).await?;
         output::note(&format!("Added {added}."));
-        if global.json { output::json(&links) } else { output::bytes(&cohort::links_csv(&links)?) }
+        if global.json { output::json(&links) } else { output::private_bytes(&cohort::links_csv(&links)?) }
     }
 
     pub async fn close_at(&self, at: Option<Timestamp>, action: &str) -> Result<()> {
@@ -81,16 +81,19 @@ impl Open<'_> {
     }
 
     pub async fn export(&self, annotator: Option<&str>) -> Result<()> {
-        output::json(&match annotator {
+        let graphs = match annotator {
             Some(name) => {
                 judging::graphs(&self.store, &self.study, self.annotator(name).await?.0.number).await?
             }
             None => noted(judging::gold(&self.store, &self.study).await?),
-        })
+        };
+        self.audit("exported graphs").await?;
+        output::json(&graphs)
     }
 
     pub async fn report(&self, folder: Option<&Path>) -> Result<()> {
         let results = judging::results(&self.store, &self.study).await?;
+        self.audit("made the report").await?;
         self.global.print(&results, || report::annotation::summary(&results))?;
         if let Some(folder) = folder {
             let written = output::files(folder, &report::annotation::files(&results)?)?;

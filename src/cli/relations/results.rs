@@ -9,6 +9,7 @@ use crate::cli::output;
 use crate::error::{Error, Result};
 use crate::graph::{Answer, Claim, Edge, Graph, GraphRun, Origin, Question};
 use crate::graph_file::{self, Format};
+use crate::out_file;
 use crate::pipeline::relations::Counts;
 use crate::words::{counted, listed};
 
@@ -46,9 +47,7 @@ pub fn format_of(path: &Path) -> Result<Option<Format>> {
 
 /// Gives the files written. Where a format holds one graph, each document's file gets its number.
 pub fn write(run: &GraphRun, path: &Path) -> Result<Vec<PathBuf>> {
-    let save = |path: PathBuf, content: Vec<u8>| {
-        std::fs::write(&path, content).map_err(Error::at(&path)).map(|()| path.clone())
-    };
+    let save = |path: PathBuf, content: Vec<u8>| out_file::write(&path, content).map(|()| path.clone());
     let whole = match format_of(path)? {
         None => (serde_json::to_string_pretty(run).map_err(Error::internal)? + "\n").into_bytes(),
         Some(Format::Csv) => graph_file::csv(&run.documents)?,

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::cli::{Global, output};
 use crate::error::{Error, Result};
+use crate::out_file;
 use crate::reasoner::Listing;
 use crate::released_rules::{self, Fault, File, Import, Part};
 use crate::tabular;
@@ -46,7 +47,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Resul
     output::notes(&notes);
     if let Some(out) = out {
         let json = serde_json::to_string_pretty(&listing).map_err(Error::internal)?;
-        std::fs::write(out, json + "\n").map_err(Error::at(out))?;
+        out_file::write(out, json + "\n")?;
     }
     let counts = counts(&listing);
     let rules: serde_json::Map<_, _> =

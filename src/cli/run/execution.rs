@@ -10,6 +10,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::jobs;
 use crate::llm::{Limits, ModelSpec, Offer, Prices};
+use crate::out_file;
 use crate::pipeline::{self, Options, Plan, Task};
 use crate::store::Store;
 use crate::store::runs::{AnyRun, Kind, Outcome, RunSummary};
@@ -43,6 +44,7 @@ impl Execution {
     /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
     pub async fn start(self, plan: Plan, task: Task, global: &Global) -> Result<()> {
         let offer = self.offer(&plan.model, global)?;
+        self.out.as_deref().map(out_file::refuse_database).transpose()?;
         if let (Some(path), Task::Relations { .. }) = (&self.out, &task) {
             relations::results::format_of(path)?;
         }

@@ -8,6 +8,7 @@ use super::table;
 use crate::cli::Global;
 use crate::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
 use crate::error::{Error, Result};
+use crate::out_file;
 use crate::store::Store;
 use crate::study::{built_in, drafting};
 
@@ -51,6 +52,7 @@ impl Arguments {
 pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Result<()> {
     let Arguments { name, table, runs, form, rules, relations, out, options } = arguments;
     let path = out.unwrap_or_else(|| format!("{name}.toml").into());
+    out_file::refuse_database(&path)?;
     if path.exists() {
         return Err(Error::Invalid(format!(
             "{} already exists. Edit it, or name another file with --out.",

@@ -2,9 +2,11 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use sqlx::AnyConnection;
 
 use crate::error::Result;
-use crate::store::{Db, searchable, time};
+use crate::store::direct::Direct;
+use crate::store::{Db, Location, searchable, time};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AuditEntry {
@@ -23,10 +25,7 @@ impl Db {
         action: &str,
         now: Timestamp,
     ) -> Result<()> {
-        let insert = "INSERT INTO audit (happened_at, actor, study, action) VALUES ($1, $2, $3, $4)";
-        let query = sqlx::query(insert).bind(now.as_millisecond()).bind(actor).bind(study.map(searchable));
-        query.bind(searchable(action)).execute(self.connection()).await?;
-        Ok(())
+        insert(self.connection(), actor, study, action, now).await
     }
 
     /// The newest `limit` entries with an id below `before`, newest first.
@@ -40,4 +39,27 @@ impl Db {
             |(id, at, actor, study, action)| Ok(AuditEntry { id, at: time(at)?, actor, study, action });
         rows.into_iter().map(entry).collect()
     }
+}
+
+impl Location {
+    /// Without opening the store, which would migrate an older database.
+    pub async fn insert_audit(&self, actor: &str, action: &str, now: Timestamp) -> Result<()> {
+        let mut direct = Direct::open_existing(self).await?;
+        let inserted = insert(&mut direct.connection, actor, None, action, now).await;
+        direct.close().await;
+        inserted
+    }
+}
+
+async fn insert(
+    connection: &mut AnyConnection,
+    actor: &str,
+    study: Option<&str>,
+    action: &str,
+    now: Timestamp,
+) -> Result<()> {
+    let insert = "INSERT INTO audit (happened_at, actor, study, action) VALUES ($1, $2, $3, $4)";
+    let query = sqlx::query(insert).bind(now.as_millisecond()).bind(actor).bind(study.map(searchable));
+    query.bind(searchable(action)).execute(connection).await?;
+    Ok(())
 }

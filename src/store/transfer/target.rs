@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::{Row, Table, known_migrations, tables_after};
 use crate::error::{Error, Result};
 use crate::partial_file::PartialFile;
-use crate::store::connect::{SQLITE_FILE, create_private_folder};
+use crate::private_file;
+use crate::store::connect::SQLITE_FILE;
 use crate::store::direct::Direct;
 use crate::store::{Backend, Location};
 
@@ -44,7 +45,7 @@ impl Target {
         };
         refuse_occupied(folder)?;
         let made = (!folder.exists()).then(|| MadeFolder(folder.clone()));
-        create_private_folder(folder).map_err(Error::at(folder))?;
+        private_file::create_folder(folder).map_err(Error::at(folder))?;
         let (file, _) = PartialFile::create(&folder.join(SQLITE_FILE))?;
         let prepared = Self::prepare(Direct::sqlite(file.path()).await?, migrations).await?;
         Ok(Self { file: Some(file), _folder: made, ..prepared })

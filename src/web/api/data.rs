@@ -1,5 +1,6 @@
 //! What comes out of a study: its answers and its report.
 
+use actix_web::HttpResponse;
 use serde::Deserialize;
 
 use super::call::{Call, Reply, encoded, reply_encoded};
@@ -47,19 +48,26 @@ async fn answers(call: Call, study: Study) -> Reply {
     let AnswersWanted { cohorts, format, wide, unanswered } = call.query()?;
     let (wide, unanswered) = (wide == Flag::On, unanswered == Flag::On);
     let options = Options { cohorts: names(&cohorts), format, wide, unanswered };
-    let (name, response) = downloads::answers(call.store(), &study, options).await?;
-    call.audit(Some(&study.name), &format!("downloaded {name}")).await?;
-    Ok(response)
+    logged(&call, &study, downloads::answers(call.store(), &study, options).await?).await
 }
 
 async fn report(call: Call, study: Study) -> Reply {
     let ReportWanted { cohorts } = call.query()?;
-    reply_encoded(downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?)
+    let report = downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?;
+    call.audit(Some(&study.name), "downloaded the report").await?;
+    reply_encoded(report)
 }
 
 async fn report_files(call: Call, study: Study) -> Reply {
     let ReportWanted { cohorts } = call.query()?;
-    Ok(downloads::report(call.store(), &study, names(&cohorts)).await?)
+    logged(&call, &study, downloads::report(call.store(), &study, names(&cohorts)).await?).await
+}
+
+async fn logged(call: &Call, study: &Study, download: HttpResponse) -> Reply {
+    if let Some(action) = downloads::audit_action(&download) {
+        call.audit(Some(&study.name), &action).await?;
+    }
+    Ok(download)
 }
 
 fn names(list: &str) -> Vec<String> {

@@ -73,7 +73,9 @@ async fn show(call: Call) -> Reply {
 async fn results(call: Call) -> Reply {
     let (store, name) = (call.store().clone(), call.part("run").to_owned());
     let run = aside::queue(async move || encoded(store.read().await?.any_finished_run(&name).await?));
-    reply_encoded(run.await?)
+    let run = run.await?;
+    call.audit(None, &format!("downloaded the run {}", call.part("run"))).await?;
+    reply_encoded(run)
 }
 
 async fn start(mut call: Call) -> Reply {

@@ -11,6 +11,8 @@ use crate::accounts::{Actor, Rank, api_tokens, people, sign_ins};
 use crate::error::Result;
 use crate::web::api;
 
+pub const SIGN_OUT: &str = "/account/sign-out";
+
 pub fn routes(table: &mut Table) {
     table
         .open_to(Rank::Guest)
@@ -19,7 +21,7 @@ pub fn routes(table: &mut Table) {
         .post("/account/sign-ins/{number}/end", end_sign_in)
         .post("/account/tokens", create_token)
         .post("/account/tokens/{token}/revoke", revoke_token)
-        .post("/account/sign-out", sign_out);
+        .post(SIGN_OUT, sign_out);
 }
 
 async fn page(visit: Visit) -> Result<HttpResponse> {

@@ -40,12 +40,14 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
         form = form.ticked(&field(&cohort.name), total.started > 0 && simulated != has_people);
         cohorts.push(json!({ "name": cohort.name, "field": field(&cohort.name), "simulated": simulated, "total": total }));
     }
+    let models: Vec<[String; 2]> =
+        model_names(&visit).await?.into_iter().map(|name| [field(&name), name]).collect();
     let texts = screening::texts(&visit).await?;
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
     visit
         .form_page(
             "study/data",
-            json!({ "cohorts": cohorts, "texts": texts.len(), "waiting": waiting }),
+            json!({ "cohorts": cohorts, "models": models, "texts": texts.len(), "waiting": waiting }),
             &form,
         )
         .await
@@ -54,6 +56,7 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
     let html = downloads::from_results(visit.store(), visit.study(), chosen(&visit)?, |it| report::html(&it))
         .await?;
+    visit.audit("read the report").await?;
     let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
     let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
     // The report is one file, with one style sheet inside it and no script.
@@ -76,11 +79,11 @@ async fn report_files(visit: StudyVisit) -> Result<HttpResponse> {
 async fn export_answers(visit: StudyVisit) -> Result<HttpResponse> {
     let query = visit.query()?;
     let (format, shape) = (query.choice("format")?, query.text("shape"));
-    let options =
-        Options { cohorts: chosen(&visit)?, format, wide: shape == "wide", unanswered: shape == "full" };
-    let (name, response) = downloads::answers(visit.store(), visit.study(), options).await?;
-    visit.audit(&format!("downloaded {name}")).await?;
-    Ok(response)
+    let mut models = model_names(&visit).await?;
+    models.retain(|name| query.is_ticked(&field(name)));
+    let cohorts = if models.is_empty() { chosen(&visit)? } else { [ticked(&visit)?, models].concat() };
+    let options = Options { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
+    downloads::answers(visit.store(), visit.study(), options).await
 }
 
 async fn release(visit: StudyVisit) -> Result<HttpResponse> {
@@ -89,9 +92,7 @@ async fn release(visit: StudyVisit) -> Result<HttpResponse> {
         (format!("{}-release.zip", study.name), chosen(&visit)?, visit.query()?.choice("format")?);
     let write =
         async move |file: File| zipped(export::release(&store, &study, &cohorts, format).await?.files, file);
-    let response = downloads::spooled(&name, write).await?;
-    visit.audit(&format!("downloaded {name}")).await?;
-    Ok(response)
+    downloads::spooled(&name, write).await
 }
 
 async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
@@ -99,18 +100,28 @@ async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
     let name = format!("{}-rules.json", study.name);
     let text =
         aside::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
-    visit.audit(&format!("downloaded {name}")).await?;
     Ok(download(&name, text))
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.
 fn chosen(visit: &StudyVisit) -> Result<Vec<String>> {
-    let (query, cohorts) = (visit.query()?, &visit.study().draft.definition.cohorts);
-    let mut chosen: Vec<_> = cohorts.iter().filter(|cohort| query.is_ticked(&field(&cohort.name))).collect();
+    let mut chosen = ticked(visit)?;
     if chosen.is_empty() {
-        chosen.extend(cohorts.iter().filter(|cohort| cohort.kind == CohortKind::People));
+        let cohorts = visit.study().draft.definition.cohorts.iter();
+        chosen.extend(cohorts.filter(|cohort| cohort.kind == CohortKind::People).map(|it| it.name.clone()));
     }
-    Ok(chosen.into_iter().map(|cohort| cohort.name.clone()).collect())
+    Ok(chosen)
+}
+
+fn ticked(visit: &StudyVisit) -> Result<Vec<String>> {
+    let (query, cohorts) = (visit.query()?, visit.study().draft.definition.cohorts.iter());
+    Ok(cohorts.map(|cohort| cohort.name.clone()).filter(|name| query.is_ticked(&field(name))).collect())
+}
+
+/// Of the models that sat the study.
+async fn model_names(visit: &StudyVisit) -> Result<Vec<String>> {
+    let models = visit.store().read().await?.model_cohorts(visit.study().id).await?;
+    Ok(models.into_iter().map(|model| model.name).collect())
 }
 
 fn field(cohort: &str) -> String {

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::cookie;
 use super::form::Form;
 use super::table::Table;
+use super::unsent::Unsent;
 use super::visit::{Anyone, Visit};
 use crate::accounts::credentials::{Email, Name, NewAccount, Password};
 use crate::accounts::links::{self, Link, Purpose};
@@ -25,15 +26,22 @@ async fn sign_in_page(visit: Visit<Anyone>) -> Result<HttpResponse> {
     let query = visit.query()?;
     match visit.signed_in() {
         Some(_) => Ok(visit.redirect(onward(&query))),
-        None => show_sign_in(&visit, &Form::default().with("next", onward(&query))).await,
+        None => {
+            let form = Form::default().with("next", onward(&query)).ticked("ended", query.is_ticked("ended"));
+            show_sign_in(&visit, &form).await
+        }
     }
 }
 
 async fn sign_in(visit: Visit<Anyone>, mut form: Form) -> Result<HttpResponse> {
+    let unsent = Unsent::carried_by(&form);
     if let Some(email) = form.read("email", Email::parse)? {
         let attempt = sign_ins::sign_in(visit.store(), &email, form.exact("password"), visit.now).await;
         if let Some(key) = form.accept("password", attempt)? {
-            return cookie::set(visit.redirect(onward(&form)), visit.site(), &key);
+            return match unsent {
+                Some(unsent) => unsent.page(&visit.signed_in_with(key).await?),
+                None => cookie::set(visit.redirect(onward(&form)), visit.site(), &key),
+            };
         }
     }
     show_sign_in(&visit, &form).await
@@ -41,7 +49,13 @@ async fn sign_in(visit: Visit<Anyone>, mut form: Form) -> Result<HttpResponse> {
 
 async fn show_sign_in(visit: &Visit<Anyone>, form: &Form) -> Result<HttpResponse> {
     let needs_set_up = visit.store().read().await?.accounts().await?.is_empty();
-    visit.form_page("sign_in", json!({ "needs_set_up": needs_set_up }), form).await
+    visit
+        .form_page(
+            "sign_in",
+            json!({ "needs_set_up": needs_set_up, "unsent": Unsent::carried_by(form) }),
+            form,
+        )
+        .await
 }
 
 /// Only ever a path within the console.

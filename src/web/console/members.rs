@@ -37,7 +37,7 @@ async fn show(visit: &StudyVisit, sent: Form) -> Result<HttpResponse> {
     let others: Vec<[String; 2]> =
         others.into_iter().map(|other| [other.id.to_string(), other.email]).collect();
     let view = json!({ "members": members, "invitations": invitations, "others": others });
-    visit.form_page("study/members", view, &sent.over(Form::default().with("invited_as", "organiser"))).await
+    visit.form_page("study/members", view, &sent.over(Form::default().with("invited_as", "analyst"))).await
 }
 
 async fn set_role(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {

@@ -39,7 +39,7 @@ pub async fn show_new_link<Who>(
 }
 
 async fn list(visit: Visit) -> Result<HttpResponse> {
-    show_list(&visit, &Form::default().with("rank", "researcher")).await
+    show_list(&visit, &Form::default().with("rank", "guest")).await
 }
 
 async fn show_list(visit: &Visit, form: &Form) -> Result<HttpResponse> {

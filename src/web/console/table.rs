@@ -1,4 +1,5 @@
-//! The table of the console's routes. A handler can only be reached through the guard it was entered under.
+//! The table of the console's routes. A handler can only be reached through the guard it was entered under,
+//! and no file that it gives can miss the audit log.
 
 use std::rc::Rc;
 
@@ -7,14 +8,15 @@ use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
 use futures_util::future::LocalBoxFuture;
 
 use super::form::Form;
+use super::unsent::{self, Encoding, Unsent};
 use super::upload::{self, File};
 use super::visit::{Anyone, Member, Visit};
 use super::{ROOT, studies};
 use crate::accounts::{Account, Rank, Role, members};
 use crate::error::{Error, Result};
 use crate::study::sources;
-use crate::web::Server;
-use crate::web::fields::Fields;
+use crate::web::fields::{self, Fields};
+use crate::web::{Server, downloads};
 
 #[derive(Default)]
 pub struct Table {
@@ -149,7 +151,7 @@ impl<G: Guard> Guarded<'_, G> {
     }
 }
 
-/// The guard comes first, so that a stranger's upload is never read.
+/// The guard comes first, so that no more is read of a stranger's upload than of any form.
 async fn serve<G: Guard>(
     visit: &Visit<Anyone>,
     guard: G,
@@ -159,19 +161,58 @@ async fn serve<G: Guard>(
 ) -> actix_web::Result<HttpResponse> {
     let admitted = match guard.admit(visit).await? {
         Admission::Granted(admitted) => *admitted,
-        Admission::SignedOut => return Ok(visit.ask_to_sign_in()),
+        Admission::SignedOut => return Ok(keep_for_sign_in(visit, body, payload).await?),
         Admission::Forbidden(reason) => return Ok(visit.problem(StatusCode::FORBIDDEN, &reason)?),
     };
     let (mut fields, file) = body.read(visit.request(), payload).await?;
-    if !matches!(body, Body::None) && !fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent)) {
+    let has_token = fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent));
+    let form = Form::from(fields);
+    if !matches!(body, Body::None) && !has_token {
+        let unsent = match guard.access() {
+            Access::Anyone => Unsent::carried_by(&form),
+            _ => Unsent::of(visit, &form, body.encoding(file.as_ref())),
+        };
+        if let Some(unsent) = unsent.filter(|_| unsent::is_from_own_page(visit)) {
+            return Ok(unsent.page(visit)?);
+        }
         let reason = "That page was out of date, so nothing was changed. Go back, reload it and try again. \
             The console needs cookies.";
         return Ok(visit.problem(StatusCode::FORBIDDEN, reason)?);
     }
-    Ok(handler(admitted, fields.into(), file).await?)
+    let witness = admitted.witness();
+    let response = handler(admitted, form, file).await?;
+    if let Some(action) = downloads::audit_action(&response) {
+        witness.audit(&action).await?;
+    }
+    Ok(response)
+}
+
+/// Asks to sign in, without losing what was typed.
+async fn keep_for_sign_in(visit: &Visit<Anyone>, body: Body, payload: web::Payload) -> Result<HttpResponse> {
+    let body = match body {
+        Body::File { .. } => Body::File { max_mebibytes: fields::MAX_MEBIBYTES },
+        other => other,
+    };
+    if unsent::is_from_own_page(visit)
+        && let Ok((mut fields, file)) = body.read(visit.request(), payload).await
+    {
+        fields.take("csrf");
+        if let Some(unsent) = Unsent::of(visit, &fields.into(), body.encoding(file.as_ref())) {
+            return unsent.page(visit);
+        }
+    }
+    Ok(visit.ask_to_sign_in())
 }
 
 impl Body {
+    fn encoding(self, file: Option<&File>) -> Encoding {
+        match (self, file) {
+            (Self::File { .. }, Some(_)) => Encoding::MultipartWithFile,
+            (Self::File { .. }, None) => Encoding::Multipart,
+            _ => Encoding::Plain,
+        }
+    }
+
     async fn read(
         self,
         request: &HttpRequest,

@@ -1,11 +1,12 @@
 //! One request to the console: who makes it, and the ways to answer it.
 
-use actix_web::http::{Method, StatusCode};
+use actix_web::http::{Method, StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::account::SIGN_OUT;
 use super::form::{Form, sentence};
 use super::{ROOT, cookie};
 use crate::accounts::sign_ins::{self, SignIn};
@@ -16,7 +17,7 @@ use crate::secret;
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::drafting;
-use crate::web::fields::Fields;
+use crate::web::fields::{Fields, encode};
 use crate::web::templates::see_other;
 use crate::web::{Server, Site};
 
@@ -91,12 +92,32 @@ impl Visit<Anyone> {
         cookie::is_csrf_token(&self.key, sent)
     }
 
-    /// Signing in leads back to the page that was wanted.
+    /// Signing in leads back to the page that was wanted, or to the one whose form was sent in vain.
     pub(super) fn ask_to_sign_in(&self) -> HttpResponse {
         match self.path_in_console() {
-            path if path.is_empty() || self.request.method() != Method::GET => self.redirect("/sign-in"),
-            path => self.redirect(&format!("/sign-in?next={path}")),
+            "" | SIGN_OUT => self.redirect("/sign-in"),
+            path if self.request.method() == Method::GET => self.redirect(&format!("/sign-in?next={path}")),
+            _ => self.redirect(&format!("/sign-in?ended=yes&next={}", encode(self.earlier_path()))),
         }
+    }
+
+    /// The same request, once it has signed in. Its page will carry the new `key`.
+    pub(super) async fn signed_in_with(&self, key: String) -> Result<Self> {
+        let sign_in = sign_ins::resume(self.store(), &key, self.now).await?;
+        Ok(Self { key, key_is_new: true, sign_in, ..self.clone() })
+    }
+
+    /// Answers a form from one of the console's own pages, on which nothing was done.
+    pub(super) fn refusal_of_own_form(&self, template: &str, view: impl Serialize) -> Result<HttpResponse> {
+        let response = self.render(StatusCode::FORBIDDEN, template, view, &Form::default(), None)?;
+        if self.key_is_new { cookie::set(response, self.site(), &self.key) } else { Ok(response) }
+    }
+
+    /// Within the console, of the page that the request came from. Empty if that is unknown.
+    fn earlier_path(&self) -> &str {
+        let address = self.request.headers().get(header::REFERER).and_then(|value| value.to_str().ok());
+        let path = address.and_then(|address| address.split('?').next()?.split_once(&self.site().path(ROOT)));
+        path.map_or("", |(_, path)| path)
     }
 }
 
@@ -235,13 +256,18 @@ impl<Who> Visit<Who> {
         self.site().path(ROOT) + &study
     }
 
+    /// For auditing what a handler did, after it has used up the visit.
+    pub(super) fn witness(&self) -> Visit<()> {
+        self.by((), self.study.clone())
+    }
+
     fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> Visit<Other> {
         let (server, request, key) = (self.server.clone(), self.request.clone(), self.key.clone());
         let (now, key_is_new, sign_in) = (self.now, self.key_is_new, self.sign_in.clone());
         Visit { who, now, server, request, key, key_is_new, sign_in, study }
     }
 
-    fn path_in_console(&self) -> &str {
+    pub(super) fn path_in_console(&self) -> &str {
         self.request.path().strip_prefix(&self.site().path(ROOT)).unwrap_or_default()
     }
 

@@ -67,7 +67,7 @@ async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn an_export_keeps_the_permissions_link_or_pipe_that_it_finds() {
+async fn an_export_keeps_the_group_link_or_pipe_that_it_finds() {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 
     let pilot = Pilot::new("").await;
@@ -80,8 +80,6 @@ async fn an_export_keeps_the_permissions_link_or_pipe_that_it_finds() {
         at(name).symlink_metadata().unwrap()
     };
 
-    let usual = tacit.write("usual.csv", "").metadata().unwrap().permissions();
-    assert_eq!(exported("new.csv").permissions(), usual);
     std::fs::set_permissions(tacit.write("team.csv", "old"), PermissionsExt::from_mode(0o640)).unwrap();
     assert_eq!(exported("team.csv").permissions().mode() & 0o777, 0o640);
     assert!(tacit.read("team.csv") == whole);

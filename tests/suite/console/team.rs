@@ -113,3 +113,17 @@ async fn a_study_keeps_an_owner_and_one_who_leaves_keeps_no_way_back() {
     assert_eq!(owner.get("/study/pilot").await.status, 404);
     assert_eq!(Visitor::new().get(&spare).await.status, 404);
 }
+
+#[tokio::test]
+async fn an_invitation_gives_the_least_unless_more_is_chosen() {
+    let (pilot, desk) = pilot("").await;
+    assert_eq!(
+        desk.get("/study/pilot/members").await.attributes("[name=invited_as][checked]", "value"),
+        ["analyst"]
+    );
+    assert_eq!(desk.get("/people").await.attributes("[name=rank][checked]", "value"), ["guest"]);
+    pilot.tacit.ok(&["account", "invite", "Ada"]);
+    pilot.tacit.ok(&["account", "invite", "Grace", "--study", "pilot"]);
+    let people = desk.get("/people").await;
+    assert!(people.says("Ada, as guest") && people.says("Grace, as analyst of pilot"));
+}

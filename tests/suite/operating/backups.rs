@@ -107,9 +107,10 @@ async fn odd_values_and_the_ids_of_deleted_rows_survive_between_kinds_of_databas
     let file = back_up(&first);
     let tables = second.json(&["restore", &file])["tables"].take();
     assert_eq!(third.json(&["restore", &back_up(&second)])["tables"], tables);
-    for tacit in [&second, &third] {
+    // The second has logged its own backup since.
+    for (tacit, next_id) in [(&second, 43), (&third, 42)] {
         let insert = "INSERT INTO audit (happened_at, actor, action) VALUES (0, 'a', 'b') RETURNING id";
-        assert_eq!(number(tacit, insert).await, 42);
+        assert_eq!(number(tacit, insert).await, next_id);
         let same = "SELECT COUNT(*) FROM entailment_scores WHERE entailment = 0.1 AND neutral > 1e308 AND contradiction > 0";
         assert_eq!(number(tacit, same).await, 1);
     }

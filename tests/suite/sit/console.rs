@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::sitter::{entrant, rehearsed, reply, sitter};
 use crate::console::desk::Desk;
+use crate::participant::rows;
 use crate::pipeline::mock::ModelServer;
 use crate::server::Server;
 use crate::tacit::Tacit;
@@ -49,6 +50,22 @@ async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_i
     assert!(at_rest(&desk).await.says("1 of 1 sitting"));
     assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
     assert!(!desk.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
+}
+
+#[tokio::test]
+async fn a_models_answers_can_be_downloaded_alone_or_beside_others() {
+    let model = sitter().await;
+    let (tacit, server, desk) = served(&model).await;
+    start(&desk, &[]).await;
+    let link = at_rest(&desk).await.attributes("a[href*='/data/export']", "href").remove(0);
+    let alone = desk.visitor.get(format!("{}{link}", server.url())).await.body;
+    assert_eq!(alone, tacit.ok(&["export", "pilot", "--cohort", "first"]));
+    assert!(alone.lines().count() > 1 && rows(&alone).iter().all(|row| row["model"] == "openai:first"));
+
+    let boxes = desk.get("/study/pilot/data").await.attributes("[type=checkbox][name^=cohort-]", "name");
+    let ticked: String = boxes.iter().map(|name| format!("&{name}=yes")).collect();
+    let all = desk.get(&format!("/study/pilot/data/export?format=csv{ticked}")).await.body;
+    assert!(all.len() > alone.len() && all == tacit.ok(&["export", "pilot"]));
 }
 
 #[tokio::test]

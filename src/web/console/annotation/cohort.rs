@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::Open;
 use crate::adjudication::pseudonym;
-use crate::annotation::{Annotator, cohort, judging};
+use crate::annotation::{Annotator, audited, cohort, judging};
 use crate::error::{Error, Result};
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
-use crate::web::downloads::download;
+use crate::web::downloads::{download, logged_as};
 use crate::words::counted;
 
 pub const MAX_MEBIBYTES: usize = 10;
@@ -38,8 +38,8 @@ pub async fn links(open: Open) -> Result<HttpResponse> {
     let links =
         cohort::links(open.visit.store(), &open.study, |token| open.visit.site().annotator_link(token))
             .await?;
-    open.audit("downloaded the annotators' links").await?;
-    Ok(download(&format!("{}-links.csv", open.study.name), cohort::links_csv(&links)?))
+    let file = download(&format!("{}-links.csv", open.study.name), cohort::links_csv(&links)?);
+    Ok(logged_as(&audited(&open.study, "the annotators' links"), file))
 }
 
 pub async fn assign(open: Open) -> Result<HttpResponse> {

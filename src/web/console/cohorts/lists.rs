@@ -9,7 +9,7 @@ use crate::web::aside;
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
 use crate::web::console::visit::StudyVisit;
-use crate::web::downloads::download;
+use crate::web::downloads::{download, logged_as};
 
 pub const MAX_FILE_MEBIBYTES: usize = 10;
 
@@ -39,8 +39,8 @@ pub async fn links(visit: StudyVisit) -> Result<HttpResponse> {
     let (study, cohort) = (visit.study(), visit.part("cohort"));
     let links =
         invitations::links(visit.store(), study.id, cohort, |token| visit.site().join_link(token)).await?;
-    visit.audit(&format!("downloaded the personal links of the cohort {cohort}")).await?;
-    Ok(download(&format!("{}-{cohort}-links.csv", study.name), invitations::to_csv(&links)?))
+    let file = download(&format!("{}-{cohort}-links.csv", study.name), invitations::to_csv(&links)?);
+    Ok(logged_as(&format!("the personal links of the cohort {cohort}"), file))
 }
 
 pub async fn payments(visit: StudyVisit) -> Result<HttpResponse> {
@@ -52,6 +52,6 @@ pub async fn payments(visit: StudyVisit) -> Result<HttpResponse> {
         List::All => ("payments", "csv"),
     };
     let content = payments::write(&payments::of_cohort(visit.store(), study.id, cohort).await?, list)?;
-    visit.audit(&format!("downloaded the {noun} of the cohort {cohort}")).await?;
-    Ok(download(&format!("{}-{cohort}-{noun}.{extension}", study.name), content))
+    let file = download(&format!("{}-{cohort}-{noun}.{extension}", study.name), content);
+    Ok(logged_as(&format!("the {noun} of the cohort {cohort}"), file))
 }
