@@ -7,6 +7,7 @@ mod duration;
 mod key;
 mod posted;
 mod route;
+mod screen;
 mod selection;
 mod sheet;
 pub mod template;
@@ -22,6 +23,7 @@ pub use duration::whole_minutes;
 pub use key::{ATTENTION, Key, ON_CHECKS, Reading, Subject};
 pub use posted::{Fault, MAX_TEXT_CHARS, Problem};
 pub use route::{Answer, Route};
+pub use screen::Triggers;
 pub use selection::{Originals, SelectedPage, Selection, Spliced};
 pub use sheet::{Post, Sheet, Submitted};
 
@@ -63,6 +65,9 @@ pub struct Section {
     /// Later sections give its answers away, so leaving it fixes them, and all before them.
     pub closes: bool,
     pub extra: Option<Extra>,
+    /// People see the pages of each repetition as one, with the follow-ups appearing in turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub one_page: bool,
 }
 
 /// A section that only some cohorts get.
@@ -90,7 +95,7 @@ pub struct WorkedCase {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub section: usize,
-    /// The text being asked about, which stays in view.
+    /// The text being asked about.
     pub context: Option<String>,
     /// Which of the section's texts this is, counted from 1, and of how many.
     pub step: Option<(usize, usize)>,
@@ -185,6 +190,10 @@ impl Page {
     pub fn is_introduction(&self) -> bool {
         self.blocks.is_empty()
     }
+
+    fn has_field(&self, name: &str) -> bool {
+        self.blocks.iter().any(|block| block.has_field(name))
+    }
 }
 
 impl Block {
@@ -197,6 +206,13 @@ impl Block {
     fn has_field(&self, name: &str) -> bool {
         self.questions.iter().any(|question| question.id == name)
             || self.none_field().as_deref() == Some(name)
+    }
+}
+
+impl Condition {
+    /// `answer` is to its question, if that was shown and answered.
+    fn holds(&self, answer: Option<&str>) -> bool {
+        answer.is_some_and(|answer| self.any_of.iter().any(|code| code == answer))
     }
 }
 

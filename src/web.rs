@@ -5,6 +5,7 @@ mod api;
 mod aside;
 mod body;
 mod console;
+mod cookies;
 mod downloads;
 mod failure;
 mod fields;
@@ -17,6 +18,7 @@ mod participant;
 mod proxies;
 mod site;
 mod statics;
+mod stray_punctuation;
 mod templates;
 mod workbench;
 
@@ -87,6 +89,7 @@ impl Server {
         let (monitor, server) = (web::Data::new(self.monitor()), web::Data::new(self));
         let app = move || {
             let app = App::new().app_data(monitor.clone()).configure(routes(&server));
+            let app = app.wrap(from_fn(stray_punctuation::redirect));
             app.wrap(from_fn(failure::render)).wrap(headers()).wrap(from_fn(metrics::observe))
         };
         let serving = HttpServer::new(app).shutdown_timeout(10).shutdown_signal(stop.requested());

@@ -82,6 +82,7 @@ impl<'a> Builder<'a> {
             example: section.example.as_ref().map(worked_example).transpose()?,
             closes: section.closes,
             extra: section.extra,
+            one_page: section.one_page,
         });
         Ok(number)
     }

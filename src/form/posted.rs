@@ -25,27 +25,33 @@ pub enum Fault {
     UnknownField,
 }
 
-/// The answers to `shown`, the blocks of `page` that the participant gets, or all that is wrong with them.
-pub(super) fn read(page: &Page, shown: &[&Block], fields: &Answers) -> Result<Answers, Vec<Problem>> {
-    read_except(page, shown, fields, &BTreeSet::new())
-}
+/// The answers to each page, by its number.
+pub(super) type Checked = Vec<(usize, Answers)>;
 
-/// As [`read`], but the questions in `excused` need no answer.
-pub(super) fn read_except(
-    page: &Page,
-    shown: &[&Block],
+/// Checks `fields` against `asked`, the blocks of `pages` that the participant gets. The questions in
+/// `excused` need no answer. The problems are of the first page that has any, since it hides those after it.
+pub(super) fn read(
+    pages: &[Page],
+    asked: &[(usize, Vec<&Block>)],
     fields: &Answers,
     excused: &BTreeSet<String>,
-) -> Result<Answers, Vec<Problem>> {
+) -> Result<Checked, Vec<Problem>> {
     let mut reader = Reader { fields, answers: Answers::new(), problems: Vec::new() };
-    if !fields.keys().all(|name| page.blocks.iter().any(|block| block.has_field(name))) {
+    if !fields.keys().all(|name| pages.iter().any(|page| page.has_field(name))) {
         reader.problems.push(Problem { question: None, fault: Fault::UnknownField });
     }
-    for block in shown {
-        reader.read_block(block);
+    let mut checked = Checked::new();
+    for (number, blocks) in asked {
+        for block in blocks {
+            reader.read_block(block);
+        }
+        reader.problems.retain(|problem| problem.question.as_ref().is_none_or(|id| !excused.contains(id)));
+        if !reader.problems.is_empty() {
+            return Err(reader.problems);
+        }
+        checked.push((*number, std::mem::take(&mut reader.answers)));
     }
-    reader.problems.retain(|problem| problem.question.as_ref().is_none_or(|id| !excused.contains(id)));
-    if reader.problems.is_empty() { Ok(reader.answers) } else { Err(reader.problems) }
+    Ok(checked)
 }
 
 /// The fields of a half-filled page that are worth keeping.

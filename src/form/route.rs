@@ -1,8 +1,10 @@
 //! One participant's way through a form: what their answers so far show, hide and close.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
-use super::{Block, Extra, Form, Page, Sheet};
+use super::{Answers, Block, Extra, Form, Page, Sheet};
 
 pub struct Route<'a> {
     form: &'a Form,
@@ -43,7 +45,7 @@ impl<'a> Route<'a> {
             return true;
         }
         let Some(saved) = self.sheet.saved(number) else { return false };
-        let mut complete = true;
+        let mut complete = !saved.reopened;
         for block in self.blocks(number) {
             for question in &block.questions {
                 match saved.answers.get(&question.id) {
@@ -104,6 +106,35 @@ impl<'a> Route<'a> {
         page.into_iter().flat_map(|page| &page.blocks).filter(|block| self.meets(block)).collect()
     }
 
+    /// The blocks that a screen offers. On one of several pages, those are all, and its answers reveal them.
+    pub fn offered(&self, screen: &Range<usize>) -> Vec<&'a Block> {
+        match self.form.pages_in(screen) {
+            [_] => self.blocks(screen.start),
+            pages => pages.iter().flat_map(|page| &page.blocks).collect(),
+        }
+    }
+
+    /// Which of `pages` this participant gets, with their blocks, if they answer them as in `fields`.
+    pub(super) fn asked(&self, pages: &Range<usize>, fields: &Answers) -> Vec<(usize, Vec<&'a Block>)> {
+        let sent_together = self.form.pages_in(pages);
+        let mut asked: Vec<(usize, Vec<&'a Block>)> = Vec::new();
+        for (number, page) in pages.clone().zip(sent_together) {
+            let answer = |question: &str| {
+                if !sent_together.iter().any(|page| page.has_field(question)) {
+                    return self.given(question);
+                }
+                let is_shown = asked.iter().flat_map(|(_, blocks)| blocks).any(|it| it.has_field(question));
+                fields.get(question).map(String::as_str).filter(|_| is_shown)
+            };
+            let is_due = |block: &&Block| block.condition.iter().all(|it| it.holds(answer(&it.question)));
+            let blocks: Vec<_> = page.blocks.iter().filter(is_due).collect();
+            if page.is_introduction() || !blocks.is_empty() {
+                asked.push((number, blocks));
+            }
+        }
+        asked
+    }
+
     /// Whether this participant gets the section.
     pub fn includes(&self, section: usize) -> bool {
         let section = self.form.sections.get(section);
@@ -152,10 +183,7 @@ impl<'a> Route<'a> {
     }
 
     fn meets(&self, block: &Block) -> bool {
-        block.condition.as_ref().is_none_or(|condition| {
-            let answer = self.given.get(condition.question.as_str());
-            answer.is_some_and(|answer| condition.any_of.iter().any(|code| code == answer))
-        })
+        block.condition.as_ref().is_none_or(|condition| condition.holds(self.given(&condition.question)))
     }
 }
 

@@ -1,16 +1,19 @@
 //! A participant's answers, and the only ways in which they change.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answers, Extra, Form, Problem, Route, posted};
+use super::posted::{self, Checked};
+use super::{Answers, Extra, Form, Problem, Route};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {
     /// By page number.
     pages: BTreeMap<usize, SavedPage>,
     /// Unchecked input that was not yet sent. It is shown again to its author, and counts nowhere.
+    /// By the number of its screen's first page.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     drafts: BTreeMap<usize, Answers>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,6 +40,9 @@ pub struct SavedPage {
     /// The ids of the questions to which a model gave no readable answer.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unparseable: BTreeSet<String>,
+    /// Its author changed it and left it incomplete, so it must be sent again. Until then these answers stand.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reopened: bool,
 }
 
 /// One page as a browser sent it.
@@ -64,9 +70,9 @@ pub enum Submitted {
 }
 
 impl Submitted {
-    /// Whether the sheet now holds what was sent.
-    pub fn is_taken(&self) -> bool {
-        matches!(self, Self::Saved | Self::Repeated)
+    /// Whether what was sent belongs on the sheet, as answers or as a draft.
+    pub fn is_kept(&self) -> bool {
+        matches!(self, Self::Saved | Self::Repeated | Self::Invalid(_))
     }
 }
 
@@ -111,16 +117,40 @@ impl Sheet {
         self.saved(page).map_or(0, |saved| saved.revision)
     }
 
-    /// What to fill the page in with: the latest input, whether sent or not.
-    pub fn latest(&self, page: usize) -> Option<&Answers> {
-        self.drafts.get(&page).or_else(|| self.saved(page).map(|saved| &saved.answers))
+    /// Of pages that are sent together.
+    pub fn joint_revision(&self, pages: &Range<usize>) -> u32 {
+        pages.clone().map(|page| self.revision(page)).fold(0, u32::saturating_add)
+    }
+
+    /// What to fill a screen in with: the latest input, whether sent or not.
+    pub fn latest(&self, screen: &Range<usize>) -> Option<Answers> {
+        if let Some(draft) = self.drafts.get(&screen.start) {
+            return Some(draft.clone());
+        }
+        self.saved(screen.start)?;
+        Some(self.pages.range(screen.clone()).flat_map(|(_, saved)| saved.answers.clone()).collect())
+    }
+
+    /// What the screen's draft would be refused for. Nothing if it has none.
+    pub fn problems(&self, form: &Form, extras: &[Extra], screen: &Range<usize>) -> Vec<Problem> {
+        self.read_draft(form, extras, screen).and_then(Result::err).unwrap_or_default()
     }
 
     pub fn has_pasted_text(&self) -> bool {
         self.pages.values().any(|page| page.pasted)
     }
 
-    /// Changes the sheet only if the result is [`Submitted::Saved`], or to drop a draft that was given up.
+    /// Takes the whole screen that a person sent. One that is [`Submitted::Invalid`] is kept as a draft.
+    pub fn submit_screen(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
+        let submitted = self.submit_pages(form, extras, &form.screen(post.page), post, &BTreeSet::new(), now);
+        if matches!(submitted, Submitted::Invalid(_)) {
+            self.keep_draft(form, extras, post);
+        }
+        submitted
+    }
+
+    /// Takes a single page. Changes the sheet only if the result is [`Submitted::Saved`], or to drop a draft
+    /// that was given up.
     pub fn submit(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
         self.submit_except(form, extras, post, BTreeSet::new(), now)
     }
@@ -134,63 +164,113 @@ impl Sheet {
         unparseable: BTreeSet<String>,
         now: i64,
     ) -> Submitted {
+        let page = post.page..post.page.saturating_add(1);
+        let submitted = self.submit_pages(form, extras, &page, post, &unparseable, now);
+        if let (Submitted::Saved, Some(saved)) = (&submitted, self.pages.get_mut(&post.page)) {
+            saved.unparseable = unparseable;
+        }
+        submitted
+    }
+
+    /// Keeps a half-filled screen, unless it is stale or closed. Tells whether it was kept.
+    pub fn keep_draft(&mut self, form: &Form, extras: &[Extra], post: &Post) -> bool {
+        let (route, screen) = (Route::new(form, self, extras), form.screen(post.page));
+        if !route.reaches(screen.start)
+            || route.is_closed(screen.start)
+            || post.revision != self.joint_revision(&screen)
+        {
+            return false;
+        }
+        let draft = posted::draft(&route.offered(&screen), &post.fields);
+        self.drafts.insert(screen.start, draft);
+
+        // A screen that was only looked at has not been changed.
+        if matches!(self.read_draft(form, extras, &screen), Some(Ok(checked)) if self.holds(&checked)) {
+            self.drafts.remove(&screen.start);
+        }
+        true
+    }
+
+    fn submit_pages(
+        &mut self,
+        form: &Form,
+        extras: &[Extra],
+        pages: &Range<usize>,
+        post: &Post,
+        excused: &BTreeSet<String>,
+        now: i64,
+    ) -> Submitted {
         let route = Route::new(form, self, extras);
-        let Some(page) = form.pages.get(post.page).filter(|_| route.reaches(post.page)) else {
+        if !route.reaches(pages.start) {
             return Submitted::OutOfTurn;
-        };
-        let saved = self.saved(post.page);
-        let is_current = post.revision == self.revision(post.page);
-        let answers = match posted::read_except(page, &route.blocks(post.page), &post.fields, &unparseable) {
-            Ok(answers) if saved.is_some_and(|saved| saved.answers == answers) => {
+        }
+        let is_current = post.revision == self.joint_revision(pages);
+        let asked = route.asked(pages, &post.fields);
+        let checked = match posted::read(form.pages_in(pages), &asked, &post.fields, excused) {
+            Ok(checked) if self.holds(&checked) => {
                 if is_current {
-                    self.drafts.remove(&post.page);
+                    self.drafts.remove(&pages.start);
                 }
                 return Submitted::Repeated;
             }
-            _ if route.is_closed(post.page) => return Submitted::Closed,
+            _ if route.is_closed(pages.start) => return Submitted::Closed,
             _ if !is_current => return Submitted::Stale,
             Err(problems) => return Submitted::Invalid(problems),
-            Ok(answers) => answers,
+            Ok(checked) => checked,
         };
-        let pasted = post.pasted || saved.is_some_and(|saved| saved.pasted);
-        let revision = post.revision.saturating_add(1);
-        let corrections = self.corrections(form, &route, now);
-        for (page, saved) in corrections
-            .into_iter()
-            .chain([(post.page, SavedPage { answers, revision, saved_at: now, pasted, unparseable })])
-        {
-            self.pages.insert(page, saved);
-            self.drafts.remove(&page);
-        }
+
+        self.save(checked, post.pasted, now);
+        self.take_in_changes(form, extras, now);
         self.drop_closed_drafts(form, extras);
         Submitted::Saved
     }
 
-    /// Keeps a half-filled page, unless it is stale or closed. Tells whether it was kept.
-    pub fn keep_draft(&mut self, form: &Form, extras: &[Extra], post: &Post) -> bool {
-        let route = Route::new(form, self, extras);
-        if !route.reaches(post.page)
-            || route.is_closed(post.page)
-            || post.revision != self.revision(post.page)
-        {
-            return false;
-        }
-        let draft = posted::draft(&route.blocks(post.page), &post.fields);
-        self.drafts.insert(post.page, draft);
-        true
+    /// `None` if the screen has no draft.
+    fn read_draft(
+        &self,
+        form: &Form,
+        extras: &[Extra],
+        screen: &Range<usize>,
+    ) -> Option<Result<Checked, Vec<Problem>>> {
+        let draft = self.drafts.get(&screen.start)?;
+        let asked = Route::new(form, self, extras).asked(screen, draft);
+        Some(posted::read(form.pages_in(screen), &asked, draft, &BTreeSet::new()))
     }
 
-    /// Changes to pages already sent, which their author saw saved but left without sending again. They are
-    /// taken in with the next page, before it can close them.
-    fn corrections(&self, form: &Form, route: &Route<'_>, now: i64) -> Vec<(usize, SavedPage)> {
-        let correction = |(&number, draft): (&usize, &Answers)| {
-            let saved = self.saved(number).filter(|_| route.reaches(number) && !route.is_closed(number))?;
-            let answers = posted::read(form.pages.get(number)?, &route.blocks(number), draft).ok()?;
-            let revision = saved.revision.saturating_add(1);
-            (answers != saved.answers)
-                .then_some((number, SavedPage { answers, revision, saved_at: now, ..saved.clone() }))
+    /// Whether just these answers are saved, and need not be sent again.
+    fn holds(&self, checked: &Checked) -> bool {
+        let is_saved = |(page, answers): &(usize, Answers)| {
+            self.saved(*page).is_some_and(|saved| saved.answers == *answers && !saved.reopened)
         };
-        self.drafts.iter().filter_map(correction).collect()
+        checked.iter().all(is_saved)
+    }
+
+    fn save(&mut self, checked: Checked, pasted: bool, now: i64) {
+        for (page, answers) in checked {
+            let saved = self.pages.entry(page).or_default();
+            *saved = SavedPage {
+                answers,
+                revision: saved.revision.saturating_add(1),
+                saved_at: now,
+                pasted: pasted || saved.pasted,
+                ..SavedPage::default()
+            };
+            self.drafts.remove(&page);
+        }
+    }
+
+    /// Changes to pages already sent, which their author left without sending again. They are taken in with
+    /// the next page, before it can close them. An incomplete one reopens its page, to which the route then leads.
+    fn take_in_changes(&mut self, form: &Form, extras: &[Extra], now: i64) {
+        let changed: Vec<usize> =
+            self.drafts.keys().copied().filter(|page| self.pages.contains_key(page)).collect();
+        for page in changed {
+            match self.read_draft(form, extras, &form.screen(page)) {
+                Some(Ok(checked)) if !self.holds(&checked) => self.save(checked, false, now),
+                Some(Err(_)) => self.pages.entry(page).or_default().reopened = true,
+                Some(Ok(_)) | None => {}
+            }
+        }
     }
 
     /// A closed page must show the answers that count.

@@ -51,6 +51,9 @@ pub struct SectionTemplate {
     #[serde(default)]
     pub closes: bool,
     pub extra: Option<Extra>,
+    /// People see the pages of each repetition as one.
+    #[serde(default)]
+    pub one_page: bool,
     #[serde(default)]
     pub repeat: Repeat,
     /// Which of each context's items the section asks about.

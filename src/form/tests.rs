@@ -26,6 +26,7 @@ fn form() -> Form {
         example: None,
         closes,
         extra: None,
+        one_page: false,
     };
     let pages = vec![
         page(0, vec![block(&choice, &["a"], None)]),
@@ -105,7 +106,7 @@ fn a_stale_tab_changes_neither_answer_nor_draft() {
 fn a_draft_is_shown_again_but_counts_nowhere() {
     let mut sheet = Sheet::default();
     assert!(sheet.keep_draft(&form(), &[], &post(&sheet, 0, &[("a", "yes"), ("made_up", "yes")])));
-    assert_eq!(sheet.latest(0), Some(&Answers::from([("a".into(), "yes".into())])));
+    assert_eq!(sheet.latest(&(0..1)), Some(Answers::from([("a".into(), "yes".into())])));
     assert_eq!(given(&sheet), "");
 }
 
@@ -116,6 +117,38 @@ fn a_correction_that_was_saved_but_not_sent_counts_before_the_form_can_end() {
     assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::Saved);
     assert_eq!(given(&sheet), "a=no b=yes e=remove f=keep ");
     assert_eq!(Route::new(&form(), &sheet, &[]).next(4), Some(2));
+}
+
+#[test]
+fn an_incomplete_change_reopens_its_page_before_the_form_can_end() {
+    let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
+    assert!(sheet.keep_draft(&form(), &[], &post(&sheet, 1, &[])));
+    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::Saved);
+    assert_eq!(Route::new(&form(), &sheet, &[]).frontier(), Some(1));
+    assert_eq!(given(&sheet), "a=no b=no e=remove f=keep ");
+
+    assert_eq!(send(&mut sheet, 1, &[("b", "no")]), Submitted::Saved);
+    assert_eq!(Route::new(&form(), &sheet, &[]).frontier(), None);
+}
+
+/// With pages 1 to 4 on one screen.
+fn joined() -> Form {
+    let mut form = form();
+    form.sections[1].one_page = true;
+    form
+}
+
+#[test]
+fn a_block_on_a_screen_waits_for_all_that_it_follows_up_and_for_its_turn() {
+    let form = joined();
+    assert_eq!(form.screens(), [0..1, 1..5]);
+    let triggers = Triggers::new(&form.pages[1..]);
+    let in_words = |&place: &usize| {
+        let Condition { question, any_of } = &triggers.conditions[place];
+        format!("{question}={}", any_of.join("|"))
+    };
+    let needs = triggers.needs.iter().map(|needs| needs.iter().map(in_words).collect::<Vec<_>>().join(" "));
+    assert_eq!(needs.collect::<Vec<_>>(), ["", "b=yes", "c=yes b=yes", "b=yes|no", "b=yes|no"]);
 }
 
 #[test]
@@ -136,6 +169,19 @@ fn a_checklist_takes_ticks_or_none_and_then_answers_every_row() {
 
 proptest! {
     #![proptest_config(property_config())]
+    #[test]
+    fn a_screen_stores_what_its_pages_would_one_by_one(
+        choices in prop::array::uniform3(prop::sample::select(vec!["yes", "no"])),
+    ) {
+        let fields = [("b", choices[0]), ("c", choices[1]), ("d", choices[2]), ("e", "remove")];
+        let (mut turned, mut together) = (sheet_after(&[(0, "a", "no")]), sheet_after(&[(0, "a", "no")]));
+        for (page, field) in (1..).zip(fields) {
+            send(&mut turned, page, &[field]);
+        }
+        together.submit_screen(&joined(), &[], &post(&together, 1, &fields), 0);
+        prop_assert_eq!(together, turned);
+    }
+
     #[test]
     fn no_series_of_posts_stores_a_bad_value_or_finishes_with_a_gap(
         posts in prop::collection::vec((0usize..6, prop::sample::select(vec!["yes", "yes", "no", "remove", "Banana"])), 0..120),

@@ -40,7 +40,7 @@ struct Errand {
 }
 
 impl Store {
-    /// Applies `change` to the sitting as it stands, and stores the result if that is `Saved` or `Repeated`.
+    /// Applies `change` to the sitting as it stands, and stores the result if [`Submitted::is_kept`].
     /// `None` if no sitting has the token. After an error the change may have been stored or not.
     pub async fn change_desk(
         &self,
@@ -106,7 +106,7 @@ async fn together(store: &Store, errands: &[Errand]) -> Result<Vec<Option<Change
     let changed: Vec<_> = errands.iter().map(apply).collect();
     let mut taken = Vec::new();
     for (desk, submitted) in changed.iter().flatten() {
-        if submitted.is_taken() {
+        if submitted.is_kept() {
             taken.push((&desk.sitting, &desk.sheet));
         }
     }
@@ -120,7 +120,7 @@ async fn alone(store: &Store, token: &str, change: &Change) -> Result<Option<Cha
     db.lock_sitting(token).await?;
     let Some(mut desk) = db.desk(token).await? else { return Ok(None) };
     let submitted = change(&mut desk);
-    if submitted.is_taken() {
+    if submitted.is_kept() {
         db.save_sitting(&desk.sitting, &desk.sheet).await?;
         db.commit().await?;
     }

@@ -1,11 +1,13 @@
 //! What a participant does from their own link. Every change is committed before it is acknowledged.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use super::{adaptive, recruitment};
 use crate::definition::{Entry, State};
 use crate::error::{Error, Result};
-use crate::form::{Post, Route, Sheet, Submitted};
+use crate::form::{Post, Problem, Route, Sheet, Submitted};
 use crate::sitting::Sitting;
 use crate::store::Store;
 use crate::store::forms::PublishedForm;
@@ -25,13 +27,20 @@ pub async fn open(store: &Store, token: &str) -> Result<Desk> {
     store.read().await?.desk(token).await?.ok_or_else(unknown)
 }
 
+/// Takes a screen. One that is refused as invalid is kept as a draft.
 pub async fn submit(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, Submitted)> {
     let post = post.clone();
     let submit = move |desk: &mut Desk| {
         if !matches!(desk.stage(), Stage::Answering(_)) {
             return Submitted::OutOfTurn;
         }
-        let submitted = apply(&mut desk.sitting, &mut desk.sheet, &desk.form, &post, now);
+        let submitted =
+            desk.sheet.submit_screen(&desk.form.form, &desk.sitting.extras, &post, now.as_millisecond());
+        match submitted {
+            Submitted::Saved => follow_sheet(&mut desk.sitting, &desk.sheet, &desk.form, now),
+            Submitted::Invalid(_) => desk.sitting.last_seen_at = now,
+            _ => {}
+        }
         // Stored with the last page, since the participant hands it in elsewhere.
         desk.sitting.shown_code = desk.sitting.completion_code(&desk.cohort.settings).map(str::to_owned);
         submitted
@@ -51,7 +60,7 @@ pub async fn keep_draft(store: &Store, token: &str, post: &Post, now: Timestamp)
         Submitted::Saved
     };
     let (desk, submitted) = store.change_desk(token, keep).await?.ok_or_else(unknown)?;
-    Ok((desk, submitted.is_taken()))
+    Ok((desk, submitted.is_kept()))
 }
 
 /// Erases the answers. The sitting stays, so that the person is still paid and cannot start again.
@@ -87,7 +96,7 @@ pub async fn return_url(store: &Store, desk: &Desk) -> Result<Option<String>> {
     }
 }
 
-/// Submits a page, and brings the sitting up to date with its sheet.
+/// Submits a single page, and brings the sitting up to date with its sheet.
 pub(super) fn apply(
     sitting: &mut Sitting,
     sheet: &mut Sheet,
@@ -97,15 +106,20 @@ pub(super) fn apply(
 ) -> Submitted {
     let submitted = sheet.submit(&form.form, &sitting.extras, post, now.as_millisecond());
     if submitted == Submitted::Saved {
-        let route = Route::new(&form.form, sheet, &sitting.extras);
-        let failed = form.key.failed_checks(&route);
-        sitting.failed_checks = failed.len() as u32;
-        sitting.failed_questions = failed;
-        sitting.page = route.frontier().unwrap_or(form.form.pages.len());
-        sitting.finished_at = route.frontier().is_none().then_some(now);
-        sitting.last_seen_at = now;
+        follow_sheet(sitting, sheet, form, now);
     }
     submitted
+}
+
+/// Brings the sitting up to date with a sheet that was just saved.
+fn follow_sheet(sitting: &mut Sitting, sheet: &Sheet, form: &PublishedForm, now: Timestamp) {
+    let route = Route::new(&form.form, sheet, &sitting.extras);
+    let failed = form.key.failed_checks(&route);
+    sitting.failed_checks = failed.len() as u32;
+    sitting.failed_questions = failed;
+    sitting.page = route.frontier().unwrap_or(form.form.pages.len());
+    sitting.finished_at = route.frontier().is_none().then_some(now);
+    sitting.last_seen_at = now;
 }
 
 fn unknown() -> Error {
@@ -115,6 +129,11 @@ fn unknown() -> Error {
 impl Desk {
     pub fn route(&self) -> Route<'_> {
         Route::new(&self.form.form, &self.sheet, &self.sitting.extras)
+    }
+
+    /// What the screen's draft would be refused for.
+    pub fn problems(&self, screen: &Range<usize>) -> Vec<Problem> {
+        self.sheet.problems(&self.form.form, &self.sitting.extras, screen)
     }
 
     pub fn stage(&self) -> Stage {

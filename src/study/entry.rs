@@ -142,6 +142,12 @@ pub async fn reenter(
     }
 }
 
+/// The sitting with this token, if it was started at this door and not withdrawn.
+pub async fn earlier_sitting(store: &Store, door: &Door, token: &str) -> Result<Option<Sitting>> {
+    let sitting = store.read().await?.sitting_by_token(token).await?.map(|(sitting, _)| sitting);
+    Ok(sitting.filter(|sitting| sitting.cohort == door.cohort.id && sitting.withdrawn_at.is_none()))
+}
+
 /// Two people who send one copy of the consent page with different ids stay two people.
 fn stored_key(door: &Door, recruit: Option<&Recruit>, entry_key: &str) -> String {
     digest::of(&format!("{} {entry_key} {}", door.cohort.id, recruit.map_or("", |recruit| &recruit.person)))

@@ -22,7 +22,7 @@ use crate::assets;
 use crate::error::{Error, Result};
 
 /// Within a version, routes and keys are only ever added.
-const ROOT: &str = "/api/v1";
+pub(super) const ROOT: &str = "/api/v1";
 
 pub fn routes(config: &mut web::ServiceConfig) {
     let unknown = async || {

@@ -1,5 +1,6 @@
 //! Participants' pages. They work without JavaScript and without cookies: a sitting's address is its key.
 
+mod arrival;
 mod frame;
 mod joining;
 mod leaving;

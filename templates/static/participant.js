@@ -1,5 +1,7 @@
 // Comforts for participants' pages. Each page works without any of them.
 
+import { keepInView } from "./context.js";
+import { settleAddress } from "./history.js";
 import { answerByKeyboard } from "./keyboard.js";
 import { recall, remember } from "./memory.js";
 import { saveAsTheyGo } from "./saving.js";
@@ -39,18 +41,22 @@ function goToQuestion(event) {
 }
 
 /**
- * The entry key that began a sitting leads back to it. It is kept with this step of the history, so that
- * Back and a second consent start nothing new, and under a guessable id, which by itself reopens nothing.
+ * The entry key that began a sitting leads back to it. It is kept with this step of the history, so that after
+ * Back either button finds that sitting, and under a guessable id, which by itself reopens nothing.
  * The next person on this browser, with a new page or another id, gets neither.
  * @param {HTMLFormElement} form
  */
 function reuseEntryKey(form) {
   form.addEventListener("submit", ({ submitter }) => {
     const key = form.elements.namedItem("entry_key");
-    if (!(key instanceof HTMLInputElement) || submitter?.getAttribute("value") !== "yes") return;
+    const choice = submitter?.getAttribute("value");
+    if (!(key instanceof HTMLInputElement)) return;
+    if (choice === "someone_else") history.replaceState({ entryKey: key.value }, "");
+    if (choice !== "yes" && choice !== "no") return;
     const id = String(new FormData(form).get("id") ?? form.dataset.entry).trim().toLowerCase();
     const name = `entry ${location.pathname} ${id}`;
     key.value = (id ? recall("localStorage", name) : null) ?? history.state?.entryKey ?? key.value;
+    if (choice === "no") return;
     history.replaceState({ entryKey: key.value }, "");
     if (id) remember("localStorage", name, key.value);
   });
@@ -65,12 +71,7 @@ function offerCopying(button) {
   });
 }
 
-/** @param {HTMLElement} context */
-function reportHeight(context) {
-  const report = () => document.documentElement.style.setProperty("--context-height", `${context.offsetHeight}px`);
-  new ResizeObserver(report).observe(context);
-}
-
+settleAddress();
 // A page brought back from memory may be out of date, or somebody else's.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 document.addEventListener("change", keepNoneApart, { capture: true });
@@ -85,6 +86,6 @@ for (const element of document.querySelectorAll("form, [data-copy], .context")) 
       answerByKeyboard(element);
     }
   } else if (element instanceof HTMLElement) {
-    (element.dataset.copy ? offerCopying : reportHeight)(element);
+    (element.dataset.copy ? offerCopying : keepInView)(element);
   }
 }

@@ -1,10 +1,20 @@
 // Saves a page as it is filled in, and keeps trying to send it when the network or the server fails.
 
+import { stepTo } from "./history.js";
 import { recall, remember } from "./memory.js";
 
 const PAUSE_MS = 400;
 const TIMEOUT_MS = 15_000;
 const LONGEST_WAIT_MS = 8_000;
+
+/**
+ * @typedef {object} Reply
+ * @property {string} [next] Where to go on to.
+ * @property {string | null} [refusal] Where a refused page can be seen with its errors.
+ * @property {boolean} [kept]
+ * @property {boolean} [incomplete] It changes a page that was sent, and would be refused.
+ * @property {Record<string, string>} [understood]
+ */
 
 /** @param {HTMLFormElement} form */
 export function saveAsTheyGo(form) {
@@ -12,22 +22,26 @@ export function saveAsTheyGo(form) {
   // What has not reached the server outlives a reload here, for this tab only.
   const backup = `${form.action} ${new FormData(form).get("revision")}`;
   let edits = 0;
-  let saving = false;
+  /** @type {Promise<Reply> | null} */
+  let saving = null;
   let sending = false;
   let timer = 0;
 
-  /** @param {"saving" | "saved" | "offline" | "delayed"} state */
+  /** @param {"saving" | "saved" | "incomplete" | "refused" | "offline" | "delayed"} state */
   function show(state) {
     if (status.textContent !== status.dataset[state]) status.textContent = status.dataset[state] ?? "";
-    status.classList.toggle("offline", state === "offline" || state === "delayed");
+    status.className = `status ${state}`;
+  }
+
+  function showSaving() {
+    if (!status.matches(".offline, .delayed")) show("saving");
   }
 
   /**
    * Posts the page as it stands at each try, until the server gives an answer that is not its own failure.
    * @param {string} address
    * @param {HTMLElement | null} [button]
-   * @returns {Promise<{ next?: string, kept?: boolean, understood?: Record<string, string> } | null>}
-   *   `null` if the server refused it.
+   * @returns {Promise<Reply>}
    */
   async function deliver(address, button) {
     for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
@@ -36,7 +50,9 @@ export function saveAsTheyGo(form) {
         const options = { method: "POST", headers: { Accept: "application/json" }, body: fields(form, button) };
         const response = await fetch(address, { ...options, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
         if (response.ok) return await response.json();
-        if (response.status < 500 && ![408, 429].includes(response.status)) return null;
+        if (response.status < 500 && ![408, 429].includes(response.status)) {
+          return { refusal: response.headers.get("Content-Location") };
+        }
         isReached = true;
       } catch {
         // Tried again below.
@@ -51,24 +67,24 @@ export function saveAsTheyGo(form) {
 
   async function saveDraft() {
     if (saving || sending) return;
-    saving = true;
     const sent = edits;
-    const reply = await deliver(`${form.action}/draft`);
-    saving = false;
-    for (const [question, html] of Object.entries(reply?.understood ?? {})) {
+    saving = deliver(`${form.action}/draft`);
+    const reply = await saving;
+    saving = null;
+    for (const [question, html] of Object.entries(reply.understood ?? {})) {
       const box = document.getElementById(`${question}-understood`);
       if (box) box.innerHTML = html;
     }
-    if (edits !== sent) return void saveDraft();
-    if (reply?.kept) remember("sessionStorage", backup, null);
-    show("saved");
-    if (!reply?.kept) status.textContent = "";
+    if (edits !== sent || sending) return void saveDraft();
+    if (!reply.kept) return show("refused");
+    remember("sessionStorage", backup, null);
+    show(reply.incomplete ? "incomplete" : "saved");
   }
 
   function edited() {
     edits += 1;
     remember("sessionStorage", backup, fields(form).toString());
-    if (!status.classList.contains("offline")) show("saving");
+    showSaving();
     clearTimeout(timer);
     timer = setTimeout(saveDraft, PAUSE_MS);
   }
@@ -81,12 +97,17 @@ export function saveAsTheyGo(form) {
     if (sending) return;
     sending = true;
     form.setAttribute("aria-busy", "true");
-    if (!status.classList.contains("offline")) show("saving");
+    showSaving();
+    // An older draft must not arrive after the page.
+    await saving;
+    const sent = edits;
     const reply = await deliver(form.action, event.submitter);
-    // A refused post changed nothing. Sending it the plain way shows the page with its errors.
-    if (!reply?.next) return form.submit();
-    remember("sessionStorage", backup, null);
-    location.assign(reply.next);
+    if (reply.next || (reply.refusal && edits === sent)) remember("sessionStorage", backup, null);
+
+    if (reply.next) stepTo(reply.next);
+    else if (reply.refusal) location.replace(reply.refusal);
+    // The server kept nothing of it, so only the plain way shows it with its errors.
+    else form.submit();
   });
 
   const unsent = recall("sessionStorage", backup);

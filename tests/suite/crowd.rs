@@ -71,9 +71,16 @@ impl Browser {
     fn fill_in(&mut self) -> (String, Answers) {
         let page = std::mem::take(&mut self.body);
         let (mut form, mut answers, mut options) = (String::new(), Answers::new(), 0);
-        for tag in page.split('<').filter(|tag| tag.starts_with(['i', 't', 'f'])) {
+        // The triggers that each chosen option meets, which reveal the follow-ups on its page.
+        let (mut met, mut is_hidden) = (Vec::<&str>::new(), false);
+        for tag in page.split('<').filter(|tag| tag.starts_with(['d', 'i', 't', 'f'])) {
             let field = || (attribute(tag, " name=\"").to_owned(), attribute(tag, " value=\"").to_owned());
-            if tag.starts_with("fieldset") {
+            if tag.starts_with("div class=\"block\"") {
+                let is_met = |need| met.iter().any(|meets| meets.split(' ').any(|trigger| trigger == need));
+                is_hidden = !attribute(tag, " data-needs=\"").split_whitespace().all(is_met);
+            } else if is_hidden {
+                continue;
+            } else if tag.starts_with("fieldset") {
                 options = 0;
             } else if tag.starts_with("textarea") {
                 answers.push((field().0, format!("(Ann {}, likes, tea)", self.draw(1 << 30))));
@@ -82,12 +89,15 @@ impl Browser {
                 form.extend([&name, "=", &value, "&"]);
             } else if tag.starts_with("input") {
                 options += 1;
-                if options == 1 {
-                    answers.push(field());
-                } else if tag.starts_with("input type=\"radio\"") && self.draw(options) == 0 {
+                if options > 1 {
+                    if !tag.starts_with("input type=\"radio\"") || self.draw(options) != 0 {
+                        continue;
+                    }
                     answers.pop();
-                    answers.push(field());
+                    met.pop();
                 }
+                answers.push(field());
+                met.push(attribute(tag, " data-meets=\""));
             }
         }
         for (name, value) in &answers {
@@ -172,10 +182,12 @@ pub async fn verify(database: &mut AnyConnection, browsers: &[Browser]) -> usize
     let mut count = 0;
     for (path, answers) in browsers.iter().flat_map(|browser| &browser.acknowledged) {
         let (token, page) = path.strip_prefix("/s/").unwrap().split_once('/').unwrap();
-        let stored = &sheets[token]["pages"][page]["answers"];
-        assert!(stored.is_object(), "page {page} is lost");
+        let pages = sheets[token]["pages"].as_object().unwrap();
+        assert!(pages.contains_key(page), "page {page} is lost");
         for (question, answer) in answers {
-            assert_eq!(stored[question], **answer, "{question} on page {page}");
+            // A follow-up that is shown on this page is stored with a later one.
+            let stored = pages.values().find_map(|saved| saved["answers"][question].as_str());
+            assert_eq!(stored, Some(answer.as_str()), "{question} on page {page}");
         }
         count += answers.len();
     }

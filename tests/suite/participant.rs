@@ -3,8 +3,11 @@
 mod answering;
 mod crowding;
 mod entering;
+mod links;
 mod paying;
 pub mod privacy;
+mod refusals;
+mod returning;
 
 use std::collections::HashMap;
 

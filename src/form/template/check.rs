@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, When};
+use crate::form::screen::MAX_TRIGGERS;
 use crate::form::{ATTENTION, Choice, ON_CHECKS};
 use crate::names;
 
@@ -29,6 +30,7 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
             return Err(located("appears twice. Give one another `id`."));
         }
         section_settings(section).map_err(located)?;
+        one_page(section).map_err(|fault| located(&fault))?;
         sides(template, section)?;
         for (position, spanned) in section.blocks.iter().enumerate() {
             let block = spanned.get_ref();
@@ -124,6 +126,19 @@ fn section_settings(section: &SectionTemplate) -> Result<(), &'static str> {
     } else {
         Ok(())
     }
+}
+
+fn one_page(section: &SectionTemplate) -> Result<(), String> {
+    let blocks = || section.blocks.iter().map(toml::Spanned::get_ref);
+    let choices = blocks().filter(|block| block.input == InputKind::Choice).count();
+    let follow_ups = blocks().filter(|block| block.when.is_some()).count();
+    if section.one_page && choices + follow_ups > MAX_TRIGGERS {
+        return Err(format!(
+            "has {choices} choices and {follow_ups} follow-ups, and `one_page` takes {MAX_TRIGGERS} in all. \
+             Remove it, or split the section."
+        ));
+    }
+    Ok(())
 }
 
 fn block_settings(

@@ -51,6 +51,15 @@ fn a_faulty_block_is_refused_with_its_line_and_the_remedy() {
 }
 
 #[test]
+fn one_page_takes_only_as_many_choices_as_it_can_reveal() {
+    let choice = "[[section.block]]\ninput = 'choice'\nmeasure = 'likes'\nscale = 'yes_no'\nprompt = '?'\n";
+    let head = HEAD.replace("[[section]]", "[[section]]\none_page = true");
+    assert!(parse(&format!("{head}{}", choice.repeat(11))).is_ok());
+    let error = parse(&format!("{head}{}", choice.repeat(12))).unwrap_err();
+    assert!(error.contains("line 7: section `only` has 13 choices and 0 follow-ups"), "{error}");
+}
+
+#[test]
 fn only_wording_that_exists_can_be_replaced() {
     assert!(parse(&format!("{HEAD}[wording]\nback = 'Zurück'")).is_ok());
     let error = parse(&format!("{HEAD}[wording]\nbakc = 'Zurück'")).unwrap_err();

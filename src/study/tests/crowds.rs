@@ -23,7 +23,7 @@ async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_ot
     let outcomes: Vec<_> = sent.into_iter().map(|sent| sent.unwrap().1).collect();
     assert_eq!(outcomes, [Submitted::Saved, Submitted::Stale]);
     let desk = answering::open(&field.store, &token).await.unwrap();
-    assert_eq!(desk.sheet.latest(page), Some(&posts[0].fields));
+    assert_eq!(desk.sheet.latest(&desk.form.form.screen(page)).as_ref(), Some(&posts[0].fields));
 }
 
 #[tokio::test]

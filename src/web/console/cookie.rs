@@ -2,35 +2,24 @@
 //!
 //! Before signing in it holds a random key that only ties a form to its browser. Signing in replaces it.
 
-use actix_web::http::header::{self, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::ROOT;
 use crate::accounts::sign_ins;
-use crate::error::{Error, Result};
+use crate::digest;
+use crate::error::Result;
 use crate::web::Site;
-use crate::{digest, secret};
+use crate::web::cookies::{self, Cookie};
 
 pub const NAME: &str = "tacit_console";
 
 pub fn read(request: &HttpRequest) -> Option<String> {
-    let headers = request.headers().get_all(header::COOKIE);
-    let pairs = headers.flat_map(|header| header.as_bytes().split(|&byte| byte == b';'));
-    pairs
-        .filter_map(|pair| std::str::from_utf8(pair).ok()?.trim().split_once('='))
-        .find(|(name, key)| *name == NAME && secret::is_token(key))
-        .map(|(_, key)| key.to_owned())
+    cookies::read(request, NAME)
 }
 
 /// Its path keeps it away from participants' pages.
-pub fn set(mut response: HttpResponse, site: &Site, key: &str) -> Result<HttpResponse> {
-    let (path, seconds) = (site.path(ROOT), sign_ins::LONGEST.as_secs());
-    let secure = if site.is_https() { "; Secure" } else { "" };
-    let cookie = format!("{NAME}={key}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    response
-        .headers_mut()
-        .insert(header::SET_COOKIE, HeaderValue::try_from(cookie).map_err(Error::internal)?);
-    Ok(response)
+pub fn set(response: HttpResponse, site: &Site, key: &str) -> Result<HttpResponse> {
+    Cookie { name: NAME, key, path: &site.path(ROOT), lifetime: sign_ins::LONGEST }.set(response, site)
 }
 
 pub fn csrf_token(key: &str) -> String {

@@ -6,9 +6,10 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde::Serialize;
 
+use crate::definition::{Cohort, Entry};
 use crate::error::Result;
 use crate::form::Voice;
-use crate::study::wording;
+use crate::study::{recruitment, wording};
 use crate::web::Server;
 
 #[derive(Serialize)]
@@ -23,6 +24,14 @@ pub struct Frame<'a> {
     pub preview: bool,
     /// The address of the page to withdraw on, once there is something to withdraw.
     pub withdraw: Option<String>,
+    pub earlier: Option<Earlier<'a>>,
+}
+
+/// A sitting that was started in the visitor's browser, by them or by someone else.
+#[derive(Serialize)]
+pub struct Earlier<'a> {
+    pub token: &'a str,
+    pub is_finished: bool,
 }
 
 /// A page that only tells something.
@@ -35,6 +44,21 @@ pub struct Notice<'a> {
     pub other_code: Option<&'a str>,
     /// The address of the recruitment service, and the key of the link's label.
     pub onward: Option<(String, &'static str)>,
+    /// The whole address to keep, for someone who may want to withdraw later.
+    pub own_link: Option<String>,
+    /// Where the sitting that this browser started can be withdrawn.
+    pub withdraw_earlier: Option<String>,
+}
+
+impl<'a> Notice<'a> {
+    /// For someone who refused their consent, or took it back before the end.
+    pub fn without_consent(key: &'a str, cohort: &'a Cohort) -> Self {
+        let other_code = cohort.no_consent_code.as_deref();
+        let onward = other_code
+            .filter(|_| cohort.entry == Entry::Prolific)
+            .map(|code| (recruitment::prolific_url(code), "return_prolific"));
+        Self { key, other_code, onward, ..Self::default() }
+    }
 }
 
 #[derive(Serialize)]
@@ -56,6 +80,7 @@ impl<'a> Frame<'a> {
             say: wording.map(|(key, text)| (key.as_str(), text.as_str())).collect(),
             preview: false,
             withdraw: None,
+            earlier: None,
         };
         frame.contact =
             (!voice.contact.trim().is_empty()).then(|| frame.fill("contact", &[("contact", &voice.contact)]));

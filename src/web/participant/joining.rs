@@ -7,7 +7,9 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::arrival::Arrival;
 use super::frame::{Frame, Notice};
+use super::leaving::DECLINED;
 use super::retry::{RetryView, retry_after};
 use crate::definition::Entry;
 use crate::error::{Error, Result};
@@ -23,6 +25,8 @@ use crate::web::templates::see_other;
 
 /// The query of the consent page for someone who says that they have started.
 const RETURNING: &str = "returning";
+/// The query of the page for someone who declines with an id that has a sitting.
+const STARTED: &str = "started";
 
 #[derive(Default, Serialize)]
 pub(super) struct ConsentView {
@@ -43,19 +47,20 @@ pub async fn consent(
     link: web::Path<String>,
     request: HttpRequest,
 ) -> Result<HttpResponse> {
-    let door = entry::door(&server.store, &link).await?;
-    let recruit = recruit_from_link(&door, &request)?;
-    let admission = entry::look(&server.store, &door, recruit.as_ref(), Timestamp::now()).await?;
+    let arrival = Arrival::new(&server, &link, &request).await?;
+    let door = &arrival.door;
+    let recruit = recruit_from_link(door, &request)?;
+    let admission = entry::look(&server.store, door, recruit.as_ref(), Timestamp::now()).await?;
     match admission {
-        Admission::Welcome => consent_page(&server, &door, recruit.as_ref(), StatusCode::OK, |_| {}),
-        Admission::Admitted(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
+        Admission::Welcome => consent_page(&arrival, recruit.as_ref(), StatusCode::OK, |_| {}),
+        Admission::Admitted(token) => Ok(to_sitting(&server, &token)),
         // Whether they hold a place shows only once they have typed their id.
         Admission::Refused(refusal)
-            if may_be_returning(&door, refusal) && request.query_string() == RETURNING =>
+            if may_be_returning(door, refusal) && request.query_string() == RETURNING =>
         {
-            consent_page(&server, &door, None, StatusCode::OK, |_| {})
+            consent_page(&arrival, None, StatusCode::OK, |_| {})
         }
-        Admission::Refused(refusal) => turn_away(&server, &door, refusal, StatusCode::OK),
+        Admission::Refused(refusal) => turn_away(&arrival, refusal, StatusCode::OK),
     }
 }
 
@@ -65,54 +70,88 @@ pub async fn enter(
     request: HttpRequest,
     mut fields: Fields,
 ) -> Result<HttpResponse> {
-    let door = entry::door(&server.store, &link).await?;
-    let posted = fields.0.clone();
-    let entry_key = fields.take("entry_key").filter(|key| secret::is_token(key));
-    let entry_key = match (fields.take("consent").as_deref(), entry_key) {
-        (Some("yes"), Some(entry_key)) => entry_key,
-        (Some("no"), _) => return Ok(see_other(&server.site.path(&format!("/join/{link}/declined")))),
-        _ => return Err(Error::invalid("Open the study's link again, and press one of its two buttons.")),
-    };
-    let (from_link, typed) = (recruit_from_link(&door, &request)?, fields.take("id").unwrap_or_default());
+    if let Some(token) = fields.take("resume").filter(|token| secret::is_token(token)) {
+        return Ok(to_sitting(&server, &token));
+    }
+    let arrival = Arrival::new(&server, &link, &request).await?;
+    let (door, posted) = (&arrival.door, fields.0.clone());
+    let (from_link, typed) = (recruit_from_link(door, &request)?, fields.take("id").unwrap_or_default());
     let recruit = from_link.clone().or_else(|| {
-        id_label(&door).and_then(|_| recruitment::recruit(door.cohort.settings.entry, &typed, None))
+        id_label(door).and_then(|_| recruitment::recruit(door.cohort.settings.entry, &typed, None))
     });
-    let id_is_wrong = recruit.is_none() && id_label(&door).is_some();
+    let entry_key = fields.take("entry_key").filter(|key| secret::is_token(key));
+    let (entry_key, is_someone_else) = match (fields.take("consent").as_deref(), entry_key) {
+        (Some("yes"), Some(entry_key)) => (entry_key, false),
+        (Some("someone_else"), Some(entry_key)) => (entry_key, true),
+        (Some("no"), entry_key) => {
+            return decline(&arrival, recruit.as_ref(), &entry_key.unwrap_or_default()).await;
+        }
+        _ => return Err(Error::invalid("Open the study's link again, and press one of its buttons.")),
+    };
+
+    let id_is_wrong = recruit.is_none() && id_label(door).is_some();
     let changed = fields.take("version") != Some(door.consent_version());
     if id_is_wrong || changed {
         let status = if changed { StatusCode::CONFLICT } else { StatusCode::UNPROCESSABLE_ENTITY };
-        return consent_page(&server, &door, from_link.as_ref(), status, |view| {
+        return consent_page(&arrival, from_link.as_ref(), status, |view| {
             (view.id_is_wrong, view.changed, view.entry_key) = (id_is_wrong, changed, entry_key);
             view.id = from_link.as_ref().map_or(typed, |recruit| recruit.id.clone());
         });
     }
+
     let (store, cohort, recruit) = (&server.store, &door.cohort, recruit.as_ref());
     let (address, limit) = (server.proxies.visitor(&request), cohort.settings.entries_per_hour);
-    let outcome = match entry::reenter(store, &door, recruit, &entry_key).await? {
+    let outcome = match entry::reenter(store, door, recruit, &entry_key).await? {
         Some(outcome) => outcome,
+        // The page was opened before another tab started. Opened again, it asks who they are.
+        None if arrival.earlier.is_some() && !is_someone_else => return Ok(see_other(&arrival.path)),
         None => match server.entry_rate.take(cohort.id, address, limit, Instant::now()) {
-            Err(wait) => return ask_to_wait(&server, &door, &posted, wait),
+            Err(wait) => return ask_to_wait(&arrival, &posted, wait),
             Ok(ticket) => {
-                let outcome = entry::enter(store, &door, recruit, &entry_key, Timestamp::now()).await?;
+                let outcome = entry::enter(store, door, recruit, &entry_key, Timestamp::now()).await?;
                 outcome.inspect(|_| ticket.spend())
             }
         },
     };
     match outcome {
-        Ok(token) => Ok(see_other(&server.site.path(&format!("/s/{token}")))),
-        Err(refusal) => turn_away(&server, &door, refusal, StatusCode::CONFLICT),
+        Ok(token) => arrival.remember(&token, to_sitting(&server, &token)),
+        Err(refusal) => turn_away(&arrival, refusal, StatusCode::CONFLICT),
     }
 }
 
-pub async fn declined(server: web::Data<Server>, link: web::Path<String>) -> Result<HttpResponse> {
-    let door = entry::door(&server.store, &link).await?;
-    let cohort = &door.cohort.settings;
-    let other_code = cohort.no_consent_code.as_deref();
-    let onward = other_code
-        .filter(|_| cohort.entry == Entry::Prolific)
-        .map(|code| (recruitment::prolific_url(code), "return_prolific"));
-    let notice = Notice { key: "declined", other_code, onward, ..Notice::default() };
-    Frame::new(&door.longest_form.form.voice)?.respond(&server, StatusCode::OK, "notice", notice)
+/// Someone who has started is told that their answers are stored, and offered withdrawal. Nothing is erased
+/// unasked: the browser may be shared, and a typed id may be a guess.
+async fn decline(arrival: &Arrival<'_>, recruit: Option<&Recruit>, entry_key: &str) -> Result<HttpResponse> {
+    let server = arrival.server;
+    let is_latest = |token: &str| arrival.earlier.as_ref().is_none_or(|sitting| sitting.token == token);
+    Ok(see_other(&match entry::reenter(&server.store, &arrival.door, recruit, entry_key).await? {
+        Some(Ok(token)) if is_latest(&token) => server.site.path(&format!("/s/{token}/withdraw?{DECLINED}")),
+        Some(Err(_)) => format!("{}/declined?{STARTED}", arrival.path),
+        _ => format!("{}/declined", arrival.path),
+    }))
+}
+
+pub async fn declined(
+    server: web::Data<Server>,
+    link: web::Path<String>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
+    let arrival = Arrival::new(&server, &link, &request).await?;
+    let cohort = &arrival.door.cohort.settings;
+    let notice = match &arrival.earlier {
+        _ if request.query_string() == STARTED => Notice { key: "declined_late", ..Notice::default() },
+        // It may be someone else's, so withdrawing must not look like the next step of declining.
+        Some(sitting) => Notice {
+            withdraw_earlier: Some(server.site.path(&format!("/s/{}/withdraw", sitting.token))),
+            ..Notice::without_consent("declined_here", cohort)
+        },
+        None => Notice::without_consent("declined", cohort),
+    };
+    Frame::new(&arrival.door.longest_form.form.voice)?.respond(&server, StatusCode::OK, "notice", notice)
+}
+
+fn to_sitting(server: &Server, token: &str) -> HttpResponse {
+    see_other(&server.site.path(&format!("/s/{token}")))
 }
 
 impl ConsentView {
@@ -128,14 +167,12 @@ impl ConsentView {
 }
 
 fn consent_page(
-    server: &Server,
-    door: &Door,
+    arrival: &Arrival<'_>,
     recruit: Option<&Recruit>,
     status: StatusCode,
     adjust: impl FnOnce(&mut ConsentView),
 ) -> Result<HttpResponse> {
-    let form = &door.longest_form.form;
-    let frame = Frame::new(&form.voice)?;
+    let (door, frame) = (&arrival.door, arrival.frame()?);
     let mut view = ConsentView {
         entry_key: secret::token()?,
         id_label: id_label(door).filter(|_| recruit.is_none()),
@@ -143,10 +180,10 @@ fn consent_page(
         ..ConsentView::new(&frame, &door.consent, door.minutes())
     };
     adjust(&mut view);
-    frame.respond(server, status, "consent", view)
+    frame.respond(arrival.server, status, "consent", view)
 }
 
-fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode) -> Result<HttpResponse> {
+fn turn_away(arrival: &Arrival<'_>, refusal: Refusal, status: StatusCode) -> Result<HttpResponse> {
     let key = match refusal {
         Refusal::Full => "full",
         Refusal::Settled => "settled",
@@ -156,20 +193,15 @@ fn turn_away(server: &Server, door: &Door, refusal: Refusal, status: StatusCode)
         Refusal::NeedsInvitation => "invitation",
         Refusal::AlreadyStarted => "taken",
     };
-    let onward = may_be_returning(door, refusal).then(|| (format!("?{RETURNING}"), "returning"));
-    Frame::new(&door.longest_form.form.voice)?.respond(
-        server,
-        status,
-        "notice",
-        Notice { key, onward, ..Notice::default() },
-    )
+    let onward = may_be_returning(&arrival.door, refusal).then(|| (format!("?{RETURNING}"), "returning"));
+    arrival.frame()?.respond(arrival.server, status, "notice", Notice { key, onward, ..Notice::default() })
 }
 
-fn ask_to_wait(server: &Server, door: &Door, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
-    let frame = Frame::new(&door.longest_form.form.voice)?;
+fn ask_to_wait(arrival: &Arrival<'_>, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
+    let frame = arrival.frame()?;
     let message = frame.fill("crowded", &[("minutes", &wait.as_secs().div_ceil(60).max(1))]);
     let view = RetryView { heading: frame.say("crowded_title"), message: &message, fields: Some(posted) };
-    Ok(retry_after(wait, frame.respond(server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
+    Ok(retry_after(wait, frame.respond(arrival.server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
 }
 
 fn may_be_returning(door: &Door, refusal: Refusal) -> bool {

@@ -1,7 +1,7 @@
 //! A sitting's own link: back to work, the completion code, or withdrawal.
 
 use actix_web::http::StatusCode;
-use actix_web::{HttpResponse, web};
+use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 
 use super::frame::{Frame, Notice};
@@ -11,37 +11,53 @@ use crate::study::answering::{self, Desk, Stage};
 use crate::web::Server;
 use crate::web::templates::see_other;
 
-pub async fn resume_or_end(server: web::Data<Server>, token: web::Path<String>) -> Result<HttpResponse> {
+/// The query of the withdrawal page for someone who refused their consent after starting.
+pub(super) const DECLINED: &str = "declined";
+
+pub async fn resume_or_end(
+    server: web::Data<Server>,
+    token: web::Path<String>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
     let desk = answering::open(&server.store, &token).await?;
-    let cohort = &desk.cohort.settings;
+    let (cohort, stage) = (&desk.cohort.settings, desk.stage());
     let is_sona = cohort.entry == Entry::Sona;
-    let key = match desk.stage() {
+    let key = match stage {
         Stage::Answering(page) => return Ok(see_other(&address(&server, &desk, Some(page)))),
         Stage::Withdrawn => "withdrawn",
         Stage::TooLate => "closed",
         Stage::Finished if is_sona && !desk.sitting.is_approved(cohort) => "held",
         Stage::Finished => "done",
     };
-    // Someone who finished and then withdrew still needs the way to their pay.
-    let label = if is_sona { "return_sona" } else { "return_prolific" };
-    let onward = answering::return_url(&server.store, &desk).await?.map(|url| (url, label));
-    let notice =
-        Notice { key, completion_code: desk.sitting.completion_code(cohort), onward, other_code: None };
+
+    let notice = if stage == Stage::Withdrawn && desk.sitting.finished_at.is_none() {
+        Notice::without_consent(key, cohort)
+    } else {
+        // Someone who finished and then withdrew still needs the way to their pay.
+        let label = if is_sona { "return_sona" } else { "return_prolific" };
+        Notice {
+            key,
+            completion_code: desk.sitting.completion_code(cohort),
+            onward: answering::return_url(&server.store, &desk).await?.map(|url| (url, label)),
+            own_link: (stage != Stage::Withdrawn).then(|| own_link(&server, &desk, &request)),
+            ..Notice::default()
+        }
+    };
     frame(&server, &desk)?.respond(&server, StatusCode::OK, "notice", notice)
 }
 
-pub async fn confirm_withdrawal(server: web::Data<Server>, token: web::Path<String>) -> Result<HttpResponse> {
+pub async fn confirm_withdrawal(
+    server: web::Data<Server>,
+    token: web::Path<String>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
     let desk = answering::open(&server.store, &token).await?;
-    let own_link = address(&server, &desk, None);
+    let back = address(&server, &desk, None);
     if desk.stage() == Stage::Withdrawn {
-        return Ok(see_other(&own_link));
+        return Ok(see_other(&back));
     }
-    Frame::new(&desk.form.form.voice)?.respond(
-        &server,
-        StatusCode::OK,
-        "withdraw",
-        serde_json::json!({ "back": own_link }),
-    )
+    let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
+    Frame::new(&desk.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)
 }
 
 pub async fn withdraw(server: web::Data<Server>, token: web::Path<String>) -> Result<HttpResponse> {
@@ -49,10 +65,19 @@ pub async fn withdraw(server: web::Data<Server>, token: web::Path<String>) -> Re
     Ok(see_other(&server.site.path(&format!("/s/{token}"))))
 }
 
-/// The path of a page of the sitting, or with `None` of its own link.
+/// The path of the screen that a page of the sitting is on, or with `None` of its own link.
 pub(super) fn address(server: &Server, desk: &Desk, page: Option<usize>) -> String {
-    let page = page.map(|page| format!("/{page}")).unwrap_or_default();
+    let page = page.map(|page| format!("/{}", desk.form.form.screen(page).start)).unwrap_or_default();
     server.site.path(&format!("/s/{}{page}", desk.sitting.token))
+}
+
+/// A server that was not told its public address knows it only from its visitor.
+fn own_link(server: &Server, desk: &Desk, request: &HttpRequest) -> String {
+    if !server.site.is_local() {
+        return server.site.sitting_link(&desk.sitting.token);
+    }
+    let connection = request.connection_info();
+    format!("{}://{}{}", connection.scheme(), connection.host(), address(server, desk, None))
 }
 
 pub(super) fn frame<'a>(server: &Server, desk: &'a Desk) -> Result<Frame<'a>> {

@@ -1,5 +1,7 @@
 //! A form as participants would see it, with every follow-up shown and nothing saved.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use super::frame::Frame;
@@ -28,7 +30,7 @@ pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
         style: assets::TEMPLATES.text("static/base.css")?
             + &assets::TEMPLATES.text("static/participant.css")?,
         consent: ConsentView::new(&frame, consent, form.estimated_minutes(&[])),
-        pages: (0..form.pages.len()).map(|number| page(&frame, form, number)).collect::<Result<_>>()?,
+        pages: form.screens().iter().map(|screen| page(&frame, form, screen)).collect::<Result<_>>()?,
     };
     let site: Site = "http://localhost".parse().map_err(Error::internal)?;
     Templates::new(&site, &Statics::new()?)?.html("participant/whole_form.html", &frame.around(view))
@@ -59,7 +61,8 @@ pub fn one_page(
     }
     let frame = frame(form)?;
     let consent = number.is_none().then(|| ConsentView::new(&frame, consent, form.estimated_minutes(&[])));
-    let shown = number.map(|number| page(&frame, form, number)).transpose()?;
+    let screen = number.map(|number| number..number + 1);
+    let shown = screen.map(|screen| page(&frame, form, &screen)).transpose()?;
     templates.html("participant/preview.html", &frame.around(OnePage { consent, shown, steps }))
 }
 
@@ -69,8 +72,8 @@ fn frame(form: &Form) -> Result<Frame<'_>> {
     Ok(frame)
 }
 
-fn page<'a>(frame: &Frame<'a>, form: &'a Form, number: usize) -> Result<PageView<'a>> {
-    let blocks: Vec<_> = form.pages.get(number).iter().flat_map(|page| &page.blocks).collect();
+fn page<'a>(frame: &Frame<'a>, form: &'a Form, screen: &Range<usize>) -> Result<PageView<'a>> {
+    let blocks: Vec<_> = form.pages_in(screen).iter().flat_map(|page| &page.blocks).collect();
     let sheet = Sheet::default();
-    PageView::new(frame, form, &Route::new(form, &sheet, &EVERY_EXTRA), number, &blocks, Filling::default())
+    PageView::new(frame, form, &Route::new(form, &sheet, &EVERY_EXTRA), screen, &blocks, Filling::default())
 }

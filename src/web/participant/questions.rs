@@ -1,8 +1,9 @@
-//! Showing and saving one page of a form.
+//! Showing and saving one screen of a form.
 
 use std::collections::BTreeMap;
 
-use actix_web::http::{StatusCode, header};
+use actix_web::http::StatusCode;
+use actix_web::http::header::{self, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::json;
@@ -20,13 +21,28 @@ use crate::web::{Server, failure};
 
 type PagePath = web::Path<(String, usize)>;
 
-pub async fn show(server: web::Data<Server>, path: PagePath) -> Result<HttpResponse> {
+/// The query with which a screen shows why it was refused.
+const CHECK: &str = "check";
+
+pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpRequest) -> Result<HttpResponse> {
     let (token, page) = path.into_inner();
     let desk = answering::open(&server.store, &token).await?;
-    if !matches!(desk.stage(), Stage::Answering(_)) || !desk.route().reaches(page) {
+    let (route, screen) = (desk.route(), desk.form.form.screen(page));
+    if !matches!(desk.stage(), Stage::Answering(_)) || !route.reaches(screen.start) {
         return Ok(see_other(&address(&server, &desk, None)));
     }
-    render(&server, &desk, page, StatusCode::OK, Filling::of(desk.sheet.latest(page)))
+
+    let was_refused = request.query_string() == CHECK;
+    let is_reopened = desk.sheet.saved(screen.start).is_some_and(|saved| saved.reopened);
+    let problems = if was_refused || is_reopened { desk.problems(&screen) } else { Vec::new() };
+    let status = match (was_refused, problems.is_empty()) {
+        (true, false) => StatusCode::UNPROCESSABLE_ENTITY,
+        (true, true) if route.is_closed(screen.start) => StatusCode::CONFLICT,
+        _ => StatusCode::OK,
+    };
+    let warning = (is_reopened && !problems.is_empty()).then_some("reopened");
+    let values = desk.sheet.latest(&screen);
+    render(&server, &desk, page, status, Filling { values: values.as_ref(), problems: &problems, warning })
 }
 
 pub async fn submit(
@@ -41,7 +57,7 @@ pub async fn submit(
     let outcome =
         if going_back { go_back(&server, &token, &post).await } else { go_on(&server, &token, &post).await };
     match outcome {
-        Ok(response) => Ok(for_script(&request, response)),
+        Ok(response) => Ok(for_client(&request, response)),
         // The answers are shown on their own page if that can still be read. If not, `retry` keeps them.
         Err(error @ Error::Database(_)) => {
             failure::log(&request, &error);
@@ -56,13 +72,14 @@ pub async fn submit(
     }
 }
 
-/// Autosave. The reply says how each triplet box was understood.
+/// Autosave. The reply says how each triplet box was understood, and whether a change is incomplete.
 pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Fields) -> Result<HttpResponse> {
     let (token, page) = path.into_inner();
     let post = read_post(page, fields)?;
     let (desk, kept) = answering::keep_draft(&server.store, &token, &post, Timestamp::now()).await?;
     let (frame, mut readings) = (frame(&server, &desk)?, BTreeMap::new());
-    let boxes = desk.route().blocks(page).into_iter().filter(|block| block.input == Input::Triplets);
+    let screen = desk.form.form.screen(page);
+    let boxes = desk.route().offered(&screen).into_iter().filter(|block| block.input == Input::Triplets);
     for question in boxes.flat_map(|block| &block.questions) {
         let entries = understood(post.fields.get(&question.id).map_or("", String::as_str));
         readings.insert(
@@ -70,7 +87,8 @@ pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Field
             server.templates.html("participant/understood.html", &frame.around(entries))?,
         );
     }
-    Ok(HttpResponse::Ok().json(json!({ "kept": kept, "understood": readings })))
+    let is_incomplete = desk.sheet.saved(screen.start).is_some() && !desk.problems(&screen).is_empty();
+    Ok(HttpResponse::Ok().json(json!({ "kept": kept, "incomplete": is_incomplete, "understood": readings })))
 }
 
 async fn go_on(server: &Server, token: &str, post: &Post) -> Result<HttpResponse> {
@@ -78,23 +96,37 @@ async fn go_on(server: &Server, token: &str, post: &Post) -> Result<HttpResponse
     if matches!(submitted, Submitted::Saved) {
         server.metrics.page_saved();
     }
-    let as_posted = Filling::of(Some(&post.fields));
-    let (status, filling) = match &submitted {
+    let screen = desk.form.form.screen(post.page);
+    let (as_posted, stored) = (Filling::of(Some(&post.fields)), desk.sheet.latest(&screen));
+    let (status, filling, can_be_shown_again) = match &submitted {
         Submitted::Saved | Submitted::Repeated => {
-            return Ok(see_other(&address(server, &desk, desk.route().next(post.page))));
+            return Ok(see_other(&address(server, &desk, desk.route().next(screen.end - 1))));
         }
         Submitted::OutOfTurn => return Ok(see_other(&address(server, &desk, None))),
-        Submitted::Invalid(problems) => (StatusCode::UNPROCESSABLE_ENTITY, Filling { problems, ..as_posted }),
-        Submitted::Stale => (StatusCode::CONFLICT, Filling { warning: Some("stale"), ..as_posted }),
-        Submitted::Closed => (StatusCode::CONFLICT, Filling::of(desk.sheet.latest(post.page))),
+        // A made-up field or value is not kept, so a draft may not show what was wrong.
+        Submitted::Invalid(problems) => (
+            StatusCode::UNPROCESSABLE_ENTITY,
+            Filling { problems, ..as_posted },
+            desk.problems(&screen) == *problems,
+        ),
+        Submitted::Stale => (StatusCode::CONFLICT, Filling { warning: Some("stale"), ..as_posted }, false),
+        Submitted::Closed => (StatusCode::CONFLICT, Filling::of(stored.as_ref()), true),
     };
-    render(server, &desk, post.page, status, filling)
+
+    let mut response = render(server, &desk, post.page, status, filling)?;
+    if can_be_shown_again {
+        let again = format!("{}?{CHECK}", address(server, &desk, Some(post.page)));
+        let again = HeaderValue::try_from(again).map_err(Error::internal)?;
+        response.headers_mut().insert(header::CONTENT_LOCATION, again);
+    }
+    Ok(response)
 }
 
 /// Going back is a post too, so that a half-filled page is kept without JavaScript.
 async fn go_back(server: &Server, token: &str, post: &Post) -> Result<HttpResponse> {
     let (desk, _) = answering::keep_draft(&server.store, token, post, Timestamp::now()).await?;
-    Ok(see_other(&address(server, &desk, desk.route().previous(post.page))))
+    let previous = desk.route().previous(desk.form.form.screen(post.page).start);
+    Ok(see_other(&address(server, &desk, previous)))
 }
 
 fn read_post(page: usize, mut fields: Fields) -> Result<Post> {
@@ -116,22 +148,34 @@ fn render(
     let (mut frame, route) = (Frame::new(&desk.form.form.voice)?, desk.route());
     // Its addresses are relative, so that a page not yet filled in is the same for many people.
     frame.withdraw = desk.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());
-    let mut view = PageView::new(&frame, &desk.form.form, &route, page, &route.blocks(page), filling)?;
-    view.revision = desk.sheet.revision(page);
-    view.resume = route.is_closed(page).then(|| address(server, desk, None));
-    view.can_go_back = route.previous(page).is_some();
-    view.closes_next = route.closes_after(page);
+    let (form, screen) = (&desk.form.form, desk.form.form.screen(page));
+    let mut view = PageView::new(&frame, form, &route, &screen, &route.offered(&screen), filling)?;
+    view.revision = desk.sheet.joint_revision(&screen);
+    view.is_closed = route.is_closed(screen.start);
+    view.can_go_back = route.previous(screen.start).is_some();
+    view.closes_next = route.closes_after(screen.end - 1);
+    if route.frontier().is_none_or(|frontier| frontier >= screen.end) {
+        view.resume = Some(address(server, desk, None));
+        view.may_skip = status == StatusCode::OK;
+    }
     if filling.values.is_none() && view.resume.is_none() {
         return server.templates.common_page(status, "participant/page.html", &frame.around(view));
     }
     frame.respond(server, status, "page", view)
 }
 
-/// A script cannot read a redirect without following it, so it is told the address instead.
-fn for_script(request: &HttpRequest, response: HttpResponse) -> HttpResponse {
-    let wants_json = request.headers().get(header::ACCEPT).is_some_and(|accept| accept == "application/json");
-    match response.headers().get(header::LOCATION).and_then(|location| location.to_str().ok()) {
-        Some(location) if wants_json => HttpResponse::Ok().json(json!({ "next": location })),
+/// A browser must not be left on the result of a post: reloading would send old answers again, and Back would
+/// fail. So it is sent to where a refusal can be fetched, status and all. A script goes there by itself, but
+/// cannot read a redirect without following it, and is told that address instead.
+fn for_client(request: &HttpRequest, response: HttpResponse) -> HttpResponse {
+    let (sent, address) = (request.headers(), |name| response.headers().get(name)?.to_str().ok());
+    let is_script = sent.get(header::ACCEPT).is_some_and(|accept| accept == "application/json");
+    // Over plain HTTP, browsers send only the second.
+    let is_browser = sent.get("sec-fetch-mode").is_some_and(|mode| mode == "navigate")
+        || sent.contains_key(header::UPGRADE_INSECURE_REQUESTS);
+    match (address(header::LOCATION), address(header::CONTENT_LOCATION)) {
+        (Some(next), _) if is_script => HttpResponse::Ok().json(json!({ "next": next })),
+        (_, Some(refusal)) if is_browser => see_other(refusal),
         _ => response,
     }
 }

@@ -1,11 +1,14 @@
-//! One page of a form, laid out for its template. It is made from the form alone, never from its key.
+//! One screen of a form, laid out for its template. It is made from the form alone, never from its key.
+
+use std::ops::Range;
 
 use serde::Serialize;
 
 use super::frame::Frame;
 use crate::error::{Error, Result};
 use crate::form::{
-    Answers, Block, Fault, Form, Input, MAX_TEXT_CHARS, Problem, Route, Stimulus, WorkedExample,
+    Answers, Block, Exhibit, Fault, Form, Input, MAX_TEXT_CHARS, Page, Problem, Route, Stimulus, Triggers,
+    WorkedExample,
 };
 use crate::triplet;
 
@@ -15,8 +18,11 @@ const MAX_UNDERSTOOD: usize = 50;
 #[derive(Serialize)]
 pub struct PageView<'a> {
     pub revision: u32,
-    /// Where to go on from a page that can no longer change.
+    pub is_closed: bool,
+    /// On a page that is answered, the way to where they left off.
     pub resume: Option<String>,
+    /// It has nothing new to tell, so someone who opens it from a kept address may be led on.
+    pub may_skip: bool,
     pub can_go_back: bool,
     pub closes_next: bool,
     number: usize,
@@ -47,6 +53,11 @@ pub struct Filling<'a> {
 struct BlockView<'a> {
     #[serde(flatten)]
     block: &'a Block,
+    exhibits: Vec<&'a Exhibit>,
+    /// The numbers of the triggers that it waits for, between spaces.
+    needs: String,
+    /// Likewise for each option, the triggers that choosing it meets.
+    meets: Vec<String>,
     rows: Vec<RowView<'a>>,
     none_field: Option<String>,
     none_ticked: bool,
@@ -92,10 +103,11 @@ impl<'a> PageView<'a> {
         frame: &Frame<'a>,
         form: &'a Form,
         route: &Route<'_>,
-        number: usize,
+        screen: &Range<usize>,
         blocks: &[&'a Block],
         filling: Filling<'a>,
     ) -> Result<Self> {
+        let number = screen.start;
         let page =
             form.pages.get(number).ok_or_else(|| Error::NotFound("The form has no such page.".to_owned()))?;
         let section =
@@ -107,14 +119,20 @@ impl<'a> PageView<'a> {
         let step = page.step.map(|(step, steps)| frame.fill("step", &[("number", &step), ("count", &steps)]));
         let pages_before =
             |end: usize| form.pages[..end].iter().filter(|page| route.includes(page.section)).count();
-        let forward = match (route.is_last(number), page.is_introduction()) {
+        let forward = match (route.is_last(screen.end - 1), page.is_introduction()) {
             (true, _) => "finish",
             (false, true) => "start",
             (false, false) => "continue",
         };
+        let mut views: Vec<_> = blocks.iter().map(|block| BlockView::new(frame, block, filling)).collect();
+        if screen.len() > 1 {
+            join(&mut views, form.pages_in(screen));
+        }
         Ok(Self {
             revision: 0,
+            is_closed: false,
             resume: None,
+            may_skip: false,
             can_go_back: false,
             closes_next: false,
             number,
@@ -125,7 +143,7 @@ impl<'a> PageView<'a> {
             instructions: &section.instructions,
             example: section.example.as_ref(),
             context: page.context.as_deref(),
-            blocks: blocks.iter().map(|block| BlockView::new(frame, block, filling)).collect(),
+            blocks: views,
             errors: filling.problems.iter().map(|problem| ErrorView::new(frame, blocks, problem)).collect(),
             warning: filling.warning.map(|key| frame.say(key)),
             forward: frame.say(forward),
@@ -152,7 +170,27 @@ impl<'a> BlockView<'a> {
         // A saved checklist has a code in every row, and a posted one has the box itself.
         let all_kept = matches!(&block.input, Input::Checklist { unticked, .. } if rows.iter().all(|row| row.value == unticked));
         let none_ticked = all_kept || none_field.as_ref().is_some_and(|name| filling.value(name).is_some());
-        Self { block, rows, none_field, none_ticked }
+        let meets = vec![String::new(); block.input.codes().map_or(0, |codes| codes.len())];
+        let exhibits = block.show.iter().collect();
+        Self { block, exhibits, needs: String::new(), meets, rows, none_field, none_ticked }
+    }
+}
+
+/// Makes one page of the blocks of several: each appears in its turn, without what already stands above it.
+fn join<'a>(views: &mut [BlockView<'a>], pages: &'a [Page]) {
+    let triggers = Triggers::new(pages);
+    let numbers = |places: &[usize]| places.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
+    let first_blocks = pages.first().map_or(&[][..], |page| &page.blocks);
+    let above: Vec<&Exhibit> = first_blocks.iter().flat_map(|block| &block.show).collect();
+
+    for (place, (view, needs)) in views.iter_mut().zip(&triggers.needs).enumerate() {
+        view.needs = numbers(needs);
+        if let (Some(question), Some(codes)) = (view.block.questions.first(), view.block.input.codes()) {
+            view.meets = codes.iter().map(|code| numbers(&triggers.met_by(&question.id, code))).collect();
+        }
+        if place >= first_blocks.len() {
+            view.exhibits.retain(|exhibit| !above.contains(exhibit));
+        }
     }
 }
 

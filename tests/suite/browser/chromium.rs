@@ -21,6 +21,16 @@ pub struct Chromium {
 
 impl Chromium {
     pub async fn start(width: u32) -> Self {
+        Self::with_preferences(width, json!({})).await
+    }
+
+    /// Pages run no script of their own. Those of a test still run.
+    pub async fn without_scripts(width: u32) -> Self {
+        Self::with_preferences(width, json!({ "profile.managed_default_content_settings.javascript": 2 }))
+            .await
+    }
+
+    async fn with_preferences(width: u32, preferences: Value) -> Self {
         let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
         let mut driver = driver.expect("chromedriver is on the PATH");
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -34,6 +44,7 @@ impl Chromium {
             --disable-background-networking --disable-component-update --disable-sync";
         let options = json!({
             "args": flags.split_whitespace().collect::<Vec<_>>(),
+            "prefs": preferences,
             "mobileEmulation": { "deviceMetrics": { "width": width, "height": 740, "mobile": false, "touch": false } },
         });
         let mut builder = ClientBuilder::new(HttpConnector::new());

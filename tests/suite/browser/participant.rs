@@ -1,5 +1,9 @@
 //! What scripts add to participants' pages, and that every kind of page is accessible.
 
+mod history;
+mod keys;
+mod layout;
+
 use std::collections::HashSet;
 
 use fantoccini::key::Key;
@@ -16,6 +20,10 @@ async fn go_to(chromium: &Chromium, selector: &str) {
         chromium.eval(TICK_FIRST_OPTIONS).await;
         chromium.follow(FORWARD).await;
     }
+}
+
+async fn press(chromium: &Chromium, keys: &str) {
+    chromium.page.active_element().await.unwrap().send_keys(keys).await.unwrap();
 }
 
 async fn start(pilot: &Pilot, width: u32) -> Chromium {
@@ -47,7 +55,7 @@ async fn every_kind_of_page_is_accessible_and_light_on_a_phone_and_a_desktop() {
             chromium.eval(TICK_FIRST_OPTIONS).await;
             chromium.follow(FORWARD).await;
         }
-        assert!(seen.len() >= 15, "{seen:?}");
+        assert!(seen.len() >= 14, "{seen:?}");
         for (words, onward) in [("Your completion code", "footer a"), ("cannot be undone", FORWARD)] {
             chromium.until_it_says(words).await;
             chromium.assert_accessible().await;
@@ -73,10 +81,8 @@ async fn the_error_summary_leads_to_each_question_and_the_keyboard_answers_a_gri
 
     chromium.click(".error-summary a").await;
     let rows = chromium.eval("document.querySelectorAll('.row').length").await.as_u64().unwrap() as usize;
-    let press =
-        async |keys: &str| chromium.page.active_element().await.unwrap().send_keys(keys).await.unwrap();
-    press(&format!("12{}", "3".repeat(rows - 2))).await;
-    chromium.leave_by(press(&format!("{0}{0}", char::from(Key::Enter)))).await;
+    press(&chromium, &format!("12{}", "3".repeat(rows - 2))).await;
+    chromium.leave_by(press(&chromium, &format!("{0}{0}", char::from(Key::Enter)))).await;
     chromium.until_it_says("Text 2 of 2").await;
     let given: Vec<String> = pilot.export(&[]).into_iter().map(|row| row["answer"].clone()).collect();
     assert_eq!(given, [vec!["factual", "deducible"], vec!["wrong"; rows - 2]].concat());

@@ -96,9 +96,7 @@ async fn a_gap_a_made_up_value_or_a_made_up_row_is_refused_with_the_answers_kept
 async fn a_follow_up_that_is_then_hidden_reaches_no_export() {
     let pilot = Pilot::new("").await;
     let discard = pilot.go_to(pilot.start().await, DISCARD, "").await;
-    assert!(!discard.says("Reason"));
-    let correction = pilot.go_to(discard.clone(), "textarea", "").await;
-    pilot.visitor.submit(&correction, &answers(&correction, "fair enough")).await;
+    pilot.visitor.submit(&discard, &answers(&discard, "fair enough")).await;
     let measures = |options| {
         let rows = pilot
             .export(options)
@@ -112,15 +110,31 @@ async fn a_follow_up_that_is_then_hidden_reaches_no_export() {
     );
 
     let discard = pilot.visitor.get(&discard.url).await;
-    let why = pilot.visitor.submit(&discard, &[(first_question(&discard), "disagree")]).await;
-    assert!(why.says("Why would you keep it?") && !why.says("Reason"));
-    pilot.visitor.submit(&why, NO_CHANGES).await;
-    assert_eq!(measures(&[]), ["discard answered"]);
+    pilot.visitor.submit(&discard, &[(first_question(&discard), "disagree")]).await;
+    assert_eq!(measures(&[]), ["discard answered", "comment answered"]);
     assert!(
         measures(&["--unanswered"])
             .join(",")
-            .contains("discard answered,reason not_shown,comment skipped,correction not_shown")
+            .contains("discard answered,reason not_shown,correction not_shown")
     );
+}
+
+#[tokio::test]
+async fn a_rejected_statement_takes_one_page_on_which_only_the_revealed_questions_are_required() {
+    let pilot = Pilot::new("").await;
+    let first = pilot.go_to(pilot.start().await, DISCARD, "").await;
+    assert_eq!(first.texts(".block:not([data-needs]) .prompt").len(), 1);
+    assert_eq!(first.texts(".block .exhibit .eyebrow")[..2], ["Rejected", "Reason"]);
+
+    let refused = pilot.visitor.submit(&first, &[(first_question(&first), "fully")]).await;
+    assert_eq!(refused.texts(".error-summary li").len(), 1);
+    assert!(refused.texts(".error-summary li")[0].contains("the program's reason"));
+
+    let second = pilot.visitor.submit(&first, &answers(&first, "")).await;
+    assert!(second.says("Text 2 of 2"));
+    assert_eq!(pilot.visitor.submit(&second, &[("go", "back")]).await.url, first.url);
+    let after = pilot.visitor.submit(&second, &[(first_question(&second), "disagree")]).await;
+    assert_eq!(after.heading(), "Event or state?");
 }
 
 #[tokio::test]

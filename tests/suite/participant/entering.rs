@@ -12,7 +12,7 @@ async fn opening_the_link_or_declining_takes_no_place_and_a_full_study_says_so_a
     let pilot = Pilot::new("quota = 1").await;
     let link = pilot.link();
     let (early, late) = (pilot.visitor.get(&link).await, pilot.visitor.get(&link).await);
-    assert!(pilot.visitor.submit(&early, &[("consent", "no")]).await.says("Nothing about you was stored"));
+    assert!(pilot.visitor.submit(&early, &[("consent", "no")]).await.says("stored nothing about you"));
     assert_eq!(pilot.sittings().len(), 0);
 
     pilot.visitor.submit(&early, NO_CHANGES).await;
@@ -31,7 +31,7 @@ async fn consenting_twice_is_one_person_and_two_people_on_one_browser_never_mix(
         tokio::join!(pilot.visitor.submit(&consent, NO_CHANGES), pilot.visitor.submit(&consent, NO_CHANGES));
     assert_eq!(first.url, again.url);
     let second = pilot.start().await;
-    assert!(first.cookies.is_empty() && second.url != first.url);
+    assert_ne!(second.url, first.url);
     let (one, two) = tokio::join!(pilot.finish(first, "one"), pilot.finish(second, "two"));
     assert_ne!(one.completion_code(), two.completion_code());
     let mut typed: Vec<_> =
