@@ -1,5 +1,7 @@
 // Keys and a count for the adjudication page, which works without them.
 
+import { ignoreDoubleClicks } from "./double_click.js";
+
 /** @type {Record<string, string>} */
 const KEYS = { a: ".accept input", r: ".reject input" };
 
@@ -25,7 +27,8 @@ function enhance(form) {
       event.preventDefault();
       beside.click();
     }
-    if (!choice || beside) return;
+    // A key that is held down must not decide the whole list.
+    if (!choice || beside || event.repeat) return;
     const input = target.closest(".item")?.querySelector(choice);
     // The first key only shows which item the next will decide.
     if (input instanceof HTMLElement) input.click();
@@ -33,6 +36,7 @@ function enhance(form) {
     if (next instanceof HTMLElement) next.focus();
   });
 
+  ignoreDoubleClicks(".verdict, .adjudication button");
   addEventListener("submit", (event) => (isUnsaved &&= event.defaultPrevented));
   addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 }

@@ -22,6 +22,8 @@ pub struct Sheet {
     pub open: usize,
     /// How many have been made so far.
     pub rulings: usize,
+    /// Of the items that there are, however they are decided.
+    pub digest: String,
     /// Among what is gold so far.
     pub conflicts: Vec<String>,
     pub characters: Vec<Item>,
@@ -66,6 +68,7 @@ impl Sheet {
             annotators: pool.works.iter().map(|work| pseudonym(work.annotator)).collect(),
             open: pool.open(),
             rulings,
+            digest: super::stale::digest_of_items(pool),
             conflicts: pool.conflicts().map_err(Error::invalid)?,
             relations: characters.split_off(pool.roles.len()),
             characters,

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Case, Wish};
-use crate::adjudication::{Pool, Ruling, Verdict, pseudonym};
+use crate::adjudication::{Pool, Ruling, Verdict};
+use crate::digest;
 use crate::error::{Error, Result};
 use crate::words::first_few;
 
@@ -11,22 +12,23 @@ use crate::words::first_few;
 #[derive(Clone)]
 pub struct Seen {
     pub rulings: usize,
-    pub annotators: Vec<String>,
+    pub digest: String,
 }
 
 impl Seen {
     /// Why the rulings from `first_new` on, which come of `wishes`, must not be stored.
     pub(super) fn objection(&self, case: &Case, first_new: usize, wishes: &[Wish]) -> Result<Option<String>> {
         let decides_the_rest = wishes.iter().any(|it| matches!(it, Wish::FollowMajority | Wish::AcceptRest));
-        let annotators: Vec<String> = case.works.iter().map(|work| pseudonym(work.annotator)).collect();
-        if decides_the_rest && annotators != self.annotators {
-            return Ok(Some("work was handed in or withdrawn since this page was loaded.".to_owned()));
+        let pool = |count| Pool::of(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
+        if decides_the_rest && digest_of_items(&pool(first_new)?) != self.digest {
+            return Ok(Some(
+                "work was handed in, withdrawn or matched anew since this page was loaded.".to_owned(),
+            ));
         }
         if self.rulings >= first_new {
             return Ok(None);
         }
 
-        let pool = |count| Pool::of(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
         let (shown, now, after) = (pool(self.rulings)?, pool(first_new)?, pool(case.rulings.len())?);
         let [shown, after] = [&shown, &after]
             .map(|pool| items(pool).map(|(id, verdict, _)| (id, verdict)).collect::<HashMap<_, _>>());
@@ -52,6 +54,14 @@ impl Seen {
         let clashes = first_few(overturned.chain(rematched));
         Ok((!clashes.is_empty()).then(|| format!("since this page was loaded, someone has {clashes}.")))
     }
+}
+
+/// Changes when there are other items or annotators, and not when an item is decided.
+pub(super) fn digest_of_items(pool: &Pool) -> String {
+    let mut parts: Vec<String> = items(pool).map(|(id, ..)| id.to_owned()).collect();
+    parts.extend(pool.works.iter().map(|work| work.annotator.to_string()));
+    parts.sort();
+    digest::of(&parts.join(" "))
 }
 
 /// The id, verdict and label of each character and relation.

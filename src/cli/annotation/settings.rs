@@ -41,7 +41,9 @@ pub struct Options {
 }
 
 pub async fn create(name: &str, rules: &str, options: Options, global: &Global) -> Result<()> {
-    let (settings, store) = (options.over(Settings::starter())?, global.store().await?);
+    let mut settings = Settings::starter();
+    options.changes()?(&mut settings);
+    let store = global.store().await?;
     let rules = Version::find(&mut store.read().await?, rules).await?;
     let study = annotation::create(&store, name, &settings, &rules, None, Timestamp::now()).await?;
     let news = format!("Made {name}. Add its documents with `tacit annotation add {name} FILE`.");
@@ -49,27 +51,36 @@ pub async fn create(name: &str, rules: &str, options: Options, global: &Global) 
 }
 
 pub async fn set(open: Open<'_>, options: Options) -> Result<()> {
-    let settings = options.over(open.study.settings.clone())?;
-    let study = annotation::change(&open.store, open.study.id, |study| study.settings = settings).await?;
+    let change = options.changes()?;
+    let study = annotation::change(&open.store, open.study.id, |study| change(&mut study.settings)).await?;
     options.finish(Open { study, ..open }, "changed the settings", "The settings are saved.".to_owned()).await
 }
 
 impl Options {
-    fn over(&self, mut settings: Settings) -> Result<Settings> {
+    /// Sets only what was given, so that it puts back nothing that someone has changed meanwhile.
+    fn changes(&self) -> Result<impl FnOnce(&mut Settings)> {
         let read = |file: &Path| -> Result<String> {
             let bytes = tabular::read_file(file)?;
             Ok(noted(tabular::decode(&file.display().to_string(), &bytes)?).into_owned())
         };
-        let design = &mut settings.design;
-        design.per_document = self.per_document.unwrap_or(design.per_document);
-        design.conditions = self.conditions.unwrap_or(design.conditions);
-        design.seed = self.seed.unwrap_or(design.seed);
-        Ok(Settings {
-            title: self.title.clone().unwrap_or(settings.title),
-            instructions: self.instructions.as_deref().map_or(Ok(settings.instructions), read)?,
-            consent: self.consent.as_deref().map_or(Ok(settings.consent), read)?,
-            contact: self.contact.clone().unwrap_or(settings.contact),
-            ..settings
+        let instructions = self.instructions.as_deref().map(read).transpose()?;
+        let consent = self.consent.as_deref().map(read).transpose()?;
+
+        Ok(move |settings: &mut Settings| {
+            let design = &mut settings.design;
+            design.per_document = self.per_document.unwrap_or(design.per_document);
+            design.conditions = self.conditions.unwrap_or(design.conditions);
+            design.seed = self.seed.unwrap_or(design.seed);
+            for (text, given) in [
+                (&mut settings.title, self.title.clone()),
+                (&mut settings.instructions, instructions),
+                (&mut settings.consent, consent),
+                (&mut settings.contact, self.contact.clone()),
+            ] {
+                if let Some(given) = given {
+                    *text = given;
+                }
+            }
         })
     }
 

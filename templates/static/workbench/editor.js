@@ -1,5 +1,6 @@
 // The workbench's editor: its two steps, its bar and its keys.
 
+import { ignoreDoubleClicks } from "../double_click.js";
 import { watchActivity } from "./activity.js";
 import { castKeys, needsCheck, select, showCast } from "./cast.js";
 import { byId, dialog, field } from "./dom.js";
@@ -11,13 +12,15 @@ import { showHistory } from "./history.js";
 import { showMarking } from "./marking.js";
 import { showRun } from "./model.js";
 import { reviewKeys, showReview } from "./review.js";
-import { open, tell, travel, warn } from "./session.js";
+import { open, tell, travel, warn, whenSaved } from "./session.js";
 import { bench, onChange, picked, present, update } from "./state.js";
 import { showTable } from "./table.js";
 import { scrollTo, showText } from "./text.js";
 
 /** With more characters, the graph takes some of the table's room. */
 const CROWD = 25;
+/** Undo, zoom and the like stay where they are, and may be clicked quickly. */
+const DECIDING = "button.edits, #accept-all, form button";
 
 const root = byId("bench");
 const switches = [...root.querySelectorAll("button")].filter((it) => it.dataset.step ?? it.dataset.pane);
@@ -94,6 +97,7 @@ function listen() {
   byId("open-keys").addEventListener("click", () => dialog("keys").showModal());
   byId("bench-alert").addEventListener("click", () => warn(""));
   document.addEventListener("keydown", press);
+  ignoreDoubleClicks(DECIDING, whenSaved);
 }
 
 try {

@@ -87,6 +87,8 @@ export async function travel(way) {
  * @returns {Promise<string | null>}
  */
 function edit(action) {
+  // Until an edit is answered, the page still offers it. Made twice, it would take two undos.
+  if (JSON.stringify(outbox.at(-1)?.action) === JSON.stringify(action)) return Promise.resolve("That is being saved.");
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   return new Promise((settle) => post({ key, action, settle }));
 }

@@ -136,3 +136,20 @@ async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown(
     assert!(faults(&refused).contains("Work was handed in"), "{}", faults(&refused));
     assert_eq!(tales.json("adjudicate|the-ferry")["open"], 2);
 }
+
+#[tokio::test]
+async fn accepting_the_rest_leaves_a_colleagues_decision_and_takes_no_item_that_a_new_match_made() {
+    let tales = Tales::handed_in().await;
+    let desk = Desk::set_up(&tales.server).await;
+    let stale = desk.get(SHEET).await;
+    tales.json(&format!("adjudicate|the-ferry|--match|{}: Harrow|Jory Pask", tales.manual.pseudonym));
+    let refused = desk.visitor.submit(&stale, &[("wish", "rest")]).await;
+    assert!(faults(&refused).contains("matched anew"), "{}", faults(&refused));
+
+    let harrow = id_of(&tales.json("adjudicate|the-ferry"), "Captain Harrow is");
+    tales.json(&format!("adjudicate|the-ferry|--reject|{harrow}"));
+    assert!(desk.visitor.submit(&refused, &[("wish", "rest")]).await.says("Saved"));
+    let sheet = tales.json("adjudicate|the-ferry");
+    let item = sheet["relations"].as_array().unwrap().iter().find(|it| it["id"] == harrow).unwrap();
+    assert_eq!([&sheet["open"], &item["verdict"]], [&json!(0), &json!("rejected")]);
+}

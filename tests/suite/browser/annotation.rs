@@ -87,3 +87,27 @@ async fn a_faulty_rule_is_pointed_at_and_a_mended_one_previewed_and_saved() {
     browser.follow("form[action*=adopt] button").await;
     browser.until_it_says("now reasons by own, version 1").await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_double_click_on_save_does_nothing_on_the_page_that_follows() {
+    let tales = Tales::handed_in().await;
+    let browser = organiser(&tales, PHONE).await;
+    browser.open(&format!("{}/console/annotation/tales/document/1", tales.server.url())).await;
+    browser.click(".item .accept").await;
+    let saved = "document.readyState === 'complete' && document.body.innerText.includes('Saved 1 decision')";
+    browser.double_click(".saving > button", saved).await;
+    assert_eq!(browser.eval("document.querySelector('[data-left]').textContent").await, "2 open");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_key_that_is_held_down_decides_one_item() {
+    let tales = Tales::handed_in().await;
+    let browser = organiser(&tales, DESKTOP).await;
+    browser.open(&format!("{}/console/annotation/tales/document/1", tales.server.url())).await;
+    let hold = "[false, false, true, true].forEach((repeat) =>
+        document.activeElement.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', repeat, bubbles: true })))";
+    browser.eval(hold).await;
+    assert_eq!(browser.eval("document.querySelector('[data-left]').textContent").await, "2 open, not saved");
+}

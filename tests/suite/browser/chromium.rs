@@ -91,6 +91,32 @@ impl Chromium {
         self.page.find(Locator::Css(selector)).await.unwrap().click().await.unwrap();
     }
 
+    /// Its second click comes once the JavaScript `between` is true, on whatever is under the pointer by then.
+    pub async fn double_click(&self, selector: &str, between: &str) {
+        let centre = "((it) => (it.scrollIntoView({ block: 'center' }),
+            ((box) => [box.x + box.width / 2, box.y + box.height / 2])(it.getBoundingClientRect())))";
+        let at = self.eval(&format!("{centre}(document.querySelector({}))", json!(selector))).await;
+        // WebDriver's own clicks are counted by the clock.
+        let address = format!("http://{}/session/{}/goog/cdp/execute", self.driver_address, self.session);
+        let client = crate::visitor::Visitor::new().client;
+        for count in [1, 2] {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let params =
+                    json!({ "type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": count });
+                let command = json!({ "cmd": "Input.dispatchMouseEvent", "params": params });
+                client
+                    .post(&address)
+                    .body(command.to_string())
+                    .send()
+                    .await
+                    .unwrap()
+                    .error_for_status()
+                    .unwrap();
+            }
+            self.until(between).await;
+        }
+    }
+
     /// Clicks, and waits for the next page.
     pub async fn follow(&self, selector: &str) {
         self.leave_by(self.click(selector)).await;

@@ -176,3 +176,45 @@ async fn browser_tabs_keep_each_others_edits_even_across_an_outage() {
     }
     assert_eq!(tacit.json(&["workbench", "log", "story"]).as_array().unwrap().len(), 3);
 }
+
+#[tokio::test]
+#[ignore = "needs a browser"]
+async fn browser_double_click_makes_one_decision_in_every_list() {
+    for width in [DESKTOP, PHONE] {
+        let tacit = Tacit::new().await;
+        let server = Server::start(&tacit, &["serve"]);
+        let Scholar(browser) = Scholar::arrive(&tacit, &server, width).await;
+        let lists = [
+            ("characters", "#cast [aria-label^=Reject]", "Rejected"),
+            ("characters", "#cast [aria-label^=Accept]", "Accepted"),
+            ("characters", "#alias-groups [data-focus=No]", "Kept"),
+            ("relations", "#review [data-focus=Reject]", "Rejected that"),
+            ("relations", "#ties .suggested [aria-label^=Reject]", "Rejected that"),
+            ("relations", "#ties .suggested [aria-label^=Confirm]", "Confirmed that"),
+            ("suggestions", "#review [data-focus=Confirm]", "Confirmed that"),
+            ("suggestions", "#review [data-focus=Reject]", "Rejected that"),
+        ];
+        for (number, (step, button, summary)) in lists.into_iter().enumerate() {
+            let name = format!("story-{number}");
+            tacit.ok(&["workbench", "new", crate::annotation::STORY, "--name", &name]);
+            if step == "suggestions" {
+                tacit.ok(&["workbench", "reject", &name, "Captain Harrow", "father", "Ada"]);
+                tacit.ok(&["workbench", "reject", &name, "Nell", "wife", "Martin Quill"]);
+            }
+            let log = || tacit.json(&["workbench", "log", &name]).as_array().unwrap().clone();
+            let before = log().len();
+
+            let step = if step == "characters" { step } else { "relations" };
+            browser.open(&format!("{}/console/workbench/{name}#{step}", server.url())).await;
+            browser.until(&format!("document.querySelector({})", json!(button))).await;
+            browser.eval("document.querySelector('[data-pane=table]').click()").await;
+            let saved = "document.getElementById('bench-news').textContent.endsWith('Saved.')";
+            browser.double_click(button, saved).await;
+
+            assert_eq!(browser.eval("document.querySelector('.row-editor')").await, Value::Null, "{button}");
+            let made = log().split_off(before);
+            assert_eq!(made.len(), 1, "{button}: {made:?}");
+            assert!(made[0]["summary"].as_str().unwrap().starts_with(summary), "{button}: {made:?}");
+        }
+    }
+}

@@ -43,8 +43,7 @@ pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
         _ => ("", None),
     };
     wishes.extend(more);
-    let annotators = form.text("annotators").split_whitespace().map(str::to_owned).collect();
-    let seen = form.text("rulings").parse().ok().map(|rulings| Seen { rulings, annotators });
+    let seen = form.text("rulings").parse().ok().map(|rulings| Seen { rulings, digest: text("digest") });
 
     let ruled =
         judging::rule(visit.store(), &open.study, &document, (wishes, seen), &visit.who.name, visit.now)
@@ -57,7 +56,7 @@ pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
                 &format!("{why} Nothing was saved. Your choices are kept below: check them, and save again."),
             );
             // The page now shows how things stand, so saving again is meant.
-            return page(&open, &form.with("rulings", "").with("annotators", "")).await;
+            return page(&open, &form.with("rulings", "").with("digest", "")).await;
         }
         None => return page(&open, &form).await,
     };

@@ -131,7 +131,7 @@ fn overtaken(sent: &Form, stored: &Form) -> Option<Form> {
         if digest::of(ours) == seen {
             form = form.with(field, theirs);
         } else {
-            form.refuse(field, &format!("you changed {name} too. Theirs is: “{theirs}”"));
+            form.refuse(field, &format!("someone else has set {name} to: “{theirs}”"));
         }
     }
     if changed.is_empty() {
