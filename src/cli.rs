@@ -10,6 +10,7 @@ mod code;
 mod compare;
 mod demo;
 mod doctor;
+mod erasing;
 mod export;
 mod iie;
 mod import;
@@ -133,6 +134,9 @@ enum Command {
     Worker(worker::Arguments),
     #[command(flatten)]
     Backup(backup::Command),
+    /// Rewrite the SQLite file, so that it holds no trace of what was deleted
+    #[command(after_help = "Example:\n  tacit vacuum")]
+    Vacuum,
     Doctor(doctor::Arguments),
 }
 
@@ -206,6 +210,7 @@ impl Command {
             Self::Token(command) => token::run(command, global).await,
             Self::Worker(arguments) => worker::run(arguments, global).await,
             Self::Backup(command) => backup::run(command, global).await,
+            Self::Vacuum => erasing::vacuum(global).await,
             Self::Doctor(arguments) => doctor::run(arguments, global).await,
         }
     }

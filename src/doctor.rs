@@ -8,7 +8,8 @@ pub use address::public_url;
 
 use crate::config::{Config, Offer};
 use crate::error::Result;
-use crate::store::{Location, health};
+use crate::store::disk::{DISK_IS_FULL, Writing, is_for_lack_of_room};
+use crate::store::{Location, Store, health};
 use crate::words::{counted, listed};
 use crate::{asking, backup};
 
@@ -36,8 +37,12 @@ pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
         }
         health::examine(location).await
     };
+    if location.is_on_full_disk() {
+        return (vec![full_disk()], false);
+    }
     let found = match examining.await {
         Ok(found) => found,
+        Err(error) if is_for_lack_of_room(&error) => return (vec![full_disk()], false),
         Err(error) => return (vec![Verdict::Problem.on("Database", error)], false),
     };
     let engine = &found.engine;
@@ -58,7 +63,28 @@ pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
         findings.push(Verdict::Warning.on("Durability", detail));
     }
     findings.extend(open_folder(location));
-    (findings, found.missing_migrations == 0)
+    let is_current = found.missing_migrations == 0;
+    let unwritable = if is_current { unwritable(location).await } else { None };
+    let is_in_order = is_current && unwritable.is_none();
+    findings.extend(unwritable);
+    (findings, is_in_order)
+}
+
+async fn unwritable(location: &Location) -> Option<Finding> {
+    let writing = match Store::open_existing(location).await {
+        Ok(store) => store.try_writing().await,
+        Err(error) => Writing::after(error),
+    };
+    match writing {
+        Writing::Works | Writing::Unknown => None,
+        Writing::DiskFull => Some(full_disk()),
+        Writing::Refused(error) => Some(Verdict::Problem.on("Writing", error)),
+    }
+}
+
+fn full_disk() -> Finding {
+    let remedy = "Free some space or raise the quota. A running server then carries on by itself.";
+    Verdict::Problem.on("Disk", format!("{DISK_IS_FULL}, so no answer can be saved. {remedy}"))
 }
 
 /// No provider is contacted unless `call` is set.

@@ -4,6 +4,7 @@
 //! as many times as it takes.
 
 mod asker;
+mod deleting;
 mod iie;
 mod plans;
 mod prompts;
@@ -15,8 +16,9 @@ mod runs;
 pub mod scripted;
 mod tidying;
 
+pub use deleting::{deletable, delete};
 pub use iie::prompts as iie_prompts;
 pub use plans::{Name, Plan, Task, create, estimate_rest};
 pub use prompts::{Prompts, Step};
 pub use run_file::{MAX_RUN_MEBIBYTES, import, read_any_run, read_run};
-pub use runs::{Options, agree, delete_unfinished, execute};
+pub use runs::{Options, agree, execute};

@@ -10,8 +10,11 @@ mod clerk;
 pub mod codes;
 pub mod cohorts;
 mod connect;
+pub mod deleting;
 mod direct;
+pub mod disk;
 mod erasing;
+mod finding;
 pub mod forms;
 pub mod health;
 pub mod imports;
@@ -46,6 +49,7 @@ use tokio::runtime::Handle as Runtime;
 use tokio::task::JoinSet;
 
 pub use connect::Location;
+pub use erasing::Traces;
 
 use crate::background;
 use crate::error::{Error, Result};

@@ -10,7 +10,7 @@ use crate::adjudication::assignment::Slot;
 use crate::adjudication::pseudonym;
 use crate::error::{Error, Result};
 use crate::secret;
-use crate::store::{Db, Store};
+use crate::store::{Db, Store, Traces};
 use crate::study::invitations::{self, Invited};
 use crate::tabular::write::{Cell, Format, Writer};
 use crate::tabular::{self, Read};
@@ -114,8 +114,11 @@ pub fn links_csv(links: &[Link]) -> Result<Vec<u8>> {
 pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<Annotator> {
     let annotators = db.annotators(study.id).await?;
     let by_pseudonym = annotators.iter().find(|it| pseudonym(it.number).eq_ignore_ascii_case(name));
-    let by_identity =
-        || annotators.iter().find(|it| it.identity.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+    let by_identity = || {
+        annotators
+            .iter()
+            .find(|it| it.identity.as_ref().is_some_and(|it| !it.is_empty() && it.eq_ignore_ascii_case(name)))
+    };
     let missing =
         || Error::NotFound(format!("the study has no annotator `{name:.80}`. They go by A1, A2 and so on."));
     by_pseudonym.or_else(by_identity).cloned().ok_or_else(missing)
@@ -164,6 +167,23 @@ pub async fn remove(store: &Store, annotator: &Annotator, erase: bool, now: Time
     db.update_annotator(&annotator).await?;
     db.commit().await?;
     store.forget_overwritten().await
+}
+
+/// Forgets who the annotators of a closed study are, and gives their number. Their work stays, and so do their
+/// links, so that they can still withdraw.
+pub async fn purge_ids(store: &Store, study: &AnnotationStudy) -> Result<(usize, Traces)> {
+    let mut db = store.write().await?;
+    if db.lock_annotation_study(study.id).await?.closed_at.is_none() {
+        return Err(Error::invalid("the study is open. Close it first, and pay everyone."));
+    }
+    let mut named = db.annotators(study.id).await?;
+    named.retain(|it| it.identity.as_ref().is_some_and(|identity| !identity.is_empty()));
+    for annotator in &mut named {
+        annotator.identity = Some(String::new());
+        db.update_annotator(annotator).await?;
+    }
+    db.commit().await?;
+    Ok((named.len(), store.vacuum().await))
 }
 
 /// For a link that has reached the wrong person. The old one stops working.

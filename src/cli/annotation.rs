@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use self::open::Open;
+use super::erasing::{self, Confirmation};
 use super::{Global, output};
 use crate::annotation::progress::Progress;
 use crate::annotation::{self, cohort};
@@ -147,6 +148,14 @@ pub enum Step {
         /// The study's name
         study: String,
     },
+    /// Delete the annotators' emails or other ids, once the study is closed and everyone is paid
+    #[command(after_help = "Example:\n  tacit annotation purge-ids novels --yes")]
+    PurgeIds {
+        /// The study's name
+        study: String,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
     /// Delete a study with its documents and annotators. One that holds work must be closed first
     #[command(after_help = "Example:\n  tacit annotation delete novels")]
     Delete {
@@ -227,6 +236,15 @@ pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<
         }
         Step::Close { study } => open(study).await?.close_at(Some(Timestamp::now()), "closed it").await,
         Step::Resume { study } => open(study).await?.close_at(None, "opened it again").await,
+        Step::PurgeIds { study, confirmation } => {
+            let open = open(study).await?;
+            confirmation
+                .ask("This deletes who the annotators are. Their work stays, under A1, A2 and so on.")?;
+            let (count, traces) = cohort::purge_ids(&open.store, &open.study).await?;
+            let ids = counted(count, "id");
+            open.audit(&format!("purged {ids}")).await?;
+            erasing::report(global, json!({ "ids": count }), &traces, &format!("Purged {ids}."))
+        }
         Step::Delete { study } => {
             let open = open(study).await?;
             annotation::delete(&open.store, &open.study).await?;

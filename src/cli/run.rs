@@ -10,7 +10,7 @@ use serde_json::json;
 pub(super) use execution::Execution;
 pub(super) use readable::calls as readable_calls;
 
-use super::{Global, audit_server, output, relations};
+use super::{Global, audit_server, erasing, output, relations};
 use crate::error::{Error, Result};
 use crate::out_file;
 use crate::pipeline::recording;
@@ -95,12 +95,9 @@ pub enum Command {
         /// The run's name
         name: String,
     },
-    /// Delete an unfinished run. Its replies stay in the cache; see `tacit models forget`
-    #[command(after_help = "Example:\n  tacit run delete pilot")]
-    Delete {
-        /// The run's name
-        name: String,
-    },
+    /// Delete a run that no study uses, with its texts and calls
+    #[command(after_help = "Example:\n  tacit run delete pilot --yes")]
+    Delete(erasing::RunArguments),
     /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
     #[command(after_help = "Example:\n  tacit run prompts my-prompts")]
     Prompts {
@@ -156,12 +153,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             jobs::cancel(&global.existing_store().await?, &name).await?;
             global.print(&json!({ "cancelled": name }), || format!("Cancelled the run \"{name}\"."))
         }
-        Command::Delete { name } => {
-            let store = global.existing_store().await?;
-            jobs::check_idle(&store, &name).await?;
-            pipeline::delete_unfinished(&store, &name).await?;
-            global.print(&json!({ "deleted": name }), || format!("Deleted the run \"{name}\"."))
-        }
+        Command::Delete(arguments) => erasing::delete_run(arguments, global).await,
         Command::Prompts { folder, relations, sit } => {
             let (command, prompts) = match relations {
                 true => ("relations FILE", pipeline::relations::prompts(None)?),

@@ -43,7 +43,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         arguments.redact.as_chunks().0.iter().map(|[id, text]| (id.clone(), Verdict::Redact(text.clone()))),
     );
     verdicts.extend(arguments.withhold.into_iter().map(|id| (id, Verdict::Withhold)));
-    screening::decide(store, study, &verdicts).await?;
+    screening::decide(store, study, &verdicts, &[]).await?;
     if !verdicts.is_empty() {
         audit(store, &arguments.study, &format!("screened {} free-text answers", verdicts.len())).await?;
     }

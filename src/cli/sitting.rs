@@ -3,10 +3,12 @@
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::erasing::{self, Confirmation};
 use super::{Global, audit, output};
 use crate::error::Result;
 use crate::store::Store;
 use crate::study::export::standing_code;
+use crate::study::finding;
 use crate::study::inspection::{self, Identities, SittingSummary};
 use crate::study::review::{self, Decision};
 
@@ -50,13 +52,21 @@ pub enum Command {
     /// Hand inclusion, approval and bonus back to the cohort's rules
     #[command(after_help = "Example:\n  tacit sitting reset first PSEUDONYM")]
     Reset(Who),
+    /// Erase a participant for good: their sitting, answers, recruitment id and invitations
+    #[command(after_help = "Example:\n  tacit sitting erase first PSEUDONYM --yes")]
+    Erase {
+        #[command(flatten)]
+        who: Who,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Who {
     /// The study's name
     study: String,
-    /// A pseudonym, as in `tacit sitting list`
+    /// A pseudonym, as in `tacit sitting list`, or a recruitment id or completion code
     participant: String,
 }
 
@@ -75,6 +85,10 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     let (who, decisions) = match command {
         Command::List { study, cohorts } => return list(store, global, &study, &cohorts).await,
         Command::Show(who) => return show(store, global, &who).await,
+        Command::Erase { who, confirmation } => {
+            return erasing::erase_participant(store, global, &who.study, &who.participant, &confirmation)
+                .await;
+        }
         Command::Include(Reasoned { who, reason }) => (who, vec![include(Some(true), reason)]),
         Command::Exclude(Reasoned { who, reason }) => (who, vec![include(Some(false), reason)]),
         Command::Approve(who) => (who, vec![Decision::Approve(Some(true))]),
@@ -85,14 +99,14 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         }
     };
     let study = store.read().await?.study(&who.study).await?;
+    let pseudonym = finding::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
     for decision in decisions {
-        let action = decision.describe(&who.participant);
-        review::decide(store, study.id, &who.participant, decision).await?;
+        let action = decision.describe(&pseudonym);
+        review::decide(store, study.id, &pseudonym, decision).await?;
         audit(store, &study.name, &action).await?;
     }
-    let summary = inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now())
-        .await?
-        .summary;
+    let summary =
+        inspection::inspect(store, study.id, &pseudonym, Identities::Shown, Timestamp::now()).await?.summary;
     global.print(&summary, || table(std::slice::from_ref(&summary)))
 }
 
@@ -107,8 +121,9 @@ async fn list(store: &Store, global: &Global, study: &str, cohorts: &[String]) -
 
 async fn show(store: &Store, global: &Global, who: &Who) -> Result<()> {
     let study = store.read().await?.study(&who.study).await?;
+    let pseudonym = finding::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
     let detail =
-        inspection::inspect(store, study.id, &who.participant, Identities::Shown, Timestamp::now()).await?;
+        inspection::inspect(store, study.id, &pseudonym, Identities::Shown, Timestamp::now()).await?;
     audit(store, &study.name, &format!("read the answers of {}", detail.summary.participant)).await?;
     let link = global.site(None)?.sitting_link(detail.token.as_deref().unwrap_or_default());
     let mut value = json!(detail);

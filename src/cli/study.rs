@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Global, audit, output};
+use super::{Global, audit, erasing, output};
 use crate::definition::{Draft, State};
 use crate::error::Result;
 use crate::store::Store;
@@ -109,6 +109,8 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "all")]
         list: payments::List,
     },
+    #[command(flatten)]
+    Erasing(erasing::StudyCommand),
 }
 
 #[derive(clap::Args)]
@@ -135,6 +137,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             reviewing::compare_cohorts(store, &draft, remove_cohorts).await?;
             reviewing::publish(store, global, &draft, yes).await
         }
+        Command::Erasing(command) => command.run(store, global).await,
         Command::List => status::list(store, global).await,
         Command::Status { name } => status::show(store, global, &name).await,
         Command::Show { name } => {

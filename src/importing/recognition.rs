@@ -43,6 +43,8 @@ pub fn fates<'a>(
         for (entry, fate) in entries.iter().zip(&mut fates).filter(|(_, fate)| matches!(fate, Fate::New)) {
             if let Some(known) = shelf.take(entry, likeness) {
                 *fate = compared(entry, known);
+                // Their id may have been erased or purged, and their other responses are still repeats.
+                people.extend(entry.recruit.as_ref().map(|recruit| recruit.person.clone()));
             }
         }
     }

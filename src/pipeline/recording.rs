@@ -99,8 +99,8 @@ pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
         Ok(()) => Err(Error::invalid("the recorded replies lead to other results than those recorded.")),
         Err(error) => Err(error),
     };
-    if outcome.is_err() {
-        db.delete_unfinished_run(run.id).await?;
+    if outcome.is_err() && db.lock_run(&run.name).await? == Some((run.id, false)) {
+        db.delete_run(run.id, true).await?;
     }
     db.commit().await?;
     outcome.map_err(|error| match error {

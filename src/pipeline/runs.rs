@@ -91,17 +91,6 @@ pub async fn execute(
     outcome.and(closed.await)
 }
 
-pub async fn delete_unfinished(store: &Store, name: &str) -> Result<()> {
-    let mut db = store.write().await?;
-    let run = db.run(name).await?;
-    if !db.delete_unfinished_run(run.id).await? {
-        return Err(Error::Invalid(format!(
-            "the run \"{name}\" is finished, and is kept because studies may refer to it."
-        )));
-    }
-    db.commit().await
-}
-
 /// Stores the outcome of every context that has none.
 pub(super) async fn carry_out(session: Session<'_>, options: Options) -> Result<()> {
     let recipe = session.store.read().await?.run_recipe(session.run.id).await?;

@@ -25,7 +25,7 @@ pub struct Search<'a> {
     pub among: Among,
     /// A part of the pseudonym, in any case.
     pub name: &'a str,
-    /// A part of the recruitment id will do too.
+    /// A part of the recruitment id will do too, and so will a whole completion code.
     pub by_recruitment_id: bool,
 }
 
@@ -92,7 +92,10 @@ impl Search<'_> {
         let rules = self.cohorts.iter().map(rule).reduce(|rules, next| format!("{rules}, {next}"))?;
         // REPLACE finds a part of a text in both databases, and has no wildcards to escape.
         let or_by_id = match self.by_recruitment_id {
-            true => "OR id IN (SELECT sitting_id FROM recruits WHERE REPLACE(person, $1, '') <> person)",
+            true => {
+                "OR $1 IN (LOWER(shown_code), LOWER(own_code))
+                OR id IN (SELECT sitting_id FROM recruits WHERE REPLACE(person, $1, '') <> person)"
+            }
             false => "",
         };
         Some(AssertSqlSafe(format!(

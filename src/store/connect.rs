@@ -13,7 +13,7 @@ pub(super) const SQLITE_FILE: &str = "tacit.sqlite";
 pub(super) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
 /// A statement that changes many rows would otherwise keep their earlier state in a temporary file.
-const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
+pub(super) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
 /// A process that is frozen or cut off must not hold its locks against all others.
 const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'";
 const LONGEST_PING: Duration = Duration::from_secs(2);

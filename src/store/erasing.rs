@@ -1,13 +1,16 @@
-//! Emptying SQLite's log, which keeps earlier copies of changed rows. PostgreSQL's is the administrator's
-//! to manage.
+//! Ridding SQLite's files of what was deleted. PostgreSQL's are the administrator's to manage.
+//!
+//! `secure_delete` zeroes a row, but not a copy that was left behind when the row moved to another page.
+//! So the file is rewritten. Then the log is emptied, which keeps earlier copies of every changed page.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use serde::{Serialize, Serializer};
 use sqlx::{AnyPool, Executor};
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use super::connect::SQLITE_SETTINGS;
+use super::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
 use super::{Backend, Store};
 use crate::error::{Error, Result};
 
@@ -16,18 +19,94 @@ const BRIEFLY: &str = "PRAGMA busy_timeout = 100";
 const BETWEEN_TRIES: Duration = Duration::from_millis(900);
 static TURN: Mutex<()> = Mutex::const_new(());
 const PATIENCE: Duration = Duration::from_secs(3);
+/// Nobody can write during a rewrite either. Up to this size it is too short to be felt.
+const SMALL_FILE_BYTES: i64 = 16 << 20;
+
+/// What the files still hold of rows that were deleted. In JSON it is its warning, or null.
+#[derive(Debug)]
+pub enum Traces {
+    None,
+    /// A long reader, such as a backup, needs the old pages. The tries go on while this process lives.
+    InUse,
+    Failed(Error),
+}
 
 impl Store {
-    /// A long reader, such as a backup, needs the log. Then this returns, and the tries go on without it.
+    /// For after a deletion has been committed, which stands whatever happens here.
+    pub async fn vacuum(&self) -> Traces {
+        self.vacuum_up_to(i64::MAX).await
+    }
+
+    /// As [`Store::vacuum`], for what any visitor can bring about: a large file is not rewritten.
     pub async fn forget_overwritten(&self) -> Result<()> {
-        if self.backend != Backend::Sqlite {
-            return Ok(());
+        if let Traces::Failed(error) = self.vacuum_up_to(SMALL_FILE_BYTES).await {
+            tracing::warn!("traces of erased answers may remain until `tacit vacuum` is run: {error}");
         }
-        match timeout(PATIENCE, self.home.spawn(keep_trying(self.writers.clone()))).await {
-            Ok(outcome) => outcome.map_err(Error::internal)?,
-            Err(_) => Ok(()),
+        Ok(())
+    }
+
+    async fn vacuum_up_to(&self, max_bytes: i64) -> Traces {
+        if self.backend != Backend::Sqlite {
+            return Traces::None;
+        }
+        // A task of its own, so that it goes on if the visitor leaves.
+        match self.home.spawn(overwrite(self.writers.clone(), max_bytes)).await {
+            Ok(Ok(traces)) => traces,
+            Ok(Err(error)) => Traces::Failed(error),
+            Err(error) => Traces::Failed(Error::internal(error)),
         }
     }
+}
+
+impl Traces {
+    pub fn warning(&self) -> Option<String> {
+        match self {
+            Self::None => None,
+            Self::InUse => Some(
+                "A backup or another long reader is using the database's file, so what was deleted is still in \
+                 it. Run `tacit vacuum` once that has ended."
+                    .to_owned(),
+            ),
+            Self::Failed(error) => Some(format!(
+                "The database's file could not be rewritten ({error}), so traces of what was deleted may be in it. \
+                 Make room for two copies of the file, and run `tacit vacuum`."
+            )),
+        }
+    }
+}
+
+impl Serialize for Traces {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.warning().serialize(serializer)
+    }
+}
+
+async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<Traces> {
+    let start = Instant::now();
+    let rewritten = rewrite(&writers, max_bytes).await;
+    // Emptying the log copies the rewritten pages once more.
+    let emptied = timeout(PATIENCE + 2 * start.elapsed(), tokio::spawn(keep_trying(writers))).await;
+    rewritten?;
+    match emptied {
+        Ok(outcome) => outcome.map_err(Error::internal)?.map(|()| Traces::None),
+        Err(_) => Ok(Traces::InUse),
+    }
+}
+
+async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
+    let mut writer = writers.acquire().await?;
+    let size = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+    let bytes: i64 = size.fetch_one(&mut *writer).await?;
+    if bytes > max_bytes {
+        return Ok(());
+    }
+    // The working copy of a large file may not fit in memory. It holds nothing that was deleted.
+    if bytes > SMALL_FILE_BYTES {
+        writer.execute("PRAGMA temp_store = FILE").await?;
+    }
+    let vacuumed = writer.execute("VACUUM").await;
+    writer.execute(SQLITE_WRITER_SETTINGS).await?;
+    Ok(vacuumed.map(drop)?)
 }
 
 async fn keep_trying(writers: AnyPool) -> Result<()> {

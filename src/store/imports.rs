@@ -31,7 +31,7 @@ pub struct Imported {
 }
 
 impl Db {
-    /// Oldest first.
+    /// Oldest first, and then those of erased people, who count as withdrawn and have no pseudonym.
     pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<Imported>> {
         let select = "SELECT response_id, fingerprint, stamp, pseudonym, person, cohorts.name AS cohort,
                 forms.name AS form, finished_at, withdrawn_at, include
@@ -40,7 +40,22 @@ impl Db {
                 LEFT JOIN recruits ON recruits.sitting_id = sittings.id
             WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sittings.id";
         let rows = sqlx::query(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
-        rows.iter().map(imported).collect()
+        let mut known = rows.iter().map(imported).collect::<Result<Vec<_>>>()?;
+
+        let select = "SELECT response_id, fingerprint, stamp, cohort, form FROM erased_responses
+            WHERE study_id = $1 AND tool = $2 ORDER BY id";
+        let erased = sqlx::query_as(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
+        known.extend(erased.into_iter().map(|(response_id, fingerprint, stamp, cohort, form)| Imported {
+            trace: Trace { response_id, fingerprint, stamp },
+            pseudonym: String::new(),
+            person: None,
+            cohort,
+            form,
+            finished: false,
+            withdrawn: true,
+            reviewed: false,
+        }));
+        Ok(known)
     }
 
     pub async fn save_trace(

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Db, from_json, searchable, to_json};
+use super::{Backend, Db, from_json, searchable, to_json};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::item_table::ItemTable;
@@ -31,6 +31,24 @@ impl Db {
         let update =
             "UPDATE item_tables SET unclaimed_since = NULL WHERE digest = $1 AND unclaimed_since IS NOT NULL";
         sqlx::query(update).bind(digest).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Every table's digest, and whether a study has taken it up. None is taken up until this transaction ends.
+    pub async fn lock_item_tables(&mut self) -> Result<Vec<(String, bool)>> {
+        let select = match self.backend {
+            Backend::Sqlite => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables",
+            Backend::Postgres => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables FOR UPDATE",
+        };
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).fetch_all(self.connection()).await?;
+        Ok(rows.into_iter().map(|(digest, unclaimed_since)| (digest, unclaimed_since == 0)).collect())
+    }
+
+    pub async fn delete_item_table(&mut self, digest: &str) -> Result<()> {
+        sqlx::query("DELETE FROM item_tables WHERE digest = $1")
+            .bind(digest)
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::finding::sought;
 use super::{Db, searchable};
 use crate::error::Result;
 
@@ -81,6 +82,25 @@ impl Db {
             "SELECT cohort_id, token, recruitment_id FROM invitations WHERE cohort_id = $1 ORDER BY id",
         );
         Ok(select.bind(cohort).fetch_all(self.connection()).await?.into_iter().map(invitation).collect())
+    }
+
+    /// In every cohort of the study.
+    pub async fn delete_invitations_of(&mut self, study: i64, recruitment_id: &str) -> Result<()> {
+        let delete = "DELETE FROM invitations
+            WHERE person = $2 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)";
+        sqlx::query(delete).bind(study).bind(sought(recruitment_id)).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Of those who started, and of those who were only invited.
+    pub async fn delete_recruitment_ids(&mut self, study: i64) -> Result<()> {
+        for delete in [
+            "DELETE FROM recruits WHERE study_id = $1",
+            "DELETE FROM invitations WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
+        ] {
+            sqlx::query(delete).bind(study).execute(self.connection()).await?;
+        }
+        Ok(())
     }
 }
 

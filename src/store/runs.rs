@@ -149,20 +149,12 @@ impl Db {
         Ok(())
     }
 
-    /// Whether the run was deleted, which a finished one never is.
-    pub async fn delete_unfinished_run(&mut self, run: i64) -> Result<bool> {
-        let lock = sqlx::query("UPDATE runs SET name = name WHERE id = $1 AND finished_at IS NULL").bind(run);
-        if lock.execute(self.connection()).await?.rows_affected() == 0 {
-            return Ok(false);
-        }
-        for delete in [
-            "DELETE FROM model_calls WHERE run_id = $1",
-            "DELETE FROM run_contexts WHERE run_id = $1",
-            "DELETE FROM runs WHERE id = $1",
-        ] {
-            sqlx::query(delete).bind(run).execute(self.connection()).await?;
-        }
-        Ok(true)
+    /// The run's id and whether it is finished, which stay so until the transaction ends.
+    pub async fn lock_run(&mut self, name: &str) -> Result<Option<(i64, bool)>> {
+        let lock = "UPDATE runs SET finished_at = finished_at WHERE name = $1 RETURNING id, COALESCE(finished_at, 0)";
+        let run: Option<(i64, i64)> =
+            sqlx::query_as(lock).bind(name).fetch_optional(self.connection()).await?;
+        Ok(run.map(|(id, finished_at)| (id, finished_at != 0)))
     }
 
     /// Does nothing while a context is still to do.

@@ -2,14 +2,9 @@
 
 use jiff::Timestamp;
 
+use super::deleting::Sittings;
 use super::{Db, time};
 use crate::error::Result;
-
-macro_rules! of_cohort {
-    ($start:literal, $end:literal) => {
-        concat!($start, " WHERE sitting_id IN (SELECT id FROM sittings WHERE cohort_id = $1)", $end)
-    };
-}
 
 impl Db {
     /// How many have started in the cohort, and when the last did.
@@ -26,19 +21,8 @@ impl Db {
         Ok(())
     }
 
-    /// Gives their number. The cohort must be a simulated one: people's sittings are never deleted.
+    /// Gives their number. The cohort must be a simulated one.
     pub async fn delete_simulated_sittings(&mut self, cohort: i64) -> Result<usize> {
-        for delete in [
-            of_cohort!("DELETE FROM codes", ""),
-            of_cohort!("DELETE FROM code_calls WHERE id IN (SELECT call_id FROM code_call_sittings", ")"),
-            of_cohort!("DELETE FROM screenings", ""),
-            of_cohort!("DELETE FROM imported_responses", ""),
-            of_cohort!("DELETE FROM recruits", ""),
-            of_cohort!("DELETE FROM sheets", ""),
-        ] {
-            sqlx::query(delete).bind(cohort).execute(self.connection()).await?;
-        }
-        let delete = sqlx::query("DELETE FROM sittings WHERE cohort_id = $1").bind(cohort);
-        Ok(delete.execute(self.connection()).await?.rows_affected() as usize)
+        self.delete_sittings(Sittings::OfCohort(cohort)).await
     }
 }

@@ -1,7 +1,9 @@
 //! The organiser's decisions on a sitting. Inclusion and payment are separate, and neither touches an answer.
 
 use crate::definition::MAX_BONUS;
+use crate::digest;
 use crate::error::{Error, Result};
+use crate::sitting::{Review, Sitting};
 use crate::store::Store;
 
 const MAX_REASON_CHARS: usize = 1_000;
@@ -14,12 +16,68 @@ pub enum Decision {
     Bonus(Option<f64>),
 }
 
+/// A decision from a page, which may be older than what is stored.
+pub struct Revision {
+    pub decision: Decision,
+    /// The [`Decision::stamp`] of what the page showed in its place.
+    pub seen: String,
+}
+
 pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: Decision) -> Result<()> {
+    change(store, study, pseudonym, |_| Ok(vec![decision])).await.map(drop)
+}
+
+/// Stores all the decisions that were changed on the page, or none if one would replace a decision that the
+/// page did not show. Gives those that it stored.
+pub async fn revise(store: &Store, study: i64, pseudonym: &str, sent: &[Revision]) -> Result<Vec<Decision>> {
+    let changed = |review: &Review| {
+        let mut decisions = Vec::new();
+        for Revision { decision, seen } in sent {
+            let stored = decision.stored_in(review);
+            if decision.stamp() == *seen || *decision == stored {
+                continue;
+            }
+            if stored.stamp() != *seen {
+                return Err(Error::Invalid(format!(
+                    "nothing was saved: after you opened this page, someone {}. Save again to replace that.",
+                    stored.describe(pseudonym)
+                )));
+            }
+            decisions.push(decision.clone());
+        }
+        Ok(decisions)
+    };
+    change(store, study, pseudonym, changed).await
+}
+
+/// Stores what `choose` makes of the review as it stands, and gives that.
+async fn change(
+    store: &Store,
+    study: i64,
+    pseudonym: &str,
+    choose: impl FnOnce(&Review) -> Result<Vec<Decision>>,
+) -> Result<Vec<Decision>> {
     let mut db = store.write().await?;
     db.lock_study(study).await?;
-    let (sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
-    let mut review = sitting.review;
+    let (mut sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
+    let decisions = choose(&sitting.review)?;
+    for decision in &decisions {
+        apply(decision.clone(), &mut sitting)?;
+    }
+    db.save_review(sitting.id, &sitting.review).await?;
+    db.commit().await.map(|()| decisions)
+}
+
+fn apply(decision: Decision, sitting: &mut Sitting) -> Result<()> {
+    let review = &mut sitting.review;
     match decision {
+        // The reason for the earlier decision may still stand in the page's field.
+        Decision::Include { include: None, reason } if !reason.is_empty() && reason != review.reason => {
+            return Err(Error::invalid(
+                "nothing was saved: a reason is kept only with a decision. Choose Include or Exclude, or clear \
+                 the reason.",
+            ));
+        }
         Decision::Include { include: None, .. } => (review.include, review.reason) = (None, String::new()),
         Decision::Include { include: Some(true), .. }
             if sitting.finished_at.is_none() || sitting.withdrawn_at.is_some() =>
@@ -42,11 +100,32 @@ pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: Decisi
         }
         Decision::Bonus(bonus) => review.bonus = bonus,
     }
-    db.save_review(sitting.id, &review).await?;
-    db.commit().await
+    Ok(())
+}
+
+/// Splits an entry that [`Decision::describe`] wrote with a reason: all before the reason, the pseudonym, and the
+/// reason.
+pub fn quoted_reason(action: &str) -> Option<(&str, &str, &str)> {
+    let rest = action.strip_prefix("included ").or_else(|| action.strip_prefix("excluded "))?;
+    let (pseudonym, reason) = rest.split_once(": ")?;
+    Some((action.strip_suffix(reason)?, pseudonym, reason))
 }
 
 impl Decision {
+    /// The decision of the same kind that `review` holds.
+    pub fn stored_in(&self, review: &Review) -> Self {
+        match self {
+            Self::Include { .. } => Self::Include { include: review.include, reason: review.reason.clone() },
+            Self::Approve(_) => Self::Approve(review.approve),
+            Self::Bonus(_) => Self::Bonus(review.bonus),
+        }
+    }
+
+    /// Tells it from every other decision, in a form that a page can send back unchanged.
+    pub fn stamp(&self) -> String {
+        digest::of(&format!("{self:?}"))
+    }
+
     /// For the audit log.
     pub fn describe(&self, pseudonym: &str) -> String {
         match self {

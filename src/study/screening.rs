@@ -1,5 +1,7 @@
 //! Free text is published only once someone has read it and said that it may be.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::sheets;
@@ -46,10 +48,18 @@ pub async fn list(store: &Store, study: i64) -> Result<Vec<FreeText>> {
     Ok(texts)
 }
 
-/// Stores all the verdicts, each on the answer with that id, or none.
-pub async fn decide(store: &Store, study: i64, verdicts: &[(String, Verdict)]) -> Result<()> {
+/// Stores all the verdicts, each on the answer with that id, or none. An answer that the caller has `read` must
+/// still have that text and verdict.
+pub async fn decide(
+    store: &Store,
+    study: i64,
+    verdicts: &[(String, Verdict)],
+    read: &[FreeText],
+) -> Result<()> {
+    let read: HashMap<&String, &FreeText> = read.iter().map(|text| (&text.id, text)).collect();
     let mut db = store.write().await?;
     db.lock_study(study).await?;
+    let stored = db.screenings(study).await?;
     for (id, verdict) in verdicts {
         if matches!(verdict, Verdict::Redact(text) if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS)
         {
@@ -69,6 +79,14 @@ pub async fn decide(store: &Store, study: i64, verdicts: &[(String, Verdict)]) -
         let text = text.ok_or_else(|| {
             Error::NotFound(format!("`{id}` is no free-text answer. `tacit screen` lists them."))
         })?;
+        let is_stale = |read: &&FreeText| {
+            read.text != text || read.verdict.as_ref() != stored.verdict(sitting.id, question, text)
+        };
+        if read.get(id).is_some_and(is_stale) {
+            return Err(Error::Invalid(format!(
+                "nothing was saved: {id} has just been edited or screened. Read it again."
+            )));
+        }
         db.save_screening(sitting.id, question, text, verdict).await?;
     }
     db.commit().await

@@ -9,6 +9,7 @@ mod cookie;
 mod data;
 mod design;
 mod entrance;
+mod erasing;
 mod form;
 mod forms;
 mod graphs;
@@ -69,6 +70,7 @@ fn table() -> Table {
         design::routes,
         cohorts::routes,
         sittings::routes,
+        erasing::routes,
         data::routes,
         planning::routes,
         screening::routes,

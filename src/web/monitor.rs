@@ -4,10 +4,12 @@ use std::fmt::{self, Write};
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use actix_web::{App, HttpResponse, HttpServer, web};
 use serde_json::json;
+use tokio::sync::Mutex;
+use tokio::time::timeout;
 
 use super::Server;
 use super::metrics::{Metrics, describe};
@@ -15,20 +17,24 @@ use crate::error::{Error, Result};
 use crate::jobs::{self, Census};
 use crate::stop::Stop;
 use crate::store::Store;
+use crate::store::disk::{DISK_IS_FULL, Writing};
 
 /// Whoever asks wants an answer sooner than a query gives up.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Anyone may ask, so a trial write is made no more often than this, and waited for no longer.
+const BETWEEN_TRIALS: Duration = Duration::from_secs(1);
 
 pub struct Monitor {
     store: Store,
     metrics: Arc<Metrics>,
     /// So that an outage is logged once.
     was_ready: AtomicBool,
+    last_trial: Mutex<Option<(Instant, Writing)>>,
 }
 
 impl Monitor {
     pub fn new(store: Store, metrics: Arc<Metrics>) -> Self {
-        Self { store, metrics, was_ready: AtomicBool::new(true) }
+        Self { store, metrics, was_ready: AtomicBool::new(true), last_trial: Mutex::default() }
     }
 
     /// Serves the metrics too, which is why it has a listener that the public is not meant to reach.
@@ -39,6 +45,26 @@ impl Monitor {
         };
         let serving = HttpServer::new(app).workers(1).shutdown_timeout(1).shutdown_signal(stop.requested());
         serving.listen(listener).map_err(Error::internal)?.run().await.map_err(Error::internal)
+    }
+
+    /// Fails with what anyone may be told, and what is logged.
+    async fn readiness(&self) -> Result<(), (&'static str, String)> {
+        let unusable = |error: Error| ("the database cannot be used", error.to_string());
+        promptly(async { self.store.read().await?.check_usable().await }).await.map_err(unusable)?;
+        match self.recent_trial().await {
+            Writing::Works | Writing::Unknown => Ok(()),
+            Writing::DiskFull => Err((DISK_IS_FULL, DISK_IS_FULL.to_owned())),
+            Writing::Refused(error) => Err(unusable(error)),
+        }
+    }
+
+    async fn recent_trial(&self) -> Writing {
+        let mut last = self.last_trial.lock().await;
+        if let Some((_, outcome)) = last.as_ref().filter(|(at, _)| at.elapsed() < BETWEEN_TRIALS) {
+            return outcome.clone();
+        }
+        let outcome = timeout(BETWEEN_TRIALS, self.store.try_writing()).await.unwrap_or(Writing::Unknown);
+        last.insert((Instant::now(), outcome)).1.clone()
     }
 
     fn exposition(&self, jobs: Option<Census>) -> Result<String, fmt::Error> {
@@ -68,15 +94,15 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 async fn ready(monitor: web::Data<Monitor>) -> HttpResponse {
-    let outcome = promptly(async { monitor.store.read().await?.check_usable().await }).await;
+    let outcome = monitor.readiness().await;
     match (&outcome, monitor.was_ready.swap(outcome.is_ok(), Ordering::Relaxed)) {
-        (Err(error), true) => tracing::warn!("not ready: {error}"),
+        (Err((_, cause)), true) => tracing::warn!("not ready: {cause}"),
         (Ok(()), false) => tracing::info!("ready again"),
         _ => {}
     }
     match outcome {
         Ok(()) => plain(HttpResponse::Ok(), "ready"),
-        Err(_) => plain(HttpResponse::ServiceUnavailable(), "not ready: the database cannot be used"),
+        Err((why, _)) => plain(HttpResponse::ServiceUnavailable(), &format!("not ready: {why}")),
     }
 }
 
@@ -93,7 +119,7 @@ async fn metrics(monitor: web::Data<Monitor>) -> Result<HttpResponse> {
 
 async fn promptly<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = |_| Err(Error::internal("the database does not answer"));
-    tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent)
+    timeout(PATIENCE, query).await.unwrap_or_else(silent)
 }
 
 fn plain(mut response: actix_web::HttpResponseBuilder, line: &str) -> HttpResponse {

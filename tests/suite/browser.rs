@@ -4,6 +4,7 @@
 mod annotation;
 mod chromium;
 mod console;
+mod erasing;
 mod organiser;
 mod participant;
 mod workbench;

@@ -2,6 +2,7 @@
 //! it should is tested beside the table of routes, in `src/web/console/tests.rs`.
 
 mod accounts;
+mod deciding;
 pub mod desk;
 mod downloads;
 mod drafting;

@@ -11,6 +11,7 @@ mod coding;
 mod console;
 mod crowd;
 mod database;
+mod erasing;
 mod faults;
 mod guards;
 mod import;

@@ -3,6 +3,7 @@
 
 mod backups;
 mod doctor;
+mod full_disk;
 mod monitoring;
 mod moving;
 mod nginx;

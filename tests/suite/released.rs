@@ -17,7 +17,7 @@ const ARCHIVE: &[u8] = include_bytes!("../released/e6b1482.zip");
 const FREE: [&str; 7] = ["findings", "warnings", "methods", "undefined", "intervals", "holds_place", "logic"];
 
 /// The release's files in the working folder, with its SQLite database in use.
-async fn unpacked() -> Tacit {
+pub async fn unpacked() -> Tacit {
     let tacit = Tacit::new().await.with_env("TACIT_DATABASE_URL", "");
     unpack(&tacit, |_| true);
     tacit

@@ -8,6 +8,7 @@ use crate::cli::output::minute;
 use crate::cli::{Global, output};
 use crate::error::Result;
 use crate::store::Store;
+use crate::study::deleting;
 
 pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
     let (mut db, mut values, mut rows) = (store.read().await?, Vec::new(), Vec::new());
@@ -44,9 +45,10 @@ pub async fn sign_ins(store: &Store, global: &Global, account: &Account) -> Resu
 
 pub async fn audit(store: &Store, global: &Global, study: Option<String>, limit: u32) -> Result<()> {
     let mut db = store.read().await?;
-    if let Some(study) = &study {
-        db.study(study).await?;
-    }
+    let study = match study {
+        Some(name) => Some(deleting::logged_as(&mut db, &name).await?),
+        None => None,
+    };
     let entries = db.audit(study.as_deref(), i64::MAX, limit).await?;
     let rows = entries.iter().map(|it| {
         vec![minute(it.at), it.actor.clone(), it.study.clone().unwrap_or_default(), it.action.clone()]

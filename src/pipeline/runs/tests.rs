@@ -162,20 +162,6 @@ async fn the_same_plan_finds_its_run_and_another_plan_never_does() {
 }
 
 #[tokio::test]
-async fn only_an_unfinished_run_can_be_deleted() {
-    let (store, _scratch) = Store::for_test().await;
-    assert!(
-        failing("Bo", ModelError::Fatal("stop".into()))
-            .run(&store, &TEXTS, Options::default())
-            .await
-            .is_err()
-    );
-    delete_unfinished(&store, "test").await.unwrap();
-    model().run(&store, &TEXTS[..1], Options::default()).await.unwrap();
-    assert!(matches!(delete_unfinished(&store, "test").await, Err(Error::Invalid(_))));
-}
-
-#[tokio::test]
 async fn a_run_can_be_a_background_job_whose_error_is_stored() {
     let (store, _scratch) = Store::for_test().await;
     create(&store, plan(Name::Chosen("job".into()), &TEXTS), Task::Iie).await.unwrap();

@@ -1,4 +1,4 @@
-//! The audit log. Entries are only ever added.
+//! The audit log. No entry is ever removed, but erasing takes what is about a person out of one.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -26,6 +26,18 @@ impl Db {
         now: Timestamp,
     ) -> Result<()> {
         insert(self.connection(), actor, study, action, now).await
+    }
+
+    pub async fn redact_audit(&mut self, entry: i64, action: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE audit SET action = $1 WHERE id = $2");
+        update.bind(action).bind(entry).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn rename_in_audit(&mut self, study: &str, new_name: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE audit SET study = $1 WHERE study = $2");
+        update.bind(new_name).bind(study).execute(self.connection()).await?;
+        Ok(())
     }
 
     /// The newest `limit` entries with an id below `before`, newest first.

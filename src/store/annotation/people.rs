@@ -16,7 +16,7 @@ pub struct Annotator {
     pub id: i64,
     pub study: i64,
     pub number: u32,
-    /// An email or other id. `None` once their work has been erased.
+    /// An email or other id. Empty once the ids are purged, and `None` once their work has been erased.
     pub identity: Option<String>,
     pub token: String,
     pub consented_at: Option<Timestamp>,

@@ -62,6 +62,9 @@ pub fn routes(table: &mut Table) {
         .upload("/annotation/{name}/annotators", cohort::MAX_MEBIBYTES, async |visit, form, file| {
             organising(visit, |it| cohort::invite(it, form, file)).await
         })
+        .post("/annotation/{name}/purge", async |visit, form| {
+            organising(visit, |it| cohort::purge(it, form)).await
+        })
         .get("/annotation/{name}/links", async |visit| organising(visit, cohort::links).await)
         .post("/annotation/{name}/assign", async |visit, _| organising(visit, cohort::assign).await)
         .get("/annotation/{name}/annotator/{annotator}", async |visit| {

@@ -40,6 +40,11 @@ impl Form {
         self.with_any(field, is_ticked.then_some("yes"))
     }
 
+    pub fn without(mut self, field: &str) -> Self {
+        self.values.remove(field);
+        self
+    }
+
     /// Takes the fields that it lacks from `stored`, for a page with several forms.
     pub fn over(mut self, mut stored: Self) -> Self {
         stored.values.append(&mut self.values);

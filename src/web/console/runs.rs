@@ -1,6 +1,7 @@
 //! Uploading texts, following a run, and reading what it made.
 
 mod context;
+mod deleting;
 mod overview;
 pub(super) mod spending;
 mod starting;
@@ -30,7 +31,8 @@ pub fn routes(table: &mut Table) {
         .post("/run/{run}/cancel", cancel)
         .post("/run/{run}/resume", resume)
         .post("/run/{run}/budget", resume_within)
-        .post("/run/{run}/delete", delete)
+        .get("/run/{run}/delete", deleting::ask)
+        .post("/run/{run}/delete", deleting::delete)
         .get("/run/{run}/context/{context}", context::show)
         .get("/run/{run}/context/{context}/calls", context::export_calls);
 }
@@ -78,13 +80,6 @@ async fn resume_within(visit: Visit, mut form: Form) -> Result<HttpResponse> {
         visit.audit(&format!("set the budget of the run {name}")).await?;
     }
     resume(visit, form).await
-}
-
-async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
-    let name = visit.part("run");
-    jobs::check_idle(visit.store(), name).await?;
-    pipeline::delete_unfinished(visit.store(), name).await?;
-    visit.done(&format!("deleted the run {name}"), &format!("Deleted the run `{name}`."), "/runs").await
 }
 
 fn path(run: &str) -> String {

@@ -1,5 +1,7 @@
 //! Reading free text before it may be released.
 
+use std::collections::HashSet;
+
 use actix_web::HttpResponse;
 use serde_json::json;
 
@@ -14,6 +16,7 @@ use crate::form::MAX_TEXT_CHARS;
 use crate::store::screenings::Verdict;
 use crate::study::screening::{self, FreeText};
 use crate::web::aside;
+use crate::words::counted;
 
 /// Few enough that a page of the longest answers fits in one post.
 const PAGE_SIZE: usize = 10;
@@ -36,48 +39,131 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let verdicts: Vec<(String, Verdict)> =
         texts.iter().filter_map(|text| Some((text.id.clone(), new_verdict(&mut form, text)?))).collect();
     if !form.is_sound()
-        || form.accept("", screening::decide(visit.store(), visit.study().id, &verdicts).await)?.is_none()
+        || form
+            .accept("", screening::decide(visit.store(), visit.study().id, &verdicts, &texts).await)?
+            .is_none()
     {
         return show(&visit, texts, form).await;
     }
     let (count, onward) = (verdicts.len(), format!("/screening{}", visit.query()?.to_query()));
-    let noun = if count == 1 { "answer" } else { "answers" };
-    visit
-        .done(&format!("screened {count} free-text {noun}"), &format!("{count} {noun} screened."), &onward)
-        .await
+    let mut news = format!("{} screened.", counted(count, "answer"));
+    let lost = count_lost(&form, &texts);
+    if lost > 0 {
+        let choices = counted(lost, "choice");
+        news +=
+            &format!(" Not saved: {choices} on answers that their authors have since edited or withdrawn.");
+    }
+    visit.done(&format!("screened {}", counted(count, "free-text answer")), &news, &onward).await
 }
 
+/// What the form asks for the answer, unless that is nothing new.
 fn new_verdict(form: &mut Form, text: &FreeText) -> Option<Verdict> {
     let field = field(text);
-    let was_shown = form.optional(&redacted_field(&field)).is_some();
+    let (typed, seen) = (form.optional(&redacted_field(&field)), seen_verdict(form, &field));
+    let is_rest = typed.is_some() && form.is_ticked("rest") && text.concerns.is_empty();
     let verdict = match form.text(&field) {
-        "release" => Verdict::Release,
-        "withhold" => Verdict::Withhold,
-        "redact" => {
-            Verdict::Redact(form.required(&redacted_field(&field), "the text to release", MAX_TEXT_CHARS))
-        }
-        _ if was_shown && form.is_ticked("rest") && text.concerns.is_empty() => Verdict::Release,
-        _ => return None,
+        "release" => Some(Verdict::Release),
+        "withhold" => Some(Verdict::Withhold),
+        "redact" => Some(Verdict::Redact(form.required(
+            &redacted_field(&field),
+            "the text to release",
+            MAX_TEXT_CHARS,
+        ))),
+        _ => (is_rest && text.verdict.is_none()).then_some(Verdict::Release),
     };
-    Some(verdict).filter(|verdict| text.verdict.as_ref() != Some(verdict))
+
+    let shown = form.optional(&shown_field(&field)).unwrap_or_else(|| text_stamp(&text.text));
+    if typed.is_some_and(|typed| text_stamp(&typed) != shown) && !matches!(verdict, Some(Verdict::Redact(_)))
+    {
+        let remedy = "Choose Edit first to release your version, or save again to drop it.";
+        form.refuse(
+            &field,
+            &format!("nothing was saved: you edited {} without choosing that. {remedy}", text.id),
+        );
+    }
+
+    let (wanted, stored) = (stamp(verdict.as_ref()), stamp(text.verdict.as_ref()));
+    if verdict.is_none() || wanted == seen || wanted == stored {
+        return None;
+    }
+    if stored != seen {
+        let theirs = match text.verdict {
+            Some(Verdict::Withhold) => "left out",
+            Some(Verdict::Redact(_)) => "edited",
+            Some(Verdict::Release) | None => "released",
+        };
+        let problem = format!("after you opened this page, someone {theirs} {}", text.id);
+        form.refuse(&field, &format!("nothing was saved: {problem}. Save again to replace that."));
+    }
+    verdict
 }
 
-async fn show(visit: &StudyVisit, texts: Vec<FreeText>, sent: Form) -> Result<HttpResponse> {
+/// How many choices were made on answers that are no longer there as they were read.
+fn count_lost(form: &Form, texts: &[FreeText]) -> usize {
+    let present: HashSet<String> = texts.iter().map(field).collect();
+    let is_lost = |(field, _): &(&str, &str)| !present.contains(*field) && !form.text(field).is_empty();
+    form.starting_with("was-").filter(is_lost).count()
+}
+
+/// A refused form keeps its answers, wherever they now stand in the list, and what was changed in it.
+async fn show(visit: &StudyVisit, texts: Vec<FreeText>, mut form: Form) -> Result<HttpResponse> {
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
-    let paged = Paged::of(texts, PAGE_SIZE, &visit.query()?);
-    let mut stored = Form::default();
-    for text in &paged.rows {
-        let (choice, redacted) = match &text.verdict {
-            None => ("", &text.text),
-            Some(Verdict::Release) => ("release", &text.text),
-            Some(Verdict::Withhold) => ("withhold", &text.text),
-            Some(Verdict::Redact(redacted)) => ("redact", redacted),
-        };
-        stored = stored.with(&field(text), choice).with(&redacted_field(&field(text)), redacted);
+    let mut paged = Paged::of(texts.iter().collect(), PAGE_SIZE, &visit.query()?);
+    if !form.is_sound() {
+        paged.rows = texts.iter().filter(|text| was_sent(&form, &field(text))).collect();
     }
-    let fields: Vec<String> = paged.rows.iter().map(field).collect();
+    let mut fields = Vec::new();
+    for text in &paged.rows {
+        let (field, stored) = (field(text), &text.verdict);
+        if !is_changed(&form, &field) {
+            let (choice, redacted) = match stored {
+                None => ("", &text.text),
+                Some(Verdict::Release) => ("release", &text.text),
+                Some(Verdict::Withhold) => ("withhold", &text.text),
+                Some(Verdict::Redact(redacted)) => ("redact", redacted),
+            };
+            form = form.with(&field, choice).with(&redacted_field(&field), redacted);
+        }
+        let shown = text_stamp(form.text(&redacted_field(&field)));
+        fields.push(json!({ "name": field, "was": stamp(stored.as_ref()), "shown": shown }));
+    }
     let view = json!({ "texts": paged, "fields": fields, "waiting": waiting });
-    visit.form_page("study/screening", view, &sent.over(stored)).await
+    visit.form_page("study/screening", view, &form).await
+}
+
+fn was_sent(form: &Form, field: &str) -> bool {
+    form.optional(&shown_field(field)).is_some()
+}
+
+/// Whether the answer's choice or text was changed on the page that sent `form`.
+fn is_changed(form: &Form, field: &str) -> bool {
+    let typed = form.text(&redacted_field(field));
+    let chosen = match form.text(field) {
+        "redact" => text_stamp(typed),
+        other => other.to_owned(),
+    };
+    was_sent(form, field)
+        && (chosen != seen_verdict(form, field) || text_stamp(typed) != form.text(&shown_field(field)))
+}
+
+/// The [`stamp`] of the verdict that the page showed.
+fn seen_verdict(form: &Form, field: &str) -> String {
+    form.text(&format!("was-{field}")).to_owned()
+}
+
+/// Tells verdicts apart, in a form that a page can send back. Empty for none.
+fn stamp(verdict: Option<&Verdict>) -> String {
+    match verdict {
+        None => String::new(),
+        Some(Verdict::Release) => "release".to_owned(),
+        Some(Verdict::Withhold) => "withhold".to_owned(),
+        Some(Verdict::Redact(text)) => text_stamp(text),
+    }
+}
+
+/// Browsers change line ends.
+fn text_stamp(text: &str) -> String {
+    digest::of(&text.trim().lines().collect::<Vec<_>>().join("\n"))
 }
 
 /// It follows the text, so that a verdict cannot land on an answer that was edited after it was read.
@@ -87,4 +173,9 @@ fn field(text: &FreeText) -> String {
 
 fn redacted_field(field: &str) -> String {
     format!("{field}-text")
+}
+
+/// Holds the [`text_stamp`] of what the page put in the box, so that an edit is noticed.
+fn shown_field(field: &str) -> String {
+    format!("{field}-shown")
 }

@@ -1,5 +1,7 @@
 //! Sittings: the list, each one's answers, and the decisions on inclusion and payment.
 
+use std::collections::BTreeMap;
+
 use actix_web::HttpResponse;
 use serde_json::json;
 
@@ -9,9 +11,10 @@ use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::error::{Error, Result};
+use crate::sitting::Review;
 use crate::store::census::Among;
 use crate::study::inspection::{self, Filter, GivenAnswer, Identities};
-use crate::study::review::{self, Decision};
+use crate::study::review::{self, Decision, Revision};
 use crate::web::aside;
 
 const PAGE_SIZE: usize = 50;
@@ -57,8 +60,8 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     show(&visit, Form::default()).await
 }
 
-/// The page has two forms: the one that was not sent shows what is stored.
-async fn show(visit: &StudyVisit, sent: Form) -> Result<HttpResponse> {
+/// Whatever was not typed into a refused form shows what is stored.
+async fn show(visit: &StudyVisit, typed: Form) -> Result<HttpResponse> {
     let (study, participant) = (visit.study().id, visit.part("participant"));
     let detail = inspection::inspect(visit.store(), study, participant, identities(visit), visit.now).await?;
     let review = &detail.review;
@@ -67,26 +70,35 @@ async fn show(visit: &StudyVisit, sent: Form) -> Result<HttpResponse> {
         .with("reason", &review.reason)
         .with("approve", verdict_code(review.approve))
         .with_any("bonus", review.bonus);
+    let kinds = [
+        Decision::Include { include: None, reason: String::new() },
+        Decision::Approve(None),
+        Decision::Bonus(None),
+    ];
+    let stamps: BTreeMap<_, _> =
+        kinds.iter().map(|it| (fields(it)[0], it.stored_in(review).stamp())).collect();
     let passages: Vec<&[GivenAnswer]> = detail.answers.chunk_by(|a, b| a.context == b.context).collect();
     let view = json!({
         "sitting": detail.summary,
         "link": detail.token.as_ref().map(|token| visit.site().sitting_link(token)),
         "bonus": detail.summary.bonus.map(|bonus| format!("{bonus:.2}")),
+        "bonus_waits": detail.summary.bonus.is_none() && review.bonus.is_some_and(|bonus| bonus > 0.0),
+        "stamps": stamps,
         "passages": passages,
     });
-    visit.form_page("study/sitting", view, &sent.over(stored)).await
+    visit.form_page("study/sitting", view, &typed.over(stored)).await
 }
 
 async fn decide_inclusion(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
     let decision =
         Decision::Include { include: verdict(&form, "include")?, reason: form.text("reason").to_owned() };
-    decide(&visit, form, "reason", &[decision]).await
+    decide(&visit, form, "reason", vec![decision]).await
 }
 
 async fn decide_payment(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    // Only the bonus can be refused, so it goes first.
-    let decisions = [Decision::Bonus(form.amount("bonus")), Decision::Approve(verdict(&form, "approve")?)];
-    decide(&visit, form, "bonus", &decisions).await
+    let decisions =
+        vec![Decision::Bonus(form.amount("bonus")), Decision::Approve(verdict(&form, "approve")?)];
+    decide(&visit, form, "bonus", decisions).await
 }
 
 /// A refusal is a fault of `field`.
@@ -94,20 +106,45 @@ async fn decide(
     visit: &StudyVisit,
     mut form: Form,
     field: &str,
-    decisions: &[Decision],
+    decisions: Vec<Decision>,
 ) -> Result<HttpResponse> {
     let (study, participant) = (visit.study().id, visit.part("participant"));
-    for decision in decisions {
-        if !form.is_sound()
-            || form
-                .accept(field, review::decide(visit.store(), study, participant, decision.clone()).await)?
-                .is_none()
-        {
-            return show(visit, form).await;
-        }
+    let sent: Vec<Revision> = decisions.into_iter().map(|decision| revision(&form, decision)).collect();
+    if !form.is_sound() {
+        // What could not be read is no decision, but it was typed.
+        return show(visit, typed(form, &sent, Some(field))).await;
+    }
+    let Some(saved) = form.accept(field, review::revise(visit.store(), study, participant, &sent).await)?
+    else {
+        return show(visit, typed(form, &sent, None)).await;
+    };
+    for decision in &saved {
         visit.audit(&decision.describe(participant)).await?;
     }
-    visit.flash("Your decision is saved.", &format!("/sittings/{participant}")).await
+    let news =
+        if saved.is_empty() { "Nothing changed. This is what is stored." } else { "Your decision is saved." };
+    visit.flash(news, &format!("/sittings/{participant}")).await
+}
+
+/// A form that does not say what it showed can replace no decision.
+fn revision(form: &Form, decision: Decision) -> Revision {
+    let seen = form.optional(&format!("was-{}", fields(&decision)[0]));
+    Revision { seen: seen.unwrap_or_else(|| decision.stored_in(&Review::default()).stamp()), decision }
+}
+
+/// Without the fields that were left as they were shown, which may since have changed.
+fn typed(form: Form, sent: &[Revision], unreadable: Option<&str>) -> Form {
+    let untouched =
+        sent.iter().filter(|it| it.decision.stamp() == it.seen).flat_map(|it| fields(&it.decision));
+    untouched.filter(|&&field| Some(field) != unreadable).fold(form, |form, field| form.without(field))
+}
+
+fn fields(decision: &Decision) -> &'static [&'static str] {
+    match decision {
+        Decision::Include { .. } => &["include", "reason"],
+        Decision::Approve(_) => &["approve"],
+        Decision::Bonus(_) => &["bonus"],
+    }
 }
 
 fn identities(visit: &StudyVisit) -> Identities {

@@ -7,6 +7,7 @@ use super::Open;
 use crate::adjudication::pseudonym;
 use crate::annotation::{Annotator, audited, cohort, judging};
 use crate::error::{Error, Result};
+use crate::web::console::erasing::{is_confirmed, with_traces};
 use crate::web::console::form::Form;
 use crate::web::console::upload::File;
 use crate::web::downloads::{download, logged_as};
@@ -40,6 +41,15 @@ pub async fn links(open: Open) -> Result<HttpResponse> {
             .await?;
     let file = download(&format!("{}-links.csv", open.study.name), cohort::links_csv(&links)?);
     Ok(logged_as(&audited(&open.study, "the annotators' links"), file))
+}
+
+pub async fn purge(open: Open, mut form: Form) -> Result<HttpResponse> {
+    if !is_confirmed(&mut form) {
+        return page(&open, &form).await;
+    }
+    let (count, traces) = cohort::purge_ids(open.visit.store(), &open.study).await?;
+    let ids = counted(count, "id");
+    open.done(&format!("purged {ids}"), &with_traces(&format!("Purged {ids}."), &traces), "/annotators").await
 }
 
 pub async fn assign(open: Open) -> Result<HttpResponse> {

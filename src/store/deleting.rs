@@ -1,0 +1,97 @@
+//! Deleting sittings, studies and runs, with every row that belongs to them.
+//!
+//! A table that is not named here must go by `ON DELETE CASCADE`. `tests/suite/erasing/tables.rs` fails for
+//! one that does neither.
+
+mod replies;
+
+use sqlx::AssertSqlSafe;
+
+use self::replies::Asker;
+use super::jobs::Job;
+use super::{Backend, Db};
+use crate::error::Result;
+
+/// The tables whose `sitting_id` does not cascade.
+const OF_SITTING: [&str; 5] = ["codes", "screenings", "imported_responses", "recruits", "sheets"];
+
+/// Likewise for `study_id`, each before the tables that it refers to.
+const OF_STUDY: [&str; 8] =
+    ["codes", "code_calls", "code_jobs", "model_cohorts", "members", "cohorts", "forms", "publications"];
+
+#[derive(Clone, Copy)]
+pub enum Sittings {
+    One(i64),
+    OfCohort(i64),
+}
+
+impl Db {
+    /// With their answers, recruitment ids, codes, and every model call that was shown their words. Gives
+    /// their number.
+    pub async fn delete_sittings(&mut self, which: Sittings) -> Result<usize> {
+        let (column, id) = match which {
+            Sittings::One(sitting) => ("id", sitting),
+            Sittings::OfCohort(cohort) => ("cohort_id", cohort),
+        };
+        let ids = format!("SELECT id FROM sittings WHERE {column} = $1");
+        if self.backend == Backend::Postgres {
+            // A page that is being saved locks its sitting before its sheet, and so must this.
+            self.run_on(format!("{ids} FOR UPDATE"), id).await?;
+        }
+        let calls = format!("SELECT call_id FROM code_call_sittings WHERE sitting_id IN ({ids})");
+        self.run_on(format!("DELETE FROM code_calls WHERE id IN ({calls})"), id).await?;
+        for table in OF_SITTING {
+            self.run_on(format!("DELETE FROM {table} WHERE sitting_id IN ({ids})"), id).await?;
+        }
+        self.run_on(format!("DELETE FROM sittings WHERE {column} = $1"), id).await
+    }
+
+    /// Keeps the digests by which an imported response is known, so that no later import brings it back.
+    pub async fn remember_erased_response(&mut self, sitting: i64) -> Result<()> {
+        let insert =
+            "INSERT INTO erased_responses (study_id, tool, response_id, fingerprint, stamp, cohort, form)
+            SELECT cohorts.study_id, tool, response_id, fingerprint, stamp, cohorts.name, forms.name
+            FROM imported_responses JOIN sittings ON sittings.id = sitting_id
+                JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
+            WHERE sitting_id = $1";
+        self.run_on(insert, sitting).await.map(drop)
+    }
+
+    /// With its `jobs`, and the cached replies that only its models' sittings got. The study must be locked.
+    pub async fn delete_study(&mut self, study: i64, jobs: &[Job]) -> Result<()> {
+        let replies = self.recorded_replies(Asker::Study(study)).await?;
+        for cohort in self.cohorts(study).await? {
+            self.delete_sittings(Sittings::OfCohort(cohort.id)).await?;
+        }
+        for table in OF_STUDY {
+            self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study).await?;
+        }
+        self.run_on("DELETE FROM studies WHERE id = $1", study).await?;
+        for job in jobs {
+            self.run_on("DELETE FROM jobs WHERE id = $1", job.id).await?;
+        }
+        self.forget_unless_recorded(replies).await
+    }
+
+    pub async fn is_awaited_by_workbench(&mut self, run: &str) -> Result<bool> {
+        let select = sqlx::query("SELECT id FROM workbenches WHERE awaited_run = $1").bind(run);
+        Ok(select.fetch_optional(self.connection()).await?.is_some())
+    }
+
+    /// With its texts and calls. Unless `keeps_replies`, also with the cached replies that only it got.
+    pub async fn delete_run(&mut self, run: i64, keeps_replies: bool) -> Result<()> {
+        let replies =
+            if keeps_replies { Default::default() } else { self.recorded_replies(Asker::Run(run)).await? };
+        for table in ["model_calls", "run_contexts"] {
+            self.run_on(format!("DELETE FROM {table} WHERE run_id = $1"), run).await?;
+        }
+        self.run_on("DELETE FROM runs WHERE id = $1", run).await?;
+        self.forget_unless_recorded(replies).await
+    }
+
+    /// `statement` holds nothing from outside, and `id` is its `$1`. Gives the number of rows that it changed.
+    async fn run_on(&mut self, statement: impl Into<String>, id: i64) -> Result<usize> {
+        let query = sqlx::query(AssertSqlSafe(statement.into())).persistent(false).bind(id);
+        Ok(query.execute(self.connection()).await?.rows_affected() as usize)
+    }
+}

@@ -1,0 +1,80 @@
+//! Which cached replies go with a run or a study.
+//!
+//! The cache does not say who asked, and its key depends on where the model was served. But runs and models'
+//! sittings record each reply whole, so a cached one is known by its content.
+
+use std::collections::HashSet;
+
+use futures_util::TryStreamExt;
+use serde::Deserialize;
+
+use crate::digest;
+use crate::error::Result;
+use crate::llm::Reply;
+use crate::store::{Db, from_json, to_json};
+
+#[derive(Clone, Copy)]
+pub(super) enum Asker {
+    Run(i64),
+    Study(i64),
+    Anyone,
+}
+
+#[derive(Deserialize)]
+struct Recorded {
+    reply: Reply,
+}
+
+impl Db {
+    /// Their digests.
+    pub(super) async fn recorded_replies(&mut self, asker: Asker) -> Result<HashSet<String>> {
+        // A run has a row for each call, and a sitting a list for each page.
+        let select = match asker {
+            Asker::Run(run) => {
+                sqlx::query_scalar("SELECT '[' || record || ']' FROM model_calls WHERE run_id = $1").bind(run)
+            }
+            Asker::Study(study) => sqlx::query_scalar(
+                "SELECT exchanges FROM model_sitting_calls JOIN model_sittings ON model_sittings.id = sitting_id
+                JOIN model_cohorts ON model_cohorts.id = cohort_id WHERE study_id = $1",
+            )
+            .bind(study),
+            Asker::Anyone => sqlx::query_scalar::<_, String>(
+                "SELECT '[' || record || ']' FROM model_calls UNION ALL SELECT exchanges FROM model_sitting_calls",
+            ),
+        };
+        let (mut rows, mut digests) = (select.fetch(self.connection()), HashSet::new());
+        while let Some(calls) = rows.try_next().await? {
+            for Recorded { reply } in from_json::<Vec<_>>(&calls)? {
+                digests.insert(content_digest(&reply)?);
+            }
+        }
+        Ok(digests)
+    }
+
+    /// Takes these replies out of the cache, but for those that a remaining run or sitting got too.
+    pub(super) async fn forget_unless_recorded(&mut self, replies: HashSet<String>) -> Result<()> {
+        if replies.is_empty() {
+            return Ok(());
+        }
+        let unwanted = &replies - &self.recorded_replies(Asker::Anyone).await?;
+        for key in self.cache_keys(&unwanted).await? {
+            sqlx::query("DELETE FROM replies WHERE digest = $1").bind(key).execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+
+    async fn cache_keys(&mut self, replies: &HashSet<String>) -> Result<Vec<String>> {
+        let select = sqlx::query_as::<_, (String, String)>("SELECT digest, reply FROM replies");
+        let (mut rows, mut keys) = (select.fetch(self.connection()), Vec::new());
+        while let Some((key, reply)) = rows.try_next().await? {
+            if replies.contains(&content_digest(&from_json(&reply)?)?) {
+                keys.push(key);
+            }
+        }
+        Ok(keys)
+    }
+}
+
+fn content_digest(reply: &Reply) -> Result<String> {
+    Ok(digest::of(&to_json(reply)?))
+}

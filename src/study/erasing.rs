@@ -1,0 +1,192 @@
+//! Erasing one participant, and purging a study's recruitment ids. Each is one transaction with its entry in
+//! the audit log, which names nobody but by pseudonym.
+
+mod reasons;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use self::reasons::Ids;
+use super::{adaptive, finding, screening};
+use crate::accounts::Actor;
+use crate::definition::State;
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::store::deleting::Sittings;
+use crate::store::studies::Study;
+use crate::store::{Db, Store, Traces};
+use crate::words::{counted, listed};
+
+/// What a study holds of one person.
+#[derive(Debug, Serialize)]
+pub struct Person {
+    /// `None` for someone who was invited and never started.
+    pub participant: Option<String>,
+    pub recruitment_id: Option<String>,
+    pub invitations: usize,
+    /// Whether they are on the approval list, from which erasing takes them.
+    pub approved: bool,
+}
+
+/// How many recruitment ids a study holds.
+#[derive(Debug, Serialize)]
+pub struct HeldIds {
+    pub recruitment_ids: usize,
+    pub invitations: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Purged {
+    #[serde(flatten)]
+    pub held: HeldIds,
+    /// The free-text answers in which someone typed one of the ids. A purge changes no answer.
+    pub answers_with_ids: Vec<String>,
+    #[serde(rename = "warning")]
+    pub traces: Traces,
+}
+
+/// `name` is a pseudonym, a recruitment id or a completion code.
+pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<Person> {
+    let Some(pseudonym) = finding::find(db, study, name).await? else {
+        let recruitment_id = Some(name.trim().to_owned());
+        return match db.count_invitations_of(study, name).await? {
+            0 => Err(finding::nobody(name)),
+            invitations => Ok(Person { participant: None, recruitment_id, invitations, approved: false }),
+        };
+    };
+    let (sitting, _) = db.sitting_by_pseudonym(study, &pseudonym).await?;
+    let cohort = db.cohort(sitting.cohort).await?.settings;
+    if cohort.kind != CohortKind::People {
+        return Err(Error::Invalid(format!(
+            "{pseudonym} is made up. To be rid of them, clear the simulated cohort `{}`.",
+            cohort.name
+        )));
+    }
+    let recruitment_id = db.recruitment_id(sitting.id).await?;
+    let mut invitations = 0;
+    if let Some(id) = &recruitment_id {
+        // A Sona id is kept apart from the same number on an invitation, which is someone else's.
+        let owner = db.sitting_of_person(study, &id.to_lowercase()).await?;
+        if owner.is_some_and(|(token, _)| token == sitting.token) {
+            invitations = db.count_invitations_of(study, id).await?;
+        }
+    }
+    Ok(Person {
+        participant: Some(pseudonym),
+        recruitment_id,
+        invitations,
+        approved: sitting.is_approved(&cohort),
+    })
+}
+
+/// Deletes the person's sitting, recruitment id and invitations, and takes what was written about them out of
+/// the audit log and other sittings' reasons.
+pub async fn erase(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    name: &str,
+    now: Timestamp,
+) -> Result<(Person, Traces)> {
+    let mut db = store.write().await?;
+    db.lock_study(study.id).await?;
+    let person = person(&mut db, study.id, name).await?;
+    if let Some(pseudonym) = &person.participant {
+        delete_sitting(&mut db, study.id, pseudonym, now).await?;
+    }
+    if let Some(id) = person.recruitment_id.as_ref().filter(|_| person.invitations > 0) {
+        db.delete_invitations_of(study.id, id).await?;
+    }
+    let (ids, erased) = (Ids::of(&person.recruitment_id), person.participant.as_deref());
+    reasons::redact(&mut db, study, &ids, |pseudonym| Some(pseudonym) == erased).await?;
+    db.insert_audit(actor.name(), Some(&study.name), &format!("erased {}", person.label()), now).await?;
+    db.commit().await?;
+    Ok((person, store.vacuum().await))
+}
+
+async fn delete_sitting(db: &mut Db, study: i64, pseudonym: &str, now: Timestamp) -> Result<()> {
+    let (sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
+    // An adaptive cohort's tally has their votes, so it is counted again without them.
+    db.forget_tally(sitting.cohort).await?;
+    db.remember_erased_response(sitting.id).await?;
+    db.delete_sittings(Sittings::One(sitting.id)).await?;
+    db.delete_unused_drawn_forms(study).await?;
+    adaptive::catch_up(db, sitting.cohort, now).await.map(drop)
+}
+
+/// What [`purge_ids`] would delete. Refused while people can still take part.
+pub async fn held_ids(db: &mut Db, study: &Study) -> Result<HeldIds> {
+    check_purgeable(&study.name, study.state)?;
+    Ok(all_ids(db, study.id).await?.0)
+}
+
+/// Deletes every recruitment id and invitation of the study. Answers and decisions stay, under their pseudonyms.
+pub async fn purge_ids(store: &Store, actor: Actor<'_>, study: &Study, now: Timestamp) -> Result<Purged> {
+    let texts = screening::list(store, study.id).await?;
+    let mut db = store.write().await?;
+    let (state, _) = db.lock_study(study.id).await?;
+    check_purgeable(&study.name, state)?;
+    let (held, ids) = all_ids(&mut db, study.id).await?;
+    db.delete_recruitment_ids(study.id).await?;
+    reasons::redact(&mut db, study, &ids, |_| false).await?;
+    db.insert_audit(actor.name(), Some(&study.name), &format!("purged {}", held.in_words()), now).await?;
+    db.commit().await?;
+
+    let traces = store.vacuum().await;
+    let with_ids = texts.into_iter().filter(|text| ids.are_in(&text.text));
+    Ok(Purged { held, answers_with_ids: with_ids.map(|text| text.id).collect(), traces })
+}
+
+/// Without the ids nobody could be paid, or kept from taking part twice.
+fn check_purgeable(name: &str, state: State) -> Result<()> {
+    match state {
+        State::Draft | State::Closed => Ok(()),
+        State::Open | State::Paused => Err(Error::Invalid(format!(
+            "`{name}` is {}, so people can still finish and need their pay. Close it first, and pay everyone.",
+            state.as_str()
+        ))),
+    }
+}
+
+async fn all_ids(db: &mut Db, study: i64) -> Result<(HeldIds, Ids)> {
+    let (recruited, mut invited) = (db.recruitment_ids(study).await?, Vec::new());
+    for cohort in db.cohorts(study).await? {
+        invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));
+    }
+    let held = HeldIds { recruitment_ids: recruited.len(), invitations: invited.len() };
+    Ok((held, Ids::of(recruited.values().chain(&invited))))
+}
+
+impl Person {
+    /// Names them without their id.
+    pub fn label(&self) -> &str {
+        self.participant.as_deref().unwrap_or("someone who was invited")
+    }
+}
+
+impl HeldIds {
+    pub fn in_words(&self) -> String {
+        let (ids, invitations) = (self.recruitment_ids, self.invitations);
+        format!("{} and {}", counted(ids, "recruitment id"), counted(invitations, "invitation"))
+    }
+}
+
+impl Purged {
+    pub fn news(&self) -> String {
+        let news = format!("Purged {}.", self.held.in_words());
+        match self.answers_with_ids.as_slice() {
+            [] => news,
+            answers => format!(
+                "{news} An id is still in {}, as it was typed: {}. Screen them before any release, or erase \
+                 their authors.",
+                counted(answers.len(), "free-text answer"),
+                listed(answers)
+            ),
+        }
+    }
+}
+
+/// For a study that is being deleted: no reason about any of its participants stays in the audit log.
+pub(super) async fn erase_logged_reasons(db: &mut Db, study: &Study) -> Result<()> {
+    reasons::redact(db, study, &Ids::default(), |_| true).await
+}

@@ -1,0 +1,33 @@
+//! Finding a participant by their pseudonym, their recruitment id or their completion code.
+
+use crate::error::{Error, Result};
+use crate::store::Db;
+use crate::words::listed;
+
+/// The pseudonym of the one sitting that goes by `name`. Only for those who may see recruitment ids.
+pub async fn pseudonym(db: &mut Db, study: i64, name: &str) -> Result<String> {
+    find(db, study, name).await?.ok_or_else(|| nobody(name))
+}
+
+/// As [`pseudonym`], with `None` if no sitting does.
+pub(super) async fn find(db: &mut Db, study: i64, name: &str) -> Result<Option<String>> {
+    let mut found = db.sittings_known_as(study, name).await?;
+    // Someone may type another's pseudonym as their id, and must not hide them by it.
+    if let Some(own) = found.iter().position(|pseudonym| pseudonym.eq_ignore_ascii_case(name.trim())) {
+        return Ok(Some(found.swap_remove(own)));
+    }
+    match found.len() {
+        0 | 1 => Ok(found.pop()),
+        count => Err(Error::Invalid(format!(
+            "`{name:.80}` fits {count} participants: {}. Name one by their pseudonym or recruitment id.",
+            listed(found)
+        ))),
+    }
+}
+
+pub(super) fn nobody(name: &str) -> Error {
+    Error::NotFound(format!(
+        "the study has no participant `{name:.80}`. Give a whole pseudonym, recruitment id or completion code. \
+         `tacit sitting list` shows them."
+    ))
+}

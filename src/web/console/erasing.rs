@@ -1,0 +1,127 @@
+//! Erasing a participant, purging a study's recruitment ids, and deleting the study. Each page first says what
+//! would go, and needs no script to ask.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+
+use super::form::{Form, sentence};
+use super::table::Table;
+use super::visit::StudyVisit;
+use crate::accounts::{Actor, Role};
+use crate::error::{Error, Result};
+use crate::store::Traces;
+use crate::study::{deleting, erasing};
+use crate::web::aside;
+use crate::words::listed;
+
+pub fn routes(table: &mut Table) {
+    table.open_to(Role::Organiser).get("/erase", ask_erase).post("/erase", erase);
+    table
+        .open_to(Role::Owner)
+        .get("/purge", async |visit| show_purge(&visit, &Form::default()).await)
+        .post("/purge", purge)
+        .get("/delete", async |visit| show_delete(&visit, &Form::default()).await)
+        .post("/delete", delete);
+}
+
+/// `news`, and a warning if the deletion has left traces.
+pub fn with_traces(news: &str, traces: &Traces) -> String {
+    match traces.warning() {
+        Some(warning) => format!("{news} {warning}"),
+        None => news.to_owned(),
+    }
+}
+
+/// What a page offers to delete, or else why it cannot.
+pub fn or_obstacle<T>(found: Result<T>) -> Result<(Option<T>, Option<String>)> {
+    match found {
+        Ok(found) => Ok((Some(found), None)),
+        Err(Error::Invalid(why)) => Ok((None, Some(sentence(&why)))),
+        Err(other) => Err(other),
+    }
+}
+
+/// Notes a fault unless the box `confirm` is ticked.
+pub fn is_confirmed(form: &mut Form) -> bool {
+    if !form.is_ticked("confirm") {
+        form.refuse("confirm", "nothing was deleted. Tick the box to go ahead.");
+    }
+    form.is_sound()
+}
+
+async fn ask_erase(visit: StudyVisit) -> Result<HttpResponse> {
+    show_erase(&visit, visit.query()?).await
+}
+
+async fn show_erase(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let person = match form.optional("who") {
+        Some(name) => {
+            let found = erasing::person(&mut visit.store().read().await?, visit.study().id, &name).await;
+            form.accept("who", found)?
+        }
+        None => None,
+    };
+    visit.form_page("study/erase", json!({ "person": person }), &form).await
+}
+
+async fn erase(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    if !is_confirmed(&mut form) {
+        return show_erase(&visit, form).await;
+    }
+    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
+    let (name, now) = (form.text("who").to_owned(), visit.now);
+    let erasing = async move || erasing::erase(&store, Actor::Account(&account), &study, &name, now).await;
+    let news = match aside::queue(erasing).await {
+        Ok((person, traces)) => with_traces(&format!("Erased {}.", person.label()), &traces),
+        // The button was pressed twice, or a colleague was first.
+        Err(Error::NotFound(_)) => "They are already erased.".to_owned(),
+        Err(error) => return Err(error),
+    };
+    visit.flash(&news, "/sittings").await
+}
+
+async fn show_purge(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+    let (held, obstacle) =
+        or_obstacle(erasing::held_ids(&mut visit.store().read().await?, visit.study()).await)?;
+    visit.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
+}
+
+async fn purge(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    if !is_confirmed(&mut form) {
+        return show_purge(&visit, &form).await;
+    }
+    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
+    let now = visit.now;
+    let purged =
+        aside::queue(async move || erasing::purge_ids(&store, Actor::Account(&account), &study, now).await);
+    let purged = purged.await?;
+    visit.flash(&with_traces(&purged.news(), &purged.traces), "/purge").await
+}
+
+async fn show_delete(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+    let (contents, obstacle) =
+        or_obstacle(deleting::contents(&mut visit.store().read().await?, visit.study()).await)?;
+    let view =
+        json!({ "contents": contents.as_ref().map(deleting::Contents::in_words), "obstacle": obstacle });
+    visit.form_page("study/delete", view, form).await
+}
+
+async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let name = &visit.study().name;
+    if !form.text("name").eq_ignore_ascii_case(name) {
+        form.refuse("name", &format!("nothing was deleted. Type `{name}` to go ahead."));
+        return show_delete(&visit, &form).await;
+    }
+    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
+    let now = visit.now;
+    let deleted =
+        aside::queue(async move || deleting::delete(&store, Actor::Account(&account), &study, now).await);
+    let (contents, traces) = deleted.await?;
+
+    let mut news = format!("Deleted the study `{name}`, with {}.", contents.in_words());
+    if !contents.unused_runs.is_empty() {
+        let runs = listed(contents.unused_runs.iter().map(|run| format!("the run `{run}`")));
+        news += &format!(" No study uses {runs} now. An administrator can delete a run on its page.");
+    }
+    visit.outside().flash(&with_traces(&news, &traces), "").await
+}

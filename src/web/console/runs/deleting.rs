@@ -1,0 +1,52 @@
+//! Deleting a run. A run has no owner, so a finished one is left to administrators.
+
+use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
+use serde_json::json;
+
+use crate::accounts::{Actor, Rank};
+use crate::error::Result;
+use crate::pipeline;
+use crate::store::runs::RunSummary;
+use crate::web::aside;
+use crate::web::console::erasing::{is_confirmed, or_obstacle, with_traces};
+use crate::web::console::form::Form;
+use crate::web::console::visit::Visit;
+
+pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+    show(&visit, &Form::default()).await
+}
+
+async fn show(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+    let run = visit.store().read().await?.run(visit.part("run")).await?;
+    if let Some(reason) = refusal(visit, &run) {
+        return visit.problem(StatusCode::FORBIDDEN, &reason);
+    }
+    let (_, obstacle) = or_obstacle(pipeline::deletable(visit.store(), &run.name).await)?;
+    let view = json!({ "run": run, "unit": run.kind.unit(), "obstacle": obstacle });
+    visit.form_page("runs/delete", view, form).await
+}
+
+pub async fn delete(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+    let name = visit.part("run");
+    // Before anything else, as the obstacles name studies.
+    let stored = visit.store().read().await?.run(name).await?;
+    if let Some(reason) = refusal(&visit, &stored) {
+        return visit.problem(StatusCode::FORBIDDEN, &reason);
+    }
+    pipeline::deletable(visit.store(), name).await?;
+    if stored.finished && !is_confirmed(&mut form) {
+        return show(&visit, &form).await;
+    }
+
+    let (store, account, now) = (visit.store().clone(), visit.who.clone(), visit.now);
+    let forgets_replies = form.is_ticked("forget_replies");
+    let deleting =
+        async move || pipeline::delete(&store, Actor::Account(&account), &stored, forgets_replies, now).await;
+    let traces = aside::queue(deleting).await?;
+    visit.flash(&with_traces(&format!("Deleted the run `{name}`."), &traces), "/runs").await
+}
+
+fn refusal(visit: &Visit, run: &RunSummary) -> Option<String> {
+    visit.who.rank.must_reach(Rank::Administrator).err().filter(|_| run.finished)
+}

@@ -1,0 +1,99 @@
+//! No table is forgotten. A new one counts as a participant's until it is listed here, and unless it is the
+//! server's, [`busy_study`] must put a row in it.
+
+use std::time::Duration;
+
+use super::{close_and_delete, table_names, texts};
+use crate::console::desk::Desk;
+use crate::participant::{Pilot, rows, write_study};
+use crate::pipeline::mock::{ModelServer, completion};
+use crate::sit::sitter;
+use crate::tacit::Tacit;
+
+/// These outlive a study. `item_tables` may be shared, and has tests of its own.
+const OF_THE_SERVER: &str =
+    "_sqlx_migrations accounts accounts_lock api_tokens audit challenges password_tries
+    sign_ins runs run_contexts run_ledgers model_calls entailment_scores item_tables rule_versions workbenches
+    workbench_documents workbench_entries annotation_studies annotation_documents annotation_rulings
+    annotation_tasks annotators";
+
+/// These outlive a participant.
+const OF_A_STUDY: &str = "studies publications forms cohorts members account_links tallies item_tallies jobs
+    code_jobs model_cohorts model_sittings model_sitting_calls replies erased_responses";
+
+/// A study to which everything has been done.
+async fn busy_study() -> Pilot {
+    let model = ModelServer::answering(|_, body| match body["model"].as_str() {
+        Some("coder") => completion("new"),
+        _ => sitter::reply(body),
+    })
+    .await;
+    let tacit = model.tacit(0).await;
+    tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:coder'");
+    write_study(&tacit, "entry = 'invitation'\nadaptive = { max_votes = 6 }");
+    let pilot = Pilot::publish(tacit);
+    let (tacit, desk) = (&pilot.tacit, Desk::set_up(&pilot.server).await);
+
+    tacit.write("class.csv", "email\nzoe@lab.example\n");
+    let invited = rows(&tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "main"]));
+    pilot.finish(pilot.start_at(&invited[0]["link"]).await, "(Zoë, wants, friends)").await;
+    tacit.ok(&["screen", "pilot", "--release-unflagged"]);
+
+    let responses = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/responses.csv");
+    tacit.ok(&["import", "pilot", responses, "--cohort", "class", "--allow-gaps", "--yes"]);
+    erase(tacit, pilot.sittings().last().unwrap());
+
+    tacit.ok(&["sit", "pilot", "--model", "openai:first"]);
+    let mut coding = desk.post("/study/pilot/coding/suggest", &[("model", "openai:coder")]).await;
+    while !coding.texts("[data-live]").is_empty() {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        coding = desk.get("/study/pilot/coding").await;
+    }
+
+    tacit.ok(&["account", "grant", "admin@example.org", "pilot", "owner"]);
+    tacit.ok(&["account", "invite", "Ada", "--study", "pilot", "--role", "analyst"]);
+    pilot
+}
+
+fn erase(tacit: &Tacit, sitting: &serde_json::Value) {
+    tacit.ok(&["sitting", "erase", "pilot", sitting["participant"].as_str().unwrap(), "--yes"]);
+}
+
+/// The tables that are in none of the `lists`: those with rows, and those without.
+async fn filled_and_empty(tacit: &Tacit, lists: &[&str]) -> (Vec<String>, Vec<String>) {
+    let (mut filled, mut empty) = (Vec::new(), Vec::new());
+    for table in table_names(tacit).await {
+        if lists.iter().flat_map(|list| list.split_whitespace()).all(|listed| listed != table) {
+            let any = texts(tacit, &format!("SELECT CAST('' AS TEXT) FROM {table} LIMIT 1")).await;
+            if any.is_empty() { &mut empty } else { &mut filled }.push(table);
+        }
+    }
+    (filled, empty)
+}
+
+#[tokio::test]
+async fn a_deleted_study_leaves_no_row_in_any_table() {
+    let pilot = busy_study().await;
+    let (_, untested) = filled_and_empty(&pilot.tacit, &[OF_THE_SERVER]).await;
+    assert!(
+        untested.is_empty(),
+        "the study has no row in {untested:?}, so nothing shows that they are emptied"
+    );
+
+    close_and_delete(&pilot.tacit, "pilot");
+
+    let (left, _) = filled_and_empty(&pilot.tacit, &[OF_THE_SERVER]).await;
+    assert!(left.is_empty(), "rows are left in {left:?}");
+}
+
+#[tokio::test]
+async fn erased_participants_leave_no_row_in_any_table() {
+    let pilot = busy_study().await;
+    pilot.sittings().iter().for_each(|sitting| erase(&pilot.tacit, sitting));
+
+    // A code on a model's triplet is nobody's.
+    let (left, _) = filled_and_empty(&pilot.tacit, &[OF_THE_SERVER, OF_A_STUDY, "codes code_calls"]).await;
+    assert!(left.is_empty(), "rows are left in {left:?}");
+    let coded = texts(&pilot.tacit, "SELECT slot FROM codes WHERE sitting_id IS NOT NULL").await;
+    assert!(coded.is_empty(), "{coded:?}");
+}
