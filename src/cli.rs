@@ -216,6 +216,21 @@ impl Command {
     }
 }
 
+/// A study that cannot be brought up to date must not stop a backup, so that is only a warning.
+async fn upgraded(store: Store) -> Store {
+    match crate::study::upgrading::catch_up(&store).await {
+        Ok(studies) => {
+            for (name, remarked) in studies {
+                output::note(&format!("{name}: {}", remarked.in_words().unwrap_or_default()));
+            }
+        }
+        Err(error) => {
+            output::note(&format!("warning: cannot mark earlier sittings by corrected checks: {error}"))
+        }
+    }
+    store
+}
+
 impl Global {
     fn location(&self) -> Location {
         match self.database_url.as_deref().filter(|url| !url.is_empty()) {
@@ -232,14 +247,15 @@ impl Global {
     async fn store(&self) -> Result<Store> {
         let store = Store::open(&self.location()).await?;
         // Only now, as opening waits for a move that is under way.
-        self.refuse_moved().map(|()| store)
+        self.refuse_moved()?;
+        Ok(upgraded(store).await)
     }
 
     async fn existing_store(&self) -> Result<Store> {
         if let Err(moved) = self.refuse_moved() {
             output::note(&format!("warning: {moved}"));
         }
-        Store::open_existing(&self.location()).await
+        Ok(upgraded(Store::open_existing(&self.location()).await?).await)
     }
 
     fn refuse_moved(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 mod cohort;
 mod moment;
 mod proposed_rule;
+mod revision;
 mod source;
 mod table;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use cohort::{Adaptive, Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::Moment;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
+pub use revision::{Origin, Overwrite, Revision};
 pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
 pub use table::{MAX_CHECKS_PER_FORM, MAX_LABELS, MAX_QUESTION_CHARS, TableChoice};
 
@@ -97,6 +99,16 @@ pub struct Draft {
     /// The digest of the stored table, for a study of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
+    #[serde(default, skip_serializing_if = "Shelf::is_empty")]
+    pub shelf: Shelf,
+}
+
+/// What was written or decided about things that the study no longer has. It returns with them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shelf {
+    pub drop: Vec<String>,
+    pub checks: Vec<Check>,
+    pub instructions: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -180,6 +192,19 @@ impl Definition {
         distinct("run", self.runs.iter())?;
         distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name))?;
         self.cohorts.iter().try_for_each(Cohort::find_fault)
+    }
+}
+
+impl Draft {
+    /// Its definition as a file to edit and publish again.
+    pub fn to_file(&self) -> Result<String> {
+        Ok(Origin::mark(self) + &self.definition.to_toml()?)
+    }
+}
+
+impl Shelf {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 }
 

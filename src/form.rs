@@ -20,7 +20,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use duration::whole_minutes;
-pub use key::{ATTENTION, Key, ON_CHECKS, Reading, Subject};
+pub use key::{ATTENTION, CorrectedChecks, Key, ON_CHECKS, Reading, Subject};
 pub use posted::{Fault, MAX_TEXT_CHARS, Problem};
 pub use route::{Answer, Route};
 pub use screen::Triggers;

@@ -65,7 +65,9 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     let responses: Vec<&Response> = survey.responses.iter().filter(is_real).collect();
     let glossary = Glossary::of(survey, &responses, &targets, &roles, &corrected, request.numbers);
     let reader = Reader::new(survey, &form, &targets, &roles, &glossary, request.allow_gaps);
-    let entries: Vec<Entry> = responses.iter().filter_map(|response| reader.entry(response, now)).collect();
+    let checks = store.read().await?.corrected_checks(form_id).await?;
+    let entries: Vec<Entry> =
+        responses.iter().filter_map(|response| reader.entry(response, &checks, now)).collect();
 
     let mut report = Report::new(survey.tool, &form, request.cohort);
     report.add_columns(survey, &targets, &roles);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::{names, spelling};
+use crate::{digest, names, spelling};
 
 /// The version of the stored JSON.
 pub const FORMAT: u32 = 1;
@@ -13,6 +13,7 @@ pub const GROUP_TAG: &str = "tag_";
 /// The tag that says which of two answers a form shows first.
 pub const SHOWN_FIRST: &str = "shown_first";
 pub const TIE: &str = "tie";
+const ID_DIGEST_CHARS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ItemTable {
@@ -66,6 +67,28 @@ impl ItemTable {
         };
         self.rows.iter().map(line).collect()
     }
+}
+
+/// What stands for the id of a row that has none: its number, and a digest of the words that it shows.
+pub fn id_by_number(number: usize, words: &str) -> String {
+    format!("{number}-{}", &digest::of(words)[..ID_DIGEST_CHARS])
+}
+
+/// The number and the digest of an id that [`id_by_number`] could have made.
+pub fn numbered_id(id: &str) -> Option<(&str, &str)> {
+    let (number, digest) = id.split_once('-')?;
+    let is_digest = digest.len() == ID_DIGEST_CHARS && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_digest && number.parse::<usize>().is_ok()).then_some((number, digest))
+}
+
+/// Among `ids`, the row that has the words of the numbered row `id`. Of several, the nearest.
+pub fn renumbered<'a>(id: &str, ids: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let (number, digest) = numbered_id(id)?;
+    let distance = |other: &str| {
+        let (other, _) = numbered_id(other).filter(|&(_, words)| words == digest)?;
+        Some(number.parse::<usize>().ok()?.abs_diff(other.parse().ok()?))
+    };
+    ids.filter_map(|other| Some((distance(other)?, other))).min().map(|(_, other)| other)
 }
 
 /// What a verdict on two answers means, in the ways that judges and data sets write one: `a`, `b` or [`TIE`].

@@ -71,6 +71,7 @@ mod graph;
 mod item_table;
 mod json_text;
 mod line_changes;
+mod lineage;
 mod model_cohort;
 mod names;
 mod observations;

@@ -8,6 +8,7 @@ use crate::codes::Codes;
 use crate::definition::{Adaptive, Provenance, SourceKind};
 use crate::entailment::Scores;
 use crate::extraction::{Context, Run, StatementId};
+use crate::lineage::{Change, ChangeKind, Outcome};
 use crate::model_cohort::ModelCohort;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,11 +26,11 @@ pub struct Observations {
     /// The answer codes of each closed measure, in the form's order.
     pub scales: BTreeMap<String, Vec<String>>,
     pub contexts: Vec<Context>,
-    /// Every item on a published form, answered or not.
+    /// Every item of the latest version, answered or not, and earlier ones whose answers count.
     pub items: Vec<Item>,
     /// Everyone who started, whatever their standing.
     pub raters: Vec<Rater>,
-    /// Every answer that was shown and given, by every rater.
+    /// Every answer that was shown and given, by every rater, unless it is set aside.
     pub ratings: Vec<Rating>,
     /// For each comparison on a rater's form, the code of the answer that stood first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -40,6 +41,34 @@ pub struct Observations {
     pub entailment: Scores,
     /// The models that sat the study, but for any that is among [`Self::cohorts`].
     pub model_cohorts: Vec<ModelCohort>,
+    /// `None` while the study has one version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub versions: Option<Versions>,
+}
+
+/// Which of a study's versions the ratings come from, and what was changed between them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Versions {
+    /// Items, labels and models' answers are as it has them.
+    pub latest: i64,
+    /// By version, the included raters whose answers count.
+    pub pooled: BTreeMap<i64, usize>,
+    /// Raters who are left out altogether, as all that they judged is set aside.
+    pub participants_set_aside: usize,
+    pub changes: Vec<ChangesAlike>,
+}
+
+/// The changes of one version that are of one kind and end alike. They hold no text of an item.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangesAlike {
+    pub version: i64,
+    pub kind: ChangeKind,
+    pub outcome: Outcome,
+    /// Only the organiser can tell what they mean, and has not said.
+    pub undecided: bool,
+    pub changes: usize,
+    /// The earlier answers that they touch.
+    pub answers: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -169,6 +198,27 @@ impl Observations {
     /// The text of an item's context; empty if it has none.
     pub fn context_text(&self, item: &Item) -> &str {
         item.context.map_or("", |context| &self.contexts[context].text)
+    }
+}
+
+impl ChangesAlike {
+    pub fn all(changes: &[Change]) -> Vec<Self> {
+        let mut groups: BTreeMap<_, (usize, usize)> = BTreeMap::new();
+        for change in changes.iter().filter(|change| change.answers > 0) {
+            let group = (change.version, change.kind, change.outcome, change.awaits_decision);
+            let (changes, answers) = groups.entry(group).or_default();
+            *changes += 1;
+            *answers += change.answers;
+        }
+        let alike = |((version, kind, outcome, undecided), (changes, answers))| Self {
+            version,
+            kind,
+            outcome,
+            undecided,
+            changes,
+            answers,
+        };
+        groups.into_iter().map(alike).collect()
     }
 }
 

@@ -38,6 +38,7 @@ pub mod sqlite_files;
 pub mod studies;
 pub mod tallies;
 pub mod transfer;
+mod versions;
 pub mod workbench;
 
 use jiff::Timestamp;

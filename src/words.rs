@@ -44,6 +44,20 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Up to `length` characters of each text, from a little before their first difference.
+pub fn where_they_differ(first: &str, second: &str, length: usize) -> (String, String) {
+    let shared = first.chars().zip(second.chars()).take_while(|(a, b)| a == b).count();
+    let lead = length / 4;
+    let start = if shared + lead > length { shared - lead } else { 0 };
+    let quote = |text: &str| {
+        let part: String = text.chars().skip(start).take(length).collect();
+        let opening = if start > 0 { "…" } else { "" };
+        let ending = if text.chars().nth(start + length).is_some() { "…" } else { "" };
+        format!("{opening}{part}{ending}")
+    };
+    (quote(first), quote(second))
+}
+
 /// "first_language" as "First language".
 pub fn sentence_case(code: &str) -> String {
     let mut letters = code.chars().map(|letter| if letter == '_' { ' ' } else { letter });

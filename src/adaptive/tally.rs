@@ -9,6 +9,7 @@ use crate::analysis::{Kind, Plan};
 use crate::definition::{Adaptive, Cohort};
 use crate::digest;
 use crate::form::{Answer, Form, Key, Originals, Reading, Route, Sheet, Subject};
+use crate::lineage::Meaning;
 use crate::sitting::Sitting;
 use crate::stats::consensus::EVEN;
 use crate::stats::stopping::{Race, Rule};
@@ -21,7 +22,7 @@ const SKIPPED: &str = "";
 const PASSED: &str = "passed";
 const FAILED: &str = "failed";
 
-/// Names one item under one measure, on every form and in every version.
+/// Names one item under one measure, on every form of a version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ItemKey(pub i64);
 
@@ -191,7 +192,7 @@ impl Ballot {
                 Answer::NotShown | Answer::Unparseable => None,
                 _ if reading.subject.is_check() => {
                     let is_careful = sitting.failed_questions.iter().all(|failed| failed == reading.question);
-                    let outcome = if reading.is_failed_check() { FAILED } else { PASSED };
+                    let outcome = if sitting.failed_questions.is_empty() { PASSED } else { FAILED };
                     (standing.has_finished() && is_careful).then_some(outcome)
                 }
                 _ if !standing.is_included() || key.is_free_text(reading.subject) => None,
@@ -202,6 +203,25 @@ impl Ballot {
             Some((ItemKey::of(reading.subject), code?.to_owned()))
         };
         Self { in_flight: Vec::new(), votes: key.read(&route).filter_map(vote).collect() }
+    }
+
+    /// A ballot on an earlier version's form, for the items that its questions now stand for.
+    pub fn restated<'a>(self, key: &'a Key, meaning: impl Fn(&'a str) -> Option<Meaning<'a>>) -> Self {
+        let mut meanings = HashMap::new();
+        for (question, subject) in &key.subjects {
+            let counted = meaning(question).filter(|meaning| meaning.is_counted() && meaning.item.is_current);
+            meanings.extend(counted.map(|meaning| (ItemKey::of(subject), meaning)));
+        }
+        let latest = |item: &ItemKey| Some(ItemKey::of(&meanings.get(item)?.item.subject));
+        let vote = |(item, code): &(ItemKey, String)| {
+            let meaning = meanings.get(item)?;
+            let code = if meaning.item.subject.is_check() { code } else { meaning.code(code) };
+            Some((latest(item)?, code.to_owned()))
+        };
+        Self {
+            in_flight: self.in_flight.iter().filter_map(latest).collect(),
+            votes: self.votes.iter().filter_map(vote).collect(),
+        }
     }
 
     pub fn is_in_flight(&self) -> bool {

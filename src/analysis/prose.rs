@@ -3,6 +3,7 @@
 mod findings;
 mod methods;
 mod stopping;
+mod versions;
 mod warnings;
 
 use serde::Serialize;

@@ -21,7 +21,7 @@ use super::{
     Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
 };
 use crate::definition::{Provenance, SourceKind};
-use crate::observations::CohortKind;
+use crate::observations::{CohortKind, Versions};
 use crate::stats::stopping::Replay;
 
 #[derive(Clone, Debug)]
@@ -52,6 +52,8 @@ pub struct StudyResults {
     /// Whether any cohort is made up.
     pub simulated: bool,
     pub sources: Vec<Provenance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versions: Option<Versions>,
     pub participants: Participants,
     pub questions: Vec<Question>,
     pub checks: Vec<Check>,

@@ -40,6 +40,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
         example: observations.sources.iter().any(|source| source.example),
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
         sources: observations.sources.clone(),
+        versions: observations.versions.clone(),
         participants: Participants::of(observations, &asked, &straight_liners),
         questions: asked.iter().map(|asked| asked.question(observations)).collect(),
         checks: questions::checks(observations, &asked),

@@ -6,7 +6,7 @@ use super::{Global, audit, output};
 use crate::error::Result;
 use crate::observations::CohortKind;
 use crate::report;
-use crate::study::{drafting, observing};
+use crate::study::{drafting, history, observing};
 
 /// Report how far the model and the participants of a study agree
 #[derive(clap::Args)]
@@ -23,11 +23,15 @@ pub struct Arguments {
     /// An analysis plan to follow in place of the study's
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
+    /// Report as of this version, on its questions and the answers given up to it [default: the latest]
+    #[arg(long, value_name = "NUMBER")]
+    as_of: Option<String>,
 }
 
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
+    let study = history::as_of(store, study, &arguments.as_of.unwrap_or_default()).await?;
     let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
     audit(store, &study.name, "made the report").await?;

@@ -2,8 +2,10 @@
 
 mod creating;
 mod reviewing;
+mod stale;
 mod status;
 mod table;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
@@ -11,9 +13,10 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Global, audit, erasing, output};
-use crate::definition::{Draft, State};
+use crate::definition::{Draft, Origin, State};
 use crate::error::Result;
 use crate::store::Store;
+use crate::store::studies::Study;
 use crate::study::{drafting, invitations, payments, publishing};
 use crate::tabular;
 
@@ -44,6 +47,19 @@ pub enum Command {
         /// Remove stored cohorts that the file lacks. Their links stop working
         #[arg(long)]
         remove_cohorts: bool,
+        /// Replace edits that were stored after the file was written, such as those made in the console
+        #[arg(long)]
+        overwrite: bool,
+        #[command(flatten)]
+        decisions: versions::Decisions,
+    },
+    /// List a study's versions and what each did to earlier answers, or decide that
+    #[command(after_help = "Example:\n  tacit study versions first")]
+    Versions {
+        /// The study's name
+        name: String,
+        #[command(flatten)]
+        decisions: versions::Decisions,
     },
     /// List the stored studies
     #[command(after_help = "Example:\n  tacit study list")]
@@ -120,6 +136,13 @@ pub struct Source {
     study: PathBuf,
 }
 
+/// A draft, with the stored study of its name and the file that it is from.
+struct Found {
+    draft: Draft,
+    stored: Option<Study>,
+    file: Option<Origin>,
+}
+
 pub async fn run(command: Command, global: &Global) -> Result<()> {
     let store = &match &command {
         // A study that needs no run may be the first thing in its database.
@@ -128,22 +151,32 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     };
     match command {
         Command::Create(arguments) => creating::create(store, global, *arguments).await,
-        Command::Check(source) => reviewing::check(store, global, &source.draft(store).await?).await,
-        Command::Preview { source, out } => {
-            reviewing::preview(store, global, &source.draft(store).await?, out).await
+        Command::Check(source) => {
+            let Found { draft, stored, .. } = source.read(store).await?;
+            reviewing::check(store, global, draft, stored).await
         }
-        Command::Publish { source, yes, remove_cohorts } => {
-            let draft = source.draft(store).await?;
-            reviewing::compare_cohorts(store, &draft, remove_cohorts).await?;
-            reviewing::publish(store, global, &draft, yes).await
+        Command::Preview { source, out } => {
+            reviewing::preview(store, global, &source.read(store).await?.draft, out).await
+        }
+        Command::Publish { source, yes, remove_cohorts, overwrite, decisions } => {
+            let Found { draft, stored, file } = source.read(store).await?;
+            if let Some((stored, file)) = stored.as_ref().zip(file.as_ref()) {
+                if !overwrite {
+                    stale::check_edits(store, stored, &draft, file).await?;
+                }
+                stale::check_cohorts(stored, &draft, remove_cohorts)?;
+            }
+            let terms = reviewing::Terms { reviewed: yes, choices: decisions.into(), file };
+            reviewing::publish(store, global, draft, stored, terms).await
         }
         Command::Erasing(command) => command.run(store, global).await,
+        Command::Versions { name, decisions } => versions::run(store, global, &name, &decisions.into()).await,
         Command::List => status::list(store, global).await,
         Command::Status { name } => status::show(store, global, &name).await,
         Command::Show { name } => {
-            let definition = store.read().await?.study(&name).await?.draft.definition;
-            let toml = definition.to_toml()?;
-            global.print(&definition, || toml)
+            let draft = store.read().await?.study(&name).await?.draft;
+            let toml = draft.to_file()?;
+            global.print(&draft.definition, || toml)
         }
         Command::Pause { name } => set_state(store, global, &name, State::Paused).await,
         Command::Resume { name } => set_state(store, global, &name, State::Open).await,
@@ -172,15 +205,20 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 }
 
 impl Source {
-    async fn draft(&self, store: &Store) -> Result<Draft> {
+    async fn read(&self, store: &Store) -> Result<Found> {
         match self.study.to_str().filter(|name| !self.study.is_file() && !name.contains(['.', '/'])) {
             Some(name) => {
                 if Path::new(&format!("{name}.toml")).is_file() {
                     output::note(&format!("`{name}` means a stored study. For the file, write {name}.toml."));
                 }
-                Ok(store.read().await?.study(name).await?.draft)
+                let study = store.read().await?.study(name).await?;
+                Ok(Found { draft: study.draft.clone(), stored: Some(study), file: None })
             }
-            None => drafting::read(store, &self.study).await,
+            None => {
+                let (draft, file) = drafting::read(store, &self.study).await?;
+                let stored = store.read().await?.find_study(&draft.definition.name).await?;
+                Ok(Found { draft, stored, file: Some(file) })
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::definition::Definition;
 use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::form::{Stimulus, Voice};
-use crate::item_table::ItemTable;
+use crate::item_table::{self, ItemTable};
 use crate::seeded::Seeded;
 use crate::words::counted;
 
@@ -115,7 +115,11 @@ fn in_play<'r>(definition: &Definition, rows: &'r [Row<'r>]) -> Result<Vec<&'r R
     let mut dropped: BTreeSet<&String> = definition.drop.iter().collect();
     let mut kept: Vec<&Row> = rows.iter().filter(|row| !dropped.remove(&row.id) && !row.is_blank).collect();
     if let Some(id) = dropped.first() {
-        return Err(Error::Invalid(format!("`drop` names `{id}`, which is the id of no row. Remove it.")));
+        let fault = match item_table::renumbered(id, rows.iter().map(|row| &row.id)) {
+            Some(new) => format!("a row that has moved. Write `{new}` in its place"),
+            None => "which is the id of no row. Remove it".to_owned(),
+        };
+        return Err(Error::Invalid(format!("`drop` names `{id}`, {fault}.")));
     }
     kept.sort_by_cached_key(|row| Seeded::new(definition.seed, &format!("row {}", row.id)).below(usize::MAX));
     Ok(kept)

@@ -13,6 +13,9 @@ pub const ATTENTION: &str = "attention";
 /// Ends the name of a measure where it is asked about a check, only so that the check looks like any other item.
 pub const ON_CHECKS: &str = "_on_checks";
 
+/// By question id, the right answers that a later version gave a form's checks. `None` withdraws a check.
+pub type CorrectedChecks = BTreeMap<String, Option<String>>;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     pub source: Provenance,
@@ -58,8 +61,13 @@ impl Key {
     }
 
     /// The ids of the attention checks that were answered wrongly.
-    pub fn failed_checks(&self, route: &Route<'_>) -> Vec<String> {
-        self.read(route).filter(Reading::is_failed_check).map(|reading| reading.question.to_owned()).collect()
+    pub fn failed_checks(&self, route: &Route<'_>, corrected: &CorrectedChecks) -> Vec<String> {
+        let is_failed = |Reading { question, subject, answer, .. }: &Reading<'_>| {
+            let right = corrected.get(*question).unwrap_or(&subject.expected).as_deref();
+            answer.given().zip(right).is_some_and(|(given, right)| given != right)
+        };
+        let checks = self.read(route).filter(|reading| reading.subject.is_check());
+        checks.filter(is_failed).map(|reading| reading.question.to_owned()).collect()
     }
 
     pub fn source_of(&self, subject: &Subject) -> &str {
@@ -79,11 +87,9 @@ impl Subject {
     pub fn is_check(&self) -> bool {
         self.measure == ATTENTION
     }
-}
 
-impl Reading<'_> {
-    pub fn is_failed_check(&self) -> bool {
-        self.subject.is_check()
-            && self.answer.given().is_some_and(|given| Some(given) != self.subject.expected.as_deref())
+    /// Whether it is a check, or asked about a check's text.
+    pub fn is_on_check(&self) -> bool {
+        self.is_check() || self.measure.ends_with(ON_CHECKS)
     }
 }

@@ -10,7 +10,7 @@ use super::targets::{Target, Targets};
 use super::values::Glossary;
 use crate::definition;
 use crate::digest;
-use crate::form::{Answers, Extra, Input, Route, Sheet};
+use crate::form::{Answers, CorrectedChecks, Extra, Input, Route, Sheet};
 use crate::sitting::Sitting;
 use crate::store::forms::PublishedForm;
 use crate::store::imports::Trace;
@@ -99,7 +99,12 @@ impl<'a> Reader<'a> {
     }
 
     /// `None` if it answers nothing but the practice and the questions about participants.
-    pub fn entry(&self, response: &'a Response, now: Timestamp) -> Option<Entry<'a>> {
+    pub fn entry(
+        &self,
+        response: &'a Response,
+        checks: &CorrectedChecks,
+        now: Timestamp,
+    ) -> Option<Entry<'a>> {
         let mut answers = self.answers(response);
         answers.keys().any(|id| self.main_questions.contains(id.as_str())).then_some(())?;
         let trace = Trace {
@@ -115,7 +120,8 @@ impl<'a> Reader<'a> {
         self.untick(&mut answers, finished);
         let sheet = self.sheet(&answers, finished, ended);
         let route = Route::new(&self.form.form, &sheet, &self.extras);
-        let (failed_checks, hidden) = (self.form.key.failed_checks(&route), self.hidden(&answers, &route));
+        let (failed_checks, hidden) =
+            (self.form.key.failed_checks(&route, checks), self.hidden(&answers, &route));
         let blank_lists = if finished { blank_lists } else { 0 };
         let recruit = self.recruit(response);
         Some(Entry {

@@ -16,6 +16,7 @@ use crate::store::cohorts::StoredCohort;
 use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
+use crate::study::drafting;
 use crate::study::entry::new_sitting;
 use crate::survey::{State, Survey};
 use crate::{names, secret};
@@ -79,11 +80,10 @@ impl Batch<'_> {
     async fn create_cohort(&self, db: &mut Db, name: &str) -> Result<StoredCohort> {
         let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
         // Read again, now that the study is locked.
-        let mut draft = db.study(&self.study.name).await?.draft;
-        draft.definition.cohorts.push(cohort.clone());
-        draft.definition.validate()?;
-        db.set_draft(self.study.id, &draft).await?;
-        db.save_cohort(self.study.id, &cohort, &secret::letters(16)?).await?;
+        let before = db.study(&self.study.name).await?.draft;
+        let mut draft = before.clone();
+        draft.definition.cohorts.push(cohort);
+        drafting::replace(db, self.study.id, Some(&before), &draft, None).await?;
         db.cohort_named(self.study.id, name).await
     }
 

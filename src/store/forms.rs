@@ -7,6 +7,7 @@ use super::{Db, Handle, from_json, to_json};
 use crate::compose::ComposedForm;
 use crate::error::{Error, Result};
 use crate::form::{Form, Key, Originals, Selection, Spliced, Subject};
+use crate::lineage::{Lineage, Meaning};
 use crate::secret;
 
 /// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
@@ -143,6 +144,20 @@ impl PublishedForm {
     /// The published form and question behind a question of this form, whose id is `own`.
     pub fn origin<'a>(&'a self, own: i64, question: &'a str) -> (i64, &'a str) {
         self.origins.get(question).map_or((own, question), |(form, question)| (*form, question))
+    }
+
+    /// What a question of this form, whose id is `own`, now stands for.
+    pub fn meaning<'a>(&self, own: i64, question: &str, lineage: &'a Lineage) -> Option<Meaning<'a>> {
+        let (form, question) = self.origin(own, question);
+        lineage.meaning(form, question)
+    }
+
+    /// Whether none of the things that it has people judge still counts. Its id is `own`.
+    pub fn is_set_aside(&self, own: i64, lineage: &Lineage) -> bool {
+        let has_items = !self.key.contexts.is_empty();
+        let is_judged = |subject: &Subject| !subject.is_on_check() && subject.context.is_some() == has_items;
+        let judged = self.key.subjects.iter().filter(|(_, subject)| is_judged(subject));
+        !judged.filter_map(|(id, _)| self.meaning(own, id, lineage)).any(|meaning| meaning.is_counted())
     }
 
     /// Each question's id and subject, in the form's order.

@@ -10,7 +10,7 @@ use super::cohorts::{self, StoredCohort};
 use super::forms::PublishedForm;
 use super::{Backend, Db, from_json, placeholders, searchable, time, to_json};
 use crate::error::{Error, Result};
-use crate::form::Sheet;
+use crate::form::{CorrectedChecks, Sheet};
 use crate::sitting::{Review, Sitting};
 
 /// How many sheets [`Db::sheets_after`] gives at a time.
@@ -21,6 +21,7 @@ pub struct Desk {
     pub sitting: Sitting,
     pub sheet: Sheet,
     pub form: Arc<PublishedForm>,
+    pub corrected_checks: CorrectedChecks,
     pub cohort: StoredCohort,
 }
 
@@ -68,9 +69,10 @@ impl Db {
             return Ok(Vec::new());
         }
         let select = format!(
-            "SELECT sittings.*, sheet, link, settings, study_id, state, version FROM sittings
+            "SELECT sittings.*, sheet, link, settings, study_id, state, version, right_answers FROM sittings
             JOIN sheets ON sitting_id = sittings.id JOIN cohorts ON cohorts.id = cohort_id
-            JOIN studies ON studies.id = study_id WHERE token IN {}",
+            JOIN studies ON studies.id = study_id
+            LEFT JOIN corrected_checks ON corrected_checks.form_id = sittings.form_id WHERE token IN {}",
             placeholders(1, tokens.len())
         );
         let mut select = sqlx::query(AssertSqlSafe(select));
@@ -193,10 +195,12 @@ impl Db {
 
 fn desk(row: &AnyRow, form: Arc<PublishedForm>) -> Result<Desk> {
     let (sitting, sheet) = with_sheet(row)?;
-    Ok(Desk { sitting, sheet, form, cohort: cohorts::cohort(row)? })
+    let corrected_checks = row.try_get::<Option<&str>, _>("right_answers")?.map(from_json).transpose()?;
+    let corrected_checks = corrected_checks.unwrap_or_default();
+    Ok(Desk { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
 }
 
-fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
+pub(super) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
     Ok((sitting(row)?, from_json(row.try_get("sheet")?)?))
 }
 

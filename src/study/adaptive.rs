@@ -9,9 +9,11 @@ use jiff::Timestamp;
 
 use super::drafting;
 use super::entry::{self, Refusal};
+use super::history::History;
 use crate::adaptive::{self, Ballot, ItemTally, Judge, Length, SPARE_TURNS};
 use crate::definition::Adaptive;
 use crate::error::{Error, Result};
+use crate::lineage::Lineage;
 use crate::observations::Standing;
 use crate::seeded::Seeded;
 use crate::store::cohorts::StoredCohort;
@@ -84,10 +86,11 @@ pub(super) async fn catch_up(db: &mut Db, cohort: i64, now: Timestamp) -> Result
         db.insert_tally(cohort.id, &terms).await?;
         db.save_item_tallies(cohort.id, &items, &judge).await?;
     }
+    let mut lineage = None;
     loop {
         let (due, mut changes) = (db.due_sittings(&cohort, now, BATCH).await?, Vec::new());
         for due in &due {
-            changes.push(recast(db, &cohort, due, now).await?);
+            changes.push(recast(db, &cohort, due, &mut lineage, now).await?);
         }
         let touched = changes.iter().flat_map(|(old, new)| old.items().chain(new.items())).collect();
         let mut tallies = db.item_tallies(cohort.id, &touched).await?;
@@ -128,14 +131,21 @@ async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     Ok(ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?))
 }
 
-/// Stores the sitting's ballot as it now is. Gives the old one and the new.
-async fn recast(db: &mut Db, cohort: &StoredCohort, due: &Due, now: Timestamp) -> Result<(Ballot, Ballot)> {
+/// Stores the sitting's ballot as it now is. Gives the old one and the new. Only a sitting of an earlier
+/// version needs `lineage`, which takes every form to work out.
+async fn recast(
+    db: &mut Db,
+    cohort: &StoredCohort,
+    due: &Due,
+    lineage: &mut Option<Lineage>,
+    now: Timestamp,
+) -> Result<(Ballot, Ballot)> {
     let Some((sitting, sheet)) = db.sitting_by_token(&due.token).await? else {
         return Ok(Default::default());
     };
     let (published, settings) = (db.form(sitting.form).await?, &cohort.settings);
     let PublishedForm { form, key, .. } = &*published;
-    let (ballot, stopped_at) = match sitting.standing(settings) {
+    let (mut ballot, stopped_at) = match sitting.standing(settings) {
         Standing::Unfinished if sitting.holds_place(settings, now) => (Ballot::awaited(form, key), None),
         Standing::Unfinished => {
             let section = form.pages.get(sitting.page).and_then(|page| form.sections.get(page.section));
@@ -143,5 +153,12 @@ async fn recast(db: &mut Db, cohort: &StoredCohort, due: &Due, now: Timestamp) -
         }
         _ => (Ballot::cast(form, key, &sitting, &sheet, settings), None),
     };
+    if published.version < cohort.study_version {
+        let lineage = match lineage {
+            Some(lineage) => lineage,
+            None => lineage.insert(History::load(db, cohort.study).await?.lineage()),
+        };
+        ballot = ballot.restated(key, |question| published.meaning(sitting.form, question, lineage));
+    }
     Ok((db.replace_ballot(due, (cohort.id, sitting.id), &ballot, stopped_at).await?, ballot))
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{adaptive, recruitment};
 use crate::definition::{Entry, State};
 use crate::error::{Error, Result};
-use crate::form::{Post, Problem, Route, Sheet, Submitted};
+use crate::form::{CorrectedChecks, Post, Problem, Route, Sheet, Submitted};
 use crate::sitting::Sitting;
 use crate::store::Store;
 use crate::store::forms::PublishedForm;
@@ -37,7 +37,9 @@ pub async fn submit(store: &Store, token: &str, post: &Post, now: Timestamp) -> 
         let submitted =
             desk.sheet.submit_screen(&desk.form.form, &desk.sitting.extras, &post, now.as_millisecond());
         match submitted {
-            Submitted::Saved => follow_sheet(&mut desk.sitting, &desk.sheet, &desk.form, now),
+            Submitted::Saved => {
+                follow_sheet(&mut desk.sitting, &desk.sheet, (&desk.form, &desk.corrected_checks), now)
+            }
             Submitted::Invalid(_) => desk.sitting.last_seen_at = now,
             _ => {}
         }
@@ -100,21 +102,26 @@ pub async fn return_url(store: &Store, desk: &Desk) -> Result<Option<String>> {
 pub(super) fn apply(
     sitting: &mut Sitting,
     sheet: &mut Sheet,
-    form: &PublishedForm,
+    (form, corrected): (&PublishedForm, &CorrectedChecks),
     post: &Post,
     now: Timestamp,
 ) -> Submitted {
     let submitted = sheet.submit(&form.form, &sitting.extras, post, now.as_millisecond());
     if submitted == Submitted::Saved {
-        follow_sheet(sitting, sheet, form, now);
+        follow_sheet(sitting, sheet, (form, corrected), now);
     }
     submitted
 }
 
 /// Brings the sitting up to date with a sheet that was just saved.
-fn follow_sheet(sitting: &mut Sitting, sheet: &Sheet, form: &PublishedForm, now: Timestamp) {
+fn follow_sheet(
+    sitting: &mut Sitting,
+    sheet: &Sheet,
+    (form, corrected): (&PublishedForm, &CorrectedChecks),
+    now: Timestamp,
+) {
     let route = Route::new(&form.form, sheet, &sitting.extras);
-    let failed = form.key.failed_checks(&route);
+    let failed = form.key.failed_checks(&route, corrected);
     sitting.failed_checks = failed.len() as u32;
     sitting.failed_questions = failed;
     sitting.page = route.frontier().unwrap_or(form.form.pages.len());

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Definition, Draft, RuleChoice, SourceKind, TableChoice};
+use crate::definition::{Definition, Draft, RuleChoice, Shelf, SourceKind, TableChoice};
 use crate::error::{Error, Result};
 use crate::{assets, names};
 
@@ -84,7 +84,14 @@ impl BuiltIn {
     /// A new study of this form, which must not be one for a table.
     pub fn draft(&self, name: &str, runs: &[String]) -> Result<Draft> {
         let definition = Definition::parse("the new study", &self.file(name, runs, &RuleChoice::default())?)?;
-        Ok(Draft { definition, template: None, plan: None, rules: None, table: None })
+        Ok(Draft {
+            definition,
+            template: None,
+            plan: None,
+            rules: None,
+            table: None,
+            shelf: Shelf::default(),
+        })
     }
 
     /// The same as commented TOML. `rules` counts only if the form is for a rule base.

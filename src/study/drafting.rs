@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::built_in::{self, BuiltIn};
 use super::{sources, tables};
 use crate::analysis::Plan;
-use crate::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, SourceKind};
+use crate::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, Origin, Revision, SourceKind};
 use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::observations::CohortKind;
@@ -32,8 +32,9 @@ pub async fn starter_form(store: &Store, runs: &[String], form: Option<&str>) ->
 
 /// Reads a study's file, and the template, plan and rule base that it names. Where one of those is not
 /// beside it, as with a file printed from the store, the stored study's own is used.
-pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
-    let mut definition = Definition::parse(&path.display().to_string(), &read_text(path)?)?;
+pub async fn read(store: &Store, path: &Path) -> Result<(Draft, Origin)> {
+    let text = read_text(path)?;
+    let mut definition = Definition::parse(&path.display().to_string(), &text)?;
     fill_in_defaults(store, &mut definition).await?;
     let stored = store.read().await?.find_study(&definition.name).await?.map(|study| study.draft);
     let kept = |name: &str| {
@@ -58,11 +59,18 @@ pub async fn read(store: &Store, path: &Path) -> Result<Draft> {
         template: unless_built_in(&definition.form)?,
         plan: unless_built_in(&definition.analysis)?,
         rules: own_base.map_or(Ok(None), |choice| beside(&choice.base))?,
+        shelf: stored.as_ref().map(|stored| stored.shelf.clone()).unwrap_or_default(),
         definition,
     };
     template(&draft)?;
     plan(&draft)?;
-    Ok(draft)
+    Ok((draft, origin(path, &text)?))
+}
+
+/// Of a study's file that has this `text`, or is about to.
+pub fn origin(path: &Path, text: &str) -> Result<Origin> {
+    let absolute = std::path::absolute(path).map_err(Error::at(path))?;
+    Ok(Origin::new(&absolute.to_string_lossy(), text))
 }
 
 /// Stores the table that the study's file at `path` names, and gives its digest.
@@ -152,13 +160,22 @@ fn checked_plan(file_name: &str, text: &str) -> Result<Plan> {
 
 /// Stores a new study, whose name must be free.
 pub async fn create(store: &Store, draft: &Draft, now: Timestamp) -> Result<Study> {
+    create_from(store, draft, None, now).await
+}
+
+pub(super) async fn create_from(
+    store: &Store,
+    draft: &Draft,
+    file: Option<&Origin>,
+    now: Timestamp,
+) -> Result<Study> {
     draft.definition.validate()?;
     let name = &draft.definition.name;
     let mut db = store.write().await?;
     let Some(id) = db.insert_study(draft, now).await? else {
         return Err(Error::Invalid(format!("a study is already called `{name}`. Choose another name.")));
     };
-    save_parts(&mut db, id, draft).await?;
+    replace(&mut db, id, None, draft, file).await?;
     let study = db.study(name).await?;
     db.commit().await?;
     Ok(study)
@@ -166,13 +183,39 @@ pub async fn create(store: &Store, draft: &Draft, now: Timestamp) -> Result<Stud
 
 /// Changes the stored draft. Two organisers who edit different things at once both keep their change.
 pub async fn edit(store: &Store, name: &str, change: impl FnOnce(&mut Draft) -> Result<()>) -> Result<Study> {
+    edit_from(store, name, None, change).await
+}
+
+/// Stores `edited`, which was made from the draft of `study`, unless another edit has come between.
+pub async fn put(store: &Store, study: &Study, edited: Draft) -> Result<Study> {
+    let swap = |stored: &mut Draft| {
+        if *stored != study.draft && *stored != edited {
+            return Err(overtaken());
+        }
+        *stored = edited;
+        Ok(())
+    };
+    edit(store, &study.name, swap).await
+}
+
+pub fn overtaken() -> Error {
+    Error::invalid("someone saved another change at this very moment. Save yours again.")
+}
+
+pub(super) async fn edit_from(
+    store: &Store,
+    name: &str,
+    file: Option<&Origin>,
+    change: impl FnOnce(&mut Draft) -> Result<()>,
+) -> Result<Study> {
     let mut db = store.write().await?;
     let id = db.study(name).await?.id;
     db.lock_study(id).await?;
     let mut study = db.study(name).await?;
+    let before = study.draft.clone();
     change(&mut study.draft)?;
     study.draft.definition.name = study.name.clone();
-    replace(&mut db, id, &study.draft).await?;
+    replace(&mut db, id, Some(&before), &study.draft, file).await?;
     db.commit().await?;
     Ok(study)
 }
@@ -194,14 +237,19 @@ pub async fn duplicate(store: &Store, name: &str, new_name: &str, now: Timestamp
     create(store, &draft, now).await
 }
 
-/// The study must be locked.
-pub(super) async fn replace(db: &mut Db, study: i64, draft: &Draft) -> Result<()> {
+/// `file` is where the draft was read from. The study must be locked.
+pub async fn replace(
+    db: &mut Db,
+    study: i64,
+    before: Option<&Draft>,
+    draft: &Draft,
+    file: Option<&Origin>,
+) -> Result<()> {
     draft.definition.validate()?;
     db.set_draft(study, draft).await?;
-    save_parts(db, study, draft).await
-}
-
-async fn save_parts(db: &mut Db, study: i64, draft: &Draft) -> Result<()> {
+    if let Some(revision) = Revision::between(before, draft, file) {
+        db.insert_draft_revision(study, &revision).await?;
+    }
     if let Some(digest) = &draft.table {
         db.claim_item_table(digest).await?;
     }

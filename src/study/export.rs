@@ -4,7 +4,7 @@ mod release;
 mod respondent;
 mod rule_base;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use jiff::Timestamp;
@@ -13,9 +13,12 @@ pub use release::release;
 pub use rule_base::rule_base;
 
 use self::respondent::{Respondent, Respondents};
-use super::sheets::{self, Forms};
+use super::history::History;
+use super::sheets::Forms;
 use crate::error::Result;
 use crate::form::{Answer, Reading, Subject};
+use crate::item_table::SHOWN_FIRST;
+use crate::lineage::{Fate, Lineage, Meaning, TracedItem};
 use crate::observations::Standing;
 use crate::store::Store;
 use crate::tabular::write::{Cell, Format, Writer};
@@ -66,29 +69,34 @@ const WIDE: [&str; 15] = [
     "sample",
 ];
 
+/// A study of several versions has these too, after all others.
+const AS_ASKED: [&str; 3] = ["set_aside", "item_as_asked", "answer_as_given"];
+
 pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out: W) -> Result<W> {
     let respondents = Respondents::of(store, study, &options.cohorts).await?;
+    let history = History::load(&mut store.read().await?, study).await?;
+    let lineage = history.lineage();
     if options.wide {
-        return wide(store, study, &respondents, options.format, out).await;
+        return wide(store, &lineage, &respondents, options.format, out).await;
     }
-    let tags = Tags::of(&sheets::forms(store, study).await?);
+    let (tags, has_versions) = (Tags::of(&history.forms), history.version() > 1);
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
     let header: Vec<String> = header
         .chain(tags.of_items.clone())
         .chain(tags.of_contexts.iter().map(|tag| format!("tag_{tag}")))
+        .chain(AS_ASKED.into_iter().filter(|_| has_versions).map(str::to_owned))
         .collect();
     let mut writer = Writer::new(options.format, out, &header)?;
     respondents
         .each(store, |answered| {
-            let wanted = |reading: &Reading<'_>| {
-                options.unanswered || !matches!(reading.answer, Answer::Skipped | Answer::NotShown)
-            };
-            answered
-                .form
-                .key
-                .read(&answered.route)
-                .filter(wanted)
-                .try_for_each(|reading| long_row(&mut writer, &answered, reading, &tags))
+            let is_included = answered.is_included(&lineage);
+            for (reading, meaning) in answered.read(&lineage) {
+                if options.unanswered || !matches!(reading.answer, Answer::Skipped | Answer::NotShown) {
+                    let row = LongRow { answered: &answered, is_included, reading, meaning };
+                    row.write(&mut writer, &tags, has_versions)?;
+                }
+            }
+            Ok(())
         })
         .await?;
     writer.finish()
@@ -120,82 +128,94 @@ impl Tags {
     }
 }
 
-fn long_row(
-    writer: &mut Writer<impl Write>,
-    answered: &Respondent<'_>,
-    reading: Reading<'_>,
-    tags: &Tags,
-) -> Result<()> {
-    let (key, subject, standing) = (&answered.form.key, reading.subject, &answered.standing);
-    let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
-    let answered_at =
-        saved.and_then(|saved| Timestamp::from_millisecond(saved.saved_at).ok()).map(to_the_second);
-    let order =
-        answered.model.and_then(|model| model.orders.get(reading.question)).map(|codes| codes.join("|"));
-    let mut cells = vec![
-        Cell::Text(&answered.participant),
-        Cell::Text(answered.cohort),
-        Cell::Text(key.source_of(subject)),
-        Cell::Text(&subject.measure),
-        Cell::Text(&subject.item),
-        reading.answer.given().into(),
-        subject.expected.as_deref().into(),
-        Cell::Boolean(standing.is_included()),
-        Cell::Text(standing_code(standing)),
-        Cell::Text(match reading.answer {
-            Answer::Given(_) => "answered",
-            Answer::Skipped => "skipped",
-            Answer::NotShown => "not_shown",
-            Answer::Unparseable => "unparseable",
-        }),
-        answered_at.as_deref().into(),
-        Cell::Text(&answered.form.name),
-        Cell::Integer(answered.form.version),
-        key.context_of(subject).map(|context| context.id.as_str()).into(),
-        Cell::Text(&subject.text),
-        Cell::Boolean(answered.form.form.voice.example),
-        Cell::Boolean(answered.simulated),
-        answered.sheet.imported_from().into(),
-    ];
-    cells.extend(answered.model_cells());
-    cells.push(order.as_deref().into());
-    cells.extend(tags.item_cells(subject));
-    cells.extend(tags.of_contexts.iter().map(|tag| {
-        Cell::from(key.context_of(subject).and_then(|context| context.tags.get(tag)).map(String::as_str))
-    }));
-    writer.row(&cells)
+/// One answer, in the terms of the latest version that asks its question.
+struct LongRow<'a> {
+    answered: &'a Respondent<'a>,
+    is_included: bool,
+    reading: Reading<'a>,
+    meaning: Meaning<'a>,
+}
+
+impl LongRow<'_> {
+    fn write(&self, writer: &mut Writer<impl Write>, tags: &Tags, has_versions: bool) -> Result<()> {
+        let Self { answered, is_included, reading, meaning } = *self;
+        let TracedItem { subject, source, context, .. } = meaning.item;
+        let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
+        let answered_at =
+            saved.and_then(|saved| Timestamp::from_millisecond(saved.saved_at).ok()).map(to_the_second);
+        let order = answered.model.and_then(|model| model.orders.get(reading.question));
+        let order =
+            order.map(|codes| codes.iter().map(|code| meaning.code(code)).collect::<Vec<_>>().join("|"));
+
+        let mut cells = vec![
+            Cell::Text(&answered.participant),
+            Cell::Text(answered.cohort),
+            Cell::Text(source),
+            Cell::Text(&subject.measure),
+            Cell::Text(&subject.item),
+            reading.answer.given().map(|given| meaning.code(given)).into(),
+            subject.expected.as_deref().into(),
+            Cell::Boolean(is_included && meaning.is_counted()),
+            Cell::Text(standing_code(&answered.standing)),
+            Cell::Text(match reading.answer {
+                Answer::Given(_) => "answered",
+                Answer::Skipped => "skipped",
+                Answer::NotShown => "not_shown",
+                Answer::Unparseable => "unparseable",
+            }),
+            answered_at.as_deref().into(),
+            Cell::Text(&answered.form.name),
+            Cell::Integer(answered.form.version),
+            context.as_ref().map(|context| context.id.as_str()).into(),
+            Cell::Text(&reading.subject.text),
+            Cell::Boolean(answered.form.form.voice.example),
+            Cell::Boolean(answered.simulated),
+            answered.sheet.imported_from().into(),
+        ];
+        cells.extend(answered.model_cells());
+        cells.push(order.as_deref().into());
+        cells.extend(tags.of_items.iter().map(|tag| match tag.as_str() {
+            SHOWN_FIRST => shown_first(reading, meaning),
+            tag => subject.tags.get(tag).map(String::as_str).into(),
+        }));
+        cells.extend(tags.of_contexts.iter().map(|tag| {
+            Cell::from(context.as_ref().and_then(|context| context.tags.get(tag)).map(String::as_str))
+        }));
+        if has_versions {
+            let as_asked = Cell::Text(&reading.subject.item);
+            cells.extend([Cell::Boolean(!meaning.is_counted()), as_asked, reading.answer.given().into()]);
+        }
+        writer.row(&cells)
+    }
+}
+
+fn shown_first<'a>(reading: Reading<'a>, meaning: Meaning<'a>) -> Cell<'a> {
+    reading.subject.tags.get(SHOWN_FIRST).map(|code| meaning.code(code)).into()
 }
 
 async fn wide<W: Write>(
     store: &Store,
-    study: i64,
+    lineage: &Lineage,
     respondents: &Respondents,
     format: Format,
     out: W,
 ) -> Result<W> {
-    let mut header: Vec<String> = WIDE.map(str::to_owned).to_vec();
-    let mut columns = HashMap::new();
-    let title = |subject: &Subject| format!("{}:{}", subject.measure, subject.item);
-    for (_, form) in sheets::forms(store, study).await? {
-        for title in form.subjects().map(|(_, subject)| title(subject)) {
-            columns.entry(title).or_insert_with_key(|title| {
-                header.push(title.clone());
-                header.len() - 1
-            });
-        }
-    }
+    let title = |TracedItem { subject, fate, .. }: &TracedItem| {
+        let mark = if *fate == Fate::Counted { "" } else { "set_aside:" };
+        format!("{mark}{}:{}", subject.measure, subject.item)
+    };
+    let header: Vec<String> =
+        WIDE.map(str::to_owned).into_iter().chain(lineage.items.iter().map(title)).collect();
     let mut writer = Writer::new(format, out, &header)?;
     respondents
         .each(store, |answered| {
             let started_at = answered.started_at.map(to_the_second);
-            let mut cells = about_sitting(&answered, started_at.as_deref());
+            let mut cells = about_sitting(&answered, answered.is_included(lineage), started_at.as_deref());
             cells.extend(answered.model_cells());
             cells.resize(header.len(), Cell::Empty);
-            for reading in answered.form.key.read(&answered.route) {
-                if let (Some(answer), Some(&column)) =
-                    (reading.answer.given(), columns.get(&title(reading.subject)))
-                {
-                    cells[column] = Cell::Text(answer);
+            for (reading, meaning) in answered.read(lineage) {
+                if let Some(answer) = reading.answer.given() {
+                    cells[WIDE.len() + meaning.index] = Cell::Text(meaning.code(answer));
                 }
             }
             writer.row(&cells)
@@ -204,7 +224,11 @@ async fn wide<W: Write>(
     writer.finish()
 }
 
-fn about_sitting<'a>(answered: &'a Respondent<'a>, started_at: Option<&'a str>) -> Vec<Cell<'a>> {
+fn about_sitting<'a>(
+    answered: &'a Respondent<'a>,
+    is_included: bool,
+    started_at: Option<&'a str>,
+) -> Vec<Cell<'a>> {
     let (form, standing) = (answered.form, &answered.standing);
     vec![
         Cell::Text(&answered.participant),
@@ -212,7 +236,7 @@ fn about_sitting<'a>(answered: &'a Respondent<'a>, started_at: Option<&'a str>) 
         Cell::Text(&form.key.source.name),
         Cell::Text(&form.name),
         Cell::Integer(form.version),
-        Cell::Boolean(standing.is_included()),
+        Cell::Boolean(is_included),
         Cell::Text(standing_code(standing)),
         Cell::Integer(answered.failed_checks.into()),
         started_at.into(),

@@ -173,6 +173,7 @@ pub async fn inspect(
     let mut db = store.read().await?;
     let (sitting, sheet) = db.sitting_by_pseudonym(study, pseudonym).await?;
     let (cohort, form) = (db.cohort(sitting.cohort).await?, db.form(sitting.form).await?);
+    let corrected = db.corrected_checks(sitting.form).await?;
     let shown = identities == Identities::Shown;
     let recruitment_id = db.recruitment_id(sitting.id).await?.filter(|_| shown);
     let answered = Answered { cohort: &cohort, sitting: &sitting, sheet: &sheet, form: &form };
@@ -185,8 +186,8 @@ pub async fn inspect(
             context: form.key.context_of(subject).map(|context| context.text.clone()),
             text: subject.text.clone(),
             answer: reading.answer.given()?.to_owned(),
-            model_answer: subject.expected.clone(),
-            failed_check: reading.is_failed_check(),
+            model_answer: corrected.get(reading.question).unwrap_or(&subject.expected).clone(),
+            failed_check: sitting.failed_questions.iter().any(|failed| failed == reading.question),
         })
     });
     Ok(SittingDetail {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use crate::digest;
 use crate::error::Result;
-use crate::form::{Answer, Route};
+use crate::form::{Answer, CorrectedChecks, Route};
+use crate::lineage::Meaning;
 use crate::llm::Usage;
 use crate::model_cohort::{Effort, ModelAnswer, ModelCohort, Paper};
 use crate::observations::Standing;
@@ -18,6 +19,7 @@ pub(super) struct Sat<'a> {
     pub sitting: &'a ModelSitting,
     pub paper: &'a Paper,
     pub form: &'a PublishedForm,
+    pub corrected_checks: &'a CorrectedChecks,
 }
 
 /// Parts `names` into the model cohorts that they name, and the rest.
@@ -43,17 +45,18 @@ pub(super) async fn each(
     for cohort in cohorts {
         for sitting in &db.model_sittings(cohort.id).await? {
             let (paper, form) = (db.paper(sitting.id).await?, db.form(sitting.form).await?);
-            visit(Sat { cohort, sitting, paper: &paper, form: &form })?;
+            let corrected_checks = &db.corrected_checks(sitting.form).await?;
+            visit(Sat { cohort, sitting, paper: &paper, form: &form, corrected_checks })?;
         }
     }
     Ok(())
 }
 
-/// `item_of` gives the item behind a form's question.
-pub(super) async fn observe(
+/// `item_of` gives the item behind a form's question, and what the question now means.
+pub(super) async fn observe<'a>(
     store: &Store,
     stored: &StoredModelCohort,
-    item_of: impl Fn(i64, &str) -> Option<u32>,
+    item_of: impl Fn(i64, &str) -> Option<(u32, Meaning<'a>)>,
 ) -> Result<ModelCohort> {
     let prompts = stored.recipe.prompts.iter();
     let mut cohort = ModelCohort {
@@ -75,11 +78,12 @@ pub(super) async fn observe(
         for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {
             let code = reading.answer.given();
             if (code.is_some() || reading.answer == Answer::Unparseable)
-                && let Some(item) = item_of(sat.sitting.form, reading.question)
+                && let Some((item, meaning)) = item_of(sat.sitting.form, reading.question)
                 && seen.insert((item, sample))
             {
                 let place = code.and_then(|code| sat.paper.place(reading.question, code));
-                cohort.answers.push(ModelAnswer { item, sample, code: code.map(Into::into), place });
+                let code = code.map(|code| meaning.code(code).into());
+                cohort.answers.push(ModelAnswer { item, sample, code, place });
             }
         }
         Ok(())
@@ -107,6 +111,6 @@ impl<'a> Sat<'a> {
     }
 
     pub fn failed_checks(&self) -> u32 {
-        self.form.key.failed_checks(&self.route()).len() as u32
+        self.form.key.failed_checks(&self.route(), self.corrected_checks).len() as u32
     }
 }

@@ -3,21 +3,32 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::history::History;
+use super::mending::{self, Choices, Impact};
 use super::{built_in, drafting, sources};
 use crate::compose::{self, Composition};
-use crate::definition::{Draft, State};
+use crate::definition::{Draft, Origin, State};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::observations::CohortKind;
-use crate::store::Store;
 use crate::store::cohorts::StoredCohort;
 use crate::store::studies::{Publication, Study};
+use crate::store::{Db, Store};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Published {
     pub version: i64,
     /// False if participants would have seen no difference, so that the version stayed.
     pub new_version: bool,
+}
+
+/// A draft that has been looked over, and is not published yet.
+pub struct Prepared {
+    pub draft: Draft,
+    pub composition: Composition,
+    pub impact: Impact,
+    digest: String,
+    stored: Option<Study>,
 }
 
 /// The forms that publishing would make. Stores nothing.
@@ -30,32 +41,82 @@ pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
     compose::compose(&draft.definition, &drafting::template(draft)?, &sources::load(store, draft).await?)
 }
 
-/// Stores the draft, and its forms as a new version. Sittings under way keep the version they began with.
+/// Composes `draft`, and works out what it would do to the answers to `stored`, the study as the caller found it.
+pub async fn prepare(
+    store: &Store,
+    draft: Draft,
+    stored: Option<Study>,
+    choices: &Choices,
+) -> Result<Prepared> {
+    let composition = compose(store, &draft).await?;
+    let digest = digest(&draft, &composition)?;
+    let mut impact = Impact::default();
+    if let Some(study) = stored.as_ref().filter(|study| study.version > 0)
+        && !is_current(&mut store.read().await?, study.id, &digest).await?
+    {
+        let history = History::load(&mut store.read().await?, study.id).await?;
+        impact = Impact::of(store, study.id, history, (&draft, Some(&composition)), choices).await?;
+    }
+    Ok(Prepared { draft, composition, impact, digest, stored })
+}
+
+/// Publishes a draft about which there is nothing to ask.
 pub async fn publish(store: &Store, draft: &Draft, now: Timestamp) -> Result<Published> {
-    let composition = compose(store, draft).await?;
-    let digest = digest(draft, &composition)?;
-    let mut db = store.write().await?;
-    db.insert_study(draft, now).await?;
-    let study = db.study(&draft.definition.name).await?.id;
-    let (state, mut version) = db.lock_study(study).await?;
-    drafting::replace(&mut db, study, draft).await?;
-    let new_version = db.publications(study).await?.last().is_none_or(|current| current.digest != digest);
-    if new_version {
-        version += 1;
-        db.insert_publication(
-            study,
-            &Publication { version, digest, draft: draft.clone(), published_at: now },
-        )
-        .await?;
-        for form in &composition.forms {
-            db.insert_form(study, version, form).await?;
+    let stored = store.read().await?.find_study(&draft.definition.name).await?;
+    prepare(store, draft.clone(), stored, &Choices::default()).await?.publish(store, None, now).await
+}
+
+impl Prepared {
+    /// Stores the draft, and its forms as a new version. Sittings under way keep the version they began with.
+    /// `file` is where the draft was read from.
+    pub async fn publish(
+        &mut self,
+        store: &Store,
+        file: Option<&Origin>,
+        now: Timestamp,
+    ) -> Result<Published> {
+        if self.impact.undecided().next().is_some() {
+            return Err(Error::invalid(
+                "nothing was published: say first what becomes of the earlier answers.",
+            ));
         }
+        let Self { draft, composition, impact, digest, stored } = self;
+        let mut db = store.write().await?;
+        let is_new = db.insert_study(draft, now).await?.is_some();
+        let study = db.study(&draft.definition.name).await?.id;
+        let (state, mut version) = db.lock_study(study).await?;
+
+        let before = db.study(&draft.definition.name).await?.draft;
+        let new_version = !is_current(&mut db, study, digest).await?;
+        let is_as_found = stored.as_ref().map_or(is_new, |it| (&it.draft, it.version) == (&before, version));
+        // A second click finds its work done.
+        if !is_as_found && (new_version || before != *draft) {
+            return Err(mending::changed_meanwhile());
+        }
+
+        drafting::replace(&mut db, study, (!is_new).then_some(&before), draft, file).await?;
+        if new_version {
+            impact.store(&mut db).await?;
+            version += 1;
+            let publication =
+                Publication { version, digest: digest.clone(), draft: draft.clone(), published_at: now };
+            db.insert_publication(study, &publication).await?;
+            for form in &composition.forms {
+                db.insert_form(study, version, form).await?;
+            }
+        }
+        if state == State::Draft {
+            db.set_state(study, State::Open).await?;
+        }
+        db.commit().await?;
+        Ok(Published { version, new_version })
     }
-    if state == State::Draft {
-        db.set_state(study, State::Open).await?;
+
+    /// For the audit log.
+    pub fn in_words(&self, Published { version, .. }: Published) -> String {
+        let decided = self.impact.decisions_in_words().map(|decided| format!(", and {decided}"));
+        format!("published version {version}{}", decided.unwrap_or_default())
     }
-    db.commit().await?;
-    Ok(Published { version, new_version })
 }
 
 /// Publishes a study of a built-in form that needs no run, unless it is published already, and gives its
@@ -87,13 +148,11 @@ pub async fn has_unpublished_changes(
     composition: &Composition,
 ) -> Result<bool> {
     let digest = digest(&study.draft, composition)?;
-    Ok(store
-        .read()
-        .await?
-        .publications(study.id)
-        .await?
-        .last()
-        .is_none_or(|current| current.digest != digest))
+    Ok(!is_current(&mut store.read().await?, study.id, &digest).await?)
+}
+
+async fn is_current(db: &mut Db, study: i64, digest: &str) -> Result<bool> {
+    Ok(db.publications(study).await?.last().is_some_and(|current| current.digest == digest))
 }
 
 /// Opens, pauses or closes a published study.

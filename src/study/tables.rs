@@ -8,16 +8,14 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::guessing::{Guess, Wishes, guess};
 pub(super) use self::planning::plan_for;
 pub use self::task::Task;
-use super::{built_in, drafting, publishing};
+use super::{built_in, drafting, publishing, shelving};
 use crate::compose::{self, Composition};
-use crate::definition::{Definition, Draft, TableChoice};
+use crate::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice};
 use crate::error::{Error, Result};
 use crate::item_table::ItemTable;
 use crate::store::Store;
@@ -88,6 +86,7 @@ pub async fn make(
         plan: None,
         rules: None,
         table: Some(stored.digest.clone()),
+        shelf: Shelf::default(),
     };
     let (composition, table) = (publishing::compose(store, &draft).await?, &stored.table);
     let mut used = compose::used_columns(&draft.definition, &drafting::template(&draft)?, table)?;
@@ -96,22 +95,29 @@ pub async fn make(
     Ok(Made { unused: unused.map(|(_, name)| name.clone()).collect(), composition, draft, file })
 }
 
-/// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced.
-pub async fn create_or_redo(store: &Store, draft: &Draft, now: Timestamp) -> Result<()> {
+/// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced,
+/// unless someone has worked on it in the console.
+pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &Origin, now: Timestamp) -> Result<()> {
     let (name, file) =
         (&draft.definition.name, |draft: &Draft| draft.definition.table.clone().map(|it| it.file));
     let stored = store.read().await?.find_study(name).await?;
-    if !stored.is_some_and(|study| study.version == 0 && file(&study.draft) == file(draft)) {
-        return drafting::create(store, draft, now).await.map(drop);
+    let is_first_try = match stored.filter(|study| study.version == 0 && file(&study.draft) == file(draft)) {
+        Some(study) => {
+            store.read().await?.draft_revisions(study.id).await?.iter().all(Revision::is_from_file)
+        }
+        None => false,
+    };
+    if !is_first_try {
+        return drafting::create_from(store, draft, Some(origin), now).await.map(drop);
     }
-    let redone = drafting::edit(store, name, |old| {
+    let redone = drafting::edit_from(store, name, Some(origin), |old| {
         old.clone_from(draft);
         Ok(())
     });
     redone.await.map(drop)
 }
 
-/// Gives a study another table, or other columns of its own. Rows that are gone are no longer dropped.
+/// Gives a study another table, or other columns of its own.
 pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess) -> Result<()> {
     let definition = &mut draft.definition;
     let old = definition.table.take().unwrap_or_default();
@@ -125,10 +131,7 @@ pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess) -> Result<()> {
     draft.table = Some(stored.digest.clone());
     draft.definition.validate()?;
     let source = compose::Source::of_table(stored.table.clone(), guess.choice.example);
-    let rows = compose::review(&draft.definition, &drafting::template(draft)?, &source)?;
-    let ids: BTreeSet<String> = rows.into_iter().map(|row| row.id).collect();
-    draft.definition.drop.retain(|id| ids.contains(id));
-    Ok(())
+    shelving::settle_for(draft, &[source])
 }
 
 /// The columns that a study uses and no others, as JSON Lines.

@@ -33,6 +33,7 @@ mod tasks;
 mod tests;
 mod unsent;
 mod upload;
+mod versions;
 mod visit;
 mod wording;
 mod workbench;
@@ -65,6 +66,7 @@ fn table() -> Table {
         tasks::routes,
         overview::routes,
         forms::routes,
+        versions::routes,
         wording::routes,
         items::routes,
         design::routes,

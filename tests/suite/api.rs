@@ -1,6 +1,6 @@
 //! The JSON API, as a notebook meets it.
 
-mod client;
+pub mod client;
 mod drafts;
 
 use std::time::Duration;

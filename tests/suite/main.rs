@@ -17,6 +17,7 @@ mod guards;
 mod import;
 mod init;
 mod manual;
+mod mending;
 mod operating;
 mod participant;
 mod pipeline;

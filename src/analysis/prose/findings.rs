@@ -10,6 +10,7 @@ const MAX_DESCRIBED: usize = 3;
 
 pub fn of(results: &Results) -> Vec<String> {
     let mut findings = vec![sample(results)];
+    findings.extend(super::versions::finding(results));
     findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
     findings.extend(results.study.iter().flat_map(|study| &study.rule_labels).flat_map(|it| it.findings()));
     // The plan's first measure that has answers is the headline.

@@ -10,6 +10,7 @@ pub fn of(results: &Results) -> String {
     let any = |test: &dyn Fn(&Measure) -> bool| measures.iter().any(|measure| test(measure));
     let has_models = results.comparisons().next().is_some();
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
+    sentences.extend(super::versions::methods(results));
     sentences.extend(consensus_rules(results, &measures));
     sentences.extend(super::stopping::methods(results));
     sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));

@@ -15,7 +15,8 @@ const FEWEST_EXPECTED: usize = 5;
 const FEWEST_DISAGREEMENTS: usize = 10;
 
 pub fn of(results: &Results) -> Vec<String> {
-    let mut warnings: Vec<String> = few_clusters(results).into_iter().collect();
+    let mut warnings: Vec<String> = super::versions::warning(results).into_iter().collect();
+    warnings.extend(few_clusters(results));
     warnings.extend([few_votes(results), single_votes(results), many_ties(results)].into_iter().flatten());
     let mut warn = |test: &dyn Fn(&Assessment, &Comparison) -> bool, before: &str, after: &str| {
         warnings.extend(

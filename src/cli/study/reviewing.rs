@@ -6,21 +6,40 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::status;
+use super::{status, versions};
 use crate::cli::{Global, audit, output};
 use crate::compose::{ComposedForm, Composition};
-use crate::definition::Draft;
+use crate::definition::{Draft, Origin};
 use crate::error::{Error, Result};
-use crate::observations::CohortKind;
 use crate::store::Store;
-use crate::study::publishing;
+use crate::store::studies::Study;
+use crate::study::mending::Choices;
+use crate::study::publishing::{self, Prepared};
 use crate::web::preview;
 
-pub async fn check(store: &Store, global: &Global, draft: &Draft) -> Result<()> {
-    let composition = publishing::compose(store, draft).await?;
+/// How `study publish` was called.
+pub struct Terms {
+    /// The attention checks have been reviewed.
+    pub reviewed: bool,
+    pub choices: Choices,
+    /// Where the draft was read from.
+    pub file: Option<Origin>,
+}
+
+pub async fn check(store: &Store, global: &Global, draft: Draft, stored: Option<Study>) -> Result<()> {
+    let Prepared { composition, impact, .. } =
+        publishing::prepare(store, draft, stored, &Choices::default()).await?;
     let forms: Vec<Value> = composition.forms.iter().map(|form| json!(form.outline())).collect();
-    let value = json!({ "forms": forms, "checks": composition.checks, "warnings": composition.warnings });
-    global.print(&value, || format!("{}\nNo faults found.", review(&composition)))
+    let value = json!({
+        "forms": forms,
+        "checks": composition.checks,
+        "warnings": composition.warnings,
+        "changes": impact.changes,
+        "participants": impact.participants,
+    });
+    global.print(&value, || {
+        format!("{}{}\nNo faults found.", review(&composition), versions::in_words(&impact))
+    })
 }
 
 pub async fn preview(store: &Store, global: &Global, draft: &Draft, out: Option<PathBuf>) -> Result<()> {
@@ -38,18 +57,38 @@ pub async fn preview(store: &Store, global: &Global, draft: &Draft, out: Option<
     global.print(&paths, || paths.iter().map(|path| format!("Wrote {}\n", path.display())).collect())
 }
 
-pub async fn publish(store: &Store, global: &Global, draft: &Draft, reviewed: bool) -> Result<()> {
-    let composition = publishing::compose(store, draft).await?;
-    output::note(&review(&composition));
-    if !reviewed && !composition.checks.is_empty() {
+pub async fn publish(
+    store: &Store,
+    global: &Global,
+    draft: Draft,
+    stored: Option<Study>,
+    terms: Terms,
+) -> Result<()> {
+    let Terms { reviewed, mut choices, file } = terms;
+    let mut prepared = publishing::prepare(store, draft.clone(), stored.clone(), &choices).await?;
+    output::note(&(review(&prepared.composition) + &versions::in_words(&prepared.impact)));
+    if prepared.impact.undecided().next().is_some() {
+        versions::ask_about(&prepared.impact, &mut choices)?;
+        prepared = publishing::prepare(store, draft.clone(), stored, &choices).await?;
+    }
+    if !reviewed && !prepared.composition.checks.is_empty() {
         confirm()?;
     }
+
     let name = &draft.definition.name;
-    let published = publishing::publish(store, draft, Timestamp::now()).await?;
-    audit(store, name, &format!("published version {}", published.version)).await?;
+    let published = prepared.publish(store, file.as_ref(), Timestamp::now()).await?;
+    audit(store, name, &prepared.in_words(published)).await?;
     let study = store.read().await?.study(name).await?;
     let links = status::links(store, global, &study).await?;
-    let value = json!({ "study": name, "state": study.state, "version": published.version, "new_version": published.new_version, "links": links });
+    let value = json!({
+        "study": name,
+        "state": study.state,
+        "version": published.version,
+        "new_version": published.new_version,
+        "links": links,
+        "changes": prepared.impact.changes,
+        "participants": prepared.impact.participants,
+    });
     global.print(&value, || {
         let what = if published.new_version {
             "Published version"
@@ -66,45 +105,24 @@ pub async fn publish(store: &Store, global: &Global, draft: &Draft, reviewed: bo
     })
 }
 
-/// A file may be older than the stored study, which the console and imports also change.
-pub async fn compare_cohorts(store: &Store, draft: &Draft, may_remove: bool) -> Result<()> {
-    let Some(stored) = store.read().await?.find_study(&draft.definition.name).await? else { return Ok(()) };
-    for cohort in &stored.draft.definition.cohorts {
-        let (name, study) = (&cohort.name, &stored.name);
-        match draft.definition.cohorts.iter().find(|other| other.name == *name) {
-            Some(other) if other != cohort => {
-                output::note(&format!("This changes the settings of the cohort `{name}`."))
-            }
-            None if cohort.kind == CohortKind::Simulated => {
-                output::note(&format!("This removes the simulated cohort `{name}`, which the file lacks."))
-            }
-            None if !may_remove => {
-                return Err(Error::Invalid(format!(
-                    "the file lacks the stored cohort `{name}`, whose link would stop working. Copy it from \
-                     `tacit study show {study}`, or add --remove-cohorts."
-                )));
-            }
-            _ => {}
-        }
+/// The reply in small letters, or `None` without a terminal.
+pub(super) fn ask(question: &str) -> Result<Option<String>> {
+    if !std::io::stdin().is_terminal() {
+        return Ok(None);
     }
-    Ok(())
+    eprint!("{question} ");
+    let mut reply = String::new();
+    std::io::stdin().read_line(&mut reply).map_err(Error::internal)?;
+    Ok(Some(reply.trim().to_lowercase()))
 }
 
 fn confirm() -> Result<()> {
-    if !std::io::stdin().is_terminal() {
-        return Err(Error::invalid(
-            "nothing was published. Review the attention checks above, then add --yes.",
-        ));
-    }
-    eprint!("Would every careful reader give these answers? Publish [y/N] ");
-    let mut reply = String::new();
-    std::io::stdin().read_line(&mut reply).map_err(Error::internal)?;
-    match reply.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Error::invalid(
-            "nothing was published. To replace a check, add a [[check]] to the study's file.",
-        )),
-    }
+    let remedy = match ask("Would every careful reader give these answers? Publish [y/N]")?.as_deref() {
+        Some("y" | "yes") => return Ok(()),
+        Some(_) => "To replace a check, add a [[check]] to the study's file.",
+        None => "Review the attention checks above, then add --yes.",
+    };
+    Err(Error::Invalid(format!("nothing was published. {remedy}")))
 }
 
 fn review(composition: &Composition) -> String {

@@ -6,9 +6,9 @@ use super::columns::{Columns, Judged};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::form::template::role;
-use crate::item_table::{GROUP_TAG, TableRow};
+use crate::item_table::{self, GROUP_TAG, TableRow};
+use crate::spelling;
 use crate::words::{counted, listed};
-use crate::{digest, spelling};
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_TAG_VALUES: usize = 50;
@@ -85,7 +85,7 @@ pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> 
 /// Without an id, a row goes by its number and its words, so that an edited table never pools two texts' answers.
 fn id(columns: &Columns, number: usize, row: &TableRow) -> Result<String> {
     let Some(column) = columns.id else {
-        return Ok(format!("{number}-{}", &digest::of(&shown(columns, row).join("\n"))[..6]));
+        return Ok(item_table::id_by_number(number, &shown(columns, row).join("\n")));
     };
     let id = &row.cells[column];
     if id.is_empty() || id.contains(char::is_control) || id.chars().count() > MAX_ID_CHARS {

@@ -1,19 +1,21 @@
 //! A data set fit to publish: nothing in it leads back to a person, or to the payment lists.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 
-use super::{LONG, Tags, standing_code};
-use crate::definition::SourceKind;
+use super::respondent::Respondent;
+use super::{AS_ASKED, LONG, Tags, shown_first, standing_code};
 use crate::error::{Error, Result};
-use crate::form::{Input, Reading};
+use crate::form::Input;
 use crate::item_table::SHOWN_FIRST;
+use crate::lineage::{Lineage, Meaning, TracedItem};
 use crate::observations::{CohortKind, Standing};
 use crate::sitting::Sitting;
 use crate::store::Store;
 use crate::store::screenings::{Screenings, Verdict};
 use crate::store::studies::Study;
+use crate::study::history::History;
 use crate::study::sheets::{self, Answered, Forms};
 use crate::tabular::temporary_file;
 use crate::tabular::write::{Cell, Format, Writer};
@@ -36,25 +38,26 @@ pub async fn release(store: &Store, study: &Study, cohorts: &[String], format: F
     let cohorts =
         sheets::cohorts(store, study.id, cohorts, |cohort| cohort.settings.kind == CohortKind::People)
             .await?;
-    let (screenings, forms) =
-        (store.read().await?.screenings(study.id).await?, sheets::forms(store, study.id).await?);
-    let mut tables = Tables::new(&forms, format)?;
+    let screenings = store.read().await?.screenings(study.id).await?;
+    let history = History::load(&mut store.read().await?, study.id).await?;
+    let (forms, lineage) = (&history.forms, history.lineage());
+    let mut tables = Tables::new(&history, format)?;
     // In the order of new names, because the order of arrival would tell when someone took part.
     let new_name =
         |sitting: &Sitting| format!("r-{}", &digest::of(&format!("release {}", sitting.token))[..10]);
     sheets::each_by_name(store, &cohorts, new_name, |name, answered| {
-        tables.add(name, &answered, &screenings)
+        tables.add(name, &answered, &lineage, &screenings)
     })
     .await?;
 
     let Tables { answers, participants, totals, .. } = tables;
     let simulated = cohorts.iter().any(|cohort| cohort.settings.kind == CohortKind::Simulated);
-    let codebook = codebook(study, &forms, &totals, simulated, format)?;
+    let codebook = codebook(study, forms, &lineage, &totals, simulated, format)?;
     let named = |table: &str| format!("{table}.{}", format.extension());
     let files: Vec<(String, Box<dyn Read + Send>)> = vec![
         (named("answers"), Box::new(finished(answers)?)),
         (named("participants"), Box::new(finished(participants)?)),
-        (named("items"), Box::new(Cursor::new(items(&forms, format)?))),
+        (named("items"), Box::new(Cursor::new(items(forms, &lineage, format)?))),
         ("codebook.md".to_owned(), Box::new(Cursor::new(codebook))),
     ];
     Ok(Release { files, unscreened: totals.unscreened })
@@ -66,6 +69,7 @@ struct Tables {
     participants: Writer<File>,
     /// Whether answers say which of two things was shown first.
     has_sides: bool,
+    has_versions: bool,
     totals: Totals,
 }
 
@@ -78,47 +82,60 @@ struct Totals {
 }
 
 impl Tables {
-    fn new(forms: &Forms, format: Format) -> Result<Self> {
-        let has_sides = Tags::of(forms).of_items.contains(SHOWN_FIRST);
-        let header: Vec<&str> = LONG.into_iter().chain(has_sides.then_some(SHOWN_FIRST)).collect();
+    fn new(history: &History, format: Format) -> Result<Self> {
+        let has_sides = Tags::of(&history.forms).of_items.contains(SHOWN_FIRST);
+        let has_versions = history.version() > 1;
+        let extras = [has_sides.then_some(SHOWN_FIRST), has_versions.then_some(AS_ASKED[0])];
+        let header: Vec<&str> = LONG.into_iter().chain(extras.into_iter().flatten()).collect();
         Ok(Self {
             answers: Writer::new(format, temporary_file()?, &header)?,
             participants: Writer::new(format, temporary_file()?, &PARTICIPANTS)?,
             has_sides,
+            has_versions,
             totals: Totals::default(),
         })
     }
 
-    fn add(&mut self, name: &str, answered: &Answered<'_>, screenings: &Screenings) -> Result<()> {
+    fn add(
+        &mut self,
+        name: &str,
+        answered: &Answered<'_>,
+        lineage: &Lineage,
+        screenings: &Screenings,
+    ) -> Result<()> {
         let (Answered { cohort, sitting, form, .. }, standing) = (answered, answered.standing());
         if standing == Standing::Withdrawn {
             return Ok(());
         }
-        let (cohort, included) = (cohort.settings.name.as_str(), Cell::Boolean(standing.is_included()));
+        let (cohort, respondent) = (cohort.settings.name.as_str(), Respondent::person(answered));
+        let is_included = respondent.is_included(lineage);
         self.totals.participants += 1;
         self.participants.row(&[
             Cell::Text(name),
             Cell::Text(cohort),
             Cell::Text(&form.name),
             Cell::Integer(form.version),
-            included,
+            Cell::Boolean(is_included),
             Cell::Text(standing_code(&standing)),
             Cell::Integer(sitting.failed_checks.into()),
             sitting.seconds().map_or(Cell::Empty, |seconds| Cell::Integer((seconds / 60.0).round() as i64)),
         ])?;
-        for Reading { question, subject, answer, .. } in form.key.read(&answered.route()) {
-            let Some(given) = answer.given() else { continue };
-            let verdict = match form.key.is_free_text(subject) {
-                true => screenings.verdict(sitting.id, question, given),
+        for (reading, meaning) in respondent.read(lineage) {
+            let Some(given) = reading.answer.given() else { continue };
+            let verdict = match form.key.is_free_text(reading.subject) {
+                true => screenings.verdict(sitting.id, reading.question, given),
                 false => Some(&Verdict::Release),
             };
-            let Some(answer) = self.totals.publishable(given, verdict) else { continue };
-            let about = [name, cohort, form.key.source_of(subject), &subject.measure, &subject.item, answer];
-            let mut cells = about.map(Cell::Text).to_vec();
-            cells.extend([subject.expected.as_deref().into(), included]);
-            cells.extend(
-                self.has_sides.then(|| Cell::from(subject.tags.get(SHOWN_FIRST).map(String::as_str))),
-            );
+            let Some(answer) = self.totals.publishable(meaning.code(given), verdict) else { continue };
+            let TracedItem { subject, source, .. } = meaning.item;
+            let mut cells =
+                [name, cohort, source, &subject.measure, &subject.item, answer].map(Cell::Text).to_vec();
+            cells.extend([
+                subject.expected.as_deref().into(),
+                Cell::Boolean(is_included && meaning.is_counted()),
+            ]);
+            cells.extend(self.has_sides.then(|| shown_first(reading, meaning)));
+            cells.extend(self.has_versions.then(|| Cell::Boolean(!meaning.is_counted())));
             self.answers.row(&cells)?;
         }
         Ok(())
@@ -144,26 +161,15 @@ fn finished(table: Writer<File>) -> Result<File> {
     Ok(file)
 }
 
-fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
+fn items(forms: &Forms, lineage: &Lineage, format: Format) -> Result<Vec<u8>> {
     let mut tags = Tags::of(forms);
     tags.of_items.remove(SHOWN_FIRST);
     let header: Vec<&str> = ITEMS.into_iter().chain(tags.of_items.iter().map(String::as_str)).collect();
     let mut writer = Writer::new(format, Vec::new(), &header)?;
-    let (mut written, mut forms) = (HashSet::new(), Vec::from_iter(forms.values()));
-    // As in the report, the latest version of a table says what the models answered.
-    forms.sort_by_key(|form| if form.key.source.kind == SourceKind::Table { -form.version } else { 0 });
-    for form in forms {
-        for (_, subject) in
-            form.subjects().filter(|(_, subject)| written.insert((&subject.measure, &subject.item)))
-        {
-            let (id, text) =
-                form.key.context_of(subject).map_or(("", ""), |context| (&context.id, &context.text));
-            let about =
-                [form.key.source_of(subject), &subject.measure, &subject.item, &subject.text, id, text];
-            writer.row(
-                &about.map(Cell::Text).into_iter().chain(tags.item_cells(subject)).collect::<Vec<_>>(),
-            )?;
-        }
+    for TracedItem { subject, source, context, .. } in &lineage.items {
+        let (id, text) = context.as_ref().map_or(("", ""), |context| (&context.id, &context.text));
+        let about = [source, &subject.measure, &subject.item, &subject.text, id, text];
+        writer.row(&about.map(Cell::Text).into_iter().chain(tags.item_cells(subject)).collect::<Vec<_>>())?;
     }
     writer.finish()
 }
@@ -171,6 +177,7 @@ fn items(forms: &Forms, format: Format) -> Result<Vec<u8>> {
 fn codebook(
     study: &Study,
     forms: &Forms,
+    lineage: &Lineage,
     totals: &Totals,
     simulated: bool,
     format: Format,
@@ -185,7 +192,8 @@ fn codebook(
     context.insert("example", &forms.values().any(|form| form.form.voice.example));
     context.insert("tags", &Tags::of(forms).of_items);
     context.insert("is_table", &study.draft.table.is_some());
-    context.insert("measures", &measures(forms));
+    context.insert("measures", &measures(forms, lineage));
+    context.insert("has_versions", &(study.version > 1));
     tera::Tera::one_off(&assets::TEMPLATES.text("codebook.md")?, &context, false).map_err(Error::internal)
 }
 
@@ -196,15 +204,24 @@ struct Measure {
     answers: String,
 }
 
-fn measures(forms: &Forms) -> Vec<Measure> {
+/// In the latest version's words, and with the earlier prompts whose answers count.
+fn measures(forms: &Forms, lineage: &Lineage) -> Vec<Measure> {
     let (mut measures, mut places) = (Vec::new(), HashMap::new());
-    for form in forms.values() {
+    let mut forms = Vec::from_iter(forms);
+    forms.sort_by_key(|(_, form)| -form.version);
+    for (&id, form) in forms {
         for block in form.form.pages.iter().flat_map(|page| &page.blocks) {
-            for subject in block.questions.iter().filter_map(|question| form.key.subjects.get(&question.id)) {
-                let place = *places.entry(&subject.measure).or_insert(measures.len());
+            for (question, subject) in
+                block.questions.iter().filter_map(|it| form.key.subjects.get_key_value(&it.id))
+            {
+                let Some(meaning) = lineage.meaning(id, question).filter(Meaning::is_counted) else {
+                    continue;
+                };
+                let measure = &meaning.item.subject.measure;
+                let place = *places.entry(measure).or_insert(measures.len());
                 if place == measures.len() {
                     measures.push(Measure {
-                        name: in_cell(&subject.measure),
+                        name: in_cell(measure),
                         prompts: Vec::new(),
                         answers: match block.input.codes().filter(|_| subject.tags.contains_key(SHOWN_FIRST))
                         {

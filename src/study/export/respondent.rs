@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::form::{Route, Sheet};
+use crate::form::{Reading, Route, Sheet};
+use crate::lineage::{Lineage, Meaning};
 use crate::observations::{CohortKind, Standing};
 use crate::store::Store;
 use crate::store::cohorts::StoredCohort;
@@ -28,6 +29,7 @@ pub struct Respondent<'a> {
     pub failed_checks: u32,
     pub started_at: Option<Timestamp>,
     pub seconds: Option<f64>,
+    form_id: i64,
     pub form: &'a PublishedForm,
     pub sheet: &'a Sheet,
     pub route: Route<'a>,
@@ -62,7 +64,7 @@ impl Respondents {
 }
 
 impl<'a> Respondent<'a> {
-    fn person(answered: &Answered<'a>) -> Self {
+    pub fn person(answered: &Answered<'a>) -> Self {
         let Answered { cohort, sitting, sheet, form } = *answered;
         Self {
             participant: sitting.pseudonym.clone(),
@@ -72,6 +74,7 @@ impl<'a> Respondent<'a> {
             failed_checks: sitting.failed_checks,
             started_at: Some(sitting.started_at),
             seconds: sitting.seconds(),
+            form_id: sitting.form,
             form,
             sheet,
             route: answered.route(),
@@ -80,7 +83,7 @@ impl<'a> Respondent<'a> {
     }
 
     fn model(sat: &Sat<'a>) -> Self {
-        let Sat { cohort, sitting, paper, form } = *sat;
+        let Sat { cohort, sitting, paper, form, .. } = *sat;
         Self {
             participant: sat.participant(),
             cohort: &cohort.name,
@@ -89,11 +92,25 @@ impl<'a> Respondent<'a> {
             failed_checks: sat.failed_checks(),
             started_at: None,
             seconds: None,
+            form_id: sitting.form,
             form,
             sheet: &paper.sheet,
             route: sat.route(),
             model: Some(Model { name: &cohort.recipe.model, sample: sitting.sample, orders: &paper.orders }),
         }
+    }
+
+    /// Every question on their route, with what it now stands for.
+    pub fn read<'r>(&'r self, lineage: &'r Lineage) -> impl Iterator<Item = (Reading<'r>, Meaning<'r>)> {
+        let traced = |reading: Reading<'r>| {
+            Some((reading, self.form.meaning(self.form_id, reading.question, lineage)?))
+        };
+        self.form.key.read(&self.route).filter_map(traced)
+    }
+
+    /// Whether any of their answers are in the report's figures.
+    pub fn is_included(&self, lineage: &Lineage) -> bool {
+        self.standing.is_included() && !self.form.is_set_aside(self.form_id, lineage)
     }
 
     /// The columns `model` and `sample`.

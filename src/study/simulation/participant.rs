@@ -68,7 +68,14 @@ impl Participant {
                 form.form.estimated_page_seconds(page) * self.pace * (0.35 * self.luck.normal()).exp();
             let now = sitting.last_seen_at.checked_add(SignedDuration::from_secs_f64(seconds));
             let post = Post { page, fields, ..Post::default() };
-            match answering::apply(sitting, &mut sheet, form, &post, now.map_err(Error::internal)?) {
+            // They get the latest version, whose checks nothing has corrected.
+            match answering::apply(
+                sitting,
+                &mut sheet,
+                (form, &Default::default()),
+                &post,
+                now.map_err(Error::internal)?,
+            ) {
                 Submitted::Saved => {}
                 other => return Err(Error::Internal(format!("a simulated page was refused: {other:?}"))),
             }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::super::dashboard::Settling;
 use super::super::entry::{self, Admission, Refusal};
+use super::super::mending::{self, Choices};
 use super::super::review::Decision;
 use super::super::{answering, drafting, observing, publishing};
 use super::{Field, carefully, carelessly};
@@ -178,4 +179,27 @@ async fn the_dashboard_and_the_report_agree_and_reliability_is_from_the_first_vo
     assert!(
         results.prose.methods.contains("“main” was adaptive") && results.prose.methods.contains("first four")
     );
+}
+
+#[tokio::test]
+async fn votes_stay_with_a_mended_question_and_leave_with_a_changed_one() {
+    let mut field = whole(10).await;
+    for _ in 0..2 {
+        field.take_part(carefully).await;
+    }
+    let votes = field.settling().await.judgments;
+    assert!(votes > 0);
+
+    field.draft.template =
+        field.draft.template.map(|form| form.replacen("prompt = \"?\"", "prompt = \"Why?\"", 1));
+    let set_aside = Choices { set_aside: vec![mending::ALL.to_owned()], ..Choices::default() };
+    let prepared =
+        publishing::prepare(&field.store, field.draft.clone(), Some(field.study().await), &set_aside);
+    let mut prepared = prepared.await.unwrap();
+    prepared.publish(&field.store, None, field.now).await.unwrap();
+    assert_eq!(field.settling().await.judgments, 0);
+
+    let keep = Choices { keep: vec![prepared.impact.changes[0].id.clone()], ..Choices::default() };
+    mending::decide(&field.store, &field.study().await, &keep).await.unwrap();
+    assert_eq!(field.settling().await.judgments, votes);
 }

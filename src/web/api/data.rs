@@ -8,6 +8,7 @@ use super::table::Table;
 use crate::accounts::Role;
 use crate::store::studies::Study;
 use crate::study::export::Options;
+use crate::study::history;
 use crate::tabular::write::Format;
 use crate::web::downloads;
 
@@ -34,6 +35,7 @@ enum Flag {
 #[serde(default, deny_unknown_fields)]
 struct ReportWanted {
     cohorts: String,
+    as_of: String,
 }
 
 pub fn routes(table: &mut Table) {
@@ -52,14 +54,16 @@ async fn answers(call: Call, study: Study) -> Reply {
 }
 
 async fn report(call: Call, study: Study) -> Reply {
-    let ReportWanted { cohorts } = call.query()?;
+    let ReportWanted { cohorts, as_of } = call.query()?;
+    let study = history::as_of(call.store(), study, &as_of).await?;
     let report = downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?;
     call.audit(Some(&study.name), "downloaded the report").await?;
     reply_encoded(report)
 }
 
 async fn report_files(call: Call, study: Study) -> Reply {
-    let ReportWanted { cohorts } = call.query()?;
+    let ReportWanted { cohorts, as_of } = call.query()?;
+    let study = history::as_of(call.store(), study, &as_of).await?;
     logged(&call, &study, downloads::report(call.store(), &study, names(&cohorts)).await?).await
 }
 

@@ -12,8 +12,11 @@ use crate::compose::ComposedForm;
 use crate::definition::State;
 use crate::error::Error;
 use crate::store::studies::Study;
-use crate::study::{dashboard, publishing};
+use crate::study::dashboard;
+use crate::study::mending::{self, Choices};
+use crate::study::publishing::{self, Prepared};
 use crate::web::aside;
+use crate::words::first_few;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,12 +27,13 @@ struct NewState {
 pub fn routes(table: &mut Table) {
     table.open_to(Rank::Guest).get("/studies", list);
     table.open_to(Rank::Researcher).on(Method::POST, "/studies", create);
-    table.open_to(Role::Analyst).get("", show).get("/progress", progress);
+    table.open_to(Role::Analyst).get("", show).get("/progress", progress).get("/changes", changes);
     table
         .open_to(Role::Organiser)
         .on(Method::PATCH, "", change)
         .get("/review", review)
         .on(Method::POST, "/publish", publish)
+        .on(Method::PATCH, "/changes", decide)
         .on(Method::PUT, "/state", set_state);
 }
 
@@ -71,22 +75,53 @@ async fn change(mut call: Call, study: Study) -> Reply {
 async fn review(call: Call, study: Study) -> Reply {
     let store = call.store().clone();
     let review = aside::run(async move || {
-        let composition = publishing::compose(&store, &study.draft).await?;
+        let (draft, choices) = (study.draft.clone(), Choices::default());
+        let Prepared { composition, impact, .. } =
+            publishing::prepare(&store, draft, Some(study.clone()), &choices).await?;
         Ok(json!({
             "forms": composition.forms.iter().map(ComposedForm::outline).collect::<Vec<_>>(),
             "checks": composition.checks,
             "warnings": composition.warnings,
             "unpublished_changes": publishing::has_unpublished_changes(&store, &study, &composition).await?,
+            "changes": impact.changes,
+            "participants": impact.participants,
         }))
     });
     reply(review.await?)
 }
 
-async fn publish(call: Call, study: Study) -> Reply {
-    let (store, draft, now) = (call.store().clone(), study.draft, call.now);
-    let published = aside::run(async move || publishing::publish(&store, &draft, now).await).await?;
-    call.audit(Some(&study.name), &format!("published version {}", published.version)).await?;
-    show_afresh(call, &study.name).await
+async fn publish(mut call: Call, study: Study) -> Reply {
+    let choices: Choices = call.body().await?;
+    let (store, name, now) = (call.store().clone(), study.name.clone(), call.now);
+    let action = aside::run(async move || {
+        let mut prepared = publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await?;
+        let undecided = first_few(prepared.impact.undecided().map(|change| change.id.clone()));
+        if !undecided.is_empty() {
+            return Err(Error::Invalid(format!(
+                "nothing was published, as these changes may be mends or changes of meaning: {undecided}. The \
+                 review describes them. Send each id, or `all`, in `keep` or in `set_aside`."
+            )));
+        }
+        let published = prepared.publish(&store, None, now).await?;
+        Ok(prepared.in_words(published))
+    });
+    call.audit(Some(&name), &action.await?).await?;
+    show_afresh(call, &name).await
+}
+
+async fn changes(call: Call, study: Study) -> Reply {
+    let store = call.store().clone();
+    reply(aside::run(async move || mending::review(&store, &study, &Choices::default()).await).await?)
+}
+
+async fn decide(mut call: Call, study: Study) -> Reply {
+    let choices: Choices = call.body().await?;
+    let (store, name) = (call.store().clone(), study.name.clone());
+    let impact = aside::run(async move || mending::decide(&store, &study, &choices).await).await?;
+    if let Some(decided) = impact.decisions_in_words() {
+        call.audit(Some(&name), &decided).await?;
+    }
+    reply(impact)
 }
 
 async fn set_state(mut call: Call, study: Study) -> Reply {

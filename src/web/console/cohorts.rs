@@ -96,15 +96,17 @@ async fn new_page(visit: StudyVisit) -> Result<HttpResponse> {
 
 async fn settings_page(visit: StudyVisit) -> Result<HttpResponse> {
     let cohort = stored(&visit).await?.settings;
-    show_settings(&visit, Some(&cohort), &settings::to_form(&cohort)).await
+    show_settings(&visit, Some(&cohort), &settings::to_form(&cohort).seen()).await
 }
 
 async fn add(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
     save(&visit, None, form).await
 }
 
-async fn change(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
-    save(&visit, Some(&stored(&visit).await?.settings), form).await
+async fn change(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let cohort = stored(&visit).await?.settings;
+    form.catch_up(&settings::to_form(&cohort));
+    save(&visit, Some(&cohort), form).await
 }
 
 async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Result<HttpResponse> {
@@ -112,7 +114,9 @@ async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Re
     let name = &cohort.name;
     let put = |Draft { definition, .. }: &mut Draft| {
         match definition.cohorts.iter_mut().find(|other| other.name == *name) {
-            Some(place) if stored.is_some() => *place = cohort.clone(),
+            Some(place) if stored == Some(place) => *place = cohort.clone(),
+            Some(place) if stored.is_some() && *place == cohort => {}
+            _ if stored.is_some() => return Err(drafting::overtaken()),
             _ => definition.add_cohort(cohort.clone())?,
         }
         Ok(())

@@ -13,8 +13,9 @@ use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::error::Result;
 use crate::observations::CohortKind;
-use crate::study::dashboard;
+use crate::store::studies::Study;
 use crate::study::export::{self, Options};
+use crate::study::{dashboard, history};
 use crate::web::aside;
 use crate::web::downloads::{self, download, zipped};
 use crate::{report, secret};
@@ -54,8 +55,10 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
-    let html = downloads::from_results(visit.store(), visit.study(), chosen(&visit)?, |it| report::html(&it))
-        .await?;
+    let html = downloads::from_results(visit.store(), &as_of(&visit).await?, chosen(&visit)?, |it| {
+        report::html(&it)
+    })
+    .await?;
     visit.audit("read the report").await?;
     let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
     let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
@@ -73,7 +76,7 @@ async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn report_files(visit: StudyVisit) -> Result<HttpResponse> {
-    downloads::report(visit.store(), visit.study(), chosen(&visit)?).await
+    downloads::report(visit.store(), &as_of(&visit).await?, chosen(&visit)?).await
 }
 
 async fn export_answers(visit: StudyVisit) -> Result<HttpResponse> {
@@ -101,6 +104,10 @@ async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
     let text =
         aside::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
     Ok(download(&name, text))
+}
+
+async fn as_of(visit: &StudyVisit) -> Result<Study> {
+    history::as_of(visit.store(), visit.study().clone(), visit.query()?.text("as_of")).await
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.

@@ -1,12 +1,9 @@
 //! What a study is made of: its source, the size of its forms, its form template and its analysis plan.
 
-use std::collections::HashSet;
-
 use actix_web::HttpResponse;
 use serde_json::json;
 
 use super::form::Form;
-use super::items::review;
 use super::readiness::Readiness;
 use super::studies::{self, rule_choice};
 use super::table::Table;
@@ -18,7 +15,7 @@ use crate::definition::{
 };
 use crate::error::{Error, Result};
 use crate::study::tables::Task;
-use crate::study::{built_in, drafting, sources};
+use crate::study::{built_in, drafting, shelving, sources};
 use crate::tabular;
 use crate::web::aside;
 use crate::web::downloads::download;
@@ -44,7 +41,7 @@ pub fn routes(table: &mut Table) {
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, &stored(&visit)).await
+    show(&visit, &stored(&visit).seen()).await
 }
 
 fn stored(visit: &StudyVisit) -> Form {
@@ -59,6 +56,7 @@ fn stored(visit: &StudyVisit) -> Form {
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    form.catch_up(&stored(&visit));
     let runs = if chooses_runs(&visit) { Some(chosen_runs(&visit, &mut form).await?) } else { None };
     let rules =
         visit.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
@@ -68,7 +66,7 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         (visit.source() == SourceKind::Table).then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
-    let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
+    let saved = redesign(&visit, &mut form, "", |Draft { definition, .. }| {
         (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
         definition.rules = rules;
         definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
@@ -76,7 +74,6 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         Ok(())
     });
     if saved.await? {
-        forget_lost_items(&visit).await?;
         return visit.done("changed the design", "The design is saved.", "/design").await;
     }
     show(&visit, &form).await
@@ -96,22 +93,20 @@ async fn chosen_runs(visit: &StudyVisit, form: &mut Form) -> Result<Vec<String>>
     Ok(runs)
 }
 
-/// What was decided about an item goes with it. The console has no other way to clear such a decision.
-async fn forget_lost_items(visit: &StudyVisit) -> Result<()> {
-    let (store, name) = (visit.store().clone(), visit.study().name.clone());
-    aside::run(async move || {
-        let draft = store.read().await?.study(&name).await?.draft;
-        // If the source is at fault, the next page says so.
-        let Ok(contexts) = review::all(&store, &draft).await else { return Ok(()) };
-        let ids: HashSet<&String> = contexts.iter().flat_map(|it| it.boxes()).map(|(id, _)| id).collect();
-        let edited = drafting::edit(&store, &name, |Draft { definition, .. }| {
-            definition.drop.retain(|id| ids.contains(id));
-            definition.checks.retain(|check| ids.contains(&check.context));
-            Ok(())
-        });
-        edited.await.map(drop)
-    })
-    .await
+/// As [`StudyVisit::edit_draft`], for a change after which the study may have other items or sections.
+async fn redesign(
+    visit: &StudyVisit,
+    form: &mut Form,
+    field: &str,
+    change: impl FnOnce(&mut Draft) -> Result<()>,
+) -> Result<bool> {
+    let (store, mut draft) = (visit.store().clone(), visit.study().draft.clone());
+    if !form.is_sound() || form.accept(field, change(&mut draft))?.is_none() {
+        return Ok(false);
+    }
+    let settled = aside::run(async move || shelving::settle(&store, &mut draft).await.map(|()| draft)).await;
+    let Some(settled) = form.accept(field, settled)? else { return Ok(false) };
+    Ok(form.accept(field, drafting::put(visit.store(), visit.study(), settled).await)?.is_some())
 }
 
 /// Runs that stay keep their order.
@@ -131,15 +126,14 @@ async fn current(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpResponse> {
-    let (part, mut form) = (Part::of(&visit)?, stored(&visit));
-    let saved = visit.edit_draft(&mut form, visit.part("part"), |draft| {
+    let (part, mut form) = (Part::of(&visit)?, stored(&visit).seen());
+    let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
         let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = tabular::decode(&name, &bytes)?.value.into_owned();
         let is_reserved = name == BUILT_IN_RULES || built_in::named(&name).is_ok();
         part.set(draft, if is_reserved { format!("{name}.toml") } else { name }, Some(text))
     });
     if saved.await? {
-        forget_lost_items(&visit).await?;
         let noun = part.noun();
         return visit
             .done(&format!("uploaded a new {noun}"), &format!("The study now has your {noun}."), "/design")
@@ -162,8 +156,10 @@ async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
         Part::Plan => drafting::usual_plan(visit.store(), definition).await?,
         Part::Rules => BUILT_IN_RULES.to_owned(),
     };
-    drafting::edit(visit.store(), &visit.study().name, |draft| part.set(draft, name, None)).await?;
-    forget_lost_items(&visit).await?;
+    let mut form = stored(&visit).seen();
+    if !redesign(&visit, &mut form, visit.part("part"), |draft| part.set(draft, name, None)).await? {
+        return show(&visit, &form).await;
+    }
     let noun = part.noun();
     visit
         .done(&format!("reset the {noun}"), &format!("The study has the built-in {noun} again."), "/design")
@@ -219,9 +215,7 @@ impl Part {
         match self {
             Self::Template => {
                 (draft.definition.form, draft.template) = (name, text);
-                let sections = drafting::template(draft)?.sections;
-                draft.definition.instructions.retain(|id, _| sections.iter().any(|it| it.id.get_ref() == id));
-                Ok(())
+                drafting::template(draft).map(drop)
             }
             Self::Plan => {
                 (draft.definition.analysis, draft.plan) = (name, text);

@@ -1,5 +1,7 @@
 //! What was typed into a page, and what is wrong with it.
 
+mod seen;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;

@@ -6,14 +6,23 @@ use serde_json::json;
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
+use super::versions;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::definition::State;
 use crate::digest;
 use crate::error::{Error, Result};
-use crate::study::publishing;
+use crate::lineage::Change;
+use crate::study::mending::{ALL, Choices, Impact};
+use crate::study::publishing::{self, Prepared};
 use crate::web::aside;
 use crate::web::preview::{self, Steps};
+
+/// Begins the name of the field that decides about a change.
+const CHANGE: &str = "change-";
+/// The ids of the changes that the page listed. One more field decides about all the others.
+const LISTED: &str = "listed";
+const MAX_LISTED: usize = 30;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Analyst).get("/forms", list).get("/forms/{form}/{page}", preview);
@@ -22,10 +31,7 @@ pub fn routes(table: &mut Table) {
 
 async fn list(visit: StudyVisit) -> Result<HttpResponse> {
     let readiness = Readiness::of(&visit).await?;
-    let publications = visit.store().read().await?.publications(visit.study().id).await?;
-    let versions: Vec<_> =
-        publications.iter().rev().map(|it| json!({ "version": it.version, "at": it.published_at })).collect();
-    visit.page("study/forms", json!({ "readiness": readiness, "versions": versions })).await
+    visit.page("study/forms", json!({ "readiness": readiness })).await
 }
 
 /// Page 0 is the consent page.
@@ -47,54 +53,93 @@ async fn preview(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn review(visit: StudyVisit) -> Result<HttpResponse> {
-    show_review(&visit, Readiness::of(&visit).await?, &Form::default()).await
+    show_review(&visit, Form::default()).await
 }
 
 async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let (study, readiness) = (visit.study(), Readiness::of(&visit).await?);
-    match &readiness.composition {
-        None => form.refuse("", "nothing was published."),
-        Some(_) if form.text("draft") != fingerprint(&visit)? => {
-            form = Form::default();
-            form.refuse("", "the study changed after you opened this page. Look it over again.");
-        }
-        Some(composition) if !composition.checks.is_empty() && !form.is_ticked("reviewed") => {
-            form.refuse("reviewed", "read the attention checks, and tick the box to say that they are fair.");
-        }
-        Some(_) => {}
+    if form.text("draft") != fingerprint(&visit)? {
+        form = Form::default();
+        form.refuse("", "the study changed after you opened this page. Look it over again.");
+        return show_review(&visit, form).await;
+    }
+    let choices = choices(&form);
+    let Some(mut prepared) = form.accept("", prepare(&visit, choices).await)? else {
+        return show_review(&visit, form).await;
+    };
+    if let Some(change) = prepared.impact.undecided().next() {
+        let is_listed = form.text(LISTED).contains(&change.id);
+        let field = if is_listed { format!("{CHANGE}{}", change.id) } else { format!("{CHANGE}{ALL}") };
+        form.refuse(&field, "say what becomes of the earlier answers.");
+    }
+    if !prepared.composition.checks.is_empty() && !form.is_ticked("reviewed") {
+        form.refuse("reviewed", "read the attention checks, and tick the box to say that they are fair.");
     }
     if !form.is_sound() {
-        return show_review(&visit, readiness, &form).await;
+        return show_review(&visit, form).await;
     }
-    let (store, draft, now) = (visit.store().clone(), study.draft.clone(), visit.now);
-    let published = aside::run(async move || publishing::publish(&store, &draft, now).await).await?;
+
+    let (store, now) = (visit.store().clone(), visit.now);
+    let publishing = aside::run(async move || Ok((prepared.publish(&store, None, now).await?, prepared)));
+    let Some((published, prepared)) = form.accept("", publishing.await)? else {
+        return show_review(&visit, form).await;
+    };
     let version = published.version;
     if !published.new_version {
         return visit
             .flash(&format!("Nothing had changed, so participants still get version {version}."), "")
             .await;
     }
-    let outlook = match study.state {
+    let outlook = match visit.study().state {
         State::Draft => "The study is open: give out a cohort's link.".to_owned(),
         State::Open => "Those under way keep the version they began with.".to_owned(),
         state => format!("The study is still {}.", state.as_str()),
     };
-    visit
-        .done(
-            &format!("published version {version}"),
-            &format!("Version {version} is published. {outlook}"),
-            "",
-        )
+    let participants = prepared.impact.participants.in_words().map(|sentence| format!(" {sentence}"));
+    let message = format!("Version {version} is published. {outlook}{}", participants.unwrap_or_default());
+    visit.done(&prepared.in_words(published), &message, "").await
+}
+
+async fn prepare(visit: &StudyVisit, choices: Choices) -> Result<Prepared> {
+    let (store, study) = (visit.store().clone(), visit.study().clone());
+    aside::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
         .await
 }
 
-async fn show_review(visit: &StudyVisit, readiness: Readiness, form: &Form) -> Result<HttpResponse> {
+fn choices(form: &Form) -> Choices {
+    let mut choices = Choices::default();
+    for (change, _) in form.starting_with(CHANGE) {
+        if let Ok(decision) = form.choice(&format!("{CHANGE}{change}")) {
+            choices.add(change, decision);
+        }
+    }
+    choices
+}
+
+async fn show_review(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let readiness = Readiness::of(visit).await?;
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
-    let contact = &visit.study().draft.definition.contact;
-    let view =
-        json!({ "readiness": readiness, "checks": checks, "contact": contact, "draft": fingerprint(visit)? });
-    visit.form_page("study/publish", view, form).await
+
+    let is_mend = readiness.composition.is_some() && visit.study().version > 0;
+    let impact = if is_mend { prepare(visit, Choices::default()).await?.impact } else { Impact::default() };
+    let mut changes: Vec<&Change> = impact.changes.iter().collect();
+    changes.sort_by_key(|change| change.awaits_decision);
+    let unlisted = changes.split_off(changes.len().min(MAX_LISTED)).len();
+    for change in &changes {
+        let usual = json!(change.standing_decision());
+        form = form.over(Form::default().with_any(&format!("{CHANGE}{}", change.id), usual.as_str()));
+    }
+
+    let view = json!({
+        "readiness": readiness,
+        "checks": checks,
+        "contact": visit.study().draft.definition.contact,
+        "draft": fingerprint(visit)?,
+        "changes": changes.iter().copied().map(versions::about).collect::<Vec<_>>(),
+        "unlisted": unlisted,
+        "participants": impact.participants.in_words(),
+    });
+    visit.form_page("study/publish", view, &form).await
 }
 
 /// What is published must be what was looked over.

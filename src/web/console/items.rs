@@ -5,7 +5,7 @@ pub mod review;
 use actix_web::HttpResponse;
 use serde_json::json;
 
-use self::review::Reviewed;
+use self::review::{Place, Reviewed};
 use super::form::Form;
 use super::paging::Paged;
 use super::readiness::Readiness;
@@ -49,7 +49,11 @@ async fn list(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    let opened = open(&visit).await?;
+    let opened = open(&visit, None).await?;
+    show(&visit, &opened, &stored(&visit, &opened).seen()).await
+}
+
+fn stored(visit: &StudyVisit, opened: &Opened) -> Form {
     let mut form = Form::default();
     for (id, field) in opened.context.boxes() {
         form = form.ticked(&field, !visit.study().draft.definition.drop.contains(id));
@@ -57,11 +61,12 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     for (row, check) in opened.context.about.checks.iter().enumerate() {
         form = form.with(&check_field(row), &check.statement).with(&answer_field(row), &check.answer);
     }
-    show(&visit, &opened, &form).await
+    form
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let opened = open(&visit).await?;
+    let opened = open(&visit, form.optional("context")).await?;
+    form.catch_up(&stored(&visit, &opened));
     let Reviewed { place, about, .. } = &opened.context;
     let checks = own_checks(&mut form, visit.source(), about, &review::check_answers(&visit.study().draft)?)?;
     let choices: Vec<_> = opened.context.boxes().map(|(id, field)| (id, form.is_ticked(&field))).collect();
@@ -123,11 +128,14 @@ async fn contexts(visit: &StudyVisit) -> Result<Vec<Reviewed>> {
     aside::run(async move || review::all(&store, &draft).await).await
 }
 
-async fn open(visit: &StudyVisit) -> Result<Opened> {
+/// A page that is sent back names its context, since another may have its address by now.
+async fn open(visit: &StudyVisit, id: Option<String>) -> Result<Opened> {
     let (mut contexts, path) =
         (contexts(visit).await?, format!("/items/{}/{}", visit.part("run"), visit.part("number")));
-    let index = contexts.iter().position(|context| context.place.path == path);
-    let index = index.ok_or_else(|| Error::NotFound("the study has no such text.".to_owned()))?;
+    let is_wanted = |place: &Place| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
+    let index = contexts.iter().position(|context| is_wanted(&context.place));
+    let index =
+        index.ok_or_else(|| Error::NotFound("the study has no such text, or no longer.".to_owned()))?;
     let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());
     let (previous, next) = (index.checked_sub(1).and_then(path_at), path_at(index + 1));
     Ok(Opened { context: contexts.swap_remove(index), previous, next })

@@ -172,5 +172,5 @@ pub async fn adopt(visit: &Visit, study: &Study, action: &str) -> Result<HttpRes
 
 async fn definition(visit: StudyVisit) -> Result<HttpResponse> {
     let study = visit.study();
-    Ok(download(&format!("{}.toml", study.name), study.draft.definition.to_toml()?))
+    Ok(download(&format!("{}.toml", study.name), study.draft.to_file()?))
 }

@@ -91,6 +91,14 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let old = tables::of(visit.store(), draft).await?;
     let is_same = form.text("digest") == old.digest;
     let stored = if is_same { old } else { tables::fetch(visit.store(), form.text("digest")).await? };
+    if form.optional("replaces").is_some_and(|seen| Some(seen) != draft.table) && !is_same {
+        let file = draft.definition.table.as_ref().map_or("", |choice| &choice.file);
+        let fault = format!(
+            "someone gave the study {file} after you opened the page. Save again to replace that table."
+        );
+        form.refuse("", &fault);
+    }
+    form.catch_up(&as_it_stands(draft, &stored));
     let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(Task::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
     if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess)).await? {
@@ -103,6 +111,7 @@ async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form
     let draft = &visit.study().draft;
     let mut view = view(&stored.table, notes)?;
     view["own_form"] = draft.template.is_some().into();
+    view["stored"] = json!(draft.table);
     view["is_new"] = (draft.table.as_ref() != Some(&stored.digest)).into();
     visit.form_page("study/table", view, form).await
 }
@@ -137,7 +146,7 @@ fn view(table: &ItemTable, notes: &[String]) -> Result<Value> {
 
 fn as_it_stands(draft: &Draft, stored: &Stored) -> Form {
     let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
-    fill(stored, task, &draft.definition.table.clone().unwrap_or_default())
+    fill(stored, task, &draft.definition.table.clone().unwrap_or_default()).seen()
 }
 
 /// Each column has a list that says what it is for.

@@ -148,8 +148,10 @@ impl StudyVisit {
         field: &str,
         change: impl FnOnce(&mut Draft) -> Result<()>,
     ) -> Result<bool> {
+        let mut edited = self.study().draft.clone();
         Ok(form.is_sound()
-            && form.accept(field, drafting::edit(self.store(), &self.study().name, change).await)?.is_some())
+            && form.accept(field, change(&mut edited))?.is_some()
+            && form.accept(field, drafting::put(self.store(), self.study(), edited).await)?.is_some())
     }
 }
 

@@ -10,7 +10,7 @@ use super::readiness::Readiness;
 use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
-use crate::definition::{Definition, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
+use crate::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use crate::error::Result;
 use crate::study::drafting;
 
@@ -19,17 +19,21 @@ pub fn routes(table: &mut Table) {
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
+    show(&visit, &stored(&visit.study().draft)?.seen()).await
+}
+
+fn stored(draft: &Draft) -> Result<Form> {
     let Definition { title, contact, consent, instructions, .. } = &draft.definition;
     let mut form = Form::default().with("title", title).with("contact", contact).with("consent", consent);
     for section in drafting::template(draft)?.sections {
         let id = section.id.get_ref();
         form = form.with(&field(id), instructions.get(id).unwrap_or(&section.instructions));
     }
-    show(&visit, &form).await
+    Ok(form)
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    form.catch_up(&stored(&visit.study().draft)?);
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let contact = form.limited("contact", MAX_TITLE_CHARS);
     let consent = form.required("consent", "a consent text", MAX_PROSE_CHARS);

@@ -1,0 +1,56 @@
+//! Which of a study's versions the figures pool, and what was left out of them.
+
+use crate::analysis::Results;
+use crate::lineage::Outcome;
+use crate::observations::{ChangesAlike, Versions};
+use crate::words::{counted, grouped, listed};
+
+pub fn finding(results: &Results) -> Option<String> {
+    let Versions { pooled, participants_set_aside, changes, .. } = of(results)?;
+    let shares =
+        pooled.iter().map(|(version, &people)| format!("{version} ({})", counted(people, "participant")));
+    let mut sentences = match pooled.keys().collect::<Vec<_>>()[..] {
+        [] => Vec::new(),
+        [only] => vec![format!("All counted answers were given in version {only} of the study.")],
+        _ => vec![format!("The figures pool versions {} of the study.", listed(shares))],
+    };
+    let set_aside = changes.iter().filter(|alike| alike.outcome == Outcome::SetAside).map(in_words);
+    let set_aside = listed(set_aside);
+    sentences
+        .extend((!set_aside.is_empty()).then(|| format!("Earlier answers are set aside where {set_aside}.")));
+    if *participants_set_aside > 0 {
+        let people = counted(*participants_set_aside, "earlier participant");
+        sentences.push(format!("That leaves out all that {people} judged."));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+pub fn methods(results: &Results) -> Option<String> {
+    let Versions { latest, changes, .. } = of(results)?;
+    let kept = listed(changes.iter().filter(|alike| alike.outcome != Outcome::SetAside).map(in_words));
+    let kept = (!kept.is_empty()).then(|| format!("Earlier answers were kept where {kept}."));
+    let terms = format!("Labels and models' answers are those of version {latest}.");
+    Some([finding(results), kept, Some(terms)].into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+pub fn warning(results: &Results) -> Option<String> {
+    let undecided: Vec<_> = of(results)?.changes.iter().filter(|alike| alike.undecided).collect();
+    let changes = counted(undecided.iter().map(|alike| alike.changes).sum(), "change");
+    let name = &results.study.as_ref()?.name;
+    (!undecided.is_empty()).then(|| {
+        format!(
+            "Nobody has said what becomes of the answers from before {changes}, where {}. Decide on the study's \
+             Versions page, or with `tacit study versions {name}`.",
+            listed(undecided.into_iter().map(in_words))
+        )
+    })
+}
+
+fn of(results: &Results) -> Option<&Versions> {
+    results.study.as_ref()?.versions.as_ref()
+}
+
+fn in_words(ChangesAlike { version, kind, changes, answers, .. }: &ChangesAlike) -> String {
+    let times = if *changes > 1 { format!("{} times, ", grouped(*changes)) } else { String::new() };
+    format!("version {version} {} ({times}{})", kind.deed(), counted(*answers, "answer"))
+}

@@ -1,0 +1,68 @@
+//! Stops a study's file from undoing what the console, the API or another file has changed since.
+
+use serde_json::Value;
+
+use crate::cli::output;
+use crate::definition::{Draft, Origin, Overwrite};
+use crate::error::{Error, Result};
+use crate::observations::CohortKind;
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::words::{one_line, where_they_differ};
+
+const QUOTED_CHARS: usize = 70;
+
+pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &Origin) -> Result<()> {
+    let revisions = store.read().await?.draft_revisions(stored.id).await?;
+    let overwrites = origin.overwrites(draft, &stored.draft, &revisions);
+    if overwrites.is_empty() {
+        return Ok(());
+    }
+    let (name, list) = (&stored.name, overwrites.iter().map(described).collect::<String>());
+    Err(Error::Invalid(format!(
+        "nothing was published. The stored study has edits that this file would undo:\n{list}Start again from \
+         `tacit study show {name}`, or copy those values into the file. To replace them, add --overwrite."
+    )))
+}
+
+pub fn check_cohorts(stored: &Study, draft: &Draft, may_remove: bool) -> Result<()> {
+    for cohort in &stored.draft.definition.cohorts {
+        let (name, study) = (&cohort.name, &stored.name);
+        match draft.definition.cohorts.iter().find(|other| other.name == *name) {
+            Some(other) if other != cohort => {
+                output::note(&format!("This changes the settings of the cohort `{name}`."))
+            }
+            None if cohort.kind == CohortKind::Simulated => {
+                output::note(&format!("This removes the simulated cohort `{name}`, which the file lacks."))
+            }
+            None if !may_remove => {
+                return Err(Error::Invalid(format!(
+                    "the file lacks the stored cohort `{name}`, whose link would stop working. Copy it from \
+                     `tacit study show {study}`, or add --remove-cohorts."
+                )));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn described(overwrite: &Overwrite) -> String {
+    let Overwrite { key, stored, in_file } = overwrite;
+    if overwrite.is_of_other_file() {
+        return format!(
+            "  {key}\n    The stored one was replaced, and differs from the one beside the file.\n"
+        );
+    }
+    let [stored, in_file] = [stored, in_file].map(|value| match value {
+        Some(Value::String(text)) => one_line(text),
+        Some(other) => other.to_string(),
+        None => "not set".to_owned(),
+    });
+    let (stored, in_file) = where_they_differ(&stored, &in_file, QUOTED_CHARS);
+    format!(
+        "  {key}\n    stored:  {}\n    in file: {}\n",
+        output::printable(&stored),
+        output::printable(&in_file)
+    )
+}

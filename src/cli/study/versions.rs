@@ -1,0 +1,124 @@
+//! `tacit study versions`, and what publishing says and asks about earlier answers.
+
+use serde_json::json;
+
+use super::reviewing::ask;
+use crate::cli::{Global, audit, output};
+use crate::error::{Error, Result};
+use crate::lineage::{Change, Decision};
+use crate::store::Store;
+use crate::study::mending::{self, Choices, Impact};
+use crate::words::counted;
+
+/// Of a longer list, `--json` gives the rest.
+const MAX_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Decisions {
+    /// A change that is only a mend: keep its earlier answers. `all` for every undecided one
+    #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// A change of meaning: take its earlier answers out of the figures. `all` for every undecided one
+    #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
+    set_aside: Vec<String>,
+}
+
+impl From<Decisions> for Choices {
+    fn from(Decisions { keep, set_aside }: Decisions) -> Self {
+        Self { keep, set_aside }
+    }
+}
+
+pub async fn run(store: &Store, global: &Global, name: &str, choices: &Choices) -> Result<()> {
+    let study = store.read().await?.study(name).await?;
+    let impact = match choices.is_empty() {
+        true => mending::review(store, &study, choices).await?,
+        false => mending::decide(store, &study, choices).await?,
+    };
+    if let Some(decided) = impact.decisions_in_words() {
+        audit(store, name, &decided).await?;
+    }
+
+    let publications = store.read().await?.publications(study.id).await?;
+    let versions =
+        publications.iter().map(|it| json!({ "version": it.version, "published_at": it.published_at }));
+    let versions: Vec<_> = versions.collect();
+    let value =
+        json!({ "versions": versions, "changes": impact.changes, "participants": impact.participants });
+    global.print(&value, || {
+        let rows =
+            publications.iter().map(|it| vec![it.version.to_string(), output::minute(it.published_at)]);
+        let next = match impact.undecided().count() {
+            0 => String::new(),
+            _ => format!("\nDecide with: tacit study versions {name} --keep CHANGE, or --set-aside CHANGE\n"),
+        };
+        output::table(&["Version", "Published"], rows) + &in_words(&impact) + &next
+    })
+}
+
+/// Empty if no earlier answer is touched.
+pub fn in_words(impact: &Impact) -> String {
+    let mut changes: Vec<&Change> = impact.changes.iter().collect();
+    changes.sort_by_key(|change| (!change.awaits_decision, change.version));
+    let mut text = if changes.is_empty() { String::new() } else { "\nEarlier answers\n".to_owned() };
+    for change in changes.iter().take(MAX_SHOWN) {
+        let fate = change.kind.consequence(change.outcome);
+        text += &described(change);
+        text += &match change.standing_decision() {
+            _ if change.awaits_decision => {
+                "    Not decided: is it a mend, or a change of meaning?\n".to_owned()
+            }
+            Some(Decision::Keep) => format!("    {fate} To undo that: --set-aside {}\n", change.id),
+            Some(Decision::SetAside) => format!("    {fate} To undo that: --keep {}\n", change.id),
+            None => format!("    {fate}\n"),
+        };
+    }
+    if changes.len() > MAX_SHOWN {
+        text += &format!("  and {} more, which --json lists\n", changes.len() - MAX_SHOWN);
+    }
+    text + &impact.participants.in_words().map(|sentence| format!("  {sentence}\n")).unwrap_or_default()
+}
+
+/// Asks about each change that awaits a decision. Without a terminal, it fails with the options that would answer.
+pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
+    let undecided: Vec<&Change> = impact.undecided().collect();
+    let unanswered = || {
+        Error::Invalid(format!(
+            "nothing was published, as Tacit cannot tell a mend from a change of meaning ({} above). Add --keep \
+             CHANGE to go on counting the earlier answers, or --set-aside CHANGE to take them out of the figures. \
+             CHANGE is an id such as {}, or `all`.",
+            counted(undecided.len(), "change"),
+            undecided.first().map_or("", |change| &change.id)
+        ))
+    };
+    if undecided.len() > MAX_SHOWN {
+        return Err(unanswered());
+    }
+    for change in &undecided {
+        let [keep, set_aside] = [Decision::Keep, Decision::SetAside].map(|decision| {
+            let kind = change.kind;
+            format!("{} {}", kind.reason(decision), kind.consequence(kind.outcome(Some(decision))))
+        });
+        let question =
+            format!("\n{}    k: {keep}\n    s: {set_aside}\nKeep, or set aside? [k/s]", described(change));
+        match ask(&question)?.as_deref() {
+            Some("k" | "keep") => choices.add(&change.id, Decision::Keep),
+            Some("s" | "set aside") => choices.add(&change.id, Decision::SetAside),
+            _ => return Err(unanswered()),
+        }
+    }
+    Ok(())
+}
+
+fn described(change: &Change) -> String {
+    let Change { id, version, kind, about, before, after, recoded, answers, .. } = change;
+    let touched = if *answers == 0 { "someone under way".to_owned() } else { counted(*answers, "answer") };
+    let recoded: Vec<String> = recoded.iter().map(|(from, to)| format!("{from} as {to}")).collect();
+    let details = [("about", about), ("was", before), ("now", after), ("reads", &recoded.join(", "))];
+
+    let mut text = format!("  {id}  {} (version {version}, {touched})\n", kind.title());
+    for (name, detail) in details.into_iter().filter(|(_, detail)| !detail.is_empty()) {
+        text += &format!("    {name:<6}{}\n", output::printable(detail));
+    }
+    text
+}

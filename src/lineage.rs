@@ -1,0 +1,217 @@
+//! What each answer means in a study's latest version, whichever version it was given in.
+//!
+//! An answer belongs to the text, the question and the options that its participant was shown. [`texts`] and
+//! [`questions`] follow those from version to version. What they cannot tell apart is a [`Change`] to decide.
+
+mod change;
+mod items;
+mod questions;
+mod similarity;
+#[cfg(test)]
+mod tests;
+mod texts;
+
+use std::collections::{BTreeMap, HashMap};
+
+pub use change::{Change, ChangeKind, Decision, Decisions, Outcome};
+pub use items::{Fate, TracedItem};
+
+use self::change::Changes;
+use self::questions::Questions;
+use self::texts::Texts;
+use crate::definition::Definition;
+use crate::form::{Block, CorrectedChecks, Form, Key, Originals, Page, Question, Subject};
+
+/// One publication.
+pub struct Version<'a> {
+    pub number: i64,
+    pub definition: &'a Definition,
+    pub forms: Originals<'a>,
+}
+
+#[derive(Debug)]
+pub struct Lineage {
+    /// In the order in which they were first asked.
+    pub items: Vec<TracedItem>,
+    /// The answer codes of each closed measure.
+    pub scales: BTreeMap<String, Vec<String>>,
+    /// By form and question id.
+    links: HashMap<i64, HashMap<String, Link>>,
+    /// By wording: the codes that are now written otherwise.
+    recodings: Vec<BTreeMap<String, String>>,
+    /// By wording and by text: the changes that have befallen it since.
+    changes_to_wordings: Vec<Vec<usize>>,
+    changes_to_texts: Vec<Vec<usize>>,
+    changes: Vec<Change>,
+}
+
+/// Where one question of one form leads. Each field is an index.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    item: usize,
+    wording: usize,
+    text: usize,
+}
+
+/// What one question of one form now stands for.
+#[derive(Clone, Copy)]
+pub struct Meaning<'a> {
+    /// An index into [`Lineage::items`].
+    pub index: usize,
+    pub item: &'a TracedItem,
+    recoding: &'a BTreeMap<String, String>,
+}
+
+/// How many answers each question has, by form and question id. Of an attention check, only wrong ones count.
+/// A question that someone under way may yet answer is listed too, if only with 0.
+pub type AnswerCounts = HashMap<i64, HashMap<String, usize>>;
+
+/// One question, where it stands on its form.
+#[derive(Clone, Copy)]
+struct Asked<'a> {
+    form_id: i64,
+    form: &'a Form,
+    key: &'a Key,
+    page: &'a Page,
+    /// The notes that stand directly above its block.
+    notes: &'a [Block],
+    block: &'a Block,
+    question: &'a Question,
+    subject: &'a Subject,
+}
+
+impl Lineage {
+    /// `versions` are in order, and the last is the one whose terms hold.
+    pub fn trace(versions: &[Version<'_>], decisions: &Decisions) -> Self {
+        let mut changes = Changes::new(decisions);
+        let mut questions = Questions::default();
+        let mut texts = Texts::new(versions.len() > 1);
+
+        let mut occurrences = Vec::new();
+        for version in versions {
+            changes.version = version.number;
+            let asked = version.asked();
+            let wordings = questions.add_version(&asked, &mut changes);
+            let shown = texts.add_version(version, &asked, &mut changes);
+            for ((asked, wording), text) in asked.into_iter().zip(wordings).zip(shown) {
+                occurrences.push(items::Occurrence { version: version.number, asked, wording, text });
+            }
+        }
+
+        let recodings = questions.recodings();
+        let gathered = items::gather(&occurrences, (&questions, &recodings), &mut texts, &mut changes);
+        Self {
+            items: gathered.items,
+            scales: gathered.scales,
+            links: gathered.links,
+            recodings,
+            changes_to_wordings: questions.changes_since(),
+            changes_to_texts: texts.changes_since(),
+            changes: changes.list,
+        }
+    }
+
+    /// Of a question of a published form.
+    pub fn meaning(&self, form: i64, question: &str) -> Option<Meaning<'_>> {
+        let link = self.link(form, question)?;
+        Some(Meaning {
+            index: link.item,
+            item: &self.items[link.item],
+            recoding: &self.recodings[link.wording],
+        })
+    }
+
+    /// The changes that touch any of these answers, oldest first, each with how many it touches.
+    pub fn changes(&self, counts: &AnswerCounts) -> Vec<Change> {
+        let mut answers: BTreeMap<usize, usize> = BTreeMap::new();
+        for (&form, questions) in counts {
+            for (question, count) in questions {
+                let Some(link) = self.link(form, question) else { continue };
+                let mut touching = self.changes_to_texts[link.text].clone();
+                if !self.items[link.item].subject.is_check() {
+                    touching.extend(&self.changes_to_wordings[link.wording]);
+                }
+                touching.sort_unstable();
+                touching.dedup();
+                for change in touching {
+                    *answers.entry(change).or_default() += count;
+                }
+            }
+        }
+        let counted = |(change, answers): (usize, usize)| Change { answers, ..self.changes[change].clone() };
+        let mut changes: Vec<Change> = answers.into_iter().map(counted).collect();
+        changes.sort_by_key(|change| change.version);
+        changes
+    }
+
+    /// Whether any version has changed anything, answered or not.
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    /// The checks in `key` that are now marked otherwise. `origin` gives a question's published form and its id there.
+    pub fn corrected_checks<'k>(
+        &self,
+        key: &'k Key,
+        origin: impl Fn(&'k str) -> (i64, &'k str),
+    ) -> CorrectedChecks {
+        let mut corrected = CorrectedChecks::new();
+        for (id, check) in key.subjects.iter().filter(|(_, subject)| subject.is_check()) {
+            let (form, question) = origin(id);
+            let Some(meaning) = self.meaning(form, question) else { continue };
+            let right =
+                meaning.item.subject.expected.as_deref().filter(|_| meaning.item.fate != Fate::LeftOut);
+            let mut codes = key.scales.get(&check.measure).into_iter().flatten();
+            // A right answer that was not on offer cannot be held against anyone.
+            let offered = codes.find(|code| Some(meaning.code(code)) == right);
+            if offered != check.expected.as_ref() {
+                corrected.insert(id.clone(), offered.cloned());
+            }
+        }
+        corrected
+    }
+
+    fn link(&self, form: i64, question: &str) -> Option<Link> {
+        self.links.get(&form)?.get(question).copied()
+    }
+}
+
+impl<'a> Meaning<'a> {
+    /// An answer in the latest version's codes. Free text stays as it is.
+    pub fn code<'g>(&self, given: &'g str) -> &'g str
+    where
+        'a: 'g,
+    {
+        self.recoding.get(given).map_or(given, String::as_str)
+    }
+
+    pub fn is_counted(&self) -> bool {
+        self.item.fate == Fate::Counted
+    }
+}
+
+impl<'a> Version<'a> {
+    fn asked(&self) -> Vec<Asked<'a>> {
+        let mut asked = Vec::new();
+        for (&form_id, &(form, key)) in &self.forms {
+            for page in &form.pages {
+                for blocks in page.blocks.split_inclusive(|block| !block.questions.is_empty()) {
+                    let Some((block, notes)) = blocks.split_last() else { continue };
+                    for question in &block.questions {
+                        let Some(subject) = key.subjects.get(&question.id) else { continue };
+                        asked.push(Asked { form_id, form, key, page, notes, block, question, subject });
+                    }
+                }
+            }
+        }
+        asked
+    }
+}
+
+impl Asked<'_> {
+    /// The texts that stand with it, in their order.
+    fn stimuli(&self) -> impl Iterator<Item = String> {
+        let exhibits = self.notes.iter().chain([self.block]).flat_map(|block| &block.show);
+        exhibits.map(|exhibit| &exhibit.stimulus).chain(&self.question.row).map(ToString::to_string)
+    }
+}

@@ -1,0 +1,227 @@
+//! A difference between two versions that touches earlier answers, and what becomes of them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest;
+use crate::words::where_they_differ;
+
+/// Long enough that no two changes of the largest table share an id.
+const ID_CHARS: usize = 10;
+const QUOTED_CHARS: usize = 240;
+
+/// The organiser's, by a change's id.
+pub type Decisions = BTreeMap<String, Decision>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Keep,
+    SetAside,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    pub id: String,
+    /// The version that made it.
+    pub version: i64,
+    pub kind: ChangeKind,
+    /// The measure, the items or the source that it concerns.
+    pub about: String,
+    pub before: String,
+    pub after: String,
+    /// The earlier codes that are written otherwise if the answers are kept.
+    pub recoded: BTreeMap<String, String>,
+    pub decision: Option<Decision>,
+    /// Only the organiser can tell what it means, and has not said.
+    pub awaits_decision: bool,
+    pub outcome: Outcome,
+    /// How many earlier answers it touches.
+    pub answers: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    /// A question or its labels differ only in capitals, spacing, order or codes.
+    Respelled,
+    Reworded,
+    /// A choice has become free text, or the like.
+    OtherInput,
+    Instructions,
+    TextEdited,
+    Renumbered,
+    RowsDeleted,
+    /// Most of the table is new.
+    TableReplaced,
+    Dropped,
+    SourceRemoved,
+    ModelAnswers,
+    CheckCorrected,
+    CheckWithdrawn,
+    CheckRemoved,
+}
+
+/// What a change does to the earlier answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// They are counted together with later ones.
+    Pooled,
+    /// They count for the items that they were given to, which are no longer asked.
+    Separate,
+    /// They are in no figure.
+    SetAside,
+}
+
+/// Collects the changes while a study's versions are gone through.
+pub(super) struct Changes<'a> {
+    pub version: i64,
+    pub list: Vec<Change>,
+    decisions: &'a Decisions,
+    by_id: HashMap<String, usize>,
+}
+
+impl ChangeKind {
+    /// Whether only the organiser can tell what it means, so that publishing asks.
+    fn is_doubtful(self) -> bool {
+        matches!(
+            self,
+            Self::Reworded | Self::Instructions | Self::TextEdited | Self::TableReplaced | Self::CheckRemoved
+        )
+    }
+
+    pub fn takes_decision(self) -> bool {
+        self.is_doubtful() || matches!(self, Self::RowsDeleted | Self::SourceRemoved)
+    }
+
+    /// With no decision, answers to different words are never pooled.
+    pub fn outcome(self, decision: Option<Decision>) -> Outcome {
+        use Decision::{Keep, SetAside};
+        match (self, decision) {
+            (Self::Respelled | Self::Renumbered | Self::ModelAnswers | Self::CheckCorrected, _) => {
+                Outcome::Pooled
+            }
+            (Self::OtherInput | Self::Dropped | Self::CheckWithdrawn, _) | (_, Some(SetAside)) => {
+                Outcome::SetAside
+            }
+            (Self::Reworded | Self::TextEdited, Some(Keep)) | (Self::Instructions, _) => Outcome::Pooled,
+            (Self::Reworded | Self::TextEdited | Self::RowsDeleted, None) => Outcome::SetAside,
+            (Self::RowsDeleted | Self::TableReplaced | Self::SourceRemoved | Self::CheckRemoved, _) => {
+                Outcome::Separate
+            }
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Respelled => "A question or its labels are spelled otherwise",
+            Self::Reworded => "A question or its options are reworded",
+            Self::OtherInput => "A question takes another kind of answer",
+            Self::Instructions => "The instructions are reworded",
+            Self::TextEdited => "An item's text is changed",
+            Self::Renumbered => "Rows have other ids",
+            Self::RowsDeleted => "Rows are gone from the table",
+            Self::TableReplaced => "Most of the table is new, and earlier rows are gone",
+            Self::Dropped => "Items are left out",
+            Self::SourceRemoved => "A source is no longer asked about",
+            Self::ModelAnswers => "A model's answers are added or changed",
+            Self::CheckCorrected => "An attention check has another right answer",
+            Self::CheckWithdrawn => "An attention check is now an ordinary item",
+            Self::CheckRemoved => "An attention check that someone failed is gone",
+        }
+    }
+
+    /// Completes "version 2 …".
+    pub fn deed(self) -> &'static str {
+        match self {
+            Self::Respelled => "spelled a question or its labels otherwise",
+            Self::Reworded => "reworded a question",
+            Self::OtherInput => "changed a question's kind of answer",
+            Self::Instructions => "reworded the instructions",
+            Self::TextEdited => "changed an item's text",
+            Self::Renumbered => "gave rows other ids",
+            Self::RowsDeleted => "deleted rows",
+            Self::TableReplaced => "replaced most of the table",
+            Self::Dropped => "left items out",
+            Self::SourceRemoved => "removed a source",
+            Self::ModelAnswers => "added or changed a model's answers",
+            Self::CheckCorrected => "corrected an attention check",
+            Self::CheckWithdrawn => "made an attention check an ordinary item",
+            Self::CheckRemoved => "removed an attention check",
+        }
+    }
+
+    /// What an outcome means for a change of this kind.
+    pub fn consequence(self, outcome: Outcome) -> &'static str {
+        match (self, outcome) {
+            (Self::Renumbered, _) => "Each answer stays with its own text.",
+            (Self::ModelAnswers, _) => "Earlier answers are compared with the new ones.",
+            (Self::CheckCorrected, _) => "Everyone is marked by the new answer.",
+            (Self::CheckRemoved | Self::CheckWithdrawn, Outcome::SetAside) => "It is held against nobody.",
+            (Self::CheckRemoved, _) => "Those who failed it still have.",
+            (_, Outcome::Pooled) => "Earlier answers are counted together with later ones.",
+            (_, Outcome::Separate) => "Earlier answers still count, for the texts that they were given to.",
+            (_, Outcome::SetAside) => "Earlier answers leave the figures, and stay in the export.",
+        }
+    }
+
+    /// When an organiser would decide so.
+    pub fn reason(self, decision: Decision) -> &'static str {
+        let (keep, set_aside) = match self {
+            Self::TextEdited => ("It is the same text, mended.", "It is another text."),
+            Self::TableReplaced => {
+                ("The earlier rows belong to the study too.", "The earlier rows were a mistake.")
+            }
+            Self::RowsDeleted | Self::SourceRemoved => {
+                ("It had enough answers.", "It does not belong in the study.")
+            }
+            Self::CheckRemoved => ("The check was fair.", "The check was unfair."),
+            _ => ("It asks the same thing.", "It asks something else."),
+        };
+        if decision == Decision::Keep { keep } else { set_aside }
+    }
+}
+
+impl Change {
+    /// The decision that is in force, made or not. `None` if there is none to make, or it must be made.
+    pub fn standing_decision(&self) -> Option<Decision> {
+        let usual = if self.outcome == Outcome::SetAside { Decision::SetAside } else { Decision::Keep };
+        (self.kind.takes_decision() && !self.awaits_decision).then(|| self.decision.unwrap_or(usual))
+    }
+}
+
+impl<'a> Changes<'a> {
+    pub fn new(decisions: &'a Decisions) -> Self {
+        Self { version: 0, list: Vec::new(), decisions, by_id: HashMap::new() }
+    }
+
+    /// Gives its index. The same edit in several places is one change.
+    pub fn add(&mut self, kind: ChangeKind, about: &str, before: &str, after: &str) -> usize {
+        // Decisions are stored under this id, so what goes into it must stay as it is.
+        let identity = serde_json::json!([self.version, kind, before, after]).to_string();
+        let id = digest::of(&identity)[..ID_CHARS].to_owned();
+        if let Some(&index) = self.by_id.get(&id) {
+            return index;
+        }
+
+        let decision = self.decisions.get(&id).copied().filter(|_| kind.takes_decision());
+        let (before, after) = where_they_differ(before, after, QUOTED_CHARS);
+        self.by_id.insert(id.clone(), self.list.len());
+        self.list.push(Change {
+            id,
+            version: self.version,
+            kind,
+            about: about.to_owned(),
+            before,
+            after,
+            recoded: BTreeMap::new(),
+            decision,
+            awaits_decision: kind.is_doubtful() && decision.is_none(),
+            outcome: kind.outcome(decision),
+            answers: 0,
+        });
+        self.list.len() - 1
+    }
+}

@@ -1,0 +1,231 @@
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::compose::{Composition, Source, compose};
+use crate::form::template::Template;
+use crate::{assets, seeded, tabular};
+
+const WORDS: [&str; 12] = [
+    "harbour", "lantern", "meadow", "quartz", "violin", "thicket", "saffron", "glacier", "whisper",
+    "compass", "orchard", "jukebox",
+];
+
+/// One version of a study of a table.
+#[derive(Clone, Debug)]
+struct Table {
+    form: &'static str,
+    question: &'static str,
+    labels: Vec<&'static str>,
+    has_ids: bool,
+    drop: Vec<&'static str>,
+    /// Id, text and gold answer.
+    rows: Vec<(String, String, &'static str)>,
+}
+
+struct Traced {
+    lineage: Lineage,
+    /// The first version's forms, whose ids are their places.
+    first: Composition,
+}
+
+fn table() -> Table {
+    let rows = (1..).zip(WORDS).map(|(id, word)| (format!("{id}"), format!("{word}, {word} and {word}"), ""));
+    Table {
+        form: "choice",
+        question: "How good?",
+        labels: vec!["good", "bad"],
+        has_ids: true,
+        drop: Vec::new(),
+        rows: rows.collect(),
+    }
+}
+
+impl Table {
+    fn with_gold(mut self, answer: &'static str) -> Self {
+        self.rows.push(("g".to_owned(), "Plainly the best".to_owned(), answer));
+        self
+    }
+
+    fn publish(&self) -> (Definition, Composition) {
+        let Self { form, question, labels, drop, .. } = self;
+        let id = if self.has_ids { "id" } else { "" };
+        let study = format!(
+            "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'C'\ndrop = {drop:?}\n[table]\nfile = 't.csv'\n\
+             question = '{question}'\nlabels = {labels:?}\ntext = 'text'\nid = '{id}'\ngold = 'gold'"
+        );
+        let definition = Definition::parse("s.toml", &study).unwrap();
+        let rows = self.rows.iter().map(|(id, text, gold)| format!("{id},\"{text}\",{gold}\n"));
+        let csv = format!("id,text,gold\n{}", rows.collect::<String>());
+        let source = Source::of_table(tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, false);
+        let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
+        let text = assets::FORMS.text(&format!("{form}.toml")).unwrap();
+        let template = Template::parse("form.toml", &text, &wording, definition.table.as_ref()).unwrap();
+        let composition = compose(&definition, &template, &[source]).unwrap();
+        (definition, composition)
+    }
+}
+
+/// `decision` is made about every change that takes one.
+fn trace(tables: &[Table], decision: Option<Decision>) -> Traced {
+    let mut published: Vec<_> = tables.iter().map(Table::publish).collect();
+    let mut ids = 0..;
+    let mut versions = Vec::new();
+    for (number, (definition, composition)) in (1..).zip(&published) {
+        let forms = composition.forms.iter().map(|it| (ids.next().unwrap(), (&it.form, &it.key))).collect();
+        versions.push(Version { number, definition, forms });
+    }
+    let changes = Lineage::trace(&versions, &Decisions::new()).changes;
+    let decisions = changes.into_iter().filter_map(|change| Some((change.id, decision?))).collect();
+    let lineage = Lineage::trace(&versions, &decisions);
+    Traced { lineage, first: published.remove(0).1 }
+}
+
+impl Traced {
+    fn questions(&self) -> impl Iterator<Item = (&Subject, Meaning<'_>)> {
+        (0..).zip(&self.first.forms).flat_map(move |(form, composed)| {
+            let subjects = composed.key.subjects.iter().filter(|(_, subject)| !subject.is_check());
+            subjects.map(move |(id, subject)| (subject, self.lineage.meaning(form, id).unwrap()))
+        })
+    }
+
+    /// How many of the first version's items count for one that is still asked, count apart, and do not count.
+    fn fates(&self) -> [usize; 3] {
+        let fate =
+            |meaning: Meaning| if meaning.is_counted() { usize::from(!meaning.item.is_current) } else { 2 };
+        [0, 1, 2].map(|wanted| self.questions().filter(|&(_, meaning)| fate(meaning) == wanted).count())
+    }
+
+    fn code(&self, given: &'static str) -> String {
+        self.questions().next().unwrap().1.code(given).to_owned()
+    }
+
+    fn kinds(&self) -> Vec<ChangeKind> {
+        self.lineage.changes.iter().map(|change| change.kind).collect()
+    }
+
+    fn asks(&self) -> bool {
+        self.lineage.changes.iter().any(|change| change.awaits_decision)
+    }
+
+    fn corrected(&self) -> Vec<Option<String>> {
+        self.lineage.corrected_checks(&self.first.forms[0].key, |id| (0, id)).into_values().collect()
+    }
+}
+
+#[test]
+fn labels_in_capitals_or_another_order_are_the_same_labels() {
+    let traced =
+        trace(&[table(), Table { labels: vec!["Bad", "Good"], question: "how good", ..table() }], None);
+    assert_eq!((traced.fates(), traced.asks()), ([12, 0, 0], false));
+    assert_eq!([traced.code("good"), traced.code("bad")], ["Good", "Bad"]);
+    assert_eq!(traced.lineage.scales["label"], ["Bad", "Good"]);
+}
+
+#[test]
+fn codes_that_trade_meanings_are_read_by_what_was_shown() {
+    let coded = |labels| Table { labels, ..table() };
+    let traced = trace(&[coded(vec!["1 = good", "2 = bad"]), coded(vec!["1 = bad", "2 = good"])], None);
+    assert_eq!([traced.code("1"), traced.code("2")], ["2", "1"]);
+    assert!(!traced.asks());
+}
+
+#[test]
+fn other_words_are_pooled_only_on_the_organisers_word() {
+    let rewordings =
+        [Table { question: "How rude?", ..table() }, Table { labels: vec!["fine", "poor"], ..table() }];
+    for reworded in rewordings {
+        let versions = [table(), reworded];
+        let undecided = trace(&versions, None);
+        assert_eq!((undecided.fates(), undecided.asks()), ([0, 0, 12], true));
+        assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [0, 0, 12]);
+
+        let kept = trace(&versions, Some(Decision::Keep));
+        assert_eq!((kept.fates(), kept.code("bad")), ([12, 0, 0], versions[1].labels[1].to_owned()));
+    }
+}
+
+#[test]
+fn what_is_put_back_brings_its_answers_back() {
+    let mut shorter = table();
+    shorter.rows.remove(3);
+    for detour in [Table { question: "How rude?", ..table() }, Table { drop: vec!["4"], ..table() }, shorter]
+    {
+        assert!(trace(&[table(), detour.clone()], None).fates()[2] > 0);
+        assert_eq!(trace(&[table(), detour, table()], None).fates(), [12, 0, 0]);
+    }
+}
+
+#[test]
+fn a_mended_text_is_asked_about_with_ids_and_without() {
+    for has_ids in [true, false] {
+        let (first, mut second) = (Table { has_ids, ..table() }, Table { has_ids, ..table() });
+        second.rows[5].1 += "!";
+        second.rows.remove(0);
+        let undecided = trace(&[first.clone(), second.clone()], None);
+        assert!(undecided.asks() && undecided.kinds().contains(&ChangeKind::TextEdited));
+        assert_eq!(undecided.fates(), [10, 0, 2]);
+        assert_eq!(trace(&[first, second], Some(Decision::Keep)).fates(), [11, 1, 0]);
+    }
+}
+
+#[test]
+fn a_new_table_that_uses_the_ids_again_takes_over_no_answer() {
+    let mut other = table();
+    other.rows.iter_mut().for_each(|(id, text, _)| *text = format!("Remark number {id}"));
+    let traced = trace(&[table(), other], None);
+    assert_eq!((traced.kinds(), traced.fates()), (vec![ChangeKind::TableReplaced], [0, 12, 0]));
+    assert!(
+        traced.questions().all(|(asked, meaning)| meaning.item.subject.item == format!("{}@v1", asked.item))
+    );
+}
+
+#[test]
+fn a_check_follows_its_gold_answer() {
+    let wrong = table().with_gold("bad");
+    assert_eq!(
+        trace(&[wrong.clone(), table().with_gold("good")], None).corrected(),
+        [Some("good".to_owned())]
+    );
+    assert_eq!(trace(&[wrong.clone(), table().with_gold("")], None).corrected(), [None]);
+    assert_eq!(trace(&[wrong.clone(), Table { drop: vec!["g"], ..wrong.clone() }], None).corrected(), [None]);
+
+    let respelled = Table { labels: vec!["Good", "Bad"], ..wrong.clone() };
+    assert_eq!(trace(&[wrong.clone(), respelled], None).corrected(), []);
+    assert_eq!(trace(&[wrong.clone(), table()], Some(Decision::Keep)).corrected(), []);
+    assert_eq!(trace(&[wrong, table()], Some(Decision::SetAside)).corrected(), [None]);
+}
+
+#[test]
+fn a_choice_that_becomes_a_scale_is_still_one_question() {
+    let rated = |form| Table { form, labels: vec!["1", "2", "3"], ..table() };
+    let traced = trace(&[rated("choice"), rated("scale")], Some(Decision::Keep));
+    assert_eq!(traced.fates(), [12, 0, 0]);
+    assert_eq!(traced.lineage.scales.len(), 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..seeded::property_config() })]
+
+    /// Rows are shuffled, deleted and given each other's ids, in several versions.
+    #[test]
+    fn an_answer_never_counts_for_another_text(
+        later in prop::collection::vec((Just(Vec::from_iter(0..12usize)).prop_shuffle(), 1..=12usize, any::<bool>()), 1..4),
+        has_ids: bool,
+    ) {
+        let mut versions = vec![Table { has_ids, ..table() }];
+        for (order, kept, has_ids) in later {
+            let rows = (1..).zip(&order[..kept]).map(|(id, &row)| (format!("{id}"), table().rows[row].1.clone(), ""));
+            versions.push(Table { has_ids, rows: rows.collect(), ..table() });
+        }
+        let (traced, last) = (trace(&versions, None), &versions[versions.len() - 1]);
+        for (asked, meaning) in traced.questions() {
+            prop_assert_eq!(&meaning.item.subject.text, &asked.text);
+            let is_still_asked = last.rows.iter().any(|(_, text, _)| *text == asked.text);
+            prop_assert_eq!(meaning.item.is_current && meaning.is_counted(), is_still_asked);
+        }
+        let names: std::collections::HashSet<_> = traced.lineage.items.iter().map(|it| &it.subject.item).collect();
+        prop_assert_eq!(names.len(), traced.lineage.items.len());
+    }
+}

@@ -1,0 +1,349 @@
+//! Follows what is judged from version to version: a table's row, a run's statement, an attention check.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::change::{ChangeKind, Changes, Outcome};
+use super::similarity::Shingles;
+use super::{Asked, Version};
+use crate::definition::{Definition, SourceKind};
+use crate::extraction::{Context, StatementId};
+use crate::item_table::{self, SHOWN_FIRST};
+use crate::words::{first_few, one_line};
+
+/// Rows without ids are compared each with each, to find one that was mended, up to this many pairs.
+const MAX_PAIRS: usize = 10_000;
+
+pub(super) struct Texts<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// A study of one version has nothing to compare.
+    compares: bool,
+    /// The nodes that lead nowhere yet, oldest first.
+    open: Vec<usize>,
+}
+
+/// One text in one version.
+pub(super) struct Node<'a> {
+    pub version: i64,
+    pub source: &'a str,
+    pub id: &'a str,
+    pub context: Option<&'a Context>,
+    pub is_check: bool,
+    pub is_left_out: bool,
+    pub changes: Vec<usize>,
+    kind: SourceKind,
+    statements: &'a [StatementId],
+    /// It is a row of a table without ids.
+    is_numbered: bool,
+    /// What participants read of it.
+    words: String,
+    next: Option<usize>,
+    /// Some version has gone without it, and what that means has been settled.
+    is_gone: bool,
+}
+
+impl<'a> Texts<'a> {
+    pub fn new(compares: bool) -> Self {
+        Self { nodes: Vec::new(), compares, open: Vec::new() }
+    }
+
+    /// Gives the index of each question's text.
+    pub fn add_version(
+        &mut self,
+        version: &Version<'a>,
+        asked: &[Asked<'a>],
+        changes: &mut Changes<'_>,
+    ) -> Vec<usize> {
+        let first = self.nodes.len();
+        let is_numbered = version.definition.table.as_ref().is_some_and(|table| table.id.is_empty());
+        let mut by_id = HashMap::new();
+        let index = |asked: &Asked<'a>| {
+            let (source, id) = (asked.key.source_of(asked.subject), text_id(asked));
+            *by_id.entry((source, id)).or_insert_with(|| {
+                self.nodes.push(Node::new(version.number, asked, id, is_numbered));
+                self.nodes.len() - 1
+            })
+        };
+        let indices: Vec<usize> = asked.iter().map(index).collect();
+
+        if self.compares {
+            self.read_words(asked, &indices);
+            self.link_earlier(first, version.definition, changes);
+        }
+        indices
+    }
+
+    fn read_words(&mut self, asked: &[Asked<'a>], indices: &[usize]) {
+        // Of twin forms, that one is read which shows the same side first in every version.
+        let mut shown: BTreeMap<(usize, Option<&String>), Vec<String>> = BTreeMap::new();
+        for (asked, &index) in asked.iter().zip(indices) {
+            let Some(context) = self.nodes[index].context else { continue };
+            let parts: Vec<String> = match self.nodes[index].kind {
+                SourceKind::Table => asked.stimuli().collect(),
+                _ => vec![context.text.clone(), asked.subject.text.clone()],
+            };
+            let known = shown.entry((index, asked.subject.tags.get(SHOWN_FIRST))).or_default();
+            let unseen: Vec<String> = parts.into_iter().filter(|part| !known.contains(part)).collect();
+            known.extend(unseen);
+        }
+        for ((index, _), parts) in shown.into_iter().rev().filter(|(_, parts)| !parts.is_empty()) {
+            let lines: Vec<String> = parts.iter().map(|part| one_line(part).nfc().collect()).collect();
+            self.nodes[index].words = lines.join("\n");
+        }
+    }
+
+    /// Ties the open nodes to those from `first` on.
+    fn link_earlier(&mut self, first: usize, definition: &Definition, changes: &mut Changes<'_>) {
+        let mut new: Vec<usize> = (first..self.nodes.len()).collect();
+        let mut old = std::mem::take(&mut self.open);
+        for (old, new) in
+            self.pair(&mut old, &mut new, |node| Some((node.source, node.id, node.words.clone())))
+        {
+            self.join(old, new);
+        }
+        let moves = |node: &Node| node.is_row() || node.is_check;
+        let moved =
+            self.pair(&mut old, &mut new, |node| moves(node).then(|| (node.source, node.words.clone())));
+        for &(old, new) in &moved {
+            self.join(old, new);
+        }
+        let renumbered = moved.iter().map(|&(old, _)| old).filter(|&old| self.nodes[old].is_row());
+        self.note(ChangeKind::Renumbered, &renumbered.collect::<Vec<_>>(), changes);
+
+        let rows = |nodes: &mut dyn Iterator<Item = usize>| {
+            nodes.filter(|&index| self.nodes[index].is_row() && !self.nodes[index].is_check).count()
+        };
+        let is_replaced = 2 * rows(&mut new.iter().copied()) > rows(&mut (first..self.nodes.len()));
+
+        let mut gone = self.leave_out_dropped(&old, first, definition, changes);
+        for (old, new) in self.edits(&mut gone, &mut new, is_replaced) {
+            if !self.follow_edit(old, new, is_replaced, changes) && is_replaced {
+                gone.push(old);
+            }
+        }
+        self.settle_gone(&gone, first, is_replaced, changes);
+
+        old.retain(|&index| self.nodes[index].next.is_none());
+        old.iter().for_each(|&index| self.nodes[index].is_gone = true);
+        self.open = old.into_iter().chain(first..self.nodes.len()).collect();
+    }
+
+    /// Takes the nodes that have the same key out of both lists, in pairs. Equal keys pair off in their order.
+    fn pair<K: Eq + std::hash::Hash>(
+        &self,
+        old: &mut Vec<usize>,
+        new: &mut Vec<usize>,
+        key: impl Fn(&Node<'a>) -> Option<K>,
+    ) -> Vec<(usize, usize)> {
+        let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
+        for &index in old.iter().rev() {
+            if let Some(key) = key(&self.nodes[index]) {
+                waiting.entry(key).or_default().push(index);
+            }
+        }
+        let partner = |&index: &usize| Some((waiting.get_mut(&key(&self.nodes[index])?)?.pop()?, index));
+        let pairs: Vec<(usize, usize)> = new.iter().filter_map(partner).collect();
+        remove_pairs(&pairs, old, new);
+        pairs
+    }
+
+    fn join(&mut self, old: usize, new: usize) {
+        let node = &mut self.nodes[old];
+        node.next = Some(new);
+        node.words = String::new();
+        // What comes back brings its answers back.
+        if node.is_gone {
+            node.changes.clear();
+        }
+    }
+
+    /// Gives the others that this version is the first to go without.
+    fn leave_out_dropped(
+        &mut self,
+        old: &[usize],
+        first: usize,
+        definition: &Definition,
+        changes: &mut Changes<'_>,
+    ) -> Vec<usize> {
+        let sources = self.sources(first);
+        let drop: HashSet<&str> = definition.drop.iter().map(String::as_str).collect();
+        let digests: HashSet<&str> =
+            drop.iter().filter_map(|id| Some(item_table::numbered_id(id)?.1)).collect();
+        let is_dropped = |node: &Node| match node.kind {
+            _ if node.is_left_out || !sources.contains(node.source) => false,
+            // A later table may use a row's id again.
+            SourceKind::Table if node.is_gone => false,
+            SourceKind::Table => {
+                drop.contains(node.id) || node.numbered().is_some_and(|(_, it)| digests.contains(it))
+            }
+            _ => node.drop_ids().iter().any(|id| drop.contains(id.as_str())),
+        };
+        let (dropped, mut others): (Vec<usize>, Vec<usize>) =
+            old.iter().partition(|&&index| is_dropped(&self.nodes[index]));
+        self.note(ChangeKind::Dropped, &dropped, changes);
+        others.retain(|&index| !self.nodes[index].is_gone);
+        others
+    }
+
+    /// Takes out of both lists the pairs of which the second may be the first, mended.
+    fn edits(&self, old: &mut Vec<usize>, new: &mut Vec<usize>, is_replaced: bool) -> Vec<(usize, usize)> {
+        let shingles = |index: usize| Shingles::new(&self.nodes[index].words);
+        let mut pairs = Vec::new();
+        if (1..=MAX_PAIRS).contains(&(old.len() * new.len())) {
+            let mut candidates: Vec<(usize, Shingles)> =
+                new.iter().map(|&index| (index, shingles(index))).collect();
+            for &index in old.iter().filter(|&&index| self.nodes[index].is_row()) {
+                let own = shingles(index);
+                let likeness = |(place, (other, theirs)): (usize, &(usize, Shingles))| {
+                    let lacks_id = self.nodes[index].is_numbered || self.nodes[*other].is_numbered;
+                    Some((own.likeness(theirs).filter(|_| lacks_id)?, place))
+                };
+                let best =
+                    candidates.iter().enumerate().filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+                pairs.extend(best.map(|(_, place)| (index, candidates.remove(place).0)));
+            }
+        }
+        remove_pairs(&pairs, old, new);
+
+        let place =
+            |node: &Node<'a>| Some((node.source, node.numbered().map_or(node.id, |(number, _)| number)));
+        let mut in_place = self.pair(&mut old.clone(), &mut new.clone(), place);
+        in_place.retain(|&(old, new)| !is_replaced || shingles(old).likeness(&shingles(new)).is_some());
+        remove_pairs(&in_place, old, new);
+        pairs.into_iter().chain(in_place).collect()
+    }
+
+    /// Tells whether the two are one text.
+    fn follow_edit(&mut self, old: usize, new: usize, is_replaced: bool, changes: &mut Changes<'_>) -> bool {
+        let (before, after) = (&self.nodes[old], &self.nodes[new]);
+        let index = changes.add(ChangeKind::TextEdited, after.id, &before.words, &after.words);
+        let change = &mut changes.list[index];
+        self.nodes[old].changes.push(index);
+        if change.outcome == Outcome::Pooled {
+            self.join(old, new);
+            return true;
+        }
+
+        // A failed check stands until the organiser says otherwise.
+        if is_replaced || (self.nodes[old].is_check && change.decision.is_none()) {
+            change.outcome = Outcome::Separate;
+        } else {
+            self.nodes[old].is_left_out = true;
+        }
+        false
+    }
+
+    /// A run's item that is merely not sampled again keeps its answers, and so does a question about no item.
+    fn settle_gone(&mut self, gone: &[usize], first: usize, is_replaced: bool, changes: &mut Changes<'_>) {
+        let sources = self.sources(first);
+        let mut groups: BTreeMap<(ChangeKind, &str), Vec<usize>> = BTreeMap::new();
+        for &index in gone {
+            let node = &self.nodes[index];
+            let group = match node {
+                Node { context: None, .. } => continue,
+                Node { is_check: true, .. } if is_replaced || !sources.contains(node.source) => continue,
+                Node { is_check: true, .. } => (ChangeKind::CheckRemoved, node.id),
+                _ if !sources.contains(node.source) => (ChangeKind::SourceRemoved, node.source),
+                _ if !node.is_row() => continue,
+                _ if is_replaced => (ChangeKind::TableReplaced, ""),
+                _ => (ChangeKind::RowsDeleted, ""),
+            };
+            groups.entry(group).or_default().push(index);
+        }
+        for ((kind, _), nodes) in groups {
+            self.note(kind, &nodes, changes);
+        }
+    }
+
+    /// Records one change that befalls all of `nodes`.
+    pub fn note(&mut self, kind: ChangeKind, nodes: &[usize], changes: &mut Changes<'_>) {
+        let Some(first) = nodes.first().map(|&index| &self.nodes[index]) else { return };
+        let ids = first_few(nodes.iter().map(|&index| self.nodes[index].id.to_owned()));
+        let index = match kind {
+            ChangeKind::CheckRemoved => changes.add(kind, first.id, &first.words, ""),
+            ChangeKind::SourceRemoved => changes.add(kind, first.source, first.source, ""),
+            _ => changes.add(kind, &ids, "", ""),
+        };
+        for &node in nodes {
+            self.nodes[node].changes.push(index);
+            self.nodes[node].is_left_out |= changes.list[index].outcome == Outcome::SetAside;
+        }
+    }
+
+    fn sources(&self, first: usize) -> HashSet<&'a str> {
+        self.nodes[first..].iter().map(|node| node.source).collect()
+    }
+
+    /// For each node, the last that it became.
+    pub fn ends(&self) -> Vec<usize> {
+        let mut ends: Vec<usize> = (0..self.nodes.len()).collect();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            ends[index] = node.next.map_or(index, |next| ends[next]);
+        }
+        ends
+    }
+
+    pub fn changes_since(&self) -> Vec<Vec<usize>> {
+        let mut since = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let later = node.next.map_or(&[][..], |next| &since[next]);
+            since[index] = [&node.changes[..], later].concat();
+        }
+        since
+    }
+}
+
+impl<'a> Node<'a> {
+    fn new(version: i64, asked: &Asked<'a>, id: &'a str, is_numbered: bool) -> Self {
+        let Asked { key, subject, .. } = *asked;
+        Self {
+            version,
+            source: key.source_of(subject),
+            id,
+            context: key.context_of(subject),
+            is_check: subject.is_on_check(),
+            is_left_out: false,
+            changes: Vec::new(),
+            kind: key.source.kind,
+            statements: &subject.statements,
+            is_numbered,
+            words: String::new(),
+            next: None,
+            is_gone: false,
+        }
+    }
+
+    fn is_row(&self) -> bool {
+        self.kind == SourceKind::Table && self.context.is_some()
+    }
+
+    /// The number and the digest that stand for its id.
+    fn numbered(&self) -> Option<(&'a str, &'a str)> {
+        item_table::numbered_id(self.id).filter(|_| self.is_numbered)
+    }
+
+    /// The ids under which `drop` leaves out a run's item: its own, its context's, and those of a pair's statements.
+    fn drop_ids(&self) -> Vec<String> {
+        let Some(context) = self.context else { return Vec::new() };
+        let context = format!("{}/{}", self.source, context.id);
+        let statements = self.statements.iter().map(|statement| format!("{context}/t{statement}"));
+        statements.chain([self.id.to_owned(), context.clone()]).collect()
+    }
+}
+
+/// A gold row's check is called `ROW/MEASURE-ANSWER`.
+fn text_id<'a>(asked: &Asked<'a>) -> &'a str {
+    let subject = asked.subject;
+    let row = || subject.item.strip_suffix(subject.expected.as_deref()?)?.rsplit_once('/');
+    match row() {
+        Some((row, _)) if subject.is_check() && asked.key.source.kind == SourceKind::Table => row,
+        _ => &subject.item,
+    }
+}
+
+fn remove_pairs(pairs: &[(usize, usize)], old: &mut Vec<usize>, new: &mut Vec<usize>) {
+    let paired: HashSet<usize> = pairs.iter().flat_map(|&(old, new)| [old, new]).collect();
+    old.retain(|index| !paired.contains(index));
+    new.retain(|index| !paired.contains(index));
+}

@@ -1,0 +1,143 @@
+//! A study's published versions, and the answers that were given in each.
+
+use std::collections::HashSet;
+
+use super::model_cohorts;
+use super::sheets::{self, Forms};
+use crate::compose::Composition;
+use crate::definition::{Definition, Draft};
+use crate::error::{Error, Result};
+use crate::form::{Reading, Route};
+use crate::lineage::{AnswerCounts, Decisions, Lineage, Version};
+use crate::observations::Standing;
+use crate::store::forms::PublishedForm;
+use crate::store::studies::{Publication, Study};
+use crate::store::{Db, Store};
+
+#[derive(Default)]
+pub struct History {
+    /// Oldest first.
+    pub publications: Vec<Publication>,
+    pub(super) forms: Forms,
+    pub(super) decisions: Decisions,
+}
+
+impl History {
+    pub async fn load(db: &mut Db, study: i64) -> Result<Self> {
+        Self::up_to(db, study, i64::MAX).await
+    }
+
+    pub(super) async fn up_to(db: &mut Db, study: i64, version: i64) -> Result<Self> {
+        let mut publications = db.publications(study).await?;
+        publications.retain(|publication| publication.version <= version);
+        let mut history =
+            Self { publications, decisions: db.change_decisions(study).await?, forms: Forms::new() };
+        for entry in db.forms(study).await? {
+            if entry.version <= history.version() {
+                history.forms.insert(entry.id, db.form(entry.id).await?);
+            }
+        }
+        Ok(history)
+    }
+
+    /// The latest; 0 before the first.
+    pub fn version(&self) -> i64 {
+        self.publications.last().map_or(0, |publication| publication.version)
+    }
+
+    pub fn lineage(&self) -> Lineage {
+        self.lineage_under(&self.decisions, None)
+    }
+
+    /// As it would be under other decisions, and with `next` published.
+    pub(super) fn lineage_under(
+        &self,
+        decisions: &Decisions,
+        next: Option<(&Definition, &Composition)>,
+    ) -> Lineage {
+        let mut versions = Vec::new();
+        for Publication { version, draft, .. } in &self.publications {
+            let own = self.forms.iter().filter(|(_, published)| published.version == *version);
+            let forms = own.map(|(&id, published)| (id, (&published.form, &published.key))).collect();
+            versions.push(Version { number: *version, definition: &draft.definition, forms });
+        }
+        if let Some((definition, composition)) = next {
+            // No stored form has a negative id.
+            let forms = composition.forms.iter().map(|composed| (&composed.form, &composed.key));
+            let forms = (i64::MIN..).zip(forms).collect();
+            versions.push(Version { number: self.version() + 1, definition, forms });
+        }
+        Lineage::trace(&versions, decisions)
+    }
+}
+
+/// The study as it was when `version` was its latest, for a report on that. An empty one is the latest.
+pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> {
+    if version.is_empty() || version.parse() == Ok(study.version) {
+        return Ok(study);
+    }
+    let mut publications = store.read().await?.publications(study.id).await?.into_iter();
+    let Some(Publication { version, mut draft, .. }) =
+        publications.find(|it| version.parse() == Ok(it.version))
+    else {
+        let (name, latest) = (&study.name, study.version);
+        return Err(Error::NotFound(format!(
+            "`{name}` has no version {version:.20}. Its latest is {latest}."
+        )));
+    };
+    // Cohorts belong to no version.
+    draft.definition.cohorts = study.draft.definition.cohorts;
+    Ok(Study { version, draft, ..study })
+}
+
+/// Of everyone in the cohorts that `draft` has, and of every model that sat the study.
+pub(super) async fn answer_counts(store: &Store, study: i64, draft: &Draft) -> Result<AnswerCounts> {
+    let names: HashSet<&String> = draft.definition.cohorts.iter().map(|cohort| &cohort.name).collect();
+    let cohorts = sheets::cohorts(store, study, &[], |cohort| names.contains(&cohort.settings.name)).await?;
+    let mut counts = AnswerCounts::new();
+    sheets::each(store, &cohorts, |answered| {
+        let (sitting, is_under_way) = (answered.sitting, answered.standing() == Standing::Unfinished);
+        count(&mut counts, (sitting.form, answered.form), &answered.route(), &sitting.failed_questions);
+        if is_under_way {
+            for (id, _) in answered.form.subjects().filter(|(_, subject)| !subject.is_on_check()) {
+                add(&mut counts, answered.form.origin(sitting.form, id), 0);
+            }
+        }
+        Ok(())
+    })
+    .await?;
+
+    let models = store.read().await?.model_cohorts(study).await?;
+    model_cohorts::each(store, &models, |sat| {
+        count(&mut counts, (sat.sitting.form, sat.form), &sat.route(), &[]);
+        Ok(())
+    })
+    .await?;
+    Ok(counts)
+}
+
+/// Adds one sitting's answers. A check matters to whoever answered it otherwise than its form expects, and to
+/// whoever has `failed` it since.
+pub(super) fn count(
+    counts: &mut AnswerCounts,
+    (id, form): (i64, &PublishedForm),
+    route: &Route<'_>,
+    failed: &[String],
+) {
+    for Reading { question, subject, answer, .. } in form.key.read(route) {
+        let Some(given) = answer.given() else { continue };
+        let is_wrong =
+            || subject.expected.as_deref() != Some(given) || failed.iter().any(|id| id == question);
+        if !subject.is_on_check() || (subject.is_check() && is_wrong()) {
+            add(counts, form.origin(id, question), 1);
+        }
+    }
+}
+
+fn add(counts: &mut AnswerCounts, (form, question): (i64, &str), answers: usize) {
+    let questions = counts.entry(form).or_default();
+    match questions.get_mut(question) {
+        Some(count) => *count += answers,
+        None => drop(questions.insert(question.to_owned(), answers)),
+    }
+}

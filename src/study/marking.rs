@@ -1,0 +1,147 @@
+//! Marks earlier sittings by the attention checks as they now are.
+//!
+//! Places, exclusion and payment all read a sitting's stored marks, so those are brought up to date whenever a
+//! check changes.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::history::History;
+use crate::definition::Cohort;
+use crate::error::Result;
+use crate::form::{CorrectedChecks, Route, Sheet};
+use crate::lineage::Lineage;
+use crate::observations::CohortKind;
+use crate::sitting::Sitting;
+use crate::store::Db;
+use crate::words::{counted, listed};
+
+/// How many people's standing changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Remarked {
+    pub included: usize,
+    pub excluded: usize,
+    /// For payment.
+    pub approved: usize,
+    pub held_back: usize,
+}
+
+/// What [`mark`] would do.
+pub(super) async fn foresee(
+    db: &mut Db,
+    study: i64,
+    history: &History,
+    lineage: &Lineage,
+) -> Result<Remarked> {
+    let (cohorts, mut remarked) = (cohorts(db, study).await?, Remarked::default());
+    for (form, corrected) in corrections(db, study, history, lineage).await? {
+        for (before, after, _) in marked_again(db, form, &corrected).await? {
+            remarked.count(&before, &after, &cohorts);
+        }
+    }
+    Ok(remarked)
+}
+
+/// The study must be locked.
+pub(super) async fn mark(db: &mut Db, study: i64, history: &History, lineage: &Lineage) -> Result<Remarked> {
+    let (cohorts, mut remarked) = (cohorts(db, study).await?, Remarked::default());
+    for (form, corrected) in corrections(db, study, history, lineage).await? {
+        db.save_corrected_checks(form, &corrected).await?;
+        db.lock_sittings_on(form).await?;
+        for (before, after, sheet) in marked_again(db, form, &corrected).await? {
+            db.save_sitting(&after, &sheet).await?;
+            remarked.count(&before, &after, &cohorts);
+        }
+    }
+    // Their votes may now be for other items, or count no longer.
+    for (&cohort, _) in cohorts.iter().filter(|(_, cohort)| cohort.adaptive.is_some()) {
+        db.forget_tally(cohort).await?;
+    }
+    Ok(remarked)
+}
+
+async fn cohorts(db: &mut Db, study: i64) -> Result<HashMap<i64, Cohort>> {
+    Ok(db.cohorts(study).await?.into_iter().map(|cohort| (cohort.id, cohort.settings)).collect())
+}
+
+/// The forms whose checks are to be marked otherwise than is stored.
+async fn corrections(
+    db: &mut Db,
+    study: i64,
+    history: &History,
+    lineage: &Lineage,
+) -> Result<Vec<(i64, CorrectedChecks)>> {
+    let mut corrections = outdated(db, history.forms.keys().copied().collect(), lineage).await?;
+    // A drawn form has the checks of published ones, and there may be thousands.
+    if !corrections.is_empty() {
+        let drawn = db.drawn_form_ids(study).await?;
+        corrections.extend(outdated(db, drawn, lineage).await?);
+    }
+    Ok(corrections)
+}
+
+async fn outdated(db: &mut Db, forms: Vec<i64>, lineage: &Lineage) -> Result<Vec<(i64, CorrectedChecks)>> {
+    let mut outdated = Vec::new();
+    for id in forms {
+        let form = db.form(id).await?;
+        let corrected = lineage.corrected_checks(&form.key, |question| form.origin(id, question));
+        if corrected != db.corrected_checks(id).await? {
+            outdated.push((id, corrected));
+        }
+    }
+    Ok(outdated)
+}
+
+/// The form's sittings whose marks change, before and after. Those who withdrew have no answers left to mark.
+async fn marked_again(
+    db: &mut Db,
+    form: i64,
+    corrected: &CorrectedChecks,
+) -> Result<Vec<(Sitting, Sitting, Sheet)>> {
+    let (published, mut changed) = (db.form(form).await?, Vec::new());
+    for (before, sheet) in db.sheets_on(form).await? {
+        let route = Route::new(&published.form, &sheet, &before.extras);
+        let failed = published.key.failed_checks(&route, corrected);
+        if before.withdrawn_at.is_none() && failed != before.failed_questions {
+            let after =
+                Sitting { failed_checks: failed.len() as u32, failed_questions: failed, ..before.clone() };
+            changed.push((before, after, sheet));
+        }
+    }
+    Ok(changed)
+}
+
+impl Remarked {
+    fn count(&mut self, before: &Sitting, after: &Sitting, cohorts: &HashMap<i64, Cohort>) {
+        let Some(cohort) = cohorts.get(&before.cohort).filter(|it| it.kind == CohortKind::People) else {
+            return;
+        };
+        let [was_in, is_in] = [before, after].map(|sitting| sitting.standing(cohort).is_included());
+        let [was_paid, is_paid] = [before, after].map(|sitting| sitting.is_approved(cohort));
+        self.included += usize::from(is_in && !was_in);
+        self.excluded += usize::from(was_in && !is_in);
+        self.approved += usize::from(is_paid && !was_paid);
+        self.held_back += usize::from(was_paid && !is_paid);
+    }
+
+    /// `None` if nobody's standing changes.
+    pub fn in_words(self) -> Option<String> {
+        let fates = [
+            (self.included, "included"),
+            (self.excluded, "excluded"),
+            (self.approved, "approved for payment"),
+            (self.held_back, "held back from payment"),
+        ];
+        let changed = fates.into_iter().filter(|&(people, _)| people > 0);
+        let changed = changed.map(|(people, fate)| {
+            format!(
+                "{} {} newly {fate}",
+                counted(people, "participant"),
+                if people == 1 { "is" } else { "are" }
+            )
+        });
+        (self != Self::default())
+            .then(|| format!("By the attention checks as they now are, {}.", listed(changed)))
+    }
+}

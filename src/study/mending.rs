@@ -1,0 +1,167 @@
+//! What a study's changes do to its earlier answers, and the organiser's decisions about them.
+
+use serde::{Deserialize, Serialize};
+
+use super::history::{self, History};
+use super::marking::{self, Remarked};
+use crate::compose::Composition;
+use crate::definition::Draft;
+use crate::error::{Error, Result};
+use crate::lineage::{Change, Decision, Decisions, Lineage};
+use crate::names;
+use crate::store::studies::Study;
+use crate::store::{Db, Store};
+use crate::words::first_few;
+
+/// In place of a change's id: every change that awaits a decision.
+pub const ALL: &str = "all";
+
+/// The ids of the changes whose earlier answers are to be kept, and of those whose are to be set aside.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Choices {
+    pub keep: Vec<String>,
+    pub set_aside: Vec<String>,
+}
+
+/// What would follow from some decisions, and perhaps a new version. Nothing of it is stored yet.
+#[derive(Default, Serialize)]
+pub struct Impact {
+    /// Those that touch earlier answers. With a new version, only its own.
+    pub changes: Vec<Change>,
+    pub participants: Remarked,
+    #[serde(skip)]
+    basis: Option<Basis>,
+}
+
+struct Basis {
+    study: i64,
+    history: History,
+    /// Those that are made now.
+    decisions: Decisions,
+    lineage: Lineage,
+}
+
+/// The changes in the study's published versions, as they would be after `choices`.
+pub async fn review(store: &Store, study: &Study, choices: &Choices) -> Result<Impact> {
+    let history = History::load(&mut store.read().await?, study.id).await?;
+    Impact::of(store, study.id, history, (&study.draft, None), choices).await
+}
+
+/// Decides about published changes, or decides otherwise than before.
+pub async fn decide(store: &Store, study: &Study, choices: &Choices) -> Result<Impact> {
+    let mut impact = review(store, study, choices).await?;
+    let mut db = store.write().await?;
+    db.lock_study(study.id).await?;
+    impact.store(&mut db).await?;
+    db.commit().await?;
+    Ok(impact)
+}
+
+impl Impact {
+    /// `next` is the composition of `draft`, if that is to be a new version.
+    pub(super) async fn of(
+        store: &Store,
+        study: i64,
+        history: History,
+        (draft, next): (&Draft, Option<&Composition>),
+        choices: &Choices,
+    ) -> Result<Self> {
+        let next = next.map(|composition| (&draft.definition, composition));
+        let mut lineage = history.lineage_under(&history.decisions, next);
+        let counts = match lineage.has_changes() {
+            true => history::answer_counts(store, study, draft).await?,
+            false => Default::default(),
+        };
+        let touching = |lineage: &Lineage| {
+            let mut changes = lineage.changes(&counts);
+            changes.retain(|change| next.is_none() || change.version > history.version());
+            changes
+        };
+
+        let decisions = choices.resolve(&touching(&lineage))?;
+        if !decisions.is_empty() {
+            let all = history.decisions.clone().into_iter().chain(decisions.clone()).collect();
+            lineage = history.lineage_under(&all, next);
+        }
+        let changes = touching(&lineage);
+        let participants = marking::foresee(&mut store.read().await?, study, &history, &lineage).await?;
+        Ok(Self { changes, participants, basis: Some(Basis { study, history, decisions, lineage }) })
+    }
+
+    /// The changes of which only the organiser can say what they mean.
+    pub fn undecided(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.awaits_decision)
+    }
+
+    /// The decisions that it makes, if any, as the audit log has them.
+    pub fn decisions_in_words(&self) -> Option<String> {
+        let made = &self.basis.as_ref()?.decisions;
+        let verbs = [(Decision::Keep, "kept"), (Decision::SetAside, "set aside")];
+        let parts = verbs.into_iter().filter_map(|(decision, verb)| {
+            let changes =
+                first_few(made.iter().filter(|(_, made)| **made == decision).map(|(id, _)| id.clone()));
+            (!changes.is_empty()).then(|| format!("{verb} the answers from before change {changes}"))
+        });
+        parts.reduce(|kept, set_aside| format!("{kept}; {set_aside}"))
+    }
+
+    /// Stores the decisions, and marks the sittings by them. The study must be locked, and have no new version yet.
+    pub(super) async fn store(&mut self, db: &mut Db) -> Result<()> {
+        let Some(Basis { study, history, decisions, lineage }) = &self.basis else { return Ok(()) };
+        let (_, version) = db.lock_study(*study).await?;
+        let stored = db.change_decisions(*study).await?;
+        let is_known = |(change, decision): (&String, &Decision)| {
+            history.decisions.get(change) == Some(decision) || decisions.get(change) == Some(decision)
+        };
+        if version != history.version() || !stored.iter().all(is_known) {
+            return Err(changed_meanwhile());
+        }
+        for (change, &decision) in decisions {
+            db.save_change_decision(*study, change, decision).await?;
+        }
+        self.participants = marking::mark(db, *study, history, lineage).await?;
+        Ok(())
+    }
+}
+
+pub(super) fn changed_meanwhile() -> Error {
+    Error::invalid("someone changed the study at this very moment, so nothing was done. Look it over again.")
+}
+
+impl Choices {
+    pub fn add(&mut self, change: &str, decision: Decision) {
+        let list = if decision == Decision::Keep { &mut self.keep } else { &mut self.set_aside };
+        list.push(change.to_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keep.is_empty() && self.set_aside.is_empty()
+    }
+
+    /// A change that is named goes before [`ALL`].
+    fn resolve(&self, changes: &[Change]) -> Result<Decisions> {
+        if let Some(id) = self.keep.iter().find(|id| self.set_aside.contains(id)) {
+            return Err(Error::Invalid(format!(
+                "`{id}` is both to be kept and to be set aside. Choose one."
+            )));
+        }
+        let open = || changes.iter().filter(|change| change.kind.takes_decision());
+        let mut decisions = Decisions::new();
+        for (ids, decision) in [(&self.keep, Decision::Keep), (&self.set_aside, Decision::SetAside)] {
+            for id in ids {
+                if id == ALL {
+                    for change in open().filter(|change| change.awaits_decision) {
+                        decisions.entry(change.id.clone()).or_insert(decision);
+                    }
+                } else if open().any(|change| change.id == *id) {
+                    decisions.insert(id.clone(), decision);
+                } else {
+                    let nearest = names::nearest(id, open().map(|change| &change.id));
+                    return Err(Error::Invalid(format!("no change to decide has the id `{id}`.{nearest}")));
+                }
+            }
+        }
+        Ok(decisions)
+    }
+}

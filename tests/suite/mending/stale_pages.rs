@@ -1,0 +1,106 @@
+//! A page of the console undoes no edit that was saved after it was opened.
+
+use serde_json::{Value, json};
+
+use super::{Reviews, ferries};
+use crate::console::desk::Desk;
+use crate::participant::Pilot;
+
+const WORDING: &str = "/study/pilot/wording";
+const FIRST_TEXT: &str = "/study/pilot/items/example-a/1";
+
+async fn at_desk() -> (Pilot, Desk) {
+    let pilot = Pilot::new("").await;
+    let desk = Desk::set_up(&pilot.server).await;
+    (pilot, desk)
+}
+
+fn stored(pilot: &Pilot) -> Value {
+    pilot.tacit.json(&["study", "show", "pilot"])
+}
+
+#[tokio::test]
+async fn two_tabs_that_change_different_things_both_keep_their_change() {
+    let (pilot, desk) = at_desk().await;
+    let item = desk.get(FIRST_TEXT).await.attributes(".statement input", "name").remove(0);
+    let edits = [
+        (WORDING, ("consent", "Approved.\r\n\r\nIn two parts."), ("title", "Mine")),
+        ("/study/pilot/cohort/main/settings", ("quota", "40"), ("bonus", "2")),
+        ("/study/pilot/design", ("seed", "9"), ("contexts_per_form", "3")),
+        (FIRST_TEXT, (item.as_str(), ""), ("check-0", "(Zoë, owns, the Moon)")),
+    ];
+    for (path, first, second) in edits {
+        let stale = desk.get(path).await;
+        desk.change(path, &[first]).await;
+        assert!(desk.visitor.submit(&stale, &[second]).await.redirected, "{path}");
+    }
+
+    let study = stored(&pilot);
+    assert_eq!([&study["consent"], &study["title"]], ["Approved.\n\nIn two parts.", "Mine"]);
+    assert_eq!([&study["cohort"][0]["quota"], &study["cohort"][0]["bonus"]], [&json!(40), &json!(2.0)]);
+    assert_eq!([&study["seed"], &study["contexts_per_form"]], [9, 3]);
+    assert_eq!(study["drop"][8], item.replace("keep-", "example-a/1/t"));
+    assert_eq!(study["check"][0]["statement"], "(Zoë, owns, the Moon)");
+}
+
+#[tokio::test]
+async fn two_tabs_that_change_one_thing_are_told_and_lose_no_typing() {
+    let (pilot, desk) = at_desk().await;
+    let stale = desk.get(WORDING).await;
+    desk.change(WORDING, &[("consent", "Theirs.")]).await;
+    let refused = desk.visitor.submit(&stale, &[("consent", "Mine."), ("contact", "Me")]).await;
+    assert!(refused.says("Someone changed this to “Theirs.”"));
+    assert_eq!(
+        (refused.texts("#consent").concat(), &stored(&pilot)["consent"]),
+        ("Mine.".into(), &json!("Theirs."))
+    );
+
+    desk.visitor.post(refused.action(), &refused.fields()).await;
+    assert_eq!([&stored(&pilot)["consent"], &stored(&pilot)["contact"]], ["Mine.", "Me"]);
+}
+
+#[tokio::test]
+async fn swapping_a_run_or_the_form_and_back_keeps_what_was_written() {
+    let (pilot, desk) = at_desk().await;
+    pilot.tacit.ok(&["run", "import", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/example-b.json")]);
+    desk.change(FIRST_TEXT, &[("check-0", "(Zoë, owns, the Moon)")]).await;
+    desk.change(WORDING, &[("instructions-classification", "Read slowly.")]).await;
+    let before = stored(&pilot);
+
+    let swapped =
+        desk.change("/study/pilot/design", &[("run-example-a", ""), ("run-example-b", "yes")]).await;
+    assert!(!swapped.says("cannot be made") && stored(&pilot)["check"].is_null());
+    desk.change("/study/pilot/design", &[("run-example-a", "yes"), ("run-example-b", "")]).await;
+    assert_eq!(stored(&pilot), before);
+
+    let template = desk.get("/study/pilot/design/template").await.body;
+    let renamed = template.replace("id = \"classification\"", "id = \"labels\"");
+    desk.upload("/study/pilot/design/template", &[], "mine.toml", renamed.as_bytes()).await;
+    assert!(stored(&pilot)["instructions"].is_null());
+    desk.post("/study/pilot/design/template/reset", &[]).await;
+    assert_eq!(stored(&pilot), before);
+}
+
+#[tokio::test]
+async fn a_stale_table_page_does_not_put_the_old_table_back() {
+    let without_ids: String =
+        ferries().lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect();
+    let study = Reviews::of(&without_ids).await;
+    let desk = Desk::set_up(&study.server).await;
+    desk.change("/study/s/items/table/5", &[("keep", "")]).await;
+    let (stale, stale_row) = (desk.get("/study/s/table").await, desk.get("/study/s/items/table/3").await);
+
+    let shorter = without_ids.replace("Trip 1 by ferry was dreadful,positive,\n", "");
+    let check = desk.upload("/study/s/table/file", &[], "shorter.csv", shorter.as_bytes()).await;
+    assert!(desk.visitor.post(check.action(), &check.fields()).await.redirected);
+    assert!(
+        desk.visitor
+            .submit(&stale, &[("question", "Good?")])
+            .await
+            .says("Someone gave the study shorter.csv")
+    );
+    assert_eq!(desk.visitor.submit(&stale_row, &[("keep", "")]).await.status, 404);
+
+    let drop = study.tacit.json(&["study", "show", "s"])["drop"].take();
+    assert!(drop.as_array().unwrap().len() == 1 && drop[0].as_str().unwrap().starts_with("4-"), "{drop}");
+}
