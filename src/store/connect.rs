@@ -56,7 +56,6 @@ impl Store {
 
 async fn open_sqlite(folder: &Path) -> Result<Store> {
     let url = sqlite_url(&folder.join(SQLITE_FILE))?;
-    survive_file_size_limit();
     let writers = sqlite_pool(1).connect(&url).await?;
     writers.execute(SQLITE_WRITER_SETTINGS).await?;
     let readers = sqlite_pool(4).connect(&url).await?;
@@ -72,7 +71,7 @@ fn sqlite_pool(connections: u32) -> AnyPoolOptions {
 }
 
 /// A write past `ulimit -f` then fails as on a full disk. Unhandled, SIGXFSZ would end the process.
-fn survive_file_size_limit() {
+pub(super) fn survive_file_size_limit() {
     #[cfg(unix)]
     drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
 
-use super::connect::{SQLITE_FILE, sqlite_url};
+use super::connect::{SQLITE_FILE, sqlite_url, survive_file_size_limit};
 use super::{Backend, Location};
 use crate::error::{Error, Result};
 
@@ -30,6 +30,7 @@ impl Direct {
 
     pub async fn sqlite(file: &Path) -> Result<Self> {
         let url = sqlite_url(file)?;
+        survive_file_size_limit();
         let mut direct = Self::connect(&url, Backend::Sqlite).await.map_err(|error| {
             Error::Invalid(format!("cannot open {} ({error}). Check who may write there.", file.display()))
         })?;

@@ -159,7 +159,8 @@ async fn a_token_may_do_what_its_account_may_until_it_is_revoked() {
     tacit.ok(&["account", "grant", guest, "pilot", "analyst"]);
     assert_eq!(
         allowed(&of_guest, &[403]).await.join(", "),
-        "GET /account, GET /studies, GET …, GET …/answers, GET …/progress, GET …/report, GET …/report.zip"
+        "GET /account, GET /studies, GET …, GET …/answers, GET …/changes, GET …/progress, GET …/report, \
+         GET …/report.zip"
     );
     for path in ["/studies/pilot", "/studies/pilot/progress"] {
         assert!(!of_guest.get(path).await.to_string().contains("SECRET"));

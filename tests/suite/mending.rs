@@ -179,7 +179,7 @@ async fn without_ids_a_deleted_row_takes_only_its_own_answers_with_it() {
 async fn an_item_that_is_left_out_leaves_the_figures_until_it_is_put_back() {
     let study = Reviews::of(&ferries()).await;
     let file = study.tacit.read("s.toml");
-    study.tacit.write("s.toml", format!("drop = ['1', '2']\n{file}"));
+    study.tacit.write("s.toml", file.replace("drop = []", "drop = ['1', '2']"));
     study.publish(&[]);
     assert_eq!(study.figures(), of(3, 10, 1.0));
     assert!(study.prose("findings").contains("version 2 left items out (6 answers)"));

@@ -56,10 +56,13 @@ impl Seen {
     }
 }
 
-/// Changes when there are other items or annotators, and not when an item is decided.
+/// Changes when there are other items, annotators or matches, and not when an item is decided.
 pub(super) fn digest_of_items(pool: &Pool) -> String {
     let mut parts: Vec<String> = items(pool).map(|(id, ..)| id.to_owned()).collect();
     parts.extend(pool.works.iter().map(|work| work.annotator.to_string()));
+    for role in &pool.roles {
+        parts.extend(role.members.iter().map(|(member, _)| format!("{member} is {}", role.id)));
+    }
     parts.sort();
     digest::of(&parts.join(" "))
 }

@@ -23,7 +23,8 @@ async fn varied() -> Field {
         };
         let include =
             [None, Some(true), Some(false)][number % 3].filter(|&include| !include || number % 4 > 0);
-        field.decide(&pseudonym, Decision::Include { include, reason: "A test".to_owned() }).await;
+        let reason = include.map(|_| "A test".to_owned()).unwrap_or_default();
+        field.decide(&pseudonym, Decision::Include { include, reason }).await;
         if number % 4 == 3 {
             answering::withdraw(&field.store, &token, field.now).await.unwrap();
         }

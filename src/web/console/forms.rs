@@ -59,7 +59,7 @@ async fn review(visit: StudyVisit) -> Result<HttpResponse> {
 async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     if form.text("draft") != fingerprint(&visit)? {
         form = Form::default();
-        form.refuse("", "the study changed after you opened this page. Look it over again.");
+        form.refuse("", "nothing was published: the study changed after you opened this page. Look again.");
         return show_review(&visit, form).await;
     }
     let choices = choices(&form);

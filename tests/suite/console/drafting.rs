@@ -63,7 +63,11 @@ async fn new_wording_reaches_participants_only_once_published() {
     desk.change("/study/pilot/wording", &[("instructions-classification", "Read *slowly*.")]).await;
     assert!(desk.get("/study/pilot").await.says("Unpublished changes. Participants still get version 1."));
     assert!(!pilot.start().await.says("Read slowly."));
-    assert!(!publish(&desk, "pilot").await.says("Unpublished changes"));
+    // Someone is under way, and will answer after the earlier instructions.
+    let asked = publish(&desk, "pilot").await;
+    assert_eq!(faults(&asked), ["Say what becomes of the earlier answers."]);
+    let change = asked.attributes("input[value=keep]", "name").remove(0);
+    assert!(!desk.visitor.submit(&asked, &[(&change, "keep")]).await.says("Unpublished changes"));
     assert!(pilot.start().await.says("Read slowly."));
     assert!(desk.get("/study/pilot/definition").await.body.contains("Read *slowly*."));
 }

@@ -70,7 +70,7 @@ async fn a_new_study_of_the_same_name_inherits_no_form_log_or_invitation() {
     tacit.write("pilot.toml", tacit.read("pilot.toml").replace("'Pilot'", "'Second try'"));
     tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
 
-    assert!(pilot.start().await.says("Second try"));
+    assert!(pilot.start().await.body.contains("Second try"));
     assert!(!tacit.ok(&["audit", "--study", "pilot"]).contains("Ada"));
     assert_eq!(pilot.visitor.get(invitation["link"].as_str().unwrap()).await.status, 404);
 }
@@ -168,7 +168,7 @@ async fn every_study_and_run_that_the_release_stored_can_be_deleted() {
                 .map(|it| it[key].as_str().unwrap().to_owned())
                 .collect()
         };
-        for study in names(&["study", "list"], "name") {
+        for study in names(&["study", "list"], "study") {
             close_and_delete(&tacit, &study);
         }
         for run in names(&["run", "list"], "name") {

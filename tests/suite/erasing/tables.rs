@@ -10,16 +10,18 @@ use crate::pipeline::mock::{ModelServer, completion};
 use crate::sit::sitter;
 use crate::tacit::Tacit;
 
-/// These outlive a study. `item_tables` may be shared, and has tests of its own.
+/// These outlive a study. `item_tables` may be shared, and has tests of its own. `studies_to_upgrade` is
+/// emptied before any command runs.
 const OF_THE_SERVER: &str =
     "_sqlx_migrations accounts accounts_lock api_tokens audit challenges password_tries
     sign_ins runs run_contexts run_ledgers model_calls entailment_scores item_tables rule_versions workbenches
     workbench_documents workbench_entries annotation_studies annotation_documents annotation_rulings
-    annotation_tasks annotators";
+    annotation_tasks annotators studies_to_upgrade";
 
 /// These outlive a participant.
 const OF_A_STUDY: &str = "studies publications forms cohorts members account_links tallies item_tallies jobs
-    code_jobs model_cohorts model_sittings model_sitting_calls replies erased_responses";
+    code_jobs model_cohorts model_sittings model_sitting_calls replies erased_responses change_decisions
+    corrected_checks draft_revisions";
 
 /// A study to which everything has been done.
 async fn busy_study() -> Pilot {
@@ -34,7 +36,7 @@ async fn busy_study() -> Pilot {
     let pilot = Pilot::publish(tacit);
     let (tacit, desk) = (&pilot.tacit, Desk::set_up(&pilot.server).await);
 
-    tacit.write("class.csv", "email\nzoe@lab.example\n");
+    tacit.write("class.csv", "email\nzoe@lab.example\nbo@lab.example\n");
     let invited = rows(&tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "main"]));
     pilot.finish(pilot.start_at(&invited[0]["link"]).await, "(Zoë, wants, friends)").await;
     tacit.ok(&["screen", "pilot", "--release-unflagged"]);
@@ -49,6 +51,11 @@ async fn busy_study() -> Pilot {
         tokio::time::sleep(Duration::from_millis(200)).await;
         coding = desk.get("/study/pilot/coding").await;
     }
+
+    let mended = tacit.ok(&["study", "show", "pilot"]).replace("drop = [", "drop = ['example-a/2', ");
+    tacit.write("pilot.toml", mended + "\n[instructions]\nclassification = 'Read slowly.'\n");
+    tacit.ok(&["study", "publish", "pilot.toml", "--yes", "--keep", "all"]);
+    pilot.start_at(&invited[1]["link"]).await;
 
     tacit.ok(&["account", "grant", "admin@example.org", "pilot", "owner"]);
     tacit.ok(&["account", "invite", "Ada", "--study", "pilot", "--role", "analyst"]);

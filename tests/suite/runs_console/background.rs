@@ -48,7 +48,7 @@ async fn a_run_shows_its_progress_and_is_cancelled_and_resumed() {
         lab.tacit.ok(&["run", "export", "kites-mock"])
     );
     assert!(lab.desk.post(&format!("{RUN}/cancel"), &[]).await.says("has already finished"));
-    assert!(lab.desk.post(&format!("{RUN}/delete"), &[]).await.says("is finished, and is kept"));
+    assert!(lab.desk.post(&format!("{RUN}/delete"), &[]).await.says("Nothing was deleted"));
 }
 
 #[tokio::test]
