@@ -194,7 +194,10 @@ async fn browser_double_click_makes_one_decision_in_every_list() {
             ("suggestions", "#review [data-focus=Confirm]", "Confirmed that"),
             ("suggestions", "#review [data-focus=Reject]", "Rejected that"),
         ];
-        for (number, (step, button, summary)) in lists.into_iter().enumerate() {
+        // On a phone the table's rows have no buttons.
+        let shown =
+            lists.into_iter().filter(|(_, button, _)| width == DESKTOP || !button.starts_with("#ties"));
+        for (number, (step, button, summary)) in shown.enumerate() {
             let name = format!("story-{number}");
             tacit.ok(&["workbench", "new", crate::annotation::STORY, "--name", &name]);
             if step == "suggestions" {
