@@ -1,7 +1,7 @@
 //! What a study is made of: its source, the size of its forms, its form template and its analysis plan.
 
 use actix_web::HttpResponse;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::form::Form;
 use super::readiness::Readiness;
@@ -13,6 +13,7 @@ use crate::accounts::{Rank, Role};
 use crate::definition::{
     BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
 };
+use crate::digest;
 use crate::error::{Error, Result};
 use crate::study::tables::Task;
 use crate::study::{built_in, drafting, shelving, sources};
@@ -125,11 +126,15 @@ async fn current(visit: StudyVisit) -> Result<HttpResponse> {
     Ok(download(part.own_name(draft).map_or(usual_name, String::as_str), text))
 }
 
-async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpResponse> {
+async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<HttpResponse> {
     let (part, mut form) = (Part::of(&visit)?, stored(&visit).seen());
     let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
         let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = tabular::decode(&name, &bytes)?.value.into_owned();
+        // The second half of a double click brings the file that is stored.
+        if part.own_digest(draft) != Some(digest::of(&text)) {
+            part.check_seen(draft, &sent)?;
+        }
         let is_reserved = name == BUILT_IN_RULES || built_in::named(&name).is_ok();
         part.set(draft, if is_reserved { format!("{name}.toml") } else { name }, Some(text))
     });
@@ -142,7 +147,7 @@ async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpR
     show(&visit, &form).await
 }
 
-async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+async fn reset(visit: StudyVisit, sent: Form) -> Result<HttpResponse> {
     let part = Part::of(&visit)?;
     let definition = &visit.study().draft.definition;
     let name = match part {
@@ -157,7 +162,11 @@ async fn reset(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
         Part::Rules => BUILT_IN_RULES.to_owned(),
     };
     let mut form = stored(&visit).seen();
-    if !redesign(&visit, &mut form, visit.part("part"), |draft| part.set(draft, name, None)).await? {
+    let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
+        part.check_seen(draft, &sent)?;
+        part.set(draft, name, None)
+    });
+    if !saved.await? {
         return show(&visit, &form).await;
     }
     let noun = part.noun();
@@ -175,9 +184,9 @@ async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
     };
     let view = json!({
         "runs": runs,
-        "template": Part::Template.own_name(draft),
-        "plan": Part::Plan.own_name(draft),
-        "rules": Part::Rules.own_name(draft),
+        "template": Part::Template.view(draft),
+        "plan": Part::Plan.view(draft),
+        "rules": Part::Rules.view(draft),
         "readiness": Readiness::of(visit).await?,
     });
     visit.form_page("study/design", view, form).await
@@ -208,6 +217,32 @@ impl Part {
             Self::Plan => plan.as_ref().and(Some(&definition.analysis)),
             Self::Rules => rules.as_ref().and(definition.rules.as_ref()).map(|choice| &choice.base),
         }
+    }
+
+    /// `None` if the study has the built-in one.
+    fn own_digest(self, draft: &Draft) -> Option<String> {
+        let text = match self {
+            Self::Template => &draft.template,
+            Self::Plan => &draft.plan,
+            Self::Rules => &draft.rules,
+        };
+        text.as_deref().map(digest::of)
+    }
+
+    fn view(self, draft: &Draft) -> Value {
+        json!({ "own": self.own_name(draft), "digest": self.own_digest(draft).unwrap_or_default() })
+    }
+
+    /// A file that someone uploaded after the page was opened may be their only copy.
+    fn check_seen(self, draft: &Draft, sent: &Form) -> Result<()> {
+        if self.own_digest(draft).is_none_or(|stored| stored == sent.text("was")) {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "nothing was saved: someone uploaded another {} after you opened the page. Download it and look, \
+             before you replace it.",
+            self.noun()
+        )))
     }
 
     /// Fails if the text is faulty.

@@ -103,7 +103,6 @@ async fn stale_settings_are_refused_and_keep_both_what_was_typed_and_the_newer_c
     let refused =
         desk.visitor.submit(&stale, &[("title", "My title"), ("contact", "mine@example.org")]).await;
     assert_eq!(refused.status, 422);
-    assert!(faults(&refused).contains("changed the consent text and the contact"), "{}", faults(&refused));
     assert!(faults(&refused).contains("theirs@example.org"), "{}", faults(&refused));
     assert!(!tales.manual.home().await.says("My title"));
 

@@ -127,7 +127,8 @@ async fn a_template_or_a_plan_is_uploaded_unless_it_is_faulty_and_can_be_reset()
         assert_eq!(definition(&pilot), before);
         desk.upload(&path, &[], "own.toml", format!("\u{feff}{own}").as_bytes()).await;
         assert_eq!(desk.get(&path).await.body, own);
-        desk.post(&format!("{path}/reset"), &[]).await;
+        let was = desk.get("/study/pilot/design").await.attributes("[action$=reset] [name=was]", "value");
+        desk.post(&format!("{path}/reset"), &[("was", &was[0])]).await;
         assert_eq!(definition(&pilot), before);
     }
     assert_eq!(

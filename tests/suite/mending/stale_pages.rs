@@ -77,8 +77,33 @@ async fn swapping_a_run_or_the_form_and_back_keeps_what_was_written() {
     let renamed = template.replace("id = \"classification\"", "id = \"labels\"");
     desk.upload("/study/pilot/design/template", &[], "mine.toml", renamed.as_bytes()).await;
     assert!(stored(&pilot)["instructions"].is_null());
-    desk.post("/study/pilot/design/template/reset", &[]).await;
+    desk.post("/study/pilot/design/template/reset", &[("was", &shown_template(&desk).await)]).await;
     assert_eq!(stored(&pilot), before);
+}
+
+/// What the Design page sends back about the template that it showed.
+async fn shown_template(desk: &Desk) -> String {
+    desk.get("/study/pilot/design").await.attributes("[action$=template] [name=was]", "value").remove(0)
+}
+
+#[tokio::test]
+async fn a_colleagues_template_is_not_replaced_from_a_page_that_did_not_show_it() {
+    const TEMPLATE: &str = "/study/pilot/design/template";
+    let (pilot, desk) = at_desk().await;
+    let (stale, built_in) = (shown_template(&desk).await, desk.get(TEMPLATE).await.body);
+    let upload = async |was: &str, name: &str| {
+        desk.upload(TEMPLATE, &[("was", was)], name, format!("# {name}\n{built_in}").as_bytes()).await
+    };
+    for _ in 0..2 {
+        assert!(upload(&stale, "theirs.toml").await.redirected);
+    }
+
+    assert!(upload(&stale, "mine.toml").await.says("someone uploaded another form template"));
+    assert!(!desk.post(&format!("{TEMPLATE}/reset"), &[("was", &stale)]).await.redirected);
+    assert_eq!(stored(&pilot)["form"], "theirs.toml");
+
+    upload(&shown_template(&desk).await, "mine.toml").await;
+    assert_eq!(stored(&pilot)["form"], "mine.toml");
 }
 
 #[tokio::test]

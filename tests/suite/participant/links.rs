@@ -30,7 +30,7 @@ async fn a_studys_link_and_a_sittings_addresses_forgive_punctuation() {
 async fn an_accounts_link_forgives_punctuation() {
     let tacit = Tacit::new().await;
     let server = Process::serve(&tacit, &[]);
-    assert_forgives_punctuation(&server.says("set_up_link")).await;
+    assert_forgives_punctuation(server.says("set_up_link")).await;
 }
 
 #[tokio::test]

@@ -8,23 +8,10 @@ use crate::accounts::{Actor, Role, members};
 use crate::adjudication::assignment::Design;
 use crate::annotation::{self, MAX_PER_DOCUMENT, Settings};
 use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use crate::digest;
 use crate::error::Result;
 use crate::web::console::form::Form;
 use crate::web::console::visit::Visit;
-use crate::words::listed;
 use crate::workbench::rules::{BUILT_IN, Version};
-
-/// The fields of the settings, with what a message calls them.
-const FIELDS: [(&str, &str); 7] = [
-    ("conditions", "the conditions"),
-    ("per_document", "the number of annotators"),
-    ("seed", "the seed"),
-    ("title", "the title"),
-    ("instructions", "the instructions"),
-    ("consent", "the consent text"),
-    ("contact", "the contact"),
-];
 
 pub async fn ask_new(visit: Visit) -> Result<HttpResponse> {
     new_page(&visit, &filled(&Settings::starter()).with("rules", BUILT_IN)).await
@@ -46,24 +33,22 @@ pub async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
 }
 
 pub async fn ask(open: Open) -> Result<HttpResponse> {
-    let stored = filled(&open.study.settings);
-    open.page("settings", json!({}), &stored.clone().with("seen", digests(&stored).join(" "))).await
+    open.page("settings", json!({}), &filled(&open.study.settings).seen()).await
 }
 
 pub async fn save(open: Open, mut form: Form) -> Result<HttpResponse> {
-    let settings = read(&mut form)?;
-    if !form.is_sound() {
-        return open.page("settings", json!({}), &form).await;
-    }
-    let mut refused = None;
+    let mut reading = Ok(());
     annotation::change(open.visit.store(), open.study.id, |study| {
-        refused = overtaken(&form, &filled(&study.settings));
-        if refused.is_none() {
-            study.settings = Settings { questionnaire: study.settings.questionnaire.take(), ..settings };
-        }
+        form.catch_up(&filled(&study.settings));
+        reading = read(&mut form).map(|settings| {
+            if form.is_sound() {
+                study.settings = Settings { questionnaire: study.settings.questionnaire.take(), ..settings };
+            }
+        });
     })
     .await?;
-    if let Some(form) = refused {
+    reading?;
+    if !form.is_sound() {
         return open.page("settings", json!({}), &form).await;
     }
     open.done("changed the settings", "The settings are saved.", "").await
@@ -111,42 +96,6 @@ fn filled(Settings { title, instructions, consent, contact, design, .. }: &Setti
     let form =
         form.with("contact", contact).with("per_document", design.per_document).with("seed", design.seed);
     form.with_any("conditions", json!(design.conditions).as_str())
-}
-
-/// Of each field. A page sends back those of the settings that it was filled with.
-fn digests(form: &Form) -> [String; FIELDS.len()] {
-    FIELDS.map(|(field, _)| digest::of(form.text(field)))
-}
-
-/// The form to show again, if saving `sent` would overwrite a change that its page had not seen. It keeps what
-/// was typed, and takes the newer value of every other field.
-fn overtaken(sent: &Form, stored: &Form) -> Option<Form> {
-    let (mut form, mut changed) = (sent.clone(), Vec::new());
-    for ((field, name), seen) in FIELDS.into_iter().zip(sent.text("seen").split_whitespace()) {
-        let (ours, theirs) = (sent.text(field), stored.text(field));
-        if ours == theirs || digest::of(theirs) == seen {
-            continue;
-        }
-        changed.push(name);
-        if digest::of(ours) == seen {
-            form = form.with(field, theirs);
-        } else {
-            form.refuse(field, &format!("someone else has set {name} to: “{theirs}”"));
-        }
-    }
-    if changed.is_empty() {
-        return None;
-    }
-
-    let remedy = "What you typed is kept, and the other fields are up to date. Check them, and save again.";
-    form.refuse(
-        "",
-        &format!(
-            "someone changed {} while you were editing, so nothing was saved. {remedy}",
-            listed(changed)
-        ),
-    );
-    Some(form.with("seen", digests(stored).join(" ")))
 }
 
 fn read(form: &mut Form) -> Result<Settings> {

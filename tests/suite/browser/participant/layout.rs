@@ -26,7 +26,7 @@ async fn a_story_is_shown_whole_on_a_phone_until_its_reader_pins_it() {
     let tacit = Tacit::new().await;
     let server = Process::spawn(&tacit, &["demo", "--port", "0"]).started();
     let chromium = Chromium::start(PHONE).await;
-    chromium.open(&server.says("story_link")).await;
+    chromium.open(server.says("story_link")).await;
     go_to(&chromium, ".grid").await;
     assert_eq!(chromium.eval(HIDDEN_PIXELS).await, 0);
 
