@@ -113,8 +113,8 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Re
         survey.responses.iter().filter(|one| one.ended.as_ref().is_none_or(|time| time.at.is_none()));
     if let undated @ 1.. = undated.count() {
         notes.push(format!(
-            "{file_name}: the date of {} is missing, or could be read day first or month first. The time of the \
-             import stands in. To keep the dates, write them as 2025-03-01 14:30.",
+            "{file_name}: the date of {} is missing, or could be read in two ways: day or month first, or \
+             before or after noon. The time of the import stands in. To keep the dates, write them as 2025-03-01 14:30.",
             counted(undated, "response")
         ));
     }

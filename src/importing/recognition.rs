@@ -6,6 +6,9 @@ use super::entries::Entry;
 use crate::store::imports::{Imported, Trace};
 use crate::survey::{State, Tool, could_be_one_moment};
 
+/// So many rows in a row are not like stored ones by chance.
+const MIN_REPEATED_ROWS: usize = 3;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Fate<'a> {
     New,
@@ -38,16 +41,23 @@ pub fn fates<'a>(
 ) -> Vec<Fate<'a>> {
     let mut fates = copies(entries);
     let mut shelf = Shelf::new(stored, to);
-    // Exact likenesses go first, so that a looser one cannot take their place.
+    let mut found: Vec<Option<&Imported>> = vec![None; entries.len()];
+    // Exact likenesses go first, so that a looser one cannot take their place. So does the cohort's own.
     for likeness in [Likeness::Whole, Likeness::Answers, Likeness::Identity] {
-        for (entry, fate) in entries.iter().zip(&mut fates).filter(|(_, fate)| matches!(fate, Fate::New)) {
-            if let Some(known) = shelf.take(entry, likeness) {
-                *fate = compared(entry, known);
-                // Their id may have been erased or purged, and their other responses are still repeats.
-                people.extend(entry.recruit.as_ref().map(|recruit| recruit.person.clone()));
+        for is_own in [true, false] {
+            for row in (0..entries.len()).filter(|&row| matches!(fates[row], Fate::New)) {
+                found[row] = found[row].or_else(|| shelf.take(&entries[row], likeness, is_own));
             }
         }
     }
+    forget_coincidences(entries, &mut found, stored, to);
+    for ((entry, fate), known) in entries.iter().zip(&mut fates).zip(found) {
+        let Some(known) = known else { continue };
+        *fate = compared(entry, known);
+        // Their id may have been erased or purged, and their other responses are still repeats.
+        people.extend(entry.recruit.as_ref().map(|recruit| recruit.person.clone()));
+    }
+
     // Of one person's responses, the first that can count is kept.
     let mut order: Vec<usize> =
         (0..entries.len()).filter(|&index| matches!(fates[index], Fate::New)).collect();
@@ -58,6 +68,46 @@ pub fn fates<'a>(
         }
     }
     fates
+}
+
+/// In a class of a hundred, some will have the answers of someone in another class, at the same time or some hours
+/// apart. So a likeness in another cohort or time zone counts only if the file as a whole repeats what is stored.
+fn forget_coincidences(
+    entries: &[Entry],
+    found: &mut [Option<&Imported>],
+    stored: &[Imported],
+    to: &Destination,
+) {
+    for cohort in stored.iter().map(|known| &known.cohort).collect::<HashSet<_>>() {
+        let pairs = found.iter().enumerate().filter_map(|(row, known)| Some((row, (*known)?)));
+        let pairs: Vec<(usize, &Imported)> = pairs.filter(|(_, known)| known.cohort == *cohort).collect();
+        let Some(((first, _), (last, _))) = pairs.first().zip(pairs.last()) else { continue };
+
+        let in_cohort = stored.iter().filter(|known| known.cohort == *cohort).count();
+        let is_nearly_all_of = |count: usize| 10 * pairs.len() >= 9 * count;
+        let is_long = pairs.len() >= MIN_REPEATED_ROWS;
+        if is_long && (is_nearly_all_of(in_cohort) || is_nearly_all_of(last - first + 1)) {
+            continue;
+        }
+        for &(row, known) in &pairs {
+            let (entry, is_own) = (&entries[row], *cohort == to.cohort);
+            let stamps = entry.trace.stamp.as_ref().zip(known.trace.stamp.as_ref());
+            let is_same_time = stamps.is_none_or(|(one, other)| minute(one) == minute(other));
+            let is_credible = match pairs.len() == in_cohort {
+                true => is_own || is_same_time,
+                false => is_own && is_same_time,
+            };
+            if !is_credible && !share_an_id(entry, known) {
+                found[row] = None;
+            }
+        }
+    }
+}
+
+fn share_an_id(entry: &Entry, known: &Imported) -> bool {
+    let person = entry.recruit.as_ref().map(|recruit| &recruit.person);
+    (entry.trace.response_id.is_some() && entry.trace.response_id == known.trace.response_id)
+        || (person.is_some() && person == known.person.as_ref())
 }
 
 /// Marks rows that stand in the file twice, as when two exports were joined.
@@ -139,7 +189,8 @@ impl<'a, 'd> Shelf<'a, 'd> {
         Self { stored, to, index, taken: HashSet::new() }
     }
 
-    fn take(&mut self, entry: &Entry, likeness: Likeness) -> Option<&'a Imported> {
+    /// From the cohort that the file is going to if `is_own`, and otherwise from another.
+    fn take(&mut self, entry: &Entry, likeness: Likeness, is_own: bool) -> Option<&'a Imported> {
         let trace = &entry.trace;
         let key = match likeness {
             Likeness::Whole | Likeness::Answers => &trace.fingerprint,
@@ -151,6 +202,7 @@ impl<'a, 'd> Shelf<'a, 'd> {
         let &place = places.find(|&place| {
             let known = &self.stored[*place];
             !self.taken.contains(place)
+                && (known.cohort == self.to.cohort) == is_own
                 && self.is_like(trace, known, likeness)
                 && !are_two_people(entry, known)
         })?;

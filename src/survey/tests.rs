@@ -104,8 +104,20 @@ fn one_moment_reads_alike_in_every_format() {
         "2025-03-20 08:30 Etc/GMT+5",
         "Thu Mar 20 2025 15:30:00 GMT+0200 (EET)",
         "20.03.2025 13:30 Uhr",
+        "2025/03/20 3:30:00 μ.μ. EET",
+        "2025/03/20 9:30:00 π.μ. GMT-4",
+        "2025/03/20 4:30:00 ÖS GMT+3",
+        "2025/03/20 2:30:00 em CET",
+        "Sa 20.03.2025 12:30 GMT-1",
     ];
-    assert_eq!(moments(&cells), ["2025-03-20T13:30:00Z"; 17]);
+    assert_eq!(moments(&cells), ["2025-03-20T13:30:00Z"; 22]);
+}
+
+#[test]
+fn an_unknown_word_after_the_clock_is_not_taken_for_the_morning() {
+    let read = read("t.csv", "Timestamp,Q\n2025/03/20 2:30:00 odp. CET,a\n".as_bytes(), None).unwrap();
+    assert_eq!(read.value.responses[0].ended.as_ref().unwrap().at, None);
+    assert!(read.notes.concat().contains("before or after noon"));
 }
 
 #[test]

@@ -4,20 +4,21 @@ use jiff::civil::{self, Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::zone::Zone;
+use super::zone::{self, Zone};
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const BEFORE_NOON: [&str; 6] = ["am", "a", "vorm", "午前", "上午", "오전"];
-const AFTER_NOON: [&str; 6] = ["pm", "p", "nachm", "午後", "下午", "오후"];
+const BEFORE_NOON: [&str; 12] = ["am", "a", "vorm", "fm", "ap", "öö", "sa", "π", "ص", "午前", "上午", "오전"];
+/// Greek has "μ" in both, so it is a mark of the afternoon only without "π".
+const AFTER_NOON: [&str; 12] = ["pm", "p", "nachm", "em", "ip", "ös", "ch", "μ", "م", "午後", "下午", "오후"];
 /// The end of "p.m.", and words for "o'clock".
 const AFTER_CLOCK: [&str; 5] = ["m", "h", "hrs", "uhr", "uur"];
-/// Between the clocks of the first time zone and the last.
-const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(26);
+/// Between two time zones. A whole day is far more likely another date.
+const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(23);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Time {
-    /// `None` if the file does not show whether the day or the month comes first.
+    /// `None` if the file does not show whether the day or the month comes first, or which half of the day it is.
     pub at: Option<Timestamp>,
     /// The zone as it was written, if it is not understood and none was given in its place.
     pub(super) unknown_zone: Option<String>,
@@ -31,6 +32,8 @@ struct Written {
     parts: [i8; 2],
     is_ordered: bool,
     clock: civil::Time,
+    /// An unknown word follows the clock, and may mean the afternoon.
+    is_clock_unsure: bool,
     zone: Zone,
 }
 
@@ -47,6 +50,7 @@ pub(super) fn read<'a>(
     let time = |written: Written| {
         let is_plain = written.is_ordered || written.parts[0] == written.parts[1];
         let local = if is_plain { Some(false) } else { day_first }.and_then(|order| written.local(order));
+        let local = local.filter(|_| !written.is_clock_unsure);
         let stated = if written.zone == Zone::Unstated { of_file } else { &written.zone };
         let (zone, unknown_zone) = match (stated, given) {
             (Zone::Known(zone), _) | (_, Some(zone)) => (Some(zone.clone()), None),
@@ -109,7 +113,7 @@ impl Written {
         let Some((before, after)) = cell.split_once(':') else { return Self::of_serial(&cell) };
         let date = before.trim_end_matches(|c: char| c.is_ascii_digit());
         let rest = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '.');
-        let clock = clock(&cell[date.len()..cell.len() - rest.len()], &cell)?;
+        let clock = clock(&cell[date.len()..cell.len() - rest.len()], date, rest)?;
         let month = words(date).find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
         let (year, parts, is_ordered) = match (month, numbers(date).as_slice()) {
             (Some(month), &[day]) => (*numbers(rest).last()?, [month as i32 + 1, day], true),
@@ -123,8 +127,14 @@ impl Written {
         let parts = [parts[0].try_into().ok()?, parts[1].try_into().ok()?];
         let is_clock_word =
             |word: &str| [&BEFORE_NOON[..], &AFTER_NOON, &AFTER_CLOCK].concat().contains(&word);
-        let zone = Zone::in_text(&as_written[cell.len() - rest.len()..], is_clock_word);
-        Some(Self { year, parts, is_ordered, clock, zone })
+        let after_clock = &as_written[cell.len() - rest.len()..];
+        let zone = Zone::in_text(after_clock, is_clock_word);
+        let is_unknown = |word: &str| !is_clock_word(&word.to_lowercase()) && !zone::is_abbreviation(word);
+        let is_clock_unsure = (1..=12).contains(&clock.hour())
+            && after_clock.split_whitespace().count() > 1
+            && after_clock.split_whitespace().next().is_some_and(|first| words(first).any(is_unknown))
+            && words(after_clock).last().is_some_and(zone::is_abbreviation);
+        Some(Self { year, parts, is_ordered, clock, is_clock_unsure, zone })
     }
 
     /// A spreadsheet's count of days, from a cell that has lost its format.
@@ -134,7 +144,14 @@ impl Written {
         let since = SignedDuration::from_secs((days * 86_400.0).round() as i64);
         let local = civil::date(1899, 12, 30).at(0, 0, 0, 0).checked_add(since).ok()?;
         let parts = [local.month(), local.day()];
-        Some(Self { year: local.year(), parts, is_ordered: true, clock: local.time(), zone: Zone::Unstated })
+        Some(Self {
+            year: local.year(),
+            parts,
+            is_ordered: true,
+            clock: local.time(),
+            is_clock_unsure: false,
+            zone: Zone::Unstated,
+        })
     }
 
     fn local(&self, day_first: bool) -> Option<DateTime> {
@@ -143,12 +160,15 @@ impl Written {
     }
 }
 
-fn clock(digits: &str, cell: &str) -> Option<civil::Time> {
+fn clock(digits: &str, before: &str, after: &str) -> Option<civil::Time> {
     let mut parts = digits.split([':', '.']).map(|part| part.parse::<i8>().ok());
     let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().flatten().unwrap_or(0));
-    let says = |marks: &[&str]| words(cell).any(|word| marks.contains(&word));
+    // Only East Asian marks stand before the clock. There, "Sa" is a weekday.
+    let beside = || words(before).filter(|word| !word.is_ascii()).chain(words(after));
+    let says = |marks: &[&str]| beside().any(|word| marks.contains(&word.to_lowercase().as_str()));
     let hour = match (says(&BEFORE_NOON), says(&AFTER_NOON)) {
-        (_, true) => hour % 12 + 12,
+        _ if hour > 12 => hour,
+        (_, true) if !says(&["π"]) => hour % 12 + 12,
         (true, _) => hour % 12,
         _ => hour,
     };

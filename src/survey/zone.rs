@@ -74,6 +74,10 @@ impl Zone {
     }
 }
 
+pub(super) fn is_abbreviation(word: &str) -> bool {
+    abbreviation_minutes(word).is_some()
+}
+
 fn abbreviation_minutes(name: &str) -> Option<i32> {
     let name = name.to_lowercase();
     ABBREVIATIONS.iter().find(|(_, names)| names.contains(&name.as_str())).map(|&(minutes, _)| minutes)

@@ -31,6 +31,35 @@ async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
 }
 
 #[tokio::test]
+async fn a_second_class_is_new_whatever_it_shares_with_the_first_and_a_file_in_another_zone_is_not() {
+    let lab = Lab::new().await;
+    let class = |hour: usize, seed: u64| -> Vec<String> {
+        let mut lot = crate::seeded::Seeded::new(seed, "class");
+        let mut answer = move || ["Wrong", "Factual", "Deducible"][lot.below(3)];
+        (0..40).map(|at| format!("2026-03-16 {hour}:0{},{},{}", at / 10, answer(), answer())).collect()
+    };
+    let import = async |cohort, rows: Vec<String>| {
+        counts(&lab, cohort, "Timestamp", &rows.iter().map(String::as_str).collect::<Vec<_>>()).await
+    };
+    assert_eq!(import("morning", class(10, 1)).await, [40, 0, 0]);
+    assert_eq!(import("morning", class(12, 1)).await, [0, 40, 0]);
+    assert_eq!(import("mistyped", class(10, 1)).await, [0, 40, 0]);
+    assert_eq!(import("afternoon", class(14, 2)).await, [40, 0, 0]);
+    assert_eq!(import("next-door", class(10, 3)).await, [40, 0, 0]);
+    assert_eq!(import("next-door", class(10, 3)).await, [0, 40, 0]);
+}
+
+#[tokio::test]
+async fn a_lone_response_at_another_time_is_another_persons() {
+    let lab = Lab::new().await;
+    let import =
+        async |cohort, time| counts(&lab, cohort, "Timestamp", &[&format!("{time},Wrong,Factual")]).await;
+    assert_eq!(import("morning", "2026/03/02 9:00:05 AM EET").await, [1, 0, 0]);
+    assert_eq!(import("afternoon", "2026/03/02 2:45:06 PM EET").await, [1, 0, 0]);
+    assert_eq!(import("morning", "2026/04/02 9:00:05 AM EET").await, [1, 0, 0]);
+}
+
+#[tokio::test]
 async fn microsoft_ids_tell_responses_apart_only_within_a_cohort() {
     let lab = Lab::new().await;
     let import = async |cohort, row| counts(&lab, cohort, "ID,Start time,Completion time", &[row]).await;
