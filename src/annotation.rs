@@ -13,9 +13,9 @@ use crate::adjudication::assignment::{Conditions, Design};
 use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use crate::error::{Error, Result};
 use crate::names;
-use crate::store::Store;
 pub use crate::store::annotation::{AnnotationStudy, Annotator, Document, Settings, Task};
 use crate::store::studies;
+use crate::store::{Store, Traces};
 use crate::study::publishing;
 use crate::words::grouped;
 use crate::workbench::rules::Version;
@@ -114,7 +114,7 @@ pub async fn change(
 }
 
 /// With its documents, annotators and all their work. Its questionnaire is a study of its own, and stays.
-pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<()> {
+pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<Traces> {
     let mut db = store.write().await?;
     let is_open = db.lock_annotation_study(study.id).await?.closed_at.is_none();
     let tasks = db.tasks(study.id, None).await?;
@@ -128,7 +128,7 @@ pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<()> {
     }
     db.delete_annotation_study(study.id).await?;
     db.commit().await?;
-    store.forget_overwritten().await
+    Ok(store.vacuum().await)
 }
 
 /// `action` as the audit log has it.

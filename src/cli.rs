@@ -48,6 +48,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::accounts::{self, Actor};
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::private_file;
 use crate::store::{Location, Store};
 use crate::web::Site;
 
@@ -166,6 +167,9 @@ struct Global {
 pub fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     global.logging.start();
+    if command.prints_private_data() {
+        private_file::restrict_standard_output();
+    }
     let runtime = tokio::runtime::Runtime::new().map_err(Error::internal);
     match runtime.and_then(|runtime| runtime.block_on(command.run(&global))) {
         Ok(()) => ExitCode::SUCCESS,
@@ -178,6 +182,26 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
+    /// Answers, ids, links that work, or texts that may be unpublished.
+    fn prints_private_data(&self) -> bool {
+        matches!(
+            self,
+            Self::Run(_)
+                | Self::Study(_)
+                | Self::Sitting(_)
+                | Self::Import(_)
+                | Self::Sit(_)
+                | Self::Report(_)
+                | Self::Export(_)
+                | Self::Screen(_)
+                | Self::Code(_)
+                | Self::Workbench(_)
+                | Self::Annotation(_)
+                | Self::Accounts(_)
+                | Self::Token(_)
+        )
+    }
+
     async fn run(self, global: &Global) -> Result<()> {
         match self {
             Self::Demo(arguments) => demo::run(arguments, global).await,

@@ -23,7 +23,7 @@ use crate::graph_file::{self, Attached, Format};
 use crate::reasoner::Rules;
 use crate::secret;
 use crate::store::workbench::{Setting, Workbench};
-use crate::store::{Db, Store};
+use crate::store::{Db, Store, Traces};
 use crate::words::grouped;
 
 /// War and Peace has about 3,200,000.
@@ -161,10 +161,11 @@ pub fn may_delete(account: &Account, workbench: &Workbench) -> bool {
     account.rank == Rank::Administrator || workbench.setting.made_by == Some(account.id)
 }
 
-pub async fn delete(store: &Store, id: i64) -> Result<()> {
+pub async fn delete(store: &Store, id: i64) -> Result<Traces> {
     let mut db = store.write().await?;
     db.delete_workbench(id).await?;
-    db.commit().await
+    db.commit().await?;
+    Ok(store.vacuum().await)
 }
 
 /// Oldest first.

@@ -247,7 +247,8 @@ pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<
         }
         Step::Delete { study } => {
             let open = open(study).await?;
-            annotation::delete(&open.store, &open.study).await?;
+            let traces = annotation::delete(&open.store, &open.study).await?;
+            output::notes(&Vec::from_iter(traces.warning()));
             open.done("deleted it").await
         }
         Step::Adjudicate(arguments) => {

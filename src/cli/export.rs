@@ -9,7 +9,6 @@ use serde_json::json;
 use super::{Global, audit, output};
 use crate::error::{Error, Result};
 use crate::out_file::{self, write_whole};
-use crate::private_file;
 use crate::store::Store;
 use crate::store::studies::Study;
 use crate::study::export::{self, Options};
@@ -59,9 +58,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let options =
         Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
     audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;
-    if out.is_none() && !release {
-        private_file::restrict_standard_output();
-    }
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
         Some(path) => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::{out_file, private_file};
+use crate::out_file;
 
 pub fn json(value: &impl Serialize) -> Result<()> {
     line(&serde_json::to_string_pretty(value).map_err(Error::internal)?)
@@ -21,12 +21,6 @@ pub fn text(text: &str) -> Result<()> {
 pub fn bytes(content: &[u8]) -> Result<()> {
     let written = screen().write_all(content).map_err(failed);
     written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
-}
-
-/// As [`bytes`], for recruitment ids and links. A file that the shell made for them becomes private.
-pub fn private_bytes(content: &[u8]) -> Result<()> {
-    private_file::restrict_standard_output();
-    bytes(content)
 }
 
 /// For a result too large to hold twice.

@@ -198,7 +198,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             if global.json {
                 output::json(&payments)
             } else {
-                output::private_bytes(&payments::write(&payments, list)?)
+                output::bytes(&payments::write(&payments, list)?)
             }
         }
     }
@@ -242,5 +242,5 @@ async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: 
     let site = global.site(None)?;
     let links = invitations::links(store, study.id, cohort, |token| site.join_link(token)).await?;
     audit(store, name, &format!("listed the personal links of cohort {cohort}")).await?;
-    if global.json { output::json(&links) } else { output::private_bytes(&invitations::to_csv(&links)?) }
+    if global.json { output::json(&links) } else { output::bytes(&invitations::to_csv(&links)?) }
 }

@@ -14,6 +14,7 @@ use crate::curation::Scope;
 use crate::error::{Error, Result};
 use crate::graph::Claim;
 use crate::graph_file::Format;
+use crate::out_file;
 use crate::store::Store;
 use crate::store::workbench::Workbench;
 use crate::tabular;
@@ -166,9 +167,12 @@ pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result
         Action::Export(export) => export.run(store, global).await,
         Action::ToRun(to_run) => to_run.run(store, global).await,
         Action::Delete { workbench: name } => {
-            workbench::delete(store, named(store, &name).await?.id).await?;
+            let traces = workbench::delete(store, named(store, &name).await?.id).await?;
             audit_server(store, &format!("deleted the workbench {name}")).await?;
-            global.print(&json!({ "deleted": name }), || format!("Deleted the workbench {name}."))
+            let news = format!(
+                "Deleted the workbench {name}. Any run that has its text stays: see `tacit run list`."
+            );
+            super::erasing::report(global, json!({ "deleted": name }), &traces, &news)
         }
     }
 }
@@ -217,7 +221,7 @@ impl Export {
         let content =
             workbench::export(store, &named(store, &self.workbench).await?, self.scope, format).await?;
         let Some(path) = self.out else { return output::bytes(&content) };
-        std::fs::write(&path, content).map_err(Error::at(&path))?;
+        out_file::write(&path, content)?;
         global.print(&json!({ "file": path }), || format!("Wrote {}.", path.display()))
     }
 }

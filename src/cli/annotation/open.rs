@@ -72,7 +72,7 @@ impl Open<'_> {
         let links = cohort::links(store, study, |token| site.annotator_link(token)).await?;
         self.audit(&format!("added {added} and listed the links")).await?;
         output::note(&format!("Added {added}."));
-        if global.json { output::json(&links) } else { output::private_bytes(&cohort::links_csv(&links)?) }
+        if global.json { output::json(&links) } else { output::bytes(&cohort::links_csv(&links)?) }
     }
 
     pub async fn close_at(&self, at: Option<Timestamp>, action: &str) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::cli::{Global, output};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::graph_file::{self, Format, Graphs};
+use crate::out_file;
 use crate::words::{counted, listed};
 use crate::{names, tabular};
 
@@ -37,7 +38,7 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Re
     let (graph, attached) = (&graphs[place], attached.into_iter().nth(place).unwrap_or_default());
     for (path, format) in out.iter().zip(formats) {
         let bytes = graph_file::write_with(graph, &attached, format, example.then_some(graph_file::EXAMPLE))?;
-        std::fs::write(path, bytes).map_err(Error::at(path))?;
+        out_file::write(path, bytes)?;
     }
     let (characters, relations) = (graph.characters.len(), graph.held().count());
     global.print(&json!({ "characters": characters, "relations": relations, "files": out }), || {

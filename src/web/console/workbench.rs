@@ -6,6 +6,7 @@ use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
 
+use super::erasing::with_traces;
 use super::form::Form;
 use super::table::Table;
 use super::visit::Visit;
@@ -79,9 +80,10 @@ async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
         return visit
             .problem(StatusCode::FORBIDDEN, "Only its maker or an administrator deletes a workbench.");
     }
-    workbench::delete(visit.store(), workbench.id).await?;
+    let traces = workbench::delete(visit.store(), workbench.id).await?;
     let name = visit.part("workbench");
-    let news = format!("Deleted the workbench `{name}`.");
+    let news =
+        with_traces(&format!("Deleted the workbench `{name}`. Any run that has its text stays."), &traces);
     visit.done(&format!("deleted the workbench {name}"), &news, "/workbenches").await
 }
 

@@ -70,3 +70,15 @@ async fn a_run_stays_while_any_version_of_a_study_uses_it() {
     close_and_delete(&tacit, "pilot");
     tacit.ok(&delete);
 }
+
+#[tokio::test]
+async fn a_deleted_workbench_leaves_no_text_even_beside_a_server() {
+    let tacit = crate::tacit::Tacit::new().await;
+    let _server = crate::server::Server::start(&tacit, &["serve"]);
+    tacit.write("chapter.txt", "Ingrid kept an-unpublished-secret from Olaf.");
+    tacit.ok(&["workbench", "new", "chapter.txt", "--name", "chapter"]);
+    assert!(is_stored(&tacit, "an-unpublished-secret").await);
+
+    tacit.ok(&["workbench", "delete", "chapter"]);
+    assert!(!is_stored(&tacit, "an-unpublished-secret").await);
+}

@@ -17,6 +17,8 @@ async fn simulated() -> Tacit {
     write_study(&tacit, "kind = 'simulated'\n[[cohort]]\nname = 'paid'");
     tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
     tacit.ok(&["simulate", "pilot", "--cohort", "main", "--participants", "6"]);
+    tacit.write("story.json", std::fs::read(crate::annotation::STORY).unwrap());
+    tacit.ok(&["workbench", "new", "story.json", "--name", "ferry"]);
     tacit
 }
 
@@ -64,11 +66,14 @@ async fn exports_are_private_however_they_are_written() {
         ("report pilot --cohort main", "pilot-report/report.html"),
         ("bundle pilot --cohort main", "pilot-bundle.zip"),
         ("run export example-a --out run.json", "run.json"),
+        ("workbench export ferry --out ferry.json", "ferry.json"),
     ] {
         tacit.ok(&words(command));
         assert_eq!(mode(&tacit, file) & 0o077, 0, "{command}");
     }
-    for command in ["export pilot", "study payments pilot --cohort paid"] {
+    for command in
+        ["export pilot", "study payments pilot --cohort paid --json", "screen pilot", "sitting list pilot"]
+    {
         let redirected = File::create(tacit.folder().join("shell.csv")).unwrap();
         open_to_all(&tacit, "shell.csv");
         assert!(tacit.command(&words(command)).stdout(redirected).status().unwrap().success());
@@ -91,6 +96,7 @@ async fn no_command_writes_over_a_database_under_any_name() {
         "bundle pilot --cohort main --out",
         "run export example-a --out",
         "study create other --run example-a --out",
+        "workbench export ferry --format json --out",
         "backup --replace",
     ] {
         for name in names {
@@ -98,6 +104,8 @@ async fn no_command_writes_over_a_database_under_any_name() {
             assert!(refusal.contains("belongs to a database"), "{command} {name}: {refusal}");
         }
     }
+    symlink("tacit-data/tacit.sqlite", at("link.csv")).unwrap();
+    assert!(tacit.fails(&words("graph story.json --out link.csv")).contains("belongs to a database"));
     assert_eq!(tacit.ok(&["export", "pilot"]), before);
 }
 

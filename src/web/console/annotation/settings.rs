@@ -9,6 +9,7 @@ use crate::adjudication::assignment::Design;
 use crate::annotation::{self, MAX_PER_DOCUMENT, Settings};
 use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use crate::error::Result;
+use crate::web::console::erasing::with_traces;
 use crate::web::console::form::Form;
 use crate::web::console::visit::Visit;
 use crate::workbench::rules::{BUILT_IN, Version};
@@ -64,9 +65,9 @@ pub async fn set_state(open: Open, form: Form) -> Result<HttpResponse> {
 }
 
 pub async fn delete(open: Open) -> Result<HttpResponse> {
-    annotation::delete(open.visit.store(), &open.study).await?;
+    let traces = annotation::delete(open.visit.store(), &open.study).await?;
     open.audit("deleted it").await?;
-    open.visit.flash("The study is deleted.", "/annotations").await
+    open.visit.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
 }
 
 pub async fn offer(open: Open) -> Result<HttpResponse> {
