@@ -115,7 +115,7 @@ impl Acceptance {
             rates if rates.is_empty() => String::new(),
             rates => format!("In {}, people accept {rates} relations. ", self.source),
         };
-        let Logic { changes, verdict, estimates, .. } = &self.logic;
+        let Logic { changes, left_out, verdict, estimates, .. } = &self.logic;
         let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
             return format!(
                 "{opening}No change that the logic made has a consensus, restated relations aside, so nothing shows \
@@ -127,7 +127,14 @@ impl Acceptance {
             Verdict::Harmed => "The logic did harm",
             Verdict::Unclear => "The data do not show whether the logic helped",
         };
-        format!("{opening}{verdict}: of its {}, people side with {upheld}.", counted(*changes, "change"))
+        let restated = match left_out {
+            0 => String::new(),
+            _ => format!(" That leaves out {}.", counted(*left_out, "restated relation")),
+        };
+        format!(
+            "{opening}{verdict}: of its {}, people side with {upheld}.{restated}",
+            counted(*changes, "change")
+        )
     }
 }
 
