@@ -5,16 +5,19 @@
 
 mod change;
 mod items;
+mod labels;
 mod questions;
-mod similarity;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod wording;
+mod words;
 
 use std::collections::{BTreeMap, HashMap};
 
-pub use change::{Change, ChangeKind, Decision, Decisions, Outcome};
+pub use change::{Change, ChangeKind, Decided, Decision, Decisions, Offered, Outcome};
 pub use items::{Fate, TracedItem};
+pub use labels::Recoding;
 
 use self::change::Changes;
 use self::questions::Questions;
@@ -37,8 +40,8 @@ pub struct Lineage {
     pub scales: BTreeMap<String, Vec<String>>,
     /// By form and question id.
     links: HashMap<i64, HashMap<String, Link>>,
-    /// By wording: the codes that are now written otherwise.
-    recodings: Vec<BTreeMap<String, String>>,
+    /// The codes that are now written otherwise.
+    recodings: Vec<Recoding>,
     /// By wording and by text: the changes that have befallen it since.
     changes_to_wordings: Vec<Vec<usize>>,
     changes_to_texts: Vec<Vec<usize>>,
@@ -51,6 +54,7 @@ struct Link {
     item: usize,
     wording: usize,
     text: usize,
+    recoding: usize,
 }
 
 /// What one question of one form now stands for.
@@ -59,7 +63,7 @@ pub struct Meaning<'a> {
     /// An index into [`Lineage::items`].
     pub index: usize,
     pub item: &'a TracedItem,
-    recoding: &'a BTreeMap<String, String>,
+    recoding: &'a Recoding,
 }
 
 /// How many answers each question has, by form and question id. Of an attention check, only wrong ones count.
@@ -91,14 +95,20 @@ impl Lineage {
         for version in versions {
             changes.version = version.number;
             let asked = version.asked();
-            let wordings = questions.add_version(&asked, &mut changes);
+            let wordings = questions.add_version(version, &asked, &mut changes);
             let shown = texts.add_version(version, &asked, &mut changes);
             for ((asked, wording), text) in asked.into_iter().zip(wordings).zip(shown) {
-                occurrences.push(items::Occurrence { version: version.number, asked, wording, text });
+                occurrences.push(items::Occurrence {
+                    version: version.number,
+                    asked,
+                    wording,
+                    text,
+                    recoding: wording,
+                });
             }
         }
 
-        let recodings = questions.recodings();
+        let recodings = recodings(&mut occurrences, &questions, &texts);
         let gathered = items::gather(&occurrences, (&questions, &recodings), &mut texts, &mut changes);
         Self {
             items: gathered.items,
@@ -117,7 +127,7 @@ impl Lineage {
         Some(Meaning {
             index: link.item,
             item: &self.items[link.item],
-            recoding: &self.recodings[link.wording],
+            recoding: &self.recodings[link.recoding],
         })
     }
 
@@ -161,7 +171,8 @@ impl Lineage {
             let Some(meaning) = self.meaning(form, question) else { continue };
             let right =
                 meaning.item.subject.expected.as_deref().filter(|_| meaning.item.fate != Fate::LeftOut);
-            let mut codes = key.scales.get(&check.measure).into_iter().flatten();
+            // Two options may have become one, so the check's own answer is tried first.
+            let mut codes = check.expected.iter().chain(key.scales.get(&check.measure).into_iter().flatten());
             // A right answer that was not on offer cannot be held against anyone.
             let offered = codes.find(|code| Some(meaning.code(code)) == right);
             if offered != check.expected.as_ref() {
@@ -174,6 +185,26 @@ impl Lineage {
     fn link(&self, form: i64, question: &str) -> Option<Link> {
         self.links.get(&form)?.get(question).copied()
     }
+}
+
+/// One for each wording, and another where a row's two answers have traded places. Points each occurrence to its own.
+fn recodings(occurrences: &mut [items::Occurrence], questions: &Questions, texts: &Texts) -> Vec<Recoding> {
+    let (mut recodings, traded_sides) = (questions.recodings(), texts.traded_sides());
+    let mut known = HashMap::new();
+    for occurrence in occurrences {
+        let (wording, Some([a, b])) = (occurrence.wording, traded_sides[occurrence.text]) else { continue };
+        occurrence.recoding = *known.entry((wording, a, b)).or_insert_with(|| {
+            let mut recoding = recodings[wording].clone();
+            for code in questions.codes(wording) {
+                let latest = recoding.get(code).map_or(code, String::as_str);
+                let other = [(a, b), (b, a)].into_iter().find(|(side, _)| *side == latest);
+                recoding.extend(other.map(|(_, other)| (code.to_owned(), other.to_owned())));
+            }
+            recodings.push(recoding);
+            recodings.len() - 1
+        });
+    }
+    recodings
 }
 
 impl<'a> Meaning<'a> {

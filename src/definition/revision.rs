@@ -30,6 +30,8 @@ pub struct Revision {
     digest: String,
     /// Of the path of the file that it came from. `None` for an edit in the console or through the API.
     file: Option<String>,
+    /// Any copy of the study's file is taken to have seen it.
+    is_shared: bool,
     /// For each key that it changed, the digest of the value before.
     replaced: BTreeMap<String, String>,
 }
@@ -40,6 +42,7 @@ pub struct Origin {
     path: String,
     /// The digest of the stored draft that it was printed from, if it says so.
     printed_from: Option<String>,
+    is_shared: bool,
 }
 
 /// A stored value that a file would replace without having seen it. `None` stands for no value.
@@ -56,11 +59,13 @@ impl Revision {
         let (before, after) = (before.map(settings).unwrap_or_default(), settings(after));
         let replaced: BTreeMap<_, _> =
             differing(&before, &after).map(|key| (key.clone(), short(&before.get(key)))).collect();
+        let is_shared = file.is_some_and(|origin| origin.is_shared);
         let file = file.map(|origin| origin.path.clone());
         (file.is_some() || !replaced.is_empty()).then(|| Self {
             format: FORMAT,
             digest: short(&after),
             file,
+            is_shared,
             replaced,
         })
     }
@@ -71,10 +76,15 @@ impl Revision {
 }
 
 impl Origin {
-    /// `path` is absolute, and `text` is the file's.
+    /// `path` tells the file from others, and `text` is the file's.
     pub fn new(path: &str, text: &str) -> Self {
         let mark = text.lines().find_map(|line| line.strip_prefix(MARK)?.split_whitespace().next());
-        Self { path: short(&path), printed_from: mark.map(str::to_owned) }
+        Self { path: short(&path), printed_from: mark.map(str::to_owned), is_shared: false }
+    }
+
+    /// For a file from which every copy descends, such as the one that Tacit writes for a new study.
+    pub fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
     }
 
     /// The line that a printed copy of `draft` begins with.
@@ -98,8 +108,7 @@ impl Origin {
             let printed = printed.filter(|_| !key.ends_with(BESIDE));
             let undoes = |(place, revision): (usize, &Revision)| {
                 let Some(before) = revision.replaced.get(*key) else { return false };
-                // A file that Tacit does not know may be a renamed copy of the last one.
-                let is_unseen = last_seen.map_or(revision.file.is_none(), |seen| place > seen);
+                let is_unseen = last_seen.map_or(!revision.is_shared, |seen| place > seen);
                 let is_put_back = *before == value && Some(place) > printed && !is_own(revision);
                 is_unseen || (is_put_back && !is_first_setting(place, revision))
             };

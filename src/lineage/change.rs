@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::labels::Recoding;
 use crate::digest;
 use crate::words::where_they_differ;
 
@@ -12,7 +13,15 @@ const ID_CHARS: usize = 10;
 const QUOTED_CHARS: usize = 240;
 
 /// The organiser's, by a change's id.
-pub type Decisions = BTreeMap<String, Decision>;
+pub type Decisions = BTreeMap<String, Decided>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decided {
+    pub decision: Decision,
+    /// Which new option an earlier one is, where the organiser has said. An empty code is none of them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub recoding: Recoding,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,13 +41,24 @@ pub struct Change {
     pub before: String,
     pub after: String,
     /// The earlier codes that are written otherwise if the answers are kept.
-    pub recoded: BTreeMap<String, String>,
+    pub recoded: Recoding,
+    /// Both are empty unless the options have other words.
+    pub earlier_options: Vec<Offered>,
+    pub later_options: Vec<Offered>,
+    /// The earlier codes of which the organiser must say which new option they are, to keep the answers.
+    pub unclear: Vec<String>,
     pub decision: Option<Decision>,
     /// Only the organiser can tell what it means, and has not said.
     pub awaits_decision: bool,
     pub outcome: Outcome,
     /// How many earlier answers it touches.
     pub answers: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Offered {
+    pub code: String,
+    pub label: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,9 +69,13 @@ pub enum ChangeKind {
     Reworded,
     /// A choice has become free text, or the like.
     OtherInput,
+    /// Or a section's title, notes or headings.
     Instructions,
+    QuestionRemoved,
     TextEdited,
     Renumbered,
+    /// A row's answer A is now its answer B.
+    SidesTraded,
     RowsDeleted,
     /// Most of the table is new.
     TableReplaced,
@@ -93,24 +117,34 @@ impl ChangeKind {
     }
 
     pub fn takes_decision(self) -> bool {
-        self.is_doubtful() || matches!(self, Self::RowsDeleted | Self::SourceRemoved)
+        self.is_doubtful() || matches!(self, Self::RowsDeleted | Self::SourceRemoved | Self::QuestionRemoved)
     }
 
     /// With no decision, answers to different words are never pooled.
     pub fn outcome(self, decision: Option<Decision>) -> Outcome {
         use Decision::{Keep, SetAside};
         match (self, decision) {
-            (Self::Respelled | Self::Renumbered | Self::ModelAnswers | Self::CheckCorrected, _) => {
-                Outcome::Pooled
-            }
+            (
+                Self::Respelled
+                | Self::Renumbered
+                | Self::SidesTraded
+                | Self::ModelAnswers
+                | Self::CheckCorrected,
+                _,
+            ) => Outcome::Pooled,
             (Self::OtherInput | Self::Dropped | Self::CheckWithdrawn, _) | (_, Some(SetAside)) => {
                 Outcome::SetAside
             }
             (Self::Reworded | Self::TextEdited, Some(Keep)) | (Self::Instructions, _) => Outcome::Pooled,
             (Self::Reworded | Self::TextEdited | Self::RowsDeleted, None) => Outcome::SetAside,
-            (Self::RowsDeleted | Self::TableReplaced | Self::SourceRemoved | Self::CheckRemoved, _) => {
-                Outcome::Separate
-            }
+            (
+                Self::RowsDeleted
+                | Self::TableReplaced
+                | Self::SourceRemoved
+                | Self::QuestionRemoved
+                | Self::CheckRemoved,
+                _,
+            ) => Outcome::Separate,
         }
     }
 
@@ -119,9 +153,11 @@ impl ChangeKind {
             Self::Respelled => "A question or its labels are spelled otherwise",
             Self::Reworded => "A question or its options are reworded",
             Self::OtherInput => "A question takes another kind of answer",
-            Self::Instructions => "The instructions are reworded",
+            Self::Instructions => "The instructions, a note or a heading are reworded",
+            Self::QuestionRemoved => "A question is no longer asked",
             Self::TextEdited => "An item's text is changed",
             Self::Renumbered => "Rows have other ids",
+            Self::SidesTraded => "The two answers of a row have traded places",
             Self::RowsDeleted => "Rows are gone from the table",
             Self::TableReplaced => "Most of the table is new, and earlier rows are gone",
             Self::Dropped => "Items are left out",
@@ -140,8 +176,10 @@ impl ChangeKind {
             Self::Reworded => "reworded a question",
             Self::OtherInput => "changed a question's kind of answer",
             Self::Instructions => "reworded the instructions",
+            Self::QuestionRemoved => "removed a question",
             Self::TextEdited => "changed an item's text",
             Self::Renumbered => "gave rows other ids",
+            Self::SidesTraded => "swapped the two answers of a row",
             Self::RowsDeleted => "deleted rows",
             Self::TableReplaced => "replaced most of the table",
             Self::Dropped => "left items out",
@@ -157,6 +195,8 @@ impl ChangeKind {
     pub fn consequence(self, outcome: Outcome) -> &'static str {
         match (self, outcome) {
             (Self::Renumbered, _) => "Each answer stays with its own text.",
+            (Self::SidesTraded, _) => "Each vote stays with the answer that it chose.",
+            (Self::QuestionRemoved, Outcome::Separate) => "Earlier answers still count, for that question.",
             (Self::ModelAnswers, _) => "Earlier answers are compared with the new ones.",
             (Self::CheckCorrected, _) => "Everyone is marked by the new answer.",
             (Self::CheckRemoved | Self::CheckWithdrawn, Outcome::SetAside) => "It is held against nobody.",
@@ -174,13 +214,19 @@ impl ChangeKind {
             Self::TableReplaced => {
                 ("The earlier rows belong to the study too.", "The earlier rows were a mistake.")
             }
-            Self::RowsDeleted | Self::SourceRemoved => {
+            Self::RowsDeleted | Self::SourceRemoved | Self::QuestionRemoved => {
                 ("It had enough answers.", "It does not belong in the study.")
             }
             Self::CheckRemoved => ("The check was fair.", "The check was unfair."),
             _ => ("It asks the same thing.", "It asks something else."),
         };
         if decision == Decision::Keep { keep } else { set_aside }
+    }
+}
+
+impl From<Decision> for Decided {
+    fn from(decision: Decision) -> Self {
+        Self { decision, recoding: Recoding::new() }
     }
 }
 
@@ -206,8 +252,11 @@ impl<'a> Changes<'a> {
             return index;
         }
 
-        let decision = self.decisions.get(&id).copied().filter(|_| kind.takes_decision());
-        let (before, after) = where_they_differ(before, after, QUOTED_CHARS);
+        let decision = self.decisions.get(&id).map(|it| it.decision).filter(|_| kind.takes_decision());
+        let (before, after) = match before == after {
+            true => Default::default(),
+            false => where_they_differ(before, after, QUOTED_CHARS),
+        };
         self.by_id.insert(id.clone(), self.list.len());
         self.list.push(Change {
             id,
@@ -216,12 +265,19 @@ impl<'a> Changes<'a> {
             about: about.to_owned(),
             before,
             after,
-            recoded: BTreeMap::new(),
+            recoded: Recoding::new(),
+            earlier_options: Vec::new(),
+            later_options: Vec::new(),
+            unclear: Vec::new(),
             decision,
             awaits_decision: kind.is_doubtful() && decision.is_none(),
             outcome: kind.outcome(decision),
             answers: 0,
         });
         self.list.len() - 1
+    }
+
+    pub fn stated_recoding(&self, index: usize) -> Recoding {
+        self.decisions.get(&self.list[index].id).map(|it| it.recoding.clone()).unwrap_or_default()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::change::{ChangeKind, Changes};
+use super::labels::Recoding;
 use super::questions::Questions;
 use super::texts::Texts;
 use super::{Asked, Link};
@@ -33,12 +34,13 @@ pub enum Fate {
     Superseded,
 }
 
-/// One question of one form, with the indices of its wording and its text.
+/// One question of one form, with the indices of its wording, its text and its recoding.
 pub(super) struct Occurrence<'a> {
     pub version: i64,
     pub asked: Asked<'a>,
     pub wording: usize,
     pub text: usize,
+    pub recoding: usize,
 }
 
 #[derive(Default)]
@@ -48,7 +50,7 @@ pub(super) struct Gathered {
     pub links: HashMap<i64, HashMap<String, Link>>,
 }
 
-type Recodings = [BTreeMap<String, String>];
+type Recodings = [Recoding];
 
 pub(super) fn gather(
     occurrences: &[Occurrence<'_>],
@@ -64,7 +66,7 @@ pub(super) fn gather(
     let mut revised: BTreeMap<(i64, ChangeKind), Vec<usize>> = BTreeMap::new();
 
     for occurrence in occurrences {
-        let Occurrence { version, asked, wording, text } = occurrence;
+        let Occurrence { version, asked, wording, text, recoding } = occurrence;
         let role = (asked.subject.is_check(), asked.subject.is_on_check());
         let item = *indices.entry((ends[*text], questions.end(*wording), role)).or_insert(latest.len());
         match latest.get_mut(item) {
@@ -78,7 +80,7 @@ pub(super) fn gather(
             }
             Some(_) => {}
         }
-        let link = Link { item, wording: *wording, text: *text };
+        let link = Link { item, wording: *wording, text: *text, recoding: *recoding };
         gathered.links.entry(asked.form_id).or_default().insert(asked.question.id.clone(), link);
     }
 
@@ -180,7 +182,7 @@ impl Occurrence<'_> {
         subject.tags.remove(SHOWN_FIRST);
         let labels = subject.tags.iter_mut().filter(|(tag, _)| tag.starts_with(LABEL_TAG));
         for label in labels.map(|(_, label)| label).chain(&mut subject.expected) {
-            if let Some(code) = recodings[self.wording].get(label) {
+            if let Some(code) = recodings[self.recoding].get(label) {
                 label.clone_from(code);
             }
         }

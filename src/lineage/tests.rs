@@ -1,3 +1,5 @@
+mod comparisons;
+
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
@@ -18,6 +20,8 @@ struct Table {
     form: &'static str,
     question: &'static str,
     labels: Vec<&'static str>,
+    /// Made in the built-in form's text.
+    edits: Vec<(&'static str, &'static str)>,
     has_ids: bool,
     drop: Vec<&'static str>,
     /// Id, text and gold answer.
@@ -36,6 +40,7 @@ fn table() -> Table {
         form: "choice",
         question: "How good?",
         labels: vec!["good", "bad"],
+        edits: Vec::new(),
         has_ids: true,
         drop: Vec::new(),
         rows: rows.collect(),
@@ -55,21 +60,32 @@ impl Table {
             "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'C'\ndrop = {drop:?}\n[table]\nfile = 't.csv'\n\
              question = '{question}'\nlabels = {labels:?}\ntext = 'text'\nid = '{id}'\ngold = 'gold'"
         );
-        let definition = Definition::parse("s.toml", &study).unwrap();
         let rows = self.rows.iter().map(|(id, text, gold)| format!("{id},\"{text}\",{gold}\n"));
         let csv = format!("id,text,gold\n{}", rows.collect::<String>());
-        let source = Source::of_table(tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, false);
-        let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
         let text = assets::FORMS.text(&format!("{form}.toml")).unwrap();
-        let template = Template::parse("form.toml", &text, &wording, definition.table.as_ref()).unwrap();
-        let composition = compose(&definition, &template, &[source]).unwrap();
-        (definition, composition)
+        let text = self.edits.iter().fold(text, |text, (old, new)| {
+            assert!(text.contains(old), "{text}");
+            text.replace(old, new)
+        });
+        publish(&study, &text, &csv)
     }
+}
+
+fn publish(study: &str, form: &str, csv: &str) -> (Definition, Composition) {
+    let definition = Definition::parse("s.toml", study).unwrap();
+    let source = Source::of_table(tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, false);
+    let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
+    let template = Template::parse("form.toml", form, &wording, definition.table.as_ref()).unwrap();
+    let composition = compose(&definition, &template, &[source]).unwrap();
+    (definition, composition)
 }
 
 /// `decision` is made about every change that takes one.
 fn trace(tables: &[Table], decision: Option<Decision>) -> Traced {
-    let mut published: Vec<_> = tables.iter().map(Table::publish).collect();
+    trace_published(tables.iter().map(Table::publish).collect(), decision)
+}
+
+fn trace_published(mut published: Vec<(Definition, Composition)>, decision: Option<Decision>) -> Traced {
     let mut ids = 0..;
     let mut versions = Vec::new();
     for (number, (definition, composition)) in (1..).zip(&published) {
@@ -77,7 +93,7 @@ fn trace(tables: &[Table], decision: Option<Decision>) -> Traced {
         versions.push(Version { number, definition, forms });
     }
     let changes = Lineage::trace(&versions, &Decisions::new()).changes;
-    let decisions = changes.into_iter().filter_map(|change| Some((change.id, decision?))).collect();
+    let decisions = changes.into_iter().filter_map(|change| Some((change.id, decision?.into()))).collect();
     let lineage = Lineage::trace(&versions, &decisions);
     Traced { lineage, first: published.remove(0).1 }
 }
@@ -134,7 +150,7 @@ fn codes_that_trade_meanings_are_read_by_what_was_shown() {
 #[test]
 fn other_words_are_pooled_only_on_the_organisers_word() {
     let rewordings =
-        [Table { question: "How rude?", ..table() }, Table { labels: vec!["fine", "poor"], ..table() }];
+        [Table { question: "How rude?", ..table() }, Table { labels: vec!["good", "poor"], ..table() }];
     for reworded in rewordings {
         let versions = [table(), reworded];
         let undecided = trace(&versions, None);
@@ -203,6 +219,89 @@ fn a_choice_that_becomes_a_scale_is_still_one_question() {
     let traced = trace(&[rated("choice"), rated("scale")], Some(Decision::Keep));
     assert_eq!(traced.fates(), [12, 0, 0]);
     assert_eq!(traced.lineage.scales.len(), 1);
+}
+
+#[test]
+fn a_shifted_scale_is_read_by_its_steps() {
+    let rated = |labels| Table { form: "scale", labels, ..table() };
+    let shifts = [
+        (["0", "1", "2"], ["1", "2", "3"]),
+        (["0 = no", "1 = so-so", "2 = yes"], ["3 = no", "2 = so-so", "1 = yes"]),
+    ];
+    for ((before, after), read) in shifts.into_iter().zip([["1", "2", "3"], ["3", "2", "1"]]) {
+        let traced = trace(&[rated(before.to_vec()), rated(after.to_vec())], Some(Decision::Keep));
+        assert_eq!(["0", "1", "2"].map(|code| traced.code(code)), read);
+    }
+}
+
+#[test]
+fn labels_that_could_each_be_several_are_not_guessed() {
+    for (labels, unclear) in [
+        (vec!["poor", "fine"], vec!["good", "bad"]),
+        (vec!["good", "poor", "unsure"], vec!["bad"]),
+        (vec!["good", "bad", "unsure"], vec![]),
+    ] {
+        let traced = trace(&[table(), Table { labels, ..table() }], None);
+        assert_eq!(traced.lineage.changes[0].unclear, unclear);
+    }
+}
+
+#[test]
+fn a_title_a_note_or_a_heading_is_part_of_the_question() {
+    const BLOCK: &str = "[[section.block]]\n";
+    let noted = |note| Table { edits: vec![(BLOCK, note)], ..table() };
+    let mut long = table();
+    long.rows.iter_mut().for_each(|(_, text, _)| *text = text.repeat(40));
+    let headed =
+        |heading| Table { edits: vec![("\"{column}\", field = \"{text}\"", heading)], ..long.clone() };
+    for versions in [
+        [table(), Table { edits: vec![("title = \"", "title = \"Is it rude? ")], ..table() }],
+        [
+            noted("[[section.block]]\ninput = 'note'\nprompt = 'Polite?'\n[[section.block]]\n"),
+            noted("[[section.block]]\ninput = 'note'\nprompt = 'Rude?'\n[[section.block]]\n"),
+        ],
+        [headed("'Premise', field = '{text}'"), headed("'Hypothesis', field = '{text}'")],
+    ] {
+        assert!(trace(&versions, None).asks());
+        assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [0, 0, 12]);
+    }
+
+    // One long row takes every row out of the grid, and gives them headings.
+    let mut longer = table();
+    longer.rows.push(("13".to_owned(), "Long. ".repeat(200), ""));
+    assert_eq!(trace(&[table(), longer], None).kinds(), []);
+}
+
+#[test]
+fn indentation_is_part_of_a_text_and_spare_spaces_are_not() {
+    let with = |text: &str| {
+        let mut table = table();
+        table.rows[0].1 = text.to_owned();
+        table
+    };
+    let code = with("for x in xs:\n  s += x\nreturn s");
+    assert!(trace(&[code.clone(), with("for x in xs:\n  s += x\n  return s")], None).asks());
+    assert_eq!(trace(&[code, with("for x in  xs: \r\n  s += x\r\nreturn s")], None).kinds(), []);
+}
+
+#[test]
+fn a_row_that_comes_back_mended_is_asked_about() {
+    let mut mended = table();
+    mended.rows[3].1 += "!";
+    let versions = [table(), Table { drop: vec!["4"], ..table() }, mended];
+    assert!(trace(&versions, None).asks());
+    assert_eq!(trace(&versions, Some(Decision::Keep)).fates(), [12, 0, 0]);
+    assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [11, 0, 1]);
+}
+
+#[test]
+fn a_question_that_is_no_longer_asked_is_listed_and_can_be_set_aside() {
+    let other =
+        Table { question: "How rude?", edits: vec![("measure = \"label\"", "measure = 'tone'")], ..table() };
+    let undecided = trace(&[table(), other.clone()], None);
+    assert_eq!((undecided.kinds(), undecided.fates()), (vec![ChangeKind::QuestionRemoved], [0, 12, 0]));
+    assert_eq!(trace(&[table(), other.clone()], Some(Decision::SetAside)).fates(), [0, 0, 12]);
+    assert_eq!(trace(&[table(), other, table()], Some(Decision::SetAside)).fates(), [12, 0, 0]);
 }
 
 proptest! {

@@ -1,16 +1,14 @@
 //! Follows what is judged from version to version: a table's row, a run's statement, an attention check.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
-use unicode_normalization::UnicodeNormalization;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::change::{ChangeKind, Changes, Outcome};
-use super::similarity::Shingles;
+use super::words::{Shingles, Words};
 use super::{Asked, Version};
 use crate::definition::{Definition, SourceKind};
 use crate::extraction::{Context, StatementId};
 use crate::item_table::{self, SHOWN_FIRST};
-use crate::words::{first_few, one_line};
+use crate::words::first_few;
 
 /// Rows without ids are compared each with each, to find one that was mended, up to this many pairs.
 const MAX_PAIRS: usize = 10_000;
@@ -36,9 +34,14 @@ pub(super) struct Node<'a> {
     statements: &'a [StatementId],
     /// It is a row of a table without ids.
     is_numbered: bool,
-    /// What participants read of it.
-    words: String,
+    words: Words,
+    /// As the twin form shows them, if two answers trade places.
+    mirrored: Words,
+    /// The codes of those two.
+    sides: BTreeSet<&'a str>,
     next: Option<usize>,
+    /// In the next, its answer A is answer B.
+    is_traded: bool,
     /// Some version has gone without it, and what that means has been settled.
     is_gone: bool,
 }
@@ -75,8 +78,8 @@ impl<'a> Texts<'a> {
     }
 
     fn read_words(&mut self, asked: &[Asked<'a>], indices: &[usize]) {
-        // Of twin forms, that one is read which shows the same side first in every version.
-        let mut shown: BTreeMap<(usize, Option<&String>), Vec<String>> = BTreeMap::new();
+        // Twin forms are read in the same order in every version: by the side that they show first.
+        let mut shown: BTreeMap<(usize, Option<&'a String>), Vec<String>> = BTreeMap::new();
         for (asked, &index) in asked.iter().zip(indices) {
             let Some(context) = self.nodes[index].context else { continue };
             let parts: Vec<String> = match self.nodes[index].kind {
@@ -87,9 +90,14 @@ impl<'a> Texts<'a> {
             let unseen: Vec<String> = parts.into_iter().filter(|part| !known.contains(part)).collect();
             known.extend(unseen);
         }
-        for ((index, _), parts) in shown.into_iter().rev().filter(|(_, parts)| !parts.is_empty()) {
-            let lines: Vec<String> = parts.iter().map(|part| one_line(part).nfc().collect()).collect();
-            self.nodes[index].words = lines.join("\n");
+        for ((index, side), parts) in shown {
+            let node = &mut self.nodes[index];
+            node.sides.extend(side.map(String::as_str));
+            if node.words.is_empty() {
+                node.words = Words::new(&parts);
+            } else if node.sides.len() == 2 {
+                node.mirrored = Words::new(&parts);
+            }
         }
     }
 
@@ -97,19 +105,7 @@ impl<'a> Texts<'a> {
     fn link_earlier(&mut self, first: usize, definition: &Definition, changes: &mut Changes<'_>) {
         let mut new: Vec<usize> = (first..self.nodes.len()).collect();
         let mut old = std::mem::take(&mut self.open);
-        for (old, new) in
-            self.pair(&mut old, &mut new, |node| Some((node.source, node.id, node.words.clone())))
-        {
-            self.join(old, new);
-        }
-        let moves = |node: &Node| node.is_row() || node.is_check;
-        let moved =
-            self.pair(&mut old, &mut new, |node| moves(node).then(|| (node.source, node.words.clone())));
-        for &(old, new) in &moved {
-            self.join(old, new);
-        }
-        let renumbered = moved.iter().map(|&(old, _)| old).filter(|&old| self.nodes[old].is_row());
-        self.note(ChangeKind::Renumbered, &renumbered.collect::<Vec<_>>(), changes);
+        self.join_unchanged(&mut old, &mut new, changes);
 
         let rows = |nodes: &mut dyn Iterator<Item = usize>| {
             nodes.filter(|&index| self.nodes[index].is_row() && !self.nodes[index].is_check).count()
@@ -123,10 +119,33 @@ impl<'a> Texts<'a> {
             }
         }
         self.settle_gone(&gone, first, is_replaced, changes);
+        for (old, new) in self.returns(&old, &mut new) {
+            self.follow_edit(old, new, is_replaced, changes);
+        }
 
         old.retain(|&index| self.nodes[index].next.is_none());
         old.iter().for_each(|&index| self.nodes[index].is_gone = true);
         self.open = old.into_iter().chain(first..self.nodes.len()).collect();
+    }
+
+    /// Takes out of both lists the texts that read the same, wherever they now stand.
+    fn join_unchanged(&mut self, old: &mut Vec<usize>, new: &mut Vec<usize>, changes: &mut Changes<'_>) {
+        let moves = |node: &Node| node.is_row() || node.is_check;
+        let in_place = self.pair(old, new, |node| Some((node.source, node.id, node.words.clone())));
+        let moved = self.pair(old, new, |node| moves(node).then(|| (node.source, node.words.clone())));
+        let traded = self.pair(old, new, |node| {
+            let words = if node.version == changes.version { &node.mirrored } else { &node.words };
+            (!node.mirrored.is_empty()).then(|| (node.source, words.clone()))
+        });
+
+        for &(old, new) in in_place.iter().chain(&moved).chain(&traded) {
+            self.join(old, new);
+        }
+        let renumbered = moved.iter().map(|&(old, _)| old).filter(|&old| self.nodes[old].is_row());
+        self.note(ChangeKind::Renumbered, &renumbered.collect::<Vec<_>>(), changes);
+        let traded: Vec<usize> = traded.iter().map(|&(old, _)| old).collect();
+        traded.iter().for_each(|&old| self.nodes[old].is_traded = true);
+        self.note(ChangeKind::SidesTraded, &traded, changes);
     }
 
     /// Takes the nodes that have the same key out of both lists, in pairs. Equal keys pair off in their order.
@@ -151,7 +170,7 @@ impl<'a> Texts<'a> {
     fn join(&mut self, old: usize, new: usize) {
         let node = &mut self.nodes[old];
         node.next = Some(new);
-        node.words = String::new();
+        (node.words, node.mirrored) = Default::default();
         // What comes back brings its answers back.
         if node.is_gone {
             node.changes.clear();
@@ -188,7 +207,7 @@ impl<'a> Texts<'a> {
 
     /// Takes out of both lists the pairs of which the second may be the first, mended.
     fn edits(&self, old: &mut Vec<usize>, new: &mut Vec<usize>, is_replaced: bool) -> Vec<(usize, usize)> {
-        let shingles = |index: usize| Shingles::new(&self.nodes[index].words);
+        let shingles = |index: usize| self.nodes[index].words.shingles();
         let mut pairs = Vec::new();
         if (1..=MAX_PAIRS).contains(&(old.len() * new.len())) {
             let mut candidates: Vec<(usize, Shingles)> =
@@ -206,32 +225,43 @@ impl<'a> Texts<'a> {
         }
         remove_pairs(&pairs, old, new);
 
-        let place =
-            |node: &Node<'a>| Some((node.source, node.numbered().map_or(node.id, |(number, _)| number)));
-        let mut in_place = self.pair(&mut old.clone(), &mut new.clone(), place);
-        in_place.retain(|&(old, new)| !is_replaced || shingles(old).likeness(&shingles(new)).is_some());
+        let mut in_place = self.pair(&mut old.clone(), &mut new.clone(), Node::place);
+        in_place.retain(|&(old, new)| !is_replaced || self.nodes[old].is_like(&self.nodes[new]));
         remove_pairs(&in_place, old, new);
         pairs.into_iter().chain(in_place).collect()
+    }
+
+    /// The pairs of a text that an earlier version went without, and a new one in its place that may be it, mended.
+    fn returns(&self, old: &[usize], new: &mut Vec<usize>) -> Vec<(usize, usize)> {
+        let is_absent = |&index: &usize| self.nodes[index].is_gone && self.nodes[index].next.is_none();
+        let mut absent: Vec<usize> = old.iter().copied().rev().filter(is_absent).collect();
+        let mut pairs = self.pair(&mut absent, new, Node::place);
+        pairs.retain(|&(old, new)| self.nodes[old].is_like(&self.nodes[new]));
+        pairs
     }
 
     /// Tells whether the two are one text.
     fn follow_edit(&mut self, old: usize, new: usize, is_replaced: bool, changes: &mut Changes<'_>) -> bool {
         let (before, after) = (&self.nodes[old], &self.nodes[new]);
-        let index = changes.add(ChangeKind::TextEdited, after.id, &before.words, &after.words);
+        let is_traded = before.is_mirrored_in(after);
+        let now = if is_traded { &after.mirrored } else { &after.words };
+        let index = changes.add(ChangeKind::TextEdited, after.id, &before.words.joined(), &now.joined());
         let change = &mut changes.list[index];
-        self.nodes[old].changes.push(index);
-        if change.outcome == Outcome::Pooled {
+        let is_one = change.outcome == Outcome::Pooled;
+        if is_one {
             self.join(old, new);
-            return true;
         }
 
-        // A failed check stands until the organiser says otherwise.
-        if is_replaced || (self.nodes[old].is_check && change.decision.is_none()) {
-            change.outcome = Outcome::Separate;
-        } else {
-            self.nodes[old].is_left_out = true;
+        let node = &mut self.nodes[old];
+        node.changes.push(index);
+        node.is_traded = is_one && is_traded;
+        if !is_one {
+            // A failed check stands until the organiser says otherwise.
+            let stays = is_replaced || node.is_gone || (node.is_check && change.decision.is_none());
+            node.is_left_out |= !stays;
+            change.outcome = if node.is_left_out { Outcome::SetAside } else { Outcome::Separate };
         }
-        false
+        is_one
     }
 
     /// A run's item that is merely not sampled again keeps its answers, and so does a question about no item.
@@ -261,7 +291,7 @@ impl<'a> Texts<'a> {
         let Some(first) = nodes.first().map(|&index| &self.nodes[index]) else { return };
         let ids = first_few(nodes.iter().map(|&index| self.nodes[index].id.to_owned()));
         let index = match kind {
-            ChangeKind::CheckRemoved => changes.add(kind, first.id, &first.words, ""),
+            ChangeKind::CheckRemoved => changes.add(kind, first.id, &first.words.joined(), ""),
             ChangeKind::SourceRemoved => changes.add(kind, first.source, first.source, ""),
             _ => changes.add(kind, &ids, "", ""),
         };
@@ -282,6 +312,21 @@ impl<'a> Texts<'a> {
             ends[index] = node.next.map_or(index, |next| ends[next]);
         }
         ends
+    }
+
+    /// For each node, the codes of its two sides if they have since traded places.
+    pub fn traded_sides(&self) -> Vec<Option<[&'a str; 2]>> {
+        let mut traded = vec![None; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let Some(next) = node.next else { continue };
+            let sides = &self.nodes[next].sides;
+            traded[index] = match (node.is_traded, traded[next]) {
+                (false, later) => later,
+                (true, None) => sides.first().zip(sides.last()).map(|(&a, &b)| [a, b]),
+                (true, Some(_)) => None,
+            };
+        }
+        traded
     }
 
     pub fn changes_since(&self) -> Vec<Vec<usize>> {
@@ -308,14 +353,35 @@ impl<'a> Node<'a> {
             kind: key.source.kind,
             statements: &subject.statements,
             is_numbered,
-            words: String::new(),
+            words: Words::default(),
+            mirrored: Words::default(),
+            sides: BTreeSet::new(),
             next: None,
+            is_traded: false,
             is_gone: false,
         }
     }
 
     fn is_row(&self) -> bool {
         self.kind == SourceKind::Table && self.context.is_some()
+    }
+
+    /// Its id, or without ids its number.
+    fn place(&self) -> Option<(&'a str, &'a str)> {
+        Some((self.source, self.numbered().map_or(self.id, |(number, _)| number)))
+    }
+
+    fn is_like(&self, later: &Self) -> bool {
+        let own = self.words.shingles();
+        [&later.words, &later.mirrored].iter().any(|words| own.likeness(&words.shingles()).is_some())
+    }
+
+    /// Whether its answer A is more like answer B of the later one than like its A.
+    fn is_mirrored_in(&self, later: &Self) -> bool {
+        let score = |words: &Words| self.words.shingles().score(&words.shingles());
+        !self.mirrored.is_empty()
+            && !later.mirrored.is_empty()
+            && score(&later.mirrored) > score(&later.words)
     }
 
     /// The number and the digest that stand for its id.

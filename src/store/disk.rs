@@ -60,7 +60,7 @@ impl Store {
         trial.await.unwrap_or_else(Writing::after)
     }
 
-    async fn sqlite_file(&self) -> Result<Option<PathBuf>> {
+    pub async fn sqlite_file(&self) -> Result<Option<PathBuf>> {
         if self.backend != Backend::Sqlite {
             return Ok(None);
         }

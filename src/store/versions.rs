@@ -5,7 +5,7 @@ use super::{Backend, Db, from_json, to_json};
 use crate::definition::Revision;
 use crate::error::Result;
 use crate::form::{CorrectedChecks, Sheet};
-use crate::lineage::{Decision, Decisions};
+use crate::lineage::{Decided, Decisions};
 use crate::sitting::Sitting;
 
 impl Db {
@@ -15,10 +15,10 @@ impl Db {
         rows.into_iter().map(|(change, decision)| Ok((change, from_json(&decision)?))).collect()
     }
 
-    pub async fn save_change_decision(&mut self, study: i64, change: &str, decision: Decision) -> Result<()> {
+    pub async fn save_change_decision(&mut self, study: i64, change: &str, decision: &Decided) -> Result<()> {
         let upsert = "INSERT INTO change_decisions (study_id, change_id, decision) VALUES ($1, $2, $3)
             ON CONFLICT (study_id, change_id) DO UPDATE SET decision = excluded.decision";
-        let query = sqlx::query(upsert).bind(study).bind(change).bind(to_json(&decision)?);
+        let query = sqlx::query(upsert).bind(study).bind(change).bind(to_json(decision)?);
         query.execute(self.connection()).await?;
         Ok(())
     }

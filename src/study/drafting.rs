@@ -64,13 +64,17 @@ pub async fn read(store: &Store, path: &Path) -> Result<(Draft, Origin)> {
     };
     template(&draft)?;
     plan(&draft)?;
-    Ok((draft, origin(path, &text)?))
+    Ok((draft, origin(store, path, &text).await?))
 }
 
 /// Of a study's file that has this `text`, or is about to.
-pub fn origin(path: &Path, text: &str) -> Result<Origin> {
+pub async fn origin(store: &Store, path: &Path, text: &str) -> Result<Origin> {
     let absolute = std::path::absolute(path).map_err(Error::at(path))?;
-    Ok(Origin::new(&absolute.to_string_lossy(), text))
+    // A file that moves together with the data folder is still the same file.
+    let database = store.sqlite_file().await?;
+    let project = database.as_deref().and_then(|file| file.parent()?.parent());
+    let inside = project.and_then(|folder| absolute.strip_prefix(folder).ok());
+    Ok(Origin::new(&inside.unwrap_or(&absolute).to_string_lossy(), text))
 }
 
 /// Stores the table that the study's file at `path` names, and gives its digest.

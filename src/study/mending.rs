@@ -1,5 +1,7 @@
 //! What a study's changes do to its earlier answers, and the organiser's decisions about them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::history::{self, History};
@@ -7,11 +9,11 @@ use super::marking::{self, Remarked};
 use crate::compose::Composition;
 use crate::definition::Draft;
 use crate::error::{Error, Result};
-use crate::lineage::{Change, Decision, Decisions, Lineage};
+use crate::lineage::{Change, Decided, Decision, Decisions, Lineage, Recoding};
 use crate::names;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
-use crate::words::first_few;
+use crate::words::{first_few, listed};
 
 /// In place of a change's id: every change that awaits a decision.
 pub const ALL: &str = "all";
@@ -22,6 +24,8 @@ pub const ALL: &str = "all";
 pub struct Choices {
     pub keep: Vec<String>,
     pub set_aside: Vec<String>,
+    /// By the id of a change that is kept, or [`ALL`] for any: which new option an earlier one is.
+    pub read: BTreeMap<String, Recoding>,
 }
 
 /// What would follow from some decisions, and perhaps a new version. Nothing of it is stored yet.
@@ -85,6 +89,7 @@ impl Impact {
             lineage = history.lineage_under(&all, next);
         }
         let changes = touching(&lineage);
+        changes.iter().filter(|change| decisions.contains_key(&change.id)).try_for_each(check_clear)?;
         let participants = marking::foresee(&mut store.read().await?, study, &history, &lineage).await?;
         Ok(Self { changes, participants, basis: Some(Basis { study, history, decisions, lineage }) })
     }
@@ -99,8 +104,9 @@ impl Impact {
         let made = &self.basis.as_ref()?.decisions;
         let verbs = [(Decision::Keep, "kept"), (Decision::SetAside, "set aside")];
         let parts = verbs.into_iter().filter_map(|(decision, verb)| {
-            let changes =
-                first_few(made.iter().filter(|(_, made)| **made == decision).map(|(id, _)| id.clone()));
+            let changes = first_few(
+                made.iter().filter(|(_, made)| made.decision == decision).map(|(id, _)| id.clone()),
+            );
             (!changes.is_empty()).then(|| format!("{verb} the answers from before change {changes}"))
         });
         parts.reduce(|kept, set_aside| format!("{kept}; {set_aside}"))
@@ -111,18 +117,63 @@ impl Impact {
         let Some(Basis { study, history, decisions, lineage }) = &self.basis else { return Ok(()) };
         let (_, version) = db.lock_study(*study).await?;
         let stored = db.change_decisions(*study).await?;
-        let is_known = |(change, decision): (&String, &Decision)| {
+        let is_known = |(change, decision): (&String, &Decided)| {
             history.decisions.get(change) == Some(decision) || decisions.get(change) == Some(decision)
         };
         if version != history.version() || !stored.iter().all(is_known) {
             return Err(changed_meanwhile());
         }
-        for (change, &decision) in decisions {
+        for (change, decision) in decisions {
             db.save_change_decision(*study, change, decision).await?;
         }
         self.participants = marking::mark(db, *study, history, lineage).await?;
         Ok(())
     }
+}
+
+/// Has each of the `changes` that is being kept, and had the option `old`, read it as `new`.
+fn state_recoding<'a>(
+    decisions: &mut Decisions,
+    changes: impl Iterator<Item = &'a Change>,
+    old: &str,
+    new: &str,
+) -> Result<()> {
+    let mut is_used = false;
+    for change in changes.filter(|change| change.earlier_options.iter().any(|option| option.code == old)) {
+        let Some(kept) = decisions.get_mut(&change.id).filter(|it| it.decision == Decision::Keep) else {
+            continue;
+        };
+        let codes = || change.later_options.iter().map(|option| &option.code);
+        if !new.is_empty() && codes().all(|code| code != new) {
+            return Err(Error::Invalid(format!(
+                "`{new:.80}` is none of the new labels: {}.",
+                listed(codes())
+            )));
+        }
+        kept.recoding.insert(old.to_owned(), new.to_owned());
+        is_used = true;
+    }
+    if !is_used {
+        return Err(Error::Invalid(format!(
+            "no change that you keep here rewords labels of which `{old:.80}` was one. Name the change to keep too."
+        )));
+    }
+    Ok(())
+}
+
+/// Kept answers must not be scored against labels that they cannot match.
+fn check_clear(change: &Change) -> Result<()> {
+    if change.decision != Some(Decision::Keep) || change.unclear.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "nothing was changed. To keep the answers from before change {}, say what has become of {}. The labels \
+         are now {}. Choose in the console's lists, send `read` to the API, or add --read OLD=NEW to \
+         the command, with nothing after = for a label that is gone.",
+        change.id,
+        listed(change.unclear.iter().map(|code| format!("`{code}`"))),
+        listed(change.later_options.iter().map(|option| format!("`{}`", option.code))),
+    )))
 }
 
 pub(super) fn changed_meanwhile() -> Error {
@@ -136,7 +187,7 @@ impl Choices {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.keep.is_empty() && self.set_aside.is_empty()
+        self.keep.is_empty() && self.set_aside.is_empty() && self.read.is_empty()
     }
 
     /// A change that is named goes before [`ALL`].
@@ -152,14 +203,20 @@ impl Choices {
             for id in ids {
                 if id == ALL {
                     for change in open().filter(|change| change.awaits_decision) {
-                        decisions.entry(change.id.clone()).or_insert(decision);
+                        decisions.entry(change.id.clone()).or_insert(decision.into());
                     }
                 } else if open().any(|change| change.id == *id) {
-                    decisions.insert(id.clone(), decision);
+                    decisions.insert(id.clone(), decision.into());
                 } else {
                     let nearest = names::nearest(id, open().map(|change| &change.id));
                     return Err(Error::Invalid(format!("no change to decide has the id `{id}`.{nearest}")));
                 }
+            }
+        }
+        for (id, recoding) in &self.read {
+            for (old, new) in recoding {
+                let named = changes.iter().filter(|change| id == ALL || change.id == *id);
+                state_recoding(&mut decisions, named, old, new)?;
             }
         }
         Ok(decisions)

@@ -1,13 +1,61 @@
 //! Keeps what was written or decided about a run, a row or a section while the study goes without it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{drafting, sources};
 use crate::compose::{self, Source};
-use crate::definition::Draft;
+use crate::definition::{Definition, Draft};
 use crate::error::{Error, Result};
 use crate::item_table;
 use crate::store::Store;
+
+/// The texts of the rows that a draft leaves out, by id, so that they can be followed into another table.
+#[derive(Default)]
+pub struct LeftOut(HashMap<String, String>);
+
+impl LeftOut {
+    /// A row without an id is known by a digest of its words, and needs no following.
+    pub async fn of(store: &Store, draft: &Draft) -> Result<Self> {
+        let Definition { drop, table, .. } = &draft.definition;
+        if drop.is_empty() || table.as_ref().is_none_or(|table| table.id.is_empty()) {
+            return Ok(Self::default());
+        }
+        let drop: BTreeSet<&String> = drop.iter().collect();
+        match sources::load(store, draft).await.and_then(|sources| texts(draft, &sources)) {
+            Ok(texts) => Ok(Self(texts.into_iter().filter(|(id, _)| drop.contains(id)).collect())),
+            // The draft is at fault, and is perhaps being mended.
+            Err(Error::Invalid(_) | Error::NotFound(_)) => Ok(Self::default()),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each id that `draft` still leaves out, and whose row now has another, with that one.
+    pub fn moved(&self, draft: &Draft, sources: &[Source]) -> Result<BTreeMap<String, String>> {
+        let texts = if self.is_empty() { Vec::new() } else { texts(draft, sources)? };
+        let mut ids: HashMap<&String, Vec<&String>> = HashMap::new();
+        texts.iter().for_each(|(id, text)| ids.entry(text).or_default().push(id));
+        let moved = |old: &String| {
+            let now = ids.get(self.0.get(old)?).filter(|now| !now.contains(&old))?;
+            Some((old.clone(), (*now.first()?).clone()))
+        };
+        Ok(draft.definition.drop.iter().filter_map(moved).collect())
+    }
+}
+
+/// Each row's id and text.
+fn texts(draft: &Draft, sources: &[Source]) -> Result<Vec<(String, String)>> {
+    let (template, mut texts) = (drafting::template(draft)?, Vec::new());
+    for source in sources {
+        texts.extend(
+            compose::review(&draft.definition, &template, source)?.into_iter().map(|it| (it.id, it.text)),
+        );
+    }
+    Ok(texts)
+}
 
 /// Shelves what the draft's sources and template have no place for, and takes back what they have.
 pub async fn settle(store: &Store, draft: &mut Draft) -> Result<()> {

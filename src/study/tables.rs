@@ -13,6 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 pub use self::guessing::{Guess, Wishes, guess};
 pub(super) use self::planning::plan_for;
 pub use self::task::Task;
+use super::shelving::LeftOut;
 use super::{built_in, drafting, publishing, shelving};
 use crate::compose::{self, Composition};
 use crate::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice};
@@ -117,8 +118,8 @@ pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &Origin, now: 
     redone.await.map(drop)
 }
 
-/// Gives a study another table, or other columns of its own.
-pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess) -> Result<()> {
+/// Gives a study another table, or other columns of its own. What was `left_out` stays so, under whatever id.
+pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess, left_out: &LeftOut) -> Result<()> {
     let definition = &mut draft.definition;
     let old = definition.table.take().unwrap_or_default();
     definition.table = Some(TableChoice { checks_per_form: old.checks_per_form, ..guess.settled()?.clone() });
@@ -130,8 +131,13 @@ pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess) -> Result<()> {
     }
     draft.table = Some(stored.digest.clone());
     draft.definition.validate()?;
-    let source = compose::Source::of_table(stored.table.clone(), guess.choice.example);
-    shelving::settle_for(draft, &[source])
+
+    let sources = [compose::Source::of_table(stored.table.clone(), guess.choice.example)];
+    let moved = left_out.moved(draft, &sources)?;
+    for id in &mut draft.definition.drop {
+        *id = moved.get(id).unwrap_or(id).clone();
+    }
+    shelving::settle_for(draft, &sources)
 }
 
 /// The columns that a study uses and no others, as JSON Lines.

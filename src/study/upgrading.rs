@@ -24,11 +24,13 @@ async fn upgrade(store: &Store, name: &str) -> Result<Remarked> {
         return Ok(Remarked::default());
     }
 
-    // Who made these edits is not known, so they count as another file's.
+    // Who made these edits is not known, so any file is taken to have seen them.
     let (publications, latest) = (db.publications(id).await?, db.study(name).await?.draft);
     let mut before = None;
     for draft in publications.iter().map(|publication| &publication.draft).chain([&latest]) {
-        if let Some(revision) = Revision::between(before.replace(draft), draft, Some(&Origin::default())) {
+        if let Some(revision) =
+            Revision::between(before.replace(draft), draft, Some(&Origin::default().shared()))
+        {
             db.insert_draft_revision(id, &revision).await?;
         }
     }

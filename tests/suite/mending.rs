@@ -1,5 +1,7 @@
 //! Changing a study after people have answered it.
 
+mod labels;
+mod left_out;
 mod stale_files;
 mod stale_pages;
 

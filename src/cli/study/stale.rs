@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 use crate::observations::CohortKind;
 use crate::store::Store;
 use crate::store::studies::Study;
+use crate::study::shelving::LeftOut;
+use crate::study::sources;
 use crate::words::{one_line, where_they_differ};
 
 const QUOTED_CHARS: usize = 70;
@@ -16,7 +18,7 @@ pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &
     let revisions = store.read().await?.draft_revisions(stored.id).await?;
     let overwrites = origin.overwrites(draft, &stored.draft, &revisions);
     if overwrites.is_empty() {
-        return Ok(());
+        return check_left_out(store, stored, draft).await;
     }
     let (name, list) = (&stored.name, overwrites.iter().map(described).collect::<String>());
     Err(Error::Invalid(format!(
@@ -25,7 +27,26 @@ pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &
     )))
 }
 
+/// An id in `drop` must not pass to another row unseen.
+async fn check_left_out(store: &Store, stored: &Study, draft: &Draft) -> Result<()> {
+    let left_out = LeftOut::of(store, &stored.draft).await?;
+    if left_out.is_empty() || draft.table.is_none() {
+        return Ok(());
+    }
+    let moved = left_out.moved(draft, &sources::load(store, draft).await?)?;
+    match moved.iter().find(|(_, new)| !draft.definition.drop.contains(new)) {
+        None => Ok(()),
+        Some((old, new)) => Err(Error::Invalid(format!(
+            "nothing was published: `drop` names `{old}`, but the row that was left out is now `{new}`. Write \
+             that in its place. If you do mean the row that is now `{old}`, add --overwrite."
+        ))),
+    }
+}
+
 pub fn check_cohorts(stored: &Study, draft: &Draft, may_remove: bool) -> Result<()> {
+    if stored.version > 0 && stored.draft.definition.consent != draft.definition.consent {
+        output::note("This changes the consent text.");
+    }
     for cohort in &stored.draft.definition.cohorts {
         let (name, study) = (&cohort.name, &stored.name);
         match draft.definition.cohorts.iter().find(|other| other.name == *name) {
@@ -51,7 +72,8 @@ fn described(overwrite: &Overwrite) -> String {
     let Overwrite { key, stored, in_file } = overwrite;
     if overwrite.is_of_other_file() {
         return format!(
-            "  {key}\n    The stored one was replaced, and differs from the one beside the file.\n"
+            "  {key}\n    The stored one was replaced, and differs from the one beside the file. To keep it, move that \
+             one away.\n"
         );
     }
     let [stored, in_file] = [stored, in_file].map(|value| match value {

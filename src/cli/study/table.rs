@@ -88,7 +88,8 @@ pub async fn create(store: &Store, global: &Global, request: Request) -> Result<
     }
     guess.choice.file = seen_from(&out, &table)?;
     let made = tables::make(store, &name, &stored, &guess, own).await?;
-    tables::create_or_redo(store, &made.draft, &drafting::origin(&out, &made.file)?, now).await?;
+    let origin = drafting::origin(store, &out, &made.file).await?.shared();
+    tables::create_or_redo(store, &made.draft, &origin, now).await?;
     audit(store, &name, &format!("created the study from {}", stored.table.file)).await?;
     std::fs::write(&out, &made.file).map_err(Error::at(&out))?;
 

@@ -5,10 +5,10 @@ use serde_json::json;
 use super::reviewing::ask;
 use crate::cli::{Global, audit, output};
 use crate::error::{Error, Result};
-use crate::lineage::{Change, Decision};
+use crate::lineage::{Change, Decision, Recoding};
 use crate::store::Store;
-use crate::study::mending::{self, Choices, Impact};
-use crate::words::counted;
+use crate::study::mending::{self, ALL, Choices, Impact};
+use crate::words::{counted, listed};
 
 /// Of a longer list, `--json` gives the rest.
 const MAX_SHOWN: usize = 20;
@@ -21,11 +21,20 @@ pub struct Decisions {
     /// A change of meaning: take its earlier answers out of the figures. `all` for every undecided one
     #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
     set_aside: Vec<String>,
+    /// With --keep: which new label an earlier one is, or with nothing after = that it is gone; repeat for each
+    #[arg(long, value_name = "OLD=NEW", value_parser = labels, requires = "keep", allow_hyphen_values = true)]
+    read: Vec<(String, String)>,
+}
+
+fn labels(pair: &str) -> Result<(String, String), &'static str> {
+    let (old, new) = pair.split_once('=').ok_or("write it as in yes=correct")?;
+    Ok((old.trim().to_owned(), new.trim().to_owned()))
 }
 
 impl From<Decisions> for Choices {
-    fn from(Decisions { keep, set_aside }: Decisions) -> Self {
-        Self { keep, set_aside }
+    fn from(Decisions { keep, set_aside, read }: Decisions) -> Self {
+        let read = (!read.is_empty()).then(|| (ALL.to_owned(), read.into_iter().collect()));
+        Self { keep, set_aside, read: read.into_iter().collect() }
     }
 }
 
@@ -35,8 +44,12 @@ pub async fn run(store: &Store, global: &Global, name: &str, choices: &Choices) 
         true => mending::review(store, &study, choices).await?,
         false => mending::decide(store, &study, choices).await?,
     };
-    if let Some(decided) = impact.decisions_in_words() {
-        audit(store, name, &decided).await?;
+    match impact.decisions_in_words() {
+        Some(decided) => audit(store, name, &decided).await?,
+        None if choices.is_empty() => {}
+        None => output::note(
+            "Nothing was undecided, so nothing has changed. To decide otherwise, name the change.",
+        ),
     }
 
     let publications = store.read().await?.publications(study.id).await?;
@@ -102,7 +115,10 @@ pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
         let question =
             format!("\n{}    k: {keep}\n    s: {set_aside}\nKeep, or set aside? [k/s]", described(change));
         match ask(&question)?.as_deref() {
-            Some("k" | "keep") => choices.add(&change.id, Decision::Keep),
+            Some("k" | "keep") => {
+                choices.add(&change.id, Decision::Keep);
+                choices.read.insert(change.id.clone(), ask_about_labels(change)?);
+            }
             Some("s" | "set aside") => choices.add(&change.id, Decision::SetAside),
             _ => return Err(unanswered()),
         }
@@ -110,15 +126,37 @@ pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
     Ok(())
 }
 
+fn ask_about_labels(change: &Change) -> Result<Recoding> {
+    let codes = || change.later_options.iter().map(|option| option.code.as_str());
+    let mut recoding = Recoding::new();
+    for old in &change.unclear {
+        let question = format!("Which is `{old}` now: {}? Leave it empty if it is gone.", listed(codes()));
+        let Some(reply) = ask(&output::printable(&question))? else { break };
+        let new = codes().find(|code| code.to_lowercase() == reply).unwrap_or(&reply);
+        recoding.insert(old.clone(), new.to_owned());
+    }
+    Ok(recoding)
+}
+
 fn described(change: &Change) -> String {
     let Change { id, version, kind, about, before, after, recoded, answers, .. } = change;
     let touched = if *answers == 0 { "someone under way".to_owned() } else { counted(*answers, "answer") };
     let recoded: Vec<String> = recoded.iter().map(|(from, to)| format!("{from} as {to}")).collect();
-    let details = [("about", about), ("was", before), ("now", after), ("reads", &recoded.join(", "))];
+    let unclear = match &change.unclear[..] {
+        [] => String::new(),
+        codes => format!("{}: which new label is each? Keeping needs --read OLD=NEW.", codes.join(", ")),
+    };
+    let details = [
+        ("about", about),
+        ("was", before),
+        ("now", after),
+        ("reads", &recoded.join(", ")),
+        ("open", &unclear),
+    ];
 
     let mut text = format!("  {id}  {} (version {version}, {touched})\n", kind.title());
     for (name, detail) in details.into_iter().filter(|(_, detail)| !detail.is_empty()) {
-        text += &format!("    {name:<6}{}\n", output::printable(detail));
+        text += &format!("    {name:<6}{}\n", output::printable(detail).replace('\n', "\n          "));
     }
     text
 }

@@ -12,6 +12,7 @@ use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoi
 use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::store::studies::Study;
+use crate::study::shelving::LeftOut;
 use crate::study::tables::{self, Guess, OwnForm, Stored, Task, Wishes};
 use crate::study::{built_in, drafting, sources};
 
@@ -87,11 +88,12 @@ pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Tim
         }
         table = table.or(Some(old));
     }
+    let left_out = LeftOut::of(store, &study.draft).await?;
     let edit = |draft: &mut Draft| {
         let names_dropped = changes.contains_key("drop");
         apply(changes, files, draft)?;
         let dropped = draft.definition.drop.clone();
-        table.map_or(Ok(()), |table| take_up(draft, &table))?;
+        table.map_or(Ok(()), |table| take_up(draft, &table, &left_out))?;
         // A mistyped id is for the review to point out.
         if names_dropped {
             draft.definition.drop = dropped;
@@ -197,11 +199,11 @@ fn settle(name: &mut String, earlier: &str, own: &mut Option<String>, sent: Opti
 }
 
 /// Gives the draft `stored`, with the columns that its definition names.
-fn take_up(draft: &mut Draft, stored: &Stored) -> Result<()> {
+fn take_up(draft: &mut Draft, stored: &Stored, left_out: &LeftOut) -> Result<()> {
     let choice = draft.definition.table.clone().unwrap_or_default();
     let choice = TableChoice { example: choice.example || stored.table.is_example(), ..choice };
     let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
-    tables::change(draft, stored, &Guess { task, choice, doubts: Vec::new() })
+    tables::change(draft, stored, &Guess { task, choice, doubts: Vec::new() }, left_out)
 }
 
 fn table_without_file() -> Error {

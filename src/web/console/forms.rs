@@ -112,6 +112,7 @@ fn choices(form: &Form) -> Choices {
             choices.add(change, decision);
         }
     }
+    versions::read_lists(form, &mut choices);
     choices
 }
 

@@ -14,6 +14,7 @@ use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::compose::{self, ContextReview};
 use crate::definition::{Check, Draft, SourceKind};
+use crate::digest;
 use crate::error::{Error, Result};
 use crate::web::aside;
 
@@ -65,7 +66,7 @@ fn stored(visit: &StudyVisit, opened: &Opened) -> Form {
 }
 
 async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let opened = open(&visit, form.optional("context")).await?;
+    let opened = open(&visit, Some(&form)).await?;
     form.catch_up(&stored(&visit, &opened));
     let Reviewed { place, about, .. } = &opened.context;
     let checks = own_checks(&mut form, visit.source(), about, &review::check_answers(&visit.study().draft)?)?;
@@ -115,6 +116,7 @@ fn own_checks(
 async fn show(visit: &StudyVisit, opened: &Opened, form: &Form) -> Result<HttpResponse> {
     let view = json!({
         "context": opened.context,
+        "text_digest": digest::of(&opened.context.about.text),
         "previous": opened.previous,
         "next": opened.next,
         "answers": review::check_answers(&visit.study().draft)?,
@@ -128,12 +130,18 @@ async fn contexts(visit: &StudyVisit) -> Result<Vec<Reviewed>> {
     aside::run(async move || review::all(&store, &draft).await).await
 }
 
-/// A page that is sent back names its context, since another may have its address by now.
-async fn open(visit: &StudyVisit, id: Option<String>) -> Result<Opened> {
+/// A page that is `sent` back names its context and its text, since another may have its address or id by now.
+async fn open(visit: &StudyVisit, sent: Option<&Form>) -> Result<Opened> {
     let (mut contexts, path) =
         (contexts(visit).await?, format!("/items/{}/{}", visit.part("run"), visit.part("number")));
-    let is_wanted = |place: &Place| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
-    let index = contexts.iter().position(|context| is_wanted(&context.place));
+    let [id, text] = ["context", "text"].map(|field| sent.and_then(|form| form.optional(field)));
+    let is_in_place = |place: &Place| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
+    let has_text =
+        |context: &Reviewed| text.as_ref().is_none_or(|text| digest::of(&context.about.text) == *text);
+    let mut index = contexts.iter().position(|context| is_in_place(&context.place) && has_text(context));
+    if text.is_some() && visit.source() == SourceKind::Table {
+        index = index.or_else(|| contexts.iter().position(has_text));
+    }
     let index =
         index.ok_or_else(|| Error::NotFound("the study has no such text, or no longer.".to_owned()))?;
     let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());

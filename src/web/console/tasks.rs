@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::item_table::ItemTable;
 use crate::names;
 use crate::store::Store;
+use crate::study::shelving::LeftOut;
 use crate::study::tables::{self, Guess, Stored, Task, Wishes};
 use crate::study::{built_in, drafting};
 use crate::tabular::Read;
@@ -101,7 +102,8 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     form.catch_up(&as_it_stands(draft, &stored));
     let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(Task::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
-    if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess)).await? {
+    let left_out = LeftOut::of(visit.store(), draft).await?;
+    if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess, &left_out)).await? {
         return visit.done("changed the table", "The table and its columns are saved.", "/items").await;
     }
     show(&visit, &stored, &[], &form).await

@@ -9,11 +9,13 @@ use super::table::Table;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
 use crate::error::Result;
-use crate::lineage::{Change, Decision};
+use crate::lineage::{Change, Decision, Offered};
 use crate::study::mending::{self, Choices};
 use crate::web::aside;
 
 const PAGE_SIZE: usize = 20;
+/// Begins the name of a list that says which new option an earlier one is. It sends both codes, as JSON.
+const READ: &str = "read-";
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Analyst).get("/versions", page);
@@ -34,7 +36,39 @@ pub fn about(change: &Change) -> Value {
         "undecided": change.awaits_decision,
         "standing": change.standing_decision(),
         "options": if kind.takes_decision() { &options[..] } else { &[] },
+        "lists": lists(change),
     })
+}
+
+/// One for each earlier option, if the options have other words.
+fn lists(change: &Change) -> Vec<Value> {
+    let list = |(number, old): (usize, &Offered)| {
+        let pair = |new: &str| json!([old.code, new]).to_string();
+        let read_as = change.recoded.get(&old.code).unwrap_or(&old.code);
+        let is_offered = change.later_options.iter().any(|new| new.code == *read_as);
+        let chosen = match change.unclear.contains(&old.code) {
+            true => String::new(),
+            false => pair(if is_offered { read_as } else { "" }),
+        };
+
+        let mut options = vec![[String::new(), "Choose one".to_owned()]];
+        options.extend(change.later_options.iter().map(|new| [pair(&new.code), new.label.clone()]));
+        options.push([pair(""), "None of them".to_owned()]);
+        let name = format!("{READ}{}-{number}", change.id);
+        json!({ "name": name, "label": old.label, "options": options, "chosen": chosen })
+    };
+    change.earlier_options.iter().enumerate().map(list).collect()
+}
+
+/// Adds what the form's lists say about the changes that are kept.
+pub fn read_lists(form: &Form, choices: &mut Choices) {
+    for change in &choices.keep {
+        let prefix = format!("{READ}{change}-");
+        let pairs = form
+            .starting_with(&prefix)
+            .filter_map(|(_, pair)| serde_json::from_str::<(String, String)>(pair).ok());
+        choices.read.insert(change.clone(), pairs.collect());
+    }
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
@@ -51,13 +85,14 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
         "undecided": impact.undecided().count(),
         "changes": Paged::of(changes.into_iter().map(about).collect(), PAGE_SIZE, &visit.query()?),
     });
-    visit.page("study/versions", view).await
+    visit.form_page("study/versions", view, &Form::default()).await
 }
 
 async fn decide(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let named = |field| Vec::from_iter(form.optional(field));
-    let choices = Choices { keep: named("keep"), set_aside: named("set_aside") };
+    let mut choices = Choices { keep: named("keep"), set_aside: named("set_aside"), ..Choices::default() };
+    read_lists(&form, &mut choices);
     let impact = aside::run(async move || mending::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         visit.audit(&decided).await?;

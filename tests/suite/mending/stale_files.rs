@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
+use super::{Reviews, ferries};
 use crate::console::desk::Desk;
-use crate::participant::Pilot;
+use crate::participant::{Pilot, write_study};
+use crate::tacit::Tacit;
 
 const PUBLISH: [&str; 4] = ["study", "publish", "pilot.toml", "--yes"];
 const SETTINGS: &str = "/study/pilot/cohort/main/settings";
@@ -34,7 +36,7 @@ async fn a_file_from_before_an_edit_in_the_console_is_refused_with_what_it_would
         for words in ["cohort.main.entry", "cohort.main.quota", "As the board approved it.", "--overwrite"] {
             assert!(refusal.contains(words), "{refusal}");
         }
-        assert!(!refusal.contains("title"), "{refusal}");
+        assert_eq!(refusal.contains("title"), file == "copy.toml", "{refusal}");
     }
     assert_eq!(stored(&pilot), edited);
 
@@ -60,11 +62,47 @@ async fn a_printed_file_may_change_all_that_it_has_seen_and_nothing_later() {
 }
 
 #[tokio::test]
-async fn files_alone_need_no_option_unless_an_old_copy_puts_something_back() {
+async fn a_copy_from_before_the_first_publication_does_not_open_a_paid_cohort() {
+    let pilot = Pilot::new("entry = 'prolific'\ncompletion_code = 'C0DE'\nquota = 40").await;
+    let (paid, file) = (stored(&pilot), pilot.tacit.read("pilot.toml"));
+    pilot.tacit.write("old.toml", &file[..file.find("entry").unwrap()]);
+    let refusal = pilot.tacit.fails(&["study", "publish", "old.toml", "--yes"]);
+    assert!(refusal.contains("cohort.main.entry") && refusal.contains("cohort.main.quota"), "{refusal}");
+    assert_eq!(stored(&pilot), paid);
+}
+
+#[tokio::test]
+async fn of_two_copies_each_may_change_what_the_other_has_not() {
+    let study = Reviews::of(&ferries()).await;
+    let created = study.tacit.read("s.toml");
+    study.edit("s.toml", "# quota = 60", "quota = 60");
+    study.publish(&[]);
+
+    let publish = ["study", "publish", "copy.toml", "--yes"];
+    study.tacit.write("copy.toml", created.replace("# quota = 60", "quota = 500"));
+    assert!(study.tacit.fails(&publish).contains("cohort.open.quota"));
+    study.tacit.write("copy.toml", study.tacit.read("s.toml").replace("some texts", "a few texts"));
+    study.tacit.ok(&publish);
+}
+
+#[tokio::test]
+async fn a_file_that_moves_with_its_data_folder_is_the_same_file() {
+    let tacit = Tacit::new().await.with_env("TACIT_DATABASE_URL", "");
+    write_study(&tacit, "");
+    tacit.ok(&PUBLISH);
+    tacit.write("moved/pilot.toml", tacit.read("pilot.toml").replace("'Pilot'", "'Moved'"));
+    std::fs::rename(tacit.folder().join("tacit-data"), tacit.folder().join("moved/tacit-data")).unwrap();
+    tacit.ok(&["study", "publish", "moved/pilot.toml", "--yes", "--data", "moved/tacit-data"]);
+}
+
+#[tokio::test]
+async fn one_file_may_change_its_mind_until_another_takes_over() {
     let pilot = Pilot::new("").await;
-    for (file, title) in [("pilot.toml", "Second"), ("pilot.toml", "Pilot"), ("moved/pilot.toml", "Third")] {
-        retitle(&pilot, "pilot.toml", file, title);
-        pilot.tacit.ok(&["study", "publish", file, "--yes"]);
+    for title in ["Second", "Pilot"] {
+        retitle(&pilot, "pilot.toml", "pilot.toml", title);
+        pilot.tacit.ok(&PUBLISH);
     }
+    retitle(&pilot, "pilot.toml", "other.toml", "Third");
+    pilot.tacit.ok(&["study", "publish", "other.toml", "--yes", "--overwrite"]);
     assert!(pilot.tacit.fails(&PUBLISH).contains("Third"));
 }
