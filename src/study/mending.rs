@@ -168,8 +168,8 @@ fn check_clear(change: &Change) -> Result<()> {
     }
     Err(Error::Invalid(format!(
         "nothing was changed. To keep the answers from before change {}, say what has become of {}. The labels \
-         are now {}. Choose in the console's lists, send `read` to the API, or add --read OLD=NEW to \
-         the command, with nothing after = for a label that is gone.",
+         are now {}. Add --read OLD=NEW for each, with nothing after = for one that is gone. The API \
+         takes `read`, and the console has lists.",
         change.id,
         listed(change.unclear.iter().map(|code| format!("`{code}`"))),
         listed(change.later_options.iter().map(|option| format!("`{}`", option.code))),

@@ -62,7 +62,10 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         form.refuse("", "nothing was published: the study changed after you opened this page. Look again.");
         return show_review(&visit, form).await;
     }
-    let choices = choices(&form);
+    let choices = choices(&mut form);
+    if !form.is_sound() {
+        return show_review(&visit, form).await;
+    }
     let Some(mut prepared) = form.accept("", prepare(&visit, choices).await)? else {
         return show_review(&visit, form).await;
     };
@@ -105,7 +108,7 @@ async fn prepare(visit: &StudyVisit, choices: Choices) -> Result<Prepared> {
         .await
 }
 
-fn choices(form: &Form) -> Choices {
+fn choices(form: &mut Form) -> Choices {
     let mut choices = Choices::default();
     for (change, _) in form.starting_with(CHANGE) {
         if let Ok(decision) = form.choice(&format!("{CHANGE}{change}")) {

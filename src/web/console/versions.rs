@@ -60,18 +60,26 @@ fn lists(change: &Change) -> Vec<Value> {
     change.earlier_options.iter().enumerate().map(list).collect()
 }
 
-/// Adds what the form's lists say about the changes that are kept.
-pub fn read_lists(form: &Form, choices: &mut Choices) {
+/// Adds what the form's lists say about the changes that are kept. A list that says nothing is a fault.
+pub fn read_lists(form: &mut Form, choices: &mut Choices) {
     for change in &choices.keep {
         let prefix = format!("{READ}{change}-");
-        let pairs = form
-            .starting_with(&prefix)
-            .filter_map(|(_, pair)| serde_json::from_str::<(String, String)>(pair).ok());
-        choices.read.insert(change.clone(), pairs.collect());
+        let lists: Vec<String> =
+            form.starting_with(&prefix).map(|(number, _)| format!("{prefix}{number}")).collect();
+        for list in lists {
+            match serde_json::from_str(form.text(&list)) {
+                Ok((old, new)) => drop(choices.read.entry(change.clone()).or_default().insert(old, new)),
+                Err(_) => form.refuse(&list, "to keep the answers, say what this label is now."),
+            }
+        }
     }
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    show(&visit, &Form::default()).await
+}
+
+async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let impact = aside::run(async move || mending::review(&store, &study, &Choices::default()).await).await?;
     let mut changes: Vec<&Change> = impact.changes.iter().collect();
@@ -85,14 +93,17 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
         "undecided": impact.undecided().count(),
         "changes": Paged::of(changes.into_iter().map(about).collect(), PAGE_SIZE, &visit.query()?),
     });
-    visit.form_page("study/versions", view, &Form::default()).await
+    visit.form_page("study/versions", view, form).await
 }
 
-async fn decide(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+async fn decide(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let named = |field| Vec::from_iter(form.optional(field));
     let mut choices = Choices { keep: named("keep"), set_aside: named("set_aside"), ..Choices::default() };
-    read_lists(&form, &mut choices);
+    read_lists(&mut form, &mut choices);
+    if !form.is_sound() {
+        return show(&visit, &form).await;
+    }
     let impact = aside::run(async move || mending::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         visit.audit(&decided).await?;

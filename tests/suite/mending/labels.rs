@@ -37,7 +37,7 @@ async fn the_console_has_a_list_for_each_earlier_label() {
     let page = desk.get("/study/s/publish").await;
     let (change, lists) = (page.attributes("input[value=keep]", "name"), page.attributes("select", "name"));
     let keep = [(change[0].as_str(), "keep"), ("reviewed", "yes")];
-    assert!(desk.visitor.submit(&page, &keep).await.says("what has become of"));
+    assert!(desk.visitor.submit(&page, &keep).await.says("say what this label is now"));
 
     let [negative, positive] =
         [json!(["negative", "bad"]), json!(["positive", "good"])].map(|it| it.to_string());
