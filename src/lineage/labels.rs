@@ -10,6 +10,9 @@ use crate::spelling;
 /// From one wording's codes to another's.
 pub type Recoding = BTreeMap<String, String>;
 
+/// Whether an earlier option is a new one.
+type Rule<'r> = &'r dyn Fn(&Label, &Label) -> bool;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Label<'a> {
     pub code: &'a str,
@@ -86,7 +89,7 @@ pub(super) fn matching(old: &[Label], new: &[Label], stated: &Recoding) -> Match
     });
 
     let steps = shifted_steps(old, new);
-    let rules: [&dyn Fn(&Label, &Label) -> bool; 5] = [
+    let rules: [Rule; 5] = [
         &|old, new| {
             !old.hint.is_empty() && old.number().and(new.number()).is_some() && old.key().1 == new.key().1
         },

@@ -1,12 +1,14 @@
 //! Follows what is judged from version to version: a table's row, a run's statement, an attention check.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+mod node;
 
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use self::node::{Node, text_id};
 use super::change::{ChangeKind, Changes, Outcome};
 use super::words::{Shingles, Words};
 use super::{Asked, Version};
 use crate::definition::{Definition, SourceKind};
-use crate::extraction::{Context, StatementId};
 use crate::item_table::{self, SHOWN_FIRST};
 use crate::words::first_few;
 
@@ -19,31 +21,6 @@ pub(super) struct Texts<'a> {
     compares: bool,
     /// The nodes that lead nowhere yet, oldest first.
     open: Vec<usize>,
-}
-
-/// One text in one version.
-pub(super) struct Node<'a> {
-    pub version: i64,
-    pub source: &'a str,
-    pub id: &'a str,
-    pub context: Option<&'a Context>,
-    pub is_check: bool,
-    pub is_left_out: bool,
-    pub changes: Vec<usize>,
-    kind: SourceKind,
-    statements: &'a [StatementId],
-    /// It is a row of a table without ids.
-    is_numbered: bool,
-    words: Words,
-    /// As the twin form shows them, if two answers trade places.
-    mirrored: Words,
-    /// The codes of those two.
-    sides: BTreeSet<&'a str>,
-    next: Option<usize>,
-    /// In the next, its answer A is answer B.
-    is_traded: bool,
-    /// Some version has gone without it, and what that means has been settled.
-    is_gone: bool,
 }
 
 impl<'a> Texts<'a> {
@@ -336,75 +313,6 @@ impl<'a> Texts<'a> {
             since[index] = [&node.changes[..], later].concat();
         }
         since
-    }
-}
-
-impl<'a> Node<'a> {
-    fn new(version: i64, asked: &Asked<'a>, id: &'a str, is_numbered: bool) -> Self {
-        let Asked { key, subject, .. } = *asked;
-        Self {
-            version,
-            source: key.source_of(subject),
-            id,
-            context: key.context_of(subject),
-            is_check: subject.is_on_check(),
-            is_left_out: false,
-            changes: Vec::new(),
-            kind: key.source.kind,
-            statements: &subject.statements,
-            is_numbered,
-            words: Words::default(),
-            mirrored: Words::default(),
-            sides: BTreeSet::new(),
-            next: None,
-            is_traded: false,
-            is_gone: false,
-        }
-    }
-
-    fn is_row(&self) -> bool {
-        self.kind == SourceKind::Table && self.context.is_some()
-    }
-
-    /// Its id, or without ids its number.
-    fn place(&self) -> Option<(&'a str, &'a str)> {
-        Some((self.source, self.numbered().map_or(self.id, |(number, _)| number)))
-    }
-
-    fn is_like(&self, later: &Self) -> bool {
-        let own = self.words.shingles();
-        [&later.words, &later.mirrored].iter().any(|words| own.likeness(&words.shingles()).is_some())
-    }
-
-    /// Whether its answer A is more like answer B of the later one than like its A.
-    fn is_mirrored_in(&self, later: &Self) -> bool {
-        let score = |words: &Words| self.words.shingles().score(&words.shingles());
-        !self.mirrored.is_empty()
-            && !later.mirrored.is_empty()
-            && score(&later.mirrored) > score(&later.words)
-    }
-
-    /// The number and the digest that stand for its id.
-    fn numbered(&self) -> Option<(&'a str, &'a str)> {
-        item_table::numbered_id(self.id).filter(|_| self.is_numbered)
-    }
-
-    /// The ids under which `drop` leaves out a run's item: its own, its context's, and those of a pair's statements.
-    fn drop_ids(&self) -> Vec<String> {
-        let Some(context) = self.context else { return Vec::new() };
-        let context = format!("{}/{}", self.source, context.id);
-        let statements = self.statements.iter().map(|statement| format!("{context}/t{statement}"));
-        statements.chain([self.id.to_owned(), context.clone()]).collect()
-    }
-}
-
-/// A gold row's check is called `ROW/MEASURE-ANSWER`.
-fn text_id<'a>(asked: &Asked<'a>) -> &'a str {
-    let subject = asked.subject;
-    let row = || subject.item.strip_suffix(subject.expected.as_deref()?)?.rsplit_once('/');
-    match row() {
-        Some((row, _)) if subject.is_check() && asked.key.source.kind == SourceKind::Table => row,
-        _ => &subject.item,
     }
 }
 
