@@ -14,6 +14,7 @@ use self::findings::{Findings, Read};
 use crate::extraction::{Context, Run};
 use crate::graph::GraphRun;
 use crate::line_changes::{self, Line};
+use crate::words::shortened;
 
 /// The text of each prompt, by step. Empty for an imported run, of which only digests are known.
 pub type Sources = BTreeMap<String, String>;
@@ -166,8 +167,7 @@ impl Changes {
         self.summary.shared_contexts += 1;
         if !changes.is_empty() {
             let Context { id, text, .. } = ours.context();
-            let more = if text.chars().nth(SHOWN_TEXT_CHARS).is_some() { "…" } else { "" };
-            let text = format!("{text:.SHOWN_TEXT_CHARS$}{more}");
+            let text = shortened(text, SHOWN_TEXT_CHARS);
             self.summary.changed_contexts += 1;
             self.contexts.push(ContextChanges { id: id.clone(), text, changes });
         }

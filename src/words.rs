@@ -44,16 +44,23 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The first `length` characters, with "…" if there are more.
+pub fn shortened(text: &str, length: usize) -> String {
+    match text.char_indices().nth(length) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// Up to `length` characters of each text, from a little before their first difference.
 pub fn where_they_differ(first: &str, second: &str, length: usize) -> (String, String) {
     let shared = first.chars().zip(second.chars()).take_while(|(a, b)| a == b).count();
     let lead = length / 4;
     let start = if shared + lead > length { shared - lead } else { 0 };
     let quote = |text: &str| {
-        let part: String = text.chars().skip(start).take(length).collect();
+        let rest: String = text.chars().skip(start).collect();
         let opening = if start > 0 { "…" } else { "" };
-        let ending = if text.chars().nth(start + length).is_some() { "…" } else { "" };
-        format!("{opening}{part}{ending}")
+        format!("{opening}{}", shortened(&rest, length))
     };
     (quote(first), quote(second))
 }

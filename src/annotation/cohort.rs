@@ -166,7 +166,8 @@ pub async fn remove(store: &Store, annotator: &Annotator, erase: bool, now: Time
     annotator.identity.take_if(|_| erase);
     db.update_annotator(&annotator).await?;
     db.commit().await?;
-    store.forget_overwritten().await
+    store.forget_overwritten().await;
+    Ok(())
 }
 
 /// Forgets who the annotators of a closed study are, and gives their number. Their work stays, and so do their

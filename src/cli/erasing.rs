@@ -1,7 +1,5 @@
 //! The commands that delete for good: a study, a run, a participant, a study's ids, and the traces of these.
 
-use std::io::IsTerminal;
-
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -58,15 +56,10 @@ impl Confirmation {
             return Ok(());
         }
         output::note(&format!("{consequences}\nThis cannot be undone."));
-        if !std::io::stdin().is_terminal() {
-            return Err(Error::invalid("nothing was deleted. To go ahead, add --yes."));
-        }
-        eprint!("Go ahead? [y/N] ");
-        let mut reply = String::new();
-        std::io::stdin().read_line(&mut reply).map_err(Error::internal)?;
-        match reply.trim().to_lowercase().as_str() {
-            "y" | "yes" => Ok(()),
-            _ => Err(Error::invalid("nothing was deleted.")),
+        match output::ask("Go ahead? [y/N]")?.as_deref() {
+            Some("y" | "yes") => Ok(()),
+            Some(_) => Err(Error::invalid("nothing was deleted.")),
+            None => Err(Error::invalid("nothing was deleted. To go ahead, add --yes.")),
         }
     }
 }

@@ -94,7 +94,7 @@ pub async fn run(Command::Models { action }: Command, global: &Global) -> Result
             let mut db = store.write().await?;
             let count = db.forget_replies(&model.to_string()).await?;
             db.commit().await?;
-            store.forget_overwritten().await?;
+            store.forget_overwritten().await;
             let replies = if count == 1 {
                 "1 reply".to_owned()
             } else {

@@ -23,6 +23,17 @@ pub fn bytes(content: &[u8]) -> Result<()> {
     written.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
+/// The reply in small letters, or `None` without a terminal.
+pub fn ask(question: &str) -> Result<Option<String>> {
+    if !std::io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    eprint!("{question} ");
+    let mut reply = String::new();
+    std::io::stdin().read_line(&mut reply).map_err(Error::internal)?;
+    Ok(Some(reply.trim().to_lowercase()))
+}
+
 /// For a result too large to hold twice.
 pub fn stream(write: impl FnOnce(&mut BufWriter<Screen>) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, screen());

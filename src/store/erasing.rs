@@ -38,11 +38,10 @@ impl Store {
     }
 
     /// As [`Store::vacuum`], for what any visitor can bring about: a large file is not rewritten.
-    pub async fn forget_overwritten(&self) -> Result<()> {
+    pub async fn forget_overwritten(&self) {
         if let Traces::Failed(error) = self.vacuum_up_to(SMALL_FILE_BYTES).await {
             tracing::warn!("traces of erased answers may remain until `tacit vacuum` is run: {error}");
         }
-        Ok(())
     }
 
     async fn vacuum_up_to(&self, max_bytes: i64) -> Traces {

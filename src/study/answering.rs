@@ -79,7 +79,8 @@ pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> 
     db.commit().await?;
     // An adaptive cohort's tally has a copy of the votes.
     adaptive::refresh(store, &cohort, now).await?;
-    store.forget_overwritten().await
+    store.forget_overwritten().await;
+    Ok(())
 }
 
 /// Where the recruitment service wants a finished participant back, if it does.

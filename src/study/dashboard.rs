@@ -73,7 +73,7 @@ pub struct DoubtfulCheck {
 }
 
 pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Vec<CohortProgress>> {
-    let forms = sheets::forms(store, study.id).await?;
+    let forms = sheets::forms(&mut store.read().await?, study.id, i64::MAX).await?;
     let cohorts = store.read().await?.cohorts(study.id).await?;
     let mut progress = Vec::new();
     for cohort in cohorts {

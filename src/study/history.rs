@@ -32,11 +32,7 @@ impl History {
         publications.retain(|publication| publication.version <= version);
         let mut history =
             Self { publications, decisions: db.change_decisions(study).await?, forms: Forms::new() };
-        for entry in db.forms(study).await? {
-            if entry.version <= history.version() {
-                history.forms.insert(entry.id, db.form(entry.id).await?);
-            }
-        }
+        history.forms = sheets::forms(db, study, history.version()).await?;
         Ok(history)
     }
 

@@ -7,9 +7,9 @@ use crate::error::Result;
 use crate::form::{Route, Sheet};
 use crate::observations::Standing;
 use crate::sitting::Sitting;
-use crate::store::Store;
 use crate::store::cohorts::StoredCohort;
 use crate::store::forms::PublishedForm;
+use crate::store::{Db, Store};
 
 pub(super) type Forms = BTreeMap<i64, Arc<PublishedForm>>;
 
@@ -86,10 +86,10 @@ pub(super) async fn cohorts(
     Ok(cohorts)
 }
 
-/// The forms of every version of the study, by id.
-pub(super) async fn forms(store: &Store, study: i64) -> Result<Forms> {
-    let (mut db, mut forms) = (store.read().await?, Forms::new());
-    for entry in db.forms(study).await? {
+/// The forms of the study's versions up to the `last`, by id.
+pub(super) async fn forms(db: &mut Db, study: i64, last: i64) -> Result<Forms> {
+    let mut forms = Forms::new();
+    for entry in db.forms(study).await?.into_iter().filter(|entry| entry.version <= last) {
         forms.insert(entry.id, db.form(entry.id).await?);
     }
     Ok(forms)

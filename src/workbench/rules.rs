@@ -12,8 +12,6 @@ use crate::store::rule_bases::{About, RuleVersion};
 use crate::store::{Db, Store};
 
 pub const BUILT_IN: &str = "built-in";
-/// The author of what no account saved.
-pub const COMMAND_LINE: &str = "command line";
 pub const MAX_MEBIBYTES: usize = 2;
 pub const MAX_NOTE_CHARS: usize = 200;
 

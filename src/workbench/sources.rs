@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::de::IgnoredAny;
 
 use super::{New, create, rules};
-use crate::accounts::Account;
+use crate::accounts::{Account, Actor};
 use crate::curation::{Mode, names_by_capitals};
 use crate::error::{Error, Result};
 use crate::graph::{Decisions, Graph, GraphRun};
@@ -123,7 +123,7 @@ impl Start {
             }
         };
         names::check("workbench", &name).map_err(Error::Invalid)?;
-        let author = maker.map_or(rules::COMMAND_LINE, |account| &account.name);
+        let author = maker.map_or(Actor::CommandLine.name(), |account| &account.name);
         let rules = match &own_rules {
             Some(checked) => rules::find_or_store(&mut db, checked, &name, author, now).await?,
             None => None,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Open, readable};
+use crate::accounts::Actor;
 use crate::annotation::judging::{self, Outcome, Wish};
 use crate::error::{Error, Result};
 use crate::words::counted;
@@ -47,10 +48,9 @@ pub async fn run(open: Open<'_>, arguments: Arguments) -> Result<()> {
     let (Open { store, study, global }, wishes) = (&open, arguments.wishes());
     let document = open.document(&arguments.document).await?;
     if !wishes.is_empty() {
+        let author = Actor::CommandLine.name();
         let made =
-            match judging::rule(store, study, &document, (wishes, None), "command line", Timestamp::now())
-                .await?
-            {
+            match judging::rule(store, study, &document, (wishes, None), author, Timestamp::now()).await? {
                 Outcome::Made(made) => made,
                 Outcome::Overtaken(why) => return Err(Error::Invalid(why)),
             };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::accounts::Actor;
 use crate::cli::{Global, audit_server, output};
 use crate::curation::Effect;
 use crate::error::{Error, Result};
@@ -13,7 +14,7 @@ use crate::store::Store;
 use crate::store::rule_bases::RuleVersion;
 use crate::tabular;
 use crate::words::{counted, listed};
-use crate::workbench::rules::{self, COMMAND_LINE, Change, Checked, Saved, Version};
+use crate::workbench::rules::{self, Change, Checked, Saved, Version};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -92,8 +93,13 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     let bench = async |name: &str| store.read().await?.workbench_named(name).await.map(|it| it.id);
     match command {
         Command::Save { name, file, note, after, despite_contradictions } => {
-            let change =
-                Change { name: &name, after, note: &note, author: COMMAND_LINE, despite_contradictions };
+            let change = Change {
+                name: &name,
+                after,
+                note: &note,
+                author: Actor::CommandLine.name(),
+                despite_contradictions,
+            };
             save(store, &checked(&file).await?, &change, global).await
         }
         Command::List { name } => {
@@ -128,7 +134,8 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         }
         Command::Restore { rules } => {
             let earlier = find(&rules).await?;
-            let latest = rules::restore(store, &earlier, None, COMMAND_LINE, Timestamp::now()).await?;
+            let latest =
+                rules::restore(store, &earlier, None, Actor::CommandLine.name(), Timestamp::now()).await?;
             audit_server(store, &format!("returned the rules to {}", earlier.label())).await?;
             global.print(&latest.stored, || {
                 format!("These rules are the latest again, as {}.", latest.reference())

@@ -1,6 +1,5 @@
 //! Looking a study over, and publishing it.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -105,19 +104,9 @@ pub async fn publish(
     })
 }
 
-/// The reply in small letters, or `None` without a terminal.
-pub(super) fn ask(question: &str) -> Result<Option<String>> {
-    if !std::io::stdin().is_terminal() {
-        return Ok(None);
-    }
-    eprint!("{question} ");
-    let mut reply = String::new();
-    std::io::stdin().read_line(&mut reply).map_err(Error::internal)?;
-    Ok(Some(reply.trim().to_lowercase()))
-}
-
 fn confirm() -> Result<()> {
-    let remedy = match ask("Would every careful reader give these answers? Publish [y/N]")?.as_deref() {
+    let remedy = match output::ask("Would every careful reader give these answers? Publish [y/N]")?.as_deref()
+    {
         Some("y" | "yes") => return Ok(()),
         Some(_) => "To replace a check, add a [[check]] to the study's file.",
         None => "Review the attention checks above, then add --yes.",

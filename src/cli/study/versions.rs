@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::reviewing::ask;
 use crate::cli::{Global, audit, output};
 use crate::error::{Error, Result};
 use crate::lineage::{Change, Decision, Recoding};
@@ -114,7 +113,7 @@ pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
         });
         let question =
             format!("\n{}    k: {keep}\n    s: {set_aside}\nKeep, or set aside? [k/s]", described(change));
-        match ask(&question)?.as_deref() {
+        match output::ask(&question)?.as_deref() {
             Some("k" | "keep") => {
                 choices.add(&change.id, Decision::Keep);
                 choices.read.insert(change.id.clone(), ask_about_labels(change)?);
@@ -131,7 +130,7 @@ fn ask_about_labels(change: &Change) -> Result<Recoding> {
     let mut recoding = Recoding::new();
     for old in &change.unclear {
         let question = format!("Which is `{old}` now: {}? Leave it empty if it is gone.", listed(codes()));
-        let Some(reply) = ask(&output::printable(&question))? else { break };
+        let Some(reply) = output::ask(&output::printable(&question))? else { break };
         let new = codes().find(|code| code.to_lowercase() == reply).unwrap_or(&reply);
         recoding.insert(old.clone(), new.to_owned());
     }

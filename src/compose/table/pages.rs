@@ -11,7 +11,7 @@ use crate::form::{
     ATTENTION, Block, Condition, Exhibit, Input, ON_CHECKS, Page, Question, Stimulus, Subject,
 };
 use crate::item_table::{LABEL_TAG, SHOWN_FIRST};
-use crate::words::sentence_case;
+use crate::words::{sentence_case, shortened};
 
 /// A page takes rows until it has about two phone screens of reading, or this many.
 const PAGE_CHARS: usize = 1200;
@@ -156,10 +156,7 @@ impl Round<'_> {
     fn subject(&self, template: &BlockTemplate) -> Subject {
         let (row, measure) = (self.dealt.row, template.measure.as_str());
         let cluster = self.columns.cluster.filter(|_| !row.is_gold());
-        let mut text = self.columns.describe(row.cells, cluster);
-        if let Some((end, _)) = text.char_indices().nth(QUOTED_CHARS) {
-            text.replace_range(end.., "…");
-        }
+        let text = shortened(&self.columns.describe(row.cells, cluster), QUOTED_CHARS);
         let mut tags = row.tags.clone();
         let first = self.section.sides().map(|sides| sides[usize::from(self.dealt.swapped)].1);
         tags.extend(first.map(|code| (SHOWN_FIRST.to_owned(), code.to_owned())));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Form;
 use crate::digest;
-use crate::words::one_line;
+use crate::words::{one_line, shortened};
 
 /// The hidden field in which a page sends back a digest of each value that it was filled with.
 const SEEN: &str = "seen";
@@ -46,10 +46,7 @@ impl Form {
 }
 
 fn overtaken(stored: &str) -> String {
-    let mut quoted = one_line(stored);
-    if let Some((end, _)) = quoted.char_indices().nth(QUOTED_CHARS) {
-        quoted.replace_range(end.., "…");
-    }
+    let quoted = shortened(&one_line(stored), QUOTED_CHARS);
     let change =
         if quoted.is_empty() { "emptied this".to_owned() } else { format!("changed this to “{quoted}”") };
     format!(
