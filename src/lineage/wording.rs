@@ -22,7 +22,7 @@ pub(super) struct Wording<'a> {
 }
 
 /// What a section tells participants besides its questions. Any of it can change what they are asked.
-#[derive(Default, PartialEq)]
+#[derive(Default, PartialEq, Eq)]
 pub(super) struct Framing {
     /// Its title, instructions and worked example.
     opening: String,

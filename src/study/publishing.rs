@@ -27,6 +27,8 @@ pub struct Prepared {
     pub draft: Draft,
     pub composition: Composition,
     pub impact: Impact,
+    /// Participants would see a difference.
+    pub has_changes: bool,
     digest: String,
     stored: Option<Study>,
 }
@@ -50,14 +52,28 @@ pub async fn prepare(
 ) -> Result<Prepared> {
     let composition = compose(store, &draft).await?;
     let digest = digest(&draft, &composition)?;
-    let mut impact = Impact::default();
-    if let Some(study) = stored.as_ref().filter(|study| study.version > 0)
-        && !is_current(&mut store.read().await?, study.id, &digest).await?
-    {
-        let history = History::load(&mut store.read().await?, study.id).await?;
-        impact = Impact::of(store, study.id, history, (&draft, Some(&composition)), choices).await?;
+    let (mut has_changes, mut impact) = (true, Impact::default());
+    if let Some(study) = &stored {
+        has_changes = !is_current(&mut store.read().await?, study.id, &digest).await?;
+        if has_changes {
+            impact = impact_of(store, study, (&draft, &composition), choices).await?;
+        }
     }
-    Ok(Prepared { draft, composition, impact, digest, stored })
+    Ok(Prepared { draft, composition, impact, has_changes, digest, stored })
+}
+
+/// What `draft`, with its forms, would do to the answers to `study` as a new version.
+pub async fn impact_of(
+    store: &Store,
+    study: &Study,
+    (draft, composition): (&Draft, &Composition),
+    choices: &Choices,
+) -> Result<Impact> {
+    if study.version == 0 {
+        return Ok(Impact::default());
+    }
+    let history = History::load(&mut store.read().await?, study.id).await?;
+    Impact::of(store, study.id, history, (draft, Some(composition)), choices).await
 }
 
 /// Publishes a draft about which there is nothing to ask.
@@ -80,7 +96,7 @@ impl Prepared {
                 "nothing was published: say first what becomes of the earlier answers.",
             ));
         }
-        let Self { draft, composition, impact, digest, stored } = self;
+        let Self { draft, composition, impact, digest, stored, .. } = self;
         let mut db = store.write().await?;
         let is_new = db.insert_study(draft, now).await?.is_some();
         let study = db.study(&draft.definition.name).await?.id;

@@ -76,13 +76,13 @@ async fn review(call: Call, study: Study) -> Reply {
     let store = call.store().clone();
     let review = aside::run(async move || {
         let (draft, choices) = (study.draft.clone(), Choices::default());
-        let Prepared { composition, impact, .. } =
-            publishing::prepare(&store, draft, Some(study.clone()), &choices).await?;
+        let Prepared { composition, impact, has_changes, .. } =
+            publishing::prepare(&store, draft, Some(study), &choices).await?;
         Ok(json!({
             "forms": composition.forms.iter().map(ComposedForm::outline).collect::<Vec<_>>(),
             "checks": composition.checks,
             "warnings": composition.warnings,
-            "unpublished_changes": publishing::has_unpublished_changes(&store, &study, &composition).await?,
+            "unpublished_changes": has_changes,
             "changes": impact.changes,
             "participants": impact.participants,
         }))

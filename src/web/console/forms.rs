@@ -9,6 +9,7 @@ use super::table::Table;
 use super::versions;
 use super::visit::StudyVisit;
 use crate::accounts::Role;
+use crate::compose::Composition;
 use crate::definition::State;
 use crate::digest;
 use crate::error::{Error, Result};
@@ -108,6 +109,14 @@ async fn prepare(visit: &StudyVisit, choices: Choices) -> Result<Prepared> {
         .await
 }
 
+async fn impact_of(visit: &StudyVisit, composition: Composition) -> Result<Impact> {
+    let (store, study) = (visit.store().clone(), visit.study().clone());
+    aside::run(async move || {
+        publishing::impact_of(&store, &study, (&study.draft, &composition), &Choices::default()).await
+    })
+    .await
+}
+
 fn choices(form: &mut Form) -> Choices {
     let mut choices = Choices::default();
     for (change, _) in form.starting_with(CHANGE) {
@@ -120,12 +129,14 @@ fn choices(form: &mut Form) -> Choices {
 }
 
 async fn show_review(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let readiness = Readiness::of(visit).await?;
+    let mut readiness = Readiness::of(visit).await?;
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
 
-    let is_mend = readiness.composition.is_some() && visit.study().version > 0;
-    let impact = if is_mend { prepare(visit, Choices::default()).await?.impact } else { Impact::default() };
+    let impact = match readiness.composition.take() {
+        Some(composition) if readiness.unpublished => impact_of(visit, composition).await?,
+        _ => Impact::default(),
+    };
     let mut changes: Vec<&Change> = impact.changes.iter().collect();
     changes.sort_by_key(|change| change.awaits_decision);
     let unlisted = changes.split_off(changes.len().min(MAX_LISTED)).len();

@@ -23,7 +23,7 @@ pub struct Readiness {
     fault: Option<String>,
     /// The usual reason: contexts that have no attention check.
     unchecked: Vec<Place>,
-    unpublished: bool,
+    pub unpublished: bool,
 }
 
 impl Readiness {
