@@ -127,12 +127,15 @@ impl Acceptance {
             Verdict::Harmed => "The logic did harm",
             Verdict::Unclear => "The data do not show whether the logic helped",
         };
-        let restated = match left_out {
+        let others = match left_out {
             0 => String::new(),
-            _ => format!(" That leaves out {}.", counted(*left_out, "restated relation")),
+            _ => format!(
+                " That leaves out {}, restated or rejected by a person.",
+                counted(*left_out, "relation")
+            ),
         };
         format!(
-            "{opening}{verdict}: of its {}, people side with {upheld}.{restated}",
+            "{opening}{verdict}: of its {}, people side with {upheld}.{others}",
             counted(*changes, "change")
         )
     }
