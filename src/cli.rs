@@ -15,6 +15,7 @@ mod export;
 mod iie;
 mod import;
 mod init;
+mod layout;
 mod logging;
 mod models;
 mod output;

@@ -21,7 +21,7 @@ use serde::Serialize;
 pub use checks::{CheckReview, typed_check};
 pub use review::{ContextReview, review};
 pub use source::{Content, Source};
-pub use table::used_columns;
+pub use table::{identities, used_columns};
 
 use self::review::Entry;
 use crate::definition::{Check, Definition};

@@ -32,15 +32,8 @@ impl Config {
             return Ok(Self::default());
         }
         let bytes = tabular::read_file_within(&path, toml_file::MAX_MEBIBYTES)?;
-        // A byte order mark overrides UTF-8: Windows PowerShell writes UTF-16.
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        if damaged {
-            return Err(Error::Invalid(format!(
-                "{} is not valid Unicode. Save it as UTF-8.",
-                path.display()
-            )));
-        }
-        file::read(TomlFile::new(&path.to_string_lossy(), &text))
+        let name = path.to_string_lossy();
+        file::read(TomlFile::new(&name, &tabular::decode(&name, &bytes)?.value))
     }
 
     /// The listed offer of `model`, written as runs store it.

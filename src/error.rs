@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::doubt::Doubt;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// It can be cloned, as many may wait for one outcome.
@@ -11,6 +13,9 @@ pub enum Error {
     /// The user can put this right. The message names the place and the remedy, and may be shown on a page.
     #[error("{0}")]
     Invalid(String),
+    /// A table has several readings, and the user must choose one.
+    #[error("{0}")]
+    Doubt(Arc<Doubt>),
     #[error("{0}")]
     NotFound(String),
     #[error("{}: {source}", path.display())]
@@ -39,6 +44,12 @@ impl Error {
     /// For `map_err`: ties an I/O error to the file it concerns.
     pub fn at(path: &Path) -> impl FnOnce(std::io::Error) -> Self + '_ {
         move |source| Self::File { path: path.to_owned(), source: Arc::new(source) }
+    }
+}
+
+impl From<Doubt> for Error {
+    fn from(doubt: Doubt) -> Self {
+        Self::Doubt(Arc::new(doubt))
     }
 }
 

@@ -11,6 +11,7 @@ mod map;
 mod matching;
 mod numbers;
 pub mod questions;
+pub mod ratings;
 mod recognition;
 mod report;
 mod saving;

@@ -12,6 +12,9 @@ pub const LABEL_TAG: &str = "label_";
 pub const GROUP_TAG: &str = "tag_";
 /// The tag that says which of two answers a form shows first.
 pub const SHOWN_FIRST: &str = "shown_first";
+/// Between the names of the columns that make an id, and between their cells in the id.
+pub const ID_PARTS: &str = " + ";
+pub const ID_JOINT: &str = " / ";
 pub const TIE: &str = "tie";
 const ID_DIGEST_CHARS: usize = 6;
 
@@ -40,6 +43,15 @@ impl ItemTable {
         exact.or_else(|| self.columns.iter().position(|column| column.to_lowercase() == lower)).ok_or_else(
             || format!("{} has no column `{name}`.{}", self.file, names::nearest(name, &self.columns)),
         )
+    }
+
+    /// The columns that together give a row its id: none, one, or several with [`ID_PARTS`] between their names.
+    pub fn id_columns(&self, names: &str) -> Result<Vec<usize>, String> {
+        match self.column(names) {
+            _ if names.is_empty() => Ok(Vec::new()),
+            Ok(only) => Ok(vec![only]),
+            Err(_) => names.split(ID_PARTS).map(|name| self.column(name)).collect(),
+        }
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {

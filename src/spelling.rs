@@ -1,5 +1,9 @@
 //! Telling when two cells hold the same label, and when one holds none.
 
+pub mod failures;
+pub mod lists;
+pub mod verdicts;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::words::one_line;
@@ -9,15 +13,37 @@ const NOT_AVAILABLE: [&str; 12] =
     ["na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
 
 pub fn is_missing(cell: &str, keep_na: bool) -> bool {
+    let cell = cell.trim_matches(is_invisible);
     cell.is_empty() || (!keep_na && NOT_AVAILABLE.iter().any(|word| cell.eq_ignore_ascii_case(word)))
 }
 
 /// Equal for two spellings of one label.
 pub fn key(label: &str) -> String {
-    let plain: String = label.nfkc().map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
+    let visible = label.nfkc().filter(|&c| !is_invisible(c));
+    let plain: String = visible.map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
     let spaced = one_line(&plain);
     let bare = undecorated(&spaced);
     number(bare).unwrap_or_else(|| bare.to_lowercase())
+}
+
+/// Marks of direction, of where a line may break and of an emoji's style. Joiners are not: they change words.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'
+        | '\u{2066}'..='\u{2069}' | '\u{fe0e}' | '\u{fe0f}' | '\u{feff}')
+}
+
+/// `007` as a spreadsheet leaves it, and anything but digits as it is.
+pub fn unpadded(text: &str) -> &str {
+    if !text.starts_with('0') || !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return text;
+    }
+    let digits = text.trim_start_matches('0');
+    if digits.is_empty() { "0" } else { digits }
+}
+
+/// The number that a key stands for. Codes such as `007` are names.
+pub fn value(key: &str) -> Option<f64> {
+    key.parse::<f64>().ok().filter(|number| number.is_finite() && number.to_string() == key)
 }
 
 /// Models, asked for one word, often end it with a full stop or wrap it in Markdown.

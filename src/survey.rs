@@ -24,6 +24,17 @@ use crate::words::{counted, first_few};
 const MAX_COLUMNS: usize = 5_000;
 const MAX_RESPONSES: usize = 50_000;
 const MAX_CELLS: usize = 10_000_000;
+/// Names by which a tool's header is known.
+const TELLING: [&[&str]; 8] = [
+    &["response id"],
+    &["start date"],
+    &["end date"],
+    &["hit id"],
+    &["assignment id"],
+    &["start time"],
+    &["completion time"],
+    &["timestamp"],
+];
 
 #[derive(Debug)]
 pub struct Survey {
@@ -78,16 +89,6 @@ pub enum State {
 
 /// `zone` is that of the times whose own is missing or not understood.
 pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Read<Survey>> {
-    const TELLING: [&[&str]; 8] = [
-        &["response id"],
-        &["start date"],
-        &["end date"],
-        &["hit id"],
-        &["assignment id"],
-        &["start time"],
-        &["completion time"],
-        &["timestamp"],
-    ];
     let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
     let file = File::of(Table::find(&document, &TELLING.map(Wanted::named))?)?;
     let survey = if mturk::fits(&file) {
@@ -194,9 +195,23 @@ impl<'a> File<'a> {
         self.table.header_error(format!(
             "the columns {} are not those of Microsoft Forms (ID, Start time, Completion time), Google Forms \
              (Timestamp), Qualtrics (ResponseId) or Mechanical Turk (AssignmentId, Answer.*). Import the file \
-             with the columns that the tool gave it.",
+             with the columns that the tool gave it. For a table of ratings, say its --layout.",
             first_few(self.table.header.filled().map(|(_, title)| quoted(title)))
         ))
+    }
+}
+
+/// Whether a file is a tool's export with a row for each sitting, and not a table of ratings.
+pub fn holds_responses(file_name: &str, bytes: &[u8]) -> bool {
+    let Ok(Read { value: document, .. }) = Document::open(file_name, bytes) else { return false };
+    let Ok(table) = Table::find(&document, &TELLING.map(Wanted::named)) else { return false };
+    let is_long = tabular::ratings::names_long_table(table.header.cells());
+    let is_telling =
+        table.header.cells().any(|name| TELLING.iter().any(|it| plain_name(it[0]) == plain_name(name)));
+    match File::of(table) {
+        Ok(file) if mturk::fits(&file) => mturk::varied_inputs(&file).is_empty(),
+        Ok(file) => qualtrics::fits(&file) || (!is_long && forms::read(&file, None).is_some()),
+        Err(_) => is_telling && !is_long,
     }
 }
 

@@ -9,25 +9,29 @@ pub mod contexts;
 mod delimited;
 mod document;
 mod encoding;
-mod heading;
+pub mod frame;
+pub mod heading;
 pub mod items;
 mod json;
+mod names;
 pub mod ratings;
 mod row;
 mod table;
 mod workbook;
 pub mod write;
 
-use std::fs::File;
+use std::fs;
 use std::io::{ErrorKind, Read as _};
 use std::path::Path;
 
-pub use self::document::{Document, Sheet};
+pub use self::document::{Dialect, Document, Sheet};
 pub use self::encoding::decode;
 pub use self::heading::{Wanted, plain_name};
+pub use self::names::Names;
 pub use self::row::{Row, without_point_zero};
 pub use self::table::Table;
 use crate::error::{Error, Result};
+pub use crate::words::quoted;
 
 const MEGABYTE: u64 = 1 << 20;
 const MAX_FILE_MEBIBYTES: usize = 512;
@@ -38,6 +42,13 @@ pub struct Read<T> {
     pub value: T,
     /// Whole sentences, each beginning with the file's name.
     pub notes: Vec<String>,
+}
+
+/// What a user gave, and what messages call it.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
 }
 
 /// The bytes of a file or pipe that the user named.
@@ -51,7 +62,7 @@ pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
     if path.is_dir() {
         return Err(Error::Invalid(format!("{name} is a folder. Name a file in it.")));
     }
-    let file = File::open(path).map_err(|error| match error.kind() {
+    let file = fs::File::open(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
             Error::Invalid(format!("{name}: there is no such file. Check its name and folder."))
         }
@@ -72,7 +83,7 @@ pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
 }
 
 /// A file with no name, which only this process can read, and which is gone once it is closed.
-pub fn temporary_file() -> Result<File> {
+pub fn temporary_file() -> Result<fs::File> {
     tempfile::tempfile().map_err(Error::at(&std::env::temp_dir()))
 }
 
@@ -82,11 +93,12 @@ fn line_ends(text: &[u8]) -> usize {
     (0..text.len()).filter(|&at| ends_line(at)).count()
 }
 
-/// A user's text, short and on one line, for a message.
-pub fn quoted(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
+/// The first line of `text`, and what follows its line end.
+fn split_line(text: &str) -> (&str, &str) {
+    match text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')) {
+        Some(end) => (&text[..end], &text[end + if text[end..].starts_with("\r\n") { 2 } else { 1 }..]),
+        None => (text, ""),
+    }
 }
 
 #[cfg(test)]
@@ -100,7 +112,7 @@ mod tests {
         assert!(refusal(&folder.path().join("gone.csv")).contains("gone.csv: there is no such file"));
         assert!(refusal(folder.path()).contains("is a folder"));
         let huge = folder.path().join("huge.csv");
-        File::create(&huge).unwrap().set_len(512 * MEGABYTE + 1).unwrap();
+        fs::File::create(&huge).unwrap().set_len(512 * MEGABYTE + 1).unwrap();
         assert!(refusal(&huge).contains("over the limit of 512 MiB"));
     }
 }

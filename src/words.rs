@@ -39,6 +39,18 @@ pub fn first_few(values: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// A user's text, short and on one line, for a message.
+pub fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
+}
+
+/// Whether `word` is one of `words`, which have spaces between them.
+pub fn among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
 /// With single spaces between its words, and none around them.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -26,7 +26,8 @@ pub struct Assessment {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Counts {
     pub items: usize,
-    pub raters: usize,
+    /// `None` for votes with no rater.
+    pub raters: Option<usize>,
     pub ratings: usize,
     /// Items with no consensus.
     pub ties: usize,
@@ -40,7 +41,8 @@ pub struct Counts {
 impl Assessment {
     pub fn of(panel: Panel, settings: Settings) -> Self {
         let measure = &panel.scale.measure;
-        let rates_raters = measure.has(Extra::RaterReliability) && panel.group.is_none();
+        let rates_raters =
+            measure.has(Extra::RaterReliability) && panel.group.is_none() && !panel.is_anonymous;
         let wants_fit = measure.consensus == Consensus::DawidSkene || rates_raters;
         let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
         let consensus = consensus_of(&panel, dawid_skene.as_ref());

@@ -18,6 +18,8 @@ pub struct Comparison {
     /// The items that have both a model label and a consensus.
     pub compared: usize,
     pub compared_clusters: usize,
+    /// Rated items for which the model gave no label but an error or the like. They are not compared.
+    pub failures: usize,
     #[serde(flatten)]
     pub estimates: Estimates,
     pub kappa_band: Option<&'static str>,
@@ -60,11 +62,13 @@ impl Comparison {
             model: model.name.clone(),
             compared: pairs.compared(),
             compared_clusters: panel.items.clusters_of(|item| pairs.as_slice()[item].is_some()).len(),
+            failures: model.failed.iter().filter(|&&item| panel.is_rated(item)).count(),
             kappa_band: estimates.value(Metric::CohenKappa).map(stats::kappa_band),
             estimates,
             confusion,
-            alt_test: alt_test.then(|| {
-                AltOutcome::from(AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon))
+            alt_test: alt_test.then(|| match panel.is_anonymous {
+                true => Err(Undefined::NoRaters).into(),
+                false => AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon).into(),
             }),
         }
     }

@@ -21,6 +21,8 @@ pub struct Panel {
     pub ratings: Ratings,
     /// By rater, the number of their cohort if it is adaptive. Empty if none is.
     pub adaptive: Arc<[Option<usize>]>,
+    /// Nobody knows who gave which vote, and a rater's number is only a vote's place.
+    pub is_anonymous: bool,
 }
 
 /// What is known of each item besides its votes. Panels that differ only in their votes share it.
@@ -42,6 +44,8 @@ pub struct Items {
 pub struct ModelLabels {
     pub name: String,
     pub labels: Vec<Option<Label>>,
+    /// The items for which it was asked, and gave no label.
+    pub failed: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -70,6 +74,7 @@ impl Panel {
             items: Arc::clone(&self.items),
             ratings: self.ratings.only(keep),
             adaptive: Arc::clone(&self.adaptive),
+            is_anonymous: self.is_anonymous,
         }
     }
 
@@ -85,9 +90,9 @@ impl Panel {
         !self.ratings.votes(item).is_empty()
     }
 
-    /// How many people gave a vote.
-    pub fn raters(&self) -> usize {
-        self.ratings.rater_totals().iter().filter(|&&votes| votes > 0).count()
+    /// How many people gave a vote, if that is known.
+    pub fn raters(&self) -> Option<usize> {
+        (!self.is_anonymous).then(|| self.ratings.rater_totals().iter().filter(|&&votes| votes > 0).count())
     }
 }
 

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::definition::{Provenance, SourceKind};
 use crate::observations::{CohortKind, Versions};
+use crate::reading::Reading;
 use crate::stats::stopping::Replay;
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,8 @@ pub struct Results {
     pub raters: Vec<RaterReliability>,
     /// What adaptive collection would have saved, if that was asked.
     pub stopping: Option<Replay>,
+    /// How a table of ratings was read.
+    pub reading: Option<Reading>,
     /// What only a study has. `None` for a table of ratings.
     pub study: Option<StudyResults>,
 }
@@ -109,6 +112,7 @@ impl Results {
             raters: assessments.iter().flat_map(|assessment| reliabilities(assessment, raters)).collect(),
             assessments,
             stopping: None,
+            reading: None,
             study: None,
         }
     }
@@ -154,7 +158,7 @@ impl Results {
 
     /// What every table and figure must say if its data are not real.
     pub fn stamp(&self) -> Option<&'static str> {
-        let study = self.study.as_ref()?;
+        let Some(study) = &self.study else { return self.reading.as_ref()?.stamp };
         let by_model = study.participants.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Model);
         match (study.example, study.simulated) {
             (true, _) if by_model => Some("Example items, and a model in place of people: not real results"),
@@ -200,6 +204,8 @@ struct Json<'a> {
     rater_reliability: &'a [RaterReliability],
     #[serde(skip_serializing_if = "Option::is_none")]
     stopping: Option<Replay>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read: Option<&'a Reading>,
     #[serde(flatten)]
     study: Option<&'a StudyResults>,
 }
@@ -266,6 +272,7 @@ impl Serialize for Results {
             disagreements: &self.disagreements,
             rater_reliability: &self.raters,
             stopping: self.stopping,
+            read: self.reading.as_ref(),
             study: self.study.as_ref(),
         };
         json.serialize(serializer)

@@ -16,7 +16,7 @@ pub struct Variation {
     pub source: String,
     pub measure: String,
     pub rule: Variant,
-    pub raters: usize,
+    pub raters: Option<usize>,
     pub compared: usize,
     #[serde(flatten)]
     pub estimates: Estimates,
@@ -151,7 +151,7 @@ fn vary(
     panel: &Panel,
     model: &ModelLabels,
     rule: Variant,
-    raters: usize,
+    raters: Option<usize>,
     consensus: &[Option<Label>],
 ) -> Variation {
     let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);

@@ -116,9 +116,11 @@ fn panel(
         Some((item as u32, Vote { rater: rating.rater, label: asked.scale.label(&rating.value)? }))
     });
     let votes: Vec<_> = votes.collect();
-    let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| ModelLabels {
-        name: name.to_owned(),
-        labels: items().map(|item| asked.scale.label(answer(item)?)).collect(),
+    let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| {
+        let labels: Vec<_> = items().map(|item| asked.scale.label(answer(item)?)).collect();
+        // A pipeline leaves some questions to people alone.
+        let failed = (0..labels.len()).filter(|&item| labels[item].is_none() && observations.is_of_table());
+        ModelLabels { name: name.to_owned(), failed: failed.collect(), labels }
     };
     let models = if observations.is_of_table() {
         let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
@@ -133,6 +135,7 @@ fn panel(
         scale: Arc::clone(&asked.scale),
         source: source.to_owned(),
         group: None,
+        is_anonymous: false,
         items: Arc::new(Items {
             ids: items().map(|item| item.id.clone()).collect(),
             texts: items().map(|item| item.text.clone()).collect(),

@@ -8,6 +8,7 @@ pub use super::panel::{Items, ModelLabels, Settings};
 use super::prose::Prose;
 pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
+use crate::reading::Reading;
 use crate::stats::stopping::Replay;
 use crate::stats::{Label, Pairs, Ratings};
 
@@ -17,7 +18,11 @@ pub struct RatingsTable {
     pub scale: Scale,
     pub items: Items,
     pub ratings: Ratings,
+    /// Empty if the votes have no raters.
     pub raters: Vec<String>,
+    /// By rater, the number of their cohort if it is known to be adaptive. Empty if none is.
+    pub adaptive: Vec<Option<usize>>,
+    pub reading: Reading,
     /// Each item's true label, to score the consensus by.
     pub gold: Option<Vec<Option<Label>>>,
     /// How the files were read.
@@ -34,16 +39,17 @@ pub struct Stopping {
 }
 
 pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> Results {
-    let RatingsTable { title, scale, items, ratings, raters, gold, notes } = table;
+    let RatingsTable { title, scale, items, ratings, raters, adaptive, reading, gold, notes } = table;
     let replay = stopping.replay.then(|| Replay::of(&ratings, settings.seed));
-    let adaptive = vec![Some(0); if stopping.was_used { ratings.raters() } else { 0 }].into();
+    let adaptive = if stopping.was_used { vec![Some(0); ratings.raters()] } else { adaptive };
     let panel = Panel {
         scale: Arc::new(scale),
         source: String::new(),
         group: None,
         items: Arc::new(items),
         ratings,
-        adaptive,
+        adaptive: adaptive.into(),
+        is_anonymous: raters.is_empty(),
     };
     let mut assessment = Assessment::of(panel, settings);
     if let Some(gold) = gold {
@@ -57,6 +63,7 @@ pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> R
     let raters: Vec<&str> = raters.iter().map(String::as_str).collect();
     let mut results = Results::new(&title, settings, vec![assessment], &raters);
     results.stopping = replay;
+    results.reading = Some(reading);
     results.prose = Prose { notes, ..Prose::of(&results) };
     results
 }

@@ -7,12 +7,13 @@ use std::io::{BufRead, IsTerminal, Read};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Global;
+use super::{Global, output};
 use crate::accounts::credentials::{Email, Name, NewAccount, Password};
 use crate::accounts::links::{self, Purpose};
 use crate::accounts::{Account, Actor, Rank, Role, members, people, sign_ins};
 use crate::error::{Error, Result};
 use crate::store::Store;
+use crate::tabular;
 
 const ACTOR: Actor<'static> = Actor::CommandLine;
 const MAX_PASSWORD_LINE_BYTES: u64 = 4096;
@@ -240,8 +241,10 @@ fn piped_password() -> Result<Password> {
             "pipe the password in, or let its owner choose it: tacit account invite NAME",
         ));
     }
-    let mut line = String::new();
-    let read = input.take(MAX_PASSWORD_LINE_BYTES).read_line(&mut line);
+    let mut line = Vec::new();
+    let read = input.take(MAX_PASSWORD_LINE_BYTES).read_until(b'\n', &mut line);
     read.map_err(|error| Error::Invalid(format!("cannot read the password: {error}")))?;
-    Password::parse(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))
+    let line = tabular::decode("the password", &line)?;
+    output::notes(&line.notes);
+    Password::parse(line.value.trim_end_matches(['\r', '\n']))
 }

@@ -1,9 +1,10 @@
 //! `tacit agree`.
 
-pub(super) mod input;
+mod input;
 
 use std::path::PathBuf;
 
+use super::layout::{Judges, Layout};
 use super::{Global, output};
 use crate::analysis::table::{self, Settings, Stopping};
 use crate::analysis::{Consensus, Plan};
@@ -15,8 +16,9 @@ use crate::report;
 #[command(after_help = "Example:\n  tacit agree ratings.csv --against judge.csv --out report")]
 pub struct Arguments {
     /// A table with columns item, rater, label and optionally cluster, or with a column for each rater.
-    /// CSV, TSV, xlsx or JSON Lines
-    ratings: PathBuf,
+    /// CSV, TSV, xlsx or JSON. Several files are one for each rater
+    #[arg(required = true)]
+    ratings: Vec<PathBuf>,
     /// A model's labels, with columns item and label. Repeat it for more models; each is named by its file
     #[arg(long, value_name = "LABELS")]
     against: Vec<PathBuf>,
@@ -35,6 +37,9 @@ pub struct Arguments {
     /// True labels, with columns item and label, to score the consensus by
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
+    /// The column with the true labels, in the --gold file or else among the ratings
+    #[arg(long, value_name = "NAME")]
+    gold_column: Option<String>,
     /// Find how many votes adaptive collection would have saved, and how many labels it would have changed
     #[arg(long)]
     replay_stopping: bool,
@@ -52,29 +57,8 @@ pub struct Arguments {
     seed: u64,
     #[command(flatten)]
     layout: Layout,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Reading the table")]
-pub(super) struct Layout {
-    /// The column that names the item
-    #[arg(long, value_name = "NAME")]
-    item_column: Option<String>,
-    /// The column that names the rater
-    #[arg(long, value_name = "NAME")]
-    rater_column: Option<String>,
-    /// The column that holds the label
-    #[arg(long, value_name = "NAME")]
-    label_column: Option<String>,
-    /// The column that groups items which are not independent, such as those from one text
-    #[arg(long, value_name = "NAME")]
-    cluster_column: Option<String>,
-    /// The table has a row for each item and a column for each rater
-    #[arg(long, conflicts_with_all = ["rater_column", "label_column"])]
-    wide: bool,
-    /// Take NA and its like as labels, not as missing ratings
-    #[arg(long)]
-    keep_na: bool,
+    #[command(flatten)]
+    judges: Judges,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -90,6 +74,11 @@ pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { resamples, seed, epsilon, .. } = arguments;
     let table = input::read(&arguments)?;
     output::notes(&table.notes);
+    if table.raters.is_empty() && matches!(arguments.consensus, Rule::DawidSkene) {
+        return Err(Error::invalid(
+            "Dawid-Skene weighs raters, and this table names none. Use --consensus majority.",
+        ));
+    }
     let stopping = Stopping { was_used: arguments.first_four, replay: arguments.replay_stopping };
     let results = table::analyse(table, Settings { resamples, seed, epsilon }, stopping);
     if let Some(Err(reason)) =

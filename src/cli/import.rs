@@ -1,5 +1,6 @@
 //! `tacit import`.
 
+mod ratings;
 mod readable;
 
 use std::path::{Path, PathBuf};
@@ -7,29 +8,34 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::layout::{Layout, contents};
 use super::{Global, audit};
 use crate::error::{Error, Result};
 use crate::importing::{self, Corrections, Numbers, Request};
+use crate::store::Store;
 use crate::study::drafting;
+use crate::tabular::File;
+use crate::tabular::ratings::Options;
 use crate::words::counted;
-use crate::{out_file, survey, tabular};
+use crate::{out_file, survey};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Import(Arguments),
 }
 
-/// Import responses from Microsoft Forms, Google Forms, Qualtrics or Mechanical Turk
+/// Import responses from Microsoft Forms, Google Forms, Qualtrics or Mechanical Turk, or any table of ratings
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
         tacit import first responses.xlsx --cohort classroom\n  \
-        tacit import first responses.xlsx --cohort classroom --yes")]
+        tacit import first responses.xlsx --cohort classroom --yes\n  \
+        tacit import first ratings.csv --cohort experts --raters Ana,Bo,Chen")]
 pub struct Arguments {
     /// The study's name
     study: String,
-    /// The responses, as the tool exported them
+    /// The responses as the tool exported them, or a table of ratings. Several files are one for each rater
     #[arg(required_unless_present = "questions")]
-    file: Option<PathBuf>,
+    file: Vec<PathBuf>,
     /// The cohort that they join; it is created if need be
     #[arg(long, required_unless_present = "questions")]
     cohort: Option<String>,
@@ -58,17 +64,27 @@ pub struct Arguments {
     /// Print the form's questions, ready to paste into one of those tools
     #[arg(long, conflicts_with_all = ["file", "cohort", "write_map", "map", "allow_gaps", "yes"])]
     questions: bool,
+    /// For a table of ratings: the question that it answers [default: the one that has its labels]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["form", "write_map", "map", "numbers", "questions"])]
+    measure: Option<String>,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result<()> {
     let store = &global.existing_store().await?;
     let (study, form) = (arguments.study.as_str(), arguments.form.as_deref());
-    let (Some(file), Some(cohort)) = (&arguments.file, &arguments.cohort) else {
+    let Some(cohort) = &arguments.cohort else {
         let questionnaire = importing::questionnaire(store, study, form).await?;
         return global.print(&questionnaire, || readable::questionnaire(&questionnaire));
     };
-    let read =
-        survey::read(&file.display().to_string(), &tabular::read_file(file)?, arguments.time_zone.as_ref())?;
+    let contents = contents(&arguments.file)?;
+    let files: Vec<File> = contents.iter().map(|(name, bytes)| File { name, bytes }).collect();
+    let file = match files[..] {
+        [file] if !holds_ratings(store, &arguments, file).await? => file,
+        _ => return ratings::run(store, global, &arguments, &files, cohort).await,
+    };
+    let read = survey::read(file.name, file.bytes, arguments.time_zone.as_ref())?;
     let map = arguments.map.as_deref().map(named_text).transpose()?;
     let corrections = map.as_ref().map(|(name, text)| Corrections::parse(name, text)).transpose()?;
     arguments.write_map.as_deref().map(out_file::refuse_database).transpose()?;
@@ -108,6 +124,16 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         ))),
         None => Ok(()),
     }
+}
+
+/// An option of either kind of import settles it. Otherwise ratings are expected only for a study of a table.
+async fn holds_ratings(store: &Store, arguments: &Arguments, file: File<'_>) -> Result<bool> {
+    if arguments.measure.is_some() || arguments.layout.options() != Options::default() {
+        return Ok(true);
+    }
+    let is_said = arguments.form.is_some() || arguments.map.is_some() || arguments.write_map.is_some();
+    let has_table = store.read().await?.study(&arguments.study).await?.draft.table.is_some();
+    Ok(!is_said && has_table && !survey::holds_responses(file.name, file.bytes))
 }
 
 fn named_text(path: &Path) -> Result<(String, String)> {

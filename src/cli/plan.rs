@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Global, agree, output};
+use super::layout::{Judges, Layout, read_compared};
+use super::{Global, output};
 use crate::error::{Error, Result};
 use crate::report;
 use crate::sizing::{self, Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
 use crate::stats::{Label, Ratings, Vote, stopping};
 use crate::study::piloting::{self, Choice};
-use crate::tabular::{Read, ratings, read_file};
+use crate::tabular::Read;
+use crate::tabular::ratings::Compared;
 
 /// Work out how many contexts and raters a study needs, and what it will cost
 #[derive(clap::Args)]
@@ -41,7 +43,9 @@ pub struct Arguments {
     #[command(flatten)]
     piloted: Piloted,
     #[command(flatten)]
-    layout: agree::Layout,
+    layout: Layout,
+    #[command(flatten)]
+    judges: Judges,
 }
 
 #[derive(clap::Args)]
@@ -151,28 +155,24 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Bas
 }
 
 fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
-    let (against, options) = (&arguments.piloted.against, agree::input::options(&arguments.layout));
-    if against.len() != goal.models() {
+    let options = arguments.judges.options(&arguments.layout);
+    let Read { value: Compared { ratings: table, models, .. }, notes } =
+        read_compared(&[path.to_owned()], &arguments.piloted.against, None, &options)?;
+    if models.len() != goal.models() {
         return Err(Error::invalid(
             "a table of ratings needs a model's labels: give --against once, or twice with --difference.",
         ));
     }
-    let Read { value: mut table, mut notes } =
-        ratings::read(&path.display().to_string(), &read_file(path)?, &options)?;
-    let mut models = Vec::new();
-    for path in against {
-        let read = table.read_labels(&path.display().to_string(), &read_file(path)?, &options)?;
-        notes.extend(read.notes);
-        let labels: Vec<_> = read.value.into_iter().map(|label| label.map(|label| label as Label)).collect();
-        models.push((path.file_stem().unwrap_or_default().to_string_lossy(), labels));
-    }
     output::notes(&notes);
+    let narrowed = |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(label? as Label)).collect();
+    let models: Vec<(String, Vec<_>)> = models.into_iter().map(|it| (it.name, narrowed(it.labels))).collect();
     let votes = table.item.iter().zip(&table.rater).zip(&table.label);
     let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: label as Label }));
     let mut ratings = Ratings::new(table.items.len(), table.labels.len(), votes);
     let mut title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if arguments.piloted.first_four {
-        ratings = stopping::first_votes(&ratings, |_| Some(0));
+    if arguments.piloted.first_four || !table.adaptive.is_empty() {
+        ratings =
+            stopping::first_votes(&ratings, |rater| *table.adaptive.get(rater as usize).unwrap_or(&Some(0)));
         title += Pilot::ON_FIRST_VOTES;
     }
     let clusters = &table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect());

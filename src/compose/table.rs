@@ -32,6 +32,17 @@ struct Dealt<'a> {
     swapped: bool,
 }
 
+/// Each row's id, and the columns that participants see.
+pub fn identities(
+    definition: &Definition,
+    template: &Template,
+    table: &ItemTable,
+) -> Result<(Vec<String>, Vec<usize>)> {
+    let columns = Columns::find(definition, template, table)?;
+    let ids = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| row.id).collect();
+    Ok((ids, columns.shown.iter().map(|&(_, column)| column).collect()))
+}
+
 pub(super) fn compose(
     definition: &Definition,
     template: &Template,

@@ -6,11 +6,12 @@ use super::{distinct, limited};
 use crate::form::Choice;
 use crate::spelling;
 
-pub const MAX_LABELS: usize = 50;
+pub const MAX_LABELS: usize = 1000;
 pub const MAX_CHECKS_PER_FORM: usize = 10;
 pub const MAX_QUESTION_CHARS: usize = 1000;
 const MAX_LABEL_CHARS: usize = 300;
 const MAX_MODELS: usize = 50;
+const MAX_MARKS: usize = 50;
 const MAX_TAGS: usize = 10;
 
 /// A column is named as in the header, and an empty name means none.
@@ -24,6 +25,7 @@ pub struct TableChoice {
     /// Each a code, or `code = meaning`. Those of a scale are in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<String>,
+    /// One column, or several with ` + ` between them.
     pub id: String,
     pub context: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -36,6 +38,15 @@ pub struct TableChoice {
     pub gold: String,
     pub models: Vec<String>,
     pub tags: Vec<String>,
+    /// Cells that stand for no label, beside the usual ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The first row is data, and the columns are called 1, 2, 3 and so on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_header: bool,
+    /// Quotation marks are ordinary characters.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_quotes: bool,
     pub checks_per_form: usize,
     /// The rows are made up, and every page and report says so.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -59,6 +70,12 @@ impl TableChoice {
         self.labels.iter().map(option).collect()
     }
 
+    /// Whether a cell of a model's or of gold answers holds none.
+    pub fn is_missing(&self, cell: &str) -> bool {
+        let is_marked = |mark: &String| spelling::key(mark) == spelling::key(cell);
+        spelling::is_missing(cell, false) || self.missing.iter().any(is_marked)
+    }
+
     pub(super) fn find_fault(&self) -> Result<(), String> {
         if self.file.is_empty() {
             return Err("[table] needs a `file`.".to_owned());
@@ -71,6 +88,9 @@ impl TableChoice {
         }
         if self.labels.len() == 1 || self.labels.len() > MAX_LABELS {
             return Err(format!("people need from 2 to {MAX_LABELS} `labels` to choose from."));
+        }
+        if self.missing.len() > MAX_MARKS {
+            return Err(format!("[table] can have at most {MAX_MARKS} marks in `missing`."));
         }
         limited("question", &self.question, MAX_QUESTION_CHARS)?;
         for label in &self.labels {
@@ -107,6 +127,9 @@ impl Default for TableChoice {
             gold: String::new(),
             models: Vec::new(),
             tags: Vec::new(),
+            missing: Vec::new(),
+            no_header: false,
+            no_quotes: false,
             checks_per_form: 2,
             example: false,
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Condition, FORMAT, Form, Input, Key, Page, Question, Section, Subject};
+use crate::item_table::SHOWN_FIRST;
 
 /// Forms with their keys, by id.
 pub type Originals<'a> = BTreeMap<i64, (&'a Form, &'a Key)>;
@@ -14,6 +15,9 @@ pub struct Selection {
     format: u32,
     /// In their order within each section. Introductions come with their sections, and are not listed.
     pub pages: Vec<SelectedPage>,
+    /// It holds ratings that were given elsewhere, so nobody saw its pages.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_imported: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,7 +51,11 @@ struct Splicer<'a> {
 
 impl Selection {
     pub fn new(pages: Vec<SelectedPage>) -> Self {
-        Self { format: FORMAT, pages }
+        Self { format: FORMAT, pages, is_imported: false }
+    }
+
+    pub fn imported(pages: Vec<SelectedPage>) -> Self {
+        Self { is_imported: true, ..Self::new(pages) }
     }
 
     pub fn forms(&self) -> BTreeSet<i64> {
@@ -66,6 +74,9 @@ impl Selection {
         splicer.spliced.key.scales.extend(originals.values().flat_map(|(_, key)| key.scales.clone()));
         for part in self.parts(originals)? {
             splicer.add(&part, originals)?;
+        }
+        for subject in splicer.spliced.key.subjects.values_mut().filter(|_| self.is_imported) {
+            subject.tags.remove(SHOWN_FIRST);
         }
         Some(splicer.spliced)
     }

@@ -10,16 +10,23 @@ use super::{FILE, placed, run, run_text};
 use crate::graph::Graph;
 use crate::graph_file::{self, Format};
 use crate::survey;
+use crate::tabular::ratings::{self, Layout, Options};
 use crate::tabular::write::{self, Cell, Writer};
-use crate::tabular::{Document, column, contexts, ratings};
+use crate::tabular::{Dialect, Document, File, column, contexts, items};
 
 /// By every reader of tables.
 fn is_read(bytes: &[u8]) -> bool {
-    let long = placed(ratings::read(FILE, bytes, &ratings::Options::default()));
+    let file = [File { name: FILE, bytes }];
+    let long = placed(ratings::read(&file, &Options::default()));
     if let Some(ratings) = long.as_ref().map(|read| &read.value) {
         assert!(ratings.item.len() == ratings.rater.len() && ratings.item.len() == ratings.label.len());
     }
-    placed(ratings::read(FILE, bytes, &ratings::Options { wide: true, ..Default::default() }));
+    for (at, layout) in Layout::ALL.into_iter().enumerate() {
+        let dialect = Dialect { no_header: (bytes.len() + at).is_multiple_of(3), no_quotes: false };
+        placed(ratings::read(&file, &Options { layout: Some(layout), dialect, ..Options::default() }));
+    }
+    placed(ratings::read_compared(&file, &file, Some(file[0]), &Options::default()));
+    placed(items::read(FILE, bytes, Dialect::default()));
     placed(column::read(FILE, bytes, &["id"]));
     placed(contexts::read_documents(FILE, bytes, None));
     let texts = placed(contexts::read(FILE, bytes, None));
@@ -38,6 +45,9 @@ fn a_table_is_read_or_says_where_it_is_wrong() {
          2024-03-01 10:00:00,2024-03-01 10:05:00,True,R_1,Yes\n",
         "HITId,AssignmentId,WorkerId,AcceptTime,SubmitTime,WorkTimeInSeconds,Answer.taskAnswers\n\
          H,A,W,Fri Mar 01 10:00:00 PST 2024,Fri Mar 01 10:05:00 PST 2024,300,\"[{\"\"q1\"\":{\"\"yes\"\":true}}]\"\n",
+        "id,text,Ana,Bo,Cy,majority\n1,It rained.,1,2,-99,1\n2,\"[1, 1]\",2,2,2,2\n003,a#b,0,1,1,1\n",
+        r#"[{"id":1,"data":{"text":"a"},"annotations":[{"completed_by":{"id":1},"result":[{"from_name":"s","value":{"choices":["x"]}}]}]}]"#,
+        r#"{"id":1,"votes":["a","a"],"annotators":["p","q"],"scores":{"judge":{"value":NaN}},"ratings":[{"rater":1,"label":2}]}"#,
         "Timestamp,Is it so? [tin]\n2024/03/01 10:00:00 AM GMT+1,Yes\n",
     ];
     run(60, &samples, is_read);

@@ -39,7 +39,7 @@ impl Batch<'_> {
         if report.stored {
             db.lock_study(self.study.id).await?;
         }
-        let mut cohort = self.existing_cohort(&mut db, &report.cohort).await?;
+        let mut cohort = existing_cohort(&mut db, self.study, &report.cohort).await?;
         let known = db.imported(self.study.id, self.survey.tool.name()).await?;
         let destination =
             Destination { tool: self.survey.tool, form: &self.form.name, cohort: &report.cohort };
@@ -51,40 +51,19 @@ impl Batch<'_> {
             return Ok(());
         }
         if report.new_cohort {
-            cohort = Some(self.create_cohort(&mut db, &report.cohort).await?);
+            cohort = Some(create_cohort(&mut db, self.study, &report.cohort).await?);
         }
         for (entry, fate) in self.entries.iter().zip(fates) {
             let sitting = match (fate, &cohort) {
                 (Fate::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
                 (Fate::Completed(known) | Fate::RejectedSince(known), _) => {
-                    self.lock(&mut db, &known.pseudonym).await?
+                    lock(&mut db, self.study, &known.pseudonym).await?
                 }
                 _ => continue,
             };
             self.save(&mut db, sitting, entry).await?;
         }
         db.commit().await
-    }
-
-    async fn existing_cohort(&self, db: &mut Db, name: &str) -> Result<Option<StoredCohort>> {
-        names::check("cohort", name).map_err(Error::Invalid)?;
-        match db.cohorts(self.study.id).await?.into_iter().find(|cohort| cohort.settings.name == name) {
-            Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::Invalid(format!(
-                "`{name}` is not a cohort of people. Import into another, or name a new one."
-            ))),
-            cohort => Ok(cohort),
-        }
-    }
-
-    /// Nobody is invited to the new cohort, so its link lets nobody in.
-    async fn create_cohort(&self, db: &mut Db, name: &str) -> Result<StoredCohort> {
-        let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
-        // Read again, now that the study is locked.
-        let before = db.study(&self.study.name).await?.draft;
-        let mut draft = before.clone();
-        draft.definition.cohorts.push(cohort);
-        drafting::replace(db, self.study.id, Some(&before), &draft, None).await?;
-        db.cohort_named(self.study.id, name).await
     }
 
     async fn known_people(&self, db: &mut Db) -> Result<HashSet<String>> {
@@ -107,13 +86,6 @@ impl Batch<'_> {
         Ok(sitting)
     }
 
-    /// So that a withdrawal at the same moment is not undone.
-    async fn lock(&self, db: &mut Db, pseudonym: &str) -> Result<Sitting> {
-        let token = db.sitting_by_pseudonym(self.study.id, pseudonym).await?.0.token;
-        db.lock_sitting(&token).await?;
-        Ok(db.sitting_by_pseudonym(self.study.id, pseudonym).await?.0)
-    }
-
     async fn save(&self, db: &mut Db, mut sitting: Sitting, entry: &Entry<'_>) -> Result<()> {
         let tool = self.survey.tool.name();
         if sitting.finished_at.is_none() && sitting.withdrawn_at.is_none() {
@@ -134,4 +106,32 @@ impl Batch<'_> {
         }
         db.save_review(sitting.id, review).await
     }
+}
+
+pub async fn existing_cohort(db: &mut Db, study: &Study, name: &str) -> Result<Option<StoredCohort>> {
+    names::check("cohort", name).map_err(Error::Invalid)?;
+    match db.cohorts(study.id).await?.into_iter().find(|cohort| cohort.settings.name == name) {
+        Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::Invalid(format!(
+            "`{name}` is not a cohort of people. Import into another, or name a new one."
+        ))),
+        cohort => Ok(cohort),
+    }
+}
+
+/// Nobody is invited to the new cohort, so its link lets nobody in.
+pub async fn create_cohort(db: &mut Db, study: &Study, name: &str) -> Result<StoredCohort> {
+    let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
+    // Read again, now that the study is locked.
+    let before = db.study(&study.name).await?.draft;
+    let mut draft = before.clone();
+    draft.definition.cohorts.push(cohort);
+    drafting::replace(db, study.id, Some(&before), &draft, None).await?;
+    db.cohort_named(study.id, name).await
+}
+
+/// So that a withdrawal at the same moment is not undone.
+pub async fn lock(db: &mut Db, study: &Study, pseudonym: &str) -> Result<Sitting> {
+    let token = db.sitting_by_pseudonym(study.id, pseudonym).await?.0.token;
+    db.lock_sitting(&token).await?;
+    Ok(db.sitting_by_pseudonym(study.id, pseudonym).await?.0)
 }

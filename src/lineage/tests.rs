@@ -73,7 +73,10 @@ impl Table {
 
 fn publish(study: &str, form: &str, csv: &str) -> (Definition, Composition) {
     let definition = Definition::parse("s.toml", study).unwrap();
-    let source = Source::of_table(tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, false);
+    let source = Source::of_table(
+        tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value,
+        false,
+    );
     let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
     let template = Template::parse("form.toml", form, &wording, definition.table.as_ref()).unwrap();
     let composition = compose(&definition, &template, &[source]).unwrap();

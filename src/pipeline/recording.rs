@@ -16,6 +16,7 @@ use crate::graph::Graph;
 use crate::store::runs::{AnyRun, Call, Kind, NewRun, Outcome, Recipe, RunSummary};
 use crate::store::scribe::Scribe;
 use crate::store::{Db, Store};
+use crate::tabular;
 use crate::{digest, names};
 
 const FORMAT: u32 = 1;
@@ -71,8 +72,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
     struct Versioned {
         format: u32,
     }
-    // A byte order mark overrides UTF-8: Windows PowerShell redirects output as UTF-16.
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = tabular::decode(file_name, bytes)?.value;
     let refuse = |error| Error::Invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
     match serde_json::from_str(&text).map_err(refuse)? {
         Versioned { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),

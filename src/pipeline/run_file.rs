@@ -54,7 +54,11 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
 
 /// Reads and checks a run file of either kind. `file_name` is for messages.
 pub fn read_any_run(file_name: &str, bytes: &[u8]) -> Result<AnyRun> {
-    parse(bytes).map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))
+    let refusal = |problem: String| Error::Invalid(format!("{file_name}: {problem}"));
+    if bytes.len() > MAX_RUN_MEBIBYTES << 20 {
+        return Err(refusal(format!("a run file holds at most {MAX_RUN_MEBIBYTES} MiB. Split the run.")));
+    }
+    parse(&crate::tabular::decode(file_name, bytes)?.value).map_err(refusal)
 }
 
 /// As [`read_any_run`], where only triplets will do.
@@ -91,18 +95,9 @@ async fn store_finished(
     db.commit().await
 }
 
-fn parse(bytes: &[u8]) -> Result<AnyRun, String> {
-    if bytes.len() > MAX_RUN_MEBIBYTES << 20 {
-        return Err(format!("a run file holds at most {MAX_RUN_MEBIBYTES} MiB. Split the run."));
-    }
-    // A byte order mark overrides UTF-8: Windows PowerShell redirects output as UTF-16.
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    if damaged {
-        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
-        return Err(format!("line {line} is not valid Unicode. Save the file as UTF-8."));
-    }
-    json_text::check(&text)?;
-    let written: Value = serde_json::from_str(&text)
+fn parse(text: &str) -> Result<AnyRun, String> {
+    json_text::check(text)?;
+    let written: Value = serde_json::from_str(text)
         .map_err(|error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error)))?;
     match written["format"].as_u64() {
         None => return Err(format!("a run file is a JSON object with \"format\": {FORMAT}. {REMEDY}")),
@@ -112,10 +107,10 @@ fn parse(bytes: &[u8]) -> Result<AnyRun, String> {
         Some(_) => {}
     }
     if written.get("documents").is_some() {
-        let run: GraphRun = understand(&text, &written)?;
+        let run: GraphRun = understand(text, &written)?;
         run.check().map(|()| run.into())
     } else {
-        let run: Run = understand(&text, &written)?;
+        let run: Run = understand(text, &written)?;
         run.check().map(|()| run.into())
     }
 }

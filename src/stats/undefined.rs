@@ -34,6 +34,9 @@ pub enum Undefined {
 
     // The rest arise only in Tacit's own reports, and are no part of the library's promise.
     #[doc(hidden)]
+    #[error("the table does not say who gave which vote")]
+    NoRaters,
+    #[doc(hidden)]
     #[error("the model's side is constant")]
     ConstantModel,
     #[doc(hidden)]

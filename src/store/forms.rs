@@ -14,8 +14,9 @@ use crate::secret;
 const MAX_PUBLISHED: usize = 4096;
 const MAX_DRAWN: usize = 512;
 
-/// What every drawn form is called.
+/// What a drawn form is called, by whom it is for.
 pub const DRAWN: &str = "adaptive";
+const IMPORTED: &str = "imported";
 
 #[derive(Debug)]
 pub struct PublishedForm {
@@ -132,7 +133,8 @@ impl Db {
         let published = self.published_forms(selection.forms()).await?;
         let Spliced { form, key, origins } = (selection.splice(&originals(&published)))
             .ok_or_else(|| Error::internal("a drawn form does not fit the published ones"))?;
-        Ok(PublishedForm { name: DRAWN.to_owned(), version, form, key, origins })
+        let name = if selection.is_imported { IMPORTED } else { DRAWN };
+        Ok(PublishedForm { name: name.to_owned(), version, form, key, origins })
     }
 }
 

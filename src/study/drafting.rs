@@ -91,8 +91,10 @@ async fn read_table(
     match stored.filter(has_it) {
         Some(stored) if !file.exists() => Ok(stored.table.clone()),
         _ => {
+            let (name, bytes) = (&choice.file, &tabular::read_file(&file)?);
+            let dialect = tabular::Dialect { no_header: choice.no_header, no_quotes: choice.no_quotes };
             let read =
-                tables::upload(store, &choice.file, &tabular::read_file(&file)?, Timestamp::now()).await?;
+                tables::upload(store, tabular::File { name, bytes }, dialect, Timestamp::now()).await?;
             Ok(Some(read.value.digest))
         }
     }

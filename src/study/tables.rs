@@ -4,6 +4,7 @@ mod guessing;
 mod headings;
 mod labels;
 mod planning;
+mod reading;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use self::guessing::{Guess, Wishes, guess};
 pub(super) use self::planning::plan_for;
+pub use self::reading::reading;
 pub use self::task::Task;
 use super::shelving::LeftOut;
 use super::{built_in, drafting, publishing, shelving};
@@ -20,7 +22,7 @@ use crate::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice}
 use crate::error::{Error, Result};
 use crate::item_table::ItemTable;
 use crate::store::Store;
-use crate::tabular::{self, Read};
+use crate::tabular::{self, Dialect, File, Read};
 
 /// How long an upload waits for a study to be made of it.
 const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -50,13 +52,18 @@ pub struct Made {
     pub unused: Vec<String>,
 }
 
-pub async fn upload(store: &Store, file_name: &str, bytes: &[u8], now: Timestamp) -> Result<Read<Stored>> {
-    let Read { value: table, notes } = tabular::items::read(file_name, bytes)?;
+pub async fn upload(store: &Store, file: File<'_>, dialect: Dialect, now: Timestamp) -> Result<Read<Stored>> {
+    let Read { value: table, notes } = tabular::items::read(file.name, file.bytes, dialect)?;
+    Ok(Read { value: keep(store, table, now).await?, notes })
+}
+
+/// Stores a table until a study is made of it, or for a day.
+pub async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<Stored> {
     let mut db = store.write().await?;
     db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
     let digest = db.insert_item_table(&table, now).await?;
     db.commit().await?;
-    Ok(Read { value: Stored { digest, table }, notes })
+    Ok(Stored { digest, table })
 }
 
 pub async fn fetch(store: &Store, digest: &str) -> Result<Stored> {
@@ -122,7 +129,11 @@ pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &Origin, now: 
 pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess, left_out: &LeftOut) -> Result<()> {
     let definition = &mut draft.definition;
     let old = definition.table.take().unwrap_or_default();
-    definition.table = Some(TableChoice { checks_per_form: old.checks_per_form, ..guess.settled()?.clone() });
+    let mut choice = TableChoice { checks_per_form: old.checks_per_form, ..guess.settled()?.clone() };
+    if draft.table.as_ref() == Some(&stored.digest) {
+        (choice.no_header, choice.no_quotes) = (old.no_header, old.no_quotes);
+    }
+    definition.table = Some(choice);
     if draft.template.is_none() && definition.form != guess.task.form() {
         guess.task.form().clone_into(&mut definition.form);
         if draft.plan.is_none() {

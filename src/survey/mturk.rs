@@ -164,19 +164,21 @@ fn without_prefix<'a>(title: &'a str, prefix: &str) -> Option<&'a str> {
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
+/// The `Input.` columns that differ between rows, as they do where each HIT asks about another item.
+pub(super) fn varied_inputs(file: &File) -> Vec<String> {
+    let varies = |column| file.values(column).zip(file.values(column).skip(1)).any(|(one, next)| one != next);
+    let is_varied =
+        |&(column, title): &(usize, &str)| without_prefix(title, "input.").is_some() && varies(column);
+    file.table.header.filled().filter(is_varied).map(|(_, title)| quoted(title)).collect()
+}
+
 /// In a batch of several HITs, one field can stand for another question in each.
 fn note_on_inputs(file: &File) -> Option<String> {
-    let varies = |column| file.values(column).zip(file.values(column).skip(1)).any(|(one, next)| one != next);
-    let inputs = file
-        .table
-        .header
-        .filled()
-        .filter(|&(column, title)| without_prefix(title, "input.").is_some() && varies(column));
-    let inputs: Vec<String> = inputs.map(|(_, title)| quoted(title)).collect();
+    let inputs = varied_inputs(file);
     (!inputs.is_empty()).then(|| {
         format!(
             "{}: the rows differ in {}, but each answer column is read as one question. If the HITs asked about \
-             different items, import each HIT's rows by themselves.",
+             different items, import it as a table of ratings, with --layout long.",
             file.table.sheet.file_name(),
             first_few(inputs)
         )

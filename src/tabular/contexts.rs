@@ -6,11 +6,11 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 use super::column::{no_header_note, only_column};
-use super::delimited::{is_markdown_rule, split_line};
+use super::delimited::is_markdown_rule;
 use super::document::has_extension;
 use super::heading::columns_named;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, quoted};
+use super::{Document, Read, Table, Wanted, quoted, split_line};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::graph::MAX_DOCUMENT_CHARS;

@@ -1,162 +1,166 @@
-//! CSV and its relatives. The `csv` crate accepts any quoting without a word, so one stray quote
-//! would swallow rows unseen; this splitter reports it, and allows a space before an opening quote.
+//! CSV and its relatives. The `csv` crate splits the text, and takes any quoting without a word. So each record
+//! with a quotation mark is compared with what was written, lest a stray one swallow rows unseen.
 
-use super::line_ends;
+use std::io::{Cursor, SeekFrom};
+
+use csv::{Position, Reader, ReaderBuilder, StringRecord};
+
 use super::row::{Grid, Row};
+use super::{line_ends, split_line};
 
 /// In order of preference, where a file reads equally well with several.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
-/// Splits nothing, for a file of one column.
-pub const NO_SEPARATOR: u8 = b'\n';
+/// Splits nothing, for a file of one column. No text has this byte.
+pub const NO_SEPARATOR: u8 = 0;
 
 pub struct Splitter<'a> {
-    rest: &'a str,
-    separator: u8,
-    line: usize,
+    text: &'a str,
+    separator: char,
+    reader: Reader<Cursor<&'a [u8]>>,
+    record: StringRecord,
+    /// The byte up to which lines are counted, and its line.
+    counted: (usize, usize),
+    /// The byte of the next quotation mark that may open a cell.
+    next_quote: Option<usize>,
+    /// Whether every line has as many separators as the first, once that was needed.
+    is_even: Option<bool>,
 }
 
-/// A line, and what is wrong with it.
-pub type Fault = (usize, String);
+pub enum Fault {
+    TooWide,
+    UnclosedQuote,
+    /// A quoted cell runs to this line, over lines that could each be a row.
+    QuoteOverRows(usize),
+}
 
 impl<'a> Splitter<'a> {
-    pub fn new(text: &'a str, separator: u8) -> Self {
-        let mut splitter = Self { rest: text, separator, line: 1 };
-        if declared_separator(text).is_some() {
-            splitter.skip_line();
+    pub fn new(text: &'a str, separator: u8, has_quotes: bool) -> Self {
+        let mut builder = ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(separator).quoting(has_quotes);
+        Self {
+            text,
+            separator: separator.into(),
+            reader: builder.from_reader(Cursor::new(text.as_bytes())),
+            record: StringRecord::new(),
+            counted: (0, 1),
+            next_quote: text.find('"').filter(|_| has_quotes),
+            is_even: None,
         }
-        splitter
     }
 
-    /// Fills `row` with the next row, if there is one.
+    /// Fills `row` with the next row, if there is one. A fault is on that row's line.
     pub fn read(&mut self, row: &mut Row) -> Result<bool, Fault> {
-        while is_markdown_rule(self.rest) {
-            self.skip_line();
+        while let Some((start, written)) = self.next_record() {
+            let (counted, line) = self.counted;
+            row.restart(line + line_ends(&self.text.as_bytes()[counted..start]));
+            self.counted = (start + written.len(), row.line());
+            if is_markdown_rule(written) || (start == 0 && declared_separator(written).is_some()) {
+                continue;
+            }
+
+            if self.next_quote.is_some_and(|quote| quote < start + written.len()) {
+                self.read_quoted(start, written, row)?;
+            } else {
+                self.record.iter().take(Grid::MAX_COLUMNS + 1).for_each(|cell| row.push(cell));
+            }
+            return if row.len() > Grid::MAX_COLUMNS { Err(Fault::TooWide) } else { Ok(true) };
         }
-        if self.rest.is_empty() {
-            return Ok(false);
-        }
-        if self.read_plain(row) { Ok(true) } else { self.read_cells(row).map(|()| true) }
+        Ok(false)
     }
 
-    /// A short cut for the usual line, which has no quotation mark. It looks at eight bytes at a time, so
-    /// it leaves the last few of a file to [`Self::read_cells`] as well.
-    fn read_plain(&mut self, row: &mut Row) -> bool {
-        row.restart(self.line);
-        let bytes = self.rest.as_bytes();
-        for (index, &word) in bytes.as_chunks().0.iter().enumerate() {
-            for at in places_of([self.separator, b'\n', b'\r', b'"'], word).map(|place| 8 * index + place) {
-                if bytes[at] == b'"' || row.len() == Grid::MAX_COLUMNS {
-                    return false;
+    /// The next record's first byte, and the record as it was written.
+    fn next_record(&mut self) -> Option<(usize, &'a str)> {
+        let from = self.reader.position().byte() as usize;
+        // Reading valid text from memory cannot fail.
+        self.reader.read_record(&mut self.record).ok().filter(|&found| found)?;
+        let to = self.reader.position().byte() as usize;
+        let written = self.text[from..to].trim_start_matches(LINE_ENDS);
+        Some((to - written.len(), written.trim_end_matches(LINE_ENDS)))
+    }
+
+    fn read_quoted(&mut self, start: usize, written: &'a str, row: &mut Row) -> Result<(), Fault> {
+        let mut part = (start, written);
+        // People put a space before an opening quote, which the crate does not allow. It goes on from the quote.
+        while let Some(skipped) = self.push_cells(part.1, row)? {
+            let quote = (part.0 + skipped) as u64;
+            let mut position = Position::new();
+            position.set_byte(quote);
+            self.reader.seek_raw(SeekFrom::Start(quote), position).map_err(|_| Fault::UnclosedQuote)?;
+            part = self.next_record().ok_or(Fault::UnclosedQuote)?;
+        }
+
+        let end = part.0 + part.1.len();
+        let written = &self.text[start..end];
+        let last_line = row.line() + line_ends(written.as_bytes());
+        self.counted = (end, last_line);
+        self.next_quote = self.text[end..].find('"').map(|at| end + at);
+        if last_line > row.line() && self.could_be_rows(written, row.len()) {
+            return Err(Fault::QuoteOverRows(last_line));
+        }
+        Ok(())
+    }
+
+    /// Stops at a quotation mark that follows a space, and gives its place in `written`.
+    fn push_cells(&self, written: &str, row: &mut Row) -> Result<Option<usize>, Fault> {
+        let mut start = 0;
+        for cell in &self.record {
+            if row.len() > Grid::MAX_COLUMNS {
+                return Err(Fault::TooWide);
+            }
+            let rest = written.get(start..).unwrap_or_default();
+            let next_separator = rest.match_indices(self.separator).nth(cell.matches(self.separator).count());
+            let typed = &rest[..next_separator.map_or(rest.len(), |(at, _)| at)];
+            match typed.trim_start_matches(' ') {
+                opened if !opened.starts_with('"') => row.push(cell),
+                opened if opened.len() < typed.len() => return Ok(Some(start + typed.len() - opened.len())),
+                _ if is_wholly_quoted(typed) && cell.contains('\r') => {
+                    row.push(&cell.replace("\r\n", "\n").replace('\r', "\n"));
                 }
-                row.end_cell_at(at);
-                if matches!(bytes[at], b'\n' | b'\r') {
-                    let (line, rest) = self.rest.split_at(at);
-                    row.copy_line(line);
-                    self.rest = rest;
-                    self.skip_line();
-                    return true;
-                }
+                _ if is_wholly_quoted(typed) => row.push(cell),
+                // It only begins with a quotation, as in `"Red" Ana`.
+                _ if typed[1..].contains('"') && !cell.contains(LINE_ENDS) => row.push(typed),
+                _ => return Err(Fault::UnclosedQuote),
             }
+            start += typed.len() + 1;
         }
-        false
+        Ok(None)
     }
 
-    fn read_cells(&mut self, row: &mut Row) -> Result<(), Fault> {
-        row.restart(self.line);
-        loop {
-            if !self.read_quoted(row)? {
-                let (cell, rest) = self.rest.split_at(self.cell_end(self.rest));
-                row.push(cell);
-                self.rest = rest;
-            }
-            if self.separator == NO_SEPARATOR || self.rest.as_bytes().first() != Some(&self.separator) {
-                self.skip_line();
-                return Ok(());
-            }
-            if row.len() >= Grid::MAX_COLUMNS {
-                let problem =
-                    format!("there are more than {} columns. Keep those that are needed.", Grid::MAX_COLUMNS);
-                return Err((self.line, problem));
-            }
-            self.rest = &self.rest[1..];
-        }
-    }
-
-    fn cell_end(&self, text: &str) -> usize {
-        text.bytes()
-            .position(|byte| byte == self.separator || matches!(byte, b'\n' | b'\r'))
-            .unwrap_or(text.len())
-    }
-
-    /// Reads a cell that is wholly in quotes. One that only begins with a quotation is left as typed.
-    fn read_quoted(&mut self, row: &mut Row) -> Result<bool, Fault> {
-        let Some(inside) = self.rest.trim_start_matches(' ').strip_prefix('"') else { return Ok(false) };
-        let unclosed = || {
-            let problem = "a quotation mark (\") opens a cell and is not closed, so it would swallow the rows \
-                           below. Close it or remove it.";
-            (self.line, problem.to_owned())
+    /// Whether each line of a record is itself a row of `width` cells, as when texts begin or end with a quotation.
+    fn could_be_rows(&mut self, written: &str, width: usize) -> bool {
+        let separator = self.separator;
+        let has_width = |line: &str| line.split(separator).count() == width;
+        let is_row = |line: &str| {
+            has_width(line) && !line.starts_with(separator) && !line.contains(&format!("{separator} "))
         };
-        let close = closing_quote(inside).ok_or_else(unclosed)?;
-        let (cell, after) = (&inside[..close], inside[close + 1..].trim_start_matches(' '));
-        let lines = line_ends(cell.as_bytes());
-        if self.cell_end(after) > 0 {
-            return if lines == 0 { Ok(false) } else { Err(unclosed()) };
+        if width < 2 || !filled_lines(written).all(is_row) {
+            return false;
         }
-        if cell.contains(['"', '\r']) {
-            row.push(&cell.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n"));
-        } else {
-            row.push(cell);
-        }
-        self.line += lines;
-        self.rest = after;
-        Ok(true)
-    }
-
-    fn skip_line(&mut self) {
-        self.rest = split_line(self.rest).1;
-        self.line += 1;
+        // Commas are common in texts, so there the rest of the file must do without quoting too.
+        separator == '\t' || *self.is_even.get_or_insert_with(|| filled_lines(self.text).all(has_width))
     }
 }
 
-/// Where in `word` any of the `wanted` bytes is, in order.
-fn places_of(wanted: [u8; 4], word: [u8; 8]) -> impl Iterator<Item = usize> {
-    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
-    // Adding 0x7f carries into the top bit of every byte but 0, which is what a match leaves.
-    let top_bits_of = |byte: u8| {
-        let difference = u64::from_le_bytes(word) ^ u64::from_le_bytes([byte; 8]);
-        !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
-    };
-    let mut found = wanted.into_iter().fold(0, |found, byte| found | top_bits_of(byte));
-    std::iter::from_fn(move || {
-        let place = std::num::NonZero::new(found)?.trailing_zeros() / 8;
-        found &= found - 1;
-        Some(place as usize)
-    })
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(LINE_ENDS).filter(|line| !line.is_empty())
 }
 
-/// The first line of `text`, and what follows its line end.
-pub fn split_line(text: &str) -> (&str, &str) {
-    match text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')) {
-        Some(end) => (&text[..end], &text[end + if text[end..].starts_with("\r\n") { 2 } else { 1 }..]),
-        None => (text, ""),
-    }
+fn is_wholly_quoted(typed: &str) -> bool {
+    let inside = typed.trim_end_matches(' ')[1..].strip_suffix('"');
+    inside.is_some_and(|inside| inside.split("\"\"").all(|part| !part.contains('"')))
 }
 
-/// Whether `text` begins with a code fence, or the rule under a Markdown table's header.
-pub fn is_markdown_rule(text: &str) -> bool {
-    let is_rule = |line: &str| line.contains("---") && line.bytes().all(|byte| b"|-: ".contains(&byte));
-    text.starts_with("```") || (text.starts_with(['|', '-']) && is_rule(split_line(text).0))
-}
-
-fn closing_quote(inside: &str) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += inside[at..].find('"')?;
-        if !inside[at + 1..].starts_with('"') {
-            return Some(at);
+/// Whether `line` is only a code fence, or the rule under a Markdown table's header.
+pub fn is_markdown_rule(line: &str) -> bool {
+    match line.strip_prefix("```") {
+        Some(language) => language.trim_end().bytes().all(|byte| byte.is_ascii_alphabetic()),
+        None => {
+            line.starts_with(['|', '-'])
+                && line.contains("---")
+                && line.bytes().all(|byte| b"|-: ".contains(&byte))
         }
-        at += 2;
     }
 }
 
@@ -169,51 +173,28 @@ fn declared_separator(text: &str) -> Option<u8> {
 }
 
 /// The separators that `text` may use, the likeliest first: that which gives most rows one width.
-pub fn likely_separators(text: &str) -> Vec<u8> {
+pub fn likely_separators(text: &str, has_quotes: bool) -> Vec<u8> {
     if let Some(separator) = declared_separator(text) {
         return vec![separator];
     }
-    let mut ranked: Vec<_> =
-        SEPARATORS.iter().filter_map(|&one| Some((regularity(text, one)?, one))).collect();
+    let regularity = |separator| regularity(Splitter::new(text, separator, has_quotes));
+    let mut ranked: Vec<_> = SEPARATORS.iter().filter_map(|&one| Some((regularity(one)?, one))).collect();
     ranked.sort_by_key(|&(regularity, _)| std::cmp::Reverse(regularity));
     ranked.into_iter().map(|(_, separator)| separator).chain([NO_SEPARATOR]).collect()
 }
 
 /// How many of the first rows share the commonest width above one, and that width.
-fn regularity(text: &str, separator: u8) -> Option<(usize, usize)> {
-    let (mut splitter, mut row, mut widths) = (Splitter::new(text, separator), Row::default(), Vec::new());
+fn regularity(mut splitter: Splitter) -> Option<(usize, usize)> {
+    let (mut row, mut widths) = (Row::default(), Vec::new());
     for _ in 0..200 {
         match splitter.read(&mut row) {
             Ok(true) if row.len() > 1 => widths.push(row.len()),
             Ok(true) => {}
             // A row that is too wide still shows the separator, and is reported when it is read.
-            Err(_) if row.len() >= Grid::MAX_COLUMNS => return Some((1, row.len())),
+            Err(Fault::TooWide) => return Some((1, row.len())),
             _ => break,
         }
     }
     widths.sort_unstable();
     widths.chunk_by(usize::eq).map(|same| (same.len(), same[0])).max()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded::property_config())]
-        #[test]
-        fn the_short_cut_reads_a_line_as_the_long_way_does(
-            text in "([a ,;¬Ċ-]{0,12}[\"\r\n]){6}",
-            separator in proptest::sample::select(&[b',', NO_SEPARATOR]),
-        ) {
-            let (mut short, mut long) = (Splitter::new(&text, separator), Splitter::new(&text, separator));
-            let (mut row, mut expected) = (Row::default(), Row::default());
-            while short.read_plain(&mut row) {
-                long.read_cells(&mut expected).unwrap();
-                let cells = |row: &Row| (0..row.len()).map(|it| row.as_typed(it).to_owned()).collect::<Vec<_>>();
-                prop_assert_eq!((cells(&row), short.rest, short.line), (cells(&expected), long.rest, long.line));
-            }
-        }
-    }
 }

@@ -3,77 +3,41 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::{Read, line_ends};
 use crate::error::{Error, Result};
 
-/// Trusts a byte-order mark, then UTF-16's zero bytes, then valid UTF-8; else guesses, and says so.
-/// Binary files and damaged Unicode are refused.
+/// How much the detector is shown, from just before the first byte that is not ASCII. It is slow.
+const SAMPLE_BYTES: usize = 1 << 16;
+
+/// Goes by a byte-order mark, or else by a guess, which it notes unless that is UTF-8. Binary and damaged files
+/// are refused.
 pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<Read<Cow<'a, str>>> {
-    let mut notes = Vec::new();
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked_encoding(bytes), 0));
-    let body = &bytes[mark..];
-    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(body) else {
-        let (lossy, _) = encoding.decode_without_bom_handling(body);
-        refuse_binary(file_name, &lossy)?;
-        let line = line_of(&lossy, char::REPLACEMENT_CHARACTER).unwrap_or(1);
-        return Err(Error::Invalid(format!(
-            "{file_name}, line {line}: a character is not valid {}. The file is damaged or mixes encodings: \
-             retype that character and save it as UTF-8.",
-            encoding.name()
-        )));
-    };
-    refuse_binary(file_name, &text)?;
-    if ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding) {
-        notes.push(format!(
-            "{file_name} is not UTF-8, so its encoding was guessed as {}. If letters look wrong, save it as UTF-8.",
-            encoding.name()
-        ));
-    } else if let Some(line) = line_of(&text, char::REPLACEMENT_CHARACTER) {
-        notes.push(format!(
-            "{file_name}, line {line}: \u{fffd} stands where an earlier program lost a character."
-        ));
-    }
-    Ok(Read { value: text, notes })
-}
-
-fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
-    if let Some(encoding) = unmarked_utf16(bytes) {
-        return encoding;
-    }
-    let valid = Encoding::utf8_valid_up_to(bytes);
-    if valid == bytes.len() || is_mostly_utf8(bytes) {
-        return UTF_8;
-    }
-    // The detector is slow, and learns nothing from the plain letters before the first odd one.
-    let telling = &bytes[valid.saturating_sub(64)..];
-    let sample = &telling[..telling.len().min(1 << 20)];
+    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() == telling.len());
-    detector.guess(None, Utf8Detection::Deny)
-}
+    detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
+    let (text, encoding, is_damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
 
-/// Spaces, digits and line ends give UTF-16 zero bytes, nearly all on one side of each pair.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let sample = &bytes[..bytes.len().min(4096)];
-    let zeros = |side: usize| sample.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
-    let stands_out =
-        |side: usize| zeros(side) > (sample.len() / 40).max(1) && zeros(side) > 4 * zeros(1 - side);
-    [UTF_16BE, UTF_16LE]
-        .into_iter()
-        .enumerate()
-        .find_map(|(side, encoding)| stands_out(side).then_some(encoding))
-}
-
-/// Older encodings seldom make valid UTF-8 by chance, so a guess would garble every good character.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let (mut good, mut bad) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        bad += usize::from(!chunk.invalid().is_empty());
-    }
-    good >= bad
+    refuse_binary(file_name, &text)?;
+    let name = encoding.name();
+    let note = match line_of(&text, char::REPLACEMENT_CHARACTER) {
+        Some(line) if is_damaged => {
+            return Err(Error::Invalid(format!(
+                "{file_name}, line {line}: a character is not valid {name}. The file is damaged or mixes \
+                 encodings: retype that character and save it as UTF-8."
+            )));
+        }
+        Some(line) => Some(format!(
+            "{file_name}, line {line}: \u{fffd} stands where an earlier program lost a character."
+        )),
+        // UTF-16 is written out as UTF-8, and is known only by its mark.
+        None if encoding.output_encoding() == UTF_8 => None,
+        None => Some(format!(
+            "{file_name} is not UTF-8, so its encoding was guessed as {name}. If letters look wrong, save it as UTF-8."
+        )),
+    };
+    Ok(Read { value: text, notes: Vec::from_iter(note) })
 }
 
 fn refuse_binary(file_name: &str, text: &str) -> Result<()> {
@@ -109,12 +73,19 @@ mod tests {
     }
 
     #[test]
-    fn unicode_is_read_with_or_without_a_mark() {
-        for text in [TEXT.to_owned(), format!("\u{feff}{TEXT}")] {
-            for bytes in [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into_bytes()] {
-                assert_eq!(decode("f.txt", &bytes).unwrap(), Read { value: TEXT.into(), notes: vec![] });
-            }
+    fn unicode_is_read_without_a_note() {
+        let marked = format!("\u{feff}{TEXT}");
+        for bytes in
+            [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), marked.into(), TEXT.into()]
+        {
+            assert_eq!(decode("f.txt", &bytes).unwrap(), Read { value: TEXT.into(), notes: vec![] });
         }
+    }
+
+    #[test]
+    fn the_guess_starts_at_the_first_odd_letter_however_late() {
+        let text = "plain\n".repeat(SAMPLE_BYTES) + TEXT;
+        assert_eq!(decode("f.txt", &encoding_rs::WINDOWS_1252.encode(&text).0).unwrap().value, text);
     }
 
     #[test]
@@ -131,7 +102,7 @@ mod tests {
     #[test]
     fn broken_unicode_is_refused_with_its_line() {
         assert!(
-            refusal(&[TEXT.as_bytes(), b"caf\xe9\n"].concat())
+            refusal(&["\u{feff}".as_bytes(), TEXT.as_bytes(), b"caf\xe9\n"].concat())
                 .contains("line 3: a character is not valid UTF-8")
         );
         assert!(refusal(b"\xff\xfea\0\r\0\x00\xd8b\0").contains("line 2"));

@@ -3,6 +3,13 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::row::Row;
+use crate::words::among;
+
+const FAMILIES: &str = "gpt claude gemini llama mistral qwen gemma deepseek";
+/// Qualities that texts are often scored for.
+const CRITERIA: &str = "accuracy clarity coherence completeness complexity conciseness consistency correctness \
+    creativity engagingness factuality faithfulness fluency grammar groundedness harmlessness helpfulness honesty \
+    informativeness naturalness overall politeness relevance safety style tone toxicity truthfulness verbosity";
 
 /// A column that a reader looks for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,4 +59,26 @@ pub(super) fn columns_named(header: &Row, names: &[&str]) -> Vec<usize> {
 /// `Worker ID`, `worker_id` and `WorkerId` are one name.
 pub fn plain_name(name: &str) -> String {
     name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// `label` of `annotations.label`, and any other name whole.
+pub fn last_part(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(_, last)| last)
+}
+
+pub fn has_word(name: &str, words: &str) -> bool {
+    words_of(name).iter().any(|word| among(words, word))
+}
+
+pub fn criterion(name: &str) -> Option<String> {
+    words_of(name).into_iter().find(|word| among(CRITERIA, word))
+}
+
+pub fn names_family(text: &str) -> bool {
+    let text = text.to_lowercase();
+    FAMILIES.split(' ').any(|family| text.contains(family))
+}
+
+pub fn words_of(name: &str) -> Vec<String> {
+    name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }

@@ -1,8 +1,9 @@
 //! A table of things to be judged, with all its columns.
 
-use super::{Document, Read, Table, Wanted, quoted};
+use super::frame::{Column, Frame};
+use super::{Dialect, Document, Read, Table, Wanted, quoted};
 use crate::error::{Error, Result};
-use crate::item_table::{FORMAT, ItemTable, TableRow};
+use crate::item_table::ItemTable;
 use crate::words::{grouped, one_line};
 
 pub const MAX_MEBIBYTES: usize = 32;
@@ -26,52 +27,63 @@ const HEADINGS: [&str; 12] = [
     "gold",
 ];
 
-pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<ItemTable>> {
+pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<Read<ItemTable>> {
     if bytes.len() > MAX_MEBIBYTES << 20 {
         return Err(Error::Invalid(format!(
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Take a sample of its rows, or remove columns."
         )));
     }
-    let Read { value: document, notes } = Document::open(file_name, bytes)?;
+    let Read { value: document, notes } = Document::open_as(file_name, bytes, Some(dialect))?;
     let table = Table::find(&document, &[Wanted::named(&HEADINGS)])?;
-    let (places, columns): (Vec<usize>, Vec<String>) = columns(&table)?.into_iter().unzip();
-    let mut rows = Vec::new();
-    table.for_each_row(|row| {
-        let refusal = |problem: String| Err(table.sheet.error(row.line(), problem));
-        if rows.len() == MAX_ROWS {
-            return refusal(format!("a study takes at most {} rows. Take a sample.", grouped(MAX_ROWS)));
-        }
-        if let Some(long) = row.cells().find(|cell| cell.chars().nth(MAX_CELL_CHARS).is_some()) {
-            return refusal(format!(
-                "the cell {} has over {} characters. Shorten it, or look for a stray quotation mark.",
-                quoted(long),
-                grouped(MAX_CELL_CHARS)
-            ));
-        }
-        let cells = places.iter().map(|&at| row.cell(at).replace("\r\n", "\n").replace('\r', "\n"));
-        rows.push(TableRow { place: table.sheet.line_name(row.line()), cells: cells.collect() });
-        Ok(())
-    })?;
-    if rows.is_empty() {
+    let mut frame = Frame::of(&table)?;
+    if frame.rows() == 0 {
         return Err(table.header_error("there is no row under this header. Add one for each item."));
     }
-    Ok(Read { value: ItemTable { format: FORMAT, file: file_name.to_owned(), columns, rows }, notes })
+    if frame.rows() > MAX_ROWS {
+        return Err(frame.row_error(
+            MAX_ROWS,
+            format!("a study takes at most {} rows. Take a sample.", grouped(MAX_ROWS)),
+        ));
+    }
+    // A column with no name, such as the index that pandas writes, could not be chosen.
+    frame.columns.retain(|column| !column.name.is_empty());
+    if frame.columns.len() > MAX_COLUMNS {
+        return Err(table.header_error(format!("there are over {MAX_COLUMNS} columns. Remove some.")));
+    }
+    frame.columns.iter().try_for_each(|column| check_cells(&frame, column))?;
+    tell_apart(&mut frame.columns);
+    frame.unnest(MAX_COLUMNS);
+
+    let mut table = frame.to_item_table();
+    for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells).filter(|cell| cell.contains('\r')) {
+        *cell = cell.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    Ok(Read { value: table, notes })
 }
 
-/// The columns that have a name. One without, such as the index that pandas writes, could not be chosen.
-fn columns(table: &Table) -> Result<Vec<(usize, String)>> {
-    let mut columns: Vec<(usize, String)> = Vec::new();
-    for (at, cell) in table.header.filled() {
-        let name = one_line(cell);
-        if columns.len() == MAX_COLUMNS {
-            return Err(table.header_error(format!("there are over {MAX_COLUMNS} columns. Remove some.")));
+fn check_cells(frame: &Frame, column: &Column) -> Result<()> {
+    let is_long = |cell: &str| cell.len() > MAX_CELL_CHARS && cell.chars().nth(MAX_CELL_CHARS).is_some();
+    let Some(row) = column.cells().position(is_long) else { return Ok(()) };
+    let (cell, most) = (quoted(column.cell(row)), grouped(MAX_CELL_CHARS));
+    let problem = format!(
+        "the cell {cell} has over {most} characters. Shorten it, or look for a stray quotation mark."
+    );
+    Err(frame.row_error(row, problem))
+}
+
+/// A second `notes` becomes `notes (2)`, unless it is empty or a copy.
+fn tell_apart(columns: &mut Vec<Column>) {
+    for mut column in std::mem::take(columns) {
+        let name = one_line(&column.name);
+        let twin = columns.iter().find(|earlier| earlier.name == name);
+        if twin.is_some_and(|twin| column.distinct() == 0 || twin.cells().eq(column.cells())) {
+            continue;
         }
-        if columns.iter().any(|(_, earlier)| *earlier == name) {
-            return Err(table.header_error(format!("two columns are called {}. Rename one.", quoted(&name))));
-        }
-        columns.push((at, name));
+        let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name} ({number})")));
+        column.name =
+            names.find(|name| columns.iter().all(|earlier| earlier.name != *name)).unwrap_or_default();
+        columns.push(column);
     }
-    Ok(columns)
 }
 
 #[cfg(test)]
@@ -79,7 +91,7 @@ mod tests {
     use super::*;
 
     fn table(name: &str, text: &str) -> Result<ItemTable> {
-        read(name, text.as_bytes()).map(|read| read.value)
+        read(name, text.as_bytes(), Dialect::default()).map(|read| read.value)
     }
 
     #[test]
@@ -97,10 +109,18 @@ mod tests {
     }
 
     #[test]
+    fn repeated_names_and_nested_parts_get_columns_of_their_own() {
+        assert_eq!(table("t.csv", "text,n,n,n,n\na,b,,b,c\n").unwrap().columns, ["text", "n", "n (2)"]);
+        let nested =
+            table("t.jsonl", r#"{"text": "a", "scores": {"judge": {"value": NaN}, "n": 2}}"#).unwrap();
+        assert_eq!(nested.columns, ["text", "scores", "scores.judge.value", "scores.n"]);
+        assert_eq!(nested.rows[0].cells[2..], ["", "2"]);
+    }
+
+    #[test]
     fn what_no_study_could_use_is_refused_with_its_line() {
         let refusal = |text: &str| table("t.csv", text).unwrap_err().to_string();
         assert!(refusal("text,label\n").contains("line 1: there is no row"));
-        assert!(refusal("text,label,label\na,b,c\n").contains("two columns are called \"label\""));
         assert!(refusal(&format!("text\n{}\n", "x".repeat(50_001))).contains("line 2: the cell"));
         assert!(refusal(&format!("text\n{}", "x\n".repeat(20_001))).contains("line 20002: a study takes"));
     }

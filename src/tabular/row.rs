@@ -5,8 +5,6 @@ pub struct Row {
     line: usize,
     text: String,
     ends: Vec<usize>,
-    /// The bytes of `text` between two cells: 1 where a line was copied with its separators.
-    gap: usize,
 }
 
 impl Row {
@@ -26,10 +24,10 @@ impl Row {
 
     pub fn as_typed(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else { return "" };
-        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap)..end]
+        &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
+    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.len()).map(|column| self.cell(column))
     }
 
@@ -43,6 +41,13 @@ impl Row {
         (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// A header for rows as long as this one, which names the columns 1, 2, 3 and so on.
+    pub(super) fn numbers(&self) -> Self {
+        let mut header = Self::default();
+        (1..=self.len()).for_each(|number| header.push(&number.to_string()));
+        header
+    }
+
     pub(super) fn len(&self) -> usize {
         self.ends.len()
     }
@@ -51,18 +56,6 @@ impl Row {
         self.line = line;
         self.text.clear();
         self.ends.clear();
-        self.gap = 0;
-    }
-
-    /// For a line that is then copied whole: a cell ends at this byte.
-    pub(super) fn end_cell_at(&mut self, end: usize) {
-        self.ends.push(end);
-    }
-
-    /// The line whose cells were marked by [`Self::end_cell_at`].
-    pub(super) fn copy_line(&mut self, line: &str) {
-        self.text.push_str(line);
-        self.gap = 1;
     }
 
     pub(super) fn push(&mut self, cell: &str) {

@@ -26,37 +26,60 @@ impl<'a> Table<'a> {
     /// Finds the sheet, separator and row that give the most `wanted` columns. Where none has any,
     /// the header is the first row of full width.
     pub fn find(document: &'a Document, wanted: &[Wanted]) -> Result<Self> {
-        let readings = document.readings();
-        let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
-
-        tables.sort_by_key(|table| std::cmp::Reverse(table.likelihood()));
-        let best = tables.first().map_or(0, |table| table.matches);
-        let rivals = tables.iter().filter(|table| best > 0 && table.matches == best);
-        let rivals: Vec<_> = rivals.filter_map(|table| table.sheet.name()).map(quoted).collect();
-        if rivals.len() > 1 {
+        let mut tables = Self::find_all(document, wanted)?;
+        if tables.len() > 1 && tables[0].matches > 0 {
             return Err(Error::Invalid(format!(
                 "{}: the sheets {} all have the columns. Hide the others, or save the right one by itself.",
                 document.file_name(),
-                first_few(rivals)
+                first_few(tables.iter().filter_map(|table| table.sheet.name()).map(quoted))
             )));
         }
+        Ok(tables.swap_remove(0))
+    }
+
+    /// As [`Self::find`], followed by the other worksheets that fit as well.
+    pub(super) fn find_all(document: &'a Document, wanted: &[Wanted]) -> Result<Vec<Self>> {
+        let readings = document.readings();
+        let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
+        tables.sort_by_key(|table| std::cmp::Reverse(table.likelihood()));
+
         let empty = || Error::Invalid(format!("{} is empty.", document.file_name()));
-        if best == 0 && document.text().is_some() {
+        if tables.first().is_none_or(|table| table.matches == 0) && document.text().is_some() {
             // What stops the likeliest reading explains more than a missing column in another would.
             readings[0].rows().next().ok_or_else(empty)??;
         }
-        tables.into_iter().next().ok_or_else(empty)
+        let mut tables = tables.into_iter();
+        let best = tables.next().ok_or_else(empty)?;
+        let fits_as_well = |table: &Self| match best.matches {
+            0 => table.header.width() == best.header.width(),
+            matches => table.matches == matches,
+        };
+        let others: Vec<Self> =
+            tables.filter(|table| table.sheet.name().is_some() && fits_as_well(table)).collect();
+        Ok(std::iter::once(best).chain(others).collect())
     }
 
     fn within(sheet: Sheet<'a>, wanted: &[Wanted]) -> Option<Self> {
         let searched = if sheet.is_json() { 1 } else { HEAD_ROWS };
         let head: Vec<Row> = sheet.rows().map_while(Result::ok).take(searched).collect();
-        let matches: Vec<usize> = head
-            .iter()
-            .map(|row| wanted.iter().filter(|one| !one.candidates(row).is_empty()).count())
-            .collect();
-        let most = *matches.iter().max()?;
+        if !sheet.has_header() {
+            let header = head.iter().max_by_key(|row| row.len())?.numbers();
+            return Some(Self { sheet, header, titles: 0, matches: 0, is_regular: true });
+        }
+
         let usual_width = commonest(head.iter().map(Row::width).collect());
+        let first_full = head.iter().position(|row| row.width() >= usual_width)?;
+        let count_matches = |(index, row): (usize, &Row)| {
+            // Labels such as "question" and "answer" come back in their column, and a heading does not.
+            let recurs = |&column: &usize| {
+                let has_it =
+                    |other: &Row| other.cell(column) == row.cell(column) && !other.cells().eq(row.cells());
+                index > first_full && head[first_full..].iter().any(has_it)
+            };
+            wanted.iter().filter(|one| !one.candidates(row).iter().all(recurs)).count()
+        };
+        let matches: Vec<usize> = head.iter().enumerate().map(count_matches).collect();
+        let most = *matches.iter().max()?;
         let best = || (0..head.len()).filter(|&index| matches[index] == most);
         // A title or a line of export details may hold a wanted name too, but is narrower.
         let titles = best().find(|&index| head[index].width() >= usual_width).or(best().next())?;
@@ -138,14 +161,15 @@ impl<'a> Table<'a> {
     /// Visits each row under the header. Repeats of the header, as in files that were joined, are left out.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut rows = self.sheet.rows();
-        for _ in 0..=self.titles {
+        let has_header = self.sheet.has_header();
+        for _ in 0..self.titles + usize::from(has_header) {
             rows.next_row()?;
         }
         while let Some(row) = rows.next_row()? {
             if row.len() > self.header.len() {
                 self.refuse_extra_cells(row)?;
             }
-            if !row.cells().eq(self.header.cells()) {
+            if !has_header || !row.cells().eq(self.header.cells()) {
                 visit(row)?;
             }
         }

@@ -15,7 +15,7 @@ pub const OUR_FAULT: &str =
 impl ResponseError for Error {
     fn status_code(&self) -> StatusCode {
         match self {
-            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::Invalid(_) | Self::Doubt(_) => StatusCode::BAD_REQUEST,
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Database(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::File { .. } | Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,

@@ -140,7 +140,7 @@ pub async fn check(place: &str, text: &str) -> Result<Checked> {
             "{place} is over the limit of {MAX_MEBIBYTES} MiB for stored rules."
         )));
     }
-    let (place, text) = (place.to_owned(), text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+    let (place, text) = (place.to_owned(), text.replace("\r\n", "\n"));
     let checking = tokio::task::spawn_blocking(move || {
         let rules = Rules::parse(&place, &text).map_err(Error::invalid)?;
         Ok(Checked { contradictions: rules.check(), rules: Arc::new(rules), text })

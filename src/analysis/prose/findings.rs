@@ -46,8 +46,12 @@ pub fn of(results: &Results) -> Vec<String> {
 fn sample(results: &Results) -> String {
     let Some(study) = &results.study else {
         let described = results.assessments.iter().map(|Assessment { counts, .. }| {
-            let (raters, ratings) = (counted(counts.raters, "rater"), counted(counts.ratings, "rating"));
-            format!("{raters} gave {ratings} of {}.", counted(counts.items, "item"))
+            let raters = counts.raters.map_or("Unnamed raters".to_owned(), |raters| counted(raters, "rater"));
+            format!(
+                "{raters} gave {} of {}.",
+                counted(counts.ratings, "rating"),
+                counted(counts.items, "item")
+            )
         });
         return described.collect();
     };

@@ -34,6 +34,12 @@ pub fn of(results: &Results) -> Vec<String> {
         "A chi-squared test rests on too few items to trust its p-value for",
         ".",
     );
+    warnings.extend(results.comparisons().filter(|(_, model)| model.failures > 0).map(|(_, model)| {
+        let (name, items) = (&model.model, counted(model.failures, "rated item"));
+        format!(
+            "{name} gave no usable label for {items}. Its figures rest on the others, which may be easier."
+        )
+    }));
     warnings.extend(no_width(results));
     for assessment in &results.assessments {
         match &assessment.dawid_skene {

@@ -1,33 +1,29 @@
 //! From the files and options of `tacit agree` to a table that can be analysed.
 
-use std::path::Path;
-
-use super::{Arguments, Layout};
+use super::Arguments;
 use crate::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
 use crate::analysis::{Kind, Measure};
+use crate::cli::layout::read_compared;
 use crate::error::{Error, Result};
 use crate::stats::{self, Label, Vote};
-use crate::tabular::ratings::{self, Labels, Options, Ratings};
-use crate::tabular::{Read, read_file};
-use crate::words::listed;
+use crate::tabular::Read;
+use crate::tabular::ratings::{Compared, Labels, Layout, Options, Ratings};
+use crate::words::{first_few, listed};
 
-const MAX_MODELS: usize = 100;
 /// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.
 const MAX_LEVELS: usize = 101;
 
 pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
-    let model_names = model_names(&arguments.against)?;
-    let (options, path) = (options(&arguments.layout), &arguments.ratings);
-    let Read { value: mut table, mut notes } =
-        ratings::read(&path.display().to_string(), &read_file(path)?, &options)?;
-    let used_by_raters = table.labels.len();
-    let mut read_labels = |path: &Path| -> Result<_> {
-        let read = table.read_labels(&path.display().to_string(), &read_file(path)?, &options)?;
-        notes.extend(read.notes);
-        Ok(read.value)
-    };
-    let models: Vec<_> = arguments.against.iter().map(|path| read_labels(path)).collect::<Result<_>>()?;
-    let gold = arguments.gold.as_deref().map(read_labels).transpose()?;
+    let mut options =
+        Options { gold: arguments.gold_column.clone(), ..arguments.judges.options(&arguments.layout) };
+    options.kept.extend(arguments.levels.iter().cloned());
+    let Read { value: Compared { ratings: mut table, used_by_raters, models, gold }, notes } =
+        read_compared(&arguments.ratings, &arguments.against, arguments.gold.as_ref(), &options)?;
+    if arguments.first_four && table.roles.layout == Layout::Counts {
+        return Err(Error::invalid(
+            "--first-four needs the order of the votes, which a table of counts lacks.",
+        ));
+    }
 
     let order = match &arguments.levels[..] {
         [] => natural_order(&table.labels),
@@ -39,12 +35,16 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
         |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(places[label? as usize])).collect();
     let votes = table.item.iter().zip(&table.rater).zip(&table.label);
     let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: places[label as usize] }));
-    let models = model_names
-        .into_iter()
-        .zip(models)
-        .map(|(name, labels)| ModelLabels { name, labels: placed(labels) });
+    let models = models.into_iter().map(|model| ModelLabels {
+        name: model.name,
+        labels: placed(model.labels),
+        failed: model.failed,
+    });
+    let file_names =
+        arguments.ratings.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+    drop(std::mem::take(&mut table.frame));
     Ok(RatingsTable {
-        title: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        title: first_few(file_names),
         scale: Scale {
             measure: measure(arguments, &table.labels)?,
             codes: order.iter().map(|&label| table.labels.name(label).to_owned()).collect(),
@@ -53,39 +53,11 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
         ratings: stats::Ratings::new(table.items.len(), order.len(), votes),
         raters: table.raters.iter().map(str::to_owned).collect(),
         items: items(&table, models.collect()),
-        gold: gold.map(placed),
+        gold: gold.map(|gold| placed(gold.labels)),
+        adaptive: table.adaptive,
+        reading: table.reading,
         notes,
     })
-}
-
-pub fn options(layout: &Layout) -> Options {
-    Options {
-        item: layout.item_column.clone(),
-        rater: layout.rater_column.clone(),
-        label: layout.label_column.clone(),
-        cluster: layout.cluster_column.clone(),
-        wide: layout.wide,
-        keep_na: layout.keep_na,
-    }
-}
-
-fn model_names(paths: &[impl AsRef<Path>]) -> Result<Vec<String>> {
-    if paths.len() > MAX_MODELS {
-        return Err(Error::Invalid(format!(
-            "--against takes at most {MAX_MODELS} models. Compare them in batches."
-        )));
-    }
-    let mut names = Vec::new();
-    for path in paths {
-        let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        if names.contains(&name) {
-            return Err(Error::Invalid(format!(
-                "two --against files are called \"{name}\". A model is named by its file, so rename one."
-            )));
-        }
-        names.push(name);
-    }
-    Ok(names)
 }
 
 /// Clusters are numbered by name, so that sorting the table moves no interval.

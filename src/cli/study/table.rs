@@ -9,10 +9,12 @@ use super::creating::seen_from;
 use crate::cli::{Global, audit, output};
 use crate::definition::{SourceKind, TableChoice};
 use crate::error::{Error, Result};
+use crate::item_table::ID_PARTS;
+use crate::reading::Reading;
 use crate::store::Store;
 use crate::study::tables::{self, Guess, Made, OwnForm, Task, Wishes};
 use crate::study::{built_in, drafting};
-use crate::tabular;
+use crate::tabular::{self, File, Read};
 use crate::words::counted;
 
 /// Columns with usual names are found without these. An empty name, "", means that there is none.
@@ -39,23 +41,58 @@ pub struct Options {
     #[arg(long, value_name = "COLUMN")]
     b: Option<String>,
     /// A model's labels; repeat for each
-    #[arg(long = "model", value_name = "COLUMN")]
+    #[arg(long = "model", visible_alias = "against-column", value_name = "COLUMN")]
     models: Option<Vec<String>>,
     /// The right answer to a few plain rows, which become attention checks
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, visible_alias = "gold-column", value_name = "COLUMN")]
     gold: Option<String>,
-    /// Each row's id [default: its number and a digest of its text]
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
+    /// Each row's id; repeat if several columns make it [default: its number and a digest of its text]
+    #[arg(long, visible_alias = "item-column", value_name = "COLUMN")]
+    id: Option<Vec<String>>,
     /// Rows that agree in it are resampled together [default: the context]
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, visible_alias = "cluster-column", value_name = "COLUMN")]
     cluster: Option<String>,
     /// Something to break the results down by; repeat for each
     #[arg(long = "tag", value_name = "COLUMN")]
     tags: Option<Vec<String>>,
+    /// A cell that means no label, such as a judge's word for a failure; repeat for each
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The first row is data, and the columns are called 1, 2, 3 and so on
+    #[arg(long)]
+    no_header: bool,
+    /// Quotation marks are ordinary characters
+    #[arg(long)]
+    no_quotes: bool,
     /// The rows are made up, and every page and report is to say so
     #[arg(long)]
     example: bool,
+}
+
+impl Options {
+    fn wishes(self, task: Option<Task>) -> Wishes {
+        let Self { question, labels, text, context, a, b, models, gold, cluster, tags, missing, .. } = self;
+        let Self { no_header, no_quotes, example, .. } = self;
+        let id = self.id.map(|columns| columns.join(ID_PARTS));
+        Wishes {
+            task,
+            question,
+            labels,
+            id,
+            context,
+            text,
+            a,
+            b,
+            cluster,
+            gold,
+            models,
+            tags,
+            missing,
+            no_header,
+            no_quotes,
+            example,
+        }
+    }
 }
 
 pub struct Request {
@@ -70,18 +107,17 @@ pub struct Request {
 pub async fn create(store: &Store, global: &Global, request: Request) -> Result<()> {
     let (Request { name, table, form, options, out }, now) = (request, Timestamp::now());
     let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
-    let read = tables::upload(store, &table.display().to_string(), &tabular::read_file(&table)?, now).await?;
-    output::notes(&read.notes);
-    let (stored, Options { question, labels, text, context, a, b, models, gold, id, cluster, tags, example }) =
-        (read.value, options);
-    let wishes =
-        Wishes { task, question, labels, id, context, text, a, b, cluster, gold, models, tags, example };
+    let (wishes, bytes) = (options.wishes(task), &tabular::read_file(&table)?);
+    let file = File { name: &table.display().to_string(), bytes };
+    let Read { value: stored, notes } = tables::upload(store, file, wishes.dialect(), now).await?;
+    output::notes(&notes);
     let mut guess = tables::guess(&stored.table, &wishes)?;
     if let Some((key, doubt)) = guess.doubts.first() {
         let option = match *key {
             "models" => "model, or with --model \"\" for none",
             "text" => "text, or for two answers with --a and --b",
             "labels" if guess.choice.models.is_empty() => "labels, or name a model's column with --model",
+            "labels" => "labels, or name a model's word for a failure with --missing",
             key => key,
         };
         return Err(Error::Invalid(format!("{doubt} Settle it with --{option}.")));
@@ -94,17 +130,19 @@ pub async fn create(store: &Store, global: &Global, request: Request) -> Result<
     std::fs::write(&out, &made.file).map_err(Error::at(&out))?;
 
     let (rows, composition) = (stored.table.rows.len(), &made.composition);
+    let reading = tables::reading(&stored.table, &guess.choice);
     let value = json!({
         "file": out,
         "form": made.draft.definition.form,
         "rows": rows,
         "table": guess.choice,
+        "read": reading,
         "unused_columns": made.unused,
         "forms": composition.forms.len(),
         "checks": composition.checks.len(),
         "warnings": composition.warnings,
     });
-    global.print(&value, || summary(&made, &guess, rows, &out))
+    global.print(&value, || summary(&made, &guess, &reading, rows, &out))
 }
 
 /// A built-in form's name, or the path of a template.
@@ -118,7 +156,13 @@ fn named_form(form: &str, out: &Path) -> Result<(Option<Task>, Option<OwnForm>)>
     Ok((Task::named(form), None))
 }
 
-fn summary(made: &Made, Guess { choice, task, .. }: &Guess, rows: usize, out: &Path) -> String {
+fn summary(
+    made: &Made,
+    Guess { choice, task, .. }: &Guess,
+    reading: &Reading,
+    rows: usize,
+    out: &Path,
+) -> String {
     let TableChoice { question, labels, id, context, text, a, b, cluster, gold, models, tags, .. } = choice;
     let without_models = if *task == Task::Own { "" } else { "none; `tacit sit` has one fill in the forms" };
     let models = if models.is_empty() { without_models.to_owned() } else { models.join(", ") };
@@ -140,12 +184,16 @@ fn summary(made: &Made, Guess { choice, task, .. }: &Guess, rows: usize, out: &P
     let settings = settings.iter().filter(|(_, value)| !value.is_empty());
     let settings: String =
         settings.map(|(key, value)| format!("  {key:<10}{}\n", output::printable(value))).collect();
+    let counts = |(name, read): &(String, Reading)| {
+        format!("{}\n", output::printable(&format!("{name} has {}", read.counts())))
+    };
+    let counts: String = reading.models.iter().map(counts).collect();
     let (forms, checks) = (&made.composition.forms, made.composition.checks.len());
     let minutes = forms.iter().map(|form| form.outline().minutes).max().unwrap_or_default();
     let warnings: String =
         made.composition.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
     format!(
-        "Read {}{}.\n{settings}They make {} of up to about {minutes} minutes, with {} in all.\n{warnings}\
+        "Read {}{}.\n{settings}{counts}They make {} of up to about {minutes} minutes, with {} in all.\n{warnings}\
          Wrote {file}. Edit its title and consent, then: tacit study publish {file}",
         counted(rows, "row"),
         if choice.example { " of example data" } else { "" },

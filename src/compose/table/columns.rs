@@ -8,12 +8,12 @@ use crate::error::{Error, Result};
 use crate::form::Choice;
 use crate::form::template::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, role};
 use crate::item_table::{self, ItemTable};
-use crate::spelling;
+use crate::spelling::{self, verdicts};
 
 pub(super) struct Columns<'a> {
     pub table: &'a ItemTable,
     pub choice: &'a TableChoice,
-    pub id: Option<usize>,
+    pub id: Vec<usize>,
     /// Rows that agree in it are resampled together.
     pub cluster: Option<usize>,
     pub tags: Vec<usize>,
@@ -44,7 +44,7 @@ impl<'a> Columns<'a> {
         let mut columns = Self {
             table,
             choice,
-            id: chosen(table, "id", &choice.id)?,
+            id: table.id_columns(&choice.id).map_err(|fault| Error::Invalid(format!("for `id`, {fault}")))?,
             cluster: chosen(table, "cluster", &choice.cluster)?.or(chosen(
                 table,
                 "context",
@@ -238,13 +238,19 @@ impl<'a> Columns<'a> {
 impl<'a> Judged<'a> {
     /// The code that a cell stands for, if any does.
     pub fn code(&self, cell: &str) -> Option<&'a str> {
-        self.spellings.get(&spelling::key(cell)).copied().or_else(|| {
-            match (self.sides?, item_table::verdict(cell)?) {
-                ([first, _], "a") => Some(first),
-                ([_, second], "b") => Some(second),
-                (_, tie) => self.spellings.get(tie).copied(),
-            }
-        })
+        let spelled = |text: &str| {
+            self.spellings.get(&spelling::key(text)).copied().or_else(|| {
+                match (self.sides?, item_table::verdict(text)?) {
+                    ([first, _], "a") => Some(first),
+                    ([_, second], "b") => Some(second),
+                    (_, tie) => self.spellings.get(tie).copied(),
+                }
+            })
+        };
+        // Between two answers, True is not the first.
+        let is_flag = self.sides.is_some() && ["true", "false"].contains(&spelling::key(cell).as_str());
+        spelled(cell)
+            .or_else(|| spelled(&verdicts::label_in(cell, &|key| !is_flag && spelled(key).is_some())?))
     }
 }
 

@@ -6,12 +6,12 @@ use super::columns::{Columns, Judged};
 use crate::error::{Error, Result};
 use crate::extraction::Context;
 use crate::form::template::role;
-use crate::item_table::{self, GROUP_TAG, TableRow};
-use crate::spelling;
-use crate::words::{counted, listed};
+use crate::item_table::{self, GROUP_TAG, ID_JOINT, TableRow};
+use crate::spelling::{self, failures};
+use crate::words::{counted, first_few, listed};
 
 const MAX_ID_CHARS: usize = 200;
-const MAX_TAG_VALUES: usize = 50;
+const MAX_TAG_VALUES: usize = 1000;
 
 pub(super) struct Row<'a> {
     pub id: String,
@@ -42,7 +42,7 @@ pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> 
         if let Some(earlier) = places.insert(id.clone(), &row.place) {
             let fault = format!(
                 "the id `{id}` is on {earlier} too. Each item takes one row, with a column for each model. If rows \
-                 share this value on purpose, make it the cluster and not the id."
+                 share this value on purpose, make it the cluster, or name all the columns that make the id."
             );
             return Err(table.error(row, fault));
         }
@@ -84,16 +84,17 @@ pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> 
 
 /// Without an id, a row goes by its number and its words, so that an edited table never pools two texts' answers.
 fn id(columns: &Columns, number: usize, row: &TableRow) -> Result<String> {
-    let Some(column) = columns.id else {
+    if columns.id.is_empty() {
         return Ok(item_table::id_by_number(number, &shown(columns, row).join("\n")));
-    };
-    let id = &row.cells[column];
-    if id.is_empty() || id.contains(char::is_control) || id.chars().count() > MAX_ID_CHARS {
+    }
+    let parts: Vec<&str> = columns.id.iter().map(|&column| row.cells[column].as_str()).collect();
+    let id = parts.join(ID_JOINT);
+    if parts.contains(&"") || id.contains(char::is_control) || id.chars().count() > MAX_ID_CHARS {
         let fault =
             format!("`{}` needs an id on one line, of up to {MAX_ID_CHARS} characters.", columns.choice.id);
         return Err(columns.table.error(row, fault));
     }
-    Ok(id.clone())
+    Ok(id)
 }
 
 fn shown<'a>(columns: &Columns, row: &'a TableRow) -> Vec<&'a str> {
@@ -103,7 +104,7 @@ fn shown<'a>(columns: &Columns, row: &'a TableRow) -> Vec<&'a str> {
 /// A table with a row for each text and model would pass for one model's. Where it has ids, they give it away.
 fn repeats(columns: &Columns) -> Option<String> {
     let mut seen = BTreeSet::new();
-    let rows = columns.table.rows.iter().filter(|row| columns.id.is_none() && !is_blank(columns, row));
+    let rows = columns.table.rows.iter().filter(|row| columns.id.is_empty() && !is_blank(columns, row));
     let places = listed(rows.filter(|row| !seen.insert(shown(columns, row))).map(|row| row.place.as_str()));
     (!places.is_empty()).then(|| {
         format!(
@@ -138,7 +139,7 @@ fn add_gold<'a>(columns: &Columns, judged: &Judged<'a>, rows: &mut [Row<'a>]) ->
         let cell = &written.cells[column];
         if let Some(code) = judged.code(cell) {
             row.gold.insert(judged.measure, code);
-        } else if !spelling::is_missing(cell, false) {
+        } else if !columns.choice.is_missing(cell) {
             let fault = format!(
                 "the gold answer `{}` is one that participants cannot give. They choose from: {}.",
                 opening(cell),
@@ -150,7 +151,7 @@ fn add_gold<'a>(columns: &Columns, judged: &Judged<'a>, rows: &mut [Row<'a>]) ->
     Ok(())
 }
 
-/// A judge now and then refuses or rambles, which gets a warning. A column that mostly does is a mistake.
+/// A judge now and then fails or rambles, which gets a warning. A column that often rambles is a mistake.
 fn add_labels<'a>(
     columns: &Columns,
     judged: &Judged<'a>,
@@ -162,19 +163,23 @@ fn add_labels<'a>(
         if let Some(code) = judged.code(&written.cells[column]) {
             row.labels.entry(judged.measure).or_default().push((model, code));
             read += 1;
-        } else if !spelling::is_missing(&written.cells[column], false) {
+        } else if !columns.choice.is_missing(&written.cells[column]) {
             unread.push(written);
         }
     }
-    let Some(first) = unread.first() else { return Ok(None) };
+    let options: Vec<String> = judged.options.iter().map(|option| spelling::key(&option.code)).collect();
+    let has_failed =
+        |row: &TableRow| failures::is_failure_beside(&spelling::key(&row.cells[column]), &options);
+    let strange: Vec<&TableRow> = unread.iter().copied().filter(|row| !has_failed(row)).collect();
+    let Some(first) = strange.first().or(unread.first()) else { return Ok(None) };
     let (name, example) = (&table.columns[column], opening(&first.cells[column]));
     // A 0 beside 1s means that the answers are counted from 0, and so that each 1 was misread.
     let is_from_zero =
         columns.has_sides() && unread.iter().any(|row| spelling::key(&row.cells[column]) == "0");
-    if unread.len() * 4 > read || is_from_zero {
+    if strange.len() * 4 > read || read == 0 || is_from_zero {
         let fault = format!(
             "`{name}` has the label `{example}`, which no option has, and {} in all. Use only: {}.",
-            counted(unread.len(), "such cell"),
+            counted(strange.len().max(1), "such cell"),
             codes(judged)
         );
         return Err(table.error(first, fault));
@@ -187,7 +192,7 @@ fn add_labels<'a>(
 }
 
 fn codes(judged: &Judged) -> String {
-    judged.options.iter().map(|option| option.code.as_str()).collect::<Vec<_>>().join(", ")
+    first_few(judged.options.iter().map(|option| option.code.clone()))
 }
 
 fn opening(cell: &str) -> String {

@@ -17,7 +17,10 @@ fn composed(template: &str, settings: &str, choice: &str, csv: &str) -> Result<C
     );
     let definition = Definition::parse("s.toml", &study).unwrap();
     let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
-    let source = Source::of_table(tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, false);
+    let source = Source::of_table(
+        tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value,
+        false,
+    );
     Template::parse("form.toml", template, &wording, definition.table.as_ref())
         .and_then(|template| compose(&definition, &template, &[source]))
         .map_err(|error| error.to_string())

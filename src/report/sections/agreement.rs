@@ -28,6 +28,7 @@ fn blocks(results: &Results) -> Vec<Block> {
             Some(_) => Cell::Empty,
             None => Cell::Count(assessment.counts.ties),
         })
+        .column("Failed", Role::Number, |(_, model)| failures(results, model.failures))
         .column("Even splits", Role::Number, |(assessment, _)| {
             assessment.counts.even_splits.map_or(Cell::Empty, Cell::Count)
         })
@@ -67,7 +68,13 @@ pub fn brief(results: &Results) -> Table {
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
         .column("Baseline", Role::Number, baseline)
         .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
+        .column("Failed", Role::Number, |(_, model)| failures(results, model.failures))
         .note("")
+}
+
+/// The column is left out where no model failed.
+fn failures(results: &Results, count: usize) -> Cell {
+    if results.comparisons().any(|(_, model)| model.failures > 0) { Cell::Count(count) } else { Cell::Empty }
 }
 
 fn unless_review((assessment, model): &Compared, metric: Metric) -> Cell {

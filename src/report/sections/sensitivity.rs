@@ -30,7 +30,7 @@ fn blocks(results: &Results) -> Vec<Block> {
         .text("Measure", Role::Name, |variation| title_of(results, &variation.measure))
         .text("Model", Role::Name, |variation| variation.source.clone())
         .text("Rule", Role::Name, |variation| variation.rule.title())
-        .count("People", |variation| variation.raters)
+        .column("People", Role::Number, |variation| variation.raters.map_or(Cell::Empty, Cell::Count))
         .count("Items", |variation| variation.compared)
         .metrics(&[Metric::Mha, Metric::CohenKappa], |variation| &variation.estimates)
         .metrics(&STRICTNESS, |variation| &variation.estimates);
@@ -76,7 +76,7 @@ fn straight_liners(results: &Results) -> Table {
         .text("Measure", Role::Group, |((assessment, _), ..)| assessment.measure().title.clone())
         .text("Model", Role::Group, |((_, model), ..)| model.model.clone())
         .text("Straight-liners", Role::Name, |&(_, which, ..)| which)
-        .count("People", |&(_, _, raters, _)| raters)
+        .count("People", |&(_, _, raters, _)| raters.unwrap_or_default())
         .metrics(&STRICTNESS, |(.., estimates)| estimates)
         .note("A straight-liner gave one answer to every row. If it was the strict one, they also pass every false check.")
 }

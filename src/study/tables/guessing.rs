@@ -5,16 +5,20 @@ mod models;
 use std::collections::BTreeSet;
 
 use super::Task;
-use super::headings::{self, A, B, CLUSTER, CONTEXT, GOLD, ID, Names, TAGS, TEXT, among};
+use super::headings::{self, A, B, CLUSTER, CONTEXT, GOLD, ID, LABELLING, Names, TAGS, TEXT};
 use super::labels::{self, Values};
 use crate::definition::{MAX_LABELS, TableChoice};
 use crate::error::{Error, Result};
-use crate::item_table::ItemTable;
+use crate::item_table::{ID_PARTS, ItemTable};
 use crate::study::built_in;
-use crate::tabular::plain_name;
-use crate::words::listed;
+use crate::tabular::heading::{has_word, names_family};
+use crate::tabular::{Dialect, plain_name};
+use crate::words::{among, listed};
+use crate::{names, spelling};
 
-const MAX_TAG_VALUES: usize = 12;
+/// A column with more values than this is a tag only if each has several rows.
+const FEW_TAG_VALUES: usize = 12;
+const MAX_TAG_VALUES: usize = 100;
 const FEWEST_WORDS_IN_PROSE: usize = 4;
 
 /// What the user has said. `None` leaves it to be guessed, and an empty name means that there is no such column.
@@ -34,6 +38,9 @@ pub struct Wishes {
     pub gold: Option<String>,
     pub models: Option<Vec<String>>,
     pub tags: Option<Vec<String>>,
+    pub missing: Vec<String>,
+    pub no_header: bool,
+    pub no_quotes: bool,
     pub example: bool,
 }
 
@@ -45,6 +52,12 @@ pub struct Guess {
     pub doubts: Vec<(&'static str, String)>,
 }
 
+impl Wishes {
+    pub fn dialect(&self) -> Dialect {
+        Dialect { no_header: self.no_header, no_quotes: self.no_quotes }
+    }
+}
+
 impl Guess {
     pub fn settled(&self) -> Result<&TableChoice> {
         self.doubts.first().map_or(Ok(&self.choice), |(_, doubt)| Err(Error::invalid(doubt)))
@@ -52,20 +65,27 @@ impl Guess {
 }
 
 pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
-    let singles =
-        [&wishes.id, &wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
+    let singles = [&wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
     let named = singles.into_iter().flatten().chain(wishes.models.iter().chain(&wishes.tags).flatten());
     let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::Invalid));
-    let mut guesser = Guesser { table, taken: taken.collect::<Result<_>>()?, doubts: Vec::new() };
+    let id = table.id_columns(wishes.id.as_deref().unwrap_or_default()).map_err(Error::Invalid)?;
+    let taken = taken.chain(id.iter().copied().map(Ok)).collect::<Result<_>>()?;
     let example = wishes.example || table.is_example();
     let mut choice = TableChoice {
         file: table.file.clone(),
         example,
         labels: wishes.labels.clone(),
+        missing: wishes.missing.clone(),
+        no_header: wishes.no_header,
+        no_quotes: wishes.no_quotes,
         ..TableChoice::default()
     };
+    let mut guesser = Guesser { table, said: choice.clone(), taken, doubts: Vec::new() };
 
-    choice.id = guesser.column("id", &wishes.id, ID);
+    choice.id = match wishes.id {
+        Some(_) => id.iter().map(|&at| table.columns[at].as_str()).collect::<Vec<_>>().join(ID_PARTS),
+        None => guesser.column("id", &None, ID),
+    };
     choice.cluster = guesser.column("cluster", &wishes.cluster, CLUSTER);
     let has = |wish: &Option<String>, names| {
         wish.as_ref().map_or(!guesser.called(names).is_empty(), |it| !it.is_empty())
@@ -90,6 +110,8 @@ pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
 
 struct Guesser<'a> {
     table: &'a ItemTable,
+    /// Before anything was guessed.
+    said: TableChoice,
     /// The columns that have a use already.
     taken: BTreeSet<usize>,
     doubts: Vec<(&'static str, String)>,
@@ -107,7 +129,8 @@ impl Guesser<'_> {
             let mut found = names.iter().map(|&words| self.free().filter(|&at| fits(words, at)).collect());
             found.find(|columns: &Vec<usize>| !columns.is_empty())
         };
-        surest(&|words, at| among(words, &plain_name(name(at))))
+        // A second column of one name is as likely as the first.
+        surest(&|words, at| among(words, &plain_name(name(at).trim_end_matches(" (2)"))))
             .or_else(|| {
                 surest(&|words, at| is_text && headings::is_kind_of(name(at), words) && self.is_prose(at))
             })
@@ -153,10 +176,11 @@ impl Guesser<'_> {
     }
 
     fn tags(&self) -> Vec<String> {
+        let most = (self.table.rows.len() / 2).clamp(FEW_TAG_VALUES, MAX_TAG_VALUES);
         let is_tag = |&at: &usize| {
             let name = self.table.columns[at].to_lowercase();
             (among(TAGS, &name) || name.starts_with("tag_"))
-                && (2..=MAX_TAG_VALUES).contains(&self.values(at).short.len())
+                && (2..=most).contains(&self.values(at).short.len())
         };
         self.free().filter(is_tag).map(|at| self.table.columns[at].clone()).collect()
     }
@@ -172,11 +196,13 @@ impl Guesser<'_> {
                 &choice.models[..]
             };
             let columns = answers.iter().filter_map(|name| self.table.column(name).ok());
-            choice.labels = labels::used_in(columns.map(|column| self.values(column)));
+            choice.labels = labels::used_in(columns.map(|column| self.answers(column)));
+            self.add_gold_labels(choice);
         }
         let codes: Vec<String> = choice.options().into_iter().map(|option| option.code).collect();
         let is_ordered = labels::are_in_order(&codes);
-        let task = wished.unwrap_or(if is_ordered && codes.len() > 2 { Task::Scale } else { Task::Choice });
+        let is_scale = is_ordered && codes.len() > 2 && !(is_guessed && codes.len() > labels::USUAL_LABELS);
+        let task = wished.unwrap_or(if is_scale { Task::Scale } else { Task::Choice });
         if !is_guessed {
             return task;
         }
@@ -188,6 +214,8 @@ impl Guesser<'_> {
                 "labels",
                 &format!("people need from 2 to {MAX_LABELS} labels to choose from, and it gives {found}."),
             );
+        } else if let Some(label) = labels::doubtful(&codes) {
+            self.doubt("labels", &format!("`{label}` could be a label, or mean that a model failed."));
         } else if task == Task::Scale && !is_ordered {
             self.doubt("labels", &format!("the order of {} is not known.", listed(codes)));
         } else if task == Task::Scale {
@@ -196,8 +224,36 @@ impl Guesser<'_> {
         task
     }
 
+    /// Among many labels, a model may never use one. Without a model, a few gold rows may not show them all.
+    fn add_gold_labels(&mut self, choice: &mut TableChoice) {
+        let Ok(gold) = self.table.column(&choice.gold) else { return };
+        let gold = self.answers(gold);
+        let has_more = |&at: &usize| {
+            let values = self.values(at);
+            let has_golds = gold.short.keys().all(|key| values.short.contains_key(key));
+            has_golds && values.short.len() > gold.short.len() && has_word(&self.table.columns[at], LABELLING)
+        };
+        let fuller = self.free().find(has_more).filter(|_| choice.models.is_empty());
+        if let Some(fuller) = fuller {
+            let name = self.names(&[fuller]);
+            self.doubt("labels", &format!("{name} has labels that the gold answers lack."));
+        }
+        if choice.labels.len() > FEW_TAG_VALUES {
+            let keys: Vec<String> = choice.labels.iter().map(|label| spelling::key(label)).collect();
+            let is_new = |key: &String| !keys.contains(key) && names::nearest(key, &keys).is_empty();
+            choice
+                .labels
+                .extend(gold.short.into_iter().filter(|(key, _)| is_new(key)).map(|(_, (label, _))| label));
+        }
+    }
+
     fn values(&self, column: usize) -> Values {
-        Values::of(self.table.cells(column))
+        let name = &self.table.columns[column];
+        Values::in_column(self.table, &self.said, column, has_word(name, LABELLING) || names_family(name))
+    }
+
+    fn answers(&self, column: usize) -> Values {
+        Values::in_column(self.table, &self.said, column, true)
     }
 
     fn is_prose(&self, column: usize) -> bool {

@@ -2,11 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use crate::definition::MAX_LABELS;
-use crate::spelling;
+use crate::definition::{MAX_LABELS, TableChoice};
+use crate::item_table::ItemTable;
+use crate::spelling::failures::{is_failure_beside, may_be_failure};
+use crate::spelling::{self, lists, value as number, verdicts};
+use crate::words::among;
 
 const MAX_LABEL_CHARS: usize = 60;
 const MAX_WORDS_SEEN_ONCE: usize = 3;
+/// A column with more labels than this is more likely to be short texts or measurements.
+pub const USUAL_LABELS: usize = 50;
+/// Beside one of these, `fail` and `invalid` are labels.
+const SUCCESSES: &str = "pass passed valid success succeeded complied compliant answered allowed ok";
 /// The longest scale whose unused steps are filled in.
 const MAX_STEPS: usize = 11;
 /// Usual scales of words, each from low to high.
@@ -19,7 +26,7 @@ const LADDERS: [&str; 5] = [
     "very negative,negative,neutral,positive,very positive",
 ];
 
-/// What a column holds.
+/// What a column holds, but for failures such as `ERROR` and `-1`.
 #[derive(Default)]
 pub struct Values {
     /// By key, the commonest spelling and the count of all.
@@ -28,19 +35,29 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for cell in cells.filter(|cell| !spelling::is_missing(cell, false)) {
-            *counts.entry(cell).or_default() += 1;
+    /// A judge's verdict may be followed by its explanation, if the column `is_judges`.
+    pub fn in_column(table: &ItemTable, choice: &TableChoice, column: usize, is_judges: bool) -> Self {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for cell in table.cells(column).filter(|cell| !choice.is_missing(cell)) {
+            *counts.entry(lists::unwrapped(cell)).or_default() += 1;
         }
         let (mut counts, mut values) = (Vec::from_iter(counts), Self::default());
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        for (cell, count) in counts {
+        let mut cells: Vec<&str> = counts.iter().map(|(cell, _)| cell.as_str()).collect();
+        if is_judges {
+            cells = verdicts::unified(&cells, |_| true);
+        }
+        for (cell, &(_, count)) in cells.into_iter().zip(&counts) {
             if cell.len() > MAX_LABEL_CHARS || cell.contains(char::is_control) {
                 values.long += count;
             } else {
-                values.add(spelling::key(cell), (cell.to_owned(), count));
+                values
+                    .add(spelling::key(cell), (cell.trim_matches(spelling::is_invisible).to_owned(), count));
             }
+        }
+        if values.short.len() <= MAX_LABELS {
+            let keys: Vec<String> = values.short.keys().cloned().collect();
+            values.short.retain(|key, _| !is_failure_beside(key, &keys));
         }
         values
     }
@@ -52,12 +69,15 @@ impl Values {
     /// Free text is not, and nor is a confidence such as 0.87.
     pub fn are_labels(&self) -> bool {
         let is_fine = |key: &&String| number(key).is_some_and(|number| (2.0 * number).fract() != 0.0);
+        // Classes are numbered without gaps, as scores from 0 to 100 seldom are.
+        let highest = self.short.keys().filter_map(|key| number(key)).fold(0.0, f64::max);
         (1..=MAX_LABELS).contains(&self.short.len())
+            && (self.short.len() <= USUAL_LABELS || highest <= self.short.len() as f64)
             && self.long * 5 <= self.filled()
             && self.short.keys().filter(is_fine).count() < MAX_STEPS
     }
 
-    fn add(&mut self, key: String, (spelling, count): (String, usize)) {
+    pub fn add(&mut self, key: String, (spelling, count): (String, usize)) {
         self.short.entry(key).or_insert((spelling, 0)).1 += count;
     }
 }
@@ -67,12 +87,26 @@ impl Values {
 pub fn used_in(columns: impl Iterator<Item = Values>) -> Vec<String> {
     let mut all = Values::default();
     columns.flat_map(|column| column.short).for_each(|(key, value)| all.add(key, value));
+    // One model's True is another's 1.
+    for (word, digit) in [("true", "1"), ("false", "0")] {
+        let is_binary = all.short.keys().all(|key| among("true false 0 1", key));
+        if is_binary && all.short.keys().any(|key| number(key).is_some()) {
+            let merged = all.short.remove(word);
+            merged.into_iter().for_each(|value| all.add(digit.to_owned(), value));
+        }
+    }
     let scores = || all.short.iter().filter(|(key, _)| number(key).is_some()).map(|(_, (_, count))| count);
     let are_scores = scores().count() > 2 && scores().sum::<usize>() * 10 >= all.filled() * 9;
-    let label = |(key, (spelling, count)): (String, (String, usize))| match number(&key) {
+    let words = |key: &str| key.split(' ').count();
+    let repeated = all.short.iter().filter(|(_, (_, count))| *count > 1).map(|(key, _)| words(key));
+    let most_words = match all.short.len() > USUAL_LABELS {
+        true => usize::MAX,
+        false => repeated.fold(MAX_WORDS_SEEN_ONCE, usize::max),
+    };
+    let label = |(key, (spelling, _)): (String, (String, usize))| match number(&key) {
         Some(_) => Some(key),
         None if are_scores => None,
-        None => (count > 1 || key.split(' ').count() <= MAX_WORDS_SEEN_ONCE).then_some(spelling),
+        None => (words(&key) <= most_words).then_some(spelling),
     };
     let labels: Vec<String> = all.short.into_iter().filter_map(label).collect();
     let Some(ranks) = ranks(&labels) else { return labels };
@@ -86,12 +120,24 @@ pub fn are_in_order(labels: &[String]) -> bool {
     ranks(labels).is_some_and(|ranks| ranks.is_sorted_by(|a, b| a < b) || ranks.is_sorted_by(|a, b| a > b))
 }
 
-/// Every whole number from the first to the last, if `labels` are a few rising whole ones.
+/// A label such as `refused`, which may be a judge's failure, among others that would do without it.
+pub fn doubtful(labels: &[String]) -> Option<&String> {
+    let is_fault = |label: &&String| may_be_failure(&spelling::key(label));
+    let others = || labels.iter().filter(|label| !is_fault(label));
+    let has_opposite = others().any(|label| among(SUCCESSES, &spelling::key(label)));
+    labels.iter().find(is_fault).filter(|_| (2..=MAX_STEPS).contains(&others().count()) && !has_opposite)
+}
+
+/// Every step from the first to the last, if `labels` are a few rising numbers, whole or with halves.
 pub fn every_step(labels: &[String]) -> Option<Vec<String>> {
-    let whole = |label: &String| number(label).and(label.parse::<i32>().ok());
-    let numbers: Vec<i32> = labels.iter().map(whole).collect::<Option<_>>()?;
-    let (&low, &high) = numbers.first().zip(numbers.last())?;
-    ((high.abs_diff(low) as usize) < MAX_STEPS).then(|| (low..=high).map(|step| step.to_string()).collect())
+    let halves = |label: &String| Some(2.0 * number(label)?).filter(|it| it.fract() == 0.0 && it.abs() < 1e9);
+    let halves: Vec<i64> = labels.iter().map(|label| Some(halves(label)? as i64)).collect::<Option<_>>()?;
+    let step = if halves.iter().all(|half| half % 2 == 0) { 2 } else { 1 };
+    let (&low, &high) = halves.first().zip(halves.last())?;
+    // A scale ends on whole numbers.
+    let (low, high) = (low - low.rem_euclid(2), high + high.rem_euclid(2));
+    let steps = (low..=high).step_by(step).map(|half| (half as f64 / 2.0).to_string());
+    ((high.abs_diff(low) as usize) < 2 * MAX_STEPS).then(|| steps.collect())
 }
 
 /// By the number that each begins with, as `4/5` and `4 - Good` do, or by their places on a usual scale.
@@ -105,9 +151,4 @@ fn ranks(labels: &[String]) -> Option<Vec<f64>> {
         keys.iter().map(|key| ladder.split(',').position(|step| step == key).map(|at| at as f64)).collect()
     };
     keys.iter().map(leading).collect::<Option<_>>().or_else(|| LADDERS.iter().find_map(on))
-}
-
-/// Codes such as `007` are names, and not numbers.
-fn number(text: &str) -> Option<f64> {
-    text.parse::<f64>().ok().filter(|number| number.is_finite() && number.to_string() == text)
 }

@@ -1,7 +1,7 @@
 use super::*;
 
 fn guessed(csv: &str, wishes: &Wishes) -> Guess {
-    guess(&tabular::items::read("t.csv", csv.as_bytes()).unwrap().value, wishes).unwrap()
+    guess(&tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value, wishes).unwrap()
 }
 
 #[test]
@@ -89,10 +89,50 @@ fn longer_names_are_recognised_and_a_prompt_is_not_judged_in_its_answers_place()
     assert!(with("prompt,response,x,human_label,y").choice.models.is_empty());
 }
 
+fn judged(cells: &[&str]) -> Guess {
+    let rows: String = cells.iter().enumerate().map(|(at, cell)| format!("Text {at}\t{cell}\n")).collect();
+    guessed(&format!("text\tjudge\n{rows}"), &Wishes::default())
+}
+
+#[test]
+fn a_judges_failure_or_explanation_is_no_option() {
+    let words = judged(&["yes", "No, it names another town.", "ERROR", "-1", "['No']", "API timeout"]);
+    assert_eq!((words.choice.labels, words.doubts), (vec!["No".to_owned(), "yes".to_owned()], vec![]));
+    assert_eq!(judged(&["1", "3", "-1", "2", "99"]).choice.labels, ["1", "2", "3"]);
+    assert_eq!(judged(&["-1", "0", "1"]).choice.labels, ["-1", "0", "1"]);
+    assert_eq!(judged(&["1", "2.5", "3"]).choice.labels, ["1", "1.5", "2", "2.5", "3"]);
+    assert_eq!(judged(&["yes", "no", "refused"]).doubts[0].0, "labels");
+    assert!(judged(&["pass", "fail", "unsure"]).doubts.is_empty());
+}
+
+#[test]
+fn many_labels_and_many_values_of_a_tag_are_ordinary() {
+    let row = |at: usize| {
+        format!("Text {at},intent_{},s{},{}\n", at % 150, at % 57, if at < 2 { "intent_1" } else { "" })
+    };
+    let csv = format!("text,prediction,subject,gold\n{}", (0..300).map(row).collect::<String>());
+    let Guess { task, choice, doubts } = guessed(&csv, &Wishes::default());
+    assert_eq!(
+        (task, choice.labels.len(), choice.tags, doubts),
+        (Task::Choice, 150, vec!["subject".into()], vec![])
+    );
+}
+
+#[test]
+fn two_columns_of_one_name_are_asked_about_only_if_one_is_needed() {
+    assert!(guessed("text,judge,notes,notes\na,x,1,2\nb,y,3,4\n", &Wishes::default()).doubts.is_empty());
+    assert_eq!(guessed("text,text,judge\na,c,x\nb,d,y\n", &Wishes::default()).doubts[0].0, "text");
+}
+
 #[tokio::test]
 async fn an_upload_that_no_study_took_up_goes_after_a_day() {
     let ((store, _scratch), now) = (Store::for_test().await, Timestamp::now());
-    let put = async |csv: &str, at| upload(&store, "t.csv", csv.as_bytes(), at).await.unwrap().value;
+    let put = async |csv: &str, at| {
+        upload(&store, File { name: "t.csv", bytes: csv.as_bytes() }, Dialect::default(), at)
+            .await
+            .unwrap()
+            .value
+    };
     let (kept, left) = (put("text,label,note\na,x,\nb,y,\n", now).await, put("text\na\n", now).await);
     let made =
         make(&store, "s", &kept, &guess(&kept.table, &Wishes::default()).unwrap(), None).await.unwrap();

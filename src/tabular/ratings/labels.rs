@@ -1,18 +1,22 @@
 //! The labels in use, however each is spelled.
 
-use std::collections::BTreeMap;
+pub mod models;
+pub mod people;
+
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
-use super::Names;
+use super::Options;
+use super::options::sides;
 use crate::error::{Error, Result};
-use crate::spelling::{is_missing, key};
-use crate::tabular::quoted;
-use crate::words::{counted, first_few};
+use crate::spelling::{is_invisible, is_missing, key, lists};
+use crate::tabular::Names;
 
-const MAX_LABELS: usize = 1000;
+pub const MAX_LABELS: usize = 1000;
+/// The label of a list with nothing in it, where other lists have several members.
+const EMPTY_SET: &str = "(none)";
 
 /// Labels in order of first appearance, each as first spelled. Case, spacing, emphasis and a final
 /// full stop do not tell labels apart, nor does the way a number is written.
@@ -20,10 +24,24 @@ const MAX_LABELS: usize = 1000;
 pub struct Labels {
     names: Names,
     by_key: HashMap<String, u32>,
-    /// The spellings met in the current file, so that each is worked out once.
-    by_spelling: HashMap<String, u32>,
-    respelled: Vec<String>,
-    missing: BTreeMap<String, usize>,
+    /// What the user said of some cells, by key: a label, or `None` for no rating.
+    said: HashMap<String, Option<String>>,
+    /// The keys of cells that are labels, however they look.
+    kept: HashSet<String>,
+    keep_na: bool,
+    separator: Option<String>,
+    lists: Lists,
+}
+
+/// What the lists in a table's cells are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Lists {
+    /// None has two members.
+    #[default]
+    Wrappers,
+    Sets,
+    /// All have the same members, so their order is the answer.
+    Rankings,
 }
 
 impl Deref for Labels {
@@ -35,6 +53,17 @@ impl Deref for Labels {
 }
 
 impl Labels {
+    pub(super) fn new(options: &Options) -> Result<Self> {
+        let mut said: HashMap<_, _> = options.missing.iter().map(|mark| (key(mark), None)).collect();
+        for pair in &options.read_as {
+            let (cell, label) = sides(pair, "--read Y=yes")?;
+            said.insert(key(cell), Some(label.to_owned()));
+        }
+        let kept = options.kept.iter().chain(said.values().flatten()).map(|label| key(label)).collect();
+        let separator = options.set_separator.clone().filter(|separator| !separator.is_empty());
+        Ok(Self { said, kept, keep_na: options.keep_na, separator, ..Self::default() })
+    }
+
     /// The label that the user means by `typed`, if it is in use.
     pub fn find(&self, typed: &str) -> Option<u32> {
         self.by_key.get(&key(typed)).copied()
@@ -53,64 +82,37 @@ impl Labels {
         }
         let key = key(typed);
         let is_number = key.parse().is_ok_and(f64::is_finite);
-        let index = self.names.intern(if is_number { &key } else { typed.trim() });
+        let index = self.names.intern(if is_number { &key } else { typed.trim_matches(is_invisible).trim() });
         self.by_key.insert(key, index);
         Ok(index)
     }
 
-    /// The label in a cell, or `None` for a missing one.
-    pub(super) fn read_cell(&mut self, cell: &str, keep_na: bool) -> Result<Option<u32>> {
-        if let Some(&index) = self.by_spelling.get(cell) {
-            return Ok(Some(index));
+    /// A cell with the user's settings applied and a set in one order, or `None` if it holds no rating.
+    fn plain(&self, cell: &str) -> Option<String> {
+        let split =
+            |separator: &String| cell.split(separator).map(|member| member.trim().to_owned()).collect();
+        let is_said = || !self.said.is_empty() && self.said.contains_key(&key(cell));
+        let members = lists::members(cell).or_else(|| self.separator.as_ref().map(split));
+        let Some(members) = members.filter(|_| !is_said()) else { return self.single(cell) };
+        if members.is_empty() && self.lists == Lists::Sets {
+            return Some(EMPTY_SET.to_owned());
         }
-        if let Some(count) = self.missing.get_mut(cell) {
-            *count += 1;
-            return Ok(None);
+        let mut members: Vec<String> = members.iter().filter_map(|member| self.single(member)).collect();
+        if self.lists == Lists::Rankings {
+            return Some(members.join(" > ")).filter(|ranking| !ranking.is_empty());
         }
-        if is_missing(cell, keep_na) {
-            self.missing.insert(cell.to_owned(), 1);
-            return Ok(None);
-        }
-        if cell.contains(|c: char| c.is_control() && c != '\t') {
-            let problem = "runs over several lines or holds a control character. Retype it, and \
-                           look for a stray quotation mark";
-            return Err(Error::Invalid(format!("the label {} {problem}.", quoted(cell))));
-        }
-        let index = self.intern(cell)?;
-        if !cell.nfc().eq(self.name(index).chars()) {
-            self.respelled.push(format!("{} as {}", quoted(cell), quoted(self.name(index))));
-        }
-        self.by_spelling.insert(cell.to_owned(), index);
-        Ok(Some(index))
+        members.sort_by_cached_key(|member| key(member));
+        members.dedup_by_key(|member| key(member));
+        // Inside a set's name, a member's number format or full stop would tell two sets apart.
+        let name = if members.len() > 1 { members.iter().map(|it| key(it)).collect() } else { members };
+        Some(name.join(" + ")).filter(|set| !set.is_empty())
     }
 
-    /// What was merged or missing in the file just read.
-    pub(super) fn take_notes(&mut self, file_name: &str) -> Vec<String> {
-        let mut notes = Vec::new();
-        self.by_spelling.clear();
-        if !self.respelled.is_empty() {
-            let respelled = first_few(self.respelled.drain(..));
-            notes.push(format!(
-                "{file_name}: labels that differ only in case, spacing, emphasis, a full stop or number format are one: \
-                 read {respelled}."
-            ));
+    fn single(&self, cell: &str) -> Option<String> {
+        let key = if self.said.is_empty() && self.kept.is_empty() { String::new() } else { key(cell) };
+        match self.said.get(&key) {
+            Some(said) => said.clone().filter(|label| !label.is_empty()),
+            None => (!is_missing(cell, self.keep_na || self.kept.contains(&key))).then(|| cell.to_owned()),
         }
-        let mut missing = std::mem::take(&mut self.missing);
-        if let Some(count) = missing.remove("") {
-            notes.push(format!("{file_name}: {} counted as missing.", counted(count, "empty label")));
-        }
-        if !missing.is_empty() {
-            let count = counted(missing.values().sum(), "cell");
-            let spellings = first_few(missing.keys().map(|cell| quoted(cell)));
-            notes.push(format!(
-                "{file_name}: {count} with {spellings} counted as missing. If they are labels, add --keep-na."
-            ));
-        }
-        if self.find("none").is_some_and(|index| self.name(index) == "None") {
-            notes.push(format!(
-                "{file_name}: \"None\" counts as a label. If it means no rating, empty those cells."
-            ));
-        }
-        notes
     }
 }

@@ -1,18 +1,64 @@
+mod cells;
+mod judges;
+mod shapes;
+mod tools;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::doubt::Setting;
+use crate::error::Error;
 
 const LONG: &str = "item,rater,label\n1,ana,yes\n1,bo,no\n2,ana,no\n";
 
+fn attempt(content: &str, options: &Options) -> Result<Read<Ratings>> {
+    read(&[File { name: "r.csv", bytes: content.as_bytes() }], options)
+}
+
 fn ratings(content: &str) -> Read<Ratings> {
-    read("r.csv", content.as_bytes(), &Options::default()).unwrap()
+    attempt(content, &Options::default()).unwrap()
+}
+
+fn refusal(content: &str) -> String {
+    attempt(content, &Options::default()).map(|read| read.notes).unwrap_err().to_string()
+}
+
+fn saying(settings: &[(Setting, &str)]) -> Options {
+    let mut options = Options::default();
+    settings.iter().for_each(|&(setting, value)| options.set(setting, value));
+    options
+}
+
+/// The options after taking the remedy that the message gives as `typed`.
+fn following(error: Error, typed: &str, mut options: Options) -> Options {
+    let (message, Error::Doubt(doubt)) = (error.to_string(), &error) else { panic!("no doubt: {error}") };
+    let line =
+        message.lines().skip(1).position(|line| line.ends_with(typed)).unwrap_or_else(|| panic!("{message}"));
+    let remedy = &doubt.remedies[line];
+    remedy.values.iter().for_each(|value| options.set(remedy.setting, value));
+    if remedy.values.is_empty() {
+        options.set(remedy.setting, "");
+    }
+    options
+}
+
+/// The table stops, and the remedy `typed` then reads it.
+fn settled(content: &str, typed: &str) -> Ratings {
+    let error = attempt(content, &Options::default()).map(|read| read.notes).expect_err(content);
+    attempt(content, &following(error, typed, Options::default())).unwrap().value
 }
 
 fn spelled_out(ratings: &Ratings) -> Vec<String> {
     let Ratings { item, rater, label, items, raters, labels, .. } = ratings;
-    let spell =
-        |at: usize| format!("{} {} {}", items.name(item[at]), raters.name(rater[at]), labels.name(label[at]));
-    (0..item.len()).map(spell).collect()
+    let who = |at: usize| if ratings.is_anonymous() { "?" } else { raters.name(rater[at]) };
+    (0..item.len())
+        .map(|at| format!("{} {} {}", items.name(item[at]), who(at), labels.name(label[at])))
+        .collect()
+}
+
+/// A header, and a row for each number from 1 to `rows`.
+fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}", (1..=rows).map(|number| row(number) + "\n").collect::<String>())
 }
 
 #[test]
@@ -23,7 +69,11 @@ fn long_and_wide_tables_give_the_same_ratings() {
         "item,text,ana,bo\n1,One,yes,no\n2,Two,no,NA\n",
         ",ana,bo\n1,yes,no\n2,no\n",
         "Task,sentiment\n\nid,ana,bo\n1,yes,no\n2,no,\n",
-        r#"[{"item": 1, "ana": "yes", "bo": "no"}, {"item": 2, "ana": "no", "bo": null}]"#,
+        "photo_id,coder,mood\n1,ana,yes\n001,bo,no\n2,ana,no\n",
+        r#"[{"item": 1, "ana": "yes", "bo": "no"}, {"item": 2, "ana": "no", "bo": NaN}]"#,
+        r#"{"item": {"0": 1, "1": 2}, "ana": {"0": "yes", "1": "no"}, "bo": {"0": "no", "1": null}}"#,
+        r#"[{"id": 1, "ratings": [{"rater": "ana", "label": "yes"}, {"rater": "bo", "label": ["no"]}]},
+            {"id": 2, "ratings": [{"rater": "ana", "label": "no"}]}]"#,
     ];
     for table in tables {
         assert_eq!(spelled_out(&ratings(table).value), ["1 ana yes", "1 bo no", "2 ana no"], "{table}");
@@ -32,51 +82,64 @@ fn long_and_wide_tables_give_the_same_ratings() {
 
 #[test]
 fn options_name_the_columns_and_the_shape() {
-    let name = |name: &str| Some(name.to_owned());
-    let named = Options { item: name("pic"), rater: name("who"), label: name("said"), ..Options::default() };
-    let wide = Options { wide: true, ..Options::default() };
+    let named = saying(&[
+        (Setting::ItemColumn, "pic"),
+        (Setting::RaterColumn, "who"),
+        (Setting::LabelColumn, "said"),
+    ]);
+    let wide = saying(&[(Setting::Layout, "wide")]);
     for (table, options) in [("Pic,who,said,label\n1,judge,yes,x\n", named), ("judge\nyes\n", wide)] {
-        assert_eq!(spelled_out(&read("r.csv", table.as_bytes(), &options).unwrap().value), ["1 judge yes"]);
+        assert_eq!(spelled_out(&attempt(table, &options).unwrap().value), ["1 judge yes"]);
     }
 }
 
 #[test]
-fn spellings_of_a_label_are_one_with_a_note() {
-    let spellings = [
-        "Très bien",
-        "tre\u{300}s  BIEN.",
-        "１.０",
-        "1",
-        "1,0",
-        "1.0",
-        "1.0E+00",
-        "-1",
-        "\u{2212}1",
-        "01",
-        "1,000",
-    ];
-    let rows: String =
-        spellings.iter().enumerate().map(|(item, label)| format!("{item};ana;{label}\n")).collect();
-    let read = ratings(&format!("item;rater;label\n{rows}"));
-    assert_eq!(read.value.label, [0, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
-    assert!(read.value.labels.iter().eq(["Très bien", "1", "-1", "01", "1,000"]));
-    assert!(read.notes[0].contains("\"1.0\" as \"1\""));
-    assert_eq!(read.value.labels.find(" TRÈS BIEN"), Some(0));
+fn what_was_read_is_always_told() {
+    let Read { value, notes } =
+        ratings("item,rater,label,seconds\n1,ana,yes,3\n1,bo,no,4\n2,ana,no,5\n2,bo,,6\n");
+    let told = "r.csv was read as long: item \"item\"; rater \"rater\"; label \"label\". Ignored: \"seconds\". \
+                It has 2 labels: \"no\" (2), \"yes\" (1). No label in 1 cell.";
+    assert_eq!(notes, [told]);
+    let json = serde_json::to_value(&value.reading).unwrap();
+    assert_eq!((&json["columns"]["label"][0], &json["labels"]["no"]), (&"label".into(), &2.into()));
 }
 
 #[test]
-fn na_is_missing_unless_kept_and_none_is_a_label() {
-    let table = "item,rater,label\n1,ana,None\n2,bo,NA\n3,cy,\n";
-    let Read { value, notes } = ratings(table);
-    assert_eq!(
-        (spelled_out(&value), value.items.len(), value.raters.len()),
-        (vec!["1 ana None".into()], 1, 1)
-    );
-    assert!(
-        notes[0].contains("1 empty label") && notes[1].contains("--keep-na") && notes[2].contains("\"None\"")
-    );
-    let kept = read("r.csv", table.as_bytes(), &Options { keep_na: true, ..Options::default() }).unwrap();
-    assert_eq!(spelled_out(&kept.value), ["1 ana None", "2 bo NA"]);
+fn the_label_is_the_column_that_varies_within_an_item() {
+    let row =
+        |n: usize| format!("q{},r{},The shop opens at {} and shuts late,{}", n / 2, n % 2, n / 2, n % 3);
+    assert_eq!(ratings(&table("id,annotator,response,score", 9, row)).value.labels.len(), 3);
+    let row = |n: usize| format!("q{},r{},x,{}", n / 2, n % 2, n % 3);
+    assert_eq!(settled(&table("id,annotator,label,mood", 9, row), "--label-column mood").labels.len(), 3);
+    // People may well agree, and what describes them or their work is no rival.
+    let row = |n: usize| format!("q{},r{},x,{},{}", n / 2, n % 2, n % 3, 30 + n % 2);
+    assert_eq!(ratings(&table("id,annotator,label,seconds,age", 9, row)).value.labels.len(), 1);
+}
+
+#[test]
+fn an_id_that_is_not_the_whole_item_stops_the_reading() {
+    let repeated = "id,variant,rater,label\n1,A,ana,x\n1,B,ana,y\n1,A,bo,x\n1,B,bo,x\n";
+    assert_eq!(spelled_out(&settled(repeated, "--item-column id --item-column variant"))[1], "1 / B ana y");
+    assert_eq!(spelled_out(&settled(repeated, "--where variant=A")), ["1 ana x", "1 bo x"]);
+    let between = "id,system,rater,label\n1,A,ana,x\n1,B,bo,y\n";
+    assert_eq!(settled(between, "--item-column id --item-column system").items.len(), 2);
+    let numbered = table("id,doc_id,rater,label", 8, |n| format!("{n},d{},r{},x", (n - 1) / 2, n % 2));
+    assert_eq!(settled(&numbered, "--item-column doc_id").items.len(), 4);
+}
+
+#[test]
+fn votes_need_no_rater() {
+    assert_eq!(spelled_out(&ratings("item,label\n1,x\n1,y\n2,x\n").value), ["1 ? x", "1 ? y", "2 ? x"]);
+    assert_eq!(spelled_out(&ratings("id,topic,label\n1,sport,x\n2,arts,y\n").value), ["1 ? x", "2 ? y"]);
+    let unnamed = "item,who,label\n1,a,x\n1,b,y\n2,a,x\n";
+    assert_eq!(settled(unnamed, "--rater-column who").raters.len(), 2);
+    assert!(settled(unnamed, "--rater-column ''").is_anonymous());
+}
+
+#[test]
+fn zeros_before_an_id_matter_only_if_one_rater_has_both() {
+    assert_eq!(ratings("item,rater,label\n01,a,x\n1,a,x\n").value.items.len(), 2);
+    assert_eq!(spelled_out(&ratings("item,rater,label\n01,a,x\n1,b,x\n").value), ["01 a x", "01 b x"]);
 }
 
 #[test]
@@ -87,7 +150,7 @@ fn each_item_has_its_cluster() {
 }
 
 #[test]
-fn contradictions_and_doubts_name_their_lines() {
+fn contradictions_name_their_lines() {
     let many: String = (0..=1000).map(|number| format!("{number},ana,{number}\n")).collect();
     let faults = [
         (&*format!("{LONG}\n1,bo,no\n1,ana,no\n"), "line 6: rater \"bo\" already rated item \"1\" on line 3"),
@@ -97,50 +160,19 @@ fn contradictions_and_doubts_name_their_lines() {
         ),
         ("item,rater,label,cluster\n1,a,x,p\n2,a,x,\n", "line 3: the column \"cluster\" is empty here"),
         (&format!("{LONG}Total,,3\n"), "line 5: there is a label but no rater"),
-        ("item,rater,label\n1,a,\"x\n2,a,y\"\n", "line 2: the label \"x 2,a,y\" runs over several lines"),
+        ("item,rater,label\n1,a,\"x\n2,a,y\"\n", "line 2: "),
         ("item,rater,label\n", "no ratings"),
-        ("item,label\n1,x\n", "--rater-column"),
         ("item,who,said\n1,a,x\n1,b,x\n", "line 3: item \"1\" is also on line 2"),
         ("item,a,a\n1,x,x\n", "two columns are named \"a\""),
-        ("item,a,b,topic\n1,x,x,sport\n", "\"topic\" has labels unlike"),
-        ("item,n,a,b\np,1,1,1\nq,2,1,1\nr,3,1,1\ns,4,1,1\nt,5,1,1\nu,6,1,1\n", "\"n\" has labels unlike"),
         ("item,a,b\n1,1,1\nTotal,1,1\n", "line 3: \"Total\" looks like a summary"),
         ("item,a,b\n1,x,x,y\n", "there are 4 cells"),
         ("item,a,,b\n1,x,y,x\n", "line 2: column 3 has a value but no name"),
         (&format!("item,rater,label\n{many}"), "line 1002: there are more than 1000 different labels"),
     ];
     for (table, expected) in faults {
-        let error = read("r.csv", table.as_bytes(), &Options::default()).unwrap_err().to_string();
+        let error = refusal(table);
         assert!(error.contains(expected), "{error}");
     }
-}
-
-#[test]
-fn a_file_of_labels_shares_the_items_and_labels_of_the_ratings() {
-    let mut ratings = ratings(&format!("{LONG}3,ana,no\n")).value;
-    let read =
-        ratings.read_labels("m.csv", b"task,gpt\n2,YES\n9,other\n1.0,maybe\n", &Options::default()).unwrap();
-    assert_eq!(read.value, [Some(2), Some(0), None]);
-    assert!(ratings.labels.iter().eq(["yes", "no", "maybe"]));
-    let notes = read.notes.join("\n");
-    for expected in
-        ["\"YES\" as \"yes\"", "nobody rated, left out: \"9\"", "no label here: \"3\"", "gave: \"maybe\""]
-    {
-        assert!(notes.contains(expected), "{notes}");
-    }
-}
-
-#[test]
-fn a_file_of_labels_that_repeats_or_misses_the_items_is_refused() {
-    let refusal = |table: &str| {
-        ratings(LONG)
-            .value
-            .read_labels("m.csv", table.as_bytes(), &Options::default())
-            .unwrap_err()
-            .to_string()
-    };
-    assert!(refusal("item,label\n1,yes\n1,no\n").contains("m.csv, line 3: item \"1\" is also on line 2"));
-    assert!(refusal("item,label\nx,yes\n").contains("no rated item has a label here"));
 }
 
 proptest! {
@@ -150,7 +182,7 @@ proptest! {
         let lines: Vec<_> = rows.iter().map(|(item, rater, label)| format!("i{item} r{rater} {label}")).collect();
         let table = format!("item,rater,label\n{}", lines.join("\n").replace(' ', ","));
         let repeat = (0..rows.len()).find(|&at| rows[..at].iter().any(|row| (row.0, row.1) == (rows[at].0, rows[at].1)));
-        match (read("r.csv", table.as_bytes(), &Options::default()), repeat) {
+        match (attempt(&table, &Options::default()), repeat) {
             (Ok(read), None) => prop_assert_eq!(spelled_out(&read.value), lines),
             (Err(error), Some(at)) => {
                 let place = format!("r.csv, line {}:", at + 2);
@@ -159,10 +191,4 @@ proptest! {
             (read, repeat) => prop_assert!(false, "{:?} with a repeat at {:?}", read, repeat),
         }
     }
-}
-
-#[test]
-fn markdown_emphasis_makes_no_new_label_but_stars_are_labels() {
-    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(crate::spelling::key);
-    assert_eq!(keys, ["yes", "yes", "yes", "yes", "***", "a*"]);
 }

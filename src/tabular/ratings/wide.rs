@@ -1,149 +1,124 @@
-//! Tables with a row for each item and a column for each rater.
+//! Tables with a column for each rater, each label or each item: which columns those are.
 
-use std::collections::{HashMap, HashSet};
+mod impostors;
+mod shapes;
 
-use super::builder::Builder;
+use std::collections::HashSet;
+
+use super::columns::{Columns, ITEM, LABEL, RATER, is_open, is_prose, mostly_within};
+use super::{Layout, Roles};
+use crate::doubt::Setting;
 use crate::error::Result;
-use crate::spelling::{is_missing, key};
-use crate::tabular::heading::{columns_named, plain_name};
-use crate::tabular::{Row, Table, Wanted, quoted};
-use crate::words::{counted, first_few};
+use crate::spelling::{self, key};
+use crate::tabular::heading::has_word;
+use crate::tabular::{plain_name, quoted};
+use crate::words::among;
 
-/// Columns that describe the item, or sum up the raters.
-const NOT_RATERS: &[&str] = &[
-    "id",
-    "index",
-    "unnamed 0",
-    "remark",
-    "remarks",
-    "description",
-    "text",
-    "sentence",
-    "premise",
-    "hypothesis",
-    "question",
-    "context",
-    "dataset",
-    "genre",
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "gold",
-    "majority",
-    "consensus",
-    "total",
-    "mean",
-];
-const SUMMARY_ROWS: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
-const IF_LONG: &str = "If each row is one rating, name the columns with --rater-column and --label-column.";
+/// Columns that describe the item.
+const DESCRIPTIONS: &str = "id index unnamed0 description text sentence premise hypothesis question context \
+    dataset genre";
+/// Words in the name of a column that sums up the raters, or that is a remark of one.
+const ASIDES: &str = "gold majority consensus plurality total sum mean average avg median std truth adjudicated \
+    aggregated agreement note notes remark remarks comment comments";
 
-/// Unless the user `asked` for this shape, a table that only doubtfully has it is refused.
-pub fn read(
-    table: &Table,
-    item: &Wanted,
-    asked: bool,
-    builder: &mut Builder,
-    notes: &mut Vec<String>,
-) -> Result<()> {
-    let file_name = table.sheet.file_name();
-    // R and pandas leave the column of row names without a name.
-    let unnamed = table.header.cell(0).is_empty().then_some(0);
-    let item_column = table.column(item, notes)?.or(unnamed);
-    if item_column.is_none() {
-        if !asked {
-            return Err(table.lacks(item));
-        }
-        notes.push(format!("{file_name} has no item column, so its rows are numbered from 1."));
+/// Unless the user `said` that the table is wide, one that may have another shape is refused.
+pub fn roles(columns: &Columns, roles: Roles, free: &[usize], said: bool) -> Result<Roles> {
+    if !columns.raters.is_empty() {
+        return Ok(Roles { layout: Layout::Wide, rater: None, cells: columns.raters.clone(), ..roles });
     }
-    let raters = rater_columns(table, [item_column, builder.cluster_column], notes)?;
-    let mut lines = HashMap::new();
-    table.for_each_row(|row| {
-        let name =
-            item_column.map_or_else(|| (lines.len() + 1).to_string(), |column| row.cell(column).to_owned());
-        if let Some(earlier) = lines.insert(name.clone(), row.line()).filter(|_| !name.is_empty()) {
-            let (name, earlier) = (quoted(&name), table.sheet.line_name(earlier));
-            let problem =
-                format!("item {name} is also on {earlier}, but a wide table has one row for each. {IF_LONG}");
-            return Err(table.sheet.error(row.line(), problem));
-        }
-        if let Some(column) = nameless(table, row).find(|&column| Some(column) != unnamed) {
-            let problem =
-                format!("column {} has a value but no name. Name its rater, or remove it.", column + 1);
-            return Err(table.sheet.error(row.line(), problem));
-        }
-        if !asked {
-            refuse_summary(table, row, &name)?;
-        }
-        raters.iter().try_for_each(|&(column, rater)| builder.add(row, &name, rater, row.cell(column)))
-    })?;
-    if asked { Ok(()) } else { refuse_stranger(table, &raters, builder.keep_na) }
-}
-
-fn rater_columns<'a>(
-    table: &'a Table,
-    taken: [Option<usize>; 2],
-    notes: &mut Vec<String>,
-) -> Result<Vec<(usize, &'a str)>> {
-    let described = columns_named(&table.header, NOT_RATERS);
-    let free = table.header.filled().filter(|&(column, _)| !taken.contains(&Some(column)));
-    let (others, raters): (Vec<_>, Vec<_>) = free.partition(|(column, _)| described.contains(column));
-    let mut seen = HashSet::new();
-    if let Some((_, name)) = raters.iter().find(|(_, name)| !seen.insert(name)) {
-        return Err(table.header_error(format!(
-            "two columns are named {}. Give each rater their own name.",
-            quoted(name)
-        )));
-    }
+    let raters = candidates(columns, free);
     if raters.is_empty() {
-        return Err(table.header_error("there is no column of ratings. Add columns named rater and label."));
+        return Err(columns.frame.error("there is no column of ratings. Add columns named rater and label."));
     }
-    let names = |columns: &[(usize, &str)]| first_few(columns.iter().map(|(_, name)| quoted(name)));
-    let left_out = if others.is_empty() { String::new() } else { format!(" Left out: {}.", names(&others)) };
-    let (file_name, count) = (table.sheet.file_name(), counted(raters.len(), "rater"));
-    notes.push(format!("{file_name} was read as a wide table with {count}: {}.{left_out}", names(&raters)));
-    Ok(raters)
+    refuse_bad_names(columns, &raters)?;
+    let roles = Roles { layout: Layout::Wide, rater: None, cells: raters, ..roles };
+    // An item with two rows is the plainer fault, and is named when the votes are gathered.
+    if roles.item.iter().all(|&at| columns.at(at).distinct() == columns.at(at).filled())
+        || roles.item.len() > 1
+    {
+        if !said {
+            shapes::refuse_raters_in_rows(columns, &roles)?;
+            shapes::refuse_counts(columns, &roles.cells)?;
+        }
+        impostors::refuse(columns, &roles.cells, said)?;
+    }
+    Ok(roles)
 }
 
-/// The columns in which `row` has a value and the header has none.
-fn nameless(table: &Table, row: &Row) -> impl Iterator<Item = usize> {
-    row.filled().map(|(column, _)| column).filter(|&column| table.header.cell(column).is_empty())
+pub fn of_counts(columns: &Columns, roles: Roles, free: &[usize]) -> Roles {
+    let is_number = |cell: &str| spelling::is_missing(cell, false) || spelling::value(&key(cell)).is_some();
+    let is_count = |&at: &usize| columns.at(at).values().any(is_number) && !is_aside(columns.name(at));
+    let mut cells: Vec<usize> = free.iter().copied().filter(is_count).collect();
+    if cells.len() > 2 && shapes::is_sum(columns, cells[cells.len() - 1], &cells[..cells.len() - 1]) {
+        cells.pop();
+    }
+    Roles { layout: Layout::Counts, rater: None, cells, ..roles }
 }
 
-fn refuse_summary(table: &Table, row: &Row, item: &str) -> Result<()> {
-    if !SUMMARY_ROWS.contains(&plain_name(item).as_str()) {
+pub fn by_rows(columns: &Columns) -> Roles {
+    let named = RATER.best_of(columns.frame, columns.free.clone()).first().copied();
+    let is_unlike_next =
+        || columns.free.get(1).is_some_and(|&next| !mostly_within(&columns.keys(0), &columns.keys(next)));
+    let first =
+        (columns.free.first() == Some(&0) && (columns.name(0).is_empty() || is_unlike_next())).then_some(0);
+    let rater = if columns.options.rater.is_some() { columns.rater } else { named.or(first) };
+    let cells = candidates(columns, &columns.without(rater.as_slice()));
+    Roles { layout: Layout::RatersInRows, item: Vec::new(), rater, cells, count: None, cluster: None }
+}
+
+/// The columns that are neither texts nor named as something else than ratings.
+fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
+    let closed: Vec<usize> = free.iter().copied().filter(|&at| !is_open(columns.at(at))).collect();
+    // Scores from 0 to 100 scatter in every column.
+    let is_text = |at: usize| is_prose(columns.at(at)) || (closed.len() > 1 && !closed.contains(&at));
+    free.iter().copied().filter(|&at| !is_aside(columns.name(at)) && !is_text(at)).collect()
+}
+
+fn is_aside(name: &str) -> bool {
+    among(DESCRIPTIONS, &plain_name(name)) || has_word(name, ASIDES) || ["(file)", "(sheet)"].contains(&name)
+}
+
+fn refuse_bad_names(columns: &Columns, raters: &[usize]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for &at in raters {
+        let column = columns.at(at);
+        if column.name.is_empty() {
+            let row = column.cells().position(|cell| !cell.is_empty()).unwrap_or_default();
+            let problem = format!("column {} has a value but no name. Name its rater, or remove it.", at + 1);
+            return Err(columns.frame.row_error(row, problem));
+        }
+        if !seen.insert(&column.name) {
+            let name = quoted(&column.name);
+            return Err(columns
+                .frame
+                .error(format!("two columns are named {name}. Give each rater their own name.")));
+        }
+    }
+    Ok(())
+}
+
+/// A first row with no usual name in it, whose cells come again below, is likely to be data.
+pub fn refuse_data_as_header(columns: &Columns) -> Result<()> {
+    let frame = columns.frame;
+    let is_usual =
+        |name: &str| name.is_empty() || [ITEM, RATER, LABEL].iter().any(|role| role.rank(name).is_some());
+    let is_said = columns.free.len() < frame.columns.iter().filter(|column| column.distinct() > 0).count();
+    if is_said
+        || columns.options.layout == Some(Layout::Counts)
+        || frame.columns.iter().any(|it| is_usual(&it.name))
+    {
         return Ok(());
     }
-    let problem =
-        format!("{} looks like a summary. Remove the row, or add --wide if it is an item.", quoted(item));
-    Err(table.sheet.error(row.line(), problem))
-}
-
-/// A column with no label in common with the others, or many of its own, is more likely a description
-/// or a row number than a rater.
-fn refuse_stranger(table: &Table, raters: &[(usize, &str)], keep_na: bool) -> Result<()> {
-    let mut spellings = vec![HashSet::new(); raters.len()];
-    table.for_each_row(|row| {
-        for (seen, &(column, _)) in spellings.iter_mut().zip(raters) {
-            if !seen.contains(row.cell(column)) && !is_missing(row.cell(column), keep_na) {
-                seen.insert(row.cell(column).to_owned());
-            }
-        }
-        Ok(())
-    })?;
-    let labels: Vec<HashSet<_>> =
-        spellings.iter().map(|seen| seen.iter().map(|cell| key(cell)).collect()).collect();
-    let mut users = HashMap::new();
-    labels.iter().flatten().for_each(|label| *users.entry(label).or_insert(0) += 1);
-    let is_stranger = |used: &HashSet<String>| {
-        let own = used.iter().filter(|&label| users[label] == 1).count();
-        let shared = used.len() - own;
-        own > shared && (shared == 0 || own >= 5)
-    };
-    let Some(stranger) = labels.iter().position(is_stranger) else { return Ok(()) };
-    Err(table.header_error(format!(
-        "the column {} has labels unlike the others', so it may not be a rater. Remove it, or add --wide if it is \
-         one. {IF_LONG}",
-        quoted(raters[stranger].1)
-    )))
+    let recurs = |&&at: &&usize| columns.keys(at).contains(&key(columns.name(at)));
+    let recurring = columns.free.iter().filter(recurs).count();
+    if recurring == 0 || recurring * 3 < columns.free.len() {
+        return Ok(());
+    }
+    let names = frame.names(0..frame.columns.len());
+    let doubt =
+        frame.doubt(format!("the first row, {names}, looks like the rows under it, and not like a header."));
+    let doubt = doubt.or_switch("it is data", Setting::NoHeader);
+    Err(doubt
+        .or("it names the raters", Setting::Raters, columns.names(&candidates(columns, &columns.free)))
+        .into())
 }

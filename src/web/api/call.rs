@@ -13,6 +13,7 @@ use crate::accounts::{self, Account, Actor, Role};
 use crate::error::{Error, Result};
 use crate::json_text;
 use crate::store::Store;
+use crate::tabular;
 use crate::web::{Server, aside, body, failure};
 use crate::words::grouped;
 
@@ -96,8 +97,7 @@ impl Call {
             }
             let not_json =
                 |error| Error::Invalid(format!("the body is not JSON: {}.", json_text::explained(&error)));
-            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-            typed(serde_json::from_slice(text).map_err(not_json)?)
+            typed(serde_json::from_str(&tabular::decode("the body", text)?.value).map_err(not_json)?)
         };
         Ok(aside::run(parse).await?)
     }

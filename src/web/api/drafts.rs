@@ -15,6 +15,7 @@ use crate::store::studies::Study;
 use crate::study::shelving::LeftOut;
 use crate::study::tables::{self, Guess, OwnForm, Stored, Task, Wishes};
 use crate::study::{built_in, drafting, sources};
+use crate::tabular::{Dialect, File};
 
 const FORM_FILE: &str = "form.toml";
 /// Keys that hold keys of their own, which are changed one by one too.
@@ -49,7 +50,7 @@ pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Resu
     let files: Files = take(&mut changes, "files")?;
     let Start { name, runs, form, .. } = typed(changes.clone().into())?;
     let mut form = form.filter(|_| files.form.is_none());
-    let mut draft = match upload(store, &files, now).await? {
+    let mut draft = match upload(store, &files, dialect(&changes), now).await? {
         None => {
             if form.is_none() && (changes.contains_key("rules") || files.rules.is_some()) {
                 form = Some(built_in::usual(SourceKind::Rules)?.name.clone());
@@ -74,7 +75,7 @@ pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Resu
 pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Timestamp) -> Result<Study> {
     let files: Files = take(&mut changes, "files")?;
     name_defaults(store, &study.draft, &mut changes).await?;
-    let mut table = upload(store, &files, now).await?;
+    let mut table = upload(store, &files, dialect(&changes), now).await?;
     if study.draft.table.is_none() && table.is_some() {
         return Err(table_without_file());
     }
@@ -127,9 +128,16 @@ fn take_wishes(changes: &mut Changes) -> Result<Wishes> {
     Ok(wishes)
 }
 
-async fn upload(store: &Store, files: &Files, now: Timestamp) -> Result<Option<Stored>> {
+fn dialect(changes: &Changes) -> Dialect {
+    let is_set = |key: &str| changes.get("table").is_some_and(|table| table[key] == true);
+    Dialect { no_header: is_set("no_header"), no_quotes: is_set("no_quotes") }
+}
+
+async fn upload(store: &Store, files: &Files, dialect: Dialect, now: Timestamp) -> Result<Option<Stored>> {
     let Some(text) = &files.table else { return Ok(None) };
-    Ok(Some(tables::upload(store, "table.csv", text.as_bytes(), now).await?.value))
+    Ok(Some(
+        tables::upload(store, File { name: "table.csv", bytes: text.as_bytes() }, dialect, now).await?.value,
+    ))
 }
 
 /// The usual form and plan depend on the source, which must exist. A form's own plan goes with it.

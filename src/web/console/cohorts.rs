@@ -1,5 +1,6 @@
 //! Cohorts: their settings, their links, and their lists.
 
+mod importing;
 mod lists;
 mod rehearsal;
 mod settings;
@@ -32,6 +33,7 @@ pub fn routes(table: &mut Table) {
         .upload("/cohort/{cohort}/invitations", lists::MAX_FILE_MEBIBYTES, lists::invite)
         .get("/cohort/{cohort}/invitations", lists::links)
         .get("/cohort/{cohort}/payments", lists::payments);
+    importing::routes(table);
 }
 
 /// What any member may know of a cohort, and for organisers the link that everyone in it uses.

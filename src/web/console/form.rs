@@ -10,6 +10,7 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::doubt::Setting;
 use crate::error::{Error, Result};
 use crate::names;
 use crate::web::fields::{Fields, encode};
@@ -154,6 +155,15 @@ impl Form {
             Ok(value) => Ok(Some(value)),
             Err(Error::Invalid(message) | Error::NotFound(message)) => {
                 self.refuse(field, &message);
+                Ok(None)
+            }
+            Err(Error::Doubt(doubt)) => {
+                let advice = doubt.remedies.iter().filter_map(|remedy| match remedy.setting {
+                    Setting::NoHeader => Some(" If the first row is data, tick that below and choose the file again."),
+                    Setting::NoQuotes => Some(" If quotation marks are part of the texts, tick that below and choose the file again."),
+                    _ => None,
+                });
+                self.refuse(field, &format!("{}{}", doubt.problem, advice.collect::<String>()));
                 Ok(None)
             }
             Err(other) => Err(other),

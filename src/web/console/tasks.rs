@@ -11,17 +11,20 @@ use super::visit::{StudyVisit, Visit};
 use crate::accounts::{Rank, Role};
 use crate::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
 use crate::error::{Error, Result};
-use crate::item_table::ItemTable;
+use crate::item_table::{ID_PARTS, ItemTable};
 use crate::names;
+use crate::reading::Reading;
 use crate::store::Store;
 use crate::study::shelving::LeftOut;
 use crate::study::tables::{self, Guess, Stored, Task, Wishes};
 use crate::study::{built_in, drafting};
-use crate::tabular::Read;
 use crate::tabular::items::MAX_MEBIBYTES;
+use crate::tabular::{self, Dialect, Read};
 use crate::web::aside;
+use crate::words::shortened;
 
-const SAMPLE_CELLS: usize = 2;
+const FIRST_ROWS: usize = 5;
+const SHOWN_CHARS: usize = 90;
 
 pub fn routes(table: &mut Table) {
     table
@@ -40,7 +43,9 @@ pub async fn show_upload(visit: &Visit, form: &Form) -> Result<HttpResponse> {
 }
 
 async fn upload(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
-    let Some(Read { value: stored, notes }) = form.accept("file", receive(&visit, file).await)? else {
+    let Some(Read { value: stored, notes }) =
+        form.accept("file", receive(&visit, file, dialect(&form)).await)?
+    else {
         return show_upload(&visit, &form).await;
     };
     let guess = tables::guess(&stored.table, &Wishes::default())?;
@@ -49,14 +54,15 @@ async fn upload(visit: Visit, mut form: Form, file: Option<File>) -> Result<Http
     let title = &built_in::named(guess.task.form())?.title;
     let mut form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
     raise(&mut form, &guess);
-    visit.form_page("task/new", view(&stored.table, &notes)?, &form).await
+    visit.form_page("task/new", view(&stored.table, &guess.choice, &notes)?, &form).await
 }
 
 async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     let (store, name) = (visit.store().clone(), form.name("name", "study"));
     let stored = tables::fetch(&store, form.text("digest")).await?;
-    let (title, view) = (form.required("title", "a title", MAX_TITLE_CHARS), view(&stored.table, &[])?);
+    let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let (guess, file) = (read(&mut form, &stored.table, None)?, stored.table.file.clone());
+    let view = view(&stored.table, &guess.choice, &[])?;
     if form.is_sound() {
         let made = aside::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
         if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
@@ -77,11 +83,11 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 }
 
 /// Nothing changes until the columns of the new file are confirmed.
-async fn replace(visit: StudyVisit, _: Form, file: Option<File>) -> Result<HttpResponse> {
+async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
     let old = tables::of(visit.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
-    match form.accept("file", receive(&visit, file).await)? {
+    match form.accept("file", receive(&visit, file, dialect(&sent)).await)? {
         Some(Read { value: new, notes }) => show(&visit, &new, &notes, &as_it_stands(draft, &new)).await,
         None => show(&visit, &old, &[], &form).await,
     }
@@ -111,36 +117,57 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
-    let mut view = view(&stored.table, notes)?;
+    let mut view = view(&stored.table, &read(&mut form.clone(), &stored.table, None)?.choice, notes)?;
     view["own_form"] = draft.template.is_some().into();
     view["stored"] = json!(draft.table);
     view["is_new"] = (draft.table.as_ref() != Some(&stored.digest)).into();
     visit.form_page("study/table", view, form).await
 }
 
-async fn receive<Who>(visit: &Visit<Who>, file: Option<File>) -> Result<Read<Stored>> {
+async fn receive<Who>(visit: &Visit<Who>, file: Option<File>, dialect: Dialect) -> Result<Read<Stored>> {
     let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
     let (store, now): (Store, _) = (visit.store().clone(), visit.now);
-    aside::run(async move || tables::upload(&store, &name, &bytes, now).await).await
+    aside::run(async move || {
+        tables::upload(&store, tabular::File { name: &name, bytes: &bytes }, dialect, now).await
+    })
+    .await
 }
 
-fn view(table: &ItemTable, notes: &[String]) -> Result<Value> {
-    let column = |(at, name): (usize, &String)| {
-        let mut sample: Vec<&str> = Vec::new();
-        for cell in table.cells(at).filter(|cell| !cell.is_empty()) {
-            if sample.len() < SAMPLE_CELLS && !sample.contains(&cell) {
-                sample.push(cell);
-            }
-        }
-        json!({ "name": name, "field": field(at), "sample": sample })
-    };
+pub fn dialect(form: &Form) -> Dialect {
+    Dialect { no_header: form.is_ticked("no_header"), no_quotes: form.is_ticked("no_quotes") }
+}
+
+/// The cells that the user says mean no label.
+pub fn marks(form: &Form) -> Vec<String> {
+    form.text("missing")
+        .split(',')
+        .map(str::trim)
+        .filter(|mark| !mark.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// The beginning of each cell in the first few of `rows`.
+pub fn first_rows<'a>(rows: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> Vec<Vec<String>> {
+    rows.take(FIRST_ROWS).map(|cells| cells.map(|cell| shortened(cell, SHOWN_CHARS)).collect()).collect()
+}
+
+fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Value> {
+    let columns = table
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(at, name)| json!({ "name": name, "field": field(at), "role": null }));
+    let rows = first_rows(table.rows.iter().map(|row| row.cells.iter().map(String::as_str)));
+    let counts = |(name, read): &(String, Reading)| format!("{name} has {}", read.counts());
     let tasks = built_in::all()?.iter().filter(|form| Task::named(&form.name).is_some());
     Ok(json!({
         "file": table.file,
         "rows": table.rows.len(),
         "example": table.is_example(),
         "notes": notes,
-        "columns": table.columns.iter().enumerate().map(column).collect::<Vec<_>>(),
+        "preview": { "columns": columns.collect::<Vec<_>>(), "rows": rows },
+        "counts": tables::reading(table, choice).models.iter().map(counts).collect::<Vec<_>>(),
         "tasks": tasks.map(|form| [&form.name, &form.label, &form.summary]).collect::<Vec<_>>(),
         "own_form": false,
     }))
@@ -155,7 +182,7 @@ fn as_it_stands(draft: &Draft, stored: &Stored) -> Form {
 fn fill(Stored { digest, table }: &Stored, task: Task, choice: &TableChoice) -> Form {
     let form =
         Form::default().with("digest", digest).with("task", task.form()).with("question", &choice.question);
-    let about = [("id", &choice.id), ("cluster", &choice.cluster), ("gold", &choice.gold)];
+    let about = [("cluster", &choice.cluster), ("gold", &choice.gold)];
     let lists = choice
         .tags
         .iter()
@@ -163,7 +190,9 @@ fn fill(Stored { digest, table }: &Stored, task: Task, choice: &TableChoice) -> 
         .chain(choice.models.iter().map(|name| ("models", name)));
     let uses = lists.chain(about).map(|(key, name)| (key, name.as_str())).chain(choice.shown());
     let uses = uses.filter_map(|(key, name)| Some((field(table.column(name).ok()?), key)));
-    uses.fold(form.with("labels", choice.labels.join("\n")), |form, (field, key)| form.with(&field, key))
+    let id = table.id_columns(&choice.id).unwrap_or_default().into_iter().map(|at| (field(at), "id"));
+    let form = form.with("labels", choice.labels.join("\n")).with("missing", choice.missing.join(", "));
+    id.chain(uses).fold(form, |form, (field, key)| form.with(&field, key))
 }
 
 /// `task` is given if the study has a form of its own.
@@ -190,7 +219,7 @@ fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess>
         task: task.or(Task::named(sent.text("task"))),
         question,
         labels: labels.filter(|label| !label.is_empty()).map(str::to_owned).collect(),
-        id: one("id"),
+        id: Some(all("id").join(ID_PARTS)),
         context: one("context"),
         text: one("text"),
         a: one("a"),
@@ -199,7 +228,8 @@ fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess>
         gold: one("gold"),
         models: Some(all("models")),
         tags: Some(all("tags")),
-        example: false,
+        missing: marks(&sent),
+        ..Wishes::default()
     };
     let guess = tables::guess(table, &wishes)?;
     raise(form, &guess);

@@ -7,9 +7,12 @@ use crate::definition::TableChoice;
 use crate::item_table::verdict;
 use crate::spelling;
 use crate::study::tables::Task;
-use crate::study::tables::headings::{self, LABELLING, PEOPLE, among};
-use crate::study::tables::labels::Values;
+use crate::study::tables::headings::{LABELLING, PEOPLE};
+use crate::study::tables::labels::{USUAL_LABELS, Values};
+use crate::tabular::heading::{criterion, has_word, names_family};
+use crate::words::among;
 
+const REMARKS: &str = "reason reasoning rationale explanation comment note notes id";
 const FLAGS: &str = "0 1 true false yes no";
 
 impl Guesser<'_> {
@@ -17,7 +20,9 @@ impl Guesser<'_> {
     pub(super) fn models(&mut self, task: Task, choice: &TableChoice) -> Vec<String> {
         let candidates: Vec<(usize, Values)> = self.free().map(|at| (at, self.values(at))).collect();
         let candidates = candidates.iter().filter(|(at, values)| {
-            task != Task::Own && values.are_labels() && !headings::has_word(&self.table.columns[*at], PEOPLE)
+            let name = &self.table.columns[*at];
+            let is_remark = values.short.len() > USUAL_LABELS && has_word(name, REMARKS);
+            task != Task::Own && values.are_labels() && !has_word(name, PEOPLE) && !is_remark
         });
         let named_by = |words| -> Vec<_> {
             candidates.clone().filter(|(at, values)| self.is_named(*at, values, words)).collect()
@@ -74,7 +79,7 @@ impl Guesser<'_> {
     /// `fluency_score` and `coherence_score` share a scale, but are not two models' answers to one question.
     fn doubt_criteria(&mut self, columns: &[usize]) {
         let criteria: BTreeSet<String> =
-            columns.iter().filter_map(|&at| headings::criterion(&self.table.columns[at])).collect();
+            columns.iter().filter_map(|&at| criterion(&self.table.columns[at])).collect();
         if criteria.len() > 1 {
             let names = self.names(columns);
             self.doubt(
@@ -101,7 +106,6 @@ impl Guesser<'_> {
     /// A column called `model` may hold labels, or the name of whichever model wrote the text.
     fn is_named(&self, column: usize, values: &Values, words: &str) -> bool {
         let name = &self.table.columns[column];
-        !values.short.keys().any(|key| headings::names_family(key))
-            && (headings::has_word(name, words) || headings::names_family(name))
+        !values.short.keys().any(|key| names_family(key)) && (has_word(name, words) || names_family(name))
     }
 }

@@ -1,13 +1,9 @@
-//! The names of items, raters, clusters or labels, each kept once.
+//! Different texts, each kept once and known by its number.
 
-use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use unicode_normalization::UnicodeNormalization;
-
-use crate::tabular::row::without_point_zero;
 
 /// Names in order of first appearance. Letter case matters, as it does in many platforms' ids.
 #[derive(Debug, Default)]
@@ -35,18 +31,14 @@ impl Names {
         self.spans.iter().map(|&(start, end)| &self.text[start..end])
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<u32> {
-        self.find_exactly(name).or_else(|| self.find_exactly(&canonical(name)))
-    }
-
-    pub(super) fn intern(&mut self, name: &str) -> u32 {
+    pub fn intern(&mut self, name: &str) -> u32 {
         if self.spans.is_empty() || self.name(self.last) != name {
-            self.last = self.find(name).unwrap_or_else(|| self.add(&canonical(name)));
+            self.last = self.find(name).unwrap_or_else(|| self.add(name));
         }
         self.last
     }
 
-    fn find_exactly(&self, name: &str) -> Option<u32> {
+    pub fn find(&self, name: &str) -> Option<u32> {
         self.indices.find(self.hasher.hash_one(name), |&index| self.name(index) == name).copied()
     }
 
@@ -61,11 +53,4 @@ impl Names {
         };
         *indices.insert_unique(hash(&index), index, hash).get()
     }
-}
-
-fn canonical(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() {
-        return without_point_zero(name).into();
-    }
-    name.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
 }

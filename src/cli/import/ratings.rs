@@ -1,0 +1,36 @@
+//! `tacit import` of a table of ratings.
+
+use jiff::Timestamp;
+
+use super::Arguments;
+use crate::cli::{Global, audit, output};
+use crate::error::Result;
+use crate::importing::ratings::{self, Request};
+use crate::store::Store;
+use crate::tabular::{self, File, Read};
+use crate::words::counted;
+
+pub async fn run(
+    store: &Store,
+    global: &Global,
+    arguments: &Arguments,
+    files: &[File<'_>],
+    cohort: &str,
+) -> Result<()> {
+    let Read { value: table, notes } = tabular::ratings::read(files, &arguments.layout.options())?;
+    output::notes(&notes);
+    let (study, measure) = (arguments.study.as_str(), arguments.measure.as_deref());
+    let request = Request { study, cohort, ratings: &table, measure, confirmed: arguments.yes };
+    let report = ratings::import(store, &request, Timestamp::now()).await?;
+    output::notes(&report.notes);
+    if report.stored && report.ratings.new > 0 {
+        audit(store, study, &format!("imported {} into {cohort}", counted(report.ratings.new, "rating")))
+            .await?;
+    }
+    let next = match report.stored {
+        true => format!("\nSee the results with: tacit report {study}"),
+        false if report.ratings.new > 0 => "\nNothing is stored yet. If that is right, add --yes.".to_owned(),
+        false => String::new(),
+    };
+    global.print(&report, || format!("{}\n{}{next}", output::printable(&report.matching()), report.outcome()))
+}

@@ -1,0 +1,121 @@
+//! The options that say how a table of ratings is laid out, for every command that reads one.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::error::Result;
+use crate::tabular::ratings::{self, Compared, Options};
+use crate::tabular::{Dialect, File, Read, read_file};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the table")]
+pub struct Layout {
+    /// The table's shape
+    #[arg(long, value_name = "SHAPE", value_parser = shapes())]
+    layout: Option<ratings::Layout>,
+    /// Short for --layout wide
+    #[arg(long, conflicts_with_all = ["layout", "rater_column", "label_column"])]
+    wide: bool,
+    /// The column that names the item. Repeat it if several do together
+    #[arg(long, value_name = "NAME")]
+    item_column: Vec<String>,
+    /// The column that names the rater, or '' if none does
+    #[arg(long, value_name = "NAME")]
+    rater_column: Option<String>,
+    /// The column that holds the label
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The column that groups items which are not independent, such as those from one text, or '' if none does
+    #[arg(long, value_name = "NAME")]
+    cluster_column: Option<String>,
+    /// The table is wide, and exactly these columns are raters: Ana,Bo,Chen
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with_all = ["rater_column", "label_column"])]
+    raters: Vec<String>,
+    /// A column to leave alone. Repeat it for more
+    #[arg(long, value_name = "NAME")]
+    ignore_column: Vec<String>,
+    /// Read only the rows with this value, or with != those without it. Repeat it for more
+    #[arg(long = "where", value_name = "COLUMN=VALUE")]
+    conditions: Vec<String>,
+    /// A cell that means no rating, such as -99. Repeat it for more
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// A cell that is a label, though it looks like a gap or a failure. Repeat it for more
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    keep_label: Vec<String>,
+    /// Take NA and its like as labels, not as missing ratings
+    #[arg(long)]
+    keep_na: bool,
+    /// Read a cell as another label: Y=yes. Repeat it for more
+    #[arg(long, value_name = "CELL=LABEL", allow_hyphen_values = true)]
+    read: Vec<String>,
+    /// A cell holds several labels in no order, with this between them
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    set_separator: Option<String>,
+    /// The first row is data, and the columns are called 1, 2, 3 and so on
+    #[arg(long)]
+    no_header: bool,
+    /// Quotation marks are ordinary characters
+    #[arg(long)]
+    no_quotes: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Judges {
+    /// The column with a model's labels, in the --against file or else among the ratings. Repeat it for more
+    /// models, each named by its column
+    #[arg(long, value_name = "NAME")]
+    against_column: Vec<String>,
+}
+
+impl Layout {
+    pub fn options(&self) -> Options {
+        Options {
+            layout: self.layout.or(self.wide.then_some(ratings::Layout::Wide)),
+            item: self.item_column.clone(),
+            rater: self.rater_column.clone(),
+            label: self.label_column.clone(),
+            cluster: self.cluster_column.clone(),
+            raters: self.raters.clone(),
+            ignored: self.ignore_column.clone(),
+            conditions: self.conditions.clone(),
+            missing: self.missing.clone(),
+            kept: self.keep_label.clone(),
+            read_as: self.read.clone(),
+            set_separator: self.set_separator.clone(),
+            keep_na: self.keep_na,
+            dialect: Dialect { no_header: self.no_header, no_quotes: self.no_quotes },
+            against: Vec::new(),
+            gold: None,
+        }
+    }
+}
+
+impl Judges {
+    pub fn options(&self, layout: &Layout) -> Options {
+        Options { against: self.against_column.clone(), ..layout.options() }
+    }
+}
+
+pub fn read_compared(
+    ratings: &[PathBuf],
+    against: &[PathBuf],
+    gold: Option<&PathBuf>,
+    options: &Options,
+) -> Result<Read<Compared>> {
+    let contents = contents(ratings.iter().chain(against).chain(gold))?;
+    let files: Vec<File> = contents.iter().map(|(name, bytes)| File { name, bytes }).collect();
+    let (ratings, others) = files.split_at(ratings.len());
+    ratings::read_compared(ratings, &others[..against.len()], others.get(against.len()).copied(), options)
+}
+
+/// Each file's name and bytes.
+pub fn contents<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<(String, Vec<u8>)>> {
+    paths.into_iter().map(|path| Ok((path.display().to_string(), read_file(path)?))).collect()
+}
+
+fn shapes() -> impl TypedValueParser<Value = ratings::Layout> {
+    let shapes = ratings::Layout::ALL.map(|layout| PossibleValue::new(layout.name()).help(layout.meaning()));
+    PossibleValuesParser::new(shapes).try_map(|name| ratings::Layout::named(&name).ok_or("no such layout"))
+}

@@ -1,0 +1,163 @@
+//! The closed questions that a study asks about its items, and which of them a table's labels answer.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::doubt::{Doubt, Setting};
+use crate::error::{Error, Result};
+use crate::form::{Block, Input, Subject};
+use crate::item_table::{SHOWN_FIRST, verdict};
+use crate::spelling::{key, verdicts};
+use crate::store::Store;
+use crate::store::forms::PublishedForm;
+use crate::store::studies::Study;
+use crate::tabular::quoted;
+use crate::tabular::ratings::Ratings;
+use crate::words::first_few;
+
+pub struct Questions {
+    /// Those of the study's latest version.
+    pub forms: BTreeMap<i64, Arc<PublishedForm>>,
+    measures: BTreeMap<String, Measure>,
+}
+
+#[derive(Default)]
+struct Measure {
+    /// By item.
+    places: HashMap<String, Place>,
+    codes: Vec<String>,
+    /// Each code, by the ways in which a label may spell it.
+    spellings: HashMap<String, String>,
+    /// It asks which of two answers is better.
+    has_sides: bool,
+}
+
+/// Where an item is first asked about.
+pub struct Place {
+    pub item: String,
+    pub source: String,
+    pub form: i64,
+    pub page: usize,
+    pub question: String,
+}
+
+impl Questions {
+    pub async fn of(store: &Store, study: &Study) -> Result<Self> {
+        let mut db = store.read().await?;
+        let current = db.forms(study.id).await?.into_iter().filter(|form| form.version == study.version);
+        let forms = db.published_forms(current.map(|form| form.id).collect()).await?;
+        let mut measures: BTreeMap<String, Measure> = BTreeMap::new();
+        for (&form, published) in &forms {
+            let pages = published.form.pages.iter().enumerate();
+            // A follow-up counts only after the answer that leads to it.
+            let blocks = pages.flat_map(|(page, it)| it.blocks.iter().map(move |block| (page, block)));
+            for (page, block) in blocks.filter(|(_, block)| block.condition.is_none()) {
+                for (question, subject) in
+                    block.questions.iter().filter_map(|it| published.key.subjects.get_key_value(&it.id))
+                {
+                    let is_of_item = subject.context.is_some() && !subject.is_on_check();
+                    let Some(codes) = published.key.scales.get(&subject.measure).filter(|_| is_of_item)
+                    else {
+                        continue;
+                    };
+                    let measure = measures
+                        .entry(subject.measure.clone())
+                        .or_insert_with(|| Measure::new(block, subject, codes));
+                    let (item, source) = (subject.item.clone(), published.key.source.name.clone());
+                    measure.places.entry(item.clone()).or_insert(Place {
+                        item,
+                        source,
+                        form,
+                        page,
+                        question: question.clone(),
+                    });
+                }
+            }
+        }
+        if measures.is_empty() {
+            return Err(Error::Invalid(format!(
+                "`{}` asks no closed question about items, so it can take no ratings.",
+                study.name
+            )));
+        }
+        Ok(Self { forms, measures })
+    }
+
+    pub fn place(&self, measure: &str, item: &str) -> Option<&Place> {
+        self.measures.get(measure)?.places.get(item)
+    }
+
+    pub fn items(&self, measure: &str) -> HashSet<&str> {
+        self.measures.get(measure).into_iter().flat_map(|it| it.places.keys()).map(String::as_str).collect()
+    }
+
+    /// The measure, and the code of each of the table's labels.
+    pub fn answered_by(&self, ratings: &Ratings, wanted: Option<&str>) -> Result<(&str, Vec<&str>)> {
+        let frame = &ratings.frame;
+        let names = || first_few(self.measures.keys().map(|name| quoted(name)));
+        let mut likely: Vec<(&String, &Measure)> =
+            self.measures.iter().filter(|(name, _)| wanted.is_none_or(|it| it == *name)).collect();
+        let fits = |(_, measure): &(&String, &Measure)| {
+            ratings.labels.iter().all(|label| measure.code(label).is_some())
+        };
+        if likely.iter().any(fits) {
+            likely.retain(fits);
+        }
+        let (name, measure) = match likely[..] {
+            [] => {
+                return Err(Error::Invalid(format!(
+                    "the study has no such measure. Choose among {}.",
+                    names()
+                )));
+            }
+            [only] => only,
+            _ => {
+                let doubt = frame.doubt("the labels could answer more than one of the study's questions.");
+                let or = |doubt: Doubt, (name, _): &(&String, _)| {
+                    doubt.or(format!("they answer {}", quoted(name)), Setting::Measure, [name])
+                };
+                return Err(likely.iter().fold(doubt, or).into());
+            }
+        };
+        let code = |label: &str| {
+            measure.code(label).ok_or_else(|| {
+                let codes = first_few(measure.codes.iter().map(|code| quoted(code)));
+                let mut doubt = frame.doubt(format!(
+                    "the label {} is none of the study's options, which are {codes}.",
+                    quoted(label)
+                ));
+                for code in measure.codes.iter().take(7) {
+                    doubt = doubt.or(
+                        format!("it means {}", quoted(code)),
+                        Setting::Read,
+                        [format!("{label}={code}")],
+                    );
+                }
+                doubt.or("it means no rating", Setting::Missing, [label]).into()
+            })
+        };
+        Ok((name, ratings.labels.iter().map(code).collect::<Result<_>>()?))
+    }
+}
+
+impl Measure {
+    fn new(block: &Block, subject: &Subject, codes: &[String]) -> Self {
+        let has_sides = subject.tags.contains_key(SHOWN_FIRST);
+        // Where two answers trade places, an option's wording tells only its place on the page.
+        let options = match &block.input {
+            Input::Choice { options } if !has_sides => &options[..],
+            _ => &[],
+        };
+        let wordings = options.iter().flat_map(|it| [(&it.hint, &it.code), (&it.label, &it.code)]);
+        let spellings =
+            wordings.chain(codes.iter().map(|code| (code, code))).filter(|(word, _)| !word.is_empty());
+        let spellings = spellings.map(|(word, code)| (key(word), code.clone())).collect();
+        Self { places: HashMap::new(), codes: codes.to_vec(), spellings, has_sides }
+    }
+
+    fn code(&self, label: &str) -> Option<&str> {
+        let spelled = verdicts::label_in(label, &|key| self.spellings.contains_key(key));
+        let side = || verdict(label).filter(|_| self.has_sides).map(str::to_owned);
+        self.spellings.get(&spelled.or_else(side)?).map(String::as_str)
+    }
+}

@@ -1,0 +1,61 @@
+//! Cells that hold several labels.
+
+use serde_json::Value;
+
+/// The members of a list as JSON or Python writes it. `[deleted]` is a label, and no list.
+pub fn members(cell: &str) -> Option<Vec<String>> {
+    // Label Studio's CSV wraps them.
+    let wrapped = cell.strip_prefix(r#"{"choices":"#).and_then(|rest| rest.strip_suffix('}'));
+    let cell = wrapped.map_or(cell, str::trim);
+    let inside = cell.strip_prefix('[')?.strip_suffix(']')?;
+    if let Ok(values) = serde_json::from_str::<Vec<Value>>(cell) {
+        return values.into_iter().map(member).collect();
+    }
+    // NumPy leaves out the commas.
+    let inside = inside.replace("' '", "', '");
+    let mut members = Vec::new();
+    let mut rest = inside.trim();
+    while !rest.is_empty() {
+        let (member, after) = match rest.chars().next().filter(|mark| matches!(mark, '\'' | '"')) {
+            Some(mark) => rest[1..].split_once(mark)?,
+            None if inside.contains(',') => rest.split_once(',').unwrap_or((rest, "")),
+            None => return None,
+        };
+        let is_null = member.trim() == "None" && rest.starts_with('N');
+        members.push(if is_null { String::new() } else { member.trim().to_owned() });
+        rest = after.trim_start().strip_prefix(',').unwrap_or(after).trim_start();
+    }
+    Some(members)
+}
+
+fn member(value: Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Object(_) => None,
+        other => Some(other.to_string()),
+    }
+}
+
+/// `["yes"]` as `yes`, and any other cell as it is.
+pub fn unwrapped(cell: &str) -> String {
+    match members(cell).as_deref() {
+        Some([only]) => only.clone(),
+        _ => cell.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_read_as_json_python_and_numpy_write_it() {
+        for cell in [r#"["a", "b, c"]"#, "['a', 'b, c']", "['a' 'b, c']"] {
+            assert_eq!(members(cell).unwrap(), ["a", "b, c"], "{cell}");
+        }
+        assert_eq!(members("[1, None, True]").unwrap(), ["1", "", "True"]);
+        assert_eq!(["[deleted]", "a", r#"[{"a": 1}]"#, "['open]"].map(members), [const { None }; 4]);
+        assert_eq!(["['yes']", "[4]", "[a]"].map(unwrapped), ["yes", "4", "[a]"]);
+    }
+}

@@ -1,0 +1,43 @@
+//! What a study takes from its table, for its owner to check.
+
+use super::labels::Values;
+use crate::definition::TableChoice;
+use crate::item_table::ItemTable;
+use crate::reading::{Reading, commonest_first};
+
+pub fn reading(table: &ItemTable, choice: &TableChoice) -> Reading {
+    let places =
+        |names: &[&str]| -> Vec<usize> { names.iter().filter_map(|name| table.column(name).ok()).collect() };
+    let all = |names: &[String]| places(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut roles = vec![("id", table.id_columns(&choice.id).unwrap_or_default())];
+    roles.extend(choice.shown().map(|(role, name)| (role, places(&[name]))));
+    roles.extend([("models", all(&choice.models)), ("gold", places(&[&choice.gold]))]);
+    roles.extend([("cluster", places(&[&choice.cluster])), ("tags", all(&choice.tags))]);
+    roles.retain(|(_, columns)| !columns.is_empty());
+
+    let name = |at: usize| table.columns[at].clone();
+    let of_model = |at: usize| {
+        let labels = commonest_first(Values::in_column(table, choice, at, true).short.into_values());
+        let missing = table.rows.len() - labels.iter().map(|(_, count)| count).sum::<usize>();
+        let columns = vec![("label", vec![name(at)])];
+        (name(at), Reading { file: table.file.clone(), columns, labels, missing, ..Reading::default() })
+    };
+    let models: Vec<(String, Reading)> = all(&choice.models).into_iter().map(of_model).collect();
+    let mut counts = Values::default();
+    for (label, count) in models.iter().flat_map(|(_, read)| &read.labels) {
+        counts.add(crate::spelling::key(label), (label.clone(), *count));
+    }
+    let is_ignored = |at: &usize| roles.iter().all(|(_, columns)| !columns.contains(at));
+    Reading {
+        file: table.file.clone(),
+        ignored: (0..table.columns.len()).filter(is_ignored).map(name).collect(),
+        columns: roles
+            .iter()
+            .map(|(role, columns)| (*role, columns.iter().copied().map(name).collect()))
+            .collect(),
+        labels: commonest_first(counts.short.into_values()),
+        missing: models.iter().map(|(_, read)| read.missing).sum(),
+        models,
+        ..Reading::default()
+    }
+}

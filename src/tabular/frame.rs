@@ -1,0 +1,325 @@
+//! A whole table in memory, by column, so that questions about a column's values are quick to answer.
+
+mod nesting;
+
+use std::fmt::Display;
+
+use super::heading::plain_name;
+use super::{Dialect, Document, Names, Read, Table, Wanted, quoted};
+use crate::doubt::Doubt;
+use crate::error::{Error, Result};
+use crate::item_table::{FORMAT, ItemTable, TableRow};
+use crate::words::{first_few, grouped};
+
+const MAX_CELLS: usize = 200_000_000;
+
+/// A frame, after the name of its worksheet if it is one.
+pub type NamedFrame = (Option<String>, Frame);
+
+#[derive(Debug, Default)]
+pub struct Frame {
+    pub file_name: String,
+    pub columns: Vec<Column>,
+    /// The sheets or files that the rows come from.
+    sources: Vec<Source>,
+    /// For each row, its source and its line there.
+    places: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    title: String,
+    /// "line" or "row".
+    line_noun: &'static str,
+}
+
+#[derive(Debug)]
+pub struct Column {
+    /// As in the header, so it may be empty or another's too.
+    pub name: String,
+    /// Its cells are JSON, whose parts have columns of their own.
+    pub is_unnested: bool,
+    values: Names,
+    codes: Vec<u32>,
+}
+
+impl Frame {
+    /// A frame for each sheet that fits.
+    pub fn read_sheets(
+        file_name: &str,
+        bytes: &[u8],
+        dialect: Dialect,
+        wanted: &[Wanted],
+    ) -> Result<Read<Vec<NamedFrame>>> {
+        let Read { value: document, mut notes } = Document::open_as(file_name, bytes, Some(dialect))?;
+        let tables = Table::find_all(&document, wanted)?;
+        let is_unread = |name: &&str| tables.iter().all(|table| table.sheet.name() != Some(name));
+        let unread: Vec<&str> = document.sheet_names().filter(is_unread).collect();
+        if let (Some(first), false) = (tables[0].sheet.name(), unread.is_empty()) {
+            let (first, unread) = (quoted(first), first_few(unread.into_iter().map(quoted)));
+            notes.push(format!("{file_name}: the sheet {first} was read, and not {unread}."));
+        }
+        let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::of(table)?));
+        Ok(Read { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
+    }
+
+    pub fn of(table: &Table) -> Result<Self> {
+        let Table { sheet, header, .. } = table;
+        let mut frame = Self {
+            file_name: sheet.file_name().to_owned(),
+            columns: header.cells().take(header.width()).map(Column::named).collect(),
+            sources: vec![Source { title: sheet.title(), line_noun: sheet.line_noun() }],
+            places: Vec::new(),
+        };
+        table.for_each_row(|row| {
+            let width = if row.len() > frame.columns.len() { row.width() } else { frame.columns.len() };
+            check_size(&frame.file_name, width.max(frame.columns.len()), frame.rows() + 1)?;
+            while frame.columns.len() < width {
+                frame.columns.push(Column::empty("", frame.rows()));
+            }
+            frame.columns.iter_mut().enumerate().for_each(|(at, column)| column.push(row.cell(at)));
+            frame.places.push((0, row.line() as u32));
+            Ok(())
+        })?;
+        Ok(frame)
+    }
+
+    /// One frame under another, with their names in a last column called `heading`. Columns are matched by name, or
+    /// by place in frames of one width where that name is in no other.
+    pub fn stack(parts: Vec<(String, Self)>, heading: &str) -> Result<Self> {
+        let mut files: Vec<String> = parts.iter().map(|(_, part)| part.file_name.clone()).collect();
+        files.dedup();
+        let mut whole = Self { file_name: first_few(files), ..Self::default() };
+        let mut origin = Column::named(heading);
+        for (name, part) in parts {
+            let (names, start) = (part.plain_names(), whole.rows());
+            let (known, width) = (whole.plain_names(), whole.columns.len());
+            for (at, column) in part.columns.iter().enumerate() {
+                let is_open = |place: &usize| whole.columns[*place].codes.len() == start;
+                let by_name = (0..width).filter(is_open).find(|&place| known[place] == names[at]);
+                let by_place = (names.len() == width && !names.contains(&known[at])).then_some(at);
+                let place = by_name.or(by_place.filter(is_open)).unwrap_or(whole.columns.len());
+                check_size(&whole.file_name, whole.columns.len().max(place + 1), start + part.rows())?;
+                if place == whole.columns.len() {
+                    whole.columns.push(Column::empty(&column.name, start));
+                }
+                column.cells().for_each(|cell| whole.columns[place].push(cell));
+            }
+            let first_source = whole.sources.len() as u32;
+            whole.places.extend(part.places.iter().map(|&(source, line)| (first_source + source, line)));
+            whole.sources.extend(part.sources);
+            whole.columns.iter_mut().for_each(|column| column.codes.resize(whole.places.len(), 0));
+            (start..whole.rows()).for_each(|_| origin.push(&name));
+        }
+        whole.columns.push(origin);
+        Ok(whole)
+    }
+
+    /// The same columns with these rows, which may repeat.
+    pub fn with_rows(&self, rows: &[usize]) -> Result<Self> {
+        check_size(&self.file_name, self.columns.len(), rows.len())?;
+        let part = |column: &Column| Column {
+            is_unnested: column.is_unnested,
+            ..column.mapped(&column.name, rows.iter().copied(), |code| column.value(code))
+        };
+        Ok(Self {
+            file_name: self.file_name.clone(),
+            columns: self.columns.iter().map(part).collect(),
+            sources: self.sources.clone(),
+            places: rows.iter().map(|&row| self.places[row]).collect(),
+        })
+    }
+
+    /// The same rows with this column alone.
+    pub fn only(&self, at: usize) -> Self {
+        let (column, sources, places) = (&self.columns[at], self.sources.clone(), self.places.clone());
+        let columns = vec![column.mapped(&column.name, 0..self.rows(), |code| column.value(code))];
+        Self { file_name: self.file_name.clone(), columns, sources, places }
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Self, usize) -> bool) -> Result<()> {
+        let rows: Vec<usize> = (0..self.rows()).filter(|&row| keep(self, row)).collect();
+        if rows.len() < self.rows() {
+            *self = self.with_rows(&rows)?;
+        }
+        Ok(())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The column with exactly this name.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
+    }
+
+    /// The column that a user means by `name`, if there is one.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let plain = plain_name(name);
+        let is_alike = |column: &Column| !plain.is_empty() && plain_name(&column.name) == plain;
+        self.position(name.trim()).or_else(|| self.columns.iter().position(is_alike))
+    }
+
+    pub fn require(&self, name: &str) -> Result<usize> {
+        self.find(name).ok_or_else(|| {
+            let (name, all) = (quoted(name), self.names(0..self.columns.len()));
+            self.error(format!("there is no column {name} among {all}. Choose one of those."))
+        })
+    }
+
+    /// For a message.
+    pub fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
+        first_few(columns.into_iter().map(|column| quoted(&self.columns[column].name)))
+    }
+
+    /// "line 3" or "row 3".
+    pub fn line_name(&self, row: usize) -> String {
+        let (source, line) = self.places[row];
+        format!("{} {line}", self.sources[source as usize].line_noun)
+    }
+
+    /// The file, the sheet and the line.
+    pub fn place(&self, row: usize) -> String {
+        format!("{}, {}", self.sources[self.places[row].0 as usize].title, self.line_name(row))
+    }
+
+    pub fn error(&self, problem: impl Display) -> Error {
+        Error::Invalid(format!("{}: {problem}", self.file_name))
+    }
+
+    pub fn row_error(&self, row: usize, problem: impl Display) -> Error {
+        Error::Invalid(format!("{}: {problem}", self.place(row)))
+    }
+
+    pub fn doubt(&self, problem: impl Display) -> Doubt {
+        Doubt::new(format!("{}: {problem}", self.file_name))
+    }
+
+    pub fn row_doubt(&self, row: usize, problem: impl Display) -> Doubt {
+        Doubt::new(format!("{}: {problem}", self.place(row)))
+    }
+
+    /// As it is stored.
+    pub fn to_item_table(&self) -> ItemTable {
+        let row = |row: usize| TableRow {
+            place: self.line_name(row),
+            cells: self.columns.iter().map(|column| column.cell(row).to_owned()).collect(),
+        };
+        ItemTable {
+            format: FORMAT,
+            file: self.file_name.clone(),
+            columns: self.columns.iter().map(|column| column.name.clone()).collect(),
+            rows: (0..self.rows()).map(row).collect(),
+        }
+    }
+
+    pub fn of_item_table(table: &ItemTable) -> Self {
+        let is_of_sheet = table.rows.first().is_some_and(|row| row.place.starts_with("row"));
+        let line = |row: &TableRow| row.place.split_once(' ').and_then(|(_, line)| line.parse().ok());
+        let column = |(at, name): (usize, &String)| Column::of(name, table.cells(at));
+        Self {
+            file_name: table.file.clone(),
+            columns: table.columns.iter().enumerate().map(column).collect(),
+            sources: vec![Source {
+                title: table.file.clone(),
+                line_noun: if is_of_sheet { "row" } else { "line" },
+            }],
+            places: table.rows.iter().map(|row| (0, line(row).unwrap_or(0))).collect(),
+        }
+    }
+
+    fn plain_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| plain_name(&column.name)).collect()
+    }
+}
+
+fn check_size(file_name: &str, columns: usize, rows: usize) -> Result<()> {
+    if columns.saturating_mul(rows) <= MAX_CELLS {
+        return Ok(());
+    }
+    let most = grouped(MAX_CELLS);
+    Err(Error::Invalid(format!("{file_name} has more than {most} cells. Keep the columns that are needed.")))
+}
+
+impl Column {
+    /// The code of an empty cell.
+    pub const EMPTY: u32 = 0;
+
+    pub fn of(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut column = Self::named(name);
+        cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
+        column
+    }
+
+    fn named(name: &str) -> Self {
+        Self::empty(name, 0)
+    }
+
+    fn empty(name: &str, rows: usize) -> Self {
+        let mut values = Names::default();
+        values.intern("");
+        Self { name: name.to_owned(), is_unnested: false, values, codes: vec![Self::EMPTY; rows] }
+    }
+
+    /// A column with, for each of `rows`, the text that `text` gives for its code here.
+    fn mapped<'a>(
+        &self,
+        name: &str,
+        rows: impl Iterator<Item = usize>,
+        text: impl Fn(u32) -> &'a str,
+    ) -> Self {
+        let (mut column, mut codes) = (Self::named(name), vec![None; self.values.len()]);
+        for code in rows.map(|row| self.codes[row]) {
+            let new = codes[code as usize].get_or_insert_with(|| column.values.intern(text(code)));
+            column.codes.push(*new);
+        }
+        column
+    }
+
+    fn push(&mut self, cell: &str) {
+        self.codes.push(if cell.is_empty() { Self::EMPTY } else { self.values.intern(cell) });
+    }
+
+    pub fn cell(&self, row: usize) -> &str {
+        self.value(self.codes[row])
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.codes.iter().map(|&code| self.value(code))
+    }
+
+    /// For each row, a number that is the same for equal cells.
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    pub fn value(&self, code: u32) -> &str {
+        self.values.name(code)
+    }
+
+    /// What `read` makes of each different cell, by its code.
+    pub fn by_code<T>(&self, read: impl FnMut(&str) -> T) -> Vec<T> {
+        self.values.iter().map(read).collect()
+    }
+
+    /// The different cells but the empty one, in order of first appearance.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().skip(1)
+    }
+
+    /// Each of [`Self::values`], with how many rows have it.
+    pub fn tally(&self) -> Vec<(&str, usize)> {
+        let mut counts = vec![0; self.values.len()];
+        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        self.values.iter().zip(counts).skip(1).collect()
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.values.len() - 1
+    }
+
+    pub fn filled(&self) -> usize {
+        self.codes.iter().filter(|&&code| code != Self::EMPTY).count()
+    }
+}

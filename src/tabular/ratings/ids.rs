@@ -1,0 +1,89 @@
+//! The names of items, raters and clusters, however each is spelled.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::item_table::ID_JOINT;
+use crate::spelling::{is_invisible, unpadded};
+use crate::tabular::frame::{Column, Frame};
+use crate::tabular::{Names, without_point_zero};
+
+/// What each row is of. Rows with nothing in the columns are of [`Ids::NONE`].
+pub struct Ids {
+    pub names: Names,
+    pub of_row: Vec<u32>,
+}
+
+impl Ids {
+    pub const NONE: u32 = 0;
+
+    /// With no columns, the rows are numbered from 1.
+    pub fn of(frame: &Frame, columns: &[usize]) -> Self {
+        let mut names = Names::default();
+        names.intern("");
+        let of_row = match columns {
+            [] => (1..=frame.rows()).map(|number| names.intern(&number.to_string())).collect(),
+            [only] => {
+                let column = &frame.columns[*only];
+                let ids = column.by_code(|cell| names.intern(&canonical(cell)));
+                column.codes().iter().map(|&code| ids[code as usize]).collect()
+            }
+            several => (0..frame.rows()).map(|row| names.intern(&joined(frame, several, row))).collect(),
+        };
+        Self { names, of_row }
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len() - 1
+    }
+
+    /// Whether two rows are of one.
+    pub fn repeat(&self) -> bool {
+        self.of_row.iter().filter(|&&id| id != Self::NONE).count() > self.len()
+    }
+
+    /// Two rows of one id whose filled cells differ.
+    pub fn difference_in(&self, column: &Column) -> Option<(usize, usize)> {
+        let (codes, mut first) = (column.codes(), vec![None; self.names.len()]);
+        let mut filled =
+            (0..codes.len()).filter(|&row| codes[row] != Column::EMPTY && self.of_row[row] != Self::NONE);
+        filled.find_map(|row| {
+            let earlier: usize = *first[self.of_row[row] as usize].get_or_insert(row);
+            (codes[earlier] != codes[row]).then_some((earlier, row))
+        })
+    }
+}
+
+/// The first entry that has the same pair of numbers as an earlier one, after that earlier one.
+/// Sorting takes a fraction of the time and memory that a set of pairs would.
+pub fn repeated_pair(outer: &[u32], inner: &[u32]) -> Option<(usize, usize)> {
+    let mut order: Vec<u32> = (0..outer.len() as u32).collect();
+    order.sort_by_key(|&entry| outer[entry as usize]);
+    let mut latest = vec![None; inner.iter().max().map_or(0, |&most| most as usize + 1)];
+    let repeats = order.into_iter().map(|entry| entry as usize).filter_map(|entry| {
+        let earlier = latest[inner[entry] as usize].replace(entry)?;
+        (outer[earlier] == outer[entry]).then_some((earlier, entry))
+    });
+    repeats.min_by_key(|&(_, entry)| entry)
+}
+
+/// Equal for names that differ only in the zeros that a spreadsheet drops.
+pub fn loose(id: &str) -> Cow<'_, str> {
+    if id.contains(ID_JOINT) {
+        return id.split(ID_JOINT).map(unpadded).collect::<Vec<_>>().join(ID_JOINT).into();
+    }
+    unpadded(id).into()
+}
+
+pub fn canonical(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() {
+        return without_point_zero(name).into();
+    }
+    name.nfc().filter(|&c| !is_invisible(c)).map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
+}
+
+fn joined(frame: &Frame, columns: &[usize], row: usize) -> String {
+    let parts: Vec<_> = columns.iter().map(|&at| canonical(frame.columns[at].cell(row))).collect();
+    if parts.iter().all(|part| part.is_empty()) { String::new() } else { parts.join(ID_JOINT) }
+}

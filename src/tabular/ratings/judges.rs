@@ -1,0 +1,281 @@
+//! Models' labels and the true ones, from their own files or from columns beside the ratings.
+
+mod choosing;
+mod matching;
+
+use std::path::Path;
+
+use self::choosing::Side;
+use self::matching::Matched;
+use super::labels::models::{self, Verdict};
+use super::labels::people::respelled;
+use super::tools::{self, Condition};
+use super::{File, Options, Ratings, sources, votes};
+use crate::doubt::Setting;
+use crate::error::{Error, Result};
+use crate::reading::Reading;
+use crate::tabular::frame::Frame;
+use crate::tabular::{Read, quoted};
+use crate::words::{counted, first_few};
+
+const MAX_MODELS: usize = 100;
+
+/// People's ratings, with what they are compared with.
+pub struct Compared {
+    pub ratings: Ratings,
+    /// How many of the labels people used. Those that only a model gave come after them.
+    pub used_by_raters: usize,
+    pub models: Vec<Judged>,
+    pub gold: Option<Judged>,
+}
+
+pub struct Judged {
+    pub name: String,
+    /// For each item, its label if there is one.
+    pub labels: Vec<Option<u32>>,
+    /// The items that have a row, and no label in it.
+    pub failed: Vec<usize>,
+}
+
+pub fn read(
+    files: &[File],
+    against: &[File],
+    gold: Option<File>,
+    options: &Options,
+) -> Result<Read<Compared>> {
+    if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
+        return Err(Error::Invalid(format!(
+            "--against takes at most {MAX_MODELS} models. Compare them in batches."
+        )));
+    }
+    let Read { value: (frame, mut own), mut notes } = sources::open(files, options)?;
+    let mut open = |file: &File| matching::open(*file, options, &mut notes);
+    let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
+    let gold_table = gold.as_ref().map(open).transpose()?;
+
+    // A column is looked for in the models' files first.
+    let is_elsewhere = |name: &str| tables.iter().any(|table| table.find(name).is_some());
+    own.against.retain(|name| !is_elsewhere(name));
+    own.gold.take_if(|_| gold.is_some());
+    let is_for_models = |it: Condition| frame.find(it.column).is_none() && is_elsewhere(it.column);
+    own.conditions.retain(|condition| !Condition::parse(condition).is_ok_and(is_for_models));
+    if let (Some(name), Some(table)) =
+        (own.against.iter().find(|name| frame.find(name).is_none()), tables.first())
+    {
+        table.require(name)?;
+    }
+    let Read { value: ratings, notes: more } = super::of_frame(frame, &own)?;
+    let first_note = notes.len();
+    notes.extend(more);
+    let mut reader =
+        Reader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
+
+    for (file, table) in against.iter().zip(tables) {
+        let stem = Path::new(file.name).file_stem().unwrap_or_default().to_string_lossy();
+        let matched = matching::rows(*file, table, &reader.ratings, options)?;
+        for column in choosing::columns(&matched, &reader, Side::Model)? {
+            let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
+                (true, column) if against.len() > 1 => format!("{stem}.{column}"),
+                (true, column) => column.clone(),
+                (false, _) => stem.to_string(),
+            };
+            reader.add_model(name, &matched, column)?;
+        }
+    }
+    for name in &own.against {
+        let matched = matching::beside(&reader.ratings, name)?;
+        reader.add_model(matched.frame.columns[0].name.clone(), &matched, 0)?;
+    }
+    let gold = match (gold.zip(gold_table), &own.gold) {
+        (Some((file, table)), _) => {
+            let matched = matching::rows(file, table, &reader.ratings, options)?;
+            Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, Side::Gold)?[0])?)
+        }
+        (None, Some(name)) => Some(reader.add_gold(&matching::beside(&reader.ratings, name)?, 0)?),
+        (None, None) => None,
+    };
+
+    let Reader { mut ratings, used_by_raters, mut notes, models, .. } = reader;
+    for (role, names) in [("models", own.against.clone()), ("gold", Vec::from_iter(own.gold))] {
+        let found: Vec<String> = names
+            .iter()
+            .filter_map(|name| Some(ratings.frame.columns[ratings.frame.find(name)?].name.clone()))
+            .collect();
+        ratings.reading.ignored.retain(|name| !found.contains(name));
+        ratings.reading.columns.extend((!found.is_empty()).then_some((role, found)));
+    }
+    notes[first_note] = ratings.reading.note();
+    Ok(Read { value: Compared { ratings, used_by_raters, models, gold }, notes })
+}
+
+struct Reader<'a> {
+    ratings: Ratings,
+    used_by_raters: usize,
+    options: &'a Options,
+    notes: Vec<String>,
+    models: Vec<Judged>,
+}
+
+impl Reader<'_> {
+    fn add_model(&mut self, name: String, matched: &Matched, column: usize) -> Result<()> {
+        if self.models.iter().any(|model| model.name == name) {
+            return Err(Error::Invalid(format!(
+                "two --against files are called \"{name}\". A model is named by its file, so rename one."
+            )));
+        }
+        let (judged, reading) = self.judged(name, matched, column)?;
+        self.ratings.reading.models.push((judged.name.clone(), reading));
+        self.models.push(judged);
+        Ok(())
+    }
+
+    fn add_gold(&mut self, matched: &Matched, column: usize) -> Result<Judged> {
+        let (judged, reading) = self.judged(String::new(), matched, column)?;
+        self.ratings.reading.gold = Some(Box::new(reading));
+        Ok(judged)
+    }
+
+    /// By code, what each cell of the column is.
+    fn verdicts(&self, frame: &Frame, column: usize) -> Vec<Verdict> {
+        let cells: Vec<&str> = std::iter::once("").chain(frame.columns[column].values()).collect();
+        models::read(&self.ratings.labels, self.used_by_raters, &cells)
+    }
+
+    fn judged(&mut self, name: String, matched: &Matched, at: usize) -> Result<(Judged, Reading)> {
+        let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
+        let verdicts = self.verdicts(frame, at);
+        let rated = || {
+            matched.row_of_item.iter().flatten().map(|&row| (row, &verdicts[column.codes()[row] as usize]))
+        };
+        self.refuse_doubts(frame, at, rated())?;
+
+        let (known_before, labels) = (self.ratings.labels.len(), &mut self.ratings.labels);
+        let mut by_code = vec![None; verdicts.len()];
+        for (row, verdict) in rated() {
+            if let (Verdict::Known(label) | Verdict::New(label), slot @ None) =
+                (verdict, &mut by_code[column.codes()[row] as usize])
+            {
+                *slot = Some(labels.intern(label).map_err(|error| frame.row_error(row, error))?);
+            }
+        }
+        let given: Vec<Option<u32>> =
+            matched.row_of_item.iter().map(|&row| by_code[column.codes()[row?] as usize]).collect();
+        let mut failed: Vec<&str> = rated()
+            .filter(|&(row, _)| by_code[column.codes()[row] as usize].is_none())
+            .map(|(row, _)| column.cell(row))
+            .collect();
+        let failures = failed.len();
+        failed.sort_unstable();
+        failed.dedup();
+        if given.iter().all(Option::is_none) {
+            let rated = first_few(self.ratings.items.iter().map(quoted));
+            return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
+        }
+
+        let roles = [("item", matched.item.clone()), ("label", vec![at])]
+            .into_iter()
+            .filter(|(_, it)| !it.is_empty());
+        let reading = Reading {
+            labels: labels.counted(given.iter().flatten().copied()),
+            missing: failures,
+            ..votes::reading(frame, roles.collect())
+        };
+        let spellings =
+            (0..).zip(&by_code).filter_map(|(code, &label)| Some((column.value(code), labels.name(label?))));
+        let absent = self
+            .ratings
+            .items
+            .iter()
+            .zip(&matched.row_of_item)
+            .filter(|(_, row)| row.is_none())
+            .map(|(item, _)| item);
+        let listed = |names: Vec<&str>, count: Option<usize>, noun: &str, fault: &str| {
+            let (count, shown) = (count.unwrap_or(names.len()), first_few(names.into_iter().map(quoted)));
+            (count > 0).then(|| format!("{} {fault}: {shown}.", counted(count, noun)))
+        };
+        let notes = [
+            respelled(spellings),
+            listed(failed, Some(failures), "failure", "left out of the comparison"),
+            listed(
+                matched.unrated.iter().map(String::as_str).collect(),
+                None,
+                "item",
+                "that nobody rated, left out",
+            ),
+            listed(absent.collect(), None, "rated item", "with no label here"),
+            listed(labels.iter().skip(known_before).collect(), None, "label", "that no rater gave"),
+        ];
+        self.notes.push(reading.note());
+        self.notes.extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name)));
+        let failed =
+            (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
+        Ok((Judged { name, failed: failed.collect(), labels: given }, reading))
+    }
+
+    fn refuse_doubts<'v>(
+        &self,
+        frame: &Frame,
+        at: usize,
+        rated: impl Iterator<Item = (usize, &'v Verdict)>,
+    ) -> Result<()> {
+        let people = || first_few(self.ratings.labels.iter().take(self.used_by_raters).map(quoted));
+        let (mut known, mut foreign) = (0, Vec::new());
+        for (row, verdict) in rated {
+            let doubt = |cell: &str| {
+                frame.row_doubt(
+                    row,
+                    format!("no rater gave {}. People's labels are {}.", quoted(cell), people()),
+                )
+            };
+            let (cell, doubt) = match verdict {
+                Verdict::Doubtful(cell) => {
+                    (cell, doubt(cell).or("it means that the model failed", Setting::Missing, [cell]))
+                }
+                Verdict::Like(cell, label) => (
+                    cell,
+                    doubt(cell).or(
+                        format!("it means {}", quoted(label)),
+                        Setting::Read,
+                        [format!("{cell}={label}")],
+                    ),
+                ),
+                Verdict::Known(_) => {
+                    known += 1;
+                    continue;
+                }
+                Verdict::New(_) | Verdict::Unreadable => {
+                    foreign.push(row);
+                    continue;
+                }
+                Verdict::Failure => continue,
+            };
+            return Err(doubt.or("it is a label of its own", Setting::KeepLabel, [cell]).into());
+        }
+        if foreign.len() <= known {
+            return Ok(());
+        }
+        let mut cells: Vec<&str> = foreign.iter().map(|&row| frame.columns[at].cell(row)).collect();
+        cells.sort_unstable();
+        cells.dedup();
+        let (name, shown) = (frame.names([at]), first_few(cells.iter().copied().map(quoted)));
+        let problem = format!(
+            "most cells of {name} are none of people's labels. It has {shown}, and people gave {}.",
+            people()
+        );
+        cells.truncate(8);
+        let example = format!("{}={}", cells[0], self.ratings.labels.name(0));
+        let doubt = frame.row_doubt(foreign[0], problem).or(
+            "they are other words for people's labels, say so for each as in this example",
+            Setting::Read,
+            [example],
+        );
+        Err(doubt.or("they are labels of their own", Setting::KeepLabel, cells).into())
+    }
+}
+
+/// Rows of a model's file are chosen by those of the conditions whose column it has.
+fn choose_rows(frame: &mut Frame, options: &Options) -> Result<()> {
+    let applies = |text: &&String| Condition::parse(text).is_ok_and(|it| frame.find(it.column).is_some());
+    let conditions: Vec<String> = options.conditions.iter().filter(applies).cloned().collect();
+    tools::choose_rows(frame, &conditions)
+}

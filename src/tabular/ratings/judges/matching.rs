@@ -1,0 +1,185 @@
+//! Finds each rated item's row in a table of labels.
+
+use crate::doubt::Setting;
+use crate::error::{Error, Result};
+use crate::tabular::frame::{Column, Frame};
+use crate::tabular::ratings::columns::{ITEM, is_prose};
+use crate::tabular::ratings::ids::{Ids, canonical, loose};
+use crate::tabular::ratings::long::tells_raters;
+use crate::tabular::ratings::{File, Layout, Options, Ratings, sources};
+use crate::tabular::{Dialect, Names, quoted};
+use crate::words::first_few;
+
+const MAX_COLUMNS: usize = 1000;
+
+pub struct Matched {
+    pub frame: Frame,
+    /// The columns that name the item.
+    pub item: Vec<usize>,
+    pub row_of_item: Vec<Option<usize>>,
+    pub unrated: Vec<String>,
+}
+
+/// How the ratings were written says little of a model's file, so a dialect is used only where it is needed.
+pub fn open(file: File, options: &Options, notes: &mut Vec<String>) -> Result<Frame> {
+    match read(file, Dialect::default(), options, notes) {
+        Err(_) if options.dialect.no_quotes => {
+            read(file, Dialect { no_header: false, no_quotes: true }, options, notes)
+        }
+        read => read,
+    }
+}
+
+fn read(file: File, dialect: Dialect, options: &Options, notes: &mut Vec<String>) -> Result<Frame> {
+    let usual = Options {
+        item: options.item.clone(),
+        label: options.label.clone(),
+        raters: options.against.clone(),
+        ..Options::default()
+    };
+    let mut read = Frame::read_sheets(file.name, file.bytes, dialect, &sources::wanted(&usual))?;
+    if read.value.len() > 1 {
+        let sheets = first_few(read.value.iter().filter_map(|(name, _)| name.as_deref()).map(quoted));
+        return Err(Error::Invalid(format!(
+            "{}: the sheets {sheets} all have the columns. Hide the others, or save the right one by itself.",
+            file.name
+        )));
+    }
+    notes.append(&mut read.notes);
+    let mut frame = read.value.swap_remove(0).1;
+    frame.unnest(MAX_COLUMNS);
+    super::choose_rows(&mut frame, options)?;
+    Ok(frame)
+}
+
+pub fn rows(file: File, mut frame: Frame, ratings: &Ratings, options: &Options) -> Result<Matched> {
+    let rated = Rated::new(&ratings.items);
+    let is_data = |column: &Column| {
+        ratings.labels.find(&column.name).is_some() || rated.find(&canonical(&column.name)).is_some()
+    };
+    if frame.columns.iter().all(|column| ITEM.rank(&column.name).is_none())
+        && frame.columns.iter().take(2).all(is_data)
+    {
+        frame = read(file, Dialect { no_header: true, ..options.dialect }, options, &mut Vec::new())?;
+    }
+    let item = item_columns(&frame, ratings, &rated)?;
+    let ids = Ids::of(&frame, &item);
+    let item_of_id: Vec<Option<u32>> = ids.names.iter().map(|id| rated.find(id)).collect();
+    let (mut row_of_item, mut unrated) = (vec![None; ratings.items.len()], Vec::new());
+    for (row, &id) in ids.of_row.iter().enumerate() {
+        let Some(index) = item_of_id[id as usize] else {
+            unrated.push(ids.names.name(id).to_owned());
+            continue;
+        };
+        if let Some(earlier) = row_of_item[index as usize].replace(row) {
+            return Err(twice(&frame, &ids, earlier, row));
+        }
+    }
+    if row_of_item.iter().all(Option::is_none) {
+        let rated = first_few(ratings.items.iter().map(quoted));
+        return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
+    }
+    Ok(Matched { frame, item, row_of_item, unrated })
+}
+
+/// The column called `name` among the ratings, as the only one of a table.
+pub fn beside(ratings: &Ratings, name: &str) -> Result<Matched> {
+    let (frame, at) = (&ratings.frame, ratings.frame.require(name)?);
+    if ratings.roles.layout == Layout::RatersInRows {
+        return Err(frame.error("with a row for each rater, a model's labels need a file of their own."));
+    }
+    let (ids, column) = (Ids::of(frame, &ratings.roles.item), &frame.columns[at]);
+    if let Some((earlier, row)) = ids.difference_in(column) {
+        let (name, cell, line) = (quoted(name), quoted(column.cell(earlier)), frame.line_name(earlier));
+        return Err(
+            frame.row_error(row, format!("{name} has {cell} for this item on {line}. Give each item one."))
+        );
+    }
+    // A spreadsheet may give it in only one of an item's rows.
+    let mut filled = vec![None; ids.names.len()];
+    (0..frame.rows())
+        .filter(|&row| !column.cell(row).is_empty())
+        .for_each(|row| filled[ids.of_row[row] as usize] = Some(row));
+    let row = |&first: &u32| Some(filled[ids.of_row[first as usize] as usize].unwrap_or(first as usize));
+    let row_of_item = ratings.row_of_item.iter().map(row).collect();
+    Ok(Matched { frame: frame.only(at), item: Vec::new(), row_of_item, unrated: Vec::new() })
+}
+
+/// The names of the rated items.
+struct Rated<'a> {
+    names: &'a Names,
+    /// Without leading zeros, for as many as have some.
+    loose: foldhash::HashMap<String, u32>,
+}
+
+impl<'a> Rated<'a> {
+    fn new(names: &'a Names) -> Self {
+        let padded = names.iter().zip(0..).filter(|&(name, _)| loose(name) != name);
+        Self { names, loose: padded.map(|(name, index)| (loose(name).into_owned(), index)).collect() }
+    }
+
+    fn find(&self, id: &str) -> Option<u32> {
+        self.names
+            .find(id)
+            .or_else(|| self.loose.get(&*loose(id)).copied())
+            .or_else(|| self.names.find(&loose(id)))
+    }
+}
+
+fn item_columns(frame: &Frame, ratings: &Ratings, rated: &Rated) -> Result<Vec<usize>> {
+    let names: Vec<&str> =
+        ratings.roles.item.iter().map(|&at| ratings.frame.columns[at].name.as_str()).collect();
+    if names.len() > 1 {
+        let joined = || {
+            ITEM.best(frame)
+                .into_iter()
+                .find(|&at| frame.columns[at].values().any(|id| rated.find(id).is_some()))
+        };
+        let same: Result<Vec<usize>> = names.iter().map(|name| frame.require(name)).collect();
+        return same.or_else(|error| joined().map(|at| vec![at]).ok_or(error));
+    }
+    let hits =
+        |at: usize| frame.columns[at].values().filter(|cell| rated.find(&canonical(cell)).is_some()).count();
+    // The name that the ratings use comes first, unless that is as vague as `id` and the file has a better one.
+    let mut named = ITEM.best(frame);
+    let same = names.first().and_then(|name| frame.find(name));
+    let is_vague = names.first().is_some_and(|name| ITEM.rank(name) > Some(1));
+    named.insert(if is_vague { named.len() } else { 0 }, same.unwrap_or(usize::MAX));
+    named.retain(|&at| at < frame.columns.len());
+    if let Some(&found) = named.iter().rev().max_by_key(|&&at| hits(at)).filter(|&&at| hits(at) > 0) {
+        return Ok(vec![found]);
+    }
+    if names.is_empty()
+        && ratings.roles.layout != Layout::RatersInRows
+        && frame.rows() == ratings.frame.rows()
+    {
+        return Ok(Vec::new());
+    }
+    let is_unique = |&at: &usize| {
+        frame.columns[at].distinct() == frame.rows() && hits(at) * 2 > frame.rows().min(rated.names.len())
+    };
+    match ((0..frame.columns.len()).filter(is_unique).collect::<Vec<_>>().as_slice(), named.first()) {
+        (&[only], _) | (_, Some(&only)) => Ok(vec![only]),
+        _ => Err(frame.error(format!(
+            "there is no column \"item\" among {}. Give one that name in a header row.",
+            frame.names(0..frame.columns.len())
+        ))),
+    }
+}
+
+fn twice(frame: &Frame, ids: &Ids, earlier: usize, row: usize) -> Error {
+    let (item, line) = (quoted(ids.names.name(ids.of_row[row])), frame.line_name(earlier));
+    let mut doubt = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
+    let divides =
+        |column: &&Column| column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids);
+    if let Some(column) = frame.columns.iter().filter(divides).min_by_key(|column| column.distinct()) {
+        for cell in column.values().take(4) {
+            doubt = doubt.or(
+                format!("only the rows with {} count", quoted(cell)),
+                Setting::Where,
+                [format!("{}={cell}", column.name)],
+            );
+        }
+    }
+    doubt.into()
+}

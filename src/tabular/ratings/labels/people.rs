@@ -1,0 +1,179 @@
+//! From the cells that people filled in to their labels.
+
+use std::collections::{BTreeSet, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Labels, Lists};
+use crate::doubt::{Doubt, Setting};
+use crate::error::Result;
+use crate::spelling::failures::{is_failure, is_mark, may_be_failure, off_scale};
+use crate::spelling::{self, is_missing, key, lists, verdicts};
+use crate::tabular::frame::Frame;
+use crate::tabular::quoted;
+use crate::tabular::ratings::Options;
+use crate::words::{among, counted, first_few};
+
+const SEPARATORS: [&str; 8] = ["#", ";", "|", ",", "+", "&", "/", "\n"];
+/// Gaps, even among labels that are words.
+const GAPS: &str = r"n.a n/d skip skipped (blank) (empty) \n -1 -9 -99 -999";
+/// Ways to say yes and no, of which a table should have one.
+const BINARY: [[&str; 2]; 5] = [["yes", "no"], ["1", "0"], ["true", "false"], ["y", "n"], ["t", "f"]];
+
+/// One of a table's different cells.
+pub struct Use<'a> {
+    pub cell: &'a str,
+    pub count: usize,
+    pub first_row: usize,
+    /// Whether just one of several raters wrote it.
+    pub is_one_raters: bool,
+}
+
+/// For each of `cells`, its label, or `None` if it holds no rating.
+pub fn settle(
+    labels: &mut Labels,
+    frame: &Frame,
+    cells: &[Use],
+    options: &Options,
+) -> Result<Vec<Option<u32>>> {
+    labels.lists = kind_of_lists(cells);
+    let mut order: Vec<usize> = (0..cells.len()).filter(|&at| cells[at].count > 0).collect();
+    order.sort_by_key(|&at| cells[at].first_row);
+    let (places, plain): (Vec<usize>, Vec<String>) =
+        order.into_iter().filter_map(|at| Some((at, labels.plain(cells[at].cell)?))).unzip();
+    let texts: Vec<&str> = plain.iter().map(String::as_str).collect();
+    // A scale's own wording, such as "Yes, but with small faults", is used by several people.
+    let may_explain = |index: usize| {
+        let used = &cells[places[index]];
+        (used.count == 1 || used.is_one_raters) && !labels.kept.contains(&key(texts[index]))
+    };
+    let unified = verdicts::unified(&texts, may_explain);
+    let found: Vec<(String, &Use)> =
+        unified.iter().zip(&places).map(|(label, &at)| (key(label), &cells[at])).collect();
+    if options.set_separator.is_none() {
+        refuse_sets(frame, &found)?;
+    }
+    refuse_gaps(labels, frame, &found)?;
+    refuse_two_codings(labels, frame, &found)?;
+
+    let mut settled = vec![None; cells.len()];
+    for (label, at) in unified.into_iter().zip(places) {
+        let refusal = |problem: String| frame.row_error(cells[at].first_row, problem);
+        if label.contains(|c: char| c.is_control() && c != '\t') {
+            return Err(refusal(format!(
+                "the label {} runs over several lines or holds a control character. Retype it, and look for a \
+                 stray quotation mark.",
+                quoted(label)
+            )));
+        }
+        settled[at] = Some(labels.intern(label).map_err(|error| refusal(error.to_string()))?);
+    }
+    Ok(settled)
+}
+
+fn kind_of_lists(cells: &[Use]) -> Lists {
+    let lists: Vec<Vec<String>> = cells.iter().filter_map(|used| lists::members(used.cell)).collect();
+    let sets: BTreeSet<BTreeSet<String>> =
+        lists.iter().map(|list| list.iter().map(|it| key(it)).collect()).collect();
+    let are_all_lists = cells.iter().filter(|used| !is_missing(used.cell, false)).count() == lists.len();
+    match lists.iter().any(|list| list.len() > 1) {
+        true if sets.len() == 1 && lists.len() > 1 && are_all_lists => Lists::Rankings,
+        true => Lists::Sets,
+        false => Lists::Wrappers,
+    }
+}
+
+/// Two cells with the same parts are one set or two rankings.
+fn refuse_sets(frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+    for separator in SEPARATORS {
+        let mut seen: HashMap<BTreeSet<String>, (&str, &str)> = HashMap::new();
+        for (label, used) in found
+            .iter()
+            .filter(|(_, used)| used.cell.contains(separator) && lists::members(used.cell).is_none())
+        {
+            let parts: BTreeSet<String> = used.cell.split(separator).map(key).collect();
+            if parts.contains("") {
+                continue;
+            }
+            let (other, other_cell) = *seen.entry(parts).or_insert((label, used.cell));
+            if other != label {
+                let problem =
+                    format!("{} and {} have the same parts.", quoted(used.cell), quoted(other_cell));
+                let doubt = frame.row_doubt(used.first_row, problem);
+                let doubt =
+                    doubt.or("a cell holds several labels, in no order", Setting::SetSeparator, [separator]);
+                return Err(doubt.or("they are different labels", Setting::SetSeparator, [""]).into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Marks such as `.` and `-99` mean no rating more often than not.
+fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+    let keys: BTreeSet<&str> = found.iter().map(|(key, _)| key.as_str()).collect();
+    let numbers: Vec<f64> = keys.iter().filter_map(|key| spelling::value(key)).collect();
+    let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 >= keys.len());
+    let is_gap = |key: &str| match spelling::value(key) {
+        Some(number) => off.contains(&number) || (numbers.len() == 1 && keys.len() > 2 && among(GAPS, key)),
+        None if is_mark(key) => !keys.contains("+"),
+        None => {
+            among(GAPS, key) || (is_scale && (may_be_failure(key) || is_failure(key) || among("none x", key)))
+        }
+    };
+    let mut gaps: Vec<_> =
+        found.iter().filter(|(key, _)| is_gap(key) && !labels.kept.contains(key)).collect();
+    gaps.dedup_by_key(|(key, _)| key);
+    let Some((_, first)) = gaps.first() else { return Ok(()) };
+    let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
+    let problem =
+        format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
+    let doubt = frame.row_doubt(first.first_row, problem).or("it does", Setting::Missing, &marks);
+    Err(doubt.or("it is a label", Setting::KeepLabel, &marks).into())
+}
+
+/// One rater's `yes` may be another's `1`.
+fn refuse_two_codings(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+    let coding = |key: &str| BINARY.iter().find(|pair| pair.contains(&key));
+    let Some(first) = found.first().and_then(|(key, _)| coding(key)) else { return Ok(()) };
+    let is_other = |(key, _): &&(String, &Use)| coding(key) != Some(first) && !labels.kept.contains(key);
+    let Some((other_key, used)) = found.iter().find(is_other) else { return Ok(()) };
+    let Some(other) = coding(other_key).filter(|_| found.iter().all(|(key, _)| coding(key).is_some())) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "{} stands beside {}, as if they were two ways to write one thing.",
+        quoted(used.cell),
+        quoted(found[0].1.cell)
+    );
+    let doubt: Doubt = frame.row_doubt(used.first_row, problem);
+    let doubt =
+        doubt.or("they are", Setting::Read, [0, 1].map(|side| format!("{}={}", other[side], first[side])));
+    Err(doubt.or("they are different labels", Setting::KeepLabel, other).into())
+}
+
+/// What was merged or missing.
+pub fn notes(labels: &Labels, cells: &[Use], settled: &[Option<u32>]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let used = || cells.iter().zip(settled).filter(|(used, _)| used.count > 0);
+    notes.extend(respelled(used().filter_map(|(used, &label)| Some((used.cell, labels.name(label?))))));
+    let missing: Vec<&Use> = used().filter(|(_, label)| label.is_none()).map(|(used, _)| used).collect();
+    if !missing.is_empty() {
+        let count = counted(missing.iter().map(|used| used.count).sum(), "cell");
+        let spellings = first_few(missing.iter().map(|used| quoted(used.cell)));
+        let is_by_default = missing.iter().any(|used| !used.cell.is_empty() && is_missing(used.cell, false));
+        let remedy = if is_by_default { " If they are labels, add --keep-na." } else { "" };
+        notes.push(format!("{count} with {spellings} counted as missing.{remedy}"));
+    }
+    if labels.find("none").is_some_and(|index| labels.name(index) == "None") {
+        notes.push("\"None\" counts as a label. If it means no rating, add --missing None.".to_owned());
+    }
+    notes
+}
+
+/// A note on the cells that are not spelled as their labels are.
+pub fn respelled<'a>(cells: impl Iterator<Item = (&'a str, &'a str)>) -> Option<String> {
+    let differing = cells.filter(|(cell, label)| !cell.nfc().eq(label.chars()));
+    let pairs = first_few(differing.map(|(cell, label)| format!("{} as {}", quoted(cell), quoted(label))));
+    (!pairs.is_empty()).then(|| format!("ways to write one label count as one: read {pairs}."))
+}

@@ -1,0 +1,308 @@
+//! The shape of a table, and the columns that name its items and clusters.
+
+use std::collections::HashSet;
+
+use super::columns::{
+    CLUSTER, Columns, ITEM, LABEL, PERSON, RATER, is_open, is_prose, mostly_within, names_model,
+};
+use super::ids::Ids;
+use super::{Layout, long, wide};
+use crate::doubt::{Doubt, Setting};
+use crate::error::Result;
+use crate::spelling::lists;
+use crate::tabular::frame::Column;
+use crate::tabular::heading::{has_word, last_part, words_of};
+
+/// What each column was taken for, by its place in the frame.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    pub layout: Layout,
+    /// With none, the rows are numbered.
+    pub item: Vec<usize>,
+    pub rater: Option<usize>,
+    /// The label column, or one for each rater, label or item, as the layout has it.
+    pub cells: Vec<usize>,
+    /// In a long table of counts, how many votes each row stands for.
+    pub count: Option<usize>,
+    pub cluster: Option<usize>,
+}
+
+impl Roles {
+    /// Each role that has a column, with its columns.
+    pub fn named(&self) -> Vec<(&'static str, Vec<usize>)> {
+        let cells = match self.layout {
+            Layout::Wide => "raters",
+            Layout::RatersInRows => "items",
+            Layout::Counts if self.count.is_none() => "counts",
+            Layout::VoteLists => "votes",
+            _ => "label",
+        };
+        let one = |column: Option<usize>| Vec::from_iter(column);
+        let roles = [
+            ("item", self.item.clone()),
+            ("rater", one(self.rater)),
+            (cells, self.cells.clone()),
+            ("count", one(self.count)),
+            ("cluster", one(self.cluster)),
+        ];
+        roles.into_iter().filter(|(_, columns)| !columns.is_empty()).collect()
+    }
+}
+
+pub fn roles(columns: &Columns) -> Result<Roles> {
+    let (frame, options) = (columns.frame, columns.options);
+    if frame.rows() == 0 {
+        return Err(frame.error("there are no ratings under the header."));
+    }
+    let said = if columns.raters.is_empty() { options.layout } else { options.layout.or(Some(Layout::Wide)) };
+    if said == Some(Layout::RatersInRows) {
+        return Ok(wide::by_rows(columns));
+    }
+    if options.dialect.no_header && frame.position("1") == Some(0) {
+        return numbered(columns, said);
+    }
+    wide::refuse_data_as_header(columns)?;
+
+    let item = item_columns(columns, said)?;
+    let cluster = cluster_column(columns, &item)?;
+    let roles =
+        Roles { layout: Layout::Long, item, rater: columns.rater, cells: Vec::new(), count: None, cluster };
+    let free = columns.without(&[&roles.item[..], cluster.as_slice()].concat());
+    let items = Ids::of(frame, &roles.item);
+    match said {
+        Some(Layout::Wide) => wide::roles(columns, roles, &free, true),
+        Some(Layout::Counts) if !items.repeat() => Ok(wide::of_counts(columns, roles, &free)),
+        Some(Layout::VoteLists) => vote_lists(columns, roles, &free),
+        Some(layout) => long::roles(columns, Roles { layout, ..roles }, &free, &items),
+        None => guessed(columns, roles, &free, &items),
+    }
+}
+
+fn guessed(columns: &Columns, roles: Roles, free: &[usize], items: &Ids) -> Result<Roles> {
+    let listed = free.iter().chain(&columns.label).filter(|&&at| has_lists(columns.at(at)));
+    let listed: Vec<usize> =
+        listed.copied().filter(|&at| columns.label.is_none_or(|label| label == at)).collect();
+    if !items.repeat() && listed.iter().any(|&at| has_repeated_member(columns.at(at))) {
+        return vote_lists(columns, roles, free);
+    }
+    let has_rater =
+        columns.options.rater.is_some() || !RATER.best_of(columns.frame, free.to_vec()).is_empty();
+    if let ([only], false, false) = (&listed[..], items.repeat(), has_rater) {
+        let doubt = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(*only)));
+        let doubt = doubt.or("each list is an item's votes", Setting::Layout, [Layout::VoteLists.name()]);
+        return Err(doubt
+            .or("each list is one answer with several labels", Setting::Layout, [Layout::Long.name()])
+            .into());
+    }
+
+    let short: Vec<usize> = free.iter().copied().filter(|&at| !is_prose(columns.at(at))).collect();
+    let label = LABEL.best_of(columns.frame, short.clone()).first().copied();
+    let is_long = has_rater || columns.label.is_some() || short.len() < 2;
+    match label {
+        _ if is_long => {}
+        Some(_) if items.repeat() => {}
+        Some(label) => {
+            // A column such as `category` may describe the item, beside a column for each rater.
+            let others: Vec<usize> = short.iter().copied().filter(|&at| at != label).collect();
+            refuse_peers(columns, label, &others)?;
+            if others.iter().any(|&one| !peers(columns, one, &others).is_empty()) {
+                return wide::roles(columns, roles, free, false);
+            }
+        }
+        None => return wide::roles(columns, roles, free, false),
+    }
+    long::roles(columns, roles, free, items)
+}
+
+/// Those of `others` that hold the labels of `column`.
+fn peers(columns: &Columns, column: usize, others: &[usize]) -> Vec<usize> {
+    let labels = columns.keys(column);
+    let is_peer =
+        |&at: &usize| at != column && !is_open(columns.at(at)) && mostly_within(&columns.keys(at), &labels);
+    others.iter().copied().filter(is_peer).collect()
+}
+
+/// With one row for each item, a second column of the same labels is a rater's, a model's or the true one.
+pub fn refuse_peers(columns: &Columns, label: usize, others: &[usize]) -> Result<()> {
+    let peers = peers(columns, label, others);
+    if peers.is_empty() {
+        return Ok(());
+    }
+    let (name, names) = (columns.quoted(label), columns.frame.names(peers.iter().copied()));
+    let all = [&[label][..], &peers].concat();
+    let mut doubt = columns
+        .frame
+        .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
+        .or("each of these columns is a rater", Setting::Raters, columns.names(&all));
+    let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();
+    if people.len() > 1 {
+        doubt = doubt.or(format!("{name} is no rater"), Setting::Raters, columns.names(&people));
+    }
+    let doubt = doubt.or(
+        format!("{name} is people's, and the others are models'"),
+        Setting::AgainstColumn,
+        columns.names(&peers),
+    );
+    Err(doubt.or(format!("only {name} counts"), Setting::LabelColumn, [columns.name(label)]).into())
+}
+
+fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
+    if !columns.item.is_empty() {
+        return Ok(columns.item.clone());
+    }
+    let frame = columns.frame;
+    let has_rater = columns.rater.is_some() || !RATER.best_of(frame, columns.free.clone()).is_empty();
+    let is_id = |&at: &usize| {
+        let name = last_part(columns.name(at));
+        words_of(name).last().is_some_and(|word| word == "id")
+            && !has_word(name, PERSON)
+            && CLUSTER.rank(name).is_none()
+    };
+    let mut named = ITEM.best_of(frame, columns.free.clone());
+    if named.is_empty() {
+        named = columns.free.iter().copied().filter(is_id).collect();
+    }
+    // Of two columns that divide the rows alike, such as a question and its id, either will do.
+    named.sort_by_key(|&at| is_prose(columns.at(at)));
+    named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
+    match named[..] {
+        [only] => return Ok(vec![only]),
+        [] => {}
+        _ => {
+            let doubt =
+                frame.doubt(format!("any of {} could name the item.", frame.names(named.iter().copied())));
+            let doubt = columns.or_each(doubt, &named, "does", Setting::ItemColumn);
+            return Err(doubt.or("they do together", Setting::ItemColumn, columns.names(&named)).into());
+        }
+    }
+
+    let has_row_each = matches!(said, Some(Layout::Wide | Layout::Counts | Layout::VoteLists));
+    if (has_row_each || !has_rater) && names_rows(columns) {
+        return Ok(vec![0]);
+    }
+    let is_listed = columns.free.iter().chain(&columns.label).any(|&at| has_repeated_member(columns.at(at)));
+    if has_row_each || is_listed {
+        return Ok(Vec::new());
+    }
+    Err(no_item(columns, has_rater).into())
+}
+
+/// R and pandas leave the column of row names without a name. Any other first column must be unlike the rest.
+fn names_rows(columns: &Columns) -> bool {
+    let first = columns.at(0);
+    if !columns.free.contains(&0) || first.name.is_empty() {
+        return columns.free.contains(&0);
+    }
+    let (names, rest) = (columns.keys(0), columns.without(&[0]));
+    let is_unlike = |&at: &usize| columns.keys(at).is_disjoint(&names);
+    first.distinct() == columns.frame.rows()
+        && first.distinct() > 2
+        && rest.iter().chain(&columns.raters).all(is_unlike)
+}
+
+fn no_item(columns: &Columns, has_rater: bool) -> Doubt {
+    let all = columns.frame.names(0..columns.frame.columns.len());
+    let mut doubt = columns.frame.doubt(format!("no column among {all} is called item."));
+    let mut likely = columns.free.clone();
+    likely.retain(|&at| RATER.rank(columns.name(at)).is_none() && LABEL.rank(columns.name(at)).is_none());
+    likely.sort_by_key(|&at| std::cmp::Reverse(columns.at(at).distinct()));
+    likely.truncate(3);
+    doubt = columns.or_each(doubt, &likely, "names the item", Setting::ItemColumn);
+    if !has_rater {
+        doubt =
+            doubt.or("each row is an item and each column a rater", Setting::Layout, [Layout::Wide.name()]);
+    }
+    doubt.or("each row is a rater and each column an item", Setting::Layout, [Layout::RatersInRows.name()])
+}
+
+fn cluster_column(columns: &Columns, item: &[usize]) -> Result<Option<usize>> {
+    if columns.options.cluster.is_some() {
+        return Ok(columns.cluster);
+    }
+    match CLUSTER.best_of(columns.frame, columns.without(item))[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
+        ref several => {
+            let names = columns.frame.names(several.iter().copied());
+            let doubt = columns.frame.doubt(format!("any of {names} could be the cluster."));
+            Err(columns.or_each(doubt, several, "is", Setting::ClusterColumn).into())
+        }
+    }
+}
+
+/// Without a header, the columns are called 1, 2, 3 and so on, and only their cells tell what they are.
+fn numbered(columns: &Columns, said: Option<Layout>) -> Result<Roles> {
+    let first = columns.free.first().copied().filter(|&at| at == 0 && columns.item.is_empty());
+    let is_wide = matches!(said, Some(Layout::Wide | Layout::Counts | Layout::VoteLists));
+    let rest: HashSet<String> =
+        columns.without(&[0]).iter().chain(&columns.raters).flat_map(|&at| columns.keys(at)).collect();
+    let names_items = |&at: &usize| {
+        let is_unique = columns.at(at).distinct() == columns.frame.rows();
+        let own = columns.keys(at).difference(&rest).count();
+        if is_wide { is_unique && own > 1 } else { own > 1 || said.is_some() }
+    };
+    let item = first.filter(names_items).map_or_else(|| columns.item.clone(), |at| vec![at]);
+    let (items, free) = (Ids::of(columns.frame, &item), columns.without(&item));
+    let roles = Roles {
+        layout: Layout::Long,
+        item,
+        rater: columns.rater,
+        cells: Vec::new(),
+        count: None,
+        cluster: columns.cluster,
+    };
+    let layout =
+        said.unwrap_or(if items.repeat() || columns.label.is_some() { Layout::Long } else { Layout::Wide });
+    match (layout, &free[..], columns.rater.or(columns.label)) {
+        (Layout::Wide, ..) => wide::roles(columns, roles, &free, said.is_some()),
+        (Layout::Counts, ..) => Ok(wide::of_counts(columns, roles, &free)),
+        (Layout::VoteLists, ..) => vote_lists(columns, roles, &free),
+        (_, &[rater, label], None) if long::tells_raters(columns.at(rater), &items) => {
+            Ok(Roles { rater: Some(rater), cells: vec![label], ..roles })
+        }
+        _ => long::roles(columns, Roles { layout, ..roles }, &free, &items),
+    }
+}
+
+fn vote_lists(columns: &Columns, roles: Roles, free: &[usize]) -> Result<Roles> {
+    let listed: Vec<usize> = free.iter().copied().filter(|&at| has_lists(columns.at(at))).collect();
+    let names_raters = |&at: &usize| {
+        let name = last_part(columns.name(at));
+        has_word(name, PERSON)
+            && !has_repeated_member(columns.at(at))
+            && listed.len() + columns.label.iter().len() > 1
+    };
+    let rater = columns.rater.or(listed
+        .iter()
+        .copied()
+        .find(names_raters)
+        .filter(|_| columns.options.rater.is_none()));
+    let mut votes: Vec<usize> = listed.iter().copied().filter(|&at| Some(at) != rater).collect();
+    if votes.is_empty() {
+        votes = free.iter().copied().filter(|&at| !is_prose(columns.at(at))).collect();
+    }
+    let label = match (columns.label, &votes[..]) {
+        (Some(label), _) | (None, &[label]) => label,
+        _ => {
+            let doubt = columns.frame.doubt("it is not plain which column has the lists of votes.");
+            return Err(columns.or_each(doubt, &votes, "has them", Setting::LabelColumn).into());
+        }
+    };
+    Ok(Roles { layout: Layout::VoteLists, rater, cells: vec![label], ..roles })
+}
+
+fn sampled_lists(column: &Column) -> impl Iterator<Item = Vec<String>> {
+    column.values().take(1000).map_while(lists::members)
+}
+
+fn has_lists(column: &Column) -> bool {
+    let is_short = |list: &Vec<String>| list.iter().all(|member| member.len() < 100);
+    sampled_lists(column).any(|list| list.len() > 1) && sampled_lists(column).all(|list| is_short(&list))
+}
+
+/// No set of labels has one twice, and votes nearly always do.
+fn has_repeated_member(column: &Column) -> bool {
+    let repeats = |list: &Vec<String>| list.iter().collect::<HashSet<_>>().len() < list.len();
+    let members: HashSet<String> = sampled_lists(column).flatten().collect();
+    has_lists(column) && members.len() <= 100 && sampled_lists(column).any(|list| repeats(&list))
+}

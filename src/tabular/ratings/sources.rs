@@ -1,0 +1,87 @@
+//! From files and their sheets to one frame.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::columns::{CLUSTER, ITEM, LABEL, RATER};
+use super::{Layout, Options};
+use crate::doubt::{Doubt, Setting};
+use crate::error::{Error, Result};
+use crate::tabular::frame::Frame;
+use crate::tabular::{File, Read, Wanted, quoted};
+use crate::words::first_few;
+
+const MAX_FILES: usize = 1000;
+
+/// The frame, and the options with what its parts imply.
+pub fn open(files: &[File], options: &Options) -> Result<Read<(Frame, Options)>> {
+    if files.len() > MAX_FILES {
+        return Err(Error::Invalid(format!("at most {MAX_FILES} files can be read together. Join some.")));
+    }
+    let (mut parts, mut notes, mut has_sheets) = (Vec::new(), Vec::new(), false);
+    for (file, name) in files.iter().zip(short_names(files)) {
+        let read = Frame::read_sheets(file.name, file.bytes, options.dialect, &wanted(options))?;
+        notes.extend(read.notes);
+        let is_split = read.value.len() > 1;
+        has_sheets |= is_split;
+        parts.extend(read.value.into_iter().map(|(sheet, frame)| match sheet.filter(|_| is_split) {
+            Some(sheet) if files.len() > 1 => (format!("{name} {sheet}"), frame),
+            sheet => (sheet.unwrap_or_else(|| name.clone()), frame),
+        }));
+    }
+
+    let mut options = options.clone();
+    let is_said = options.layout == Some(Layout::SheetPerRater);
+    if parts.len() == 1 && !is_said {
+        return Ok(Read { value: (parts.swap_remove(0).1, options), notes });
+    }
+    let heading = if has_sheets { "(sheet)" } else { "(file)" };
+    let is_chosen = options.conditions.iter().chain(&options.item).any(|said| said.starts_with(heading));
+    if has_sheets && !is_chosen && options.layout.is_none() {
+        return Err(several_sheets(&parts).into());
+    }
+    let frame = Frame::stack(parts, heading)?;
+    let names_raters =
+        options.rater.is_some() || !options.raters.is_empty() || !RATER.best(&frame).is_empty();
+    if is_said || (options.layout.is_none() && !names_raters && !is_chosen) {
+        options.rater = Some(heading.to_owned());
+        options.layout = Some(Layout::SheetPerRater);
+    }
+    Ok(Read { value: (frame, options), notes })
+}
+
+/// The names by which the header is told from titles above it.
+pub fn wanted(options: &Options) -> Vec<Wanted<'_>> {
+    let named = [&options.rater, &options.label, &options.cluster].into_iter().flatten();
+    let chosen = named.chain(&options.item).chain(&options.raters).filter(|name| !name.is_empty());
+    let chosen = chosen.map(|name| Wanted { chosen: Some(name), ..Wanted::default() });
+    let usual = if options.layout == Some(Layout::Wide) {
+        &[ITEM, CLUSTER][..]
+    } else {
+        &[ITEM, CLUSTER, RATER, LABEL]
+    };
+    chosen.chain(usual.iter().map(|role| role.wanted())).collect()
+}
+
+fn several_sheets(parts: &[(String, Frame)]) -> Doubt {
+    let sheets = first_few(parts.iter().map(|(name, _)| quoted(name)));
+    let (first, frame) = &parts[0];
+    frame
+        .doubt(format!("the sheets {sheets} could each be the table."))
+        .or("each sheet is one rater's", Setting::Layout, [Layout::SheetPerRater.name()])
+        .or(format!("only {} counts", quoted(first)), Setting::Where, [format!("(sheet)={first}")])
+        .or("they are parts of one table with a row for each rating", Setting::Layout, [Layout::Long.name()])
+        .or(
+            "they are parts of one table with a column for each rater",
+            Setting::Layout,
+            [Layout::Wide.name()],
+        )
+}
+
+/// Stems, or whole paths where two stems are alike.
+fn short_names(files: &[File]) -> Vec<String> {
+    let stem =
+        |file: &File| Path::new(file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let are_different = files.iter().map(stem).collect::<HashSet<_>>().len() == files.len();
+    files.iter().map(|file| if are_different { stem(file) } else { file.name.to_owned() }).collect()
+}

@@ -1,0 +1,112 @@
+//! Models' labels, and the true ones.
+
+use super::*;
+
+const WORDS: &str = "item,rater,label\n1,a,yes\n2,a,no\n3,a,no\n4,a,yes\n";
+const SCORES: &str = "item,rater,label\n1,a,1\n2,a,2\n3,a,3\n4,a,3\n";
+
+fn compare(people: &str, judge: &str, options: &Options) -> Result<Read<Compared>> {
+    let judges = [File { name: "m.csv", bytes: judge.as_bytes() }];
+    read_compared(
+        &[File { name: "r.csv", bytes: people.as_bytes() }],
+        &judges[..usize::from(!judge.is_empty())],
+        None,
+        options,
+    )
+}
+
+/// Each model's name and labels, with `!` for a failure and `-` for no row.
+fn given(compared: &Compared) -> Vec<String> {
+    let of_model = |model: &super::super::judges::Judged| {
+        let absent = |item: usize| if model.failed.contains(&item) { "!" } else { "-" };
+        let labels = model
+            .labels
+            .iter()
+            .enumerate()
+            .map(|(item, it)| it.map_or(absent(item), |it| compared.ratings.labels.name(it)));
+        format!("{}: {}", model.name, labels.collect::<Vec<_>>().join(" "))
+    };
+    compared.models.iter().map(of_model).collect()
+}
+
+fn plainly(people: &str, judge: &str) -> String {
+    given(&compare(people, judge, &Options::default()).unwrap().value).remove(0)
+}
+
+fn after(people: &str, judge: &str, typed: &str) -> Vec<String> {
+    let error = compare(people, judge, &Options::default()).map(|read| read.notes).expect_err(judge);
+    given(&compare(people, judge, &following(error, typed, Options::default())).unwrap().value)
+}
+
+fn cells(cells: [&str; 4]) -> String {
+    table("item\tlabel", 4, |n| format!("{n}\t{}", cells[n - 1]))
+}
+
+#[test]
+fn a_file_of_labels_shares_the_items_and_labels_of_the_ratings() {
+    let read = compare(WORDS, "task,gpt\n02,YES\n9,other\n1.0,maybe\n", &Options::default()).unwrap();
+    assert_eq!(given(&read.value), ["m: maybe yes - -"]);
+    let notes = read.notes.join("\n");
+    for expected in
+        ["\"YES\" as \"yes\"", "nobody rated, left out: \"9\"", "no label here: \"3\"", "gave: \"maybe\""]
+    {
+        assert!(notes.contains(expected), "{notes}");
+    }
+    assert_eq!(plainly(WORDS, "1,no\n2,no\n"), "m: no no - -");
+}
+
+#[test]
+fn a_file_of_labels_that_repeats_or_misses_the_items_is_refused() {
+    let refusal = |table: &str| compare(WORDS, table, &Options::default()).err().unwrap().to_string();
+    assert!(refusal("item,label\n1,yes\n1,no\n").contains("m.csv, line 3: item \"1\" is also on line 2"));
+    assert!(refusal("item,label\nx,yes\n").contains("no rated item has a label here"));
+    assert_eq!(after(WORDS, "item,run,label\n1,a,yes\n1,b,no\n2,a,no\n", "--where run=b"), ["m: no - - -"]);
+}
+
+#[test]
+fn a_judge_is_never_scored_on_its_reference_column() {
+    let both = "id,label,prediction\n1,yes,no\n2,no,no\n";
+    assert_eq!(after(WORDS, both, "add --against-column prediction"), ["m: no no - -"]);
+    let each = after(WORDS, both, "--against-column label --against-column prediction");
+    assert_eq!(each, ["label: yes no - -", "prediction: no no - -"]);
+    assert_eq!(
+        after(WORDS, "id,label,Urteil\n1,yes,no\n2,no,yes\n", "add --against-column Urteil"),
+        ["m: no yes - -"]
+    );
+    assert!(compare(WORDS, "id,label,prediction\n1,yes,0\n2,no,1\n", &Options::default()).is_err());
+    for plain in [
+        "id,gold,verdict\n1,yes,no\n2,no,yes\n",
+        "id,reply,label,score\n1,\"No, it is far off.\",no,0.9\n2,Yes.,yes,0.7\n",
+    ] {
+        assert_eq!(plainly(WORDS, plain), "m: no yes - -");
+    }
+}
+
+#[test]
+fn failures_are_counted_and_never_wrong() {
+    assert_eq!(
+        plainly(WORDS, &cells(["ERROR", "No, it names another town.", "-1", "I cannot judge this one."])),
+        "m: ! no ! !"
+    );
+    assert_eq!(plainly(SCORES, &cells(["PARSE_ERROR", "4/5", "-1", "3. It is fine."])), "m: ! 4 ! 3");
+    assert_eq!(plainly(SCORES, "{\"id\": 1, \"score\": NaN}\n{\"id\": 2, \"score\": 2.0}\n"), "m: ! 2 - -");
+}
+
+#[test]
+fn a_cell_that_may_be_a_failure_or_another_spelling_is_asked_about() {
+    assert_eq!(after(WORDS, &cells(["yes", "refused", "no", "no"]), "--missing refused"), ["m: yes ! no no"]);
+    assert_eq!(after(SCORES, &cells(["0", "2", "3", "3"]), "--keep-label 0"), ["m: 0 2 3 3"]);
+    assert_eq!(after(WORDS, &cells(["Y", "no", "no", "no"]), "--read Y=yes"), ["m: yes no no no"]);
+    let other_words = compare(WORDS, &cells(["good", "bad", "bad", "good"]), &Options::default());
+    assert!(other_words.err().unwrap().to_string().contains("none of people's labels"));
+}
+
+#[test]
+fn a_model_and_the_truth_may_be_columns_beside_the_ratings() {
+    let options = saying(&[(Setting::AgainstColumn, "judge"), (Setting::GoldColumn, "key")]);
+    let read = compare("id,a,b,judge,key\n1,x,x,y,x\n2,y,x,y,y\n", "", &options).unwrap().value;
+    assert_eq!((given(&read), read.ratings.raters.len()), (vec!["judge: y y".to_owned()], 2));
+    assert_eq!(read.gold.unwrap().labels, [Some(0), Some(1)]);
+    let torn = compare("id,rater,label,judge,key\n1,a,x,x,x\n1,b,x,y,x\n", "", &options);
+    assert!(torn.err().unwrap().to_string().contains("line 3: \"judge\" has \"x\" for this item on line 2"));
+}

@@ -1,0 +1,151 @@
+//! Makes a table flat, and keeps the rows that count. Knows what some tools' exports mean.
+
+mod label_studio;
+pub mod own;
+
+use super::columns::{CLUSTER, ITEM, LABEL, PERSON, RATER};
+use super::options::sides;
+use super::{Layout, Options};
+use crate::doubt::Setting;
+use crate::error::Result;
+use crate::spelling::key;
+use crate::tabular::frame::{Column, Frame};
+use crate::tabular::heading::{has_word, plain_name};
+use crate::tabular::quoted;
+use crate::words::{counted, first_few};
+
+const MAX_COLUMNS: usize = 16_384;
+/// Words in the name of a list of ratings.
+const RATINGS: &str =
+    "annotation annotations rating ratings vote votes judgment judgments judgement judgements labels";
+
+pub struct Prepared {
+    pub frame: Frame,
+    pub is_own_export: bool,
+}
+
+/// What a tool's export implies is added to `options`, where the user has not said otherwise.
+pub fn prepare(mut frame: Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<Prepared> {
+    if own::fits(&frame)? {
+        choose_rows(&mut frame, &options.conditions)?;
+        own::keep_counted(&mut frame, options, notes)?;
+        return Ok(Prepared { frame, is_own_export: true });
+    }
+    if let Some(annotations) = label_studio::annotations(&frame) {
+        frame = label_studio::flatten(&frame, annotations, options, notes)?;
+    } else if let Some(list) = list_of_ratings(&frame, options)? {
+        if options.item.is_empty()
+            && !frame.columns.iter().any(|it| ITEM.rank(&it.name).is_some() || has_word(&it.name, "id"))
+        {
+            frame.columns.push(Column::of("(row)", (1..=frame.rows()).map(|number| number.to_string())));
+            options.item.push("(row)".to_owned());
+        }
+        frame = frame.explode(list)?;
+        options.layout = options.layout.filter(|&layout| layout != Layout::VoteLists);
+    }
+    frame.unnest(MAX_COLUMNS);
+    choose_rows(&mut frame, &options.conditions)?;
+    mechanical_turk(&mut frame, options, notes)?;
+    Ok(Prepared { frame, is_own_export: false })
+}
+
+pub struct Condition<'a> {
+    pub column: &'a str,
+    value: &'a str,
+    is_negated: bool,
+}
+
+impl<'a> Condition<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let (column, value) = sides(text, "--where system=A")?;
+        Ok(Self { column: column.trim_end_matches('!').trim(), value, is_negated: column.ends_with('!') })
+    }
+}
+
+/// Several values for one column are alternatives.
+pub fn choose_rows(frame: &mut Frame, conditions: &[String]) -> Result<()> {
+    let conditions = conditions.iter().map(|text| Condition::parse(text)).collect::<Result<Vec<_>>>()?;
+    for condition in &conditions {
+        let at = frame.require(condition.column)?;
+        let is_alike = |other: &&Condition| {
+            frame.find(other.column) == Some(at) && other.is_negated == condition.is_negated
+        };
+        let values: Vec<String> = conditions.iter().filter(is_alike).map(|alike| key(alike.value)).collect();
+        let kept = frame.columns[at].by_code(|cell| values.contains(&key(cell)) != condition.is_negated);
+        if !frame.columns[at].codes().iter().any(|&code| kept[code as usize]) {
+            let (name, found) = (quoted(condition.column), first_few(frame.columns[at].values().map(quoted)));
+            return Err(frame.error(format!("no row is left when chosen by {name}, which has {found}.")));
+        }
+        frame.retain(|frame, row| kept[frame.columns[at].codes()[row] as usize])?;
+    }
+    Ok(())
+}
+
+/// The column whose cells are lists with an object for each rating, if there is one.
+fn list_of_ratings(frame: &Frame, options: &Options) -> Result<Option<usize>> {
+    let lists: Vec<(usize, Vec<String>)> =
+        (0..frame.columns.len()).filter_map(|at| Some((at, frame.columns[at].keys_in_lists()?))).collect();
+    if let Some(label) = &options.label {
+        let is_inside = |(at, keys): &&(usize, Vec<String>)| {
+            let path = label.strip_prefix(&frame.columns[*at].name).and_then(|rest| rest.strip_prefix('.'));
+            path.and_then(|path| path.split('.').next())
+                .is_some_and(|first| keys.iter().any(|key| key == first))
+        };
+        return Ok(lists.iter().find(is_inside).map(|&(at, _)| at));
+    }
+    let holds_ratings = |(at, keys): &&(usize, Vec<String>)| {
+        let name = &frame.columns[*at].name;
+        has_word(name, RATINGS) || has_word(name, PERSON) || keys.iter().any(|key| RATER.rank(key).is_some())
+    };
+    match lists.iter().filter(holds_ratings).collect::<Vec<_>>()[..] {
+        [] => Ok(None),
+        [(only, _)] => Ok(Some(*only)),
+        ref several => {
+            let names = frame.names(several.iter().map(|(at, _)| *at));
+            let mut doubt = frame.doubt(format!("each of {names} is a list of ratings."));
+            for (at, keys) in several {
+                let key = keys.iter().find(|key| LABEL.rank(key).is_some()).or(keys.first());
+                let path = format!("{}.{}", frame.columns[*at].name, key.map_or("", String::as_str));
+                doubt = doubt.or(format!("{} holds the labels", quoted(&path)), Setting::LabelColumn, [path]);
+            }
+            Err(doubt.into())
+        }
+    }
+}
+
+/// In a batch's results, the item is among the `Input.` columns and the label among the `Answer.` ones.
+fn mechanical_turk(frame: &mut Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<()> {
+    let Some((hit, worker)) = frame.find("HITId").zip(frame.find("WorkerId")) else { return Ok(()) };
+    let with_prefix = |frame: &Frame, prefix: &str| -> Vec<usize> {
+        (0..frame.columns.len())
+            .filter(|&at| frame.columns[at].name.to_lowercase().starts_with(prefix))
+            .collect()
+    };
+    let answers = with_prefix(frame, "answer.");
+    if answers.is_empty() {
+        return Ok(());
+    }
+    if let Some(status) = frame.find("AssignmentStatus") {
+        let before = frame.rows();
+        frame.retain(|frame, row| plain_name(frame.columns[status].cell(row)) != "rejected")?;
+        if frame.rows() < before {
+            notes.push(format!(
+                "{}: {} left out.",
+                frame.file_name,
+                counted(before - frame.rows(), "rejected assignment")
+            ));
+        }
+    }
+    if options.item.is_empty() {
+        let is_as_fine = |&at: &usize| frame.columns[at].codes() == frame.columns[hit].codes();
+        let named = ITEM.best_of(frame, with_prefix(frame, "input.").into_iter().filter(is_as_fine));
+        options.item.push(frame.columns[named.first().copied().unwrap_or(hit)].name.clone());
+    }
+    let is_spare = |&at: &usize| {
+        at != worker && !answers.contains(&at) && CLUSTER.rank(&frame.columns[at].name).is_none()
+    };
+    options
+        .ignored
+        .extend((0..frame.columns.len()).filter(is_spare).map(|at| frame.columns[at].name.clone()));
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Tacit's own export of answers, of which the rows count that a report counts.
+
+use crate::doubt::{Doubt, Setting};
+use crate::error::Result;
+use crate::spelling::key;
+use crate::tabular::frame::Frame;
+use crate::tabular::ratings::{Layout, Options, Ratings};
+use crate::tabular::{Names, quoted};
+use crate::words::{counted, first_few};
+
+const LONG: [&str; 7] = ["participant", "cohort", "source", "measure", "item", "answer", "included"];
+const WIDE: [&str; 5] = ["participant", "cohort", "included", "standing", "failed_checks"];
+
+pub fn fits(frame: &Frame) -> Result<bool> {
+    let has = |names: &[&str]| names.iter().all(|name| frame.find(name).is_some());
+    if has(&WIDE) && !has(&LONG) {
+        return Err(
+            frame.error("this is Tacit's wide export. Export again without --wide, and give that file.")
+        );
+    }
+    Ok(has(&LONG))
+}
+
+pub fn keep_counted(frame: &mut Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<()> {
+    let mut left_out = Vec::new();
+    let mut leave = |frame: &mut Frame, why: &str, goes: &dyn Fn(&Frame, usize) -> bool| {
+        let before = frame.rows();
+        frame.retain(|frame, row| !goes(frame, row))?;
+        left_out.extend(
+            (frame.rows() < before).then(|| format!("{} {why}", counted(before - frame.rows(), "row"))),
+        );
+        Result::<()>::Ok(())
+    };
+    leave(frame, "of people who are not included", &|frame, row| !is_true(cell(frame, "included", row)))?;
+    leave(frame, "of checks, comments and questions about people", &|frame, row| {
+        let measure = cell(frame, "measure", row);
+        ["attention", "comment"].contains(&measure)
+            || measure.ends_with("_on_checks")
+            || cell(frame, "source", row).is_empty()
+    })?;
+    // As in a report, made-up cohorts count only when named.
+    let is_named =
+        options.conditions.iter().any(|it| it.starts_with("cohort=") || it.starts_with("simulated="));
+    if !is_named && frame.rows() > 0 {
+        if (0..frame.rows()).all(|row| is_made_up(frame, row)) {
+            let doubt = frame.doubt(
+                "all the included answers are of simulated participants or of models, and none of people.",
+            );
+            return Err(each_value(frame, doubt, "cohort")?.into());
+        }
+        leave(frame, "of simulated participants and of models", &is_made_up)?;
+    }
+    if frame.rows() == 0 {
+        return Err(frame.error("this export has no answer of an included participant."));
+    }
+    for name in ["measure", "source"] {
+        let column = &frame.columns[frame.require(name)?];
+        if column.distinct() > 1 {
+            let values = first_few(column.values().map(quoted));
+            let doubt = frame
+                .doubt(format!("this export has several of {name}, which a report keeps apart: {values}."));
+            return Err(each_value(frame, doubt, name)?.into());
+        }
+    }
+    if !left_out.is_empty() {
+        notes.push(format!(
+            "{} is an export of Tacit. Left out, as in a report: {}.",
+            frame.file_name,
+            left_out.join("; ")
+        ));
+    }
+
+    if options.item.is_empty() {
+        options.item.push("item".to_owned());
+    }
+    options.layout.get_or_insert(Layout::Long);
+    options.rater.get_or_insert_with(|| "participant".to_owned());
+    options.label.get_or_insert_with(|| "answer".to_owned());
+    // The answers are a form's codes, so each is a label.
+    options.keep_na = true;
+    options.set_separator.get_or_insert_default();
+    options.kept.extend(frame.columns[frame.require("answer")?].values().map(str::to_owned));
+    Ok(())
+}
+
+/// Adds what the other columns tell of the raters.
+pub fn annotate(ratings: &mut Ratings) {
+    let (frame, mut cohorts) = (&ratings.frame, Names::default());
+    for row in (0..frame.rows()).filter(|&row| cell(frame, "form", row) == "adaptive") {
+        let Some(rater) = ratings.raters.find(cell(frame, "participant", row)) else { continue };
+        ratings.adaptive.resize(ratings.raters.len(), None);
+        ratings.adaptive[rater as usize] = Some(cohorts.intern(cell(frame, "cohort", row)) as usize);
+    }
+    let any = |test: &dyn Fn(usize) -> bool| (0..frame.rows()).any(test);
+    ratings.reading.is_made_up = any(&|row| is_made_up(frame, row));
+    ratings.reading.stamp = if any(&|row| is_true(cell(frame, "simulated", row))) {
+        Some("Simulated participants: not real answers")
+    } else if ratings.reading.is_made_up {
+        Some("A model in place of people: not people's answers")
+    } else {
+        any(&|row| is_true(cell(frame, "example", row))).then_some("Example items: not any model's output")
+    };
+}
+
+fn each_value(frame: &Frame, doubt: Doubt, name: &str) -> Result<Doubt> {
+    let values = frame.columns[frame.require(name)?].values();
+    Ok(values.fold(doubt, |doubt, value| {
+        doubt.or(format!("you want {}", quoted(value)), Setting::Where, [format!("{name}={value}")])
+    }))
+}
+
+fn is_made_up(frame: &Frame, row: usize) -> bool {
+    is_true(cell(frame, "simulated", row)) || !cell(frame, "model", row).is_empty()
+}
+
+fn cell<'a>(frame: &'a Frame, name: &str, row: usize) -> &'a str {
+    let at = frame.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name));
+    at.map_or("", |at| frame.columns[at].cell(row))
+}
+
+/// A spreadsheet may have saved it in between.
+fn is_true(cell: &str) -> bool {
+    cell == "true" || (cell != "false" && ["true", "1"].contains(&key(cell).as_str()))
+}

@@ -1,0 +1,172 @@
+//! Gathers the ratings of a table whose columns have their roles.
+
+mod cells;
+mod faults;
+
+use std::collections::HashMap;
+
+use self::cells::Votes;
+use super::ids::{Ids, loose, repeated_pair};
+use super::labels::{self, Labels};
+use super::{Options, Ratings, Roles};
+use crate::error::Result;
+use crate::reading::{Reading, commonest_first};
+use crate::tabular::frame::Frame;
+use crate::tabular::{Names, quoted};
+use crate::words::first_few;
+
+pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<String>) -> Result<Ratings> {
+    let mut votes = Votes::of(&frame, &roles, options)?;
+    faults::refuse_odd_row(&frame, &roles, &votes, options)?;
+    let mut labels = Labels::new(options)?;
+    let cells = votes.uses();
+    let label_of_cell = labels::people::settle(&mut labels, &frame, &cells, options)?;
+    let about = |note: String| format!("{}: {note}", frame.file_name);
+    notes.extend(labels::people::notes(&labels, &cells, &label_of_cell).into_iter().map(about));
+    let missing = votes.retain(|cell| label_of_cell[cell as usize].is_some());
+    if votes.row.is_empty() {
+        return Err(frame.error("there are no ratings under the header."));
+    }
+    faults::refuse_nameless(&frame, &votes)?;
+
+    let (items, item) = merged(&votes.items, &votes.item, votes.raters.is_some().then_some(&votes.rater));
+    let (raters, rater) = match &votes.raters {
+        Some(names) => merged(names, &votes.rater, Some(&item)),
+        None => (Names::default(), places(&item, items.len())),
+    };
+    faults::refuse_repeats(&frame, &roles, &votes, [&item, &rater])?;
+    let label: Vec<u32> = votes.cell.iter().filter_map(|&cell| label_of_cell[cell as usize]).collect();
+    let mut row_of_item = vec![0; items.len()];
+    item.iter().zip(&votes.row).rev().for_each(|(&item, &row)| row_of_item[item as usize] = row);
+    let (clusters, cluster_of_item) = match roles.cluster {
+        Some(column) => clusters(&frame, column, &votes, &item, &row_of_item)?,
+        None => Default::default(),
+    };
+
+    notes.extend(
+        alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}."))),
+    );
+    let reading = Reading {
+        layout: roles.layout.name(),
+        labels: labels.counted(label.iter().copied()),
+        missing: missing + votes.empty,
+        ..reading(&frame, roles.named())
+    };
+    let adaptive = Vec::new();
+    Ok(Ratings {
+        item,
+        rater,
+        label,
+        cluster_of_item,
+        items,
+        raters,
+        labels,
+        clusters,
+        adaptive,
+        reading,
+        frame,
+        roles,
+        row_of_item,
+    })
+}
+
+/// Which of a frame's columns had these roles, and which had none.
+pub fn reading(frame: &Frame, roles: Vec<(&'static str, Vec<usize>)>) -> Reading {
+    let name = |at: usize| frame.columns[at].name.clone();
+    let mut is_ignored: Vec<bool> = frame
+        .columns
+        .iter()
+        .map(|it| !it.is_unnested && (it.distinct() > 0 || !it.name.is_empty()))
+        .collect();
+    roles.iter().flat_map(|(_, columns)| columns).for_each(|&at| is_ignored[at] = false);
+    Reading {
+        file: frame.file_name.clone(),
+        ignored: (0..frame.columns.len()).filter(|&at| is_ignored[at]).map(name).collect(),
+        columns: roles
+            .into_iter()
+            .map(|(role, columns)| (role, columns.into_iter().map(name).collect()))
+            .collect(),
+        ..Reading::default()
+    }
+}
+
+impl Labels {
+    pub(super) fn counted(&self, given: impl Iterator<Item = u32>) -> Vec<(String, usize)> {
+        let mut counts = vec![0; self.len()];
+        given.for_each(|label| counts[label as usize] += 1);
+        commonest_first(self.iter().map(str::to_owned).zip(counts))
+    }
+}
+
+/// The names in use, in order of first use. `001` and `1` are one, unless both go with one of `beside`.
+fn merged(names: &Names, used: &[u32], beside: Option<&Vec<u32>>) -> (Names, Vec<u32>) {
+    let renumbered = |is_loose: bool| {
+        let (mut kept, mut by_name, mut places) =
+            (Names::default(), Names::default(), vec![None; names.len()]);
+        let mut place = |name: &str| {
+            if !is_loose {
+                return kept.intern(name);
+            }
+            let place = by_name.intern(&loose(name));
+            if place as usize == kept.len() { kept.intern(name) } else { place }
+        };
+        let used: Vec<u32> = used
+            .iter()
+            .map(|&id| *places[id as usize].get_or_insert_with(|| place(names.name(id))))
+            .collect();
+        (kept, used)
+    };
+    let exact = renumbered(false);
+    if !exact.0.iter().any(|name| loose(name) != name) {
+        return exact;
+    }
+    let (kept, used) = renumbered(true);
+    let is_sound =
+        kept.len() < exact.0.len() && beside.is_none_or(|beside| repeated_pair(&used, beside).is_none());
+    if is_sound { (kept, used) } else { exact }
+}
+
+/// Each vote's place among those of its item.
+fn places(item: &[u32], items: usize) -> Vec<u32> {
+    let mut counts = vec![0; items];
+    let place = |&item: &u32| {
+        counts[item as usize] += 1;
+        counts[item as usize] - 1
+    };
+    item.iter().map(place).collect()
+}
+
+fn clusters(
+    frame: &Frame,
+    column: usize,
+    votes: &Votes,
+    item: &[u32],
+    row_of_item: &[u32],
+) -> Result<(Names, Option<Vec<u32>>)> {
+    let ids = Ids::of(frame, &[column]);
+    let name = |row: u32| ids.names.name(ids.of_row[row as usize]);
+    for (vote, &row) in votes.row.iter().enumerate() {
+        let first = row_of_item[item[vote] as usize];
+        if ids.of_row[row as usize] != ids.of_row[first as usize] {
+            return Err(faults::two_clusters(
+                frame,
+                votes.items.name(votes.item[vote]),
+                [first, row].map(|row| (row as usize, name(row))),
+            ));
+        }
+    }
+    let mut clusters = Names::default();
+    let of_item: Vec<u32> = row_of_item.iter().map(|&row| clusters.intern(name(row))).collect();
+    match row_of_item.iter().find(|&&row| name(row).is_empty()) {
+        None => Ok((clusters, Some(of_item))),
+        Some(_) if clusters.len() == 1 => Ok(Default::default()),
+        Some(&row) => Err(faults::no_cluster(frame, column, row as usize)),
+    }
+}
+
+fn alike_raters(raters: &Names) -> Option<String> {
+    let mut spellings = HashMap::new();
+    let alike = raters.iter().filter_map(|name| Some((spellings.insert(name.to_lowercase(), name)?, name)));
+    let pairs = first_few(alike.map(|(first, second)| format!("{} and {}", quoted(first), quoted(second))));
+    (!pairs.is_empty()).then_some(pairs)
+}

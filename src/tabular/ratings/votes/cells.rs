@@ -1,0 +1,191 @@
+//! The votes of each layout, while their cells are not yet labels.
+
+use crate::error::Result;
+use crate::spelling::{self, key, lists};
+use crate::tabular::frame::{Column, Frame};
+use crate::tabular::heading::last_part;
+use crate::tabular::ratings::ids::{Ids, canonical};
+use crate::tabular::ratings::labels::people::Use;
+use crate::tabular::ratings::{Layout, Options, Roles};
+use crate::tabular::{Names, quoted};
+use crate::words::grouped;
+
+const MAX_RATINGS: usize = 20_000_000;
+
+/// One entry of `item`, `rater`, `cell` and `row` for each vote. The name at [`Ids::NONE`] is empty.
+#[derive(Default)]
+pub struct Votes {
+    pub item: Vec<u32>,
+    pub rater: Vec<u32>,
+    pub cell: Vec<u32>,
+    pub row: Vec<u32>,
+    pub items: Names,
+    /// `None` where the table names no raters.
+    pub raters: Option<Names>,
+    pub cells: Names,
+    /// Cells with nothing in them, which are no votes.
+    pub empty: usize,
+}
+
+impl Votes {
+    pub fn of(frame: &Frame, roles: &Roles, options: &Options) -> Result<Self> {
+        let mut votes = Self::default();
+        let items = Ids::of(frame, &roles.item);
+        match roles.layout {
+            Layout::Wide => {
+                votes.raters =
+                    Some(votes.add_grid(frame, &roles.cells, |row, column| (items.of_row[row], column))?);
+            }
+            Layout::RatersInRows => {
+                let raters = Ids::of(frame, roles.rater.as_slice());
+                votes.items =
+                    votes.add_grid(frame, &roles.cells, |row, column| (column, raters.of_row[row]))?;
+                votes.raters = Some(raters.names);
+                return Ok(votes);
+            }
+            Layout::Counts => votes.add_counts(frame, roles, &items)?,
+            Layout::VoteLists => votes.add_lists(frame, roles, &items, options)?,
+            Layout::Long | Layout::SheetPerRater => {
+                let raters = roles.rater.map(|rater| Ids::of(frame, &[rater]));
+                let rater = |row: usize| raters.as_ref().map_or(0, |raters| raters.of_row[row]);
+                votes.add_grid(frame, &roles.cells, |row, _| (items.of_row[row], rater(row)))?;
+                votes.raters = raters.map(|raters| raters.names);
+            }
+        }
+        votes.items = items.names;
+        Ok(votes)
+    }
+
+    /// A vote for each filled cell of `columns`, whose names are returned. `whose` gives the item and the rater.
+    fn add_grid(
+        &mut self,
+        frame: &Frame,
+        columns: &[usize],
+        whose: impl Fn(usize, u32) -> (u32, u32),
+    ) -> Result<Names> {
+        let mut names = Names::default();
+        names.intern("");
+        let mut grid = Vec::new();
+        for column in columns.iter().map(|&at| &frame.columns[at]) {
+            let cells = column.by_code(|cell| self.cells.intern(cell));
+            grid.push((names.intern(&canonical(&column.name)), column.codes(), cells));
+        }
+        for row in 0..frame.rows() {
+            for (name, codes, cells) in &grid {
+                match codes[row] {
+                    Column::EMPTY => self.empty += 1,
+                    code => self.add(frame, row, whose(row, *name), cells[code as usize])?,
+                }
+            }
+        }
+        Ok(names)
+    }
+
+    fn add_counts(&mut self, frame: &Frame, roles: &Roles, items: &Ids) -> Result<()> {
+        for row in 0..frame.rows() {
+            for column in roles.cells.iter().map(|&at| &frame.columns[at]) {
+                let (label, count) = match roles.count {
+                    Some(count) => (column.cell(row), frame.columns[count].cell(row)),
+                    None if column.name.ends_with(char::is_numeric) => {
+                        (column.name.as_str(), column.cell(row))
+                    }
+                    None => (last_part(&column.name), column.cell(row)),
+                };
+                let whole =
+                    if spelling::is_missing(count, false) { Ok(0) } else { key(count).parse::<usize>() };
+                let no_count = |_| {
+                    frame.row_error(
+                        row,
+                        format!("{} is no count of votes. Give whole numbers.", quoted(count)),
+                    )
+                };
+                let cell = self.cells.intern(label);
+                (0..whole.map_err(no_count)?)
+                    .try_for_each(|_| self.add(frame, row, (items.of_row[row], 0), cell))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_lists(&mut self, frame: &Frame, roles: &Roles, items: &Ids, options: &Options) -> Result<()> {
+        let lists_of = |at: usize| {
+            let column = &frame.columns[at];
+            let is_bare = |cell: &&str| lists::members(cell).is_none();
+            let has =
+                |&separator: &&str| column.values().filter(is_bare).any(|cell| cell.contains(separator));
+            let usual = ["|", ";", ",", " "]
+                .into_iter()
+                .filter(|it| options.set_separator.as_deref() != Some(it))
+                .find(has);
+            let split =
+                |cell: &str| cell.split(usual.unwrap_or("\n")).map(|vote| vote.trim().to_owned()).collect();
+            (column.codes(), column.by_code(|cell| lists::members(cell).unwrap_or_else(|| split(cell))))
+        };
+        let ((codes, lists), who) = (lists_of(roles.cells[0]), roles.rater.map(lists_of));
+        let mut raters = Names::default();
+        raters.intern("");
+        for (row, list) in codes.iter().map(|&code| &lists[code as usize]).enumerate() {
+            let names = who.as_ref().map(|(codes, lists)| &lists[codes[row] as usize]);
+            if names.is_some_and(|names| names.len() != list.len()) {
+                return Err(frame.row_error(
+                    row,
+                    "the lists of votes and of raters differ in length. Give each vote its rater.",
+                ));
+            }
+            for (place, vote) in list.iter().enumerate() {
+                let (rater, cell) = (
+                    names.map_or(0, |names| raters.intern(&canonical(&names[place]))),
+                    self.cells.intern(vote),
+                );
+                self.add(frame, row, (items.of_row[row], rater), cell)?;
+            }
+        }
+        self.raters = who.map(|_| raters);
+        Ok(())
+    }
+
+    fn add(&mut self, frame: &Frame, row: usize, (item, rater): (u32, u32), cell: u32) -> Result<()> {
+        if self.row.len() == MAX_RATINGS {
+            return Err(frame.row_error(
+                row,
+                format!("there are more than {} ratings. Split the table.", grouped(MAX_RATINGS)),
+            ));
+        }
+        self.item.push(item);
+        self.rater.push(rater);
+        self.cell.push(cell);
+        self.row.push(row as u32);
+        Ok(())
+    }
+
+    /// How each different cell is used.
+    pub fn uses(&self) -> Vec<Use<'_>> {
+        let unused = |cell| Use {
+            cell,
+            count: 0,
+            first_row: 0,
+            is_one_raters: self.raters.as_ref().is_some_and(|it| it.len() > 2),
+        };
+        let mut uses: Vec<Use> = self.cells.iter().map(unused).collect();
+        let mut first_raters = vec![0; uses.len()];
+        for ((&cell, &rater), &row) in self.cell.iter().zip(&self.rater).zip(&self.row) {
+            let (used, first_rater) = (&mut uses[cell as usize], &mut first_raters[cell as usize]);
+            if used.count == 0 {
+                (used.first_row, *first_rater) = (row as usize, rater);
+            }
+            used.count += 1;
+            used.is_one_raters &= rater == *first_rater;
+        }
+        uses
+    }
+
+    /// Keeps the votes whose cell `keep` accepts, and counts the others.
+    pub fn retain(&mut self, keep: impl Fn(u32) -> bool) -> usize {
+        let flags: Vec<bool> = self.cell.iter().map(|&cell| keep(cell)).collect();
+        for entries in [&mut self.item, &mut self.rater, &mut self.cell, &mut self.row] {
+            let mut flags = flags.iter();
+            entries.retain(|_| flags.next() == Some(&true));
+        }
+        flags.len() - self.row.len()
+    }
+}

@@ -1,0 +1,172 @@
+//! Rows that contradict each other, or that are no ratings.
+
+use super::Votes;
+use crate::doubt::Setting;
+use crate::error::{Error, Result};
+use crate::spelling::{self, key, lists};
+use crate::tabular::frame::Frame;
+use crate::tabular::ratings::columns::is_bookkeeping;
+use crate::tabular::ratings::ids::{Ids, repeated_pair};
+use crate::tabular::ratings::long::{or_divided, tells_raters};
+use crate::tabular::ratings::{Layout, Options, Roles};
+use crate::tabular::{plain_name, quoted};
+use crate::words::among;
+
+const SUMMARIES: &str = "total totals grandtotal sum mean average avg median";
+/// With fewer rows, none stands out.
+const FEWEST_ROWS: usize = 5;
+/// Second headers and totals are among this many rows at the top or the foot.
+const EDGE: usize = 2;
+
+/// A second header, a row of units or a row of totals.
+pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Options) -> Result<()> {
+    let naming = if roles.layout == Layout::RatersInRows { roles.rater } else { roles.item.first().copied() };
+    let name_of = |row: usize| naming.map_or("", |at| frame.columns[at].cell(row));
+    let refusal = |row: usize, problem: &str| {
+        let doubt = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
+        let condition = naming.map(|at| format!("{}!={}", frame.columns[at].name, name_of(row)));
+        condition
+            .into_iter()
+            .fold(doubt, |doubt, it| doubt.or("the file must stay as it is", Setting::Where, [it]))
+    };
+    let edges = (0..frame.rows()).filter(|&row| row < EDGE || row + EDGE >= frame.rows());
+    let is_alone = |row: usize| {
+        naming.is_none_or(|at| frame.columns[at].cells().filter(|&it| it == name_of(row)).count() == 1)
+    };
+    for row in edges.filter(|&row| is_alone(row)) {
+        let is_said =
+            options.layout == Some(Layout::Wide) || options.kept.iter().any(|kept| kept == name_of(row));
+        let is_grid = roles.cells.len() > 1 || roles.layout == Layout::Wide;
+        if is_grid && !is_said && among(SUMMARIES, &plain_name(name_of(row))) {
+            let doubt = refusal(row, &format!("{} looks like a summary.", quoted(name_of(row))));
+            return Err(doubt.or("it is an item", Setting::KeepLabel, [name_of(row)]).into());
+        }
+        let odd = if frame.rows() < FEWEST_ROWS { Vec::new() } else { odd_cells(votes, row, options) };
+        if let Some(first) = odd.first() {
+            let doubt = refusal(
+                row,
+                &format!(
+                    "{} is unlike the cells of other rows, as a second header or a total is.",
+                    quoted(first)
+                ),
+            );
+            return Err(doubt.or("it holds labels", Setting::KeepLabel, &odd).into());
+        }
+    }
+    Ok(())
+}
+
+/// The cells of `row`, if it is the only one with any of them, and they are of another kind than the rest.
+fn odd_cells<'a>(votes: &'a Votes, row: usize, options: &Options) -> Vec<&'a str> {
+    let (mut is_here, mut is_elsewhere) = (vec![false; votes.cells.len()], vec![false; votes.cells.len()]);
+    for (&cell, &other) in votes.cell.iter().zip(&votes.row) {
+        (if other as usize == row { &mut is_here } else { &mut is_elsewhere })[cell as usize] = true;
+    }
+    let is_said = |cell: &str| options.missing.iter().chain(&options.kept).any(|said| key(said) == key(cell));
+    let those = |flags: &[bool]| -> Vec<&str> {
+        let cells = votes.cells.iter().zip(flags).filter(|&(_, &flag)| flag).map(|(cell, _)| cell);
+        cells
+            .filter(|cell| !spelling::is_missing(cell, options.keep_na) && !is_said(cell))
+            .take(1000)
+            .collect()
+    };
+    let (here, rest) = (those(&is_here), those(&is_elsewhere));
+    let number = |cell: &&str| spelling::value(&key(cell));
+    let highest = rest.iter().filter_map(number).fold(1.0, f64::max);
+    let words = |cell: &&str| cell.split_whitespace().count();
+    let is_odd = |cell: &&str| match (number(cell), rest.iter().filter_map(number).count()) {
+        _ if rest
+            .iter()
+            .any(|other| key(other) == key(cell) || key(cell).starts_with(&format!("{},", key(other)))) =>
+        {
+            false
+        }
+        (Some(number), numbers) => numbers == 0 || number > 2.5 * highest,
+        (None, numbers) if numbers * 2 > rest.len() => !["true", "false"].contains(&key(cell).as_str()),
+        (None, _) => {
+            let is_marked =
+                |cell: &&str| cell.contains(['(', '/', '{', '?']) && lists::members(cell).is_none();
+            (is_marked(cell) && !rest.iter().any(is_marked))
+                || rest.iter().all(|other| words(other) + 2 < words(cell))
+        }
+    };
+    if !rest.is_empty() && here.iter().all(is_odd) { here } else { Vec::new() }
+}
+
+pub fn refuse_nameless(frame: &Frame, votes: &Votes) -> Result<()> {
+    let lacks_rater = |vote: usize| votes.raters.is_some() && votes.rater[vote] == Ids::NONE;
+    let Some(vote) = (0..votes.row.len()).find(|&vote| votes.item[vote] == Ids::NONE || lacks_rater(vote))
+    else {
+        return Ok(());
+    };
+    let absent = if votes.item[vote] == Ids::NONE { "item" } else { "rater" };
+    let problem = format!(
+        "there is a label but no {absent}. Fill it in, or remove the row if it is a total or a note."
+    );
+    Err(frame.row_error(votes.row[vote] as usize, problem))
+}
+
+pub fn refuse_repeats(frame: &Frame, roles: &Roles, votes: &Votes, [item, rater]: [&[u32]; 2]) -> Result<()> {
+    let has_row_each = matches!(roles.layout, Layout::Wide | Layout::VoteLists);
+    let mut first_votes = vec![None; if has_row_each { votes.items.len() } else { 0 }];
+    let in_second_row = |vote: usize| {
+        let first: usize = *first_votes[item[vote] as usize].get_or_insert(vote);
+        (votes.row[first] != votes.row[vote]).then_some((first, vote))
+    };
+    let second_row = if has_row_each { (0..item.len()).find_map(in_second_row) } else { None };
+    let Some((first, second)) = second_row.or_else(|| repeated_pair(item, rater)) else { return Ok(()) };
+
+    let (earlier, row) = (votes.row[first] as usize, votes.row[second] as usize);
+    let (name, line) = (quoted(votes.items.name(votes.item[first])), frame.line_name(earlier));
+    let problem = match &votes.raters {
+        Some(raters) if second_row.is_none() => {
+            format!("rater {} already rated item {name} on {line}.", quoted(raters.name(votes.rater[first])))
+        }
+        _ => format!(
+            "item {name} is also on {line}, but a {} table has one row for each.",
+            roles.layout.name()
+        ),
+    };
+    let mut doubt = frame.row_doubt(row, format!("{problem} Keep one of the two."));
+    let pairs = Ids::of(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
+    let divides = |&at: &usize| {
+        let column = &frame.columns[at];
+        let is_free = (has_row_each || !roles.cells.contains(&at)) && !is_bookkeeping(&column.name);
+        is_free && column.distinct() < frame.rows() && tells_raters(column, &pairs)
+    };
+    let mut dividing: Vec<usize> = (0..frame.columns.len()).filter(divides).collect();
+    dividing.sort_by_key(|&at| frame.columns[at].distinct());
+    let item: Vec<&str> = roles.item.iter().map(|&at| frame.columns[at].name.as_str()).collect();
+    for column in dividing.iter().take(2).map(|&at| &frame.columns[at]).filter(|_| !item.is_empty()) {
+        doubt = or_divided(doubt, &item, column, earlier);
+        if roles.layout == Layout::Wide {
+            doubt = doubt.or(
+                format!("{} names the rater", quoted(&column.name)),
+                Setting::RaterColumn,
+                [&column.name],
+            );
+        }
+    }
+    if roles.layout == Layout::Wide {
+        doubt = doubt.or("each row is one rating", Setting::Layout, [Layout::Long.name()]);
+    }
+    Err(doubt.into())
+}
+
+/// `rows` are two of the item's, each with its cluster.
+pub fn two_clusters(
+    frame: &Frame,
+    item: &str,
+    [(earlier, first), (row, second)]: [(usize, &str); 2],
+) -> Error {
+    let (item, first, second, line) = (quoted(item), quoted(first), quoted(second), frame.line_name(earlier));
+    let problem = format!(
+        "item {item} is in cluster {second} here, but in {first} on {line}. Give each item one cluster."
+    );
+    frame.row_doubt(row, problem).or("there are no clusters", Setting::ClusterColumn, [""]).into()
+}
+
+pub fn no_cluster(frame: &Frame, column: usize, row: usize) -> Error {
+    let problem = format!("the column {} is empty here. Give every item a cluster.", frame.names([column]));
+    frame.row_doubt(row, problem).or("there are no clusters", Setting::ClusterColumn, [""]).into()
+}

@@ -1,0 +1,175 @@
+//! Importing a table of ratings: uploading it, checking how it is read, and storing it.
+
+use actix_web::HttpResponse;
+use serde_json::{Value, json};
+
+use crate::accounts::Role;
+use crate::digest;
+use crate::doubt::{Doubt, Setting};
+use crate::error::{Error, Result};
+use crate::importing::ratings::{self as importing, Report, Request};
+use crate::store::Store;
+use crate::study::tables;
+use crate::tabular::frame::Frame;
+use crate::tabular::items::MAX_MEBIBYTES;
+use crate::tabular::ratings::{self, Layout, Options, Roles};
+use crate::tabular::{self, Read};
+use crate::web::aside;
+use crate::web::console::form::{Form, sentence};
+use crate::web::console::table::Table;
+use crate::web::console::tasks::{dialect, first_rows, marks};
+use crate::web::console::upload::File;
+use crate::web::console::visit::StudyVisit;
+use crate::words::counted;
+
+const MAX_SHOWN_COLUMNS: usize = 60;
+/// How the name of a column's list begins.
+const USE: &str = "use-";
+
+/// What the user chose where the table had two readings.
+type Said = Vec<(String, Setting, Vec<String>)>;
+
+/// One try at reading and importing.
+struct Attempt {
+    /// The table's first rows, with what each column was taken for.
+    preview: Value,
+    notes: Vec<String>,
+    outcome: Result<Report>,
+}
+
+pub fn routes(table: &mut Table) {
+    table
+        .open_to(Role::Organiser)
+        .get("/ratings", page)
+        .upload("/ratings/file", MAX_MEBIBYTES, upload)
+        .post("/ratings", check);
+}
+
+async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+    show_upload(&visit, &Form::default()).await
+}
+
+async fn show_upload(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+    visit.form_page("study/ratings-upload", json!({ "limit": MAX_MEBIBYTES }), form).await
+}
+
+async fn upload(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+    let (store, now, dialect) = (visit.store().clone(), visit.now, dialect(&form));
+    let stored = aside::run(async move || {
+        let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+        let frame = ratings::open(tabular::File { name: &name, bytes: &bytes }, dialect)?;
+        tables::keep(&store, frame.to_item_table(), now).await
+    });
+    match form.accept("file", stored.await)? {
+        Some(stored) => check(visit, form.with("digest", stored.digest).with("cohort", "imported")).await,
+        None => show_upload(&visit, &form).await,
+    }
+}
+
+async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+    let mut said: Said = serde_json::from_str(form.text("said")).unwrap_or_default();
+    said.extend(serde_json::from_str(form.text("remedy")).ok());
+    if form.is_ticked("forget") {
+        said.clear();
+    }
+    let (cohort, (options, measure)) = (form.name("cohort", "cohort"), options(&form, &said));
+    // Nothing is stored under a reading that its owner has not seen.
+    let reading = digest::of(&format!("{options:?} {measure:?}"));
+    let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_sound();
+    let (store, study, table) =
+        (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
+    let (now, into) = (visit.now, if form.is_sound() { cohort.clone() } else { "imported".to_owned() });
+    let tried = aside::run(async move || {
+        let frame = Frame::of_item_table(&tables::fetch(&store, &table).await?.table);
+        let raw = preview(&frame, None);
+        let Read { value: ratings, notes } = match ratings::of_frame(frame, &options) {
+            Ok(read) => read,
+            Err(error) => return Ok(Attempt { preview: raw, notes: Vec::new(), outcome: Err(error) }),
+        };
+        let request = Request {
+            study: &study,
+            cohort: &into,
+            ratings: &ratings,
+            measure: measure.as_deref(),
+            confirmed,
+        };
+        let outcome = importing::import(&store, &request, now).await;
+        Ok(Attempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
+    });
+    let Some(Attempt { preview, notes, outcome }) = form.accept("file", tried.await)? else {
+        return show_upload(&visit, &form).await;
+    };
+
+    let mut view = json!({
+        "preview": preview,
+        "notes": notes.iter().map(|note| note.split(" If ").next()).collect::<Vec<_>>(),
+        "said": said.iter().map(|(case, ..)| sentence(&format!("{case}."))).collect::<Vec<_>>(),
+        "layouts": std::iter::once(["", "As it appears to be"]).chain(Layout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
+        "doubt": null,
+        "report": null,
+    });
+    match outcome {
+        Ok(report) if report.stored => return finish(&visit, &report, form.text("digest")).await,
+        Ok(report) => {
+            view["report"] = json!({ "lines": [report.matching(), report.outcome()], "notes": report.notes, "adds": report.ratings.new > 0 })
+        }
+        Err(Error::Doubt(doubt)) => view["doubt"] = buttons(&doubt),
+        Err(other) => drop(form.accept("", Err::<(), _>(other))?),
+    }
+    let form = form.with("said", json!(said)).with("previewed", reading);
+    visit.form_page("study/ratings", view, &form).await
+}
+
+async fn finish(visit: &StudyVisit, report: &Report, table: &str) -> Result<HttpResponse> {
+    forget(visit.store(), table).await?;
+    if report.ratings.new == 0 {
+        return visit.flash(&report.outcome(), &format!("{}/cohorts", visit.home())).await;
+    }
+    let action = format!("imported {} into {}", counted(report.ratings.new, "rating"), report.cohort);
+    visit.done(&action, &report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
+}
+
+/// The upload may name the raters, so it does not outlive the import.
+async fn forget(store: &Store, table: &str) -> Result<()> {
+    let mut db = store.write().await?;
+    if db.lock_item_tables().await?.contains(&(table.to_owned(), false)) {
+        db.delete_item_table(table).await?;
+    }
+    db.commit().await
+}
+
+/// The options, and the measure if one was chosen.
+fn options(form: &Form, said: &Said) -> (Options, Option<String>) {
+    let (mut options, mut measure) = (Options { dialect: dialect(form), ..Options::default() }, None);
+    for (_, setting, values) in said {
+        values.iter().for_each(|value| options.set(*setting, value));
+        measure = values.first().filter(|_| *setting == Setting::Measure).cloned().or(measure);
+    }
+    for (column, role) in form.starting_with(USE) {
+        serde_json::from_value(role.into()).into_iter().for_each(|setting| options.set(setting, column));
+    }
+    options.layout = Layout::named(form.text("layout")).or(options.layout);
+    options.missing.extend(marks(form));
+    (options, measure)
+}
+
+fn preview(frame: &Frame, roles: Option<&Roles>) -> Value {
+    let named = roles.map(Roles::named).unwrap_or_default();
+    let role = |at: usize| named.iter().find(|(_, columns)| columns.contains(&at)).map(|&(role, _)| role);
+    let shown =
+        || frame.columns.iter().enumerate().filter(|(_, column)| !column.is_unnested).take(MAX_SHOWN_COLUMNS);
+    let columns = shown().map(|(at, column)| json!({ "name": column.name, "field": format!("{USE}{}", column.name), "role": role(at) }));
+    let rows = first_rows((0..frame.rows()).map(|row| shown().map(move |(_, column)| column.cell(row))));
+    json!({ "file": frame.file_name, "count": frame.rows(), "columns": columns.collect::<Vec<_>>(), "rows": rows })
+}
+
+fn buttons(doubt: &Doubt) -> Value {
+    // A dialect is chosen with the file, and no model is imported.
+    let remedies = doubt
+        .remedies
+        .iter()
+        .filter(|it| ![Setting::NoHeader, Setting::NoQuotes, Setting::AgainstColumn].contains(&it.setting));
+    let buttons = remedies.map(|it| json!({ "label": sentence(&it.case), "value": json!((&it.case, it.setting, &it.values)).to_string() }));
+    let needs_file = doubt.remedies.iter().any(|it| it.setting == Setting::NoHeader);
+    json!({ "problem": doubt.problem, "buttons": buttons.collect::<Vec<_>>(), "needs_file": needs_file })
+}
