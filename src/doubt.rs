@@ -30,6 +30,8 @@ pub enum Setting {
     LabelColumn,
     ClusterColumn,
     Raters,
+    /// The same, where "raters" means something else.
+    RaterColumns,
     IgnoreColumn,
     AgainstColumn,
     GoldColumn,
@@ -95,7 +97,7 @@ impl Remedy {
         };
         match self.setting {
             _ if self.values.is_empty() => option.to_owned(),
-            Setting::Raters => with(&self.values.join(",")),
+            Setting::Raters | Setting::RaterColumns => with(&self.values.join(",")),
             _ => self.values.iter().map(with).collect::<Vec<_>>().join(" "),
         }
     }
@@ -110,6 +112,7 @@ impl Setting {
             Self::LabelColumn => "--label-column",
             Self::ClusterColumn => "--cluster-column",
             Self::Raters => "--raters",
+            Self::RaterColumns => "--rater-columns",
             Self::IgnoreColumn => "--ignore-column",
             Self::AgainstColumn => "--against-column",
             Self::GoldColumn => "--gold-column",

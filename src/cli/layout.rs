@@ -30,8 +30,8 @@ pub struct Layout {
     #[arg(long, value_name = "NAME")]
     cluster_column: Option<String>,
     /// The table is wide, and exactly these columns are raters: Ana,Bo,Chen
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with_all = ["rater_column", "label_column"])]
-    raters: Vec<String>,
+    #[arg(long = "raters", value_name = "NAMES", value_delimiter = ',', conflicts_with_all = ["rater_column", "label_column"])]
+    rater_columns: Vec<String>,
     /// A column to leave alone. Repeat it for more
     #[arg(long, value_name = "NAME")]
     ignore_column: Vec<String>,
@@ -77,7 +77,7 @@ impl Layout {
             rater: self.rater_column.clone(),
             label: self.label_column.clone(),
             cluster: self.cluster_column.clone(),
-            raters: self.raters.clone(),
+            raters: self.rater_columns.clone(),
             ignored: self.ignore_column.clone(),
             conditions: self.conditions.clone(),
             missing: self.missing.clone(),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout::{Judges, Layout, read_compared};
 use super::{Global, output};
+use crate::doubt::{Doubt, Setting};
 use crate::error::{Error, Result};
 use crate::report;
 use crate::sizing::{self, Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
@@ -18,6 +19,8 @@ use crate::tabular::ratings::Compared;
     after_help = "Shares are written as 0.1 or 10%.\n\nExample:\n  tacit plan --width 10% --mha 0.8 --rate 15\n  \
     tacit plan demo --cohort simulated --difference 5%\n  tacit plan ratings.csv --against judge.csv --out plan"
 )]
+// Here --raters is a number.
+#[command(mut_arg("rater_columns", |option| option.long("rater-columns")))]
 pub struct Arguments {
     /// A study's name, or a table of ratings as `agree` reads it. Without one, assumptions are used
     pilot: Option<PathBuf>,
@@ -157,7 +160,8 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Bas
 fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
     let options = arguments.judges.options(&arguments.layout);
     let Read { value: Compared { ratings: table, models, .. }, notes } =
-        read_compared(&[path.to_owned()], &arguments.piloted.against, None, &options)?;
+        read_compared(&[path.to_owned()], &arguments.piloted.against, None, &options)
+            .map_err(with_own_options)?;
     if models.len() != goal.models() {
         return Err(Error::invalid(
             "a table of ratings needs a model's labels: give --against once, or twice with --difference.",
@@ -179,6 +183,15 @@ fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
     let sides: Vec<Side> =
         models.iter().map(|(model, labels)| Side { model, labels, ratings: &ratings, clusters }).collect();
     Pilot::new(&title, sides[0], sides.get(1).copied())
+}
+
+fn with_own_options(error: Error) -> Error {
+    let Error::Doubt(doubt) = error else { return error };
+    let mut doubt = Doubt::clone(&doubt);
+    for remedy in doubt.remedies.iter_mut().filter(|remedy| remedy.setting == Setting::Raters) {
+        remedy.setting = Setting::RaterColumns;
+    }
+    doubt.into()
 }
 
 /// Its range is checked with the rest of the request.

@@ -47,7 +47,8 @@ fn a_table_is_read_or_says_where_it_is_wrong() {
          H,A,W,Fri Mar 01 10:00:00 PST 2024,Fri Mar 01 10:05:00 PST 2024,300,\"[{\"\"q1\"\":{\"\"yes\"\":true}}]\"\n",
         "id,text,Ana,Bo,Cy,majority\n1,It rained.,1,2,-99,1\n2,\"[1, 1]\",2,2,2,2\n003,a#b,0,1,1,1\n",
         r#"[{"id":1,"data":{"text":"a"},"annotations":[{"completed_by":{"id":1},"result":[{"from_name":"s","value":{"choices":["x"]}}]}]}]"#,
-        r#"{"id":1,"votes":["a","a"],"annotators":["p","q"],"scores":{"judge":{"value":NaN}},"ratings":[{"rater":1,"label":2}]}"#,
+        r#"{"id":1,"votes":["a","a"],"annotators":["p","q"],"scores":{"judge":{"value":NaN}}}"#,
+        r#"[{"id":1,"ratings":[{"rater":1,"label":2}]}]"#,
         "Timestamp,Is it so? [tin]\n2024/03/01 10:00:00 AM GMT+1,Yes\n",
     ];
     run(60, &samples, is_read);

@@ -65,6 +65,8 @@ pub fn off_scale(numbers: &[f64]) -> Vec<f64> {
     let is_off = |&number: &f64| match number {
         // -1, 0 and 1 are a scale, and so are -2, 0 and 2.
         ..0.0 if low >= 0.0 => -number != high,
+        // Scores may well run to 100.
+        0.0..100.0 if high > 20.0 => false,
         _ => (low - number).max(number - high) >= (high - low).max(2.0),
     };
     suspects.into_iter().filter(is_off).collect()

@@ -181,11 +181,15 @@ impl<'a> Sheet<'a> {
                 return self
                     .error(line, format!("there are more than {most} columns. Keep those that are needed."));
             }
-            Fault::UnclosedQuote => "is not closed, so it would swallow the rows below".to_owned(),
-            Fault::QuoteOverRows(last) => format!("is closed on line {last}, but those lines look like rows"),
+            Fault::UnclosedQuote => {
+                "is not closed, so it would swallow the rows below. Close it or remove it".into()
+            }
+            Fault::QuoteOverRows(last) => format!(
+                "is closed on line {last}, but those lines look like rows. Remove it, or if they are one text, save \
+                 the table as xlsx"
+            ),
         };
-        let error = self
-            .error(line, format!("a quotation mark (\") opens a cell and {problem}. Close it or remove it."));
+        let error = self.error(line, format!("a quotation mark (\") opens a cell and {problem}."));
         match self.dialect {
             Some(_) => {
                 Doubt::new(error).or_switch("quotation marks are part of the texts", Setting::NoQuotes).into()

@@ -82,6 +82,7 @@ async fn ordered_labels_follow_the_levels_and_unused_levels_count() {
 async fn a_mistaken_option_is_refused_with_its_remedy() {
     let tacit = with_files(&["x y"], "x").await;
     assert!(tacit.fails(&agree(&["--strict-label", "z"])).contains("They have \"x\" and \"y\""));
+    tacit.write("other/model.tsv", labels("y"));
     assert!(tacit.fails(&agree(&["--against", "other/model.tsv"])).contains("rename one"));
     for option in [["--resamples", "3"], ["--epsilon", "7"], ["--consensus", "mean"]] {
         assert_eq!(tacit.output(&agree(&option)).status.code(), Some(2), "{option:?}");

@@ -1,6 +1,7 @@
 //! `tacit import`. Matching and each tool's layout are tested beside their code.
 
 mod own_studies;
+mod ratings;
 
 use serde_json::{Value, json};
 

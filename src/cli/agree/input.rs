@@ -1,5 +1,7 @@
 //! From the files and options of `tacit agree` to a table that can be analysed.
 
+use std::collections::HashSet;
+
 use super::Arguments;
 use crate::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
 use crate::analysis::{Kind, Measure};
@@ -19,6 +21,12 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
     options.kept.extend(arguments.levels.iter().cloned());
     let Read { value: Compared { ratings: mut table, used_by_raters, models, gold }, notes } =
         read_compared(&arguments.ratings, &arguments.against, arguments.gold.as_ref(), &options)?;
+    let mut names = HashSet::new();
+    if let Some(name) = models.iter().map(|model| &model.name).find(|&name| !names.insert(name)) {
+        return Err(Error::Invalid(format!(
+            "two --against files are called \"{name}\". A model is named by its file, so rename one."
+        )));
+    }
     if arguments.first_four && table.roles.layout == Layout::Counts {
         return Err(Error::invalid(
             "--first-four needs the order of the votes, which a table of counts lacks.",

@@ -66,7 +66,7 @@ fn usual_scales_are_put_in_order_and_a_stray_word_among_scores_is_no_step() {
     assert_eq!(scale("Agree,Strongly disagree,Neutral").unwrap(), "Strongly disagree,Neutral,Agree");
     assert_eq!(scale("high,very_low,medium").unwrap(), "very_low,medium,high");
     assert_eq!(scale("10/10,2/10,9/10").unwrap(), "2/10,9/10,10/10");
-    assert_eq!(scale("1,-1,2,1,1,1,1,1,1,error").unwrap(), "-1,0,1,2");
+    assert_eq!(scale("1,-2,2,1,1,1,1,1,1,unclear").unwrap(), "-2,-1,0,1,2");
     assert_eq!([scale("cat,dog,fish"), scale("low,high"), scale("1a,1b,2a")], [None, None, None]);
 }
 

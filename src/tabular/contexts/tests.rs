@@ -74,9 +74,9 @@ fn a_repeated_text_is_left_out_with_a_note() {
 }
 
 #[test]
-fn stray_quotes_that_happen_to_pair_up_are_noted() {
-    let read = found("a.csv", "id,text\n1,\"One\n2,Two\"\n");
-    assert_eq!(read.notes, ["a.csv: quotation marks join several lines in 1 text (line 2)."]);
+fn stray_quotes_that_happen_to_pair_up_swallow_no_row() {
+    let error = read("a.csv", b"id,text\n1,\"One\n2,Two\"\n", None).unwrap_err().to_string();
+    assert!(error.starts_with("a.csv, line 2: a quotation mark"), "{error}");
 }
 
 #[test]

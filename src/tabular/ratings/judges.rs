@@ -118,11 +118,6 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn add_model(&mut self, name: String, matched: &Matched, column: usize) -> Result<()> {
-        if self.models.iter().any(|model| model.name == name) {
-            return Err(Error::Invalid(format!(
-                "two --against files are called \"{name}\". A model is named by its file, so rename one."
-            )));
-        }
         let (judged, reading) = self.judged(name, matched, column)?;
         self.ratings.reading.models.push((judged.name.clone(), reading));
         self.models.push(judged);

@@ -123,7 +123,8 @@ fn refuse_labels_as_raters(columns: &Columns, rater: usize, label: usize, items:
     let names = columns.keys(rater);
     // Raters are often numbered as the labels are.
     let is_numbered = names.iter().all(|name| spelling::value(name).is_some() || name.len() == 1);
-    let is_surely_rater = is_numbered && (items.repeat() || RATER.rank(columns.name(rater)) < Some(2));
+    let signs = [is_numbered, items.repeat(), RATER.rank(columns.name(rater)) < Some(2)];
+    let is_surely_rater = signs.into_iter().filter(|&sign| sign).count() > 1;
     if is_surely_rater || !mostly_within(&names, &columns.keys(label)) {
         return Ok(());
     }
@@ -184,8 +185,7 @@ fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids
                 column.distinct() * 3 <= column.filled() * 2 && column.filled() == columns.frame.rows();
             is_shared && !is_bookkeeping(&column.name) && is_prose(column)
         };
-        let is_raters = || roles.rater.is_some_and(|rater| columns.at(rater).codes() == column.codes());
-        if (among(DIVISIONS, &name) && !is_raters()) || is_shown_text() {
+        if among(DIVISIONS, &name) || is_shown_text() {
             let (item, cells) = (
                 quoted(items.names.name(items.of_row[rows.0])),
                 [rows.0, rows.1].map(|row| quoted(column.cell(row))),

@@ -86,7 +86,7 @@ impl Options {
             Setting::RaterColumn => self.rater = Some(text),
             Setting::LabelColumn => self.label = Some(text),
             Setting::ClusterColumn => self.cluster = Some(text),
-            Setting::Raters => self.raters.push(text),
+            Setting::Raters | Setting::RaterColumns => self.raters.push(text),
             Setting::IgnoreColumn => self.ignored.push(text),
             Setting::AgainstColumn => self.against.push(text),
             Setting::GoldColumn => self.gold = Some(text),

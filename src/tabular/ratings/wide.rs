@@ -71,7 +71,8 @@ fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
     let closed: Vec<usize> = free.iter().copied().filter(|&at| !is_open(columns.at(at))).collect();
     // Scores from 0 to 100 scatter in every column.
     let is_text = |at: usize| is_prose(columns.at(at)) || (closed.len() > 1 && !closed.contains(&at));
-    free.iter().copied().filter(|&at| !is_aside(columns.name(at)) && !is_text(at)).collect()
+    let is_index = |at: usize| at == 0 && columns.name(at).is_empty();
+    free.iter().copied().filter(|&at| !is_aside(columns.name(at)) && !is_text(at) && !is_index(at)).collect()
 }
 
 fn is_aside(name: &str) -> bool {

@@ -87,7 +87,7 @@ proptest! {
     #![proptest_config(crate::seeded::property_config())]
 
     #[test]
-    fn what_another_writer_quotes_is_read_back(
+    fn what_another_writer_quotes_is_read_back_unless_its_lines_could_be_rows(
         rows in prop::collection::vec(["x[a-c é,;|\t\n\"]{0,8}x", "x[a-c é,;|\t\n\"]{0,8}x"], 1..8),
         separator in prop::sample::select(b",;\t|".to_vec()),
     ) {
@@ -100,7 +100,10 @@ proptest! {
             line += 1 + name.matches('\n').count() + age.matches('\n').count();
         }
         let content = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-        prop_assert_eq!(people("f.csv", &content).unwrap(), expected);
+        match people("f.csv", &content) {
+            Ok(people) => prop_assert_eq!(people, expected),
+            Err(error) => prop_assert!(error.to_string().contains("those lines look like rows"), "{}", error),
+        }
     }
 
     #[test]

@@ -90,7 +90,7 @@ async fn nesting_without_end_is_refused_with_its_limit() {
     tacit.write("loops/entities.toml", question(&loops));
     tacit.write("brackets/entities.toml", question(&format!("{{{{ {} }}}}", "(".repeat(200_000))));
     for (command, words) in [
-        ("agree deep.json", "127 deep"),
+        ("agree deep.json", "200 deep"),
         ("run import deep.json", "127 deep"),
         ("rules check deep.json", "127 deep"),
         ("graph deep.json --out a.svg", "127 deep"),
