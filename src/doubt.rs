@@ -43,6 +43,7 @@ pub enum Setting {
     NoHeader,
     NoQuotes,
     Measure,
+    Overlap,
 }
 
 impl Doubt {
@@ -124,6 +125,7 @@ impl Setting {
             Self::NoHeader => "--no-header",
             Self::NoQuotes => "--no-quotes",
             Self::Measure => "--measure",
+            Self::Overlap => "--overlap",
         }
     }
 }

@@ -18,7 +18,7 @@ pub const ID_JOINT: &str = " / ";
 pub const TIE: &str = "tie";
 const ID_DIGEST_CHARS: usize = 6;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ItemTable {
     pub format: u32,
     /// For messages.

@@ -35,6 +35,11 @@ pub struct Reading {
 impl Reading {
     /// Of this file alone, in a few sentences.
     pub fn note(&self) -> String {
+        format!("{} It has {}", self.uses(), self.counts())
+    }
+
+    /// What each column was taken for.
+    pub fn uses(&self) -> String {
         let names = |names: &[String]| first_few(names.iter().map(|name| shown(name)));
         let roles = self.columns.iter().map(|(role, columns)| format!("{role} {}", names(columns)));
         let layout = if self.layout.is_empty() { String::new() } else { format!(" as {}", self.layout) };
@@ -42,7 +47,7 @@ impl Reading {
         if !self.ignored.is_empty() {
             note += &format!(" Ignored: {}.", names(&self.ignored));
         }
-        format!("{note} It has {}", self.counts())
+        note
     }
 
     /// The labels, as the end of a sentence.

@@ -17,10 +17,13 @@ use super::{
 };
 use crate::item_table::{GROUP_TAG, LABEL_TAG};
 use crate::observations::{CohortKind, Item, Observations};
-use crate::stats::{Ratings, Vote};
+use crate::stats::{Confusion, Ratings, Vote};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
 const MAX_GROUPS: usize = 12;
+
+/// With more, a confusion matrix for each part of a breakdown would be huge and nearly empty.
+const MOST_LABELS_IN_PARTS: usize = 50;
 
 pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
@@ -211,5 +214,12 @@ fn breakdowns(
         }
     }
     parts.retain(|part| !part.ratings.all_votes().is_empty());
-    parts.into_iter().map(|part| Assessment::of(part, settings)).collect()
+    let assess = |part: Panel| {
+        let mut part = Assessment::of(part, settings);
+        if part.panel.ratings.labels() > MOST_LABELS_IN_PARTS {
+            part.models.iter_mut().for_each(|model| model.confusion = Confusion::NONE);
+        }
+        part
+    };
+    parts.into_iter().map(assess).collect()
 }

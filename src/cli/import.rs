@@ -67,8 +67,17 @@ pub struct Arguments {
     /// For a table of ratings: the question that it answers [default: the one that has its labels]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["form", "write_map", "map", "numbers", "questions"])]
     measure: Option<String>,
+    /// For a table of ratings: whether those that look like stored ones are the same again, or new
+    #[arg(long, value_parser = ["same", "new"], conflicts_with_all = ["form", "write_map", "map", "numbers", "questions"])]
+    overlap: Option<String>,
     #[command(flatten)]
     layout: Layout,
+}
+
+impl Arguments {
+    fn options(&self) -> Options {
+        Options { measure: self.measure.clone(), overlap: self.overlap.clone(), ..self.layout.options() }
+    }
 }
 
 pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result<()> {
@@ -128,7 +137,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
 
 /// An option of either kind of import settles it. Otherwise ratings are expected only for a study of a table.
 async fn holds_ratings(store: &Store, arguments: &Arguments, file: File<'_>) -> Result<bool> {
-    if arguments.measure.is_some() || arguments.layout.options() != Options::default() {
+    if arguments.options() != Options::default() {
         return Ok(true);
     }
     let is_said = arguments.form.is_some() || arguments.map.is_some() || arguments.write_map.is_some();

@@ -86,8 +86,7 @@ impl Layout {
             set_separator: self.set_separator.clone(),
             keep_na: self.keep_na,
             dialect: Dialect { no_header: self.no_header, no_quotes: self.no_quotes },
-            against: Vec::new(),
-            gold: None,
+            ..Options::default()
         }
     }
 }

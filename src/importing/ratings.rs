@@ -1,21 +1,26 @@
 //! Brings a table of ratings into a study's cohort. Each rater becomes a sitting, on a form of just their items.
 
+mod earlier;
 mod questions;
 mod rows;
 mod saving;
+mod texts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use self::earlier::{Answer, Answers, Rater};
 use self::questions::Questions;
-use self::saving::{Batch, Rater};
+use self::saving::Batch;
+use self::texts::Texts;
+use crate::digest;
 use crate::error::{Error, Result};
 use crate::reading::Reading;
 use crate::store::Store;
 use crate::tabular::quoted;
-use crate::tabular::ratings::Ratings;
+use crate::tabular::ratings::{Options, Ratings};
 use crate::words::{counted, first_few, grouped};
 
 /// What sittings say they were imported from.
@@ -27,8 +32,8 @@ pub struct Request<'a> {
     pub study: &'a str,
     pub cohort: &'a str,
     pub ratings: &'a Ratings,
-    /// The question that they answer. Needed if several of the study's have these labels.
-    pub measure: Option<&'a str>,
+    /// Those that the table was read with.
+    pub options: &'a Options,
     /// Otherwise the import is only reported.
     pub confirmed: bool,
 }
@@ -64,6 +69,8 @@ pub struct Counts {
     pub changed: usize,
     /// Of attention checks, and of items that the study does not ask about.
     pub left_out: usize,
+    /// Of raters who were imported before, and have since withdrawn or been erased.
+    pub withdrawn: usize,
 }
 
 pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Result<Report> {
@@ -82,9 +89,16 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     if study.version == 0 {
         return Err(Error::Invalid(format!("`{}` is not published. Publish it first.", study.name)));
     }
+    if let Some(name) = ratings.raters.iter().next()
+        && store.read().await?.sitting_by_pseudonym(study.id, name).await.is_ok()
+    {
+        return Err(frame.error("these are the study's own answers, so there is nothing to import."));
+    }
     let questions = Questions::of(store, &study).await?;
-    let (measure, codes) = questions.answered_by(ratings, request.measure)?;
-    let matched = rows::matched(store, &study, ratings, &questions.items(measure)).await?;
+    let (measure, codes) = questions.answered_by(ratings, request.options.measure.as_deref())?;
+    let texts = Texts::of(store, &study).await?;
+    let matched = rows::matched(request, &texts, &questions.items(measure))?;
+    let is_traded = texts.traded_rows(ratings, &matched.items);
 
     let mut report = Report {
         read: ratings.reading.clone(),
@@ -94,24 +108,45 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
         stored: request.confirmed,
         ..Report::default()
     };
-    let mut raters: BTreeMap<(u32, u32, &str), Rater> = BTreeMap::new();
-    for ((&item, &rater), &label) in ratings.item.iter().zip(&ratings.rater).zip(&ratings.label) {
+    // `ana` is `Ana` again, unless this table has both.
+    let ignores_case =
+        ratings.raters.iter().map(str::to_lowercase).collect::<HashSet<_>>().len() == ratings.raters.len();
+    let (mut raters, mut traded) = (BTreeMap::<_, Rater>::new(), 0);
+    for (vote, (&item, &rater)) in ratings.item.iter().zip(&ratings.rater).enumerate() {
         let Some(place) = matched.items[item as usize].and_then(|id| questions.place(measure, id)) else {
             report.ratings.left_out += 1;
             continue;
         };
-        let name = (!ratings.is_anonymous()).then(|| ratings.raters.name(rater));
+        let (row, mut code) = (ratings.row[vote] as usize, codes[ratings.label[vote] as usize]);
+        if is_traded(row, &place.item) {
+            let problem = "the two answers are the other way round than in the study. Put them in its order.";
+            code = questions.mirrored(measure, code).ok_or_else(|| frame.row_error(row, problem))?;
+            traded += 1;
+        }
+        let (name, source) =
+            ((!ratings.is_anonymous()).then(|| ratings.raters.name(rater)), place.source.as_str());
+        let id = |name: &str| digest::of(&if ignores_case { name.to_lowercase() } else { name.to_owned() });
+        let new = || Rater { name, id: name.map(id), source, answers: Answers::new(), sitting: None };
         // A form is of one source, and a vote with no rater stands alone.
-        let key = (if name.is_some() { 0 } else { item }, rater, place.source.as_str());
-        let new = || Rater::new(name, &format!("{measure} {} {rater}", place.item));
-        raters.entry(key).or_insert_with(new).answers.insert((measure, &place.item), codes[label as usize]);
+        let key = (if name.is_some() { 0 } else { item }, rater, source);
+        raters.entry(key).or_insert_with(new).answers.extend(Answer::at(place, code, &questions));
     }
-    let raters: Vec<Rater> = raters.into_values().collect();
-    Batch { study: &study, questions: &questions, raters: &raters, now }.take_in(store, &mut report).await?;
+    let batch = Batch { study: &study, questions: &questions, request, now };
+    batch.take_in(store, raters.into_values().collect(), &mut report).await?;
 
     let unmatched = ratings.items.iter().zip(&matched.items).filter(|(_, id)| id.is_none());
     let (left_out, changed) = (report.ratings.left_out, report.ratings.changed);
+    let withdrawn = report.ratings.withdrawn;
     let notes = [
+        (traded > 0).then(|| {
+            format!(
+                "{} had the two answers the other way round, so the verdict is turned too.",
+                counted(traded, "rating")
+            )
+        }),
+        (withdrawn > 0).then(|| {
+            format!("{} left out, of raters who withdrew or were erased.", counted(withdrawn, "rating"))
+        }),
         (left_out > 0).then(|| {
             let items = first_few(unmatched.map(|(name, _)| quoted(name)));
             format!(
@@ -135,7 +170,7 @@ impl Report {
         let Responses { new, extended, .. } = self.responses;
         let (ratings, cohort) = (counted(self.ratings.new, "rating"), &self.cohort);
         if self.ratings.new == 0 {
-            return "Every rating was imported before, so there is nothing to add.".to_owned();
+            return "No rating is new to the study, so there is nothing to add.".to_owned();
         }
         let verb = if self.stored { "joined" } else { "would join" };
         let cohort = format!("the {}cohort `{cohort}`", if self.new_cohort { "new " } else { "" });

@@ -5,12 +5,30 @@ use crate::words::among;
 
 /// What a program writes when a call or its parsing fails. Each is a failure only among [`TECHNICAL`] words, since
 /// "grammar error" is a label.
-const FAULTS: &str = "error err exception timeout timed unparseable unparsable unparsed malformed ratelimit";
-const TECHNICAL: &str = "api call connection decode empty exceeded failed failure format http invalid json judge \
-    limit limited llm model no out output parse parser parsing rate request response server unknown";
+const FAULTS: &str = "error err exception timeout timed unparseable unparsable unparsed malformed \
+    ratelimit undefined";
+const TECHNICAL: &str = "api call code connection content decode empty exceeded fail failed failure filter found \
+    http invalid json judge limit limited llm model no out output parse parser parsing rate request response \
+    server unknown verdict format";
+/// How the names of exceptions begin that a call raises, as `RateLimitError` does.
+const EXCEPTIONS: &str =
+    "api badrequest connection http internalserver json parse ratelimit timeout validation";
+const REFUSALS: [&str; 9] = [
+    "i cannot",
+    "i can't",
+    "i can’t",
+    "i am unable",
+    "i'm unable",
+    "i'm sorry",
+    "i am sorry",
+    "sorry,",
+    "as an ai",
+];
 /// Usual for a failure, and for a label too.
 const DOUBTFUL: &str =
-    "blocked fail failed failure filtered invalid refusal refused skip skipped missing blank nil";
+    "blocked empty fail failed failure filtered invalid refusal refused skip skipped missing blank nil";
+/// What follows "no" or "not" where there is no answer.
+const ABSENT: &str = "answer answered available data label labeled labelled rated rating score value";
 /// What statistics packages and codebooks use for no answer, with or without a minus sign.
 const CODES: [f64; 11] = [9., 66., 77., 88., 97., 98., 99., 888., 998., 999., 9999.];
 
@@ -19,11 +37,13 @@ pub fn is_failure(key: &str) -> bool {
     let report = key.split_once(": ").map_or(key, |(kind, _)| kind);
     let words: Vec<&str> = words(report).collect();
     // As `ValueError: …` does.
-    let is_class =
-        report != key && words.len() == 1 && (report.ends_with("error") || report.ends_with("exception"));
+    let is_class = words.len() == 1
+        && names_exception(report)
+        && (report != key || EXCEPTIONS.split(' ').any(|start| report.starts_with(start)));
+    let is_refusal = key.split(' ').count() > 3 && REFUSALS.iter().any(|start| key.starts_with(start));
     let is_technical = |word: &&str| among(FAULTS, word) || among(TECHNICAL, word);
     let is_fault = words.iter().any(|word| among(FAULTS, word)) || words.len() > 1;
-    is_class || (is_fault && words.iter().all(is_technical) && key != "no error")
+    is_class || is_refusal || (is_fault && words.iter().all(is_technical) && key != "no error")
 }
 
 /// Whether it is surely a failure, in a column whose labels have the keys `labels`.
@@ -42,8 +62,22 @@ pub fn is_failure_beside(key: &str, labels: &[String]) -> bool {
 
 /// Whether it could as well be a failure or a gap as a label.
 pub fn may_be_failure(key: &str) -> bool {
-    let mut words = words(key);
-    words.next().is_some_and(|word| among(DOUBTFUL, word)) && words.next().is_none()
+    matches!(words(key).collect::<Vec<_>>()[..], [word] if among(DOUBTFUL, word)) || says_absent(key)
+}
+
+/// Whether it says that there is no answer, as "not rated" does.
+pub fn says_absent(key: &str) -> bool {
+    matches!(words(key).collect::<Vec<_>>()[..], ["no" | "not", word] if among(ABSENT, word))
+}
+
+/// Whether some word of it is one that failures have. That is ground for doubt only if no rater gave it.
+pub fn hints_at_failure(key: &str) -> bool {
+    let hints = |word| among(FAULTS, word) || among(DOUBTFUL, word) || names_exception(word);
+    words(key).any(hints) || says_absent(key) || among("none unknown", key)
+}
+
+fn names_exception(word: &str) -> bool {
+    word.ends_with("error") || word.ends_with("exception")
 }
 
 /// Whether it has no letter, digit or symbol, as `.`, `--` and `?` have none.
@@ -82,11 +116,16 @@ mod tests {
 
     #[test]
     fn a_programs_failure_is_told_from_a_label_about_errors() {
-        for key in ["error", "parse_error", "<timeout>", "error 429", "valueerror: no score", "invalid json"]
+        let reports = ["ratelimiterror", "no verdict found", "content_filter", "i cannot rate this text"];
+        for key in ["error", "parse_error", "<timeout>", "error 429", "valueerror: no score"]
+            .into_iter()
+            .chain(reports)
         {
             assert!(is_failure(key), "{key}");
         }
-        for key in ["grammar error", "no error", "no", "fail", "invalid", "unknown", "terror", "-1"] {
+        for key in
+            ["grammar error", "no error", "no", "fail", "invalid", "unknown", "terror", "typeerror", "-1"]
+        {
             assert!(!is_failure(key), "{key}");
         }
     }

@@ -2,12 +2,18 @@
 
 use serde_json::Value;
 
-/// The members of a list as JSON or Python writes it. `[deleted]` is a label, and no list.
+/// What may stand between votes in a cell with no brackets, the likeliest first.
+pub const SEPARATORS: [&str; 4] = ["|", ";", ",", " "];
+
+/// The members of a list as JSON, Python, R or PostgreSQL writes it. `[deleted]` is a label, and no list.
 pub fn members(cell: &str) -> Option<Vec<String>> {
+    let between = |cell, open, close| str::strip_prefix(cell, open)?.strip_suffix(close);
     // Label Studio's CSV wraps them.
-    let wrapped = cell.strip_prefix(r#"{"choices":"#).and_then(|rest| rest.strip_suffix('}'));
-    let cell = wrapped.map_or(cell, str::trim);
-    let inside = cell.strip_prefix('[')?.strip_suffix(']')?;
+    let cell = between(cell, r#"{"choices":"#, '}').map_or(cell, str::trim);
+    let inside = between(cell, "[", ']')
+        .or_else(|| between(cell, "c(", ')'))
+        .or_else(|| between(cell, "{", '}').filter(|inside| !inside.is_empty() && !inside.contains(':')))
+        .or_else(|| between(cell, "(", ')').filter(|inside| inside.starts_with(['\'', '"'])))?;
     if let Ok(values) = serde_json::from_str::<Vec<Value>>(cell) {
         return values.into_iter().map(member).collect();
     }
@@ -50,12 +56,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_list_is_read_as_json_python_and_numpy_write_it() {
-        for cell in [r#"["a", "b, c"]"#, "['a', 'b, c']", "['a' 'b, c']"] {
+    fn a_list_is_read_as_usual_programs_write_it() {
+        let others = [r#"c("a", "b, c")"#, r#"{a,"b, c"}"#];
+        let python = ["['a', 'b, c']", "['a' 'b, c']", "('a', 'b, c')", "{'a', 'b, c'}"];
+        for cell in [r#"["a", "b, c"]"#].into_iter().chain(python).chain(others) {
             assert_eq!(members(cell).unwrap(), ["a", "b, c"], "{cell}");
         }
         assert_eq!(members("[1, None, True]").unwrap(), ["1", "", "True"]);
-        assert_eq!(["[deleted]", "a", r#"[{"a": 1}]"#, "['open]"].map(members), [const { None }; 4]);
+        assert_eq!(["[deleted]", "(1, 2)", r#"[{"a": 1}]"#, "['open]"].map(members), [const { None }; 4]);
         assert_eq!(["['yes']", "[4]", "[a]"].map(unwrapped), ["yes", "4", "[a]"]);
     }
 }

@@ -2,36 +2,56 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{key, lists, unpadded};
+use super::{key, lists, unpadded, value};
+use crate::words::among;
 
-/// What a judge writes before its verdict, followed by a colon or "is".
-const LEAD_INS: [&str; 8] =
-    ["answer", "verdict", "label", "score", "rating", "grade", "judgment", "judgement"];
+/// What a judge writes before its verdict, as in `Score: 4`, `<answer>no</answer>`, `[RESULT] 4` and `\boxed{4}`.
+const LEAD_INS: &str = "answer verdict label score rating grade judgment judgement result decision boxed";
 /// What may stand between a verdict and its explanation.
 const BREAKS: [&str; 13] =
     [", ", ". ", ": ", "; ", "! ", "\n", " (", " - ", "–", "—", " because ", "。", "，"];
+/// What may stand around a verdict.
+const WRAPPING: [char; 8] = ['"', '\'', '*', '[', ']', ',', ' ', '\n'];
+/// What follows the number in `4/5`, `4 out of 5` and `4 stars`.
+const UNITS: [&str; 4] = ["/", " out of ", " star", " point"];
+const POLAR: &str = "yes no true false correct incorrect pass fail safe unsafe";
+/// These make "Yes - partly" a label of its own.
+const DEGREES: &str = "but partly partially mostly fully somewhat slightly minor major with";
 const MAX_VERDICT_BYTES: usize = 80;
 const MAX_WORDS_IN_NEW_VERDICT: usize = 3;
 
 /// The key of the label that a judge's `cell` stands for. `is_label` tests a key.
 pub fn label_in(cell: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
     let cell = lists::unwrapped(cell);
-    known(&cell, is_label).or_else(|| leading(&cell, is_label)).or_else(|| announced(&cell, is_label))
+    let opening = |text: &str| known(text, is_label).or_else(|| leading(text, is_label));
+    let reply = after_thinking(&cell);
+    opening(reply).or_else(|| {
+        let stated: HashSet<String> = statements(reply, true).into_iter().filter_map(opening).collect();
+        match stated.len() {
+            0 => known(closing(reply)?, is_label),
+            1 => stated.into_iter().next(),
+            _ => None,
+        }
+    })
 }
 
 /// The label that each of a column's different `cells` stands for, where only the others tell what is a label.
 /// `may_explain` says by its index whether a cell can be more than a label.
 pub fn unified<'a>(cells: &[&'a str], may_explain: impl Fn(usize) -> bool) -> Vec<&'a str> {
-    let verdict = |index: usize| explained(cells[index]).filter(|_| may_explain(index));
-    let verdicts: Vec<Option<&str>> = (0..cells.len()).map(verdict).collect();
-    let mut uses: HashMap<String, usize> = HashMap::new();
+    let verdict = |index: usize| may_explain(index).then(|| explained(cells[index])).flatten();
+    let verdicts: Vec<Option<(&str, Evidence)>> = (0..cells.len()).map(verdict).collect();
+    let mut uses: HashMap<String, (usize, bool)> = HashMap::new();
     for (cell, verdict) in cells.iter().zip(&verdicts) {
-        *uses.entry(key(verdict.unwrap_or(cell))).or_default() += 1;
+        let (count, is_alone) = uses.entry(key(verdict.map_or(cell, |it| it.0))).or_default();
+        (*count, *is_alone) = (*count + 1, *is_alone || verdict.is_none());
     }
-    let shared = |(&cell, verdict): (&&'a str, Option<&'a str>)| {
-        verdict.filter(|it| uses[&key(it)] > 1).unwrap_or(cell)
+    let borne_out = |(&cell, verdict): (&&'a str, Option<(&'a str, Evidence)>)| match verdict {
+        Some((verdict, Evidence::Enough)) => verdict,
+        Some((verdict, Evidence::IfShared)) if uses[&key(verdict)].0 > 1 => verdict,
+        Some((verdict, Evidence::IfAlsoAlone)) if uses[&key(verdict)].1 => verdict,
+        _ => cell,
     };
-    let labels: Vec<&str> = cells.iter().zip(verdicts).map(shared).collect();
+    let labels: Vec<&str> = cells.iter().zip(verdicts).map(borne_out).collect();
 
     let keys: HashSet<String> = labels.iter().map(|label| key(label)).collect();
     let numbers = || keys.iter().filter(|key| key.parse::<f64>().is_ok());
@@ -45,26 +65,67 @@ pub fn unified<'a>(cells: &[&'a str], may_explain: impl Fn(usize) -> bool) -> Ve
     labels.into_iter().map(twin).collect()
 }
 
-/// The opening words of a cell such as "No, it names another town."
-fn explained(cell: &str) -> Option<&str> {
-    let (verdict, explanation) = splits(cell).next()?;
-    let words = explanation.split_whitespace().count();
-    let is_sentence = words > 3 || (words > 1 && explanation.ends_with(['.', '!']));
-    (is_sentence && verdict.split_whitespace().count() <= MAX_WORDS_IN_NEW_VERDICT).then_some(verdict)
+/// How far a cell shows by itself that some of its words are a verdict.
+#[derive(Clone, Copy)]
+enum Evidence {
+    Enough,
+    /// Another cell must give the same verdict.
+    IfShared,
+    /// Another cell must be that verdict and no more.
+    IfAlsoAlone,
 }
 
-/// `text` itself, or its twin: `True` for `1`, or `01` for `1`.
+/// The verdict of a cell such as "No, it names another town." or "It is fluent. Rating: 4".
+fn explained(cell: &str) -> Option<(&str, Evidence)> {
+    let is_short = |text: &&str| (1..=MAX_WORDS_IN_NEW_VERDICT).contains(&text.split_whitespace().count());
+    let head = |text| splits(text).next().map_or(text, |(head, _)| head).trim_matches(WRAPPING);
+    let reply = after_thinking(cell);
+    let mut stated: Vec<&str> = statements(reply, false).into_iter().map(head).filter(is_short).collect();
+    stated.dedup();
+    if let [only] = stated[..] {
+        return Some((score(only).unwrap_or(only), Evidence::Enough));
+    }
+    let Some((verdict, explanation)) = splits(reply).next() else {
+        return (reply.len() < cell.trim().len()).then_some((reply, Evidence::Enough));
+    };
+    let (gap, words) =
+        (&reply[verdict.len()..reply.len() - explanation.len()], explanation.split_whitespace());
+    let is_remark = || {
+        let has_degree = words.clone().any(|word| among(DEGREES, &key(word)));
+        gap.starts_with('.') || (among(POLAR, &key(verdict)) && !gap.contains([',', '(']) && !has_degree)
+    };
+    let evidence = match words.clone().count() {
+        count if count > 3 || (count > 1 && explanation.ends_with(['.', '!'])) => Evidence::IfShared,
+        _ if gap.contains('\n') && among(POLAR, &key(verdict)) => Evidence::Enough,
+        _ if is_remark() => Evidence::IfAlsoAlone,
+        _ => return None,
+    };
+    Some(verdict).filter(is_short).zip(Some(evidence))
+}
+
+fn after_thinking(cell: &str) -> &str {
+    cell.rsplit("</think>").next().unwrap_or(cell).trim()
+}
+
+/// `text` itself, or its twin: `True` for `1`, `01` for `1`, or `4/5` for `4`.
 fn known(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
-    let key = key(text);
+    let (whole, bare) = (key(text), key(text.trim_matches(WRAPPING)));
     let is_binary = !is_label("2");
-    let twin = match key.as_str() {
+    let twin = match bare.as_str() {
         "true" if is_binary => "1",
         "false" if is_binary => "0",
         "1" => "true",
         "0" => "false",
-        other => unpadded(other),
+        other => score(other).unwrap_or(unpadded(other)),
     };
-    [key.as_str(), twin].into_iter().find(|key| is_label(key)).map(str::to_owned)
+    [whole, bare.clone(), key(twin)].into_iter().find(|key| is_label(key))
+}
+
+/// The number of `4/5`, `4 out of 5` or `4 stars`.
+fn score(text: &str) -> Option<&str> {
+    let (number, top) = UNITS.iter().find_map(|unit| text.split_once(unit))?;
+    let is_number = |text: &str| value(&key(text)).is_some();
+    (is_number(number) && (is_number(top) || ["", "s"].contains(&top))).then_some(number.trim())
 }
 
 /// The longest label that `text` begins with, if a break and no other label follows it.
@@ -72,25 +133,29 @@ fn leading(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
     let is_numbered_list = text.starts_with("1. ") && (text.contains("\n2. ") || text.contains(" 2. "));
     let verdict = |(head, rest): (&str, &str)| {
         let next = splits(rest).next().map_or(rest, |(next, _)| next);
-        let label = known(head.trim_matches(['"', '\'', '*']), is_label)?;
+        let label = known(head, is_label)?;
         known(next, is_label).is_none_or(|next| next == label).then_some(label)
     };
     splits(text).filter(|_| !is_numbered_list).filter_map(verdict).last()
 }
 
-/// The one label that `text` gives as in "Verdict: yes", "the answer is yes" or "[[4]]".
-fn announced(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
-    let text = text.to_lowercase().replace(['*', '"'], "");
-    let after_lead_ins = LEAD_INS.iter().flat_map(|word| text.split(word).skip(1));
-    let stated = after_lead_ins.filter_map(|rest| rest.strip_prefix(':').or(rest.strip_prefix(" is ")));
-    let bracketed = text.split("[[").skip(1).filter_map(|rest| Some(rest.split_once("]]")?.0));
-    let label = |rest: &str| {
-        let rest = rest.trim().trim_end_matches('}');
-        known(rest, is_label).or_else(|| leading(rest, is_label))
-    };
-    let labels: HashSet<String> = stated.chain(bracketed).filter_map(label).collect();
-    let mut labels = labels.into_iter();
-    labels.next().filter(|_| labels.next().is_none())
+/// What follows each lead-in or `[[` in `text`. "The answer is" counts as one `in_sentences`.
+fn statements(text: &str, in_sentences: bool) -> Vec<&str> {
+    let lower = text.to_ascii_lowercase();
+    let after = |word| lower.match_indices(word).map(move |(at, word)| &text[at + word.len()..]);
+    let announced = LEAD_INS.split(' ').flat_map(after).filter_map(|rest| {
+        let rest = rest.trim_start_matches(['*', '"', '\'']);
+        rest.strip_prefix([':', '>', ']', '{']).or(rest.strip_prefix(" is ").filter(|_| in_sentences))
+    });
+    let ends = ["</", "}", "]]", ",\""];
+    let cut = |rest| ends.iter().fold(rest, |rest, end| str::split(rest, end).next().unwrap_or(rest));
+    announced.chain(after("[[")).map(|rest| cut(rest).trim_matches(WRAPPING)).collect()
+}
+
+/// The last of several lines, or the end of "On a scale of 1 to 5: 4".
+fn closing(text: &str) -> Option<&str> {
+    let on_scale = text.split_once(": ").filter(|(head, _)| head.contains("scale"));
+    text.rsplit_once('\n').or(on_scale).map(|(_, end)| end)
 }
 
 /// What stands before and after each break near the start of `text`.
@@ -120,6 +185,10 @@ mod tests {
             "It names Leeds, so the answer is no.",
             "Reasoning: it is off.\nVerdict: **No**",
             r#"{"verdict": "no", "why": "it is off"}"#,
+            "```json\n{\"why\":\"it is off\",\"verdict\":\"no\",\"sure\":true}\n```",
+            "It is off. <answer>no</answer>",
+            "<think>Yes, at first sight.</think> No",
+            "It is off by one.\n\nNo",
         ];
         for cell in cells {
             assert_eq!(among(&["yes", "no"], cell).as_deref(), Some("no"), "{cell}");
@@ -128,7 +197,11 @@ mod tests {
             among(&["no", "no, but close"], "No, but close. It is off by one.").unwrap(),
             "no, but close"
         );
-        assert_eq!(among(&["1", "2", "4"], "It is fluent. Rating: [[4]]").unwrap(), "4");
+        let scores =
+            ["Fluent. Rating: [[4]]", "4 out of 5", "4 stars", r"So \boxed{4}", "Fluent. [RESULT] 4"];
+        for cell in scores.into_iter().chain(["On a scale of 1-5: 4", "Score: 4/5. It has 2 slips."]) {
+            assert_eq!(among(&["1", "2", "4", "5"], cell).as_deref(), Some("4"), "{cell}");
+        }
     }
 
     #[test]
@@ -136,7 +209,7 @@ mod tests {
         for cell in ["No idea", "Yes, no", "The answer is not yes", "Answer: yes. Verdict: no", "Nope"] {
             assert_eq!(among(&["yes", "no"], cell), None, "{cell}");
         }
-        for cell in ["1.5", "1. Read it.\n2. Judge it.", "True", "1,5"] {
+        for cell in ["1.5", "1. Read it.\n2. Judge it.", "True", "1,5", "Tone: 1\nFacts: 2", "1/2/2020"] {
             assert_eq!(among(&["1", "2", "3"], cell), None, "{cell}");
         }
     }
@@ -151,5 +224,9 @@ mod tests {
         let cells = ["No", "No, it is far off.", "No, but close", "Maybe, it is hard to say."];
         assert_eq!(unified(&cells, |_| true), ["No", "No", cells[2], cells[3]]);
         assert_eq!(unified(&cells, |_| false), cells);
+        let cells = ["no", "No - wrong", "No. Bad sum", "Verdict: no", "unsafe\nS1", "Fine. Rating: [[7]]"];
+        assert_eq!(unified(&cells, |_| true), ["no", "No", "No", "no", "unsafe", "7"]);
+        let cells = ["Yes", "Yes - partly", "St. Paul", "St. Louis", "sport", "sport: golf", "4/5"];
+        assert_eq!(unified(&cells, |_| true), cells);
     }
 }

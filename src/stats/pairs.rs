@@ -15,6 +15,10 @@ pub struct Pairs {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Confusion(Vec<Vec<usize>>);
 
+impl Confusion {
+    pub(crate) const NONE: Self = Self(Vec::new());
+}
+
 impl Pairs {
     /// The scale has at least `labels` labels, and more if either side uses them.
     pub fn new(labels: usize, model: &[Option<Label>], consensus: &[Option<Label>]) -> Self {

@@ -52,7 +52,13 @@ impl Frame {
         wanted: &[Wanted],
     ) -> Result<Read<Vec<NamedFrame>>> {
         let Read { value: document, mut notes } = Document::open_as(file_name, bytes, Some(dialect))?;
-        let tables = Table::find_all(&document, wanted)?;
+        let mut tables = Table::find_all(&document, wanted)?;
+        // A codebook may have as many of the names, but not the first, which is the item's.
+        let has_first =
+            |table: &Table| wanted.first().is_some_and(|it| !it.candidates(&table.header).is_empty());
+        if tables.iter().any(has_first) {
+            tables.retain(has_first);
+        }
         let is_unread = |name: &&str| tables.iter().all(|table| table.sheet.name() != Some(name));
         let unread: Vec<&str> = document.sheet_names().filter(is_unread).collect();
         if let (Some(first), false) = (tables[0].sheet.name(), unread.is_empty()) {

@@ -8,6 +8,7 @@ mod ids;
 mod judges;
 mod labels;
 mod layout;
+mod listed;
 mod long;
 mod options;
 mod sources;
@@ -25,7 +26,7 @@ use super::{Dialect, File, Names, Read};
 use crate::error::Result;
 use crate::reading::Reading;
 
-/// One entry of `item`, `rater` and `label` for each rating, in the file's order. The entries are
+/// One entry of `item`, `rater`, `label` and `row` for each rating, in the file's order. The first three are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.
 #[derive(Debug)]
 pub struct Ratings {
@@ -33,6 +34,8 @@ pub struct Ratings {
     /// Where the table names no raters, the vote's place among its item's votes.
     pub rater: Vec<u32>,
     pub label: Vec<u32>,
+    /// In `frame`.
+    pub row: Vec<u32>,
     /// For each item, an index into `clusters`, if the table has that column.
     pub cluster_of_item: Option<Vec<u32>>,
     pub items: Names,
@@ -66,6 +69,18 @@ pub fn open(file: File, dialect: Dialect) -> Result<Frame> {
 /// Equal for two ways to write one id, such as `007` and `7.0`.
 pub fn loose_id(id: &str) -> String {
     ids::loose(&ids::canonical(id)).into_owned()
+}
+
+/// Whether the items go by numbers that no one gave them: the rows', or a tool's own for its tasks.
+pub fn has_made_up_ids(ratings: &Ratings) -> bool {
+    match ratings.roles.item[..] {
+        [] => ratings.roles.layout != Layout::RatersInRows,
+        [only] => {
+            let name = ratings.frame.columns[only].name.as_str();
+            name == "(row)" || (name == "id" && ratings.frame.position("completed_by").is_some())
+        }
+        _ => false,
+    }
 }
 
 /// Whether a header has the usual names of a long table.

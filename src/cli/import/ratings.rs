@@ -17,10 +17,10 @@ pub async fn run(
     files: &[File<'_>],
     cohort: &str,
 ) -> Result<()> {
-    let Read { value: table, notes } = tabular::ratings::read(files, &arguments.layout.options())?;
+    let (study, options) = (arguments.study.as_str(), &arguments.options());
+    let Read { value: table, notes } = tabular::ratings::read(files, options)?;
     output::notes(&notes);
-    let (study, measure) = (arguments.study.as_str(), arguments.measure.as_deref());
-    let request = Request { study, cohort, ratings: &table, measure, confirmed: arguments.yes };
+    let request = Request { study, cohort, ratings: &table, options, confirmed: arguments.yes };
     let report = ratings::import(store, &request, Timestamp::now()).await?;
     output::notes(&report.notes);
     if report.stored && report.ratings.new > 0 {

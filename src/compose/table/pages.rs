@@ -17,6 +17,8 @@ use crate::words::{sentence_case, shortened};
 const PAGE_CHARS: usize = 1200;
 const ROWS_IN_A_GRID: usize = 10;
 const CARDS_ON_A_PAGE: usize = 4;
+/// With more options than this, a row gets a page of its own.
+const LONG_LIST: usize = 50;
 /// A longer text gets a card of its own.
 const GRID_CHARS: usize = 400;
 /// Of a row's words, reports and exports repeat no more than this.
@@ -59,7 +61,13 @@ fn share_pages(blocks: Vec<Block>) -> Vec<Vec<Block>> {
         block.show.len() == 1 && chars(block) <= GRID_CHARS && matches!(block.input, Input::Choice { .. })
     };
     let as_grid = blocks.iter().all(|block| fits_grid(block) && block.input == blocks[0].input);
-    let most = if as_grid { ROWS_IN_A_GRID } else { CARDS_ON_A_PAGE };
+    let is_long_list =
+        |block: &Block| matches!(&block.input, Input::Choice { options } if options.len() > LONG_LIST);
+    let most = match as_grid {
+        _ if blocks.iter().any(is_long_list) => 1,
+        true => ROWS_IN_A_GRID,
+        false => CARDS_ON_A_PAGE,
+    };
     // Even pages, so that 11 rows are not 10 and 1.
     let most = blocks.len().div_ceil(blocks.len().div_ceil(most).max(1));
     let mut pages: Vec<Vec<Block>> = Vec::new();

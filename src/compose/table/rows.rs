@@ -168,8 +168,10 @@ fn add_labels<'a>(
         }
     }
     let options: Vec<String> = judged.options.iter().map(|option| spelling::key(&option.code)).collect();
-    let has_failed =
-        |row: &TableRow| failures::is_failure_beside(&spelling::key(&row.cells[column]), &options);
+    let has_failed = |row: &TableRow| {
+        let key = spelling::key(&row.cells[column]);
+        key == "-1" || failures::may_be_failure(&key) || failures::is_failure_beside(&key, &options)
+    };
     let strange: Vec<&TableRow> = unread.iter().copied().filter(|row| !has_failed(row)).collect();
     let Some(first) = strange.first().or(unread.first()) else { return Ok(None) };
     let (name, example) = (&table.columns[column], opening(&first.cells[column]));

@@ -5,19 +5,23 @@ use std::sync::Arc;
 
 use crate::doubt::{Doubt, Setting};
 use crate::error::{Error, Result};
-use crate::form::{Block, Input, Subject};
+use crate::form::{Block, Input, Page, Subject};
 use crate::item_table::{SHOWN_FIRST, verdict};
+use crate::lineage::Lineage;
 use crate::spelling::{key, verdicts};
 use crate::store::Store;
 use crate::store::forms::PublishedForm;
 use crate::store::studies::Study;
+use crate::study::history::History;
 use crate::tabular::quoted;
 use crate::tabular::ratings::Ratings;
 use crate::words::first_few;
 
 pub struct Questions {
-    /// Those of the study's latest version.
+    /// Of every version.
     pub forms: BTreeMap<i64, Arc<PublishedForm>>,
+    pub lineage: Lineage,
+    /// Those of the latest version.
     measures: BTreeMap<String, Measure>,
 }
 
@@ -37,21 +41,20 @@ pub struct Place {
     pub item: String,
     pub source: String,
     pub form: i64,
-    pub page: usize,
     pub question: String,
 }
 
 impl Questions {
     pub async fn of(store: &Store, study: &Study) -> Result<Self> {
         let mut db = store.read().await?;
-        let current = db.forms(study.id).await?.into_iter().filter(|form| form.version == study.version);
-        let forms = db.published_forms(current.map(|form| form.id).collect()).await?;
+        let ids = db.forms(study.id).await?.iter().map(|form| form.id).collect();
+        let (forms, lineage) =
+            (db.published_forms(ids).await?, History::load(&mut db, study.id).await?.lineage());
         let mut measures: BTreeMap<String, Measure> = BTreeMap::new();
-        for (&form, published) in &forms {
-            let pages = published.form.pages.iter().enumerate();
+        for (&form, published) in forms.iter().filter(|(_, published)| published.version == study.version) {
             // A follow-up counts only after the answer that leads to it.
-            let blocks = pages.flat_map(|(page, it)| it.blocks.iter().map(move |block| (page, block)));
-            for (page, block) in blocks.filter(|(_, block)| block.condition.is_none()) {
+            let blocks = published.form.pages.iter().flat_map(|page| &page.blocks);
+            for block in blocks.filter(|block| block.condition.is_none()) {
                 for (question, subject) in
                     block.questions.iter().filter_map(|it| published.key.subjects.get_key_value(&it.id))
                 {
@@ -68,7 +71,6 @@ impl Questions {
                         item,
                         source,
                         form,
-                        page,
                         question: question.clone(),
                     });
                 }
@@ -80,15 +82,34 @@ impl Questions {
                 study.name
             )));
         }
-        Ok(Self { forms, measures })
+        Ok(Self { forms, lineage, measures })
     }
 
     pub fn place(&self, measure: &str, item: &str) -> Option<&Place> {
         self.measures.get(measure)?.places.get(item)
     }
 
+    /// Of a question of a published form.
+    pub fn page(&self, form: i64, question: &str) -> Result<usize> {
+        let asks = |page: &Page| page.blocks.iter().flat_map(|it| &it.questions).any(|it| it.id == question);
+        let page = self.forms.get(&form).and_then(|published| published.form.pages.iter().position(asks));
+        page.ok_or_else(|| Error::internal("a rating's question is on no page"))
+    }
+
     pub fn items(&self, measure: &str) -> HashSet<&str> {
         self.measures.get(measure).into_iter().flat_map(|it| it.places.keys()).map(String::as_str).collect()
+    }
+
+    /// The code for the same verdict on two answers that have traded places.
+    pub fn mirrored(&self, measure: &str, code: &str) -> Option<&str> {
+        let opposite = match verdict(code)? {
+            "a" => "b",
+            "b" => "a",
+            tie => tie,
+        };
+        let codes = &self.measures.get(measure)?.codes;
+        let is_same = |other: &&String| verdict(code) != Some(opposite) || *other == code;
+        codes.iter().filter(is_same).find(|other| verdict(other) == Some(opposite)).map(String::as_str)
     }
 
     /// The measure, and the code of each of the table's labels.

@@ -2,13 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compose;
+use super::Request;
+use super::texts::Texts;
 use crate::error::Result;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::{drafting, tables};
 use crate::tabular::quoted;
-use crate::tabular::ratings::{Layout, Ratings, loose_id};
+use crate::tabular::ratings::{Layout, has_made_up_ids, loose_id};
 use crate::words::{first_few, one_line};
 
 pub struct Matched<'a> {
@@ -26,20 +24,15 @@ struct Index<'a> {
 }
 
 /// An item's text is surer than its id, since tools number their tasks afresh.
-pub async fn matched<'a>(
-    store: &Store,
-    study: &Study,
-    ratings: &Ratings,
-    asked: &HashSet<&'a str>,
-) -> Result<Matched<'a>> {
-    let frame = &ratings.frame;
+pub fn matched<'a>(request: &Request, study: &Texts, asked: &HashSet<&'a str>) -> Result<Matched<'a>> {
+    let (ratings, frame) = (request.ratings, &request.ratings.frame);
     let own = if ratings.roles.item.is_empty() {
         "the items' names".to_owned()
     } else {
         frame.names(ratings.roles.item.clone())
     };
     let names = || (own.clone(), ratings.items.iter().collect::<Vec<_>>());
-    let (texts, others) = of_table(store, study, asked).await?;
+    let (texts, others) = of_table(study, asked);
 
     let mut tries = Vec::new();
     for column in frame.columns.iter().filter(|_| ratings.roles.layout != Layout::RatersInRows) {
@@ -50,8 +43,7 @@ pub async fn matched<'a>(
     }
     let has_most = |matched: &Matched| matched.items.iter().flatten().count() * 2 > ratings.items.len();
     tries.retain(has_most);
-    // Rows that are merely numbered are no ids.
-    if !ratings.roles.item.is_empty() || ratings.roles.layout == Layout::RatersInRows {
+    if !has_made_up_ids(ratings) {
         let ids = Index::new("the study's ids".to_owned(), asked.iter().map(|&id| (id, Some(id))));
         let is_named_alike = |index: &&Index| index.name == format!("the study's {own}");
         let by_name = [&ids]
@@ -74,7 +66,7 @@ pub async fn matched<'a>(
         .filter(is_one_to_one)
         .rev()
         .max_by_key(|matched| matched.items.iter().flatten().count());
-    best.ok_or_else(|| {
+    let best = best.ok_or_else(|| {
         let mut ids: Vec<&str> = asked.iter().copied().collect();
         ids.sort_unstable();
         frame.error(format!(
@@ -82,28 +74,21 @@ pub async fn matched<'a>(
             first_few(ratings.items.iter().map(quoted)),
             first_few(ids.into_iter().map(quoted))
         ))
-    })
+    })?;
+    study.refuse_others(ratings, &best.items, request.options)?;
+    Ok(best)
 }
 
 /// The columns of the study's table, if it has one: those that participants see, and the others.
-async fn of_table<'a>(
-    store: &Store,
-    study: &Study,
-    asked: &HashSet<&'a str>,
-) -> Result<(Vec<Index<'a>>, Vec<Index<'a>>)> {
-    let published = store.read().await?.publications(study.id).await?.pop();
-    let Some(draft) = published.map(|it| it.draft).filter(|draft| draft.table.is_some()) else {
-        return Ok(Default::default());
-    };
-    let table = tables::of(store, &draft).await?.table;
-    let (ids, shown) = compose::identities(&draft.definition, &drafting::template(&draft)?, &table)?;
+fn of_table<'a>(study: &Texts, asked: &HashSet<&'a str>) -> (Vec<Index<'a>>, Vec<Index<'a>>) {
+    let Texts { table, ids, shown, .. } = study;
     let index = |at: usize| {
-        let items = table.cells(at).zip(&ids).map(|(cell, id)| (cell, asked.get(id.as_str()).copied()));
+        let items = table.cells(at).zip(ids).map(|(cell, id)| (cell, asked.get(id.as_str()).copied()));
         Index::new(format!("the study's {}", quoted(&table.columns[at])), items)
     };
     let (texts, others): (Vec<usize>, Vec<usize>) =
         (0..table.columns.len()).partition(|at| shown.contains(at));
-    Ok((texts.into_iter().map(index).collect(), others.into_iter().map(index).collect()))
+    (texts.into_iter().map(index).collect(), others.into_iter().map(index).collect())
 }
 
 impl<'a> Index<'a> {

@@ -4,172 +4,77 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 
+use super::earlier::{Rater, Sifter, fingerprint};
 use super::questions::Questions;
-use super::{Report, TOOL};
+use super::{Report, Request, TOOL};
 use crate::definition::Entry;
 use crate::error::{Error, Result};
-use crate::form::{Route, SelectedPage, Selection, Sheet};
-use crate::importing::saving::{create_cohort, existing_cohort, lock};
+use crate::form::{SelectedPage, Selection, Sheet};
+use crate::importing::saving::{create_cohort, existing_cohort};
 use crate::sitting::Sitting;
 use crate::store::cohorts::StoredCohort;
 use crate::store::forms::originals;
-use crate::store::imports::{Imported, Trace};
+use crate::store::imports::Trace;
 use crate::store::studies::Study;
 use crate::store::{Db, Store};
 use crate::study::entry::new_sitting;
 use crate::study::recruitment;
 use crate::{digest, secret};
 
-/// Codes, by measure and item.
-type Given = BTreeMap<(String, String), String>;
-
-pub struct Rater<'a> {
-    name: Option<&'a str>,
-    /// What they are known again by.
-    id: String,
-    pub answers: BTreeMap<(&'a str, &'a str), &'a str>,
-}
-
-impl<'a> Rater<'a> {
-    /// One with no name goes by their `vote`.
-    pub fn new(name: Option<&'a str>, vote: &str) -> Self {
-        Self { name, id: digest::of(name.unwrap_or(vote)), answers: BTreeMap::new() }
-    }
-}
-
 pub struct Batch<'a> {
     pub study: &'a Study,
     pub questions: &'a Questions,
-    pub raters: &'a [Rater<'a>],
+    pub request: &'a Request<'a>,
     pub now: Timestamp,
 }
 
-/// A rater who has something new.
-struct Addition<'a> {
-    rater: &'a Rater<'a>,
-    /// Their sitting, if it can take more answers.
-    sitting: Option<Sitting>,
-    given: Given,
-}
-
 impl Batch<'_> {
-    /// Adds to the report what becomes of the ratings and, if the report says they are stored, stores them.
-    pub async fn take_in(&self, store: &Store, report: &mut Report) -> Result<()> {
-        let mut db = if report.stored { store.write().await? } else { store.read().await? };
-        if report.stored {
-            db.lock_study(self.study.id).await?;
+    /// Adds to the report what becomes of the ratings and, if the request is confirmed, stores them.
+    pub async fn take_in(&self, store: &Store, raters: Vec<Rater<'_>>, report: &mut Report) -> Result<()> {
+        let Self { study, questions, request, .. } = *self;
+        let mut db = if request.confirmed { store.write().await? } else { store.read().await? };
+        if request.confirmed {
+            db.lock_study(study.id).await?;
         }
-        let cohort = existing_cohort(&mut db, self.study, &report.cohort).await?;
-        let mut known: HashMap<String, Vec<Imported>> = HashMap::new();
-        for earlier in db.imported(self.study.id, TOOL).await? {
-            known.entry(earlier.trace.response_id.clone().unwrap_or_default()).or_default().push(earlier);
+        let cohort = existing_cohort(&mut db, study, request.cohort).await?;
+        if cohort.as_ref().is_some_and(|cohort| cohort.settings.adaptive.is_some()) {
+            let problem = "asks each item until people agree, and these ratings were not collected so";
+            return Err(Error::Invalid(format!(
+                "`{}` {problem}. Import into another cohort.",
+                request.cohort
+            )));
         }
-        let mut additions = Vec::new();
-        for rater in self.raters {
-            let earlier = known.get(&rater.id).map_or(&[][..], Vec::as_slice);
-            additions.extend(self.addition(&mut db, rater, earlier, report).await?);
-        }
+        let additions = Sifter { db: &mut db, study, questions, request, report }.additions(raters).await?;
         report.new_cohort = cohort.is_none() && !additions.is_empty();
-        if !report.stored || additions.is_empty() {
+        if !request.confirmed || additions.is_empty() {
             return Ok(());
         }
 
         let cohort = match cohort {
             Some(cohort) => cohort,
-            None => create_cohort(&mut db, self.study, &report.cohort).await?,
+            None => create_cohort(&mut db, study, request.cohort).await?,
         };
         let mut forms = HashMap::new();
-        for addition in additions {
-            self.save(&mut db, &cohort, addition, &mut forms).await?;
+        for rater in additions {
+            self.save(&mut db, &cohort, rater, &mut forms).await?;
         }
-        db.delete_unused_drawn_forms(self.study.id).await?;
+        db.delete_unused_drawn_forms(study.id).await?;
         db.commit().await
     }
 
-    async fn addition<'r>(
-        &self,
-        db: &mut Db,
-        rater: &'r Rater<'r>,
-        earlier: &[Imported],
-        report: &mut Report,
-    ) -> Result<Option<Addition<'r>>> {
-        let owned = |(&(measure, item), &code): (&(&str, &str), &&str)| {
-            ((measure.to_owned(), item.to_owned()), code.to_owned())
-        };
-        let mut fresh: Given = rater.answers.iter().map(owned).collect();
-        let (fingerprint, mut open) = (fingerprint(&fresh), None);
-        for known in earlier {
-            // In another cohort, one name may be another person. The very same answers are not.
-            let is_same = known.trace.fingerprint == fingerprint && rater.name.is_some();
-            if is_same || (known.withdrawn && known.cohort == report.cohort) {
-                report.ratings.known += std::mem::take(&mut fresh).len();
-            } else if known.cohort == report.cohort {
-                let (sitting, given, is_current) = self.stored(db, &known.pseudonym, report.stored).await?;
-                for (question, code) in &given {
-                    let again = fresh.remove(question);
-                    report.ratings.known += usize::from(again.as_ref() == Some(code));
-                    report.ratings.changed += usize::from(again.is_some_and(|again| again != *code));
-                }
-                let source = |given: &Given| {
-                    given
-                        .keys()
-                        .find_map(|(measure, item)| Some(&self.questions.place(measure, item)?.source))
-                };
-                open = open.or((is_current && source(&given) == source(&fresh)).then_some((sitting, given)));
-            }
-        }
-        report.ratings.new += fresh.len();
-        let responses = &mut report.responses;
-        *match (fresh.is_empty(), &open) {
-            (true, _) => &mut responses.known,
-            (false, Some(_)) => &mut responses.extended,
-            (false, None) => &mut responses.new,
-        } += 1;
-        let (sitting, given) = open.unzip();
-        Ok((!fresh.is_empty()).then(|| Addition {
-            rater,
-            sitting,
-            given: given.into_iter().flatten().chain(fresh).collect(),
-        }))
-    }
-
-    /// A sitting, its answers, and whether it is of the study's latest version.
-    async fn stored(
-        &self,
-        db: &mut Db,
-        pseudonym: &str,
-        will_change: bool,
-    ) -> Result<(Sitting, Given, bool)> {
-        if will_change {
-            lock(db, self.study, pseudonym).await?;
-        }
-        let (sitting, sheet) = db.sitting_by_pseudonym(self.study.id, pseudonym).await?;
-        let published = db.form(sitting.form).await?;
-        let route = Route::new(&published.form, &sheet, &sitting.extras);
-        let given = published.key.read(&route).filter_map(|it| {
-            Some(((it.subject.measure.clone(), it.subject.item.clone()), it.answer.given()?.to_owned()))
-        });
-        let (given, is_open) =
-            (given.collect(), published.version == self.study.version && sitting.withdrawn_at.is_none());
-        Ok((sitting, given, is_open))
-    }
-
-    /// Raters of the same items share one of `forms`.
+    /// Each answer stays with the version that it was given in. Raters of the same items share one of `forms`.
     async fn save(
         &self,
         db: &mut Db,
         cohort: &StoredCohort,
-        addition: Addition<'_>,
+        rater: Rater<'_>,
         forms: &mut HashMap<String, i64>,
     ) -> Result<()> {
-        let Addition { rater, sitting, given } = addition;
         let (mut pages, mut codes) = (BTreeMap::<_, Vec<String>>::new(), HashMap::new());
-        for (place, code) in given
-            .iter()
-            .filter_map(|((measure, item), code)| Some((self.questions.place(measure, item)?, code)))
-        {
-            pages.entry((place.form, place.page)).or_default().push(place.question.clone());
-            codes.insert((place.form, place.question.clone()), code);
+        for answer in rater.answers.values() {
+            let (form, question) = &answer.origin;
+            pages.entry((*form, self.questions.page(*form, question)?)).or_default().push(question.clone());
+            codes.insert(&answer.origin, &answer.code);
         }
         let pages = pages.into_iter().map(|((form, page), questions)| SelectedPage { form, page, questions });
         let selection = Selection::imported(pages.collect());
@@ -188,9 +93,9 @@ impl Batch<'_> {
         };
         forms.insert(shape, form);
 
-        let mut sitting = match sitting {
+        let mut sitting = match rater.sitting {
             Some(sitting) => sitting,
-            None => self.insert(db, cohort, form, rater).await?,
+            None => self.insert(db, cohort, form, rater.name).await?,
         };
         let answers = spliced
             .origins
@@ -209,8 +114,7 @@ impl Batch<'_> {
         );
         db.restart_sitting(&sitting).await?;
         db.save_sitting(&sitting, &sheet).await?;
-        let trace =
-            Trace { response_id: Some(rater.id.clone()), fingerprint: fingerprint(&given), stamp: None };
+        let trace = Trace { response_id: rater.id, fingerprint: fingerprint(&rater.answers), stamp: None };
         db.save_trace(self.study.id, sitting.id, TOOL, &trace, self.now).await
     }
 
@@ -219,22 +123,16 @@ impl Batch<'_> {
         db: &mut Db,
         cohort: &StoredCohort,
         form: i64,
-        rater: &Rater<'_>,
+        name: Option<&str>,
     ) -> Result<Sitting> {
         let mut sitting = new_sitting(cohort, form, String::new(), self.now)?;
         sitting.id = db.insert_sitting(&sitting, &secret::token()?).await?;
         // The name is kept as a recruitment id is: apart from the answers, and in no export.
-        if let Some(recruit) = rater.name.and_then(|name| recruitment::recruit(Entry::WorkerId, name, None))
+        if let Some(recruit) = name.and_then(|name| recruitment::recruit(Entry::WorkerId, name, None))
             && db.sitting_of_person(self.study.id, &recruit.person).await?.is_none()
         {
             db.insert_recruit(self.study.id, sitting.id, &recruit).await?;
         }
         Ok(sitting)
     }
-}
-
-fn fingerprint(given: &Given) -> String {
-    digest::of(
-        &given.iter().map(|((measure, item), code)| format!("{measure} {item} {code}\n")).collect::<String>(),
-    )
 }

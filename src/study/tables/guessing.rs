@@ -118,8 +118,14 @@ struct Guesser<'a> {
 }
 
 impl Guesser<'_> {
+    /// A record is not, since its parts have columns of their own.
     fn free(&self) -> impl Iterator<Item = usize> {
-        (0..self.table.columns.len()).filter(|column| !self.taken.contains(column))
+        let names = &self.table.columns;
+        let is_record = |at: usize| {
+            let is_part = |name: &String| name.strip_prefix(&names[at]).is_some_and(|it| it.starts_with('.'));
+            names.iter().any(is_part) && self.table.cells(at).all(|it| it.is_empty() || it.starts_with('{'))
+        };
+        (0..names.len()).filter(move |&at| !self.taken.contains(&at) && !is_record(at))
     }
 
     /// The free columns that have the surest of the names that any has. Failing that, a text may have a longer name.
@@ -129,8 +135,7 @@ impl Guesser<'_> {
             let mut found = names.iter().map(|&words| self.free().filter(|&at| fits(words, at)).collect());
             found.find(|columns: &Vec<usize>| !columns.is_empty())
         };
-        // A second column of one name is as likely as the first.
-        surest(&|words, at| among(words, &plain_name(name(at).trim_end_matches(" (2)"))))
+        surest(&|words, at| among(words, &plain_name(headings::bare(name(at)))))
             .or_else(|| {
                 surest(&|words, at| is_text && headings::is_kind_of(name(at), words) && self.is_prose(at))
             })
@@ -216,12 +221,19 @@ impl Guesser<'_> {
             );
         } else if let Some(label) = labels::doubtful(&codes) {
             self.doubt("labels", &format!("`{label}` could be a label, or mean that a model failed."));
+        } else if codes.len() == 3 && self.has_rare_minus_one(choice) {
+            self.doubt("labels", "`-1` could be a label, or mean that a model failed.");
         } else if task == Task::Scale && !is_ordered {
             self.doubt("labels", &format!("the order of {} is not known.", listed(codes)));
         } else if task == Task::Scale {
             choice.labels = labels::every_step(&codes).unwrap_or(codes);
         }
         task
+    }
+
+    fn has_rare_minus_one(&self, choice: &TableChoice) -> bool {
+        let mut models = choice.models.iter().filter_map(|name| self.table.column(name).ok());
+        models.any(|at| labels::has_rare_minus_one(&self.answers(at)))
     }
 
     /// Among many labels, a model may never use one. Without a model, a few gold rows may not show them all.

@@ -36,6 +36,11 @@ pub const PEOPLE: &str = "human annotator expert manual";
 /// Words in the name of a text that participants are not meant to see.
 const UNSEEN: &str = "judge gold reference expected correct ideal true";
 
+/// A second `text` is as likely as the first, and `output.text` is the output.
+pub fn bare(name: &str) -> &str {
+    [" (2)", ".text", ".content"].iter().fold(name, |name, end| name.trim_end_matches(end))
+}
+
 /// As `model_response` is a response, and `judge_response` and `reference_answer` are not.
 pub fn is_kind_of(name: &str, words: &str) -> bool {
     words_of(name).last().is_some_and(|last| among(words, last)) && !has_word(name, UNSEEN)

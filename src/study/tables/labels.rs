@@ -44,10 +44,21 @@ impl Values {
         let (mut counts, mut values) = (Vec::from_iter(counts), Self::default());
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let mut cells: Vec<&str> = counts.iter().map(|(cell, _)| cell.as_str()).collect();
+        let options = codes_by_key(choice);
         if is_judges {
-            cells = verdicts::unified(&cells, |_| true);
+            let code = |cell: &str| options.get(&verdicts::label_in(cell, &|key| options.contains_key(key))?);
+            let codes: Vec<Option<&String>> = cells.iter().map(|cell| code(cell)).collect();
+            let unified = verdicts::unified(&cells, |index| codes[index].is_none());
+            cells = codes
+                .into_iter()
+                .zip(unified)
+                .map(|(code, cell)| code.map_or(cell, String::as_str))
+                .collect();
         }
-        for (cell, &(_, count)) in cells.into_iter().zip(&counts) {
+        // A label is spelled as it is where it stands alone.
+        let mut cells: Vec<_> = cells.into_iter().zip(&counts).collect();
+        cells.sort_by_key(|(label, (cell, _))| label != cell);
+        for (cell, &(_, count)) in cells {
             if cell.len() > MAX_LABEL_CHARS || cell.contains(char::is_control) {
                 values.long += count;
             } else {
@@ -57,7 +68,7 @@ impl Values {
         }
         if values.short.len() <= MAX_LABELS {
             let keys: Vec<String> = values.short.keys().cloned().collect();
-            values.short.retain(|key, _| !is_failure_beside(key, &keys));
+            values.short.retain(|key, _| options.contains_key(key) || !is_failure_beside(key, &keys));
         }
         values
     }
@@ -80,6 +91,15 @@ impl Values {
     pub fn add(&mut self, key: String, (spelling, count): (String, usize)) {
         self.short.entry(key).or_insert((spelling, 0)).1 += count;
     }
+}
+
+/// The code of each option that is known already, by the keys of its code and its wording.
+pub fn codes_by_key(choice: &TableChoice) -> BTreeMap<String, String> {
+    let options = choice.options();
+    options
+        .iter()
+        .flat_map(|it| [&it.label, &it.code].map(|word| (spelling::key(word), it.code.clone())))
+        .collect()
 }
 
 /// The labels of these columns, from low to high if their order is known. A judge's odd sentence is none,
@@ -126,6 +146,13 @@ pub fn doubtful(labels: &[String]) -> Option<&String> {
     let others = || labels.iter().filter(|label| !is_fault(label));
     let has_opposite = others().any(|label| among(SUCCESSES, &spelling::key(label)));
     labels.iter().find(is_fault).filter(|_| (2..=MAX_STEPS).contains(&others().count()) && !has_opposite)
+}
+
+/// Whether `-1` is the rarest beside 0 and 1, and so may be a judge's failure and not the foot of a scale.
+pub fn has_rare_minus_one(values: &Values) -> bool {
+    let count = |key: &str| values.short.get(key).map_or(0, |&(_, count)| count);
+    let is_rare = count("-1") * 4 <= values.filled() && count("-1") < count("0").min(count("1"));
+    values.short.len() == 3 && count("-1") > 0 && is_rare
 }
 
 /// Every step from the first to the last, if `labels` are a few rising numbers, whole or with halves.

@@ -1,6 +1,6 @@
 //! What a study takes from its table, for its owner to check.
 
-use super::labels::Values;
+use super::labels::{Values, codes_by_key};
 use crate::definition::TableChoice;
 use crate::item_table::ItemTable;
 use crate::reading::{Reading, commonest_first};
@@ -15,9 +15,12 @@ pub fn reading(table: &ItemTable, choice: &TableChoice) -> Reading {
     roles.extend([("cluster", places(&[&choice.cluster])), ("tags", all(&choice.tags))]);
     roles.retain(|(_, columns)| !columns.is_empty());
 
+    let options = codes_by_key(choice);
     let name = |at: usize| table.columns[at].clone();
     let of_model = |at: usize| {
-        let labels = commonest_first(Values::in_column(table, choice, at, true).short.into_values());
+        let mut labels = Values::in_column(table, choice, at, true).short;
+        labels.retain(|key, _| options.is_empty() || options.contains_key(key));
+        let labels = commonest_first(labels.into_values());
         let missing = table.rows.len() - labels.iter().map(|(_, count)| count).sum::<usize>();
         let columns = vec![("label", vec![name(at)])];
         (name(at), Reading { file: table.file.clone(), columns, labels, missing, ..Reading::default() })

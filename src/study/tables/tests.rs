@@ -96,13 +96,46 @@ fn judged(cells: &[&str]) -> Guess {
 
 #[test]
 fn a_judges_failure_or_explanation_is_no_option() {
-    let words = judged(&["yes", "No, it names another town.", "ERROR", "-1", "['No']", "API timeout"]);
+    let words = judged(&["yes", "NO, it names another town.", "ERROR", "-1", "['No']", "API timeout"]);
     assert_eq!((words.choice.labels, words.doubts), (vec!["No".to_owned(), "yes".to_owned()], vec![]));
     assert_eq!(judged(&["1", "3", "-1", "2", "99"]).choice.labels, ["1", "2", "3"]);
     assert_eq!(judged(&["-1", "0", "1"]).choice.labels, ["-1", "0", "1"]);
     assert_eq!(judged(&["1", "2.5", "3"]).choice.labels, ["1", "1.5", "2", "2.5", "3"]);
     assert_eq!(judged(&["yes", "no", "refused"]).doubts[0].0, "labels");
     assert!(judged(&["pass", "fail", "unsure"]).doubts.is_empty());
+    assert!(judged(&["1", "0", "-1", "1", "0"]).doubts[0].1.contains("`-1` could be a label"));
+    let refusal = "I cannot evaluate this response.";
+    let chatty = ["yes", "no", refusal, refusal, "Yes. Right sum", "No - wrong", "No - wrong", "Verdict: no"];
+    assert_eq!(judged(&chatty).choice.labels, ["no", "yes"]);
+    let scored = judged(&["Clear and right. Rating: [[3]]", "Score: 1/5. It is wrong.", "Rating: [[4]]"]);
+    assert_eq!((scored.task, scored.choice.labels.join(" ")), (Task::Scale, "1 2 3 4".to_owned()));
+}
+
+#[test]
+fn given_labels_are_found_in_a_judges_replies_and_counted_so() {
+    let reply =
+        |label: &str| format!("After weighing both of the readings with some care the answer is {label}");
+    let csv = format!("text,judge\na,{}\nb,{}\nc,perhaps\n", reply("yes"), reply("no"));
+    let table = tabular::items::read("t.csv", csv.repeat(2).as_bytes(), Default::default()).unwrap().value;
+    let wishes = Wishes { labels: vec!["yes".into(), "no".into()], ..Wishes::default() };
+    let read = reading(&table, &guess(&table, &wishes).unwrap().choice);
+    assert_eq!((read.labels, read.missing), (vec![("no".into(), 2), ("yes".into(), 2)], 2));
+}
+
+#[test]
+fn true_and_one_are_one_label_across_models() {
+    let Guess { choice, doubts, .. } = guessed("text,gpt,claude\na,True,1\nb,False,0\n", &Wishes::default());
+    assert_eq!((choice.models.len(), choice.labels.join(" "), doubts), (2, "0 1".to_owned(), vec![]));
+}
+
+#[test]
+fn a_records_text_is_shown_and_not_the_record() {
+    let line = |text: &str, label: &str| {
+        format!(r#"{{"output": {{"text": "{text}", "tokens": 3}}, "judge": "{label}"}}"#)
+    };
+    let lines = format!("{}\n{}\n", line("Four", "yes"), line("Five", "no"));
+    let table = tabular::items::read("t.jsonl", lines.as_bytes(), Default::default()).unwrap().value;
+    assert_eq!(guess(&table, &Wishes::default()).unwrap().choice.text, "output.text");
 }
 
 #[test]

@@ -57,14 +57,21 @@ pub const PERSON: &str = "rater raters worker workers annotator annotators coder
     labeler labeller evaluator participant respondent user";
 /// Words in the name of a model's column.
 const MODEL: &str = "model llm ai pred predict predicted prediction predictions";
+/// Words in the name of the true labels, or of what the raters came to.
+pub const REFERENCE: &str =
+    "gold gt truth true reference ref expected target actual majority consensus adjudicated aggregated";
 /// Words in the name of a column about a rating, which is not one itself.
 const BOOKKEEPING: &str = "time timestamp seconds duration ms rt date created updated confidence order trial \
     position index id uuid status comment comments note notes reason reasoning rationale explanation justification \
-    session batch tokens latency cost seed run";
+    session batch tokens latency cost seed run device browser";
+/// So many rows tell what a column is.
+pub const SAMPLED_ROWS: usize = 2000;
 const MOST_WORDS_IN_LABEL: usize = 5;
 const MOST_BYTES_IN_LABEL: usize = 60;
 /// A scale may spell out each of this many levels in a sentence.
 const MOST_LONG_LABELS: usize = 7;
+/// Labels are seldom more than this, and measurements seldom fewer.
+pub const FEW_LABELS: usize = 14;
 
 impl Role {
     pub fn wanted(self) -> Wanted<'static> {
@@ -198,8 +205,7 @@ pub fn is_prose(column: &Column) -> bool {
 
 /// Whether it has too many different cells to be labels.
 pub fn is_open(column: &Column) -> bool {
-    let is_scattered =
-        column.distinct() > 2 * MOST_LONG_LABELS && column.distinct() * 10 > column.filled() * 9;
+    let is_scattered = column.distinct() > FEW_LABELS && column.distinct() * 10 > column.filled() * 9;
     is_prose(column) || is_scattered || column.distinct() > MAX_LABELS
 }
 

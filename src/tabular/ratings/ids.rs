@@ -53,6 +53,20 @@ impl Ids {
             (codes[earlier] != codes[row]).then_some((earlier, row))
         })
     }
+
+    /// How far beyond chance a row has the cell of its id's row before. Near 0 for what is not about the id.
+    pub fn agreement_in(&self, column: &Column) -> f64 {
+        let (mut latest, mut pairs, mut equal) = (vec![Column::EMPTY; self.names.len()], 0.0, 0.0);
+        for (&id, &code) in self.of_row.iter().zip(column.codes()).filter(|(_, code)| **code != Column::EMPTY)
+        {
+            let earlier = std::mem::replace(&mut latest[id as usize], code);
+            pairs += f64::from(earlier != Column::EMPTY);
+            equal += f64::from(earlier == code);
+        }
+        let filled = column.filled() as f64;
+        let chance: f64 = column.tally().iter().map(|&(_, count)| (count as f64 / filled).powi(2)).sum();
+        (equal / pairs - chance) / (1.0 - chance)
+    }
 }
 
 /// The first entry that has the same pair of numbers as an earlier one, after that earlier one.

@@ -11,9 +11,10 @@ use super::labels::models::{self, Verdict};
 use super::labels::people::respelled;
 use super::tools::{self, Condition};
 use super::{File, Options, Ratings, sources, votes};
-use crate::doubt::Setting;
+use crate::doubt::{Doubt, Setting};
 use crate::error::{Error, Result};
 use crate::reading::Reading;
+use crate::spelling::key;
 use crate::tabular::frame::Frame;
 use crate::tabular::{Read, quoted};
 use crate::words::{counted, first_few};
@@ -217,23 +218,12 @@ impl Reader<'_> {
         let (mut known, mut foreign) = (0, Vec::new());
         for (row, verdict) in rated {
             let doubt = |cell: &str| {
-                frame.row_doubt(
-                    row,
-                    format!("no rater gave {}. People's labels are {}.", quoted(cell), people()),
-                )
+                let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), people());
+                frame.row_doubt(row, problem)
             };
             let (cell, doubt) = match verdict {
-                Verdict::Doubtful(cell) => {
-                    (cell, doubt(cell).or("it means that the model failed", Setting::Missing, [cell]))
-                }
-                Verdict::Like(cell, label) => (
-                    cell,
-                    doubt(cell).or(
-                        format!("it means {}", quoted(label)),
-                        Setting::Read,
-                        [format!("{cell}={label}")],
-                    ),
-                ),
+                Verdict::Doubtful(cell) => (cell, doubt(cell)),
+                Verdict::Like(cell) => (cell, self.or_each_label(doubt(cell), cell)),
                 Verdict::Known(_) => {
                     known += 1;
                     continue;
@@ -244,6 +234,7 @@ impl Reader<'_> {
                 }
                 Verdict::Failure => continue,
             };
+            let doubt = doubt.or("it means that the model failed", Setting::Missing, [cell]);
             return Err(doubt.or("it is a label of its own", Setting::KeepLabel, [cell]).into());
         }
         if foreign.len() <= known {
@@ -265,6 +256,15 @@ impl Reader<'_> {
             [example],
         );
         Err(doubt.or("they are labels of their own", Setting::KeepLabel, cells).into())
+    }
+
+    /// Adds that `cell` may mean one of people's labels, of which those come first that begin as it does.
+    fn or_each_label(&self, doubt: Doubt, cell: &str) -> Doubt {
+        let mut labels: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
+        labels.sort_by_key(|label| key(label).chars().next() != key(cell).chars().next());
+        labels.iter().take(6).fold(doubt, |doubt, label| {
+            doubt.or(format!("it means {}", quoted(label)), Setting::Read, [format!("{cell}={label}")])
+        })
     }
 }
 

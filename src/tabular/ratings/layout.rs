@@ -6,11 +6,9 @@ use super::columns::{
     CLUSTER, Columns, ITEM, LABEL, PERSON, RATER, is_open, is_prose, mostly_within, names_model,
 };
 use super::ids::Ids;
-use super::{Layout, long, wide};
+use super::{Layout, listed, long, wide};
 use crate::doubt::{Doubt, Setting};
 use crate::error::Result;
-use crate::spelling::lists;
-use crate::tabular::frame::Column;
 use crate::tabular::heading::{has_word, last_part, words_of};
 
 /// What each column was taken for, by its place in the frame.
@@ -72,27 +70,19 @@ pub fn roles(columns: &Columns) -> Result<Roles> {
     match said {
         Some(Layout::Wide) => wide::roles(columns, roles, &free, true),
         Some(Layout::Counts) if !items.repeat() => Ok(wide::of_counts(columns, roles, &free)),
-        Some(Layout::VoteLists) => vote_lists(columns, roles, &free),
+        Some(Layout::VoteLists) => listed::roles(columns, roles, &free),
         Some(layout) => long::roles(columns, Roles { layout, ..roles }, &free, &items),
         None => guessed(columns, roles, &free, &items),
     }
 }
 
 fn guessed(columns: &Columns, roles: Roles, free: &[usize], items: &Ids) -> Result<Roles> {
-    let listed = free.iter().chain(&columns.label).filter(|&&at| has_lists(columns.at(at)));
-    let listed: Vec<usize> =
-        listed.copied().filter(|&at| columns.label.is_none_or(|label| label == at)).collect();
-    if !items.repeat() && listed.iter().any(|&at| has_repeated_member(columns.at(at))) {
-        return vote_lists(columns, roles, free);
-    }
     let has_rater =
         columns.options.rater.is_some() || !RATER.best_of(columns.frame, free.to_vec()).is_empty();
-    if let ([only], false, false) = (&listed[..], items.repeat(), has_rater) {
-        let doubt = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(*only)));
-        let doubt = doubt.or("each list is an item's votes", Setting::Layout, [Layout::VoteLists.name()]);
-        return Err(doubt
-            .or("each list is one answer with several labels", Setting::Layout, [Layout::Long.name()])
-            .into());
+    if !items.repeat()
+        && let Some(roles) = listed::guessed(columns, &roles, free, has_rater)?
+    {
+        return Ok(roles);
     }
 
     let short: Vec<usize> = free.iter().copied().filter(|&at| !is_prose(columns.at(at))).collect();
@@ -162,6 +152,20 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
     if named.is_empty() {
         named = columns.free.iter().copied().filter(is_id).collect();
     }
+    // A `task` may be the kind of task, with several items in each.
+    if let [kind] = named[..]
+        && !is_id(&kind)
+        && ITEM.rank(columns.name(kind)) != Some(0)
+    {
+        let is_finer = |&at: &usize| {
+            let (column, ids) = (columns.at(at), Ids::of(frame, &[at]));
+            let is_of_rows = has_rater && !ids.repeat();
+            !is_of_rows
+                && column.distinct() > columns.at(kind).distinct()
+                && ids.difference_in(columns.at(kind)).is_none()
+        };
+        named.extend(columns.free.iter().copied().filter(is_id).filter(is_finer));
+    }
     // Of two columns that divide the rows alike, such as a question and its id, either will do.
     named.sort_by_key(|&at| is_prose(columns.at(at)));
     named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
@@ -171,8 +175,10 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
         _ => {
             let doubt =
                 frame.doubt(format!("any of {} could name the item.", frame.names(named.iter().copied())));
-            let doubt = columns.or_each(doubt, &named, "does", Setting::ItemColumn);
-            return Err(doubt.or("they do together", Setting::ItemColumn, columns.names(&named)).into());
+            let doubt = columns.or_each(doubt, &named, "names the item", Setting::ItemColumn);
+            return Err(doubt
+                .or("they name the item together", Setting::ItemColumn, columns.names(&named))
+                .into());
         }
     }
 
@@ -180,7 +186,8 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
     if (has_row_each || !has_rater) && names_rows(columns) {
         return Ok(vec![0]);
     }
-    let is_listed = columns.free.iter().chain(&columns.label).any(|&at| has_repeated_member(columns.at(at)));
+    let is_listed =
+        columns.free.iter().chain(&columns.label).any(|&at| listed::has_repeated_member(columns.at(at)));
     if has_row_each || is_listed {
         return Ok(Vec::new());
     }
@@ -225,7 +232,7 @@ fn cluster_column(columns: &Columns, item: &[usize]) -> Result<Option<usize>> {
         ref several => {
             let names = columns.frame.names(several.iter().copied());
             let doubt = columns.frame.doubt(format!("any of {names} could be the cluster."));
-            Err(columns.or_each(doubt, several, "is", Setting::ClusterColumn).into())
+            Err(columns.or_each(doubt, several, "is the cluster", Setting::ClusterColumn).into())
         }
     }
 }
@@ -256,53 +263,10 @@ fn numbered(columns: &Columns, said: Option<Layout>) -> Result<Roles> {
     match (layout, &free[..], columns.rater.or(columns.label)) {
         (Layout::Wide, ..) => wide::roles(columns, roles, &free, said.is_some()),
         (Layout::Counts, ..) => Ok(wide::of_counts(columns, roles, &free)),
-        (Layout::VoteLists, ..) => vote_lists(columns, roles, &free),
+        (Layout::VoteLists, ..) => listed::roles(columns, roles, &free),
         (_, &[rater, label], None) if long::tells_raters(columns.at(rater), &items) => {
             Ok(Roles { rater: Some(rater), cells: vec![label], ..roles })
         }
         _ => long::roles(columns, Roles { layout, ..roles }, &free, &items),
     }
-}
-
-fn vote_lists(columns: &Columns, roles: Roles, free: &[usize]) -> Result<Roles> {
-    let listed: Vec<usize> = free.iter().copied().filter(|&at| has_lists(columns.at(at))).collect();
-    let names_raters = |&at: &usize| {
-        let name = last_part(columns.name(at));
-        has_word(name, PERSON)
-            && !has_repeated_member(columns.at(at))
-            && listed.len() + columns.label.iter().len() > 1
-    };
-    let rater = columns.rater.or(listed
-        .iter()
-        .copied()
-        .find(names_raters)
-        .filter(|_| columns.options.rater.is_none()));
-    let mut votes: Vec<usize> = listed.iter().copied().filter(|&at| Some(at) != rater).collect();
-    if votes.is_empty() {
-        votes = free.iter().copied().filter(|&at| !is_prose(columns.at(at))).collect();
-    }
-    let label = match (columns.label, &votes[..]) {
-        (Some(label), _) | (None, &[label]) => label,
-        _ => {
-            let doubt = columns.frame.doubt("it is not plain which column has the lists of votes.");
-            return Err(columns.or_each(doubt, &votes, "has them", Setting::LabelColumn).into());
-        }
-    };
-    Ok(Roles { layout: Layout::VoteLists, rater, cells: vec![label], ..roles })
-}
-
-fn sampled_lists(column: &Column) -> impl Iterator<Item = Vec<String>> {
-    column.values().take(1000).map_while(lists::members)
-}
-
-fn has_lists(column: &Column) -> bool {
-    let is_short = |list: &Vec<String>| list.iter().all(|member| member.len() < 100);
-    sampled_lists(column).any(|list| list.len() > 1) && sampled_lists(column).all(|list| is_short(&list))
-}
-
-/// No set of labels has one twice, and votes nearly always do.
-fn has_repeated_member(column: &Column) -> bool {
-    let repeats = |list: &Vec<String>| list.iter().collect::<HashSet<_>>().len() < list.len();
-    let members: HashSet<String> = sampled_lists(column).flatten().collect();
-    has_lists(column) && members.len() <= 100 && sampled_lists(column).any(|list| repeats(&list))
 }

@@ -32,6 +32,10 @@ pub struct Options {
     /// `NA` and its like are labels, not missing ratings.
     pub keep_na: bool,
     pub dialect: Dialect,
+    /// For an import, the study's question that the labels answer.
+    pub measure: Option<String>,
+    /// For an import, `same` if ratings like stored ones are those again, and `new` if they are not.
+    pub overlap: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +101,8 @@ impl Options {
             Setting::SetSeparator => self.set_separator = Some(text),
             Setting::NoHeader => self.dialect.no_header = true,
             Setting::NoQuotes => self.dialect.no_quotes = true,
-            Setting::Measure => {}
+            Setting::Measure => self.measure = Some(text),
+            Setting::Overlap => self.overlap = Some(text),
         }
     }
 }

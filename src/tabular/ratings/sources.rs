@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::columns::{CLUSTER, ITEM, LABEL, RATER};
-use super::{Layout, Options};
+use super::{Layout, Options, long};
 use crate::doubt::{Doubt, Setting};
 use crate::error::{Error, Result};
 use crate::tabular::frame::Frame;
@@ -44,6 +44,9 @@ pub fn open(files: &[File], options: &Options) -> Result<Read<(Frame, Options)>>
     let names_raters =
         options.rater.is_some() || !options.raters.is_empty() || !RATER.best(&frame).is_empty();
     if is_said || (options.layout.is_none() && !names_raters && !is_chosen) {
+        if options.rater.is_none() {
+            long::refuse_others_among_people(&frame, frame.columns.len() - 1, &options)?;
+        }
         options.rater = Some(heading.to_owned());
         options.layout = Some(Layout::SheetPerRater);
     }

@@ -111,6 +111,9 @@ fn the_label_is_the_column_that_varies_within_an_item() {
     assert_eq!(ratings(&table("id,annotator,response,score", 9, row)).value.labels.len(), 3);
     let row = |n: usize| format!("q{},r{},x,{}", n / 2, n % 2, n % 3);
     assert_eq!(settled(&table("id,annotator,label,mood", 9, row), "--label-column mood").labels.len(), 3);
+    let row = |n: usize| format!("q{},r{},{},{}", n / 3, n % 3, n * n % 5, ["glad", "sad"][n / 4 % 2]);
+    assert_eq!(settled(&table("id,annotator,score,mood", 20, row), "--label-column mood").labels.len(), 2);
+    assert_eq!(ratings(&table("id,annotator,Raum,score", 20, row)).value.labels.len(), 2);
     // People may well agree, and what describes them or their work is no rival.
     let row = |n: usize| format!("q{},r{},x,{},{}", n / 2, n % 2, n % 3, 30 + n % 2);
     assert_eq!(ratings(&table("id,annotator,label,seconds,age", 9, row)).value.labels.len(), 1);
@@ -125,6 +128,13 @@ fn an_id_that_is_not_the_whole_item_stops_the_reading() {
     assert_eq!(settled(between, "--item-column id --item-column system").items.len(), 2);
     let numbered = table("id,doc_id,rater,label", 8, |n| format!("{n},d{},r{},x", (n - 1) / 2, n % 2));
     assert_eq!(settled(&numbered, "--item-column doc_id").items.len(), 4);
+    let kinds = table("task,doc_id,label", 8, |n| format!("t{},d{},x", (n - 1) / 4, (n - 1) / 2));
+    assert_eq!(settled(&kinds, "add --item-column doc_id").items.len(), 4);
+    let texts = table("id,text,label", 30, |n| format!("{n},The shop opens at {} and shuts late,x", n / 3));
+    assert_eq!(settled(&texts, "--item-column text").items.len(), 11);
+    let even =
+        table("id,Modell,rater,label", 20, |n| format!("q{},m{},r{},{}", (n - 1) / 4, n % 2, n % 5, n % 3));
+    assert_eq!(settled(&even, "--item-column id --item-column Modell").items.len(), 10);
 }
 
 #[test]

@@ -57,6 +57,7 @@ pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<Str
         item,
         rater,
         label,
+        row: votes.row,
         cluster_of_item,
         items,
         raters,

@@ -1,12 +1,15 @@
 //! Tables with a column for each rater, each label or each item: which columns those are.
 
+mod grid;
 mod impostors;
+mod names;
 mod shapes;
+mod summaries;
 
 use std::collections::HashSet;
 
-use super::columns::{Columns, ITEM, LABEL, RATER, is_open, is_prose, mostly_within};
-use super::{Layout, Roles};
+use super::columns::{Columns, FEW_LABELS, ITEM, LABEL, RATER, is_open, is_prose, mostly_within};
+use super::{Layout, Roles, listed};
 use crate::doubt::Setting;
 use crate::error::Result;
 use crate::spelling::{self, key};
@@ -46,6 +49,9 @@ pub fn roles(columns: &Columns, roles: Roles, free: &[usize], said: bool) -> Res
 }
 
 pub fn of_counts(columns: &Columns, roles: Roles, free: &[usize]) -> Roles {
+    if let Some(lists) = listed::of_counts(columns, free) {
+        return Roles { layout: Layout::Counts, rater: None, cells: vec![lists], ..roles };
+    }
     let is_number = |cell: &str| spelling::is_missing(cell, false) || spelling::value(&key(cell)).is_some();
     let is_count = |&at: &usize| columns.at(at).values().any(is_number) && !is_aside(columns.name(at));
     let mut cells: Vec<usize> = free.iter().copied().filter(is_count).collect();
@@ -69,8 +75,11 @@ pub fn by_rows(columns: &Columns) -> Roles {
 /// The columns that are neither texts nor named as something else than ratings.
 fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
     let closed: Vec<usize> = free.iter().copied().filter(|&at| !is_open(columns.at(at))).collect();
-    // Scores from 0 to 100 scatter in every column.
-    let is_text = |at: usize| is_prose(columns.at(at)) || (closed.len() > 1 && !closed.contains(&at));
+    // Scores from 0 to 100 scatter in every column, if not equally.
+    let is_score =
+        |&at: &usize| columns.at(at).distinct() > FEW_LABELS && shapes::numbers(columns, at).is_some();
+    let is_scattered = |at: usize| !(closed.contains(&at) || (is_score(&at) && closed.iter().any(is_score)));
+    let is_text = |at: usize| is_prose(columns.at(at)) || (closed.len() > 1 && is_scattered(at));
     let is_index = |at: usize| at == 0 && columns.name(at).is_empty();
     free.iter().copied().filter(|&at| !is_aside(columns.name(at)) && !is_text(at) && !is_index(at)).collect()
 }

@@ -159,6 +159,8 @@ fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Val
         .enumerate()
         .map(|(at, name)| json!({ "name": name, "field": field(at), "role": null }));
     let rows = first_rows(table.rows.iter().map(|row| row.cells.iter().map(String::as_str)));
+    let reading = tables::reading(table, choice);
+    // Columns may be out of sight, so their uses are told in words too.
     let counts = |(name, read): &(String, Reading)| format!("{name} has {}", read.counts());
     let tasks = built_in::all()?.iter().filter(|form| Task::named(&form.name).is_some());
     Ok(json!({
@@ -167,7 +169,7 @@ fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Val
         "example": table.is_example(),
         "notes": notes,
         "preview": { "columns": columns.collect::<Vec<_>>(), "rows": rows },
-        "counts": tables::reading(table, choice).models.iter().map(counts).collect::<Vec<_>>(),
+        "counts": std::iter::once(reading.uses()).chain(reading.models.iter().map(counts)).collect::<Vec<_>>(),
         "tasks": tasks.map(|form| [&form.name, &form.label, &form.summary]).collect::<Vec<_>>(),
         "own_form": false,
     }))

@@ -63,6 +63,9 @@ async fn a_report_on_imported_ratings_and_agree_on_its_export_give_what_agree_gi
     assert_eq!(exported["models"]["model_answer"]["mha"], result["mha"]);
     let made_up = ["import", "s", "answers.csv", "--cohort", "x", "--where", "simulated=true", "--yes"];
     assert!(tacit.fails(&made_up).contains("only people's ratings"));
+    assert!(
+        tacit.fails(&["import", "s", "answers.csv", "--cohort", "x"]).contains("the study's own answers")
+    );
 }
 
 #[tokio::test]
@@ -70,13 +73,74 @@ async fn a_second_import_adds_only_what_is_new_and_changes_nothing() {
     let tacit = with_study().await;
     tacit.write("first.csv", "item,rater,label\nq1,Ana,no\nq20,Ana,yes\ng,Ana,no\nq99,Bo,no\n");
     let first = import(&tacit, "first.csv", &["--yes"]);
-    assert_eq!(first["ratings"], json!({ "new": 2, "known": 0, "changed": 0, "left_out": 2 }));
+    assert_eq!(
+        first["ratings"],
+        json!({ "new": 2, "known": 0, "changed": 0, "left_out": 2, "withdrawn": 0 })
+    );
     let second = import(&tacit, "wide.csv", &["--yes"]);
     assert_eq!(second["responses"], json!({ "new": 2, "extended": 1, "known": 0 }));
-    assert_eq!(second["ratings"], json!({ "new": 88, "known": 1, "changed": 1, "left_out": 0 }));
+    assert_eq!(
+        second["ratings"],
+        json!({ "new": 88, "known": 1, "changed": 1, "left_out": 0, "withdrawn": 0 })
+    );
     assert_eq!(import(&tacit, "wide.csv", &["--yes"])["ratings"]["new"], 0);
     let result = &tacit.json(&["report", "s"])["results"][0];
     assert_eq!([&result["raters"], &result["ratings"]], [3, 90]);
+}
+
+fn totals(tacit: &Tacit) -> [Value; 2] {
+    let result = &tacit.json(&["report", "s"])["results"][0];
+    [result["raters"].clone(), result["ratings"].clone()]
+}
+
+#[tokio::test]
+async fn a_rater_stays_one_participant_through_a_new_version_with_other_ids() {
+    let tacit = with_study().await;
+    tacit.write(
+        "first.csv",
+        rows("id,rater,label", |n| format!("q{n},Ana,{}", if n < 10 { vote(n, 0) } else { "" })),
+    );
+    import(&tacit, "first.csv", &["--yes"]);
+    for file in ["t.csv", "wide.csv"] {
+        tacit.write(file, tacit.read(file).replace("\nq", "\nitem").replace("Ana", "ana"));
+    }
+    tacit.write("s.toml", tacit.ok(&["study", "show", "s"]));
+    tacit.ok(&["study", "publish", "s.toml", "--yes"]);
+    let second = import(&tacit, "wide.csv", &["--yes"]);
+    assert_eq!([&second["responses"]["extended"], &second["ratings"]["known"]], [1, 10]);
+    assert_eq!(totals(&tacit), [3, 90]);
+    assert_eq!(import(&tacit, "wide.csv", &[])["ratings"]["new"], 0);
+    tacit.ok(&["export", "s", "--out", "answers.csv"]);
+    assert_eq!(figures(&tacit.json(&["agree", "answers.csv"])), figures(&tacit.json(&["agree", "wide.csv"])));
+}
+
+#[tokio::test]
+async fn ratings_that_may_be_stored_already_are_asked_about() {
+    let tacit = with_study().await;
+    let stop = |file: &str| tacit.fails(&["import", "s", file, "--cohort", "old", "--yes"]);
+    tacit.write("part.csv", format!("id,rater,label\nq1,Ana,{}\n", vote(1, 0)));
+    tacit.ok(&["import", "s", "part.csv", "--cohort", "pilot", "--yes"]);
+    assert!(stop("wide.csv").contains("\"Ana\" has the same 1 rating in the cohort `pilot`"));
+    assert_eq!(import(&tacit, "wide.csv", &["--overlap", "same", "--yes"])["ratings"]["new"], 89);
+
+    tacit.write("votes.csv", "id,label\nq1,yes\nq1,no\nq2,no\n");
+    tacit.write("shuffled.csv", "id,label\nq2,no\nq1,no\nq1,yes\n");
+    tacit.write("more.csv", "id,label\nq1,no\nq1,no\nq2,yes\n");
+    import(&tacit, "votes.csv", &["--yes"]);
+    assert_eq!(tacit.json(&["import", "s", "shuffled.csv", "--cohort", "x", "--yes"])["ratings"]["new"], 0);
+    assert!(stop("more.csv").contains("--overlap new"));
+    assert_eq!(import(&tacit, "more.csv", &["--overlap", "same"])["ratings"]["new"], 2);
+    assert_eq!(import(&tacit, "more.csv", &["--overlap", "new", "--yes"])["ratings"]["new"], 3);
+    assert_eq!(totals(&tacit)[1], 96);
+}
+
+#[tokio::test]
+async fn an_erased_rater_does_not_come_back() {
+    let tacit = with_study().await;
+    import(&tacit, "wide.csv", &["--yes"]);
+    tacit.ok(&["sitting", "erase", "s", "Ana", "--yes"]);
+    let again = import(&tacit, "wide.csv", &["--yes"]);
+    assert_eq!([&again["ratings"]["withdrawn"], &again["ratings"]["new"]], [30, 0]);
 }
 
 #[tokio::test]
@@ -88,6 +152,9 @@ async fn items_are_found_by_their_text_where_a_tool_numbered_them_afresh() {
     );
     assert_eq!(import(&tacit, "r.csv", &["--yes"])["matched_by"][0], "\"text\"");
     assert_eq!(tacit.json(&["report", "s"])["results"][0]["mha"], 1.0);
+    tacit.write("r.csv", rows("id,text,annotator,label", |n| format!("q{n},Quite another {n},2,yes")));
+    assert!(tacit.fails(&["import", "s", "r.csv", "--cohort", "old"]).contains("does not have the text"));
+    assert_eq!(import(&tacit, "r.csv", &["--ignore-column", "text"])["ratings"]["new"], ROWS);
     tacit.write("r.csv", "item,rater,label\nq1,a,maybe\n");
     assert!(tacit.fails(&["import", "s", "r.csv", "--cohort", "old"]).contains("--read maybe=yes"));
 }
@@ -109,6 +176,14 @@ async fn imported_votes_on_pairs_say_nothing_of_position() {
     let report = tacit.json(&["report", "s"]);
     assert!((report["results"][0]["mha"].as_f64().unwrap() - 2.0 / 3.0).abs() < 1e-9);
     assert_eq!(report.get("position_bias"), None);
+
+    let shuffled = |n: usize| match n % 3 {
+        0 => format!("q{n},Two {n},One {n},Ana,b"),
+        _ => format!("q{n},One {n},Two {n},Ana,a"),
+    };
+    tacit.write("r.csv", rows("id,left,right,rater,label", shuffled));
+    tacit.ok(&["import", "s", "r.csv", "--cohort", "shuffled", "--yes"]);
+    assert_eq!(tacit.json(&["report", "s", "--cohort", "shuffled"])["results"][0]["mha"], 1.0);
 }
 
 #[tokio::test]
@@ -117,7 +192,7 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
     let server = Server::start(&tacit, &["serve"]);
     let desk = Desk::set_up(&server).await;
     let csv = tacit.read("wide.csv").replace("q1,yes", "q1,.").replace("q2,yes", "q2,<b>");
-    let asked = desk.upload("/study/s/ratings/file", &[], "old.csv", csv.as_bytes()).await;
+    let asked = desk.upload("/study/s/cohorts/ratings/file", &[], "old.csv", csv.as_bytes()).await;
     assert!(
         asked.says("old.csv, line 3: \".\" may mean that no rating was given"),
         "{:?}",
@@ -129,7 +204,7 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
     let asked = desk.visitor.submit(&asked, &remedy(&asked, 0)).await;
     assert!(asked.says("the label \"<b>\" is none of the study's options"));
     let read = desk.visitor.submit(&asked, &remedy(&asked, 2)).await;
-    assert_eq!(read.texts(".first-rows .tag"), ["item", "raters", "raters", "raters"]);
+    assert_eq!(read.texts(".first-rows .tag"), ["item", "rater", "rater", "rater"]);
     assert!(read.says("88 ratings by 3 participants would join"));
 
     let changed = desk.visitor.submit(&read, &[("confirm", "yes"), ("use-Cy", "ignore_column")]).await;
@@ -140,6 +215,6 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
             .await
             .says("58 ratings by 2 participants joined")
     );
-    assert!(desk.visitor.submit(&changed, &[("confirm", "yes")]).await.says("table is gone"));
+    assert!(desk.visitor.submit(&changed, &[("confirm", "yes")]).await.says("has been imported"));
     assert_eq!(tacit.json(&["report", "s"])["results"][0]["ratings"], 58);
 }

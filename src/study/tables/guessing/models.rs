@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::Guesser;
 use crate::definition::TableChoice;
 use crate::item_table::verdict;
-use crate::spelling;
+use crate::spelling::verdicts;
 use crate::study::tables::Task;
 use crate::study::tables::headings::{LABELLING, PEOPLE};
-use crate::study::tables::labels::{USUAL_LABELS, Values};
+use crate::study::tables::labels::{USUAL_LABELS, Values, codes_by_key};
 use crate::tabular::heading::{criterion, has_word, names_family};
 use crate::words::among;
 
@@ -30,11 +30,7 @@ impl Guesser<'_> {
         let named =
             Some(named_by(LABELLING)).filter(|named| !named.is_empty()).unwrap_or_else(|| named_by("model"));
         let named_columns: Vec<usize> = named.iter().map(|(at, _)| *at).collect();
-        let mut known: BTreeSet<String> = choice
-            .options()
-            .iter()
-            .flat_map(|it| [spelling::key(&it.code), spelling::key(&it.label)])
-            .collect();
+        let mut known: BTreeSet<String> = codes_by_key(choice).into_keys().collect();
         let mut options = choice.labels.len();
         if task != Task::Comparison && known.is_empty() {
             let gold = self.table.column(&choice.gold).ok().map(|at| self.values(at));
@@ -42,10 +38,11 @@ impl Guesser<'_> {
                 named.iter().map(|(_, values)| values).chain(&gold).flat_map(|it| it.short.keys().cloned()),
             );
             options = known.len();
-            if named
-                .iter()
-                .any(|(_, values)| named[0].1.short.keys().all(|key| !values.short.contains_key(key)))
-            {
+            let is_apart = |(_, values): &&(usize, Values)| {
+                let has = |key: &str| values.short.contains_key(key);
+                named[0].1.short.keys().all(|key| verdicts::label_in(key, &has).is_none())
+            };
+            if named.iter().any(is_apart) {
                 let names = self.names(&named_columns);
                 self.doubt(
                     "models",

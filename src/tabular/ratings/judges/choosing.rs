@@ -5,15 +5,19 @@ use super::matching::Matched;
 use crate::doubt::Setting;
 use crate::error::Result;
 use crate::spelling::key;
-use crate::tabular::heading::{has_word, last_part};
-use crate::tabular::quoted;
-use crate::tabular::ratings::columns::{CLUSTER, ITEM, LABEL, is_bookkeeping, is_open, names_model};
+use crate::tabular::heading::{has_word, last_part, names_family};
+use crate::tabular::ratings::columns::{
+    CLUSTER, ITEM, LABEL, REFERENCE, SAMPLED_ROWS, is_bookkeeping, is_open, is_prose, names_model,
+};
+use crate::tabular::ratings::ids::Ids;
 use crate::tabular::ratings::labels::models::Verdict;
+use crate::tabular::{plain_name, quoted};
+use crate::words::among;
 
-/// Words in the name of a column of true labels, or of people's.
-const REFERENCE: &str = "gold truth true reference ref expected target actual human majority consensus";
 /// Words in the name of a column that is the model's, whatever it holds.
 const PREDICTION: &str = "pred predict predicted prediction predictions verdict";
+/// Words in the name of what a model wrote.
+const REPLIES: &str = "output completion response reply generation raw";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -41,8 +45,10 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
         LABEL.rank(name(at)).is_some() || options.label.as_ref().and_then(|it| frame.find(it)) == Some(at)
     };
     let is_other_sides = |at: usize| match side {
-        Side::Model => has_word(name(at), REFERENCE) && !names_model(name(at)),
-        Side::Gold => names_model(name(at)) || has_word(name(at), "judge verdict"),
+        Side::Model => {
+            (has_word(name(at), REFERENCE) || has_word(name(at), "human")) && !names_model(name(at))
+        }
+        Side::Gold => is_models(name(at)),
     };
     let is_apart = |at: usize| {
         is_bookkeeping(name(at))
@@ -72,7 +78,14 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
         }
     }
 
-    let mut rivals: Vec<usize> = rivals.into_iter().map(|(at, _)| at).collect();
+    let mut unread = Vec::new();
+    if let ([(only, labels)], Side::Model) = (&rivals[..], side)
+        && !is_models(name(*only))
+    {
+        let others = free.iter().copied().filter(|&at| at != *only && !is_other_sides(at) && !is_apart(at));
+        unread.extend(others.filter(|&at| is_other_answer(matched, reader, at, (*only, labels))));
+    }
+    let mut rivals: Vec<usize> = rivals.into_iter().map(|(at, _)| at).chain(unread).collect();
     if rivals.is_empty() {
         rivals = LABEL.best_of(frame, free.clone());
     }
@@ -98,6 +111,35 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
             Err(doubt.into())
         }
     }
+}
+
+fn is_models(name: &str) -> bool {
+    names_model(name) || has_word(name, "judge verdict")
+}
+
+/// Whether the column may be the model's answer, though it cannot be read, and differs from the one that can.
+/// That one is then as likely to be the reference.
+fn is_other_answer(matched: &Matched, reader: &Reader, at: usize, read: (usize, &[Option<String>])) -> bool {
+    let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
+    let names_writers =
+        column.values().any(names_family) || among("model modelname", &plain_name(&column.name));
+    if !(is_models(&column.name) || has_word(&column.name, REPLIES)) || column.distinct() < 2 {
+        return false;
+    }
+    if !is_prose(column) && column.distinct() * 2 <= column.filled() {
+        let is_probability = column.values().any(|cell| key(cell).starts_with("0."));
+        let differs = Ids::of(frame, &[at]).difference_in(&frame.columns[read.0]).is_some();
+        return differs && !names_writers && !is_probability;
+    }
+    let labels: Vec<String> = reader.ratings.labels.iter().take(reader.used_by_raters).map(key).collect();
+    let (mut mentions, mut strays) = (0, 0);
+    for (&row, given) in matched.row_of_item.iter().flatten().zip(read.1).take(SAMPLED_ROWS) {
+        let text = format!(" {} ", key(column.cell(row)).replace(|c: char| !c.is_alphanumeric(), " "));
+        let has = |label: &String| text.contains(&format!(" {label} "));
+        mentions += usize::from(labels.iter().any(has));
+        strays += usize::from(labels.iter().any(has) && given.as_ref().is_some_and(|given| !has(given)));
+    }
+    strays > 0 && mentions * 2 > read.1.len().min(SAMPLED_ROWS)
 }
 
 /// For each rated item that has a row, which of people's labels the column gives it.

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::Labels;
-use crate::spelling::failures::{is_failure, is_mark, may_be_failure, off_scale};
+use super::people::is_binary;
+use crate::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
 use crate::spelling::{self, key, verdicts};
+use crate::tabular::ratings::columns::FEW_LABELS;
 
 const MOST_WORDS_IN_NEW_LABEL: usize = 3;
 /// `neg` may be `negative`, but `no` is not `not sure`.
@@ -17,8 +19,8 @@ pub enum Verdict {
     Known(String),
     /// A label that no rater gave.
     New(String),
-    /// A new label, or another way to write this one of people's.
-    Like(String, String),
+    /// A new label, or another way to write one of people's.
+    Like(String),
     /// A new label, or a failure.
     Doubtful(String),
     /// Nothing, or a program's report that the call failed.
@@ -33,15 +35,9 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
     let known: HashSet<&str> = keys.iter().chain(&labels.kept).map(String::as_str).collect();
     let scale: Option<Vec<f64>> = keys.iter().map(|key| spelling::value(key)).collect();
     let find = |cell: &str| {
-        let bare = cell.trim_matches(['"', '\'', '(', ')', '[', ']', '<', '>', '!']);
-        let score = cell
-            .split_once('/')
-            .filter(|(_, top)| scale.is_some() && top.trim().starts_with(char::is_numeric));
+        let bare = cell.trim_matches(['(', ')', '<', '>', '!']);
         let among = |is_label: &dyn Fn(&str) -> bool| {
-            [cell, bare]
-                .into_iter()
-                .chain(score.map(|(score, _)| score))
-                .find_map(|it| verdicts::label_in(it, is_label))
+            verdicts::label_in(cell, is_label).or_else(|| verdicts::label_in(bare, is_label))
         };
         among(&|key| known.contains(key))
             .or_else(|| among(&|key| scale.is_some() && spelling::value(key).is_some()))
@@ -57,6 +53,8 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
     numbers.dedup();
     let off = off_scale(&numbers);
     let lowest = scale.as_ref().map(|scale| scale.iter().copied().fold(f64::INFINITY, f64::min));
+    let is_lower_case =
+        texts.iter().zip(&found).any(|(text, found)| found.is_some() && text.contains(char::is_lowercase));
     let verdict = |(text, found): (&str, Option<String>)| match (found, lowest) {
         _ if text.is_empty() => Verdict::Failure,
         (Some(key), _) if known.contains(key.as_str()) => {
@@ -67,19 +65,19 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
             number if number <= 0.0 && number < lowest && lowest >= 0.0 => Verdict::Doubtful(key),
             _ => Verdict::New(key),
         },
-        _ => foreign(text, &keys, lowest.is_some()),
+        _ => foreign(text, &keys, lowest.is_some(), is_lower_case),
     };
     unified.into_iter().zip(found).map(verdict).collect()
 }
 
-/// A cell in which none of people's labels was found.
-fn foreign(text: &str, known: &[String], is_scale: bool) -> Verdict {
+/// A cell in which none of people's labels was found. Those that were found may be `in_lower_case`.
+fn foreign(text: &str, known: &[String], is_scale: bool, in_lower_case: bool) -> Verdict {
     let key = key(text);
     let is_set = text.contains(" + ") || text.contains(" > ");
-    let is_stem = |short: &str, long: &str| {
-        long.starts_with(short) && (short.len() >= SHORTEST_STEM || short.len() == 1)
-    };
-    let alike = known.iter().find(|label| is_stem(label, &key) || is_stem(&key, label));
+    // A program marks a failure as `FEHLER` or `<leer>`, to stand out.
+    let is_shouted =
+        in_lower_case && text.matches(char::is_uppercase).count() > 2 && text == text.to_uppercase();
+    let is_marked = is_shouted || text.starts_with(['<', '[', '_']);
     if is_failure(&key) || is_mark(&key) || spelling::value(&key).is_some_and(|number| number < 0.0) {
         Verdict::Failure
     } else if is_set {
@@ -87,12 +85,19 @@ fn foreign(text: &str, known: &[String], is_scale: bool) -> Verdict {
     } else if is_scale || key.split(' ').count() > MOST_WORDS_IN_NEW_LABEL || text.contains(char::is_control)
     {
         Verdict::Unreadable
-    } else if may_be_failure(&key) || key == "none" {
+    } else if known.len() <= FEW_LABELS && known.iter().any(|label| are_alike(label, &key)) {
+        Verdict::Like(text.to_owned())
+    } else if hints_at_failure(&key) || is_marked {
         Verdict::Doubtful(text.to_owned())
     } else {
-        alike.map_or_else(
-            || Verdict::New(text.to_owned()),
-            |label| Verdict::Like(text.to_owned(), label.clone()),
-        )
+        Verdict::New(text.to_owned())
     }
+}
+
+/// As `neg` is like `negative`, `response a` like `a`, and `true` like `yes`.
+fn are_alike(label: &str, other: &str) -> bool {
+    let (short, long) = if label.len() < other.len() { (label, other) } else { (other, label) };
+    let is_stem = long.starts_with(short) && (short.len() >= SHORTEST_STEM || short.len() == 1);
+    let is_word = long.split(|c: char| !c.is_alphanumeric()).any(|word| word == short);
+    (is_stem && !short.ends_with(char::is_numeric)) || is_word || (is_binary(short) && is_binary(long))
 }

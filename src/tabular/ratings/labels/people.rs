@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Labels, Lists};
 use crate::doubt::{Doubt, Setting};
 use crate::error::Result;
-use crate::spelling::failures::{is_failure, is_mark, may_be_failure, off_scale};
+use crate::spelling::failures::{is_failure, is_mark, off_scale, says_absent};
 use crate::spelling::{self, is_missing, key, lists, verdicts};
 use crate::tabular::frame::Frame;
 use crate::tabular::quoted;
@@ -16,7 +16,7 @@ use crate::words::{among, counted, first_few};
 
 const SEPARATORS: [&str; 8] = ["#", ";", "|", ",", "+", "&", "/", "\n"];
 /// Gaps, even among labels that are words.
-const GAPS: &str = r"n.a n/d skip skipped (blank) (empty) \n -1 -9 -99 -999";
+const GAPS: &str = r"n.a n/d skip skipped (blank) (empty) \n undefined missing 0 9 99 999 -1 -9 -99 -999";
 /// Ways to say yes and no, of which a table should have one.
 const BINARY: [[&str; 2]; 5] = [["yes", "no"], ["1", "0"], ["true", "false"], ["y", "n"], ["t", "f"]];
 
@@ -53,8 +53,8 @@ pub fn settle(
     if options.set_separator.is_none() {
         refuse_sets(frame, &found)?;
     }
-    refuse_gaps(labels, frame, &found)?;
     refuse_two_codings(labels, frame, &found)?;
+    refuse_gaps(labels, frame, &found)?;
 
     let mut settled = vec![None; cells.len()];
     for (label, at) in unified.into_iter().zip(places) {
@@ -113,13 +113,13 @@ fn refuse_sets(frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
 fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
     let keys: BTreeSet<&str> = found.iter().map(|(key, _)| key.as_str()).collect();
     let numbers: Vec<f64> = keys.iter().filter_map(|key| spelling::value(key)).collect();
-    let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 >= keys.len());
+    let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 > keys.len());
     let is_gap = |key: &str| match spelling::value(key) {
-        Some(number) => off.contains(&number) || (numbers.len() == 1 && keys.len() > 2 && among(GAPS, key)),
+        Some(number) if numbers.len() > 1 => off.contains(&number),
+        Some(_) => keys.len() > 2 && !keys.contains("+") && among(GAPS, key),
         None if is_mark(key) => !keys.contains("+"),
-        None => {
-            among(GAPS, key) || (is_scale && (may_be_failure(key) || is_failure(key) || among("none x", key)))
-        }
+        None if is_scale => is_failure(key) || !(key.contains(char::is_numeric) || is_binary(key)),
+        None => among(GAPS, key) || says_absent(key),
     };
     let mut gaps: Vec<_> =
         found.iter().filter(|(key, _)| is_gap(key) && !labels.kept.contains(key)).collect();
@@ -128,8 +128,14 @@ fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Resu
     let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
-    let doubt = frame.row_doubt(first.first_row, problem).or("it does", Setting::Missing, &marks);
-    Err(doubt.or("it is a label", Setting::KeepLabel, &marks).into())
+    let doubt =
+        frame.row_doubt(first.first_row, problem).or("that means no rating", Setting::Missing, &marks);
+    Err(doubt.or("that is a label", Setting::KeepLabel, &marks).into())
+}
+
+/// Whether it is one of the ways to say yes or no.
+pub fn is_binary(key: &str) -> bool {
+    BINARY.iter().flatten().any(|word| *word == key)
 }
 
 /// One rater's `yes` may be another's `1`.
@@ -147,8 +153,11 @@ fn refuse_two_codings(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) 
         quoted(found[0].1.cell)
     );
     let doubt: Doubt = frame.row_doubt(used.first_row, problem);
-    let doubt =
-        doubt.or("they are", Setting::Read, [0, 1].map(|side| format!("{}={}", other[side], first[side])));
+    let same = [0, 1].map(|side| format!("{}={}", other[side], first[side]));
+    let mut doubt = doubt.or("they mean the same", Setting::Read, same);
+    if found.iter().all(|(key, _)| key == other_key || coding(key) == Some(first)) {
+        doubt = doubt.or(format!("{} means no rating", quoted(used.cell)), Setting::Missing, [used.cell]);
+    }
     Err(doubt.or("they are different labels", Setting::KeepLabel, other).into())
 }
 

@@ -26,7 +26,7 @@ fn spellings_of_a_label_are_one_with_a_note() {
         "2",
         "1,000",
     ];
-    let read = ratings(&column(&spellings));
+    let read = attempt(&column(&spellings), &saying(&[(Setting::KeepLabel, "très bien")])).unwrap();
     assert_eq!(read.value.label, [0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
     assert!(read.value.labels.iter().eq(["Très bien", "1", "-2", "2", "1,000"]));
     assert!(read.notes[1].contains("\"1,0\" as \"1\""));
@@ -63,10 +63,14 @@ fn na_is_missing_unless_kept_and_none_is_a_label() {
 
 #[test]
 fn a_mark_that_may_mean_no_rating_is_asked_about() {
-    for (mark, typed) in [(".", " ."), ("-99", "=-99"), ("99", " 99"), ("None", " None"), ("skip", " skip")] {
+    for (mark, typed) in [(".", " ."), ("-99", "=-99"), ("99", " 99"), ("None", " None"), ("k.A.", " k.A.")] {
         let text = column(&["1", "2", mark, "3"]);
         assert_eq!(labels(&settled(&text, &format!("--missing{typed}"))), ["1", "2", "3"]);
         assert_eq!(settled(&text, &format!("--keep-label{typed}")).label.len(), 4);
+    }
+    for mark in ["skip", "undefined", "0", "'not rated'"] {
+        let text = column(&["cat", mark.trim_matches('\''), "dog"]);
+        assert_eq!(labels(&settled(&text, &format!("--missing {mark}"))), ["cat", "dog"]);
     }
     for scale in [["-1", "0", "1"], ["+", "-", "+"], ["pass", "fail", "none"]] {
         assert_eq!(ratings(&column(&scale)).value.label.len(), 3);

@@ -74,7 +74,16 @@ fn a_judge_is_never_scored_on_its_reference_column() {
         ["m: no yes - -"]
     );
     assert!(compare(WORDS, "id,label,prediction\n1,yes,0\n2,no,1\n", &Options::default()).is_err());
+    let unread = ["good", "bad", "good", "bad"];
+    let rambling =
+        ["I would say no here", "So then no I think", "I would say yes here", "All in all yes I think"];
+    for (name, said) in [("gpt4", unread), ("completion", rambling)] {
+        let row = |n: usize| format!("{n},{},{}", ["yes", "no"][n / 2 % 2], said[n - 1]);
+        let stop = compare(WORDS, &table(&format!("id,label,{name}"), 4, row), &Options::default());
+        assert!(stop.err().unwrap().to_string().contains(&format!("--against-column {name}")));
+    }
     for plain in [
+        "id,response,label\n1,The shop opens at nine each day,no\n2,It has no sign on the door,yes\n",
         "id,gold,verdict\n1,yes,no\n2,no,yes\n",
         "id,reply,label,score\n1,\"No, it is far off.\",no,0.9\n2,Yes.,yes,0.7\n",
     ] {
@@ -97,6 +106,14 @@ fn a_cell_that_may_be_a_failure_or_another_spelling_is_asked_about() {
     assert_eq!(after(WORDS, &cells(["yes", "refused", "no", "no"]), "--missing refused"), ["m: yes ! no no"]);
     assert_eq!(after(SCORES, &cells(["0", "2", "3", "3"]), "--keep-label 0"), ["m: 0 2 3 3"]);
     assert_eq!(after(WORDS, &cells(["Y", "no", "no", "no"]), "--read Y=yes"), ["m: yes no no no"]);
+    for failure in ["EMPTY", "KeyError", "FEHLER", "unknown"] {
+        assert_eq!(
+            after(WORDS, &cells(["yes", failure, "no", "no"]), &format!("--missing {failure}")),
+            ["m: yes ! no no"]
+        );
+    }
+    assert_eq!(after(WORDS, &cells(["True", "no", "no", "no"]), "--read True=yes"), ["m: yes no no no"]);
+    assert_eq!(after(WORDS, &cells(["Hardly yes", "no", "no", "no"]), "'Hardly yes=no'"), ["m: no no no no"]);
     let other_words = compare(WORDS, &cells(["good", "bad", "bad", "good"]), &Options::default());
     assert!(other_words.err().unwrap().to_string().contains("none of people's labels"));
 }

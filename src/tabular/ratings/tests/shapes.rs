@@ -37,6 +37,15 @@ fn a_column_that_may_be_no_rater_stops_the_reading() {
         wide("n", |n| n.to_string()),
         wide("gpt-4o", |n| (n % 2 + 1).to_string()),
         wide("label", |n| (n % 2 + 1).to_string()),
+        wide("GT", |n| (n % 2 + 1).to_string()),
+        wide("Falte", |n| (n % 2).to_string()),
+        wide("schwer", |n| (n % 2 + 1).to_string()),
+        wide("Anzahl", |_| "3".to_owned()),
+        wide("Einig", |n| if n % 4 == 0 { "3" } else { "2" }.to_owned()),
+        wide("Klein,Gross", |n| {
+            format!("{},{}", votes(n).iter().min().unwrap(), votes(n).iter().max().unwrap())
+        }),
+        wide("Stich", |n| if n % 4 == 0 { String::new() } else { "1".to_owned() }),
     ];
     for text in doubtful {
         assert_eq!(settled(&text, "--raters Ana,Bo,Cy").item.len(), 36, "{text}");
@@ -44,6 +53,21 @@ fn a_column_that_may_be_no_rater_stops_the_reading() {
     let numbered = table("item,r1,r2,level", 6, |n| format!("q{n},{},{},{}", n % 3, n % 3, n % 2));
     assert_eq!(settled(&numbered, "--raters r1,r2").raters.len(), 2);
     assert_eq!(ratings(&wide("Di", |n| (n % 2 + 1).to_string())).value.raters.len(), 4);
+}
+
+#[test]
+fn scores_that_scatter_are_all_raters() {
+    let score = |n: usize, rater: usize| n * 37 % 89 / (1 + rater % 2) * (1 + rater % 2) + rater * 3;
+    for rows in [10, 40, 80] {
+        let row = |n: usize| format!("q{n},{},{},{},{}", score(n, 0), score(n, 1), score(n, 2), score(n, 3));
+        assert_eq!(ratings(&table("item,Ana,Bo,Cy,Di", rows, row)).value.raters.len(), 4, "{rows}");
+    }
+}
+
+#[test]
+fn an_author_beside_the_raters_is_not_their_name() {
+    let text = table("id,user,Ana,Bo", 6, |n| format!("q{n},u{},{},{}", n % 4, n % 2, n % 3));
+    assert_eq!(settled(&text, "--raters Ana,Bo").item.len(), 12);
 }
 
 #[test]
@@ -71,6 +95,11 @@ fn counts_are_told_from_scores_by_their_sums() {
     assert_eq!(spelled_out(&settled(counts, "--layout counts"))[..3], ["1 ? ja", "1 ? ja", "2 ? ja"]);
     assert_eq!(settled("item,ja,nein,alle\n1,2,0,2\n2,1,1,2\n3,0,2,2\n", "--layout counts").labels.len(), 2);
     assert_eq!(settled("item,label,count\n1,x,2\n1,y,1\n", "--layout counts").item.len(), 3);
+    assert_eq!(settled("item,label,Anzahl\n1,x,2\n1,y,1\n2,x,2\n", "--layout counts").item.len(), 5);
+    let uneven = "id,duck,hare\n1,4,0\n2,1,5\n3,0,3\n4,6,1\n5,2,2\n6,0,5\n7,3,0\n8,1,6\n";
+    assert_eq!(settled(uneven, "--layout counts").item.len(), 39);
+    let listed = "id;tally\n1;[2, 0, 0]\n2;[0, 1, 1]\n3;[0, 0, 2]\n";
+    assert_eq!(spelled_out(&settled(listed, "--layout counts"))[1..4], ["1 ? 0", "2 ? 1", "2 ? 2"]);
     let error = attempt("item,a,b\n1,0.5,0.5\n", &saying(&[(Setting::Layout, "counts")])).unwrap_err();
     assert!(error.to_string().contains("line 2: \"0.5\" is no count"), "{error}");
 }
@@ -92,6 +121,7 @@ fn a_list_with_a_repeat_is_votes_and_any_other_may_be_a_set() {
     let doubtful = "id,labels\n1,\"['y', 'x']\"\n2,['x']\n";
     assert_eq!(spelled_out(&settled(doubtful, "--layout vote-lists")), ["1 ? y", "1 ? x", "2 ? x"]);
     assert_eq!(spelled_out(&settled(doubtful, "--layout long")), ["1 ? x + y", "2 ? x"]);
+    assert_eq!(settled("id,said\n1,x;y;x\n2,y;y;y\n", "--layout vote-lists").item.len(), 6);
     let piped = attempt("id,said\n1,x|y|x\n", &saying(&[(Setting::Layout, "vote-lists")]));
     assert_eq!(piped.unwrap().value.item.len(), 3);
 }
@@ -111,6 +141,9 @@ fn a_second_header_and_a_row_of_totals_are_named() {
     let rows = table("", 6, |n| format!("q{n},{},{}", n % 3, n % 3));
     assert_eq!(settled(&format!("item,a,b\n(id),(0-2),(0-2){rows}"), "--where 'item!=(id)'").items.len(), 6);
     assert!(refusal(&format!("item,a,b{rows}Summe,6,6\n")).contains("line 8"));
+    for foot in ["Moyenne,1.5,1\nÉcart,0.8,0.8\n", "# positive,4,4\n"] {
+        assert!(refusal(&format!("item,a,b{rows}{foot}")).contains("looks like a summary"), "{foot}");
+    }
     assert_eq!(ratings(&format!("item,a,b{rows}q7,3,3\n")).value.items.len(), 7);
 }
 
@@ -119,6 +152,18 @@ fn several_files_are_one_for_each_rater() {
     let files = [("in/ana.csv", "id,mood\n1,x\n2,y\n"), ("in/bo.tsv", "ID\tMood\n2\tx\n")];
     let read = read(&files.map(|(name, text)| File { name, bytes: text.as_bytes() }), &Options::default());
     assert_eq!(spelled_out(&read.unwrap().value), ["1 ana x", "2 ana y", "2 bo x"]);
+}
+
+#[test]
+fn the_majority_or_a_model_is_not_taken_for_a_person() {
+    for name in ["majority_vote", "gpt-4o", "GOLD"] {
+        let text = format!("{LONG}1,{name},yes\n");
+        assert_eq!(settled(&text, &format!("--where 'rater!={name}'")).raters.len(), 2);
+        assert_eq!(settled(&text, "--rater-column rater").raters.len(), 3);
+    }
+    assert_eq!(ratings(&format!("{LONG}1,Claude,yes\n1,A3GPT5XQ,no\n")).value.raters.len(), 4);
+    let files = ["ana.csv", "gold.csv"].map(|name| File { name, bytes: b"id,mood\n1,x\n" });
+    assert!(read(&files, &Options::default()).unwrap_err().to_string().contains("'(file)!=gold'"));
 }
 
 proptest! {

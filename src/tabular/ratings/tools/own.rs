@@ -6,10 +6,12 @@ use crate::spelling::key;
 use crate::tabular::frame::Frame;
 use crate::tabular::ratings::{Layout, Options, Ratings};
 use crate::tabular::{Names, quoted};
-use crate::words::{counted, first_few};
+use crate::words::{among, counted, first_few};
 
 const LONG: [&str; 7] = ["participant", "cohort", "source", "measure", "item", "answer", "included"];
 const WIDE: [&str; 5] = ["participant", "cohort", "included", "standing", "failed_checks"];
+/// The measures of the built-in plan where people rate the model's decision.
+const BY_POLARITY: &str = "discard reason correction removal";
 
 pub fn fits(frame: &Frame) -> Result<bool> {
     let has = |names: &[&str]| names.iter().all(|name| frame.find(name).is_some());
@@ -67,6 +69,13 @@ pub fn keep_counted(frame: &mut Frame, options: &mut Options, notes: &mut Vec<St
             "{} is an export of Tacit. Left out, as in a report: {}.",
             frame.file_name,
             left_out.join("; ")
+        ));
+    }
+
+    if among(BY_POLARITY, cell(frame, "measure", 0)) {
+        notes.push(format!(
+            "{}: the built-in report settles this measure by polarity, and here it goes by plurality.",
+            frame.file_name
         ));
     }
 

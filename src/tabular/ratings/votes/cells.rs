@@ -83,25 +83,24 @@ impl Votes {
 
     fn add_counts(&mut self, frame: &Frame, roles: &Roles, items: &Ids) -> Result<()> {
         for row in 0..frame.rows() {
-            for column in roles.cells.iter().map(|&at| &frame.columns[at]) {
-                let (label, count) = match roles.count {
-                    Some(count) => (column.cell(row), frame.columns[count].cell(row)),
-                    None if column.name.ends_with(char::is_numeric) => {
-                        (column.name.as_str(), column.cell(row))
-                    }
-                    None => (last_part(&column.name), column.cell(row)),
-                };
+            let mut add = |label: &str, count: &str| {
                 let whole =
                     if spelling::is_missing(count, false) { Ok(0) } else { key(count).parse::<usize>() };
-                let no_count = |_| {
-                    frame.row_error(
-                        row,
-                        format!("{} is no count of votes. Give whole numbers.", quoted(count)),
-                    )
-                };
-                let cell = self.cells.intern(label);
-                (0..whole.map_err(no_count)?)
-                    .try_for_each(|_| self.add(frame, row, (items.of_row[row], 0), cell))?;
+                let problem = || format!("{} is no count of votes. Give whole numbers.", quoted(count));
+                let (whole, cell) =
+                    (whole.map_err(|_| frame.row_error(row, problem()))?, self.cells.intern(label));
+                (0..whole).try_for_each(|_| self.add(frame, row, (items.of_row[row], 0), cell))
+            };
+            for column in roles.cells.iter().map(|&at| &frame.columns[at]) {
+                let (name, cell) = (column.name.as_str(), column.cell(row));
+                match (roles.count, lists::members(cell)) {
+                    (Some(count), _) => add(cell, frame.columns[count].cell(row))?,
+                    (None, Some(counts)) => (0..)
+                        .zip(counts)
+                        .try_for_each(|(place, count): (u32, _)| add(&place.to_string(), &count))?,
+                    (None, None) if name.ends_with(char::is_numeric) => add(name, cell)?,
+                    (None, None) => add(last_part(name), cell)?,
+                }
             }
         }
         Ok(())
@@ -113,7 +112,7 @@ impl Votes {
             let is_bare = |cell: &&str| lists::members(cell).is_none();
             let has =
                 |&separator: &&str| column.values().filter(is_bare).any(|cell| cell.contains(separator));
-            let usual = ["|", ";", ",", " "]
+            let usual = lists::SEPARATORS
                 .into_iter()
                 .filter(|it| options.set_separator.as_deref() != Some(it))
                 .find(has);

@@ -1,22 +1,26 @@
 //! Rows that contradict each other, or that are no ratings.
 
+use std::collections::HashSet;
+
 use super::Votes;
 use crate::doubt::Setting;
 use crate::error::{Error, Result};
 use crate::spelling::{self, key, lists};
 use crate::tabular::frame::Frame;
-use crate::tabular::ratings::columns::is_bookkeeping;
+use crate::tabular::ratings::columns::{SAMPLED_ROWS, is_bookkeeping};
 use crate::tabular::ratings::ids::{Ids, repeated_pair};
 use crate::tabular::ratings::long::{or_divided, tells_raters};
 use crate::tabular::ratings::{Layout, Options, Roles};
 use crate::tabular::{plain_name, quoted};
 use crate::words::among;
 
-const SUMMARIES: &str = "total totals grandtotal sum mean average avg median";
+const SUMMARIES: &str = "total totals grandtotal sum mean average avg median sd std stdev";
 /// With fewer rows, none stands out.
 const FEWEST_ROWS: usize = 5;
 /// Second headers and totals are among this many rows at the top or the foot.
 const EDGE: usize = 2;
+/// A mean, a deviation and their like take up to this many rows.
+const FOOT: usize = 5;
 
 /// A second header, a row of units or a row of totals.
 pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Options) -> Result<()> {
@@ -37,7 +41,9 @@ pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Opt
         let is_said =
             options.layout == Some(Layout::Wide) || options.kept.iter().any(|kept| kept == name_of(row));
         let is_grid = roles.cells.len() > 1 || roles.layout == Layout::Wide;
-        if is_grid && !is_said && among(SUMMARIES, &plain_name(name_of(row))) {
+        let is_summary =
+            || among(SUMMARIES, &plain_name(name_of(row))) || is_footer(frame, roles, naming, row);
+        if is_grid && !is_said && is_summary() {
             let doubt = refusal(row, &format!("{} looks like a summary.", quoted(name_of(row))));
             return Err(doubt.or("it is an item", Setting::KeepLabel, [name_of(row)]).into());
         }
@@ -54,6 +60,23 @@ pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Opt
         }
     }
     Ok(())
+}
+
+/// Whether a row at the foot has numbers that no row in the body has, and they or its name are of another kind.
+fn is_footer(frame: &Frame, roles: &Roles, naming: Option<usize>, row: usize) -> bool {
+    let body = frame.rows().saturating_sub(FOOT).max(FEWEST_ROWS);
+    if row < body {
+        return false;
+    }
+    let (body, columns) = (0..body.min(SAMPLED_ROWS), || roles.cells.iter().map(|&at| &frame.columns[at]));
+    let usual: HashSet<&str> = columns().flat_map(|it| body.clone().map(|row| it.cell(row))).collect();
+    let is_fraction = |cell: &&str| spelling::value(&key(cell)).is_some_and(|number| number.fract() != 0.0);
+    let is_new = |cell: &&str| !usual.contains(cell) && cell.contains(char::is_numeric);
+    let new: Vec<&str> = columns().map(|column| column.cell(row)).filter(is_new).collect();
+    let is_numbered =
+        |row: usize| naming.is_some_and(|at| frame.columns[at].cell(row).contains(char::is_numeric));
+    let has_first_fractions = new.iter().any(is_fraction) && !usual.iter().any(is_fraction);
+    !is_numbered(row) && !new.is_empty() && (has_first_fractions || body.clone().all(is_numbered))
 }
 
 /// The cells of `row`, if it is the only one with any of them, and they are of another kind than the rest.

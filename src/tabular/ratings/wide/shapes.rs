@@ -49,20 +49,26 @@ pub fn refuse_counts(columns: &Columns, cells: &[usize]) -> Result<()> {
     let Some(sums) = row_sums(columns, cells).filter(|_| cells.len() > 1 && rows >= FEWEST_ROWS) else {
         return Ok(());
     };
-    let (mut spread, mut lowest) = (0.0, f64::INFINITY);
+    let (mut spread, mut lowest, mut highest) = (0.0, f64::INFINITY, 0.0);
     for column in cells.iter().filter_map(|&at| numbers(columns, at)) {
         spread += variance(column.iter().map(|number| number.unwrap_or(0.0)));
-        lowest = column.into_iter().flatten().fold(lowest, f64::min);
+        lowest = column.iter().flatten().copied().fold(lowest, f64::min);
+        highest = column.into_iter().flatten().fold(highest, f64::max);
     }
     let ratio = variance(sums.iter().map(|&(sum, _)| sum)) / spread;
     let has_gaps = sums.iter().any(|&(_, filled)| filled < cells.len());
-    let is_tally = |&at: &usize| has_word(columns.name(at), TALLIES) && !has_word(columns.name(at), PERSON);
-    let has_bare_names = cells.iter().all(|&at| !columns.name(at).contains(|c: char| c.is_ascii_digit()));
-    // Three standard errors below what raters who answer at random would give.
+    let is_tally = |&at: &usize| has_word(columns.name(at), TALLIES);
+    let has_bare_names = cells.iter().all(|&at| {
+        !columns.name(at).contains(|c: char| c.is_ascii_digit()) && !has_word(columns.name(at), PERSON)
+    });
+    // Every item has some vote, where raters who often give 0 would now and then all do so.
+    let is_likely = has_bare_names && highest > 2.0 && sums.iter().all(|&(sum, _)| sum > 1.0);
+    // Standard errors below what raters who answer at random would give.
+    let errors = if is_likely { 1.0 } else { 3.0 };
     let is_opposed = rows >= 2 * FEWEST_ROWS
         && !has_gaps
         && lowest == 0.0
-        && ratio < (1.0 - 3.0 * (2.0 / rows as f64).sqrt()).max(0.2);
+        && ratio < (1.0 - errors * (2.0 / rows as f64).sqrt()).max(0.2);
     let is_named = has_bare_names && cells.iter().filter(|at| is_tally(at)).count() * 2 > cells.len();
     if lowest < 0.0 || !(ratio < 1e-3 || is_opposed || is_named) {
         return Ok(());

@@ -40,9 +40,9 @@ struct Attempt {
 pub fn routes(table: &mut Table) {
     table
         .open_to(Role::Organiser)
-        .get("/ratings", page)
-        .upload("/ratings/file", MAX_MEBIBYTES, upload)
-        .post("/ratings", check);
+        .get("/cohorts/ratings", page)
+        .upload("/cohorts/ratings/file", MAX_MEBIBYTES, upload)
+        .post("/cohorts/ratings", check);
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
@@ -72,38 +72,38 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     if form.is_ticked("forget") {
         said.clear();
     }
-    let (cohort, (options, measure)) = (form.name("cohort", "cohort"), options(&form, &said));
+    let (cohort, options) = (form.name("cohort", "cohort"), options(&form, &said));
     // Nothing is stored under a reading that its owner has not seen.
-    let reading = digest::of(&format!("{options:?} {measure:?}"));
+    let reading = digest::of(&format!("{options:?}"));
     let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_sound();
     let (store, study, table) =
         (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
     let (now, into) = (visit.now, if form.is_sound() { cohort.clone() } else { "imported".to_owned() });
-    let tried = aside::run(async move || {
+    let tried = aside::queue(async move || {
         let frame = Frame::of_item_table(&tables::fetch(&store, &table).await?.table);
         let raw = preview(&frame, None);
         let Read { value: ratings, notes } = match ratings::of_frame(frame, &options) {
             Ok(read) => read,
             Err(error) => return Ok(Attempt { preview: raw, notes: Vec::new(), outcome: Err(error) }),
         };
-        let request = Request {
-            study: &study,
-            cohort: &into,
-            ratings: &ratings,
-            measure: measure.as_deref(),
-            confirmed,
-        };
+        let request =
+            Request { study: &study, cohort: &into, ratings: &ratings, options: &options, confirmed };
         let outcome = importing::import(&store, &request, now).await;
         Ok(Attempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
     });
-    let Some(Attempt { preview, notes, outcome }) = form.accept("file", tried.await)? else {
-        return show_upload(&visit, &form).await;
+    let Attempt { preview, notes, outcome } = match tried.await {
+        // As after a second press of the button.
+        Err(Error::NotFound(_)) => {
+            let message = "That file has been imported, or was uploaded over a day ago.";
+            return visit.flash(message, "/cohorts").await;
+        }
+        tried => tried?,
     };
 
     let mut view = json!({
         "preview": preview,
         "notes": notes.iter().map(|note| note.split(" If ").next()).collect::<Vec<_>>(),
-        "said": said.iter().map(|(case, ..)| sentence(&format!("{case}."))).collect::<Vec<_>>(),
+        "said": said.iter().map(|(case, _, values)| sentence(&format!("{case}: {}.", values.join(", ")))).collect::<Vec<_>>(),
         "layouts": std::iter::once(["", "As it appears to be"]).chain(Layout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
         "doubt": null,
         "report": null,
@@ -123,7 +123,7 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 async fn finish(visit: &StudyVisit, report: &Report, table: &str) -> Result<HttpResponse> {
     forget(visit.store(), table).await?;
     if report.ratings.new == 0 {
-        return visit.flash(&report.outcome(), &format!("{}/cohorts", visit.home())).await;
+        return visit.flash(&report.outcome(), "/cohorts").await;
     }
     let action = format!("imported {} into {}", counted(report.ratings.new, "rating"), report.cohort);
     visit.done(&action, &report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
@@ -138,24 +138,24 @@ async fn forget(store: &Store, table: &str) -> Result<()> {
     db.commit().await
 }
 
-/// The options, and the measure if one was chosen.
-fn options(form: &Form, said: &Said) -> (Options, Option<String>) {
-    let (mut options, mut measure) = (Options { dialect: dialect(form), ..Options::default() }, None);
+fn options(form: &Form, said: &Said) -> Options {
+    let mut options = Options { dialect: dialect(form), ..Options::default() };
     for (_, setting, values) in said {
         values.iter().for_each(|value| options.set(*setting, value));
-        measure = values.first().filter(|_| *setting == Setting::Measure).cloned().or(measure);
     }
     for (column, role) in form.starting_with(USE) {
         serde_json::from_value(role.into()).into_iter().for_each(|setting| options.set(setting, column));
     }
     options.layout = Layout::named(form.text("layout")).or(options.layout);
     options.missing.extend(marks(form));
-    (options, measure)
+    options
 }
 
 fn preview(frame: &Frame, roles: Option<&Roles>) -> Value {
     let named = roles.map(Roles::named).unwrap_or_default();
-    let role = |at: usize| named.iter().find(|(_, columns)| columns.contains(&at)).map(|&(role, _)| role);
+    let role = |at: usize| {
+        named.iter().find(|(_, columns)| columns.contains(&at)).map(|&(role, _)| role.trim_end_matches('s'))
+    };
     let shown =
         || frame.columns.iter().enumerate().filter(|(_, column)| !column.is_unnested).take(MAX_SHOWN_COLUMNS);
     let columns = shown().map(|(at, column)| json!({ "name": column.name, "field": format!("{USE}{}", column.name), "role": role(at) }));

@@ -1,0 +1,101 @@
+//! What participants see of each row of a study's table, to compare with the texts beside the ratings.
+
+use std::collections::HashMap;
+
+use crate::compose;
+use crate::doubt::Setting;
+use crate::error::Result;
+use crate::item_table::ItemTable;
+use crate::store::Store;
+use crate::store::studies::Study;
+use crate::study::{drafting, tables};
+use crate::tabular::heading::last_part;
+use crate::tabular::ratings::{Options, Ratings};
+use crate::tabular::{plain_name, quoted};
+
+/// Empty for a study that is not of a table.
+#[derive(Default)]
+pub struct Texts {
+    pub table: ItemTable,
+    /// By row.
+    pub ids: Vec<String>,
+    pub shown: Vec<usize>,
+    row_of_id: HashMap<String, usize>,
+    /// The columns of the two answers, in a comparison.
+    sides: Option<(usize, usize)>,
+}
+
+impl Texts {
+    pub async fn of(store: &Store, study: &Study) -> Result<Self> {
+        let published = store.read().await?.publications(study.id).await?.pop();
+        let Some(draft) = published.map(|it| it.draft).filter(|draft| draft.table.is_some()) else {
+            return Ok(Self::default());
+        };
+        let table = tables::of(store, &draft).await?.table;
+        let (ids, shown) = compose::identities(&draft.definition, &drafting::template(&draft)?, &table)?;
+        let choice = draft.definition.table.unwrap_or_default();
+        let sides = table.column(&choice.a).ok().zip(table.column(&choice.b).ok());
+        Ok(Self { row_of_id: ids.iter().cloned().zip(0..).collect(), table, ids, shown, sides })
+    }
+
+    /// Two data sets often have the same ids. `items` gives the study's id for each rated item.
+    pub fn refuse_others(&self, ratings: &Ratings, items: &[Option<&str>], options: &Options) -> Result<()> {
+        let frame = &ratings.frame;
+        let names: Vec<String> =
+            self.shown.iter().map(|&at| plain_name(last_part(&self.table.columns[at]))).collect();
+        for (at, column) in frame.columns.iter().enumerate() {
+            let is_ignored = options.ignored.iter().any(|name| frame.find(name) == Some(at));
+            if is_ignored
+                || ratings.roles.cells.contains(&at)
+                || !names.contains(&plain_name(last_part(&column.name)))
+            {
+                continue;
+            }
+            for (&row, id) in
+                ratings.row_of_item.iter().zip(items).filter_map(|(row, id)| Some((row, (*id)?)))
+            {
+                let cell = column.cell(row as usize);
+                if !cell.is_empty() && !self.shown.iter().any(|&shown| self.has(id, shown, cell)) {
+                    let problem =
+                        format!("the study's item {} does not have the text {}.", quoted(id), quoted(cell));
+                    let doubt = frame.row_doubt(row as usize, problem);
+                    return Err(doubt
+                        .or("the ids are right all the same", Setting::IgnoreColumn, [&column.name])
+                        .into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells whether a row of the ratings has the two answers of the item with this id the other way round.
+    pub fn traded_rows(&self, ratings: &Ratings, items: &[Option<&str>]) -> impl Fn(usize, &str) -> bool {
+        let rated =
+            || ratings.row_of_item.iter().zip(items).filter_map(|(&row, id)| Some((row as usize, (*id)?)));
+        let first = self.sides.and_then(|(a, b)| {
+            let mut columns: Vec<_> = ratings.frame.columns.iter().collect();
+            columns.retain(|column| {
+                let is_answer =
+                    |&(row, id): &(usize, &str)| [a, b].iter().any(|&at| self.has(id, at, column.cell(row)));
+                rated().take(100).filter(is_answer).count() * 2 > rated().take(100).count()
+            });
+            // `answer_a` sorts before `answer_b`, as `left` does before `right`.
+            columns
+                .iter()
+                .copied()
+                .min_by_key(|column| plain_name(&column.name))
+                .filter(|_| columns.len() == 2)
+        });
+        move |row, id| {
+            first.zip(self.sides).is_some_and(|(first, (a, b))| {
+                self.has(id, b, first.cell(row)) && !self.has(id, a, first.cell(row))
+            })
+        }
+    }
+
+    /// Tools change a text's spaces, quotation marks and case.
+    fn has(&self, id: &str, column: usize, text: &str) -> bool {
+        let own = self.row_of_id.get(id).map(|&row| &self.table.rows[row].cells[column]);
+        own.is_some_and(|own| own == text || plain_name(own) == plain_name(text))
+    }
+}
