@@ -20,8 +20,8 @@ pub fn is_missing(cell: &str, keep_na: bool) -> bool {
 /// Equal for two spellings of one label.
 pub fn key(label: &str) -> String {
     let visible = label.nfkc().filter(|&c| !is_invisible(c));
-    let plain: String = visible.map(|c| if c == '\u{2212}' { '-' } else { c }).collect();
-    let spaced = one_line(&plain);
+    let plain = visible.map(|c| if c == '\u{2212}' { '-' } else { c });
+    let spaced = if label.is_ascii() { one_line(label) } else { one_line(&plain.collect::<String>()) };
     let bare = undecorated(&spaced);
     number(bare).unwrap_or_else(|| bare.to_lowercase())
 }

@@ -17,6 +17,7 @@ const UNITS: [&str; 4] = ["/", " out of ", " star", " point"];
 const POLAR: &str = "yes no true false correct incorrect pass fail safe unsafe";
 /// These make "Yes - partly" a label of its own.
 const DEGREES: &str = "but partly partially mostly fully somewhat slightly minor major with";
+const MAX_STATEMENTS: usize = 50;
 const MAX_VERDICT_BYTES: usize = 80;
 const MAX_WORDS_IN_NEW_VERDICT: usize = 3;
 
@@ -109,16 +110,25 @@ fn after_thinking(cell: &str) -> &str {
 
 /// `text` itself, or its twin: `True` for `1`, `01` for `1`, or `4/5` for `4`.
 fn known(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
-    let (whole, bare) = (key(text), key(text.trim_matches(WRAPPING)));
-    let is_binary = !is_label("2");
+    let (whole, inner) = (key(text), text.trim_matches(WRAPPING));
+    if is_label(&whole) {
+        return Some(whole);
+    }
+    if inner.len() > MAX_VERDICT_BYTES {
+        return None;
+    }
+    let bare = if inner.len() < text.len() { key(inner) } else { whole };
     let twin = match bare.as_str() {
-        "true" if is_binary => "1",
-        "false" if is_binary => "0",
+        "true" if !is_label("2") => "1",
+        "false" if !is_label("2") => "0",
         "1" => "true",
         "0" => "false",
-        other => score(other).unwrap_or(unpadded(other)),
+        other if other.starts_with(|c: char| c.is_numeric() || c == '-') => {
+            score(other).unwrap_or(unpadded(other))
+        }
+        other => other,
     };
-    [whole, bare.clone(), key(twin)].into_iter().find(|key| is_label(key))
+    [Some(bare.clone()), (twin != bare).then(|| key(twin))].into_iter().flatten().find(|key| is_label(key))
 }
 
 /// The number of `4/5`, `4 out of 5` or `4 stars`.
@@ -132,8 +142,8 @@ fn score(text: &str) -> Option<&str> {
 fn leading(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
     let is_numbered_list = text.starts_with("1. ") && (text.contains("\n2. ") || text.contains(" 2. "));
     let verdict = |(head, rest): (&str, &str)| {
-        let next = splits(rest).next().map_or(rest, |(next, _)| next);
         let label = known(head, is_label)?;
+        let next = splits(rest).next().map_or(rest, |(next, _)| next);
         known(next, is_label).is_none_or(|next| next == label).then_some(label)
     };
     splits(text).filter(|_| !is_numbered_list).filter_map(verdict).last()
@@ -141,15 +151,21 @@ fn leading(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
 
 /// What follows each lead-in or `[[` in `text`. "The answer is" counts as one `in_sentences`.
 fn statements(text: &str, in_sentences: bool) -> Vec<&str> {
-    let lower = text.to_ascii_lowercase();
-    let after = |word| lower.match_indices(word).map(move |(at, word)| &text[at + word.len()..]);
-    let announced = LEAD_INS.split(' ').flat_map(after).filter_map(|rest| {
-        let rest = rest.trim_start_matches(['*', '"', '\'']);
-        rest.strip_prefix([':', '>', ']', '{']).or(rest.strip_prefix(" is ").filter(|_| in_sentences))
-    });
-    let ends = ["</", "}", "]]", ",\""];
-    let cut = |rest| ends.iter().fold(rest, |rest, end| str::split(rest, end).next().unwrap_or(rest));
-    announced.chain(after("[[")).map(|rest| cut(rest).trim_matches(WRAPPING)).collect()
+    let is_lead_in = |before: &str| {
+        let word = before.trim_end_matches(['*', '"', '\'']).rsplit(|c: char| !c.is_alphabetic()).next();
+        word.is_some_and(|word| LEAD_INS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
+    };
+    let joints = [":", ">", "]", "{", " is "];
+    let statement = |(at, _): (usize, &str)| {
+        let (before, after) = text.split_at(at);
+        let joined =
+            joints[..4 + usize::from(in_sentences)].iter().find_map(|joint| after.strip_prefix(joint));
+        let rest = after.strip_prefix("[[").or(joined.filter(|_| is_lead_in(before)))?;
+        let is_end = |&at: &usize| ["</", "}", "]]", ",\""].iter().any(|end| rest[at..].starts_with(end));
+        let end = rest.match_indices(['<', '}', ']', ',']).map(|(at, _)| at).find(is_end);
+        Some(rest[..end.unwrap_or(rest.len())].trim_matches(WRAPPING))
+    };
+    text.match_indices([':', '>', ']', '{', ' ', '[']).filter_map(statement).take(MAX_STATEMENTS).collect()
 }
 
 /// The last of several lines, or the end of "On a scale of 1 to 5: 4".
@@ -160,8 +176,8 @@ fn closing(text: &str) -> Option<&str> {
 
 /// What stands before and after each break near the start of `text`.
 fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let starts = text.char_indices().map(|(at, _)| at).skip(1).take_while(|&at| at <= MAX_VERDICT_BYTES);
-    starts.filter_map(|at| {
+    let starts = text.char_indices().skip(1).take_while(|&(at, _)| at <= MAX_VERDICT_BYTES);
+    starts.filter(|(_, c)| !c.is_alphanumeric()).filter_map(|(at, _)| {
         let rest = BREAKS.iter().find_map(|mark| text[at..].strip_prefix(mark))?;
         Some((text[..at].trim_end(), rest.trim_start()))
     })

@@ -108,8 +108,10 @@ impl Parameters {
         for matrix in self.errors.chunks_mut(labels * labels) {
             for truth in 0..labels {
                 let total: f64 = matrix[truth..].iter().step_by(labels).map(|count| count.max(FLOOR)).sum();
+                // With many labels, nearly every count is at the floor.
+                let floor = (FLOOR / total).ln();
                 for count in matrix[truth..].iter_mut().step_by(labels) {
-                    *count = (count.max(FLOOR) / total).ln();
+                    *count = if *count > FLOOR { (*count / total).ln() } else { floor };
                 }
             }
         }

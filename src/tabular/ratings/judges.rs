@@ -1,6 +1,7 @@
 //! Models' labels and the true ones, from their own files or from columns beside the ratings.
 
 mod choosing;
+mod doubts;
 mod matching;
 
 use std::path::Path;
@@ -11,10 +12,8 @@ use super::labels::models::{self, Verdict};
 use super::labels::people::respelled;
 use super::tools::{self, Condition};
 use super::{File, Options, Ratings, sources, votes};
-use crate::doubt::{Doubt, Setting};
 use crate::error::{Error, Result};
 use crate::reading::Reading;
-use crate::spelling::key;
 use crate::tabular::frame::Frame;
 use crate::tabular::{Read, quoted};
 use crate::words::{counted, first_few};
@@ -143,7 +142,8 @@ impl Reader<'_> {
         let rated = || {
             matched.row_of_item.iter().flatten().map(|&row| (row, &verdicts[column.codes()[row] as usize]))
         };
-        self.refuse_doubts(frame, at, rated())?;
+        let people: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
+        doubts::refuse(frame, at, &people, rated())?;
 
         let (known_before, labels) = (self.ratings.labels.len(), &mut self.ratings.labels);
         let mut by_code = vec![None; verdicts.len()];
@@ -206,65 +206,6 @@ impl Reader<'_> {
         let failed =
             (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
         Ok((Judged { name, failed: failed.collect(), labels: given }, reading))
-    }
-
-    fn refuse_doubts<'v>(
-        &self,
-        frame: &Frame,
-        at: usize,
-        rated: impl Iterator<Item = (usize, &'v Verdict)>,
-    ) -> Result<()> {
-        let people = || first_few(self.ratings.labels.iter().take(self.used_by_raters).map(quoted));
-        let (mut known, mut foreign) = (0, Vec::new());
-        for (row, verdict) in rated {
-            let doubt = |cell: &str| {
-                let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), people());
-                frame.row_doubt(row, problem)
-            };
-            let (cell, doubt) = match verdict {
-                Verdict::Doubtful(cell) => (cell, doubt(cell)),
-                Verdict::Like(cell) => (cell, self.or_each_label(doubt(cell), cell)),
-                Verdict::Known(_) => {
-                    known += 1;
-                    continue;
-                }
-                Verdict::New(_) | Verdict::Unreadable => {
-                    foreign.push(row);
-                    continue;
-                }
-                Verdict::Failure => continue,
-            };
-            let doubt = doubt.or("it means that the model failed", Setting::Missing, [cell]);
-            return Err(doubt.or("it is a label of its own", Setting::KeepLabel, [cell]).into());
-        }
-        if foreign.len() <= known {
-            return Ok(());
-        }
-        let mut cells: Vec<&str> = foreign.iter().map(|&row| frame.columns[at].cell(row)).collect();
-        cells.sort_unstable();
-        cells.dedup();
-        let (name, shown) = (frame.names([at]), first_few(cells.iter().copied().map(quoted)));
-        let problem = format!(
-            "most cells of {name} are none of people's labels. It has {shown}, and people gave {}.",
-            people()
-        );
-        cells.truncate(8);
-        let example = format!("{}={}", cells[0], self.ratings.labels.name(0));
-        let doubt = frame.row_doubt(foreign[0], problem).or(
-            "they are other words for people's labels, say so for each as in this example",
-            Setting::Read,
-            [example],
-        );
-        Err(doubt.or("they are labels of their own", Setting::KeepLabel, cells).into())
-    }
-
-    /// Adds that `cell` may mean one of people's labels, of which those come first that begin as it does.
-    fn or_each_label(&self, doubt: Doubt, cell: &str) -> Doubt {
-        let mut labels: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
-        labels.sort_by_key(|label| key(label).chars().next() != key(cell).chars().next());
-        labels.iter().take(6).fold(doubt, |doubt, label| {
-            doubt.or(format!("it means {}", quoted(label)), Setting::Read, [format!("{cell}={label}")])
-        })
     }
 }
 

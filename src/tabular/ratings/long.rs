@@ -1,31 +1,25 @@
 //! Tables with a row for each rating: which column is the rater, and which the label.
 
-use std::collections::HashMap;
+mod items;
+mod raters;
 
-use super::columns::{
-    Columns, FEW_LABELS, ITEM, LABEL, PERSON, RATER, REFERENCE, is_bookkeeping, is_open, is_prose,
-    mostly_within, names_model,
-};
+pub use self::items::or_divided;
+use self::items::{refuse_division, refuse_id_of_rows};
+pub use self::raters::refuse_others_among_people;
+use self::raters::{refuse_labels_as_raters, refuse_unnamed_rater};
+use super::columns::{Columns, FEW_LABELS, LABEL, RATER, is_bookkeeping, is_open, is_prose};
 use super::ids::{Ids, repeated_pair};
-use super::layout::refuse_peers;
-use super::tools::Condition;
-use super::{Layout, Options, Roles};
-use crate::doubt::{Doubt, Setting};
+use super::{Layout, Roles};
+use crate::doubt::Setting;
 use crate::error::Result;
 use crate::spelling;
-use crate::tabular::frame::{Column, Frame};
-use crate::tabular::heading::{has_word, last_part};
-use crate::tabular::{plain_name, quoted};
-use crate::words::{among, first_few};
+use crate::tabular::frame::Column;
+use crate::tabular::plain_name;
+use crate::words::among;
 
-/// Names of a column that tells apart the things that were rated under one id.
-const DIVISIONS: &str = "system systemid systemname model modelid modelname generator criterion aspect dimension \
-    metric attribute measure question questionid";
 const COUNTS: &str = "count counts n votes nvotes numvotes freq frequency tally";
 /// A column on which raters agree so far beyond chance is about the item.
 const CLEAR_AGREEMENT: f64 = 0.3;
-/// With fewer items, an even split may be chance.
-const FEWEST_SPLIT_ITEMS: usize = 5;
 
 pub fn roles(columns: &Columns, mut roles: Roles, free: &[usize], items: &Ids) -> Result<Roles> {
     let mut free = free.to_vec();
@@ -162,154 +156,7 @@ fn is_measured(column: &Column) -> bool {
     numbers().count() > FEW_LABELS || numbers().any(|number| (2.0 * number).fract() != 0.0)
 }
 
-/// A column called `judge` may hold a judge's labels.
-fn refuse_labels_as_raters(columns: &Columns, rater: usize, label: usize, items: &Ids) -> Result<()> {
-    let names = columns.keys(rater);
-    // Raters are often numbered as the labels are.
-    let is_numbered = names.iter().all(|name| spelling::value(name).is_some() || name.len() == 1);
-    let signs = [is_numbered, items.repeat(), RATER.rank(columns.name(rater)) < Some(2)];
-    let is_surely_rater = signs.into_iter().filter(|&sign| sign).count() > 1;
-    if is_surely_rater || !mostly_within(&names, &columns.keys(label)) {
-        return Ok(());
-    }
-    if !items.repeat() && columns.label.is_none() {
-        refuse_peers(columns, label, &[rater])?;
-    }
-    let name = columns.name(rater);
-    let doubt =
-        columns.frame.doubt(format!("{} holds labels, where raters' names were expected.", quoted(name)));
-    let doubt = doubt.or("they are a model's labels", Setting::AgainstColumn, [name]);
-    let doubt = doubt.or("the table names no raters", Setting::RaterColumn, [""]);
-    Err(doubt.or("they are raters' names", Setting::RaterColumn, [name]).into())
-}
-
-/// The majority, the true label or a model may have rows of its own, as if it were a rater.
-pub fn refuse_others_among_people(frame: &Frame, rater: usize, options: &Options) -> Result<()> {
-    let column = &frame.columns[rater];
-    let is_chosen_by =
-        |text: &String| Condition::parse(text).is_ok_and(|it| frame.find(it.column) == Some(rater));
-    let is_other = |name: &&str| {
-        // An id such as `A3GPT5XQ` has every word in it now and then, and some people are called Claude.
-        let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
-        let is_given_name = among("ai claude gemma", &name.to_lowercase());
-        first.len() > 2 && !is_given_name && (among(REFERENCE, &first) || names_model(&first))
-    };
-    let others: Vec<&str> = column.values().filter(is_other).collect();
-    if others.is_empty() || others.len() == column.distinct() || options.conditions.iter().any(is_chosen_by) {
-        return Ok(());
-    }
-    let names = first_few(others.iter().map(|name| quoted(name)));
-    let doubt = frame.doubt(format!("among the raters, {names} may be no person."));
-    let without = others.iter().map(|name| format!("{}!={name}", column.name));
-    let doubt = doubt.or("only the others are raters", Setting::Where, without);
-    Err(doubt.or("all of them are raters", Setting::RaterColumn, [&column.name]).into())
-}
-
 /// Whether no item has one of its cells twice.
 pub fn tells_raters(column: &Column, items: &Ids) -> bool {
     column.filled() == items.of_row.len() && repeated_pair(&items.of_row, column.codes()).is_none()
-}
-
-fn refuse_unnamed_rater(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
-    let recurs =
-        |at: usize| columns.at(at).distinct() < columns.frame.rows() || has_word(columns.name(at), PERSON);
-    let is_likely = |&at: &usize| items.repeat() && recurs(at) && tells_raters(columns.at(at), items);
-    let Some(likely) = free.iter().copied().find(is_likely) else { return Ok(()) };
-    let (name, both) = (columns.name(likely), [&roles.item[..], &[likely]].concat());
-    let doubt = (columns
-        .frame
-        .doubt(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))
-    .or("it names the rater", Setting::RaterColumn, [name])
-    .or("it is part of the item's name", Setting::ItemColumn, columns.names(&both));
-    Err(doubt.or("the table names no raters", Setting::RaterColumn, [""]).into())
-}
-
-/// A database gives each rating an id of its own, and then another column names the item.
-fn refuse_id_of_rows(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
-    let ([item], false) = (&roles.item[..], items.repeat()) else { return Ok(()) };
-    let texts: Vec<usize> = free.iter().copied().filter(|&at| is_prose(columns.at(at))).collect();
-    let could_be_item = |&at: &usize| {
-        let (column, others) = (columns.at(at), Ids::of(columns.frame, &[at]));
-        let is_named = is_prose(column) || ITEM.rank(&column.name).is_some() || has_word(&column.name, "id");
-        let is_shared = column.distinct() * 3 <= column.filled() * 2;
-        let is_one_thing = || texts.iter().all(|&text| others.difference_in(columns.at(text)).is_none());
-        is_shared
-            && match roles.rater {
-                Some(rater) => {
-                    (is_named || column.distinct() > 3) && tells_raters(columns.at(rater), &others)
-                }
-                None => is_named && is_one_thing(),
-            }
-    };
-    let others: Vec<usize> = free.iter().copied().filter(could_be_item).collect();
-    let Some(&other) = others.first() else { return Ok(()) };
-    let (id, name) = (columns.quoted(*item), columns.quoted(other));
-    let doubt =
-        columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
-    Err(columns.or_each(doubt, &[others, vec![*item]].concat(), "names the item", Setting::ItemColumn).into())
-}
-
-/// Where each rater saw one system's answer to a question, no rating repeats, and yet the id is not the item.
-fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
-    for &at in free {
-        let (column, name) = (columns.at(at), plain_name(last_part(columns.name(at))));
-        let Some(rows) = items.difference_in(column) else { continue };
-        let is_shown_text = || {
-            let is_shared =
-                column.distinct() * 3 <= column.filled() * 2 && column.filled() == columns.frame.rows();
-            is_shared && !is_bookkeeping(&column.name) && is_prose(column)
-        };
-        let is_planned = || !is_bookkeeping(&column.name) && splits_evenly(columns, roles, at, items);
-        if among(DIVISIONS, &name) || is_shown_text() || is_planned() {
-            let (item, cells) = (
-                quoted(items.names.name(items.of_row[rows.0])),
-                [rows.0, rows.1].map(|row| quoted(column.cell(row))),
-            );
-            let problem = format!(
-                "item {item} has {} in {} here, and {} on {}.",
-                cells[1],
-                columns.quoted(at),
-                cells[0],
-                columns.frame.line_name(rows.0)
-            );
-            let doubt = or_divided(
-                columns.frame.row_doubt(rows.1, problem),
-                &columns.names(&roles.item),
-                column,
-                rows.0,
-            );
-            return Err(doubt
-                .or("they are ratings of one thing", Setting::IgnoreColumn, [&column.name])
-                .into());
-        }
-    }
-    Ok(())
-}
-
-/// Whether every item has each of the column's cells equally often, and not because of who rated it.
-fn splits_evenly(columns: &Columns, roles: &Roles, at: usize, items: &Ids) -> bool {
-    let (frame, column) = (columns.frame, columns.at(at));
-    let is_of_rater =
-        roles.rater.is_some_and(|rater| Ids::of(frame, &[rater]).difference_in(column).is_none());
-    let parts = items.len() * column.distinct();
-    if is_of_rater || items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() {
-        return false;
-    }
-    let mut sizes = HashMap::new();
-    items.of_row.iter().zip(column.codes()).for_each(|part| *sizes.entry(part).or_insert(0) += 1);
-    sizes.len() == parts && sizes.values().all(|&size| size * parts == frame.rows())
-}
-
-/// Adds the readings in which `column` tells apart the rows of one id.
-pub fn or_divided(doubt: Doubt, item: &[&str], column: &Column, row: usize) -> Doubt {
-    let (name, cell) = (column.name.as_str(), column.cell(row));
-    let doubt = doubt.or(
-        format!("{} is part of the item's name", quoted(name)),
-        Setting::ItemColumn,
-        [item, &[name]].concat(),
-    );
-    if is_prose(column) {
-        return doubt;
-    }
-    doubt.or(format!("only the rows with {} count", quoted(cell)), Setting::Where, [format!("{name}={cell}")])
 }

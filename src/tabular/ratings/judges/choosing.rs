@@ -41,6 +41,9 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
         !matched.item.contains(&at) && !frame.columns[at].is_unnested && frame.columns[at].distinct() > 0
     };
     let free: Vec<usize> = (0..frame.columns.len()).filter(is_free).collect();
+    if let [only] = free[..] {
+        return Ok(vec![only]);
+    }
     let is_named = |at: usize| {
         LABEL.rank(name(at)).is_some() || options.label.as_ref().and_then(|it| frame.find(it)) == Some(at)
     };

@@ -114,22 +114,29 @@ fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Resu
     let keys: BTreeSet<&str> = found.iter().map(|(key, _)| key.as_str()).collect();
     let numbers: Vec<f64> = keys.iter().filter_map(|key| spelling::value(key)).collect();
     let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 > keys.len());
-    let is_gap = |key: &str| match spelling::value(key) {
+    let is_gap = |key: &str, count: usize| match spelling::value(key) {
         Some(number) if numbers.len() > 1 => off.contains(&number),
         Some(_) => keys.len() > 2 && !keys.contains("+") && among(GAPS, key),
         None if is_mark(key) => !keys.contains("+"),
-        None if is_scale => is_failure(key) || !(key.contains(char::is_numeric) || is_binary(key)),
+        // `5+` is a step of the scale, and a lone `about 2` is not.
+        None if is_scale && key.contains(char::is_numeric) => {
+            is_failure(key) || (count == 1 && key.contains([' ', '?']))
+        }
+        None if is_scale => !is_binary(key),
         None => among(GAPS, key) || says_absent(key),
     };
     let mut gaps: Vec<_> =
-        found.iter().filter(|(key, _)| is_gap(key) && !labels.kept.contains(key)).collect();
+        found.iter().filter(|(key, used)| is_gap(key, used.count) && !labels.kept.contains(key)).collect();
     gaps.dedup_by_key(|(key, _)| key);
     let Some((_, first)) = gaps.first() else { return Ok(()) };
     let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
-    let doubt =
+    let mut doubt =
         frame.row_doubt(first.first_row, problem).or("that means no rating", Setting::Missing, &marks);
+    for number in marks[0].split([' ', '?']).filter(|part| *part != marks[0] && keys.contains(part)) {
+        doubt = doubt.or(format!("it means {number}"), Setting::Read, [format!("{}={number}", marks[0])]);
+    }
     Err(doubt.or("that is a label", Setting::KeepLabel, &marks).into())
 }
 

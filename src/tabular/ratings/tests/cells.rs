@@ -68,6 +68,7 @@ fn a_mark_that_may_mean_no_rating_is_asked_about() {
         assert_eq!(labels(&settled(&text, &format!("--missing{typed}"))), ["1", "2", "3"]);
         assert_eq!(settled(&text, &format!("--keep-label{typed}")).label.len(), 4);
     }
+    assert_eq!(labels(&settled(&column(&["1", "about 2", "2"]), "--read 'about 2=2'")), ["1", "2", "2"]);
     for mark in ["skip", "undefined", "0", "'not rated'"] {
         let text = column(&["cat", mark.trim_matches('\''), "dog"]);
         assert_eq!(labels(&settled(&text, &format!("--missing {mark}"))), ["cat", "dog"]);

@@ -114,6 +114,9 @@ fn a_cell_that_may_be_a_failure_or_another_spelling_is_asked_about() {
     }
     assert_eq!(after(WORDS, &cells(["True", "no", "no", "no"]), "--read True=yes"), ["m: yes no no no"]);
     assert_eq!(after(WORDS, &cells(["Hardly yes", "no", "no", "no"]), "'Hardly yes=no'"), ["m: no no no no"]);
+    let people = table("item,rater,label", 8, |n| format!("{n},a,{}", ["yes", "no"][n % 2]));
+    let judge = table("item,label", 8, |n| format!("{n},{}", ["yes", "wrong"][n % 2]));
+    assert_eq!(after(&people, &judge, "--read wrong=no"), ["m: no yes no yes no yes no yes"]);
     let other_words = compare(WORDS, &cells(["good", "bad", "bad", "good"]), &Options::default());
     assert!(other_words.err().unwrap().to_string().contains("none of people's labels"));
 }

@@ -1,0 +1,85 @@
+//! A model's cells that may be other words for people's labels, or failures.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::doubt::{Doubt, Setting};
+use crate::error::{Error, Result};
+use crate::spelling::{key, value};
+use crate::tabular::frame::Frame;
+use crate::tabular::quoted;
+use crate::tabular::ratings::columns::FEW_LABELS;
+use crate::tabular::ratings::labels::models::Verdict;
+use crate::words::first_few;
+
+/// `rated` has the row and the verdict of each rated item in the column `at`. `people` are their labels.
+pub fn refuse<'a>(
+    frame: &Frame,
+    at: usize,
+    people: &[&str],
+    rated: impl Iterator<Item = (usize, &'a Verdict)>,
+) -> Result<()> {
+    let (mut known, mut given, mut foreign) = (0, HashSet::new(), Vec::new());
+    let mut rows_of_new: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (row, verdict) in rated {
+        match verdict {
+            Verdict::Doubtful(cell) => return Err(unknown(frame, row, cell, people, Vec::new())),
+            Verdict::Like(cell) => return Err(unknown(frame, row, cell, people, people.to_vec())),
+            Verdict::Known(label) => {
+                known += 1;
+                given.insert(label);
+            }
+            Verdict::New(label) => {
+                foreign.push(row);
+                rows_of_new.entry(label).or_default().push(row);
+            }
+            Verdict::Unreadable => foreign.push(row),
+            Verdict::Failure => {}
+        }
+    }
+    if foreign.len() > known {
+        return Err(mostly_foreign(frame, at, &foreign, people));
+    }
+
+    // A word that the model often gives may stand for a label that it never gives.
+    let given: HashSet<String> = given.into_iter().map(|label| key(label)).collect();
+    let unused: Vec<&str> = people.iter().copied().filter(|label| !given.contains(&key(label))).collect();
+    let is_usual =
+        |(label, rows): &(&str, Vec<usize>)| value(label).is_none() && rows.len() > (known / 10).max(2);
+    match rows_of_new.into_iter().find(is_usual).filter(|_| !unused.is_empty() && people.len() <= FEW_LABELS)
+    {
+        Some((cell, rows)) => Err(unknown(frame, rows[0], cell, people, unused)),
+        None => Ok(()),
+    }
+}
+
+/// Of the labels that the cell may mean, those come first that begin as it does.
+fn unknown(frame: &Frame, row: usize, cell: &str, people: &[&str], mut meanings: Vec<&str>) -> Error {
+    meanings.sort_by_key(|label| key(label).chars().next() != key(cell).chars().next());
+    let or = |doubt: Doubt, label: &&str| {
+        doubt.or(format!("it means {}", quoted(label)), Setting::Read, [format!("{cell}={label}")])
+    };
+    let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), shown(people));
+    let doubt = meanings.iter().take(6).fold(frame.row_doubt(row, problem), or);
+    let doubt = doubt.or("it means that the model failed", Setting::Missing, [cell]);
+    doubt.or("it is a label of its own", Setting::KeepLabel, [cell]).into()
+}
+
+fn mostly_foreign(frame: &Frame, at: usize, rows: &[usize], people: &[&str]) -> Error {
+    let mut cells: Vec<&str> = rows.iter().map(|&row| frame.columns[at].cell(row)).collect();
+    cells.sort_unstable();
+    cells.dedup();
+    let (name, has, gave) = (frame.names([at]), shown(&cells), shown(people));
+    let problem =
+        format!("most cells of {name} are none of people's labels. It has {has}, and people gave {gave}.");
+    cells.truncate(8);
+    let doubt = frame.row_doubt(rows[0], problem).or(
+        "they are other words for people's labels, say so for each as in this example",
+        Setting::Read,
+        [format!("{}={}", cells[0], people[0])],
+    );
+    doubt.or("they are labels of their own", Setting::KeepLabel, cells).into()
+}
+
+fn shown(labels: &[&str]) -> String {
+    first_few(labels.iter().copied().map(quoted))
+}

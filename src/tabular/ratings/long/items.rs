@@ -1,0 +1,110 @@
+//! A long table's id that may not be the item's, or not the whole of it.
+
+use std::collections::HashMap;
+
+use super::tells_raters;
+use crate::doubt::{Doubt, Setting};
+use crate::error::Result;
+use crate::tabular::frame::Column;
+use crate::tabular::heading::{has_word, last_part};
+use crate::tabular::ratings::Roles;
+use crate::tabular::ratings::columns::{Columns, ITEM, is_bookkeeping, is_prose};
+use crate::tabular::ratings::ids::Ids;
+use crate::tabular::{plain_name, quoted};
+use crate::words::among;
+
+/// Names of a column that tells apart the things that were rated under one id.
+const DIVISIONS: &str = "system systemid systemname model modelid modelname generator criterion aspect dimension \
+    metric attribute measure question questionid";
+/// With fewer items, an even split may be chance.
+const FEWEST_SPLIT_ITEMS: usize = 5;
+
+/// A database gives each rating an id of its own, and then another column names the item.
+pub fn refuse_id_of_rows(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
+    let ([item], false) = (&roles.item[..], items.repeat()) else { return Ok(()) };
+    let texts: Vec<usize> = free.iter().copied().filter(|&at| is_prose(columns.at(at))).collect();
+    let could_be_item = |&at: &usize| {
+        let (column, others) = (columns.at(at), Ids::of(columns.frame, &[at]));
+        let is_named = is_prose(column) || ITEM.rank(&column.name).is_some() || has_word(&column.name, "id");
+        let is_shared = column.distinct() * 3 <= column.filled() * 2;
+        let is_one_thing = || texts.iter().all(|&text| others.difference_in(columns.at(text)).is_none());
+        is_shared
+            && match roles.rater {
+                Some(rater) => {
+                    (is_named || column.distinct() > 3) && tells_raters(columns.at(rater), &others)
+                }
+                None => is_named && is_one_thing(),
+            }
+    };
+    let others: Vec<usize> = free.iter().copied().filter(could_be_item).collect();
+    let Some(&other) = others.first() else { return Ok(()) };
+    let (id, name) = (columns.quoted(*item), columns.quoted(other));
+    let doubt =
+        columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
+    Err(columns.or_each(doubt, &[others, vec![*item]].concat(), "names the item", Setting::ItemColumn).into())
+}
+
+/// Where each rater saw one system's answer to a question, no rating repeats, and yet the id is not the item.
+pub fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
+    for &at in free {
+        let (column, name) = (columns.at(at), plain_name(last_part(columns.name(at))));
+        let Some(rows) = items.difference_in(column) else { continue };
+        let is_shown_text = || {
+            let is_shared =
+                column.distinct() * 3 <= column.filled() * 2 && column.filled() == columns.frame.rows();
+            is_shared && !is_bookkeeping(&column.name) && is_prose(column)
+        };
+        let is_planned = || !is_bookkeeping(&column.name) && splits_evenly(columns, roles, at, items);
+        if among(DIVISIONS, &name) || is_shown_text() || is_planned() {
+            let (item, cells) = (
+                quoted(items.names.name(items.of_row[rows.0])),
+                [rows.0, rows.1].map(|row| quoted(column.cell(row))),
+            );
+            let problem = format!(
+                "item {item} has {} in {} here, and {} on {}.",
+                cells[1],
+                columns.quoted(at),
+                cells[0],
+                columns.frame.line_name(rows.0)
+            );
+            let doubt = or_divided(
+                columns.frame.row_doubt(rows.1, problem),
+                &columns.names(&roles.item),
+                column,
+                rows.0,
+            );
+            return Err(doubt
+                .or("they are ratings of one thing", Setting::IgnoreColumn, [&column.name])
+                .into());
+        }
+    }
+    Ok(())
+}
+
+/// Whether every item has each of the column's cells equally often, and not because of who rated it.
+fn splits_evenly(columns: &Columns, roles: &Roles, at: usize, items: &Ids) -> bool {
+    let (frame, column) = (columns.frame, columns.at(at));
+    let is_of_rater =
+        roles.rater.is_some_and(|rater| Ids::of(frame, &[rater]).difference_in(column).is_none());
+    let parts = items.len() * column.distinct();
+    if is_of_rater || items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() {
+        return false;
+    }
+    let mut sizes = HashMap::new();
+    items.of_row.iter().zip(column.codes()).for_each(|part| *sizes.entry(part).or_insert(0) += 1);
+    sizes.len() == parts && sizes.values().all(|&size| size * parts == frame.rows())
+}
+
+/// Adds the readings in which `column` tells apart the rows of one id.
+pub fn or_divided(doubt: Doubt, item: &[&str], column: &Column, row: usize) -> Doubt {
+    let (name, cell) = (column.name.as_str(), column.cell(row));
+    let doubt = doubt.or(
+        format!("{} is part of the item's name", quoted(name)),
+        Setting::ItemColumn,
+        [item, &[name]].concat(),
+    );
+    if is_prose(column) {
+        return doubt;
+    }
+    doubt.or(format!("only the rows with {} count", quoted(cell)), Setting::Where, [format!("{name}={cell}")])
+}
