@@ -8,7 +8,7 @@ mod summaries;
 
 use std::collections::HashSet;
 
-use super::columns::{Columns, FEW_LABELS, ITEM, LABEL, RATER, is_open, is_prose, mostly_within};
+use super::columns::{Columns, ITEM, LABEL, RATER, is_bookkeeping, is_open, is_prose, mostly_within};
 use super::{Layout, Roles, listed};
 use crate::doubt::Setting;
 use crate::error::Result;
@@ -75,10 +75,10 @@ pub fn by_rows(columns: &Columns) -> Roles {
 /// The columns that are neither texts nor named as something else than ratings.
 fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
     let closed: Vec<usize> = free.iter().copied().filter(|&at| !is_open(columns.at(at))).collect();
-    // Scores from 0 to 100 scatter in every column, if not equally.
-    let is_score =
-        |&at: &usize| columns.at(at).distinct() > FEW_LABELS && shapes::numbers(columns, at).is_some();
-    let is_scattered = |at: usize| !(closed.contains(&at) || (is_score(&at) && closed.iter().any(is_score)));
+    // Among numbers, a column that scatters may be a rater who uses more of the scale.
+    let is_score = |&at: &usize| !is_bookkeeping(columns.name(at)) && shapes::numbers(columns, at).is_some();
+    let has_scores = closed.iter().any(is_score);
+    let is_scattered = |at: usize| !(closed.contains(&at) || (has_scores && is_score(&at)));
     let is_text = |at: usize| is_prose(columns.at(at)) || (closed.len() > 1 && is_scattered(at));
     let is_index = |at: usize| at == 0 && columns.name(at).is_empty();
     free.iter().copied().filter(|&at| !is_aside(columns.name(at)) && !is_text(at) && !is_index(at)).collect()

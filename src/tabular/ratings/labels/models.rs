@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Labels;
-use super::people::is_binary;
+use super::people::coding;
 use crate::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
 use crate::spelling::{self, key, verdicts};
 use crate::tabular::ratings::columns::FEW_LABELS;
@@ -99,5 +99,6 @@ fn are_alike(label: &str, other: &str) -> bool {
     let (short, long) = if label.len() < other.len() { (label, other) } else { (other, label) };
     let is_stem = long.starts_with(short) && (short.len() >= SHORTEST_STEM || short.len() == 1);
     let is_word = long.split(|c: char| !c.is_alphanumeric()).any(|word| word == short);
-    (is_stem && !short.ends_with(char::is_numeric)) || is_word || (is_binary(short) && is_binary(long))
+    let is_other_coding = coding(short).zip(coding(long)).is_some_and(|(one, other)| one != other);
+    (is_stem && !short.ends_with(char::is_numeric)) || is_word || is_other_coding
 }

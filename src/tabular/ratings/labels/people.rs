@@ -122,7 +122,7 @@ fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Resu
         None if is_scale && key.contains(char::is_numeric) => {
             is_failure(key) || (count == 1 && key.contains([' ', '?']))
         }
-        None if is_scale => !is_binary(key),
+        None if is_scale => coding(key).is_none(),
         None => among(GAPS, key) || says_absent(key),
     };
     let mut gaps: Vec<_> =
@@ -140,14 +140,13 @@ fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Resu
     Err(doubt.or("that is a label", Setting::KeepLabel, &marks).into())
 }
 
-/// Whether it is one of the ways to say yes or no.
-pub fn is_binary(key: &str) -> bool {
-    BINARY.iter().flatten().any(|word| *word == key)
+/// The way to say yes and no that it belongs to, if any.
+pub fn coding(key: &str) -> Option<&'static [&'static str; 2]> {
+    BINARY.iter().find(|pair| pair.contains(&key))
 }
 
 /// One rater's `yes` may be another's `1`.
 fn refuse_two_codings(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
-    let coding = |key: &str| BINARY.iter().find(|pair| pair.contains(&key));
     let Some(first) = found.first().and_then(|(key, _)| coding(key)) else { return Ok(()) };
     let is_other = |(key, _): &&(String, &Use)| coding(key) != Some(first) && !labels.kept.contains(key);
     let Some((other_key, used)) = found.iter().find(is_other) else { return Ok(()) };

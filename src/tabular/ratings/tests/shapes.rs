@@ -62,6 +62,8 @@ fn scores_that_scatter_are_all_raters() {
         let row = |n: usize| format!("q{n},{},{},{},{}", score(n, 0), score(n, 1), score(n, 2), score(n, 3));
         assert_eq!(ratings(&table("item,Ana,Bo,Cy,Di", rows, row)).value.raters.len(), 4, "{rows}");
     }
+    let row = |n: usize| format!("q{n},{},{},{}", n / 3 * 10, n / 3 * 10 + n % 2 * 10, n * 4);
+    assert_eq!(settled(&table("item,Ana,Bo,Cy", 16, row), "--raters Ana,Bo,Cy").raters.len(), 3);
 }
 
 #[test]
