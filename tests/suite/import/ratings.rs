@@ -218,3 +218,20 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
     assert!(desk.visitor.submit(&changed, &[("confirm", "yes")]).await.says("has been imported"));
     assert_eq!(tacit.json(&["report", "s"])["results"][0]["ratings"], 58);
 }
+
+#[tokio::test]
+async fn two_presses_of_the_button_import_new_votes_once() {
+    let tacit = with_study().await;
+    tacit.write("votes.csv", "id,label\nq1,yes\nq1,no\n");
+    import(&tacit, "votes.csv", &["--yes"]);
+    let server = Server::start(&tacit, &["serve"]);
+    let desk = Desk::set_up(&server).await;
+    let asked =
+        desk.upload("/study/s/cohorts/ratings/file", &[], "more.csv", b"id,label\nq1,no\nq1,no\n").await;
+    let are_new = [("remedy", asked.attributes("[name=remedy]", "value").remove(1))];
+    let read = desk.visitor.submit(&asked, &are_new).await;
+    assert!(read.says("You have said: All its ratings are new."));
+    let press = || desk.visitor.submit(&read, &[("confirm", "yes")]);
+    tokio::join!(press(), press());
+    assert_eq!(totals(&tacit)[1], 4);
+}

@@ -20,7 +20,7 @@ use crate::web::console::table::Table;
 use crate::web::console::tasks::{dialect, first_rows, marks};
 use crate::web::console::upload::File;
 use crate::web::console::visit::StudyVisit;
-use crate::words::counted;
+use crate::words::{counted, first_few, quoted};
 
 const MAX_SHOWN_COLUMNS: usize = 60;
 /// How the name of a column's list begins.
@@ -80,7 +80,8 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
     let (now, into) = (visit.now, if form.is_sound() { cohort.clone() } else { "imported".to_owned() });
     let tried = aside::queue(async move || {
-        let frame = Frame::of_item_table(&tables::fetch(&store, &table).await?.table);
+        let upload = tables::fetch(&store, &table).await?;
+        let frame = Frame::of_item_table(&upload.table);
         let raw = preview(&frame, None);
         let Read { value: ratings, notes } = match ratings::of_frame(frame, &options) {
             Ok(read) => read,
@@ -88,7 +89,13 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         };
         let request =
             Request { study: &study, cohort: &into, ratings: &ratings, options: &options, confirmed };
+        if confirmed {
+            take(&store, &table).await?;
+        }
         let outcome = importing::import(&store, &request, now).await;
+        if confirmed && outcome.is_err() {
+            tables::keep(&store, upload.table, now).await?;
+        }
         Ok(Attempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
     });
     let Attempt { preview, notes, outcome } = match tried.await {
@@ -103,13 +110,13 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let mut view = json!({
         "preview": preview,
         "notes": notes.iter().map(|note| note.split(" If ").next()).collect::<Vec<_>>(),
-        "said": said.iter().map(|(case, _, values)| sentence(&format!("{case}: {}.", values.join(", ")))).collect::<Vec<_>>(),
+        "said": said.iter().map(reminder).collect::<Vec<_>>(),
         "layouts": std::iter::once(["", "As it appears to be"]).chain(Layout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
         "doubt": null,
         "report": null,
     });
     match outcome {
-        Ok(report) if report.stored => return finish(&visit, &report, form.text("digest")).await,
+        Ok(report) if report.stored => return finish(&visit, &report).await,
         Ok(report) => {
             view["report"] = json!({ "lines": [report.matching(), report.outcome()], "notes": report.notes, "adds": report.ratings.new > 0 })
         }
@@ -120,8 +127,7 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.form_page("study/ratings", view, &form).await
 }
 
-async fn finish(visit: &StudyVisit, report: &Report, table: &str) -> Result<HttpResponse> {
-    forget(visit.store(), table).await?;
+async fn finish(visit: &StudyVisit, report: &Report) -> Result<HttpResponse> {
     if report.ratings.new == 0 {
         return visit.flash(&report.outcome(), "/cohorts").await;
     }
@@ -129,13 +135,23 @@ async fn finish(visit: &StudyVisit, report: &Report, table: &str) -> Result<Http
     visit.done(&action, &report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
 }
 
-/// The upload may name the raters, so it does not outlive the import.
-async fn forget(store: &Store, table: &str) -> Result<()> {
+/// The upload may name the raters, so it does not outlive the import. Of two presses of the button, one gets it.
+async fn take(store: &Store, table: &str) -> Result<()> {
     let mut db = store.write().await?;
-    if db.lock_item_tables().await?.contains(&(table.to_owned(), false)) {
-        db.delete_item_table(table).await?;
+    match db.lock_item_tables().await?.into_iter().find(|(digest, _)| digest == table) {
+        Some((_, false)) => db.delete_item_table(table).await?,
+        // A study has the very same table.
+        Some((_, true)) => {}
+        None => return Err(Error::NotFound("the upload is gone.".to_owned())),
     }
     db.commit().await
+}
+
+fn reminder((case, setting, values): &(String, Setting, Vec<String>)) -> String {
+    match setting {
+        Setting::Layout | Setting::Overlap => sentence(&format!("{case}.")),
+        _ => sentence(&format!("{case} ({}).", first_few(values.iter().map(|value| quoted(value))))),
+    }
 }
 
 fn options(form: &Form, said: &Said) -> Options {
