@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::layout::{Layout, contents};
+use super::layout::{Layout, contents, files};
 use super::{Global, audit};
 use crate::error::{Error, Result};
 use crate::importing::{self, Corrections, Numbers, Request};
@@ -88,7 +88,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
         return global.print(&questionnaire, || readable::questionnaire(&questionnaire));
     };
     let contents = contents(&arguments.file)?;
-    let files: Vec<File> = contents.iter().map(|(name, bytes)| File { name, bytes }).collect();
+    let files = files(&contents);
     let file = match files[..] {
         [file] if !holds_ratings(store, &arguments, file).await? => file,
         _ => return ratings::run(store, global, &arguments, &files, cohort).await,

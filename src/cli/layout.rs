@@ -103,10 +103,15 @@ pub fn read_compared(
     gold: Option<&PathBuf>,
     options: &Options,
 ) -> Result<Read<Compared>> {
-    let contents = contents(ratings.iter().chain(against).chain(gold))?;
-    let files: Vec<File> = contents.iter().map(|(name, bytes)| File { name, bytes }).collect();
-    let (ratings, others) = files.split_at(ratings.len());
-    ratings::read_compared(ratings, &others[..against.len()], others.get(against.len()).copied(), options)
+    // The largest files' bytes are let go before the work begins.
+    let people = ratings::open_sources(&files(&contents(ratings)?), options)?;
+    let contents = contents(against.iter().chain(gold))?;
+    let others = files(&contents);
+    ratings::read_compared(people, &others[..against.len()], others.get(against.len()).copied(), options)
+}
+
+pub fn files(contents: &[(String, Vec<u8>)]) -> Vec<File<'_>> {
+    contents.iter().map(|(name, bytes)| File { name, bytes }).collect()
 }
 
 /// Each file's name and bytes.

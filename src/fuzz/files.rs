@@ -25,7 +25,10 @@ fn is_read(bytes: &[u8]) -> bool {
         let dialect = Dialect { no_header: (bytes.len() + at).is_multiple_of(3), no_quotes: false };
         placed(ratings::read(&file, &Options { layout: Some(layout), dialect, ..Options::default() }));
     }
-    placed(ratings::read_compared(&file, &file, Some(file[0]), &Options::default()));
+    let people = ratings::open_sources(&file, &Options::default());
+    placed(
+        people.and_then(|people| ratings::read_compared(people, &file, Some(file[0]), &Options::default())),
+    );
     placed(items::read(FILE, bytes, Dialect::default()));
     placed(column::read(FILE, bytes, &["id"]));
     placed(contexts::read_documents(FILE, bytes, None));

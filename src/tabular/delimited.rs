@@ -4,6 +4,7 @@
 use std::io::{Cursor, SeekFrom};
 
 use csv::{Position, Reader, ReaderBuilder, StringRecord};
+use memchr::memchr;
 
 use super::row::{Grid, Row};
 use super::{line_ends, split_line};
@@ -45,7 +46,7 @@ impl<'a> Splitter<'a> {
             reader: builder.from_reader(Cursor::new(text.as_bytes())),
             record: StringRecord::new(),
             counted: (0, 1),
-            next_quote: text.find('"').filter(|_| has_quotes),
+            next_quote: memchr(b'"', text.as_bytes()).filter(|_| has_quotes),
             is_even: None,
         }
     }

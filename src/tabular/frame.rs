@@ -1,5 +1,6 @@
 //! A whole table in memory, by column, so that questions about a column's values are quick to answer.
 
+mod filling;
 mod nesting;
 
 use std::fmt::Display;
@@ -67,27 +68,6 @@ impl Frame {
         }
         let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::of(table)?));
         Ok(Read { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
-    }
-
-    pub fn of(table: &Table) -> Result<Self> {
-        let Table { sheet, header, .. } = table;
-        let mut frame = Self {
-            file_name: sheet.file_name().to_owned(),
-            columns: header.cells().take(header.width()).map(Column::named).collect(),
-            sources: vec![Source { title: sheet.title(), line_noun: sheet.line_noun() }],
-            places: Vec::new(),
-        };
-        table.for_each_row(|row| {
-            let width = if row.len() > frame.columns.len() { row.width() } else { frame.columns.len() };
-            check_size(&frame.file_name, width.max(frame.columns.len()), frame.rows() + 1)?;
-            while frame.columns.len() < width {
-                frame.columns.push(Column::empty("", frame.rows()));
-            }
-            frame.columns.iter_mut().enumerate().for_each(|(at, column)| column.push(row.cell(at)));
-            frame.places.push((0, row.line() as u32));
-            Ok(())
-        })?;
-        Ok(frame)
     }
 
     /// One frame under another, with their names in a last column called `heading`. Columns are matched by name, or
@@ -298,6 +278,11 @@ impl Column {
     /// For each row, a number that is the same for equal cells.
     pub fn codes(&self) -> &[u32] {
         &self.codes
+    }
+
+    /// By code, the different cells.
+    pub fn names(&self) -> &Names {
+        &self.values
     }
 
     pub fn value(&self, code: u32) -> &str {

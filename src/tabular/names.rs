@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 /// Names in order of first appearance. Letter case matters, as it does in many platforms' ids.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Names {
     /// All of them end to end, which keeps 100,000 within the processor's cache.
     text: String,
@@ -18,6 +18,10 @@ pub struct Names {
 }
 
 impl Names {
+    pub fn with_capacity(names: usize) -> Self {
+        Self { spans: Vec::with_capacity(names), indices: HashTable::with_capacity(names), ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.spans.len()
     }

@@ -21,6 +21,7 @@ pub use self::judges::{Compared, read as read_compared};
 pub use self::labels::Labels;
 pub use self::layout::Roles;
 pub use self::options::{Layout, Options};
+pub use self::sources::{Sources, open as open_sources};
 use super::frame::Frame;
 use super::{Dialect, File, Names, Read};
 use crate::error::Result;
@@ -55,7 +56,7 @@ pub struct Ratings {
 
 /// Several files are one for each rater, unless they have a rater column.
 pub fn read(files: &[File], options: &Options) -> Result<Read<Ratings>> {
-    let Read { value: (frame, options), notes } = sources::open(files, options)?;
+    let Read { value: Sources { frame, options }, notes } = sources::open(files, options)?;
     let read = of_frame(frame, &options)?;
     Ok(Read { value: read.value, notes: [notes, read.notes].concat() })
 }
@@ -63,7 +64,7 @@ pub fn read(files: &[File], options: &Options) -> Result<Read<Ratings>> {
 /// A file's table before any column has a role. Sheets that fit are stacked, with their names in a column.
 pub fn open(file: File, dialect: Dialect) -> Result<Frame> {
     let options = Options { dialect, layout: Some(Layout::Long), ..Options::default() };
-    Ok(sources::open(&[file], &options)?.value.0)
+    Ok(sources::open(&[file], &options)?.value.frame)
 }
 
 /// Equal for two ways to write one id, such as `007` and `7.0`.

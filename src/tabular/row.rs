@@ -62,6 +62,11 @@ impl Row {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
     }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&other.text);
+    }
 }
 
 /// pandas writes the id 12 as `12.0` once its column has a gap.

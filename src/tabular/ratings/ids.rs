@@ -20,6 +20,12 @@ impl Ids {
 
     /// With no columns, the rows are numbered from 1.
     pub fn of(frame: &Frame, columns: &[usize]) -> Self {
+        if let [only] = *columns
+            && frame.columns[only].values().all(|cell| canonical(cell).len() == cell.len() && cell.is_ascii())
+        {
+            let column = &frame.columns[only];
+            return Self { names: column.names().clone(), of_row: column.codes().to_vec() };
+        }
         let mut names = Names::default();
         names.intern("");
         let of_row = match columns {

@@ -11,7 +11,7 @@ use self::matching::Matched;
 use super::labels::models::{self, Verdict};
 use super::labels::people::respelled;
 use super::tools::{self, Condition};
-use super::{File, Options, Ratings, sources, votes};
+use super::{File, Options, Ratings, Sources, votes};
 use crate::error::{Error, Result};
 use crate::reading::Reading;
 use crate::tabular::frame::Frame;
@@ -38,7 +38,7 @@ pub struct Judged {
 }
 
 pub fn read(
-    files: &[File],
+    people: Read<Sources>,
     against: &[File],
     gold: Option<File>,
     options: &Options,
@@ -48,7 +48,7 @@ pub fn read(
             "--against takes at most {MAX_MODELS} models. Compare them in batches."
         )));
     }
-    let Read { value: (frame, mut own), mut notes } = sources::open(files, options)?;
+    let Read { value: Sources { frame, options: mut own }, mut notes } = people;
     let mut open = |file: &File| matching::open(*file, options, &mut notes);
     let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
     let gold_table = gold.as_ref().map(open).transpose()?;

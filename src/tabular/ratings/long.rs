@@ -3,6 +3,8 @@
 mod items;
 mod raters;
 
+use std::cell::LazyCell;
+
 pub use self::items::or_divided;
 use self::items::{refuse_division, refuse_id_of_rows};
 pub use self::raters::refuse_others_among_people;
@@ -95,7 +97,7 @@ fn count_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -
 /// Raters disagree somewhere, so the label varies within an item, as its text and its true label do not.
 fn label_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<usize> {
     let frame = columns.frame;
-    let raters = roles.rater.map(|rater| Ids::of(frame, &[rater]));
+    let raters = LazyCell::new(|| roles.rater.map(|rater| Ids::of(frame, &[rater])));
     let rank = |at: usize| LABEL.rank(columns.name(at));
     let varies = |&at: &usize| items.difference_in(columns.at(at)).is_some();
     let is_of_rater =

@@ -13,8 +13,14 @@ use crate::words::first_few;
 
 const MAX_FILES: usize = 1000;
 
-/// The frame, and the options with what its parts imply.
-pub fn open(files: &[File], options: &Options) -> Result<Read<(Frame, Options)>> {
+/// People's files as one table, which no longer needs their bytes.
+pub struct Sources {
+    pub(super) frame: Frame,
+    /// The user's, with what the files and sheets imply.
+    pub(super) options: Options,
+}
+
+pub fn open(files: &[File], options: &Options) -> Result<Read<Sources>> {
     if files.len() > MAX_FILES {
         return Err(Error::Invalid(format!("at most {MAX_FILES} files can be read together. Join some.")));
     }
@@ -33,7 +39,7 @@ pub fn open(files: &[File], options: &Options) -> Result<Read<(Frame, Options)>>
     let mut options = options.clone();
     let is_said = options.layout == Some(Layout::SheetPerRater);
     if parts.len() == 1 && !is_said {
-        return Ok(Read { value: (parts.swap_remove(0).1, options), notes });
+        return Ok(Read { value: Sources { frame: parts.swap_remove(0).1, options }, notes });
     }
     let heading = if has_sheets { "(sheet)" } else { "(file)" };
     let is_chosen = options.conditions.iter().chain(&options.item).any(|said| said.starts_with(heading));
@@ -50,7 +56,7 @@ pub fn open(files: &[File], options: &Options) -> Result<Read<(Frame, Options)>>
         options.rater = Some(heading.to_owned());
         options.layout = Some(Layout::SheetPerRater);
     }
-    Ok(Read { value: (frame, options), notes })
+    Ok(Read { value: Sources { frame, options }, notes })
 }
 
 /// The names by which the header is told from titles above it.

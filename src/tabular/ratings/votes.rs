@@ -103,7 +103,7 @@ impl Labels {
 fn merged(names: &Names, used: &[u32], beside: Option<&Vec<u32>>) -> (Names, Vec<u32>) {
     let renumbered = |is_loose: bool| {
         let (mut kept, mut by_name, mut places) =
-            (Names::default(), Names::default(), vec![None; names.len()]);
+            (Names::with_capacity(names.len()), Names::default(), vec![None; names.len()]);
         let mut place = |name: &str| {
             if !is_loose {
                 return kept.intern(name);

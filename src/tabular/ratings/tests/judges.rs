@@ -8,7 +8,7 @@ const SCORES: &str = "item,rater,label\n1,a,1\n2,a,2\n3,a,3\n4,a,3\n";
 fn compare(people: &str, judge: &str, options: &Options) -> Result<Read<Compared>> {
     let judges = [File { name: "m.csv", bytes: judge.as_bytes() }];
     read_compared(
-        &[File { name: "r.csv", bytes: people.as_bytes() }],
+        open_sources(&[File { name: "r.csv", bytes: people.as_bytes() }], options)?,
         &judges[..usize::from(!judge.is_empty())],
         None,
         options,

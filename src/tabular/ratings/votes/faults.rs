@@ -35,7 +35,8 @@ pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Opt
     };
     let edges = (0..frame.rows()).filter(|&row| row < EDGE || row + EDGE >= frame.rows());
     let is_alone = |row: usize| {
-        naming.is_none_or(|at| frame.columns[at].cells().filter(|&it| it == name_of(row)).count() == 1)
+        let codes = naming.map(|at| frame.columns[at].codes());
+        codes.is_none_or(|codes| codes.iter().filter(|&&code| code == codes[row]).count() == 1)
     };
     for row in edges.filter(|&row| is_alone(row)) {
         let is_said =

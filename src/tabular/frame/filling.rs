@@ -1,0 +1,66 @@
+//! Fills a frame from a table. One thread splits the rows, while another looks up their cells.
+
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use super::{Column, Frame, Source, check_size};
+use crate::error::{Error, Result};
+use crate::tabular::Table;
+use crate::tabular::row::Row;
+
+const CELLS_IN_BATCH: usize = 16_384;
+
+#[derive(Default)]
+struct Batch {
+    /// Of all its rows, end to end.
+    cells: Row,
+    /// Each row's line, and how many cells it has.
+    rows: Vec<(usize, usize)>,
+}
+
+impl Frame {
+    pub fn of(table: &Table) -> Result<Self> {
+        let Table { sheet, header, .. } = table;
+        let mut frame = Self {
+            file_name: sheet.file_name().to_owned(),
+            columns: header.cells().take(header.width()).map(Column::named).collect(),
+            sources: vec![Source { title: sheet.title(), line_noun: sheet.line_noun() }],
+            places: Vec::new(),
+        };
+        let (sender, batches) = sync_channel(4);
+        std::thread::scope(|scope| {
+            let splitting = scope.spawn(move || split(table, &sender));
+            batches.into_iter().try_for_each(|batch| frame.add(&batch))?;
+            splitting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        Ok(frame)
+    }
+
+    fn add(&mut self, batch: &Batch) -> Result<()> {
+        let mut start = 0;
+        for &(line, length) in &batch.rows {
+            let cell = |at: usize| if at < length { batch.cells.cell(start + at) } else { "" };
+            let last_extra = (self.columns.len()..length).rfind(|&at| !cell(at).is_empty());
+            let width = last_extra.map_or(self.columns.len(), |at| at + 1);
+            check_size(&self.file_name, width, self.rows() + 1)?;
+            while self.columns.len() < width {
+                self.columns.push(Column::empty("", self.rows()));
+            }
+            self.columns.iter_mut().enumerate().for_each(|(at, column)| column.push(cell(at)));
+            self.places.push((0, line as u32));
+            start += length;
+        }
+        Ok(())
+    }
+}
+
+fn split(table: &Table, sender: &SyncSender<Batch>) -> Result<()> {
+    // Nobody listens only after an error, which is the one that is reported.
+    let send = |batch: Batch| sender.send(batch).map_err(Error::internal);
+    let mut batch = Batch::default();
+    table.for_each_row(|row| {
+        batch.cells.append(row);
+        batch.rows.push((row.line(), row.len()));
+        if batch.cells.len() < CELLS_IN_BATCH { Ok(()) } else { send(std::mem::take(&mut batch)) }
+    })?;
+    send(batch)
+}
