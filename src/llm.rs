@@ -178,10 +178,9 @@ impl Reply {
         })
     }
 
-    /// The text without the model's thinking. Some servers leave out the opening tag.
+    /// The text without the model's thinking.
     pub fn answer(&self) -> &str {
-        let after = self.text.rsplit("</think>").next().unwrap_or_default();
-        after.split("<think>").next().unwrap_or_default().trim()
+        crate::words::after_thinking(&self.text).split("<think>").next().unwrap_or_default().trim()
     }
 }
 

@@ -116,7 +116,13 @@ mod tests {
 
     #[test]
     fn a_programs_failure_is_told_from_a_label_about_errors() {
-        let reports = ["ratelimiterror", "no verdict found", "content_filter", "i cannot rate this text"];
+        let reports = [
+            "invalid json",
+            "ratelimiterror",
+            "no verdict found",
+            "content_filter",
+            "i cannot rate this text",
+        ];
         for key in ["error", "parse_error", "<timeout>", "error 429", "valueerror: no score"]
             .into_iter()
             .chain(reports)

@@ -63,7 +63,10 @@ mod tests {
             assert_eq!(members(cell).unwrap(), ["a", "b, c"], "{cell}");
         }
         assert_eq!(members("[1, None, True]").unwrap(), ["1", "", "True"]);
-        assert_eq!(["[deleted]", "(1, 2)", r#"[{"a": 1}]"#, "['open]"].map(members), [const { None }; 4]);
+        assert_eq!(
+            ["[deleted]", "a", "(1, 2)", r#"[{"a": 1}]"#, "['open]"].map(members),
+            [const { None }; 5]
+        );
         assert_eq!(["['yes']", "[4]", "[a]"].map(unwrapped), ["yes", "4", "[a]"]);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{key, lists, unpadded, value};
-use crate::words::among;
+use crate::words::{after_thinking, among};
 
 /// What a judge writes before its verdict, as in `Score: 4`, `<answer>no</answer>`, `[RESULT] 4` and `\boxed{4}`.
 const LEAD_INS: &str = "answer verdict label score rating grade judgment judgement result decision boxed";
@@ -102,10 +102,6 @@ fn explained(cell: &str) -> Option<(&str, Evidence)> {
         _ => return None,
     };
     Some(verdict).filter(is_short).zip(Some(evidence))
-}
-
-fn after_thinking(cell: &str) -> &str {
-    cell.rsplit("</think>").next().unwrap_or(cell).trim()
 }
 
 /// `text` itself, or its twin: `True` for `1`, `01` for `1`, or `4/5` for `4`.

@@ -18,7 +18,7 @@ use crate::store::{Db, Store};
 pub struct History {
     /// Oldest first.
     pub publications: Vec<Publication>,
-    pub(super) forms: Forms,
+    pub forms: Forms,
     pub(super) decisions: Decisions,
 }
 

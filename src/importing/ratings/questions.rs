@@ -46,10 +46,8 @@ pub struct Place {
 
 impl Questions {
     pub async fn of(store: &Store, study: &Study) -> Result<Self> {
-        let mut db = store.read().await?;
-        let ids = db.forms(study.id).await?.iter().map(|form| form.id).collect();
-        let (forms, lineage) =
-            (db.published_forms(ids).await?, History::load(&mut db, study.id).await?.lineage());
+        let history = History::load(&mut store.read().await?, study.id).await?;
+        let (lineage, forms) = (history.lineage(), history.forms);
         let mut measures: BTreeMap<String, Measure> = BTreeMap::new();
         for (&form, published) in forms.iter().filter(|(_, published)| published.version == study.version) {
             // A follow-up counts only after the answer that leads to it.

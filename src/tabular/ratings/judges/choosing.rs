@@ -124,12 +124,12 @@ fn is_models(name: &str) -> bool {
 /// That one is then as likely to be the reference.
 fn is_other_answer(matched: &Matched, reader: &Reader, at: usize, read: (usize, &[Option<String>])) -> bool {
     let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
-    let names_writers =
-        column.values().any(names_family) || among("model modelname", &plain_name(&column.name));
     if !(is_models(&column.name) || has_word(&column.name, REPLIES)) || column.distinct() < 2 {
         return false;
     }
     if !is_prose(column) && column.distinct() * 2 <= column.filled() {
+        let names_writers =
+            column.values().any(names_family) || among("model modelname", &plain_name(&column.name));
         let is_probability = column.values().any(|cell| key(cell).starts_with("0."));
         let differs = Ids::of(frame, &[at]).difference_in(&frame.columns[read.0]).is_some();
         return differs && !names_writers && !is_probability;

@@ -37,7 +37,8 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
     let find = |cell: &str| {
         let bare = cell.trim_matches(['(', ')', '<', '>', '!']);
         let among = |is_label: &dyn Fn(&str) -> bool| {
-            verdicts::label_in(cell, is_label).or_else(|| verdicts::label_in(bare, is_label))
+            let unwrapped = || verdicts::label_in(Some(bare).filter(|&bare| bare != cell)?, is_label);
+            verdicts::label_in(cell, is_label).or_else(unwrapped)
         };
         among(&|key| known.contains(key))
             .or_else(|| among(&|key| scale.is_some() && spelling::value(key).is_some()))

@@ -84,10 +84,9 @@ pub fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: 
 /// Whether every item has each of the column's cells equally often, and not because of who rated it.
 fn splits_evenly(columns: &Columns, roles: &Roles, at: usize, items: &Ids) -> bool {
     let (frame, column) = (columns.frame, columns.at(at));
-    let is_of_rater =
-        roles.rater.is_some_and(|rater| Ids::of(frame, &[rater]).difference_in(column).is_none());
+    let is_of_rater = |rater: usize| Ids::of(frame, &[rater]).difference_in(column).is_none();
     let parts = items.len() * column.distinct();
-    if is_of_rater || items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() {
+    if items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() || roles.rater.is_some_and(is_of_rater) {
         return false;
     }
     let mut sizes = HashMap::new();

@@ -25,12 +25,13 @@ pub fn refuse(columns: &Columns, raters: &[usize], said: bool) -> Result<()> {
     refuse_criteria(columns, raters)?;
     let strangers = strangers(columns, raters);
     let are_raters = strangers.is_empty() || (said && strangers.len() * 2 > raters.len());
-    let summaries = summaries::find(columns, raters, |at| is_numbered(columns, raters, at));
+    let grid = Grid::of(columns, raters);
+    let summaries = summaries::find(&grid, raters, |at| is_numbered(columns, raters, at));
     let findings = [
         (if are_raters { Vec::new() } else { strangers }, "has labels unlike the others'"),
         (summaries, "follows from the other columns"),
         (if said { Vec::new() } else { misnamed(columns, raters) }, "is not named as the other columns are"),
-        (outsiders(columns, raters), "is unlike the other columns"),
+        (outsiders(columns, &grid, raters), "is unlike the other columns"),
     ];
     let mut suspects: Vec<usize> = findings.iter().flat_map(|(found, _)| found).copied().collect();
     let reason = findings.iter().find(|(found, _)| !found.is_empty()).map_or("", |&(_, reason)| reason);
@@ -101,11 +102,11 @@ fn strangers(columns: &Columns, raters: &[usize]) -> Vec<usize> {
 }
 
 /// Of three signs a column shows two: its labels, its name, and its disagreeing with raters who agree.
-fn outsiders(columns: &Columns, raters: &[usize]) -> Vec<usize> {
+fn outsiders(columns: &Columns, grid: &Grid, raters: &[usize]) -> Vec<usize> {
     if raters.len() < 3 || raters.len() > MOST_COMPARED {
         return Vec::new();
     }
-    let (grid, places) = (Grid::of(columns, raters), Vec::from_iter(0..raters.len()));
+    let places = Vec::from_iter(0..raters.len());
     let style = |place: usize| {
         let name = columns.name(raters[place]);
         (name.starts_with(char::is_lowercase), name.contains('_'), name.contains(char::is_numeric))

@@ -1,7 +1,6 @@
 //! Columns of a wide table that were worked out from the raters' columns.
 
 use super::grid::Grid;
-use crate::tabular::ratings::columns::Columns;
 
 /// A column that merely sides with the others is suspected once a real rater would have strayed this often.
 const EXPECTED_STRAYS: f64 = 2.0;
@@ -41,22 +40,22 @@ const TIE_BREAK: Formula = |row, cell| cell.is_none() == row.is_unanimous();
 
 /// The columns from the first summary to the end, or else the first column if it is one. A column that
 /// `is_named_as_rater` needs stronger evidence.
-pub fn find(columns: &Columns, raters: &[usize], is_named_as_rater: impl Fn(usize) -> bool) -> Vec<usize> {
-    let (grid, places) = (Grid::of(columns, raters), Vec::from_iter(0..raters.len()));
+pub fn find(grid: &Grid, raters: &[usize], is_named_as_rater: impl Fn(usize) -> bool) -> Vec<usize> {
+    let places = Vec::from_iter(0..raters.len());
     let follows = |place: usize, others: &[usize], caution: f64| {
-        let (rows, cells) = (rows(&grid, others), &grid.labels[place]);
+        let (rows, cells) = (rows(grid, others), &grid.labels[place]);
         let tie_break = Some(&TIE_BREAK).filter(|_| cells.iter().filter(|it| it.is_none()).count() > 2);
-        let fits = |formula: &Formula| misses(&grid, &rows, place, *formula) == 0;
+        let fits = |formula: &Formula| misses(grid, &rows, place, *formula) == 0;
         // Two raters' third often sides with one of them.
         let (strays, doubt) =
             (expected_strays(&rows, others.len()), if others.len() == 2 { 4.0 } else { 1.0 });
-        (strays >= EXPECTED_STRAYS * caution * doubt && is_commonest(&grid, &rows, cells))
+        (strays >= EXPECTED_STRAYS * caution * doubt && is_commonest(grid, &rows, cells))
             || (strays >= EXPECTED_STRAYS && EXACT.iter().any(fits))
             || (!is_named_as_rater(raters[place])
                 && FORMULAS
                     .iter()
                     .chain(tie_break)
-                    .any(|formula| fits(formula) && is_telling(&grid, others, *formula)))
+                    .any(|formula| fits(formula) && is_telling(grid, others, *formula)))
     };
     let last = raters.len() - 1;
     let ends = raters.len().saturating_sub(MOST_SUMMARIES).max(2)..=last;
@@ -65,8 +64,8 @@ pub fn find(columns: &Columns, raters: &[usize], is_named_as_rater: impl Fn(usiz
         Some(end) => {
             // Beside one summary, less evidence is needed of another.
             let fits = |&place: &usize| {
-                let rows = rows(&grid, &places[..place]);
-                FORMULAS.iter().any(|formula| misses(&grid, &rows, place, *formula) == 0)
+                let rows = rows(grid, &places[..place]);
+                FORMULAS.iter().any(|formula| misses(grid, &rows, place, *formula) == 0)
             };
             raters[(3..end).rev().take_while(fits).last().unwrap_or(end)..].to_vec()
         }
