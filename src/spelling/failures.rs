@@ -7,9 +7,11 @@ use crate::words::among;
 /// "grammar error" is a label.
 const FAULTS: &str = "error err exception timeout timed unparseable unparsable unparsed malformed \
     ratelimit undefined";
-const TECHNICAL: &str = "api call code connection content decode empty exceeded fail failed failure filter found \
+const TECHNICAL: &str = "api call connection decode empty exceeded fail failed failure filter found \
     http invalid json judge limit limited llm model no out output parse parser parsing rate request response \
     server unknown verdict format";
+/// Reports whose words also make labels, such as "content error" and "code error".
+const PHRASES: [[&str; 2]; 2] = [["content", "filter"], ["error", "code"]];
 /// How the names of exceptions begin that a call raises, as `RateLimitError` does.
 const EXCEPTIONS: &str =
     "api badrequest connection http internalserver json parse ratelimit timeout validation";
@@ -43,7 +45,8 @@ pub fn is_failure(key: &str) -> bool {
     let is_refusal = key.split(' ').count() > 3 && REFUSALS.iter().any(|start| key.starts_with(start));
     let is_technical = |word: &&str| among(FAULTS, word) || among(TECHNICAL, word);
     let is_fault = words.iter().any(|word| among(FAULTS, word)) || words.len() > 1;
-    is_class || is_refusal || (is_fault && words.iter().all(is_technical) && key != "no error")
+    let is_phrase = PHRASES.iter().any(|phrase| words == phrase);
+    is_class || is_refusal || is_phrase || (is_fault && words.iter().all(is_technical) && key != "no error")
 }
 
 /// Whether it is surely a failure, in a column whose labels have the keys `labels`.
@@ -134,6 +137,7 @@ mod tests {
         {
             assert!(!is_failure(key), "{key}");
         }
+        assert!(!is_failure("content error") && !is_failure("code error"));
     }
 
     #[test]

@@ -88,14 +88,19 @@ impl Texts {
         });
         move |row, id| {
             first.zip(self.sides).is_some_and(|(first, (a, b))| {
-                self.has(id, b, first.cell(row)) && !self.has(id, a, first.cell(row))
+                // `-5` and `5` are alike but for a sign, so the exact text counts first.
+                let (cell, is) = (first.cell(row), |at: usize| self.own(id, at) == Some(first.cell(row)));
+                !is(a) && (is(b) || (self.has(id, b, cell) && !self.has(id, a, cell)))
             })
         }
     }
 
     /// Tools change a text's spaces, quotation marks and case.
     fn has(&self, id: &str, column: usize, text: &str) -> bool {
-        let own = self.row_of_id.get(id).map(|&row| &self.table.rows[row].cells[column]);
-        own.is_some_and(|own| own == text || plain_name(own) == plain_name(text))
+        self.own(id, column).is_some_and(|own| own == text || plain_name(own) == plain_name(text))
+    }
+
+    fn own(&self, id: &str, column: usize) -> Option<&str> {
+        self.row_of_id.get(id).map(|&row| self.table.rows[row].cells[column].as_str())
     }
 }

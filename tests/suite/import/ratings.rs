@@ -235,3 +235,17 @@ async fn two_presses_of_the_button_import_new_votes_once() {
     tokio::join!(press(), press());
     assert_eq!(totals(&tacit)[1], 4);
 }
+
+#[tokio::test]
+async fn answers_that_differ_only_in_a_sign_are_seen_to_trade_places() {
+    let tacit = Tacit::new().await;
+    tacit.write(
+        "t.csv",
+        rows("id,prompt,answer_a,answer_b,judge", |n| format!("q{n},Ask {n},x = 1{n},x = -1{n},a")),
+    );
+    tacit.ok(&["study", "create", "s", "--table", "t.csv"]);
+    tacit.ok(&["study", "publish", "s.toml", "--yes"]);
+    tacit.write("r.csv", rows("id,left,right,rater,label", |n| format!("q{n},x = -1{n},x = 1{n},Ana,b")));
+    import(&tacit, "r.csv", &["--yes"]);
+    assert_eq!(tacit.json(&["report", "s"])["results"][0]["mha"], 1.0);
+}
