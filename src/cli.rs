@@ -45,13 +45,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-
-use crate::accounts::{self, Actor};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::private_file;
-use crate::store::{Location, Store};
-use crate::web::Site;
+use tacit_app::accounts;
+use tacit_app::accounts::Actor;
+use tacit_base::disk::private_file;
+use tacit_base::error::{Error, Result};
+use tacit_llm::config::Config;
+use tacit_store::{Location, Store};
+use tacit_web::Site;
 
 /// It follows the order of [`Command`], as clap has no headings for commands.
 const GUIDE: &str = "\
@@ -243,7 +243,7 @@ impl Command {
 
 /// A study that cannot be brought up to date must not stop a backup, so that is only a warning.
 async fn upgraded(store: Store) -> Store {
-    match crate::study::upgrading::catch_up(&store).await {
+    match tacit_app::studies::upgrading::catch_up(&store).await {
         Ok(studies) => {
             for (name, remarked) in studies {
                 output::note(&format!("{name}: {}", remarked.in_words().unwrap_or_default()));
@@ -285,7 +285,7 @@ impl Global {
 
     fn refuse_moved(&self) -> Result<()> {
         match self.location() {
-            Location::Folder(folder) => crate::backup::refuse_if_moved(&folder),
+            Location::Folder(folder) => tacit_app::server::backup::refuse_if_moved(&folder),
             Location::Postgres { .. } => Ok(()),
         }
     }

@@ -1,8 +1,5 @@
 //! What adaptive collection saves on a live server, and what it does to the figures of a report.
 
-#[path = "../../tests/suite/adaptive/crowd.rs"]
-mod crowd;
-
 use std::time::Instant;
 
 use futures_util::future::join_all;
@@ -12,11 +9,11 @@ use tacit::stats::stopping::{self, Race, Rule};
 use tacit::stats::{
     AltTest, FleissKappa, GwetAc1, HeldOut, Label, NominalAlpha, Pairs, Ratings, Statistic, Vote, consensus,
 };
-
-use self::crowd::{CAP, Crowd};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
+use tacit_harness::adaptive_crowd as crowd;
+use tacit_harness::adaptive_crowd::{CAP, Crowd};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 const LIVE_ITEMS: usize = 800;
 const ITEMS_PER_FORM: usize = 60;

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
+use tacit_harness::tacit::Tacit;
 
-use crate::tacit::Tacit;
 use crate::whole_process::Cost;
 
 const LABELS: [&str; 3] = ["yes", "no", "unclear"];

@@ -1,12 +1,10 @@
 //! `tacit iie` against a slow mock on loopback: many requests in flight, and one at a time.
 //! The second half sleeps for four minutes.
 
-#[path = "../../tests/suite/pipeline/script.rs"]
-pub mod script;
-
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use tacit_harness::script;
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request};
 

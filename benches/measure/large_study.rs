@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use reqwest::header::COOKIE;
 use sqlx::Connection;
+use tacit_harness::database;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
-use crate::database;
-use crate::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
 use crate::whole_process::{Cost, peak_mebibytes};
 
 const SIZES: [usize; 2] = [1_000, 10_000];

@@ -11,30 +11,6 @@ mod serving;
 mod whole_process;
 mod workbench;
 
-// The suite's way to run a server and to visit it.
-#[path = "../../tests/suite/crowd.rs"]
-mod crowd;
-#[path = "../../tests/suite/database.rs"]
-mod database;
-#[allow(dead_code)]
-#[path = "../../tests/suite/console/desk.rs"]
-mod desk;
-#[allow(dead_code)]
-#[path = "../../tests/suite/process.rs"]
-mod process;
-#[allow(dead_code)]
-#[path = "../../src/store/scratch.rs"]
-mod scratch;
-#[allow(dead_code)]
-#[path = "../../tests/suite/server.rs"]
-mod server;
-#[allow(dead_code)]
-#[path = "../../tests/suite/tacit.rs"]
-mod tacit;
-#[allow(dead_code)]
-#[path = "../../tests/suite/visitor.rs"]
-mod visitor;
-
 fn main() {
     let benchmarks: &[(&str, fn())] = &[
         ("adaptive", adaptive::run),

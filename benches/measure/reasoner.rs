@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use tacit::reasoner::{Fact, Premises, Rules, reason};
+use tacit_harness::tacit::Tacit;
 
-use crate::tacit::Tacit;
 use crate::whole_process::Cost;
 
 #[tokio::main(flavor = "current_thread")]

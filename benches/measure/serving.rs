@@ -6,16 +6,15 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use tacit_harness::crowd::{self, Browser};
+use tacit_harness::desk::{ADMINISTRATOR, Desk};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::{database, script};
 use tokio::time::sleep;
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request};
 
-use crate::concurrency::script;
-use crate::crowd::{self, Browser};
-use crate::database;
-use crate::desk::{ADMINISTRATOR, Desk};
-use crate::server::Server;
-use crate::tacit::Tacit;
 use crate::whole_process::peak_mebibytes;
 
 const FLAT_OUT: Crowd = Crowd { size: 64, seconds: 10, is_human: false };

@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use crate::tacit::Tacit;
+use tacit_harness::tacit::Tacit;
 
 const RUNS: usize = 3;
 const TICKS_PER_SECOND: f64 = 100.0;

@@ -4,10 +4,9 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-
-use crate::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 const CHARACTERS: usize = 300;
 const ROUNDS: usize = 40;

@@ -6,14 +6,14 @@ use std::io::{BufRead, IsTerminal, Read};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::credentials::{Email, Name, NewAccount, Password};
+use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::{Account, Actor, Rank, Role, links, members, people, sign_ins};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_store::Store;
 
 use super::{Global, output};
-use crate::accounts::credentials::{Email, Name, NewAccount, Password};
-use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Account, Actor, Rank, Role, members, people, sign_ins};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::tabular;
 
 const ACTOR: Actor<'static> = Actor::CommandLine;
 const MAX_PASSWORD_LINE_BYTES: u64 = 4096;
@@ -244,7 +244,7 @@ fn piped_password() -> Result<Password> {
     let mut line = Vec::new();
     let read = input.take(MAX_PASSWORD_LINE_BYTES).read_until(b'\n', &mut line);
     read.map_err(|error| Error::Invalid(format!("cannot read the password: {error}")))?;
-    let line = tabular::decode("the password", &line)?;
+    let line = encoding::decode("the password", &line)?;
     output::notes(&line.notes);
     Password::parse(line.value.trim_end_matches(['\r', '\n']))
 }

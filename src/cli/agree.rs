@@ -4,12 +4,14 @@ mod input;
 
 use std::path::PathBuf;
 
+use tacit_base::error::{Error, Result};
+use tacit_forms::plan::{Consensus, Plan};
+use tacit_report::analysis::table;
+use tacit_report::analysis::table::{Settings, Stopping};
+use tacit_report::render;
+
 use super::layout::{Judges, Layout};
 use super::{Global, output};
-use crate::analysis::table::{self, Settings, Stopping};
-use crate::analysis::{Consensus, Plan};
-use crate::error::{Error, Result};
-use crate::report;
 
 /// Measure agreement in any table of ratings, among its raters and against models
 #[derive(clap::Args)]
@@ -89,9 +91,9 @@ pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
         )));
     }
     if let Some(folder) = &arguments.out {
-        report::write(&results, folder)?;
+        render::write(&results, folder)?;
     }
-    global.print(&results, || report::summary(&results))?;
+    global.print(&results, || render::summary(&results))?;
     if let Some(folder) = &arguments.out {
         output::note(&format!("The report is in {}", folder.join("report.html").display()));
     }

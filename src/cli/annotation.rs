@@ -9,15 +9,16 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::workbench::annotation;
+use tacit_app::workbench::annotation::cohort;
+use tacit_app::workbench::annotation::progress::Progress;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_files::tabular::Read;
 
 use self::open::Open;
-use super::erasing::{self, Confirmation};
-use super::{Global, output};
-use crate::annotation::progress::Progress;
-use crate::annotation::{self, cohort};
-use crate::error::{Error, Result};
-use crate::tabular::Read;
-use crate::words::counted;
+use super::erasing::Confirmation;
+use super::{Global, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use tacit_app::accounts::Actor;
+use tacit_app::server::backup;
+use tacit_app::server::backup::{Contents, Progress};
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_base::text::words::{counted, grouped};
+use tacit_store::Location;
 
 use super::{Global, output, progress};
-use crate::accounts::Actor;
-use crate::backup::{self, Contents, Progress};
-use crate::error::{Error, Result};
-use crate::stop::Stop;
-use crate::store::Location;
-use crate::words::{counted, grouped};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tacit_app::studies::bundle;
+use tacit_app::studies::bundle::{Bundle, Options, Outcome, Packed, Replay};
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::observations::CohortKind;
+use tacit_report::render;
 
 use super::{Global, audit, output};
-use crate::bundle::{self, Bundle, Options, Outcome, Packed, Replay};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::out_file;
-use crate::words::{counted, listed};
-use crate::{report, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -94,10 +95,10 @@ async fn pack(arguments: Packing, global: &Global) -> Result<()> {
 }
 
 async fn reproduce(Reproducing { bundle: path, out, no_replay }: Reproducing, global: &Global) -> Result<()> {
-    let bundle = Bundle::open(&path.to_string_lossy(), &tabular::read_file(&path)?)?;
+    let bundle = Bundle::open(&path.to_string_lossy(), &in_file::read_file(&path)?)?;
     let (files, folder) =
         (bundle.report()?, out.unwrap_or_else(|| format!("{}-report", bundle.study()).into()));
-    report::write_files(&files, &folder)?;
+    render::write_files(&files, &folder)?;
     let differing = bundle.differences(&files);
     let (runs, models) = match no_replay {
         true => Default::default(),

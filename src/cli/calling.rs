@@ -2,12 +2,12 @@
 
 use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
+use tacit_app::model_calls::{Estimate, Reuse, Terms};
+use tacit_base::error::{Error, Result};
+use tacit_llm::{Budget, CONTEXT_TOKENS, Limits, MAX_CONCURRENCY, ModelSpec, Offer, Prices};
+use tacit_store::ledgers::RunTerms;
 
 use super::{Global, output};
-use crate::asking::{Estimate, Reuse, Terms};
-use crate::error::{Error, Result};
-use crate::llm::{Budget, CONTEXT_TOKENS, Limits, MAX_CONCURRENCY, ModelSpec, Offer, Prices};
-use crate::store::ledgers::RunTerms;
 
 const HEADING: &str = "Limits and cost";
 

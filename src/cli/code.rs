@@ -6,19 +6,20 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use serde_json::json;
+use tacit_app::studies::coding;
+use tacit_app::studies::coding::suggesting::{Outcome, Suggesting};
+use tacit_app::studies::coding::{Material, Progress, spreadsheet, suggesting};
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_files::tabular::write::Format;
+use tacit_forms::codes::{Coder, Coverage, Editor, Question};
+use tacit_items::extraction::Named;
+use tacit_llm::ModelSpec;
+use tacit_store::Store;
 
 use super::calling::Allowance;
 use super::{Global, audit, output};
-use crate::codes::{Coder, Coverage, Editor, Question};
-use crate::coding::suggesting::{self, Outcome, Suggesting};
-use crate::coding::{self, Material, Progress, spreadsheet};
-use crate::error::{Error, Result};
-use crate::extraction::Named;
-use crate::llm::ModelSpec;
-use crate::out_file;
-use crate::store::Store;
-use crate::tabular::{self, write::Format};
-use crate::words::counted;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -151,7 +152,7 @@ impl Session<'_> {
     }
 
     async fn import(&self, file: &Path) -> Result<()> {
-        let (name, bytes) = (file.to_string_lossy(), tabular::read_file(file)?);
+        let (name, bytes) = (file.to_string_lossy(), in_file::read_file(file)?);
         let read = spreadsheet::import(self.store, self.material, coder(), &name, &bytes).await?;
         output::notes(&read.notes);
         self.report("imported", read.value).await

@@ -1,14 +1,14 @@
 //! `tacit compare`.
 
 use serde_json::Value;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::line_changes;
+use tacit_base::text::words::{counted, grouped, listed, one_line};
+use tacit_items::changes::{Change, Changes, Kind, PromptChange, Setting, Sources, Summary};
+use tacit_store::Db;
+use tacit_store::runs::{AnyRun, Recipe};
 
 use super::Global;
-use crate::changes::{Change, Changes, Kind, PromptChange, Setting, Sources, Summary};
-use crate::error::{Error, Result};
-use crate::line_changes;
-use crate::store::Db;
-use crate::store::runs::{AnyRun, Recipe};
-use crate::words::{counted, grouped, listed, one_line};
 
 const SHOWN_SETTING_CHARS: usize = 60;
 

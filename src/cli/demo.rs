@@ -1,13 +1,13 @@
 //! `tacit demo`.
 
 use jiff::Timestamp;
+use tacit_app::studies::demo;
+use tacit_app::workbench::sources;
+use tacit_base::error::Result;
+use tacit_llm::ModelSpec;
 
 use super::run::Execution;
 use super::{Global, output, serve};
-use crate::error::Result;
-use crate::llm::ModelSpec;
-use crate::study::demo;
-use crate::workbench::sources;
 
 /// Set up an example study, or continue it, and serve it
 #[derive(clap::Args)]

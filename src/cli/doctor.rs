@@ -1,9 +1,11 @@
 //! `tacit doctor`.
 
+use tacit_app::server::doctor;
+use tacit_app::server::doctor::{Finding, Verdict};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+
 use super::Global;
-use crate::doctor::{self, Finding, Verdict};
-use crate::error::{Error, Result};
-use crate::words::counted;
 
 /// Check the database, the models and the public URL, and say how to mend what is wrong
 #[derive(clap::Args)]

@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tacit_app::accounts::Actor;
+use tacit_app::pipelines;
+use tacit_app::studies::{deleting, erasing};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_store::{Location, Store, Traces};
 
 use super::{Global, output};
-use crate::accounts::Actor;
-use crate::error::{Error, Result};
-use crate::pipeline;
-use crate::store::{Location, Store, Traces};
-use crate::study::{deleting, erasing};
-use crate::words::{counted, listed};
 
 #[derive(clap::Args)]
 pub struct Confirmation {
@@ -145,7 +145,7 @@ pub async fn erase_participant(
 pub async fn delete_run(arguments: RunArguments, global: &Global) -> Result<()> {
     let RunArguments { name, forget_replies, confirmation } = arguments;
     let store = &global.existing_store().await?;
-    let run = pipeline::deletable(store, &name).await?;
+    let run = pipelines::deletable(store, &name).await?;
     // With its replies in the cache, nothing is lost that was paid for.
     let keeps_replies = !run.finished && !forget_replies;
     if !keeps_replies {
@@ -154,7 +154,7 @@ pub async fn delete_run(arguments: RunArguments, global: &Global) -> Result<()> 
             .ask(&format!("This deletes the run {name}, with {texts} and the replies to {calls}."))?;
     }
 
-    let traces = pipeline::delete(store, Actor::CommandLine, &run, forget_replies, Timestamp::now()).await?;
+    let traces = pipelines::delete(store, Actor::CommandLine, &run, forget_replies, Timestamp::now()).await?;
     let cache = if keeps_replies { " Its replies stay in the cache." } else { "" };
     report(global, json!({ "deleted": name }), &traces, &format!("Deleted the run \"{name}\".{cache}"))
 }

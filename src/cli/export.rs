@@ -5,14 +5,16 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde_json::json;
+use tacit_app::studies::export;
+use tacit_app::studies::export::Options;
+use tacit_base::disk::out_file;
+use tacit_base::disk::out_file::write_whole;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::write::Format;
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::{Global, audit, output};
-use crate::error::{Error, Result};
-use crate::out_file::{self, write_whole};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::export::{self, Options};
-use crate::tabular::write::Format;
 
 /// Write a study's answers as a table, a row for each answer
 #[derive(clap::Args)]

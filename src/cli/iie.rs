@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use tacit_app::pipelines;
+use tacit_app::pipelines::{Name, Plan, Task};
+use tacit_base::disk::in_file;
+use tacit_base::error::Result;
+use tacit_base::seeded::Seeded;
+use tacit_files::tabular;
+use tacit_llm::ModelSpec;
+
 use super::run::Execution;
 use super::{Global, output};
-use crate::error::Result;
-use crate::llm::ModelSpec;
-use crate::pipeline::{self, Name, Plan, Task};
-use crate::seeded::Seeded;
-use crate::tabular;
 
 /// Have a model extract what each text states and implies
 ///
@@ -44,7 +47,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { file, model, column, sample, seed, name, prompts, execution } = arguments;
     let read =
-        tabular::contexts::read(&file.to_string_lossy(), &tabular::read_file(&file)?, column.as_deref())?;
+        tabular::contexts::read(&file.to_string_lossy(), &in_file::read_file(&file)?, column.as_deref())?;
     output::notes(&read.notes);
     let contexts = match sample {
         Some(count) => Seeded::new(seed, "contexts").sample(read.value, count.get()),
@@ -53,7 +56,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     if sample.is_some_and(|count| count.get() > contexts.len()) {
         output::note(&format!("The file has only {} contexts, so all are used.", contexts.len()));
     }
-    let prompts = pipeline::iie_prompts(prompts.as_deref())?;
+    let prompts = pipelines::iie_prompts(prompts.as_deref())?;
     let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let plan = Plan { name: name.map_or(Name::After(stem), Name::Chosen), model, prompts, contexts };
     execution.start(plan, Task::Iie, global).await

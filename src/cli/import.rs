@@ -7,17 +7,18 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use tacit_app::studies::importing::{Corrections, Numbers, Request};
+use tacit_app::studies::{drafting, importing};
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_files::survey;
+use tacit_files::tabular::File;
+use tacit_files::tabular::ratings::Options;
+use tacit_store::Store;
 
 use super::layout::{Layout, contents, files};
 use super::{Global, audit};
-use crate::error::{Error, Result};
-use crate::importing::{self, Corrections, Numbers, Request};
-use crate::store::Store;
-use crate::study::drafting;
-use crate::tabular::File;
-use crate::tabular::ratings::Options;
-use crate::words::counted;
-use crate::{out_file, survey};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

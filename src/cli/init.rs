@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 use serde_json::json;
+use tacit_app::studies::starter_kit;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_store::{Location, Store};
 
 use super::{Cli, Global};
-use crate::error::{Error, Result};
-use crate::store::{Location, Store};
-use crate::study::starter_kit;
-use crate::words::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

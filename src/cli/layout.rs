@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-
-use crate::error::Result;
-use crate::tabular::ratings::{self, Compared, Options};
-use crate::tabular::{Dialect, File, Read, read_file};
+use tacit_base::disk::in_file::read_file;
+use tacit_base::error::Result;
+use tacit_files::tabular::ratings::{Compared, Options};
+use tacit_files::tabular::{Dialect, File, Read, ratings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the table")]

@@ -5,6 +5,8 @@ use std::io::Write as _;
 
 use jiff::Timestamp;
 use serde_json::{Map, Value};
+use tacit_base::error::Error;
+use tacit_base::secret;
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Subscriber};
@@ -13,8 +15,6 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
 use super::output;
-use crate::error::Error;
-use crate::secret;
 
 #[derive(clap::Args)]
 #[group(skip)]

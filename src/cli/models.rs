@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::model_calls;
+use tacit_app::model_calls::Trial;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, grouped};
+use tacit_llm::config::Config;
+use tacit_llm::{Kind, Limits, ModelSpec, Offer, Prices, Provider};
 
 use super::{Global, output};
-use crate::asking::{self, Trial};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::llm::{Kind, Limits, ModelSpec, Offer, Prices, Provider};
-use crate::words::{counted, grouped};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -188,7 +189,7 @@ impl<'a> ListedModel<'a> {
 
 impl Checked {
     async fn of(offer: &Offer) -> Self {
-        let trial = asking::try_out(offer).await;
+        let trial = model_calls::try_out(offer).await;
         let problem = trial.as_ref().err().map(Error::to_string);
         Self { model: offer.model.to_string(), trial: trial.ok(), problem }
     }

@@ -4,9 +4,8 @@ use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::out_file;
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
 
 pub fn json(value: &impl Serialize) -> Result<()> {
     line(&serde_json::to_string_pretty(value).map_err(Error::internal)?)

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use tacit_app::studies::piloting;
+use tacit_app::studies::piloting::Choice;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::Read;
+use tacit_files::tabular::ratings::Compared;
+use tacit_report::sizing::{Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
+use tacit_report::{render, sizing};
+use tacit_stats::{Label, Ratings, Vote, stopping};
+
 use super::layout::{Judges, Layout, read_compared};
 use super::{Global, output};
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
-use crate::report;
-use crate::sizing::{self, Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
-use crate::stats::{Label, Ratings, Vote, stopping};
-use crate::study::piloting::{self, Choice};
-use crate::tabular::Read;
-use crate::tabular::ratings::Compared;
 
 /// Work out how many contexts and raters a study needs, and what it will cost
 #[derive(clap::Args)]
@@ -129,10 +131,10 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let request = Request { goal, raters, effort, pay: Pay { hourly_rate: costs.rate, fee: costs.fee } };
     let sizing = sizing::size(&request, &basis(&arguments, goal, global).await?)?;
     if let Some(folder) = &arguments.out {
-        report::write_files(&report::sizing::files(&sizing)?, folder)?;
+        render::write_files(&render::sizing::files(&sizing)?, folder)?;
         output::note(&format!("The report is in {}", folder.join("report.html").display()));
     }
-    global.print(&sizing, || report::sizing::summary(&sizing))
+    global.print(&sizing, || render::sizing::summary(&sizing))
 }
 
 async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Basis> {

@@ -5,16 +5,17 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
+use tacit_app::studies::{drafting, observing, probe, sources};
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, grouped};
+use tacit_items::entailment::Pair;
+use tacit_llm::nli;
+use tacit_report::analysis::Results;
+use tacit_report::render;
+use tacit_store::Store;
 
 use super::progress::LOG_INTERVAL;
 use super::{Global, audit, output};
-use crate::analysis::Results;
-use crate::entailment::Pair;
-use crate::error::Result;
-use crate::store::Store;
-use crate::study::{drafting, observing, sources};
-use crate::words::{counted, grouped};
-use crate::{nli, probe, report};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -89,7 +90,7 @@ fn print(mut results: Results, model: &str, global: &Global) -> Result<()> {
     results.study.iter_mut().for_each(|study| study.probes.retain(|probe| probe.nli_model == model));
     let probes = results.study.as_ref().map(|study| &study.probes);
     global
-        .print(&json!({ "notice": results.stamp(), "probes": probes }), || report::probe_summary(&results))?;
+        .print(&json!({ "notice": results.stamp(), "probes": probes }), || render::probe_summary(&results))?;
     if !results.has_ratings() {
         output::note("The other two checks need people's answers, and none count yet.");
     }

@@ -6,10 +6,11 @@ mod readable;
 
 use std::path::PathBuf;
 
+use tacit_base::error::{Error, Result};
+use tacit_reasoner::{Closure, Fact, People, Rules, reason};
+
 use self::input::Given;
 use super::{Global, output, rules};
-use crate::error::{Error, Result};
-use crate::reasoner::{Closure, Fact, People, Rules, reason};
 
 /// Work out what follows from facts about people, and which of them conflict
 #[derive(clap::Args)]

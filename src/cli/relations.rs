@@ -6,18 +6,21 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tacit_app::model_calls::embedding;
+use tacit_app::pipelines::relations::Choices;
+use tacit_app::pipelines::{Name, Plan, relations};
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_files::tabular::Read;
+use tacit_files::{graph_file, tabular};
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Character, Method};
+use tacit_llm::ModelSpec;
+use tacit_reasoner::Rules;
 
 use super::run::Execution;
 use super::{Global, output};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::{Character, Method};
-use crate::llm::ModelSpec;
-use crate::pipeline::relations::{self, Choices};
-use crate::pipeline::{Name, Plan};
-use crate::reasoner::Rules;
-use crate::tabular::{self, Read};
-use crate::{embedding, graph_file};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -124,14 +127,14 @@ fn methods() -> impl TypedValueParser<Value = Method> {
 }
 
 fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<Read<T>>) -> Result<T> {
-    let Read { value, notes } = read(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    let Read { value, notes } = read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
     output::notes(&notes);
     Ok(value)
 }
 
 fn read_rules(file: &Path) -> Result<String> {
     let text = read_noting(file, |name, bytes| {
-        tabular::decode(name, bytes)
+        encoding::decode(name, bytes)
             .map(|Read { value, notes }| Read { value: value.replace("\r\n", "\n"), notes })
     })?;
     Rules::parse(&file.to_string_lossy(), &text).map_err(Error::invalid)?;

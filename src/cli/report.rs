@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use tacit_app::studies::{drafting, history, observing};
+use tacit_base::error::Result;
+use tacit_forms::observations::CohortKind;
+use tacit_report::render;
+
 use super::{Global, audit, output};
-use crate::error::Result;
-use crate::observations::CohortKind;
-use crate::report;
-use crate::study::{drafting, history, observing};
 
 /// Report how far the model and the participants of a study agree
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
     let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
     audit(store, &study.name, "made the report").await?;
-    global.print(&results, || report::summary(&results))?;
+    global.print(&results, || render::summary(&results))?;
     let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);
     for cohort in left_out.filter(|_| arguments.cohorts.is_empty()) {
         output::note(&format!("The simulated cohort counts only when named: --cohort {}", cohort.name));
@@ -43,7 +44,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     if let Some(folder) =
         arguments.out.or_else(|| (!global.json).then(|| format!("{}-report", study.name).into()))
     {
-        report::write(&results, &folder)?;
+        render::write(&results, &folder)?;
         output::note(&format!(
             "Wrote {}, with its tables and figures beside it.",
             folder.join("report.html").display()

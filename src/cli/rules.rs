@@ -8,12 +8,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_base::text::words::counted;
+use tacit_reasoner::Rules;
 
 use super::{Global, output};
-use crate::error::{Error, Result};
-use crate::reasoner::Rules;
-use crate::tabular;
-use crate::words::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -52,8 +53,8 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 /// The rule base in `file`, or else the built-in one.
 pub fn load(file: Option<&Path>) -> Result<Cow<'static, Rules>> {
     let Some(file) = file else { return Ok(Cow::Borrowed(Rules::built_in())) };
-    let (name, bytes) = (file.display().to_string(), tabular::read_file_within(file, Rules::MAX_MEBIBYTES)?);
-    let text = tabular::decode(&name, &bytes)?;
+    let (name, bytes) = (file.display().to_string(), in_file::read_file_within(file, Rules::MAX_MEBIBYTES)?);
+    let text = encoding::decode(&name, &bytes)?;
     output::notes(&text.notes);
     Rules::parse(&name, &text.value).map(Cow::Owned).map_err(Error::invalid)
 }

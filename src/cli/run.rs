@@ -5,19 +5,18 @@ mod readable;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
 pub(super) use execution::Execution;
 pub(super) use readable::calls as readable_calls;
+use serde_json::json;
+use tacit_app::pipelines::recording;
+use tacit_app::{jobs, pipelines};
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_store::ledgers::Ledger;
+use tacit_store::runs::{AnyRun, Call};
 
 use super::{Global, audit_server, erasing, output, relations};
-use crate::error::{Error, Result};
-use crate::out_file;
-use crate::pipeline::recording;
-use crate::store::ledgers::Ledger;
-use crate::store::runs::{AnyRun, Call};
-use crate::words::counted;
-use crate::{jobs, pipeline, tabular};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -156,9 +155,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Delete(arguments) => erasing::delete_run(arguments, global).await,
         Command::Prompts { folder, relations, sit } => {
             let (command, prompts) = match relations {
-                true => ("relations FILE", pipeline::relations::prompts(None)?),
-                false if sit => ("sit STUDY --model M", crate::sit::prompts(None)?),
-                false => ("iie FILE", pipeline::iie_prompts(None)?),
+                true => ("relations FILE", pipelines::relations::prompts(None)?),
+                false if sit => ("sit STUDY --model M", tacit_app::studies::model_sittings::prompts(None)?),
+                false => ("iie FILE", pipelines::iie_prompts(None)?),
             };
             let written = prompts.write_missing(&folder)?;
             global.print(&json!({ "written": written }), || {
@@ -185,12 +184,12 @@ async fn show(name: &str, global: &Global) -> Result<()> {
 }
 
 async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
-    let bytes = tabular::read_file_within(file, pipeline::MAX_RUN_MEBIBYTES)?;
-    let mut run = pipeline::read_any_run(&file.to_string_lossy(), &bytes)?;
+    let bytes = in_file::read_file_within(file, pipelines::MAX_RUN_MEBIBYTES)?;
+    let mut run = pipelines::read_any_run(&file.to_string_lossy(), &bytes)?;
     let name = name.unwrap_or_else(|| run.name().to_owned());
     run.rename(name.clone());
     let store = global.store().await?;
-    pipeline::import(&store, run).await?;
+    pipelines::import(&store, run).await?;
     let summary = store.read().await?.run(&name).await?;
     global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&summary)))
 }
@@ -210,7 +209,7 @@ async fn record(name: &str, out: Option<PathBuf>, global: &Global) -> Result<()>
 }
 
 async fn replay(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
-    let mut recording = recording::read(&file.to_string_lossy(), &tabular::read_file(file)?)?;
+    let mut recording = recording::read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
     recording.name = name.unwrap_or(recording.name);
     let (name, store) = (recording.name.clone(), global.store().await?);
     recording::replay(&store, recording).await?;

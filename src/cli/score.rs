@@ -5,12 +5,13 @@ mod sources;
 
 use std::path::PathBuf;
 
+use tacit_base::error::{Error, Result};
+use tacit_forms::plan::Plan;
+use tacit_report::scoring::Settings;
+use tacit_report::{render, scoring};
+
 use self::sources::Reader;
 use super::{Global, agree, output, rules};
-use crate::analysis::Plan;
-use crate::error::{Error, Result};
-use crate::report;
-use crate::scoring::{self, Settings};
 
 const MAX_SYSTEMS: usize = 50;
 
@@ -65,9 +66,9 @@ async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
     output::notes(&reader.notes);
     let settings = Settings { resamples: arguments.resamples, seed: arguments.seed };
     let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::Invalid)?;
-    global.print(&evaluation, || report::scores::summary(&evaluation))?;
+    global.print(&evaluation, || render::scores::summary(&evaluation))?;
     if let Some(folder) = &arguments.out {
-        report::scores::write(&evaluation, &reader.notes, folder)?;
+        render::scores::write(&evaluation, &reader.notes, folder)?;
         output::note(&format!("The report is in {}", folder.join("report.html").display()));
     }
     Ok(())

@@ -1,10 +1,12 @@
 //! `tacit screen`.
 
+use tacit_app::studies::screening;
+use tacit_app::studies::screening::FreeText;
+use tacit_base::error::Result;
+use tacit_base::text::words::counted;
+use tacit_store::screenings::Verdict;
+
 use super::{Global, audit, output};
-use crate::error::Result;
-use crate::store::screenings::Verdict;
-use crate::study::screening::{self, FreeText};
-use crate::words::counted;
 
 /// Read free-text answers, and say which may go into `tacit export --release`
 #[derive(clap::Args)]

@@ -4,16 +4,15 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::links;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_llm::config::Config;
+use tacit_store::Store;
+use tacit_web::Server;
 
 use super::Global;
 use super::worker::{MetricsPort, Monitoring};
-use crate::accounts::links;
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::jobs;
-use crate::stop::Stop;
-use crate::store::Store;
-use crate::web::{self, Server};
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 pub const DEFAULT_PORT: u16 = 8080;
@@ -102,8 +101,13 @@ pub async fn serve(
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     })?;
-    let working =
-        async { if does_jobs { jobs::work(store.clone(), config, stop.clone()).await } else { Ok(()) } };
+    let working = async {
+        if does_jobs {
+            tacit_app::server::worker::work(store.clone(), config, stop.clone()).await
+        } else {
+            Ok(())
+        }
+    };
     let monitoring = metrics.serve(server.monitor(), &stop);
     tokio::try_join!(server.run(listener, &stop), working, monitoring)?;
     store.close().await;
@@ -113,7 +117,7 @@ pub async fn serve(
 impl Arguments {
     pub fn prepare(&self, global: &Global) -> Result<Prepared> {
         let config = global.config()?;
-        let listener = web::listen(SocketAddr::new(self.host, self.port))?;
+        let listener = tacit_web::listen(SocketAddr::new(self.host, self.port))?;
         Ok(Prepared {
             listener,
             metrics: self.monitoring.listen()?,

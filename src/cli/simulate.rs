@@ -1,13 +1,14 @@
 //! `tacit simulate`.
 
 use jiff::Timestamp;
+use tacit_app::studies::simulation;
+use tacit_app::studies::simulation::{Crowd, MAX_PARTICIPANTS, Mix, Summary};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_store::Store;
+use tacit_store::cohorts::StoredCohort;
 
 use super::{Global, audit, output, progress};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
-use crate::study::simulation::{self, Crowd, MAX_PARTICIPANTS, Mix, Summary};
-use crate::words::counted;
 
 /// Rehearse a study with made-up participants: careful, noisy, random and dropping out
 #[derive(clap::Args)]

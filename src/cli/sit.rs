@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tacit_app::studies::model_sittings;
+use tacit_app::studies::model_sittings::{MAX_SAMPLES, Plan, Status, background};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, grouped};
+use tacit_llm::{Limits, ModelSpec, Offer, Prices};
+use tacit_store::Store;
+use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::studies::Study;
 
 use super::calling::Calling;
 use super::run::readable_calls;
 use super::{Global, audit, output, progress};
-use crate::error::{Error, Result};
-use crate::llm::{Limits, ModelSpec, Offer, Prices};
-use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
-use crate::store::Store;
-use crate::store::model_sittings::StoredModelCohort;
-use crate::store::studies::Study;
-use crate::words::{counted, grouped};
 
 const EXAMPLES: &str = "Examples:
   tacit sit pilot --model openai:gpt-4o-mini --samples 3 --shuffle
@@ -106,14 +107,14 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
         (None, Some(Action::Resume { name, calling })) => {
             let cohort = store.read().await?.model_cohort(study.id, &name).await?;
             let offer = offer(&cohort, &calling, global)?;
-            if calling.foresee(sit::estimate_rest(store, &cohort).await?, &offer, global)? {
+            if calling.foresee(model_sittings::estimate_rest(store, &cohort).await?, &offer, global)? {
                 complete(store, study, &name, &calling, global).await?;
             }
             Ok(())
         }
         (None, Some(Action::Calls { name })) => {
             let cohort = store.read().await?.model_cohort(study.id, &name).await?;
-            let calls = sit::calls(store, &cohort).await?;
+            let calls = model_sittings::calls(store, &cohort).await?;
             audit(store, &study.name, &format!("listed the replies of {name}")).await?;
             global.print(&calls, || readable_calls(&calls))
         }
@@ -125,7 +126,7 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
             })
         }
         (None, Some(Action::Delete { name })) => {
-            sit::delete(store, study.id, &name).await?;
+            model_sittings::delete(store, study.id, &name).await?;
             audit(store, &study.name, &format!("deleted the sittings of {name}")).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the sittings of `{name}`."))
         }
@@ -135,8 +136,15 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
 impl Start {
     async fn run(self, store: &Store, study: &Study, model: ModelSpec, global: &Global) -> Result<()> {
         let Self { samples, shuffle, forms, name, prompts, calling, .. } = self;
-        let plan = Plan { name, model, prompts: sit::prompts(prompts.as_deref())?, shuffle, samples, forms };
-        let (estimate, existing) = sit::estimate(store, study, &plan).await?;
+        let plan = Plan {
+            name,
+            model,
+            prompts: model_sittings::prompts(prompts.as_deref())?,
+            shuffle,
+            samples,
+            forms,
+        };
+        let (estimate, existing) = model_sittings::estimate(store, study, &plan).await?;
         let offer = match &existing {
             Some(cohort) => offer(cohort, &calling, global)?,
             None => calling.offer(&plan.model, global)?,
@@ -144,7 +152,7 @@ impl Start {
         if !calling.foresee(estimate, &offer, global)? {
             return Ok(());
         }
-        let name = sit::enrol(store, study, &plan).await?.name;
+        let name = model_sittings::enrol(store, study, &plan).await?.name;
         audit(store, &study.name, &format!("had {} sit the study as {name}", plan.model)).await?;
         complete(store, study, &name, &calling, global).await
     }
@@ -165,7 +173,7 @@ async fn complete(
 ) -> Result<()> {
     let mut cohort = background::idle(store, study.id, name).await?;
     let offer = offer(&cohort, calling, global)?;
-    sit::agree(store, &mut cohort, &offer, calling.run_terms()).await?;
+    model_sittings::agree(store, &mut cohort, &offer, calling.run_terms()).await?;
     let status = async || Status::of(&mut store.read().await?, study.id, name).await;
     let before = status().await?;
     output::note(&format!("`{name}` is {}: {}.", cohort.recipe.model, done(&before)));
@@ -179,7 +187,7 @@ async fn complete(
         Some((now.pages_done, message))
     };
     let outcome = tokio::select! {
-        outcome = sit::carry_out(store, &cohort, &offer) => outcome,
+        outcome = model_sittings::carry_out(store, &cohort, &offer) => outcome,
         never = progress::show(before.pages, look) => match never {},
         Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
     };

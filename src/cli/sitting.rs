@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::studies::export::standing_code;
+use tacit_app::studies::inspection::{Identities, SittingSummary};
+use tacit_app::studies::review::Decision;
+use tacit_app::studies::{finding, inspection, review};
+use tacit_base::error::Result;
+use tacit_store::Store;
 
-use super::erasing::{self, Confirmation};
-use super::{Global, audit, output};
-use crate::error::Result;
-use crate::store::Store;
-use crate::study::export::standing_code;
-use crate::study::finding;
-use crate::study::inspection::{self, Identities, SittingSummary};
-use crate::study::review::{self, Decision};
+use super::erasing::Confirmation;
+use super::{Global, audit, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::studies::{drafting, invitations, payments, publishing};
+use tacit_base::disk::in_file;
+use tacit_base::error::Result;
+use tacit_forms::definition::{Draft, Origin, State};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::{Global, audit, erasing, output};
-use crate::definition::{Draft, Origin, State};
-use crate::error::Result;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::{drafting, invitations, payments, publishing};
-use crate::tabular;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -232,7 +232,7 @@ async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> 
 async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: Option<&Path>) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     if let Some(file) = file {
-        let bytes = tabular::read_file(file)?;
+        let bytes = in_file::read_file(file)?;
         let invited =
             invitations::invite(store, study.id, cohort, &file.display().to_string(), &bytes).await?;
         audit(store, name, &format!("invited {} people to cohort {cohort}", invited.added)).await?;

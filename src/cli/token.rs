@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::api_tokens::ApiToken;
+use tacit_app::accounts::{Actor, api_tokens};
+use tacit_base::error::Result;
 
 use super::{Global, output};
-use crate::accounts::Actor;
-use crate::accounts::api_tokens::{self, ApiToken};
-use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -8,17 +8,17 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::workbench;
+use tacit_app::workbench::sources::Start;
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_files::graph_file::Format;
+use tacit_items::curation::Scope;
+use tacit_items::graph::Claim;
+use tacit_store::Store;
+use tacit_store::workbench::Workbench;
 
 use super::{Global, audit_server, output};
-use crate::curation::Scope;
-use crate::error::{Error, Result};
-use crate::graph::Claim;
-use crate::graph_file::Format;
-use crate::out_file;
-use crate::store::Store;
-use crate::store::workbench::Workbench;
-use crate::tabular;
-use crate::workbench::{self, sources::Start};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -182,7 +182,7 @@ impl New {
         let document = self.document.as_deref();
         let start = match &self.file {
             Some(path) => {
-                let read = Start::of_file(&path.display().to_string(), &tabular::read_file(path)?, document)?;
+                let read = Start::of_file(&path.display().to_string(), &in_file::read_file(path)?, document)?;
                 output::notes(&read.notes);
                 read.value
             }

@@ -4,13 +4,12 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use serde_json::json;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_base::text::words::listed;
+use tacit_web::Monitor;
 
 use super::Global;
-use crate::error::{Error, Result};
-use crate::jobs;
-use crate::stop::Stop;
-use crate::web::Monitor;
-use crate::words::listed;
 
 /// Work on background jobs, and serve no pages
 #[derive(clap::Args)]
@@ -49,7 +48,10 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         format!("{metrics}Taking jobs for {}. Ctrl-C hands them back and stops.", listed(&models))
     })?;
     let monitor = Monitor::new(store.clone(), Arc::default());
-    tokio::try_join!(jobs::work(store.clone(), config, stop.clone()), port.serve(monitor, &stop))?;
+    tokio::try_join!(
+        tacit_app::server::worker::work(store.clone(), config, stop.clone()),
+        port.serve(monitor, &stop)
+    )?;
     store.close().await;
     Ok(())
 }

@@ -1,14 +1,12 @@
 //! Adaptive cohorts, through the live server.
 
-mod crowd;
-
 use futures_util::future::join_all;
+use tacit_harness::adaptive_crowd::Crowd;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
-use self::crowd::Crowd;
 use crate::participant::{Pilot, Row, rows, write_study};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 #[tokio::test]
 async fn a_study_on_two_servers_takes_forty_percent_fewer_judgments_and_changes_at_most_one_label_in_a_hundred()

@@ -1,8 +1,7 @@
 //! `tacit agree`.
 
 use serde_json::{Value, json};
-
-use crate::tacit::Tacit;
+use tacit_harness::tacit::Tacit;
 
 const AGREE: [&str; 4] = ["agree", "ratings.csv", "--against", "model.csv"];
 

@@ -6,10 +6,9 @@ mod rules;
 mod working;
 
 use serde_json::{Value, json};
-
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
 
 pub const STORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/story.json");
 const NO_FIELDS: &[(&str, &str)] = &[];

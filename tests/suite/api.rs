@@ -6,14 +6,14 @@ mod drafts;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 use self::client::Client;
-use crate::console::desk::{ADMINISTRATOR, Desk, PASSWORD};
 use crate::participant::{Pilot, rows};
 use crate::pipeline::mock::ModelServer;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 async fn client(tacit: &Tacit, server: &Server, email: &str, options: &[&str]) -> Client {
     Client::new(server.url(), &tacit.ok(&[&["token", "create", email], options].concat())).await

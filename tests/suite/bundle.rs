@@ -5,11 +5,11 @@ use std::io::{Cursor, Read, Write};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use tacit_harness::tacit::Tacit;
 
 use crate::participant::Pilot;
 use crate::pipeline::mock::{KEY, ModelServer};
 use crate::sit::sitter::{rehearsed, sitter};
-use crate::tacit::Tacit;
 
 type Files = BTreeMap<String, Vec<u8>>;
 

@@ -4,11 +4,11 @@ mod commands;
 mod pages;
 
 use serde_json::Value;
+use tacit_harness::visitor::Page;
 use wiremock::ResponseTemplate;
 
 use crate::participant::{Pilot, Row, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::visitor::Page;
 
 const MODEL: &str = "openai:coder";
 

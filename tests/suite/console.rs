@@ -3,7 +3,6 @@
 
 mod accounts;
 mod deciding;
-pub mod desk;
 mod downloads;
 mod drafting;
 mod exporting;
@@ -11,9 +10,10 @@ mod fieldwork;
 mod team;
 mod unsent;
 
-use self::desk::Desk;
+use tacit_harness::desk::Desk;
+use tacit_harness::visitor::Page;
+
 use crate::participant::Pilot;
-use crate::visitor::Page;
 
 /// The study `pilot` with its administrator at a desk.
 async fn pilot(cohort_settings: &str) -> (Pilot, Desk) {

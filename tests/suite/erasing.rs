@@ -7,12 +7,12 @@ mod studies;
 mod tables;
 
 use sqlx::{AssertSqlSafe, Connection};
+use tacit_harness::database::{connect, postgres_url};
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 
-use crate::database::{connect, postgres_url};
 use crate::participant::Pilot;
 use crate::participant::privacy::is_on_disk;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 /// A participant of `pilot`, whose cohort takes worker ids.
 struct Worker {

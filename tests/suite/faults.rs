@@ -11,16 +11,16 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use sqlx::{AnyConnection, Executor};
+use tacit_harness::crowd::{self, Browser};
+use tacit_harness::database;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use crate::crowd::{self, Browser};
-use crate::database;
 use crate::participant::{Pilot, answers};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 /// Keeps everyone else from writing to sittings until it is dropped. On SQLite, from writing at all.
 async fn lock(tacit: &Tacit) -> AnyConnection {

@@ -4,8 +4,7 @@ mod own_studies;
 mod ratings;
 
 use serde_json::{Value, json};
-
-use crate::tacit::Tacit;
+use tacit_harness::tacit::Tacit;
 
 const CHECK: &str = "\"(Zoë, steals, plums)\"";
 const PAYS: &str = "\"(Mr Okafor, pays, Zoë)\"";

@@ -1,6 +1,6 @@
 //! `tacit init` and `tacit completions`.
 
-use crate::tacit::Tacit;
+use tacit_harness::tacit::Tacit;
 
 #[tokio::test]
 async fn the_example_study_is_made_of_the_files_that_were_written_and_keeps_their_edits() {

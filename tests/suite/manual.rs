@@ -5,8 +5,9 @@ mod model;
 
 use std::path::{Path, PathBuf};
 
+use tacit_harness::tacit::Tacit;
+
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 /// What the README has its reader do before any other page, with fewer participants.
 const BEGINNING: [&str; 3] =

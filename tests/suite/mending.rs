@@ -6,15 +6,15 @@ mod stale_files;
 mod stale_pages;
 
 use serde_json::{Value, json};
+use tacit_harness::desk::{ADMINISTRATOR, Desk};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 use crate::api::client::Client;
-use crate::console::desk::{ADMINISTRATOR, Desk};
 use crate::participant::{NO_CHANGES, Row, answers, rows};
 use crate::questionnaires::take_part;
 use crate::released;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const PUBLISH: [&str; 4] = ["study", "publish", "s.toml", "--yes"];
 /// The judge is wrong about two of twelve.

@@ -15,9 +15,10 @@ mod workers;
 
 use std::time::Duration;
 
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
+
 use crate::participant::{NO_CHANGES, answers, write_study};
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
 
 /// Publishes the study `pilot`, and gives the path of its cohort's link.
 fn publish(tacit: &Tacit, cohort_settings: &str) -> String {

@@ -11,9 +11,9 @@ mod returning;
 
 use std::collections::HashMap;
 
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::{Fields, Page, Visitor};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Fields, Page, Visitor};
 
 pub const NO_CHANGES: &[(&str, &str)] = &[];
 pub type Row = HashMap<String, String>;

@@ -1,13 +1,11 @@
 //! `tacit iie` and `tacit run`, against a mock of an OpenAI-style server.
 
 pub mod mock;
-pub mod script;
 
-use serde_json::json;
-use wiremock::ResponseTemplate;
-
-use crate::tacit::Tacit;
 use mock::{KEY, ModelServer};
+use serde_json::json;
+use tacit_harness::tacit::Tacit;
+use wiremock::ResponseTemplate;
 
 const IIE: [&str; 4] = ["iie", "kites.txt", "--model", "openai:mock"];
 

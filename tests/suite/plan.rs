@@ -3,10 +3,9 @@
 mod trials;
 
 use serde_json::Value;
-
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 const RATINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ratings.csv");
 const JUDGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/judge.csv");

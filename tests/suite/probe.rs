@@ -1,9 +1,9 @@
 //! `tacit probe`, and its scores in the report.
 
 use serde_json::json;
+use tacit_harness::tacit::Tacit;
 
 use crate::participant::{rows, write_study};
-use crate::tacit::Tacit;
 
 async fn rehearsed() -> Tacit {
     let tacit = Tacit::new().await;

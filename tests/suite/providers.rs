@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::json;
+use tacit_harness::tacit::Tacit;
 use wiremock::matchers::{header, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use crate::pipeline::mock::{self, KEY, ModelServer};
-use crate::tacit::Tacit;
 
 /// Every file under `folder`, end to end.
 fn contents(folder: &Path) -> String {

@@ -1,11 +1,10 @@
 //! The questionnaires on relations, on their logic and on usability, from making a study to its results.
 
 use serde_json::{Value, json};
-
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
 
 /// Takes part, answering each choice by `choose(its text, its codes)`, and gives every page on the way.
 pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> String) -> Vec<Page> {

@@ -1,8 +1,7 @@
 //! `tacit reason` and `tacit rules`.
 
 use serde_json::{Value, json};
-
-use crate::tacit::Tacit;
+use tacit_harness::tacit::Tacit;
 
 const FACTS: &str = "subject,relation,object\nAnn,Wife of x,Bo\nBo,son_of,Cy\nBo,father,Di\n";
 

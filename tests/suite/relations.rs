@@ -3,11 +3,11 @@
 mod pages;
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::tacit::Tacit;
 
 const TALE: &str = "It rained all week in the town. Zoë was the wife of Bo <b>, and tired of it.\n\n\
     The harvest came late that year. Bo asked his father Cy for a loan.\n\n\

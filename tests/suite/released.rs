@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 use crate::participant::{answers, rows};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const ARCHIVE: &[u8] = include_bytes!("../released/e6b1482.zip");
 /// Prose, what follows from the time of day, what rests on resampling, and `logic`, which the release counted

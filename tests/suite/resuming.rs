@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::process::Stdio;
 
+use tacit_harness::tacit::Tacit;
+
 use crate::pipeline::iie;
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 /// The calls that the mock's replies lead to, for one sentence.
 const CALLS: usize = 12;

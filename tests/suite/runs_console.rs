@@ -7,11 +7,12 @@ mod starting;
 
 use std::time::Duration;
 
-use crate::console::desk::Desk;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
+
 use crate::pipeline::mock::ModelServer;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 const CONFIG: &str = "format = 1\n[[models]]\nlabel = \"Mock\"\nmodel = \"openai:mock\"\nconcurrency = 1\n\
     input_price = 1000\noutput_price = 2000\n";

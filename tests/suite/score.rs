@@ -1,9 +1,9 @@
 //! `tacit score`, `tacit graph`, `tacit rules import` and `tacit rules test`.
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
 
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::tacit::Tacit;
 
 const GOLD: &str = "document,genre,subject,relation,object,subject_aliases\n\
     mill,novel,Ada Finch,mother,Ben,Mrs Finch\nmill,novel,Ben,friend,Cy,\n\

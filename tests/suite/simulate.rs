@@ -1,10 +1,10 @@
 //! `tacit simulate`, and rehearsals in the console.
 
 use serde_json::Value;
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::Tacit;
 
-use crate::console::desk::Desk;
 use crate::participant::{Pilot, rows, write_study};
-use crate::tacit::Tacit;
 
 async fn published(settings: &str) -> Tacit {
     let tacit = Tacit::new().await;

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde_json::Value;
+use tacit_harness::tacit::Tacit;
 
 use self::sitter::{entrant, rehearsed, sitter};
 use crate::participant::{Row, rows};
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 fn sit(tacit: &Tacit, model: &str, options: &[&str]) -> Value {
     tacit.json(&[&["sit", "pilot", "--model", model], options].concat())

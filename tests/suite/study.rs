@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use calamine::{Data, Reader, Xlsx};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 use crate::participant::{Pilot, Row, rows, write_study};
 use crate::pipeline::mock::ModelServer;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 #[tokio::test]
 async fn a_study_is_created_checked_previewed_and_published_after_a_review() {

@@ -1,14 +1,14 @@
 //! Studies of a user's table, from the file to the report.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
-use crate::console::desk::Desk;
 use crate::participant::rows;
 use crate::questionnaires::{assert_no_triplets, open_link, take_part};
-use crate::server::Server;
 use crate::sit::sitter::sitter;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const ANSWERS: &str = include_str!("../../examples/answers.csv");
 

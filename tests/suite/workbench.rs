@@ -5,11 +5,11 @@ mod keeping;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
-use crate::console::desk::Desk;
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 pub const STORY: &str = "🌊 At dawn Mara Voss rowed out with her son Piet, and old Piet watched from the pier.\n\n\
     In the village they called her Mam. She told Lena that Piet was her father, and Lena told Joris.\n\n\

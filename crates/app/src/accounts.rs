@@ -11,10 +11,9 @@ pub mod sign_ins;
 mod tests;
 
 use jiff::Timestamp;
-
-use crate::error::Result;
-use crate::store::Store;
-pub use crate::store::accounts::{Account, Rank, Role};
+use tacit_base::error::Result;
+use tacit_store::Store;
+pub use tacit_store::accounts::{Account, Rank, Role};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Actor<'a> {
@@ -34,29 +33,6 @@ pub async fn audit(
     let mut db = store.write().await?;
     db.insert_audit(actor.name(), study, action, now).await?;
     db.commit().await
-}
-
-impl Rank {
-    /// Fails with what to tell someone whose rank is too low.
-    pub fn must_reach(self, least: Self) -> Result<(), String> {
-        if self >= least {
-            return Ok(());
-        }
-        Err(format!("This is for {}s. An administrator can change what your account may do.", least.as_str()))
-    }
-}
-
-impl Role {
-    /// Fails with what to tell someone whose role is too low.
-    pub fn must_reach(self, least: Self) -> Result<(), String> {
-        if self >= least {
-            return Ok(());
-        }
-        let (least, held) = (least.as_str(), self.as_str());
-        Err(format!(
-            "This is for the study's {least}s, and you are an {held}. An owner can change your role."
-        ))
-    }
 }
 
 impl<'a> Actor<'a> {

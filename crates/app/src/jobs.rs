@@ -4,19 +4,14 @@
 //! each second. When a claim lapses or is handed back, any worker takes the job over, and the pipeline
 //! carries on from its stored calls.
 
-mod worker;
-
 use std::time::Duration;
 
 use serde::Serialize;
-
-pub use worker::work;
-
-use crate::config::{Config, Offer};
-use crate::error::{Error, Result};
-use crate::store::jobs::{Holder, Job, State};
-use crate::store::runs::RunSummary;
-use crate::store::{Db, Store};
+use tacit_base::error::{Error, Result};
+use tacit_llm::config::{Config, Offer};
+use tacit_store::jobs::{Holder, Job, State};
+use tacit_store::runs::RunSummary;
+use tacit_store::{Db, Store};
 
 /// A run, and what is being done about it.
 #[derive(Clone, Debug, PartialEq)]

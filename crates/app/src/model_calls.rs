@@ -4,8 +4,9 @@
 //! model's limits and the user's budget, and counts what it uses. Any number of questions may be joined:
 //! each call runs in a task of its own, which ends when nobody waits for it any more.
 
+mod dispatcher;
+pub mod embedding;
 mod estimate;
-mod line;
 mod meter;
 mod reading;
 #[cfg(test)]
@@ -15,22 +16,20 @@ mod trial;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures_util::stream::{self, FuturesUnordered};
-use futures_util::{StreamExt, TryStreamExt};
-use jiff::Timestamp;
-
+use dispatcher::Line;
 pub use estimate::Estimate;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
 pub use meter::is_about_budget;
 pub use reading::{Reading, Unreadable, ask_until_readable, unreadable};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::one_line;
+use tacit_llm::{Budget, CallTally, Exchange, Message, Offer, Reply, Request};
+use tacit_store::Store;
+use tacit_store::write_queue::Scribe;
 pub use trial::{Trial, try_out};
-
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::llm::{Budget, CallTally, Exchange, Message, Offer, Reply, Request};
-use crate::store::Store;
-use crate::store::scribe::Scribe;
-use crate::words::one_line;
-use line::Line;
 
 /// After so many pieces of work in a row without a reply, the fault is not theirs.
 pub const MAX_FAILURES_IN_A_ROW: usize = 5;
@@ -205,7 +204,7 @@ impl Caller {
     /// Callers on one store share their cache, whatever their `model`.
     pub fn of_model(
         store: &Store,
-        model: Arc<dyn crate::llm::Model>,
+        model: Arc<dyn tacit_llm::Model>,
         concurrency: usize,
         terms: Terms,
     ) -> Self {

@@ -2,7 +2,9 @@
 //!
 //! An edit is applied under the workbench's lock to its latest state, whatever its page had seen.
 
+pub mod annotation;
 pub mod model;
+pub mod rule_tasks;
 pub mod rules;
 mod snapshot;
 pub mod sources;
@@ -12,19 +14,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-
 pub use snapshot::Snapshot;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::words::grouped;
+use tacit_files::graph_file;
+use tacit_files::graph_file::{Attached, Format};
+use tacit_items::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
+use tacit_items::graph::{Decisions, Graph};
+use tacit_reasoner::Rules;
+use tacit_report::graph_export;
+use tacit_store::workbench::{Setting, Workbench};
+use tacit_store::{Db, Store, Traces};
 
 use crate::accounts::{Account, Rank};
-use crate::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
-use crate::error::{Error, Result};
-use crate::graph::{Decisions, Graph};
-use crate::graph_file::{self, Attached, Format};
-use crate::reasoner::Rules;
-use crate::secret;
-use crate::store::workbench::{Setting, Workbench};
-use crate::store::{Db, Store, Traces};
-use crate::words::grouped;
 
 /// War and Peace has about 3,200,000.
 const MAX_TEXT_CHARS: usize = 5_000_000;
@@ -151,7 +154,7 @@ pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: 
             rules: version.own_text().map(Arc::from),
             workbench: Some(it.curation.decisions(&graph)),
         };
-        graph_file::write_with(&graph, &attached, format, stamp)
+        graph_export::write_with(&graph, &attached, format, stamp)
     };
     snapshot.compute(write).await?
 }

@@ -1,4 +1,6 @@
-//! The templates, forms, prompts, plans, examples and migrations compiled into the binary.
+//! A folder of the repository, compiled into the binary.
+//!
+//! Each crate embeds only what it uses, so that an edit to a style sheet rebuilds little.
 
 use std::borrow::Cow;
 
@@ -6,32 +8,31 @@ use rust_embed::{Embed, EmbeddedFile};
 
 use crate::error::{Error, Result};
 
-/// One folder of the repository, as it was at compile time.
+/// The files of one folder, as they were at compile time.
 #[derive(Clone, Copy)]
 pub struct Folder {
     get: fn(&str) -> Option<EmbeddedFile>,
     list: fn() -> Vec<String>,
 }
 
-macro_rules! folder {
+/// Declares a [`Folder`]. Its path starts at the crate's manifest, and the crate's `build.rs` must watch it.
+#[macro_export]
+macro_rules! embed_folder {
     ($name:ident, $path:literal) => {
-        pub const $name: Folder = {
-            #[derive(Embed)]
+        pub(crate) const $name: $crate::assets::Folder = {
+            #[derive(rust_embed::Embed)]
             #[folder = $path]
             struct Files;
-            Folder { get: Files::get, list: || Files::iter().map(Cow::into_owned).collect() }
+            $crate::assets::Folder::new::<Files>()
         };
     };
 }
 
-folder!(ANALYSIS, "analysis");
-folder!(EXAMPLES, "examples");
-folder!(FORMS, "forms");
-folder!(MIGRATIONS, "migrations");
-folder!(PROMPTS, "prompts");
-folder!(TEMPLATES, "templates");
-
 impl Folder {
+    pub const fn new<Files: Embed>() -> Self {
+        Self { get: Files::get, list: || Files::iter().map(Cow::into_owned).collect() }
+    }
+
     /// The text of the file at `path` within the folder.
     pub fn text(self, path: &str) -> Result<String> {
         let file = (self.get)(path).ok_or_else(|| Error::NotFound(format!("{path} is not built in")))?;

@@ -1,9 +1,11 @@
 //! The one error type of workflows and adapters.
 
+pub mod doubt;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::doubt::Doubt;
+use crate::error::doubt::Doubt;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -21,7 +23,7 @@ pub enum Error {
     #[error("{}: {source}", path.display())]
     File { path: PathBuf, source: Arc<std::io::Error> },
     #[error("the database failed: {0}")]
-    Database(Arc<sqlx::Error>),
+    Database(Arc<dyn std::error::Error + Send + Sync>),
     /// A fault of ours or of the machine. Pages do not show the message.
     #[error("{0}")]
     Internal(String),
@@ -38,7 +40,7 @@ impl Error {
 
     /// A database that is locked, overloaded or cut off may give no error of its own.
     pub fn database_is_silent() -> Self {
-        sqlx::Error::Io(std::io::Error::new(std::io::ErrorKind::TimedOut, "no answer in time")).into()
+        Self::Database(Arc::new(std::io::Error::new(std::io::ErrorKind::TimedOut, "no answer in time")))
     }
 
     /// For `map_err`: ties an I/O error to the file it concerns.
@@ -50,11 +52,5 @@ impl Error {
 impl From<Doubt> for Error {
     fn from(doubt: Doubt) -> Self {
         Self::Doubt(Arc::new(doubt))
-    }
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(Arc::new(error))
     }
 }

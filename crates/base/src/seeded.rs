@@ -46,17 +46,12 @@ impl Seeded {
     }
 }
 
-/// Property tests draw the same cases on every run.
-#[cfg(test)]
-pub fn property_config() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+    use tacit_test_support::property_config;
+
+    use super::*;
 
     #[test]
     fn purposes_draw_from_separate_streams() {

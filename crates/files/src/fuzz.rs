@@ -2,17 +2,14 @@
 
 use std::io::{Cursor, Write};
 
-use resvg::usvg::roxmltree;
+use tacit_test_support::fuzz::{FILE, placed, run, run_text};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::{FILE, placed, run, run_text};
-use crate::graph::Graph;
-use crate::graph_file::{self, Format};
 use crate::survey;
-use crate::tabular::ratings::{self, Layout, Options};
-use crate::tabular::write::{self, Cell, Writer};
-use crate::tabular::{Dialect, Document, File, column, contexts, items};
+use crate::tabular::ratings::{Layout, Options};
+use crate::tabular::write::{Cell, Writer};
+use crate::tabular::{Dialect, Document, File, column, contexts, items, ratings, write};
 
 /// By every reader of tables.
 fn is_read(bytes: &[u8]) -> bool {
@@ -120,35 +117,4 @@ fn packed(sheet: &[u8]) -> Vec<u8> {
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_graph_that_is_read_can_be_written_drawn_and_read_again() {
-    let samples = [
-        "subject,relation,object,origin,subject_aliases\nAda,wife,Bo,extracted,Nan; A\nBo,son,Cy,,\nDi,,,,\n",
-        r#"{"id": "a", "text": "Ada wed Bo.",
-"characters": [{"name": "Ada", "aliases": ["Nan"], "mentions": [{"start": 0, "end": 3}]}, "Bo"],
-"relations": [["Nan", "wife", "Bo"],
-{"subject": "Bo", "relation": "husband", "object": "Ada", "origin": "inferred", "votes": 2}]}"#,
-        r#"{"Ada": [["Bo", "husband of x, friend of x"]], "Bo": []}"#,
-        r#"<?xml version="1.0"?><graphml><key id="k" attr.name="label"/><!-- a -->
-<graph edgedefault="directed">
-<node id="a"><data key="k">Ada &amp; <![CDATA[<Co>]]></data></node>
-<node id="Bo"/>
-<edge source="a" target="Bo"><data key="k">wife</data></edge>
-</graph></graphml>"#,
-    ];
-    run(100, &samples, |bytes| {
-        let Some(read) = placed(graph_file::read(FILE, bytes)) else { return false };
-        for graph in &read.value {
-            let written = |format| graph_file::write(graph, format, None).unwrap();
-            let again = |format| graph_file::read(FILE, &written(format)).unwrap().value.remove(0);
-            let size = |graph: &Graph| (graph.characters.len(), graph.held().count());
-            for format in [Format::Json, Format::Csv, Format::Graphml] {
-                assert_eq!(size(&again(format)), size(graph), "{format:?}");
-            }
-            roxmltree::Document::parse(str::from_utf8(&written(Format::Svg)).unwrap()).unwrap();
-        }
-        true
-    });
 }

@@ -13,14 +13,15 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_items::graph::{Decisions, Graph, Origin};
+
 pub use self::facts::{FactRow, for_each_fact};
+pub use self::json::write as to_json;
 pub use self::table::csv;
-use crate::diagram::network;
-use crate::error::{Error, Result};
-use crate::graph::{Decisions, Graph, Origin};
-use crate::plot;
-use crate::tabular::{self, Read};
-use crate::words::grouped;
+use crate::tabular;
+use crate::tabular::Read;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +72,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Vec<Graph>>> {
 pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
     let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
     // What is not text may yet be a workbook, and the table reader explains any other failure.
-    if let Ok(Read { value: text, mut notes }) = tabular::decode(file_name, bytes) {
+    if let Ok(Read { value: text, mut notes }) = encoding::decode(file_name, bytes) {
         let graphs = match text.trim_start().chars().next() {
             Some('<') => Some(graphml::read(&text, &id)),
             Some('{') => json::read(&text, &id).transpose(),
@@ -86,41 +87,12 @@ pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
     table::read(file_name, bytes, &id)
 }
 
-/// `stamp` is a notice, such as that the graph is an example, across the top of a drawing.
-pub fn write(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
-    write_with(graph, &Attached::default(), format, stamp)
-}
-
-/// As [`write()`], with what is attached to the graph.
-pub fn write_with(
-    graph: &Graph,
-    attached: &Attached,
-    format: Format,
-    stamp: Option<&str>,
-) -> Result<Vec<u8>> {
+pub fn to_graphml(graph: &Graph, attached: &Attached) -> String {
     // Programs that measure a network count every edge. Only a workbench's export has a scope, by which its
     // user chooses whether to have suggestions.
     let is_edge =
         |origin: Origin| origin.is_held() || origin == Origin::Suggested && attached.workbench.is_some();
-    match format {
-        Format::Json => json::write(graph, attached),
-        Format::Csv => csv([graph]),
-        Format::Graphml => Ok(graphml::write(graph, is_edge).into_bytes()),
-        Format::Svg => drawing(graph, stamp).map(String::into_bytes),
-        Format::Png => plot::png(&drawing(graph, stamp)?),
-        Format::Pdf => plot::pdf(&drawing(graph, stamp)?),
-    }
-}
-
-fn drawing(graph: &Graph, stamp: Option<&str>) -> Result<String> {
-    if graph.characters.len() > network::MAX_CHARACTERS || graph.relations.len() > network::MAX_RELATIONS {
-        return Err(Error::Invalid(format!(
-            "a drawing holds at most {} characters and {} relations. Write GraphML, and draw that with Gephi.",
-            grouped(network::MAX_CHARACTERS),
-            grouped(network::MAX_RELATIONS)
-        )));
-    }
-    Ok(network::svg(graph, stamp))
+    graphml::write(graph, is_edge)
 }
 
 impl From<Vec<Graph>> for Graphs {

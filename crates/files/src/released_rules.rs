@@ -12,11 +12,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::json;
-
-use crate::error::{Error, Result};
-use crate::reasoner::{Listing, Rules, Sex};
-use crate::tabular::quoted;
-use crate::words::one_line;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{one_line, quoted};
+use tacit_reasoner::{Listing, Rules, Sex};
 
 const MAX_RELATIONS: usize = 500;
 

@@ -13,13 +13,14 @@ mod zone;
 
 use jiff::tz::TimeZone;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::time::{Time, could_be_one_moment};
 pub use self::zone::parse_time_zone;
-use crate::error::{Error, Result};
-use crate::tabular::{self, Document, Read, Row, Table, Wanted, plain_name, quoted};
-use crate::words::{counted, first_few};
+use crate::tabular;
+use crate::tabular::{Document, Read, Row, Table, Wanted, plain_name};
 
 const MAX_COLUMNS: usize = 5_000;
 const MAX_RESPONSES: usize = 50_000;

@@ -4,7 +4,7 @@
 //! [`Worksheet`] for each source, whose [`Task`]s each take one [`Value`]. Only an [`Editor`] changes codes.
 
 mod editor;
-#[cfg(test)]
+#[cfg(any(test, feature = "fixtures"))]
 pub mod fixture;
 mod passage;
 mod task;
@@ -15,14 +15,12 @@ mod worksheet;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 pub use editor::{Change, Editor, Fault};
 pub use passage::{Passage, Scope};
+use serde::{Deserialize, Serialize};
+use tacit_items::extraction::{InferenceKind, Named, StatementId};
 pub use task::{Coverage, Slot, Task};
 pub use worksheet::{AddedGroup, Worksheet};
-
-use crate::extraction::{InferenceKind, Named, StatementId};
 
 /// By [`Slot::key`].
 pub type Codes = BTreeMap<String, Code>;

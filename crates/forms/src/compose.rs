@@ -6,7 +6,7 @@
 mod builder;
 mod checks;
 mod iie;
-mod relations;
+pub mod relations;
 mod review;
 mod rules;
 mod source;
@@ -16,20 +16,19 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
 pub use checks::{CheckReview, typed_check};
 pub use review::{ContextReview, review};
+use serde::Serialize;
 pub use source::{Content, Source};
 pub use table::{identities, used_columns};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_items::extraction::{Context, StatementId};
 
 use self::review::Entry;
 use crate::definition::{Check, Definition};
-use crate::error::{Error, Result};
-use crate::extraction::{Context, StatementId};
 use crate::form::template::Template;
 use crate::form::{Form, Key, Stimulus, Voice};
-use crate::names;
 
 /// The answer to a statement that the model gave up, and to a fabricated one.
 const WRONG: &str = "wrong";

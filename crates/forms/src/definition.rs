@@ -9,18 +9,16 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 pub use cohort::{Adaptive, Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::Moment;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
 pub use revision::{Origin, Overwrite, Revision};
+use serde::{Deserialize, Serialize};
 pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
 pub use table::{MAX_CHECKS_PER_FORM, MAX_LABELS, MAX_QUESTION_CHARS, TableChoice};
-
-use crate::error::{Error, Result};
-use crate::names;
-use crate::toml_file::TomlFile;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::toml_file::TomlFile;
 
 const FORMAT: u32 = 1;
 pub const MAX_TITLE_CHARS: usize = 200;

@@ -17,17 +17,15 @@ mod tests;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 pub use duration::whole_minutes;
 pub use key::{ATTENTION, CorrectedChecks, Key, ON_CHECKS, Reading, Subject};
 pub use posted::{Fault, MAX_TEXT_CHARS, Problem};
 pub use route::{Answer, Route};
 pub use screen::Triggers;
 pub use selection::{Originals, SelectedPage, Selection, Spliced};
+use serde::{Deserialize, Serialize};
 pub use sheet::{Post, Sheet, Submitted};
-
-use crate::triplet::Triplet;
+use tacit_items::triplet::Triplet;
 
 /// The version of the stored JSON of a form and its key.
 pub const FORMAT: u32 = 1;

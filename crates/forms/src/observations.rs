@@ -1,13 +1,16 @@
 //! Everything a study observed, as one long table. The analysis reads nothing else.
 
+#[cfg(any(test, feature = "fixtures"))]
+pub mod fixture;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use tacit_items::entailment::{Pair, Scores};
+use tacit_items::extraction::{Context, Run, StatementId};
 
 use crate::codes::Codes;
 use crate::definition::{Adaptive, Provenance, SourceKind};
-use crate::entailment::Scores;
-use crate::extraction::{Context, Run, StatementId};
 use crate::lineage::{Change, ChangeKind, Outcome};
 use crate::model_cohort::ModelCohort;
 
@@ -37,7 +40,7 @@ pub struct Observations {
     pub shown_first: Vec<Rating>,
     pub codes: Codes,
     /// What NLI models made of the items.
-    #[serde(with = "crate::entailment::as_list")]
+    #[serde(with = "tacit_items::entailment::as_list")]
     pub entailment: Scores,
     /// The models that sat the study, but for any that is among [`Self::cohorts`].
     pub model_cohorts: Vec<ModelCohort>,
@@ -188,6 +191,16 @@ impl Observations {
         sources.retain(|name| others.remove(name));
         sources.extend(others);
         sources
+    }
+
+    /// The different entailment pairs among the items that `wanted` accepts, in the order of their premises.
+    pub fn entailment_pairs(&self, wanted: impl Fn(&Item) -> bool) -> Vec<Pair> {
+        let items = self.items.iter().filter(|item| wanted(item));
+        let mut pairs: Vec<Pair> =
+            items.filter_map(|item| Pair::new(self.context_text(item), &item.text)).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
     }
 
     /// Whether the items are the rows of a user's table.

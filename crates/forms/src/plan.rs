@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::Result;
+use tacit_base::text::names;
+use tacit_base::text::toml_file::TomlFile;
+use tacit_base::text::words::{counted, sentence_case};
 use toml::Spanned;
 
-use super::rule_labels::Certainty;
-use crate::error::Result;
-use crate::names;
-use crate::toml_file::TomlFile;
-use crate::words::sentence_case;
+use crate::codes::Scope;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -148,6 +148,16 @@ struct PlanFile {
 const FORMAT: u32 = 1;
 
 impl Plan {
+    /// What coders are asked about.
+    pub fn coding_scope(&self) -> Scope {
+        let of_kind = |kind| self.measures.iter().filter(move |measure| measure.kind == kind);
+        let comments = of_kind(Kind::Text).filter_map(|it| Some((it.name.clone(), it.sentiment_by.clone()?)));
+        Scope {
+            additions: of_kind(Kind::Triplets).map(|it| it.name.clone()).collect(),
+            comments: comments.collect(),
+        }
+    }
+
     pub const DEFAULT_RESAMPLES: usize = 1000;
     pub const DEFAULT_EPSILON: f64 = 0.1;
 
@@ -274,6 +284,43 @@ impl Measure {
     /// Whether people rate the model's decision, so that the model's own side is always "agree".
     pub fn is_review(&self) -> bool {
         self.consensus == Consensus::Polarity
+    }
+}
+
+/// When people count as agreeing on a rule.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Certainty {
+    /// The least share of its votes that one answer must have.
+    pub agreement: f64,
+    /// The fewest votes.
+    pub votes: usize,
+}
+
+impl Default for Certainty {
+    fn default() -> Self {
+        Self { agreement: 1.0, votes: 2 }
+    }
+}
+
+impl Certainty {
+    pub fn in_words(&self) -> String {
+        let who = if self.agreement < 1.0 {
+            format!("at least {:.0}%", self.agreement * 100.0)
+        } else {
+            "all".to_owned()
+        };
+        format!(
+            "A rule is settled if it has at least {} and {who} of them agree, and otherwise it is unsure.",
+            counted(self.votes, "vote")
+        )
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let is_sound = self.agreement > 0.5 && self.agreement <= 1.0 && self.votes > 0;
+        is_sound
+            .then_some(())
+            .ok_or("[rules] needs an `agreement` above 0.5 and at most 1, and `votes` of 1 or more.".into())
     }
 }
 

@@ -1,6 +1,4 @@
 //! An empty database for one test: SQLite, or PostgreSQL when `TACIT_TEST_POSTGRES` holds a server's URL.
-//!
-//! The integration tests include this file too, so it uses nothing else from the crate.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 

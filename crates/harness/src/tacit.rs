@@ -52,7 +52,8 @@ impl Tacit {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let binary = env!("CARGO_BIN_EXE_tacit");
+        let binary =
+            &std::env::var("CARGO_BIN_EXE_tacit").expect("Cargo names the binary to a test or a benchmark");
         let mut command = Command::new(if self.caps.is_some() { "sh" } else { binary });
         if let Some(caps) = &self.caps {
             command.args(["-c", &format!("{caps} && exec \"$0\" \"$@\""), binary]);

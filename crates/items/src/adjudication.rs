@@ -14,15 +14,14 @@ mod ruling;
 mod tests;
 mod ties;
 
-use serde::{Deserialize, Serialize};
-
 pub use cast::{Member, Role};
 pub use ruling::{FORMAT, Ruling};
+use serde::{Deserialize, Serialize};
+use tacit_reasoner::{Rules, TooLarge};
 pub use ties::{Stance, Tie};
 
 use crate::curation::Mode;
 use crate::graph::Graph;
-use crate::reasoner::{Rules, TooLarge};
 
 /// One annotator's finished graph.
 #[derive(Clone, Debug)]
@@ -93,5 +92,5 @@ pub fn pseudonym(number: u32) -> String {
 
 /// Short enough to type, and the same for as long as the item is.
 fn item_id(kind: char, parts: &[&str]) -> String {
-    format!("{kind}{:.9}", crate::digest::of(&parts.join("\n")))
+    format!("{kind}{:.9}", tacit_base::digest::of(&parts.join("\n")))
 }

@@ -8,13 +8,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use serde::Serialize;
 use serde_json::Value;
+use tacit_base::text::line_changes;
+use tacit_base::text::line_changes::Line;
+use tacit_base::text::words::shortened;
 
 pub use self::findings::Kind;
 use self::findings::{Findings, Read};
 use crate::extraction::{Context, Run};
 use crate::graph::GraphRun;
-use crate::line_changes::{self, Line};
-use crate::words::shortened;
 
 /// The text of each prompt, by step. Empty for an imported run, of which only digests are known.
 pub type Sources = BTreeMap<String, String>;

@@ -23,9 +23,6 @@ mod vocabulary;
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
 pub use about::About;
 pub use capitals::names_by_capitals;
 pub use changes::Changes;
@@ -33,13 +30,15 @@ pub use decision::{Decision, MAX_NAME_CHARS};
 pub use document::Document;
 pub use effect::Effect;
 pub use grounds::{Scope, Standing};
+use jiff::Timestamp;
 pub use reading::Reading;
+use serde::{Deserialize, Serialize};
+use tacit_reasoner::Rules;
 pub use ties::{Tie, Trouble};
 pub use view::View;
 pub use vocabulary::{Link, Vocabulary};
 
 use self::state::State;
-use crate::reasoner::Rules;
 
 /// The version of a stored entry's JSON.
 pub const FORMAT: u32 = 1;

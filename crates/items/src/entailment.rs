@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::observations::{Item, Observations};
 use crate::verbaliser;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,16 +30,6 @@ impl Pair {
     pub fn new(context: &str, item: &str) -> Option<Self> {
         let triplet = item.parse().ok().filter(|_| !context.is_empty())?;
         Some(Self { premise: context.to_owned(), hypothesis: verbaliser::sentence(&triplet) })
-    }
-
-    /// The different pairs among the items that `wanted` accepts, in the order of their premises.
-    pub fn all(observations: &Observations, wanted: impl Fn(&Item) -> bool) -> Vec<Self> {
-        let items = observations.items.iter().filter(|item| wanted(item));
-        let mut pairs: Vec<Self> =
-            items.filter_map(|item| Self::new(observations.context_text(item), &item.text)).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        pairs
     }
 }
 

@@ -7,10 +7,9 @@ mod timeline;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 pub use check::{check_contexts, check_label};
 pub use names::Named;
+use serde::{Deserialize, Serialize};
 
 use crate::triplet::Triplet;
 

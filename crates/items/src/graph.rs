@@ -5,16 +5,15 @@ mod check;
 mod decisions;
 mod run;
 
-use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
-
 pub use check::{MAX_DOCUMENT_CHARS, check_documents};
 pub use decisions::Decisions;
 pub use run::{FORMAT, GraphRun, Method, Settings};
+use serde::{Deserialize, Serialize};
+use tacit_base::text::words::one_line;
+use tacit_reasoner::Sex;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::extraction::Context;
-use crate::reasoner::Sex;
-use crate::words::one_line;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {

@@ -1,9 +1,9 @@
 //! A user's table of things to be judged, cell for cell as it was read. What its columns mean is for a study to say.
 
 use serde::{Deserialize, Serialize};
-
-use crate::error::Error;
-use crate::{digest, names, spelling};
+use tacit_base::digest;
+use tacit_base::error::Error;
+use tacit_base::text::{names, spelling};
 
 /// The version of the stored JSON.
 pub const FORMAT: u32 = 1;

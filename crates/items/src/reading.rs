@@ -1,8 +1,7 @@
 //! How a table was read: which column for what, which were ignored, and the labels found.
 
 use serde::{Serialize, Serializer};
-
-use crate::words::{counted, first_few, grouped, quoted};
+use tacit_base::text::words::{counted, first_few, grouped, quoted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Reading {

@@ -1,6 +1,7 @@
 //! A statement as (subject, relation, object), where the object may itself be a statement.
 //!
 //! ```
+//! # mod tacit { pub use tacit_items::triplet; }
 //! use tacit::triplet::{Object, Triplet};
 //!
 //! let triplet: Triplet = "(Zoë, hopes, (Zoë, movesTo, Paris, Texas))".parse()?;
@@ -15,9 +16,9 @@ mod tests;
 mod typed;
 
 use serde::{Deserialize, Serialize};
+#[doc(hidden)]
+pub use typed::{Entry, read_lines};
 use unicode_normalization::UnicodeNormalization;
-
-pub(crate) use typed::{Entry, read_lines};
 
 /// The most triplets that may stand one inside another, the outermost included.
 pub const MAX_DEPTH: usize = 6;
@@ -106,7 +107,8 @@ impl Triplet {
     }
 
     /// The subjects and objects, nested ones included.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    #[doc(hidden)]
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.levels().flat_map(|level| {
             let object = if let Object::Entity(name) = &level.object { Some(name.as_str()) } else { None };
             [level.subject.as_str()].into_iter().chain(object)
@@ -139,12 +141,14 @@ fn check_part(role: &'static str, text: &str) -> Result<(), TripletError> {
     }
 }
 
-pub(crate) fn same_words(first: &str, second: &str) -> bool {
+#[doc(hidden)]
+pub fn same_words(first: &str, second: &str) -> bool {
     first == second || folded(first) == folded(second)
 }
 
 /// `text` without the differences of case, spacing and typography that carry no meaning.
-pub(crate) fn folded(text: &str) -> String {
+#[doc(hidden)]
+pub fn folded(text: &str) -> String {
     let plain = |c| match c {
         '‘' | '’' => '\'',
         '“' | '”' => '"',

@@ -7,10 +7,10 @@
 mod tests;
 mod verbs;
 
+use tacit_base::text::words::one_line;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::triplet::{Object, Triplet, same_words};
-use crate::words::one_line;
 
 /// Relations that name a kind of link rather than a verb, and what is said instead.
 const REWRITES: [(&str, &str); 6] = [

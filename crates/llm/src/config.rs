@@ -7,12 +7,13 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-pub use crate::llm::Offer;
-use crate::llm::{Kind, Limiter, Limits, ModelSpec, Provider};
-use crate::names;
-use crate::tabular;
-use crate::toml_file::{self, TomlFile};
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::toml_file::TomlFile;
+use tacit_base::text::{encoding, names, toml_file};
+
+pub use crate::Offer;
+use crate::{Kind, Limiter, Limits, ModelSpec, Provider};
 
 const FILE: &str = "tacit.toml";
 
@@ -31,9 +32,9 @@ impl Config {
         if explicit.is_none() && matches!(path.try_exists(), Ok(false)) {
             return Ok(Self::default());
         }
-        let bytes = tabular::read_file_within(&path, toml_file::MAX_MEBIBYTES)?;
+        let bytes = in_file::read_file_within(&path, toml_file::MAX_MEBIBYTES)?;
         let name = path.to_string_lossy();
-        file::read(TomlFile::new(&name, &tabular::decode(&name, &bytes)?.value))
+        file::read(TomlFile::new(&name, &encoding::decode(&name, &bytes)?.value))
     }
 
     /// The listed offer of `model`, written as runs store it.

@@ -16,15 +16,15 @@ use std::time::Duration;
 use async_trait::async_trait;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder};
-use serde_json::Value;
-
-use super::provider::{Endpoint, Kind};
-use super::{Model, ModelError, Reply, Request, Setback};
-use crate::error::{Error, Result};
-use crate::json_text;
-use crate::words::grouped;
 use response::Response;
 use secrets::Secrets;
+use serde_json::Value;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::json_text;
+use tacit_base::text::words::grouped;
+
+use crate::provider::{Endpoint, Kind};
+use crate::{Model, ModelError, Reply, Request, Setback};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_BODY_BYTES: usize = 8 << 20;

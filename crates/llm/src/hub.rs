@@ -6,12 +6,12 @@ use std::time::Duration;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use reqwest::header::{ETAG, RANGE};
 use reqwest::{Client, Response, StatusCode};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
 use tokio::io::AsyncWriteExt;
 
-use super::hosted::cause;
-use super::provider::variable;
-use crate::digest;
-use crate::error::{Error, Result};
+use crate::hosted::cause;
+use crate::provider::variable;
 
 /// One model on the hub.
 pub struct Repository {

@@ -1,12 +1,14 @@
 //! Language models behind one trait.
 
+pub mod config;
 mod hosted;
 #[cfg(feature = "embedded")]
 pub mod hub;
 mod limiter;
 #[cfg(feature = "embedded")]
 mod local;
-mod offer;
+mod model_config;
+pub mod nli;
 mod provider;
 mod spec;
 mod tally;
@@ -15,16 +17,18 @@ pub mod vectors;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-
 pub use limiter::{Limiter, Limits, MAX_CONCURRENCY};
-pub use offer::{CONTEXT_TOKENS, Offer};
+pub use model_config::{CONTEXT_TOKENS, Offer};
 pub use provider::{Kind, Provider};
+use serde::{Deserialize, Serialize};
 pub use spec::ModelSpec;
 pub use tally::{Budget, CallTally, Prices};
 
 /// What a chat template adds around each message.
 const TOKENS_PER_MESSAGE: u64 = 4;
+
+/// Whether this build can run a model in its own process.
+pub const HAS_EMBEDDED_MODELS: bool = cfg!(feature = "embedded");
 
 #[async_trait]
 pub trait Model: Send + Sync {
@@ -180,7 +184,7 @@ impl Reply {
 
     /// The text without the model's thinking.
     pub fn answer(&self) -> &str {
-        crate::words::after_thinking(&self.text).split("<think>").next().unwrap_or_default().trim()
+        tacit_base::text::words::after_thinking(&self.text).split("<think>").next().unwrap_or_default().trim()
     }
 }
 

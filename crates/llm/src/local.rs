@@ -10,15 +10,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
-
-use super::hub::{self, Repository};
-use super::{Model, ModelError, Reply, Request};
-use crate::digest;
-use crate::error::{Error, Result};
 pub use encoder::Encoder;
 use engine::Engine;
 use quantise::Shape;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
 use vocabulary::Vocabulary;
+
+use crate::hub::Repository;
+use crate::{Model, ModelError, Reply, Request, hub};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";

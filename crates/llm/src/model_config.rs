@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
 
+use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 
-use super::hosted::Hosted;
-use super::provider::{self, Kind, Provider};
-use super::{Limiter, Limits, Model, ModelSpec, Prices};
-use crate::error::{Error, Result};
+use crate::hosted::Hosted;
+use crate::provider::{Kind, Provider};
+use crate::{Limiter, Limits, Model, ModelSpec, Prices, provider};
 
 /// The context sizes that a user may give.
 pub const CONTEXT_TOKENS: RangeInclusive<usize> = 1024..=100_000_000;
@@ -152,7 +152,7 @@ impl Offer {
 #[cfg(feature = "embedded")]
 mod embedded {
     use super::*;
-    use crate::llm::local::{Encoder, Local, Source};
+    use crate::local::{Encoder, Local, Source};
 
     /// New weights in the same folder have another place.
     pub fn place(name: &str) -> Result<String> {
@@ -191,7 +191,7 @@ mod embedded {
     }
 }
 
-#[cfg(test)]
+#[cfg(any(test, feature = "fixtures"))]
 impl Offer {
     /// `openai:scripted`, answered by `model`, which is kept for good.
     pub fn of_model(model: Arc<dyn Model>, concurrency: usize) -> Self {

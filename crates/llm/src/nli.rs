@@ -10,10 +10,9 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use sha2::{Digest, Sha256};
-
-use crate::digest;
-use crate::entailment::{Pair, Score};
-use crate::error::{Error, Result};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_items::entailment::{Pair, Score};
 
 pub const DEFAULT_MODEL: &str = "cross-encoder/nli-deberta-v3-small";
 

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
-
-use crate::error::{Error, Result};
+use tacit_base::error::{Error, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const OLLAMA_PORT: u16 = 11434;

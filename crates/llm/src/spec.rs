@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::names;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
 
 const DEFAULT_LOCAL: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 const MAX_CHARS: usize = 400;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::words::{counted, grouped, listed};
 
-use super::{Finish, Reply, Request, Setback, Usage};
-use crate::words::{counted, grouped, listed};
+use crate::{Finish, Reply, Request, Setback, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

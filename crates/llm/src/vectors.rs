@@ -3,7 +3,7 @@
 //! A request has a message for each text. Its reply has a line for each vector, with a byte in hexadecimal for
 //! each dimension: enough to rank by, and a tenth of what JSON takes.
 
-use super::Reply;
+use crate::Reply;
 
 const MIDDLE: f32 = 127.0;
 
@@ -37,7 +37,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+        #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn a_vector_comes_back_with_unit_length_and_its_direction(given in prop::collection::vec(-9.0f32..9.0, 2..400)) {
             let back = read(&reply(std::slice::from_ref(&given))).unwrap().remove(0);

@@ -1,7 +1,7 @@
 //! Finding where a rule base contradicts itself.
 
-use super::rules::{Composition, RuleSet, Side};
-use super::{Fact, Person, Premises, Relation, Rules, reason};
+use crate::rules::{Composition, RuleSet, Side};
+use crate::{Fact, Person, Premises, Relation, Rules, reason};
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
 

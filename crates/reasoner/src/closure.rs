@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::fixpoint::{Id, Row, Table};
-use super::{Conflict, Fact, Person, Premises, Reason, Rules, Sex, Step, TooLarge, conflicts, proof, usual};
+use crate::fixpoint::{Id, Row, Table};
+use crate::{Conflict, Fact, Person, Premises, Reason, Rules, Sex, Step, TooLarge, conflicts, proof, usual};
 
 /// All that follows from some premises.
 pub struct Closure<'r> {
@@ -22,6 +22,7 @@ pub struct Closure<'r> {
 /// Conflicts, or warnings, that have the same asserted facts behind them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dispute {
+    /// The facts that were given.
     pub asserted: Vec<Fact>,
     /// The one with the shortest proofs comes first.
     pub conflicts: Vec<Conflict>,
@@ -85,7 +86,8 @@ impl<'r> Closure<'r> {
     }
 
     /// Likewise, of the suggestions.
-    pub(crate) fn principal_suggestions(&self) -> Vec<Fact> {
+    #[doc(hidden)]
+    pub fn principal_suggestions(&self) -> Vec<Fact> {
         self.most_specific(&self.table.rows[self.closed..])
     }
 
@@ -100,12 +102,14 @@ impl<'r> Closure<'r> {
     }
 
     /// The conflicts, grouped. Those with the fewest asserted facts come first.
-    pub(crate) fn disputes(&self) -> Vec<Dispute> {
+    #[doc(hidden)]
+    pub fn disputes(&self) -> Vec<Dispute> {
         self.grouped(&self.conflicts)
     }
 
     /// Likewise, the warnings.
-    pub(crate) fn doubts(&self) -> Vec<Dispute> {
+    #[doc(hidden)]
+    pub fn doubts(&self) -> Vec<Dispute> {
         self.grouped(&self.warnings)
     }
 
@@ -121,7 +125,8 @@ impl<'r> Closure<'r> {
     }
 
     /// The last step of that proof alone.
-    pub(crate) fn last_step(&self, fact: Fact) -> Option<Step> {
+    #[doc(hidden)]
+    pub fn last_step(&self, fact: Fact) -> Option<Step> {
         Some(Step::at(&self.table, self.table.id(fact)?))
     }
 

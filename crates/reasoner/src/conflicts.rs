@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::fixpoint::{Id, Table};
-use super::rules::{Limit, Severity};
-use super::{Fact, Person, Reason, Rules, Sex, TooLarge};
+use crate::fixpoint::{Id, Table};
+use crate::rules::{Limit, Severity};
+use crate::{Fact, Person, Reason, Rules, Sex, TooLarge};
 
 /// Two facts that cannot both be true or, as a warning, seldom are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

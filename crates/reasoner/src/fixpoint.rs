@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::index::Index;
-use super::rules::{Composition, RuleSet, Side};
-use super::sexes::Sexes;
-use super::{Fact, MAX_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
+use crate::index::Index;
+use crate::rules::{Composition, RuleSet, Side};
+use crate::sexes::Sexes;
+use crate::{Fact, MAX_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
 
 /// A place in [`Table::rows`].
 pub(super) type Id = u32;

@@ -7,9 +7,9 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::fixpoint::Id;
-use super::rules::Side;
-use super::{Fact, Person, Relation, Rules};
+use crate::fixpoint::Id;
+use crate::rules::Side;
+use crate::{Fact, Person, Relation, Rules};
 
 pub(super) struct Index(Vec<OfRelation>);
 

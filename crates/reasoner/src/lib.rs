@@ -4,6 +4,7 @@
 //! leaving it out of the next one. `docs/rules.md` gives the semantics and the built-in rules.
 //!
 //! ```
+//! # mod tacit { pub use tacit_reasoner as reasoner; }
 //! use tacit::reasoner::{Fact, People, Premises, Rules, reason};
 //!
 //! let rules = Rules::built_in();
@@ -17,6 +18,7 @@
 //! assert!(closure.contains(Fact { subject: ann, relation: rules.find("daughter-in-law")?, object: cy }));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![warn(missing_docs)]
 
 mod check;
 mod closure;
@@ -31,22 +33,22 @@ mod sexes;
 mod tests;
 mod usual;
 
-use serde::{Deserialize, Serialize};
-
 pub use check::Contradiction;
 pub use closure::Closure;
+#[doc(hidden)]
+pub use closure::Dispute;
 pub use conflicts::{Conflict, ConflictKind};
 pub use people::People;
 pub use proof::{Reason, Step};
+#[doc(hidden)]
+pub use rules::Listing;
 pub use rules::{Relation, Rules, RulesError, UnknownRelation};
-
-pub(crate) use closure::Dispute;
-pub(crate) use rules::Listing;
-
-use crate::words::grouped;
+use serde::{Deserialize, Serialize};
+use tacit_base::text::words::grouped;
 
 /// The most facts that a closure may have, and the most conflicts and warnings.
-pub(crate) const MAX_FACTS: usize = 10_000_000;
+#[doc(hidden)]
+pub const MAX_FACTS: usize = 10_000_000;
 /// Dense rules can take hours to find nothing new, so the work is bounded as well as its result.
 const MAX_JOINS: usize = 500_000_000;
 
@@ -67,7 +69,6 @@ pub struct Fact {
 /// What chooses between the names of a relation, such as "mother" and "father".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Sex {
     /// As of a mother or a wife.
     Female,
@@ -116,6 +117,21 @@ impl Premises {
     /// These facts, and nothing else.
     pub fn new(facts: Vec<Fact>) -> Self {
         Self { facts, ..Self::default() }
+    }
+
+    /// Sets [`Self::rejected`].
+    pub fn rejecting(self, rejected: Vec<Fact>) -> Self {
+        Self { rejected, ..self }
+    }
+
+    /// Sets [`Self::sexes`].
+    pub fn with_sexes(self, sexes: Vec<(Person, Sex)>) -> Self {
+        Self { sexes, ..self }
+    }
+
+    /// Sets [`Self::assume_usual`].
+    pub fn assuming_usual(self, assume_usual: bool) -> Self {
+        Self { assume_usual, ..self }
     }
 }
 

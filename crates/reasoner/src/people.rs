@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Person;
+use crate::Person;
 
 /// Gives each distinct name a [`Person`], counting from 0.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::fixpoint::{Id, Table};
-use super::{Fact, Person, Rules};
+use crate::fixpoint::{Id, Table};
+use crate::{Fact, Person, Rules};
 
 /// One line of a proof.
 #[derive(Clone, Debug, PartialEq, Eq)]

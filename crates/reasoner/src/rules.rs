@@ -1,6 +1,7 @@
 //! A rule base, laid out by relation for the fixpoint to read.
 
 mod building;
+#[doc(hidden)]
 mod listing;
 mod source;
 mod spelling;
@@ -8,10 +9,9 @@ mod spelling;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-
 pub use listing::Listing;
 
-use super::{Fact, Sex};
+use crate::{Fact, Sex};
 
 /// A relation of one rule base. It means nothing to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,7 +117,7 @@ pub(super) enum Severity {
 
 impl Rules {
     /// The TOML of [`Rules::built_in`].
-    pub const BUILT_IN: &str = include_str!("../../rules/relations.toml");
+    pub const BUILT_IN: &str = include_str!("../../../rules/relations.toml");
 
     /// Kinship, love, company, work, enmity, crime and identity.
     pub fn built_in() -> &'static Self {
@@ -148,7 +148,8 @@ impl Rules {
     }
 
     /// The heading that the relation stands under, such as `family`. Empty in a [`Listing`].
-    pub(crate) fn group(&self, relation: Relation) -> &str {
+    #[doc(hidden)]
+    pub fn group(&self, relation: Relation) -> &str {
         &self.entry(relation).group
     }
 
@@ -158,12 +159,14 @@ impl Rules {
     }
 
     /// Whether "x is `given` of y" by itself makes y `implied` of x.
-    pub(crate) fn implies_back(&self, given: Relation, implied: Relation) -> bool {
+    #[doc(hidden)]
+    pub fn implies_back(&self, given: Relation, implied: Relation) -> bool {
         self.entry(given).implied.contains(&Link { relation: implied, back: true })
     }
 
     /// The first and second relation of each strict composition.
-    pub(crate) fn composing_pairs(&self) -> Vec<[Relation; 2]> {
+    #[doc(hidden)]
+    pub fn composing_pairs(&self) -> Vec<[Relation; 2]> {
         self.strict.as_first.iter().flatten().map(|rule| [rule.first, rule.second]).collect()
     }
 
@@ -206,7 +209,7 @@ impl Link {
 }
 
 impl Side {
-    pub fn of(self, fact: Fact) -> super::Person {
+    pub fn of(self, fact: Fact) -> crate::Person {
         match self {
             Self::Subject => fact.subject,
             Self::Object => fact.object,

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::fixpoint::Id;
-use super::{Fact, Person, Rules, Sex};
+use crate::fixpoint::Id;
+use crate::{Fact, Person, Rules, Sex};
 
 #[derive(Default)]
 pub(super) struct Sexes(HashMap<Person, Evidence>);

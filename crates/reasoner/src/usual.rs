@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::fixpoint::{Id, Row, Table};
-use super::rules::RuleSet;
-use super::{Fact, Person, Reason, TooLarge, conflicts};
+use crate::fixpoint::{Id, Row, Table};
+use crate::rules::RuleSet;
+use crate::{Fact, Person, Reason, TooLarge, conflicts};
 
 /// Adds the suggestions to the table, unsettled, so that nothing is built on them. Those of one set may
 /// contradict each other, as when either of two wives could be the mother.

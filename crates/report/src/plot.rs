@@ -13,7 +13,6 @@ mod matrices;
 mod scatter;
 #[cfg(test)]
 mod tests;
-pub mod xml;
 
 pub use bars::{Bar, Bars};
 pub use convert::{pdf, png, png_and_pdf};
@@ -22,10 +21,10 @@ pub use diverging::{Diverging, Leaning};
 pub use intervals::{Intervals, Point};
 pub use matrices::{Matrices, Matrix};
 pub use scatter::Scatter;
+use tacit_base::error::Result;
 
 pub use self::axis::RowLabel;
 pub use self::canvas::Canvas;
-use crate::error::Result;
 
 pub trait Chart {
     /// Draws from the top of the canvas, and leaves its cursor at the bottom of the drawing.

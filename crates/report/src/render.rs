@@ -19,11 +19,13 @@ mod tests;
 
 use std::path::Path;
 
+use tacit_base::error::Result;
+use tacit_forms::plan::Plan;
+
 pub use self::folder::write as write_files;
 use self::sections::Filled;
 pub use self::terminal::{probe_summary, summary};
-use crate::analysis::{Plan, Results};
-use crate::error::Result;
+use crate::analysis::Results;
 
 /// Any report, ready to be written out.
 struct Report<'a> {

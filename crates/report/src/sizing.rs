@@ -14,14 +14,14 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_stats::{ENOUGH_CLUSTERS, Z_95, quantile};
 
 pub use self::assumptions::Assumptions;
 pub use self::budget::{Budget, Effort, Pay, Spending};
 use self::moments::Moments;
 pub use self::pilot::{Pilot, PilotSummary, Side};
-use crate::error::{Error, Result};
-use crate::seeded::Seeded;
-use crate::stats::{ENOUGH_CLUSTERS, Z_95, quantile};
 
 const FORMAT: u32 = 1;
 const RATERS: [usize; 10] = [1, 2, 3, 4, 5, 7, 9, 11, 15, 21];

@@ -1,7 +1,7 @@
 //! Krippendorff's alpha: one minus observed over expected disagreement, among items rated at least twice.
 
-use super::statistic::require_two_labels;
-use super::{Estimate, Ratings, Statistic, Undefined};
+use crate::statistic::require_two_labels;
+use crate::{Estimate, Ratings, Statistic, Undefined};
 
 /// Krippendorff's alpha where any two different labels are equally far apart.
 #[derive(Clone, Copy, Debug)]

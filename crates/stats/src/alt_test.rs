@@ -1,6 +1,6 @@
 //! The alternative annotator test (Calderon, Reichart and Dror 2025).
 
-use super::{Label, Ratings, TTest, Undefined, mean};
+use crate::{Label, Ratings, TTest, Undefined, mean};
 
 /// Could the model stand in for one of the people?
 ///

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use serde::Serialize;
+use tacit_base::seeded::Seeded;
 
-use super::{Statistic, quantile};
-use crate::seeded::Seeded;
+use crate::{Statistic, quantile};
 
 /// 95% percentile intervals from resampling whole clusters, such as the items of one text.
 ///
@@ -35,6 +35,14 @@ pub struct Interval {
     pub high: f64,
 }
 
+impl Interval {
+    /// For an interval that is not from a bootstrap.
+    #[doc(hidden)]
+    pub fn new(low: f64, high: f64) -> Self {
+        Self { low, high }
+    }
+}
+
 /// With fewer clusters than this, percentile intervals tend to be too narrow.
 pub const ENOUGH_CLUSTERS: usize = 30;
 
@@ -54,7 +62,7 @@ struct Rows {
 
 impl<'a> Bootstrap<'a> {
     /// `clusters` has a number for each item of the statistics. Any item past its end is left out.
-    pub fn new(clusters: &'a [u32], resamples: usize, seed: u64) -> Self {
+    pub const fn new(clusters: &'a [u32], resamples: usize, seed: u64) -> Self {
         Self { clusters, resamples, seed }
     }
 
@@ -183,7 +191,7 @@ impl From<Interval> for [f64; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::{CohenKappa, Difference, FleissKappa, ItemMean, Label, Pairs, Ratings, consensus};
+    use crate::{CohenKappa, Difference, FleissKappa, ItemMean, Label, Pairs, Ratings, consensus};
 
     const ITEMS_PER_CONTEXT: usize = 6;
 

@@ -1,8 +1,8 @@
 //! The human ceiling: how well a person agrees with everyone else.
 
-use super::consensus::sole_leader;
-use super::statistic::ratio;
-use super::{Estimate, Label, Ratings, Statistic, Undefined};
+use crate::consensus::sole_leader;
+use crate::statistic::ratio;
+use crate::{Estimate, Label, Ratings, Statistic, Undefined};
 
 /// Holds out each vote in turn, and scores an answer against the plurality of the remaining votes on
 /// that item. The figure is the share of matches over all such votes, leaving out those whose fellows tie.

@@ -1,7 +1,7 @@
 //! Cohen's kappa between a model and the consensus, plain and weighted.
 
-use super::statistic::ratio;
-use super::{Confusion, Estimate, Pairs, Statistic, Undefined};
+use crate::statistic::ratio;
+use crate::{Confusion, Estimate, Pairs, Statistic, Undefined};
 
 /// Cohen's kappa: agreement beyond what each side's label frequencies would give by chance.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! Each item's consensus label. An item with no votes, or with a tie, has none.
 
-use super::{Label, Ratings};
+use crate::{Label, Ratings};
 
 /// The label with strictly the most votes.
 pub fn plurality(ratings: &Ratings) -> Vec<Option<Label>> {
@@ -16,10 +16,12 @@ pub fn polarity(ratings: &Ratings, scores: &[f64]) -> Vec<Option<Label>> {
 }
 
 /// A mean score this near to 0 is an even split: scores such as 0.1 do not sum exactly.
-pub(crate) const EVEN: f64 = 1e-12;
+#[doc(hidden)]
+pub const EVEN: f64 = 1e-12;
 
 /// The labels with the lowest and the highest score.
-pub(crate) fn poles(scores: &[f64]) -> Option<(Label, Label)> {
+#[doc(hidden)]
+pub fn poles(scores: &[f64]) -> Option<(Label, Label)> {
     let by_score = |a: &usize, b: &usize| scores[*a].total_cmp(&scores[*b]);
     let labels = 0..scores.len();
     Some((labels.clone().min_by(by_score)? as Label, labels.max_by(by_score)? as Label))

@@ -1,7 +1,7 @@
 //! Consensus that weighs each rater by how they err (Dawid and Skene 1979).
 
-use super::consensus::sole_leader;
-use super::{Estimate, Label, Ratings, Undefined, Vote};
+use crate::consensus::sole_leader;
+use crate::{Estimate, Label, Ratings, Undefined, Vote};
 
 /// Each item has a true label and each rater a confusion matrix. Expectation-maximisation fits both,
 /// starting from the vote shares.
@@ -136,7 +136,7 @@ impl Parameters {
         let labels = self.priors.len();
         let right = |matrix: &[f64]| matrix.iter().step_by(labels + 1).sum();
         let share =
-            |matrix: &[f64]| super::statistic::ratio(right(matrix), matrix.iter().sum(), Undefined::NoData);
+            |matrix: &[f64]| crate::statistic::ratio(right(matrix), matrix.iter().sum(), Undefined::NoData);
         self.errors.chunks(labels * labels).map(share).collect()
     }
 }
@@ -155,9 +155,10 @@ fn add_to(sums: &mut [f64], values: &[f64]) {
 
 #[cfg(test)]
 mod tests {
+    use tacit_base::seeded::Seeded;
+
     use super::*;
-    use crate::seeded::Seeded;
-    use crate::stats::consensus::plurality;
+    use crate::consensus::plurality;
 
     #[test]
     fn it_finds_the_careful_raters_and_beats_the_plurality() {

@@ -1,6 +1,6 @@
 //! Means, shares and quantiles.
 
-use super::{Estimate, Undefined};
+use crate::{Estimate, Undefined};
 
 /// A 95% normal interval reaches this many standard errors each way.
 pub const Z_95: f64 = 1.959_963_984_540_054;

@@ -3,8 +3,8 @@
 //! Both are in Gwet's form for unequal numbers of votes: pair agreement is the mean over the items with
 //! two or more, and a label's share is the mean of its shares over all rated items.
 
-use super::statistic::{beyond_chance, ratio, require_two_labels};
-use super::{Estimate, Ratings, Statistic, Undefined};
+use crate::statistic::{beyond_chance, ratio, require_two_labels};
+use crate::{Estimate, Ratings, Statistic, Undefined};
 
 /// Fleiss' kappa: chance is the probability that two votes drawn from the labels' shares agree.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,8 @@
 //! Seeded k-means, with the number of clusters chosen by silhouette.
 
-use super::mean;
-use crate::seeded::Seeded;
+use tacit_base::seeded::Seeded;
+
+use crate::mean;
 
 /// Points divided into clusters.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 //! says why, never NaN or 0. `docs/statistics.md` gives every definition.
 //!
 //! ```
+//! # mod tacit { pub use tacit_stats as stats; }
 //! use tacit::stats::{Bootstrap, CohenKappa, FleissKappa, Pairs, Ratings, Statistic, consensus};
 //!
 //! // Four items, each judged 0 or 1 by three people.
@@ -21,6 +22,7 @@
 //! assert_eq!(intervals.len(), 2);
 //! # Ok::<(), tacit::stats::Undefined>(())
 //! ```
+#![warn(missing_docs)]
 
 mod alpha;
 mod alt_test;
@@ -33,13 +35,17 @@ mod descriptive;
 mod fleiss;
 mod k_means;
 mod majority;
+#[doc(hidden)]
 mod marginals;
 mod pairs;
+#[doc(hidden)]
 mod principal;
 mod ratings;
 mod statistic;
 pub mod stopping;
+#[doc(hidden)]
 mod strictness;
+#[doc(hidden)]
 mod t_test;
 #[cfg(test)]
 mod tests;
@@ -47,22 +53,30 @@ mod undefined;
 
 pub use alpha::{NominalAlpha, OrdinalAlpha};
 pub use alt_test::AltTest;
+#[doc(hidden)]
+pub use bootstrap::ENOUGH_CLUSTERS;
 pub use bootstrap::{Bootstrap, Interval};
 pub use ceiling::HeldOut;
 pub use cohen::{CohenKappa, WeightedKappa};
+#[doc(hidden)]
+pub use cohen::{kappa_band, kappa_standard_error};
 pub use dawid_skene::DawidSkene;
+#[doc(hidden)]
+pub use descriptive::{Z_95, mean, median, quantile, share};
 pub use fleiss::{FleissKappa, GwetAc1};
+#[doc(hidden)]
+pub use k_means::Clustering;
+#[doc(hidden)]
+pub use majority::AgainstChance;
+#[doc(hidden)]
+pub use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
 pub use pairs::{Confusion, Pairs};
+#[doc(hidden)]
+pub use principal::{Plane, Standardiser};
 pub use ratings::{Label, Ratings, Tally, Vote};
 pub use statistic::{Difference, ItemMean, Statistic};
+#[doc(hidden)]
+pub use strictness::Strictness;
+#[doc(hidden)]
+pub use t_test::TTest;
 pub use undefined::{Estimate, Undefined};
-
-pub(crate) use bootstrap::ENOUGH_CLUSTERS;
-pub(crate) use cohen::{kappa_band, kappa_standard_error};
-pub(crate) use descriptive::{Z_95, mean, median, quantile, share};
-pub(crate) use k_means::Clustering;
-pub(crate) use majority::AgainstChance;
-pub(crate) use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
-pub(crate) use principal::{Plane, Standardiser};
-pub(crate) use strictness::Strictness;
-pub(crate) use t_test::TTest;

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
-use super::{Estimate, Ratings, TTest, Undefined, mean};
+use crate::{Estimate, Ratings, TTest, Undefined, mean};
 
 /// Each item's top share, set against its expected top share under uniform voting.
 ///

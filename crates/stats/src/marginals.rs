@@ -1,8 +1,9 @@
 //! Does the model use the labels as often as the consensus does?
 
-use statrs::distribution::{self, ContinuousCDF};
+use statrs::distribution;
+use statrs::distribution::ContinuousCDF;
 
-use super::{Confusion, Undefined};
+use crate::{Confusion, Undefined};
 
 /// The outcome of a chi-squared test.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Estimate, ItemMean, Label, Undefined};
+use crate::{Estimate, ItemMean, Label, Undefined};
 
 /// For each item, the model's label and the consensus, if it has both.
 #[derive(Clone, Debug)]
@@ -16,7 +16,8 @@ pub struct Pairs {
 pub struct Confusion(Vec<Vec<usize>>);
 
 impl Confusion {
-    pub(crate) const NONE: Self = Self(Vec::new());
+    #[doc(hidden)]
+    pub const NONE: Self = Self(Vec::new());
 }
 
 impl Pairs {
@@ -27,12 +28,14 @@ impl Pairs {
         Self { labels: labels.max(used.unwrap_or(0)), pairs }
     }
 
-    pub(crate) fn labels(&self) -> usize {
+    #[doc(hidden)]
+    pub fn labels(&self) -> usize {
         self.labels
     }
 
     /// Each item's (model, consensus) labels.
-    pub(crate) fn as_slice(&self) -> &[Option<(Label, Label)>] {
+    #[doc(hidden)]
+    pub fn as_slice(&self) -> &[Option<(Label, Label)>] {
         &self.pairs
     }
 
@@ -54,7 +57,8 @@ impl Pairs {
     }
 
     /// The share of compared items whose (model, consensus) labels pass `test`.
-    pub(crate) fn share_where(&self, test: impl Fn(Label, Label) -> bool) -> ItemMean {
+    #[doc(hidden)]
+    pub fn share_where(&self, test: impl Fn(Label, Label) -> bool) -> ItemMean {
         let passed = |pair: &Option<(Label, Label)>| pair.map(|(model, human)| f64::from(test(model, human)));
         ItemMean::new(self.pairs.iter().map(passed).collect()).or(Undefined::NothingCompared)
     }
@@ -81,17 +85,20 @@ impl Confusion {
     }
 
     /// How often the model gave each label.
-    pub(crate) fn model_totals(&self) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn model_totals(&self) -> Vec<usize> {
         self.0.iter().map(|row| row.iter().sum()).collect()
     }
 
     /// How often each label was the consensus.
-    pub(crate) fn consensus_totals(&self) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn consensus_totals(&self) -> Vec<usize> {
         (0..self.0.len()).map(|label| self.0.iter().map(|row| row[label]).sum()).collect()
     }
 
     /// The label that was most often the consensus; of equals, the last.
-    pub(crate) fn commonest_consensus(&self) -> Option<Label> {
+    #[doc(hidden)]
+    pub fn commonest_consensus(&self) -> Option<Label> {
         let used = self.consensus_totals().into_iter().enumerate().filter(|&(_, total)| total > 0);
         used.max_by_key(|&(_, total)| total).map(|(label, _)| label as Label)
     }

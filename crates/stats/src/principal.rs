@@ -1,6 +1,6 @@
 //! Standard scores, and the first two principal components.
 
-use super::mean;
+use crate::mean;
 
 /// Gives every coordinate a mean of 0 and a standard deviation of 1, or makes it 0 if it never varies.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! People's votes, grouped by item.
 
-use super::ItemMean;
+use crate::ItemMean;
 
 /// A label's position on its scale.
 pub type Label = u16;
@@ -29,8 +29,10 @@ pub struct Ratings {
 #[derive(Clone, Copy, Debug)]
 pub struct Tally<'a> {
     /// The labels that got a vote, in ascending order, with their counts.
-    pub(crate) counts: &'a [(Label, u32)],
-    pub(crate) total: u32,
+    #[doc(hidden)]
+    pub counts: &'a [(Label, u32)],
+    #[doc(hidden)]
+    pub total: u32,
 }
 
 impl Ratings {
@@ -94,7 +96,8 @@ impl Ratings {
     }
 
     /// Every vote, item after item.
-    pub(crate) fn all_votes(&self) -> &[Vote] {
+    #[doc(hidden)]
+    pub fn all_votes(&self) -> &[Vote] {
         &self.votes
     }
 
@@ -115,7 +118,8 @@ impl Ratings {
     }
 
     /// How many votes each label got over all items.
-    pub(crate) fn label_totals(&self) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn label_totals(&self) -> Vec<usize> {
         let mut totals = vec![0; self.labels];
         for &(label, count) in &self.counts {
             totals[usize::from(label)] += count as usize;
@@ -124,7 +128,8 @@ impl Ratings {
     }
 
     /// How many votes each rater gave.
-    pub(crate) fn rater_totals(&self) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn rater_totals(&self) -> Vec<usize> {
         let mut totals = vec![0; self.raters];
         for vote in &self.votes {
             totals[vote.rater as usize] += 1;
@@ -164,7 +169,8 @@ impl Tally<'_> {
     }
 
     /// The votes of the label with most.
-    pub(crate) fn top_count(self) -> u32 {
+    #[doc(hidden)]
+    pub fn top_count(self) -> u32 {
         self.counts.iter().map(|&(_, count)| count).max().unwrap_or(0)
     }
 
@@ -174,7 +180,8 @@ impl Tally<'_> {
     }
 
     /// The mean score of the votes, given a score for each label; 0 if there are none.
-    pub(crate) fn mean_score(self, scores: &[f64]) -> f64 {
+    #[doc(hidden)]
+    pub fn mean_score(self, scores: &[f64]) -> f64 {
         let score = |label: Label| scores.get(usize::from(label)).copied().unwrap_or(0.0);
         let sum: f64 = self.counts.iter().map(|&(label, count)| score(label) * f64::from(count)).sum();
         sum / f64::from(self.total.max(1))

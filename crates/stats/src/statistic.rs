@@ -1,6 +1,6 @@
 //! Figures that are functions of sums over items, which is what makes resampling cheap.
 
-use super::{Estimate, Undefined};
+use crate::{Estimate, Undefined};
 
 /// A figure computed from a few running sums, to which each item adds independently.
 pub trait Statistic {

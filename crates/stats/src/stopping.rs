@@ -1,6 +1,7 @@
 //! When an item has had enough votes. `docs/adaptive.md` has the rule and what it saves.
 //!
 //! ```
+//! # mod tacit { pub use tacit_stats as stats; }
 //! use tacit::stats::stopping::{Race, Rule};
 //!
 //! let rule = Rule::new(20);
@@ -8,14 +9,16 @@
 //! assert_eq!(rule.fewest_more(Race::of([3, 1, 0]), 20), 3);
 //! ```
 
+#[doc(hidden)]
 mod replay;
 #[cfg(test)]
 mod tests;
 
 use statrs::function::beta::beta_reg;
 
-pub(crate) use self::replay::Replay;
-use super::Ratings;
+#[doc(hidden)]
+pub use self::replay::Replay;
+use crate::Ratings;
 
 /// Every item gets this many votes, whatever they say.
 pub const FIRST_VOTES: u32 = 4;

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use super::{Estimate, Label, Pairs, Undefined};
+use crate::{Estimate, Label, Pairs, Undefined};
 
 /// Who gave the strict label, over the compared items.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

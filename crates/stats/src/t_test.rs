@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::Undefined;
+use crate::Undefined;
 
 /// The outcome of a one-sided t-test.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ const NO_VARIANCE: f64 = 1e-20;
 impl TTest {
     /// Tests whether the mean of `values` is above 0.
     pub fn above_zero(values: &[f64]) -> Result<Self, Undefined> {
-        let mean = super::mean(values.iter().copied())?;
+        let mean = crate::mean(values.iter().copied())?;
         Self::from_moments(values.len(), mean, values.iter().map(|value| (value - mean).powi(2)).sum())
     }
 

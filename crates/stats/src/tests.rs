@@ -1,9 +1,9 @@
 //! Published values, values worked out by hand, and properties that span several statistics.
 
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 #[track_caller]
 fn close(estimate: Estimate, expected: f64, tolerance: f64) {

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
 
-use super::{Db, Store, from_json, searchable, time, to_json};
-use crate::error::{Error, Result};
-use crate::names;
+use crate::failure::db_error;
+use crate::{Db, Store, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Account {
@@ -74,11 +75,34 @@ impl Role {
     }
 }
 
+impl Rank {
+    /// Fails with what to tell someone whose rank is too low.
+    pub fn must_reach(self, least: Self) -> Result<(), String> {
+        if self >= least {
+            return Ok(());
+        }
+        Err(format!("This is for {}s. An administrator can change what your account may do.", least.as_str()))
+    }
+}
+
+impl Role {
+    /// Fails with what to tell someone whose role is too low.
+    pub fn must_reach(self, least: Self) -> Result<(), String> {
+        if self >= least {
+            return Ok(());
+        }
+        let (least, held) = (least.as_str(), self.as_str());
+        Err(format!(
+            "This is for the study's {least}s, and you are an {held}. An owner can change your role."
+        ))
+    }
+}
+
 impl Store {
     /// A transaction that no other change to accounts, members or links overlaps.
     pub async fn write_accounts(&self) -> Result<Db> {
         let mut db = self.write().await?;
-        sqlx::query("UPDATE accounts_lock SET id = id").execute(db.connection()).await?;
+        sqlx::query("UPDATE accounts_lock SET id = id").execute(db.connection()).await.map_err(db_error)?;
         Ok(db)
     }
 }
@@ -96,13 +120,16 @@ macro_rules! memberships {
 impl Db {
     /// Oldest first.
     pub async fn accounts(&mut self) -> Result<Vec<Account>> {
-        let rows = sqlx::query("SELECT * FROM accounts ORDER BY id").fetch_all(self.connection()).await?;
+        let rows = sqlx::query("SELECT * FROM accounts ORDER BY id")
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         rows.iter().map(account).collect()
     }
 
     pub async fn account(&mut self, id: i64) -> Result<Account> {
         let select = sqlx::query("SELECT * FROM accounts WHERE id = $1").bind(id);
-        let row = select.fetch_optional(self.connection()).await?;
+        let row = select.fetch_optional(self.connection()).await.map_err(db_error)?;
         account(&row.ok_or_else(|| Error::NotFound("that account has been removed.".to_owned()))?)
     }
 
@@ -116,8 +143,8 @@ impl Db {
 
     pub async fn account_and_hash(&mut self, email: &str) -> Result<Option<(Account, String)>> {
         let select = sqlx::query("SELECT * FROM accounts WHERE email = $1").bind(searchable(email));
-        let row = select.fetch_optional(self.connection()).await?;
-        row.map(|row| Ok((account(&row)?, row.try_get("password_hash")?))).transpose()
+        let row = select.fetch_optional(self.connection()).await.map_err(db_error)?;
+        row.map(|row| Ok((account(&row)?, row.try_get("password_hash").map_err(db_error)?))).transpose()
     }
 
     /// `None` if the email is taken.
@@ -132,45 +159,63 @@ impl Db {
         let insert = "INSERT INTO accounts (email, name, password_hash, rank, created_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (email) DO NOTHING RETURNING *";
         let query = sqlx::query(insert).bind(email).bind(name).bind(password_hash).bind(to_json(&rank)?);
-        let row = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
+        let row =
+            query.bind(now.as_millisecond()).fetch_optional(self.connection()).await.map_err(db_error)?;
         row.as_ref().map(account).transpose()
     }
 
     pub async fn set_password_hash(&mut self, account: i64, hash: &str) -> Result<()> {
         let update = sqlx::query("UPDATE accounts SET password_hash = $1 WHERE id = $2");
-        update.bind(hash).bind(account).execute(self.connection()).await?;
+        update.bind(hash).bind(account).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_rank(&mut self, account: i64, rank: Rank) -> Result<()> {
         let update = sqlx::query("UPDATE accounts SET rank = $1 WHERE id = $2");
-        update.bind(to_json(&rank)?).bind(account).execute(self.connection()).await?;
+        update.bind(to_json(&rank)?).bind(account).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     /// Its sign-ins, roles and the links it made go with it.
     pub async fn delete_account(&mut self, account: i64) -> Result<()> {
-        sqlx::query("DELETE FROM accounts WHERE id = $1").bind(account).execute(self.connection()).await?;
+        sqlx::query("DELETE FROM accounts WHERE id = $1")
+            .bind(account)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     pub async fn members(&mut self, study: &str) -> Result<Vec<Membership>> {
         let select = sqlx::query(memberships!("WHERE studies.name = $1 ORDER BY accounts.id"));
-        select.bind(searchable(study)).fetch_all(self.connection()).await?.iter().map(membership).collect()
+        select
+            .bind(searchable(study))
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?
+            .iter()
+            .map(membership)
+            .collect()
     }
 
     pub async fn memberships(&mut self, account: i64) -> Result<Vec<Membership>> {
         let select = sqlx::query(memberships!("WHERE account_id = $1 ORDER BY studies.id")).bind(account);
-        select.fetch_all(self.connection()).await?.iter().map(membership).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(membership).collect()
     }
 
     /// `None` takes the account out of the study.
     pub async fn set_role(&mut self, study: i64, account: i64, role: Option<Role>) -> Result<()> {
         let delete = sqlx::query("DELETE FROM members WHERE study_id = $1 AND account_id = $2");
-        delete.bind(study).bind(account).execute(self.connection()).await?;
+        delete.bind(study).bind(account).execute(self.connection()).await.map_err(db_error)?;
         if let Some(role) = role {
             let insert = sqlx::query("INSERT INTO members (study_id, account_id, role) VALUES ($1, $2, $3)");
-            insert.bind(study).bind(account).bind(to_json(&role)?).execute(self.connection()).await?;
+            insert
+                .bind(study)
+                .bind(account)
+                .bind(to_json(&role)?)
+                .execute(self.connection())
+                .await
+                .map_err(db_error)?;
         }
         Ok(())
     }
@@ -178,15 +223,15 @@ impl Db {
 
 fn account(row: &AnyRow) -> Result<Account> {
     Ok(Account {
-        id: row.try_get("id")?,
-        email: row.try_get("email")?,
-        name: row.try_get("name")?,
-        rank: from_json(&row.try_get::<String, _>("rank")?)?,
-        created_at: time(row.try_get("created_at")?)?,
+        id: row.try_get("id").map_err(db_error)?,
+        email: row.try_get("email").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
+        rank: from_json(&row.try_get::<String, _>("rank").map_err(db_error)?)?,
+        created_at: time(row.try_get("created_at").map_err(db_error)?)?,
     })
 }
 
 fn membership(row: &AnyRow) -> Result<Membership> {
-    let role = from_json(&row.try_get::<String, _>("role")?)?;
-    Ok(Membership { study: row.try_get("study")?, account: account(row)?, role })
+    let role = from_json(&row.try_get::<String, _>("role").map_err(db_error)?)?;
+    Ok(Membership { study: row.try_get("study").map_err(db_error)?, account: account(row)?, role })
 }

@@ -8,14 +8,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_items::adjudication::assignment::Design;
+use tacit_items::adjudication::{FORMAT, Ruling};
+use tacit_items::graph::Graph;
 
-pub use self::people::{Annotator, Task};
-use super::{Db, from_json, searchable, time, to_json};
-use crate::adjudication::assignment::Design;
-use crate::adjudication::{FORMAT, Ruling};
-use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::names;
+pub use self::people::{Annotator, Stage, Task};
+use crate::failure::db_error;
+use crate::{Db, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AnnotationStudy {
@@ -80,18 +81,24 @@ impl Db {
         let insert = "INSERT INTO annotation_studies (name, settings, rule_version, made_by, created_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name) DO NOTHING";
         let query = sqlx::query(insert).bind(name).bind(to_json(settings)?).bind(rules).bind(made_by);
-        Ok(query.bind(now.as_millisecond()).execute(self.connection()).await?.rows_affected() == 1)
+        Ok(query
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?
+            .rows_affected()
+            == 1)
     }
 
     /// The newest first.
     pub async fn annotation_studies(&mut self) -> Result<Vec<AnnotationStudy>> {
         let select = sqlx::query("SELECT * FROM annotation_studies ORDER BY id DESC");
-        select.fetch_all(self.connection()).await?.iter().map(read).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(read).collect()
     }
 
     pub async fn annotation_study_named(&mut self, name: &str) -> Result<AnnotationStudy> {
         let select = sqlx::query("SELECT * FROM annotation_studies WHERE name = $1").bind(searchable(name));
-        if let Some(row) = select.fetch_optional(self.connection()).await? {
+        if let Some(row) = select.fetch_optional(self.connection()).await.map_err(db_error)? {
             return read(&row);
         }
         let nearest = names::nearest(name, self.annotation_studies().await?.into_iter().map(|it| it.name));
@@ -100,13 +107,20 @@ impl Db {
 
     pub async fn annotation_study(&mut self, id: i64) -> Result<AnnotationStudy> {
         let select = sqlx::query("SELECT * FROM annotation_studies WHERE id = $1").bind(id);
-        read(&select.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+        read(&select.fetch_optional(self.connection()).await.map_err(db_error)?.ok_or_else(deleted)?)
     }
 
     /// The study, whose documents, annotators and tasks nobody else can change until the transaction ends.
     pub async fn lock_annotation_study(&mut self, id: i64) -> Result<AnnotationStudy> {
         let lock = "UPDATE annotation_studies SET closed_at = closed_at WHERE id = $1 RETURNING *";
-        read(&sqlx::query(lock).bind(id).fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+        read(
+            &sqlx::query(lock)
+                .bind(id)
+                .fetch_optional(self.connection())
+                .await
+                .map_err(db_error)?
+                .ok_or_else(deleted)?,
+        )
     }
 
     /// Stores its settings, and whether it is closed.
@@ -114,14 +128,14 @@ impl Db {
         let update = sqlx::query("UPDATE annotation_studies SET settings = $1, closed_at = $2 WHERE id = $3");
         let query =
             update.bind(to_json(&study.settings)?).bind(study.closed_at.map(Timestamp::as_millisecond));
-        query.bind(study.id).execute(self.connection()).await?;
+        query.bind(study.id).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     /// Delete its tasks first, or their workbenches stay.
     pub async fn delete_annotation_study(&mut self, id: i64) -> Result<()> {
         let delete = sqlx::query("DELETE FROM annotation_studies WHERE id = $1").bind(id);
-        delete.execute(self.connection()).await?;
+        delete.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -133,7 +147,13 @@ impl Db {
     ) -> Result<()> {
         let insert =
             sqlx::query("INSERT INTO annotation_documents (study_id, about, graph) VALUES ($1, $2, $3)");
-        insert.bind(study).bind(to_json(about)?).bind(to_json(graph)?).execute(self.connection()).await?;
+        insert
+            .bind(study)
+            .bind(to_json(about)?)
+            .bind(to_json(graph)?)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -141,7 +161,8 @@ impl Db {
     pub async fn annotation_documents(&mut self, study: i64) -> Result<Vec<Document>> {
         let select =
             sqlx::query_as("SELECT id, about FROM annotation_documents WHERE study_id = $1 ORDER BY id");
-        let rows: Vec<(i64, String)> = select.bind(study).fetch_all(self.connection()).await?;
+        let rows: Vec<(i64, String)> =
+            select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.into_iter().map(|(id, about)| Ok(Document { id, ..from_json(&about)? })).collect()
     }
 
@@ -149,13 +170,18 @@ impl Db {
     pub async fn annotation_graph(&mut self, document: i64) -> Result<Graph> {
         let select =
             sqlx::query_scalar("SELECT graph FROM annotation_documents WHERE id = $1").bind(document);
-        let graph: String = select.fetch_one(self.connection()).await?;
+        let graph: String = select.fetch_one(self.connection()).await.map_err(db_error)?;
         from_json(&graph)
     }
 
     pub async fn update_annotation_document(&mut self, document: &Document) -> Result<()> {
         let update = sqlx::query("UPDATE annotation_documents SET about = $1 WHERE id = $2");
-        update.bind(to_json(document)?).bind(document.id).execute(self.connection()).await?;
+        update
+            .bind(to_json(document)?)
+            .bind(document.id)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -163,7 +189,8 @@ impl Db {
         sqlx::query("DELETE FROM annotation_documents WHERE id = $1")
             .bind(id)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -175,7 +202,8 @@ impl Db {
             .bind(i64::from(FORMAT))
             .bind(to_json(ruled)?)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -183,14 +211,20 @@ impl Db {
     pub async fn ruling_counts(&mut self, study: i64) -> Result<HashMap<i64, i64>> {
         let select = "SELECT document_id, COUNT(*) FROM annotation_rulings
             WHERE document_id IN (SELECT id FROM annotation_documents WHERE study_id = $1) GROUP BY document_id";
-        Ok(sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?.into_iter().collect())
+        Ok(sqlx::query_as(select)
+            .bind(study)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?
+            .into_iter()
+            .collect())
     }
 
     /// Oldest first.
     pub async fn rulings(&mut self, document: i64) -> Result<Vec<Ruling>> {
         let select = "SELECT format, entry FROM annotation_rulings WHERE document_id = $1 ORDER BY id";
         let rows: Vec<(i64, String)> =
-            sqlx::query_as(select).bind(document).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(document).fetch_all(self.connection()).await.map_err(db_error)?;
         let rulings = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
             Ok(FORMAT) => from_json(entry).map(|Ruled { ruling, .. }| ruling),
             _ => Err(Error::invalid("this document was adjudicated with a newer Tacit. Upgrade Tacit.")),
@@ -205,16 +239,16 @@ fn deleted() -> Error {
 
 fn read(row: &AnyRow) -> Result<AnnotationStudy> {
     Ok(AnnotationStudy {
-        id: row.try_get("id")?,
-        name: row.try_get("name")?,
-        settings: from_json(&row.try_get::<String, _>("settings")?)?,
-        rules: row.try_get("rule_version")?,
-        made_by: row.try_get("made_by")?,
-        created_at: time(row.try_get("created_at")?)?,
+        id: row.try_get("id").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
+        settings: from_json(&row.try_get::<String, _>("settings").map_err(db_error)?)?,
+        rules: row.try_get("rule_version").map_err(db_error)?,
+        made_by: row.try_get("made_by").map_err(db_error)?,
+        created_at: time(row.try_get("created_at").map_err(db_error)?)?,
         closed_at: optional_time(row, "closed_at")?,
     })
 }
 
 fn optional_time(row: &AnyRow, column: &str) -> Result<Option<Timestamp>> {
-    row.try_get::<Option<i64>, _>(column)?.map(time).transpose()
+    row.try_get::<Option<i64>, _>(column).map_err(db_error)?.map(time).transpose()
 }

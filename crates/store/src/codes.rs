@@ -6,10 +6,11 @@ mod jobs;
 use std::collections::BTreeSet;
 
 pub use calls::Call;
+use tacit_base::error::{Error, Result};
+use tacit_forms::codes::{Code, Codes, Slot};
 
-use super::{Db, from_json, to_json};
-use crate::codes::{Code, Codes, Slot};
-use crate::error::{Error, Result};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 /// The version of a stored code's JSON.
 const FORMAT: i64 = 1;
@@ -17,13 +18,13 @@ const FORMAT: i64 = 1;
 impl Db {
     pub async fn codes(&mut self, study: i64) -> Result<Codes> {
         let select = sqlx::query_as("SELECT slot, format, code FROM codes WHERE study_id = $1");
-        read(select.bind(study).fetch_all(self.connection()).await?)
+        read(select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?)
     }
 
     pub async fn codes_of_passage(&mut self, study: i64, passage: &str) -> Result<Codes> {
         let select =
             sqlx::query_as("SELECT slot, format, code FROM codes WHERE study_id = $1 AND passage = $2");
-        read(select.bind(study).bind(passage).fetch_all(self.connection()).await?)
+        read(select.bind(study).bind(passage).fetch_all(self.connection()).await.map_err(db_error)?)
     }
 
     /// Nothing is kept for an author who has withdrawn. Lock the study first.
@@ -32,13 +33,19 @@ impl Db {
             self.lock_authors(&slot.people).await?.into_iter().map(Some).collect();
         sittings.extend(slot.people.is_empty().then_some(None));
         let delete = sqlx::query("DELETE FROM codes WHERE study_id = $1 AND passage = $2 AND slot = $3");
-        delete.bind(study).bind(&slot.passage).bind(&slot.key).execute(self.connection()).await?;
+        delete
+            .bind(study)
+            .bind(&slot.passage)
+            .bind(&slot.key)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         let Some(code) = code.map(to_json).transpose()? else { return Ok(()) };
         for sitting in sittings {
             let insert = "INSERT INTO codes (study_id, passage, slot, sitting_id, format, code)
                 VALUES ($1, $2, $3, $4, $5, $6)";
             let query = sqlx::query(insert).bind(study).bind(&slot.passage).bind(&slot.key).bind(sitting);
-            query.bind(FORMAT).bind(&code).execute(self.connection()).await?;
+            query.bind(FORMAT).bind(&code).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }
@@ -49,7 +56,7 @@ impl Db {
             "DELETE FROM codes WHERE sitting_id = $1",
             "DELETE FROM code_calls WHERE id IN (SELECT call_id FROM code_call_sittings WHERE sitting_id = $1)",
         ] {
-            sqlx::query(delete).bind(sitting).execute(self.connection()).await?;
+            sqlx::query(delete).bind(sitting).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }
@@ -60,8 +67,11 @@ impl Db {
             "UPDATE sittings SET page = page WHERE pseudonym = $1 AND withdrawn_at IS NULL RETURNING id";
         let mut sittings = Vec::new();
         for pseudonym in pseudonyms {
-            let id: Option<i64> =
-                sqlx::query_scalar(lock).bind(pseudonym).fetch_optional(self.connection()).await?;
+            let id: Option<i64> = sqlx::query_scalar(lock)
+                .bind(pseudonym)
+                .fetch_optional(self.connection())
+                .await
+                .map_err(db_error)?;
             sittings.extend(id);
         }
         Ok(sittings)

@@ -3,11 +3,12 @@
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::definition::{Cohort, State};
 
-use super::{Db, from_json, searchable, studies, to_json};
-use crate::definition::{Cohort, State};
-use crate::error::{Error, Result};
-use crate::names;
+use crate::failure::db_error;
+use crate::{Db, from_json, searchable, studies, to_json};
 
 #[derive(Clone, Debug)]
 pub struct StoredCohort {
@@ -43,11 +44,17 @@ impl Db {
     /// Oldest first.
     pub async fn cohorts(&mut self, study: i64) -> Result<Vec<StoredCohort>> {
         let select = sqlx::query(cohorts!("WHERE study_id = $1 ORDER BY cohorts.id")).bind(study);
-        select.fetch_all(self.connection()).await?.iter().map(cohort).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(cohort).collect()
     }
 
     pub async fn cohort(&mut self, id: i64) -> Result<StoredCohort> {
-        cohort(&sqlx::query(cohorts!("WHERE cohorts.id = $1")).bind(id).fetch_one(self.connection()).await?)
+        cohort(
+            &sqlx::query(cohorts!("WHERE cohorts.id = $1"))
+                .bind(id)
+                .fetch_one(self.connection())
+                .await
+                .map_err(db_error)?,
+        )
     }
 
     pub async fn cohort_named(&mut self, study: i64, name: &str) -> Result<StoredCohort> {
@@ -60,7 +67,7 @@ impl Db {
 
     pub async fn cohort_by_link(&mut self, link: &str) -> Result<Option<StoredCohort>> {
         let select = sqlx::query(cohorts!("WHERE link = $1")).bind(searchable(link));
-        select.fetch_optional(self.connection()).await?.as_ref().map(cohort).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(cohort).transpose()
     }
 
     /// Adds the cohort with `link`, or changes its settings and keeps the link it has.
@@ -68,12 +75,16 @@ impl Db {
         let upsert = "INSERT INTO cohorts (study_id, name, link, settings) VALUES ($1, $2, $3, $4)
             ON CONFLICT (study_id, name) DO UPDATE SET settings = excluded.settings";
         let query = sqlx::query(upsert).bind(study).bind(&settings.name).bind(link).bind(to_json(settings)?);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn delete_cohort(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM cohorts WHERE id = $1").bind(id).execute(self.connection()).await?;
+        sqlx::query("DELETE FROM cohorts WHERE id = $1")
+            .bind(id)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -81,7 +92,7 @@ impl Db {
     pub async fn cohort_is_used(&mut self, id: i64) -> Result<bool> {
         let select = "SELECT id FROM sittings WHERE cohort_id = $1
             UNION ALL SELECT id FROM invitations WHERE cohort_id = $1 LIMIT 1";
-        Ok(sqlx::query(select).bind(id).fetch_optional(self.connection()).await?.is_some())
+        Ok(sqlx::query(select).bind(id).fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
     }
 
     /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
@@ -99,18 +110,19 @@ impl Db {
             .bind(i64::from(cohort.settings.exclude_after))
             .bind(i64::from(cohort.settings.adaptive.is_some()))
             .fetch_all(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(rows.into_iter().map(|(form, held, finished)| Places { form, held, finished }).collect())
     }
 }
 
 pub(super) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
     Ok(StoredCohort {
-        id: row.try_get("cohort_id")?,
-        link: row.try_get("link")?,
-        settings: from_json(&row.try_get::<String, _>("settings")?)?,
-        study: row.try_get("study_id")?,
-        study_state: studies::state(&row.try_get::<String, _>("state")?)?,
-        study_version: row.try_get("version")?,
+        id: row.try_get("cohort_id").map_err(db_error)?,
+        link: row.try_get("link").map_err(db_error)?,
+        settings: from_json(&row.try_get::<String, _>("settings").map_err(db_error)?)?,
+        study: row.try_get("study_id").map_err(db_error)?,
+        study_state: studies::state(&row.try_get::<String, _>("state").map_err(db_error)?)?,
+        study_version: row.try_get("version").map_err(db_error)?,
     })
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool, Connection, Executor};
+use tacit_base::disk::sqlite_files;
+use tacit_base::disk::sqlite_files::SQLITE_FILE;
+use tacit_base::error::{Error, Result};
 
-use super::{Backend, Store, migrations, sqlite_files};
-use crate::error::{Error, Result};
+use crate::failure::db_error;
+use crate::{Backend, Store, migrations};
 
-pub(super) const SQLITE_FILE: &str = "tacit.sqlite";
 pub(super) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
 /// A statement that changes many rows would otherwise keep their earlier state in a temporary file.
@@ -56,10 +58,10 @@ impl Store {
 
 async fn open_sqlite(folder: &Path) -> Result<Store> {
     let url = sqlite_url(&folder.join(SQLITE_FILE))?;
-    let writers = sqlite_pool(1).connect(&url).await?;
-    writers.execute(SQLITE_WRITER_SETTINGS).await?;
-    let readers = sqlite_pool(4).connect(&url).await?;
-    Ok(Store::of(Backend::Sqlite, writers, readers, sqlite_pool(4).connect_lazy(&url)?))
+    let writers = sqlite_pool(1).connect(&url).await.map_err(db_error)?;
+    writers.execute(SQLITE_WRITER_SETTINGS).await.map_err(db_error)?;
+    let readers = sqlite_pool(4).connect(&url).await.map_err(db_error)?;
+    Ok(Store::of(Backend::Sqlite, writers, readers, sqlite_pool(4).connect_lazy(&url).map_err(db_error)?))
 }
 
 /// Each connection is a thread, with the priority of the one that opened it. So none is ever replaced.

@@ -6,11 +6,12 @@
 mod replies;
 
 use sqlx::AssertSqlSafe;
+use tacit_base::error::Result;
 
 use self::replies::Asker;
-use super::jobs::Job;
-use super::{Backend, Db};
-use crate::error::Result;
+use crate::failure::db_error;
+use crate::jobs::Job;
+use crate::{Backend, Db};
 
 /// The tables whose `sitting_id` does not cascade.
 const OF_SITTING: [&str; 5] = ["codes", "screenings", "imported_responses", "recruits", "sheets"];
@@ -75,7 +76,7 @@ impl Db {
 
     pub async fn is_awaited_by_workbench(&mut self, run: &str) -> Result<bool> {
         let select = sqlx::query("SELECT id FROM workbenches WHERE awaited_run = $1").bind(run);
-        Ok(select.fetch_optional(self.connection()).await?.is_some())
+        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
     }
 
     /// With its texts and calls. Unless `keeps_replies`, also with the cached replies that only it got.
@@ -92,6 +93,6 @@ impl Db {
     /// `statement` holds nothing from outside, and `id` is its `$1`. Gives the number of rows that it changed.
     async fn run_on(&mut self, statement: impl Into<String>, id: i64) -> Result<usize> {
         let query = sqlx::query(AssertSqlSafe(statement.into())).persistent(false).bind(id);
-        Ok(query.execute(self.connection()).await?.rows_affected() as usize)
+        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() as usize)
     }
 }

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
+use tacit_base::disk::sqlite_files::SQLITE_FILE;
+use tacit_base::error::{Error, Result};
 
-use super::connect::{SQLITE_FILE, sqlite_url, survive_file_size_limit};
-use super::{Backend, Location};
-use crate::error::{Error, Result};
+use crate::connect::{sqlite_url, survive_file_size_limit};
+use crate::failure::db_error;
+use crate::{Backend, Location};
 
 /// Closed or dropped, it rolls back a transaction that is still open.
 pub(super) struct Direct {
@@ -41,7 +43,7 @@ impl Direct {
 
     /// An SQLite database without a name, which is gone when it is closed.
     pub async fn temporary() -> Result<Self> {
-        Ok(Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await?)
+        Ok(Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await.map_err(db_error)?)
     }
 
     async fn postgres(url: &str) -> Result<Self> {
@@ -70,7 +72,7 @@ impl Direct {
 
     /// `statements` hold nothing from outside.
     pub async fn run(&mut self, statements: impl Into<String>) -> Result<()> {
-        self.connection.execute(AssertSqlSafe(statements.into())).await?;
+        self.connection.execute(AssertSqlSafe(statements.into())).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -84,7 +86,8 @@ impl Direct {
                 "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
             }
         };
-        let mut names: Vec<String> = sqlx::query_scalar(select).fetch_all(&mut self.connection).await?;
+        let mut names: Vec<String> =
+            sqlx::query_scalar(select).fetch_all(&mut self.connection).await.map_err(db_error)?;
         names.sort();
         Ok(names)
     }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use sqlx::Executor;
+use tacit_base::error::{Error, Result};
 
-use super::migrations::is_busy;
-use super::{Backend, Location, Store};
-use crate::error::{Error, Result};
+use crate::failure::db_error;
+use crate::migrations::is_busy;
+use crate::{Backend, Location, Store, failure};
 
 pub const DISK_IS_FULL: &str = "the database's disk is full";
 
@@ -54,7 +55,7 @@ impl Store {
                 return Ok(Writing::DiskFull);
             }
             let mut db = self.write().await?;
-            db.connection().execute(TRIAL_WRITE).await?;
+            db.connection().execute(TRIAL_WRITE).await.map_err(db_error)?;
             db.commit().await.map(|()| Writing::Works)
         };
         trial.await.unwrap_or_else(Writing::after)
@@ -65,7 +66,7 @@ impl Store {
             return Ok(None);
         }
         let select = sqlx::query_scalar("SELECT file FROM pragma_database_list WHERE name = 'main'");
-        let file: String = select.fetch_one(self.read().await?.connection()).await?;
+        let file: String = select.fetch_one(self.read().await?.connection()).await.map_err(db_error)?;
         Ok(Some(file.into()))
     }
 }
@@ -87,10 +88,8 @@ pub fn is_for_lack_of_room(error: &Error) -> bool {
     const SQLITE_IOERR_SHMOPEN: &str = "4618";
     const SQLITE_IOERR_SHMSIZE: &str = "4874";
     const POSTGRES_DISK_FULL: &str = "53100";
-    let Error::Database(error) = error else { return false };
-    let code = error.as_database_error().and_then(|error| error.code());
     matches!(
-        code.as_deref(),
+        failure::code(error).as_deref(),
         Some(
             SQLITE_FULL
                 | SQLITE_IOERR_WRITE

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use serde::{Serialize, Serializer};
 use sqlx::{AnyPool, Executor};
+use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use super::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
-use super::{Backend, Store};
-use crate::error::{Error, Result};
+use crate::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
+use crate::failure::db_error;
+use crate::{Backend, Store};
 
 /// Nobody can write while a try waits for readers, so it waits briefly and tries take turns.
 const BRIEFLY: &str = "PRAGMA busy_timeout = 100";
@@ -93,19 +94,19 @@ async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<Traces> {
 }
 
 async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
-    let mut writer = writers.acquire().await?;
+    let mut writer = writers.acquire().await.map_err(db_error)?;
     let size = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
-    let bytes: i64 = size.fetch_one(&mut *writer).await?;
+    let bytes: i64 = size.fetch_one(&mut *writer).await.map_err(db_error)?;
     if bytes > max_bytes {
         return Ok(());
     }
     // The working copy of a large file may not fit in memory. It holds nothing that was deleted.
     if bytes > SMALL_FILE_BYTES {
-        writer.execute("PRAGMA temp_store = FILE").await?;
+        writer.execute("PRAGMA temp_store = FILE").await.map_err(db_error)?;
     }
     let vacuumed = writer.execute("VACUUM").await;
-    writer.execute(SQLITE_WRITER_SETTINGS).await?;
-    Ok(vacuumed.map(drop)?)
+    writer.execute(SQLITE_WRITER_SETTINGS).await.map_err(db_error)?;
+    Ok(vacuumed.map(drop).map_err(db_error)?)
 }
 
 async fn keep_trying(writers: AnyPool) -> Result<()> {
@@ -118,10 +119,10 @@ async fn keep_trying(writers: AnyPool) -> Result<()> {
 
 /// `false` if a reader was in the way.
 async fn empty_log(writers: &AnyPool) -> Result<bool> {
-    let mut writer = writers.acquire().await?;
-    writer.execute(BRIEFLY).await?;
+    let mut writer = writers.acquire().await.map_err(db_error)?;
+    writer.execute(BRIEFLY).await.map_err(db_error)?;
     let checkpoint = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)");
     let blocked: sqlx::Result<i64> = checkpoint.fetch_one(&mut *writer).await;
-    writer.execute(SQLITE_SETTINGS).await?;
-    Ok(blocked? == 0)
+    writer.execute(SQLITE_SETTINGS).await.map_err(db_error)?;
+    Ok(blocked.map_err(db_error)? == 0)
 }

@@ -1,7 +1,9 @@
 //! Finding a person by what they can tell an organiser. Capitals make no difference.
 
-use super::{Db, searchable};
-use crate::error::Result;
+use tacit_base::error::Result;
+
+use crate::failure::db_error;
+use crate::{Db, searchable};
 
 impl Db {
     /// The pseudonyms of the study's sittings that have `name` as their pseudonym, recruitment id or
@@ -13,7 +15,7 @@ impl Db {
                 AND $2 IN (pseudonym, person, LOWER(recruitment_id), LOWER(shown_code), LOWER(own_code))
             ORDER BY sittings.id";
         let query = sqlx::query_scalar(select).bind(study).bind(sought(name));
-        Ok(query.fetch_all(self.connection()).await?)
+        Ok(query.fetch_all(self.connection()).await.map_err(db_error)?)
     }
 
     /// How many of the study's cohorts have invited the person with this recruitment id.
@@ -21,7 +23,7 @@ impl Db {
         let select = "SELECT COUNT(*) FROM invitations JOIN cohorts ON cohorts.id = cohort_id
             WHERE study_id = $1 AND person = $2";
         let query = sqlx::query_scalar::<_, i64>(select).bind(study).bind(sought(id));
-        Ok(query.fetch_one(self.connection()).await? as usize)
+        Ok(query.fetch_one(self.connection()).await.map_err(db_error)? as usize)
     }
 
     /// The names of the studies that hold this recruitment id, and of the annotation studies.
@@ -32,9 +34,13 @@ impl Db {
             ) ORDER BY name";
         let annotated = "SELECT name FROM annotation_studies
             WHERE id IN (SELECT study_id FROM annotators WHERE LOWER(identity) = $1 OR identity = $2) ORDER BY name";
-        let studies = sqlx::query_scalar(studies).bind(sought(id)).fetch_all(self.connection()).await?;
+        let studies = sqlx::query_scalar(studies)
+            .bind(sought(id))
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         let annotated = sqlx::query_scalar(annotated).bind(sought(id)).bind(searchable(id));
-        Ok((studies, annotated.fetch_all(self.connection()).await?))
+        Ok((studies, annotated.fetch_all(self.connection()).await.map_err(db_error)?))
     }
 }
 

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Db, Handle, from_json, to_json};
-use crate::compose::ComposedForm;
-use crate::error::{Error, Result};
-use crate::form::{Form, Key, Originals, Selection, Spliced, Subject};
-use crate::lineage::{Lineage, Meaning};
-use crate::secret;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_forms::compose::ComposedForm;
+use tacit_forms::form::{Form, Key, Originals, Selection, Spliced, Subject};
+use tacit_forms::lineage::{Lineage, Meaning};
+
+use crate::failure::db_error;
+use crate::{Db, Handle, from_json, to_json};
 
 /// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
 const MAX_PUBLISHED: usize = 4096;
@@ -58,7 +60,8 @@ impl Db {
             .bind(to_json(&composed.form)?)
             .bind(to_json(&composed.key)?)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -72,13 +75,13 @@ impl Db {
         let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key, drawn)
             VALUES ($1, $2, $3, $4, $5, '', 1) RETURNING id";
         let query = sqlx::query_scalar(insert).bind(study).bind(version).bind(secret::token()?).bind(seconds);
-        Ok(query.bind(to_json(selection)?).fetch_one(self.connection()).await?)
+        Ok(query.bind(to_json(selection)?).fetch_one(self.connection()).await.map_err(db_error)?)
     }
 
     pub async fn delete_unused_drawn_forms(&mut self, study: i64) -> Result<()> {
         let delete = "DELETE FROM forms WHERE study_id = $1 AND drawn = 1
             AND NOT EXISTS (SELECT 1 FROM sittings WHERE form_id = forms.id)";
-        sqlx::query(delete).bind(study).execute(self.connection()).await?;
+        sqlx::query(delete).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -86,7 +89,7 @@ impl Db {
     pub async fn forms(&mut self, study: i64) -> Result<Vec<FormEntry>> {
         let select = "SELECT id, name, version, estimated_seconds FROM forms WHERE study_id = $1 AND drawn = 0 ORDER BY id";
         let rows: Vec<(i64, String, i64, f64)> =
-            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         let entry =
             |(id, name, version, estimated_seconds)| FormEntry { id, name, version, estimated_seconds };
         Ok(rows.into_iter().map(entry).collect())
@@ -98,7 +101,8 @@ impl Db {
             return Ok(form);
         }
         let select = sqlx::query_as("SELECT form, version FROM forms WHERE id = $1 AND drawn = 1").bind(id);
-        let drawn: Option<(String, i64)> = select.fetch_optional(self.connection()).await?;
+        let drawn: Option<(String, i64)> =
+            select.fetch_optional(self.connection()).await.map_err(db_error)?;
         let Some((selection, version)) = drawn else { return self.published_form(id).await };
         let form = Arc::new(self.splice(from_json(&selection)?, version).await?);
         // This very transaction may have drawn it.
@@ -122,7 +126,7 @@ impl Db {
         }
         let select = sqlx::query_as("SELECT name, version, form, answer_key FROM forms WHERE id = $1");
         let (name, version, form, key): (String, i64, String, String) =
-            select.bind(id).fetch_one(self.connection()).await?;
+            select.bind(id).fetch_one(self.connection()).await.map_err(db_error)?;
         let (form, key) = (from_json(&form)?, from_json(&key)?);
         let form = Arc::new(PublishedForm { name, version, form, key, origins: HashMap::new() });
         self.forms.published.put(id, &form, MAX_PUBLISHED);

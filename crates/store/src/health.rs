@@ -1,10 +1,11 @@
 //! Whether a database is in order, and whether a server uses this one.
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::error::{Error, Result};
 
-use super::direct::Direct;
-use super::{Backend, Db, Location, migrations, searchable};
-use crate::error::{Error, Result};
+use crate::direct::Direct;
+use crate::failure::db_error;
+use crate::{Backend, Db, Location, migrations, searchable};
 
 /// By then the process that made a challenge has gone.
 const CHALLENGE_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -55,7 +56,7 @@ impl Direct {
     }
 
     pub(super) async fn texts(&mut self, select: &'static str) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar(select).fetch_all(&mut self.connection).await?)
+        Ok(sqlx::query_scalar(select).fetch_all(&mut self.connection).await.map_err(db_error)?)
     }
 }
 
@@ -64,25 +65,30 @@ impl Db {
     pub async fn check_usable(&mut self) -> Result<()> {
         let select = sqlx::query_scalar("SELECT version FROM _sqlx_migrations");
         let (applied, known): (Vec<i64>, _) =
-            (select.fetch_all(self.connection()).await?, migrations::known()?);
+            (select.fetch_all(self.connection()).await.map_err(db_error)?, migrations::known()?);
         if applied.iter().all(|version| known.contains(version)) { Ok(()) } else { Err(migrations::newer()) }
     }
 
     pub async fn insert_challenge(&mut self, token: &str, now: Timestamp) -> Result<()> {
         let insert = sqlx::query("INSERT INTO challenges (token, made_at) VALUES ($1, $2)");
-        insert.bind(token).bind(now.as_millisecond()).execute(self.connection()).await?;
+        insert.bind(token).bind(now.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn has_challenge(&mut self, token: &str) -> Result<bool> {
         let select = sqlx::query("SELECT made_at FROM challenges WHERE token = $1").bind(searchable(token));
-        Ok(select.fetch_optional(self.connection()).await?.is_some())
+        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
     }
 
     /// And any that were left behind.
     pub async fn delete_challenge(&mut self, token: &str, now: Timestamp) -> Result<()> {
         let delete = sqlx::query("DELETE FROM challenges WHERE token = $1 OR made_at < $2");
-        delete.bind(token).bind((now - CHALLENGE_LIFE).as_millisecond()).execute(self.connection()).await?;
+        delete
+            .bind(token)
+            .bind((now - CHALLENGE_LIFE).as_millisecond())
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }

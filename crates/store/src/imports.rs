@@ -3,10 +3,11 @@
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::Result;
+use tacit_forms::sitting::Sitting;
 
-use super::{Db, to_json};
-use crate::error::Result;
-use crate::sitting::Sitting;
+use crate::failure::db_error;
+use crate::{Db, to_json};
 
 /// What a response is known again by. The migration explains the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,12 +40,22 @@ impl Db {
                 JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
                 LEFT JOIN recruits ON recruits.sitting_id = sittings.id
             WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sittings.id";
-        let rows = sqlx::query(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
+        let rows = sqlx::query(select)
+            .bind(study)
+            .bind(tool)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         let mut known = rows.iter().map(imported).collect::<Result<Vec<_>>>()?;
 
         let select = "SELECT response_id, fingerprint, stamp, cohort, form FROM erased_responses
             WHERE study_id = $1 AND tool = $2 ORDER BY id";
-        let erased = sqlx::query_as(select).bind(study).bind(tool).fetch_all(self.connection()).await?;
+        let erased = sqlx::query_as(select)
+            .bind(study)
+            .bind(tool)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         known.extend(erased.into_iter().map(|(response_id, fingerprint, stamp, cohort, form)| Imported {
             trace: Trace { response_id, fingerprint, stamp },
             pseudonym: String::new(),
@@ -79,7 +90,8 @@ impl Db {
             .bind(trace.stamp.as_deref())
             .bind(now.as_millisecond())
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -91,7 +103,8 @@ impl Db {
             .bind(sitting.started_at.as_millisecond())
             .bind(sitting.id)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }
@@ -100,16 +113,16 @@ fn imported(row: &AnyRow) -> Result<Imported> {
     let is_set = |column| row.try_get::<Option<i64>, _>(column).map(|value| value.is_some());
     Ok(Imported {
         trace: Trace {
-            response_id: row.try_get("response_id")?,
-            fingerprint: row.try_get("fingerprint")?,
-            stamp: row.try_get("stamp")?,
+            response_id: row.try_get("response_id").map_err(db_error)?,
+            fingerprint: row.try_get("fingerprint").map_err(db_error)?,
+            stamp: row.try_get("stamp").map_err(db_error)?,
         },
-        pseudonym: row.try_get("pseudonym")?,
-        person: row.try_get("person")?,
-        cohort: row.try_get("cohort")?,
-        form: row.try_get("form")?,
-        finished: is_set("finished_at")?,
-        withdrawn: is_set("withdrawn_at")?,
-        reviewed: is_set("include")?,
+        pseudonym: row.try_get("pseudonym").map_err(db_error)?,
+        person: row.try_get("person").map_err(db_error)?,
+        cohort: row.try_get("cohort").map_err(db_error)?,
+        form: row.try_get("form").map_err(db_error)?,
+        finished: is_set("finished_at").map_err(db_error)?,
+        withdrawn: is_set("withdrawn_at").map_err(db_error)?,
+        reviewed: is_set("include").map_err(db_error)?,
     })
 }

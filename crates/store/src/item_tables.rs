@@ -1,11 +1,12 @@
 //! Users' tables of items. They are apart from the drafts, which every page of the console reads.
 
 use jiff::Timestamp;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_items::item_table::ItemTable;
 
-use super::{Backend, Db, from_json, searchable, to_json};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::item_table::ItemTable;
+use crate::failure::db_error;
+use crate::{Backend, Db, from_json, searchable, to_json};
 
 impl Db {
     /// Gives the digest to fetch it by.
@@ -15,14 +16,14 @@ impl Db {
         let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)
             ON CONFLICT (digest) DO UPDATE SET unclaimed_since = $3 WHERE item_tables.unclaimed_since IS NOT NULL";
         let query = sqlx::query(insert).bind(&digest).bind(content).bind(now.as_millisecond());
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(digest)
     }
 
     pub async fn item_table(&mut self, digest: &str) -> Result<ItemTable> {
         let select = sqlx::query_scalar("SELECT content FROM item_tables WHERE digest = $1");
         let content: Option<String> =
-            select.bind(searchable(digest)).fetch_optional(self.connection()).await?;
+            select.bind(searchable(digest)).fetch_optional(self.connection()).await.map_err(db_error)?;
         from_json(&content.ok_or_else(|| Error::NotFound("that table is gone. Upload it again.".to_owned()))?)
     }
 
@@ -30,7 +31,7 @@ impl Db {
     pub async fn claim_item_table(&mut self, digest: &str) -> Result<()> {
         let update =
             "UPDATE item_tables SET unclaimed_since = NULL WHERE digest = $1 AND unclaimed_since IS NOT NULL";
-        sqlx::query(update).bind(digest).execute(self.connection()).await?;
+        sqlx::query(update).bind(digest).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -40,7 +41,8 @@ impl Db {
             Backend::Sqlite => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables",
             Backend::Postgres => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables FOR UPDATE",
         };
-        let rows: Vec<(String, i64)> = sqlx::query_as(select).fetch_all(self.connection()).await?;
+        let rows: Vec<(String, i64)> =
+            sqlx::query_as(select).fetch_all(self.connection()).await.map_err(db_error)?;
         Ok(rows.into_iter().map(|(digest, unclaimed_since)| (digest, unclaimed_since == 0)).collect())
     }
 
@@ -48,13 +50,14 @@ impl Db {
         sqlx::query("DELETE FROM item_tables WHERE digest = $1")
             .bind(digest)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     pub async fn delete_unclaimed_item_tables(&mut self, before: Timestamp) -> Result<()> {
         let delete = sqlx::query("DELETE FROM item_tables WHERE unclaimed_since < $1");
-        delete.bind(before.as_millisecond()).execute(self.connection()).await?;
+        delete.bind(before.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 }

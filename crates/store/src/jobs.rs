@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
 
-use super::runs::RunSummary;
-use super::{Backend, Db, from_json, to_json};
-use crate::error::{Error, Result};
+use crate::failure::db_error;
+use crate::runs::RunSummary;
+use crate::{Backend, Db, from_json, to_json};
 
 /// A claim whose last heartbeat is older than this has lapsed.
 pub const LEASE: Duration = Duration::from_secs(8);
@@ -76,19 +77,23 @@ macro_rules! jobs {
 
 impl Db {
     pub async fn jobs(&mut self) -> Result<Vec<Job>> {
-        let rows = sqlx::query(jobs!("ORDER BY id")).fetch_all(self.connection()).await?;
+        let rows = sqlx::query(jobs!("ORDER BY id")).fetch_all(self.connection()).await.map_err(db_error)?;
         self.read_jobs(&rows).await
     }
 
     /// The longest wanted first, held or not.
     pub async fn wanted_jobs(&mut self) -> Result<Vec<Job>> {
         let select = sqlx::query(jobs!("WHERE state = 'wanted' ORDER BY wanted_at, id"));
-        let rows = select.fetch_all(self.connection()).await?;
+        let rows = select.fetch_all(self.connection()).await.map_err(db_error)?;
         self.read_jobs(&rows).await
     }
 
     pub async fn job_of_run(&mut self, run: i64) -> Result<Option<Job>> {
-        let rows = sqlx::query(jobs!("WHERE run_id = $1")).bind(run).fetch_all(self.connection()).await?;
+        let rows = sqlx::query(jobs!("WHERE run_id = $1"))
+            .bind(run)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(self.read_jobs(&rows).await?.pop())
     }
 
@@ -100,7 +105,7 @@ impl Db {
             ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
             WHERE jobs.state <> 'wanted'";
         let query = sqlx::query(upsert).bind(run.id).bind(task).bind(&run.model).bind(self.clock().await?);
-        Ok(query.execute(self.connection()).await?.rows_affected() == 1)
+        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
     }
 
     /// A wanted job that belongs to no run. Gives its id.
@@ -108,13 +113,13 @@ impl Db {
         let insert =
             "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
         let query = sqlx::query_scalar(insert).bind(to_json(task)?).bind(model).bind(now.as_millisecond());
-        Ok(query.fetch_one(self.connection()).await?)
+        Ok(query.fetch_one(self.connection()).await.map_err(db_error)?)
     }
 
     /// Whether the job was wanted until now.
     pub async fn cancel_job(&mut self, job: i64) -> Result<bool> {
         let update = sqlx::query("UPDATE jobs SET state = 'cancelled' WHERE id = $1 AND state = 'wanted'");
-        Ok(update.bind(job).execute(self.connection()).await?.rows_affected() == 1)
+        Ok(update.bind(job).execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
     }
 
     /// `None` if the job is held, not wanted, or was claimed after it was read. `progress` is any
@@ -127,7 +132,8 @@ impl Db {
             RETURNING vanished";
         let now = self.clock().await?;
         let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id).bind(job.claim);
-        let vanished = query.bind(lapsed_before(now)).fetch_optional(self.connection()).await?;
+        let vanished =
+            query.bind(lapsed_before(now)).fetch_optional(self.connection()).await.map_err(db_error)?;
         Ok(vanished.map(|vanished| Claim { job: job.id, number: job.claim + 1, vanished }))
     }
 
@@ -135,7 +141,7 @@ impl Db {
     pub async fn renew_claim(&mut self, claim: Claim) -> Result<bool> {
         let update = "UPDATE jobs SET heartbeat_at = $1 WHERE id = $2 AND claim = $3 AND state = 'wanted'";
         let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job).bind(claim.number);
-        Ok(query.execute(self.connection()).await?.rows_affected() == 1)
+        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
     }
 
     /// Lets go of the job, which takes the state `ending` if there is one. `false` if the job has
@@ -146,7 +152,14 @@ impl Db {
                 state = COALESCE($2, state)
             WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
         let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(State::name));
-        Ok(query.bind(claim.job).bind(claim.number).execute(self.connection()).await?.rows_affected() == 1)
+        Ok(query
+            .bind(claim.job)
+            .bind(claim.number)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?
+            .rows_affected()
+            == 1)
     }
 
     /// Servers that share a database need not agree on the time, so claims go by the database's.
@@ -154,7 +167,9 @@ impl Db {
         let select = "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
         match self.backend {
             Backend::Sqlite => Ok(Timestamp::now().as_millisecond()),
-            Backend::Postgres => Ok(sqlx::query_scalar(select).fetch_one(self.connection()).await?),
+            Backend::Postgres => {
+                Ok(sqlx::query_scalar(select).fetch_one(self.connection()).await.map_err(db_error)?)
+            }
         }
     }
 
@@ -185,20 +200,22 @@ impl State {
 }
 
 fn job(row: &AnyRow, now: i64) -> Result<Job> {
-    let holder = match row.try_get::<Option<i64>, _>("heartbeat_at")? {
+    let holder = match row.try_get::<Option<i64>, _>("heartbeat_at").map_err(db_error)? {
         None => Holder::Nobody,
         Some(heartbeat) if heartbeat < lapsed_before(now) => Holder::Vanished,
         Some(_) => Holder::Alive,
     };
     Ok(Job {
-        id: row.try_get("id")?,
-        run: row.try_get("run_id")?,
-        task: from_json(&row.try_get::<String, _>("task")?)?,
-        model: row.try_get("model")?,
-        state: State::named(&row.try_get::<String, _>("state")?)?,
+        id: row.try_get("id").map_err(db_error)?,
+        run: row.try_get("run_id").map_err(db_error)?,
+        task: from_json(&row.try_get::<String, _>("task").map_err(db_error)?)?,
+        model: row.try_get("model").map_err(db_error)?,
+        state: State::named(&row.try_get::<String, _>("state").map_err(db_error)?)?,
         holder,
-        worked: Duration::from_millis(row.try_get::<i64, _>("worked")?.try_into().unwrap_or(0)),
-        claim: row.try_get("claim")?,
+        worked: Duration::from_millis(
+            row.try_get::<i64, _>("worked").map_err(db_error)?.try_into().unwrap_or(0),
+        ),
+        claim: row.try_get("claim").map_err(db_error)?,
     })
 }
 

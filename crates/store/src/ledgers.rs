@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tacit_base::error::Result;
+use tacit_llm::{Budget, CallTally, Prices};
 
-use super::{Db, from_json, to_json};
-use crate::error::Result;
-use crate::llm::{Budget, CallTally, Prices};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ledger {
@@ -41,7 +42,8 @@ impl RunTerms {
 impl Db {
     pub async fn ledger(&mut self, run: i64) -> Result<Ledger> {
         let select = sqlx::query_as("SELECT terms, tally FROM run_ledgers WHERE run_id = $1").bind(run);
-        let row: Option<(String, String)> = select.fetch_optional(self.connection()).await?;
+        let row: Option<(String, String)> =
+            select.fetch_optional(self.connection()).await.map_err(db_error)?;
         let Some((terms, tally)) = row else { return Ok(Ledger::default()) };
         Ok(Ledger { terms: from_json(&terms)?, tally: from_json(&tally)? })
     }
@@ -50,14 +52,14 @@ impl Db {
         let upsert = "INSERT INTO run_ledgers (run_id, terms, tally) VALUES ($1, $2, $3)
             ON CONFLICT (run_id) DO UPDATE SET terms = $2";
         let query = sqlx::query(upsert).bind(run).bind(to_json(terms)?).bind(to_json(&CallTally::default())?);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     /// The run's terms must have been saved.
     pub async fn save_tally(&mut self, run: i64, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE run_ledgers SET tally = $1 WHERE run_id = $2");
-        update.bind(to_json(tally)?).bind(run).execute(self.connection()).await?;
+        update.bind(to_json(tally)?).bind(run).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 }

@@ -6,7 +6,6 @@
 pub mod accounts;
 pub mod annotation;
 pub mod census;
-mod clerk;
 pub mod codes;
 pub mod cohorts;
 mod connect;
@@ -14,6 +13,7 @@ pub mod deleting;
 mod direct;
 pub mod disk;
 mod erasing;
+mod failure;
 mod finding;
 pub mod forms;
 pub mod health;
@@ -23,37 +23,35 @@ pub mod jobs;
 pub mod ledgers;
 mod migrations;
 pub mod model_sittings;
+mod page_batcher;
 pub mod probes;
 pub mod recruits;
 mod replies;
 pub mod rule_bases;
 pub mod runs;
-#[cfg(test)]
-pub mod scratch;
 pub mod screenings;
-pub mod scribe;
 mod simulations;
 pub mod sittings;
-pub mod sqlite_files;
 pub mod studies;
 pub mod tallies;
 pub mod transfer;
 mod versions;
 pub mod workbench;
+pub mod write_queue;
 
+pub use connect::Location;
+pub use erasing::Traces;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
+use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tokio::runtime::Handle as Runtime;
 use tokio::task::JoinSet;
 
-pub use connect::Location;
-pub use erasing::Traces;
-
-use crate::background;
-use crate::error::{Error, Result};
+use crate::failure::db_error;
 
 #[derive(Clone)]
 pub struct Store {
@@ -64,7 +62,7 @@ pub struct Store {
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
     forms: forms::Cache,
-    clerk: clerk::Queue,
+    clerk: page_batcher::Queue,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
     home: Runtime,
 }
@@ -115,13 +113,13 @@ impl Store {
         connect: impl Future<Output = sqlx::Result<T>> + Send + 'static,
     ) -> Result<T> {
         if self.backend == Backend::Sqlite {
-            return Ok(connect.await?);
+            return Ok(connect.await.map_err(db_error)?);
         }
         // Unlike a lone task, a set gives up with its caller.
         let mut task = JoinSet::new();
         task.spawn_on(connect, &self.home);
         let connected = task.join_next().await.ok_or_else(Error::database_is_silent)?;
-        Ok(connected.map_err(Error::internal)??)
+        Ok(connected.map_err(Error::internal)?.map_err(db_error)?)
     }
 
     /// Waits for open connections, so that SQLite folds its log into the database file.
@@ -137,7 +135,7 @@ impl Db {
     pub async fn commit(self) -> Result<()> {
         match self.handle {
             Handle::Reading(_) => Ok(()),
-            Handle::Writing(transaction) => Ok(transaction.commit().await?),
+            Handle::Writing(transaction) => Ok(transaction.commit().await.map_err(db_error)?),
         }
     }
 
@@ -177,15 +175,15 @@ fn searchable(text: &str) -> String {
     text.replace('\0', " ")
 }
 
-#[cfg(test)]
+#[cfg(any(test, feature = "fixtures"))]
 impl Store {
     /// An empty store, which lasts as long as the returned scratch space.
-    pub async fn for_test() -> (Self, scratch::Scratch) {
-        let scratch = scratch::Scratch::new().await;
+    pub async fn for_test() -> (Self, tacit_harness::scratch::Scratch) {
+        let scratch = tacit_harness::scratch::Scratch::new().await;
         let location = match &scratch.postgres_url {
             Some(url) => Location::Postgres { url: url.clone() },
             None => Location::Folder(scratch.folder.path().to_owned()),
         };
-        (Self::open(&location).await.unwrap(), scratch)
+        (Self::open(&location).await.expect("an empty store opens"), scratch)
     }
 }

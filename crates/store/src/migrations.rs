@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType};
 use sqlx::{AssertSqlSafe, SqlSafeStr};
+use tacit_base::error::{Error, Result};
 
-use super::direct::Direct;
-use super::{Backend, Location};
-use crate::assets;
-use crate::error::{Error, Result};
+use crate::direct::Direct;
+use crate::{Backend, Location, failure};
+
+tacit_base::embed_folder!(MIGRATIONS, "../../migrations");
 
 /// The table that lists the migrations applied.
 pub(super) const RECORD: &str = "_sqlx_migrations";
@@ -113,8 +114,7 @@ impl Direct {
 
 /// Whether SQLite found the database locked by another connection.
 pub(super) fn is_busy(error: &Error) -> bool {
-    let Error::Database(error) = error else { return false };
-    let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
+    let code = failure::code(error).and_then(|code| code.parse::<i32>().ok());
     code.is_some_and(|code| code & 0xff == 5)
 }
 
@@ -134,5 +134,5 @@ fn built_in(backend: Backend) -> Result<Vec<Migration>> {
         let sql = AssertSqlSafe(sql).into_sql_str();
         Ok(Migration::new(version, name.to_owned().into(), MigrationType::Simple, sql, false))
     };
-    assets::MIGRATIONS.texts("")?.into_iter().map(read).collect()
+    MIGRATIONS.texts("")?.into_iter().map(read).collect()
 }

@@ -3,14 +3,15 @@
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::model_cohort::{FORMAT, Paper, Recipe};
+use tacit_llm::{CallTally, Exchange};
 
-use super::jobs::Task;
-use super::ledgers::RunTerms;
-use super::{Db, from_json, to_json};
-use crate::error::{Error, Result};
-use crate::llm::{CallTally, Exchange};
-use crate::model_cohort::{FORMAT, Paper, Recipe};
-use crate::names;
+use crate::failure::db_error;
+use crate::jobs::Task;
+use crate::ledgers::RunTerms;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug)]
 pub struct StoredModelCohort {
@@ -49,7 +50,7 @@ impl Db {
     /// Oldest first.
     pub async fn model_cohorts(&mut self, study: i64) -> Result<Vec<StoredModelCohort>> {
         let select = sqlx::query("SELECT * FROM model_cohorts WHERE study_id = $1 ORDER BY id");
-        select.bind(study).fetch_all(self.connection()).await?.iter().map(cohort).collect()
+        select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?.iter().map(cohort).collect()
     }
 
     pub async fn model_cohort(&mut self, study: i64, name: &str) -> Result<StoredModelCohort> {
@@ -64,25 +65,25 @@ impl Db {
     pub async fn insert_model_cohort(&mut self, study: i64, name: &str, recipe: &Recipe) -> Result<()> {
         let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
         let query = sqlx::query(insert).bind(study).bind(name).bind(to_json(recipe)?);
-        query.bind(to_json(&CallTally::default())?).execute(self.connection()).await?;
+        query.bind(to_json(&CallTally::default())?).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_model_cohort_error(&mut self, cohort: i64, error: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET last_error = $1 WHERE id = $2");
-        update.bind(to_json(&error)?).bind(cohort).execute(self.connection()).await?;
+        update.bind(to_json(&error)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_model_cohort_terms(&mut self, cohort: i64, terms: &RunTerms) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET terms = $1 WHERE id = $2");
-        update.bind(to_json(terms)?).bind(cohort).execute(self.connection()).await?;
+        update.bind(to_json(terms)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_model_cohort_tally(&mut self, cohort: i64, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET tally = $1 WHERE id = $2");
-        update.bind(to_json(tally)?).bind(cohort).execute(self.connection()).await?;
+        update.bind(to_json(tally)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -96,14 +97,14 @@ impl Db {
         let task = Task::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
         let job = self.insert_job(&task, &cohort.recipe.model, now).await?;
         let update = sqlx::query("UPDATE model_cohorts SET job_id = $1 WHERE id = $2");
-        update.bind(job).bind(cohort.id).execute(self.connection()).await?;
+        update.bind(job).bind(cohort.id).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     /// With its sittings and their calls.
     pub async fn delete_model_cohort(&mut self, cohort: i64) -> Result<()> {
         let delete = sqlx::query("DELETE FROM model_cohorts WHERE id = $1");
-        delete.bind(cohort).execute(self.connection()).await?;
+        delete.bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -118,7 +119,7 @@ impl Db {
         let insert = "INSERT INTO model_sittings (cohort_id, form_id, sample, pages, paper)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (cohort_id, form_id, sample) DO NOTHING";
         let query = sqlx::query(insert).bind(cohort).bind(form).bind(i64::from(sample)).bind(pages as i64);
-        query.bind(to_json(&Paper::default())?).execute(self.connection()).await?;
+        query.bind(to_json(&Paper::default())?).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -127,7 +128,7 @@ impl Db {
         let select = "SELECT id, form_id, sample, page, pages, unparseable FROM model_sittings
             WHERE cohort_id = $1 ORDER BY sample, form_id";
         let rows: Vec<(i64, i64, i64, i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
         let sittings = rows.into_iter().map(|(id, form, sample, page, pages, unparseable)| ModelSitting {
             id,
             form,
@@ -141,7 +142,7 @@ impl Db {
 
     pub async fn paper(&mut self, sitting: i64) -> Result<Paper> {
         let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting);
-        let paper: Option<String> = select.fetch_optional(self.connection()).await?;
+        let paper: Option<String> = select.fetch_optional(self.connection()).await.map_err(db_error)?;
         from_json(&paper.ok_or_else(|| Error::NotFound("the model's sittings were deleted.".to_owned()))?)
     }
 
@@ -149,7 +150,7 @@ impl Db {
     pub async fn model_sitting_calls(&mut self, sitting: i64) -> Result<Vec<(usize, Exchange)>> {
         let select = "SELECT page, exchanges FROM model_sitting_calls WHERE sitting_id = $1 ORDER BY page";
         let rows: Vec<(i64, String)> =
-            sqlx::query_as(select).bind(sitting).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(sitting).fetch_all(self.connection()).await.map_err(db_error)?;
         let mut calls = Vec::new();
         for (page, exchanges) in rows {
             calls.extend(from_json::<Vec<Exchange>>(&exchanges)?.into_iter().map(|it| (page as usize, it)));
@@ -170,28 +171,28 @@ impl Db {
             "UPDATE model_sittings SET paper = $1, page = $2, unparseable = $3 WHERE id = $4 AND page <= $5";
         let query = sqlx::query(update).bind(to_json(paper)?).bind(sitting.page as i64);
         let query = query.bind(sitting.unparseable as i64).bind(sitting.id).bind(answered as i64);
-        let is_first = query.execute(self.connection()).await?.rows_affected() == 1;
+        let is_first = query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1;
         if is_first && !exchanges.is_empty() {
             let insert = "INSERT INTO model_sitting_calls (sitting_id, page, exchanges) VALUES ($1, $2, $3)";
             let query = sqlx::query(insert).bind(sitting.id).bind(answered as i64).bind(to_json(&exchanges)?);
-            query.execute(self.connection()).await?;
+            query.execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(is_first)
     }
 }
 
 fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
-    let recipe: Recipe = from_json(&row.try_get::<String, _>("recipe")?)?;
+    let recipe: Recipe = from_json(&row.try_get::<String, _>("recipe").map_err(db_error)?)?;
     if recipe.format > FORMAT {
         return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
     }
     Ok(StoredModelCohort {
-        id: row.try_get("id")?,
-        name: row.try_get("name")?,
+        id: row.try_get("id").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
         recipe,
-        terms: from_json(&row.try_get::<String, _>("terms")?)?,
-        tally: from_json(&row.try_get::<String, _>("tally")?)?,
-        last_error: from_json(&row.try_get::<String, _>("last_error")?)?,
-        job: row.try_get("job_id")?,
+        terms: from_json(&row.try_get::<String, _>("terms").map_err(db_error)?)?,
+        tally: from_json(&row.try_get::<String, _>("tally").map_err(db_error)?)?,
+        last_error: from_json(&row.try_get::<String, _>("last_error").map_err(db_error)?)?,
+        job: row.try_get("job_id").map_err(db_error)?,
     })
 }

@@ -10,13 +10,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::Submitted;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::Store;
-use super::sittings::Desk;
-use crate::error::{Error, Result};
-use crate::form::Submitted;
+use crate::Store;
+use crate::sittings::Desk;
 
 /// Each size has statements of its own, and a connection keeps a hundred prepared.
 const MAX_IN_A_COMMIT: usize = 32;

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Db, searchable};
-use crate::digest;
-use crate::entailment::{Pair, Score, Scores};
-use crate::error::Result;
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_items::entailment::{Pair, Score, Scores};
+
+use crate::failure::db_error;
+use crate::{Db, searchable};
 
 impl Db {
     /// Every model's scores for `pairs`. Neighbours with one premise are read together.
@@ -15,7 +17,8 @@ impl Db {
         let mut scores = Scores::new();
         for same_premise in pairs.chunk_by(|a, b| a.premise == b.premise) {
             let query = sqlx::query_as(select).bind(digest::of(&same_premise[0].premise));
-            let rows: Vec<(String, String, f64, f64, f64, i64)> = query.fetch_all(self.connection()).await?;
+            let rows: Vec<(String, String, f64, f64, f64, i64)> =
+                query.fetch_all(self.connection()).await.map_err(db_error)?;
             let wanted: HashMap<String, &Pair> =
                 same_premise.iter().map(|pair| (digest::of(&pair.hypothesis), pair)).collect();
             for (model, hypothesis, entailment, neutral, contradiction, truncated) in rows {
@@ -34,13 +37,18 @@ impl Db {
             (premise, hypothesis, model, entailment, neutral, contradiction, truncated)
             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (premise, hypothesis, model) DO NOTHING";
         let query = keyed(insert, model, pair).bind(score.entailment).bind(score.neutral);
-        query.bind(score.contradiction).bind(i64::from(score.truncated)).execute(self.connection()).await?;
+        query
+            .bind(score.contradiction)
+            .bind(i64::from(score.truncated))
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     pub async fn delete_entailment_score(&mut self, model: &str, pair: &Pair) -> Result<()> {
         let delete = "DELETE FROM entailment_scores WHERE premise = $1 AND hypothesis = $2 AND model = $3";
-        keyed(delete, model, pair).execute(self.connection()).await?;
+        keyed(delete, model, pair).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 }

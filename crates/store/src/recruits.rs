@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::finding::sought;
-use super::{Db, searchable};
-use crate::error::Result;
+use tacit_base::error::Result;
+
+use crate::failure::db_error;
+use crate::finding::sought;
+use crate::{Db, searchable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recruit {
@@ -32,7 +34,7 @@ impl Db {
             .bind(&recruit.person)
             .bind(recruit.proof.as_deref())
             .execute(self.connection())
-            .await?;
+            .await.map_err(db_error)?;
         Ok(())
     }
 
@@ -44,18 +46,23 @@ impl Db {
     ) -> Result<Option<(String, Option<String>)>> {
         let select = "SELECT token, proof FROM recruits JOIN sittings ON sittings.id = sitting_id
             WHERE study_id = $1 AND person = $2";
-        Ok(sqlx::query_as(select).bind(study).bind(person).fetch_optional(self.connection()).await?)
+        Ok(sqlx::query_as(select)
+            .bind(study)
+            .bind(person)
+            .fetch_optional(self.connection())
+            .await
+            .map_err(db_error)?)
     }
 
     pub async fn recruitment_id(&mut self, sitting: i64) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT recruitment_id FROM recruits WHERE sitting_id = $1");
-        Ok(select.bind(sitting).fetch_optional(self.connection()).await?)
+        Ok(select.bind(sitting).fetch_optional(self.connection()).await.map_err(db_error)?)
     }
 
     /// By sitting id.
     pub async fn recruitment_ids(&mut self, study: i64) -> Result<HashMap<i64, String>> {
         let select = sqlx::query_as("SELECT sitting_id, recruitment_id FROM recruits WHERE study_id = $1");
-        Ok(select.bind(study).fetch_all(self.connection()).await?.into_iter().collect())
+        Ok(select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?.into_iter().collect())
     }
 
     /// Someone already invited keeps their token. Tells whether the invitation is new.
@@ -67,13 +74,18 @@ impl Db {
             .bind(invitation.cohort)
             .bind(&invitation.token)
             .bind(&invitation.recruitment_id);
-        Ok(query.bind(person).execute(self.connection()).await?.rows_affected() == 1)
+        Ok(query.bind(person).execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
     }
 
     pub async fn invitation(&mut self, token: &str) -> Result<Option<Invitation>> {
         let select =
             sqlx::query_as("SELECT cohort_id, token, recruitment_id FROM invitations WHERE token = $1");
-        Ok(select.bind(searchable(token)).fetch_optional(self.connection()).await?.map(invitation))
+        Ok(select
+            .bind(searchable(token))
+            .fetch_optional(self.connection())
+            .await
+            .map_err(db_error)?
+            .map(invitation))
     }
 
     /// Oldest first.
@@ -81,14 +93,26 @@ impl Db {
         let select = sqlx::query_as(
             "SELECT cohort_id, token, recruitment_id FROM invitations WHERE cohort_id = $1 ORDER BY id",
         );
-        Ok(select.bind(cohort).fetch_all(self.connection()).await?.into_iter().map(invitation).collect())
+        Ok(select
+            .bind(cohort)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?
+            .into_iter()
+            .map(invitation)
+            .collect())
     }
 
     /// In every cohort of the study.
     pub async fn delete_invitations_of(&mut self, study: i64, recruitment_id: &str) -> Result<()> {
         let delete = "DELETE FROM invitations
             WHERE person = $2 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)";
-        sqlx::query(delete).bind(study).bind(sought(recruitment_id)).execute(self.connection()).await?;
+        sqlx::query(delete)
+            .bind(study)
+            .bind(sought(recruitment_id))
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -98,7 +122,7 @@ impl Db {
             "DELETE FROM recruits WHERE study_id = $1",
             "DELETE FROM invitations WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
         ] {
-            sqlx::query(delete).bind(study).execute(self.connection()).await?;
+            sqlx::query(delete).bind(study).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }

@@ -4,18 +4,18 @@ mod calls;
 mod recipe;
 mod results;
 
+pub use calls::Call;
 use jiff::Timestamp;
+pub use recipe::{Kind, Recipe};
+pub use results::{AnyRun, Outcome};
 use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::Context;
 
-pub use calls::Call;
-pub use recipe::{Kind, Recipe};
-pub use results::{AnyRun, Outcome};
-
-use super::{Db, from_json, to_json};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 /// A run as it stands, finished or not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -94,7 +94,8 @@ impl Db {
     pub async fn runs(&mut self) -> Result<Vec<RunSummary>> {
         sqlx::query(summaries!("ORDER BY id"))
             .fetch_all(self.connection())
-            .await?
+            .await
+            .map_err(db_error)?
             .iter()
             .map(summary)
             .collect()
@@ -103,7 +104,7 @@ impl Db {
     pub async fn run(&mut self, name: &str) -> Result<RunSummary> {
         // PostgreSQL refuses NUL, which no stored name has.
         let query = sqlx::query(summaries!("WHERE name = $1")).bind(name.replace('\0', " "));
-        match query.fetch_optional(self.connection()).await? {
+        match query.fetch_optional(self.connection()).await.map_err(db_error)? {
             Some(row) => summary(&row),
             None => Err(no_such_run(name, &self.runs().await?)),
         }
@@ -111,7 +112,7 @@ impl Db {
 
     pub async fn run_recipe(&mut self, run: i64) -> Result<Recipe> {
         let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run);
-        let recipe: String = query.fetch_one(self.connection()).await?;
+        let recipe: String = query.fetch_one(self.connection()).await.map_err(db_error)?;
         from_json(&recipe)
     }
 
@@ -119,7 +120,8 @@ impl Db {
     pub async fn run_contexts(&mut self, run: i64) -> Result<Vec<(Context, bool)>> {
         let select = "SELECT context, CAST(CASE WHEN result IS NULL THEN 0 ELSE 1 END AS BIGINT)
             FROM run_contexts WHERE run_id = $1 ORDER BY position";
-        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(run).fetch_all(self.connection()).await?;
+        let rows: Vec<(String, i64)> =
+            sqlx::query_as(select).bind(run).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.iter().map(|(context, done)| Ok((from_json(context)?, *done == 1))).collect()
     }
 
@@ -134,18 +136,26 @@ impl Db {
             .bind(i64::from(run.example))
             .bind(to_json(&run.recipe)?)
             .bind(Timestamp::now().as_millisecond());
-        let Some(id) = query.fetch_optional(self.connection()).await? else { return Ok(None) };
+        let Some(id) = query.fetch_optional(self.connection()).await.map_err(db_error)? else {
+            return Ok(None);
+        };
         for (position, context) in (0i64..).zip(&run.contexts) {
             let insert =
                 sqlx::query("INSERT INTO run_contexts (run_id, position, context) VALUES ($1, $2, $3)");
-            insert.bind(id).bind(position).bind(to_json(context)?).execute(self.connection()).await?;
+            insert
+                .bind(id)
+                .bind(position)
+                .bind(to_json(context)?)
+                .execute(self.connection())
+                .await
+                .map_err(db_error)?;
         }
         Ok(Some(id))
     }
 
     pub async fn set_run_error(&mut self, run: i64, error: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE runs SET last_error = $1 WHERE id = $2 AND finished_at IS NULL");
-        update.bind(to_json(&error)?).bind(run).execute(self.connection()).await?;
+        update.bind(to_json(&error)?).bind(run).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -153,7 +163,7 @@ impl Db {
     pub async fn lock_run(&mut self, name: &str) -> Result<Option<(i64, bool)>> {
         let lock = "UPDATE runs SET finished_at = finished_at WHERE name = $1 RETURNING id, COALESCE(finished_at, 0)";
         let run: Option<(i64, i64)> =
-            sqlx::query_as(lock).bind(name).fetch_optional(self.connection()).await?;
+            sqlx::query_as(lock).bind(name).fetch_optional(self.connection()).await.map_err(db_error)?;
         Ok(run.map(|(id, finished_at)| (id, finished_at != 0)))
     }
 
@@ -166,31 +176,33 @@ impl Db {
             .bind(Timestamp::now().as_millisecond())
             .bind(run)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }
 
 fn summary(row: &AnyRow) -> Result<RunSummary> {
     let count = |column| row.try_get::<i64, _>(column).map(|count| count as usize);
-    let last_error: Option<String> = row.try_get("last_error")?;
+    let last_error: Option<String> = row.try_get("last_error").map_err(db_error)?;
     Ok(RunSummary {
-        id: row.try_get("id")?,
-        name: row.try_get("name")?,
-        kind: if row.try_get::<String, _>("kind")? == Kind::Relations.name() {
+        id: row.try_get("id").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
+        kind: if row.try_get::<String, _>("kind").map_err(db_error)? == Kind::Relations.name() {
             Kind::Relations
         } else {
             Kind::Iie
         },
-        model: row.try_get("model")?,
-        example: count("example")? == 1,
-        finished: row.try_get::<Option<i64>, _>("finished_at")?.is_some(),
-        contexts: count("contexts")?,
-        contexts_done: count("done")?,
-        contexts_failed: count("failed")?,
-        calls: count("calls")?,
+        model: row.try_get("model").map_err(db_error)?,
+        example: count("example").map_err(db_error)? == 1,
+        finished: row.try_get::<Option<i64>, _>("finished_at").map_err(db_error)?.is_some(),
+        contexts: count("contexts").map_err(db_error)?,
+        contexts_done: count("done").map_err(db_error)?,
+        contexts_failed: count("failed").map_err(db_error)?,
+        calls: count("calls").map_err(db_error)?,
         last_error: from_json(last_error.as_deref().unwrap_or("null"))?,
-        created_at: Timestamp::from_millisecond(row.try_get("created_at")?).map_err(Error::internal)?,
+        created_at: Timestamp::from_millisecond(row.try_get("created_at").map_err(db_error)?)
+            .map_err(Error::internal)?,
     })
 }
 

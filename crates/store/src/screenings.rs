@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_base::error::Result;
 
-use super::{Db, from_json, to_json};
-use crate::digest;
-use crate::error::Result;
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +34,7 @@ impl Db {
         let select = "SELECT sitting_id, question, digest, verdict FROM screenings
             JOIN sittings ON sittings.id = sitting_id JOIN cohorts ON cohorts.id = cohort_id WHERE study_id = $1";
         let rows: Vec<(i64, String, String, String)> =
-            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         let entries = rows.into_iter().map(|(sitting, question, digest, verdict)| {
             Ok(((sitting, question), (digest, from_json(&verdict)?)))
         });
@@ -51,7 +52,7 @@ impl Db {
             ON CONFLICT (sitting_id, question) DO UPDATE SET digest = excluded.digest, verdict = excluded.verdict";
         let query =
             sqlx::query(upsert).bind(sitting).bind(question).bind(digest::of(text)).bind(to_json(verdict)?);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -59,7 +60,8 @@ impl Db {
         sqlx::query("DELETE FROM screenings WHERE sitting_id = $1")
             .bind(sitting)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }

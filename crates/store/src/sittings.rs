@@ -1,17 +1,20 @@
 //! Sittings and their answer sheets.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::State;
+use tacit_forms::form::{CorrectedChecks, Problem, Route, Sheet};
+use tacit_forms::sitting::{Review, Sitting};
 
-use super::cohorts::{self, StoredCohort};
-use super::forms::PublishedForm;
-use super::{Backend, Db, from_json, placeholders, searchable, time, to_json};
-use crate::error::{Error, Result};
-use crate::form::{CorrectedChecks, Sheet};
-use crate::sitting::{Review, Sitting};
+use crate::cohorts::StoredCohort;
+use crate::failure::db_error;
+use crate::forms::PublishedForm;
+use crate::{Backend, Db, cohorts, from_json, placeholders, searchable, time, to_json};
 
 /// How many sheets [`Db::sheets_after`] gives at a time.
 const BATCH: i64 = 500;
@@ -31,6 +34,41 @@ macro_rules! with_sheets {
     };
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// At this page.
+    Answering(usize),
+    Finished,
+    Withdrawn,
+    /// The study closed before they finished, or they left off in another tool.
+    TooLate,
+}
+
+impl Desk {
+    pub fn route(&self) -> Route<'_> {
+        Route::new(&self.form.form, &self.sheet, &self.sitting.extras)
+    }
+
+    /// What the screen's draft would be refused for.
+    pub fn problems(&self, screen: &Range<usize>) -> Vec<Problem> {
+        self.sheet.problems(&self.form.form, &self.sitting.extras, screen)
+    }
+
+    pub fn stage(&self) -> Stage {
+        if self.sitting.withdrawn_at.is_some() {
+            return Stage::Withdrawn;
+        }
+        if self.sheet.imported_from().is_some() && self.sitting.finished_at.is_none() {
+            return Stage::TooLate;
+        }
+        match self.route().frontier().filter(|_| self.sitting.finished_at.is_none()) {
+            None => Stage::Finished,
+            Some(_) if self.cohort.study_state == State::Closed => Stage::TooLate,
+            Some(page) => Stage::Answering(page),
+        }
+    }
+}
+
 impl Db {
     /// Stores a sitting that has just begun, whatever its `id`, and gives its real one.
     pub async fn insert_sitting(&mut self, sitting: &Sitting, entry_key: &str) -> Result<i64> {
@@ -48,15 +86,21 @@ impl Db {
             .bind(&sitting.own_code)
             .bind(sitting.started_at.as_millisecond())
             .fetch_one(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         let insert = sqlx::query("INSERT INTO sheets (sitting_id, sheet) VALUES ($1, $2)");
-        insert.bind(id).bind(to_json(&Sheet::default())?).execute(self.connection()).await?;
+        insert
+            .bind(id)
+            .bind(to_json(&Sheet::default())?)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(id)
     }
 
     pub async fn sitting_by_token(&mut self, token: &str) -> Result<Option<(Sitting, Sheet)>> {
         let select = sqlx::query(with_sheets!("WHERE token = $1")).bind(searchable(token));
-        select.fetch_optional(self.connection()).await?.as_ref().map(with_sheet).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(with_sheet).transpose()
     }
 
     pub async fn desk(&mut self, token: &str) -> Result<Option<Desk>> {
@@ -80,8 +124,8 @@ impl Db {
             select = select.bind(searchable(token));
         }
         let mut desks = Vec::new();
-        for row in select.fetch_all(self.connection()).await? {
-            let form = self.form(row.try_get("form_id")?).await?;
+        for row in select.fetch_all(self.connection()).await.map_err(db_error)? {
+            let form = self.form(row.try_get("form_id").map_err(db_error)?).await?;
             desks.push(desk(&row, form));
         }
         Ok(desks)
@@ -89,7 +133,7 @@ impl Db {
 
     pub async fn sitting_by_entry_key(&mut self, entry_key: &str) -> Result<Option<Sitting>> {
         let select = sqlx::query("SELECT * FROM sittings WHERE entry_key = $1").bind(searchable(entry_key));
-        select.fetch_optional(self.connection()).await?.as_ref().map(sitting).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(sitting).transpose()
     }
 
     pub async fn sitting_by_pseudonym(&mut self, study: i64, pseudonym: &str) -> Result<(Sitting, Sheet)> {
@@ -100,7 +144,8 @@ impl Db {
             .bind(searchable(pseudonym))
             .bind(study)
             .fetch_optional(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         let missing =
             || format!("the study has no participant `{pseudonym}`. `tacit sitting list` shows them.");
         with_sheet(&row.ok_or_else(|| Error::NotFound(missing()))?)
@@ -111,7 +156,7 @@ impl Db {
         // SQLite's one writer has the whole file already.
         if self.backend == Backend::Postgres {
             let lock = sqlx::query("SELECT id FROM sittings WHERE token = $1 FOR NO KEY UPDATE");
-            lock.bind(searchable(token)).execute(self.connection()).await?;
+            lock.bind(searchable(token)).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }
@@ -127,20 +172,25 @@ impl Db {
         for token in &tokens {
             lock = lock.bind(searchable(token));
         }
-        Ok(lock.fetch_all(self.connection()).await?)
+        Ok(lock.fetch_all(self.connection()).await.map_err(db_error)?)
     }
 
     /// Oldest first.
     pub async fn sittings(&mut self, cohort: i64) -> Result<Vec<Sitting>> {
         let select = sqlx::query("SELECT * FROM sittings WHERE cohort_id = $1 ORDER BY id").bind(cohort);
-        select.fetch_all(self.connection()).await?.iter().map(sitting).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(sitting).collect()
     }
 
     /// The cohort's next few sittings after the one with id `after`; none at the end.
     pub async fn sheets_after(&mut self, cohort: i64, after: i64) -> Result<Vec<(Sitting, Sheet)>> {
         let select = with_sheets!("WHERE cohort_id = $1 AND sittings.id > $2 ORDER BY sittings.id LIMIT $3");
-        let rows =
-            sqlx::query(select).bind(cohort).bind(after).bind(BATCH).fetch_all(self.connection()).await?;
+        let rows = sqlx::query(select)
+            .bind(cohort)
+            .bind(after)
+            .bind(BATCH)
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         rows.iter().map(with_sheet).collect()
     }
 
@@ -175,8 +225,8 @@ impl Db {
                 .bind(sitting.shown_code.as_deref());
             update_sheets = update_sheets.bind(sitting.id).bind(to_json(sheet)?);
         }
-        update_sittings.execute(self.connection()).await?;
-        update_sheets.execute(self.connection()).await?;
+        update_sittings.execute(self.connection()).await.map_err(db_error)?;
+        update_sheets.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -188,47 +238,49 @@ impl Db {
             .bind(review.bonus)
             .bind(sitting)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }
 
 fn desk(row: &AnyRow, form: Arc<PublishedForm>) -> Result<Desk> {
     let (sitting, sheet) = with_sheet(row)?;
-    let corrected_checks = row.try_get::<Option<&str>, _>("right_answers")?.map(from_json).transpose()?;
+    let corrected_checks =
+        row.try_get::<Option<&str>, _>("right_answers").map_err(db_error)?.map(from_json).transpose()?;
     let corrected_checks = corrected_checks.unwrap_or_default();
     Ok(Desk { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
 }
 
 pub(super) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
-    Ok((sitting(row)?, from_json(row.try_get("sheet")?)?))
+    Ok((sitting(row)?, from_json(row.try_get("sheet").map_err(db_error)?)?))
 }
 
 pub(super) fn sitting(row: &AnyRow) -> Result<Sitting> {
     let number = |column| row.try_get::<i64, _>(column);
     let optional = |column| row.try_get::<Option<i64>, _>(column);
     Ok(Sitting {
-        id: number("id")?,
-        cohort: number("cohort_id")?,
-        form: number("form_id")?,
-        token: row.try_get("token")?,
-        pseudonym: row.try_get("pseudonym")?,
-        consent_version: row.try_get("consent_version")?,
-        extras: from_json(row.try_get("extras")?)?,
-        own_code: row.try_get("own_code")?,
-        shown_code: row.try_get("shown_code")?,
-        started_at: time(number("started_at")?)?,
-        last_seen_at: time(number("last_seen_at")?)?,
-        finished_at: optional("finished_at")?.map(time).transpose()?,
-        withdrawn_at: optional("withdrawn_at")?.map(time).transpose()?,
-        page: number("page")? as usize,
-        failed_checks: number("failed_checks")? as u32,
-        failed_questions: from_json(row.try_get("failed_questions")?)?,
+        id: number("id").map_err(db_error)?,
+        cohort: number("cohort_id").map_err(db_error)?,
+        form: number("form_id").map_err(db_error)?,
+        token: row.try_get("token").map_err(db_error)?,
+        pseudonym: row.try_get("pseudonym").map_err(db_error)?,
+        consent_version: row.try_get("consent_version").map_err(db_error)?,
+        extras: from_json(row.try_get("extras").map_err(db_error)?)?,
+        own_code: row.try_get("own_code").map_err(db_error)?,
+        shown_code: row.try_get("shown_code").map_err(db_error)?,
+        started_at: time(number("started_at").map_err(db_error)?)?,
+        last_seen_at: time(number("last_seen_at").map_err(db_error)?)?,
+        finished_at: optional("finished_at").map_err(db_error)?.map(time).transpose()?,
+        withdrawn_at: optional("withdrawn_at").map_err(db_error)?.map(time).transpose()?,
+        page: number("page").map_err(db_error)? as usize,
+        failed_checks: number("failed_checks").map_err(db_error)? as u32,
+        failed_questions: from_json(row.try_get("failed_questions").map_err(db_error)?)?,
         review: Review {
-            include: optional("include")?.map(|flag| flag == 1),
-            reason: from_json(row.try_get("reason")?)?,
-            approve: optional("approve")?.map(|flag| flag == 1),
-            bonus: row.try_get("bonus")?,
+            include: optional("include").map_err(db_error)?.map(|flag| flag == 1),
+            reason: from_json(row.try_get("reason").map_err(db_error)?)?,
+            approve: optional("approve").map_err(db_error)?.map(|flag| flag == 1),
+            bonus: row.try_get("bonus").map_err(db_error)?,
         },
     })
 }

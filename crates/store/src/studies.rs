@@ -3,11 +3,12 @@
 use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::definition::{Draft, State};
 
-use super::{Db, from_json, searchable, time, to_json};
-use crate::definition::{Draft, State};
-use crate::error::{Error, Result};
-use crate::names;
+use crate::failure::db_error;
+use crate::{Db, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug)]
 pub struct Study {
@@ -31,13 +32,16 @@ pub struct Publication {
 impl Db {
     /// Oldest first.
     pub async fn studies(&mut self) -> Result<Vec<Study>> {
-        let rows = sqlx::query("SELECT * FROM studies ORDER BY id").fetch_all(self.connection()).await?;
+        let rows = sqlx::query("SELECT * FROM studies ORDER BY id")
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         rows.iter().map(study).collect()
     }
 
     pub async fn find_study(&mut self, name: &str) -> Result<Option<Study>> {
         let select = sqlx::query("SELECT * FROM studies WHERE name = $1").bind(searchable(name));
-        select.fetch_optional(self.connection()).await?.as_ref().map(study).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(study).transpose()
     }
 
     pub async fn study(&mut self, name: &str) -> Result<Study> {
@@ -55,7 +59,8 @@ impl Db {
     pub async fn lock_study(&mut self, study: i64) -> Result<(State, i64)> {
         let lock =
             sqlx::query_as("UPDATE studies SET version = version WHERE id = $1 RETURNING state, version");
-        let (text, version): (String, i64) = lock.bind(study).fetch_one(self.connection()).await?;
+        let (text, version): (String, i64) =
+            lock.bind(study).fetch_one(self.connection()).await.map_err(db_error)?;
         Ok((state(&text)?, version))
     }
 
@@ -64,18 +69,23 @@ impl Db {
         let insert = "INSERT INTO studies (name, state, draft, created_at) VALUES ($1, $2, $3, $4)
             ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert).bind(&draft.definition.name).bind(State::Draft.as_str());
-        Ok(query.bind(to_json(draft)?).bind(now.as_millisecond()).fetch_optional(self.connection()).await?)
+        Ok(query
+            .bind(to_json(draft)?)
+            .bind(now.as_millisecond())
+            .fetch_optional(self.connection())
+            .await
+            .map_err(db_error)?)
     }
 
     pub async fn set_draft(&mut self, study: i64, draft: &Draft) -> Result<()> {
         let update = sqlx::query("UPDATE studies SET draft = $1 WHERE id = $2");
-        update.bind(to_json(draft)?).bind(study).execute(self.connection()).await?;
+        update.bind(to_json(draft)?).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_state(&mut self, study: i64, state: State) -> Result<()> {
         let update = sqlx::query("UPDATE studies SET state = $1 WHERE id = $2");
-        update.bind(state.as_str()).bind(study).execute(self.connection()).await?;
+        update.bind(state.as_str()).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -91,9 +101,10 @@ impl Db {
             .bind(to_json(&publication.draft)?)
             .bind(publication.published_at.as_millisecond())
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         let update = sqlx::query("UPDATE studies SET version = $1 WHERE id = $2");
-        update.bind(publication.version).bind(study).execute(self.connection()).await?;
+        update.bind(publication.version).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -101,7 +112,7 @@ impl Db {
     pub async fn publications(&mut self, study: i64) -> Result<Vec<Publication>> {
         let select = "SELECT version, digest, draft, published_at FROM publications WHERE study_id = $1 ORDER BY version";
         let rows: Vec<(i64, String, String, i64)> =
-            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         let publication = |(version, digest, draft, at): (i64, String, String, i64)| {
             Ok(Publication { version, digest, draft: from_json(&draft)?, published_at: time(at)? })
         };
@@ -112,19 +123,20 @@ impl Db {
     pub async fn consent(&mut self, study: i64, version: i64) -> Result<String> {
         let select =
             sqlx::query_scalar("SELECT consent FROM publications WHERE study_id = $1 AND version = $2");
-        let consent: String = select.bind(study).bind(version).fetch_one(self.connection()).await?;
+        let consent: String =
+            select.bind(study).bind(version).fetch_one(self.connection()).await.map_err(db_error)?;
         from_json(&consent)
     }
 }
 
 fn study(row: &AnyRow) -> Result<Study> {
     Ok(Study {
-        id: row.try_get("id")?,
-        name: row.try_get("name")?,
-        state: state(&row.try_get::<String, _>("state")?)?,
-        draft: from_json(&row.try_get::<String, _>("draft")?)?,
-        version: row.try_get("version")?,
-        created_at: time(row.try_get("created_at")?)?,
+        id: row.try_get("id").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
+        state: state(&row.try_get::<String, _>("state").map_err(db_error)?)?,
+        draft: from_json(&row.try_get::<String, _>("draft").map_err(db_error)?)?,
+        version: row.try_get("version").map_err(db_error)?,
+        created_at: time(row.try_get("created_at").map_err(db_error)?)?,
     })
 }
 

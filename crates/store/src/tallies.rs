@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
+use tacit_base::error::Result;
+use tacit_forms::adaptive::{Ballot, ItemKey, ItemTally, Judge, Need};
 
-use super::cohorts::StoredCohort;
-use super::{Db, from_json, to_json};
-use crate::adaptive::{Ballot, ItemKey, ItemTally, Judge, Need};
-use crate::error::Result;
+use crate::cohorts::StoredCohort;
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 /// Rows in one statement.
 const BATCH: usize = 200;
@@ -45,7 +46,7 @@ pub struct AlikeContexts {
 impl Db {
     pub async fn tally_terms(&mut self, cohort: i64) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT terms FROM tallies WHERE cohort_id = $1").bind(cohort);
-        Ok(select.fetch_optional(self.connection()).await?)
+        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?)
     }
 
     /// Drops the cohort's counts, and leaves all its sittings due.
@@ -54,14 +55,14 @@ impl Db {
             "DELETE FROM tallies WHERE cohort_id = $1",
             "UPDATE sittings SET tallied_as = -1 WHERE cohort_id = $1 AND tallied_as <> -1",
         ] {
-            sqlx::query(statement).bind(cohort).execute(self.connection()).await?;
+            sqlx::query(statement).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }
 
     pub async fn insert_tally(&mut self, cohort: i64, terms: &str) -> Result<()> {
         let insert = sqlx::query("INSERT INTO tallies (cohort_id, terms) VALUES ($1, $2)");
-        insert.bind(cohort).bind(terms).execute(self.connection()).await?;
+        insert.bind(cohort).bind(terms).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -85,7 +86,8 @@ impl Db {
         );
         let query =
             sqlx::query_as(select).bind(cohort.id).bind(cohort.settings.idle_since(now).as_millisecond());
-        let rows: Vec<(String, i64)> = query.bind(limit as i64).fetch_all(self.connection()).await?;
+        let rows: Vec<(String, i64)> =
+            query.bind(limit as i64).fetch_all(self.connection()).await.map_err(db_error)?;
         Ok(rows.into_iter().map(|(token, state)| Due { token, state }).collect())
     }
 
@@ -98,7 +100,8 @@ impl Db {
         stopped_at: Option<&str>,
     ) -> Result<Ballot> {
         let select = sqlx::query_scalar("SELECT ballot FROM sitting_tallies WHERE sitting_id = $1");
-        let earlier: Option<String> = select.bind(sitting).fetch_optional(self.connection()).await?;
+        let earlier: Option<String> =
+            select.bind(sitting).fetch_optional(self.connection()).await.map_err(db_error)?;
         let upsert = "INSERT INTO sitting_tallies (sitting_id, cohort_id, ballot, in_flight, stopped_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (sitting_id) DO UPDATE
             SET ballot = excluded.ballot, in_flight = excluded.in_flight, stopped_at = excluded.stopped_at";
@@ -109,9 +112,10 @@ impl Db {
             .bind(i64::from(ballot.is_in_flight()))
             .bind(stopped_at.map(|title| to_json(&title)).transpose()?)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         let update = sqlx::query("UPDATE sittings SET tallied_as = $1 WHERE id = $2 AND tallied_as <> $1");
-        update.bind(due.state).bind(sitting).execute(self.connection()).await?;
+        update.bind(due.state).bind(sitting).execute(self.connection()).await.map_err(db_error)?;
         earlier.map_or(Ok(Ballot::default()), |earlier| from_json(&earlier))
     }
 
@@ -128,7 +132,7 @@ impl Db {
                 keys.join(",")
             );
             let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(select)).persistent(false).bind(cohort);
-            for text in query.fetch_all(self.connection()).await? {
+            for text in query.fetch_all(self.connection()).await.map_err(db_error)? {
                 let tally: ItemTally = from_json(&text)?;
                 tallies.insert(tally.key, tally);
             }
@@ -165,7 +169,7 @@ impl Db {
             for tally in tallies {
                 query = query.bind(to_json(tally)?).bind(tally.source.clone());
             }
-            query.execute(self.connection()).await?;
+            query.execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }
@@ -174,7 +178,7 @@ impl Db {
     pub async fn next_turn(&mut self, cohort: i64) -> Result<Option<(i64, String)>> {
         let select = "SELECT turn, source FROM item_tallies WHERE cohort_id = $1 AND turn IS NOT NULL
             ORDER BY turn, place LIMIT 1";
-        Ok(sqlx::query_as(select).bind(cohort).fetch_optional(self.connection()).await?)
+        Ok(sqlx::query_as(select).bind(cohort).fetch_optional(self.connection()).await.map_err(db_error)?)
     }
 
     /// With their turns, the source's next `count` items and all others of their contexts that are to be asked.
@@ -189,7 +193,7 @@ impl Db {
                 ORDER BY turn, place LIMIT $3
             )";
         let query = sqlx::query_as(select).bind(cohort).bind(source).bind(count as i64);
-        let rows: Vec<(Option<i64>, String)> = query.fetch_all(self.connection()).await?;
+        let rows: Vec<(Option<i64>, String)> = query.fetch_all(self.connection()).await.map_err(db_error)?;
         let waiting = rows.into_iter().filter_map(|(turn, tally)| Some((turn?, tally)));
         let mut waiting: Vec<(i64, ItemTally)> =
             waiting.map(|(turn, tally)| Ok((turn, from_json(&tally)?))).collect::<Result<_>>()?;
@@ -201,7 +205,7 @@ impl Db {
         let select = "SELECT settled, COUNT(*), CAST(SUM(votes) AS BIGINT) FROM item_tallies
             WHERE cohort_id = $1 AND settled IS NOT NULL GROUP BY settled";
         let rows: Vec<(i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
         let mut totals = Totals::default();
         for (settled, items, votes) in rows {
             totals.items += items as usize;
@@ -220,7 +224,7 @@ impl Db {
                 WHERE cohort_id = $1 AND agrees IS NOT NULL GROUP BY source, context
             ) AS contexts GROUP BY source, compared, agreed ORDER BY source, compared, agreed";
         let rows: Vec<(String, i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
         let alike = |(source, compared, agreed, contexts): (String, i64, i64, i64)| AlikeContexts {
             source,
             compared: compared as u32,
@@ -232,7 +236,8 @@ impl Db {
 
     pub async fn check_tallies(&mut self, cohort: i64) -> Result<Vec<ItemTally>> {
         let select = "SELECT tally FROM item_tallies WHERE cohort_id = $1 AND settled IS NULL AND votes > 0 ORDER BY place";
-        let rows: Vec<String> = sqlx::query_scalar(select).bind(cohort).fetch_all(self.connection()).await?;
+        let rows: Vec<String> =
+            sqlx::query_scalar(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.iter().map(|tally| from_json(tally)).collect()
     }
 
@@ -242,7 +247,7 @@ impl Db {
             "SELECT stopped_at, COUNT(*) FROM sitting_tallies WHERE cohort_id = $1 AND stopped_at IS NOT NULL
             GROUP BY stopped_at ORDER BY COUNT(*) DESC, stopped_at";
         let rows: Vec<(String, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await?;
+            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.iter().map(|(title, people)| Ok((from_json(title)?, *people as usize))).collect()
     }
 }

@@ -7,14 +7,14 @@ mod source;
 mod target;
 
 use serde::{Deserialize, Serialize};
-
-pub use super::migrations::known as known_migrations;
 pub use source::Source;
+use tacit_base::error::{Error, Result};
 pub use target::Target;
 
-use super::direct::Direct;
-use super::migrations::RECORD;
-use crate::error::{Error, Result};
+use crate::direct::Direct;
+use crate::failure::db_error;
+use crate::migrations::RECORD;
+pub use crate::migrations::known as known_migrations;
 
 /// A value for each column: null, a number or a text.
 pub type Row = Vec<serde_json::Value>;
@@ -40,7 +40,8 @@ async fn tables_after(migrations: &[i64]) -> Result<Vec<Table>> {
     let mut tables = Vec::new();
     for name in model.table_names().await?.into_iter().filter(|name| name != RECORD) {
         let select = sqlx::query_as("SELECT name, type FROM pragma_table_info($1) ORDER BY cid");
-        let declared: Vec<(String, String)> = select.bind(&name).fetch_all(&mut model.connection).await?;
+        let declared: Vec<(String, String)> =
+            select.bind(&name).fetch_all(&mut model.connection).await.map_err(db_error)?;
         let columns = declared.into_iter().map(|(column, declared)| Ok((column, Kind::of(&declared)?)));
         tables.push(Table { name, columns: columns.collect::<Result<_>>()? });
     }

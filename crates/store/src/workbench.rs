@@ -6,12 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_items::curation::{Entry, FORMAT, Mode};
+use tacit_items::extraction::Context;
 
-use super::{Db, from_json, searchable, time, to_json};
-use crate::curation::{Entry, FORMAT, Mode};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::names;
+use crate::failure::db_error;
+use crate::{Db, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Workbench {
@@ -60,11 +61,12 @@ impl Db {
         let insert = "INSERT INTO workbenches (name, token, setting, active_at, created_at, changed_at)
             VALUES ($1, $2, $3, $4, $4, $4) ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert).bind(name).bind(token).bind(to_json(setting)?);
-        let id: Option<i64> = query.bind(now.as_millisecond()).fetch_optional(self.connection()).await?;
+        let id: Option<i64> =
+            query.bind(now.as_millisecond()).fetch_optional(self.connection()).await.map_err(db_error)?;
         if let Some(id) = id {
             let insert =
                 sqlx::query("INSERT INTO workbench_documents (workbench_id, context) VALUES ($1, $2)");
-            insert.bind(id).bind(to_json(context)?).execute(self.connection()).await?;
+            insert.bind(id).bind(to_json(context)?).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(id)
     }
@@ -73,24 +75,24 @@ impl Db {
     pub async fn workbenches(&mut self) -> Result<Vec<Workbench>> {
         let select =
             sqlx::query("SELECT * FROM workbenches WHERE name IS NOT NULL ORDER BY changed_at DESC, id");
-        select.fetch_all(self.connection()).await?.iter().map(read).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(read).collect()
     }
 
     pub async fn workbench(&mut self, id: i64) -> Result<Workbench> {
         let select = sqlx::query("SELECT * FROM workbenches WHERE id = $1").bind(id);
-        read(&select.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+        read(&select.fetch_optional(self.connection()).await.map_err(db_error)?.ok_or_else(deleted)?)
     }
 
     /// The workbench, which nobody else can change until the transaction ends.
     pub async fn lock_workbench(&mut self, id: i64) -> Result<Workbench> {
         let lock =
             sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id);
-        read(&lock.fetch_optional(self.connection()).await?.ok_or_else(deleted)?)
+        read(&lock.fetch_optional(self.connection()).await.map_err(db_error)?.ok_or_else(deleted)?)
     }
 
     pub async fn find_workbench(&mut self, name: &str) -> Result<Option<Workbench>> {
         let select = sqlx::query("SELECT * FROM workbenches WHERE name = $1").bind(searchable(name));
-        select.fetch_optional(self.connection()).await?.as_ref().map(read).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(read).transpose()
     }
 
     pub async fn workbench_named(&mut self, name: &str) -> Result<Workbench> {
@@ -104,7 +106,7 @@ impl Db {
     pub async fn workbench_document(&mut self, id: i64) -> Result<Context> {
         let select =
             sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id);
-        let context: Option<String> = select.fetch_optional(self.connection()).await?;
+        let context: Option<String> = select.fetch_optional(self.connection()).await.map_err(db_error)?;
         from_json(&context.ok_or_else(deleted)?)
     }
 
@@ -114,7 +116,7 @@ impl Db {
             WHERE workbench_id = $1 AND number > $2 AND number <= $3 ORDER BY number";
         let query =
             sqlx::query_as(select).bind(workbench.id).bind(after as i64).bind(workbench.revision as i64);
-        let rows: Vec<(i64, String)> = query.fetch_all(self.connection()).await?;
+        let rows: Vec<(i64, String)> = query.fetch_all(self.connection()).await.map_err(db_error)?;
         let entries = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
             Ok(FORMAT) => from_json(entry),
             _ => Err(Error::invalid("this workbench was edited with a newer Tacit. Upgrade Tacit.")),
@@ -126,7 +128,11 @@ impl Db {
     pub async fn workbench_entry_keyed(&mut self, id: i64, key: &str) -> Result<Option<usize>> {
         let select = "SELECT number FROM workbench_entries WHERE workbench_id = $1 AND edit_key = $2";
         let query = sqlx::query_scalar(select).bind(id).bind(key);
-        Ok(query.fetch_optional(self.connection()).await?.map(|number: i64| number as usize))
+        Ok(query
+            .fetch_optional(self.connection())
+            .await
+            .map_err(db_error)?
+            .map(|number: i64| number as usize))
     }
 
     /// Lock the workbench first.
@@ -140,20 +146,21 @@ impl Db {
         let insert = "INSERT INTO workbench_entries (workbench_id, number, edit_key, format, entry)
             VALUES ($1, $2, $3, $4, $5)";
         let query = sqlx::query(insert).bind(id).bind(number as i64).bind(key).bind(i64::from(FORMAT));
-        query.bind(to_json(entry)?).execute(self.connection()).await?;
+        query.bind(to_json(entry)?).execute(self.connection()).await.map_err(db_error)?;
         let update = sqlx::query("UPDATE workbenches SET revision = $1, changed_at = $2 WHERE id = $3");
         update
             .bind(number as i64)
             .bind(entry.at.as_millisecond())
             .bind(id)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     pub async fn set_awaited_run(&mut self, id: i64, run: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET awaited_run = $1 WHERE id = $2");
-        update.bind(run).bind(id).execute(self.connection()).await?;
+        update.bind(run).bind(id).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -164,19 +171,29 @@ impl Db {
             .bind(until.as_millisecond())
             .bind(id)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     /// `None` opens it again.
     pub async fn finish_workbench(&mut self, id: i64, at: Option<Timestamp>) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET finished_at = $1 WHERE id = $2");
-        update.bind(at.map(Timestamp::as_millisecond)).bind(id).execute(self.connection()).await?;
+        update
+            .bind(at.map(Timestamp::as_millisecond))
+            .bind(id)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
     pub async fn delete_workbench(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM workbenches WHERE id = $1").bind(id).execute(self.connection()).await?;
+        sqlx::query("DELETE FROM workbenches WHERE id = $1")
+            .bind(id)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }
@@ -184,17 +201,17 @@ impl Db {
 fn read(row: &AnyRow) -> Result<Workbench> {
     let number = |column| row.try_get::<i64, _>(column);
     Ok(Workbench {
-        id: number("id")?,
-        name: row.try_get("name")?,
-        token: row.try_get("token")?,
-        setting: from_json(&row.try_get::<String, _>("setting")?)?,
-        revision: number("revision")? as usize,
-        awaited_run: row.try_get("awaited_run")?,
-        active: Duration::from_millis(number("active")? as u64),
-        active_at: time(number("active_at")?)?,
-        created_at: time(number("created_at")?)?,
-        changed_at: time(number("changed_at")?)?,
-        finished_at: row.try_get::<Option<i64>, _>("finished_at")?.map(time).transpose()?,
+        id: number("id").map_err(db_error)?,
+        name: row.try_get("name").map_err(db_error)?,
+        token: row.try_get("token").map_err(db_error)?,
+        setting: from_json(&row.try_get::<String, _>("setting").map_err(db_error)?)?,
+        revision: number("revision").map_err(db_error)? as usize,
+        awaited_run: row.try_get("awaited_run").map_err(db_error)?,
+        active: Duration::from_millis(number("active").map_err(db_error)? as u64),
+        active_at: time(number("active_at").map_err(db_error)?)?,
+        created_at: time(number("created_at").map_err(db_error)?)?,
+        changed_at: time(number("changed_at").map_err(db_error)?)?,
+        finished_at: row.try_get::<Option<i64>, _>("finished_at").map_err(db_error)?.map(time).transpose()?,
     })
 }
 

@@ -4,10 +4,11 @@
 use std::sync::{Arc, OnceLock};
 
 use futures_util::future::BoxFuture;
+use tacit_base::error::{Error, Result};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Backend, Db, Store};
-use crate::error::{Error, Result};
+use crate::failure::db_error;
+use crate::{Backend, Db, Store};
 
 /// Keeps a transaction short, as participants' answers wait for the same lock.
 const MAX_IN_A_COMMIT: usize = 64;
@@ -69,7 +70,7 @@ async fn commit(store: &Store, writes: Vec<Write>) -> Result<()> {
     if db.backend == Backend::Postgres {
         // Two batches could otherwise take the same rows in opposite orders.
         let lock = sqlx::query("SELECT 1 FROM pg_advisory_xact_lock($1)").bind(POSTGRES_LOCK);
-        lock.execute(db.connection()).await?;
+        lock.execute(db.connection()).await.map_err(db_error)?;
     }
     for write in writes {
         write(&mut db).await?;

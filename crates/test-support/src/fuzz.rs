@@ -3,16 +3,12 @@
 //! A parser that is private to its module has a `fuzz` module beside it. What is found becomes an example
 //! test beside the parser.
 
-mod files;
 mod mutation;
-mod settings;
-mod typed;
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use self::typed::form;
-use crate::seeded::Seeded;
+use tacit_base::seeded::Seeded;
 
 /// Gives `check` each sample, and `cases` mutations of them for every round in `TACIT_FUZZ_ROUNDS`.
 /// `check` panics at a fault, and says whether the input was understood.
@@ -45,9 +41,9 @@ pub fn run_text(cases: usize, samples: &[&str], check: impl Fn(&str) -> bool) {
 }
 
 /// The name of every file that is fuzzed.
-const FILE: &str = "the-file";
+pub const FILE: &str = "the-file";
 
 /// The value, unless it was refused by a message that names the file.
-fn placed<T>(result: Result<T, impl Display>) -> Option<T> {
+pub fn placed<T>(result: Result<T, impl Display>) -> Option<T> {
     result.map_err(|error| assert!(error.to_string().contains(FILE), "no place is named in: {error}")).ok()
 }

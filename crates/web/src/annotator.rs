@@ -4,18 +4,21 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tacit_app::workbench;
+use tacit_app::workbench::annotation::working::Desk;
+use tacit_app::workbench::annotation::{Task, cohort, working};
+use tacit_base::error::{Error, Result};
+use tacit_items::curation::{Mode, Scope, Standing};
 
-use super::Server;
-use super::fields::Fields;
-use super::markdown::markdown;
-use super::participant::with_retry;
-use super::templates::see_other;
-use super::workbench::{self as editor, Host};
-use crate::annotation::working::{self, Desk};
-use crate::annotation::{Task, cohort};
-use crate::curation::{Mode, Scope, Standing};
-use crate::error::{Error, Result};
-use crate::workbench;
+use crate::Server;
+use crate::failure::HttpResult;
+use crate::fields::Fields;
+use crate::markdown::markdown;
+use crate::participant::with_retry;
+use crate::templates::see_other;
+use crate::workbench::{
+    Host, {self as editor},
+};
 
 type Shared = web::Data<Server>;
 type Token = web::Path<String>;
@@ -32,13 +35,13 @@ pub fn routes(config: &mut web::ServiceConfig) {
     }
 }
 
-async fn home(server: Shared, token: Token) -> Result<HttpResponse> {
+async fn home(server: Shared, token: Token) -> HttpResult {
     let desk = Desk::of(&server.store, &token).await?;
     if desk.annotator.left_at.is_some() || desk.study.closed_at.is_some() {
-        return page(&server, &desk, "ended", json!({ "standing": desk.annotator.standing() }));
+        return Ok(page(&server, &desk, "ended", json!({ "standing": desk.annotator.standing() }))?);
     }
     if !desk.may_work() {
-        return consent_page(&server, &desk, false);
+        return Ok(consent_page(&server, &desk, false)?);
     }
     let documents = server.store.read().await?.annotation_documents(desk.study.id).await?;
     let row = |task: &Task| {
@@ -52,45 +55,45 @@ async fn home(server: Shared, token: Token) -> Result<HttpResponse> {
         "next": desk.tasks.iter().find(|task| task.finished_at.is_none()).map(|task| task.id),
         "questionnaire": desk.questionnaire(&server.store).await?.map(|link| server.site.join_link(&link)),
     });
-    page(&server, &desk, "list", view)
+    Ok(page(&server, &desk, "list", view)?)
 }
 
-async fn consent(server: Shared, token: Token, mut fields: Fields) -> Result<HttpResponse> {
+async fn consent(server: Shared, token: Token, mut fields: Fields) -> HttpResult {
     let desk = Desk::of(&server.store, &token).await?;
     if fields.take("consent").as_deref() != Some("yes") {
-        return page(&server, &desk, "ended", json!({ "standing": "declined" }));
+        return Ok(page(&server, &desk, "ended", json!({ "standing": "declined" }))?);
     }
     if desk.annotator.standing() == "invited" && desk.study.closed_at.is_none() {
         if fields.take("version") != Some(desk.consent_version()) {
-            return consent_page(&server, &desk, true);
+            return Ok(consent_page(&server, &desk, true)?);
         }
         desk.consent(&server.store, Timestamp::now()).await?;
     }
     Ok(see_other(&address(&server, &desk)))
 }
 
-async fn task(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+async fn task(server: Shared, path: TaskPath) -> HttpResult {
     let desk = Desk::of(&server.store, &path.0).await?;
     if !desk.may_work() {
         return Ok(see_other(&address(&server, &desk)));
     }
     let task = desk.task(path.1)?;
     desk.open(&server.store, task, Timestamp::now()).await?;
-    page(&server, &desk, "task", about(&server, &desk, task).await?)
+    Ok(page(&server, &desk, "task", about(&server, &desk, task).await?)?)
 }
 
-async fn call(server: Shared, path: TaskPath, mut fields: Fields) -> Result<HttpResponse> {
+async fn call(server: Shared, path: TaskPath, mut fields: Fields) -> HttpResult {
     let desk = Desk::of(&server.store, &path.0).await?;
     let Ok(workbench) = begun(&desk, path.1) else {
         return Ok(HttpResponse::Forbidden()
             .json(json!({ "error": "This task is no longer open. Go back to your list." })));
     };
     let host = Host { server: &server, workbench, author: None, may_ask_model: false };
-    editor::answer(host, &fields.take("call").unwrap_or_default()).await
+    Ok(editor::answer(host, &fields.take("call").unwrap_or_default()).await?)
 }
 
 /// What would be handed in, and what would not count.
-async fn review(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+async fn review(server: Shared, path: TaskPath) -> HttpResult {
     let desk = Desk::of(&server.store, &path.0).await?;
     let task = desk.task(path.1).ok().filter(|task| task.finished_at.is_none());
     let (Some(task), Ok(id)) = (task, begun(&desk, path.1)) else {
@@ -112,21 +115,21 @@ async fn review(server: Shared, path: TaskPath) -> Result<HttpResponse> {
         "undecided_relations": undecided_relations,
         "has_conflict": confirmed.relations.iter().any(|edge| !edge.conflicts_with.is_empty()),
     });
-    page(&server, &desk, "hand_in", view)
+    Ok(page(&server, &desk, "hand_in", view)?)
 }
 
-async fn hand_in(server: Shared, path: TaskPath) -> Result<HttpResponse> {
+async fn hand_in(server: Shared, path: TaskPath) -> HttpResult {
     let desk = Desk::of(&server.store, &path.0).await?;
     working::hand_in(&server.store, begun(&desk, path.1)?, Timestamp::now()).await?;
     Ok(see_other(&address(&server, &desk)))
 }
 
-async fn ask_to_withdraw(server: Shared, token: Token) -> Result<HttpResponse> {
-    page(&server, &Desk::of(&server.store, &token).await?, "withdraw", json!({}))
+async fn ask_to_withdraw(server: Shared, token: Token) -> HttpResult {
+    Ok(page(&server, &Desk::of(&server.store, &token).await?, "withdraw", json!({}))?)
 }
 
 /// Possible even after the study has closed.
-async fn withdraw(server: Shared, token: Token) -> Result<HttpResponse> {
+async fn withdraw(server: Shared, token: Token) -> HttpResult {
     let desk = Desk::of(&server.store, &token).await?;
     cohort::remove(&server.store, &desk.annotator, true, Timestamp::now()).await?;
     Ok(see_other(&address(&server, &desk)))

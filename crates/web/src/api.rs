@@ -13,13 +13,13 @@ mod tests;
 use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, web};
 use serde_json::{Value, json};
+use tacit_app::accounts::Rank;
+use tacit_base::error::{Error, Result};
 
 use self::call::{Call, Refusal, Reply, reply};
 use self::table::Table;
-use super::{Server, Site};
-use crate::accounts::Rank;
-use crate::assets;
-use crate::error::{Error, Result};
+use crate::failure::HttpResult;
+use crate::{Server, Site, TEMPLATES};
 
 /// Within a version, routes and keys are only ever added.
 pub(super) const ROOT: &str = "/api/v1";
@@ -47,14 +47,14 @@ fn table() -> Table {
     table
 }
 
-async fn describe(server: web::Data<Server>) -> Result<HttpResponse> {
+async fn describe(server: web::Data<Server>) -> HttpResult {
     let mut description = description()?;
     description["servers"] = json!([{ "url": server.site.url(ROOT) }]);
     Ok(HttpResponse::Ok().json(description))
 }
 
 fn description() -> Result<Value> {
-    toml::from_str(&assets::TEMPLATES.text("api/openapi.toml")?).map_err(Error::internal)
+    toml::from_str(&TEMPLATES.text("api/openapi.toml")?).map_err(Error::internal)
 }
 
 async fn account(call: Call) -> Reply {

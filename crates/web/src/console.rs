@@ -21,6 +21,7 @@ mod paging;
 mod people;
 mod planning;
 mod readiness;
+mod request;
 mod rules;
 mod runs;
 mod screening;
@@ -34,15 +35,14 @@ mod tests;
 mod unsent;
 mod upload;
 mod versions;
-mod visit;
 mod wording;
 mod workbench;
 
 use actix_web::web;
 
 use self::table::Table;
-use super::Server;
-use super::templates::see_other;
+use crate::Server;
+use crate::templates::see_other;
 
 pub const ROOT: &str = "/console";
 

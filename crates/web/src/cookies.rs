@@ -1,12 +1,13 @@
 //! Cookies, each of which holds one secret key that no script can read.
 
-use actix_web::http::header::{self, HeaderValue};
+use actix_web::http::header;
+use actix_web::http::header::HeaderValue;
 use actix_web::{HttpRequest, HttpResponse};
 use jiff::SignedDuration;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
 
-use super::Site;
-use crate::error::{Error, Result};
-use crate::secret;
+use crate::Site;
 
 pub struct Cookie<'a> {
     pub name: &'a str,

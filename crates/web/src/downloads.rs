@@ -1,7 +1,8 @@
 //! Files for a visitor to save, for the console and the API alike.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, Write};
+use std::io;
+use std::io::{Cursor, Read, Seek, Write};
 
 use actix_web::HttpResponse;
 use actix_web::body::SizedStream;
@@ -9,20 +10,20 @@ use actix_web::http::header;
 use actix_web::web::Bytes;
 use clap::ValueEnum;
 use futures_util::stream;
+use tacit_app::studies::export::Options;
+use tacit_app::studies::{drafting, export, observing};
+use tacit_base::disk::in_file::temporary_file;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::write::Format;
+use tacit_report::analysis::Results;
+use tacit_report::render;
+use tacit_store::Store;
+use tacit_store::studies::Study;
 use tokio::io::AsyncReadExt;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::aside;
-use crate::analysis::Results;
-use crate::error::{Error, Result};
-use crate::report;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::export::{self, Options};
-use crate::study::{drafting, observing};
-use crate::tabular::temporary_file;
-use crate::tabular::write::Format;
+use crate::offload;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -66,7 +67,7 @@ pub async fn spooled(
     name: &str,
     write: impl AsyncFnOnce(File) -> Result<File> + Send + 'static,
 ) -> Result<HttpResponse> {
-    let mut file = aside::queue(async move || write(temporary_file()?).await).await?;
+    let mut file = offload::queue(async move || write(temporary_file()?).await).await?;
     let length = file.rewind().and_then(|()| file.metadata()).map_err(Error::internal)?.len();
     let body = SizedStream::new(length, stream::try_unfold(tokio::fs::File::from_std(file), next_chunk));
     Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
@@ -82,7 +83,7 @@ pub async fn answers(store: &Store, study: &Study, options: Options) -> Result<H
 /// The report's page, tables and figures, as one archive.
 pub async fn report(store: &Store, study: &Study, cohorts: Vec<String>) -> Result<HttpResponse> {
     let archive = from_results(store, study, cohorts, |results| {
-        let files = report::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
+        let files = render::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
         zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
     });
     Ok(download(&format!("{}-report.zip", study.name), archive.await?))
@@ -96,7 +97,7 @@ pub async fn from_results<T: Send + 'static>(
     make: fn(Results) -> Result<T>,
 ) -> Result<T> {
     let (store, study) = (store.clone(), study.clone());
-    aside::queue(async move || {
+    offload::queue(async move || {
         make(observing::results(&store, &study, &cohorts, drafting::plan(&study.draft)?).await?)
     })
     .await

@@ -5,26 +5,38 @@ use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::StatusCode;
 use actix_web::middleware::Next;
 use actix_web::{HttpResponse, ResponseError, web};
+use tacit_base::error::{Error, Result};
 
-use super::Server;
-use crate::error::{Error, Result};
+use crate::Server;
 
 pub const OUR_FAULT: &str =
     "The fault is ours, and nothing that was saved is lost. Please try again in a moment.";
 
-impl ResponseError for Error {
+/// An [`Error`] as the framework takes it.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct HttpError(#[from] pub Error);
+
+pub type HttpResult<T = HttpResponse> = Result<T, HttpError>;
+
+impl ResponseError for HttpError {
     fn status_code(&self) -> StatusCode {
-        match self {
-            Self::Invalid(_) | Self::Doubt(_) => StatusCode::BAD_REQUEST,
-            Self::NotFound(_) => StatusCode::NOT_FOUND,
-            Self::Database(_) => StatusCode::SERVICE_UNAVAILABLE,
-            Self::File { .. } | Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
-        }
+        status(&self.0)
     }
 }
 
-pub async fn not_found() -> Result<HttpResponse> {
-    Err(Error::NotFound("There is no page at this address. Check that you have the whole link.".to_owned()))
+pub fn status(error: &Error) -> StatusCode {
+    match error {
+        Error::Invalid(_) | Error::Doubt(_) => StatusCode::BAD_REQUEST,
+        Error::NotFound(_) => StatusCode::NOT_FOUND,
+        Error::Database(_) => StatusCode::SERVICE_UNAVAILABLE,
+        Error::File { .. } | Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
+pub async fn not_found() -> HttpResult {
+    Err(Error::NotFound("There is no page at this address. Check that you have the whole link.".to_owned())
+        .into())
 }
 
 /// Turns every error, ours or the framework's, into a page.
@@ -45,11 +57,10 @@ pub async fn render(
         StatusCode::NOT_FOUND => ("Not found", error.to_string()),
         _ => ("That did not work", error.to_string()),
     };
-    let page = server.templates.page(
-        status,
-        "failure.html",
-        &serde_json::json!({ "title": title, "message": message }),
-    )?;
+    let page = server
+        .templates
+        .page(status, "failure.html", &serde_json::json!({ "title": title, "message": message }))
+        .map_err(HttpError)?;
     Ok(response.into_response(page))
 }
 

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use futures_util::future::LocalBoxFuture;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::grouped;
 
-use super::body;
-use crate::error::{Error, Result};
-use crate::words::grouped;
+use crate::body;
+use crate::failure::HttpError;
 
 /// Room for several full text boxes in any script.
 pub const MAX_MEBIBYTES: usize = 1;
@@ -64,7 +65,8 @@ impl FromRequest for Fields {
         let (request, payload) = (request.clone(), payload.take());
         Box::pin(async move {
             let remedy = "Go back and shorten the text.";
-            Ok(Self::parse(&body::read(request.headers(), payload, MAX_MEBIBYTES, remedy).await?)?)
+            Ok(Self::parse(&body::read(request.headers(), payload, MAX_MEBIBYTES, remedy).await?)
+                .map_err(HttpError)?)
         })
     }
 }

@@ -1,6 +1,7 @@
-use super::fields::{Fields, encode};
-use super::markdown::markdown;
-use crate::fuzz::{run, run_text};
+use tacit_test_support::fuzz::{run, run_text};
+
+use crate::fields::{Fields, encode};
+use crate::markdown::markdown;
 
 #[test]
 fn posted_fields_survive_being_posted_again() {

@@ -2,7 +2,6 @@
 
 mod annotator;
 mod api;
-mod aside;
 mod body;
 mod console;
 mod cookies;
@@ -14,6 +13,7 @@ mod fuzz;
 mod markdown;
 mod metrics;
 mod monitor;
+mod offload;
 mod participant;
 mod proxies;
 mod site;
@@ -28,20 +28,21 @@ use std::sync::Arc;
 use actix_web::http::header;
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::{App, HttpServer, web};
-
 pub use monitor::Monitor;
 pub use participant::preview;
 pub use site::Site;
+use tacit_app::studies::entry_rate::EntryRate;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_llm::config::Config;
+use tacit_store::Store;
 
 use self::metrics::Metrics;
 use self::proxies::Proxies;
 use self::statics::Statics;
 use self::templates::Templates;
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::stop::Stop;
-use crate::store::Store;
-use crate::study::entry_rate::EntryRate;
+
+tacit_base::embed_folder!(TEMPLATES, "../../templates");
 
 /// Nothing comes from a third party, and no script or style stands inside a page.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \

@@ -1,6 +1,7 @@
 //! What load balancers and Prometheus ask: is the process alive, can it work, and what has it done?
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::fmt::Write;
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,16 +9,18 @@ use std::time::{Duration, Instant};
 
 use actix_web::{App, HttpResponse, HttpServer, web};
 use serde_json::json;
+use tacit_app::jobs;
+use tacit_app::jobs::Census;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_store::Store;
+use tacit_store::disk::{DISK_IS_FULL, Writing};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::Server;
-use super::metrics::{Metrics, describe};
-use crate::error::{Error, Result};
-use crate::jobs::{self, Census};
-use crate::stop::Stop;
-use crate::store::Store;
-use crate::store::disk::{DISK_IS_FULL, Writing};
+use crate::Server;
+use crate::failure::HttpResult;
+use crate::metrics::{Metrics, describe};
 
 /// Whoever asks wants an answer sooner than a query gives up.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -106,12 +109,12 @@ async fn ready(monitor: web::Data<Monitor>) -> HttpResponse {
     }
 }
 
-async fn answer(server: web::Data<Server>, challenge: web::Path<String>) -> Result<HttpResponse> {
+async fn answer(server: web::Data<Server>, challenge: web::Path<String>) -> HttpResult {
     let found = server.store.read().await?.has_challenge(&challenge).await?;
     Ok(HttpResponse::Ok().json(json!({ "found": found, "url": server.site.url("") })))
 }
 
-async fn metrics(monitor: web::Data<Monitor>) -> Result<HttpResponse> {
+async fn metrics(monitor: web::Data<Monitor>) -> HttpResult {
     let jobs = promptly(jobs::census(&monitor.store)).await.ok();
     let text = monitor.exposition(jobs).map_err(Error::internal)?;
     Ok(HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(text))

@@ -1,9 +1,8 @@
 //! Keeping slow work off the threads that serve participants, and bounded in number.
 
+use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tokio::sync::Semaphore;
-
-use crate::background;
-use crate::error::{Error, Result};
 
 static LIGHT: Semaphore = Semaphore::const_new(4);
 /// Reports and exports hold a whole study in memory.

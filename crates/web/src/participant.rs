@@ -10,7 +10,6 @@ mod retry;
 mod view;
 
 use actix_web::web;
-
 pub use retry::with_retry;
 
 pub fn routes(config: &mut web::ServiceConfig) {

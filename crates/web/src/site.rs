@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::definition::Cohort;
-use crate::study::recruitment;
+use tacit_app::studies::recruitment;
+use tacit_forms::definition::Cohort;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {

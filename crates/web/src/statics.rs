@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use actix_web::http::header;
-use actix_web::web::{self, Bytes};
-use actix_web::{HttpResponse, Responder};
+use actix_web::web::Bytes;
+use actix_web::{HttpResponse, Responder, web};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
 
-use super::Server;
-use crate::error::{Error, Result};
-use crate::{assets, digest};
+use crate::failure::HttpResult;
+use crate::{Server, TEMPLATES};
 
 const FOLDER: &str = "static/";
 
@@ -20,7 +21,7 @@ pub struct Statics {
 
 impl Statics {
     pub fn new() -> Result<Self> {
-        let texts = assets::TEMPLATES.texts(FOLDER)?;
+        let texts = TEMPLATES.texts(FOLDER)?;
         let version =
             digest::of(&texts.iter().map(|(_, text)| text.as_str()).collect::<String>())[..8].to_owned();
         let files = texts
@@ -35,7 +36,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/static/{version}/{name:.*}", web::get().to(file));
 }
 
-async fn file(server: web::Data<Server>, path: web::Path<(String, String)>) -> Result<impl Responder> {
+async fn file(server: web::Data<Server>, path: web::Path<(String, String)>) -> HttpResult<impl Responder> {
     let (version, name) = path.into_inner();
     let content = server
         .statics

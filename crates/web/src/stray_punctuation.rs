@@ -6,8 +6,8 @@ use actix_web::http::{Method, StatusCode};
 use actix_web::middleware::Next;
 use actix_web::web;
 
-use super::templates::see_other;
-use super::{Server, api};
+use crate::templates::see_other;
+use crate::{Server, api};
 
 /// Leads from an address that has no page to the same without such an ending. Programs get their 404.
 pub async fn redirect(

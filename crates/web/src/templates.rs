@@ -6,13 +6,12 @@ use actix_web::HttpResponse;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::Bytes;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
 use tera::{Context, Kwargs, State, Tera};
 
-use super::markdown::markdown;
-use super::statics::Statics;
-use super::{Site, fields};
-use crate::assets;
-use crate::error::{Error, Result};
+use crate::markdown::markdown;
+use crate::statics::Statics;
+use crate::{Site, TEMPLATES, fields};
 
 /// The report is a file of its own, with its own templates.
 const NOT_PAGES: &str = "report/";
@@ -34,7 +33,7 @@ struct Kept {
 impl Templates {
     /// Every template can use `base`, the site's path prefix, and `statics`, the path of its static files.
     pub fn new(site: &Site, statics: &Statics) -> Result<Self> {
-        let mut pages = assets::TEMPLATES.texts("")?;
+        let mut pages = TEMPLATES.texts("")?;
         pages.retain(|(path, _)| path.ends_with(".html") && !path.starts_with(NOT_PAGES));
         let mut tera = Tera::new();
         tera.register_filter("in_query", |text: &str, _: Kwargs, _: &State| fields::encode(text));

@@ -3,22 +3,22 @@
 
 use std::time::Duration;
 
-use actix_web::{HttpResponse, ResponseError, web};
+use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tacit_app::model_calls::{Caller, Terms};
+use tacit_app::workbench::model::Awaited;
+use tacit_app::workbench::{Edit, Snapshot, model};
+use tacit_app::{jobs, workbench};
+use tacit_base::error::{Error, Result};
+use tacit_items::curation::{Action, Changes, Decision, Entry, Mode};
+use tacit_items::graph::Claim;
+use tacit_llm::config::Config;
+use tacit_reasoner::Rules;
+use tacit_report::diagram::network;
 
-use super::Server;
-use crate::asking::{Caller, Terms};
-use crate::config::Config;
-use crate::curation::{Action, Changes, Decision, Entry, Mode};
-use crate::diagram::network;
-use crate::error::{Error, Result};
-use crate::graph::Claim;
-use crate::jobs;
-use crate::reasoner::Rules;
-use crate::workbench::model::{self, Awaited};
-use crate::workbench::{self, Edit, Snapshot};
+use crate::Server;
 
 const LOG_PAGE: usize = 100;
 const MAX_CLAIMS: usize = 100;
@@ -71,8 +71,9 @@ struct Reply<'a> {
 pub async fn answer(host: Host<'_>, call: &str) -> Result<HttpResponse> {
     match host.answer(call).await {
         Ok(json) => Ok(HttpResponse::Ok().content_type("application/json").body(json)),
-        Err(error) if error.status_code().is_client_error() => {
-            Ok(HttpResponse::build(error.status_code()).json(json!({ "error": error.to_string() })))
+        Err(error) if crate::failure::status(&error).is_client_error() => {
+            Ok(HttpResponse::build(crate::failure::status(&error))
+                .json(json!({ "error": error.to_string() })))
         }
         Err(error) => Err(error),
     }

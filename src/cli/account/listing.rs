@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::{Account, sign_ins};
+use tacit_app::studies::deleting;
+use tacit_base::error::Result;
+use tacit_store::Store;
 
-use crate::accounts::{Account, sign_ins};
 use crate::cli::output::minute;
 use crate::cli::{Global, output};
-use crate::error::Result;
-use crate::store::Store;
-use crate::study::deleting;
 
 pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
     let (mut db, mut values, mut rows) = (store.read().await?, Vec::new(), Vec::new());

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{first_few, listed};
+use tacit_files::tabular::Read;
+use tacit_files::tabular::ratings::{Compared, Labels, Layout, Options, Ratings};
+use tacit_forms::plan::{Kind, Measure};
+use tacit_report::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
+use tacit_stats::{Label, Vote};
+
 use super::Arguments;
-use crate::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
-use crate::analysis::{Kind, Measure};
 use crate::cli::layout::read_compared;
-use crate::error::{Error, Result};
-use crate::stats::{self, Label, Vote};
-use crate::tabular::Read;
-use crate::tabular::ratings::{Compared, Labels, Layout, Options, Ratings};
-use crate::words::{first_few, listed};
 
 /// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.
 const MAX_LEVELS: usize = 101;
@@ -58,7 +59,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
             codes: order.iter().map(|&label| table.labels.name(label).to_owned()).collect(),
             options: used_by_raters.max(arguments.levels.len()),
         },
-        ratings: stats::Ratings::new(table.items.len(), order.len(), votes),
+        ratings: tacit_stats::Ratings::new(table.items.len(), order.len(), votes),
         raters: table.raters.iter().map(str::to_owned).collect(),
         items: items(&table, models.collect()),
         gold: gold.map(|gold| placed(gold.labels)),

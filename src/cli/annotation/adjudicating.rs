@@ -1,12 +1,13 @@
 //! `tacit annotation adjudicate`.
 
 use jiff::Timestamp;
+use tacit_app::accounts::Actor;
+use tacit_app::workbench::annotation::judging;
+use tacit_app::workbench::annotation::judging::{Outcome, Wish};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
 
 use super::{Open, readable};
-use crate::accounts::Actor;
-use crate::annotation::judging::{self, Outcome, Wish};
-use crate::error::{Error, Result};
-use crate::words::counted;
 
 /// Show where a document's annotators disagree, and decide what is gold
 #[derive(clap::Args)]

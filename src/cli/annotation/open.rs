@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::workbench::annotation;
+use tacit_app::workbench::annotation::{AnnotationStudy, cohort, documents, judging};
+use tacit_app::workbench::sources::Start;
+use tacit_base::disk::in_file;
+use tacit_base::error::Result;
+use tacit_base::text::words::counted;
+use tacit_files::tabular::Read;
+use tacit_items::adjudication::pseudonym;
+use tacit_report::render;
+use tacit_store::Store;
 
 use super::noted;
-use crate::adjudication::pseudonym;
-use crate::annotation::{self, AnnotationStudy, cohort, documents, judging};
 use crate::cli::{Global, audit_server, output};
-use crate::error::Result;
-use crate::report;
-use crate::store::Store;
-use crate::tabular::{self, Read};
-use crate::words::counted;
-use crate::workbench::sources::Start;
 
 /// A study that a command works on.
 pub struct Open<'a> {
@@ -35,7 +37,7 @@ impl Open<'_> {
         for file in files {
             starts.extend(noted(Start::all_of_file(
                 &file.display().to_string(),
-                &tabular::read_file(file)?,
+                &in_file::read_file(file)?,
                 column,
             )?));
         }
@@ -64,7 +66,7 @@ impl Open<'_> {
         let mut added = 0;
         if let Some(file) = file {
             let invited =
-                cohort::invite(store, study, &file.display().to_string(), &tabular::read_file(file)?).await?;
+                cohort::invite(store, study, &file.display().to_string(), &in_file::read_file(file)?).await?;
             added += noted(Read { value: invited.added, notes: invited.notes });
         }
         added += cohort::invite_typed(store, study, ids.iter().map(String::as_str)).await?.added;
@@ -94,9 +96,9 @@ impl Open<'_> {
     pub async fn report(&self, folder: Option<&Path>) -> Result<()> {
         let results = judging::results(&self.store, &self.study).await?;
         self.audit("made the report").await?;
-        self.global.print(&results, || report::annotation::summary(&results))?;
+        self.global.print(&results, || render::annotation::summary(&results))?;
         if let Some(folder) = folder {
-            let written = output::files(folder, &report::annotation::files(&results)?)?;
+            let written = output::files(folder, &render::annotation::files(&results)?)?;
             output::note(&format!("Wrote {} in {}.", counted(written.len(), "file"), folder.display()));
         }
         Ok(())

@@ -1,11 +1,12 @@
 //! Annotation studies in the terminal.
 
-use crate::adjudication::Verdict;
-use crate::annotation::AnnotationStudy;
-use crate::annotation::judging::{Item, Sheet};
-use crate::annotation::progress::{AnnotatorProgress, DocumentProgress, Progress};
+use tacit_app::workbench::annotation::AnnotationStudy;
+use tacit_app::workbench::annotation::judging::{Item, Sheet};
+use tacit_app::workbench::annotation::progress::{AnnotatorProgress, DocumentProgress, Progress};
+use tacit_base::text::words::counted;
+use tacit_items::adjudication::Verdict;
+
 use crate::cli::output;
-use crate::words::counted;
 
 pub fn studies(studies: &[AnnotationStudy]) -> String {
     if studies.is_empty() {

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use tacit_app::workbench::annotation;
+use tacit_app::workbench::annotation::Settings;
+use tacit_app::workbench::rules::Version;
+use tacit_base::disk::in_file;
+use tacit_base::error::Result;
+use tacit_base::text::encoding;
+use tacit_items::adjudication::assignment::Conditions;
 
 use super::{Open, noted};
-use crate::adjudication::assignment::Conditions;
-use crate::annotation::{self, Settings};
 use crate::cli::Global;
-use crate::error::Result;
-use crate::tabular;
-use crate::workbench::rules::Version;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -41,7 +43,7 @@ pub struct Options {
 }
 
 pub async fn create(name: &str, rules: &str, options: Options, global: &Global) -> Result<()> {
-    let mut settings = Settings::starter();
+    let mut settings = tacit_app::workbench::annotation::starter_settings();
     options.changes()?(&mut settings);
     let store = global.store().await?;
     let rules = Version::find(&mut store.read().await?, rules).await?;
@@ -60,8 +62,8 @@ impl Options {
     /// Sets only what was given, so that it puts back nothing that someone has changed meanwhile.
     fn changes(&self) -> Result<impl FnOnce(&mut Settings)> {
         let read = |file: &Path| -> Result<String> {
-            let bytes = tabular::read_file(file)?;
-            Ok(noted(tabular::decode(&file.display().to_string(), &bytes)?).into_owned())
+            let bytes = in_file::read_file(file)?;
+            Ok(noted(encoding::decode(&file.display().to_string(), &bytes)?).into_owned())
         };
         let instructions = self.instructions.as_deref().map(read).transpose()?;
         let consent = self.consent.as_deref().map(read).transpose()?;

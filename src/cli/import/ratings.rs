@@ -1,14 +1,16 @@
 //! `tacit import` of a table of ratings.
 
 use jiff::Timestamp;
+use tacit_app::studies::importing::ratings;
+use tacit_app::studies::importing::ratings::Request;
+use tacit_base::error::Result;
+use tacit_base::text::words::counted;
+use tacit_files::tabular;
+use tacit_files::tabular::{File, Read};
+use tacit_store::Store;
 
 use super::Arguments;
 use crate::cli::{Global, audit, output};
-use crate::error::Result;
-use crate::importing::ratings::{self, Request};
-use crate::store::Store;
-use crate::tabular::{self, File, Read};
-use crate::words::counted;
 
 pub async fn run(
     store: &Store,

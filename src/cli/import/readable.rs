@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use tacit_app::studies::importing::questions::{Question, Questionnaire};
+use tacit_app::studies::importing::{ColumnReport, How, Report, RowCounts};
+use tacit_base::text::words::{counted, first_few};
+
 use crate::cli::output;
-use crate::importing::questions::{Question, Questionnaire};
-use crate::importing::{ColumnReport, How, Report, RowCounts};
-use crate::words::{counted, first_few};
 
 const SHOWN_CHARS: usize = 44;
 const SHOWN_PROBLEMS: usize = 20;

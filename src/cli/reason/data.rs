@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use tacit_base::error::Result;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_reasoner::{Conflict, ConflictKind, Dispute, Fact, Reason, Step};
 
 use super::Outcome;
-use crate::error::Result;
-use crate::reasoner::{Conflict, ConflictKind, Dispute, Fact, Reason, Step};
-use crate::tabular::write::{Cell, Format, Writer};
 
 type Named<'a> = [&'a str; 3];
 
@@ -63,8 +63,8 @@ fn entries<S: Serializer>(
     let Outcome { rules, given, closure } = outcome;
     let named = |&fact: &Fact| outcome.names(fact);
     let conflict =
-        |Conflict { kind, a, b }: &Conflict| NamedConflict { kind: *kind, a: named(a), b: named(b) };
-    let step = |Step { fact, reason, from }: &Step| NamedStep {
+        |Conflict { kind, a, b, .. }: &Conflict| NamedConflict { kind: *kind, a: named(a), b: named(b) };
+    let step = |Step { fact, reason, from, .. }: &Step| NamedStep {
         fact: named(fact),
         reason: *reason,
         from: from.iter().map(named).collect(),

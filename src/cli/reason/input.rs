@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed, quoted};
+use tacit_base::text::{encoding, names};
+use tacit_files::graph_file;
+use tacit_files::graph_file::FactRow;
+use tacit_items::graph::{Graph, Origin};
+use tacit_reasoner::{Fact, MAX_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Arguments;
-use crate::error::{Error, Result};
-use crate::graph::{Graph, Origin};
-use crate::graph_file::{self, FactRow};
-use crate::names;
-use crate::reasoner::{Fact, MAX_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
-use crate::tabular::{self, quoted};
-use crate::words::{counted, listed};
 
 #[derive(Default)]
 pub struct Given {
@@ -28,7 +29,7 @@ pub struct Given {
 
 impl Given {
     pub fn read(arguments: &Arguments, rules: &Rules) -> Result<Self> {
-        let (file, bytes) = (arguments.facts.display().to_string(), tabular::read_file(&arguments.facts)?);
+        let (file, bytes) = (arguments.facts.display().to_string(), in_file::read_file(&arguments.facts)?);
         let wanted = arguments.document.as_deref();
         let mut given = Self::default();
         given.notes = if is_graph(&file, &bytes) {
@@ -203,7 +204,7 @@ impl Given {
 
 /// A table is read row by row, which keeps its line numbers for errors.
 fn is_graph(file: &str, bytes: &[u8]) -> bool {
-    tabular::decode(file, bytes).is_ok_and(|text| match text.value.trim_start().chars().next() {
+    encoding::decode(file, bytes).is_ok_and(|text| match text.value.trim_start().chars().next() {
         Some('<') => true,
         Some('{') => ["\"relations\"", "\"documents\""].iter().any(|key| text.value.contains(key)),
         _ => false,

@@ -1,8 +1,9 @@
 //! A closure for people to read.
 
+use tacit_base::text::words::{counted, grouped};
+use tacit_reasoner::{Dispute, Fact, Reason};
+
 use super::{Arguments, Outcome};
-use crate::reasoner::{Dispute, Fact, Reason};
-use crate::words::{counted, grouped};
 
 const SHOWN: usize = 40;
 

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use tacit_app::pipelines::relations::Counts;
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_files::graph_file;
+use tacit_files::graph_file::Format;
+use tacit_items::graph::{Answer, Claim, Edge, Graph, GraphRun, Origin, Question};
+use tacit_report::graph_export;
 
 use crate::cli::output;
-use crate::error::{Error, Result};
-use crate::graph::{Answer, Claim, Edge, Graph, GraphRun, Origin, Question};
-use crate::graph_file::{self, Format};
-use crate::out_file;
-use crate::pipeline::relations::Counts;
-use crate::words::{counted, listed};
 
 /// A novel has more than a terminal can show. The files have them all.
 const MAX_ROWS: usize = 60;
@@ -55,7 +57,7 @@ pub fn write(run: &GraphRun, path: &Path) -> Result<Vec<PathBuf>> {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let one = |(number, graph): (usize, &Graph)| {
                 let numbered = path.with_file_name(format!("{stem}-{number}.{}", format.extension()));
-                let content = graph_file::write(graph, format, run.example.then_some(graph_file::EXAMPLE))?;
+                let content = graph_export::write(graph, format, run.example.then_some(graph_file::EXAMPLE))?;
                 save(if run.documents.len() == 1 { path.to_owned() } else { numbered }, content)
             };
             return (1..).zip(&run.documents).map(one).collect();

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, grouped};
+use tacit_files::released_rules;
+use tacit_files::released_rules::{Fault, File, Import, Part};
+use tacit_reasoner::Listing;
 
 use crate::cli::{Global, output};
-use crate::error::{Error, Result};
-use crate::out_file;
-use crate::reasoner::Listing;
-use crate::released_rules::{self, Fault, File, Import, Part};
-use crate::tabular;
-use crate::words::{counted, grouped};
 
 /// Of each kind of fault.
 const SHOWN: usize = 5;
@@ -39,7 +39,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Resul
             )));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(File { part: *part, name, bytes: tabular::read_file(path)? })
+        Ok(File { part: *part, name, bytes: in_file::read_file(path)? })
     };
     let files = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
     let Import { listing, faults, notes } = released_rules::import(&files)

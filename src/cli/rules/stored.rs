@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::Actor;
+use tacit_app::workbench::rules;
+use tacit_app::workbench::rules::{Change, Checked, Saved, Version};
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::line_changes::Line;
+use tacit_base::text::words::{counted, listed};
+use tacit_base::text::{encoding, line_changes};
+use tacit_items::curation::Effect;
+use tacit_store::Store;
+use tacit_store::rule_bases::RuleVersion;
 
-use crate::accounts::Actor;
 use crate::cli::{Global, audit_server, output};
-use crate::curation::Effect;
-use crate::error::{Error, Result};
-use crate::line_changes::{self, Line};
-use crate::store::Store;
-use crate::store::rule_bases::RuleVersion;
-use crate::tabular;
-use crate::words::{counted, listed};
-use crate::workbench::rules::{self, Change, Checked, Saved, Version};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -162,8 +164,8 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 }
 
 async fn checked(file: &std::path::Path) -> Result<Checked> {
-    let (name, bytes) = (file.display().to_string(), tabular::read_file_within(file, rules::MAX_MEBIBYTES)?);
-    rules::check(&name, &tabular::decode(&name, &bytes)?.value).await
+    let (name, bytes) = (file.display().to_string(), in_file::read_file_within(file, rules::MAX_MEBIBYTES)?);
+    rules::check(&name, &encoding::decode(&name, &bytes)?.value).await
 }
 
 async fn save(store: &Store, checked: &Checked, change: &Change<'_>, global: &Global) -> Result<()> {

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressFinish};
+use tacit_app::model_calls::Caller;
+use tacit_app::workbench::rule_tasks;
+use tacit_app::workbench::rule_tasks::Paper;
+use tacit_base::error::{Error, Result};
+use tacit_forms::plan::Plan;
+use tacit_llm::ModelSpec;
+use tacit_report::render::rule_tasks::Outcome;
+use tacit_report::scoring::Settings;
+use tacit_report::scoring::logic::{Marks, Questions};
 
-use crate::analysis::Plan;
-use crate::asking::Caller;
 use crate::cli::calling::Calling;
 use crate::cli::{Global, agree, output};
-use crate::error::{Error, Result};
-use crate::llm::ModelSpec;
-use crate::report::rule_tasks::Outcome;
-use crate::rule_tasks::{self, Paper};
-use crate::scoring::Settings;
-use crate::scoring::logic::{Marks, Questions};
 
 const MAX_QUESTIONS: u64 = 5000;
 

@@ -3,18 +3,19 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 
+use tacit_app::pipelines::{Options, Plan, Task};
+use tacit_app::{jobs, pipelines};
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_llm::config::Config;
+use tacit_llm::{Limits, ModelSpec, Offer, Prices};
+use tacit_store::Store;
+use tacit_store::runs::{AnyRun, Kind, Outcome, RunSummary};
+
 use super::{readable, write_run};
 use crate::cli::calling::Calling;
 use crate::cli::{Global, output, progress, relations};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::jobs;
-use crate::llm::{Limits, ModelSpec, Offer, Prices};
-use crate::out_file;
-use crate::pipeline::{self, Options, Plan, Task};
-use crate::store::Store;
-use crate::store::runs::{AnyRun, Kind, Outcome, RunSummary};
-use crate::words::counted;
 
 const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
     inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
@@ -56,7 +57,7 @@ impl Execution {
         }
         self.calling.check(&offer)?;
         let store = global.store().await?;
-        let run = pipeline::create(&store, plan, task).await?;
+        let run = pipelines::create(&store, plan, task).await?;
         self.complete(&store, &run, global).await
     }
 
@@ -90,10 +91,10 @@ impl Execution {
             let (given, stored) = (self.calling.run_terms(), store.read().await?.ledger(run.id).await?.terms);
             let offer = self.offer(&run.model.parse()?, global)?;
             let offer = offer.with(Limits::default(), None, given.prices.or(stored.prices));
-            if !self.calling.foresee(pipeline::estimate_rest(store, run).await?, &offer, global)? {
+            if !self.calling.foresee(pipelines::estimate_rest(store, run).await?, &offer, global)? {
                 return Ok(None);
             }
-            pipeline::agree(store, run, &offer, |earlier| given.over(earlier)).await?;
+            pipelines::agree(store, run, &offer, |earlier| given.over(earlier)).await?;
             self.execute(store, &global.config()?, run, &offer).await?;
         }
         let run = store.read().await?.any_finished_run(&run.name).await?;
@@ -106,7 +107,7 @@ impl Execution {
     async fn execute(&self, store: &Store, config: &Config, run: &RunSummary, offer: &Offer) -> Result<()> {
         let options = Options { skip_failed: self.skip_failed };
         let outcome = tokio::select! {
-            outcome = pipeline::execute(store, config, &run.name, offer, options) => outcome,
+            outcome = pipelines::execute(store, config, &run.name, offer, options) => outcome,
             never = show_progress(store, run) => match never {},
             Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
         };

@@ -1,10 +1,11 @@
 //! Runs as text for people.
 
+use tacit_base::text::words::counted;
+use tacit_items::extraction::{Correction, Extraction, Named, Run, Statement, Status, Temporal};
+use tacit_llm::Finish;
+use tacit_store::runs::{AnyRun, Call, Kind, RunSummary};
+
 use crate::cli::{output, relations};
-use crate::extraction::{Correction, Extraction, Named, Run, Statement, Status, Temporal};
-use crate::llm::Finish;
-use crate::store::runs::{AnyRun, Call, Kind, RunSummary};
-use crate::words::counted;
 
 pub fn run(run: &AnyRun) -> String {
     match run {

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use serde_json::json;
+use tacit_base::disk::{in_file, out_file};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::{counted, listed};
+use tacit_files::graph_file;
+use tacit_files::graph_file::{Format, Graphs};
+use tacit_items::graph::Graph;
+use tacit_report::graph_export;
 
 use crate::cli::{Global, output};
-use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::graph_file::{self, Format, Graphs};
-use crate::out_file;
-use crate::words::{counted, listed};
-use crate::{names, tabular};
 
 /// Draw a character graph from a file, or write it in another format
 #[derive(clap::Args)]
@@ -30,14 +32,15 @@ pub struct Arguments {
 pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Result<()> {
     let formats = out.iter().map(|path| format_of(path, file)).collect::<Result<Vec<_>>>()?;
     let name = file.display().to_string();
-    let read = graph_file::read_with_source(&name, &tabular::read_file(file)?)?;
+    let read = graph_file::read_with_source(&name, &in_file::read_file(file)?)?;
     output::notes(&read.notes);
     let Graphs { graphs, example, attached, .. } = read.value;
     let place = choose(&graphs, document.as_deref())
         .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;
     let (graph, attached) = (&graphs[place], attached.into_iter().nth(place).unwrap_or_default());
     for (path, format) in out.iter().zip(formats) {
-        let bytes = graph_file::write_with(graph, &attached, format, example.then_some(graph_file::EXAMPLE))?;
+        let bytes =
+            graph_export::write_with(graph, &attached, format, example.then_some(graph_file::EXAMPLE))?;
         out_file::write(path, bytes)?;
     }
     let (characters, relations) = (graph.characters.len(), graph.held().count());

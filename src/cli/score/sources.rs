@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::listed;
+use tacit_files::graph_file;
+use tacit_files::graph_file::Graphs;
+use tacit_report::scoring::Source;
+
 use crate::cli::Global;
-use crate::error::{Error, Result};
-use crate::graph_file::{self, Graphs};
-use crate::scoring::Source;
-use crate::words::listed;
-use crate::{names, tabular};
 
 /// Other files in a folder, such as texts and drawings, are passed over.
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "xlsx", "xls", "ods", "json", "jsonl", "graphml"];
@@ -48,7 +51,7 @@ impl Reader<'_> {
 
     fn file(&mut self, path: &Path) -> Result<Source> {
         let name = path.display().to_string();
-        let read = graph_file::read_with_source(&name, &tabular::read_file(path)?)?;
+        let read = graph_file::read_with_source(&name, &in_file::read_file(path)?)?;
         self.notes.extend(read.notes);
         let Graphs { graphs, model, method, example, .. } = read.value;
         Ok(Source { name, model, method, example, graphs })

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tacit_app::studies::{built_in, drafting};
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
+use tacit_store::Store;
 
 use super::table;
 use crate::cli::Global;
-use crate::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
-use crate::error::{Error, Result};
-use crate::out_file;
-use crate::store::Store;
-use crate::study::{built_in, drafting};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("asked").required(true).multiple(true))]

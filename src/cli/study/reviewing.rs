@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tacit_app::studies::mending::Choices;
+use tacit_app::studies::publishing;
+use tacit_app::studies::publishing::Prepared;
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose::{ComposedForm, Composition};
+use tacit_forms::definition::{Draft, Origin};
+use tacit_store::Store;
+use tacit_store::studies::Study;
+use tacit_web::preview;
 
 use super::{status, versions};
 use crate::cli::{Global, audit, output};
-use crate::compose::{ComposedForm, Composition};
-use crate::definition::{Draft, Origin};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::mending::Choices;
-use crate::study::publishing::{self, Prepared};
-use crate::web::preview;
 
 /// How `study publish` was called.
 pub struct Terms {

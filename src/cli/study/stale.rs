@@ -1,16 +1,16 @@
 //! Stops a study's file from undoing what the console, the API or another file has changed since.
 
 use serde_json::Value;
+use tacit_app::studies::shelving::LeftOut;
+use tacit_app::studies::sources;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{one_line, where_they_differ};
+use tacit_forms::definition::{Draft, Origin, Overwrite};
+use tacit_forms::observations::CohortKind;
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use crate::cli::output;
-use crate::definition::{Draft, Origin, Overwrite};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::shelving::LeftOut;
-use crate::study::sources;
-use crate::words::{one_line, where_they_differ};
 
 const QUOTED_CHARS: usize = 70;
 

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tacit_app::studies::dashboard;
+use tacit_app::studies::dashboard::{CohortProgress, Headcount, Settling};
+use tacit_base::error::Result;
+use tacit_forms::observations::CohortKind;
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use crate::cli::{Global, output};
-use crate::error::Result;
-use crate::observations::CohortKind;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::dashboard::{self, CohortProgress, Headcount, Settling};
 
 pub async fn list(store: &Store, global: &Global) -> Result<()> {
     let studies = store.read().await?.studies().await?;

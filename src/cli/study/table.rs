@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::studies::tables::{Guess, Made, OwnForm, Task, Wishes};
+use tacit_app::studies::{built_in, drafting, tables};
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_files::tabular::{File, Read};
+use tacit_forms::definition::{SourceKind, TableChoice};
+use tacit_items::item_table::ID_PARTS;
+use tacit_items::reading::Reading;
+use tacit_store::Store;
 
 use super::creating::seen_from;
 use crate::cli::{Global, audit, output};
-use crate::definition::{SourceKind, TableChoice};
-use crate::error::{Error, Result};
-use crate::item_table::ID_PARTS;
-use crate::reading::Reading;
-use crate::store::Store;
-use crate::study::tables::{self, Guess, Made, OwnForm, Task, Wishes};
-use crate::study::{built_in, drafting};
-use crate::tabular::{self, File, Read};
-use crate::words::counted;
 
 /// Columns with usual names are found without these. An empty name, "", means that there is none.
 #[derive(clap::Args)]
@@ -107,7 +108,7 @@ pub struct Request {
 pub async fn create(store: &Store, global: &Global, request: Request) -> Result<()> {
     let (Request { name, table, form, options, out }, now) = (request, Timestamp::now());
     let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
-    let (wishes, bytes) = (options.wishes(task), &tabular::read_file(&table)?);
+    let (wishes, bytes) = (options.wishes(task), &in_file::read_file(&table)?);
     let file = File { name: &table.display().to_string(), bytes };
     let Read { value: stored, notes } = tables::upload(store, file, wishes.dialect(), now).await?;
     output::notes(&notes);

@@ -1,13 +1,14 @@
 //! `tacit study versions`, and what publishing says and asks about earlier answers.
 
 use serde_json::json;
+use tacit_app::studies::mending;
+use tacit_app::studies::mending::{ALL, Choices, Impact};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::lineage::{Change, Decision, Recoding};
+use tacit_store::Store;
 
 use crate::cli::{Global, audit, output};
-use crate::error::{Error, Result};
-use crate::lineage::{Change, Decision, Recoding};
-use crate::store::Store;
-use crate::study::mending::{self, ALL, Choices, Impact};
-use crate::words::{counted, listed};
 
 /// Of a longer list, `--json` gives the rest.
 const MAX_SHOWN: usize = 20;

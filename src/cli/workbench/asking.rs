@@ -1,15 +1,17 @@
 //! The commands that call on a model.
 
+use tacit_app::model_calls::{Caller, Terms};
+use tacit_app::workbench;
+use tacit_app::workbench::model;
+use tacit_app::workbench::model::Seek;
+use tacit_base::error::{Error, Result};
+use tacit_llm::ModelSpec;
+use tacit_store::Store;
+
 use super::readable::Shown;
 use super::{Relation, named};
-use crate::asking::{Caller, Terms};
 use crate::cli::Global;
 use crate::cli::run::Execution;
-use crate::error::{Error, Result};
-use crate::llm::ModelSpec;
-use crate::store::Store;
-use crate::workbench;
-use crate::workbench::model::{self, Seek};
 
 #[derive(clap::Args)]
 pub struct Read {

@@ -1,16 +1,17 @@
 //! The commands that add an entry to a workbench's log.
 
 use jiff::Timestamp;
+use tacit_app::workbench;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::words::counted;
+use tacit_items::curation::{Action, Decision, View};
+use tacit_items::graph::Span;
+use tacit_store::Store;
 
 use super::readable::Effect;
 use super::{Relation, named};
 use crate::cli::Global;
-use crate::curation::{Action, Decision, View};
-use crate::error::{Error, Result};
-use crate::graph::Span;
-use crate::store::Store;
-use crate::words::counted;
-use crate::{secret, workbench};
 
 #[derive(clap::Subcommand)]
 pub enum Edit {

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
+use tacit_app::workbench::{Logged, Snapshot};
+use tacit_base::text::words::counted;
+use tacit_items::curation::{About, Document, Link, Standing, Tie, Trouble};
+use tacit_items::graph::Claim;
+use tacit_store::workbench::Workbench;
 
 use crate::cli::output::table;
-use crate::curation::{About, Document, Link, Standing, Tie, Trouble};
-use crate::graph::Claim;
-use crate::store::workbench::Workbench;
-use crate::words::counted;
-use crate::workbench::{Logged, Snapshot};
 
 #[derive(Serialize)]
 pub struct Shown {

@@ -1,9 +1,9 @@
 //! From two graphs to gold, and the tables.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
 
 use super::{STORY, Tales, faults};
-use crate::console::desk::Desk;
 
 const SHEET: &str = "/annotation/tales/document/1";
 

@@ -1,11 +1,11 @@
 //! Setting a study up, and who may.
 
 use serde_json::json;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 use super::{Tales, faults};
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 const TEXTS: &str = "Id;Genre;Text\r\none;History ;Ann met Bo.\r\ntwo;;Cy saw <b>Di</b>.\r\n";
 

@@ -1,12 +1,12 @@
 //! Editing, keeping and adopting rule bases.
 
 use serde_json::json;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 
 use super::{STORY, faults};
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 const GRANDPARENTS: &str = "  \"parent + parent = grandparent\",\n";
 

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use serde_json::json;
+use tacit_harness::visitor::Visitor;
 
 use super::{NO_FIELDS, Tales, Task, claim};
-use crate::visitor::Visitor;
 
 #[tokio::test]
 async fn nothing_opens_before_consent_to_the_words_that_were_shown() {

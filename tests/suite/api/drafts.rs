@@ -1,10 +1,10 @@
 //! Making and changing studies from JSON.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::{ADMINISTRATOR, Desk};
 
 use super::client;
 use super::client::Client;
-use crate::console::desk::{ADMINISTRATOR, Desk};
 use crate::participant::Pilot;
 
 async fn notebook() -> (Pilot, Client) {

@@ -1,8 +1,9 @@
 //! An annotator's way through a task, the adjudication and the editor of rules, with every page accessible.
 
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+
 use super::chromium::{Chromium, DESKTOP, PHONE};
 use crate::annotation::{STORY, Tales};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD};
 
 async fn follow(browser: &Chromium, selectors: &[&str]) {
     for selector in selectors {

@@ -1,7 +1,8 @@
 //! The live dashboard, and a form that outlasts its sign-in.
 
+use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
+
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::console::desk::{ADMINISTRATOR, Desk, PASSWORD};
 use crate::participant::Pilot;
 
 const STARTED: &str = "document.querySelector('.figures dd')?.textContent";

@@ -1,7 +1,8 @@
 //! From a completion code to an empty server, by the pages' own links.
 
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD};
 use crate::participant::Pilot;
 
 #[tokio::test]

@@ -1,13 +1,13 @@
 //! The organiser's whole path, from the set-up link to the payment list, with every page accessible.
 
 use serde_json::json;
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::server::Server;
+use tacit_harness::visitor::Visitor;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD};
 use crate::participant::{NO_CHANGES, answers};
 use crate::pipeline::mock::ModelServer;
-use crate::server::Server;
-use crate::visitor::Visitor;
 
 const PROLIFIC_ID: &str = "5f1a2b3c4d5e6f7a8b9c0d1e";
 

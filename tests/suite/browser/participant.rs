@@ -7,10 +7,10 @@ mod layout;
 use std::collections::HashSet;
 
 use fantoccini::key::Key;
+use tacit_harness::server::Server;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
 use crate::participant::Pilot;
-use crate::server::Server;
 
 const FORWARD: &str = "form .button";
 const TICK_FIRST_OPTIONS: &str = "document.querySelectorAll('form fieldset label:first-child input:not(:checked)').forEach((input) => input.click())";

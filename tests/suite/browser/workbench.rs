@@ -1,11 +1,11 @@
 //! From an uploaded text to an exported graph, and two tabs on one graph.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD};
-use crate::server::Server;
-use crate::tacit::Tacit;
 use crate::workbench::STORY;
 
 const ENTER: char = '\u{e007}';

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use tacit_harness::desk::Desk;
+
 use super::{MODEL, answered, coder, reported, row};
-use crate::console::desk::Desk;
 
 const TEXTS: [&str; 2] = ["Zoë, wants, friends", "Zoë, seeks, <b>company</b>"];
 const HOME: &str = "/study/pilot/coding";

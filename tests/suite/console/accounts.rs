@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use super::desk::{ADMINISTRATOR, Desk, PASSWORD, knock, try_password};
+use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD, knock, try_password};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
+
 use super::{faults, shown_link, value};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const NEW_PASSWORD: &str = "five other words go here";
 

@@ -2,11 +2,11 @@
 //! undoes nothing.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::visitor::Page;
 
-use super::desk::Desk;
 use super::{faults, invitation, pilot, value};
 use crate::participant::{NO_CHANGES, Pilot};
-use crate::visitor::Page;
 
 const SCREENING: &str = "/study/pilot/screening";
 

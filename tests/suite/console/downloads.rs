@@ -1,8 +1,9 @@
 //! Whatever gives out free text is in the audit log, once.
 
+use tacit_harness::desk::ADMINISTRATOR;
+use tacit_harness::tacit::Tacit;
+
 use super::pilot;
-use crate::console::desk::ADMINISTRATOR;
-use crate::tacit::Tacit;
 
 /// The actor of each entry, newest first.
 fn actors(tacit: &Tacit) -> Vec<String> {

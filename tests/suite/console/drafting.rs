@@ -1,11 +1,11 @@
 //! From a run to a published study.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::visitor::Page;
 
-use super::desk::Desk;
 use super::{faults, pilot, value};
 use crate::participant::Pilot;
-use crate::visitor::Page;
 
 const FIRST_TEXT: &str = "/study/pilot/items/example-a/1";
 

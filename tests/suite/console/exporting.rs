@@ -2,12 +2,12 @@
 
 use reqwest::header::{CONTENT_DISPOSITION, COOKIE};
 use sqlx::Connection;
+use tacit_harness::database;
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::{Tacit, has_partial_file};
 
-use super::desk::Desk;
 use super::pilot;
-use crate::database;
 use crate::participant::{Pilot, rows};
-use crate::tacit::{Tacit, has_partial_file};
 
 const BOTH_COHORTS: &str = "cohort-main=yes&cohort-rehearsal=yes";
 

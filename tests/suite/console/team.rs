@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
-use super::desk::{ADMINISTRATOR, Desk};
+use tacit_harness::desk::{ADMINISTRATOR, Desk};
+use tacit_harness::visitor::Visitor;
+
 use super::{invitation, pilot};
 use crate::participant::NO_CHANGES;
-use crate::visitor::Visitor;
 
 const WORKER: &str = "W0RKER77";
 

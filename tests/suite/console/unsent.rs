@@ -1,11 +1,11 @@
 //! A form that is sent after its sign-in has ended.
 
 use reqwest::header::{ORIGIN, REFERER};
+use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
+use tacit_harness::visitor::{Page, Visitor};
 
-use super::desk::{ADMINISTRATOR, Desk, PASSWORD};
 use super::{pilot, value};
 use crate::participant::{NO_CHANGES, Pilot};
-use crate::visitor::{Page, Visitor};
 
 const WORDING: &str = "/study/pilot/wording";
 const TYPED: &str = "An hour's \"work\",\n<b>Zoë</b> &amp; more";

@@ -1,8 +1,9 @@
 //! The same in the console, without JavaScript.
 
+use tacit_harness::desk::Desk;
+
 use super::{Worker, is_stored, last_logged};
 use crate::annotation::Tales;
-use crate::console::desk::Desk;
 use crate::participant::{NO_CHANGES, Pilot};
 
 const CONFIRM: &[(&str, &str)] = &[("confirm", "yes")];

@@ -1,11 +1,11 @@
 //! `tacit run delete`.
 
 use serde_json::json;
+use tacit_harness::tacit::Tacit;
 
 use super::{close_and_delete, is_stored, last_logged};
 use crate::participant::write_study;
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 const RUN: [&str; 6] = ["iie", "kites.txt", "--model", "openai:mock", "--name", "kites"];
 const DELETE: [&str; 3] = ["run", "delete", "kites"];
@@ -73,8 +73,8 @@ async fn a_run_stays_while_any_version_of_a_study_uses_it() {
 
 #[tokio::test]
 async fn a_deleted_workbench_leaves_no_text_even_beside_a_server() {
-    let tacit = crate::tacit::Tacit::new().await;
-    let _server = crate::server::Server::start(&tacit, &["serve"]);
+    let tacit = tacit_harness::tacit::Tacit::new().await;
+    let _server = tacit_harness::server::Server::start(&tacit, &["serve"]);
     tacit.write("chapter.txt", "Ingrid kept an-unpublished-secret from Olaf.");
     tacit.ok(&["workbench", "new", "chapter.txt", "--name", "chapter"]);
     assert!(is_stored(&tacit, "an-unpublished-secret").await);

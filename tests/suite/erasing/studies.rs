@@ -2,15 +2,15 @@
 
 use serde_json::json;
 use sqlx::{Connection, Executor};
+use tacit_harness::database::connect;
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::Tacit;
 
 use super::{Worker, close_and_delete, is_stored, last_logged};
-use crate::console::desk::Desk;
-use crate::database::connect;
 use crate::participant::{Pilot, write_study};
 use crate::pipeline::mock::ModelServer;
 use crate::released;
 use crate::sit::sitter::sitter;
-use crate::tacit::Tacit;
 
 async fn on_sqlite() -> Tacit {
     Tacit::new().await.with_env("TACIT_DATABASE_URL", "")

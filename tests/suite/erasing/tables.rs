@@ -3,12 +3,13 @@
 
 use std::time::Duration;
 
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::Tacit;
+
 use super::{close_and_delete, table_names, texts};
-use crate::console::desk::Desk;
 use crate::participant::{Pilot, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
 use crate::sit::sitter;
-use crate::tacit::Tacit;
 
 /// These outlive a study. `item_tables` may be shared, and has tests of its own. `studies_to_upgrade` is
 /// emptied before any command runs.

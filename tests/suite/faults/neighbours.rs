@@ -1,9 +1,9 @@
 //! Long work that goes on beside participants does not hold them up.
 
 use sqlx::{Connection, Executor};
+use tacit_harness::database::connect;
+use tacit_harness::desk::Desk;
 
-use crate::console::desk::Desk;
-use crate::database::connect;
 use crate::operating::eventually;
 use crate::operating::sql::on_sqlite;
 use crate::participant::privacy::is_on_disk;

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use reqwest::header::{ACCEPT, RETRY_AFTER};
 use serde_json::json;
+use tacit_harness::database::postgres_url;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 use tokio::time::timeout;
 
 use super::relay::{Line, Relay};
 use super::{at_a_text_box, is_exported, lock};
 use crate::annotation::STORY;
-use crate::database::postgres_url;
 use crate::participant::{NO_CHANGES, Pilot, answers, write_study};
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 const TYPED: &str = "(Zoë, wrote, \"<b>&amp;\")\nand a second line";
 const SCRIPTED: &str = "sent by the script";

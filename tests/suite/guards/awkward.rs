@@ -1,15 +1,15 @@
 //! One awkward text, as every title, name, label, reply and answer of whole studies.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::{Desk, PASSWORD, knock};
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
 
 use super::inspector::{AWKWARD, ESCAPES, Inspector};
 use crate::annotation::STORY;
-use crate::console::desk::{Desk, PASSWORD, knock};
 use crate::participant::{NO_CHANGES, Pilot, answers};
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
 
 fn prose() -> String {
     format!("{AWKWARD} {ESCAPES}")

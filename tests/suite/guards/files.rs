@@ -3,13 +3,13 @@
 use std::io::{Cursor, Write};
 
 use rust_xlsxwriter::Workbook;
+use tacit_harness::tacit::Tacit;
 use wiremock::ResponseTemplate;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::participant::write_study;
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::tacit::Tacit;
 
 const MEBIBYTES: usize = 128;
 const SECONDS: u32 = 15;

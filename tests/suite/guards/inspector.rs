@@ -9,11 +9,10 @@ use reqwest::Url;
 use reqwest::header::{CONTENT_DISPOSITION, CONTENT_TYPE, COOKIE, HeaderMap, LOCATION};
 use resvg::usvg::roxmltree;
 use scraper::{Html, Selector};
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 use zip::ZipArchive;
-
-use crate::console::desk::Desk;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 /// A formula, ways out of an attribute and of elements, an entity, LaTeX and a template's braces.
 pub const AWKWARD: &str =

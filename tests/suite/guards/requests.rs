@@ -4,11 +4,12 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+
 use super::inspector::assert_guarded;
-use crate::console::desk::Desk;
 use crate::participant::{Pilot, write_study};
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 async fn capped() -> Pilot {
     let tacit = Tacit::new().await.capped(512, 30);

@@ -1,9 +1,9 @@
 //! Imports into studies of their own questions or scales, where few answers tell respondents apart.
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
 
 use crate::participant::rows;
-use crate::tacit::Tacit;
 
 const AGAIN: &str = "Would you pick this tool for another task like this one?";
 const EDITS: &str = "How did the page react to your edits?";

@@ -1,10 +1,9 @@
 //! Tables of ratings, into a study and out of it again.
 
 use serde_json::{Value, json};
-
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 const ROWS: usize = 30;
 const FIGURES: [&str; 5] = ["items", "raters", "ratings", "krippendorff_alpha", "ties"];
@@ -198,7 +197,7 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
         "{:?}",
         asked.texts("main")
     );
-    let remedy = |page: &crate::visitor::Page, at: usize| {
+    let remedy = |page: &tacit_harness::visitor::Page, at: usize| {
         [("remedy", page.attributes("[name=remedy]", "value").remove(at))]
     };
     let asked = desk.visitor.submit(&asked, &remedy(&asked, 0)).await;

@@ -1,9 +1,9 @@
 //! A mock model with a readable reply to every prompt that the manual's commands send.
 
 use serde_json::Value;
+use tacit_harness::script::{completion, scripted};
 use wiremock::ResponseTemplate;
 
-use crate::pipeline::script::{completion, scripted};
 use crate::sit::sitter;
 
 const RELATIONS: &str = "Tobias Wren | father of | Eleanor Quill\nEleanor Quill | mother of | Ada\n\

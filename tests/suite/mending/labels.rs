@@ -1,9 +1,9 @@
 //! Labels with other words: the organiser says which is which.
 
 use serde_json::json;
+use tacit_harness::desk::Desk;
 
 use super::{MHA, PUBLISH, Reviews, ferries, of};
-use crate::console::desk::Desk;
 
 /// The labels are renamed in another order, and one is added.
 async fn renamed() -> Reviews {

@@ -1,10 +1,10 @@
 //! A row that is left out stays so when the rows get other ids.
 
 use serde_json::json;
+use tacit_harness::desk::{ADMINISTRATOR, Desk};
 
 use super::{PUBLISH, Reviews, ferries};
 use crate::api::client::Client;
-use crate::console::desk::{ADMINISTRATOR, Desk};
 
 /// Each row has the id of the next.
 fn renumbered() -> String {

@@ -1,11 +1,11 @@
 //! A study's file undoes no edit that it has not seen.
 
 use serde_json::Value;
+use tacit_harness::desk::Desk;
+use tacit_harness::tacit::Tacit;
 
 use super::{Reviews, ferries};
-use crate::console::desk::Desk;
 use crate::participant::{Pilot, write_study};
-use crate::tacit::Tacit;
 
 const PUBLISH: [&str; 4] = ["study", "publish", "pilot.toml", "--yes"];
 const SETTINGS: &str = "/study/pilot/cohort/main/settings";

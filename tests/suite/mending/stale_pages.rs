@@ -1,9 +1,9 @@
 //! A page of the console undoes no edit that was saved after it was opened.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
 
 use super::{Reviews, ferries};
-use crate::console::desk::Desk;
 use crate::participant::Pilot;
 
 const WORDING: &str = "/study/pilot/wording";

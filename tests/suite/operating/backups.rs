@@ -4,15 +4,15 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 use sqlx::Executor;
+use tacit_harness::database::{self, postgres_url};
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD, knock};
+use tacit_harness::process::Process;
+use tacit_harness::tacit::{Tacit, has_partial_file};
+use tacit_harness::visitor::Visitor;
 
 use super::sql::{execute, is_absent, number, on_sqlite};
 use super::{enter, eventually, finish, publish};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD, knock};
-use crate::database::{self, postgres_url};
 use crate::participant::answers;
-use crate::process::Process;
-use crate::tacit::{Tacit, has_partial_file};
-use crate::visitor::Visitor;
 
 const MANY: u64 = 20_000;
 

@@ -1,15 +1,15 @@
 //! `tacit doctor`, against servers and mocks of the test's own.
 
 use serde_json::Value;
+use tacit_harness::database::sqlite_file;
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
 use wiremock::MockServer;
 
 use super::backups::back_up;
 use super::publish;
 use super::sql::{is_absent, number, on_sqlite};
-use crate::database::sqlite_file;
 use crate::pipeline::mock::ModelServer;
-use crate::process::Process;
-use crate::tacit::Tacit;
 
 /// The verdict and the detail on `subject`.
 fn finding(tacit: &Tacit, options: &[&str], subject: &str) -> String {

@@ -4,12 +4,12 @@
 use std::process::Command;
 
 use sqlx::Executor;
+use tacit_harness::database::connect;
+use tacit_harness::process::Process;
+use tacit_harness::visitor::Visitor;
 
 use super::sql::on_sqlite;
 use super::{eventually, publish};
-use crate::database::connect;
-use crate::process::Process;
-use crate::visitor::Visitor;
 
 #[tokio::test]
 async fn a_server_is_not_ready_until_its_disk_has_room_again() {

@@ -6,16 +6,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use reqwest::{Method, Url};
 use serde_json::Value;
 use sqlx::postgres::PgConnectOptions;
+use tacit_harness::database::postgres_url;
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 
 use super::sql::execute;
 use super::{enter, eventually, finish, last_part, publish};
-use crate::database::postgres_url;
 use crate::participant::{answers, rows};
-use crate::process::Process;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 /// Passes connections on to the tests' PostgreSQL while `is_open`, and breaks them otherwise. Gives its URL.
 async fn gate(url: &str, is_open: Arc<AtomicBool>) -> String {

@@ -1,11 +1,12 @@
 //! `tacit move`. What needs a PostgreSQL to move to runs only under `TACIT_TEST_POSTGRES`.
 
+use tacit_harness::database::{postgres_url, sqlite_file};
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+
 use super::backups::Fieldwork;
 use super::publish;
 use super::sql::{is_absent, on_sqlite};
-use crate::database::{postgres_url, sqlite_file};
-use crate::process::Process;
-use crate::tacit::Tacit;
 
 #[tokio::test]
 async fn fieldwork_goes_on_in_postgresql_and_no_server_starts_on_the_old_copy() {

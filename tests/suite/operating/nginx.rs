@@ -4,13 +4,13 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
 
 use reqwest::{Certificate, Client, redirect};
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
 
 use super::{enter, eventually, finish, last_part, publish};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD};
 use crate::participant::answers;
-use crate::process::Process;
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
 
 struct Nginx(Child);
 

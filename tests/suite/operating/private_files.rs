@@ -3,10 +3,11 @@
 use std::fs::{File, Permissions, set_permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+
 use super::publish;
 use crate::participant::write_study;
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 async fn on_sqlite() -> Tacit {
     Tacit::new().await.with_env("TACIT_DATABASE_URL", "")

@@ -1,13 +1,13 @@
 //! Two servers on one database, and nothing that ties a visitor to either.
 
 use futures_util::future::join_all;
+use tacit_harness::desk::{ADMINISTRATOR, PASSWORD, knock};
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Page, Visitor};
 
 use super::{enter, publish};
-use crate::console::desk::{ADMINISTRATOR, PASSWORD, knock};
 use crate::participant::{answers, rows};
-use crate::process::Process;
-use crate::tacit::Tacit;
-use crate::visitor::{Page, Visitor};
 
 async fn two_servers(cohort_settings: &str) -> (Tacit, String, [Process; 2]) {
     let tacit = Tacit::new().await;

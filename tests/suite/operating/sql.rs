@@ -1,9 +1,8 @@
 //! Single statements, run behind Tacit's back.
 
 use sqlx::{AssertSqlSafe, Connection, Executor};
-
-use crate::database::{connect, postgres_url};
-use crate::tacit::Tacit;
+use tacit_harness::database::{connect, postgres_url};
+use tacit_harness::tacit::Tacit;
 
 /// Even when the other tests run on PostgreSQL.
 pub async fn on_sqlite() -> Tacit {

@@ -3,14 +3,14 @@
 use sha2::{Digest, Sha256};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Connection, SqlSafeStr};
+use tacit_harness::database::{connect, postgres_url, sqlite_file};
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
 
 use super::backups::back_up;
 use super::publish;
 use super::sql::{execute, is_absent, number, on_sqlite};
-use crate::database::{connect, postgres_url, sqlite_file};
-use crate::process::Process;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const FROM_THE_FUTURE: &str =
     "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use tacit_harness::desk::Desk;
+use tacit_harness::process::Process;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
+
 use super::eventually;
 use super::sql::{execute, number};
-use crate::console::desk::Desk;
 use crate::pipeline::mock::ModelServer;
-use crate::process::Process;
 use crate::runs_console::MOCK;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 /// The request, counting from 1, at which a worker is held up.
 const STALL: usize = 3;
@@ -99,7 +100,7 @@ async fn a_frozen_worker_that_wakes_to_a_reply_makes_no_further_call() {
     // The first worker's reply comes while it is frozen. The second then waits on the same call for good.
     let model = ModelServer::answering(|number, body| {
         let seconds = [(STALL, 6), (STALL + 1, 600)].into_iter().find(|(at, _)| *at == number);
-        crate::pipeline::script::scripted(body)
+        tacit_harness::script::scripted(body)
             .set_delay(Duration::from_secs(seconds.map_or(0, |(_, wait)| wait)))
     });
     let lab = Lab::new(model.await).await;

@@ -1,9 +1,10 @@
 //! Answers are checked, kept, and never lost or doubled.
 
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::{Fields, Page};
+
 use super::{NO_CHANGES, Pilot, answers, write_study};
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::{Fields, Page};
 
 const GRID: &str = ".grid";
 const DISCARD: &str = "input[value=disagree]";

@@ -1,10 +1,10 @@
 //! The limit on how fast one address starts sittings.
 
 use reqwest::header::RETRY_AFTER;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 
 use super::{NO_CHANGES, Pilot, write_study};
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 async fn consent_from(pilot: &Pilot, consent: &Page, address: &str) -> Page {
     let post = pilot.visitor.client.post(consent.action()).form(&consent.fields());

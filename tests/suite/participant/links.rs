@@ -1,9 +1,10 @@
 //! A link that is sent in a message still works with the punctuation that followed it.
 
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Visitor;
+
 use super::Pilot;
-use crate::process::Process;
-use crate::tacit::Tacit;
-use crate::visitor::Visitor;
 
 const ENDINGS: [&str; 11] = ["/", ".", ",", ").", "/).", ">", "\"", "!", "%20", "%C2%A0", "。"];
 

@@ -1,7 +1,8 @@
 //! The code that someone was shown stays theirs, and the lists pay nobody who is held back.
 
+use tacit_harness::tacit::Tacit;
+
 use super::{Pilot, rows};
-use crate::tacit::Tacit;
 
 fn list(tacit: &Tacit, list: &str) -> String {
     tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", list])

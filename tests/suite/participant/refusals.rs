@@ -1,7 +1,8 @@
 //! A page that is refused or left incomplete is kept, and its author is told.
 
+use tacit_harness::visitor::{Fields, Page};
+
 use super::{NO_CHANGES, Pilot, answers};
-use crate::visitor::{Fields, Page};
 
 const CHECKLIST: &str = "[data-none]";
 

@@ -1,7 +1,8 @@
 //! Coming back: by the study's link, by a kept address, to decline after all, or to withdraw.
 
+use tacit_harness::visitor::{Page, Visitor};
+
 use super::{NO_CHANGES, Pilot};
-use crate::visitor::{Page, Visitor};
 
 const NO: &[(&str, &str)] = &[("consent", "no")];
 

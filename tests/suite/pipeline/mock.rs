@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::Value;
+pub use tacit_harness::script::completion;
+use tacit_harness::script::scripted;
+use tacit_harness::tacit::Tacit;
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
-
-pub use super::script::completion;
-use super::script::scripted;
-use crate::tacit::Tacit;
 
 pub const KEY: &str = "sk-suite-0123456789";
 

@@ -4,9 +4,9 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde_json::Value;
 use tacit::stats::{Bootstrap, Difference, Label, Pairs, Ratings, Statistic, consensus};
+use tacit_harness::tacit::Tacit;
 
 use super::plan;
-use crate::tacit::Tacit;
 
 struct Luck(ChaCha8Rng);
 

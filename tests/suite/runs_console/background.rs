@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use tacit_harness::visitor::Page;
 use wiremock::ResponseTemplate;
 
 use super::{Lab, RUN, eventually, figure, serve};
 use crate::pipeline::mock::{KEY, ModelServer};
-use crate::visitor::Page;
 
 /// A request of the second context.
 const STALL: usize = 15;

@@ -1,11 +1,11 @@
 //! Importing a run, and reading its contexts.
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
 
 use super::{Lab, RUN};
 use crate::pipeline::mock::{ModelServer, completion};
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 const MARKUP: &str = "<img src=x>\"'&amp;</text>";
 

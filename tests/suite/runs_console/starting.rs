@@ -1,10 +1,10 @@
 //! The form for a new run.
 
+use tacit_harness::tacit::Tacit;
 use wiremock::ResponseTemplate;
 
 use super::{Lab, MOCK, RUN, figure};
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped a kite.\nZoë dropped <b>two</b>.");
 

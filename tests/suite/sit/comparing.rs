@@ -1,9 +1,9 @@
 //! `tacit compare`.
 
 use serde_json::json;
+use tacit_harness::tacit::Tacit;
 
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 #[tokio::test]
 async fn an_edited_prompt_is_shown_with_what_it_changed() {

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
+use tacit_harness::visitor::Page;
+
 use super::sitter::{entrant, rehearsed, reply, sitter};
-use crate::console::desk::Desk;
 use crate::participant::rows;
 use crate::pipeline::mock::ModelServer;
-use crate::server::Server;
-use crate::tacit::Tacit;
-use crate::visitor::Page;
 
 const HOME: &str = "/study/pilot/models";
 

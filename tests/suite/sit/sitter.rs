@@ -1,11 +1,11 @@
 //! Mock models that fill in any form, each in the way that its name says.
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
 use wiremock::ResponseTemplate;
 
 use crate::participant::write_study;
 use crate::pipeline::mock::ModelServer;
-use crate::tacit::Tacit;
 
 pub async fn sitter() -> ModelServer {
     ModelServer::answering(|_, body| reply(body)).await

@@ -1,12 +1,12 @@
 //! From a corrected graph to a questionnaire and its report.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 use super::STORY;
 use super::keeping::import_voyage;
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 /// The workbench `family`, with one suggestion rejected. Of its four inferences, two restate what was said,
 /// and two say both ways round that Piet is Lena's grandfather.

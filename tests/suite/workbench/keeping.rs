@@ -1,12 +1,12 @@
 //! What a workbench keeps through runs and exports, and who may delete it.
 
 use serde_json::{Value, json};
+use tacit_harness::desk::Desk;
+use tacit_harness::server::Server;
+use tacit_harness::tacit::Tacit;
 
 use super::{STORY, exported, model_server};
 use crate::annotation::STORY as FERRY;
-use crate::console::desk::Desk;
-use crate::server::Server;
-use crate::tacit::Tacit;
 
 pub const SEA_RULES: &str =
     "format = 1\n[relations.sea]\ncaptain = { inverse = \"crewman\", says = \"commands\" }\ncrewman = {}\n";

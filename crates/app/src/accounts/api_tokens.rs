@@ -1,13 +1,14 @@
 //! Tokens with which a script acts as an account. A token is shown once, and only its digest is kept.
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::{digest, secret};
+use tacit_store::Store;
+pub use tacit_store::accounts::api_tokens::ApiToken;
 
 use super::sign_ins::SEEN_PRECISION;
 use super::{Account, Actor};
-use crate::error::{Error, Result};
-use crate::store::Store;
-pub use crate::store::accounts::api_tokens::ApiToken;
-use crate::{digest, names, secret};
 
 /// It lets people, and scanners for leaked secrets, tell what a token is for.
 const PREFIX: &str = "tacit_";

@@ -1,9 +1,9 @@
 //! Emails, names and passwords, checked as they come in.
 
+use tacit_base::error::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
 
 use super::hashing;
-use crate::error::{Error, Result};
 
 const MAX_EMAIL_BYTES: usize = 254;
 const MAX_NAME_CHARS: usize = 100;

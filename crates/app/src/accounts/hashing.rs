@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use argon2::password_hash::phc::{Output, ParamsString, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
+use tacit_base::error::{Error, Result};
 use tokio::sync::Semaphore;
-
-use crate::error::{Error, Result};
 
 /// A hash takes 19 MiB and a core, and participants need the rest of the machine.
 static HASHING: Semaphore = Semaphore::const_new(1);

@@ -1,13 +1,13 @@
 //! Links that work once and expire: to set up the server, to join, and to choose a new password.
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::error::{Error, Result};
+use tacit_base::{digest, secret};
+pub use tacit_store::accounts::links::{Link, Purpose};
+use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
 use super::{Account, Actor, Rank, people, sign_ins};
-use crate::error::{Error, Result};
-pub use crate::store::accounts::links::{Link, Purpose};
-use crate::store::{Db, Store};
-use crate::{digest, secret};
 
 const INVITATION_LIFE: SignedDuration = SignedDuration::from_hours(24 * 7);
 const OTHER_LIFE: SignedDuration = SignedDuration::from_hours(24);
@@ -94,38 +94,6 @@ pub async fn reset(store: &Store, token: &str, password: &Password, now: Timesta
     let key = sign_ins::start(&mut db, &account, now).await?;
     db.commit().await?;
     Ok(key)
-}
-
-impl Purpose {
-    pub fn reset(account: &Account) -> Self {
-        Self::Reset { account: account.id, email: account.email.clone() }
-    }
-
-    pub fn study(&self) -> Option<&str> {
-        match self {
-            Self::Member { study, .. } => Some(study),
-            _ => None,
-        }
-    }
-
-    pub fn describe(&self) -> String {
-        match self {
-            Self::SetUp => "the set-up link".to_owned(),
-            Self::Account { invitee, rank } => {
-                format!("an invitation for {invitee} as {}", rank.as_str())
-            }
-            Self::Member { invitee, role, .. } => format!("an invitation for {invitee} as {}", role.as_str()),
-            Self::Reset { email, .. } => format!("a reset link for {email}"),
-        }
-    }
-
-    pub(super) fn resets(&self, whom: &Account) -> bool {
-        matches!(self, Self::Reset { account, .. } if *account == whom.id)
-    }
-
-    fn is_invitation(&self) -> bool {
-        matches!(self, Self::Account { .. } | Self::Member { .. })
-    }
 }
 
 async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &Purpose, now: Timestamp) -> Result<String> {

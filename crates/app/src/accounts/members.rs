@@ -1,11 +1,11 @@
 //! Who has which role in a study. A study that has an owner always keeps one.
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
 use super::{Account, Actor, Rank, Role};
-use crate::error::{Error, Result};
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
 
 /// The study and the account's role in it, unless it has none.
 pub async fn study(store: &Store, account: &Account, name: &str) -> Result<Option<(Study, Role)>> {

@@ -1,13 +1,13 @@
 //! Making, changing and removing accounts. There is always an administrator.
 
 use jiff::Timestamp;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
 use super::links::Purpose;
 use super::{Account, Actor, Rank, members, sign_ins};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::store::{Db, Store};
 
 /// The first account is an administrator, whatever `rank` says.
 pub async fn add(

@@ -1,13 +1,13 @@
 //! Signing in and out. A sign-in's key lives in the browser, and only its digest here.
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::error::{Error, Result};
+use tacit_base::{digest, secret};
+pub use tacit_store::accounts::sign_ins::SignIn;
+use tacit_store::{Db, Store};
 
-use super::credentials::{self, Email};
-use super::{Account, Actor};
-use crate::error::{Error, Result};
-pub use crate::store::accounts::sign_ins::SignIn;
-use crate::store::{Db, Store};
-use crate::{digest, secret};
+use super::credentials::Email;
+use super::{Account, Actor, credentials};
 
 pub const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 30);
 const LONGEST_IDLE: SignedDuration = SignedDuration::from_hours(24 * 7);

@@ -1,12 +1,12 @@
 //! What depends on the clock or on a race. `tests/suite/console/` tries the rest through the pages.
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::error::Result;
+use tacit_store::Store;
 
 use super::credentials::{Email, Name, NewAccount, Password};
-use super::links::{self, Purpose};
-use super::{Account, Actor, Rank, people, sign_ins};
-use crate::error::Result;
-use crate::store::Store;
+use super::links::Purpose;
+use super::{Account, Actor, Rank, links, people, sign_ins};
 
 const PASSWORD: &str = "four café words here";
 const COMMAND: Actor<'static> = Actor::CommandLine;

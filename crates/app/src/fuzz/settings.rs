@@ -1,17 +1,18 @@
 //! Studies, form templates, plans, rules and runs. What is accepted is also put to use.
 
-use super::{FILE, placed, run, run_text};
-use crate::analysis::Plan;
-use crate::compose::{Source, compose};
-use crate::definition::Definition;
-use crate::form::template::Template;
-use crate::form::{Form, Route, Sheet};
-use crate::pipeline::{read_any_run, read_run};
-use crate::reasoner::{Fact, Premises, Rules, reason};
-use crate::store::runs::AnyRun;
-use crate::study::wording;
+use tacit_forms::compose::{Source, compose};
+use tacit_forms::definition::Definition;
+use tacit_forms::form::template::Template;
+use tacit_forms::form::{Form, Route, Sheet};
+use tacit_forms::plan::Plan;
+use tacit_reasoner::{Fact, Premises, Rules, reason};
+use tacit_store::runs::AnyRun;
+use tacit_test_support::fuzz::{FILE, placed, run, run_text};
 
-pub const TEMPLATE: &str = include_str!("../../forms/iie.toml");
+use crate::pipelines::{read_any_run, read_run};
+use crate::studies::wording;
+
+pub const TEMPLATE: &str = include_str!("../../../../forms/iie.toml");
 pub const STUDY: &str = "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'You may **stop**.'\nruns = ['r']\n";
 const RUN: &str = r#"{"format": 1, "name": "r", "model": "example", "contexts": [
 {"id": "1", "tags": {"set": "a"}, "text": "Ines dropped a cup and swept up.", "triplets": [
@@ -63,7 +64,8 @@ fn a_template_gives_forms_or_says_where_it_is_wrong() {
 
 #[test]
 fn a_plan_is_read_or_says_where_it_is_wrong() {
-    let samples = [include_str!("../../analysis/iie.toml"), include_str!("../../analysis/relations.toml")];
+    let samples =
+        [include_str!("../../../../analysis/iie.toml"), include_str!("../../../../analysis/relations.toml")];
     run_text(200, &samples, |text| placed(Plan::parse(FILE, text)).is_some());
 }
 
@@ -90,7 +92,7 @@ fn rules_that_are_accepted_prove_all_that_they_derive() {
         let Some(rules) = placed(Rules::parse(FILE, text)) else { return false };
         let fact = |(relation, at): (_, u32)| Fact { subject: at % 5, relation, object: (at + 1) % 5 };
         let facts = rules.relations().step_by(3).zip(0..6).map(fact).collect();
-        let premises = Premises { facts, assume_usual: true, ..Premises::default() };
+        let premises = Premises::new(facts).assuming_usual(true);
         let closure = reason(&rules, &premises).unwrap();
         assert!(premises.facts.iter().all(|&fact| closure.contains(fact)));
         assert!(closure.facts().all(|fact| closure.proof(fact).is_some()));

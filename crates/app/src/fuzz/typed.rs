@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::{run_text, settings};
-use crate::form::{Form, Input, Post, Route, Sheet, Submitted};
-use crate::triplet::{Triplet, read_lines};
+use tacit_forms::form::{Form, Input, Post, Route, Sheet, Submitted};
+use tacit_items::triplet::{Triplet, read_lines};
+use tacit_test_support::fuzz::run_text;
+
+use super::settings;
 
 /// The built-in form on triplets, about one text.
 pub fn form() -> &'static Form {

@@ -1,24 +1,25 @@
 //! A request's way to its reply: another's call, the cache, or the model, as often as it takes.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_llm::{
+    CallTally, Finish, Model, ModelError, Offer, Reply, Request, Setback, Usage, estimate_prompt_tokens,
+};
+use tacit_store::Store;
+use tacit_store::write_queue::Scribe;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
 use super::meter::Meter;
 use super::{Halt, MAX_FAILURES_IN_A_ROW, Reuse, Terms, fingerprint};
-use crate::error::{Error, Result};
-use crate::llm::{
-    CallTally, Finish, Model, ModelError, Offer, Reply, Request, Setback, Usage, estimate_prompt_tokens,
-};
-use crate::store::Store;
-use crate::store::scribe::Scribe;
 
 const RETRIES: u32 = 5;
 /// A server that is down, or too slow, seldom mends while we wait.

@@ -1,10 +1,11 @@
 //! Passages as vectors, from a model in this process or a provider's embeddings endpoint.
 
-use crate::asking::{Caller, Halt, Terms};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::llm::{ModelSpec, Offer, Request, vectors};
-use crate::store::Store;
+use tacit_base::error::{Error, Result};
+use tacit_llm::config::Config;
+use tacit_llm::{ModelSpec, Offer, Request, vectors};
+use tacit_store::Store;
+
+use crate::model_calls::{Caller, Halt, Terms};
 
 /// The name for ranking by words alone, with no model.
 pub const LEXICAL: &str = "lexical";

@@ -1,9 +1,8 @@
 //! What some work is likely to use, before any of it is done.
 
 use serde::Serialize;
-
-use crate::llm::{Message, Prices, Usage, estimate_prompt_tokens};
-use crate::words::counted;
+use tacit_base::text::words::counted;
+use tacit_llm::{Message, Prices, Usage, estimate_prompt_tokens};
 
 /// It takes no account of the cache, of replies that must be asked for again, or of a model's thinking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use tacit_base::error::{Error, Result};
+use tacit_llm::{Budget, CallTally, Prices, Usage};
 use tokio::sync::Notify;
-
-use crate::error::{Error, Result};
-use crate::llm::{Budget, CallTally, Prices, Usage};
 
 const SPENT: &str = "allows no further call";
 

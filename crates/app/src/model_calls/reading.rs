@@ -1,7 +1,8 @@
 //! Reading a reply, and asking again when it cannot be read.
 
+use tacit_llm::{Exchange, Finish, Reply, Request};
+
 use super::{Answer, Halt, Query};
-use crate::llm::{Exchange, Finish, Reply, Request};
 
 const ATTEMPTS: u32 = 3;
 /// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.

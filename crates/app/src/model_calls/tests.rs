@@ -1,13 +1,14 @@
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
+use tacit_llm::{Finish, Limits, Model, ModelError, Prices, Role, Setback, Usage};
 use tokio::sync::Barrier;
 
 use super::*;
-use crate::llm::{Finish, Limits, Model, ModelError, Prices, Role, Setback, Usage};
 
 type Script = Box<dyn Fn(usize) -> Result<Finish, ModelError> + Send + Sync>;
 

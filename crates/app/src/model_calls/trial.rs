@@ -3,9 +3,8 @@
 use std::time::Instant;
 
 use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::llm::{Finish, Message, ModelError, Offer, Request, Role, Usage};
+use tacit_base::error::{Error, Result};
+use tacit_llm::{Finish, Message, ModelError, Offer, Request, Role, Usage};
 
 /// A model that thinks may use them all up before it answers, which shows as well that it can be asked.
 const MAX_TOKENS: u32 = 64;

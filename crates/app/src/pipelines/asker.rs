@@ -3,16 +3,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use tacit_base::error::Result;
+use tacit_items::extraction::Context;
+use tacit_llm::config::Config;
+use tacit_llm::{Reply, Request};
+use tacit_store::Store;
+use tacit_store::runs::{Call, RunSummary};
+use tacit_store::write_queue::Scribe;
+
 use super::prompts::{Prompts, Step};
-use crate::asking::{Caller, Query, ask_until_readable};
-pub use crate::asking::{Halt, Reading, Unreadable, unreadable};
-use crate::config::Config;
-use crate::error::Result;
-use crate::extraction::Context;
-use crate::llm::{Reply, Request};
-use crate::store::Store;
-use crate::store::runs::{Call, RunSummary};
-use crate::store::scribe::Scribe;
+use crate::model_calls::{Caller, Query, ask_until_readable};
+pub use crate::model_calls::{Halt, Reading, Unreadable, unreadable};
 
 /// What all the contexts of a run share.
 #[derive(Clone, Copy)]

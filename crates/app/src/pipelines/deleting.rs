@@ -1,14 +1,14 @@
 //! Deleting a run that no study uses.
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::listed;
+use tacit_store::runs::RunSummary;
+use tacit_store::{Db, Store, Traces};
 
 use crate::accounts::Actor;
-use crate::error::{Error, Result};
 use crate::jobs;
-use crate::store::runs::RunSummary;
-use crate::store::{Db, Store, Traces};
-use crate::study::deleting::users_of_run;
-use crate::words::listed;
+use crate::studies::deleting::users_of_run;
 
 /// The run, unless [`delete`] would refuse it.
 pub async fn deletable(store: &Store, name: &str) -> Result<RunSummary> {

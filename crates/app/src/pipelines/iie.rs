@@ -11,14 +11,14 @@ mod validation;
 use std::path::Path;
 
 use futures_util::future::{try_join, try_join3};
+use tacit_base::error::Result;
+use tacit_items::extraction::{Context, Entity, EntityKind, Extraction, Statement, StatementId, Status};
+use tacit_items::triplet::{Triplet, folded, same_words};
+use tacit_llm::estimate_tokens;
 
 use super::asker::{Asker, Halt, Question, Reading, Unreadable};
 use super::prompts::{Prompts, Step};
-use crate::asking::Estimate;
-use crate::error::Result;
-use crate::extraction::{Context, Entity, EntityKind, Extraction, Statement, StatementId, Status};
-use crate::llm::estimate_tokens;
-use crate::triplet::{Triplet, folded, same_words};
+use crate::model_calls::Estimate;
 
 const ENTITIES: Step = Step { name: "entities", variables: &[] };
 const EXPLICIT: Step = Step { name: "explicit", variables: &["entities"] };

@@ -1,15 +1,18 @@
 //! What a run is to do, what that is likely to use, and storing it under a name.
 
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_items::extraction::{Context, FORMAT, check_contexts};
+use tacit_items::graph;
+use tacit_items::graph::{Method, Settings, check_documents};
+use tacit_llm::ModelSpec;
+use tacit_store::runs::{NewRun, Recipe, RunSummary};
+use tacit_store::{Db, Store};
+
 use super::prompts::Prompts;
 use super::{iie, relations};
-use crate::asking::Estimate;
-use crate::error::{Error, Result};
-use crate::extraction::{Context, FORMAT, check_contexts};
-use crate::graph::{self, Method, Settings, check_documents};
-use crate::llm::ModelSpec;
-use crate::store::runs::{NewRun, Recipe, RunSummary};
-use crate::store::{Db, Store};
-use crate::{digest, names};
+use crate::model_calls::Estimate;
 
 /// What a run is to do.
 pub struct Plan {

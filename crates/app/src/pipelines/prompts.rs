@@ -5,13 +5,15 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::Deserialize;
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_base::text::toml_file::TomlFile;
+use tacit_llm::{Message, Role, Usage, estimate_prompt_tokens, estimate_tokens};
 use tera::Tera;
 
-use crate::asking::Estimate;
-use crate::error::{Error, Result};
-use crate::llm::{Message, Role, Usage, estimate_prompt_tokens, estimate_tokens};
-use crate::toml_file::TomlFile;
-use crate::{assets, tabular};
+use crate::assets;
+use crate::model_calls::Estimate;
 
 const FORMAT: u32 = 1;
 const MAX_MEBIBYTES: usize = 1;
@@ -210,8 +212,8 @@ fn read_folder(folder: &Path, steps: &[Step]) -> Result<BTreeMap<String, String>
         if !steps.iter().any(|step| step.name == stem) {
             return Err(refuse(&format!("is the prompt of no step. The prompts are {names}.")));
         }
-        let bytes = tabular::read_file_within(&path, MAX_MEBIBYTES)?;
-        let text = tabular::decode(&path.to_string_lossy(), &bytes)?.value;
+        let bytes = in_file::read_file_within(&path, MAX_MEBIBYTES)?;
+        let text = encoding::decode(&path.to_string_lossy(), &bytes)?.value;
         if sources.insert(stem.to_owned(), text.to_string()).is_some() {
             return Err(refuse("is the second file for its step. Remove one."));
         }

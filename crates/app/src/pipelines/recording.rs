@@ -4,20 +4,20 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::{encoding, names};
+use tacit_items::extraction::{Context, Extraction};
+use tacit_items::graph::Graph;
+use tacit_llm::config::Config;
+use tacit_store::runs::{AnyRun, Call, Kind, NewRun, Outcome, Recipe, RunSummary};
+use tacit_store::write_queue::Scribe;
+use tacit_store::{Db, Store};
 
 use super::asker::Session;
 use super::plans::Task;
 use super::runs::{Options, carry_out};
-use crate::asking::Caller;
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction};
-use crate::graph::Graph;
-use crate::store::runs::{AnyRun, Call, Kind, NewRun, Outcome, Recipe, RunSummary};
-use crate::store::scribe::Scribe;
-use crate::store::{Db, Store};
-use crate::tabular;
-use crate::{digest, names};
+use crate::model_calls::Caller;
 
 const FORMAT: u32 = 1;
 const REMEDY: &str = "`tacit run record NAME` writes a recording.";
@@ -72,7 +72,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
     struct Versioned {
         format: u32,
     }
-    let text = tabular::decode(file_name, bytes)?.value;
+    let text = encoding::decode(file_name, bytes)?.value;
     let refuse = |error| Error::Invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
     match serde_json::from_str(&text).map_err(refuse)? {
         Versioned { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
@@ -115,7 +115,7 @@ pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
 async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>> {
     let Recording { name, model, recipe, contexts, calls, skipped, results, .. } = recording;
     names::check("run", &name).map_err(Error::Invalid)?;
-    let model = model.parse::<crate::llm::ModelSpec>()?.to_string();
+    let model = model.parse::<tacit_llm::ModelSpec>()?.to_string();
     let (task, prompts) = Task::of(&name, recipe)?;
     task.check(&contexts)?;
     let new = NewRun { name, model, example: false, recipe: task.recipe(&prompts), contexts };

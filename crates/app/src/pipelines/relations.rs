@@ -1,6 +1,6 @@
 //! Who is in a document, and how they are related. `docs/relations.md` describes the steps.
 //!
-//! A [`Person`](crate::reasoner::Person) is here an index into the document's cast.
+//! A [`Person`](tacit_reasoner::Person) is here an index into the document's cast.
 
 mod cast;
 mod claims;
@@ -23,24 +23,25 @@ mod vocabulary;
 use std::path::Path;
 use std::sync::Arc;
 
+use cast::Cast;
+use completion::Held;
 pub use counts::Counts;
+use library::Library;
 pub use planning::{Choices, MAX_QUESTIONS, SAMPLES, expected_calls, give_genre, named_after, settings_for};
 pub(super) use planning::{check, estimate};
 pub use settling::{Disagreement, put_to_model};
+use tacit_base::error::{Error, Result};
+use tacit_items::graph::{Graph, Method, Settings};
+use tacit_llm::config::Config;
+use tacit_reasoner::Rules;
+use tacit_store::Store;
+use vocabulary::Vocabulary;
 
 use super::asker::{Asker, Halt};
 use super::prompts::{Prompts, Step};
 use super::runs::Pipeline;
-use crate::config::Config;
-use crate::embedding::{self, Embedder};
-use crate::error::{Error, Result};
-use crate::graph::{Graph, Method, Settings};
-use crate::reasoner::Rules;
-use crate::store::Store;
-use cast::Cast;
-use completion::Held;
-use library::Library;
-use vocabulary::Vocabulary;
+use crate::model_calls::embedding;
+use crate::model_calls::embedding::Embedder;
 
 const CHARACTERS: Step = Step { name: "characters", variables: &["text"] };
 const RELATIONS: Step = Step { name: "relations", variables: &["text", "characters", "relations"] };

@@ -6,13 +6,13 @@ mod tests;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use crate::error::{Error, Result};
-use crate::extraction::{FORMAT, Run};
-use crate::graph::{self, GraphRun};
-use crate::json_text;
-use crate::store::Store;
-use crate::store::runs::{AnyRun, NewRun, Outcome, Recipe};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::json_text;
+use tacit_items::extraction::{FORMAT, Run};
+use tacit_items::graph;
+use tacit_items::graph::GraphRun;
+use tacit_store::Store;
+use tacit_store::runs::{AnyRun, NewRun, Outcome, Recipe};
 
 pub const MAX_RUN_MEBIBYTES: usize = 200;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
@@ -58,7 +58,7 @@ pub fn read_any_run(file_name: &str, bytes: &[u8]) -> Result<AnyRun> {
     if bytes.len() > MAX_RUN_MEBIBYTES << 20 {
         return Err(refusal(format!("a run file holds at most {MAX_RUN_MEBIBYTES} MiB. Split the run.")));
     }
-    parse(&crate::tabular::decode(file_name, bytes)?.value).map_err(refusal)
+    parse(&tacit_base::text::encoding::decode(file_name, bytes)?.value).map_err(refusal)
 }
 
 /// As [`read_any_run`], where only triplets will do.

@@ -3,20 +3,21 @@
 #[cfg(test)]
 mod tests;
 
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::{Context, Extraction};
+use tacit_llm::Offer;
+use tacit_llm::config::Config;
+use tacit_store::Store;
+use tacit_store::ledgers::{Ledger, RunTerms};
+use tacit_store::runs::{Outcome, RunSummary};
+use tacit_store::write_queue::Scribe;
+
 use super::asker::{Asker, Halt, Session};
 use super::iie;
 use super::plans::Task;
 use super::prompts::Prompts;
 use super::relations::Relations;
-use crate::asking::{Caller, Reuse, Terms};
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction};
-use crate::llm::Offer;
-use crate::store::Store;
-use crate::store::ledgers::{Ledger, RunTerms};
-use crate::store::runs::{Outcome, RunSummary};
-use crate::store::scribe::Scribe;
+use crate::model_calls::{Caller, Reuse, Terms};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {

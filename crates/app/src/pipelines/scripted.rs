@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use tacit_base::error::Result;
+use tacit_items::extraction::{Context, Run};
+use tacit_llm::config::Config;
+use tacit_llm::{Model, ModelError, Offer, Reply, Request};
+use tacit_store::Store;
+use tacit_store::runs::RunSummary;
 
 use super::{Name, Options, Plan, Task, create, execute, iie, iie_prompts};
-use crate::config::Config;
-use crate::error::Result;
-use crate::extraction::{Context, Run};
-use crate::llm::{Model, ModelError, Offer, Reply, Request};
-use crate::store::Store;
-use crate::store::runs::RunSummary;
 
 type Answer = Arc<dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync>;
 

@@ -10,19 +10,18 @@ use std::fs::File;
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Serialize;
-
 pub use progress::Progress;
+use serde::Serialize;
+use tacit_base::disk::out_file;
+use tacit_base::disk::partial_file::PartialFile;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::stop::Stop;
+use tacit_base::text::words::listed;
+use tacit_store::transfer::{Source, Table, Target};
+use tacit_store::{Location, transfer};
 
 use self::file::{Header, Piece, Reader, TableEnd, Writer};
 use self::fingerprint::Fingerprint;
-use crate::error::{Error, Result};
-use crate::out_file;
-use crate::partial_file::PartialFile;
-use crate::stop::Stop;
-use crate::store::Location;
-use crate::store::transfer::{self, Source, Table, Target};
-use crate::words::listed;
 
 /// Left in a data folder whose database was moved.
 const MOVED_NOTE: &str = "moved-to-postgresql.txt";

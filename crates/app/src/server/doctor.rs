@@ -2,16 +2,16 @@
 
 mod address;
 
-use serde::Serialize;
-
 pub use address::public_url;
+use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, listed};
+use tacit_llm::config::{Config, Offer};
+use tacit_store::disk::{DISK_IS_FULL, Writing, is_for_lack_of_room};
+use tacit_store::{Location, Store, health};
 
-use crate::config::{Config, Offer};
-use crate::error::Result;
-use crate::store::disk::{DISK_IS_FULL, Writing, is_for_lack_of_room};
-use crate::store::{Location, Store, health};
-use crate::words::{counted, listed};
-use crate::{asking, backup};
+use crate::model_calls;
+use crate::server::backup;
 
 #[derive(Debug, Serialize)]
 pub struct Finding {
@@ -114,7 +114,7 @@ async fn model(offer: &Offer, call: bool) -> Finding {
     match call {
         false if offer.is_embedded() => Verdict::Ok.on(&name, "downloaded."),
         false => Verdict::Ok.on(&name, "nothing is missing from its settings. It was not called."),
-        true => match asking::try_out(offer).await {
+        true => match model_calls::try_out(offer).await {
             Ok(trial) => Verdict::Ok.on(&name, format!("answered in {:.1} s.", trial.seconds)),
             Err(error) => Verdict::Problem.on(&name, error),
         },

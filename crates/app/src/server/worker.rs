@@ -9,18 +9,20 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
+use tacit_base::process::stop::Stop;
+use tacit_llm::ModelSpec;
+use tacit_llm::config::{Config, Offer};
+use tacit_store::Store;
+use tacit_store::jobs::{Claim, Holder, Job, LEASE, State, Task};
 use tokio::sync::watch;
 use tokio::task::{Id, JoinSet};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use crate::config::{Config, Offer};
-use crate::error::{Error, Result};
-use crate::llm::ModelSpec;
-use crate::pipeline::{self, Options};
-use crate::stop::Stop;
-use crate::store::Store;
-use crate::store::jobs::{Claim, Holder, Job, LEASE, State, Task};
-use crate::{background, coding, sit};
+use crate::pipelines;
+use crate::pipelines::Options;
+use crate::studies::{coding, model_sittings};
 
 /// Between looks for work, and between heartbeats.
 const TICK: Duration = Duration::from_secs(1);
@@ -112,7 +114,7 @@ impl Held {
         let progress = match &job.task {
             Task::Run { name, .. } => store.read().await?.run(name).await?.calls,
             Task::SuggestCodes { study } => coding::background::progress(store, study).await?,
-            Task::Sit { study, cohort } => sit::background::progress(store, study, cohort).await?,
+            Task::Sit { study, cohort } => model_sittings::background::progress(store, study, cohort).await?,
         };
         let mut db = store.write().await?;
         let since = Instant::now();
@@ -173,10 +175,10 @@ impl Held {
         match &self.job.task {
             Task::Run { name, skip_failed } => {
                 let options = Options { skip_failed: *skip_failed };
-                pipeline::execute(&self.store, &self.config, name, &self.offer, options).await
+                pipelines::execute(&self.store, &self.config, name, &self.offer, options).await
             }
             Task::Sit { study, cohort } => {
-                sit::background::perform(&self.store, study, cohort, &self.offer).await
+                model_sittings::background::perform(&self.store, study, cohort, &self.offer).await
             }
             Task::SuggestCodes { study } => {
                 coding::background::perform(&self.store, study, &self.offer).await

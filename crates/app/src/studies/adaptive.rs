@@ -6,20 +6,21 @@
 pub mod progress;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_forms::adaptive;
+use tacit_forms::adaptive::{Ballot, ItemTally, Judge, Length, SPARE_TURNS};
+use tacit_forms::definition::Adaptive;
+use tacit_forms::lineage::Lineage;
+use tacit_forms::observations::Standing;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::{PublishedForm, originals};
+use tacit_store::tallies::Due;
+use tacit_store::{Db, Store};
 
-use super::drafting;
-use super::entry::{self, Refusal};
+use super::entry::Refusal;
 use super::history::History;
-use crate::adaptive::{self, Ballot, ItemTally, Judge, Length, SPARE_TURNS};
-use crate::definition::Adaptive;
-use crate::error::{Error, Result};
-use crate::lineage::Lineage;
-use crate::observations::Standing;
-use crate::seeded::Seeded;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::{PublishedForm, originals};
-use crate::store::tallies::Due;
-use crate::store::{Db, Store};
+use super::{drafting, entry};
 
 /// Of the stored tally.
 const FORMAT: u32 = 1;

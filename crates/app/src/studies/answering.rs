@@ -1,27 +1,15 @@
 //! What a participant does from their own link. Every change is committed before it is acknowledged.
 
-use std::ops::Range;
-
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::Entry;
+use tacit_forms::form::{CorrectedChecks, Post, Route, Sheet, Submitted};
+use tacit_forms::sitting::Sitting;
+use tacit_store::Store;
+use tacit_store::forms::PublishedForm;
+pub use tacit_store::sittings::{Desk, Stage};
 
 use super::{adaptive, recruitment};
-use crate::definition::{Entry, State};
-use crate::error::{Error, Result};
-use crate::form::{CorrectedChecks, Post, Problem, Route, Sheet, Submitted};
-use crate::sitting::Sitting;
-use crate::store::Store;
-use crate::store::forms::PublishedForm;
-pub use crate::store::sittings::Desk;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// At this page.
-    Answering(usize),
-    Finished,
-    Withdrawn,
-    /// The study closed before they finished, or they left off in another tool.
-    TooLate,
-}
 
 pub async fn open(store: &Store, token: &str) -> Result<Desk> {
     store.read().await?.desk(token).await?.ok_or_else(unknown)
@@ -132,29 +120,4 @@ fn follow_sheet(
 
 fn unknown() -> Error {
     Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned())
-}
-
-impl Desk {
-    pub fn route(&self) -> Route<'_> {
-        Route::new(&self.form.form, &self.sheet, &self.sitting.extras)
-    }
-
-    /// What the screen's draft would be refused for.
-    pub fn problems(&self, screen: &Range<usize>) -> Vec<Problem> {
-        self.sheet.problems(&self.form.form, &self.sitting.extras, screen)
-    }
-
-    pub fn stage(&self) -> Stage {
-        if self.sitting.withdrawn_at.is_some() {
-            return Stage::Withdrawn;
-        }
-        if self.sheet.imported_from().is_some() && self.sitting.finished_at.is_none() {
-            return Stage::TooLate;
-        }
-        match self.route().frontier().filter(|_| self.sitting.finished_at.is_none()) {
-            None => Stage::Finished,
-            Some(_) if self.cohort.study_state == State::Closed => Stage::TooLate,
-            Some(page) => Stage::Answering(page),
-        }
-    }
 }

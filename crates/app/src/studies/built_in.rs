@@ -4,10 +4,11 @@
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::definition::{Definition, Draft, RuleChoice, Shelf, SourceKind, TableChoice};
 
-use crate::definition::{Definition, Draft, RuleChoice, Shelf, SourceKind, TableChoice};
-use crate::error::{Error, Result};
-use crate::{assets, names};
+use crate::assets;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -127,14 +128,15 @@ impl BuiltIn {
         context.insert("form", self);
         context.insert("template", &toml::Value::from(template).to_string());
         context.insert("per_form", &per_form);
-        tera::Tera::one_off(&assets::TEMPLATES.text("study.toml")?, &context, false).map_err(Error::internal)
+        tera::Tera::one_off(include_str!("../../../../templates/study.toml"), &context, false)
+            .map_err(Error::internal)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::study::drafting;
+    use crate::studies::drafting;
 
     #[test]
     fn every_built_in_form_starts_a_study_whose_plan_knows_what_it_asks() {

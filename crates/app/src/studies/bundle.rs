@@ -11,19 +11,22 @@ mod tests;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::definition::SourceKind;
+use tacit_forms::model_cohort::ModelCohort;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Plan;
+use tacit_report::{analysis, render};
+use tacit_store::Store;
+use tacit_store::runs::AnyRun;
 
 use self::archive::Archive;
 pub use self::packing::{Options, Packed, pack};
-use crate::analysis::{self, Plan};
-use crate::definition::SourceKind;
-use crate::error::{Error, Result};
-use crate::model_cohort::ModelCohort;
-use crate::observations::Observations;
-use crate::pipeline::{self, recording};
-use crate::store::Store;
-use crate::store::runs::AnyRun;
-use crate::study::logic_changes;
-use crate::{digest, names, report};
+use crate::pipelines;
+use crate::pipelines::recording;
+use crate::studies::logic_changes;
 
 const OBSERVATIONS: &str = "observations.json";
 const PLAN: &str = "study/analysis.toml";
@@ -66,7 +69,7 @@ impl Bundle {
         let mut runs = Vec::new();
         for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
             let path = run_path(&source.name, "run");
-            runs.push(pipeline::read_any_run(&format!("{file_name}: {path}"), archive.file(&path)?)?);
+            runs.push(pipelines::read_any_run(&format!("{file_name}: {path}"), archive.file(&path)?)?);
             match (source.kind, runs.last()) {
                 (SourceKind::Iie, Some(AnyRun::Iie(run))) => observations.runs.push(run.clone()),
                 (_, Some(AnyRun::Relations(run))) => logic_changes::tag(&mut observations.items, run)?,
@@ -90,7 +93,7 @@ impl Bundle {
     /// The report's files, computed afresh from the answers.
     pub fn report(&self) -> Result<Vec<(String, Vec<u8>)>> {
         let plan = Plan::parse(PLAN, &String::from_utf8_lossy(self.archive.file(PLAN)?))?;
-        report::files(&analysis::analyse(&self.observations, &plan))
+        render::files(&analysis::analyse(&self.observations, &plan))
     }
 
     /// The names of the report's files that are missing from `files`, new in them, or not the very same.
@@ -133,7 +136,7 @@ impl Bundle {
     async fn replay_run(&self, store: &Store, run: &AnyRun) -> Result<Outcome> {
         let path = run_path(run.name(), "recording");
         let Ok(bytes) = self.archive.file(&path) else {
-            return pipeline::import(store, run.clone()).await.map(|()| Outcome::Unrecorded);
+            return pipelines::import(store, run.clone()).await.map(|()| Outcome::Unrecorded);
         };
         let recording = recording::read(&path, bytes)?;
         let calls = recording.calls.len();

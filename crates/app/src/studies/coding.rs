@@ -6,13 +6,13 @@ pub mod spreadsheet;
 pub mod suggesting;
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_forms::codes::{Coder, Codes, Coverage, Editor, Passage, Question, Task};
+use tacit_forms::observations::{CohortKind, Observations};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
-use crate::codes::{Coder, Codes, Coverage, Editor, Passage, Question, Task};
-use crate::error::{Error, Result};
-use crate::observations::{CohortKind, Observations};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::{drafting, observing, sources};
+use crate::studies::{drafting, observing, sources};
 
 /// All that there is to code in a study.
 pub struct Material {

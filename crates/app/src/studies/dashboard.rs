@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_forms::definition::Cohort;
+use tacit_forms::observations::Standing;
+use tacit_stats::median;
+use tacit_store::Store;
+use tacit_store::census::Alike;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
 
 use super::adaptive::progress as settling;
 pub use super::adaptive::progress::Settling;
-use super::sheets::{self, Forms};
-use crate::definition::Cohort;
-use crate::error::Result;
-use crate::observations::Standing;
-use crate::stats::median;
-use crate::store::Store;
-use crate::store::census::Alike;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::PublishedForm;
-use crate::store::studies::Study;
+use super::sheets;
+use super::sheets::Forms;
 
 /// A check is doubtful when this share, and this many, of the people who passed all their others fail it.
 const DOUBTFUL_SHARE: f64 = 0.2;

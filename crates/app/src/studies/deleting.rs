@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::definition::{Draft, State};
+use tacit_forms::observations::CohortKind;
+use tacit_store::jobs::{Holder, Job, Task};
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store, Traces};
 
 use super::erasing;
 use crate::accounts::Actor;
-use crate::definition::{Draft, State};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::jobs::{Holder, Job, Task};
-use crate::store::studies::Study;
-use crate::store::{Db, Store, Traces};
-use crate::words::{counted, listed};
 
 /// What would be lost with a study.
 #[derive(Debug, Serialize)]

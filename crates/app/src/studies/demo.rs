@@ -1,19 +1,22 @@
 //! The example studies of `tacit demo`.
 
 use jiff::Timestamp;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::first_few;
+use tacit_files::tabular;
+use tacit_forms::compose;
+use tacit_forms::definition::{Cohort, SourceKind};
+use tacit_forms::observations::CohortKind;
+use tacit_llm::ModelSpec;
+use tacit_store::Store;
+use tacit_store::runs::RunSummary;
+use tacit_store::studies::Study;
 
-use super::simulation::{self, Crowd};
-use super::{drafting, publishing, sources};
-use crate::definition::{Cohort, SourceKind};
-use crate::error::{Error, Result};
-use crate::llm::ModelSpec;
-use crate::observations::CohortKind;
-use crate::pipeline::{self, Name, Plan};
-use crate::store::Store;
-use crate::store::runs::RunSummary;
-use crate::store::studies::Study;
-use crate::words::first_few;
-use crate::{assets, compose, digest, tabular};
+use super::simulation::Crowd;
+use super::{drafting, publishing, simulation, sources};
+use crate::pipelines::{Name, Plan};
+use crate::{assets, pipelines};
 
 pub const NAME: &str = "demo";
 pub const STORY_NAME: &str = "demo-story";
@@ -61,18 +64,18 @@ fn is_demo(study: &Study, runs: &[RunSummary]) -> bool {
 pub async fn of_examples(store: &Store, now: Timestamp) -> Result<Demo> {
     let mut runs = Vec::new();
     for (file, text) in assets::EXAMPLES.texts("example-")? {
-        let run = pipeline::read_run(&file, text.as_bytes())?;
+        let run = pipelines::read_run(&file, text.as_bytes())?;
         runs.push(run.name.clone());
-        pipeline::import(store, run).await?;
+        pipelines::import(store, run).await?;
     }
     set_up(store, NAME, &runs, now).await
 }
 
 /// Likewise, the questionnaire on the relations of the example story.
 pub async fn of_story(store: &Store, now: Timestamp) -> Result<Demo> {
-    let run = pipeline::read_any_run(STORY, assets::EXAMPLES.text(STORY)?.as_bytes())?;
+    let run = pipelines::read_any_run(STORY, assets::EXAMPLES.text(STORY)?.as_bytes())?;
     let runs = [run.name().to_owned()];
-    pipeline::import(store, run).await?;
+    pipelines::import(store, run).await?;
     set_up(store, STORY_NAME, &runs, now).await
 }
 
@@ -83,10 +86,10 @@ pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
     if matches!(model, ModelSpec::Local(_)) {
         contexts.truncate(SENTENCES_FOR_LOCAL);
     }
-    pipeline::create(
+    pipelines::create(
         store,
-        Plan { name: Name::After(NAME.to_owned()), model, prompts: pipeline::iie_prompts(None)?, contexts },
-        pipeline::Task::Iie,
+        Plan { name: Name::After(NAME.to_owned()), model, prompts: pipelines::iie_prompts(None)?, contexts },
+        pipelines::Task::Iie,
     )
     .await
 }

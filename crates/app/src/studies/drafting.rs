@@ -4,17 +4,21 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use tacit_base::disk::in_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::{encoding, toml_file};
+use tacit_files::tabular;
+use tacit_forms::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, Origin, Revision, SourceKind};
+use tacit_forms::form::template::Template;
+use tacit_forms::observations::CohortKind;
+use tacit_forms::plan::Plan;
+use tacit_report::render;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
-use super::built_in::{self, BuiltIn};
-use super::{sources, tables};
-use crate::analysis::Plan;
-use crate::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, Origin, Revision, SourceKind};
-use crate::error::{Error, Result};
-use crate::form::template::Template;
-use crate::observations::CohortKind;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
-use crate::{report, secret, tabular, toml_file};
+use super::built_in::BuiltIn;
+use super::{built_in, sources, tables};
 
 /// A new study of `runs`, with the built-in form called `form`, or else the usual one for them.
 pub async fn starter(store: &Store, name: &str, runs: &[String], form: Option<&str>) -> Result<Draft> {
@@ -91,7 +95,7 @@ async fn read_table(
     match stored.filter(has_it) {
         Some(stored) if !file.exists() => Ok(stored.table.clone()),
         _ => {
-            let (name, bytes) = (&choice.file, &tabular::read_file(&file)?);
+            let (name, bytes) = (&choice.file, &in_file::read_file(&file)?);
             let dialect = tabular::Dialect { no_header: choice.no_header, no_quotes: choice.no_quotes };
             let read =
                 tables::upload(store, tabular::File { name, bytes }, dialect, Timestamp::now()).await?;
@@ -126,8 +130,8 @@ pub async fn usual_plan(store: &Store, definition: &Definition) -> Result<String
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = tabular::read_file_within(path, toml_file::MAX_MEBIBYTES)?;
-    Ok(tabular::decode(&path.display().to_string(), &bytes)?.value.into_owned())
+    let bytes = in_file::read_file_within(path, toml_file::MAX_MEBIBYTES)?;
+    Ok(encoding::decode(&path.display().to_string(), &bytes)?.value.into_owned())
 }
 
 pub fn template(draft: &Draft) -> Result<Template> {
@@ -160,7 +164,7 @@ pub fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<Plan> {
 
 fn checked_plan(file_name: &str, text: &str) -> Result<Plan> {
     let plan = Plan::parse(file_name, text)?;
-    report::check(&plan)?;
+    render::check(&plan)?;
     Ok(plan)
 }
 

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::{digest, secret};
+use tacit_forms::definition::{Entry, State};
+use tacit_forms::form;
+use tacit_forms::observations::CohortKind;
+use tacit_forms::sitting::{Review, Sitting};
+use tacit_store::cohorts::{Places, StoredCohort};
+use tacit_store::forms::{FormEntry, PublishedForm};
+use tacit_store::recruits::Recruit;
+use tacit_store::{Db, Store};
 
 use super::{adaptive, recruitment};
-use crate::definition::{Entry, State};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::sitting::{Review, Sitting};
-use crate::store::cohorts::{Places, StoredCohort};
-use crate::store::forms::{FormEntry, PublishedForm};
-use crate::store::recruits::Recruit;
-use crate::store::{Db, Store};
-use crate::{digest, form, secret};
 
 /// What a cohort's link or a personal invitation leads to.
 pub struct Door {

@@ -5,17 +5,17 @@ mod reasons;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::definition::State;
+use tacit_forms::observations::CohortKind;
+use tacit_store::deleting::Sittings;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store, Traces};
 
 use self::reasons::Ids;
 use super::{adaptive, finding, screening};
 use crate::accounts::Actor;
-use crate::definition::State;
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::deleting::Sittings;
-use crate::store::studies::Study;
-use crate::store::{Db, Store, Traces};
-use crate::words::{counted, listed};
 
 /// What a study holds of one person.
 #[derive(Debug, Serialize)]

@@ -8,20 +8,19 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use jiff::Timestamp;
-
 pub use release::release;
 pub use rule_base::rule_base;
+use tacit_base::error::Result;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_forms::form::{Answer, Reading, Subject};
+use tacit_forms::lineage::{Fate, Lineage, Meaning, TracedItem};
+use tacit_forms::observations::Standing;
+use tacit_items::item_table::SHOWN_FIRST;
+use tacit_store::Store;
 
 use self::respondent::{Respondent, Respondents};
 use super::history::History;
 use super::sheets::Forms;
-use crate::error::Result;
-use crate::form::{Answer, Reading, Subject};
-use crate::item_table::SHOWN_FIRST;
-use crate::lineage::{Fate, Lineage, Meaning, TracedItem};
-use crate::observations::Standing;
-use crate::store::Store;
-use crate::tabular::write::{Cell, Format, Writer};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -1,8 +1,8 @@
 //! Finding a participant by their pseudonym, their recruitment id or their completion code.
 
-use crate::error::{Error, Result};
-use crate::store::Db;
-use crate::words::listed;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::listed;
+use tacit_store::Db;
 
 /// The pseudonym of the one sitting that goes by `name`. Only for those who may see recruitment ids.
 pub async fn pseudonym(db: &mut Db, study: i64, name: &str) -> Result<String> {

@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::model_cohorts;
-use super::sheets::{self, Forms};
-use crate::compose::Composition;
-use crate::definition::{Definition, Draft};
-use crate::error::{Error, Result};
-use crate::form::{Reading, Route};
-use crate::lineage::{AnswerCounts, Decisions, Lineage, Version};
-use crate::observations::Standing;
-use crate::store::forms::PublishedForm;
-use crate::store::studies::{Publication, Study};
-use crate::store::{Db, Store};
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose::Composition;
+use tacit_forms::definition::{Definition, Draft};
+use tacit_forms::form::{Reading, Route};
+use tacit_forms::lineage::{AnswerCounts, Decisions, Lineage, Version};
+use tacit_forms::observations::Standing;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::{Publication, Study};
+use tacit_store::{Db, Store};
+
+use super::sheets::Forms;
+use super::{model_cohorts, sheets};
 
 #[derive(Default)]
 pub struct History {

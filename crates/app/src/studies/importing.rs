@@ -22,6 +22,9 @@ mod values;
 mod words;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_files::survey::{Response, State, Survey};
+use tacit_store::Store;
 
 pub use self::corrections::Corrections;
 use self::entries::{Entry, Reader};
@@ -31,9 +34,6 @@ pub use self::report::{ColumnReport, Report, RowCounts};
 use self::saving::Batch;
 use self::targets::Targets;
 use self::values::Glossary;
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::survey::{Response, State, Survey};
 
 pub struct Request<'a> {
     pub study: &'a str,

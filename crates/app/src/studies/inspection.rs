@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_forms::form::{Extra, Input};
+use tacit_forms::observations::{CohortKind, Standing};
+use tacit_store::Store;
+use tacit_store::census::{Among, Search};
+use tacit_store::cohorts::StoredCohort;
 
-use super::sheets::{self, Answered};
-use crate::error::Result;
-use crate::form::{Extra, Input};
-use crate::observations::{CohortKind, Standing};
-use crate::store::Store;
-use crate::store::census::{Among, Search};
-use crate::store::cohorts::StoredCohort;
+use super::sheets;
+use super::sheets::Answered;
 
 /// Finishing in less than this share of the form's estimate is flagged.
 const FAST_SHARE: f64 = 0.3;
@@ -67,7 +68,7 @@ pub struct SittingDetail {
     #[serde(skip)]
     pub token: Option<String>,
     #[serde(skip)]
-    pub review: crate::sitting::Review,
+    pub review: tacit_forms::sitting::Review,
     pub answers: Vec<GivenAnswer>,
 }
 

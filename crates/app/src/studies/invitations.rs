@@ -1,14 +1,16 @@
 //! Personal links, one for each person on a list.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_files::tabular;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_forms::definition::Entry;
+use tacit_store::Store;
+use tacit_store::recruits::Invitation;
 
-use super::recruitment::{self, MAX_ID_CHARS};
-use crate::definition::Entry;
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::recruits::Invitation;
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::{secret, tabular};
+use super::recruitment;
+use super::recruitment::MAX_ID_CHARS;
 
 const MAX_PEOPLE: usize = 50_000;
 pub const COLUMNS: [&str; 8] =

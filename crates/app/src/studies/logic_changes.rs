@@ -4,14 +4,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::analysis::{CHANGE_TAG, NO_CHANGE};
-use crate::compose::context_id;
-use crate::curation::{Link, Vocabulary};
-use crate::error::Result;
-use crate::graph::{Edge, Graph, GraphRun, Origin};
-use crate::observations::Item;
-use crate::pipeline::relations::rules_of;
-use crate::reasoner::{Person, Rules};
+use tacit_base::error::Result;
+use tacit_forms::compose::context_id;
+use tacit_forms::observations::Item;
+use tacit_items::curation::{Link, Vocabulary};
+use tacit_items::graph::{Edge, Graph, GraphRun, Origin};
+use tacit_reasoner::{Person, Rules};
+use tacit_report::analysis::{CHANGE_TAG, NO_CHANGE};
+
+use crate::pipelines::relations::rules_of;
 
 /// Gives each item that is an inferred or rejected relation of `run` its [`CHANGE_TAG`].
 pub fn tag(items: &mut [Item], run: &GraphRun) -> Result<()> {

@@ -6,16 +6,16 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::definition::Cohort;
+use tacit_forms::form::{CorrectedChecks, Route, Sheet};
+use tacit_forms::lineage::Lineage;
+use tacit_forms::observations::CohortKind;
+use tacit_forms::sitting::Sitting;
+use tacit_store::Db;
 
 use super::history::History;
-use crate::definition::Cohort;
-use crate::error::Result;
-use crate::form::{CorrectedChecks, Route, Sheet};
-use crate::lineage::Lineage;
-use crate::observations::CohortKind;
-use crate::sitting::Sitting;
-use crate::store::Db;
-use crate::words::{counted, listed};
 
 /// How many people's standing changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

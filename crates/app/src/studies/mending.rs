@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::{first_few, listed};
+use tacit_forms::compose::Composition;
+use tacit_forms::definition::Draft;
+use tacit_forms::lineage::{Change, Decided, Decision, Decisions, Lineage, Recoding};
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
-use super::history::{self, History};
-use super::marking::{self, Remarked};
-use crate::compose::Composition;
-use crate::definition::Draft;
-use crate::error::{Error, Result};
-use crate::lineage::{Change, Decided, Decision, Decisions, Lineage, Recoding};
-use crate::names;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
-use crate::words::{first_few, listed};
+use super::history::History;
+use super::marking::Remarked;
+use super::{history, marking};
 
 /// In place of a change's id: every change that awaits a decision.
 pub const ALL: &str = "all";

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::digest;
-use crate::error::Result;
-use crate::form::{Answer, CorrectedChecks, Route};
-use crate::lineage::Meaning;
-use crate::llm::Usage;
-use crate::model_cohort::{Effort, ModelAnswer, ModelCohort, Paper};
-use crate::observations::Standing;
-use crate::store::Store;
-use crate::store::forms::PublishedForm;
-use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_forms::form::{Answer, CorrectedChecks, Route};
+use tacit_forms::lineage::Meaning;
+use tacit_forms::model_cohort::{Effort, ModelAnswer, ModelCohort, Paper};
+use tacit_forms::observations::Standing;
+use tacit_llm::Usage;
+use tacit_store::Store;
+use tacit_store::forms::PublishedForm;
+use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 
 /// One model's go at one form.
 pub(super) struct Sat<'a> {

@@ -14,18 +14,19 @@ mod status;
 #[cfg(test)]
 mod tests;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_forms::form::{Answer, Route};
+use tacit_llm::{Exchange, Limits, Offer};
+use tacit_store::Store;
+use tacit_store::ledgers::RunTerms;
+use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
+use tacit_store::runs::Call;
+
 pub use self::enrolment::{MAX_SAMPLES, Plan, enrol, estimate, estimate_rest};
 pub use self::filling::{Examiner, Go, prompts};
 pub use self::status::Status;
-use crate::asking::{Caller, Halt, Reuse, Terms};
-use crate::error::{Error, Result};
-use crate::form::{Answer, Route};
-use crate::llm::{Exchange, Limits, Offer};
-use crate::store::Store;
-use crate::store::ledgers::RunTerms;
-use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
-use crate::store::runs::Call;
-use crate::words::counted;
+use crate::model_calls::{Caller, Halt, Reuse, Terms};
 
 /// Fills in whatever is left of the cohort's forms, on its terms. The future may be dropped at any point.
 pub async fn carry_out(store: &Store, cohort: &StoredModelCohort, offer: &Offer) -> Result<()> {

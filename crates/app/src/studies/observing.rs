@@ -2,17 +2,19 @@
 
 mod gatherer;
 
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::SourceKind;
+use tacit_forms::observations::{Cohort, CohortKind, Observations};
+use tacit_forms::plan::Plan;
+use tacit_report::analysis;
+use tacit_report::analysis::Results;
+use tacit_store::Store;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::Study;
+
 use self::gatherer::Gatherer;
 use super::history::History;
 use super::{logic_changes, model_cohorts, sheets};
-use crate::analysis::{self, Plan, Results};
-use crate::definition::SourceKind;
-use crate::entailment::Pair;
-use crate::error::{Error, Result};
-use crate::observations::{Cohort, CohortKind, Observations};
-use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
-use crate::store::studies::Study;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
 pub async fn results(store: &Store, study: &Study, cohorts: &[String], plan: Plan) -> Result<Results> {
@@ -82,6 +84,6 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         }
     }
     observations.codes = db.codes(study.id).await?;
-    observations.entailment = db.entailment_scores(&Pair::all(&observations, |_| true)).await?;
+    observations.entailment = db.entailment_scores(&observations.entailment_pairs(|_| true)).await?;
     Ok(observations)
 }

@@ -1,11 +1,10 @@
 //! Who is to be paid, in the forms that Prolific's bulk tools take.
 
 use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::Store;
-use crate::tabular::write::{Cell, Format, Writer};
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_forms::observations::CohortKind;
+use tacit_store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::listed;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::{Consensus, Plan};
+use tacit_report::analysis;
+use tacit_report::analysis::Assessment;
+use tacit_report::sizing::{Effort, Goal, Pilot, Side};
+use tacit_stats::{Ratings, mean, median, share};
+use tacit_store::Store;
+use tacit_store::studies::Study;
+
 use super::{drafting, observing};
-use crate::analysis::{self, Assessment, Consensus, Plan};
-use crate::error::{Error, Result};
-use crate::names;
-use crate::observations::Observations;
-use crate::sizing::{Effort, Goal, Pilot, Side};
-use crate::stats::{Ratings, mean, median, share};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::words::listed;
 
 /// Which of a study's answers to plan from. What is not named is the first that there is.
 #[derive(Clone, Debug, Default)]

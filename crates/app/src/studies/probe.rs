@@ -1,17 +1,17 @@
 //! Puts a study's triplets to an NLI model. Each score is stored as it comes, so the work can be resumed.
 
-use crate::analysis::{Extra, Plan};
-use crate::entailment::Pair;
-use crate::error::{Error, Result};
-use crate::names;
-use crate::nli::Scorer;
-use crate::observations::Observations;
-use crate::store::Store;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::{Extra, Plan};
+use tacit_items::entailment::Pair;
+use tacit_llm::nli::Scorer;
+use tacit_store::Store;
 
 /// The pairs of the measures that the plan probes.
 pub fn pairs(observations: &Observations, plan: &Plan) -> Result<Vec<Pair>> {
     let is_probed = |name: &str| plan.measure(name).is_some_and(|measure| measure.has(Extra::NliProbe));
-    let pairs = Pair::all(observations, |item| is_probed(&item.measure));
+    let pairs = observations.entailment_pairs(|item| is_probed(&item.measure));
     let study = &observations.study;
     if observations.items.is_empty() {
         Err(Error::Invalid(format!("{study} has no items yet. Publish it first.")))
@@ -68,8 +68,9 @@ pub async fn forget(store: &Store, model: &str, pairs: &[Pair]) -> Result<usize>
 mod tests {
     use std::sync::Mutex;
 
+    use tacit_items::entailment::Score;
+
     use super::*;
-    use crate::entailment::Score;
 
     /// Scores a hypothesis by its length, and fails on `fails_on`.
     #[derive(Default)]

@@ -2,18 +2,19 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose;
+use tacit_forms::compose::Composition;
+use tacit_forms::definition::{Draft, Origin, State};
+use tacit_forms::observations::CohortKind;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::{Publication, Study};
+use tacit_store::{Db, Store};
 
 use super::history::History;
-use super::mending::{self, Choices, Impact};
-use super::{built_in, drafting, sources};
-use crate::compose::{self, Composition};
-use crate::definition::{Draft, Origin, State};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::cohorts::StoredCohort;
-use crate::store::studies::{Publication, Study};
-use crate::store::{Db, Store};
+use super::mending::{Choices, Impact};
+use super::{built_in, drafting, mending, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Published {

@@ -1,7 +1,7 @@
 //! What Prolific, SONA and other crowds send with a participant, and where they want them back.
 
-use crate::definition::{Cohort, Entry};
-use crate::store::recruits::Recruit;
+use tacit_forms::definition::{Cohort, Entry};
+use tacit_store::recruits::Recruit;
 
 pub const MAX_ID_CHARS: usize = 254;
 /// Prolific's submission id. Unlike a participant's id, no other researcher knows it.

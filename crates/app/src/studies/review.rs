@@ -1,10 +1,10 @@
 //! The organiser's decisions on a sitting. Inclusion and payment are separate, and neither touches an answer.
 
-use crate::definition::MAX_BONUS;
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::sitting::{Review, Sitting};
-use crate::store::Store;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::MAX_BONUS;
+use tacit_forms::sitting::{Review, Sitting};
+use tacit_store::Store;
 
 const MAX_REASON_CHARS: usize = 1_000;
 

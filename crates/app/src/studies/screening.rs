@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{MAX_TEXT_CHARS, Route};
+use tacit_forms::observations::CohortKind;
+use tacit_forms::personal_details;
+use tacit_forms::personal_details::Concern;
+use tacit_store::Store;
+use tacit_store::screenings::Verdict;
 
 use super::sheets;
-use crate::error::{Error, Result};
-use crate::form::{MAX_TEXT_CHARS, Route};
-use crate::observations::CohortKind;
-use crate::personal_details::{self, Concern};
-use crate::store::Store;
-use crate::store::screenings::Verdict;
 
 #[derive(Debug, Serialize)]
 pub struct FreeText {

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::form::{Route, Sheet};
-use crate::observations::Standing;
-use crate::sitting::Sitting;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::PublishedForm;
-use crate::store::{Db, Store};
+use tacit_base::error::Result;
+use tacit_forms::form::{Route, Sheet};
+use tacit_forms::observations::Standing;
+use tacit_forms::sitting::Sitting;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::PublishedForm;
+use tacit_store::{Db, Store};
 
 pub(super) type Forms = BTreeMap<i64, Arc<PublishedForm>>;
 

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose;
+use tacit_forms::compose::Source;
+use tacit_forms::definition::{Definition, Draft};
+use tacit_items::item_table;
+use tacit_store::Store;
+
 use super::{drafting, sources};
-use crate::compose::{self, Source};
-use crate::definition::{Definition, Draft};
-use crate::error::{Error, Result};
-use crate::item_table;
-use crate::store::Store;
 
 /// The texts of the rows that a draft leaves out, by id, so that they can be followed into another table.
 #[derive(Default)]

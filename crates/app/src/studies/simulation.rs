@@ -10,6 +10,14 @@ mod truth;
 use std::time::Instant;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::grouped;
+use tacit_base::{digest, secret};
+use tacit_forms::definition::{Cohort, Draft, Entry};
+use tacit_forms::observations::CohortKind;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
 use self::arrivals::Arrivals;
 pub use self::crowd::{Crowd, Mix};
@@ -17,14 +25,6 @@ use self::participant::Participant;
 pub use self::summary::{Summary, summary};
 use self::truth::Truth;
 use super::{drafting, entry};
-use crate::definition::{Cohort, Draft, Entry};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::cohorts::StoredCohort;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
-use crate::words::grouped;
-use crate::{digest, secret};
 
 pub const MAX_PARTICIPANTS: usize = 100_000;
 /// Participants to a transaction, which is all that an interruption loses.

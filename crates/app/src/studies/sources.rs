@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::compose::Source;
+use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind};
+use tacit_reasoner::Rules;
+use tacit_store::Store;
+use tacit_store::runs::{Kind, RunSummary};
+
 use super::tables;
-use crate::compose::Source;
-use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind};
-use crate::error::{Error, Result};
-use crate::names;
-use crate::reasoner::Rules;
-use crate::store::Store;
-use crate::store::runs::{Kind, RunSummary};
 
 /// At least one, and all of one kind.
 pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<Source>> {

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::{RuleChoice, SourceKind};
+use tacit_items::extraction::Run;
+use tacit_reasoner::Rules;
+use tacit_store::Store;
+
 use super::built_in;
-use crate::definition::{RuleChoice, SourceKind};
-use crate::error::{Error, Result};
-use crate::extraction::Run;
-use crate::reasoner::Rules;
-use crate::store::Store;
-use crate::{assets, pipeline};
+use crate::{assets, pipelines};
 
 const STUDY: &str = "example";
 const RUN_FILE: &str = "example-a.json";
@@ -35,11 +36,11 @@ pub fn ignore_database(data_folder: &Path) -> Result<()> {
 
 /// Stores the run that the study asks about, so that it can be published with no model at hand.
 pub async fn import_run(store: &Store) -> Result<()> {
-    pipeline::import(store, run()?).await
+    pipelines::import(store, run()?).await
 }
 
 fn run() -> Result<Run> {
-    pipeline::read_run(RUN_FILE, assets::EXAMPLES.text(RUN_FILE)?.as_bytes())
+    pipelines::read_run(RUN_FILE, assets::EXAMPLES.text(RUN_FILE)?.as_bytes())
 }
 
 fn files() -> Result<Vec<(String, String)>> {
@@ -51,8 +52,8 @@ fn files() -> Result<Vec<(String, String)>> {
             study.replace(&format!("\n{key} = \"{name}\""), &format!("\n{key} = \"{folder}/{name}.toml\""));
     }
     let mut files = vec![
-        ("README.md".to_owned(), assets::TEMPLATES.text("init/README.md")?),
-        (".gitignore".to_owned(), assets::TEMPLATES.text("init/gitignore")?),
+        ("README.md".to_owned(), include_str!("../../../../templates/init/README.md").to_owned()),
+        (".gitignore".to_owned(), include_str!("../../../../templates/init/gitignore").to_owned()),
         ("study.toml".to_owned(), study),
         ("rules/relations.toml".to_owned(), Rules::BUILT_IN.to_owned()),
     ];

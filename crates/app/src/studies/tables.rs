@@ -10,6 +10,14 @@ mod task;
 mod tests;
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular;
+use tacit_files::tabular::{Dialect, File, Read};
+use tacit_forms::compose;
+use tacit_forms::compose::Composition;
+use tacit_forms::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice};
+use tacit_items::item_table::ItemTable;
+use tacit_store::Store;
 
 pub use self::guessing::{Guess, Wishes, guess};
 pub(super) use self::planning::plan_for;
@@ -17,12 +25,6 @@ pub use self::reading::reading;
 pub use self::task::Task;
 use super::shelving::LeftOut;
 use super::{built_in, drafting, publishing, shelving};
-use crate::compose::{self, Composition};
-use crate::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice};
-use crate::error::{Error, Result};
-use crate::item_table::ItemTable;
-use crate::store::Store;
-use crate::tabular::{self, Dialect, File, Read};
 
 /// How long an upload waits for a study to be made of it.
 const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);

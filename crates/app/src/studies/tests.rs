@@ -4,19 +4,22 @@ mod adaptive;
 mod census;
 mod crowds;
 mod places;
+mod relation_forms;
+mod rule_forms;
 mod standing;
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::secret;
+use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::form::{Answers, Input, Post, Subject, Submitted};
+use tacit_harness::scratch::Scratch;
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::dashboard::CohortProgress;
 use super::entry::Refusal;
 use super::*;
-use crate::definition::{Cohort, Draft};
-use crate::form::{Answers, Input, Post, Subject, Submitted};
-use crate::store::Store;
-use crate::store::scratch::Scratch;
-use crate::store::studies::Study;
-use crate::{assets, pipeline, secret};
+use crate::{assets, pipelines};
 
 /// One grid for each context and then a comment, so that a sitting is a few pages.
 const SHORT_FORM: &str = r#"format = 1
@@ -55,7 +58,7 @@ impl Field {
     async fn new(cohorts: Vec<Cohort>) -> Self {
         let (store, _scratch) = Store::for_test().await;
         let example = assets::EXAMPLES.text("example-a.json").unwrap();
-        pipeline::import(&store, pipeline::read_run("example", example.as_bytes()).unwrap()).await.unwrap();
+        pipelines::import(&store, pipelines::read_run("example", example.as_bytes()).unwrap()).await.unwrap();
         let mut draft = drafting::starter(&store, "field", &["example-a".to_owned()], None).await.unwrap();
         (draft.definition.cohorts, draft.definition.contexts_per_form) = (cohorts, 2);
         draft.template = Some(SHORT_FORM.to_owned());

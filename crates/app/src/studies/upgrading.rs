@@ -1,10 +1,12 @@
 //! Works out, once, what a migration could not: the marks and revisions of studies published before it.
 
+use tacit_base::error::Result;
+use tacit_forms::definition::{Origin, Revision};
+use tacit_store::Store;
+
 use super::history::History;
-use super::marking::{self, Remarked};
-use crate::definition::{Origin, Revision};
-use crate::error::Result;
-use crate::store::Store;
+use super::marking;
+use super::marking::Remarked;
 
 /// Gives the studies in which someone's standing has changed.
 pub async fn catch_up(store: &Store) -> Result<Vec<(String, Remarked)>> {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use tacit_base::error::Result;
+use tacit_base::text::toml_file::TomlFile;
+
 use crate::assets;
-use crate::error::Result;
-use crate::toml_file::TomlFile;
 
 pub fn built_in() -> Result<&'static BTreeMap<String, String>> {
     static WORDING: OnceLock<BTreeMap<String, String>> = OnceLock::new();

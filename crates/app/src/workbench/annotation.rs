@@ -8,16 +8,15 @@ pub mod progress;
 pub mod working;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::grouped;
+use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
+use tacit_items::adjudication::assignment::{Conditions, Design};
+pub use tacit_store::annotation::{AnnotationStudy, Annotator, Document, Settings, Task};
+use tacit_store::{Store, Traces, studies};
 
-use crate::adjudication::assignment::{Conditions, Design};
-use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use crate::error::{Error, Result};
-use crate::names;
-pub use crate::store::annotation::{AnnotationStudy, Annotator, Document, Settings, Task};
-use crate::store::studies;
-use crate::store::{Store, Traces};
-use crate::study::publishing;
-use crate::words::grouped;
+use crate::studies::publishing;
 use crate::workbench::rules::Version;
 
 pub const MAX_PER_DOCUMENT: usize = 20;
@@ -43,38 +42,36 @@ name you by a number alone. The organiser knows which number is yours.
 Taking part is your choice. You can stop at any time, and withdraw by the link at the foot of your list of \
 texts, which erases your work.";
 
-impl Settings {
-    /// What a new study starts from.
-    pub fn starter() -> Self {
-        Self {
-            title: "Who is who in a text".to_owned(),
-            instructions: INSTRUCTIONS.to_owned(),
-            consent: CONSENT.to_owned(),
-            contact: String::new(),
-            design: Design { per_document: 2, conditions: Conditions::Both, seed: 1 },
-            questionnaire: None,
+/// What a new study starts from.
+pub fn starter_settings() -> Settings {
+    Settings {
+        title: "Who is who in a text".to_owned(),
+        instructions: INSTRUCTIONS.to_owned(),
+        consent: CONSENT.to_owned(),
+        contact: String::new(),
+        design: Design { per_document: 2, conditions: Conditions::Both, seed: 1 },
+        questionnaire: None,
+    }
+}
+
+fn check_settings(settings: &Settings) -> Result<()> {
+    let texts = [
+        ("title", &settings.title, 1, MAX_TITLE_CHARS),
+        ("instructions", &settings.instructions, 1, MAX_PROSE_CHARS),
+        ("consent text", &settings.consent, 1, MAX_PROSE_CHARS),
+        ("contact", &settings.contact, 0, MAX_TITLE_CHARS),
+    ];
+    for (what, text, least, most) in texts {
+        if !(least..=most).contains(&text.trim().chars().count()) {
+            return Err(Error::Invalid(format!(
+                "the {what} must have {least} to {} characters.",
+                grouped(most)
+            )));
         }
     }
-
-    fn check(&self) -> Result<()> {
-        let texts = [
-            ("title", &self.title, 1, MAX_TITLE_CHARS),
-            ("instructions", &self.instructions, 1, MAX_PROSE_CHARS),
-            ("consent text", &self.consent, 1, MAX_PROSE_CHARS),
-            ("contact", &self.contact, 0, MAX_TITLE_CHARS),
-        ];
-        for (what, text, least, most) in texts {
-            if !(least..=most).contains(&text.trim().chars().count()) {
-                return Err(Error::Invalid(format!(
-                    "the {what} must have {least} to {} characters.",
-                    grouped(most)
-                )));
-            }
-        }
-        match self.design.per_document {
-            1..=MAX_PER_DOCUMENT => Ok(()),
-            _ => Err(Error::Invalid(format!("a document goes to 1 to {MAX_PER_DOCUMENT} annotators."))),
-        }
+    match settings.design.per_document {
+        1..=MAX_PER_DOCUMENT => Ok(()),
+        _ => Err(Error::Invalid(format!("a document goes to 1 to {MAX_PER_DOCUMENT} annotators."))),
     }
 }
 
@@ -88,7 +85,7 @@ pub async fn create(
     now: Timestamp,
 ) -> Result<AnnotationStudy> {
     names::check("study", name).map_err(Error::Invalid)?;
-    settings.check()?;
+    check_settings(settings)?;
     let mut db = store.write().await?;
     if !db.insert_annotation_study(name, settings, rules.id(), made_by, now).await? {
         return Err(Error::Invalid(format!(
@@ -108,7 +105,7 @@ pub async fn change(
     let mut db = store.write().await?;
     let mut study = db.lock_annotation_study(id).await?;
     change(&mut study);
-    study.settings.check()?;
+    check_settings(&study.settings)?;
     db.update_annotation_study(&study).await?;
     db.commit().await.map(|()| study)
 }

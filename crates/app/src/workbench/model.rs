@@ -2,21 +2,22 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::words::listed;
+use tacit_items::curation::{Action, Reading, Scope};
+use tacit_items::graph::{Answer, Claim, Decisions, Method, Question, Settings};
+use tacit_llm::Offer;
+use tacit_store::Store;
+use tacit_store::runs::RunSummary;
+use tacit_store::workbench::Workbench;
 
 use super::{Edit, append, open, rules};
-use crate::asking::Caller;
-use crate::curation::{Action, Reading, Scope};
-use crate::error::{Error, Result};
-use crate::graph::{Answer, Claim, Decisions, Method, Question, Settings};
 use crate::jobs::{Progress, Stage};
-use crate::llm::Offer;
-use crate::pipeline::relations::{self, Disagreement};
-use crate::pipeline::{self, Name, Plan, Task};
-use crate::secret;
-use crate::store::Store;
-use crate::store::runs::RunSummary;
-use crate::store::workbench::Workbench;
-use crate::words::listed;
+use crate::model_calls::Caller;
+use crate::pipelines;
+use crate::pipelines::relations::Disagreement;
+use crate::pipelines::{Name, Plan, Task, relations};
 
 /// What a model is to suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
@@ -67,7 +68,7 @@ pub async fn plan(store: &Store, workbench: &Workbench, offer: &Offer, seek: See
 
 /// Stores the run, which the caller carries out, and has the workbench wait for it.
 pub async fn await_run(store: &Store, id: i64, (plan, task): (Plan, Task)) -> Result<RunSummary> {
-    let run = pipeline::create(store, plan, task).await?;
+    let run = pipelines::create(store, plan, task).await?;
     set_awaited(store, id, Some(&run.name)).await.map(|()| run)
 }
 

@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::grouped;
+use tacit_report::scoring::logic::{Questions, Replies, Verdict};
+
 use self::reading::Names;
-use crate::asking::{Caller, Estimate, Query, Reading};
-use crate::error::{Error, Result};
-use crate::pipeline::{Prompts, Step};
-use crate::scoring::logic::{Questions, Replies, Verdict};
-use crate::words::grouped;
+use crate::model_calls::{Caller, Estimate, Query, Reading};
+use crate::pipelines::{Prompts, Step};
 
 const ADD: Step = Step { name: "add", variables: &["relations", "subject", "object"] };
 const REMOVE: Step = Step { name: "remove", variables: &[] };

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-
-use crate::curation::{Decision, Effect};
-use crate::error::{Error, Result};
-use crate::names;
-use crate::reasoner::{Contradiction, Rules};
-use crate::store::rule_bases::{About, RuleVersion};
-use crate::store::{Db, Store};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_items::curation::{Decision, Effect};
+use tacit_reasoner::{Contradiction, Rules};
+use tacit_store::rule_bases::{About, RuleVersion};
+use tacit_store::{Db, Store};
 
 pub const BUILT_IN: &str = "built-in";
 pub const MAX_MEBIBYTES: usize = 2;

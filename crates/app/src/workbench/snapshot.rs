@@ -4,12 +4,13 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use tacit_base::error::{Error, Result};
+use tacit_items::curation::{Curation, Document, View};
+use tacit_reasoner::Rules;
+use tacit_store::Db;
+use tacit_store::workbench::Workbench;
+
 use super::rules;
-use crate::curation::{Curation, Document, View};
-use crate::error::{Error, Result};
-use crate::reasoner::Rules;
-use crate::store::Db;
-use crate::store::workbench::Workbench;
 
 /// Of each workbench a few, so that a second tab is sent what changed and not everything.
 const REVISIONS_KEPT: usize = 4;

@@ -5,19 +5,21 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::first_few;
+use tacit_base::text::{encoding, names};
+use tacit_files::graph_file::{Attached, Graphs};
+use tacit_files::tabular::Read;
+use tacit_files::{graph_file, tabular};
+use tacit_items::curation::{Mode, names_by_capitals};
+use tacit_items::graph::{Decisions, Graph, GraphRun};
+use tacit_reasoner::Rules;
+use tacit_store::Store;
+use tacit_store::workbench::Workbench;
 
 use super::{New, create, rules};
 use crate::accounts::{Account, Actor};
-use crate::curation::{Mode, names_by_capitals};
-use crate::error::{Error, Result};
-use crate::graph::{Decisions, Graph, GraphRun};
-use crate::graph_file::{self, Attached, Graphs};
-use crate::reasoner::Rules;
-use crate::store::Store;
-use crate::store::workbench::Workbench;
-use crate::tabular::{self, Read};
-use crate::words::first_few;
-use crate::{assets, names};
+use crate::assets;
 
 const DEMO: &str = "demo";
 const STORY: &str = "story.json";
@@ -35,7 +37,7 @@ pub struct Start {
 impl Start {
     /// One text or a table of texts, whose capitalised names are proposed, or graphs with their texts.
     pub fn all_of_file(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Self>>> {
-        if tabular::decode(file_name, bytes).is_ok_and(|text| holds_graphs(&text.value)) {
+        if encoding::decode(file_name, bytes).is_ok_and(|text| holds_graphs(&text.value)) {
             let Read { value: Graphs { graphs, model, example, attached, .. }, notes } =
                 graph_file::read_with_source(file_name, bytes)?;
             let source = model.unwrap_or_else(|| file_name.to_owned());

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::first_few;
+use tacit_items::curation::Scope;
+use tacit_items::graph;
+use tacit_items::graph::{Graph, GraphRun, Origin};
+use tacit_store::Store;
+use tacit_store::runs::AnyRun;
+use tacit_store::workbench::Workbench;
+
 use super::{open, rules};
-use crate::curation::Scope;
-use crate::error::{Error, Result};
-use crate::graph::{self, Graph, GraphRun, Origin};
-use crate::pipeline;
-use crate::store::Store;
-use crate::store::runs::AnyRun;
-use crate::store::workbench::Workbench;
-use crate::words::first_few;
+use crate::pipelines;
 
 /// Stores the graphs as they stand, and gives the run's name. Without a `name` it is called after the first
 /// workbench, and saving the same graphs again gives the same run.
@@ -26,7 +28,7 @@ pub async fn save(
         None => free_name(store, run.clone()).await?,
     };
     let name = run.name.clone();
-    pipeline::import(store, run).await.map(|()| name)
+    pipelines::import(store, run).await.map(|()| name)
 }
 
 async fn gather(store: &Store, workbenches: &[Workbench], scope: Scope) -> Result<GraphRun> {

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
+use crate::disk::partial_file::PartialFile;
+use crate::disk::{private_file, sqlite_files};
 use crate::error::{Error, Result};
-use crate::partial_file::PartialFile;
-use crate::private_file;
-use crate::store::sqlite_files;
 
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     refuse_database(path)?;

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use crate::disk::private_file;
 use crate::error::{Error, Result};
-use crate::{private_file, secret};
+use crate::secret;
 
 /// Dropped unfinished, it leaves nothing.
 pub struct PartialFile {

@@ -1,12 +1,14 @@
 //! The files that make up an SQLite database: keeping them private, and knowing them under any name.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::connect::SQLITE_FILE;
-use crate::private_file;
+use crate::disk::private_file;
 
+/// The database in a data folder.
+pub const SQLITE_FILE: &str = "tacit.sqlite";
 /// Of the logs and the index that SQLite keeps beside a database. It gives them the database's permissions.
 const SIDE_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
 const HEADER: &[u8; 16] = b"SQLite format 3\0";
@@ -14,7 +16,7 @@ const HEADER: &[u8; 16] = b"SQLite format 3\0";
 const MAX_LINKS: usize = 40;
 
 /// Makes the folder and an empty database, if they are missing.
-pub(super) fn create(folder: &Path) -> io::Result<()> {
+pub fn create(folder: &Path) -> io::Result<()> {
     private_file::create_folder(folder)?;
     // If this fails, opening the database says why.
     private_file::options().write(true).create_new(true).open(folder.join(SQLITE_FILE)).ok();
@@ -23,7 +25,7 @@ pub(super) fn create(folder: &Path) -> io::Result<()> {
 
 /// For a database that an earlier Tacit made, or that was copied in. A folder that holds other things too, such
 /// as a home folder, is not Tacit's to close.
-pub(super) fn restrict(folder: &Path) {
+pub fn restrict(folder: &Path) {
     // SQLite follows a link, and keeps its other files beside the database itself.
     let Ok(database) = folder.join(SQLITE_FILE).canonicalize() else { return };
     for ending in [""].into_iter().chain(SIDE_ENDINGS) {

@@ -5,11 +5,18 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{Read, line_ends};
 use crate::error::{Error, Result};
 
 /// How much the detector is shown, from just before the first byte that is not ASCII. It is slow.
 const SAMPLE_BYTES: usize = 1 << 16;
+
+/// What a file holds, and what its owner should be told about how it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Read<T> {
+    pub value: T,
+    /// Whole sentences, each beginning with the file's name.
+    pub notes: Vec<String>,
+}
 
 /// Goes by a byte-order mark, or else by a guess, which it notes unless that is UTF-8. Binary and damaged files
 /// are refused.
@@ -57,10 +64,17 @@ fn line_of(text: &str, wanted: char) -> Option<usize> {
     text.find(wanted).map(|at| 1 + line_ends(&text.as_bytes()[..at]))
 }
 
+/// The number of line ends in `text`, be they LF, CR LF or CR.
+pub fn line_ends(text: &[u8]) -> usize {
+    let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    (0..text.len()).filter(|&at| ends_line(at)).count()
+}
+
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     const TEXT: &str = "Zoë a préféré le café.\nElle était déjà là.\n";
 
@@ -115,7 +129,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+        #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn any_printable_text_survives(text in "a\\PC*") {
             prop_assert_eq!(decode("f.txt", text.as_bytes()).unwrap().value, text.as_str());

@@ -1,6 +1,6 @@
 //! Limits on JSON from outside. Two bytes of it can take a hundred once parsed.
 
-use crate::words::grouped;
+use crate::text::words::grouped;
 
 /// As many as a table has cells.
 pub const MAX_VALUES: usize = 20_000_000;

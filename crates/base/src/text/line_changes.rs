@@ -96,7 +96,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+        #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn both_texts_can_be_read_back(old in "([abc]\n){0,12}", new in "([abc]\n){0,12}") {
             let lines = aligned(&old, &new);

@@ -6,7 +6,7 @@ pub mod verdicts;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::words::one_line;
+use crate::text::words::one_line;
 
 /// What R, pandas, databases and spreadsheets write for no value. "None" is too often a real label.
 const NOT_AVAILABLE: [&str; 12] =

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use tacit_base::text::words::{grouped, quoted};
+use tacit_base::text::xml::printable;
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Character, Claim, Edge, Graph, Origin};
+
 use super::facts::tidy;
-use crate::extraction::Context;
-use crate::graph::{Character, Claim, Edge, Graph, Origin};
-use crate::plot::xml::printable;
-use crate::tabular::quoted;
-use crate::words::grouped;
 
 pub const MAX_DOCUMENTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 20_000;

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use tacit_base::error::Result;
+use tacit_base::text::words::{first_few, one_line, quoted};
+use tacit_items::graph::Origin;
 use unicode_normalization::UnicodeNormalization;
 
 use super::from_code;
-use crate::error::Result;
-use crate::graph::Origin;
-use crate::tabular::{Document, Read, Row, Table, Wanted, quoted, without_point_zero};
-use crate::words::{first_few, one_line};
+use crate::tabular::{Document, Read, Row, Table, Wanted, without_point_zero};
 
 /// A row of a table. It is lent, so that millions can be read without keeping any.
 #[derive(Clone, Copy, Debug)]

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use resvg::usvg::roxmltree::{Document, Node};
+use tacit_base::text::words::{grouped, quoted};
+use tacit_base::text::xml::escaped;
+use tacit_items::graph::{FORMAT, Graph, Origin};
 
 use super::builder::{Builder, check_documents, join_aliases, split_aliases};
 use super::facts::{origin, tidy};
 use super::{Graphs, code, from_code};
-use crate::graph::{FORMAT, Graph, Origin};
-use crate::plot::xml::escaped;
-use crate::tabular::{Read, quoted};
-use crate::words::grouped;
+use crate::tabular::Read;
 
 /// The parser recurses, so that a file nested without end would exhaust the stack.
 const MAX_DEPTH: usize = 64;

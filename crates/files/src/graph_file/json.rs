@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::json_text;
+use tacit_base::text::words::{first_few, quoted};
+use tacit_items::graph::{Character, Decisions, Edge, FORMAT, Graph, Origin};
 
 use super::builder::{Builder, MAX_DOCUMENTS, check_documents};
 use super::facts::tidy;
 use super::{Attached, Graphs};
-use crate::error::{Error, Result};
-use crate::graph::{Character, Decisions, Edge, FORMAT, Graph, Origin};
-use crate::json_text;
-use crate::tabular::{Read, quoted};
-use crate::words::first_few;
+use crate::tabular::Read;
 
 const REMEDY: &str = "docs/scoring.md describes graph files.";
 

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tacit_base::error::Result;
+use tacit_items::graph::{Claim, Edge, Graph, Span};
+
 use super::builder::{Builder, check_documents, join_aliases, split_aliases};
 use super::facts::{Facts, tidy};
 use super::{Graphs, code};
-use crate::error::Result;
-use crate::graph::{Claim, Edge, Graph, Span};
 use crate::tabular::write::{Cell, Format, Writer};
 use crate::tabular::{Document, Read, Wanted};
 

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
+use tacit_items::graph::{Origin, Span};
 
 use super::builder::Builder;
 use super::*;
-use crate::graph::{Origin, Span};
 
 fn one(file_name: &str, text: &str) -> Graph {
     let mut graphs = read(file_name, text.as_bytes()).unwrap().value;
@@ -102,12 +102,20 @@ fn faulty_json_and_xml_are_refused_with_the_place() {
     }
 }
 
+fn written(graph: &Graph, format: Format) -> Vec<u8> {
+    match format {
+        Format::Json => to_json(graph, &Attached::default()).unwrap(),
+        Format::Graphml => to_graphml(graph, &Attached::default()).into_bytes(),
+        _ => csv([graph]).unwrap(),
+    }
+}
+
 #[test]
 fn csv_quotes_the_evidence_and_lets_no_formula_run() {
     let mut graph = example("=1+1");
     graph.context.text = "Zoë had a son.".into();
     graph.relations[0].evidence.push(Span { start: 4, end: 13 });
-    let written = String::from_utf8(write(&graph, Format::Csv, None).unwrap()).unwrap();
+    let written = String::from_utf8(written(&graph, Format::Csv)).unwrap();
     assert!(
         written.contains("Zoë,mother,'=1+1,extracted,4,had a son,,,Miss Hart; Zo,,tale,fiction"),
         "{written}"
@@ -118,17 +126,17 @@ fn csv_quotes_the_evidence_and_lets_no_formula_run() {
 fn graphml_leaves_out_what_is_not_held_and_what_xml_cannot_hold() {
     let mut graph = example("B\u{1}o <&\">");
     graph.relations[1].origin = Origin::Rejected;
-    let written = String::from_utf8(write(&graph, Format::Graphml, None).unwrap()).unwrap();
+    let written = String::from_utf8(written(&graph, Format::Graphml)).unwrap();
     assert_eq!(facts(&one("g", &written)), ["Zoë/mother/B o <&\">"]);
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn what_is_written_is_read_back(name in "[=@<\"a-cé李][ ]?[,;&\"'>a-c😀]{1,8}") {
         let graph = example(&name);
         for format in [Format::Json, Format::Csv, Format::Graphml] {
-            let read = read("other-name", &write(&graph, format, None).unwrap()).unwrap();
+            let read = read("other-name", &written(&graph, format)).unwrap();
             prop_assert_eq!(&read.value[..], std::slice::from_ref(&graph), "{:?}", format);
         }
     }

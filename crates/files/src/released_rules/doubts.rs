@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use tacit_reasoner::{Fact, Listing, Person, Premises, Rules, Sex, reason};
+
 use super::{Fault, Kind};
-use crate::reasoner::{Fact, Listing, Person, Premises, Rules, Sex, reason};
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
 

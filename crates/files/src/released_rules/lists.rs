@@ -5,12 +5,12 @@ use std::fmt;
 
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_base::text::words::{listed, quoted};
+use tacit_reasoner::Sex;
 
 use super::{File, Kind, MAX_RELATIONS, Reader, key};
-use crate::error::{Error, Result};
-use crate::reasoner::Sex;
-use crate::tabular::{self, quoted};
-use crate::words::listed;
 
 #[derive(serde::Deserialize)]
 struct Logic {
@@ -109,7 +109,7 @@ impl Reader {
     }
 
     fn parse<T: DeserializeOwned>(&mut self, File { name, bytes, .. }: &File) -> Result<T> {
-        let text = tabular::decode(name, bytes)?;
+        let text = encoding::decode(name, bytes)?;
         self.notes.extend(text.notes);
         serde_json::from_str(&text.value).map_err(|error| {
             Error::Invalid(format!("{name} is not laid out as the released file is: {error}."))

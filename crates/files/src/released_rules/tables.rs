@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed, quoted};
+
 use super::{File, Kind, Part, Reader, key};
-use crate::error::{Error, Result};
-use crate::tabular::{Document, Read, Row, Sheet, quoted};
-use crate::words::{counted, listed};
+use crate::tabular::{Document, Read, Row, Sheet};
 
 /// How far down the header may be, under titles.
 const MAX_TITLE_ROWS: usize = 20;

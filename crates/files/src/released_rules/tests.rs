@@ -79,7 +79,7 @@ fn files_of_another_kind_are_refused_by_name() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 32, ..tacit_test_support::property_config() })]
     #[test]
     fn whatever_is_imported_can_be_read_back(table in "((,|,|pal of x|Uncle of x|N|Y|/|\"){0,9}\n){1,5}") {
         let table = format!(",pal of x,uncle of x\n{table}");

@@ -3,9 +3,9 @@
 
 use jiff::tz::TimeZone;
 
-use super::time::{self, Time};
+use super::time::Time;
 use super::zone::Zone;
-use super::{File, Response, Survey, Tool};
+use super::{File, Response, Survey, Tool, time};
 
 const NOT_QUESTIONS: [&str; 7] =
     ["name", "lastmodifiedtime", "language", "totalpoints", "quizfeedback", "totalscore", "score"];

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use jiff::tz::TimeZone;
 use serde_json::Value;
+use tacit_base::error::Result;
+use tacit_base::text::words::{first_few, quoted};
 
 use super::zone::Zone;
 use super::{Column, File, Response, State, Survey, Tool, cell, check_size, time};
-use crate::error::Result;
-use crate::tabular::{Row, quoted};
-use crate::words::first_few;
+use crate::tabular::Row;
 
 const ANSWER: &str = "answer.";
 const JSON: &str = "answertaskanswers";

@@ -3,9 +3,9 @@
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::time::{self, Time};
+use super::time::Time;
 use super::zone::Zone;
-use super::{Column, File, Response, State, Survey, Tool, cell};
+use super::{Column, File, Response, State, Survey, Tool, cell, time};
 use crate::tabular::{Row, plain_name, without_point_zero};
 
 const OWN_COLUMNS: [&str; 25] = [

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 fn survey(text: &str) -> Survey {
     read("responses.csv", text.as_bytes(), None).unwrap().value

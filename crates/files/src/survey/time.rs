@@ -1,10 +1,11 @@
 //! Dates and times as survey tools and spreadsheets write them.
 
-use jiff::civil::{self, Date, DateTime};
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, civil};
 
-use super::zone::{self, Zone};
+use super::zone;
+use super::zone::Zone;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

@@ -1,8 +1,9 @@
 //! A list of values, such as the people to invite.
 
-use super::{Document, Read, Table, Wanted, quoted};
-use crate::error::Result;
-use crate::words::first_few;
+use tacit_base::error::Result;
+use tacit_base::text::words::{first_few, quoted};
+
+use super::{Document, Read, Table, Wanted};
 
 /// The values, each with its line, of the column that has one of `synonyms` as its name, or of a
 /// file's only column if that has no header. The first synonym is the name that messages suggest.

@@ -3,6 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling;
+use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_items::extraction::Context;
+use tacit_items::graph::MAX_DOCUMENT_CHARS;
 use unicode_normalization::UnicodeNormalization;
 
 use super::column::{no_header_note, only_column};
@@ -10,12 +15,7 @@ use super::delimited::is_markdown_rule;
 use super::document::has_extension;
 use super::heading::columns_named;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, quoted, split_line};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::MAX_DOCUMENT_CHARS;
-use crate::spelling;
-use crate::words::{counted, first_few};
+use super::{Document, Read, Table, Wanted, split_line};
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::delimited::{self, Fault, Splitter};
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding::decode;
+use tacit_base::text::words::quoted;
+
+use super::delimited::{Fault, Splitter};
 use super::row::{Grid, Row};
-use super::{Read, decode, json, quoted, workbook};
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
+use super::{Read, delimited, json, workbook};
 
 /// Use [`Table`](super::Table) for a file with one header row, and [`Document::sheets`] for any other.
 pub struct Document<'a> {

@@ -5,12 +5,13 @@ mod nesting;
 
 use std::fmt::Display;
 
+use tacit_base::error::doubt::Doubt;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{first_few, grouped, quoted};
+use tacit_items::item_table::{FORMAT, ItemTable, TableRow};
+
 use super::heading::plain_name;
-use super::{Dialect, Document, Names, Read, Table, Wanted, quoted};
-use crate::doubt::Doubt;
-use crate::error::{Error, Result};
-use crate::item_table::{FORMAT, ItemTable, TableRow};
-use crate::words::{first_few, grouped};
+use super::{Dialect, Document, Names, Read, Table, Wanted};
 
 const MAX_CELLS: usize = 200_000_000;
 

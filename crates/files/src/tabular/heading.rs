@@ -1,9 +1,9 @@
 //! Recognising a column by its name.
 
+use tacit_base::text::words::among;
 use unicode_normalization::UnicodeNormalization;
 
 use super::row::Row;
-use crate::words::among;
 
 const FAMILIES: &str = "gpt claude gemini llama mistral qwen gemma deepseek";
 /// Qualities that texts are often scored for.

@@ -1,10 +1,11 @@
 //! A table of things to be judged, with all its columns.
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{grouped, one_line, quoted};
+use tacit_items::item_table::ItemTable;
+
 use super::frame::{Column, Frame};
-use super::{Dialect, Document, Read, Table, Wanted, quoted};
-use crate::error::{Error, Result};
-use crate::item_table::ItemTable;
-use crate::words::{grouped, one_line};
+use super::{Dialect, Document, Read, Table, Wanted};
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_ROWS: usize = 20_000;

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, JsonValue};
 use serde_json::{Map, Value};
+use tacit_base::text::json_text;
 
 use super::heading::plain_name;
 use super::row::{Grid, Row};
 use super::{line_ends, split_line};
-use crate::json_text;
 
 /// A line, and what is wrong with it.
 pub type Fault = (usize, String);

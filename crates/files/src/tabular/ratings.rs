@@ -1,7 +1,7 @@
 //! Who gave which label to which item, from anyone's table.
 //!
 //! Where a table has one plain reading, that is taken. Where it has two, the error is a
-//! [`Doubt`](crate::doubt::Doubt) that names the setting for each. `docs/tables.md` gives the rules.
+//! [`Doubt`](tacit_base::error::doubt::Doubt) that names the setting for each. `docs/tables.md` gives the rules.
 
 mod columns;
 mod ids;
@@ -16,6 +16,9 @@ mod tools;
 mod votes;
 mod wide;
 
+use tacit_base::error::Result;
+use tacit_items::reading::Reading;
+
 use self::columns::{Columns, ITEM, LABEL, RATER};
 pub use self::judges::{Compared, read as read_compared};
 pub use self::labels::Labels;
@@ -24,8 +27,6 @@ pub use self::options::{Layout, Options};
 pub use self::sources::{Sources, open as open_sources};
 use super::frame::Frame;
 use super::{Dialect, File, Names, Read};
-use crate::error::Result;
-use crate::reading::Reading;
 
 /// One entry of `item`, `rater`, `label` and `row` for each rating, in the file's order. The first three are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.

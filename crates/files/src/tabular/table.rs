@@ -1,12 +1,12 @@
 //! A header, wherever it is, and the rows under it.
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{first_few, quoted};
+
 use super::delimited::NO_SEPARATOR;
 use super::document::{Document, Sheet};
 use super::heading::{Wanted, columns_named};
-use super::quoted;
 use super::row::Row;
-use crate::error::{Error, Result};
-use crate::words::first_few;
 
 /// How many rows that hold something are searched for the header.
 const HEAD_ROWS: usize = 50;

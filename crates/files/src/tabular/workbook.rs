@@ -2,16 +2,17 @@
 
 mod extent;
 
-use std::io::{self, Cursor, Read as _};
+use std::io;
+use std::io::{Cursor, Read as _};
 
 use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Xlsx};
+use tacit_base::disk::in_file::MEBIBYTE;
+use tacit_base::text::words::grouped;
 use zip::ZipArchive;
 
-use super::MEGABYTE;
 use super::row::Grid;
-use crate::words::grouped;
 
-const MAX_UNPACKED_BYTES: u64 = 512 * MEGABYTE;
+const MAX_UNPACKED_BYTES: u64 = 512 * MEBIBYTE;
 const MAX_PARTS: usize = 10_000;
 const MAX_SHEETS: usize = 250;
 
@@ -72,7 +73,7 @@ fn check_unpacked_size(archive: &mut ZipArchive<Source>, limit: u64) -> Result<(
         let part = archive.by_index(index).map_err(unreadable)?;
         let declared = part.size();
         left = left.checked_sub(declared).ok_or_else(|| {
-            format!("it unpacks to more than {} MiB. Save the sheet as CSV.", limit / MEGABYTE)
+            format!("it unpacks to more than {} MiB. Save the sheet as CSV.", limit / MEBIBYTE)
         })?;
         if io::copy(&mut part.take(declared + 1), &mut io::sink()).map_err(unreadable)? > declared {
             return Err(unreadable("a part is larger than it declares"));

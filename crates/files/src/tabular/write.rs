@@ -2,12 +2,13 @@
 
 mod xlsx;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::io::{BufWriter, Write};
 
 use serde::{Serialize, Serializer};
+use tacit_base::error::{Error, Result};
 
 use self::xlsx::Spreadsheet;
-use crate::error::{Error, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::rounds::{self, Round, Wanted};
+use tacit_base::seeded::Seeded;
+
+use super::rounds;
+use super::rounds::{Round, Wanted};
 use super::tally::{ItemKey, ItemTally, SPARE_TURNS};
 use crate::form::{Form, Key, Originals, SelectedPage, Selection, Subject};
-use crate::seeded::Seeded;
 
 /// Items that are spread over many texts take longer. A form ends early rather than pass its time by more.
 const MAX_OVERRUN: f64 = 1.25;

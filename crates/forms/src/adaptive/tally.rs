@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_stats::consensus::EVEN;
+use tacit_stats::stopping::{Race, Rule};
 
 use super::rounds;
-use crate::analysis::{Kind, Plan};
 use crate::definition::{Adaptive, Cohort};
-use crate::digest;
 use crate::form::{Answer, Form, Key, Originals, Reading, Route, Sheet, Subject};
 use crate::lineage::Meaning;
+use crate::plan::{Kind, Plan};
 use crate::sitting::Sitting;
-use crate::stats::consensus::EVEN;
-use crate::stats::stopping::{Race, Rule};
 
 /// From this turn on, an item has as many votes in flight as it is sure to need.
 pub const SPARE_TURNS: i64 = 1_000_000;
@@ -144,14 +144,15 @@ impl ItemTally {
 
     fn race(&self) -> Race {
         let given = self.counts.iter().filter(|(code, _)| *code != SKIPPED);
-        let race = match &self.role {
+        let mut race = match &self.role {
             Role::Review(scores) => Race::of([1.0, -1.0].map(|side| {
                 let is_on_side = |code: &String| scores.get(code).is_some_and(|score| score * side > 0.0);
                 given.clone().filter(|(code, _)| is_on_side(code)).map(|(_, count)| count).sum::<u32>()
             })),
             _ => Race::of(given.map(|(_, &count)| count)),
         };
-        Race { votes: self.votes(), ..race }
+        race.votes = self.votes();
+        race
     }
 }
 

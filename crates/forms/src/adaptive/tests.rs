@@ -2,25 +2,27 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
+use tacit_base::seeded::Seeded;
+use tacit_items::extraction::Run;
+use tacit_test_support::property_config;
 
 use super::tally::Role;
 use super::*;
-use crate::analysis::Plan;
-use crate::assets;
 use crate::compose::{ComposedForm, compose};
 use crate::definition::Definition;
-use crate::extraction::Run;
 use crate::form::template::Template;
 use crate::form::{Block, Form, Input, Key, Originals, Spliced, Subject};
-use crate::seeded::{Seeded, property_config};
+use crate::plan::Plan;
 
 /// The example run on the built-in form, which has grids, follow-ups, a checklist and sections that close.
 static PUBLISHED: LazyLock<Vec<ComposedForm>> = LazyLock::new(|| {
-    let run: Run = serde_json::from_str(&assets::EXAMPLES.text("example-a.json").unwrap()).unwrap();
+    let run: Run =
+        serde_json::from_str(&tacit_test_support::repository_file("examples", "example-a.json")).unwrap();
     let text =
         "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'C'\nruns = ['example-a']\ncontexts_per_form = 3";
     let template =
-        Template::parse("iie.toml", include_str!("../../forms/iie.toml"), &BTreeMap::new(), None).unwrap();
+        Template::parse("iie.toml", include_str!("../../../../forms/iie.toml"), &BTreeMap::new(), None)
+            .unwrap();
     compose(&Definition::parse("s.toml", text).unwrap(), &template, &[run.into()]).unwrap().forms
 });
 
@@ -29,7 +31,7 @@ fn originals() -> Originals<'static> {
 }
 
 fn items() -> Vec<ItemTally> {
-    let plan = Plan::parse("iie.toml", include_str!("../../analysis/iie.toml")).unwrap();
+    let plan = Plan::parse("iie.toml", include_str!("../../../../analysis/iie.toml")).unwrap();
     let mut items = ItemTally::all(&originals(), &plan);
     items.retain(|item| item.role != Role::Check);
     items

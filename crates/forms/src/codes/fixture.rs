@@ -1,10 +1,11 @@
 //! A small study to code, for tests.
+#![allow(clippy::unwrap_used)]
 
 use serde_json::json;
 
 use super::{Change, Coder, Editor, Passage, Question, Scope, Task};
-use crate::analysis::fixture::Fixture;
 use crate::observations::Observations;
+use crate::observations::fixture::Fixture;
 
 /// Three people, and one text that the sources "a" and "b" both read.
 pub struct Coding(pub Observations);

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::digest;
-use crate::extraction::{Statement, Status};
+use tacit_base::digest;
+use tacit_items::extraction::{Statement, Status};
+use tacit_items::triplet;
+use tacit_items::triplet::Triplet;
+
 use crate::observations::{Item, Observations, Rating};
-use crate::triplet::{self, Triplet};
 
 #[derive(Clone, Debug)]
 pub struct Passage {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::digest;
+use tacit_items::extraction::{InferenceKind, Named, Statement, Status};
+
 use super::passage::{Comment, Entry, Reading};
 use super::{Code, Codes, Passage, Question, Sentiment, Slot, Task, Value};
-use crate::digest;
-use crate::extraction::{InferenceKind, Named, Statement, Status};
 
 pub struct Worksheet<'a> {
     pub reading: &'a Reading,

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::names;
+
 use super::{Item, Material, Source, checks};
 use crate::definition::Definition;
-use crate::error::{Error, Result};
+use crate::form;
 use crate::form::template::{
     BlockTemplate, Content, ExampleTemplate, ExhibitTemplate, Repeat, SectionTemplate, Template,
 };
 use crate::form::{
-    self, ATTENTION, Block, Condition, Exhibit, Form, Input, Key, Page, Question, Section, Stimulus, Subject,
+    ATTENTION, Block, Condition, Exhibit, Form, Input, Key, Page, Question, Section, Stimulus, Subject,
     Voice, WorkedCase, WorkedExample,
 };
-use crate::names;
-use crate::seeded::Seeded;
 
 pub(super) fn build(
     definition: &Definition,

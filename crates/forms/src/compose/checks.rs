@@ -1,14 +1,15 @@
 //! Attention checks. One that an honest participant cannot pass is refused here, before anyone fails it.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_items::triplet;
+use tacit_items::triplet::Triplet;
 
 use super::{Material, Source, iie};
 use crate::definition::{Check, Definition, SourceKind};
-use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::form::{ATTENTION, Stimulus, Subject};
-use crate::seeded::Seeded;
-use crate::triplet::{self, Triplet};
 
 const OUTSIDERS: [&str; 5] =
     ["Sherlock Holmes", "Robinson Crusoe", "Don Quixote", "Mary Poppins", "Cleopatra"];
@@ -141,5 +142,5 @@ fn refuse_unfair<'a>(
 
 /// An edited check is another item, so its id follows its content.
 fn fingerprint(check: &CheckReview) -> String {
-    crate::digest::of(&format!("{} {}", check.stimulus, check.answer)).chars().take(6).collect()
+    tacit_base::digest::of(&format!("{} {}", check.stimulus, check.answer)).chars().take(6).collect()
 }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Item, Material, WRONG, context_id};
-use crate::definition::{Check, Definition};
-use crate::error::{Error, Result};
-use crate::extraction::{
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_items::extraction::{
     Aspect, Correction, EventPair, Extraction, Statement, StatementId, Status, Temporal,
 };
+use tacit_items::triplet::{Object, Triplet};
+use tacit_items::verbaliser::in_words;
+
+use super::{Entry, Item, Material, WRONG, context_id};
+use crate::definition::{Check, Definition};
 use crate::form::Stimulus;
-use crate::seeded::Seeded;
-use crate::triplet::{Object, Triplet};
-use crate::verbaliser::in_words;
 
 /// Every field that an item may have.
 pub(super) const FIELDS: [&str; 6] = ["triplet", "reason", "correction", "no_correction", "a", "b"];

@@ -1,20 +1,19 @@
 //! What a run of the relationship pipeline offers to ask about: passages, each with a sample of relations.
 
-mod passages;
-#[cfg(test)]
-mod tests;
+pub mod passages;
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use tacit_base::seeded::Seeded;
+use tacit_base::text::words::{counted, grouped};
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Claim, Edge, Graph, Origin};
+use tacit_reasoner::Rules;
 
 use self::passages::Passage;
 use super::{Entry, Item, Material, WRONG, checks, context_id};
 use crate::definition::{Check, Definition};
-use crate::extraction::Context;
 use crate::form::Stimulus;
-use crate::graph::{Claim, Edge, Graph, Origin};
-use crate::reasoner::Rules;
-use crate::seeded::Seeded;
-use crate::words::{counted, grouped};
 
 const USUAL_ROWS: usize = 12;
 const LIST: &str = "relations";

@@ -1,10 +1,10 @@
 //! A study's contexts as its organiser reviews them. Unlike composing, this does not fail on a bad check.
 
 use serde::Serialize;
+use tacit_base::error::Result;
 
 use super::{Content, Source, checks, table};
 use crate::definition::{Check, Definition};
-use crate::error::Result;
 use crate::form::Stimulus;
 use crate::form::template::Template;
 

@@ -2,20 +2,19 @@
 //! of its items is a rule that people may accept, with the rule base's own answer.
 
 mod proposals;
-#[cfg(test)]
-mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_items::extraction::Context;
+use tacit_reasoner::{Fact, Relation, Rules};
 
 use self::proposals::{Proposal, Proposer};
 use super::{Entry, Item, Material, checks, context_id};
 use crate::definition::{Check, Definition, NO, ProposedRule, RuleChoice, RuleKind, YES};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::extraction::Context;
 use crate::form::Stimulus;
-use crate::reasoner::{Fact, Relation, Rules};
-use crate::seeded::Seeded;
 
 const USUAL_ROWS: usize = 4;
 /// Each relation is followed by at most so many others in a composition.

@@ -1,12 +1,13 @@
 //! The kinds of source. To add one, give it a variant here and a module that makes its [`Material`].
 
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::{Extraction, Run};
+use tacit_items::graph::{Graph, GraphRun};
+use tacit_items::item_table::ItemTable;
+use tacit_reasoner::Rules;
+
 use super::{Material, SENTENCE, iie, relations, rules};
 use crate::definition::{Definition, Provenance, SourceKind};
-use crate::error::{Error, Result};
-use crate::extraction::{Extraction, Run};
-use crate::graph::{Graph, GraphRun};
-use crate::item_table::ItemTable;
-use crate::reasoner::Rules;
 
 pub struct Source {
     pub provenance: Provenance,

@@ -9,17 +9,19 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::words::counted;
+use tacit_items::item_table;
+use tacit_items::item_table::ItemTable;
+
 use self::columns::Columns;
 use self::rows::Row;
 use super::builder::Builder;
 use super::{CheckReview, ComposedForm, Composition, ContextReview, Source, even_shares};
 use crate::definition::Definition;
-use crate::error::{Error, Result};
 use crate::form::template::Template;
 use crate::form::{Stimulus, Voice};
-use crate::item_table::{self, ItemTable};
-use crate::seeded::Seeded;
-use crate::words::counted;
 
 const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \
     reference labels, make it a model's column, and have no gold.";

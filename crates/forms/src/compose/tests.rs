@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 use serde_json::json;
+use tacit_items::extraction::Run;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::extraction::Run;
 use crate::form::Subject;
-use crate::seeded::property_config;
 
-const TEMPLATE: &str = include_str!("../../forms/iie.toml");
+const TEMPLATE: &str = include_str!("../../../../forms/iie.toml");
 
 fn run(contexts: usize) -> Run {
     let context = |number: usize| {

@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use tacit_base::text::names;
+use tacit_stats::stopping::FIRST_VOTES;
 
 use super::Moment;
 use crate::form::Extra;
-use crate::names;
 use crate::observations::CohortKind;
-use crate::stats::stopping::FIRST_VOTES;
 
 const MAX_CODE_CHARS: usize = 64;
 pub const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-
-use crate::reasoner::Listing;
+use tacit_reasoner::Listing;
 
 /// The answers that accept a rule and refuse it.
 pub const YES: &str = "yes";

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tacit_base::digest;
 
 use super::Draft;
-use crate::digest;
 use crate::observations::CohortKind;
 
 const FORMAT: u32 = 1;

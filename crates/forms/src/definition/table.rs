@@ -1,10 +1,10 @@
 //! What a study makes of a user's table. `docs/tasks.md` describes the keys.
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::spelling;
 
 use super::{distinct, limited};
 use crate::form::Choice;
-use crate::spelling;
 
 pub const MAX_LABELS: usize = 1000;
 pub const MAX_CHECKS_PER_FORM: usize = 10;

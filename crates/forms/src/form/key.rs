@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_items::extraction::{Context, StatementId};
 
 use super::{Answer, Route};
 use crate::definition::Provenance;
-use crate::extraction::{Context, StatementId};
 
 /// The measure of every attention check.
 pub const ATTENTION: &str = "attention";

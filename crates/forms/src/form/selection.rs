@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use tacit_items::item_table::SHOWN_FIRST;
 
 use super::{Block, Condition, FORMAT, Form, Input, Key, Page, Question, Section, Subject};
-use crate::item_table::SHOWN_FIRST;
 
 /// Forms with their keys, by id.
 pub type Originals<'a> = BTreeMap<i64, (&'a Form, &'a Key)>;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::posted::{self, Checked};
-use super::{Answers, Extra, Form, Problem, Route};
+use super::posted::Checked;
+use super::{Answers, Extra, Form, Problem, Route, posted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {

@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Deserialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::toml_file::TomlFile;
+use tacit_items::triplet::Triplet;
 use toml::Spanned;
 
 use super::{Choice, Extra, Input};
 use crate::definition::TableChoice;
-use crate::error::{Error, Result};
-use crate::toml_file::TomlFile;
-use crate::triplet::Triplet;
 
 const FORMAT: u32 = 1;
 /// The scale and the words of a prompt that a study of a table supplies.

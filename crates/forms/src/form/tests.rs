@@ -1,7 +1,7 @@
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 /// Page 0 closes. Page 2 follows a "yes" on page 1, and page 3 a "yes" on page 2. Page 4 is a checklist.
 fn form() -> Form {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_base::text::words::where_they_differ;
 
 use super::labels::Recoding;
-use crate::digest;
-use crate::words::where_they_differ;
 
 /// Long enough that no two changes of the largest table share an id.
 const ID_CHARS: usize = 10;

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use tacit_items::extraction::Context;
+use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
+
 use super::change::{ChangeKind, Changes};
 use super::labels::Recoding;
 use super::questions::Questions;
 use super::texts::Texts;
 use super::{Asked, Link};
-use crate::extraction::Context;
 use crate::form::Subject;
-use crate::item_table::{LABEL_TAG, SHOWN_FIRST};
 
 /// One text under one measure, through all the versions that ask it.
 #[derive(Clone, Debug)]

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::text::spelling;
+use tacit_items::item_table::SHOWN_FIRST;
+
 use super::Asked;
 use crate::form::{Choice, Input};
-use crate::item_table::SHOWN_FIRST;
-use crate::spelling;
 
 /// From one wording's codes to another's.
 pub type Recoding = BTreeMap<String, String>;

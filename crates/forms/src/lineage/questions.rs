@@ -1,9 +1,9 @@
 //! Follows each question's wording, with its options, from version to version.
 
 use super::change::{ChangeKind, Changes, Offered, Outcome};
-use super::labels::{self, Label, Matching, Recoding};
-use super::wording::{self, Wording};
-use super::{Asked, Version};
+use super::labels::{Label, Matching, Recoding};
+use super::wording::Wording;
+use super::{Asked, Version, labels, wording};
 use crate::definition::SourceKind;
 
 #[derive(Default)]

@@ -3,11 +3,11 @@ mod comparisons;
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use tacit_files::tabular;
 
 use super::*;
 use crate::compose::{Composition, Source, compose};
 use crate::form::template::Template;
-use crate::{assets, seeded, tabular};
 
 const WORDS: [&str; 12] = [
     "harbour", "lantern", "meadow", "quartz", "violin", "thicket", "saffron", "glacier", "whisper",
@@ -62,7 +62,7 @@ impl Table {
         );
         let rows = self.rows.iter().map(|(id, text, gold)| format!("{id},\"{text}\",{gold}\n"));
         let csv = format!("id,text,gold\n{}", rows.collect::<String>());
-        let text = assets::FORMS.text(&format!("{form}.toml")).unwrap();
+        let text = tacit_test_support::repository_file("forms", &format!("{form}.toml"));
         let text = self.edits.iter().fold(text, |text, (old, new)| {
             assert!(text.contains(old), "{text}");
             text.replace(old, new)
@@ -308,7 +308,7 @@ fn a_question_that_is_no_longer_asked_is_listed_and_can_be_set_aside() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, ..seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 48, ..tacit_test_support::property_config() })]
 
     /// Rows are shuffled, deleted and given each other's ids, in several versions.
     #[test]

@@ -4,13 +4,15 @@ mod node;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use tacit_base::text::words::first_few;
+use tacit_items::item_table;
+use tacit_items::item_table::SHOWN_FIRST;
+
 use self::node::{Node, text_id};
 use super::change::{ChangeKind, Changes, Outcome};
 use super::words::{Shingles, Words};
 use super::{Asked, Version};
 use crate::definition::{Definition, SourceKind};
-use crate::item_table::{self, SHOWN_FIRST};
-use crate::words::first_few;
 
 /// Rows without ids are compared each with each, to find one that was mended, up to this many pairs.
 const MAX_PAIRS: usize = 10_000;

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem::discriminant;
 use std::rc::Rc;
 
-use super::labels::{self, Label};
-use super::{Asked, Version};
+use tacit_base::text::spelling;
+use tacit_base::text::words::one_line;
+
+use super::labels::Label;
+use super::{Asked, Version, labels};
 use crate::form::{Input, Section};
-use crate::spelling;
-use crate::words::one_line;
 
 pub(super) struct Wording<'a> {
     pub options: Vec<Label<'a>>,

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
+use tacit_base::text::words::one_line;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::words::one_line;
 
 /// Runs of characters serve every script, with spaces between its words or without.
 const RUN_CHARS: usize = 4;

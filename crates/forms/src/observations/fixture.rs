@@ -1,11 +1,11 @@
 //! Made-up studies for tests.
+#![allow(clippy::unwrap_used)]
 
-use super::{Plan, Results, analyse};
-use crate::assets;
+use tacit_base::seeded::Seeded;
+use tacit_items::extraction::{Context, Run};
+
 use crate::compose::Source;
-use crate::extraction::{Context, Run};
 use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating, Standing};
-use crate::seeded::Seeded;
 
 pub struct Fixture(pub Observations);
 
@@ -97,22 +97,5 @@ impl Fixture {
             }
         }
         fixture
-    }
-
-    /// Under the built-in plan, with few resamples.
-    pub fn results(&self) -> Results {
-        self.results_under("")
-    }
-
-    /// Under the built-in plan called `name`.
-    pub fn results_of(&self, name: &str) -> Results {
-        let toml = assets::ANALYSIS.text(&format!("{name}.toml")).unwrap();
-        analyse(&self.0, &Plan::parse(name, &toml).unwrap())
-    }
-
-    /// The same, with `keys` at the top of the plan.
-    pub fn results_under(&self, keys: &str) -> Results {
-        let toml = format!("{keys}\nresamples = 200\n{}", assets::ANALYSIS.text("iie.toml").unwrap());
-        analyse(&self.0, &Plan::parse("iie.toml", &toml).unwrap())
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Add;
 
+use tacit_stats::{Estimate, Statistic, Undefined};
+
 use super::{Pool, Stance, Tie, Work};
-use crate::stats::{Estimate, Statistic, Undefined};
 
 /// Of what two annotators gave between them, how much the other has too. Their ratio is F1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::seeded::Seeded;
 
 use crate::curation::Mode;
-use crate::seeded::Seeded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Design {
@@ -192,7 +192,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+        #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn documents_genres_and_annotators_are_balanced(
             genres in prop::collection::vec(prop::sample::select(vec!["history", "novel", "life"]), 1..25),

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::words::one_line;
 
 use super::{Ruling, Verdict, Work, item_id, pseudonym};
 use crate::graph::{Character, Span};
-use crate::words::one_line;
 
 /// A character as one annotator named them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

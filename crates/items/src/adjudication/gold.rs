@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use tacit_reasoner::{Closure, Fact, Person, Premises, Sex, TooLarge, reason};
+
 use super::{Pool, Role, Tie, Verdict};
 use crate::extraction::Context;
 use crate::graph::{Character, Claim, Edge, Graph, Origin, Span};
-use crate::reasoner::{Closure, Fact, Person, Premises, Sex, TooLarge, reason};
 
 impl<'a> Pool<'a> {
     /// With what strictly follows marked as inferred, and any conflict left in it among its warnings.
@@ -53,7 +54,7 @@ impl<'a> Pool<'a> {
         let facts = self.gold_ties().flat_map(|tie| tie.wordings.clone()).collect();
         let rejected =
             self.ties.iter().filter(|tie| tie.verdict == Verdict::Rejected).map(|tie| tie.fact).collect();
-        let mut premises = Premises { facts, rejected, ..Premises::default() };
+        let mut premises = Premises::new(facts).rejecting(rejected);
         // An annotator's graph also gives the sex that a role implies, and that role may have been rejected.
         let unanimous = |(role, person): (&Role, Person)| {
             let sex = role.characters().next()?.sex?;

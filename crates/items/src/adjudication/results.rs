@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_reasoner::{Rules, TooLarge};
+use tacit_stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, Statistic};
 
 use super::agreement::{Alpha, Coincidences, F1, Overlap};
 use super::{Pool, Ruling, Stance, Work, pseudonym};
 use crate::curation::Mode;
-use crate::reasoner::{Rules, TooLarge};
-use crate::stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, Statistic};
 
 /// The version of the results' JSON.
 const FORMAT: u32 = 1;
@@ -286,8 +286,7 @@ impl Figure {
     fn of(statistic: &dyn Statistic, seed: u64) -> Self {
         let clusters: Vec<u32> = (0..statistic.items() as u32).collect();
         let resamples = if clusters.len() >= FEWEST_DOCUMENTS { RESAMPLES } else { 0 };
-        let interval =
-            Bootstrap { clusters: &clusters, resamples, seed }.intervals(&[statistic]).pop().flatten();
+        let interval = Bootstrap::new(&clusters, resamples, seed).intervals(&[statistic]).pop().flatten();
         Self { value: statistic.estimate(), interval }
     }
 }

@@ -2,11 +2,11 @@
 //! when another graph comes in or one is withdrawn.
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::names;
+use tacit_base::text::words::one_line;
 
 use super::{Member, Pool, Role};
 use crate::curation::MAX_NAME_CHARS;
-use crate::names;
-use crate::words::one_line;
 
 /// The version of a stored ruling's JSON.
 pub const FORMAT: u32 = 1;

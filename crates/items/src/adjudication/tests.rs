@@ -1,11 +1,11 @@
 use proptest::prelude::*;
+use tacit_stats::{NominalAlpha, Ratings, Statistic};
 
 use super::agreement::{Alpha, Coincidences};
 use super::results::{Condition, Measured, Results, Subject};
 use super::*;
 use crate::extraction::Context;
 use crate::graph::{Character, Claim, Edge, Origin, Span};
-use crate::stats::{NominalAlpha, Ratings, Statistic};
 
 const PEOPLE: [&str; 5] = ["Ann", "Bo", "Cy", "Di", "Ed"];
 
@@ -242,7 +242,7 @@ fn any_work(annotator: u32) -> impl Strategy<Value = Work> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
 
     #[test]
     fn a_copy_agrees_entirely_and_order_makes_no_difference(first in any_work(1), second in any_work(2)) {

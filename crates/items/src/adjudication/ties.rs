@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_reasoner::{Fact, Person, Premises, Rules, Sex, TooLarge, reason};
 
 use super::cast::Index;
 use super::{Role, Ruling, Verdict, Work, item_id};
 use crate::graph::{Edge, Origin, Span};
-use crate::reasoner::{Fact, Person, Premises, Rules, Sex, TooLarge, reason};
 
 /// The people of its facts are places among the pool's roles.
 pub struct Tie {
@@ -129,7 +129,7 @@ impl<'a> Said<'a> {
             edges(Origin::Annotated).filter_map(|edge| Some((fact(edge)?, &*edge.evidence))).collect();
         let rejected =
             edges(Origin::Rejected).filter_map(fact).filter(|it| !stated.contains_key(it)).collect();
-        let premises = Premises { facts: stated.keys().copied().collect(), rejected, ..Premises::default() };
+        let premises = Premises::new(stated.keys().copied().collect()).rejecting(rejected);
         Self { stated, premises }
     }
 }
@@ -163,7 +163,7 @@ fn equivalents(
     for of_pair in facts.chunk_by(|&a, &b| pair(a) == pair(b)) {
         let alone = |&fact: &Fact| {
             let known = [fact.subject, fact.object].into_iter().filter_map(|it| Some((it, *sexes.get(&it)?)));
-            reason(rules, &Premises { facts: vec![fact], sexes: known.collect(), ..Premises::default() })
+            reason(rules, &Premises::new(vec![fact]).with_sexes(known.collect()))
         };
         let closures: Vec<_> = of_pair.iter().map(alone).collect::<Result<_, _>>()?;
         let mut left: Vec<usize> = (0..of_pair.len()).collect();

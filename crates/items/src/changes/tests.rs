@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use serde_json::json;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 fn run(name: &str, contexts: Value) -> Run {
     serde_json::from_value(json!({ "format": 1, "name": name, "model": "m", "contexts": contexts })).unwrap()

@@ -1,12 +1,12 @@
 //! Why a relation holds, and what it conflicts with.
 
 use serde::Serialize;
+use tacit_reasoner::Rules;
 
 use super::backing::Backing;
 use super::grounds::{Grounds, Scope, Standing, Stated};
 use super::{Curation, Mode, Refusal};
 use crate::graph::{Character, Claim, Span};
-use crate::reasoner::Rules;
 use crate::retrieval::Query;
 
 const CONFLICTS_SHOWN: usize = 5;

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_reasoner::Rules;
 
 use super::grounds::Grounds;
 use super::state::State;
 use crate::graph::{Claim, Span};
-use crate::reasoner::Rules;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Backing {

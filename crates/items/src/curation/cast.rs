@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tacit_base::text::names;
+use tacit_reasoner::{Person, Sex};
+
 use super::Refusal;
 use super::document::tidy;
 use crate::graph::Span;
-use crate::names;
-use crate::reasoner::{Person, Sex};
 
 pub type NameId = usize;
 

@@ -1,11 +1,11 @@
 //! What a page that shows one view needs in order to show another.
 
 use serde::Serialize;
+use tacit_reasoner::Person;
 
 use super::ties::Tie;
 use super::view::{Character, Outline, View};
 use super::vocabulary::Link;
-use crate::reasoner::Person;
 
 #[derive(Serialize)]
 pub struct Changes<'a> {

@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::words::{counted, listed};
+use tacit_reasoner::{Rules, Sex};
 
 use super::backing::Backed;
 use super::document::tidy;
@@ -11,8 +13,6 @@ use super::state::State;
 use super::vocabulary::{Link, Vocabulary};
 use super::{Document, Refusal};
 use crate::graph::{Claim, Span};
-use crate::reasoner::{Rules, Sex};
-use crate::words::{counted, listed};
 
 pub const MAX_NAME_CHARS: usize = 200;
 /// A summary spells out so many relations, and counts more.

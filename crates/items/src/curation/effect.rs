@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_reasoner::{Closure, Dispute, Fact, Rules};
 
 use super::grounds::{Grounds, Scope, Standing};
 use super::{Curation, Link};
 use crate::graph::Claim;
-use crate::reasoner::{Closure, Dispute, Fact, Rules};
 
 /// Each as a sentence. A relation is given once, and not again the other way round.
 #[derive(Debug, Default, PartialEq, Serialize)]

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use tacit_reasoner::{Closure, Rules};
+
 use super::backing::Backing;
 use super::cast::Cast;
 use super::grounds::{Grounds, Scope, Standing};
 use super::vocabulary::Link;
 use super::{Curation, view};
 use crate::graph::{Character, Decisions, Edge, Graph, Origin, Span};
-use crate::reasoner::{Closure, Rules};
 
 impl Curation {
     pub fn graph(&self, rules: &Rules, scope: Scope) -> Graph {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use tacit_reasoner::{Closure, Person, Premises, Rules};
 
 use super::backing::Backing;
 use super::cast::{Cast, Verdict};
@@ -10,7 +11,6 @@ use super::state::{Saying, State};
 use super::vocabulary::{Link, Vocabulary};
 use super::{Curation, Mode};
 use crate::graph::{Claim, Span};
-use crate::reasoner::{self, Closure, Person, Premises, Rules};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -76,7 +76,7 @@ impl<'a> Grounds<'a> {
             grounds.stated.retain(|_, it| matches!(it.standing, Standing::Confirmed | Standing::Rejected));
         }
         if curation.mode == Mode::Assisted {
-            match reasoner::reason(rules, &grounds.premises()) {
+            match tacit_reasoner::reason(rules, &grounds.premises()) {
                 Ok(closure) => grounds.closure = Some(closure),
                 Err(too_large) => grounds.problem = Some(too_large.to_string()),
             }
@@ -215,11 +215,11 @@ impl<'a> Grounds<'a> {
             let links = self.stated.iter().filter(|(_, stated)| wanted.contains(&stated.standing));
             links.filter_map(|(link, _)| link.fact()).collect()
         };
-        Premises {
-            facts: facts(&[Standing::Confirmed, Standing::Proposed]),
-            rejected: facts(&[Standing::Rejected]),
-            sexes: self.cast.members().filter_map(|(person, member)| Some((person, member.sex?))).collect(),
-            assume_usual: false,
-        }
+        Premises::new(facts(&[Standing::Confirmed, Standing::Proposed]))
+            .rejecting(facts(&[Standing::Rejected]))
+            .with_sexes(
+                self.cast.members().filter_map(|(person, member)| Some((person, member.sex?))).collect(),
+            )
+            .assuming_usual(false)
     }
 }

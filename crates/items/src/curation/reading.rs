@@ -1,13 +1,13 @@
 //! What a model, or a file, proposes about a document.
 
 use serde::{Deserialize, Serialize};
+use tacit_base::text::words::{counted, grouped};
 
 use super::decision::MAX_NAME_CHARS;
 use super::document::tidy;
 use super::state::{MAX_CHARACTERS, MAX_RELATIONS};
 use super::{Document, Refusal, cast};
 use crate::graph::{Character, Decisions, Edge, Graph, Origin, Span};
-use crate::words::{counted, grouped};
 
 /// A graph without its text, and without what can be inferred again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,12 +5,13 @@ mod taking_in;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use tacit_base::text::words::grouped;
+use tacit_reasoner::Person;
+
 use super::backing::{Backed, Backing};
 use super::cast::{Cast, NameId, Verdict};
 use super::{Action, Decision, Document, Refusal};
 use crate::graph::{Claim, Span};
-use crate::reasoner::Person;
-use crate::words::grouped;
 
 pub const MAX_CHARACTERS: usize = 5_000;
 pub const MAX_RELATIONS: usize = 50_000;

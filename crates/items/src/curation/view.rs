@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_reasoner::{Closure, Dispute, Person, Rules, Sex};
 
-use super::Curation;
 use super::cast::{Cast, Verdict};
 use super::grounds::{Grounds, Scope, Standing};
-use super::ties::{self, Tie, Trouble};
+use super::ties::{Tie, Trouble};
 use super::vocabulary::Link;
+use super::{Curation, ties};
 use crate::graph::Claim;
-use crate::reasoner::{Closure, Dispute, Person, Rules, Sex};
 
 /// The queue is sent so far ahead.
 const QUEUE_LENGTH: usize = 200;

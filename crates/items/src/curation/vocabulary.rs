@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
-
-use crate::reasoner::{Fact, Person, Relation, Rules};
+use tacit_reasoner::{Fact, Person, Relation, Rules};
 
 /// A relation. One that the rules lack is kept as it was written, and nothing follows from it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

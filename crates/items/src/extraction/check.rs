@@ -14,7 +14,7 @@ type Checked = Result<(), String>;
 impl Run {
     pub fn check(&self) -> Checked {
         require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
-        crate::names::check("run", &self.name)?;
+        tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
         check_contexts(self.contexts.iter().map(|extraction| &extraction.context))?;
         self.contexts.iter().try_for_each(|extraction| {

@@ -25,7 +25,7 @@ impl GraphRun {
         if self.format != FORMAT {
             return Err(format!("\"format\" is {}, and must be {FORMAT}", self.format));
         }
-        crate::names::check("run", &self.name)?;
+        tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
         if !self.method.is_empty() {
             check_label("\"method\"", &self.method)?;

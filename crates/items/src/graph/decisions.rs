@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_reasoner::{Fact, Person, Premises, Rules, reason};
 
 use super::{Character, Edge, Graph, Origin, Span};
-use crate::reasoner::{Fact, Person, Premises, Rules, reason};
 
 /// Characters go by their names in the graph. A name that the graph lacks means nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

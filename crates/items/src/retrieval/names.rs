@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use tacit_reasoner::Sex;
+
 use super::words::folded;
-use crate::reasoner::Sex;
 
 const MALE: &[&str] = &[
     "mr", "mister", "sir", "lord", "master", "king", "prince", "duke", "earl", "count", "baron", "uncle",

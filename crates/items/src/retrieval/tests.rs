@@ -1,9 +1,9 @@
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
 use super::names::{Name, alias_groups};
 use super::*;
 use crate::graph::Character;
-use crate::seeded::property_config;
 
 fn person(names: &[&str]) -> Character {
     let aliases = names[1..].iter().map(|&name| name.to_owned()).collect();

@@ -1,10 +1,12 @@
 //! The `(subject, relation, object)` notation, read and written.
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::fmt::Write;
 use std::str::FromStr;
 
+use tacit_base::text::words::one_line;
+
 use super::{MAX_DEPTH, MAX_PART_CHARS, Object, Triplet, TripletError};
-use crate::words::one_line;
 
 // Chinese and Japanese keyboards type the full-width forms.
 pub(super) const COMMAS: &[char] = &[',', '，'];
@@ -26,7 +28,8 @@ impl FromStr for Triplet {
 
 impl Triplet {
     /// The triplet that `text` starts with, and what follows it.
-    pub(crate) fn parse_prefix(text: &str) -> Result<(Self, &str), TripletError> {
+    #[doc(hidden)]
+    pub fn parse_prefix(text: &str) -> Result<(Self, &str), TripletError> {
         parse_separated(text, COMMAS)
     }
 }

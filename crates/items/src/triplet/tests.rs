@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 fn triplet(text: &str) -> Triplet {
     text.parse().unwrap()

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::seeded::property_config;
 
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::toml_file::TomlFile;
+use tacit_base::text::words::grouped;
 use toml::Spanned;
 
 use super::Config;
-use crate::error::{Error, Result};
-use crate::llm::{CONTEXT_TOKENS, Kind, Limits, MAX_CONCURRENCY, Offer, Prices, Provider};
-use crate::names;
-use crate::toml_file::TomlFile;
-use crate::words::grouped;
+use crate::{CONTEXT_TOKENS, Kind, Limits, MAX_CONCURRENCY, Offer, Prices, Provider};
 
 const FORMAT: u32 = 1;
 const MAX_LISTED: usize = 100;

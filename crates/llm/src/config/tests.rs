@@ -1,5 +1,5 @@
 use super::*;
-use crate::llm::Prices;
+use crate::Prices;
 
 const WRITTEN: &str = r#"format = 1
 [[models]]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Dialect, Refused, text};
-use crate::llm::{Finish, Reply, Request, Role, Usage};
+use crate::{Finish, Reply, Request, Role, Usage};
 
 pub const VERSION: &str = "2023-06-01";
 

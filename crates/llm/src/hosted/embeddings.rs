@@ -1,17 +1,17 @@
 //! OpenAI's embeddings, which Azure, Mistral, Gemini, Ollama and most other servers also offer.
 
 use serde_json::{Value, json};
+use tacit_base::error::Result;
 
 use super::{Dialect, Hosted, Refused};
-use crate::error::Result;
-use crate::llm::provider::Endpoint;
-use crate::llm::{Reply, Request, Usage, vectors};
+use crate::provider::Endpoint;
+use crate::{Reply, Request, Usage, vectors};
 
 struct Embeddings;
 
 impl Hosted {
     /// At the address beside `endpoint`, which is that of a chat.
-    pub(in crate::llm) fn embedding(mut endpoint: Endpoint, model: &str) -> Result<Self> {
+    pub(crate) fn embedding(mut endpoint: Endpoint, model: &str) -> Result<Self> {
         let chat = endpoint.url.path();
         let path = match chat.strip_suffix("/api/chat") {
             Some(root) => format!("{root}/v1/embeddings"),

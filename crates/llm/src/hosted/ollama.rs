@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Dialect, Refused, text};
-use crate::llm::{Finish, Reply, Request, Usage};
+use crate::{Finish, Reply, Request, Usage};
 
 pub struct Chat {
     pub context_tokens: usize,

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Dialect, Refused, text};
-use crate::llm::provider::{Endpoint, Kind};
-use crate::llm::{Finish, Reply, Request, Usage};
+use crate::provider::{Endpoint, Kind};
+use crate::{Finish, Reply, Request, Usage};
 
 pub struct Completions {
     /// The names of the token limit, in the order they are tried.

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+use tacit_base::text::words::one_line;
 
-use crate::llm::provider::{Endpoint, Kind};
-use crate::llm::{Finish, ModelError, Reply, Setback};
-use crate::words::one_line;
+use crate::provider::{Endpoint, Kind};
+use crate::{Finish, ModelError, Reply, Setback};
 
 const WRONG_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
 const SPENT: &[&str] = &[

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use reqwest::header::AUTHORIZATION;
 use serde_json::Value;
 
-use crate::llm::provider::Endpoint;
+use crate::provider::Endpoint;
 
 /// Servers that need no key are given words such as `none`, which replies may also hold.
 const SHORTEST_REAL_KEY: usize = 12;

@@ -5,7 +5,7 @@ use wiremock::matchers::{any, body_string_contains};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::*;
-use crate::llm::{Finish, Message, Provider, Role, Usage};
+use crate::{Finish, Message, Provider, Role, Usage};
 
 const KEY: &str = "sk-test/0123456789";
 

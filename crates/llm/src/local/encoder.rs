@@ -7,11 +7,11 @@ use async_trait::async_trait;
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config};
+use tacit_base::error::{Error, Result};
 use tokenizers::{Tokenizer, TruncationParams};
 
 use super::{CONFIG, Fallible, Source, Stop, TOKENIZER, WEIGHTS, off_thread};
-use crate::error::{Error, Result};
-use crate::llm::{Model, ModelError, Reply, Request, Usage, hub, vectors};
+use crate::{Model, ModelError, Reply, Request, Usage, hub, vectors};
 
 /// MiniLM was trained on no more.
 const MAX_TOKENS: usize = 256;

@@ -14,7 +14,7 @@ use llguidance::Matcher;
 use super::quantise::Shape;
 use super::vocabulary::Vocabulary;
 use super::{Fallible, Stop};
-use crate::llm::{Finish, Reply, Request, Role, Usage};
+use crate::{Finish, Reply, Request, Role, Usage};
 
 /// Enough for the opening of every built-in prompt on the default model.
 const CACHE_BYTES: usize = 2 << 30;
@@ -175,7 +175,7 @@ fn is_looping(text: &str) -> bool {
 mod tests {
     use super::super::Local;
     use super::*;
-    use crate::llm::Message;
+    use crate::Message;
 
     /// A wrong attention mask over the cache would let tokens read at once see those that follow them.
     #[tokio::test]

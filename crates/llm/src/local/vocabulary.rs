@@ -9,7 +9,7 @@ use llguidance::{Matcher, ParserFactory};
 use tokenizers::Tokenizer;
 
 use super::Fallible;
-use crate::llm::{Message, Role};
+use crate::{Message, Role};
 
 pub struct Vocabulary {
     tokenizer: Tokenizer,

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tacit_base::error::{Error, Result};
+use tacit_items::entailment::{Pair, Score};
 use tokenizers::{PostProcessor, Tokenizer, TruncationParams, truncate_encodings};
 
 use super::network::{Config, Fallible, Network};
 use super::{CONFIG, DEFAULT_MODEL, Scorer, Source, TOKENIZER, WEIGHTS};
-use crate::entailment::{Pair, Score};
-use crate::error::{Error, Result};
-use crate::llm::hub::{self, Repository};
+use crate::hub;
+use crate::hub::Repository;
 
 pub struct CrossEncoder(Arc<Loaded>);
 

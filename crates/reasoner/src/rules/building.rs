@@ -1,8 +1,9 @@
 //! Putting a rule base together, whichever file it comes from.
 
+use tacit_base::text::words::grouped;
+
 use super::{Clash, Composition, Entry, Link, Relation, RuleSet, Rules, Severity, Side};
-use crate::reasoner::{Fact, Sex};
-use crate::words::grouped;
+use crate::{Fact, Sex};
 
 const MAX_RELATIONS: usize = 1_000;
 const MAX_NAME_CHARS: usize = 100;

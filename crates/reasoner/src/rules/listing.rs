@@ -43,15 +43,18 @@ pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules, RulesError> {
         )));
     }
     let placed = |problem: String| RulesError(format!("{file_name}: {problem}"));
-    let listing = serde_json::from_str(text).map_err(|error| placed(crate::json_text::explained(&error)))?;
+    let listing =
+        serde_json::from_str(text).map_err(|error| placed(tacit_base::text::json_text::explained(&error)))?;
     Rules::from_listing(&listing).map_err(|RulesError(problem)| placed(problem))
 }
 
 impl Rules {
     /// Of a rule file in JSON, which may be larger than one in TOML.
-    pub(crate) const MAX_MEBIBYTES: usize = 32;
+    #[doc(hidden)]
+    pub const MAX_MEBIBYTES: usize = 32;
 
-    pub(crate) fn from_listing(listing: &Listing) -> Result<Self, RulesError> {
+    #[doc(hidden)]
+    pub fn from_listing(listing: &Listing) -> Result<Self, RulesError> {
         let mut rules = Self { exact_names: true, ..Self::default() };
         for name in &listing.relations {
             if !rules.spellings.contains_key(name) {

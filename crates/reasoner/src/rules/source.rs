@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use tacit_base::error::Result;
+use tacit_base::text::toml_file::TomlFile;
 use toml::Spanned;
 
 use super::{Entry, Limit, Relation, RuleSet, Rules, Severity, Side};
-use crate::error::Result;
-use crate::reasoner::Sex;
-use crate::toml_file::TomlFile;
+use crate::Sex;
 
 const FORMAT: u32 = 1;
 const MAX_USUAL_SETS: usize = 20;

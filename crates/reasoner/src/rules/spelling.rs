@@ -1,9 +1,9 @@
 //! Relations in words: finding one by its name, and saying a fact.
 
+use tacit_base::text::names;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Relation, Rules, Severity, UnknownRelation};
-use crate::names;
 
 impl Rules {
     /// In a TOML rule base, letter case, accents, what stands between words, a leading "is" or "is the"

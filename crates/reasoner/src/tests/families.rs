@@ -1,9 +1,10 @@
 //! The built-in rules on generated families, whose true relations are worked out from births and weddings.
 
 use proptest::prelude::*;
+use tacit_base::seeded::Seeded;
+use tacit_test_support::property_config;
 
-use crate::reasoner::{Fact, Premises, Rules, Sex, reason};
-use crate::seeded::{Seeded, property_config};
+use crate::{Fact, Premises, Rules, Sex, reason};
 
 /// Each is a path of steps up, down, to a sibling and to a spouse, with its female and male name.
 const KIN: [(&[&str], [&str; 2]); 17] = [

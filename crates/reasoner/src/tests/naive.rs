@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use tacit_test_support::property_config;
 
-use crate::reasoner::{ConflictKind, Fact, Listing, Premises, Reason, Rules, reason};
-use crate::seeded::property_config;
+use crate::{ConflictKind, Fact, Listing, Premises, Reason, Rules, reason};
 
 type Triple = (u32, String, u32);
 

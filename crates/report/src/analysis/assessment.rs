@@ -1,15 +1,15 @@
 //! What one panel shows: its consensus, agreement among its people, and each model against them.
 
 use serde::Serialize;
-
-use super::estimates::{Batch, Estimates};
-use super::panel::{Panel, Settings};
-use super::plan::{Consensus, Extra, Measure};
-use super::{Comparison, Metric};
-use crate::stats::{
+use tacit_forms::plan::{Consensus, Extra, Measure};
+use tacit_stats::{
     AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, ItemMean, Label, NominalAlpha, OrdinalAlpha,
     Ratings, Undefined, consensus,
 };
+
+use super::estimates::{Batch, Estimates};
+use super::panel::{Panel, Settings};
+use super::{Comparison, Metric};
 
 #[derive(Clone, Debug)]
 pub struct Assessment {

@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::ClusterPlan;
+use tacit_stats::{Clustering, Label, Plane, Standardiser, consensus, mean};
 
-use super::plan::ClusterPlan;
 use super::questions::Asked;
 use super::{Assessment, Format};
-use crate::observations::Observations;
-use crate::stats::{Clustering, Label, Plane, Standardiser, consensus, mean};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RespondentClusters {

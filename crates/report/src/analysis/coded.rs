@@ -9,16 +9,16 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_base::text::words::{counted, listed, sentence_case};
+use tacit_forms::codes::{AddedGroup, Coverage, Passage, Sentiment, Task, Value, Worksheet};
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Plan;
+use tacit_items::extraction::{InferenceKind, Named};
+use tacit_stats::{ItemMean, Statistic, median};
 
 use self::figures::{Additions, Comments, Hallucinations, Overlap, Reasons, TypeCounts};
 pub use self::figures::{CodedPart, Share};
 use super::panel::{Group, Settings};
-use super::plan::{Kind, Plan};
-use crate::codes::{AddedGroup, Coverage, Passage, Scope, Sentiment, Task, Value, Worksheet};
-use crate::extraction::{InferenceKind, Named};
-use crate::observations::Observations;
-use crate::stats::{ItemMean, Statistic, median};
-use crate::words::{counted, listed, sentence_case};
 
 const NONE_YET: &str = "some are uncoded, and none has this code yet";
 const UNSEEN: &str = "no included participant has seen these contexts";
@@ -28,17 +28,6 @@ pub struct Coded {
     pub parts: Vec<CodedPart>,
     /// The models whose suggestions stand unconfirmed.
     pub suggested_by: BTreeSet<String>,
-}
-
-impl Plan {
-    pub fn coding_scope(&self) -> Scope {
-        let of_kind = |kind| self.measures.iter().filter(move |measure| measure.kind == kind);
-        let comments = of_kind(Kind::Text).filter_map(|it| Some((it.name.clone(), it.sentiment_by.clone()?)));
-        Scope {
-            additions: of_kind(Kind::Triplets).map(|it| it.name.clone()).collect(),
-            comments: comments.collect(),
-        }
-    }
 }
 
 impl Coded {

@@ -1,15 +1,15 @@
 //! One model against one panel's consensus.
 
 use serde::Serialize;
+use tacit_forms::plan::Extra;
+use tacit_stats::{
+    AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Statistic, Strictness,
+    Undefined, WeightedKappa,
+};
 
 use super::Metric;
 use super::estimates::{Batch, Estimates};
 use super::panel::{ModelLabels, Panel, Settings};
-use super::plan::Extra;
-use crate::stats::{
-    self, AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Statistic,
-    Strictness, Undefined, WeightedKappa,
-};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -45,15 +45,15 @@ impl Comparison {
         if measure.is_review() {
             estimates.set(Metric::CohenKappa, Err(Undefined::ConstantModel));
         } else {
-            estimates.set(Metric::KappaSe, stats::kappa_standard_error(&confusion));
+            estimates.set(Metric::KappaSe, tacit_stats::kappa_standard_error(&confusion));
         }
         if measure.has(Extra::Marginals) {
             let paired = [Metric::StuartMaxwell, Metric::StuartMaxwellDf, Metric::StuartMaxwellP];
-            set_test(&mut estimates, paired, stats::stuart_maxwell(&confusion));
+            set_test(&mut estimates, paired, tacit_stats::stuart_maxwell(&confusion));
             set_test(
                 &mut estimates,
                 [Metric::Chi2, Metric::Chi2Df, Metric::Chi2P],
-                stats::goodness_of_fit(&confusion),
+                tacit_stats::goodness_of_fit(&confusion),
             );
         }
         set_strictness(&mut estimates, panel, &pairs);
@@ -63,7 +63,7 @@ impl Comparison {
             compared: pairs.compared(),
             compared_clusters: panel.items.clusters_of(|item| pairs.as_slice()[item].is_some()).len(),
             failures: model.failed.iter().filter(|&&item| panel.is_rated(item)).count(),
-            kappa_band: estimates.value(Metric::CohenKappa).map(stats::kappa_band),
+            kappa_band: estimates.value(Metric::CohenKappa).map(tacit_stats::kappa_band),
             estimates,
             confusion,
             alt_test: alt_test.then(|| match panel.is_anonymous {

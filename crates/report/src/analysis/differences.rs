@@ -1,11 +1,11 @@
 //! The difference between two models, with an interval that keeps whatever they share paired.
 
 use serde::Serialize;
+use tacit_stats::{CohenKappa, Difference, Label, Pairs};
 
 use super::estimates::{Batch, Estimates};
 use super::panel::Settings;
 use super::{Assessment, Metric};
-use crate::stats::{CohenKappa, Difference, Label, Pairs};
 
 /// The first model's figures minus the second's.
 #[derive(Clone, Debug, Serialize)]

@@ -1,9 +1,9 @@
 //! Named figures with their intervals.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use tacit_stats::{Bootstrap, Estimate, Interval, Statistic};
 
 use super::Metric;
-use crate::stats::{Bootstrap, Estimate, Interval, Statistic};
 
 /// In JSON each figure is a key. One that is undefined is `null`, with its reason under `undefined`;
 /// intervals are under `intervals`.

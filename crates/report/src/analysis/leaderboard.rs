@@ -9,15 +9,15 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::form::ATTENTION;
+use tacit_forms::model_cohort::{Effort, ModelCohort};
+use tacit_forms::observations::Observations;
+use tacit_stats::{Undefined, share};
 
 pub use self::board::{Board, Entry, Lead};
 use super::panel::Settings;
 use super::{Assessment, Estimates, Format, Metric};
-use crate::form::ATTENTION;
-use crate::model_cohort::{Effort, ModelCohort};
-use crate::observations::Observations;
-use crate::stats::{Undefined, share};
-use crate::words::{counted, listed};
 
 /// Above this share of unparseable answers, a model's figures speak of too select a part of the items.
 const MAX_UNPARSEABLE: f64 = 0.05;

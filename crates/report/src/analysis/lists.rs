@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::plan::Kind;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Kind;
+use tacit_items::triplet::folded;
+
 use super::questions::Asked;
-use crate::observations::Observations;
-use crate::triplet::folded;
 
 /// One line that people typed about one item, however many did.
 #[derive(Clone, Debug)]

@@ -1,13 +1,13 @@
 //! Questions that ask for a participant's own view, where there is nothing to agree with.
 
 use serde::Serialize;
+use tacit_base::text::words::{grouped, sentence_case};
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Kind;
+use tacit_stats::share;
 
-use super::plan::Kind;
 use super::questions::Asked;
 use super::{Estimates, Format, Metric};
-use crate::observations::Observations;
-use crate::stats::share;
-use crate::words::{grouped, sentence_case};
 
 /// The included participants' answers to one question.
 #[derive(Clone, Debug, Serialize)]
@@ -101,7 +101,9 @@ pub(super) fn findings(opinions: &[Opinion]) -> Vec<String> {
     let (lowest, highest) =
         rated.clone().fold((1.0, 0.0), |(low, high): (f64, f64), (rate, _)| (low.min(rate), high.max(rate)));
     let at = |wanted: f64| {
-        crate::words::listed(rated.clone().filter(|(rate, _)| *rate == wanted).map(|(_, it)| it.in_words()))
+        tacit_base::text::words::listed(
+            rated.clone().filter(|(rate, _)| *rate == wanted).map(|(_, it)| it.in_words()),
+        )
     };
     findings.extend((lowest < highest).then(|| {
         format!("The share in favour is highest for {}, and lowest for {}.", at(highest), at(lowest))

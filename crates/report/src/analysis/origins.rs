@@ -8,16 +8,16 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Extra;
+use tacit_items::graph::Origin;
+use tacit_stats::{Interval, ItemMean, Strictness, Z_95};
 
 use super::estimates::Batch;
 use super::panel::Settings;
-use super::plan::Extra;
 use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
-use crate::graph::Origin;
-use crate::observations::Observations;
-use crate::stats::{Interval, ItemMean, Strictness, Z_95};
-use crate::words::{counted, grouped, listed};
 
 /// The tag that names the change which an inferred or rejected item is a wording of. Without it, the item is
 /// a change of its own.
@@ -230,7 +230,7 @@ fn wilson(rate: f64, count: f64) -> Interval {
     let pull = Z_95 * Z_95 / count;
     let reach = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt();
     let end = |reach: f64| (rate + pull / 2.0 + reach) / (1.0 + pull);
-    Interval { low: end(-reach).clamp(0.0, rate), high: end(reach).clamp(rate, 1.0) }
+    Interval::new(end(-reach).clamp(0.0, rate), end(reach).clamp(rate, 1.0))
 }
 
 fn rate_of(outcomes: &[Option<bool>]) -> ItemMean {

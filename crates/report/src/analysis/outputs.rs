@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Kind;
+use tacit_items::extraction::{Extraction, InferenceKind, Run, Statement, Status};
+use tacit_items::triplet;
+use tacit_items::triplet::Triplet;
+use tacit_stats::{median, share};
 
 use super::estimates::InOrder;
 use super::panel::Group;
-use super::plan::Kind;
 use super::questions::Asked;
 use super::{Assessment, Estimates, Metric};
-use crate::extraction::{Extraction, InferenceKind, Run, Statement, Status};
-use crate::observations::Observations;
-use crate::stats::{median, share};
-use crate::triplet::{self, Triplet};
 
 /// One source over the contexts that are on its forms, or over one group of them.
 #[derive(Clone, Debug, Serialize)]

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use tacit_items::extraction::Context;
+use tacit_stats::{Bootstrap, Label, Ratings, stopping};
 
 use super::scale::Scale;
-use crate::extraction::Context;
-use crate::stats::{Bootstrap, Label, Ratings, stopping};
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -128,6 +128,6 @@ impl Group {
 
 impl Settings {
     pub fn bootstrap(self, clusters: &[u32]) -> Bootstrap<'_> {
-        Bootstrap { clusters, resamples: self.resamples, seed: self.seed }
+        Bootstrap::new(clusters, self.resamples, self.seed)
     }
 }

@@ -1,13 +1,13 @@
 //! Who took part, who was left out, and why.
 
 use serde::Serialize;
+use tacit_forms::definition::Adaptive;
+use tacit_forms::observations::{CohortKind, Observations, Rater, Standing};
+use tacit_forms::plan::Kind;
+use tacit_stats::median;
 
-use super::plan::Kind;
 use super::questions::Asked;
 use super::{Estimates, Metric};
-use crate::definition::Adaptive;
-use crate::observations::{CohortKind, Observations, Rater, Standing};
-use crate::stats::median;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Participants {

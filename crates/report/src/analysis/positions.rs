@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
+use tacit_forms::observations::Observations;
+use tacit_stats::{ItemMean, mean};
 
 use super::estimates::Batch;
 use super::panel::Settings;
 use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
-use crate::observations::Observations;
-use crate::stats::{ItemMean, mean};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PositionBias {

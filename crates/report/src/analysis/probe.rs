@@ -6,14 +6,15 @@ mod tests;
 use std::collections::HashMap;
 
 use serde::Serialize;
+use tacit_base::text::words::listed;
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Extra;
+use tacit_items::entailment::{Pair, Score};
+use tacit_stats::{ItemMean, Label};
 
 use super::estimates::Batch;
 use super::panel::{Group, Settings};
-use super::{Assessment, Estimates, Extra, Metric};
-use crate::entailment::{Pair, Score};
-use crate::observations::Observations;
-use crate::stats::{ItemMean, Label};
-use crate::words::listed;
+use super::{Assessment, Estimates, Metric};
 
 /// One NLI model on one source's items under one measure.
 #[derive(Clone, Debug, Serialize)]

@@ -41,12 +41,12 @@ fn places(results: &Results, test: impl Fn(&Assessment, &Comparison) -> bool) ->
         let models = same_measure.iter().flat_map(|a| a.models.iter().map(move |model| (a, model)));
         let names: Vec<&str> =
             models.filter(|(a, model)| test(a, model)).map(|(_, model)| &*model.model).collect();
-        let models = Some(crate::words::listed(names)).filter(|names| !names.is_empty())?;
+        let models = Some(tacit_base::text::words::listed(names)).filter(|names| !names.is_empty())?;
         Some(if results.study.is_some() {
             format!("{} ({models})", same_measure[0].measure().title)
         } else {
             models
         })
     });
-    Some(crate::words::listed(measures)).filter(|places| !places.is_empty())
+    Some(tacit_base::text::words::listed(measures)).filter(|places| !places.is_empty())
 }

@@ -1,10 +1,12 @@
 //! The analyses of relations, rules and opinions, on answers whose results are worked out by hand.
 
-use super::fixture::Fixture;
-use super::rule_labels::Certainty;
+use tacit_forms::definition::{ProposedRule, RuleKind};
+use tacit_forms::observations::Standing;
+use tacit_forms::observations::fixture::Fixture;
+use tacit_forms::plan::Certainty;
+
 use super::{Metric, Results, RuleLabel, RuleLabels, StudyResults, Verdict};
-use crate::definition::{ProposedRule, RuleKind};
-use crate::observations::Standing;
+use crate::analysis::fixture::Analysed;
 
 fn study(results: &Results) -> &StudyResults {
     results.study.as_ref().unwrap()

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
+use tacit_forms::form::ON_CHECKS;
+use tacit_forms::observations::{Item, Observations, Rating};
+use tacit_forms::plan::{Kind, Measure, Plan};
 
-use super::plan::{Kind, Measure, Plan};
 use super::scale::Scale;
-use crate::form::ON_CHECKS;
-use crate::observations::{Item, Observations, Rating};
 
 /// A measure with its items and every answer to them.
 pub struct Asked<'a> {

@@ -1,29 +1,30 @@
 //! Everything that an analysis found, and its JSON.
 
 use serde::{Serialize, Serializer};
+use tacit_forms::definition::{Provenance, SourceKind};
+use tacit_forms::observations::{CohortKind, Versions};
+use tacit_forms::plan::{Consensus, SectionName};
+use tacit_items::reading::Reading;
+use tacit_stats::stopping::Replay;
 
 use super::assessment::Counts;
 use super::coded::Coded;
-use super::differences::{self, ModelDifference};
-use super::disagreements::{self, Disagreement};
+use super::differences::ModelDifference;
+use super::disagreements::Disagreement;
 use super::estimates::InOrder;
 use super::leaderboard::Leaderboard;
 use super::lists::Listed;
 use super::outputs::{Addition, Output};
 use super::panel::{Group, Settings};
 use super::participants::Participants;
-use super::plan::{Consensus, SectionName};
 use super::probe::Probe;
 use super::prose::Prose;
 use super::questions::{Answer, Check, Question};
-use super::sensitivity::{self, Variation};
+use super::sensitivity::Variation;
 use super::{
     Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
+    differences, disagreements, sensitivity,
 };
-use crate::definition::{Provenance, SourceKind};
-use crate::observations::{CohortKind, Versions};
-use crate::reading::Reading;
-use crate::stats::stopping::Replay;
 
 #[derive(Clone, Debug)]
 pub struct Results {

@@ -2,32 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, grouped};
+use tacit_forms::definition::{NO, ProposedRule, YES};
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Certainty;
+use tacit_reasoner::{Listing, Rules};
+use tacit_stats::{CohenKappa, Pairs};
 
 use super::estimates::Batch;
 use super::panel::Settings;
 use super::prose::with_interval;
 use super::{Estimates, Metric};
-use crate::definition::{NO, ProposedRule, YES};
-use crate::error::{Error, Result};
-use crate::observations::Observations;
-use crate::reasoner::{Listing, Rules};
-use crate::stats::{CohenKappa, Pairs};
-use crate::words::{counted, grouped};
 
 /// With more people than this, pairs are too many to read, and Fleiss' kappa says the same.
 pub const MAX_PAIRED: usize = 10;
-
-/// When people count as agreeing on a rule.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Certainty {
-    /// The least share of its votes that one answer must have.
-    pub agreement: f64,
-    /// The fewest votes.
-    pub votes: usize,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RuleLabels {
@@ -71,39 +62,15 @@ pub struct LabellerPair {
 /// One rule's votes by rater, true for yes.
 type Votes = BTreeMap<u32, bool>;
 
-impl Default for Certainty {
-    fn default() -> Self {
-        Self { agreement: 1.0, votes: 2 }
-    }
-}
-
-impl Certainty {
-    pub(super) fn check(&self) -> Result<(), String> {
-        let is_sound = self.agreement > 0.5 && self.agreement <= 1.0 && self.votes > 0;
-        is_sound
-            .then_some(())
-            .ok_or("[rules] needs an `agreement` above 0.5 and at most 1, and `votes` of 1 or more.".into())
-    }
-
-    fn label(&self, yes: usize, no: usize) -> RuleLabel {
-        let is_sure = yes + no >= self.votes && yes.max(no) as f64 / (yes + no) as f64 >= self.agreement;
+impl RuleLabel {
+    fn from_votes(certainty: Certainty, yes: usize, no: usize) -> Self {
+        let is_sure =
+            yes + no >= certainty.votes && yes.max(no) as f64 / (yes + no) as f64 >= certainty.agreement;
         match (is_sure, yes > no) {
-            (false, _) => RuleLabel::Unsure,
-            (true, true) => RuleLabel::Yes,
-            (true, false) => RuleLabel::No,
+            (false, _) => Self::Unsure,
+            (true, true) => Self::Yes,
+            (true, false) => Self::No,
         }
-    }
-
-    pub fn in_words(&self) -> String {
-        let who = if self.agreement < 1.0 {
-            format!("at least {:.0}%", self.agreement * 100.0)
-        } else {
-            "all".to_owned()
-        };
-        format!(
-            "A rule is settled if it has at least {} and {who} of them agree, and otherwise it is unsure.",
-            counted(self.votes, "vote")
-        )
     }
 }
 
@@ -128,7 +95,7 @@ impl RuleLabels {
                 statement: item.text.clone(),
                 yes,
                 no: votes.len() - yes,
-                label: certainty.label(yes, votes.len() - yes),
+                label: RuleLabel::from_votes(certainty, yes, votes.len() - yes),
                 in_source: item.model_answer.as_deref() == Some(YES),
             })
         });

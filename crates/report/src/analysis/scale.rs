@@ -1,7 +1,7 @@
 //! A closed measure together with its answer codes.
 
-use super::plan::Measure;
-use crate::stats::Label;
+use tacit_forms::plan::Measure;
+use tacit_stats::Label;
 
 #[derive(Clone, Debug)]
 pub struct Scale {

@@ -1,14 +1,14 @@
 //! How the results move under other rules for exclusion and for ties.
 
 use serde::Serialize;
+use tacit_forms::observations::{Rater, Standing};
+use tacit_forms::plan::Consensus;
+use tacit_stats::{CohenKappa, Label, Pairs, Statistic, consensus};
 
 use super::assessment::consensus_of;
 use super::comparison::set_strictness;
 use super::panel::{ModelLabels, Panel};
-use super::plan::Consensus;
 use super::{Assessment, Estimates, Metric};
-use crate::observations::{Rater, Standing};
-use crate::stats::{CohenKappa, Label, Pairs, Statistic, consensus};
 
 /// One model's figures on one measure, with one rule changed.
 #[derive(Clone, Debug, Serialize)]

@@ -3,21 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use tacit_forms::observations::{CohortKind, Item, Observations};
+use tacit_forms::plan::{Kind, Plan};
+use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
+use tacit_stats::{Confusion, Ratings, Vote};
+
 use super::coded::Coded;
 use super::leaderboard::Leaderboard;
 use super::panel::{Group, Items, ModelLabels, Panel, Settings};
 use super::participants::Participants;
-use super::plan::{Kind, Plan};
 use super::prose::Prose;
-use super::questions::{self, Asked};
+use super::questions::Asked;
 use super::results::StudyResults;
 use super::{
     Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, clusters, lists, outputs, probe,
-    sensitivity,
+    questions, sensitivity,
 };
-use crate::item_table::{GROUP_TAG, LABEL_TAG};
-use crate::observations::{CohortKind, Item, Observations};
-use crate::stats::{Confusion, Ratings, Vote};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
 const MAX_GROUPS: usize = 12;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use tacit_items::reading::Reading;
+use tacit_stats::stopping::Replay;
+use tacit_stats::{Label, Pairs, Ratings};
+
 use super::estimates::Batch;
 use super::panel::Panel;
 pub use super::panel::{Items, ModelLabels, Settings};
 use super::prose::Prose;
 pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
-use crate::reading::Reading;
-use crate::stats::stopping::Replay;
-use crate::stats::{Label, Pairs, Ratings};
 
 /// One measure, with any number of models.
 pub struct RatingsTable {

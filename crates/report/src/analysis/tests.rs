@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
+use tacit_forms::observations::fixture::Fixture;
+use tacit_forms::observations::{Cohort, CohortKind, Standing};
 
-use super::fixture::Fixture;
-use crate::observations::{Cohort, CohortKind, Standing};
+use crate::analysis::fixture::Analysed;
 
 const F: &str = "factual";
 const D: &str = "deducible";

@@ -1,10 +1,10 @@
 //! Boxes, words and links in whole pixels. A drawing is built from smaller ones, which keeps them apart.
 
 use serde::Serialize;
+use tacit_items::extraction::{Statement, Status};
+use tacit_items::triplet::{Object, Triplet};
 
 use super::text;
-use crate::extraction::{Statement, Status};
-use crate::triplet::{Object, Triplet};
 
 pub const LINE_HEIGHT: i32 = 18;
 

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::Serialize;
+use tacit_items::extraction::{Extraction, StatementId, Status};
+use tacit_items::triplet::folded;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::extraction::{Extraction, StatementId, Status};
-use crate::triplet::folded;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Marked {

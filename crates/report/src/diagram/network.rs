@@ -9,10 +9,11 @@ mod svg;
 mod tests;
 mod ties;
 
+use tacit_items::graph::Graph;
+
 pub use self::layout::layout;
 use super::drawing::LINE_HEIGHT;
 use super::text;
-use crate::graph::Graph;
 
 /// Past these, a drawing would be slow to make and useless to look at.
 pub const MAX_CHARACTERS: usize = 1000;

@@ -3,9 +3,10 @@
 //! Rows are grouped by subject and each object stands in one of its own rows, so nothing can overlap
 //! and the width does not grow with the number of triplets.
 
+use tacit_items::extraction::{Extraction, Statement};
+use tacit_items::triplet::{Object, Triplet, folded};
+
 use super::drawing::{Drawing, Link, Point, Role, widest};
-use crate::extraction::{Extraction, Statement};
-use crate::triplet::{Object, Triplet, folded};
 
 const WORDS: i32 = 170;
 const NESTED_WORDS: i32 = 120;

@@ -4,9 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_items::extraction::{Extraction, StatementId};
+
 use super::drawing::{Drawing, Link, Point, Role, widest};
 use super::timeline::{Event, Kind, Moment, Timeline};
-use crate::extraction::{Extraction, StatementId};
 
 const WORDS: i32 = 130;
 const COLUMN_GAP: i32 = 48;

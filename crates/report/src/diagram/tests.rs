@@ -1,12 +1,14 @@
 use proptest::prelude::*;
+use tacit_items::extraction::Temporal::{After, Before, While};
+use tacit_items::extraction::{
+    Aspect, Context, EventPair, Extraction, Statement, StatementId, Status, Temporal,
+};
+use tacit_items::triplet::{Object, Triplet};
+use tacit_test_support::property_config;
 
 use super::drawing::{Drawing, Frame, LINE_HEIGHT, Label, Link, Role};
 use super::timeline::{Kind, Moment};
 use super::*;
-use crate::extraction::Temporal::{After, Before, While};
-use crate::extraction::{Aspect, Context, EventPair, Extraction, Statement, StatementId, Status, Temporal};
-use crate::seeded::property_config;
-use crate::triplet::{Object, Triplet};
 
 /// Of events, numbered from 1, each with its snippet.
 fn extraction(text: &str, triplets: impl IntoIterator<Item = (Triplet, String)>) -> Extraction {

@@ -54,8 +54,9 @@ fn pieces(word: &str, limit: i32) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     #[test]
     fn lines_break_where_a_reader_would_break_them() {
@@ -64,7 +65,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+        #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn every_letter_is_kept_and_every_line_fits(text in "\\PC{0,120}", limit in 20..200) {
             let lines = wrap(&text, limit);

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-
-use crate::extraction::{Aspect, Extraction, StatementId, Temporal};
+use tacit_items::extraction::{Aspect, Extraction, StatementId, Temporal};
 
 /// Three times what the pipeline compares. Only an imported run can have more.
 const MAX_COMPARED: usize = 60;

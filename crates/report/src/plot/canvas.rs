@@ -5,9 +5,8 @@ use std::sync::Once;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-
-use super::xml::{escaped, printable};
-use crate::error::{Error, Result};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::xml::{escaped, printable};
 
 pub struct Canvas {
     marks: Vec<Mark>,

@@ -9,8 +9,7 @@ use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::fontdb::Database;
 use resvg::usvg::{FontResolver, Options, Tree};
-
-use crate::error::{Error, Result};
+use tacit_base::error::{Error, Result};
 
 /// Over 300 dots an inch at a paper's text width.
 const PNG_SCALE: f32 = 3.0;

@@ -1,9 +1,10 @@
 //! Estimates with their intervals, one to a row.
 
+use tacit_stats::Interval;
+
 use super::axis::{Axis, Rows};
 use super::canvas::{GREY, SMALL, Shape, colour};
 use super::{Canvas, Chart, RowLabel};
-use crate::stats::Interval;
 
 pub struct Intervals {
     pub axis: String,
@@ -42,7 +43,7 @@ impl Chart for Intervals {
             if axis.at(0.0) > rows.left {
                 canvas.line((axis.at(0.0), y - 12), (axis.at(0.0), y + 12), GREY, 1);
             }
-            if let Some(Interval { low, high }) = point.interval {
+            if let Some(Interval { low, high, .. }) = point.interval {
                 canvas.line((axis.at(low), y), (axis.at(high), y), own, 2);
             }
             if let Some(reference) = point.reference {

@@ -1,15 +1,15 @@
 //! The results of an annotation study as tables.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_items::adjudication::results::{Condition, ConditionRow, FEWEST_DOCUMENTS, Figure, Results};
+use tacit_items::curation::Mode;
+use tacit_stats::ENOUGH_CLUSTERS;
 
 use super::table::{Cell, Role, Table};
 use super::{csv, latex, page, terminal};
-use crate::adjudication::results::{Condition, ConditionRow, FEWEST_DOCUMENTS, Figure, Results};
 use crate::analysis::Format;
-use crate::curation::Mode;
-use crate::error::{Error, Result};
-use crate::stats::ENOUGH_CLUSTERS;
-use crate::words::counted;
 
 const EXAMPLE: &str = "Made on example documents with model-written proposals";
 

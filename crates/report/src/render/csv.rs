@@ -1,9 +1,11 @@
 //! A table as CSV: every row, at full precision, with the ends of an interval in columns of their own.
 
+use tacit_base::error::Result;
+use tacit_files::tabular::write;
+use tacit_files::tabular::write::Writer;
+
 use super::table::{Cell, Column, Table, unique};
 use crate::analysis::Format;
-use crate::error::Result;
-use crate::tabular::write::{self, Writer};
 
 pub fn write(table: &Table, stamp: Option<&str>) -> Result<Vec<u8>> {
     let with_intervals: Vec<bool> = table.columns.iter().map(Column::has_intervals).collect();

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde::Serialize;
+use tacit_base::disk::out_file;
+use tacit_base::error::{Error, Result};
 
 use super::sections::{Block, Figure};
 use super::{Report, csv, latex, page};
-use crate::error::{Error, Result};
-use crate::out_file;
 use crate::plot;
 
 /// Lists the files of the report in a folder.

@@ -1,13 +1,12 @@
 //! The report as one web page.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
 use tera::{Context, Tera};
 
 use super::Report;
 use super::sections::{Block, Filled};
 use super::table::{Role, Shown, Table};
-use crate::assets;
-use crate::error::{Error, Result};
 
 #[derive(Serialize)]
 struct SectionView<'a> {
@@ -71,9 +70,10 @@ const LONGEST_UNBROKEN: usize = 30;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut tera = Tera::new();
-    tera.add_raw_template(TEMPLATE, &assets::TEMPLATES.text(TEMPLATE)?).map_err(Error::internal)?;
+    tera.add_raw_template(TEMPLATE, include_str!("../../../../templates/report/report.html"))
+        .map_err(Error::internal)?;
     let mut context = Context::new();
-    context.insert("style", &assets::TEMPLATES.text("report/report.css")?);
+    context.insert("style", include_str!("../../../../templates/report/report.css"));
     context.insert("kind", report.kind);
     context.insert("title", report.title);
     context.insert("stamp", &report.stamp);

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, grouped};
 
 use super::sections::{Block, Filled, figure};
 use super::table::{Cell, Role, Table};
 use super::{Report, folder, terminal};
 use crate::analysis::{Estimates, Metric};
-use crate::error::Result;
 use crate::plot::{Intervals, Point, RowLabel};
 use crate::scoring::logic::Marks;
 use crate::scoring::{METRICS, Settings};
-use crate::words::{counted, grouped};
 
 const FORMAT: u32 = 1;
 const WHAT_IS_RIGHT: &str = "The rule base decides what is right, so a model is marked down for knowing what the \

@@ -5,13 +5,14 @@ mod systems;
 
 use std::path::Path;
 
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, grouped};
+
 use super::sections::{Filled, tidied};
 use super::table::{Builder, Role, Table};
 use super::{Report, folder, terminal};
 use crate::analysis::{Format, Metric};
-use crate::error::Result;
 use crate::scoring::{Evaluation, Matching, RANDOM_GRAPHS, System};
-use crate::words::{counted, grouped};
 
 pub fn summary(evaluation: &Evaluation) -> String {
     let mut tables =

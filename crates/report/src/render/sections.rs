@@ -24,12 +24,15 @@ mod rule_labels;
 mod sensitivity;
 mod stopping;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::{grouped, sentence_case};
+use tacit_forms::plan::SectionName;
+
 use super::table::{Builder, Role, Table, slug, unique};
-use crate::analysis::{Assessment, Comparison, Results, SectionName};
-use crate::error::{Error, Result};
-use crate::names;
-use crate::plot::{self, Chart};
-use crate::words::{grouped, sentence_case};
+use crate::analysis::{Assessment, Comparison, Results};
+use crate::plot;
+use crate::plot::Chart;
 
 const ALL: [&Section; 22] = [
     &opinions::SECTION,

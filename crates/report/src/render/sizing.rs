@@ -1,15 +1,15 @@
 //! The report of `tacit plan`.
 
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, sentence_case};
 
 use super::sections::{Block, Filled, figure};
 use super::table::{Cell, Role, Table};
 use super::{Report, folder, page, terminal};
 use crate::analysis::Format;
-use crate::error::Result;
 use crate::plot::Curves;
 use crate::sizing::{Design, Goal, Sizing, in_percent};
-use crate::words::{counted, sentence_case};
 
 /// Points on a curve, less one.
 const STEPS: u32 = 24;

@@ -1,8 +1,9 @@
 //! A table of results, before it is written as HTML, CSV, LaTeX or text.
 
+use tacit_base::text::words::grouped;
+use tacit_stats::{Estimate, Interval, Undefined};
+
 use crate::analysis::{Estimates, Format, Measured, Metric};
-use crate::stats::{Estimate, Interval, Undefined};
-use crate::words::grouped;
 
 pub struct Table {
     /// The stem of its files.
@@ -144,7 +145,7 @@ impl Cell {
             Self::Number { value: Ok(value), interval, format } => {
                 let bound = |value| format.show_bound(value).replace('%', "");
                 let interval =
-                    interval.map(|Interval { low, high }| format!("[{}, {}]", bound(low), bound(high)));
+                    interval.map(|Interval { low, high, .. }| format!("[{}, {}]", bound(low), bound(high)));
                 Shown { interval, ..plain(format.show(value)) }
             }
         }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use scraper::{Html, Selector};
+use tacit_forms::observations::CohortKind;
+use tacit_forms::observations::fixture::Fixture;
 
 use super::*;
-use crate::analysis::fixture::Fixture;
-use crate::observations::CohortKind;
+use crate::analysis::fixture::Analysed;
 
 const HOSTILE: &str = "=1+1 <script>\\input{x} Zoë 猫 🙂";
 

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use tacit_items::graph::Character;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::graph::Character;
 
 /// For each of `predicted`, an index into `gold`. Several may be the same person, and order plays no part.
 pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize>> {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
+use tacit_items::graph::{Claim, Graph};
+use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, TooLarge, reason};
 
 use super::Counts;
 use super::cast::{identify, plain};
-use crate::graph::{Claim, Graph};
-use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, TooLarge, reason};
 
 /// When a relation of one graph counts as being in the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

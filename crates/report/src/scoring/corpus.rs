@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_items::graph::{Edge, Graph};
+use tacit_reasoner::Rules;
+use tacit_stats::{Undefined, mean};
 
 use super::cast::plain;
 use super::small_world::SmallWorld;
 use crate::analysis::{Estimates, Metric};
-use crate::graph::{Edge, Graph};
-use crate::reasoner::Rules;
-use crate::stats::{Undefined, mean};
 
 const ALL: &str = "all";
 const NO_GENRE: &str = "no genre";

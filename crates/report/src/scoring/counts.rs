@@ -3,9 +3,9 @@
 use std::iter::Sum;
 
 use serde::Serialize;
+use tacit_stats::{Bootstrap, Estimate, Statistic, Undefined};
 
 use crate::analysis::{Batch, Estimates, Metric};
-use crate::stats::{Bootstrap, Estimate, Statistic, Undefined};
 
 /// `found` and `correct` differ where one thing may match several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

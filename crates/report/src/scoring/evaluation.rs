@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tacit_base::text::words::{counted, listed};
+use tacit_items::graph::Graph;
+use tacit_reasoner::Rules;
+use tacit_stats::ENOUGH_CLUSTERS;
 
 use super::corpus::{Document, Genre, genres};
 use super::{System, compare, pairing};
-use crate::graph::Graph;
-use crate::reasoner::Rules;
-use crate::stats::ENOUGH_CLUSTERS;
-use crate::words::{counted, listed};
 
 const FORMAT: u32 = 1;
 

@@ -1,7 +1,7 @@
 //! Small graphs for tests.
 
-use crate::extraction::Context;
-use crate::graph::{Character, Claim, Edge, Graph, Origin};
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Character, Claim, Edge, Graph, Origin};
 
 /// From entries parted by `; `: a fact, as `Ann/mother/Bo`, or a character, as `Ann` or `Ann=Nan=Annie`.
 pub fn graph(entries: &str) -> Graph {

@@ -3,10 +3,10 @@
 mod marks;
 
 use serde::Serialize;
+use tacit_base::seeded::Seeded;
+use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
 
 pub use self::marks::{Marks, Replies};
-use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
-use crate::seeded::Seeded;
 
 /// A larger rule base is sampled, since every pair of relations is a possible question.
 const MAX_RELATIONS: usize = 400;

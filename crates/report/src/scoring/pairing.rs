@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use tacit_base::text::words::listed;
+use tacit_items::graph::Graph;
+
 use super::Source;
-use crate::graph::Graph;
-use crate::words::listed;
 
 /// For each gold document, its prediction. What is amiss goes to `warnings`.
 pub fn pair<'a>(

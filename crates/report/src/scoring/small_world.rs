@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
+use tacit_base::seeded::Seeded;
+use tacit_items::graph::Graph;
+use tacit_stats::{Estimate, Undefined};
 
 use crate::analysis::{Estimates, Metric};
-use crate::graph::Graph;
-use crate::seeded::Seeded;
-use crate::stats::{Estimate, Undefined};
 
 /// How many the simulated index averages.
 pub const RANDOM_GRAPHS: usize = 50;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_stats::{Bootstrap, Difference, Estimate, Undefined};
 
 use super::corpus::{Document, Genre};
 use super::counts::{Pooled, f1};
 use super::{Comparison, Counts, Matching, Scores, Settings, Source};
 use crate::analysis::{Batch, Estimates, Metric};
-use crate::stats::{Bootstrap, Difference, Estimate, Undefined};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct System {
@@ -61,7 +61,7 @@ pub struct OfRelation {
     pub scores: Scores,
 }
 
-const NO_INTERVALS: Bootstrap = Bootstrap { clusters: &[], resamples: 0, seed: 0 };
+const NO_INTERVALS: Bootstrap = Bootstrap::new(&[], 0, 0);
 
 impl System {
     pub(super) fn of(
@@ -72,7 +72,7 @@ impl System {
         Settings { resamples, seed }: Settings,
     ) -> Self {
         let numbers: Vec<u32> = (0..).take(documents.len()).collect();
-        let over = |count: usize| Bootstrap { clusters: &numbers[..count], resamples, seed };
+        let over = |count: usize| Bootstrap::new(&numbers[..count], resamples, seed);
         let scores = |members: &[&Comparison]| {
             Breakdown::each(|part| Scores::of(&counts(members.iter().copied(), part), over(members.len())))
         };

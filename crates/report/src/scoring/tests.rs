@@ -1,12 +1,12 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
+use tacit_items::graph::Origin;
+use tacit_reasoner::Rules;
+use tacit_stats::Undefined;
 
 use super::fixture::graph;
 use super::*;
-use crate::graph::Origin;
-use crate::reasoner::Rules;
-use crate::stats::Undefined;
 
 fn compared(gold: &str, predicted: &str) -> Comparison {
     compare(&graph(gold), &graph(predicted), Rules::built_in()).unwrap()
@@ -70,7 +70,7 @@ fn facts() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn swapping_the_graphs_swaps_precision_and_recall(one in facts(), mut other in facts()) {
         let forward = compared(&one.join("; "), &other.join("; "));

@@ -1,11 +1,11 @@
 //! A study that is only imagined. Its moments are exact, so nothing here is drawn.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_stats::Label;
 
 use super::moments::{Counts, Moments};
 use super::{Goal, check_number, check_share};
-use crate::error::{Error, Result};
-use crate::stats::Label;
 
 /// Steps in the integral over items' difficulty.
 const DIFFICULTIES: usize = 20;

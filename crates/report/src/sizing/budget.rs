@@ -1,9 +1,9 @@
 //! From judgments to participants, minutes and money.
 
 use serde::Serialize;
+use tacit_base::error::Result;
 
 use super::{check_number, check_share};
-use crate::error::Result;
 
 /// What participants do, as far as it is known.
 #[derive(Clone, Copy, Debug, Default)]

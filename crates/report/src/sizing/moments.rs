@@ -2,8 +2,9 @@
 
 use std::iter::Sum;
 
+use tacit_stats::Label;
+
 use super::Goal;
-use crate::stats::Label;
 
 /// Sums over items. Items may be weighted, so these need not be whole.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::words::counted;
+use tacit_stats::{Label, Pairs, Ratings, Statistic, consensus, median};
 
 use super::moments::{Counts, Moments};
 use super::urn::{CROWD, Urn};
 use super::{Effort, Goal};
-use crate::error::{Error, Result};
-use crate::seeded::Seeded;
-use crate::stats::{Label, Pairs, Ratings, Statistic, consensus, median};
-use crate::words::counted;
 
 const LEAST_CONTEXTS: usize = 5;
 /// More would sharpen the plan by little, so a sample of this many is used.

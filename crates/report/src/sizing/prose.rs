@@ -1,9 +1,10 @@
 //! A sizing in sentences.
 
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_stats::ENOUGH_CLUSTERS;
+
 use super::urn::CROWD;
 use super::{Design, Flaw, Goal, LEAST_RATERS, MAX_SHIFT, MAX_TIES, Request, Sizing, in_percent};
-use crate::stats::ENOUGH_CLUSTERS;
-use crate::words::{counted, grouped, listed};
 
 /// Fewer votes on an item show too little of what a large crowd would say.
 const FEW_VOTES: usize = 7;

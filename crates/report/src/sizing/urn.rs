@@ -3,9 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::seeded::Seeded;
+use tacit_stats::Label;
+
 use super::pilot::Item;
-use crate::seeded::Seeded;
-use crate::stats::Label;
 
 /// So many votes stand for a large crowd.
 pub(super) const CROWD: usize = 41;

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
+use tacit_base::seeded::Seeded;
 
 use super::{Race, Rule};
-use crate::seeded::Seeded;
-use crate::stats::Ratings;
+use crate::Ratings;
 
 /// A small table gets more orders, up to about this many votes in all.
 const VOTES_REPLAYED: usize = 4_000_000;

@@ -1,9 +1,10 @@
 use proptest::prelude::*;
+use tacit_base::seeded::Seeded;
+use tacit_test_support::property_config;
 
 use super::replay::Outcome;
 use super::*;
-use crate::seeded::{Seeded, property_config};
-use crate::stats::{FleissKappa, Label, Statistic};
+use crate::{FleissKappa, Label, Statistic};
 
 fn race_of(votes: &[Label]) -> Race {
     Race::of((0..3).map(|label| votes.iter().filter(|&&vote| vote == label).count() as u32))

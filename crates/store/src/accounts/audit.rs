@@ -3,10 +3,11 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::AnyConnection;
+use tacit_base::error::Result;
 
-use crate::error::Result;
-use crate::store::direct::Direct;
-use crate::store::{Db, Location, searchable, time};
+use crate::direct::Direct;
+use crate::failure::db_error;
+use crate::{Db, Location, searchable, time};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AuditEntry {
@@ -30,13 +31,13 @@ impl Db {
 
     pub async fn redact_audit(&mut self, entry: i64, action: &str) -> Result<()> {
         let update = sqlx::query("UPDATE audit SET action = $1 WHERE id = $2");
-        update.bind(action).bind(entry).execute(self.connection()).await?;
+        update.bind(action).bind(entry).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn rename_in_audit(&mut self, study: &str, new_name: &str) -> Result<()> {
         let update = sqlx::query("UPDATE audit SET study = $1 WHERE study = $2");
-        update.bind(new_name).bind(study).execute(self.connection()).await?;
+        update.bind(new_name).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -46,7 +47,7 @@ impl Db {
             WHERE id < $1 AND ($2 = '' OR study = $2) ORDER BY id DESC LIMIT $3";
         let query = sqlx::query_as(select).bind(before).bind(searchable(study.unwrap_or_default()));
         let rows: Vec<(i64, i64, String, Option<String>, String)> =
-            query.bind(i64::from(limit)).fetch_all(self.connection()).await?;
+            query.bind(i64::from(limit)).fetch_all(self.connection()).await.map_err(db_error)?;
         let entry =
             |(id, at, actor, study, action)| Ok(AuditEntry { id, at: time(at)?, actor, study, action });
         rows.into_iter().map(entry).collect()
@@ -72,6 +73,6 @@ async fn insert(
 ) -> Result<()> {
     let insert = "INSERT INTO audit (happened_at, actor, study, action) VALUES ($1, $2, $3, $4)";
     let query = sqlx::query(insert).bind(now.as_millisecond()).bind(actor).bind(study.map(searchable));
-    query.bind(searchable(action)).execute(connection).await?;
+    query.bind(searchable(action)).execute(connection).await.map_err(db_error)?;
     Ok(())
 }

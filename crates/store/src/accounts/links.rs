@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tacit_base::error::Result;
 
-use super::{Rank, Role};
-use crate::error::Result;
-use crate::store::{Db, from_json, time, to_json};
+use super::{Account, Rank, Role};
+use crate::failure::db_error;
+use crate::{Db, from_json, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Link {
@@ -40,19 +41,55 @@ pub enum Purpose {
 
 type LinkRow = (i64, String, Option<i64>, i64);
 
+impl Purpose {
+    pub fn reset(account: &Account) -> Self {
+        Self::Reset { account: account.id, email: account.email.clone() }
+    }
+
+    pub fn study(&self) -> Option<&str> {
+        match self {
+            Self::Member { study, .. } => Some(study),
+            _ => None,
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::SetUp => "the set-up link".to_owned(),
+            Self::Account { invitee, rank } => {
+                format!("an invitation for {invitee} as {}", rank.as_str())
+            }
+            Self::Member { invitee, role, .. } => format!("an invitation for {invitee} as {}", role.as_str()),
+            Self::Reset { email, .. } => format!("a reset link for {email}"),
+        }
+    }
+
+    pub fn resets(&self, whom: &Account) -> bool {
+        matches!(self, Self::Reset { account, .. } if *account == whom.id)
+    }
+
+    pub fn is_invitation(&self) -> bool {
+        matches!(self, Self::Account { .. } | Self::Member { .. })
+    }
+}
+
 impl Db {
     /// Those that have not expired, oldest first.
     pub async fn links(&mut self, now: Timestamp) -> Result<Vec<Link>> {
         let select =
             "SELECT id, purpose, made_by, expires_at FROM account_links WHERE expires_at > $1 ORDER BY id";
-        let rows = sqlx::query_as(select).bind(now.as_millisecond()).fetch_all(self.connection()).await?;
+        let rows = sqlx::query_as(select)
+            .bind(now.as_millisecond())
+            .fetch_all(self.connection())
+            .await
+            .map_err(db_error)?;
         rows.into_iter().map(link).collect()
     }
 
     pub async fn find_link(&mut self, digest: &str, now: Timestamp) -> Result<Option<Link>> {
         let select = "SELECT id, purpose, made_by, expires_at FROM account_links WHERE digest = $1 AND expires_at > $2";
         let query = sqlx::query_as(select).bind(digest).bind(now.as_millisecond());
-        query.fetch_optional(self.connection()).await?.map(link).transpose()
+        query.fetch_optional(self.connection()).await.map_err(db_error)?.map(link).transpose()
     }
 
     pub async fn insert_link(
@@ -65,7 +102,7 @@ impl Db {
         let insert =
             "INSERT INTO account_links (digest, purpose, made_by, expires_at) VALUES ($1, $2, $3, $4)";
         let query = sqlx::query(insert).bind(digest).bind(to_json(purpose)?).bind(made_by);
-        query.bind(expires_at.as_millisecond()).execute(self.connection()).await?;
+        query.bind(expires_at.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -73,10 +110,10 @@ impl Db {
     pub async fn delete_links(&mut self, now: Timestamp, unwanted: impl Fn(&Link) -> bool) -> Result<()> {
         for link in self.links(now).await?.into_iter().filter(unwanted) {
             let delete = sqlx::query("DELETE FROM account_links WHERE id = $1").bind(link.id);
-            delete.execute(self.connection()).await?;
+            delete.execute(self.connection()).await.map_err(db_error)?;
         }
         let expired = sqlx::query("DELETE FROM account_links WHERE expires_at <= $1");
-        expired.bind(now.as_millisecond()).execute(self.connection()).await?;
+        expired.bind(now.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 }

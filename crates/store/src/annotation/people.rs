@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tacit_base::error::Result;
+use tacit_items::curation::Mode;
 
 use super::optional_time;
-use crate::curation::Mode;
-use crate::error::Result;
-use crate::store::{Db, from_json, searchable, to_json};
+use crate::failure::db_error;
+use crate::{Db, from_json, searchable, to_json};
 
 #[derive(Clone, Debug)]
 pub struct Annotator {
@@ -35,6 +37,39 @@ pub struct Task {
     pub finished_at: Option<Timestamp>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Waiting,
+    Begun,
+    Finished,
+}
+
+impl Task {
+    pub fn stage(&self) -> Stage {
+        match (self.workbench, self.finished_at) {
+            (None, _) => Stage::Waiting,
+            (Some(_), None) => Stage::Begun,
+            (Some(_), Some(_)) => Stage::Finished,
+        }
+    }
+
+    pub fn minutes(&self) -> f64 {
+        self.active.as_secs_f64() / 60.0
+    }
+}
+
+impl Annotator {
+    pub fn standing(&self) -> &'static str {
+        match self {
+            Self { identity: None, .. } => "erased",
+            Self { left_at: Some(_), .. } => "left",
+            Self { consented_at: Some(_), .. } => "consented",
+            _ => "invited",
+        }
+    }
+}
+
 impl Db {
     pub async fn insert_annotator(
         &mut self,
@@ -45,19 +80,19 @@ impl Db {
     ) -> Result<()> {
         let insert = "INSERT INTO annotators (study_id, number, identity, token) VALUES ($1, $2, $3, $4)";
         let query = sqlx::query(insert).bind(study).bind(i64::from(number)).bind(identity).bind(token);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     /// By number.
     pub async fn annotators(&mut self, study: i64) -> Result<Vec<Annotator>> {
         let select = sqlx::query("SELECT * FROM annotators WHERE study_id = $1 ORDER BY number").bind(study);
-        select.fetch_all(self.connection()).await?.iter().map(annotator).collect()
+        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(annotator).collect()
     }
 
     pub async fn annotator_with_token(&mut self, token: &str) -> Result<Option<Annotator>> {
         let select = sqlx::query("SELECT * FROM annotators WHERE token = $1").bind(searchable(token));
-        select.fetch_optional(self.connection()).await?.as_ref().map(annotator).transpose()
+        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(annotator).transpose()
     }
 
     /// The first consent stands.
@@ -65,7 +100,7 @@ impl Db {
         let update =
             "UPDATE annotators SET consent = $1, consented_at = $2 WHERE id = $3 AND consented_at IS NULL";
         let query = sqlx::query(update).bind(to_json(&words)?).bind(now.as_millisecond()).bind(id);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -75,14 +110,20 @@ impl Db {
             sqlx::query("UPDATE annotators SET identity = $1, token = $2, left_at = $3 WHERE id = $4");
         let query = update.bind(annotator.identity.as_deref()).bind(&annotator.token);
         let query = query.bind(annotator.left_at.map(Timestamp::as_millisecond)).bind(annotator.id);
-        query.execute(self.connection()).await?;
+        query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
     pub async fn insert_task(&mut self, document: i64, annotator: i64, mode: Mode) -> Result<()> {
         let insert =
             sqlx::query("INSERT INTO annotation_tasks (document_id, annotator_id, mode) VALUES ($1, $2, $3)");
-        insert.bind(document).bind(annotator).bind(to_json(&mode)?).execute(self.connection()).await?;
+        insert
+            .bind(document)
+            .bind(annotator)
+            .bind(to_json(&mode)?)
+            .execute(self.connection())
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 
@@ -93,12 +134,12 @@ impl Db {
             LEFT JOIN workbenches AS bench ON bench.id = task.workbench_id
             WHERE annotators.study_id = $1 AND ($2 = 0 OR annotators.id = $2) ORDER BY task.id";
         let query = sqlx::query(select).bind(study).bind(annotator.unwrap_or(0));
-        query.fetch_all(self.connection()).await?.iter().map(task).collect()
+        query.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(task).collect()
     }
 
     pub async fn set_task_workbench(&mut self, task: i64, workbench: i64) -> Result<()> {
         let update = sqlx::query("UPDATE annotation_tasks SET workbench_id = $1 WHERE id = $2");
-        update.bind(workbench).bind(task).execute(self.connection()).await?;
+        update.bind(workbench).bind(task).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -107,7 +148,8 @@ impl Db {
         sqlx::query("DELETE FROM annotation_tasks WHERE id = $1")
             .bind(task.id)
             .execute(self.connection())
-            .await?;
+            .await
+            .map_err(db_error)?;
         match task.workbench {
             Some(workbench) => self.delete_workbench(workbench).await,
             None => Ok(()),
@@ -117,11 +159,11 @@ impl Db {
 
 fn annotator(row: &AnyRow) -> Result<Annotator> {
     Ok(Annotator {
-        id: row.try_get("id")?,
-        study: row.try_get("study_id")?,
-        number: row.try_get::<i64, _>("number")? as u32,
-        identity: row.try_get("identity")?,
-        token: row.try_get("token")?,
+        id: row.try_get("id").map_err(db_error)?,
+        study: row.try_get("study_id").map_err(db_error)?,
+        number: row.try_get::<i64, _>("number").map_err(db_error)? as u32,
+        identity: row.try_get("identity").map_err(db_error)?,
+        token: row.try_get("token").map_err(db_error)?,
         consented_at: optional_time(row, "consented_at")?,
         left_at: optional_time(row, "left_at")?,
     })
@@ -129,12 +171,14 @@ fn annotator(row: &AnyRow) -> Result<Annotator> {
 
 fn task(row: &AnyRow) -> Result<Task> {
     Ok(Task {
-        id: row.try_get("id")?,
-        document: row.try_get("document_id")?,
-        annotator: row.try_get("annotator_id")?,
-        mode: from_json(&row.try_get::<String, _>("mode")?)?,
-        workbench: row.try_get("workbench_id")?,
-        active: Duration::from_millis(row.try_get::<Option<i64>, _>("active")?.unwrap_or(0) as u64),
+        id: row.try_get("id").map_err(db_error)?,
+        document: row.try_get("document_id").map_err(db_error)?,
+        annotator: row.try_get("annotator_id").map_err(db_error)?,
+        mode: from_json(&row.try_get::<String, _>("mode").map_err(db_error)?)?,
+        workbench: row.try_get("workbench_id").map_err(db_error)?,
+        active: Duration::from_millis(
+            row.try_get::<Option<i64>, _>("active").map_err(db_error)?.unwrap_or(0) as u64,
+        ),
         finished_at: optional_time(row, "finished_at")?,
     })
 }

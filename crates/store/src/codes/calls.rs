@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::Result;
+use tacit_llm::Reply;
 
-use crate::error::Result;
-use crate::llm::Reply;
-use crate::store::{Db, from_json, to_json};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
@@ -22,20 +23,20 @@ impl Db {
     pub async fn code_call(&mut self, study: i64, digest: &str) -> Result<Option<Call>> {
         let select = sqlx::query_scalar("SELECT record FROM code_calls WHERE study_id = $1 AND digest = $2");
         let record: Option<String> =
-            select.bind(study).bind(digest).fetch_optional(self.connection()).await?;
+            select.bind(study).bind(digest).fetch_optional(self.connection()).await.map_err(db_error)?;
         record.map(|record| from_json(&record)).transpose()
     }
 
     /// In the order they were made.
     pub async fn code_calls(&mut self, study: i64) -> Result<Vec<Call>> {
         let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");
-        let rows: Vec<(String,)> = select.bind(study).fetch_all(self.connection()).await?;
+        let rows: Vec<(String,)> = select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.into_iter().map(|(record,)| from_json(&record)).collect()
     }
 
     pub async fn count_code_calls(&mut self, study: i64) -> Result<usize> {
         let select = sqlx::query_scalar("SELECT COUNT(*) FROM code_calls WHERE study_id = $1");
-        let count: i64 = select.bind(study).fetch_one(self.connection()).await?;
+        let count: i64 = select.bind(study).fetch_one(self.connection()).await.map_err(db_error)?;
         Ok(count as usize)
     }
 
@@ -43,7 +44,13 @@ impl Db {
     pub async fn still_take_part(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
         for pseudonym in pseudonyms {
             let select = "SELECT id FROM sittings WHERE pseudonym = $1 AND withdrawn_at IS NULL";
-            if sqlx::query(select).bind(pseudonym).fetch_optional(self.connection()).await?.is_none() {
+            if sqlx::query(select)
+                .bind(pseudonym)
+                .fetch_optional(self.connection())
+                .await
+                .map_err(db_error)?
+                .is_none()
+            {
                 return Ok(false);
             }
         }
@@ -65,10 +72,12 @@ impl Db {
         let insert = "INSERT INTO code_calls (study_id, digest, record) VALUES ($1, $2, $3)
             ON CONFLICT (study_id, digest) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert).bind(study).bind(digest).bind(to_json(call)?);
-        let Some(id): Option<i64> = query.fetch_optional(self.connection()).await? else { return Ok(()) };
+        let Some(id): Option<i64> = query.fetch_optional(self.connection()).await.map_err(db_error)? else {
+            return Ok(());
+        };
         for sitting in sittings {
             let insert = sqlx::query("INSERT INTO code_call_sittings (sitting_id, call_id) VALUES ($1, $2)");
-            insert.bind(sitting).bind(id).execute(self.connection()).await?;
+            insert.bind(sitting).bind(id).execute(self.connection()).await.map_err(db_error)?;
         }
         Ok(())
     }

@@ -7,11 +7,12 @@ use std::collections::HashSet;
 
 use futures_util::TryStreamExt;
 use serde::Deserialize;
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_llm::Reply;
 
-use crate::digest;
-use crate::error::Result;
-use crate::llm::Reply;
-use crate::store::{Db, from_json, to_json};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Copy)]
 pub(super) enum Asker {
@@ -43,7 +44,7 @@ impl Db {
             ),
         };
         let (mut rows, mut digests) = (select.fetch(self.connection()), HashSet::new());
-        while let Some(calls) = rows.try_next().await? {
+        while let Some(calls) = rows.try_next().await.map_err(db_error)? {
             for Recorded { reply } in from_json::<Vec<_>>(&calls)? {
                 digests.insert(content_digest(&reply)?);
             }
@@ -58,7 +59,11 @@ impl Db {
         }
         let unwanted = &replies - &self.recorded_replies(Asker::Anyone).await?;
         for key in self.cache_keys(&unwanted).await? {
-            sqlx::query("DELETE FROM replies WHERE digest = $1").bind(key).execute(self.connection()).await?;
+            sqlx::query("DELETE FROM replies WHERE digest = $1")
+                .bind(key)
+                .execute(self.connection())
+                .await
+                .map_err(db_error)?;
         }
         Ok(())
     }
@@ -66,7 +71,7 @@ impl Db {
     async fn cache_keys(&mut self, replies: &HashSet<String>) -> Result<Vec<String>> {
         let select = sqlx::query_as::<_, (String, String)>("SELECT digest, reply FROM replies");
         let (mut rows, mut keys) = (select.fetch(self.connection()), Vec::new());
-        while let Some((key, reply)) = rows.try_next().await? {
+        while let Some((key, reply)) = rows.try_next().await.map_err(db_error)? {
             if replies.contains(&content_digest(&from_json(&reply)?)?) {
                 keys.push(key);
             }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::store::Store;
-use crate::store::runs::{NewRun, Recipe};
+use crate::Store;
+use crate::runs::{NewRun, Recipe};
 
 async fn wanted_run(store: &Store) -> RunSummary {
     let recipe = Recipe::Imported { format: 1, digests: Default::default() };

@@ -1,11 +1,12 @@
 //! Every request to a model, with its raw reply.
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_llm::{Reply, Request};
 
-use crate::digest;
-use crate::error::Result;
-use crate::llm::{Reply, Request};
-use crate::store::{Db, from_json, to_json};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
@@ -30,11 +31,12 @@ impl Db {
         let insert = "INSERT INTO model_calls (run_id, position, digest, record) VALUES ($1, $2, $3, $4)
             ON CONFLICT (run_id, digest) DO NOTHING";
         let query = sqlx::query(insert).bind(run).bind(position as i64).bind(&digest).bind(to_json(&call)?);
-        if query.execute(self.connection()).await?.rows_affected() == 1 {
+        if query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1 {
             return Ok(call.reply);
         }
         let select = sqlx::query_scalar("SELECT record FROM model_calls WHERE run_id = $1 AND digest = $2");
-        let record: String = select.bind(run).bind(digest).fetch_one(self.connection()).await?;
+        let record: String =
+            select.bind(run).bind(digest).fetch_one(self.connection()).await.map_err(db_error)?;
         Ok(from_json::<Call>(&record)?.reply)
     }
 
@@ -42,7 +44,8 @@ impl Db {
     pub async fn count_calls_of_undone(&mut self, run: i64) -> Result<usize> {
         let select = "SELECT COUNT(*) FROM model_calls WHERE run_id = $1
             AND position IN (SELECT position FROM run_contexts WHERE run_id = $1 AND result IS NULL)";
-        let count: i64 = sqlx::query_scalar(select).bind(run).fetch_one(self.connection()).await?;
+        let count: i64 =
+            sqlx::query_scalar(select).bind(run).fetch_one(self.connection()).await.map_err(db_error)?;
         Ok(count as usize)
     }
 
@@ -50,7 +53,7 @@ impl Db {
     pub async fn calls(&mut self, run: i64, position: usize) -> Result<Vec<Call>> {
         let select = "SELECT record FROM model_calls WHERE run_id = $1 AND position = $2 ORDER BY id";
         let query = sqlx::query_scalar(select).bind(run).bind(position as i64);
-        let records: Vec<String> = query.fetch_all(self.connection()).await?;
+        let records: Vec<String> = query.fetch_all(self.connection()).await.map_err(db_error)?;
         records.iter().map(|record| from_json(record)).collect()
     }
 }

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::{Context, Extraction, Run};
+use tacit_items::graph::{Graph, GraphRun};
+use tacit_items::{extraction, graph};
 
 use super::{Kind, RunSummary};
-use crate::error::{Error, Result};
-use crate::extraction::{self, Context, Extraction, Run};
-use crate::graph::{self, Graph, GraphRun};
-use crate::store::{Db, from_json, to_json};
+use crate::failure::db_error;
+use crate::{Db, from_json, to_json};
 
 /// A run of either kind, with its results. As JSON it is the run's file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -98,7 +100,8 @@ impl Db {
             WHERE run_id = $1 AND position >= $2 AND position < $3 ORDER BY position";
         let query =
             sqlx::query_as(select).bind(run.id).bind(positions.start as i64).bind(positions.end as i64);
-        let rows: Vec<(String, Option<String>)> = query.fetch_all(self.connection()).await?;
+        let rows: Vec<(String, Option<String>)> =
+            query.fetch_all(self.connection()).await.map_err(db_error)?;
         let read = |(context, result): &(String, Option<String>)| {
             Ok((from_json(context)?, result.as_deref().map(from_json).transpose()?))
         };
@@ -110,7 +113,7 @@ impl Db {
         let update = "UPDATE run_contexts SET result = $1, failed = $2
             WHERE run_id = $3 AND position = $4 AND result IS NULL";
         let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.is_failure()));
-        query.bind(run).bind(position as i64).execute(self.connection()).await?;
+        query.bind(run).bind(position as i64).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -119,7 +122,7 @@ impl Db {
         let select =
             "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
         let results: Vec<String> =
-            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await?;
+            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await.map_err(db_error)?;
         results.iter().map(|result| from_json(result)).collect()
     }
 }

@@ -4,11 +4,12 @@ use futures_util::TryStreamExt;
 use serde_json::Value;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Arguments, AssertSqlSafe, Row as _};
+use tacit_base::error::{Error, Result};
 
 use super::{Kind, Row, Table};
-use crate::error::{Error, Result};
-use crate::store::Backend;
-use crate::store::direct::Direct;
+use crate::Backend;
+use crate::direct::Direct;
+use crate::failure::db_error;
 
 /// The sequence behind the identity column of the table `$1`, if it has one.
 macro_rules! with_sequence {
@@ -29,9 +30,9 @@ impl Direct {
     ) -> Result<()> {
         let select = format!("SELECT {} FROM {}", table.quoted_columns(), table.quoted_name());
         let mut rows = sqlx::query(AssertSqlSafe(select)).fetch(&mut self.connection);
-        while let Some(row) = rows.try_next().await? {
+        while let Some(row) = rows.try_next().await.map_err(db_error)? {
             let values = table.columns.iter().enumerate().map(|(place, (_, kind))| kind.read(&row, place));
-            visit(&values.collect::<sqlx::Result<Row>>()?)?;
+            visit(&values.collect::<sqlx::Result<Row>>().map_err(db_error)?)?;
             // Rows may come without a pause, and an interruption must still be heard.
             tokio::task::coop::consume_budget().await;
         }
@@ -56,7 +57,7 @@ impl Direct {
         let (name, columns) = (table.quoted_name(), table.quoted_columns());
         let insert = format!("INSERT INTO {name} ({columns}) VALUES {}", tuples.join(", "));
         let query = sqlx::query_with(AssertSqlSafe(insert), arguments).persistent(false);
-        query.execute(&mut self.connection).await?;
+        query.execute(&mut self.connection).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -66,8 +67,11 @@ impl Direct {
             Backend::Sqlite => "SELECT seq FROM sqlite_sequence WHERE name = $1",
             Backend::Postgres => with_sequence!("SELECT pg_sequence_last_value(sequence)"),
         };
-        let last: Option<Option<i64>> =
-            sqlx::query_scalar(select).bind(&table.name).fetch_optional(&mut self.connection).await?;
+        let last: Option<Option<i64>> = sqlx::query_scalar(select)
+            .bind(&table.name)
+            .fetch_optional(&mut self.connection)
+            .await
+            .map_err(db_error)?;
         Ok(last.flatten().filter(|&last| last > 0))
     }
 
@@ -75,12 +79,17 @@ impl Direct {
         let set = match self.backend {
             Backend::Sqlite => {
                 let delete = sqlx::query("DELETE FROM sqlite_sequence WHERE name = $1").bind(&table.name);
-                delete.execute(&mut self.connection).await?;
+                delete.execute(&mut self.connection).await.map_err(db_error)?;
                 "INSERT INTO sqlite_sequence (name, seq) VALUES ($1, $2)"
             }
             Backend::Postgres => with_sequence!("SELECT setval(sequence, $2)"),
         };
-        sqlx::query(set).bind(&table.name).bind(last).execute(&mut self.connection).await?;
+        sqlx::query(set)
+            .bind(&table.name)
+            .bind(last)
+            .execute(&mut self.connection)
+            .await
+            .map_err(db_error)?;
         Ok(())
     }
 }

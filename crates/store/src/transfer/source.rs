@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use sqlx::AssertSqlSafe;
+use tacit_base::error::{Error, Result};
 
 use super::{Row, Table, tables_after};
-use crate::error::{Error, Result};
-use crate::store::direct::Direct;
-use crate::store::migrations::{RECORD, is_busy};
-use crate::store::{Backend, Location};
+use crate::direct::Direct;
+use crate::failure::db_error;
+use crate::migrations::{RECORD, is_busy};
+use crate::{Backend, Location};
 
 pub struct Source {
     direct: Direct,
@@ -64,7 +65,8 @@ impl Source {
         let mut total = 0;
         for table in &self.tables {
             let select = AssertSqlSafe(format!("SELECT COUNT(*) FROM {}", table.quoted_name()));
-            let count: i64 = sqlx::query_scalar(select).fetch_one(&mut self.direct.connection).await?;
+            let count: i64 =
+                sqlx::query_scalar(select).fetch_one(&mut self.direct.connection).await.map_err(db_error)?;
             total += count as usize;
         }
         Ok(total)

@@ -4,14 +4,15 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use tacit_base::disk::partial_file::PartialFile;
+use tacit_base::disk::private_file;
+use tacit_base::disk::sqlite_files::SQLITE_FILE;
+use tacit_base::error::{Error, Result};
 
 use super::{Row, Table, known_migrations, tables_after};
-use crate::error::{Error, Result};
-use crate::partial_file::PartialFile;
-use crate::private_file;
-use crate::store::connect::SQLITE_FILE;
-use crate::store::direct::Direct;
-use crate::store::{Backend, Location};
+use crate::direct::Direct;
+use crate::failure::db_error;
+use crate::{Backend, Location};
 
 /// Bounds on one INSERT.
 const BATCH_VALUES: usize = 500;
@@ -155,7 +156,8 @@ impl Direct {
                     pg_get_constraintdef(oid))
             FROM pg_constraint WHERE contype = 'f'
                 AND connamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())";
-        let keys: Vec<(String, String)> = sqlx::query_as(select).fetch_all(&mut self.connection).await?;
+        let keys: Vec<(String, String)> =
+            sqlx::query_as(select).fetch_all(&mut self.connection).await.map_err(db_error)?;
         let (drops, adds): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
         self.run(drops.join("; ")).await.map(|()| adds)
     }

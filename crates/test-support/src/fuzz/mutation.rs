@@ -1,6 +1,6 @@
 //! Small damage of the kinds that parsers get wrong.
 
-use crate::seeded::Seeded;
+use tacit_base::seeded::Seeded;
 
 /// Marks that mean something to some parser, and letters whose length changes with their case or form.
 const PIECES: &str = "( ) [ ] { } < > \" ' \\ , ; : | = # * ` - . & % + / \t \n \r \0 {{ }} </ /> \"\" \\u0000 &#0; \

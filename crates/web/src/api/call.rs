@@ -1,21 +1,21 @@
 //! One request to the API: who makes it, what they sent, and the ways to answer it.
 
-use actix_web::http::header::{self, HeaderName};
-use actix_web::http::{Method, StatusCode};
-use actix_web::{HttpRequest, HttpResponse, ResponseError, web};
+use actix_web::http::header::HeaderName;
+use actix_web::http::{Method, StatusCode, header};
+use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tacit_app::accounts;
+use tacit_app::accounts::api_tokens::ApiToken;
+use tacit_app::accounts::{Account, Actor, Role, api_tokens};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::grouped;
+use tacit_base::text::{encoding, json_text};
+use tacit_store::Store;
 
-use crate::accounts::api_tokens::{self, ApiToken};
-use crate::accounts::{self, Account, Actor, Role};
-use crate::error::{Error, Result};
-use crate::json_text;
-use crate::store::Store;
-use crate::tabular;
-use crate::web::{Server, aside, body, failure};
-use crate::words::grouped;
+use crate::{Server, body, failure, offload};
 
 const MAX_BODY_MEBIBYTES: usize = 32;
 const MAX_BODY_VALUES: usize = 1_000_000;
@@ -97,9 +97,9 @@ impl Call {
             }
             let not_json =
                 |error| Error::Invalid(format!("the body is not JSON: {}.", json_text::explained(&error)));
-            typed(serde_json::from_str(&tabular::decode("the body", text)?.value).map_err(not_json)?)
+            typed(serde_json::from_str(&encoding::decode("the body", text)?.value).map_err(not_json)?)
         };
-        Ok(aside::run(parse).await?)
+        Ok(offload::run(parse).await?)
     }
 
     /// See [`accounts::audit`].
@@ -180,6 +180,6 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        Self::new(error.status_code(), error.to_string())
+        Self::new(crate::failure::status(&error), error.to_string())
     }
 }

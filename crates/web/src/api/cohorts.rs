@@ -4,17 +4,17 @@ use actix_web::HttpResponse;
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::studies::{drafting, invitations, payments};
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::{Cohort, Draft};
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::Study;
 
 use super::call::{Call, Reply, created, reply, typed};
 use super::drafts::{Changes, merged};
 use super::table::Table;
-use crate::accounts::Role;
-use crate::definition::{Cohort, Draft};
-use crate::error::{Error, Result};
-use crate::store::cohorts::StoredCohort;
-use crate::store::studies::Study;
-use crate::study::{drafting, invitations, payments};
-use crate::web::aside;
+use crate::offload;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,7 +79,7 @@ async fn remove(call: Call, study: Study) -> Reply {
 async fn invite(mut call: Call, study: Study) -> Reply {
     let Invitees { ids } = call.body().await?;
     let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
-    let invited = aside::run(async move || {
+    let invited = offload::run(async move || {
         let rows = Value::from_iter(ids.iter().map(|id| json!({ "id": id }))).to_string();
         invitations::invite(&store, study.id, &cohort, "ids.json", rows.as_bytes()).await
     });
@@ -98,7 +98,7 @@ async fn personal_links(call: Call, study: Study) -> Reply {
 
 async fn list_payments(call: Call, study: Study) -> Reply {
     let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
-    let payments = aside::run(async move || payments::of_cohort(&store, study.id, &cohort).await).await?;
+    let payments = offload::run(async move || payments::of_cohort(&store, study.id, &cohort).await).await?;
     let action = format!("downloaded the payments of the cohort {}", call.part("cohort"));
     call.audit(Some(&study.name), &action).await?;
     reply(payments)

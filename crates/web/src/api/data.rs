@@ -2,15 +2,15 @@
 
 use actix_web::HttpResponse;
 use serde::Deserialize;
+use tacit_app::accounts::Role;
+use tacit_app::studies::export::Options;
+use tacit_app::studies::history;
+use tacit_files::tabular::write::Format;
+use tacit_store::studies::Study;
 
 use super::call::{Call, Reply, encoded, reply_encoded};
 use super::table::Table;
-use crate::accounts::Role;
-use crate::store::studies::Study;
-use crate::study::export::Options;
-use crate::study::history;
-use crate::tabular::write::Format;
-use crate::web::downloads;
+use crate::downloads;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -6,16 +6,16 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use tacit_app::studies::shelving::LeftOut;
+use tacit_app::studies::tables::{Guess, OwnForm, Stored, Task, Wishes};
+use tacit_app::studies::{built_in, drafting, sources, tables};
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::{Dialect, File};
+use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::call::typed;
-use crate::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::shelving::LeftOut;
-use crate::study::tables::{self, Guess, OwnForm, Stored, Task, Wishes};
-use crate::study::{built_in, drafting, sources};
-use crate::tabular::{Dialect, File};
 
 const FORM_FILE: &str = "form.toml";
 /// Keys that hold keys of their own, which are changed one by one too.

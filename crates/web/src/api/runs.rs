@@ -3,20 +3,21 @@
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tacit_app::accounts::Rank;
+use tacit_app::jobs::Progress;
+use tacit_app::pipelines::relations::Choices;
+use tacit_app::pipelines::{Name, Plan, Task, relations};
+use tacit_app::{jobs, pipelines};
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::{Read, contexts};
+use tacit_items::graph;
+use tacit_llm::{Budget, Offer};
+use tacit_store::ledgers::RunTerms;
+use tacit_store::runs::Kind;
 
 use super::call::{Call, Reply, created, encoded, reply, reply_encoded};
 use super::table::Table;
-use crate::accounts::Rank;
-use crate::error::{Error, Result};
-use crate::graph;
-use crate::jobs::{self, Progress};
-use crate::llm::{Budget, Offer};
-use crate::pipeline::relations::{self, Choices};
-use crate::pipeline::{self, Name, Plan, Task};
-use crate::store::ledgers::RunTerms;
-use crate::store::runs::Kind;
-use crate::tabular::{Read, contexts};
-use crate::web::aside;
+use crate::offload;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,7 +73,7 @@ async fn show(call: Call) -> Reply {
 
 async fn results(call: Call) -> Reply {
     let (store, name) = (call.store().clone(), call.part("run").to_owned());
-    let run = aside::queue(async move || encoded(store.read().await?.any_finished_run(&name).await?));
+    let run = offload::queue(async move || encoded(store.read().await?.any_finished_run(&name).await?));
     let run = run.await?;
     call.audit(None, &format!("downloaded the run {}", call.part("run"))).await?;
     reply_encoded(run)
@@ -84,10 +85,10 @@ async fn start(mut call: Call) -> Reply {
     let (budget, estimate_only, offer) = (new.budget, new.estimate_only, jobs::usable(config, &new.model)?);
     budget.check(offer.prices).map_err(Error::invalid)?;
     let own_offer = offer.clone();
-    let Read { value: (plan, task), notes } = aside::run(async move || new.plan(&own_offer)).await?;
-    let run = pipeline::create(store, plan, task).await?;
+    let Read { value: (plan, task), notes } = offload::run(async move || new.plan(&own_offer)).await?;
+    let run = pipelines::create(store, plan, task).await?;
     if !run.finished {
-        pipeline::agree(store, &run, offer, within(budget)).await?;
+        pipelines::agree(store, &run, offer, within(budget)).await?;
         let started = !estimate_only && jobs::start(store, config, &run.name, false).await?;
         let verb = if started { "started" } else { "prepared" };
         call.audit(None, &format!("{verb} the run {} with {}", run.name, run.model)).await?;
@@ -108,7 +109,7 @@ async fn resume(mut call: Call) -> Reply {
     let (store, config) = (call.store(), &call.server.config);
     let Progress { run, stage, .. } = Progress::of(&mut store.read().await?, call.part("run")).await?;
     if !run.finished && !stage.is_live() {
-        pipeline::agree(store, &run, jobs::usable(config, &run.model)?, within(budget)).await?;
+        pipelines::agree(store, &run, jobs::usable(config, &run.model)?, within(budget)).await?;
         jobs::start(store, config, &run.name, skip_failed).await?;
         call.audit(None, &format!("resumed the run {}", run.name)).await?;
     }
@@ -132,7 +133,7 @@ async fn in_full(call: &Call, name: &str) -> Result<Value> {
     let (store, run) = (call.store().clone(), progress.run.clone());
     let estimate = match run.finished || progress.stage.is_live() {
         true => None,
-        false => aside::run(async move || pipeline::estimate_rest(&store, &run).await).await.ok(),
+        false => offload::run(async move || pipelines::estimate_rest(&store, &run).await).await.ok(),
     };
     let mut about = about(&progress);
     about["budget"] = json!(ledger.terms.budget);
@@ -152,7 +153,7 @@ impl NewRun {
                 return Err(Error::invalid("`method` is for runs of the kind `relations`. Leave it out."));
             }
             Kind::Iie => {
-                (contexts::read, Name::After("texts".into()), pipeline::iie_prompts(None)?, Task::Iie)
+                (contexts::read, Name::After("texts".into()), pipelines::iie_prompts(None)?, Task::Iie)
             }
             Kind::Relations => (
                 contexts::read_documents,

@@ -3,20 +3,21 @@
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tacit_app::accounts::{Actor, Rank, Role, members};
+use tacit_app::studies::mending::Choices;
+use tacit_app::studies::publishing::Prepared;
+use tacit_app::studies::{dashboard, mending, publishing};
+use tacit_base::error::Error;
+use tacit_base::text::words::first_few;
+use tacit_forms::compose::ComposedForm;
+use tacit_forms::definition::State;
+use tacit_store::studies::Study;
 
 use super::call::{Call, Refusal, Reply, created, reply};
-use super::drafts::{self, Changes};
+use super::drafts;
+use super::drafts::Changes;
 use super::table::Table;
-use crate::accounts::{Actor, Rank, Role, members};
-use crate::compose::ComposedForm;
-use crate::definition::State;
-use crate::error::Error;
-use crate::store::studies::Study;
-use crate::study::dashboard;
-use crate::study::mending::{self, Choices};
-use crate::study::publishing::{self, Prepared};
-use crate::web::aside;
-use crate::words::first_few;
+use crate::offload;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,7 +50,7 @@ async fn show(call: Call, study: Study) -> Reply {
 async fn create(mut call: Call) -> Reply {
     let changes: Changes = call.body().await?;
     let (store, now) = (call.store().clone(), call.now);
-    let study = aside::run(async move || drafts::create(&store, changes, now).await).await?;
+    let study = offload::run(async move || drafts::create(&store, changes, now).await).await?;
     call.audit(Some(&study.name), "created the study").await?;
     let (account, role) = (&call.account, Some(Role::Owner));
     members::set_role(call.store(), Actor::Account(account), &study, account, role, call.now).await?;
@@ -67,14 +68,14 @@ async fn change(mut call: Call, study: Study) -> Reply {
         call.account.rank.must_reach(Rank::Researcher).map_err(Refusal::forbidden)?;
     }
     let (store, now) = (call.store().clone(), call.now);
-    let study = aside::run(async move || drafts::change(&store, &study, changes, now).await).await?;
+    let study = offload::run(async move || drafts::change(&store, &study, changes, now).await).await?;
     call.audit(Some(&study.name), "changed the draft").await?;
     show(call, study).await
 }
 
 async fn review(call: Call, study: Study) -> Reply {
     let store = call.store().clone();
-    let review = aside::run(async move || {
+    let review = offload::run(async move || {
         let (draft, choices) = (study.draft.clone(), Choices::default());
         let Prepared { composition, impact, has_changes, .. } =
             publishing::prepare(&store, draft, Some(study), &choices).await?;
@@ -93,7 +94,7 @@ async fn review(call: Call, study: Study) -> Reply {
 async fn publish(mut call: Call, study: Study) -> Reply {
     let choices: Choices = call.body().await?;
     let (store, name, now) = (call.store().clone(), study.name.clone(), call.now);
-    let action = aside::run(async move || {
+    let action = offload::run(async move || {
         let mut prepared = publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await?;
         let undecided = first_few(prepared.impact.undecided().map(|change| change.id.clone()));
         if !undecided.is_empty() {
@@ -111,13 +112,13 @@ async fn publish(mut call: Call, study: Study) -> Reply {
 
 async fn changes(call: Call, study: Study) -> Reply {
     let store = call.store().clone();
-    reply(aside::run(async move || mending::review(&store, &study, &Choices::default()).await).await?)
+    reply(offload::run(async move || mending::review(&store, &study, &Choices::default()).await).await?)
 }
 
 async fn decide(mut call: Call, study: Study) -> Reply {
     let choices: Choices = call.body().await?;
     let (store, name) = (call.store().clone(), study.name.clone());
-    let impact = aside::run(async move || mending::decide(&store, &study, &choices).await).await?;
+    let impact = offload::run(async move || mending::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         call.audit(Some(&name), &decided).await?;
     }
@@ -136,7 +137,7 @@ async fn set_state(mut call: Call, study: Study) -> Reply {
 
 async fn progress(call: Call, study: Study) -> Reply {
     let (store, now) = (call.store().clone(), call.now);
-    let progress = aside::run(async move || dashboard::progress(&store, &study, now).await).await?;
+    let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let by_name = |progress: &dashboard::CohortProgress| {
         // The settings hold completion codes, which are not for analysts.
         let mut about = json!(progress);

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use actix_web::http::{Method, StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
+use tacit_app::accounts::{Rank, Role, members};
+use tacit_store::studies::Study;
 
 use super::call::{Call, Refusal, Reply};
-use crate::accounts::{Rank, Role, members};
-use crate::store::studies::Study;
-use crate::web::Server;
+use crate::Server;
 
 #[derive(Default)]
 pub struct Table {

@@ -2,14 +2,14 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::credentials::Password;
+use tacit_app::accounts::{Actor, Rank, api_tokens, people, sign_ins};
+use tacit_base::error::Result;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::credentials::Password;
-use crate::accounts::{Actor, Rank, api_tokens, people, sign_ins};
-use crate::error::Result;
-use crate::web::api;
+use crate::api;
+use crate::console::request::Visit;
 
 pub const SIGN_OUT: &str = "/account/sign-out";
 

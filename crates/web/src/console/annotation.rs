@@ -9,17 +9,18 @@ mod settings;
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::{Value, json};
+use tacit_app::accounts::Rank;
+use tacit_app::workbench::annotation;
+use tacit_app::workbench::annotation::progress::Progress;
+use tacit_app::workbench::annotation::{AnnotationStudy, judging};
+use tacit_app::workbench::rules::Version;
+use tacit_base::error::{Error, Result};
+use tacit_report::render;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::Rank;
-use crate::annotation::progress::Progress;
-use crate::annotation::{self, AnnotationStudy, judging};
-use crate::error::{Error, Result};
-use crate::report;
-use crate::web::downloads::download;
-use crate::workbench::rules::Version;
+use crate::console::request::Visit;
+use crate::downloads::download;
 
 pub fn routes(table: &mut Table) {
     table
@@ -157,16 +158,16 @@ async fn overview(open: Open) -> Result<HttpResponse> {
 async fn results(open: Open) -> Result<HttpResponse> {
     let results = judging::results(open.visit.store(), &open.study).await?;
     let view = json!({
-        "stamp": report::annotation::stamp(&results),
-        "warnings": report::annotation::warnings(&results),
-        "tables": report::annotation::views(&results),
+        "stamp": render::annotation::stamp(&results),
+        "warnings": render::annotation::warnings(&results),
+        "tables": render::annotation::views(&results),
         "adjudicated": results.documents.iter().filter(|document| document.open == 0).count(),
     });
     open.page("results", view, &Form::default()).await
 }
 
 async fn results_file(open: Open) -> Result<HttpResponse> {
-    let files = report::annotation::files(&judging::results(open.visit.store(), &open.study).await?)?;
+    let files = render::annotation::files(&judging::results(open.visit.store(), &open.study).await?)?;
     let file = files.into_iter().find(|(name, _)| name == open.visit.part("file"));
     let (name, content) = file.ok_or_else(|| Error::NotFound("the results have no such file.".to_owned()))?;
     Ok(download(&format!("{}-{name}", open.study.name), content))

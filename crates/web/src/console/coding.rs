@@ -5,18 +5,19 @@ mod view;
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::coding;
+use tacit_app::studies::coding::{Material, background, spreadsheet};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_files::tabular::write::Format;
+use tacit_forms::codes::{Coder, Question};
 
 use super::form::{Form, sentence};
 use super::table::Table;
 use super::upload::File;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::codes::{Coder, Question};
-use crate::coding::{self, Material, background, spreadsheet};
-use crate::error::{Error, Result};
-use crate::tabular::write::Format;
-use crate::web::{aside, downloads};
-use crate::words::counted;
+use crate::console::request::StudyVisit;
+use crate::{downloads, offload};
 
 const HOME: &str = "/coding";
 
@@ -35,7 +36,7 @@ pub fn routes(table: &mut Table) {
 
 async fn material(visit: &StudyVisit) -> Result<Material> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
-    aside::queue(async move || Material::gather(&store, &study, &[]).await).await
+    offload::queue(async move || Material::gather(&store, &study, &[]).await).await
 }
 
 fn coder(visit: &StudyVisit) -> Coder {
@@ -49,7 +50,7 @@ async fn overview(visit: StudyVisit) -> Result<HttpResponse> {
 async fn show(visit: &StudyVisit, form: Form) -> Result<HttpResponse> {
     let job = background::status(visit.store(), visit.study().id).await?;
     let material = material(visit).await?;
-    let progress = aside::run(async move || Ok(material.progress())).await?;
+    let progress = offload::run(async move || Ok(material.progress())).await?;
     let offers = visit.server.config.models.iter();
     let models: Vec<[String; 2]> =
         offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
@@ -83,14 +84,14 @@ async fn discard(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
         coding::edit(&store, material.study, &material.passages, coder, |it| Ok(it.discard_suggestions(all)))
             .await
     };
-    let suggestions = counted(aside::run(discarding).await?, "suggestion");
+    let suggestions = counted(offload::run(discarding).await?, "suggestion");
     visit.done(&format!("discarded {suggestions}"), &format!("{suggestions} discarded."), HOME).await
 }
 
 async fn export(visit: StudyVisit) -> Result<HttpResponse> {
     let (format, material): (Format, _) =
         (visit.query()?.choice("format").unwrap_or_default(), material(&visit).await?);
-    let bytes = aside::queue(async move || spreadsheet::export(&material, format)).await?;
+    let bytes = offload::queue(async move || spreadsheet::export(&material, format)).await?;
     Ok(downloads::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
 }
 
@@ -102,7 +103,7 @@ async fn import(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result
     let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
     let importing =
         async move || spreadsheet::import(&store, &material, coder, &file.name, &file.bytes).await;
-    let read = match aside::queue(importing).await {
+    let read = match offload::queue(importing).await {
         Err(Error::Invalid(faults)) => {
             faults.lines().for_each(|fault| form.refuse("", fault));
             return show(&visit, form).await;

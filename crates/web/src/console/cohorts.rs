@@ -7,16 +7,16 @@ mod settings;
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::studies::{drafting, payments, recruitment, simulation};
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::observations::CohortKind;
+use tacit_store::cohorts::StoredCohort;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::definition::{Cohort, Draft};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::cohorts::StoredCohort;
-use crate::study::{drafting, payments, recruitment, simulation};
+use crate::console::request::StudyVisit;
 
 pub fn routes(table: &mut Table) {
     table

@@ -3,13 +3,13 @@
 //! Before signing in it holds a random key that only ties a form to its browser. Signing in replaces it.
 
 use actix_web::{HttpRequest, HttpResponse};
+use tacit_app::accounts::sign_ins;
+use tacit_base::digest;
+use tacit_base::error::Result;
 
 use super::ROOT;
-use crate::accounts::sign_ins;
-use crate::digest;
-use crate::error::Result;
-use crate::web::Site;
-use crate::web::cookies::{self, Cookie};
+use crate::cookies::Cookie;
+use crate::{Site, cookies};
 
 pub const NAME: &str = "tacit_console";
 

@@ -5,20 +5,21 @@ use std::fs::File;
 use actix_web::HttpResponse;
 use actix_web::http::header;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::export::Options;
+use tacit_app::studies::{dashboard, export, history};
+use tacit_base::error::Result;
+use tacit_base::secret;
+use tacit_forms::observations::CohortKind;
+use tacit_report::render;
+use tacit_store::studies::Study;
 
 use super::form::Form;
 use super::screening;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::error::Result;
-use crate::observations::CohortKind;
-use crate::store::studies::Study;
-use crate::study::export::{self, Options};
-use crate::study::{dashboard, history};
-use crate::web::aside;
-use crate::web::downloads::{self, download, zipped};
-use crate::{report, secret};
+use crate::console::request::StudyVisit;
+use crate::downloads::{download, zipped};
+use crate::{downloads, offload};
 
 pub fn routes(table: &mut Table) {
     table
@@ -33,7 +34,7 @@ pub fn routes(table: &mut Table) {
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
-    let progress = aside::run(async move || dashboard::progress(&store, &study, now).await).await?;
+    let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let has_people = progress.iter().any(|it| it.cohort.kind == CohortKind::People && it.total.started > 0);
     let (mut form, mut cohorts) = (Form::default().with("shape", "long").with("format", "csv"), Vec::new());
     for dashboard::CohortProgress { cohort, total, .. } in progress {
@@ -56,7 +57,7 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 
 async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
     let html = downloads::from_results(visit.store(), &as_of(&visit).await?, chosen(&visit)?, |it| {
-        report::html(&it)
+        render::html(&it)
     })
     .await?;
     visit.audit("read the report").await?;
@@ -102,7 +103,7 @@ async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
     let (store, study, cohorts) = (visit.store().clone(), visit.study().clone(), chosen(&visit)?);
     let name = format!("{}-rules.json", study.name);
     let text =
-        aside::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
+        offload::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
     Ok(download(&name, text))
 }
 

@@ -2,24 +2,25 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::tables::Task;
+use tacit_app::studies::{built_in, drafting, shelving, sources};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::encoding;
+use tacit_forms::definition::{
+    BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
+};
 
 use super::form::Form;
 use super::readiness::Readiness;
-use super::studies::{self, rule_choice};
+use super::studies;
+use super::studies::rule_choice;
 use super::table::Table;
 use super::upload::File;
-use super::visit::StudyVisit;
-use crate::accounts::{Rank, Role};
-use crate::definition::{
-    BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
-};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::study::tables::Task;
-use crate::study::{built_in, drafting, shelving, sources};
-use crate::tabular;
-use crate::web::aside;
-use crate::web::downloads::download;
+use crate::console::request::StudyVisit;
+use crate::downloads::download;
+use crate::offload;
 
 const MAX_FILE_MEBIBYTES: usize = 1;
 
@@ -105,7 +106,8 @@ async fn redesign(
     if !form.is_sound() || form.accept(field, change(&mut draft))?.is_none() {
         return Ok(false);
     }
-    let settled = aside::run(async move || shelving::settle(&store, &mut draft).await.map(|()| draft)).await;
+    let settled =
+        offload::run(async move || shelving::settle(&store, &mut draft).await.map(|()| draft)).await;
     let Some(settled) = form.accept(field, settled)? else { return Ok(false) };
     Ok(form.accept(field, drafting::put(visit.store(), visit.study(), settled).await)?.is_some())
 }
@@ -130,7 +132,7 @@ async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<Ht
     let (part, mut form) = (Part::of(&visit)?, stored(&visit).seen());
     let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
         let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let text = tabular::decode(&name, &bytes)?.value.into_owned();
+        let text = encoding::decode(&name, &bytes)?.value.into_owned();
         // The second half of a double click brings the file that is stored.
         if part.own_digest(draft) != Some(digest::of(&text)) {
             part.check_seen(draft, &sent)?;

@@ -2,16 +2,16 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::credentials::{Email, Name, NewAccount, Password};
+use tacit_app::accounts::links::{Link, Purpose};
+use tacit_app::accounts::{links, sign_ins};
+use tacit_base::error::Result;
 
 use super::cookie;
 use super::form::Form;
 use super::table::Table;
 use super::unsent::Unsent;
-use super::visit::{Anyone, Visit};
-use crate::accounts::credentials::{Email, Name, NewAccount, Password};
-use crate::accounts::links::{self, Link, Purpose};
-use crate::accounts::sign_ins;
-use crate::error::Result;
+use crate::console::request::{Anyone, Visit};
 
 pub fn routes(table: &mut Table) {
     table

@@ -3,16 +3,16 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::{Actor, Role};
+use tacit_app::studies::{deleting, erasing};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::listed;
+use tacit_store::Traces;
 
 use super::form::{Form, sentence};
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::{Actor, Role};
-use crate::error::{Error, Result};
-use crate::store::Traces;
-use crate::study::{deleting, erasing};
-use crate::web::aside;
-use crate::words::listed;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Organiser).get("/erase", ask_erase).post("/erase", erase);
@@ -71,7 +71,7 @@ async fn erase(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
     let (name, now) = (form.text("who").to_owned(), visit.now);
     let erasing = async move || erasing::erase(&store, Actor::Account(&account), &study, &name, now).await;
-    let news = match aside::queue(erasing).await {
+    let news = match offload::queue(erasing).await {
         Ok((person, traces)) => with_traces(&format!("Erased {}.", person.label()), &traces),
         // The button was pressed twice, or a colleague was first.
         Err(Error::NotFound(_)) => "They are already erased.".to_owned(),
@@ -93,7 +93,7 @@ async fn purge(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
     let now = visit.now;
     let purged =
-        aside::queue(async move || erasing::purge_ids(&store, Actor::Account(&account), &study, now).await);
+        offload::queue(async move || erasing::purge_ids(&store, Actor::Account(&account), &study, now).await);
     let purged = purged.await?;
     visit.flash(&with_traces(&purged.news(), &purged.traces), "/purge").await
 }
@@ -115,7 +115,7 @@ async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
     let now = visit.now;
     let deleted =
-        aside::queue(async move || deleting::delete(&store, Actor::Account(&account), &study, now).await);
+        offload::queue(async move || deleting::delete(&store, Actor::Account(&account), &study, now).await);
     let (contents, traces) = deleted.await?;
 
     let mut news = format!("Deleted the study `{name}`, with {}.", contents.in_words());

@@ -9,11 +9,11 @@ use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tacit_base::error::doubt::Setting;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
 
-use crate::doubt::Setting;
-use crate::error::{Error, Result};
-use crate::names;
-use crate::web::fields::{Fields, encode};
+use crate::fields::{Fields, encode};
 
 /// The `ui.*` components fill themselves from it, and the layout lists its faults.
 #[derive(Clone, Default, Serialize)]

@@ -2,22 +2,23 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::mending::{ALL, Choices, Impact};
+use tacit_app::studies::publishing;
+use tacit_app::studies::publishing::Prepared;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose::Composition;
+use tacit_forms::definition::State;
+use tacit_forms::lineage::Change;
 
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
 use super::versions;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::compose::Composition;
-use crate::definition::State;
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::lineage::Change;
-use crate::study::mending::{ALL, Choices, Impact};
-use crate::study::publishing::{self, Prepared};
-use crate::web::aside;
-use crate::web::preview::{self, Steps};
+use crate::console::request::StudyVisit;
+use crate::preview::Steps;
+use crate::{offload, preview};
 
 /// Begins the name of the field that decides about a change.
 const CHANGE: &str = "change-";
@@ -83,7 +84,7 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     }
 
     let (store, now) = (visit.store().clone(), visit.now);
-    let publishing = aside::run(async move || Ok((prepared.publish(&store, None, now).await?, prepared)));
+    let publishing = offload::run(async move || Ok((prepared.publish(&store, None, now).await?, prepared)));
     let Some((published, prepared)) = form.accept("", publishing.await)? else {
         return show_review(&visit, form).await;
     };
@@ -105,13 +106,13 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 async fn prepare(visit: &StudyVisit, choices: Choices) -> Result<Prepared> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
-    aside::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
+    offload::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
         .await
 }
 
 async fn impact_of(visit: &StudyVisit, composition: Composition) -> Result<Impact> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
-    aside::run(async move || {
+    offload::run(async move || {
         publishing::impact_of(&store, &study, (&study.draft, &composition), &Choices::default()).await
     })
     .await

@@ -8,16 +8,16 @@ use std::ops::Range;
 
 use actix_web::web;
 use serde::Serialize;
+use tacit_app::accounts::Rank;
+use tacit_app::pipelines::relations::{Counts, expected_calls};
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Graph, Settings};
+use tacit_store::Db;
+use tacit_store::runs::{Recipe, RunSummary};
 
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::Rank;
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::{Graph, Settings};
-use crate::pipeline::relations::{Counts, expected_calls};
-use crate::store::Db;
-use crate::store::runs::{Recipe, RunSummary};
+use crate::console::request::Visit;
 
 /// What a run's page shows of its documents.
 #[derive(Serialize)]

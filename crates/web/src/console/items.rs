@@ -4,19 +4,20 @@ pub mod review;
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose;
+use tacit_forms::compose::ContextReview;
+use tacit_forms::definition::{Check, Draft, SourceKind};
 
 use self::review::{Place, Reviewed};
 use super::form::Form;
 use super::paging::Paged;
 use super::readiness::Readiness;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::compose::{self, ContextReview};
-use crate::definition::{Check, Draft, SourceKind};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::web::aside;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 const PAGE_SIZE: usize = 50;
 
@@ -127,7 +128,7 @@ async fn show(visit: &StudyVisit, opened: &Opened, form: &Form) -> Result<HttpRe
 
 async fn contexts(visit: &StudyVisit) -> Result<Vec<Reviewed>> {
     let (store, draft) = (visit.store().clone(), visit.study().draft.clone());
-    aside::run(async move || review::all(&store, &draft).await).await
+    offload::run(async move || review::all(&store, &draft).await).await
 }
 
 /// A page that is `sent` back names its context and its text, since another may have its address or id by now.

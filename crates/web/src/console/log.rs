@@ -2,11 +2,11 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::{Rank, Role};
+use tacit_base::error::Result;
 
 use super::table::Table;
-use super::visit::{StudyVisit, Visit};
-use crate::accounts::{Rank, Role};
-use crate::error::Result;
+use crate::console::request::{StudyVisit, Visit};
 
 const PAGE_SIZE: u32 = 100;
 

@@ -2,15 +2,15 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::credentials::Name;
+use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::{Actor, Rank, Role, links, members};
+use tacit_base::error::{Error, Result};
 
 use super::form::Form;
 use super::people::show_new_link;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::credentials::Name;
-use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Actor, Rank, Role, members};
-use crate::error::{Error, Result};
+use crate::console::request::StudyVisit;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Analyst).get("/members", page);

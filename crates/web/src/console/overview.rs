@@ -2,18 +2,18 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::studies::dashboard::{CohortProgress, Settling};
+use tacit_app::studies::{dashboard, publishing};
+use tacit_base::error::Result;
+use tacit_forms::definition::State;
 
 use super::cohorts;
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::definition::State;
-use crate::error::Result;
-use crate::study::dashboard::{self, CohortProgress, Settling};
-use crate::study::publishing;
-use crate::web::aside;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Analyst).get("", show);
@@ -22,7 +22,7 @@ pub fn routes(table: &mut Table) {
 
 async fn show(visit: StudyVisit) -> Result<HttpResponse> {
     let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
-    let progress = aside::run(async move || dashboard::progress(&store, &study, now).await).await?;
+    let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     // A refresh replaces only the figures, so it need not compose the forms.
     let readiness = if visit.is_refresh() { Readiness::default() } else { Readiness::of(&visit).await? };
     let cohorts: Vec<Value> = progress.iter().map(|progress| cohort(&visit, progress)).collect();

@@ -2,14 +2,14 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::credentials::Name;
+use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::{Account, Actor, Rank, links, people, sign_ins};
+use tacit_base::error::Result;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::credentials::Name;
-use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Account, Actor, Rank, people, sign_ins};
-use crate::error::Result;
+use crate::console::request::Visit;
 
 pub fn routes(table: &mut Table) {
     table

@@ -2,18 +2,19 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::piloting;
+use tacit_app::studies::piloting::Choice;
+use tacit_base::error::{Error, Result};
+use tacit_forms::observations::CohortKind;
+use tacit_report::sizing::{Assumptions, Basis, Effort, Goal, MAX_RATERS, Pay, Request, Sizing};
+use tacit_report::{render, sizing};
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::{StudyVisit, Visit};
-use crate::accounts::{Rank, Role};
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::report;
-use crate::sizing::{self, Assumptions, Basis, Effort, Goal, MAX_RATERS, Pay, Request, Sizing};
-use crate::study::piloting::{self, Choice};
-use crate::web::aside;
-use crate::web::downloads::download;
+use crate::console::request::{StudyVisit, Visit};
+use crate::downloads::download;
+use crate::offload;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Rank::Guest).get("/planning", from_assumptions);
@@ -24,7 +25,7 @@ async fn from_assumptions(visit: Visit) -> Result<HttpResponse> {
     let mut form = visit.query()?.over(usual_form());
     let (request, assumed) = (request(&mut form), assumptions(&mut form));
     let work = async move || sizing::size(&request, &Basis::Assumed(assumed));
-    let sizing = if form.is_sound() { form.accept("", aside::run(work).await)? } else { None };
+    let sizing = if form.is_sound() { form.accept("", offload::run(work).await)? } else { None };
     answer(&visit, &form, sizing, Value::Null).await
 }
 
@@ -40,7 +41,7 @@ async fn from_pilot(visit: StudyVisit) -> Result<HttpResponse> {
         sizing::size(&request, &Basis::Piloted(piloting::pilot(&store, &study, &choice, request.goal).await?))
     };
     let is_asked = form.is_sound() && !visit.request().query_string().is_empty();
-    let sizing = if is_asked { form.accept("", aside::queue(work).await)? } else { None };
+    let sizing = if is_asked { form.accept("", offload::queue(work).await)? } else { None };
     let cohorts = visit.study().draft.definition.cohorts.iter().map(|cohort| {
         let label = if cohort.kind == CohortKind::Simulated { " (made-up participants)" } else { "" };
         json!([cohort.name, format!("{}{label}", cohort.name)])
@@ -58,13 +59,13 @@ async fn answer<Who>(
 ) -> Result<HttpResponse> {
     match sizing {
         Some(sizing) if form.is_ticked("file") => {
-            let files = aside::queue(async move || report::sizing::files(&sizing)).await?;
+            let files = offload::queue(async move || render::sizing::files(&sizing)).await?;
             let file = files.into_iter().find(|(path, _)| path == form.text("file"));
             let (path, content) = file.ok_or_else(|| Error::NotFound("there is no such file.".to_owned()))?;
             Ok(download(path.rsplit('/').next().unwrap_or_default(), content))
         }
         sizing => {
-            let blocks = sizing.as_ref().map(report::sizing::view).transpose()?;
+            let blocks = sizing.as_ref().map(render::sizing::view).transpose()?;
             let view =
                 json!({ "sizing": sizing, "blocks": blocks, "cohorts": cohorts, "query": form.to_query() });
             visit.form_page("planning", view, form).await

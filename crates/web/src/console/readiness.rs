@@ -1,16 +1,17 @@
 //! Whether a study's draft can be published, and whether participants have it yet.
 
 use serde::Serialize;
+use tacit_app::studies::publishing;
+use tacit_base::error::{Error, Result};
+use tacit_forms::compose::{ComposedForm, Composition, Outline};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::form::sentence;
-use super::items::review::{self, Place};
-use super::visit::StudyVisit;
-use crate::compose::{ComposedForm, Composition, Outline};
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::publishing;
-use crate::web::aside;
+use super::items::review;
+use super::items::review::Place;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 /// What `study.readiness` shows.
 #[derive(Default, Serialize)]
@@ -29,7 +30,7 @@ pub struct Readiness {
 impl Readiness {
     pub async fn of(visit: &StudyVisit) -> Result<Self> {
         let (store, study) = (visit.store().clone(), visit.study().clone());
-        aside::run(async move || Self::work_out(&store, &study).await).await
+        offload::run(async move || Self::work_out(&store, &study).await).await
     }
 
     async fn work_out(store: &Store, study: &Study) -> Result<Self> {

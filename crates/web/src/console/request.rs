@@ -5,21 +5,22 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tacit_app::accounts;
+use tacit_app::accounts::sign_ins::SignIn;
+use tacit_app::accounts::{Account, Actor, Rank, Role, sign_ins};
+use tacit_app::studies::drafting;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_forms::definition::{Draft, SourceKind};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::account::SIGN_OUT;
 use super::form::{Form, sentence};
 use super::{ROOT, cookie};
-use crate::accounts::sign_ins::{self, SignIn};
-use crate::accounts::{self, Account, Actor, Rank, Role};
-use crate::definition::{Draft, SourceKind};
-use crate::error::{Error, Result};
-use crate::secret;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::drafting;
-use crate::web::fields::{Fields, encode};
-use crate::web::templates::see_other;
-use crate::web::{Server, Site};
+use crate::fields::{Fields, encode};
+use crate::templates::see_other;
+use crate::{Server, Site};
 
 /// `Who` is what the route's guard established.
 #[derive(Clone)]

@@ -7,16 +7,17 @@ use std::sync::Arc;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tacit_app::accounts::Rank;
+use tacit_app::workbench::rules;
+use tacit_app::workbench::rules::Version;
+use tacit_base::error::Result;
+use tacit_base::text::line_changes;
+use tacit_reasoner::Rules;
 
 use super::form::Form;
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::Rank;
-use crate::error::Result;
-use crate::line_changes;
-use crate::reasoner::Rules;
-use crate::web::downloads::download;
-use crate::workbench::rules::{self, Version};
+use crate::console::request::Visit;
+use crate::downloads::download;
 
 /// Of a list of effects or contradictions.
 const MAX_SHOWN: usize = 100;

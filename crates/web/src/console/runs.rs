@@ -8,15 +8,15 @@ mod starting;
 mod trail;
 
 use actix_web::HttpResponse;
+use tacit_app::accounts::Rank;
+use tacit_app::{jobs, pipelines};
+use tacit_base::error::{Error, Result};
+use tacit_store::ledgers::RunTerms;
 
 use super::form::{Form, sentence};
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::Rank;
-use crate::error::{Error, Result};
-use crate::store::ledgers::RunTerms;
-use crate::web::downloads::download;
-use crate::{jobs, pipeline};
+use crate::console::request::Visit;
+use crate::downloads::download;
 
 pub fn routes(table: &mut Table) {
     table
@@ -76,7 +76,7 @@ async fn resume_within(visit: Visit, mut form: Form) -> Result<HttpResponse> {
         return overview::page(&visit, Some(form)).await;
     }
     if !run.finished {
-        pipeline::agree(store, &run, offer, |earlier| RunTerms { budget, ..earlier }).await?;
+        pipelines::agree(store, &run, offer, |earlier| RunTerms { budget, ..earlier }).await?;
         visit.audit(&format!("set the budget of the run {name}")).await?;
     }
     resume(visit, form).await

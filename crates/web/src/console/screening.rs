@@ -4,19 +4,20 @@ use std::collections::HashSet;
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::screening;
+use tacit_app::studies::screening::FreeText;
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_base::text::words::counted;
+use tacit_forms::form::MAX_TEXT_CHARS;
+use tacit_store::screenings::Verdict;
 
 use super::form::Form;
 use super::paging::Paged;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::digest;
-use crate::error::Result;
-use crate::form::MAX_TEXT_CHARS;
-use crate::store::screenings::Verdict;
-use crate::study::screening::{self, FreeText};
-use crate::web::aside;
-use crate::words::counted;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 /// Few enough that a page of the longest answers fits in one post.
 const PAGE_SIZE: usize = 10;
@@ -27,7 +28,7 @@ pub fn routes(table: &mut Table) {
 
 pub async fn texts(visit: &StudyVisit) -> Result<Vec<FreeText>> {
     let (store, study) = (visit.store().clone(), visit.study().id);
-    aside::run(async move || screening::list(&store, study).await).await
+    offload::run(async move || screening::list(&store, study).await).await
 }
 
 async fn page(visit: StudyVisit) -> Result<HttpResponse> {

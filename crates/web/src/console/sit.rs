@@ -2,20 +2,22 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::jobs;
+use tacit_app::jobs::Stage;
+use tacit_app::model_calls::is_about_budget;
+use tacit_app::studies::model_sittings;
+use tacit_app::studies::model_sittings::{MAX_SAMPLES, Plan, Status, background};
+use tacit_base::error::Result;
+use tacit_llm::{Budget, Offer};
+use tacit_store::ledgers::RunTerms;
+use tacit_store::model_sittings::StoredModelCohort;
 
 use super::form::{Form, sentence};
 use super::runs::spending;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::asking::is_about_budget;
-use crate::error::Result;
-use crate::jobs::{self, Stage};
-use crate::llm::{Budget, Offer};
-use crate::sit::{self, MAX_SAMPLES, Plan, Status, background};
-use crate::store::ledgers::RunTerms;
-use crate::store::model_sittings::StoredModelCohort;
-use crate::web::aside;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 const HOME: &str = "/models";
 
@@ -68,18 +70,19 @@ async fn start(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let plan = Plan {
         name: form.optional("name"),
         model: offer.model.clone(),
-        prompts: sit::prompts(None)?,
+        prompts: model_sittings::prompts(None)?,
         shuffle: form.is_ticked("shuffle"),
         samples,
         forms: form.optional("form").into_iter().collect(),
     };
     let (store, study) = (visit.store().clone(), visit.study().clone());
     if form.text("do") == "estimate" {
-        let estimate = aside::queue(async move || sit::estimate(&store, &study, &plan).await).await;
+        let estimate =
+            offload::queue(async move || model_sittings::estimate(&store, &study, &plan).await).await;
         let said = form.accept("", estimate)?.map(|(estimate, _)| estimate.at(offer.prices).to_string());
         return show(&visit, form, said).await;
     }
-    let enrolled = aside::queue(async move || sit::enrol(&store, &study, &plan).await).await;
+    let enrolled = offload::queue(async move || model_sittings::enrol(&store, &study, &plan).await).await;
     let Some(cohort) = form.accept("", enrolled)? else { return show(&visit, form, None).await };
     set_to_work(&visit, cohort, offer, RunTerms { budget, ..RunTerms::default() }).await
 }
@@ -102,7 +105,7 @@ async fn set_to_work(
     terms: RunTerms,
 ) -> Result<HttpResponse> {
     let (store, study) = (visit.store(), visit.study());
-    sit::agree(store, &mut cohort, offer, terms).await?;
+    model_sittings::agree(store, &mut cohort, offer, terms).await?;
     let name = &cohort.name;
     if !background::start(store, study, name, visit.now).await? {
         return visit.flash(&format!("`{name}` has done these forms, or is at work on them."), HOME).await;
@@ -123,7 +126,7 @@ async fn stop(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let name = visit.part("name");
-    if form.accept("", sit::delete(visit.store(), visit.study().id, name).await)?.is_none() {
+    if form.accept("", model_sittings::delete(visit.store(), visit.study().id, name).await)?.is_none() {
         return show(&visit, form, None).await;
     }
     visit.done(&format!("deleted the sittings of {name}"), &format!("`{name}` is deleted."), HOME).await

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::inspection::{Filter, GivenAnswer, Identities};
+use tacit_app::studies::review::{Decision, Revision};
+use tacit_app::studies::{inspection, review};
+use tacit_base::error::{Error, Result};
+use tacit_forms::sitting::Review;
+use tacit_store::census::Among;
 
 use super::form::Form;
-use super::paging::{self, Paged};
+use super::paging;
+use super::paging::Paged;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::error::{Error, Result};
-use crate::sitting::Review;
-use crate::store::census::Among;
-use crate::study::inspection::{self, Filter, GivenAnswer, Identities};
-use crate::study::review::{self, Decision, Revision};
-use crate::web::aside;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 const PAGE_SIZE: usize = 50;
 
@@ -30,7 +32,7 @@ pub fn routes(table: &mut Table) {
 async fn list(visit: StudyVisit) -> Result<HttpResponse> {
     let (query, store, study) = (visit.query()?, visit.store().clone(), visit.study());
     let (id, asked, identities, now) = (study.id, query.clone(), identities(&visit), visit.now);
-    let (rows, total) = aside::run(async move || {
+    let (rows, total) = offload::run(async move || {
         let places = |total| paging::places(total, PAGE_SIZE, &asked);
         inspection::page(&store, id, &filter(&asked), places, identities, now).await
     })

@@ -5,20 +5,21 @@ pub mod rule_choice;
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
+use tacit_app::accounts;
+use tacit_app::accounts::{Actor, Rank, Role, members};
+use tacit_app::studies::built_in::BuiltIn;
+use tacit_app::studies::{built_in, drafting, publishing, sources};
+use tacit_base::error::Result;
+use tacit_forms::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
+use tacit_store::Store;
+use tacit_store::runs::RunSummary;
+use tacit_store::studies::Study;
 
 use super::form::Form;
 use super::table::Table;
 use super::tasks;
-use super::visit::{StudyVisit, Visit};
-use crate::accounts::{self, Actor, Rank, Role, members};
-use crate::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
-use crate::error::Result;
-use crate::store::Store;
-use crate::store::runs::RunSummary;
-use crate::store::studies::Study;
-use crate::study::built_in::{self, BuiltIn};
-use crate::study::{drafting, publishing, sources};
-use crate::web::downloads::download;
+use crate::console::request::{StudyVisit, Visit};
+use crate::downloads::download;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Rank::Guest).get("", list);

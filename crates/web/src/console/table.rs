@@ -6,17 +6,18 @@ use std::rc::Rc;
 use actix_web::http::{Method, StatusCode};
 use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
 use futures_util::future::LocalBoxFuture;
+use tacit_app::accounts::{Account, Rank, Role, members};
+use tacit_app::studies::sources;
+use tacit_base::error::{Error, Result};
 
 use super::form::Form;
-use super::unsent::{self, Encoding, Unsent};
-use super::upload::{self, File};
-use super::visit::{Anyone, Member, Visit};
-use super::{ROOT, studies};
-use crate::accounts::{Account, Rank, Role, members};
-use crate::error::{Error, Result};
-use crate::study::sources;
-use crate::web::fields::{self, Fields};
-use crate::web::{Server, downloads};
+use super::unsent::{Encoding, Unsent};
+use super::upload::File;
+use super::{ROOT, studies, unsent, upload};
+use crate::console::request::{Anyone, Member, Visit};
+use crate::failure::HttpError;
+use crate::fields::Fields;
+use crate::{Server, downloads, fields};
 
 #[derive(Default)]
 pub struct Table {
@@ -128,11 +129,11 @@ impl<G: Guard> Guarded<'_, G> {
         let route = web::route().to(move |server: web::Data<Server>, request, payload| {
             let handler = Rc::clone(&handler);
             async move {
-                let visit = Visit::begin(server, request).await?;
+                let visit = Visit::begin(server, request).await.map_err(HttpError)?;
                 match serve(&visit, guard, body, payload, handler).await {
-                    Err(error) if error.as_response_error().status_code().is_client_error() => {
-                        Ok(visit.problem(error.as_response_error().status_code(), &error.to_string())?)
-                    }
+                    Err(error) if error.as_response_error().status_code().is_client_error() => Ok(visit
+                        .problem(error.as_response_error().status_code(), &error.to_string())
+                        .map_err(HttpError)?),
                     other => other,
                 }
             }
@@ -159,10 +160,14 @@ async fn serve<G: Guard>(
     payload: web::Payload,
     handler: Handler<G::Who>,
 ) -> actix_web::Result<HttpResponse> {
-    let admitted = match guard.admit(visit).await? {
+    let admitted = match guard.admit(visit).await.map_err(HttpError)? {
         Admission::Granted(admitted) => *admitted,
-        Admission::SignedOut => return Ok(keep_for_sign_in(visit, body, payload).await?),
-        Admission::Forbidden(reason) => return Ok(visit.problem(StatusCode::FORBIDDEN, &reason)?),
+        Admission::SignedOut => {
+            return Ok(keep_for_sign_in(visit, body, payload).await.map_err(HttpError)?);
+        }
+        Admission::Forbidden(reason) => {
+            return Ok(visit.problem(StatusCode::FORBIDDEN, &reason).map_err(HttpError)?);
+        }
     };
     let (mut fields, file) = body.read(visit.request(), payload).await?;
     let has_token = fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent));
@@ -173,16 +178,16 @@ async fn serve<G: Guard>(
             _ => Unsent::of(visit, &form, body.encoding(file.as_ref())),
         };
         if let Some(unsent) = unsent.filter(|_| unsent::is_from_own_page(visit)) {
-            return Ok(unsent.page(visit)?);
+            return Ok(unsent.page(visit).map_err(HttpError)?);
         }
         let reason = "That page was out of date, so nothing was changed. Go back, reload it and try again. \
             The console needs cookies.";
-        return Ok(visit.problem(StatusCode::FORBIDDEN, reason)?);
+        return Ok(visit.problem(StatusCode::FORBIDDEN, reason).map_err(HttpError)?);
     }
     let witness = admitted.witness();
-    let response = handler(admitted, form, file).await?;
+    let response = handler(admitted, form, file).await.map_err(HttpError)?;
     if let Some(action) = downloads::audit_action(&response) {
-        witness.audit(&action).await?;
+        witness.audit(&action).await.map_err(HttpError)?;
     }
     Ok(response)
 }

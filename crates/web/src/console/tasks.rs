@@ -2,26 +2,27 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::shelving::LeftOut;
+use tacit_app::studies::tables::{Guess, Stored, Task, Wishes};
+use tacit_app::studies::{built_in, drafting, tables};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::shortened;
+use tacit_files::tabular;
+use tacit_files::tabular::items::MAX_MEBIBYTES;
+use tacit_files::tabular::{Dialect, Read};
+use tacit_forms::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
+use tacit_items::item_table::{ID_PARTS, ItemTable};
+use tacit_items::reading::Reading;
+use tacit_store::Store;
 
 use super::form::Form;
 use super::studies;
 use super::table::Table;
 use super::upload::File;
-use super::visit::{StudyVisit, Visit};
-use crate::accounts::{Rank, Role};
-use crate::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
-use crate::error::{Error, Result};
-use crate::item_table::{ID_PARTS, ItemTable};
-use crate::names;
-use crate::reading::Reading;
-use crate::store::Store;
-use crate::study::shelving::LeftOut;
-use crate::study::tables::{self, Guess, Stored, Task, Wishes};
-use crate::study::{built_in, drafting};
-use crate::tabular::items::MAX_MEBIBYTES;
-use crate::tabular::{self, Dialect, Read};
-use crate::web::aside;
-use crate::words::shortened;
+use crate::console::request::{StudyVisit, Visit};
+use crate::offload;
 
 const FIRST_ROWS: usize = 5;
 const SHOWN_CHARS: usize = 90;
@@ -64,7 +65,7 @@ async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     let (guess, file) = (read(&mut form, &stored.table, None)?, stored.table.file.clone());
     let view = view(&stored.table, &guess.choice, &[])?;
     if form.is_sound() {
-        let made = aside::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
+        let made = offload::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
         if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
             draft.definition.title = title;
             if let Some(study) =
@@ -127,7 +128,7 @@ async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form
 async fn receive<Who>(visit: &Visit<Who>, file: Option<File>, dialect: Dialect) -> Result<Read<Stored>> {
     let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
     let (store, now): (Store, _) = (visit.store().clone(), visit.now);
-    aside::run(async move || {
+    offload::run(async move || {
         tables::upload(&store, tabular::File { name: &name, bytes: &bytes }, dialect, now).await
     })
     .await

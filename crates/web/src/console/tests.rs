@@ -1,20 +1,20 @@
 //! Every route in the table, tried by those it must refuse.
 
 use actix_web::http::{Method, StatusCode, header};
-use actix_web::test::{self, TestRequest};
-use actix_web::{App, web};
+use actix_web::test::TestRequest;
+use actix_web::{App, test, web};
 use jiff::Timestamp;
+use tacit_app::accounts::credentials::{Email, Name, NewAccount, Password};
+use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::{Actor, Rank, Role, links};
+use tacit_app::studies::demo;
+use tacit_base::secret;
+use tacit_llm::config::Config;
+use tacit_store::Store;
 
 use super::table::{Access, Entry};
 use super::{ROOT, cookie, table};
-use crate::accounts::credentials::{Email, Name, NewAccount, Password};
-use crate::accounts::links::{self, Purpose};
-use crate::accounts::{Actor, Rank, Role};
-use crate::config::Config;
-use crate::secret;
-use crate::store::Store;
-use crate::study::demo;
-use crate::web::{Server, routes};
+use crate::{Server, routes};
 
 const STUDY: &str = "demo";
 

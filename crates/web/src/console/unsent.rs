@@ -10,10 +10,10 @@ use actix_web::HttpResponse;
 use actix_web::http::header;
 use serde::Serialize;
 use serde_json::json;
+use tacit_base::error::Result;
 
 use super::form::Form;
-use super::visit::{Anyone, Visit};
-use crate::error::Result;
+use crate::console::request::{Anyone, Visit};
 
 const TO: &str = "unsent_to";
 const ENCODING: &str = "unsent_encoding";

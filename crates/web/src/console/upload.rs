@@ -4,10 +4,11 @@ use actix_multipart::Multipart;
 use actix_web::error::PayloadError;
 use actix_web::{HttpRequest, web};
 use futures_util::{TryStreamExt, stream};
+use tacit_base::error::{Error, Result};
 
-use crate::error::{Error, Result};
-use crate::web::body;
-use crate::web::fields::{Fields, as_typed};
+use crate::body;
+use crate::failure::HttpError;
+use crate::fields::{Fields, as_typed};
 
 const MAX_PARTS: usize = 100;
 const MAX_FILE_NAME_CHARS: usize = 120;
@@ -29,7 +30,7 @@ pub async fn read(
     // The parser is fed in pieces, since it bounds what it will buffer.
     let pieces: Vec<Result<_, PayloadError>> =
         body.chunks(1 << 15).map(|piece| Ok(body.slice_ref(piece))).collect();
-    Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), body.len()).await?)
+    Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), body.len()).await.map_err(HttpError)?)
 }
 
 async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option<File>)> {

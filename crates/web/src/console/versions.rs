@@ -2,16 +2,17 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::studies::mending;
+use tacit_app::studies::mending::Choices;
+use tacit_base::error::Result;
+use tacit_forms::lineage::{Change, Decision, Offered};
 
 use super::form::Form;
 use super::paging::Paged;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::error::Result;
-use crate::lineage::{Change, Decision, Offered};
-use crate::study::mending::{self, Choices};
-use crate::web::aside;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 const PAGE_SIZE: usize = 20;
 /// Begins the name of a list that says which new option an earlier one is. It sends both codes, as JSON.
@@ -81,7 +82,8 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
 
 async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
-    let impact = aside::run(async move || mending::review(&store, &study, &Choices::default()).await).await?;
+    let impact =
+        offload::run(async move || mending::review(&store, &study, &Choices::default()).await).await?;
     let mut changes: Vec<&Change> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, -change.version));
 
@@ -104,7 +106,7 @@ async fn decide(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     if !form.is_sound() {
         return show(&visit, &form).await;
     }
-    let impact = aside::run(async move || mending::decide(&store, &study, &choices).await).await?;
+    let impact = offload::run(async move || mending::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         visit.audit(&decided).await?;
     }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Role;
+use tacit_app::studies::drafting;
+use tacit_base::error::Result;
+use tacit_forms::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 
 use super::form::Form;
 use super::readiness::Readiness;
 use super::table::Table;
-use super::visit::StudyVisit;
-use crate::accounts::Role;
-use crate::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use crate::error::Result;
-use crate::study::drafting;
+use crate::console::request::StudyVisit;
 
 pub fn routes(table: &mut Table) {
     table.open_to(Role::Organiser).get("/wording", page).post("/wording", save);

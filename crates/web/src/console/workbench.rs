@@ -5,20 +5,20 @@ mod starting;
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
+use tacit_app::accounts::Rank;
+use tacit_app::workbench::model;
+use tacit_app::workbench::model::Seek;
+use tacit_app::{jobs, workbench};
+use tacit_base::error::Result;
+use tacit_llm::Offer;
+use tacit_store::workbench::Workbench;
 
 use super::erasing::with_traces;
 use super::form::Form;
 use super::table::Table;
-use super::visit::Visit;
-use crate::accounts::Rank;
-use crate::error::Result;
-use crate::jobs;
-use crate::llm::Offer;
-use crate::store::workbench::Workbench;
-use crate::web::downloads::download;
-use crate::web::workbench::{Host, answer, ready_models};
-use crate::workbench;
-use crate::workbench::model::{self, Seek};
+use crate::console::request::Visit;
+use crate::downloads::download;
+use crate::workbench::{Host, answer, ready_models};
 
 pub fn routes(table: &mut Table) {
     table

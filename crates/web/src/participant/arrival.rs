@@ -5,14 +5,15 @@
 
 use actix_web::{HttpRequest, HttpResponse};
 use jiff::SignedDuration;
+use tacit_app::studies::entry;
+use tacit_app::studies::entry::Door;
+use tacit_base::error::Result;
+use tacit_forms::definition::Entry;
+use tacit_forms::sitting::Sitting;
 
 use super::frame::{Earlier, Frame};
-use crate::definition::Entry;
-use crate::error::Result;
-use crate::sitting::Sitting;
-use crate::study::entry::{self, Door};
-use crate::web::Server;
-use crate::web::cookies::{self, Cookie};
+use crate::cookies::Cookie;
+use crate::{Server, cookies};
 
 const COOKIE: &str = "tacit_sitting";
 const COOKIE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde::Serialize;
+use tacit_app::studies::{recruitment, wording};
+use tacit_base::error::Result;
+use tacit_forms::definition::{Cohort, Entry};
+use tacit_forms::form::Voice;
 
-use crate::definition::{Cohort, Entry};
-use crate::error::Result;
-use crate::form::Voice;
-use crate::study::{recruitment, wording};
-use crate::web::Server;
+use crate::Server;
 
 #[derive(Serialize)]
 pub struct Frame<'a> {

@@ -6,22 +6,23 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_app::studies::entry::{Admission, Door, Refusal};
+use tacit_app::studies::{entry, recruitment};
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_forms::definition::Entry;
+use tacit_forms::form::Answers;
+use tacit_store::recruits::Recruit;
 
 use super::arrival::Arrival;
 use super::frame::{Frame, Notice};
 use super::leaving::DECLINED;
 use super::retry::{RetryView, retry_after};
-use crate::definition::Entry;
-use crate::error::{Error, Result};
-use crate::form::Answers;
-use crate::secret;
-use crate::store::recruits::Recruit;
-use crate::study::entry::{self, Admission, Door, Refusal};
-use crate::study::recruitment;
-use crate::web::Server;
-use crate::web::fields::Fields;
-use crate::web::markdown::markdown;
-use crate::web::templates::see_other;
+use crate::Server;
+use crate::failure::HttpResult;
+use crate::fields::Fields;
+use crate::markdown::markdown;
+use crate::templates::see_other;
 
 /// The query of the consent page for someone who says that they have started.
 const RETURNING: &str = "returning";
@@ -42,25 +43,21 @@ pub(super) struct ConsentView {
     changed: bool,
 }
 
-pub async fn consent(
-    server: web::Data<Server>,
-    link: web::Path<String>,
-    request: HttpRequest,
-) -> Result<HttpResponse> {
+pub async fn consent(server: web::Data<Server>, link: web::Path<String>, request: HttpRequest) -> HttpResult {
     let arrival = Arrival::new(&server, &link, &request).await?;
     let door = &arrival.door;
     let recruit = recruit_from_link(door, &request)?;
     let admission = entry::look(&server.store, door, recruit.as_ref(), Timestamp::now()).await?;
     match admission {
-        Admission::Welcome => consent_page(&arrival, recruit.as_ref(), StatusCode::OK, |_| {}),
+        Admission::Welcome => Ok(consent_page(&arrival, recruit.as_ref(), StatusCode::OK, |_| {})?),
         Admission::Admitted(token) => Ok(to_sitting(&server, &token)),
         // Whether they hold a place shows only once they have typed their id.
         Admission::Refused(refusal)
             if may_be_returning(door, refusal) && request.query_string() == RETURNING =>
         {
-            consent_page(&arrival, None, StatusCode::OK, |_| {})
+            Ok(consent_page(&arrival, None, StatusCode::OK, |_| {})?)
         }
-        Admission::Refused(refusal) => turn_away(&arrival, refusal, StatusCode::OK),
+        Admission::Refused(refusal) => Ok(turn_away(&arrival, refusal, StatusCode::OK)?),
     }
 }
 
@@ -69,7 +66,7 @@ pub async fn enter(
     link: web::Path<String>,
     request: HttpRequest,
     mut fields: Fields,
-) -> Result<HttpResponse> {
+) -> HttpResult {
     if let Some(token) = fields.take("resume").filter(|token| secret::is_token(token)) {
         return Ok(to_sitting(&server, &token));
     }
@@ -84,19 +81,19 @@ pub async fn enter(
         (Some("yes"), Some(entry_key)) => (entry_key, false),
         (Some("someone_else"), Some(entry_key)) => (entry_key, true),
         (Some("no"), entry_key) => {
-            return decline(&arrival, recruit.as_ref(), &entry_key.unwrap_or_default()).await;
+            return Ok(decline(&arrival, recruit.as_ref(), &entry_key.unwrap_or_default()).await?);
         }
-        _ => return Err(Error::invalid("Open the study's link again, and press one of its buttons.")),
+        _ => return Err(Error::invalid("Open the study's link again, and press one of its buttons.").into()),
     };
 
     let id_is_wrong = recruit.is_none() && id_label(door).is_some();
     let changed = fields.take("version") != Some(door.consent_version());
     if id_is_wrong || changed {
         let status = if changed { StatusCode::CONFLICT } else { StatusCode::UNPROCESSABLE_ENTITY };
-        return consent_page(&arrival, from_link.as_ref(), status, |view| {
+        return Ok(consent_page(&arrival, from_link.as_ref(), status, |view| {
             (view.id_is_wrong, view.changed, view.entry_key) = (id_is_wrong, changed, entry_key);
             view.id = from_link.as_ref().map_or(typed, |recruit| recruit.id.clone());
-        });
+        })?);
     }
 
     let (store, cohort, recruit) = (&server.store, &door.cohort, recruit.as_ref());
@@ -106,7 +103,7 @@ pub async fn enter(
         // The page was opened before another tab started. Opened again, it asks who they are.
         None if arrival.earlier.is_some() && !is_someone_else => return Ok(see_other(&arrival.path)),
         None => match server.entry_rate.take(cohort.id, address, limit, Instant::now()) {
-            Err(wait) => return ask_to_wait(&arrival, &posted, wait),
+            Err(wait) => return Ok(ask_to_wait(&arrival, &posted, wait)?),
             Ok(ticket) => {
                 let outcome = entry::enter(store, door, recruit, &entry_key, Timestamp::now()).await?;
                 outcome.inspect(|_| ticket.spend())
@@ -114,8 +111,8 @@ pub async fn enter(
         },
     };
     match outcome {
-        Ok(token) => arrival.remember(&token, to_sitting(&server, &token)),
-        Err(refusal) => turn_away(&arrival, refusal, StatusCode::CONFLICT),
+        Ok(token) => Ok(arrival.remember(&token, to_sitting(&server, &token))?),
+        Err(refusal) => Ok(turn_away(&arrival, refusal, StatusCode::CONFLICT)?),
     }
 }
 
@@ -135,7 +132,7 @@ pub async fn declined(
     server: web::Data<Server>,
     link: web::Path<String>,
     request: HttpRequest,
-) -> Result<HttpResponse> {
+) -> HttpResult {
     let arrival = Arrival::new(&server, &link, &request).await?;
     let cohort = &arrival.door.cohort.settings;
     let notice = match &arrival.earlier {
@@ -147,7 +144,12 @@ pub async fn declined(
         },
         None => Notice::without_consent("declined", cohort),
     };
-    Frame::new(&arrival.door.longest_form.form.voice)?.respond(&server, StatusCode::OK, "notice", notice)
+    Ok(Frame::new(&arrival.door.longest_form.form.voice)?.respond(
+        &server,
+        StatusCode::OK,
+        "notice",
+        notice,
+    )?)
 }
 
 fn to_sitting(server: &Server, token: &str) -> HttpResponse {

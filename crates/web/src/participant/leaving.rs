@@ -1,15 +1,17 @@
 //! A sitting's own link: back to work, the completion code, or withdrawal.
 
 use actix_web::http::StatusCode;
-use actix_web::{HttpRequest, HttpResponse, web};
+use actix_web::{HttpRequest, web};
 use jiff::Timestamp;
+use tacit_app::studies::answering;
+use tacit_app::studies::answering::{Desk, Stage};
+use tacit_base::error::Result;
+use tacit_forms::definition::Entry;
 
 use super::frame::{Frame, Notice};
-use crate::definition::Entry;
-use crate::error::Result;
-use crate::study::answering::{self, Desk, Stage};
-use crate::web::Server;
-use crate::web::templates::see_other;
+use crate::Server;
+use crate::failure::HttpResult;
+use crate::templates::see_other;
 
 /// The query of the withdrawal page for someone who refused their consent after starting.
 pub(super) const DECLINED: &str = "declined";
@@ -18,7 +20,7 @@ pub async fn resume_or_end(
     server: web::Data<Server>,
     token: web::Path<String>,
     request: HttpRequest,
-) -> Result<HttpResponse> {
+) -> HttpResult {
     let desk = answering::open(&server.store, &token).await?;
     let (cohort, stage) = (&desk.cohort.settings, desk.stage());
     let is_sona = cohort.entry == Entry::Sona;
@@ -43,24 +45,24 @@ pub async fn resume_or_end(
             ..Notice::default()
         }
     };
-    frame(&server, &desk)?.respond(&server, StatusCode::OK, "notice", notice)
+    Ok(frame(&server, &desk)?.respond(&server, StatusCode::OK, "notice", notice)?)
 }
 
 pub async fn confirm_withdrawal(
     server: web::Data<Server>,
     token: web::Path<String>,
     request: HttpRequest,
-) -> Result<HttpResponse> {
+) -> HttpResult {
     let desk = answering::open(&server.store, &token).await?;
     let back = address(&server, &desk, None);
     if desk.stage() == Stage::Withdrawn {
         return Ok(see_other(&back));
     }
     let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
-    Frame::new(&desk.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)
+    Ok(Frame::new(&desk.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)?)
 }
 
-pub async fn withdraw(server: web::Data<Server>, token: web::Path<String>) -> Result<HttpResponse> {
+pub async fn withdraw(server: web::Data<Server>, token: web::Path<String>) -> HttpResult {
     answering::withdraw(&server.store, &token, Timestamp::now()).await?;
     Ok(see_other(&server.site.path(&format!("/s/{token}"))))
 }

@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{Extra, Form, Route, Sheet};
 
 use super::frame::Frame;
 use super::joining::ConsentView;
 use super::view::{Filling, PageView};
-use crate::assets;
-use crate::error::{Error, Result};
-use crate::form::{Extra, Form, Route, Sheet};
-use crate::web::Site;
-use crate::web::statics::Statics;
-use crate::web::templates::Templates;
+use crate::statics::Statics;
+use crate::templates::Templates;
+use crate::{Site, TEMPLATES};
 
 const EVERY_EXTRA: [Extra; 2] = [Extra::Practice, Extra::Demographics];
 
@@ -27,8 +26,7 @@ struct WholeForm<'a> {
 pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
     let frame = frame(form)?;
     let view = WholeForm {
-        style: assets::TEMPLATES.text("static/base.css")?
-            + &assets::TEMPLATES.text("static/participant.css")?,
+        style: TEMPLATES.text("static/base.css")? + &TEMPLATES.text("static/participant.css")?,
         consent: ConsentView::new(&frame, consent, form.estimated_minutes(&[])),
         pages: form.screens().iter().map(|screen| page(&frame, form, screen)).collect::<Result<_>>()?,
     };

@@ -2,29 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use actix_web::http::StatusCode;
-use actix_web::http::header::{self, HeaderValue};
+use actix_web::http::header::HeaderValue;
+use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::studies::answering;
+use tacit_app::studies::answering::{Desk, Stage};
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{Input, Post, Submitted};
 
 use super::frame::Frame;
 use super::leaving::{address, frame};
 use super::retry::{SOON, retry_after};
 use super::view::{Filling, PageView, understood};
-use crate::error::{Error, Result};
-use crate::form::{Input, Post, Submitted};
-use crate::study::answering::{self, Desk, Stage};
-use crate::web::fields::Fields;
-use crate::web::templates::see_other;
-use crate::web::{Server, failure};
+use crate::failure::HttpResult;
+use crate::fields::Fields;
+use crate::templates::see_other;
+use crate::{Server, failure};
 
 type PagePath = web::Path<(String, usize)>;
 
 /// The query with which a screen shows why it was refused.
 const CHECK: &str = "check";
 
-pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpRequest) -> Result<HttpResponse> {
+pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpRequest) -> HttpResult {
     let (token, page) = path.into_inner();
     let desk = answering::open(&server.store, &token).await?;
     let (route, screen) = (desk.route(), desk.form.form.screen(page));
@@ -42,7 +44,13 @@ pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpReques
     };
     let warning = (is_reopened && !problems.is_empty()).then_some("reopened");
     let values = desk.sheet.latest(&screen);
-    render(&server, &desk, page, status, Filling { values: values.as_ref(), problems: &problems, warning })
+    Ok(render(
+        &server,
+        &desk,
+        page,
+        status,
+        Filling { values: values.as_ref(), problems: &problems, warning },
+    )?)
 }
 
 pub async fn submit(
@@ -50,7 +58,7 @@ pub async fn submit(
     path: PagePath,
     request: HttpRequest,
     mut fields: Fields,
-) -> Result<HttpResponse> {
+) -> HttpResult {
     let (token, page) = path.into_inner();
     let going_back = fields.take("go").as_deref() == Some("back");
     let post = read_post(page, fields)?;
@@ -63,17 +71,17 @@ pub async fn submit(
             failure::log(&request, &error);
             let desk = answering::open(&server.store, &token).await?;
             if !desk.route().reaches(page) {
-                return Err(error);
+                return Err(error.into());
             }
             let filling = Filling { warning: Some("retry"), ..Filling::of(Some(&post.fields)) };
             Ok(retry_after(SOON, render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)?))
         }
-        Err(error) => Err(error),
+        Err(error) => Err(error.into()),
     }
 }
 
 /// Autosave. The reply says how each triplet box was understood, and whether a change is incomplete.
-pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Fields) -> Result<HttpResponse> {
+pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Fields) -> HttpResult {
     let (token, page) = path.into_inner();
     let post = read_post(page, fields)?;
     let (desk, kept) = answering::keep_draft(&server.store, &token, &post, Timestamp::now()).await?;

@@ -9,13 +9,14 @@ use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::{HttpMessage, HttpResponse, Resource, web};
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{Answers, Voice};
 use tokio::time::timeout;
 
 use super::frame::Frame;
-use crate::error::{Error, Result};
-use crate::form::{Answers, Voice};
-use crate::web::fields::Fields;
-use crate::web::{Server, failure};
+use crate::failure::HttpError;
+use crate::fields::Fields;
+use crate::{Server, failure};
 
 /// Longer than a save may take, so that there is time left to show its page again.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -52,14 +53,14 @@ async fn offer(
     match timeout(PATIENCE, next.call(request)).await {
         Ok(response) => {
             let response = response?;
-            match response.response().error().and_then(|error| error.as_error::<Error>()) {
-                Some(error @ Error::Database(_)) => failure::log(&asked, error),
+            match response.response().error().and_then(|error| error.as_error::<HttpError>()) {
+                Some(HttpError(error @ Error::Database(_))) => failure::log(&asked, error),
                 _ => return Ok(response.map_into_boxed_body()),
             }
         }
         Err(_) => failure::log(&asked, &Error::database_is_silent()),
     }
-    Ok(ServiceResponse::new(asked, outage(&server, posted.as_ref())?))
+    Ok(ServiceResponse::new(asked, outage(&server, posted.as_ref()).map_err(HttpError)?))
 }
 
 fn outage(server: &Server, fields: Option<&Answers>) -> Result<HttpResponse> {

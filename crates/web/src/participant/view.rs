@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use serde::Serialize;
-
-use super::frame::Frame;
-use crate::error::{Error, Result};
-use crate::form::{
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{
     Answers, Block, Exhibit, Fault, Form, Input, MAX_TEXT_CHARS, Page, Problem, Route, Stimulus, Triggers,
     WorkedExample,
 };
-use crate::triplet;
+use tacit_items::triplet;
+
+use super::frame::Frame;
 
 /// More than anyone adds; it bounds the work that a pasted page of text causes.
 const MAX_UNDERSTOOD: usize = 50;
@@ -153,7 +153,7 @@ impl<'a> PageView<'a> {
 
 impl<'a> BlockView<'a> {
     fn new(frame: &Frame<'_>, block: &'a Block, filling: Filling<'a>) -> Self {
-        let row = |question: &'a crate::form::Question| {
+        let row = |question: &'a tacit_forms::form::Question| {
             let value = filling.value(&question.id).unwrap_or_default();
             let problem =
                 filling.problems.iter().find(|problem| problem.question.as_ref() == Some(&question.id));

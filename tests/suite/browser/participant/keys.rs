@@ -1,11 +1,11 @@
 //! A key means the option that shows it.
 
 use serde_json::{Value, json};
+use tacit_harness::tacit::Tacit;
 
 use super::{DESKTOP, FORWARD, press, start};
 use crate::browser::chromium::Chromium;
 use crate::participant::Pilot;
-use crate::tacit::Tacit;
 
 const TO_TEN: &str = "0|1|2|3|4|5|6|7|8|9|10";
 /// The chosen label of each question, which is also its code.

@@ -1,12 +1,12 @@
 //! What a page shows and hides: a long text, and follow-ups.
 
 use serde_json::json;
+use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
 
 use super::{FORWARD, PHONE, go_to, press, start};
 use crate::browser::chromium::Chromium;
 use crate::participant::Pilot;
-use crate::process::Process;
-use crate::tacit::Tacit;
 
 const HIDDEN_PIXELS: &str = "document.querySelector('.context blockquote').scrollHeight - document.querySelector('.context blockquote').clientHeight";
 const VISIBLE_PROMPTS: &str =

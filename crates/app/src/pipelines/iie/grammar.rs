@@ -2,10 +2,9 @@
 //! that may go on does go on.
 
 use serde_json::json;
-
-use crate::extraction::{Aspect, EntityKind, InferenceKind, Named, Temporal};
-use crate::triplet::{Object, Triplet, folded};
-use crate::words::one_line;
+use tacit_base::text::words::one_line;
+use tacit_items::extraction::{Aspect, EntityKind, InferenceKind, Named, Temporal};
+use tacit_items::triplet::{Object, Triplet, folded};
 
 const NAME: &str = r#"NAME: /[^\x00-\x20,()<>|:;"'][^\x00-\x1f,()<>|:;"]{0,39}/"#;
 const TRIPLET: &str = r#"HEAD: "(" NAME ", " /[a-z][A-Za-z]{1,29}/ ", "
@@ -99,7 +98,7 @@ fn choice(words: impl Iterator<Item = impl std::fmt::Display>) -> String {
 #[cfg(feature = "embedded")]
 mod tests {
     use super::*;
-    use crate::pipeline::scripted::allows;
+    use crate::pipelines::scripted::allows;
 
     #[test]
     fn each_grammar_allows_its_format_and_no_other() {

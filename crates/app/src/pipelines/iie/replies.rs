@@ -7,12 +7,12 @@ mod lists;
 mod tests;
 
 pub use lists::{aspects, entities, explicit, implicit, orders};
+use tacit_base::text::words::one_line;
+use tacit_items::extraction::{Named, StatementId};
+use tacit_items::triplet::Triplet;
 
-use crate::extraction::{Named, StatementId};
-use crate::pipeline::asker::{Reading, unreadable};
-use crate::pipeline::tidying::{opening_word, plain, says_none};
-use crate::triplet::Triplet;
-use crate::words::one_line;
+use crate::pipelines::asker::{Reading, unreadable};
+use crate::pipelines::tidying::{opening_word, plain, says_none};
 
 const MAX_QUOTED_CHARS: usize = 1000;
 

@@ -1,8 +1,9 @@
-use crate::extraction::{Aspect, Correction, EntityKind, Extraction, InferenceKind, Status, Temporal};
-use crate::llm::{Finish, Reply};
-use crate::pipeline::Options;
-use crate::pipeline::scripted::{Scripted, question, saying};
-use crate::store::Store;
+use tacit_items::extraction::{Aspect, Correction, EntityKind, Extraction, InferenceKind, Status, Temporal};
+use tacit_llm::{Finish, Reply};
+use tacit_store::Store;
+
+use crate::pipelines::Options;
+use crate::pipelines::scripted::{Scripted, question, saying};
 
 async fn extract(model: &Scripted) -> Extraction {
     let (store, _scratch) = Store::for_test().await;

@@ -1,10 +1,10 @@
 //! Steps 8 to 11: events and states, and the order of the events.
 
 use futures_util::future::{try_join, try_join_all};
+use tacit_items::extraction::{Aspect, EventPair, Statement, Temporal};
 
 use super::{ASPECT, Heard, TEMPORAL, Work, grammar, numbered, question, replies};
-use crate::extraction::{Aspect, EventPair, Statement, Temporal};
-use crate::pipeline::asker::Halt;
+use crate::pipelines::asker::Halt;
 
 /// Questions in one request. Models lose their place in longer lists.
 pub(super) const BATCH: usize = 10;

@@ -1,15 +1,15 @@
 //! Steps 4 to 7: which inferences stand. Also the false triplet, which must not.
 
 use futures_util::future::{try_join, try_join_all};
+use tacit_items::extraction::{Correction, InferenceKind, Statement, StatementId, Status};
+use tacit_items::triplet::Triplet;
 
-use super::replies::{self, Likeness, Verdict};
+use super::replies::{Likeness, Verdict};
 use super::{
     CHALLENGE, CORRECTION, DUPLICATE, FABRICATE, Heard, INFERENCE, PREMISES, Work, grammar, numbered,
-    question,
+    question, replies,
 };
-use crate::extraction::{Correction, InferenceKind, Statement, StatementId, Status};
-use crate::pipeline::asker::{Halt, Question, unreadable};
-use crate::triplet::Triplet;
+use crate::pipelines::asker::{Halt, Question, unreadable};
 
 const FINAL_DISCARD: u32 = 3;
 const FABRICATION_SAMPLES: u32 = 3;

@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::text::words::{grouped, listed};
+use tacit_items::graph::{Character, Span};
+use tacit_items::retrieval::Passages;
+use tacit_items::retrieval::names::{Name, alias_groups};
+use tacit_reasoner::Person;
+
 use super::library::Piece;
 use super::planning::MAX_CAST;
 use super::sampling::Heard;
 use super::{CHARACTERS, Stop, Work, grammar, replies};
-use crate::graph::{Character, Span};
-use crate::pipeline::asker::Question;
-use crate::reasoner::Person;
-use crate::retrieval::Passages;
-use crate::retrieval::names::{Name, alias_groups};
-use crate::words::{grouped, listed};
+use crate::pipelines::asker::Question;
 
 /// The names that one sample gives to one person, the fullest first.
 pub type Names = Vec<String>;

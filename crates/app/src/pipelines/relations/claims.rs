@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::text::words::{counted, listed};
+use tacit_items::graph::{Method, Span};
+use tacit_reasoner::{Fact, Person, Rules};
+
 use super::cast::Cast;
 use super::library::Piece;
 use super::replies::{Roll, Stated};
 use super::sampling::Heard;
 use super::{RELATIONS, REVIEW, Stop, Work, grammar};
-use crate::graph::{Method, Span};
-use crate::pipeline::asker::{Halt, Question, Reading, Unreadable};
-use crate::reasoner::{Fact, Person, Rules};
-use crate::words::{counted, listed};
+use crate::pipelines::asker::{Halt, Question, Reading, Unreadable};
 
 pub type Claims = BTreeMap<Fact, Support>;
 

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use tacit_base::text::words::{counted, grouped};
+use tacit_items::graph::{Character, Claim, Edge, Origin};
+use tacit_reasoner::{Closure, Dispute, Fact, Premises, Rules, TooLarge, reason};
+
 use super::cast::Cast;
 use super::claims::{Claims, Support, implies};
 use super::evidence::Evidence;
-use crate::graph::{Character, Claim, Edge, Origin};
-use crate::reasoner::{Closure, Dispute, Fact, Premises, Rules, TooLarge, reason};
-use crate::words::{counted, grouped};
 
 /// More could be neither drawn nor read, and come only of claims that are nonsense.
 const MAX_DERIVED_EDGES: usize = 100_000;
@@ -129,12 +130,10 @@ impl Held {
 
     fn closure(&self) -> Result<Closure<'_>, TooLarge> {
         let sexes = (0..).zip(&self.cast.characters).filter_map(|(person, it)| Some((person, it.sex?)));
-        let premises = Premises {
-            facts: self.standing().collect(),
-            rejected: self.rejected.iter().copied().collect(),
-            sexes: sexes.collect(),
-            assume_usual: false,
-        };
+        let premises = Premises::new(self.standing().collect())
+            .rejecting(self.rejected.iter().copied().collect())
+            .with_sexes(sexes.collect())
+            .assuming_usual(false);
         reason(&self.rules, &premises)
     }
 

@@ -3,9 +3,8 @@
 use std::fmt;
 
 use serde::Serialize;
-
-use crate::graph::{Graph, Origin};
-use crate::words::{counted, grouped};
+use tacit_base::text::words::{counted, grouped};
+use tacit_items::graph::{Graph, Origin};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Counts {

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::error::Error;
+use tacit_items::graph::Span;
+use tacit_items::retrieval::Nearest;
+use tacit_reasoner::Fact;
+
 use super::cast::Cast;
 use super::claims::{Claims, Support};
 use super::library::Search;
 use super::{Work, off_thread};
-use crate::embedding::Embedder;
-use crate::error::Error;
-use crate::graph::Span;
-use crate::pipeline::asker::Halt;
-use crate::reasoner::Fact;
-use crate::retrieval::Nearest;
+use crate::model_calls::embedding::Embedder;
+use crate::pipelines::asker::Halt;
 
 const NEAREST: usize = 20;
 /// Only so many passages' vectors are in memory at once.

@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
+use tacit_items::graph::{Answer, Character};
+use tacit_items::retrieval::Passages;
+use tacit_reasoner::Rules;
+use tacit_test_support::fuzz::run_text;
+
 use super::cast::Cast;
 use super::replies::{Roll, characters, choice};
 use super::vocabulary::Vocabulary;
-use crate::fuzz::run_text;
-use crate::graph::{Answer, Character};
-use crate::reasoner::Rules;
-use crate::retrieval::Passages;
 
 const TEXT: &str = "Mrs. Ann Gray, or Nan, bore Bo Gray. Zoë saw Dumas, Jr. leave.";
 

@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use tacit_items::retrieval::names::candidates;
 
 use super::vocabulary::Vocabulary;
-use crate::retrieval::names::candidates;
 
 const MAX_CHARACTERS: usize = 10;
 const MAX_RELATIONS: usize = 8;

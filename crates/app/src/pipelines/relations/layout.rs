@@ -1,7 +1,8 @@
 //! Telling the items of a list from the headings, tables and asides that models set them in.
 
-use crate::pipeline::tidying::{plain, without_bullet};
-use crate::retrieval::folded;
+use tacit_items::retrieval::folded;
+
+use crate::pipelines::tidying::{plain, without_bullet};
 
 /// Far more than a piece holds. It bounds the work spent on a reply that runs away.
 pub const MAX_LINES: usize = 400;

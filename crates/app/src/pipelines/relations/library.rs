@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use tacit_base::error::Result;
+use tacit_base::text::words::one_line;
+use tacit_items::graph::{Character, Span};
+use tacit_items::retrieval;
+use tacit_items::retrieval::{Passages, Query, excerpts, fuse};
+use tacit_llm::estimate_tokens;
+use tacit_reasoner::{Relation, Rules};
+
 use super::off_thread;
-use crate::error::Result;
-use crate::graph::{Character, Span};
-use crate::llm::estimate_tokens;
-use crate::reasoner::{Relation, Rules};
-use crate::retrieval::{self, Passages, Query, excerpts, fuse};
-use crate::words::one_line;
 
 /// How many passages each ranking puts forward.
 const CANDIDATES: usize = 50;

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{grouped, one_line};
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Character, Graph, Method, Settings};
+use tacit_items::retrieval;
+use tacit_llm::Offer;
+
 use super::vocabulary::Vocabulary;
 use super::{CHARACTERS, RELATIONS, REVIEW, library, rules_of};
-use crate::asking::Estimate;
-use crate::embedding::{self, LEXICAL};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::{Character, Graph, Method, Settings};
-use crate::llm::Offer;
-use crate::pipeline::{Name, Prompts, Step, Task};
-use crate::retrieval;
-use crate::words::{grouped, one_line};
+use crate::model_calls::embedding::LEXICAL;
+use crate::model_calls::{Estimate, embedding};
+use crate::pipelines::{Name, Prompts, Step, Task};
 
 pub const SAMPLES: RangeInclusive<u32> = 1..=50;
 pub const MAX_QUESTIONS: usize = 10_000;
@@ -101,7 +102,7 @@ impl Choices {
     }
 }
 
-pub(in crate::pipeline) fn check(method: Method, settings: &Settings, documents: &[Context]) -> Result<()> {
+pub(in crate::pipelines) fn check(method: Method, settings: &Settings, documents: &[Context]) -> Result<()> {
     let Settings { samples, threshold, piece_tokens, max_questions, .. } = *settings;
     let (name, most) = (method.name(), grouped(*PIECE_TOKENS.end()));
     let problem = if !SAMPLES.contains(&samples) {
@@ -133,7 +134,7 @@ fn check_cast(settings: &Settings, document: &Context) -> Result<()> {
 }
 
 /// Conflicts cannot be foreseen, and are left out.
-pub(in crate::pipeline) fn estimate(
+pub(in crate::pipelines) fn estimate(
     prompts: &Prompts,
     method: Method,
     settings: &Settings,

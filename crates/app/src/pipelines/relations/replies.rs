@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::text::words::one_line;
+use tacit_items::graph::Answer;
+use tacit_items::retrieval::folded;
+use tacit_items::retrieval::names::Name;
+use tacit_reasoner::{Fact, Person};
+
 use super::cast::{Cast, Names};
 use super::layout::{MAX_LINES, cells, is_label, lines, parts, without_comment};
 use super::vocabulary::Vocabulary;
-use crate::graph::Answer;
-use crate::pipeline::asker::{Reading, unreadable};
-use crate::pipeline::tidying::{plain, says_none};
-use crate::reasoner::{Fact, Person};
-use crate::retrieval::folded;
-use crate::retrieval::names::Name;
-use crate::words::one_line;
+use crate::pipelines::asker::{Reading, unreadable};
+use crate::pipelines::tidying::{plain, says_none};
 
 const MAX_NAMES: usize = 12;
 const MAX_NAME_WORDS: usize = 8;

@@ -1,10 +1,11 @@
 //! Putting one question about every piece of a document, several times over.
 
+use tacit_base::text::words::grouped;
+use tacit_items::graph::Span;
+
 use super::library::Piece;
 use super::{Stop, Work};
-use crate::graph::Span;
-use crate::pipeline::asker::{Halt, Reading};
-use crate::words::grouped;
+use crate::pipelines::asker::{Halt, Reading};
 
 /// If a piece this short does not fit, the prompt's other parts are to blame.
 const SHORTEST_PIECE_CHARS: usize = 400;

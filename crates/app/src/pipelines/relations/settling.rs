@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_items::graph;
+use tacit_items::graph::{Answer, Character, Claim, Span};
+use tacit_reasoner::{Fact, Rules};
+
 use super::completion::Held;
 use super::evidence::Evidence;
 use super::library::{Library, Search};
 use super::{CONFLICT, Work, grammar, off_thread, prompts, replies};
-use crate::asking::{Caller, Query};
-use crate::error::{Error, Result};
-use crate::graph::{self, Answer, Character, Claim, Span};
-use crate::pipeline::asker::{Halt, Question};
-use crate::reasoner::{Fact, Rules};
-use crate::seeded::Seeded;
+use crate::model_calls::{Caller, Query};
+use crate::pipelines::asker::{Halt, Question};
 
 /// Of a longer chain of claims, only the least supported are questioned.
 const MAX_DOUBTED: usize = 4;

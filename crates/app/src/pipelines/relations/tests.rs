@@ -4,13 +4,14 @@ mod conflicts;
 mod reading;
 mod voting;
 
+use tacit_items::extraction::Context;
+use tacit_items::graph::{Edge, Origin};
+use tacit_items::retrieval::excerpts;
+use tacit_llm::{Finish, Reply};
+
 use super::*;
-use crate::extraction::Context;
-use crate::graph::{Edge, Origin};
-use crate::llm::{Finish, Reply};
-use crate::pipeline::scripted::{Scripted, question, saying};
-use crate::pipeline::{Name, Options, Plan, create};
-use crate::retrieval::excerpts;
+use crate::pipelines::scripted::{Scripted, question, saying};
+use crate::pipelines::{Name, Options, Plan, create};
 
 const TEXT: &str = "It rained all week in the town. Ann was the wife of Bo, and tired of it.\n\n\
     The harvest came late that year. Bo asked his father Cy for a loan. Di kept out of it altogether.";
@@ -84,7 +85,7 @@ async fn claims_get_votes_and_evidence_and_the_rules_add_the_in_laws() {
     assert_eq!((in_law.origin, in_law.because.len()), (Origin::Inferred, 2));
     let bo = &graph.characters[0];
     assert_eq!((excerpts(TEXT, &bo.mentions), bo.sex), (vec!["Bo", "Bo"], None));
-    assert_eq!(graph.characters[1].sex, Some(crate::reasoner::Sex::Female));
+    assert_eq!(graph.characters[1].sex, Some(tacit_reasoner::Sex::Female));
 }
 
 #[tokio::test]
@@ -101,7 +102,7 @@ async fn each_baseline_asks_as_often_as_it_should_and_infers_nothing() {
             (model.requests("").len(), graph.relations.iter().map(said).collect()),
             (calls, vec![kept.to_owned()])
         );
-        let crate::pipeline::Task::Relations { settings, .. } = by(method).task(&model.offer()).unwrap()
+        let crate::pipelines::Task::Relations { settings, .. } = by(method).task(&model.offer()).unwrap()
         else {
             panic!()
         };
@@ -166,7 +167,7 @@ async fn unreadable_replies_are_asked_for_again_and_then_told() {
 #[tokio::test]
 async fn a_given_cast_and_given_rules_are_used_as_they_are() {
     let rules = r#"{"relations": ["owes", "is_owed_by"], "inverse": [["owes", "is_owed_by"]]}"#;
-    let person = |name: &str, alias: &str| crate::graph::Character {
+    let person = |name: &str, alias: &str| tacit_items::graph::Character {
         name: name.into(),
         aliases: vec![alias.into()],
         ..Default::default()

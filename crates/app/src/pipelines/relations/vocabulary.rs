@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::reasoner::{Relation, Rules};
-use crate::retrieval::folded;
+use tacit_items::retrieval::folded;
+use tacit_reasoner::{Relation, Rules};
 
 pub struct Vocabulary {
     rules: Arc<Rules>,

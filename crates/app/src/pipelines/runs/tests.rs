@@ -1,8 +1,9 @@
+use tacit_llm::{Budget, ModelError, Prices};
+
 use super::*;
-use crate::asking::MAX_FAILURES_IN_A_ROW;
-use crate::llm::{Budget, ModelError, Prices};
-use crate::pipeline::scripted::{Scripted, plan};
-use crate::pipeline::{Name, create, estimate_rest, recording};
+use crate::model_calls::MAX_FAILURES_IN_A_ROW;
+use crate::pipelines::scripted::{Scripted, plan};
+use crate::pipelines::{Name, create, estimate_rest, recording};
 
 const TEXTS: [&str; 3] = ["Zoë dropped the kite.", "Bo dropped the kite.", "Cy dropped the kite."];
 

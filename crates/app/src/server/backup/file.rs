@@ -17,11 +17,11 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_store::transfer::{Row, Table};
 
 use super::fingerprint::Fingerprint;
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::store::transfer::{Row, Table};
 
 const FORMAT: u64 = 1;
 const OPENING: &[u8] = b"{\"tacit_backup\":";

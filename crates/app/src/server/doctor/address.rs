@@ -5,11 +5,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use reqwest::{Client, redirect};
 use serde::Deserialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_store::Store;
 
 use super::{Finding, Verdict};
-use crate::error::{Error, Result};
-use crate::secret;
-use crate::store::Store;
 
 const SUBJECT: &str = "Public URL";
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -2,16 +2,16 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::grouped;
+use tacit_forms::adaptive::{ItemKey, ItemTally};
+use tacit_stats::Z_95;
+use tacit_store::Store;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::tallies::AlikeContexts;
 
-use crate::adaptive::{ItemKey, ItemTally};
-use crate::error::Result;
-use crate::stats::Z_95;
-use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
-use crate::store::tallies::AlikeContexts;
-use crate::study::dashboard::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
-use crate::study::sheets::Forms;
-use crate::words::grouped;
+use crate::studies::dashboard::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
+use crate::studies::sheets::Forms;
 
 /// A 95% interval is this many standard errors wide.
 const STANDARD_ERRORS: f64 = 2.0 * Z_95;
@@ -60,7 +60,7 @@ impl Settling {
 }
 
 /// Fills in what the counts by published form cannot tell, if the cohort is adaptive.
-pub(in crate::study) async fn add(
+pub(in crate::studies) async fn add(
     progress: &mut CohortProgress,
     store: &Store,
     cohort: &StoredCohort,

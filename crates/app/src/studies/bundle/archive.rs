@@ -5,11 +5,10 @@ use std::io::{Cursor, Read, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
-
-use crate::digest;
-use crate::error::{Error, Result};
 
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "manifest.json";

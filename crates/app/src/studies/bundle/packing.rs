@@ -1,20 +1,19 @@
 //! Gathers a study into a bundle.
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::observations::Observations;
+use tacit_report::{analysis, render};
+use tacit_store::Store;
+use tacit_store::runs::Recipe;
+use tacit_store::studies::Study;
 
-use super::archive::{self, Files};
-use super::{FORMS, OBSERVATIONS, PLAN, model_path, releasing, run_path, sittings};
-use crate::analysis;
-use crate::definition::{Cohort, Draft};
-use crate::error::{Error, Result};
-use crate::observations::Observations;
-use crate::pipeline::recording;
-use crate::report;
-use crate::store::Store;
-use crate::store::runs::Recipe;
-use crate::store::studies::Study;
-use crate::study::{drafting, observing, screening, tables};
-use crate::tabular::write::{Cell, Format, Writer};
+use super::archive::Files;
+use super::{FORMS, OBSERVATIONS, PLAN, archive, model_path, releasing, run_path, sittings};
+use crate::pipelines::recording;
+use crate::studies::{drafting, observing, screening, tables};
 
 const TABLE: &str = "table.jsonl";
 
@@ -63,7 +62,7 @@ pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Pac
     files.insert(FORMS.to_owned(), json(&forms)?);
 
     let sealing = tokio::task::spawn_blocking(move || {
-        let report = report::files(&analysis::analyse(&observations, &plan))?;
+        let report = render::files(&analysis::analyse(&observations, &plan))?;
         files.extend(report.iter().filter(|(name, _)| name == "report.html").cloned());
         // They are in files of their own, which a replay is checked against.
         observations.runs.clear();

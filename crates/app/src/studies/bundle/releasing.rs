@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::codes::{Code, Coder, Passage, Scope};
-use crate::observations::{CohortKind, Observations, Standing};
-use crate::store::screenings::Verdict;
-use crate::study::screening::FreeText;
+use tacit_forms::codes::{Code, Coder, Passage, Scope};
+use tacit_forms::observations::{CohortKind, Observations, Standing};
+use tacit_store::screenings::Verdict;
+
+use crate::studies::screening::FreeText;
 
 const NO_REASON: &str = "the reason is not released";
 

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::{Error, Result};
+use tacit_forms::form::{Answer, Form, Key, Route};
+use tacit_forms::model_cohort::{ModelCohort, Paper, Recipe};
+use tacit_forms::observations::Item;
+use tacit_llm::Exchange;
+use tacit_store::Store;
+use tacit_store::model_sittings::StoredModelCohort;
 
-use crate::asking::Caller;
-use crate::error::{Error, Result};
-use crate::form::{Answer, Form, Key, Route};
-use crate::llm::Exchange;
-use crate::model_cohort::{ModelCohort, Paper, Recipe};
-use crate::observations::Item;
-use crate::sit::{Examiner, Go};
-use crate::store::Store;
-use crate::store::model_sittings::StoredModelCohort;
+use crate::model_calls::Caller;
+use crate::studies::model_sittings::{Examiner, Go};
 
 /// Those that models sat, by `NAME/vVERSION`.
 pub type Forms = BTreeMap<String, Published>;

@@ -1,12 +1,12 @@
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
+use tacit_forms::codes::fixture::Coding;
+use tacit_forms::codes::{Code, Coder, Question, Scope, Sentiment, Value};
+use tacit_test_support::property_config;
 
-use super::archive::{self, Archive, Files};
-use super::releasing;
-use crate::codes::fixture::Coding;
-use crate::codes::{Code, Coder, Question, Scope, Sentiment, Value};
-use crate::seeded::property_config;
+use super::archive::{Archive, Files};
+use super::{archive, releasing};
 
 const TEXT: &[u8] = b"what the bundle holds, at some length, at some length";
 

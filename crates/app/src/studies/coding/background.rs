@@ -2,16 +2,16 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_llm::Budget;
+use tacit_llm::config::{Config, Offer};
+use tacit_store::Store;
+use tacit_store::jobs::State;
+use tacit_store::studies::Study;
 
-use super::Material;
-use super::suggesting::{self, Outcome, Suggesting};
-use crate::config::{Config, Offer};
-use crate::error::{Error, Result};
+use super::suggesting::{Outcome, Suggesting};
+use super::{Material, suggesting};
 use crate::jobs;
-use crate::llm::Budget;
-use crate::store::Store;
-use crate::store::jobs::State;
-use crate::store::studies::Study;
 
 /// A study's latest job.
 #[derive(Serialize)]

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::asking::{Reading, unreadable};
-use crate::codes::{Question, Task, reads_alike};
-use crate::error::Result;
-use crate::extraction::Named;
-use crate::llm::Message;
-use crate::pipeline::{Prompts, Step};
+use tacit_base::error::Result;
+use tacit_forms::codes::{Question, Task, reads_alike};
+use tacit_items::extraction::Named;
+use tacit_llm::Message;
+
+use crate::model_calls::{Reading, unreadable};
+use crate::pipelines::{Prompts, Step};
 
 /// One question, with every reply that answers it.
 pub struct Asking {

@@ -1,12 +1,14 @@
 //! Codes as a table to edit elsewhere: a row for each task.
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::quoted;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_files::tabular::{Document, Read, Table, Wanted, plain_name, without_point_zero};
+use tacit_forms::codes::{Change, Coder, Fault, Task, Value};
+use tacit_items::extraction::Named;
+use tacit_store::Store;
+
 use super::{Material, edit};
-use crate::codes::{Change, Coder, Fault, Task, Value};
-use crate::error::{Error, Result};
-use crate::extraction::Named;
-use crate::store::Store;
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::tabular::{Document, Read, Table, Wanted, plain_name, quoted, without_point_zero};
 
 pub const MAX_MEBIBYTES: usize = 64;
 const FAULTS_SHOWN: usize = 20;

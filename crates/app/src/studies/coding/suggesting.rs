@@ -1,22 +1,23 @@
 //! A model suggests the codes that are missing. Each is stored as it comes, so stopping loses nothing.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_forms::codes::{Coder, Editor, Passage, Question, Task};
+use tacit_llm::{Budget, ModelSpec, Offer, Reply, Request};
+use tacit_store::Store;
+use tacit_store::codes::Call;
 
 use super::questions::Asking;
 pub use super::questions::prompts;
 use super::{Material, edit};
-use crate::asking::{Caller, Halt, Query, Reuse, Terms, ask_until_readable};
-use crate::codes::{Coder, Editor, Passage, Question, Task};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::llm::{Budget, ModelSpec, Offer, Reply, Request};
-use crate::pipeline::Prompts;
-use crate::store::Store;
-use crate::store::codes::Call;
-use crate::words::counted;
+use crate::model_calls::{Caller, Halt, Query, Reuse, Terms, ask_until_readable};
+use crate::pipelines::Prompts;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
 const MAX_GROUPS_SHOWN: usize = 60;

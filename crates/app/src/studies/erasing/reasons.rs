@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::store::Db;
-use crate::store::studies::Study;
-use crate::study::review;
+use tacit_base::error::Result;
+use tacit_store::Db;
+use tacit_store::studies::Study;
+
+use crate::studies::review;
 
 const ERASED: &str = "[erased]";
 /// A shorter id, such as "12", is more likely a plain word or number of the reason.

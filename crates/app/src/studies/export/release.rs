@@ -4,23 +4,25 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 
+use tacit_base::digest;
+use tacit_base::disk::in_file::temporary_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::one_line;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_forms::form::Input;
+use tacit_forms::lineage::{Lineage, Meaning, TracedItem};
+use tacit_forms::observations::{CohortKind, Standing};
+use tacit_forms::sitting::Sitting;
+use tacit_items::item_table::SHOWN_FIRST;
+use tacit_store::Store;
+use tacit_store::screenings::{Screenings, Verdict};
+use tacit_store::studies::Study;
+
 use super::respondent::Respondent;
 use super::{AS_ASKED, LONG, Tags, shown_first, standing_code};
-use crate::error::{Error, Result};
-use crate::form::Input;
-use crate::item_table::SHOWN_FIRST;
-use crate::lineage::{Lineage, Meaning, TracedItem};
-use crate::observations::{CohortKind, Standing};
-use crate::sitting::Sitting;
-use crate::store::Store;
-use crate::store::screenings::{Screenings, Verdict};
-use crate::store::studies::Study;
-use crate::study::history::History;
-use crate::study::sheets::{self, Answered, Forms};
-use crate::tabular::temporary_file;
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::words::one_line;
-use crate::{assets, digest};
+use crate::studies::history::History;
+use crate::studies::sheets;
+use crate::studies::sheets::{Answered, Forms};
 
 pub struct Release {
     /// Names and contents. Those that grow with the study wait in temporary files.
@@ -194,7 +196,8 @@ fn codebook(
     context.insert("is_table", &study.draft.table.is_some());
     context.insert("measures", &measures(forms, lineage));
     context.insert("has_versions", &(study.version > 1));
-    tera::Tera::one_off(&assets::TEMPLATES.text("codebook.md")?, &context, false).map_err(Error::internal)
+    tera::Tera::one_off(include_str!("../../../../../templates/codebook.md"), &context, false)
+        .map_err(Error::internal)
 }
 
 #[derive(serde::Serialize)]

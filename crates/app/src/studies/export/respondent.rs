@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use tacit_base::error::Result;
+use tacit_files::tabular::write::Cell;
+use tacit_forms::form::{Reading, Route, Sheet};
+use tacit_forms::lineage::{Lineage, Meaning};
+use tacit_forms::observations::{CohortKind, Standing};
+use tacit_store::Store;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::PublishedForm;
+use tacit_store::model_sittings::StoredModelCohort;
 
-use crate::error::Result;
-use crate::form::{Reading, Route, Sheet};
-use crate::lineage::{Lineage, Meaning};
-use crate::observations::{CohortKind, Standing};
-use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::PublishedForm;
-use crate::store::model_sittings::StoredModelCohort;
-use crate::study::model_cohorts::{self, Sat};
-use crate::study::sheets::{self, Answered};
-use crate::tabular::write::Cell;
+use crate::studies::model_cohorts::Sat;
+use crate::studies::sheets::Answered;
+use crate::studies::{model_cohorts, sheets};
 
 pub struct Respondents {
     cohorts: Vec<StoredCohort>,

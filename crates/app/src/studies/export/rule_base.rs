@@ -1,13 +1,14 @@
 //! The rules that a study's participants accepted, as a rule file.
 
-use crate::analysis::RuleLabel;
-use crate::definition::SourceKind;
-use crate::error::{Error, Result};
-use crate::reasoner::Listing;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::{drafting, observing};
-use crate::words::{counted, grouped};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, grouped};
+use tacit_forms::definition::SourceKind;
+use tacit_reasoner::Listing;
+use tacit_report::analysis::RuleLabel;
+use tacit_store::Store;
+use tacit_store::studies::Study;
+
+use crate::studies::{drafting, observing};
 
 pub struct RuleBase {
     pub listing: Listing,

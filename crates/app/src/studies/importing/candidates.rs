@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use tacit_files::survey::Column;
+
 use super::targets::{Kind, Target, Targets, stem};
 use super::values;
 use super::words::{Mention, Phrase, Words};
-use crate::survey::Column;
 
 /// A title that has only a question's prompt may have this many other words, such as "Selected Choice".
 const SPARE_WORDS: usize = 2;

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::first_few;
+use tacit_files::survey::Survey;
+use tacit_store::Store;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
+
 use super::corrections::Corrected;
 use super::matching;
 use super::targets::Targets;
-use crate::error::{Error, Result};
-use crate::names;
-use crate::store::Store;
-use crate::store::forms::PublishedForm;
-use crate::store::studies::Study;
-use crate::survey::Survey;
-use crate::words::first_few;
 
 /// With its id.
 pub type Candidate = (i64, Arc<PublishedForm>);

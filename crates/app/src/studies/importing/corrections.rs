@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::toml_file::TomlFile;
+use tacit_base::text::words::{first_few, quoted};
+use tacit_files::survey::Survey;
+use tacit_files::tabular::without_point_zero;
 use toml::Spanned;
 
 use super::targets::{Kind, Target, Targets};
 use super::values;
 use super::words::letters;
-use crate::error::{Error, Result};
-use crate::names;
-use crate::survey::Survey;
-use crate::tabular::{quoted, without_point_zero};
-use crate::toml_file::TomlFile;
-use crate::words::first_few;
 
 pub const FORMAT: u32 = 1;
 pub const IGNORE: &str = "ignore";
@@ -226,7 +226,7 @@ impl Labels {
 }
 
 fn key(label: &str) -> String {
-    crate::triplet::folded(without_point_zero(label.trim()))
+    tacit_items::triplet::folded(without_point_zero(label.trim()))
 }
 
 fn takes(target: &Target, code: &str) -> bool {

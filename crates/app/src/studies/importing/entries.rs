@@ -3,21 +3,21 @@
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_base::digest;
+use tacit_files::survey::{Response, State, Survey, Time, Tool};
+use tacit_files::tabular::{plain_name, without_point_zero};
+use tacit_forms::definition;
+use tacit_forms::form::{Answers, CorrectedChecks, Extra, Input, Route, Sheet};
+use tacit_forms::sitting::Sitting;
+use tacit_store::forms::PublishedForm;
+use tacit_store::imports::Trace;
+use tacit_store::recruits::Recruit;
 use unicode_normalization::UnicodeNormalization;
 
 use super::matching::Role;
 use super::targets::{Target, Targets};
 use super::values::Glossary;
-use crate::definition;
-use crate::digest;
-use crate::form::{Answers, CorrectedChecks, Extra, Input, Route, Sheet};
-use crate::sitting::Sitting;
-use crate::store::forms::PublishedForm;
-use crate::store::imports::Trace;
-use crate::store::recruits::Recruit;
-use crate::study::recruitment;
-use crate::survey::{Response, State, Survey, Time, Tool};
-use crate::tabular::{plain_name, without_point_zero};
+use crate::studies::recruitment;
 
 /// What people and tools write where an id is asked for and there is none.
 const NO_ID: [&str; 6] = ["", "anonymous", "na", "none", "no", "null"];

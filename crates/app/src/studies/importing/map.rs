@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_files::survey::Column;
+
 use super::corrections::{Corrected, FORMAT, IGNORE, Labels, PERSON, UNDECIDED};
 use super::matching::{Role, Sides};
 use super::report::{QuestionReport, Report};
 use super::targets::{Kind, Target, Targets};
 use super::values::number;
-use crate::survey::Column;
 
 const INTRODUCTION: &str = "\
 # How a survey's columns match a form's questions. Edit it, and pass it to `tacit import` with --map.

@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tacit_files::survey::Survey;
+use tacit_files::tabular::plain_name;
 
 use super::candidates::{Candidates, Clues, Evidence};
 use super::corrections::{Corrected, Verdict};
 use super::targets::{Kind, Target, Targets};
-use crate::survey::Survey;
-use crate::tabular::plain_name;
 
 const PERSON_WORDS: [&str; 6] = ["workerid", "mturkid", "prolificid", "prolificpid", "turkworker", "turkid"];
 /// Titles and values are compared with this many of a column's different values.

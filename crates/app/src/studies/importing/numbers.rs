@@ -1,8 +1,9 @@
 //! What a number in the column of a choice stands for: an option's label, or its place among the options.
 
+use tacit_files::tabular::without_point_zero;
+use tacit_forms::form::Choice;
+
 use super::values::{number, option};
-use crate::form::Choice;
-use crate::tabular::without_point_zero;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Numbers {

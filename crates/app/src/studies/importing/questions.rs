@@ -1,10 +1,10 @@
 //! A form's questions, ready to be pasted into another tool, under titles that an import will match.
 
 use serde::Serialize;
+use tacit_forms::form::Input;
+use tacit_store::forms::PublishedForm;
 
 use super::targets::{Kind, Target, Targets};
-use crate::form::Input;
-use crate::store::forms::PublishedForm;
 
 #[derive(Debug, Serialize)]
 pub struct Questionnaire {

@@ -10,18 +10,17 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, first_few, grouped, quoted};
+use tacit_files::tabular::ratings::{Options, Ratings};
+use tacit_items::reading::Reading;
+use tacit_store::Store;
 
 use self::earlier::{Answer, Answers, Rater};
 use self::questions::Questions;
 use self::saving::Batch;
 use self::texts::Texts;
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::reading::Reading;
-use crate::store::Store;
-use crate::tabular::quoted;
-use crate::tabular::ratings::{Options, Ratings};
-use crate::words::{counted, first_few, grouped};
 
 /// What sittings say they were imported from.
 const TOOL: &str = "a table of ratings";

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tacit_files::survey::{State, Tool, could_be_one_moment};
+use tacit_store::imports::{Imported, Trace};
+
 use super::entries::Entry;
-use crate::store::imports::{Imported, Trace};
-use crate::survey::{State, Tool, could_be_one_moment};
 
 /// So many rows in a row are not like stored ones by chance.
 const MIN_REPEATED_ROWS: usize = 3;

@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
+use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_files::survey::{Column, Response, State, Survey, Tool};
+use tacit_forms::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
+use tacit_store::forms::PublishedForm;
 
 use super::entries::Entry;
 use super::matching::{How, Role, Sides};
 use super::recognition::Fate;
 use super::targets::{Kind, Target, Targets};
 use super::values::Glossary;
-use crate::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
-use crate::store::forms::PublishedForm;
-use crate::survey::{Column, Response, State, Survey, Tool};
-use crate::tabular::quoted;
-use crate::words::{counted, first_few};
 
 #[derive(Debug, Serialize)]
 pub struct Report {

@@ -3,23 +3,26 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::names;
+use tacit_files::survey::{State, Survey};
+use tacit_forms::definition;
+use tacit_forms::definition::Cohort;
+use tacit_forms::form::Extra;
+use tacit_forms::observations::CohortKind;
+use tacit_forms::sitting::Sitting;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
 use super::entries::Entry;
-use super::recognition::{self, Destination, Fate};
+use super::recognition;
+use super::recognition::{Destination, Fate};
 use super::report::Report;
-use crate::definition::{self, Cohort};
-use crate::error::{Error, Result};
-use crate::form::Extra;
-use crate::observations::CohortKind;
-use crate::sitting::Sitting;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::PublishedForm;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
-use crate::study::drafting;
-use crate::study::entry::new_sitting;
-use crate::survey::{State, Survey};
-use crate::{names, secret};
+use crate::studies::drafting;
+use crate::studies::entry::new_sitting;
 
 /// One file's responses to one form.
 pub struct Batch<'a> {

@@ -1,8 +1,9 @@
 //! What a column can hold: the answers to one of a form's questions, or to a whole checklist.
 
+use tacit_forms::form::{Block, Choice, Input, Page, Question, Stimulus, Subject};
+use tacit_store::forms::PublishedForm;
+
 use super::words::{Phrase, Phrases, Words};
-use crate::form::{Block, Choice, Input, Page, Question, Stimulus, Subject};
-use crate::store::forms::PublishedForm;
 
 /// The codes that change places when A and B do.
 pub const SIDES: [&str; 2] = ["a_first", "b_first"];

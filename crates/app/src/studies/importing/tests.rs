@@ -6,14 +6,15 @@ mod round_trips;
 mod second_imports;
 
 use jiff::Timestamp;
+use tacit_base::error::Result;
+use tacit_files::survey;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_harness::scratch::Scratch;
+use tacit_store::Store;
 
 use super::{Corrections, Report, Request};
-use crate::error::Result;
-use crate::store::Store;
-use crate::store::scratch::Scratch;
-use crate::study::{drafting, export, publishing};
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::{assets, pipeline, survey};
+use crate::studies::{drafting, export, publishing};
+use crate::{assets, pipelines};
 
 const STUDY: &str = "demo";
 const FORM: &str = "example-a-1";
@@ -28,9 +29,9 @@ impl Lab {
         let (store, _scratch) = Store::for_test().await;
         let mut runs = Vec::new();
         for (file, text) in assets::EXAMPLES.texts("example-").unwrap() {
-            let run = pipeline::read_run(&file, text.as_bytes()).unwrap();
+            let run = pipelines::read_run(&file, text.as_bytes()).unwrap();
             runs.push(run.name.clone());
-            pipeline::import(&store, run).await.unwrap();
+            pipelines::import(&store, run).await.unwrap();
         }
         publishing::publish(&store, &drafting::starter(&store, STUDY, &runs, None).await.unwrap(), now())
             .await

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use tacit_files::survey::{Response, Survey};
+use tacit_files::tabular::without_point_zero;
+use tacit_forms::form::{Choice, Input, MAX_TEXT_CHARS};
+
 use super::corrections::{Corrected, Labels};
 use super::matching::{Role, Sides};
 use super::numbers::{Cells, Numbers};
 use super::targets::{Kind, SIDES, Target, Targets};
 use super::words::{Words, letters};
-use crate::form::{Choice, Input, MAX_TEXT_CHARS};
-use crate::survey::{Response, Survey};
-use crate::tabular::without_point_zero;
 
 const YES: [&str; 6] = ["1", "true", "on", "yes", "x", "checked"];
 const NO: [&str; 5] = ["0", "false", "off", "no", "unchecked"];

@@ -1,14 +1,14 @@
 //! Sitting as a job, which any server that offers the model carries out.
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_llm::Offer;
+use tacit_store::Store;
+use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::studies::Study;
 
 use super::Status;
-use crate::error::{Error, Result};
 use crate::jobs::Stage;
-use crate::llm::Offer;
-use crate::store::Store;
-use crate::store::model_sittings::StoredModelCohort;
-use crate::store::studies::Study;
 
 /// Has a worker do what is left. `false` if that is nothing, or a job is under way already.
 pub async fn start(store: &Store, study: &Study, name: &str, now: Timestamp) -> Result<bool> {

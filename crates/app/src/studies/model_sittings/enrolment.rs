@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_forms::form::Route;
+use tacit_forms::model_cohort::{FORMAT, Recipe};
+use tacit_llm::ModelSpec;
+use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
+
 use super::filling::{Examiner, Go};
-use crate::asking::Estimate;
-use crate::error::{Error, Result};
-use crate::form::Route;
-use crate::llm::ModelSpec;
-use crate::model_cohort::{FORMAT, Recipe};
-use crate::names;
-use crate::pipeline::Prompts;
-use crate::store::model_sittings::StoredModelCohort;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
+use crate::model_calls::Estimate;
+use crate::pipelines::Prompts;
 
 pub const MAX_SAMPLES: u32 = 100;
 

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::words::counted;
+use tacit_forms::form::{Block, Form, Post, Route, Submitted};
+use tacit_forms::model_cohort::{Effort, Paper, Recipe};
+use tacit_llm::{Exchange, Message, Usage};
 
-use super::quiz::{self, Given, Quiz};
-use super::reading;
-use crate::asking::{Caller, Estimate, Halt, Query};
-use crate::error::{Error, Result};
-use crate::form::{Block, Form, Post, Route, Submitted};
-use crate::llm::{Exchange, Message, Usage};
-use crate::model_cohort::{Effort, Paper, Recipe};
-use crate::pipeline::{Prompts, Step};
-use crate::seeded::Seeded;
-use crate::words::counted;
+use super::quiz::{Given, Quiz};
+use super::{quiz, reading};
+use crate::model_calls::{Caller, Estimate, Halt, Query};
+use crate::pipelines::{Prompts, Step};
 
 const PAGE: Step = Step { name: "page", variables: &["questions", "lines"] };
 /// What an estimate allows for a closed answer with its number, and for free text.

@@ -1,7 +1,9 @@
+use tacit_forms::form::{Block, Input};
+use tacit_test_support::fuzz::run_text;
+
 use super::quiz::Quiz;
 use super::reading::read;
-use crate::form::{Block, Input};
-use crate::fuzz::{form, run_text};
+use crate::fuzz::form;
 
 #[test]
 fn any_reply_gives_only_answers_that_were_offered() {

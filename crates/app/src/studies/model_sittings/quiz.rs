@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
-
-use crate::form::{Answers, Block, Choice, Exhibit, Input, Question, Section};
-use crate::seeded::Seeded;
-use crate::words::one_line;
+use tacit_base::seeded::Seeded;
+use tacit_base::text::words::one_line;
+use tacit_forms::form::{Answers, Block, Choice, Exhibit, Input, Question, Section};
 
 /// The answer that leaves an optional question empty.
 pub const SKIP: &str = "skip";

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::text::words::{listed, one_line};
+use tacit_forms::form::{Input, MAX_TEXT_CHARS, Question};
+
 use super::quiz::{BETWEEN_TRIPLETS, Given, Part, Quiz, SKIP};
-use crate::asking::{Reading, Unreadable};
-use crate::form::{Input, MAX_TEXT_CHARS, Question};
-use crate::words::{listed, one_line};
+use crate::model_calls::{Reading, Unreadable};
 
 const DECORATION: [char; 9] = ['*', '_', '`', '#', '>', '"', '“', '”', ' '];
 /// What may part an answer from an echo before it, or from a reason after it.

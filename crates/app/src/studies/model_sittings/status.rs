@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_llm::CallTally;
+use tacit_store::Db;
+use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 
-use crate::error::Result;
 use crate::jobs::Stage;
-use crate::llm::CallTally;
-use crate::store::Db;
-use crate::store::model_sittings::{ModelSitting, StoredModelCohort};
 
 #[derive(Debug, Serialize)]
 pub struct Status {

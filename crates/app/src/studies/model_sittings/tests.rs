@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
+use tacit_base::seeded::Seeded;
+use tacit_forms::form::{Block, Choice, Input, Question, Stimulus};
+use tacit_test_support::property_config;
 
 use super::quiz::{Given, Quiz};
 use super::reading::read;
-use crate::form::{Block, Choice, Input, Question, Stimulus};
-use crate::seeded::{Seeded, property_config};
 
 fn choice(labels: &[&str]) -> Input {
     let option = |(at, label): (usize, &&str)| Choice {
@@ -95,7 +96,7 @@ fn free_text_is_kept_as_a_person_would_type_it_and_skipped_only_in_so_many_words
 #[cfg(feature = "embedded")]
 #[test]
 fn the_grammar_admits_one_line_for_each_question_and_no_other_label() {
-    use crate::pipeline::scripted::allows;
+    use crate::pipelines::scripted::allows;
     let optional = |name, input| Block { optional: true, ..block(name, input, &[]) };
     let blocks = [
         block("g", choice(&["Yes", "Né \"so\" \\"]), &["a", "b"]),

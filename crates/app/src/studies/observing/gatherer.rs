@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::definition::SourceKind;
-use crate::form::Route;
-use crate::item_table::SHOWN_FIRST;
-use crate::lineage::{AnswerCounts, Fate, Lineage, Meaning, TracedItem};
-use crate::observations::{ChangesAlike, Item, Observations, Rater, Rating, Versions};
-use crate::store::forms::PublishedForm;
-use crate::store::studies::Study;
-use crate::study::history::{self, History};
-use crate::study::model_cohorts::Sat;
-use crate::study::sheets::Answered;
+use tacit_forms::definition::SourceKind;
+use tacit_forms::form::Route;
+use tacit_forms::lineage::{AnswerCounts, Fate, Lineage, Meaning, TracedItem};
+use tacit_forms::observations::{ChangesAlike, Item, Observations, Rater, Rating, Versions};
+use tacit_items::item_table::SHOWN_FIRST;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
+
+use crate::studies::history;
+use crate::studies::history::History;
+use crate::studies::model_cohorts::Sat;
+use crate::studies::sheets::Answered;
 
 pub(super) struct Gatherer<'a> {
     pub observations: Observations,

@@ -1,11 +1,10 @@
 //! When made-up participants come, and whether they find a place. Their fieldwork lies in the last few days.
 
 use jiff::{SignedDuration, Timestamp};
-
-use crate::error::{Error, Result};
-use crate::sitting::Sitting;
-use crate::store::Db;
-use crate::store::cohorts::{Places, StoredCohort};
+use tacit_base::error::{Error, Result};
+use tacit_forms::sitting::Sitting;
+use tacit_store::Db;
+use tacit_store::cohorts::{Places, StoredCohort};
 
 /// Between two arrivals, on average, unless that would take more than a day in all.
 const USUAL_GAP_SECONDS: f64 = 120.0;

@@ -4,10 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::names;
-use crate::seeded::Seeded;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::names;
 
 #[derive(Clone, Debug)]
 pub struct Crowd {

@@ -1,15 +1,15 @@
 //! One made-up participant, who sends page after page as a browser would.
 
 use jiff::SignedDuration;
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_forms::form::{Answers, Block, Input, Key, Post, Route, Sheet, Subject, Submitted};
+use tacit_forms::sitting::Sitting;
+use tacit_store::forms::PublishedForm;
 
 use super::crowd::{Crowd, Kind};
 use super::truth::Truth;
-use crate::error::{Error, Result};
-use crate::form::{Answers, Block, Input, Key, Post, Route, Sheet, Subject, Submitted};
-use crate::seeded::Seeded;
-use crate::sitting::Sitting;
-use crate::store::forms::PublishedForm;
-use crate::study::answering;
+use crate::studies::answering;
 
 /// How often someone who reads an item misses its answer: on the easiest, and how much more on the hardest.
 const LEAST_ERROR: f64 = 0.03;

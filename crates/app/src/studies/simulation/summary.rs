@@ -1,15 +1,15 @@
 //! What a rehearsal shows of a cohort's rules: whom they kept, and whom they turned away.
 
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::definition::Cohort;
+use tacit_forms::sitting::Sitting;
+use tacit_stats::median;
+use tacit_store::Store;
+use tacit_store::cohorts::StoredCohort;
 
 use super::crowd::Kind;
-use crate::definition::Cohort;
-use crate::error::Result;
-use crate::sitting::Sitting;
-use crate::stats::median;
-use crate::store::Store;
-use crate::store::cohorts::StoredCohort;
-use crate::words::{counted, grouped, listed};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use statrs::distribution::{ContinuousCDF, Normal};
-
-use crate::form::{Key, Subject};
-use crate::seeded::Seeded;
+use tacit_base::seeded::Seeded;
+use tacit_forms::form::{Key, Subject};
 
 /// The shares of an item's trickiness that it has from its context, and from the other measures of the same
 /// statement. The rest is its own.

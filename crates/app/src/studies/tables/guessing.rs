@@ -4,17 +4,18 @@ mod models;
 
 use std::collections::BTreeSet;
 
-use super::Task;
-use super::headings::{self, A, B, CLUSTER, CONTEXT, GOLD, ID, LABELLING, Names, TAGS, TEXT};
-use super::labels::{self, Values};
-use crate::definition::{MAX_LABELS, TableChoice};
-use crate::error::{Error, Result};
-use crate::item_table::{ID_PARTS, ItemTable};
-use crate::study::built_in;
-use crate::tabular::heading::{has_word, names_family};
-use crate::tabular::{Dialect, plain_name};
-use crate::words::{among, listed};
-use crate::{names, spelling};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{among, listed};
+use tacit_base::text::{names, spelling};
+use tacit_files::tabular::heading::{has_word, names_family};
+use tacit_files::tabular::{Dialect, plain_name};
+use tacit_forms::definition::{MAX_LABELS, TableChoice};
+use tacit_items::item_table::{ID_PARTS, ItemTable};
+
+use super::headings::{A, B, CLUSTER, CONTEXT, GOLD, ID, LABELLING, Names, TAGS, TEXT};
+use super::labels::Values;
+use super::{Task, headings, labels};
+use crate::studies::built_in;
 
 /// A column with more values than this is a tag only if each has several rows.
 const FEW_TAG_VALUES: usize = 12;

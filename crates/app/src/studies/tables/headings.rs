@@ -1,7 +1,7 @@
 //! What people usually call the columns of a table.
 
-use crate::tabular::heading::{has_word, words_of};
-use crate::words::among;
+use tacit_base::text::words::among;
+use tacit_files::tabular::heading::{has_word, words_of};
 
 /// The usual names of a column, the surest first.
 pub type Names = &'static [&'static str];

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::definition::{MAX_LABELS, TableChoice};
-use crate::item_table::ItemTable;
-use crate::spelling::failures::{is_failure_beside, may_be_failure};
-use crate::spelling::{self, lists, value as number, verdicts};
-use crate::words::among;
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::failures::{is_failure_beside, may_be_failure};
+use tacit_base::text::spelling::{lists, value as number, verdicts};
+use tacit_base::text::words::among;
+use tacit_forms::definition::{MAX_LABELS, TableChoice};
+use tacit_items::item_table::ItemTable;
 
 const MAX_LABEL_CHARS: usize = 60;
 const MAX_WORDS_SEEN_ONCE: usize = 3;

@@ -1,9 +1,10 @@
 //! The analysis plan of a form that came without one.
 
-use crate::analysis::Plan;
-use crate::error::Result;
-use crate::form::template::{BlockTemplate, InputKind, Repeat, Template};
-use crate::study::built_in::BuiltIn;
+use tacit_base::error::Result;
+use tacit_forms::form::template::{BlockTemplate, InputKind, Repeat, Template};
+use tacit_forms::plan::Plan;
+
+use crate::studies::built_in::BuiltIn;
 
 /// The plan of `usual` if it knows all that `template` asks about rows, and otherwise one written for the template.
 pub fn plan_for(template: &Template, usual: &BuiltIn) -> Result<String> {

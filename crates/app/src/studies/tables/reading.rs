@@ -1,9 +1,10 @@
 //! What a study takes from its table, for its owner to check.
 
+use tacit_forms::definition::TableChoice;
+use tacit_items::item_table::ItemTable;
+use tacit_items::reading::{Reading, commonest_first};
+
 use super::labels::{Values, codes_by_key};
-use crate::definition::TableChoice;
-use crate::item_table::ItemTable;
-use crate::reading::{Reading, commonest_first};
 
 pub fn reading(table: &ItemTable, choice: &TableChoice) -> Reading {
     let places =
@@ -28,7 +29,7 @@ pub fn reading(table: &ItemTable, choice: &TableChoice) -> Reading {
     let models: Vec<(String, Reading)> = all(&choice.models).into_iter().map(of_model).collect();
     let mut counts = Values::default();
     for (label, count) in models.iter().flat_map(|(_, read)| &read.labels) {
-        counts.add(crate::spelling::key(label), (label.clone(), *count));
+        counts.add(tacit_base::text::spelling::key(label), (label.clone(), *count));
     }
     let is_ignored = |at: &usize| roles.iter().all(|(_, columns)| !columns.contains(at));
     Reading {

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
+use tacit_base::seeded::Seeded;
+use tacit_forms::definition::{Adaptive, Cohort};
+use tacit_forms::form::Subject;
+use tacit_report::analysis::Metric;
+
 use super::super::dashboard::Settling;
-use super::super::entry::{self, Admission, Refusal};
-use super::super::mending::{self, Choices};
+use super::super::entry::{Admission, Refusal};
+use super::super::mending::Choices;
 use super::super::review::Decision;
-use super::super::{answering, drafting, observing, publishing};
+use super::super::{answering, drafting, entry, mending, observing, publishing};
 use super::{Field, carefully, carelessly};
-use crate::analysis::Metric;
-use crate::definition::{Adaptive, Cohort};
-use crate::form::Subject;
-use crate::seeded::Seeded;
 
 fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
     let adaptive = Adaptive { max_votes, items_per_form: Some(items_per_form), keep_ties: false };

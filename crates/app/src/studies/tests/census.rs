@@ -1,11 +1,12 @@
 //! What the database counts and finds is what the rules of a sitting say.
 
+use tacit_forms::definition::Entry;
+use tacit_forms::observations::Standing;
+use tacit_store::census::Among;
+
 use super::*;
-use crate::definition::Entry;
-use crate::observations::Standing;
-use crate::store::census::Among;
-use crate::study::inspection::{Filter, Identities, SittingSummary};
-use crate::study::review::Decision;
+use crate::studies::inspection::{Filter, Identities, SittingSummary};
+use crate::studies::review::Decision;
 
 /// Every way of ending under every decision, in a cohort that excludes and in one that does not.
 async fn varied() -> Field {
@@ -80,5 +81,5 @@ async fn the_dashboard_and_every_page_of_sittings_agree_with_the_whole_list() {
         [total.started, total.included, total.excluded, total.active + total.timed_out, total.withdrawn],
         [Among::Everyone, Among::Included, Among::Excluded, Among::Unfinished, Among::Withdrawn].map(among)
     );
-    assert_eq!(total.median_minutes, crate::stats::median(strict().filter_map(|it| it.minutes)).ok());
+    assert_eq!(total.median_minutes, tacit_stats::median(strict().filter_map(|it| it.minutes)).ok());
 }

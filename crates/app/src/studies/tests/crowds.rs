@@ -1,10 +1,10 @@
 //! Participants beside each other, and beside heavy work.
 
 use futures_util::future::join_all;
+use tacit_base::process::background;
 use tokio::sync::oneshot;
 
 use super::*;
-use crate::background;
 
 #[tokio::test]
 async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_other_told() {

@@ -1,12 +1,12 @@
 //! Who gets a place, and on which form.
 
 use futures_util::future::join_all;
+use tacit_base::seeded::Seeded;
+use tacit_forms::definition::{Entry, State};
+use tacit_forms::observations::CohortKind;
 
 use super::*;
-use crate::definition::{Entry, State};
-use crate::observations::CohortKind;
-use crate::seeded::Seeded;
-use crate::study::entry::Admission;
+use crate::studies::entry::Admission;
 
 fn with_quota(quota: u32) -> Cohort {
     Cohort { quota: Some(quota), ..Cohort::named("main") }

@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use tacit_forms::compose::relations::passages::{MAX_CHARS, MAX_PASSAGES};
+use tacit_forms::compose::{ComposedForm, Composition, Source, compose};
+use tacit_forms::definition::Definition;
+use tacit_forms::form::Subject;
+use tacit_items::graph::GraphRun;
+use tacit_test_support::property_config;
 
-use super::passages::{MAX_CHARS, MAX_PASSAGES};
-use crate::compose::{ComposedForm, Composition, Source, compose};
-use crate::definition::Definition;
-use crate::form::Subject;
-use crate::graph::GraphRun;
-use crate::seeded::property_config;
-use crate::study::{built_in, drafting};
+use crate::studies::{built_in, drafting};
 
 fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition {
     let mut draft =
@@ -18,7 +18,7 @@ fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition 
 }
 
 fn story() -> GraphRun {
-    serde_json::from_str(include_str!("../../../examples/story.json")).unwrap()
+    serde_json::from_str(include_str!("../../../../../examples/story.json")).unwrap()
 }
 
 fn run_of(document: Value) -> GraphRun {

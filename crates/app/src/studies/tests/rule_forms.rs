@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::compose::{Composition, Source, compose};
-use crate::definition::{Definition, ProposedRule, RuleChoice};
-use crate::reasoner::Rules;
-use crate::study::{built_in, drafting};
+use tacit_forms::compose::{Composition, Source, compose};
+use tacit_forms::definition::{Definition, ProposedRule, RuleChoice};
+use tacit_reasoner::Rules;
+
+use crate::studies::{built_in, drafting};
 
 fn composed(rules: &Rules, change: impl FnOnce(&mut Definition)) -> Result<Composition, String> {
     let mut draft = built_in::named("relation-logic").unwrap().draft("s", &[]).unwrap();

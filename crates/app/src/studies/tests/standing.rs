@@ -1,11 +1,12 @@
 //! Whose answers count, who is paid, and what is pointed out.
 
+use tacit_forms::definition::Entry;
+use tacit_forms::observations::Standing;
+
 use super::*;
-use crate::definition::Entry;
-use crate::observations::Standing;
-use crate::study::inspection::{Flag, Identities};
-use crate::study::payments::List;
-use crate::study::review::Decision;
+use crate::studies::inspection::{Flag, Identities};
+use crate::studies::payments::List;
+use crate::studies::review::Decision;
 
 /// Careful, but for the checks on the first context of each form.
 fn failing_one_check(subject: &Subject) -> String {

@@ -4,17 +4,19 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::secret;
+use tacit_base::text::words::counted;
+use tacit_files::tabular;
+use tacit_files::tabular::Read;
+use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_items::adjudication::assignment::Slot;
+use tacit_items::adjudication::pseudonym;
+use tacit_store::{Db, Store, Traces};
 
 use super::{AnnotationStudy, Annotator, Task};
-use crate::adjudication::assignment::Slot;
-use crate::adjudication::pseudonym;
-use crate::error::{Error, Result};
-use crate::secret;
-use crate::store::{Db, Store, Traces};
-use crate::study::invitations::{self, Invited};
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::tabular::{self, Read};
-use crate::words::counted;
+use crate::studies::invitations;
+use crate::studies::invitations::Invited;
 
 const MAX_ANNOTATORS: usize = 1000;
 const MAX_IDENTITY_CHARS: usize = 254;

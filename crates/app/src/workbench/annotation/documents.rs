@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::names;
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_files::tabular::Read;
+use tacit_items::extraction::check_label;
+use tacit_items::graph;
+use tacit_items::graph::{Graph, Origin};
+use tacit_reasoner::Rules;
+use tacit_store::{Db, Store};
 
 use super::{AnnotationStudy, Document};
-use crate::error::{Error, Result};
-use crate::extraction::check_label;
-use crate::graph::{self, Graph, Origin};
-use crate::names;
-use crate::reasoner::Rules;
-use crate::store::{Db, Store};
-use crate::tabular::Read;
-use crate::words::{counted, grouped, listed};
-use crate::workbench::{self, sources::Start};
+use crate::workbench;
+use crate::workbench::sources::Start;
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_DOCUMENTS: usize = 1000;

@@ -6,22 +6,24 @@ mod stale;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, listed};
+use tacit_files::tabular::Read;
+use tacit_items::adjudication::results::{Measured, Results, Subject};
+use tacit_items::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
+use tacit_items::curation::Scope;
+use tacit_items::extraction::Context;
+use tacit_items::graph;
+use tacit_items::graph::{Graph, GraphRun};
+use tacit_reasoner::Rules;
+use tacit_store::Store;
+use tacit_store::annotation::Ruled;
 
 pub use self::sheet::{Item, Sheet};
 pub use self::stale::Seen;
 use super::{AnnotationStudy, Document};
-use crate::adjudication::results::{Measured, Results, Subject};
-use crate::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
-use crate::curation::Scope;
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::{self, Graph, GraphRun};
-use crate::reasoner::Rules;
-use crate::store::Store;
-use crate::store::annotation::Ruled;
-use crate::tabular::Read;
-use crate::words::{counted, listed};
-use crate::workbench::{self, rules};
+use crate::workbench;
+use crate::workbench::rules;
 
 /// What an adjudicator asks for. Items go by their ids, and characters by their names on the [`Sheet`].
 #[derive(Clone, Debug)]

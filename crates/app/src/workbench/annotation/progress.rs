@@ -2,12 +2,13 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_base::error::Result;
+use tacit_items::adjudication::pseudonym;
+use tacit_items::curation::Mode;
+use tacit_store::Store;
+use tacit_store::annotation::Stage;
 
 use super::{AnnotationStudy, Annotator, Document, Task};
-use crate::adjudication::pseudonym;
-use crate::curation::Mode;
-use crate::error::Result;
-use crate::store::Store;
 
 #[derive(Serialize)]
 pub struct Progress {
@@ -50,14 +51,6 @@ pub struct AnnotatorProgress {
     pub tasks: usize,
     pub finished: usize,
     pub minutes: f64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Waiting,
-    Begun,
-    Finished,
 }
 
 impl Progress {
@@ -109,31 +102,6 @@ impl Progress {
             documents,
             annotators: annotators.iter().map(of_annotator).collect(),
         })
-    }
-}
-
-impl Task {
-    pub fn stage(&self) -> Stage {
-        match (self.workbench, self.finished_at) {
-            (None, _) => Stage::Waiting,
-            (Some(_), None) => Stage::Begun,
-            (Some(_), Some(_)) => Stage::Finished,
-        }
-    }
-
-    pub fn minutes(&self) -> f64 {
-        self.active.as_secs_f64() / 60.0
-    }
-}
-
-impl Annotator {
-    pub fn standing(&self) -> &'static str {
-        match self {
-            Self { identity: None, .. } => "erased",
-            Self { left_at: Some(_), .. } => "left",
-            Self { consented_at: Some(_), .. } => "consented",
-            _ => "invited",
-        }
     }
 }
 

@@ -1,15 +1,16 @@
 //! What an annotator does, by their personal link.
 
 use jiff::Timestamp;
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_forms::definition::State;
+use tacit_forms::observations::CohortKind;
+use tacit_items::curation::Mode;
+use tacit_store::{Db, Store};
 
 use super::{AnnotationStudy, Annotator, Document, Task};
-use crate::curation::Mode;
-use crate::definition::State;
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::observations::CohortKind;
-use crate::store::{Db, Store};
-use crate::workbench::{self, New};
+use crate::workbench;
+use crate::workbench::New;
 
 /// Someone who has come by their link.
 pub struct Desk {

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::asking::{Reading, unreadable};
-use crate::reasoner::{Relation, Rules};
-use crate::scoring::logic::Verdict;
-use crate::scoring::plain;
+use tacit_reasoner::{Relation, Rules};
+use tacit_report::scoring::logic::Verdict;
+use tacit_report::scoring::plain;
+
+use crate::model_calls::{Reading, unreadable};
 
 /// Finds relations more loosely than a rule base with exact names does.
 pub struct Names<'r> {

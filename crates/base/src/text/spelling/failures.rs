@@ -1,7 +1,7 @@
 //! Cells that stand where a label should, and say that there is none.
 
 use super::value;
-use crate::words::among;
+use crate::text::words::among;
 
 /// What a program writes when a call or its parsing fails. Each is a failure only among [`TECHNICAL`] words, since
 /// "grammar error" is a label.

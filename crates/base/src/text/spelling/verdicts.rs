@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{key, lists, unpadded, value};
-use crate::words::{after_thinking, among};
+use crate::text::words::{after_thinking, among};
 
 /// What a judge writes before its verdict, as in `Score: 4`, `<answer>no</answer>`, `[RESULT] 4` and `\boxed{4}`.
 const LEAD_INS: &str = "answer verdict label score rating grade judgment judgement result decision boxed";

@@ -1,5 +1,6 @@
+use tacit_items::extraction::{Correction, Run, Status};
+
 use super::*;
-use crate::extraction::{Correction, Run, Status};
 
 fn found(file_name: &str, content: &str) -> Read<Vec<Context>> {
     read(file_name, content.as_bytes(), None).unwrap()
@@ -108,10 +109,11 @@ fn doubtful_and_oversized_files_are_refused() {
 
 #[test]
 fn the_example_runs_are_sound_readings_of_the_example_sentences() {
-    let sentences = found("sentences.txt", include_str!("../../../examples/sentences.txt")).value;
-    for json in
-        [include_str!("../../../examples/example-a.json"), include_str!("../../../examples/example-b.json")]
-    {
+    let sentences = found("sentences.txt", include_str!("../../../../../examples/sentences.txt")).value;
+    for json in [
+        include_str!("../../../../../examples/example-a.json"),
+        include_str!("../../../../../examples/example-b.json"),
+    ] {
         let run: Run = serde_json::from_str(json).unwrap();
         assert!(run.example);
         assert!(run.contexts.iter().map(|one| &one.context.text).eq(sentences.iter().map(|one| &one.text)));

@@ -2,8 +2,9 @@
 
 use std::sync::mpsc::{SyncSender, sync_channel};
 
+use tacit_base::error::{Error, Result};
+
 use super::{Column, Frame, Source, check_size};
-use crate::error::{Error, Result};
 use crate::tabular::Table;
 use crate::tabular::row::Row;
 

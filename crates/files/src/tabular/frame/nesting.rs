@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use tacit_base::error::Result;
 
 use super::{Column, Frame, MAX_CELLS};
-use crate::error::Result;
 use crate::tabular::{Names, json};
 
 const MAX_DEPTH: usize = 8;

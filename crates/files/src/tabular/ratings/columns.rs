@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
+use tacit_base::text::words::quoted;
+
 use super::Options;
 use super::labels::MAX_LABELS;
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
-use crate::spelling::{is_missing, key, lists, verdicts};
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::heading::{has_word, last_part, names_family};
-use crate::tabular::{Wanted, plain_name, quoted};
+use crate::tabular::{Wanted, plain_name};
 
 /// The usual names of a column: its own and its synonyms, and then vague ones.
 #[derive(Clone, Copy)]

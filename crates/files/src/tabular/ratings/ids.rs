@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use tacit_base::text::spelling::{is_invisible, unpadded};
+use tacit_items::item_table::ID_JOINT;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::item_table::ID_JOINT;
-use crate::spelling::{is_invisible, unpadded};
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::{Names, without_point_zero};
 

@@ -6,17 +6,19 @@ mod matching;
 
 use std::path::Path;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_items::reading::Reading;
+
 use self::choosing::Side;
 use self::matching::Matched;
-use super::labels::models::{self, Verdict};
+use super::labels::models;
+use super::labels::models::Verdict;
 use super::labels::people::respelled;
-use super::tools::{self, Condition};
-use super::{File, Options, Ratings, Sources, votes};
-use crate::error::{Error, Result};
-use crate::reading::Reading;
+use super::tools::Condition;
+use super::{File, Options, Ratings, Sources, tools, votes};
+use crate::tabular::Read;
 use crate::tabular::frame::Frame;
-use crate::tabular::{Read, quoted};
-use crate::words::{counted, first_few};
 
 const MAX_MODELS: usize = 100;
 

@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::ops::Deref;
 
 use foldhash::HashMap;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling::{is_invisible, is_missing, key, lists};
 
 use super::Options;
 use super::options::sides;
-use crate::error::{Error, Result};
-use crate::spelling::{is_invisible, is_missing, key, lists};
 use crate::tabular::Names;
 
 pub const MAX_LABELS: usize = 1000;

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+
 use super::columns::{
     CLUSTER, Columns, ITEM, LABEL, PERSON, RATER, is_open, is_prose, mostly_within, names_model,
 };
 use super::ids::Ids;
 use super::{Layout, listed, long, wide};
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
 use crate::tabular::heading::{has_word, last_part, words_of};
 
 /// What each column was taken for, by its place in the frame.

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling::lists;
+
 use super::columns::{Columns, FEW_LABELS, PERSON, SAMPLED_ROWS, is_prose};
 use super::{Layout, Roles};
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::lists;
 use crate::tabular::frame::Column;
 use crate::tabular::heading::{has_word, last_part};
 

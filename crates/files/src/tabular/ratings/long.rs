@@ -5,6 +5,11 @@ mod raters;
 
 use std::cell::LazyCell;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling;
+use tacit_base::text::words::among;
+
 pub use self::items::or_divided;
 use self::items::{refuse_division, refuse_id_of_rows};
 pub use self::raters::refuse_others_among_people;
@@ -12,12 +17,8 @@ use self::raters::{refuse_labels_as_raters, refuse_unnamed_rater};
 use super::columns::{Columns, FEW_LABELS, LABEL, RATER, is_bookkeeping, is_open, is_prose};
 use super::ids::{Ids, repeated_pair};
 use super::{Layout, Roles};
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling;
 use crate::tabular::frame::Column;
 use crate::tabular::plain_name;
-use crate::words::among;
 
 const COUNTS: &str = "count counts n votes nvotes numvotes freq frequency tally";
 /// A column on which raters agree so far beyond chance is about the item.

@@ -1,8 +1,10 @@
 //! What a user can say about a table of ratings.
 
-use crate::doubt::Setting;
-use crate::error::{Error, Result};
-use crate::tabular::{Dialect, quoted};
+use tacit_base::error::doubt::Setting;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::quoted;
+
+use crate::tabular::Dialect;
 
 /// Columns go by their names. An empty name for the rater or the cluster says that there is none.
 #[derive(Clone, Debug, Default, PartialEq)]

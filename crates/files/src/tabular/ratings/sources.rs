@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{first_few, quoted};
+
 use super::columns::{CLUSTER, ITEM, LABEL, RATER};
 use super::{Layout, Options, long};
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
 use crate::tabular::frame::Frame;
-use crate::tabular::{File, Read, Wanted, quoted};
-use crate::words::first_few;
+use crate::tabular::{File, Read, Wanted};
 
 const MAX_FILES: usize = 1000;
 

@@ -4,10 +4,10 @@ mod shapes;
 mod tools;
 
 use proptest::prelude::*;
+use tacit_base::error::Error;
+use tacit_base::error::doubt::Setting;
 
 use super::*;
-use crate::doubt::Setting;
-use crate::error::Error;
 
 const LONG: &str = "item,rater,label\n1,ana,yes\n1,bo,no\n2,ana,no\n";
 
@@ -186,7 +186,7 @@ fn contradictions_name_their_lines() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn a_table_is_read_whole_unless_a_pair_repeats(rows in prop::collection::vec((0..9, 0..9, 0..3), 1..14)) {
         let lines: Vec<_> = rows.iter().map(|(item, rater, label)| format!("i{item} r{rater} {label}")).collect();

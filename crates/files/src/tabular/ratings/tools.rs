@@ -3,16 +3,16 @@
 mod label_studio;
 pub mod own;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling::key;
+use tacit_base::text::words::{counted, first_few, quoted};
+
 use super::columns::{CLUSTER, ITEM, LABEL, PERSON, RATER};
 use super::options::sides;
 use super::{Layout, Options};
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::key;
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::heading::{has_word, plain_name};
-use crate::tabular::quoted;
-use crate::words::{counted, first_few};
 
 const MAX_COLUMNS: usize = 16_384;
 /// Words in the name of a list of ratings.

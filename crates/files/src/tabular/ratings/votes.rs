@@ -5,15 +5,16 @@ mod faults;
 
 use std::collections::HashMap;
 
+use tacit_base::error::Result;
+use tacit_base::text::words::{first_few, quoted};
+use tacit_items::reading::{Reading, commonest_first};
+
 use self::cells::Votes;
 use super::ids::{Ids, loose, repeated_pair};
-use super::labels::{self, Labels};
-use super::{Options, Ratings, Roles};
-use crate::error::Result;
-use crate::reading::{Reading, commonest_first};
+use super::labels::Labels;
+use super::{Options, Ratings, Roles, labels};
+use crate::tabular::Names;
 use crate::tabular::frame::Frame;
-use crate::tabular::{Names, quoted};
-use crate::words::first_few;
 
 pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<String>) -> Result<Ratings> {
     let mut votes = Votes::of(&frame, &roles, options)?;

@@ -8,14 +8,16 @@ mod summaries;
 
 use std::collections::HashSet;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::key;
+use tacit_base::text::words::{among, quoted};
+
 use super::columns::{Columns, ITEM, LABEL, RATER, is_bookkeeping, is_open, is_prose, mostly_within};
 use super::{Layout, Roles, listed};
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::{self, key};
 use crate::tabular::heading::has_word;
-use crate::tabular::{plain_name, quoted};
-use crate::words::among;
+use crate::tabular::plain_name;
 
 /// Columns that describe the item.
 const DESCRIPTIONS: &str = "id index unnamed0 description text sentence premise hypothesis question context \

@@ -84,7 +84,7 @@ fn raw_rows_include_every_header() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
 
     #[test]
     fn what_another_writer_quotes_is_read_back_unless_its_lines_could_be_rows(

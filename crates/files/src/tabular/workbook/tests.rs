@@ -66,10 +66,10 @@ fn ods_repeats_are_written_out_unless_they_are_vast() {
 
 #[test]
 fn an_archive_that_unpacks_past_the_limit_is_refused() {
-    let bytes = ods(&" ".repeat(2 * MEGABYTE as usize));
+    let bytes = ods(&" ".repeat(2 * MEBIBYTE as usize));
     let check = |limit| check_unpacked_size(&mut ZipArchive::new(Cursor::new(&bytes[..])).unwrap(), limit);
-    assert!(check(MEGABYTE).unwrap_err().contains("more than 1 MiB"));
-    assert_eq!(check(3 * MEGABYTE), Ok(()));
+    assert!(check(MEBIBYTE).unwrap_err().contains("more than 1 MiB"));
+    assert_eq!(check(3 * MEBIBYTE), Ok(()));
 }
 
 #[test]

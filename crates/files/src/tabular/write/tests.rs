@@ -57,7 +57,7 @@ fn what_a_sheet_cannot_hold_is_refused_with_the_remedy() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 32, ..tacit_test_support::property_config() })]
     #[test]
     fn xlsx_and_json_lines_hold_text_exactly_as_typed(text in "(=1\\+1|_x0041_|[ \n\r\t<&\"']|\\PC){1,12}") {
         for format in [Format::Xlsx, Format::JsonLines] {

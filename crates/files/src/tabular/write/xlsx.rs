@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::Seek;
 
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+use tacit_base::disk::in_file::temporary_file;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::quoted;
 
 use super::Cell;
-use crate::error::{Error, Result};
-use crate::tabular::{quoted, temporary_file};
 
 pub const ROWS: u32 = 1_048_576;
 pub const COLUMNS: usize = 16_384;

@@ -3,14 +3,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::text::words::one_line;
+use tacit_items::graph::{Character, Claim, Edge, Graph, Span};
+use tacit_items::retrieval;
+use tacit_items::retrieval::{Passages, Query};
+
 use super::Row;
-use crate::graph::{Character, Claim, Edge, Graph, Span};
-use crate::retrieval::{self, Passages, Query};
-use crate::words::one_line;
 
 /// About 500 words of English.
-pub(super) const MAX_CHARS: usize = 3_000;
-pub(super) const MAX_PASSAGES: usize = 6;
+pub const MAX_CHARS: usize = 3_000;
+pub const MAX_PASSAGES: usize = 6;
 /// Of the evidence for one relation, the best so many places are shown, with at most so many sentences each.
 const PLACES: usize = 2;
 const SENTENCES_OF_A_PLACE: usize = 3;

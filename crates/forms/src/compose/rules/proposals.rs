@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
+
 use crate::compose::in_turns;
 use crate::definition::RuleKind;
-use crate::error::{Error, Result};
-use crate::reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
-use crate::seeded::Seeded;
 
 /// How many of the chosen relations are tried after each one, in search of compositions.
 const MAX_TRIED: usize = 20;

@@ -3,12 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::verdicts;
+use tacit_items::item_table;
+use tacit_items::item_table::ItemTable;
+
 use crate::definition::{Definition, TableChoice};
-use crate::error::{Error, Result};
 use crate::form::Choice;
 use crate::form::template::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, role};
-use crate::item_table::{self, ItemTable};
-use crate::spelling::{self, verdicts};
 
 pub(super) struct Columns<'a> {
     pub table: &'a ItemTable,

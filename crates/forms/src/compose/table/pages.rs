@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use tacit_base::error::Result;
+use tacit_base::text::words::{sentence_case, shortened};
+use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
+
 use super::Dealt;
 use super::columns::Columns;
 use crate::compose::builder::Builder;
-use crate::error::Result;
 use crate::form::template::{BlockTemplate, Content, ExhibitTemplate, Repeat, SectionTemplate};
 use crate::form::{
     ATTENTION, Block, Condition, Exhibit, Input, ON_CHECKS, Page, Question, Stimulus, Subject,
 };
-use crate::item_table::{LABEL_TAG, SHOWN_FIRST};
-use crate::words::{sentence_case, shortened};
 
 /// A page takes rows until it has about two phone screens of reading, or this many.
 const PAGE_CHARS: usize = 1200;

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::failures;
+use tacit_base::text::words::{counted, first_few, listed};
+use tacit_items::extraction::Context;
+use tacit_items::item_table;
+use tacit_items::item_table::{GROUP_TAG, ID_JOINT, TableRow};
+
 use super::columns::{Columns, Judged};
-use crate::error::{Error, Result};
-use crate::extraction::Context;
 use crate::form::template::role;
-use crate::item_table::{self, GROUP_TAG, ID_JOINT, TableRow};
-use crate::spelling::{self, failures};
-use crate::words::{counted, first_few, listed};
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_TAG_VALUES: usize = 1000;

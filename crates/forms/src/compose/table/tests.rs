@@ -1,13 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use tacit_files::tabular;
+use tacit_items::item_table::SHOWN_FIRST;
 
 use crate::compose::{ComposedForm, Composition, Source, compose};
 use crate::definition::Definition;
 use crate::form::template::Template;
 use crate::form::{Input, Subject};
-use crate::item_table::SHOWN_FIRST;
-use crate::{assets, seeded, tabular};
 
 const CHOICE: &str = "labels = ['yes', 'no']\ntext = 'text'\nid = 'id'\ngold = 'gold'\nmodels = ['judge']";
 
@@ -27,7 +27,7 @@ fn composed(template: &str, settings: &str, choice: &str, csv: &str) -> Result<C
 }
 
 fn built_in(name: &str) -> String {
-    assets::FORMS.text(&format!("{name}.toml")).unwrap()
+    tacit_test_support::repository_file("forms", &format!("{name}.toml"))
 }
 
 fn labelled(rows: usize, gold: usize) -> String {
@@ -40,7 +40,7 @@ fn subjects(form: &ComposedForm) -> impl Iterator<Item = &Subject> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, ..seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 24, ..tacit_test_support::property_config() })]
 
     #[test]
     fn each_row_is_on_one_form_and_each_form_has_its_checks(rows in 1usize..60, gold in 0usize..5, size in 1usize..25) {
@@ -112,7 +112,8 @@ fn a_faulty_row_is_named_by_its_line() {
 
 #[test]
 fn a_fault_in_a_form_of_ones_own_is_named_by_its_line() {
-    let [form, csv] = ["marking.toml", "answers.csv"].map(|name| assets::EXAMPLES.text(name).unwrap());
+    let [form, csv] =
+        ["marking.toml", "answers.csv"].map(|name| tacit_test_support::repository_file("examples", name));
     let cases = [
         ("field = \"answer\"", "field = \"anwser\"", "t.csv has no column `anwser`"),
         ("\"strict_judge\"", "\"stern\"", "t.csv has no column `stern`"),

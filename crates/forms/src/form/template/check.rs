@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use tacit_base::text::names;
+
 use super::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, When};
 use crate::form::screen::MAX_TRIGGERS;
 use crate::form::{ATTENTION, Choice, ON_CHECKS};
-use crate::names;
 
 /// Where in the file, and what is wrong there.
 type Located = (Range<usize>, String);

@@ -10,7 +10,7 @@ fn version(answers: impl Fn(&str) -> [String; 2]) -> (Definition, Composition) {
         format!("{word},Tell me about the {word} and {},{}\n", WORDS.join(" "), answers(word).join(","))
     };
     let csv = format!("id,prompt,a,b\n{}", WORDS.map(row).concat());
-    publish(study, &assets::FORMS.text("comparison.toml").unwrap(), &csv)
+    publish(study, &tacit_test_support::repository_file("forms", "comparison.toml"), &csv)
 }
 
 fn usual(word: &str) -> [String; 2] {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use tacit_items::extraction::{Context, StatementId};
+use tacit_items::item_table;
+
 use crate::definition::SourceKind;
-use crate::extraction::{Context, StatementId};
-use crate::item_table;
 use crate::lineage::Asked;
 use crate::lineage::words::Words;
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use tacit_reasoner::Person;
+
 use super::{Proposal, State};
 use crate::curation::backing::Backing;
 use crate::curation::cast::{NameId, Verdict};
 use crate::curation::{Document, Reading, Refusal};
 use crate::graph::{Character, Decisions, Origin};
-use crate::reasoner::Person;
 
 impl State {
     /// A name that is known stays with whomever a person gave it to, and so does a mention.

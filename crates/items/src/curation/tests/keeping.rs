@@ -1,7 +1,8 @@
 //! What stays with a relation or a character through corrections, readings and exports.
 
+use tacit_reasoner::Sex;
+
 use super::*;
-use crate::reasoner::Sex;
 
 const PASSAGE: Span = Span { start: 2, end: 19 };
 

@@ -75,7 +75,7 @@ impl std::fmt::Debug for Bench {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
 
     #[test]
     fn the_stored_log_gives_the_same_sound_graph(bench in benches()) {

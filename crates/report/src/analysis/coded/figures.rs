@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_forms::codes::Coverage;
+use tacit_items::extraction::InferenceKind;
+use tacit_stats::Interval;
 
 use crate::analysis::panel::Group;
-use crate::codes::Coverage;
-use crate::extraction::InferenceKind;
-use crate::stats::Interval;
 
 /// One source over all its contexts, or over one group of them.
 #[derive(Clone, Debug, Serialize)]

@@ -1,15 +1,17 @@
+use tacit_forms::codes::Question::{Hallucinated, Match, Relation, Sentiment, Type};
+use tacit_forms::codes::fixture::Coding;
+use tacit_forms::observations::Standing;
+use tacit_forms::observations::fixture::Fixture;
+
 use super::*;
-use crate::analysis::fixture::Fixture;
-use crate::codes::Question::{Hallucinated, Match, Relation, Sentiment, Type};
-use crate::codes::fixture::Coding;
-use crate::observations::Standing;
+use crate::analysis::fixture::Analysed;
 
 fn part(coding: &Coding) -> CodedPart {
     Fixture(coding.0.clone()).results().study.unwrap().coded.parts.remove(0)
 }
 
 fn page(coding: &Coding) -> String {
-    crate::report::html(&Fixture(coding.0.clone()).results()).unwrap()
+    crate::render::html(&Fixture(coding.0.clone()).results()).unwrap()
 }
 
 fn share(share: Option<Share>) -> Option<f64> {

@@ -3,18 +3,19 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
+use tacit_forms::model_cohort::{ModelCohort, Place};
+use tacit_forms::observations::Observations;
+use tacit_forms::plan::Consensus;
+use tacit_stats::{
+    Bootstrap, Difference, HeldOut, Label, Pairs, Ratings, Statistic, Undefined, consensus, share,
+};
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
 use crate::analysis::differences::EVERY_PAIR_UP_TO;
 use crate::analysis::estimates::Batch;
 use crate::analysis::panel::Settings;
 use crate::analysis::scale::Scale;
-use crate::analysis::{Assessment, Consensus, Estimates, Metric};
-use crate::model_cohort::{ModelCohort, Place};
-use crate::observations::Observations;
-use crate::stats::{
-    Bootstrap, Difference, HeldOut, Label, Pairs, Ratings, Statistic, Undefined, consensus, share,
-};
+use crate::analysis::{Assessment, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Board {

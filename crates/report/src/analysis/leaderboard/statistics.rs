@@ -1,6 +1,6 @@
 //! Statistics of a model that may have answered an item several times.
 
-use crate::stats::{Estimate, Label, Statistic, Undefined};
+use tacit_stats::{Estimate, Label, Statistic, Undefined};
 
 /// The sum of the items' parts over the sum of their wholes.
 #[derive(Clone)]

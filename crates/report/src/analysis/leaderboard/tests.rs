@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
+use tacit_forms::model_cohort::{Effort, ModelAnswer, ModelCohort, Place};
+use tacit_forms::observations::fixture::Fixture;
 
-use crate::analysis::fixture::Fixture;
-use crate::model_cohort::{Effort, ModelAnswer, ModelCohort, Place};
+use crate::analysis::fixture::Analysed;
 
 const F: &str = "factual";
 const D: &str = "deducible";

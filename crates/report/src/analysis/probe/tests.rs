@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
+use tacit_forms::observations::fixture::Fixture;
 
 use super::*;
-use crate::analysis::fixture::Fixture;
-use crate::report;
+use crate::analysis::fixture::Analysed;
+use crate::render;
 
 /// Context, the model's label, the two votes, and the probabilities of entailment and neutral.
 const ITEMS: [(usize, &str, [&str; 2], f64, f64); 7] = [
@@ -95,7 +96,7 @@ fn the_report_names_the_model_and_what_is_missing_or_else_says_how_to_get_scores
     let mut fixture = fixture();
     let results = fixture.results();
     assert!(results.prose.methods.contains("inference with scripted/nli."));
-    let page = report::html(&results).unwrap();
+    let page = render::html(&results).unwrap();
     for expected in
         ["A: wrong to the model only", "1 triplet without a score", "1 triplet cut", "deberta-large-mnli"]
     {
@@ -105,5 +106,5 @@ fn the_report_names_the_model_and_what_is_missing_or_else_says_how_to_get_scores
     fixture.0.entailment.clear();
     let results = fixture.results();
     assert!(!results.prose.methods.contains("language inference"));
-    assert!(report::html(&results).unwrap().contains("tacit probe test"));
+    assert!(render::html(&results).unwrap().contains("tacit probe test"));
 }

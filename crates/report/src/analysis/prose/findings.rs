@@ -1,9 +1,10 @@
 //! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
 
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::observations::CohortKind;
+
 use super::places;
 use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Pairing, Results, opinions};
-use crate::observations::CohortKind;
-use crate::words::{counted, grouped, listed};
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MAX_DESCRIBED: usize = 3;

@@ -1,9 +1,11 @@
 //! The methods paragraph: the rules, seed, models and prompts behind the figures.
 
-use crate::analysis::{Consensus, Extra, Measure, PositionBias, Results, StudyResults, probe};
-use crate::definition::{Provenance, SourceKind};
-use crate::digest;
-use crate::words::{counted, grouped, listed};
+use tacit_base::digest;
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::definition::{Provenance, SourceKind};
+use tacit_forms::plan::{Consensus, Extra, Measure};
+
+use crate::analysis::{PositionBias, Results, StudyResults, probe};
 
 pub fn of(results: &Results) -> String {
     let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();

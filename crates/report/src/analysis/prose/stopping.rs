@@ -1,8 +1,9 @@
 //! What a report says of adaptive collection.
 
+use tacit_base::text::words::{counted, grouped};
+use tacit_stats::stopping::Replay;
+
 use crate::analysis::{Format, Results};
-use crate::stats::stopping::Replay;
-use crate::words::{counted, grouped};
 
 const CLEAR: &str = "the probability that its leading answer's rate exceeds the runner-up's reached 0.95 under a flat \
      Dirichlet prior";

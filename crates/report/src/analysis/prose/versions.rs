@@ -1,9 +1,10 @@
 //! Which of a study's versions the figures pool, and what was left out of them.
 
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::lineage::Outcome;
+use tacit_forms::observations::{ChangesAlike, Versions};
+
 use crate::analysis::Results;
-use crate::lineage::Outcome;
-use crate::observations::{ChangesAlike, Versions};
-use crate::words::{counted, grouped, listed};
 
 pub fn finding(results: &Results) -> Option<String> {
     let Versions { pooled, participants_set_aside, changes, .. } = of(results)?;

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_forms::plan::Kind;
+
 use super::places;
 use crate::analysis::questions::Question;
-use crate::analysis::{Assessment, Comparison, Kind, Metric, Results, StudyResults, Variant};
-use crate::words::{counted, grouped, listed};
+use crate::analysis::{Assessment, Comparison, Metric, Results, StudyResults, Variant};
 
 /// Below this many clusters a percentile bootstrap covers too little.
 const FEWEST_CLUSTERS: usize = 30;

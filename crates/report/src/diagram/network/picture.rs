@@ -1,11 +1,12 @@
 //! Where the names, the lines and the lines' labels go. No label covers a name or another label.
 
+use tacit_items::graph::Graph;
+
 use super::geometry::{Point, Rectangle, between, distance};
 use super::layout::spread;
 use super::ties::{Tie, ties};
 use super::{Size, name_box};
 use crate::diagram::text;
-use crate::graph::Graph;
 
 pub struct Picture<'a> {
     pub names: Vec<Name<'a>>,

@@ -4,8 +4,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use tacit_base::seeded::Seeded;
+
 use super::geometry::{Point, distance};
-use crate::seeded::Seeded;
 
 const ROUNDS: usize = 30;
 /// What is left of the step after each round.

@@ -1,14 +1,15 @@
 //! A picture as SVG that needs no style sheet, with its legend.
 
+use tacit_base::text::words::{counted, grouped};
+use tacit_base::text::xml::escaped;
+use tacit_items::graph::Origin;
+
 use super::geometry::{Point, Rectangle, distance};
 use super::picture::{ARROW_WIDTH, Line, Name, Picture, ROW_HEIGHT, small_width};
 use super::shortened;
 use super::ties::{Direction, Role};
 use crate::diagram::drawing::LINE_HEIGHT;
 use crate::diagram::text;
-use crate::graph::Origin;
-use crate::plot::xml::escaped;
-use crate::words::{counted, grouped};
 
 const MARGIN: i32 = 16;
 const LEAST_WIDTH: i32 = 620;

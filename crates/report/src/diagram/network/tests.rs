@@ -1,11 +1,11 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use resvg::usvg::roxmltree::Document;
+use tacit_items::graph::Origin;
 
 use super::geometry::{Rectangle, distance};
 use super::picture::Picture;
 use super::*;
-use crate::graph::Origin;
 use crate::scoring::fixture::graph;
 
 fn overlap(places: &[Rectangle]) -> bool {
@@ -55,7 +55,7 @@ fn what_no_line_can_carry_is_listed_and_any_name_stays_text() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, ..crate::seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 24, ..tacit_test_support::property_config() })]
     #[test]
     fn boxes_stay_apart_and_on_the_page(sizes in vec((20..200, 20..70), 0..25), links in vec((0..25usize, 0..25usize), 0..40)) {
         let placed = layout(&sizes, &links);

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use tacit_items::graph::{Claim, Edge, Graph, Origin};
+
 use super::shortened;
-use crate::graph::{Claim, Edge, Graph, Origin};
 
 pub struct Tie {
     /// Indices into the graph's characters, the lesser first.

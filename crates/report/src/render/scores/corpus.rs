@@ -1,12 +1,13 @@
 //! The gold documents, and how their shape bears on the scores.
 
+use tacit_base::text::words::sentence_case;
+
 use super::{SMALL_WORLD, by_system, small_world_method};
 use crate::analysis::Metric;
 use crate::plot::Scatter;
-use crate::report::sections::{Block, Filled, figure};
-use crate::report::table::{Role, Table};
+use crate::render::sections::{Block, Filled, figure};
+use crate::render::table::{Role, Table};
 use crate::scoring::{Evaluation, Genre, System};
-use crate::words::sentence_case;
 
 pub fn sections(evaluation: &Evaluation) -> [Filled; 2] {
     let mut blocks = vec![small_worlds(evaluation).into()];

@@ -1,12 +1,13 @@
 //! Models and methods side by side.
 
+use tacit_base::text::words::grouped;
+
 use super::{MATCHINGS, by_system, part_title};
 use crate::analysis::Metric;
 use crate::plot::{Intervals, Point, RowLabel};
-use crate::report::sections::{Block, Filled, figure};
-use crate::report::table::{Builder, Cell, Role, Table};
+use crate::render::sections::{Block, Filled, figure};
+use crate::render::table::{Builder, Cell, Role, Table};
 use crate::scoring::{Breakdown, Evaluation, Judged, METRICS, Matching, Scores, System};
-use crate::words::grouped;
 
 const PARTS: [Option<Matching>; 4] =
     [None, Some(Matching::Strict), Some(Matching::Hierarchy), Some(Matching::Entailed)];

@@ -1,10 +1,11 @@
 //! The headline: each model against the consensus, and against the other models.
 
+use tacit_base::text::words::{counted, sentence_case};
+
 use super::{Block, Compared, Section, by_model, figure, n};
 use crate::analysis::{Metric, ModelDifference, Pairing, Results};
 use crate::plot::{Intervals, Point, RowLabel};
-use crate::report::table::{Cell, Role, Table};
-use crate::words::{counted, sentence_case};
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "agreement",

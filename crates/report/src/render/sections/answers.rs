@@ -1,10 +1,12 @@
 //! Which answers models and people give: confusion matrices, shares, and tests of the difference.
 
+use tacit_forms::plan::{Chart, Extra};
+use tacit_stats::share;
+
 use super::{Block, Section, about, by_model, figure, n};
-use crate::analysis::{Assessment, Chart, Comparison, Extra, Format, Metric, Results};
+use crate::analysis::{Assessment, Comparison, Format, Metric, Results};
 use crate::plot::{Bar, Bars, Matrices, Matrix, RowLabel};
-use crate::report::table::{Cell, Role, Table};
-use crate::stats::share;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "answers",

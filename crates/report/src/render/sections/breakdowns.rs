@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::text::words::sentence_case;
+use tacit_forms::plan::Chart;
+
 use super::{Block, Section, answers, single_votes_note};
-use crate::analysis::{Assessment, Chart, Metric, Results};
+use crate::analysis::{Assessment, Metric, Results};
 use crate::plot::{Bars, Matrices};
-use crate::report::table::{Cell, Role, Table};
-use crate::words::sentence_case;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "breakdowns",

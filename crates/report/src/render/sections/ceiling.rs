@@ -1,8 +1,10 @@
 //! Each model beside a single person.
 
+use tacit_forms::plan::Extra;
+
 use super::{Block, Section, by_model, first_votes_note};
-use crate::analysis::{Extra, Metric, Results};
-use crate::report::table::Role;
+use crate::analysis::{Metric, Results};
+use crate::render::table::Role;
 
 pub const SECTION: Section = Section {
     name: "ceiling",

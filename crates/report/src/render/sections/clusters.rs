@@ -3,7 +3,7 @@
 use super::{Block, Section, figure, n};
 use crate::analysis::{Format, RespondentClusters, Results};
 use crate::plot::Scatter;
-use crate::report::table::{Cell, Role, Table};
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "clusters",

@@ -1,12 +1,13 @@
 //! What rests on an analyst's codes. Every table and figure says how much is uncoded or model-labelled.
 
+use tacit_base::text::words::{counted, grouped, sentence_case};
+use tacit_forms::codes::Coverage;
+use tacit_items::extraction::Named;
+
 use super::{Block, Section, figure, n};
 use crate::analysis::{CodedPart, Format, Results, Share, StudyResults};
-use crate::codes::Coverage;
-use crate::extraction::Named;
 use crate::plot::{Bar, Bars, RowLabel};
-use crate::report::table::{Builder, Cell, Role, Table};
-use crate::words::{counted, grouped, sentence_case};
+use crate::render::table::{Builder, Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "coding",

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use tacit_stats::Label;
+
 use super::{Block, Section, title_of};
 use crate::analysis::{Assessment, Results};
-use crate::report::table::{Cell, Role, Table};
-use crate::stats::Label;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "disagreements",

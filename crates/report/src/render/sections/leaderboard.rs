@@ -4,7 +4,7 @@ use super::{Block, Section, figure, n};
 use crate::analysis::leaderboard::{Board, Entrant, Entry, Lead, Leaderboard};
 use crate::analysis::{Metric, Results};
 use crate::plot::{Intervals, Point, RowLabel};
-use crate::report::table::{Builder, Cell, Role, Table};
+use crate::render::table::{Builder, Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "leaderboard",

@@ -1,10 +1,11 @@
 //! What participants think, as a diverging bar chart and in counts.
 
+use tacit_stats::share;
+
 use super::{Block, Section, figure, n};
 use crate::analysis::{Format, Metric, Opinion, Results};
 use crate::plot::{Diverging, Leaning, RowLabel};
-use crate::report::table::{Cell, Role, Table};
-use crate::stats::share;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "opinions",

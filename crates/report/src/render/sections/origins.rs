@@ -1,10 +1,11 @@
 //! Relations by their origin, and those that people missed.
 
+use tacit_base::text::words::sentence_case;
+
 use super::{Block, Section, figure, n, title_of};
 use crate::analysis::{Acceptance, Metric, OriginRate, Results, Verdict};
 use crate::plot::{Intervals, Point, RowLabel};
-use crate::report::table::{Role, Table};
-use crate::words::sentence_case;
+use crate::render::table::{Role, Table};
 
 pub const SECTION: Section = Section {
     name: "origins",

@@ -1,10 +1,11 @@
 //! What the models extracted, and what people added.
 
+use tacit_base::text::words::sentence_case;
+
 use super::{Block, Section, figure, n};
 use crate::analysis::{Metric, Output, Results, StudyResults};
 use crate::plot::{Bar, Bars, RowLabel};
-use crate::report::table::{Role, Table};
-use crate::words::sentence_case;
+use crate::render::table::{Role, Table};
 
 pub const SECTION: Section = Section {
     name: "outputs",

@@ -1,11 +1,12 @@
 //! Who took part, and who was left out.
 
+use tacit_base::text::words::counted;
+use tacit_forms::observations::{CohortKind, Standing};
+use tacit_stats::share;
+
 use super::{Block, Section, title_of};
 use crate::analysis::{Format, Metric, Results, StudyResults};
-use crate::observations::{CohortKind, Standing};
-use crate::report::table::{Cell, Role, Table};
-use crate::stats::share;
-use crate::words::counted;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "participants",

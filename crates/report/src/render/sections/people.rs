@@ -1,9 +1,9 @@
 //! Agreement among people.
 
 use super::{Block, Section, by_source, first_votes_note, single_votes_note, title_of};
-use crate::analysis::Metric::{self, Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
-use crate::analysis::{Format, Results};
-use crate::report::table::{Cell, Role, Table};
+use crate::analysis::Metric::{Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
+use crate::analysis::{Format, Metric, Results};
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "people",

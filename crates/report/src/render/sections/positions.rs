@@ -2,7 +2,7 @@
 
 use super::{Block, Section};
 use crate::analysis::{Metric, Results};
-use crate::report::table::{Role, Table};
+use crate::render::table::{Role, Table};
 
 pub const SECTION: Section = Section {
     name: "positions",

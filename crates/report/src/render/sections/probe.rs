@@ -1,10 +1,12 @@
 //! The three checks of the NLI probe.
 
+use tacit_base::text::words::{counted, listed};
+use tacit_forms::plan::Extra;
+
 use super::{Block, Section, title_of};
 use crate::analysis::probe::{Check, Means, Probe};
-use crate::analysis::{Extra, Format, Metric, Results};
-use crate::report::table::{Builder, Cell, Role, Table};
-use crate::words::{counted, listed};
+use crate::analysis::{Format, Metric, Results};
+use crate::render::table::{Builder, Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "probe",

@@ -1,8 +1,10 @@
 //! Every measure that was asked, and people's free text.
 
+use tacit_forms::plan::Kind;
+
 use super::{Block, Section, title_of};
-use crate::analysis::{Kind, Results};
-use crate::report::table::{Role, Table};
+use crate::analysis::Results;
+use crate::render::table::{Role, Table};
 
 pub const SECTION: Section = Section {
     name: "questions",

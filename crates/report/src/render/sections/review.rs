@@ -1,7 +1,9 @@
 //! Measures on which people rate a decision of the model.
 
+use tacit_forms::plan::Extra;
+
 use super::{Block, Section, by_source};
-use crate::analysis::{Extra, Metric, Results};
+use crate::analysis::{Metric, Results};
 
 pub const SECTION: Section = Section {
     name: "review",

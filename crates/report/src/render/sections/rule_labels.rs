@@ -1,10 +1,11 @@
 //! The rules that people labelled.
 
+use tacit_base::text::words::sentence_case;
+use tacit_forms::definition::RuleKind;
+
 use super::{Block, Section};
 use crate::analysis::{LabelledRule, MAX_PAIRED, Metric, Results, RuleLabel, RuleLabels};
-use crate::definition::RuleKind;
-use crate::report::table::{Role, Table};
-use crate::words::sentence_case;
+use crate::render::table::{Role, Table};
 
 pub const SECTION: Section = Section {
     name: "rules",

@@ -2,7 +2,7 @@
 
 use super::{Block, Compared, Section, by_model, title_of};
 use crate::analysis::{Format, Metric, Results, Variant, Variation};
-use crate::report::table::{Cell, Role, Table};
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "sensitivity",

@@ -1,9 +1,10 @@
 //! What adaptive collection would have saved.
 
+use tacit_base::text::words::grouped;
+
 use super::{Block, Section};
 use crate::analysis::{Format, Results};
-use crate::report::table::{Cell, Role, Table};
-use crate::words::grouped;
+use crate::render::table::{Cell, Role, Table};
 
 pub const SECTION: Section = Section {
     name: "stopping",

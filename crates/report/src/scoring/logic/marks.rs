@@ -1,12 +1,12 @@
 //! One model's replies, marked.
 
 use serde::Serialize;
+use tacit_reasoner::{Relation, Rules};
+use tacit_stats::{Bootstrap, Estimate, ItemMean, Statistic, mean, share};
 
 use super::{Add, Questions, Remove, Verdict};
 use crate::analysis::{Batch, Estimates, Metric};
-use crate::reasoner::{Relation, Rules};
 use crate::scoring::{Counts, Scores};
-use crate::stats::{Bootstrap, Estimate, ItemMean, Statistic, mean, share};
 
 /// In the order of the questions, with `None` for a reply that could not be read.
 pub struct Replies {
@@ -40,7 +40,7 @@ struct MacroF1(Vec<(Verdict, Option<Verdict>)>);
 impl Marks {
     pub fn of(model: &str, questions: &Questions, replies: &Replies, resamples: usize, seed: u64) -> Self {
         let numbers: Vec<u32> = (0..).take(questions.count()).collect();
-        let over = |count: usize| Bootstrap { clusters: &numbers[..count], resamples, seed };
+        let over = |count: usize| Bootstrap::new(&numbers[..count], resamples, seed);
         let added = || questions.add.iter().zip(&replies.add);
         let counts: Vec<Counts> =
             added().map(|(question, reply)| question.mark(reply.as_deref().unwrap_or_default())).collect();

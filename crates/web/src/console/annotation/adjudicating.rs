@@ -2,13 +2,14 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::workbench::annotation::judging;
+use tacit_app::workbench::annotation::judging::{Outcome, Seen, Sheet, Wish};
+use tacit_base::error::Result;
+use tacit_base::text::words::counted;
+use tacit_items::adjudication::Verdict;
 
 use super::Open;
-use crate::adjudication::Verdict;
-use crate::annotation::judging::{self, Outcome, Seen, Sheet, Wish};
-use crate::error::Result;
-use crate::web::console::form::Form;
-use crate::words::counted;
+use crate::console::form::Form;
 
 /// Starts the name of an item's field. Only a changed choice has a value, so that a page leaves alone
 /// what another adjudicator has decided since it was loaded.

@@ -2,16 +2,16 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::workbench::annotation::{Annotator, audited, cohort, judging};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_items::adjudication::pseudonym;
 
 use super::Open;
-use crate::adjudication::pseudonym;
-use crate::annotation::{Annotator, audited, cohort, judging};
-use crate::error::{Error, Result};
-use crate::web::console::erasing::{is_confirmed, with_traces};
-use crate::web::console::form::Form;
-use crate::web::console::upload::File;
-use crate::web::downloads::{download, logged_as};
-use crate::words::counted;
+use crate::console::erasing::{is_confirmed, with_traces};
+use crate::console::form::Form;
+use crate::console::upload::File;
+use crate::downloads::{download, logged_as};
 
 pub const MAX_MEBIBYTES: usize = 10;
 

@@ -2,15 +2,15 @@
 
 use actix_web::{HttpResponse, web};
 use serde_json::json;
+use tacit_app::workbench::annotation::documents;
+use tacit_app::workbench::sources::Start;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::Read;
+use tacit_store::runs::Kind;
 
 use super::Open;
-use crate::annotation::documents;
-use crate::error::{Error, Result};
-use crate::store::runs::Kind;
-use crate::tabular::Read;
-use crate::web::console::form::Form;
-use crate::web::console::upload::File;
-use crate::workbench::sources::Start;
+use crate::console::form::Form;
+use crate::console::upload::File;
 
 pub async fn show(open: Open) -> Result<HttpResponse> {
     page(&open, &open.visit.query()?).await

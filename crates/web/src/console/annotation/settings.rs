@@ -2,20 +2,22 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::{Actor, Role, members};
+use tacit_app::workbench::annotation;
+use tacit_app::workbench::annotation::{MAX_PER_DOCUMENT, Settings};
+use tacit_app::workbench::rules::{BUILT_IN, Version};
+use tacit_base::error::Result;
+use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
+use tacit_items::adjudication::assignment::Design;
 
 use super::Open;
-use crate::accounts::{Actor, Role, members};
-use crate::adjudication::assignment::Design;
-use crate::annotation::{self, MAX_PER_DOCUMENT, Settings};
-use crate::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use crate::error::Result;
-use crate::web::console::erasing::with_traces;
-use crate::web::console::form::Form;
-use crate::web::console::visit::Visit;
-use crate::workbench::rules::{BUILT_IN, Version};
+use crate::console::erasing::with_traces;
+use crate::console::form::Form;
+use crate::console::request::Visit;
 
 pub async fn ask_new(visit: Visit) -> Result<HttpResponse> {
-    new_page(&visit, &filled(&Settings::starter()).with("rules", BUILT_IN)).await
+    new_page(&visit, &filled(&tacit_app::workbench::annotation::starter_settings()).with("rules", BUILT_IN))
+        .await
 }
 
 pub async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {

@@ -2,15 +2,16 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::studies::coding;
+use tacit_app::studies::coding::Material;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::counted;
+use tacit_forms::codes::{Change, Coverage, Editor, Passage, Value};
 
-use super::view::{self, was_field};
-use super::{HOME, coder, material};
-use crate::codes::{Change, Coverage, Editor, Passage, Value};
-use crate::coding::{self, Material};
-use crate::error::{Error, Result};
-use crate::web::console::form::Form;
-use crate::web::console::visit::StudyVisit;
-use crate::words::counted;
+use super::view::was_field;
+use super::{HOME, coder, material, view};
+use crate::console::form::Form;
+use crate::console::request::StudyVisit;
 
 pub async fn page(visit: StudyVisit) -> Result<HttpResponse> {
     show(&visit, &material(&visit).await?, &Form::default()).await

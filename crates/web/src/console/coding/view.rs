@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use serde_json::{Value as Json, json};
+use tacit_base::text::words::sentence_case;
+use tacit_forms::codes::{Task, Value, Worksheet};
+use tacit_items::extraction::{Statement, Status};
 
-use crate::codes::{Task, Value, Worksheet};
-use crate::extraction::{Statement, Status};
-use crate::web::console::form::Form;
-use crate::words::sentence_case;
+use crate::console::form::Form;
 
 #[derive(Serialize)]
 struct Field<'a> {

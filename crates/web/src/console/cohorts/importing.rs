@@ -2,25 +2,28 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
+use tacit_app::accounts::Role;
+use tacit_app::studies::importing::ratings::{
+    Report, Request, {self as importing},
+};
+use tacit_app::studies::tables;
+use tacit_base::digest;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_files::tabular;
+use tacit_files::tabular::frame::Frame;
+use tacit_files::tabular::items::MAX_MEBIBYTES;
+use tacit_files::tabular::ratings::{Layout, Options, Roles};
+use tacit_files::tabular::{Read, ratings};
+use tacit_store::Store;
 
-use crate::accounts::Role;
-use crate::digest;
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
-use crate::importing::ratings::{self as importing, Report, Request};
-use crate::store::Store;
-use crate::study::tables;
-use crate::tabular::frame::Frame;
-use crate::tabular::items::MAX_MEBIBYTES;
-use crate::tabular::ratings::{self, Layout, Options, Roles};
-use crate::tabular::{self, Read};
-use crate::web::aside;
-use crate::web::console::form::{Form, sentence};
-use crate::web::console::table::Table;
-use crate::web::console::tasks::{dialect, first_rows, marks};
-use crate::web::console::upload::File;
-use crate::web::console::visit::StudyVisit;
-use crate::words::{counted, first_few, quoted};
+use crate::console::form::{Form, sentence};
+use crate::console::request::StudyVisit;
+use crate::console::table::Table;
+use crate::console::tasks::{dialect, first_rows, marks};
+use crate::console::upload::File;
+use crate::offload;
 
 const MAX_SHOWN_COLUMNS: usize = 60;
 /// How the name of a column's list begins.
@@ -55,7 +58,7 @@ async fn show_upload(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
 
 async fn upload(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let (store, now, dialect) = (visit.store().clone(), visit.now, dialect(&form));
-    let stored = aside::run(async move || {
+    let stored = offload::run(async move || {
         let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let frame = ratings::open(tabular::File { name: &name, bytes: &bytes }, dialect)?;
         tables::keep(&store, frame.to_item_table(), now).await
@@ -79,7 +82,7 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let (store, study, table) =
         (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
     let (now, into) = (visit.now, if form.is_sound() { cohort.clone() } else { "imported".to_owned() });
-    let tried = aside::queue(async move || {
+    let tried = offload::queue(async move || {
         let upload = tables::fetch(&store, &table).await?;
         let frame = Frame::of_item_table(&upload.table);
         let raw = preview(&frame, None);

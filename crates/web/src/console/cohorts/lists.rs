@@ -1,22 +1,23 @@
 //! The lists that say who people are: invitations and payments. Each download is audited.
 
 use actix_web::HttpResponse;
+use tacit_app::studies::invitations::Invited;
+use tacit_app::studies::payments::List;
+use tacit_app::studies::{invitations, payments};
+use tacit_base::error::{Error, Result};
 
-use crate::error::{Error, Result};
-use crate::study::invitations::{self, Invited};
-use crate::study::payments::{self, List};
-use crate::web::aside;
-use crate::web::console::form::Form;
-use crate::web::console::upload::File;
-use crate::web::console::visit::StudyVisit;
-use crate::web::downloads::{download, logged_as};
+use crate::console::form::Form;
+use crate::console::request::StudyVisit;
+use crate::console::upload::File;
+use crate::downloads::{download, logged_as};
+use crate::offload;
 
 pub const MAX_FILE_MEBIBYTES: usize = 10;
 
 pub async fn invite(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let cohort = super::stored(&visit).await?;
     let (store, study, name) = (visit.store().clone(), cohort.study, cohort.settings.name.clone());
-    let inviting = aside::run(async move || {
+    let inviting = offload::run(async move || {
         let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         invitations::invite(&store, study, &name, &file.name, &file.bytes).await
     });

@@ -1,13 +1,14 @@
 //! Rehearsing a cohort with made-up participants.
 
 use actix_web::HttpResponse;
+use tacit_app::studies::simulation;
+use tacit_app::studies::simulation::{Crowd, Mix};
+use tacit_base::error::Result;
 
 use super::{show, stored};
-use crate::error::Result;
-use crate::study::simulation::{self, Crowd, Mix};
-use crate::web::aside;
-use crate::web::console::form::Form;
-use crate::web::console::visit::StudyVisit;
+use crate::console::form::Form;
+use crate::console::request::StudyVisit;
+use crate::offload;
 
 /// The page waits for them. The command takes more.
 const MAX_PARTICIPANTS: usize = 1_000;
@@ -31,7 +32,7 @@ pub async fn simulate(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
     let Some(cohort) = form.accept("", cohort)? else { return show(&visit, &named, &form).await };
     let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
     let crowd = Crowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
-    aside::queue(async move || {
+    offload::queue(async move || {
         let usual = simulation::usual_participants(&store, &cohort).await?.min(MAX_PARTICIPANTS);
         simulation::clear(&store, cohort.study, &cohort.settings.name).await?;
         simulation::fill(&store, cohort.study, &cohort.settings.name, count.unwrap_or(usual), &crowd, now)

@@ -1,9 +1,10 @@
 //! A cohort's settings as the fields of a page, and back.
 
-use crate::definition::{Adaptive, Cohort, Entry, MAX_LEASE_MINUTES, Moment};
-use crate::error::Result;
-use crate::observations::CohortKind;
-use crate::web::console::form::Form;
+use tacit_base::error::Result;
+use tacit_forms::definition::{Adaptive, Cohort, Entry, MAX_LEASE_MINUTES, Moment};
+use tacit_forms::observations::CohortKind;
+
+use crate::console::form::Form;
 
 const MAX_CHECKS: u32 = 1000;
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_base::digest;
+use tacit_base::text::words::{one_line, shortened};
+
 use super::Form;
-use crate::digest;
-use crate::words::{one_line, shortened};
 
 /// The hidden field in which a page sends back a digest of each value that it was filled with.
 const SEEN: &str = "seen";

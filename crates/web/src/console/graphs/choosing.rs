@@ -1,14 +1,15 @@
 //! The fields of a new run's form that only relations have.
 
-use crate::embedding::{LEXICAL, MINI_LM};
-use crate::error::Result;
-use crate::graph::Method;
-use crate::llm::Offer;
-use crate::pipeline::relations::{self, Choices, MAX_QUESTIONS, SAMPLES};
-use crate::pipeline::{Name, Plan, Task};
-use crate::store::Store;
-use crate::web::console::form::Form;
-use crate::workbench::rules::Version;
+use tacit_app::model_calls::embedding::{LEXICAL, MINI_LM};
+use tacit_app::pipelines::relations::{Choices, MAX_QUESTIONS, SAMPLES};
+use tacit_app::pipelines::{Name, Plan, Task, relations};
+use tacit_app::workbench::rules::Version;
+use tacit_base::error::Result;
+use tacit_items::graph::Method;
+use tacit_llm::Offer;
+use tacit_store::Store;
+
+use crate::console::form::Form;
 
 /// The values and labels of a list, the built-in rules first.
 pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
@@ -36,7 +37,7 @@ pub async fn task(store: &Store, form: &mut Form, offer: &Offer, plan: &mut Plan
             .then(|| form.whole("questions", 0..=MAX_QUESTIONS)),
         retrieval: match form.text("retrieval") {
             "words" => Some(LEXICAL.to_owned()),
-            "meaning" if cfg!(feature = "embedded") => Some(MINI_LM.to_owned()),
+            "meaning" if tacit_llm::HAS_EMBEDDED_MODELS => Some(MINI_LM.to_owned()),
             _ => None,
         },
         rules: rules.map(|version| version.text),

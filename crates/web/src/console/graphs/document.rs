@@ -3,19 +3,20 @@
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::pipelines::relations;
+use tacit_app::pipelines::relations::Counts;
+use tacit_base::error::Result;
+use tacit_base::text::words::{counted, one_line};
+use tacit_items::graph::{Answer, Claim, Edge, Graph, Origin, Question, Span};
+use tacit_items::retrieval::excerpts;
+use tacit_reasoner::Rules;
+use tacit_report::diagram::network;
 
 use super::{Found, find, title};
-use crate::diagram::network;
-use crate::error::Result;
-use crate::graph::{Answer, Claim, Edge, Graph, Origin, Question, Span};
-use crate::pipeline::relations::{self, Counts};
-use crate::reasoner::Rules;
-use crate::retrieval::excerpts;
-use crate::web::console::form::Form;
-use crate::web::console::paging::Paged;
-use crate::web::console::runs::for_page;
-use crate::web::console::visit::Visit;
-use crate::words::{counted, one_line};
+use crate::console::form::Form;
+use crate::console::paging::Paged;
+use crate::console::request::Visit;
+use crate::console::runs::for_page;
 
 const PAGE_SIZE: usize = 50;
 /// The run's file has the rest.

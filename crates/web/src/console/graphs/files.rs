@@ -2,14 +2,16 @@
 
 use actix_web::http::header;
 use actix_web::{HttpResponse, web};
+use tacit_base::error::{Error, Result};
+use tacit_files::graph_file;
+use tacit_files::graph_file::{Attached, Format};
+use tacit_items::graph::Graph;
+use tacit_report::graph_export;
 
 use super::{Found, find};
-use crate::error::{Error, Result};
-use crate::graph::Graph;
-use crate::graph_file::{self, Attached, Format};
-use crate::web::console::runs::json_file;
-use crate::web::console::visit::Visit;
-use crate::web::downloads;
+use crate::console::request::Visit;
+use crate::console::runs::json_file;
+use crate::downloads;
 
 /// Every document's relations in one table.
 pub async fn table(visit: Visit) -> Result<HttpResponse> {
@@ -50,7 +52,7 @@ async fn write(Found { run, graph, rules, is_done, .. }: Found, format: Format) 
         run.example.then_some(graph_file::EXAMPLE),
         Attached { rules: rules.map(Into::into), workbench: None },
     );
-    let written = web::block(move || graph_file::write_with(&graph, &attached, format, stamp));
+    let written = web::block(move || graph_export::write_with(&graph, &attached, format, stamp));
     written.await.map_err(Error::internal)?
 }
 

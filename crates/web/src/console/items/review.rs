@@ -1,12 +1,12 @@
 //! A study's contexts, with their addresses and what the organiser has decided about them.
 
 use serde::Serialize;
-
-use crate::compose::{self, ContextReview};
-use crate::definition::{Definition, Draft};
-use crate::error::Result;
-use crate::store::Store;
-use crate::study::{drafting, sources};
+use tacit_app::studies::{drafting, sources};
+use tacit_base::error::Result;
+use tacit_forms::compose;
+use tacit_forms::compose::ContextReview;
+use tacit_forms::definition::{Definition, Draft};
+use tacit_store::Store;
 
 #[derive(Serialize)]
 pub struct Reviewed {

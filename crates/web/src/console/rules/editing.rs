@@ -3,17 +3,18 @@
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tacit_app::workbench::rules;
+use tacit_app::workbench::rules::{Change, Checked, Saved, Version};
+use tacit_base::error::Result;
+use tacit_base::text::line_changes::Line;
+use tacit_base::text::words::counted;
+use tacit_base::text::{encoding, line_changes};
+use tacit_reasoner::Contradiction;
 
 use super::{Bench, MAX_SHOWN, named, path};
-use crate::error::Result;
-use crate::line_changes::{self, Line};
-use crate::reasoner::Contradiction;
-use crate::tabular;
-use crate::web::console::form::Form;
-use crate::web::console::upload::File;
-use crate::web::console::visit::Visit;
-use crate::words::counted;
-use crate::workbench::rules::{self, Change, Checked, Saved, Version};
+use crate::console::form::Form;
+use crate::console::request::Visit;
+use crate::console::upload::File;
 
 /// What the check found.
 #[derive(Default, Serialize)]
@@ -38,7 +39,7 @@ pub async fn ask(visit: Visit) -> Result<HttpResponse> {
 pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let (base, bench) = (named(&visit).await?, Bench::of(&visit).await?);
     if let Some(file) = file
-        && let Some(read) = form.accept("file", tabular::decode(&file.name, &file.bytes))?
+        && let Some(read) = form.accept("file", encoding::decode(&file.name, &file.bytes))?
     {
         form = form.with("text", read.value);
     }

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::{Extraction, Named, Temporal};
+use tacit_llm::Reply;
+use tacit_report::diagram;
+use tacit_report::diagram::{Marked, Timeline};
+use tacit_store::runs::{Call, RunSummary};
 
 use super::overview::PAGE_SIZE;
 use super::{for_page, json_file, trail};
-use crate::diagram::{self, Marked, Timeline};
-use crate::error::{Error, Result};
-use crate::extraction::{Extraction, Named, Temporal};
-use crate::llm::Reply;
-use crate::store::runs::{Call, RunSummary};
-use crate::web::console::visit::Visit;
+use crate::console::request::Visit;
 
 /// What the address names.
 struct Found {

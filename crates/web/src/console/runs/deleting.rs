@@ -3,15 +3,15 @@
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
+use tacit_app::accounts::{Actor, Rank};
+use tacit_app::pipelines;
+use tacit_base::error::Result;
+use tacit_store::runs::RunSummary;
 
-use crate::accounts::{Actor, Rank};
-use crate::error::Result;
-use crate::pipeline;
-use crate::store::runs::RunSummary;
-use crate::web::aside;
-use crate::web::console::erasing::{is_confirmed, or_obstacle, with_traces};
-use crate::web::console::form::Form;
-use crate::web::console::visit::Visit;
+use crate::console::erasing::{is_confirmed, or_obstacle, with_traces};
+use crate::console::form::Form;
+use crate::console::request::Visit;
+use crate::offload;
 
 pub async fn ask(visit: Visit) -> Result<HttpResponse> {
     show(&visit, &Form::default()).await
@@ -22,7 +22,7 @@ async fn show(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     if let Some(reason) = refusal(visit, &run) {
         return visit.problem(StatusCode::FORBIDDEN, &reason);
     }
-    let (_, obstacle) = or_obstacle(pipeline::deletable(visit.store(), &run.name).await)?;
+    let (_, obstacle) = or_obstacle(pipelines::deletable(visit.store(), &run.name).await)?;
     let view = json!({ "run": run, "unit": run.kind.unit(), "obstacle": obstacle });
     visit.form_page("runs/delete", view, form).await
 }
@@ -34,16 +34,17 @@ pub async fn delete(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     if let Some(reason) = refusal(&visit, &stored) {
         return visit.problem(StatusCode::FORBIDDEN, &reason);
     }
-    pipeline::deletable(visit.store(), name).await?;
+    pipelines::deletable(visit.store(), name).await?;
     if stored.finished && !is_confirmed(&mut form) {
         return show(&visit, &form).await;
     }
 
     let (store, account, now) = (visit.store().clone(), visit.who.clone(), visit.now);
     let forgets_replies = form.is_ticked("forget_replies");
-    let deleting =
-        async move || pipeline::delete(&store, Actor::Account(&account), &stored, forgets_replies, now).await;
-    let traces = aside::queue(deleting).await?;
+    let deleting = async move || {
+        pipelines::delete(&store, Actor::Account(&account), &stored, forgets_replies, now).await
+    };
+    let traces = offload::queue(deleting).await?;
     visit.flash(&with_traces(&format!("Deleted the run `{name}`."), &traces), "/runs").await
 }
 

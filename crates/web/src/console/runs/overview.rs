@@ -5,21 +5,21 @@ use std::time::Duration;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::jobs::{Progress, Stage};
+use tacit_app::model_calls::is_about_budget;
+use tacit_app::{jobs, pipelines};
+use tacit_base::error::{Error, Result};
+use tacit_items::extraction::{Context, Extraction, Status};
+use tacit_llm::ModelSpec;
+use tacit_llm::config::Config;
+use tacit_store::ledgers::Ledger;
+use tacit_store::runs::{Kind, RunSummary};
 
-use super::for_page;
-use super::spending::{self, Spending};
-use crate::asking::is_about_budget;
-use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::extraction::{Context, Extraction, Status};
-use crate::jobs::{self, Progress, Stage};
-use crate::llm::ModelSpec;
-use crate::pipeline;
-use crate::store::ledgers::Ledger;
-use crate::store::runs::{Kind, RunSummary};
-use crate::web::console::form::Form;
-use crate::web::console::graphs;
-use crate::web::console::visit::Visit;
+use super::spending::Spending;
+use super::{for_page, spending};
+use crate::console::form::Form;
+use crate::console::graphs;
+use crate::console::request::Visit;
 
 pub const PAGE_SIZE: usize = 25;
 /// Totals need every result read, which for a larger run would make its page slow.
@@ -94,7 +94,7 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
     let obstacle =
         jobs::usable(&visit.server.config, &run.model).err().map(|error| for_page(&error.to_string()));
     let can_go_on = !run.finished && !view.is_live && obstacle.is_none();
-    let rest = if can_go_on { pipeline::estimate_rest(visit.store(), run).await.ok() } else { None };
+    let rest = if can_go_on { pipelines::estimate_rest(visit.store(), run).await.ok() } else { None };
     let prices = terms.prices.or_else(|| visit.server.config.offer(&run.model)?.prices);
     let view = json!({
         "spending": Spending::new(&tally, terms.budget, prices, rest),

@@ -2,12 +2,12 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_app::model_calls::Estimate;
+use tacit_base::text::words::{counted, grouped, listed};
+use tacit_llm::{Budget, CallTally, Offer, Prices, Usage};
+use tacit_store::ledgers::RunTerms;
 
-use crate::asking::Estimate;
-use crate::llm::{Budget, CallTally, Offer, Prices, Usage};
-use crate::store::ledgers::RunTerms;
-use crate::web::console::form::Form;
-use crate::words::{counted, grouped, listed};
+use crate::console::form::Form;
 
 #[derive(Serialize)]
 pub struct Spending {

@@ -6,22 +6,24 @@ use std::path::Path;
 use actix_web::{HttpResponse, web};
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::pipelines::{Name, Plan, Task};
+use tacit_app::{jobs, pipelines};
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_base::text::names;
+use tacit_files::tabular;
+use tacit_files::tabular::Read;
+use tacit_items::extraction::Context;
+use tacit_items::graph::Method;
+use tacit_llm::ModelSpec;
+use tacit_llm::config::Offer;
+use tacit_store::runs::Kind;
 
 use super::{for_page, path, spending};
-use crate::config::Offer;
-use crate::error::{Error, Result};
-use crate::extraction::Context;
-use crate::graph::Method;
-use crate::llm::ModelSpec;
-use crate::pipeline::{self, Name, Plan, Task};
-use crate::seeded::Seeded;
-use crate::store::runs::Kind;
-use crate::tabular::{self, Read};
-use crate::web::console::form::Form;
-use crate::web::console::graphs;
-use crate::web::console::upload::File;
-use crate::web::console::visit::Visit;
-use crate::{jobs, names};
+use crate::console::form::Form;
+use crate::console::graphs;
+use crate::console::request::Visit;
+use crate::console::upload::File;
 
 pub const MAX_TEXTS_MEBIBYTES: usize = 32;
 pub const MAX_RUN_MEBIBYTES: usize = 100;
@@ -50,11 +52,11 @@ pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<H
     let Some(Read { value: (plan, task), notes }) = plan(&visit, &mut form, file).await? else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(run) = form.accept("name", pipeline::create(visit.store(), plan, task).await)? else {
+    let Some(run) = form.accept("name", pipelines::create(visit.store(), plan, task).await)? else {
         return form_page(&visit, &form, sent).await;
     };
     if let Some(offer) = offer.filter(|_| !run.finished) {
-        pipeline::agree(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
+        pipelines::agree(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
     }
     let news = if form.is_ticked("estimate") && !run.finished {
         visit.audit(&format!("prepared the run {} with {}", run.name, run.model)).await?;
@@ -76,13 +78,13 @@ pub async fn ask_import(visit: Visit) -> Result<HttpResponse> {
 pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
     let read = match file {
-        Some(file) => off_thread(move || pipeline::read_any_run(&file.name, &file.bytes)).await,
+        Some(file) => off_thread(move || pipelines::read_any_run(&file.name, &file.bytes)).await,
         None => Err(Error::invalid("choose the run's JSON file.")),
     };
     if let Some(mut run) = form.accept("file", read)? {
         let name = form.optional("name").unwrap_or_else(|| run.name().to_owned());
         run.rename(name.clone());
-        if form.accept("name", pipeline::import(visit.store(), run).await)?.is_some() {
+        if form.accept("name", pipelines::import(visit.store(), run).await)?.is_some() {
             return visit
                 .done(&format!("imported the run {name}"), "The run is imported.", &path(&name))
                 .await;
@@ -98,7 +100,7 @@ async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<H
     let can_start = models.iter().any(|choice| choice.problem.is_none());
     let view = json!({
         "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent,
-        "limit": MAX_TEXTS_MEBIBYTES, "is_relations": is_relations(form), "can_embed": cfg!(feature = "embedded"),
+        "limit": MAX_TEXTS_MEBIBYTES, "is_relations": is_relations(form), "can_embed": tacit_llm::HAS_EMBEDDED_MODELS,
         "rule_bases": graphs::choosing::rule_bases(visit.store()).await?,
     });
     visit.form_page("runs/new", view, form).await
@@ -144,7 +146,8 @@ async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Opti
         contexts = Seeded::new(0, "contexts").sample(contexts, count);
     }
     let name = name.map_or(Name::After(source), Name::Chosen);
-    let mut plan = Plan { name, model: offer.model.clone(), prompts: pipeline::iie_prompts(None)?, contexts };
+    let mut plan =
+        Plan { name, model: offer.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
     let task = if is_relations(form) {
         graphs::choosing::task(visit.store(), form, offer, &mut plan).await?
     } else {

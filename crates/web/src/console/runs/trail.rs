@@ -1,8 +1,7 @@
 //! A context's triplets, each followed by its corrections.
 
 use serde::Serialize;
-
-use crate::extraction::{Extraction, Named, Statement, StatementId, Status};
+use tacit_items::extraction::{Extraction, Named, Statement, StatementId, Status};
 
 #[derive(Serialize)]
 pub struct Trails<'a> {

@@ -1,7 +1,8 @@
 //! The fields that say which relations of a rule base a study asks about.
 
-use crate::definition::{MAX_PROSE_CHARS, MAX_RULE_RELATIONS, RuleChoice};
-use crate::web::console::form::Form;
+use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_RULE_RELATIONS, RuleChoice};
+
+use crate::console::form::Form;
 
 pub fn fill(form: Form, choice: &RuleChoice) -> Form {
     form.with("relations", choice.relations.join(", ")).with("sample", choice.sample)

@@ -2,19 +2,19 @@
 
 use actix_web::{HttpResponse, web};
 use serde_json::json;
+use tacit_app::jobs;
+use tacit_app::workbench::model::Seek;
+use tacit_app::workbench::sources::Start;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::Read;
+use tacit_store::runs::Kind;
+use tacit_store::workbench::Workbench;
 
 use super::{path, start_run};
-use crate::error::{Error, Result};
-use crate::jobs;
-use crate::store::runs::Kind;
-use crate::store::workbench::Workbench;
-use crate::tabular::Read;
-use crate::web::console::form::{Form, sentence};
-use crate::web::console::upload::File;
-use crate::web::console::visit::Visit;
-use crate::web::workbench::ready_models;
-use crate::workbench::model::Seek;
-use crate::workbench::sources::Start;
+use crate::console::form::{Form, sentence};
+use crate::console::request::Visit;
+use crate::console::upload::File;
+use crate::workbench::ready_models;
 
 pub const MAX_TEXT_MEBIBYTES: usize = 32;
 const MAX_DOCUMENTS_LISTED: usize = 500;

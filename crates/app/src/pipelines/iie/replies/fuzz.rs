@@ -1,6 +1,7 @@
+use tacit_items::extraction::Aspect;
+use tacit_test_support::fuzz::run_text;
+
 use super::*;
-use crate::extraction::Aspect;
-use crate::fuzz::run_text;
 
 #[test]
 fn any_reply_gives_sound_triplets_and_known_numbers_or_a_reason() {

@@ -1,10 +1,11 @@
 //! Replies that are lists. If part of one is unreadable, the rest is offered as salvage.
 
+use tacit_items::extraction::{Aspect, EntityKind, Named, Temporal};
+use tacit_items::triplet::{MAX_PART_CHARS, Triplet, same_words};
+
 use super::tidied;
-use crate::extraction::{Aspect, EntityKind, Named, Temporal};
-use crate::pipeline::asker::{Reading, Unreadable};
-use crate::pipeline::tidying::{opening_word, plain, says_none, without_bullet};
-use crate::triplet::{MAX_PART_CHARS, Triplet, same_words};
+use crate::pipelines::asker::{Reading, Unreadable};
+use crate::pipelines::tidying::{opening_word, plain, says_none, without_bullet};
 
 /// Far beyond what the pipeline keeps. It bounds the work spent on a reply that runs away.
 const MAX_ITEMS: usize = 500;

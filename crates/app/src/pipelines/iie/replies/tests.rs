@@ -1,8 +1,8 @@
 use proptest::prelude::*;
+use tacit_items::extraction::{Aspect, EntityKind, InferenceKind, Temporal};
+use tacit_test_support::property_config;
 
 use super::*;
-use crate::extraction::{Aspect, EntityKind, InferenceKind, Temporal};
-use crate::seeded::property_config;
 
 fn triplet(text: &str) -> Triplet {
     text.parse().unwrap()
@@ -101,7 +101,7 @@ fn answers_go_by_their_numbers_even_after_an_echo_of_the_question() {
 #[test]
 fn every_example_in_the_built_in_prompts_is_readable() {
     let ids = [1, 2, 3];
-    for (step, source) in crate::pipeline::iie_prompts(None).unwrap().sources() {
+    for (step, source) in crate::pipelines::iie_prompts(None).unwrap().sources() {
         for example in source.parse::<toml::Table>().unwrap()["examples"].as_array().unwrap() {
             let reply = example["reply"].as_str().unwrap();
             let is_read = match step.as_str() {

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
+use tacit_items::graph::{Answer, Claim};
 
 use super::*;
-use crate::asking::{Caller, Terms};
-use crate::graph::{Answer, Claim};
+use crate::model_calls::{Caller, Terms};
 
 const REVERSED: &str = "Cy | father of | Bo\nBo | father of | Cy";
 
@@ -95,7 +95,7 @@ async fn one_conflict_can_be_put_to_the_model_outside_a_run() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, ..crate::seeded::property_config() })]
+    #![proptest_config(ProptestConfig { cases: 16, ..tacit_test_support::property_config() })]
     #[test]
     fn whatever_is_claimed_and_answered_no_conflict_is_left_and_every_loss_is_on_record(
         claims in prop::collection::vec((0..4usize, 0..6usize, 1..4usize), 1..12),

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
+use tacit_items::graph::{Answer, Character};
+use tacit_items::retrieval::Passages;
 
 use super::*;
-use crate::graph::{Answer, Character};
-use crate::pipeline::relations::replies::{Roll, characters, choice};
-use crate::retrieval::Passages;
+use crate::pipelines::relations::replies::{Roll, characters, choice};
 
 fn vocabulary() -> Vocabulary {
     Vocabulary::of(&Arc::new(Rules::built_in().clone()))
@@ -139,17 +139,17 @@ fn each_grammar_allows_its_format_and_no_other() {
         ),
         (grammar::choice(2), "3", "4"),
     ] {
-        assert!(crate::pipeline::scripted::allows(&grammar, good), "{good}");
-        assert!(!crate::pipeline::scripted::allows(&grammar, bad), "{bad}");
+        assert!(crate::pipelines::scripted::allows(&grammar, good), "{good}");
+        assert!(!crate::pipelines::scripted::allows(&grammar, bad), "{bad}");
     }
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn any_reply_gives_names_that_can_be_stored(reply in "(\\PC{0,12}|[|\n\t(:\"-]| - |Nan|Bo Gray| ){0,20}") {
         for name in characters(&reply, &reply).unwrap_or_default().concat() {
-            prop_assert_eq!(crate::extraction::check_label("a name", &name), Ok(()));
+            prop_assert_eq!(tacit_items::extraction::check_label("a name", &name), Ok(()));
         }
         prop_assert!(read(&reply).is_none_or(|(facts, strays)| facts.len() + strays <= reply.lines().count()));
     }

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
+use tacit_items::graph::Span;
+use tacit_items::retrieval::{Passages, passages};
 
 use super::*;
-use crate::graph::Span;
-use crate::pipeline::relations::sampling::Heard;
-use crate::retrieval::{Passages, passages};
+use crate::pipelines::relations::sampling::Heard;
 
 /// Each piece is given by its samples' replies.
 fn elected(pieces: &[&[&str]]) -> (Cast, Vec<String>) {
@@ -58,14 +58,14 @@ async fn only_with_logic_do_two_wordings_of_one_fact_vote_together() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn pieces_and_their_halves_hold_every_word_and_keep_to_their_size(
         text in "([A-Zé][a-z]{0,9}( [a-z字]{1,9}){0,20}[.,!](\n\n| )){1,60}",
         tokens in 100usize..400,
     ) {
         let pieces = library::pieces(&text, &passages(&text), tokens);
-        prop_assert!(pieces.iter().all(|piece| crate::llm::estimate_tokens(&piece.text) as usize <= tokens * 5 / 4));
+        prop_assert!(pieces.iter().all(|piece| tacit_llm::estimate_tokens(&piece.text) as usize <= tokens * 5 / 4));
         let halves: Vec<_> = pieces.iter().flat_map(library::Piece::halves).collect();
         prop_assert!(halves.iter().all(|half| excerpts(&text, &[half.span]) == [&*half.text]));
         for (start, _) in text.chars().enumerate().filter(|(_, letter)| !letter.is_whitespace()) {

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use tacit_base::digest;
+use tacit_base::error::doubt::Setting;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{counted, quoted};
+use tacit_forms::form::Route;
+use tacit_forms::sitting::Sitting;
+use tacit_store::Db;
+use tacit_store::imports::Imported;
+use tacit_store::studies::Study;
+
 use super::questions::{Place, Questions};
 use super::{Report, Request, TOOL};
-use crate::digest;
-use crate::doubt::Setting;
-use crate::error::{Error, Result};
-use crate::form::Route;
-use crate::importing::saving::lock;
-use crate::sitting::Sitting;
-use crate::store::Db;
-use crate::store::imports::Imported;
-use crate::store::studies::Study;
-use crate::words::{counted, quoted};
+use crate::studies::importing::saving::lock;
 
 /// By the item's index in the study's lineage.
 pub type Answers = BTreeMap<usize, Answer>;

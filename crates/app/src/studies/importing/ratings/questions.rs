@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
-use crate::form::{Block, Input, Page, Subject};
-use crate::item_table::{SHOWN_FIRST, verdict};
-use crate::lineage::Lineage;
-use crate::spelling::{key, verdicts};
-use crate::store::Store;
-use crate::store::forms::PublishedForm;
-use crate::store::studies::Study;
-use crate::study::history::History;
-use crate::tabular::quoted;
-use crate::tabular::ratings::Ratings;
-use crate::words::first_few;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling::{key, verdicts};
+use tacit_base::text::words::{first_few, quoted};
+use tacit_files::tabular::ratings::Ratings;
+use tacit_forms::form::{Block, Input, Page, Subject};
+use tacit_forms::lineage::Lineage;
+use tacit_items::item_table::{SHOWN_FIRST, verdict};
+use tacit_store::Store;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
+
+use crate::studies::history::History;
 
 pub struct Questions {
     /// Of every version.

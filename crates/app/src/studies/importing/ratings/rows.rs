@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tacit_base::error::Result;
+use tacit_base::text::words::{first_few, one_line, quoted};
+use tacit_files::tabular::ratings::{Layout, has_made_up_ids, loose_id};
+
 use super::Request;
 use super::texts::Texts;
-use crate::error::Result;
-use crate::tabular::quoted;
-use crate::tabular::ratings::{Layout, has_made_up_ids, loose_id};
-use crate::words::{first_few, one_line};
 
 pub struct Matched<'a> {
     /// For each rated item, the study's id for it, if the study asks about it.

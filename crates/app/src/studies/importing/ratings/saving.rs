@@ -3,23 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
+use tacit_base::error::{Error, Result};
+use tacit_base::{digest, secret};
+use tacit_forms::definition::Entry;
+use tacit_forms::form::{SelectedPage, Selection, Sheet};
+use tacit_forms::sitting::Sitting;
+use tacit_store::cohorts::StoredCohort;
+use tacit_store::forms::originals;
+use tacit_store::imports::Trace;
+use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
 use super::earlier::{Rater, Sifter, fingerprint};
 use super::questions::Questions;
 use super::{Report, Request, TOOL};
-use crate::definition::Entry;
-use crate::error::{Error, Result};
-use crate::form::{SelectedPage, Selection, Sheet};
-use crate::importing::saving::{create_cohort, existing_cohort};
-use crate::sitting::Sitting;
-use crate::store::cohorts::StoredCohort;
-use crate::store::forms::originals;
-use crate::store::imports::Trace;
-use crate::store::studies::Study;
-use crate::store::{Db, Store};
-use crate::study::entry::new_sitting;
-use crate::study::recruitment;
-use crate::{digest, secret};
+use crate::studies::entry::new_sitting;
+use crate::studies::importing::saving::{create_cohort, existing_cohort};
+use crate::studies::recruitment;
 
 pub struct Batch<'a> {
     pub study: &'a Study,

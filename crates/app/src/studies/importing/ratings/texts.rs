@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use crate::compose;
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::item_table::ItemTable;
-use crate::store::Store;
-use crate::store::studies::Study;
-use crate::study::{drafting, tables};
-use crate::tabular::heading::last_part;
-use crate::tabular::ratings::{Options, Ratings};
-use crate::tabular::{plain_name, quoted};
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::words::quoted;
+use tacit_files::tabular::heading::last_part;
+use tacit_files::tabular::plain_name;
+use tacit_files::tabular::ratings::{Options, Ratings};
+use tacit_forms::compose;
+use tacit_items::item_table::ItemTable;
+use tacit_store::Store;
+use tacit_store::studies::Study;
+
+use crate::studies::{drafting, tables};
 
 /// Empty for a study that is not of a table.
 #[derive(Default)]

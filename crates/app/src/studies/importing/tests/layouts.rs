@@ -1,11 +1,11 @@
 //! Writes answers as each tool would export them, had someone typed the form into it in their own way.
 
 use serde_json::{Map, Value, json};
+use tacit_files::tabular::write::Format;
+use tacit_forms::form::{Answers, Block, Input, Page, Stimulus};
+use tacit_store::forms::PublishedForm;
 
 use super::table;
-use crate::form::{Answers, Block, Input, Page, Stimulus};
-use crate::store::forms::PublishedForm;
-use crate::tabular::write::Format;
 
 /// A question, a row of a grid, or a checklist.
 struct Field<'a> {

@@ -1,9 +1,11 @@
+use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::form::{Answers, Route};
+use tacit_forms::observations::CohortKind;
+use tacit_store::forms::PublishedForm;
+
 use super::*;
-use crate::definition::{Cohort, Draft};
-use crate::form::{Answers, Route};
-use crate::observations::CohortKind;
-use crate::store::forms::PublishedForm;
-use crate::study::simulation::{self, Crowd};
+use crate::studies::simulation;
+use crate::studies::simulation::Crowd;
 
 type Layout = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 

@@ -1,5 +1,6 @@
 use super::*;
-use crate::study::answering::{self, Stage};
+use crate::studies::answering;
+use crate::studies::answering::Stage;
 
 const PAYS: &str = "\"(Mr Okafor, pays, Zoë)\",\"(Zoë, bakes, lemon cake)\"";
 
@@ -34,7 +35,7 @@ async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
 async fn a_second_class_is_new_whatever_it_shares_with_the_first_and_a_file_in_another_zone_is_not() {
     let lab = Lab::new().await;
     let class = |hour: usize, seed: u64| -> Vec<String> {
-        let mut lot = crate::seeded::Seeded::new(seed, "class");
+        let mut lot = tacit_base::seeded::Seeded::new(seed, "class");
         let mut answer = move || ["Wrong", "Factual", "Deducible"][lot.below(3)];
         (0..40).map(|at| format!("2026-03-16 {hour}:0{},{},{}", at / 10, answer(), answer())).collect()
     };

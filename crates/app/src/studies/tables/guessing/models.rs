@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::text::spelling::verdicts;
+use tacit_base::text::words::among;
+use tacit_files::tabular::heading::{criterion, has_word, names_family};
+use tacit_forms::definition::TableChoice;
+use tacit_items::item_table::verdict;
+
 use super::Guesser;
-use crate::definition::TableChoice;
-use crate::item_table::verdict;
-use crate::spelling::verdicts;
-use crate::study::tables::Task;
-use crate::study::tables::headings::{LABELLING, PEOPLE};
-use crate::study::tables::labels::{USUAL_LABELS, Values, codes_by_key};
-use crate::tabular::heading::{criterion, has_word, names_family};
-use crate::words::among;
+use crate::studies::tables::Task;
+use crate::studies::tables::headings::{LABELLING, PEOPLE};
+use crate::studies::tables::labels::{USUAL_LABELS, Values, codes_by_key};
 
 const REMARKS: &str = "reason reasoning rationale explanation comment note notes id";
 const FLAGS: &str = "0 1 true false yes no";

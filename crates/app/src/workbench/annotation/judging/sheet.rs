@@ -1,12 +1,11 @@
 //! A document as its adjudicator reads it: each item, who said what, and where the text bears on it.
 
 use serde::Serialize;
-
-use crate::adjudication::{Pool, Role, Stance, Tie, Verdict, pseudonym};
-use crate::error::{Error, Result};
-use crate::graph::Span;
-use crate::retrieval::excerpts;
-use crate::words::one_line;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::one_line;
+use tacit_items::adjudication::{Pool, Role, Stance, Tie, Verdict, pseudonym};
+use tacit_items::graph::Span;
+use tacit_items::retrieval::excerpts;
 
 const EXCERPTS: usize = 2;
 /// Letters shown on each side of what an excerpt is about.

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use tacit_base::digest;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::first_few;
+use tacit_items::adjudication::{Pool, Ruling, Verdict};
+
 use super::{Case, Wish};
-use crate::adjudication::{Pool, Ruling, Verdict};
-use crate::digest;
-use crate::error::{Error, Result};
-use crate::words::first_few;
 
 /// What a page showed, as its [`super::Sheet`] gave it.
 #[derive(Clone)]

@@ -1,18 +1,19 @@
 //! Which column of a table of labels is the model's, or the true one.
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling::key;
+use tacit_base::text::words::{among, quoted};
+
 use super::Reader;
 use super::matching::Matched;
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::key;
 use crate::tabular::heading::{has_word, last_part, names_family};
+use crate::tabular::plain_name;
 use crate::tabular::ratings::columns::{
     CLUSTER, ITEM, LABEL, REFERENCE, SAMPLED_ROWS, is_bookkeeping, is_open, is_prose, names_model,
 };
 use crate::tabular::ratings::ids::Ids;
 use crate::tabular::ratings::labels::models::Verdict;
-use crate::tabular::{plain_name, quoted};
-use crate::words::among;
 
 /// Words in the name of a column that is the model's, whatever it holds.
 const PREDICTION: &str = "pred predict predicted prediction predictions verdict";

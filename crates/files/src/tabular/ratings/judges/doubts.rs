@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::doubt::{Doubt, Setting};
-use crate::error::{Error, Result};
-use crate::spelling::{key, value};
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling::{key, value};
+use tacit_base::text::words::{first_few, quoted};
+
 use crate::tabular::frame::Frame;
-use crate::tabular::quoted;
 use crate::tabular::ratings::columns::FEW_LABELS;
 use crate::tabular::ratings::labels::models::Verdict;
-use crate::words::first_few;
 
 /// `rated` has the row and the verdict of each rated item in the column `at`. `people` are their labels.
 pub fn refuse<'a>(

@@ -1,14 +1,15 @@
 //! Finds each rated item's row in a table of labels.
 
-use crate::doubt::Setting;
-use crate::error::{Error, Result};
+use tacit_base::error::doubt::Setting;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::words::{first_few, quoted};
+
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::ratings::columns::{ITEM, is_prose};
 use crate::tabular::ratings::ids::{Ids, canonical, loose};
 use crate::tabular::ratings::long::tells_raters;
 use crate::tabular::ratings::{File, Layout, Options, Ratings, sources};
-use crate::tabular::{Dialect, Names, quoted};
-use crate::words::first_few;
+use crate::tabular::{Dialect, Names};
 
 const MAX_COLUMNS: usize = 1000;
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
+use tacit_base::text::spelling::{key, verdicts};
+
 use super::Labels;
 use super::people::coding;
-use crate::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
-use crate::spelling::{self, key, verdicts};
 use crate::tabular::ratings::columns::FEW_LABELS;
 
 const MOST_WORDS_IN_NEW_LABEL: usize = 3;

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::failures::{is_failure, is_mark, off_scale, says_absent};
+use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
+use tacit_base::text::words::{among, counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Labels, Lists};
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
-use crate::spelling::failures::{is_failure, is_mark, off_scale, says_absent};
-use crate::spelling::{self, is_missing, key, lists, verdicts};
 use crate::tabular::frame::Frame;
-use crate::tabular::quoted;
 use crate::tabular::ratings::Options;
-use crate::words::{among, counted, first_few};
 
 const SEPARATORS: [&str; 8] = ["#", ";", "|", ",", "+", "&", "/", "\n"];
 /// Gaps, even among labels that are words.

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::words::{among, quoted};
+
 use super::tells_raters;
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
 use crate::tabular::frame::Column;
 use crate::tabular::heading::{has_word, last_part};
+use crate::tabular::plain_name;
 use crate::tabular::ratings::Roles;
 use crate::tabular::ratings::columns::{Columns, ITEM, is_bookkeeping, is_prose};
 use crate::tabular::ratings::ids::Ids;
-use crate::tabular::{plain_name, quoted};
-use crate::words::among;
 
 /// Names of a column that tells apart the things that were rated under one id.
 const DIVISIONS: &str = "system systemid systemname model modelid modelname generator criterion aspect dimension \

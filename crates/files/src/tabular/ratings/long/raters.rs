@@ -1,18 +1,18 @@
 //! A long table's column of raters that may be something else, and one that may be so without the name.
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling;
+use tacit_base::text::words::{among, first_few, quoted};
+
 use super::tells_raters;
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling;
 use crate::tabular::frame::Frame;
 use crate::tabular::heading::has_word;
-use crate::tabular::quoted;
 use crate::tabular::ratings::columns::{Columns, PERSON, RATER, REFERENCE, mostly_within, names_model};
 use crate::tabular::ratings::ids::Ids;
 use crate::tabular::ratings::layout::refuse_peers;
 use crate::tabular::ratings::tools::Condition;
 use crate::tabular::ratings::{Options, Roles};
-use crate::words::{among, first_few};
 
 /// A column called `judge` may hold a judge's labels.
 pub fn refuse_labels_as_raters(columns: &Columns, rater: usize, label: usize, items: &Ids) -> Result<()> {

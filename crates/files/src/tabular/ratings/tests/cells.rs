@@ -35,7 +35,7 @@ fn spellings_of_a_label_are_one_with_a_note() {
 
 #[test]
 fn markdown_emphasis_makes_no_new_label_but_stars_are_labels() {
-    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(crate::spelling::key);
+    let keys = ["**Yes**", "**Yes.**", "*yes*.", "`yes`", "***", "A*"].map(tacit_base::text::spelling::key);
     assert_eq!(keys, ["yes", "yes", "yes", "yes", "***", "a*"]);
 }
 

@@ -169,7 +169,7 @@ fn the_majority_or_a_model_is_not_taken_for_a_person() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::property_config())]
+    #![proptest_config(tacit_test_support::property_config())]
     #[test]
     fn every_layout_gives_each_item_the_same_votes(grid in prop::collection::vec([0..3usize, 0..3, 0..3], 1..9)) {
         let word = |vote: usize| ["low", "mid", "high"][vote];

@@ -1,13 +1,13 @@
 //! Label Studio's JSON export: tasks with annotations, each with a result for every control of the form.
 
 use serde_json::Value;
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::words::{counted, first_few, quoted};
 
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::ratings::Options;
-use crate::tabular::{Names, json, quoted};
-use crate::words::{counted, first_few};
+use crate::tabular::{Names, json};
 
 const RATER: &str = "completed_by";
 /// The keys under which a control keeps an answer about the whole task. Spans, boxes and text have others.

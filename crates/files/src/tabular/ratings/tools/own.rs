@@ -1,12 +1,13 @@
 //! Tacit's own export of answers, of which the rows count that a report counts.
 
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
-use crate::spelling::key;
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::spelling::key;
+use tacit_base::text::words::{among, counted, first_few, quoted};
+
+use crate::tabular::Names;
 use crate::tabular::frame::Frame;
 use crate::tabular::ratings::{Layout, Options, Ratings};
-use crate::tabular::{Names, quoted};
-use crate::words::{among, counted, first_few};
 
 const LONG: [&str; 7] = ["participant", "cohort", "source", "measure", "item", "answer", "included"];
 const WIDE: [&str; 5] = ["participant", "cohort", "included", "standing", "failed_checks"];

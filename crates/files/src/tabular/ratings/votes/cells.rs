@@ -1,14 +1,16 @@
 //! The votes of each layout, while their cells are not yet labels.
 
-use crate::error::Result;
-use crate::spelling::{self, key, lists};
+use tacit_base::error::Result;
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::{key, lists};
+use tacit_base::text::words::{grouped, quoted};
+
+use crate::tabular::Names;
 use crate::tabular::frame::{Column, Frame};
 use crate::tabular::heading::last_part;
 use crate::tabular::ratings::ids::{Ids, canonical};
 use crate::tabular::ratings::labels::people::Use;
 use crate::tabular::ratings::{Layout, Options, Roles};
-use crate::tabular::{Names, quoted};
-use crate::words::grouped;
 
 const MAX_RATINGS: usize = 20_000_000;
 

@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
+use tacit_base::error::doubt::Setting;
+use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::{key, lists};
+use tacit_base::text::words::{among, quoted};
+
 use super::Votes;
-use crate::doubt::Setting;
-use crate::error::{Error, Result};
-use crate::spelling::{self, key, lists};
 use crate::tabular::frame::Frame;
+use crate::tabular::plain_name;
 use crate::tabular::ratings::columns::{SAMPLED_ROWS, is_bookkeeping};
 use crate::tabular::ratings::ids::{Ids, repeated_pair};
 use crate::tabular::ratings::long::{or_divided, tells_raters};
 use crate::tabular::ratings::{Layout, Options, Roles};
-use crate::tabular::{plain_name, quoted};
-use crate::words::among;
 
 const SUMMARIES: &str = "total totals grandtotal sum mean average avg median sd std stdev";
 /// With fewer rows, none stands out.

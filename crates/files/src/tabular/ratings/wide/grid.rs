@@ -1,6 +1,8 @@
 //! The first rows of some columns, with one number for all the ways to write a label.
 
-use crate::spelling::{self, is_missing, key};
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::{is_missing, key};
+
 use crate::tabular::Names;
 use crate::tabular::ratings::columns::{Columns, SAMPLED_ROWS};
 

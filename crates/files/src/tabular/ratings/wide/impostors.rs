@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling::value;
+
 use super::grid::Grid;
 use super::names::{all_are, is_numbered, misnamed, refuse_criteria};
 use super::summaries;
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::value;
 use crate::tabular::ratings::columns::{Columns, FEW_LABELS, names_model};
 
 /// So many labels of its own make a column a stranger, even if it shares some.

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::doubt::{Doubt, Setting};
-use crate::error::Result;
+use tacit_base::error::Result;
+use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::text::words::among;
+
 use crate::tabular::heading::{criterion, has_word, words_of};
 use crate::tabular::ratings::columns::{Columns, LABEL, PERSON, REFERENCE, is_bookkeeping, names_model};
-use crate::words::among;
 
 /// Words that tell kinds of rater apart, and not what was rated.
 const KINDS: &str = "expert novice crowd student turker human lay senior junior team group";

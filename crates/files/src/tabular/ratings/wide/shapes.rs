@@ -1,8 +1,10 @@
 //! Tables that look wide and are not: counts of votes, and a row for each rater.
 
-use crate::doubt::Setting;
-use crate::error::Result;
-use crate::spelling::{self, key};
+use tacit_base::error::Result;
+use tacit_base::error::doubt::Setting;
+use tacit_base::text::spelling;
+use tacit_base::text::spelling::key;
+
 use crate::tabular::heading::{has_word, words_of};
 use crate::tabular::ratings::columns::{Columns, PERSON};
 use crate::tabular::ratings::{Layout, Roles};

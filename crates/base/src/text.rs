@@ -1,0 +1,11 @@
+//! Reading, comparing and wording text.
+
+#[cfg(feature = "io")]
+pub mod encoding;
+pub mod json_text;
+pub mod line_changes;
+pub mod names;
+pub mod spelling;
+pub mod toml_file;
+pub mod words;
+pub mod xml;

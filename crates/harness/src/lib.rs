@@ -1,0 +1,13 @@
+//! Runs the real `tacit` on a database of its own, and visits it as people do. For the suite and the benchmarks.
+#![allow(clippy::unwrap_used)]
+
+pub mod adaptive_crowd;
+pub mod crowd;
+pub mod database;
+pub mod desk;
+pub mod process;
+pub mod scratch;
+pub mod script;
+pub mod server;
+pub mod tacit;
+pub mod visitor;

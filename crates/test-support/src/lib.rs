@@ -1,0 +1,16 @@
+//! What the unit tests of every crate share.
+#![allow(clippy::unwrap_used)]
+
+pub mod fuzz;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// Property tests draw the same cases on every run.
+pub fn property_config() -> Config {
+    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The text of a file in one of the repository's top folders.
+pub fn repository_file(folder: &str, name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../../{folder}/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
