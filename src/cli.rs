@@ -5,7 +5,6 @@ mod agree;
 mod annotation;
 mod backup;
 mod bundle;
-mod calling;
 mod code;
 mod compare;
 mod demo;
@@ -17,6 +16,7 @@ mod import;
 mod init;
 mod layout;
 mod logging;
+mod model_args;
 mod models;
 mod output;
 mod plan;
@@ -50,7 +50,7 @@ use tacit_app::accounts::Actor;
 use tacit_base::disk::private_file;
 use tacit_base::error::{Error, Result};
 use tacit_llm::config::Config;
-use tacit_store::{Location, Store};
+use tacit_store::{DatabaseLocation, Store};
 use tacit_web::Site;
 
 /// It follows the order of [`Command`], as clap has no headings for commands.
@@ -72,7 +72,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    global: Global,
+    global: GlobalArgs,
 }
 
 #[derive(Subcommand)]
@@ -145,7 +145,7 @@ enum Command {
 /// The options that every command takes.
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
-struct Global {
+struct GlobalArgs {
     /// The folder that holds the SQLite database
     #[arg(long, global = true, env = "TACIT_DATA", default_value = "tacit-data", value_name = "DIR")]
     data: PathBuf,
@@ -162,7 +162,7 @@ struct Global {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    logging: logging::Options,
+    logging: logging::LogArgs,
 }
 
 pub fn main() -> ExitCode {
@@ -203,7 +203,7 @@ impl Command {
         )
     }
 
-    async fn run(self, global: &Global) -> Result<()> {
+    async fn run(self, global: &GlobalArgs) -> Result<()> {
         match self {
             Self::Demo(arguments) => demo::run(arguments, global).await,
             Self::Init(command) => init::run(command, global).await,
@@ -243,7 +243,7 @@ impl Command {
 
 /// A study that cannot be brought up to date must not stop a backup, so that is only a warning.
 async fn upgraded(store: Store) -> Store {
-    match tacit_app::studies::upgrading::catch_up(&store).await {
+    match tacit_app::studies::upgrading::upgrade_studies(&store).await {
         Ok(studies) => {
             for (name, remarked) in studies {
                 output::note(&format!("{name}: {}", remarked.in_words().unwrap_or_default()));
@@ -256,11 +256,11 @@ async fn upgraded(store: Store) -> Store {
     store
 }
 
-impl Global {
-    fn location(&self) -> Location {
+impl GlobalArgs {
+    fn location(&self) -> DatabaseLocation {
         match self.database_url.as_deref().filter(|url| !url.is_empty()) {
-            Some(url) => Location::Postgres { url: url.to_owned() },
-            None => Location::Folder(self.data.clone()),
+            Some(url) => DatabaseLocation::Postgres { url: url.to_owned() },
+            None => DatabaseLocation::Folder(self.data.clone()),
         }
     }
 
@@ -285,8 +285,8 @@ impl Global {
 
     fn refuse_moved(&self) -> Result<()> {
         match self.location() {
-            Location::Folder(folder) => tacit_app::server::backup::refuse_if_moved(&folder),
-            Location::Postgres { .. } => Ok(()),
+            DatabaseLocation::Folder(folder) => tacit_app::server::backup::refuse_if_moved(&folder),
+            DatabaseLocation::Postgres { .. } => Ok(()),
         }
     }
 

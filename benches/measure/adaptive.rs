@@ -10,10 +10,10 @@ use tacit::stats::{
     AltTest, FleissKappa, GwetAc1, HeldOut, Label, NominalAlpha, Pairs, Ratings, Statistic, Vote, consensus,
 };
 use tacit_harness::adaptive_crowd as crowd;
-use tacit_harness::adaptive_crowd::{CAP, Crowd};
-use tacit_harness::server::Server;
+use tacit_harness::adaptive_crowd::{CAP, RecordedCrowd};
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 const LIVE_ITEMS: usize = 800;
 const ITEMS_PER_FORM: usize = 60;
@@ -34,10 +34,10 @@ pub fn run() {
 
 /// Two servers on one database. As soon as one participant finishes, another starts.
 async fn live() {
-    let (tacit, visitor) = (Tacit::new().await, Visitor::new());
-    let crowd = Crowd::publish(&tacit, LIVE_ITEMS, ITEMS_PER_FORM, 1);
-    let servers = [(); 2].map(|()| Server::start(&tacit, &["serve"]));
-    let links = servers.each_ref().map(|server| Crowd::link(&tacit, server.url()));
+    let (tacit, visitor) = (Tacit::new().await, HttpClient::new());
+    let crowd = RecordedCrowd::publish(&tacit, LIVE_ITEMS, ITEMS_PER_FORM, 1);
+    let servers = [(); 2].map(|()| TestServer::start(&tacit, &["serve"]));
+    let links = servers.each_ref().map(|server| RecordedCrowd::link(&tacit, server.url()));
     let start = Instant::now();
     let lengths =
         join_all((0..AT_ONCE).map(|seat| keep_coming(&crowd, &visitor, &links[seat % 2]))).await.concat();
@@ -53,9 +53,9 @@ async fn live() {
 }
 
 /// Gives the length of each one's form.
-async fn keep_coming(crowd: &Crowd, visitor: &Visitor, link: &str) -> Vec<usize> {
+async fn keep_coming(crowd: &RecordedCrowd, visitor: &HttpClient, link: &str) -> Vec<usize> {
     let mut lengths = Vec::new();
-    while let Ok(page) = Crowd::enter(visitor, link).await {
+    while let Ok(page) = RecordedCrowd::enter(visitor, link).await {
         lengths.push(crowd.finish(visitor, page).await);
     }
     lengths

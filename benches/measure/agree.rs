@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use tacit_harness::tacit::Tacit;
 
-use crate::whole_process::Cost;
+use crate::whole_process::ProcessCost;
 
 const LABELS: [&str; 3] = ["yes", "no", "unclear"];
 const VOTES: u32 = 10;
@@ -21,7 +21,7 @@ pub async fn run() {
         generate(&tacit, items);
         for options in ["--resamples 1000", "--resamples 0 --consensus dawid-skene"] {
             let arguments = format!("agree ratings.csv --against model.csv --json {options}");
-            let cost = Cost::median(&tacit, &arguments);
+            let cost = ProcessCost::median(&tacit, &arguments);
             println!("{} ratings, {options}: {cost}", items * VOTES);
         }
     }

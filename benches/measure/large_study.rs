@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use reqwest::header::COOKIE;
 use sqlx::Connection;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database;
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
-use crate::whole_process::{Cost, peak_mebibytes};
+use crate::whole_process::{ProcessCost, peak_mebibytes};
 
 const SIZES: [usize; 2] = [1_000, 10_000];
 const LOADS: usize = 3;
@@ -60,12 +60,12 @@ async fn measure(participants: usize) -> Vec<f64> {
     println!("{participants} participants, {answers} answers");
     let mut times = Vec::new();
     for command in COMMANDS {
-        let cost = Cost::median(&tacit, command);
+        let cost = ProcessCost::median(&tacit, command);
         println!("  {:54} {cost}", name(command));
         times.push(cost.seconds);
     }
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     for page in PAGES {
         let mut loads = Vec::new();
         for _ in 0..LOADS {
@@ -88,7 +88,7 @@ fn name(work: &str) -> String {
 }
 
 /// Seconds from sending the request to the reply's last byte.
-async fn load(desk: &Desk, page: &str) -> f64 {
+async fn load(desk: &ConsoleClient, page: &str) -> f64 {
     let request = desk.visitor.client.get(format!("{}/study/large{page}", desk.console));
     let start = Instant::now();
     let mut response = request.header(COOKIE, desk.visitor.cookie.as_ref().unwrap()).send().await.unwrap();

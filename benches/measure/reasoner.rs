@@ -5,7 +5,7 @@ use std::time::Instant;
 use tacit::reasoner::{Fact, Premises, Rules, reason};
 use tacit_harness::tacit::Tacit;
 
-use crate::whole_process::Cost;
+use crate::whole_process::ProcessCost;
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run() {
@@ -26,13 +26,16 @@ pub async fn run() {
         tacit.write(file, format!("subject,relation,object\n{}", facts.iter().map(row).collect::<String>()));
     };
     write("families.csv", &families(10_000));
-    println!("tacit reason --json, 10000 people: {}", Cost::median(&tacit, "reason families.csv --json"));
+    println!(
+        "tacit reason --json, 10000 people: {}",
+        ProcessCost::median(&tacit, "reason families.csv --json")
+    );
     let child = rules.find("child").unwrap();
     write(
         "crowd.csv",
         &Vec::from_iter((1..=20_000).map(|subject| Fact { subject, relation: child, object: 0 })),
     );
-    let (cost, refusal) = Cost::of(&tacit, "reason crowd.csv");
+    let (cost, refusal) = ProcessCost::measure(&tacit, "reason crowd.csv");
     assert!(refusal.is_some_and(|refusal| refusal.contains("which is the limit")));
     println!("tacit reason, 20,000 children of one person: refused after {cost}");
 }

@@ -6,9 +6,9 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient};
 use tacit_harness::crowd::{self, Browser};
-use tacit_harness::desk::{ADMINISTRATOR, Desk};
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 use tacit_harness::{database, script};
 use tokio::time::sleep;
@@ -17,15 +17,15 @@ use wiremock::{Mock, MockServer, Request};
 
 use crate::whole_process::peak_mebibytes;
 
-const FLAT_OUT: Crowd = Crowd { size: 64, seconds: 10, is_human: false };
-const HUMAN: Crowd = Crowd { size: 1000, seconds: 40, is_human: true };
+const FLAT_OUT: LoadProfile = LoadProfile { size: 64, seconds: 10, is_human: false };
+const HUMAN: LoadProfile = LoadProfile { size: 1000, seconds: 40, is_human: true };
 /// In milliseconds. People take longer, which is easier on the server.
 const READING: std::ops::Range<u64> = 2000..8000;
 const ARRIVING_MILLISECONDS: u64 = 10_000;
 const EARLIER_SITTINGS: i64 = 10_000;
 const CONFIG: &str = "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 32\n";
 
-struct Crowd {
+struct LoadProfile {
     size: u64,
     seconds: u64,
     /// They arrive over a while, read each page, and have it autosaved before they send it.
@@ -34,23 +34,23 @@ struct Crowd {
 
 /// Milliseconds.
 #[derive(Default)]
-struct Waits {
+struct Latencies {
     entries: Vec<f64>,
     pages: Vec<f64>,
 }
 
-struct Bench {
-    server: Server,
+struct ServingBench {
+    server: TestServer,
     tacit: Tacit,
     model: MockServer,
 }
 
 pub fn run() {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let bench = Bench::start().await;
-        let desk = Desk::set_up(&bench.server).await;
+        let bench = ServingBench::start().await;
+        let desk = ConsoleClient::set_up(&bench.server).await;
         for _ in 0..8 {
-            Desk::sign_in(&bench.server, ADMINISTRATOR).await;
+            ConsoleClient::sign_in(&bench.server, ADMINISTRATOR).await;
         }
         println!("{} at once, without a pause (the target is 1,500 pages a second)", FLAT_OUT.size);
         bench.serve(&FLAT_OUT).await;
@@ -62,11 +62,11 @@ pub fn run() {
         println!("the same, beside a model run, and reports and exports of all of them without a pause");
         bench.serve_beside_heavy_work(&desk).await;
         println!("entries after {EARLIER_SITTINGS} sittings, on a new server");
-        Bench::start().await.enter_late().await;
+        ServingBench::start().await.enter_late().await;
     });
 }
 
-impl Bench {
+impl ServingBench {
     async fn start() -> Self {
         let model = MockServer::builder().start().await;
         let answer = |request: &Request| {
@@ -75,10 +75,10 @@ impl Bench {
         Mock::given(any()).respond_with(answer).mount(&model).await;
         let tacit = Tacit::new().await.with_env("OPENAI_BASE_URL", &model.uri());
         tacit.write("tacit.toml", CONFIG);
-        Self { server: Server::start(&tacit, &["demo", "--config", "tacit.toml"]), tacit, model }
+        Self { server: TestServer::start(&tacit, &["demo", "--config", "tacit.toml"]), tacit, model }
     }
 
-    async fn serve(&self, crowd: &Crowd) {
+    async fn serve(&self, crowd: &LoadProfile) {
         let mut browsers = self.browsers(crowd.size);
         let cpu = || [self.server.id(), std::process::id()].map(cpu_milliseconds);
         let (start, before) = (Instant::now(), cpu());
@@ -102,7 +102,7 @@ impl Bench {
         println!("  all {answers} acknowledged answers are stored");
     }
 
-    async fn serve_beside_heavy_work(&self, desk: &Desk) {
+    async fn serve_beside_heavy_work(&self, desk: &ConsoleClient) {
         let texts: String = (1..=1000).map(|number| format!("Zoë dropped kite {number}.\n")).collect();
         desk.upload("/runs/new", &[("model", "openai:mock")], "kites.txt", texts.as_bytes()).await;
         let is_over = Cell::new(false);
@@ -149,9 +149,9 @@ impl Bench {
     }
 }
 
-impl Crowd {
-    async fn take_part(&self, browser: &mut Browser, end: Instant) -> Waits {
-        let mut waits = Waits::default();
+impl LoadProfile {
+    async fn take_part(&self, browser: &mut Browser, end: Instant) -> Latencies {
+        let mut waits = Latencies::default();
         if self.is_human {
             sleep(Duration::from_millis(browser.draw(ARRIVING_MILLISECONDS))).await;
         }

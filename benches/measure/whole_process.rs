@@ -10,7 +10,7 @@ const RUNS: usize = 3;
 const TICKS_PER_SECOND: f64 = 100.0;
 
 #[derive(Clone, Copy)]
-pub struct Cost {
+pub struct ProcessCost {
     pub seconds: f64,
     cpu_seconds: f64,
     peak_mebibytes: f64,
@@ -30,9 +30,9 @@ fn cpu_seconds() -> f64 {
     fields.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / TICKS_PER_SECOND).sum()
 }
 
-impl Cost {
+impl ProcessCost {
     /// One run, with its error if it failed. The output is thrown away.
-    pub fn of(tacit: &Tacit, arguments: &str) -> (Self, Option<String>) {
+    pub fn measure(tacit: &Tacit, arguments: &str) -> (Self, Option<String>) {
         let mut command = tacit.command(&Vec::from_iter(arguments.split(' ')));
         let (start, cpu_before) = (Instant::now(), cpu_seconds());
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -49,7 +49,7 @@ impl Cost {
 
     /// The middle one of a few runs, which must succeed.
     pub fn median(tacit: &Tacit, arguments: &str) -> Self {
-        let mut costs = [(); RUNS].map(|()| match Self::of(tacit, arguments) {
+        let mut costs = [(); RUNS].map(|()| match Self::measure(tacit, arguments) {
             (cost, None) => cost,
             (_, Some(error)) => panic!("tacit {arguments}: {error}"),
         });
@@ -58,7 +58,7 @@ impl Cost {
     }
 }
 
-impl fmt::Display for Cost {
+impl fmt::Display for ProcessCost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.2} s ({:.2} s of CPU), {:.0} MiB", self.seconds, self.cpu_seconds, self.peak_mebibytes)
     }

@@ -4,8 +4,8 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 const CHARACTERS: usize = 300;
@@ -50,8 +50,8 @@ async fn measure(shape: &str, claims: &[Value]) {
     let tacit = Tacit::new().await;
     tacit.write("saga.json", graph(claims).to_string());
     tacit.ok(&["workbench", "new", "saga.json"]);
-    let server = Server::start(&tacit, &["serve"]);
-    let mut editor = Editor { desk: Desk::set_up(&server).await, revision: 1 };
+    let server = TestServer::start(&tacit, &["serve"]);
+    let mut editor = WorkbenchClient { desk: ConsoleClient::set_up(&server).await, revision: 1 };
     let opened = editor.call(json!({ "call": "open" })).await;
     let ties = opened["changes"]["ties"].as_array().unwrap().len();
     println!("{shape}: {} relations proposed, {ties} ties shown", claims.len());
@@ -85,12 +85,12 @@ async fn measure(shape: &str, claims: &[Value]) {
 }
 
 /// Someone who is signed in, with the workbench open.
-struct Editor {
-    desk: Desk,
+struct WorkbenchClient {
+    desk: ConsoleClient,
     revision: u64,
 }
 
-impl Editor {
+impl WorkbenchClient {
     async fn send(&self, call: &Value) -> String {
         self.desk.post("/workbench/saga/call", &[("call", &call.to_string())]).await.body
     }

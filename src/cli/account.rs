@@ -6,14 +6,14 @@ use std::io::{BufRead, IsTerminal, Read};
 
 use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::accounts::credentials::{Email, Name, NewAccount, Password};
-use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password};
+use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Account, Actor, Rank, Role, links, members, people, sign_ins};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
 use tacit_store::Store;
 
-use super::{Global, output};
+use super::{GlobalArgs, output};
 
 const ACTOR: Actor<'static> = Actor::CommandLine;
 const MAX_PASSWORD_LINE_BYTES: u64 = 4096;
@@ -135,7 +135,7 @@ pub enum AccountCommand {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::Audit { study, limit } => {
             listing::audit(&global.existing_store().await?, global, study, limit).await
@@ -148,22 +148,24 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
 }
 
 impl AccountCommand {
-    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+    async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let now = Timestamp::now();
         match self {
             Self::List => listing::accounts(store, global).await,
             Self::Links => listing::links(store, global).await,
             Self::SignIns { email } => listing::sign_ins(store, global, &named(store, &email).await?).await,
             Self::Invite { invitee, rank, study, role } => {
-                let invitee = Name::parse(&invitee)?.as_str().to_owned();
+                let invitee = AccountName::parse(&invitee)?.as_str().to_owned();
                 let purpose = match study {
-                    Some(study) => Purpose::Member { invitee, study, role: role.unwrap_or(Role::Analyst) },
-                    None => Purpose::Account { invitee, rank },
+                    Some(study) => {
+                        LinkPurpose::Member { invitee, study, role: role.unwrap_or(Role::Analyst) }
+                    }
+                    None => LinkPurpose::Account { invitee, rank },
                 };
                 print_link(store, global, &purpose).await
             }
             Self::Reset { email } => {
-                print_link(store, global, &Purpose::reset(&named(store, &email).await?)).await
+                print_link(store, global, &LinkPurpose::reset(&named(store, &email).await?)).await
             }
             Self::Cancel { link } => {
                 links::cancel(store, ACTOR, link, None, now).await?;
@@ -172,7 +174,7 @@ impl AccountCommand {
             Self::Add { email, name, rank } => {
                 let new = NewAccount {
                     email: Email::parse(&email)?,
-                    name: Name::parse(&name)?,
+                    name: AccountName::parse(&name)?,
                     password: piped_password()?,
                 };
                 print_rank(global, &people::add(store, ACTOR, &new, rank, now).await?)
@@ -200,7 +202,7 @@ async fn named(store: &Store, email: &str) -> Result<Account> {
     store.read().await?.account_named(email).await
 }
 
-async fn print_link(store: &Store, global: &Global, purpose: &Purpose) -> Result<()> {
+async fn print_link(store: &Store, global: &GlobalArgs, purpose: &LinkPurpose) -> Result<()> {
     let now = Timestamp::now();
     let token = links::make(store, ACTOR, purpose, now).await?;
     let (link, until) =
@@ -214,13 +216,13 @@ async fn print_link(store: &Store, global: &Global, purpose: &Purpose) -> Result
     })
 }
 
-fn print_rank(global: &Global, account: &Account) -> Result<()> {
+fn print_rank(global: &GlobalArgs, account: &Account) -> Result<()> {
     global.print(account, || format!("{} has the rank of {}.", account.email, account.rank.as_str()))
 }
 
 async fn set_role(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     email: &str,
     study: &str,
     role: Option<Role>,

@@ -5,13 +5,13 @@ mod input;
 use std::path::PathBuf;
 
 use tacit_base::error::{Error, Result};
-use tacit_forms::plan::{Consensus, Plan};
+use tacit_forms::plan::{AnalysisPlan, Consensus};
 use tacit_report::analysis::table;
-use tacit_report::analysis::table::{Settings, Stopping};
+use tacit_report::analysis::table::{AnalysisSettings, StoppingOptions};
 use tacit_report::render;
 
-use super::layout::{Judges, Layout};
-use super::{Global, output};
+use super::layout::{JudgeArgs, LayoutArgs};
+use super::{GlobalArgs, output};
 
 /// Measure agreement in any table of ratings, among its raters and against models
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Arguments {
     levels: Vec<String>,
     /// How an item's votes become one label
     #[arg(long, value_name = "RULE", default_value = "majority")]
-    consensus: Rule,
+    consensus: ConsensusArg,
     /// True labels, with columns item and label, to score the consensus by
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
@@ -49,22 +49,22 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "replay_stopping")]
     first_four: bool,
     /// The lead that the alternative annotator test concedes to people
-    #[arg(long, value_name = "E", default_value_t = Plan::DEFAULT_EPSILON, value_parser = epsilon)]
+    #[arg(long, value_name = "E", default_value_t = AnalysisPlan::DEFAULT_EPSILON, value_parser = epsilon)]
     epsilon: f64,
     /// Bootstrap resamples for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = resamples)]
+    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = resamples)]
     resamples: usize,
     /// The seed of the resamples and of the replay
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutArgs,
     #[command(flatten)]
-    judges: Judges,
+    judges: JudgeArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Rule {
+enum ConsensusArg {
     /// The label with most votes. A tied item has none
     #[value(alias = "plurality")]
     Majority,
@@ -72,17 +72,17 @@ enum Rule {
     DawidSkene,
 }
 
-pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { resamples, seed, epsilon, .. } = arguments;
     let table = input::read(&arguments)?;
     output::notes(&table.notes);
-    if table.raters.is_empty() && matches!(arguments.consensus, Rule::DawidSkene) {
+    if table.raters.is_empty() && matches!(arguments.consensus, ConsensusArg::DawidSkene) {
         return Err(Error::invalid(
             "Dawid-Skene weighs raters, and this table names none. Use --consensus majority.",
         ));
     }
-    let stopping = Stopping { was_used: arguments.first_four, replay: arguments.replay_stopping };
-    let results = table::analyse(table, Settings { resamples, seed, epsilon }, stopping);
+    let stopping = StoppingOptions { was_used: arguments.first_four, replay: arguments.replay_stopping };
+    let results = table::analyse(table, AnalysisSettings { resamples, seed, epsilon }, stopping);
     if let Some(Err(reason)) =
         results.assessments.iter().find_map(|assessment| assessment.dawid_skene.as_ref())
     {
@@ -102,19 +102,19 @@ pub fn run(arguments: Arguments, global: &Global) -> Result<()> {
 
 fn epsilon(text: &str) -> Result<f64, String> {
     let epsilon = text.parse().unwrap_or(f64::NAN);
-    Plan::check_epsilon(epsilon).map(|()| epsilon)
+    AnalysisPlan::check_epsilon(epsilon).map(|()| epsilon)
 }
 
 pub(super) fn resamples(text: &str) -> Result<usize, String> {
     let resamples = text.parse().unwrap_or(usize::MAX);
-    Plan::check_resamples(resamples).map(|()| resamples)
+    AnalysisPlan::check_resamples(resamples).map(|()| resamples)
 }
 
-impl From<Rule> for Consensus {
-    fn from(rule: Rule) -> Self {
+impl From<ConsensusArg> for Consensus {
+    fn from(rule: ConsensusArg) -> Self {
         match rule {
-            Rule::Majority => Self::Plurality,
-            Rule::DawidSkene => Self::DawidSkene,
+            ConsensusArg::Majority => Self::Plurality,
+            ConsensusArg::DawidSkene => Self::DawidSkene,
         }
     }
 }

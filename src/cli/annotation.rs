@@ -11,24 +11,24 @@ use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::workbench::annotation;
 use tacit_app::workbench::annotation::cohort;
-use tacit_app::workbench::annotation::progress::Progress;
+use tacit_app::workbench::annotation::progress::AnnotationProgress;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_files::tabular::Read;
+use tacit_files::tabular::WithNotes;
 
-use self::open::Open;
+use self::open::AnnotationSession;
 use super::erasing::Confirmation;
-use super::{Global, erasing, output};
+use super::{GlobalArgs, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Have a cohort annotate relationships, with a model's help and without
     #[command(subcommand)]
-    Annotation(Step),
+    Annotation(AnnotationCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Step {
+pub enum AnnotationCommand {
     /// Make an annotation study
     #[command(
         after_help = "Example:\n  tacit annotation create novels --per-document 2 --contact lab@example.org"
@@ -40,7 +40,7 @@ pub enum Step {
         #[arg(long, default_value = "built-in")]
         rules: String,
         #[command(flatten)]
-        options: settings::Options,
+        options: settings::AnnotationSettingsArgs,
     },
     /// Change a study's wording or design
     #[command(after_help = "Example:\n  tacit annotation set novels --consent consent.md --questionnaire")]
@@ -48,7 +48,7 @@ pub enum Step {
         /// The study's name
         study: String,
         #[command(flatten)]
-        options: settings::Options,
+        options: settings::AnnotationSettingsArgs,
     },
     /// List the annotation studies
     #[command(after_help = "Example:\n  tacit annotation list")]
@@ -184,60 +184,66 @@ pub enum Step {
     },
 }
 
-pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Annotation(step): Command, global: &GlobalArgs) -> Result<()> {
     let open = async |name: String| {
         let store = global.existing_store().await?;
         let study = store.read().await?.annotation_study_named(&name).await?;
-        Ok::<_, Error>(Open { store, study, global })
+        Ok::<_, Error>(AnnotationSession { store, study, global })
     };
     match step {
-        Step::Create { study, rules, options } => settings::create(&study, &rules, options, global).await,
-        Step::Set { study, options } => settings::set(open(study).await?, options).await,
-        Step::List => {
+        AnnotationCommand::Create { study, rules, options } => {
+            settings::create(&study, &rules, options, global).await
+        }
+        AnnotationCommand::Set { study, options } => settings::set(open(study).await?, options).await,
+        AnnotationCommand::List => {
             let studies = global.existing_store().await?.read().await?.annotation_studies().await?;
             global.print(&studies, || readable::studies(&studies))
         }
-        Step::Add { study, files, run, genre, column } => {
+        AnnotationCommand::Add { study, files, run, genre, column } => {
             open(study).await?.add(&files, run.as_deref(), genre.as_deref(), column.as_deref()).await
         }
-        Step::Document { study, document, genre, .. } => {
+        AnnotationCommand::Document { study, document, genre, .. } => {
             open(study).await?.change_document(&document, genre).await
         }
-        Step::Invite { study, file, ids } => open(study).await?.invite(file.as_deref(), &ids).await,
-        Step::Assign { study } => {
+        AnnotationCommand::Invite { study, file, ids } => {
+            open(study).await?.invite(file.as_deref(), &ids).await
+        }
+        AnnotationCommand::Assign { study } => {
             let open = open(study).await?;
             let assigned = cohort::assign(&open.store, &open.study).await?;
             open.audit(&format!("assigned {}", counted(assigned.tasks, "task"))).await?;
-            global.print(&assigned, || assigned.news())
+            global.print(&assigned, || assigned.summary_message())
         }
-        Step::Status { study } => {
-            let Open { store, study, .. } = open(study).await?;
-            let progress = Progress::of(&store, &study, true).await?;
+        AnnotationCommand::Status { study } => {
+            let AnnotationSession { store, study, .. } = open(study).await?;
+            let progress = AnnotationProgress::load(&store, &study, true).await?;
             global.print(&progress, || readable::progress(&progress))
         }
-        Step::Reopen { study, annotator, document } => {
+        AnnotationCommand::Reopen { study, annotator, document } => {
             let open = open(study).await?;
             let ((annotator, who), document) =
                 (open.annotator(&annotator).await?, open.document(&document).await?);
             cohort::reopen(&open.store, &annotator, document.id).await?;
             open.done(&format!("reopened a task of {who}")).await
         }
-        Step::Renew { study, annotator } => {
+        AnnotationCommand::Renew { study, annotator } => {
             let open = open(study).await?;
             let (annotator, who) = open.annotator(&annotator).await?;
             let link = global.site(None)?.annotator_link(&cohort::renew_link(&open.store, &annotator).await?);
             open.audit(&format!("gave {who} a new link")).await?;
             global.print(&json!({ "annotator": who, "link": link }), || link.clone())
         }
-        Step::Remove { study, annotator, erase } => {
+        AnnotationCommand::Remove { study, annotator, erase } => {
             let open = open(study).await?;
             let (annotator, who) = open.annotator(&annotator).await?;
             cohort::remove(&open.store, &annotator, erase, Timestamp::now()).await?;
             open.done(&format!("{} {who}", if erase { "erased" } else { "removed" })).await
         }
-        Step::Close { study } => open(study).await?.close_at(Some(Timestamp::now()), "closed it").await,
-        Step::Resume { study } => open(study).await?.close_at(None, "opened it again").await,
-        Step::PurgeIds { study, confirmation } => {
+        AnnotationCommand::Close { study } => {
+            open(study).await?.close_at(Some(Timestamp::now()), "closed it").await
+        }
+        AnnotationCommand::Resume { study } => open(study).await?.close_at(None, "opened it again").await,
+        AnnotationCommand::PurgeIds { study, confirmation } => {
             let open = open(study).await?;
             confirmation
                 .ask("This deletes who the annotators are. Their work stays, under A1, A2 and so on.")?;
@@ -246,21 +252,23 @@ pub async fn run(Command::Annotation(step): Command, global: &Global) -> Result<
             open.audit(&format!("purged {ids}")).await?;
             erasing::report(global, json!({ "ids": count }), &traces, &format!("Purged {ids}."))
         }
-        Step::Delete { study } => {
+        AnnotationCommand::Delete { study } => {
             let open = open(study).await?;
             let traces = annotation::delete(&open.store, &open.study).await?;
             output::notes(&Vec::from_iter(traces.warning()));
             open.done("deleted it").await
         }
-        Step::Adjudicate(arguments) => {
+        AnnotationCommand::Adjudicate(arguments) => {
             adjudicating::run(open(arguments.study.clone()).await?, arguments).await
         }
-        Step::Export { study, annotator } => open(study).await?.export(annotator.as_deref()).await,
-        Step::Report { study, out } => open(study).await?.report(out.as_deref()).await,
+        AnnotationCommand::Export { study, annotator } => {
+            open(study).await?.export(annotator.as_deref()).await
+        }
+        AnnotationCommand::Report { study, out } => open(study).await?.report(out.as_deref()).await,
     }
 }
 
-fn noted<T>(Read { value, notes }: Read<T>) -> T {
+fn noted<T>(WithNotes { value, notes }: WithNotes<T>) -> T {
     output::notes(&notes);
     value
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use tacit_app::accounts::Actor;
 use tacit_app::server::backup;
-use tacit_app::server::backup::{Contents, Progress};
+use tacit_app::server::backup::{BackupContents, BackupProgress};
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::{counted, grouped};
-use tacit_store::Location;
+use tacit_store::DatabaseLocation;
 
-use super::{Global, output, progress};
+use super::{GlobalArgs, output, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,22 +42,22 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
-    let (progress, stop) = (Progress::default(), Stop::on_signal()?);
-    let look = async || progress.look().map(|(step, done)| (done, format!("{step}: {done}%")));
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
+    let (progress, stop) = (BackupProgress::default(), ShutdownSignal::on_signal()?);
+    let look = async || progress.current_step().map(|(step, done)| (done, format!("{step}: {done}%")));
     let (contents, words) = tokio::select! {
-        done = carry_out(command, global, &progress, &stop) => done?,
+        done = run_command(command, global, &progress, &stop) => done?,
         never = progress::show(100, look) => match never {},
     };
     global.print(&contents, || words)
 }
 
-async fn carry_out(
+async fn run_command(
     command: Command,
-    global: &Global,
-    progress: &Progress,
-    stop: &Stop,
-) -> Result<(Contents, String)> {
+    global: &GlobalArgs,
+    progress: &BackupProgress,
+    stop: &ShutdownSignal,
+) -> Result<(BackupContents, String)> {
     let location = global.location();
     match command {
         Command::Backup { file, replace } => {
@@ -81,23 +81,25 @@ async fn carry_out(
             let contents = backup::restore(&file, (!check).then_some(&location), progress, stop).await?;
             let outcome = match location {
                 _ if check => "Nothing was restored.".to_owned(),
-                Location::Folder(folder) => format!("It is restored in {}.", folder.display()),
-                Location::Postgres { .. } => "It is restored in PostgreSQL.".to_owned(),
+                DatabaseLocation::Folder(folder) => format!("It is restored in {}.", folder.display()),
+                DatabaseLocation::Postgres { .. } => "It is restored in PostgreSQL.".to_owned(),
             };
             let (file, made_at) = (file.display(), output::minute(contents.header.made_at));
-            let words =
-                format!("{file}, made {made_at}, is whole: {}.\n{PROVED}\n{outcome}", described(&contents));
+            let words = format!(
+                "{file}, made {made_at}, is whole: {}.\n{VERIFIED_MESSAGE}\n{outcome}",
+                described(&contents)
+            );
             Ok((contents, words))
         }
         Command::Move { to } => {
-            let ((Some(url), _) | (None, Location::Postgres { url })) = (to, location) else {
+            let ((Some(url), _) | (None, DatabaseLocation::Postgres { url })) = (to, location) else {
                 return Err(Error::invalid(
                     "name the PostgreSQL database, as in --to postgres://user@host/name.",
                 ));
             };
             let contents = backup::move_to_postgres(&global.data, &url, progress, stop).await?;
             let words = format!(
-                "Moved {}.\n{PROVED}\nNow set TACIT_DATABASE_URL for every server and command. The SQLite file \
+                "Moved {}.\n{VERIFIED_MESSAGE}\nNow set TACIT_DATABASE_URL for every server and command. The SQLite file \
                  stays in {}, where no server will start on it.",
                 described(&contents),
                 global.data.display()
@@ -107,9 +109,10 @@ async fn carry_out(
     }
 }
 
-const PROVED: &str = "Once loaded, every table had the count and digest it should, and no reference dangled.";
+const VERIFIED_MESSAGE: &str =
+    "Once loaded, every table had the count and digest it should, and no reference dangled.";
 
-fn described(contents: &Contents) -> String {
+fn described(contents: &BackupContents) -> String {
     let studies = match contents.rows_of("studies") {
         1 => "1 study".to_owned(),
         count => format!("{} studies", grouped(count)),

@@ -4,29 +4,29 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use tacit_app::studies::bundle;
-use tacit_app::studies::bundle::{Bundle, Options, Outcome, Packed, Replay};
+use tacit_app::studies::bundle::{Bundle, BundleReplay, PackOptions, Packed, ReplayOutcome};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::observations::CohortKind;
 use tacit_report::render;
 
-use super::{Global, audit, output};
+use super::{GlobalArgs, audit, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Pack a study with its prompts, recordings and released answers, so that anyone can reproduce its report
     #[command(after_help = "Example:\n  tacit bundle pilot --out pilot.zip")]
-    Bundle(Packing),
+    Bundle(BundleArgs),
     /// Make a bundle's report again and replay its models, with no key or network
     ///
     /// It fails unless every file of the report is the very same. The bundle's runs are left in the data folder.
     #[command(after_help = "Example:\n  tacit reproduce pilot.zip --out report")]
-    Reproduce(Reproducing),
+    Reproduce(ReproduceArgs),
 }
 
 #[derive(clap::Args)]
-pub struct Packing {
+pub struct BundleArgs {
     /// The study's name
     study: String,
     /// Only this cohort; repeat for several [default: every cohort of people]
@@ -44,7 +44,7 @@ pub struct Packing {
 }
 
 #[derive(clap::Args)]
-pub struct Reproducing {
+pub struct ReproduceArgs {
     /// A file that `tacit bundle` wrote
     bundle: PathBuf,
     /// The folder for the report [default: STUDY-report]
@@ -55,18 +55,18 @@ pub struct Reproducing {
     no_replay: bool,
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::Bundle(arguments) => pack(arguments, global).await,
         Command::Reproduce(arguments) => reproduce(arguments, global).await,
     }
 }
 
-async fn pack(arguments: Packing, global: &Global) -> Result<()> {
-    let Packing { study, cohorts, out, new_pseudonyms, no_recordings } = arguments;
+async fn pack(arguments: BundleArgs, global: &GlobalArgs) -> Result<()> {
+    let BundleArgs { study, cohorts, out, new_pseudonyms, no_recordings } = arguments;
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&study).await?;
-    let options = Options { cohorts, new_pseudonyms, without_recordings: no_recordings };
+    let options = PackOptions { cohorts, new_pseudonyms, without_recordings: no_recordings };
     let Packed { bytes, held_back } = bundle::pack(store, &study, &options).await?;
     let path = out.unwrap_or_else(|| format!("{}-bundle.zip", study.name).into());
     out_file::write(&path, &bytes)?;
@@ -94,7 +94,10 @@ async fn pack(arguments: Packing, global: &Global) -> Result<()> {
     Ok(())
 }
 
-async fn reproduce(Reproducing { bundle: path, out, no_replay }: Reproducing, global: &Global) -> Result<()> {
+async fn reproduce(
+    ReproduceArgs { bundle: path, out, no_replay }: ReproduceArgs,
+    global: &GlobalArgs,
+) -> Result<()> {
     let bundle = Bundle::open(&path.to_string_lossy(), &in_file::read_file(&path)?)?;
     let (files, folder) =
         (bundle.report()?, out.unwrap_or_else(|| format!("{}-report", bundle.study()).into()));
@@ -120,7 +123,7 @@ async fn reproduce(Reproducing { bundle: path, out, no_replay }: Reproducing, gl
         format!("Wrote {}. {verdict}\n{}", folder.join("report.html").display(), replays.collect::<String>())
     })?;
     if differing.is_empty()
-        && runs.iter().chain(&models).all(|it| !matches!(it.outcome, Outcome::Failed { .. }))
+        && runs.iter().chain(&models).all(|it| !matches!(it.outcome, ReplayOutcome::Failed { .. }))
     {
         return Ok(());
     }
@@ -132,13 +135,13 @@ async fn reproduce(Reproducing { bundle: path, out, no_replay }: Reproducing, gl
     )))
 }
 
-fn line(kind: &str, Replay { name, outcome }: &Replay) -> String {
+fn line(kind: &str, BundleReplay { name, outcome }: &BundleReplay) -> String {
     let outcome = match outcome {
-        Outcome::Replayed { calls } => {
+        ReplayOutcome::Replayed { calls } => {
             format!("replayed from {}, with the same results.", counted(*calls, "call"))
         }
-        Outcome::Unrecorded => "has no recording, so its results are taken as they are.".to_owned(),
-        Outcome::Failed { why } => format!("was not replayed: {why}"),
+        ReplayOutcome::Unrecorded => "has no recording, so its results are taken as they are.".to_owned(),
+        ReplayOutcome::Failed { why } => format!("was not replayed: {why}"),
     };
     format!("{kind} \"{name}\" {outcome}\n")
 }

@@ -7,19 +7,19 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::json;
 use tacit_app::studies::coding;
-use tacit_app::studies::coding::suggesting::{Outcome, Suggesting};
-use tacit_app::studies::coding::{Material, Progress, spreadsheet, suggesting};
+use tacit_app::studies::coding::suggesting::{Suggester, SuggestionCounts};
+use tacit_app::studies::coding::{CodingData, CodingProgress, spreadsheet, suggesting};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_files::tabular::write::Format;
-use tacit_forms::codes::{Coder, Coverage, Editor, Question};
+use tacit_files::tabular::write::TableFormat;
+use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Coverage};
 use tacit_items::extraction::Named;
 use tacit_llm::ModelSpec;
 use tacit_store::Store;
 
-use super::calling::Allowance;
-use super::{Global, audit, output};
+use super::model_args::LimitArgs;
+use super::{GlobalArgs, audit, output};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -34,12 +34,12 @@ pub enum Command {
         #[arg(long = "cohort", value_name = "COHORT", global = true)]
         cohorts: Vec<String>,
         #[command(subcommand)]
-        action: Option<Action>,
+        action: Option<CodeCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum CodeCommand {
     /// Show how much is coded (the default)
     #[command(after_help = "Example:\n  tacit code first status")]
     Status,
@@ -66,63 +66,66 @@ pub enum Action {
         #[arg(long, value_name = "DIR")]
         prompts: Option<PathBuf>,
         #[command(flatten)]
-        allowance: Allowance,
+        allowance: LimitArgs,
     },
     /// After reading them: make suggestions your own codes
     #[command(after_help = "Example:\n  tacit code first confirm --question sentiment")]
-    Confirm(Selection),
+    Confirm(CodeSelectionArgs),
     /// Remove suggestions that are not confirmed
     #[command(after_help = "Example:\n  tacit code first discard --context 2")]
-    Discard(Selection),
+    Discard(CodeSelectionArgs),
     /// Show the model's raw replies
     #[command(after_help = "Example:\n  tacit code first replies")]
     Replies,
 }
 
 #[derive(clap::Args)]
-pub struct Selection {
+pub struct CodeSelectionArgs {
     /// Only in the context with this number
     #[arg(long, value_name = "N")]
     context: Option<usize>,
     /// Only for group, relation, type, hallucinated, sentiment or match; repeat for several
     #[arg(long = "question", value_name = "QUESTION", value_parser = question)]
-    questions: Vec<Question>,
+    questions: Vec<CodeQuestion>,
 }
 
-struct Session<'a> {
-    global: &'a Global,
+struct CodingSession<'a> {
+    global: &'a GlobalArgs,
     store: &'a Store,
     name: &'a str,
-    material: &'a Material,
+    material: &'a CodingData,
 }
 
-pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Code { study, cohorts, action }: Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&study).await?;
-    let material = &Material::gather(store, &study, &cohorts).await?;
+    let material = &CodingData::gather(store, &study, &cohorts).await?;
     if material.simulated {
         output::note("These answers are those of simulated participants.");
     }
-    let session = Session { global, store, name: &study.name, material };
-    match action.unwrap_or(Action::Status) {
-        Action::Status => {
+    let session = CodingSession { global, store, name: &study.name, material };
+    match action.unwrap_or(CodeCommand::Status) {
+        CodeCommand::Status => {
             let progress = material.progress();
             global.print(&progress, || describe(&progress, &study.name))
         }
-        Action::Export { out } => session.export(out).await,
-        Action::Import { file } => session.import(&file).await,
-        Action::Suggest { model, prompts, allowance } => {
-            let (prompts, outcome) = (&suggesting::prompts(prompts.as_deref())?, &Outcome::default());
-            let offer = allowance.offer(&model, global)?;
+        CodeCommand::Export { out } => session.export(out).await,
+        CodeCommand::Import { file } => session.import(&file).await,
+        CodeCommand::Suggest { model, prompts, allowance } => {
+            let (prompts, outcome) =
+                (&suggesting::prompts(prompts.as_deref())?, &SuggestionCounts::default());
+            let offer = allowance.model_config(&model, global)?;
             offer.check()?;
             let caller = &suggesting::caller(store, &offer, allowance.budget());
-            session.suggest(Suggesting { store, material, model: &model, caller, prompts, outcome }).await
+            session.suggest(Suggester { store, material, model: &model, caller, prompts, outcome }).await
         }
-        Action::Confirm(chosen) => session.settle(chosen, "confirmed", |it, asked| it.confirm(asked)).await,
-        Action::Discard(chosen) => {
+        CodeCommand::Confirm(chosen) => {
+            session.settle(chosen, "confirmed", |it, asked| it.confirm(asked)).await
+        }
+        CodeCommand::Discard(chosen) => {
             session.settle(chosen, "discarded", |it, asked| it.discard_suggestions(asked)).await
         }
-        Action::Replies => {
+        CodeCommand::Replies => {
             let calls = store.read().await?.code_calls(study.id).await?;
             audit(store, &study.name, "listed the replies of the models that coded").await?;
             let lines = calls.iter().map(|call| format!("{} {}: {}\n", call.id, call.model, call.reply.text));
@@ -131,7 +134,7 @@ pub async fn run(Command::Code { study, cohorts, action }: Command, global: &Glo
     }
 }
 
-impl Session<'_> {
+impl CodingSession<'_> {
     async fn export(&self, out: Option<PathBuf>) -> Result<()> {
         let usual = PathBuf::from(format!("{}-codes.csv", self.name));
         if out.is_none() && usual.exists() {
@@ -139,7 +142,7 @@ impl Session<'_> {
             return Err(Error::Invalid(format!("{} {problem}", usual.display())));
         }
         let path = out.unwrap_or(usual);
-        let format = path.extension().and_then(|ending| Format::from_str(ending.to_str()?, true).ok());
+        let format = path.extension().and_then(|ending| TableFormat::from_str(ending.to_str()?, true).ok());
         audit(self.store, self.name, "exported the coding table").await?;
         out_file::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)?;
         self.global.print(&json!({ "file": path }), || {
@@ -158,7 +161,7 @@ impl Session<'_> {
         self.report("imported", read.value).await
     }
 
-    async fn suggest(&self, suggesting: Suggesting<'_>) -> Result<()> {
+    async fn suggest(&self, suggesting: Suggester<'_>) -> Result<()> {
         audit(self.store, self.name, &format!("had {} suggest codes", suggesting.model)).await?;
         let ended = tokio::select! {
             ended = suggesting.run() => ended,
@@ -177,15 +180,15 @@ impl Session<'_> {
 
     async fn settle(
         &self,
-        chosen: Selection,
+        chosen: CodeSelectionArgs,
         verb: &str,
-        act: fn(&mut Editor, &[Question]) -> usize,
+        act: fn(&mut CodeEditor, &[CodeQuestion]) -> usize,
     ) -> Result<()> {
         let passages = match chosen.context {
             Some(number) => std::slice::from_ref(self.material.passage(number)?),
             None => &self.material.passages,
         };
-        let mut questions = Question::all();
+        let mut questions = CodeQuestion::all();
         questions.retain(|question| chosen.questions.is_empty() || chosen.questions.contains(question));
         let editing =
             coding::edit(self.store, self.material.study, passages, coder(), |it| Ok(act(it, &questions)));
@@ -205,11 +208,11 @@ fn coder() -> Coder {
     Coder::Person("the command line".to_owned())
 }
 
-fn question(name: &str) -> Result<Question, &'static str> {
-    Question::named(name).ok_or("use group, relation, type, hallucinated, sentiment or match")
+fn question(name: &str) -> Result<CodeQuestion, &'static str> {
+    CodeQuestion::named(name).ok_or("use group, relation, type, hallucinated, sentiment or match")
 }
 
-async fn show_progress(outcome: &Outcome, pending: usize) -> Infallible {
+async fn show_progress(outcome: &SuggestionCounts, pending: usize) -> Infallible {
     let mut shown = None;
     loop {
         let asked = outcome.asked();
@@ -220,7 +223,7 @@ async fn show_progress(outcome: &Outcome, pending: usize) -> Infallible {
     }
 }
 
-fn describe(progress: &Progress, name: &str) -> String {
+fn describe(progress: &CodingProgress, name: &str) -> String {
     if progress.contexts.is_empty() {
         return "There is nothing to code until the study is published.".to_owned();
     }

@@ -4,11 +4,13 @@ use serde_json::Value;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::line_changes;
 use tacit_base::text::words::{counted, grouped, listed, one_line};
-use tacit_items::changes::{Change, Changes, Kind, PromptChange, Setting, Sources, Summary};
+use tacit_items::run_diff::{
+    DiffSummary, FindingChange, FindingKind, PromptChange, PromptSources, RunDiff, SettingChange,
+};
 use tacit_store::Db;
-use tacit_store::runs::{AnyRun, Recipe};
+use tacit_store::runs::{AnyRun, RunRecipe};
 
-use super::Global;
+use super::GlobalArgs;
 
 const SHOWN_SETTING_CHARS: usize = 60;
 
@@ -27,16 +29,16 @@ pub enum Command {
     },
 }
 
-pub async fn run(Command::Compare { first, second, summary }: Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Compare { first, second, summary }: Command, global: &GlobalArgs) -> Result<()> {
     let db = &mut global.existing_store().await?.read().await?;
     let ((ours, our_prompts), (theirs, their_prompts)) = (read(db, &first).await?, read(db, &second).await?);
     let sources = [&our_prompts, &their_prompts];
     let (mut changes, held) = match (&ours, &theirs) {
         (AnyRun::Iie(ours), AnyRun::Iie(theirs)) => {
-            (Changes::of_triplets([ours, theirs], sources), "Triplets")
+            (RunDiff::of_triplets([ours, theirs], sources), "Triplets")
         }
         (AnyRun::Relations(ours), AnyRun::Relations(theirs)) => {
-            (Changes::of_graphs([ours, theirs], sources), "Relations")
+            (RunDiff::of_graphs([ours, theirs], sources), "Relations")
         }
         _ => {
             return Err(Error::Invalid(format!(
@@ -51,16 +53,16 @@ pub async fn run(Command::Compare { first, second, summary }: Command, global: &
     global.print(&changes, || readable(&changes, held))
 }
 
-async fn read(db: &mut Db, name: &str) -> Result<(AnyRun, Sources)> {
+async fn read(db: &mut Db, name: &str) -> Result<(AnyRun, PromptSources)> {
     let (run, id) = (db.any_finished_run(name).await?, db.run(name).await?.id);
     Ok(match db.run_recipe(id).await? {
-        Recipe::Iie { prompts, .. } | Recipe::Relations { prompts, .. } => (run, prompts),
-        Recipe::Imported { .. } | Recipe::ImportedGraphs { .. } => (run, Sources::new()),
+        RunRecipe::Iie { prompts, .. } | RunRecipe::Relations { prompts, .. } => (run, prompts),
+        RunRecipe::Imported { .. } | RunRecipe::ImportedGraphs { .. } => (run, PromptSources::new()),
     })
 }
 
-fn readable(changes: &Changes, held: &str) -> String {
-    let Changes { first, second, settings, prompts, .. } = changes;
+fn readable(changes: &RunDiff, held: &str) -> String {
+    let RunDiff { first, second, settings, prompts, .. } = changes;
     let example = if changes.example { " Example items are model-written, and no run's output." } else { "" };
     let mut making = vec![format!("From \"{first}\" (-) to \"{second}\" (+).{example}")];
     making.extend(settings.iter().map(setting).chain(prompts.iter().map(prompt)));
@@ -75,7 +77,7 @@ fn readable(changes: &Changes, held: &str) -> String {
     blocks.collect::<Vec<_>>().join("\n\n")
 }
 
-fn setting(Setting { name, first, second }: &Setting) -> String {
+fn setting(SettingChange { name, first, second }: &SettingChange) -> String {
     let [first, second] = [first, second].map(|value| match value {
         Value::Null => "not set".to_owned(),
         Value::String(text) if !text.contains('\n') => text.clone(),
@@ -92,19 +94,19 @@ fn prompt(PromptChange { step, first, second, lines }: &PromptChange) -> String 
         _ => "changed",
     };
     let lines = lines.iter().map(|line| {
-        let sign = if line.change == line_changes::Change::Removed { '-' } else { '+' };
+        let sign = if line.change == line_changes::LineChange::Removed { '-' } else { '+' };
         format!("\n  {sign} {}", line.text)
     });
     format!("Prompt {step}: {how}{}", lines.collect::<String>())
 }
 
-fn change(Change { kind, what, first, second }: &Change) -> String {
+fn change(FindingChange { kind, what, first, second }: &FindingChange) -> String {
     let what = match kind {
-        Kind::Failure => "failed".to_owned(),
-        Kind::Entity => format!("entity {what}"),
-        Kind::Character => format!("character {what}"),
-        Kind::Order => format!("order of {what}"),
-        Kind::Triplet | Kind::Relation => what.clone(),
+        FindingKind::Failure => "failed".to_owned(),
+        FindingKind::Entity => format!("entity {what}"),
+        FindingKind::Character => format!("character {what}"),
+        FindingKind::Order => format!("order of {what}"),
+        FindingKind::Triplet | FindingKind::Relation => what.clone(),
     };
     let or_plain = |state: &str| if state.is_empty() { "no other name" } else { state }.to_owned();
     let (sign, state) = match (first, second) {
@@ -115,9 +117,9 @@ fn change(Change { kind, what, first, second }: &Change) -> String {
     format!("{sign} {what}{}{state}", if state.is_empty() { "" } else { ": " })
 }
 
-fn totals(changes: &Changes, held: &str) -> String {
-    let Summary { shared_contexts, changed_contexts, .. } = changes.summary;
-    let Summary { held_by_both, held_by_first_only, held_by_second_only, .. } = changes.summary;
+fn totals(changes: &RunDiff, held: &str) -> String {
+    let DiffSummary { shared_contexts, changed_contexts, .. } = changes.summary;
+    let DiffSummary { held_by_both, held_by_first_only, held_by_second_only, .. } = changes.summary;
     let mut lines = vec![match shared_contexts {
         0 => "They have no text in common.".to_owned(),
         _ => format!(

@@ -6,8 +6,8 @@ use tacit_app::workbench::sources;
 use tacit_base::error::Result;
 use tacit_llm::ModelSpec;
 
-use super::run::Execution;
-use super::{Global, output, serve};
+use super::run::ExecutionArgs;
+use super::{GlobalArgs, output, serve};
 
 /// Set up an example study, or continue it, and serve it
 #[derive(clap::Args)]
@@ -23,10 +23,10 @@ pub struct Arguments {
     #[arg(long)]
     add_examples: bool,
     #[command(flatten, next_help_heading = "With --model")]
-    execution: Execution,
+    execution: ExecutionArgs,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     // A port in use should not come to light after minutes of generating.
     let prepared = arguments.serving.prepare(global)?;
     let store = global.store().await?;
@@ -42,10 +42,10 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
-            arguments.execution.offer(&model, global)?.check()?;
+            arguments.execution.model_config(&model, global)?.check()?;
             let run = demo::create_run(&store, model).await?;
             may_add(&demo::name_for_run(&store, &run.name).await?).await?;
-            arguments.execution.complete_aside(&store, &run, global).await?;
+            arguments.execution.complete_quietly(&store, &run, global).await?;
             demo::of_run(&store, &run.name, Timestamp::now()).await?
         }
     };
@@ -53,6 +53,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     output::note(&format!(
         "For a report on simulated participants: tacit report {name} --cohort {simulated}"
     ));
-    let examples = serve::Examples { study: study.link, story: story.link, workbench };
+    let examples = serve::DemoLinks { study: study.link, story: story.link, workbench };
     serve::serve(prepared, store, global, Some(examples)).await
 }

@@ -1,11 +1,11 @@
 //! `tacit doctor`.
 
 use tacit_app::server::doctor;
-use tacit_app::server::doctor::{Finding, Verdict};
+use tacit_app::server::doctor::{CheckResult, CheckStatus};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 
-use super::Global;
+use super::GlobalArgs;
 
 /// Check the database, the models and the public URL, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -16,10 +16,10 @@ pub struct Arguments {
     call_models: bool,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let (mut findings, is_current) = doctor::database(&global.location()).await;
     findings.extend(doctor::models(global.config(), arguments.call_models).await);
-    let unchecked = |why: &str| Verdict::Warning.on("Public URL", why);
+    let unchecked = |why: &str| CheckStatus::Warning.on("Public URL", why);
     findings.push(match &global.public_url {
         None => unchecked("none is set, so links work on this machine alone. Set TACIT_PUBLIC_URL."),
         Some(_) if !is_current => unchecked("it can be checked once the database is in order."),
@@ -29,17 +29,17 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         }
     });
     global.print(&findings, || findings.iter().map(line).collect())?;
-    match findings.iter().filter(|finding| finding.verdict == Verdict::Problem).count() {
+    match findings.iter().filter(|finding| finding.verdict == CheckStatus::Problem).count() {
         0 => Ok(()),
         problems => Err(Error::Invalid(format!("found {}.", counted(problems, "problem")))),
     }
 }
 
-fn line(Finding { subject, verdict, detail }: &Finding) -> String {
+fn line(CheckResult { subject, verdict, detail }: &CheckResult) -> String {
     let verdict = match verdict {
-        Verdict::Ok => "ok",
-        Verdict::Warning => "warning",
-        Verdict::Problem => "PROBLEM",
+        CheckStatus::Ok => "ok",
+        CheckStatus::Warning => "warning",
+        CheckStatus::Problem => "PROBLEM",
     };
     format!("{verdict:8} {subject}: {detail}\n")
 }

@@ -7,9 +7,9 @@ use tacit_app::pipelines;
 use tacit_app::studies::{deleting, erasing};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_store::{Location, Store, Traces};
+use tacit_store::{DatabaseLocation, DeletionTraces, Store};
 
-use super::{Global, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Args)]
 pub struct Confirmation {
@@ -65,7 +65,7 @@ impl Confirmation {
 }
 
 impl StudyCommand {
-    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+    pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         match self {
             Self::PurgeIds { name, confirmation } => purge_ids(store, global, &name, &confirmation).await,
             Self::Delete { name, confirmation } => delete_study(store, global, &name, &confirmation).await,
@@ -73,7 +73,12 @@ impl StudyCommand {
     }
 }
 
-async fn delete_study(store: &Store, global: &Global, name: &str, confirmation: &Confirmation) -> Result<()> {
+async fn delete_study(
+    store: &Store,
+    global: &GlobalArgs,
+    name: &str,
+    confirmation: &Confirmation,
+) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     let contents = deleting::contents(&mut store.read().await?, &study).await?;
     confirmation.ask(&format!("This deletes the study {name}, with {}.", contents.in_words()))?;
@@ -93,7 +98,12 @@ async fn delete_study(store: &Store, global: &Global, name: &str, confirmation: 
     )
 }
 
-async fn purge_ids(store: &Store, global: &Global, name: &str, confirmation: &Confirmation) -> Result<()> {
+async fn purge_ids(
+    store: &Store,
+    global: &GlobalArgs,
+    name: &str,
+    confirmation: &Confirmation,
+) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     let held = erasing::held_ids(&mut store.read().await?, &study).await?;
     confirmation.ask(&format!(
@@ -102,12 +112,12 @@ async fn purge_ids(store: &Store, global: &Global, name: &str, confirmation: &Co
     ))?;
 
     let purged = erasing::purge_ids(store, Actor::CommandLine, &study, Timestamp::now()).await?;
-    report(global, json!(purged), &purged.traces, &purged.news())
+    report(global, json!(purged), &purged.traces, &purged.summary_message())
 }
 
 pub async fn erase_participant(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     study: &str,
     name: &str,
     confirmation: &Confirmation,
@@ -142,7 +152,7 @@ pub async fn erase_participant(
     report(global, value, &traces, &news)
 }
 
-pub async fn delete_run(arguments: RunArguments, global: &Global) -> Result<()> {
+pub async fn delete_run(arguments: RunArguments, global: &GlobalArgs) -> Result<()> {
     let RunArguments { name, forget_replies, confirmation } = arguments;
     let store = &global.existing_store().await?;
     let run = pipelines::deletable(store, &name).await?;
@@ -159,8 +169,8 @@ pub async fn delete_run(arguments: RunArguments, global: &Global) -> Result<()> 
     report(global, json!({ "deleted": name }), &traces, &format!("Deleted the run \"{name}\".{cache}"))
 }
 
-pub async fn vacuum(global: &Global) -> Result<()> {
-    if let Location::Postgres { .. } = global.location() {
+pub async fn vacuum(global: &GlobalArgs) -> Result<()> {
+    if let DatabaseLocation::Postgres { .. } = global.location() {
         return Err(Error::invalid(
             "this is for SQLite. On PostgreSQL, have its administrator run VACUUM FULL at a quiet time.",
         ));
@@ -174,7 +184,7 @@ pub async fn vacuum(global: &Global) -> Result<()> {
 }
 
 /// Prints how a deletion went. It stands even if it has left traces.
-pub fn report(global: &Global, mut value: Value, traces: &Traces, news: &str) -> Result<()> {
+pub fn report(global: &GlobalArgs, mut value: Value, traces: &DeletionTraces, news: &str) -> Result<()> {
     value["warning"] = json!(traces);
     global.print(&value, || news.to_owned())?;
     if let Some(warning) = traces.warning() {

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::json;
 use tacit_app::studies::export;
-use tacit_app::studies::export::Options;
+use tacit_app::studies::export::ExportOptions;
 use tacit_base::disk::out_file;
 use tacit_base::disk::out_file::write_whole;
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::write::Format;
+use tacit_files::tabular::write::TableFormat;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{Global, audit, output};
+use super::{GlobalArgs, audit, output};
 
 /// Write a study's answers as a table, a row for each answer
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Arguments {
     out: Option<PathBuf>,
     /// [default: by the ending of --out, else csv]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<TableFormat>,
     /// A row for each participant and a column for each question
     #[arg(long)]
     wide: bool,
@@ -48,7 +48,7 @@ pub struct Arguments {
     rules: bool,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { study, cohorts, out, format, wide, unanswered, release, rules } = arguments;
     out.as_deref().map(out_file::refuse_database).transpose()?;
     let store = &global.existing_store().await?;
@@ -56,9 +56,9 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     if rules {
         return write_rules(store, global, &study, &cohorts, out).await;
     }
-    let by_ending = || Format::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
+    let by_ending = || TableFormat::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
     let options =
-        Options { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
+        ExportOptions { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
     audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
@@ -67,10 +67,10 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
             global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
         }
         None if global.json => {
-            let options = Options { format: Format::Json, ..options };
+            let options = ExportOptions { format: TableFormat::Json, ..options };
             export::export(store, study.id, &options, output::screen()).await.map(drop)
         }
-        None if options.format == Format::Xlsx && std::io::stdout().is_terminal() => {
+        None if options.format == TableFormat::Xlsx && std::io::stdout().is_terminal() => {
             Err(Error::invalid("a workbook cannot be shown here. Name a file with --out."))
         }
         None => export::export(store, study.id, &options, output::screen()).await.map(drop),
@@ -79,7 +79,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
 
 async fn write_rules(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     study: &Study,
     cohorts: &[String],
     out: Option<PathBuf>,
@@ -94,9 +94,9 @@ async fn write_rules(
 
 async fn write_release(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     study: &Study,
-    options: &Options,
+    options: &ExportOptions,
     out: Option<PathBuf>,
 ) -> Result<()> {
     let release = export::release(store, study, &options.cohorts, options.format).await?;

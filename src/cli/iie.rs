@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use tacit_app::pipelines;
-use tacit_app::pipelines::{Name, Plan, Task};
+use tacit_app::pipelines::{PipelineTask, RunName, RunPlan};
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
 use tacit_base::seeded::Seeded;
 use tacit_files::tabular;
 use tacit_llm::ModelSpec;
 
-use super::run::Execution;
-use super::{Global, output};
+use super::run::ExecutionArgs;
+use super::{GlobalArgs, output};
 
 /// Have a model extract what each text states and implies
 ///
@@ -41,10 +41,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
     #[command(flatten)]
-    execution: Execution,
+    execution: ExecutionArgs,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { file, model, column, sample, seed, name, prompts, execution } = arguments;
     let read =
         tabular::contexts::read(&file.to_string_lossy(), &in_file::read_file(&file)?, column.as_deref())?;
@@ -58,6 +58,6 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     }
     let prompts = pipelines::iie_prompts(prompts.as_deref())?;
     let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let plan = Plan { name: name.map_or(Name::After(stem), Name::Chosen), model, prompts, contexts };
-    execution.start(plan, Task::Iie, global).await
+    let plan = RunPlan { name: name.map_or(RunName::After(stem), RunName::Chosen), model, prompts, contexts };
+    execution.start(plan, PipelineTask::Iie, global).await
 }

@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use tacit_app::studies::importing::{Corrections, Numbers, Request};
+use tacit_app::studies::importing::{Corrections, NumberMeaning, SurveyImportRequest};
 use tacit_app::studies::{drafting, importing};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_files::survey;
-use tacit_files::tabular::File;
-use tacit_files::tabular::ratings::Options;
+use tacit_files::tabular::InputFile;
+use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_store::Store;
 
-use super::layout::{Layout, contents, files};
-use super::{Global, audit};
+use super::layout::{LayoutArgs, contents, files};
+use super::{GlobalArgs, audit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -51,7 +51,7 @@ pub struct Arguments {
     map: Option<PathBuf>,
     /// What the numbers of a scale such as 0 to 4 are, where the file does not show it
     #[arg(long, value_enum, conflicts_with = "questions")]
-    numbers: Option<Numbers>,
+    numbers: Option<NumberMeaning>,
     /// The zone of times whose own is missing or unclear, such as Europe/Athens or +02:00 [default: UTC if missing]
     #[arg(long, value_name = "ZONE", value_parser = survey::parse_time_zone)]
     #[arg(allow_hyphen_values = true, conflicts_with = "questions")]
@@ -72,16 +72,20 @@ pub struct Arguments {
     #[arg(long, value_parser = ["same", "new"], conflicts_with_all = ["form", "write_map", "map", "numbers", "questions"])]
     overlap: Option<String>,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutArgs,
 }
 
 impl Arguments {
-    fn options(&self) -> Options {
-        Options { measure: self.measure.clone(), overlap: self.overlap.clone(), ..self.layout.options() }
+    fn options(&self) -> RatingsOptions {
+        RatingsOptions {
+            measure: self.measure.clone(),
+            overlap: self.overlap.clone(),
+            ..self.layout.options()
+        }
     }
 }
 
-pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let (study, form) = (arguments.study.as_str(), arguments.form.as_deref());
     let Some(cohort) = &arguments.cohort else {
@@ -106,7 +110,7 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
             path.display()
         )));
     }
-    let request = Request {
+    let request = SurveyImportRequest {
         study,
         cohort,
         survey: &read.value,
@@ -137,8 +141,8 @@ pub async fn run(Command::Import(arguments): Command, global: &Global) -> Result
 }
 
 /// An option of either kind of import settles it. Otherwise ratings are expected only for a study of a table.
-async fn holds_ratings(store: &Store, arguments: &Arguments, file: File<'_>) -> Result<bool> {
-    if arguments.options() != Options::default() {
+async fn holds_ratings(store: &Store, arguments: &Arguments, file: InputFile<'_>) -> Result<bool> {
+    if arguments.options() != RatingsOptions::default() {
         return Ok(true);
     }
     let is_said = arguments.form.is_some() || arguments.map.is_some() || arguments.write_map.is_some();

@@ -7,9 +7,9 @@ use serde_json::json;
 use tacit_app::studies::starter_kit;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_store::{Location, Store};
+use tacit_store::{DatabaseLocation, Store};
 
-use super::{Cli, Global};
+use super::{Cli, GlobalArgs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,7 +34,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::Init { folder } => init(folder, global).await,
         Command::Completions { shell } => {
@@ -46,19 +46,19 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     }
 }
 
-async fn init(folder: PathBuf, global: &Global) -> Result<()> {
+async fn init(folder: PathBuf, global: &GlobalArgs) -> Result<()> {
     if folder.is_file() {
         return Err(Error::Invalid(format!("{} is a file. Name a folder, old or new.", folder.display())));
     }
     let written = starter_kit::write(&folder)?;
     let location = match global.location() {
-        Location::Folder(data) => Location::Folder(folder.join(data)),
+        DatabaseLocation::Folder(data) => DatabaseLocation::Folder(folder.join(data)),
         elsewhere => elsewhere,
     };
     let store = Store::open(&location).await?;
     starter_kit::import_run(&store).await?;
     store.close().await;
-    if let Location::Folder(data) = &location {
+    if let DatabaseLocation::Folder(data) = &location {
         starter_kit::ignore_database(data)?;
     }
     global.print(&json!({ "folder": folder, "written": written }), || {

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_base::disk::in_file::read_file;
 use tacit_base::error::Result;
-use tacit_files::tabular::ratings::{Compared, Options};
-use tacit_files::tabular::{Dialect, File, Read, ratings};
+use tacit_files::tabular::ratings::{RatingsOptions, RatingsWithJudges};
+use tacit_files::tabular::{Dialect, InputFile, WithNotes, ratings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the table")]
-pub struct Layout {
+pub struct LayoutArgs {
     /// The table's shape
     #[arg(long, value_name = "SHAPE", value_parser = shapes())]
-    layout: Option<ratings::Layout>,
+    layout: Option<ratings::RatingsLayout>,
     /// Short for --layout wide
     #[arg(long, conflicts_with_all = ["layout", "rater_column", "label_column"])]
     wide: bool,
@@ -62,17 +62,17 @@ pub struct Layout {
 }
 
 #[derive(clap::Args)]
-pub struct Judges {
+pub struct JudgeArgs {
     /// The column with a model's labels, in the --against file or else among the ratings. Repeat it for more
     /// models, each named by its column
     #[arg(long, value_name = "NAME")]
     against_column: Vec<String>,
 }
 
-impl Layout {
-    pub fn options(&self) -> Options {
-        Options {
-            layout: self.layout.or(self.wide.then_some(ratings::Layout::Wide)),
+impl LayoutArgs {
+    pub fn options(&self) -> RatingsOptions {
+        RatingsOptions {
+            layout: self.layout.or(self.wide.then_some(ratings::RatingsLayout::Wide)),
             item: self.item_column.clone(),
             rater: self.rater_column.clone(),
             label: self.label_column.clone(),
@@ -86,14 +86,14 @@ impl Layout {
             set_separator: self.set_separator.clone(),
             keep_na: self.keep_na,
             dialect: Dialect { no_header: self.no_header, no_quotes: self.no_quotes },
-            ..Options::default()
+            ..RatingsOptions::default()
         }
     }
 }
 
-impl Judges {
-    pub fn options(&self, layout: &Layout) -> Options {
-        Options { against: self.against_column.clone(), ..layout.options() }
+impl JudgeArgs {
+    pub fn options(&self, layout: &LayoutArgs) -> RatingsOptions {
+        RatingsOptions { against: self.against_column.clone(), ..layout.options() }
     }
 }
 
@@ -101,8 +101,8 @@ pub fn read_compared(
     ratings: &[PathBuf],
     against: &[PathBuf],
     gold: Option<&PathBuf>,
-    options: &Options,
-) -> Result<Read<Compared>> {
+    options: &RatingsOptions,
+) -> Result<WithNotes<RatingsWithJudges>> {
     // The largest files' bytes are let go before the work begins.
     let people = ratings::open_sources(&files(&contents(ratings)?), options)?;
     let contents = contents(against.iter().chain(gold))?;
@@ -110,8 +110,8 @@ pub fn read_compared(
     ratings::read_compared(people, &others[..against.len()], others.get(against.len()).copied(), options)
 }
 
-pub fn files(contents: &[(String, Vec<u8>)]) -> Vec<File<'_>> {
-    contents.iter().map(|(name, bytes)| File { name, bytes }).collect()
+pub fn files(contents: &[(String, Vec<u8>)]) -> Vec<InputFile<'_>> {
+    contents.iter().map(|(name, bytes)| InputFile { name, bytes }).collect()
 }
 
 /// Each file's name and bytes.
@@ -119,7 +119,9 @@ pub fn contents<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<
     paths.into_iter().map(|path| Ok((path.display().to_string(), read_file(path)?))).collect()
 }
 
-fn shapes() -> impl TypedValueParser<Value = ratings::Layout> {
-    let shapes = ratings::Layout::ALL.map(|layout| PossibleValue::new(layout.name()).help(layout.meaning()));
-    PossibleValuesParser::new(shapes).try_map(|name| ratings::Layout::named(&name).ok_or("no such layout"))
+fn shapes() -> impl TypedValueParser<Value = ratings::RatingsLayout> {
+    let shapes =
+        ratings::RatingsLayout::ALL.map(|layout| PossibleValue::new(layout.name()).help(layout.meaning()));
+    PossibleValuesParser::new(shapes)
+        .try_map(|name| ratings::RatingsLayout::named(&name).ok_or("no such layout"))
 }

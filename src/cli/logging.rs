@@ -18,39 +18,39 @@ use super::output;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Options {
+pub struct LogArgs {
     /// How much to log; info adds a line for each request and job
     #[arg(long, global = true, env = "TACIT_LOG_LEVEL", default_value = "warn", value_name = "LEVEL")]
-    log_level: Level,
+    log_level: LogLevel,
     /// How to write the log, on standard error
     #[arg(long, global = true, env = "TACIT_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
-    log_format: Format,
+    log_format: LogFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Level {
+enum LogLevel {
     Error,
     Warn,
     Info,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum LogFormat {
     Text,
     Json,
 }
 
-impl Options {
+impl LogArgs {
     pub fn start(&self) {
         let level = match self.log_level {
-            Level::Error => LevelFilter::ERROR,
-            Level::Warn => LevelFilter::WARN,
-            Level::Info => LevelFilter::INFO,
+            LogLevel::Error => LevelFilter::ERROR,
+            LogLevel::Warn => LevelFilter::WARN,
+            LogLevel::Info => LevelFilter::INFO,
         };
         // What libraries say below a warning can hold addresses.
         let targets = Targets::new().with_default(level.min(LevelFilter::WARN)).with_target("tacit", level);
         tracing_subscriber::registry().with(targets).with(self.log_format).init();
-        if self.log_format == Format::Json {
+        if self.log_format == LogFormat::Json {
             std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
         }
     }
@@ -58,15 +58,15 @@ impl Options {
     /// The error with which a command ends.
     pub fn report(&self, error: &Error) {
         match self.log_format {
-            Format::Text => eprintln!("error: {}", output::printable(&error.to_string())),
-            Format::Json => tracing::error!("{error}"),
+            LogFormat::Text => eprintln!("error: {}", output::printable(&error.to_string())),
+            LogFormat::Json => tracing::error!("{error}"),
         }
     }
 }
 
-impl<S: Subscriber> Layer<S> for Format {
+impl<S: Subscriber> Layer<S> for LogFormat {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let mut fields = Fields::default();
+        let mut fields = LogFields::default();
         event.record(&mut fields);
         let line = self.line(Timestamp::now(), event.metadata().level().as_str(), fields.0);
         // One write, so that processes which share a log do not mix their lines.
@@ -74,7 +74,7 @@ impl<S: Subscriber> Layer<S> for Format {
     }
 }
 
-impl Format {
+impl LogFormat {
     fn line(self, time: Timestamp, level: &str, mut fields: Map<String, Value>) -> String {
         let time = format!("{time:.3}");
         if self == Self::Json {
@@ -95,9 +95,9 @@ impl Format {
 }
 
 #[derive(Default)]
-struct Fields(Map<String, Value>);
+struct LogFields(Map<String, Value>);
 
-impl Visit for Fields {
+impl Visit for LogFields {
     fn record_debug(&mut self, field: &Field, value: &dyn std::fmt::Debug) {
         self.record_str(field, &format!("{value:?}"));
     }
@@ -142,13 +142,14 @@ mod tests {
     #[test]
     fn an_event_is_one_line_whatever_it_holds() {
         let fields = json!({ "message": "one\ntwo\u{1b}", "route": "/s", "cause": "a b", "status": 200 });
-        let line =
-            |format: Format| format.line(Timestamp::UNIX_EPOCH, "WARN", fields.as_object().unwrap().clone());
+        let line = |format: LogFormat| {
+            format.line(Timestamp::UNIX_EPOCH, "WARN", fields.as_object().unwrap().clone())
+        };
         assert_eq!(
-            line(Format::Text),
+            line(LogFormat::Text),
             "1970-01-01T00:00:00.000Z  WARN one two  route=/s cause=\"a b\" status=200\n"
         );
-        assert_eq!(line(Format::Json).lines().count(), 1);
-        assert_eq!(serde_json::from_str::<Value>(&line(Format::Json)).unwrap()["level"], "warn");
+        assert_eq!(line(LogFormat::Json).lines().count(), 1);
+        assert_eq!(serde_json::from_str::<Value>(&line(LogFormat::Json)).unwrap()["level"], "warn");
     }
 }

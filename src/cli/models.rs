@@ -3,13 +3,13 @@
 use serde::Serialize;
 use serde_json::json;
 use tacit_app::model_calls;
-use tacit_app::model_calls::Trial;
+use tacit_app::model_calls::TestCall;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_llm::config::Config;
-use tacit_llm::{Kind, Limits, ModelSpec, Offer, Prices, Provider};
+use tacit_llm::{ModelConfig, ModelSpec, Prices, Provider, ProviderKind, RateLimits};
 
-use super::{Global, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,12 +17,12 @@ pub enum Command {
     #[command(after_help = "Examples:\n  tacit models\n  tacit models check openai:gpt-4o-mini")]
     Models {
         #[command(subcommand)]
-        action: Option<Action>,
+        action: Option<ModelsCommand>,
     },
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum ModelsCommand {
     /// List the providers, what each still needs, and the models in tacit.toml (the default)
     #[command(after_help = "Example:\n  tacit models list --config lab.toml")]
     List,
@@ -50,7 +50,7 @@ pub enum Action {
 #[derive(Serialize)]
 struct ListedProvider<'a> {
     name: &'a str,
-    kind: Kind,
+    kind: ProviderKind,
     /// The scheme, host and port alone.
     address: Option<String>,
     key_variables: Vec<&'a str>,
@@ -63,24 +63,26 @@ struct ListedModel<'a> {
     label: &'a str,
     context_tokens: usize,
     #[serde(flatten)]
-    limits: Limits,
+    limits: RateLimits,
     prices: Option<Prices>,
     problem: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Checked {
+struct ModelCheck {
     model: String,
     #[serde(flatten)]
-    trial: Option<Trial>,
+    trial: Option<TestCall>,
     problem: Option<String>,
 }
 
-pub async fn run(Command::Models { action }: Command, global: &Global) -> Result<()> {
-    match action.unwrap_or(Action::List) {
-        Action::List => list(&global.config()?, global),
-        Action::Check { models, model } => check(&global.config()?, &[models, model].concat(), global).await,
-        Action::Cache => {
+pub async fn run(Command::Models { action }: Command, global: &GlobalArgs) -> Result<()> {
+    match action.unwrap_or(ModelsCommand::List) {
+        ModelsCommand::List => list(&global.config()?, global),
+        ModelsCommand::Check { models, model } => {
+            check(&global.config()?, &[models, model].concat(), global).await
+        }
+        ModelsCommand::Cache => {
             let counts = global.existing_store().await?.read().await?.count_replies().await?;
             let listed: Vec<_> =
                 counts.iter().map(|(model, count)| json!({ "model": model, "replies": count })).collect();
@@ -90,7 +92,7 @@ pub async fn run(Command::Models { action }: Command, global: &Global) -> Result
                 false => output::table(&["Model", "Replies"], rows),
             })
         }
-        Action::Forget { model } => {
+        ModelsCommand::Forget { model } => {
             let store = global.existing_store().await?;
             let mut db = store.write().await?;
             let count = db.forget_replies(&model.to_string()).await?;
@@ -108,9 +110,9 @@ pub async fn run(Command::Models { action }: Command, global: &Global) -> Result
     }
 }
 
-fn list(config: &Config, global: &Global) -> Result<()> {
-    let providers: Vec<_> = config.providers().map(ListedProvider::of).collect();
-    let models: Vec<_> = config.models.iter().map(ListedModel::of).collect();
+fn list(config: &Config, global: &GlobalArgs) -> Result<()> {
+    let providers: Vec<_> = config.providers().map(ListedProvider::new).collect();
+    let models: Vec<_> = config.models.iter().map(ListedModel::new).collect();
     global.print(&json!({ "providers": providers, "models": models }), || {
         let providers = output::table(&["Provider", "Address", "State"], providers.iter().map(ListedProvider::row));
         let header = ["Model", "Label", "Context", "At once", "Prices", "State"];
@@ -122,16 +124,17 @@ fn list(config: &Config, global: &Global) -> Result<()> {
     })
 }
 
-async fn check(config: &Config, named: &[ModelSpec], global: &Global) -> Result<()> {
-    let offers: Vec<Offer> = match named {
+async fn check(config: &Config, named: &[ModelSpec], global: &GlobalArgs) -> Result<()> {
+    let offers: Vec<ModelConfig> = match named {
         [] => config.models.iter().filter(|offer| !offer.is_embedded()).cloned().collect(),
         named => named.iter().map(|model| config.resolve(model)).collect::<Result<_>>()?,
     };
     if offers.is_empty() {
         return Err(Error::invalid("name a model, as in `tacit models check openai:gpt-4o-mini`."));
     }
-    let checked = futures_util::future::join_all(offers.iter().map(Checked::of)).await;
-    global.print(&checked, || checked.iter().filter_map(Checked::success).collect::<Vec<_>>().join("\n"))?;
+    let checked = futures_util::future::join_all(offers.iter().map(ModelCheck::run)).await;
+    global
+        .print(&checked, || checked.iter().filter_map(ModelCheck::success).collect::<Vec<_>>().join("\n"))?;
     let failures: Vec<String> =
         checked.iter().filter_map(|it| Some(format!("{}: {}", it.model, it.problem.as_ref()?))).collect();
     match failures.as_slice() {
@@ -146,7 +149,7 @@ async fn check(config: &Config, named: &[ModelSpec], global: &Global) -> Result<
 }
 
 impl<'a> ListedProvider<'a> {
-    fn of(provider: &'a Provider) -> Self {
+    fn new(provider: &'a Provider) -> Self {
         Self {
             name: &provider.name,
             kind: provider.kind,
@@ -162,7 +165,7 @@ impl<'a> ListedProvider<'a> {
 }
 
 impl<'a> ListedModel<'a> {
-    fn of(offer: &'a Offer) -> Self {
+    fn new(offer: &'a ModelConfig) -> Self {
         Self {
             model: offer.model.to_string(),
             label: &offer.label,
@@ -187,15 +190,15 @@ impl<'a> ListedModel<'a> {
     }
 }
 
-impl Checked {
-    async fn of(offer: &Offer) -> Self {
-        let trial = model_calls::try_out(offer).await;
+impl ModelCheck {
+    async fn run(offer: &ModelConfig) -> Self {
+        let trial = model_calls::make_test_call(offer).await;
         let problem = trial.as_ref().err().map(Error::to_string);
         Self { model: offer.model.to_string(), trial: trial.ok(), problem }
     }
 
     fn success(&self) -> Option<String> {
-        let Trial { seconds, served_by, usage, dropped } = self.trial.as_ref()?;
+        let TestCall { seconds, served_by, usage, dropped } = self.trial.as_ref()?;
         let name = served_by.as_ref().map(|name| format!(" as {name:.80}")).unwrap_or_default();
         let dropped: String =
             dropped.iter().map(|name| format!(" It refuses {name}, which is left out.")).collect();

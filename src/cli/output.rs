@@ -34,26 +34,26 @@ pub fn ask(question: &str) -> Result<Option<String>> {
 }
 
 /// For a result too large to hold twice.
-pub fn stream(write: impl FnOnce(&mut BufWriter<Screen>) -> Result<()>) -> Result<()> {
+pub fn stream(write: impl FnOnce(&mut BufWriter<TerminalWriter>) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, screen());
     write(&mut out)?;
     out.flush().map_err(failed)
 }
 
 /// Standard output. A file or a pipe gets every byte as it is, and a terminal gets no command.
-pub fn screen() -> Screen {
+pub fn screen() -> TerminalWriter {
     let out = std::io::stdout();
-    Screen { is_terminal: out.is_terminal(), out, previous: 0 }
+    TerminalWriter { is_terminal: out.is_terminal(), out, previous: 0 }
 }
 
-pub struct Screen<W = Stdout> {
+pub struct TerminalWriter<W = Stdout> {
     out: W,
     is_terminal: bool,
     /// A character may come in two writes.
     previous: u8,
 }
 
-impl<W: Write> Write for Screen<W> {
+impl<W: Write> Write for TerminalWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         if !self.is_terminal {
             return self.out.write(bytes);
@@ -146,7 +146,7 @@ mod tests {
     fn a_terminal_gets_no_command_and_a_pipe_gets_every_byte() {
         let text = "é\u{1b}[2J\u{9b}31m\u{7}\tß\n";
         let written = |is_terminal| {
-            let mut screen = Screen { out: Vec::new(), is_terminal, previous: 0 };
+            let mut screen = TerminalWriter { out: Vec::new(), is_terminal, previous: 0 };
             text.bytes().for_each(|byte| screen.write_all(&[byte]).unwrap());
             String::from_utf8(screen.out).unwrap()
         };

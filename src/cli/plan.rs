@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use tacit_app::studies::piloting;
-use tacit_app::studies::piloting::Choice;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_app::studies::piloting::PilotSelection;
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::Read;
-use tacit_files::tabular::ratings::Compared;
-use tacit_report::sizing::{Assumptions, Basis, Effort, Goal, Pay, Pilot, Request, Side};
+use tacit_files::tabular::WithNotes;
+use tacit_files::tabular::ratings::RatingsWithJudges;
+use tacit_report::sizing::{
+    Assumptions, Goal, ParticipantEffort, Pay, Pilot, PilotModel, SizingBasis, SizingRequest,
+};
 use tacit_report::{render, sizing};
 use tacit_stats::{Label, Ratings, Vote, stopping};
 
-use super::layout::{Judges, Layout, read_compared};
-use super::{Global, output};
+use super::layout::{JudgeArgs, LayoutArgs, read_compared};
+use super::{GlobalArgs, output};
 
 /// Work out how many contexts and raters a study needs, and what it will cost
 #[derive(clap::Args)]
@@ -42,20 +44,20 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    costs: Costs,
+    costs: CostArgs,
     #[command(flatten)]
-    assumed: Assumed,
+    assumed: AssumptionArgs,
     #[command(flatten)]
-    piloted: Piloted,
+    piloted: PilotArgs,
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutArgs,
     #[command(flatten)]
-    judges: Judges,
+    judges: JudgeArgs,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Time and money")]
-struct Costs {
+struct CostArgs {
     /// Pay for an hour, in any currency
     #[arg(long, value_name = "AMOUNT", default_value_t = Pay::USUAL.hourly_rate)]
     rate: f64,
@@ -76,7 +78,7 @@ struct Costs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Assumptions, without a pilot")]
 #[group(conflicts_with = "pilot")]
-struct Assumed {
+struct AssumptionArgs {
     /// How often the model, or the better of two, gives the label of a large crowd
     #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.mha, value_parser = share)]
     mha: f64,
@@ -100,7 +102,7 @@ struct Assumed {
 #[derive(clap::Args)]
 #[command(next_help_heading = "From a pilot")]
 #[group(requires = "pilot")]
-struct Piloted {
+struct PilotArgs {
     /// For a table: a model's labels, with columns item and label. Twice for --difference
     #[arg(long, value_name = "LABELS", conflicts_with_all = ["cohort", "measure", "model"])]
     against: Vec<PathBuf>,
@@ -118,17 +120,18 @@ struct Piloted {
     model: Vec<String>,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { width, power, raters, ref costs, .. } = arguments;
     let goal = arguments
         .difference
         .map_or(Goal::Width { width }, |difference| Goal::Difference { difference, power });
-    let effort = Effort {
+    let effort = ParticipantEffort {
         items: costs.per_participant.map(f64::from),
         minutes: costs.minutes,
         excluded: costs.excluded,
     };
-    let request = Request { goal, raters, effort, pay: Pay { hourly_rate: costs.rate, fee: costs.fee } };
+    let request =
+        SizingRequest { goal, raters, effort, pay: Pay { hourly_rate: costs.rate, fee: costs.fee } };
     let sizing = sizing::size(&request, &basis(&arguments, goal, global).await?)?;
     if let Some(folder) = &arguments.out {
         render::write_files(&render::sizing::files(&sizing)?, folder)?;
@@ -137,11 +140,11 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     global.print(&sizing, || render::sizing::summary(&sizing))
 }
 
-async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Basis> {
+async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result<SizingBasis> {
     let Some(path) = &arguments.pilot else {
-        let Assumed { mha, items_per_context, correlation, accuracy, labels, disagreement } =
+        let AssumptionArgs { mha, items_per_context, correlation, accuracy, labels, disagreement } =
             arguments.assumed;
-        return Ok(Basis::Assumed(Assumptions {
+        return Ok(SizingBasis::Assumed(Assumptions {
             mha,
             items_per_context,
             correlation,
@@ -150,18 +153,18 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &Global) -> Result<Bas
             disagreement,
         }));
     };
-    let Piloted { against, cohort, measure, model, .. } = &arguments.piloted;
+    let PilotArgs { against, cohort, measure, model, .. } = &arguments.piloted;
     let name = path.to_str().filter(|name| against.is_empty() && !name.contains(['.', '/']));
-    let Some(name) = name else { return of_table(path, arguments, goal).map(Basis::Piloted) };
+    let Some(name) = name else { return of_table(path, arguments, goal).map(SizingBasis::Piloted) };
     let store = global.existing_store().await?;
     let study = store.read().await?.study(name).await?;
-    let choice = Choice { cohorts: cohort.clone(), measure: measure.clone(), models: model.clone() };
-    piloting::pilot(&store, &study, &choice, goal).await.map(Basis::Piloted)
+    let choice = PilotSelection { cohorts: cohort.clone(), measure: measure.clone(), models: model.clone() };
+    piloting::pilot(&store, &study, &choice, goal).await.map(SizingBasis::Piloted)
 }
 
 fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
     let options = arguments.judges.options(&arguments.layout);
-    let Read { value: Compared { ratings: table, models, .. }, notes } =
+    let WithNotes { value: RatingsWithJudges { ratings: table, models, .. }, notes } =
         read_compared(&[path.to_owned()], &arguments.piloted.against, None, &options)
             .map_err(with_own_options)?;
     if models.len() != goal.models() {
@@ -182,16 +185,18 @@ fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
         title += Pilot::ON_FIRST_VOTES;
     }
     let clusters = &table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect());
-    let sides: Vec<Side> =
-        models.iter().map(|(model, labels)| Side { model, labels, ratings: &ratings, clusters }).collect();
+    let sides: Vec<PilotModel> = models
+        .iter()
+        .map(|(model, labels)| PilotModel { model, labels, ratings: &ratings, clusters })
+        .collect();
     Pilot::new(&title, sides[0], sides.get(1).copied())
 }
 
 fn with_own_options(error: Error) -> Error {
     let Error::Doubt(doubt) = error else { return error };
-    let mut doubt = Doubt::clone(&doubt);
-    for remedy in doubt.remedies.iter_mut().filter(|remedy| remedy.setting == Setting::Raters) {
-        remedy.setting = Setting::RaterColumns;
+    let mut doubt = Ambiguity::clone(&doubt);
+    for remedy in doubt.remedies.iter_mut().filter(|remedy| remedy.setting == TableSetting::Raters) {
+        remedy.setting = TableSetting::RaterColumns;
     }
     doubt.into()
 }

@@ -15,7 +15,7 @@ use tacit_report::render;
 use tacit_store::Store;
 
 use super::progress::LOG_INTERVAL;
-use super::{Global, audit, output};
+use super::{GlobalArgs, audit, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,7 +42,7 @@ pub struct Arguments {
     forget: Option<String>,
 }
 
-pub async fn run(Command::Probe(arguments): Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Probe(arguments): Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
     sources::require_triplets(store, &study.draft.definition, "the probe").await?;
@@ -54,13 +54,13 @@ pub async fn run(Command::Probe(arguments): Command, global: &Global) -> Result<
         audit(store, &study.name, &format!("deleted {scores}")).await?;
         return global.print(&json!({ "forgotten": forgotten }), || format!("Deleted {scores}."));
     }
-    let model = nli::Source::find(&arguments.model)?;
+    let model = nli::NliModelSource::find(&arguments.model)?;
     complete(store, &model, &pairs).await?;
     print(observing::results(store, &study, &arguments.cohorts, plan).await?, &model.name, global)
 }
 
 /// The model is loaded only if it has something left to score.
-async fn complete(store: &Store, model: &nli::Source, pairs: &[Pair]) -> Result<()> {
+async fn complete(store: &Store, model: &nli::NliModelSource, pairs: &[Pair]) -> Result<()> {
     let unscored = probe::unscored(store, &model.name, pairs).await?;
     if unscored.is_empty() {
         return Ok(());
@@ -86,7 +86,7 @@ async fn complete(store: &Store, model: &nli::Source, pairs: &[Pair]) -> Result<
     probe::score(store, &model.name, &*scorer, &unscored, stored).await
 }
 
-fn print(mut results: Results, model: &str, global: &Global) -> Result<()> {
+fn print(mut results: Results, model: &str, global: &GlobalArgs) -> Result<()> {
     results.study.iter_mut().for_each(|study| study.probes.retain(|probe| probe.nli_model == model));
     let probes = results.study.as_ref().map(|study| &study.probes);
     global

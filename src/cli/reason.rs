@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use tacit_base::error::{Error, Result};
 use tacit_reasoner::{Closure, Fact, People, Rules, reason};
 
-use self::input::Given;
-use super::{Global, output, rules};
+use self::input::ReasonerInput;
+use super::{GlobalArgs, output, rules};
 
 /// Work out what follows from facts about people, and which of them conflict
 #[derive(clap::Args)]
@@ -52,20 +52,20 @@ pub struct Arguments {
 }
 
 /// A closure, with what it takes to name its facts.
-struct Outcome<'a> {
+struct NamedClosure<'a> {
     rules: &'a Rules,
-    given: &'a Given,
+    given: &'a ReasonerInput,
     closure: Closure<'a>,
 }
 
-pub fn run(arguments: &Arguments, global: &Global) -> Result<()> {
+pub fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let rules = rules::load(arguments.rules.as_deref())?;
-    let given = Given::read(arguments, &rules)?;
+    let given = ReasonerInput::read(arguments, &rules)?;
     output::notes(&given.notes);
     let asked = arguments.why.first_chunk().map(|parts| given.fact("--why", parts, &rules)).transpose()?;
     let closure = reason(&rules, &given.premises)
         .map_err(|error| Error::Invalid(format!("{}: {error}", arguments.facts.display())))?;
-    let outcome = Outcome { rules: &rules, given: &given, closure };
+    let outcome = NamedClosure { rules: &rules, given: &given, closure };
     match asked {
         _ if global.json => output::stream(|out| data::json(&outcome, arguments.proofs, asked, out)),
         _ if arguments.csv => output::stream(|out| data::csv(&outcome, out)),
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, global: &Global) -> Result<()> {
     }
 }
 
-impl Outcome<'_> {
+impl NamedClosure<'_> {
     fn people(&self) -> &People {
         &self.given.people
     }

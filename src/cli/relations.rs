@@ -7,20 +7,20 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tacit_app::model_calls::embedding;
-use tacit_app::pipelines::relations::Choices;
-use tacit_app::pipelines::{Name, Plan, relations};
+use tacit_app::pipelines::relations::RelationsOptions;
+use tacit_app::pipelines::{RunName, RunPlan, relations};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
-use tacit_files::tabular::Read;
+use tacit_files::tabular::WithNotes;
 use tacit_files::{graph_file, tabular};
 use tacit_items::extraction::Context;
 use tacit_items::graph::{Character, Method};
 use tacit_llm::ModelSpec;
 use tacit_reasoner::Rules;
 
-use super::run::Execution;
-use super::{Global, output};
+use super::run::ExecutionArgs;
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -82,10 +82,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
     #[command(flatten)]
-    execution: Execution,
+    execution: ExecutionArgs,
 }
 
-pub async fn run(Command::Relations(arguments): Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) -> Result<()> {
     let Arguments { model, method, samples, threshold, piece_tokens, max_questions, seed, .. } = *arguments;
     let mut documents = Vec::new();
     for file in &arguments.files {
@@ -95,7 +95,7 @@ pub async fn run(Command::Relations(arguments): Command, global: &Global) -> Res
         documents.append(&mut read_noting(file, read)?);
     }
     relations::give_genre(&mut documents, arguments.genre.as_deref());
-    let choices = Choices {
+    let choices = RelationsOptions {
         method,
         samples,
         threshold,
@@ -108,15 +108,19 @@ pub async fn run(Command::Relations(arguments): Command, global: &Global) -> Res
     };
     // A missing key must not come to light only after the model has read a whole novel.
     if let Some(name) = &choices.retrieval {
-        embedding::offer(&embedding::full_name(name)?, &global.config()?)?
+        embedding::model_config(&embedding::full_name(name)?, &global.config()?)?
             .iter()
             .try_for_each(|it| it.check())?;
     }
-    let task = choices.task(&arguments.execution.offer(&model, global)?)?;
+    let task = choices.task(&arguments.execution.model_config(&model, global)?)?;
     let stem = arguments.files[0].file_stem().unwrap_or_default().to_string_lossy();
-    let name = arguments.name.map_or_else(|| relations::named_after(&stem, method), Name::Chosen);
-    let plan =
-        Plan { name, model, prompts: relations::prompts(arguments.prompts.as_deref())?, contexts: documents };
+    let name = arguments.name.map_or_else(|| relations::named_after(&stem, method), RunName::Chosen);
+    let plan = RunPlan {
+        name,
+        model,
+        prompts: relations::prompts(arguments.prompts.as_deref())?,
+        contexts: documents,
+    };
     arguments.execution.start(plan, task, global).await
 }
 
@@ -126,8 +130,8 @@ fn methods() -> impl TypedValueParser<Value = Method> {
     PossibleValuesParser::new(Method::ALL.map(Method::name)).map(move |name| named(name).unwrap_or_default())
 }
 
-fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<Read<T>>) -> Result<T> {
-    let Read { value, notes } = read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
+fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<WithNotes<T>>) -> Result<T> {
+    let WithNotes { value, notes } = read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
     output::notes(&notes);
     Ok(value)
 }
@@ -135,7 +139,7 @@ fn read_noting<T>(file: &Path, read: impl FnOnce(&str, &[u8]) -> Result<Read<T>>
 fn read_rules(file: &Path) -> Result<String> {
     let text = read_noting(file, |name, bytes| {
         encoding::decode(name, bytes)
-            .map(|Read { value, notes }| Read { value: value.replace("\r\n", "\n"), notes })
+            .map(|WithNotes { value, notes }| WithNotes { value: value.replace("\r\n", "\n"), notes })
     })?;
     Rules::parse(&file.to_string_lossy(), &text).map_err(Error::invalid)?;
     Ok(text)

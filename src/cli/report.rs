@@ -7,7 +7,7 @@ use tacit_base::error::Result;
 use tacit_forms::observations::CohortKind;
 use tacit_report::render;
 
-use super::{Global, audit, output};
+use super::{GlobalArgs, audit, output};
 
 /// Report how far the model and the participants of a study agree
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Arguments {
     as_of: Option<String>,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
     let study = history::as_of(store, study, &arguments.as_of.unwrap_or_default()).await?;

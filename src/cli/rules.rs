@@ -14,19 +14,19 @@ use tacit_base::text::encoding;
 use tacit_base::text::words::counted;
 use tacit_reasoner::Rules;
 
-use super::{Global, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the relations of a rule base, and how each reads
     #[command(after_help = "Example:\n  tacit rules relations")]
-    Relations(Chosen),
+    Relations(RuleFileArgs),
     /// Print the built-in rule base, to read or to edit
     #[command(after_help = "Example:\n  tacit rules show > my-rules.toml")]
     Show,
     /// Find where a rule base contradicts itself
     #[command(after_help = "Example:\n  tacit rules check my-rules.toml")]
-    Check(Chosen),
+    Check(RuleFileArgs),
     Import(import::Arguments),
     Test(tasks::Arguments),
     #[command(flatten)]
@@ -34,18 +34,18 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Chosen {
+pub struct RuleFileArgs {
     /// A rule base in TOML or JSON [default: the built-in one]
     file: Option<PathBuf>,
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
-        Command::Relations(Chosen { file }) => relations(&*load(file.as_deref())?, global),
+        Command::Relations(RuleFileArgs { file }) => relations(&*load(file.as_deref())?, global),
         Command::Import(arguments) => import::run(&arguments, global),
         Command::Test(arguments) => tasks::run(&arguments, global).await,
         Command::Show => global.print(&json!({ "source": Rules::BUILT_IN }), || Rules::BUILT_IN.to_owned()),
-        Command::Check(Chosen { file }) => check(&*load(file.as_deref())?, global),
+        Command::Check(RuleFileArgs { file }) => check(&*load(file.as_deref())?, global),
         Command::Stored(command) => stored::run(command, global).await,
     }
 }
@@ -59,7 +59,7 @@ pub fn load(file: Option<&Path>) -> Result<Cow<'static, Rules>> {
     Rules::parse(&name, &text.value).map(Cow::Owned).map_err(Error::invalid)
 }
 
-fn relations(rules: &Rules, global: &Global) -> Result<()> {
+fn relations(rules: &Rules, global: &GlobalArgs) -> Result<()> {
     let rows: Vec<[String; 3]> = (rules.relations())
         .map(|each| [rules.name(each).into(), rules.group(each).into(), rules.sentence("A", each, "B")])
         .collect();
@@ -72,7 +72,7 @@ fn relations(rules: &Rules, global: &Global) -> Result<()> {
     })
 }
 
-fn check(rules: &Rules, global: &Global) -> Result<()> {
+fn check(rules: &Rules, global: &GlobalArgs) -> Result<()> {
     let (relations, found) = (rules.relations().count(), rules.check());
     global.print(&json!({ "relations": relations, "contradictions": found }), || match &found[..] {
         [] => format!("No contradictions among {} and their rules.", counted(relations, "relation")),

@@ -5,7 +5,7 @@ mod readable;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use execution::Execution;
+pub(super) use execution::ExecutionArgs;
 pub(super) use readable::calls as readable_calls;
 use serde_json::json;
 use tacit_app::pipelines::recording;
@@ -13,10 +13,10 @@ use tacit_app::{jobs, pipelines};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_store::ledgers::Ledger;
-use tacit_store::runs::{AnyRun, Call};
+use tacit_store::run_usage::RunUsage;
+use tacit_store::runs::{AnyRun, RunCall};
 
-use super::{Global, audit_server, erasing, output, relations};
+use super::{GlobalArgs, audit_server, erasing, output, relations};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -86,7 +86,7 @@ pub enum Command {
         /// The run's name
         name: String,
         #[command(flatten)]
-        execution: Execution,
+        execution: ExecutionArgs,
     },
     /// Stop a run that a server is carrying out. It can be resumed
     #[command(after_help = "Example:\n  tacit run cancel pilot")]
@@ -112,7 +112,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::List => {
             let runs = global.existing_store().await?.read().await?.runs().await?;
@@ -136,7 +136,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Usage { name } => {
             let mut db = global.existing_store().await?.read().await?;
             let run = db.run(&name).await?;
-            let Ledger { terms, tally } = db.ledger(run.id).await?;
+            let RunUsage { terms, tally } = db.ledger(run.id).await?;
             global.print(&json!({ "usage": tally, "budget": terms.budget, "prices": terms.prices }), || {
                 tally.to_string()
             })
@@ -168,7 +168,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     }
 }
 
-async fn show(name: &str, global: &Global) -> Result<()> {
+async fn show(name: &str, global: &GlobalArgs) -> Result<()> {
     let mut db = global.existing_store().await?.read().await?;
     let summary = db.run(name).await?;
     let run = db.any_run_so_far(&summary).await?;
@@ -183,7 +183,7 @@ async fn show(name: &str, global: &Global) -> Result<()> {
     global.print(&run, || readable::run(&run))
 }
 
-async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
+async fn import(file: &Path, name: Option<String>, global: &GlobalArgs) -> Result<()> {
     let bytes = in_file::read_file_within(file, pipelines::MAX_RUN_MEBIBYTES)?;
     let mut run = pipelines::read_any_run(&file.to_string_lossy(), &bytes)?;
     let name = name.unwrap_or_else(|| run.name().to_owned());
@@ -194,9 +194,9 @@ async fn import(file: &Path, name: Option<String>, global: &Global) -> Result<()
     global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&summary)))
 }
 
-async fn record(name: &str, out: Option<PathBuf>, global: &Global) -> Result<()> {
+async fn record(name: &str, out: Option<PathBuf>, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let recording = recording::of(store, name).await?.ok_or_else(|| {
+    let recording = recording::load_recording(store, name).await?.ok_or_else(|| {
         Error::Invalid(format!(
             "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
         ))
@@ -208,7 +208,7 @@ async fn record(name: &str, out: Option<PathBuf>, global: &Global) -> Result<()>
     global.print(&json!({ "files": [&path] }), || format!("Wrote {}.", path.display()))
 }
 
-async fn replay(file: &Path, name: Option<String>, global: &Global) -> Result<()> {
+async fn replay(file: &Path, name: Option<String>, global: &GlobalArgs) -> Result<()> {
     let mut recording = recording::read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
     recording.name = name.unwrap_or(recording.name);
     let (name, store) = (recording.name.clone(), global.store().await?);
@@ -220,7 +220,7 @@ async fn replay(file: &Path, name: Option<String>, global: &Global) -> Result<()
     })
 }
 
-async fn calls(name: &str, context: Option<&str>, global: &Global) -> Result<Vec<Call>> {
+async fn calls(name: &str, context: Option<&str>, global: &GlobalArgs) -> Result<Vec<RunCall>> {
     let mut db = global.existing_store().await?.read().await?;
     let run = db.run(name).await?;
     let mut positions = 0..run.contexts;

@@ -6,12 +6,12 @@ mod sources;
 use std::path::PathBuf;
 
 use tacit_base::error::{Error, Result};
-use tacit_forms::plan::Plan;
-use tacit_report::scoring::Settings;
+use tacit_forms::plan::AnalysisPlan;
+use tacit_report::scoring::ScoringSettings;
 use tacit_report::{render, scoring};
 
-use self::sources::Reader;
-use super::{Global, agree, output, rules};
+use self::sources::GraphLoader;
+use super::{GlobalArgs, agree, output, rules};
 
 const MAX_SYSTEMS: usize = 50;
 
@@ -39,21 +39,21 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Resamples of documents for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
     resamples: usize,
     /// The seed of the resamples and of the random graphs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::Score(arguments) => score(&arguments, global).await,
         Command::Graph(arguments) => graph::run(&arguments, global),
     }
 }
 
-async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
+async fn score(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     if arguments.systems.len() > MAX_SYSTEMS {
         return Err(Error::Invalid(format!(
             "at most {MAX_SYSTEMS} systems are scored at once. If these files are the documents of one system, \
@@ -61,10 +61,10 @@ async fn score(arguments: &Arguments, global: &Global) -> Result<()> {
         )));
     }
     let rules = rules::load(arguments.rules.as_deref())?;
-    let mut reader = Reader { global, notes: Vec::new() };
+    let mut reader = GraphLoader { global, notes: Vec::new() };
     let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
     output::notes(&reader.notes);
-    let settings = Settings { resamples: arguments.resamples, seed: arguments.seed };
+    let settings = ScoringSettings { resamples: arguments.resamples, seed: arguments.seed };
     let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::Invalid)?;
     global.print(&evaluation, || render::scores::summary(&evaluation))?;
     if let Some(folder) = &arguments.out {

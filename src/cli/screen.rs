@@ -4,9 +4,9 @@ use tacit_app::studies::screening;
 use tacit_app::studies::screening::FreeText;
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
-use tacit_store::screenings::Verdict;
+use tacit_store::screenings::ScreeningVerdict;
 
-use super::{Global, audit, output};
+use super::{GlobalArgs, audit, output};
 
 /// Read free-text answers, and say which may go into `tacit export --release`
 #[derive(clap::Args)]
@@ -31,20 +31,26 @@ pub struct Arguments {
     all: bool,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?.id;
     let mut verdicts = Vec::new();
     if arguments.release_unflagged {
         let waiting = screening::list(store, study).await?.into_iter().filter(|text| text.verdict.is_none());
-        verdicts
-            .extend(waiting.filter(|text| text.concerns.is_empty()).map(|text| (text.id, Verdict::Release)));
+        verdicts.extend(
+            waiting.filter(|text| text.concerns.is_empty()).map(|text| (text.id, ScreeningVerdict::Release)),
+        );
     }
-    verdicts.extend(arguments.release.into_iter().map(|id| (id, Verdict::Release)));
+    verdicts.extend(arguments.release.into_iter().map(|id| (id, ScreeningVerdict::Release)));
     verdicts.extend(
-        arguments.redact.as_chunks().0.iter().map(|[id, text]| (id.clone(), Verdict::Redact(text.clone()))),
+        arguments
+            .redact
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[id, text]| (id.clone(), ScreeningVerdict::Redact(text.clone()))),
     );
-    verdicts.extend(arguments.withhold.into_iter().map(|id| (id, Verdict::Withhold)));
+    verdicts.extend(arguments.withhold.into_iter().map(|id| (id, ScreeningVerdict::Withhold)));
     screening::decide(store, study, &verdicts, &[]).await?;
     if !verdicts.is_empty() {
         audit(store, &arguments.study, &format!("screened {} free-text answers", verdicts.len())).await?;
@@ -63,9 +69,9 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
 fn describe(text: &FreeText) -> String {
     let verdict = match &text.verdict {
         None => String::new(),
-        Some(Verdict::Release) => ", released".to_owned(),
-        Some(Verdict::Withhold) => ", withheld".to_owned(),
-        Some(Verdict::Redact(redacted)) => format!(", released as: {redacted}"),
+        Some(ScreeningVerdict::Release) => ", released".to_owned(),
+        Some(ScreeningVerdict::Withhold) => ", withheld".to_owned(),
+        Some(ScreeningVerdict::Redact(redacted)) => format!(", released as: {redacted}"),
     };
     let concerns: String =
         text.concerns.iter().map(|concern| format!("  ! {}: {}\n", concern.kind, concern.excerpt)).collect();

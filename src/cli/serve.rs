@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::links;
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::config::Config;
 use tacit_store::Store;
-use tacit_web::Server;
+use tacit_web::AppState;
 
-use super::Global;
-use super::worker::{MetricsPort, Monitoring};
+use super::GlobalArgs;
+use super::worker::{MetricsArgs, MetricsPort};
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 pub const DEFAULT_PORT: u16 = 8080;
@@ -36,11 +36,11 @@ pub struct Arguments {
     #[arg(long, env = "TACIT_NO_JOBS", value_parser = clap::builder::FalseyValueParser::new())]
     no_jobs: bool,
     #[command(flatten)]
-    monitoring: Monitoring,
+    monitoring: MetricsArgs,
 }
 
 /// What can fail before any slow work is done.
-pub struct Prepared {
+pub struct PreparedServer {
     listener: TcpListener,
     metrics: MetricsPort,
     config: Config,
@@ -49,30 +49,30 @@ pub struct Prepared {
 }
 
 /// The links of the demo's open cohorts, and the name of its workbench.
-pub struct Examples {
+pub struct DemoLinks {
     pub study: String,
     pub story: String,
     pub workbench: String,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let prepared = arguments.prepare(global)?;
     serve(prepared, global.store().await?, global, None).await
 }
 
 /// Says where the server is, and serves.
 pub async fn serve(
-    prepared: Prepared,
+    prepared: PreparedServer,
     store: Store,
-    global: &Global,
-    examples: Option<Examples>,
+    global: &GlobalArgs,
+    examples: Option<DemoLinks>,
 ) -> Result<()> {
-    let Prepared { listener, metrics, config, does_jobs, proxies } = prepared;
+    let PreparedServer { listener, metrics, config, does_jobs, proxies } = prepared;
     let listening = listener.local_addr().map_err(Error::internal)?;
     let site = global.site(Some(listening))?;
     let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
-    let server = Server::new(store.clone(), site.clone(), config.clone())?.behind(proxies);
-    let stop = Stop::on_signal()?;
+    let server = AppState::new(store.clone(), site.clone(), config.clone())?.behind(proxies);
+    let stop = ShutdownSignal::on_signal()?;
     let (url, console) = (site.url(""), site.console());
     let workbench = examples.as_ref().map(|examples| site.workbench(&examples.workbench));
     let (link, story) =
@@ -115,10 +115,10 @@ pub async fn serve(
 }
 
 impl Arguments {
-    pub fn prepare(&self, global: &Global) -> Result<Prepared> {
+    pub fn prepare(&self, global: &GlobalArgs) -> Result<PreparedServer> {
         let config = global.config()?;
         let listener = tacit_web::listen(SocketAddr::new(self.host, self.port))?;
-        Ok(Prepared {
+        Ok(PreparedServer {
             listener,
             metrics: self.monitoring.listen()?,
             config,

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 use tacit_app::studies::simulation;
-use tacit_app::studies::simulation::{Crowd, MAX_PARTICIPANTS, Mix, Summary};
+use tacit_app::studies::simulation::{MAX_PARTICIPANTS, Mix, SimulatedCrowd, SimulationSummary};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 
-use super::{Global, audit, output, progress};
+use super::{GlobalArgs, audit, output, progress};
 
 /// Rehearse a study with made-up participants: careful, noisy, random and dropping out
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long, default_value_t)]
     mix: Mix,
     /// The share of items on which the model has the true answer
-    #[arg(long, value_name = "SHARE", default_value_t = Crowd::USUAL_AGREEMENT)]
+    #[arg(long, value_name = "SHARE", default_value_t = SimulatedCrowd::USUAL_AGREEMENT)]
     agreement: f64,
     /// [default: the study's]
     #[arg(long)]
@@ -39,11 +39,11 @@ pub struct Arguments {
     clear: bool,
 }
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = store.read().await?.study(&arguments.study).await?;
     let seed = arguments.seed.unwrap_or(study.draft.definition.seed);
-    let crowd = Crowd { seed, mix: arguments.mix, agreement: arguments.agreement };
+    let crowd = SimulatedCrowd { seed, mix: arguments.mix, agreement: arguments.agreement };
     crowd.check()?;
     let cohort = simulation::cohort_for(store, &study, arguments.cohort.as_deref()).await?;
     let name = &cohort.settings.name;
@@ -70,7 +70,12 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     global.print(&summary, || readable(&study.name, &summary))
 }
 
-async fn fill(store: &Store, cohort: &StoredCohort, participants: usize, crowd: &Crowd) -> Result<()> {
+async fn fill(
+    store: &Store,
+    cohort: &StoredCohort,
+    participants: usize,
+    crowd: &SimulatedCrowd,
+) -> Result<()> {
     let look = async || {
         let (started, _) = store.read().await.ok()?.starts(cohort.id).await.ok()?;
         Some((started, counted(started, "simulated participant")))
@@ -86,7 +91,7 @@ async fn fill(store: &Store, cohort: &StoredCohort, participants: usize, crowd: 
     }
 }
 
-fn readable(study: &str, summary: &Summary) -> String {
+fn readable(study: &str, summary: &SimulationSummary) -> String {
     let kinds = summary.kinds.iter().map(|it| (it.kind.as_str(), &it.outcome));
     let rows = kinds.chain([("all", &summary.total)]).filter(|(_, it)| it.started > 0).map(|(kind, it)| {
         let counts =

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use tacit_app::studies::model_sittings;
-use tacit_app::studies::model_sittings::{MAX_SAMPLES, Plan, Status, background};
+use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, background};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
-use tacit_llm::{Limits, ModelSpec, Offer, Prices};
+use tacit_llm::{ModelConfig, ModelSpec, Prices, RateLimits};
 use tacit_store::Store;
 use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::studies::Study;
 
-use super::calling::Calling;
+use super::model_args::ModelCallArgs;
 use super::run::readable_calls;
-use super::{Global, audit, output, progress};
+use super::{GlobalArgs, audit, output, progress};
 
 const EXAMPLES: &str = "Examples:
   tacit sit pilot --model openai:gpt-4o-mini --samples 3 --shuffle
@@ -31,14 +31,14 @@ pub enum Command {
         /// The study's name
         study: String,
         #[command(flatten)]
-        start: Start,
+        start: SitStartArgs,
         #[command(subcommand)]
-        action: Option<Action>,
+        action: Option<SitCommand>,
     },
 }
 
 #[derive(clap::Args)]
-pub struct Start {
+pub struct SitStartArgs {
     /// PROVIDER:NAME, or local for the embedded model; `tacit models` lists the providers
     #[arg(long, value_name = "M")]
     model: Option<ModelSpec>,
@@ -59,11 +59,11 @@ pub struct Start {
     #[arg(long, value_name = "DIR", requires = "model")]
     prompts: Option<PathBuf>,
     #[command(flatten)]
-    calling: Calling,
+    calling: ModelCallArgs,
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum SitCommand {
     /// List the models that sat the study, and its forms (the default)
     #[command(after_help = "Example:\n  tacit sit first list")]
     List,
@@ -73,7 +73,7 @@ pub enum Action {
         /// The model's name on the leaderboard
         name: String,
         #[command(flatten)]
-        calling: Calling,
+        calling: ModelCallArgs,
     },
     /// Print what a model was asked, and its raw replies; --json adds the instructions
     #[command(after_help = "Example:\n  tacit sit first calls gpt-4o-mini")]
@@ -95,7 +95,7 @@ pub enum Action {
     },
 }
 
-pub async fn run(Command::Sit { study, start, action }: Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Sit { study, start, action }: Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let study = &store.read().await?.study(&study).await?;
     match (start.model.clone(), action) {
@@ -103,29 +103,29 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
         (Some(_), Some(_)) => {
             Err(Error::invalid("give either --model or an action such as `list`, not both."))
         }
-        (None, None | Some(Action::List)) => list(store, study, global).await,
-        (None, Some(Action::Resume { name, calling })) => {
+        (None, None | Some(SitCommand::List)) => list(store, study, global).await,
+        (None, Some(SitCommand::Resume { name, calling })) => {
             let cohort = store.read().await?.model_cohort(study.id, &name).await?;
-            let offer = offer(&cohort, &calling, global)?;
-            if calling.foresee(model_sittings::estimate_rest(store, &cohort).await?, &offer, global)? {
+            let offer = cohort_model_config(&cohort, &calling, global)?;
+            if calling.print_estimate(model_sittings::estimate_rest(store, &cohort).await?, &offer, global)? {
                 complete(store, study, &name, &calling, global).await?;
             }
             Ok(())
         }
-        (None, Some(Action::Calls { name })) => {
+        (None, Some(SitCommand::Calls { name })) => {
             let cohort = store.read().await?.model_cohort(study.id, &name).await?;
             let calls = model_sittings::calls(store, &cohort).await?;
             audit(store, &study.name, &format!("listed the replies of {name}")).await?;
             global.print(&calls, || readable_calls(&calls))
         }
-        (None, Some(Action::Stop { name })) => {
+        (None, Some(SitCommand::Stop { name })) => {
             background::stop(store, study.id, &name).await?;
             audit(store, &study.name, &format!("stopped the sittings of {name}")).await?;
             global.print(&json!({ "stopped": name }), || {
                 format!("Stopped `{name}`. Its answers so far are kept.")
             })
         }
-        (None, Some(Action::Delete { name })) => {
+        (None, Some(SitCommand::Delete { name })) => {
             model_sittings::delete(store, study.id, &name).await?;
             audit(store, &study.name, &format!("deleted the sittings of {name}")).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the sittings of `{name}`."))
@@ -133,10 +133,10 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
     }
 }
 
-impl Start {
-    async fn run(self, store: &Store, study: &Study, model: ModelSpec, global: &Global) -> Result<()> {
+impl SitStartArgs {
+    async fn run(self, store: &Store, study: &Study, model: ModelSpec, global: &GlobalArgs) -> Result<()> {
         let Self { samples, shuffle, forms, name, prompts, calling, .. } = self;
-        let plan = Plan {
+        let plan = EnrolmentPlan {
             name,
             model,
             prompts: model_sittings::prompts(prompts.as_deref())?,
@@ -146,10 +146,10 @@ impl Start {
         };
         let (estimate, existing) = model_sittings::estimate(store, study, &plan).await?;
         let offer = match &existing {
-            Some(cohort) => offer(cohort, &calling, global)?,
-            None => calling.offer(&plan.model, global)?,
+            Some(cohort) => cohort_model_config(cohort, &calling, global)?,
+            None => calling.model_config(&plan.model, global)?,
         };
-        if !calling.foresee(estimate, &offer, global)? {
+        if !calling.print_estimate(estimate, &offer, global)? {
             return Ok(());
         }
         let name = model_sittings::enrol(store, study, &plan).await?.name;
@@ -159,22 +159,26 @@ impl Start {
 }
 
 /// At the prices given now, or else those given before.
-fn offer(cohort: &StoredModelCohort, calling: &Calling, global: &Global) -> Result<Offer> {
-    let prices = calling.run_terms().prices.or(cohort.terms.prices);
-    Ok(calling.offer(&cohort.recipe.model.parse()?, global)?.with(Limits::default(), None, prices))
+fn cohort_model_config(
+    cohort: &StoredModelCohort,
+    calling: &ModelCallArgs,
+    global: &GlobalArgs,
+) -> Result<ModelConfig> {
+    let prices = calling.run_policy().prices.or(cohort.terms.prices);
+    Ok(calling.model_config(&cohort.recipe.model.parse()?, global)?.with(RateLimits::default(), None, prices))
 }
 
 async fn complete(
     store: &Store,
     study: &Study,
     name: &str,
-    calling: &Calling,
-    global: &Global,
+    calling: &ModelCallArgs,
+    global: &GlobalArgs,
 ) -> Result<()> {
     let mut cohort = background::idle(store, study.id, name).await?;
-    let offer = offer(&cohort, calling, global)?;
-    model_sittings::agree(store, &mut cohort, &offer, calling.run_terms()).await?;
-    let status = async || Status::of(&mut store.read().await?, study.id, name).await;
+    let offer = cohort_model_config(&cohort, calling, global)?;
+    model_sittings::update_policy(store, &mut cohort, &offer, calling.run_policy()).await?;
+    let status = async || ModelCohortStatus::load(&mut store.read().await?, study.id, name).await;
     let before = status().await?;
     output::note(&format!("`{name}` is {}: {}.", cohort.recipe.model, done(&before)));
     if before.finished == before.sittings {
@@ -187,7 +191,7 @@ async fn complete(
         Some((now.pages_done, message))
     };
     let outcome = tokio::select! {
-        outcome = model_sittings::carry_out(store, &cohort, &offer) => outcome,
+        outcome = model_sittings::fill_forms(store, &cohort, &offer) => outcome,
         never = progress::show(before.pages, look) => match never {},
         Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
     };
@@ -209,17 +213,17 @@ async fn complete(
     Ok(())
 }
 
-fn done(status: &Status) -> String {
+fn done(status: &ModelCohortStatus) -> String {
     format!("{} of {} finished", grouped(status.finished), counted(status.sittings, "sitting"))
 }
 
-async fn list(store: &Store, study: &Study, global: &Global) -> Result<()> {
+async fn list(store: &Store, study: &Study, global: &GlobalArgs) -> Result<()> {
     let db = &mut store.read().await?;
-    let (models, mut forms) = (Status::of_all(db, study.id).await?, db.forms(study.id).await?);
+    let (models, mut forms) = (ModelCohortStatus::load_all(db, study.id).await?, db.forms(study.id).await?);
     forms.retain(|form| form.version == study.version);
     let forms: Vec<String> = forms.into_iter().map(|form| form.name).collect();
     global.print(&json!({ "models": models, "forms": forms }), || {
-        let row = |it: &Status| {
+        let row = |it: &ModelCohortStatus| {
             vec![
                 it.name.clone(),
                 it.model.clone(),

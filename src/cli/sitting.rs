@@ -3,14 +3,14 @@
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::studies::export::standing_code;
-use tacit_app::studies::inspection::{Identities, SittingSummary};
-use tacit_app::studies::review::Decision;
-use tacit_app::studies::{finding, inspection, review};
+use tacit_app::studies::inspection::{IdentityAccess, SittingSummary};
+use tacit_app::studies::review::ReviewDecision;
+use tacit_app::studies::{inspection, participant_lookup, review};
 use tacit_base::error::Result;
 use tacit_store::Store;
 
 use super::erasing::Confirmation;
-use super::{Global, audit, erasing, output};
+use super::{GlobalArgs, audit, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,45 +25,45 @@ pub enum Command {
     },
     /// Show one sitting's answers, and its own link
     #[command(after_help = "Example:\n  tacit sitting show first PSEUDONYM")]
-    Show(Who),
+    Show(ParticipantArgs),
     /// Count a sitting in the analysis, whatever its attention checks
     #[command(after_help = "Example:\n  \
         tacit sitting include first PSEUDONYM --reason \"The check was ambiguous\"")]
-    Include(Reasoned),
+    Include(ReasonArgs),
     /// Leave a sitting out of the analysis and free its place. Its payment does not change
     #[command(
         after_help = "Example:\n  tacit sitting exclude first PSEUDONYM --reason \"A test of our own\""
     )]
-    Exclude(Reasoned),
+    Exclude(ReasonArgs),
     /// Put a sitting on the approval list
     #[command(after_help = "Example:\n  tacit sitting approve first PSEUDONYM")]
-    Approve(Who),
+    Approve(ParticipantArgs),
     /// Keep a sitting off the approval list
     #[command(after_help = "Example:\n  tacit sitting withhold first PSEUDONYM")]
-    Withhold(Who),
+    Withhold(ParticipantArgs),
     /// Set a sitting's bonus, in place of its cohort's
     #[command(after_help = "Example:\n  tacit sitting bonus first PSEUDONYM 1.50")]
     Bonus {
         #[command(flatten)]
-        who: Who,
+        who: ParticipantArgs,
         /// In currency units, such as 1.50
         amount: f64,
     },
     /// Hand inclusion, approval and bonus back to the cohort's rules
     #[command(after_help = "Example:\n  tacit sitting reset first PSEUDONYM")]
-    Reset(Who),
+    Reset(ParticipantArgs),
     /// Erase a participant for good: their sitting, answers, recruitment id and invitations
     #[command(after_help = "Example:\n  tacit sitting erase first PSEUDONYM --yes")]
     Erase {
         #[command(flatten)]
-        who: Who,
+        who: ParticipantArgs,
         #[command(flatten)]
         confirmation: Confirmation,
     },
 }
 
 #[derive(clap::Args)]
-pub struct Who {
+pub struct ParticipantArgs {
     /// The study's name
     study: String,
     /// A pseudonym, as in `tacit sitting list`, or a recruitment id or completion code
@@ -71,17 +71,17 @@ pub struct Who {
 }
 
 #[derive(clap::Args)]
-pub struct Reasoned {
+pub struct ReasonArgs {
     #[command(flatten)]
-    who: Who,
+    who: ParticipantArgs,
     /// The report quotes it
     #[arg(long)]
     reason: String,
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let include = |include, reason| Decision::Include { include, reason };
+    let include = |include, reason| ReviewDecision::Include { include, reason };
     let (who, decisions) = match command {
         Command::List { study, cohorts } => return list(store, global, &study, &cohorts).await,
         Command::Show(who) => return show(store, global, &who).await,
@@ -89,41 +89,46 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             return erasing::erase_participant(store, global, &who.study, &who.participant, &confirmation)
                 .await;
         }
-        Command::Include(Reasoned { who, reason }) => (who, vec![include(Some(true), reason)]),
-        Command::Exclude(Reasoned { who, reason }) => (who, vec![include(Some(false), reason)]),
-        Command::Approve(who) => (who, vec![Decision::Approve(Some(true))]),
-        Command::Withhold(who) => (who, vec![Decision::Approve(Some(false))]),
-        Command::Bonus { who, amount } => (who, vec![Decision::Bonus(Some(amount))]),
-        Command::Reset(who) => {
-            (who, vec![include(None, String::new()), Decision::Approve(None), Decision::Bonus(None)])
-        }
+        Command::Include(ReasonArgs { who, reason }) => (who, vec![include(Some(true), reason)]),
+        Command::Exclude(ReasonArgs { who, reason }) => (who, vec![include(Some(false), reason)]),
+        Command::Approve(who) => (who, vec![ReviewDecision::Approve(Some(true))]),
+        Command::Withhold(who) => (who, vec![ReviewDecision::Approve(Some(false))]),
+        Command::Bonus { who, amount } => (who, vec![ReviewDecision::Bonus(Some(amount))]),
+        Command::Reset(who) => (
+            who,
+            vec![include(None, String::new()), ReviewDecision::Approve(None), ReviewDecision::Bonus(None)],
+        ),
     };
     let study = store.read().await?.study(&who.study).await?;
-    let pseudonym = finding::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
+    let pseudonym =
+        participant_lookup::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
     for decision in decisions {
         let action = decision.describe(&pseudonym);
         review::decide(store, study.id, &pseudonym, decision).await?;
         audit(store, &study.name, &action).await?;
     }
-    let summary =
-        inspection::inspect(store, study.id, &pseudonym, Identities::Shown, Timestamp::now()).await?.summary;
+    let summary = inspection::inspect(store, study.id, &pseudonym, IdentityAccess::Shown, Timestamp::now())
+        .await?
+        .summary;
     global.print(&summary, || table(std::slice::from_ref(&summary)))
 }
 
-async fn list(store: &Store, global: &Global, study: &str, cohorts: &[String]) -> Result<()> {
+async fn list(store: &Store, global: &GlobalArgs, study: &str, cohorts: &[String]) -> Result<()> {
     let study = store.read().await?.study(study).await?;
-    let sittings = inspection::list(store, study.id, cohorts, Identities::Shown, Timestamp::now()).await?;
+    let sittings =
+        inspection::list(store, study.id, cohorts, IdentityAccess::Shown, Timestamp::now()).await?;
     audit(store, &study.name, "listed the sittings").await?;
     global.print(&sittings, || {
         if sittings.is_empty() { "Nobody has started yet.".to_owned() } else { table(&sittings) }
     })
 }
 
-async fn show(store: &Store, global: &Global, who: &Who) -> Result<()> {
+async fn show(store: &Store, global: &GlobalArgs, who: &ParticipantArgs) -> Result<()> {
     let study = store.read().await?.study(&who.study).await?;
-    let pseudonym = finding::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
+    let pseudonym =
+        participant_lookup::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
     let detail =
-        inspection::inspect(store, study.id, &pseudonym, Identities::Shown, Timestamp::now()).await?;
+        inspection::inspect(store, study.id, &pseudonym, IdentityAccess::Shown, Timestamp::now()).await?;
     audit(store, &study.name, &format!("read the answers of {}", detail.summary.participant)).await?;
     let link = global.site(None)?.sitting_link(detail.token.as_deref().unwrap_or_default());
     let mut value = json!(detail);

@@ -14,11 +14,11 @@ use serde_json::json;
 use tacit_app::studies::{drafting, invitations, payments, publishing};
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
-use tacit_forms::definition::{Draft, Origin, State};
+use tacit_forms::definition::{Draft, FileOrigin, StudyState};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{Global, audit, erasing, output};
+use super::{GlobalArgs, audit, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,12 +26,12 @@ pub enum Command {
     Create(Box<creating::Arguments>),
     /// Find a study's faults, and show its forms and attention checks
     #[command(after_help = "Example:\n  tacit study check first.toml")]
-    Check(Source),
+    Check(StudyArg),
     /// List a study's questions with their ids, or write its forms as pages
     #[command(after_help = "Example:\n  tacit study preview first.toml --out preview")]
     Preview {
         #[command(flatten)]
-        source: Source,
+        source: StudyArg,
         /// Write an HTML file for each form here
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  tacit study publish first.toml")]
     Publish {
         #[command(flatten)]
-        source: Source,
+        source: StudyArg,
         /// The attention checks have been reviewed: do not ask
         #[arg(long)]
         yes: bool,
@@ -51,7 +51,7 @@ pub enum Command {
         #[arg(long)]
         overwrite: bool,
         #[command(flatten)]
-        decisions: versions::Decisions,
+        decisions: versions::DecisionArgs,
     },
     /// List a study's versions and what each did to earlier answers, or decide that
     #[command(after_help = "Example:\n  tacit study versions first")]
@@ -59,7 +59,7 @@ pub enum Command {
         /// The study's name
         name: String,
         #[command(flatten)]
-        decisions: versions::Decisions,
+        decisions: versions::DecisionArgs,
     },
     /// List the stored studies
     #[command(after_help = "Example:\n  tacit study list")]
@@ -123,27 +123,27 @@ pub enum Command {
         cohort: String,
         /// Which list to print
         #[arg(long, value_enum, default_value = "all")]
-        list: payments::List,
+        list: payments::PaymentList,
     },
     #[command(flatten)]
     Erasing(erasing::StudyCommand),
 }
 
 #[derive(clap::Args)]
-pub struct Source {
+pub struct StudyArg {
     /// A study's TOML file, or the name of a stored study
     #[arg(value_name = "FILE_OR_NAME")]
     study: PathBuf,
 }
 
 /// A draft, with the stored study of its name and the file that it is from.
-struct Found {
+struct LoadedDraft {
     draft: Draft,
     stored: Option<Study>,
-    file: Option<Origin>,
+    file: Option<FileOrigin>,
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     let store = &match &command {
         // A study that needs no run may be the first thing in its database.
         Command::Create(arguments) if !arguments.has_runs() => global.store().await?,
@@ -152,21 +152,21 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     match command {
         Command::Create(arguments) => creating::create(store, global, *arguments).await,
         Command::Check(source) => {
-            let Found { draft, stored, .. } = source.read(store).await?;
+            let LoadedDraft { draft, stored, .. } = source.read(store).await?;
             reviewing::check(store, global, draft, stored).await
         }
         Command::Preview { source, out } => {
             reviewing::preview(store, global, &source.read(store).await?.draft, out).await
         }
         Command::Publish { source, yes, remove_cohorts, overwrite, decisions } => {
-            let Found { draft, stored, file } = source.read(store).await?;
+            let LoadedDraft { draft, stored, file } = source.read(store).await?;
             if let Some((stored, file)) = stored.as_ref().zip(file.as_ref()) {
                 if !overwrite {
                     stale::check_edits(store, stored, &draft, file).await?;
                 }
                 stale::check_cohorts(stored, &draft, remove_cohorts)?;
             }
-            let terms = reviewing::Terms { reviewed: yes, choices: decisions.into(), file };
+            let terms = reviewing::PublishOptions { reviewed: yes, choices: decisions.into(), file };
             reviewing::publish(store, global, draft, stored, terms).await
         }
         Command::Erasing(command) => command.run(store, global).await,
@@ -178,9 +178,9 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             let toml = draft.to_file()?;
             global.print(&draft.definition, || toml)
         }
-        Command::Pause { name } => set_state(store, global, &name, State::Paused).await,
-        Command::Resume { name } => set_state(store, global, &name, State::Open).await,
-        Command::Close { name } => set_state(store, global, &name, State::Closed).await,
+        Command::Pause { name } => set_state(store, global, &name, StudyState::Paused).await,
+        Command::Resume { name } => set_state(store, global, &name, StudyState::Open).await,
+        Command::Close { name } => set_state(store, global, &name, StudyState::Closed).await,
         Command::Duplicate { name, new_name } => {
             drafting::duplicate(store, &name, &new_name, Timestamp::now()).await?;
             audit(store, &new_name, &format!("copied the study from {name}")).await?;
@@ -204,32 +204,38 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     }
 }
 
-impl Source {
-    async fn read(&self, store: &Store) -> Result<Found> {
+impl StudyArg {
+    async fn read(&self, store: &Store) -> Result<LoadedDraft> {
         match self.study.to_str().filter(|name| !self.study.is_file() && !name.contains(['.', '/'])) {
             Some(name) => {
                 if Path::new(&format!("{name}.toml")).is_file() {
                     output::note(&format!("`{name}` means a stored study. For the file, write {name}.toml."));
                 }
                 let study = store.read().await?.study(name).await?;
-                Ok(Found { draft: study.draft.clone(), stored: Some(study), file: None })
+                Ok(LoadedDraft { draft: study.draft.clone(), stored: Some(study), file: None })
             }
             None => {
                 let (draft, file) = drafting::read(store, &self.study).await?;
                 let stored = store.read().await?.find_study(&draft.definition.name).await?;
-                Ok(Found { draft, stored, file: Some(file) })
+                Ok(LoadedDraft { draft, stored, file: Some(file) })
             }
         }
     }
 }
 
-async fn set_state(store: &Store, global: &Global, name: &str, state: State) -> Result<()> {
+async fn set_state(store: &Store, global: &GlobalArgs, name: &str, state: StudyState) -> Result<()> {
     publishing::set_state(store, name, state).await?;
     audit(store, name, &format!("set the study to {}", state.as_str())).await?;
     global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
 }
 
-async fn invite(store: &Store, global: &Global, name: &str, cohort: &str, file: Option<&Path>) -> Result<()> {
+async fn invite(
+    store: &Store,
+    global: &GlobalArgs,
+    name: &str,
+    cohort: &str,
+    file: Option<&Path>,
+) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     if let Some(file) = file {
         let bytes = in_file::read_file(file)?;

@@ -6,7 +6,7 @@ use tacit_app::accounts::api_tokens::ApiToken;
 use tacit_app::accounts::{Actor, api_tokens};
 use tacit_base::error::Result;
 
-use super::{Global, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,7 +37,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     let (store, now) = (&global.existing_store().await?, Timestamp::now());
     let (Command::Create { email, .. } | Command::List { email } | Command::Revoke { email, .. }) = &command;
     let account = store.read().await?.account_named(email).await?;

@@ -9,29 +9,29 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::workbench;
-use tacit_app::workbench::sources::Start;
+use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
-use tacit_files::graph_file::Format;
-use tacit_items::curation::Scope;
+use tacit_files::graph_file::GraphFormat;
+use tacit_items::curation::RelationScope;
 use tacit_items::graph::Claim;
 use tacit_store::Store;
 use tacit_store::workbench::Workbench;
 
-use super::{Global, audit_server, output};
+use super::{GlobalArgs, audit_server, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Correct and complete a text's character graph
     #[command(subcommand, after_help = "Example:\n  tacit workbench new chapter.txt --name chapter")]
-    Workbench(Action),
+    Workbench(WorkbenchCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum WorkbenchCommand {
     /// Make a workbench from a text, a graph's JSON, or a document of a run
     #[command(after_help = "Example:\n  tacit workbench new chapter.txt --name chapter")]
-    New(New),
+    New(NewWorkbenchArgs),
     /// List the workbenches
     #[command(after_help = "Example:\n  tacit workbench list")]
     List,
@@ -43,17 +43,17 @@ pub enum Action {
     },
     /// Explain why a relation holds, and what it conflicts with
     #[command(after_help = "Example:\n  tacit workbench why demo \"Ruth Wren\" aunt Ada")]
-    Why(Relation),
+    Why(RelationArgs),
     #[command(flatten)]
-    Edit(editing::Edit),
+    Edit(editing::EditCommand),
     /// Have a model suggest relations, keeping every decision
     #[command(after_help = "Example:\n  tacit workbench read demo --model openai:gpt-4o-mini")]
-    Read(asking::Read),
+    Read(asking::ReadArgs),
     /// Ask a model about the conflict that a relation is part of; nothing is changed
     #[command(
         after_help = "Example:\n  tacit workbench ask demo \"Captain Harrow\" father Ada --model openai:gpt-4o-mini"
     )]
-    Ask(asking::Ask),
+    Ask(asking::AskArgs),
     /// List every edit, the oldest first
     #[command(after_help = "Example:\n  tacit workbench log demo")]
     Log {
@@ -62,10 +62,10 @@ pub enum Action {
     },
     /// Write the graph as data or as a drawing
     #[command(after_help = "Example:\n  tacit workbench export demo --scope confirmed --out ferry.graphml")]
-    Export(Export),
+    Export(WorkbenchExportArgs),
     /// Store corrected graphs as a run, of which a questionnaire can be made
     #[command(after_help = "Example:\n  tacit workbench to-run demo --name ferry-corrected")]
-    ToRun(ToRun),
+    ToRun(ToRunArgs),
     /// Delete a workbench, with its text and its log
     #[command(after_help = "Example:\n  tacit workbench delete chapter")]
     Delete {
@@ -75,7 +75,7 @@ pub enum Action {
 }
 
 #[derive(clap::Args)]
-pub struct New {
+pub struct NewWorkbenchArgs {
     /// Plain text, a table of texts, or the JSON of a graph with its text
     #[arg(required_unless_present = "run", conflicts_with = "run")]
     file: Option<PathBuf>,
@@ -95,7 +95,7 @@ pub struct New {
 
 /// "SUBJECT is RELATION of OBJECT".
 #[derive(clap::Args)]
-pub struct Relation {
+pub struct RelationArgs {
     /// The workbench's name
     workbench: String,
     /// A character's name
@@ -107,66 +107,66 @@ pub struct Relation {
 }
 
 #[derive(clap::Args)]
-pub struct Export {
+pub struct WorkbenchExportArgs {
     /// The workbench's name
     workbench: String,
     /// [default: by the ending of --out, or else json]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<GraphFormat>,
     /// Which relations to write
     #[arg(long, value_enum, default_value_t)]
-    scope: Scope,
+    scope: RelationScope,
     /// [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
-pub struct ToRun {
+pub struct ToRunArgs {
     /// Their names. Each becomes a document of the run
     #[arg(required = true)]
     workbenches: Vec<String>,
     /// Which relations to take
     #[arg(long, value_enum, default_value_t)]
-    scope: Scope,
+    scope: RelationScope,
     /// The run's name [default: after the first workbench]
     #[arg(long)]
     name: Option<String>,
 }
 
-pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result<()> {
+pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Result<()> {
     let store = &match action {
-        Action::New(_) => global.store().await?,
+        WorkbenchCommand::New(_) => global.store().await?,
         _ => global.existing_store().await?,
     };
     match action {
-        Action::New(new) => new.run(store, global).await,
-        Action::List => {
+        WorkbenchCommand::New(new) => new.run(store, global).await,
+        WorkbenchCommand::List => {
             let workbenches = store.read().await?.workbenches().await?;
             global.print(&workbenches, || readable::list(&workbenches))
         }
-        Action::Show { workbench } => {
+        WorkbenchCommand::Show { workbench } => {
             let snapshot = workbench::open(store, named(store, &workbench).await?.id).await?;
-            let shown = readable::Shown::of(&snapshot);
+            let shown = readable::WorkbenchSummary::from_snapshot(&snapshot);
             global.print(&shown, || shown.to_string())
         }
-        Action::Why(relation) => {
+        WorkbenchCommand::Why(relation) => {
             let snapshot = workbench::open(store, named(store, &relation.workbench).await?.id).await?;
             let (curation, claim) = (&snapshot.curation, relation.claim());
             curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
             let about = curation.about(&[claim], &snapshot.rules);
             global.print(&about, || readable::about(&about, &curation.document))
         }
-        Action::Edit(edit) => edit.run(store, global).await,
-        Action::Read(read) => read.run(store, global).await,
-        Action::Ask(ask) => ask.run(store, global).await,
-        Action::Log { workbench } => {
+        WorkbenchCommand::Edit(edit) => edit.run(store, global).await,
+        WorkbenchCommand::Read(read) => read.run(store, global).await,
+        WorkbenchCommand::Ask(ask) => ask.run(store, global).await,
+        WorkbenchCommand::Log { workbench } => {
             let log = workbench::log(store, named(store, &workbench).await?.id).await?;
             global.print(&log, || readable::log(&log))
         }
-        Action::Export(export) => export.run(store, global).await,
-        Action::ToRun(to_run) => to_run.run(store, global).await,
-        Action::Delete { workbench: name } => {
+        WorkbenchCommand::Export(export) => export.run(store, global).await,
+        WorkbenchCommand::ToRun(to_run) => to_run.run(store, global).await,
+        WorkbenchCommand::Delete { workbench: name } => {
             let traces = workbench::delete(store, named(store, &name).await?.id).await?;
             audit_server(store, &format!("deleted the workbench {name}")).await?;
             let news = format!(
@@ -177,16 +177,20 @@ pub async fn run(Command::Workbench(action): Command, global: &Global) -> Result
     }
 }
 
-impl New {
-    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl NewWorkbenchArgs {
+    async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let document = self.document.as_deref();
         let start = match &self.file {
             Some(path) => {
-                let read = Start::of_file(&path.display().to_string(), &in_file::read_file(path)?, document)?;
+                let read = WorkbenchSource::of_file(
+                    &path.display().to_string(),
+                    &in_file::read_file(path)?,
+                    document,
+                )?;
                 output::notes(&read.notes);
                 read.value
             }
-            None => Start::of_run(store, &self.run.unwrap_or_default(), document).await?,
+            None => WorkbenchSource::of_run(store, &self.run.unwrap_or_default(), document).await?,
         };
         let workbench =
             start.titled(self.title.as_deref())?.create(store, self.name, None, Timestamp::now()).await?;
@@ -198,17 +202,17 @@ impl New {
     }
 }
 
-impl Relation {
+impl RelationArgs {
     fn claim(self) -> Claim {
         Claim { subject: self.subject, relation: self.relation, object: self.object }
     }
 }
 
-impl Export {
-    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl WorkbenchExportArgs {
+    async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let format = match (self.format, self.out.as_ref().and_then(|path| path.extension())) {
             (Some(format), _) => format,
-            (None, None) => Format::Json,
+            (None, None) => GraphFormat::Json,
             (None, Some(ending)) => {
                 clap::ValueEnum::from_str(&ending.to_string_lossy(), true).map_err(|_| {
                     Error::Invalid(format!(
@@ -226,8 +230,8 @@ impl Export {
     }
 }
 
-impl ToRun {
-    async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl ToRunArgs {
+    async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let mut workbenches = Vec::new();
         for name in &self.workbenches {
             let workbench = named(store, name).await?;
@@ -252,7 +256,7 @@ impl ToRun {
 /// With the result of a run that has finished since it was last opened.
 async fn named(store: &Store, name: &str) -> Result<Workbench> {
     let workbench = store.read().await?.workbench_named(name).await?;
-    if let Some(run) = workbench::model::catch_up(store, &workbench, Timestamp::now()).await? {
+    if let Some(run) = workbench::model::poll_pending_run(store, &workbench, Timestamp::now()).await? {
         output::note(&format!("The run {0} has given no result so far. See `tacit run show {0}`.", run.name));
     }
     Ok(workbench)

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::listed;
 use tacit_web::Monitor;
 
-use super::Global;
+use super::GlobalArgs;
 
 /// Work on background jobs, and serve no pages
 #[derive(clap::Args)]
@@ -19,11 +19,11 @@ use super::Global;
 )]
 pub struct Arguments {
     #[command(flatten)]
-    monitoring: Monitoring,
+    monitoring: MetricsArgs,
 }
 
 #[derive(clap::Args)]
-pub struct Monitoring {
+pub struct MetricsArgs {
     /// Serve /metrics, /healthz and /readyz at this address, such as 127.0.0.1:9464. It asks for no password
     #[arg(long, env = "TACIT_METRICS", value_name = "IP:PORT")]
     metrics: Option<SocketAddr>,
@@ -32,7 +32,7 @@ pub struct Monitoring {
 /// Bound, if metrics were asked for.
 pub struct MetricsPort(Option<TcpListener>);
 
-pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let (config, port) = (global.config()?, arguments.monitoring.listen()?);
     let models: Vec<String> = config.models.iter().map(|offer| offer.model.to_string()).collect();
     if models.is_empty() {
@@ -42,7 +42,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
         ));
     }
     global.refuse_moved()?;
-    let (store, stop) = (global.existing_store().await?, Stop::on_signal()?);
+    let (store, stop) = (global.existing_store().await?, ShutdownSignal::on_signal()?);
     global.print(&json!({ "models": models, "metrics": port.url() }), || {
         let metrics = port.url().map(|url| format!("Metrics: {url}\n")).unwrap_or_default();
         format!("{metrics}Taking jobs for {}. Ctrl-C hands them back and stops.", listed(&models))
@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments, global: &Global) -> Result<()> {
     Ok(())
 }
 
-impl Monitoring {
+impl MetricsArgs {
     pub fn listen(&self) -> Result<MetricsPort> {
         let bind = |address| {
             TcpListener::bind(address).map_err(|error| {
@@ -72,7 +72,7 @@ impl MetricsPort {
         Some(format!("http://{}/metrics", self.0.as_ref()?.local_addr().ok()?))
     }
 
-    pub async fn serve(self, monitor: Monitor, stop: &Stop) -> Result<()> {
+    pub async fn serve(self, monitor: Monitor, stop: &ShutdownSignal) -> Result<()> {
         match self.0 {
             Some(listener) => monitor.run(listener, stop).await,
             None => Ok(()),

@@ -1,23 +1,23 @@
 //! Adaptive cohorts, through the live server.
 
 use futures_util::future::join_all;
-use tacit_harness::adaptive_crowd::Crowd;
-use tacit_harness::server::Server;
+use tacit_harness::adaptive_crowd::RecordedCrowd;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
-use crate::participant::{Pilot, Row, rows, write_study};
+use crate::participant::{ExportRow, PilotFixture, rows, write_study};
 
 #[tokio::test]
 async fn a_study_on_two_servers_takes_forty_percent_fewer_judgments_and_changes_at_most_one_label_in_a_hundred()
  {
-    let (tacit, visitor) = (Tacit::new().await, Visitor::new());
-    let crowd = Crowd::publish(&tacit, 200, 60, 1);
-    let servers = [(); 2].map(|()| Server::start(&tacit, &["serve"]));
-    let links = servers.each_ref().map(|server| Crowd::link(&tacit, server.url()));
+    let (tacit, visitor) = (Tacit::new().await, HttpClient::new());
+    let crowd = RecordedCrowd::publish(&tacit, 200, 60, 1);
+    let servers = [(); 2].map(|()| TestServer::start(&tacit, &["serve"]));
+    let links = servers.each_ref().map(|server| RecordedCrowd::link(&tacit, server.url()));
     let mut lengths: Vec<usize> = Vec::new();
     let turned_away = loop {
-        let entered = join_all(links.iter().map(|link| Crowd::enter(&visitor, link))).await;
+        let entered = join_all(links.iter().map(|link| RecordedCrowd::enter(&visitor, link))).await;
         if let [Err(page), Err(_)] = &entered[..] {
             break page.heading();
         }
@@ -37,7 +37,7 @@ async fn a_study_on_two_servers_takes_forty_percent_fewer_judgments_and_changes_
 
 #[tokio::test]
 async fn a_drawn_form_is_in_the_exports_the_sitting_the_report_and_a_bundle() {
-    let pilot = Pilot::new("adaptive = { max_votes = 6, items_per_form = 30 }").await;
+    let pilot = PilotFixture::new("adaptive = { max_votes = 6, items_per_form = 30 }").await;
     for _ in 0..2 {
         pilot.finish(pilot.start().await, "(a, b, c)").await;
     }
@@ -50,7 +50,7 @@ async fn a_drawn_form_is_in_the_exports_the_sitting_the_report_and_a_bundle() {
         export.iter().filter(|row| row["participant"] == first).count()
     );
 
-    let is_vote = |row: &&Row| row["measure"] == "classification";
+    let is_vote = |row: &&ExportRow| row["measure"] == "classification";
     let votes = export.iter().filter(is_vote).count();
     let report = tacit.json(&["report", "pilot"]);
     assert!(votes > 0 && report["results"][0]["ratings"] == votes, "{votes}");
@@ -88,11 +88,12 @@ async fn a_tables_rows_leave_one_by_one_with_gold_rows_among_them_and_sides_in_t
     tacit.ok(&["simulate", "pairs", "--mix", "careful=100"]);
 
     let export = rows(&tacit.ok(&["export", "pairs"]));
-    let is_check = |row: &Row| row["measure"] == "attention";
-    let forms: Vec<&[Row]> = export.chunk_by(|a, b| a["participant"] == b["participant"]).collect();
+    let is_check = |row: &ExportRow| row["measure"] == "attention";
+    let forms: Vec<&[ExportRow]> = export.chunk_by(|a, b| a["participant"] == b["participant"]).collect();
     assert!(forms.iter().all(|form| form.iter().any(is_check) && !form.iter().all(is_check)));
     assert!(forms[..8].iter().all(|form| form.iter().filter(|row| !is_check(row)).count() == 6));
-    let votes: Vec<&Row> = export.iter().filter(|row| !is_check(row) && row["included"] == "true").collect();
+    let votes: Vec<&ExportRow> =
+        export.iter().filter(|row| !is_check(row) && row["included"] == "true").collect();
     let of_one = votes.iter().filter(|row| row["item"] == votes[0]["item"]);
     let sides: Vec<&String> = of_one.map(|row| &row["shown_first"]).collect();
     assert!(sides.len() >= 4 && sides.windows(2).all(|pair| pair[0] != pair[1]), "{sides:?}");

@@ -6,35 +6,35 @@ mod rules;
 mod working;
 
 use serde_json::{Value, json};
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 pub const STORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/story.json");
 const NO_FIELDS: &[(&str, &str)] = &[];
 
 /// The study `tales`: the example story, for one assisted and one manual annotator.
-pub struct Tales {
-    pub server: Server,
+pub struct AnnotationFixture {
+    pub server: TestServer,
     pub tacit: Tacit,
-    pub assisted: Annotator,
-    pub manual: Annotator,
+    pub assisted: TestAnnotator,
+    pub manual: TestAnnotator,
 }
 
-pub struct Annotator {
+pub struct TestAnnotator {
     pub pseudonym: String,
     pub link: String,
 }
 
 /// An annotator's open task.
-struct Task(String);
+struct OpenTask(String);
 
-impl Tales {
+impl AnnotationFixture {
     pub async fn new() -> Self {
         let tacit = Tacit::new().await;
         tacit.ok(&["annotation", "create", "tales"]);
         tacit.ok(&["annotation", "add", "tales", STORY]);
-        let server = Server::start(&tacit, &["serve"]);
+        let server = TestServer::start(&tacit, &["serve"]);
         let ids = ["--id", "first@example.org", "--id", "second@example.org", "--public-url", server.url()];
         let links = tacit.json(&[&["annotation", "invite", "tales"], &ids[..]].concat());
         assert_eq!(tacit.json(&["annotation", "assign", "tales"]), json!({ "tasks": 2, "unfilled": 0 }));
@@ -43,7 +43,7 @@ impl Tales {
             let place = usize::from(status["documents"][0]["tasks"][1]["condition"] == condition);
             let [pseudonym, link] =
                 ["annotator", "link"].map(|key| links[place][key].as_str().unwrap().to_owned());
-            Annotator { pseudonym, link }
+            TestAnnotator { pseudonym, link }
         });
         Self { server, tacit, assisted, manual }
     }
@@ -73,25 +73,25 @@ impl Tales {
     }
 }
 
-impl Annotator {
-    async fn home(&self) -> Page {
-        Visitor::new().get(&self.link).await
+impl TestAnnotator {
+    async fn home(&self) -> HtmlPage {
+        HttpClient::new().get(&self.link).await
     }
 
-    async fn begin(&self) -> Task {
-        let list = Visitor::new().submit(&self.home().await, NO_FIELDS).await;
+    async fn begin(&self) -> OpenTask {
+        let list = HttpClient::new().submit(&self.home().await, NO_FIELDS).await;
         let address = list.url.join(&list.attributes("ol a.button", "href")[0]).unwrap();
-        assert_eq!(Visitor::new().get(&address).await.status, 200);
-        Task(address.into())
+        assert_eq!(HttpClient::new().get(&address).await.status, 200);
+        OpenTask(address.into())
     }
 }
 
-impl Task {
-    async fn call(&self, call: Value) -> Page {
-        Visitor::new().post(&self.0, &[("call".to_owned(), call.to_string())]).await
+impl OpenTask {
+    async fn call(&self, call: Value) -> HtmlPage {
+        HttpClient::new().post(&self.0, &[("call".to_owned(), call.to_string())]).await
     }
 
-    async fn try_to(&self, decision: Value) -> Page {
+    async fn try_to(&self, decision: Value) -> HtmlPage {
         let key = format!("{:.60}", decision.to_string().chars().rev().collect::<String>());
         self.call(json!({ "call": "edit", "key": key, "action": { "decide": decision } })).await
     }
@@ -113,12 +113,12 @@ impl Task {
         self.decide(json!({ "kind": "judge", "confirm": claims })).await
     }
 
-    async fn review(&self) -> Page {
-        Visitor::new().get(format!("{}/hand-in", self.0)).await
+    async fn review(&self) -> HtmlPage {
+        HttpClient::new().get(format!("{}/hand-in", self.0)).await
     }
 
-    async fn hand_in(&self) -> Page {
-        Visitor::new().submit(&self.review().await, NO_FIELDS).await
+    async fn hand_in(&self) -> HtmlPage {
+        HttpClient::new().submit(&self.review().await, NO_FIELDS).await
     }
 }
 
@@ -128,6 +128,6 @@ fn claim(relation: &str) -> Value {
     json!({ "subject": parts[0], "relation": parts[1], "object": parts[2] })
 }
 
-fn faults(page: &Page) -> String {
+fn faults(page: &HtmlPage) -> String {
     page.texts(".error-summary li").concat()
 }

@@ -6,16 +6,16 @@ mod drafts;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
-use tacit_harness::server::Server;
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient, PASSWORD};
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use self::client::Client;
-use crate::participant::{Pilot, rows};
+use crate::participant::{PilotFixture, rows};
 use crate::pipeline::mock::ModelServer;
 
-async fn client(tacit: &Tacit, server: &Server, email: &str, options: &[&str]) -> Client {
+async fn client(tacit: &Tacit, server: &TestServer, email: &str, options: &[&str]) -> Client {
     Client::new(server.url(), &tacit.ok(&[&["token", "create", email], options].concat())).await
 }
 
@@ -35,8 +35,8 @@ async fn a_script_goes_from_texts_to_a_report() {
     let model = ModelServer::start().await;
     let tacit = model.tacit(2).await;
     tacit.write("tacit.toml", "format = 1\n[[models]]\nlabel = 'Mock'\nmodel = 'openai:mock'\n");
-    let server = Server::start(&tacit, &["serve", "--config", "tacit.toml"]);
-    Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve", "--config", "tacit.toml"]);
+    ConsoleClient::set_up(&server).await;
     let api = client(&tacit, &server, ADMINISTRATOR, &["notebook"]).await;
     assert_eq!(api.get("/models").await[0]["model"], "openai:mock");
 
@@ -70,7 +70,7 @@ async fn a_script_goes_from_texts_to_a_report() {
     assert_eq!(api.ok("POST /studies/pilot/publish", "").await["version"], 1);
     let cohort = api.ok("POST /studies/pilot/cohorts", json!({ "name": "main", "quota": 5 })).await;
 
-    let pilot = Pilot { tacit, server, visitor: Visitor::new() };
+    let pilot = PilotFixture { tacit, server, visitor: HttpClient::new() };
     pilot.finish(pilot.start_at(cohort["link"].as_str().unwrap()).await, "").await;
     assert_eq!(api.get("/studies/pilot/progress").await[0]["total"]["included"], 1);
     assert_eq!(api.get("/studies/pilot/cohorts/main/payments").await[0]["approved"], true);
@@ -86,8 +86,8 @@ async fn a_script_goes_from_texts_to_a_report() {
 
 #[tokio::test]
 async fn cohorts_are_changed_key_by_key_and_faults_name_their_place() {
-    let pilot = Pilot::new("quota = 5\nexclude_after = 2").await;
-    Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::new("quota = 5\nexclude_after = 2").await;
+    ConsoleClient::set_up(&pilot.server).await;
     let api = client(&pilot.tacit, &pilot.server, ADMINISTRATOR, &["script"]).await;
     let main = "/studies/pilot/cohorts/main";
     let changes = json!({ "quota": null, "entry": "invitation", "closes": "2999-01-31" });
@@ -126,11 +126,11 @@ async fn cohorts_are_changed_key_by_key_and_faults_name_their_place() {
 
 #[tokio::test]
 async fn a_token_may_do_what_its_account_may_until_it_is_revoked() {
-    let pilot = Pilot::new("completion_code = 'SECRET'").await;
+    let pilot = PilotFixture::new("completion_code = 'SECRET'").await;
     let (tacit, server, guest) = (&pilot.tacit, &pilot.server, "guest@example.org");
-    let desk = Desk::set_up(server).await;
+    let desk = ConsoleClient::set_up(server).await;
     let link = tacit.json(&["account", "invite", "guest", "--rank", "guest"]);
-    let guests_desk = Desk::register(server, link["link"].as_str().unwrap(), guest).await;
+    let guests_desk = ConsoleClient::register(server, link["link"].as_str().unwrap(), guest).await;
     let of_guest = client(tacit, server, guest, &["mine"]).await;
     let made = desk.post("/account/tokens", &[("token_name", "reader"), ("read_only", "yes")]).await;
     let reader = Client::new(server.url(), &made.attributes("#token", "value")[0]).await;

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tacit_harness::tacit::Tacit;
 
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 use crate::pipeline::mock::{KEY, ModelServer};
 use crate::sit::sitter::{rehearsed, sitter};
 
-type Files = BTreeMap<String, Vec<u8>>;
+type BundleFiles = BTreeMap<String, Vec<u8>>;
 
 fn bundle(tacit: &Tacit, options: &[&str]) -> Vec<u8> {
     tacit.ok(&[&["bundle", "pilot"], options].concat());
@@ -24,12 +24,12 @@ async fn stranger(bundle: &[u8]) -> Tacit {
     tacit
 }
 
-fn report(tacit: &Tacit) -> Files {
+fn report(tacit: &Tacit) -> BundleFiles {
     let read = |name: &str| std::fs::read(tacit.folder().join("pilot-report").join(name)).unwrap();
     tacit.read("pilot-report/contents.txt").lines().map(|name| (name.to_owned(), read(name))).collect()
 }
 
-fn unzipped(bundle: &[u8]) -> Files {
+fn unzipped(bundle: &[u8]) -> BundleFiles {
     let mut zip = zip::ZipArchive::new(Cursor::new(bundle)).unwrap();
     let paths: Vec<String> = zip.file_names().map(|path| path.unwrap().into_owned()).collect();
     let file = |path: String| {
@@ -63,14 +63,14 @@ fn forged(bundle: &[u8], path: &str, old: &str, new: &str) -> Vec<u8> {
 }
 
 /// Two paid people and a model have answered a study of a recorded run. Its report has few figures to draw.
-async fn answered() -> Pilot {
+async fn answered() -> PilotFixture {
     let (reader, participant) = (ModelServer::start().await, sitter().await);
     let tacit = reader.tacit(2).await;
     tacit.ok(&["iie", "kites.txt", "--model", "openai:mock", "--name", "kites"]);
     let study = "format = 1\nname = 'pilot'\ntitle = 'Pilot'\nconsent = 'Yes.'\nruns = ['kites']\n[[cohort]]\n\
         name = 'main'\nentry = 'worker_id'\ncompletion_code = 'PAYME42'";
     tacit.write("pilot.toml", study);
-    let pilot = Pilot::publish(tacit.with_env("OPENAI_BASE_URL", &participant.url()));
+    let pilot = PilotFixture::publish(tacit.with_env("OPENAI_BASE_URL", &participant.url()));
     for (id, text) in [("WORKER-1", "kite, is, red"), ("WORKER-2", "write to jo@lab.example")] {
         pilot.finish(pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await, text).await;
     }
@@ -80,7 +80,7 @@ async fn answered() -> Pilot {
 
 #[tokio::test]
 async fn a_stranger_gets_the_authors_report_byte_for_byte_and_replays_the_models() {
-    let Pilot { tacit: author, .. } = &answered().await;
+    let PilotFixture { tacit: author, .. } = &answered().await;
     for text in author.json(&["screen", "pilot"]).as_array().unwrap() {
         author.ok(&["screen", "pilot", "--release", text["id"].as_str().unwrap()]);
     }

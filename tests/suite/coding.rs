@@ -4,10 +4,10 @@ mod commands;
 mod pages;
 
 use serde_json::Value;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 use wiremock::ResponseTemplate;
 
-use crate::participant::{Pilot, Row, rows, write_study};
+use crate::participant::{ExportRow, PilotFixture, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
 
 const MODEL: &str = "openai:coder";
@@ -34,27 +34,27 @@ fn scripted(body: &Value) -> ResponseTemplate {
 }
 
 /// A study in which each participant typed their text into every box, and their last pages.
-async fn answered(model: &ModelServer, texts: &[&str]) -> (Pilot, Vec<Page>) {
+async fn answered(model: &ModelServer, texts: &[&str]) -> (PilotFixture, Vec<HtmlPage>) {
     let tacit = model.tacit(0).await;
     tacit.write("tacit-data/tacit.toml", format!("format = 1\n[[models]]\nmodel = '{MODEL}'"));
     write_study(&tacit, "");
-    let (pilot, mut pages) = (Pilot::publish(tacit), Vec::new());
+    let (pilot, mut pages) = (PilotFixture::publish(tacit), Vec::new());
     for text in texts {
         pages.push(pilot.finish(pilot.start().await, text).await);
     }
     (pilot, pages)
 }
 
-fn codes(pilot: &Pilot) -> Vec<Row> {
+fn codes(pilot: &PilotFixture) -> Vec<ExportRow> {
     pilot.tacit.ok(&["code", "pilot", "export", "--out", "codes.csv"]);
     rows(&pilot.tacit.read("codes.csv"))
 }
 
 /// The first row of a question whose item holds `words`.
-fn row(pilot: &Pilot, question: &str, words: &str) -> Row {
+fn row(pilot: &PilotFixture, question: &str, words: &str) -> ExportRow {
     codes(pilot).into_iter().find(|row| row["question"] == question && row["item"].contains(words)).unwrap()
 }
 
-fn reported(pilot: &Pilot) -> Value {
+fn reported(pilot: &PilotFixture) -> Value {
     pilot.tacit.json(&["report", "pilot"])["coded"]["parts"][0].clone()
 }

@@ -10,33 +10,33 @@ mod fieldwork;
 mod team;
 mod unsent;
 
-use tacit_harness::desk::Desk;
-use tacit_harness::visitor::Page;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::visitor::HtmlPage;
 
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 /// The study `pilot` with its administrator at a desk.
-async fn pilot(cohort_settings: &str) -> (Pilot, Desk) {
-    let pilot = Pilot::new(cohort_settings).await;
-    let desk = Desk::set_up(&pilot.server).await;
+async fn pilot(cohort_settings: &str) -> (PilotFixture, ConsoleClient) {
+    let pilot = PilotFixture::new(cohort_settings).await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     (pilot, desk)
 }
 
 /// A link by which someone joins `pilot` in `role`.
-async fn invitation(owner: &Desk, role: &str) -> String {
+async fn invitation(owner: &ConsoleClient, role: &str) -> String {
     shown_link(
         &owner.post("/study/pilot/members/invitations", &[("invitee", role), ("invited_as", role)]).await,
     )
 }
 
-fn shown_link(page: &Page) -> String {
+fn shown_link(page: &HtmlPage) -> String {
     page.attributes("#link", "value").remove(0)
 }
 
-fn faults(page: &Page) -> Vec<String> {
+fn faults(page: &HtmlPage) -> Vec<String> {
     page.texts(".error-summary li")
 }
 
-fn value(page: &Page, field: &str) -> String {
+fn value(page: &HtmlPage, field: &str) -> String {
     page.attributes(&format!("[name={field}]"), "value").concat()
 }

@@ -9,20 +9,20 @@ mod tables;
 use sqlx::{AssertSqlSafe, Connection};
 use tacit_harness::database::{connect, postgres_url};
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 use crate::participant::privacy::is_on_disk;
 
 /// A participant of `pilot`, whose cohort takes worker ids.
-struct Worker {
+struct CrowdWorker {
     pseudonym: String,
-    last_page: Page,
+    last_page: HtmlPage,
 }
 
-impl Worker {
+impl CrowdWorker {
     /// Types `words` into every box.
-    async fn finishes(pilot: &Pilot, id: &str, words: &str) -> Self {
+    async fn finishes(pilot: &PilotFixture, id: &str, words: &str) -> Self {
         let first = pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await;
         let last_page = pilot.finish(first, words).await;
         let sitting = pilot.sittings().into_iter().find(|sitting| sitting["recruitment_id"] == id).unwrap();

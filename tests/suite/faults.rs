@@ -13,14 +13,14 @@ use futures_util::future::join_all;
 use sqlx::{AnyConnection, Executor};
 use tacit_harness::crowd::{self, Browser};
 use tacit_harness::database;
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use crate::participant::{Pilot, answers};
+use crate::participant::{PilotFixture, answers};
 
 /// Keeps everyone else from writing to sittings until it is dropped. On SQLite, from writing at all.
 async fn lock(tacit: &Tacit) -> AnyConnection {
@@ -33,17 +33,17 @@ async fn lock(tacit: &Tacit) -> AnyConnection {
     database
 }
 
-async fn at_a_text_box(pilot: &Pilot, link: &str) -> Page {
+async fn at_a_text_box(pilot: &PilotFixture, link: &str) -> HtmlPage {
     pilot.go_to(pilot.start_at(link).await, "textarea", "").await
 }
 
-fn is_exported(pilot: &Pilot, text: &str) -> bool {
+fn is_exported(pilot: &PilotFixture, text: &str) -> bool {
     pilot.export(&[]).iter().any(|row| row["answer"] == text)
 }
 
 #[tokio::test]
 async fn a_server_killed_under_load_has_lost_no_answer_that_it_acknowledged() {
-    let Pilot { tacit, mut server, .. } = Pilot::new("").await;
+    let PilotFixture { tacit, mut server, .. } = PilotFixture::new("").await;
     let link = tacit.json(&["study", "status", "pilot"])["links"]["main"].as_str().unwrap().to_owned();
     let (port, mut everyone) = (server.port().to_owned(), Vec::new());
     for last_page in [150, 61, 97] {
@@ -67,7 +67,7 @@ async fn a_server_killed_under_load_has_lost_no_answer_that_it_acknowledged() {
         }
         assert!(pages.get() > last_page);
         everyone.extend(browsers);
-        server = Server::start(&tacit, &["serve", "--port", &port]);
+        server = TestServer::start(&tacit, &["serve", "--port", &port]);
     }
     assert!(crowd::verify(&mut database::connect(&tacit).await, &everyone).await > 300);
     assert!(!tacit.read("server.log").contains("tried alone"), "{}", tacit.read("server.log"));
@@ -75,7 +75,7 @@ async fn a_server_killed_under_load_has_lost_no_answer_that_it_acknowledged() {
 
 #[tokio::test]
 async fn a_page_that_cannot_be_saved_is_not_half_saved_and_fails_none_that_waited_with_it() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let link = pilot.link();
     let pages = join_all((0..6).map(|_| at_a_text_box(&pilot, &link))).await;
     let send =
@@ -112,7 +112,7 @@ async fn a_page_that_cannot_be_saved_is_not_half_saved_and_fails_none_that_waite
 #[cfg(unix)]
 #[tokio::test]
 async fn a_server_that_is_told_to_stop_first_saves_the_page_under_way() {
-    let mut pilot = Pilot::new("").await;
+    let mut pilot = PilotFixture::new("").await;
     let page = at_a_text_box(&pilot, &pilot.link()).await;
     let post =
         pilot.visitor.client.post(page.action()).form(&page.fields_with(&answers(&page, "last words")));

@@ -13,12 +13,12 @@ use crate::pipeline::mock::ModelServer;
 const BEGINNING: [&str; 3] =
     ["tacit init", "tacit study publish study.toml --yes", "tacit simulate example --participants 12"];
 
-struct Page {
+struct DocPage {
     path: PathBuf,
     text: String,
 }
 
-impl Page {
+impl DocPage {
     fn read(path: PathBuf) -> Self {
         Self { text: std::fs::read_to_string(&path).unwrap(), path }
     }
@@ -76,7 +76,7 @@ async fn each_pages_commands_work_in_the_order_shown() {
     let models = ModelServer::answering(|_, body| model::reply(body)).await;
     let (mut faults, mut shown) = (Vec::new(), 0);
     // `tasks` follows that page itself, and checks its figures too.
-    for page in Page::all().iter().filter(|page| !page.path.ends_with("docs/tasks.md")) {
+    for page in DocPage::all().iter().filter(|page| !page.path.ends_with("docs/tasks.md")) {
         let commands = page.commands();
         if commands.is_empty() {
             continue;

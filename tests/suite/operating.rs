@@ -16,7 +16,7 @@ mod workers;
 use std::time::Duration;
 
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 use crate::participant::{NO_CHANGES, answers, write_study};
 
@@ -29,12 +29,12 @@ fn publish(tacit: &Tacit, cohort_settings: &str) -> String {
 }
 
 /// The first page after consenting at `link`.
-async fn enter(visitor: &Visitor, link: &str) -> Page {
+async fn enter(visitor: &HttpClient, link: &str) -> HtmlPage {
     visitor.submit(&visitor.get(link).await, NO_CHANGES).await
 }
 
 /// Types `text` into every box on the way. Gives the last page, and how many were sent.
-async fn finish(visitor: &Visitor, mut page: Page, text: &str) -> (Page, usize) {
+async fn finish(visitor: &HttpClient, mut page: HtmlPage, text: &str) -> (HtmlPage, usize) {
     let mut sent = 0;
     while page.completion_code().is_none() {
         page = visitor.submit(&page, &answers(&page, text)).await;

@@ -11,18 +11,18 @@ mod returning;
 
 use std::collections::HashMap;
 
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Fields, Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient, PostedFields};
 
 pub const NO_CHANGES: &[(&str, &str)] = &[];
-pub type Row = HashMap<String, String>;
+pub type ExportRow = HashMap<String, String>;
 
 /// A served study `pilot` of one form about two texts.
-pub struct Pilot {
+pub struct PilotFixture {
     pub tacit: Tacit,
-    pub server: Server,
-    pub visitor: Visitor,
+    pub server: TestServer,
+    pub visitor: HttpClient,
 }
 
 /// Writes `pilot.toml`, whose cohort `main` has `settings`, and imports its run.
@@ -35,11 +35,11 @@ pub fn write_study(tacit: &Tacit, settings: &str) {
         .write("pilot.toml", format!("{study}\ndrop = {dropped:?}\n[[cohort]]\nname = 'main'\n{settings}\n"));
 }
 
-pub fn rows(csv: &str) -> Vec<Row> {
+pub fn rows(csv: &str) -> Vec<ExportRow> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
-impl Pilot {
+impl PilotFixture {
     pub async fn new(cohort_settings: &str) -> Self {
         let tacit = Tacit::new().await;
         write_study(&tacit, cohort_settings);
@@ -48,8 +48,8 @@ impl Pilot {
 
     pub fn publish(tacit: Tacit) -> Self {
         tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
-        let server = Server::start(&tacit, &["serve"]);
-        Self { tacit: tacit.with_env("TACIT_PUBLIC_URL", server.url()), server, visitor: Visitor::new() }
+        let server = TestServer::start(&tacit, &["serve"]);
+        Self { tacit: tacit.with_env("TACIT_PUBLIC_URL", server.url()), server, visitor: HttpClient::new() }
     }
 
     /// Without the placeholders of a recruitment service.
@@ -59,16 +59,16 @@ impl Pilot {
     }
 
     /// The first page after consenting at `link`.
-    pub async fn start_at(&self, link: &str) -> Page {
+    pub async fn start_at(&self, link: &str) -> HtmlPage {
         self.visitor.submit(&self.visitor.get(link).await, NO_CHANGES).await
     }
 
-    pub async fn start(&self) -> Page {
+    pub async fn start(&self) -> HtmlPage {
         self.start_at(&self.link()).await
     }
 
     /// Fills in pages until one has an element that matches `selector`.
-    pub async fn go_to(&self, mut page: Page, selector: &str, text: &str) -> Page {
+    pub async fn go_to(&self, mut page: HtmlPage, selector: &str, text: &str) -> HtmlPage {
         while page.texts(selector).is_empty() {
             page = self.visitor.submit(&page, &answers(&page, text)).await;
             assert_eq!(page.status, 200, "{}", page.body);
@@ -77,12 +77,12 @@ impl Pilot {
     }
 
     /// Types `text` into every box on the way.
-    pub async fn finish(&self, page: Page, text: &str) -> Page {
+    pub async fn finish(&self, page: HtmlPage, text: &str) -> HtmlPage {
         self.go_to(page, "[data-completion-code]", text).await
     }
 
     /// Fails every attention check.
-    pub async fn finish_carelessly(&self, mut page: Page) -> Page {
+    pub async fn finish_carelessly(&self, mut page: HtmlPage) -> HtmlPage {
         while page.completion_code().is_none() {
             let mut given = answers(&page, "");
             for (_, value) in &mut given {
@@ -93,7 +93,7 @@ impl Pilot {
         page
     }
 
-    pub fn export(&self, options: &[&str]) -> Vec<Row> {
+    pub fn export(&self, options: &[&str]) -> Vec<ExportRow> {
         rows(&self.tacit.ok(&[&["export", "pilot"], options].concat()))
     }
 
@@ -103,7 +103,7 @@ impl Pilot {
 }
 
 /// "Wrong" wherever it is offered, which passes every check; else the first option, or `text`.
-pub fn answers(page: &Page, text: &str) -> Fields {
+pub fn answers(page: &HtmlPage, text: &str) -> PostedFields {
     let pair = |input: scraper::ElementRef<'_>| {
         (input.attr("name").unwrap().to_owned(), input.attr("value").unwrap_or(text).to_owned())
     };

@@ -3,8 +3,8 @@
 mod trials;
 
 use serde_json::Value;
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 const RATINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ratings.csv");
@@ -115,14 +115,14 @@ async fn planning_a_table_for_its_own_width_and_raters_gives_back_its_own_size()
 #[tokio::test]
 async fn a_rehearsal_is_a_labelled_pilot_in_the_terminal_and_the_console() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["demo"]);
+    let server = TestServer::start(&tacit, &["demo"]);
     assert!(tacit.fails(&["plan", "demo"]).contains("Choose a cohort"));
     let plan = tacit.json(&["plan", "demo", "--cohort", "simulated", "--difference", "10%"]);
     assert!(
         plan["notice"].as_str().unwrap().contains("simulated") && plan["pilot"]["models"][1] == "example-b"
     );
 
-    let desk = Desk::set_up(&server).await;
+    let desk = ConsoleClient::set_up(&server).await;
     let page = desk.get("/study/demo/planning?cohort=simulated&goal=difference&difference=10").await;
     assert!(page.says(plan["findings"][0].as_str().unwrap()) && page.says("simulated participants"));
     let page = desk.get("/planning?width=7,5&mha=80%25").await;

@@ -1,14 +1,14 @@
 //! The questionnaires on relations, on their logic and on usability, from making a study to its results.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 /// Takes part, answering each choice by `choose(its text, its codes)`, and gives every page on the way.
-pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> String) -> Vec<Page> {
-    let visitor = Visitor::new();
+pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String]) -> String) -> Vec<HtmlPage> {
+    let visitor = HttpClient::new();
     let mut pages = vec![visitor.get(link).await];
     while let Some(page) = pages.last().filter(|page| page.completion_code().is_none()) {
         let mut names = page.attributes("input[type=radio]", "name");
@@ -26,7 +26,7 @@ pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String])
     pages
 }
 
-pub async fn open_link(desk: &Desk, study: &str) -> String {
+pub async fn open_link(desk: &ConsoleClient, study: &str) -> String {
     desk.get(&format!("/study/{study}")).await.attributes("#link-open", "value").remove(0)
 }
 
@@ -36,7 +36,7 @@ fn assert_silent_on_triplets(text: &str) {
 }
 
 /// In its pages in the console, its report and its release.
-pub async fn assert_no_triplets(tacit: &Tacit, desk: &Desk, study: &str) {
+pub async fn assert_no_triplets(tacit: &Tacit, desk: &ConsoleClient, study: &str) {
     for path in
         ["", "/design", "/items", "/forms", "/wording", "/publish", "/sittings", "/data", "/data/report"]
     {
@@ -52,7 +52,7 @@ pub async fn assert_no_triplets(tacit: &Tacit, desk: &Desk, study: &str) {
 #[tokio::test]
 async fn the_demo_story_is_judged_blind_and_reported_by_origin() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["demo"]);
+    let server = TestServer::start(&tacit, &["demo"]);
     let check = tacit.json(&["study", "check", "demo-story"])["checks"][0]["statement"].clone();
     let choose = |text: &str, _: &[String]| {
         let is_wrong =
@@ -82,7 +82,7 @@ async fn the_demo_story_is_judged_blind_and_reported_by_origin() {
         |key: &str, value: &str| export.as_array().unwrap().iter().filter(|row| row[key] == value).count();
     assert_eq!((rows("origin", "inferred"), rows("answer", "Nell is Eleanor")), (8, 2));
 
-    let desk = Desk::set_up(&server).await;
+    let desk = ConsoleClient::set_up(&server).await;
     assert!(desk.get("/study/demo-story/data/report").await.says("Nell is Eleanor"));
     assert_no_triplets(&tacit, &desk, "demo-story").await;
     let made = desk.change("/studies/new?run=example-story", &[("name", "mine")]).await;
@@ -108,8 +108,8 @@ async fn two_people_label_a_list_of_relations_into_a_rule_base() {
     tacit.ok(&["study", "create", "logic", "--rules", "feudal.json", "--relation", "liege"]);
     tacit.ok(&["study", "publish", "logic.toml", "--yes"]);
     assert!(tacit.fails(&["export", "logic", "--rules"]).contains("no included participant"));
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     for doubts in [false, true] {
         let choose = |text: &str, codes: &[String]| {
             let is_conflict = codes[0] == "no";
@@ -143,8 +143,8 @@ async fn two_people_label_a_list_of_relations_into_a_rule_base() {
 #[tokio::test]
 async fn studies_that_need_no_run_are_made_in_the_console() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let refused = desk.change("/studies/new?form=relation-logic", &[("relations", "parent, cuosin")]).await;
     assert!(refused.says("no relation cuosin"));
     desk.visitor.submit(&refused, &[("relations", "parent; cousin")]).await;

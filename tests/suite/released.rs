@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use crate::participant::{answers, rows};
 
@@ -170,7 +170,7 @@ async fn its_workbench_goes_on_from_its_log_and_its_export_opens() {
 async fn its_links_work_and_someone_under_way_can_finish() {
     let tacit = restored().await;
     let (server, visitor, links) =
-        (Server::start(&tacit, &["serve"]), Visitor::new(), promised(&tacit, "links"));
+        (TestServer::start(&tacit, &["serve"]), HttpClient::new(), promised(&tacit, "links"));
     assert_eq!(visitor.get(server.at(links["join"].as_str().unwrap())).await.status, 200);
     let last_page = visitor.get(server.at(links["under_way"].as_str().unwrap())).await;
     assert!(visitor.submit(&last_page, &answers(&last_page, "")).await.completion_code().is_some());
@@ -200,7 +200,7 @@ async fn commands_keep_their_options() {
 #[tokio::test]
 async fn every_route_is_still_served() {
     let tacit = without_database().await;
-    let (server, visitor) = (Server::start(&tacit, &["serve"]), Visitor::new());
+    let (server, visitor) = (TestServer::start(&tacit, &["serve"]), HttpClient::new());
     for route in texts(&promised(&tacit, "routes")) {
         let (method, path) = route.split_once(' ').unwrap();
         let parts: Vec<&str> =

@@ -7,10 +7,10 @@ mod starting;
 
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 
 use crate::pipeline::mock::ModelServer;
 
@@ -20,17 +20,17 @@ pub const MOCK: (&str, &str) = ("model", "openai:mock");
 const RUN: &str = "/run/kites-mock";
 
 /// A server that offers the mock model, with its administrator signed in.
-pub struct Lab {
-    server: Server,
-    pub desk: Desk,
+pub struct RunsFixture {
+    server: TestServer,
+    pub desk: ConsoleClient,
     pub tacit: Tacit,
 }
 
-impl Lab {
+impl RunsFixture {
     pub async fn new(tacit: Tacit) -> Self {
         tacit.write("tacit.toml", CONFIG);
         let server = serve(&tacit, "0");
-        Self { desk: Desk::set_up(&server).await, server, tacit }
+        Self { desk: ConsoleClient::set_up(&server).await, server, tacit }
     }
 
     /// With a run of so many sentences started.
@@ -42,12 +42,12 @@ impl Lab {
         lab
     }
 
-    pub async fn paste(&self, fields: &[(&str, &str)]) -> Page {
+    pub async fn paste(&self, fields: &[(&str, &str)]) -> HtmlPage {
         self.desk.upload("/runs/new", fields, "", b"").await
     }
 
     /// The run's page, once it shows `stage`.
-    pub async fn at_stage(&self, run: &str, stage: &str) -> Page {
+    pub async fn at_stage(&self, run: &str, stage: &str) -> HtmlPage {
         eventually(stage, async || {
             Some(self.desk.get(run).await).filter(|page| page.texts(".stage") == [stage])
         })
@@ -55,8 +55,8 @@ impl Lab {
     }
 }
 
-fn serve(tacit: &Tacit, port: &str) -> Server {
-    Server::start(tacit, &["serve", "--config", "tacit.toml", "--port", port])
+fn serve(tacit: &Tacit, port: &str) -> TestServer {
+    TestServer::start(tacit, &["serve", "--config", "tacit.toml", "--port", port])
 }
 
 async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> T {
@@ -69,7 +69,7 @@ async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> T {
     panic!("never came to pass: {what}");
 }
 
-pub fn figure(page: &Page, name: &str) -> String {
+pub fn figure(page: &HtmlPage, name: &str) -> String {
     let at = page.texts(".figures dt").iter().position(|found| found == name);
     page.texts(".figures dd").remove(at.unwrap_or_else(|| panic!("no figure {name}")))
 }

@@ -1,10 +1,10 @@
 //! `tacit simulate`, and rehearsals in the console.
 
 use serde_json::Value;
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::tacit::Tacit;
 
-use crate::participant::{Pilot, rows, write_study};
+use crate::participant::{PilotFixture, rows, write_study};
 
 async fn published(settings: &str) -> Tacit {
     let tacit = Tacit::new().await;
@@ -74,8 +74,8 @@ async fn the_report_of_a_careful_crowd_finds_the_agreement_that_was_set() {
 
 #[tokio::test]
 async fn one_button_rehearses_a_cohort_of_people() {
-    let pilot = Pilot::new("quota = 5").await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::new("quota = 5").await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     let page = desk.post("/study/pilot/cohort/main/simulate", &[]).await;
     assert!(page.says("main-rehearsal Simulated") && page.says("Filling 5 places took"));
     let refused = desk.post("/study/pilot/cohort/main-rehearsal/simulate", &[("noisy", "many")]).await;

@@ -11,14 +11,14 @@ use serde_json::Value;
 use tacit_harness::tacit::Tacit;
 
 use self::sitter::{entrant, rehearsed, sitter};
-use crate::participant::{Row, rows};
+use crate::participant::{ExportRow, rows};
 use crate::pipeline::mock::ModelServer;
 
 fn sit(tacit: &Tacit, model: &str, options: &[&str]) -> Value {
     tacit.json(&[&["sit", "pilot", "--model", model], options].concat())
 }
 
-fn export(tacit: &Tacit, cohort: &str) -> Vec<Row> {
+fn export(tacit: &Tacit, cohort: &str) -> Vec<ExportRow> {
     rows(&tacit.ok(&["export", "pilot", "--cohort", cohort, "--unanswered"]))
 }
 

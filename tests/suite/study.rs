@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use calamine::{Data, Reader, Xlsx};
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
-use crate::participant::{Pilot, Row, rows, write_study};
+use crate::participant::{ExportRow, PilotFixture, rows, write_study};
 use crate::pipeline::mock::ModelServer;
 
 #[tokio::test]
@@ -89,7 +89,7 @@ async fn a_faulty_study_file_is_refused_with_the_place_and_nothing_is_stored() {
 #[tokio::test]
 async fn typed_text_survives_every_export_and_a_formula_stays_text() {
     let typed = "=1+1, \"Zoë\" 猫 🍵\nsecond line";
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     pilot.finish(pilot.start().await, typed).await;
     let long = pilot.export(&[]);
     assert_eq!(long.last().unwrap()["answer"], format!("'{typed}"));
@@ -112,7 +112,7 @@ async fn typed_text_survives_every_export_and_a_formula_stays_text() {
 
 #[tokio::test]
 async fn an_organisers_decision_changes_who_is_included_and_can_be_undone() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     pilot.finish(pilot.start().await, "").await;
     let who = pilot.export(&[])[0]["participant"].clone();
     assert!(
@@ -132,7 +132,7 @@ async fn an_organisers_decision_changes_who_is_included_and_can_be_undone() {
 }
 
 /// How many items have a consensus, and the share of them on which the model has it too.
-fn agreement(rows: &[&Row]) -> (usize, f64) {
+fn agreement(rows: &[&ExportRow]) -> (usize, f64) {
     let mut votes: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
     for row in rows {
         *votes.entry((&row["item"], &row["model_answer"])).or_default().entry(&row["answer"]).or_default() +=
@@ -149,12 +149,12 @@ fn agreement(rows: &[&Row]) -> (usize, f64) {
 #[tokio::test]
 async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export() {
     let tacit = Tacit::new().await;
-    let path = |server: &Server| server.participant_link().strip_prefix(server.url()).unwrap().to_owned();
-    let first = path(&Server::start(&tacit, &["demo"]));
+    let path = |server: &TestServer| server.participant_link().strip_prefix(server.url()).unwrap().to_owned();
+    let first = path(&TestServer::start(&tacit, &["demo"]));
     let exported = rows(&tacit.ok(&["export", "demo"]));
-    let server = Server::start(&tacit, &["demo"]);
+    let server = TestServer::start(&tacit, &["demo"]);
     assert!(path(&server) == first && rows(&tacit.ok(&["export", "demo"])) == exported);
-    assert!(Visitor::new().get(server.participant_link()).await.says("no model's real output"));
+    assert!(HttpClient::new().get(server.participant_link()).await.says("no model's real output"));
     assert!(exported.iter().all(|row| row["example"] == "true" && row["simulated"] == "true"));
 
     let report = tacit.json(&["report", "demo", "--cohort", "simulated"]);
@@ -167,7 +167,7 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
     for result in results.iter().filter(|result| {
         ["classification", "event_state", "timing"].iter().any(|name| result["measure"] == *name)
     }) {
-        let counts = |row: &&Row| {
+        let counts = |row: &&ExportRow| {
             row["included"] == "true"
                 && result["source"] == row["source"]
                 && result["measure"] == row["measure"]
@@ -187,9 +187,9 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
 async fn a_demo_with_a_model_asks_about_that_models_items_and_leaves_the_example_demo_alone() {
     let model = ModelServer::start().await;
     let tacit = model.tacit(0).await;
-    drop(Server::start(&tacit, &["demo"]));
-    let server = Server::start(&tacit, &["demo", "--model", "openai:mock"]);
-    let consent = Visitor::new().get(server.participant_link()).await;
+    drop(TestServer::start(&tacit, &["demo"]));
+    let server = TestServer::start(&tacit, &["demo", "--model", "openai:mock"]);
+    let consent = HttpClient::new().get(server.participant_link()).await;
     assert!(consent.says("I agree") && !consent.says("Example study"));
     let studies = tacit.json(&["study", "list"]);
     let runs: Vec<_> = studies.as_array().unwrap().iter().map(|study| &study["runs"][0]).collect();

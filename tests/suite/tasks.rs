@@ -1,10 +1,10 @@
 //! Studies of a user's table, from the file to the report.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use crate::participant::rows;
 use crate::questionnaires::{assert_no_triplets, open_link, take_part};
@@ -21,9 +21,9 @@ async fn with_examples() -> Tacit {
 }
 
 /// Publishes `NAME.toml`, and gives a server with the study's link on it.
-fn opened(tacit: &Tacit, name: &str) -> (Server, String) {
+fn opened(tacit: &Tacit, name: &str) -> (TestServer, String) {
     let published = tacit.json(&["study", "publish", &format!("{name}.toml"), "--yes"]).to_string();
-    let server = Server::start(tacit, &["serve"]);
+    let server = TestServer::start(tacit, &["serve"]);
     let link = published.split('"').find(|part| part.starts_with("http")).unwrap();
     let link = format!("{}/{}", server.url(), link.splitn(4, '/').last().unwrap());
     (server, link)
@@ -60,8 +60,8 @@ async fn the_manuals_commands_lead_from_the_file_to_the_figure() {
 #[tokio::test]
 async fn an_uploaded_scale_is_rated_and_a_model_added_later_meets_the_same_answers() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     assert!(desk.get("/studies/new").await.says("Your table"));
     let csv = "Review;Score;Gold\r\nWorth 1;1,0;\r\n\"Worth 2\r\n<b>really</b>\";3;\r\nWorth 3;3;\r\nSurely 1;1;1\r\n";
     let check = desk.upload("/studies/table", &[], "My reviews.csv", csv.as_bytes()).await;
@@ -105,7 +105,7 @@ async fn errors_name_their_items_where_a_page_repeats_its_question() {
     tacit.write("t.csv", "prompt,answer\nOne?,Good\nTwo?,Bad\n");
     tacit.ok(&["study", "create", "mood", "--table", "t.csv", "--labels", "sad,glad"]);
     let (_server, link) = opened(&tacit, "mood");
-    let (visitor, nothing): (_, [(&str, &str); 0]) = (Visitor::new(), []);
+    let (visitor, nothing): (_, [(&str, &str); 0]) = (HttpClient::new(), []);
     let mut page = visitor.get(&link).await;
     for _ in ["consent", "instructions", "questions"] {
         page = visitor.submit(&page, &nothing).await;

@@ -5,8 +5,8 @@ mod keeping;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use crate::pipeline::mock::{ModelServer, completion};
@@ -18,7 +18,7 @@ pub const STORY: &str = "🌊 At dawn Mara Voss rowed out with her son Piet, and
 /// One browser tab with the editor open.
 #[derive(Clone)]
 struct Tab {
-    desk: Desk,
+    desk: ConsoleClient,
     path: String,
 }
 
@@ -45,8 +45,8 @@ async fn with_story(tacit: Tacit) -> Tacit {
     tacit
 }
 
-async fn tab(server: &Server) -> Tab {
-    Tab { desk: Desk::set_up(server).await, path: "/workbench/story/call".to_owned() }
+async fn tab(server: &TestServer) -> Tab {
+    Tab { desk: ConsoleClient::set_up(server).await, path: "/workbench/story/call".to_owned() }
 }
 
 /// Each as "Ann/mother/Bo".
@@ -107,9 +107,9 @@ async fn a_text_is_the_same_however_it_was_saved() {
 #[tokio::test]
 async fn two_tabs_on_two_servers_lose_nothing_and_repeat_nothing() {
     let tacit = with_story(Tacit::new().await).await;
-    let server = Server::start(&tacit, &["serve"]);
+    let server = TestServer::start(&tacit, &["serve"]);
     let first = tab(&server).await;
-    let other_server = Server::start(&tacit, &["serve"]);
+    let other_server = TestServer::start(&tacit, &["serve"]);
     let mut second = first.clone();
     second.desk.console = format!("{}/console", other_server.url());
 
@@ -142,7 +142,7 @@ async fn two_tabs_on_two_servers_lose_nothing_and_repeat_nothing() {
 #[tokio::test]
 async fn the_editor_cannot_forge_a_reading_change_the_rules_or_inflate_its_time() {
     let tacit = with_story(Tacit::new().await).await;
-    let server = Server::start(&tacit, &["serve"]);
+    let server = TestServer::start(&tacit, &["serve"]);
     let tab = tab(&server).await;
     let reading = json!({ "read": { "source": "x", "characters": [], "alias_groups": [], "relations": [] } });
     for action in [reading, json!({ "decide": { "kind": "use_rules", "version": null, "label": "x" } })] {
@@ -197,7 +197,7 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
     let model = model_server().await;
     let tacit = model.tacit(0).await;
     tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = \"openai:mock\"\n");
-    let server = Server::start(&tacit, &["serve", "--config", "tacit.toml"]);
+    let server = TestServer::start(&tacit, &["serve", "--config", "tacit.toml"]);
     let tab = tab(&server).await;
     let fields = [("text", STORY), ("title", "Story"), ("model", "openai:mock")];
     assert_eq!(tab.desk.upload("/workbenches/new", &fields, "", b"").await.heading(), "Story");
@@ -221,13 +221,17 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
 #[tokio::test]
 async fn the_demo_has_a_story_with_a_conflict_and_keeps_what_was_decided() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["demo"]);
-    let page = Desk::set_up(&server).await.visitor.get(server.announced["workbench"].as_str().unwrap()).await;
+    let server = TestServer::start(&tacit, &["demo"]);
+    let page = ConsoleClient::set_up(&server)
+        .await
+        .visitor
+        .get(server.announced["workbench"].as_str().unwrap())
+        .await;
     assert!(page.heading().ends_with("Model-written example"), "{}", page.heading());
     let conflicts = || tacit.json(&["workbench", "show", "demo"])["conflicts"].as_array().unwrap().len();
     assert_eq!(conflicts(), 1);
     tacit.ok(&["workbench", "reject", "demo", "the captain", "father", "Ada"]);
-    drop((server, Server::start(&tacit, &["demo"])));
+    drop((server, TestServer::start(&tacit, &["demo"])));
     assert_eq!(conflicts(), 0);
     tacit.ok(&["workbench", "export", "demo", "--out", "copy.json"]);
     tacit.ok(&["workbench", "new", "copy.json", "--name", "copy"]);

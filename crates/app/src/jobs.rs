@@ -8,23 +8,23 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_llm::config::{Config, Offer};
-use tacit_store::jobs::{Holder, Job, State};
+use tacit_llm::config::{Config, ModelConfig};
+use tacit_store::jobs::{ClaimHolder, Job, JobState};
 use tacit_store::runs::RunSummary;
 use tacit_store::{Db, Store};
 
 /// A run, and what is being done about it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
+pub struct RunProgress {
     pub run: RunSummary,
-    pub stage: Stage,
+    pub stage: JobStage,
     /// How long workers have spent on it, if any has.
     pub worked: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub enum JobStage {
     /// For a worker: the first, or one to take over.
     Waiting,
     Running,
@@ -38,13 +38,13 @@ pub enum Stage {
 }
 
 /// How many jobs are in each state.
-pub type Census = [(&'static str, usize); 5];
+pub type JobCounts = [(&'static str, usize); 5];
 
-pub async fn census(store: &Store) -> Result<Census> {
+pub async fn count_jobs(store: &Store) -> Result<JobCounts> {
     let jobs = store.read().await?.jobs().await?;
     let state = |job: &Job| match (job.state, job.holder) {
-        (State::Wanted, Holder::Alive) => "running",
-        (State::Wanted, _) => "waiting",
+        (JobState::Wanted, ClaimHolder::Alive) => "running",
+        (JobState::Wanted, _) => "waiting",
         (ended, _) => ended.name(),
     };
     let count = |name| (name, jobs.iter().filter(|job| state(job) == name).count());
@@ -59,14 +59,14 @@ pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool
     }
     usable(config, &run.model)?;
     let mut db = store.write().await?;
-    let started = db.want_run(&run, skip_failed).await?;
+    let started = db.enqueue_run(&run, skip_failed).await?;
     db.commit().await.map(|()| started)
 }
 
 /// Refuses a run that a worker is busy with, before it is deleted or continued at a terminal.
 pub async fn check_idle(store: &Store, name: &str) -> Result<()> {
-    match Progress::of(&mut store.read().await?, name).await?.stage {
-        Stage::Running | Stage::Stopping => Err(Error::Invalid(format!(
+    match RunProgress::load(&mut store.read().await?, name).await?.stage {
+        JobStage::Running | JobStage::Stopping => Err(Error::Invalid(format!(
             "a server is working on the run \"{name}\". Cancel it first, in the console or with \
              `tacit run cancel {name}`, and give it a second to stop."
         ))),
@@ -80,7 +80,7 @@ pub async fn cancel(store: &Store, name: &str) -> Result<()> {
     let run = db.run(name).await?;
     match db.job_of_run(run.id).await? {
         Some(job) if !run.finished && db.cancel_job(job.id).await? => db.commit().await,
-        Some(Job { state: State::Cancelled, .. }) if !run.finished => Ok(()),
+        Some(Job { state: JobState::Cancelled, .. }) if !run.finished => Ok(()),
         _ if run.finished => Err(Error::Invalid(format!("the run \"{name}\" has already finished."))),
         _ => Err(Error::Invalid(format!(
             "the run \"{name}\" is not going on in the background. Stop one at a terminal with Ctrl-C."
@@ -89,8 +89,8 @@ pub async fn cancel(store: &Store, name: &str) -> Result<()> {
 }
 
 /// The offer of `model`, if there is one and nothing is known to stop it.
-pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a Offer> {
-    let offer = config.offer(model).ok_or_else(|| {
+pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a ModelConfig> {
+    let offer = config.model_config(model).ok_or_else(|| {
         Error::Invalid(format!(
             "this server does not offer the model \"{model:.80}\". Whoever runs it can list it in `tacit.toml`."
         ))
@@ -98,18 +98,18 @@ pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a Offer> {
     offer.check().map(|()| offer)
 }
 
-impl Progress {
-    pub async fn of(db: &mut Db, name: &str) -> Result<Self> {
+impl RunProgress {
+    pub async fn load(db: &mut Db, name: &str) -> Result<Self> {
         let run = db.run(name).await?;
         let job = db.job_of_run(run.id).await?;
         // The job may have ended since the run was read, leaving its last results or its error.
-        let ended = job.as_ref().is_some_and(|job| job.state != State::Wanted) && !run.finished;
+        let ended = job.as_ref().is_some_and(|job| job.state != JobState::Wanted) && !run.finished;
         let run = if ended { db.run(name).await? } else { run };
         Ok(Self::new(run, job.as_ref()))
     }
 
     /// Oldest first.
-    pub async fn of_all(db: &mut Db) -> Result<Vec<Self>> {
+    pub async fn load_all(db: &mut Db) -> Result<Vec<Self>> {
         let jobs = db.jobs().await?;
         let with_job = |run: RunSummary| {
             let job = jobs.iter().find(|job| job.run == Some(run.id));
@@ -119,20 +119,20 @@ impl Progress {
     }
 
     fn new(run: RunSummary, job: Option<&Job>) -> Self {
-        let stage = Stage::of(run.finished, run.last_error.is_some(), job);
+        let stage = JobStage::from_job(run.finished, run.last_error.is_some(), job);
         Self { run, stage, worked: job.map(|job| job.worked) }
     }
 }
 
-impl Stage {
+impl JobStage {
     /// Of work whose latest job, if it ever had one, is `job`.
-    pub fn of(is_finished: bool, has_failed: bool, job: Option<&Job>) -> Self {
+    pub fn from_job(is_finished: bool, has_failed: bool, job: Option<&Job>) -> Self {
         match job.map(|job| (job.state, job.holder)) {
             _ if is_finished => Self::Finished,
-            Some((State::Wanted, Holder::Alive)) => Self::Running,
-            Some((State::Wanted, _)) => Self::Waiting,
-            Some((State::Cancelled, Holder::Alive)) => Self::Stopping,
-            Some((State::Cancelled, _)) => Self::Cancelled,
+            Some((JobState::Wanted, ClaimHolder::Alive)) => Self::Running,
+            Some((JobState::Wanted, _)) => Self::Waiting,
+            Some((JobState::Cancelled, ClaimHolder::Alive)) => Self::Stopping,
+            Some((JobState::Cancelled, _)) => Self::Cancelled,
             _ if has_failed => Self::Failed,
             _ => Self::Unfinished,
         }

@@ -16,47 +16,47 @@ mod trial;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dispatcher::Line;
-pub use estimate::Estimate;
+use dispatcher::Dispatcher;
+pub use estimate::UsageEstimate;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 pub use meter::is_about_budget;
-pub use reading::{Reading, Unreadable, ask_until_readable, unreadable};
+pub use reading::{ReplyParseResult, UnreadableReply, ask_until_readable, unreadable};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::one_line;
-use tacit_llm::{Budget, CallTally, Exchange, Message, Offer, Reply, Request};
+use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
-use tacit_store::write_queue::Scribe;
-pub use trial::{Trial, try_out};
+use tacit_store::write_queue::WriteQueue;
+pub use trial::{TestCall, make_test_call};
 
 /// After so many pieces of work in a row without a reply, the fault is not theirs.
 pub const MAX_FAILURES_IN_A_ROW: usize = 5;
 
 /// Clones share everything.
 #[derive(Clone)]
-pub struct Caller(Source);
+pub struct Caller(ReplySource);
 
 #[derive(Clone)]
-enum Source {
-    Model(Arc<Line>),
+enum ReplySource {
+    Model(Arc<Dispatcher>),
     /// By the digest of the request.
-    Recording(Arc<HashMap<String, Reply>>),
+    Recording(Arc<HashMap<String, ChatReply>>),
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Terms {
+pub struct CallPolicy {
     /// Counted from nothing, so `spent` is part of it.
     pub budget: Budget,
-    pub reuse: Reuse,
+    pub reuse: CachePolicy,
     /// By earlier tries at the same work.
     pub spent: CallTally,
 }
 
 /// Which cached replies will do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reuse {
+pub enum CachePolicy {
     #[default]
     Any,
     /// Fresh replies, which replace older ones. Work that resumes with the same time repeats no call.
@@ -66,7 +66,7 @@ pub enum Reuse {
 }
 
 #[derive(Clone, Debug)]
-pub struct Query {
+pub struct ModelQuery {
     pub messages: Vec<Message>,
     /// A Lark grammar of the expected reply, for models that can be held to one.
     pub grammar: String,
@@ -74,15 +74,15 @@ pub struct Query {
     pub sample: u32,
 }
 
-pub struct Answer<T> {
-    pub reading: Reading<T>,
+pub struct QueryAnswer<T> {
+    pub reading: ReplyParseResult<T>,
     /// One for each attempt.
     pub exchanges: Vec<Exchange>,
 }
 
 /// Why work stops short.
 #[derive(Clone, Debug)]
-pub enum Halt {
+pub enum StopReason {
     /// The model gave no reply for this context. Others may fare better.
     Context(String),
     Run(Error),
@@ -90,11 +90,11 @@ pub enum Halt {
 
 /// Ends a caller's line when its work is broken off. Calls are aborted one by one, and a waiting one could
 /// otherwise take the slot of an aborted one, and be sent and paid for.
-struct Closing<'a>(&'a Caller);
+struct CloseGuard<'a>(&'a Caller);
 
-impl Drop for Closing<'_> {
+impl Drop for CloseGuard<'_> {
     fn drop(&mut self) {
-        if let Source::Model(line) = &self.0.0 {
+        if let ReplySource::Model(line) = &self.0.0 {
             line.close();
         }
     }
@@ -102,35 +102,47 @@ impl Drop for Closing<'_> {
 
 impl Caller {
     /// Connects only when a reply is not in the cache.
-    pub fn new(store: &Store, offer: &Offer, terms: Terms) -> Self {
-        Self(Source::Model(Arc::new(Line::new(store, Scribe::new(store), offer, terms))))
+    pub fn new(store: &Store, offer: &ModelConfig, terms: CallPolicy) -> Self {
+        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, WriteQueue::new(store), offer, terms))))
     }
 
     /// As [`Self::new`], and stores the tally with each reply, as that of `run`.
-    pub fn for_run(store: &Store, scribe: &Scribe, offer: &Offer, terms: Terms, run: i64) -> Self {
-        Self(Source::Model(Arc::new(Line::new(store, scribe.clone(), offer, terms).of_run(run))))
+    pub fn for_run(
+        store: &Store,
+        scribe: &WriteQueue,
+        offer: &ModelConfig,
+        terms: CallPolicy,
+        run: i64,
+    ) -> Self {
+        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, scribe.clone(), offer, terms).of_run(run))))
     }
 
     /// Needs no model, key or database, and halts at the first request that `exchanges` lack.
     pub fn replaying(exchanges: impl IntoIterator<Item = Exchange>) -> Self {
         let keyed = |Exchange { request, reply }| Some((fingerprint("", &request).ok()?, reply));
-        Self(Source::Recording(Arc::new(exchanges.into_iter().filter_map(keyed).collect())))
+        Self(ReplySource::Recording(Arc::new(exchanges.into_iter().filter_map(keyed).collect())))
     }
 
     /// Asks until `read` accepts a reply, or the attempts run out.
-    pub async fn ask<T>(&self, query: Query, read: impl Fn(&str) -> Reading<T>) -> Result<Answer<T>, Halt> {
+    pub async fn ask<T>(
+        &self,
+        query: ModelQuery,
+        read: impl Fn(&str) -> ReplyParseResult<T>,
+    ) -> Result<QueryAnswer<T>, StopReason> {
         ask_until_readable(query, |request| self.reply(request), read).await
     }
 
     /// One request, for those who keep a recording of their own between it and [`ask_until_readable`].
-    pub async fn reply(&self, request: Request) -> Result<Reply, Halt> {
+    pub async fn reply(&self, request: ChatRequest) -> Result<ChatReply, StopReason> {
         match &self.0 {
-            Source::Model(line) => line.reply(request).await,
-            Source::Recording(replies) => {
+            ReplySource::Model(line) => line.reply(request).await,
+            ReplySource::Recording(replies) => {
                 replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
                     let question = one_line(question);
-                    Halt::Run(Error::Invalid(format!("the recording has no reply to \"{question:.120}\".")))
+                    StopReason::Run(Error::Invalid(format!(
+                        "the recording has no reply to \"{question:.120}\"."
+                    )))
                 })
             }
         }
@@ -140,11 +152,11 @@ impl Caller {
     /// The rest is left undone after a few such in a row.
     pub async fn each<F>(&self, work: impl IntoIterator<Item = F>) -> Result<Vec<String>>
     where
-        F: Future<Output = Result<(), Halt>>,
+        F: Future<Output = Result<(), StopReason>>,
     {
         let (mut waiting, mut begun) = (work.into_iter(), FuturesUnordered::new());
         // Declared after `begun`, so dropped before it.
-        let closing = Closing(self);
+        let closing = CloseGuard(self);
         let (mut failures, mut in_a_row) = (Vec::new(), 0);
         while in_a_row < MAX_FAILURES_IN_A_ROW {
             begun.extend(waiting.by_ref().take(self.pieces_at_once() - begun.len()));
@@ -152,8 +164,8 @@ impl Caller {
             match begun.next().await {
                 None => break,
                 Some(Ok(())) => in_a_row = 0,
-                Some(Err(Halt::Run(error))) => return Err(error),
-                Some(Err(Halt::Context(why))) => {
+                Some(Err(StopReason::Run(error))) => return Err(error),
+                Some(Err(StopReason::Context(why))) => {
                     failures.push(why);
                     in_a_row += 1;
                 }
@@ -166,8 +178,8 @@ impl Caller {
     /// The answers in the order of the questions, of which as many are open at once as keep the model busy.
     pub async fn all<T>(
         &self,
-        questions: Vec<impl Future<Output = Result<T, Halt>>>,
-    ) -> Result<Vec<T>, Halt> {
+        questions: Vec<impl Future<Output = Result<T, StopReason>>>,
+    ) -> Result<Vec<T>, StopReason> {
         let mut numbered = Vec::new();
         for (place, question) in questions.into_iter().enumerate() {
             numbered.push(async move { question.await.map(|answer| (place, answer)) });
@@ -179,13 +191,13 @@ impl Caller {
     }
 
     pub fn is_replaying(&self) -> bool {
-        matches!(self.0, Source::Recording(_))
+        matches!(self.0, ReplySource::Recording(_))
     }
 
     pub fn tally(&self) -> CallTally {
         match &self.0 {
-            Source::Model(line) => line.tally(),
-            Source::Recording(_) => CallTally::default(),
+            ReplySource::Model(line) => line.tally(),
+            ReplySource::Recording(_) => CallTally::default(),
         }
     }
 
@@ -193,8 +205,8 @@ impl Caller {
     /// in order, which keeps the embedded model on one text.
     fn pieces_at_once(&self) -> usize {
         match &self.0 {
-            Source::Model(line) => 2 * line.most_in_flight() - 1,
-            Source::Recording(_) => 1,
+            ReplySource::Model(line) => 2 * line.most_in_flight() - 1,
+            ReplySource::Recording(_) => 1,
         }
     }
 }
@@ -206,28 +218,28 @@ impl Caller {
         store: &Store,
         model: Arc<dyn tacit_llm::Model>,
         concurrency: usize,
-        terms: Terms,
+        terms: CallPolicy,
     ) -> Self {
-        Self::new(store, &Offer::of_model(model, concurrency), terms)
+        Self::new(store, &ModelConfig::of_model(model, concurrency), terms)
     }
 }
 
 /// Tells apart all requests, and the same request under different names.
-pub fn fingerprint(name: &str, request: &Request) -> Result<String> {
-    Ok(digest::of(&serde_json::to_string(&(name, request)).map_err(Error::internal)?))
+pub fn fingerprint(name: &str, request: &ChatRequest) -> Result<String> {
+    Ok(digest::sha256_hex(&serde_json::to_string(&(name, request)).map_err(Error::internal)?))
 }
 
-impl From<Error> for Halt {
+impl From<Error> for StopReason {
     fn from(error: Error) -> Self {
         Self::Run(error)
     }
 }
 
-impl From<Halt> for Error {
-    fn from(halt: Halt) -> Self {
+impl From<StopReason> for Error {
+    fn from(halt: StopReason) -> Self {
         match halt {
-            Halt::Context(why) => Self::Invalid(format!("the model gave no reply: {why}")),
-            Halt::Run(error) => error,
+            StopReason::Context(why) => Self::Invalid(format!("the model gave no reply: {why}")),
+            StopReason::Run(error) => error,
         }
     }
 }

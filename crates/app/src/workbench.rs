@@ -19,13 +19,16 @@ use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::words::grouped;
 use tacit_files::graph_file;
-use tacit_files::graph_file::{Attached, Format};
-use tacit_items::curation::{Action, Curation, Decision, Document, Entry, Mode, Reading, Scope};
-use tacit_items::graph::{Decisions, Graph};
+use tacit_files::graph_file::{GraphFormat, WorkbenchAttachment};
+use tacit_items::curation::{
+    Curation, CurationDecision, CurationDocument, CurationMode, LogAction, LogEntry, ProposedGraph,
+    RelationScope,
+};
+use tacit_items::graph::{Graph, GraphDecisions};
 use tacit_reasoner::Rules;
 use tacit_report::graph_export;
-use tacit_store::workbench::{Setting, Workbench};
-use tacit_store::{Db, Store, Traces};
+use tacit_store::workbench::{Workbench, WorkbenchSettings};
+use tacit_store::{Db, DeletionTraces, Store};
 
 use crate::accounts::{Account, Rank};
 
@@ -35,17 +38,17 @@ const MAX_KEY_BYTES: usize = 64;
 /// A page that was offline may report so much at once.
 const LONGEST_REPORT: Duration = Duration::from_secs(30 * 60);
 
-pub struct New {
+pub struct NewWorkbench {
     /// `None` for one that belongs to a study, and is neither listed nor found by name.
     pub name: Option<String>,
     /// Its annotated edges start confirmed, and its extracted ones as proposals.
     pub graph: Graph,
     /// What else was decided, if the graph is from a workbench.
-    pub decisions: Option<Decisions>,
+    pub decisions: Option<GraphDecisions>,
     /// Who made the graph, in words.
     pub source: String,
     /// The manual mode takes the document alone.
-    pub mode: Mode,
+    pub mode: CurationMode,
     /// The version of a stored rule base, or `None` for the built-in one.
     pub rules: Option<i64>,
     pub example: bool,
@@ -53,29 +56,29 @@ pub struct New {
     pub made_by: Option<i64>,
 }
 
-pub struct Edit<'a> {
+pub struct WorkbenchEdit<'a> {
     /// An edit whose key is in the log is not made again.
     pub key: &'a str,
-    pub action: Action,
+    pub action: LogAction,
     pub author: Option<&'a str>,
 }
 
 #[derive(serde::Serialize)]
-pub struct Logged {
+pub struct NumberedLogEntry {
     pub number: usize,
     pub undone: bool,
     #[serde(flatten)]
-    pub entry: Entry,
+    pub entry: LogEntry,
 }
 
 /// Makes a workbench in the caller's transaction.
-pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
-    let New { name, graph, decisions, source, mode, rules, example, made_by } = new;
-    let document = Arc::new(Document::new(graph.context.clone()));
+pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<i64> {
+    let NewWorkbench { name, graph, decisions, source, mode, rules, example, made_by } = new;
+    let document = Arc::new(CurationDocument::new(graph.context.clone()));
     check(&document)?;
     let context = &document.context;
     let title = context.tags.get("title").unwrap_or(&context.id).clone();
-    let setting = Setting { title, mode, first_rules: rules, example, made_by };
+    let setting = WorkbenchSettings { title, mode, first_rules: rules, example, made_by };
     let inserted = db.insert_workbench(name.as_deref(), &secret::token()?, &setting, context, now).await?;
     let id = inserted.ok_or_else(|| {
         Error::Invalid(format!(
@@ -84,9 +87,10 @@ pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
         ))
     })?;
     let is_blank = graph.characters.is_empty() && graph.relations.is_empty() && decisions.is_none();
-    if mode == Mode::Assisted && !is_blank {
-        let reading =
-            Action::Read(Reading::of(graph, decisions, &source, &document).map_err(Error::Invalid)?);
+    if mode == CurationMode::Assisted && !is_blank {
+        let reading = LogAction::Read(
+            ProposedGraph::from_graph(graph, decisions, &source, &document).map_err(Error::Invalid)?,
+        );
         let first = Curation::new(document, mode, rules).after(reading, Rules::built_in(), None, now);
         db.append_workbench_entry(id, 1, "first", &first.map_err(Error::Invalid)?.1).await?;
     }
@@ -97,18 +101,23 @@ pub async fn create(db: &mut Db, new: New, now: Timestamp) -> Result<i64> {
 pub async fn open(store: &Store, id: i64) -> Result<Arc<Snapshot>> {
     let mut db = store.read().await?;
     let workbench = db.workbench(id).await?;
-    Snapshot::of(&mut db, &workbench).await
+    Snapshot::load(&mut db, &workbench).await
 }
 
 /// The workbench after the edit, and the number of the edit's entry.
-pub async fn edit(store: &Store, id: i64, edit: Edit<'_>, now: Timestamp) -> Result<(Arc<Snapshot>, usize)> {
+pub async fn edit(
+    store: &Store,
+    id: i64,
+    edit: WorkbenchEdit<'_>,
+    now: Timestamp,
+) -> Result<(Arc<Snapshot>, usize)> {
     if edit.key.is_empty() || edit.key.len() > MAX_KEY_BYTES || edit.key.contains(char::is_control) {
         return Err(Error::Invalid(format!("an edit needs a key of up to {MAX_KEY_BYTES} letters.")));
     }
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
     if let Some(number) = db.workbench_entry_keyed(id, edit.key).await? {
-        return Ok((Snapshot::of(&mut db, &workbench).await?, number));
+        return Ok((Snapshot::load(&mut db, &workbench).await?, number));
     }
     let after = append(&mut db, &workbench, edit, now).await?;
     db.commit().await?;
@@ -120,12 +129,14 @@ pub async fn edit(store: &Store, id: i64, edit: Edit<'_>, now: Timestamp) -> Res
 pub async fn decide(
     store: &Store,
     id: i64,
-    decision: Decision,
+    decision: CurationDecision,
     author: Option<&str>,
     now: Timestamp,
 ) -> Result<()> {
     let key = secret::token()?;
-    edit(store, id, Edit { key: &key, action: Action::Decide(decision), author }, now).await.map(drop)
+    edit(store, id, WorkbenchEdit { key: &key, action: LogAction::Decide(decision), author }, now)
+        .await
+        .map(drop)
 }
 
 /// Counts no more than has passed since the last report, so two tabs, or a report sent twice, add nothing.
@@ -139,18 +150,24 @@ pub async fn report_activity(store: &Store, id: i64, active: Duration, now: Time
     db.commit().await
 }
 
-pub async fn graph(store: &Store, id: i64, scope: Scope) -> Result<Graph> {
+pub async fn graph(store: &Store, id: i64, scope: RelationScope) -> Result<Graph> {
     open(store, id).await?.compute(move |it| it.curation.graph(&it.rules, scope)).await
 }
 
-pub async fn export(store: &Store, workbench: &Workbench, scope: Scope, format: Format) -> Result<Vec<u8>> {
+pub async fn export(
+    store: &Store,
+    workbench: &Workbench,
+    scope: RelationScope,
+    format: GraphFormat,
+) -> Result<Vec<u8>> {
     let stamp = workbench.setting.example.then_some(graph_file::EXAMPLE);
     let snapshot = open(store, workbench.id).await?;
-    let version = rules::Version::with_id(&mut store.read().await?, snapshot.curation.rules()).await?;
+    let version =
+        rules::RuleBaseVersion::with_id(&mut store.read().await?, snapshot.curation.rules()).await?;
     let write = move |it: &Snapshot| {
         let mut graph = it.curation.graph(&it.rules, scope);
         graph.warnings.extend(stamp.map(str::to_owned));
-        let attached = Attached {
+        let attached = WorkbenchAttachment {
             rules: version.own_text().map(Arc::from),
             workbench: Some(it.curation.decisions(&graph)),
         };
@@ -164,7 +181,7 @@ pub fn may_delete(account: &Account, workbench: &Workbench) -> bool {
     account.rank == Rank::Administrator || workbench.setting.made_by == Some(account.id)
 }
 
-pub async fn delete(store: &Store, id: i64) -> Result<Traces> {
+pub async fn delete(store: &Store, id: i64) -> Result<DeletionTraces> {
     let mut db = store.write().await?;
     db.delete_workbench(id).await?;
     db.commit().await?;
@@ -172,18 +189,25 @@ pub async fn delete(store: &Store, id: i64) -> Result<Traces> {
 }
 
 /// Oldest first.
-pub async fn log(store: &Store, id: i64) -> Result<Vec<Logged>> {
+pub async fn log(store: &Store, id: i64) -> Result<Vec<NumberedLogEntry>> {
     let snapshot = open(store, id).await?;
     let entries = snapshot.curation.log();
-    Ok(entries.map(|(number, entry, undone)| Logged { number, undone, entry: entry.clone() }).collect())
+    Ok(entries
+        .map(|(number, entry, undone)| NumberedLogEntry { number, undone, entry: entry.clone() })
+        .collect())
 }
 
 /// The result must not be remembered until the transaction is committed.
-async fn append(db: &mut Db, workbench: &Workbench, edit: Edit<'_>, now: Timestamp) -> Result<Snapshot> {
+async fn append(
+    db: &mut Db,
+    workbench: &Workbench,
+    edit: WorkbenchEdit<'_>,
+    now: Timestamp,
+) -> Result<Snapshot> {
     if workbench.finished_at.is_some() {
         return Err(Error::invalid("this work has been handed in, and can no longer be changed."));
     }
-    let before = Snapshot::of(db, workbench).await?;
+    let before = Snapshot::load(db, workbench).await?;
     let after = before.curation.clone().after(edit.action, &before.rules, edit.author, now);
     let (curation, entry) = after.map_err(Error::Invalid)?;
     db.append_workbench_entry(workbench.id, curation.revision(), edit.key, &entry).await?;
@@ -192,13 +216,13 @@ async fn append(db: &mut Db, workbench: &Workbench, edit: Edit<'_>, now: Timesta
 
 /// Refuses what [`create`] would, for a workbench that is to be made later.
 pub fn check_graph(graph: &Graph) -> Result<()> {
-    let document = Document::new(graph.context.clone());
+    let document = CurationDocument::new(graph.context.clone());
     check(&document)?;
     let placed = |problem| Error::Invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
-    Reading::of(graph.clone(), None, "", &document).map(drop).map_err(placed)
+    ProposedGraph::from_graph(graph.clone(), None, "", &document).map(drop).map_err(placed)
 }
 
-fn check(document: &Document) -> Result<()> {
+fn check(document: &CurationDocument) -> Result<()> {
     let id = &document.context.id;
     match document.length() {
         _ if document.context.text.trim().is_empty() => {

@@ -1,11 +1,11 @@
 //! The one error type of workflows and adapters.
 
-pub mod doubt;
+pub mod ambiguity;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::doubt::Doubt;
+use crate::error::ambiguity::Ambiguity;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -17,7 +17,7 @@ pub enum Error {
     Invalid(String),
     /// A table has several readings, and the user must choose one.
     #[error("{0}")]
-    Doubt(Arc<Doubt>),
+    Doubt(Arc<Ambiguity>),
     #[error("{0}")]
     NotFound(String),
     #[error("{}: {source}", path.display())]
@@ -39,7 +39,7 @@ impl Error {
     }
 
     /// A database that is locked, overloaded or cut off may give no error of its own.
-    pub fn database_is_silent() -> Self {
+    pub fn database_timeout() -> Self {
         Self::Database(Arc::new(std::io::Error::new(std::io::ErrorKind::TimedOut, "no answer in time")))
     }
 
@@ -49,8 +49,8 @@ impl Error {
     }
 }
 
-impl From<Doubt> for Error {
-    fn from(doubt: Doubt) -> Self {
+impl From<Ambiguity> for Error {
+    fn from(doubt: Ambiguity) -> Self {
         Self::Doubt(Arc::new(doubt))
     }
 }

@@ -1,4 +1,4 @@
 //! The process's threads and signals.
 
 pub mod background;
-pub mod stop;
+pub mod shutdown;

@@ -7,24 +7,29 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::survey;
-use crate::tabular::ratings::{Layout, Options};
-use crate::tabular::write::{Cell, Writer};
-use crate::tabular::{Dialect, Document, File, column, contexts, items, ratings, write};
+use crate::tabular::ratings::{RatingsLayout, RatingsOptions};
+use crate::tabular::write::{OutputCell, TableWriter};
+use crate::tabular::{Dialect, InputFile, TabularFile, column, contexts, items, ratings, write};
 
 /// By every reader of tables.
 fn is_read(bytes: &[u8]) -> bool {
-    let file = [File { name: FILE, bytes }];
-    let long = placed(ratings::read(&file, &Options::default()));
+    let file = [InputFile { name: FILE, bytes }];
+    let long = placed(ratings::read(&file, &RatingsOptions::default()));
     if let Some(ratings) = long.as_ref().map(|read| &read.value) {
         assert!(ratings.item.len() == ratings.rater.len() && ratings.item.len() == ratings.label.len());
     }
-    for (at, layout) in Layout::ALL.into_iter().enumerate() {
+    for (at, layout) in RatingsLayout::ALL.into_iter().enumerate() {
         let dialect = Dialect { no_header: (bytes.len() + at).is_multiple_of(3), no_quotes: false };
-        placed(ratings::read(&file, &Options { layout: Some(layout), dialect, ..Options::default() }));
+        placed(ratings::read(
+            &file,
+            &RatingsOptions { layout: Some(layout), dialect, ..RatingsOptions::default() },
+        ));
     }
-    let people = ratings::open_sources(&file, &Options::default());
+    let people = ratings::open_sources(&file, &RatingsOptions::default());
     placed(
-        people.and_then(|people| ratings::read_compared(people, &file, Some(file[0]), &Options::default())),
+        people.and_then(|people| {
+            ratings::read_compared(people, &file, Some(file[0]), &RatingsOptions::default())
+        }),
     );
     placed(items::read(FILE, bytes, Dialect::default()));
     placed(column::read(FILE, bytes, &["id"]));
@@ -57,11 +62,11 @@ fn a_table_is_read_or_says_where_it_is_wrong() {
 #[test]
 fn any_text_comes_back_from_a_spreadsheet_that_we_wrote() {
     run_text(40, &["=1+1 \"Zoë\", <r>_x0041_</r>\n&amp; b"], |text| {
-        for format in [write::Format::Xlsx, write::Format::JsonLines] {
-            let mut writer = Writer::new(format, Vec::new(), &["id", "text"]).unwrap();
-            writer.row(&[Cell::Integer(1), Cell::Text(text)]).unwrap();
+        for format in [write::TableFormat::Xlsx, write::TableFormat::JsonLines] {
+            let mut writer = TableWriter::new(format, Vec::new(), &["id", "text"]).unwrap();
+            writer.row(&[OutputCell::Integer(1), OutputCell::Text(text)]).unwrap();
             let bytes = writer.finish().unwrap();
-            let document = Document::open(FILE, &bytes).unwrap().value;
+            let document = TabularFile::open(FILE, &bytes).unwrap().value;
             let row = document.sheets()[0].rows().last().unwrap().unwrap();
             assert_eq!(row.as_typed(1), text, "{format:?}");
         }

@@ -15,17 +15,17 @@ use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
-use tacit_items::graph::{Decisions, Graph, Origin};
+use tacit_items::graph::{EdgeOrigin, Graph, GraphDecisions};
 
 pub use self::facts::{FactRow, for_each_fact};
 pub use self::json::write as to_json;
 pub use self::table::csv;
 use crate::tabular;
-use crate::tabular::Read;
+use crate::tabular::WithNotes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Format {
+pub enum GraphFormat {
     /// Everything, with the text, mentions and evidence
     Json,
     /// A row for each relation, with its origin
@@ -51,28 +51,29 @@ pub struct Graphs {
     pub method: Option<String>,
     pub example: bool,
     /// For each graph of a JSON file. Empty for the other formats.
-    pub attached: Vec<Attached>,
+    pub attached: Vec<WorkbenchAttachment>,
 }
 
 /// What a workbench needs, beside a graph, to open it as it was. Only JSON holds it.
 #[derive(Clone, Debug, Default)]
-pub struct Attached {
+pub struct WorkbenchAttachment {
     /// The text of the rule base, unless it is the built-in one. The documents of a run share it.
     pub rules: Option<Arc<str>>,
     /// `None` for a graph that is not from a workbench.
-    pub workbench: Option<Decisions>,
+    pub workbench: Option<GraphDecisions>,
 }
 
 /// The graphs in a file, one for each document. A document that has no id takes the file's stem.
 /// The content decides the format, because files are often misnamed.
-pub fn read(file_name: &str, bytes: &[u8]) -> Result<Read<Vec<Graph>>> {
-    read_with_source(file_name, bytes).map(|Read { value, notes }| Read { value: value.graphs, notes })
+pub fn read(file_name: &str, bytes: &[u8]) -> Result<WithNotes<Vec<Graph>>> {
+    read_with_source(file_name, bytes)
+        .map(|WithNotes { value, notes }| WithNotes { value: value.graphs, notes })
 }
 
-pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
+pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<WithNotes<Graphs>> {
     let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
     // What is not text may yet be a workbook, and the table reader explains any other failure.
-    if let Ok(Read { value: text, mut notes }) = encoding::decode(file_name, bytes) {
+    if let Ok(WithNotes { value: text, mut notes }) = encoding::decode(file_name, bytes) {
         let graphs = match text.trim_start().chars().next() {
             Some('<') => Some(graphml::read(&text, &id)),
             Some('{') => json::read(&text, &id).transpose(),
@@ -81,17 +82,18 @@ pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<Read<Graphs>> {
         if let Some(graphs) = graphs {
             let graphs = graphs.map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))?;
             notes.extend(graphs.notes.iter().map(|note| format!("{file_name}: {note}")));
-            return Ok(Read { value: graphs.value, notes });
+            return Ok(WithNotes { value: graphs.value, notes });
         }
     }
     table::read(file_name, bytes, &id)
 }
 
-pub fn to_graphml(graph: &Graph, attached: &Attached) -> String {
+pub fn to_graphml(graph: &Graph, attached: &WorkbenchAttachment) -> String {
     // Programs that measure a network count every edge. Only a workbench's export has a scope, by which its
     // user chooses whether to have suggestions.
-    let is_edge =
-        |origin: Origin| origin.is_held() || origin == Origin::Suggested && attached.workbench.is_some();
+    let is_edge = |origin: EdgeOrigin| {
+        origin.is_held() || origin == EdgeOrigin::Suggested && attached.workbench.is_some()
+    };
     graphml::write(graph, is_edge)
 }
 
@@ -101,7 +103,7 @@ impl From<Vec<Graph>> for Graphs {
     }
 }
 
-impl Format {
+impl GraphFormat {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Json => "json",
@@ -116,7 +118,7 @@ impl Format {
     pub fn media_type(self) -> &'static str {
         match self {
             Self::Json => "application/json",
-            Self::Csv => tabular::write::Format::Csv.media_type(),
+            Self::Csv => tabular::write::TableFormat::Csv.media_type(),
             Self::Graphml => "application/graphml+xml",
             Self::Svg => "image/svg+xml",
             Self::Png => "image/png",

@@ -20,7 +20,7 @@ const MAX_RELATIONS: usize = 500;
 
 /// One of the five files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum RuleFileKind {
     Logic,
     Hierarchy,
     Composition,
@@ -28,23 +28,23 @@ pub enum Part {
     Antisymmetric,
 }
 
-pub struct File {
-    pub part: Part,
+pub struct RuleFile {
+    pub part: RuleFileKind,
     pub name: String,
     pub bytes: Vec<u8>,
 }
 
-pub struct Import {
+pub struct RuleImport {
     pub listing: Listing,
     /// In the order of their kinds.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<RuleFault>,
     /// How the files were decoded.
     pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Fault {
-    pub kind: Kind,
+pub struct RuleFault {
+    pub kind: RuleFaultKind,
     /// A file and a place in it, or a rule.
     pub place: String,
     pub problem: String,
@@ -52,7 +52,7 @@ pub struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum RuleFaultKind {
     Contradiction,
     Disputed,
     Sex,
@@ -67,36 +67,38 @@ pub enum Kind {
 
 /// The files that have been read so far.
 #[derive(Default)]
-struct Reader {
+struct RuleFileReader {
     listing: Listing,
     /// Each relation by its [`key`].
     names: HashMap<String, String>,
     sexes: HashMap<String, Sex>,
-    faults: Vec<Fault>,
+    faults: Vec<RuleFault>,
     notes: Vec<String>,
 }
 
-pub fn import(files: &[File]) -> Result<Import> {
-    let mut reader = Reader::default();
-    for part in Part::ALL {
+pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
+    let mut reader = RuleFileReader::default();
+    for part in RuleFileKind::ALL {
         match (part, files.iter().find(|file| file.part == part)) {
-            (Part::Logic, None) => {
+            (RuleFileKind::Logic, None) => {
                 return Err(Error::Invalid(format!(
                     "there is no {}.json, which names the relations.",
                     part.stem()
                 )));
             }
-            (_, None) => reader.fault(Kind::Missing, part.stem(), "there is no such file.".to_owned()),
-            (Part::Logic, Some(file)) => reader.logic(file)?,
-            (Part::Hierarchy, Some(file)) => reader.hierarchy(file)?,
-            (Part::Composition, Some(file)) => reader.compositions(file)?,
-            (Part::Conflict | Part::Antisymmetric, Some(file)) => reader.clashes(file)?,
+            (_, None) => {
+                reader.fault(RuleFaultKind::Missing, part.stem(), "there is no such file.".to_owned())
+            }
+            (RuleFileKind::Logic, Some(file)) => reader.logic(file)?,
+            (RuleFileKind::Hierarchy, Some(file)) => reader.hierarchy(file)?,
+            (RuleFileKind::Composition, Some(file)) => reader.compositions(file)?,
+            (RuleFileKind::Conflict | RuleFileKind::Antisymmetric, Some(file)) => reader.clashes(file)?,
         }
     }
-    let Reader { mut listing, sexes, mut faults, notes, .. } = reader;
+    let RuleFileReader { mut listing, sexes, mut faults, notes, .. } = reader;
     let rules = Rules::from_listing(&listing).map_err(Error::invalid)?;
-    faults.extend(rules.check().into_iter().map(|found| Fault {
-        kind: Kind::Contradiction,
+    faults.extend(rules.check().into_iter().map(|found| RuleFault {
+        kind: RuleFaultKind::Contradiction,
         place: found.rule,
         problem: found.problem,
     }));
@@ -107,10 +109,10 @@ pub fn import(files: &[File]) -> Result<Import> {
         "source": "Imported from files in the layout released with SymbolicThought (Zhao et al.). No rule was corrected.",
         "faults": faults,
     });
-    Ok(Import { listing, faults, notes })
+    Ok(RuleImport { listing, faults, notes })
 }
 
-impl Part {
+impl RuleFileKind {
     pub const ALL: [Self; 5] =
         [Self::Logic, Self::Hierarchy, Self::Composition, Self::Conflict, Self::Antisymmetric];
 
@@ -126,7 +128,7 @@ impl Part {
     }
 }
 
-impl Kind {
+impl RuleFaultKind {
     /// A heading, which says what became of the rule.
     pub fn title(self) -> &'static str {
         match self {
@@ -146,19 +148,23 @@ impl Kind {
     }
 }
 
-impl Reader {
-    fn fault(&mut self, kind: Kind, place: &str, problem: String) {
-        self.faults.push(Fault { kind, place: place.to_owned(), problem });
+impl RuleFileReader {
+    fn fault(&mut self, kind: RuleFaultKind, place: &str, problem: String) {
+        self.faults.push(RuleFault { kind, place: place.to_owned(), problem });
     }
 
     /// The relation that `written` names. Anything but its very name is a fault.
     fn relation(&mut self, written: &str, place: &str) -> Option<String> {
         let found = self.names.get(&key(written)).cloned();
         match &found {
-            None => self.fault(Kind::UnknownName, place, format!("{} is not a relation.", quoted(written))),
+            None => self.fault(
+                RuleFaultKind::UnknownName,
+                place,
+                format!("{} is not a relation.", quoted(written)),
+            ),
             Some(name) if name != written => {
                 self.fault(
-                    Kind::Spelling,
+                    RuleFaultKind::Spelling,
                     place,
                     format!("{} is read as {}.", quoted(written), quoted(name)),
                 );

@@ -20,13 +20,13 @@ use unicode_normalization::UnicodeNormalization;
 pub use self::time::{Time, could_be_one_moment};
 pub use self::zone::parse_time_zone;
 use crate::tabular;
-use crate::tabular::{Document, Read, Row, Table, Wanted, plain_name};
+use crate::tabular::{ColumnSpec, Row, Table, TabularFile, WithNotes, plain_name};
 
 const MAX_COLUMNS: usize = 5_000;
 const MAX_RESPONSES: usize = 50_000;
 const MAX_CELLS: usize = 10_000_000;
 /// Names by which a tool's header is known.
-const TELLING: [&[&str]; 8] = [
+const HEADER_SIGNATURES: [&[&str]; 8] = [
     &["response id"],
     &["start date"],
     &["end date"],
@@ -39,16 +39,16 @@ const TELLING: [&[&str]; 8] = [
 
 #[derive(Debug)]
 pub struct Survey {
-    pub tool: Tool,
-    pub columns: Vec<Column>,
-    pub responses: Vec<Response>,
+    pub tool: SurveyTool,
+    pub columns: Vec<SurveyColumn>,
+    pub responses: Vec<SurveyResponse>,
     /// Whether a choice may be written as its place among the options, and not as its label.
     pub may_count_choices: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tool {
+pub enum SurveyTool {
     MicrosoftForms,
     GoogleForms,
     Qualtrics,
@@ -56,7 +56,7 @@ pub enum Tool {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Column {
+pub struct SurveyColumn {
     /// Its place in the file, from 1. The fields of Mechanical Turk's JSON come after the last column.
     pub number: usize,
     /// Qualtrics' short name, such as `Q1_2`. Empty for other tools.
@@ -65,11 +65,11 @@ pub struct Column {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Response {
+pub struct SurveyResponse {
     /// Such as "line 3" or "row 3".
     pub place: String,
     pub id: Option<String>,
-    pub state: State,
+    pub state: ResponseState,
     pub ended: Option<Time>,
     pub seconds: Option<u32>,
     /// One for each of the survey's columns.
@@ -77,7 +77,7 @@ pub struct Response {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum State {
+pub enum ResponseState {
     #[default]
     Submitted,
     Approved,
@@ -89,9 +89,9 @@ pub enum State {
 }
 
 /// `zone` is that of the times whose own is missing or not understood.
-pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Read<Survey>> {
-    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
-    let file = File::of(Table::find(&document, &TELLING.map(Wanted::named))?)?;
+pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<WithNotes<Survey>> {
+    let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
+    let file = SurveyFile::from_table(Table::find(&document, &HEADER_SIGNATURES.map(ColumnSpec::named))?)?;
     let survey = if mturk::fits(&file) {
         mturk::read(&file, zone, &mut notes)?
     } else if qualtrics::fits(&file) {
@@ -102,7 +102,7 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Re
     if survey.responses.is_empty() {
         return Err(file.table.header_error("there are no responses under the header."));
     }
-    for Response { place, ended, .. } in &survey.responses {
+    for SurveyResponse { place, ended, .. } in &survey.responses {
         if let Some(name) = ended.as_ref().and_then(|time| time.unknown_zone.as_deref()) {
             return Err(Error::Invalid(format!(
                 "{file_name}, {place}: the time zone {} is unknown, or stands for several. Say which is meant, \
@@ -120,10 +120,10 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Re
             counted(undated, "response")
         ));
     }
-    Ok(Read { value: survey, notes })
+    Ok(WithNotes { value: survey, notes })
 }
 
-impl Tool {
+impl SurveyTool {
     pub fn name(self) -> &'static str {
         match self {
             Self::MicrosoftForms => "Microsoft Forms",
@@ -140,15 +140,15 @@ impl Tool {
 }
 
 /// A header and every row under it.
-struct File<'a> {
+struct SurveyFile<'a> {
     table: Table<'a>,
     /// The header's cells without case, spaces and punctuation.
     names: Vec<String>,
     rows: Vec<Row>,
 }
 
-impl<'a> File<'a> {
-    fn of(table: Table<'a>) -> Result<Self> {
+impl<'a> SurveyFile<'a> {
+    fn from_table(table: Table<'a>) -> Result<Self> {
         let (mut rows, width) = (Vec::new(), table.header.width());
         table.for_each_row(|row| {
             rows.push(row.clone());
@@ -178,17 +178,17 @@ impl<'a> File<'a> {
         self.rows.iter().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty())
     }
 
-    fn column(&self, column: usize) -> Column {
-        Column { number: column + 1, name: String::new(), title: self.title(column).to_owned() }
+    fn column(&self, column: usize) -> SurveyColumn {
+        SurveyColumn { number: column + 1, name: String::new(), title: self.title(column).to_owned() }
     }
 
-    fn response(&self, row: &Row, id: Option<usize>, columns: &[usize]) -> Response {
+    fn response(&self, row: &Row, id: Option<usize>, columns: &[usize]) -> SurveyResponse {
         let id = Some(tabular::without_point_zero(cell(row, id))).filter(|id| !id.is_empty());
-        Response {
+        SurveyResponse {
             place: self.table.sheet.line_name(row.line()),
             id: id.map(str::to_owned),
             cells: columns.iter().map(|&column| row.cell(column).to_owned()).collect(),
-            ..Response::default()
+            ..SurveyResponse::default()
         }
     }
 
@@ -204,12 +204,14 @@ impl<'a> File<'a> {
 
 /// Whether a file is a tool's export with a row for each sitting, and not a table of ratings.
 pub fn holds_responses(file_name: &str, bytes: &[u8]) -> bool {
-    let Ok(Read { value: document, .. }) = Document::open(file_name, bytes) else { return false };
-    let Ok(table) = Table::find(&document, &TELLING.map(Wanted::named)) else { return false };
+    let Ok(WithNotes { value: document, .. }) = TabularFile::open(file_name, bytes) else { return false };
+    let Ok(table) = Table::find(&document, &HEADER_SIGNATURES.map(ColumnSpec::named)) else { return false };
     let is_long = tabular::ratings::names_long_table(table.header.cells());
-    let is_telling =
-        table.header.cells().any(|name| TELLING.iter().any(|it| plain_name(it[0]) == plain_name(name)));
-    match File::of(table) {
+    let is_telling = table
+        .header
+        .cells()
+        .any(|name| HEADER_SIGNATURES.iter().any(|it| plain_name(it[0]) == plain_name(name)));
+    match SurveyFile::from_table(table) {
         Ok(file) if mturk::fits(&file) => mturk::varied_inputs(&file).is_empty(),
         Ok(file) => qualtrics::fits(&file) || (!is_long && forms::read(&file, None).is_some()),
         Err(_) => is_telling && !is_long,

@@ -19,18 +19,18 @@ mod table;
 mod workbook;
 pub mod write;
 
-pub use tacit_base::text::encoding::Read;
+pub use tacit_base::text::encoding::WithNotes;
 use tacit_base::text::encoding::line_ends;
 
-pub use self::document::{Dialect, Document, Sheet};
-pub use self::heading::{Wanted, plain_name};
-pub use self::names::Names;
+pub use self::document::{Dialect, TabularFile, TabularSheet};
+pub use self::heading::{ColumnSpec, plain_name};
+pub use self::names::Interner;
 pub use self::row::{Row, without_point_zero};
 pub use self::table::Table;
 
 /// What a user gave, and what messages call it.
 #[derive(Clone, Copy)]
-pub struct File<'a> {
+pub struct InputFile<'a> {
     pub name: &'a str,
     pub bytes: &'a [u8],
 }

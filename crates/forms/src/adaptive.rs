@@ -6,5 +6,5 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use drawing::{Length, draw};
-pub use tally::{Ballot, ItemKey, ItemTally, Judge, Need, SPARE_TURNS};
+pub use drawing::{FormLength, draw};
+pub use tally::{CappedStoppingRule, ItemKey, ItemTally, SPARE_TURNS, SittingVotes, VoteNeed};

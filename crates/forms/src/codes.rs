@@ -1,7 +1,7 @@
 //! Codes: the judgements of an analyst, or the suggestions of a model, on what a study gathered.
 //!
-//! A [`Passage`] holds what there is to code about one text. With the stored [`Codes`] it gives a
-//! [`Worksheet`] for each source, whose [`Task`]s each take one [`Value`]. Only an [`Editor`] changes codes.
+//! A [`CodingPassage`] holds what there is to code about one text. With the stored [`Codes`] it gives a
+//! [`Worksheet`] for each source, whose [`CodingTask`]s each take one [`CodeValue`]. Only an [`CodeEditor`] changes codes.
 
 mod editor;
 #[cfg(any(test, feature = "fixtures"))]
@@ -15,19 +15,19 @@ mod worksheet;
 use std::collections::BTreeMap;
 use std::fmt;
 
-pub use editor::{Change, Editor, Fault};
-pub use passage::{Passage, Scope};
+pub use editor::{CodeChange, CodeChangeError, CodeEditor};
+pub use passage::{CodingPassage, CodingScope};
 use serde::{Deserialize, Serialize};
 use tacit_items::extraction::{InferenceKind, Named, StatementId};
-pub use task::{Coverage, Slot, Task};
+pub use task::{CodeSlot, CodingTask, Coverage};
 pub use worksheet::{AddedGroup, Worksheet};
 
-/// By [`Slot::key`].
+/// By [`CodeSlot::key`].
 pub type Codes = BTreeMap<String, Code>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code {
-    pub value: Value,
+    pub value: CodeValue,
     pub by: Coder,
 }
 
@@ -41,7 +41,7 @@ pub enum Coder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Question {
+pub enum CodeQuestion {
     /// Which added triplets say the same.
     Group,
     /// How a group of added triplets stands to the model's.
@@ -57,7 +57,7 @@ pub enum Question {
 /// It displays as it is written in forms, spreadsheets and models' replies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Value {
+pub enum CodeValue {
     /// Entries with the same number, added to one source's reading of one text, are one triplet.
     Group(u32),
     New,
@@ -87,7 +87,7 @@ impl Code {
     }
 }
 
-impl Named for Question {
+impl Named for CodeQuestion {
     const NAMES: &[(Self, &str)] = &[
         (Self::Group, "group"),
         (Self::Relation, "relation"),
@@ -98,7 +98,7 @@ impl Named for Question {
     ];
 }
 
-impl Question {
+impl CodeQuestion {
     /// In the order in which they are best answered.
     pub fn all() -> Vec<Self> {
         Self::NAMES.iter().map(|&(question, _)| question).collect()
@@ -121,7 +121,7 @@ impl Named for Sentiment {
         &[(Self::Positive, "positive"), (Self::Neutral, "neutral"), (Self::Negative, "negative")];
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for CodeValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Group(number) => number.fmt(f),

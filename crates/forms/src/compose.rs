@@ -1,6 +1,6 @@
 //! From sources and a template to forms and their keys.
 //!
-//! Each kind of [`Source`] has a module that turns it into [`Material`]. The rest knows only named lists
+//! Each kind of [`ItemSource`] has a module that turns it into [`ContextMaterial`]. The rest knows only named lists
 //! of items with named fields. A user's table has no contexts to go through, and [`table`] deals out its rows.
 
 mod builder;
@@ -19,16 +19,16 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use checks::{CheckReview, typed_check};
 pub use review::{ContextReview, review};
 use serde::Serialize;
-pub use source::{Content, Source};
+pub use source::{ItemSource, SourceContent};
 pub use table::{identities, used_columns};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_items::extraction::{Context, StatementId};
 
-use self::review::Entry;
-use crate::definition::{Check, Definition};
+use self::review::ReviewStatement;
+use crate::definition::{AttentionCheck, Definition};
 use crate::form::template::Template;
-use crate::form::{Form, Key, Stimulus, Voice};
+use crate::form::{Form, FormKey, FormWording, Stimulus};
 
 /// The answer to a statement that the model gave up, and to a fabricated one.
 const WRONG: &str = "wrong";
@@ -47,12 +47,12 @@ pub struct ComposedForm {
     /// Such as `pilot-2`. It stays the same from one version of a study to the next.
     pub name: String,
     pub form: Form,
-    pub key: Key,
+    pub key: FormKey,
 }
 
 /// The size of a form without its extras.
 #[derive(Debug, Serialize)]
-pub struct Outline {
+pub struct FormOutline {
     pub name: String,
     pub contexts: usize,
     pub questions: usize,
@@ -60,22 +60,22 @@ pub struct Outline {
 }
 
 /// What one source offers to ask about one context.
-struct Material {
+struct ContextMaterial {
     /// `SOURCE/CONTEXT`.
     id: String,
     context: Context,
     /// Why the source has nothing for it.
     failure: Option<String>,
     /// What the organiser can leave out.
-    entries: Vec<Entry>,
+    entries: Vec<ReviewStatement>,
     /// A template's `items` names one of these lists. They hold nothing that was left out.
-    lists: BTreeMap<&'static str, Vec<Item>>,
+    lists: BTreeMap<&'static str, Vec<SourceItem>>,
     /// The attention check that comes with it.
-    made_check: Option<Check>,
+    made_check: Option<AttentionCheck>,
 }
 
 #[derive(Clone, Default)]
-struct Item {
+struct SourceItem {
     id: String,
     statements: Vec<StatementId>,
     text: String,
@@ -87,10 +87,10 @@ struct Item {
 }
 
 /// `sources` are those that the definition names. The same input always gives the same forms.
-pub fn compose(definition: &Definition, template: &Template, sources: &[Source]) -> Result<Composition> {
+pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSource]) -> Result<Composition> {
     check_names(definition, template)?;
     let voice = voice(definition, template, sources);
-    if let [source @ Source { content: Content::Table(rows), .. }] = sources {
+    if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
         return table::compose(definition, template, (source, rows), &voice);
     }
     let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
@@ -116,10 +116,10 @@ pub fn context_id(source: &str, context: &str) -> String {
 }
 
 impl ComposedForm {
-    pub fn outline(&self) -> Outline {
+    pub fn outline(&self) -> FormOutline {
         let Form { pages, sections, .. } = &self.form;
         let for_everyone = pages.iter().filter(|page| sections[page.section].extra.is_none());
-        Outline {
+        FormOutline {
             name: self.name.clone(),
             contexts: self.key.contexts.len(),
             questions: for_everyone.flat_map(|page| &page.blocks).map(|block| block.questions.len()).sum(),
@@ -128,7 +128,7 @@ impl ComposedForm {
     }
 }
 
-impl Item {
+impl SourceItem {
     /// A sentence to be judged, with the source's answer to one measure.
     fn sentence(id: &str, text: &str, (measure, answer): (&'static str, &'static str)) -> Self {
         Self {
@@ -151,7 +151,7 @@ fn in_turns<T, G: Ord + Copy>(values: Vec<T>, group_of: impl Fn(&T) -> G) -> Vec
     placed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-fn is_asked(definition: &Definition, material: &Material, warnings: &mut Vec<String>) -> bool {
+fn is_asked(definition: &Definition, material: &ContextMaterial, warnings: &mut Vec<String>) -> bool {
     let id = &material.id;
     match &material.failure {
         _ if definition.drop.contains(id) => {}
@@ -169,11 +169,11 @@ fn is_asked(definition: &Definition, material: &Material, warnings: &mut Vec<Str
 /// The contexts of each of a source's forms.
 fn shares<'m>(
     definition: &Definition,
-    source: &Source,
-    materials: &'m [Material],
-) -> Result<Vec<&'m [Material]>> {
+    source: &ItemSource,
+    materials: &'m [ContextMaterial],
+) -> Result<Vec<&'m [ContextMaterial]>> {
     match (&source.content, materials) {
-        (Content::None, _) => Ok(vec![&[]]),
+        (SourceContent::None, _) => Ok(vec![&[]]),
         (_, []) => Err(Error::Invalid(format!(
             "`{}` has no context to ask about. Put some back, or choose another source.",
             source.name()
@@ -191,8 +191,8 @@ fn even_shares<T>(mut rest: &[T], limit: usize) -> impl Iterator<Item = &[T]> {
     })
 }
 
-fn voice(definition: &Definition, template: &Template, sources: &[Source]) -> Voice {
-    Voice {
+fn voice(definition: &Definition, template: &Template, sources: &[ItemSource]) -> FormWording {
+    FormWording {
         title: definition.title.clone(),
         contact: definition.contact.clone(),
         language: template.language.get_ref().clone(),
@@ -205,7 +205,7 @@ fn voice(definition: &Definition, template: &Template, sources: &[Source]) -> Vo
 /// A mistyped id would silently leave an item in, or a check out.
 fn check_references<'m>(
     definition: &Definition,
-    materials: impl Iterator<Item = &'m Material> + Clone,
+    materials: impl Iterator<Item = &'m ContextMaterial> + Clone,
 ) -> Result<()> {
     let contexts: BTreeSet<&String> = materials.clone().map(|material| &material.id).collect();
     let items: BTreeSet<&String> = materials.flat_map(|it| &it.entries).map(|entry| &entry.id).collect();

@@ -9,10 +9,10 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use cohort::{Adaptive, Cohort, Entry, MAX_BONUS, MAX_LEASE_MINUTES};
-pub use moment::Moment;
+pub use cohort::{AdaptiveSettings, Cohort, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES};
+pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
-pub use revision::{Origin, Overwrite, Revision};
+pub use revision::{DraftRevision, FileOrigin, Overwrite};
 use serde::{Deserialize, Serialize};
 pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
 pub use table::{MAX_CHECKS_PER_FORM, MAX_LABELS, MAX_QUESTION_CHARS, TableChoice};
@@ -67,7 +67,7 @@ pub struct Definition {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub instructions: BTreeMap<String, String>,
     #[serde(default, rename = "check", skip_serializing_if = "Vec::is_empty")]
-    pub checks: Vec<Check>,
+    pub checks: Vec<AttentionCheck>,
     #[serde(default, rename = "cohort")]
     pub cohorts: Vec<Cohort>,
 }
@@ -75,7 +75,7 @@ pub struct Definition {
 /// An organiser's attention check. It replaces the context's fabricated one if it has the same answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Check {
+pub struct AttentionCheck {
     /// `SOURCE/CONTEXT`.
     pub context: String,
     /// A triplet or a sentence, as the rows around it are.
@@ -97,21 +97,21 @@ pub struct Draft {
     /// The digest of the stored table, for a study of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
-    #[serde(default, skip_serializing_if = "Shelf::is_empty")]
-    pub shelf: Shelf,
+    #[serde(default, skip_serializing_if = "OrphanedSettings::is_empty")]
+    pub shelf: OrphanedSettings,
 }
 
 /// What was written or decided about things that the study no longer has. It returns with them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shelf {
+pub struct OrphanedSettings {
     pub drop: Vec<String>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<AttentionCheck>,
     pub instructions: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum StudyState {
     /// Never published.
     Draft,
     Open,
@@ -196,17 +196,17 @@ impl Definition {
 impl Draft {
     /// Its definition as a file to edit and publish again.
     pub fn to_file(&self) -> Result<String> {
-        Ok(Origin::mark(self) + &self.definition.to_toml()?)
+        Ok(FileOrigin::mark(self) + &self.definition.to_toml()?)
     }
 }
 
-impl Shelf {
+impl OrphanedSettings {
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 }
 
-impl State {
+impl StudyState {
     pub fn parse(text: &str) -> Option<Self> {
         [Self::Draft, Self::Open, Self::Paused, Self::Closed].into_iter().find(|state| state.as_str() == text)
     }

@@ -1,7 +1,7 @@
 //! A questionnaire as a participant meets it: sections, pages, blocks and questions.
 //!
 //! A [`Form`] holds only what may be shown. What each question measures, and the model's or a check's
-//! answer to it, is in its [`Key`], which no page is rendered from.
+//! answer to it, is in its [`FormKey`], which no page is rendered from.
 
 mod duration;
 mod key;
@@ -18,13 +18,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use duration::whole_minutes;
-pub use key::{ATTENTION, CorrectedChecks, Key, ON_CHECKS, Reading, Subject};
-pub use posted::{Fault, MAX_TEXT_CHARS, Problem};
-pub use route::{Answer, Route};
+pub use key::{ATTENTION, CorrectedChecks, FormKey, KeyedAnswer, ON_CHECKS, QuestionSubject};
+pub use posted::{AnswerError, AnswerErrorKind, MAX_TEXT_CHARS};
+pub use route::{AnswerState, Route};
 pub use screen::Triggers;
 pub use selection::{Originals, SelectedPage, Selection, Spliced};
 use serde::{Deserialize, Serialize};
-pub use sheet::{Post, Sheet, Submitted};
+pub use sheet::{PostedPage, Sheet, SubmitOutcome};
 use tacit_items::triplet::Triplet;
 
 /// The version of the stored JSON of a form and its key.
@@ -36,14 +36,14 @@ pub type Answers = BTreeMap<String, String>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Form {
     pub format: u32,
-    pub voice: Voice,
+    pub voice: FormWording,
     pub sections: Vec<Section>,
     pub pages: Vec<Page>,
 }
 
 /// What every page of a study says around its questions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Voice {
+pub struct FormWording {
     pub title: String,
     pub contact: String,
     pub language: String,
@@ -62,7 +62,7 @@ pub struct Section {
     pub example: Option<WorkedExample>,
     /// Later sections give its answers away, so leaving it fixes them, and all before them.
     pub closes: bool,
-    pub extra: Option<Extra>,
+    pub extra: Option<ExtraSection>,
     /// People see the pages of each repetition as one, with the follow-ups appearing in turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub one_page: bool,
@@ -71,7 +71,7 @@ pub struct Section {
 /// A section that only some cohorts get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Extra {
+pub enum ExtraSection {
     Practice,
     Demographics,
 }
@@ -108,7 +108,7 @@ pub struct Block {
     pub hint: String,
     pub input: Input,
     pub optional: bool,
-    pub condition: Option<Condition>,
+    pub condition: Option<DisplayCondition>,
     pub questions: Vec<Question>,
 }
 
@@ -148,7 +148,7 @@ pub struct Question {
 
 /// Holds when a question on an earlier page was shown and answered with one of the codes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Condition {
+pub struct DisplayCondition {
     pub question: String,
     pub any_of: Vec<String>,
 }
@@ -207,7 +207,7 @@ impl Block {
     }
 }
 
-impl Condition {
+impl DisplayCondition {
     /// `answer` is to its question, if that was shown and answered.
     fn holds(&self, answer: Option<&str>) -> bool {
         answer.is_some_and(|answer| self.any_of.iter().any(|code| code == answer))

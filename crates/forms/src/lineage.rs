@@ -1,7 +1,7 @@
 //! What each answer means in a study's latest version, whichever version it was given in.
 //!
 //! An answer belongs to the text, the question and the options that its participant was shown. [`texts`] and
-//! [`questions`] follow those from version to version. What they cannot tell apart is a [`Change`] to decide.
+//! [`questions`] follow those from version to version. What they cannot tell apart is a [`VersionChange`] to decide.
 
 mod change;
 mod items;
@@ -15,18 +15,21 @@ mod words;
 
 use std::collections::{BTreeMap, HashMap};
 
-pub use change::{Change, ChangeKind, Decided, Decision, Decisions, Offered, Outcome};
-pub use items::{Fate, TracedItem};
+pub use change::{
+    ChangeDecision, ChangeDecisions, ChangeKind, ChangeOutcome, OfferedOption, RecordedDecision,
+    VersionChange,
+};
+pub use items::{ItemStatus, TracedItem};
 pub use labels::Recoding;
 
-use self::change::Changes;
-use self::questions::Questions;
-use self::texts::Texts;
+use self::change::ChangeCollector;
+use self::questions::QuestionHistory;
+use self::texts::TextHistory;
 use crate::definition::Definition;
-use crate::form::{Block, CorrectedChecks, Form, Key, Originals, Page, Question, Subject};
+use crate::form::{Block, CorrectedChecks, Form, FormKey, Originals, Page, Question, QuestionSubject};
 
 /// One publication.
-pub struct Version<'a> {
+pub struct PublishedVersion<'a> {
     pub number: i64,
     pub definition: &'a Definition,
     pub forms: Originals<'a>,
@@ -39,18 +42,18 @@ pub struct Lineage {
     /// The answer codes of each closed measure.
     pub scales: BTreeMap<String, Vec<String>>,
     /// By form and question id.
-    links: HashMap<i64, HashMap<String, Link>>,
+    links: HashMap<i64, HashMap<String, QuestionLink>>,
     /// The codes that are now written otherwise.
     recodings: Vec<Recoding>,
     /// By wording and by text: the changes that have befallen it since.
     changes_to_wordings: Vec<Vec<usize>>,
     changes_to_texts: Vec<Vec<usize>>,
-    changes: Vec<Change>,
+    changes: Vec<VersionChange>,
 }
 
 /// Where one question of one form leads. Each field is an index.
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct QuestionLink {
     item: usize,
     wording: usize,
     text: usize,
@@ -59,7 +62,7 @@ struct Link {
 
 /// What one question of one form now stands for.
 #[derive(Clone, Copy)]
-pub struct Meaning<'a> {
+pub struct QuestionMeaning<'a> {
     /// An index into [`Lineage::items`].
     pub index: usize,
     pub item: &'a TracedItem,
@@ -72,24 +75,24 @@ pub type AnswerCounts = HashMap<i64, HashMap<String, usize>>;
 
 /// One question, where it stands on its form.
 #[derive(Clone, Copy)]
-struct Asked<'a> {
+struct AskedQuestion<'a> {
     form_id: i64,
     form: &'a Form,
-    key: &'a Key,
+    key: &'a FormKey,
     page: &'a Page,
     /// The notes that stand directly above its block.
     notes: &'a [Block],
     block: &'a Block,
     question: &'a Question,
-    subject: &'a Subject,
+    subject: &'a QuestionSubject,
 }
 
 impl Lineage {
     /// `versions` are in order, and the last is the one whose terms hold.
-    pub fn trace(versions: &[Version<'_>], decisions: &Decisions) -> Self {
-        let mut changes = Changes::new(decisions);
-        let mut questions = Questions::default();
-        let mut texts = Texts::new(versions.len() > 1);
+    pub fn trace(versions: &[PublishedVersion<'_>], decisions: &ChangeDecisions) -> Self {
+        let mut changes = ChangeCollector::new(decisions);
+        let mut questions = QuestionHistory::default();
+        let mut texts = TextHistory::new(versions.len() > 1);
 
         let mut occurrences = Vec::new();
         for version in versions {
@@ -122,9 +125,9 @@ impl Lineage {
     }
 
     /// Of a question of a published form.
-    pub fn meaning(&self, form: i64, question: &str) -> Option<Meaning<'_>> {
+    pub fn meaning(&self, form: i64, question: &str) -> Option<QuestionMeaning<'_>> {
         let link = self.link(form, question)?;
-        Some(Meaning {
+        Some(QuestionMeaning {
             index: link.item,
             item: &self.items[link.item],
             recoding: &self.recodings[link.recoding],
@@ -132,7 +135,7 @@ impl Lineage {
     }
 
     /// The changes that touch any of these answers, oldest first, each with how many it touches.
-    pub fn changes(&self, counts: &AnswerCounts) -> Vec<Change> {
+    pub fn changes(&self, counts: &AnswerCounts) -> Vec<VersionChange> {
         let mut answers: BTreeMap<usize, usize> = BTreeMap::new();
         for (&form, questions) in counts {
             for (question, count) in questions {
@@ -148,8 +151,9 @@ impl Lineage {
                 }
             }
         }
-        let counted = |(change, answers): (usize, usize)| Change { answers, ..self.changes[change].clone() };
-        let mut changes: Vec<Change> = answers.into_iter().map(counted).collect();
+        let counted =
+            |(change, answers): (usize, usize)| VersionChange { answers, ..self.changes[change].clone() };
+        let mut changes: Vec<VersionChange> = answers.into_iter().map(counted).collect();
         changes.sort_by_key(|change| change.version);
         changes
     }
@@ -162,7 +166,7 @@ impl Lineage {
     /// The checks in `key` that are now marked otherwise. `origin` gives a question's published form and its id there.
     pub fn corrected_checks<'k>(
         &self,
-        key: &'k Key,
+        key: &'k FormKey,
         origin: impl Fn(&'k str) -> (i64, &'k str),
     ) -> CorrectedChecks {
         let mut corrected = CorrectedChecks::new();
@@ -170,7 +174,7 @@ impl Lineage {
             let (form, question) = origin(id);
             let Some(meaning) = self.meaning(form, question) else { continue };
             let right =
-                meaning.item.subject.expected.as_deref().filter(|_| meaning.item.fate != Fate::LeftOut);
+                meaning.item.subject.expected.as_deref().filter(|_| meaning.item.fate != ItemStatus::LeftOut);
             // Two options may have become one, so the check's own answer is tried first.
             let mut codes = check.expected.iter().chain(key.scales.get(&check.measure).into_iter().flatten());
             // A right answer that was not on offer cannot be held against anyone.
@@ -182,13 +186,17 @@ impl Lineage {
         corrected
     }
 
-    fn link(&self, form: i64, question: &str) -> Option<Link> {
+    fn link(&self, form: i64, question: &str) -> Option<QuestionLink> {
         self.links.get(&form)?.get(question).copied()
     }
 }
 
 /// One for each wording, and another where a row's two answers have traded places. Points each occurrence to its own.
-fn recodings(occurrences: &mut [items::Occurrence], questions: &Questions, texts: &Texts) -> Vec<Recoding> {
+fn recodings(
+    occurrences: &mut [items::Occurrence],
+    questions: &QuestionHistory,
+    texts: &TextHistory,
+) -> Vec<Recoding> {
     let (mut recodings, traded_sides) = (questions.recodings(), texts.traded_sides());
     let mut known = HashMap::new();
     for occurrence in occurrences {
@@ -207,7 +215,7 @@ fn recodings(occurrences: &mut [items::Occurrence], questions: &Questions, texts
     recodings
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> QuestionMeaning<'a> {
     /// An answer in the latest version's codes. Free text stays as it is.
     pub fn code<'g>(&self, given: &'g str) -> &'g str
     where
@@ -217,12 +225,12 @@ impl<'a> Meaning<'a> {
     }
 
     pub fn is_counted(&self) -> bool {
-        self.item.fate == Fate::Counted
+        self.item.fate == ItemStatus::Counted
     }
 }
 
-impl<'a> Version<'a> {
-    fn asked(&self) -> Vec<Asked<'a>> {
+impl<'a> PublishedVersion<'a> {
+    fn asked(&self) -> Vec<AskedQuestion<'a>> {
         let mut asked = Vec::new();
         for (&form_id, &(form, key)) in &self.forms {
             for page in &form.pages {
@@ -230,7 +238,16 @@ impl<'a> Version<'a> {
                     let Some((block, notes)) = blocks.split_last() else { continue };
                     for question in &block.questions {
                         let Some(subject) = key.subjects.get(&question.id) else { continue };
-                        asked.push(Asked { form_id, form, key, page, notes, block, question, subject });
+                        asked.push(AskedQuestion {
+                            form_id,
+                            form,
+                            key,
+                            page,
+                            notes,
+                            block,
+                            question,
+                            subject,
+                        });
                     }
                 }
             }
@@ -239,7 +256,7 @@ impl<'a> Version<'a> {
     }
 }
 
-impl Asked<'_> {
+impl AskedQuestion<'_> {
     /// The texts that stand with it, in their order.
     fn stimuli(&self) -> impl Iterator<Item = String> {
         let exhibits = self.notes.iter().chain([self.block]).flat_map(|block| &block.show);

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::form::Sheet;
 
-/// The version of the stored JSON of [`Recipe`] and [`Paper`].
+/// The version of the stored JSON of [`SittingRecipe`] and [`ModelSheet`].
 pub const FORMAT: u32 = 1;
 
 /// All that decides what a model is asked. Other forms and more samples can be added to a cohort; this cannot change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Recipe {
+pub struct SittingRecipe {
     pub format: u32,
     /// As `PROVIDER:NAME`.
     pub model: String,
@@ -25,16 +25,16 @@ pub struct Recipe {
 
 /// What a model has made of one form so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Paper {
+pub struct ModelSheet {
     pub sheet: Sheet,
     /// The codes of each question's options as they were shown, if they were shuffled.
     pub orders: BTreeMap<String, Vec<String>>,
-    pub effort: Effort,
+    pub effort: ReplyUsage,
 }
 
 /// The replies behind some answers, whether they were new or came from the cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effort {
+pub struct ReplyUsage {
     pub calls: usize,
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
@@ -52,7 +52,7 @@ pub struct ModelCohort {
     pub prompts: BTreeMap<String, String>,
     pub sittings: usize,
     pub unfinished: usize,
-    pub effort: Effort,
+    pub effort: ReplyUsage,
     /// At the prices that the user gave, if any.
     pub cost: Option<f64>,
     /// To closed questions. An item that is on several forms has each sample's first answer only.
@@ -68,24 +68,24 @@ pub struct ModelAnswer {
     /// `None` if it was unparseable.
     pub code: Option<Box<str>>,
     /// Where the chosen option stood, if the options were shuffled.
-    pub place: Option<Place>,
+    pub place: Option<OptionPosition>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct OptionPosition {
     /// Counted from 0.
     pub position: usize,
     pub options: usize,
 }
 
-impl Paper {
-    pub fn place(&self, question: &str, code: &str) -> Option<Place> {
+impl ModelSheet {
+    pub fn place(&self, question: &str, code: &str) -> Option<OptionPosition> {
         let order = self.orders.get(question)?;
-        Some(Place { position: order.iter().position(|shown| shown == code)?, options: order.len() })
+        Some(OptionPosition { position: order.iter().position(|shown| shown == code)?, options: order.len() })
     }
 }
 
-impl AddAssign for Effort {
+impl AddAssign for ReplyUsage {
     fn add_assign(&mut self, other: Self) {
         self.calls += other.calls;
         self.prompt_tokens += other.prompt_tokens;

@@ -10,8 +10,8 @@ use tacit_items::entailment::{Pair, Scores};
 use tacit_items::extraction::{Context, Run, StatementId};
 
 use crate::codes::Codes;
-use crate::definition::{Adaptive, Provenance, SourceKind};
-use crate::lineage::{Change, ChangeKind, Outcome};
+use crate::definition::{AdaptiveSettings, Provenance, SourceKind};
+use crate::lineage::{ChangeKind, ChangeOutcome, VersionChange};
 use crate::model_cohort::ModelCohort;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Observations {
     /// Those of them that are implicit-information runs, whose triplets are counted and coded.
     pub runs: Vec<Run>,
     /// The cohorts being reported on.
-    pub cohorts: Vec<Cohort>,
+    pub cohorts: Vec<ObservedCohort>,
     /// The answer codes of each closed measure, in the form's order.
     pub scales: BTreeMap<String, Vec<String>>,
     pub contexts: Vec<Context>,
@@ -58,15 +58,15 @@ pub struct Versions {
     pub pooled: BTreeMap<i64, usize>,
     /// Raters who are left out altogether, as all that they judged is set aside.
     pub participants_set_aside: usize,
-    pub changes: Vec<ChangesAlike>,
+    pub changes: Vec<ChangeGroup>,
 }
 
 /// The changes of one version that are of one kind and end alike. They hold no text of an item.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ChangesAlike {
+pub struct ChangeGroup {
     pub version: i64,
     pub kind: ChangeKind,
-    pub outcome: Outcome,
+    pub outcome: ChangeOutcome,
     /// Only the organiser can tell what they mean, and has not said.
     pub undecided: bool,
     pub changes: usize,
@@ -75,13 +75,13 @@ pub struct ChangesAlike {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cohort {
+pub struct ObservedCohort {
     pub name: String,
     pub kind: CohortKind,
     /// How many failed attention checks exclude a rater; `None` if no number does.
     pub exclude_after: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub adaptive: Option<Adaptive>,
+    pub adaptive: Option<AdaptiveSettings>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -214,8 +214,8 @@ impl Observations {
     }
 }
 
-impl ChangesAlike {
-    pub fn all(changes: &[Change]) -> Vec<Self> {
+impl ChangeGroup {
+    pub fn all(changes: &[VersionChange]) -> Vec<Self> {
         let mut groups: BTreeMap<_, (usize, usize)> = BTreeMap::new();
         for change in changes.iter().filter(|change| change.answers > 0) {
             let group = (change.version, change.kind, change.outcome, change.awaits_decision);

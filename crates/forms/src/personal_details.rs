@@ -20,17 +20,17 @@ const ABOUT_ONESELF: [&str; 12] = [
 const LONG_NUMBER_DIGITS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Concern {
+pub struct PrivacyConcern {
     pub kind: &'static str,
     pub excerpt: String,
 }
 
 /// `known` is the stimulus, whose own names and numbers say nothing about the writer.
-pub fn find(text: &str, known: &str) -> Vec<Concern> {
+pub fn find(text: &str, known: &str) -> Vec<PrivacyConcern> {
     let (lower, known) = (text.to_lowercase(), known.to_lowercase());
     let mut concerns = Vec::new();
     let mut raise = |kind, excerpt: &str| {
-        let concern = Concern { kind, excerpt: excerpt.to_owned() };
+        let concern = PrivacyConcern { kind, excerpt: excerpt.to_owned() };
         if !has_words(&known, &excerpt.to_lowercase()) && !concerns.contains(&concern) {
             concerns.push(concern);
         }

@@ -9,10 +9,10 @@ use tacit_base::text::toml_file::TomlFile;
 use tacit_base::text::words::{counted, sentence_case};
 use toml::Spanned;
 
-use crate::codes::Scope;
+use crate::codes::CodingScope;
 
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct AnalysisPlan {
     pub resamples: usize,
     /// In place of the study's own.
     pub seed: Option<u64>,
@@ -23,7 +23,7 @@ pub struct Plan {
     /// The report's sections, in order; all if `None`.
     pub sections: Option<Vec<SectionName>>,
     /// For a study of a rule base.
-    pub rules: Certainty,
+    pub rules: AgreementThreshold,
     pub measures: Vec<Measure>,
     pub clusters: Vec<ClusterPlan>,
 }
@@ -42,7 +42,7 @@ pub struct Measure {
     #[serde(default)]
     pub title: String,
     #[serde(default)]
-    pub kind: Kind,
+    pub kind: MeasureKind,
     #[serde(default)]
     pub consensus: Consensus,
     /// The heading that an opinion goes under.
@@ -61,14 +61,14 @@ pub struct Measure {
     /// For comments whose sentiment is coded: the closed measure whose answers group them.
     pub sentiment_by: Option<String>,
     #[serde(default)]
-    pub statistics: Vec<Extra>,
+    pub statistics: Vec<ExtraStatistic>,
     #[serde(default)]
-    pub figures: Vec<Chart>,
+    pub figures: Vec<ChartKind>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum MeasureKind {
     #[default]
     Choice,
     /// An attention check, which enters no agreement figure.
@@ -96,7 +96,7 @@ pub enum Consensus {
 /// Statistics beyond those that every closed measure gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Extra {
+pub enum ExtraStatistic {
     Marginals,
     Ceiling,
     AlternativeAnnotator,
@@ -110,7 +110,7 @@ pub enum Extra {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Chart {
+pub enum ChartKind {
     Confusion,
     Shares,
 }
@@ -138,7 +138,7 @@ struct PlanFile {
     epsilon: Option<Spanned<f64>>,
     tags: Option<Vec<String>>,
     sections: Option<Vec<Spanned<String>>>,
-    rules: Option<Spanned<Certainty>>,
+    rules: Option<Spanned<AgreementThreshold>>,
     #[serde(default)]
     measures: Vec<Spanned<Measure>>,
     #[serde(default)]
@@ -147,13 +147,14 @@ struct PlanFile {
 
 const FORMAT: u32 = 1;
 
-impl Plan {
+impl AnalysisPlan {
     /// What coders are asked about.
-    pub fn coding_scope(&self) -> Scope {
+    pub fn coding_scope(&self) -> CodingScope {
         let of_kind = |kind| self.measures.iter().filter(move |measure| measure.kind == kind);
-        let comments = of_kind(Kind::Text).filter_map(|it| Some((it.name.clone(), it.sentiment_by.clone()?)));
-        Scope {
-            additions: of_kind(Kind::Triplets).map(|it| it.name.clone()).collect(),
+        let comments =
+            of_kind(MeasureKind::Text).filter_map(|it| Some((it.name.clone(), it.sentiment_by.clone()?)));
+        CodingScope {
+            additions: of_kind(MeasureKind::Triplets).map(|it| it.name.clone()).collect(),
             comments: comments.collect(),
         }
     }
@@ -178,7 +179,7 @@ impl Plan {
             sections: written.sections.map(|names| names.into_iter().map(located).collect()),
             rules: written
                 .rules
-                .map(|rules| checked(file, rules, Certainty::check))
+                .map(|rules| checked(file, rules, AgreementThreshold::check))
                 .transpose()?
                 .unwrap_or_default(),
             measures: Vec::new(),
@@ -219,19 +220,22 @@ impl Plan {
             && scores().any(|&score| score > 0.0)
             && scores().any(|&score| score < 0.0);
         let is_polar = measure.consensus == Consensus::Polarity;
-        let is_opinion = measure.kind == Kind::Opinion;
+        let is_opinion = measure.kind == MeasureKind::Opinion;
         let problem = if self.measure(&measure.name).is_some() {
             "is in the plan twice. Keep one."
         } else if measure.sentiment_by.as_ref().is_some_and(|by| {
-            measure.kind != Kind::Text || self.measure(by).is_none_or(|by| by.kind != Kind::Choice)
+            measure.kind != MeasureKind::Text
+                || self.measure(by).is_none_or(|by| by.kind != MeasureKind::Choice)
         }) {
             "must be of kind \"text\" to have `sentiment_by`, which names a closed measure above it."
-        } else if measure.has(Extra::Origins) && measure.strict_label.is_none() {
+        } else if measure.has(ExtraStatistic::Origins) && measure.strict_label.is_none() {
             "needs a `strict_label`, the answer that does not accept a relation, to have \"origins\"."
         } else if (is_polar || (is_opinion && scores().len() > 0)) && !two_sided {
             "needs `scores` from -1 to 1, with at least one above 0 and one below."
         } else if !is_polar
-            && (measure.has(Extra::Polarity) || measure.has(Extra::RemovalRate) || (two_sided && !is_opinion))
+            && (measure.has(ExtraStatistic::Polarity)
+                || measure.has(ExtraStatistic::RemovalRate)
+                || (two_sided && !is_opinion))
         {
             "needs `consensus = \"polarity\"` for its scores, polarity or removal rate."
         } else {
@@ -245,8 +249,11 @@ impl Plan {
         if self.clusters.iter().any(|earlier| earlier.name == clusters.name) {
             return Err(format!("the clusters \"{}\" are in the plan twice. Keep one.", clusters.name));
         }
-        let closed = clusters.measures.iter().map(|name| (name, &[Kind::Choice][..], "closed"));
-        let open = clusters.text.iter().map(|name| (name, &[Kind::Text, Kind::Triplets][..], "free-text"));
+        let closed = clusters.measures.iter().map(|name| (name, &[MeasureKind::Choice][..], "closed"));
+        let open = clusters
+            .text
+            .iter()
+            .map(|name| (name, &[MeasureKind::Text, MeasureKind::Triplets][..], "free-text"));
         for (name, kinds, what) in closed.chain(open) {
             let fitting = self.measures.iter().filter(|measure| kinds.contains(&measure.kind));
             let known: Vec<&String> = fitting.map(|measure| &measure.name).collect();
@@ -266,18 +273,22 @@ fn checked<T>(file: TomlFile, value: Spanned<T>, check: impl Fn(&T) -> Result<()
 
 impl Measure {
     /// How a measure is treated when nobody has said.
-    pub fn standard(name: &str, kind: Kind) -> Self {
+    pub fn standard(name: &str, kind: MeasureKind) -> Self {
         Self {
             name: name.to_owned(),
             title: sentence_case(name),
             kind,
-            statistics: vec![Extra::Marginals, Extra::Ceiling, Extra::AlternativeAnnotator],
-            figures: vec![Chart::Confusion, Chart::Shares],
+            statistics: vec![
+                ExtraStatistic::Marginals,
+                ExtraStatistic::Ceiling,
+                ExtraStatistic::AlternativeAnnotator,
+            ],
+            figures: vec![ChartKind::Confusion, ChartKind::Shares],
             ..Self::default()
         }
     }
 
-    pub fn has(&self, extra: Extra) -> bool {
+    pub fn has(&self, extra: ExtraStatistic) -> bool {
         self.statistics.contains(&extra)
     }
 
@@ -290,20 +301,20 @@ impl Measure {
 /// When people count as agreeing on a rule.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Certainty {
+pub struct AgreementThreshold {
     /// The least share of its votes that one answer must have.
     pub agreement: f64,
     /// The fewest votes.
     pub votes: usize,
 }
 
-impl Default for Certainty {
+impl Default for AgreementThreshold {
     fn default() -> Self {
         Self { agreement: 1.0, votes: 2 }
     }
 }
 
-impl Certainty {
+impl AgreementThreshold {
     pub fn in_words(&self) -> String {
         let who = if self.agreement < 1.0 {
             format!("at least {:.0}%", self.agreement * 100.0)
@@ -351,7 +362,8 @@ mod tests {
             ),
         ];
         for (body, expected) in cases {
-            let error = Plan::parse("plan.toml", &format!("format = 1\n{body}")).unwrap_err().to_string();
+            let error =
+                AnalysisPlan::parse("plan.toml", &format!("format = 1\n{body}")).unwrap_err().to_string();
             assert!(error.starts_with(&format!("plan.toml, {expected}")), "{error}");
         }
     }

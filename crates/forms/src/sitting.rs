@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::definition::Cohort;
-use crate::form::Extra;
+use crate::form::ExtraSection;
 use crate::observations::Standing;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub struct Sitting {
     /// A digest of the consent text that was agreed to. Empty for a simulated or imported sitting.
     pub consent_version: String,
     /// Fixed at the start, so that a change to the cohort moves nobody's pages.
-    pub extras: Vec<Extra>,
+    pub extras: Vec<ExtraSection>,
     /// The completion code, unless the cohort has one for everyone.
     pub own_code: String,
     /// The code on its last page, which no later setting or decision changes. A simulated or imported

@@ -13,7 +13,7 @@ use scraper::Selector;
 use serde_json::{Value, json};
 
 use crate::tacit::Tacit;
-use crate::visitor::{Fields, Page, Visitor};
+use crate::visitor::{HtmlPage, HttpClient, PostedFields};
 
 pub const CAP: usize = 20;
 const LABELS: [&str; 3] = ["factual", "deducible", "wrong"];
@@ -30,14 +30,14 @@ items = "judged"
 block = [{ input = "choice", measure = "classification", scale = "truth", rows = "triplet", checks = true, prompt = "?" }]
 "#;
 
-pub struct Crowd {
+pub struct RecordedCrowd {
     votes: Vec<[usize; CAP]>,
     /// By item.
     given: Mutex<Vec<usize>>,
 }
 
 /// Adaptive collection against fixed forms.
-pub struct Outcome {
+pub struct AdaptiveOutcome {
     pub judgments: usize,
     pub saved: f64,
     pub untied: usize,
@@ -46,7 +46,7 @@ pub struct Outcome {
     ties_decided: usize,
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for AdaptiveOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { judgments, saved, untied, changed, ties, ties_decided } = self;
         write!(
@@ -78,7 +78,7 @@ fn plurality(votes: &[usize]) -> Option<usize> {
     (0..3).find(|&label| (0..3).all(|other| other == label || count(other) < count(label)))
 }
 
-impl Crowd {
+impl RecordedCrowd {
     /// Publishes the study `simulated`, with the cohort `main`.
     pub fn publish(tacit: &Tacit, items: usize, items_per_form: usize, seed: u64) -> Self {
         let triplet = |item: usize| json!({ "id": item + 1, "triplet": [item.to_string(), "is", "an item"], "status": "explicit" });
@@ -110,17 +110,17 @@ impl Crowd {
     }
 
     /// The first page of a new sitting, or the page that turns the visitor away.
-    pub async fn enter(visitor: &Visitor, link: &str) -> Result<Page, Page> {
+    pub async fn enter(visitor: &HttpClient, link: &str) -> Result<HtmlPage, HtmlPage> {
         let mut page = visitor.get(link).await;
         if !page.texts("form[method=post]").is_empty() {
-            page = visitor.submit(&page, &Fields::new()).await;
+            page = visitor.submit(&page, &PostedFields::new()).await;
         }
         assert!(page.status < 500, "{}", page.body);
         if page.url.path().starts_with("/s/") { Ok(page) } else { Err(page) }
     }
 
     /// Gives how many items the form had.
-    pub async fn finish(&self, visitor: &Visitor, mut page: Page) -> usize {
+    pub async fn finish(&self, visitor: &HttpClient, mut page: HtmlPage) -> usize {
         let [subject, input] = [".term", "input"].map(|selector| Selector::parse(selector).unwrap());
         let mut items = 0;
         while page.completion_code().is_none() {
@@ -145,7 +145,7 @@ impl Crowd {
     }
 
     /// From the study's export, which must hold just the votes that were given.
-    pub fn outcome(&self, tacit: &Tacit) -> Outcome {
+    pub fn outcome(&self, tacit: &Tacit) -> AdaptiveOutcome {
         let mut collected = vec![Vec::new(); self.votes.len()];
         let export = tacit.ok(&["export", "simulated"]);
         for row in csv::Reader::from_reader(export.as_bytes()).deserialize::<BTreeMap<String, String>>() {
@@ -159,7 +159,7 @@ impl Crowd {
         let labels =
             || self.votes.iter().zip(&collected).map(|(all, some)| (plurality(all), plurality(some)));
         let judgments: usize = collected.iter().map(Vec::len).sum();
-        Outcome {
+        AdaptiveOutcome {
             judgments,
             saved: 1.0 - judgments as f64 / (CAP * self.votes.len()) as f64,
             untied: labels().filter(|(fixed, _)| fixed.is_some()).count(),

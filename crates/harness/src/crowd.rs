@@ -9,7 +9,7 @@ use sqlx::AnyConnection;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-type Answers = Vec<(String, String)>;
+type PostedAnswers = Vec<(String, String)>;
 
 /// One browser without JavaScript, in which one person after another takes part.
 pub struct Browser {
@@ -22,7 +22,7 @@ pub struct Browser {
     body: String,
     seed: u64,
     /// The path and the answers of each page that the server has said it saved.
-    pub acknowledged: Vec<(String, Answers)>,
+    pub acknowledged: Vec<(String, PostedAnswers)>,
 }
 
 impl Browser {
@@ -68,9 +68,9 @@ impl Browser {
     }
 
     /// The encoded form, and the answers in it: any option, the first box of a list, a triplet in a text box.
-    fn fill_in(&mut self) -> (String, Answers) {
+    fn fill_in(&mut self) -> (String, PostedAnswers) {
         let page = std::mem::take(&mut self.body);
-        let (mut form, mut answers, mut options) = (String::new(), Answers::new(), 0);
+        let (mut form, mut answers, mut options) = (String::new(), PostedAnswers::new(), 0);
         // The triggers that each chosen option meets, which reveal the follow-ups on its page.
         let (mut met, mut is_hidden) = (Vec::<&str>::new(), false);
         for tag in page.split('<').filter(|tag| tag.starts_with(['d', 'i', 't', 'f'])) {

@@ -2,12 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 pub mod adaptive_crowd;
+pub mod console_client;
 pub mod crowd;
 pub mod database;
-pub mod desk;
 pub mod process;
-pub mod scratch;
 pub mod script;
 pub mod server;
 pub mod tacit;
+pub mod test_database;
 pub mod visitor;

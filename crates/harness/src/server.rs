@@ -5,9 +5,9 @@ use std::ops::{Deref, DerefMut};
 use crate::process::Process;
 use crate::tacit::Tacit;
 
-pub struct Server(Process);
+pub struct TestServer(Process);
 
-impl Server {
+impl TestServer {
     /// Runs `tacit demo` or `tacit serve`. Its standard error goes to `server.log`.
     pub fn start(tacit: &Tacit, command: &[&str]) -> Self {
         let port: &[&str] = if command.contains(&"--port") { &[] } else { &["--port", "0"] };
@@ -28,7 +28,7 @@ impl Server {
     }
 }
 
-impl Deref for Server {
+impl Deref for TestServer {
     type Target = Process;
 
     fn deref(&self) -> &Process {
@@ -36,7 +36,7 @@ impl Deref for Server {
     }
 }
 
-impl DerefMut for Server {
+impl DerefMut for TestServer {
     fn deref_mut(&mut self) -> &mut Process {
         &mut self.0
     }

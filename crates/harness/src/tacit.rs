@@ -5,14 +5,14 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
-use crate::scratch::Scratch;
+use crate::test_database::TestDatabase;
 
 /// How the names of the variables that Tacit reads begin.
-const OURS: [&str; 8] =
+const ENV_PREFIXES: [&str; 8] =
     ["TACIT_", "OPENAI_", "AZURE_", "MISTRAL_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OLLAMA_"];
 
 pub struct Tacit {
-    scratch: Scratch,
+    scratch: TestDatabase,
     variables: Vec<(String, String)>,
     /// Shell commands that set limits on each process.
     caps: Option<String>,
@@ -20,7 +20,7 @@ pub struct Tacit {
 
 impl Tacit {
     pub async fn new() -> Self {
-        Self { scratch: Scratch::new().await, variables: Vec::new(), caps: None }
+        Self { scratch: TestDatabase::new().await, variables: Vec::new(), caps: None }
     }
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
@@ -60,7 +60,8 @@ impl Tacit {
         }
         command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
         // The developer's own settings must not reach a test.
-        for (name, _) in std::env::vars().filter(|(name, _)| OURS.iter().any(|start| name.starts_with(start)))
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| ENV_PREFIXES.iter().any(|start| name.starts_with(start)))
         {
             command.env_remove(name);
         }

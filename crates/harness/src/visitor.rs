@@ -4,18 +4,18 @@ use reqwest::header::{COOKIE, HeaderMap, LOCATION, ORIGIN, SET_COOKIE};
 use reqwest::{Client, RequestBuilder, Url, redirect};
 use scraper::{ElementRef, Html, Selector};
 
-pub type Fields = Vec<(String, String)>;
+pub type PostedFields = Vec<(String, String)>;
 
 #[derive(Clone)]
-pub struct Visitor {
+pub struct HttpClient {
     pub client: Client,
-    /// Sent with every request, if there is one. No response changes it: see [`Page::cookies`].
+    /// Sent with every request, if there is one. No response changes it: see [`HtmlPage::cookies`].
     pub cookie: Option<String>,
 }
 
 /// Where a request ended, after any redirects.
 #[derive(Clone, Debug)]
-pub struct Page {
+pub struct HtmlPage {
     pub status: u16,
     pub url: Url,
     pub headers: HeaderMap,
@@ -25,7 +25,7 @@ pub struct Page {
     pub cookies: Vec<String>,
 }
 
-impl Visitor {
+impl HttpClient {
     pub fn new() -> Self {
         // No connection is kept, since some tests restart the server.
         let client = Client::builder()
@@ -36,21 +36,21 @@ impl Visitor {
         Self { client: client.build().unwrap(), cookie: None }
     }
 
-    pub async fn get(&self, url: impl AsRef<str>) -> Page {
+    pub async fn get(&self, url: impl AsRef<str>) -> HtmlPage {
         self.send(self.client.get(url.as_ref())).await
     }
 
-    pub async fn post(&self, url: impl AsRef<str>, fields: &[(String, String)]) -> Page {
+    pub async fn post(&self, url: impl AsRef<str>, fields: &[(String, String)]) -> HtmlPage {
         let origin = Url::parse(url.as_ref()).unwrap().origin().ascii_serialization();
         self.send(self.client.post(url.as_ref()).header(ORIGIN, origin).form(fields)).await
     }
 
     /// Sends the page's first form as it stands, with `changes` made.
-    pub async fn submit(&self, page: &Page, changes: &[(impl AsRef<str>, impl AsRef<str>)]) -> Page {
+    pub async fn submit(&self, page: &HtmlPage, changes: &[(impl AsRef<str>, impl AsRef<str>)]) -> HtmlPage {
         self.post(page.action(), &page.fields_with(changes)).await
     }
 
-    pub async fn send(&self, mut request: RequestBuilder) -> Page {
+    pub async fn send(&self, mut request: RequestBuilder) -> HtmlPage {
         let (mut redirected, mut cookies) = (false, Vec::<String>::new());
         loop {
             if let Some(cookie) = cookies.last().or(self.cookie.as_ref()).filter(|_| self.cookie.is_some()) {
@@ -65,7 +65,7 @@ impl Visitor {
                 .filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
             cookies.extend(set.map(str::to_owned));
             let Some(location) = headers.get(LOCATION) else {
-                return Page {
+                return HtmlPage {
                     status,
                     url,
                     headers,
@@ -81,7 +81,7 @@ impl Visitor {
     }
 }
 
-impl Page {
+impl HtmlPage {
     /// `read` of each element that matches `selector`.
     pub fn each<T>(&self, selector: &str, read: impl FnMut(ElementRef<'_>) -> T) -> Vec<T> {
         Html::parse_document(&self.body).select(&Selector::parse(selector).unwrap()).map(read).collect()
@@ -111,11 +111,11 @@ impl Page {
     }
 
     /// What a browser would send from the first form, by its first button.
-    pub fn fields(&self) -> Fields {
+    pub fn fields(&self) -> PostedFields {
         let controls = Selector::parse("input[name], textarea[name], select[name], button").unwrap();
         let chosen = Selector::parse("option[selected]").unwrap();
         let forms = self.each("form[method=post]", |form| {
-            let (mut fields, mut pressed) = (Fields::new(), false);
+            let (mut fields, mut pressed) = (PostedFields::new(), false);
             for control in form.select(&controls) {
                 let value = match (control.value().name(), control.attr("type")) {
                     ("button", _) if std::mem::replace(&mut pressed, true) => continue,
@@ -133,7 +133,7 @@ impl Page {
         forms.into_iter().next().unwrap_or_default()
     }
 
-    pub fn fields_with(&self, changes: &[(impl AsRef<str>, impl AsRef<str>)]) -> Fields {
+    pub fn fields_with(&self, changes: &[(impl AsRef<str>, impl AsRef<str>)]) -> PostedFields {
         let mut fields = self.fields();
         fields.retain(|(name, _)| changes.iter().all(|(changed, _)| changed.as_ref() != name));
         fields.extend(

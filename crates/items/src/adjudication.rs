@@ -6,29 +6,29 @@
 
 pub mod agreement;
 pub mod assignment;
-mod cast;
+mod characters;
 mod gold;
+mod relations;
 pub mod results;
 mod ruling;
 #[cfg(test)]
 mod tests;
-mod ties;
 
-pub use cast::{Member, Role};
+pub use characters::{AnnotatedCharacter, PooledCharacter};
+pub use relations::{PooledRelation, Stance};
 pub use ruling::{FORMAT, Ruling};
 use serde::{Deserialize, Serialize};
 use tacit_reasoner::{Rules, TooLarge};
-pub use ties::{Stance, Tie};
 
-use crate::curation::Mode;
+use crate::curation::CurationMode;
 use crate::graph::Graph;
 
 /// One annotator's finished graph.
 #[derive(Clone, Debug)]
-pub struct Work {
+pub struct AnnotatorGraph {
     /// Their number in the study.
     pub annotator: u32,
-    pub mode: Mode,
+    pub mode: CurationMode,
     pub minutes: f64,
     /// Only its annotated and its rejected edges are read.
     pub graph: Graph,
@@ -36,15 +36,15 @@ pub struct Work {
 
 pub struct Pool<'a> {
     pub rules: &'a Rules,
-    pub works: &'a [Work],
+    pub works: &'a [AnnotatorGraph],
     /// In the order of their first mention.
-    pub roles: Vec<Role<'a>>,
-    pub ties: Vec<Tie>,
+    pub roles: Vec<PooledCharacter<'a>>,
+    pub ties: Vec<PooledRelation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum PoolVerdict {
     /// Every annotator has it, and there are at least two. It is gold unless rejected.
     Agreed,
     Open,
@@ -56,10 +56,10 @@ pub enum Verdict {
 
 impl<'a> Pool<'a> {
     /// `rulings` are oldest first.
-    pub fn of(rules: &'a Rules, works: &'a [Work], rulings: &[Ruling]) -> Result<Self, TooLarge> {
+    pub fn new(rules: &'a Rules, works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Result<Self, TooLarge> {
         let rulings = ruling::in_force(rulings);
-        let roles = cast::gather(works, &rulings);
-        let ties = ties::gather(rules, works, &roles, &rulings)?;
+        let roles = characters::gather(works, &rulings);
+        let ties = relations::gather(rules, works, &roles, &rulings)?;
         Ok(Self { rules, works, roles, ties })
     }
 
@@ -67,11 +67,11 @@ impl<'a> Pool<'a> {
     pub fn open(&self) -> usize {
         let verdicts =
             self.roles.iter().map(|role| role.verdict).chain(self.ties.iter().map(|tie| tie.verdict));
-        verdicts.filter(|&verdict| verdict == Verdict::Open).count()
+        verdicts.filter(|&verdict| verdict == PoolVerdict::Open).count()
     }
 }
 
-impl Verdict {
+impl PoolVerdict {
     pub fn is_gold(self) -> bool {
         matches!(self, Self::Agreed | Self::Accepted)
     }
@@ -92,5 +92,5 @@ pub fn pseudonym(number: u32) -> String {
 
 /// Short enough to type, and the same for as long as the item is.
 fn item_id(kind: char, parts: &[&str]) -> String {
-    format!("{kind}{:.9}", tacit_base::digest::of(&parts.join("\n")))
+    format!("{kind}{:.9}", tacit_base::digest::sha256_hex(&parts.join("\n")))
 }

@@ -97,7 +97,7 @@ pub struct Statement {
     pub id: StatementId,
     pub triplet: Triplet,
     #[serde(flatten)]
-    pub status: Status,
+    pub status: StatementStatus,
     /// The discarded statement that this one corrects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub corrects: Option<StatementId>,
@@ -110,7 +110,7 @@ pub struct Statement {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub enum Status {
+pub enum StatementStatus {
     /// Stated in the text.
     Explicit {
         #[serde(default)]
@@ -208,7 +208,7 @@ impl Extraction {
 
 impl Statement {
     pub fn is_asserted(&self) -> bool {
-        matches!(self.status, Status::Explicit { .. } | Status::Validated { .. })
+        matches!(self.status, StatementStatus::Explicit { .. } | StatementStatus::Validated { .. })
     }
 }
 

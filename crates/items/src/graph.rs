@@ -6,8 +6,8 @@ mod decisions;
 mod run;
 
 pub use check::{MAX_DOCUMENT_CHARS, check_documents};
-pub use decisions::Decisions;
-pub use run::{FORMAT, GraphRun, Method, Settings};
+pub use decisions::GraphDecisions;
+pub use run::{FORMAT, GraphRun, GraphRunSettings, Method};
 use serde::{Deserialize, Serialize};
 use tacit_base::text::words::one_line;
 use tacit_reasoner::Sex;
@@ -29,7 +29,7 @@ pub struct Graph {
     pub relations: Vec<Edge>,
     /// The conflicts that were put to a model, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub questions: Vec<Question>,
+    pub questions: Vec<ConflictQuestion>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// Why the pipeline gave up on this document, if it did.
@@ -73,7 +73,7 @@ pub struct Edge {
     #[serde(flatten)]
     pub claim: Claim,
     #[serde(default)]
-    pub origin: Origin,
+    pub origin: EdgeOrigin,
     /// For a rejected edge, that it was a person's decision and not a model's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_person: bool,
@@ -93,7 +93,7 @@ pub struct Edge {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Origin {
+pub enum EdgeOrigin {
     /// Entered or confirmed by a person, or given in a file that does not say.
     #[default]
     Annotated,
@@ -109,21 +109,21 @@ pub enum Origin {
 
 /// A conflict as a multiple-choice question, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Question {
+pub struct ConflictQuestion {
     /// Why the options cannot all be true.
     pub conflict: String,
     /// In the order shown, before "neither". Each option asserts all of its claims.
     pub options: Vec<Vec<Claim>>,
     /// What the model was given to read.
     pub passages: Vec<Span>,
-    pub answer: Answer,
+    pub answer: ConflictAnswer,
     /// What the answer gives up.
     pub rejected: Vec<Claim>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum ConflictAnswer {
     /// An index into the options.
     Option(usize),
     Neither,
@@ -175,7 +175,7 @@ impl Span {
 }
 
 impl Edge {
-    pub fn new(claim: Claim, origin: Origin) -> Self {
+    pub fn new(claim: Claim, origin: EdgeOrigin) -> Self {
         Self {
             claim,
             origin,
@@ -188,7 +188,7 @@ impl Edge {
     }
 }
 
-impl Origin {
+impl EdgeOrigin {
     /// The tag that holds it, on an item of a study.
     pub const TAG: &str = "origin";
 

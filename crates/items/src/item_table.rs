@@ -83,7 +83,7 @@ impl ItemTable {
 
 /// What stands for the id of a row that has none: its number, and a digest of the words that it shows.
 pub fn id_by_number(number: usize, words: &str) -> String {
-    format!("{number}-{}", &digest::of(words)[..ID_DIGEST_CHARS])
+    format!("{number}-{}", &digest::sha256_hex(words)[..ID_DIGEST_CHARS])
 }
 
 /// The number and the digest of an id that [`id_by_number`] could have made.

@@ -1,21 +1,21 @@
 //! Finding things in a document: where a name stands, and which passages bear on a claim.
 
-mod cutting;
+mod chunking;
 pub mod names;
 mod ranking;
 #[cfg(test)]
 mod tests;
 mod words;
 
-pub use cutting::{passages, pieces};
-pub use ranking::{Nearest, Passages, Query, fuse};
+pub use chunking::{passages, pieces};
+pub use ranking::{NearestPassages, PassageIndex, PassageQuery, fuse};
 pub use words::folded;
 
 use crate::graph::Span;
 
-/// Where `name` stands in `text`. For many names, ask one [`Passages`].
+/// Where `name` stands in `text`. For many names, ask one [`PassageIndex`].
 pub fn mentions(text: &str, name: &str) -> Vec<Span> {
-    words::Words::of(text).find(name)
+    words::WordIndex::new(text).find(name)
 }
 
 /// The text of each span, found in one pass. What lies past the end of `text` is left off.

@@ -12,15 +12,15 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::toml_file::TomlFile;
 use tacit_base::text::{encoding, names, toml_file};
 
-pub use crate::Offer;
-use crate::{Kind, Limiter, Limits, ModelSpec, Provider};
+pub use crate::ModelConfig;
+use crate::{Limiter, ModelSpec, Provider, ProviderKind, RateLimits};
 
 const FILE: &str = "tacit.toml";
 
 #[derive(Clone)]
 pub struct Config {
     /// The only models that a page can set to work, in the order it lists them.
-    pub models: Vec<Offer>,
+    pub models: Vec<ModelConfig>,
     /// Each with the limits that its models share.
     providers: Vec<(Provider, Arc<Limiter>)>,
 }
@@ -38,17 +38,17 @@ impl Config {
     }
 
     /// The listed offer of `model`, written as runs store it.
-    pub fn offer(&self, model: &str) -> Option<&Offer> {
+    pub fn model_config(&self, model: &str) -> Option<&ModelConfig> {
         self.models.iter().find(|offer| offer.model.to_string() == model)
     }
 
     /// Any model of a known provider, listed or not.
-    pub fn resolve(&self, model: &ModelSpec) -> Result<Offer> {
+    pub fn resolve(&self, model: &ModelSpec) -> Result<ModelConfig> {
         if let Some(offer) = self.models.iter().find(|offer| offer.model == *model) {
             return Ok(offer.clone());
         }
         let ModelSpec::Served { provider: name, .. } = model else {
-            return Ok(Offer::embedded(model.clone()));
+            return Ok(ModelConfig::embedded(model.clone()));
         };
         let (provider, limiter) = self.providers.iter().find(|(it, _)| it.name == *name).ok_or_else(|| {
             let nearest = names::nearest(name, self.providers().map(|provider| &provider.name));
@@ -56,7 +56,7 @@ impl Config {
                 "there is no provider named \"{name}\".{nearest} Or describe it under [providers.{name}] in {FILE}."
             ))
         })?;
-        Ok(Offer::served(model.clone(), provider.clone(), limiter.clone()))
+        Ok(ModelConfig::served(model.clone(), provider.clone(), limiter.clone()))
     }
 
     pub fn providers(&self) -> impl Iterator<Item = &Provider> {
@@ -64,10 +64,10 @@ impl Config {
     }
 
     /// In place of any other of its name.
-    fn add_provider(&mut self, provider: Provider, limits: Limits) {
+    fn add_provider(&mut self, provider: Provider, limits: RateLimits) {
         // Ollama works through its requests a few at a time, and those that wait would time out.
-        let concurrency = Some(if provider.kind == Kind::Ollama { 2 } else { 8 });
-        let limiter = Limiter::new(limits.or(Limits { concurrency, ..Limits::default() }));
+        let concurrency = Some(if provider.kind == ProviderKind::Ollama { 2 } else { 8 });
+        let limiter = Limiter::new(limits.or(RateLimits { concurrency, ..RateLimits::default() }));
         self.providers.retain(|(other, _)| other.name != provider.name);
         self.providers.push((provider, Arc::new(limiter)));
     }
@@ -76,12 +76,12 @@ impl Config {
 impl Default for Config {
     fn default() -> Self {
         let embedded = "local".parse().ok().filter(|_| cfg!(feature = "embedded"));
-        let mut models: Vec<Offer> = embedded.map(Offer::embedded).into_iter().collect();
+        let mut models: Vec<ModelConfig> = embedded.map(ModelConfig::embedded).into_iter().collect();
         models.iter_mut().for_each(|offer| offer.label = "The embedded model".to_owned());
         let mut config = Self { models, providers: Vec::new() };
-        Kind::ALL
+        ProviderKind::ALL
             .into_iter()
-            .for_each(|kind| config.add_provider(Provider::built_in(kind), Limits::default()));
+            .for_each(|kind| config.add_provider(Provider::built_in(kind), RateLimits::default()));
         config
     }
 }

@@ -16,45 +16,45 @@ use std::time::Duration;
 use async_trait::async_trait;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder};
-use response::Response;
+use response::ErrorResponse;
 use secrets::Secrets;
 use serde_json::Value;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::json_text;
 use tacit_base::text::words::grouped;
 
-use crate::provider::{Endpoint, Kind};
-use crate::{Model, ModelError, Reply, Request, Setback};
+use crate::provider::{Endpoint, ProviderKind};
+use crate::{ChatReply, ChatRequest, Model, ModelError, TransientError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_BODY_BYTES: usize = 8 << 20;
 const MAX_BODY_VALUES: usize = 1_000_000;
 
-pub struct Hosted {
+pub struct HostedModel {
     client: Client,
     endpoint: Endpoint,
-    dialect: Box<dyn Dialect>,
+    dialect: Box<dyn ChatDialect>,
     secrets: Secrets,
     model: String,
     /// Parameters that this server has refused.
-    refused: Mutex<Refused>,
+    refused: Mutex<RejectedParameters>,
 }
 
-type Refused = BTreeSet<&'static str>;
+type RejectedParameters = BTreeSet<&'static str>;
 
 /// One way of writing a chat as JSON.
-trait Dialect: Send + Sync {
+trait ChatDialect: Send + Sync {
     /// Without the parameters that were `refused`.
-    fn body(&self, model: &str, request: &Request, refused: &Refused) -> Value;
+    fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value;
 
     /// The top-level parameters that a request can do without.
     fn optional(&self) -> &'static [&'static str];
 
     /// `None` if `body` is not a reply.
-    fn reply(&self, body: &Value) -> Option<Reply>;
+    fn reply(&self, body: &Value) -> Option<ChatReply>;
 }
 
-impl Hosted {
+impl HostedModel {
     pub(super) fn new(endpoint: Endpoint, model: &str, context_tokens: usize) -> Result<Self> {
         let mut client = Client::builder()
             .default_headers(headers(&endpoint)?)
@@ -69,16 +69,16 @@ impl Hosted {
         let client = client
             .build()
             .map_err(|error| Error::Internal(format!("cannot set up HTTPS: {}", cause(error))))?;
-        let dialect: Box<dyn Dialect> = match endpoint.kind {
-            Kind::Anthropic => Box::new(anthropic::Messages),
-            Kind::Ollama => Box::new(ollama::Chat { context_tokens }),
+        let dialect: Box<dyn ChatDialect> = match endpoint.kind {
+            ProviderKind::Anthropic => Box::new(anthropic::Messages),
+            ProviderKind::Ollama => Box::new(ollama::Chat { context_tokens }),
             _ => Box::new(openai::Completions::at(&endpoint)),
         };
-        let secrets = Secrets::of(&endpoint, client.post(endpoint.url.clone()).build().ok().as_ref());
+        let secrets = Secrets::new(&endpoint, client.post(endpoint.url.clone()).build().ok().as_ref());
         Ok(Self { client, endpoint, dialect, secrets, model: model.to_owned(), refused: Mutex::default() })
     }
 
-    async fn send(&self, post: RequestBuilder) -> Result<Reply, ModelError> {
+    async fn send(&self, post: RequestBuilder) -> Result<ChatReply, ModelError> {
         let mut response = post.send().await.map_err(|error| self.network_fault(error))?;
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.network_fault(error))? {
@@ -98,9 +98,8 @@ impl Hosted {
         self.secrets.remove_from(&mut body, is_reply);
         match self.dialect.reply(&body).filter(|_| is_reply) {
             Some(reply) => Ok(reply),
-            None => {
-                Response { endpoint: &self.endpoint, status, headers: response.headers(), body }.explain()
-            }
+            None => ErrorResponse { endpoint: &self.endpoint, status, headers: response.headers(), body }
+                .explain(),
         }
     }
 
@@ -114,7 +113,7 @@ impl Hosted {
         Some(name)
     }
 
-    fn refused(&self) -> MutexGuard<'_, Refused> {
+    fn refused(&self) -> MutexGuard<'_, RejectedParameters> {
         self.refused.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -122,26 +121,29 @@ impl Hosted {
         let (setback, what) = if error.is_connect() {
             let (why, setting) = (cause(error), &self.endpoint.url_setting);
             let remedy = format!("Check {setting}, the network, and that the server is running.");
-            (Setback::Unreachable, format!("cannot be reached ({why}). {remedy}"))
+            (TransientError::Unreachable, format!("cannot be reached ({why}). {remedy}"))
         } else if error.is_timeout() {
             let remedy = "Lower --concurrency, or allow more seconds with TACIT_MODEL_TIMEOUT.";
-            (Setback::Timeout, format!("did not answer in time. {remedy}"))
+            (TransientError::Timeout, format!("did not answer in time. {remedy}"))
         } else {
-            (Setback::ServerError, format!("broke off the connection ({}).", cause(error)))
+            (TransientError::ServerError, format!("broke off the connection ({}).", cause(error)))
         };
         ModelError::Passing { setback, message: format!("{} {what}", self.endpoint.origin()), wait: None }
     }
 }
 
 #[async_trait]
-impl Model for Hosted {
-    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+impl Model for HostedModel {
+    async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
         let mut refused = self.refused().clone();
         loop {
             let body = self.dialect.body(&self.model, request, &refused);
             match self.send(self.client.post(self.endpoint.url.clone()).json(&body)).await {
                 Ok(reply) => {
-                    return Ok(Reply { dropped: refused.into_iter().map(str::to_owned).collect(), ..reply });
+                    return Ok(ChatReply {
+                        dropped: refused.into_iter().map(str::to_owned).collect(),
+                        ..reply
+                    });
                 }
                 Err(ModelError::Failed(complaint)) => {
                     let name = self.give_up_parameter(&body, &complaint);
@@ -161,13 +163,13 @@ impl Endpoint {
 
 fn headers(endpoint: &Endpoint) -> Result<HeaderMap> {
     let mut headers = HeaderMap::new();
-    if endpoint.kind == Kind::Anthropic {
+    if endpoint.kind == ProviderKind::Anthropic {
         headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
     }
     if let Some(key) = &endpoint.key {
         let (name, value) = match endpoint.kind {
-            Kind::Azure => (HeaderName::from_static("api-key"), key.clone()),
-            Kind::Anthropic => (HeaderName::from_static("x-api-key"), key.clone()),
+            ProviderKind::Azure => (HeaderName::from_static("api-key"), key.clone()),
+            ProviderKind::Anthropic => (HeaderName::from_static("x-api-key"), key.clone()),
             _ => (AUTHORIZATION, format!("Bearer {key}")),
         };
         let mut value = HeaderValue::try_from(value).map_err(Error::internal)?;

@@ -78,7 +78,7 @@ impl Repository {
         }
         let mut response = self.get(file, 0).await?;
         // The name holds the version, so that parts of two versions are never joined.
-        let version = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).map(digest::of);
+        let version = response.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).map(digest::sha256_hex);
         let partial = self.folder.join(format!("{file}.{:.12}.part", version.as_deref().unwrap_or("new")));
         let size = response.content_length();
         let present = std::fs::metadata(&partial).map_or(0, |partial| partial.len());
@@ -165,7 +165,8 @@ mod tests {
             ..Repository::named("o/m", cache.path()).unwrap()
         };
         let lock = lock(repository.folder()).await.unwrap();
-        std::fs::write(repository.folder().join(format!("w.{:.12}.part", digest::of("v1"))), "abcd").unwrap();
+        std::fs::write(repository.folder().join(format!("w.{:.12}.part", digest::sha256_hex("v1"))), "abcd")
+            .unwrap();
 
         for _ in 0..2 {
             assert_eq!(std::fs::read(repository.fetch("w", &lock).await.unwrap()).unwrap(), b"abcdef");

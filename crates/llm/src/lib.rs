@@ -17,9 +17,9 @@ pub mod vectors;
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub use limiter::{Limiter, Limits, MAX_CONCURRENCY};
-pub use model_config::{CONTEXT_TOKENS, Offer};
-pub use provider::{Kind, Provider};
+pub use limiter::{Limiter, MAX_CONCURRENCY, RateLimits};
+pub use model_config::{CONTEXT_TOKENS, ModelConfig};
+pub use provider::{Provider, ProviderKind};
 use serde::{Deserialize, Serialize};
 pub use spec::ModelSpec;
 pub use tally::{Budget, CallTally, Prices};
@@ -33,7 +33,7 @@ pub const HAS_EMBEDDED_MODELS: bool = cfg!(feature = "embedded");
 #[async_trait]
 pub trait Model: Send + Sync {
     /// One try. The future may be dropped at any point.
-    async fn reply(&self, request: &Request) -> Result<Reply, ModelError>;
+    async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError>;
 }
 
 /// Why no reply came. The message names the remedy, and holds no key.
@@ -44,11 +44,11 @@ pub enum ModelError {
     /// This request would fail again.
     Failed(String),
     /// Worth another try, after `wait` if the server asks for one.
-    Passing { setback: Setback, message: String, wait: Option<Duration> },
+    Passing { setback: TransientError, message: String, wait: Option<Duration> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setback {
+pub enum TransientError {
     RateLimit,
     ServerError,
     Timeout,
@@ -58,12 +58,12 @@ pub enum Setback {
 /// A request and the reply that it got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exchange {
-    pub request: Request,
-    pub reply: Reply,
+    pub request: ChatRequest,
+    pub reply: ChatReply,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Request {
+pub struct ChatRequest {
     /// All but the last are the same for many requests, so a model may cache them.
     pub messages: Vec<Message>,
     /// A Lark grammar of the expected reply, for models that can be held to one.
@@ -78,23 +78,23 @@ pub struct Request {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
-    pub role: Role,
+    pub role: MessageRole,
     pub content: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum MessageRole {
     System,
     User,
     Assistant,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reply {
+pub struct ChatReply {
     /// As it came, with any `<think>` block.
     pub text: String,
-    pub finish: Finish,
+    pub finish: FinishReason,
     /// Reasoning that came apart from the text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
@@ -110,7 +110,7 @@ pub struct Reply {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Finish {
+pub enum FinishReason {
     #[default]
     Complete,
     /// Stopped at the token limit.
@@ -138,10 +138,11 @@ pub fn estimate_prompt_tokens(messages: &[Message]) -> u64 {
     messages.iter().map(|message| estimate_tokens(&message.content) + TOKENS_PER_MESSAGE).sum()
 }
 
-impl Request {
+impl ChatRequest {
     /// For work that is no chat: a message for each text, and nothing to sample.
-    pub fn of(texts: impl IntoIterator<Item = String>) -> Self {
-        let messages = texts.into_iter().map(|content| Message { role: Role::User, content }).collect();
+    pub fn from_texts(texts: impl IntoIterator<Item = String>) -> Self {
+        let messages =
+            texts.into_iter().map(|content| Message { role: MessageRole::User, content }).collect();
         Self { messages, grammar: String::new(), max_tokens: 0, temperature: 0.0, sample: 0, attempt: 0 }
     }
 }
@@ -169,11 +170,11 @@ impl std::iter::Sum for Usage {
     }
 }
 
-impl Reply {
+impl ChatReply {
     /// As the server counted it, or else an estimate.
-    pub fn usage_for(&self, request: &Request) -> Usage {
+    pub fn usage_for(&self, request: &ChatRequest) -> Usage {
         self.usage.unwrap_or_else(|| match self.finish {
-            Finish::TooLong => Usage::default(),
+            FinishReason::TooLong => Usage::default(),
             _ => Usage {
                 prompt_tokens: estimate_prompt_tokens(&request.messages),
                 completion_tokens: estimate_tokens(&self.text)
@@ -197,7 +198,7 @@ mod tests {
         for (text, answer) in
             [("<think>yes</think>\nno", "no"), ("yes?</think> no", "no"), ("<think>yes", "")]
         {
-            assert_eq!(Reply { text: text.into(), ..Reply::default() }.answer(), answer);
+            assert_eq!(ChatReply { text: text.into(), ..ChatReply::default() }.answer(), answer);
         }
     }
 }

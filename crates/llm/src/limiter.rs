@@ -16,7 +16,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 /// `None` leaves a limit as it would otherwise be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Limits {
+pub struct RateLimits {
     /// Requests in flight.
     pub concurrency: Option<usize>,
     pub requests_per_minute: Option<u32>,
@@ -24,43 +24,43 @@ pub struct Limits {
 }
 
 pub struct Limiter {
-    limits: Limits,
+    limits: RateLimits,
     slots: Semaphore,
     /// Only the request at the head of this queue watches the pace, so none overtakes another.
     queue: tokio::sync::Mutex<()>,
-    pace: Mutex<Pace>,
+    pace: Mutex<LimiterState>,
     changed: Notify,
 }
 
 /// A request on its way. Dropping it makes room for the next.
-pub struct Flight<'a> {
+pub struct RequestPermit<'a> {
     limiter: &'a Limiter,
     number: u64,
 }
 
 /// The rules, apart from any clock.
 #[derive(Default)]
-struct Pace {
-    limits: Limits,
+struct LimiterState {
+    limits: RateLimits,
     /// How many may be in flight: halved by a rate limit, and slowly restored by replies.
     allowed: f64,
     in_flight: usize,
     not_before: Option<Instant>,
     /// The requests of the last minute.
-    recent: VecDeque<Sent>,
+    recent: VecDeque<SentRequest>,
     sent: u64,
     /// Requests up to this number left before the last slowing, so their refusals are old news.
     slowed_at: u64,
     replies: u64,
 }
 
-struct Sent {
+struct SentRequest {
     number: u64,
     at: Instant,
     tokens: u64,
 }
 
-impl Limits {
+impl RateLimits {
     pub fn or(self, other: Self) -> Self {
         Self {
             concurrency: self.concurrency.or(other.concurrency),
@@ -75,17 +75,17 @@ impl Limits {
 }
 
 impl Limiter {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: RateLimits) -> Self {
         Self {
             limits,
             slots: Semaphore::new(limits.most_in_flight()),
             queue: Default::default(),
-            pace: Mutex::new(Pace::new(limits)),
+            pace: Mutex::new(LimiterState::new(limits)),
             changed: Notify::new(),
         }
     }
 
-    pub fn limits(&self) -> Limits {
+    pub fn limits(&self) -> RateLimits {
         self.limits
     }
 
@@ -95,13 +95,13 @@ impl Limiter {
     }
 
     /// Waits until a request of at most so many tokens may leave.
-    pub async fn depart(&self, tokens: u64) -> Flight<'_> {
+    pub async fn acquire(&self, tokens: u64) -> RequestPermit<'_> {
         let _head = self.queue.lock().await;
         loop {
             let changed = self.changed.notified();
-            let departure = self.pace().depart(tokens, Instant::now());
+            let departure = self.pace().try_acquire(tokens, Instant::now());
             match departure {
-                Ok(number) => return Flight { limiter: self, number },
+                Ok(number) => return RequestPermit { limiter: self, number },
                 Err(later) => drop(timeout_at(later, changed).await),
             }
         }
@@ -112,36 +112,36 @@ impl Limiter {
         self.pace().replies
     }
 
-    fn pace(&self) -> MutexGuard<'_, Pace> {
+    fn pace(&self) -> MutexGuard<'_, LimiterState> {
         self.pace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Flight<'_> {
+impl RequestPermit<'_> {
     pub fn answered(self, tokens: u64) {
         self.limiter.pace().answered(self.number, tokens);
     }
 
     /// The server is asked too much: nobody sends anything for `wait`, and then fewer do at once.
-    pub fn turned_away(self, wait: Duration) {
-        self.limiter.pace().turned_away(self.number, Instant::now() + wait);
+    pub fn record_rate_limit(self, wait: Duration) {
+        self.limiter.pace().record_rate_limit(self.number, Instant::now() + wait);
     }
 }
 
-impl Drop for Flight<'_> {
+impl Drop for RequestPermit<'_> {
     fn drop(&mut self) {
         self.limiter.pace().in_flight -= 1;
         self.limiter.changed.notify_waiters();
     }
 }
 
-impl Pace {
-    fn new(limits: Limits) -> Self {
+impl LimiterState {
+    fn new(limits: RateLimits) -> Self {
         Self { limits, allowed: limits.most_in_flight() as f64, ..Self::default() }
     }
 
     /// The request's number, or else when to try again if nothing changes before then.
-    fn depart(&mut self, tokens: u64, now: Instant) -> Result<u64, Instant> {
+    fn try_acquire(&mut self, tokens: u64, now: Instant) -> Result<u64, Instant> {
         if let Some(later) = self.not_before.filter(|&later| later > now) {
             return Err(later);
         }
@@ -155,7 +155,7 @@ impl Pace {
             if let Some(oldest) = self.recent.front().filter(|_| used > most.into()) {
                 return Err(oldest.at + MINUTE);
             }
-            self.recent.push_back(Sent { number: self.sent + 1, at: now, tokens });
+            self.recent.push_back(SentRequest { number: self.sent + 1, at: now, tokens });
         }
         // Evenly spread, as providers enforce a minute's limit over shorter spans too.
         self.not_before = self.limits.requests_per_minute.map(|most| now + MINUTE / most.max(1));
@@ -172,7 +172,7 @@ impl Pace {
         self.replies += 1;
     }
 
-    fn turned_away(&mut self, number: u64, until: Instant) {
+    fn record_rate_limit(&mut self, number: u64, until: Instant) {
         self.recent.retain(|sent| sent.number != number);
         self.not_before = self.not_before.max(Some(until));
         if number > self.slowed_at {

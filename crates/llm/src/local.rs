@@ -12,13 +12,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 pub use encoder::Encoder;
 use engine::Engine;
-use quantise::Shape;
+use quantise::ModelShape;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use vocabulary::Vocabulary;
+use vocabulary::TokenVocabulary;
 
 use crate::hub::Repository;
-use crate::{Model, ModelError, Reply, Request, hub};
+use crate::{ChatReply, ChatRequest, Model, ModelError, hub};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
@@ -29,30 +29,30 @@ const QUANTISED: &str = "quantised-1.gguf";
 /// The errors of candle, tokenizers and llguidance, which are only ever shown.
 type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-pub struct Local(Arc<Mutex<Engine>>);
+pub struct LocalModel(Arc<Mutex<Engine>>);
 
-pub enum Source {
+pub enum WeightsSource {
     Folder(PathBuf),
     Hub(Repository),
 }
 
-impl Local {
+impl LocalModel {
     /// Whether [`Self::load`] has nothing to download or compress.
     pub fn is_prepared(name: &str) -> bool {
-        Source::find(name)
+        WeightsSource::find(name)
             .and_then(|source| source.cache_folder())
             .is_ok_and(|cache| cache.join(QUANTISED).exists())
     }
 
     pub async fn load(name: &str) -> Result<Self> {
         let unusable = |error| Error::Invalid(format!("cannot run {name}: {error}. See docs/models.md."));
-        let source = Source::find(name)?;
+        let source = WeightsSource::find(name)?;
         let cache = source.cache_folder()?;
         let lock = hub::lock(&cache).await?;
         // Both are read before the long download, which a model of another family would waste.
-        let shape = Shape::read(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
+        let shape = ModelShape::read(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
         let tokenizer = source.file(TOKENIZER, &lock).await?;
-        let vocabulary = off_thread(move |_| Vocabulary::read(&tokenizer)).await.map_err(unusable)?;
+        let vocabulary = off_thread(move |_| TokenVocabulary::read(&tokenizer)).await.map_err(unusable)?;
         let quantised = cache.join(QUANTISED);
         if !quantised.exists() {
             let (weights, target) = (source.file(WEIGHTS, &lock).await?, quantised.clone());
@@ -60,7 +60,7 @@ impl Local {
             off_thread(move |stop| quantise::convert(shape, &weights, &target, stop))
                 .await
                 .map_err(unusable)?;
-            if let Source::Hub(_) = source {
+            if let WeightsSource::Hub(_) = source {
                 std::fs::remove_file(cache.join(WEIGHTS)).map_err(Error::at(&cache))?;
             }
         }
@@ -73,18 +73,19 @@ impl Local {
 }
 
 #[async_trait]
-impl Model for Local {
-    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+impl Model for LocalModel {
+    async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
         let (engine, request) = (Arc::clone(&self.0), request.clone());
-        let work =
-            move |stop: &Stop| engine.lock().unwrap_or_else(PoisonError::into_inner).reply(&request, stop);
+        let work = move |stop: &CancelOnDrop| {
+            engine.lock().unwrap_or_else(PoisonError::into_inner).reply(&request, stop)
+        };
         off_thread(work)
             .await
             .map_err(|error| ModelError::Failed(format!("the embedded model failed: {error}.")))
     }
 }
 
-impl Source {
+impl WeightsSource {
     pub fn find(name: &str) -> Result<Self> {
         let folder = Path::new(name);
         if !folder.is_dir() {
@@ -109,7 +110,8 @@ impl Source {
             Self::Folder(folder) => {
                 let weights = folder.join(WEIGHTS).canonicalize().map_err(Error::at(folder))?;
                 let file = weights.metadata().map_err(Error::at(&weights))?;
-                let identity = digest::of(&format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
+                let identity =
+                    digest::sha256_hex(&format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
                 Ok(hub::cache_folder()?.join(format!("folder-{identity:.16}")))
             }
         }
@@ -125,15 +127,15 @@ impl Source {
 
 /// Tells long work that nobody waits for it any more. Dropping any clone gives the signal.
 #[derive(Clone, Default)]
-struct Stop(Arc<AtomicBool>);
+struct CancelOnDrop(Arc<AtomicBool>);
 
-impl Stop {
+impl CancelOnDrop {
     fn check(&self) -> Fallible<()> {
         if self.0.load(Ordering::Relaxed) { Err("cancelled".into()) } else { Ok(()) }
     }
 }
 
-impl Drop for Stop {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -141,9 +143,9 @@ impl Drop for Stop {
 
 /// Runs `work` away from the async threads, and asks it to stop if this future is dropped.
 async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce(&Stop) -> Fallible<T> + Send + 'static,
+    work: impl FnOnce(&CancelOnDrop) -> Fallible<T> + Send + 'static,
 ) -> Fallible<T> {
-    let ours = Stop::default();
+    let ours = CancelOnDrop::default();
     let theirs = ours.clone();
     tokio::task::spawn_blocking(move || work(&theirs)).await?
 }

@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 
-use crate::hosted::Hosted;
-use crate::provider::{Kind, Provider};
-use crate::{Limiter, Limits, Model, ModelSpec, Prices, provider};
+use crate::hosted::HostedModel;
+use crate::provider::{Provider, ProviderKind};
+use crate::{Limiter, Model, ModelSpec, Prices, RateLimits, provider};
 
 /// The context sizes that a user may give.
 pub const CONTEXT_TOKENS: RangeInclusive<usize> = 1024..=100_000_000;
@@ -27,7 +27,7 @@ const KNOWN_CONTEXT_TOKENS: &[(&[&str], usize)] = &[
 
 /// Clones share their limits and their connection.
 #[derive(Clone)]
-pub struct Offer {
+pub struct ModelConfig {
     pub label: String,
     pub model: ModelSpec,
     /// How many tokens a prompt and its reply may have together.
@@ -42,10 +42,10 @@ pub struct Offer {
     connected: Arc<Mutex<Option<Weak<dyn Model>>>>,
 }
 
-impl Offer {
+impl ModelConfig {
     pub fn embedded(model: ModelSpec) -> Self {
         // One request already takes every core.
-        let limiter = Limiter::new(Limits { concurrency: Some(1), ..Limits::default() });
+        let limiter = Limiter::new(RateLimits { concurrency: Some(1), ..RateLimits::default() });
         Self::new(model, None, Arc::new(limiter), EMBEDDED_CONTEXT_TOKENS)
     }
 
@@ -53,13 +53,13 @@ impl Offer {
         let name = model.short_name().to_lowercase();
         let known =
             KNOWN_CONTEXT_TOKENS.iter().find(|(starts, _)| starts.iter().any(|it| name.starts_with(it)));
-        let known = known.filter(|_| provider.kind != Kind::Ollama);
+        let known = known.filter(|_| provider.kind != ProviderKind::Ollama);
         Self::new(model, Some(provider), limiter, known.map_or(MODEST_CONTEXT_TOKENS, |(_, tokens)| *tokens))
     }
 
     /// With whatever is given here in place of its own. Limits of its own are shared with no other model.
-    pub fn with(mut self, limits: Limits, context_tokens: Option<usize>, prices: Option<Prices>) -> Self {
-        if limits != Limits::default() && !self.is_embedded() {
+    pub fn with(mut self, limits: RateLimits, context_tokens: Option<usize>, prices: Option<Prices>) -> Self {
+        if limits != RateLimits::default() && !self.is_embedded() {
             self.limiter = Arc::new(Limiter::new(limits.or(self.limiter.limits())));
         }
         if let Some(tokens) = context_tokens {
@@ -71,7 +71,7 @@ impl Offer {
 
     /// The embedding model of this name.
     pub fn for_embeddings(self) -> Result<Self> {
-        if self.provider.as_ref().is_some_and(|provider| provider.kind == Kind::Anthropic) {
+        if self.provider.as_ref().is_some_and(|provider| provider.kind == ProviderKind::Anthropic) {
             return Err(Error::invalid(
                 "Anthropic has no embedding models. Name another provider's, or local.",
             ));
@@ -104,7 +104,7 @@ impl Offer {
     pub fn identity(&self) -> Result<String> {
         let name = self.model.name();
         let Some(provider) = &self.provider else { return embedded::place(name) };
-        let context = if provider.kind == Kind::Ollama { self.context_tokens } else { 0 };
+        let context = if provider.kind == ProviderKind::Ollama { self.context_tokens } else { 0 };
         Ok(format!("{} {name} {context}", provider.place(name)?))
     }
 
@@ -116,9 +116,9 @@ impl Offer {
         }
         let model: Arc<dyn Model> = match &self.provider {
             Some(provider) if self.embeds => {
-                Arc::new(Hosted::embedding(provider.endpoint(name, &provider::variable)?, name)?)
+                Arc::new(HostedModel::embedding(provider.endpoint(name, &provider::variable)?, name)?)
             }
-            Some(provider) => Arc::new(Hosted::new(
+            Some(provider) => Arc::new(HostedModel::new(
                 provider.endpoint(name, &provider::variable)?,
                 name,
                 self.context_tokens,
@@ -152,22 +152,26 @@ impl Offer {
 #[cfg(feature = "embedded")]
 mod embedded {
     use super::*;
-    use crate::local::{Encoder, Local, Source};
+    use crate::local::{Encoder, LocalModel, WeightsSource};
 
     /// New weights in the same folder have another place.
     pub fn place(name: &str) -> Result<String> {
-        let folder = Source::find(name)?.cache_folder()?;
+        let folder = WeightsSource::find(name)?.cache_folder()?;
         let place =
             folder.to_str().ok_or_else(|| Error::invalid("set HF_HOME to a folder with a Unicode name."));
         Ok(format!("local {}", place?))
     }
 
     pub fn is_prepared(name: &str) -> bool {
-        Local::is_prepared(name)
+        LocalModel::is_prepared(name)
     }
 
     pub async fn load(name: &str, embeds: bool) -> Result<Arc<dyn Model>> {
-        Ok(if embeds { Arc::new(Encoder::load(name).await?) } else { Arc::new(Local::load(name).await?) })
+        Ok(if embeds {
+            Arc::new(Encoder::load(name).await?)
+        } else {
+            Arc::new(LocalModel::load(name).await?)
+        })
     }
 }
 
@@ -192,13 +196,15 @@ mod embedded {
 }
 
 #[cfg(any(test, feature = "fixtures"))]
-impl Offer {
+impl ModelConfig {
     /// `openai:scripted`, answered by `model`, which is kept for good.
     pub fn of_model(model: Arc<dyn Model>, concurrency: usize) -> Self {
         let spec = ModelSpec::Served { provider: "openai".into(), name: "scripted".into() };
-        let provider =
-            Provider { url: Some("http://scripted.invalid".into()), ..Provider::built_in(Kind::OpenAi) };
-        let limiter = Limiter::new(Limits { concurrency: Some(concurrency), ..Limits::default() });
+        let provider = Provider {
+            url: Some("http://scripted.invalid".into()),
+            ..Provider::built_in(ProviderKind::OpenAi)
+        };
+        let limiter = Limiter::new(RateLimits { concurrency: Some(concurrency), ..RateLimits::default() });
         let connected = Arc::new(Mutex::new(Some(Arc::downgrade(&model))));
         std::mem::forget(model);
         Self { connected, ..Self::served(spec, provider, Arc::new(limiter)) }

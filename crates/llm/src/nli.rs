@@ -27,14 +27,14 @@ pub trait Scorer: Send + Sync {
 
 /// A model that has been named, but neither downloaded nor loaded.
 #[derive(Debug)]
-pub struct Source {
+pub struct NliModelSource {
     /// What its scores are stored and reported under.
     pub name: String,
     /// `None` for a model on the hub.
     folder: Option<PathBuf>,
 }
 
-impl Source {
+impl NliModelSource {
     /// `given` is a folder or a name on the hub, with or without the `local:` that language models take.
     pub fn find(given: &str) -> Result<Self> {
         let given = given.strip_prefix("local:").unwrap_or(given);
@@ -54,7 +54,7 @@ impl Source {
         }
         // A report should show no path, and new weights in the same folder are another model.
         let title = folder.file_name().unwrap_or_default().display();
-        Ok(Self { name: format!("{title}@{:.8}", digest::of(&contents)), folder: Some(folder) })
+        Ok(Self { name: format!("{title}@{:.8}", digest::sha256_hex(&contents)), folder: Some(folder) })
     }
 
     #[cfg(feature = "embedded")]
@@ -97,7 +97,7 @@ mod tests {
             {
                 std::fs::write(folder.join(file), content).unwrap();
             }
-            Source::find(folder.to_str().unwrap())
+            NliModelSource::find(folder.to_str().unwrap())
                 .map_or_else(|error| error.to_string(), |source| source.name)
         };
         assert!(name(Some("1")).starts_with("tuned@"));

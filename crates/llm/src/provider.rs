@@ -14,7 +14,7 @@ const OLLAMA_PORT: u16 = 11434;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ProviderKind {
     /// Also any server in its style.
     OpenAi,
     Azure,
@@ -29,7 +29,7 @@ pub enum Kind {
 #[derive(Clone)]
 pub struct Provider {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ProviderKind,
     /// May hold a password or a key.
     pub url: Option<String>,
     pub key_variable: Option<String>,
@@ -38,7 +38,7 @@ pub struct Provider {
 
 /// Everything that a request needs. Only the address's origin may be shown.
 pub(super) struct Endpoint {
-    pub kind: Kind,
+    pub kind: ProviderKind,
     pub url: Url,
     pub key: Option<String>,
     pub timeout: Duration,
@@ -51,14 +51,14 @@ pub(super) struct Endpoint {
 pub(super) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// What a provider's own tools go by.
-struct Usual {
+struct ProviderDefaults {
     name: &'static str,
     url: Option<&'static str>,
     url_variable: &'static str,
     key_variables: &'static [&'static str],
 }
 
-impl Kind {
+impl ProviderKind {
     pub const ALL: [Self; 6] =
         [Self::OpenAi, Self::Azure, Self::Mistral, Self::Anthropic, Self::Gemini, Self::Ollama];
 
@@ -66,8 +66,13 @@ impl Kind {
         self.usual().name
     }
 
-    fn usual(self) -> Usual {
-        let usual = |name, url, url_variable, key_variables| Usual { name, url, url_variable, key_variables };
+    fn usual(self) -> ProviderDefaults {
+        let usual = |name, url, url_variable, key_variables| ProviderDefaults {
+            name,
+            url,
+            url_variable,
+            key_variables,
+        };
         match self {
             Self::OpenAi => {
                 usual("openai", Some("https://api.openai.com/v1"), "OPENAI_BASE_URL", &["OPENAI_API_KEY"])
@@ -96,7 +101,7 @@ impl Kind {
 }
 
 impl Provider {
-    pub fn built_in(kind: Kind) -> Self {
+    pub fn built_in(kind: ProviderKind) -> Self {
         Self { name: kind.name().to_owned(), kind, url: None, key_variable: None, timeout: None }
     }
 
@@ -137,10 +142,12 @@ impl Provider {
                 "{key_setting} holds a space or another character that no key has. Copy it again."
             )));
         }
-        let is_the_service = self.given_url(variable).is_none() && self.kind != Kind::Ollama;
-        if key.is_none() && (is_the_service || self.key_variable.is_some() || self.kind == Kind::Azure) {
+        let is_the_service = self.given_url(variable).is_none() && self.kind != ProviderKind::Ollama;
+        if key.is_none()
+            && (is_the_service || self.key_variable.is_some() || self.kind == ProviderKind::Azure)
+        {
             let otherwise = match self.kind {
-                Kind::OpenAi if self.key_variable.is_none() => {
+                ProviderKind::OpenAi if self.key_variable.is_none() => {
                     format!(", or {} to a server that needs none", self.url_setting())
                 }
                 _ => String::new(),
@@ -158,12 +165,14 @@ impl Provider {
         let without =
             |endings: &[&str]| endings.iter().fold(written.as_str(), |path, end| path.trim_end_matches(end));
         let path = match self.kind {
-            Kind::OpenAi => format!("{written}/chat/completions"),
-            Kind::Mistral => format!("{}/v1/chat/completions", without(&["/v1"])),
-            Kind::Anthropic => format!("{}/v1/messages", without(&["/messages", "/v1"])),
-            Kind::Gemini => format!("{}/v1beta/openai/chat/completions", without(&["/openai", "/v1beta"])),
-            Kind::Ollama => format!("{}/api/chat", without(&["/chat", "/api", "/v1"])),
-            Kind::Azure => {
+            ProviderKind::OpenAi => format!("{written}/chat/completions"),
+            ProviderKind::Mistral => format!("{}/v1/chat/completions", without(&["/v1"])),
+            ProviderKind::Anthropic => format!("{}/v1/messages", without(&["/messages", "/v1"])),
+            ProviderKind::Gemini => {
+                format!("{}/v1beta/openai/chat/completions", without(&["/openai", "/v1beta"]))
+            }
+            ProviderKind::Ollama => format!("{}/api/chat", without(&["/chat", "/api", "/v1"])),
+            ProviderKind::Azure => {
                 let is_dated = |url: &Url| url.query_pairs().any(|(name, _)| name == "api-version");
                 let version =
                     variable("OPENAI_API_VERSION").filter(|_| self.is_built_in() && !is_dated(&url));
@@ -183,14 +192,14 @@ impl Provider {
 
     fn base(&self, variable: Environment) -> Result<Url> {
         let example = match self.kind {
-            Kind::OpenAi => "http://127.0.0.1:8080/v1",
+            ProviderKind::OpenAi => "http://127.0.0.1:8080/v1",
             kind => kind.usual().url.unwrap_or("https://RESOURCE.openai.azure.com"),
         };
         let refusal =
             || Error::Invalid(format!("set {} to an address such as {example}.", self.url_setting()));
         let written = self.given_url(variable).or(self.kind.usual().url.map(str::to_owned));
         let url = written.and_then(|written| match self.kind {
-            Kind::Ollama if !written.contains("://") => bare_host(&written),
+            ProviderKind::Ollama if !written.contains("://") => bare_host(&written),
             _ => Url::parse(&written).ok(),
         });
         url.filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(refusal)

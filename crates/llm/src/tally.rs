@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tacit_base::text::words::{counted, grouped, listed};
 
-use crate::{Finish, Reply, Request, Setback, Usage};
+use crate::{ChatReply, ChatRequest, FinishReason, TransientError, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,23 +48,23 @@ pub struct Budget {
 }
 
 impl CallTally {
-    pub fn add_call(&mut self, request: &Request, reply: &Reply) {
+    pub fn add_call(&mut self, request: &ChatRequest, reply: &ChatReply) {
         self.calls += 1;
         self.usage = self.usage + reply.usage_for(request);
-        self.unmetered += usize::from(reply.usage.is_none() && reply.finish != Finish::TooLong);
+        self.unmetered += usize::from(reply.usage.is_none() && reply.finish != FinishReason::TooLong);
         self.add_faults_of(reply);
     }
 
-    pub fn add_reuse(&mut self, reply: &Reply) {
+    pub fn add_reuse(&mut self, reply: &ChatReply) {
         self.reused += 1;
         self.add_faults_of(reply);
     }
 
-    pub fn add_setback(&mut self, setback: Setback) {
+    pub fn add_transient_error(&mut self, setback: TransientError) {
         match setback {
-            Setback::RateLimit => self.rate_limits += 1,
-            Setback::Timeout => self.timeouts += 1,
-            Setback::ServerError | Setback::Unreachable => self.server_errors += 1,
+            TransientError::RateLimit => self.rate_limits += 1,
+            TransientError::Timeout => self.timeouts += 1,
+            TransientError::ServerError | TransientError::Unreachable => self.server_errors += 1,
         }
     }
 
@@ -86,13 +86,13 @@ impl CallTally {
         Some(listed(counts.chain(dropped))).filter(|faults| !faults.is_empty())
     }
 
-    fn add_faults_of(&mut self, reply: &Reply) {
+    fn add_faults_of(&mut self, reply: &ChatReply) {
         match reply.finish {
-            Finish::Complete => {}
-            Finish::Cut => self.cut += 1,
-            Finish::Refused => self.refused += 1,
-            Finish::Filtered => self.filtered += 1,
-            Finish::TooLong => self.too_long += 1,
+            FinishReason::Complete => {}
+            FinishReason::Cut => self.cut += 1,
+            FinishReason::Refused => self.refused += 1,
+            FinishReason::Filtered => self.filtered += 1,
+            FinishReason::TooLong => self.too_long += 1,
         }
         self.dropped.extend(reply.dropped.iter().cloned());
     }

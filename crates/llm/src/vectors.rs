@@ -3,11 +3,11 @@
 //! A request has a message for each text. Its reply has a line for each vector, with a byte in hexadecimal for
 //! each dimension: enough to rank by, and a tenth of what JSON takes.
 
-use crate::Reply;
+use crate::ChatReply;
 
 const MIDDLE: f32 = 127.0;
 
-pub(super) fn reply(vectors: &[Vec<f32>]) -> Reply {
+pub(super) fn reply(vectors: &[Vec<f32>]) -> ChatReply {
     let line = |vector: &Vec<f32>| {
         let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| value.abs().max(largest));
         let bytes = vector.iter().map(|value| ((value / largest + 1.0) * MIDDLE).round() as u32);
@@ -16,11 +16,11 @@ pub(super) fn reply(vectors: &[Vec<f32>]) -> Reply {
             .filter_map(|digit| char::from_digit(digit, 16))
             .collect()
     };
-    Reply { text: vectors.iter().map(line).collect::<Vec<String>>().join("\n"), ..Reply::default() }
+    ChatReply { text: vectors.iter().map(line).collect::<Vec<String>>().join("\n"), ..ChatReply::default() }
 }
 
 /// Each of unit length.
-pub fn read(reply: &Reply) -> Option<Vec<Vec<f32>>> {
+pub fn read(reply: &ChatReply) -> Option<Vec<Vec<f32>>> {
     let vector = |line: &str| {
         let value = |at: usize| Some(f32::from(u8::from_str_radix(line.get(at..at + 2)?, 16).ok()?) - MIDDLE);
         let values: Vec<f32> = (0..line.len()).step_by(2).map(value).collect::<Option<_>>()?;

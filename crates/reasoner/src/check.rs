@@ -1,6 +1,6 @@
 //! Finding where a rule base contradicts itself.
 
-use crate::rules::{Composition, RuleSet, Side};
+use crate::rules::{CompositionRule, FactSide, RuleSet};
 use crate::{Fact, Person, Premises, Relation, Rules, reason};
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
@@ -47,7 +47,7 @@ impl Rules {
                 }
             }
             for &rule in set.as_first.iter().flatten() {
-                let Composition { first, second, result } = rule;
+                let CompositionRule { first, second, result } = rule;
                 if all_usable(&[first, second, result]) {
                     let facts = [fact(0, first, 1), fact(1, second, 2), fact(0, result, 2)];
                     let problem = self.misfit(rule).or_else(|| self.trouble(&facts));
@@ -73,11 +73,11 @@ impl Rules {
         };
         let dispute =
             closure.disputes().into_iter().next().or_else(|| closure.doubts().into_iter().next())?;
-        let given: Vec<String> = facts.iter().map(|&fact| self.say(fact, &name)).collect();
+        let given: Vec<String> = facts.iter().map(|&fact| self.describe_fact(fact, &name)).collect();
         Some(format!("if {}, then {}", given.join(", and "), dispute.conflicts.first()?.explain(self, name)))
     }
 
-    fn misfit(&self, Composition { first, second, result }: Composition) -> Option<String> {
+    fn misfit(&self, CompositionRule { first, second, result }: CompositionRule) -> Option<String> {
         let generation = |relation| {
             let mut own = self.entry(relation).implied.iter().filter(|link| !link.back);
             own.find_map(|link| self.entry(link.relation).generation).map(i32::from)
@@ -90,8 +90,8 @@ impl Rules {
                 "the generations do not add up: {first} and {second} do not make {result}."
             ));
         }
-        let shows = |&(side, sex): &(Side, _)| {
-            let premise = if side == Side::Subject { first } else { second };
+        let shows = |&(side, sex): &(FactSide, _)| {
+            let premise = if side == FactSide::Subject { first } else { second };
             self.entry(premise).implied_sexes.contains(&(side, sex))
         };
         let guesses = !self.entry(result).implied_sexes.iter().all(shows);

@@ -6,13 +6,13 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::fixpoint::{Id, Row, Table};
+use crate::fixpoint::{DerivedFact, FactId, FactTable};
 use crate::{Conflict, Fact, Person, Premises, Reason, Rules, Sex, Step, TooLarge, conflicts, proof, usual};
 
 /// All that follows from some premises.
 pub struct Closure<'r> {
     /// The closure's rows, and after them the suggestions'.
-    table: Table<'r>,
+    table: FactTable<'r>,
     closed: usize,
     suggestions: Vec<Fact>,
     conflicts: Vec<Conflict>,
@@ -31,25 +31,30 @@ pub struct Dispute {
 impl Dispute {
     /// In the words of the asserted facts: "father", where the conflict itself is between "parent" and "child".
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
-        const MAX_SAID: usize = 4;
+        const MAX_SHOWN: usize = 4;
         let Some(conflict) = self.conflicts.first() else { return String::new() };
         let outcome = conflict.explain(rules, &name);
         if self.asserted.iter().all(|fact| [conflict.a, conflict.b].contains(fact)) {
             return outcome;
         }
-        let said: Vec<String> = self.asserted.iter().take(MAX_SAID).map(|&it| rules.say(it, &name)).collect();
+        let said: Vec<String> =
+            self.asserted.iter().take(MAX_SHOWN).map(|&it| rules.describe_fact(it, &name)).collect();
         let said = said.join(", and ");
         match (self.asserted.len(), conflict.verdict(rules)) {
             (2, Some(verdict)) => format!("{said}, {verdict}."),
-            (..=MAX_SAID, _) => format!("{said}. So {outcome}"),
+            (..=MAX_SHOWN, _) => format!("{said}. So {outcome}"),
             (count, _) => format!("By a chain of {count} relations, {outcome}"),
         }
     }
 }
 
 impl<'r> Closure<'r> {
-    pub(super) fn of(rules: &'r Rules, premises: &Premises, most_facts: usize) -> Result<Self, TooLarge> {
-        let mut table = Table::new(rules, premises, most_facts)?;
+    pub(super) fn compute(
+        rules: &'r Rules,
+        premises: &Premises,
+        most_facts: usize,
+    ) -> Result<Self, TooLarge> {
+        let mut table = FactTable::new(rules, premises, most_facts)?;
         table.saturate()?;
         if premises.assume_usual {
             usual::assume(&mut table)?;
@@ -115,7 +120,7 @@ impl<'r> Closure<'r> {
 
     /// `None` if nothing shows it, or if roles disagree.
     pub fn sex(&self, person: Person) -> Option<Sex> {
-        self.table.sexes.of(person)
+        self.table.sexes.sex_of(person)
     }
 
     /// A proof of a fact or a suggestion, which is its last step. If it is strict, no strict proof is shorter.
@@ -135,7 +140,7 @@ impl<'r> Closure<'r> {
         self.asserted_behind(self.table.id(fact).as_slice())
     }
 
-    fn asserted_behind(&self, goals: &[Id]) -> Vec<Fact> {
+    fn asserted_behind(&self, goals: &[FactId]) -> Vec<Fact> {
         let rows = proof::lines(&self.table, goals).into_iter().map(|id| self.table.row(id));
         let mut facts: Vec<Fact> =
             rows.filter(|row| row.reason == Reason::Asserted).map(|row| row.fact).collect();
@@ -143,15 +148,15 @@ impl<'r> Closure<'r> {
         facts
     }
 
-    fn most_specific(&self, rows: &[Row]) -> Vec<Fact> {
+    fn most_specific(&self, rows: &[DerivedFact]) -> Vec<Fact> {
         let rules = self.table.rules;
-        let mut rows: Vec<&Row> = rows.iter().collect();
+        let mut rows: Vec<&DerivedFact> = rows.iter().collect();
         rows.sort_unstable_by_key(|row| (row.fact.subject, row.fact.object, row.length, row.fact.relation));
         let mut kept = Vec::new();
         for pair in rows.chunk_by(|a, b| (a.fact.subject, a.fact.object) == (b.fact.subject, b.fact.object)) {
             for (place, row) in pair.iter().enumerate() {
                 // Of two names for the same thing, the first stays.
-                let hides = |(other_place, other): (usize, &&Row)| {
+                let hides = |(other_place, other): (usize, &&DerivedFact)| {
                     let (own, other) = (row.fact.relation, other.fact.relation);
                     rules.implies(other, own) && (other_place < place || !rules.implies(own, other))
                 };
@@ -199,7 +204,7 @@ impl<'r> Closure<'r> {
     /// For each fact, the sum of the hashes of the leaves of its proof.
     fn fingerprints(&self) -> Vec<u64> {
         let mut prints = vec![0u64; self.closed];
-        for id in proof::lines(&self.table, &(0..self.closed as Id).collect::<Vec<_>>()) {
+        for id in proof::lines(&self.table, &(0..self.closed as FactId).collect::<Vec<_>>()) {
             let row = self.table.row(id);
             prints[id as usize] = match row.reason {
                 Reason::Asserted => FixedState::default().hash_one(row.fact),

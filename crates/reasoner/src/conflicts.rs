@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::fixpoint::{Id, Table};
-use crate::rules::{Limit, Severity};
+use crate::fixpoint::{FactId, FactTable};
+use crate::rules::{CardinalityLimit, Severity};
 use crate::{Fact, Person, Reason, Rules, Sex, TooLarge};
 
 /// Two facts that cannot both be true or, as a warning, seldom are.
@@ -36,7 +36,7 @@ pub enum ConflictKind {
 }
 
 /// The impossible pairs and the unusual ones, each sorted.
-pub(super) fn find(table: &Table) -> Result<[Vec<Conflict>; 2], TooLarge> {
+pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
     let mut found = [sex_conflicts(table), Vec::new()];
     for (id, row) in (0..).zip(&table.rows) {
         let a = row.fact;
@@ -69,35 +69,35 @@ pub(super) fn find(table: &Table) -> Result<[Vec<Conflict>; 2], TooLarge> {
 }
 
 /// Whether adding `fact` would be impossible or unusual.
-pub(super) fn would_jar(table: &Table, fact: Fact) -> bool {
+pub(super) fn would_conflict(table: &FactTable, fact: Fact) -> bool {
     let entry = table.rules.entry(fact.relation);
     entry.clashes.iter().any(|clash| table.id(clash.with.from(fact)).is_some())
-        || entry.sex.is_some_and(|needed| table.sexes.of(fact.subject).is_some_and(|known| known != needed))
+        || entry.sex.is_some_and(|needed| table.sexes.sex_of(fact.subject).is_some_and(|known| known != needed))
         // What excuses a second father that is given is no ground for suggesting one.
-        || entry.limits.iter().any(|limit| table.with(limit.per, limit.per.of(fact), fact.relation).len() >= limit.most)
+        || entry.limits.iter().any(|limit| table.with(limit.per, limit.per.person_in(fact), fact.relation).len() >= limit.most)
 }
 
 /// The other facts that count against `limit` with `fact`, if together they are too many.
-fn rivals(table: &Table, limit: &Limit, fact: Fact) -> Vec<Id> {
-    let sharing = table.with(limit.per, limit.per.of(fact), fact.relation);
+fn rivals(table: &FactTable, limit: &CardinalityLimit, fact: Fact) -> Vec<FactId> {
+    let sharing = table.with(limit.per, limit.per.person_in(fact), fact.relation);
     let counts =
         |fact: Fact| !limit.unless.iter().any(|&excuse| table.id(fact.with(excuse, false)).is_some());
     if sharing.len() <= limit.most || !counts(fact) {
         return Vec::new();
     }
-    let subject = limit.per.other().of(fact);
+    let subject = limit.per.other().person_in(fact);
     let is_another = |other: Fact| {
-        let object = limit.per.other().of(other);
+        let object = limit.per.other().person_in(other);
         let is_same = |relation| table.id(Fact { subject, relation, object }).is_some();
         object != subject && !table.rules.same_person.is_some_and(is_same)
     };
-    let is_rival = |&id: &Id| counts(table.row(id).fact) && is_another(table.row(id).fact);
-    let rivals: Vec<Id> = sharing.iter().copied().filter(is_rival).collect();
+    let is_rival = |&id: &FactId| counts(table.row(id).fact) && is_another(table.row(id).fact);
+    let rivals: Vec<FactId> = sharing.iter().copied().filter(is_rival).collect();
     if rivals.len() < limit.most { Vec::new() } else { rivals }
 }
 
 /// Each role is set against the first role of the other sex, which names them all without listing every pair.
-fn sex_conflicts(table: &Table) -> Vec<Conflict> {
+fn sex_conflicts(table: &FactTable) -> Vec<Conflict> {
     let sex_of_role = |fact: Fact| table.rules.entry(fact.relation).sex;
     let mut roles: BTreeMap<Person, [Vec<Fact>; 2]> = BTreeMap::new();
     for row in table.rows.iter().filter(|row| row.reason != Reason::Sex) {
@@ -128,7 +128,7 @@ fn sex_conflicts(table: &Table) -> Vec<Conflict> {
 impl Conflict {
     /// One sentence, which fits a warning as well as a conflict.
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
-        let [a, b] = [self.a, self.b].map(|fact| rules.say(fact, &name));
+        let [a, b] = [self.a, self.b].map(|fact| rules.describe_fact(fact, &name));
         let entry = rules.entry(self.a.relation);
         match self.kind {
             ConflictKind::Sex if self.a == self.b => {
@@ -136,7 +136,10 @@ impl Conflict {
             }
             ConflictKind::Sex => format!("{a}, and {b}: one role is a woman's and the other a man's."),
             ConflictKind::Exclusive => {
-                let limit = entry.limits.iter().find(|limit| limit.per.of(self.a) == limit.per.of(self.b));
+                let limit = entry
+                    .limits
+                    .iter()
+                    .find(|limit| limit.per.person_in(self.a) == limit.per.person_in(self.b));
                 let most = match limit.map_or(1, |limit| limit.most) {
                     1 => "one".to_owned(),
                     2 => "two".to_owned(),

@@ -7,40 +7,40 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::index::Index;
-use crate::rules::{Composition, RuleSet, Side};
+use crate::index::FactIndex;
+use crate::rules::{CompositionRule, FactSide, RuleSet};
 use crate::sexes::Sexes;
 use crate::{Fact, MAX_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
 
-/// A place in [`Table::rows`].
-pub(super) type Id = u32;
-const NO_PREMISE: Id = Id::MAX;
+/// A place in [`FactTable::rows`].
+pub(super) type FactId = u32;
+const NO_PREMISE: FactId = FactId::MAX;
 
 /// A fact, with the last step of its proof.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(super) struct DerivedFact {
     pub fact: Fact,
     pub reason: Reason,
-    from: [Id; 2],
+    from: [FactId; 2],
     /// The steps in the whole proof.
     pub length: u32,
     settled: bool,
 }
 
-pub(super) struct Table<'r> {
+pub(super) struct FactTable<'r> {
     pub rules: &'r Rules,
-    pub rows: Vec<Row>,
+    pub rows: Vec<DerivedFact>,
     pub sexes: Sexes,
-    index: Index,
+    index: FactIndex,
     /// The facts of transitive relations that are single hops, by their object.
-    hops: HashMap<(Person, Relation), Vec<Id>>,
+    hops: HashMap<(Person, Relation), Vec<FactId>>,
     blocked: HashSet<Fact>,
-    waiting: BTreeMap<u32, Vec<Id>>,
+    waiting: BTreeMap<u32, Vec<FactId>>,
     joins: usize,
     pub most_facts: usize,
 }
 
-impl<'r> Table<'r> {
+impl<'r> FactTable<'r> {
     /// The asserted facts, waiting to be settled.
     pub fn new(rules: &'r Rules, premises: &Premises, most_facts: usize) -> Result<Self, TooLarge> {
         let rejected: HashSet<Fact> = premises.rejected.iter().copied().collect();
@@ -53,7 +53,7 @@ impl<'r> Table<'r> {
             rules,
             rows: Vec::new(),
             sexes: Sexes::new(rules, &asserted, &premises.sexes),
-            index: Index::new(rules),
+            index: FactIndex::new(rules),
             hops: HashMap::default(),
             blocked: HashSet::default(),
             waiting: BTreeMap::new(),
@@ -61,7 +61,7 @@ impl<'r> Table<'r> {
             most_facts,
         };
         for fact in asserted {
-            table.offer(Row {
+            table.insert_or_improve(DerivedFact {
                 fact,
                 reason: Reason::Asserted,
                 from: [NO_PREMISE; 2],
@@ -73,15 +73,15 @@ impl<'r> Table<'r> {
         Ok(table)
     }
 
-    pub fn id(&self, fact: Fact) -> Option<Id> {
+    pub fn id(&self, fact: Fact) -> Option<FactId> {
         self.index.id(fact)
     }
 
-    pub fn row(&self, id: Id) -> &Row {
+    pub fn row(&self, id: FactId) -> &DerivedFact {
         &self.rows[id as usize]
     }
 
-    pub fn with(&self, side: Side, person: Person, relation: Relation) -> &[Id] {
+    pub fn with(&self, side: FactSide, person: Person, relation: Relation) -> &[FactId] {
         self.index.with(side, person, relation)
     }
 
@@ -101,19 +101,19 @@ impl<'r> Table<'r> {
                 self.follow_alone(id, &mut derived);
                 self.join(&self.rules.strict, Reason::Composition, id, &mut derived);
                 self.count_joins(derived.len())?;
-                derived.drain(..).try_for_each(|row| self.offer(row).map(drop))?;
+                derived.drain(..).try_for_each(|row| self.insert_or_improve(row).map(drop))?;
             }
         }
         Ok(())
     }
 
     /// Keeps the row if its fact is new, in which case its id is returned, or if its proof is shorter.
-    pub fn offer(&mut self, row: Row) -> Result<Option<Id>, TooLarge> {
-        let Row { fact, length, .. } = row;
+    pub fn insert_or_improve(&mut self, row: DerivedFact) -> Result<Option<FactId>, TooLarge> {
+        let DerivedFact { fact, length, .. } = row;
         if self.is_blocked(fact) {
             return Ok(None);
         }
-        let id = self.index.id_or_insert(fact, self.rows.len() as Id);
+        let id = self.index.id_or_insert(fact, self.rows.len() as FactId);
         let is_new = match self.rows.get_mut(id as usize) {
             Some(kept) if kept.settled || kept.length <= length => return Ok(None),
             Some(kept) => {
@@ -131,7 +131,7 @@ impl<'r> Table<'r> {
     }
 
     /// What strictly follows from one fact, given what is known of its subject's sex.
-    pub fn follow_alone(&self, id: Id, derived: &mut Vec<Row>) {
+    pub fn follow_alone(&self, id: FactId, derived: &mut Vec<DerivedFact>) {
         let fact = self.row(id).fact;
         for link in &self.rules.strict.links[fact.relation.index()] {
             let reason = match link.back {
@@ -151,35 +151,35 @@ impl<'r> Table<'r> {
     }
 
     /// What the compositions of `set` make of one fact and the settled ones.
-    pub fn join(&self, set: &RuleSet, reason: Reason, id: Id, derived: &mut Vec<Row>) {
+    pub fn join(&self, set: &RuleSet, reason: Reason, id: FactId, derived: &mut Vec<DerivedFact>) {
         let fact = self.row(id).fact;
-        let mut compose = |relation, first: Id, second: Id| {
+        let mut compose = |relation, first: FactId, second: FactId| {
             let (left, right) = (self.row(first), self.row(second));
             let (subject, object) = (left.fact.subject, right.fact.object);
             if left.settled && right.settled && subject != object {
                 derived.push(self.step(Fact { subject, relation, object }, reason, first, Some(second)));
             }
         };
-        let by_hops = |rule: &Composition| reason == Reason::Composition && self.goes_by_hops(rule);
+        let by_hops = |rule: &CompositionRule| reason == Reason::Composition && self.goes_by_hops(rule);
         for rule in &set.as_first[fact.relation.index()] {
             if !by_hops(rule) || self.is_hop(id) {
-                let seconds = self.with(Side::Subject, fact.object, rule.second);
+                let seconds = self.with(FactSide::Subject, fact.object, rule.second);
                 seconds.iter().for_each(|&second| compose(rule.result, id, second));
             }
         }
         for rule in &set.as_second[fact.relation.index()] {
             let firsts = match by_hops(rule) {
                 true => self.hops.get(&(fact.subject, rule.first)).map_or(&[][..], Vec::as_slice),
-                false => self.with(Side::Object, fact.subject, rule.first),
+                false => self.with(FactSide::Object, fact.subject, rule.first),
             };
             firsts.iter().for_each(|&first| compose(rule.result, first, id));
         }
     }
 
-    pub fn step(&self, fact: Fact, reason: Reason, first: Id, second: Option<Id>) -> Row {
+    pub fn step(&self, fact: Fact, reason: Reason, first: FactId, second: Option<FactId>) -> DerivedFact {
         let premises = self.row(first).length.saturating_add(second.map_or(0, |id| self.row(id).length));
         let from = [first, second.unwrap_or(NO_PREMISE)];
-        Row { fact, reason, from, length: premises.saturating_add(1), settled: false }
+        DerivedFact { fact, reason, from, length: premises.saturating_add(1), settled: false }
     }
 
     pub fn count_joins(&mut self, count: usize) -> Result<(), TooLarge> {
@@ -189,17 +189,17 @@ impl<'r> Table<'r> {
 
     /// A transitive relation's paths can all be grown a hop at a time, which takes quadratic and not cubic
     /// time. A rejection could block the one way of growing a path and leave another open.
-    fn goes_by_hops(&self, rule: &Composition) -> bool {
+    fn goes_by_hops(&self, rule: &CompositionRule) -> bool {
         rule.first == rule.second && rule.second == rule.result && self.blocked.is_empty()
     }
 
-    fn is_hop(&self, id: Id) -> bool {
+    fn is_hop(&self, id: FactId) -> bool {
         let row = self.row(id);
         row.reason != Reason::Composition
             || row.premises().any(|premise| self.row(premise).fact.relation != row.fact.relation)
     }
 
-    fn note_hop(&mut self, id: Id) {
+    fn note_hop(&mut self, id: FactId) {
         let Fact { relation, object, .. } = self.row(id).fact;
         if self.rules.strict.as_first[relation.index()].iter().any(|rule| self.goes_by_hops(rule))
             && self.is_hop(id)
@@ -211,7 +211,7 @@ impl<'r> Table<'r> {
     /// The facts that by themselves imply `fact`.
     fn impliers(&self, fact: Fact) -> Vec<Fact> {
         // A sexed form is also implied by whatever implies its plain name, if the subject is of that sex.
-        let sex = self.sexes.of(fact.subject);
+        let sex = self.sexes.sex_of(fact.subject);
         let is_form_of =
             |plain| sex.is_some_and(|sex| self.rules.entry(plain).forms[sex as usize] == Some(fact.relation));
         let mut found = Vec::new();
@@ -226,8 +226,8 @@ impl<'r> Table<'r> {
     }
 }
 
-impl Row {
-    pub fn premises(&self) -> impl Iterator<Item = Id> + use<> {
+impl DerivedFact {
+    pub fn premises(&self) -> impl Iterator<Item = FactId> + use<> {
         self.from.into_iter().filter(|&id| id != NO_PREMISE)
     }
 }

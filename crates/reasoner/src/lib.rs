@@ -110,7 +110,7 @@ const REMEDY: &str =
 
 /// The closure of `premises` under `rules`, with its suggestions, conflicts and warnings.
 pub fn reason<'r>(rules: &'r Rules, premises: &Premises) -> Result<Closure<'r>, TooLarge> {
-    Closure::of(rules, premises, MAX_FACTS)
+    Closure::compute(rules, premises, MAX_FACTS)
 }
 
 impl Premises {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::fixpoint::{Id, Table};
+use crate::fixpoint::{FactId, FactTable};
 use crate::{Fact, Person, Rules};
 
 /// One line of a proof.
@@ -40,16 +40,16 @@ pub enum Reason {
 }
 
 /// The rows of the proofs of `goals`, each once, and after its premises.
-pub(super) fn lines(table: &Table, goals: &[Id]) -> Vec<Id> {
+pub(super) fn lines(table: &FactTable, goals: &[FactId]) -> Vec<FactId> {
     let (mut ordered, mut seen) = (Vec::new(), HashSet::default());
     // A proof can be as deep as a family is long, so this does not recurse.
-    let mut stack: Vec<(Id, bool)> = goals.iter().rev().map(|&id| (id, false)).collect();
+    let mut stack: Vec<(FactId, bool)> = goals.iter().rev().map(|&id| (id, false)).collect();
     while let Some((id, premises_done)) = stack.pop() {
         if premises_done {
             ordered.push(id);
         } else if seen.insert(id) {
             stack.push((id, true));
-            let premises: Vec<Id> = table.row(id).premises().collect();
+            let premises: Vec<FactId> = table.row(id).premises().collect();
             stack.extend(premises.into_iter().rev().map(|premise| (premise, false)));
         }
     }
@@ -57,7 +57,7 @@ pub(super) fn lines(table: &Table, goals: &[Id]) -> Vec<Id> {
 }
 
 impl Step {
-    pub(super) fn at(table: &Table, id: Id) -> Self {
+    pub(super) fn at(table: &FactTable, id: FactId) -> Self {
         let row = table.row(id);
         Self {
             fact: row.fact,
@@ -68,8 +68,9 @@ impl Step {
 
     /// One sentence.
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
-        let fact = rules.say(self.fact, &name);
-        let from: Vec<String> = self.from.iter().map(|&premise| rules.say(premise, &name)).collect();
+        let fact = rules.describe_fact(self.fact, &name);
+        let from: Vec<String> =
+            self.from.iter().map(|&premise| rules.describe_fact(premise, &name)).collect();
         let from = from.join(", and ");
         match self.reason {
             Reason::Asserted => format!("It is given that {fact}."),
@@ -81,7 +82,7 @@ impl Step {
 }
 
 impl Rules {
-    pub(super) fn say<S: AsRef<str>>(&self, fact: Fact, name: &impl Fn(Person) -> S) -> String {
+    pub(super) fn describe_fact<S: AsRef<str>>(&self, fact: Fact, name: &impl Fn(Person) -> S) -> String {
         self.sentence(name(fact.subject).as_ref(), fact.relation, name(fact.object).as_ref())
     }
 }

@@ -20,7 +20,7 @@ pub struct Relation(u16);
 /// A rule base: relations, what follows from them, and which of them clash.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    entries: Vec<Entry>,
+    entries: Vec<RelationInfo>,
     /// By [`spelling::key`], or as written if `exact_names`.
     spellings: HashMap<String, Relation>,
     exact_names: bool,
@@ -41,7 +41,7 @@ pub struct RulesError(String);
 pub struct UnknownRelation(String);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Entry {
+pub(super) struct RelationInfo {
     name: String,
     group: String,
     says: Option<String>,
@@ -51,51 +51,51 @@ pub(super) struct Entry {
     pub forms: [Option<Relation>; 2],
     /// How many generations the subject is above the object.
     pub generation: Option<i8>,
-    pub clashes: Vec<Clash>,
-    pub limits: Vec<Limit>,
+    pub clashes: Vec<ConflictRule>,
+    pub limits: Vec<CardinalityLimit>,
     /// All that one such fact strictly implies by itself, itself included.
-    pub implied: Vec<Link>,
+    pub implied: Vec<ImpliedRelation>,
     /// The sexes of its subject and object that this implies.
-    pub implied_sexes: Vec<(Side, Sex)>,
+    pub implied_sexes: Vec<(FactSide, Sex)>,
     /// The sides by which a composition or a limit looks up its facts.
-    pub sought_by: Vec<Side>,
+    pub sought_by: Vec<FactSide>,
 }
 
 /// Rules of derivation. Each list has an element for every relation.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RuleSet {
-    pub links: Vec<Vec<Link>>,
+    pub links: Vec<Vec<ImpliedRelation>>,
     /// The compositions in which the relation comes first, and those in which it comes second.
-    pub as_first: Vec<Vec<Composition>>,
-    pub as_second: Vec<Vec<Composition>>,
+    pub as_first: Vec<Vec<CompositionRule>>,
+    pub as_second: Vec<Vec<CompositionRule>>,
     /// The set says nothing of two people whom a path of these relations joins.
     pub unless_linked_by: Vec<Relation>,
 }
 
 /// Another relation between the same two people, the other way round if `back`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Link {
+pub(super) struct ImpliedRelation {
     pub relation: Relation,
     pub back: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Composition {
+pub(super) struct CompositionRule {
     pub first: Relation,
     pub second: Relation,
     pub result: Relation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Clash {
-    pub with: Link,
+pub(super) struct ConflictRule {
+    pub with: ImpliedRelation,
     pub severity: Severity,
 }
 
 /// One person is on the side `per` of at most so many facts.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Limit {
-    pub per: Side,
+pub(super) struct CardinalityLimit {
+    pub per: FactSide,
     pub most: usize,
     /// A fact does not count if its two people also stand in one of these relations.
     pub unless: Vec<Relation>,
@@ -104,7 +104,7 @@ pub(super) struct Limit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Side {
+pub(super) enum FactSide {
     Subject,
     Object,
 }
@@ -155,13 +155,13 @@ impl Rules {
 
     /// Whether "x is `given` of y" by itself makes x `implied` of y. Every relation implies itself.
     pub fn implies(&self, given: Relation, implied: Relation) -> bool {
-        self.entry(given).implied.contains(&Link { relation: implied, back: false })
+        self.entry(given).implied.contains(&ImpliedRelation { relation: implied, back: false })
     }
 
     /// Whether "x is `given` of y" by itself makes y `implied` of x.
     #[doc(hidden)]
     pub fn implies_back(&self, given: Relation, implied: Relation) -> bool {
-        self.entry(given).implied.contains(&Link { relation: implied, back: true })
+        self.entry(given).implied.contains(&ImpliedRelation { relation: implied, back: true })
     }
 
     /// The first and second relation of each strict composition.
@@ -170,7 +170,7 @@ impl Rules {
         self.strict.as_first.iter().flatten().map(|rule| [rule.first, rule.second]).collect()
     }
 
-    pub(super) fn entry(&self, relation: Relation) -> &Entry {
+    pub(super) fn entry(&self, relation: Relation) -> &RelationInfo {
         &self.entries[relation.index()]
     }
 
@@ -184,7 +184,7 @@ impl Rules {
         let mut next = 0;
         while let Some(&fact) = found.get(next) {
             let form = sex_of(fact.subject).and_then(|sex| self.entry(fact.relation).forms[sex as usize]);
-            let form = form.map(|relation| Link { relation, back: false });
+            let form = form.map(|relation| ImpliedRelation { relation, back: false });
             for link in self.strict.links[fact.relation.index()].iter().copied().chain(form) {
                 if !found.contains(&link.from(fact)) {
                     found.push(link.from(fact));
@@ -202,14 +202,14 @@ impl Relation {
     }
 }
 
-impl Link {
+impl ImpliedRelation {
     pub fn from(self, fact: Fact) -> Fact {
         fact.with(self.relation, self.back)
     }
 }
 
-impl Side {
-    pub fn of(self, fact: Fact) -> crate::Person {
+impl FactSide {
+    pub fn person_in(self, fact: Fact) -> crate::Person {
         match self {
             Self::Subject => fact.subject,
             Self::Object => fact.object,

@@ -2,17 +2,17 @@
 
 use foldhash::HashMap;
 
-use crate::fixpoint::Id;
+use crate::fixpoint::FactId;
 use crate::{Fact, Person, Rules, Sex};
 
 #[derive(Default)]
-pub(super) struct Sexes(HashMap<Person, Evidence>);
+pub(super) struct Sexes(HashMap<Person, SexEvidence>);
 
 #[derive(Default)]
-struct Evidence {
+struct SexEvidence {
     stated: Option<Sex>,
     /// For each sex, the first asserted fact that implies it.
-    roles: [Option<Id>; 2],
+    roles: [Option<FactId>; 2],
 }
 
 impl Sexes {
@@ -24,7 +24,7 @@ impl Sexes {
         }
         for (id, &fact) in (0..).zip(asserted) {
             for &(side, sex) in &rules.entry(fact.relation).implied_sexes {
-                sexes.0.entry(side.of(fact)).or_default().roles[sex as usize].get_or_insert(id);
+                sexes.0.entry(side.person_in(fact)).or_default().roles[sex as usize].get_or_insert(id);
             }
         }
         sexes
@@ -32,16 +32,16 @@ impl Sexes {
 
     /// The sex, and the fact that shows it unless it was stated. Roles that disagree show nothing, so
     /// that one slip does not turn a mother into the father of all her children.
-    pub fn shown(&self, person: Person) -> Option<(Sex, Option<Id>)> {
+    pub fn shown(&self, person: Person) -> Option<(Sex, Option<FactId>)> {
         match self.0.get(&person)? {
-            Evidence { stated: Some(sex), .. } => Some((*sex, None)),
-            Evidence { roles: [role @ Some(_), None], .. } => Some((Sex::Female, *role)),
-            Evidence { roles: [None, role @ Some(_)], .. } => Some((Sex::Male, *role)),
+            SexEvidence { stated: Some(sex), .. } => Some((*sex, None)),
+            SexEvidence { roles: [role @ Some(_), None], .. } => Some((Sex::Female, *role)),
+            SexEvidence { roles: [None, role @ Some(_)], .. } => Some((Sex::Male, *role)),
             _ => None,
         }
     }
 
-    pub fn of(&self, person: Person) -> Option<Sex> {
+    pub fn sex_of(&self, person: Person) -> Option<Sex> {
         self.shown(person).map(|(sex, _)| sex)
     }
 

@@ -186,6 +186,6 @@ fn only_the_most_specific_fact_of_a_pair_is_principal() {
 fn a_closure_past_the_limit_is_refused_and_one_at_it_is_not() {
     let story = Story::new("Al, parent, Bo; Al, parent, Cy");
     let size = story.closure().facts().len();
-    assert!(Closure::of(Rules::built_in(), &story.premises, size).is_ok());
-    assert_eq!(Closure::of(Rules::built_in(), &story.premises, size - 1).err(), Some(TooLarge::Facts));
+    assert!(Closure::compute(Rules::built_in(), &story.premises, size).is_ok());
+    assert_eq!(Closure::compute(Rules::built_in(), &story.premises, size - 1).err(), Some(TooLarge::Facts));
 }

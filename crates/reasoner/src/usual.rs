@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::fixpoint::{Id, Row, Table};
+use crate::fixpoint::{DerivedFact, FactId, FactTable};
 use crate::rules::RuleSet;
 use crate::{Fact, Person, Reason, TooLarge, conflicts};
 
 /// Adds the suggestions to the table, unsettled, so that nothing is built on them. Those of one set may
 /// contradict each other, as when either of two wives could be the mother.
-pub(super) fn suggest(table: &mut Table) -> Result<(), TooLarge> {
+pub(super) fn suggest(table: &mut FactTable) -> Result<(), TooLarge> {
     let closed = table.rows.len();
     for set in &table.rules.usual {
         let mut rows = candidates(table, set, 0..closed)?;
@@ -19,7 +19,7 @@ pub(super) fn suggest(table: &mut Table) -> Result<(), TooLarge> {
 }
 
 /// Accepts suggestions, always from the most trusted set that has any, until none is left.
-pub(super) fn assume(table: &mut Table) -> Result<(), TooLarge> {
+pub(super) fn assume(table: &mut FactTable) -> Result<(), TooLarge> {
     let sets = &table.rules.usual;
     let mut read = vec![0; sets.len()];
     let mut next = 0;
@@ -37,11 +37,15 @@ pub(super) fn assume(table: &mut Table) -> Result<(), TooLarge> {
 }
 
 /// The new facts that `set` makes of those in `range`, each once, the shortest proofs first.
-fn candidates(table: &mut Table, set: &RuleSet, range: std::ops::Range<usize>) -> Result<Vec<Row>, TooLarge> {
-    let mut families = Families::of(table, set);
-    let mut shortest: HashMap<Fact, Row> = HashMap::default();
+fn candidates(
+    table: &mut FactTable,
+    set: &RuleSet,
+    range: std::ops::Range<usize>,
+) -> Result<Vec<DerivedFact>, TooLarge> {
+    let mut families = Families::new(table, set);
+    let mut shortest: HashMap<Fact, DerivedFact> = HashMap::default();
     let mut derived = Vec::new();
-    for id in range.map(|id| id as Id) {
+    for id in range.map(|id| id as FactId) {
         let fact = table.row(id).fact;
         let links = set.links[fact.relation.index()].iter();
         derived.extend(links.map(|link| table.step(link.from(fact), Reason::Usual, id, None)));
@@ -57,24 +61,24 @@ fn candidates(table: &mut Table, set: &RuleSet, range: std::ops::Range<usize>) -
             return Err(TooLarge::Facts);
         }
     }
-    let mut rows: Vec<Row> = shortest.into_values().collect();
+    let mut rows: Vec<DerivedFact> = shortest.into_values().collect();
     rows.sort_unstable_by_key(|row| (row.length, row.fact));
     Ok(rows)
 }
 
 /// Whether `fact` is free of rejection, and all that it says by itself sits well with the table.
-fn fits(table: &Table, fact: Fact) -> bool {
+fn fits(table: &FactTable, fact: Fact) -> bool {
     !table.is_blocked(fact)
-        && (table.rules.consequences(fact, |person| table.sexes.of(person)).into_iter())
-            .all(|fact| table.id(fact).is_some() || !conflicts::would_jar(table, fact))
+        && (table.rules.consequences(fact, |person| table.sexes.sex_of(person)).into_iter())
+            .all(|fact| table.id(fact).is_some() || !conflicts::would_conflict(table, fact))
 }
 
 /// Adds a fact with all that it says by itself, and tells whether it was new.
-fn add(table: &mut Table, row: Row) -> Result<bool, TooLarge> {
+fn add(table: &mut FactTable, row: DerivedFact) -> Result<bool, TooLarge> {
     let before = table.rows.len();
     let mut rows = vec![row];
     while let Some(row) = rows.pop() {
-        if let Some(id) = table.offer(row)? {
+        if let Some(id) = table.insert_or_improve(row)? {
             table.follow_alone(id, &mut rows);
         }
     }
@@ -85,7 +89,7 @@ fn add(table: &mut Table, row: Row) -> Result<bool, TooLarge> {
 struct Families(HashMap<Person, Person>);
 
 impl Families {
-    fn of(table: &Table, set: &RuleSet) -> Self {
+    fn new(table: &FactTable, set: &RuleSet) -> Self {
         let mut families = Self(HashMap::default());
         for fact in table.rows.iter().map(|row| row.fact) {
             if set.unless_linked_by.contains(&fact.relation) {

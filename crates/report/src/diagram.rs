@@ -13,7 +13,7 @@ mod tests;
 mod text;
 mod timeline;
 
-pub use marks::Marked;
+pub use marks::HighlightedText;
 pub use relational::relational;
 pub use temporal::temporal;
 pub use timeline::Timeline;

@@ -2,31 +2,31 @@
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::grouped;
-use tacit_files::graph_file::{self, Attached, Format};
+use tacit_files::graph_file::{self, GraphFormat, WorkbenchAttachment};
 use tacit_items::graph::Graph;
 
 use crate::diagram::network;
 use crate::plot;
 
 /// `stamp` is a notice, such as that the graph is an example, across the top of a drawing.
-pub fn write(graph: &Graph, format: Format, stamp: Option<&str>) -> Result<Vec<u8>> {
-    write_with(graph, &Attached::default(), format, stamp)
+pub fn write(graph: &Graph, format: GraphFormat, stamp: Option<&str>) -> Result<Vec<u8>> {
+    write_with(graph, &WorkbenchAttachment::default(), format, stamp)
 }
 
 /// As [`write()`], with what is attached to the graph.
 pub fn write_with(
     graph: &Graph,
-    attached: &Attached,
-    format: Format,
+    attached: &WorkbenchAttachment,
+    format: GraphFormat,
     stamp: Option<&str>,
 ) -> Result<Vec<u8>> {
     match format {
-        Format::Json => graph_file::to_json(graph, attached),
-        Format::Csv => graph_file::csv([graph]),
-        Format::Graphml => Ok(graph_file::to_graphml(graph, attached).into_bytes()),
-        Format::Svg => drawing(graph, stamp).map(String::into_bytes),
-        Format::Png => plot::png(&drawing(graph, stamp)?),
-        Format::Pdf => plot::pdf(&drawing(graph, stamp)?),
+        GraphFormat::Json => graph_file::to_json(graph, attached),
+        GraphFormat::Csv => graph_file::csv([graph]),
+        GraphFormat::Graphml => Ok(graph_file::to_graphml(graph, attached).into_bytes()),
+        GraphFormat::Svg => drawing(graph, stamp).map(String::into_bytes),
+        GraphFormat::Png => plot::png(&drawing(graph, stamp)?),
+        GraphFormat::Pdf => plot::pdf(&drawing(graph, stamp)?),
     }
 }
 
@@ -70,10 +70,10 @@ mod tests {
                 let written = |format| write(graph, format, None).unwrap();
                 let again = |format| graph_file::read(FILE, &written(format)).unwrap().value.remove(0);
                 let size = |graph: &Graph| (graph.characters.len(), graph.held().count());
-                for format in [Format::Json, Format::Csv, Format::Graphml] {
+                for format in [GraphFormat::Json, GraphFormat::Csv, GraphFormat::Graphml] {
                     assert_eq!(size(&again(format)), size(graph), "{format:?}");
                 }
-                roxmltree::Document::parse(str::from_utf8(&written(Format::Svg)).unwrap()).unwrap();
+                roxmltree::Document::parse(str::from_utf8(&written(GraphFormat::Svg)).unwrap()).unwrap();
             }
             true
         });

@@ -20,10 +20,10 @@ mod tests;
 use std::path::Path;
 
 use tacit_base::error::Result;
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 
 pub use self::folder::write as write_files;
-use self::sections::Filled;
+use self::sections::FilledSection;
 pub use self::terminal::{probe_summary, summary};
 use crate::analysis::Results;
 
@@ -41,17 +41,17 @@ struct Report<'a> {
     methods: &'a str,
     /// Until there is something to report, the page leaves out the methods.
     is_empty: bool,
-    sections: Vec<Filled>,
+    sections: Vec<FilledSection>,
 }
 
 /// One self-contained page, with no scripts. Its styles are in a `<style>` element.
 pub fn html(results: &Results) -> Result<String> {
-    page::render(&Report::of(results)?)
+    page::render(&Report::from_results(results)?)
 }
 
 /// The relative path and the bytes of every file. The same results give the same bytes.
 pub fn files(results: &Results) -> Result<Vec<(String, Vec<u8>)>> {
-    folder::files(&Report::of(results)?, results)
+    folder::files(&Report::from_results(results)?, results)
 }
 
 /// Writes [`files`] into `dir`, in place of any earlier report.
@@ -60,12 +60,12 @@ pub fn write(results: &Results, dir: &Path) -> Result<()> {
 }
 
 /// Finds what in a plan would stop its report.
-pub fn check(plan: &Plan) -> Result<()> {
+pub fn check(plan: &AnalysisPlan) -> Result<()> {
     sections::chosen(plan.sections.as_deref()).map(drop)
 }
 
 impl<'a> Report<'a> {
-    fn of(results: &'a Results) -> Result<Self> {
+    fn from_results(results: &'a Results) -> Result<Self> {
         Ok(Self {
             kind: if results.assessments.is_empty() { "Report" } else { "Agreement report" },
             title: &results.title,

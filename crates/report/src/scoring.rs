@@ -2,7 +2,7 @@
 //!
 //! `docs/scoring.md` gives every definition.
 
-mod cast;
+mod character_matching;
 mod comparison;
 mod corpus;
 mod counts;
@@ -16,10 +16,10 @@ mod system;
 #[cfg(test)]
 mod tests;
 
-pub use self::cast::plain;
-pub use self::comparison::{Comparison, Judged, Matching, compare};
+pub use self::character_matching::plain;
+pub use self::comparison::{GraphComparison, MatchCriterion, MatchedClaim, compare};
 pub use self::corpus::Genre;
-pub use self::counts::{Counts, METRICS, Scores};
-pub use self::evaluation::{Evaluation, Settings, Source, evaluate};
+pub use self::counts::{METRICS, MatchCounts, PrecisionRecall};
+pub use self::evaluation::{Evaluation, GraphSource, ScoringSettings, evaluate};
 pub use self::small_world::RANDOM_GRAPHS;
-pub use self::system::{Breakdown, System};
+pub use self::system::{Breakdown, SystemScores};

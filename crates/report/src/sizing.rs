@@ -19,9 +19,9 @@ use tacit_base::seeded::Seeded;
 use tacit_stats::{ENOUGH_CLUSTERS, Z_95, quantile};
 
 pub use self::assumptions::Assumptions;
-pub use self::budget::{Budget, Effort, Pay, Spending};
+pub use self::budget::{ParticipantEffort, Pay, Spending, StudyBudget};
 use self::moments::Moments;
-pub use self::pilot::{Pilot, PilotSummary, Side};
+pub use self::pilot::{Pilot, PilotModel, PilotSummary};
 
 const FORMAT: u32 = 1;
 const RATERS: [usize; 10] = [1, 2, 3, 4, 5, 7, 9, 11, 15, 21];
@@ -44,16 +44,16 @@ pub enum Goal {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
+pub struct SizingRequest {
     pub goal: Goal,
     /// For each item, if that is not left open.
     pub raters: Option<usize>,
     /// What is not given here is as in the pilot, or as usual.
-    pub effort: Effort,
+    pub effort: ParticipantEffort,
     pub pay: Pay,
 }
 
-pub enum Basis {
+pub enum SizingBasis {
     Assumed(Assumptions),
     Piloted(Pilot),
 }
@@ -66,15 +66,15 @@ pub struct Sizing {
     pub notice: Option<&'static str>,
     pub assumptions: Option<Assumptions>,
     pub pilot: Option<PilotSummary>,
-    pub budget: Budget,
+    pub budget: StudyBudget,
     /// Of the first model, against a large crowd.
     pub crowd_mha: f64,
     /// Between two items of a context, in whether the first model agrees with the chosen design's consensus.
     pub correlation: Option<f64>,
-    pub chosen: Design,
+    pub chosen: SampleDesign,
     /// The chosen design at each end of a 95% interval, given how little a pilot shows.
-    pub range: Option<[Design; 2]>,
-    pub designs: Vec<Design>,
+    pub range: Option<[SampleDesign; 2]>,
+    pub designs: Vec<SampleDesign>,
     pub findings: Vec<String>,
     pub warnings: Vec<String>,
     pub methods: String,
@@ -82,7 +82,7 @@ pub struct Sizing {
 
 /// The fewest contexts that meet the goal with some number of raters.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Design {
+pub struct SampleDesign {
     pub raters: usize,
     pub contexts: usize,
     pub items: usize,
@@ -92,7 +92,7 @@ pub struct Design {
     pub ties: f64,
     /// The width or the power, whichever the goal is.
     pub expected: f64,
-    pub flaw: Option<Flaw>,
+    pub flaw: Option<DesignFlaw>,
     #[serde(flatten)]
     pub spending: Spending,
     /// The goal's standard error with one context. A difference is scaled to what a large crowd would show.
@@ -102,31 +102,36 @@ pub struct Design {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Flaw {
+pub enum DesignFlaw {
     NoMajority,
     ManyTies,
     ShiftsMha,
 }
 
 /// The same request and basis give the same result.
-pub fn size(request: &Request, basis: &Basis) -> Result<Sizing> {
+pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
     request.check()?;
     let goal = request.goal;
     let mut raters: Vec<usize> = RATERS.into_iter().chain(request.raters).collect();
     raters.sort_unstable();
     raters.dedup();
     let (assumptions, pilot, by_raters) = match basis {
-        Basis::Assumed(assumed) => (Some(*assumed), None, assumed.moments(goal, &raters)?),
-        Basis::Piloted(pilot) => (None, Some(pilot), pilot.moments(goal, &raters)?),
+        SizingBasis::Assumed(assumed) => (Some(*assumed), None, assumed.moments(goal, &raters)?),
+        SizingBasis::Piloted(pilot) => (None, Some(pilot), pilot.moments(goal, &raters)?),
     };
     let budget =
-        Budget::new(request.effort, pilot.map(|pilot| pilot.effort).unwrap_or_default(), request.pay)?;
+        StudyBudget::new(request.effort, pilot.map(|pilot| pilot.effort).unwrap_or_default(), request.pay)?;
     let candidates = raters.iter().zip(&by_raters).filter_map(|(&raters, contexts)| {
         let moments: Moments = contexts.iter().sum();
-        Some((Design::new(goal, raters, &moments, moments.deviation(goal)?, &budget), moments, contexts))
+        Some((
+            SampleDesign::new(goal, raters, &moments, moments.deviation(goal)?, &budget),
+            moments,
+            contexts,
+        ))
     });
     let candidates: Vec<_> = candidates.collect();
-    let is_wanted = |design: &Design| request.raters.map_or(design.flaw.is_none(), |it| it == design.raters);
+    let is_wanted =
+        |design: &SampleDesign| request.raters.map_or(design.flaw.is_none(), |it| it == design.raters);
     let wanted = candidates.iter().filter(|(design, ..)| is_wanted(design));
     let cheapest = wanted.min_by(|a, b| a.0.spending.minutes.total_cmp(&b.0.spending.minutes));
     let fallback = candidates.last().filter(|_| request.raters.is_none());
@@ -146,7 +151,8 @@ pub fn size(request: &Request, basis: &Basis) -> Result<Sizing> {
         crowd_mha: moments.crowd_mha(),
         correlation: moments.correlation(),
         chosen: *chosen,
-        range: range.map(|ends| ends.map(|end| Design::new(goal, chosen.raters, moments, end, &budget))),
+        range: range
+            .map(|ends| ends.map(|end| SampleDesign::new(goal, chosen.raters, moments, end, &budget))),
         designs: candidates.iter().map(|(design, ..)| *design).collect(),
         findings: Vec::new(),
         warnings: Vec::new(),
@@ -214,7 +220,7 @@ impl Goal {
     }
 }
 
-impl Request {
+impl SizingRequest {
     fn check(&self) -> Result<()> {
         match self.goal {
             Goal::Width { width } => check_share("the interval's width", width, 0.005..=0.5)?,
@@ -227,8 +233,8 @@ impl Request {
     }
 }
 
-impl Design {
-    fn new(goal: Goal, raters: usize, moments: &Moments, deviation: f64, budget: &Budget) -> Self {
+impl SampleDesign {
+    fn new(goal: Goal, raters: usize, moments: &Moments, deviation: f64, budget: &StudyBudget) -> Self {
         let contexts = ((deviation / goal.standard_error()).powi(2).ceil() as usize).max(ENOUGH_CLUSTERS);
         let items = (contexts as f64 * moments.items_per_context()).round() as usize;
         let (mha, ties) = (moments.mha(), moments.ties());
@@ -236,9 +242,9 @@ impl Design {
         let shifts =
             matches!(goal, Goal::Width { width } if (mha - moments.crowd_mha()).abs() > MAX_SHIFT * width);
         let flaws = [
-            (raters < LEAST_RATERS, Flaw::NoMajority),
-            (ties > MAX_TIES, Flaw::ManyTies),
-            (shifts, Flaw::ShiftsMha),
+            (raters < LEAST_RATERS, DesignFlaw::NoMajority),
+            (ties > MAX_TIES, DesignFlaw::ManyTies),
+            (shifts, DesignFlaw::ShiftsMha),
         ];
         Self {
             raters,

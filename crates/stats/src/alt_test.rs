@@ -23,7 +23,7 @@ const FALSE_DISCOVERY_RATE: f64 = 0.05;
 
 /// One person's items, and those that only one side won.
 #[derive(Clone, Copy, Default)]
-struct Contest {
+struct WinCounts {
     items: usize,
     person: usize,
     model: usize,
@@ -32,7 +32,7 @@ struct Contest {
 impl AltTest {
     /// `epsilon` is the lead conceded to people because the model is cheaper.
     pub fn new(ratings: &Ratings, model: &[Option<Label>], epsilon: f64) -> Result<Self, Undefined> {
-        let mut contests = vec![Contest::default(); ratings.raters()];
+        let mut contests = vec![WinCounts::default(); ratings.raters()];
         let mut support = vec![0; ratings.labels()];
         for (item, label) in model.iter().enumerate().take(ratings.items()) {
             let tally = ratings.tally(item);
@@ -64,7 +64,7 @@ impl AltTest {
     }
 }
 
-impl Contest {
+impl WinCounts {
     fn p(self, epsilon: f64) -> f64 {
         let items = self.items as f64;
         let lead = (self.person as f64 - self.model as f64) / items;

@@ -53,7 +53,7 @@ const LANES: usize = 16;
 const MAX_UNDEFINED: f64 = 0.1;
 
 /// The sums of each cluster that are not 0, as (column, value).
-struct Rows {
+struct SparseClusterSums {
     cells: Vec<(u32, f64)>,
     ends: Vec<usize>,
     /// For each column, the first that is equal to it in every cluster. Only that one has cells.
@@ -70,7 +70,7 @@ impl<'a> Bootstrap<'a> {
     /// clusters, or where the statistic is undefined in over a tenth of the resamples. A cluster that
     /// adds nothing to any of the statistics is not drawn.
     pub fn intervals(&self, statistics: &[&dyn Statistic]) -> Vec<Option<Interval>> {
-        let rows = Rows::of(if self.resamples > 0 { self.clusters } else { &[] }, statistics);
+        let rows = SparseClusterSums::new(if self.resamples > 0 { self.clusters } else { &[] }, statistics);
         if rows.ends.len() < 2 {
             return vec![None; statistics.len()];
         }
@@ -101,8 +101,8 @@ impl<'a> Bootstrap<'a> {
     }
 }
 
-impl Rows {
-    fn of(clusters: &[u32], statistics: &[&dyn Statistic]) -> Self {
+impl SparseClusterSums {
+    fn new(clusters: &[u32], statistics: &[&dyn Statistic]) -> Self {
         let mut items: Vec<usize> = (0..clusters.len()).collect();
         items.sort_by_key(|&item| clusters[item]);
         let (mut cells, mut ends) = (Vec::new(), Vec::new());

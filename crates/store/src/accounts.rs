@@ -77,7 +77,7 @@ impl Role {
 
 impl Rank {
     /// Fails with what to tell someone whose rank is too low.
-    pub fn must_reach(self, least: Self) -> Result<(), String> {
+    pub fn require_at_least(self, least: Self) -> Result<(), String> {
         if self >= least {
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl Rank {
 
 impl Role {
     /// Fails with what to tell someone whose role is too low.
-    pub fn must_reach(self, least: Self) -> Result<(), String> {
+    pub fn require_at_least(self, least: Self) -> Result<(), String> {
         if self >= least {
             return Ok(());
         }

@@ -10,11 +10,11 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_items::adjudication::assignment::Design;
+use tacit_items::adjudication::assignment::AssignmentDesign;
 use tacit_items::adjudication::{FORMAT, Ruling};
 use tacit_items::graph::Graph;
 
-pub use self::people::{Annotator, Stage, Task};
+pub use self::people::{AnnotationTask, Annotator, TaskStage};
 use crate::failure::db_error;
 use crate::{Db, from_json, searchable, time, to_json};
 
@@ -24,7 +24,7 @@ pub struct AnnotationStudy {
     pub id: i64,
     pub name: String,
     #[serde(flatten)]
-    pub settings: Settings,
+    pub settings: AnnotationSettings,
     /// The version of a stored rule base, or `None` for the built-in one.
     #[serde(skip)]
     pub rules: Option<i64>,
@@ -35,7 +35,7 @@ pub struct AnnotationStudy {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct AnnotationSettings {
     pub title: String,
     /// Markdown.
     pub instructions: String,
@@ -43,14 +43,14 @@ pub struct Settings {
     pub consent: String,
     pub contact: String,
     #[serde(flatten)]
-    pub design: Design,
+    pub design: AssignmentDesign,
     /// The name of the study that asks about usability, once one is offered.
     pub questionnaire: Option<String>,
 }
 
 /// A document without its text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Document {
+pub struct AnnotationDocument {
     #[serde(skip)]
     pub id: i64,
     pub name: String,
@@ -62,7 +62,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ruled {
+pub struct StoredRuling {
     pub at: Timestamp,
     pub author: String,
     pub ruling: Ruling,
@@ -73,7 +73,7 @@ impl Db {
     pub async fn insert_annotation_study(
         &mut self,
         name: &str,
-        settings: &Settings,
+        settings: &AnnotationSettings,
         rules: Option<i64>,
         made_by: Option<i64>,
         now: Timestamp,
@@ -142,7 +142,7 @@ impl Db {
     pub async fn insert_annotation_document(
         &mut self,
         study: i64,
-        about: &Document,
+        about: &AnnotationDocument,
         graph: &Graph,
     ) -> Result<()> {
         let insert =
@@ -158,12 +158,12 @@ impl Db {
     }
 
     /// In the order in which they were added.
-    pub async fn annotation_documents(&mut self, study: i64) -> Result<Vec<Document>> {
+    pub async fn annotation_documents(&mut self, study: i64) -> Result<Vec<AnnotationDocument>> {
         let select =
             sqlx::query_as("SELECT id, about FROM annotation_documents WHERE study_id = $1 ORDER BY id");
         let rows: Vec<(i64, String)> =
             select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
-        rows.into_iter().map(|(id, about)| Ok(Document { id, ..from_json(&about)? })).collect()
+        rows.into_iter().map(|(id, about)| Ok(AnnotationDocument { id, ..from_json(&about)? })).collect()
     }
 
     /// The text, with what the assisted condition starts from.
@@ -174,7 +174,7 @@ impl Db {
         from_json(&graph)
     }
 
-    pub async fn update_annotation_document(&mut self, document: &Document) -> Result<()> {
+    pub async fn update_annotation_document(&mut self, document: &AnnotationDocument) -> Result<()> {
         let update = sqlx::query("UPDATE annotation_documents SET about = $1 WHERE id = $2");
         update
             .bind(to_json(document)?)
@@ -194,7 +194,7 @@ impl Db {
         Ok(())
     }
 
-    pub async fn insert_ruling(&mut self, document: i64, ruled: &Ruled) -> Result<()> {
+    pub async fn insert_ruling(&mut self, document: i64, ruled: &StoredRuling) -> Result<()> {
         let insert =
             sqlx::query("INSERT INTO annotation_rulings (document_id, format, entry) VALUES ($1, $2, $3)");
         insert
@@ -226,7 +226,7 @@ impl Db {
         let rows: Vec<(i64, String)> =
             sqlx::query_as(select).bind(document).fetch_all(self.connection()).await.map_err(db_error)?;
         let rulings = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
-            Ok(FORMAT) => from_json(entry).map(|Ruled { ruling, .. }| ruling),
+            Ok(FORMAT) => from_json(entry).map(|StoredRuling { ruling, .. }| ruling),
             _ => Err(Error::invalid("this document was adjudicated with a newer Tacit. Upgrade Tacit.")),
         });
         rulings.collect()

@@ -5,9 +5,9 @@ mod jobs;
 
 use std::collections::BTreeSet;
 
-pub use calls::Call;
+pub use calls::CodeCall;
 use tacit_base::error::{Error, Result};
-use tacit_forms::codes::{Code, Codes, Slot};
+use tacit_forms::codes::{Code, CodeSlot, Codes};
 
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
@@ -28,7 +28,7 @@ impl Db {
     }
 
     /// Nothing is kept for an author who has withdrawn. Lock the study first.
-    pub async fn save_code(&mut self, study: i64, slot: &Slot, code: Option<&Code>) -> Result<()> {
+    pub async fn save_code(&mut self, study: i64, slot: &CodeSlot, code: Option<&Code>) -> Result<()> {
         let mut sittings: Vec<Option<i64>> =
             self.lock_authors(&slot.people).await?.into_iter().map(Some).collect();
         sittings.extend(slot.people.is_empty().then_some(None));

@@ -5,7 +5,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::definition::{Cohort, State};
+use tacit_forms::definition::{Cohort, StudyState};
 
 use crate::failure::db_error;
 use crate::{Db, from_json, searchable, studies, to_json};
@@ -17,13 +17,13 @@ pub struct StoredCohort {
     pub link: String,
     pub settings: Cohort,
     pub study: i64,
-    pub study_state: State,
+    pub study_state: StudyState,
     pub study_version: i64,
 }
 
 /// The places held on one form, in any of its versions. In an adaptive cohort, on all forms together.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Places {
+pub struct PlaceCounts {
     pub form: String,
     /// By finished sittings that count, and by those under way.
     pub held: i64,
@@ -97,7 +97,7 @@ impl Db {
 
     /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
     /// `Sitting::holds_place`.
-    pub async fn places(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<Vec<Places>> {
+    pub async fn places(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<Vec<PlaceCounts>> {
         let select = "SELECT CASE WHEN $4 = 1 THEN '' ELSE forms.name END, COUNT(*), COUNT(finished_at)
             FROM sittings JOIN forms ON forms.id = form_id
             WHERE cohort_id = $1 AND withdrawn_at IS NULL AND COALESCE(include, 1) = 1
@@ -112,7 +112,7 @@ impl Db {
             .fetch_all(self.connection())
             .await
             .map_err(db_error)?;
-        Ok(rows.into_iter().map(|(form, held, finished)| Places { form, held, finished }).collect())
+        Ok(rows.into_iter().map(|(form, held, finished)| PlaceCounts { form, held, finished }).collect())
     }
 }
 

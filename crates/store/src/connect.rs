@@ -21,7 +21,7 @@ const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout 
 const LONGEST_PING: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub enum Location {
+pub enum DatabaseLocation {
     /// The folder that holds an SQLite database.
     Folder(PathBuf),
     Postgres {
@@ -31,25 +31,25 @@ pub enum Location {
 
 impl Store {
     /// Opens the database, creating it and bringing its tables up to date as needed.
-    pub async fn open(location: &Location) -> Result<Self> {
-        if let Location::Folder(folder) = location {
+    pub async fn open(location: &DatabaseLocation) -> Result<Self> {
+        if let DatabaseLocation::Folder(folder) = location {
             sqlite_files::create(folder).map_err(Error::at(folder))?;
             sqlite_files::restrict(folder);
         }
         migrations::apply(location).await?;
         match location {
-            Location::Folder(folder) => open_sqlite(folder).await,
-            Location::Postgres { url } => open_postgres(url).await,
+            DatabaseLocation::Folder(folder) => open_sqlite(folder).await,
+            DatabaseLocation::Postgres { url } => open_postgres(url).await,
         }
     }
 
     /// As [`Store::open`], for commands that only read: a mistyped folder is not created.
-    pub async fn open_existing(location: &Location) -> Result<Self> {
+    pub async fn open_existing(location: &DatabaseLocation) -> Result<Self> {
         location.check_exists()?;
         Self::open(location).await
     }
 
-    fn of(backend: Backend, writers: AnyPool, readers: AnyPool, background_readers: AnyPool) -> Self {
+    fn from_pools(backend: Backend, writers: AnyPool, readers: AnyPool, background_readers: AnyPool) -> Self {
         let (forms, clerk, home) =
             (Default::default(), Default::default(), tokio::runtime::Handle::current());
         Self { backend, readers, background_readers, writers, forms, clerk, home }
@@ -61,7 +61,12 @@ async fn open_sqlite(folder: &Path) -> Result<Store> {
     let writers = sqlite_pool(1).connect(&url).await.map_err(db_error)?;
     writers.execute(SQLITE_WRITER_SETTINGS).await.map_err(db_error)?;
     let readers = sqlite_pool(4).connect(&url).await.map_err(db_error)?;
-    Ok(Store::of(Backend::Sqlite, writers, readers, sqlite_pool(4).connect_lazy(&url).map_err(db_error)?))
+    Ok(Store::from_pools(
+        Backend::Sqlite,
+        writers,
+        readers,
+        sqlite_pool(4).connect_lazy(&url).map_err(db_error)?,
+    ))
 }
 
 /// Each connection is a thread, with the priority of the one that opened it. So none is ever replaced.
@@ -87,7 +92,7 @@ async fn open_postgres(url: &str) -> Result<Store> {
     });
     let writers = writers.connect(url).await.map_err(unreachable)?;
     let readers = |connections| postgres_pool(connections).connect_lazy(url).map_err(unreachable);
-    Ok(Store::of(Backend::Postgres, writers, readers(6)?, readers(4)?))
+    Ok(Store::from_pools(Backend::Postgres, writers, readers(6)?, readers(4)?))
 }
 
 /// A connection that was cut without a word would keep its place in the pool for many minutes.

@@ -8,7 +8,7 @@ mod replies;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
 
-use self::replies::Asker;
+use self::replies::ReplyOwner;
 use crate::failure::db_error;
 use crate::jobs::Job;
 use crate::{Backend, Db};
@@ -21,7 +21,7 @@ const OF_STUDY: [&str; 8] =
     ["codes", "code_calls", "code_jobs", "model_cohorts", "members", "cohorts", "forms", "publications"];
 
 #[derive(Clone, Copy)]
-pub enum Sittings {
+pub enum SittingScope {
     One(i64),
     OfCohort(i64),
 }
@@ -29,10 +29,10 @@ pub enum Sittings {
 impl Db {
     /// With their answers, recruitment ids, codes, and every model call that was shown their words. Gives
     /// their number.
-    pub async fn delete_sittings(&mut self, which: Sittings) -> Result<usize> {
+    pub async fn delete_sittings(&mut self, which: SittingScope) -> Result<usize> {
         let (column, id) = match which {
-            Sittings::One(sitting) => ("id", sitting),
-            Sittings::OfCohort(cohort) => ("cohort_id", cohort),
+            SittingScope::One(sitting) => ("id", sitting),
+            SittingScope::OfCohort(cohort) => ("cohort_id", cohort),
         };
         let ids = format!("SELECT id FROM sittings WHERE {column} = $1");
         if self.backend == Backend::Postgres {
@@ -60,9 +60,9 @@ impl Db {
 
     /// With its `jobs`, and the cached replies that only its models' sittings got. The study must be locked.
     pub async fn delete_study(&mut self, study: i64, jobs: &[Job]) -> Result<()> {
-        let replies = self.recorded_replies(Asker::Study(study)).await?;
+        let replies = self.recorded_replies(ReplyOwner::Study(study)).await?;
         for cohort in self.cohorts(study).await? {
-            self.delete_sittings(Sittings::OfCohort(cohort.id)).await?;
+            self.delete_sittings(SittingScope::OfCohort(cohort.id)).await?;
         }
         for table in OF_STUDY {
             self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study).await?;
@@ -81,8 +81,11 @@ impl Db {
 
     /// With its texts and calls. Unless `keeps_replies`, also with the cached replies that only it got.
     pub async fn delete_run(&mut self, run: i64, keeps_replies: bool) -> Result<()> {
-        let replies =
-            if keeps_replies { Default::default() } else { self.recorded_replies(Asker::Run(run)).await? };
+        let replies = if keeps_replies {
+            Default::default()
+        } else {
+            self.recorded_replies(ReplyOwner::Run(run)).await?
+        };
         for table in ["model_calls", "run_contexts"] {
             self.run_on(format!("DELETE FROM {table} WHERE run_id = $1"), run).await?;
         }

@@ -9,23 +9,23 @@ use tacit_base::error::{Error, Result};
 
 use crate::connect::{sqlite_url, survive_file_size_limit};
 use crate::failure::db_error;
-use crate::{Backend, Location};
+use crate::{Backend, DatabaseLocation};
 
 /// Closed or dropped, it rolls back a transaction that is still open.
-pub(super) struct Direct {
+pub(super) struct DirectConnection {
     pub connection: AnyConnection,
     pub backend: Backend,
 }
 
-impl Direct {
-    pub async fn open(location: &Location) -> Result<Self> {
+impl DirectConnection {
+    pub async fn open(location: &DatabaseLocation) -> Result<Self> {
         match location {
-            Location::Folder(folder) => Self::sqlite(&folder.join(SQLITE_FILE)).await,
-            Location::Postgres { url } => Self::postgres(url).await,
+            DatabaseLocation::Folder(folder) => Self::sqlite(&folder.join(SQLITE_FILE)).await,
+            DatabaseLocation::Postgres { url } => Self::postgres(url).await,
         }
     }
 
-    pub async fn open_existing(location: &Location) -> Result<Self> {
+    pub async fn open_existing(location: &DatabaseLocation) -> Result<Self> {
         location.check_exists()?;
         Self::open(location).await
     }
@@ -97,7 +97,7 @@ impl Direct {
     }
 }
 
-impl Location {
+impl DatabaseLocation {
     /// Refuses a folder without a database, so that a mistyped one is not created.
     pub(super) fn check_exists(&self) -> Result<()> {
         match self {

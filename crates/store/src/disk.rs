@@ -7,7 +7,7 @@ use tacit_base::error::{Error, Result};
 
 use crate::failure::db_error;
 use crate::migrations::is_busy;
-use crate::{Backend, Location, Store, failure};
+use crate::{Backend, DatabaseLocation, Store, failure};
 
 pub const DISK_IS_FULL: &str = "the database's disk is full";
 
@@ -20,7 +20,7 @@ const TRIAL_WRITE: &str = "INSERT INTO challenges (token, made_at) VALUES ('', 0
 
 /// What came of trying to write.
 #[derive(Clone)]
-pub enum Writing {
+pub enum WriteCheck {
     Works,
     /// Another process held the lock, which says nothing about the disk.
     Unknown,
@@ -40,7 +40,7 @@ fn is_on_full_disk(_: &Path) -> bool {
     false
 }
 
-impl Location {
+impl DatabaseLocation {
     /// Tells without opening the database, which itself takes room.
     pub fn is_on_full_disk(&self) -> bool {
         matches!(self, Self::Folder(folder) if is_on_full_disk(folder))
@@ -49,16 +49,16 @@ impl Location {
 
 impl Store {
     /// The free space is looked at too, as SQLite can go on for a while in the room that its log already has.
-    pub async fn try_writing(&self) -> Writing {
+    pub async fn try_writing(&self) -> WriteCheck {
         let trial = async {
             if self.sqlite_file().await?.is_some_and(|file| is_on_full_disk(&file)) {
-                return Ok(Writing::DiskFull);
+                return Ok(WriteCheck::DiskFull);
             }
             let mut db = self.write().await?;
             db.connection().execute(TRIAL_WRITE).await.map_err(db_error)?;
-            db.commit().await.map(|()| Writing::Works)
+            db.commit().await.map(|()| WriteCheck::Works)
         };
-        trial.await.unwrap_or_else(Writing::after)
+        trial.await.unwrap_or_else(WriteCheck::after)
     }
 
     pub async fn sqlite_file(&self) -> Result<Option<PathBuf>> {
@@ -71,18 +71,18 @@ impl Store {
     }
 }
 
-impl Writing {
+impl WriteCheck {
     pub fn after(error: Error) -> Self {
         match error {
             _ if is_busy(&error) => Self::Unknown,
-            _ if is_for_lack_of_room(&error) => Self::DiskFull,
+            _ if is_disk_full(&error) => Self::DiskFull,
             _ => Self::Refused(error),
         }
     }
 }
 
 /// SQLite gives a used-up quota or limit on a file's size as a failed write, and a full disk as itself.
-pub fn is_for_lack_of_room(error: &Error) -> bool {
+pub fn is_disk_full(error: &Error) -> bool {
     const SQLITE_FULL: &str = "13";
     const SQLITE_IOERR_WRITE: &str = "778";
     const SQLITE_IOERR_SHMOPEN: &str = "4618";

@@ -16,16 +16,16 @@ use crate::failure::db_error;
 use crate::{Backend, Store};
 
 /// Nobody can write while a try waits for readers, so it waits briefly and tries take turns.
-const BRIEFLY: &str = "PRAGMA busy_timeout = 100";
-const BETWEEN_TRIES: Duration = Duration::from_millis(900);
-static TURN: Mutex<()> = Mutex::const_new(());
-const PATIENCE: Duration = Duration::from_secs(3);
+const SHORT_BUSY_TIMEOUT: &str = "PRAGMA busy_timeout = 100";
+const RETRY_INTERVAL: Duration = Duration::from_millis(900);
+static CHECKPOINT_LOCK: Mutex<()> = Mutex::const_new(());
+const CHECKPOINT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Nobody can write during a rewrite either. Up to this size it is too short to be felt.
 const SMALL_FILE_BYTES: i64 = 16 << 20;
 
 /// What the files still hold of rows that were deleted. In JSON it is its warning, or null.
 #[derive(Debug)]
-pub enum Traces {
+pub enum DeletionTraces {
     None,
     /// A long reader, such as a backup, needs the old pages. The tries go on while this process lives.
     InUse,
@@ -34,31 +34,31 @@ pub enum Traces {
 
 impl Store {
     /// For after a deletion has been committed, which stands whatever happens here.
-    pub async fn vacuum(&self) -> Traces {
+    pub async fn vacuum(&self) -> DeletionTraces {
         self.vacuum_up_to(i64::MAX).await
     }
 
     /// As [`Store::vacuum`], for what any visitor can bring about: a large file is not rewritten.
     pub async fn forget_overwritten(&self) {
-        if let Traces::Failed(error) = self.vacuum_up_to(SMALL_FILE_BYTES).await {
+        if let DeletionTraces::Failed(error) = self.vacuum_up_to(SMALL_FILE_BYTES).await {
             tracing::warn!("traces of erased answers may remain until `tacit vacuum` is run: {error}");
         }
     }
 
-    async fn vacuum_up_to(&self, max_bytes: i64) -> Traces {
+    async fn vacuum_up_to(&self, max_bytes: i64) -> DeletionTraces {
         if self.backend != Backend::Sqlite {
-            return Traces::None;
+            return DeletionTraces::None;
         }
         // A task of its own, so that it goes on if the visitor leaves.
         match self.home.spawn(overwrite(self.writers.clone(), max_bytes)).await {
             Ok(Ok(traces)) => traces,
-            Ok(Err(error)) => Traces::Failed(error),
-            Err(error) => Traces::Failed(Error::internal(error)),
+            Ok(Err(error)) => DeletionTraces::Failed(error),
+            Err(error) => DeletionTraces::Failed(Error::internal(error)),
         }
     }
 }
 
-impl Traces {
+impl DeletionTraces {
     pub fn warning(&self) -> Option<String> {
         match self {
             Self::None => None,
@@ -75,21 +75,21 @@ impl Traces {
     }
 }
 
-impl Serialize for Traces {
+impl Serialize for DeletionTraces {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.warning().serialize(serializer)
     }
 }
 
-async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<Traces> {
+async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<DeletionTraces> {
     let start = Instant::now();
     let rewritten = rewrite(&writers, max_bytes).await;
     // Emptying the log copies the rewritten pages once more.
-    let emptied = timeout(PATIENCE + 2 * start.elapsed(), tokio::spawn(keep_trying(writers))).await;
+    let emptied = timeout(CHECKPOINT_TIMEOUT + 2 * start.elapsed(), tokio::spawn(keep_trying(writers))).await;
     rewritten?;
     match emptied {
-        Ok(outcome) => outcome.map_err(Error::internal)?.map(|()| Traces::None),
-        Err(_) => Ok(Traces::InUse),
+        Ok(outcome) => outcome.map_err(Error::internal)?.map(|()| DeletionTraces::None),
+        Err(_) => Ok(DeletionTraces::InUse),
     }
 }
 
@@ -110,9 +110,9 @@ async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
 }
 
 async fn keep_trying(writers: AnyPool) -> Result<()> {
-    let _turn = TURN.lock().await;
+    let _turn = CHECKPOINT_LOCK.lock().await;
     while !empty_log(&writers).await? {
-        sleep(BETWEEN_TRIES).await;
+        sleep(RETRY_INTERVAL).await;
     }
     Ok(())
 }
@@ -120,7 +120,7 @@ async fn keep_trying(writers: AnyPool) -> Result<()> {
 /// `false` if a reader was in the way.
 async fn empty_log(writers: &AnyPool) -> Result<bool> {
     let mut writer = writers.acquire().await.map_err(db_error)?;
-    writer.execute(BRIEFLY).await.map_err(db_error)?;
+    writer.execute(SHORT_BUSY_TIMEOUT).await.map_err(db_error)?;
     let checkpoint = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)");
     let blocked: sqlx::Result<i64> = checkpoint.fetch_one(&mut *writer).await;
     writer.execute(SQLITE_SETTINGS).await.map_err(db_error)?;

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_forms::compose::ComposedForm;
-use tacit_forms::form::{Form, Key, Originals, Selection, Spliced, Subject};
-use tacit_forms::lineage::{Lineage, Meaning};
+use tacit_forms::form::{Form, FormKey, Originals, QuestionSubject, Selection, Spliced};
+use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
 use crate::failure::db_error;
-use crate::{Db, Handle, from_json, to_json};
+use crate::{Db, DbHandle, from_json, to_json};
 
 /// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
 const MAX_PUBLISHED: usize = 4096;
@@ -25,7 +25,7 @@ pub struct PublishedForm {
     pub name: String,
     pub version: i64,
     pub form: Form,
-    pub key: Key,
+    pub key: FormKey,
     /// For each question of a drawn form, the published form that it came from and its id there.
     pub origins: HashMap<String, (i64, String)>,
 }
@@ -40,13 +40,13 @@ pub struct FormEntry {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Cache {
-    published: Shelf,
-    drawn: Shelf,
+pub(super) struct FormCache {
+    published: FormMap,
+    drawn: FormMap,
 }
 
 #[derive(Clone, Default)]
-struct Shelf(Arc<Mutex<HashMap<i64, Arc<PublishedForm>>>>);
+struct FormMap(Arc<Mutex<HashMap<i64, Arc<PublishedForm>>>>);
 
 impl Db {
     pub async fn insert_form(&mut self, study: i64, version: i64, composed: &ComposedForm) -> Result<()> {
@@ -106,7 +106,7 @@ impl Db {
         let Some((selection, version)) = drawn else { return self.published_form(id).await };
         let form = Arc::new(self.splice(from_json(&selection)?, version).await?);
         // This very transaction may have drawn it.
-        if matches!(self.handle, Handle::Reading(_)) {
+        if matches!(self.handle, DbHandle::Reading(_)) {
             self.forms.drawn.put(id, &form, MAX_DRAWN);
         }
         Ok(form)
@@ -153,7 +153,7 @@ impl PublishedForm {
     }
 
     /// What a question of this form, whose id is `own`, now stands for.
-    pub fn meaning<'a>(&self, own: i64, question: &str, lineage: &'a Lineage) -> Option<Meaning<'a>> {
+    pub fn meaning<'a>(&self, own: i64, question: &str, lineage: &'a Lineage) -> Option<QuestionMeaning<'a>> {
         let (form, question) = self.origin(own, question);
         lineage.meaning(form, question)
     }
@@ -161,18 +161,19 @@ impl PublishedForm {
     /// Whether none of the things that it has people judge still counts. Its id is `own`.
     pub fn is_set_aside(&self, own: i64, lineage: &Lineage) -> bool {
         let has_items = !self.key.contexts.is_empty();
-        let is_judged = |subject: &Subject| !subject.is_on_check() && subject.context.is_some() == has_items;
+        let is_judged =
+            |subject: &QuestionSubject| !subject.is_on_check() && subject.context.is_some() == has_items;
         let judged = self.key.subjects.iter().filter(|(_, subject)| is_judged(subject));
         !judged.filter_map(|(id, _)| self.meaning(own, id, lineage)).any(|meaning| meaning.is_counted())
     }
 
     /// Each question's id and subject, in the form's order.
-    pub fn subjects(&self) -> impl Iterator<Item = (&String, &Subject)> {
+    pub fn subjects(&self) -> impl Iterator<Item = (&String, &QuestionSubject)> {
         self.form.questions().filter_map(|question| self.key.subjects.get_key_value(&question.id))
     }
 }
 
-impl Shelf {
+impl FormMap {
     fn get(&self, id: i64) -> Option<Arc<PublishedForm>> {
         self.lock().get(&id).cloned()
     }

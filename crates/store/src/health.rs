@@ -3,14 +3,14 @@
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 
-use crate::direct::Direct;
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
-use crate::{Backend, Db, Location, migrations, searchable};
+use crate::{Backend, DatabaseLocation, Db, migrations, searchable};
 
 /// By then the process that made a challenge has gone.
 const CHALLENGE_LIFE: SignedDuration = SignedDuration::from_hours(1);
 
-pub struct Examination {
+pub struct DatabaseHealth {
     /// Such as "SQLite 3.46.0".
     pub engine: String,
     pub applied_migrations: usize,
@@ -20,15 +20,15 @@ pub struct Examination {
 }
 
 /// Creates nothing and migrates nothing. A damaged SQLite file is an error.
-pub async fn examine(location: &Location) -> Result<Examination> {
-    let mut direct = Direct::open_existing(location).await?;
+pub async fn examine(location: &DatabaseLocation) -> Result<DatabaseHealth> {
+    let mut direct = DirectConnection::open_existing(location).await?;
     let examination = direct.examine().await;
     direct.close().await;
     examination
 }
 
-impl Direct {
-    async fn examine(&mut self) -> Result<Examination> {
+impl DirectConnection {
+    async fn examine(&mut self) -> Result<DatabaseHealth> {
         let applied = self.applied().await?.len();
         let (engine, unsafe_settings) = match self.backend {
             Backend::Sqlite => {
@@ -47,7 +47,7 @@ impl Direct {
                 (self.texts(engine).await?, self.texts(off).await?)
             }
         };
-        Ok(Examination {
+        Ok(DatabaseHealth {
             engine: engine.concat(),
             applied_migrations: applied,
             missing_migrations: migrations::known()?.len() - applied,

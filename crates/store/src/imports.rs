@@ -11,15 +11,15 @@ use crate::{Db, to_json};
 
 /// What a response is known again by. The migration explains the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trace {
+pub struct ResponseFingerprint {
     pub response_id: Option<String>,
     pub fingerprint: String,
     pub stamp: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Imported {
-    pub trace: Trace,
+pub struct ImportedResponse {
+    pub trace: ResponseFingerprint,
     pub pseudonym: String,
     /// Their recruitment id as it is compared, if one is kept.
     pub person: Option<String>,
@@ -33,7 +33,7 @@ pub struct Imported {
 
 impl Db {
     /// Oldest first, and then those of erased people, who count as withdrawn and have no pseudonym.
-    pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<Imported>> {
+    pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<ImportedResponse>> {
         let select = "SELECT response_id, fingerprint, stamp, pseudonym, person, cohorts.name AS cohort,
                 forms.name AS form, finished_at, withdrawn_at, include
             FROM imported_responses JOIN sittings ON sittings.id = imported_responses.sitting_id
@@ -56,15 +56,17 @@ impl Db {
             .fetch_all(self.connection())
             .await
             .map_err(db_error)?;
-        known.extend(erased.into_iter().map(|(response_id, fingerprint, stamp, cohort, form)| Imported {
-            trace: Trace { response_id, fingerprint, stamp },
-            pseudonym: String::new(),
-            person: None,
-            cohort,
-            form,
-            finished: false,
-            withdrawn: true,
-            reviewed: false,
+        known.extend(erased.into_iter().map(|(response_id, fingerprint, stamp, cohort, form)| {
+            ImportedResponse {
+                trace: ResponseFingerprint { response_id, fingerprint, stamp },
+                pseudonym: String::new(),
+                person: None,
+                cohort,
+                form,
+                finished: false,
+                withdrawn: true,
+                reviewed: false,
+            }
         }));
         Ok(known)
     }
@@ -74,7 +76,7 @@ impl Db {
         study: i64,
         sitting: i64,
         tool: &str,
-        trace: &Trace,
+        trace: &ResponseFingerprint,
         now: Timestamp,
     ) -> Result<()> {
         let upsert = "INSERT INTO imported_responses
@@ -109,10 +111,10 @@ impl Db {
     }
 }
 
-fn imported(row: &AnyRow) -> Result<Imported> {
+fn imported(row: &AnyRow) -> Result<ImportedResponse> {
     let is_set = |column| row.try_get::<Option<i64>, _>(column).map(|value| value.is_some());
-    Ok(Imported {
-        trace: Trace {
+    Ok(ImportedResponse {
+        trace: ResponseFingerprint {
             response_id: row.try_get("response_id").map_err(db_error)?,
             fingerprint: row.try_get("fingerprint").map_err(db_error)?,
             stamp: row.try_get("stamp").map_err(db_error)?,

@@ -12,7 +12,7 @@ impl Db {
     /// Gives the digest to fetch it by.
     pub async fn insert_item_table(&mut self, table: &ItemTable, now: Timestamp) -> Result<String> {
         let content = to_json(table)?;
-        let digest = digest::of(&content);
+        let digest = digest::sha256_hex(&content);
         let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)
             ON CONFLICT (digest) DO UPDATE SET unclaimed_since = $3 WHERE item_tables.unclaimed_since IS NOT NULL";
         let query = sqlx::query(insert).bind(&digest).bind(content).bind(now.as_millisecond());

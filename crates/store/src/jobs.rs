@@ -22,10 +22,10 @@ pub const LEASE: Duration = Duration::from_secs(8);
 pub struct Job {
     pub id: i64,
     pub run: Option<i64>,
-    pub task: Task,
+    pub task: JobKind,
     pub model: String,
-    pub state: State,
-    pub holder: Holder,
+    pub state: JobState,
+    pub holder: ClaimHolder,
     /// Under all its claims, up to the last heartbeat.
     pub worked: Duration,
     claim: i64,
@@ -33,14 +33,14 @@ pub struct Job {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "task", rename_all = "snake_case")]
-pub enum Task {
+pub enum JobKind {
     Run { name: String, skip_failed: bool },
     SuggestCodes { study: String },
     Sit { study: String, cohort: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum JobState {
     Wanted,
     Cancelled,
     Failed,
@@ -48,7 +48,7 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
+pub enum ClaimHolder {
     Nobody,
     Alive,
     /// Its claim has lapsed.
@@ -57,7 +57,7 @@ pub enum Holder {
 
 /// The right to work on a job, for as long as it is renewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Claim {
+pub struct JobClaim {
     job: i64,
     number: i64,
     /// How many holders in a row vanished without getting any further.
@@ -82,7 +82,7 @@ impl Db {
     }
 
     /// The longest wanted first, held or not.
-    pub async fn wanted_jobs(&mut self) -> Result<Vec<Job>> {
+    pub async fn pending_jobs(&mut self) -> Result<Vec<Job>> {
         let select = sqlx::query(jobs!("WHERE state = 'wanted' ORDER BY wanted_at, id"));
         let rows = select.fetch_all(self.connection()).await.map_err(db_error)?;
         self.read_jobs(&rows).await
@@ -98,8 +98,8 @@ impl Db {
     }
 
     /// Makes the run's job, or wants it again. `false` if it was already wanted, and is left as it is.
-    pub async fn want_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<bool> {
-        let task = to_json(&Task::Run { name: run.name.clone(), skip_failed })?;
+    pub async fn enqueue_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<bool> {
+        let task = to_json(&JobKind::Run { name: run.name.clone(), skip_failed })?;
         let upsert =
             "INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES ($1, $2, $3, 'wanted', $4)
             ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
@@ -109,7 +109,7 @@ impl Db {
     }
 
     /// A wanted job that belongs to no run. Gives its id.
-    pub(super) async fn insert_job(&mut self, task: &Task, model: &str, now: Timestamp) -> Result<i64> {
+    pub(super) async fn insert_job(&mut self, task: &JobKind, model: &str, now: Timestamp) -> Result<i64> {
         let insert =
             "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
         let query = sqlx::query_scalar(insert).bind(to_json(task)?).bind(model).bind(now.as_millisecond());
@@ -124,7 +124,7 @@ impl Db {
 
     /// `None` if the job is held, not wanted, or was claimed after it was read. `progress` is any
     /// count that grows as the task advances.
-    pub async fn claim_job(&mut self, job: &Job, progress: usize) -> Result<Option<Claim>> {
+    pub async fn claim_job(&mut self, job: &Job, progress: usize) -> Result<Option<JobClaim>> {
         let update = "UPDATE jobs SET claim = claim + 1, claimed_at = $1, heartbeat_at = $1, progress = $2,
                 worked = worked + COALESCE(heartbeat_at - claimed_at, 0),
                 vanished = CASE WHEN heartbeat_at IS NOT NULL AND progress = $2 THEN vanished + 1 ELSE 0 END
@@ -134,11 +134,11 @@ impl Db {
         let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id).bind(job.claim);
         let vanished =
             query.bind(lapsed_before(now)).fetch_optional(self.connection()).await.map_err(db_error)?;
-        Ok(vanished.map(|vanished| Claim { job: job.id, number: job.claim + 1, vanished }))
+        Ok(vanished.map(|vanished| JobClaim { job: job.id, number: job.claim + 1, vanished }))
     }
 
     /// Whether to go on: the job is still wanted, and still this holder's.
-    pub async fn renew_claim(&mut self, claim: Claim) -> Result<bool> {
+    pub async fn renew_claim(&mut self, claim: JobClaim) -> Result<bool> {
         let update = "UPDATE jobs SET heartbeat_at = $1 WHERE id = $2 AND claim = $3 AND state = 'wanted'";
         let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job).bind(claim.number);
         Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
@@ -146,12 +146,12 @@ impl Db {
 
     /// Lets go of the job, which takes the state `ending` if there is one. `false` if the job has
     /// passed to another, and is left as it is.
-    pub async fn release_claim(&mut self, claim: Claim, ending: Option<State>) -> Result<bool> {
+    pub async fn release_claim(&mut self, claim: JobClaim, ending: Option<JobState>) -> Result<bool> {
         let update =
             "UPDATE jobs SET worked = worked + $1 - claimed_at, claimed_at = NULL, heartbeat_at = NULL,
                 state = COALESCE($2, state)
             WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
-        let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(State::name));
+        let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(JobState::name));
         Ok(query
             .bind(claim.job)
             .bind(claim.number)
@@ -182,7 +182,7 @@ impl Db {
     }
 }
 
-impl State {
+impl JobState {
     pub fn name(self) -> &'static str {
         match self {
             Self::Wanted => "wanted",
@@ -201,16 +201,16 @@ impl State {
 
 fn job(row: &AnyRow, now: i64) -> Result<Job> {
     let holder = match row.try_get::<Option<i64>, _>("heartbeat_at").map_err(db_error)? {
-        None => Holder::Nobody,
-        Some(heartbeat) if heartbeat < lapsed_before(now) => Holder::Vanished,
-        Some(_) => Holder::Alive,
+        None => ClaimHolder::Nobody,
+        Some(heartbeat) if heartbeat < lapsed_before(now) => ClaimHolder::Vanished,
+        Some(_) => ClaimHolder::Alive,
     };
     Ok(Job {
         id: row.try_get("id").map_err(db_error)?,
         run: row.try_get("run_id").map_err(db_error)?,
         task: from_json(&row.try_get::<String, _>("task").map_err(db_error)?)?,
         model: row.try_get("model").map_err(db_error)?,
-        state: State::named(&row.try_get::<String, _>("state").map_err(db_error)?)?,
+        state: JobState::named(&row.try_get::<String, _>("state").map_err(db_error)?)?,
         holder,
         worked: Duration::from_millis(
             row.try_get::<i64, _>("worked").map_err(db_error)?.try_into().unwrap_or(0),

@@ -5,7 +5,6 @@
 
 pub mod accounts;
 pub mod annotation;
-pub mod census;
 pub mod codes;
 pub mod cohorts;
 mod connect;
@@ -14,23 +13,24 @@ mod direct;
 pub mod disk;
 mod erasing;
 mod failure;
-mod finding;
 pub mod forms;
 pub mod health;
 pub mod imports;
 mod item_tables;
 pub mod jobs;
-pub mod ledgers;
 mod migrations;
 pub mod model_sittings;
 mod page_batcher;
+mod participant_lookup;
 pub mod probes;
 pub mod recruits;
 mod replies;
 pub mod rule_bases;
+pub mod run_usage;
 pub mod runs;
 pub mod screenings;
 mod simulations;
+pub mod sitting_queries;
 pub mod sittings;
 pub mod studies;
 pub mod tallies;
@@ -39,8 +39,8 @@ mod versions;
 pub mod workbench;
 pub mod write_queue;
 
-pub use connect::Location;
-pub use erasing::Traces;
+pub use connect::DatabaseLocation;
+pub use erasing::DeletionTraces;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -61,8 +61,8 @@ pub struct Store {
     background_readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
-    forms: forms::Cache,
-    clerk: page_batcher::Queue,
+    forms: forms::FormCache,
+    clerk: page_batcher::PageBatcher,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
     home: Runtime,
 }
@@ -75,12 +75,12 @@ enum Backend {
 
 /// A connection to read from, or a transaction, which is rolled back unless committed.
 pub struct Db {
-    handle: Handle,
+    handle: DbHandle,
     backend: Backend,
-    forms: forms::Cache,
+    forms: forms::FormCache,
 }
 
-enum Handle {
+enum DbHandle {
     Reading(PoolConnection<Any>),
     Writing(Transaction<'static, Any>),
 }
@@ -89,7 +89,7 @@ impl Store {
     pub async fn read(&self) -> Result<Db> {
         let readers = if background::is_current() { &self.background_readers } else { &self.readers };
         Ok(Db {
-            handle: Handle::Reading(self.connecting(readers.acquire()).await?),
+            handle: DbHandle::Reading(self.connecting(readers.acquire()).await?),
             backend: self.backend,
             forms: self.forms.clone(),
         })
@@ -104,7 +104,7 @@ impl Store {
         };
         let writers = self.writers.clone();
         let transaction = self.connecting(async move { writers.begin_with(begin).await }).await?;
-        Ok(Db { handle: Handle::Writing(transaction), backend: self.backend, forms: self.forms.clone() })
+        Ok(Db { handle: DbHandle::Writing(transaction), backend: self.backend, forms: self.forms.clone() })
     }
 
     /// A socket stops working with the runtime that opened it, so PostgreSQL's are all opened at home.
@@ -118,7 +118,7 @@ impl Store {
         // Unlike a lone task, a set gives up with its caller.
         let mut task = JoinSet::new();
         task.spawn_on(connect, &self.home);
-        let connected = task.join_next().await.ok_or_else(Error::database_is_silent)?;
+        let connected = task.join_next().await.ok_or_else(Error::database_timeout)?;
         Ok(connected.map_err(Error::internal)?.map_err(db_error)?)
     }
 
@@ -134,15 +134,15 @@ impl Db {
     /// Once this returns, what was written survives a crash.
     pub async fn commit(self) -> Result<()> {
         match self.handle {
-            Handle::Reading(_) => Ok(()),
-            Handle::Writing(transaction) => Ok(transaction.commit().await.map_err(db_error)?),
+            DbHandle::Reading(_) => Ok(()),
+            DbHandle::Writing(transaction) => Ok(transaction.commit().await.map_err(db_error)?),
         }
     }
 
     fn connection(&mut self) -> &mut AnyConnection {
         match &mut self.handle {
-            Handle::Reading(connection) => connection,
-            Handle::Writing(transaction) => transaction,
+            DbHandle::Reading(connection) => connection,
+            DbHandle::Writing(transaction) => transaction,
         }
     }
 }
@@ -178,11 +178,11 @@ fn searchable(text: &str) -> String {
 #[cfg(any(test, feature = "fixtures"))]
 impl Store {
     /// An empty store, which lasts as long as the returned scratch space.
-    pub async fn for_test() -> (Self, tacit_harness::scratch::Scratch) {
-        let scratch = tacit_harness::scratch::Scratch::new().await;
+    pub async fn for_test() -> (Self, tacit_harness::test_database::TestDatabase) {
+        let scratch = tacit_harness::test_database::TestDatabase::new().await;
         let location = match &scratch.postgres_url {
-            Some(url) => Location::Postgres { url: url.clone() },
-            None => Location::Folder(scratch.folder.path().to_owned()),
+            Some(url) => DatabaseLocation::Postgres { url: url.clone() },
+            None => DatabaseLocation::Folder(scratch.folder.path().to_owned()),
         };
         (Self::open(&location).await.expect("an empty store opens"), scratch)
     }

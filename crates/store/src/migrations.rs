@@ -9,8 +9,8 @@ use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType};
 use sqlx::{AssertSqlSafe, SqlSafeStr};
 use tacit_base::error::{Error, Result};
 
-use crate::direct::Direct;
-use crate::{Backend, Location, failure};
+use crate::direct::DirectConnection;
+use crate::{Backend, DatabaseLocation, failure};
 
 tacit_base::embed_folder!(MIGRATIONS, "../../migrations");
 
@@ -21,8 +21,8 @@ const SQLITE_KEY: &str = "INTEGER PRIMARY KEY AUTOINCREMENT";
 
 /// All that is missing, or nothing. Of processes that start at once, one migrates and the others wait.
 /// A database from a newer Tacit is only read.
-pub(super) async fn apply(location: &Location) -> Result<()> {
-    let mut direct = Direct::open(location).await?;
+pub(super) async fn apply(location: &DatabaseLocation) -> Result<()> {
+    let mut direct = DirectConnection::open(location).await?;
     let outcome = direct.bring_up_to_date().await;
     direct.close().await;
     outcome
@@ -37,7 +37,7 @@ pub(super) fn newer() -> Error {
     Error::invalid("this database was written by a newer Tacit. Upgrade Tacit to open it.")
 }
 
-impl Direct {
+impl DirectConnection {
     async fn bring_up_to_date(&mut self) -> Result<()> {
         let (applied, known) = (self.applied().await?, known()?);
         if self.backend == Backend::Sqlite {

@@ -5,20 +5,20 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::model_cohort::{FORMAT, Paper, Recipe};
+use tacit_forms::model_cohort::{FORMAT, ModelSheet, SittingRecipe};
 use tacit_llm::{CallTally, Exchange};
 
 use crate::failure::db_error;
-use crate::jobs::Task;
-use crate::ledgers::RunTerms;
+use crate::jobs::JobKind;
+use crate::run_usage::RunPolicy;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug)]
 pub struct StoredModelCohort {
     pub id: i64,
     pub name: String,
-    pub recipe: Recipe,
-    pub terms: RunTerms,
+    pub recipe: SittingRecipe,
+    pub terms: RunPolicy,
     /// Over all tries.
     pub tally: CallTally,
     /// Why the last try stopped short, if it did.
@@ -62,7 +62,12 @@ impl Db {
     }
 
     /// Lock the study first.
-    pub async fn insert_model_cohort(&mut self, study: i64, name: &str, recipe: &Recipe) -> Result<()> {
+    pub async fn insert_model_cohort(
+        &mut self,
+        study: i64,
+        name: &str,
+        recipe: &SittingRecipe,
+    ) -> Result<()> {
         let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
         let query = sqlx::query(insert).bind(study).bind(name).bind(to_json(recipe)?);
         query.bind(to_json(&CallTally::default())?).execute(self.connection()).await.map_err(db_error)?;
@@ -75,7 +80,7 @@ impl Db {
         Ok(())
     }
 
-    pub async fn set_model_cohort_terms(&mut self, cohort: i64, terms: &RunTerms) -> Result<()> {
+    pub async fn set_model_cohort_policy(&mut self, cohort: i64, terms: &RunPolicy) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET terms = $1 WHERE id = $2");
         update.bind(to_json(terms)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
@@ -88,13 +93,13 @@ impl Db {
     }
 
     /// Makes a new job, which becomes the cohort's latest. Lock the study first.
-    pub async fn want_sittings(
+    pub async fn enqueue_sittings(
         &mut self,
         study: &str,
         cohort: &StoredModelCohort,
         now: Timestamp,
     ) -> Result<()> {
-        let task = Task::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
+        let task = JobKind::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
         let job = self.insert_job(&task, &cohort.recipe.model, now).await?;
         let update = sqlx::query("UPDATE model_cohorts SET job_id = $1 WHERE id = $2");
         update.bind(job).bind(cohort.id).execute(self.connection()).await.map_err(db_error)?;
@@ -119,7 +124,7 @@ impl Db {
         let insert = "INSERT INTO model_sittings (cohort_id, form_id, sample, pages, paper)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (cohort_id, form_id, sample) DO NOTHING";
         let query = sqlx::query(insert).bind(cohort).bind(form).bind(i64::from(sample)).bind(pages as i64);
-        query.bind(to_json(&Paper::default())?).execute(self.connection()).await.map_err(db_error)?;
+        query.bind(to_json(&ModelSheet::default())?).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }
 
@@ -140,7 +145,7 @@ impl Db {
         Ok(sittings.collect())
     }
 
-    pub async fn paper(&mut self, sitting: i64) -> Result<Paper> {
+    pub async fn model_sheet(&mut self, sitting: i64) -> Result<ModelSheet> {
         let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting);
         let paper: Option<String> = select.fetch_optional(self.connection()).await.map_err(db_error)?;
         from_json(&paper.ok_or_else(|| Error::NotFound("the model's sittings were deleted.".to_owned()))?)
@@ -160,10 +165,10 @@ impl Db {
 
     /// Stores the paper as it is after the page `answered`, with the calls about that page. `false`, and nothing
     /// changes, if another process has stored that page.
-    pub async fn save_paper(
+    pub async fn save_model_sheet(
         &mut self,
         sitting: &ModelSitting,
-        paper: &Paper,
+        paper: &ModelSheet,
         answered: usize,
         exchanges: &[Exchange],
     ) -> Result<bool> {
@@ -182,7 +187,7 @@ impl Db {
 }
 
 fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
-    let recipe: Recipe = from_json(&row.try_get::<String, _>("recipe").map_err(db_error)?)?;
+    let recipe: SittingRecipe = from_json(&row.try_get::<String, _>("recipe").map_err(db_error)?)?;
     if recipe.format > FORMAT {
         return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
     }

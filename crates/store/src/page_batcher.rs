@@ -11,69 +11,69 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::Submitted;
+use tacit_forms::form::SubmitOutcome;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::Store;
-use crate::sittings::Desk;
+use crate::sittings::LoadedSitting;
 
 /// Each size has statements of its own, and a connection keeps a hundred prepared.
-const MAX_IN_A_COMMIT: usize = 32;
+const MAX_BATCH_SIZE: usize = 32;
 /// From the start of one commit to that of the next. Nobody feels it, and a crowd shares more of them.
-const PACE: Duration = Duration::from_millis(10);
+const COMMIT_INTERVAL: Duration = Duration::from_millis(10);
 /// After this a participant is better served by a page that says so.
-const PATIENCE: Duration = Duration::from_secs(5);
+const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The task starts with the first page, and ends with the last clone of its store.
 #[derive(Clone, Default)]
-pub(super) struct Queue(Arc<OnceLock<mpsc::UnboundedSender<Errand>>>);
+pub(super) struct PageBatcher(Arc<OnceLock<mpsc::UnboundedSender<SaveRequest>>>);
 
-type Change = dyn Fn(&mut Desk) -> Submitted + Send + Sync;
-type Changed = (Desk, Submitted);
+type SheetUpdate = dyn Fn(&mut LoadedSitting) -> SubmitOutcome + Send + Sync;
+type SheetUpdateResult = (LoadedSitting, SubmitOutcome);
 
-struct Errand {
+struct SaveRequest {
     token: String,
-    change: Arc<Change>,
+    change: Arc<SheetUpdate>,
     /// Dropping it hands the page back.
-    done: oneshot::Sender<Changed>,
+    done: oneshot::Sender<SheetUpdateResult>,
 }
 
 impl Store {
-    /// Applies `change` to the sitting as it stands, and stores the result if [`Submitted::is_kept`].
+    /// Applies `change` to the sitting as it stands, and stores the result if [`SubmitOutcome::is_kept`].
     /// `None` if no sitting has the token. After an error the change may have been stored or not.
-    pub async fn change_desk(
+    pub async fn update_sheet(
         &self,
         token: &str,
-        change: impl Fn(&mut Desk) -> Submitted + Send + Sync + 'static,
-    ) -> Result<Option<Changed>> {
+        change: impl Fn(&mut LoadedSitting) -> SubmitOutcome + Send + Sync + 'static,
+    ) -> Result<Option<SheetUpdateResult>> {
         let queue = self.clerk.0.get_or_init(|| {
             let (queue, errands) = mpsc::unbounded_channel();
-            self.home.spawn(work(Self { clerk: Queue::default(), ..self.clone() }, errands));
+            self.home.spawn(work(Self { clerk: PageBatcher::default(), ..self.clone() }, errands));
             queue
         });
-        let (change, (done, changed)): (Arc<Change>, _) = (Arc::new(change), oneshot::channel());
-        queue.send(Errand { token: token.to_owned(), change: Arc::clone(&change), done }).ok();
+        let (change, (done, changed)): (Arc<SheetUpdate>, _) = (Arc::new(change), oneshot::channel());
+        queue.send(SaveRequest { token: token.to_owned(), change: Arc::clone(&change), done }).ok();
         let outcome = async {
             match changed.await {
                 Ok(changed) => Ok(Some(changed)),
                 Err(_) => alone(self, token, &*change).await,
             }
         };
-        timeout(PATIENCE, outcome).await.map_err(|_| Error::database_is_silent())?
+        timeout(SAVE_TIMEOUT, outcome).await.map_err(|_| Error::database_timeout())?
     }
 }
 
-async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<Errand>) {
+async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<SaveRequest>) {
     let mut errands = Vec::new();
-    while queue.recv_many(&mut errands, MAX_IN_A_COMMIT).await > 0 {
-        let next = Instant::now() + PACE;
+    while queue.recv_many(&mut errands, MAX_BATCH_SIZE).await > 0 {
+        let next = Instant::now() + COMMIT_INTERVAL;
         errands.retain(|errand| !errand.done.is_closed());
         if errands.is_empty() {
             continue;
         }
         let attempt = AssertUnwindSafe(together(&store, &errands)).catch_unwind();
-        let changed = match timeout(PATIENCE, attempt).await {
+        let changed = match timeout(SAVE_TIMEOUT, attempt).await {
             Ok(Ok(Ok(changed))) => changed,
             Ok(Ok(Err(error))) => {
                 tracing::warn!("cannot save pages together, so each is tried alone: {error}");
@@ -86,19 +86,19 @@ async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<Errand>) {
                 errand.done.send(changed).ok();
             }
         }
-        if queue.len() < MAX_IN_A_COMMIT {
+        if queue.len() < MAX_BATCH_SIZE {
             sleep_until(next).await;
         }
     }
 }
 
 /// `None` for a sitting that is unknown, damaged, being written by someone else, or here a second time.
-async fn together(store: &Store, errands: &[Errand]) -> Result<Vec<Option<Changed>>> {
+async fn together(store: &Store, errands: &[SaveRequest]) -> Result<Vec<Option<SheetUpdateResult>>> {
     let mut db = store.write().await?;
     let tokens = db.lock_free_sittings(errands.iter().map(|errand| errand.token.clone()).collect()).await?;
-    let desks = db.desks(&tokens).await?.into_iter().flatten();
+    let desks = db.load_sittings(&tokens).await?.into_iter().flatten();
     let mut desks: HashMap<_, _> = desks.map(|desk| (desk.sitting.token.clone(), desk)).collect();
-    let apply = |errand: &Errand| {
+    let apply = |errand: &SaveRequest| {
         let mut desk = desks.remove(&errand.token)?;
         let submitted = (errand.change)(&mut desk);
         Some((desk, submitted))
@@ -115,10 +115,10 @@ async fn together(store: &Store, errands: &[Errand]) -> Result<Vec<Option<Change
     Ok(changed)
 }
 
-async fn alone(store: &Store, token: &str, change: &Change) -> Result<Option<Changed>> {
+async fn alone(store: &Store, token: &str, change: &SheetUpdate) -> Result<Option<SheetUpdateResult>> {
     let mut db = store.write().await?;
     db.lock_sitting(token).await?;
-    let Some(mut desk) = db.desk(token).await? else { return Ok(None) };
+    let Some(mut desk) = db.load_sitting(token).await? else { return Ok(None) };
     let submitted = change(&mut desk);
     if submitted.is_kept() {
         db.save_sitting(&desk.sitting, &desk.sheet).await?;

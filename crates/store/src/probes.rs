@@ -16,11 +16,11 @@ impl Db {
             FROM entailment_scores WHERE premise = $1";
         let mut scores = Scores::new();
         for same_premise in pairs.chunk_by(|a, b| a.premise == b.premise) {
-            let query = sqlx::query_as(select).bind(digest::of(&same_premise[0].premise));
+            let query = sqlx::query_as(select).bind(digest::sha256_hex(&same_premise[0].premise));
             let rows: Vec<(String, String, f64, f64, f64, i64)> =
                 query.fetch_all(self.connection()).await.map_err(db_error)?;
             let wanted: HashMap<String, &Pair> =
-                same_premise.iter().map(|pair| (digest::of(&pair.hypothesis), pair)).collect();
+                same_premise.iter().map(|pair| (digest::sha256_hex(&pair.hypothesis), pair)).collect();
             for (model, hypothesis, entailment, neutral, contradiction, truncated) in rows {
                 if let Some(&pair) = wanted.get(&hypothesis) {
                     let score = Score { entailment, neutral, contradiction, truncated: truncated != 0 };
@@ -59,7 +59,7 @@ fn keyed(
     pair: &Pair,
 ) -> sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments> {
     sqlx::query(sql)
-        .bind(digest::of(&pair.premise))
-        .bind(digest::of(&pair.hypothesis))
+        .bind(digest::sha256_hex(&pair.premise))
+        .bind(digest::sha256_hex(&pair.hypothesis))
         .bind(searchable(model))
 }

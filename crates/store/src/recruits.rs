@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tacit_base::error::Result;
 
 use crate::failure::db_error;
-use crate::finding::sought;
+use crate::participant_lookup::normalise_person;
 use crate::{Db, searchable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl Db {
             WHERE person = $2 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)";
         sqlx::query(delete)
             .bind(study)
-            .bind(sought(recruitment_id))
+            .bind(normalise_person(recruitment_id))
             .execute(self.connection())
             .await
             .map_err(db_error)?;

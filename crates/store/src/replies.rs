@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 use tacit_base::error::Result;
-use tacit_llm::Reply;
+use tacit_llm::ChatReply;
 
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
 
 impl Db {
     /// The reply stored under `digest`, unless it is from before `since`.
-    pub async fn reply(&mut self, digest: &str, since: Timestamp) -> Result<Option<Reply>> {
+    pub async fn reply(&mut self, digest: &str, since: Timestamp) -> Result<Option<ChatReply>> {
         let select = sqlx::query_scalar("SELECT reply FROM replies WHERE digest = $1 AND created_at >= $2");
         let query = select.bind(digest).bind(since.as_millisecond());
         let reply: Option<String> = query.fetch_optional(self.connection()).await.map_err(db_error)?;
@@ -21,7 +21,7 @@ impl Db {
         &mut self,
         digest: &str,
         model: &str,
-        reply: &Reply,
+        reply: &ChatReply,
         now: Timestamp,
     ) -> Result<()> {
         let upsert = "INSERT INTO replies (digest, model, reply, created_at) VALUES ($1, $2, $3, $4)

@@ -14,11 +14,11 @@ pub struct RuleVersion {
     pub name: String,
     pub number: i64,
     #[serde(flatten)]
-    pub about: About,
+    pub about: RuleVersionInfo,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct About {
+pub struct RuleVersionInfo {
     pub saved_at: Timestamp,
     pub author: String,
     pub note: String,
@@ -27,7 +27,7 @@ pub struct About {
     pub contradictions: usize,
 }
 
-type Row = (i64, String, i64, String);
+type RuleVersionRow = (i64, String, i64, String);
 
 impl Db {
     /// `None` if the rule base already has a version of that number.
@@ -35,7 +35,7 @@ impl Db {
         &mut self,
         name: &str,
         number: i64,
-        about: &About,
+        about: &RuleVersionInfo,
         text: &str,
     ) -> Result<Option<RuleVersion>> {
         let insert = "INSERT INTO rule_versions (name, number, about, text) VALUES ($1, $2, $3, $4)
@@ -86,6 +86,6 @@ impl Db {
     }
 }
 
-fn read((id, name, number, about): Row) -> Result<RuleVersion> {
+fn read((id, name, number, about): RuleVersionRow) -> Result<RuleVersion> {
     Ok(RuleVersion { id, name, number, about: from_json(&about)? })
 }

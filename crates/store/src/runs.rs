@@ -4,10 +4,10 @@ mod calls;
 mod recipe;
 mod results;
 
-pub use calls::Call;
+pub use calls::RunCall;
 use jiff::Timestamp;
-pub use recipe::{Kind, Recipe};
-pub use results::{AnyRun, Outcome};
+pub use recipe::{RunKind, RunRecipe};
+pub use results::{AnyRun, ContextResult};
 use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
@@ -23,7 +23,7 @@ pub struct RunSummary {
     #[serde(skip)]
     pub id: i64,
     pub name: String,
-    pub kind: Kind,
+    pub kind: RunKind,
     pub model: String,
     pub example: bool,
     pub finished: bool,
@@ -43,13 +43,13 @@ pub struct NewRun {
     pub name: String,
     pub model: String,
     pub example: bool,
-    pub recipe: Recipe,
+    pub recipe: RunRecipe,
     pub contexts: Vec<Context>,
 }
 
 impl RunSummary {
     /// Refuses a run of the other kind.
-    pub fn expect(&self, kind: Kind) -> Result<()> {
+    pub fn expect(&self, kind: RunKind) -> Result<()> {
         if self.kind == kind {
             return Ok(());
         }
@@ -110,7 +110,7 @@ impl Db {
         }
     }
 
-    pub async fn run_recipe(&mut self, run: i64) -> Result<Recipe> {
+    pub async fn run_recipe(&mut self, run: i64) -> Result<RunRecipe> {
         let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run);
         let recipe: String = query.fetch_one(self.connection()).await.map_err(db_error)?;
         from_json(&recipe)
@@ -188,10 +188,10 @@ fn summary(row: &AnyRow) -> Result<RunSummary> {
     Ok(RunSummary {
         id: row.try_get("id").map_err(db_error)?,
         name: row.try_get("name").map_err(db_error)?,
-        kind: if row.try_get::<String, _>("kind").map_err(db_error)? == Kind::Relations.name() {
-            Kind::Relations
+        kind: if row.try_get::<String, _>("kind").map_err(db_error)? == RunKind::Relations.name() {
+            RunKind::Relations
         } else {
-            Kind::Iie
+            RunKind::Iie
         },
         model: row.try_get("model").map_err(db_error)?,
         example: count("example").map_err(db_error)? == 1,

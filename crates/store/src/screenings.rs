@@ -11,7 +11,7 @@ use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum ScreeningVerdict {
     Release,
     Withhold,
     /// Release this text in its place.
@@ -19,13 +19,13 @@ pub enum Verdict {
 }
 
 /// A study's verdicts.
-pub struct Screenings(HashMap<(i64, String), (String, Verdict)>);
+pub struct Screenings(HashMap<(i64, String), (String, ScreeningVerdict)>);
 
 impl Screenings {
     /// `None` if the answer was never screened, or has changed since.
-    pub fn verdict(&self, sitting: i64, question: &str, text: &str) -> Option<&Verdict> {
+    pub fn verdict(&self, sitting: i64, question: &str, text: &str) -> Option<&ScreeningVerdict> {
         let (screened, verdict) = self.0.get(&(sitting, question.to_owned()))?;
-        (*screened == digest::of(text)).then_some(verdict)
+        (*screened == digest::sha256_hex(text)).then_some(verdict)
     }
 }
 
@@ -46,12 +46,15 @@ impl Db {
         sitting: i64,
         question: &str,
         text: &str,
-        verdict: &Verdict,
+        verdict: &ScreeningVerdict,
     ) -> Result<()> {
         let upsert = "INSERT INTO screenings (sitting_id, question, digest, verdict) VALUES ($1, $2, $3, $4)
             ON CONFLICT (sitting_id, question) DO UPDATE SET digest = excluded.digest, verdict = excluded.verdict";
-        let query =
-            sqlx::query(upsert).bind(sitting).bind(question).bind(digest::of(text)).bind(to_json(verdict)?);
+        let query = sqlx::query(upsert)
+            .bind(sitting)
+            .bind(question)
+            .bind(digest::sha256_hex(text))
+            .bind(to_json(verdict)?);
         query.execute(self.connection()).await.map_err(db_error)?;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use tacit_base::error::Result;
 
-use crate::deleting::Sittings;
+use crate::deleting::SittingScope;
 use crate::failure::db_error;
 use crate::{Db, time};
 
@@ -24,6 +24,6 @@ impl Db {
 
     /// Gives their number. The cohort must be a simulated one.
     pub async fn delete_simulated_sittings(&mut self, cohort: i64) -> Result<usize> {
-        self.delete_sittings(Sittings::OfCohort(cohort)).await
+        self.delete_sittings(SittingScope::OfCohort(cohort)).await
     }
 }

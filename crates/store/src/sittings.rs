@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::State;
-use tacit_forms::form::{CorrectedChecks, Problem, Route, Sheet};
+use tacit_forms::definition::StudyState;
+use tacit_forms::form::{AnswerError, CorrectedChecks, Route, Sheet};
 use tacit_forms::sitting::{Review, Sitting};
 
 use crate::cohorts::StoredCohort;
@@ -20,7 +20,7 @@ use crate::{Backend, Db, cohorts, from_json, placeholders, searchable, time, to_
 const BATCH: i64 = 500;
 
 /// A sitting with all that its pages need.
-pub struct Desk {
+pub struct LoadedSitting {
     pub sitting: Sitting,
     pub sheet: Sheet,
     pub form: Arc<PublishedForm>,
@@ -35,7 +35,7 @@ macro_rules! with_sheets {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum SittingStage {
     /// At this page.
     Answering(usize),
     Finished,
@@ -44,27 +44,27 @@ pub enum Stage {
     TooLate,
 }
 
-impl Desk {
+impl LoadedSitting {
     pub fn route(&self) -> Route<'_> {
         Route::new(&self.form.form, &self.sheet, &self.sitting.extras)
     }
 
     /// What the screen's draft would be refused for.
-    pub fn problems(&self, screen: &Range<usize>) -> Vec<Problem> {
+    pub fn problems(&self, screen: &Range<usize>) -> Vec<AnswerError> {
         self.sheet.problems(&self.form.form, &self.sitting.extras, screen)
     }
 
-    pub fn stage(&self) -> Stage {
+    pub fn stage(&self) -> SittingStage {
         if self.sitting.withdrawn_at.is_some() {
-            return Stage::Withdrawn;
+            return SittingStage::Withdrawn;
         }
         if self.sheet.imported_from().is_some() && self.sitting.finished_at.is_none() {
-            return Stage::TooLate;
+            return SittingStage::TooLate;
         }
         match self.route().frontier().filter(|_| self.sitting.finished_at.is_none()) {
-            None => Stage::Finished,
-            Some(_) if self.cohort.study_state == State::Closed => Stage::TooLate,
-            Some(page) => Stage::Answering(page),
+            None => SittingStage::Finished,
+            Some(_) if self.cohort.study_state == StudyState::Closed => SittingStage::TooLate,
+            Some(page) => SittingStage::Answering(page),
         }
     }
 }
@@ -103,12 +103,12 @@ impl Db {
         select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(with_sheet).transpose()
     }
 
-    pub async fn desk(&mut self, token: &str) -> Result<Option<Desk>> {
-        self.desks(&[token.to_owned()]).await?.pop().transpose()
+    pub async fn load_sitting(&mut self, token: &str) -> Result<Option<LoadedSitting>> {
+        self.load_sittings(&[token.to_owned()]).await?.pop().transpose()
     }
 
     /// Of those tokens that are known, in any order. A damaged row is an error of its own.
-    pub(super) async fn desks(&mut self, tokens: &[String]) -> Result<Vec<Result<Desk>>> {
+    pub(super) async fn load_sittings(&mut self, tokens: &[String]) -> Result<Vec<Result<LoadedSitting>>> {
         if tokens.is_empty() {
             return Ok(Vec::new());
         }
@@ -126,7 +126,7 @@ impl Db {
         let mut desks = Vec::new();
         for row in select.fetch_all(self.connection()).await.map_err(db_error)? {
             let form = self.form(row.try_get("form_id").map_err(db_error)?).await?;
-            desks.push(desk(&row, form));
+            desks.push(loaded_sitting_from_row(&row, form));
         }
         Ok(desks)
     }
@@ -244,12 +244,12 @@ impl Db {
     }
 }
 
-fn desk(row: &AnyRow, form: Arc<PublishedForm>) -> Result<Desk> {
+fn loaded_sitting_from_row(row: &AnyRow, form: Arc<PublishedForm>) -> Result<LoadedSitting> {
     let (sitting, sheet) = with_sheet(row)?;
     let corrected_checks =
         row.try_get::<Option<&str>, _>("right_answers").map_err(db_error)?.map(from_json).transpose()?;
     let corrected_checks = corrected_checks.unwrap_or_default();
-    Ok(Desk { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
+    Ok(LoadedSitting { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
 }
 
 pub(super) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {

@@ -5,7 +5,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::definition::{Draft, State};
+use tacit_forms::definition::{Draft, StudyState};
 
 use crate::failure::db_error;
 use crate::{Db, from_json, searchable, time, to_json};
@@ -14,7 +14,7 @@ use crate::{Db, from_json, searchable, time, to_json};
 pub struct Study {
     pub id: i64,
     pub name: String,
-    pub state: State,
+    pub state: StudyState,
     pub draft: Draft,
     /// The current publication; 0 before the first.
     pub version: i64,
@@ -56,7 +56,7 @@ impl Db {
     }
 
     /// Makes other writers to the study wait for this transaction, and gives its state and version.
-    pub async fn lock_study(&mut self, study: i64) -> Result<(State, i64)> {
+    pub async fn lock_study(&mut self, study: i64) -> Result<(StudyState, i64)> {
         let lock =
             sqlx::query_as("UPDATE studies SET version = version WHERE id = $1 RETURNING state, version");
         let (text, version): (String, i64) =
@@ -68,7 +68,7 @@ impl Db {
     pub async fn insert_study(&mut self, draft: &Draft, now: Timestamp) -> Result<Option<i64>> {
         let insert = "INSERT INTO studies (name, state, draft, created_at) VALUES ($1, $2, $3, $4)
             ON CONFLICT (name) DO NOTHING RETURNING id";
-        let query = sqlx::query_scalar(insert).bind(&draft.definition.name).bind(State::Draft.as_str());
+        let query = sqlx::query_scalar(insert).bind(&draft.definition.name).bind(StudyState::Draft.as_str());
         Ok(query
             .bind(to_json(draft)?)
             .bind(now.as_millisecond())
@@ -83,7 +83,7 @@ impl Db {
         Ok(())
     }
 
-    pub async fn set_state(&mut self, study: i64, state: State) -> Result<()> {
+    pub async fn set_state(&mut self, study: i64, state: StudyState) -> Result<()> {
         let update = sqlx::query("UPDATE studies SET state = $1 WHERE id = $2");
         update.bind(state.as_str()).bind(study).execute(self.connection()).await.map_err(db_error)?;
         Ok(())
@@ -140,6 +140,6 @@ fn study(row: &AnyRow) -> Result<Study> {
     })
 }
 
-pub(super) fn state(text: &str) -> Result<State> {
-    State::parse(text).ok_or_else(|| Error::Internal(format!("a study has the unknown state `{text}`")))
+pub(super) fn state(text: &str) -> Result<StudyState> {
+    StudyState::parse(text).ok_or_else(|| Error::Internal(format!("a study has the unknown state `{text}`")))
 }

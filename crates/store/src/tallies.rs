@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
-use tacit_forms::adaptive::{Ballot, ItemKey, ItemTally, Judge, Need};
+use tacit_forms::adaptive::{CappedStoppingRule, ItemKey, ItemTally, SittingVotes, VoteNeed};
 
 use crate::cohorts::StoredCohort;
 use crate::failure::db_error;
@@ -22,13 +22,13 @@ macro_rules! state {
 }
 
 /// A sitting whose ballot is out of date.
-pub struct Due {
+pub struct StaleSitting {
     pub token: String,
     state: i64,
 }
 
 #[derive(Debug, Default)]
-pub struct Totals {
+pub struct TallyTotals {
     pub items: usize,
     pub settled: usize,
     pub votes: usize,
@@ -36,7 +36,7 @@ pub struct Totals {
 }
 
 /// So many contexts of a source have this many headline items compared, and this many of them agreed on.
-pub struct AlikeContexts {
+pub struct ContextGroup {
     pub source: String,
     pub compared: u32,
     pub agreed: u32,
@@ -72,7 +72,7 @@ impl Db {
         cohort: &StoredCohort,
         now: Timestamp,
         limit: usize,
-    ) -> Result<Vec<Due>> {
+    ) -> Result<Vec<StaleSitting>> {
         let select = concat!(
             "SELECT token, ",
             state!(),
@@ -88,17 +88,17 @@ impl Db {
             sqlx::query_as(select).bind(cohort.id).bind(cohort.settings.idle_since(now).as_millisecond());
         let rows: Vec<(String, i64)> =
             query.bind(limit as i64).fetch_all(self.connection()).await.map_err(db_error)?;
-        Ok(rows.into_iter().map(|(token, state)| Due { token, state }).collect())
+        Ok(rows.into_iter().map(|(token, state)| StaleSitting { token, state }).collect())
     }
 
     /// Gives the ballot that this one replaces. A sitting that changed after it was found due stays due.
     pub async fn replace_ballot(
         &mut self,
-        due: &Due,
+        due: &StaleSitting,
         (cohort, sitting): (i64, i64),
-        ballot: &Ballot,
+        ballot: &SittingVotes,
         stopped_at: Option<&str>,
-    ) -> Result<Ballot> {
+    ) -> Result<SittingVotes> {
         let select = sqlx::query_scalar("SELECT ballot FROM sitting_tallies WHERE sitting_id = $1");
         let earlier: Option<String> =
             select.bind(sitting).fetch_optional(self.connection()).await.map_err(db_error)?;
@@ -116,7 +116,7 @@ impl Db {
             .map_err(db_error)?;
         let update = sqlx::query("UPDATE sittings SET tallied_as = $1 WHERE id = $2 AND tallied_as <> $1");
         update.bind(due.state).bind(sitting).execute(self.connection()).await.map_err(db_error)?;
-        earlier.map_or(Ok(Ballot::default()), |earlier| from_json(&earlier))
+        earlier.map_or(Ok(SittingVotes::default()), |earlier| from_json(&earlier))
     }
 
     pub async fn item_tallies(
@@ -144,15 +144,15 @@ impl Db {
         &mut self,
         cohort: i64,
         tallies: &[ItemTally],
-        judge: &Judge,
+        judge: &CappedStoppingRule,
     ) -> Result<()> {
         let or_null = |number: Option<i64>| number.map_or("NULL".to_owned(), |number| number.to_string());
         for tallies in tallies.chunks(BATCH) {
             // Only numbers are spliced in.
             let row = |(tally, row): (&ItemTally, usize)| {
                 let (ItemTally { key, place, context, .. }, need) = (tally, judge.need(tally));
-                let turn = or_null(if let Some(Need::Turn(turn)) = need { Some(turn) } else { None });
-                let settled = or_null(need.map(|need| i64::from(need == Need::Settled)));
+                let turn = or_null(if let Some(VoteNeed::Turn(turn)) = need { Some(turn) } else { None });
+                let settled = or_null(need.map(|need| i64::from(need == VoteNeed::Settled)));
                 let (item, votes, agrees) = (key.0, tally.votes(), or_null(tally.agrees().map(i64::from)));
                 let texts = format!("${}, ${}", 2 * row + 1, 2 * row + 2);
                 format!(
@@ -201,12 +201,12 @@ impl Db {
         Ok(waiting)
     }
 
-    pub async fn tally_totals(&mut self, cohort: i64) -> Result<Totals> {
+    pub async fn tally_totals(&mut self, cohort: i64) -> Result<TallyTotals> {
         let select = "SELECT settled, COUNT(*), CAST(SUM(votes) AS BIGINT) FROM item_tallies
             WHERE cohort_id = $1 AND settled IS NOT NULL GROUP BY settled";
         let rows: Vec<(i64, i64, i64)> =
             sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
-        let mut totals = Totals::default();
+        let mut totals = TallyTotals::default();
         for (settled, items, votes) in rows {
             totals.items += items as usize;
             totals.votes += votes as usize;
@@ -218,14 +218,14 @@ impl Db {
     }
 
     /// By source.
-    pub async fn headline_contexts(&mut self, cohort: i64) -> Result<Vec<AlikeContexts>> {
+    pub async fn headline_contexts(&mut self, cohort: i64) -> Result<Vec<ContextGroup>> {
         let select = "SELECT source, compared, agreed, COUNT(*) FROM (
                 SELECT source, COUNT(*) AS compared, CAST(SUM(agrees) AS BIGINT) AS agreed FROM item_tallies
                 WHERE cohort_id = $1 AND agrees IS NOT NULL GROUP BY source, context
             ) AS contexts GROUP BY source, compared, agreed ORDER BY source, compared, agreed";
         let rows: Vec<(String, i64, i64, i64)> =
             sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
-        let alike = |(source, compared, agreed, contexts): (String, i64, i64, i64)| AlikeContexts {
+        let alike = |(source, compared, agreed, contexts): (String, i64, i64, i64)| ContextGroup {
             source,
             compared: compared as u32,
             agreed: agreed as u32,

@@ -7,50 +7,52 @@ mod source;
 mod target;
 
 use serde::{Deserialize, Serialize};
-pub use source::Source;
+pub use source::TransferSource;
 use tacit_base::error::{Error, Result};
-pub use target::Target;
+pub use target::TransferTarget;
 
-use crate::direct::Direct;
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
 use crate::migrations::RECORD;
 pub use crate::migrations::known as known_migrations;
 
 /// A value for each column: null, a number or a text.
-pub type Row = Vec<serde_json::Value>;
+pub type TransferRow = Vec<serde_json::Value>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Table {
+pub struct TableSchema {
     pub name: String,
-    columns: Vec<(String, Kind)>,
+    columns: Vec<(String, ColumnType)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum ColumnType {
     Integer,
     Real,
     Text,
 }
 
 /// The tables that `migrations` make, by name. SQLite is asked, as both kinds of database have the same.
-async fn tables_after(migrations: &[i64]) -> Result<Vec<Table>> {
-    let mut model = Direct::temporary().await?;
+async fn tables_after(migrations: &[i64]) -> Result<Vec<TableSchema>> {
+    let mut model = DirectConnection::temporary().await?;
     model.migrate(migrations).await?;
     let mut tables = Vec::new();
     for name in model.table_names().await?.into_iter().filter(|name| name != RECORD) {
         let select = sqlx::query_as("SELECT name, type FROM pragma_table_info($1) ORDER BY cid");
         let declared: Vec<(String, String)> =
             select.bind(&name).fetch_all(&mut model.connection).await.map_err(db_error)?;
-        let columns = declared.into_iter().map(|(column, declared)| Ok((column, Kind::of(&declared)?)));
-        tables.push(Table { name, columns: columns.collect::<Result<_>>()? });
+        let columns = declared
+            .into_iter()
+            .map(|(column, declared)| Ok((column, ColumnType::from_declared(&declared)?)));
+        tables.push(TableSchema { name, columns: columns.collect::<Result<_>>()? });
     }
     model.close().await;
     Ok(tables)
 }
 
-impl Kind {
-    fn of(declared: &str) -> Result<Self> {
+impl ColumnType {
+    fn from_declared(declared: &str) -> Result<Self> {
         match declared {
             "BIGINT" | "INTEGER" => Ok(Self::Integer),
             "DOUBLE PRECISION" => Ok(Self::Real),
@@ -60,7 +62,7 @@ impl Kind {
     }
 }
 
-impl Table {
+impl TableSchema {
     fn quoted_name(&self) -> String {
         format!("\"{}\"", self.name)
     }

@@ -1,9 +1,9 @@
 //! What is kept about the changes to a study: decisions, corrected checks and the draft's revisions.
 
 use tacit_base::error::Result;
-use tacit_forms::definition::Revision;
+use tacit_forms::definition::DraftRevision;
 use tacit_forms::form::{CorrectedChecks, Sheet};
-use tacit_forms::lineage::{Decided, Decisions};
+use tacit_forms::lineage::{ChangeDecisions, RecordedDecision};
 use tacit_forms::sitting::Sitting;
 
 use crate::failure::db_error;
@@ -11,14 +11,19 @@ use crate::sittings::with_sheet;
 use crate::{Backend, Db, from_json, to_json};
 
 impl Db {
-    pub async fn change_decisions(&mut self, study: i64) -> Result<Decisions> {
+    pub async fn change_decisions(&mut self, study: i64) -> Result<ChangeDecisions> {
         let select = sqlx::query_as("SELECT change_id, decision FROM change_decisions WHERE study_id = $1");
         let rows: Vec<(String, String)> =
             select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.into_iter().map(|(change, decision)| Ok((change, from_json(&decision)?))).collect()
     }
 
-    pub async fn save_change_decision(&mut self, study: i64, change: &str, decision: &Decided) -> Result<()> {
+    pub async fn save_change_decision(
+        &mut self,
+        study: i64,
+        change: &str,
+        decision: &RecordedDecision,
+    ) -> Result<()> {
         let upsert = "INSERT INTO change_decisions (study_id, change_id, decision) VALUES ($1, $2, $3)
             ON CONFLICT (study_id, change_id) DO UPDATE SET decision = excluded.decision";
         let query = sqlx::query(upsert).bind(study).bind(change).bind(to_json(decision)?);
@@ -74,14 +79,14 @@ impl Db {
     }
 
     /// Oldest first.
-    pub async fn draft_revisions(&mut self, study: i64) -> Result<Vec<Revision>> {
+    pub async fn draft_revisions(&mut self, study: i64) -> Result<Vec<DraftRevision>> {
         let select =
             sqlx::query_scalar("SELECT revision FROM draft_revisions WHERE study_id = $1 ORDER BY id");
         let rows: Vec<String> = select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.iter().map(|revision| from_json(revision)).collect()
     }
 
-    pub async fn insert_draft_revision(&mut self, study: i64, revision: &Revision) -> Result<()> {
+    pub async fn insert_draft_revision(&mut self, study: i64, revision: &DraftRevision) -> Result<()> {
         let insert = sqlx::query("INSERT INTO draft_revisions (study_id, revision) VALUES ($1, $2)");
         insert.bind(study).bind(to_json(revision)?).execute(self.connection()).await.map_err(db_error)?;
         Ok(())

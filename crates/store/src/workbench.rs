@@ -8,7 +8,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_items::curation::{Entry, FORMAT, Mode};
+use tacit_items::curation::{CurationMode, FORMAT, LogEntry};
 use tacit_items::extraction::Context;
 
 use crate::failure::db_error;
@@ -23,7 +23,7 @@ pub struct Workbench {
     #[serde(skip)]
     pub token: String,
     #[serde(flatten)]
-    pub setting: Setting,
+    pub setting: WorkbenchSettings,
     pub revision: usize,
     pub awaited_run: Option<String>,
     #[serde(rename = "active_seconds", serialize_with = "seconds")]
@@ -37,9 +37,9 @@ pub struct Workbench {
 
 /// What is fixed when a workbench is made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
+pub struct WorkbenchSettings {
     pub title: String,
-    pub mode: Mode,
+    pub mode: CurationMode,
     /// The version of the rule base that it began with, if not the built-in one.
     pub first_rules: Option<i64>,
     pub example: bool,
@@ -54,7 +54,7 @@ impl Db {
         &mut self,
         name: Option<&str>,
         token: &str,
-        setting: &Setting,
+        setting: &WorkbenchSettings,
         context: &Context,
         now: Timestamp,
     ) -> Result<Option<i64>> {
@@ -111,7 +111,7 @@ impl Db {
     }
 
     /// The entries after the first `after`, as far as the workbench's revision.
-    pub async fn workbench_entries(&mut self, workbench: &Workbench, after: usize) -> Result<Vec<Entry>> {
+    pub async fn workbench_entries(&mut self, workbench: &Workbench, after: usize) -> Result<Vec<LogEntry>> {
         let select = "SELECT format, entry FROM workbench_entries
             WHERE workbench_id = $1 AND number > $2 AND number <= $3 ORDER BY number";
         let query =
@@ -141,7 +141,7 @@ impl Db {
         id: i64,
         number: usize,
         key: &str,
-        entry: &Entry,
+        entry: &LogEntry,
     ) -> Result<()> {
         let insert = "INSERT INTO workbench_entries (workbench_id, number, edit_key, format, entry)
             VALUES ($1, $2, $3, $4, $5)";

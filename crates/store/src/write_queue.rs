@@ -11,21 +11,21 @@ use crate::failure::db_error;
 use crate::{Backend, Db, Store};
 
 /// Keeps a transaction short, as participants' answers wait for the same lock.
-const MAX_IN_A_COMMIT: usize = 64;
+const MAX_BATCH_SIZE: usize = 64;
 /// Any number, as long as every process uses the same.
 const POSTGRES_LOCK: i64 = 0x7ac1;
 
 #[derive(Clone)]
-pub struct Scribe {
+pub struct WriteQueue {
     store: Store,
     /// The task starts with the first write, and ends after the last.
-    queue: Arc<OnceLock<mpsc::UnboundedSender<Entry>>>,
+    queue: Arc<OnceLock<mpsc::UnboundedSender<QueuedWrite>>>,
 }
 
-type Write = Box<dyn for<'a> FnOnce(&'a mut Db) -> BoxFuture<'a, Result<()>> + Send>;
-type Entry = (Write, oneshot::Sender<Result<()>>);
+type WriteFn = Box<dyn for<'a> FnOnce(&'a mut Db) -> BoxFuture<'a, Result<()>> + Send>;
+type QueuedWrite = (WriteFn, oneshot::Sender<Result<()>>);
 
-impl Scribe {
+impl WriteQueue {
     pub fn new(store: &Store) -> Self {
         Self { store: store.clone(), queue: Arc::default() }
     }
@@ -42,7 +42,7 @@ impl Scribe {
             queue
         });
         let ((written, value), (done, committed)) = (oneshot::channel(), oneshot::channel());
-        let write: Write =
+        let write: WriteFn =
             Box::new(|db| Box::pin(async { write(db).await.map(|it| drop(written.send(it))) }));
         // If the task is gone, so is `done`, and the wait below fails.
         queue.send((write, done)).ok();
@@ -54,9 +54,9 @@ impl Scribe {
     }
 }
 
-async fn work(store: Store, mut entries: mpsc::UnboundedReceiver<Entry>) {
+async fn work(store: Store, mut entries: mpsc::UnboundedReceiver<QueuedWrite>) {
     let mut batch = Vec::new();
-    while entries.recv_many(&mut batch, MAX_IN_A_COMMIT).await > 0 {
+    while entries.recv_many(&mut batch, MAX_BATCH_SIZE).await > 0 {
         let (writes, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
         let outcome = commit(&store, writes).await;
         for done in waiting {
@@ -65,7 +65,7 @@ async fn work(store: Store, mut entries: mpsc::UnboundedReceiver<Entry>) {
     }
 }
 
-async fn commit(store: &Store, writes: Vec<Write>) -> Result<()> {
+async fn commit(store: &Store, writes: Vec<WriteFn>) -> Result<()> {
     let mut db = store.write().await?;
     if db.backend == Backend::Postgres {
         // Two batches could otherwise take the same rows in opposite orders.

@@ -24,7 +24,7 @@ pub fn run(cases: usize, samples: &[impl AsRef<[u8]>], check: impl Fn(&[u8]) -> 
         assert!(is_understood(sample), "a sample is refused: {}", sample.escape_ascii());
     }
     for _ in 0..cases as u64 * setting("TACIT_FUZZ_ROUNDS") {
-        let input = mutation::of(&pool, &mut lots);
+        let input = mutation::mutate_one(&pool, &mut lots);
         // What still reads is mutated further, which leads past a parser's first checks.
         if is_understood(&input) && input.len() < 1 << 14 {
             pool.push(input);

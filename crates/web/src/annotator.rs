@@ -5,23 +5,23 @@ use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_app::workbench;
-use tacit_app::workbench::annotation::working::Desk;
-use tacit_app::workbench::annotation::{Task, cohort, working};
+use tacit_app::workbench::annotation::session::AnnotatorSession;
+use tacit_app::workbench::annotation::{AnnotationTask, cohort, session};
 use tacit_base::error::{Error, Result};
-use tacit_items::curation::{Mode, Scope, Standing};
+use tacit_items::curation::{CurationMode, RelationScope, RelationStanding};
 
-use crate::Server;
+use crate::AppState;
 use crate::failure::HttpResult;
-use crate::fields::Fields;
+use crate::fields::FormFields;
 use crate::markdown::markdown;
 use crate::participant::with_retry;
 use crate::templates::see_other;
 use crate::workbench::{
-    Host, {self as editor},
+    EditorHost, {self as editor},
 };
 
-type Shared = web::Data<Server>;
-type Token = web::Path<String>;
+type AppData = web::Data<AppState>;
+type TokenPath = web::Path<String>;
 type TaskPath = web::Path<(String, i64)>;
 
 pub fn routes(config: &mut web::ServiceConfig) {
@@ -35,8 +35,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
     }
 }
 
-async fn home(server: Shared, token: Token) -> HttpResult {
-    let desk = Desk::of(&server.store, &token).await?;
+async fn home(server: AppData, token: TokenPath) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &token).await?;
     if desk.annotator.left_at.is_some() || desk.study.closed_at.is_some() {
         return Ok(page(&server, &desk, "ended", json!({ "standing": desk.annotator.standing() }))?);
     }
@@ -44,9 +44,9 @@ async fn home(server: Shared, token: Token) -> HttpResult {
         return Ok(consent_page(&server, &desk, false)?);
     }
     let documents = server.store.read().await?.annotation_documents(desk.study.id).await?;
-    let row = |task: &Task| {
+    let row = |task: &AnnotationTask| {
         let document = documents.iter().find(|document| document.id == task.document)?;
-        let (stage, is_assisted) = (task.stage(), task.mode == Mode::Assisted);
+        let (stage, is_assisted) = (task.stage(), task.mode == CurationMode::Assisted);
         Some(json!({ "id": task.id, "name": document.name, "stage": stage, "is_assisted": is_assisted }))
     };
     let view = json!({
@@ -58,8 +58,8 @@ async fn home(server: Shared, token: Token) -> HttpResult {
     Ok(page(&server, &desk, "list", view)?)
 }
 
-async fn consent(server: Shared, token: Token, mut fields: Fields) -> HttpResult {
-    let desk = Desk::of(&server.store, &token).await?;
+async fn consent(server: AppData, token: TokenPath, mut fields: FormFields) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &token).await?;
     if fields.take("consent").as_deref() != Some("yes") {
         return Ok(page(&server, &desk, "ended", json!({ "standing": "declined" }))?);
     }
@@ -72,8 +72,8 @@ async fn consent(server: Shared, token: Token, mut fields: Fields) -> HttpResult
     Ok(see_other(&address(&server, &desk)))
 }
 
-async fn task(server: Shared, path: TaskPath) -> HttpResult {
-    let desk = Desk::of(&server.store, &path.0).await?;
+async fn task(server: AppData, path: TaskPath) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &path.0).await?;
     if !desk.may_work() {
         return Ok(see_other(&address(&server, &desk)));
     }
@@ -82,29 +82,32 @@ async fn task(server: Shared, path: TaskPath) -> HttpResult {
     Ok(page(&server, &desk, "task", about(&server, &desk, task).await?)?)
 }
 
-async fn call(server: Shared, path: TaskPath, mut fields: Fields) -> HttpResult {
-    let desk = Desk::of(&server.store, &path.0).await?;
+async fn call(server: AppData, path: TaskPath, mut fields: FormFields) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &path.0).await?;
     let Ok(workbench) = begun(&desk, path.1) else {
         return Ok(HttpResponse::Forbidden()
             .json(json!({ "error": "This task is no longer open. Go back to your list." })));
     };
-    let host = Host { server: &server, workbench, author: None, may_ask_model: false };
+    let host = EditorHost { server: &server, workbench, author: None, may_ask_model: false };
     Ok(editor::answer(host, &fields.take("call").unwrap_or_default()).await?)
 }
 
 /// What would be handed in, and what would not count.
-async fn review(server: Shared, path: TaskPath) -> HttpResult {
-    let desk = Desk::of(&server.store, &path.0).await?;
+async fn review(server: AppData, path: TaskPath) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &path.0).await?;
     let task = desk.task(path.1).ok().filter(|task| task.finished_at.is_none());
     let (Some(task), Ok(id)) = (task, begun(&desk, path.1)) else {
         return Ok(see_other(&address(&server, &desk)));
     };
-    let confirmed = workbench::graph(&server.store, id, Scope::Confirmed).await?;
-    let everything = workbench::graph(&server.store, id, Scope::Everything).await?;
+    let confirmed = workbench::graph(&server.store, id, RelationScope::Confirmed).await?;
+    let everything = workbench::graph(&server.store, id, RelationScope::Everything).await?;
     // A relation and its inverse are one, as in the editor's table.
     let counting = workbench::open(&server.store, id).await?.compute(|snapshot| {
         let count = |standing| snapshot.view().ties.iter().filter(|tie| tie.standing == standing).count();
-        (count(Standing::Confirmed), count(Standing::Proposed) + count(Standing::Likely))
+        (
+            count(RelationStanding::Confirmed),
+            count(RelationStanding::Proposed) + count(RelationStanding::Likely),
+        )
     });
     let (relations, undecided_relations) = counting.await?;
     let view = json!({
@@ -118,29 +121,29 @@ async fn review(server: Shared, path: TaskPath) -> HttpResult {
     Ok(page(&server, &desk, "hand_in", view)?)
 }
 
-async fn hand_in(server: Shared, path: TaskPath) -> HttpResult {
-    let desk = Desk::of(&server.store, &path.0).await?;
-    working::hand_in(&server.store, begun(&desk, path.1)?, Timestamp::now()).await?;
+async fn hand_in(server: AppData, path: TaskPath) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &path.0).await?;
+    session::submit_task(&server.store, begun(&desk, path.1)?, Timestamp::now()).await?;
     Ok(see_other(&address(&server, &desk)))
 }
 
-async fn ask_to_withdraw(server: Shared, token: Token) -> HttpResult {
-    Ok(page(&server, &Desk::of(&server.store, &token).await?, "withdraw", json!({}))?)
+async fn ask_to_withdraw(server: AppData, token: TokenPath) -> HttpResult {
+    Ok(page(&server, &AnnotatorSession::from_token(&server.store, &token).await?, "withdraw", json!({}))?)
 }
 
 /// Possible even after the study has closed.
-async fn withdraw(server: Shared, token: Token) -> HttpResult {
-    let desk = Desk::of(&server.store, &token).await?;
+async fn withdraw(server: AppData, token: TokenPath) -> HttpResult {
+    let desk = AnnotatorSession::from_token(&server.store, &token).await?;
     cohort::remove(&server.store, &desk.annotator, true, Timestamp::now()).await?;
     Ok(see_other(&address(&server, &desk)))
 }
 
-fn begun(desk: &Desk, task: i64) -> Result<i64> {
+fn begun(desk: &AnnotatorSession, task: i64) -> Result<i64> {
     let workbench = desk.task(task)?.workbench.filter(|_| desk.may_work());
     workbench.ok_or_else(|| Error::invalid("This task is not open. Go back to your list."))
 }
 
-async fn about(server: &Server, desk: &Desk, task: &Task) -> Result<Value> {
+async fn about(server: &AppState, desk: &AnnotatorSession, task: &AnnotationTask) -> Result<Value> {
     let document = desk.document(&mut server.store.read().await?, task).await?;
     let is_finished = task.finished_at.is_some();
     Ok(
@@ -148,7 +151,7 @@ async fn about(server: &Server, desk: &Desk, task: &Task) -> Result<Value> {
     )
 }
 
-fn consent_page(server: &Server, desk: &Desk, has_changed: bool) -> Result<HttpResponse> {
+fn consent_page(server: &AppState, desk: &AnnotatorSession, has_changed: bool) -> Result<HttpResponse> {
     let (consent, version) = (markdown(&desk.study.settings.consent), desk.consent_version());
     page(
         server,
@@ -158,11 +161,11 @@ fn consent_page(server: &Server, desk: &Desk, has_changed: bool) -> Result<HttpR
     )
 }
 
-fn address(server: &Server, desk: &Desk) -> String {
+fn address(server: &AppState, desk: &AnnotatorSession) -> String {
     server.site.path(&format!("/annotate/{}", desk.annotator.token))
 }
 
-fn page(server: &Server, desk: &Desk, template: &str, view: Value) -> Result<HttpResponse> {
+fn page(server: &AppState, desk: &AnnotatorSession, template: &str, view: Value) -> Result<HttpResponse> {
     let settings = &desk.study.settings;
     let framed = json!({
         "title": settings.title,

@@ -4,9 +4,9 @@ mod call;
 mod cohorts;
 mod data;
 mod drafts;
+mod router;
 mod runs;
 mod studies;
-mod table;
 #[cfg(test)]
 mod tests;
 
@@ -16,10 +16,10 @@ use serde_json::{Value, json};
 use tacit_app::accounts::Rank;
 use tacit_base::error::{Error, Result};
 
-use self::call::{Call, Refusal, Reply, reply};
-use self::table::Table;
+use self::call::{ApiError, ApiRequest, ApiResult, reply};
+use self::router::ApiRouter;
 use crate::failure::HttpResult;
-use crate::{Server, Site, TEMPLATES};
+use crate::{AppState, Site, TEMPLATES};
 
 /// Within a version, routes and keys are only ever added.
 pub(super) const ROOT: &str = "/api/v1";
@@ -27,7 +27,7 @@ pub(super) const ROOT: &str = "/api/v1";
 pub fn routes(config: &mut web::ServiceConfig) {
     let unknown = async || {
         let message = format!("the API has no such address. {ROOT}/openapi.json lists those that it has.");
-        Refusal::new(StatusCode::NOT_FOUND, message).into_response()
+        ApiError::new(StatusCode::NOT_FOUND, message).into_response()
     };
     let served = web::scope(ROOT).route("/openapi.json", web::get().to(describe));
     let served = served.configure(|config| table().install(config));
@@ -38,8 +38,8 @@ pub fn description_link(site: &Site) -> String {
     site.url(&format!("{ROOT}/openapi.json"))
 }
 
-fn table() -> Table {
-    let mut table = Table::default();
+fn table() -> ApiRouter {
+    let mut table = ApiRouter::default();
     table.open_to(Rank::Guest).get("/account", account);
     [runs::routes, studies::routes, cohorts::routes, data::routes]
         .into_iter()
@@ -47,7 +47,7 @@ fn table() -> Table {
     table
 }
 
-async fn describe(server: web::Data<Server>) -> HttpResult {
+async fn describe(server: web::Data<AppState>) -> HttpResult {
     let mut description = description()?;
     description["servers"] = json!([{ "url": server.site.url(ROOT) }]);
     Ok(HttpResponse::Ok().json(description))
@@ -57,7 +57,7 @@ fn description() -> Result<Value> {
     toml::from_str(&TEMPLATES.text("api/openapi.toml")?).map_err(Error::internal)
 }
 
-async fn account(call: Call) -> Reply {
+async fn account(call: ApiRequest) -> ApiResult {
     let account = &call.account;
     reply(json!({ "email": account.email, "name": account.name, "rank": account.rank, "token": call.token }))
 }

@@ -9,7 +9,7 @@ use futures_util::{Stream, StreamExt};
 use tokio::time::{Instant, timeout_at};
 
 /// A phone may lose its signal for a while.
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// Slower than any connection on which a page loads. Without it, a trickle would hold a request for ever.
 const LEAST_BYTES_A_SECOND: u32 = 500;
 
@@ -27,7 +27,7 @@ pub async fn read(
     if declared.is_some_and(|length| length > limit) {
         return Err(too_large());
     }
-    let (mut body, mut deadline) = (BytesMut::new(), Instant::now() + LONGEST_SILENCE);
+    let (mut body, mut deadline) = (BytesMut::new(), Instant::now() + READ_TIMEOUT);
     while let Some(piece) = timeout_at(deadline, payload.next()).await.map_err(|_| stalled())? {
         let piece = piece?;
         if body.len() + piece.len() > limit {
@@ -41,13 +41,13 @@ pub async fn read(
 
 /// Bytes earn time, but none can be saved up beyond one silence.
 fn extended(deadline: Instant, bytes: usize, now: Instant) -> Instant {
-    (deadline + Duration::from_secs(bytes as u64) / LEAST_BYTES_A_SECOND).min(now + LONGEST_SILENCE)
+    (deadline + Duration::from_secs(bytes as u64) / LEAST_BYTES_A_SECOND).min(now + READ_TIMEOUT)
 }
 
 fn stalled() -> actix_web::Error {
     ErrorRequestTimeout(format!(
         "The page did not arrive: the connection stood almost still for {} seconds. Go back and send it again.",
-        LONGEST_SILENCE.as_secs()
+        READ_TIMEOUT.as_secs()
     ))
 }
 
@@ -61,7 +61,7 @@ mod tests {
     /// How long a sender of so many bytes each second is waited for, up to an hour.
     fn seconds_borne(first: usize, then: usize) -> u64 {
         let start = Instant::now();
-        let mut deadline = extended(start + LONGEST_SILENCE, first, start);
+        let mut deadline = extended(start + READ_TIMEOUT, first, start);
         let is_late = |&second: &u64| {
             let now = start + Duration::from_secs(second);
             let is_late = now > deadline;

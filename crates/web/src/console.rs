@@ -1,4 +1,4 @@
-//! The organiser's console. Every route is entered in one [`Table`], which checks the sign-in, the role
+//! The organiser's console. Every route is entered in one [`ConsoleRouter`], which checks the sign-in, the role
 //! and the CSRF token before a handler runs. Pages work without JavaScript.
 
 mod account;
@@ -8,7 +8,6 @@ mod cohorts;
 mod cookie;
 mod data;
 mod design;
-mod entrance;
 mod erasing;
 mod form;
 mod forms;
@@ -22,13 +21,14 @@ mod people;
 mod planning;
 mod readiness;
 mod request;
+mod router;
 mod rules;
 mod runs;
 mod screening;
+mod sign_in;
 mod sit;
 mod sittings;
 mod studies;
-mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -40,24 +40,24 @@ mod workbench;
 
 use actix_web::web;
 
-use self::table::Table;
-use crate::Server;
+use self::router::ConsoleRouter;
+use crate::AppState;
 use crate::templates::see_other;
 
 pub const ROOT: &str = "/console";
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    let home = |server: web::Data<Server>| async move { see_other(&server.site.path(ROOT)) };
+    let home = |server: web::Data<AppState>| async move { see_other(&server.site.path(ROOT)) };
     for path in ["", "/", "/console/"] {
         config.route(path, web::get().to(home));
     }
     table().install(config);
 }
 
-fn table() -> Table {
-    let mut table = Table::default();
+fn table() -> ConsoleRouter {
+    let mut table = ConsoleRouter::default();
     let parts = [
-        entrance::routes,
+        sign_in::routes,
         account::routes,
         people::routes,
         log::routes,

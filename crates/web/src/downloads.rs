@@ -10,11 +10,11 @@ use actix_web::http::header;
 use actix_web::web::Bytes;
 use clap::ValueEnum;
 use futures_util::stream;
-use tacit_app::studies::export::Options;
+use tacit_app::studies::export::ExportOptions;
 use tacit_app::studies::{drafting, export, observing};
 use tacit_base::disk::in_file::temporary_file;
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::write::Format;
+use tacit_files::tabular::write::TableFormat;
 use tacit_report::analysis::Results;
 use tacit_report::render;
 use tacit_store::Store;
@@ -45,7 +45,7 @@ pub fn logged_as(words: &str, mut file: HttpResponse) -> HttpResponse {
 pub fn download(name: &str, content: impl Into<Bytes>) -> HttpResponse {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
     let media_type = match name.rsplit('.').next() {
-        Some(ending) if let Ok(format) = Format::from_str(ending, true) => format.media_type(),
+        Some(ending) if let Ok(format) = TableFormat::from_str(ending, true) => format.media_type(),
         Some("txt" | "toml") => "text/plain; charset=utf-8",
         Some("json") => "application/json",
         Some("zip") => "application/zip",
@@ -73,7 +73,7 @@ pub async fn spooled(
     Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
 }
 
-pub async fn answers(store: &Store, study: &Study, options: Options) -> Result<HttpResponse> {
+pub async fn answers(store: &Store, study: &Study, options: ExportOptions) -> Result<HttpResponse> {
     let shape = if options.wide { "wide" } else { "long" };
     let name = format!("{}-{shape}.{}", study.name, options.format.extension());
     let (store, study) = (store.clone(), study.id);

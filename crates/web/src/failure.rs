@@ -7,9 +7,9 @@ use actix_web::middleware::Next;
 use actix_web::{HttpResponse, ResponseError, web};
 use tacit_base::error::{Error, Result};
 
-use crate::Server;
+use crate::AppState;
 
-pub const OUR_FAULT: &str =
+pub const INTERNAL_ERROR_MESSAGE: &str =
     "The fault is ours, and nothing that was saved is lost. Please try again in a moment.";
 
 /// An [`Error`] as the framework takes it.
@@ -41,7 +41,7 @@ pub async fn not_found() -> HttpResult {
 
 /// Turns every error, ours or the framework's, into a page.
 pub async fn render(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {
@@ -52,7 +52,7 @@ pub async fn render(
     let (title, message) = match status {
         _ if status.is_server_error() => {
             log(response.request(), error);
-            ("Something went wrong", OUR_FAULT.to_owned())
+            ("Something went wrong", INTERNAL_ERROR_MESSAGE.to_owned())
         }
         StatusCode::NOT_FOUND => ("Not found", error.to_string()),
         _ => ("That did not work", error.to_string()),

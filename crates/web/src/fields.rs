@@ -16,9 +16,9 @@ pub const MAX_MEBIBYTES: usize = 1;
 const MAX_FIELDS: usize = 20_000;
 
 #[derive(Debug, Default)]
-pub struct Fields(pub BTreeMap<String, String>);
+pub struct FormFields(pub BTreeMap<String, String>);
 
-impl Fields {
+impl FormFields {
     /// Refuses a field that comes twice with different values, and text that is not Unicode.
     pub fn parse(encoded: &[u8]) -> Result<Self> {
         let mut fields = BTreeMap::new();
@@ -53,7 +53,7 @@ impl Fields {
     }
 }
 
-impl FromRequest for Fields {
+impl FromRequest for FormFields {
     type Error = actix_web::Error;
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn fields_are_decoded_as_browsers_encode_them() {
-        let fields = Fields::parse(
+        let fields = FormFields::parse(
             b"q1=Zo%C3%AB+%F0%9F%8D%B5%0D%0A100%25&empty&odd=5%&q1=Zo%C3%AB+%F0%9F%8D%B5%0A100%25",
         )
         .unwrap();
@@ -123,14 +123,16 @@ mod tests {
 
     #[test]
     fn a_nul_is_replaced_and_endless_fields_are_refused() {
-        assert_eq!(Fields::parse(b"id=a%00b").unwrap().0["id"], "a\u{fffd}b");
+        assert_eq!(FormFields::parse(b"id=a%00b").unwrap().0["id"], "a\u{fffd}b");
         let endless: String = (0..=MAX_FIELDS).map(|number| format!("{number}&")).collect();
-        assert!(Fields::parse(endless.as_bytes()).unwrap_err().to_string().contains("20,000 fields"));
+        assert!(FormFields::parse(endless.as_bytes()).unwrap_err().to_string().contains("20,000 fields"));
     }
 
     #[test]
     fn broken_unicode_and_two_values_are_refused_with_the_field() {
-        assert!(Fields::parse(b"q7=caf%E9").unwrap_err().to_string().contains("q7 is not valid Unicode"));
-        assert!(Fields::parse(b"q7=factual&q7=wrong").unwrap_err().to_string().contains("two values for q7"));
+        assert!(FormFields::parse(b"q7=caf%E9").unwrap_err().to_string().contains("q7 is not valid Unicode"));
+        assert!(
+            FormFields::parse(b"q7=factual&q7=wrong").unwrap_err().to_string().contains("two values for q7")
+        );
     }
 }

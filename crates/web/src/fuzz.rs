@@ -1,18 +1,18 @@
 use tacit_test_support::fuzz::{run, run_text};
 
-use crate::fields::{Fields, encode};
+use crate::fields::{FormFields, encode};
 use crate::markdown::markdown;
 
 #[test]
 fn posted_fields_survive_being_posted_again() {
     run(3000, &["q1=Zo%C3%AB+%F0%9F%8D%B5%0D%0A100%25&empty&odd=5%&revision=0"], |bytes| {
-        let Ok(Fields(fields)) = Fields::parse(bytes) else { return false };
+        let Ok(FormFields(fields)) = FormFields::parse(bytes) else { return false };
         assert!(fields.values().all(|value| !value.contains('\0')));
         let pair = |(name, value): (&String, &String)| {
             format!("{}={}&", encode(name), encode(&value.replace('\n', "\r\n")))
         };
         let posted: String = fields.iter().map(pair).collect();
-        assert_eq!(Fields::parse(posted.as_bytes()).unwrap().0, fields);
+        assert_eq!(FormFields::parse(posted.as_bytes()).unwrap().0, fields);
         true
     });
 }

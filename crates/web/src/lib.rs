@@ -31,15 +31,15 @@ use actix_web::{App, HttpServer, web};
 pub use monitor::Monitor;
 pub use participant::preview;
 pub use site::Site;
-use tacit_app::studies::entry_rate::EntryRate;
+use tacit_app::studies::entry_rate::EntryRateLimiter;
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::config::Config;
 use tacit_store::Store;
 
 use self::metrics::Metrics;
 use self::proxies::Proxies;
-use self::statics::Statics;
+use self::statics::StaticFiles;
 use self::templates::Templates;
 
 tacit_base::embed_folder!(TEMPLATES, "../../templates");
@@ -49,15 +49,15 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// What every handler shares.
-pub struct Server {
+pub struct AppState {
     store: Store,
     site: Site,
     config: Arc<Config>,
-    statics: Statics,
+    statics: StaticFiles,
     templates: Templates,
     metrics: Arc<Metrics>,
     proxies: Proxies,
-    entry_rate: EntryRate,
+    entry_rate: EntryRateLimiter,
 }
 
 /// Binding comes before serving, so that the links can be printed with the real port.
@@ -67,9 +67,9 @@ pub fn listen(address: SocketAddr) -> Result<TcpListener> {
     })
 }
 
-impl Server {
+impl AppState {
     pub fn new(store: Store, site: Site, config: Config) -> Result<Self> {
-        let statics = Statics::new()?;
+        let statics = StaticFiles::new()?;
         let templates = Templates::new(&site, &statics)?;
         let metrics = Arc::new(Metrics::new(site.prefix()));
         let (proxies, entry_rate) = Default::default();
@@ -86,7 +86,7 @@ impl Server {
     }
 
     /// Serves until it is asked to stop, then finishes the requests under way.
-    pub async fn run(self, listener: TcpListener, stop: &Stop) -> Result<()> {
+    pub async fn run(self, listener: TcpListener, stop: &ShutdownSignal) -> Result<()> {
         let (monitor, server) = (web::Data::new(self.monitor()), web::Data::new(self));
         let app = move || {
             let app = App::new().app_data(monitor.clone()).configure(routes(&server));
@@ -98,7 +98,7 @@ impl Server {
     }
 }
 
-fn routes(server: &web::Data<Server>) -> impl FnOnce(&mut web::ServiceConfig) {
+fn routes(server: &web::Data<AppState>) -> impl FnOnce(&mut web::ServiceConfig) {
     move |config| {
         let site = web::scope(server.site.prefix())
             .configure(statics::routes)

@@ -16,7 +16,7 @@ use actix_web::http::Method;
 use actix_web::middleware::Next;
 use actix_web::web;
 
-use crate::Server;
+use crate::AppState;
 
 /// The upper bounds of the histogram, in seconds.
 const BUCKETS: [f64; 12] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 15.0];
@@ -26,12 +26,12 @@ const BUCKETS: [f64; 12] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1
 pub struct Metrics {
     /// Of the site, and no part of a route's name.
     prefix: String,
-    requests: Mutex<foldhash::HashMap<Kind, Durations>>,
+    requests: Mutex<foldhash::HashMap<RequestLabels, Durations>>,
     pages_saved: AtomicU64,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Kind {
+struct RequestLabels {
     method: &'static str,
     pattern: Option<String>,
     status: u16,
@@ -46,7 +46,7 @@ struct Durations {
 
 /// Times a request until its response begins.
 pub async fn observe<B: MessageBody>(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     request: ServiceRequest,
     next: Next<B>,
 ) -> actix_web::Result<ServiceResponse<B>> {
@@ -56,7 +56,7 @@ pub async fn observe<B: MessageBody>(
         Ok(response) => (response.request().match_pattern(), response.status().as_u16()),
         Err(error) => (None, error.as_response_error().status_code().as_u16()),
     };
-    let (kind, took) = (Kind { method, pattern, status }, began.elapsed());
+    let (kind, took) = (RequestLabels { method, pattern, status }, began.elapsed());
     tracing::info!(
         method,
         route = server.metrics.route(&kind),
@@ -77,7 +77,7 @@ impl Metrics {
         self.pages_saved.fetch_add(1, Ordering::Relaxed);
     }
 
-    fn record(&self, kind: Kind, took: Duration) {
+    fn record(&self, kind: RequestLabels, took: Duration) {
         let bucket = BUCKETS.partition_point(|&bound| bound < took.as_secs_f64());
         let mut requests = self.requests();
         let durations = requests.entry(kind).or_default();
@@ -87,7 +87,7 @@ impl Metrics {
 
     pub(super) fn write(&self, out: &mut String) -> fmt::Result {
         let requests = self.requests().clone();
-        let labelled = |(kind, durations): (Kind, Durations)| {
+        let labelled = |(kind, durations): (RequestLabels, Durations)| {
             let route = self.route(&kind);
             (format!("method=\"{}\",route=\"{route}\",status=\"{}\"", kind.method, kind.status), durations)
         };
@@ -115,7 +115,7 @@ impl Metrics {
     }
 
     /// `/tacit/s/{token}/{page:[0-9]{1,6}}` as `/s/{token}/{page}`.
-    fn route(&self, kind: &Kind) -> String {
+    fn route(&self, kind: &RequestLabels) -> String {
         let Some(pattern) = &kind.pattern else { return "none".to_owned() };
         let (mut route, mut depth, mut in_expression) = (String::new(), 0, false);
         for c in pattern.strip_prefix(&self.prefix).unwrap_or(pattern).chars() {
@@ -126,7 +126,7 @@ impl Metrics {
         route
     }
 
-    fn requests(&self) -> MutexGuard<'_, foldhash::HashMap<Kind, Durations>> {
+    fn requests(&self) -> MutexGuard<'_, foldhash::HashMap<RequestLabels, Durations>> {
         self.requests.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

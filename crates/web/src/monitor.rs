@@ -10,29 +10,29 @@ use std::time::{Duration, Instant};
 use actix_web::{App, HttpResponse, HttpServer, web};
 use serde_json::json;
 use tacit_app::jobs;
-use tacit_app::jobs::Census;
+use tacit_app::jobs::JobCounts;
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_store::Store;
-use tacit_store::disk::{DISK_IS_FULL, Writing};
+use tacit_store::disk::{DISK_IS_FULL, WriteCheck};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use crate::Server;
+use crate::AppState;
 use crate::failure::HttpResult;
 use crate::metrics::{Metrics, describe};
 
 /// Whoever asks wants an answer sooner than a query gives up.
-const PATIENCE: Duration = Duration::from_secs(2);
+const HEALTH_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 /// Anyone may ask, so a trial write is made no more often than this, and waited for no longer.
-const BETWEEN_TRIALS: Duration = Duration::from_secs(1);
+const TRIAL_WRITE_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Monitor {
     store: Store,
     metrics: Arc<Metrics>,
     /// So that an outage is logged once.
     was_ready: AtomicBool,
-    last_trial: Mutex<Option<(Instant, Writing)>>,
+    last_trial: Mutex<Option<(Instant, WriteCheck)>>,
 }
 
 impl Monitor {
@@ -41,7 +41,7 @@ impl Monitor {
     }
 
     /// Serves the metrics too, which is why it has a listener that the public is not meant to reach.
-    pub async fn run(self, listener: TcpListener, stop: &Stop) -> Result<()> {
+    pub async fn run(self, listener: TcpListener, stop: &ShutdownSignal) -> Result<()> {
         let monitor = web::Data::new(self);
         let app = move || {
             App::new().app_data(monitor.clone()).configure(probes).route("/metrics", web::get().to(metrics))
@@ -55,22 +55,23 @@ impl Monitor {
         let unusable = |error: Error| ("the database cannot be used", error.to_string());
         promptly(async { self.store.read().await?.check_usable().await }).await.map_err(unusable)?;
         match self.recent_trial().await {
-            Writing::Works | Writing::Unknown => Ok(()),
-            Writing::DiskFull => Err((DISK_IS_FULL, DISK_IS_FULL.to_owned())),
-            Writing::Refused(error) => Err(unusable(error)),
+            WriteCheck::Works | WriteCheck::Unknown => Ok(()),
+            WriteCheck::DiskFull => Err((DISK_IS_FULL, DISK_IS_FULL.to_owned())),
+            WriteCheck::Refused(error) => Err(unusable(error)),
         }
     }
 
-    async fn recent_trial(&self) -> Writing {
+    async fn recent_trial(&self) -> WriteCheck {
         let mut last = self.last_trial.lock().await;
-        if let Some((_, outcome)) = last.as_ref().filter(|(at, _)| at.elapsed() < BETWEEN_TRIALS) {
+        if let Some((_, outcome)) = last.as_ref().filter(|(at, _)| at.elapsed() < TRIAL_WRITE_INTERVAL) {
             return outcome.clone();
         }
-        let outcome = timeout(BETWEEN_TRIALS, self.store.try_writing()).await.unwrap_or(Writing::Unknown);
+        let outcome =
+            timeout(TRIAL_WRITE_INTERVAL, self.store.try_writing()).await.unwrap_or(WriteCheck::Unknown);
         last.insert((Instant::now(), outcome)).1.clone()
     }
 
-    fn exposition(&self, jobs: Option<Census>) -> Result<String, fmt::Error> {
+    fn exposition(&self, jobs: Option<JobCounts>) -> Result<String, fmt::Error> {
         let mut out = String::new();
         describe(&mut out, "tacit_build_info", "gauge", "The version that runs.")?;
         writeln!(out, "tacit_build_info{{version=\"{}\"}} 1", env!("CARGO_PKG_VERSION"))?;
@@ -109,20 +110,20 @@ async fn ready(monitor: web::Data<Monitor>) -> HttpResponse {
     }
 }
 
-async fn answer(server: web::Data<Server>, challenge: web::Path<String>) -> HttpResult {
+async fn answer(server: web::Data<AppState>, challenge: web::Path<String>) -> HttpResult {
     let found = server.store.read().await?.has_challenge(&challenge).await?;
     Ok(HttpResponse::Ok().json(json!({ "found": found, "url": server.site.url("") })))
 }
 
 async fn metrics(monitor: web::Data<Monitor>) -> HttpResult {
-    let jobs = promptly(jobs::census(&monitor.store)).await.ok();
+    let jobs = promptly(jobs::count_jobs(&monitor.store)).await.ok();
     let text = monitor.exposition(jobs).map_err(Error::internal)?;
     Ok(HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(text))
 }
 
 async fn promptly<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = |_| Err(Error::internal("the database does not answer"));
-    timeout(PATIENCE, query).await.unwrap_or_else(silent)
+    timeout(HEALTH_CHECK_TIMEOUT, query).await.unwrap_or_else(silent)
 }
 
 fn plain(mut response: actix_web::HttpResponseBuilder, line: &str) -> HttpResponse {

@@ -9,21 +9,22 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 
 use crate::failure::HttpResult;
-use crate::{Server, TEMPLATES};
+use crate::{AppState, TEMPLATES};
 
 const FOLDER: &str = "static/";
 
-pub struct Statics {
+pub struct StaticFiles {
     files: BTreeMap<String, Bytes>,
     /// Part of every file's address, so that browsers may keep a file for ever and still get new ones.
     pub version: String,
 }
 
-impl Statics {
+impl StaticFiles {
     pub fn new() -> Result<Self> {
         let texts = TEMPLATES.texts(FOLDER)?;
-        let version =
-            digest::of(&texts.iter().map(|(_, text)| text.as_str()).collect::<String>())[..8].to_owned();
+        let version = digest::sha256_hex(&texts.iter().map(|(_, text)| text.as_str()).collect::<String>())
+            [..8]
+            .to_owned();
         let files = texts
             .into_iter()
             .map(|(path, text)| (path[FOLDER.len()..].to_owned(), Bytes::from(text)))
@@ -36,7 +37,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.route("/static/{version}/{name:.*}", web::get().to(file));
 }
 
-async fn file(server: web::Data<Server>, path: web::Path<(String, String)>) -> HttpResult<impl Responder> {
+async fn file(server: web::Data<AppState>, path: web::Path<(String, String)>) -> HttpResult<impl Responder> {
     let (version, name) = path.into_inner();
     let content = server
         .statics

@@ -7,11 +7,11 @@ use actix_web::middleware::Next;
 use actix_web::web;
 
 use crate::templates::see_other;
-use crate::{Server, api};
+use crate::{AppState, api};
 
 /// Leads from an address that has no page to the same without such an ending. Programs get their 404.
 pub async fn redirect(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {

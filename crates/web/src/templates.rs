@@ -10,7 +10,7 @@ use tacit_base::error::{Error, Result};
 use tera::{Context, Kwargs, State, Tera};
 
 use crate::markdown::markdown;
-use crate::statics::Statics;
+use crate::statics::StaticFiles;
 use crate::{Site, TEMPLATES, fields};
 
 /// The report is a file of its own, with its own templates.
@@ -20,19 +20,19 @@ const MAX_KEPT_BYTES: usize = 8 << 20;
 
 pub struct Templates {
     tera: Tera,
-    kept: Mutex<Kept>,
+    kept: Mutex<PageCache>,
 }
 
 /// Pages by all that they were rendered from, so that none can be out of date.
 #[derive(Default)]
-struct Kept {
+struct PageCache {
     pages: foldhash::HashMap<Vec<u8>, Bytes>,
     bytes: usize,
 }
 
 impl Templates {
     /// Every template can use `base`, the site's path prefix, and `statics`, the path of its static files.
-    pub fn new(site: &Site, statics: &Statics) -> Result<Self> {
+    pub fn new(site: &Site, statics: &StaticFiles) -> Result<Self> {
         let mut pages = TEMPLATES.texts("")?;
         pages.retain(|(path, _)| path.ends_with(".html") && !path.starts_with(NOT_PAGES));
         let mut tera = Tera::new();
@@ -67,14 +67,14 @@ impl Templates {
         let html = Bytes::copy_from_slice(self.html(template, view)?.as_bytes());
         let mut kept = self.kept();
         if kept.bytes > MAX_KEPT_BYTES {
-            *kept = Kept::default();
+            *kept = PageCache::default();
         }
         kept.bytes += key.capacity() + html.len();
         kept.pages.insert(key, html.clone());
         Ok(html_response(status, html))
     }
 
-    fn kept(&self) -> MutexGuard<'_, Kept> {
+    fn kept(&self) -> MutexGuard<'_, PageCache> {
         self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

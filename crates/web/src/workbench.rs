@@ -7,25 +7,25 @@ use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tacit_app::model_calls::{Caller, Terms};
-use tacit_app::workbench::model::Awaited;
-use tacit_app::workbench::{Edit, Snapshot, model};
+use tacit_app::model_calls::{CallPolicy, Caller};
+use tacit_app::workbench::model::PendingRun;
+use tacit_app::workbench::{Snapshot, WorkbenchEdit, model};
 use tacit_app::{jobs, workbench};
 use tacit_base::error::{Error, Result};
-use tacit_items::curation::{Action, Changes, Decision, Entry, Mode};
+use tacit_items::curation::{CurationDecision, CurationMode, LogAction, LogEntry, ViewDiff};
 use tacit_items::graph::Claim;
 use tacit_llm::config::Config;
 use tacit_reasoner::Rules;
 use tacit_report::diagram::network;
 
-use crate::Server;
+use crate::AppState;
 
 const LOG_PAGE: usize = 100;
 const MAX_CLAIMS: usize = 100;
 
 /// The page that holds the editor.
-pub struct Host<'a> {
-    pub server: &'a Server,
+pub struct EditorHost<'a> {
+    pub server: &'a AppState,
     pub workbench: i64,
     /// Goes into the log with each edit.
     pub author: Option<&'a str>,
@@ -36,10 +36,10 @@ pub struct Host<'a> {
 /// `since` is the revision that the page shows, and is sent the changes to.
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "snake_case")]
-enum Call {
+enum EditorRequest {
     Open,
     Poll { since: usize },
-    Edit { since: Option<usize>, key: String, action: Wish },
+    Edit { since: Option<usize>, key: String, action: EditorAction },
     Activity { milliseconds: u64 },
     About { claims: Vec<Claim> },
     Ask { model: String, claims: Vec<Claim> },
@@ -51,16 +51,16 @@ enum Call {
 /// The actions that a page may ask for.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Wish {
-    Decide(Decision),
+enum EditorAction {
+    Decide(CurationDecision),
     Undo(usize),
     Redo(usize),
 }
 
 #[derive(Serialize)]
-struct Reply<'a> {
+struct EditorResponse<'a> {
     /// `None` if the page is up to date.
-    changes: Option<Changes<'a>>,
+    changes: Option<ViewDiff<'a>>,
     /// Sent when the rules are new to the page.
     relations: Option<Vec<Value>>,
     #[serde(flatten)]
@@ -68,7 +68,7 @@ struct Reply<'a> {
 }
 
 /// JSON, in which a refusal is `{"error": …}`.
-pub async fn answer(host: Host<'_>, call: &str) -> Result<HttpResponse> {
+pub async fn answer(host: EditorHost<'_>, call: &str) -> Result<HttpResponse> {
     match host.answer(call).await {
         Ok(json) => Ok(HttpResponse::Ok().content_type("application/json").body(json)),
         Err(error) if crate::failure::status(&error).is_client_error() => {
@@ -79,48 +79,49 @@ pub async fn answer(host: Host<'_>, call: &str) -> Result<HttpResponse> {
     }
 }
 
-impl Host<'_> {
+impl EditorHost<'_> {
     async fn answer(&self, call: &str) -> Result<String> {
         let (store, id, now) = (&self.server.store, self.workbench, Timestamp::now());
         let unreadable =
             |error| Error::Invalid(format!("the request cannot be read ({error}). Reload the page."));
         match serde_json::from_str(call).map_err(unreadable)? {
-            Call::Open => {
+            EditorRequest::Open => {
                 let (status, snapshot) = (self.status().await?, workbench::open(store, id).await?);
                 let (text, mode) = (&snapshot.curation.document.context.text, snapshot.curation.mode);
-                let opening = json!({ "text": text, "assisted": mode == Mode::Assisted });
+                let opening = json!({ "text": text, "assisted": mode == CurationMode::Assisted });
                 let extra = json!({ "opening": opening, "status": status });
                 snapshot.compute(move |it| reply(it, None, extra)).await?
             }
-            Call::Poll { since } => {
+            EditorRequest::Poll { since } => {
                 let extra = json!({ "status": self.status().await? });
                 workbench::open(store, id).await?.compute(move |it| reply(it, Some(since), extra)).await?
             }
-            Call::Edit { since, key, action } => {
-                let edit = Edit { key: &key, action: action.try_into()?, author: self.author };
+            EditorRequest::Edit { since, key, action } => {
+                let edit = WorkbenchEdit { key: &key, action: action.try_into()?, author: self.author };
                 let (snapshot, number) = workbench::edit(store, id, edit, now).await?;
                 let extra = json!({ "made": snapshot.curation.summary(number) });
                 snapshot.compute(move |it| reply(it, since, extra)).await?
             }
-            Call::Activity { milliseconds } => {
+            EditorRequest::Activity { milliseconds } => {
                 workbench::report_activity(store, id, Duration::from_millis(milliseconds), now).await?;
                 text(&json!({}))
             }
-            Call::About { claims } => {
+            EditorRequest::About { claims } => {
                 check_claims(&claims)?;
                 let snapshot = workbench::open(store, id).await?;
                 text(&snapshot.compute(move |it| it.curation.about(&claims, &it.rules)).await?)
             }
-            Call::Ask { .. } | Call::StopWaiting if !self.may_ask_model => {
+            EditorRequest::Ask { .. } | EditorRequest::StopWaiting if !self.may_ask_model => {
                 Err(Error::invalid("no model is on offer here."))
             }
-            Call::Ask { model, claims } => {
+            EditorRequest::Ask { model, claims } => {
                 check_claims(&claims)?;
-                let caller = Caller::new(store, jobs::usable(&self.server.config, &model)?, Terms::default());
+                let caller =
+                    Caller::new(store, jobs::usable(&self.server.config, &model)?, CallPolicy::default());
                 text(&model::advise(store, id, &caller, claims).await?)
             }
-            Call::StopWaiting => text(&model::stop_waiting(store, id).await?),
-            Call::Layout { sizes, links } => {
+            EditorRequest::StopWaiting => text(&model::stop_waiting(store, id).await?),
+            EditorRequest::Layout { sizes, links } => {
                 if sizes.len() > network::MAX_CHARACTERS || links.len() > network::MAX_RELATIONS {
                     return Err(Error::invalid("that is too much to draw. Filter the graph."));
                 }
@@ -128,11 +129,11 @@ impl Host<'_> {
                     sizes.into_iter().map(|(width, height)| (width.into(), height.into())).collect();
                 text(&web::block(move || network::layout(&sizes, &links)).await.map_err(Error::internal)?)
             }
-            Call::Log { before } => {
+            EditorRequest::Log { before } => {
                 let snapshot = workbench::open(store, id).await?;
                 let earlier =
                     snapshot.curation.log().rev().filter(|(number, ..)| before.is_none_or(|it| *number < it));
-                let shown = earlier.take(LOG_PAGE).map(|(number, Entry { at, author, summary, .. }, undone)| {
+                let shown = earlier.take(LOG_PAGE).map(|(number, LogEntry { at, author, summary, .. }, undone)| {
                     json!({ "number": number, "undone": undone, "at": at, "author": author, "summary": summary })
                 });
                 text(&json!({ "entries": shown.collect::<Vec<_>>() }))
@@ -142,9 +143,9 @@ impl Host<'_> {
 
     /// Takes in a run that has finished, so call it before opening the workbench.
     async fn status(&self) -> Result<Value> {
-        let Server { store, site, config, .. } = self.server;
+        let AppState { store, site, config, .. } = self.server;
         let workbench = store.read().await?.workbench(self.workbench).await?;
-        let run = model::catch_up(store, &workbench, Timestamp::now()).await?.map(|Awaited { name, stage }| {
+        let run = model::poll_pending_run(store, &workbench, Timestamp::now()).await?.map(|PendingRun { name, stage }| {
             json!({ "address": format!("{}/run/{name}", site.console()), "name": name, "stage": stage })
         });
         let models = if self.may_ask_model { ready_models(config) } else { Vec::new() };
@@ -162,12 +163,12 @@ pub fn ready_models(config: &Config) -> Vec<[String; 2]> {
 
 fn reply(snapshot: &Snapshot, since: Option<usize>, extra: Value) -> Result<String> {
     if since == Some(snapshot.curation.revision()) {
-        return text(&Reply { changes: None, relations: None, extra });
+        return text(&EditorResponse { changes: None, relations: None, extra });
     }
     let shown = since.and_then(|since| snapshot.earlier(since));
     let knows_rules = shown.as_ref().is_some_and(|shown| shown.curation.rules() == snapshot.curation.rules());
-    let changes = Changes::between(shown.as_deref().map(Snapshot::view), snapshot.view());
-    text(&Reply {
+    let changes = ViewDiff::between(shown.as_deref().map(Snapshot::view), snapshot.view());
+    text(&EditorResponse {
         changes: Some(changes),
         relations: (!knows_rules).then(|| relations(&snapshot.rules)),
         extra,
@@ -191,18 +192,18 @@ fn text(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(Error::internal)
 }
 
-impl TryFrom<Wish> for Action {
+impl TryFrom<EditorAction> for LogAction {
     type Error = Error;
 
-    fn try_from(wish: Wish) -> Result<Self> {
+    fn try_from(wish: EditorAction) -> Result<Self> {
         Ok(match wish {
             // An annotator must work by the study's rules.
-            Wish::Decide(Decision::UseRules { .. }) => {
+            EditorAction::Decide(CurationDecision::UseRules { .. }) => {
                 return Err(Error::invalid("rules are chosen on their own page."));
             }
-            Wish::Decide(decision) => Self::Decide(decision),
-            Wish::Undo(number) => Self::Undo(number),
-            Wish::Redo(number) => Self::Redo(number),
+            EditorAction::Decide(decision) => Self::Decide(decision),
+            EditorAction::Undo(number) => Self::Undo(number),
+            EditorAction::Redo(number) => Self::Redo(number),
         })
     }
 }

@@ -8,9 +8,9 @@ use tacit_base::error::Result;
 use tacit_store::Store;
 
 use crate::cli::output::minute;
-use crate::cli::{Global, output};
+use crate::cli::{GlobalArgs, output};
 
-pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
+pub async fn accounts(store: &Store, global: &GlobalArgs) -> Result<()> {
     let (mut db, mut values, mut rows) = (store.read().await?, Vec::new(), Vec::new());
     for Account { id, email, name, rank, .. } in db.accounts().await? {
         let memberships = db.memberships(id).await?;
@@ -27,7 +27,7 @@ pub async fn accounts(store: &Store, global: &Global) -> Result<()> {
     })
 }
 
-pub async fn links(store: &Store, global: &Global) -> Result<()> {
+pub async fn links(store: &Store, global: &GlobalArgs) -> Result<()> {
     let links = store.read().await?.links(Timestamp::now()).await?;
     let rows = links.iter().map(|link| {
         let study = link.purpose.study().unwrap_or_default().to_owned();
@@ -36,14 +36,14 @@ pub async fn links(store: &Store, global: &Global) -> Result<()> {
     global.print(&links, || output::table(&["Number", "Expires", "Study", "What"], rows))
 }
 
-pub async fn sign_ins(store: &Store, global: &Global, account: &Account) -> Result<()> {
+pub async fn sign_ins(store: &Store, global: &GlobalArgs, account: &Account) -> Result<()> {
     let sign_ins = sign_ins::list(store, account, Timestamp::now()).await?;
     let rows =
         sign_ins.iter().map(|it| vec![it.id.to_string(), minute(it.started_at), minute(it.last_seen_at)]);
     global.print(&sign_ins, || output::table(&["Number", "Signed in", "Last seen"], rows))
 }
 
-pub async fn audit(store: &Store, global: &Global, study: Option<String>, limit: u32) -> Result<()> {
+pub async fn audit(store: &Store, global: &GlobalArgs, study: Option<String>, limit: u32) -> Result<()> {
     let mut db = store.read().await?;
     let study = match study {
         Some(name) => Some(deleting::logged_as(&mut db, &name).await?),

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{first_few, listed};
-use tacit_files::tabular::Read;
-use tacit_files::tabular::ratings::{Compared, Labels, Layout, Options, Ratings};
-use tacit_forms::plan::{Kind, Measure};
-use tacit_report::analysis::table::{Items, ModelLabels, RatingsTable, Scale};
+use tacit_files::tabular::WithNotes;
+use tacit_files::tabular::ratings::{
+    LabelSet, ParsedRatings, RatingsLayout, RatingsOptions, RatingsWithJudges,
+};
+use tacit_forms::plan::{Measure, MeasureKind};
+use tacit_report::analysis::table::{ModelLabels, PanelItems, RatingsTable, Scale};
 use tacit_stats::{Label, Vote};
 
 use super::Arguments;
@@ -18,9 +20,9 @@ const MAX_LEVELS: usize = 101;
 
 pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
     let mut options =
-        Options { gold: arguments.gold_column.clone(), ..arguments.judges.options(&arguments.layout) };
+        RatingsOptions { gold: arguments.gold_column.clone(), ..arguments.judges.options(&arguments.layout) };
     options.kept.extend(arguments.levels.iter().cloned());
-    let Read { value: Compared { ratings: mut table, used_by_raters, models, gold }, notes } =
+    let WithNotes { value: RatingsWithJudges { ratings: mut table, used_by_raters, models, gold }, notes } =
         read_compared(&arguments.ratings, &arguments.against, arguments.gold.as_ref(), &options)?;
     let mut names = HashSet::new();
     if let Some(name) = models.iter().map(|model| &model.name).find(|&name| !names.insert(name)) {
@@ -28,7 +30,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
             "two --against files are called \"{name}\". A model is named by its file, so rename one."
         )));
     }
-    if arguments.first_four && table.roles.layout == Layout::Counts {
+    if arguments.first_four && table.roles.layout == RatingsLayout::Counts {
         return Err(Error::invalid(
             "--first-four needs the order of the votes, which a table of counts lacks.",
         ));
@@ -70,7 +72,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
 }
 
 /// Clusters are numbered by name, so that sorting the table moves no interval.
-fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
+fn items(table: &ParsedRatings, models: Vec<ModelLabels>) -> PanelItems {
     let units = if table.cluster_of_item.is_some() { &table.clusters } else { &table.items };
     let mut sorted: Vec<(&str, usize)> = units.iter().zip(0..).collect();
     sorted.sort_unstable();
@@ -80,7 +82,7 @@ fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
         Some(own) => (own.iter().map(|&unit| ranks[unit as usize]).collect(), &sorted[..]),
         None => (ranks, &[][..]),
     };
-    Items {
+    PanelItems {
         ids: table.items.iter().map(str::to_owned).collect(),
         texts: Vec::new(),
         clusters,
@@ -91,7 +93,7 @@ fn items(table: &Ratings, models: Vec<ModelLabels>) -> Items {
 }
 
 /// It has no title, being the only one.
-fn measure(arguments: &Arguments, labels: &Labels) -> Result<Measure> {
+fn measure(arguments: &Arguments, labels: &LabelSet) -> Result<Measure> {
     let known = |typed: &String| {
         labels.find(typed).map(|label| labels.name(label).to_owned()).ok_or_else(|| {
             let known = quoted(labels.iter());
@@ -105,12 +107,12 @@ fn measure(arguments: &Arguments, labels: &Labels) -> Result<Measure> {
         consensus: arguments.consensus.into(),
         ordered: !arguments.levels.is_empty(),
         strict_label: arguments.strict_label.as_ref().map(known).transpose()?,
-        ..Measure::standard("label", Kind::Choice)
+        ..Measure::standard("label", MeasureKind::Choice)
     })
 }
 
 /// Numbers by value, then words by alphabet, so that the order of the rows changes nothing.
-fn natural_order(labels: &Labels) -> Vec<u32> {
+fn natural_order(labels: &LabelSet) -> Vec<u32> {
     let number = |label| labels.name(label).parse().unwrap_or(f64::INFINITY);
     let word = |label| labels.name(label).to_lowercase();
     let mut order: Vec<u32> = (0..labels.len() as u32).collect();
@@ -118,7 +120,7 @@ fn natural_order(labels: &Labels) -> Vec<u32> {
     order
 }
 
-fn declared_order(labels: &mut Labels, levels: &[String]) -> Result<Vec<u32>> {
+fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> {
     if !(2..=MAX_LEVELS).contains(&levels.len()) || levels.iter().any(|level| level.trim().is_empty()) {
         return Err(Error::Invalid(format!(
             "--levels takes 2 to {MAX_LEVELS} labels with commas between: low,mid,high."

@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 use tacit_app::accounts::Actor;
 use tacit_app::workbench::annotation::judging;
-use tacit_app::workbench::annotation::judging::{Outcome, Wish};
+use tacit_app::workbench::annotation::judging::{RulingOutcome, RulingRequest};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 
-use super::{Open, readable};
+use super::{AnnotationSession, readable};
 
 /// Show where a document's annotators disagree, and decide what is gold
 #[derive(clap::Args)]
@@ -45,15 +45,15 @@ pub struct Arguments {
     all: bool,
 }
 
-pub async fn run(open: Open<'_>, arguments: Arguments) -> Result<()> {
-    let (Open { store, study, global }, wishes) = (&open, arguments.wishes());
+pub async fn run(open: AnnotationSession<'_>, arguments: Arguments) -> Result<()> {
+    let (AnnotationSession { store, study, global }, wishes) = (&open, arguments.wishes());
     let document = open.document(&arguments.document).await?;
     if !wishes.is_empty() {
         let author = Actor::CommandLine.name();
         let made =
             match judging::rule(store, study, &document, (wishes, None), author, Timestamp::now()).await? {
-                Outcome::Made(made) => made,
-                Outcome::Overtaken(why) => return Err(Error::Invalid(why)),
+                RulingOutcome::Made(made) => made,
+                RulingOutcome::Overtaken(why) => return Err(Error::Invalid(why)),
             };
         open.audit(&format!("made {} on \"{}\"", counted(made, "decision"), document.name)).await?;
     }
@@ -62,20 +62,21 @@ pub async fn run(open: Open<'_>, arguments: Arguments) -> Result<()> {
 }
 
 impl Arguments {
-    fn wishes(&self) -> Vec<Wish> {
+    fn wishes(&self) -> Vec<RulingRequest> {
         let mut wishes = Vec::new();
         for (items, accept) in [(&self.accept, true), (&self.reject, false)] {
-            wishes.extend(items.iter().map(|item| Wish::Decide { item: item.clone(), accept }));
+            wishes.extend(items.iter().map(|item| RulingRequest::Decide { item: item.clone(), accept }));
         }
         for [member, to] in self.matches.as_chunks().0.iter().cloned() {
-            wishes.push(Wish::Rematch { member, to: Some(to).filter(|to| !to.is_empty()) });
+            wishes.push(RulingRequest::Rematch { member, to: Some(to).filter(|to| !to.is_empty()) });
         }
-        wishes.extend(self.add_character.iter().map(|name| Wish::AddCharacter { name: name.clone() }));
+        wishes
+            .extend(self.add_character.iter().map(|name| RulingRequest::AddCharacter { name: name.clone() }));
         for [subject, relation, object] in self.add_relation.as_chunks().0.iter().cloned() {
-            wishes.push(Wish::AddRelation { subject, relation, object });
+            wishes.push(RulingRequest::AddRelation { subject, relation, object });
         }
-        wishes.extend(self.majority.then_some(Wish::FollowMajority));
-        wishes.extend(self.accept_rest.then_some(Wish::AcceptRest));
+        wishes.extend(self.majority.then_some(RulingRequest::FollowMajority));
+        wishes.extend(self.accept_rest.then_some(RulingRequest::AcceptRest));
         wishes
     }
 }

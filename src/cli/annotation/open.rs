@@ -6,26 +6,26 @@ use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::workbench::annotation;
 use tacit_app::workbench::annotation::{AnnotationStudy, cohort, documents, judging};
-use tacit_app::workbench::sources::Start;
+use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
-use tacit_files::tabular::Read;
+use tacit_files::tabular::WithNotes;
 use tacit_items::adjudication::pseudonym;
 use tacit_report::render;
 use tacit_store::Store;
 
 use super::noted;
-use crate::cli::{Global, audit_server, output};
+use crate::cli::{GlobalArgs, audit_server, output};
 
 /// A study that a command works on.
-pub struct Open<'a> {
+pub struct AnnotationSession<'a> {
     pub store: Store,
     pub study: AnnotationStudy,
-    pub global: &'a Global,
+    pub global: &'a GlobalArgs,
 }
 
-impl Open<'_> {
+impl AnnotationSession<'_> {
     pub async fn add(
         &self,
         files: &[PathBuf],
@@ -35,7 +35,7 @@ impl Open<'_> {
     ) -> Result<()> {
         let mut starts = Vec::new();
         for file in files {
-            starts.extend(noted(Start::all_of_file(
+            starts.extend(noted(WorkbenchSource::all_of_file(
                 &file.display().to_string(),
                 &in_file::read_file(file)?,
                 column,
@@ -46,7 +46,7 @@ impl Open<'_> {
         }
         let added = documents::add(&self.store, &self.study, starts, genre).await?;
         self.audit("added documents").await?;
-        self.global.print(&added, || added.news())
+        self.global.print(&added, || added.summary_message())
     }
 
     /// Without a genre, removes it.
@@ -67,7 +67,7 @@ impl Open<'_> {
         if let Some(file) = file {
             let invited =
                 cohort::invite(store, study, &file.display().to_string(), &in_file::read_file(file)?).await?;
-            added += noted(Read { value: invited.added, notes: invited.notes });
+            added += noted(WithNotes { value: invited.added, notes: invited.notes });
         }
         added += cohort::invite_typed(store, study, ids.iter().map(String::as_str)).await?.added;
         let (site, added) = (global.site(None)?, counted(added, "annotator"));
@@ -111,7 +111,7 @@ impl Open<'_> {
         Ok((annotator, pseudonym))
     }
 
-    pub async fn document(&self, name: &str) -> Result<annotation::Document> {
+    pub async fn document(&self, name: &str) -> Result<annotation::AnnotationDocument> {
         documents::named(&mut self.store.read().await?, &self.study, name).await
     }
 

@@ -1,10 +1,10 @@
 //! Annotation studies in the terminal.
 
 use tacit_app::workbench::annotation::AnnotationStudy;
-use tacit_app::workbench::annotation::judging::{Item, Sheet};
-use tacit_app::workbench::annotation::progress::{AnnotatorProgress, DocumentProgress, Progress};
+use tacit_app::workbench::annotation::judging::{AdjudicationItem, AdjudicationSheet};
+use tacit_app::workbench::annotation::progress::{AnnotationProgress, AnnotatorProgress, DocumentProgress};
 use tacit_base::text::words::counted;
-use tacit_items::adjudication::Verdict;
+use tacit_items::adjudication::PoolVerdict;
 
 use crate::cli::output;
 
@@ -19,7 +19,7 @@ pub fn studies(studies: &[AnnotationStudy]) -> String {
     output::table(&["Name", "State", "Title"], studies.iter().map(row))
 }
 
-pub fn progress(progress: &Progress) -> String {
+pub fn progress(progress: &AnnotationProgress) -> String {
     let document = |DocumentProgress { document, tasks, finished, .. }: &DocumentProgress| {
         let who =
             tasks.iter().map(|it| format!("{} ({}, {})", it.annotator, word(it.condition), word(it.stage)));
@@ -46,11 +46,11 @@ pub fn progress(progress: &Progress) -> String {
     )
 }
 
-pub fn sheet(sheet: &Sheet, lists_all: bool) -> String {
+pub fn sheet(sheet: &AdjudicationSheet, lists_all: bool) -> String {
     if sheet.annotators.is_empty() {
         return "Nobody has handed in this document yet.".to_owned();
     }
-    let described = |item: &Item| {
+    let described = |item: &AdjudicationItem| {
         let stances =
             sheet.annotators.iter().zip(&item.stances).map(|(who, &it)| format!("{who} {}", word(it)));
         let excerpts: String =
@@ -60,7 +60,7 @@ pub fn sheet(sheet: &Sheet, lists_all: bool) -> String {
     };
     let items = || sheet.characters.iter().chain(&sheet.relations);
     let listed: String =
-        items().filter(|it| lists_all || it.verdict == Verdict::Open).map(described).collect();
+        items().filter(|it| lists_all || it.verdict == PoolVerdict::Open).map(described).collect();
     let conflicts: String =
         sheet.conflicts.iter().map(|conflict| format!("Conflict in the gold: {conflict}\n")).collect();
     let gold = items().filter(|item| item.verdict.is_gold()).count();

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use tacit_app::workbench::annotation;
-use tacit_app::workbench::annotation::Settings;
-use tacit_app::workbench::rules::Version;
+use tacit_app::workbench::annotation::AnnotationSettings;
+use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
 use tacit_base::text::encoding;
 use tacit_items::adjudication::assignment::Conditions;
 
-use super::{Open, noted};
-use crate::cli::Global;
+use super::{AnnotationSession, noted};
+use crate::cli::GlobalArgs;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct AnnotationSettingsArgs {
     /// What annotators see at the top
     #[arg(long)]
     title: Option<String>,
@@ -42,25 +42,36 @@ pub struct Options {
     questionnaire: bool,
 }
 
-pub async fn create(name: &str, rules: &str, options: Options, global: &Global) -> Result<()> {
+pub async fn create(
+    name: &str,
+    rules: &str,
+    options: AnnotationSettingsArgs,
+    global: &GlobalArgs,
+) -> Result<()> {
     let mut settings = tacit_app::workbench::annotation::starter_settings();
     options.changes()?(&mut settings);
     let store = global.store().await?;
-    let rules = Version::find(&mut store.read().await?, rules).await?;
+    let rules = RuleBaseVersion::find(&mut store.read().await?, rules).await?;
     let study = annotation::create(&store, name, &settings, &rules, None, Timestamp::now()).await?;
     let news = format!("Made {name}. Add its documents with `tacit annotation add {name} FILE`.");
-    options.finish(Open { store, study, global }, "created it", news).await
+    options.finish(AnnotationSession { store, study, global }, "created it", news).await
 }
 
-pub async fn set(open: Open<'_>, options: Options) -> Result<()> {
+pub async fn set(open: AnnotationSession<'_>, options: AnnotationSettingsArgs) -> Result<()> {
     let change = options.changes()?;
     let study = annotation::change(&open.store, open.study.id, |study| change(&mut study.settings)).await?;
-    options.finish(Open { study, ..open }, "changed the settings", "The settings are saved.".to_owned()).await
+    options
+        .finish(
+            AnnotationSession { study, ..open },
+            "changed the settings",
+            "The settings are saved.".to_owned(),
+        )
+        .await
 }
 
-impl Options {
+impl AnnotationSettingsArgs {
     /// Sets only what was given, so that it puts back nothing that someone has changed meanwhile.
-    fn changes(&self) -> Result<impl FnOnce(&mut Settings)> {
+    fn changes(&self) -> Result<impl FnOnce(&mut AnnotationSettings)> {
         let read = |file: &Path| -> Result<String> {
             let bytes = in_file::read_file(file)?;
             Ok(noted(encoding::decode(&file.display().to_string(), &bytes)?).into_owned())
@@ -68,7 +79,7 @@ impl Options {
         let instructions = self.instructions.as_deref().map(read).transpose()?;
         let consent = self.consent.as_deref().map(read).transpose()?;
 
-        Ok(move |settings: &mut Settings| {
+        Ok(move |settings: &mut AnnotationSettings| {
             let design = &mut settings.design;
             design.per_document = self.per_document.unwrap_or(design.per_document);
             design.conditions = self.conditions.unwrap_or(design.conditions);
@@ -86,7 +97,7 @@ impl Options {
         })
     }
 
-    async fn finish(&self, mut open: Open<'_>, action: &str, news: String) -> Result<()> {
+    async fn finish(&self, mut open: AnnotationSession<'_>, action: &str, news: String) -> Result<()> {
         open.audit(action).await?;
         if self.questionnaire {
             let asking = annotation::offer_questionnaire(&open.store, &open.study, Timestamp::now()).await?;

@@ -2,27 +2,27 @@
 
 use jiff::Timestamp;
 use tacit_app::studies::importing::ratings;
-use tacit_app::studies::importing::ratings::Request;
+use tacit_app::studies::importing::ratings::RatingsImportRequest;
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
 use tacit_files::tabular;
-use tacit_files::tabular::{File, Read};
+use tacit_files::tabular::{InputFile, WithNotes};
 use tacit_store::Store;
 
 use super::Arguments;
-use crate::cli::{Global, audit, output};
+use crate::cli::{GlobalArgs, audit, output};
 
 pub async fn run(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     arguments: &Arguments,
-    files: &[File<'_>],
+    files: &[InputFile<'_>],
     cohort: &str,
 ) -> Result<()> {
     let (study, options) = (arguments.study.as_str(), &arguments.options());
-    let Read { value: table, notes } = tabular::ratings::read(files, options)?;
+    let WithNotes { value: table, notes } = tabular::ratings::read(files, options)?;
     output::notes(&notes);
-    let request = Request { study, cohort, ratings: &table, options, confirmed: arguments.yes };
+    let request = RatingsImportRequest { study, cohort, ratings: &table, options, confirmed: arguments.yes };
     let report = ratings::import(store, &request, Timestamp::now()).await?;
     output::notes(&report.notes);
     if report.stored && report.ratings.new > 0 {

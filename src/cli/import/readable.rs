@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use tacit_app::studies::importing::questions::{Question, Questionnaire};
-use tacit_app::studies::importing::{ColumnReport, How, Report, RowCounts};
+use tacit_app::studies::importing::questions::{Questionnaire, QuestionnaireQuestion};
+use tacit_app::studies::importing::{ColumnReport, MatchMethod, RowCounts, SurveyImportReport};
 use tacit_base::text::words::{counted, first_few};
 
 use crate::cli::output;
@@ -12,7 +12,7 @@ const SHOWN_CHARS: usize = 44;
 const SHOWN_PROBLEMS: usize = 20;
 
 /// `map` is the file of corrections that was written or read.
-pub fn report(report: &Report, study: &str, map: Option<&Path>) -> String {
+pub fn report(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> String {
     let new = if report.new_cohort { "the new cohort" } else { "the cohort" };
     let (tool, form, version, cohort) = (report.tool.name(), &report.form, report.version, &report.cohort);
     let mut problems: Vec<String> = report.problems.iter().take(SHOWN_PROBLEMS).cloned().collect();
@@ -46,11 +46,11 @@ fn column(column: &ColumnReport) -> Vec<String> {
         return row;
     };
     let how = match how {
-        How::Map => "the map",
-        How::Name => "name",
-        How::Title => "title",
-        How::Values => "title and values",
-        How::Position => "position",
+        MatchMethod::Map => "the map",
+        MatchMethod::Name => "name",
+        MatchMethod::Title => "title",
+        MatchMethod::Values => "title and values",
+        MatchMethod::Position => "position",
     };
     let mut about: String =
         question.text.replace(char::is_whitespace, " ").chars().take(SHOWN_CHARS).collect();
@@ -67,7 +67,7 @@ fn column(column: &ColumnReport) -> Vec<String> {
     row
 }
 
-fn left_out(report: &Report) -> Vec<String> {
+fn left_out(report: &SurveyImportReport) -> Vec<String> {
     let mut measures: Vec<(&str, Vec<String>)> = Vec::new();
     for question in &report.left_out {
         match measures.iter_mut().find(|(measure, _)| *measure == question.measure) {
@@ -106,7 +106,7 @@ fn bullets(heading: &str, lines: &[String]) -> String {
     if lines.is_empty() { bullets } else { format!("{heading}:\n{bullets}") }
 }
 
-fn next_step(report: &Report, study: &str, map: Option<&Path>) -> String {
+fn next_step(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> String {
     let (new, updated) = (report.responses.new, report.responses.changes() - report.responses.new);
     let updated = if updated > 0 { format!(", and updated {updated}") } else { String::new() };
     let stored = format!("Stored {}{updated}.", counted(new, "new response"));
@@ -141,7 +141,7 @@ pub fn questionnaire(questionnaire: &Questionnaire) -> String {
     parts.join("\n\n")
 }
 
-fn question(question: &Question) -> String {
+fn question(question: &QuestionnaireQuestion) -> String {
     let mut about =
         vec![question.kind.to_owned(), if question.required { "required" } else { "optional" }.to_owned()];
     about.splice(..0, question.names.as_ref().map(|names| names.id.clone()));

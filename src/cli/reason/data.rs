@@ -5,46 +5,46 @@ use std::io::Write;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use tacit_base::error::Result;
-use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_reasoner::{Conflict, ConflictKind, Dispute, Fact, Reason, Step};
 
-use super::Outcome;
+use super::NamedClosure;
 
-type Named<'a> = [&'a str; 3];
+type NamedFact<'a> = [&'a str; 3];
 
 #[derive(serde::Serialize)]
 struct NamedConflict<'a> {
     kind: ConflictKind,
-    a: Named<'a>,
-    b: Named<'a>,
+    a: NamedFact<'a>,
+    b: NamedFact<'a>,
 }
 
 #[derive(serde::Serialize)]
 struct NamedStep<'a> {
-    fact: Named<'a>,
+    fact: NamedFact<'a>,
     reason: Reason,
-    from: Vec<Named<'a>>,
+    from: Vec<NamedFact<'a>>,
 }
 
 #[derive(serde::Serialize)]
 struct NamedDispute<'a> {
-    given: Vec<Named<'a>>,
+    given: Vec<NamedFact<'a>>,
     conflicts: Vec<NamedConflict<'a>>,
 }
 
 /// A JSON list whose elements are made one at a time.
-struct Each<'a, T, F>(&'a [T], F);
+struct LazyJsonList<'a, T, F>(&'a [T], F);
 
-pub fn json(outcome: &Outcome, proofs: bool, asked: Option<Fact>, out: &mut impl Write) -> Result<()> {
+pub fn json(outcome: &NamedClosure, proofs: bool, asked: Option<Fact>, out: &mut impl Write) -> Result<()> {
     let written = entries(outcome, proofs, asked, &mut serde_json::Serializer::new(&mut *out));
     written.map_err(std::io::Error::from).and_then(|()| writeln!(out)).map_err(super::output::failed)
 }
 
-pub fn csv(outcome: &Outcome, out: &mut impl Write) -> Result<()> {
-    let mut writer = Writer::new(Format::Csv, out, &["subject", "relation", "object", "origin"])?;
+pub fn csv(outcome: &NamedClosure, out: &mut impl Write) -> Result<()> {
+    let mut writer = TableWriter::new(TableFormat::Csv, out, &["subject", "relation", "object", "origin"])?;
     let mut row = |fact: Fact, origin: &str| {
         let [subject, relation, object] = outcome.names(fact);
-        writer.row(&[subject, relation, object, origin].map(Cell::Text))
+        writer.row(&[subject, relation, object, origin].map(OutputCell::Text))
     };
     for fact in sorted(outcome) {
         row(fact, if outcome.is_given(fact) { "annotated" } else { "inferred" })?;
@@ -55,12 +55,12 @@ pub fn csv(outcome: &Outcome, out: &mut impl Write) -> Result<()> {
 }
 
 fn entries<S: Serializer>(
-    outcome: &Outcome,
+    outcome: &NamedClosure,
     proofs: bool,
     asked: Option<Fact>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let Outcome { rules, given, closure } = outcome;
+    let NamedClosure { rules, given, closure } = outcome;
     let named = |&fact: &Fact| outcome.names(fact);
     let conflict =
         |Conflict { kind, a, b, .. }: &Conflict| NamedConflict { kind: *kind, a: named(a), b: named(b) };
@@ -78,10 +78,10 @@ fn entries<S: Serializer>(
     let facts = sorted(outcome);
 
     let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("closure", &Each(&facts, named))?;
-    map.serialize_entry("suggestions", &Each(closure.suggestions(), named))?;
-    map.serialize_entry("conflicts", &Each(closure.conflicts(), conflict))?;
-    map.serialize_entry("warnings", &Each(closure.warnings(), conflict))?;
+    map.serialize_entry("closure", &LazyJsonList(&facts, named))?;
+    map.serialize_entry("suggestions", &LazyJsonList(closure.suggestions(), named))?;
+    map.serialize_entry("conflicts", &LazyJsonList(closure.conflicts(), conflict))?;
+    map.serialize_entry("warnings", &LazyJsonList(closure.warnings(), conflict))?;
     map.serialize_entry("names", &names)?;
     map.serialize_entry("sexes", &sexes)?;
     if proofs {
@@ -91,22 +91,22 @@ fn entries<S: Serializer>(
             given: asserted.iter().map(named).collect(),
             conflicts: conflicts.iter().map(conflict).collect(),
         };
-        map.serialize_entry("proofs", &Each(&proved, last_step))?;
-        map.serialize_entry("disputes", &Each(&closure.disputes(), dispute))?;
+        map.serialize_entry("proofs", &LazyJsonList(&proved, last_step))?;
+        map.serialize_entry("disputes", &LazyJsonList(&closure.disputes(), dispute))?;
     }
     if let Some(fact) = asked {
-        map.serialize_entry("why", &closure.proof(fact).as_deref().map(|steps| Each(steps, step)))?;
+        map.serialize_entry("why", &closure.proof(fact).as_deref().map(|steps| LazyJsonList(steps, step)))?;
     }
     map.end()
 }
 
-fn sorted(outcome: &Outcome) -> Vec<Fact> {
+fn sorted(outcome: &NamedClosure) -> Vec<Fact> {
     let mut facts: Vec<Fact> = outcome.closure.facts().collect();
     facts.sort_unstable();
     facts
 }
 
-impl<T, U: Serialize, F: Fn(&T) -> U> Serialize for Each<'_, T, F> {
+impl<T, U: Serialize, F: Fn(&T) -> U> Serialize for LazyJsonList<'_, T, F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.iter().map(&self.1))
     }

@@ -8,14 +8,14 @@ use tacit_base::text::words::{counted, listed, quoted};
 use tacit_base::text::{encoding, names};
 use tacit_files::graph_file;
 use tacit_files::graph_file::FactRow;
-use tacit_items::graph::{Graph, Origin};
+use tacit_items::graph::{EdgeOrigin, Graph};
 use tacit_reasoner::{Fact, MAX_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Arguments;
 
 #[derive(Default)]
-pub struct Given {
+pub struct ReasonerInput {
     /// Numbered in the order of their names, so that the order of the rows decides nothing.
     pub people: People,
     /// Its facts are sorted.
@@ -27,7 +27,7 @@ pub struct Given {
     derived_rows: usize,
 }
 
-impl Given {
+impl ReasonerInput {
     pub fn read(arguments: &Arguments, rules: &Rules) -> Result<Self> {
         let (file, bytes) = (arguments.facts.display().to_string(), in_file::read_file(&arguments.facts)?);
         let wanted = arguments.document.as_deref();
@@ -96,9 +96,9 @@ impl Given {
         let fact =
             Fact { subject: self.people.id(row.subject), relation, object: self.people.id(row.object) };
         match row.origin {
-            Origin::Annotated | Origin::Extracted => self.premises.facts.push(fact),
-            Origin::Rejected => self.premises.rejected.push(fact),
-            Origin::Inferred | Origin::Suggested => self.derived_rows += 1,
+            EdgeOrigin::Annotated | EdgeOrigin::Extracted => self.premises.facts.push(fact),
+            EdgeOrigin::Rejected => self.premises.rejected.push(fact),
+            EdgeOrigin::Inferred | EdgeOrigin::Suggested => self.derived_rows += 1,
         }
         if self.premises.facts.len() > MAX_FACTS { Err(TooLarge::Facts.to_string()) } else { Ok(()) }
     }

@@ -3,11 +3,11 @@
 use tacit_base::text::words::{counted, grouped};
 use tacit_reasoner::{Dispute, Fact, Reason};
 
-use super::{Arguments, Outcome};
+use super::{Arguments, NamedClosure};
 
 const SHOWN: usize = 40;
 
-pub fn overview(outcome: &Outcome, arguments: &Arguments) -> String {
+pub fn overview(outcome: &NamedClosure, arguments: &Arguments) -> String {
     let closure = &outcome.closure;
     let most = if arguments.all { usize::MAX } else { SHOWN };
     let (disputes, doubts) = (closure.disputes(), closure.doubts());
@@ -47,7 +47,7 @@ pub fn overview(outcome: &Outcome, arguments: &Arguments) -> String {
     .concat()
 }
 
-pub fn why(outcome: &Outcome, fact: Fact) -> String {
+pub fn why(outcome: &NamedClosure, fact: Fact) -> String {
     let said = sentence(outcome, fact);
     if outcome.is_given(fact) {
         return format!("It is given that {said}.");
@@ -61,7 +61,7 @@ pub fn why(outcome: &Outcome, fact: Fact) -> String {
     format!("It does not follow that {said}.{known}")
 }
 
-fn steps(outcome: &Outcome, fact: Fact, indent: &str) -> String {
+fn steps(outcome: &NamedClosure, fact: Fact, indent: &str) -> String {
     let steps = outcome.closure.proof(fact).unwrap_or_default().into_iter();
     let name = |person| outcome.people().name(person);
     (steps.filter(|step| step.reason != Reason::Asserted))
@@ -77,7 +77,7 @@ fn list<T>(values: &[T], most: usize, indent: &str, line: impl Fn(&T) -> String)
     }
 }
 
-fn sentence(outcome: &Outcome, fact: Fact) -> String {
+fn sentence(outcome: &NamedClosure, fact: Fact) -> String {
     let [subject, _, object] = outcome.names(fact);
     outcome.rules.sentence(subject, fact.relation, object)
 }

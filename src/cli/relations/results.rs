@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use tacit_app::pipelines::relations::Counts;
+use tacit_app::pipelines::relations::GraphCounts;
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_files::graph_file;
-use tacit_files::graph_file::Format;
-use tacit_items::graph::{Answer, Claim, Edge, Graph, GraphRun, Origin, Question};
+use tacit_files::graph_file::GraphFormat;
+use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, Edge, EdgeOrigin, Graph, GraphRun};
 use tacit_report::graph_export;
 
 use crate::cli::output;
@@ -22,7 +22,8 @@ pub fn readable(run: &GraphRun) -> String {
     let mut blocks: Vec<String> = run.documents.iter().flat_map(document).collect();
     let method = if run.method.is_empty() { String::new() } else { format!(" ({})", run.method) };
     let example = if run.example { " It is an example, and no model's run made it." } else { "" };
-    let (documents, counts) = (counted(run.documents.len(), "document"), Counts::of(&run.documents));
+    let (documents, counts) =
+        (counted(run.documents.len(), "document"), GraphCounts::from_graphs(&run.documents));
     blocks.push(format!("Run \"{}\" by {}{method}: {documents}, {counts}.{example}", run.name, run.model));
     blocks.join("\n\n")
 }
@@ -32,12 +33,13 @@ pub fn next_step(run: &str) -> String {
 }
 
 /// The extension decides. `None` is the run's own JSON.
-pub fn format_of(path: &Path) -> Result<Option<Format>> {
-    match path.extension().map(|it| Format::from_str(&it.to_string_lossy(), true)) {
-        None | Some(Ok(Format::Json)) => Ok(None),
+pub fn format_of(path: &Path) -> Result<Option<GraphFormat>> {
+    match path.extension().map(|it| GraphFormat::from_str(&it.to_string_lossy(), true)) {
+        None | Some(Ok(GraphFormat::Json)) => Ok(None),
         Some(Ok(format)) => Ok(Some(format)),
         Some(Err(_)) => {
-            let endings = Format::value_variants().iter().map(|format| format!(".{}", format.extension()));
+            let endings =
+                GraphFormat::value_variants().iter().map(|format| format!(".{}", format.extension()));
             Err(Error::Invalid(format!(
                 "{}: the endings that can be written are {}.",
                 path.display(),
@@ -52,7 +54,7 @@ pub fn write(run: &GraphRun, path: &Path) -> Result<Vec<PathBuf>> {
     let save = |path: PathBuf, content: Vec<u8>| out_file::write(&path, content).map(|()| path.clone());
     let whole = match format_of(path)? {
         None => (serde_json::to_string_pretty(run).map_err(Error::internal)? + "\n").into_bytes(),
-        Some(Format::Csv) => graph_file::csv(&run.documents)?,
+        Some(GraphFormat::Csv) => graph_file::csv(&run.documents)?,
         Some(format) => {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let one = |(number, graph): (usize, &Graph)| {
@@ -99,23 +101,23 @@ fn table(header: &[&str], rows: impl ExactSizeIterator<Item = Vec<String>>) -> O
 
 fn standing(edge: &Edge) -> String {
     let origin = match edge.origin {
-        Origin::Annotated => "annotated",
-        Origin::Extracted => "extracted",
-        Origin::Inferred => "inferred",
-        Origin::Suggested => "suggested",
-        Origin::Rejected => "rejected",
+        EdgeOrigin::Annotated => "annotated",
+        EdgeOrigin::Extracted => "extracted",
+        EdgeOrigin::Inferred => "inferred",
+        EdgeOrigin::Suggested => "suggested",
+        EdgeOrigin::Rejected => "rejected",
     };
     if edge.conflicts_with.is_empty() { origin.to_owned() } else { format!("{origin}, in conflict") }
 }
 
-fn question(question: &Question) -> String {
+fn question(question: &ConflictQuestion) -> String {
     let claims: BTreeSet<String> = question
         .rejected
         .iter()
         .map(|it| format!("({}, {}, {})", it.subject, it.relation, it.object))
         .collect();
     let outcome = match question.answer {
-        Answer::Unreadable => "The model's answer could not be read.".to_owned(),
+        ConflictAnswer::Unreadable => "The model's answer could not be read.".to_owned(),
         _ if claims.is_empty() => "The model stood by it.".to_owned(),
         _ => format!("The model gave up {}.", listed(claims)),
     };

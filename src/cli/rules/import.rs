@@ -7,10 +7,10 @@ use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_files::released_rules;
-use tacit_files::released_rules::{Fault, File, Import, Part};
+use tacit_files::released_rules::{RuleFault, RuleFile, RuleFileKind, RuleImport};
 use tacit_reasoner::Listing;
 
-use crate::cli::{Global, output};
+use crate::cli::{GlobalArgs, output};
 
 /// Of each kind of fault.
 const SHOWN: usize = 5;
@@ -29,9 +29,9 @@ pub struct Arguments {
     all: bool,
 }
 
-pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Result<()> {
+pub fn run(Arguments { folder, out, all }: &Arguments, global: &GlobalArgs) -> Result<()> {
     let paths = paths_in(folder)?;
-    let read = |(part, path): &(Part, PathBuf)| {
+    let read = |(part, path): &(RuleFileKind, PathBuf)| {
         if out.as_ref().is_some_and(|out| out.canonicalize().ok() == path.canonicalize().ok()) {
             return Err(Error::Invalid(format!(
                 "{} is being read. Give --out another name.",
@@ -39,10 +39,10 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Resul
             )));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(File { part: *part, name, bytes: in_file::read_file(path)? })
+        Ok(RuleFile { part: *part, name, bytes: in_file::read_file(path)? })
     };
     let files = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let Import { listing, faults, notes } = released_rules::import(&files)
+    let RuleImport { listing, faults, notes } = released_rules::import(&files)
         .map_err(|error| Error::Invalid(format!("{}: {error}", folder.display())))?;
     output::notes(&notes);
     if let Some(out) = out {
@@ -69,18 +69,19 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &Global) -> Resul
     })
 }
 
-fn paths_in(folder: &Path) -> Result<Vec<(Part, PathBuf)>> {
+fn paths_in(folder: &Path) -> Result<Vec<(RuleFileKind, PathBuf)>> {
     if !folder.is_dir() {
         return Err(Error::Invalid(format!(
             "{} is not a folder. Name the one that holds the released files.",
             folder.display()
         )));
     }
-    let mut paths: Vec<(Part, PathBuf)> = Vec::new();
+    let mut paths: Vec<(RuleFileKind, PathBuf)> = Vec::new();
     for entry in std::fs::read_dir(folder).map_err(Error::at(folder))? {
         let path = entry.map_err(Error::at(folder))?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let Some(part) = Part::ALL.into_iter().find(|part| name.split('.').next() == Some(part.stem()))
+        let Some(part) =
+            RuleFileKind::ALL.into_iter().find(|part| name.split('.').next() == Some(part.stem()))
         else {
             continue;
         };
@@ -108,8 +109,8 @@ fn counts(listing: &Listing) -> [(&'static str, usize); 7] {
     ]
 }
 
-fn readable(faults: &[Fault], all: bool) -> String {
-    let group = |faults: &[Fault]| {
+fn readable(faults: &[RuleFault], all: bool) -> String {
+    let group = |faults: &[RuleFault]| {
         let shown = if all { faults.len() } else { faults.len().min(SHOWN) };
         let lines: String =
             faults[..shown].iter().map(|fault| format!("  {}: {}\n", fault.place, fault.problem)).collect();

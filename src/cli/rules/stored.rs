@@ -6,17 +6,17 @@ use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::Actor;
 use tacit_app::workbench::rules;
-use tacit_app::workbench::rules::{Change, Checked, Saved, Version};
+use tacit_app::workbench::rules::{CheckedRules, RuleBaseEdit, RuleBaseVersion, RuleSaveOutcome};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
-use tacit_base::text::line_changes::Line;
+use tacit_base::text::line_changes::DiffLine;
 use tacit_base::text::words::{counted, listed};
 use tacit_base::text::{encoding, line_changes};
-use tacit_items::curation::Effect;
+use tacit_items::curation::RuleEffect;
 use tacit_store::Store;
 use tacit_store::rule_bases::RuleVersion;
 
-use crate::cli::{Global, audit_server, output};
+use crate::cli::{GlobalArgs, audit_server, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -88,14 +88,14 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, global: &Global) -> Result<()> {
+pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     let is_first = matches!(command, Command::Save { .. });
     let store = &if is_first { global.store().await? } else { global.existing_store().await? };
-    let find = async |reference: &str| Version::find(&mut store.read().await?, reference).await;
+    let find = async |reference: &str| RuleBaseVersion::find(&mut store.read().await?, reference).await;
     let bench = async |name: &str| store.read().await?.workbench_named(name).await.map(|it| it.id);
     match command {
         Command::Save { name, file, note, after, despite_contradictions } => {
-            let change = Change {
+            let change = RuleBaseEdit {
                 name: &name,
                 after,
                 note: &note,
@@ -115,7 +115,7 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
             global.print(&versions, || listing(&versions))
         }
         Command::Export { rules } => {
-            let Version { stored, text } = find(&rules).await?;
+            let RuleBaseVersion { stored, text } = find(&rules).await?;
             if global.json {
                 output::json(&json!({ "version": stored, "text": text }))
             } else {
@@ -163,25 +163,30 @@ pub async fn run(command: Command, global: &Global) -> Result<()> {
     }
 }
 
-async fn checked(file: &std::path::Path) -> Result<Checked> {
+async fn checked(file: &std::path::Path) -> Result<CheckedRules> {
     let (name, bytes) = (file.display().to_string(), in_file::read_file_within(file, rules::MAX_MEBIBYTES)?);
     rules::check(&name, &encoding::decode(&name, &bytes)?.value).await
 }
 
-async fn save(store: &Store, checked: &Checked, change: &Change<'_>, global: &Global) -> Result<()> {
+async fn save(
+    store: &Store,
+    checked: &CheckedRules,
+    change: &RuleBaseEdit<'_>,
+    global: &GlobalArgs,
+) -> Result<()> {
     match rules::save(store, checked, change, Timestamp::now()).await? {
-        Saved::New(version) => {
+        RuleSaveOutcome::New(version) => {
             audit_server(store, &format!("saved the rules {}", version.label())).await?;
             global.print(&version.stored, || format!("Saved {}.", version.reference()))
         }
-        Saved::Same(version) => {
+        RuleSaveOutcome::Same(version) => {
             global.print(&version.stored, || format!("{} already has this text.", version.reference()))
         }
-        Saved::Overtaken(theirs) => Err(Error::Invalid(format!(
+        RuleSaveOutcome::Overtaken(theirs) => Err(Error::Invalid(format!(
             "{0} has been saved meanwhile. See what it changed with `tacit rules diff {0}`.",
             theirs.reference()
         ))),
-        Saved::Contradictory => {
+        RuleSaveOutcome::Contradictory => {
             checked.contradictions.iter().for_each(|contradiction| output::note(&contradiction.to_string()));
             let found = counted(checked.contradictions.len(), "contradiction");
             Err(Error::Invalid(format!(
@@ -214,12 +219,12 @@ fn listing(versions: &[RuleVersion]) -> String {
     )
 }
 
-fn difference(changes: &[Vec<Line>]) -> String {
-    let line = |Line { change, number, text }: &Line| {
+fn difference(changes: &[Vec<DiffLine>]) -> String {
+    let line = |DiffLine { change, number, text }: &DiffLine| {
         let sign = match change {
-            line_changes::Change::Kept => ' ',
-            line_changes::Change::Removed => '-',
-            line_changes::Change::Added => '+',
+            line_changes::LineChange::Kept => ' ',
+            line_changes::LineChange::Removed => '-',
+            line_changes::LineChange::Added => '+',
         };
         format!("{number:>5} {sign} {text}\n")
     };
@@ -228,7 +233,7 @@ fn difference(changes: &[Vec<Line>]) -> String {
     if runs.is_empty() { "Nothing changed.".to_owned() } else { runs }
 }
 
-fn described(effect: &Effect) -> String {
+fn described(effect: &RuleEffect) -> String {
     let list =
         |(title, lines): (&str, &[String])| format!("{title} ({})\n  {}", lines.len(), lines.join("\n  "));
     let mut parts: Vec<String> = effect.lists().into_iter().map(list).collect();

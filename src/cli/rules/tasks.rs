@@ -6,16 +6,16 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressFinish};
 use tacit_app::model_calls::Caller;
 use tacit_app::workbench::rule_tasks;
-use tacit_app::workbench::rule_tasks::Paper;
+use tacit_app::workbench::rule_tasks::RuleTest;
 use tacit_base::error::{Error, Result};
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_llm::ModelSpec;
-use tacit_report::render::rule_tasks::Outcome;
-use tacit_report::scoring::Settings;
-use tacit_report::scoring::logic::{Marks, Questions};
+use tacit_report::render::rule_tasks::RuleTestReport;
+use tacit_report::scoring::ScoringSettings;
+use tacit_report::scoring::logic::{LogicQuestions, LogicScores};
 
-use crate::cli::calling::Calling;
-use crate::cli::{Global, agree, output};
+use crate::cli::model_args::ModelCallArgs;
+use crate::cli::{GlobalArgs, agree, output};
 
 const MAX_QUESTIONS: u64 = 5000;
 
@@ -40,28 +40,31 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Resamples of questions for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
     resamples: usize,
     /// The seed of the questions and the resamples
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    calling: Calling,
+    calling: ModelCallArgs,
 }
 
-pub async fn run(arguments: &Arguments, global: &Global) -> Result<()> {
+pub async fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let &Arguments { ref file, ref calling, resamples, seed, .. } = arguments;
     let rules = super::load(file.as_deref())?;
     let name = file.as_ref().map_or("the built-in rules".to_owned(), |file| file.display().to_string());
-    let questions = Questions::draw(&rules, arguments.questions, seed);
+    let questions = LogicQuestions::draw(&rules, arguments.questions, seed);
     if questions.count() == 0 {
         return Err(Error::Invalid(format!(
             "no question can be drawn from {name}. See `tacit rules check`."
         )));
     }
-    let paper = Paper::set(&questions, &rule_tasks::prompts(arguments.prompts.as_deref())?)?;
-    let offers =
-        arguments.models.iter().map(|model| calling.offer(model, global)).collect::<Result<Vec<_>>>()?;
+    let paper = RuleTest::set(&questions, &rule_tasks::prompts(arguments.prompts.as_deref())?)?;
+    let offers = arguments
+        .models
+        .iter()
+        .map(|model| calling.model_config(model, global))
+        .collect::<Result<Vec<_>>>()?;
     if calling.only_estimates() {
         let forecasts: Vec<_> =
             offers.iter().map(|offer| (offer.model.to_string(), paper.estimate().at(offer.prices))).collect();
@@ -75,14 +78,14 @@ pub async fn run(arguments: &Arguments, global: &Global) -> Result<()> {
     let (store, mut models) = (global.store().await?, Vec::new());
     for offer in &offers {
         output::note(&format!("{}. {}", offer.model, paper.estimate().at(offer.prices)));
-        let caller = Caller::new(&store, offer, calling.terms());
+        let caller = Caller::new(&store, offer, calling.call_policy());
         let bar = ProgressBar::new(questions.count() as u64).with_finish(ProgressFinish::AndClear);
         let replies = paper.sit(&caller, &|| bar.inc(1)).await;
         drop(bar);
         output::note(&caller.tally().to_string());
-        models.push(Marks::of(&offer.model.to_string(), &questions, &replies?, resamples, seed));
+        models.push(LogicScores::compute(&offer.model.to_string(), &questions, &replies?, resamples, seed));
     }
-    let outcome = Outcome::new(name, Settings { resamples, seed }, models);
+    let outcome = RuleTestReport::new(name, ScoringSettings { resamples, seed }, models);
     global.print(&outcome, || outcome.summary())?;
     if let Some(folder) = &arguments.out {
         outcome.write(folder)?;

@@ -3,26 +3,26 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 
-use tacit_app::pipelines::{Options, Plan, Task};
+use tacit_app::pipelines::{PipelineTask, RunOptions, RunPlan};
 use tacit_app::{jobs, pipelines};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_llm::config::Config;
-use tacit_llm::{Limits, ModelSpec, Offer, Prices};
+use tacit_llm::{ModelConfig, ModelSpec, Prices, RateLimits};
 use tacit_store::Store;
-use tacit_store::runs::{AnyRun, Kind, Outcome, RunSummary};
+use tacit_store::runs::{AnyRun, ContextResult, RunKind, RunSummary};
 
 use super::{readable, write_run};
-use crate::cli::calling::Calling;
-use crate::cli::{Global, output, progress, relations};
+use crate::cli::model_args::ModelCallArgs;
+use crate::cli::{GlobalArgs, output, progress, relations};
 
-const SMALL_AND_SLOW: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
+const EMBEDDED_MODEL_WARNING: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
     inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
     --model openai:gpt-4o-mini.";
 
 #[derive(clap::Args)]
-pub struct Execution {
+pub struct ExecutionArgs {
     /// Also write the finished run to this file: JSON or, for character graphs, also .csv, .graphml or .svg
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -30,12 +30,12 @@ pub struct Execution {
     #[arg(long)]
     skip_failed: bool,
     #[command(flatten)]
-    calling: Calling,
+    calling: ModelCallArgs,
 }
 
-impl Execution {
-    pub fn offer(&self, model: &ModelSpec, global: &Global) -> Result<Offer> {
-        self.calling.offer(model, global)
+impl ExecutionArgs {
+    pub fn model_config(&self, model: &ModelSpec, global: &GlobalArgs) -> Result<ModelConfig> {
+        self.calling.model_config(model, global)
     }
 
     pub fn only_estimates(&self) -> bool {
@@ -43,16 +43,16 @@ impl Execution {
     }
 
     /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
-    pub async fn start(self, plan: Plan, task: Task, global: &Global) -> Result<()> {
-        let offer = self.offer(&plan.model, global)?;
+    pub async fn start(self, plan: RunPlan, task: PipelineTask, global: &GlobalArgs) -> Result<()> {
+        let offer = self.model_config(&plan.model, global)?;
         self.out.as_deref().map(out_file::refuse_database).transpose()?;
-        if let (Some(path), Task::Relations { .. }) = (&self.out, &task) {
+        if let (Some(path), PipelineTask::Relations { .. }) = (&self.out, &task) {
             relations::results::format_of(path)?;
         }
         if self.calling.only_estimates() {
             return self
                 .calling
-                .foresee(task.estimate(&plan.prompts, &plan.contexts), &offer, global)
+                .print_estimate(task.estimate(&plan.prompts, &plan.contexts), &offer, global)
                 .map(drop);
         }
         self.calling.check(&offer)?;
@@ -62,9 +62,9 @@ impl Execution {
     }
 
     /// Does what is left of `run`, and prints it.
-    pub async fn complete(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
+    pub async fn complete(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<()> {
         // The next step with a graph is to write it to a file.
-        let has_next_step = run.kind != Kind::Relations || self.out.is_none();
+        let has_next_step = run.kind != RunKind::Relations || self.out.is_none();
         let Some(finished) = self.finish(store, run, global).await? else { return Ok(()) };
         global.print(&finished, || readable::run(&finished))?;
         refuse_if_all_failed(&finished)?;
@@ -75,26 +75,27 @@ impl Execution {
     }
 
     /// As [`Self::complete`], but leaves standard output to the caller.
-    pub async fn complete_aside(self, store: &Store, run: &RunSummary, global: &Global) -> Result<()> {
+    pub async fn complete_quietly(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<()> {
         let Some(run) = self.finish(store, run, global).await? else { return Ok(()) };
         output::note(&readable::run(&run));
         refuse_if_all_failed(&run)
     }
 
     /// `None` if only an estimate is wanted.
-    async fn finish(self, store: &Store, run: &RunSummary, global: &Global) -> Result<Option<AnyRun>> {
+    async fn finish(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<Option<AnyRun>> {
         if !self.calling.only_estimates() {
             jobs::check_idle(store, &run.name).await?;
             announce(run);
         }
         if !run.finished || self.calling.only_estimates() {
-            let (given, stored) = (self.calling.run_terms(), store.read().await?.ledger(run.id).await?.terms);
-            let offer = self.offer(&run.model.parse()?, global)?;
-            let offer = offer.with(Limits::default(), None, given.prices.or(stored.prices));
-            if !self.calling.foresee(pipelines::estimate_rest(store, run).await?, &offer, global)? {
+            let (given, stored) =
+                (self.calling.run_policy(), store.read().await?.ledger(run.id).await?.terms);
+            let offer = self.model_config(&run.model.parse()?, global)?;
+            let offer = offer.with(RateLimits::default(), None, given.prices.or(stored.prices));
+            if !self.calling.print_estimate(pipelines::estimate_rest(store, run).await?, &offer, global)? {
                 return Ok(None);
             }
-            pipelines::agree(store, run, &offer, |earlier| given.over(earlier)).await?;
+            pipelines::update_policy(store, run, &offer, |earlier| given.over(earlier)).await?;
             self.execute(store, &global.config()?, run, &offer).await?;
         }
         let run = store.read().await?.any_finished_run(&run.name).await?;
@@ -104,8 +105,14 @@ impl Execution {
         Ok(Some(run))
     }
 
-    async fn execute(&self, store: &Store, config: &Config, run: &RunSummary, offer: &Offer) -> Result<()> {
-        let options = Options { skip_failed: self.skip_failed };
+    async fn execute(
+        &self,
+        store: &Store,
+        config: &Config,
+        run: &RunSummary,
+        offer: &ModelConfig,
+    ) -> Result<()> {
+        let options = RunOptions { skip_failed: self.skip_failed };
         let outcome = tokio::select! {
             outcome = pipelines::execute(store, config, &run.name, offer, options) => outcome,
             never = show_progress(store, run) => match never {},
@@ -120,8 +127,8 @@ impl Execution {
 
 fn refuse_if_all_failed(run: &AnyRun) -> Result<()> {
     let (all_failed, unit) = match run {
-        AnyRun::Iie(run) => (run.contexts.iter().all(Outcome::is_failure), "context"),
-        AnyRun::Relations(run) => (run.documents.iter().all(Outcome::is_failure), "document"),
+        AnyRun::Iie(run) => (run.contexts.iter().all(ContextResult::is_failure), "context"),
+        AnyRun::Relations(run) => (run.documents.iter().all(ContextResult::is_failure), "document"),
     };
     if !all_failed {
         return Ok(());
@@ -146,7 +153,7 @@ fn announce(run: &RunSummary) {
         _ => format!("Continuing the run \"{name}\", from {}.", counted(*calls, "stored call")),
     });
     if let Ok(ModelSpec::Local(_)) = model.parse() {
-        output::note(SMALL_AND_SLOW);
+        output::note(EMBEDDED_MODEL_WARNING);
     }
 }
 

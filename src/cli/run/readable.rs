@@ -1,9 +1,9 @@
 //! Runs as text for people.
 
 use tacit_base::text::words::counted;
-use tacit_items::extraction::{Correction, Extraction, Named, Run, Statement, Status, Temporal};
-use tacit_llm::Finish;
-use tacit_store::runs::{AnyRun, Call, Kind, RunSummary};
+use tacit_items::extraction::{Correction, Extraction, Named, Run, Statement, StatementStatus, Temporal};
+use tacit_llm::FinishReason;
+use tacit_store::runs::{AnyRun, RunCall, RunKind, RunSummary};
 
 use crate::cli::{output, relations};
 
@@ -62,8 +62,8 @@ pub fn list(runs: &[RunSummary]) -> String {
     )
 }
 
-pub fn calls(calls: &[Call]) -> String {
-    let block = |Call { context, step, request, reply }: &Call| {
+pub fn calls(calls: &[RunCall]) -> String {
+    let block = |RunCall { context, step, request, reply }: &RunCall| {
         let mut heading = format!("[{context}] {step}");
         for (what, number) in [("sample", request.sample), ("attempt", request.attempt)] {
             if number > 0 {
@@ -71,11 +71,11 @@ pub fn calls(calls: &[Call]) -> String {
             }
         }
         heading += match reply.finish {
-            Finish::Complete => "",
-            Finish::Cut => " (cut off)",
-            Finish::Refused => " (refused)",
-            Finish::Filtered => " (filtered)",
-            Finish::TooLong => " (too long)",
+            FinishReason::Complete => "",
+            FinishReason::Cut => " (cut off)",
+            FinishReason::Refused => " (refused)",
+            FinishReason::Filtered => " (filtered)",
+            FinishReason::TooLong => " (too long)",
         };
         let question = request.messages.last().map_or("", |message| &message.content);
         format!(
@@ -89,8 +89,8 @@ pub fn calls(calls: &[Call]) -> String {
 
 pub fn next_step(run: &RunSummary) -> String {
     match run.kind {
-        Kind::Iie => format!("Next, put it to people: tacit study create NAME --run {}", run.name),
-        Kind::Relations => relations::results::next_step(&run.name),
+        RunKind::Iie => format!("Next, put it to people: tacit study create NAME --run {}", run.name),
+        RunKind::Relations => relations::results::next_step(&run.name),
     }
 }
 
@@ -106,11 +106,11 @@ const STATUSES: [&str; 5] = ["explicit", "validated", "discarded", "duplicate", 
 
 fn status(statement: &Statement) -> &'static str {
     match statement.status {
-        Status::Explicit { .. } => "explicit",
-        Status::Validated { .. } => "validated",
-        Status::Discarded { .. } => "discarded",
-        Status::Duplicate { .. } => "duplicate",
-        Status::Unjudged => "unjudged",
+        StatementStatus::Explicit { .. } => "explicit",
+        StatementStatus::Validated { .. } => "validated",
+        StatementStatus::Discarded { .. } => "discarded",
+        StatementStatus::Duplicate { .. } => "duplicate",
+        StatementStatus::Unjudged => "unjudged",
     }
 }
 
@@ -134,12 +134,14 @@ fn context(extraction: &Extraction) -> String {
 fn details(statement: &Statement) -> Vec<String> {
     let mut details = vec![statement.corrects.map(|id| format!("corrects {id}"))];
     match &statement.status {
-        Status::Explicit { snippet } => details.push((!snippet.is_empty()).then(|| format!("\"{snippet}\""))),
-        Status::Validated { premises, inference } => {
+        StatementStatus::Explicit { snippet } => {
+            details.push((!snippet.is_empty()).then(|| format!("\"{snippet}\"")))
+        }
+        StatementStatus::Validated { premises, inference } => {
             details.push(inference.map(|kind| kind.name().to_owned()));
             details.push(joined(premises, ", ").map(|ids| format!("from {ids}")));
         }
-        Status::Discarded { reason, correction } => {
+        StatementStatus::Discarded { reason, correction } => {
             let outcome = match correction {
                 Correction::Proposed(triplet) => format!("corrected to {triplet}"),
                 Correction::NonePossible => "no correction possible".to_owned(),
@@ -148,8 +150,8 @@ fn details(statement: &Statement) -> Vec<String> {
             };
             details.extend([Some(format!("\"{reason}\"")), Some(outcome)]);
         }
-        Status::Duplicate { of } => details.push(of.map(|id| format!("repeats {id}"))),
-        Status::Unjudged => {}
+        StatementStatus::Duplicate { of } => details.push(of.map(|id| format!("repeats {id}"))),
+        StatementStatus::Unjudged => {}
     }
     details.push(statement.aspect.map(|aspect| aspect.name().to_owned()));
     details.push(statement.time_reference.as_ref().map(|time| format!("time: {time}")));

@@ -9,11 +9,11 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::{counted, listed};
 use tacit_files::graph_file;
-use tacit_files::graph_file::{Format, Graphs};
+use tacit_files::graph_file::{GraphFormat, Graphs};
 use tacit_items::graph::Graph;
 use tacit_report::graph_export;
 
-use crate::cli::{Global, output};
+use crate::cli::{GlobalArgs, output};
 
 /// Draw a character graph from a file, or write it in another format
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Arguments {
     document: Option<String>,
 }
 
-pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Result<()> {
+pub fn run(Arguments { file, out, document }: &Arguments, global: &GlobalArgs) -> Result<()> {
     let formats = out.iter().map(|path| format_of(path, file)).collect::<Result<Vec<_>>>()?;
     let name = file.display().to_string();
     let read = graph_file::read_with_source(&name, &in_file::read_file(file)?)?;
@@ -54,12 +54,12 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &Global) -> Re
     })
 }
 
-fn format_of(path: &Path, input: &Path) -> Result<Format> {
+fn format_of(path: &Path, input: &Path) -> Result<GraphFormat> {
     let refusal = |problem| Error::Invalid(format!("{}: {problem}", path.display()));
     if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
         return Err(refusal("this is the file being read. Give the new one another name."));
     }
-    Format::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true)
+    GraphFormat::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true)
         .map_err(|_| refusal("end the name with .svg, .png, .pdf, .json, .csv or .graphml."))
 }
 

@@ -8,26 +8,26 @@ use tacit_base::text::names;
 use tacit_base::text::words::listed;
 use tacit_files::graph_file;
 use tacit_files::graph_file::Graphs;
-use tacit_report::scoring::Source;
+use tacit_report::scoring::GraphSource;
 
-use crate::cli::Global;
+use crate::cli::GlobalArgs;
 
 /// Other files in a folder, such as texts and drawings, are passed over.
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "xlsx", "xls", "ods", "json", "jsonl", "graphml"];
 
-pub struct Reader<'a> {
-    pub global: &'a Global,
+pub struct GraphLoader<'a> {
+    pub global: &'a GlobalArgs,
     pub notes: Vec<String>,
 }
 
-impl Reader<'_> {
-    pub async fn gold(&mut self, paths: &[PathBuf]) -> Result<Source> {
+impl GraphLoader<'_> {
+    pub async fn gold(&mut self, paths: &[PathBuf]) -> Result<GraphSource> {
         let parts = self.systems(paths).await?;
         Ok(joined(listed(parts.iter().map(|part| &*part.name)), parts))
     }
 
     /// Each goes by its stem, or by its whole path if another has the same stem.
-    pub async fn systems(&mut self, paths: &[PathBuf]) -> Result<Vec<Source>> {
+    pub async fn systems(&mut self, paths: &[PathBuf]) -> Result<Vec<GraphSource>> {
         let mut sources = Vec::new();
         for path in paths {
             let is_namesake = |other: &PathBuf| other != path && other.file_stem() == path.file_stem();
@@ -38,7 +38,7 @@ impl Reader<'_> {
         Ok(sources)
     }
 
-    async fn parts(&mut self, path: &Path) -> Result<Vec<Source>> {
+    async fn parts(&mut self, path: &Path) -> Result<Vec<GraphSource>> {
         let name = path.to_string_lossy();
         if path.is_dir() {
             files_in(path)?.iter().map(|file| self.file(file)).collect()
@@ -49,15 +49,15 @@ impl Reader<'_> {
         }
     }
 
-    fn file(&mut self, path: &Path) -> Result<Source> {
+    fn file(&mut self, path: &Path) -> Result<GraphSource> {
         let name = path.display().to_string();
         let read = graph_file::read_with_source(&name, &in_file::read_file(path)?)?;
         self.notes.extend(read.notes);
         let Graphs { graphs, model, method, example, .. } = read.value;
-        Ok(Source { name, model, method, example, graphs })
+        Ok(GraphSource { name, model, method, example, graphs })
     }
 
-    async fn run(&self, name: &str) -> Result<Source> {
+    async fn run(&self, name: &str) -> Result<GraphSource> {
         let found = async { self.global.existing_store().await?.read().await?.finished_graphs(name).await };
         let run = found.await.map_err(|error| match error {
             Error::NotFound(why) => {
@@ -66,7 +66,7 @@ impl Reader<'_> {
             other => other,
         })?;
         let method = Some(run.method).filter(|method| !method.is_empty());
-        Ok(Source {
+        Ok(GraphSource {
             name: run.name,
             model: Some(run.model),
             method,
@@ -77,15 +77,21 @@ impl Reader<'_> {
 }
 
 /// The model and the method are kept if all the parts agree on them.
-fn joined(name: String, parts: Vec<Source>) -> Source {
-    let shared = |of: fn(&Source) -> &Option<String>| {
+fn joined(name: String, parts: Vec<GraphSource>) -> GraphSource {
+    let shared = |of: fn(&GraphSource) -> &Option<String>| {
         parts
             .first()
             .and_then(|first| of(first).clone().filter(|_| parts.iter().all(|part| of(part) == of(first))))
     };
     let (model, method) = (shared(|part| &part.model), shared(|part| &part.method));
     let example = parts.iter().any(|part| part.example);
-    Source { name, model, method, example, graphs: parts.into_iter().flat_map(|part| part.graphs).collect() }
+    GraphSource {
+        name,
+        model,
+        method,
+        example,
+        graphs: parts.into_iter().flat_map(|part| part.graphs).collect(),
+    }
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -10,7 +10,7 @@ use tacit_forms::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
 use tacit_store::Store;
 
 use super::table;
-use crate::cli::Global;
+use crate::cli::GlobalArgs;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("asked").required(true).multiple(true))]
@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    options: table::Options,
+    options: table::TableColumnArgs,
 }
 
 impl Arguments {
@@ -49,7 +49,7 @@ impl Arguments {
     }
 }
 
-pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Result<()> {
+pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) -> Result<()> {
     let Arguments { name, table, runs, form, rules, relations, out, options } = arguments;
     let path = out.unwrap_or_else(|| format!("{name}.toml").into());
     out_file::refuse_database(&path)?;
@@ -60,7 +60,12 @@ pub async fn create(store: &Store, global: &Global, arguments: Arguments) -> Res
         )));
     }
     if let Some(table) = table {
-        return table::create(store, global, table::Request { name, table, form, options, out: path }).await;
+        return table::create(
+            store,
+            global,
+            table::TableStudyRequest { name, table, form, options, out: path },
+        )
+        .await;
     }
     let is_of_rules = rules.is_some() || !relations.is_empty();
     let built_in = match form {

@@ -4,31 +4,31 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tacit_app::studies::mending::Choices;
+use tacit_app::studies::change_impact::ChangeChoices;
 use tacit_app::studies::publishing;
-use tacit_app::studies::publishing::Prepared;
+use tacit_app::studies::publishing::PreparedDraft;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::{ComposedForm, Composition};
-use tacit_forms::definition::{Draft, Origin};
+use tacit_forms::definition::{Draft, FileOrigin};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 use tacit_web::preview;
 
 use super::{status, versions};
-use crate::cli::{Global, audit, output};
+use crate::cli::{GlobalArgs, audit, output};
 
 /// How `study publish` was called.
-pub struct Terms {
+pub struct PublishOptions {
     /// The attention checks have been reviewed.
     pub reviewed: bool,
-    pub choices: Choices,
+    pub choices: ChangeChoices,
     /// Where the draft was read from.
-    pub file: Option<Origin>,
+    pub file: Option<FileOrigin>,
 }
 
-pub async fn check(store: &Store, global: &Global, draft: Draft, stored: Option<Study>) -> Result<()> {
-    let Prepared { composition, impact, .. } =
-        publishing::prepare(store, draft, stored, &Choices::default()).await?;
+pub async fn check(store: &Store, global: &GlobalArgs, draft: Draft, stored: Option<Study>) -> Result<()> {
+    let PreparedDraft { composition, impact, .. } =
+        publishing::prepare(store, draft, stored, &ChangeChoices::default()).await?;
     let forms: Vec<Value> = composition.forms.iter().map(|form| json!(form.outline())).collect();
     let value = json!({
         "forms": forms,
@@ -42,7 +42,7 @@ pub async fn check(store: &Store, global: &Global, draft: Draft, stored: Option<
     })
 }
 
-pub async fn preview(store: &Store, global: &Global, draft: &Draft, out: Option<PathBuf>) -> Result<()> {
+pub async fn preview(store: &Store, global: &GlobalArgs, draft: &Draft, out: Option<PathBuf>) -> Result<()> {
     let composition = publishing::compose(store, draft).await?;
     let Some(folder) = out else {
         return global.print(&composition.forms, || composition.forms.iter().map(questions).collect());
@@ -59,12 +59,12 @@ pub async fn preview(store: &Store, global: &Global, draft: &Draft, out: Option<
 
 pub async fn publish(
     store: &Store,
-    global: &Global,
+    global: &GlobalArgs,
     draft: Draft,
     stored: Option<Study>,
-    terms: Terms,
+    terms: PublishOptions,
 ) -> Result<()> {
-    let Terms { reviewed, mut choices, file } = terms;
+    let PublishOptions { reviewed, mut choices, file } = terms;
     let mut prepared = publishing::prepare(store, draft.clone(), stored.clone(), &choices).await?;
     output::note(&(review(&prepared.composition) + &versions::in_words(&prepared.impact)));
     if prepared.impact.undecided().next().is_some() {

@@ -1,11 +1,11 @@
 //! Stops a study's file from undoing what the console, the API or another file has changed since.
 
 use serde_json::Value;
-use tacit_app::studies::shelving::LeftOut;
+use tacit_app::studies::orphaned_settings::ExcludedRows;
 use tacit_app::studies::sources;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{one_line, where_they_differ};
-use tacit_forms::definition::{Draft, Origin, Overwrite};
+use tacit_forms::definition::{Draft, FileOrigin, Overwrite};
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
 use tacit_store::studies::Study;
@@ -14,7 +14,7 @@ use crate::cli::output;
 
 const QUOTED_CHARS: usize = 70;
 
-pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &Origin) -> Result<()> {
+pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &FileOrigin) -> Result<()> {
     let revisions = store.read().await?.draft_revisions(stored.id).await?;
     let overwrites = origin.overwrites(draft, &stored.draft, &revisions);
     if overwrites.is_empty() {
@@ -29,7 +29,7 @@ pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &
 
 /// An id in `drop` must not pass to another row unseen.
 async fn check_left_out(store: &Store, stored: &Study, draft: &Draft) -> Result<()> {
-    let left_out = LeftOut::of(store, &stored.draft).await?;
+    let left_out = ExcludedRows::load(store, &stored.draft).await?;
     if left_out.is_empty() || draft.table.is_none() {
         return Ok(());
     }

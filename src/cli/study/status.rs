@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_app::studies::dashboard;
-use tacit_app::studies::dashboard::{CohortProgress, Headcount, Settling};
+use tacit_app::studies::dashboard::{AdaptiveProgress, CohortProgress, Headcount};
 use tacit_base::error::Result;
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use crate::cli::{Global, output};
+use crate::cli::{GlobalArgs, output};
 
-pub async fn list(store: &Store, global: &Global) -> Result<()> {
+pub async fn list(store: &Store, global: &GlobalArgs) -> Result<()> {
     let studies = store.read().await?.studies().await?;
     let about = |study: &Study| {
         let definition = &study.draft.definition;
@@ -38,7 +38,7 @@ pub async fn list(store: &Store, global: &Global) -> Result<()> {
     })
 }
 
-pub async fn show(store: &Store, global: &Global, name: &str) -> Result<()> {
+pub async fn show(store: &Store, global: &GlobalArgs, name: &str) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     let cohorts = dashboard::progress(store, &study, Timestamp::now()).await?;
     let links = links(store, global, &study).await?;
@@ -51,7 +51,7 @@ pub async fn show(store: &Store, global: &Global, name: &str) -> Result<()> {
 }
 
 /// By cohort, for those that people enter by one shared link.
-pub async fn links(store: &Store, global: &Global, study: &Study) -> Result<BTreeMap<String, String>> {
+pub async fn links(store: &Store, global: &GlobalArgs, study: &Study) -> Result<BTreeMap<String, String>> {
     let site = global.site(None)?;
     let mut cohorts = store.read().await?.cohorts(study.id).await?;
     cohorts.retain(|cohort| cohort.settings.has_shared_link());
@@ -86,7 +86,7 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         .map(|form| row(&form.form, &form.headcount))
         .chain([row("all", &progress.total)]);
     let mut text = format!("\nCohort {}{quota}: {about}\n{}", settings.name, output::table(&header, rows));
-    for (title, figure) in progress.adaptive.iter().flat_map(Settling::figures) {
+    for (title, figure) in progress.adaptive.iter().flat_map(AdaptiveProgress::figures) {
         text += &format!("{title}: {figure}\n");
     }
     for dropout in &progress.dropouts {

@@ -4,25 +4,25 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::studies::tables::{Guess, Made, OwnForm, Task, Wishes};
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, NewTableStudy, OwnForm, TableTask};
 use tacit_app::studies::{built_in, drafting, tables};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_files::tabular::{File, Read};
+use tacit_files::tabular::{InputFile, WithNotes};
 use tacit_forms::definition::{SourceKind, TableChoice};
 use tacit_items::item_table::ID_PARTS;
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::Store;
 
 use super::creating::seen_from;
-use crate::cli::{Global, audit, output};
+use crate::cli::{GlobalArgs, audit, output};
 
 /// Columns with usual names are found without these. An empty name, "", means that there is none.
 #[derive(clap::Args)]
 #[command(next_help_heading = "With --table (usual column names are recognised; \"\" means none)")]
 #[group(id = "columns", requires = "table", multiple = true)]
-pub struct Options {
+pub struct TableColumnArgs {
     /// What people are asked about each row
     #[arg(long, value_name = "TEXT")]
     question: Option<String>,
@@ -70,12 +70,12 @@ pub struct Options {
     example: bool,
 }
 
-impl Options {
-    fn wishes(self, task: Option<Task>) -> Wishes {
+impl TableColumnArgs {
+    fn wishes(self, task: Option<TableTask>) -> ColumnOverrides {
         let Self { question, labels, text, context, a, b, models, gold, cluster, tags, missing, .. } = self;
         let Self { no_header, no_quotes, example, .. } = self;
         let id = self.id.map(|columns| columns.join(ID_PARTS));
-        Wishes {
+        ColumnOverrides {
             task,
             question,
             labels,
@@ -96,21 +96,21 @@ impl Options {
     }
 }
 
-pub struct Request {
+pub struct TableStudyRequest {
     pub name: String,
     pub table: PathBuf,
     pub form: Option<String>,
-    pub options: Options,
+    pub options: TableColumnArgs,
     /// Where the study's file goes.
     pub out: PathBuf,
 }
 
-pub async fn create(store: &Store, global: &Global, request: Request) -> Result<()> {
-    let (Request { name, table, form, options, out }, now) = (request, Timestamp::now());
+pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyRequest) -> Result<()> {
+    let (TableStudyRequest { name, table, form, options, out }, now) = (request, Timestamp::now());
     let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
     let (wishes, bytes) = (options.wishes(task), &in_file::read_file(&table)?);
-    let file = File { name: &table.display().to_string(), bytes };
-    let Read { value: stored, notes } = tables::upload(store, file, wishes.dialect(), now).await?;
+    let file = InputFile { name: &table.display().to_string(), bytes };
+    let WithNotes { value: stored, notes } = tables::upload(store, file, wishes.dialect(), now).await?;
     output::notes(&notes);
     let mut guess = tables::guess(&stored.table, &wishes)?;
     if let Some((key, doubt)) = guess.doubts.first() {
@@ -147,25 +147,26 @@ pub async fn create(store: &Store, global: &Global, request: Request) -> Result<
 }
 
 /// A built-in form's name, or the path of a template.
-fn named_form(form: &str, out: &Path) -> Result<(Option<Task>, Option<OwnForm>)> {
+fn named_form(form: &str, out: &Path) -> Result<(Option<TableTask>, Option<OwnForm>)> {
     let path = Path::new(form);
-    if Task::named(form).is_none() && (form.contains(['.', '/']) || path.is_file()) {
+    if TableTask::named(form).is_none() && (form.contains(['.', '/']) || path.is_file()) {
         let own = OwnForm { text: drafting::read_text(path)?, path: seen_from(out, path)? };
-        return Ok((Some(Task::of_template(&own.text)), Some(own)));
+        return Ok((Some(TableTask::of_template(&own.text)), Some(own)));
     }
     built_in::named(form)?.check_fits(SourceKind::Table)?;
-    Ok((Task::named(form), None))
+    Ok((TableTask::named(form), None))
 }
 
 fn summary(
-    made: &Made,
-    Guess { choice, task, .. }: &Guess,
-    reading: &Reading,
+    made: &NewTableStudy,
+    ColumnGuess { choice, task, .. }: &ColumnGuess,
+    reading: &TableInterpretation,
     rows: usize,
     out: &Path,
 ) -> String {
     let TableChoice { question, labels, id, context, text, a, b, cluster, gold, models, tags, .. } = choice;
-    let without_models = if *task == Task::Own { "" } else { "none; `tacit sit` has one fill in the forms" };
+    let without_models =
+        if *task == TableTask::Own { "" } else { "none; `tacit sit` has one fill in the forms" };
     let models = if models.is_empty() { without_models.to_owned() } else { models.join(", ") };
     let settings: [(&str, &str); 13] = [
         ("form", &made.draft.definition.form),
@@ -185,7 +186,7 @@ fn summary(
     let settings = settings.iter().filter(|(_, value)| !value.is_empty());
     let settings: String =
         settings.map(|(key, value)| format!("  {key:<10}{}\n", output::printable(value))).collect();
-    let counts = |(name, read): &(String, Reading)| {
+    let counts = |(name, read): &(String, TableInterpretation)| {
         format!("{}\n", output::printable(&format!("{name} has {}", read.counts())))
     };
     let counts: String = reading.models.iter().map(counts).collect();

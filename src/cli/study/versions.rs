@@ -1,20 +1,20 @@
 //! `tacit study versions`, and what publishing says and asks about earlier answers.
 
 use serde_json::json;
-use tacit_app::studies::mending;
-use tacit_app::studies::mending::{ALL, Choices, Impact};
+use tacit_app::studies::change_impact;
+use tacit_app::studies::change_impact::{ALL, ChangeChoices, ChangeImpact};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::lineage::{Change, Decision, Recoding};
+use tacit_forms::lineage::{ChangeDecision, Recoding, VersionChange};
 use tacit_store::Store;
 
-use crate::cli::{Global, audit, output};
+use crate::cli::{GlobalArgs, audit, output};
 
 /// Of a longer list, `--json` gives the rest.
 const MAX_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
-pub struct Decisions {
+pub struct DecisionArgs {
     /// A change that is only a mend: keep its earlier answers. `all` for every undecided one
     #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
     keep: Vec<String>,
@@ -31,18 +31,18 @@ fn labels(pair: &str) -> Result<(String, String), &'static str> {
     Ok((old.trim().to_owned(), new.trim().to_owned()))
 }
 
-impl From<Decisions> for Choices {
-    fn from(Decisions { keep, set_aside, read }: Decisions) -> Self {
+impl From<DecisionArgs> for ChangeChoices {
+    fn from(DecisionArgs { keep, set_aside, read }: DecisionArgs) -> Self {
         let read = (!read.is_empty()).then(|| (ALL.to_owned(), read.into_iter().collect()));
         Self { keep, set_aside, read: read.into_iter().collect() }
     }
 }
 
-pub async fn run(store: &Store, global: &Global, name: &str, choices: &Choices) -> Result<()> {
+pub async fn run(store: &Store, global: &GlobalArgs, name: &str, choices: &ChangeChoices) -> Result<()> {
     let study = store.read().await?.study(name).await?;
     let impact = match choices.is_empty() {
-        true => mending::review(store, &study, choices).await?,
-        false => mending::decide(store, &study, choices).await?,
+        true => change_impact::review(store, &study, choices).await?,
+        false => change_impact::decide(store, &study, choices).await?,
     };
     match impact.decisions_in_words() {
         Some(decided) => audit(store, name, &decided).await?,
@@ -70,19 +70,19 @@ pub async fn run(store: &Store, global: &Global, name: &str, choices: &Choices) 
 }
 
 /// Empty if no earlier answer is touched.
-pub fn in_words(impact: &Impact) -> String {
-    let mut changes: Vec<&Change> = impact.changes.iter().collect();
+pub fn in_words(impact: &ChangeImpact) -> String {
+    let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, change.version));
     let mut text = if changes.is_empty() { String::new() } else { "\nEarlier answers\n".to_owned() };
     for change in changes.iter().take(MAX_SHOWN) {
         let fate = change.kind.consequence(change.outcome);
         text += &described(change);
-        text += &match change.standing_decision() {
+        text += &match change.effective_decision() {
             _ if change.awaits_decision => {
                 "    Not decided: is it a mend, or a change of meaning?\n".to_owned()
             }
-            Some(Decision::Keep) => format!("    {fate} To undo that: --set-aside {}\n", change.id),
-            Some(Decision::SetAside) => format!("    {fate} To undo that: --keep {}\n", change.id),
+            Some(ChangeDecision::Keep) => format!("    {fate} To undo that: --set-aside {}\n", change.id),
+            Some(ChangeDecision::SetAside) => format!("    {fate} To undo that: --keep {}\n", change.id),
             None => format!("    {fate}\n"),
         };
     }
@@ -93,8 +93,8 @@ pub fn in_words(impact: &Impact) -> String {
 }
 
 /// Asks about each change that awaits a decision. Without a terminal, it fails with the options that would answer.
-pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
-    let undecided: Vec<&Change> = impact.undecided().collect();
+pub fn ask_about(impact: &ChangeImpact, choices: &mut ChangeChoices) -> Result<()> {
+    let undecided: Vec<&VersionChange> = impact.undecided().collect();
     let unanswered = || {
         Error::Invalid(format!(
             "nothing was published, as Tacit cannot tell a mend from a change of meaning ({} above). Add --keep \
@@ -108,7 +108,7 @@ pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
         return Err(unanswered());
     }
     for change in &undecided {
-        let [keep, set_aside] = [Decision::Keep, Decision::SetAside].map(|decision| {
+        let [keep, set_aside] = [ChangeDecision::Keep, ChangeDecision::SetAside].map(|decision| {
             let kind = change.kind;
             format!("{} {}", kind.reason(decision), kind.consequence(kind.outcome(Some(decision))))
         });
@@ -116,17 +116,17 @@ pub fn ask_about(impact: &Impact, choices: &mut Choices) -> Result<()> {
             format!("\n{}    k: {keep}\n    s: {set_aside}\nKeep, or set aside? [k/s]", described(change));
         match output::ask(&question)?.as_deref() {
             Some("k" | "keep") => {
-                choices.add(&change.id, Decision::Keep);
+                choices.add(&change.id, ChangeDecision::Keep);
                 choices.read.insert(change.id.clone(), ask_about_labels(change)?);
             }
-            Some("s" | "set aside") => choices.add(&change.id, Decision::SetAside),
+            Some("s" | "set aside") => choices.add(&change.id, ChangeDecision::SetAside),
             _ => return Err(unanswered()),
         }
     }
     Ok(())
 }
 
-fn ask_about_labels(change: &Change) -> Result<Recoding> {
+fn ask_about_labels(change: &VersionChange) -> Result<Recoding> {
     let codes = || change.later_options.iter().map(|option| option.code.as_str());
     let mut recoding = Recoding::new();
     for old in &change.unclear {
@@ -138,8 +138,8 @@ fn ask_about_labels(change: &Change) -> Result<Recoding> {
     Ok(recoding)
 }
 
-fn described(change: &Change) -> String {
-    let Change { id, version, kind, about, before, after, recoded, answers, .. } = change;
+fn described(change: &VersionChange) -> String {
+    let VersionChange { id, version, kind, about, before, after, recoded, answers, .. } = change;
     let touched = if *answers == 0 { "someone under way".to_owned() } else { counted(*answers, "answer") };
     let recoded: Vec<String> = recoded.iter().map(|(from, to)| format!("{from} as {to}")).collect();
     let unclear = match &change.unclear[..] {

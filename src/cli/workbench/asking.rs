@@ -1,20 +1,20 @@
 //! The commands that call on a model.
 
-use tacit_app::model_calls::{Caller, Terms};
+use tacit_app::model_calls::{CallPolicy, Caller};
 use tacit_app::workbench;
 use tacit_app::workbench::model;
-use tacit_app::workbench::model::Seek;
+use tacit_app::workbench::model::SuggestionTarget;
 use tacit_base::error::{Error, Result};
 use tacit_llm::ModelSpec;
 use tacit_store::Store;
 
-use super::readable::Shown;
-use super::{Relation, named};
-use crate::cli::Global;
-use crate::cli::run::Execution;
+use super::readable::WorkbenchSummary;
+use super::{RelationArgs, named};
+use crate::cli::GlobalArgs;
+use crate::cli::run::ExecutionArgs;
 
 #[derive(clap::Args)]
-pub struct Read {
+pub struct ReadArgs {
     /// The workbench's name
     workbench: String,
     /// As PROVIDER:NAME
@@ -22,46 +22,46 @@ pub struct Read {
     model: ModelSpec,
     /// What to ask for
     #[arg(long, value_enum, default_value = "relations")]
-    seek: Seek,
+    seek: SuggestionTarget,
     #[command(flatten)]
-    execution: Execution,
+    execution: ExecutionArgs,
 }
 
 #[derive(clap::Args)]
-pub struct Ask {
+pub struct AskArgs {
     #[command(flatten)]
-    relation: Relation,
+    relation: RelationArgs,
     /// As PROVIDER:NAME
     #[arg(long, value_name = "M")]
     model: ModelSpec,
 }
 
-impl Read {
-    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl ReadArgs {
+    pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let (workbench, offer) =
-            (named(store, &self.workbench).await?, self.execution.offer(&self.model, global)?);
+            (named(store, &self.workbench).await?, self.execution.model_config(&self.model, global)?);
         let (plan, task) = model::plan(store, &workbench, &offer, self.seek).await?;
         if self.execution.only_estimates() {
             return self.execution.start(plan, task, global).await;
         }
         offer.check()?;
         let run = model::await_run(store, workbench.id, (plan, task)).await?;
-        self.execution.complete_aside(store, &run, global).await?;
+        self.execution.complete_quietly(store, &run, global).await?;
         let snapshot = workbench::open(store, named(store, &self.workbench).await?.id).await?;
-        let shown = Shown::of(&snapshot);
+        let shown = WorkbenchSummary::from_snapshot(&snapshot);
         global.print(&shown, || shown.to_string())
     }
 }
 
-impl Ask {
-    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl AskArgs {
+    pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let (id, claim) = (named(store, &self.relation.workbench).await?.id, self.relation.claim());
         let snapshot = workbench::open(store, id).await?;
         snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
         let offer = global.config()?.resolve(&self.model)?;
         offer.check()?;
         let advice =
-            model::advise(store, id, &Caller::new(store, &offer, Terms::default()), vec![claim]).await?;
+            model::advise(store, id, &Caller::new(store, &offer, CallPolicy::default()), vec![claim]).await?;
         global.print(&advice, || format!("{}\n{}", advice.question.conflict, advice.verdict))
     }
 }

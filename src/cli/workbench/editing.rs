@@ -5,22 +5,22 @@ use tacit_app::workbench;
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::words::counted;
-use tacit_items::curation::{Action, Decision, View};
+use tacit_items::curation::{CurationDecision, EditorView, LogAction};
 use tacit_items::graph::Span;
 use tacit_store::Store;
 
-use super::readable::Effect;
-use super::{Relation, named};
-use crate::cli::Global;
+use super::readable::EditEffect;
+use super::{RelationArgs, named};
+use crate::cli::GlobalArgs;
 
 #[derive(clap::Subcommand)]
-pub enum Edit {
+pub enum EditCommand {
     /// Accept characters, with their mentions
     #[command(after_help = "Example:\n  tacit workbench accept demo Ada \"Jory Pask\"")]
-    Accept(Characters),
+    Accept(CharacterArgs),
     /// Reject names that are not characters
     #[command(after_help = "Example:\n  tacit workbench dismiss demo Marigold")]
-    Dismiss(Characters),
+    Dismiss(CharacterArgs),
     /// Add a character, or another name for one, wherever the text has it
     #[command(after_help = "Example:\n  tacit workbench add demo \"the schoolmaster\" --to Martin")]
     Add {
@@ -36,7 +36,7 @@ pub enum Edit {
     #[command(after_help = "Example:\n  tacit workbench merge demo Nell --into \"Eleanor Quill\"")]
     Merge {
         #[command(flatten)]
-        merged: Characters,
+        merged: CharacterArgs,
         /// The character that they become
         #[arg(long, value_name = "CHARACTER")]
         into: String,
@@ -62,13 +62,13 @@ pub enum Edit {
     },
     /// Confirm or add a relation
     #[command(after_help = "Example:\n  tacit workbench confirm demo \"Captain Harrow\" godfather Ada")]
-    Confirm(Relation),
+    Confirm(RelationArgs),
     /// Reject a relation, so that neither a model nor a rule brings it back
     #[command(after_help = "Example:\n  tacit workbench reject demo \"Captain Harrow\" father Ada")]
-    Reject(Relation),
+    Reject(RelationArgs),
     /// Take back a confirmation or a rejection
     #[command(after_help = "Example:\n  tacit workbench retract demo \"Captain Harrow\" godfather Ada")]
-    Retract(Relation),
+    Retract(RelationArgs),
     /// Take any decision, given as the JSON that `log --json` shows
     #[command(after_help = r#"Example:
   tacit workbench decide demo '{"kind": "rename", "character": "Ada", "name": "Ada Quill"}'"#)]
@@ -93,7 +93,7 @@ pub enum Edit {
 }
 
 #[derive(clap::Args)]
-pub struct Characters {
+pub struct CharacterArgs {
     /// The workbench's name
     workbench: String,
     /// Their names
@@ -101,14 +101,17 @@ pub struct Characters {
     characters: Vec<String>,
 }
 
-impl Edit {
-    pub async fn run(self, store: &Store, global: &Global) -> Result<()> {
+impl EditCommand {
+    pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let id = named(store, self.workbench()).await?.id;
         let before = workbench::open(store, id).await?;
-        let edit =
-            workbench::Edit { key: &secret::token()?, action: self.action(before.view())?, author: None };
+        let edit = workbench::WorkbenchEdit {
+            key: &secret::token()?,
+            action: self.action(before.view())?,
+            author: None,
+        };
         let (after, number) = workbench::edit(store, id, edit, Timestamp::now()).await?;
-        let effect = Effect::between(&before, &after, number);
+        let effect = EditEffect::between(&before, &after, number);
         global.print(&effect, || effect.to_string())
     }
 
@@ -124,8 +127,8 @@ impl Edit {
         }
     }
 
-    fn action(self, view: &View) -> Result<Action> {
-        let judge = |retract, reject, confirm| Decision::Judge {
+    fn action(self, view: &EditorView) -> Result<LogAction> {
+        let judge = |retract, reject, confirm| CurationDecision::Judge {
             retract,
             reject,
             confirm,
@@ -133,15 +136,15 @@ impl Edit {
             backing: vec![],
         };
         let nothing_to = |verb| Error::Invalid(format!("there is nothing to {verb}."));
-        Ok(Action::Decide(match self {
-            Self::Accept(Characters { characters, .. }) => Decision::Accept { characters },
-            Self::Dismiss(Characters { characters, .. }) => Decision::Reject { characters },
-            Self::Add { name, to, .. } => Decision::Add { name, character: to, mentions: vec![] },
-            Self::Merge { merged, into } => Decision::Merge { characters: merged.characters, into },
+        Ok(LogAction::Decide(match self {
+            Self::Accept(CharacterArgs { characters, .. }) => CurationDecision::Accept { characters },
+            Self::Dismiss(CharacterArgs { characters, .. }) => CurationDecision::Reject { characters },
+            Self::Add { name, to, .. } => CurationDecision::Add { name, character: to, mentions: vec![] },
+            Self::Merge { merged, into } => CurationDecision::Merge { characters: merged.characters, into },
             Self::Split { character, into, mentions, aliases, .. } => {
                 let mentions = mentions.into_iter().map(|number| mention(view, &character, number));
                 let mentions = mentions.collect::<Result<_>>()?;
-                Decision::Split {
+                CurationDecision::Split {
                     character,
                     into,
                     mentions,
@@ -161,7 +164,7 @@ impl Edit {
                     .outline
                     .undo
                     .as_ref()
-                    .map(|it| Action::Undo(it.number))
+                    .map(|it| LogAction::Undo(it.number))
                     .ok_or_else(|| nothing_to("undo"));
             }
             Self::Redo { .. } => {
@@ -169,14 +172,14 @@ impl Edit {
                     .outline
                     .redo
                     .as_ref()
-                    .map(|it| Action::Redo(it.number))
+                    .map(|it| LogAction::Redo(it.number))
                     .ok_or_else(|| nothing_to("redo"));
             }
         }))
     }
 }
 
-fn mention(view: &View, name: &str, number: usize) -> Result<Span> {
+fn mention(view: &EditorView, name: &str, number: usize) -> Result<Span> {
     let is_meant = |other: &String| other.to_lowercase() == name.to_lowercase();
     let character = view.characters.values().find(|it| it.aliases.iter().chain([&it.name]).any(is_meant));
     let character =

@@ -4,67 +4,70 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
-use tacit_app::workbench::{Logged, Snapshot};
+use tacit_app::workbench::{NumberedLogEntry, Snapshot};
 use tacit_base::text::words::counted;
-use tacit_items::curation::{About, Document, Link, Standing, Tie, Trouble};
+use tacit_items::curation::{
+    ConflictLevel, CurationDocument, MergedRelation, RelationDetails, RelationLink, RelationStanding,
+};
 use tacit_items::graph::Claim;
 use tacit_store::workbench::Workbench;
 
 use crate::cli::output::table;
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct WorkbenchSummary {
     revision: usize,
-    characters: Vec<Member>,
-    relations: Vec<Row>,
+    characters: Vec<CharacterLine>,
+    relations: Vec<RelationLine>,
     /// Those that settle the most first.
-    conflicts: Vec<Conflict>,
+    conflicts: Vec<ConflictLine>,
     to_review: usize,
     problem: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Member {
+struct CharacterLine {
     name: String,
     aliases: Vec<String>,
-    standing: Standing,
+    standing: RelationStanding,
     mentions: usize,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Row {
-    standing: Standing,
+struct RelationLine {
+    standing: RelationStanding,
     #[serde(flatten)]
     claim: Claim,
     sentence: String,
-    trouble: Option<Trouble>,
+    trouble: Option<ConflictLevel>,
 }
 
 #[derive(Serialize)]
-struct Conflict {
+struct ConflictLine {
     why: String,
     between: Vec<Claim>,
 }
 
 #[derive(Serialize)]
-pub struct Effect {
+pub struct EditEffect {
     number: usize,
     summary: String,
     /// The relations that are new, or stand otherwise.
-    changed: Vec<Row>,
-    withdrawn: Vec<Row>,
+    changed: Vec<RelationLine>,
+    withdrawn: Vec<RelationLine>,
     conflicts: usize,
 }
 
-impl Shown {
-    pub fn of(snapshot: &Snapshot) -> Self {
+impl WorkbenchSummary {
+    pub fn from_snapshot(snapshot: &Snapshot) -> Self {
         let view = snapshot.view();
         let characters = view.characters.values().map(|it| {
             let (name, aliases) = (it.name.clone(), it.aliases.clone());
-            Member { name, aliases, standing: it.standing, mentions: it.mentions.len() }
+            CharacterLine { name, aliases, standing: it.standing, mentions: it.mentions.len() }
         });
-        let conflicts = view.outline.queue.iter().filter(|task| task.trouble == Some(Trouble::Conflict));
-        let conflicts = conflicts.map(|task| Conflict {
+        let conflicts =
+            view.outline.queue.iter().filter(|task| task.trouble == Some(ConflictLevel::Conflict));
+        let conflicts = conflicts.map(|task| ConflictLine {
             why: task.reasons.first().cloned().unwrap_or_default(),
             between: task.ties.iter().map(|link| view.claim(link)).collect(),
         });
@@ -79,7 +82,7 @@ impl Shown {
     }
 }
 
-impl Effect {
+impl EditEffect {
     pub fn between(before: &Snapshot, after: &Snapshot, number: usize) -> Self {
         let (old, new) = (rows(before), rows(after));
         let held: BTreeSet<&Claim> = new.iter().map(|row| &row.claim).collect();
@@ -93,46 +96,46 @@ impl Effect {
     }
 }
 
-fn rows(snapshot: &Snapshot) -> BTreeSet<Row> {
-    let row = |tie: &Tie| {
+fn rows(snapshot: &Snapshot) -> BTreeSet<RelationLine> {
+    let row = |tie: &MergedRelation| {
         let relation = tie.exact.as_ref().unwrap_or(&tie.link.relation).clone();
         let known = relation.known;
-        let claim = snapshot.view().claim(&Link { relation, ..tie.link.clone() });
+        let claim = snapshot.view().claim(&RelationLink { relation, ..tie.link.clone() });
         let Claim { subject, relation, object } = &claim;
         let sentence = match known {
             Some(known) => snapshot.rules.sentence(subject, known, object),
             None => format!("{subject} is {relation} of {object}"),
         };
-        Row { standing: tie.standing, claim, sentence, trouble: tie.trouble }
+        RelationLine { standing: tie.standing, claim, sentence, trouble: tie.trouble }
     };
     snapshot.view().ties.iter().map(row).collect()
 }
 
-fn word(standing: Standing) -> &'static str {
+fn word(standing: RelationStanding) -> &'static str {
     match standing {
-        Standing::Confirmed => "confirmed",
-        Standing::Proposed => "suggested",
-        Standing::Inferred => "follows",
-        Standing::Likely => "likely",
-        Standing::Rejected => "rejected",
-        Standing::Dropped => "dropped",
+        RelationStanding::Confirmed => "confirmed",
+        RelationStanding::Proposed => "suggested",
+        RelationStanding::Inferred => "follows",
+        RelationStanding::Likely => "likely",
+        RelationStanding::Rejected => "rejected",
+        RelationStanding::Dropped => "dropped",
     }
 }
 
-impl fmt::Display for Row {
+impl fmt::Display for RelationLine {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let trouble = match self.trouble {
-            Some(Trouble::Conflict) => " (in conflict)",
-            Some(Trouble::Unusual) => " (unusual)",
+            Some(ConflictLevel::Conflict) => " (in conflict)",
+            Some(ConflictLevel::Unusual) => " (unusual)",
             None => "",
         };
         write!(out, "{:9}  {}{trouble}", word(self.standing), self.sentence)
     }
 }
 
-impl fmt::Display for Shown {
+impl fmt::Display for WorkbenchSummary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let cells = |it: &Member| {
+        let cells = |it: &CharacterLine| {
             vec![
                 it.name.clone(),
                 word(it.standing).to_owned(),
@@ -154,7 +157,7 @@ impl fmt::Display for Shown {
     }
 }
 
-impl fmt::Display for Effect {
+impl fmt::Display for EditEffect {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}.", self.summary)?;
         self.changed.iter().try_for_each(|row| writeln!(out, "  {row}"))?;
@@ -179,7 +182,7 @@ pub fn list(workbenches: &[Workbench]) -> String {
     table(&["Name", "Title", "Edits", "Changed"], workbenches.iter().map(cells))
 }
 
-pub fn about(about: &About, document: &Document) -> String {
+pub fn about(about: &RelationDetails, document: &CurationDocument) -> String {
     let mut lines = match (about.standing, &about.proof[..]) {
         (_, proof @ [_, ..]) => proof.to_vec(),
         (Some(standing), _) => vec![format!("It is {}.", word(standing))],
@@ -191,8 +194,8 @@ pub fn about(about: &About, document: &Document) -> String {
     lines.join("\n")
 }
 
-pub fn log(log: &[Logged]) -> String {
-    let cells = |Logged { number, undone, entry }: &Logged| {
+pub fn log(log: &[NumberedLogEntry]) -> String {
+    let cells = |NumberedLogEntry { number, undone, entry }: &NumberedLogEntry| {
         let summary = format!("{}{}", entry.summary, if *undone { " (undone)" } else { "" });
         vec![
             number.to_string(),

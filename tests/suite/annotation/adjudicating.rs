@@ -1,9 +1,9 @@
 //! From two graphs to gold, and the tables.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 
-use super::{STORY, Tales, faults};
+use super::{AnnotationFixture, STORY, faults};
 
 const SHEET: &str = "/annotation/tales/document/1";
 
@@ -15,7 +15,7 @@ fn id_of(sheet: &Value, label: &str) -> String {
 
 #[tokio::test]
 async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_conditions() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     let before = tales.json("report");
     assert_eq!(before["agreement"][0]["character_f1"]["value"], 10.0 / 11.0);
     assert_eq!(before["agreement"][0]["relation_f1"]["value"], 4.0 / 6.0);
@@ -57,8 +57,8 @@ async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_
 
 #[tokio::test]
 async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() {
-    let tales = Tales::handed_in().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::handed_in().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
     let open = stale.texts(".adjudication > .items .item");
     let (has, lacks) =
@@ -93,8 +93,8 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
 
 #[tokio::test]
 async fn a_stale_page_that_would_overturn_a_decision_is_refused_with_its_choices_kept() {
-    let tales = Tales::handed_in().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::handed_in().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
     let (harrow, jory) = (id_of(&sheet, "Captain Harrow is"), id_of(&sheet, "Jory Pask"));
     tales.json(&format!("adjudicate|the-ferry|--reject|{harrow}"));
@@ -113,8 +113,8 @@ async fn a_stale_page_that_would_overturn_a_decision_is_refused_with_its_choices
 
 #[tokio::test]
 async fn a_stale_page_does_not_match_a_character_anew_that_someone_has_matched_since() {
-    let tales = Tales::handed_in().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::handed_in().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let (stale, member) = (desk.get(SHEET).await, format!("{}: Harrow", tales.manual.pseudonym));
     tales.json(&format!("adjudicate|the-ferry|--match|{member}|Jory Pask"));
     let refused = desk.visitor.submit(&stale, &[("wish", "rematch"), ("member", &*member), ("to", "")]).await;
@@ -123,8 +123,8 @@ async fn a_stale_page_does_not_match_a_character_anew_that_someone_has_matched_s
 
 #[tokio::test]
 async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown() {
-    let tales = Tales::new().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::new().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let (first, second) = (tales.manual.begin().await, tales.assisted.begin().await);
     first.add(&["Ada"]).await;
     first.hand_in().await;
@@ -139,8 +139,8 @@ async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown(
 
 #[tokio::test]
 async fn accepting_the_rest_leaves_a_colleagues_decision_and_takes_no_item_that_a_new_match_made() {
-    let tales = Tales::handed_in().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::handed_in().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let stale = desk.get(SHEET).await;
     tales.json(&format!("adjudicate|the-ferry|--match|{}: Harrow|Jory Pask", tales.manual.pseudonym));
     let refused = desk.visitor.submit(&stale, &[("wish", "rest")]).await;

@@ -1,19 +1,19 @@
 //! Setting a study up, and who may.
 
 use serde_json::json;
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
-use super::{Tales, faults};
+use super::{AnnotationFixture, faults};
 
 const TEXTS: &str = "Id;Genre;Text\r\none;History ;Ann met Bo.\r\ntwo;;Cy saw <b>Di</b>.\r\n";
 
 #[tokio::test]
 async fn a_study_is_made_filled_and_assigned_in_the_console() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let refused = desk
         .change("/annotations/new", &[("name", "A b"), ("per_document", "0"), ("consent", "Mine.")])
         .await;
@@ -46,10 +46,10 @@ async fn a_study_is_made_filled_and_assigned_in_the_console() {
 
 #[tokio::test]
 async fn a_study_that_holds_work_is_deleted_only_once_closed() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     assert!(tales.tacit.fails(&["annotation", "delete", "tales"]).contains("Close the study first"));
     tales.json("close");
-    let desk = Desk::set_up(&tales.server).await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     assert!(desk.post("/annotation/tales/delete", &[]).await.says("The study is deleted."));
     assert_eq!(tales.tacit.json(&["annotation", "list"]), json!([]));
     assert_eq!(tales.manual.home().await.status, 404);
@@ -69,10 +69,12 @@ async fn genres_are_one_whatever_their_case_and_spacing() {
 
 #[tokio::test]
 async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
-    let tales = Tales::handed_in().await;
-    let administrator = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::handed_in().await;
+    let administrator = ConsoleClient::set_up(&tales.server).await;
     let invited = administrator.change("/people", &[("invitee", "colleague"), ("rank", "researcher")]).await;
-    let desk = Desk::register(&tales.server, &invited.attributes("#link", "value")[0], "r@example.org").await;
+    let desk =
+        ConsoleClient::register(&tales.server, &invited.attributes("#link", "value")[0], "r@example.org")
+            .await;
     for path in ["", "/results", "/results/results.json", "/document/1"] {
         let page = desk.get(&format!("/annotation/tales{path}")).await;
         assert!(
@@ -94,8 +96,8 @@ async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
 
 #[tokio::test]
 async fn stale_settings_are_refused_and_keep_both_what_was_typed_and_the_newer_consent() {
-    let tales = Tales::new().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::new().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     let stale = desk.get("/annotation/tales/settings").await;
     tales.tacit.write("consent.md", "Approved wording.");
     tales.json("set|--consent|consent.md|--contact|theirs@example.org");

@@ -1,10 +1,10 @@
 //! Editing, keeping and adopting rule bases.
 
 use serde_json::json;
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 
 use super::{STORY, faults};
 
@@ -22,7 +22,7 @@ fn with_clash(rules: &str) -> String {
     rules.replacen("impossible = [\n", "impossible = [\n  [\"rival\", \"employer\"],\n", 1)
 }
 
-fn typed(page: &Page) -> String {
+fn typed(page: &HtmlPage) -> String {
     page.each("#text", |text| text.text().collect::<String>()).concat()
 }
 
@@ -59,8 +59,8 @@ async fn rules_are_saved_compared_previewed_adopted_and_restored_by_command() {
 #[tokio::test]
 async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
     let (tacit, built_in) = with_workbench().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let save = async |rules: &str, text: &str, more: &[(&str, &str)]| {
         let fields = [&[("text", text), ("name", "own"), ("after", "0"), ("wish", "save")], more].concat();
         desk.upload(&format!("/rules/{rules}/edit?workbench=story"), &fields, "", b"").await
@@ -109,8 +109,8 @@ async fn the_preview_lists_a_fact_that_becomes_a_suggestion() {
 #[tokio::test]
 async fn the_page_of_an_old_version_overwrites_no_newer_one_unseen() {
     let (tacit, built_in) = with_workbench().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let save = |text: &str| {
         tacit.write("own.toml", text);
         tacit.ok(&["rules", "save", "own", "own.toml"]);

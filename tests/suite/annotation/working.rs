@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use serde_json::json;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
-use super::{NO_FIELDS, Tales, Task, claim};
+use super::{AnnotationFixture, NO_FIELDS, OpenTask, claim};
 
 #[tokio::test]
 async fn nothing_opens_before_consent_to_the_words_that_were_shown() {
-    let tales = Tales::new().await;
-    let (visitor, asking) = (Visitor::new(), tales.manual.home().await);
+    let tales = AnnotationFixture::new().await;
+    let (visitor, asking) = (HttpClient::new(), tales.manual.home().await);
     assert!(asking.says("What you will do") && asking.says("Your consent"));
     assert!(visitor.submit(&asking, &[("consent", "no")]).await.says("You are not taking part"));
     tales.tacit.write("consent.md", "We also keep your *shoe size*.");
@@ -20,29 +20,29 @@ async fn nothing_opens_before_consent_to_the_words_that_were_shown() {
     for task in 1..=2 {
         let address = format!("{}/{task}", tales.manual.link);
         assert!(visitor.get(&address).await.says("Your consent"));
-        assert_eq!(Task(address).call(json!({ "call": "open" })).await.status, 403);
+        assert_eq!(OpenTask(address).call(json!({ "call": "open" })).await.status, 403);
     }
     assert!(visitor.submit(&again, NO_FIELDS).await.says("0 of 1 handed in"));
 }
 
 #[tokio::test]
 async fn a_link_opens_only_its_own_tasks_and_a_renewed_one_nothing() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     let (theirs, own) = (tales.assisted.begin().await, tales.manual.begin().await);
-    let borrowed = Task(theirs.0.replace(&tales.assisted.link, &tales.manual.link));
-    assert_eq!(Visitor::new().get(&borrowed.0).await.status, 404);
+    let borrowed = OpenTask(theirs.0.replace(&tales.assisted.link, &tales.manual.link));
+    assert_eq!(HttpClient::new().get(&borrowed.0).await.status, 404);
     assert_eq!(borrowed.call(json!({ "call": "open" })).await.status, 403);
     let switch = own.try_to(json!({ "kind": "use_rules", "version": null, "label": "other rules" })).await;
     assert_eq!(switch.status, 400, "{}", switch.body);
     let renewed =
         tales.json(&format!("renew|{}|--public-url|{}", tales.manual.pseudonym, tales.server.url()));
     assert_eq!(tales.manual.home().await.status, 404);
-    assert!(Visitor::new().get(renewed["link"].as_str().unwrap()).await.says("Continue"));
+    assert!(HttpClient::new().get(renewed["link"].as_str().unwrap()).await.says("Continue"));
 }
 
 #[tokio::test]
 async fn nothing_of_the_model_or_the_reasoner_reaches_the_manual_condition() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     let chain = ["Tobias Wren/father/Eleanor", "Eleanor/mother/Ada", "Ruth/mother/Ada"];
     let mut seen = Vec::new();
     for annotator in [&tales.assisted, &tales.manual] {
@@ -76,7 +76,7 @@ async fn nothing_of_the_model_or_the_reasoner_reaches_the_manual_condition() {
 
 #[tokio::test]
 async fn two_tabs_count_no_more_time_than_has_passed_and_none_after_handing_in() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     let (start, task) = (Instant::now(), tales.manual.begin().await);
     let report = || task.call(json!({ "call": "activity", "milliseconds": 600_000 }));
     tokio::time::sleep(std::time::Duration::from_millis(50)).await;
@@ -91,13 +91,13 @@ async fn two_tabs_count_no_more_time_than_has_passed_and_none_after_handing_in()
 
 #[tokio::test]
 async fn work_that_is_handed_in_is_fixed_until_it_is_reopened_and_leads_to_the_questionnaire() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     tales.json("set|--questionnaire");
     let task = tales.assisted.begin().await;
     assert!(!tales.assisted.home().await.says("How was it?"));
     assert!(task.review().await.says("You have not decided on 9 suggested characters"));
     let list = task.hand_in().await;
-    let questionnaire = Visitor::new().get(&list.attributes("a[href*=join]", "href")[0]).await;
+    let questionnaire = HttpClient::new().get(&list.attributes("a[href*=join]", "href")[0]).await;
     assert_eq!((questionnaire.status, questionnaire.attributes("[name=consent]", "value").len()), (200, 2));
     let accept = json!({ "kind": "accept", "characters": ["Ada"] });
     assert!(task.try_to(accept.clone()).await.body.contains("handed in"));
@@ -111,9 +111,9 @@ async fn work_that_is_handed_in_is_fixed_until_it_is_reopened_and_leads_to_the_q
 
 #[tokio::test]
 async fn withdrawing_erases_the_work_and_the_address_and_frees_the_place() {
-    let tales = Tales::handed_in().await;
-    let asking = Visitor::new().get(format!("{}/withdraw", tales.manual.link)).await;
-    assert!(Visitor::new().submit(&asking, NO_FIELDS).await.says("Your work has been erased"));
+    let tales = AnnotationFixture::handed_in().await;
+    let asking = HttpClient::new().get(format!("{}/withdraw", tales.manual.link)).await;
+    assert!(HttpClient::new().submit(&asking, NO_FIELDS).await.says("Your work has been erased"));
     let status = tales.json("status");
     assert_eq!((&status["tasks"], status.to_string().matches("@example.org").count()), (&json!(1), 1));
     assert_eq!(tales.json("assign"), json!({ "tasks": 0, "unfilled": 1 }));
@@ -125,7 +125,7 @@ async fn withdrawing_erases_the_work_and_the_address_and_frees_the_place() {
 
 #[tokio::test]
 async fn the_hand_in_page_counts_a_relation_once_however_it_was_stated() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     let task = tales.manual.begin().await;
     task.add(&["Martin", "Eleanor", "Ada"]).await;
     task.confirm(&[

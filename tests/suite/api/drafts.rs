@@ -1,15 +1,15 @@
 //! Making and changing studies from JSON.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::{ADMINISTRATOR, Desk};
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient};
 
 use super::client;
 use super::client::Client;
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
-async fn notebook() -> (Pilot, Client) {
-    let pilot = Pilot::new("").await;
-    Desk::set_up(&pilot.server).await;
+async fn notebook() -> (PilotFixture, Client) {
+    let pilot = PilotFixture::new("").await;
+    ConsoleClient::set_up(&pilot.server).await;
     let api = client(&pilot.tacit, &pilot.server, ADMINISTRATOR, &["notebook"]).await;
     (pilot, api)
 }

@@ -1,9 +1,9 @@
 //! An annotator's way through a task, the adjudication and the editor of rules, with every page accessible.
 
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::annotation::{STORY, Tales};
+use crate::annotation::{AnnotationFixture, STORY};
 
 async fn follow(browser: &Chromium, selectors: &[&str]) {
     for selector in selectors {
@@ -12,7 +12,7 @@ async fn follow(browser: &Chromium, selectors: &[&str]) {
     }
 }
 
-async fn organiser(tales: &Tales, width: u32) -> Chromium {
+async fn organiser(tales: &AnnotationFixture, width: u32) -> Chromium {
     let browser = Chromium::start(width).await;
     browser.open(tales.server.announced["set_up_link"].as_str().unwrap()).await;
     for (field, text) in [("#name", "Test"), ("#email", ADMINISTRATOR), ("#password", PASSWORD)] {
@@ -26,7 +26,7 @@ async fn organiser(tales: &Tales, width: u32) -> Chromium {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn an_annotator_consents_works_and_hands_in_with_their_time_recorded() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     let browser = Chromium::start(PHONE).await;
     browser.open(&tales.assisted.link).await;
     browser.assert_accessible().await;
@@ -49,7 +49,7 @@ async fn an_annotator_consents_works_and_hands_in_with_their_time_recorded() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_document_is_adjudicated_by_keyboard() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     let browser = organiser(&tales, PHONE).await;
     let tabs =
         ["a[href$=documents]", "a[href$=annotators]", "a[href$=A1]", "a[href$=settings]", "a[href$=tales]"];
@@ -67,7 +67,7 @@ async fn a_document_is_adjudicated_by_keyboard() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_faulty_rule_is_pointed_at_and_a_mended_one_previewed_and_saved() {
-    let tales = Tales::new().await;
+    let tales = AnnotationFixture::new().await;
     tales.tacit.ok(&["workbench", "new", STORY, "--name", "story"]);
     let browser = organiser(&tales, DESKTOP).await;
     browser.open(&format!("{}/console/rules?workbench=story", tales.server.url())).await;
@@ -92,7 +92,7 @@ async fn a_faulty_rule_is_pointed_at_and_a_mended_one_previewed_and_saved() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_double_click_on_save_does_nothing_on_the_page_that_follows() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     let browser = organiser(&tales, PHONE).await;
     browser.open(&format!("{}/console/annotation/tales/document/1", tales.server.url())).await;
     browser.click(".item .accept").await;
@@ -104,7 +104,7 @@ async fn a_double_click_on_save_does_nothing_on_the_page_that_follows() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_key_that_is_held_down_decides_one_item() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     let browser = organiser(&tales, DESKTOP).await;
     browser.open(&format!("{}/console/annotation/tales/document/1", tales.server.url())).await;
     let hold = "[false, false, true, true].forEach((repeat) =>

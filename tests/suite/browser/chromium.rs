@@ -98,7 +98,7 @@ impl Chromium {
         let at = self.eval(&format!("{centre}(document.querySelector({}))", json!(selector))).await;
         // WebDriver's own clicks are counted by the clock.
         let address = format!("http://{}/session/{}/goog/cdp/execute", self.driver_address, self.session);
-        let client = tacit_harness::visitor::Visitor::new().client;
+        let client = tacit_harness::visitor::HttpClient::new().client;
         for count in [1, 2] {
             for kind in ["mousePressed", "mouseReleased"] {
                 let params =

@@ -1,15 +1,15 @@
 //! The live dashboard, and a form that outlasts its sign-in.
 
-use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient, PASSWORD};
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 const STARTED: &str = "document.querySelector('.figures dd')?.textContent";
 
-async fn signed_in_at(path: &str, width: u32) -> (Pilot, Chromium) {
-    let pilot = Pilot::new("").await;
-    let (desk, browser) = (Desk::set_up(&pilot.server).await, Chromium::start(width).await);
+async fn signed_in_at(path: &str, width: u32) -> (PilotFixture, Chromium) {
+    let pilot = PilotFixture::new("").await;
+    let (desk, browser) = (ConsoleClient::set_up(&pilot.server).await, Chromium::start(width).await);
     browser.open(&format!("{}{path}", desk.console)).await;
     sign_in(&browser).await;
     (pilot, browser)

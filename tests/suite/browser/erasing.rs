@@ -1,15 +1,15 @@
 //! From a completion code to an empty server, by the pages' own links.
 
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn an_owner_erases_purges_and_deletes_on_accessible_pages() {
     for width in [PHONE, DESKTOP] {
-        let (pilot, browser) = (Pilot::new("entry = 'worker_id'").await, Chromium::start(width).await);
+        let (pilot, browser) = (PilotFixture::new("entry = 'worker_id'").await, Chromium::start(width).await);
         let start = async |id: &str| pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await;
         let code = pilot.finish(start("WORKER-1").await, "").await.completion_code().unwrap();
         start("WORKER-2").await;

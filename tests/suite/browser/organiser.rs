@@ -1,9 +1,9 @@
 //! The organiser's whole path, from the set-up link to the payment list, with every page accessible.
 
 use serde_json::json;
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
-use tacit_harness::server::Server;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::server::TestServer;
+use tacit_harness::visitor::HttpClient;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
 use crate::participant::{NO_CHANGES, answers};
@@ -106,7 +106,7 @@ impl Organiser {
 }
 
 async fn take_part(link: &str) {
-    let visitor = Visitor::new();
+    let visitor = HttpClient::new();
     let consent = visitor.get(link.replace("{{%PROLIFIC_PID%}}", PROLIFIC_ID)).await;
     let mut page = visitor.submit(&consent, NO_CHANGES).await;
     while page.completion_code().is_none() {
@@ -122,7 +122,7 @@ async fn an_organiser_goes_from_a_file_of_sentences_to_a_payment_list_on_a_phone
         let model = ModelServer::start().await;
         let tacit = model.tacit(2).await;
         tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\n");
-        let server = Server::start(&tacit, &["serve", "--config", "tacit.toml"]);
+        let server = TestServer::start(&tacit, &["serve", "--config", "tacit.toml"]);
         let (organiser, texts) = (Organiser(Chromium::start(width).await), tacit.folder().join("kites.txt"));
         organiser
             .set_up_and_run(server.announced["set_up_link"].as_str().unwrap(), texts.to_str().unwrap())

@@ -7,10 +7,10 @@ mod layout;
 use std::collections::HashSet;
 
 use fantoccini::key::Key;
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 const FORWARD: &str = "form .button";
 const TICK_FIRST_OPTIONS: &str = "document.querySelectorAll('form fieldset label:first-child input:not(:checked)').forEach((input) => input.click())";
@@ -26,7 +26,7 @@ async fn press(chromium: &Chromium, keys: &str) {
     chromium.page.active_element().await.unwrap().send_keys(keys).await.unwrap();
 }
 
-async fn start(pilot: &Pilot, width: u32) -> Chromium {
+async fn start(pilot: &PilotFixture, width: u32) -> Chromium {
     let chromium = Chromium::start(width).await;
     chromium.open(&pilot.link()).await;
     chromium
@@ -36,7 +36,7 @@ async fn start(pilot: &Pilot, width: u32) -> Chromium {
 #[ignore = "needs Chromium"]
 async fn every_kind_of_page_is_accessible_and_light_on_a_phone_and_a_desktop() {
     for width in [PHONE, DESKTOP] {
-        let pilot = Pilot::new("entry = 'worker_id'\npractice = true\ndemographics = true").await;
+        let pilot = PilotFixture::new("entry = 'worker_id'\npractice = true\ndemographics = true").await;
         let chromium = start(&pilot, width).await;
         chromium.follow(FORWARD).await;
         chromium.assert_accessible().await;
@@ -68,7 +68,7 @@ async fn every_kind_of_page_is_accessible_and_light_on_a_phone_and_a_desktop() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn the_error_summary_leads_to_each_question_and_the_keyboard_answers_a_grid() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, ".grid").await;
     chromium.follow(FORWARD).await;
@@ -91,7 +91,7 @@ async fn the_error_summary_leads_to_each_question_and_the_keyboard_answers_a_gri
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn typing_is_understood_live_and_survives_a_reload_and_the_back_button() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, DESKTOP).await;
     go_to(&chromium, ".understood").await;
     let typed = "Zoë, wants, (tin, holds, <b>plums</b>)\njust a thought";
@@ -117,10 +117,10 @@ async fn typing_is_understood_live_and_survives_a_reload_and_the_back_button() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn when_the_network_drops_the_page_says_so_retries_and_loses_nothing() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, ".grid").await;
-    let Pilot { tacit, server, visitor } = pilot;
+    let PilotFixture { tacit, server, visitor } = pilot;
     let port = server.port().to_owned();
     drop(server);
     chromium.eval(TICK_FIRST_OPTIONS).await;
@@ -129,7 +129,8 @@ async fn when_the_network_drops_the_page_says_so_retries_and_loses_nothing() {
     chromium.assert_accessible().await;
     let rows = chromium.eval("document.querySelectorAll(':checked').length").await;
 
-    let pilot = Pilot { server: Server::start(&tacit, &["serve", "--port", &port]), tacit, visitor };
+    let pilot =
+        PilotFixture { server: TestServer::start(&tacit, &["serve", "--port", &port]), tacit, visitor };
     chromium.until_it_says("Text 2 of 2").await;
     assert_eq!(rows, pilot.export(&[]).len());
 }
@@ -137,7 +138,7 @@ async fn when_the_network_drops_the_page_says_so_retries_and_loses_nothing() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_typed_id_leads_back_to_its_sitting_from_the_same_browser_only() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let chromium = Chromium::start(PHONE).await;
     let enter = async |id| {
         chromium.open(&pilot.link()).await;
@@ -155,7 +156,7 @@ async fn a_typed_id_leads_back_to_its_sitting_from_the_same_browser_only() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn going_back_to_the_consent_page_starts_no_second_sitting_and_the_keys_can_be_turned_off() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, DESKTOP).await;
     chromium.follow(FORWARD).await;
     chromium.page.back().await.unwrap();

@@ -1,8 +1,8 @@
 //! From an uploaded text to an exported graph, and two tabs on one graph.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
-use tacit_harness::server::Server;
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use super::chromium::{Chromium, DESKTOP, PHONE};
@@ -10,11 +10,11 @@ use crate::workbench::STORY;
 
 const ENTER: char = '\u{e007}';
 
-struct Scholar(Chromium);
+struct WorkbenchUser(Chromium);
 
-impl Scholar {
+impl WorkbenchUser {
     /// Sets up the console, and uploads the story.
-    async fn arrive(tacit: &Tacit, server: &Server, width: u32) -> Self {
+    async fn arrive(tacit: &Tacit, server: &TestServer, width: u32) -> Self {
         let browser = Chromium::start(width).await;
         browser.open(server.announced["set_up_link"].as_str().unwrap()).await;
         for (field, text) in [("#name", "Test"), ("#email", ADMINISTRATOR), ("#password", PASSWORD)] {
@@ -123,8 +123,8 @@ impl Scholar {
 async fn browser_goes_from_a_text_through_merge_split_conflict_and_undo_to_an_export() {
     for width in [DESKTOP, PHONE] {
         let tacit = Tacit::new().await;
-        let server = Server::start(&tacit, &["serve"]);
-        let scholar = Scholar::arrive(&tacit, &server, width).await;
+        let server = TestServer::start(&tacit, &["serve"]);
+        let scholar = WorkbenchUser::arrive(&tacit, &server, width).await;
         scholar.settle_the_characters().await;
         scholar.settle_the_relations().await;
         for (opener, dialog) in [("#open-history", "#history"), ("#open-keys", "#keys")] {
@@ -153,8 +153,8 @@ async fn browser_goes_from_a_text_through_merge_split_conflict_and_undo_to_an_ex
 #[ignore = "needs a browser"]
 async fn browser_tabs_keep_each_others_edits_even_across_an_outage() {
     let tacit = Tacit::new().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let scholar = Scholar::arrive(&tacit, &server, DESKTOP).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let scholar = WorkbenchUser::arrive(&tacit, &server, DESKTOP).await;
     let page = &scholar.0.page;
     scholar.0.click("[data-step=relations]").await;
     let (first, address) = (page.window().await.unwrap(), page.current_url().await.unwrap());
@@ -168,7 +168,7 @@ async fn browser_tabs_keep_each_others_edits_even_across_an_outage() {
     scholar.0.until_it_says("Your edits are kept in this tab").await;
     page.switch_to_window(first).await.unwrap();
     scholar.relate("Mam", "mother", "Lena").await;
-    let _server = Server::start(&tacit, &["serve", "--port", &port]);
+    let _server = TestServer::start(&tacit, &["serve", "--port", &port]);
 
     for window in page.windows().await.unwrap() {
         page.switch_to_window(window).await.unwrap();
@@ -182,8 +182,8 @@ async fn browser_tabs_keep_each_others_edits_even_across_an_outage() {
 async fn browser_double_click_makes_one_decision_in_every_list() {
     for width in [DESKTOP, PHONE] {
         let tacit = Tacit::new().await;
-        let server = Server::start(&tacit, &["serve"]);
-        let Scholar(browser) = Scholar::arrive(&tacit, &server, width).await;
+        let server = TestServer::start(&tacit, &["serve"]);
+        let WorkbenchUser(browser) = WorkbenchUser::arrive(&tacit, &server, width).await;
         let lists = [
             ("characters", "#cast [aria-label^=Reject]", "Rejected"),
             ("characters", "#cast [aria-label^=Accept]", "Accepted"),

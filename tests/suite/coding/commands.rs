@@ -4,7 +4,7 @@ use wiremock::ResponseTemplate;
 
 use super::{MODEL, answered, coder, codes, reported, row, scripted};
 use crate::participant::privacy::is_on_disk;
-use crate::participant::{NO_CHANGES, Pilot, Row};
+use crate::participant::{ExportRow, NO_CHANGES, PilotFixture};
 use crate::pipeline::mock::ModelServer;
 
 const TEXTS: [&str; 2] = ["Zoë, wants, friends", "Zoë, seeks, company"];
@@ -12,7 +12,7 @@ const SUGGEST: [&str; 5] = ["code", "pilot", "suggest", "--model", MODEL];
 const IMPORT: [&str; 4] = ["code", "pilot", "import", "edited.csv"];
 
 /// As a spreadsheet saves it where the comma is the decimal sign.
-fn edit(pilot: &Pilot, edits: &[(&Row, &str)]) {
+fn edit(pilot: &PilotFixture, edits: &[(&ExportRow, &str)]) {
     let lines = edits.iter().map(|(row, code)| format!("{code};{};{}\r\n", row["exported_code"], row["id"]));
     pilot.tacit.write("edited.csv", format!("Code;Exported code;ID\r\n{}", lines.collect::<String>()));
 }
@@ -56,7 +56,8 @@ async fn suggestions_fill_only_the_gaps_and_stay_model_labelled_until_confirmed(
     assert_eq!([&mine["code"], &mine["labelled_by"]], ["yes", "person"]);
     let merged = row(&pilot, "type", "friends) = (Zoë, seeks");
     assert_eq!([&merged["code"], &merged["labelled_by"]], ["intent", "model-labelled (openai:coder)"]);
-    let comments: Vec<Row> = codes(&pilot).into_iter().filter(|row| row["question"] == "sentiment").collect();
+    let comments: Vec<ExportRow> =
+        codes(&pilot).into_iter().filter(|row| row["question"] == "sentiment").collect();
     assert!(!comments.is_empty() && comments.iter().all(|row| row["code"].is_empty()));
     assert_eq!(outcome["unreadable"], comments.len());
     assert_eq!(

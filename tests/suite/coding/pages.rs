@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 
 use super::{MODEL, answered, coder, reported, row};
 
@@ -13,7 +13,7 @@ const FIRST: &str = "/study/pilot/coding/context/1";
 #[tokio::test]
 async fn an_analyst_merges_codes_splits_and_moves_on() {
     let (pilot, _) = answered(&coder().await, &TEXTS).await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     let id = |question, words| row(&pilot, question, words)["id"].clone();
     let [first, second] = ["friends", "company"].map(|words| format!("tick-{}", id("group", words)));
     assert!(desk.get(FIRST).await.texts("main b").is_empty(), "what was typed stays text");
@@ -39,7 +39,7 @@ async fn an_analyst_merges_codes_splits_and_moves_on() {
 #[tokio::test]
 async fn two_analysts_keep_each_others_codes_and_are_told_of_a_clash() {
     let (pilot, _) = answered(&coder().await, &TEXTS[..1]).await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     let code = |question| row(&pilot, question, "friends")["code"].clone();
     let [relation, kind, sentiment] =
         ["relation", "type", "sentiment"].map(|it| row(&pilot, it, "friends")["id"].clone());
@@ -58,7 +58,7 @@ async fn two_analysts_keep_each_others_codes_and_are_told_of_a_clash() {
 async fn a_listed_model_suggests_in_the_background_and_saving_alone_confirms_nothing() {
     let model = coder().await;
     let (pilot, _) = answered(&model, &TEXTS).await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     let suggest = format!("{HOME}/suggest");
     assert_eq!(desk.post(&suggest, &[("model", "openai:unlisted")]).await.status, 422);
     let mut page = desk.post(&suggest, &[("model", MODEL)]).await;
@@ -77,7 +77,7 @@ async fn a_listed_model_suggests_in_the_background_and_saving_alone_confirms_not
 #[tokio::test]
 async fn the_table_goes_out_and_comes_back() {
     let (pilot, _) = answered(&coder().await, &TEXTS).await;
-    let (desk, table) = (Desk::set_up(&pilot.server).await, format!("{HOME}/table"));
+    let (desk, table) = (ConsoleClient::set_up(&pilot.server).await, format!("{HOME}/table"));
     let edited = desk.get(&table).await.body.replacen("friends)\",,", "friends)\",1,", 1);
     let faulty =
         desk.upload(&table, &[], "codes.csv", edited.replacen("\",1,", "\",one,", 1).as_bytes()).await;

@@ -2,33 +2,33 @@
 //! undoes nothing.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::visitor::Page;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::visitor::HtmlPage;
 
 use super::{faults, invitation, pilot, value};
-use crate::participant::{NO_CHANGES, Pilot};
+use crate::participant::{NO_CHANGES, PilotFixture};
 
 const SCREENING: &str = "/study/pilot/screening";
 
 /// With one finished sitting, and its path.
-async fn answered() -> (Pilot, Desk, String) {
+async fn answered() -> (PilotFixture, ConsoleClient, String) {
     let (pilot, desk) = pilot("").await;
     pilot.finish(pilot.start().await, "A fair call").await;
     let path = format!("/study/pilot/sittings/{}", sitting(&pilot)["participant"].as_str().unwrap());
     (pilot, desk, path)
 }
 
-fn sitting(pilot: &Pilot) -> Value {
+fn sitting(pilot: &PilotFixture) -> Value {
     pilot.sittings().remove(0)
 }
 
-fn decide(pilot: &Pilot, verb: &str, options: &[&str]) {
+fn decide(pilot: &PilotFixture, verb: &str, options: &[&str]) {
     let pseudonym = sitting(pilot)["participant"].take();
     pilot.tacit.ok(&[&["sitting", verb, "pilot", pseudonym.as_str().unwrap()], options].concat());
 }
 
 /// Sends the payment form of `page`.
-async fn pay(desk: &Desk, path: &str, page: &Page, approve: &str, bonus: &str) -> Page {
+async fn pay(desk: &ConsoleClient, path: &str, page: &HtmlPage, approve: &str, bonus: &str) -> HtmlPage {
     let [was_approve, was_bonus] = ["was-approve", "was-bonus"].map(|field| value(page, field));
     let fields =
         [("approve", approve), ("bonus", bonus), ("was-approve", &was_approve), ("was-bonus", &was_bonus)];
@@ -36,13 +36,13 @@ async fn pay(desk: &Desk, path: &str, page: &Page, approve: &str, bonus: &str) -
 }
 
 /// The screening page, the field of its first answer, and that answer's id.
-async fn to_screen(pilot: &Pilot, desk: &Desk) -> (Page, String, String) {
+async fn to_screen(pilot: &PilotFixture, desk: &ConsoleClient) -> (HtmlPage, String, String) {
     let page = desk.get(SCREENING).await;
     let field = page.attributes("[value=redact]", "name").remove(0);
     (page, field, pilot.tacit.json(&["screen", "pilot", "--all"])[0]["id"].as_str().unwrap().to_owned())
 }
 
-fn verdict(pilot: &Pilot, id: &str) -> Value {
+fn verdict(pilot: &PilotFixture, id: &str) -> Value {
     let texts = pilot.tacit.json(&["screen", "pilot", "--all"]);
     texts.as_array().unwrap().iter().find(|text| text["id"] == id).unwrap()["verdict"].clone()
 }
@@ -57,7 +57,8 @@ async fn a_sitting_is_found_by_its_completion_code_but_not_by_an_analyst() {
     assert_eq!(desk.get(&search).await.texts("tbody th"), [&*pseudonym]);
     assert_eq!(pilot.tacit.json(&["sitting", "show", "pilot", &code])["participant"], pseudonym);
 
-    let analyst = Desk::register(&pilot.server, &invitation(&desk, "analyst").await, "ada@example.org").await;
+    let analyst =
+        ConsoleClient::register(&pilot.server, &invitation(&desk, "analyst").await, "ada@example.org").await;
     assert!(analyst.get(&search).await.says("No sitting matches"));
     assert!(!analyst.get(&format!("/study/pilot/sittings/{pseudonym}")).await.says(&code));
 }

@@ -1,6 +1,6 @@
 //! Whatever gives out free text is in the audit log, once.
 
-use tacit_harness::desk::ADMINISTRATOR;
+use tacit_harness::console_client::ADMINISTRATOR;
 use tacit_harness::tacit::Tacit;
 
 use super::pilot;

@@ -1,19 +1,19 @@
 //! From a run to a published study.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::visitor::Page;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::visitor::HtmlPage;
 
 use super::{faults, pilot, value};
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 const FIRST_TEXT: &str = "/study/pilot/items/example-a/1";
 
-fn definition(pilot: &Pilot) -> Value {
+fn definition(pilot: &PilotFixture) -> Value {
     pilot.tacit.json(&["study", "show", "pilot"])
 }
 
-async fn publish(desk: &Desk, study: &str) -> Page {
+async fn publish(desk: &ConsoleClient, study: &str) -> HtmlPage {
     desk.change(&format!("/study/{study}/publish"), &[("reviewed", "yes")]).await
 }
 

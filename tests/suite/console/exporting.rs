@@ -2,17 +2,17 @@
 
 use reqwest::header::{CONTENT_DISPOSITION, COOKIE};
 use sqlx::Connection;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database;
-use tacit_harness::desk::Desk;
 use tacit_harness::tacit::{Tacit, has_partial_file};
 
 use super::pilot;
-use crate::participant::{Pilot, rows};
+use crate::participant::{PilotFixture, rows};
 
 const BOTH_COHORTS: &str = "cohort-main=yes&cohort-rehearsal=yes";
 
 /// One person, and after them enough simulated participants for an export of several chunks.
-async fn answered() -> (Pilot, Desk) {
+async fn answered() -> (PilotFixture, ConsoleClient) {
     let (pilot, desk) = pilot("[[cohort]]\nname = 'rehearsal'\nkind = 'simulated'").await;
     pilot.finish(pilot.start().await, "=Zoë, \"at\" last").await;
     pilot.tacit.ok(&["simulate", "pilot", "--cohort", "rehearsal", "--participants", "30"]);
@@ -28,7 +28,7 @@ async fn damage_last_sheet(tacit: &Tacit) {
 
 #[tokio::test]
 async fn the_console_sends_the_very_bytes_that_the_command_writes() {
-    let (Pilot { tacit, server: _server, .. }, desk) = answered().await;
+    let (PilotFixture { tacit, server: _server, .. }, desk) = answered().await;
     for (shape, format) in [("long", "csv"), ("long", "jsonl"), ("wide", "xlsx")] {
         let command = ["export", "pilot", "--format", format, "--wide"];
         let written = tacit.output(&command[..if shape == "wide" { 5 } else { 4 }]).stdout;
@@ -49,7 +49,7 @@ async fn the_console_sends_the_very_bytes_that_the_command_writes() {
 
 #[tokio::test]
 async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
-    let (Pilot { tacit, server: _server, .. }, desk) = answered().await;
+    let (PilotFixture { tacit, server: _server, .. }, desk) = answered().await;
     tacit.ok(&["export", "pilot", "--out", "answers.csv"]);
     let whole = tacit.read("answers.csv");
     damage_last_sheet(&tacit).await;
@@ -70,7 +70,7 @@ async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
 async fn an_export_keeps_the_group_link_or_pipe_that_it_finds() {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     pilot.finish(pilot.start().await, "typed").await;
     let tacit = &pilot.tacit;
     let whole = tacit.ok(&["export", "pilot"]);

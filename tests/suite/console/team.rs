@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
-use tacit_harness::desk::{ADMINISTRATOR, Desk};
-use tacit_harness::visitor::Visitor;
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient};
+use tacit_harness::visitor::HttpClient;
 
 use super::{invitation, pilot};
 use crate::participant::NO_CHANGES;
@@ -12,7 +12,7 @@ use crate::participant::NO_CHANGES;
 const WORKER: &str = "W0RKER77";
 
 /// The text of a page or a download; of a zip or a workbook, that of every file in it.
-async fn unpacked(desk: &Desk, path: &str) -> String {
+async fn unpacked(desk: &ConsoleClient, path: &str) -> String {
     let request = desk.visitor.client.get(format!("{}{path}", desk.console));
     let response = request.header("cookie", desk.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
     assert_eq!(response.status(), 200, "{path}");
@@ -31,7 +31,8 @@ async fn an_analyst_finds_no_recruitment_id_code_or_link_on_any_page_or_download
     let first = pilot.start_at(&format!("{}?worker_id={WORKER}", pilot.link())).await;
     let sitting_key = first.url.path_segments().unwrap().nth(1).unwrap().to_owned();
     pilot.finish(first, "a remark").await;
-    let analyst = Desk::register(&pilot.server, &invitation(&owner, "analyst").await, "b@example.org").await;
+    let analyst =
+        ConsoleClient::register(&pilot.server, &invitation(&owner, "analyst").await, "b@example.org").await;
     let sitting = format!("/study/pilot/sittings/{}", pilot.sittings()[0]["participant"].as_str().unwrap());
     let owners_view = unpacked(&owner, &sitting).await;
     assert!([WORKER, &sitting_key, "7.77"].iter().all(|secret| owners_view.contains(secret)));
@@ -68,8 +69,8 @@ async fn an_analyst_finds_no_recruitment_id_code_or_link_on_any_page_or_download
 async fn an_invitation_works_once_for_a_new_or_an_old_account_and_can_be_cancelled() {
     let (pilot, owner) = pilot("").await;
     let link = invitation(&owner, "analyst").await;
-    let member = Desk::register(&pilot.server, &link, "b@example.org").await;
-    assert_eq!(Visitor::new().get(&link).await.status, 404);
+    let member = ConsoleClient::register(&pilot.server, &link, "b@example.org").await;
+    assert_eq!(HttpClient::new().get(&link).await.status, 404);
     assert_eq!(member.get("/study/pilot/cohorts").await.status, 403);
     for role in ["organiser", "analyst"] {
         let page = member.visitor.get(invitation(&owner, role).await).await;
@@ -83,7 +84,7 @@ async fn an_invitation_works_once_for_a_new_or_an_old_account_and_can_be_cancell
     owner.post("/study/pilot/duplicate", &[("name", "other")]).await;
     assert_eq!(owner.post(&format!("/study/other/{cancel}"), &[]).await.status, 404);
     owner.post(&format!("/study/pilot/{cancel}"), &[]).await;
-    assert_eq!(Visitor::new().get(&link).await.status, 404);
+    assert_eq!(HttpClient::new().get(&link).await.status, 404);
     assert_eq!(member.get("").await.texts(".cards li").len(), 1);
     assert_eq!(member.get("/study/other").await.status, 404);
 }
@@ -92,7 +93,8 @@ async fn an_invitation_works_once_for_a_new_or_an_old_account_and_can_be_cancell
 async fn a_study_keeps_an_owner_and_one_who_leaves_keeps_no_way_back() {
     let (pilot, administrator) = pilot("").await;
     let owner =
-        Desk::register(&pilot.server, &invitation(&administrator, "owner").await, "b@example.org").await;
+        ConsoleClient::register(&pilot.server, &invitation(&administrator, "owner").await, "b@example.org")
+            .await;
     let spare = invitation(&owner, "owner").await;
     for change in [("role", "analyst"), ("remove", "yes")] {
         assert!(owner.change("/study/pilot/members", &[change]).await.says("is the only owner"));
@@ -112,7 +114,7 @@ async fn a_study_keeps_an_owner_and_one_who_leaves_keeps_no_way_back() {
             .says("You have left")
     );
     assert_eq!(owner.get("/study/pilot").await.status, 404);
-    assert_eq!(Visitor::new().get(&spare).await.status, 404);
+    assert_eq!(HttpClient::new().get(&spare).await.status, 404);
 }
 
 #[tokio::test]

@@ -1,29 +1,29 @@
 //! A form that is sent after its sign-in has ended.
 
 use reqwest::header::{ORIGIN, REFERER};
-use tacit_harness::desk::{ADMINISTRATOR, Desk, PASSWORD};
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient, PASSWORD};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 use super::{pilot, value};
-use crate::participant::{NO_CHANGES, Pilot};
+use crate::participant::{NO_CHANGES, PilotFixture};
 
 const WORDING: &str = "/study/pilot/wording";
 const TYPED: &str = "An hour's \"work\",\n<b>Zoë</b> &amp; more";
 
-fn sign_out(pilot: &Pilot) {
+fn sign_out(pilot: &PilotFixture) {
     pilot.tacit.ok(&["account", "sign-out", ADMINISTRATOR]);
 }
 
 /// `visitor`, with any cookie that `page` set.
-fn after(visitor: &Visitor, page: &Page) -> Visitor {
-    Visitor { cookie: page.cookies.last().or(visitor.cookie.as_ref()).cloned(), ..Visitor::new() }
+fn after(visitor: &HttpClient, page: &HtmlPage) -> HttpClient {
+    HttpClient { cookie: page.cookies.last().or(visitor.cookie.as_ref()).cloned(), ..HttpClient::new() }
 }
 
-async fn sign_in(visitor: &Visitor, page: &Page, password: &str) -> Page {
+async fn sign_in(visitor: &HttpClient, page: &HtmlPage, password: &str) -> HtmlPage {
     visitor.submit(page, &[("email", ADMINISTRATOR), ("password", password)]).await
 }
 
-fn consent(pilot: &Pilot) -> String {
+fn consent(pilot: &PilotFixture) -> String {
     let file: toml::Table = pilot.tacit.ok(&["study", "show", "pilot"]).parse().unwrap();
     file["consent"].as_str().unwrap().to_owned()
 }
@@ -34,7 +34,7 @@ async fn what_was_typed_outlasts_signing_in_and_is_saved_only_when_sent_again() 
         let (pilot, desk) = pilot("").await;
         let (form, before) = (desk.get(WORDING).await, consent(&pilot));
         sign_out(&pilot);
-        let visitor = if has_cookie { desk.visitor } else { Visitor::new() };
+        let visitor = if has_cookie { desk.visitor } else { HttpClient::new() };
         let asking = visitor.submit(&form, &[("consent", TYPED)]).await;
         assert!(asking.says("your form is not saved yet"));
 
@@ -52,7 +52,7 @@ async fn what_was_typed_outlasts_signing_in_and_is_saved_only_when_sent_again() 
 async fn a_form_from_before_a_new_sign_in_is_offered_again_unless_another_site_sent_it() {
     let (pilot, desk) = pilot("").await;
     let form = desk.get(WORDING).await;
-    let visitor = Desk::sign_in(&pilot.server, ADMINISTRATOR).await.visitor;
+    let visitor = ConsoleClient::sign_in(&pilot.server, ADMINISTRATOR).await.visitor;
     let offer = visitor.submit(&form, &[("consent", TYPED)]).await;
     assert_eq!(value(&offer, "consent"), TYPED);
 

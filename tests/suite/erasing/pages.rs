@@ -1,25 +1,32 @@
 //! The same in the console, without JavaScript.
 
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 
-use super::{Worker, is_stored, last_logged};
-use crate::annotation::Tales;
-use crate::participant::{NO_CHANGES, Pilot};
+use super::{CrowdWorker, is_stored, last_logged};
+use crate::annotation::AnnotationFixture;
+use crate::participant::{NO_CHANGES, PilotFixture};
 
 const CONFIRM: &[(&str, &str)] = &[("confirm", "yes")];
 
 /// The study `pilot`, in which `WORKER-1` has finished, and its administrator.
-async fn answered() -> (Pilot, Desk, Worker) {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
-    let (desk, worker) =
-        (Desk::set_up(&pilot.server).await, Worker::finishes(&pilot, "WORKER-1", "my-own-words").await);
+async fn answered() -> (PilotFixture, ConsoleClient, CrowdWorker) {
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
+    let (desk, worker) = (
+        ConsoleClient::set_up(&pilot.server).await,
+        CrowdWorker::finishes(&pilot, "WORKER-1", "my-own-words").await,
+    );
     (pilot, desk, worker)
 }
 
 /// Someone new, invited with `options`.
-async fn colleague(pilot: &Pilot, name: &str, options: &[&str]) -> Desk {
+async fn colleague(pilot: &PilotFixture, name: &str, options: &[&str]) -> ConsoleClient {
     let invitation = pilot.tacit.json(&[&["account", "invite", name], options].concat());
-    Desk::register(&pilot.server, invitation["link"].as_str().unwrap(), &format!("{name}@example.org")).await
+    ConsoleClient::register(
+        &pilot.server,
+        invitation["link"].as_str().unwrap(),
+        &format!("{name}@example.org"),
+    )
+    .await
 }
 
 #[tokio::test]
@@ -87,8 +94,8 @@ async fn an_owner_deletes_a_study_by_its_name_and_an_administrator_its_run() {
 
 #[tokio::test]
 async fn the_organiser_of_an_annotation_study_purges_its_ids() {
-    let tales = Tales::new().await;
-    let desk = Desk::set_up(&tales.server).await;
+    let tales = AnnotationFixture::new().await;
+    let desk = ConsoleClient::set_up(&tales.server).await;
     tales.tacit.ok(&["annotation", "close", "tales"]);
     assert_eq!(desk.post("/annotation/tales/purge", &[]).await.status, 422);
 

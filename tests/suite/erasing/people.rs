@@ -2,24 +2,24 @@
 
 use serde_json::json;
 
-use super::{Worker, is_stored, last_logged, texts};
-use crate::annotation::Tales;
-use crate::participant::{NO_CHANGES, Pilot, rows, write_study};
+use super::{CrowdWorker, is_stored, last_logged, texts};
+use crate::annotation::AnnotationFixture;
+use crate::participant::{NO_CHANGES, PilotFixture, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
 
 const BY_WORKER_ID: &str = "entry = 'worker_id'";
 
-fn erase(pilot: &Pilot, name: &str) -> serde_json::Value {
+fn erase(pilot: &PilotFixture, name: &str) -> serde_json::Value {
     pilot.tacit.json(&["sitting", "erase", "pilot", name, "--yes"])
 }
 
 #[tokio::test]
 async fn a_participant_is_erased_by_pseudonym_id_or_code_and_nobody_else_is() {
-    let pilot = Pilot::new(BY_WORKER_ID).await;
-    Worker::finishes(&pilot, "STAYS", "words that stay").await;
+    let pilot = PilotFixture::new(BY_WORKER_ID).await;
+    CrowdWorker::finishes(&pilot, "STAYS", "words that stay").await;
     let answers = pilot.export(&[]);
     for way in 0..3 {
-        let worker = Worker::finishes(&pilot, "Worker-Zoë", "my-own-words").await;
+        let worker = CrowdWorker::finishes(&pilot, "Worker-Zoë", "my-own-words").await;
         let name = [worker.pseudonym.clone(), " WORKER-ZOË ".to_owned(), worker.code().to_lowercase()];
 
         assert_eq!(erase(&pilot, &name[way])["erased"], worker.pseudonym);
@@ -36,9 +36,9 @@ async fn a_participant_is_erased_by_pseudonym_id_or_code_and_nobody_else_is() {
 
 #[tokio::test]
 async fn nobody_is_erased_unconfirmed_or_by_a_code_that_several_share() {
-    let pilot = Pilot::new("entry = 'worker_id'\ncompletion_code = 'SHARED'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'\ncompletion_code = 'SHARED'").await;
     for id in ["WORKER-1", "WORKER-2"] {
-        Worker::finishes(&pilot, id, "").await;
+        CrowdWorker::finishes(&pilot, id, "").await;
     }
     let refusal = |words: &[&str]| pilot.tacit.fails(&[&["sitting", "erase", "pilot"], words].concat());
 
@@ -54,14 +54,14 @@ async fn reasons_redactions_and_models_replies_that_quote_them_go_too() {
     let model = ModelServer::answering(|_, body| completion(&format!("<think>{body}</think>new"))).await;
     let tacit = model.tacit(0).await;
     write_study(&tacit, BY_WORKER_ID);
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     let tacit = &pilot.tacit;
-    Worker::finishes(&pilot, "WORKER-1", "(Zoë, has, my-own-words)").await;
+    CrowdWorker::finishes(&pilot, "WORKER-1", "(Zoë, has, my-own-words)").await;
     let answer = tacit.json(&["screen", "pilot"])[0]["id"].as_str().unwrap().to_owned();
     tacit.ok(&["screen", "pilot", "--redact", &answer, "my-own-words, redacted"]);
     tacit.ok(&["code", "pilot", "suggest", "--model", "openai:coder"]);
     assert!(texts(tacit, "SELECT record FROM code_calls").await.concat().contains("my-own-words"));
-    Worker::finishes(&pilot, "WORKER-2", "").await;
+    CrowdWorker::finishes(&pilot, "WORKER-2", "").await;
     tacit.ok(&["sitting", "exclude", "pilot", "WORKER-1", "--reason", "Typed: my-own-words"]);
     tacit.ok(&["sitting", "reset", "pilot", "WORKER-1"]);
     tacit.ok(&["sitting", "exclude", "pilot", "WORKER-2", "--reason", "The same person as worker-1."]);
@@ -76,7 +76,7 @@ async fn reasons_redactions_and_models_replies_that_quote_them_go_too() {
 
 #[tokio::test]
 async fn an_invitation_is_erased_whether_or_not_it_was_used() {
-    let pilot = Pilot::new("entry = 'invitation'").await;
+    let pilot = PilotFixture::new("entry = 'invitation'").await;
     pilot.tacit.write("class.csv", "email\ncame@lab.example\nabsent@lab.example\nstays@lab.example\n");
     let invited = rows(&pilot.tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "main"]));
     pilot.start_at(&invited[0]["link"]).await;
@@ -93,7 +93,7 @@ async fn an_invitation_is_erased_whether_or_not_it_was_used() {
 
 #[tokio::test]
 async fn importing_the_file_again_does_not_bring_back_an_erased_person_or_their_second_response() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let responses = include_str!("../../../examples/responses.csv").lines();
     let emails = ["Email Address", "a@lab.example", "erased@lab.example", "erased@lab.example"];
     let with_emails =
@@ -111,12 +111,12 @@ async fn importing_the_file_again_does_not_bring_back_an_erased_person_or_their_
 
 #[tokio::test]
 async fn an_adaptive_cohort_no_longer_counts_their_votes() {
-    let pilot = Pilot::new("entry = 'worker_id'\nadaptive = { max_votes = 6 }").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'\nadaptive = { max_votes = 6 }").await;
     let judgments =
         || pilot.tacit.json(&["study", "status", "pilot"])["cohorts"][0]["adaptive"]["judgments"].take();
-    Worker::finishes(&pilot, "WORKER-1", "").await;
+    CrowdWorker::finishes(&pilot, "WORKER-1", "").await;
     let of_the_first = judgments();
-    Worker::finishes(&pilot, "WORKER-2", "").await;
+    CrowdWorker::finishes(&pilot, "WORKER-2", "").await;
     assert_ne!(judgments(), of_the_first);
 
     erase(&pilot, "WORKER-2");
@@ -126,8 +126,8 @@ async fn an_adaptive_cohort_no_longer_counts_their_votes() {
 
 #[tokio::test]
 async fn erasing_names_the_other_studies_that_hold_the_id() {
-    let pilot = Pilot::new(BY_WORKER_ID).await;
-    Worker::finishes(&pilot, "zoe@lab.example", "").await;
+    let pilot = PilotFixture::new(BY_WORKER_ID).await;
+    CrowdWorker::finishes(&pilot, "zoe@lab.example", "").await;
     pilot.tacit.ok(&["annotation", "create", "tales"]);
     pilot.tacit.ok(&["annotation", "invite", "tales", "--id", "Zoe@lab.example"]);
 
@@ -136,9 +136,10 @@ async fn erasing_names_the_other_studies_that_hold_the_id() {
 
 #[tokio::test]
 async fn a_purge_takes_every_id_and_changes_no_answer() {
-    let pilot = Pilot::new("entry = 'worker_id'\n[[cohort]]\nname = 'class'\nentry = 'invitation'").await;
+    let pilot =
+        PilotFixture::new("entry = 'worker_id'\n[[cohort]]\nname = 'class'\nentry = 'invitation'").await;
     let (tacit, purge) = (&pilot.tacit, ["study", "purge-ids", "pilot", "--yes"]);
-    let worker = Worker::finishes(&pilot, "WORKER-1", "my-own-words").await;
+    let worker = CrowdWorker::finishes(&pilot, "WORKER-1", "my-own-words").await;
     tacit.write("class.csv", "email\nzoe@lab.example\n");
     tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "class"]);
     tacit.ok(&["sitting", "include", "pilot", "WORKER-1", "--reason", "WORKER-1 wrote to us"]);
@@ -160,9 +161,9 @@ async fn a_purge_takes_every_id_and_changes_no_answer() {
 
 #[tokio::test]
 async fn a_purge_points_out_answers_in_which_an_id_was_typed() {
-    let pilot = Pilot::new(BY_WORKER_ID).await;
-    Worker::finishes(&pilot, "WORKER-1", "nothing about me").await;
-    let careless = Worker::finishes(&pilot, "WORKER-2", "my id is worker-2").await;
+    let pilot = PilotFixture::new(BY_WORKER_ID).await;
+    CrowdWorker::finishes(&pilot, "WORKER-1", "nothing about me").await;
+    let careless = CrowdWorker::finishes(&pilot, "WORKER-2", "my id is worker-2").await;
     pilot.tacit.ok(&["study", "close", "pilot"]);
 
     let purged = pilot.tacit.json(&["study", "purge-ids", "pilot", "--yes"]);
@@ -175,7 +176,7 @@ async fn a_purge_points_out_answers_in_which_an_id_was_typed() {
 
 #[tokio::test]
 async fn an_annotator_is_erased_from_the_files_and_a_purge_keeps_the_others_work() {
-    let tales = Tales::handed_in().await;
+    let tales = AnnotationFixture::handed_in().await;
     let (tacit, purge) = (&tales.tacit, ["annotation", "purge-ids", "tales", "--yes"]);
     tacit.ok(&["annotation", "remove", "tales", "first@example.org", "--erase"]);
     assert!(!is_stored(tacit, "first@example.org").await);

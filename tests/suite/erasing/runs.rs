@@ -74,7 +74,7 @@ async fn a_run_stays_while_any_version_of_a_study_uses_it() {
 #[tokio::test]
 async fn a_deleted_workbench_leaves_no_text_even_beside_a_server() {
     let tacit = tacit_harness::tacit::Tacit::new().await;
-    let _server = tacit_harness::server::Server::start(&tacit, &["serve"]);
+    let _server = tacit_harness::server::TestServer::start(&tacit, &["serve"]);
     tacit.write("chapter.txt", "Ingrid kept an-unpublished-secret from Olaf.");
     tacit.ok(&["workbench", "new", "chapter.txt", "--name", "chapter"]);
     assert!(is_stored(&tacit, "an-unpublished-secret").await);

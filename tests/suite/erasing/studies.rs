@@ -2,12 +2,12 @@
 
 use serde_json::json;
 use sqlx::{Connection, Executor};
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database::connect;
-use tacit_harness::desk::Desk;
 use tacit_harness::tacit::Tacit;
 
-use super::{Worker, close_and_delete, is_stored, last_logged};
-use crate::participant::{Pilot, write_study};
+use super::{CrowdWorker, close_and_delete, is_stored, last_logged};
+use crate::participant::{PilotFixture, write_study};
 use crate::pipeline::mock::ModelServer;
 use crate::released;
 use crate::sit::sitter::sitter;
@@ -27,7 +27,7 @@ fn create(tacit: &Tacit, study: &str) {
 
 #[tokio::test]
 async fn an_open_or_unconfirmed_study_is_not_deleted() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     assert!(pilot.tacit.fails(&["study", "delete", "pilot", "--yes"]).contains("tacit study close pilot"));
 
     pilot.start().await;
@@ -40,9 +40,9 @@ async fn an_open_or_unconfirmed_study_is_not_deleted() {
 
 #[tokio::test]
 async fn beside_a_running_server_nothing_of_a_deleted_study_is_stored_or_served() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let (tacit, link) = (&pilot.tacit, pilot.link());
-    let worker = Worker::finishes(&pilot, "WORKER-1", "my-own-words").await;
+    let worker = CrowdWorker::finishes(&pilot, "WORKER-1", "my-own-words").await;
     tacit.ok(&["sitting", "exclude", "pilot", "WORKER-1", "--reason", "Wrote about her-illness"]);
 
     let deleted = close_and_delete(tacit, "pilot");
@@ -60,9 +60,9 @@ async fn beside_a_running_server_nothing_of_a_deleted_study_is_stored_or_served(
 
 #[tokio::test]
 async fn a_new_study_of_the_same_name_inherits_no_form_log_or_invitation() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let tacit = &pilot.tacit;
-    Desk::set_up(&pilot.server).await;
+    ConsoleClient::set_up(&pilot.server).await;
     pilot.start().await;
     let invitation = tacit.json(&["account", "invite", "Ada", "--study", "pilot", "--role", "owner"]);
     close_and_delete(tacit, "pilot");
@@ -134,8 +134,8 @@ async fn a_study_is_not_deleted_under_a_model_at_work() {
     let tacit = model.tacit(0).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 1");
     write_study(&tacit, "");
-    let pilot = Pilot::publish(tacit);
-    let desk = Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::publish(tacit);
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     desk.post("/study/pilot/models", &[("model", "openai:mock"), ("samples", "1")]).await;
     while model.requests().is_empty() {
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;

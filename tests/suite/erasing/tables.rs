@@ -3,11 +3,11 @@
 
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::tacit::Tacit;
 
 use super::{close_and_delete, table_names, texts};
-use crate::participant::{Pilot, rows, write_study};
+use crate::participant::{PilotFixture, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
 use crate::sit::sitter;
 
@@ -25,7 +25,7 @@ const OF_A_STUDY: &str = "studies publications forms cohorts members account_lin
     corrected_checks draft_revisions";
 
 /// A study to which everything has been done.
-async fn busy_study() -> Pilot {
+async fn busy_study() -> PilotFixture {
     let model = ModelServer::answering(|_, body| match body["model"].as_str() {
         Some("coder") => completion("new"),
         _ => sitter::reply(body),
@@ -34,8 +34,8 @@ async fn busy_study() -> Pilot {
     let tacit = model.tacit(0).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:coder'");
     write_study(&tacit, "entry = 'invitation'\nadaptive = { max_votes = 6 }");
-    let pilot = Pilot::publish(tacit);
-    let (tacit, desk) = (&pilot.tacit, Desk::set_up(&pilot.server).await);
+    let pilot = PilotFixture::publish(tacit);
+    let (tacit, desk) = (&pilot.tacit, ConsoleClient::set_up(&pilot.server).await);
 
     tacit.write("class.csv", "email\nzoe@lab.example\nbo@lab.example\n");
     let invited = rows(&tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "main"]));

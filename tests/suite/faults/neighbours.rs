@@ -1,13 +1,13 @@
 //! Long work that goes on beside participants does not hold them up.
 
 use sqlx::{Connection, Executor};
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database::connect;
-use tacit_harness::desk::Desk;
 
 use crate::operating::eventually;
 use crate::operating::sql::on_sqlite;
 use crate::participant::privacy::is_on_disk;
-use crate::participant::{NO_CHANGES, Pilot, write_study};
+use crate::participant::{NO_CHANGES, PilotFixture, write_study};
 use crate::pipeline::mock::ModelServer;
 use crate::runs_console::MOCK;
 
@@ -15,7 +15,7 @@ use crate::runs_console::MOCK;
 async fn a_withdrawal_during_a_backup_holds_up_nobody_and_is_overwritten_after_it() {
     let tacit = on_sqlite().await;
     write_study(&tacit, "");
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     let done = pilot.finish(pilot.start().await, "my-own-words").await;
     let question = pilot.visitor.get(format!("{}/withdraw", done.url)).await;
     let mut backup = connect(&pilot.tacit).await;
@@ -34,8 +34,8 @@ async fn a_participant_finishes_while_the_server_waits_for_a_model_and_makes_rep
     let tacit = model.tacit(1).await.with_env("TACIT_CONFIG", "tacit.toml");
     tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 1\n");
     write_study(&tacit, "");
-    let pilot = Pilot::publish(tacit);
-    let desk = Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::publish(tacit);
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     desk.upload("/runs/new", &[MOCK], "kites.txt", pilot.tacit.read("kites.txt").as_bytes()).await;
     eventually("the call", async || !model.requests().is_empty()).await;
 

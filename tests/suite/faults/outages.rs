@@ -6,35 +6,35 @@ use reqwest::header::{ACCEPT, RETRY_AFTER};
 use serde_json::json;
 use tacit_harness::database::postgres_url;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 use tokio::time::timeout;
 
-use super::relay::{Line, Relay};
+use super::relay::{ConnectionState, FaultProxy};
 use super::{at_a_text_box, is_exported, lock};
 use crate::annotation::STORY;
-use crate::participant::{NO_CHANGES, Pilot, answers, write_study};
+use crate::participant::{NO_CHANGES, PilotFixture, answers, write_study};
 
 const TYPED: &str = "(Zoë, wrote, \"<b>&amp;\")\nand a second line";
 const SCRIPTED: &str = "sent by the script";
 
 /// Five people, each about to press a button.
-struct Scene {
-    pilot: Pilot,
-    without_script: Page,
-    with_script: Page,
-    newcomer: Page,
-    new_annotator: Page,
+struct OutageFixture {
+    pilot: PilotFixture,
+    without_script: HtmlPage,
+    with_script: HtmlPage,
+    newcomer: HtmlPage,
+    new_annotator: HtmlPage,
     /// The address of an annotator's open task.
     task: String,
 }
 
 /// What those without a script were shown.
-struct Shown([Page; 3]);
+struct OutagePages([HtmlPage; 3]);
 
-impl Scene {
+impl OutageFixture {
     async fn new(tacit: Tacit) -> Self {
         write_study(&tacit, "");
-        let pilot = Pilot::publish(tacit);
+        let pilot = PilotFixture::publish(tacit);
         let (tacit, visitor, link) = (&pilot.tacit, &pilot.visitor, pilot.link());
         tacit.ok(&["annotation", "create", "tales"]);
         tacit.ok(&["annotation", "add", "tales", STORY]);
@@ -68,7 +68,7 @@ impl Scene {
         [draft.status, page.status, edit.status]
     }
 
-    async fn meet_the_outage(&self) -> Shown {
+    async fn meet_the_outage(&self) -> OutagePages {
         let (visitor, typed) = (&self.pilot.visitor, answers(&self.without_script, TYPED));
         let everyone = async {
             tokio::join!(
@@ -86,11 +86,11 @@ impl Scene {
             assert_eq!(page.status, 503, "{}", page.body);
             assert!(page.headers.contains_key(RETRY_AFTER) && page.says("We could not save this"));
         }
-        Shown([page, consent, annotator])
+        OutagePages([page, consent, annotator])
     }
 
     /// Each presses the button on the page that they were shown, and nothing else.
-    async fn try_again(&self, Shown(shown): Shown) {
+    async fn try_again(&self, OutagePages(shown): OutagePages) {
         let mut next = Vec::new();
         for page in &shown {
             let page = self.pilot.visitor.submit(page, NO_CHANGES).await;
@@ -114,7 +114,7 @@ async fn on_a_full_disk_answers_are_kept_until_there_is_room_again() {
     if postgres_url(&tacit).is_some() {
         return;
     }
-    let scene = Scene::new(tacit).await;
+    let scene = OutageFixture::new(tacit).await;
     let limit_files = |size: &str| {
         let arguments = [format!("--pid={}", scene.pilot.server.id()), format!("--fsize={size}:")];
         assert!(std::process::Command::new("prlimit").args(arguments).status().unwrap().success());
@@ -132,7 +132,7 @@ async fn while_sqlite_is_locked_answers_are_kept_until_it_is_free_again() {
     if postgres_url(&tacit).is_some() {
         return;
     }
-    let scene = Scene::new(tacit).await;
+    let scene = OutageFixture::new(tacit).await;
     let locked = lock(&scene.pilot.tacit).await;
     let shown = scene.meet_the_outage().await;
     drop(locked);
@@ -141,22 +141,22 @@ async fn while_sqlite_is_locked_answers_are_kept_until_it_is_free_again() {
 
 #[tokio::test]
 async fn while_postgres_restarts_answers_are_kept_though_nothing_can_be_read() {
-    cut_postgres(Line::Down).await;
+    cut_postgres(ConnectionState::Down).await;
 }
 
 #[tokio::test]
 async fn when_the_line_to_postgres_falls_silent_the_server_finds_a_new_one() {
-    cut_postgres(Line::Silent).await;
+    cut_postgres(ConnectionState::Silent).await;
 }
 
-async fn cut_postgres(cut: Line) {
+async fn cut_postgres(cut: ConnectionState) {
     let tacit = Tacit::new().await;
-    let Some(relay) = postgres_url(&tacit).as_deref().map(Relay::before) else { return };
-    let scene = Scene::new(tacit.with_env("TACIT_DATABASE_URL", &relay.url)).await;
+    let Some(relay) = postgres_url(&tacit).as_deref().map(FaultProxy::before) else { return };
+    let scene = OutageFixture::new(tacit.with_env("TACIT_DATABASE_URL", &relay.url)).await;
     relay.set(cut);
     let (shown, reloaded) =
         tokio::join!(scene.meet_the_outage(), scene.pilot.visitor.get(&scene.without_script.url));
     assert!(reloaded.status == 503 && reloaded.texts("a.button") == ["Try again"], "{}", reloaded.body);
-    relay.set(Line::Up);
+    relay.set(ConnectionState::Up);
     scene.try_again(shown).await;
 }

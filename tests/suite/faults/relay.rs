@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Line {
+pub enum ConnectionState {
     Up,
     /// Every connection is closed, as by a restart.
     Down,
@@ -17,15 +17,15 @@ pub enum Line {
     Silent,
 }
 
-pub struct Relay {
+pub struct FaultProxy {
     /// The database's URL, by way of the relay.
     pub url: String,
-    line: Arc<watch::Sender<Line>>,
+    line: Arc<watch::Sender<ConnectionState>>,
     /// Of its own, since a test blocks while it waits for a command.
     runtime: Option<Runtime>,
 }
 
-impl Relay {
+impl FaultProxy {
     pub fn before(database: &str) -> Self {
         let mut url = Url::parse(database).unwrap();
         let (hosts, others): (Vec<_>, Vec<_>) =
@@ -38,7 +38,7 @@ impl Relay {
         listener.set_nonblocking(true).unwrap();
         url.set_host(Some("127.0.0.1")).unwrap();
         url.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
-        let line = Arc::new(watch::Sender::new(Line::Up));
+        let line = Arc::new(watch::Sender::new(ConnectionState::Up));
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let watched = Arc::clone(&line);
         runtime.spawn(async move {
@@ -50,13 +50,13 @@ impl Relay {
         Self { url: url.into(), line, runtime: Some(runtime) }
     }
 
-    pub fn set(&self, line: Line) {
+    pub fn set(&self, line: ConnectionState) {
         self.line.send_replace(line);
     }
 }
 
 /// `target` is a socket's path, or a host and port.
-async fn connect(client: TcpStream, target: String, line: watch::Receiver<Line>) {
+async fn connect(client: TcpStream, target: String, line: watch::Receiver<ConnectionState>) {
     client.set_nodelay(true).ok();
     if target.starts_with('/') {
         return carry(client, UnixStream::connect(target).await.unwrap(), line).await;
@@ -69,11 +69,11 @@ async fn connect(client: TcpStream, target: String, line: watch::Receiver<Line>)
 async fn carry(
     mut client: TcpStream,
     mut server: impl AsyncRead + AsyncWrite + Unpin,
-    mut line: watch::Receiver<Line>,
+    mut line: watch::Receiver<ConnectionState>,
 ) {
     let is_silent = tokio::select! {
         biased;
-        cut = line.wait_for(|line| *line != Line::Up) => cut.is_ok_and(|line| *line == Line::Silent),
+        cut = line.wait_for(|line| *line != ConnectionState::Up) => cut.is_ok_and(|line| *line == ConnectionState::Silent),
         _ = copy_bidirectional(&mut client, &mut server) => false,
     };
     drop(server);
@@ -82,7 +82,7 @@ async fn carry(
     }
 }
 
-impl Drop for Relay {
+impl Drop for FaultProxy {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_background();

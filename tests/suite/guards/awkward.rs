@@ -1,14 +1,14 @@
 //! One awkward text, as every title, name, label, reply and answer of whole studies.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::{Desk, PASSWORD, knock};
-use tacit_harness::server::Server;
+use tacit_harness::console_client::{ConsoleClient, PASSWORD, submit_in_new_browser};
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
-use super::inspector::{AWKWARD, ESCAPES, Inspector};
+use super::inspector::{AWKWARD, ESCAPES, EscapingChecker};
 use crate::annotation::STORY;
-use crate::participant::{NO_CHANGES, Pilot, answers};
+use crate::participant::{NO_CHANGES, PilotFixture, answers};
 use crate::pipeline::mock::{ModelServer, completion};
 
 fn prose() -> String {
@@ -35,9 +35,13 @@ fn study(tacit: &Tacit, run: &str, cohort: &str) {
     tacit.write("pilot.toml", format!("{head}\nruns = ['{run}']\n[[cohort]]\nname = 'main'\n{cohort}"));
 }
 
-async fn desk(server: &Server) -> Desk {
+async fn console_client(server: &TestServer) -> ConsoleClient {
     let fields = [("name", AWKWARD), ("email", "a@example.org"), ("password", PASSWORD)];
-    Desk::arrive(server, knock(server.announced["set_up_link"].as_str().unwrap(), &fields).await).await
+    ConsoleClient::arrive(
+        server,
+        submit_in_new_browser(server.announced["set_up_link"].as_str().unwrap(), &fields).await,
+    )
+    .await
 }
 
 fn unlinked() -> [String; 3] {
@@ -45,8 +49,8 @@ fn unlinked() -> [String; 3] {
 }
 
 /// Gives the last page.
-async fn take_part(inspector: &mut Inspector, link: &str) -> Page {
-    let visitor = Visitor::new();
+async fn take_part(inspector: &mut EscapingChecker, link: &str) -> HtmlPage {
+    let visitor = HttpClient::new();
     let mut page = visitor.get(link).await;
     loop {
         inspector.page(&page);
@@ -66,7 +70,7 @@ async fn take_part(inspector: &mut Inspector, link: &str) -> Page {
 async fn it_stays_text_from_a_run_through_a_study_to_its_report() {
     let reply = format!("no: {}\n({AWKWARD:?}, is, {AWKWARD:?}) | {AWKWARD}\nZoë: person", prose());
     let model = ModelServer::always(completion(&reply)).await;
-    let (tacit, mut inspector) = (model.tacit(0).await, Inspector::default());
+    let (tacit, mut inspector) = (model.tacit(0).await, EscapingChecker::default());
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/example-a.json");
     let mut run = with_text(example, &["lemon cake", "social", "The plums are a gift"], AWKWARD);
     run["contexts"].as_array_mut().unwrap().truncate(2);
@@ -79,7 +83,7 @@ async fn it_stays_text_from_a_run_through_a_study_to_its_report() {
     {
         inspector.command(&tacit, command);
     }
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     for code in 1001..1003 {
         let end = take_part(&mut inspector, &format!("{}?survey_code={code}", pilot.link())).await;
         assert_eq!(end.texts("a[href^='https://sona.example']").len(), 1, "{:?}", end.texts("main"));
@@ -103,7 +107,7 @@ async fn it_stays_text_from_a_run_through_a_study_to_its_report() {
         inspector.command(tacit, command);
     }
     inspector.folder(&tacit.folder().join("out"));
-    let desk = desk(&pilot.server).await;
+    let desk = console_client(&pilot.server).await;
     inspector.crawl(&desk, &unlinked()).await;
     for path in ["/elsewhere", "/s/%3Codd%3E/1", "/static/1/none", "/console/study/%3Codd%3E", "/s/a/1/draft"]
     {
@@ -134,7 +138,7 @@ async fn it_stays_text_from_a_run_through_a_study_to_its_report() {
 
 #[tokio::test]
 async fn it_stays_text_from_a_story_through_annotation_to_graphs_and_scores() {
-    let (tacit, mut inspector) = (Tacit::new().await, Inspector::default());
+    let (tacit, mut inspector) = (Tacit::new().await, EscapingChecker::default());
     let mut story = with_text(STORY, &["Martin Quill"], AWKWARD);
     (story["model"], story["documents"][0]["tags"]) =
         (AWKWARD.into(), json!({ "genre": AWKWARD, "title": AWKWARD }));
@@ -155,7 +159,7 @@ async fn it_stays_text_from_a_story_through_annotation_to_graphs_and_scores() {
         inspector.command(&tacit, command);
     }
     study(&tacit, "example-story", "");
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     let (tacit, visitor) = (&pilot.tacit, &pilot.visitor);
     take_part(&mut inspector, &pilot.link()).await;
     let links = tacit.json(&["annotation", "invite", "tales", "--id", AWKWARD, "--id", "second"]);
@@ -183,7 +187,7 @@ async fn it_stays_text_from_a_story_through_annotation_to_graphs_and_scores() {
     }
     inspector.command(tacit, "annotation report tales --out out/annotation");
     inspector.folder(&tacit.folder().join("out"));
-    let desk = desk(&pilot.server).await;
+    let desk = console_client(&pilot.server).await;
     inspector.crawl(&desk, &[]).await;
     inspector.assert_met(&[
         "/annotate/",
@@ -202,7 +206,7 @@ async fn it_stays_text_from_a_story_through_annotation_to_graphs_and_scores() {
 
 #[tokio::test]
 async fn it_stays_text_as_the_items_raters_and_labels_of_a_table() {
-    let (tacit, mut inspector) = (Tacit::new().await, Inspector::default());
+    let (tacit, mut inspector) = (Tacit::new().await, EscapingChecker::default());
     let named = |number: usize| format!("{AWKWARD}{number}");
     let rating = |at: usize| {
         let (item, rater) = (at / 3, at % 3);
@@ -221,7 +225,7 @@ async fn it_stays_text_as_the_items_raters_and_labels_of_a_table() {
 
 #[tokio::test]
 async fn it_stays_text_as_the_texts_labels_and_models_of_a_studys_table() {
-    let (tacit, mut inspector) = (Tacit::new().await, Inspector::default());
+    let (tacit, mut inspector) = (Tacit::new().await, EscapingChecker::default());
     let (label, model) = ("=1+1 <odd> \" odd=\"5%_$", "=1+1 <odd> judge");
     let row = |at: usize| {
         let (text, verdict) = (format!("{AWKWARD} {at}"), [label, "no"][at % 2]);
@@ -229,12 +233,12 @@ async fn it_stays_text_as_the_texts_labels_and_models_of_a_studys_table() {
     };
     tacit.write("rows.jsonl", (0..4).map(row).collect::<String>());
     tacit.ok(&["study", "create", "pilot", "--table", "rows.jsonl", "--model", model, "--question", AWKWARD]);
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     let status = pilot.tacit.json(&["study", "status", "pilot"]);
     for _ in 0..2 {
         take_part(&mut inspector, status["links"]["open"].as_str().unwrap()).await;
     }
     inspector.command(&pilot.tacit, "study preview pilot");
-    inspector.crawl(&desk(&pilot.server).await, &unlinked()).await;
+    inspector.crawl(&console_client(&pilot.server).await, &unlinked()).await;
     inspector.assert_met(&["/s/", "/items", "/sittings/", "/report ", ".tex", ".svg", "pilot-long.csv"]);
 }

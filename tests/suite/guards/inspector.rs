@@ -9,9 +9,9 @@ use reqwest::Url;
 use reqwest::header::{CONTENT_DISPOSITION, CONTENT_TYPE, COOKIE, HeaderMap, LOCATION};
 use resvg::usvg::roxmltree;
 use scraper::{Html, Selector};
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 use zip::ZipArchive;
 
 /// A formula, ways out of an attribute and of elements, an entity, LaTeX and a template's braces.
@@ -24,7 +24,7 @@ const TRACE: &str = "=1+1";
 
 /// Remembers where it met the awkward text, so that a test can show that it looked in the right places.
 #[derive(Default)]
-pub struct Inspector {
+pub struct EscapingChecker {
     met: BTreeSet<String>,
 }
 
@@ -41,7 +41,7 @@ pub fn assert_guarded(place: &str, headers: &HeaderMap) {
     assert!(headers.values().all(|value| !value.as_bytes().contains(&b'<')), "{place}: {headers:?}");
 }
 
-impl Inspector {
+impl EscapingChecker {
     #[track_caller]
     pub fn assert_met(&self, places: &[&str]) {
         for place in places {
@@ -49,13 +49,17 @@ impl Inspector {
         }
     }
 
-    pub fn page(&mut self, page: &Page) {
+    pub fn page(&mut self, page: &HtmlPage) {
         assert_guarded(page.url.as_str(), &page.headers);
         self.file(&format!("{}.html", page.url.path()), page.body.as_bytes());
     }
 
     /// Follows the console's links, two of each shape. `unlinked` are paths that only a form leads to.
-    pub async fn crawl(&mut self, Desk { visitor, console, .. }: &Desk, unlinked: &[String]) {
+    pub async fn crawl(
+        &mut self,
+        ConsoleClient { visitor, console, .. }: &ConsoleClient,
+        unlinked: &[String],
+    ) {
         let starts = unlinked.iter().map(|path| format!("{console}{path}")).chain([console.clone()]);
         let mut waiting: VecDeque<Url> = starts.map(|start| Url::parse(&start).unwrap()).collect();
         let mut seen = BTreeMap::<String, BTreeSet<Url>>::new();

@@ -4,21 +4,21 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use super::inspector::assert_guarded;
-use crate::participant::{Pilot, write_study};
+use crate::participant::{PilotFixture, write_study};
 
-async fn capped() -> Pilot {
+async fn capped() -> PilotFixture {
     let tacit = Tacit::new().await.capped(512, 30);
     write_study(&tacit, "");
-    Pilot::publish(tacit)
+    PilotFixture::publish(tacit)
 }
 
 /// Sends the head of a post and the first bytes of its body, and reads until the server hangs up.
-fn answer_to_unfinished(server: &Server, path: &str, length: usize, cookie: Option<&str>) -> String {
+fn answer_to_unfinished(server: &TestServer, path: &str, length: usize, cookie: Option<&str>) -> String {
     let mut connection = TcpStream::connect(("127.0.0.1", server.port().parse().unwrap())).unwrap();
     let head = format!(
         "POST {path} HTTP/1.1\r\nHost: localhost\r\nCookie: {}\r\nContent-Length: {length}\r\n\r\nab",
@@ -34,7 +34,7 @@ fn answer_to_unfinished(server: &Server, path: &str, length: usize, cookie: Opti
 #[tokio::test]
 async fn a_body_is_refused_unread_if_it_is_too_large_or_a_strangers_upload() {
     let pilot = capped().await;
-    let (desk, page) = (Desk::set_up(&pilot.server).await, pilot.start().await);
+    let (desk, page) = (ConsoleClient::set_up(&pilot.server).await, pilot.start().await);
     let (server, cookie) = (&pilot.server, desk.visitor.cookie.as_deref());
     let forms = [page.url.path(), "/join/a", "/annotate/a", "/console/sign-in"].map(|path| (path, 1));
     let uploads = [

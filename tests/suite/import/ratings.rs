@@ -1,8 +1,8 @@
 //! Tables of ratings, into a study and out of it again.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 const ROWS: usize = 30;
@@ -188,8 +188,8 @@ async fn imported_votes_on_pairs_say_nothing_of_position() {
 #[tokio::test]
 async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_seen() {
     let tacit = with_study().await;
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let csv = tacit.read("wide.csv").replace("q1,yes", "q1,.").replace("q2,yes", "q2,<b>");
     let asked = desk.upload("/study/s/cohorts/ratings/file", &[], "old.csv", csv.as_bytes()).await;
     assert!(
@@ -197,7 +197,7 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
         "{:?}",
         asked.texts("main")
     );
-    let remedy = |page: &tacit_harness::visitor::Page, at: usize| {
+    let remedy = |page: &tacit_harness::visitor::HtmlPage, at: usize| {
         [("remedy", page.attributes("[name=remedy]", "value").remove(at))]
     };
     let asked = desk.visitor.submit(&asked, &remedy(&asked, 0)).await;
@@ -223,8 +223,8 @@ async fn two_presses_of_the_button_import_new_votes_once() {
     let tacit = with_study().await;
     tacit.write("votes.csv", "id,label\nq1,yes\nq1,no\n");
     import(&tacit, "votes.csv", &["--yes"]);
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     let asked =
         desk.upload("/study/s/cohorts/ratings/file", &[], "more.csv", b"id,label\nq1,no\nq1,no\n").await;
     let are_new = [("remedy", asked.attributes("[name=remedy]", "value").remove(1))];

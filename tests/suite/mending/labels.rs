@@ -1,13 +1,13 @@
 //! Labels with other words: the organiser says which is which.
 
 use serde_json::json;
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 
-use super::{MHA, PUBLISH, Reviews, ferries, of};
+use super::{MHA, PUBLISH, ReviewsFixture, expected_figures, ferries};
 
 /// The labels are renamed in another order, and one is added.
-async fn renamed() -> Reviews {
-    let study = Reviews::of(&ferries()).await;
+async fn renamed() -> ReviewsFixture {
+    let study = ReviewsFixture::from_csv(&ferries()).await;
     study.tacit.write("t.csv", ferries().replace("positive", "happy").replace("negative", "sad"));
     study.edit("s.toml", "\"negative\", \"positive\"", "'happy', 'sad', 'unsure'");
     study
@@ -26,13 +26,13 @@ async fn answers_are_kept_only_once_each_label_is_placed_and_that_can_be_correct
     let id = wrongly["changes"][0]["id"].as_str().unwrap();
     let rightly = ["--keep", id, "--read", "positive=happy", "--read", "negative=sad"];
     study.tacit.ok(&[&["study", "versions", "s"], &rightly[..]].concat());
-    assert_eq!(study.figures(), of(3, 12, MHA));
+    assert_eq!(study.figures(), expected_figures(3, 12, MHA));
 }
 
 #[tokio::test]
 async fn the_console_has_a_list_for_each_earlier_label() {
-    let study = Reviews::of(&ferries()).await;
-    let desk = Desk::set_up(&study.server).await;
+    let study = ReviewsFixture::from_csv(&ferries()).await;
+    let desk = ConsoleClient::set_up(&study.server).await;
     desk.change("/study/s/table", &[("labels", "good = positive\nbad = negative\nunsure")]).await;
     let page = desk.get("/study/s/publish").await;
     let (change, lists) = (page.attributes("input[value=keep]", "name"), page.attributes("select", "name"));
@@ -43,7 +43,7 @@ async fn the_console_has_a_list_for_each_earlier_label() {
         [json!(["negative", "bad"]), json!(["positive", "good"])].map(|it| it.to_string());
     let placed = [(lists[0].as_str(), negative.as_str()), (lists[1].as_str(), positive.as_str())];
     assert!(desk.visitor.submit(&page, &[keep, placed].concat()).await.says("Version 2 is published"));
-    assert_eq!(study.figures(), of(3, 12, MHA));
+    assert_eq!(study.figures(), expected_figures(3, 12, MHA));
 
     let versions = desk.get("/study/s/versions").await;
     assert_eq!(versions.attributes("option[selected]", "value"), [negative.as_str(), positive.as_str()]);

@@ -1,20 +1,20 @@
 //! A study's file undoes no edit that it has not seen.
 
 use serde_json::Value;
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::tacit::Tacit;
 
-use super::{Reviews, ferries};
-use crate::participant::{Pilot, write_study};
+use super::{ReviewsFixture, ferries};
+use crate::participant::{PilotFixture, write_study};
 
 const PUBLISH: [&str; 4] = ["study", "publish", "pilot.toml", "--yes"];
 const SETTINGS: &str = "/study/pilot/cohort/main/settings";
 
-fn stored(pilot: &Pilot) -> Value {
+fn stored(pilot: &PilotFixture) -> Value {
     pilot.tacit.json(&["study", "show", "pilot"])
 }
 
-fn retitle(pilot: &Pilot, from: &str, to: &str, title: &str) {
+fn retitle(pilot: &PilotFixture, from: &str, to: &str, title: &str) {
     let line = |line: &str| {
         if line.starts_with("title") { format!("title = '{title}'\n") } else { format!("{line}\n") }
     };
@@ -23,8 +23,8 @@ fn retitle(pilot: &Pilot, from: &str, to: &str, title: &str) {
 
 #[tokio::test]
 async fn a_file_from_before_an_edit_in_the_console_is_refused_with_what_it_would_undo() {
-    let pilot = Pilot::new("").await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::new("").await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     desk.change(SETTINGS, &[("entry", "prolific"), ("completion_code", "C0DE"), ("quota", "40")]).await;
     desk.change("/study/pilot/wording", &[("consent", "As the board approved it.")]).await;
     let edited = stored(&pilot);
@@ -48,8 +48,8 @@ async fn a_file_from_before_an_edit_in_the_console_is_refused_with_what_it_would
 
 #[tokio::test]
 async fn a_printed_file_may_change_all_that_it_has_seen_and_nothing_later() {
-    let pilot = Pilot::new("").await;
-    let desk = Desk::set_up(&pilot.server).await;
+    let pilot = PilotFixture::new("").await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     desk.change(SETTINGS, &[("quota", "40")]).await;
     let printed = pilot.tacit.ok(&["study", "show", "pilot"]);
     assert_eq!(desk.get("/study/pilot/definition").await.body, printed);
@@ -63,7 +63,7 @@ async fn a_printed_file_may_change_all_that_it_has_seen_and_nothing_later() {
 
 #[tokio::test]
 async fn a_copy_from_before_the_first_publication_does_not_open_a_paid_cohort() {
-    let pilot = Pilot::new("entry = 'prolific'\ncompletion_code = 'C0DE'\nquota = 40").await;
+    let pilot = PilotFixture::new("entry = 'prolific'\ncompletion_code = 'C0DE'\nquota = 40").await;
     let (paid, file) = (stored(&pilot), pilot.tacit.read("pilot.toml"));
     pilot.tacit.write("old.toml", &file[..file.find("entry").unwrap()]);
     let refusal = pilot.tacit.fails(&["study", "publish", "old.toml", "--yes"]);
@@ -73,7 +73,7 @@ async fn a_copy_from_before_the_first_publication_does_not_open_a_paid_cohort() 
 
 #[tokio::test]
 async fn of_two_copies_each_may_change_what_the_other_has_not() {
-    let study = Reviews::of(&ferries()).await;
+    let study = ReviewsFixture::from_csv(&ferries()).await;
     let created = study.tacit.read("s.toml");
     study.edit("s.toml", "# quota = 60", "quota = 60");
     study.publish(&[]);
@@ -97,7 +97,7 @@ async fn a_file_that_moves_with_its_data_folder_is_the_same_file() {
 
 #[tokio::test]
 async fn one_file_may_change_its_mind_until_another_takes_over() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     for title in ["Second", "Pilot"] {
         retitle(&pilot, "pilot.toml", "pilot.toml", title);
         pilot.tacit.ok(&PUBLISH);

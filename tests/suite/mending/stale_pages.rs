@@ -1,21 +1,21 @@
 //! A page of the console undoes no edit that was saved after it was opened.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 
-use super::{Reviews, ferries};
-use crate::participant::Pilot;
+use super::{ReviewsFixture, ferries};
+use crate::participant::PilotFixture;
 
 const WORDING: &str = "/study/pilot/wording";
 const FIRST_TEXT: &str = "/study/pilot/items/example-a/1";
 
-async fn at_desk() -> (Pilot, Desk) {
-    let pilot = Pilot::new("").await;
-    let desk = Desk::set_up(&pilot.server).await;
+async fn at_desk() -> (PilotFixture, ConsoleClient) {
+    let pilot = PilotFixture::new("").await;
+    let desk = ConsoleClient::set_up(&pilot.server).await;
     (pilot, desk)
 }
 
-fn stored(pilot: &Pilot) -> Value {
+fn stored(pilot: &PilotFixture) -> Value {
     pilot.tacit.json(&["study", "show", "pilot"])
 }
 
@@ -82,7 +82,7 @@ async fn swapping_a_run_or_the_form_and_back_keeps_what_was_written() {
 }
 
 /// What the Design page sends back about the template that it showed.
-async fn shown_template(desk: &Desk) -> String {
+async fn shown_template(desk: &ConsoleClient) -> String {
     desk.get("/study/pilot/design").await.attributes("[action$=template] [name=was]", "value").remove(0)
 }
 
@@ -110,8 +110,8 @@ async fn a_colleagues_template_is_not_replaced_from_a_page_that_did_not_show_it(
 async fn a_stale_table_page_does_not_put_the_old_table_back() {
     let without_ids: String =
         ferries().lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect();
-    let study = Reviews::of(&without_ids).await;
-    let desk = Desk::set_up(&study.server).await;
+    let study = ReviewsFixture::from_csv(&without_ids).await;
+    let desk = ConsoleClient::set_up(&study.server).await;
     desk.change("/study/s/items/table/5", &[("keep", "")]).await;
     let (stale, stale_row) = (desk.get("/study/s/table").await, desk.get("/study/s/items/table/3").await);
 

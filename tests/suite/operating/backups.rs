@@ -4,11 +4,11 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 use sqlx::Executor;
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD, submit_in_new_browser};
 use tacit_harness::database::{self, postgres_url};
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD, knock};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::{Tacit, has_partial_file};
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use super::sql::{execute, is_absent, number, on_sqlite};
 use super::{enter, eventually, finish, publish};
@@ -17,27 +17,30 @@ use crate::participant::answers;
 const MANY: u64 = 20_000;
 
 /// A study with one sitting finished and one begun, and somebody signed in to the console.
-pub struct Fieldwork {
+pub struct BackupFixture {
     link: String,
     unfinished: String,
-    organiser: Visitor,
+    organiser: HttpClient,
     results: [String; 2],
 }
 
-impl Fieldwork {
+impl BackupFixture {
     pub async fn begin(tacit: &Tacit) -> (Self, Process) {
-        let (link, server, visitor) = (publish(tacit, ""), Process::serve(tacit, &[]), Visitor::new());
+        let (link, server, visitor) = (publish(tacit, ""), Process::serve(tacit, &[]), HttpClient::new());
         finish(&visitor, enter(&visitor, &server.at(&link)).await, "Zoë's \"kite\" \\ 🪁").await;
         let first = enter(&visitor, &server.at(&link)).await;
         let unfinished = visitor.submit(&first, &answers(&first, "")).await.url.path().to_owned();
         let account = [("name", "Test"), ("email", ADMINISTRATOR), ("password", PASSWORD)];
-        let cookie = knock(server.says("set_up_link"), &account).await.cookies.pop();
-        (Self { link, unfinished, organiser: Visitor { cookie, ..visitor }, results: results(tacit) }, server)
+        let cookie = submit_in_new_browser(server.says("set_up_link"), &account).await.cookies.pop();
+        (
+            Self { link, unfinished, organiser: HttpClient { cookie, ..visitor }, results: results(tacit) },
+            server,
+        )
     }
 
     pub async fn goes_on_in(&self, tacit: &Tacit) {
         assert_eq!(results(tacit), self.results);
-        let (server, visitor) = (Process::serve(tacit, &[]), Visitor::new());
+        let (server, visitor) = (Process::serve(tacit, &[]), HttpClient::new());
         let resumed = visitor.get(server.at(&self.unfinished)).await;
         assert!(!resumed.redirected && resumed.status == 200);
         finish(&visitor, resumed, "resumed").await;
@@ -84,7 +87,7 @@ fn rows_of(contents: &Value, table: &str) -> u64 {
 #[tokio::test]
 async fn fieldwork_goes_on_from_a_backup_made_while_serving() {
     let (old, new) = (Tacit::new().await, Tacit::new().await);
-    let (fieldwork, _server) = Fieldwork::begin(&old).await;
+    let (fieldwork, _server) = BackupFixture::begin(&old).await;
     let made = old.output(&["backup", "first.backup"]);
     assert!(String::from_utf8_lossy(&made.stdout).contains("Only you may read") && made.stderr.is_empty());
     let file = back_up(&old);

@@ -6,7 +6,7 @@ use std::process::Command;
 use sqlx::Executor;
 use tacit_harness::database::connect;
 use tacit_harness::process::Process;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use super::sql::on_sqlite;
 use super::{eventually, publish};
@@ -20,7 +20,7 @@ async fn a_server_is_not_ready_until_its_disk_has_room_again() {
         let arguments = [format!("--pid={}", server.id()), format!("--fsize={size}:")];
         assert!(Command::new("prlimit").args(arguments).status().unwrap().success());
     };
-    let ask = async || Visitor::new().get(server.at("/readyz")).await;
+    let ask = async || HttpClient::new().get(server.at("/readyz")).await;
 
     limit("0");
     let page = ask().await;
@@ -37,7 +37,7 @@ async fn a_server_stays_ready_while_another_process_writes() {
     let (server, mut writer) = (Process::serve(&tacit, &[]), connect(&tacit).await);
     writer.execute("BEGIN IMMEDIATE").await.unwrap();
 
-    assert_eq!(Visitor::new().get(server.at("/readyz")).await.status, 200);
+    assert_eq!(HttpClient::new().get(server.at("/readyz")).await.status, 200);
 }
 
 #[tokio::test]

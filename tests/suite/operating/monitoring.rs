@@ -9,7 +9,7 @@ use sqlx::postgres::PgConnectOptions;
 use tacit_harness::database::postgres_url;
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 
@@ -67,7 +67,7 @@ async fn a_server_is_alive_but_not_ready_while_its_database_is_away() {
         None => String::new(),
     };
     let server = Process::serve(&tacit, &["--database-url", &gated, "--public-url", "http://localhost/lab"]);
-    let status = async |path: &str| Visitor::new().get(server.at(path)).await.status;
+    let status = async |path: &str| HttpClient::new().get(server.at(path)).await.status;
     for path in ["/healthz", "/readyz", "/lab/healthz", "/lab/readyz"] {
         assert_eq!(status(path).await, 200, "{path}");
     }
@@ -89,7 +89,7 @@ async fn a_server_is_alive_but_not_ready_while_its_database_is_away() {
 
 #[tokio::test]
 async fn metrics_count_by_route_pattern_and_are_not_on_the_public_port() {
-    let (tacit, visitor) = (Tacit::new().await, Visitor::new());
+    let (tacit, visitor) = (Tacit::new().await, HttpClient::new());
     let (link, server) = (publish(&tacit, ""), Process::serve(&tacit, &["--metrics", "127.0.0.1:0"]));
     let first = enter(&visitor, &server.at(&link)).await;
     assert_eq!(visitor.submit(&first, &[("revision", "")]).await.status, 400);
@@ -117,7 +117,7 @@ async fn metrics_count_by_route_pattern_and_are_not_on_the_public_port() {
 
 #[tokio::test]
 async fn no_link_id_or_answer_reaches_the_log_even_when_requests_fail() {
-    let (tacit, visitor) = (Tacit::new().await, Visitor::new());
+    let (tacit, visitor) = (Tacit::new().await, HttpClient::new());
     let link = publish(&tacit, "entry = 'worker_id'\n[[cohort]]\nname = 'invited'\nentry = 'invitation'");
     tacit.write("people.csv", "ana@lab.example\n");
     let invitation =

@@ -4,7 +4,7 @@ use tacit_harness::database::{postgres_url, sqlite_file};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
 
-use super::backups::Fieldwork;
+use super::backups::BackupFixture;
 use super::publish;
 use super::sql::{is_absent, on_sqlite};
 
@@ -12,7 +12,7 @@ use super::sql::{is_absent, on_sqlite};
 async fn fieldwork_goes_on_in_postgresql_and_no_server_starts_on_the_old_copy() {
     let (old, new) = (on_sqlite().await, Tacit::new().await);
     let Some(url) = postgres_url(&new) else { return };
-    let (fieldwork, server) = Fieldwork::begin(&old).await;
+    let (fieldwork, server) = BackupFixture::begin(&old).await;
     assert!(old.fails(&["move", "--to", &url]).contains("Stop it") && is_absent(&new).await);
 
     // Killed, it leaves its last answers in SQLite's log alone.

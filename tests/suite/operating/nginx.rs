@@ -4,10 +4,10 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
 
 use reqwest::{Certificate, Client, redirect};
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD};
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 use super::{enter, eventually, finish, last_part, publish};
 use crate::participant::answers;
@@ -55,7 +55,7 @@ impl Drop for Nginx {
 }
 
 /// Makes a certificate for nginx, and a visitor who trusts it alone.
-fn trusting_visitor(tacit: &Tacit) -> Visitor {
+fn trusting_visitor(tacit: &Tacit) -> HttpClient {
     let arguments = "req -x509 -newkey rsa:2048 -nodes -days 1 -keyout privkey.pem -out fullchain.pem -subj /CN=test \
         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
     let made =
@@ -64,11 +64,11 @@ fn trusting_visitor(tacit: &Tacit) -> Visitor {
     let certificate = Certificate::from_pem(tacit.read("fullchain.pem").as_bytes()).unwrap();
     let client =
         Client::builder().no_proxy().tls_certs_only([certificate]).redirect(redirect::Policy::none());
-    Visitor { client: client.build().unwrap(), cookie: None }
+    HttpClient { client: client.build().unwrap(), cookie: None }
 }
 
 /// Every link and form stays under the prefix, and every style sheet and script is there.
-async fn assert_whole(visitor: &Visitor, page: &Page) {
+async fn assert_whole(visitor: &HttpClient, page: &HtmlPage) {
     assert_eq!(page.status, 200, "{}", page.body);
     for name in ["href", "src", "action"] {
         for address in
@@ -105,9 +105,9 @@ async fn a_participant_and_an_organiser_work_through_nginx_whose_logs_hold_no_li
     let cookie = form.headers["set-cookie"].to_str().unwrap();
     assert!(cookie.contains("Path=/tacit/console;") && cookie.contains("Secure"), "{cookie}");
     let account = [("name", "Test"), ("email", ADMINISTRATOR), ("password", PASSWORD)];
-    let stranger = Visitor { cookie: form.cookies.last().cloned(), ..visitor.clone() };
+    let stranger = HttpClient { cookie: form.cookies.last().cloned(), ..visitor.clone() };
     let organiser =
-        Visitor { cookie: stranger.submit(&form, &account).await.cookies.pop(), ..visitor.clone() };
+        HttpClient { cookie: stranger.submit(&form, &account).await.cookies.pop(), ..visitor.clone() };
     for path in ["", "/console/runs", "/console/study/pilot", "/console/study/pilot/cohort/main"] {
         let page = organiser.get(format!("{origin}/tacit{path}")).await;
         assert!(!page.url.path().contains("sign-in"), "{path}");

@@ -3,7 +3,7 @@
 use std::fs::{File, Permissions, set_permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use super::publish;
@@ -38,7 +38,7 @@ fn words(command: &str) -> Vec<&str> {
 #[tokio::test]
 async fn the_database_is_private_and_an_older_one_becomes_so() {
     let tacit = on_sqlite().await;
-    let server = Server::start(&tacit, &["serve"]);
+    let server = TestServer::start(&tacit, &["serve"]);
     for ending in ["", "-wal", "-shm"] {
         assert_eq!(mode(&tacit, &format!("tacit-data/tacit.sqlite{ending}")), 0o600, "{ending}");
     }
@@ -119,8 +119,8 @@ async fn the_demo_joins_real_studies_only_when_told_to() {
     assert!(refusal.contains("(pilot)") && refusal.contains("--add-examples"), "{refusal}");
     assert_eq!(count(), 1);
 
-    drop(Server::start(&tacit, &["demo", "--add-examples"]));
+    drop(TestServer::start(&tacit, &["demo", "--add-examples"]));
     // Continuing it adds nothing.
-    drop(Server::start(&tacit, &["demo"]));
+    drop(TestServer::start(&tacit, &["demo"]));
     assert_eq!(count(), 3);
 }

@@ -1,10 +1,10 @@
 //! Two servers on one database, and nothing that ties a visitor to either.
 
 use futures_util::future::join_all;
-use tacit_harness::desk::{ADMINISTRATOR, PASSWORD, knock};
+use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD, submit_in_new_browser};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
 use super::{enter, publish};
 use crate::participant::{answers, rows};
@@ -17,13 +17,18 @@ async fn two_servers(cohort_settings: &str) -> (Tacit, String, [Process; 2]) {
 }
 
 /// Sends the page's form to `server`, whichever showed it.
-async fn send_to(server: &Process, visitor: &Visitor, page: &Page, changes: &[(String, String)]) -> Page {
+async fn send_to(
+    server: &Process,
+    visitor: &HttpClient,
+    page: &HtmlPage,
+    changes: &[(String, String)],
+) -> HtmlPage {
     visitor.post(server.at(page.action().path()), &page.fields_with(changes)).await
 }
 
 #[tokio::test]
 async fn a_sitting_alternates_between_servers_and_a_page_sent_to_both_counts_once() {
-    let ((tacit, link, [one, other]), visitor) = (two_servers("").await, Visitor::new());
+    let ((tacit, link, [one, other]), visitor) = (two_servers("").await, HttpClient::new());
     let consent = visitor.get(one.at(&link)).await;
     let mut page = send_to(&other, &visitor, &consent, &[]).await;
     let given = answers(&page, "");
@@ -47,7 +52,7 @@ async fn a_sitting_alternates_between_servers_and_a_page_sent_to_both_counts_onc
 
 #[tokio::test]
 async fn a_crowd_at_both_servers_fills_the_quota_exactly() {
-    let ((tacit, link, servers), visitor) = (two_servers("quota = 5").await, Visitor::new());
+    let ((tacit, link, servers), visitor) = (two_servers("quota = 5").await, HttpClient::new());
     let consents = join_all((0..24).map(|person| visitor.get(servers[person % 2].at(&link)))).await;
     let racing = consents
         .iter()
@@ -61,7 +66,7 @@ async fn a_crowd_at_both_servers_fills_the_quota_exactly() {
 
 #[tokio::test]
 async fn what_is_published_or_closed_holds_at_once_on_a_server_that_showed_the_old() {
-    let ((tacit, link, servers), visitor) = (two_servers("").await, Visitor::new());
+    let ((tacit, link, servers), visitor) = (two_servers("").await, HttpClient::new());
     let shown = async |words: &str| {
         for server in &servers {
             let page = visitor.get(server.at(&link)).await;
@@ -80,13 +85,13 @@ async fn what_is_published_or_closed_holds_at_once_on_a_server_that_showed_the_o
 async fn a_sign_in_and_its_end_hold_on_both_servers() {
     let (_tacit, _, [one, other]) = two_servers("").await;
     let account = [("name", "Test"), ("email", ADMINISTRATOR), ("password", PASSWORD)];
-    knock(other.says("set_up_link"), &account).await;
+    submit_in_new_browser(other.says("set_up_link"), &account).await;
 
-    let form = Visitor::new().get(one.at("/console/sign-in")).await;
-    let stranger = Visitor { cookie: form.cookies.last().cloned(), ..Visitor::new() };
+    let form = HttpClient::new().get(one.at("/console/sign-in")).await;
+    let stranger = HttpClient { cookie: form.cookies.last().cloned(), ..HttpClient::new() };
     let cookie =
         stranger.post(other.at("/console/sign-in"), &form.fields_with(&account[1..])).await.cookies.pop();
-    let organiser = Visitor { cookie, ..Visitor::new() };
+    let organiser = HttpClient { cookie, ..HttpClient::new() };
     let page = organiser.get(one.at("/console/account")).await;
     assert!(!page.redirected && page.says(ADMINISTRATOR));
 

@@ -6,7 +6,7 @@ use sqlx::{AssertSqlSafe, Connection, SqlSafeStr};
 use tacit_harness::database::{connect, postgres_url, sqlite_file};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use super::backups::back_up;
 use super::publish;
@@ -61,7 +61,7 @@ async fn servers_that_start_at_once_migrate_once() {
             [(); 4].map(|()| Process::spawn(&tacit, &["serve", "--port", "0"])).map(Process::started);
         assert_eq!(servers.iter().filter(|server| server.log().contains("up to date")).count(), 1);
         for server in &servers {
-            assert_eq!(Visitor::new().get(server.at("/readyz")).await.status, 200);
+            assert_eq!(HttpClient::new().get(server.at("/readyz")).await.status, 200);
         }
     }
 }
@@ -87,7 +87,7 @@ async fn a_server_is_no_longer_ready_once_a_newer_one_has_migrated() {
     let tacit = Tacit::new().await;
     let server = Process::serve(&tacit, &[]);
     execute(&tacit, FROM_THE_FUTURE).await;
-    assert_eq!(Visitor::new().get(server.at("/readyz")).await.status, 503);
+    assert_eq!(HttpClient::new().get(server.at("/readyz")).await.status, 503);
     assert!(server.log().contains("newer Tacit"));
 }
 

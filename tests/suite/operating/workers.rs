@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
+use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::process::Process;
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
 use super::eventually;
 use super::sql::{execute, number};
@@ -18,19 +18,22 @@ use crate::runs_console::MOCK;
 const STALL: usize = 3;
 
 /// A run that waits for a worker, behind a server that does no jobs.
-struct Lab {
+struct WorkerFixture {
     model: ModelServer,
-    server: Server,
+    server: TestServer,
     tacit: Tacit,
 }
 
-impl Lab {
+impl WorkerFixture {
     async fn new(model: ModelServer) -> Self {
         let tacit = model.tacit(1).await.with_env("TACIT_CONFIG", "tacit.toml");
         tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 1\n");
-        let server = Server::start(&tacit, &["serve", "--no-jobs", "--metrics", "127.0.0.1:0"]);
+        let server = TestServer::start(&tacit, &["serve", "--no-jobs", "--metrics", "127.0.0.1:0"]);
         let texts = tacit.read("kites.txt");
-        Desk::set_up(&server).await.upload("/runs/new", &[MOCK], "kites.txt", texts.as_bytes()).await;
+        ConsoleClient::set_up(&server)
+            .await
+            .upload("/runs/new", &[MOCK], "kites.txt", texts.as_bytes())
+            .await;
         Self { model, server, tacit }
     }
 
@@ -41,7 +44,7 @@ impl Lab {
     async fn reaches(&self, state: &str) {
         let (url, line) =
             (self.server.announced["metrics"].as_str().unwrap(), format!("{{state=\"{state}\"}} 1\n"));
-        eventually(state, async || Visitor::new().get(url).await.body.contains(&line)).await;
+        eventually(state, async || HttpClient::new().get(url).await.body.contains(&line)).await;
     }
 
     async fn stalls(&self) {
@@ -63,7 +66,7 @@ impl Lab {
 
 #[tokio::test]
 async fn one_of_two_workers_takes_a_job_and_the_other_takes_over_when_it_is_killed() {
-    let lab = Lab::new(ModelServer::stalling_at(STALL).await).await;
+    let lab = WorkerFixture::new(ModelServer::stalling_at(STALL).await).await;
     lab.reaches("waiting").await;
     let workers = [(); 2].map(|()| Process::spawn(&lab.tacit, &["worker"])).map(Process::started);
     lab.stalls().await;
@@ -83,7 +86,7 @@ async fn one_of_two_workers_takes_a_job_and_the_other_takes_over_when_it_is_kill
 
 #[tokio::test]
 async fn on_sigterm_a_worker_hands_its_job_back() {
-    let lab = Lab::new(ModelServer::stalling_at(STALL).await).await;
+    let lab = WorkerFixture::new(ModelServer::stalling_at(STALL).await).await;
     let mut first = lab.worker();
     lab.stalls().await;
     assert!(first.terminate().success(), "{}", first.log());
@@ -103,7 +106,7 @@ async fn a_frozen_worker_that_wakes_to_a_reply_makes_no_further_call() {
         tacit_harness::script::scripted(body)
             .set_delay(Duration::from_secs(seconds.map_or(0, |(_, wait)| wait)))
     });
-    let lab = Lab::new(model.await).await;
+    let lab = WorkerFixture::new(model.await).await;
     let first = lab.worker();
     lab.stalls().await;
     lab.heartbeat().await;

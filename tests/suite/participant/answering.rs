@@ -1,28 +1,28 @@
 //! Answers are checked, kept, and never lost or doubled.
 
-use tacit_harness::server::Server;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::{Fields, Page};
+use tacit_harness::visitor::{HtmlPage, PostedFields};
 
-use super::{NO_CHANGES, Pilot, answers, write_study};
+use super::{NO_CHANGES, PilotFixture, answers, write_study};
 
 const GRID: &str = ".grid";
 const DISCARD: &str = "input[value=disagree]";
 
-fn filled(page: &Page) -> Fields {
+fn filled(page: &HtmlPage) -> PostedFields {
     let mut fields = page.fields();
     fields.retain(|(name, _)| name.starts_with('q'));
     fields.sort();
     fields
 }
 
-fn first_question(page: &Page) -> String {
+fn first_question(page: &HtmlPage) -> String {
     page.attributes("fieldset input", "name").remove(0)
 }
 
 #[tokio::test]
 async fn reloading_or_reopening_shows_the_answers_of_every_kind_of_input() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let mut page = pilot.start().await;
     let own_link = page.url.join(".").unwrap().as_str().trim_end_matches('/').to_owned();
     while !page.says("Finish") {
@@ -42,7 +42,7 @@ async fn reloading_or_reopening_shows_the_answers_of_every_kind_of_input() {
 
 #[tokio::test]
 async fn going_back_keeps_a_half_filled_page() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, GRID, "").await;
     let question = first_question(&grid);
     let before = pilot.visitor.submit(&grid, &[(question.as_str(), "deducible"), ("go", "back")]).await;
@@ -53,7 +53,7 @@ async fn going_back_keeps_a_half_filled_page() {
 
 #[tokio::test]
 async fn a_double_click_advances_one_page_and_a_stale_tab_overwrites_nothing() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, GRID, "").await;
     let given = answers(&grid, "");
     let (one, two) = tokio::join!(pilot.visitor.submit(&grid, &given), pilot.visitor.submit(&grid, &given));
@@ -72,7 +72,7 @@ async fn a_double_click_advances_one_page_and_a_stale_tab_overwrites_nothing() {
 
 #[tokio::test]
 async fn a_gap_a_made_up_value_or_a_made_up_row_is_refused_with_the_answers_kept() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, GRID, "").await;
     let good = answers(&grid, "");
     let (first, rest) = good.split_first().unwrap();
@@ -95,7 +95,7 @@ async fn a_gap_a_made_up_value_or_a_made_up_row_is_refused_with_the_answers_kept
 
 #[tokio::test]
 async fn a_follow_up_that_is_then_hidden_reaches_no_export() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let discard = pilot.go_to(pilot.start().await, DISCARD, "").await;
     pilot.visitor.submit(&discard, &answers(&discard, "fair enough")).await;
     let measures = |options| {
@@ -122,7 +122,7 @@ async fn a_follow_up_that_is_then_hidden_reaches_no_export() {
 
 #[tokio::test]
 async fn a_rejected_statement_takes_one_page_on_which_only_the_revealed_questions_are_required() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let first = pilot.go_to(pilot.start().await, DISCARD, "").await;
     assert_eq!(first.texts(".block:not([data-needs]) .prompt").len(), 1);
     assert_eq!(first.texts(".block .exhibit .eyebrow")[..2], ["Rejected", "Reason"]);
@@ -140,7 +140,7 @@ async fn a_rejected_statement_takes_one_page_on_which_only_the_revealed_question
 
 #[tokio::test]
 async fn the_code_comes_after_the_commit_survives_a_crash_and_ends_all_changes() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let port = pilot.server.port().to_owned();
     let mut last = pilot.start().await;
     let done = loop {
@@ -149,9 +149,10 @@ async fn the_code_comes_after_the_commit_survives_a_crash_and_ends_all_changes()
             next => last = next,
         }
     };
-    let Pilot { tacit, server, visitor } = pilot;
+    let PilotFixture { tacit, server, visitor } = pilot;
     drop(server);
-    let pilot = Pilot { server: Server::start(&tacit, &["serve", "--port", &port]), tacit, visitor };
+    let pilot =
+        PilotFixture { server: TestServer::start(&tacit, &["serve", "--port", &port]), tacit, visitor };
     let before = pilot.export(&[]);
     assert!(before.iter().all(|row| row["included"] == "true"));
     for page in
@@ -164,7 +165,7 @@ async fn the_code_comes_after_the_commit_survives_a_crash_and_ends_all_changes()
 
 #[tokio::test]
 async fn an_attention_check_is_like_any_other_row_in_the_source() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, GRID, "").await;
     let mut rows = grid.each("fieldset.row", |row| {
         let html = row.html();
@@ -182,7 +183,7 @@ async fn an_attention_check_is_like_any_other_row_in_the_source() {
 
 #[tokio::test]
 async fn practice_gives_feedback_and_demographics_come_last_for_cohorts_that_ask() {
-    let pilot = Pilot::new("practice = true\ndemographics = true").await;
+    let pilot = PilotFixture::new("practice = true\ndemographics = true").await;
     let practice = pilot.start().await;
     assert!(practice.says("Part 1 of 7"));
     let feedback = pilot.visitor.submit(&practice, &answers(&practice, "")).await;
@@ -204,7 +205,7 @@ async fn a_forms_own_file_replaces_the_wording() {
         ),
     );
     tacit.write("pilot.toml", format!("form = 'de.toml'\n{}", tacit.read("pilot.toml")));
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     assert!(pilot.visitor.get(pilot.link()).await.says("Ich stimme zu"));
     pilot.tacit.write("elsewhere/again.toml", pilot.tacit.ok(&["study", "show", "pilot"]));
     assert_eq!(

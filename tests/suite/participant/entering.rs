@@ -1,6 +1,6 @@
 //! The ways into a study, and back to the service that recruited the participant.
 
-use super::{NO_CHANGES, Pilot, rows};
+use super::{NO_CHANGES, PilotFixture, rows};
 
 const PID: &str = "5f1a2b3c4d5e6f7a8b9c0d1e";
 const SESSION: &str = "66aa77bb88cc99dd00ee11ff";
@@ -9,7 +9,7 @@ const PROLIFIC: &str =
 
 #[tokio::test]
 async fn opening_the_link_or_declining_takes_no_place_and_a_full_study_says_so_at_once() {
-    let pilot = Pilot::new("quota = 1").await;
+    let pilot = PilotFixture::new("quota = 1").await;
     let link = pilot.link();
     let (early, late) = (pilot.visitor.get(&link).await, pilot.visitor.get(&link).await);
     assert!(pilot.visitor.submit(&early, &[("consent", "no")]).await.says("stored nothing about you"));
@@ -25,7 +25,7 @@ async fn opening_the_link_or_declining_takes_no_place_and_a_full_study_says_so_a
 
 #[tokio::test]
 async fn consenting_twice_is_one_person_and_two_people_on_one_browser_never_mix() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     let (first, again) =
         tokio::join!(pilot.visitor.submit(&consent, NO_CHANGES), pilot.visitor.submit(&consent, NO_CHANGES));
@@ -42,7 +42,7 @@ async fn consenting_twice_is_one_person_and_two_people_on_one_browser_never_mix(
 
 #[tokio::test]
 async fn a_consent_text_that_changed_meanwhile_is_shown_again() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     pilot.tacit.write("pilot.toml", pilot.tacit.read("pilot.toml").replace("**stop**", "leave"));
     pilot.tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
@@ -54,7 +54,7 @@ async fn a_consent_text_that_changed_meanwhile_is_shown_again() {
 
 #[tokio::test]
 async fn prolific_resumes_by_its_session_and_gets_the_right_code_back() {
-    let pilot = Pilot::new(PROLIFIC).await;
+    let pilot = PilotFixture::new(PROLIFIC).await;
     let link = format!("{}?PROLIFIC_PID={PID}&STUDY_ID=1&SESSION_ID={SESSION}", pilot.link());
     let declined = pilot.visitor.submit(&pilot.visitor.get(&link).await, &[("consent", "no")]).await;
     assert_eq!(
@@ -83,7 +83,7 @@ async fn prolific_resumes_by_its_session_and_gets_the_right_code_back() {
 #[tokio::test]
 async fn a_sona_code_earns_credit_but_does_not_reopen_a_sitting() {
     let credit = "https://lab.example/webstudy_credit.aspx?experiment_id=7&credit_token=ab&survey_code=";
-    let pilot = Pilot::new(&format!("entry = 'sona'\ncredit_url = '{credit}XXXX'")).await;
+    let pilot = PilotFixture::new(&format!("entry = 'sona'\ncredit_url = '{credit}XXXX'")).await;
     let link = format!("{}?survey_code=4821", pilot.link());
     let first = pilot.start_at(&link).await;
     let guess = pilot.start_at(&link).await;
@@ -97,7 +97,7 @@ async fn a_sona_code_earns_credit_but_does_not_reopen_a_sitting() {
 
 #[tokio::test]
 async fn a_missing_id_is_asked_for() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let refused = pilot.start().await;
     assert!(refused.status == 422 && refused.says("Your worker ID"));
     assert!(pilot.visitor.submit(&refused, &[("id", " A2XYZ ")]).await.says("Part 1 of 5"));
@@ -111,7 +111,7 @@ async fn a_missing_id_is_asked_for() {
 
 #[tokio::test]
 async fn an_invitation_is_one_persons_link_however_often_they_are_invited() {
-    let pilot = Pilot::new("entry = 'invitation'").await;
+    let pilot = PilotFixture::new("entry = 'invitation'").await;
     let invite = |people: &str| {
         pilot.tacit.write("people.csv", people);
         rows(&pilot.tacit.ok(&["study", "invite", "pilot", "people.csv", "--cohort", "main"]))
@@ -126,7 +126,7 @@ async fn an_invitation_is_one_persons_link_however_often_they_are_invited() {
 
 #[tokio::test]
 async fn a_broken_link_gets_a_page_that_says_so() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     for path in ["/join/nothing", "/s/nothing", "/s/%00/3", "/elsewhere"] {
         let page = pilot.visitor.get(format!("{}{path}", pilot.server.url())).await;
         assert!(page.status == 404 && page.says("Check that you have"), "{path}: {}", page.body);
@@ -135,7 +135,7 @@ async fn a_broken_link_gets_a_page_that_says_so() {
 
 #[tokio::test]
 async fn a_full_study_still_lets_a_worker_back_to_their_own_place() {
-    let pilot = Pilot::new("entry = 'worker_id'\nquota = 1").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'\nquota = 1").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     let own = pilot.visitor.submit(&consent, &[("id", "W1")]).await;
     let full = pilot.visitor.get(pilot.link()).await;

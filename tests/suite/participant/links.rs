@@ -2,14 +2,14 @@
 
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Visitor;
+use tacit_harness::visitor::HttpClient;
 
-use super::Pilot;
+use super::PilotFixture;
 
 const ENDINGS: [&str; 11] = ["/", ".", ",", ").", "/).", ">", "\"", "!", "%20", "%C2%A0", "。"];
 
 pub async fn assert_forgives_punctuation(link: &str) {
-    let visitor = Visitor::new();
+    let visitor = HttpClient::new();
     let plain = visitor.get(link).await;
     assert_eq!(plain.status, 200);
     for ending in ENDINGS {
@@ -19,7 +19,7 @@ pub async fn assert_forgives_punctuation(link: &str) {
 
 #[tokio::test]
 async fn a_studys_link_and_a_sittings_addresses_forgive_punctuation() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let first = pilot.start().await;
     let own_link = format!("{}/s/{}", pilot.server.url(), first.token());
     for link in [&pilot.link(), &own_link, first.url.as_str()] {
@@ -36,14 +36,14 @@ async fn an_accounts_link_forgives_punctuation() {
 
 #[tokio::test]
 async fn the_id_that_follows_a_stray_slash_is_kept() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     pilot.start_at(&format!("{}/?worker_id=W1", pilot.link())).await;
     assert_eq!(pilot.sittings()[0]["recruitment_id"], "W1");
 }
 
 #[tokio::test]
 async fn neither_a_program_nor_an_address_like_another_sites_is_redirected() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     for path in ["/api/v1/studies/", "//elsewhere.example/", "/%2Felsewhere.example."] {
         let page = pilot.visitor.get(format!("{}{path}", pilot.server.url())).await;
         assert!(!page.redirected, "{path}");

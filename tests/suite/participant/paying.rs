@@ -2,7 +2,7 @@
 
 use tacit_harness::tacit::Tacit;
 
-use super::{Pilot, rows};
+use super::{PilotFixture, rows};
 
 fn list(tacit: &Tacit, list: &str) -> String {
     tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", list])
@@ -19,14 +19,14 @@ fn change_cohort(tacit: &Tacit, settings: &str) {
 }
 
 /// About the participant who started as number `index`, from 0.
-fn decide(pilot: &Pilot, decision: &str, index: usize, rest: &[&str]) {
+fn decide(pilot: &PilotFixture, decision: &str, index: usize, rest: &[&str]) {
     let participant = listed(&pilot.tacit, "participant").remove(index);
     pilot.tacit.ok(&[&["sitting", decision, "pilot", &participant], rest].concat());
 }
 
 #[tokio::test]
 async fn a_code_that_is_set_later_is_for_those_who_finish_later() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let early = pilot.finish(pilot.start().await, "").await;
     let own_code = early.completion_code().unwrap();
     let under_way = pilot.start().await;
@@ -42,7 +42,7 @@ async fn a_code_that_is_set_later_is_for_those_who_finish_later() {
 
 #[tokio::test]
 async fn neither_a_new_rule_nor_a_decision_changes_a_code_that_was_shown() {
-    let pilot = Pilot::new("completion_code = 'DONE'\nfailed_checks_code = 'FAIL'").await;
+    let pilot = PilotFixture::new("completion_code = 'DONE'\nfailed_checks_code = 'FAIL'").await;
     let careful = pilot.finish(pilot.start().await, "").await;
     let careless = pilot.finish_carelessly(pilot.start().await).await;
 
@@ -61,11 +61,11 @@ async fn an_upgrade_stores_the_codes_of_those_who_had_finished() {
     const AS_BEFORE: &str = "ALTER TABLE sittings DROP COLUMN shown_code;
         DELETE FROM _sqlx_migrations WHERE description LIKE 'shown_codes%'";
     for settings in ["", "completion_code = 'DONE'\nfailed_checks_code = 'FAIL'"] {
-        let pilot = Pilot::new(settings).await;
+        let pilot = PilotFixture::new(settings).await;
         let careful = pilot.finish(pilot.start().await, "").await.completion_code().unwrap();
         let careless = pilot.finish_carelessly(pilot.start().await).await.completion_code().unwrap();
         pilot.start().await;
-        let Pilot { tacit, server, .. } = pilot;
+        let PilotFixture { tacit, server, .. } = pilot;
         drop(server);
         crate::operating::sql::execute(&tacit, AS_BEFORE).await;
 
@@ -78,7 +78,7 @@ async fn an_upgrade_stores_the_codes_of_those_who_had_finished() {
 
 #[tokio::test]
 async fn a_bonus_waits_while_its_participant_is_held_back() {
-    let pilot = Pilot::new("entry = 'worker_id'\nbonus = 0.5").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'\nbonus = 0.5").await;
     let start = async |id: &str| pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await;
     pilot.finish(start("careful").await, "").await;
     pilot.finish_carelessly(start("careless").await).await;

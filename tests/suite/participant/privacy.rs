@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{NO_CHANGES, Pilot, rows};
+use super::{NO_CHANGES, PilotFixture, rows};
 
 /// Whether any file under `folder`, the SQLite database and the log among them, holds `text`.
 pub fn is_on_disk(folder: &Path, text: &str) -> bool {
@@ -16,7 +16,7 @@ pub fn is_on_disk(folder: &Path, text: &str) -> bool {
 
 #[tokio::test]
 async fn no_address_or_user_agent_is_stored_or_logged_and_pages_load_nothing_from_elsewhere() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     let request = pilot.visitor.client.post(consent.action()).form(&consent.fields());
     let page = pilot
@@ -34,7 +34,7 @@ async fn no_address_or_user_agent_is_stored_or_logged_and_pages_load_nothing_fro
 
 #[tokio::test]
 async fn withdrawing_erases_the_answers_and_keeps_the_payment() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let done =
         pilot.finish(pilot.start_at(&format!("{}?worker_id=W1", pilot.link())).await, "my-own-words").await;
     let id = pilot.tacit.json(&["screen", "pilot"])[0]["id"].as_str().unwrap().to_owned();
@@ -53,7 +53,7 @@ async fn withdrawing_erases_the_answers_and_keeps_the_payment() {
 
 #[tokio::test]
 async fn a_release_has_no_id_no_time_and_only_screened_text() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     for (id, text) in [("WORKER-1", "the tin is empty"), ("WORKER-2", "write to me at jo@lab.example")] {
         pilot.finish(pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await, text).await;
     }

@@ -1,19 +1,19 @@
 //! A page that is refused or left incomplete is kept, and its author is told.
 
-use tacit_harness::visitor::{Fields, Page};
+use tacit_harness::visitor::{HtmlPage, PostedFields};
 
-use super::{NO_CHANGES, Pilot, answers};
+use super::{NO_CHANGES, PilotFixture, answers};
 
 const CHECKLIST: &str = "[data-none]";
 
 /// With all but its first row answered.
-fn with_a_gap(grid: &Page) -> Fields {
+fn with_a_gap(grid: &HtmlPage) -> PostedFields {
     grid.fields_with(&answers(grid, "")[1..])
 }
 
 #[tokio::test]
 async fn a_refused_page_is_kept_but_counts_nowhere() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, ".grid", "").await;
 
     let refused = pilot.visitor.post(grid.action(), &with_a_gap(&grid)).await;
@@ -28,7 +28,7 @@ async fn a_refused_page_is_kept_but_counts_nowhere() {
 
 #[tokio::test]
 async fn a_browser_is_led_to_a_refusal_that_it_can_fetch_again() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, ".grid", "").await;
     for (name, value) in [("Sec-Fetch-Mode", "navigate"), ("Upgrade-Insecure-Requests", "1")] {
         let post = pilot.visitor.client.post(grid.action()).header(name, value).form(&with_a_gap(&grid));
@@ -43,7 +43,7 @@ async fn a_browser_is_led_to_a_refusal_that_it_can_fetch_again() {
 
 #[tokio::test]
 async fn a_browser_is_still_told_of_a_field_that_is_not_kept() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let grid = pilot.go_to(pilot.start().await, ".grid", "").await;
     let fields = [grid.fields_with(&answers(&grid, "")), vec![("stray".into(), "1".into())]].concat();
     let post = pilot.visitor.client.post(grid.action()).header("Sec-Fetch-Mode", "navigate").form(&fields);
@@ -52,7 +52,7 @@ async fn a_browser_is_still_told_of_a_field_that_is_not_kept() {
 
 #[tokio::test]
 async fn an_incomplete_change_to_an_earlier_page_must_be_completed_before_the_end() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let list = pilot.go_to(pilot.start().await, CHECKLIST, "").await;
     let last = pilot.visitor.submit(&list, &answers(&list, "first thought")).await;
     let list = pilot.visitor.get(&list.url).await;
@@ -75,7 +75,7 @@ async fn an_incomplete_change_to_an_earlier_page_must_be_completed_before_the_en
 
 #[tokio::test]
 async fn only_looking_at_an_earlier_page_reopens_nothing() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let list = pilot.go_to(pilot.start().await, CHECKLIST, "").await;
     let last = pilot.visitor.submit(&list, &answers(&list, "")).await;
     let list = pilot.visitor.submit(&last, &[("go", "back")]).await;

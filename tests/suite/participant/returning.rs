@@ -1,30 +1,30 @@
 //! Coming back: by the study's link, by a kept address, to decline after all, or to withdraw.
 
-use tacit_harness::visitor::{Page, Visitor};
+use tacit_harness::visitor::{HtmlPage, HttpClient};
 
-use super::{NO_CHANGES, Pilot};
+use super::{NO_CHANGES, PilotFixture};
 
 const NO: &[(&str, &str)] = &[("consent", "no")];
 
 /// The browser that `page` was opened in, with the cookie that it got on the way.
-fn browser_of(page: &Page) -> Visitor {
-    Visitor { cookie: page.cookies.last().cloned(), ..Visitor::new() }
+fn browser_of(page: &HtmlPage) -> HttpClient {
+    HttpClient { cookie: page.cookies.last().cloned(), ..HttpClient::new() }
 }
 
 /// Sends the consent form by another button than its first.
-async fn press(browser: &Visitor, page: &Page, consent: &str) -> Page {
+async fn press(browser: &HttpClient, page: &HtmlPage, consent: &str) -> HtmlPage {
     let mut fields = page.fields_with(&[("consent", consent)]);
     fields.retain(|(name, _)| name != "resume");
     browser.post(page.action(), &fields).await
 }
 
-async fn follow(browser: &Visitor, page: &Page, link: &str) -> Page {
+async fn follow(browser: &HttpClient, page: &HtmlPage, link: &str) -> HtmlPage {
     browser.get(page.url.join(&page.attributes(link, "href")[0]).unwrap()).await
 }
 
 #[tokio::test]
 async fn an_open_link_offers_the_sitting_that_this_browser_started() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let first = pilot.start().await;
     let (browser, grid) = (browser_of(&first), pilot.go_to(first, ".grid", "").await);
 
@@ -37,7 +37,7 @@ async fn an_open_link_offers_the_sitting_that_this_browser_started() {
 
 #[tokio::test]
 async fn someone_else_on_that_browser_gets_a_sitting_of_their_own() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let first = pilot.start().await;
     let browser = browser_of(&first);
 
@@ -48,7 +48,7 @@ async fn someone_else_on_that_browser_gets_a_sitting_of_their_own() {
 
 #[tokio::test]
 async fn a_consent_page_that_was_open_in_another_tab_starts_nothing_unasked() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let other_tab = pilot.visitor.get(pilot.link()).await;
     let browser = browser_of(&pilot.start().await);
 
@@ -58,7 +58,7 @@ async fn a_consent_page_that_was_open_in_another_tab_starts_nothing_unasked() {
 
 #[tokio::test]
 async fn a_full_study_leads_back_to_the_code_and_a_withdrawn_sitting_is_not_offered() {
-    let pilot = Pilot::new("quota = 1").await;
+    let pilot = PilotFixture::new("quota = 1").await;
     let first = pilot.start().await;
     let (browser, done) = (browser_of(&first), pilot.finish(first, "").await);
 
@@ -72,7 +72,7 @@ async fn a_full_study_leads_back_to_the_code_and_a_withdrawn_sitting_is_not_offe
 
 #[tokio::test]
 async fn only_consent_in_an_open_cohort_sets_a_cookie_and_only_its_link_gets_it() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     assert_eq!(consent.cookies.len(), 0);
     assert_eq!(pilot.visitor.submit(&consent, NO).await.cookies.len(), 0);
@@ -82,13 +82,13 @@ async fn only_consent_in_an_open_cohort_sets_a_cookie_and_only_its_link_gets_it(
     let attributes = format!("Path={}; Max-Age=2592000; HttpOnly; SameSite=Lax", consent.url.path());
     assert_eq!(cookie.split_once("; ").unwrap().1, attributes);
 
-    let workers = Pilot::new("entry = 'worker_id'").await;
+    let workers = PilotFixture::new("entry = 'worker_id'").await;
     assert_eq!(workers.start_at(&format!("{}?worker_id=W1", workers.link())).await.cookies.len(), 0);
 }
 
 #[tokio::test]
 async fn declining_after_starting_says_that_the_answers_are_stored_and_offers_to_erase_them() {
-    let pilot = Pilot::new("no_consent_code = 'NOPE'").await;
+    let pilot = PilotFixture::new("no_consent_code = 'NOPE'").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     let first = pilot.visitor.submit(&consent, NO_CHANGES).await;
     let browser = browser_of(&first);
@@ -112,7 +112,7 @@ async fn declining_after_starting_says_that_the_answers_are_stored_and_offers_to
 
 #[tokio::test]
 async fn declining_on_the_consent_page_of_the_person_before_does_not_lead_to_their_sitting() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let consent = pilot.visitor.get(pilot.link()).await;
     let first = pilot.visitor.submit(&consent, NO_CHANGES).await;
     let second = press(&browser_of(&first), &pilot.visitor.get(pilot.link()).await, "someone_else").await;
@@ -123,7 +123,7 @@ async fn declining_on_the_consent_page_of_the_person_before_does_not_lead_to_the
 
 #[tokio::test]
 async fn declining_with_an_id_that_has_started_tells_the_truth_and_opens_nothing() {
-    let pilot = Pilot::new("entry = 'worker_id'").await;
+    let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let link = format!("{}?worker_id=W1", pilot.link());
     let first = pilot.start_at(&link).await;
 
@@ -134,7 +134,7 @@ async fn declining_with_an_id_that_has_started_tells_the_truth_and_opens_nothing
 
 #[tokio::test]
 async fn a_kept_address_of_an_answered_page_shows_the_way_to_where_they_left_off() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let first = pilot.start().await;
     let grid = pilot.go_to(first.clone(), ".grid", "").await;
     assert!(!grid.says("where you left off"));
@@ -146,7 +146,7 @@ async fn a_kept_address_of_an_answered_page_shows_the_way_to_where_they_left_off
 
 #[tokio::test]
 async fn the_last_page_gives_the_address_for_withdrawing_later() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let done = pilot.finish(pilot.start().await, "").await;
     assert!(done.says("You can withdraw later"));
     assert_eq!(done.texts(".own-link a"), [done.url.as_str()]);

@@ -8,11 +8,11 @@ use tacit_harness::tacit::Tacit;
 
 use super::plan;
 
-struct Luck(ChaCha8Rng);
+struct TrialRng(ChaCha8Rng);
 
 /// In each, the first model is right on 75% of items, and the second on 65%.
 #[derive(Clone, Copy, Debug)]
-enum World {
+enum Scenario {
     /// As the options of `tacit plan` describe it, with their usual accuracy and disagreement.
     Assumed { items: usize, correlation: f64, labels: usize },
     /// One that no formula of the product describes: contexts of 2 to 8 items, of which the hard ones trouble
@@ -21,13 +21,13 @@ enum World {
 }
 
 #[derive(Default)]
-struct Study {
+struct SimulatedStudy {
     votes: Vec<Vec<Label>>,
     models: [Vec<Option<Label>>; 2],
     clusters: Vec<u32>,
 }
 
-impl Luck {
+impl TrialRng {
     fn unit(&mut self) -> f64 {
         f64::from(self.0.next_u32()) / 4_294_967_296.0
     }
@@ -37,7 +37,7 @@ impl Luck {
     }
 }
 
-impl World {
+impl Scenario {
     fn labels(self) -> usize {
         match self {
             Self::Assumed { labels, .. } => labels,
@@ -46,7 +46,7 @@ impl World {
     }
 
     /// For each item, whether each model is wrong, and a rater's chance of being right.
-    fn context(self, luck: &mut Luck) -> Vec<([bool; 2], f64)> {
+    fn context(self, luck: &mut TrialRng) -> Vec<([bool; 2], f64)> {
         let (shared, mut drawn) = (luck.unit(), Vec::new());
         match self {
             Self::Assumed { items, correlation, .. } => {
@@ -68,9 +68,9 @@ impl World {
         drawn
     }
 
-    fn study(self, contexts: u64, raters: u64, seed: u64) -> Study {
+    fn study(self, contexts: u64, raters: u64, seed: u64) -> SimulatedStudy {
         let (mut study, labels, luck) =
-            (Study::default(), self.labels(), &mut Luck(ChaCha8Rng::seed_from_u64(seed)));
+            (SimulatedStudy::default(), self.labels(), &mut TrialRng(ChaCha8Rng::seed_from_u64(seed)));
         for context in 0..contexts {
             for (wrong, accuracy) in self.context(luck) {
                 let truth = luck.below(labels);
@@ -119,7 +119,7 @@ impl World {
     }
 }
 
-impl Study {
+impl SimulatedStudy {
     fn write(&self, tacit: &Tacit) {
         let mut ratings = "item,rater,label,cluster\n".to_owned();
         for (item, (votes, cluster)) in self.votes.iter().zip(&self.clusters).enumerate() {
@@ -142,7 +142,8 @@ fn promised(sizing: &Value) -> [f64; 2] {
 #[tokio::test]
 async fn studies_of_the_planned_size_have_the_width_and_the_power() {
     let tacit = Tacit::new().await;
-    for (world, raters) in [(World::Assumed { items: 5, correlation: 0.3, labels: 3 }, 3), (World::Uneven, 5)]
+    for (world, raters) in
+        [(Scenario::Assumed { items: 5, correlation: 0.3, labels: 3 }, 3), (Scenario::Uneven, 5)]
     {
         // The bounds are about three standard errors of the trial and the pilot.
         for (goal, target, studies, bound) in
@@ -153,8 +154,8 @@ async fn studies_of_the_planned_size_have_the_width_and_the_power() {
             assert!((outcome - target).abs() < bound, "{world:?} {goal}: {outcome} for {}", sizing["chosen"]);
             // With more raters than a pilot had, its MHA is known to be too low, and the user must be told.
             match world {
-                World::Assumed { .. } => assert!((mha - promised(&sizing)[0]).abs() < 0.04, "{mha}"),
-                World::Uneven => assert!(sizing["warnings"].to_string().contains("extrapolated")),
+                Scenario::Assumed { .. } => assert!((mha - promised(&sizing)[0]).abs() < 0.04, "{mha}"),
+                Scenario::Uneven => assert!(sizing["warnings"].to_string().contains("extrapolated")),
             }
         }
     }
@@ -164,7 +165,7 @@ async fn studies_of_the_planned_size_have_the_width_and_the_power() {
 async fn a_smaller_pilot_gives_a_wider_range() {
     let tacit = Tacit::new().await;
     let spread = |contexts| {
-        let sizing = plan(&tacit, &World::Uneven.options(&tacit, "--width 5% --raters 3", contexts));
+        let sizing = plan(&tacit, &Scenario::Uneven.options(&tacit, "--width 5% --raters 3", contexts));
         let [low, need, high] = [&sizing["range"][0], &sizing["chosen"], &sizing["range"][1]]
             .map(|it| it["contexts"].as_f64().unwrap());
         assert!(low < need && need < high);
@@ -178,10 +179,10 @@ async fn a_smaller_pilot_gives_a_wider_range() {
 async fn plans_keep_their_promises_in_many_studies() {
     let tacit = Tacit::new().await;
     let worlds = [
-        World::Assumed { items: 5, correlation: 0.1, labels: 3 },
-        World::Assumed { items: 10, correlation: 0.4, labels: 3 },
-        World::Assumed { items: 1, correlation: 0.0, labels: 2 },
-        World::Uneven,
+        Scenario::Assumed { items: 5, correlation: 0.1, labels: 3 },
+        Scenario::Assumed { items: 10, correlation: 0.4, labels: 3 },
+        Scenario::Assumed { items: 1, correlation: 0.0, labels: 2 },
+        Scenario::Uneven,
     ];
     for (goal, studies) in [("--width 10%", 100), ("--difference 10%", 600)] {
         for world in worlds {

@@ -1,7 +1,7 @@
 //! Relationship runs in the console.
 
 use super::{RELATIONS, TALE, start, with};
-use crate::runs_console::{Lab, MOCK, figure};
+use crate::runs_console::{MOCK, RunsFixture, figure};
 
 const KIND: (&str, &str) = ("kind", "relations");
 const DOCUMENT: &str = "/run/tale-mock/document/1";
@@ -9,7 +9,7 @@ const DOCUMENT: &str = "/run/tale-mock/document/1";
 #[tokio::test]
 async fn an_upload_gives_the_commands_graph_with_its_evidence_questions_and_files() {
     let (_model, tacit) = start().await;
-    let lab = Lab::new(tacit).await;
+    let lab = RunsFixture::new(tacit).await;
     assert_eq!(
         lab.desk.get("/runs/new?kind=relations").await.attributes("[name=method][checked]", "value"),
         ["symbolic"]
@@ -42,7 +42,7 @@ async fn an_upload_gives_the_commands_graph_with_its_evidence_questions_and_file
 #[tokio::test]
 async fn a_faulty_form_keeps_the_pasted_text_and_fields_that_the_method_hides_do_not_count() {
     let (model, tacit) = start().await;
-    let lab = Lab::new(tacit).await;
+    let lab = RunsFixture::new(tacit).await;
     let fields =
         |method| [KIND, MOCK, ("texts", TALE), ("method", method), ("samples", "3"), ("threshold", "4")];
     let page = lab.paste(&fields("self-consistency")).await;
@@ -64,7 +64,7 @@ async fn a_faulty_form_keeps_the_pasted_text_and_fields_that_the_method_hides_do
 async fn one_document_shows_its_progress_in_calls_and_is_resumed_from_its_page() {
     let (model, tacit) = start().await;
     tacit.fails(&with(&["--max-calls", "7", "--concurrency", "1"]));
-    let lab = Lab::new(tacit).await;
+    let lab = RunsFixture::new(tacit).await;
     assert_eq!(figure(&lab.desk.get("/run/tale-mock").await, "Model calls"), "7 of about 10");
     assert!(lab.desk.get(DOCUMENT).await.says("not finished this document"));
     lab.desk.post("/run/tale-mock/budget", &[("max_calls", "99")]).await;

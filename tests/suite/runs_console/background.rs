@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 use wiremock::ResponseTemplate;
 
-use super::{Lab, RUN, eventually, figure, serve};
+use super::{RUN, RunsFixture, eventually, figure, serve};
 use crate::pipeline::mock::{KEY, ModelServer};
 
 /// A request of the second context.
 const STALL: usize = 15;
 
-async fn stalled() -> (ModelServer, Lab) {
+async fn stalled() -> (ModelServer, RunsFixture) {
     let model = ModelServer::stalling_at(STALL).await;
-    let lab = Lab::running(&model, 3).await;
+    let lab = RunsFixture::running(&model, 3).await;
     eventually("the stall", async || (model.requests().len() >= STALL).then_some(())).await;
     (model, lab)
 }
@@ -26,7 +26,7 @@ fn repeats(model: &ModelServer) -> usize {
 #[tokio::test]
 async fn a_run_shows_its_progress_and_is_cancelled_and_resumed() {
     let (model, lab) = stalled().await;
-    let is_caught_up = |page: &Page| figure(page, "Model calls") == "14";
+    let is_caught_up = |page: &HtmlPage| figure(page, "Model calls") == "14";
     let page =
         eventually("14 calls", async || Some(lab.at_stage(RUN, "Running").await).filter(is_caught_up)).await;
     assert_eq!(figure(&page, "Contexts done"), "1 of 3");
@@ -53,10 +53,10 @@ async fn a_run_shows_its_progress_and_is_cancelled_and_resumed() {
 
 #[tokio::test]
 async fn after_a_kill_the_restarted_server_finishes_the_run_unasked() {
-    let (model, Lab { server, desk, tacit }) = stalled().await;
+    let (model, RunsFixture { server, desk, tacit }) = stalled().await;
     let port = server.port().to_owned();
     drop(server);
-    let lab = Lab { server: serve(&tacit, &port), desk, tacit };
+    let lab = RunsFixture { server: serve(&tacit, &port), desk, tacit };
     eventually("the takeover", async || (model.requests().len() > STALL).then_some(())).await;
     let page = lab.at_stage(RUN, "Finished").await;
     assert_eq!(repeats(&model), 1, "only the call that was in flight");
@@ -84,7 +84,7 @@ async fn a_second_server_leaves_a_held_run_alone_and_takes_it_over_from_the_dead
 async fn a_refused_key_stops_the_run_with_the_remedy_and_the_run_can_be_deleted() {
     let model =
         ModelServer::always(ResponseTemplate::new(401).set_body_string(format!("<b>bad</b> {KEY}"))).await;
-    let lab = Lab::running(&model, 2).await;
+    let lab = RunsFixture::running(&model, 2).await;
     let page = lab.at_stage(RUN, "Failed").await;
     assert!(page.says("OPENAI_API_KEY") && !page.body.contains(KEY), "{:?}", page.texts(".stopped"));
     assert!(page.texts("main b").is_empty());
@@ -98,7 +98,7 @@ async fn a_refused_key_stops_the_run_with_the_remedy_and_the_run_can_be_deleted(
 #[tokio::test]
 async fn a_run_whose_contexts_keep_failing_can_be_finished_without_them() {
     let model = ModelServer::always(ResponseTemplate::new(400).set_body_string("no")).await;
-    let lab = Lab::running(&model, 2).await;
+    let lab = RunsFixture::running(&model, 2).await;
     assert_eq!(
         lab.at_stage(RUN, "Failed").await.attributes(".stopped input[name=skip_failed]", "value"),
         ["yes"]

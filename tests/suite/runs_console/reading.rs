@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 
-use super::{Lab, RUN};
+use super::{RUN, RunsFixture};
 use crate::pipeline::mock::{ModelServer, completion};
 
 const MARKUP: &str = "<img src=x>\"'&amp;</text>";
 
-async fn import(lab: &Lab, contexts: Value) -> Page {
+async fn import(lab: &RunsFixture, contexts: Value) -> HtmlPage {
     let run = json!({ "format": 1, "name": "made", "model": MARKUP, "example": true, "contexts": contexts });
     lab.desk.upload("/runs/import", &[], "made.json", run.to_string().as_bytes()).await
 }
@@ -41,7 +41,7 @@ fn context(word: &str) -> Value {
 
 #[tokio::test]
 async fn a_context_shows_its_snippets_graphs_timeline_and_trails() {
-    let lab = Lab::new(Tacit::new().await).await;
+    let lab = RunsFixture::new(Tacit::new().await).await;
     assert!(import(&lab, json!([context("Ana")])).await.says("It is not the output of a model's run"));
     let page = lab.desk.get("/run/made/context/1").await;
     assert_eq!(page.texts("mark"), ["Ana", "two", "three"]);
@@ -63,7 +63,7 @@ async fn a_context_shows_its_snippets_graphs_timeline_and_trails() {
 
 #[tokio::test]
 async fn markup_in_a_run_stays_text() {
-    let lab = Lab::new(Tacit::new().await).await;
+    let lab = RunsFixture::new(Tacit::new().await).await;
     import(&lab, json!([context(MARKUP)])).await;
     for path in ["/runs", "/run/made", "/run/made/context/1"] {
         let page = lab.desk.get(path).await;
@@ -75,7 +75,7 @@ async fn markup_in_a_run_stays_text() {
 #[tokio::test]
 async fn raw_replies_are_shown_as_text_and_can_be_downloaded() {
     let model = ModelServer::always(completion(MARKUP)).await;
-    let lab = Lab::running(&model, 1).await;
+    let lab = RunsFixture::running(&model, 1).await;
     lab.at_stage(RUN, "Finished").await;
     let page = lab.desk.get(&format!("{RUN}/context/1")).await;
     assert_eq!(page.texts(".calls li").len(), model.requests().len());
@@ -87,7 +87,7 @@ async fn raw_replies_are_shown_as_text_and_can_be_downloaded() {
 
 #[tokio::test]
 async fn contexts_come_in_pages_and_lead_to_their_neighbours() {
-    let lab = Lab::new(Tacit::new().await).await;
+    let lab = RunsFixture::new(Tacit::new().await).await;
     let contexts = (1..=26).map(|n| json!({ "id": n.to_string(), "text": format!("Text {n}.") }));
     assert_eq!(import(&lab, contexts.collect()).await.texts("tbody tr").len(), 25);
     assert_eq!(lab.desk.get("/run/made?page=2").await.texts("tbody th"), ["Text 26."]);
@@ -100,7 +100,7 @@ async fn contexts_come_in_pages_and_lead_to_their_neighbours() {
 
 #[tokio::test]
 async fn a_faulty_import_names_the_field_and_stores_nothing() {
-    let lab = Lab::new(Tacit::new().await).await;
+    let lab = RunsFixture::new(Tacit::new().await).await;
     let page = lab.desk.upload("/runs/import", &[("name", "kept")], "notes.json", b"not JSON").await;
     assert!(page.says("notes.json: this is not JSON") && page.attributes("#name", "value") == ["kept"]);
     import(&lab, json!([context("Ana")])).await;

@@ -1,6 +1,6 @@
 //! An estimate beforehand, a budget, and usage afterwards.
 
-use super::{Lab, MOCK, figure};
+use super::{MOCK, RunsFixture, figure};
 use crate::pipeline::mock::ModelServer;
 
 const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped two.");
@@ -8,7 +8,7 @@ const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped two.")
 #[tokio::test]
 async fn a_run_is_estimated_first_stops_at_its_budget_and_goes_on_without_one() {
     let model = ModelServer::start().await;
-    let lab = Lab::new(model.tacit(0).await).await;
+    let lab = RunsFixture::new(model.tacit(0).await).await;
     let page = lab.paste(&[MOCK, TEXTS, ("name", "a"), ("estimate", "yes"), ("max_calls", "5")]).await;
     assert_eq!(page.texts(".estimate dt"), ["Calls", "Tokens in", "Tokens out", "Cost"]);
     assert!(page.says("has not started") && model.requests().is_empty());

@@ -3,7 +3,7 @@
 use tacit_harness::tacit::Tacit;
 use wiremock::ResponseTemplate;
 
-use super::{Lab, MOCK, RUN, figure};
+use super::{MOCK, RUN, RunsFixture, figure};
 use crate::pipeline::mock::ModelServer;
 
 const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped a kite.\nZoë dropped <b>two</b>.");
@@ -11,7 +11,7 @@ const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped a kite
 #[tokio::test]
 async fn pasted_texts_start_one_run_however_often_they_are_sent() {
     let model = ModelServer::start().await;
-    let lab = Lab::new(model.tacit(0).await).await;
+    let lab = RunsFixture::new(model.tacit(0).await).await;
     assert_eq!(lab.desk.get("/runs/new").await.attributes("input[name=model][checked]", "value"), [MOCK.1]);
     let page = lab.paste(&[MOCK, TEXTS]).await;
     assert!(
@@ -29,7 +29,7 @@ async fn pasted_texts_start_one_run_however_often_they_are_sent() {
 #[tokio::test]
 async fn a_column_and_a_sample_pick_the_same_texts_as_the_command() {
     let model = ModelServer::start().await;
-    let lab = Lab::new(model.tacit(0).await).await;
+    let lab = RunsFixture::new(model.tacit(0).await).await;
     let table: String = (1..=9).map(|n| format!("Kite {n} fell.;Zoë dropped kite {n}.\r\n")).collect();
     let table = format!("Effect;Story\r\n{table}");
     let page = lab.desk.upload("/runs/new", &[MOCK], "kites.csv", table.as_bytes()).await;
@@ -47,7 +47,7 @@ async fn a_column_and_a_sample_pick_the_same_texts_as_the_command() {
 #[tokio::test]
 async fn every_fault_is_listed_and_what_was_typed_is_kept() {
     let model = ModelServer::start().await;
-    let lab = Lab::new(model.tacit(0).await).await;
+    let lab = RunsFixture::new(model.tacit(0).await).await;
     let page = lab.paste(&[MOCK, TEXTS, ("sample", "0"), ("name", "My Run")]).await;
     assert_eq!(page.status, 422);
     assert_eq!(page.attributes(".error-summary a", "href"), ["#sample", "#name"]);
@@ -62,7 +62,7 @@ async fn every_fault_is_listed_and_what_was_typed_is_kept() {
 #[tokio::test]
 async fn a_model_that_is_not_configured_is_neither_started_nor_resumed() {
     let model = ModelServer::always(ResponseTemplate::new(401)).await;
-    let lab = Lab::new(model.tacit(1).await).await;
+    let lab = RunsFixture::new(model.tacit(1).await).await;
     for other in ["openai:costly", "local", "Mock"] {
         let page = lab.paste(&[("model", other), TEXTS]).await;
         assert!(page.status == 422 && page.says("does not offer the model"), "{other}");
@@ -77,7 +77,7 @@ async fn a_model_that_is_not_configured_is_neither_started_nor_resumed() {
 
 #[tokio::test]
 async fn a_model_without_a_key_is_shown_with_the_remedy() {
-    let lab = Lab::new(Tacit::new().await).await;
+    let lab = RunsFixture::new(Tacit::new().await).await;
     let page = lab.desk.get("/runs/new").await;
     assert!(page.says("Not ready") && page.says("Set OPENAI_API_KEY"));
     assert_eq!(page.attributes("input[name=model][disabled]", "value"), [MOCK.1]);

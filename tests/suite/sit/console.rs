@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
-use tacit_harness::visitor::Page;
+use tacit_harness::visitor::HtmlPage;
 
 use super::sitter::{entrant, rehearsed, reply, sitter};
 use crate::participant::rows;
@@ -13,19 +13,19 @@ use crate::pipeline::mock::ModelServer;
 
 const HOME: &str = "/study/pilot/models";
 
-async fn served(model: &ModelServer) -> (Tacit, Server, Desk) {
+async fn served(model: &ModelServer) -> (Tacit, TestServer, ConsoleClient) {
     let tacit = rehearsed(model).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:first'");
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
     (tacit, server, desk)
 }
 
-async fn start(desk: &Desk, more: &[(&str, &str)]) -> Page {
+async fn start(desk: &ConsoleClient, more: &[(&str, &str)]) -> HtmlPage {
     desk.post(HOME, &[&[("model", "openai:first"), ("samples", "1")], more].concat()).await
 }
 
-async fn at_rest(desk: &Desk) -> Page {
+async fn at_rest(desk: &ConsoleClient) -> HtmlPage {
     loop {
         let page = desk.get(HOME).await;
         if page.texts("[data-live]").is_empty() {

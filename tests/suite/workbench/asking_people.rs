@@ -1,8 +1,8 @@
 //! From a corrected graph to a questionnaire and its report.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use super::STORY;
@@ -76,8 +76,8 @@ async fn the_console_leads_from_a_workbench_to_a_study_in_the_words_of_its_rules
     import_voyage(&tacit);
     tacit.ok(&["workbench", "new", "--run", "voyage"]);
     tacit.ok(&["workbench", "confirm", "boat", "Mam", "captain", "Piet"]);
-    let server = Server::start(&tacit, &["serve"]);
-    let desk = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let desk = ConsoleClient::set_up(&server).await;
 
     let asking = desk.post("/workbench/boat/to-run", &[("scope", "confirmed")]).await;
     let made = desk.visitor.submit(&asking, &[("name", "crew")]).await;

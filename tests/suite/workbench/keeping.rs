@@ -1,8 +1,8 @@
 //! What a workbench keeps through runs and exports, and who may delete it.
 
 use serde_json::{Value, json};
-use tacit_harness::desk::Desk;
-use tacit_harness::server::Server;
+use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 
 use super::{STORY, exported, model_server};
@@ -122,20 +122,21 @@ async fn graphml_has_the_suggestions_if_its_scope_does() {
 async fn only_its_maker_or_an_administrator_deletes_a_workbench() {
     let tacit = Tacit::new().await;
     tacit.ok(&["workbench", "new", FERRY, "--name", "nobodys"]);
-    let server = Server::start(&tacit, &["serve"]);
-    let administrator = Desk::set_up(&server).await;
+    let server = TestServer::start(&tacit, &["serve"]);
+    let administrator = ConsoleClient::set_up(&server).await;
     let researcher = async |email| {
         let invited =
             tacit.json(&["account", "invite", email, "--rank", "researcher", "--public-url", server.url()]);
-        Desk::register(&server, invited["link"].as_str().unwrap(), email).await
+        ConsoleClient::register(&server, invited["link"].as_str().unwrap(), email).await
     };
     let (maker, other) = (researcher("maker@example.org").await, researcher("other@example.org").await);
     for title in ["First", "Second"] {
         maker.upload("/workbenches/new", &[("text", STORY), ("title", title)], "", b"").await;
     }
 
-    let offered =
-        async |desk: &Desk| desk.get("/workbenches").await.attributes("[action$=delete]", "action").len();
+    let offered = async |desk: &ConsoleClient| {
+        desk.get("/workbenches").await.attributes("[action$=delete]", "action").len()
+    };
     assert_eq!([offered(&other).await, offered(&maker).await, offered(&administrator).await], [0, 2, 3]);
     for (desk, name, status) in [
         (&other, "first", 403),

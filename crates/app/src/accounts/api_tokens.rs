@@ -39,7 +39,7 @@ pub async fn create(
     let (name, text) = (name.to_owned(), format!("{PREFIX}{}", secret::token()?));
     let action = format!("made the API token {name} of {}", account.email);
     let token = ApiToken { id: 0, account: account.id, name, read_only, created_at: now, last_used_at: None };
-    db.insert_api_token(&token, &digest::of(&text)).await?;
+    db.insert_api_token(&token, &digest::sha256_hex(&text)).await?;
     db.insert_audit(actor.name(), None, &action, now).await?;
     db.commit().await?;
     Ok(text)
@@ -67,7 +67,7 @@ pub async fn revoke(
 /// The token that `text` is, and its account as it is now.
 pub async fn recognise(store: &Store, text: &str, now: Timestamp) -> Result<Option<(ApiToken, Account)>> {
     let mut db = store.read().await?;
-    let Some(token) = db.find_api_token(&digest::of(text)).await? else { return Ok(None) };
+    let Some(token) = db.find_api_token(&digest::sha256_hex(text)).await? else { return Ok(None) };
     let account = db.account(token.account).await?;
     drop(db);
     if token.last_used_at.is_none_or(|used| now.duration_since(used) > SEEN_PRECISION) {

@@ -16,7 +16,7 @@ const MIN_DISTINCT_CHARS: usize = 5;
 pub struct Email(String);
 
 #[derive(Clone, Debug)]
-pub struct Name(String);
+pub struct AccountName(String);
 
 /// Good enough to be set. It is not `Debug`, so that no log can hold it.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub struct Password(String);
 #[derive(Clone)]
 pub struct NewAccount {
     pub email: Email,
-    pub name: Name,
+    pub name: AccountName,
     pub password: Password,
 }
 
@@ -46,7 +46,7 @@ impl Email {
     }
 }
 
-impl Name {
+impl AccountName {
     pub fn parse(typed: &str) -> Result<Self> {
         let name = typed.trim();
         if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control) {

@@ -3,14 +3,14 @@
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 use tacit_base::{digest, secret};
-pub use tacit_store::accounts::links::{Link, Purpose};
+pub use tacit_store::accounts::links::{LinkPurpose, OneTimeLink};
 use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
 use super::{Account, Actor, Rank, people, sign_ins};
 
-const INVITATION_LIFE: SignedDuration = SignedDuration::from_hours(24 * 7);
-const OTHER_LIFE: SignedDuration = SignedDuration::from_hours(24);
+const INVITATION_LIFETIME: SignedDuration = SignedDuration::from_hours(24 * 7);
+const DEFAULT_LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 const MAX_OPEN_LINKS: usize = 1000;
 
 /// The token of a link that makes the first account, unless there is one. Earlier such links lapse.
@@ -19,13 +19,13 @@ pub async fn set_up(store: &Store, now: Timestamp) -> Result<Option<String>> {
     if !db.accounts().await?.is_empty() {
         return Ok(None);
     }
-    let token = insert(&mut db, Actor::CommandLine, &Purpose::SetUp, now).await?;
+    let token = insert(&mut db, Actor::CommandLine, &LinkPurpose::SetUp, now).await?;
     db.commit().await?;
     Ok(Some(token))
 }
 
 /// The token of a new link. It cannot be looked up later.
-pub async fn make(store: &Store, actor: Actor<'_>, purpose: &Purpose, now: Timestamp) -> Result<String> {
+pub async fn make(store: &Store, actor: Actor<'_>, purpose: &LinkPurpose, now: Timestamp) -> Result<String> {
     let mut db = store.write_accounts().await?;
     if let Some(study) = purpose.study() {
         db.study(study).await?;
@@ -36,7 +36,7 @@ pub async fn make(store: &Store, actor: Actor<'_>, purpose: &Purpose, now: Times
     Ok(token)
 }
 
-pub async fn find(store: &Store, token: &str, now: Timestamp) -> Result<Link> {
+pub async fn find(store: &Store, token: &str, now: Timestamp) -> Result<OneTimeLink> {
     live(&mut store.read().await?, token, now).await
 }
 
@@ -49,8 +49,8 @@ pub async fn cancel(
     now: Timestamp,
 ) -> Result<()> {
     let mut db = store.write_accounts().await?;
-    let wanted = |link: &Link| link.id == id && (study.is_none() || link.purpose.study() == study);
-    let Link { purpose, .. } = db.links(now).await?.into_iter().find(wanted).ok_or_else(lapsed)?;
+    let wanted = |link: &OneTimeLink| link.id == id && (study.is_none() || link.purpose.study() == study);
+    let OneTimeLink { purpose, .. } = db.links(now).await?.into_iter().find(wanted).ok_or_else(lapsed)?;
     db.delete_links(now, wanted).await?;
     db.insert_audit(actor.name(), purpose.study(), &format!("cancelled {}", purpose.describe()), now).await?;
     db.commit().await
@@ -62,10 +62,10 @@ pub async fn register(store: &Store, token: &str, new: &NewAccount, now: Timesta
     let mut db = store.write_accounts().await?;
     let purpose = spend(&mut db, token, now).await?;
     let rank = match purpose {
-        Purpose::SetUp => Rank::Administrator,
-        Purpose::Account { rank, .. } => rank,
-        Purpose::Member { .. } => Rank::Guest,
-        Purpose::Reset { .. } => return Err(lapsed()),
+        LinkPurpose::SetUp => Rank::Administrator,
+        LinkPurpose::Account { rank, .. } => rank,
+        LinkPurpose::Member { .. } => Rank::Guest,
+        LinkPurpose::Reset { .. } => return Err(lapsed()),
     };
     let account = people::insert(&mut db, new, &hash, rank, now).await?;
     grant(&mut db, &purpose, &account, now).await?;
@@ -87,7 +87,7 @@ pub async fn accept(store: &Store, token: &str, account: &Account, now: Timestam
 pub async fn reset(store: &Store, token: &str, password: &Password, now: Timestamp) -> Result<String> {
     let hash = password.hash().await?;
     let mut db = store.write_accounts().await?;
-    let Purpose::Reset { account, .. } = spend(&mut db, token, now).await? else { return Err(lapsed()) };
+    let LinkPurpose::Reset { account, .. } = spend(&mut db, token, now).await? else { return Err(lapsed()) };
     let account = db.account(account).await?;
     people::replace_hash(&mut db, &account, &hash, None, now).await?;
     db.insert_audit(&account.email, None, "chose a new password by a reset link", now).await?;
@@ -96,31 +96,31 @@ pub async fn reset(store: &Store, token: &str, password: &Password, now: Timesta
     Ok(key)
 }
 
-async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &Purpose, now: Timestamp) -> Result<String> {
+async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &LinkPurpose, now: Timestamp) -> Result<String> {
     db.delete_links(now, |link| !purpose.is_invitation() && link.purpose == *purpose).await?;
     if purpose.is_invitation() && db.links(now).await?.len() >= MAX_OPEN_LINKS {
         return Err(Error::Invalid(format!("{MAX_OPEN_LINKS} invitations are open. Cancel some first.")));
     }
     let token = secret::token()?;
-    let life = if purpose.is_invitation() { INVITATION_LIFE } else { OTHER_LIFE };
-    db.insert_link(&digest::of(&token), purpose, actor.id(), now + life).await?;
+    let life = if purpose.is_invitation() { INVITATION_LIFETIME } else { DEFAULT_LIFETIME };
+    db.insert_link(&digest::sha256_hex(&token), purpose, actor.id(), now + life).await?;
     Ok(token)
 }
 
-async fn live(db: &mut Db, token: &str, now: Timestamp) -> Result<Link> {
-    db.find_link(&digest::of(token), now).await?.ok_or_else(lapsed)
+async fn live(db: &mut Db, token: &str, now: Timestamp) -> Result<OneTimeLink> {
+    db.find_link(&digest::sha256_hex(token), now).await?.ok_or_else(lapsed)
 }
 
 /// The link stays good if the transaction is rolled back.
-async fn spend(db: &mut Db, token: &str, now: Timestamp) -> Result<Purpose> {
+async fn spend(db: &mut Db, token: &str, now: Timestamp) -> Result<LinkPurpose> {
     let link = live(db, token, now).await?;
     db.delete_links(now, |other| other.id == link.id).await?;
     Ok(link.purpose)
 }
 
 /// An invitation never lowers a role.
-async fn grant(db: &mut Db, purpose: &Purpose, account: &Account, now: Timestamp) -> Result<()> {
-    if let Purpose::Member { study, role, .. } = purpose {
+async fn grant(db: &mut Db, purpose: &LinkPurpose, account: &Account, now: Timestamp) -> Result<()> {
+    if let LinkPurpose::Member { study, role, .. } = purpose {
         let held = db.members(study).await?.into_iter().find(|member| member.account.id == account.id);
         let study = db.study(study).await?.id;
         db.set_role(study, account.id, held.map(|member| member.role).max(Some(*role))).await?;

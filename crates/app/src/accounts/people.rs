@@ -6,7 +6,7 @@ use tacit_base::error::{Error, Result};
 use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
-use super::links::Purpose;
+use super::links::LinkPurpose;
 use super::{Account, Actor, Rank, members, sign_ins};
 
 /// The first account is an administrator, whatever `rank` says.
@@ -84,7 +84,7 @@ pub(super) async fn insert(
     now: Timestamp,
 ) -> Result<Account> {
     let rank = if db.accounts().await?.is_empty() { Rank::Administrator } else { rank };
-    db.delete_links(now, |link| link.purpose == Purpose::SetUp).await?;
+    db.delete_links(now, |link| link.purpose == LinkPurpose::SetUp).await?;
     let email = new.email.as_str();
     let account = db.insert_account(email, new.name.as_str(), hash, rank, now).await?;
     account
@@ -105,7 +105,7 @@ pub(super) async fn replace_hash(
     for token in db.api_tokens(account.id).await? {
         db.delete_api_token(token.id).await?;
     }
-    db.clear_password_tries(&digest::of(&account.email)).await
+    db.clear_password_tries(&digest::sha256_hex(&account.email)).await
 }
 
 async fn keep_an_administrator(db: &mut Db, leaving: &Account) -> Result<()> {

@@ -9,8 +9,8 @@ use tacit_store::{Db, Store};
 use super::credentials::Email;
 use super::{Account, Actor, credentials};
 
-pub const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 30);
-const LONGEST_IDLE: SignedDuration = SignedDuration::from_hours(24 * 7);
+pub const MAX_LIFETIME: SignedDuration = SignedDuration::from_hours(24 * 30);
+const IDLE_TIMEOUT: SignedDuration = SignedDuration::from_hours(24 * 7);
 /// Reading a page should seldom write.
 pub(super) const SEEN_PRECISION: SignedDuration = SignedDuration::from_mins(5);
 
@@ -34,7 +34,8 @@ pub async fn sign_in(store: &Store, email: &Email, password: &str, now: Timestam
 
 pub async fn resume(store: &Store, key: &str, now: Timestamp) -> Result<Option<(SignIn, Account)>> {
     let mut db = store.read().await?;
-    let Some(sign_in) = db.find_sign_in(&digest::of(key)).await?.filter(|found| is_live(found, now)) else {
+    let Some(sign_in) = db.find_sign_in(&digest::sha256_hex(key)).await?.filter(|found| is_live(found, now))
+    else {
         return Ok(None);
     };
     let account = db.account(sign_in.account).await?;
@@ -80,8 +81,8 @@ pub async fn set_flash(store: &Store, sign_in: &SignIn, message: Option<&str>) -
 pub(super) async fn start(db: &mut Db, account: &Account, now: Timestamp) -> Result<String> {
     let key = secret::token()?;
     db.delete_sign_ins(account.id, |sign_in| !is_live(sign_in, now)).await?;
-    db.clear_password_tries(&digest::of(&account.email)).await?;
-    db.insert_sign_in(account.id, &digest::of(&key), now).await?;
+    db.clear_password_tries(&digest::sha256_hex(&account.email)).await?;
+    db.insert_sign_in(account.id, &digest::sha256_hex(&key), now).await?;
     Ok(key)
 }
 
@@ -93,7 +94,7 @@ pub(super) async fn try_password(
     password: &str,
     now: Timestamp,
 ) -> Result<Option<String>> {
-    let email_digest = digest::of(email);
+    let email_digest = digest::sha256_hex(email);
     let mut db = store.write().await?;
     db.forget_password_tries(now - TRIES_KEPT).await?;
     let (tries, last_at) = db.lock_password_tries(&email_digest, now).await?;
@@ -117,6 +118,6 @@ fn wait_after(tries: i64) -> SignedDuration {
 }
 
 fn is_live(sign_in: &SignIn, now: Timestamp) -> bool {
-    now.duration_since(sign_in.started_at) < LONGEST
-        && now.duration_since(sign_in.last_seen_at) < LONGEST_IDLE
+    now.duration_since(sign_in.started_at) < MAX_LIFETIME
+        && now.duration_since(sign_in.last_seen_at) < IDLE_TIMEOUT
 }

@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::Result;
 use tacit_store::Store;
 
-use super::credentials::{Email, Name, NewAccount, Password};
-use super::links::Purpose;
+use super::credentials::{AccountName, Email, NewAccount, Password};
+use super::links::LinkPurpose;
 use super::{Account, Actor, Rank, links, people, sign_ins};
 
 const PASSWORD: &str = "four café words here";
@@ -20,7 +20,7 @@ fn day(number: i64) -> Timestamp {
 }
 
 fn new_account(email: &str) -> NewAccount {
-    let (name, password) = (Name::parse("Test").unwrap(), Password::parse(PASSWORD).unwrap());
+    let (name, password) = (AccountName::parse("Test").unwrap(), Password::parse(PASSWORD).unwrap());
     NewAccount { email: Email::parse(email).unwrap(), name, password }
 }
 
@@ -84,8 +84,8 @@ async fn a_sign_in_ends_after_a_week_idle_or_a_month_in_all() {
 #[tokio::test]
 async fn an_invitation_lasts_a_week_and_a_reset_link_a_day_or_until_the_next() {
     let (store, _scratch) = Store::for_test().await;
-    let reset = Purpose::reset(&administrator(&store, "a@example.org").await);
-    let invitation = Purpose::Account { invitee: "B".to_owned(), rank: Rank::Guest };
+    let reset = LinkPurpose::reset(&administrator(&store, "a@example.org").await);
+    let invitation = LinkPurpose::Account { invitee: "B".to_owned(), rank: Rank::Guest };
     let replaced = links::make(&store, COMMAND, &reset, day(0)).await.unwrap();
     for (purpose, days) in [(invitation, 7), (reset, 1)] {
         let token = links::make(&store, COMMAND, &purpose, day(0)).await.unwrap();
@@ -120,7 +120,7 @@ async fn two_administrators_who_step_down_at_once_leave_one() {
 async fn a_demoted_administrators_invitations_lapse() {
     let (store, _scratch) = Store::for_test().await;
     let (a, _) = (administrator(&store, "a@example.org").await, administrator(&store, "b@example.org").await);
-    let purpose = Purpose::Account { invitee: "A again".to_owned(), rank: Rank::Administrator };
+    let purpose = LinkPurpose::Account { invitee: "A again".to_owned(), rank: Rank::Administrator };
     let token = links::make(&store, Actor::Account(&a), &purpose, day(0)).await.unwrap();
     people::set_rank(&store, COMMAND, &a, Rank::Researcher, day(0)).await.unwrap();
     assert!(links::find(&store, &token, day(0)).await.is_err());

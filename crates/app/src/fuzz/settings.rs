@@ -1,10 +1,10 @@
 //! Studies, form templates, plans, rules and runs. What is accepted is also put to use.
 
-use tacit_forms::compose::{Source, compose};
+use tacit_forms::compose::{ItemSource, compose};
 use tacit_forms::definition::Definition;
 use tacit_forms::form::template::Template;
 use tacit_forms::form::{Form, Route, Sheet};
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_reasoner::{Fact, Premises, Rules, reason};
 use tacit_store::runs::AnyRun;
 use tacit_test_support::fuzz::{FILE, placed, run, run_text};
@@ -28,7 +28,7 @@ pub fn forms(study: &str, template: &str) -> Option<Vec<Form>> {
     forms_of(read_run(FILE, RUN.as_bytes()).unwrap().into(), study, template)
 }
 
-fn forms_of(source: Source, study: &str, template: &str) -> Option<Vec<Form>> {
+fn forms_of(source: ItemSource, study: &str, template: &str) -> Option<Vec<Form>> {
     let definition = placed(Definition::parse(FILE, study))?;
     let template = placed(Template::parse(FILE, template, wording::built_in().unwrap(), None))?;
     let composed = compose(&definition, &template, &[source]).ok()?;
@@ -66,7 +66,7 @@ fn a_template_gives_forms_or_says_where_it_is_wrong() {
 fn a_plan_is_read_or_says_where_it_is_wrong() {
     let samples =
         [include_str!("../../../../analysis/iie.toml"), include_str!("../../../../analysis/relations.toml")];
-    run_text(200, &samples, |text| placed(Plan::parse(FILE, text)).is_some());
+    run_text(200, &samples, |text| placed(AnalysisPlan::parse(FILE, text)).is_some());
 }
 
 #[test]

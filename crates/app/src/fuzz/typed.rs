@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use tacit_forms::form::{Form, Input, Post, Route, Sheet, Submitted};
+use tacit_forms::form::{Form, Input, PostedPage, Route, Sheet, SubmitOutcome};
 use tacit_items::triplet::{Triplet, read_lines};
 use tacit_test_support::fuzz::run_text;
 
@@ -47,12 +47,12 @@ fn a_refused_page_changes_nothing_and_a_sheet_holds_only_offered_answers() {
             let Ok(page) = line.split(' ').next().unwrap_or_default().parse() else { continue };
             let pairs = line.split(' ').filter_map(|pair| pair.split_once('='));
             let fields = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-            let post = Post { page, revision: sheet.revision(page), fields, pasted: false };
+            let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
             let before = stored(&sheet);
             match sheet.submit(form, &[], &post, 0) {
-                Submitted::Saved => saved += 1,
+                SubmitOutcome::Saved => saved += 1,
                 // It drops the page's draft, which is older.
-                Submitted::Repeated => {}
+                SubmitOutcome::Repeated => {}
                 _ => {
                     assert_eq!(stored(&sheet), before);
                     sheet.keep_draft(form, &[], &post);
@@ -83,8 +83,8 @@ fn way_through(form: &Form) -> String {
         }
         let pairs: String = fields.iter().map(|(name, value)| format!(" {name}={value}")).collect();
         lines += &format!("{page}{pairs}\n");
-        let post = Post { page, revision: 0, fields, pasted: false };
-        assert_eq!(sheet.submit(form, &[], &post, 0), Submitted::Saved);
+        let post = PostedPage { page, revision: 0, fields, pasted: false };
+        assert_eq!(sheet.submit(form, &[], &post, 0), SubmitOutcome::Saved);
     }
     lines
 }

@@ -11,15 +11,16 @@ use futures_util::future::{BoxFuture, Shared, WeakShared};
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_llm::{
-    CallTally, Finish, Model, ModelError, Offer, Reply, Request, Setback, Usage, estimate_prompt_tokens,
+    CallTally, ChatReply, ChatRequest, FinishReason, Model, ModelConfig, ModelError, TransientError, Usage,
+    estimate_prompt_tokens,
 };
 use tacit_store::Store;
-use tacit_store::write_queue::Scribe;
+use tacit_store::write_queue::WriteQueue;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
-use super::meter::Meter;
-use super::{Halt, MAX_FAILURES_IN_A_ROW, Reuse, Terms, fingerprint};
+use super::meter::BudgetMeter;
+use super::{CachePolicy, CallPolicy, MAX_FAILURES_IN_A_ROW, StopReason, fingerprint};
 
 const RETRIES: u32 = 5;
 /// A server that is down, or too slow, seldom mends while we wait.
@@ -30,27 +31,27 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// The database's other readers are left to pages.
 const LOOKUPS_AT_ONCE: usize = 2;
 
-type Call = BoxFuture<'static, Result<Reply, Halt>>;
+type PendingCall = BoxFuture<'static, Result<ChatReply, StopReason>>;
 
-pub struct Line {
+pub struct Dispatcher {
     store: Store,
-    scribe: Scribe,
-    offer: Offer,
-    reuse: Reuse,
+    scribe: WriteQueue,
+    offer: ModelConfig,
+    reuse: CachePolicy,
     run: Option<i64>,
     identity: OnceLock<Result<String>>,
     model: OnceCell<Arc<dyn Model>>,
-    meter: Meter,
+    meter: BudgetMeter,
     lookups: Semaphore,
     /// By digest.
-    under_way: Mutex<HashMap<String, WeakShared<Call>>>,
+    under_way: Mutex<HashMap<String, WeakShared<PendingCall>>>,
     given_up_in_a_row: AtomicUsize,
     /// Why no further request is sent.
     ended: OnceLock<Error>,
 }
 
-impl Line {
-    pub fn new(store: &Store, scribe: Scribe, offer: &Offer, terms: Terms) -> Self {
+impl Dispatcher {
+    pub fn new(store: &Store, scribe: WriteQueue, offer: &ModelConfig, terms: CallPolicy) -> Self {
         Self {
             store: store.clone(),
             scribe,
@@ -59,7 +60,7 @@ impl Line {
             run: None,
             identity: OnceLock::new(),
             model: OnceCell::new(),
-            meter: Meter::new(terms.budget, offer.prices, terms.spent),
+            meter: BudgetMeter::new(terms.budget, offer.prices, terms.spent),
             lookups: Semaphore::new(LOOKUPS_AT_ONCE),
             under_way: Mutex::default(),
             given_up_in_a_row: AtomicUsize::new(0),
@@ -79,7 +80,7 @@ impl Line {
         self.meter.count(|_| {}, CallTally::clone)
     }
 
-    pub async fn reply(self: &Arc<Self>, request: Request) -> Result<Reply, Halt> {
+    pub async fn reply(self: &Arc<Self>, request: ChatRequest) -> Result<ChatReply, StopReason> {
         let identity = self.identity.get_or_init(|| self.offer.identity());
         let digest = fingerprint(identity.as_ref().map_err(Error::clone)?, &request)?;
         let (call, is_anothers) = self.join_or_start(digest, request);
@@ -95,7 +96,7 @@ impl Line {
         self.ended.get_or_init(|| Error::invalid("the work was broken off."));
     }
 
-    fn join_or_start(self: &Arc<Self>, digest: String, request: Request) -> (Shared<Call>, bool) {
+    fn join_or_start(self: &Arc<Self>, digest: String, request: ChatRequest) -> (Shared<PendingCall>, bool) {
         let mut under_way = self.under_way();
         if let Some(call) = under_way.get(&digest).and_then(WeakShared::upgrade) {
             return (call, true);
@@ -116,7 +117,7 @@ impl Line {
         (call, false)
     }
 
-    async fn fetch(&self, digest: &str, request: &Request) -> Result<Reply, Halt> {
+    async fn fetch(&self, digest: &str, request: &ChatRequest) -> Result<ChatReply, StopReason> {
         if let Some(reply) = self.cached(digest).await? {
             self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
             return Ok(reply);
@@ -126,8 +127,8 @@ impl Line {
         let prompt_tokens = estimate_prompt_tokens(&request.messages);
         let most = Usage { prompt_tokens, completion_tokens: request.max_tokens.into() };
         let _reservation = self.meter.reserve(most).await?;
-        let reply = self.insist(request, most).await.inspect_err(|halt| {
-            if let Halt::Run(error) = halt {
+        let reply = self.call_with_retries(request, most).await.inspect_err(|halt| {
+            if let StopReason::Run(error) = halt {
                 self.ended.get_or_init(|| error.clone());
             }
         })?;
@@ -136,19 +137,24 @@ impl Line {
         Ok(reply)
     }
 
-    async fn cached(&self, digest: &str) -> Result<Option<Reply>> {
+    async fn cached(&self, digest: &str) -> Result<Option<ChatReply>> {
         let since = match self.reuse {
-            Reuse::Any => Timestamp::UNIX_EPOCH,
-            Reuse::Since(since) => since,
-            Reuse::Never => return Ok(None),
+            CachePolicy::Any => Timestamp::UNIX_EPOCH,
+            CachePolicy::Since(since) => since,
+            CachePolicy::Never => return Ok(None),
         };
         let _turn = self.lookups.acquire().await;
         self.store.read().await?.reply(digest, since).await
     }
 
-    fn store_reply(&self, digest: &str, reply: &Reply, tally: &CallTally) -> BoxFuture<'static, Result<()>> {
+    fn store_reply(
+        &self,
+        digest: &str,
+        reply: &ChatReply,
+        tally: &CallTally,
+    ) -> BoxFuture<'static, Result<()>> {
         // A prompt that is too long costs nothing to try again, perhaps with a larger context.
-        let is_kept = self.reuse != Reuse::Never && reply.finish != Finish::TooLong;
+        let is_kept = self.reuse != CachePolicy::Never && reply.finish != FinishReason::TooLong;
         let kept = is_kept.then(|| (digest.to_owned(), self.offer.model.to_string(), reply.clone()));
         let ledger = self.run.map(|run| (run, tally.clone()));
         if kept.is_none() && ledger.is_none() {
@@ -169,14 +175,14 @@ impl Line {
     }
 
     /// Tries until a reply comes, or it is plain that none will.
-    async fn insist(&self, request: &Request, most: Usage) -> Result<Reply, Halt> {
+    async fn call_with_retries(&self, request: &ChatRequest, most: Usage) -> Result<ChatReply, StopReason> {
         let is_open = || self.ended.get().cloned().map_or(Ok(()), Err);
         is_open()?;
         let (model, limiter) =
             (self.model.get_or_try_init(|| self.offer.connect()).await?, self.offer.limiter());
         let (mut retries, mut replies) = (0, limiter.replies());
         loop {
-            let flight = limiter.depart(most.total()).await;
+            let flight = limiter.acquire(most.total()).await;
             is_open()?;
             let (setback, message, asked) = match model.reply(request).await {
                 Ok(reply) => {
@@ -187,21 +193,21 @@ impl Line {
                 Err(ModelError::Fatal(message)) => {
                     return Err(self.ended.get_or_init(|| Error::Invalid(message)).clone().into());
                 }
-                Err(ModelError::Failed(message)) => return Err(Halt::Context(message)),
+                Err(ModelError::Failed(message)) => return Err(StopReason::Context(message)),
                 Err(ModelError::Passing { setback, message, wait }) => (setback, message, wait),
             };
-            self.meter.count(|tally| tally.add_setback(setback), |_| ());
+            self.meter.count(|tally| tally.add_transient_error(setback), |_| ());
             // While others get through, a rate limit is only a queue.
             let replies_before = std::mem::replace(&mut replies, limiter.replies());
-            if setback == Setback::RateLimit && replies > replies_before {
+            if setback == TransientError::RateLimit && replies > replies_before {
                 retries = 0;
             }
             if retries >= most_retries(setback) {
                 return Err(self.give_up(setback, message));
             }
             let wait = jittered(next_wait(setback, retries, asked));
-            if setback == Setback::RateLimit || asked.is_some() {
-                flight.turned_away(wait);
+            if setback == TransientError::RateLimit || asked.is_some() {
+                flight.record_rate_limit(wait);
             } else {
                 drop(flight);
                 tokio::time::sleep(wait).await;
@@ -210,32 +216,33 @@ impl Line {
         }
     }
 
-    fn give_up(&self, setback: Setback, message: String) -> Halt {
+    fn give_up(&self, setback: TransientError, message: String) -> StopReason {
         let in_a_row = self.given_up_in_a_row.fetch_add(1, Relaxed) + 1;
-        if setback == Setback::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight() {
-            return Halt::Run(Error::Invalid(message));
+        if setback == TransientError::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight()
+        {
+            return StopReason::Run(Error::Invalid(message));
         }
-        Halt::Context(message)
+        StopReason::Context(message)
     }
 
-    fn under_way(&self) -> MutexGuard<'_, HashMap<String, WeakShared<Call>>> {
+    fn under_way(&self) -> MutexGuard<'_, HashMap<String, WeakShared<PendingCall>>> {
         self.under_way.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn most_retries(setback: Setback) -> u32 {
+fn most_retries(setback: TransientError) -> u32 {
     match setback {
-        Setback::RateLimit => RATE_LIMIT_RETRIES,
-        Setback::ServerError => RETRIES,
-        Setback::Timeout | Setback::Unreachable => NETWORK_RETRIES,
+        TransientError::RateLimit => RATE_LIMIT_RETRIES,
+        TransientError::ServerError => RETRIES,
+        TransientError::Timeout | TransientError::Unreachable => NETWORK_RETRIES,
     }
 }
 
 /// A wait of nothing, or a short one that has not helped, would use up every try within a second.
-fn next_wait(setback: Setback, retries: u32, asked: Option<Duration>) -> Duration {
+fn next_wait(setback: TransientError, retries: u32, asked: Option<Duration>) -> Duration {
     let own = FIRST_WAIT * (1 << retries);
     match asked {
-        Some(asked) if setback == Setback::RateLimit && retries > 0 => asked.max(own),
+        Some(asked) if setback == TransientError::RateLimit && retries > 0 => asked.max(own),
         Some(asked) if !asked.is_zero() => asked,
         _ => own,
     }
@@ -253,11 +260,12 @@ mod tests {
     #[test]
     fn a_rate_limit_is_waited_out_for_a_minute_however_short_a_wait_the_server_asks_for() {
         for asked in [None, Some(Duration::ZERO), Some(Duration::from_millis(6))] {
-            let waits = (0..RATE_LIMIT_RETRIES).map(|retries| next_wait(Setback::RateLimit, retries, asked));
+            let waits =
+                (0..RATE_LIMIT_RETRIES).map(|retries| next_wait(TransientError::RateLimit, retries, asked));
             assert!(waits.sum::<Duration>() > Duration::from_secs(60), "{asked:?}");
         }
         let long = Duration::from_secs(20);
-        assert_eq!(next_wait(Setback::RateLimit, 1, Some(long)), long);
-        assert_eq!(next_wait(Setback::ServerError, 0, Some(Duration::ZERO)), FIRST_WAIT);
+        assert_eq!(next_wait(TransientError::RateLimit, 1, Some(long)), long);
+        assert_eq!(next_wait(TransientError::ServerError, 0, Some(Duration::ZERO)), FIRST_WAIT);
     }
 }

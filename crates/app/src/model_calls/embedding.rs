@@ -2,10 +2,10 @@
 
 use tacit_base::error::{Error, Result};
 use tacit_llm::config::Config;
-use tacit_llm::{ModelSpec, Offer, Request, vectors};
+use tacit_llm::{ChatRequest, ModelConfig, ModelSpec, vectors};
 use tacit_store::Store;
 
-use crate::model_calls::{Caller, Halt, Terms};
+use crate::model_calls::{CallPolicy, Caller, StopReason};
 
 /// The name for ranking by words alone, with no model.
 pub const LEXICAL: &str = "lexical";
@@ -31,7 +31,7 @@ pub fn full_name(written: &str) -> Result<String> {
 }
 
 /// `None` for [`LEXICAL`].
-pub fn offer(full_name: &str, config: &Config) -> Result<Option<Offer>> {
+pub fn model_config(full_name: &str, config: &Config) -> Result<Option<ModelConfig>> {
     if full_name == LEXICAL {
         return Ok(None);
     }
@@ -39,18 +39,18 @@ pub fn offer(full_name: &str, config: &Config) -> Result<Option<Offer>> {
 }
 
 impl Embedder {
-    pub fn new(store: &Store, offer: &Offer) -> Self {
-        Self { caller: Caller::new(store, offer, Terms::default()), name: offer.model.to_string() }
+    pub fn new(store: &Store, offer: &ModelConfig) -> Self {
+        Self { caller: Caller::new(store, offer, CallPolicy::default()), name: offer.model.to_string() }
     }
 
     /// A vector of unit length for each text.
-    pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Halt> {
+    pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, StopReason> {
         let batches = texts.chunks(TEXTS_AT_ONCE).map(|batch| self.embed_batch(batch)).collect();
         Ok(self.caller.all(batches).await?.concat())
     }
 
-    async fn embed_batch(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Halt> {
-        let reply = self.caller.reply(Request::of(texts.to_vec())).await?;
+    async fn embed_batch(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, StopReason> {
+        let reply = self.caller.reply(ChatRequest::from_texts(texts.to_vec())).await?;
         let lacking = || {
             Error::Invalid(format!(
                 "{} gave no vector for some passage. Is it an embedding model?",

@@ -6,14 +6,14 @@ use tacit_llm::{Message, Prices, Usage, estimate_prompt_tokens};
 
 /// It takes no account of the cache, of replies that must be asked for again, or of a model's thinking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Estimate {
+pub struct UsageEstimate {
     pub calls: usize,
     pub usage: Usage,
 }
 
 /// An estimate as it is shown.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Forecast {
+pub struct EstimateView {
     pub calls: usize,
     #[serde(flatten)]
     pub usage: Usage,
@@ -21,9 +21,9 @@ pub struct Forecast {
     pub cost: Option<f64>,
 }
 
-impl Estimate {
+impl UsageEstimate {
     /// One call.
-    pub fn of(messages: &[Message], reply_tokens: u64) -> Self {
+    pub fn for_call(messages: &[Message], reply_tokens: u64) -> Self {
         let usage =
             Usage { prompt_tokens: estimate_prompt_tokens(messages), completion_tokens: reply_tokens };
         Self { calls: 1, usage }
@@ -50,16 +50,16 @@ impl Estimate {
     }
 
     /// Tokens are rounded to two digits, since more would claim too much.
-    pub fn at(self, prices: Option<Prices>) -> Forecast {
+    pub fn at(self, prices: Option<Prices>) -> EstimateView {
         let usage = Usage {
             prompt_tokens: rounded(self.usage.prompt_tokens),
             completion_tokens: rounded(self.usage.completion_tokens),
         };
-        Forecast { calls: self.calls, usage, cost: prices.map(|prices| prices.cost(usage)) }
+        EstimateView { calls: self.calls, usage, cost: prices.map(|prices| prices.cost(usage)) }
     }
 }
 
-impl std::fmt::Display for Forecast {
+impl std::fmt::Display for EstimateView {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Estimate: about {}, {}", counted(self.calls, "call"), self.usage)?;
         self.cost.map_or(Ok(()), |cost| write!(f, ", costing {}", Prices::amount(cost)))?;
@@ -67,7 +67,7 @@ impl std::fmt::Display for Forecast {
     }
 }
 
-impl std::ops::Add for Estimate {
+impl std::ops::Add for UsageEstimate {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -75,7 +75,7 @@ impl std::ops::Add for Estimate {
     }
 }
 
-impl std::iter::Sum for Estimate {
+impl std::iter::Sum for UsageEstimate {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         parts.fold(Self::default(), |sum, part| sum + part)
     }
@@ -93,7 +93,7 @@ mod tests {
     #[test]
     fn an_estimate_is_rounded_and_priced() {
         assert_eq!([0, 7, 99, 149, 12_500, 996].map(rounded), [0, 7, 99, 150, 13_000, 1000]);
-        let one = Estimate { calls: 1, usage: Usage { prompt_tokens: 301, completion_tokens: 20 } };
+        let one = UsageEstimate { calls: 1, usage: Usage { prompt_tokens: 301, completion_tokens: 20 } };
         assert_eq!(
             [0, 60, 500].map(|made| one.times(100).after(made)),
             [100, 40, 10].map(|left| one.times(left))

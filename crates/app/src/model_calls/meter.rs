@@ -7,17 +7,17 @@ use tacit_base::error::{Error, Result};
 use tacit_llm::{Budget, CallTally, Prices, Usage};
 use tokio::sync::Notify;
 
-const SPENT: &str = "allows no further call";
+const BUDGET_EXHAUSTED: &str = "allows no further call";
 
-pub struct Meter {
+pub struct BudgetMeter {
     budget: Budget,
     prices: Option<Prices>,
-    books: Mutex<Books>,
+    books: Mutex<MeterState>,
     settled: Notify,
 }
 
 #[derive(Default)]
-struct Books {
+struct MeterState {
     tally: CallTally,
     /// The most that each call under way may use.
     reserved: BTreeMap<u64, Usage>,
@@ -28,18 +28,18 @@ struct Books {
 
 /// A part of the budget, set aside until this is dropped.
 pub struct Reservation<'a> {
-    meter: &'a Meter,
+    meter: &'a BudgetMeter,
     number: u64,
 }
 
 /// Whether a stored error says that work stopped at its budget.
 pub fn is_about_budget(error: &str) -> bool {
-    error.contains(SPENT)
+    error.contains(BUDGET_EXHAUSTED)
 }
 
-impl Meter {
+impl BudgetMeter {
     pub fn new(budget: Budget, prices: Option<Prices>, spent: CallTally) -> Self {
-        let books = Mutex::new(Books { tally: spent, ..Books::default() });
+        let books = Mutex::new(MeterState { tally: spent, ..MeterState::default() });
         Self { budget, prices, books, settled: Notify::new() }
     }
 
@@ -71,7 +71,7 @@ impl Meter {
         let usage = books.tally.usage + books.reserved.values().copied().sum() + prompt;
         match self.budget.passed_by(books.tally.calls + books.reserved.len() + 1, usage, self.prices) {
             Some((limit, option)) if books.reserved.is_empty() => {
-                let refusal = format!("the budget of {limit} {SPENT}. Raise it with {option}.");
+                let refusal = format!("the budget of {limit} {BUDGET_EXHAUSTED}. Raise it with {option}.");
                 Err(books.refusal.insert(Error::Invalid(refusal)).clone())
             }
             Some(_) => Ok(None),
@@ -84,7 +84,7 @@ impl Meter {
         }
     }
 
-    fn books(&self) -> MutexGuard<'_, Books> {
+    fn books(&self) -> MutexGuard<'_, MeterState> {
         self.books.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -102,7 +102,8 @@ mod tests {
 
     #[tokio::test]
     async fn once_a_long_prompt_is_refused_no_shorter_one_is_sent() {
-        let meter = Meter::new(Budget { tokens: Some(100), ..Budget::default() }, None, CallTally::default());
+        let meter =
+            BudgetMeter::new(Budget { tokens: Some(100), ..Budget::default() }, None, CallTally::default());
         let may_send =
             async |prompt_tokens| meter.reserve(Usage { prompt_tokens, completion_tokens: 0 }).await.is_ok();
         assert_eq!([may_send(10).await, may_send(101).await, may_send(10).await], [true, false, false]);

@@ -1,8 +1,8 @@
 //! Reading a reply, and asking again when it cannot be read.
 
-use tacit_llm::{Exchange, Finish, Reply, Request};
+use tacit_llm::{ChatReply, ChatRequest, Exchange, FinishReason};
 
-use super::{Answer, Halt, Query};
+use super::{ModelQuery, QueryAnswer, StopReason};
 
 const ATTEMPTS: u32 = 3;
 /// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.
@@ -14,17 +14,17 @@ const MAX_ANSWER_KIBIBYTES: usize = 256;
 
 const TOO_LONG: &str = "the prompt is too long for this model";
 
-pub type Reading<T> = Result<T, Unreadable<T>>;
+pub type ReplyParseResult<T> = Result<T, UnreadableReply<T>>;
 
 #[derive(Debug, PartialEq)]
-pub struct Unreadable<T> {
+pub struct UnreadableReply<T> {
     /// Told to the model on the next attempt, and to the user after the last.
     pub problem: String,
     /// The part of a list that could be read.
     pub salvage: Option<T>,
 }
 
-impl<T> Unreadable<T> {
+impl<T> UnreadableReply<T> {
     /// Whether a shorter prompt might be answered.
     pub fn is_too_long(&self) -> bool {
         self.problem == TOO_LONG
@@ -32,31 +32,34 @@ impl<T> Unreadable<T> {
 }
 
 /// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
-pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
-    Query { messages, grammar, sample }: Query,
-    reply: impl Fn(Request) -> F,
-    read: impl Fn(&str) -> Reading<T>,
-) -> Result<Answer<T>, Halt> {
+pub async fn ask_until_readable<T, F: Future<Output = Result<ChatReply, StopReason>>>(
+    ModelQuery { messages, grammar, sample }: ModelQuery,
+    reply: impl Fn(ChatRequest) -> F,
+    read: impl Fn(&str) -> ReplyParseResult<T>,
+) -> Result<QueryAnswer<T>, StopReason> {
     let question = messages.last().map(|message| message.content.clone()).unwrap_or_default();
     let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
     let mut request =
-        Request { messages, grammar, max_tokens: FIRST_TOKEN_LIMIT, temperature, sample, attempt: 0 };
+        ChatRequest { messages, grammar, max_tokens: FIRST_TOKEN_LIMIT, temperature, sample, attempt: 0 };
     let (mut exchanges, mut salvaged) = (Vec::new(), None);
     loop {
         let reply = reply(request.clone()).await?;
         exchanges.push(Exchange { request: request.clone(), reply: reply.clone() });
-        let Unreadable { problem, salvage } = match interpret(&reply, &read) {
-            Ok(answer) => return Ok(Answer { reading: Ok(answer), exchanges }),
+        let UnreadableReply { problem, salvage } = match interpret(&reply, &read) {
+            Ok(answer) => return Ok(QueryAnswer { reading: Ok(answer), exchanges }),
             Err(unreadable) => unreadable,
         };
         salvaged = salvage.or(salvaged);
         request.attempt += 1;
-        if request.attempt == ATTEMPTS || reply.finish == Finish::TooLong {
-            return Ok(Answer { reading: Err(Unreadable { problem, salvage: salvaged }), exchanges });
+        if request.attempt == ATTEMPTS || reply.finish == FinishReason::TooLong {
+            return Ok(QueryAnswer {
+                reading: Err(UnreadableReply { problem, salvage: salvaged }),
+                exchanges,
+            });
         }
         request.temperature = VARIED_TEMPERATURE;
         // More room helps where thinking used it up, and not where the answer itself ran away.
-        if reply.finish == Finish::Cut && reply.answer().len() < request.max_tokens as usize {
+        if reply.finish == FinishReason::Cut && reply.answer().len() < request.max_tokens as usize {
             request.max_tokens *= 3;
         } else if let Some(last) = request.messages.last_mut() {
             last.content =
@@ -65,25 +68,25 @@ pub async fn ask_until_readable<T, F: Future<Output = Result<Reply, Halt>>>(
     }
 }
 
-fn interpret<T>(reply: &Reply, read: impl Fn(&str) -> Reading<T>) -> Reading<T> {
+fn interpret<T>(reply: &ChatReply, read: impl Fn(&str) -> ReplyParseResult<T>) -> ReplyParseResult<T> {
     match reply.finish {
         _ if reply.answer().len() > MAX_ANSWER_KIBIBYTES << 10 => {
             unreadable(format!("the reply was over the limit of {MAX_ANSWER_KIBIBYTES} KiB"))
         }
-        Finish::Complete if reply.answer().is_empty() => unreadable("the reply was empty"),
-        Finish::Complete => read(reply.answer()),
-        Finish::Cut => {
+        FinishReason::Complete if reply.answer().is_empty() => unreadable("the reply was empty"),
+        FinishReason::Complete => read(reply.answer()),
+        FinishReason::Cut => {
             let whole_lines = reply.answer().rsplit_once('\n').map(|(lines, _)| read(lines));
             let salvage =
                 whole_lines.and_then(|reading| reading.map_or_else(|partial| partial.salvage, Some));
-            Err(Unreadable { problem: "the reply was cut off at the token limit".to_owned(), salvage })
+            Err(UnreadableReply { problem: "the reply was cut off at the token limit".to_owned(), salvage })
         }
-        Finish::Refused => unreadable("the model refused"),
-        Finish::Filtered => unreadable("the provider's content filter blocked it"),
-        Finish::TooLong => unreadable(TOO_LONG),
+        FinishReason::Refused => unreadable("the model refused"),
+        FinishReason::Filtered => unreadable("the provider's content filter blocked it"),
+        FinishReason::TooLong => unreadable(TOO_LONG),
     }
 }
 
-pub fn unreadable<T>(problem: impl ToString) -> Reading<T> {
-    Err(Unreadable { problem: problem.to_string(), salvage: None })
+pub fn unreadable<T>(problem: impl ToString) -> ReplyParseResult<T> {
+    Err(UnreadableReply { problem: problem.to_string(), salvage: None })
 }

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_llm::{Finish, Message, ModelError, Offer, Request, Role, Usage};
+use tacit_llm::{ChatRequest, FinishReason, Message, MessageRole, ModelConfig, ModelError, Usage};
 
 /// A model that thinks may use them all up before it answers, which shows as well that it can be asked.
 const MAX_TOKENS: u32 = 64;
 
 #[derive(Debug, Serialize)]
-pub struct Trial {
+pub struct TestCall {
     pub seconds: f64,
     pub served_by: Option<String>,
     #[serde(flatten)]
@@ -20,9 +20,9 @@ pub struct Trial {
 }
 
 /// Neither cached nor tried again.
-pub async fn try_out(offer: &Offer) -> Result<Trial> {
-    let messages = [(Role::System, "Answer in one word."), (Role::User, "Is a kite a toy?")];
-    let request = Request {
+pub async fn make_test_call(offer: &ModelConfig) -> Result<TestCall> {
+    let messages = [(MessageRole::System, "Answer in one word."), (MessageRole::User, "Is a kite a toy?")];
+    let request = ChatRequest {
         messages: messages.map(|(role, content)| Message { role, content: content.to_owned() }).into(),
         grammar: r#"start: "yes" | "no""#.to_owned(),
         max_tokens: MAX_TOKENS,
@@ -37,9 +37,9 @@ pub async fn try_out(offer: &Offer) -> Result<Trial> {
             error;
         Error::Invalid(message)
     })?;
-    if !matches!(reply.finish, Finish::Complete | Finish::Cut) {
+    if !matches!(reply.finish, FinishReason::Complete | FinishReason::Cut) {
         return Err(Error::Invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
     }
     let (seconds, usage) = (start.elapsed().as_secs_f64(), reply.usage_for(&request));
-    Ok(Trial { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })
+    Ok(TestCall { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })
 }

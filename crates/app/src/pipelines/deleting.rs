@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::listed;
 use tacit_store::runs::RunSummary;
-use tacit_store::{Db, Store, Traces};
+use tacit_store::{Db, DeletionTraces, Store};
 
 use crate::accounts::Actor;
 use crate::jobs;
@@ -26,7 +26,7 @@ pub async fn delete(
     run: &RunSummary,
     forgets_replies: bool,
     now: Timestamp,
-) -> Result<Traces> {
+) -> Result<DeletionTraces> {
     let (mut db, name) = (store.write().await?, &run.name);
     if db.lock_run(name).await? != Some((run.id, run.finished)) {
         return Err(Error::Invalid(format!(

@@ -12,27 +12,29 @@ use std::path::Path;
 
 use futures_util::future::{try_join, try_join3};
 use tacit_base::error::Result;
-use tacit_items::extraction::{Context, Entity, EntityKind, Extraction, Statement, StatementId, Status};
+use tacit_items::extraction::{
+    Context, Entity, EntityKind, Extraction, Statement, StatementId, StatementStatus,
+};
 use tacit_items::triplet::{Triplet, folded, same_words};
 use tacit_llm::estimate_tokens;
 
-use super::asker::{Asker, Halt, Question, Reading, Unreadable};
-use super::prompts::{Prompts, Step};
-use crate::model_calls::Estimate;
+use super::context_caller::{ContextCaller, ReplyParseResult, StepQuery, StopReason, UnreadableReply};
+use super::prompts::{PromptStep, Prompts};
+use crate::model_calls::UsageEstimate;
 
-const ENTITIES: Step = Step { name: "entities", variables: &[] };
-const EXPLICIT: Step = Step { name: "explicit", variables: &["entities"] };
-const IMPLICIT: Step = Step { name: "implicit", variables: &["entities"] };
-const DUPLICATE: Step = Step { name: "duplicate", variables: &["known", "triplet"] };
-const CHALLENGE: Step = Step { name: "challenge", variables: &["triplet"] };
-const CORRECTION: Step = Step { name: "correction", variables: &["triplet", "reason"] };
-const PREMISES: Step = Step { name: "premises", variables: &["known", "triplet"] };
-const INFERENCE: Step = Step { name: "inference", variables: &["triplet"] };
-const ASPECT: Step = Step { name: "aspect", variables: &["triplets"] };
-const TEMPORAL: Step = Step { name: "temporal", variables: &["pairs"] };
-const FABRICATE: Step = Step { name: "fabricate", variables: &["entities"] };
+const ENTITIES: PromptStep = PromptStep { name: "entities", variables: &[] };
+const EXPLICIT: PromptStep = PromptStep { name: "explicit", variables: &["entities"] };
+const IMPLICIT: PromptStep = PromptStep { name: "implicit", variables: &["entities"] };
+const DUPLICATE: PromptStep = PromptStep { name: "duplicate", variables: &["known", "triplet"] };
+const CHALLENGE: PromptStep = PromptStep { name: "challenge", variables: &["triplet"] };
+const CORRECTION: PromptStep = PromptStep { name: "correction", variables: &["triplet", "reason"] };
+const PREMISES: PromptStep = PromptStep { name: "premises", variables: &["known", "triplet"] };
+const INFERENCE: PromptStep = PromptStep { name: "inference", variables: &["triplet"] };
+const ASPECT: PromptStep = PromptStep { name: "aspect", variables: &["triplets"] };
+const TEMPORAL: PromptStep = PromptStep { name: "temporal", variables: &["pairs"] };
+const FABRICATE: PromptStep = PromptStep { name: "fabricate", variables: &["entities"] };
 
-pub const STEPS: &[Step] = &[
+pub const STEPS: &[PromptStep] = &[
     ENTITIES, EXPLICIT, IMPLICIT, DUPLICATE, CHALLENGE, CORRECTION, PREMISES, INFERENCE, ASPECT, TEMPORAL,
     FABRICATE,
 ];
@@ -46,7 +48,7 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
 }
 
 /// For a model that finds as many triplets as `docs/models.md` says, and keeps three inferences in four.
-pub fn estimate(prompts: &Prompts, context: &Context) -> Estimate {
+pub fn estimate(prompts: &Prompts, context: &Context) -> UsageEstimate {
     let tokens = estimate_tokens(&context.text);
     let explicit = (tokens as usize / 6).clamp(2, MAX_LISTED);
     let implicit = (4 + explicit).min(MAX_LISTED);
@@ -69,28 +71,28 @@ pub fn estimate(prompts: &Prompts, context: &Context) -> Estimate {
     calls.into_iter().map(|(step, count)| prompts.estimate(step, tokens).times(count)).sum()
 }
 
-pub async fn extract(asker: &Asker<'_>) -> Result<Extraction, Halt> {
-    let mut work = Work { asker, found: Extraction::empty(asker.context.clone()) };
+pub async fn extract(asker: &ContextCaller<'_>) -> Result<Extraction, StopReason> {
+    let mut work = ContextExtractor { asker, found: Extraction::empty(asker.context.clone()) };
     work.found.failure = work.all_steps().await?.err().map(str::to_owned);
     Ok(work.found)
 }
 
 /// One context on its way through the steps.
-struct Work<'a> {
-    asker: &'a Asker<'a>,
+struct ContextExtractor<'a> {
+    asker: &'a ContextCaller<'a>,
     found: Extraction,
 }
 
 /// An answer, with the warnings that came of asking. They join the extraction in the order of the steps,
 /// whichever reply came first.
-struct Heard<T> {
+struct AnswerWithWarnings<T> {
     answer: Option<T>,
     warnings: Vec<String>,
 }
 
-impl Work<'_> {
+impl ContextExtractor<'_> {
     /// The inner error says why the context is of no use.
-    async fn all_steps(&mut self) -> Result<Result<(), &'static str>, Halt> {
+    async fn all_steps(&mut self) -> Result<Result<(), &'static str>, StopReason> {
         let entities = self.find_entities().await?;
         let values = [entities.as_str()];
         let explicit = question(EXPLICIT, &values, grammar::explicit(&self.asker.context.text));
@@ -128,7 +130,7 @@ impl Work<'_> {
     }
 
     /// Gives their names, as later prompts show them.
-    async fn find_entities(&mut self) -> Result<String, Halt> {
+    async fn find_entities(&mut self) -> Result<String, StopReason> {
         let listed = self
             .ask_list("entities", question(ENTITIES, &[], grammar::entities()), replies::entities)
             .await?;
@@ -149,7 +151,7 @@ impl Work<'_> {
             if !self.is_in_text(&snippet) {
                 self.warn(format!("{triplet}: its snippet \"{snippet}\" is not in the text"));
             }
-            self.add(triplet, Status::Explicit { snippet }, None);
+            self.add(triplet, StatementStatus::Explicit { snippet }, None);
         }
     }
 
@@ -167,14 +169,15 @@ impl Work<'_> {
     async fn ask<T>(
         &self,
         topic: &str,
-        question: Question<'_>,
-        read: impl Fn(&str) -> Reading<T>,
-    ) -> Result<Heard<T>, Halt> {
+        question: StepQuery<'_>,
+        read: impl Fn(&str) -> ReplyParseResult<T>,
+    ) -> Result<AnswerWithWarnings<T>, StopReason> {
         Ok(match self.asker.ask(question, read).await? {
-            Ok(answer) => Heard { answer: Some(answer), warnings: Vec::new() },
-            Err(Unreadable { problem, .. }) => {
-                Heard { answer: None, warnings: vec![format!("{topic}: no readable reply ({problem})")] }
-            }
+            Ok(answer) => AnswerWithWarnings { answer: Some(answer), warnings: Vec::new() },
+            Err(UnreadableReply { problem, .. }) => AnswerWithWarnings {
+                answer: None,
+                warnings: vec![format!("{topic}: no readable reply ({problem})")],
+            },
         })
     }
 
@@ -182,12 +185,12 @@ impl Work<'_> {
     async fn ask_list<T>(
         &self,
         topic: &str,
-        question: Question<'_>,
-        read: impl Fn(&str) -> Reading<Vec<T>>,
-    ) -> Result<Heard<Vec<T>>, Halt> {
+        question: StepQuery<'_>,
+        read: impl Fn(&str) -> ReplyParseResult<Vec<T>>,
+    ) -> Result<AnswerWithWarnings<Vec<T>>, StopReason> {
         let mut warnings = Vec::new();
         let mut list = self.asker.ask(question, read).await?.map_or_else(
-            |Unreadable { problem, salvage }| {
+            |UnreadableReply { problem, salvage }| {
                 let outcome = if salvage.is_some() {
                     "only part of the reply was readable"
                 } else {
@@ -202,15 +205,20 @@ impl Work<'_> {
             warnings.push(format!("{topic}: only the first {MAX_LISTED} of {} are kept", list.len()));
             list.truncate(MAX_LISTED);
         }
-        Ok(Heard { answer: list, warnings })
+        Ok(AnswerWithWarnings { answer: list, warnings })
     }
 
-    fn note<T>(&mut self, heard: Heard<T>) -> Option<T> {
+    fn note<T>(&mut self, heard: AnswerWithWarnings<T>) -> Option<T> {
         self.found.warnings.extend(heard.warnings);
         heard.answer
     }
 
-    fn add(&mut self, triplet: Triplet, status: Status, corrects: Option<StatementId>) -> StatementId {
+    fn add(
+        &mut self,
+        triplet: Triplet,
+        status: StatementStatus,
+        corrects: Option<StatementId>,
+    ) -> StatementId {
         let id = self.found.triplets.len() as StatementId + 1;
         self.found.triplets.push(Statement {
             id,
@@ -233,8 +241,8 @@ impl Work<'_> {
     }
 }
 
-fn question<'a>(step: Step, values: &'a [&'a str], grammar: String) -> Question<'a> {
-    Question { step, values, grammar, sample: 0 }
+fn question<'a>(step: PromptStep, values: &'a [&'a str], grammar: String) -> StepQuery<'a> {
+    StepQuery { step, values, grammar, sample: 0 }
 }
 
 fn numbered(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> String {

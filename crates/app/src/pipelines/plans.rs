@@ -5,24 +5,24 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_items::extraction::{Context, FORMAT, check_contexts};
 use tacit_items::graph;
-use tacit_items::graph::{Method, Settings, check_documents};
+use tacit_items::graph::{GraphRunSettings, Method, check_documents};
 use tacit_llm::ModelSpec;
-use tacit_store::runs::{NewRun, Recipe, RunSummary};
+use tacit_store::runs::{NewRun, RunRecipe, RunSummary};
 use tacit_store::{Db, Store};
 
 use super::prompts::Prompts;
 use super::{iie, relations};
-use crate::model_calls::Estimate;
+use crate::model_calls::UsageEstimate;
 
 /// What a run is to do.
-pub struct Plan {
-    pub name: Name,
+pub struct RunPlan {
+    pub name: RunName,
     pub model: ModelSpec,
     pub prompts: Prompts,
     pub contexts: Vec<Context>,
 }
 
-pub enum Name {
+pub enum RunName {
     Chosen(String),
     /// Made of these words, such as a file's name, and the model's name; numbered if that is taken.
     After(String),
@@ -30,30 +30,30 @@ pub enum Name {
 
 /// Which pipeline a run goes through.
 #[derive(Clone)]
-pub enum Task {
+pub enum PipelineTask {
     Iie,
     /// Its contexts are documents, and its results character graphs.
     Relations {
         method: Method,
-        settings: Settings,
+        settings: GraphRunSettings,
     },
 }
 
-impl Task {
+impl PipelineTask {
     /// Of a stored run that is to be carried out.
-    pub(super) fn of(run: &str, recipe: Recipe) -> Result<(Self, Prompts)> {
+    pub(super) fn from_recipe(run: &str, recipe: RunRecipe) -> Result<(Self, Prompts)> {
         match recipe {
-            Recipe::Iie { format: FORMAT, prompts, .. } => {
+            RunRecipe::Iie { format: FORMAT, prompts, .. } => {
                 Ok((Self::Iie, Prompts::parse(iie::STEPS, &prompts)?))
             }
-            Recipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
+            RunRecipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
                 Ok((Self::Relations { method, settings }, Prompts::parse(relations::STEPS, &prompts)?))
             }
             _ => Err(Error::Invalid(format!("this release of Tacit cannot carry out the run \"{run}\"."))),
         }
     }
 
-    pub fn estimate(&self, prompts: &Prompts, contexts: &[Context]) -> Estimate {
+    pub fn estimate(&self, prompts: &Prompts, contexts: &[Context]) -> UsageEstimate {
         let estimate = |context| match self {
             Self::Iie => iie::estimate(prompts, context),
             Self::Relations { method, settings } => relations::estimate(prompts, *method, settings, context),
@@ -73,28 +73,29 @@ impl Task {
         }
     }
 
-    pub(super) fn recipe(self, prompts: &Prompts) -> Recipe {
+    pub(super) fn recipe(self, prompts: &Prompts) -> RunRecipe {
         let prompts = prompts.sources();
-        let digests = prompts.iter().map(|(step, source)| (step.clone(), digest::of(source))).collect();
+        let digests =
+            prompts.iter().map(|(step, source)| (step.clone(), digest::sha256_hex(source))).collect();
         match self {
-            Self::Iie => Recipe::Iie { format: FORMAT, prompts, digests },
+            Self::Iie => RunRecipe::Iie { format: FORMAT, prompts, digests },
             Self::Relations { method, settings } => {
-                Recipe::Relations { format: graph::FORMAT, prompts, digests, method, settings }
+                RunRecipe::Relations { format: graph::FORMAT, prompts, digests, method, settings }
             }
         }
     }
 }
 
 /// Of what is still to do.
-pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<Estimate> {
+pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<UsageEstimate> {
     if run.finished {
-        return Ok(Estimate::default());
+        return Ok(UsageEstimate::default());
     }
     let mut db = store.read().await?;
     let (recipe, contexts) = (db.run_recipe(run.id).await?, db.run_contexts(run.id).await?);
     let made = db.count_calls_of_undone(run.id).await?;
     drop(db);
-    let (task, prompts) = Task::of(&run.name, recipe)?;
+    let (task, prompts) = PipelineTask::from_recipe(&run.name, recipe)?;
     let rest: Vec<Context> =
         contexts.into_iter().filter(|(_, done)| !done).map(|(context, _)| context).collect();
     tokio::task::spawn_blocking(move || task.estimate(&prompts, &rest).after(made))
@@ -103,11 +104,11 @@ pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<Estimate> 
 }
 
 /// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.
-pub async fn create(store: &Store, plan: Plan, task: Task) -> Result<RunSummary> {
+pub async fn create(store: &Store, plan: RunPlan, task: PipelineTask) -> Result<RunSummary> {
     task.check(&plan.contexts)?;
     let first_name = match &plan.name {
-        Name::Chosen(name) => name.clone(),
-        Name::After(words) => names::slug(&format!("{words:.28} {:.28}", plan.model.short_name()), "run"),
+        RunName::Chosen(name) => name.clone(),
+        RunName::After(words) => names::slug(&format!("{words:.28} {:.28}", plan.model.short_name()), "run"),
     };
     names::check("run", &first_name).map_err(Error::Invalid)?;
     let mut run = NewRun {
@@ -124,8 +125,8 @@ pub async fn create(store: &Store, plan: Plan, task: Task) -> Result<RunSummary>
         }
         match (difference(&mut db, &run).await?, &plan.name) {
             (None, _) => break,
-            (Some(_), Name::After(_)) => run.name = format!("{first_name}-{number}"),
-            (Some(what), Name::Chosen(name)) => {
+            (Some(_), RunName::After(_)) => run.name = format!("{first_name}-{number}"),
+            (Some(what), RunName::Chosen(name)) => {
                 return Err(Error::Invalid(format!(
                     "the run \"{name}\" already exists, with {what}. Give the new run another name."
                 )));

@@ -9,11 +9,11 @@ use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
 use tacit_base::text::toml_file::TomlFile;
-use tacit_llm::{Message, Role, Usage, estimate_prompt_tokens, estimate_tokens};
+use tacit_llm::{Message, MessageRole, Usage, estimate_prompt_tokens, estimate_tokens};
 use tera::Tera;
 
 use crate::assets;
-use crate::model_calls::Estimate;
+use crate::model_calls::UsageEstimate;
 
 const FORMAT: u32 = 1;
 const MAX_MEBIBYTES: usize = 1;
@@ -26,7 +26,7 @@ const TOKENS_WITHOUT_EXAMPLES: u64 = 50;
 
 /// One kind of question that a pipeline asks.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct PromptStep {
     /// Its prompt's file name, less `.toml`.
     pub name: &'static str,
     /// What the prompt's question may use, besides `text`, which is the whole context unless it is named here.
@@ -42,12 +42,12 @@ struct Prompt {
     opening: Vec<Message>,
     question: Tera,
     /// A call whose question and reply are as long as the examples' are on average.
-    typical: Estimate,
+    typical: UsageEstimate,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct PromptFile {
     #[serde(rename = "format")]
     _format: u32,
     instructions: String,
@@ -59,8 +59,8 @@ struct File {
 
 impl Prompts {
     /// The built-in prompts of `pipeline`, but for those that `folder` replaces.
-    pub fn load(pipeline: &str, steps: &[Step], folder: Option<&Path>) -> Result<Self> {
-        let built_in = |step: &Step| {
+    pub fn load(pipeline: &str, steps: &[PromptStep], folder: Option<&Path>) -> Result<Self> {
+        let built_in = |step: &PromptStep| {
             Ok((step.name.to_owned(), assets::PROMPTS.text(&format!("{pipeline}/{}.toml", step.name))?))
         };
         let mut sources = steps.iter().map(built_in).collect::<Result<BTreeMap<_, _>>>()?;
@@ -70,8 +70,8 @@ impl Prompts {
         Self::parse(steps, &sources)
     }
 
-    pub fn parse(steps: &[Step], sources: &BTreeMap<String, String>) -> Result<Self> {
-        let parse = |step: &Step| {
+    pub fn parse(steps: &[PromptStep], sources: &BTreeMap<String, String>) -> Result<Self> {
+        let parse = |step: &PromptStep| {
             let name = format!("the prompt {}.toml", step.name);
             let source =
                 sources.get(step.name).ok_or_else(|| Error::Invalid(format!("{name} is missing")))?;
@@ -108,12 +108,12 @@ impl Prompts {
     }
 
     /// One typical call of `step`, with `extra` tokens in its question, such as those of the text.
-    pub fn estimate(&self, step: Step, extra: u64) -> Estimate {
-        let extra = Estimate { calls: 0, usage: Usage { prompt_tokens: extra, completion_tokens: 0 } };
-        self.0.get(step.name).map_or_else(Estimate::default, |prompt| prompt.typical + extra)
+    pub fn estimate(&self, step: PromptStep, extra: u64) -> UsageEstimate {
+        let extra = UsageEstimate { calls: 0, usage: Usage { prompt_tokens: extra, completion_tokens: 0 } };
+        self.0.get(step.name).map_or_else(UsageEstimate::default, |prompt| prompt.typical + extra)
     }
 
-    pub fn messages(&self, step: Step, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
+    pub fn messages(&self, step: PromptStep, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
         let prompt =
             self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
         let question = render(&prompt.question, values)
@@ -130,7 +130,7 @@ impl Prompts {
 }
 
 impl Prompt {
-    fn new(step: &Step, file: &File, source: String) -> Result<Self, String> {
+    fn new(step: &PromptStep, file: &PromptFile, source: String) -> Result<Self, String> {
         if file.question.matches("{%").count() > MAX_TAGS {
             return Err(format!("the question has more than {MAX_TAGS} tags in {{% %}}. Simplify it."));
         }
@@ -143,25 +143,29 @@ impl Prompt {
         let known = trial.keys().copied().collect::<Vec<_>>().join(", ");
         render(&question, &trial).map_err(|problem| format!("{problem}\nThe question may use: {known}."))?;
 
-        let mut opening = vec![Message { role: Role::System, content: file.instructions.trim().to_owned() }];
+        let mut opening =
+            vec![Message { role: MessageRole::System, content: file.instructions.trim().to_owned() }];
         for (number, example) in (1..).zip(&file.examples) {
             let reply = example.get("reply").ok_or_else(|| format!("example {number} has no reply"))?;
             opening
                 .push(render(&question, example).map_err(|problem| format!("example {number}: {problem}"))?);
-            opening.push(Message { role: Role::Assistant, content: reply.trim().to_owned() });
+            opening.push(Message { role: MessageRole::Assistant, content: reply.trim().to_owned() });
         }
         Ok(Self { source, typical: typical(&opening), opening, question })
     }
 }
 
-fn typical(opening: &[Message]) -> Estimate {
+fn typical(opening: &[Message]) -> UsageEstimate {
     let mean = |role| {
         let turns = || opening.iter().filter(|message| message.role == role);
         let tokens: u64 = turns().map(|message| estimate_tokens(&message.content)).sum();
         tokens.checked_div(turns().count() as u64).unwrap_or(TOKENS_WITHOUT_EXAMPLES)
     };
-    let prompt_tokens = estimate_prompt_tokens(opening) + mean(Role::User);
-    Estimate { calls: 1, usage: Usage { prompt_tokens, completion_tokens: mean(Role::Assistant) } }
+    let prompt_tokens = estimate_prompt_tokens(opening) + mean(MessageRole::User);
+    UsageEstimate {
+        calls: 1,
+        usage: Usage { prompt_tokens, completion_tokens: mean(MessageRole::Assistant) },
+    }
 }
 
 /// Three short loops, one within another, would not end in a lifetime.
@@ -173,16 +177,16 @@ fn has_loop_in_loop(template: &str) -> bool {
 }
 
 fn render(question: &Tera, values: &impl serde::Serialize) -> Result<Message, String> {
-    let mut text = Bounded(Vec::new());
+    let mut text = BoundedBuffer(Vec::new());
     tera::Context::from_serialize(values)
         .and_then(|values| question.render_to("question", &values, &mut text))
         .map_err(|error| error.to_string())?;
-    Ok(Message { role: Role::User, content: String::from_utf8_lossy(&text.0).trim().to_owned() })
+    Ok(Message { role: MessageRole::User, content: String::from_utf8_lossy(&text.0).trim().to_owned() })
 }
 
-struct Bounded(Vec<u8>);
+struct BoundedBuffer(Vec<u8>);
 
-impl Write for Bounded {
+impl Write for BoundedBuffer {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         if self.0.len() + bytes.len() > MAX_QUESTION_MEBIBYTES << 20 {
             let problem =
@@ -198,7 +202,7 @@ impl Write for Bounded {
 }
 
 /// A file that names no step is refused, or a misspelt name would leave the built-in prompt in use.
-fn read_folder(folder: &Path, steps: &[Step]) -> Result<BTreeMap<String, String>> {
+fn read_folder(folder: &Path, steps: &[PromptStep]) -> Result<BTreeMap<String, String>> {
     let names = steps.iter().map(|step| format!("{}.toml", step.name)).collect::<Vec<_>>().join(", ");
     let mut sources = BTreeMap::new();
     for entry in std::fs::read_dir(folder).map_err(Error::at(folder))? {

@@ -10,13 +10,13 @@ use tacit_base::text::{encoding, names};
 use tacit_items::extraction::{Context, Extraction};
 use tacit_items::graph::Graph;
 use tacit_llm::config::Config;
-use tacit_store::runs::{AnyRun, Call, Kind, NewRun, Outcome, Recipe, RunSummary};
-use tacit_store::write_queue::Scribe;
+use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunCall, RunKind, RunRecipe, RunSummary};
+use tacit_store::write_queue::WriteQueue;
 use tacit_store::{Db, Store};
 
-use super::asker::Session;
-use super::plans::Task;
-use super::runs::{Options, carry_out};
+use super::context_caller::RunSession;
+use super::plans::PipelineTask;
+use super::runs::{RunOptions, process_contexts};
 use crate::model_calls::Caller;
 
 const FORMAT: u32 = 1;
@@ -29,10 +29,10 @@ pub struct Recording {
     pub name: String,
     pub model: String,
     /// The pipeline, its prompts and its settings.
-    pub recipe: Recipe,
+    pub recipe: RunRecipe,
     pub contexts: Vec<Context>,
     /// By context, and then in an order that does not depend on which reply came first.
-    pub calls: Vec<Call>,
+    pub calls: Vec<RunCall>,
     /// Why the contexts with these ids were given up without a reply.
     pub skipped: BTreeMap<String, String>,
     /// A digest of the results, which a replay must arrive at.
@@ -40,18 +40,20 @@ pub struct Recording {
 }
 
 /// Of a finished run. `None` if it was imported, and so made no calls here.
-pub async fn of(store: &Store, name: &str) -> Result<Option<Recording>> {
+pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recording>> {
     let mut db = store.read().await?;
     let (whole, run) = (db.any_finished_run(name).await?, db.run(name).await?);
     let recipe = db.run_recipe(run.id).await?;
-    if matches!(recipe, Recipe::Imported { .. } | Recipe::ImportedGraphs { .. }) {
+    if matches!(recipe, RunRecipe::Imported { .. } | RunRecipe::ImportedGraphs { .. }) {
         return Ok(None);
     }
     let contexts = db.run_contexts(run.id).await?.into_iter().map(|(context, _)| context).collect();
     let mut calls = Vec::new();
     for position in 0..run.contexts {
         let mut made = db.calls(run.id, position).await?;
-        made.sort_by_cached_key(|call| (call.step.clone(), Call::digest(&call.context, &call.request).ok()));
+        made.sort_by_cached_key(|call| {
+            (call.step.clone(), RunCall::digest(&call.context, &call.request).ok())
+        });
         calls.append(&mut made);
     }
     let skipped = match &whole {
@@ -69,14 +71,14 @@ pub async fn of(store: &Store, name: &str) -> Result<Option<Recording>> {
 /// `file_name` is for messages.
 pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
     #[derive(Deserialize)]
-    struct Versioned {
+    struct RecordingVersion {
         format: u32,
     }
     let text = encoding::decode(file_name, bytes)?.value;
     let refuse = |error| Error::Invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
     match serde_json::from_str(&text).map_err(refuse)? {
-        Versioned { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
-        Versioned { format } => Err(Error::Invalid(format!(
+        RecordingVersion { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
+        RecordingVersion { format } => Err(Error::Invalid(format!(
             "{file_name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
         ))),
     }
@@ -87,10 +89,12 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
 pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
     let (name, results) = (recording.name.clone(), recording.results.clone());
     let Some(run) = &load(store, recording).await? else { return Ok(()) };
-    let (scribe, caller) = (&Scribe::new(store), &Caller::replaying([]));
-    let outcome =
-        carry_out(Session { store, config: &Config::default(), scribe, run, caller }, Options::default())
-            .await;
+    let (scribe, caller) = (&WriteQueue::new(store), &Caller::replaying([]));
+    let outcome = process_contexts(
+        RunSession { store, config: &Config::default(), scribe, run, caller },
+        RunOptions::default(),
+    )
+    .await;
     let mut db = store.write().await?;
     let outcome = match outcome {
         Ok(()) if digest_of_results(&db.any_run_so_far(run).await?)? == results => {
@@ -116,7 +120,7 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
     let Recording { name, model, recipe, contexts, calls, skipped, results, .. } = recording;
     names::check("run", &name).map_err(Error::Invalid)?;
     let model = model.parse::<tacit_llm::ModelSpec>()?.to_string();
-    let (task, prompts) = Task::of(&name, recipe)?;
+    let (task, prompts) = PipelineTask::from_recipe(&name, recipe)?;
     task.check(&contexts)?;
     let new = NewRun { name, model, example: false, recipe: task.recipe(&prompts), contexts };
     let mut db = store.write().await?;
@@ -137,8 +141,8 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
         let at = position(&context)?;
         let context = new.contexts[at].clone();
         match new.recipe.kind() {
-            Kind::Iie => db.save_outcome(id, at, &Extraction::failed(context, why)).await?,
-            Kind::Relations => db.save_outcome(id, at, &Graph::failed(context, why)).await?,
+            RunKind::Iie => db.save_outcome(id, at, &Extraction::failed(context, why)).await?,
+            RunKind::Relations => db.save_outcome(id, at, &Graph::failed(context, why)).await?,
         }
     }
     let run = db.run(&new.name).await?;
@@ -153,7 +157,7 @@ async fn refuse_another(db: &mut Db, name: &str, results: &str) -> Result<()> {
     Err(Error::Invalid(format!("a different run is already named \"{name}\". Give this one another name.")))
 }
 
-fn skipped<T: Outcome + PartialEq>(
+fn skipped<T: ContextResult + PartialEq>(
     outcome: &T,
     context: &Context,
     failure: &Option<String>,
@@ -168,5 +172,5 @@ fn digest_of_results(run: &AnyRun) -> Result<String> {
         AnyRun::Iie(run) => serde_json::to_string(&run.contexts),
         AnyRun::Relations(run) => serde_json::to_string(&run.documents),
     };
-    Ok(digest::of(&json.map_err(Error::internal)?))
+    Ok(digest::sha256_hex(&json.map_err(Error::internal)?))
 }

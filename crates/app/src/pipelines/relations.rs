@@ -2,20 +2,20 @@
 //!
 //! A [`Person`](tacit_reasoner::Person) is here an index into the document's cast.
 
-mod cast;
+mod characters;
 mod claims;
 mod completion;
+mod conflict_resolution;
 mod counts;
+mod document_index;
 mod evidence;
 #[cfg(test)]
 mod fuzz;
 mod grammar;
 mod layout;
-mod library;
 mod planning;
 mod replies;
 mod sampling;
-mod settling;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -23,31 +23,35 @@ mod vocabulary;
 use std::path::Path;
 use std::sync::Arc;
 
-use cast::Cast;
-use completion::Held;
-pub use counts::Counts;
-use library::Library;
-pub use planning::{Choices, MAX_QUESTIONS, SAMPLES, expected_calls, give_genre, named_after, settings_for};
+use characters::DocumentCharacters;
+use completion::ClaimSet;
+pub use conflict_resolution::{StandaloneConflict, ask_about_conflict};
+pub use counts::GraphCounts;
+use document_index::DocumentIndex;
+pub use planning::{
+    MAX_QUESTIONS, RelationsOptions, SAMPLES, expected_calls, give_genre, named_after, settings_for,
+};
 pub(super) use planning::{check, estimate};
-pub use settling::{Disagreement, put_to_model};
 use tacit_base::error::{Error, Result};
-use tacit_items::graph::{Graph, Method, Settings};
+use tacit_items::graph::{Graph, GraphRunSettings, Method};
 use tacit_llm::config::Config;
 use tacit_reasoner::Rules;
 use tacit_store::Store;
-use vocabulary::Vocabulary;
+use vocabulary::RelationPhrases;
 
-use super::asker::{Asker, Halt};
-use super::prompts::{Prompts, Step};
+use super::context_caller::{ContextCaller, StopReason};
+use super::prompts::{PromptStep, Prompts};
 use super::runs::Pipeline;
 use crate::model_calls::embedding;
 use crate::model_calls::embedding::Embedder;
 
-const CHARACTERS: Step = Step { name: "characters", variables: &["text"] };
-const RELATIONS: Step = Step { name: "relations", variables: &["text", "characters", "relations"] };
-const REVIEW: Step = Step { name: "review", variables: &["text", "characters", "relations", "draft"] };
-const CONFLICT: Step = Step { name: "conflict", variables: &["text", "options", "conflict"] };
-pub(super) const STEPS: &[Step] = &[CHARACTERS, RELATIONS, REVIEW, CONFLICT];
+const CHARACTERS: PromptStep = PromptStep { name: "characters", variables: &["text"] };
+const RELATIONS: PromptStep =
+    PromptStep { name: "relations", variables: &["text", "characters", "relations"] };
+const REVIEW: PromptStep =
+    PromptStep { name: "review", variables: &["text", "characters", "relations", "draft"] };
+const CONFLICT: PromptStep = PromptStep { name: "conflict", variables: &["text", "options", "conflict"] };
+pub(super) const STEPS: &[PromptStep] = &[CHARACTERS, RELATIONS, REVIEW, CONFLICT];
 
 /// The built-in prompts, but for those that `folder` replaces.
 pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
@@ -62,72 +66,72 @@ pub fn rules_of(own: Option<&str>) -> Result<Rules> {
     }
 }
 
-pub(super) struct Relations {
+pub(super) struct RelationsPipeline {
     method: Method,
-    settings: Settings,
+    settings: GraphRunSettings,
     rules: Arc<Rules>,
-    vocabulary: Vocabulary,
+    vocabulary: RelationPhrases,
     /// `None` where passages are ranked by their words alone. A replay does without, so a fault can wait.
     embedder: Result<Option<Embedder>>,
 }
 
 /// The work on one document.
-struct Work<'a> {
-    plan: &'a Relations,
-    asker: &'a Asker<'a>,
-    library: Library,
+struct DocumentExtractor<'a> {
+    plan: &'a RelationsPipeline,
+    asker: &'a ContextCaller<'a>,
+    library: DocumentIndex,
 }
 
 /// Why a document gets no graph.
-enum Stop {
+enum DocumentError {
     /// Every reply of a step was unreadable.
     Unreadable(String),
-    Halt(Halt),
+    Halt(StopReason),
 }
 
-impl Relations {
+impl RelationsPipeline {
     pub(super) fn prepare(
         method: Method,
-        settings: Settings,
+        settings: GraphRunSettings,
         store: &Store,
         config: &Config,
     ) -> Result<Self> {
-        let offer = embedding::offer(&settings.retrieval, config);
+        let offer = embedding::model_config(&settings.retrieval, config);
         let embedder = offer.map(|offer| offer.map(|offer| Embedder::new(store, &offer)));
         let rules = Arc::new(rules_of(settings.rules.as_deref())?);
-        Ok(Self { method, vocabulary: Vocabulary::of(&rules), rules, settings, embedder })
+        Ok(Self { method, vocabulary: RelationPhrases::from_rules(&rules), rules, settings, embedder })
     }
 }
 
-impl Pipeline for Relations {
+impl Pipeline for RelationsPipeline {
     type Outcome = Graph;
 
-    async fn work(&self, asker: &Asker<'_>) -> Result<Graph, Halt> {
-        let library = Library::open(asker.context.text.clone()).await?;
+    async fn work(&self, asker: &ContextCaller<'_>) -> Result<Graph, StopReason> {
+        let library = DocumentIndex::open(asker.context.text.clone()).await?;
         let mut graph = Graph::empty(asker.context.clone());
-        match (Work { plan: self, asker, library }).fill(&mut graph).await {
+        match (DocumentExtractor { plan: self, asker, library }).fill(&mut graph).await {
             Ok(()) => Ok(graph),
-            Err(Stop::Unreadable(why)) => Ok(Graph { failure: Some(why), ..graph }),
-            Err(Stop::Halt(halt)) => Err(halt),
+            Err(DocumentError::Unreadable(why)) => Ok(Graph { failure: Some(why), ..graph }),
+            Err(DocumentError::Halt(halt)) => Err(halt),
         }
     }
 }
 
-impl Work<'_> {
-    async fn fill(&self, graph: &mut Graph) -> Result<(), Stop> {
-        let Relations { method, settings, rules, .. } = self.plan;
+impl DocumentExtractor<'_> {
+    async fn fill(&self, graph: &mut Graph) -> Result<(), DocumentError> {
+        let RelationsPipeline { method, settings, rules, .. } = self.plan;
         let pieces = self.library.pieces(settings.piece_tokens).await?;
         let cast = Arc::new(match settings.casts.get(&graph.context.id) {
-            Some(given) => Cast::given(given.clone(), self.library.passages()),
-            None => self.find_cast(&pieces, &mut graph.warnings).await?,
+            Some(given) => DocumentCharacters::given(given.clone(), self.library.passages()),
+            None => self.find_characters(&pieces, &mut graph.warnings).await?,
         });
         graph.characters = cast.characters.clone();
         graph.alias_groups = cast.alias_groups.clone();
 
         let claims = self.find_claims(&pieces, &cast, &mut graph.warnings).await?;
         let evidence = self.find_evidence(&cast, &claims).await?;
-        let mut held = Held::new(Arc::clone(rules), cast, claims);
-        graph.questions = self.settle(&mut held, &evidence).await?;
+        let mut held = ClaimSet::new(Arc::clone(rules), cast, claims);
+        graph.questions = self.resolve_conflicts(&mut held, &evidence).await?;
         let infers = *method == Method::Symbolic;
         let drawn = off_thread(move || held.draw(evidence, infers)).await?;
         (graph.characters, graph.relations) = (drawn.characters, drawn.edges);
@@ -141,13 +145,13 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }
 
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
+impl From<StopReason> for DocumentError {
+    fn from(halt: StopReason) -> Self {
         Self::Halt(halt)
     }
 }
 
-impl From<Error> for Stop {
+impl From<Error> for DocumentError {
     fn from(error: Error) -> Self {
         Self::Halt(error.into())
     }

@@ -12,7 +12,7 @@ use tacit_items::extraction::{FORMAT, Run};
 use tacit_items::graph;
 use tacit_items::graph::GraphRun;
 use tacit_store::Store;
-use tacit_store::runs::{AnyRun, NewRun, Outcome, Recipe};
+use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunRecipe};
 
 pub const MAX_RUN_MEBIBYTES: usize = 200;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
@@ -27,7 +27,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
                 name: run.name.clone(),
                 model: run.model.clone(),
                 example: run.example,
-                recipe: Recipe::Imported { format: FORMAT, digests: run.prompts.clone() },
+                recipe: RunRecipe::Imported { format: FORMAT, digests: run.prompts.clone() },
                 contexts: run.contexts.iter().map(|extraction| extraction.context.clone()).collect(),
             };
             store_finished(store, &new, &run.contexts, &whole).await
@@ -38,7 +38,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
                 name: run.name.clone(),
                 model: run.model.clone(),
                 example: run.example,
-                recipe: Recipe::ImportedGraphs {
+                recipe: RunRecipe::ImportedGraphs {
                     format: graph::FORMAT,
                     digests: run.prompts.clone(),
                     method: run.method.clone(),
@@ -74,7 +74,7 @@ pub fn read_run(file_name: &str, bytes: &[u8]) -> Result<Run> {
 async fn store_finished(
     store: &Store,
     new: &NewRun,
-    outcomes: &[impl Outcome],
+    outcomes: &[impl ContextResult],
     whole: &AnyRun,
 ) -> Result<()> {
     let mut db = store.write().await?;

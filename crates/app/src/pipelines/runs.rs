@@ -5,31 +5,31 @@ mod tests;
 
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::{Context, Extraction};
-use tacit_llm::Offer;
+use tacit_llm::ModelConfig;
 use tacit_llm::config::Config;
 use tacit_store::Store;
-use tacit_store::ledgers::{Ledger, RunTerms};
-use tacit_store::runs::{Outcome, RunSummary};
-use tacit_store::write_queue::Scribe;
+use tacit_store::run_usage::{RunPolicy, RunUsage};
+use tacit_store::runs::{ContextResult, RunSummary};
+use tacit_store::write_queue::WriteQueue;
 
-use super::asker::{Asker, Halt, Session};
+use super::context_caller::{ContextCaller, RunSession, StopReason};
 use super::iie;
-use super::plans::Task;
+use super::plans::PipelineTask;
 use super::prompts::Prompts;
-use super::relations::Relations;
-use crate::model_calls::{Caller, Reuse, Terms};
+use super::relations::RelationsPipeline;
+use crate::model_calls::{CachePolicy, CallPolicy, Caller};
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct RunOptions {
     /// Record a context on which the server fails as failed, and do not leave it for another try.
     pub skip_failed: bool,
 }
 
 /// What a kind of run does with each context.
 pub(super) trait Pipeline {
-    type Outcome: Outcome + Send + Sync + 'static;
+    type Outcome: ContextResult + Send + Sync + 'static;
 
-    async fn work(&self, asker: &Asker<'_>) -> Result<Self::Outcome, Halt>;
+    async fn work(&self, asker: &ContextCaller<'_>) -> Result<Self::Outcome, StopReason>;
 }
 
 struct Iie;
@@ -37,26 +37,26 @@ struct Iie;
 impl Pipeline for Iie {
     type Outcome = Extraction;
 
-    async fn work(&self, asker: &Asker<'_>) -> Result<Extraction, Halt> {
+    async fn work(&self, asker: &ContextCaller<'_>) -> Result<Extraction, StopReason> {
         iie::extract(asker).await
     }
 }
 
 /// Changes an unfinished run's terms. They hold for every later try, so a run that is resumed keeps to its
 /// budget and takes the same replies for fresh.
-pub async fn agree(
+pub async fn update_policy(
     store: &Store,
     run: &RunSummary,
-    offer: &Offer,
-    change: impl FnOnce(RunTerms) -> RunTerms,
-) -> Result<Ledger> {
+    offer: &ModelConfig,
+    change: impl FnOnce(RunPolicy) -> RunPolicy,
+) -> Result<RunUsage> {
     let mut db = store.write().await?;
-    let Ledger { terms, tally } = db.ledger(run.id).await?;
+    let RunUsage { terms, tally } = db.ledger(run.id).await?;
     let mut terms = change(terms);
     terms.prices = terms.prices.or(offer.prices);
     terms.budget.check(terms.prices).map_err(Error::invalid)?;
-    db.save_run_terms(run.id, &terms).await?;
-    db.commit().await.map(|()| Ledger { terms, tally })
+    db.save_run_policy(run.id, &terms).await?;
+    db.commit().await.map(|()| RunUsage { terms, tally })
 }
 
 /// Does whatever is left of a run, whose model `offer` must be. The future may be dropped at any point:
@@ -65,21 +65,24 @@ pub async fn execute(
     store: &Store,
     config: &Config,
     name: &str,
-    offer: &Offer,
-    options: Options,
+    offer: &ModelConfig,
+    options: RunOptions,
 ) -> Result<()> {
     let run = &store.read().await?.run(name).await?;
     if run.finished {
         return Ok(());
     }
-    let (id, scribe) = (run.id, &Scribe::new(store));
-    let Ledger { terms, tally: spent } = agree(store, run, offer, |terms| terms).await?;
+    let (id, scribe) = (run.id, &WriteQueue::new(store));
+    let RunUsage { terms, tally: spent } = update_policy(store, run, offer, |terms| terms).await?;
     scribe.write(move |db| Box::pin(db.set_run_error(id, None))).await?;
     let offer = offer.clone().with(Default::default(), terms.context_tokens, terms.prices);
-    let terms =
-        Terms { budget: terms.budget, reuse: terms.fresh_since.map_or(Reuse::Any, Reuse::Since), spent };
+    let terms = CallPolicy {
+        budget: terms.budget,
+        reuse: terms.fresh_since.map_or(CachePolicy::Any, CachePolicy::Since),
+        spent,
+    };
     let caller = &Caller::for_run(store, scribe, &offer, terms, id);
-    let outcome = carry_out(Session { store, config, scribe, run, caller }, options).await;
+    let outcome = process_contexts(RunSession { store, config, scribe, run, caller }, options).await;
     let (tally, error) = (caller.tally(), outcome.as_ref().err().map(Error::to_string));
     let closed = scribe.write(move |db| {
         Box::pin(async move {
@@ -93,13 +96,13 @@ pub async fn execute(
 }
 
 /// Stores the outcome of every context that has none.
-pub(super) async fn carry_out(session: Session<'_>, options: Options) -> Result<()> {
+pub(super) async fn process_contexts(session: RunSession<'_>, options: RunOptions) -> Result<()> {
     let recipe = session.store.read().await?.run_recipe(session.run.id).await?;
-    match Task::of(&session.run.name, recipe)? {
-        (Task::Iie, prompts) => work_through(&Iie, &prompts, session, options).await,
-        (Task::Relations { method, settings }, prompts) => {
+    match PipelineTask::from_recipe(&session.run.name, recipe)? {
+        (PipelineTask::Iie, prompts) => work_through(&Iie, &prompts, session, options).await,
+        (PipelineTask::Relations { method, settings }, prompts) => {
             work_through(
-                &Relations::prepare(method, settings, session.store, session.config)?,
+                &RelationsPipeline::prepare(method, settings, session.store, session.config)?,
                 &prompts,
                 session,
                 options,
@@ -112,10 +115,10 @@ pub(super) async fn carry_out(session: Session<'_>, options: Options) -> Result<
 async fn work_through(
     pipeline: &impl Pipeline,
     prompts: &Prompts,
-    session: Session<'_>,
-    options: Options,
+    session: RunSession<'_>,
+    options: RunOptions,
 ) -> Result<()> {
-    let Session { store, run, caller, .. } = session;
+    let RunSession { store, run, caller, .. } = session;
     let contexts = &store.read().await?.run_contexts(run.id).await?;
     let pending: Vec<usize> = (0..contexts.len()).filter(|&position| !contexts[position].1).collect();
     let work =
@@ -134,14 +137,14 @@ async fn work_through(
 async fn work_and_save(
     pipeline: &impl Pipeline,
     prompts: &Prompts,
-    session: Session<'_>,
+    session: RunSession<'_>,
     position: usize,
     context: &Context,
-    options: Options,
-) -> Result<(), Halt> {
-    let asker = Asker::new(session, prompts, position, context).await?;
+    options: RunOptions,
+) -> Result<(), StopReason> {
+    let asker = ContextCaller::new(session, prompts, position, context).await?;
     let outcome = match pipeline.work(&asker).await {
-        Err(Halt::Context(why)) if options.skip_failed => Outcome::failed(context.clone(), why),
+        Err(StopReason::Context(why)) if options.skip_failed => ContextResult::failed(context.clone(), why),
         outcome => outcome?,
     };
     let run = session.run.id;

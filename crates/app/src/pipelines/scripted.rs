@@ -6,23 +6,23 @@ use async_trait::async_trait;
 use tacit_base::error::Result;
 use tacit_items::extraction::{Context, Run};
 use tacit_llm::config::Config;
-use tacit_llm::{Model, ModelError, Offer, Reply, Request};
+use tacit_llm::{ChatReply, ChatRequest, Model, ModelConfig, ModelError};
 use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 
-use super::{Name, Options, Plan, Task, create, execute, iie, iie_prompts};
+use super::{PipelineTask, RunName, RunOptions, RunPlan, create, execute, iie, iie_prompts};
 
-type Answer = Arc<dyn Fn(&Request) -> Result<Reply, ModelError> + Send + Sync>;
+type ReplyFn = Arc<dyn Fn(&ChatRequest) -> Result<ChatReply, ModelError> + Send + Sync>;
 
 /// Unless told otherwise it finds one triplet, infers nothing, and keeps whatever it is asked about.
 #[derive(Clone)]
-pub struct Scripted {
-    rules: Vec<(&'static str, &'static str, Answer)>,
-    asked: Arc<Mutex<Vec<(String, Request)>>>,
+pub struct ScriptedModel {
+    rules: Vec<(&'static str, &'static str, ReplyFn)>,
+    asked: Arc<Mutex<Vec<(String, ChatRequest)>>>,
     concurrency: usize,
 }
 
-impl Scripted {
+impl ScriptedModel {
     pub fn new() -> Self {
         Self { rules: Vec::new(), asked: Arc::default(), concurrency: 1 }
             .says("entities", "", "Zoë: person\nkite: object")
@@ -43,7 +43,7 @@ impl Scripted {
         mut self,
         step: &'static str,
         cue: &'static str,
-        answer: impl Fn(&Request) -> Result<Reply, ModelError> + Send + Sync + 'static,
+        answer: impl Fn(&ChatRequest) -> Result<ChatReply, ModelError> + Send + Sync + 'static,
     ) -> Self {
         self.rules.push((step, cue, Arc::new(answer)));
         self
@@ -65,7 +65,7 @@ impl Scripted {
     }
 
     /// The requests so far for `step`, or for every step if it is empty.
-    pub fn requests(&self, step: &str) -> Vec<Request> {
+    pub fn requests(&self, step: &str) -> Vec<ChatRequest> {
         let asked = self.asked.lock().unwrap();
         asked
             .iter()
@@ -78,18 +78,18 @@ impl Scripted {
         Self { concurrency, ..self }
     }
 
-    pub fn offer(&self) -> Offer {
-        Offer::of_model(Arc::new(self.clone()), self.concurrency)
+    pub fn model_config(&self) -> ModelConfig {
+        ModelConfig::of_model(Arc::new(self.clone()), self.concurrency)
     }
 
     /// Does what is left of a run of any kind.
-    pub async fn finish(&self, store: &Store, run: &RunSummary, options: Options) -> Result<()> {
-        execute(store, &Config::default(), &run.name, &self.offer(), options).await
+    pub async fn finish(&self, store: &Store, run: &RunSummary, options: RunOptions) -> Result<()> {
+        execute(store, &Config::default(), &run.name, &self.model_config(), options).await
     }
 
     /// Creates or continues the run `test` on `texts`.
-    pub async fn run(&self, store: &Store, texts: &[&str], options: Options) -> Result<Run> {
-        let summary = create(store, plan(Name::Chosen("test".into()), texts), Task::Iie).await?;
+    pub async fn run(&self, store: &Store, texts: &[&str], options: RunOptions) -> Result<Run> {
+        let summary = create(store, plan(RunName::Chosen("test".into()), texts), PipelineTask::Iie).await?;
         self.finish(store, &summary, options).await?;
         let run = store.read().await?.finished_run("test").await?;
         assert_eq!(run.check(), Ok(()), "what the pipeline makes can be imported");
@@ -98,8 +98,8 @@ impl Scripted {
 }
 
 #[async_trait]
-impl Model for Scripted {
-    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+impl Model for ScriptedModel {
+    async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
         let step = &request.messages[0].content;
         self.asked.lock().unwrap().push((step.clone(), request.clone()));
         let rule = self.rules.iter().rfind(|(name, cue, _)| name == step && question(request).contains(cue));
@@ -108,7 +108,7 @@ impl Model for Scripted {
 }
 
 /// Its prompts have the built-in questions, and the step's name for instructions.
-pub fn plan(name: Name, texts: &[&str]) -> Plan {
+pub fn plan(name: RunName, texts: &[&str]) -> RunPlan {
     let mut sources = iie_prompts(None).unwrap().sources();
     for (step, source) in &mut sources {
         let question = &source.parse::<toml::Table>().unwrap()["question"];
@@ -116,7 +116,7 @@ pub fn plan(name: Name, texts: &[&str]) -> Plan {
     }
     let context =
         |(id, text): (u32, &&str)| Context { id: id.to_string(), text: text.to_string(), tags: [].into() };
-    Plan {
+    RunPlan {
         name,
         model: "openai:scripted".parse().unwrap(),
         prompts: super::prompts::Prompts::parse(iie::STEPS, &sources).unwrap(),
@@ -124,11 +124,11 @@ pub fn plan(name: Name, texts: &[&str]) -> Plan {
     }
 }
 
-pub fn saying(text: &str) -> Reply {
-    Reply { text: text.to_owned(), ..Reply::default() }
+pub fn saying(text: &str) -> ChatReply {
+    ChatReply { text: text.to_owned(), ..ChatReply::default() }
 }
 
-pub fn question(request: &Request) -> &str {
+pub fn question(request: &ChatRequest) -> &str {
     &request.messages.last().unwrap().content
 }
 

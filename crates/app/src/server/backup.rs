@@ -10,17 +10,17 @@ use std::fs::File;
 use std::path::Path;
 
 use jiff::Timestamp;
-pub use progress::Progress;
+pub use progress::BackupProgress;
 use serde::Serialize;
 use tacit_base::disk::out_file;
 use tacit_base::disk::partial_file::PartialFile;
 use tacit_base::error::{Error, Result};
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::listed;
-use tacit_store::transfer::{Source, Table, Target};
-use tacit_store::{Location, transfer};
+use tacit_store::transfer::{TableSchema, TransferSource, TransferTarget};
+use tacit_store::{DatabaseLocation, transfer};
 
-use self::file::{Header, Piece, Reader, TableEnd, Writer};
+use self::file::{BackupHeader, BackupReader, BackupWriter, TableEnd, TableLine};
 use self::fingerprint::Fingerprint;
 
 /// Left in a data folder whose database was moved.
@@ -28,28 +28,28 @@ const MOVED_NOTE: &str = "moved-to-postgresql.txt";
 
 /// What a backup holds.
 #[derive(Debug, Serialize)]
-pub struct Contents {
+pub struct BackupContents {
     #[serde(flatten)]
-    pub header: Header,
-    pub tables: Vec<Copied>,
+    pub header: BackupHeader,
+    pub tables: Vec<CopiedTable>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Copied {
+pub struct CopiedTable {
     #[serde(rename = "name", serialize_with = "name_of")]
-    pub table: Table,
+    pub table: TableSchema,
     #[serde(flatten)]
     pub end: TableEnd,
 }
 
 /// With `replace`, an earlier backup at `path` gives way once the new one is whole.
 pub async fn make(
-    location: &Location,
+    location: &DatabaseLocation,
     path: &Path,
     replace: bool,
-    progress: &Progress,
-    stop: &Stop,
-) -> Result<Contents> {
+    progress: &BackupProgress,
+    stop: &ShutdownSignal,
+) -> Result<BackupContents> {
     out_file::refuse_database(path)?;
     let shown = path.display();
     match path.exists() {
@@ -62,7 +62,7 @@ pub async fn make(
         _ => {}
     }
     let (partial, file) = PartialFile::create(path)?;
-    let mut source = stop.may_interrupt(Source::snapshot(location)).await?;
+    let mut source = stop.may_interrupt(TransferSource::snapshot(location)).await?;
     let contents = stop.may_interrupt(write(&mut source, &file, path, progress)).await?;
     source.close().await;
     file.sync_all().map_err(Error::at(path))?;
@@ -72,16 +72,16 @@ pub async fn make(
 /// Into a place that holds no database yet. With no `location` it does the same work and keeps nothing.
 pub async fn restore(
     path: &Path,
-    location: Option<&Location>,
-    progress: &Progress,
-    stop: &Stop,
-) -> Result<Contents> {
+    location: Option<&DatabaseLocation>,
+    progress: &BackupProgress,
+    stop: &ShutdownSignal,
+) -> Result<BackupContents> {
     let file = File::open(path).map_err(Error::at(path))?;
     let loading = async {
         let contents = read_through(&file, path, progress).await?;
         let mut target = match location {
-            Some(location) => Target::create(location, &contents.header.migrations).await?,
-            None => Target::temporary(&contents.header.migrations).await?,
+            Some(location) => TransferTarget::create(location, &contents.header.migrations).await?,
+            None => TransferTarget::temporary(&contents.header.migrations).await?,
         };
         load(&mut target, &file, path, &contents, progress).await?;
         Ok((target, contents))
@@ -94,14 +94,14 @@ pub async fn restore(
 pub async fn move_to_postgres(
     folder: &Path,
     url: &str,
-    progress: &Progress,
-    stop: &Stop,
-) -> Result<Contents> {
+    progress: &BackupProgress,
+    stop: &ShutdownSignal,
+) -> Result<BackupContents> {
     refuse_if_moved(folder)?;
-    let mut source = Source::alone(folder).await?;
+    let mut source = TransferSource::alone(folder).await?;
     let copying = async {
-        let location = Location::Postgres { url: url.to_owned() };
-        let mut target = Target::create(&location, &source.migrations).await?;
+        let location = DatabaseLocation::Postgres { url: url.to_owned() };
+        let mut target = TransferTarget::create(&location, &source.migrations).await?;
         // Without a name the file lasts while it is open, so not even a kill leaves it behind.
         let (_, file) = PartialFile::create(&folder.join("moving"))?;
         let contents = write(&mut source, &file, folder, progress).await?;
@@ -138,60 +138,65 @@ pub fn refuse_if_moved(folder: &Path) -> Result<()> {
     }
 }
 
-async fn write(source: &mut Source, file: &File, path: &Path, progress: &Progress) -> Result<Contents> {
+async fn write(
+    source: &mut TransferSource,
+    file: &File,
+    path: &Path,
+    progress: &BackupProgress,
+) -> Result<BackupContents> {
     if !source.foreign_tables.is_empty() {
         tracing::warn!("left out tables that Tacit did not make: {}", listed(&source.foreign_tables));
     }
     progress.begin("Copying", source.count_rows().await?);
-    let header = Header::new(source.migrations.clone(), Timestamp::now());
-    let (mut writer, mut tables) = (Writer::begin(file, path, &header)?, Vec::new());
+    let header = BackupHeader::new(source.migrations.clone(), Timestamp::now());
+    let (mut writer, mut tables) = (BackupWriter::begin(file, path, &header)?, Vec::new());
     for table in source.tables.clone() {
         writer.begin_table(&table)?;
         source.each_row(&table, |row| writer.row(row).map(|()| progress.advance(1))).await?;
         let end = writer.end_table(source.last_id(&table).await?)?;
-        tables.push(Copied { table, end });
+        tables.push(CopiedTable { table, end });
     }
-    writer.end().map(|()| Contents { header, tables })
+    writer.end().map(|()| BackupContents { header, tables })
 }
 
 /// Checks every count and digest in the file, before any database is touched.
-async fn read_through(file: &File, path: &Path, progress: &Progress) -> Result<Contents> {
+async fn read_through(file: &File, path: &Path, progress: &BackupProgress) -> Result<BackupContents> {
     progress.begin("Reading", file.metadata().map_err(Error::at(path))?.len() as usize);
-    let ((mut reader, header), mut tables) = (Reader::begin(file, path)?, Vec::new());
+    let ((mut reader, header), mut tables) = (BackupReader::begin(file, path)?, Vec::new());
     while let Some(table) = reader.next_table()? {
         let end = loop {
             match reader.next_piece()? {
-                Piece::Row(line) => progress.advance(line.len()),
-                Piece::End(end) => break end,
+                TableLine::Row(line) => progress.advance(line.len()),
+                TableLine::End(end) => break end,
             }
             tokio::task::coop::consume_budget().await;
         };
-        tables.push(Copied { table, end });
+        tables.push(CopiedTable { table, end });
     }
     let known = transfer::known_migrations()?;
     if header.migrations.iter().any(|migration| !known.contains(migration)) {
         return Err(file::newer(path));
     }
-    Ok(Contents { header, tables })
+    Ok(BackupContents { header, tables })
 }
 
 /// Fills `target`, and proves from what it then holds that it is `contents`.
 async fn load(
-    target: &mut Target,
+    target: &mut TransferTarget,
     file: &File,
     path: &Path,
-    contents: &Contents,
-    progress: &Progress,
+    contents: &BackupContents,
+    progress: &BackupProgress,
 ) -> Result<()> {
     // Past this check, the names in the file are our own and may stand in SQL.
     if !contents.tables.iter().map(|copied| &copied.table).eq(&target.tables) {
         return Err(file::damaged(path, "its tables are not those of its version"));
     }
     progress.begin("Loading", contents.rows());
-    let (mut reader, _) = Reader::begin(file, path)?;
-    for Copied { table, end } in &contents.tables {
+    let (mut reader, _) = BackupReader::begin(file, path)?;
+    for CopiedTable { table, end } in &contents.tables {
         reader.next_table()?;
-        while let Piece::Row(line) = reader.next_piece()? {
+        while let TableLine::Row(line) = reader.next_piece()? {
             let row = serde_json::from_slice(line).map_err(|_| file::damaged(path, "a row is not JSON"))?;
             target.insert(table, row).await?;
             progress.advance(1);
@@ -199,7 +204,7 @@ async fn load(
         target.end_table(table, end.last_id).await?;
     }
     progress.begin("Comparing", contents.rows());
-    for Copied { table, end } in &contents.tables {
+    for CopiedTable { table, end } in &contents.tables {
         let mut found = Fingerprint::default();
         let add = |row: &_| {
             found.add(&file::line(row)?);
@@ -215,7 +220,7 @@ async fn load(
     target.complete().await
 }
 
-impl Contents {
+impl BackupContents {
     pub fn rows(&self) -> usize {
         self.tables.iter().map(|copied| copied.end.rows).sum()
     }
@@ -225,6 +230,6 @@ impl Contents {
     }
 }
 
-fn name_of<S: serde::Serializer>(table: &Table, serializer: S) -> Result<S::Ok, S::Error> {
+fn name_of<S: serde::Serializer>(table: &TableSchema, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&table.name)
 }

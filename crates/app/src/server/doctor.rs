@@ -6,33 +6,33 @@ pub use address::public_url;
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, listed};
-use tacit_llm::config::{Config, Offer};
-use tacit_store::disk::{DISK_IS_FULL, Writing, is_for_lack_of_room};
-use tacit_store::{Location, Store, health};
+use tacit_llm::config::{Config, ModelConfig};
+use tacit_store::disk::{DISK_IS_FULL, WriteCheck, is_disk_full};
+use tacit_store::{DatabaseLocation, Store, health};
 
 use crate::model_calls;
 use crate::server::backup;
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct CheckResult {
     pub subject: String,
-    pub verdict: Verdict,
+    pub verdict: CheckStatus,
     /// What was found and, unless all is well, the remedy.
     pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum CheckStatus {
     Ok,
     Warning,
     Problem,
 }
 
 /// With whether the database can be opened without changing it.
-pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
+pub async fn database(location: &DatabaseLocation) -> (Vec<CheckResult>, bool) {
     let examining = async {
-        if let Location::Folder(folder) = location {
+        if let DatabaseLocation::Folder(folder) = location {
             backup::refuse_if_moved(folder)?;
         }
         health::examine(location).await
@@ -42,17 +42,17 @@ pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
     }
     let found = match examining.await {
         Ok(found) => found,
-        Err(error) if is_for_lack_of_room(&error) => return (vec![full_disk()], false),
-        Err(error) => return (vec![Verdict::Problem.on("Database", error)], false),
+        Err(error) if is_disk_full(&error) => return (vec![full_disk()], false),
+        Err(error) => return (vec![CheckStatus::Problem.on("Database", error)], false),
     };
     let engine = &found.engine;
     let mut findings = vec![match (found.applied_migrations, found.missing_migrations) {
-        (_, 0) => Verdict::Ok.on("Database", format!("{engine}, up to date.")),
-        (0, _) => Verdict::Warning.on(
+        (_, 0) => CheckStatus::Ok.on("Database", format!("{engine}, up to date.")),
+        (0, _) => CheckStatus::Warning.on(
             "Database",
             format!("{engine}, without tables. `tacit serve` makes them; `tacit restore` and `tacit move` need it so."),
         ),
-        (_, missing) => Verdict::Warning.on(
+        (_, missing) => CheckStatus::Warning.on(
             "Database",
             format!("{engine}, {} behind. Run `tacit backup`; the next start migrates it.", counted(missing, "migration")),
         ),
@@ -60,7 +60,7 @@ pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
     if !found.unsafe_settings.is_empty() {
         let settings = listed(&found.unsafe_settings);
         let detail = format!("a crash can lose saved answers. Turn on {settings} in postgresql.conf.");
-        findings.push(Verdict::Warning.on("Durability", detail));
+        findings.push(CheckStatus::Warning.on("Durability", detail));
     }
     findings.extend(open_folder(location));
     let is_current = found.missing_migrations == 0;
@@ -70,30 +70,30 @@ pub async fn database(location: &Location) -> (Vec<Finding>, bool) {
     (findings, is_in_order)
 }
 
-async fn unwritable(location: &Location) -> Option<Finding> {
+async fn unwritable(location: &DatabaseLocation) -> Option<CheckResult> {
     let writing = match Store::open_existing(location).await {
         Ok(store) => store.try_writing().await,
-        Err(error) => Writing::after(error),
+        Err(error) => WriteCheck::after(error),
     };
     match writing {
-        Writing::Works | Writing::Unknown => None,
-        Writing::DiskFull => Some(full_disk()),
-        Writing::Refused(error) => Some(Verdict::Problem.on("Writing", error)),
+        WriteCheck::Works | WriteCheck::Unknown => None,
+        WriteCheck::DiskFull => Some(full_disk()),
+        WriteCheck::Refused(error) => Some(CheckStatus::Problem.on("Writing", error)),
     }
 }
 
-fn full_disk() -> Finding {
+fn full_disk() -> CheckResult {
     let remedy = "Free some space or raise the quota. A running server then carries on by itself.";
-    Verdict::Problem.on("Disk", format!("{DISK_IS_FULL}, so no answer can be saved. {remedy}"))
+    CheckStatus::Problem.on("Disk", format!("{DISK_IS_FULL}, so no answer can be saved. {remedy}"))
 }
 
 /// No provider is contacted unless `call` is set.
-pub async fn models(config: Result<Config>, call: bool) -> Vec<Finding> {
+pub async fn models(config: Result<Config>, call: bool) -> Vec<CheckResult> {
     match config {
-        Err(error) => vec![Verdict::Problem.on("Models", error)],
+        Err(error) => vec![CheckStatus::Problem.on("Models", error)],
         Ok(config) if config.models.is_empty() => {
             let detail = "the console can start no run. List a model in tacit.toml, in the data folder.";
-            vec![Verdict::Warning.on("Models", detail)]
+            vec![CheckStatus::Warning.on("Models", detail)]
         }
         Ok(config) => {
             futures_util::future::join_all(config.models.iter().map(|offer| model(offer, call))).await
@@ -101,32 +101,32 @@ pub async fn models(config: Result<Config>, call: bool) -> Vec<Finding> {
     }
 }
 
-async fn model(offer: &Offer, call: bool) -> Finding {
+async fn model(offer: &ModelConfig, call: bool) -> CheckResult {
     let name = offer.model.to_string();
     if let Err(error) = offer.check() {
-        return Verdict::Problem.on(&name, error);
+        return CheckStatus::Problem.on(&name, error);
     }
     if offer.awaits_download() {
         let detail =
             format!("its first job must download or prepare it. `tacit models check {name}` does that now.");
-        return Verdict::Warning.on(&name, detail);
+        return CheckStatus::Warning.on(&name, detail);
     }
     match call {
-        false if offer.is_embedded() => Verdict::Ok.on(&name, "downloaded."),
-        false => Verdict::Ok.on(&name, "nothing is missing from its settings. It was not called."),
-        true => match model_calls::try_out(offer).await {
-            Ok(trial) => Verdict::Ok.on(&name, format!("answered in {:.1} s.", trial.seconds)),
-            Err(error) => Verdict::Problem.on(&name, error),
+        false if offer.is_embedded() => CheckStatus::Ok.on(&name, "downloaded."),
+        false => CheckStatus::Ok.on(&name, "nothing is missing from its settings. It was not called."),
+        true => match model_calls::make_test_call(offer).await {
+            Ok(trial) => CheckStatus::Ok.on(&name, format!("answered in {:.1} s.", trial.seconds)),
+            Err(error) => CheckStatus::Problem.on(&name, error),
         },
     }
 }
 
 #[cfg(unix)]
-fn open_folder(location: &Location) -> Option<Finding> {
-    let Location::Folder(folder) = location else { return None };
+fn open_folder(location: &DatabaseLocation) -> Option<CheckResult> {
+    let DatabaseLocation::Folder(folder) = location else { return None };
     let mode = std::os::unix::fs::MetadataExt::mode(&folder.metadata().ok()?);
     let detail = format!("other users of this machine can enter it. Run `chmod 700 {}`.", folder.display());
-    (mode & 0o001 != 0).then(|| Verdict::Warning.on("Data folder", detail))
+    (mode & 0o001 != 0).then(|| CheckStatus::Warning.on("Data folder", detail))
 }
 
 #[cfg(not(unix))]
@@ -134,8 +134,8 @@ fn open_folder(_: &Location) -> Option<Finding> {
     None
 }
 
-impl Verdict {
-    pub fn on(self, subject: &str, detail: impl ToString) -> Finding {
-        Finding { subject: subject.to_owned(), verdict: self, detail: detail.to_string() }
+impl CheckStatus {
+    pub fn on(self, subject: &str, detail: impl ToString) -> CheckResult {
+        CheckResult { subject: subject.to_owned(), verdict: self, detail: detail.to_string() }
     }
 }

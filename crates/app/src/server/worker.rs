@@ -11,33 +11,33 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
-use tacit_base::process::stop::Stop;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::ModelSpec;
-use tacit_llm::config::{Config, Offer};
+use tacit_llm::config::{Config, ModelConfig};
 use tacit_store::Store;
-use tacit_store::jobs::{Claim, Holder, Job, LEASE, State, Task};
+use tacit_store::jobs::{ClaimHolder, Job, JobClaim, JobKind, JobState, LEASE};
 use tokio::sync::watch;
 use tokio::task::{Id, JoinSet};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::pipelines;
-use crate::pipelines::Options;
+use crate::pipelines::RunOptions;
 use crate::studies::{coding, model_sittings};
 
 /// Between looks for work, and between heartbeats.
-const TICK: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A holder that cannot renew its claim stops well before another may take over.
-const PATIENCE: Duration = LEASE.saturating_sub(Duration::from_secs(2));
+const RENEWAL_TIMEOUT: Duration = LEASE.saturating_sub(Duration::from_secs(2));
 const MAX_JOBS_AT_ONCE: usize = 4;
 /// A job that brings its server down, as a model too big for the memory does, must not do so for ever.
-const MAX_VANISHED: i64 = 3;
+const MAX_LAPSED_CLAIMS: i64 = 3;
 /// For handing jobs back. After that their claims lapse anyway.
-const PARTING: Duration = Duration::from_secs(5);
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(5);
 const RELEASE_TRIES: usize = 3;
 
 /// Does jobs for the models in `config` until it is asked to stop, then hands back those under way.
 /// While there are none it only reads.
-pub async fn work(store: Store, config: Config, stop: Stop) -> Result<()> {
+pub async fn work(store: Store, config: Config, stop: ShutdownSignal) -> Result<()> {
     let (config, stopping) = (Arc::new(config), stop.requested());
     let mut worker = Worker { store, config, stop, tasks: JoinSet::new(), busy: BTreeMap::new() };
     let (mut stopping, mut was_failing) = (pin!(stopping), false);
@@ -55,13 +55,13 @@ pub async fn work(store: Store, config: Config, stop: Stop) -> Result<()> {
         was_failing = outcome.is_err();
         tokio::select! {
             () = &mut stopping => break,
-            () = sleep(TICK) => {}
+            () = sleep(POLL_INTERVAL) => {}
             Some(ended) = worker.tasks.join_next_with_id() => {
                 worker.busy.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
             }
         }
     }
-    if timeout(PARTING, async { while worker.tasks.join_next().await.is_some() {} }).await.is_err() {
+    if timeout(RELEASE_TIMEOUT, async { while worker.tasks.join_next().await.is_some() {} }).await.is_err() {
         tracing::warn!("could not hand back every job. Their claims will lapse");
     }
     Ok(())
@@ -70,31 +70,32 @@ pub async fn work(store: Store, config: Config, stop: Stop) -> Result<()> {
 struct Worker {
     store: Store,
     config: Arc<Config>,
-    stop: Stop,
+    stop: ShutdownSignal,
     tasks: JoinSet<()>,
     /// The model of each task.
     busy: BTreeMap<Id, ModelSpec>,
 }
 
 /// A claimed job.
-struct Held {
+struct ClaimedJob {
     store: Store,
     job: Job,
-    claim: Claim,
+    claim: JobClaim,
     /// No later than the claim's first heartbeat.
     since: Instant,
     config: Arc<Config>,
-    offer: Offer,
+    offer: ModelConfig,
 }
 
 impl Worker {
     async fn take_jobs(&mut self) -> Result<()> {
-        let wanted = self.store.read().await?.wanted_jobs().await?;
-        for job in wanted.into_iter().filter(|job| job.holder != Holder::Alive) {
-            let Some(offer) = self.config.offer(&job.model).filter(|offer| self.has_room_for(offer)) else {
+        let wanted = self.store.read().await?.pending_jobs().await?;
+        for job in wanted.into_iter().filter(|job| job.holder != ClaimHolder::Alive) {
+            let Some(offer) = self.config.model_config(&job.model).filter(|offer| self.has_room_for(offer))
+            else {
                 continue;
             };
-            if let Some(held) = Held::claim(self, job, offer).await? {
+            if let Some(held) = ClaimedJob::claim(self, job, offer).await? {
                 let task = self.tasks.spawn_on(held.see_through(self.stop.clone()), background::runtime()?);
                 self.busy.insert(task.id(), offer.model.clone());
             }
@@ -103,18 +104,24 @@ impl Worker {
     }
 
     /// One embedded model takes every core, and gigabytes.
-    fn has_room_for(&self, offer: &Offer) -> bool {
+    fn has_room_for(&self, offer: &ModelConfig) -> bool {
         let is_local = |model: &ModelSpec| matches!(model, ModelSpec::Local(_));
         self.busy.len() < MAX_JOBS_AT_ONCE && !(is_local(&offer.model) && self.busy.values().any(is_local))
     }
 }
 
-impl Held {
-    async fn claim(Worker { store, config, .. }: &Worker, job: Job, offer: &Offer) -> Result<Option<Self>> {
+impl ClaimedJob {
+    async fn claim(
+        Worker { store, config, .. }: &Worker,
+        job: Job,
+        offer: &ModelConfig,
+    ) -> Result<Option<Self>> {
         let progress = match &job.task {
-            Task::Run { name, .. } => store.read().await?.run(name).await?.calls,
-            Task::SuggestCodes { study } => coding::background::progress(store, study).await?,
-            Task::Sit { study, cohort } => model_sittings::background::progress(store, study, cohort).await?,
+            JobKind::Run { name, .. } => store.read().await?.run(name).await?.calls,
+            JobKind::SuggestCodes { study } => coding::background::progress(store, study).await?,
+            JobKind::Sit { study, cohort } => {
+                model_sittings::background::progress(store, study, cohort).await?
+            }
         };
         let mut db = store.write().await?;
         let since = Instant::now();
@@ -130,10 +137,10 @@ impl Held {
         }))
     }
 
-    async fn see_through(self, stop: Stop) {
+    async fn see_through(self, stop: ShutdownSignal) {
         let job = self.job.id;
         tracing::info!(job, model = self.job.model.as_str(), "took a job");
-        let deadline = watch::Sender::new(self.since + PATIENCE);
+        let deadline = watch::Sender::new(self.since + RENEWAL_TIMEOUT);
         let performing = AssertUnwindSafe(self.perform()).catch_unwind().map(|caught| {
             let fault = "Tacit met a fault of its own. The server's log has the details.";
             caught.unwrap_or_else(|_| Err(Error::internal(fault)))
@@ -146,12 +153,12 @@ impl Held {
         };
         let ending = match &outcome {
             None => None,
-            Some(Ok(())) => Some(State::Done),
+            Some(Ok(())) => Some(JobState::Done),
             // Not the job's fault: when its claim lapses it is tried again.
             Some(Err(error @ Error::Database(_))) => {
                 return tracing::warn!(job, "left a job for its claim to lapse: {error}");
             }
-            Some(Err(_)) => Some(State::Failed),
+            Some(Err(_)) => Some(JobState::Failed),
         };
         let failure = outcome.and_then(Result::err);
         for _ in 0..RELEASE_TRIES {
@@ -166,22 +173,22 @@ impl Held {
     }
 
     async fn perform(&self) -> Result<()> {
-        if self.claim.vanished >= MAX_VANISHED {
+        if self.claim.vanished >= MAX_LAPSED_CLAIMS {
             return Err(Error::Invalid(format!(
-                "the work was broken off {MAX_VANISHED} times at the same point. Check the server's log, \
+                "the work was broken off {MAX_LAPSED_CLAIMS} times at the same point. Check the server's log, \
                  and that it has enough memory for this model."
             )));
         }
         match &self.job.task {
-            Task::Run { name, skip_failed } => {
-                let options = Options { skip_failed: *skip_failed };
+            JobKind::Run { name, skip_failed } => {
+                let options = RunOptions { skip_failed: *skip_failed };
                 pipelines::execute(&self.store, &self.config, name, &self.offer, options).await
             }
-            Task::Sit { study, cohort } => {
-                model_sittings::background::perform(&self.store, study, cohort, &self.offer).await
+            JobKind::Sit { study, cohort } => {
+                model_sittings::background::run_job(&self.store, study, cohort, &self.offer).await
             }
-            Task::SuggestCodes { study } => {
-                coding::background::perform(&self.store, study, &self.offer).await
+            JobKind::SuggestCodes { study } => {
+                coding::background::run_job(&self.store, study, &self.offer).await
             }
         }
     }
@@ -190,7 +197,7 @@ impl Held {
     async fn keep_claim(&self, deadline: &watch::Sender<Instant>) {
         loop {
             let beat = async {
-                sleep(TICK).await;
+                sleep(POLL_INTERVAL).await;
                 let asked = Instant::now();
                 let mut db = self.store.write().await?;
                 let held = db.renew_claim(self.claim).await?;
@@ -198,7 +205,7 @@ impl Held {
             };
             let latest = *deadline.borrow();
             match timeout_at(latest, beat).await {
-                Ok(Ok(Some(asked))) => deadline.send_modify(|deadline| *deadline = asked + PATIENCE),
+                Ok(Ok(Some(asked))) => deadline.send_modify(|deadline| *deadline = asked + RENEWAL_TIMEOUT),
                 Ok(Err(error)) => tracing::warn!(job = self.job.id, "missed a heartbeat: {error}"),
                 Ok(Ok(None)) | Err(_) => return,
             }
@@ -206,7 +213,7 @@ impl Held {
     }
 
     /// `false` if the job is no longer this holder's, who then has no say in how it ended.
-    async fn release(&self, ending: Option<State>, failure: Option<&Error>) -> Result<bool> {
+    async fn release(&self, ending: Option<JobState>, failure: Option<&Error>) -> Result<bool> {
         let mut db = self.store.write().await?;
         // The run before the job, as in deleting a run, so that the two cannot deadlock.
         if let (Some(error), Some(run)) = (failure, self.job.run) {

@@ -9,16 +9,16 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_forms::adaptive;
-use tacit_forms::adaptive::{Ballot, ItemTally, Judge, Length, SPARE_TURNS};
-use tacit_forms::definition::Adaptive;
+use tacit_forms::adaptive::{CappedStoppingRule, FormLength, ItemTally, SPARE_TURNS, SittingVotes};
+use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::lineage::Lineage;
 use tacit_forms::observations::Standing;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::{PublishedForm, originals};
-use tacit_store::tallies::Due;
+use tacit_store::tallies::StaleSitting;
 use tacit_store::{Db, Store};
 
-use super::entry::Refusal;
+use super::entry::EntryRefusal;
 use super::history::History;
 use super::{drafting, entry};
 
@@ -28,8 +28,8 @@ const FORMAT: u32 = 1;
 const BATCH: usize = 500;
 
 /// How long the cohort's forms are drawn. `None` if it is not adaptive, or if there is no item to settle.
-pub(super) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<Length> {
-    Length::of(&longest.form, &longest.key, cohort.settings.adaptive?.items_per_form)
+pub(super) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<FormLength> {
+    FormLength::estimate(&longest.form, &longest.key, cohort.settings.adaptive?.items_per_form)
 }
 
 /// Brings the tally up to date, if the cohort has one. Writes only if something has changed.
@@ -44,12 +44,16 @@ pub async fn refresh(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Re
     drop(db);
     let mut db = store.write().await?;
     db.lock_study(cohort.study).await?;
-    catch_up(&mut db, cohort.id, now).await?;
+    update_tally(&mut db, cohort.id, now).await?;
     db.commit().await
 }
 
 /// Why nobody new is needed, if so.
-pub(super) async fn refusal(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Result<Option<Refusal>> {
+pub(super) async fn refusal(
+    store: &Store,
+    cohort: &StoredCohort,
+    now: Timestamp,
+) -> Result<Option<EntryRefusal>> {
     refresh(store, cohort, now).await?;
     Ok(next_source(&mut store.read().await?, cohort.id).await?.err())
 }
@@ -58,10 +62,10 @@ pub(super) async fn refusal(store: &Store, cohort: &StoredCohort, now: Timestamp
 pub(super) async fn draw(
     db: &mut Db,
     cohort: &StoredCohort,
-    length: Length,
+    length: FormLength,
     now: Timestamp,
-) -> Result<Result<i64, Refusal>> {
-    let cohort = catch_up(db, cohort.id, now).await?;
+) -> Result<Result<i64, EntryRefusal>> {
+    let cohort = update_tally(db, cohort.id, now).await?;
     let source = match next_source(db, cohort.id).await? {
         Ok(source) => source,
         Err(refusal) => return Ok(Err(refusal)),
@@ -76,11 +80,11 @@ pub(super) async fn draw(
 }
 
 /// Takes in every sitting that is due, and gives the cohort as it now is. The study must be locked.
-pub(super) async fn catch_up(db: &mut Db, cohort: i64, now: Timestamp) -> Result<StoredCohort> {
+pub(super) async fn update_tally(db: &mut Db, cohort: i64, now: Timestamp) -> Result<StoredCohort> {
     // Another server may have changed the settings since the caller read them.
     let cohort = db.cohort(cohort).await?;
     let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };
-    let (terms, judge) = (terms(&cohort, adaptive), Judge::new(adaptive));
+    let (terms, judge) = (terms(&cohort, adaptive), CappedStoppingRule::new(adaptive));
     if db.tally_terms(cohort.id).await?.as_ref() != Some(&terms) {
         let items = items(db, &cohort).await?;
         db.forget_tally(cohort.id).await?;
@@ -108,18 +112,18 @@ pub(super) async fn catch_up(db: &mut Db, cohort: i64, now: Timestamp) -> Result
 }
 
 /// All that the tally depends on, besides the sittings.
-fn terms(cohort: &StoredCohort, Adaptive { max_votes, keep_ties, .. }: Adaptive) -> String {
+fn terms(cohort: &StoredCohort, AdaptiveSettings { max_votes, keep_ties, .. }: AdaptiveSettings) -> String {
     format!("{FORMAT} {} {} {max_votes} {keep_ties}", cohort.study_version, cohort.settings.exclude_after)
 }
 
 /// The source of the next item that is sure to need another vote.
-async fn next_source(db: &mut Db, cohort: i64) -> Result<Result<String, Refusal>> {
+async fn next_source(db: &mut Db, cohort: i64) -> Result<Result<String, EntryRefusal>> {
     Ok(match db.next_turn(cohort).await? {
         Some((turn, source)) if turn < SPARE_TURNS => Ok(source),
-        Some(_) => Err(Refusal::Awaited),
+        Some(_) => Err(EntryRefusal::Awaited),
         None => {
             let totals = db.tally_totals(cohort).await?;
-            Err(if totals.settled < totals.items { Refusal::Awaited } else { Refusal::Settled })
+            Err(if totals.settled < totals.items { EntryRefusal::Awaited } else { EntryRefusal::Settled })
         }
     })
 }
@@ -137,22 +141,24 @@ async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
 async fn recast(
     db: &mut Db,
     cohort: &StoredCohort,
-    due: &Due,
+    due: &StaleSitting,
     lineage: &mut Option<Lineage>,
     now: Timestamp,
-) -> Result<(Ballot, Ballot)> {
+) -> Result<(SittingVotes, SittingVotes)> {
     let Some((sitting, sheet)) = db.sitting_by_token(&due.token).await? else {
         return Ok(Default::default());
     };
     let (published, settings) = (db.form(sitting.form).await?, &cohort.settings);
     let PublishedForm { form, key, .. } = &*published;
     let (mut ballot, stopped_at) = match sitting.standing(settings) {
-        Standing::Unfinished if sitting.holds_place(settings, now) => (Ballot::awaited(form, key), None),
+        Standing::Unfinished if sitting.holds_place(settings, now) => {
+            (SittingVotes::awaited(form, key), None)
+        }
         Standing::Unfinished => {
             let section = form.pages.get(sitting.page).and_then(|page| form.sections.get(page.section));
-            (Ballot::default(), section.map(|section| section.title.as_str()))
+            (SittingVotes::default(), section.map(|section| section.title.as_str()))
         }
-        _ => (Ballot::cast(form, key, &sitting, &sheet, settings), None),
+        _ => (SittingVotes::cast(form, key, &sitting, &sheet, settings), None),
     };
     if published.version < cohort.study_version {
         let lineage = match lineage {

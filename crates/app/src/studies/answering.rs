@@ -2,54 +2,64 @@
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::Entry;
-use tacit_forms::form::{CorrectedChecks, Post, Route, Sheet, Submitted};
+use tacit_forms::definition::EntryMethod;
+use tacit_forms::form::{CorrectedChecks, PostedPage, Route, Sheet, SubmitOutcome};
 use tacit_forms::sitting::Sitting;
 use tacit_store::Store;
 use tacit_store::forms::PublishedForm;
-pub use tacit_store::sittings::{Desk, Stage};
+pub use tacit_store::sittings::{LoadedSitting, SittingStage};
 
 use super::{adaptive, recruitment};
 
-pub async fn open(store: &Store, token: &str) -> Result<Desk> {
-    store.read().await?.desk(token).await?.ok_or_else(unknown)
+pub async fn open(store: &Store, token: &str) -> Result<LoadedSitting> {
+    store.read().await?.load_sitting(token).await?.ok_or_else(unknown)
 }
 
 /// Takes a screen. One that is refused as invalid is kept as a draft.
-pub async fn submit(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, Submitted)> {
+pub async fn submit(
+    store: &Store,
+    token: &str,
+    post: &PostedPage,
+    now: Timestamp,
+) -> Result<(LoadedSitting, SubmitOutcome)> {
     let post = post.clone();
-    let submit = move |desk: &mut Desk| {
-        if !matches!(desk.stage(), Stage::Answering(_)) {
-            return Submitted::OutOfTurn;
+    let submit = move |desk: &mut LoadedSitting| {
+        if !matches!(desk.stage(), SittingStage::Answering(_)) {
+            return SubmitOutcome::OutOfTurn;
         }
         let submitted =
             desk.sheet.submit_screen(&desk.form.form, &desk.sitting.extras, &post, now.as_millisecond());
         match submitted {
-            Submitted::Saved => {
+            SubmitOutcome::Saved => {
                 follow_sheet(&mut desk.sitting, &desk.sheet, (&desk.form, &desk.corrected_checks), now)
             }
-            Submitted::Invalid(_) => desk.sitting.last_seen_at = now,
+            SubmitOutcome::Invalid(_) => desk.sitting.last_seen_at = now,
             _ => {}
         }
         // Stored with the last page, since the participant hands it in elsewhere.
         desk.sitting.shown_code = desk.sitting.completion_code(&desk.cohort.settings).map(str::to_owned);
         submitted
     };
-    store.change_desk(token, submit).await?.ok_or_else(unknown)
+    store.update_sheet(token, submit).await?.ok_or_else(unknown)
 }
 
 /// Keeps a half-filled page and renews the sitting's lease. Tells whether the draft was kept.
-pub async fn keep_draft(store: &Store, token: &str, post: &Post, now: Timestamp) -> Result<(Desk, bool)> {
+pub async fn keep_draft(
+    store: &Store,
+    token: &str,
+    post: &PostedPage,
+    now: Timestamp,
+) -> Result<(LoadedSitting, bool)> {
     let post = post.clone();
-    let keep = move |desk: &mut Desk| {
-        let is_answering = matches!(desk.stage(), Stage::Answering(_));
+    let keep = move |desk: &mut LoadedSitting| {
+        let is_answering = matches!(desk.stage(), SittingStage::Answering(_));
         if !(is_answering && desk.sheet.keep_draft(&desk.form.form, &desk.sitting.extras, &post)) {
-            return Submitted::OutOfTurn;
+            return SubmitOutcome::OutOfTurn;
         }
         desk.sitting.last_seen_at = now;
-        Submitted::Saved
+        SubmitOutcome::Saved
     };
-    let (desk, submitted) = store.change_desk(token, keep).await?.ok_or_else(unknown)?;
+    let (desk, submitted) = store.update_sheet(token, keep).await?.ok_or_else(unknown)?;
     Ok((desk, submitted.is_kept()))
 }
 
@@ -72,18 +82,18 @@ pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> 
 }
 
 /// Where the recruitment service wants a finished participant back, if it does.
-pub async fn return_url(store: &Store, desk: &Desk) -> Result<Option<String>> {
+pub async fn return_url(store: &Store, desk: &LoadedSitting) -> Result<Option<String>> {
     let cohort = &desk.cohort.settings;
     let Some(code) = desk.sitting.completion_code(cohort) else { return Ok(None) };
     match cohort.entry {
-        Entry::Prolific => Ok(Some(recruitment::prolific_url(code))),
+        EntryMethod::Prolific => Ok(Some(recruitment::prolific_url(code))),
         // The link is the credit, and the organiser can still approve.
-        Entry::Sona if !desk.sitting.is_approved(cohort) => Ok(None),
-        Entry::Sona => {
+        EntryMethod::Sona if !desk.sitting.is_approved(cohort) => Ok(None),
+        EntryMethod::Sona => {
             let survey_code = store.read().await?.recruitment_id(desk.sitting.id).await?;
             Ok(survey_code.and_then(|survey_code| recruitment::sona_url(cohort, &survey_code)))
         }
-        Entry::Open | Entry::Invitation | Entry::WorkerId => Ok(None),
+        EntryMethod::Open | EntryMethod::Invitation | EntryMethod::WorkerId => Ok(None),
     }
 }
 
@@ -92,11 +102,11 @@ pub(super) fn apply(
     sitting: &mut Sitting,
     sheet: &mut Sheet,
     (form, corrected): (&PublishedForm, &CorrectedChecks),
-    post: &Post,
+    post: &PostedPage,
     now: Timestamp,
-) -> Submitted {
+) -> SubmitOutcome {
     let submitted = sheet.submit(&form.form, &sitting.extras, post, now.as_millisecond());
-    if submitted == Submitted::Saved {
+    if submitted == SubmitOutcome::Saved {
         follow_sheet(sitting, sheet, (form, corrected), now);
     }
     submitted

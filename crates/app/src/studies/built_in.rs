@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::definition::{Definition, Draft, RuleChoice, Shelf, SourceKind, TableChoice};
+use tacit_forms::definition::{Definition, Draft, OrphanedSettings, RuleChoice, SourceKind, TableChoice};
 
 use crate::assets;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct BuiltIn {
+pub struct BuiltInTemplate {
     pub name: String,
     /// What it asks about.
     pub source: SourceKind,
@@ -33,19 +33,19 @@ pub struct BuiltIn {
     settings: String,
 }
 
-pub fn all() -> Result<&'static [BuiltIn]> {
+pub fn all() -> Result<&'static [BuiltInTemplate]> {
     #[derive(Deserialize)]
-    struct Listed {
-        form: Vec<BuiltIn>,
+    struct ListedTemplate {
+        form: Vec<BuiltInTemplate>,
     }
-    static ALL: LazyLock<Result<Listed, String>> = LazyLock::new(|| {
+    static ALL: LazyLock<Result<ListedTemplate, String>> = LazyLock::new(|| {
         let text = assets::FORMS.text("built-in.toml").map_err(|error| error.to_string())?;
         toml::from_str(&text).map_err(|error| error.to_string())
     });
     ALL.as_ref().map(|listed| listed.form.as_slice()).map_err(Error::internal)
 }
 
-pub fn named(name: &str) -> Result<&'static BuiltIn> {
+pub fn named(name: &str) -> Result<&'static BuiltInTemplate> {
     let all = all()?;
     all.iter().find(|form| form.name == name).ok_or_else(|| {
         let nearest = names::nearest(name, all.iter().map(|form| &form.name));
@@ -54,11 +54,11 @@ pub fn named(name: &str) -> Result<&'static BuiltIn> {
 }
 
 /// The first that is listed for this kind of source.
-pub fn usual(kind: SourceKind) -> Result<&'static BuiltIn> {
+pub fn usual(kind: SourceKind) -> Result<&'static BuiltInTemplate> {
     all()?.iter().find(|form| form.source == kind).ok_or_else(|| Error::internal("a source has no form"))
 }
 
-impl BuiltIn {
+impl BuiltInTemplate {
     pub fn template(&self) -> Result<String> {
         assets::FORMS.text(&format!("{}.toml", self.name))
     }
@@ -91,7 +91,7 @@ impl BuiltIn {
             plan: None,
             rules: None,
             table: None,
-            shelf: Shelf::default(),
+            shelf: OrphanedSettings::default(),
         })
     }
 

@@ -17,13 +17,13 @@ use tacit_base::text::names;
 use tacit_forms::definition::SourceKind;
 use tacit_forms::model_cohort::ModelCohort;
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_report::{analysis, render};
 use tacit_store::Store;
 use tacit_store::runs::AnyRun;
 
 use self::archive::Archive;
-pub use self::packing::{Options, Packed, pack};
+pub use self::packing::{PackOptions, Packed, pack};
 use crate::pipelines;
 use crate::pipelines::recording;
 use crate::studies::logic_changes;
@@ -41,15 +41,15 @@ pub struct Bundle {
 
 /// What became of one run, or of one model's sittings.
 #[derive(Debug, Serialize)]
-pub struct Replay {
+pub struct BundleReplay {
     pub name: String,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: ReplayOutcome,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ReplayOutcome {
     /// So many recorded replies led to the very results that the report rests on.
     Replayed {
         calls: usize,
@@ -92,14 +92,14 @@ impl Bundle {
 
     /// The report's files, computed afresh from the answers.
     pub fn report(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        let plan = Plan::parse(PLAN, &String::from_utf8_lossy(self.archive.file(PLAN)?))?;
+        let plan = AnalysisPlan::parse(PLAN, &String::from_utf8_lossy(self.archive.file(PLAN)?))?;
         render::files(&analysis::analyse(&self.observations, &plan))
     }
 
     /// The names of the report's files that are missing from `files`, new in them, or not the very same.
     pub fn differences(&self, files: &[(String, Vec<u8>)]) -> Vec<String> {
         let recorded = self.archive.manifest.report.iter().map(|(name, digest)| (name, digest.clone()));
-        let made = files.iter().map(|(name, bytes)| (name, digest::of_bytes(bytes)));
+        let made = files.iter().map(|(name, bytes)| (name, digest::sha256_hex_bytes(bytes)));
         let (recorded, made): (BTreeSet<_>, BTreeSet<_>) = (recorded.collect(), made.collect());
         let names: BTreeSet<_> =
             recorded.symmetric_difference(&made).map(|&(name, _)| name.clone()).collect();
@@ -107,36 +107,40 @@ impl Bundle {
     }
 
     /// Makes each run again from its recording, and leaves it in `store`.
-    pub async fn replay_runs(&self, store: &Store) -> Result<Vec<Replay>> {
+    pub async fn replay_runs(&self, store: &Store) -> Result<Vec<BundleReplay>> {
         let mut replays = Vec::new();
         for run in &self.runs {
-            replays.push(Replay::new(run.name(), self.replay_run(store, run).await)?);
+            replays.push(BundleReplay::new(run.name(), self.replay_run(store, run).await)?);
         }
         Ok(replays)
     }
 
     /// Has each model on the leaderboard fill in its forms again, from its recording.
-    pub async fn replay_models(&self) -> Result<Vec<Replay>> {
+    pub async fn replay_models(&self) -> Result<Vec<BundleReplay>> {
         let (forms, mut replays) = (self.archive.json(FORMS)?, Vec::new());
         for cohort in &self.observations.model_cohorts {
-            replays.push(Replay::new(&cohort.name, self.replay_model(&forms, cohort).await)?);
+            replays.push(BundleReplay::new(&cohort.name, self.replay_model(&forms, cohort).await)?);
         }
         Ok(replays)
     }
 
-    async fn replay_model(&self, forms: &sittings::Forms, cohort: &ModelCohort) -> Result<Outcome> {
+    async fn replay_model(
+        &self,
+        forms: &sittings::BundledForms,
+        cohort: &ModelCohort,
+    ) -> Result<ReplayOutcome> {
         let path = model_path(&cohort.name);
         if self.archive.file(&path).is_err() {
-            return Ok(Outcome::Unrecorded);
+            return Ok(ReplayOutcome::Unrecorded);
         }
-        let record: sittings::Record = self.archive.json(&path)?;
-        Ok(Outcome::Replayed { calls: record.replay(forms, cohort, &self.observations.items).await? })
+        let record: sittings::BundledCohort = self.archive.json(&path)?;
+        Ok(ReplayOutcome::Replayed { calls: record.replay(forms, cohort, &self.observations.items).await? })
     }
 
-    async fn replay_run(&self, store: &Store, run: &AnyRun) -> Result<Outcome> {
+    async fn replay_run(&self, store: &Store, run: &AnyRun) -> Result<ReplayOutcome> {
         let path = run_path(run.name(), "recording");
         let Ok(bytes) = self.archive.file(&path) else {
-            return pipelines::import(store, run.clone()).await.map(|()| Outcome::Unrecorded);
+            return pipelines::import(store, run.clone()).await.map(|()| ReplayOutcome::Unrecorded);
         };
         let recording = recording::read(&path, bytes)?;
         let calls = recording.calls.len();
@@ -144,15 +148,15 @@ impl Bundle {
         if store.read().await?.any_finished_run(run.name()).await? != *run {
             return Err(Error::invalid("its recording leads to other results than those in the bundle."));
         }
-        Ok(Outcome::Replayed { calls })
+        Ok(ReplayOutcome::Replayed { calls })
     }
 }
 
-impl Replay {
+impl BundleReplay {
     /// One that fails does not keep the others from being tried.
-    fn new(name: &str, outcome: Result<Outcome>) -> Result<Self> {
+    fn new(name: &str, outcome: Result<ReplayOutcome>) -> Result<Self> {
         let outcome = match outcome {
-            Err(Error::Invalid(why) | Error::NotFound(why)) => Outcome::Failed { why },
+            Err(Error::Invalid(why) | Error::NotFound(why)) => ReplayOutcome::Failed { why },
             other => other?,
         };
         Ok(Self { name: name.to_owned(), outcome })

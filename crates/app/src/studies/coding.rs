@@ -7,7 +7,7 @@ pub mod suggesting;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_forms::codes::{Coder, Codes, Coverage, Editor, Passage, Question, Task};
+use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Codes, CodingPassage, CodingTask, Coverage};
 use tacit_forms::observations::{CohortKind, Observations};
 use tacit_store::Store;
 use tacit_store::studies::Study;
@@ -15,17 +15,17 @@ use tacit_store::studies::Study;
 use crate::studies::{drafting, observing, sources};
 
 /// All that there is to code in a study.
-pub struct Material {
+pub struct CodingData {
     pub study: i64,
     /// Whether the answers are those of simulated participants.
     pub simulated: bool,
-    pub passages: Vec<Passage>,
+    pub passages: Vec<CodingPassage>,
     /// As they stood when the material was gathered.
     pub codes: Codes,
 }
 
 #[derive(Serialize)]
-pub struct Progress {
+pub struct CodingProgress {
     pub simulated: bool,
     #[serde(flatten)]
     pub coverage: Coverage,
@@ -35,7 +35,7 @@ pub struct Progress {
 
 #[derive(Serialize)]
 pub struct QuestionProgress {
-    pub question: Question,
+    pub question: CodeQuestion,
     pub title: &'static str,
     #[serde(flatten)]
     pub coverage: Coverage,
@@ -49,7 +49,7 @@ pub struct ContextProgress {
     pub coverage: Coverage,
 }
 
-impl Material {
+impl CodingData {
     /// With no `cohorts`, that of all cohorts of people, or until one of them counts, of the simulated ones.
     pub async fn gather(store: &Store, study: &Study, cohorts: &[String]) -> Result<Self> {
         sources::require_triplets(store, &study.draft.definition, "coding").await?;
@@ -66,38 +66,39 @@ impl Material {
         Ok(Self {
             study: study.id,
             simulated: is_simulated && has_included(&observations),
-            passages: Passage::gather(&observations, &drafting::plan(&study.draft)?.coding_scope()),
+            passages: CodingPassage::gather(&observations, &drafting::plan(&study.draft)?.coding_scope()),
             codes: observations.codes,
         })
     }
 
-    pub fn passage(&self, number: usize) -> Result<&Passage> {
+    pub fn passage(&self, number: usize) -> Result<&CodingPassage> {
         let found = self.passages.iter().find(|passage| passage.number() == number);
         found.ok_or_else(|| Error::NotFound(format!("there is no context {number} to code.")))
     }
 
-    pub fn progress(&self) -> Progress {
-        let tasks: Vec<Vec<Task>> = self.passages.iter().map(|passage| passage.tasks(&self.codes)).collect();
-        let questions = Question::all().into_iter().map(|question| QuestionProgress {
+    pub fn progress(&self) -> CodingProgress {
+        let tasks: Vec<Vec<CodingTask>> =
+            self.passages.iter().map(|passage| passage.tasks(&self.codes)).collect();
+        let questions = CodeQuestion::all().into_iter().map(|question| QuestionProgress {
             question,
             title: question.title(),
-            coverage: Coverage::of(tasks.iter().flatten().filter(|task| task.question == question)),
+            coverage: Coverage::from_tasks(tasks.iter().flatten().filter(|task| task.question == question)),
         });
         let contexts = self.passages.iter().zip(&tasks).map(|(passage, tasks)| ContextProgress {
             number: passage.number(),
             text: passage.text.clone(),
-            coverage: Coverage::of(tasks),
+            coverage: Coverage::from_tasks(tasks),
         });
-        Progress {
+        CodingProgress {
             simulated: self.simulated,
-            coverage: Coverage::of(tasks.iter().flatten()),
+            coverage: Coverage::from_tasks(tasks.iter().flatten()),
             questions: questions.filter(|it| it.coverage.total > 0).collect(),
             contexts: contexts.collect(),
         }
     }
 }
 
-impl Progress {
+impl CodingProgress {
     /// The next context where a person has something to do, going round from the one numbered `after`.
     pub fn next_open(&self, after: usize) -> Option<usize> {
         let open = self.contexts.iter().filter(|it| !it.coverage.is_settled() && it.number != after);
@@ -109,9 +110,9 @@ impl Progress {
 pub async fn edit<T>(
     store: &Store,
     study: i64,
-    passages: &[Passage],
+    passages: &[CodingPassage],
     coder: Coder,
-    change: impl FnOnce(&mut Editor) -> Result<T>,
+    change: impl FnOnce(&mut CodeEditor) -> Result<T>,
 ) -> Result<T> {
     let mut db = store.write().await?;
     db.lock_study(study).await?;
@@ -119,7 +120,7 @@ pub async fn edit<T>(
         [only] => db.codes_of_passage(study, &only.digest).await?,
         _ => db.codes(study).await?,
     };
-    let mut editor = Editor::new(passages, codes, coder);
+    let mut editor = CodeEditor::new(passages, codes, coder);
     let outcome = change(&mut editor)?;
     let changes: Vec<_> = editor.changes().collect();
     for (slot, code) in changes {

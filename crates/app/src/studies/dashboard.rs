@@ -9,13 +9,13 @@ use tacit_forms::definition::Cohort;
 use tacit_forms::observations::Standing;
 use tacit_stats::median;
 use tacit_store::Store;
-use tacit_store::census::Alike;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::PublishedForm;
+use tacit_store::sitting_queries::SittingGroup;
 use tacit_store::studies::Study;
 
 use super::adaptive::progress as settling;
-pub use super::adaptive::progress::Settling;
+pub use super::adaptive::progress::AdaptiveProgress;
 use super::sheets;
 use super::sheets::Forms;
 
@@ -34,7 +34,7 @@ pub struct CohortProgress {
     pub dropouts: Vec<Dropout>,
     pub doubtful_checks: Vec<DoubtfulCheck>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub adaptive: Option<Settling>,
+    pub adaptive: Option<AdaptiveProgress>,
 }
 
 #[derive(Debug, Serialize)]
@@ -79,7 +79,7 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
     let mut progress = Vec::new();
     for cohort in cohorts {
         let mut db = store.read().await?;
-        let (sittings, durations) = (db.alike_sittings(&cohort, now).await?, db.durations(cohort.id).await?);
+        let (sittings, durations) = (db.sitting_groups(&cohort, now).await?, db.durations(cohort.id).await?);
         drop(db);
         let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, now);
         settling::add(&mut counted, store, &cohort, &forms, now).await?;
@@ -90,15 +90,15 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
 
 fn of_cohort(
     stored: StoredCohort,
-    sittings: &[Alike],
+    sittings: &[SittingGroup],
     durations: &[(i64, f64)],
     forms: &Forms,
     now: Timestamp,
 ) -> CohortProgress {
     let cohort = stored.settings;
-    let on_forms: Vec<(&Alike, &PublishedForm)> =
+    let on_forms: Vec<(&SittingGroup, &PublishedForm)> =
         sittings.iter().filter_map(|alike| Some((alike, forms.get(&alike.sitting.form)?.as_ref()))).collect();
-    let mut by_name: HashMap<&str, (Vec<&Alike>, Vec<f64>)> = HashMap::new();
+    let mut by_name: HashMap<&str, (Vec<&SittingGroup>, Vec<f64>)> = HashMap::new();
     for form in forms.values().filter(|form| form.version == stored.study_version) {
         by_name.entry(&form.name).or_default();
     }
@@ -110,11 +110,11 @@ fn of_cohort(
     }
     let in_order = forms.values().filter_map(|form| by_name.remove_entry(form.name.as_str()));
     CohortProgress {
-        total: Headcount::of(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now),
+        total: Headcount::from_groups(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now),
         forms: in_order
             .map(|(form, (sittings, seconds))| FormProgress {
                 form: form.to_owned(),
-                headcount: Headcount::of(sittings, seconds, &cohort, now),
+                headcount: Headcount::from_groups(sittings, seconds, &cohort, now),
             })
             .collect(),
         dropouts: dropouts(&on_forms, &cohort, now),
@@ -126,15 +126,15 @@ fn of_cohort(
 }
 
 impl Headcount {
-    fn of<'a>(
-        sittings: impl IntoIterator<Item = &'a Alike>,
+    fn from_groups<'a>(
+        sittings: impl IntoIterator<Item = &'a SittingGroup>,
         seconds: impl IntoIterator<Item = f64>,
         cohort: &Cohort,
         now: Timestamp,
     ) -> Self {
         let median_minutes = median(seconds).ok().map(|seconds| seconds / 60.0);
         let mut headcount = Self { median_minutes, ..Self::default() };
-        for Alike { sitting, count } in sittings {
+        for SittingGroup { sitting, count } in sittings {
             headcount.started += count;
             headcount.finished += count * usize::from(sitting.finished_at.is_some());
             *match sitting.standing(cohort) {
@@ -149,9 +149,9 @@ impl Headcount {
     }
 }
 
-fn dropouts(sittings: &[(&Alike, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
+fn dropouts(sittings: &[(&SittingGroup, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
     let mut pages: BTreeMap<_, usize> = BTreeMap::new();
-    for (Alike { sitting, count }, published) in sittings {
+    for (SittingGroup { sitting, count }, published) in sittings {
         if sitting.standing(cohort) == Standing::Unfinished && !sitting.holds_place(cohort, now) {
             let place = published.form.pages.get(sitting.page).map(|page| (page.section, page.step));
             *pages.entry((place, published.form.page_name(sitting.page))).or_default() += count;
@@ -160,11 +160,11 @@ fn dropouts(sittings: &[(&Alike, &PublishedForm)], cohort: &Cohort, now: Timesta
     pages.into_iter().map(|((_, page), people)| Dropout { page, people }).collect()
 }
 
-fn doubtful_checks(sittings: &[(&Alike, &PublishedForm)]) -> Vec<DoubtfulCheck> {
+fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<DoubtfulCheck> {
     let mut checks: BTreeMap<&str, DoubtfulCheck> = BTreeMap::new();
     // For each form, how many people failed just these questions.
     let mut by_form: HashMap<i64, (&PublishedForm, HashMap<&[String], usize>)> = HashMap::new();
-    for (Alike { sitting, count }, form) in sittings {
+    for (SittingGroup { sitting, count }, form) in sittings {
         if sitting.finished_at.is_some() && sitting.withdrawn_at.is_none() {
             let (_, failures) = by_form.entry(sitting.form).or_insert((form, HashMap::new()));
             *failures.entry(&sitting.failed_questions).or_default() += count;

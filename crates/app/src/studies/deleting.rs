@@ -6,18 +6,18 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::definition::{Draft, State};
+use tacit_forms::definition::{Draft, StudyState};
 use tacit_forms::observations::CohortKind;
-use tacit_store::jobs::{Holder, Job, Task};
+use tacit_store::jobs::{ClaimHolder, Job, JobKind};
 use tacit_store::studies::Study;
-use tacit_store::{Db, Store, Traces};
+use tacit_store::{Db, DeletionTraces, Store};
 
 use super::erasing;
 use crate::accounts::Actor;
 
 /// What would be lost with a study.
 #[derive(Debug, Serialize)]
-pub struct Contents {
+pub struct StudyContents {
     /// Of people.
     pub sittings: usize,
     pub simulated_sittings: usize,
@@ -43,15 +43,15 @@ pub async fn logged_as(db: &mut Db, name: &str) -> Result<String> {
 }
 
 /// Refuses a study that [`delete`] would refuse.
-pub async fn contents(db: &mut Db, study: &Study) -> Result<Contents> {
-    if study.state == State::Open {
+pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
+    if study.state == StudyState::Open {
         let name = &study.name;
         return Err(Error::Invalid(format!(
             "`{name}` is open, so people may be answering it. Close it first, in the console or with \
              `tacit study close {name}`."
         )));
     }
-    if jobs(db, &study.name).await?.iter().any(|job| job.holder == Holder::Alive) {
+    if jobs(db, &study.name).await?.iter().any(|job| job.holder == ClaimHolder::Alive) {
         return Err(Error::Invalid(format!(
             "a model is sitting `{}` or suggesting its codes. Stop it first, and give it a second.",
             study.name
@@ -70,7 +70,7 @@ pub async fn contents(db: &mut Db, study: &Study) -> Result<Contents> {
     };
     let unused_runs = (&runs(own) - &runs(others)).into_iter().collect();
     let model_cohorts = db.model_cohorts(study.id).await?.len();
-    Ok(Contents { sittings, simulated_sittings, model_cohorts, unused_runs })
+    Ok(StudyContents { sittings, simulated_sittings, model_cohorts, unused_runs })
 }
 
 pub async fn delete(
@@ -78,7 +78,7 @@ pub async fn delete(
     actor: Actor<'_>,
     study: &Study,
     now: Timestamp,
-) -> Result<(Contents, Traces)> {
+) -> Result<(StudyContents, DeletionTraces)> {
     // Its members and the invitations to its team go too.
     let mut db = store.write_accounts().await?;
     let (state, _) = db.lock_study(study.id).await?;
@@ -140,8 +140,8 @@ async fn delete_own_tables(db: &mut Db, study: &str) -> Result<()> {
 async fn jobs(db: &mut Db, name: &str) -> Result<Vec<Job>> {
     let mut jobs = db.jobs().await?;
     jobs.retain(|job| match &job.task {
-        Task::SuggestCodes { study } | Task::Sit { study, .. } => study == name,
-        Task::Run { .. } => false,
+        JobKind::SuggestCodes { study } | JobKind::Sit { study, .. } => study == name,
+        JobKind::Run { .. } => false,
     });
     Ok(jobs)
 }
@@ -158,7 +158,7 @@ async fn withdraw_as_questionnaire(db: &mut Db, name: &str) -> Result<()> {
     Ok(())
 }
 
-impl Contents {
+impl StudyContents {
     pub fn in_words(&self) -> String {
         let others = [(self.simulated_sittings, "simulated sitting"), (self.model_cohorts, "model cohort")];
         let others =

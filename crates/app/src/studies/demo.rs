@@ -13,9 +13,9 @@ use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 use tacit_store::studies::Study;
 
-use super::simulation::Crowd;
+use super::simulation::SimulatedCrowd;
 use super::{drafting, publishing, simulation, sources};
-use crate::pipelines::{Name, Plan};
+use crate::pipelines::{RunName, RunPlan};
 use crate::{assets, pipelines};
 
 pub const NAME: &str = "demo";
@@ -88,8 +88,13 @@ pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
     }
     pipelines::create(
         store,
-        Plan { name: Name::After(NAME.to_owned()), model, prompts: pipelines::iie_prompts(None)?, contexts },
-        pipelines::Task::Iie,
+        RunPlan {
+            name: RunName::After(NAME.to_owned()),
+            model,
+            prompts: pipelines::iie_prompts(None)?,
+            contexts,
+        },
+        pipelines::PipelineTask::Iie,
     )
     .await
 }
@@ -103,7 +108,7 @@ pub async fn of_run(store: &Store, run: &str, now: Timestamp) -> Result<Demo> {
 pub async fn name_for_run(store: &Store, run: &str) -> Result<String> {
     let is_taken =
         store.read().await?.find_study(NAME).await?.is_some_and(|study| study.draft.definition.runs != [run]);
-    Ok(if is_taken { format!("{NAME}-{}", &digest::of(run)[..4]) } else { NAME.to_owned() })
+    Ok(if is_taken { format!("{NAME}-{}", &digest::sha256_hex(run)[..4]) } else { NAME.to_owned() })
 }
 
 async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> Result<Demo> {
@@ -125,7 +130,7 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
     if let Some(cohort) = simulated
         && !store.read().await?.cohort_is_used(cohort.id).await?
     {
-        let crowd = Crowd::usual(study.draft.definition.seed);
+        let crowd = SimulatedCrowd::usual(study.draft.definition.seed);
         simulation::fill(store, study.id, SIMULATED, SIMULATED_PARTICIPANTS, &crowd, now).await?;
     }
     let link = store.read().await?.cohort_named(study.id, OPEN).await?.link;

@@ -9,15 +9,17 @@ use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::{encoding, toml_file};
 use tacit_files::tabular;
-use tacit_forms::definition::{BUILT_IN_RULES, Cohort, Definition, Draft, Origin, Revision, SourceKind};
+use tacit_forms::definition::{
+    BUILT_IN_RULES, Cohort, Definition, Draft, DraftRevision, FileOrigin, SourceKind,
+};
 use tacit_forms::form::template::Template;
 use tacit_forms::observations::CohortKind;
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_report::render;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::built_in::BuiltIn;
+use super::built_in::BuiltInTemplate;
 use super::{built_in, sources, tables};
 
 /// A new study of `runs`, with the built-in form called `form`, or else the usual one for them.
@@ -25,7 +27,11 @@ pub async fn starter(store: &Store, name: &str, runs: &[String], form: Option<&s
     starter_form(store, runs, form).await?.draft(name, runs)
 }
 
-pub async fn starter_form(store: &Store, runs: &[String], form: Option<&str>) -> Result<&'static BuiltIn> {
+pub async fn starter_form(
+    store: &Store,
+    runs: &[String],
+    form: Option<&str>,
+) -> Result<&'static BuiltInTemplate> {
     let kind = sources::kind_of_runs(store, runs).await?;
     let built_in = form.map_or_else(|| built_in::usual(kind), built_in::named)?;
     if built_in.source.is_run() || kind.is_run() {
@@ -36,7 +42,7 @@ pub async fn starter_form(store: &Store, runs: &[String], form: Option<&str>) ->
 
 /// Reads a study's file, and the template, plan and rule base that it names. Where one of those is not
 /// beside it, as with a file printed from the store, the stored study's own is used.
-pub async fn read(store: &Store, path: &Path) -> Result<(Draft, Origin)> {
+pub async fn read(store: &Store, path: &Path) -> Result<(Draft, FileOrigin)> {
     let text = read_text(path)?;
     let mut definition = Definition::parse(&path.display().to_string(), &text)?;
     fill_in_defaults(store, &mut definition).await?;
@@ -72,13 +78,13 @@ pub async fn read(store: &Store, path: &Path) -> Result<(Draft, Origin)> {
 }
 
 /// Of a study's file that has this `text`, or is about to.
-pub async fn origin(store: &Store, path: &Path, text: &str) -> Result<Origin> {
+pub async fn origin(store: &Store, path: &Path, text: &str) -> Result<FileOrigin> {
     let absolute = std::path::absolute(path).map_err(Error::at(path))?;
     // A file that moves together with the data folder is still the same file.
     let database = store.sqlite_file().await?;
     let project = database.as_deref().and_then(|file| file.parent()?.parent());
     let inside = project.and_then(|folder| absolute.strip_prefix(folder).ok());
-    Ok(Origin::new(&inside.unwrap_or(&absolute).to_string_lossy(), text))
+    Ok(FileOrigin::new(&inside.unwrap_or(&absolute).to_string_lossy(), text))
 }
 
 /// Stores the table that the study's file at `path` names, and gives its digest.
@@ -98,7 +104,7 @@ async fn read_table(
             let (name, bytes) = (&choice.file, &in_file::read_file(&file)?);
             let dialect = tabular::Dialect { no_header: choice.no_header, no_quotes: choice.no_quotes };
             let read =
-                tables::upload(store, tabular::File { name, bytes }, dialect, Timestamp::now()).await?;
+                tables::upload(store, tabular::InputFile { name, bytes }, dialect, Timestamp::now()).await?;
             Ok(Some(read.value.digest))
         }
     }
@@ -143,7 +149,7 @@ pub fn template_text(draft: &Draft) -> Result<String> {
     draft.template.clone().map_or_else(|| built_in::named(&draft.definition.form)?.template(), Ok)
 }
 
-pub fn plan(draft: &Draft) -> Result<Plan> {
+pub fn plan(draft: &Draft) -> Result<AnalysisPlan> {
     checked_plan(&draft.definition.analysis, &plan_text(draft)?)
 }
 
@@ -158,12 +164,12 @@ pub fn plan_text(draft: &Draft) -> Result<String> {
 }
 
 /// The plan in `file` if there is one, and otherwise the draft's.
-pub fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<Plan> {
+pub fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<AnalysisPlan> {
     file.map_or_else(|| plan(draft), |path| checked_plan(&path.display().to_string(), &read_text(path)?))
 }
 
-fn checked_plan(file_name: &str, text: &str) -> Result<Plan> {
-    let plan = Plan::parse(file_name, text)?;
+fn checked_plan(file_name: &str, text: &str) -> Result<AnalysisPlan> {
+    let plan = AnalysisPlan::parse(file_name, text)?;
     render::check(&plan)?;
     Ok(plan)
 }
@@ -176,7 +182,7 @@ pub async fn create(store: &Store, draft: &Draft, now: Timestamp) -> Result<Stud
 pub(super) async fn create_from(
     store: &Store,
     draft: &Draft,
-    file: Option<&Origin>,
+    file: Option<&FileOrigin>,
     now: Timestamp,
 ) -> Result<Study> {
     draft.definition.validate()?;
@@ -200,7 +206,7 @@ pub async fn edit(store: &Store, name: &str, change: impl FnOnce(&mut Draft) -> 
 pub async fn put(store: &Store, study: &Study, edited: Draft) -> Result<Study> {
     let swap = |stored: &mut Draft| {
         if *stored != study.draft && *stored != edited {
-            return Err(overtaken());
+            return Err(edit_conflict());
         }
         *stored = edited;
         Ok(())
@@ -208,14 +214,14 @@ pub async fn put(store: &Store, study: &Study, edited: Draft) -> Result<Study> {
     edit(store, &study.name, swap).await
 }
 
-pub fn overtaken() -> Error {
+pub fn edit_conflict() -> Error {
     Error::invalid("someone saved another change at this very moment. Save yours again.")
 }
 
 pub(super) async fn edit_from(
     store: &Store,
     name: &str,
-    file: Option<&Origin>,
+    file: Option<&FileOrigin>,
     change: impl FnOnce(&mut Draft) -> Result<()>,
 ) -> Result<Study> {
     let mut db = store.write().await?;
@@ -253,11 +259,11 @@ pub async fn replace(
     study: i64,
     before: Option<&Draft>,
     draft: &Draft,
-    file: Option<&Origin>,
+    file: Option<&FileOrigin>,
 ) -> Result<()> {
     draft.definition.validate()?;
     db.set_draft(study, draft).await?;
-    if let Some(revision) = Revision::between(before, draft, file) {
+    if let Some(revision) = DraftRevision::between(before, draft, file) {
         db.insert_draft_revision(study, &revision).await?;
     }
     if let Some(digest) = &draft.table {

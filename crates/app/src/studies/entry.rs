@@ -5,11 +5,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::{digest, secret};
-use tacit_forms::definition::{Entry, State};
+use tacit_forms::definition::{EntryMethod, StudyState};
 use tacit_forms::form;
 use tacit_forms::observations::CohortKind;
 use tacit_forms::sitting::{Review, Sitting};
-use tacit_store::cohorts::{Places, StoredCohort};
+use tacit_store::cohorts::{PlaceCounts, StoredCohort};
 use tacit_store::forms::{FormEntry, PublishedForm};
 use tacit_store::recruits::Recruit;
 use tacit_store::{Db, Store};
@@ -17,7 +17,7 @@ use tacit_store::{Db, Store};
 use super::{adaptive, recruitment};
 
 /// What a cohort's link or a personal invitation leads to.
-pub struct Door {
+pub struct EntryPoint {
     pub cohort: StoredCohort,
     /// Markdown.
     pub consent: String,
@@ -33,11 +33,11 @@ pub enum Admission {
     Admitted(String),
     /// May start once they consent.
     Welcome,
-    Refused(Refusal),
+    Refused(EntryRefusal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum EntryRefusal {
     Full,
     NotOpen,
     Closed,
@@ -49,7 +49,7 @@ pub enum Refusal {
     Awaited,
 }
 
-pub async fn door(store: &Store, link: &str) -> Result<Door> {
+pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
     let unknown =
         || Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned());
     let mut db = store.read().await?;
@@ -57,7 +57,8 @@ pub async fn door(store: &Store, link: &str) -> Result<Door> {
         Some(cohort) => (cohort, None),
         None => {
             let invitation = db.invitation(link).await?.ok_or_else(unknown)?;
-            let invited = recruitment::recruit(Entry::Invitation, &invitation.recruitment_id, Some(link));
+            let invited =
+                recruitment::recruit(EntryMethod::Invitation, &invitation.recruitment_id, Some(link));
             (db.cohort(invitation.cohort).await?, invited)
         }
     };
@@ -69,13 +70,13 @@ pub async fn door(store: &Store, link: &str) -> Result<Door> {
         return Err(Error::NotFound("This study has not opened yet. Please try again later.".to_owned()));
     };
     let consent = db.consent(cohort.study, cohort.study_version).await?;
-    Ok(Door { consent, longest_form: db.form(longest.id).await?, cohort, invited })
+    Ok(EntryPoint { consent, longest_form: db.form(longest.id).await?, cohort, invited })
 }
 
 /// What opening the link leads to. It starts nothing, so a mail scanner takes no place.
-pub async fn look(
+pub async fn check_admission(
     store: &Store,
-    door: &Door,
+    door: &EntryPoint,
     recruit: Option<&Recruit>,
     now: Timestamp,
 ) -> Result<Admission> {
@@ -99,11 +100,11 @@ pub async fn look(
 /// Starts a sitting for someone who has consented, and gives its token. The same `entry_key` leads to the same sitting again.
 pub async fn enter(
     store: &Store,
-    door: &Door,
+    door: &EntryPoint,
     recruit: Option<&Recruit>,
     entry_key: &str,
     now: Timestamp,
-) -> Result<Result<String, Refusal>> {
+) -> Result<Result<String, EntryRefusal>> {
     let cohort = &door.cohort;
     let entry_key = stored_key(door, recruit, entry_key);
     let mut db = store.write().await?;
@@ -132,10 +133,10 @@ pub async fn enter(
 /// What [`enter`] gives someone who has started already, without starting anything.
 pub async fn reenter(
     store: &Store,
-    door: &Door,
+    door: &EntryPoint,
     recruit: Option<&Recruit>,
     entry_key: &str,
-) -> Result<Option<Result<String, Refusal>>> {
+) -> Result<Option<Result<String, EntryRefusal>>> {
     let mut db = store.read().await?;
     match db.sitting_by_entry_key(&stored_key(door, recruit, entry_key)).await? {
         Some(sitting) => Ok(Some(Ok(sitting.token))),
@@ -144,14 +145,18 @@ pub async fn reenter(
 }
 
 /// The sitting with this token, if it was started at this door and not withdrawn.
-pub async fn earlier_sitting(store: &Store, door: &Door, token: &str) -> Result<Option<Sitting>> {
+pub async fn earlier_sitting(store: &Store, door: &EntryPoint, token: &str) -> Result<Option<Sitting>> {
     let sitting = store.read().await?.sitting_by_token(token).await?.map(|(sitting, _)| sitting);
     Ok(sitting.filter(|sitting| sitting.cohort == door.cohort.id && sitting.withdrawn_at.is_none()))
 }
 
 /// Two people who send one copy of the consent page with different ids stay two people.
-fn stored_key(door: &Door, recruit: Option<&Recruit>, entry_key: &str) -> String {
-    digest::of(&format!("{} {entry_key} {}", door.cohort.id, recruit.map_or("", |recruit| &recruit.person)))
+fn stored_key(door: &EntryPoint, recruit: Option<&Recruit>, entry_key: &str) -> String {
+    digest::sha256_hex(&format!(
+        "{} {entry_key} {}",
+        door.cohort.id,
+        recruit.map_or("", |recruit| &recruit.person)
+    ))
 }
 
 /// Stores a new sitting on a form drawn for it, or in a cohort that is not adaptive on the form that has the
@@ -159,11 +164,11 @@ fn stored_key(door: &Door, recruit: Option<&Recruit>, entry_key: &str) -> String
 pub(super) async fn begin(
     db: &mut Db,
     cohort: &StoredCohort,
-    places: &[Places],
+    places: &[PlaceCounts],
     consent_version: String,
     entry_key: &str,
     now: Timestamp,
-) -> Result<Result<Sitting, Refusal>> {
+) -> Result<Result<Sitting, EntryRefusal>> {
     let forms = current_forms(db, cohort.study, cohort.study_version).await?;
     let length = match longest(&forms).filter(|_| cohort.settings.adaptive.is_some()) {
         Some(longest) => adaptive::length(cohort, &*db.form(longest.id).await?),
@@ -179,7 +184,7 @@ pub(super) async fn begin(
     let mut sitting = new_sitting(cohort, form, consent_version, now)?;
     sitting.id = db.insert_sitting(&sitting, entry_key).await?;
     if length.is_some() {
-        adaptive::catch_up(db, cohort.id, now).await?;
+        adaptive::update_tally(db, cohort.id, now).await?;
     }
     Ok(Ok(sitting))
 }
@@ -188,7 +193,7 @@ fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
     forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
 }
 
-fn emptiest(forms: &[FormEntry], places: &[Places]) -> Result<i64> {
+fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<i64> {
     let load =
         |form: &&FormEntry| places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished));
     let form = forms
@@ -226,7 +231,7 @@ pub fn new_sitting(
     })
 }
 
-impl Door {
+impl EntryPoint {
     /// The time that the consent page promises.
     pub fn minutes(&self) -> u32 {
         let form = &self.longest_form.form;
@@ -241,7 +246,7 @@ impl Door {
 }
 
 pub fn consent_version(consent: &str) -> String {
-    digest::of(consent).chars().take(12).collect()
+    digest::sha256_hex(consent).chars().take(12).collect()
 }
 
 pub(super) async fn current_forms(db: &mut Db, study: i64, version: i64) -> Result<Vec<FormEntry>> {
@@ -253,27 +258,32 @@ pub(super) async fn current_forms(db: &mut Db, study: i64, version: i64) -> Resu
 /// `None` unless the person already has a sitting, in any cohort of the study.
 async fn returning(
     db: &mut Db,
-    door: &Door,
+    door: &EntryPoint,
     recruit: Option<&Recruit>,
-) -> Result<Option<Result<String, Refusal>>> {
+) -> Result<Option<Result<String, EntryRefusal>>> {
     let Some(recruit) = recruit else { return Ok(None) };
     Ok(db.sitting_of_person(door.cohort.study, &recruit.person).await?.map(|(token, proof)| {
         let proven = proof.is_some() && proof == recruit.proof;
-        if proven { Ok(token) } else { Err(Refusal::AlreadyStarted) }
+        if proven { Ok(token) } else { Err(EntryRefusal::AlreadyStarted) }
     }))
 }
 
-fn refusal(door: &Door, state: State, places: &[Places], now: Timestamp) -> Option<Refusal> {
+fn refusal(
+    door: &EntryPoint,
+    state: StudyState,
+    places: &[PlaceCounts],
+    now: Timestamp,
+) -> Option<EntryRefusal> {
     let cohort = &door.cohort.settings;
     let held: i64 = places.iter().map(|places| places.held).sum();
-    if state == State::Closed || cohort.closes.is_some_and(|closes| closes.end() <= now) {
-        Some(Refusal::Closed)
-    } else if state != State::Open || cohort.opens.is_some_and(|opens| now < opens.start()) {
-        Some(Refusal::NotOpen)
-    } else if cohort.entry == Entry::Invitation && door.invited.is_none() {
-        Some(Refusal::NeedsInvitation)
+    if state == StudyState::Closed || cohort.closes.is_some_and(|closes| closes.end() <= now) {
+        Some(EntryRefusal::Closed)
+    } else if state != StudyState::Open || cohort.opens.is_some_and(|opens| now < opens.start()) {
+        Some(EntryRefusal::NotOpen)
+    } else if cohort.entry == EntryMethod::Invitation && door.invited.is_none() {
+        Some(EntryRefusal::NeedsInvitation)
     } else if cohort.quota.is_some_and(|quota| held >= i64::from(quota)) {
-        Some(Refusal::Full)
+        Some(EntryRefusal::Full)
     } else {
         None
     }

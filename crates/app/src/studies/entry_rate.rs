@@ -13,20 +13,20 @@ const HOUR: Duration = Duration::from_secs(3600);
 const MAX_REMEMBERED: usize = 50_000;
 
 /// A cohort's id, and an address.
-type Key = (i64, IpAddr);
+type RateLimitKey = (i64, IpAddr);
 
 /// When each address will have all its entries in hand again.
 #[derive(Default)]
-pub struct EntryRate(Mutex<HashMap<Key, Instant>>);
+pub struct EntryRateLimiter(Mutex<HashMap<RateLimitKey, Instant>>);
 
 /// One entry, which goes back unless it is spent.
-pub struct Ticket<'a> {
-    rate: &'a EntryRate,
-    key: Key,
+pub struct EntryPermit<'a> {
+    rate: &'a EntryRateLimiter,
+    key: RateLimitKey,
     cost: Duration,
 }
 
-impl EntryRate {
+impl EntryRateLimiter {
     /// The error is how long to wait. `per_hour` is 0 for no limit.
     pub fn take(
         &self,
@@ -34,10 +34,10 @@ impl EntryRate {
         address: IpAddr,
         per_hour: u32,
         now: Instant,
-    ) -> Result<Ticket<'_>, Duration> {
+    ) -> Result<EntryPermit<'_>, Duration> {
         let key = (cohort, network(address));
         let Some(cost) = HOUR.checked_div(per_hour) else {
-            return Ok(Ticket { rate: self, key, cost: Duration::ZERO });
+            return Ok(EntryPermit { rate: self, key, cost: Duration::ZERO });
         };
         let mut rested = self.lock();
         if rested.len() >= MAX_REMEMBERED {
@@ -49,21 +49,21 @@ impl EntryRate {
             return Err(owed - HOUR);
         }
         *rested = now + owed;
-        Ok(Ticket { rate: self, key, cost })
+        Ok(EntryPermit { rate: self, key, cost })
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<Key, Instant>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<RateLimitKey, Instant>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Ticket<'_> {
+impl EntryPermit<'_> {
     pub fn spend(mut self) {
         self.cost = Duration::ZERO;
     }
 }
 
-impl Drop for Ticket<'_> {
+impl Drop for EntryPermit<'_> {
     fn drop(&mut self) {
         if let Some(rested) = self.rate.lock().get_mut(&self.key) {
             *rested = rested.checked_sub(self.cost).unwrap_or(*rested);
@@ -79,7 +79,7 @@ fn network(address: IpAddr) -> IpAddr {
     }
 }
 
-fn forget_the_quieter_half(rested: &mut HashMap<Key, Instant>) {
+fn forget_the_quieter_half(rested: &mut HashMap<RateLimitKey, Instant>) {
     let mut times: Vec<Instant> = rested.values().copied().collect();
     let (_, &mut median, _) = times.select_nth_unstable(rested.len() / 2);
     rested.retain(|_, time| *time > median);
@@ -91,14 +91,20 @@ mod tests {
 
     use super::*;
 
-    fn enter(rate: &EntryRate, cohort: i64, address: &str, per_hour: u32, now: Instant) -> Option<Duration> {
-        rate.take(cohort, address.parse().unwrap(), per_hour, now).map(Ticket::spend).err()
+    fn enter(
+        rate: &EntryRateLimiter,
+        cohort: i64,
+        address: &str,
+        per_hour: u32,
+        now: Instant,
+    ) -> Option<Duration> {
+        rate.take(cohort, address.parse().unwrap(), per_hour, now).map(EntryPermit::spend).err()
     }
 
     #[test]
     fn a_hall_enters_at_once_and_the_next_waits_exactly_as_long_as_they_are_told() {
         for per_hour in [1, 7, 1000] {
-            let (rate, now) = (EntryRate::default(), Instant::now());
+            let (rate, now) = (EntryRateLimiter::default(), Instant::now());
             assert!((0..per_hour).all(|_| enter(&rate, 1, "192.0.2.1", per_hour, now).is_none()));
             let wait = enter(&rate, 1, "192.0.2.1", per_hour, now).unwrap();
             assert!(wait <= HOUR / per_hour);
@@ -109,7 +115,7 @@ mod tests {
 
     #[test]
     fn each_cohort_and_network_is_counted_apart_and_an_unspent_ticket_not_at_all() {
-        let (rate, now) = (EntryRate::default(), Instant::now());
+        let (rate, now) = (EntryRateLimiter::default(), Instant::now());
         drop(rate.take(1, "192.0.2.1".parse().unwrap(), 1, now));
         for (cohort, address, may_enter) in [
             (1, "192.0.2.1", true),
@@ -127,7 +133,7 @@ mod tests {
 
     #[test]
     fn memory_is_bounded_and_the_busiest_address_is_the_last_forgotten() {
-        let (rate, now) = (EntryRate::default(), Instant::now());
+        let (rate, now) = (EntryRateLimiter::default(), Instant::now());
         while enter(&rate, 1, "192.0.2.1", 5, now).is_none() {}
         for number in 0..2 * MAX_REMEMBERED as u32 {
             rate.take(1, Ipv4Addr::from_bits(number).into(), 5, now).unwrap().spend();

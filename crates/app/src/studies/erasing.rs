@@ -7,19 +7,19 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::definition::State;
+use tacit_forms::definition::StudyState;
 use tacit_forms::observations::CohortKind;
-use tacit_store::deleting::Sittings;
+use tacit_store::deleting::SittingScope;
 use tacit_store::studies::Study;
-use tacit_store::{Db, Store, Traces};
+use tacit_store::{Db, DeletionTraces, Store};
 
-use self::reasons::Ids;
-use super::{adaptive, finding, screening};
+use self::reasons::IdMatcher;
+use super::{adaptive, participant_lookup, screening};
 use crate::accounts::Actor;
 
 /// What a study holds of one person.
 #[derive(Debug, Serialize)]
-pub struct Person {
+pub struct PersonalData {
     /// `None` for someone who was invited and never started.
     pub participant: Option<String>,
     pub recruitment_id: Option<String>,
@@ -36,22 +36,24 @@ pub struct HeldIds {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Purged {
+pub struct PurgeResult {
     #[serde(flatten)]
     pub held: HeldIds,
     /// The free-text answers in which someone typed one of the ids. A purge changes no answer.
     pub answers_with_ids: Vec<String>,
     #[serde(rename = "warning")]
-    pub traces: Traces,
+    pub traces: DeletionTraces,
 }
 
 /// `name` is a pseudonym, a recruitment id or a completion code.
-pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<Person> {
-    let Some(pseudonym) = finding::find(db, study, name).await? else {
+pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<PersonalData> {
+    let Some(pseudonym) = participant_lookup::find(db, study, name).await? else {
         let recruitment_id = Some(name.trim().to_owned());
         return match db.count_invitations_of(study, name).await? {
-            0 => Err(finding::nobody(name)),
-            invitations => Ok(Person { participant: None, recruitment_id, invitations, approved: false }),
+            0 => Err(participant_lookup::nobody(name)),
+            invitations => {
+                Ok(PersonalData { participant: None, recruitment_id, invitations, approved: false })
+            }
         };
     };
     let (sitting, _) = db.sitting_by_pseudonym(study, &pseudonym).await?;
@@ -71,7 +73,7 @@ pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<Person> {
             invitations = db.count_invitations_of(study, id).await?;
         }
     }
-    Ok(Person {
+    Ok(PersonalData {
         participant: Some(pseudonym),
         recruitment_id,
         invitations,
@@ -87,7 +89,7 @@ pub async fn erase(
     study: &Study,
     name: &str,
     now: Timestamp,
-) -> Result<(Person, Traces)> {
+) -> Result<(PersonalData, DeletionTraces)> {
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
     let person = person(&mut db, study.id, name).await?;
@@ -97,7 +99,7 @@ pub async fn erase(
     if let Some(id) = person.recruitment_id.as_ref().filter(|_| person.invitations > 0) {
         db.delete_invitations_of(study.id, id).await?;
     }
-    let (ids, erased) = (Ids::of(&person.recruitment_id), person.participant.as_deref());
+    let (ids, erased) = (IdMatcher::new(&person.recruitment_id), person.participant.as_deref());
     reasons::redact(&mut db, study, &ids, |pseudonym| Some(pseudonym) == erased).await?;
     db.insert_audit(actor.name(), Some(&study.name), &format!("erased {}", person.label()), now).await?;
     db.commit().await?;
@@ -109,9 +111,9 @@ async fn delete_sitting(db: &mut Db, study: i64, pseudonym: &str, now: Timestamp
     // An adaptive cohort's tally has their votes, so it is counted again without them.
     db.forget_tally(sitting.cohort).await?;
     db.remember_erased_response(sitting.id).await?;
-    db.delete_sittings(Sittings::One(sitting.id)).await?;
+    db.delete_sittings(SittingScope::One(sitting.id)).await?;
     db.delete_unused_drawn_forms(study).await?;
-    adaptive::catch_up(db, sitting.cohort, now).await.map(drop)
+    adaptive::update_tally(db, sitting.cohort, now).await.map(drop)
 }
 
 /// What [`purge_ids`] would delete. Refused while people can still take part.
@@ -121,7 +123,12 @@ pub async fn held_ids(db: &mut Db, study: &Study) -> Result<HeldIds> {
 }
 
 /// Deletes every recruitment id and invitation of the study. Answers and decisions stay, under their pseudonyms.
-pub async fn purge_ids(store: &Store, actor: Actor<'_>, study: &Study, now: Timestamp) -> Result<Purged> {
+pub async fn purge_ids(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    now: Timestamp,
+) -> Result<PurgeResult> {
     let texts = screening::list(store, study.id).await?;
     let mut db = store.write().await?;
     let (state, _) = db.lock_study(study.id).await?;
@@ -134,30 +141,30 @@ pub async fn purge_ids(store: &Store, actor: Actor<'_>, study: &Study, now: Time
 
     let traces = store.vacuum().await;
     let with_ids = texts.into_iter().filter(|text| ids.are_in(&text.text));
-    Ok(Purged { held, answers_with_ids: with_ids.map(|text| text.id).collect(), traces })
+    Ok(PurgeResult { held, answers_with_ids: with_ids.map(|text| text.id).collect(), traces })
 }
 
 /// Without the ids nobody could be paid, or kept from taking part twice.
-fn check_purgeable(name: &str, state: State) -> Result<()> {
+fn check_purgeable(name: &str, state: StudyState) -> Result<()> {
     match state {
-        State::Draft | State::Closed => Ok(()),
-        State::Open | State::Paused => Err(Error::Invalid(format!(
+        StudyState::Draft | StudyState::Closed => Ok(()),
+        StudyState::Open | StudyState::Paused => Err(Error::Invalid(format!(
             "`{name}` is {}, so people can still finish and need their pay. Close it first, and pay everyone.",
             state.as_str()
         ))),
     }
 }
 
-async fn all_ids(db: &mut Db, study: i64) -> Result<(HeldIds, Ids)> {
+async fn all_ids(db: &mut Db, study: i64) -> Result<(HeldIds, IdMatcher)> {
     let (recruited, mut invited) = (db.recruitment_ids(study).await?, Vec::new());
     for cohort in db.cohorts(study).await? {
         invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));
     }
     let held = HeldIds { recruitment_ids: recruited.len(), invitations: invited.len() };
-    Ok((held, Ids::of(recruited.values().chain(&invited))))
+    Ok((held, IdMatcher::new(recruited.values().chain(&invited))))
 }
 
-impl Person {
+impl PersonalData {
     /// Names them without their id.
     pub fn label(&self) -> &str {
         self.participant.as_deref().unwrap_or("someone who was invited")
@@ -171,8 +178,8 @@ impl HeldIds {
     }
 }
 
-impl Purged {
-    pub fn news(&self) -> String {
+impl PurgeResult {
+    pub fn summary_message(&self) -> String {
         let news = format!("Purged {}.", self.held.in_words());
         match self.answers_with_ids.as_slice() {
             [] => news,
@@ -188,5 +195,5 @@ impl Purged {
 
 /// For a study that is being deleted: no reason about any of its participants stays in the audit log.
 pub(super) async fn erase_logged_reasons(db: &mut Db, study: &Study) -> Result<()> {
-    reasons::redact(db, study, &Ids::default(), |_| true).await
+    reasons::redact(db, study, &IdMatcher::default(), |_| true).await
 }

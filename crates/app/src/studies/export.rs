@@ -11,9 +11,9 @@ use jiff::Timestamp;
 pub use release::release;
 pub use rule_base::rule_base;
 use tacit_base::error::Result;
-use tacit_files::tabular::write::{Cell, Format, Writer};
-use tacit_forms::form::{Answer, Reading, Subject};
-use tacit_forms::lineage::{Fate, Lineage, Meaning, TracedItem};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_forms::form::{AnswerState, KeyedAnswer, QuestionSubject};
+use tacit_forms::lineage::{ItemStatus, Lineage, QuestionMeaning, TracedItem};
 use tacit_forms::observations::Standing;
 use tacit_items::item_table::SHOWN_FIRST;
 use tacit_store::Store;
@@ -23,10 +23,10 @@ use super::history::History;
 use super::sheets::Forms;
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct ExportOptions {
     /// With none, every cohort.
     pub cohorts: Vec<String>,
-    pub format: Format,
+    pub format: TableFormat,
     /// A row for each participant and a column for each question.
     pub wide: bool,
     /// Rows for skipped and unshown questions too.
@@ -71,26 +71,28 @@ const WIDE: [&str; 15] = [
 /// A study of several versions has these too, after all others.
 const AS_ASKED: [&str; 3] = ["set_aside", "item_as_asked", "answer_as_given"];
 
-pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out: W) -> Result<W> {
-    let respondents = Respondents::of(store, study, &options.cohorts).await?;
+pub async fn export<W: Write>(store: &Store, study: i64, options: &ExportOptions, out: W) -> Result<W> {
+    let respondents = Respondents::load(store, study, &options.cohorts).await?;
     let history = History::load(&mut store.read().await?, study).await?;
     let lineage = history.lineage();
     if options.wide {
         return wide(store, &lineage, &respondents, options.format, out).await;
     }
-    let (tags, has_versions) = (Tags::of(&history.forms), history.version() > 1);
+    let (tags, has_versions) = (TagColumns::from_forms(&history.forms), history.version() > 1);
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
     let header: Vec<String> = header
         .chain(tags.of_items.clone())
         .chain(tags.of_contexts.iter().map(|tag| format!("tag_{tag}")))
         .chain(AS_ASKED.into_iter().filter(|_| has_versions).map(str::to_owned))
         .collect();
-    let mut writer = Writer::new(options.format, out, &header)?;
+    let mut writer = TableWriter::new(options.format, out, &header)?;
     respondents
         .each(store, |answered| {
             let is_included = answered.is_included(&lineage);
             for (reading, meaning) in answered.read(&lineage) {
-                if options.unanswered || !matches!(reading.answer, Answer::Skipped | Answer::NotShown) {
+                if options.unanswered
+                    || !matches!(reading.answer, AnswerState::Skipped | AnswerState::NotShown)
+                {
                     let row = LongRow { answered: &answered, is_included, reading, meaning };
                     row.write(&mut writer, &tags, has_versions)?;
                 }
@@ -102,13 +104,13 @@ pub async fn export<W: Write>(store: &Store, study: i64, options: &Options, out:
 }
 
 /// The names of the tags that a study's forms have. Each is a column.
-struct Tags {
+struct TagColumns {
     of_items: BTreeSet<String>,
     of_contexts: BTreeSet<String>,
 }
 
-impl Tags {
-    fn of(forms: &Forms) -> Self {
+impl TagColumns {
+    fn from_forms(forms: &Forms) -> Self {
         let keys = || forms.values().map(|form| &form.key);
         Self {
             of_items: keys()
@@ -122,7 +124,7 @@ impl Tags {
         }
     }
 
-    fn item_cells<'a>(&self, subject: &'a Subject) -> impl Iterator<Item = Cell<'a>> {
+    fn item_cells<'a>(&self, subject: &'a QuestionSubject) -> impl Iterator<Item = OutputCell<'a>> {
         self.of_items.iter().map(|tag| subject.tags.get(tag).map(String::as_str).into())
     }
 }
@@ -131,15 +133,20 @@ impl Tags {
 struct LongRow<'a> {
     answered: &'a Respondent<'a>,
     is_included: bool,
-    reading: Reading<'a>,
-    meaning: Meaning<'a>,
+    reading: KeyedAnswer<'a>,
+    meaning: QuestionMeaning<'a>,
 }
 
 impl LongRow<'_> {
-    fn write(&self, writer: &mut Writer<impl Write>, tags: &Tags, has_versions: bool) -> Result<()> {
+    fn write(
+        &self,
+        writer: &mut TableWriter<impl Write>,
+        tags: &TagColumns,
+        has_versions: bool,
+    ) -> Result<()> {
         let Self { answered, is_included, reading, meaning } = *self;
         let TracedItem { subject, source, context, .. } = meaning.item;
-        let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != Answer::NotShown);
+        let saved = answered.sheet.saved(reading.page).filter(|_| reading.answer != AnswerState::NotShown);
         let answered_at =
             saved.and_then(|saved| Timestamp::from_millisecond(saved.saved_at).ok()).map(to_the_second);
         let order = answered.model.and_then(|model| model.orders.get(reading.question));
@@ -147,28 +154,28 @@ impl LongRow<'_> {
             order.map(|codes| codes.iter().map(|code| meaning.code(code)).collect::<Vec<_>>().join("|"));
 
         let mut cells = vec![
-            Cell::Text(&answered.participant),
-            Cell::Text(answered.cohort),
-            Cell::Text(source),
-            Cell::Text(&subject.measure),
-            Cell::Text(&subject.item),
+            OutputCell::Text(&answered.participant),
+            OutputCell::Text(answered.cohort),
+            OutputCell::Text(source),
+            OutputCell::Text(&subject.measure),
+            OutputCell::Text(&subject.item),
             reading.answer.given().map(|given| meaning.code(given)).into(),
             subject.expected.as_deref().into(),
-            Cell::Boolean(is_included && meaning.is_counted()),
-            Cell::Text(standing_code(&answered.standing)),
-            Cell::Text(match reading.answer {
-                Answer::Given(_) => "answered",
-                Answer::Skipped => "skipped",
-                Answer::NotShown => "not_shown",
-                Answer::Unparseable => "unparseable",
+            OutputCell::Boolean(is_included && meaning.is_counted()),
+            OutputCell::Text(standing_code(&answered.standing)),
+            OutputCell::Text(match reading.answer {
+                AnswerState::Given(_) => "answered",
+                AnswerState::Skipped => "skipped",
+                AnswerState::NotShown => "not_shown",
+                AnswerState::Unparseable => "unparseable",
             }),
             answered_at.as_deref().into(),
-            Cell::Text(&answered.form.name),
-            Cell::Integer(answered.form.version),
+            OutputCell::Text(&answered.form.name),
+            OutputCell::Integer(answered.form.version),
             context.as_ref().map(|context| context.id.as_str()).into(),
-            Cell::Text(&reading.subject.text),
-            Cell::Boolean(answered.form.form.voice.example),
-            Cell::Boolean(answered.simulated),
+            OutputCell::Text(&reading.subject.text),
+            OutputCell::Boolean(answered.form.form.voice.example),
+            OutputCell::Boolean(answered.simulated),
             answered.sheet.imported_from().into(),
         ];
         cells.extend(answered.model_cells());
@@ -178,17 +185,21 @@ impl LongRow<'_> {
             tag => subject.tags.get(tag).map(String::as_str).into(),
         }));
         cells.extend(tags.of_contexts.iter().map(|tag| {
-            Cell::from(context.as_ref().and_then(|context| context.tags.get(tag)).map(String::as_str))
+            OutputCell::from(context.as_ref().and_then(|context| context.tags.get(tag)).map(String::as_str))
         }));
         if has_versions {
-            let as_asked = Cell::Text(&reading.subject.item);
-            cells.extend([Cell::Boolean(!meaning.is_counted()), as_asked, reading.answer.given().into()]);
+            let as_asked = OutputCell::Text(&reading.subject.item);
+            cells.extend([
+                OutputCell::Boolean(!meaning.is_counted()),
+                as_asked,
+                reading.answer.given().into(),
+            ]);
         }
         writer.row(&cells)
     }
 }
 
-fn shown_first<'a>(reading: Reading<'a>, meaning: Meaning<'a>) -> Cell<'a> {
+fn shown_first<'a>(reading: KeyedAnswer<'a>, meaning: QuestionMeaning<'a>) -> OutputCell<'a> {
     reading.subject.tags.get(SHOWN_FIRST).map(|code| meaning.code(code)).into()
 }
 
@@ -196,25 +207,25 @@ async fn wide<W: Write>(
     store: &Store,
     lineage: &Lineage,
     respondents: &Respondents,
-    format: Format,
+    format: TableFormat,
     out: W,
 ) -> Result<W> {
     let title = |TracedItem { subject, fate, .. }: &TracedItem| {
-        let mark = if *fate == Fate::Counted { "" } else { "set_aside:" };
+        let mark = if *fate == ItemStatus::Counted { "" } else { "set_aside:" };
         format!("{mark}{}:{}", subject.measure, subject.item)
     };
     let header: Vec<String> =
         WIDE.map(str::to_owned).into_iter().chain(lineage.items.iter().map(title)).collect();
-    let mut writer = Writer::new(format, out, &header)?;
+    let mut writer = TableWriter::new(format, out, &header)?;
     respondents
         .each(store, |answered| {
             let started_at = answered.started_at.map(to_the_second);
             let mut cells = about_sitting(&answered, answered.is_included(lineage), started_at.as_deref());
             cells.extend(answered.model_cells());
-            cells.resize(header.len(), Cell::Empty);
+            cells.resize(header.len(), OutputCell::Empty);
             for (reading, meaning) in answered.read(lineage) {
                 if let Some(answer) = reading.answer.given() {
-                    cells[WIDE.len() + meaning.index] = Cell::Text(meaning.code(answer));
+                    cells[WIDE.len() + meaning.index] = OutputCell::Text(meaning.code(answer));
                 }
             }
             writer.row(&cells)
@@ -227,21 +238,21 @@ fn about_sitting<'a>(
     answered: &'a Respondent<'a>,
     is_included: bool,
     started_at: Option<&'a str>,
-) -> Vec<Cell<'a>> {
+) -> Vec<OutputCell<'a>> {
     let (form, standing) = (answered.form, &answered.standing);
     vec![
-        Cell::Text(&answered.participant),
-        Cell::Text(answered.cohort),
-        Cell::Text(&form.key.source.name),
-        Cell::Text(&form.name),
-        Cell::Integer(form.version),
-        Cell::Boolean(is_included),
-        Cell::Text(standing_code(standing)),
-        Cell::Integer(answered.failed_checks.into()),
+        OutputCell::Text(&answered.participant),
+        OutputCell::Text(answered.cohort),
+        OutputCell::Text(&form.key.source.name),
+        OutputCell::Text(&form.name),
+        OutputCell::Integer(form.version),
+        OutputCell::Boolean(is_included),
+        OutputCell::Text(standing_code(standing)),
+        OutputCell::Integer(answered.failed_checks.into()),
         started_at.into(),
-        answered.seconds.map_or(Cell::Empty, |seconds| Cell::Integer(seconds.round() as i64)),
-        Cell::Boolean(form.form.voice.example),
-        Cell::Boolean(answered.simulated),
+        answered.seconds.map_or(OutputCell::Empty, |seconds| OutputCell::Integer(seconds.round() as i64)),
+        OutputCell::Boolean(form.form.voice.example),
+        OutputCell::Boolean(answered.simulated),
         answered.sheet.imported_from().into(),
     ]
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{Definition, Draft};
-use tacit_forms::form::{Reading, Route};
-use tacit_forms::lineage::{AnswerCounts, Decisions, Lineage, Version};
+use tacit_forms::form::{KeyedAnswer, Route};
+use tacit_forms::lineage::{AnswerCounts, ChangeDecisions, Lineage, PublishedVersion};
 use tacit_forms::observations::Standing;
 use tacit_store::forms::PublishedForm;
 use tacit_store::studies::{Publication, Study};
@@ -20,7 +20,7 @@ pub struct History {
     /// Oldest first.
     pub publications: Vec<Publication>,
     pub forms: Forms,
-    pub(super) decisions: Decisions,
+    pub(super) decisions: ChangeDecisions,
 }
 
 impl History {
@@ -49,20 +49,20 @@ impl History {
     /// As it would be under other decisions, and with `next` published.
     pub(super) fn lineage_under(
         &self,
-        decisions: &Decisions,
+        decisions: &ChangeDecisions,
         next: Option<(&Definition, &Composition)>,
     ) -> Lineage {
         let mut versions = Vec::new();
         for Publication { version, draft, .. } in &self.publications {
             let own = self.forms.iter().filter(|(_, published)| published.version == *version);
             let forms = own.map(|(&id, published)| (id, (&published.form, &published.key))).collect();
-            versions.push(Version { number: *version, definition: &draft.definition, forms });
+            versions.push(PublishedVersion { number: *version, definition: &draft.definition, forms });
         }
         if let Some((definition, composition)) = next {
             // No stored form has a negative id.
             let forms = composition.forms.iter().map(|composed| (&composed.form, &composed.key));
             let forms = (i64::MIN..).zip(forms).collect();
-            versions.push(Version { number: self.version() + 1, definition, forms });
+            versions.push(PublishedVersion { number: self.version() + 1, definition, forms });
         }
         Lineage::trace(&versions, decisions)
     }
@@ -121,7 +121,7 @@ pub(super) fn count(
     route: &Route<'_>,
     failed: &[String],
 ) {
-    for Reading { question, subject, answer, .. } in form.key.read(route) {
+    for KeyedAnswer { question, subject, answer, .. } in form.key.read(route) {
         let Some(given) = answer.given() else { continue };
         let is_wrong =
             || subject.expected.as_deref() != Some(given) || failed.iter().any(|id| id == question);

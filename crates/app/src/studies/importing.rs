@@ -6,13 +6,13 @@
 mod candidates;
 mod choosing;
 mod corrections;
+mod deduplication;
 mod entries;
 mod map;
 mod matching;
 mod numbers;
 pub mod questions;
 pub mod ratings;
-mod recognition;
 mod report;
 mod saving;
 mod targets;
@@ -23,19 +23,19 @@ mod words;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_files::survey::{Response, State, Survey};
+use tacit_files::survey::{ResponseState, Survey, SurveyResponse};
 use tacit_store::Store;
 
 pub use self::corrections::Corrections;
-use self::entries::{Entry, Reader};
-pub use self::matching::How;
-pub use self::numbers::Numbers;
-pub use self::report::{ColumnReport, Report, RowCounts};
-use self::saving::Batch;
-use self::targets::Targets;
-use self::values::Glossary;
+use self::entries::{ParsedResponse, ResponseReader};
+pub use self::matching::MatchMethod;
+pub use self::numbers::NumberMeaning;
+pub use self::report::{ColumnReport, RowCounts, SurveyImportReport};
+use self::saving::ResponseBatch;
+use self::targets::ColumnTargets;
+use self::values::ValueMap;
 
-pub struct Request<'a> {
+pub struct SurveyImportRequest<'a> {
     pub study: &'a str,
     pub cohort: &'a str,
     pub survey: &'a Survey,
@@ -43,7 +43,7 @@ pub struct Request<'a> {
     pub form: Option<&'a str>,
     pub corrections: Option<&'a Corrections<'a>>,
     /// Settles a scale whose numbers could be its labels, or count through them.
-    pub numbers: Option<Numbers>,
+    pub numbers: Option<NumberMeaning>,
     /// A submitted response counts as finished even if it lacks required answers.
     pub allow_gaps: bool,
     /// Otherwise the import is only reported.
@@ -51,35 +51,47 @@ pub struct Request<'a> {
 }
 
 /// Stores nothing unless the request is confirmed and the report has no problems.
-pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Result<Report> {
+pub async fn import(
+    store: &Store,
+    request: &SurveyImportRequest<'_>,
+    now: Timestamp,
+) -> Result<SurveyImportReport> {
     let survey = request.survey;
     let study = store.read().await?.study(request.study).await?;
     let samples = matching::samples(survey);
     let forms = choosing::forms(store, &study, wanted_form(request)?).await?;
     let (form_id, form) = choosing::best_fit(forms, survey, &samples)?;
 
-    let targets = Targets::of(&form);
+    let targets = ColumnTargets::from_form(&form);
     let corrected =
         request.corrections.map(|file| file.resolve(survey, &targets)).transpose()?.unwrap_or_default();
-    let roles = matching::of(survey, &samples, &targets, &corrected).roles;
-    let is_real = |response: &&Response| !matches!(response.state, State::Preview | State::Spam);
-    let responses: Vec<&Response> = survey.responses.iter().filter(is_real).collect();
-    let glossary = Glossary::of(survey, &responses, &targets, &roles, &corrected, request.numbers);
-    let reader = Reader::new(survey, &form, &targets, &roles, &glossary, request.allow_gaps);
+    let roles = matching::match_columns(survey, &samples, &targets, &corrected).roles;
+    let is_real =
+        |response: &&SurveyResponse| !matches!(response.state, ResponseState::Preview | ResponseState::Spam);
+    let responses: Vec<&SurveyResponse> = survey.responses.iter().filter(is_real).collect();
+    let glossary = ValueMap::new(survey, &responses, &targets, &roles, &corrected, request.numbers);
+    let reader = ResponseReader::new(survey, &form, &targets, &roles, &glossary, request.allow_gaps);
     let checks = store.read().await?.corrected_checks(form_id).await?;
-    let entries: Vec<Entry> =
+    let entries: Vec<ParsedResponse> =
         responses.iter().filter_map(|response| reader.entry(response, &checks, now)).collect();
 
-    let mut report = Report::new(survey.tool, &form, request.cohort);
+    let mut report = SurveyImportReport::new(survey.tool, &form, request.cohort);
     report.add_columns(survey, &targets, &roles);
     report.add_values(survey, &responses, &targets, &roles, &glossary);
     report.add_left_out(&form, &targets, &reader.left_out);
     report.map = map::write(&report, &survey.columns, &targets, &roles, &corrected);
 
     report.stored = request.confirmed && report.problems.is_empty();
-    let batch =
-        Batch { study: &study, survey, form: &form, form_id, extras: &reader.extras, entries: &entries, now };
-    batch.take_in(store, &mut report).await?;
+    let batch = ResponseBatch {
+        study: &study,
+        survey,
+        form: &form,
+        form_id,
+        extras: &reader.extras,
+        entries: &entries,
+        now,
+    };
+    batch.import(store, &mut report).await?;
     Ok(report)
 }
 
@@ -92,11 +104,11 @@ pub async fn questionnaire(
     let study = store.read().await?.study(study).await?;
     let (_, form) =
         choosing::newest_of_one(choosing::forms(store, &study, form).await?, "the study has several forms")?;
-    Ok(questions::of(&form))
+    Ok(questions::build_questionnaire(&form))
 }
 
 /// The ids in corrections mean other questions in any other form or version.
-fn wanted_form<'a>(request: &Request<'a>) -> Result<Option<&'a str>> {
+fn wanted_form<'a>(request: &SurveyImportRequest<'a>) -> Result<Option<&'a str>> {
     match (request.form, request.corrections.and_then(Corrections::form)) {
         (Some(asked), Some(mapped)) if asked != mapped && mapped.split('@').next() != Some(asked) => {
             Err(Error::Invalid(format!(

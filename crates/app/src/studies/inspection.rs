@@ -6,14 +6,14 @@ use std::ops::Range;
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
-use tacit_forms::form::{Extra, Input};
+use tacit_forms::form::{ExtraSection, Input};
 use tacit_forms::observations::{CohortKind, Standing};
 use tacit_store::Store;
-use tacit_store::census::{Among, Search};
 use tacit_store::cohorts::StoredCohort;
+use tacit_store::sitting_queries::{SittingSearch, StandingFilter};
 
 use super::sheets;
-use super::sheets::Answered;
+use super::sheets::AnsweredSitting;
 
 /// Finishing in less than this share of the form's estimate is flagged.
 const FAST_SHARE: f64 = 0.3;
@@ -22,7 +22,7 @@ const STRAIGHT_LINE_ROWS: usize = 8;
 
 /// Whether the viewer may know who the participants are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Identities {
+pub enum IdentityAccess {
     Shown,
     Hidden,
 }
@@ -46,7 +46,7 @@ pub struct SittingSummary {
     /// The page that an unfinished sitting is on.
     pub at: Option<String>,
     pub failed_checks: u32,
-    pub flags: Vec<Flag>,
+    pub flags: Vec<QualityFlag>,
     pub approved: bool,
     pub bonus: Option<f64>,
 }
@@ -54,7 +54,7 @@ pub struct SittingSummary {
 /// A reason to look at a sitting. No flag excludes anyone or withholds their pay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Flag {
+pub enum QualityFlag {
     Fast,
     StraightLining,
     Pasted,
@@ -85,10 +85,10 @@ pub struct GivenAnswer {
 
 /// Which of a study's sittings to list.
 #[derive(Clone, Debug)]
-pub struct Filter {
+pub struct SittingFilter {
     /// With none, every cohort.
     pub cohorts: Vec<String>,
-    pub among: Among,
+    pub among: StandingFilter,
     pub only_flagged: bool,
     /// A part of the pseudonym, or of the recruitment id if that is shown.
     pub name: String,
@@ -96,22 +96,22 @@ pub struct Filter {
 
 /// How long each form should take with each choice of extras. Working that out reads its whole text.
 #[derive(Default)]
-struct Estimates(HashMap<(i64, Vec<Extra>), f64>);
+struct DurationEstimates(HashMap<(i64, Vec<ExtraSection>), f64>);
 
 /// The sittings of the cohorts called `cohorts`, or with none of all.
 pub async fn list(
     store: &Store,
     study: i64,
     cohorts: &[String],
-    identities: Identities,
+    identities: IdentityAccess,
     now: Timestamp,
 ) -> Result<Vec<SittingSummary>> {
     let cohorts = sheets::cohorts(store, study, cohorts, |_| true).await?;
     let mut ids = match identities {
-        Identities::Shown => store.read().await?.recruitment_ids(study).await?,
-        Identities::Hidden => Default::default(),
+        IdentityAccess::Shown => store.read().await?.recruitment_ids(study).await?,
+        IdentityAccess::Hidden => Default::default(),
     };
-    let (mut summaries, mut estimates) = (Vec::new(), Estimates::default());
+    let (mut summaries, mut estimates) = (Vec::new(), DurationEstimates::default());
     sheets::each(store, &cohorts, |answered| {
         summaries.push(summary(&answered, ids.remove(&answered.sitting.id), &mut estimates, now));
         Ok(())
@@ -125,14 +125,15 @@ pub async fn list(
 pub async fn page(
     store: &Store,
     study: i64,
-    filter: &Filter,
+    filter: &SittingFilter,
     choose: impl FnOnce(usize) -> Range<usize>,
-    identities: Identities,
+    identities: IdentityAccess,
     now: Timestamp,
 ) -> Result<(Vec<SittingSummary>, usize)> {
     let cohorts = sheets::cohorts(store, study, &filter.cohorts, |_| true).await?;
-    let by_recruitment_id = identities == Identities::Shown;
-    let search = Search { cohorts: &cohorts, among: filter.among, name: &filter.name, by_recruitment_id };
+    let by_recruitment_id = identities == IdentityAccess::Shown;
+    let search =
+        SittingSearch { cohorts: &cohorts, among: filter.among, name: &filter.name, by_recruitment_id };
     let found = store.read().await?.count_found(&search).await?;
     let (pseudonyms, total) = if filter.only_flagged {
         // Flags follow from the sheets, so this filter alone reads them all.
@@ -153,7 +154,7 @@ pub async fn page(
 
 /// The pseudonyms of the sittings that have a flag.
 async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<String>> {
-    let (mut pseudonyms, mut estimates) = (HashSet::new(), Estimates::default());
+    let (mut pseudonyms, mut estimates) = (HashSet::new(), DurationEstimates::default());
     sheets::each(store, cohorts, |answered| {
         if !flags(&answered, &mut estimates).is_empty() {
             pseudonyms.insert(answered.sitting.pseudonym.clone());
@@ -168,16 +169,16 @@ pub async fn inspect(
     store: &Store,
     study: i64,
     pseudonym: &str,
-    identities: Identities,
+    identities: IdentityAccess,
     now: Timestamp,
 ) -> Result<SittingDetail> {
     let mut db = store.read().await?;
     let (sitting, sheet) = db.sitting_by_pseudonym(study, pseudonym).await?;
     let (cohort, form) = (db.cohort(sitting.cohort).await?, db.form(sitting.form).await?);
     let corrected = db.corrected_checks(sitting.form).await?;
-    let shown = identities == Identities::Shown;
+    let shown = identities == IdentityAccess::Shown;
     let recruitment_id = db.recruitment_id(sitting.id).await?.filter(|_| shown);
-    let answered = Answered { cohort: &cohort, sitting: &sitting, sheet: &sheet, form: &form };
+    let answered = AnsweredSitting { cohort: &cohort, sitting: &sitting, sheet: &sheet, form: &form };
     let route = answered.route();
     let answers = form.key.read(&route).filter_map(|reading| {
         let subject = reading.subject;
@@ -192,7 +193,7 @@ pub async fn inspect(
         })
     });
     Ok(SittingDetail {
-        summary: summary(&answered, recruitment_id, &mut Estimates::default(), now),
+        summary: summary(&answered, recruitment_id, &mut DurationEstimates::default(), now),
         token: shown.then(|| sitting.token.clone()),
         review: sitting.review.clone(),
         answers: answers.collect(),
@@ -200,9 +201,9 @@ pub async fn inspect(
 }
 
 fn summary(
-    answered: &Answered<'_>,
+    answered: &AnsweredSitting<'_>,
     recruitment_id: Option<String>,
-    estimates: &mut Estimates,
+    estimates: &mut DurationEstimates,
     now: Timestamp,
 ) -> SittingSummary {
     let (sitting, cohort, form) = (answered.sitting, &answered.cohort.settings, answered.form);
@@ -227,18 +228,21 @@ fn summary(
     }
 }
 
-fn flags(answered: &Answered<'_>, estimates: &mut Estimates) -> Vec<Flag> {
+fn flags(answered: &AnsweredSitting<'_>, estimates: &mut DurationEstimates) -> Vec<QualityFlag> {
     let estimate = estimates.seconds(answered);
     let raised = [
-        (Flag::Fast, answered.sitting.seconds().is_some_and(|seconds| seconds < FAST_SHARE * estimate)),
-        (Flag::StraightLining, straight_lined(answered)),
-        (Flag::Pasted, answered.sheet.has_pasted_text()),
+        (
+            QualityFlag::Fast,
+            answered.sitting.seconds().is_some_and(|seconds| seconds < FAST_SHARE * estimate),
+        ),
+        (QualityFlag::StraightLining, straight_lined(answered)),
+        (QualityFlag::Pasted, answered.sheet.has_pasted_text()),
     ];
     raised.into_iter().filter_map(|(flag, raised)| raised.then_some(flag)).collect()
 }
 
 /// Whether every row of every grid in some section got the same answer.
-fn straight_lined(answered: &Answered<'_>) -> bool {
+fn straight_lined(answered: &AnsweredSitting<'_>) -> bool {
     let (form, route) = (&answered.form.form, answered.route());
     (0..form.sections.len()).any(|section| {
         let blocks = form.pages.iter().filter(|page| page.section == section).flat_map(|page| &page.blocks);
@@ -253,14 +257,14 @@ fn straight_lined(answered: &Answered<'_>) -> bool {
     })
 }
 
-impl Estimates {
-    fn seconds(&mut self, Answered { sitting, form, .. }: &Answered<'_>) -> f64 {
+impl DurationEstimates {
+    fn seconds(&mut self, AnsweredSitting { sitting, form, .. }: &AnsweredSitting<'_>) -> f64 {
         let estimate = self.0.entry((sitting.form, sitting.extras.clone()));
         *estimate.or_insert_with(|| form.form.estimated_seconds(&sitting.extras))
     }
 }
 
-impl Flag {
+impl QualityFlag {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Fast => "fast",

@@ -4,8 +4,8 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_files::tabular;
-use tacit_files::tabular::write::{Cell, Format, Writer};
-use tacit_forms::definition::Entry;
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_forms::definition::EntryMethod;
 use tacit_store::Store;
 use tacit_store::recruits::Invitation;
 
@@ -17,7 +17,7 @@ pub const COLUMNS: [&str; 8] =
     ["email", "e-mail", "email address", "mail", "mail address", "id", "participant", "name"];
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Invited {
+pub struct InvitationResult {
     pub added: usize,
     /// They keep the link they have.
     pub already_invited: usize,
@@ -31,7 +31,7 @@ pub async fn invite(
     cohort: &str,
     file_name: &str,
     bytes: &[u8],
-) -> Result<Invited> {
+) -> Result<InvitationResult> {
     let people = tabular::column::read(file_name, bytes, &COLUMNS)?;
     if people.value.len() > MAX_PEOPLE {
         return Err(Error::Invalid(format!("{file_name} lists over {MAX_PEOPLE} people. Split it.")));
@@ -39,14 +39,14 @@ pub async fn invite(
     let mut db = store.write().await?;
     db.lock_study(study).await?;
     let stored = db.cohort_named(study, cohort).await?;
-    if stored.settings.entry != Entry::Invitation {
+    if stored.settings.entry != EntryMethod::Invitation {
         return Err(Error::Invalid(format!(
             "the cohort `{cohort}` is not by invitation. Change its entry first."
         )));
     }
-    let mut invited = Invited { notes: people.notes, ..Invited::default() };
+    let mut invited = InvitationResult { notes: people.notes, ..InvitationResult::default() };
     for (line, id) in people.value {
-        let recruit = recruitment::recruit(Entry::Invitation, &id, None).ok_or_else(|| {
+        let recruit = recruitment::recruit(EntryMethod::Invitation, &id, None).ok_or_else(|| {
             Error::Invalid(format!(
                 "{file_name}, line {line}: an id is one line of up to {MAX_ID_CHARS} characters."
             ))
@@ -84,9 +84,9 @@ pub async fn links(
 
 /// For a mail merge.
 pub fn to_csv(links: &[PersonalLink]) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(Format::Csv, Vec::new(), &["id", "link"])?;
+    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &["id", "link"])?;
     for PersonalLink { id, link } in links {
-        writer.row(&[Cell::Text(id), Cell::Text(link)])?;
+        writer.row(&[OutputCell::Text(id), OutputCell::Text(link)])?;
     }
     writer.finish()
 }

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 use tacit_base::error::Result;
 use tacit_forms::compose::context_id;
 use tacit_forms::observations::Item;
-use tacit_items::curation::{Link, Vocabulary};
-use tacit_items::graph::{Edge, Graph, GraphRun, Origin};
+use tacit_items::curation::{CurationVocabulary, RelationLink};
+use tacit_items::graph::{Edge, EdgeOrigin, Graph, GraphRun};
 use tacit_reasoner::{Person, Rules};
 use tacit_report::analysis::{CHANGE_TAG, NO_CHANGE};
 
@@ -21,7 +21,7 @@ pub fn tag(items: &mut [Item], run: &GraphRun) -> Result<()> {
         run.documents.iter().map(|graph| (context_id(&run.name, &graph.context.id), graph)).collect();
 
     let mut changes_by_document = HashMap::new();
-    for item in items.iter_mut().filter(|it| it.source == run.name && it.tags.contains_key(Origin::TAG)) {
+    for item in items.iter_mut().filter(|it| it.source == run.name && it.tags.contains_key(EdgeOrigin::TAG)) {
         let Some((document, graph, place)) = locate(&item.id, &graphs) else { continue };
         let changes = changes_by_document.entry(document).or_insert_with(|| changes(graph, &rules));
         if let Some(change) = changes.get(&place) {
@@ -43,14 +43,17 @@ fn locate<'a>(item: &str, graphs: &'a HashMap<String, &Graph>) -> Option<(&'a st
 /// By the place of each inferred or rejected edge, that of the first edge that makes the same change.
 /// `None` if it only restates what a model or a person said, or if a person rejected it.
 fn changes(graph: &Graph, rules: &Rules) -> HashMap<usize, Option<usize>> {
-    let mut vocabulary = Vocabulary::new(rules);
+    let mut vocabulary = CurationVocabulary::new(rules);
     let people: HashMap<&String, Person> = graph.characters.iter().map(|it| &it.name).zip(0..).collect();
-    let mut by_pair: BTreeMap<_, Vec<(usize, &Edge, Link)>> = BTreeMap::new();
+    let mut by_pair: BTreeMap<_, Vec<(usize, &Edge, RelationLink)>> = BTreeMap::new();
     for (place, edge) in graph.relations.iter().enumerate() {
         if let Some((&subject, &object)) = people.get(&edge.claim.subject).zip(people.get(&edge.claim.object))
         {
-            let link =
-                Link { subject, object, relation: vocabulary.word(&edge.claim.relation.as_str().into()) };
+            let link = RelationLink {
+                subject,
+                object,
+                relation: vocabulary.word(&edge.claim.relation.as_str().into()),
+            };
             by_pair.entry(link.pair()).or_default().push((place, edge, link));
         }
     }
@@ -60,16 +63,18 @@ fn changes(graph: &Graph, rules: &Rules) -> HashMap<usize, Option<usize>> {
         for (place, edge, link) in of_pair {
             let mut stated = of_pair
                 .iter()
-                .filter(|(_, it, _)| matches!(it.origin, Origin::Extracted | Origin::Annotated));
+                .filter(|(_, it, _)| matches!(it.origin, EdgeOrigin::Extracted | EdgeOrigin::Annotated));
             let is_change = match edge.origin {
-                Origin::Inferred => !stated
-                    .any(|(.., said)| vocabulary.entails(said, link) || vocabulary.is_same_bond(said, link)),
-                Origin::Rejected => !edge.by_person,
+                EdgeOrigin::Inferred => !stated.any(|(.., said)| {
+                    vocabulary.entails(said, link) || vocabulary.is_same_relationship(said, link)
+                }),
+                EdgeOrigin::Rejected => !edge.by_person,
                 _ => continue,
             };
             let mut alike = of_pair.iter().filter(|(_, it, _)| it.origin == edge.origin);
-            let first =
-                alike.find(|(.., other)| vocabulary.is_same_bond(other, link)).map_or(place, |it| &it.0);
+            let first = alike
+                .find(|(.., other)| vocabulary.is_same_relationship(other, link))
+                .map_or(place, |it| &it.0);
             changes.insert(*place, is_change.then_some(*first));
         }
     }

@@ -19,7 +19,7 @@ use super::history::History;
 
 /// How many people's standing changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Remarked {
+pub struct StandingChanges {
     pub included: usize,
     pub excluded: usize,
     /// For payment.
@@ -28,13 +28,13 @@ pub struct Remarked {
 }
 
 /// What [`mark`] would do.
-pub(super) async fn foresee(
+pub(super) async fn preview_marks(
     db: &mut Db,
     study: i64,
     history: &History,
     lineage: &Lineage,
-) -> Result<Remarked> {
-    let (cohorts, mut remarked) = (cohorts(db, study).await?, Remarked::default());
+) -> Result<StandingChanges> {
+    let (cohorts, mut remarked) = (cohorts(db, study).await?, StandingChanges::default());
     for (form, corrected) in corrections(db, study, history, lineage).await? {
         for (before, after, _) in marked_again(db, form, &corrected).await? {
             remarked.count(&before, &after, &cohorts);
@@ -44,8 +44,13 @@ pub(super) async fn foresee(
 }
 
 /// The study must be locked.
-pub(super) async fn mark(db: &mut Db, study: i64, history: &History, lineage: &Lineage) -> Result<Remarked> {
-    let (cohorts, mut remarked) = (cohorts(db, study).await?, Remarked::default());
+pub(super) async fn mark(
+    db: &mut Db,
+    study: i64,
+    history: &History,
+    lineage: &Lineage,
+) -> Result<StandingChanges> {
+    let (cohorts, mut remarked) = (cohorts(db, study).await?, StandingChanges::default());
     for (form, corrected) in corrections(db, study, history, lineage).await? {
         db.save_corrected_checks(form, &corrected).await?;
         db.lock_sittings_on(form).await?;
@@ -112,7 +117,7 @@ async fn marked_again(
     Ok(changed)
 }
 
-impl Remarked {
+impl StandingChanges {
     fn count(&mut self, before: &Sitting, after: &Sitting, cohorts: &HashMap<i64, Cohort>) {
         let Some(cohort) = cohorts.get(&before.cohort).filter(|it| it.kind == CohortKind::People) else {
             return;

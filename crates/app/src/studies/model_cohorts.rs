@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use tacit_base::digest;
 use tacit_base::error::Result;
-use tacit_forms::form::{Answer, CorrectedChecks, Route};
-use tacit_forms::lineage::Meaning;
-use tacit_forms::model_cohort::{Effort, ModelAnswer, ModelCohort, Paper};
+use tacit_forms::form::{AnswerState, CorrectedChecks, Route};
+use tacit_forms::lineage::QuestionMeaning;
+use tacit_forms::model_cohort::{ModelAnswer, ModelCohort, ModelSheet, ReplyUsage};
 use tacit_forms::observations::Standing;
 use tacit_llm::Usage;
 use tacit_store::Store;
@@ -14,10 +14,10 @@ use tacit_store::forms::PublishedForm;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 
 /// One model's go at one form.
-pub(super) struct Sat<'a> {
+pub(super) struct LoadedModelSitting<'a> {
     pub cohort: &'a StoredModelCohort,
     pub sitting: &'a ModelSitting,
-    pub paper: &'a Paper,
+    pub paper: &'a ModelSheet,
     pub form: &'a PublishedForm,
     pub corrected_checks: &'a CorrectedChecks,
 }
@@ -39,14 +39,14 @@ pub(super) async fn named(
 pub(super) async fn each(
     store: &Store,
     cohorts: &[StoredModelCohort],
-    mut visit: impl FnMut(Sat<'_>) -> Result<()>,
+    mut visit: impl FnMut(LoadedModelSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut db = store.read().await?;
     for cohort in cohorts {
         for sitting in &db.model_sittings(cohort.id).await? {
-            let (paper, form) = (db.paper(sitting.id).await?, db.form(sitting.form).await?);
+            let (paper, form) = (db.model_sheet(sitting.id).await?, db.form(sitting.form).await?);
             let corrected_checks = &db.corrected_checks(sitting.form).await?;
-            visit(Sat { cohort, sitting, paper: &paper, form: &form, corrected_checks })?;
+            visit(LoadedModelSitting { cohort, sitting, paper: &paper, form: &form, corrected_checks })?;
         }
     }
     Ok(())
@@ -56,14 +56,14 @@ pub(super) async fn each(
 pub(super) async fn observe<'a>(
     store: &Store,
     stored: &StoredModelCohort,
-    item_of: impl Fn(i64, &str) -> Option<(u32, Meaning<'a>)>,
+    item_of: impl Fn(i64, &str) -> Option<(u32, QuestionMeaning<'a>)>,
 ) -> Result<ModelCohort> {
     let prompts = stored.recipe.prompts.iter();
     let mut cohort = ModelCohort {
         name: stored.name.clone(),
         model: stored.recipe.model.clone(),
         shuffled: stored.recipe.shuffle.is_some(),
-        prompts: prompts.map(|(step, source)| (step.clone(), digest::of(source))).collect(),
+        prompts: prompts.map(|(step, source)| (step.clone(), digest::sha256_hex(source))).collect(),
         ..ModelCohort::default()
     };
     let mut seen = HashSet::new();
@@ -77,7 +77,7 @@ pub(super) async fn observe<'a>(
         let (key, sample) = (&sat.form.key, sat.sitting.sample);
         for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {
             let code = reading.answer.given();
-            if (code.is_some() || reading.answer == Answer::Unparseable)
+            if (code.is_some() || reading.answer == AnswerState::Unparseable)
                 && let Some((item, meaning)) = item_of(sat.sitting.form, reading.question)
                 && seen.insert((item, sample))
             {
@@ -89,12 +89,12 @@ pub(super) async fn observe<'a>(
         Ok(())
     })
     .await?;
-    let Effort { prompt_tokens, completion_tokens, .. } = cohort.effort;
+    let ReplyUsage { prompt_tokens, completion_tokens, .. } = cohort.effort;
     cohort.cost = stored.terms.prices.map(|prices| prices.cost(Usage { prompt_tokens, completion_tokens }));
     Ok(cohort)
 }
 
-impl<'a> Sat<'a> {
+impl<'a> LoadedModelSitting<'a> {
     /// A model gets neither the practice nor the questions about participants.
     pub fn route(&self) -> Route<'a> {
         Route::new(&self.form.form, &self.paper.sheet, &[])

@@ -1,6 +1,6 @@
 //! Models as participants: a model fills in a study's published forms.
 //!
-//! Its sittings are first stored empty ([`enrol`]), and then filled in ([`carry_out`]), as many times as it
+//! Its sittings are first stored empty ([`enrol`]), and then filled in ([`fill_forms`]), as many times as it
 //! takes. Each page is stored as it is answered, with the calls behind it.
 
 pub mod background;
@@ -16,23 +16,23 @@ mod tests;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_forms::form::{Answer, Route};
-use tacit_llm::{Exchange, Limits, Offer};
+use tacit_forms::form::{AnswerState, Route};
+use tacit_llm::{Exchange, ModelConfig, RateLimits};
 use tacit_store::Store;
-use tacit_store::ledgers::RunTerms;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
-use tacit_store::runs::Call;
+use tacit_store::run_usage::RunPolicy;
+use tacit_store::runs::RunCall;
 
-pub use self::enrolment::{MAX_SAMPLES, Plan, enrol, estimate, estimate_rest};
-pub use self::filling::{Examiner, Go, prompts};
-pub use self::status::Status;
-use crate::model_calls::{Caller, Halt, Reuse, Terms};
+pub use self::enrolment::{EnrolmentPlan, MAX_SAMPLES, enrol, estimate, estimate_rest};
+pub use self::filling::{FormFiller, FormSample, prompts};
+pub use self::status::ModelCohortStatus;
+use crate::model_calls::{CachePolicy, CallPolicy, Caller, StopReason};
 
 /// Fills in whatever is left of the cohort's forms, on its terms. The future may be dropped at any point.
-pub async fn carry_out(store: &Store, cohort: &StoredModelCohort, offer: &Offer) -> Result<()> {
-    let offer = offer.clone().with(Limits::default(), cohort.terms.context_tokens, cohort.terms.prices);
-    let reuse = cohort.terms.fresh_since.map_or(Reuse::Any, Reuse::Since);
-    let terms = Terms { budget: cohort.terms.budget, reuse, spent: cohort.tally.clone() };
+pub async fn fill_forms(store: &Store, cohort: &StoredModelCohort, offer: &ModelConfig) -> Result<()> {
+    let offer = offer.clone().with(RateLimits::default(), cohort.terms.context_tokens, cohort.terms.prices);
+    let reuse = cohort.terms.fresh_since.map_or(CachePolicy::Any, CachePolicy::Since);
+    let terms = CallPolicy { budget: cohort.terms.budget, reuse, spent: cohort.tally.clone() };
     let caller = Caller::new(store, &offer, terms);
     let outcome = fill_all(store, cohort, &caller).await;
     let noted = async {
@@ -47,18 +47,18 @@ pub async fn carry_out(store: &Store, cohort: &StoredModelCohort, offer: &Offer)
 }
 
 /// Puts what is `given` in place of the cohort's terms, with the prices of `offer`, and forgets its last error.
-pub async fn agree(
+pub async fn update_policy(
     store: &Store,
     cohort: &mut StoredModelCohort,
-    offer: &Offer,
-    given: RunTerms,
+    offer: &ModelConfig,
+    given: RunPolicy,
 ) -> Result<()> {
     cohort.terms = given.over(cohort.terms);
     cohort.terms.prices = cohort.terms.prices.or(offer.prices);
     cohort.terms.budget.check(cohort.terms.prices).map_err(Error::invalid)?;
     cohort.tally.cost = cohort.terms.prices.map(|prices| prices.cost(cohort.tally.usage));
     let mut db = store.write().await?;
-    db.set_model_cohort_terms(cohort.id, &cohort.terms).await?;
+    db.set_model_cohort_policy(cohort.id, &cohort.terms).await?;
     db.set_model_cohort_tally(cohort.id, &cohort.tally).await?;
     db.set_model_cohort_error(cohort.id, None).await?;
     db.commit().await
@@ -73,12 +73,12 @@ pub async fn delete(store: &Store, study: i64, name: &str) -> Result<()> {
 }
 
 /// Sitting by sitting, in the order they were made. A call's context is its form, and its step the page.
-pub async fn calls(store: &Store, cohort: &StoredModelCohort) -> Result<Vec<Call>> {
+pub async fn calls(store: &Store, cohort: &StoredModelCohort) -> Result<Vec<RunCall>> {
     let (mut db, mut calls) = (store.read().await?, Vec::new());
     for sitting in db.model_sittings(cohort.id).await? {
         let published = db.form(sitting.form).await?;
         for (page, Exchange { request, reply }) in db.model_sitting_calls(sitting.id).await? {
-            calls.push(Call {
+            calls.push(RunCall {
                 context: published.name.clone(),
                 step: published.form.page_name(page),
                 request,
@@ -90,7 +90,7 @@ pub async fn calls(store: &Store, cohort: &StoredModelCohort) -> Result<Vec<Call
 }
 
 async fn fill_all(store: &Store, cohort: &StoredModelCohort, caller: &Caller) -> Result<()> {
-    let examiner = Examiner::new(&cohort.recipe)?;
+    let examiner = FormFiller::new(&cohort.recipe)?;
     let mut sittings = store.read().await?.model_sittings(cohort.id).await?;
     sittings.retain(|sitting| !sitting.is_finished());
     let work = sittings.into_iter().map(|sitting| fill(store, cohort.id, &examiner, caller, sitting));
@@ -106,22 +106,23 @@ async fn fill_all(store: &Store, cohort: &StoredModelCohort, caller: &Caller) ->
 async fn fill(
     store: &Store,
     cohort: i64,
-    examiner: &Examiner,
+    examiner: &FormFiller,
     caller: &Caller,
     mut sitting: ModelSitting,
-) -> Result<(), Halt> {
+) -> Result<(), StopReason> {
     let published = store.read().await?.form(sitting.form).await?;
-    let go = Go { name: &published.name, form: &published.form, sample: sitting.sample };
-    let mut paper = store.read().await?.paper(sitting.id).await?;
-    while let Some((page, exchanges)) = examiner.turn_page(caller, go, &mut paper).await? {
+    let go = FormSample { name: &published.name, form: &published.form, sample: sitting.sample };
+    let mut paper = store.read().await?.model_sheet(sitting.id).await?;
+    while let Some((page, exchanges)) = examiner.answer_next_page(caller, go, &mut paper).await? {
         let route = Route::new(go.form, &paper.sheet, &[]);
         sitting.page = route.frontier().unwrap_or(sitting.pages);
-        sitting.unparseable = route.answers().filter(|(_, _, answer)| *answer == Answer::Unparseable).count();
+        sitting.unparseable =
+            route.answers().filter(|(_, _, answer)| *answer == AnswerState::Unparseable).count();
         let mut db = store.write().await?;
         // The cohort before its sitting, as in deleting it, so that the two cannot deadlock.
         db.set_model_cohort_tally(cohort, &caller.tally()).await?;
-        if !db.save_paper(&sitting, &paper, page, &exchanges).await? {
-            paper = db.paper(sitting.id).await?;
+        if !db.save_model_sheet(&sitting, &paper, page, &exchanges).await? {
+            paper = db.model_sheet(sitting.id).await?;
         }
         db.commit().await?;
     }

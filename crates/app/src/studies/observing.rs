@@ -1,23 +1,28 @@
 //! Gathers what a study observed, and has it analysed.
 
-mod gatherer;
+mod builder;
 
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::SourceKind;
-use tacit_forms::observations::{Cohort, CohortKind, Observations};
-use tacit_forms::plan::Plan;
+use tacit_forms::observations::{CohortKind, Observations, ObservedCohort};
+use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
 
-use self::gatherer::Gatherer;
+use self::builder::ObservationsBuilder;
 use super::history::History;
 use super::{logic_changes, model_cohorts, sheets};
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
-pub async fn results(store: &Store, study: &Study, cohorts: &[String], plan: Plan) -> Result<Results> {
+pub async fn results(
+    store: &Store,
+    study: &Study,
+    cohorts: &[String],
+    plan: AnalysisPlan,
+) -> Result<Results> {
     let observations = observe(store, study, cohorts).await?;
     let analysing = tokio::task::spawn_blocking(move || analysis::analyse(&observations, &plan));
     analysing.await.map_err(Error::internal)
@@ -41,11 +46,11 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
 
     let history = History::up_to(&mut store.read().await?, study.id, study.version).await?;
     let lineage = history.lineage();
-    let mut gatherer = Gatherer::new(study, &history, &lineage);
+    let mut gatherer = ObservationsBuilder::new(study, &history, &lineage);
     for cohort in &cohorts {
         let settings = &cohort.settings;
         let exclude_after = (settings.exclude_after > 0).then_some(settings.exclude_after);
-        gatherer.observations.cohorts.push(Cohort {
+        gatherer.observations.cohorts.push(ObservedCohort {
             name: settings.name.clone(),
             kind: settings.kind,
             exclude_after,
@@ -59,7 +64,12 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     }
     for cohort in &models {
         let (name, kind) = (cohort.name.clone(), CohortKind::Model);
-        gatherer.observations.cohorts.push(Cohort { name, kind, exclude_after: None, adaptive: None });
+        gatherer.observations.cohorts.push(ObservedCohort {
+            name,
+            kind,
+            exclude_after: None,
+            adaptive: None,
+        });
         model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
             gatherer.add_model(&sat);
             Ok(())

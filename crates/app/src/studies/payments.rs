@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum List {
+pub enum PaymentList {
     /// One id a line
     Approvals,
     /// `id,amount` on each line
@@ -54,16 +54,16 @@ pub async fn of_cohort(store: &Store, study: i64, cohort: &str) -> Result<Vec<Pa
     Ok(payments.collect())
 }
 
-pub fn write(payments: &[Payment], list: List) -> Result<Vec<u8>> {
+pub fn write(payments: &[Payment], list: PaymentList) -> Result<Vec<u8>> {
     let line = |payment: &Payment| match list {
-        List::Bonuses => payment.bonus.map(|bonus| format!("{},{bonus:.2}\n", pasteable(&payment.id))),
+        PaymentList::Bonuses => payment.bonus.map(|bonus| format!("{},{bonus:.2}\n", pasteable(&payment.id))),
         _ => payment.approved.then(|| format!("{}\n", pasteable(&payment.id))),
     };
     match list {
-        List::Approvals | List::Bonuses => {
+        PaymentList::Approvals | PaymentList::Bonuses => {
             Ok(payments.iter().filter_map(line).collect::<String>().into_bytes())
         }
-        List::All => table(payments),
+        PaymentList::All => table(payments),
     }
 }
 
@@ -80,17 +80,17 @@ fn pasteable(id: &str) -> String {
 fn table(payments: &[Payment]) -> Result<Vec<u8>> {
     let header =
         ["id", "participant", "completion_code", "minutes", "failed_checks", "included", "approved", "bonus"];
-    let mut writer = Writer::new(Format::Csv, Vec::new(), &header)?;
+    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &header)?;
     for payment in payments {
         writer.row(&[
-            Cell::Text(&payment.id),
-            Cell::Text(&payment.participant),
-            payment.completion_code.as_deref().map_or(Cell::Empty, Cell::Text),
-            payment.minutes.map_or(Cell::Empty, Cell::Number),
-            Cell::Integer(payment.failed_checks.into()),
-            Cell::Boolean(payment.included),
-            Cell::Boolean(payment.approved),
-            payment.bonus.map_or(Cell::Empty, Cell::Number),
+            OutputCell::Text(&payment.id),
+            OutputCell::Text(&payment.participant),
+            payment.completion_code.as_deref().map_or(OutputCell::Empty, OutputCell::Text),
+            payment.minutes.map_or(OutputCell::Empty, OutputCell::Number),
+            OutputCell::Integer(payment.failed_checks.into()),
+            OutputCell::Boolean(payment.included),
+            OutputCell::Boolean(payment.approved),
+            payment.bonus.map_or(OutputCell::Empty, OutputCell::Number),
         ])?;
     }
     writer.finish()

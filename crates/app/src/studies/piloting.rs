@@ -6,10 +6,10 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::listed;
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::{Consensus, Plan};
+use tacit_forms::plan::{AnalysisPlan, Consensus};
 use tacit_report::analysis;
 use tacit_report::analysis::Assessment;
-use tacit_report::sizing::{Effort, Goal, Pilot, Side};
+use tacit_report::sizing::{Goal, ParticipantEffort, Pilot, PilotModel};
 use tacit_stats::{Ratings, mean, median, share};
 use tacit_store::Store;
 use tacit_store::studies::Study;
@@ -18,16 +18,17 @@ use super::{drafting, observing};
 
 /// Which of a study's answers to plan from. What is not named is the first that there is.
 #[derive(Clone, Debug, Default)]
-pub struct Choice {
+pub struct PilotSelection {
     /// With none, all cohorts of people.
     pub cohorts: Vec<String>,
     pub measure: Option<String>,
     pub models: Vec<String>,
 }
 
-pub async fn pilot(store: &Store, study: &Study, choice: &Choice, goal: Goal) -> Result<Pilot> {
+pub async fn pilot(store: &Store, study: &Study, choice: &PilotSelection, goal: Goal) -> Result<Pilot> {
     let observations = observing::observe(store, study, &choice.cohorts).await?;
-    let results = analysis::analyse(&observations, &Plan { resamples: 0, ..drafting::plan(&study.draft)? });
+    let results =
+        analysis::analyse(&observations, &AnalysisPlan { resamples: 0, ..drafting::plan(&study.draft)? });
     let assessments = of_measure(&results.assessments, choice.measure.as_deref())?;
     // Votes that went on only where people differed are no sample of a larger crowd's.
     let votes: Vec<_> = assessments.iter().map(|it| it.panel.first_votes()).collect();
@@ -69,10 +70,10 @@ fn chosen_sides<'a>(
     votes: &'a [Cow<'a, Ratings>],
     names: &[String],
     goal: Goal,
-) -> Result<Vec<Side<'a>>> {
+) -> Result<Vec<PilotModel<'a>>> {
     let mut others = Vec::new();
     for (&Assessment { panel, .. }, ratings) in assessments.iter().zip(votes) {
-        others.extend(panel.items.models.iter().map(|model| Side {
+        others.extend(panel.items.models.iter().map(|model| PilotModel {
             model: &model.name,
             labels: &model.labels,
             ratings,
@@ -99,11 +100,11 @@ fn chosen_sides<'a>(
     Ok(sides)
 }
 
-fn effort(observations: &Observations, assessments: &[&Assessment]) -> Effort {
+fn effort(observations: &Observations, assessments: &[&Assessment]) -> ParticipantEffort {
     let totals = assessments.iter().flat_map(|it| it.panel.ratings.rater_totals());
     let finished = || observations.raters.iter().filter(|rater| rater.standing.has_finished());
     let included = || finished().filter(|rater| rater.standing.is_included());
-    Effort {
+    ParticipantEffort {
         items: mean(totals.filter(|&votes| votes > 0).map(|votes| votes as f64)).ok(),
         minutes: median(included().filter_map(|rater| Some(rater.seconds? / 60.0))).ok(),
         excluded: share(finished().count() - included().count(), finished().count()).ok(),

@@ -3,14 +3,15 @@
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::{Extra, Plan};
+use tacit_forms::plan::{AnalysisPlan, ExtraStatistic};
 use tacit_items::entailment::Pair;
 use tacit_llm::nli::Scorer;
 use tacit_store::Store;
 
 /// The pairs of the measures that the plan probes.
-pub fn pairs(observations: &Observations, plan: &Plan) -> Result<Vec<Pair>> {
-    let is_probed = |name: &str| plan.measure(name).is_some_and(|measure| measure.has(Extra::NliProbe));
+pub fn pairs(observations: &Observations, plan: &AnalysisPlan) -> Result<Vec<Pair>> {
+    let is_probed =
+        |name: &str| plan.measure(name).is_some_and(|measure| measure.has(ExtraStatistic::NliProbe));
     let pairs = observations.entailment_pairs(|item| is_probed(&item.measure));
     let study = &observations.study;
     if observations.items.is_empty() {
@@ -74,13 +75,13 @@ mod tests {
 
     /// Scores a hypothesis by its length, and fails on `fails_on`.
     #[derive(Default)]
-    struct Scripted {
+    struct ScriptedScorer {
         fails_on: &'static str,
         asked: Mutex<Vec<String>>,
     }
 
     #[async_trait::async_trait]
-    impl Scorer for Scripted {
+    impl Scorer for ScriptedScorer {
         async fn score(&self, pair: &Pair) -> Result<Score> {
             self.asked.lock().unwrap().push(pair.hypothesis.clone());
             if pair.hypothesis == self.fails_on { Err(Error::invalid("stopped")) } else { Ok(scripted(pair)) }
@@ -100,10 +101,10 @@ mod tests {
     #[tokio::test]
     async fn an_interrupted_probe_keeps_its_scores_and_asks_only_for_the_rest() {
         let ((store, _scratch), pairs) = (Store::for_test().await, three_pairs());
-        let failing = Scripted { fails_on: "bb", ..Scripted::default() };
+        let failing = ScriptedScorer { fails_on: "bb", ..ScriptedScorer::default() };
         assert!(score(&store, "m", &failing, &pairs, || ()).await.is_err());
 
-        let (working, mut stored) = (Scripted::default(), 0);
+        let (working, mut stored) = (ScriptedScorer::default(), 0);
         let rest = unscored(&store, "m", &pairs).await.unwrap();
         score(&store, "m", &working, &rest, || stored += 1).await.unwrap();
 
@@ -120,7 +121,7 @@ mod tests {
     async fn forgetting_spares_other_models_and_other_pairs() {
         let ((store, _scratch), pairs) = (Store::for_test().await, three_pairs());
         for model in ["first", "second"] {
-            score(&store, model, &Scripted::default(), &pairs, || ()).await.unwrap();
+            score(&store, model, &ScriptedScorer::default(), &pairs, || ()).await.unwrap();
         }
         assert_eq!(forget(&store, "first", &pairs[1..]).await.unwrap(), 2);
         assert_eq!(unscored(&store, "first", &pairs).await.unwrap(), pairs[1..]);

@@ -6,28 +6,28 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose;
 use tacit_forms::compose::Composition;
-use tacit_forms::definition::{Draft, Origin, State};
+use tacit_forms::definition::{Draft, FileOrigin, StudyState};
 use tacit_forms::observations::CohortKind;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::{Publication, Study};
 use tacit_store::{Db, Store};
 
+use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
-use super::mending::{Choices, Impact};
-use super::{built_in, drafting, mending, sources};
+use super::{built_in, change_impact, drafting, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Published {
+pub struct PublishResult {
     pub version: i64,
     /// False if participants would have seen no difference, so that the version stayed.
     pub new_version: bool,
 }
 
 /// A draft that has been looked over, and is not published yet.
-pub struct Prepared {
+pub struct PreparedDraft {
     pub draft: Draft,
     pub composition: Composition,
-    pub impact: Impact,
+    pub impact: ChangeImpact,
     /// Participants would see a difference.
     pub has_changes: bool,
     digest: String,
@@ -49,18 +49,18 @@ pub async fn prepare(
     store: &Store,
     draft: Draft,
     stored: Option<Study>,
-    choices: &Choices,
-) -> Result<Prepared> {
+    choices: &ChangeChoices,
+) -> Result<PreparedDraft> {
     let composition = compose(store, &draft).await?;
     let digest = digest(&draft, &composition)?;
-    let (mut has_changes, mut impact) = (true, Impact::default());
+    let (mut has_changes, mut impact) = (true, ChangeImpact::default());
     if let Some(study) = &stored {
         has_changes = !is_current(&mut store.read().await?, study.id, &digest).await?;
         if has_changes {
             impact = impact_of(store, study, (&draft, &composition), choices).await?;
         }
     }
-    Ok(Prepared { draft, composition, impact, has_changes, digest, stored })
+    Ok(PreparedDraft { draft, composition, impact, has_changes, digest, stored })
 }
 
 /// What `draft`, with its forms, would do to the answers to `study` as a new version.
@@ -68,30 +68,30 @@ pub async fn impact_of(
     store: &Store,
     study: &Study,
     (draft, composition): (&Draft, &Composition),
-    choices: &Choices,
-) -> Result<Impact> {
+    choices: &ChangeChoices,
+) -> Result<ChangeImpact> {
     if study.version == 0 {
-        return Ok(Impact::default());
+        return Ok(ChangeImpact::default());
     }
     let history = History::load(&mut store.read().await?, study.id).await?;
-    Impact::of(store, study.id, history, (draft, Some(composition)), choices).await
+    ChangeImpact::compute(store, study.id, history, (draft, Some(composition)), choices).await
 }
 
 /// Publishes a draft about which there is nothing to ask.
-pub async fn publish(store: &Store, draft: &Draft, now: Timestamp) -> Result<Published> {
+pub async fn publish(store: &Store, draft: &Draft, now: Timestamp) -> Result<PublishResult> {
     let stored = store.read().await?.find_study(&draft.definition.name).await?;
-    prepare(store, draft.clone(), stored, &Choices::default()).await?.publish(store, None, now).await
+    prepare(store, draft.clone(), stored, &ChangeChoices::default()).await?.publish(store, None, now).await
 }
 
-impl Prepared {
+impl PreparedDraft {
     /// Stores the draft, and its forms as a new version. Sittings under way keep the version they began with.
     /// `file` is where the draft was read from.
     pub async fn publish(
         &mut self,
         store: &Store,
-        file: Option<&Origin>,
+        file: Option<&FileOrigin>,
         now: Timestamp,
-    ) -> Result<Published> {
+    ) -> Result<PublishResult> {
         if self.impact.undecided().next().is_some() {
             return Err(Error::invalid(
                 "nothing was published: say first what becomes of the earlier answers.",
@@ -108,7 +108,7 @@ impl Prepared {
         let is_as_found = stored.as_ref().map_or(is_new, |it| (&it.draft, it.version) == (&before, version));
         // A second click finds its work done.
         if !is_as_found && (new_version || before != *draft) {
-            return Err(mending::changed_meanwhile());
+            return Err(change_impact::changed_meanwhile());
         }
 
         drafting::replace(&mut db, study, (!is_new).then_some(&before), draft, file).await?;
@@ -122,15 +122,15 @@ impl Prepared {
                 db.insert_form(study, version, form).await?;
             }
         }
-        if state == State::Draft {
-            db.set_state(study, State::Open).await?;
+        if state == StudyState::Draft {
+            db.set_state(study, StudyState::Open).await?;
         }
         db.commit().await?;
-        Ok(Published { version, new_version })
+        Ok(PublishResult { version, new_version })
     }
 
     /// For the audit log.
-    pub fn in_words(&self, Published { version, .. }: Published) -> String {
+    pub fn in_words(&self, PublishResult { version, .. }: PublishResult) -> String {
         let decided = self.impact.decisions_in_words().map(|decided| format!(", and {decided}"));
         format!("published version {version}{}", decided.unwrap_or_default())
     }
@@ -173,10 +173,10 @@ async fn is_current(db: &mut Db, study: i64, digest: &str) -> Result<bool> {
 }
 
 /// Opens, pauses or closes a published study.
-pub async fn set_state(store: &Store, name: &str, state: State) -> Result<()> {
+pub async fn set_state(store: &Store, name: &str, state: StudyState) -> Result<()> {
     let mut db = store.write().await?;
     let study = db.study(name).await?;
-    if study.version == 0 || state == State::Draft {
+    if study.version == 0 || state == StudyState::Draft {
         return Err(Error::Invalid(format!("`{name}` is not published. Publish it first.")));
     }
     db.set_state(study.id, state).await?;
@@ -186,5 +186,5 @@ pub async fn set_state(store: &Store, name: &str, state: State) -> Result<()> {
 fn digest(draft: &Draft, composition: &Composition) -> Result<String> {
     let shown =
         serde_json::to_string(&(&draft.definition.consent, &composition.forms)).map_err(Error::internal)?;
-    Ok(digest::of(&shown))
+    Ok(digest::sha256_hex(&shown))
 }

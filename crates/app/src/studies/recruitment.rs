@@ -1,6 +1,6 @@
 //! What Prolific, SONA and other crowds send with a participant, and where they want them back.
 
-use tacit_forms::definition::{Cohort, Entry};
+use tacit_forms::definition::{Cohort, EntryMethod};
 use tacit_store::recruits::Recruit;
 
 pub const MAX_ID_CHARS: usize = 254;
@@ -11,10 +11,10 @@ const PROLIFIC_ID_CHARS: usize = 24;
 /// The query parameter that may carry the recruitment id; `None` if the cohort takes none from its link.
 pub fn id_parameter(cohort: &Cohort) -> Option<&str> {
     let usual = match cohort.entry {
-        Entry::Open | Entry::Invitation => return None,
-        Entry::WorkerId => "worker_id",
-        Entry::Prolific => "PROLIFIC_PID",
-        Entry::Sona => "survey_code",
+        EntryMethod::Open | EntryMethod::Invitation => return None,
+        EntryMethod::WorkerId => "worker_id",
+        EntryMethod::Prolific => "PROLIFIC_PID",
+        EntryMethod::Sona => "survey_code",
     };
     Some(cohort.id_parameter.as_deref().unwrap_or(usual))
 }
@@ -22,34 +22,34 @@ pub fn id_parameter(cohort: &Cohort) -> Option<&str> {
 /// What to append to the cohort's link, with the placeholders that the service fills in.
 pub fn link_query(cohort: &Cohort) -> String {
     match (cohort.entry, id_parameter(cohort)) {
-        (Entry::Prolific, Some(id)) => {
+        (EntryMethod::Prolific, Some(id)) => {
             format!(
                 "?{id}={{{{%PROLIFIC_PID%}}}}&STUDY_ID={{{{%STUDY_ID%}}}}&{PROLIFIC_SESSION}={{{{%SESSION_ID%}}}}"
             )
         }
-        (Entry::Sona, Some(id)) => format!("?{id}=%SURVEY_CODE%"),
+        (EntryMethod::Sona, Some(id)) => format!("?{id}=%SURVEY_CODE%"),
         _ => String::new(),
     }
 }
 
 /// `None` if `id` cannot be an id of this kind. A guessable id has no proof, and so reopens nothing.
-pub fn recruit(entry: Entry, id: &str, proof: Option<&str>) -> Option<Recruit> {
+pub fn recruit(entry: EntryMethod, id: &str, proof: Option<&str>) -> Option<Recruit> {
     let id = id.trim();
     let is_alphanumeric = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let (valid, person) = match entry {
-        Entry::Open => return None,
-        Entry::Invitation | Entry::WorkerId => (
+        EntryMethod::Open => return None,
+        EntryMethod::Invitation | EntryMethod::WorkerId => (
             (1..=MAX_ID_CHARS).contains(&id.chars().count()) && !id.contains(char::is_control),
             id.to_lowercase(),
         ),
-        Entry::Prolific => (id.len() == PROLIFIC_ID_CHARS && is_alphanumeric(id), id.to_lowercase()),
+        EntryMethod::Prolific => (id.len() == PROLIFIC_ID_CHARS && is_alphanumeric(id), id.to_lowercase()),
         // Kept apart, since a short number may also be someone else's student id.
-        Entry::Sona => (
+        EntryMethod::Sona => (
             (2..=7).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit()),
             format!("sona {id}"),
         ),
     };
-    let proof = proof.filter(|_| matches!(entry, Entry::Invitation | Entry::Prolific));
+    let proof = proof.filter(|_| matches!(entry, EntryMethod::Invitation | EntryMethod::Prolific));
     let proof = proof.filter(|proof| (8..=MAX_ID_CHARS).contains(&proof.len()) && is_alphanumeric(proof));
     valid.then(|| Recruit { id: id.to_owned(), person, proof: proof.map(str::to_owned) })
 }
@@ -72,15 +72,15 @@ mod tests {
 
     #[test]
     fn a_placeholder_that_the_service_left_unfilled_is_no_id() {
-        assert_eq!(recruit(Entry::Prolific, "{{%PROLIFIC_PID%}}", None), None);
-        assert_eq!(recruit(Entry::Sona, "%SURVEY_CODE%", None), None);
-        let unfilled = recruit(Entry::Prolific, "5f1a2b3c4d5e6f7a8b9c0d1e", Some("{{%SESSION_ID%}}"));
+        assert_eq!(recruit(EntryMethod::Prolific, "{{%PROLIFIC_PID%}}", None), None);
+        assert_eq!(recruit(EntryMethod::Sona, "%SURVEY_CODE%", None), None);
+        let unfilled = recruit(EntryMethod::Prolific, "5f1a2b3c4d5e6f7a8b9c0d1e", Some("{{%SESSION_ID%}}"));
         assert_eq!(unfilled.unwrap().proof, None);
     }
 
     #[test]
     fn a_typed_id_is_the_same_person_in_any_case_and_spacing() {
-        let person = |id| recruit(Entry::WorkerId, id, None).unwrap().person;
+        let person = |id| recruit(EntryMethod::WorkerId, id, None).unwrap().person;
         assert_eq!(person(" A2XyZ\t"), person("a2xyz"));
     }
 

@@ -10,29 +10,34 @@ const MAX_REASON_CHARS: usize = 1_000;
 
 /// In each, `None` hands the decision back to the cohort's rule.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Decision {
+pub enum ReviewDecision {
     Include { include: Option<bool>, reason: String },
     Approve(Option<bool>),
     Bonus(Option<f64>),
 }
 
 /// A decision from a page, which may be older than what is stored.
-pub struct Revision {
-    pub decision: Decision,
-    /// The [`Decision::stamp`] of what the page showed in its place.
+pub struct ReviewUpdate {
+    pub decision: ReviewDecision,
+    /// The [`ReviewDecision::stamp`] of what the page showed in its place.
     pub seen: String,
 }
 
-pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: Decision) -> Result<()> {
+pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: ReviewDecision) -> Result<()> {
     change(store, study, pseudonym, |_| Ok(vec![decision])).await.map(drop)
 }
 
 /// Stores all the decisions that were changed on the page, or none if one would replace a decision that the
 /// page did not show. Gives those that it stored.
-pub async fn revise(store: &Store, study: i64, pseudonym: &str, sent: &[Revision]) -> Result<Vec<Decision>> {
+pub async fn revise(
+    store: &Store,
+    study: i64,
+    pseudonym: &str,
+    sent: &[ReviewUpdate],
+) -> Result<Vec<ReviewDecision>> {
     let changed = |review: &Review| {
         let mut decisions = Vec::new();
-        for Revision { decision, seen } in sent {
+        for ReviewUpdate { decision, seen } in sent {
             let stored = decision.stored_in(review);
             if decision.stamp() == *seen || *decision == stored {
                 continue;
@@ -55,8 +60,8 @@ async fn change(
     store: &Store,
     study: i64,
     pseudonym: &str,
-    choose: impl FnOnce(&Review) -> Result<Vec<Decision>>,
-) -> Result<Vec<Decision>> {
+    choose: impl FnOnce(&Review) -> Result<Vec<ReviewDecision>>,
+) -> Result<Vec<ReviewDecision>> {
     let mut db = store.write().await?;
     db.lock_study(study).await?;
     let (mut sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
@@ -68,23 +73,27 @@ async fn change(
     db.commit().await.map(|()| decisions)
 }
 
-fn apply(decision: Decision, sitting: &mut Sitting) -> Result<()> {
+fn apply(decision: ReviewDecision, sitting: &mut Sitting) -> Result<()> {
     let review = &mut sitting.review;
     match decision {
         // The reason for the earlier decision may still stand in the page's field.
-        Decision::Include { include: None, reason } if !reason.is_empty() && reason != review.reason => {
+        ReviewDecision::Include { include: None, reason }
+            if !reason.is_empty() && reason != review.reason =>
+        {
             return Err(Error::invalid(
                 "nothing was saved: a reason is kept only with a decision. Choose Include or Exclude, or clear \
                  the reason.",
             ));
         }
-        Decision::Include { include: None, .. } => (review.include, review.reason) = (None, String::new()),
-        Decision::Include { include: Some(true), .. }
+        ReviewDecision::Include { include: None, .. } => {
+            (review.include, review.reason) = (None, String::new())
+        }
+        ReviewDecision::Include { include: Some(true), .. }
             if sitting.finished_at.is_none() || sitting.withdrawn_at.is_some() =>
         {
             return Err(Error::invalid("only a finished sitting that was not withdrawn can be included."));
         }
-        Decision::Include { include, reason } => {
+        ReviewDecision::Include { include, reason } => {
             if !(1..=MAX_REASON_CHARS).contains(&reason.trim().chars().count()) {
                 return Err(Error::Invalid(format!(
                     "give a reason of up to {MAX_REASON_CHARS} characters. The report quotes it."
@@ -92,18 +101,18 @@ fn apply(decision: Decision, sitting: &mut Sitting) -> Result<()> {
             }
             (review.include, review.reason) = (include, reason.trim().to_owned());
         }
-        Decision::Approve(approve) => review.approve = approve,
-        Decision::Bonus(Some(bonus)) if !(0.0..=MAX_BONUS).contains(&bonus) => {
+        ReviewDecision::Approve(approve) => review.approve = approve,
+        ReviewDecision::Bonus(Some(bonus)) if !(0.0..=MAX_BONUS).contains(&bonus) => {
             return Err(Error::Invalid(format!(
                 "a bonus must be from 0 to {MAX_BONUS}, in currency units such as 1.50."
             )));
         }
-        Decision::Bonus(bonus) => review.bonus = bonus,
+        ReviewDecision::Bonus(bonus) => review.bonus = bonus,
     }
     Ok(())
 }
 
-/// Splits an entry that [`Decision::describe`] wrote with a reason: all before the reason, the pseudonym, and the
+/// Splits an entry that [`ReviewDecision::describe`] wrote with a reason: all before the reason, the pseudonym, and the
 /// reason.
 pub fn quoted_reason(action: &str) -> Option<(&str, &str, &str)> {
     let rest = action.strip_prefix("included ").or_else(|| action.strip_prefix("excluded "))?;
@@ -111,7 +120,7 @@ pub fn quoted_reason(action: &str) -> Option<(&str, &str, &str)> {
     Some((action.strip_suffix(reason)?, pseudonym, reason))
 }
 
-impl Decision {
+impl ReviewDecision {
     /// The decision of the same kind that `review` holds.
     pub fn stored_in(&self, review: &Review) -> Self {
         match self {
@@ -123,7 +132,7 @@ impl Decision {
 
     /// Tells it from every other decision, in a form that a page can send back unchanged.
     pub fn stamp(&self) -> String {
-        digest::of(&format!("{self:?}"))
+        digest::sha256_hex(&format!("{self:?}"))
     }
 
     /// For the audit log.

@@ -7,9 +7,9 @@ use tacit_base::error::{Error, Result};
 use tacit_forms::form::{MAX_TEXT_CHARS, Route};
 use tacit_forms::observations::CohortKind;
 use tacit_forms::personal_details;
-use tacit_forms::personal_details::Concern;
+use tacit_forms::personal_details::PrivacyConcern;
 use tacit_store::Store;
-use tacit_store::screenings::Verdict;
+use tacit_store::screenings::ScreeningVerdict;
 
 use super::sheets;
 
@@ -19,8 +19,8 @@ pub struct FreeText {
     pub id: String,
     pub measure: String,
     pub text: String,
-    pub concerns: Vec<Concern>,
-    pub verdict: Option<Verdict>,
+    pub concerns: Vec<PrivacyConcern>,
+    pub verdict: Option<ScreeningVerdict>,
 }
 
 /// Every free-text answer that a person gave, those not yet screened first, and of those the worrying first.
@@ -54,7 +54,7 @@ pub async fn list(store: &Store, study: i64) -> Result<Vec<FreeText>> {
 pub async fn decide(
     store: &Store,
     study: i64,
-    verdicts: &[(String, Verdict)],
+    verdicts: &[(String, ScreeningVerdict)],
     read: &[FreeText],
 ) -> Result<()> {
     let read: HashMap<&String, &FreeText> = read.iter().map(|text| (&text.id, text)).collect();
@@ -62,7 +62,7 @@ pub async fn decide(
     db.lock_study(study).await?;
     let stored = db.screenings(study).await?;
     for (id, verdict) in verdicts {
-        if matches!(verdict, Verdict::Redact(text) if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS)
+        if matches!(verdict, ScreeningVerdict::Redact(text) if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS)
         {
             return Err(Error::Invalid(format!(
                 "{id}: a redacted text has 1 to {MAX_TEXT_CHARS} characters. To release nothing, withhold it."

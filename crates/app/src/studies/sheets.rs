@@ -13,7 +13,7 @@ use tacit_store::{Db, Store};
 
 pub(super) type Forms = BTreeMap<i64, Arc<PublishedForm>>;
 
-pub(super) struct Answered<'a> {
+pub(super) struct AnsweredSitting<'a> {
     pub cohort: &'a StoredCohort,
     pub sitting: &'a Sitting,
     pub sheet: &'a Sheet,
@@ -24,7 +24,7 @@ pub(super) struct Answered<'a> {
 pub(super) async fn each(
     store: &Store,
     cohorts: &[StoredCohort],
-    mut visit: impl FnMut(Answered<'_>) -> Result<()>,
+    mut visit: impl FnMut(AnsweredSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     for cohort in cohorts {
         let mut after = 0;
@@ -37,7 +37,7 @@ pub(super) async fn each(
             }
             drop(db);
             for ((sitting, sheet), form) in batch.iter().zip(&forms) {
-                visit(Answered { cohort, sitting, sheet, form })?;
+                visit(AnsweredSitting { cohort, sitting, sheet, form })?;
             }
             let Some((last, _)) = batch.last() else { break };
             after = last.id;
@@ -51,7 +51,7 @@ pub(super) async fn each_by_name(
     store: &Store,
     cohorts: &[StoredCohort],
     name: impl Fn(&Sitting) -> String,
-    mut visit: impl FnMut(&str, Answered<'_>) -> Result<()>,
+    mut visit: impl FnMut(&str, AnsweredSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut named = BTreeMap::new();
     for cohort in cohorts {
@@ -63,7 +63,7 @@ pub(super) async fn each_by_name(
         let (sitting, sheet) = db.sitting_by_pseudonym(cohort.study, &pseudonym).await?;
         let form = db.form(sitting.form).await?;
         drop(db);
-        visit(&name, Answered { cohort, sitting: &sitting, sheet: &sheet, form: &form })?;
+        visit(&name, AnsweredSitting { cohort, sitting: &sitting, sheet: &sheet, form: &form })?;
     }
     Ok(())
 }
@@ -95,7 +95,7 @@ pub(super) async fn forms(db: &mut Db, study: i64, last: i64) -> Result<Forms> {
     Ok(forms)
 }
 
-impl<'a> Answered<'a> {
+impl<'a> AnsweredSitting<'a> {
     pub fn standing(&self) -> Standing {
         self.sitting.standing(&self.cohort.settings)
     }

@@ -13,17 +13,17 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::grouped;
 use tacit_base::{digest, secret};
-use tacit_forms::definition::{Cohort, Draft, Entry};
+use tacit_forms::definition::{Cohort, Draft, EntryMethod};
 use tacit_forms::observations::CohortKind;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
 use self::arrivals::Arrivals;
-pub use self::crowd::{Crowd, Mix};
-use self::participant::Participant;
-pub use self::summary::{Summary, summary};
-use self::truth::Truth;
+pub use self::crowd::{Mix, SimulatedCrowd};
+use self::participant::SimulatedParticipant;
+pub use self::summary::{SimulationSummary, summary};
+use self::truth::GroundTruth;
 use super::{drafting, entry};
 
 pub const MAX_PARTICIPANTS: usize = 100_000;
@@ -76,7 +76,7 @@ fn copy_of(cohort: &Cohort) -> Cohort {
     Cohort {
         name: format!("{stem}-rehearsal"),
         kind: CohortKind::Simulated,
-        entry: Entry::Open,
+        entry: EntryMethod::Open,
         opens: None,
         closes: None,
         completion_code: None,
@@ -107,14 +107,14 @@ pub async fn fill(
     study: i64,
     cohort: &str,
     participants: usize,
-    crowd: &Crowd,
+    crowd: &SimulatedCrowd,
     now: Timestamp,
 ) -> Result<()> {
     crowd.check()?;
     if participants > MAX_PARTICIPANTS {
         return Err(Error::Invalid(format!("simulate at most {} participants.", grouped(MAX_PARTICIPANTS))));
     }
-    let mut truth = Truth::new(crowd.seed, crowd.agreement);
+    let mut truth = GroundTruth::new(crowd.seed, crowd.agreement);
     loop {
         let (mut db, cohort) = lock(store, study, cohort).await?;
         let began = Instant::now();
@@ -156,8 +156,8 @@ async fn fill_batch(
     db: &mut Db,
     cohort: &StoredCohort,
     participants: usize,
-    crowd: &Crowd,
-    truth: &mut Truth,
+    crowd: &SimulatedCrowd,
+    truth: &mut GroundTruth,
     now: Timestamp,
 ) -> Result<bool> {
     let (started, last_start) = db.starts(cohort.id).await?;
@@ -170,13 +170,13 @@ async fn fill_batch(
     }
     let mut arrivals = Arrivals::after(db, cohort, last_start, participants, now).await?;
     for number in started..participants.min(started + BATCH) {
-        let mut participant = Participant::new(crowd, number);
+        let mut participant = SimulatedParticipant::new(crowd, number);
         let Some(arrival) = arrivals.next(db, participant.delay()).await? else { return Ok(true) };
         let key = entry_key(cohort, crowd, number);
         let mut begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
-        if begun == Err(entry::Refusal::Awaited) {
+        if begun == Err(entry::EntryRefusal::Awaited) {
             // By now, those who left have timed out.
-            super::adaptive::catch_up(db, cohort.id, now).await?;
+            super::adaptive::update_tally(db, cohort.id, now).await?;
             begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
         }
         let Ok(mut sitting) = begun else { return Ok(true) };
@@ -190,6 +190,6 @@ async fn fill_batch(
 }
 
 /// It also records what the items' true answers follow from.
-fn entry_key(cohort: &StoredCohort, crowd: &Crowd, number: usize) -> String {
-    digest::of(&format!("{} simulated {} {} {number}", cohort.link, crowd.seed, crowd.agreement))
+fn entry_key(cohort: &StoredCohort, crowd: &SimulatedCrowd, number: usize) -> String {
+    digest::sha256_hex(&format!("{} simulated {} {} {number}", cohort.link, crowd.seed, crowd.agreement))
 }

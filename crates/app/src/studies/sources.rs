@@ -4,16 +4,16 @@ use std::path::Path;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::compose::Source;
+use tacit_forms::compose::ItemSource;
 use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind};
 use tacit_reasoner::Rules;
 use tacit_store::Store;
-use tacit_store::runs::{Kind, RunSummary};
+use tacit_store::runs::{RunKind, RunSummary};
 
 use super::tables;
 
 /// At least one, and all of one kind.
-pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<Source>> {
+pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<ItemSource>> {
     let mut sources = Vec::new();
     match kind(store, &draft.definition).await? {
         SourceKind::Iie => {
@@ -23,15 +23,15 @@ pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<Source>> {
         }
         SourceKind::Relations => {
             for name in &draft.definition.runs {
-                sources.push(Source::of_graphs(store.read().await?.finished_graphs(name).await?)?);
+                sources.push(ItemSource::of_graphs(store.read().await?.finished_graphs(name).await?)?);
             }
         }
         SourceKind::Rules => sources.push(rules(draft)?),
         SourceKind::Table => {
-            let table = tables::of(store, draft).await?.table;
-            sources.push(Source::of_table(table, draft.definition.is_example()));
+            let table = tables::load_table(store, draft).await?.table;
+            sources.push(ItemSource::of_table(table, draft.definition.is_example()));
         }
-        SourceKind::None => sources.push(Source::none()),
+        SourceKind::None => sources.push(ItemSource::none()),
     }
     Ok(sources)
 }
@@ -66,8 +66,8 @@ pub fn kind_among(definition: &Definition, runs: &[RunSummary]) -> SourceKind {
 
 pub fn kind_of(run: &RunSummary) -> SourceKind {
     match run.kind {
-        Kind::Iie => SourceKind::Iie,
-        Kind::Relations => SourceKind::Relations,
+        RunKind::Iie => SourceKind::Iie,
+        RunKind::Relations => SourceKind::Relations,
     }
 }
 
@@ -88,12 +88,12 @@ pub fn rules_text(draft: &Draft) -> &str {
 }
 
 /// The rule base of a study of rules. An own one is called after its file.
-pub fn rules(draft: &Draft) -> Result<Source> {
+pub fn rules(draft: &Draft) -> Result<ItemSource> {
     let (Some(choice), Some(text)) = (&draft.definition.rules, &draft.rules) else {
-        return Ok(Source::of_rules(format!("{BUILT_IN_RULES}-rules"), Rules::built_in().clone()));
+        return Ok(ItemSource::of_rules(format!("{BUILT_IN_RULES}-rules"), Rules::built_in().clone()));
     };
     let stem = Path::new(&choice.base).file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     let name = if names::check("source", &name).is_ok() { name } else { "rules".to_owned() };
-    Ok(Source::of_rules(name, Rules::parse(&choice.base, text).map_err(Error::invalid)?))
+    Ok(ItemSource::of_rules(name, Rules::parse(&choice.base, text).map_err(Error::invalid)?))
 }

@@ -12,19 +12,19 @@ mod tests;
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular;
-use tacit_files::tabular::{Dialect, File, Read};
+use tacit_files::tabular::{Dialect, InputFile, WithNotes};
 use tacit_forms::compose;
 use tacit_forms::compose::Composition;
-use tacit_forms::definition::{Definition, Draft, Origin, Revision, Shelf, TableChoice};
+use tacit_forms::definition::{Definition, Draft, DraftRevision, FileOrigin, OrphanedSettings, TableChoice};
 use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
 
-pub use self::guessing::{Guess, Wishes, guess};
+pub use self::guessing::{ColumnGuess, ColumnOverrides, guess};
 pub(super) use self::planning::plan_for;
 pub use self::reading::reading;
-pub use self::task::Task;
-use super::shelving::LeftOut;
-use super::{built_in, drafting, publishing, shelving};
+pub use self::task::TableTask;
+use super::orphaned_settings::ExcludedRows;
+use super::{built_in, drafting, orphaned_settings, publishing};
 
 /// How long an upload waits for a study to be made of it.
 const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -32,7 +32,7 @@ const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);
 const CHARS_PER_FORM: usize = 7000;
 const ROWS_PER_FORM: (usize, usize) = (5, 40);
 
-pub struct Stored {
+pub struct StoredTable {
     pub digest: String,
     pub table: ItemTable,
 }
@@ -45,7 +45,7 @@ pub struct OwnForm {
 }
 
 /// A new study that is fit to publish, and not yet stored.
-pub struct Made {
+pub struct NewTableStudy {
     pub draft: Draft,
     /// The draft as commented TOML.
     pub file: String,
@@ -54,26 +54,31 @@ pub struct Made {
     pub unused: Vec<String>,
 }
 
-pub async fn upload(store: &Store, file: File<'_>, dialect: Dialect, now: Timestamp) -> Result<Read<Stored>> {
-    let Read { value: table, notes } = tabular::items::read(file.name, file.bytes, dialect)?;
-    Ok(Read { value: keep(store, table, now).await?, notes })
+pub async fn upload(
+    store: &Store,
+    file: InputFile<'_>,
+    dialect: Dialect,
+    now: Timestamp,
+) -> Result<WithNotes<StoredTable>> {
+    let WithNotes { value: table, notes } = tabular::items::read(file.name, file.bytes, dialect)?;
+    Ok(WithNotes { value: keep(store, table, now).await?, notes })
 }
 
 /// Stores a table until a study is made of it, or for a day.
-pub async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<Stored> {
+pub async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<StoredTable> {
     let mut db = store.write().await?;
     db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
     let digest = db.insert_item_table(&table, now).await?;
     db.commit().await?;
-    Ok(Stored { digest, table })
+    Ok(StoredTable { digest, table })
 }
 
-pub async fn fetch(store: &Store, digest: &str) -> Result<Stored> {
-    Ok(Stored { table: store.read().await?.item_table(digest).await?, digest: digest.to_owned() })
+pub async fn fetch(store: &Store, digest: &str) -> Result<StoredTable> {
+    Ok(StoredTable { table: store.read().await?.item_table(digest).await?, digest: digest.to_owned() })
 }
 
 /// The table of a study that has one.
-pub async fn of(store: &Store, draft: &Draft) -> Result<Stored> {
+pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
     let none = || Error::NotFound(format!("`{}` is no study of a table.", draft.definition.name));
     fetch(store, draft.table.as_deref().ok_or_else(none)?).await
 }
@@ -82,10 +87,10 @@ pub async fn of(store: &Store, draft: &Draft) -> Result<Stored> {
 pub async fn make(
     store: &Store,
     name: &str,
-    stored: &Stored,
-    guess: &Guess,
+    stored: &StoredTable,
+    guess: &ColumnGuess,
     own: Option<OwnForm>,
-) -> Result<Made> {
+) -> Result<NewTableStudy> {
     let built_in = built_in::named(guess.task.form())?;
     let (choice, rows) = (guess.settled()?, rows_per_form(&stored.table, &guess.choice));
     let file =
@@ -96,24 +101,24 @@ pub async fn make(
         plan: None,
         rules: None,
         table: Some(stored.digest.clone()),
-        shelf: Shelf::default(),
+        shelf: OrphanedSettings::default(),
     };
     let (composition, table) = (publishing::compose(store, &draft).await?, &stored.table);
     let mut used = compose::used_columns(&draft.definition, &drafting::template(&draft)?, table)?;
     used.extend(table.example_column());
     let unused = table.columns.iter().enumerate().filter(|(at, _)| !used.contains(at));
-    Ok(Made { unused: unused.map(|(_, name)| name.clone()).collect(), composition, draft, file })
+    Ok(NewTableStudy { unused: unused.map(|(_, name)| name.clone()).collect(), composition, draft, file })
 }
 
 /// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced,
 /// unless someone has worked on it in the console.
-pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &Origin, now: Timestamp) -> Result<()> {
+pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &FileOrigin, now: Timestamp) -> Result<()> {
     let (name, file) =
         (&draft.definition.name, |draft: &Draft| draft.definition.table.clone().map(|it| it.file));
     let stored = store.read().await?.find_study(name).await?;
     let is_first_try = match stored.filter(|study| study.version == 0 && file(&study.draft) == file(draft)) {
         Some(study) => {
-            store.read().await?.draft_revisions(study.id).await?.iter().all(Revision::is_from_file)
+            store.read().await?.draft_revisions(study.id).await?.iter().all(DraftRevision::is_from_file)
         }
         None => false,
     };
@@ -128,7 +133,12 @@ pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &Origin, now: 
 }
 
 /// Gives a study another table, or other columns of its own. What was `left_out` stays so, under whatever id.
-pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess, left_out: &LeftOut) -> Result<()> {
+pub fn change(
+    draft: &mut Draft,
+    stored: &StoredTable,
+    guess: &ColumnGuess,
+    left_out: &ExcludedRows,
+) -> Result<()> {
     let definition = &mut draft.definition;
     let old = definition.table.take().unwrap_or_default();
     let mut choice = TableChoice { checks_per_form: old.checks_per_form, ..guess.settled()?.clone() };
@@ -145,17 +155,17 @@ pub fn change(draft: &mut Draft, stored: &Stored, guess: &Guess, left_out: &Left
     draft.table = Some(stored.digest.clone());
     draft.definition.validate()?;
 
-    let sources = [compose::Source::of_table(stored.table.clone(), guess.choice.example)];
+    let sources = [compose::ItemSource::of_table(stored.table.clone(), guess.choice.example)];
     let moved = left_out.moved(draft, &sources)?;
     for id in &mut draft.definition.drop {
         *id = moved.get(id).unwrap_or(id).clone();
     }
-    shelving::settle_for(draft, &sources)
+    orphaned_settings::reconcile_with(draft, &sources)
 }
 
 /// The columns that a study uses and no others, as JSON Lines.
 pub async fn used_part(store: &Store, draft: &Draft) -> Result<String> {
-    let table = of(store, draft).await?.table;
+    let table = load_table(store, draft).await?.table;
     let used = compose::used_columns(&draft.definition, &drafting::template(draft)?, &table)?;
     Ok(table.to_json_lines(used.iter().copied()))
 }

@@ -11,13 +11,13 @@ mod standing;
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::secret;
 use tacit_forms::definition::{Cohort, Draft};
-use tacit_forms::form::{Answers, Input, Post, Subject, Submitted};
-use tacit_harness::scratch::Scratch;
+use tacit_forms::form::{Answers, Input, PostedPage, QuestionSubject, SubmitOutcome};
+use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::dashboard::CohortProgress;
-use super::entry::Refusal;
+use super::entry::EntryRefusal;
 use super::*;
 use crate::{assets, pipelines};
 
@@ -38,23 +38,23 @@ block = [{ input = "text", measure = "comment", optional = true, prompt = "?" }]
 "#;
 
 /// A published study of five forms with two contexts each.
-struct Field {
+struct StudyFixture {
     store: Store,
     draft: Draft,
     now: Timestamp,
-    _scratch: Scratch,
+    _scratch: TestDatabase,
 }
 
 /// The model's answer, which is also the right one for a check.
-fn carefully(subject: &Subject) -> String {
+fn carefully(subject: &QuestionSubject) -> String {
     subject.expected.clone().unwrap_or_default()
 }
 
-fn carelessly(_: &Subject) -> String {
+fn carelessly(_: &QuestionSubject) -> String {
     "factual".to_owned()
 }
 
-impl Field {
+impl StudyFixture {
     async fn new(cohorts: Vec<Cohort>) -> Self {
         let (store, _scratch) = Store::for_test().await;
         let example = assets::EXAMPLES.text("example-a.json").unwrap();
@@ -67,7 +67,7 @@ impl Field {
         field
     }
 
-    async fn publish(&self) -> publishing::Published {
+    async fn publish(&self) -> publishing::PublishResult {
         publishing::publish(&self.store, &self.draft, self.now).await.unwrap()
     }
 
@@ -79,21 +79,21 @@ impl Field {
         self.store.read().await.unwrap().study("field").await.unwrap()
     }
 
-    async fn door(&self, cohort: &str) -> entry::Door {
+    async fn entry_point(&self, cohort: &str) -> entry::EntryPoint {
         let study = self.study().await.id;
         let link = self.store.read().await.unwrap().cohort_named(study, cohort).await.unwrap().link;
-        entry::door(&self.store, &link).await.unwrap()
+        entry::find_entry_point(&self.store, &link).await.unwrap()
     }
 
     /// Gives the sitting's token. `id` is ignored in an open cohort.
-    async fn enter(&self, cohort: &str, id: &str) -> Result<String, Refusal> {
-        let door = self.door(cohort).await;
+    async fn enter(&self, cohort: &str, id: &str) -> Result<String, EntryRefusal> {
+        let door = self.entry_point(cohort).await;
         let recruit = recruitment::recruit(door.cohort.settings.entry, id, None);
         entry::enter(&self.store, &door, recruit.as_ref(), &secret::token().unwrap(), self.now).await.unwrap()
     }
 
     /// Answers up to `pages` more pages, and gives the participant's pseudonym.
-    async fn answer(&self, token: &str, pages: usize, answer: impl Fn(&Subject) -> String) -> String {
+    async fn answer(&self, token: &str, pages: usize, answer: impl Fn(&QuestionSubject) -> String) -> String {
         let mut desk = answering::open(&self.store, token).await.unwrap();
         for _ in 0..pages {
             let Some(page) = desk.route().frontier() else { break };
@@ -105,16 +105,20 @@ impl Field {
             let pasted = blocks.iter().any(|block| block.input == Input::Text)
                 && fields.values().any(|text| text.contains("pasted"));
             let submitted;
-            (desk, submitted) =
-                answering::submit(&self.store, token, &Post { page, revision: 0, fields, pasted }, self.now)
-                    .await
-                    .unwrap();
-            assert_eq!(submitted, Submitted::Saved);
+            (desk, submitted) = answering::submit(
+                &self.store,
+                token,
+                &PostedPage { page, revision: 0, fields, pasted },
+                self.now,
+            )
+            .await
+            .unwrap();
+            assert_eq!(submitted, SubmitOutcome::Saved);
         }
         desk.sitting.pseudonym
     }
 
-    async fn finish(&self, token: &str, answer: impl Fn(&Subject) -> String) -> String {
+    async fn finish(&self, token: &str, answer: impl Fn(&QuestionSubject) -> String) -> String {
         self.answer(token, usize::MAX, answer).await
     }
 
@@ -123,7 +127,7 @@ impl Field {
         dashboard::progress(&self.store, &self.study().await, self.now).await.unwrap().remove(0)
     }
 
-    async fn decide(&self, pseudonym: &str, decision: review::Decision) {
+    async fn decide(&self, pseudonym: &str, decision: review::ReviewDecision) {
         review::decide(&self.store, self.study().await.id, pseudonym, decision).await.unwrap();
     }
 }

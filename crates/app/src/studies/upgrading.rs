@@ -1,29 +1,29 @@
 //! Works out, once, what a migration could not: the marks and revisions of studies published before it.
 
 use tacit_base::error::Result;
-use tacit_forms::definition::{Origin, Revision};
+use tacit_forms::definition::{DraftRevision, FileOrigin};
 use tacit_store::Store;
 
 use super::history::History;
 use super::marking;
-use super::marking::Remarked;
+use super::marking::StandingChanges;
 
 /// Gives the studies in which someone's standing has changed.
-pub async fn catch_up(store: &Store) -> Result<Vec<(String, Remarked)>> {
+pub async fn upgrade_studies(store: &Store) -> Result<Vec<(String, StandingChanges)>> {
     let (names, mut changed) = (store.read().await?.studies_to_upgrade().await?, Vec::new());
     for name in names {
         let remarked = upgrade(store, &name).await?;
-        changed.extend((remarked != Remarked::default()).then_some((name, remarked)));
+        changed.extend((remarked != StandingChanges::default()).then_some((name, remarked)));
     }
     Ok(changed)
 }
 
-async fn upgrade(store: &Store, name: &str) -> Result<Remarked> {
+async fn upgrade(store: &Store, name: &str) -> Result<StandingChanges> {
     let mut db = store.write().await?;
     let id = db.study(name).await?.id;
     db.lock_study(id).await?;
     if !db.take_study_to_upgrade(id).await? {
-        return Ok(Remarked::default());
+        return Ok(StandingChanges::default());
     }
 
     // Who made these edits is not known, so any file is taken to have seen them.
@@ -31,13 +31,13 @@ async fn upgrade(store: &Store, name: &str) -> Result<Remarked> {
     let mut before = None;
     for draft in publications.iter().map(|publication| &publication.draft).chain([&latest]) {
         if let Some(revision) =
-            Revision::between(before.replace(draft), draft, Some(&Origin::default().shared()))
+            DraftRevision::between(before.replace(draft), draft, Some(&FileOrigin::default().shared()))
         {
             db.insert_draft_revision(id, &revision).await?;
         }
     }
 
-    let mut remarked = Remarked::default();
+    let mut remarked = StandingChanges::default();
     if publications.len() > 1 {
         let history = History::load(&mut db, id).await?;
         remarked = marking::mark(&mut db, id, &history, &history.lineage()).await?;

@@ -5,19 +5,21 @@ pub mod cohort;
 pub mod documents;
 pub mod judging;
 pub mod progress;
-pub mod working;
+pub mod session;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::grouped;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use tacit_items::adjudication::assignment::{Conditions, Design};
-pub use tacit_store::annotation::{AnnotationStudy, Annotator, Document, Settings, Task};
-use tacit_store::{Store, Traces, studies};
+use tacit_items::adjudication::assignment::{AssignmentDesign, Conditions};
+pub use tacit_store::annotation::{
+    AnnotationDocument, AnnotationSettings, AnnotationStudy, AnnotationTask, Annotator,
+};
+use tacit_store::{DeletionTraces, Store, studies};
 
 use crate::studies::publishing;
-use crate::workbench::rules::Version;
+use crate::workbench::rules::RuleBaseVersion;
 
 pub const MAX_PER_DOCUMENT: usize = 20;
 const USABILITY: &str = "usability";
@@ -43,18 +45,18 @@ Taking part is your choice. You can stop at any time, and withdraw by the link a
 texts, which erases your work.";
 
 /// What a new study starts from.
-pub fn starter_settings() -> Settings {
-    Settings {
+pub fn starter_settings() -> AnnotationSettings {
+    AnnotationSettings {
         title: "Who is who in a text".to_owned(),
         instructions: INSTRUCTIONS.to_owned(),
         consent: CONSENT.to_owned(),
         contact: String::new(),
-        design: Design { per_document: 2, conditions: Conditions::Both, seed: 1 },
+        design: AssignmentDesign { per_document: 2, conditions: Conditions::Both, seed: 1 },
         questionnaire: None,
     }
 }
 
-fn check_settings(settings: &Settings) -> Result<()> {
+fn check_settings(settings: &AnnotationSettings) -> Result<()> {
     let texts = [
         ("title", &settings.title, 1, MAX_TITLE_CHARS),
         ("instructions", &settings.instructions, 1, MAX_PROSE_CHARS),
@@ -79,8 +81,8 @@ fn check_settings(settings: &Settings) -> Result<()> {
 pub async fn create(
     store: &Store,
     name: &str,
-    settings: &Settings,
-    rules: &Version,
+    settings: &AnnotationSettings,
+    rules: &RuleBaseVersion,
     made_by: Option<i64>,
     now: Timestamp,
 ) -> Result<AnnotationStudy> {
@@ -111,7 +113,7 @@ pub async fn change(
 }
 
 /// With its documents, annotators and all their work. Its questionnaire is a study of its own, and stays.
-pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<Traces> {
+pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<DeletionTraces> {
     let mut db = store.write().await?;
     let is_open = db.lock_annotation_study(study.id).await?.closed_at.is_none();
     let tasks = db.tasks(study.id, None).await?;

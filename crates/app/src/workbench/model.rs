@@ -5,24 +5,24 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::words::listed;
-use tacit_items::curation::{Action, Reading, Scope};
-use tacit_items::graph::{Answer, Claim, Decisions, Method, Question, Settings};
-use tacit_llm::Offer;
+use tacit_items::curation::{LogAction, ProposedGraph, RelationScope};
+use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, GraphDecisions, GraphRunSettings, Method};
+use tacit_llm::ModelConfig;
 use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 use tacit_store::workbench::Workbench;
 
-use super::{Edit, append, open, rules};
-use crate::jobs::{Progress, Stage};
+use super::{WorkbenchEdit, append, open, rules};
+use crate::jobs::{JobStage, RunProgress};
 use crate::model_calls::Caller;
 use crate::pipelines;
-use crate::pipelines::relations::Disagreement;
-use crate::pipelines::{Name, Plan, Task, relations};
+use crate::pipelines::relations::StandaloneConflict;
+use crate::pipelines::{PipelineTask, RunName, RunPlan, relations};
 
 /// What a model is to suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
-pub enum Seek {
+pub enum SuggestionTarget {
     /// Relations among the characters that the workbench has
     Relations,
     /// Characters too
@@ -31,9 +31,9 @@ pub enum Seek {
 
 /// A run whose result has not been taken in.
 #[derive(Serialize)]
-pub struct Awaited {
+pub struct PendingRun {
     pub name: String,
-    pub stage: Stage,
+    pub stage: JobStage,
 }
 
 #[derive(Serialize)]
@@ -41,33 +41,38 @@ pub struct Advice {
     /// The answer in a sentence.
     pub verdict: String,
     #[serde(flatten)]
-    pub question: Question,
+    pub question: ConflictQuestion,
 }
 
 /// The run that would read the workbench's text under its rules.
-pub async fn plan(store: &Store, workbench: &Workbench, offer: &Offer, seek: Seek) -> Result<(Plan, Task)> {
+pub async fn plan(
+    store: &Store,
+    workbench: &Workbench,
+    offer: &ModelConfig,
+    seek: SuggestionTarget,
+) -> Result<(RunPlan, PipelineTask)> {
     let snapshot = open(store, workbench.id).await?;
     let context = snapshot.curation.document.context.clone();
     let cast = snapshot.curation.cast();
-    let is_fixed = seek == Seek::Relations && !cast.is_empty();
+    let is_fixed = seek == SuggestionTarget::Relations && !cast.is_empty();
     let version = rules::in_use(store, workbench.id).await?;
-    let settings = Settings {
+    let settings = GraphRunSettings {
         casts: is_fixed.then(|| (context.id.clone(), cast)).into_iter().collect(),
         rules: version.stored.is_some().then_some(version.text),
         ..relations::settings_for(offer)
     };
-    let name = Name::After(workbench.name.clone().unwrap_or_default());
-    let plan = Plan {
+    let name = RunName::After(workbench.name.clone().unwrap_or_default());
+    let plan = RunPlan {
         name,
         model: offer.model.clone(),
         prompts: relations::prompts(None)?,
         contexts: vec![context],
     };
-    Ok((plan, Task::Relations { method: Method::Symbolic, settings }))
+    Ok((plan, PipelineTask::Relations { method: Method::Symbolic, settings }))
 }
 
 /// Stores the run, which the caller carries out, and has the workbench wait for it.
-pub async fn await_run(store: &Store, id: i64, (plan, task): (Plan, Task)) -> Result<RunSummary> {
+pub async fn await_run(store: &Store, id: i64, (plan, task): (RunPlan, PipelineTask)) -> Result<RunSummary> {
     let run = pipelines::create(store, plan, task).await?;
     set_awaited(store, id, Some(&run.name)).await.map(|()| run)
 }
@@ -77,20 +82,26 @@ pub async fn stop_waiting(store: &Store, id: i64) -> Result<()> {
 }
 
 /// Takes in the awaited run if it has finished, and otherwise says how it stands.
-pub async fn catch_up(store: &Store, workbench: &Workbench, now: Timestamp) -> Result<Option<Awaited>> {
+pub async fn poll_pending_run(
+    store: &Store,
+    workbench: &Workbench,
+    now: Timestamp,
+) -> Result<Option<PendingRun>> {
     let Some(name) = workbench.awaited_run.clone() else { return Ok(None) };
-    let progress = Progress::of(&mut store.read().await?, &name).await;
+    let progress = RunProgress::load(&mut store.read().await?, &name).await;
     let stage = match progress {
         Err(Error::NotFound(_)) => return stop_waiting(store, workbench.id).await.map(|()| None),
         Err(error) => return Err(error),
-        Ok(Progress { run, .. }) if run.contexts_failed > 0 => Stage::Failed,
-        Ok(Progress { stage: Stage::Finished, .. }) => match take_in(store, workbench.id, &name, now).await {
-            Err(Error::Invalid(_)) => Stage::Failed,
-            taken => return taken.map(|()| None),
-        },
-        Ok(Progress { stage, .. }) => stage,
+        Ok(RunProgress { run, .. }) if run.contexts_failed > 0 => JobStage::Failed,
+        Ok(RunProgress { stage: JobStage::Finished, .. }) => {
+            match merge_run(store, workbench.id, &name, now).await {
+                Err(Error::Invalid(_)) => JobStage::Failed,
+                taken => return taken.map(|()| None),
+            }
+        }
+        Ok(RunProgress { stage, .. }) => stage,
     };
-    Ok(Some(Awaited { name, stage }))
+    Ok(Some(PendingRun { name, stage }))
 }
 
 /// Asks about the conflict among `claims` or, failing that, the first that one of them is part of.
@@ -100,44 +111,45 @@ pub async fn advise(store: &Store, id: i64, caller: &Caller, claims: Vec<Claim>)
     let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
     let (text, cast, rules) =
         (&snapshot.curation.document.context.text, snapshot.curation.cast(), &*snapshot.rules);
-    let question = relations::put_to_model(
+    let question = relations::ask_about_conflict(
         caller,
-        Disagreement { text, cast: &cast, rules, why: &why, claims: &claims },
+        StandaloneConflict { text, cast: &cast, rules, why: &why, claims: &claims },
     )
     .await?;
     let say = |it: &Claim| {
         rules.find(&it.relation).ok().map(|known| rules.sentence(&it.subject, known, &it.object))
     };
     let verdict = match question.answer {
-        Answer::Option(chosen) => {
+        ConflictAnswer::Option(chosen) => {
             format!(
                 "It holds that {}.",
                 listed(question.options.get(chosen).into_iter().flatten().filter_map(say))
             )
         }
-        Answer::Neither => "It finds support for neither side.".to_owned(),
-        Answer::Unreadable => "Its answer could not be read.".to_owned(),
+        ConflictAnswer::Neither => "It finds support for neither side.".to_owned(),
+        ConflictAnswer::Unreadable => "Its answer could not be read.".to_owned(),
     };
     Ok(Advice { verdict, question })
 }
 
 /// Of two pages that notice the end of a run at once, the second finds nothing awaited.
-async fn take_in(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<()> {
+async fn merge_run(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<()> {
     let mut run = store.read().await?.finished_graphs(name).await?;
     let mut graph = run.documents.pop().ok_or_else(|| Error::invalid("the run has no document."))?;
     let read = open(store, id).await?.compute(move |it| {
         // A run that was given its characters proposes no merges, and those still open should stay so.
         if graph.alias_groups.is_empty() {
-            graph.alias_groups = it.curation.graph(&it.rules, Scope::Everything).alias_groups;
+            graph.alias_groups = it.curation.graph(&it.rules, RelationScope::Everything).alias_groups;
         }
-        let sexes = Decisions::state_sexes(&mut graph, &it.curation.cast());
-        Reading::of(graph, Some(sexes), &run.model, &it.curation.document)
+        let sexes = GraphDecisions::state_sexes(&mut graph, &it.curation.cast());
+        ProposedGraph::from_graph(graph, Some(sexes), &run.model, &it.curation.document)
     });
-    let action = Action::Read(read.await?.map_err(Error::Invalid)?);
+    let action = LogAction::Read(read.await?.map_err(Error::Invalid)?);
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
     if workbench.awaited_run.as_deref() == Some(name) {
-        append(&mut db, &workbench, Edit { key: &secret::token()?, action, author: None }, now).await?;
+        append(&mut db, &workbench, WorkbenchEdit { key: &secret::token()?, action, author: None }, now)
+            .await?;
         db.set_awaited_run(id, None).await?;
     }
     db.commit().await

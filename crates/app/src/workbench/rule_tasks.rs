@@ -8,21 +8,21 @@ use std::sync::OnceLock;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::grouped;
-use tacit_report::scoring::logic::{Questions, Replies, Verdict};
+use tacit_report::scoring::logic::{LogicAnswer, LogicQuestions, Replies};
 
-use self::reading::Names;
-use crate::model_calls::{Caller, Estimate, Query, Reading};
-use crate::pipelines::{Prompts, Step};
+use self::reading::RelationMatcher;
+use crate::model_calls::{Caller, ModelQuery, ReplyParseResult, UsageEstimate};
+use crate::pipelines::{PromptStep, Prompts};
 
-const ADD: Step = Step { name: "add", variables: &["relations", "subject", "object"] };
-const REMOVE: Step = Step { name: "remove", variables: &[] };
+const ADD: PromptStep = PromptStep { name: "add", variables: &["relations", "subject", "object"] };
+const REMOVE: PromptStep = PromptStep { name: "remove", variables: &[] };
 const REPLY_TOKENS: u64 = 6;
 
 /// The questions, as a model is asked them.
-pub struct Paper<'r> {
-    names: Names<'r>,
-    add: Vec<Query>,
-    remove: Vec<Query>,
+pub struct RuleTest<'r> {
+    names: RelationMatcher<'r>,
+    add: Vec<ModelQuery>,
+    remove: Vec<ModelQuery>,
 }
 
 /// The built-in prompts, but for those that `folder` replaces.
@@ -30,8 +30,8 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
     Prompts::load("rules", &[ADD, REMOVE], folder)
 }
 
-impl<'r> Paper<'r> {
-    pub fn set(questions: &Questions<'r>, prompts: &Prompts) -> Result<Self> {
+impl<'r> RuleTest<'r> {
+    pub fn set(questions: &LogicQuestions<'r>, prompts: &Prompts) -> Result<Self> {
         let rules = questions.rules;
         let mut names: Vec<&str> = rules.relations().map(|relation| rules.name(relation)).collect();
         // A rule base's own order sets each relation beside its inverse.
@@ -39,10 +39,11 @@ impl<'r> Paper<'r> {
         let listed = names.join("; ");
         let any_names =
             format!("start: REPLY\nREPLY: \"none\" | NAME (\"\\n\" NAME){{0,2}}\nNAME: {}", choice(&names));
-        let any_verdict = format!("start: REPLY\nREPLY: {}", choice(&Verdict::ALL.map(Verdict::word)));
+        let any_verdict =
+            format!("start: REPLY\nREPLY: {}", choice(&LogicAnswer::ALL.map(LogicAnswer::word)));
         let query = |step, values: &[(&str, &str)], grammar: &str| {
             let messages = prompts.messages(step, &BTreeMap::from_iter(values.iter().copied()))?;
-            Ok(Query { messages, grammar: grammar.to_owned(), sample: 0 })
+            Ok(ModelQuery { messages, grammar: grammar.to_owned(), sample: 0 })
         };
         let add = questions.add.iter().map(|add| {
             query(
@@ -59,14 +60,18 @@ impl<'r> Paper<'r> {
         let remove =
             questions.remove.iter().map(|remove| query(REMOVE, &[("text", &remove.facts)], &any_verdict));
         Ok(Self {
-            names: Names::of(rules),
+            names: RelationMatcher::from_rules(rules),
             add: add.collect::<Result<_>>()?,
             remove: remove.collect::<Result<_>>()?,
         })
     }
 
-    pub fn estimate(&self) -> Estimate {
-        self.add.iter().chain(&self.remove).map(|query| Estimate::of(&query.messages, REPLY_TOKENS)).sum()
+    pub fn estimate(&self) -> UsageEstimate {
+        self.add
+            .iter()
+            .chain(&self.remove)
+            .map(|query| UsageEstimate::for_call(&query.messages, REPLY_TOKENS))
+            .sum()
     }
 
     /// Fails unless every question gets a reply. Those that did are cached, so a second try goes on from there.
@@ -80,8 +85,8 @@ impl<'r> Paper<'r> {
 
 async fn ask_all<T>(
     caller: &Caller,
-    queries: &[Query],
-    read: &impl Fn(&str) -> Reading<T>,
+    queries: &[ModelQuery],
+    read: &impl Fn(&str) -> ReplyParseResult<T>,
     answered: &impl Fn(),
 ) -> Result<Vec<Option<T>>> {
     let slots: Vec<OnceLock<Option<T>>> = queries.iter().map(|_| OnceLock::new()).collect();

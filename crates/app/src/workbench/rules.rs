@@ -5,9 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_items::curation::{Decision, Effect};
+use tacit_items::curation::{CurationDecision, RuleEffect};
 use tacit_reasoner::{Contradiction, Rules};
-use tacit_store::rule_bases::{About, RuleVersion};
+use tacit_store::rule_bases::{RuleVersion, RuleVersionInfo};
 use tacit_store::{Db, Store};
 
 pub const BUILT_IN: &str = "built-in";
@@ -16,19 +16,19 @@ pub const MAX_NOTE_CHARS: usize = 200;
 
 /// The built-in rules, or one version of a stored rule base.
 #[derive(Clone)]
-pub struct Version {
+pub struct RuleBaseVersion {
     pub stored: Option<RuleVersion>,
     pub text: String,
 }
 
 /// A text that reads as rules.
-pub struct Checked {
+pub struct CheckedRules {
     text: String,
     pub rules: Arc<Rules>,
     pub contradictions: Vec<Contradiction>,
 }
 
-pub struct Change<'a> {
+pub struct RuleBaseEdit<'a> {
     pub name: &'a str,
     /// The latest version that its author knew of: 0 for a new rule base, and `None` for whichever it is.
     pub after: Option<i64>,
@@ -37,17 +37,17 @@ pub struct Change<'a> {
     pub despite_contradictions: bool,
 }
 
-pub enum Saved {
-    New(Version),
+pub enum RuleSaveOutcome {
+    New(RuleBaseVersion),
     /// The latest version already has this text.
-    Same(Version),
+    Same(RuleBaseVersion),
     /// Someone else has saved this version meanwhile, and nothing was stored.
-    Overtaken(Version),
+    Overtaken(RuleBaseVersion),
     /// Nothing was stored.
     Contradictory,
 }
 
-impl Version {
+impl RuleBaseVersion {
     /// `None` is the built-in one.
     pub async fn with_id(db: &mut Db, id: Option<i64>) -> Result<Self> {
         match id {
@@ -87,7 +87,7 @@ impl Version {
         self.stored.as_ref().map(|stored| stored.id)
     }
 
-    /// What [`Version::find`] finds it by.
+    /// What [`RuleBaseVersion::find`] finds it by.
     pub fn reference(&self) -> String {
         self.stored.as_ref().map_or(BUILT_IN.to_owned(), |it| format!("{}@{}", it.name, it.number))
     }
@@ -115,9 +115,9 @@ impl Version {
     }
 }
 
-impl Checked {
-    fn about(&self, author: &str, note: &str, now: Timestamp) -> About {
-        About {
+impl CheckedRules {
+    fn about(&self, author: &str, note: &str, now: Timestamp) -> RuleVersionInfo {
+        RuleVersionInfo {
             saved_at: now,
             author: author.to_owned(),
             note: note.to_owned(),
@@ -129,11 +129,11 @@ impl Checked {
 
 /// `None` is the built-in one.
 pub async fn load(db: &mut Db, version: Option<i64>) -> Result<Arc<Rules>> {
-    Version::with_id(db, version).await?.rules()
+    RuleBaseVersion::with_id(db, version).await?.rules()
 }
 
 /// `place` names the text in errors.
-pub async fn check(place: &str, text: &str) -> Result<Checked> {
+pub async fn check(place: &str, text: &str) -> Result<CheckedRules> {
     if text.len() > MAX_MEBIBYTES << 20 {
         return Err(Error::Invalid(format!(
             "{place} is over the limit of {MAX_MEBIBYTES} MiB for stored rules."
@@ -142,13 +142,18 @@ pub async fn check(place: &str, text: &str) -> Result<Checked> {
     let (place, text) = (place.to_owned(), text.replace("\r\n", "\n"));
     let checking = tokio::task::spawn_blocking(move || {
         let rules = Rules::parse(&place, &text).map_err(Error::invalid)?;
-        Ok(Checked { contradictions: rules.check(), rules: Arc::new(rules), text })
+        Ok(CheckedRules { contradictions: rules.check(), rules: Arc::new(rules), text })
     });
     checking.await.map_err(Error::internal)?
 }
 
-pub async fn save(store: &Store, checked: &Checked, change: &Change<'_>, now: Timestamp) -> Result<Saved> {
-    let Change { name, note, .. } = *change;
+pub async fn save(
+    store: &Store,
+    checked: &CheckedRules,
+    change: &RuleBaseEdit<'_>,
+    now: Timestamp,
+) -> Result<RuleSaveOutcome> {
+    let RuleBaseEdit { name, note, .. } = *change;
     names::check("rule base", name).map_err(Error::Invalid)?;
     if name == BUILT_IN {
         return Err(Error::invalid("the built-in rules cannot be changed. Save them under another name."));
@@ -159,25 +164,28 @@ pub async fn save(store: &Store, checked: &Checked, change: &Change<'_>, now: Ti
     let mut db = store.write().await?;
     let mut number = 1;
     if let Some(latest) = db.rule_history(name).await?.first() {
-        let version = Version::with_id(&mut db, Some(latest.id)).await?;
+        let version = RuleBaseVersion::with_id(&mut db, Some(latest.id)).await?;
         match change.after {
-            _ if version.text == checked.text => return Ok(Saved::Same(version)),
+            _ if version.text == checked.text => return Ok(RuleSaveOutcome::Same(version)),
             Some(0) => {
                 return Err(Error::Invalid(format!(
                     "a rule base is already called `{name}`. Choose another name."
                 )));
             }
-            Some(known) if known != latest.number => return Ok(Saved::Overtaken(version)),
+            Some(known) if known != latest.number => return Ok(RuleSaveOutcome::Overtaken(version)),
             _ => number += latest.number,
         }
     }
     if !checked.contradictions.is_empty() && !change.despite_contradictions {
-        return Ok(Saved::Contradictory);
+        return Ok(RuleSaveOutcome::Contradictory);
     }
     let about = checked.about(change.author, note, now);
     match db.insert_rule_version(name, number, &about, &checked.text).await? {
-        None => Version::find(&mut db, name).await.map(Saved::Overtaken),
-        stored => db.commit().await.map(|()| Saved::New(Version { stored, text: checked.text.clone() })),
+        None => RuleBaseVersion::find(&mut db, name).await.map(RuleSaveOutcome::Overtaken),
+        stored => db
+            .commit()
+            .await
+            .map(|()| RuleSaveOutcome::New(RuleBaseVersion { stored, text: checked.text.clone() })),
     }
 }
 
@@ -185,7 +193,7 @@ pub async fn save(store: &Store, checked: &Checked, change: &Change<'_>, now: Ti
 /// that are not stored yet become a new rule base, called after the `workbench`.
 pub async fn find_or_store(
     db: &mut Db,
-    checked: &Checked,
+    checked: &CheckedRules,
     workbench: &str,
     author: &str,
     now: Timestamp,
@@ -205,33 +213,34 @@ pub async fn find_or_store(
     stored.map(|it| Some(it.id)).ok_or_else(taken_meanwhile)
 }
 
-/// Saves an earlier version's text as the latest, so that the history loses nothing. `after` is as in a [`Change`].
+/// Saves an earlier version's text as the latest, so that the history loses nothing. `after` is as in a [`RuleBaseEdit`].
 pub async fn restore(
     store: &Store,
-    earlier: &Version,
+    earlier: &RuleBaseVersion,
     after: Option<i64>,
     author: &str,
     now: Timestamp,
-) -> Result<Version> {
+) -> Result<RuleBaseVersion> {
     let stored =
         earlier.stored.as_ref().ok_or_else(|| Error::invalid("the built-in rules have no history."))?;
     let note = format!("Returned to version {}", stored.number);
-    let change = Change { name: &stored.name, after, note: &note, author, despite_contradictions: true };
+    let change =
+        RuleBaseEdit { name: &stored.name, after, note: &note, author, despite_contradictions: true };
     match save(store, &check(&earlier.label(), &earlier.text).await?, &change, now).await? {
-        Saved::New(version) | Saved::Same(version) => Ok(version),
+        RuleSaveOutcome::New(version) | RuleSaveOutcome::Same(version) => Ok(version),
         _ => Err(Error::invalid(
             "someone has saved a newer version meanwhile, so nothing was changed. Look at theirs first.",
         )),
     }
 }
 
-pub async fn in_use(store: &Store, workbench: i64) -> Result<Version> {
+pub async fn in_use(store: &Store, workbench: i64) -> Result<RuleBaseVersion> {
     let id = super::open(store, workbench).await?.curation.rules();
-    Version::with_id(&mut store.read().await?, id).await
+    RuleBaseVersion::with_id(&mut store.read().await?, id).await
 }
 
 /// What would change in the workbench's graph under `rules`.
-pub async fn effect(store: &Store, workbench: i64, rules: Arc<Rules>) -> Result<Effect> {
+pub async fn effect(store: &Store, workbench: i64, rules: Arc<Rules>) -> Result<RuleEffect> {
     super::open(store, workbench).await?.compute(move |it| it.curation.effect(&it.rules, &rules)).await
 }
 
@@ -239,13 +248,13 @@ pub async fn effect(store: &Store, workbench: i64, rules: Arc<Rules>) -> Result<
 pub async fn adopt(
     store: &Store,
     workbench: i64,
-    version: &Version,
+    version: &RuleBaseVersion,
     author: Option<&str>,
     now: Timestamp,
 ) -> Result<()> {
     if in_use(store, workbench).await?.id() == version.id() {
         return Ok(());
     }
-    let decision = Decision::UseRules { version: version.id(), label: version.label() };
+    let decision = CurationDecision::UseRules { version: version.id(), label: version.label() };
     super::decide(store, workbench, decision, author, now).await
 }

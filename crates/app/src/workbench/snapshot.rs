@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tacit_base::error::{Error, Result};
-use tacit_items::curation::{Curation, Document, View};
+use tacit_items::curation::{Curation, CurationDocument, EditorView};
 use tacit_reasoner::Rules;
 use tacit_store::Db;
 use tacit_store::workbench::Workbench;
@@ -17,23 +17,23 @@ const REVISIONS_KEPT: usize = 4;
 const SNAPSHOTS_KEPT: usize = 96;
 
 /// The latest used last.
-static MEMORY: Mutex<VecDeque<Arc<Snapshot>>> = Mutex::new(VecDeque::new());
+static SNAPSHOT_CACHE: Mutex<VecDeque<Arc<Snapshot>>> = Mutex::new(VecDeque::new());
 
 pub struct Snapshot {
     token: String,
     pub curation: Curation,
     pub rules: Arc<Rules>,
-    view: OnceLock<View>,
+    view: OnceLock<EditorView>,
 }
 
 impl Snapshot {
-    pub async fn of(db: &mut Db, workbench: &Workbench) -> Result<Arc<Self>> {
+    pub async fn load(db: &mut Db, workbench: &Workbench) -> Result<Arc<Self>> {
         let known = recall(&workbench.token, workbench.revision);
         let mut curation = match &known {
             Some(known) if known.curation.revision() == workbench.revision => return Ok(known.clone()),
             Some(known) => known.curation.clone(),
             None => {
-                let document = Document::new(db.workbench_document(workbench.id).await?);
+                let document = CurationDocument::new(db.workbench_document(workbench.id).await?);
                 Curation::new(Arc::new(document), workbench.setting.mode, workbench.setting.first_rules)
             }
         };
@@ -47,8 +47,8 @@ impl Snapshot {
     }
 
     /// Reasons, the first time it is called. Do that in [`Snapshot::compute`].
-    pub fn view(&self) -> &View {
-        self.view.get_or_init(|| View::of(&self.curation, &self.rules))
+    pub fn view(&self) -> &EditorView {
+        self.view.get_or_init(|| EditorView::new(&self.curation, &self.rules))
     }
 
     /// A large graph must not hold up the participants whom this thread also serves.
@@ -97,5 +97,5 @@ fn recall(token: &str, revision: usize) -> Option<Arc<Snapshot>> {
 }
 
 fn memory() -> MutexGuard<'static, VecDeque<Arc<Snapshot>>> {
-    MEMORY.lock().unwrap_or_else(PoisonError::into_inner)
+    SNAPSHOT_CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }

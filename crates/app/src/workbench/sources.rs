@@ -8,16 +8,16 @@ use serde::de::IgnoredAny;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::first_few;
 use tacit_base::text::{encoding, names};
-use tacit_files::graph_file::{Attached, Graphs};
-use tacit_files::tabular::Read;
+use tacit_files::graph_file::{Graphs, WorkbenchAttachment};
+use tacit_files::tabular::WithNotes;
 use tacit_files::{graph_file, tabular};
-use tacit_items::curation::{Mode, names_by_capitals};
-use tacit_items::graph::{Decisions, Graph, GraphRun};
+use tacit_items::curation::{CurationMode, names_by_capitals};
+use tacit_items::graph::{Graph, GraphDecisions, GraphRun};
 use tacit_reasoner::Rules;
 use tacit_store::Store;
 use tacit_store::workbench::Workbench;
 
-use super::{New, create, rules};
+use super::{NewWorkbench, create, rules};
 use crate::accounts::{Account, Actor};
 use crate::assets;
 
@@ -26,43 +26,43 @@ const STORY: &str = "story.json";
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_STEM_BYTES: usize = 40;
 
-pub struct Start {
+pub struct WorkbenchSource {
     pub graph: Graph,
     /// Who made the graph, in words.
     pub source: String,
     pub example: bool,
-    pub attached: Attached,
+    pub attached: WorkbenchAttachment,
 }
 
-impl Start {
+impl WorkbenchSource {
     /// One text or a table of texts, whose capitalised names are proposed, or graphs with their texts.
-    pub fn all_of_file(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Self>>> {
+    pub fn all_of_file(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<WithNotes<Vec<Self>>> {
         if encoding::decode(file_name, bytes).is_ok_and(|text| holds_graphs(&text.value)) {
-            let Read { value: Graphs { graphs, model, example, attached, .. }, notes } =
+            let WithNotes { value: Graphs { graphs, model, example, attached, .. }, notes } =
                 graph_file::read_with_source(file_name, bytes)?;
             let source = model.unwrap_or_else(|| file_name.to_owned());
-            let start = |(graph, attached): (Graph, Attached)| {
+            let start = |(graph, attached): (Graph, WorkbenchAttachment)| {
                 let example = example || graph.warnings.iter().any(|it| it == graph_file::EXAMPLE);
                 Self { graph, source: source.clone(), example, attached }
             };
-            let attached = attached.into_iter().chain(std::iter::repeat_with(Attached::default));
-            return Ok(Read { value: graphs.into_iter().zip(attached).map(start).collect(), notes });
+            let attached = attached.into_iter().chain(std::iter::repeat_with(WorkbenchAttachment::default));
+            return Ok(WithNotes { value: graphs.into_iter().zip(attached).map(start).collect(), notes });
         }
-        let Read { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
+        let WithNotes { value: texts, notes } = tabular::contexts::read_documents(file_name, bytes, column)?;
         let start = |text| Self {
             graph: names_by_capitals(text),
             source: "capital letters".to_owned(),
             example: false,
-            attached: Attached::default(),
+            attached: WorkbenchAttachment::default(),
         };
-        Ok(Read { value: texts.into_iter().map(start).collect(), notes })
+        Ok(WithNotes { value: texts.into_iter().map(start).collect(), notes })
     }
 
     /// `document` picks one of several.
-    pub fn of_file(file_name: &str, bytes: &[u8], document: Option<&str>) -> Result<Read<Self>> {
-        let Read { value: mut starts, notes } = Self::all_of_file(file_name, bytes, None)?;
+    pub fn of_file(file_name: &str, bytes: &[u8], document: Option<&str>) -> Result<WithNotes<Self>> {
+        let WithNotes { value: mut starts, notes } = Self::all_of_file(file_name, bytes, None)?;
         let place = pick(starts.iter().map(|start| &start.graph), document, file_name)?;
-        Ok(Read { value: starts.swap_remove(place), notes })
+        Ok(WithNotes { value: starts.swap_remove(place), notes })
     }
 
     pub async fn of_run(store: &Store, run: &str, document: Option<&str>) -> Result<Self> {
@@ -76,8 +76,9 @@ impl Start {
         let rules = run.own_rules().map(Arc::<str>::from);
         let casts = run.settings.map(|settings| settings.casts).unwrap_or_default();
         let start = |mut graph: Graph| {
-            let workbench = casts.get(&graph.context.id).map(|cast| Decisions::state_sexes(&mut graph, cast));
-            let attached = Attached { rules: rules.clone(), workbench };
+            let workbench =
+                casts.get(&graph.context.id).map(|cast| GraphDecisions::state_sexes(&mut graph, cast));
+            let attached = WorkbenchAttachment { rules: rules.clone(), workbench };
             Self { graph, source: run.model.clone(), example: run.example, attached }
         };
         run.documents.into_iter().map(start).collect()
@@ -111,7 +112,7 @@ impl Start {
         let reasoning_by = own_rules.as_ref().map(|checked| checked.rules.clone());
         let telling = tokio::task::spawn_blocking(move || {
             let rules = reasoning_by.as_deref().unwrap_or(Rules::built_in());
-            (attached.workbench.or_else(|| Decisions::tell_sexes(&graph, rules)), graph)
+            (attached.workbench.or_else(|| GraphDecisions::infer_stated_sexes(&graph, rules)), graph)
         });
         let (decisions, graph) = telling.await.map_err(Error::internal)?;
 
@@ -132,8 +133,16 @@ impl Start {
         };
 
         let made_by = maker.map(|account| account.id);
-        let new =
-            New { name: Some(name), graph, decisions, source, mode: Mode::Assisted, rules, example, made_by };
+        let new = NewWorkbench {
+            name: Some(name),
+            graph,
+            decisions,
+            source,
+            mode: CurationMode::Assisted,
+            rules,
+            example,
+            made_by,
+        };
         let id = create(&mut db, new, now).await?;
         let workbench = db.workbench(id).await?;
         db.commit().await.map(|()| workbench)
@@ -144,7 +153,7 @@ impl Start {
 pub async fn demo(store: &Store, now: Timestamp) -> Result<String> {
     let exists = store.read().await?.find_workbench(DEMO).await?.is_some();
     if !exists {
-        let start = Start::of_file(STORY, assets::EXAMPLES.text(STORY)?.as_bytes(), None)?.value;
+        let start = WorkbenchSource::of_file(STORY, assets::EXAMPLES.text(STORY)?.as_bytes(), None)?.value;
         start.create(store, Some(DEMO.to_owned()), None, now).await?;
     }
     Ok(DEMO.to_owned())

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::first_few;
-use tacit_items::curation::Scope;
+use tacit_items::curation::RelationScope;
 use tacit_items::graph;
-use tacit_items::graph::{Graph, GraphRun, Origin};
+use tacit_items::graph::{EdgeOrigin, Graph, GraphRun};
 use tacit_store::Store;
 use tacit_store::runs::AnyRun;
 use tacit_store::workbench::Workbench;
@@ -19,7 +19,7 @@ use crate::pipelines;
 pub async fn save(
     store: &Store,
     workbenches: &[Workbench],
-    scope: Scope,
+    scope: RelationScope,
     name: Option<&str>,
 ) -> Result<String> {
     let mut run = gather(store, workbenches, scope).await?;
@@ -31,7 +31,7 @@ pub async fn save(
     pipelines::import(store, run).await.map(|()| name)
 }
 
-async fn gather(store: &Store, workbenches: &[Workbench], scope: Scope) -> Result<GraphRun> {
+async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) -> Result<GraphRun> {
     let first = workbenches.first().ok_or_else(|| Error::invalid("name a workbench."))?;
     let own_rules = rules::in_use(store, first.id).await?.own_text();
 
@@ -50,7 +50,7 @@ async fn gather(store: &Store, workbenches: &[Workbench], scope: Scope) -> Resul
         is_corrected |= snapshot.curation.has_decisions();
 
         let mut graph = snapshot.compute(move |it| it.curation.graph(&it.rules, scope)).await?;
-        if graph.relations.iter().all(|edge| edge.origin == Origin::Suggested) {
+        if graph.relations.iter().all(|edge| edge.origin == EdgeOrigin::Suggested) {
             return Err(Error::Invalid(format!(
                 "`{name}` has no relation to ask about. Add or confirm some first."
             )));

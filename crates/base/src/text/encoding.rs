@@ -12,7 +12,7 @@ const SAMPLE_BYTES: usize = 1 << 16;
 
 /// What a file holds, and what its owner should be told about how it was read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Read<T> {
+pub struct WithNotes<T> {
     pub value: T,
     /// Whole sentences, each beginning with the file's name.
     pub notes: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Read<T> {
 
 /// Goes by a byte-order mark, or else by a guess, which it notes unless that is UTF-8. Binary and damaged files
 /// are refused.
-pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<Read<Cow<'a, str>>> {
+pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<WithNotes<Cow<'a, str>>> {
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
@@ -44,7 +44,7 @@ pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<Read<Cow<'a, str>>
             "{file_name} is not UTF-8, so its encoding was guessed as {name}. If letters look wrong, save it as UTF-8."
         )),
     };
-    Ok(Read { value: text, notes: Vec::from_iter(note) })
+    Ok(WithNotes { value: text, notes: Vec::from_iter(note) })
 }
 
 fn refuse_binary(file_name: &str, text: &str) -> Result<()> {
@@ -92,7 +92,7 @@ mod tests {
         for bytes in
             [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes), marked.into(), TEXT.into()]
         {
-            assert_eq!(decode("f.txt", &bytes).unwrap(), Read { value: TEXT.into(), notes: vec![] });
+            assert_eq!(decode("f.txt", &bytes).unwrap(), WithNotes { value: TEXT.into(), notes: vec![] });
         }
     }
 

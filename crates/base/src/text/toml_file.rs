@@ -25,12 +25,12 @@ impl<'a> TomlFile<'a> {
     /// Parses a file whose `format` key is at most `newest_format`.
     pub fn parse<T: DeserializeOwned>(self, newest_format: u32) -> Result<T> {
         #[derive(serde::Deserialize)]
-        struct Versioned {
+        struct TomlFileVersion {
             format: Option<u32>,
         }
         let name = self.name;
         // Read first, so that a newer file is not reported as one full of unknown keys.
-        match self.deserialize::<Versioned>()?.format {
+        match self.deserialize::<TomlFileVersion>()?.format {
             None => Err(Error::Invalid(format!("{name}: start the file with `format = {newest_format}`."))),
             Some(format) if format > newest_format => Err(Error::Invalid(format!(
                 "{name} has format {format}, and this Tacit reads up to {newest_format}. Upgrade Tacit."

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use tacit_base::text::words::{grouped, quoted};
 use tacit_base::text::xml::printable;
 use tacit_items::extraction::Context;
-use tacit_items::graph::{Character, Claim, Edge, Graph, Origin};
+use tacit_items::graph::{Character, Claim, Edge, EdgeOrigin, Graph};
 
 use super::facts::tidy;
 
@@ -15,14 +15,14 @@ const MAX_RELATIONS: usize = 500_000;
 const MAX_ALIASES: usize = 200;
 const MAX_NAME_CHARS: usize = 300;
 
-pub struct Builder {
+pub struct GraphBuilder {
     pub graph: Graph,
     /// By [`key`].
     characters: HashMap<String, usize>,
-    edges: HashMap<(Claim, Origin), usize>,
+    edges: HashMap<(Claim, EdgeOrigin), usize>,
 }
 
-impl Builder {
+impl GraphBuilder {
     pub fn new(id: &str) -> Self {
         let context = Context { id: id.to_owned(), text: String::new(), tags: BTreeMap::new() };
         Self { graph: Graph::empty(context), characters: HashMap::new(), edges: HashMap::new() }
@@ -68,7 +68,7 @@ impl Builder {
     pub fn edge(
         &mut self,
         [subject, relation, object]: [&str; 3],
-        origin: Origin,
+        origin: EdgeOrigin,
     ) -> Result<&mut Edge, String> {
         check_name(relation)?;
         let (subject, object) = (self.character(subject)?.name.clone(), self.character(object)?.name.clone());

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use tacit_base::error::Result;
 use tacit_base::text::words::{first_few, one_line, quoted};
-use tacit_items::graph::Origin;
+use tacit_items::graph::EdgeOrigin;
 use unicode_normalization::UnicodeNormalization;
 
 use super::from_code;
-use crate::tabular::{Document, Read, Row, Table, Wanted, without_point_zero};
+use crate::tabular::{ColumnSpec, Row, Table, TabularFile, WithNotes, without_point_zero};
 
 /// A row of a table. It is lent, so that millions can be read without keeping any.
 #[derive(Clone, Copy, Debug)]
@@ -17,8 +17,8 @@ pub struct FactRow<'a> {
     /// As it is spelled.
     pub relation: &'a str,
     pub object: &'a str,
-    /// What an `origin` column says, or else [`Origin::Annotated`].
-    pub origin: Origin,
+    /// What an `origin` column says, or else [`EdgeOrigin::Annotated`].
+    pub origin: EdgeOrigin,
     /// Empty if the table has no column for it.
     pub document: &'a str,
 }
@@ -30,7 +30,7 @@ pub fn for_each_fact(
     bytes: &[u8],
     mut visit: impl FnMut(FactRow) -> Result<(), String>,
 ) -> Result<Vec<String>> {
-    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+    let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
     let mut lone = Vec::new();
     facts.for_each(|row, fact| {
@@ -72,15 +72,16 @@ pub(super) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn find(document: &'a Document, notes: &mut Vec<String>) -> Result<Self> {
-        let wanted = PARTS.map(|(names, last_resorts)| Wanted { names, last_resorts, ..Wanted::default() });
+    pub fn find(document: &'a TabularFile, notes: &mut Vec<String>) -> Result<Self> {
+        let wanted =
+            PARTS.map(|(names, last_resorts)| ColumnSpec { names, last_resorts, ..ColumnSpec::default() });
         let table = Table::find(document, &wanted)?;
         let mut parts = [0; 3];
         for (column, wanted) in parts.iter_mut().zip(&wanted) {
             *column = table.required(wanted, notes)?;
         }
-        let origin = table.column(&Wanted::named(&["origin"]), notes)?;
-        let document = table.column(&Wanted::named(DOCUMENT), notes)?;
+        let origin = table.column(&ColumnSpec::named(&["origin"]), notes)?;
+        let document = table.column(&ColumnSpec::named(DOCUMENT), notes)?;
         Ok(Self { table, parts, origin, document })
     }
 
@@ -126,9 +127,9 @@ impl FactRow<'_> {
     }
 }
 
-pub(super) fn origin(cell: &str) -> Result<Origin, String> {
+pub(super) fn origin(cell: &str) -> Result<EdgeOrigin, String> {
     if cell.is_empty() {
-        return Ok(Origin::default());
+        return Ok(EdgeOrigin::default());
     }
     from_code(cell).ok_or_else(|| {
         format!(

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use resvg::usvg::roxmltree::{Document, Node};
 use tacit_base::text::words::{grouped, quoted};
 use tacit_base::text::xml::escaped;
-use tacit_items::graph::{FORMAT, Graph, Origin};
+use tacit_items::graph::{EdgeOrigin, FORMAT, Graph};
 
-use super::builder::{Builder, check_documents, join_aliases, split_aliases};
+use super::builder::{GraphBuilder, check_documents, join_aliases, split_aliases};
 use super::facts::{origin, tidy};
 use super::{Graphs, code, from_code};
-use crate::tabular::Read;
+use crate::tabular::WithNotes;
 
 /// The parser recurses, so that a file nested without end would exhaust the stack.
 const MAX_DEPTH: usize = 64;
@@ -37,7 +37,7 @@ const KEYS: [(&str, &str, &str); 12] = [
 ];
 
 /// With the relations whose origin `is_edge`.
-pub fn write(graph: &Graph, is_edge: impl Fn(Origin) -> bool) -> String {
+pub fn write(graph: &Graph, is_edge: impl Fn(EdgeOrigin) -> bool) -> String {
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
                    <graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n"
         .to_owned();
@@ -83,7 +83,7 @@ fn data(owner: &str, values: &[String]) -> String {
         .collect()
 }
 
-pub fn read(text: &str, id: &str) -> Result<Read<Graphs>, String> {
+pub fn read(text: &str, id: &str) -> Result<WithNotes<Graphs>, String> {
     check_shape(text)?;
     let document =
         Document::parse(text.trim_start()).map_err(|error| format!("this is not valid XML: {error}."))?;
@@ -95,7 +95,7 @@ pub fn read(text: &str, id: &str) -> Result<Read<Graphs>, String> {
     let graphs = children(root, "graph").map(|graph| keys.graph(graph, id, &mut notes));
     match graphs.collect::<Result<Vec<_>, _>>()? {
         graphs if graphs.is_empty() => Err("this is XML, but not GraphML: it has no <graph>.".to_owned()),
-        graphs => Ok(Read { value: graphs.into(), notes }),
+        graphs => Ok(WithNotes { value: graphs.into(), notes }),
     }
 }
 
@@ -104,7 +104,8 @@ struct Keys<'a>(HashMap<&'a str, String>);
 
 impl Keys<'_> {
     fn graph(&self, element: Node, id: &str, notes: &mut Vec<String>) -> Result<Graph, String> {
-        let mut builder = Builder::new(&self.value(element, &["document"]).unwrap_or_else(|| id.to_owned()));
+        let mut builder =
+            GraphBuilder::new(&self.value(element, &["document"]).unwrap_or_else(|| id.to_owned()));
         builder
             .graph
             .context
@@ -130,7 +131,7 @@ impl Keys<'_> {
         Ok(builder.graph)
     }
 
-    fn add_node(&self, node: Node, name: &str, builder: &mut Builder) -> Result<(), String> {
+    fn add_node(&self, node: Node, name: &str, builder: &mut GraphBuilder) -> Result<(), String> {
         if builder.has(name) {
             return Err(format!("two nodes are named {}. Rename or merge them.", quoted(name)));
         }
@@ -145,7 +146,7 @@ impl Keys<'_> {
         &self,
         edge: Node,
         names: &HashMap<&str, String>,
-        builder: &mut Builder,
+        builder: &mut GraphBuilder,
     ) -> Result<(), String> {
         let end = |end| {
             let name = edge.attribute(end).and_then(|id| names.get(id));

@@ -7,34 +7,34 @@ use serde_json::{Map, Value};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::json_text;
 use tacit_base::text::words::{first_few, quoted};
-use tacit_items::graph::{Character, Decisions, Edge, FORMAT, Graph, Origin};
+use tacit_items::graph::{Character, Edge, EdgeOrigin, FORMAT, Graph, GraphDecisions};
 
-use super::builder::{Builder, MAX_DOCUMENTS, check_documents};
+use super::builder::{GraphBuilder, MAX_DOCUMENTS, check_documents};
 use super::facts::tidy;
-use super::{Attached, Graphs};
-use crate::tabular::Read;
+use super::{Graphs, WorkbenchAttachment};
+use crate::tabular::WithNotes;
 
 const REMEDY: &str = "docs/scoring.md describes graph files.";
 
-pub fn write(graph: &Graph, attached: &Attached) -> Result<Vec<u8>> {
+pub fn write(graph: &Graph, attached: &WorkbenchAttachment) -> Result<Vec<u8>> {
     #[derive(Serialize)]
-    struct Versioned<'a> {
+    struct GraphFileVersion<'a> {
         format: u32,
         #[serde(flatten)]
         graph: &'a Graph,
         #[serde(skip_serializing_if = "Option::is_none")]
-        workbench: Option<&'a Decisions>,
+        workbench: Option<&'a GraphDecisions>,
         #[serde(skip_serializing_if = "Option::is_none")]
         rules: Option<&'a str>,
     }
     let (workbench, rules) = (attached.workbench.as_ref(), attached.rules.as_deref());
-    let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, graph, workbench, rules })
+    let json = serde_json::to_string_pretty(&GraphFileVersion { format: FORMAT, graph, workbench, rules })
         .map_err(Error::internal)?;
     Ok(format!("{json}\n").into_bytes())
 }
 
 /// `None` if the text is records of a table instead. `id` is for a graph that has none.
-pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
+pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
     json_text::check(text)?;
     let not_json = |error| format!("this is not valid JSON: {}.", json_text::explained(&error));
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>();
@@ -65,7 +65,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
         None if object.values().all(Value::is_array) && values.next().is_none() => {
             let note = "read in the layout of the SymbolicThought files, where \"A\": [[\"B\", \"wife of x\"]] \
                         means that B is A's wife.";
-            return Ok(Some(Read {
+            return Ok(Some(WithNotes {
                 value: vec![authors(&object, id)?].into(),
                 notes: vec![note.to_owned()],
             }));
@@ -82,13 +82,16 @@ pub fn read(text: &str, id: &str) -> Result<Option<Read<Graphs>>, String> {
         attached.push(attached_to(&document, rules_of_run.as_ref()).map_err(placed)?);
         graphs.push(ours(document, &id, &mut notes).map_err(placed)?);
     }
-    Ok(Some(Read { value: Graphs { graphs, model, method, example, attached }, notes }))
+    Ok(Some(WithNotes { value: Graphs { graphs, model, method, example, attached }, notes }))
 }
 
-fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<Attached, String> {
+fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<WorkbenchAttachment, String> {
     let workbench =
         Option::deserialize(&document["workbench"]).map_err(|error| format!("\"workbench\": {error}."))?;
-    Ok(Attached { rules: document["rules"].as_str().map(Arc::from).or(rules_of_run.cloned()), workbench })
+    Ok(WorkbenchAttachment {
+        rules: document["rules"].as_str().map(Arc::from).or(rules_of_run.cloned()),
+        workbench,
+    })
 }
 
 fn check_format(object: &Map<String, Value>) -> Result<(), String> {
@@ -121,7 +124,7 @@ fn ours(document: Value, id: &str, notes: &mut Vec<String>) -> Result<Graph, Str
     }
     object.entry("text").or_insert("".into());
     let genre = object.get("genre").and_then(Value::as_str).map(str::to_owned);
-    let mut builder = Builder::new("");
+    let mut builder = GraphBuilder::new("");
     builder.graph = Graph::deserialize(Value::Object(object)).map_err(|error| format!("{error}."))?;
     builder.graph.context.tags.extend(genre.map(|genre| ("genre".to_owned(), genre)));
 
@@ -181,7 +184,7 @@ fn entries<T: serde::de::DeserializeOwned>(
 
 /// Each key is the *object* of the relations listed under it. One entry may hold several, parted by commas.
 fn authors(object: &Map<String, Value>, id: &str) -> Result<Graph, String> {
-    let mut builder = Builder::new(id);
+    let mut builder = GraphBuilder::new(id);
     for (owner, entries) in object {
         let owner = tidy(owner);
         builder.character(&owner)?;
@@ -195,7 +198,7 @@ fn authors(object: &Map<String, Value>, id: &str) -> Result<Graph, String> {
                     )
                 })?;
             for relation in parts[1..].iter().flat_map(|relations| relations.split(',')) {
-                builder.edge([&tidy(&parts[0]), &tidy(relation), &owner], Origin::Annotated)?;
+                builder.edge([&tidy(&parts[0]), &tidy(relation), &owner], EdgeOrigin::Annotated)?;
             }
         }
     }

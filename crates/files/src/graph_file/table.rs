@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use tacit_base::error::Result;
 use tacit_items::graph::{Claim, Edge, Graph, Span};
 
-use super::builder::{Builder, check_documents, join_aliases, split_aliases};
+use super::builder::{GraphBuilder, check_documents, join_aliases, split_aliases};
 use super::facts::{Facts, tidy};
 use super::{Graphs, code};
-use crate::tabular::write::{Cell, Format, Writer};
-use crate::tabular::{Document, Read, Wanted};
+use crate::tabular::write::{OutputCell, TableFormat, TableWriter};
+use crate::tabular::{ColumnSpec, TabularFile, WithNotes};
 
 const OPTIONAL: [&[&str]; 4] = [
     &["genre"],
@@ -34,12 +34,12 @@ const HEADER: [&str; 12] = [
 ];
 
 /// Without a `document` column, the table is the one document `id`.
-pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Graphs>> {
-    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
+pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>> {
+    let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
     let mut columns = [None; OPTIONAL.len()];
     for (column, names) in columns.iter_mut().zip(OPTIONAL) {
-        *column = facts.table.column(&Wanted::named(names), &mut notes)?;
+        *column = facts.table.column(&ColumnSpec::named(names), &mut notes)?;
     }
     let (mut builders, mut positions) = (Vec::new(), HashMap::new());
     facts.for_each(|row, fact| {
@@ -49,7 +49,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Graphs>> {
         let position = *positions.entry(named.to_lowercase()).or_insert(builders.len());
         if position == builders.len() {
             check_documents(position + 1)?;
-            builders.push(Builder::new(if named.is_empty() { id } else { named }));
+            builders.push(GraphBuilder::new(if named.is_empty() { id } else { named }));
         }
         let builder = &mut builders[position];
         if !genre.is_empty() {
@@ -68,21 +68,24 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<Read<Graphs>> {
     })?;
     if builders.is_empty() {
         notes.push(format!("{file_name} has a header but no rows, so its graph is empty."));
-        builders.push(Builder::new(id));
+        builders.push(GraphBuilder::new(id));
     }
-    Ok(Read { value: builders.into_iter().map(|builder| builder.graph).collect::<Vec<_>>().into(), notes })
+    Ok(WithNotes {
+        value: builders.into_iter().map(|builder| builder.graph).collect::<Vec<_>>().into(),
+        notes,
+    })
 }
 
 /// Every edge, whatever its origin, and then a row for each character who has none.
 pub fn csv<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(Format::Csv, Vec::new(), &HEADER)?;
+    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &HEADER)?;
     for graph in graphs {
         let text: Vec<char> = graph.context.text.chars().collect();
         let aliases: HashMap<&str, String> =
             graph.characters.iter().map(|character| (&*character.name, join_aliases(character))).collect();
-        let aliases = |name: &str| Cell::from(aliases.get(name).map(String::as_str));
+        let aliases = |name: &str| OutputCell::from(aliases.get(name).map(String::as_str));
         let document =
-            [Cell::Text(&graph.context.id), graph.context.tags.get("genre").map(String::as_str).into()];
+            [OutputCell::Text(&graph.context.id), graph.context.tags.get("genre").map(String::as_str).into()];
         let mut related = HashSet::new();
         for Edge { claim, origin, votes, evidence, because, conflicts_with, .. } in &graph.relations {
             related.extend([&claim.subject, &claim.object]);
@@ -90,17 +93,17 @@ pub fn csv<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Result<Vec<u8>> {
             let best: String = best.unwrap_or_default().iter().collect();
             let (origin, because, conflicts) = (code(origin), sentences(because), sentences(conflicts_with));
             let mut cells = [&claim.subject, &claim.relation, &claim.object, &origin]
-                .map(|text| Cell::Text(text))
+                .map(|text| OutputCell::Text(text))
                 .to_vec();
-            cells.push(votes.map_or(Cell::Empty, |votes| Cell::Integer(votes.into())));
-            cells.extend([&best, &because, &conflicts].map(|text| Cell::Text(text)));
+            cells.push(votes.map_or(OutputCell::Empty, |votes| OutputCell::Integer(votes.into())));
+            cells.extend([&best, &because, &conflicts].map(|text| OutputCell::Text(text)));
             cells.extend([aliases(&claim.subject), aliases(&claim.object)].into_iter().chain(document));
             writer.row(&cells)?;
         }
         for character in graph.characters.iter().filter(|character| !related.contains(&character.name)) {
-            let mut cells = vec![Cell::Text(&character.name)];
-            cells.extend([Cell::Empty; 7]);
-            cells.extend([aliases(&character.name), Cell::Empty].into_iter().chain(document));
+            let mut cells = vec![OutputCell::Text(&character.name)];
+            cells.extend([OutputCell::Empty; 7]);
+            cells.extend([aliases(&character.name), OutputCell::Empty].into_iter().chain(document));
             writer.row(&cells)?;
         }
     }

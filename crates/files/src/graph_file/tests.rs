@@ -1,7 +1,7 @@
 use proptest::prelude::*;
-use tacit_items::graph::{Origin, Span};
+use tacit_items::graph::{EdgeOrigin, Span};
 
-use super::builder::Builder;
+use super::builder::GraphBuilder;
 use super::*;
 
 fn one(file_name: &str, text: &str) -> Graph {
@@ -20,11 +20,11 @@ fn refusal(file_name: &str, text: &str) -> String {
 }
 
 fn example(name: &str) -> Graph {
-    let mut builder = Builder::new("tale");
+    let mut builder = GraphBuilder::new("tale");
     builder.graph.context.tags.insert("genre".into(), "fiction".into());
     builder.add_aliases("Zoë", ["Miss Hart", "Zo"]).unwrap();
-    builder.edge(["Zoë", "mother", name], Origin::Extracted).unwrap().votes = Some(4);
-    builder.edge([name, "child", "Zoë"], Origin::Inferred).unwrap();
+    builder.edge(["Zoë", "mother", name], EdgeOrigin::Extracted).unwrap().votes = Some(4);
+    builder.edge([name, "child", "Zoë"], EdgeOrigin::Inferred).unwrap();
     builder.character("A hermit").unwrap();
     builder.graph
 }
@@ -81,7 +81,7 @@ fn the_authors_files_list_subjects_under_their_object() {
 fn json_may_be_brief_and_name_a_character_by_an_alias() {
     let text = r#"{"genre": "news", "characters": [{"name": "Ann", "aliases": ["Nan"]}, "Bo"],
                    "relations": [["Nan", "mother", "Bo"], ["Cy", "friend", "Bo"]]}"#;
-    let Read { value, notes } = read("s.json", text.as_bytes()).unwrap();
+    let WithNotes { value, notes } = read("s.json", text.as_bytes()).unwrap();
     assert_eq!(facts(&value[0]), ["Ann/mother/Bo", "Cy/friend/Bo"]);
     assert_eq!(value[0].context.tags["genre"], "news");
     assert!(notes[0].ends_with("were added: \"Cy\"."), "{notes:?}");
@@ -102,10 +102,10 @@ fn faulty_json_and_xml_are_refused_with_the_place() {
     }
 }
 
-fn written(graph: &Graph, format: Format) -> Vec<u8> {
+fn written(graph: &Graph, format: GraphFormat) -> Vec<u8> {
     match format {
-        Format::Json => to_json(graph, &Attached::default()).unwrap(),
-        Format::Graphml => to_graphml(graph, &Attached::default()).into_bytes(),
+        GraphFormat::Json => to_json(graph, &WorkbenchAttachment::default()).unwrap(),
+        GraphFormat::Graphml => to_graphml(graph, &WorkbenchAttachment::default()).into_bytes(),
         _ => csv([graph]).unwrap(),
     }
 }
@@ -115,7 +115,7 @@ fn csv_quotes_the_evidence_and_lets_no_formula_run() {
     let mut graph = example("=1+1");
     graph.context.text = "Zoë had a son.".into();
     graph.relations[0].evidence.push(Span { start: 4, end: 13 });
-    let written = String::from_utf8(written(&graph, Format::Csv)).unwrap();
+    let written = String::from_utf8(written(&graph, GraphFormat::Csv)).unwrap();
     assert!(
         written.contains("Zoë,mother,'=1+1,extracted,4,had a son,,,Miss Hart; Zo,,tale,fiction"),
         "{written}"
@@ -125,8 +125,8 @@ fn csv_quotes_the_evidence_and_lets_no_formula_run() {
 #[test]
 fn graphml_leaves_out_what_is_not_held_and_what_xml_cannot_hold() {
     let mut graph = example("B\u{1}o <&\">");
-    graph.relations[1].origin = Origin::Rejected;
-    let written = String::from_utf8(written(&graph, Format::Graphml)).unwrap();
+    graph.relations[1].origin = EdgeOrigin::Rejected;
+    let written = String::from_utf8(written(&graph, GraphFormat::Graphml)).unwrap();
     assert_eq!(facts(&one("g", &written)), ["Zoë/mother/B o <&\">"]);
 }
 
@@ -135,7 +135,7 @@ proptest! {
     #[test]
     fn what_is_written_is_read_back(name in "[=@<\"a-cé李][ ]?[,;&\"'>a-c😀]{1,8}") {
         let graph = example(&name);
-        for format in [Format::Json, Format::Csv, Format::Graphml] {
+        for format in [GraphFormat::Json, GraphFormat::Csv, GraphFormat::Graphml] {
             let read = read("other-name", &written(&graph, format)).unwrap();
             prop_assert_eq!(&read.value[..], std::slice::from_ref(&graph), "{:?}", format);
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tacit_reasoner::{Fact, Listing, Person, Premises, Rules, Sex, reason};
 
-use super::{Fault, Kind};
+use super::{RuleFault, RuleFaultKind};
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
 
@@ -28,7 +28,7 @@ fn derivations(listing: &Listing) -> impl Iterator<Item = Derivation<'_>> {
 }
 
 /// Rules whose premises the built-in rule base allows, but not together with their conclusion.
-pub fn disputed(listing: &Listing) -> Vec<Fault> {
+pub fn disputed(listing: &Listing) -> Vec<RuleFault> {
     let rules = Rules::built_in();
     let known: HashMap<&String, _> =
         listing.relations.iter().filter_map(|name| Some((name, rules.find(name).ok()?))).collect();
@@ -40,8 +40,8 @@ pub fn disputed(listing: &Listing) -> Vec<Fault> {
         let fact = |(subject, name, object)| Some(Fact { subject, relation: *known.get(name)?, object });
         let facts: Vec<Fact> = facts.into_iter().map(fact).collect::<Option<_>>()?;
         let found = conflict(&facts).filter(|_| conflict(&facts[..facts.len() - 1]).is_none())?;
-        Some(Fault {
-            kind: Kind::Disputed,
+        Some(RuleFault {
+            kind: RuleFaultKind::Disputed,
             place: name,
             problem: found.explain(rules, |person| NAMES[person as usize]),
         })
@@ -50,12 +50,12 @@ pub fn disputed(listing: &Listing) -> Vec<Fault> {
 }
 
 /// Rules whose first premise and conclusion, by the files' own list, give one person two sexes.
-pub fn of_sex(listing: &Listing, sexes: &HashMap<String, Sex>) -> Vec<Fault> {
+pub fn of_sex(listing: &Listing, sexes: &HashMap<String, Sex>) -> Vec<RuleFault> {
     let fault = |Derivation { name, facts }| {
         let (&(one, premise, _), &(other, conclusion, _)) = (facts.first()?, facts.last()?);
         let differ = one == other && sexes.get(premise)? != sexes.get(conclusion)?;
         let problem = format!("nobody is both \"{premise}\" and \"{conclusion}\".");
-        differ.then_some(Fault { kind: Kind::Sex, place: name, problem })
+        differ.then_some(RuleFault { kind: RuleFaultKind::Sex, place: name, problem })
     };
     derivations(listing).filter_map(fault).collect()
 }

@@ -10,7 +10,7 @@ use tacit_base::text::encoding;
 use tacit_base::text::words::{listed, quoted};
 use tacit_reasoner::Sex;
 
-use super::{File, Kind, MAX_RELATIONS, Reader, key};
+use super::{MAX_RELATIONS, RuleFaultKind, RuleFile, RuleFileReader, key};
 
 #[derive(serde::Deserialize)]
 struct Logic {
@@ -36,8 +36,8 @@ struct Hierarchy {
 #[derive(Default)]
 struct Entries(Vec<(String, Value)>);
 
-impl Reader {
-    pub(super) fn logic(&mut self, file: &File) -> Result<()> {
+impl RuleFileReader {
+    pub(super) fn logic(&mut self, file: &RuleFile) -> Result<()> {
         let Logic { gender, exclusive, inversion, antisymmetric } = self.parse(file)?;
         for (name, _) in gender.0.iter().filter(|(name, _)| !key(name).is_empty()) {
             if self.names.insert(key(name), key(name)).is_none() {
@@ -60,7 +60,7 @@ impl Reader {
             exclusive.into_iter().filter(|(_, letter)| *letter == 0).map(|(name, _)| name).collect();
         if !antisymmetric.0.is_empty() {
             self.fault(
-                Kind::Unreadable,
+                RuleFaultKind::Unreadable,
                 &place("antisymmetric"),
                 "these rules belong in their own table.".to_owned(),
             );
@@ -69,7 +69,7 @@ impl Reader {
         Ok(())
     }
 
-    pub(super) fn hierarchy(&mut self, file: &File) -> Result<()> {
+    pub(super) fn hierarchy(&mut self, file: &RuleFile) -> Result<()> {
         let Hierarchy { narrower, groups } = self.parse(file)?;
         let place = |section| format!("{}, \"{section}\"", file.name);
         for (wider, narrower) in self.lists(narrower, &place("equivalent relations")) {
@@ -89,26 +89,30 @@ impl Reader {
         for relation in self.listing.relations.clone() {
             let (inverses, name) = (Vec::from_iter(of(&relation)), quoted(&relation));
             match inverses[..] {
-                [] => self.fault(Kind::Missing, place, format!("{name} has no inverse.")),
+                [] => self.fault(RuleFaultKind::Missing, place, format!("{name} has no inverse.")),
                 [inverse] if *inverse == relation => self.listing.symmetric.push(relation),
                 [inverse] => {
                     // A narrower relation may share the inverse of a wider one, which then leads elsewhere.
                     if of(inverse).is_empty() {
                         let problem =
                             format!("{name} inverts to {}, which inverts to nothing.", quoted(inverse));
-                        self.fault(Kind::UnreturnedInverse, place, problem);
+                        self.fault(RuleFaultKind::UnreturnedInverse, place, problem);
                     }
                     self.listing.inverse.push([relation, inverse.clone()]);
                 }
                 _ => {
                     let options = listed(inverses.iter().map(|inverse| quoted(inverse)));
-                    self.fault(Kind::Alternatives, place, format!("{name} inverts to one of {options}."));
+                    self.fault(
+                        RuleFaultKind::Alternatives,
+                        place,
+                        format!("{name} inverts to one of {options}."),
+                    );
                 }
             }
         }
     }
 
-    fn parse<T: DeserializeOwned>(&mut self, File { name, bytes, .. }: &File) -> Result<T> {
+    fn parse<T: DeserializeOwned>(&mut self, RuleFile { name, bytes, .. }: &RuleFile) -> Result<T> {
         let text = encoding::decode(name, bytes)?;
         self.notes.extend(text.notes);
         serde_json::from_str(&text.value).map_err(|error| {
@@ -122,7 +126,7 @@ impl Reader {
         for (written, value) in entries.0 {
             let Some(relation) = self.relation(&written, place) else { continue };
             if !seen.insert(relation.clone()) {
-                self.fault(Kind::Repeated, place, format!("{} has two entries.", quoted(&relation)));
+                self.fault(RuleFaultKind::Repeated, place, format!("{} has two entries.", quoted(&relation)));
             }
             known.push((relation, value));
         }
@@ -142,7 +146,7 @@ impl Reader {
             match letters.iter().position(|letter| letter.eq_ignore_ascii_case(written)) {
                 Some(letter) => read.push((relation, letter)),
                 None => self.fault(
-                    Kind::Unreadable,
+                    RuleFaultKind::Unreadable,
                     place,
                     format!("{} needs one of {}.", quoted(&relation), listed(letters)),
                 ),
@@ -158,7 +162,7 @@ impl Reader {
 
     fn members(&mut self, owner: &str, value: &Value, place: &str) -> Vec<String> {
         let Ok(names) = Vec::<&str>::deserialize(value) else {
-            self.fault(Kind::Unreadable, place, format!("{} needs a list of names.", quoted(owner)));
+            self.fault(RuleFaultKind::Unreadable, place, format!("{} needs a list of names.", quoted(owner)));
             return Vec::new();
         };
         names.into_iter().filter_map(|name| self.relation(name, place)).collect()

@@ -5,30 +5,34 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed, quoted};
 
-use super::{File, Kind, Part, Reader, key};
-use crate::tabular::{Document, Read, Row, Sheet};
+use super::{RuleFaultKind, RuleFile, RuleFileKind, RuleFileReader, key};
+use crate::tabular::{Row, TabularFile, TabularSheet, WithNotes};
 
 /// How far down the header may be, under titles.
 const MAX_TITLE_ROWS: usize = 20;
 
-struct Cell {
+struct RuleTableCell {
     place: String,
     row: String,
     column: String,
     text: String,
 }
 
-impl Reader {
+impl RuleFileReader {
     /// A cell gives what A is to C, where A is its row to B, and B is its column to C.
-    pub(super) fn compositions(&mut self, file: &File) -> Result<()> {
+    pub(super) fn compositions(&mut self, file: &RuleFile) -> Result<()> {
         let mut seen = HashSet::new();
-        for Cell { place, row, column, text } in self.cells(file)? {
+        for RuleTableCell { place, row, column, text } in self.cells(file)? {
             if text.eq_ignore_ascii_case("n") {
                 continue;
             }
             if text.contains('/') && !self.names.contains_key(&key(&text)) {
                 let options = listed(text.split('/').map(quoted));
-                self.fault(Kind::Alternatives, &place, format!("{row} + {column} gives one of {options}."));
+                self.fault(
+                    RuleFaultKind::Alternatives,
+                    &place,
+                    format!("{row} + {column} gives one of {options}."),
+                );
             } else if let Some(result) = self.relation(&text, &place) {
                 let rule = [row, column, result];
                 self.listing.compose.extend(seen.insert(rule.clone()).then_some(rule));
@@ -38,9 +42,9 @@ impl Reader {
     }
 
     /// N marks a conflict and Y a pair that is allowed. Either triangle may hold a pair's answer.
-    pub(super) fn clashes(&mut self, file: &File) -> Result<()> {
+    pub(super) fn clashes(&mut self, file: &RuleFile) -> Result<()> {
         let mut answers: BTreeMap<[String; 2], BTreeSet<bool>> = BTreeMap::new();
-        for Cell { place, row, column, text } in self.cells(file)? {
+        for RuleTableCell { place, row, column, text } in self.cells(file)? {
             let conflicts = match &*text.to_lowercase() {
                 "n" | "no" => Some(true),
                 "y" | "yes" => Some(false),
@@ -48,7 +52,7 @@ impl Reader {
             };
             if conflicts.is_none() {
                 self.fault(
-                    Kind::Unreadable,
+                    RuleFaultKind::Unreadable,
                     &place,
                     format!("{} under {} is neither Y nor N.", quoted(&text), quoted(&column)),
                 );
@@ -58,12 +62,12 @@ impl Reader {
                 .or_default()
                 .extend(conflicts);
         }
-        let (is_one_way, count) = (file.part == Part::Antisymmetric, self.listing.relations.len());
+        let (is_one_way, count) = (file.part == RuleFileKind::Antisymmetric, self.listing.relations.len());
         answers.retain(|[one, other], _| is_one_way || one != other);
         let unanswered = count * (if is_one_way { count + 1 } else { count - 1 }) / 2 - answers.len();
         if unanswered > 0 {
             self.fault(
-                Kind::Missing,
+                RuleFaultKind::Missing,
                 &file.name,
                 format!("there is no answer for {}.", counted(unanswered, "pair")),
             );
@@ -73,7 +77,7 @@ impl Reader {
                 (1, true) => self.listing.asymmetric.push(pair),
                 (1, false) => self.listing.incompatible.push(pair),
                 _ => self.fault(
-                    Kind::Unreadable,
+                    RuleFaultKind::Unreadable,
                     &file.name,
                     format!("{} are given both Y and N.", listed(pair.map(|name| quoted(&name)))),
                 ),
@@ -83,8 +87,8 @@ impl Reader {
     }
 
     /// The cells that hold something, and whose row and column are relations.
-    fn cells(&mut self, file: &File) -> Result<Vec<Cell>> {
-        let Read { value: document, notes } = Document::open(&file.name, &file.bytes)?;
+    fn cells(&mut self, file: &RuleFile) -> Result<Vec<RuleTableCell>> {
+        let WithNotes { value: document, notes } = TabularFile::open(&file.name, &file.bytes)?;
         self.notes.extend(notes);
         let found = document.readings().into_iter().filter_map(|sheet| Some((self.header(&sheet)?, sheet)));
         let Some(((_, header), sheet)) = found.min_by_key(|((named, _), _)| std::cmp::Reverse(*named)) else {
@@ -111,7 +115,7 @@ impl Reader {
             let Some(relation) = self.relation(text, &place(&row)) else { continue };
             for (column, text) in row.filled().filter(|&(column, _)| column != label) {
                 match columns.get(&column) {
-                    Some(column) => cells.push(Cell {
+                    Some(column) => cells.push(RuleTableCell {
                         place: place(&row),
                         row: relation.clone(),
                         column: column.clone(),
@@ -119,7 +123,7 @@ impl Reader {
                     }),
                     None if header.cell(column).is_empty() => {
                         self.fault(
-                            Kind::Unreadable,
+                            RuleFaultKind::Unreadable,
                             &place(&row),
                             format!("{} is under no heading.", quoted(text)),
                         );
@@ -141,20 +145,24 @@ impl Reader {
     }
 
     /// The first row that names relations after its first cell, and how many.
-    fn header(&self, sheet: &Sheet) -> Option<(usize, Row)> {
+    fn header(&self, sheet: &TabularSheet) -> Option<(usize, Row)> {
         let named =
             |row: &Row| row.cells().skip(1).filter(|cell| self.names.contains_key(&key(cell))).count();
         let rows = sheet.rows().take(MAX_TITLE_ROWS).map_while(Result::ok);
         rows.map(|row| (named(&row), row)).find(|(named, _)| *named > 0)
     }
 
-    fn each_once(&mut self, names: &[String], what: &str, file: &File) {
+    fn each_once(&mut self, names: &[String], what: &str, file: &RuleFile) {
         for relation in self.listing.relations.clone() {
             match names.iter().filter(|name| **name == relation).count() {
-                0 => self.fault(Kind::Missing, &file.name, format!("{} has no {what}.", quoted(&relation))),
+                0 => self.fault(
+                    RuleFaultKind::Missing,
+                    &file.name,
+                    format!("{} has no {what}.", quoted(&relation)),
+                ),
                 1 => {}
                 count => self.fault(
-                    Kind::Repeated,
+                    RuleFaultKind::Repeated,
                     &file.name,
                     format!("{} has {count} {what}s.", quoted(&relation)),
                 ),

@@ -14,14 +14,23 @@ const COMPOSITION: &str = ",pal of x,uncle of x,niece of x,elder of x\npal of x,
 const CONFLICT: &str = ",uncle of x,niece of x,elder of x,pal of x\nuncle of x,,N,N,Y\nniece of x,,,Y,?\nelder of x,,,,\npal of x,,,,\n";
 const ANTISYMMETRIC: &str = ",pal of x,elder of x,niece of x,uncle of x\npal of x,Y,Y,Y,Y\nelder of x,,N,Y,Y\nniece of x,,,Y,Y\nuncle of x,,,,Y\n";
 
-fn imported(texts: [&str; 5]) -> Result<Import> {
-    let file = |(part, text): (Part, &str)| File { part, name: part.stem().to_owned(), bytes: text.into() };
+fn imported(texts: [&str; 5]) -> Result<RuleImport> {
+    let file = |(part, text): (RuleFileKind, &str)| RuleFile {
+        part,
+        name: part.stem().to_owned(),
+        bytes: text.into(),
+    };
     import(
-        &Part::ALL.into_iter().zip(texts).filter(|(_, text)| !text.is_empty()).map(file).collect::<Vec<_>>(),
+        &RuleFileKind::ALL
+            .into_iter()
+            .zip(texts)
+            .filter(|(_, text)| !text.is_empty())
+            .map(file)
+            .collect::<Vec<_>>(),
     )
 }
 
-fn all() -> Import {
+fn all() -> RuleImport {
     imported([LOGIC, HIERARCHY, COMPOSITION, CONFLICT, ANTISYMMETRIC]).unwrap()
 }
 
@@ -45,13 +54,22 @@ fn every_planted_fault_is_listed_with_its_place() {
     let of =
         |kind| Vec::from_iter(faults.iter().filter(|fault| fault.kind == kind).map(|fault| &*fault.place));
     let inversion = "relation_logic, \"inversion\"";
-    assert_eq!(of(Kind::Contradiction), ["uncle of x"]);
-    assert_eq!([of(Kind::Disputed), of(Kind::Sex)], [["uncle of x + uncle of x = niece of x"]; 2]);
-    assert_eq!([of(Kind::UnreturnedInverse), of(Kind::Repeated), of(Kind::UnknownName)], [[inversion]; 3]);
-    assert_eq!(of(Kind::Alternatives), [inversion, "relation_logic_composition, line 2"]);
-    assert_eq!(of(Kind::Missing), [inversion, "relation_logic_conflict"]);
-    assert_eq!(of(Kind::Unreadable), ["relation_logic, \"exclusive\"", "relation_logic_conflict, line 3"]);
-    assert_eq!(of(Kind::Spelling), ["equivalent_relation, \"equivalent relations\""]);
+    assert_eq!(of(RuleFaultKind::Contradiction), ["uncle of x"]);
+    assert_eq!(
+        [of(RuleFaultKind::Disputed), of(RuleFaultKind::Sex)],
+        [["uncle of x + uncle of x = niece of x"]; 2]
+    );
+    assert_eq!(
+        [of(RuleFaultKind::UnreturnedInverse), of(RuleFaultKind::Repeated), of(RuleFaultKind::UnknownName)],
+        [[inversion]; 3]
+    );
+    assert_eq!(of(RuleFaultKind::Alternatives), [inversion, "relation_logic_composition, line 2"]);
+    assert_eq!(of(RuleFaultKind::Missing), [inversion, "relation_logic_conflict"]);
+    assert_eq!(
+        of(RuleFaultKind::Unreadable),
+        ["relation_logic, \"exclusive\"", "relation_logic_conflict, line 3"]
+    );
+    assert_eq!(of(RuleFaultKind::Spelling), ["equivalent_relation, \"equivalent relations\""]);
 }
 
 #[test]

@@ -5,63 +5,70 @@ use jiff::tz::TimeZone;
 
 use super::time::Time;
 use super::zone::Zone;
-use super::{File, Response, Survey, Tool, time};
+use super::{Survey, SurveyFile, SurveyResponse, SurveyTool, time};
 
 const NOT_QUESTIONS: [&str; 7] =
     ["name", "lastmodifiedtime", "language", "totalpoints", "quizfeedback", "totalscore", "score"];
 
 /// The tool's own columns.
-struct Layout {
-    tool: Tool,
+struct MetadataColumns {
+    tool: SurveyTool,
     id: Option<usize>,
     start: Option<usize>,
     end: usize,
 }
 
-pub(super) fn read(file: &File, zone: Option<&TimeZone>) -> Option<Survey> {
+pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>) -> Option<Survey> {
     let mut columns = file.used_columns();
-    let Layout { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
+    let MetadataColumns { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
     columns.retain(|&column| ![id, start, Some(end)].contains(&Some(column)) && is_question(file, column));
     let cells = file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]);
     let mut times = time::read(cells, &Zone::Unstated, zone).into_iter();
     let responses = file.rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
         let seconds = started.zip(ended.as_ref()).and_then(|(started, ended)| ended.seconds_since(&started));
-        Response { ended, seconds, ..file.response(row, id, &columns) }
+        SurveyResponse { ended, seconds, ..file.response(row, id, &columns) }
     });
     let responses = responses.collect();
     let columns = columns.into_iter().map(|column| file.column(column)).collect();
     Some(Survey { tool, columns, responses, may_count_choices: false })
 }
 
-fn by_titles(file: &File) -> Option<Layout> {
+fn by_titles(file: &SurveyFile) -> Option<MetadataColumns> {
     if let Some(end) = file.find(&["completiontime"]) {
-        return Some(Layout {
-            tool: Tool::MicrosoftForms,
+        return Some(MetadataColumns {
+            tool: SurveyTool::MicrosoftForms,
             id: file.find(&["id"]),
             start: file.find(&["starttime"]),
             end,
         });
     }
-    Some(Layout { tool: Tool::GoogleForms, id: None, start: None, end: file.find(&["timestamp"])? })
+    Some(MetadataColumns {
+        tool: SurveyTool::GoogleForms,
+        id: None,
+        start: None,
+        end: file.find(&["timestamp"])?,
+    })
 }
 
-fn by_values(file: &File, columns: &[usize]) -> Option<Layout> {
+fn by_values(file: &SurveyFile, columns: &[usize]) -> Option<MetadataColumns> {
     let holds_times = |column| {
         let times = file.values(column).filter(|cell| Time::is_in(cell)).count();
         2 * times > file.values(column).count() && !Time::is_in(file.title(column))
     };
     match *columns {
         [id, start, end, ..] if holds_times(start) && holds_times(end) => {
-            Some(Layout { tool: Tool::MicrosoftForms, id: Some(id), start: Some(start), end })
+            Some(MetadataColumns { tool: SurveyTool::MicrosoftForms, id: Some(id), start: Some(start), end })
         }
-        [end, ..] if holds_times(end) => Some(Layout { tool: Tool::GoogleForms, id: None, start: None, end }),
+        [end, ..] if holds_times(end) => {
+            Some(MetadataColumns { tool: SurveyTool::GoogleForms, id: None, start: None, end })
+        }
         _ => None,
     }
 }
 
 /// A quiz repeats each question's title over its points and feedback.
-fn is_question(file: &File, column: usize) -> bool {
+fn is_question(file: &SurveyFile, column: usize) -> bool {
     let title = file.title(column);
     let is_marking = ["Points - ", "Feedback - "].iter().any(|start| title.starts_with(start))
         || [" [Score]", " [Feedback]"].iter().any(|end| title.ends_with(end));

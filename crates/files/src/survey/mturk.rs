@@ -8,7 +8,9 @@ use tacit_base::error::Result;
 use tacit_base::text::words::{first_few, quoted};
 
 use super::zone::Zone;
-use super::{Column, File, Response, State, Survey, Tool, cell, check_size, time};
+use super::{
+    ResponseState, Survey, SurveyColumn, SurveyFile, SurveyResponse, SurveyTool, cell, check_size, time,
+};
 use crate::tabular::Row;
 
 const ANSWER: &str = "answer.";
@@ -16,47 +18,52 @@ const JSON: &str = "answertaskanswers";
 /// What the service itself puts between several values of one field.
 const SEPARATOR: &str = "|";
 
-pub(super) fn fits(file: &File) -> bool {
+pub(super) fn fits(file: &SurveyFile) -> bool {
     file.find(&["assignmentid", "hitid"]).is_some()
         && file.table.header.cells().any(|title| without_prefix(title, ANSWER).is_some())
 }
 
-pub(super) fn read(file: &File, zone: Option<&TimeZone>, notes: &mut Vec<String>) -> Result<Survey> {
+pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<String>) -> Result<Survey> {
     let [id, worker, status, submitted, seconds, json] =
         ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
             .map(|name| file.find(&[name]));
-    let mut fields = Fields::of_columns(file, worker, json);
+    let mut fields = TaskFields::of_columns(file, worker, json);
     let mut responses = Vec::new();
     let times = time::read(file.rows.iter().map(|row| cell(row, submitted)), &Zone::Unstated, zone);
     for (row, ended) in file.rows.iter().zip(times) {
         let state = match cell(row, status).to_lowercase().as_str() {
-            "approved" => State::Approved,
-            "rejected" => State::Rejected,
-            _ => State::Submitted,
+            "approved" => ResponseState::Approved,
+            "rejected" => ResponseState::Rejected,
+            _ => ResponseState::Submitted,
         };
         let mut cells = fields.cells(row);
         fields.add_json(file, row, json, &mut cells)?;
         let seconds = super::seconds(cell(row, seconds));
-        responses.push(Response { state, ended, seconds, cells, ..file.response(row, id, &[]) });
+        responses.push(SurveyResponse { state, ended, seconds, cells, ..file.response(row, id, &[]) });
     }
     for response in &mut responses {
         response.cells.resize(fields.columns.len(), String::new());
     }
     notes.extend(note_on_inputs(file));
-    Ok(Survey { tool: Tool::MechanicalTurk, columns: fields.columns, responses, may_count_choices: false })
+    Ok(Survey {
+        tool: SurveyTool::MechanicalTurk,
+        columns: fields.columns,
+        responses,
+        may_count_choices: false,
+    })
 }
 
 /// The fields of the task's HTML form.
 #[derive(Default)]
-struct Fields {
-    columns: Vec<Column>,
+struct TaskFields {
+    columns: Vec<SurveyColumn>,
     by_title: HashMap<String, usize>,
     /// Each column of the file with its field and, if it tells whether one option was chosen, that option.
     sources: Vec<(usize, usize, Option<String>)>,
 }
 
-impl Fields {
-    fn of_columns(file: &File, worker: Option<usize>, json: Option<usize>) -> Self {
+impl TaskFields {
+    fn of_columns(file: &SurveyFile, worker: Option<usize>, json: Option<usize>) -> Self {
         let mut fields = Self::default();
         for (column, title) in file.table.header.filled().filter(|&(column, _)| Some(column) != json) {
             let Some(name) = without_prefix(title, ANSWER).or((Some(column) == worker).then_some(title))
@@ -80,7 +87,7 @@ impl Fields {
 
     fn add(&mut self, title: &str, number: usize) -> usize {
         self.by_title.insert(title.to_owned(), self.columns.len());
-        self.columns.push(Column { number, name: String::new(), title: title.to_owned() });
+        self.columns.push(SurveyColumn { number, name: String::new(), title: title.to_owned() });
         self.columns.len() - 1
     }
 
@@ -99,7 +106,7 @@ impl Fields {
 
     fn add_json(
         &mut self,
-        file: &File,
+        file: &SurveyFile,
         row: &Row,
         json: Option<usize>,
         cells: &mut Vec<String>,
@@ -165,7 +172,7 @@ fn without_prefix<'a>(title: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 /// The `Input.` columns that differ between rows, as they do where each HIT asks about another item.
-pub(super) fn varied_inputs(file: &File) -> Vec<String> {
+pub(super) fn varied_inputs(file: &SurveyFile) -> Vec<String> {
     let varies = |column| file.values(column).zip(file.values(column).skip(1)).any(|(one, next)| one != next);
     let is_varied =
         |&(column, title): &(usize, &str)| without_prefix(title, "input.").is_some() && varies(column);
@@ -173,7 +180,7 @@ pub(super) fn varied_inputs(file: &File) -> Vec<String> {
 }
 
 /// In a batch of several HITs, one field can stand for another question in each.
-fn note_on_inputs(file: &File) -> Option<String> {
+fn note_on_inputs(file: &SurveyFile) -> Option<String> {
     let inputs = varied_inputs(file);
     (!inputs.is_empty()).then(|| {
         format!(

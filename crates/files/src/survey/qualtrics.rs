@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::time::Time;
 use super::zone::Zone;
-use super::{Column, File, Response, State, Survey, Tool, cell, time};
+use super::{ResponseState, Survey, SurveyColumn, SurveyFile, SurveyResponse, SurveyTool, cell, time};
 use crate::tabular::{Row, plain_name, without_point_zero};
 
 const OWN_COLUMNS: [&str; 25] = [
@@ -49,11 +49,11 @@ const OWN_ENDINGS: [&str; 8] = [
 /// An option of the export writes this for a question that was seen and not answered.
 const UNANSWERED: &str = "-99";
 
-pub(super) fn fits(file: &File) -> bool {
+pub(super) fn fits(file: &SurveyFile) -> bool {
     file.find(&["responseid"]).or(file.find(&["startdate"]).and(file.find(&["enddate"]))).is_some()
 }
 
-pub(super) fn read(file: &File, given_zone: Option<&TimeZone>) -> Survey {
+pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
     let (id, end) = (file.find(&["responseid"]), file.find(&["enddate"]).or(file.find(&["recordeddate"])));
     let is_json = |row: &Row| row.cells().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
     let is_titles = |row: &Row| match plain_name(cell(row, id)).as_str() {
@@ -71,13 +71,13 @@ pub(super) fn read(file: &File, given_zone: Option<&TimeZone>) -> Survey {
     let start = file.find(&["startdate"]);
     let cells = rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]);
     let mut times = time::read(cells, &zone, given_zone).into_iter();
-    let states = States::of(file);
+    let states = StatusColumns::find(file);
     let responses = rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
         let seconds =
             super::seconds(cell(row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
         let mut response =
-            Response { state: states.of_row(row), ended, seconds, ..file.response(row, id, &columns) };
+            SurveyResponse { state: states.of_row(row), ended, seconds, ..file.response(row, id, &columns) };
         response.cells.iter_mut().filter(|cell| *cell == UNANSWERED).for_each(String::clear);
         response
     });
@@ -85,11 +85,11 @@ pub(super) fn read(file: &File, given_zone: Option<&TimeZone>) -> Survey {
     let column = |column: usize| match titles.map(|titles| titles.cell(column)) {
         Some("") | None => file.column(column),
         Some(title) => {
-            Column { number: column + 1, name: file.title(column).to_owned(), title: title.to_owned() }
+            SurveyColumn { number: column + 1, name: file.title(column).to_owned(), title: title.to_owned() }
         }
     };
     let columns = columns.into_iter().map(column).collect();
-    Survey { tool: Tool::Qualtrics, columns, responses, may_count_choices: !states.are_words(&rows) }
+    Survey { tool: SurveyTool::Qualtrics, columns, responses, may_count_choices: !states.are_words(&rows) }
 }
 
 fn is_question(name: &str) -> bool {
@@ -105,14 +105,14 @@ fn time_zone(cell: &str) -> Option<Zone> {
 }
 
 /// The columns that tell what became of a response, in words or in numbers.
-struct States {
+struct StatusColumns {
     status: Option<usize>,
     channel: Option<usize>,
     finished: Option<usize>,
 }
 
-impl States {
-    fn of(file: &File) -> Self {
+impl StatusColumns {
+    fn find(file: &SurveyFile) -> Self {
         Self {
             status: file.find(&["status", "responsetype"]),
             channel: file.find(&["distributionchannel"]),
@@ -127,20 +127,20 @@ impl States {
         filled.peek().is_some() && filled.all(|cell| cell.contains(char::is_alphabetic))
     }
 
-    fn of_row(&self, row: &Row) -> State {
+    fn of_row(&self, row: &Row) -> ResponseState {
         let [status, channel, finished] = [self.status, self.channel, self.finished]
             .map(|column| without_point_zero(cell(row, column)).to_lowercase());
         let is_trial = |text: &str| text.contains("preview") || text.contains("test");
         if is_trial(&status) || is_trial(&channel) || ["1", "2", "17"].contains(&status.as_str()) {
-            State::Preview
+            ResponseState::Preview
         } else if status.contains("spam") || ["8", "9", "12"].contains(&status.as_str()) {
-            State::Spam
+            ResponseState::Spam
         // Spreadsheets translate FALSE.
         } else if finished.starts_with("fa") || ["0", "no", "onwaar", "ложь"].contains(&finished.as_str())
         {
-            State::Unfinished
+            ResponseState::Unfinished
         } else {
-            State::Submitted
+            ResponseState::Submitted
         }
     }
 }

@@ -23,10 +23,10 @@ fn microsoft_and_google_are_known_in_any_language() {
     let response = &french.responses[0];
     assert_eq!(
         (french.tool, response.id.as_deref(), response.seconds),
-        (Tool::MicrosoftForms, Some("7"), Some(250))
+        (SurveyTool::MicrosoftForms, Some("7"), Some(250))
     );
     let spanish = survey("Respuestas\n\nMarca temporal,Q,R\n20/03/2025 10:00:00,a,b\n");
-    assert_eq!((spanish.tool, titles(&spanish)), (Tool::GoogleForms, vec!["Q", "R"]));
+    assert_eq!((spanish.tool, titles(&spanish)), (SurveyTool::GoogleForms, vec!["Q", "R"]));
 }
 
 #[test]
@@ -37,12 +37,17 @@ fn qualtrics_keeps_only_questions_and_tells_what_became_of_each_row() {
          \"{\"\"ImportId\"\":\"\"endDate\"\"}\",,,,,,,,\n\
          ,Survey Preview,,True,R_1,,a,,\n,8,,1,R_2,,a,,\n,IP Address,,FALSE,R_3,,-99,,\n,0,203.0.113.7,1,R_4,51.5,a,2,Firefox\n",
     );
-    assert_eq!(read.columns, [Column { number: 7, name: "Q1_1".into(), title: "Grid - Row".into() }]);
+    assert_eq!(read.columns, [SurveyColumn { number: 7, name: "Q1_1".into(), title: "Grid - Row".into() }]);
     let rows: Vec<_> =
         read.responses.iter().map(|response| (response.state, response.cells[0].as_str())).collect();
     assert_eq!(
         rows,
-        [(State::Preview, "a"), (State::Spam, "a"), (State::Unfinished, ""), (State::Submitted, "a")]
+        [
+            (ResponseState::Preview, "a"),
+            (ResponseState::Spam, "a"),
+            (ResponseState::Unfinished, ""),
+            (ResponseState::Submitted, "a")
+        ]
     );
 }
 

@@ -23,11 +23,11 @@ pub struct Time {
     pub at: Option<Timestamp>,
     /// The zone as it was written, if it is not understood and none was given in its place.
     pub(super) unknown_zone: Option<String>,
-    written: Written,
+    written: RawTime,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Written {
+struct RawTime {
     year: i16,
     /// The month and the day or, unless `is_ordered`, the day and the month.
     parts: [i8; 2],
@@ -45,10 +45,10 @@ pub(super) fn read<'a>(
     of_file: &Zone,
     given: Option<&TimeZone>,
 ) -> Vec<Option<Time>> {
-    let all: Vec<Option<Written>> = cells.map(Written::parse).collect();
+    let all: Vec<Option<RawTime>> = cells.map(RawTime::parse).collect();
     let is_day = |part: usize| all.iter().flatten().any(|one| !one.is_ordered && one.parts[part] > 12);
     let day_first = (is_day(0) != is_day(1)).then(|| is_day(0));
-    let time = |written: Written| {
+    let time = |written: RawTime| {
         let is_plain = written.is_ordered || written.parts[0] == written.parts[1];
         let local = if is_plain { Some(false) } else { day_first }.and_then(|order| written.local(order));
         let local = local.filter(|_| !written.is_clock_unsure);
@@ -84,12 +84,12 @@ fn readings(stamp: &str) -> impl Iterator<Item = DateTime> {
 
 impl Time {
     pub(super) fn is_in(cell: &str) -> bool {
-        Written::parse(cell).is_some()
+        RawTime::parse(cell).is_some()
     }
 
     /// The same whether the day or the month is written first.
     pub fn stamp(&self) -> String {
-        let Written { year, parts: [one, other], clock, .. } = self.written;
+        let RawTime { year, parts: [one, other], clock, .. } = self.written;
         format!("{year} {} {} {clock:.0}", one.min(other), one.max(other))
     }
 
@@ -105,7 +105,7 @@ impl Time {
     }
 }
 
-impl Written {
+impl RawTime {
     fn parse(cell: &str) -> Option<Self> {
         if cell.len() > 64 {
             return None;

@@ -3,18 +3,18 @@
 use tacit_base::error::Result;
 use tacit_base::text::words::{first_few, quoted};
 
-use super::{Document, Read, Table, Wanted};
+use super::{ColumnSpec, Table, TabularFile, WithNotes};
 
 /// The values, each with its line, of the column that has one of `synonyms` as its name, or of a
 /// file's only column if that has no header. The first synonym is the name that messages suggest.
-pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<Read<Vec<(usize, String)>>> {
-    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
-    let wanted = Wanted::named(synonyms);
+pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNotes<Vec<(usize, String)>>> {
+    let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
+    let wanted = ColumnSpec::named(synonyms);
     let table = Table::find(&document, &[wanted])?;
     let Some(column) = table.column(&wanted, &mut notes)? else {
         let values = only_column(&table)?.ok_or_else(|| table.lacks(&wanted))?;
         notes.push(no_header_note(&table));
-        return Ok(Read { value: values, notes });
+        return Ok(WithNotes { value: values, notes });
     };
     let (mut values, mut gaps) = (Vec::new(), Vec::new());
     table.for_each_row(|row| {
@@ -37,7 +37,7 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<Read<Vec
     if values.is_empty() {
         return Err(table.header_error(format!("the column {title} is empty.")));
     }
-    Ok(Read { value: values, notes })
+    Ok(WithNotes { value: values, notes })
 }
 
 /// Every cell of a sheet that has just one column, the first included.
@@ -62,7 +62,7 @@ pub(super) fn no_header_note(table: &Table) -> String {
 mod tests {
     use super::*;
 
-    fn ids(text: &str) -> Result<Read<Vec<(usize, String)>>> {
+    fn ids(text: &str) -> Result<WithNotes<Vec<(usize, String)>>> {
         read("people.csv", text.as_bytes(), &["id", "participant id"])
     }
 

@@ -15,7 +15,7 @@ use super::delimited::is_markdown_rule;
 use super::document::has_extension;
 use super::heading::columns_named;
 use super::row::without_point_zero;
-use super::{Document, Read, Table, Wanted, split_line};
+use super::{ColumnSpec, Table, TabularFile, WithNotes, split_line};
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;
@@ -23,17 +23,17 @@ const MAX_ID_LENGTH: usize = 64;
 
 /// What a file's texts are.
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+enum TextUnit {
     Passage,
     Document,
 }
 
 /// Reads the column named `column`, or else the one with a usual name, or else each line.
-pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Context>>> {
-    let Read { value: document, notes } = Document::open(file_name, bytes)?;
+pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<WithNotes<Vec<Context>>> {
+    let WithNotes { value: document, notes } = TabularFile::open(file_name, bytes)?;
     let names = &["context", "premise", "sentence", "text", "contexts", "premises", "sentences", "texts"];
-    let wanted = Wanted { names, last_resorts: &["passage"], chosen: column, option: Some("--column") };
-    let mut found = Found::new(file_name, notes, Unit::Passage);
+    let wanted = ColumnSpec { names, last_resorts: &["passage"], chosen: column, option: Some("--column") };
+    let mut found = ContextCollector::new(file_name, notes, TextUnit::Passage);
     let table = Table::find(&document, &[wanted]);
     let is_table = column.is_some()
         || has_extension(file_name, &["csv", "tsv"])
@@ -52,12 +52,16 @@ pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<
 }
 
 /// Plain text is one document, which takes the file's stem for its id. A table has one in each row.
-pub fn read_documents(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<Read<Vec<Context>>> {
-    let Read { value: document, notes } = Document::open(file_name, bytes)?;
+pub fn read_documents(
+    file_name: &str,
+    bytes: &[u8],
+    column: Option<&str>,
+) -> Result<WithNotes<Vec<Context>>> {
+    let WithNotes { value: document, notes } = TabularFile::open(file_name, bytes)?;
     let names = &["text", "document", "story", "narrative", "texts", "documents"];
     let last_resorts = &["content", "body", "context", "passage"];
-    let wanted = Wanted { names, last_resorts, chosen: column, option: Some("--column") };
-    let mut found = Found::new(file_name, notes, Unit::Document);
+    let wanted = ColumnSpec { names, last_resorts, chosen: column, option: Some("--column") };
+    let mut found = ContextCollector::new(file_name, notes, TextUnit::Document);
     let table = Table::find(&document, &[wanted]);
     // A story may well be headed "Story", so one column is not enough.
     let is_table = column.is_some()
@@ -88,9 +92,9 @@ fn is_structure(text: &str) -> bool {
     text.starts_with(['[', '{']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
-struct Found<'a> {
+struct ContextCollector<'a> {
     file_name: &'a str,
-    unit: Unit,
+    unit: TextUnit,
     notes: Vec<String>,
     contexts: Vec<Context>,
     seen: HashSet<String>,
@@ -98,8 +102,8 @@ struct Found<'a> {
     repeats: Vec<usize>,
 }
 
-impl<'a> Found<'a> {
-    fn new(file_name: &'a str, notes: Vec<String>, unit: Unit) -> Self {
+impl<'a> ContextCollector<'a> {
+    fn new(file_name: &'a str, notes: Vec<String>, unit: TextUnit) -> Self {
         Self { file_name, unit, notes, contexts: Vec::new(), seen: HashSet::new(), repeats: Vec::new() }
     }
 
@@ -123,7 +127,7 @@ impl<'a> Found<'a> {
         Ok(())
     }
 
-    fn add_table(&mut self, table: &Table, wanted: &Wanted) -> Result<()> {
+    fn add_table(&mut self, table: &Table, wanted: &ColumnSpec) -> Result<()> {
         let Some(text) = table.column(wanted, &mut self.notes)? else {
             // A first cell of a word or two is more likely an unknown header than a text.
             let is_text = |values: &Vec<(usize, String)>| values[0].1.split_whitespace().count() > 2;
@@ -133,8 +137,11 @@ impl<'a> Found<'a> {
         };
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
-        let tags: &[_] =
-            if self.unit == Unit::Document { &["dataset", "genre", "title"] } else { &["dataset", "genre"] };
+        let tags: &[_] = if self.unit == TextUnit::Document {
+            &["dataset", "genre", "title"]
+        } else {
+            &["dataset", "genre"]
+        };
         let tags: Vec<_> = tags.iter().filter_map(|&tag| Some((tag, first_named(tag)?))).collect();
         let (mut empty, mut spanning) = (Vec::new(), Vec::new());
         // `Social` and `social` must be one group in a report.
@@ -145,7 +152,7 @@ impl<'a> Found<'a> {
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
                 empty.push(row.line());
-            } else if self.unit == Unit::Passage
+            } else if self.unit == TextUnit::Passage
                 && row.cell(text).contains('\n')
                 && table.sheet.separator().is_some()
             {
@@ -159,8 +166,11 @@ impl<'a> Found<'a> {
         self.note_lines(&empty, "left out", "empty text");
         self.note_lines(&spanning, "quotation marks join several lines in", "text");
         if id.is_some() && !self.has_usable_ids() {
-            let letters =
-                if self.unit == Unit::Document { "characters" } else { "letters, digits, '-', '_' and '.'" };
+            let letters = if self.unit == TextUnit::Document {
+                "characters"
+            } else {
+                "letters, digits, '-', '_' and '.'"
+            };
             self.notes.push(format!(
                 "{}: the texts are numbered in order, because the ids are not all different and made of at most \
                  {MAX_ID_LENGTH} {letters}.",
@@ -179,19 +189,19 @@ impl<'a> Found<'a> {
             return refuse(problem.to_owned());
         }
         let (most, parts) = match self.unit {
-            Unit::Passage => (MAX_CHARACTERS, "passages"),
-            Unit::Document => (MAX_DOCUMENT_CHARS, "volumes"),
+            TextUnit::Passage => (MAX_CHARACTERS, "passages"),
+            TextUnit::Document => (MAX_DOCUMENT_CHARS, "volumes"),
         };
         if text.trim().chars().nth(most).is_some() {
             return refuse(format!("the text is longer than {most} characters. Split it into {parts}."));
         }
         let mut text = tidy(text);
-        if self.unit == Unit::Document {
+        if self.unit == TextUnit::Document {
             text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         }
         if let Some((at, control)) = text.char_indices().find(|&(_, c)| c.is_control() && c != '\n') {
             let (code, start) = (control as u32, text[..at].rfind('\n').map_or(0, |end| end + 1));
-            let place = if self.unit == Unit::Document {
+            let place = if self.unit == TextUnit::Document {
                 format!(" in the line that begins {}", quoted(&text[start..]))
             } else {
                 String::new()
@@ -213,13 +223,13 @@ impl<'a> Found<'a> {
 
     fn has_usable_ids(&self) -> bool {
         let is_tame = |id: &str| match self.unit {
-            Unit::Passage => {
+            TextUnit::Passage => {
                 id.len() <= MAX_ID_LENGTH
                     && id.starts_with(|c: char| c.is_ascii_alphanumeric())
                     && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
             }
             // It must match the id in a gold graph, whatever that is.
-            Unit::Document => {
+            TextUnit::Document => {
                 (1..=MAX_ID_LENGTH).contains(&id.chars().count()) && !id.contains(char::is_control)
             }
         };
@@ -234,10 +244,10 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn finish(mut self) -> Result<Read<Vec<Context>>> {
+    fn finish(mut self) -> Result<WithNotes<Vec<Context>>> {
         if self.contexts.is_empty() {
             let problem =
-                if self.unit == Unit::Document { "no text." } else { "no texts. Put one on each line." };
+                if self.unit == TextUnit::Document { "no text." } else { "no texts. Put one on each line." };
             return Err(Error::Invalid(format!("{} has {problem}", self.file_name)));
         }
         let repeats = std::mem::take(&mut self.repeats);
@@ -248,7 +258,7 @@ impl<'a> Found<'a> {
                 .zip(1..)
                 .for_each(|(context, ordinal)| context.id = format!("{ordinal}"));
         }
-        Ok(Read { value: self.contexts, notes: self.notes })
+        Ok(WithNotes { value: self.contexts, notes: self.notes })
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Splitter<'a> {
     is_even: Option<bool>,
 }
 
-pub enum Fault {
+pub enum CsvFault {
     TooWide,
     UnclosedQuote,
     /// A quoted cell runs to this line, over lines that could each be a row.
@@ -52,7 +52,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Fills `row` with the next row, if there is one. A fault is on that row's line.
-    pub fn read(&mut self, row: &mut Row) -> Result<bool, Fault> {
+    pub fn read(&mut self, row: &mut Row) -> Result<bool, CsvFault> {
         while let Some((start, written)) = self.next_record() {
             let (counted, line) = self.counted;
             row.restart(line + line_ends(&self.text.as_bytes()[counted..start]));
@@ -66,7 +66,7 @@ impl<'a> Splitter<'a> {
             } else {
                 self.record.iter().take(Grid::MAX_COLUMNS + 1).for_each(|cell| row.push(cell));
             }
-            return if row.len() > Grid::MAX_COLUMNS { Err(Fault::TooWide) } else { Ok(true) };
+            return if row.len() > Grid::MAX_COLUMNS { Err(CsvFault::TooWide) } else { Ok(true) };
         }
         Ok(false)
     }
@@ -81,15 +81,15 @@ impl<'a> Splitter<'a> {
         Some((to - written.len(), written.trim_end_matches(LINE_ENDS)))
     }
 
-    fn read_quoted(&mut self, start: usize, written: &'a str, row: &mut Row) -> Result<(), Fault> {
+    fn read_quoted(&mut self, start: usize, written: &'a str, row: &mut Row) -> Result<(), CsvFault> {
         let mut part = (start, written);
         // People put a space before an opening quote, which the crate does not allow. It goes on from the quote.
         while let Some(skipped) = self.push_cells(part.1, row)? {
             let quote = (part.0 + skipped) as u64;
             let mut position = Position::new();
             position.set_byte(quote);
-            self.reader.seek_raw(SeekFrom::Start(quote), position).map_err(|_| Fault::UnclosedQuote)?;
-            part = self.next_record().ok_or(Fault::UnclosedQuote)?;
+            self.reader.seek_raw(SeekFrom::Start(quote), position).map_err(|_| CsvFault::UnclosedQuote)?;
+            part = self.next_record().ok_or(CsvFault::UnclosedQuote)?;
         }
 
         let end = part.0 + part.1.len();
@@ -98,17 +98,17 @@ impl<'a> Splitter<'a> {
         self.counted = (end, last_line);
         self.next_quote = self.text[end..].find('"').map(|at| end + at);
         if last_line > row.line() && self.could_be_rows(written, row.len()) {
-            return Err(Fault::QuoteOverRows(last_line));
+            return Err(CsvFault::QuoteOverRows(last_line));
         }
         Ok(())
     }
 
     /// Stops at a quotation mark that follows a space, and gives its place in `written`.
-    fn push_cells(&self, written: &str, row: &mut Row) -> Result<Option<usize>, Fault> {
+    fn push_cells(&self, written: &str, row: &mut Row) -> Result<Option<usize>, CsvFault> {
         let mut start = 0;
         for cell in &self.record {
             if row.len() > Grid::MAX_COLUMNS {
-                return Err(Fault::TooWide);
+                return Err(CsvFault::TooWide);
             }
             let rest = written.get(start..).unwrap_or_default();
             let next_separator = rest.match_indices(self.separator).nth(cell.matches(self.separator).count());
@@ -122,7 +122,7 @@ impl<'a> Splitter<'a> {
                 _ if is_wholly_quoted(typed) => row.push(cell),
                 // It only begins with a quotation, as in `"Red" Ana`.
                 _ if typed[1..].contains('"') && !cell.contains(LINE_ENDS) => row.push(typed),
-                _ => return Err(Fault::UnclosedQuote),
+                _ => return Err(CsvFault::UnclosedQuote),
             }
             start += typed.len() + 1;
         }
@@ -192,7 +192,7 @@ fn regularity(mut splitter: Splitter) -> Option<(usize, usize)> {
             Ok(true) if row.len() > 1 => widths.push(row.len()),
             Ok(true) => {}
             // A row that is too wide still shows the separator, and is reported when it is read.
-            Err(Fault::TooWide) => return Some((1, row.len())),
+            Err(CsvFault::TooWide) => return Some((1, row.len())),
             _ => break,
         }
     }

@@ -3,20 +3,20 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding::decode;
 use tacit_base::text::words::quoted;
 
-use super::delimited::{Fault, Splitter};
+use super::delimited::{CsvFault, Splitter};
 use super::row::{Grid, Row};
-use super::{Read, delimited, json, workbook};
+use super::{WithNotes, delimited, json, workbook};
 
-/// Use [`Table`](super::Table) for a file with one header row, and [`Document::sheets`] for any other.
-pub struct Document<'a> {
+/// Use [`Table`](super::Table) for a file with one header row, and [`TabularFile::sheets`] for any other.
+pub struct TabularFile<'a> {
     file_name: &'a str,
     dialect: Option<Dialect>,
-    content: Content<'a>,
+    content: FileContent<'a>,
 }
 
 /// What the user can say of how a table was written.
@@ -28,7 +28,7 @@ pub struct Dialect {
     pub no_quotes: bool,
 }
 
-enum Content<'a> {
+enum FileContent<'a> {
     Text(Cow<'a, str>),
     Json { keys: Row, records: Grid },
     Workbook(Vec<(String, Grid)>),
@@ -36,22 +36,22 @@ enum Content<'a> {
 
 /// One grid of cells: a worksheet, JSON records under their keys, or text split at one separator.
 #[derive(Clone, Copy)]
-pub struct Sheet<'a> {
+pub struct TabularSheet<'a> {
     file_name: &'a str,
     dialect: Option<Dialect>,
-    cells: Cells<'a>,
+    cells: SheetCells<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Cells<'a> {
+enum SheetCells<'a> {
     Text { text: &'a str, separator: u8 },
     Json { keys: &'a Row, records: &'a Grid },
     Worksheet { name: &'a str, grid: &'a Grid },
 }
 
-impl<'a> Document<'a> {
+impl<'a> TabularFile<'a> {
     /// The content decides the format, because files are often misnamed.
-    pub fn open(file_name: &'a str, bytes: &'a [u8]) -> Result<Read<Self>> {
+    pub fn open(file_name: &'a str, bytes: &'a [u8]) -> Result<WithNotes<Self>> {
         Self::open_as(file_name, bytes, None)
     }
 
@@ -60,35 +60,35 @@ impl<'a> Document<'a> {
         file_name: &'a str,
         bytes: &'a [u8],
         dialect: Option<Dialect>,
-    ) -> Result<Read<Self>> {
+    ) -> Result<WithNotes<Self>> {
         if workbook::looks_like(bytes) {
             let sheets =
                 workbook::read(bytes).map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))?;
-            return Ok(Read {
-                value: Self { file_name, dialect, content: Content::Workbook(sheets) },
+            return Ok(WithNotes {
+                value: Self { file_name, dialect, content: FileContent::Workbook(sheets) },
                 notes: Vec::new(),
             });
         }
-        let Read { value: text, notes } = decode(file_name, bytes)?;
+        let WithNotes { value: text, notes } = decode(file_name, bytes)?;
         let content = if json::looks_like(&text) || has_extension(file_name, &["json", "jsonl", "ndjson"]) {
             let (keys, records) = json::read(&text, dialect.is_some())
                 .map_err(|(line, problem)| Error::Invalid(format!("{file_name}, line {line}: {problem}")))?;
-            Content::Json { keys, records }
+            FileContent::Json { keys, records }
         } else {
-            Content::Text(text)
+            FileContent::Text(text)
         };
-        Ok(Read { value: Self { file_name, dialect, content }, notes })
+        Ok(WithNotes { value: Self { file_name, dialect, content }, notes })
     }
 
     /// The visible sheets of a workbook, or the one sheet of any other file.
-    pub fn sheets(&self) -> Vec<Sheet<'_>> {
+    pub fn sheets(&self) -> Vec<TabularSheet<'_>> {
         let cells = match &self.content {
-            Content::Text(text) => {
-                vec![Cells::Text { text, separator: self.separators(text)[0] }]
+            FileContent::Text(text) => {
+                vec![SheetCells::Text { text, separator: self.separators(text)[0] }]
             }
-            Content::Json { keys, records } => vec![Cells::Json { keys, records }],
-            Content::Workbook(sheets) => {
-                sheets.iter().map(|(name, grid)| Cells::Worksheet { name, grid }).collect()
+            FileContent::Json { keys, records } => vec![SheetCells::Json { keys, records }],
+            FileContent::Workbook(sheets) => {
+                sheets.iter().map(|(name, grid)| SheetCells::Worksheet { name, grid }).collect()
             }
         };
         cells.into_iter().map(|cells| self.sheet(cells)).collect()
@@ -96,16 +96,16 @@ impl<'a> Document<'a> {
 
     /// The names of a workbook's visible sheets that hold something.
     pub(super) fn sheet_names(&self) -> impl Iterator<Item = &str> {
-        let sheets = if let Content::Workbook(sheets) = &self.content { &sheets[..] } else { &[] };
+        let sheets = if let FileContent::Workbook(sheets) = &self.content { &sheets[..] } else { &[] };
         sheets.iter().filter(|(_, grid)| grid.bytes() > 0).map(|(name, _)| name.as_str())
     }
 
     /// Every sheet that a header may be in. For text, these are the ways to split it, likeliest first.
-    pub fn readings(&self) -> Vec<Sheet<'_>> {
+    pub fn readings(&self) -> Vec<TabularSheet<'_>> {
         let Some(text) = self.text() else { return self.sheets() };
         self.separators(text)
             .into_iter()
-            .map(|separator| self.sheet(Cells::Text { text, separator }))
+            .map(|separator| self.sheet(SheetCells::Text { text, separator }))
             .collect()
     }
 
@@ -113,14 +113,14 @@ impl<'a> Document<'a> {
         delimited::likely_separators(text, !self.dialect.unwrap_or_default().no_quotes)
     }
 
-    fn sheet<'s>(&'s self, cells: Cells<'s>) -> Sheet<'s> {
-        Sheet { file_name: self.file_name, dialect: self.dialect, cells }
+    fn sheet<'s>(&'s self, cells: SheetCells<'s>) -> TabularSheet<'s> {
+        TabularSheet { file_name: self.file_name, dialect: self.dialect, cells }
     }
 
     /// The text, unless this is JSON or a workbook.
     pub(super) fn text(&self) -> Option<&str> {
         match &self.content {
-            Content::Text(text) => Some(text),
+            FileContent::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -135,23 +135,25 @@ pub(super) fn has_extension(file_name: &str, extensions: &[&str]) -> bool {
     extensions.iter().any(|one| extension.eq_ignore_ascii_case(one))
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> TabularSheet<'a> {
     /// Every row that holds something, titles and headers included.
-    pub fn rows(&self) -> Rows<'a> {
+    pub fn rows(&self) -> RowReader<'a> {
         let source = match self.cells {
-            Cells::Text { text, separator } => Source::Text(
+            SheetCells::Text { text, separator } => RowSource::Text(
                 Splitter::new(text, separator, !self.dialect.unwrap_or_default().no_quotes).into(),
             ),
-            Cells::Json { keys, records } => Source::Grid { keys: Some(keys), grid: records, next: 0 },
-            Cells::Worksheet { grid, .. } => Source::Grid { keys: None, grid, next: 0 },
+            SheetCells::Json { keys, records } => {
+                RowSource::Grid { keys: Some(keys), grid: records, next: 0 }
+            }
+            SheetCells::Worksheet { grid, .. } => RowSource::Grid { keys: None, grid, next: 0 },
         };
-        Rows { sheet: *self, source, row: Row::default() }
+        RowReader { sheet: *self, source, row: Row::default() }
     }
 
     /// A worksheet's name.
     pub fn name(&self) -> Option<&'a str> {
         match self.cells {
-            Cells::Worksheet { name, .. } => Some(name),
+            SheetCells::Worksheet { name, .. } => Some(name),
             _ => None,
         }
     }
@@ -177,26 +179,26 @@ impl<'a> Sheet<'a> {
         Error::Invalid(format!("{}{line}: {problem}", self.title()))
     }
 
-    fn refusal(&self, line: usize, fault: Fault) -> Error {
+    fn refusal(&self, line: usize, fault: CsvFault) -> Error {
         let problem = match fault {
-            Fault::TooWide => {
+            CsvFault::TooWide => {
                 let most = Grid::MAX_COLUMNS;
                 return self
                     .error(line, format!("there are more than {most} columns. Keep those that are needed."));
             }
-            Fault::UnclosedQuote => {
+            CsvFault::UnclosedQuote => {
                 "is not closed, so it would swallow the rows below. Close it or remove it".into()
             }
-            Fault::QuoteOverRows(last) => format!(
+            CsvFault::QuoteOverRows(last) => format!(
                 "is closed on line {last}, but those lines look like rows. Remove it, or if they are one text, save \
                  the table as xlsx"
             ),
         };
         let error = self.error(line, format!("a quotation mark (\") opens a cell and {problem}."));
         match self.dialect {
-            Some(_) => {
-                Doubt::new(error).or_switch("quotation marks are part of the texts", Setting::NoQuotes).into()
-            }
+            Some(_) => Ambiguity::new(error)
+                .or_switch("quotation marks are part of the texts", TableSetting::NoQuotes)
+                .into(),
             None => error,
         }
     }
@@ -212,30 +214,30 @@ impl<'a> Sheet<'a> {
 
     pub(super) fn separator(&self) -> Option<char> {
         match self.cells {
-            Cells::Text { separator, .. } => Some(separator.into()),
+            SheetCells::Text { separator, .. } => Some(separator.into()),
             _ => None,
         }
     }
 
     pub(super) fn is_json(&self) -> bool {
-        matches!(self.cells, Cells::Json { .. })
+        matches!(self.cells, SheetCells::Json { .. })
     }
 }
 
 /// Lends one row at a time, from one buffer. As an [`Iterator`], it gives copies.
-pub struct Rows<'a> {
-    sheet: Sheet<'a>,
-    source: Source<'a>,
+pub struct RowReader<'a> {
+    sheet: TabularSheet<'a>,
+    source: RowSource<'a>,
     row: Row,
 }
 
-enum Source<'a> {
+enum RowSource<'a> {
     Text(Box<Splitter<'a>>),
     Grid { keys: Option<&'a Row>, grid: &'a Grid, next: usize },
     Failed,
 }
 
-impl Rows<'_> {
+impl RowReader<'_> {
     pub fn next_row(&mut self) -> Result<Option<&Row>> {
         while self.advance()? {
             if self.row.filled().next().is_some() {
@@ -247,11 +249,11 @@ impl Rows<'_> {
 
     fn advance(&mut self) -> Result<bool> {
         match &mut self.source {
-            Source::Text(splitter) => splitter.read(&mut self.row).map_err(|fault| {
-                self.source = Source::Failed;
+            RowSource::Text(splitter) => splitter.read(&mut self.row).map_err(|fault| {
+                self.source = RowSource::Failed;
                 self.sheet.refusal(self.row.line(), fault)
             }),
-            Source::Grid { keys, grid, next } => {
+            RowSource::Grid { keys, grid, next } => {
                 if let Some(keys) = keys.take() {
                     self.row.clone_from(keys);
                     return Ok(true);
@@ -259,12 +261,12 @@ impl Rows<'_> {
                 *next += 1;
                 Ok(grid.read(*next - 1, &mut self.row))
             }
-            Source::Failed => Ok(false),
+            RowSource::Failed => Ok(false),
         }
     }
 }
 
-impl Iterator for Rows<'_> {
+impl Iterator for RowReader<'_> {
     type Item = Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -5,55 +5,55 @@ mod nesting;
 
 use std::fmt::Display;
 
-use tacit_base::error::doubt::Doubt;
+use tacit_base::error::ambiguity::Ambiguity;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{first_few, grouped, quoted};
 use tacit_items::item_table::{FORMAT, ItemTable, TableRow};
 
 use super::heading::plain_name;
-use super::{Dialect, Document, Names, Read, Table, Wanted};
+use super::{ColumnSpec, Dialect, Interner, Table, TabularFile, WithNotes};
 
 const MAX_CELLS: usize = 200_000_000;
 
 /// A frame, after the name of its worksheet if it is one.
-pub type NamedFrame = (Option<String>, Frame);
+pub type NamedFrame = (Option<String>, DataFrame);
 
 #[derive(Debug, Default)]
-pub struct Frame {
+pub struct DataFrame {
     pub file_name: String,
-    pub columns: Vec<Column>,
+    pub columns: Vec<FrameColumn>,
     /// The sheets or files that the rows come from.
-    sources: Vec<Source>,
+    sources: Vec<FrameSource>,
     /// For each row, its source and its line there.
     places: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Debug)]
-struct Source {
+struct FrameSource {
     title: String,
     /// "line" or "row".
     line_noun: &'static str,
 }
 
 #[derive(Debug)]
-pub struct Column {
+pub struct FrameColumn {
     /// As in the header, so it may be empty or another's too.
     pub name: String,
     /// Its cells are JSON, whose parts have columns of their own.
     pub is_unnested: bool,
-    values: Names,
+    values: Interner,
     codes: Vec<u32>,
 }
 
-impl Frame {
+impl DataFrame {
     /// A frame for each sheet that fits.
     pub fn read_sheets(
         file_name: &str,
         bytes: &[u8],
         dialect: Dialect,
-        wanted: &[Wanted],
-    ) -> Result<Read<Vec<NamedFrame>>> {
-        let Read { value: document, mut notes } = Document::open_as(file_name, bytes, Some(dialect))?;
+        wanted: &[ColumnSpec],
+    ) -> Result<WithNotes<Vec<NamedFrame>>> {
+        let WithNotes { value: document, mut notes } = TabularFile::open_as(file_name, bytes, Some(dialect))?;
         let mut tables = Table::find_all(&document, wanted)?;
         // A codebook may have as many of the names, but not the first, which is the item's.
         let has_first =
@@ -67,8 +67,8 @@ impl Frame {
             let (first, unread) = (quoted(first), first_few(unread.into_iter().map(quoted)));
             notes.push(format!("{file_name}: the sheet {first} was read, and not {unread}."));
         }
-        let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::of(table)?));
-        Ok(Read { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
+        let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::from_table(table)?));
+        Ok(WithNotes { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
     }
 
     /// One frame under another, with their names in a last column called `heading`. Columns are matched by name, or
@@ -77,7 +77,7 @@ impl Frame {
         let mut files: Vec<String> = parts.iter().map(|(_, part)| part.file_name.clone()).collect();
         files.dedup();
         let mut whole = Self { file_name: first_few(files), ..Self::default() };
-        let mut origin = Column::named(heading);
+        let mut origin = FrameColumn::named(heading);
         for (name, part) in parts {
             let (names, start) = (part.plain_names(), whole.rows());
             let (known, width) = (whole.plain_names(), whole.columns.len());
@@ -88,7 +88,7 @@ impl Frame {
                 let place = by_name.or(by_place.filter(is_open)).unwrap_or(whole.columns.len());
                 check_size(&whole.file_name, whole.columns.len().max(place + 1), start + part.rows())?;
                 if place == whole.columns.len() {
-                    whole.columns.push(Column::empty(&column.name, start));
+                    whole.columns.push(FrameColumn::empty(&column.name, start));
                 }
                 column.cells().for_each(|cell| whole.columns[place].push(cell));
             }
@@ -105,7 +105,7 @@ impl Frame {
     /// The same columns with these rows, which may repeat.
     pub fn with_rows(&self, rows: &[usize]) -> Result<Self> {
         check_size(&self.file_name, self.columns.len(), rows.len())?;
-        let part = |column: &Column| Column {
+        let part = |column: &FrameColumn| FrameColumn {
             is_unnested: column.is_unnested,
             ..column.mapped(&column.name, rows.iter().copied(), |code| column.value(code))
         };
@@ -144,7 +144,7 @@ impl Frame {
     /// The column that a user means by `name`, if there is one.
     pub fn find(&self, name: &str) -> Option<usize> {
         let plain = plain_name(name);
-        let is_alike = |column: &Column| !plain.is_empty() && plain_name(&column.name) == plain;
+        let is_alike = |column: &FrameColumn| !plain.is_empty() && plain_name(&column.name) == plain;
         self.position(name.trim()).or_else(|| self.columns.iter().position(is_alike))
     }
 
@@ -179,12 +179,12 @@ impl Frame {
         Error::Invalid(format!("{}: {problem}", self.place(row)))
     }
 
-    pub fn doubt(&self, problem: impl Display) -> Doubt {
-        Doubt::new(format!("{}: {problem}", self.file_name))
+    pub fn doubt(&self, problem: impl Display) -> Ambiguity {
+        Ambiguity::new(format!("{}: {problem}", self.file_name))
     }
 
-    pub fn row_doubt(&self, row: usize, problem: impl Display) -> Doubt {
-        Doubt::new(format!("{}: {problem}", self.place(row)))
+    pub fn row_doubt(&self, row: usize, problem: impl Display) -> Ambiguity {
+        Ambiguity::new(format!("{}: {problem}", self.place(row)))
     }
 
     /// As it is stored.
@@ -204,11 +204,11 @@ impl Frame {
     pub fn of_item_table(table: &ItemTable) -> Self {
         let is_of_sheet = table.rows.first().is_some_and(|row| row.place.starts_with("row"));
         let line = |row: &TableRow| row.place.split_once(' ').and_then(|(_, line)| line.parse().ok());
-        let column = |(at, name): (usize, &String)| Column::of(name, table.cells(at));
+        let column = |(at, name): (usize, &String)| FrameColumn::from_cells(name, table.cells(at));
         Self {
             file_name: table.file.clone(),
             columns: table.columns.iter().enumerate().map(column).collect(),
-            sources: vec![Source {
+            sources: vec![FrameSource {
                 title: table.file.clone(),
                 line_noun: if is_of_sheet { "row" } else { "line" },
             }],
@@ -229,11 +229,11 @@ fn check_size(file_name: &str, columns: usize, rows: usize) -> Result<()> {
     Err(Error::Invalid(format!("{file_name} has more than {most} cells. Keep the columns that are needed.")))
 }
 
-impl Column {
+impl FrameColumn {
     /// The code of an empty cell.
     pub const EMPTY: u32 = 0;
 
-    pub fn of(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn from_cells(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut column = Self::named(name);
         cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
         column
@@ -244,7 +244,7 @@ impl Column {
     }
 
     fn empty(name: &str, rows: usize) -> Self {
-        let mut values = Names::default();
+        let mut values = Interner::default();
         values.intern("");
         Self { name: name.to_owned(), is_unnested: false, values, codes: vec![Self::EMPTY; rows] }
     }
@@ -282,7 +282,7 @@ impl Column {
     }
 
     /// By code, the different cells.
-    pub fn names(&self) -> &Names {
+    pub fn names(&self) -> &Interner {
         &self.values
     }
 

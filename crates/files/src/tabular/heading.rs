@@ -13,7 +13,7 @@ const CRITERIA: &str = "accuracy clarity coherence completeness complexity conci
 
 /// A column that a reader looks for.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wanted<'a> {
+pub struct ColumnSpec<'a> {
     /// The column's own name, which wins over the rest, and then its synonyms.
     pub names: &'a [&'a str],
     /// Vague names such as `id`, which count only when there is none of the above.
@@ -24,7 +24,7 @@ pub struct Wanted<'a> {
     pub option: Option<&'a str>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> ColumnSpec<'a> {
     pub fn named(names: &'a [&'a str]) -> Self {
         Self { names, ..Self::default() }
     }

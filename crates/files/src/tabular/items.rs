@@ -4,8 +4,8 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{grouped, one_line, quoted};
 use tacit_items::item_table::ItemTable;
 
-use super::frame::{Column, Frame};
-use super::{Dialect, Document, Read, Table, Wanted};
+use super::frame::{DataFrame, FrameColumn};
+use super::{ColumnSpec, Dialect, Table, TabularFile, WithNotes};
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_ROWS: usize = 20_000;
@@ -28,15 +28,15 @@ const HEADINGS: [&str; 12] = [
     "gold",
 ];
 
-pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<Read<ItemTable>> {
+pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes<ItemTable>> {
     if bytes.len() > MAX_MEBIBYTES << 20 {
         return Err(Error::Invalid(format!(
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Take a sample of its rows, or remove columns."
         )));
     }
-    let Read { value: document, notes } = Document::open_as(file_name, bytes, Some(dialect))?;
-    let table = Table::find(&document, &[Wanted::named(&HEADINGS)])?;
-    let mut frame = Frame::of(&table)?;
+    let WithNotes { value: document, notes } = TabularFile::open_as(file_name, bytes, Some(dialect))?;
+    let table = Table::find(&document, &[ColumnSpec::named(&HEADINGS)])?;
+    let mut frame = DataFrame::from_table(&table)?;
     if frame.rows() == 0 {
         return Err(table.header_error("there is no row under this header. Add one for each item."));
     }
@@ -59,10 +59,10 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<Read<Item
     for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells).filter(|cell| cell.contains('\r')) {
         *cell = cell.replace("\r\n", "\n").replace('\r', "\n");
     }
-    Ok(Read { value: table, notes })
+    Ok(WithNotes { value: table, notes })
 }
 
-fn check_cells(frame: &Frame, column: &Column) -> Result<()> {
+fn check_cells(frame: &DataFrame, column: &FrameColumn) -> Result<()> {
     let is_long = |cell: &str| cell.len() > MAX_CELL_CHARS && cell.chars().nth(MAX_CELL_CHARS).is_some();
     let Some(row) = column.cells().position(is_long) else { return Ok(()) };
     let (cell, most) = (quoted(column.cell(row)), grouped(MAX_CELL_CHARS));
@@ -73,7 +73,7 @@ fn check_cells(frame: &Frame, column: &Column) -> Result<()> {
 }
 
 /// A second `notes` becomes `notes (2)`, unless it is empty or a copy.
-fn tell_apart(columns: &mut Vec<Column>) {
+fn tell_apart(columns: &mut Vec<FrameColumn>) {
     for mut column in std::mem::take(columns) {
         let name = one_line(&column.name);
         let twin = columns.iter().find(|earlier| earlier.name == name);

@@ -13,11 +13,11 @@ use super::row::{Grid, Row};
 use super::{line_ends, split_line};
 
 /// A line, and what is wrong with it.
-pub type Fault = (usize, String);
+pub type JsonLineError = (usize, String);
 type Record = Map<String, Value>;
 
 /// The keys, and a row for each object. With `unpack`, a lone object may hold a whole table.
-pub fn read(text: &str, unpack: bool) -> Result<(Row, Grid), Fault> {
+pub fn read(text: &str, unpack: bool) -> Result<(Row, Grid), JsonLineError> {
     json_text::check(text).map_err(|problem| (1, problem))?;
     let (mut keys, mut grid) = (Keys::default(), Grid::default());
     let mut rest = skip_filler(text);

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 /// Names in order of first appearance. Letter case matters, as it does in many platforms' ids.
 #[derive(Clone, Debug, Default)]
-pub struct Names {
+pub struct Interner {
     /// All of them end to end, which keeps 100,000 within the processor's cache.
     text: String,
     spans: Vec<(usize, usize)>,
@@ -17,7 +17,7 @@ pub struct Names {
     last: u32,
 }
 
-impl Names {
+impl Interner {
     pub fn with_capacity(names: usize) -> Self {
         Self { spans: Vec::with_capacity(names), indices: HashTable::with_capacity(names), ..Self::default() }
     }

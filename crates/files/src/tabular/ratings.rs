@@ -1,7 +1,7 @@
 //! Who gave which label to which item, from anyone's table.
 //!
 //! Where a table has one plain reading, that is taken. Where it has two, the error is a
-//! [`Doubt`](tacit_base::error::doubt::Doubt) that names the setting for each. `docs/tables.md` gives the rules.
+//! [`Doubt`](tacit_base::error::ambiguity::Doubt) that names the setting for each. `docs/tables.md` gives the rules.
 
 mod columns;
 mod ids;
@@ -17,21 +17,21 @@ mod votes;
 mod wide;
 
 use tacit_base::error::Result;
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 
-use self::columns::{Columns, ITEM, LABEL, RATER};
-pub use self::judges::{Compared, read as read_compared};
-pub use self::labels::Labels;
-pub use self::layout::Roles;
-pub use self::options::{Layout, Options};
-pub use self::sources::{Sources, open as open_sources};
-use super::frame::Frame;
-use super::{Dialect, File, Names, Read};
+use self::columns::{ITEM, LABEL, RATER, RatingColumns};
+pub use self::judges::{RatingsWithJudges, read as read_compared};
+pub use self::labels::LabelSet;
+pub use self::layout::ColumnRoles;
+pub use self::options::{RatingsLayout, RatingsOptions};
+pub use self::sources::{RatingSources, open as open_sources};
+use super::frame::DataFrame;
+use super::{Dialect, InputFile, Interner, WithNotes};
 
 /// One entry of `item`, `rater`, `label` and `row` for each rating, in the file's order. The first three are
 /// indices into `items`, `raters` and `labels`. Every item and rater has at least one rating.
 #[derive(Debug)]
-pub struct Ratings {
+pub struct ParsedRatings {
     pub item: Vec<u32>,
     /// Where the table names no raters, the vote's place among its item's votes.
     pub rater: Vec<u32>,
@@ -40,31 +40,31 @@ pub struct Ratings {
     pub row: Vec<u32>,
     /// For each item, an index into `clusters`, if the table has that column.
     pub cluster_of_item: Option<Vec<u32>>,
-    pub items: Names,
+    pub items: Interner,
     /// Empty where the table names no raters.
-    pub raters: Names,
-    pub labels: Labels,
-    pub clusters: Names,
+    pub raters: Interner,
+    pub labels: LabelSet,
+    pub clusters: Interner,
     /// By rater, the number of their cohort if it was adaptive. Only Tacit's own export tells.
     pub adaptive: Vec<Option<usize>>,
-    pub reading: Reading,
+    pub reading: TableInterpretation,
     /// The rows that were read, and what each column was taken for.
-    pub frame: Frame,
-    pub roles: Roles,
+    pub frame: DataFrame,
+    pub roles: ColumnRoles,
     /// For each item, its first row in `frame`.
     pub row_of_item: Vec<u32>,
 }
 
 /// Several files are one for each rater, unless they have a rater column.
-pub fn read(files: &[File], options: &Options) -> Result<Read<Ratings>> {
-    let Read { value: Sources { frame, options }, notes } = sources::open(files, options)?;
+pub fn read(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<ParsedRatings>> {
+    let WithNotes { value: RatingSources { frame, options }, notes } = sources::open(files, options)?;
     let read = of_frame(frame, &options)?;
-    Ok(Read { value: read.value, notes: [notes, read.notes].concat() })
+    Ok(WithNotes { value: read.value, notes: [notes, read.notes].concat() })
 }
 
 /// A file's table before any column has a role. Sheets that fit are stacked, with their names in a column.
-pub fn open(file: File, dialect: Dialect) -> Result<Frame> {
-    let options = Options { dialect, layout: Some(Layout::Long), ..Options::default() };
+pub fn open(file: InputFile, dialect: Dialect) -> Result<DataFrame> {
+    let options = RatingsOptions { dialect, layout: Some(RatingsLayout::Long), ..RatingsOptions::default() };
     Ok(sources::open(&[file], &options)?.value.frame)
 }
 
@@ -74,9 +74,9 @@ pub fn loose_id(id: &str) -> String {
 }
 
 /// Whether the items go by numbers that no one gave them: the rows', or a tool's own for its tasks.
-pub fn has_made_up_ids(ratings: &Ratings) -> bool {
+pub fn has_made_up_ids(ratings: &ParsedRatings) -> bool {
     match ratings.roles.item[..] {
-        [] => ratings.roles.layout != Layout::RatersInRows,
+        [] => ratings.roles.layout != RatingsLayout::RatersInRows,
         [only] => {
             let name = ratings.frame.columns[only].name.as_str();
             name == "(row)" || (name == "id" && ratings.frame.position("completed_by").is_some())
@@ -91,19 +91,19 @@ pub fn names_long_table<'a>(header: impl Iterator<Item = &'a str> + Clone) -> bo
 }
 
 /// As [`read`], for a table that is already in memory.
-pub fn of_frame(frame: Frame, options: &Options) -> Result<Read<Ratings>> {
+pub fn of_frame(frame: DataFrame, options: &RatingsOptions) -> Result<WithNotes<ParsedRatings>> {
     let (mut options, mut notes) = (options.clone(), Vec::new());
     let prepared = tools::prepare(frame, &mut options, &mut notes)?;
-    let roles = layout::roles(&Columns::new(&prepared.frame, &options)?)?;
+    let roles = layout::roles(&RatingColumns::new(&prepared.frame, &options)?)?;
     let mut ratings = votes::gather(prepared.frame, roles, &options, &mut notes)?;
     if prepared.is_own_export {
         tools::own::annotate(&mut ratings);
     }
     notes.insert(0, ratings.reading.note());
-    Ok(Read { value: ratings, notes })
+    Ok(WithNotes { value: ratings, notes })
 }
 
-impl Ratings {
+impl ParsedRatings {
     pub fn is_anonymous(&self) -> bool {
         self.raters.len() == 0
     }

@@ -4,15 +4,15 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{first_few, quoted};
 
 use super::delimited::NO_SEPARATOR;
-use super::document::{Document, Sheet};
-use super::heading::{Wanted, columns_named};
+use super::document::{TabularFile, TabularSheet};
+use super::heading::{ColumnSpec, columns_named};
 use super::row::Row;
 
 /// How many rows that hold something are searched for the header.
 const HEAD_ROWS: usize = 50;
 
 pub struct Table<'a> {
-    pub sheet: Sheet<'a>,
+    pub sheet: TabularSheet<'a>,
     pub header: Row,
     /// The rows above the header.
     titles: usize,
@@ -25,7 +25,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Finds the sheet, separator and row that give the most `wanted` columns. Where none has any,
     /// the header is the first row of full width.
-    pub fn find(document: &'a Document, wanted: &[Wanted]) -> Result<Self> {
+    pub fn find(document: &'a TabularFile, wanted: &[ColumnSpec]) -> Result<Self> {
         let mut tables = Self::find_all(document, wanted)?;
         if tables.len() > 1 && tables[0].matches > 0 {
             return Err(Error::Invalid(format!(
@@ -38,7 +38,7 @@ impl<'a> Table<'a> {
     }
 
     /// As [`Self::find`], followed by the other worksheets that fit as well.
-    pub(super) fn find_all(document: &'a Document, wanted: &[Wanted]) -> Result<Vec<Self>> {
+    pub(super) fn find_all(document: &'a TabularFile, wanted: &[ColumnSpec]) -> Result<Vec<Self>> {
         let readings = document.readings();
         let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
         tables.sort_by_key(|table| std::cmp::Reverse(table.likelihood()));
@@ -59,7 +59,7 @@ impl<'a> Table<'a> {
         Ok(std::iter::once(best).chain(others).collect())
     }
 
-    fn within(sheet: Sheet<'a>, wanted: &[Wanted]) -> Option<Self> {
+    fn within(sheet: TabularSheet<'a>, wanted: &[ColumnSpec]) -> Option<Self> {
         let searched = if sheet.is_json() { 1 } else { HEAD_ROWS };
         let head: Vec<Row> = sheet.rows().map_while(Result::ok).take(searched).collect();
         if !sheet.has_header() {
@@ -100,12 +100,12 @@ impl<'a> Table<'a> {
     }
 
     /// Text as a single column, whatever separators it holds.
-    pub(super) fn unsplit(document: &'a Document) -> Option<Self> {
+    pub(super) fn unsplit(document: &'a TabularFile) -> Option<Self> {
         document.readings().into_iter().filter_map(|sheet| Self::within(sheet, &[])).find(Self::is_unsplit)
     }
 
     /// The column, if there is one. Two that are equally likely are an error, as is a chosen one that is absent.
-    pub fn column(&self, wanted: &Wanted, notes: &mut Vec<String>) -> Result<Option<usize>> {
+    pub fn column(&self, wanted: &ColumnSpec, notes: &mut Vec<String>) -> Result<Option<usize>> {
         let name = |column: usize| quoted(self.header.cell(column));
         match wanted.candidates(&self.header)[..] {
             [] if wanted.chosen.is_some() => Err(self.lacks(wanted)),
@@ -133,12 +133,12 @@ impl<'a> Table<'a> {
         }
     }
 
-    pub fn required(&self, wanted: &Wanted, notes: &mut Vec<String>) -> Result<usize> {
+    pub fn required(&self, wanted: &ColumnSpec, notes: &mut Vec<String>) -> Result<usize> {
         self.column(wanted, notes)?.ok_or_else(|| self.lacks(wanted))
     }
 
     /// The error for a column that is not there.
-    pub fn lacks(&self, wanted: &Wanted) -> Error {
+    pub fn lacks(&self, wanted: &ColumnSpec) -> Error {
         let (name, found) =
             (quoted(wanted.name()), first_few(self.header.filled().map(|(_, cell)| quoted(cell))));
         let remedy = match (wanted.chosen, wanted.option) {

@@ -16,9 +16,9 @@ const MAX_UNPACKED_BYTES: u64 = 512 * MEBIBYTE;
 const MAX_PARTS: usize = 10_000;
 const MAX_SHEETS: usize = 250;
 
-type Source<'a> = Cursor<&'a [u8]>;
+type WorkbookCursor<'a> = Cursor<&'a [u8]>;
 /// What is wrong, as the end of a sentence that begins with the file's name.
-type Problem = String;
+type WorkbookError = String;
 
 pub fn looks_like(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || is_compound_file(bytes)
@@ -30,7 +30,7 @@ fn is_compound_file(bytes: &[u8]) -> bool {
 }
 
 /// Each sheet's name and cells.
-pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, Problem> {
+pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, WorkbookError> {
     if is_compound_file(bytes) {
         return Err(
             "this is an old Office file, or one with a password. Save it as .xlsx or CSV, with no password."
@@ -59,12 +59,12 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, Problem> {
     }
 }
 
-fn unreadable(error: impl std::fmt::Display) -> Problem {
+fn unreadable(error: impl std::fmt::Display) -> WorkbookError {
     format!("this is not a readable workbook ({error}). Save it again as .xlsx, CSV or plain text.")
 }
 
 /// Also unpacks and counts, because the sizes that an archive declares can be false.
-fn check_unpacked_size(archive: &mut ZipArchive<Source>, limit: u64) -> Result<(), Problem> {
+fn check_unpacked_size(archive: &mut ZipArchive<WorkbookCursor>, limit: u64) -> Result<(), WorkbookError> {
     if archive.len() > MAX_PARTS {
         return Err(format!("it has more than {} parts. Save the sheet as CSV.", grouped(MAX_PARTS)));
     }
@@ -82,10 +82,10 @@ fn check_unpacked_size(archive: &mut ZipArchive<Source>, limit: u64) -> Result<(
     Ok(())
 }
 
-fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
+fn read_sheets<'a, Book: Reader<WorkbookCursor<'a>, Error: std::fmt::Display>>(
     bytes: &'a [u8],
-    read_sheet: fn(&mut Book, &str) -> Result<Grid, Problem>,
-) -> Result<Vec<(String, Grid)>, Problem> {
+    read_sheet: fn(&mut Book, &str) -> Result<Grid, WorkbookError>,
+) -> Result<Vec<(String, Grid)>, WorkbookError> {
     let mut book = Book::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut sheets = book.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
@@ -108,7 +108,7 @@ fn read_sheets<'a, Book: Reader<Source<'a>, Error: std::fmt::Display>>(
 }
 
 /// Cell by cell, so that one stray cell in a far corner costs one row and not the whole rectangle.
-fn read_xlsx_sheet(book: &mut Xlsx<Source>, name: &str) -> Result<Grid, Problem> {
+fn read_xlsx_sheet(book: &mut Xlsx<WorkbookCursor>, name: &str) -> Result<Grid, WorkbookError> {
     let mut grid = Grid::default();
     let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
@@ -118,7 +118,7 @@ fn read_xlsx_sheet(book: &mut Xlsx<Source>, name: &str) -> Result<Grid, Problem>
     Ok(grid)
 }
 
-fn read_ods_sheet(book: &mut Ods<Source>, name: &str) -> Result<Grid, Problem> {
+fn read_ods_sheet(book: &mut Ods<WorkbookCursor>, name: &str) -> Result<Grid, WorkbookError> {
     let mut grid = Grid::default();
     let range = book.worksheet_range(name).map_err(unreadable)?;
     let (top, left) = range.start().unwrap_or_default();
@@ -128,7 +128,7 @@ fn read_ods_sheet(book: &mut Ods<Source>, name: &str) -> Result<Grid, Problem> {
     Ok(grid)
 }
 
-fn push(grid: &mut Grid, row: usize, column: usize, value: &Data) -> Result<(), Problem> {
+fn push(grid: &mut Grid, row: usize, column: usize, value: &Data) -> Result<(), WorkbookError> {
     let text = match value {
         Data::Empty => return Ok(()),
         Data::Bool(true) => "TRUE".to_owned(),

@@ -14,7 +14,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Format {
+pub enum TableFormat {
     /// Comma-separated UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe
     #[default]
     Csv,
@@ -30,7 +30,7 @@ pub enum Format {
     Json,
 }
 
-impl Format {
+impl TableFormat {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Csv => "csv",
@@ -52,7 +52,7 @@ impl Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Cell<'a> {
+pub enum OutputCell<'a> {
     Text(&'a str),
     Integer(i64),
     /// Written as empty unless it is finite.
@@ -61,20 +61,20 @@ pub enum Cell<'a> {
     Empty,
 }
 
-impl<'a> From<&'a str> for Cell<'a> {
+impl<'a> From<&'a str> for OutputCell<'a> {
     fn from(text: &'a str) -> Self {
         Self::Text(text)
     }
 }
 
-impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
+impl<'a, T: Into<OutputCell<'a>>> From<Option<T>> for OutputCell<'a> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Empty, Into::into)
     }
 }
 
-/// Writes rows as they come, in constant memory. A workbook reaches `W` only on [`Writer::finish`].
-pub struct Writer<W: Write> {
+/// Writes rows as they come, in constant memory. A workbook reaches `W` only on [`TableWriter::finish`].
+pub struct TableWriter<W: Write> {
     header: Vec<String>,
     sink: Sink<W>,
 }
@@ -86,27 +86,29 @@ enum Sink<W: Write> {
     Xlsx { out: W, sheet: Box<Spreadsheet> },
 }
 
-impl<W: Write> Writer<W> {
-    pub fn new(format: Format, mut out: W, header: &[impl AsRef<str>]) -> Result<Self> {
+impl<W: Write> TableWriter<W> {
+    pub fn new(format: TableFormat, mut out: W, header: &[impl AsRef<str>]) -> Result<Self> {
         let sink = match format {
-            Format::Csv => {
+            TableFormat::Csv => {
                 // Without the byte-order mark, Excel garbles accents.
                 out.write_all("\u{feff}".as_bytes()).map_err(failed)?;
                 Sink::Csv(Box::new(csv::WriterBuilder::new().buffer_capacity(BUFFER_BYTES).from_writer(out)))
             }
-            Format::JsonLines => Sink::JsonLines(BufWriter::with_capacity(BUFFER_BYTES, out)),
-            Format::Json => Sink::Json { out: BufWriter::with_capacity(BUFFER_BYTES, out), is_empty: true },
-            Format::Xlsx => Sink::Xlsx { out, sheet: Box::new(Spreadsheet::new(header.len())?) },
+            TableFormat::JsonLines => Sink::JsonLines(BufWriter::with_capacity(BUFFER_BYTES, out)),
+            TableFormat::Json => {
+                Sink::Json { out: BufWriter::with_capacity(BUFFER_BYTES, out), is_empty: true }
+            }
+            TableFormat::Xlsx => Sink::Xlsx { out, sheet: Box::new(Spreadsheet::new(header.len())?) },
         };
         let mut writer = Self { header: header.iter().map(|name| name.as_ref().to_owned()).collect(), sink };
-        if matches!(format, Format::Csv | Format::Xlsx) {
-            writer.row(&header.iter().map(|name| Cell::Text(name.as_ref())).collect::<Vec<_>>())?;
+        if matches!(format, TableFormat::Csv | TableFormat::Xlsx) {
+            writer.row(&header.iter().map(|name| OutputCell::Text(name.as_ref())).collect::<Vec<_>>())?;
         }
         Ok(writer)
     }
 
     /// Writes one cell for each column of the header.
-    pub fn row(&mut self, cells: &[Cell]) -> Result<()> {
+    pub fn row(&mut self, cells: &[OutputCell]) -> Result<()> {
         if cells.len() != self.header.len() {
             return Err(Error::Internal(format!(
                 "a row has {} cells for {} columns",
@@ -115,7 +117,7 @@ impl<W: Write> Writer<W> {
             )));
         }
         let cells = cells.iter().map(|&cell| match cell {
-            Cell::Number(number) if !number.is_finite() => Cell::Empty,
+            OutputCell::Number(number) if !number.is_finite() => OutputCell::Empty,
             cell => cell,
         });
         match &mut self.sink {
@@ -162,16 +164,16 @@ fn failed(source: io::Error) -> Error {
 
 fn write_csv<'a>(
     out: &mut csv::Writer<impl Write>,
-    cells: impl Iterator<Item = Cell<'a>>,
+    cells: impl Iterator<Item = OutputCell<'a>>,
 ) -> csv::Result<()> {
     for cell in cells {
         match cell {
-            Cell::Text(text) if would_run(text) => out.write_field(format!("'{text}")),
-            Cell::Text(text) => out.write_field(text),
-            Cell::Integer(integer) => out.write_field(integer.to_string()),
-            Cell::Number(number) => out.write_field(serde_json::Value::from(number).to_string()),
-            Cell::Boolean(boolean) => out.write_field(if boolean { "true" } else { "false" }),
-            Cell::Empty => out.write_field(""),
+            OutputCell::Text(text) if would_run(text) => out.write_field(format!("'{text}")),
+            OutputCell::Text(text) => out.write_field(text),
+            OutputCell::Integer(integer) => out.write_field(integer.to_string()),
+            OutputCell::Number(number) => out.write_field(serde_json::Value::from(number).to_string()),
+            OutputCell::Boolean(boolean) => out.write_field(if boolean { "true" } else { "false" }),
+            OutputCell::Empty => out.write_field(""),
         }?;
     }
     out.write_record(None::<&[u8]>)
@@ -189,7 +191,7 @@ fn would_run(text: &str) -> bool {
 fn write_json<'a>(
     out: &mut impl Write,
     header: &[String],
-    cells: impl Iterator<Item = Cell<'a>>,
+    cells: impl Iterator<Item = OutputCell<'a>>,
 ) -> io::Result<()> {
     Ok(serde_json::Serializer::new(out).collect_map(header.iter().zip(cells))?)
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use tacit_base::seeded::Seeded;
 
 use super::rounds;
-use super::rounds::{Round, Wanted};
+use super::rounds::{PageRound, WantedItems};
 use super::tally::{ItemKey, ItemTally, SPARE_TURNS};
-use crate::form::{Form, Key, Originals, SelectedPage, Selection, Subject};
+use crate::form::{Form, FormKey, Originals, QuestionSubject, SelectedPage, Selection};
 
 /// Items that are spread over many texts take longer. A form ends early rather than pass its time by more.
 const MAX_OVERRUN: f64 = 1.25;
@@ -16,30 +16,30 @@ const COVER_ROWS: usize = 2;
 
 /// How long a drawn form should be.
 #[derive(Clone, Copy, Debug)]
-pub struct Length {
+pub struct FormLength {
     pub items: usize,
     /// By the rule of thumb, without extras.
     pub seconds: f64,
 }
 
 /// The items to ask about one context, and the form to take them from.
-struct Share {
+struct ContextItems {
     form: i64,
     items: Vec<ItemKey>,
 }
 
 /// A published form, and what is wanted of it.
-struct Cutting<'a> {
-    key: &'a Key,
-    rounds: Vec<Round<'a>>,
+struct FormExcerpt<'a> {
+    key: &'a FormKey,
+    rounds: Vec<PageRound<'a>>,
     /// By item: its question, and its context's place in the form.
     questions: HashMap<ItemKey, (&'a str, Option<usize>)>,
-    wanted: Wanted<'a>,
+    wanted: WantedItems<'a>,
 }
 
-impl Length {
+impl FormLength {
     /// That of `items` items at the pace of this form, or with `None` its own. `None` if it asks about no item.
-    pub fn of(form: &Form, key: &Key, items: Option<u32>) -> Option<Self> {
+    pub fn estimate(form: &Form, key: &FormKey, items: Option<u32>) -> Option<Self> {
         let (own, seconds) = (rounds::items(form, key).count(), form.estimated_seconds(&[]));
         let Some(items) = items.filter(|_| own > 0) else {
             return (own > 0).then_some(Self { items: own, seconds });
@@ -58,7 +58,7 @@ impl Length {
 pub fn draw(
     waiting: &[(i64, ItemTally)],
     originals: &Originals<'_>,
-    length: Length,
+    length: FormLength,
     lot: &mut Seeded,
 ) -> Option<(Selection, f64)> {
     let mut shares = shares(waiting, length.items);
@@ -74,7 +74,7 @@ pub fn draw(
 }
 
 /// Context after context, the items that are sure to be needed; then, if there is room, those that may be.
-fn shares(waiting: &[(i64, ItemTally)], length: usize) -> Vec<Share> {
+fn shares(waiting: &[(i64, ItemTally)], length: usize) -> Vec<ContextItems> {
     let mut ranks = HashMap::new();
     let rank = |(turn, item): &'_ (i64, ItemTally)| {
         let next = ranks.len();
@@ -86,29 +86,32 @@ fn shares(waiting: &[(i64, ItemTally)], length: usize) -> Vec<Share> {
     for ((_, rank), (_, item)) in ranked.into_iter().take(length) {
         // Forms that show the same item differently, as with its sides swapped, take turns.
         let form = item.forms[item.load() as usize % item.forms.len()];
-        let share = shares.entry((rank, item.forms[0])).or_insert(Share { form, items: Vec::new() });
+        let share = shares.entry((rank, item.forms[0])).or_insert(ContextItems { form, items: Vec::new() });
         share.items.push(item.key);
     }
     shares.into_values().collect()
 }
 
-fn select(shares: &[Share], originals: &Originals<'_>, lot: &mut Seeded) -> Option<Selection> {
+fn select(shares: &[ContextItems], originals: &Originals<'_>, lot: &mut Seeded) -> Option<Selection> {
     let (home, mut cuttings) = (shares.first()?.form, BTreeMap::new());
     for share in shares {
         let &(form, key) = originals.get(&share.form)?;
-        cuttings.entry(share.form).or_insert_with(|| Cutting::of(share.form, form, key)).want(&share.items);
+        cuttings
+            .entry(share.form)
+            .or_insert_with(|| FormExcerpt::new(share.form, form, key))
+            .want(&share.items);
     }
     add_own_checks(&mut cuttings, lot);
-    if !cuttings.values().any(Cutting::has_check) {
+    if !cuttings.values().any(FormExcerpt::has_check) {
         cuttings.get_mut(&home)?.cover_a_check();
     }
     let general = cuttings.get(&home)?.rounds.iter().filter(|round| round.is_general());
-    let general = general.flat_map(|round| round.select(&Wanted::default()));
-    Some(Selection::new(general.chain(cuttings.values().flat_map(Cutting::selected)).collect()))
+    let general = general.flat_map(|round| round.select(&WantedItems::default()));
+    Some(Selection::new(general.chain(cuttings.values().flat_map(FormExcerpt::selected)).collect()))
 }
 
 /// Of the contexts that are checks in themselves, adds as many to the item as the published forms have.
-fn add_own_checks(cuttings: &mut BTreeMap<i64, Cutting<'_>>, lot: &mut Seeded) {
+fn add_own_checks(cuttings: &mut BTreeMap<i64, FormExcerpt<'_>>, lot: &mut Seeded) {
     let mut checks = Vec::new();
     for (&form, cutting) in &*cuttings {
         checks.extend(cutting.own_checks().into_iter().map(|(place, item)| (form, place, item)));
@@ -125,15 +128,15 @@ fn add_own_checks(cuttings: &mut BTreeMap<i64, Cutting<'_>>, lot: &mut Seeded) {
     }
 }
 
-impl<'a> Cutting<'a> {
-    fn of(id: i64, form: &'a Form, key: &'a Key) -> Self {
-        let questions =
-            rounds::items(form, key).map(|(id, subject)| (ItemKey::of(subject), (id, subject.context)));
+impl<'a> FormExcerpt<'a> {
+    fn new(id: i64, form: &'a Form, key: &'a FormKey) -> Self {
+        let questions = rounds::items(form, key)
+            .map(|(id, subject)| (ItemKey::from_subject(subject), (id, subject.context)));
         Self {
             key,
-            rounds: Round::all(id, form, key),
+            rounds: PageRound::all(id, form, key),
             questions: questions.collect(),
-            wanted: Wanted::default(),
+            wanted: WantedItems::default(),
         }
     }
 
@@ -149,21 +152,25 @@ impl<'a> Cutting<'a> {
         let checks = self.key.subjects.values().filter(|subject| subject.is_check());
         let has_no_item =
             |place: &usize| self.questions.values().all(|&(_, context)| context != Some(*place));
-        checks.filter_map(|check| Some((check.context.filter(has_no_item)?, ItemKey::of(check)))).collect()
+        checks
+            .filter_map(|check| Some((check.context.filter(has_no_item)?, ItemKey::from_subject(check))))
+            .collect()
     }
 
     fn has_check(&self) -> bool {
-        let is_check = |id: &String| self.key.subjects.get(id).is_some_and(Subject::is_check);
+        let is_check = |id: &String| self.key.subjects.get(id).is_some_and(QuestionSubject::is_check);
         self.selected().iter().flat_map(|page| &page.questions).any(is_check)
     }
 
     /// Asks a little of a grid that has a check, about a text that is being read anyway if there is one.
     fn cover_a_check(&mut self) {
         let checked = self.rounds.iter().filter(|round| round.items_beside_checks().next().is_some());
-        let is_read = |round: &Round<'_>| self.wanted.contexts.iter().any(|&context| round.is_about(context));
+        let is_read =
+            |round: &PageRound<'_>| self.wanted.contexts.iter().any(|&context| round.is_about(context));
         let cover =
-            checked.min_by_key(|round| !is_read(round)).into_iter().flat_map(Round::items_beside_checks);
-        let cover: Vec<ItemKey> = cover.take(COVER_ROWS).map(|(_, subject)| ItemKey::of(subject)).collect();
+            checked.min_by_key(|round| !is_read(round)).into_iter().flat_map(PageRound::items_beside_checks);
+        let cover: Vec<ItemKey> =
+            cover.take(COVER_ROWS).map(|(_, subject)| ItemKey::from_subject(subject)).collect();
         self.want(&cover);
     }
 

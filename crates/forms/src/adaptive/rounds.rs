@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use crate::form::{Block, Form, Input, Key, ON_CHECKS, Page, SelectedPage, Subject};
+use crate::form::{Block, Form, FormKey, Input, ON_CHECKS, Page, QuestionSubject, SelectedPage};
 
 /// The pages of one step of a section. No condition reaches outside its round.
-pub struct Round<'a> {
+pub struct PageRound<'a> {
     form: i64,
-    key: &'a Key,
+    key: &'a FormKey,
     first_page: usize,
     pages: &'a [Page],
 }
 
 /// What is to be asked of one form. Contexts are given by their places in its key.
 #[derive(Default)]
-pub struct Wanted<'a> {
+pub struct WantedItems<'a> {
     pub questions: HashSet<&'a str>,
     /// Those that the questions are about.
     pub contexts: HashSet<usize>,
@@ -24,7 +24,7 @@ pub struct Wanted<'a> {
 
 /// The id and subject of each question whose votes decide whether it is asked again. Follow-ups and free
 /// text are not among them: they go along with these.
-pub fn items<'a>(form: &'a Form, key: &'a Key) -> impl Iterator<Item = (&'a str, &'a Subject)> {
+pub fn items<'a>(form: &'a Form, key: &'a FormKey) -> impl Iterator<Item = (&'a str, &'a QuestionSubject)> {
     let for_everyone = |page: &&Page| form.sections.get(page.section).is_some_and(|it| it.extra.is_none());
     form.pages
         .iter()
@@ -33,7 +33,10 @@ pub fn items<'a>(form: &'a Form, key: &'a Key) -> impl Iterator<Item = (&'a str,
         .flat_map(|block| block_items(block, key))
 }
 
-fn block_items<'a>(block: &'a Block, key: &'a Key) -> impl Iterator<Item = (&'a str, &'a Subject)> {
+fn block_items<'a>(
+    block: &'a Block,
+    key: &'a FormKey,
+) -> impl Iterator<Item = (&'a str, &'a QuestionSubject)> {
     subjects(block, key).filter(|(_, subject)| {
         block.condition.is_none()
             && subject.context.is_some()
@@ -43,15 +46,15 @@ fn block_items<'a>(block: &'a Block, key: &'a Key) -> impl Iterator<Item = (&'a 
     })
 }
 
-fn subjects<'a>(block: &'a Block, key: &'a Key) -> impl Iterator<Item = (&'a str, &'a Subject)> {
+fn subjects<'a>(block: &'a Block, key: &'a FormKey) -> impl Iterator<Item = (&'a str, &'a QuestionSubject)> {
     block
         .questions
         .iter()
         .filter_map(|question| Some((question.id.as_str(), key.subjects.get(&question.id)?)))
 }
 
-impl<'a> Round<'a> {
-    pub fn all(id: i64, form: &'a Form, key: &'a Key) -> Vec<Self> {
+impl<'a> PageRound<'a> {
+    pub fn all(id: i64, form: &'a Form, key: &'a FormKey) -> Vec<Self> {
         let place = |page: &Page| (page.section, page.step, page.is_introduction());
         let mut next_page = 0;
         let rounds = form.pages.chunk_by(|a, b| place(a) == place(b)).map(|pages| {
@@ -66,13 +69,13 @@ impl<'a> Round<'a> {
         self.pages[0].step.is_none() && self.subjects().all(|subject| subject.context.is_none())
     }
 
-    pub fn items(&self) -> impl Iterator<Item = (&'a str, &'a Subject)> {
+    pub fn items(&self) -> impl Iterator<Item = (&'a str, &'a QuestionSubject)> {
         let key = self.key;
         self.blocks().flat_map(move |block| block_items(block, key))
     }
 
     /// The items that share a grid with a check.
-    pub fn items_beside_checks(&self) -> impl Iterator<Item = (&'a str, &'a Subject)> {
+    pub fn items_beside_checks(&self) -> impl Iterator<Item = (&'a str, &'a QuestionSubject)> {
         let key = self.key;
         let grids = self.blocks().filter(move |block| subjects(block, key).any(|(_, it)| it.is_check()));
         grids.flat_map(move |block| block_items(block, key))
@@ -88,7 +91,7 @@ impl<'a> Round<'a> {
     }
 
     /// Whether any of it is asked. A round without items, such as one that asks for a comment, goes with its context.
-    pub fn is_in(&self, wanted: &Wanted<'_>) -> bool {
+    pub fn is_in(&self, wanted: &WantedItems<'_>) -> bool {
         let is_about_any = |contexts: &HashSet<usize>| contexts.iter().any(|&context| self.is_about(context));
         self.items().any(|(id, _)| wanted.questions.contains(id))
             || is_about_any(&wanted.checks)
@@ -97,13 +100,14 @@ impl<'a> Round<'a> {
 
     /// Its pages without the items of which no question is wanted. A checklist stays whole, because each
     /// row is judged against the rest, and a grid's checks stay for as long as any other row does.
-    pub fn select(&self, wanted: &Wanted<'_>) -> Vec<SelectedPage> {
+    pub fn select(&self, wanted: &WantedItems<'_>) -> Vec<SelectedPage> {
         let mut left_out: HashSet<&str> = self.items().map(|(_, subject)| subject.item.as_str()).collect();
         for (_, subject) in self.items().filter(|(id, _)| wanted.questions.contains(id)) {
             left_out.remove(subject.item.as_str());
         }
-        let is_own_check = |subject: &Subject| subject.context.is_some_and(|it| wanted.checks.contains(&it));
-        let stays = |subject: &Subject| {
+        let is_own_check =
+            |subject: &QuestionSubject| subject.context.is_some_and(|it| wanted.checks.contains(&it));
+        let stays = |subject: &QuestionSubject| {
             let is_read = subject.context.is_none_or(|context| wanted.contexts.contains(&context));
             is_own_check(subject) || (is_read && !left_out.contains(subject.item.as_str()))
         };
@@ -127,7 +131,7 @@ impl<'a> Round<'a> {
         self.pages.iter().flat_map(|page| &page.blocks)
     }
 
-    fn subjects(&self) -> impl Iterator<Item = &'a Subject> + use<'a> {
+    fn subjects(&self) -> impl Iterator<Item = &'a QuestionSubject> + use<'a> {
         let key = self.key;
         self.blocks().flat_map(move |block| subjects(block, key)).map(|(_, subject)| subject)
     }

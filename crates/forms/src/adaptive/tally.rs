@@ -8,10 +8,10 @@ use tacit_stats::consensus::EVEN;
 use tacit_stats::stopping::{Race, Rule};
 
 use super::rounds;
-use crate::definition::{Adaptive, Cohort};
-use crate::form::{Answer, Form, Key, Originals, Reading, Route, Sheet, Subject};
-use crate::lineage::Meaning;
-use crate::plan::{Kind, Plan};
+use crate::definition::{AdaptiveSettings, Cohort};
+use crate::form::{AnswerState, Form, FormKey, KeyedAnswer, Originals, QuestionSubject, Route, Sheet};
+use crate::lineage::QuestionMeaning;
+use crate::plan::{AnalysisPlan, MeasureKind};
 use crate::sitting::Sitting;
 
 /// From this turn on, an item has as many votes in flight as it is sure to need.
@@ -36,7 +36,7 @@ pub struct ItemTally {
     pub context: usize,
     /// The published forms that ask it.
     pub forms: Vec<i64>,
-    pub role: Role,
+    pub role: ItemRole,
     /// The model's answer, if the item is of the headline measure.
     headline: Option<String>,
     /// By answer code, from included sittings.
@@ -46,7 +46,7 @@ pub struct ItemTally {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum ItemRole {
     Choice,
     /// People rate the model's decision with these scores, so the race is between for and against.
     Review(BTreeMap<String, f64>),
@@ -56,19 +56,19 @@ pub enum Role {
 
 /// What one sitting adds to the items.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ballot {
+pub struct SittingVotes {
     in_flight: Vec<ItemKey>,
     votes: Vec<(ItemKey, String)>,
 }
 
 /// A cohort's stopping rule with its cap.
-pub struct Judge {
+pub struct CappedStoppingRule {
     rule: Rule,
     cap: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
+pub enum VoteNeed {
     Settled,
     /// Unsettled, but the votes in flight would bring it to the cap.
     Awaited,
@@ -77,15 +77,15 @@ pub enum Need {
 }
 
 impl ItemKey {
-    pub fn of(subject: &Subject) -> Self {
-        let digest = digest::of(&format!("{} {}", subject.measure, subject.item));
+    pub fn from_subject(subject: &QuestionSubject) -> Self {
+        let digest = digest::sha256_hex(&format!("{} {}", subject.measure, subject.item));
         Self(i64::from_str_radix(&digest[..15], 16).unwrap_or_default())
     }
 }
 
 impl ItemTally {
     /// The items and checks of a version's forms, without a vote.
-    pub fn all(forms: &Originals<'_>, plan: &Plan) -> Vec<Self> {
+    pub fn all(forms: &Originals<'_>, plan: &AnalysisPlan) -> Vec<Self> {
         let headline = headline(forms, plan);
         let (mut items, mut places, mut contexts) = (Vec::<Self>::new(), HashMap::new(), HashMap::new());
         for (&id, &(form, key)) in forms {
@@ -93,14 +93,14 @@ impl ItemTally {
             for subject in rounds::items(form, key).map(|(_, subject)| subject).chain(checks) {
                 let (name, numbered) = (key.context_of(subject).map(|context| &context.id), contexts.len());
                 let context = *contexts.entry((&key.source.name, name)).or_insert(numbered);
-                let place = *places.entry(ItemKey::of(subject)).or_insert_with_key(|&item| {
+                let place = *places.entry(ItemKey::from_subject(subject)).or_insert_with_key(|&item| {
                     items.push(Self {
                         key: item,
                         place: items.len(),
                         source: key.source.name.clone(),
                         context,
                         forms: Vec::new(),
-                        role: Role::of(subject, plan),
+                        role: ItemRole::from_subject(subject, plan),
                         headline: subject
                             .expected
                             .clone()
@@ -134,7 +134,7 @@ impl ItemTally {
     pub fn agrees(&self) -> Option<bool> {
         let (model, race) = (self.headline.as_ref()?, self.race());
         match &self.role {
-            Role::Review(scores) => {
+            ItemRole::Review(scores) => {
                 let score = |(code, &count): (&String, &u32)| Some(scores.get(code)? * f64::from(count));
                 self.counts.iter().filter_map(score).reduce(|a, b| a + b).map(|sum| sum > EVEN)
             }
@@ -145,7 +145,7 @@ impl ItemTally {
     fn race(&self) -> Race {
         let given = self.counts.iter().filter(|(code, _)| *code != SKIPPED);
         let mut race = match &self.role {
-            Role::Review(scores) => Race::of([1.0, -1.0].map(|side| {
+            ItemRole::Review(scores) => Race::of([1.0, -1.0].map(|side| {
                 let is_on_side = |code: &String| scores.get(code).is_some_and(|score| score * side > 0.0);
                 given.clone().filter(|(code, _)| is_on_side(code)).map(|(_, count)| count).sum::<u32>()
             })),
@@ -157,19 +157,19 @@ impl ItemTally {
 }
 
 /// The plan's first closed measure that the forms ask, or else the first that they ask.
-fn headline<'a>(forms: &Originals<'a>, plan: &'a Plan) -> Option<&'a str> {
+fn headline<'a>(forms: &Originals<'a>, plan: &'a AnalysisPlan) -> Option<&'a str> {
     let asked = || {
         forms.values().flat_map(|&(form, key)| rounds::items(form, key)).map(|(_, it)| it.measure.as_str())
     };
-    let closed = plan.measures.iter().filter(|measure| measure.kind == Kind::Choice);
+    let closed = plan.measures.iter().filter(|measure| measure.kind == MeasureKind::Choice);
     closed
         .map(|measure| measure.name.as_str())
         .find(|&name| asked().any(|it| it == name))
         .or_else(|| asked().next())
 }
 
-impl Role {
-    fn of(subject: &Subject, plan: &Plan) -> Self {
+impl ItemRole {
+    fn from_subject(subject: &QuestionSubject, plan: &AnalysisPlan) -> Self {
         match plan.measure(&subject.measure) {
             _ if subject.is_check() => Self::Check,
             Some(measure) if measure.is_review() => Self::Review(measure.scores.clone()),
@@ -178,19 +178,19 @@ impl Role {
     }
 }
 
-impl Ballot {
+impl SittingVotes {
     /// Of a sitting that is under way. Its answers count only once it is finished and included.
-    pub fn awaited(form: &Form, key: &Key) -> Self {
-        let in_flight = rounds::items(form, key).map(|(_, subject)| ItemKey::of(subject)).collect();
+    pub fn awaited(form: &Form, key: &FormKey) -> Self {
+        let in_flight = rounds::items(form, key).map(|(_, subject)| ItemKey::from_subject(subject)).collect();
         Self { in_flight, votes: Vec::new() }
     }
 
     /// Of any other.
-    pub fn cast(form: &Form, key: &Key, sitting: &Sitting, sheet: &Sheet, cohort: &Cohort) -> Self {
+    pub fn cast(form: &Form, key: &FormKey, sitting: &Sitting, sheet: &Sheet, cohort: &Cohort) -> Self {
         let (standing, route) = (sitting.standing(cohort), Route::new(form, sheet, &sitting.extras));
-        let vote = |reading: Reading<'_>| {
+        let vote = |reading: KeyedAnswer<'_>| {
             let code = match reading.answer {
-                Answer::NotShown | Answer::Unparseable => None,
+                AnswerState::NotShown | AnswerState::Unparseable => None,
                 _ if reading.subject.is_check() => {
                     let is_careful = sitting.failed_questions.iter().all(|failed| failed == reading.question);
                     let outcome = if sitting.failed_questions.is_empty() { PASSED } else { FAILED };
@@ -198,22 +198,26 @@ impl Ballot {
                 }
                 _ if !standing.is_included() || key.is_free_text(reading.subject) => None,
                 _ if reading.subject.context.is_none() => None,
-                Answer::Given(code) => Some(code),
-                Answer::Skipped => Some(SKIPPED),
+                AnswerState::Given(code) => Some(code),
+                AnswerState::Skipped => Some(SKIPPED),
             };
-            Some((ItemKey::of(reading.subject), code?.to_owned()))
+            Some((ItemKey::from_subject(reading.subject), code?.to_owned()))
         };
         Self { in_flight: Vec::new(), votes: key.read(&route).filter_map(vote).collect() }
     }
 
     /// A ballot on an earlier version's form, for the items that its questions now stand for.
-    pub fn restated<'a>(self, key: &'a Key, meaning: impl Fn(&'a str) -> Option<Meaning<'a>>) -> Self {
+    pub fn restated<'a>(
+        self,
+        key: &'a FormKey,
+        meaning: impl Fn(&'a str) -> Option<QuestionMeaning<'a>>,
+    ) -> Self {
         let mut meanings = HashMap::new();
         for (question, subject) in &key.subjects {
             let counted = meaning(question).filter(|meaning| meaning.is_counted() && meaning.item.is_current);
-            meanings.extend(counted.map(|meaning| (ItemKey::of(subject), meaning)));
+            meanings.extend(counted.map(|meaning| (ItemKey::from_subject(subject), meaning)));
         }
-        let latest = |item: &ItemKey| Some(ItemKey::of(&meanings.get(item)?.item.subject));
+        let latest = |item: &ItemKey| Some(ItemKey::from_subject(&meanings.get(item)?.item.subject));
         let vote = |(item, code): &(ItemKey, String)| {
             let meaning = meanings.get(item)?;
             let code = if meaning.item.subject.is_check() { code } else { meaning.code(code) };
@@ -250,20 +254,20 @@ impl Ballot {
     }
 }
 
-impl Judge {
-    pub fn new(adaptive: Adaptive) -> Self {
+impl CappedStoppingRule {
+    pub fn new(adaptive: AdaptiveSettings) -> Self {
         let rule = Rule::new(adaptive.max_votes);
         Self { rule: if adaptive.keep_ties { rule.keeping_ties() } else { rule }, cap: adaptive.max_votes }
     }
 
     /// `None` for a check. Items with fewer votes go first, so that a study that ends early has covered them evenly.
-    pub fn need(&self, item: &ItemTally) -> Option<Need> {
+    pub fn need(&self, item: &ItemTally) -> Option<VoteNeed> {
         let need = match self.rule.fewest_more(item.race(), self.cap) {
-            0 => Need::Settled,
-            more if item.in_flight < more => Need::Turn(item.load().into()),
-            _ if item.load() < self.cap => Need::Turn(SPARE_TURNS + i64::from(item.load())),
-            _ => Need::Awaited,
+            0 => VoteNeed::Settled,
+            more if item.in_flight < more => VoteNeed::Turn(item.load().into()),
+            _ if item.load() < self.cap => VoteNeed::Turn(SPARE_TURNS + i64::from(item.load())),
+            _ => VoteNeed::Awaited,
         };
-        (item.role != Role::Check).then_some(need)
+        (item.role != ItemRole::Check).then_some(need)
     }
 }

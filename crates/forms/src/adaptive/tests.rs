@@ -6,13 +6,13 @@ use tacit_base::seeded::Seeded;
 use tacit_items::extraction::Run;
 use tacit_test_support::property_config;
 
-use super::tally::Role;
+use super::tally::ItemRole;
 use super::*;
 use crate::compose::{ComposedForm, compose};
 use crate::definition::Definition;
 use crate::form::template::Template;
-use crate::form::{Block, Form, Input, Key, Originals, Spliced, Subject};
-use crate::plan::Plan;
+use crate::form::{Block, Form, FormKey, Input, Originals, QuestionSubject, Spliced};
+use crate::plan::AnalysisPlan;
 
 /// The example run on the built-in form, which has grids, follow-ups, a checklist and sections that close.
 static PUBLISHED: LazyLock<Vec<ComposedForm>> = LazyLock::new(|| {
@@ -31,27 +31,27 @@ fn originals() -> Originals<'static> {
 }
 
 fn items() -> Vec<ItemTally> {
-    let plan = Plan::parse("iie.toml", include_str!("../../../../analysis/iie.toml")).unwrap();
+    let plan = AnalysisPlan::parse("iie.toml", include_str!("../../../../analysis/iie.toml")).unwrap();
     let mut items = ItemTally::all(&originals(), &plan);
-    items.retain(|item| item.role != Role::Check);
+    items.retain(|item| item.role != ItemRole::Check);
     items
 }
 
-fn drawn(waiting: &[ItemTally], length: Length) -> Spliced {
+fn drawn(waiting: &[ItemTally], length: FormLength) -> Spliced {
     let waiting: Vec<_> = waiting.iter().map(|item| (0, item.clone())).collect();
     let (selection, _) = draw(&waiting, &originals(), length, &mut Seeded::new(1, "test")).unwrap();
     selection.splice(&originals()).unwrap()
 }
 
-fn of_any_time(items: usize) -> Length {
-    Length { items, seconds: f64::INFINITY }
+fn of_any_time(items: usize) -> FormLength {
+    FormLength { items, seconds: f64::INFINITY }
 }
 
-fn asked(form: &Form, key: &Key) -> HashSet<ItemKey> {
-    rounds::items(form, key).map(|(_, subject)| ItemKey::of(subject)).collect()
+fn asked(form: &Form, key: &FormKey) -> HashSet<ItemKey> {
+    rounds::items(form, key).map(|(_, subject)| ItemKey::from_subject(subject)).collect()
 }
 
-fn subjects<'a>(block: &'a Block, key: &'a Key) -> impl Iterator<Item = &'a Subject> {
+fn subjects<'a>(block: &'a Block, key: &'a FormKey) -> impl Iterator<Item = &'a QuestionSubject> {
     block.questions.iter().map(|question| &key.subjects[&question.id])
 }
 
@@ -59,14 +59,14 @@ fn subjects<'a>(block: &'a Block, key: &'a Key) -> impl Iterator<Item = &'a Subj
 fn drawing_all_of_a_form_gives_that_form() {
     let ComposedForm { form, key, .. } = &PUBLISHED[1];
     let own: Vec<_> = items().into_iter().filter(|item| item.forms == [2]).collect();
-    let spliced = drawn(&own, Length::of(form, key, None).unwrap());
+    let spliced = drawn(&own, FormLength::estimate(form, key, None).unwrap());
     assert_eq!((&spliced.form, &spliced.key), (form, key));
 }
 
 #[test]
 fn a_section_that_is_left_out_still_closes_those_before_it() {
     let measures: BTreeMap<ItemKey, &str> = (PUBLISHED.iter().flat_map(|it| it.key.subjects.values()))
-        .map(|subject| (ItemKey::of(subject), subject.measure.as_str()))
+        .map(|subject| (ItemKey::from_subject(subject), subject.measure.as_str()))
         .collect();
     let mut waiting = items();
     waiting.retain(|item| ["discard", "timing"].contains(&measures[&item.key]));
@@ -83,7 +83,7 @@ fn a_section_that_is_left_out_still_closes_those_before_it() {
 fn items_that_are_spread_over_many_texts_make_no_longer_a_sitting() {
     let mut waiting = items();
     waiting.retain(|item| item.place % 3 == 0);
-    let length = Length::of(&PUBLISHED[0].form, &PUBLISHED[0].key, Some(40)).unwrap();
+    let length = FormLength::estimate(&PUBLISHED[0].form, &PUBLISHED[0].key, Some(40)).unwrap();
     let seconds = |length| drawn(&waiting, length).form.estimated_seconds(&[]);
     assert!(seconds(of_any_time(40)) > 1.25 * length.seconds);
     assert!((0.75 * length.seconds..=1.25 * length.seconds).contains(&seconds(length)));
@@ -98,7 +98,7 @@ proptest! {
         let Spliced { form, key, origins } = drawn(&waiting, of_any_time(length));
         let asked = asked(&form, &key);
         prop_assert!(waiting.iter().filter(|item| asked.contains(&item.key)).count() >= length.min(waiting.len()));
-        prop_assert!(key.subjects.values().any(Subject::is_check));
+        prop_assert!(key.subjects.values().any(QuestionSubject::is_check));
 
         let titles: Vec<_> = form.sections.iter().map(|section| &section.title).collect();
         let mut in_template = PUBLISHED[0].form.sections.iter().map(|section| &section.title);

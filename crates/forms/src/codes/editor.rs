@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Code, Coder, Codes, Passage, Question, Slot, Task, Value, reads_alike};
+use super::{Code, CodeQuestion, CodeSlot, CodeValue, Coder, Codes, CodingPassage, CodingTask, reads_alike};
 
-pub struct Editor<'a> {
-    passages: &'a [Passage],
+pub struct CodeEditor<'a> {
+    passages: &'a [CodingPassage],
     codes: Codes,
     coder: Coder,
-    touched: BTreeMap<String, Slot>,
+    touched: BTreeMap<String, CodeSlot>,
 }
 
 /// One field of a page, or one row of a spreadsheet.
 #[derive(Clone, Debug, Default)]
-pub struct Change {
+pub struct CodeChange {
     pub id: String,
     /// The value that its author was shown.
     pub was: String,
@@ -24,25 +24,25 @@ pub struct Change {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct CodeChangeError {
     /// The position of the change.
     pub change: usize,
     pub message: String,
 }
 
-impl<'a> Editor<'a> {
+impl<'a> CodeEditor<'a> {
     /// `codes` must hold all the codes of `passages`.
-    pub fn new(passages: &'a [Passage], codes: Codes, coder: Coder) -> Self {
+    pub fn new(passages: &'a [CodingPassage], codes: Codes, coder: Coder) -> Self {
         Self { passages, codes, coder, touched: BTreeMap::new() }
     }
 
     /// Each slot that changed, with what it now holds.
-    pub fn changes(&self) -> impl Iterator<Item = (&Slot, Option<&Code>)> {
+    pub fn changes(&self) -> impl Iterator<Item = (&CodeSlot, Option<&Code>)> {
         self.touched.values().map(|slot| (slot, self.codes.get(&slot.key)))
     }
 
     /// Gives the number of codes that changed. After a fault the editor is to be thrown away.
-    pub fn apply(&mut self, changes: &[Change]) -> Result<usize, Vec<Fault>> {
+    pub fn apply(&mut self, changes: &[CodeChange]) -> Result<usize, Vec<CodeChangeError>> {
         let (mut wanted, mut faults) = (Vec::new(), Vec::new());
         let tasks = self.tasks();
         let before = by_key(&tasks);
@@ -50,10 +50,10 @@ impl<'a> Editor<'a> {
             match change.wanted(before.get(&*change.id).copied()) {
                 Ok(None) => {}
                 Ok(Some((task, value))) => wanted.push((position, task, value)),
-                Err(message) => faults.push(Fault { change: position, message }),
+                Err(message) => faults.push(CodeChangeError { change: position, message }),
             }
         }
-        let groups = wanted.iter().filter(|(_, task, _)| task.question == Question::Group);
+        let groups = wanted.iter().filter(|(_, task, _)| task.question == CodeQuestion::Group);
         groups.for_each(|(_, task, value)| self.set(task, *value));
         let tasks = self.tasks();
         let (after, mut settled) = (by_key(&tasks), HashMap::new());
@@ -61,7 +61,7 @@ impl<'a> Editor<'a> {
             let task = after.get(&*changes[position].id).copied().unwrap_or(task);
             if *settled.entry(task.id()).or_insert(value) != value {
                 let message = "this group already gets another code above. Give it one.".to_owned();
-                faults.push(Fault { change: position, message });
+                faults.push(CodeChangeError { change: position, message });
             }
             self.set(task, value);
         }
@@ -71,18 +71,18 @@ impl<'a> Editor<'a> {
     }
 
     /// Gives `value` to every task that takes it and has none.
-    pub fn fill(&mut self, value: Value) -> usize {
-        let is_open = |task: &Task| task.value().is_none() && task.options.contains(&value);
+    pub fn fill(&mut self, value: CodeValue) -> usize {
+        let is_open = |task: &CodingTask| task.value().is_none() && task.options.contains(&value);
         self.set_each(is_open, |_| Some(value))
     }
 
     /// Makes the suggestions for `questions` the coder's own.
-    pub fn confirm(&mut self, questions: &[Question]) -> usize {
-        self.set_each(|task| task.is_suggested() && questions.contains(&task.question), Task::value)
+    pub fn confirm(&mut self, questions: &[CodeQuestion]) -> usize {
+        self.set_each(|task| task.is_suggested() && questions.contains(&task.question), CodingTask::value)
     }
 
     /// Slot by slot, since a person's code for a group may hide a suggestion for one of its entries.
-    pub fn discard_suggestions(&mut self, questions: &[Question]) -> usize {
+    pub fn discard_suggestions(&mut self, questions: &[CodeQuestion]) -> usize {
         let mut tasks = self.tasks();
         tasks.retain(|task| questions.contains(&task.question));
         for slot in tasks.iter().flat_map(|task| &task.slots) {
@@ -120,7 +120,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Does nothing if the task was coded, or became needless, while the model was thinking.
-    pub fn suggest(&mut self, id: &str, value: Value) {
+    pub fn suggest(&mut self, id: &str, value: CodeValue) {
         if let Some(task) = self.tasks().iter().find(|task| task.id() == id && task.wants_suggestion) {
             self.set(task, Some(value));
         }
@@ -131,32 +131,32 @@ impl<'a> Editor<'a> {
         let tasks = self.tasks();
         let Some(task) = tasks.iter().find(|task| task.id() == id && task.wants_suggestion) else { return };
         let like = tasks.iter().find(|task| Some(task.id()) == like);
-        let group = like.and_then(Task::value).unwrap_or_else(|| self.unused_group());
+        let group = like.and_then(CodingTask::value).unwrap_or_else(|| self.unused_group());
         self.set(task, Some(group));
         like.into_iter().filter(|like| like.code.is_none()).for_each(|like| self.set(like, Some(group)));
     }
 
-    fn tasks(&self) -> Vec<Task> {
+    fn tasks(&self) -> Vec<CodingTask> {
         self.passages.iter().flat_map(|passage| passage.tasks(&self.codes)).collect()
     }
 
     /// Counts those that are part of the work.
     fn set_each(
         &mut self,
-        is_chosen: impl Fn(&Task) -> bool,
-        value: impl Fn(&Task) -> Option<Value>,
+        is_chosen: impl Fn(&CodingTask) -> bool,
+        value: impl Fn(&CodingTask) -> Option<CodeValue>,
     ) -> usize {
-        let chosen: Vec<Task> = self.tasks().into_iter().filter(is_chosen).collect();
+        let chosen: Vec<CodingTask> = self.tasks().into_iter().filter(is_chosen).collect();
         chosen.iter().for_each(|task| self.set(task, value(task)));
         chosen.iter().filter(|task| task.counts).count()
     }
 
-    fn set(&mut self, task: &Task, value: Option<Value>) {
+    fn set(&mut self, task: &CodingTask, value: Option<CodeValue>) {
         let code = value.map(|value| Code { value, by: self.coder.clone() });
         task.slots.iter().for_each(|slot| self.put(slot, code.clone()));
     }
 
-    fn put(&mut self, slot: &Slot, code: Option<Code>) {
+    fn put(&mut self, slot: &CodeSlot, code: Option<Code>) {
         let earlier = match code.clone() {
             Some(code) => self.codes.insert(slot.key.clone(), code),
             None => self.codes.remove(&slot.key),
@@ -176,19 +176,23 @@ impl<'a> Editor<'a> {
     }
 
     /// Entries of people who are excluded for now keep their numbers, so all codes are looked at.
-    fn unused_group(&self) -> Value {
-        let number = |code: &Code| if let Value::Group(number) = code.value { number } else { 0 };
-        Value::Group(self.codes.values().map(number).max().unwrap_or(0) + 1)
+    fn unused_group(&self) -> CodeValue {
+        let number = |code: &Code| if let CodeValue::Group(number) = code.value { number } else { 0 };
+        CodeValue::Group(self.codes.values().map(number).max().unwrap_or(0) + 1)
     }
 }
 
-impl Change {
+impl CodeChange {
     /// The task and its new value, or nothing if the change asks for nothing.
-    fn wanted<'t>(&self, task: Option<&'t Task>) -> Result<Option<(&'t Task, Option<Value>)>, String> {
-        let current = task.map(Task::written).unwrap_or_default();
+    fn wanted<'t>(
+        &self,
+        task: Option<&'t CodingTask>,
+    ) -> Result<Option<(&'t CodingTask, Option<CodeValue>)>, String> {
+        let current = task.map(CodingTask::written).unwrap_or_default();
         let was = &self.was;
         if reads_alike(was, &self.now) && was.is_empty() == self.now.is_empty() {
-            let stands = |task: &&Task| self.confirm && task.is_suggested() && reads_alike(was, &current);
+            let stands =
+                |task: &&CodingTask| self.confirm && task.is_suggested() && reads_alike(was, &current);
             return Ok(task.filter(stands).map(|task| (task, task.value())));
         }
         let task = task.ok_or("nothing has this id now. Its author may have been excluded, or withdrawn.")?;
@@ -203,10 +207,10 @@ impl Change {
     }
 }
 
-fn by_key(tasks: &[Task]) -> HashMap<&str, &Task> {
+fn by_key(tasks: &[CodingTask]) -> HashMap<&str, &CodingTask> {
     tasks.iter().flat_map(|task| task.slots.iter().map(move |slot| (&*slot.key, task))).collect()
 }
 
-fn is_among(task: &Task, ids: &[String]) -> bool {
+fn is_among(task: &CodingTask, ids: &[String]) -> bool {
     ids.iter().any(|id| id == task.id())
 }

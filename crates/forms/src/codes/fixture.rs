@@ -3,14 +3,14 @@
 
 use serde_json::json;
 
-use super::{Change, Coder, Editor, Passage, Question, Scope, Task};
+use super::{CodeChange, CodeEditor, CodeQuestion, Coder, CodingPassage, CodingScope, CodingTask};
 use crate::observations::Observations;
 use crate::observations::fixture::Fixture;
 
 /// Three people, and one text that the sources "a" and "b" both read.
-pub struct Coding(pub Observations);
+pub struct CodingFixture(pub Observations);
 
-impl Coding {
+impl CodingFixture {
     pub fn new() -> Self {
         let mut fixture = Fixture::new(3);
         let additions =
@@ -35,33 +35,33 @@ impl Coding {
         Self(fixture.0)
     }
 
-    pub fn passages(&self) -> Vec<Passage> {
+    pub fn passages(&self) -> Vec<CodingPassage> {
         let comments = [("comment".to_owned(), "discard".to_owned())].into();
-        Passage::gather(&self.0, &Scope { additions: vec!["additions".to_owned()], comments })
+        CodingPassage::gather(&self.0, &CodingScope { additions: vec!["additions".to_owned()], comments })
     }
 
-    pub fn tasks(&self) -> Vec<Task> {
+    pub fn tasks(&self) -> Vec<CodingTask> {
         self.passages()[0].tasks(&self.0.codes)
     }
 
     /// The first whose text holds `words`.
-    pub fn task(&self, question: Question, words: &str) -> Task {
+    pub fn task(&self, question: CodeQuestion, words: &str) -> CodingTask {
         self.tasks().into_iter().find(|task| task.question == question && task.text.contains(words)).unwrap()
     }
 
-    pub fn id(&self, question: Question, words: &str) -> String {
+    pub fn id(&self, question: CodeQuestion, words: &str) -> String {
         self.task(question, words).id().to_owned()
     }
 
     /// As made by someone who sees the codes as they are now.
-    pub fn change(&self, question: Question, words: &str, now: &str) -> Change {
+    pub fn change(&self, question: CodeQuestion, words: &str, now: &str) -> CodeChange {
         let task = self.task(question, words);
-        Change { id: task.id().to_owned(), was: task.written(), now: now.to_owned(), confirm: false }
+        CodeChange { id: task.id().to_owned(), was: task.written(), now: now.to_owned(), confirm: false }
     }
 
-    pub fn edit<T>(&mut self, coder: Coder, change: impl FnOnce(&mut Editor) -> T) -> T {
+    pub fn edit<T>(&mut self, coder: Coder, change: impl FnOnce(&mut CodeEditor) -> T) -> T {
         let passages = self.passages();
-        let mut editor = Editor::new(&passages, self.0.codes.clone(), coder);
+        let mut editor = CodeEditor::new(&passages, self.0.codes.clone(), coder);
         let outcome = change(&mut editor);
         for (slot, code) in editor.changes() {
             self.0.codes.remove(&slot.key);
@@ -70,18 +70,18 @@ impl Coding {
         outcome
     }
 
-    pub fn code(&mut self, question: Question, words: &str, now: &str) {
+    pub fn code(&mut self, question: CodeQuestion, words: &str, now: &str) {
         let change = self.change(question, words, now);
         self.edit(person("ida"), |editor| editor.apply(&[change])).unwrap();
     }
 
-    pub fn suggest(&mut self, question: Question, words: &str, now: &str) {
+    pub fn suggest(&mut self, question: CodeQuestion, words: &str, now: &str) {
         let task = self.task(question, words);
         self.edit(model(), |editor| editor.suggest(task.id(), task.read(now).unwrap().unwrap()));
     }
 
     pub fn merge(&mut self, words: [&str; 2]) {
-        let ids = words.map(|words| self.id(Question::Group, words));
+        let ids = words.map(|words| self.id(CodeQuestion::Group, words));
         self.edit(person("ida"), |editor| editor.merge(&ids));
     }
 }

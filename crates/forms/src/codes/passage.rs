@@ -3,38 +3,38 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tacit_base::digest;
-use tacit_items::extraction::{Statement, Status};
+use tacit_items::extraction::{Statement, StatementStatus};
 use tacit_items::triplet;
 use tacit_items::triplet::Triplet;
 
 use crate::observations::{Item, Observations, Rating};
 
 #[derive(Clone, Debug)]
-pub struct Passage {
+pub struct CodingPassage {
     /// An index into [`Observations::contexts`].
     pub context: usize,
     pub text: String,
     /// Names the text among stored codes.
     pub digest: String,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<SourceOutput>,
 }
 
 /// What one source made of the text, and what people wrote about that.
 #[derive(Clone, Debug, Default)]
-pub struct Reading {
+pub struct SourceOutput {
     pub source: String,
     /// Explicit, validated and discarded.
     pub statements: Vec<Statement>,
     /// Whether anyone has answered anything about it.
     pub seen: bool,
     /// In the order in which they were first typed.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<AddedTriplet>,
     pub comments: Vec<Comment>,
 }
 
 /// An added triplet, however many typed it.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct AddedTriplet {
     pub text: String,
     /// `None` if it could not be read as one.
     pub triplet: Option<Triplet>,
@@ -58,15 +58,15 @@ pub struct Comment {
 
 /// The measures whose answers are coded.
 #[derive(Clone, Debug, Default)]
-pub struct Scope {
+pub struct CodingScope {
     pub additions: Vec<String>,
     /// Each measure of comments, with the closed measure that they are grouped by.
     pub comments: BTreeMap<String, String>,
 }
 
-impl Passage {
+impl CodingPassage {
     /// Every text that is on a form, with a reading for each source whose forms have it.
-    pub fn gather(observations: &Observations, scope: &Scope) -> Vec<Self> {
+    pub fn gather(observations: &Observations, scope: &CodingScope) -> Vec<Self> {
         let mut readings = model_readings(observations);
         let counted = || {
             let included = observations.ratings.iter().filter(|rating| observations.includes(rating.rater));
@@ -88,14 +88,18 @@ impl Passage {
                     .for_each(|typed| reading.add(typed, participant));
             } else if let Some(by) = scope.comments.get(&item.measure) {
                 let answer = answers.get(&(by, &item.id, rating.rater)).copied();
-                reading.comments.extend(Comment::of(rating, item, participant, answer));
+                reading.comments.extend(Comment::from_rating(rating, item, participant, answer));
             }
         }
         let mut passages: BTreeMap<usize, Self> = BTreeMap::new();
         for ((context, _), reading) in readings {
             let text = &observations.contexts[context].text;
-            let empty =
-                || Self { context, text: text.clone(), digest: digest::of(text), readings: Vec::new() };
+            let empty = || Self {
+                context,
+                text: text.clone(),
+                digest: digest::sha256_hex(text),
+                readings: Vec::new(),
+            };
             passages.entry(context).or_insert_with(empty).readings.push(reading);
         }
         passages.into_values().collect()
@@ -112,19 +116,22 @@ fn place(observations: &Observations, item: &Item) -> Option<(usize, usize)> {
     Some((item.context?, observations.runs.iter().position(|run| run.name == item.source)?))
 }
 
-fn model_readings(observations: &Observations) -> BTreeMap<(usize, usize), Reading> {
+fn model_readings(observations: &Observations) -> BTreeMap<(usize, usize), SourceOutput> {
     let places: BTreeSet<_> =
         observations.items.iter().filter_map(|item| place(observations, item)).collect();
     let readings = places.into_iter().filter_map(|(context, position)| {
         let (run, text) = (&observations.runs[position], &observations.contexts[context].text);
         let mut statements = run.contexts.iter().find(|read| read.context.text == *text)?.triplets.clone();
-        statements.retain(|it| it.is_asserted() || matches!(it.status, Status::Discarded { .. }));
-        Some(((context, position), Reading { source: run.name.clone(), statements, ..Reading::default() }))
+        statements.retain(|it| it.is_asserted() || matches!(it.status, StatementStatus::Discarded { .. }));
+        Some((
+            (context, position),
+            SourceOutput { source: run.name.clone(), statements, ..SourceOutput::default() },
+        ))
     });
     readings.collect()
 }
 
-impl Reading {
+impl SourceOutput {
     pub fn asserted(&self) -> impl Iterator<Item = &Statement> {
         self.statements.iter().filter(|statement| statement.is_asserted())
     }
@@ -133,7 +140,7 @@ impl Reading {
         let text = typed.triplet.as_ref().map_or(typed.raw, Triplet::to_string);
         let folded = triplet::folded(&text);
         let position = self.entries.iter().position(|entry| entry.folded == folded).unwrap_or_else(|| {
-            self.entries.push(Entry { text, triplet: typed.triplet, folded, people: BTreeSet::new() });
+            self.entries.push(AddedTriplet { text, triplet: typed.triplet, folded, people: BTreeSet::new() });
             self.entries.len() - 1
         });
         self.entries[position].people.insert(participant.to_owned());
@@ -141,7 +148,7 @@ impl Reading {
 }
 
 impl Comment {
-    fn of(rating: &Rating, item: &Item, participant: &str, answer: Option<&str>) -> Option<Self> {
+    fn from_rating(rating: &Rating, item: &Item, participant: &str, answer: Option<&str>) -> Option<Self> {
         Some(rating.value.trim()).filter(|text| !text.is_empty()).map(|text| Self {
             measure: item.measure.clone(),
             item: item.id.clone(),

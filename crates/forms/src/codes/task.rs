@@ -4,25 +4,25 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Code, Coder, Question, Value, reads_alike};
+use super::{Code, CodeQuestion, CodeValue, Coder, reads_alike};
 
 const MAX_GROUP: u32 = 1_000_000;
 
 #[derive(Clone, Debug)]
-pub struct Task {
-    pub question: Question,
+pub struct CodingTask {
+    pub question: CodeQuestion,
     pub source: String,
     /// What is judged.
     pub text: String,
     /// What it is judged against: the triplets that options name, or the subject of a comment.
     pub beside: Vec<String>,
     /// Empty for a group, which takes any number.
-    pub options: Vec<Value>,
+    pub options: Vec<CodeValue>,
     /// What holds without a code: the pipeline's own type, or a match in wording.
-    pub given: Option<Value>,
+    pub given: Option<CodeValue>,
     pub code: Option<Code>,
     /// Where its code is kept: one, or one for each entry of a group.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<CodeSlot>,
     /// Whether it is part of the work to be done.
     pub counts: bool,
     /// Whether a model may make a suggestion for it.
@@ -30,7 +30,7 @@ pub struct Task {
 }
 
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub struct CodeSlot {
     /// A digest of the question and all that it is about, so that a changed text is uncoded.
     pub key: String,
     pub passage: String,
@@ -46,12 +46,12 @@ pub struct Coverage {
     pub model_labelled: usize,
 }
 
-impl Task {
+impl CodingTask {
     pub fn id(&self) -> &str {
         self.slots.first().map_or("", |slot| &slot.key)
     }
 
-    pub fn value(&self) -> Option<Value> {
+    pub fn value(&self) -> Option<CodeValue> {
         self.code.as_ref().map(|code| code.value).or(self.given)
     }
 
@@ -78,16 +78,20 @@ impl Task {
     /// What may be written, for a reader.
     pub fn choices(&self) -> String {
         match self.question {
-            Question::Group => format!("a number from 1 to {MAX_GROUP}, shared by entries that say the same"),
-            _ => self.options.iter().map(Value::to_string).collect::<Vec<_>>().join(", "),
+            CodeQuestion::Group => {
+                format!("a number from 1 to {MAX_GROUP}, shared by entries that say the same")
+            }
+            _ => self.options.iter().map(CodeValue::to_string).collect::<Vec<_>>().join(", "),
         }
     }
 
     /// Nothing written is no value.
-    pub(super) fn read(&self, written: &str) -> Result<Option<Value>, String> {
+    pub(super) fn read(&self, written: &str) -> Result<Option<CodeValue>, String> {
         let value = match self.question {
             _ if written.is_empty() => return Ok(None),
-            Question::Group => written.parse().ok().filter(|n| (1..=MAX_GROUP).contains(n)).map(Value::Group),
+            CodeQuestion::Group => {
+                written.parse().ok().filter(|n| (1..=MAX_GROUP).contains(n)).map(CodeValue::Group)
+            }
             _ => self.options.iter().copied().find(|option| reads_alike(&option.to_string(), written)),
         };
         value
@@ -98,7 +102,7 @@ impl Task {
 
 impl Coverage {
     /// Of the tasks that are part of the work.
-    pub fn of<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Self {
+    pub fn from_tasks<'a>(tasks: impl IntoIterator<Item = &'a CodingTask>) -> Self {
         let counted = tasks.into_iter().filter(|task| task.counts);
         counted.map(|task| (task.value().is_some(), task.is_suggested())).collect()
     }

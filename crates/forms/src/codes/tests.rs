@@ -1,15 +1,15 @@
-use super::Question::{Group, Hallucinated, Match, Relation, Sentiment, Type};
-use super::fixture::{Coding, model, person};
+use super::CodeQuestion::{Group, Hallucinated, Match, Relation, Sentiment, Type};
+use super::fixture::{CodingFixture, model, person};
 use super::*;
 use crate::observations::Standing;
 
-fn groups(coding: &Coding) -> Vec<String> {
+fn groups(coding: &CodingFixture) -> Vec<String> {
     coding.tasks().into_iter().filter(|task| task.question == Relation).map(|task| task.text).collect()
 }
 
 #[test]
 fn identical_entries_are_one_and_only_included_people_have_a_part() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     assert_eq!((groups(&coding).len(), coding.task(Relation, "owns").people().len()), (5, 2));
     coding.0.raters[2].standing = Standing::FailedChecks;
     assert_eq!(groups(&coding), ["(Ana, owns, kite)", "(Ana, is, sad)", "(Ana, has, kite)"]);
@@ -17,14 +17,14 @@ fn identical_entries_are_one_and_only_included_people_have_a_part() {
 
 #[test]
 fn matches_in_wording_need_no_code() {
-    let coding = Coding::new();
+    let coding = CodingFixture::new();
     assert_eq!(coding.task(Relation, "red").written(), "discarded t3");
     assert!(coding.tasks().iter().all(|task| task.question != Match || !task.text.contains("drops")));
 }
 
 #[test]
 fn merged_entries_share_their_codes_and_keep_them_when_split() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Type, "has", "pre-condition");
     coding.merge(["owns", "has"]);
     assert_eq!(groups(&coding)[0], "(Ana, owns, kite) = (Ana, has, kite)");
@@ -35,7 +35,7 @@ fn merged_entries_share_their_codes_and_keep_them_when_split() {
 
 #[test]
 fn a_new_group_never_takes_in_the_entry_of_someone_who_was_excluded_meanwhile() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Group, "red", "1");
     coding.0.raters[2].standing = Standing::FailedChecks;
     coding.merge(["owns", "has"]);
@@ -45,7 +45,7 @@ fn a_new_group_never_takes_in_the_entry_of_someone_who_was_excluded_meanwhile() 
 
 #[test]
 fn an_edited_answer_is_uncoded_again() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Sentiment, "Fair", "positive");
     coding.code(Relation, "sad", "new");
     for rating in &mut coding.0.ratings {
@@ -56,7 +56,7 @@ fn an_edited_answer_is_uncoded_again() {
 
 #[test]
 fn a_code_that_another_person_gave_meanwhile_is_not_overwritten() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     let [differing, agreeing, untouched] =
         ["modifies t2", "NEW", ""].map(|now| coding.change(Relation, "sad", now));
     coding.code(Relation, "sad", "new");
@@ -68,7 +68,7 @@ fn a_code_that_another_person_gave_meanwhile_is_not_overwritten() {
 
 #[test]
 fn a_code_must_name_a_triplet_of_the_right_kind_and_a_group_takes_one() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     let changes = [
         coding.change(Relation, "sad", "modifies t3"),
         coding.change(Group, "owns", "7"),
@@ -82,7 +82,7 @@ fn a_code_must_name_a_triplet_of_the_right_kind_and_a_group_takes_one() {
 
 #[test]
 fn a_suggestion_never_replaces_a_persons_code_or_merges_it_away() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Relation, "has", "new");
     coding.suggest(Relation, "has", "unusable");
     let (has, owns) = (coding.id(Group, "has"), coding.id(Group, "owns"));
@@ -92,9 +92,9 @@ fn a_suggestion_never_replaces_a_persons_code_or_merges_it_away() {
 
 #[test]
 fn only_a_suggestion_that_was_seen_is_confirmed() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     let confirming =
-        |coding: &Coding, now| Change { confirm: true, ..coding.change(Hallucinated, "red", now) };
+        |coding: &CodingFixture, now| CodeChange { confirm: true, ..coding.change(Hallucinated, "red", now) };
     let unseen = confirming(&coding, "");
     coding.suggest(Hallucinated, "red", "yes");
     let (left, seen) = (coding.change(Hallucinated, "red", "yes"), confirming(&coding, "yes"));
@@ -106,8 +106,8 @@ fn only_a_suggestion_that_was_seen_is_confirmed() {
 
 #[test]
 fn a_persons_match_holds_from_both_sides() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Match, "bad", "matches t2");
-    assert_eq!(coding.edit(person("ida"), |editor| editor.fill(Value::NoMatch)), 1);
+    assert_eq!(coding.edit(person("ida"), |editor| editor.fill(CodeValue::NoMatch)), 1);
     assert_eq!(["upset", "dirty"].map(|words| coding.task(Match, words).written()), ["matches t2", "none"]);
 }

@@ -3,53 +3,56 @@
 use std::collections::BTreeSet;
 
 use tacit_base::digest;
-use tacit_items::extraction::{InferenceKind, Named, Statement, Status};
+use tacit_items::extraction::{InferenceKind, Named, Statement, StatementStatus};
 
-use super::passage::{Comment, Entry, Reading};
-use super::{Code, Codes, Passage, Question, Sentiment, Slot, Task, Value};
+use super::passage::{AddedTriplet, Comment, SourceOutput};
+use super::{Code, CodeQuestion, CodeSlot, CodeValue, Codes, CodingPassage, CodingTask, Sentiment};
 
 pub struct Worksheet<'a> {
-    pub reading: &'a Reading,
+    pub reading: &'a SourceOutput,
     pub groups: Vec<AddedGroup<'a>>,
     pub triplets: Vec<ModelTriplet<'a>>,
-    pub comments: Vec<(&'a Comment, Task)>,
+    pub comments: Vec<(&'a Comment, CodingTask)>,
     /// One for each other source that read the text.
-    pub overlaps: Vec<Overlap<'a>>,
+    pub overlaps: Vec<TripletOverlap<'a>>,
 }
 
 /// Entries that say the same.
 pub struct AddedGroup<'a> {
     /// Each with the task of grouping it.
-    pub members: Vec<(&'a Entry, Task)>,
-    pub relation: Task,
-    pub kind: Task,
+    pub members: Vec<(&'a AddedTriplet, CodingTask)>,
+    pub relation: CodingTask,
+    pub kind: CodingTask,
 }
 
 pub struct ModelTriplet<'a> {
     pub statement: &'a Statement,
-    pub hallucinated: Task,
+    pub hallucinated: CodingTask,
     /// Of a validated one.
-    pub kind: Option<Task>,
+    pub kind: Option<CodingTask>,
 }
 
-pub struct Overlap<'a> {
-    pub other: &'a Reading,
+pub struct TripletOverlap<'a> {
+    pub other: &'a SourceOutput,
     /// Each final triplet. One that the other source has word for word needs no task.
-    pub triplets: Vec<(&'a Statement, Option<Task>)>,
+    pub triplets: Vec<(&'a Statement, Option<CodingTask>)>,
 }
 
-impl Passage {
+impl CodingPassage {
     pub fn worksheets(&self, codes: &Codes) -> Vec<Worksheet<'_>> {
-        self.readings.iter().map(|reading| Setter { passage: self, reading, codes }.worksheet()).collect()
+        self.readings
+            .iter()
+            .map(|reading| TaskBuilder { passage: self, reading, codes }.worksheet())
+            .collect()
     }
 
-    pub fn tasks(&self, codes: &Codes) -> Vec<Task> {
+    pub fn tasks(&self, codes: &Codes) -> Vec<CodingTask> {
         self.worksheets(codes).into_iter().flat_map(Worksheet::into_tasks).collect()
     }
 }
 
 impl Worksheet<'_> {
-    fn into_tasks(self) -> impl Iterator<Item = Task> {
+    fn into_tasks(self) -> impl Iterator<Item = CodingTask> {
         let groups = self.groups.into_iter().flat_map(|group| {
             group.members.into_iter().map(|(_, task)| task).chain([group.relation, group.kind])
         });
@@ -68,13 +71,13 @@ impl AddedGroup<'_> {
 
 /// Sets the tasks of one reading.
 #[derive(Clone, Copy)]
-struct Setter<'a, 'c> {
-    passage: &'a Passage,
-    reading: &'a Reading,
+struct TaskBuilder<'a, 'c> {
+    passage: &'a CodingPassage,
+    reading: &'a SourceOutput,
     codes: &'c Codes,
 }
 
-impl<'a> Setter<'a, '_> {
+impl<'a> TaskBuilder<'a, '_> {
     fn worksheet(self) -> Worksheet<'a> {
         let reading = self.reading;
         let others = self.passage.readings.iter().filter(|other| other.source != reading.source);
@@ -87,10 +90,10 @@ impl<'a> Setter<'a, '_> {
         }
     }
 
-    fn grouped(self) -> Vec<Vec<(&'a Entry, Task)>> {
-        let mut groups: Vec<Vec<(&Entry, Task)>> = Vec::new();
+    fn grouped(self) -> Vec<Vec<(&'a AddedTriplet, CodingTask)>> {
+        let mut groups: Vec<Vec<(&AddedTriplet, CodingTask)>> = Vec::new();
         for entry in &self.reading.entries {
-            let task = self.about_entries(Question::Group, &[entry], None);
+            let task = self.about_entries(CodeQuestion::Group, &[entry], None);
             match groups.iter_mut().find(|group| task.value().is_some() && group[0].1.value() == task.value())
             {
                 Some(group) => group.push((entry, task)),
@@ -100,20 +103,21 @@ impl<'a> Setter<'a, '_> {
         groups
     }
 
-    fn group(self, mut members: Vec<(&'a Entry, Task)>) -> AddedGroup<'a> {
-        let entries: Vec<&Entry> = members.iter().map(|(entry, _)| *entry).collect();
+    fn group(self, mut members: Vec<(&'a AddedTriplet, CodingTask)>) -> AddedGroup<'a> {
+        let entries: Vec<&AddedTriplet> = members.iter().map(|(entry, _)| *entry).collect();
         let named = self.reading.statements.iter().map(|statement| match statement.is_asserted() {
-            true => Value::Modifies(statement.id),
-            false => Value::Discarded(statement.id),
+            true => CodeValue::Modifies(statement.id),
+            false => CodeValue::Discarded(statement.id),
         });
         let given = entries.iter().find_map(|entry| self.relation_by_wording(entry));
-        let relation = Task {
+        let relation = CodingTask {
             beside: self.reading.statements.iter().map(listed).collect(),
-            options: [Value::New, Value::Unusable].into_iter().chain(named).collect(),
-            ..self.about_entries(Question::Relation, &entries, given)
+            options: [CodeValue::New, CodeValue::Unusable].into_iter().chain(named).collect(),
+            ..self.about_entries(CodeQuestion::Relation, &entries, given)
         };
-        let mut kind = Task { options: kinds(), ..self.about_entries(Question::Type, &entries, None) };
-        let is_usable = relation.value() != Some(Value::Unusable);
+        let mut kind =
+            CodingTask { options: kinds(), ..self.about_entries(CodeQuestion::Type, &entries, None) };
+        let is_usable = relation.value() != Some(CodeValue::Unusable);
         kind.counts &= is_usable;
         kind.wants_suggestion &= is_usable;
 
@@ -127,84 +131,105 @@ impl<'a> Setter<'a, '_> {
     }
 
     /// If the model both kept and discarded a triplet, keeping was its last word.
-    fn relation_by_wording(self, entry: &Entry) -> Option<Value> {
+    fn relation_by_wording(self, entry: &AddedTriplet) -> Option<CodeValue> {
         let added = entry.triplet.as_ref()?;
         let same = self.reading.statements.iter().filter(|statement| statement.triplet.same_as(added));
         let statement = same.min_by_key(|statement| !statement.is_asserted())?;
-        Some(if statement.is_asserted() { Value::Unusable } else { Value::Discarded(statement.id) })
+        Some(if statement.is_asserted() { CodeValue::Unusable } else { CodeValue::Discarded(statement.id) })
     }
 
     fn triplet(self, statement: &'a Statement) -> ModelTriplet<'a> {
-        let verdicts = [false, true].map(Value::Hallucinated).to_vec();
+        let verdicts = [false, true].map(CodeValue::Hallucinated).to_vec();
         let kind = match statement.status {
-            Status::Validated { inference, .. } => {
-                let task = self.about_statement(Question::Type, statement, "", inference.map(Value::Type));
-                Some(Task { options: kinds(), wants_suggestion: task.code.is_none(), ..task })
+            StatementStatus::Validated { inference, .. } => {
+                let task =
+                    self.about_statement(CodeQuestion::Type, statement, "", inference.map(CodeValue::Type));
+                Some(CodingTask { options: kinds(), wants_suggestion: task.code.is_none(), ..task })
             }
             _ => None,
         };
-        let hallucinated =
-            Task { options: verdicts, ..self.about_statement(Question::Hallucinated, statement, "", None) };
+        let hallucinated = CodingTask {
+            options: verdicts,
+            ..self.about_statement(CodeQuestion::Hallucinated, statement, "", None)
+        };
         ModelTriplet { statement, hallucinated, kind }
     }
 
-    fn sentiment(self, comment: &Comment) -> Task {
+    fn sentiment(self, comment: &Comment) -> CodingTask {
         let Comment { measure, item, participant, text, .. } = comment;
         let about = format!("comment {measure} {item} {participant} {text}");
-        let slot = self.slot(Question::Sentiment, &about, [participant.clone()].into());
-        Task {
+        let slot = self.slot(CodeQuestion::Sentiment, &about, [participant.clone()].into());
+        CodingTask {
             beside: vec![comment.about.clone()],
-            options: Sentiment::NAMES.iter().map(|&(sentiment, _)| Value::Sentiment(sentiment)).collect(),
-            ..self.task(Question::Sentiment, text.clone(), vec![slot], None)
+            options: Sentiment::NAMES.iter().map(|&(sentiment, _)| CodeValue::Sentiment(sentiment)).collect(),
+            ..self.task(CodeQuestion::Sentiment, text.clone(), vec![slot], None)
         }
     }
 
-    fn overlap(self, other: &'a Reading) -> Overlap<'a> {
+    fn overlap(self, other: &'a SourceOutput) -> TripletOverlap<'a> {
         let from_other_side = Self { reading: other, ..self };
-        let matched_by_person: Vec<(Value, &Statement)> = (other.asserted())
+        let matched_by_person: Vec<(CodeValue, &Statement)> = (other.asserted())
             .filter_map(|theirs| {
                 let task =
-                    from_other_side.about_statement(Question::Match, theirs, &self.reading.source, None);
+                    from_other_side.about_statement(CodeQuestion::Match, theirs, &self.reading.source, None);
                 Some((task.code.filter(|code| !code.is_suggestion())?.value, theirs))
             })
             .collect();
         let task = |ours: &Statement| {
-            let mirrored = matched_by_person.iter().find(|(value, _)| *value == Value::Matches(ours.id));
+            let mirrored = matched_by_person.iter().find(|(value, _)| *value == CodeValue::Matches(ours.id));
             let given = match other.asserted().next() {
-                None => Some(Value::NoMatch),
-                Some(_) => mirrored.map(|(_, theirs)| Value::Matches(theirs.id)),
+                None => Some(CodeValue::NoMatch),
+                Some(_) => mirrored.map(|(_, theirs)| CodeValue::Matches(theirs.id)),
             };
-            let named = other.asserted().map(|theirs| Value::Matches(theirs.id));
-            Task {
+            let named = other.asserted().map(|theirs| CodeValue::Matches(theirs.id));
+            CodingTask {
                 beside: other.asserted().map(listed).collect(),
-                options: [Value::NoMatch].into_iter().chain(named).collect(),
-                ..self.about_statement(Question::Match, ours, &other.source, given)
+                options: [CodeValue::NoMatch].into_iter().chain(named).collect(),
+                ..self.about_statement(CodeQuestion::Match, ours, &other.source, given)
             }
         };
         let triplets = self.reading.asserted().map(|ours| {
             let is_exact = other.asserted().any(|theirs| theirs.triplet.same_as(&ours.triplet));
             (ours, (!is_exact).then(|| task(ours)))
         });
-        Overlap { other, triplets: triplets.collect() }
+        TripletOverlap { other, triplets: triplets.collect() }
     }
 
-    fn about_entries(self, question: Question, entries: &[&Entry], given: Option<Value>) -> Task {
-        let slot =
-            |entry: &&Entry| self.slot(question, &format!("added {}", entry.folded), entry.people.clone());
+    fn about_entries(
+        self,
+        question: CodeQuestion,
+        entries: &[&AddedTriplet],
+        given: Option<CodeValue>,
+    ) -> CodingTask {
+        let slot = |entry: &&AddedTriplet| {
+            self.slot(question, &format!("added {}", entry.folded), entry.people.clone())
+        };
         let texts: Vec<&str> = entries.iter().map(|entry| entry.text.as_str()).collect();
         self.task(question, texts.join(" = "), entries.iter().map(slot).collect(), given)
     }
 
-    fn about_statement(self, question: Question, it: &Statement, other: &str, given: Option<Value>) -> Task {
+    fn about_statement(
+        self,
+        question: CodeQuestion,
+        it: &Statement,
+        other: &str,
+        given: Option<CodeValue>,
+    ) -> CodingTask {
         let slot = self.slot(question, &format!("t{} {other}", it.id), BTreeSet::new());
         self.task(question, it.triplet.to_string(), vec![slot], given)
     }
 
     /// Where the entries of a group differ, a person's code comes before a suggestion.
-    fn task(self, question: Question, text: String, slots: Vec<Slot>, given: Option<Value>) -> Task {
+    fn task(
+        self,
+        question: CodeQuestion,
+        text: String,
+        slots: Vec<CodeSlot>,
+        given: Option<CodeValue>,
+    ) -> CodingTask {
         let stored = slots.iter().filter_map(|slot| self.codes.get(&slot.key));
         let code: Option<Code> = stored.min_by_key(|code| code.is_suggestion()).cloned();
-        Task {
+        CodingTask {
             question,
             source: self.reading.source.clone(),
             text,
@@ -219,15 +244,15 @@ impl<'a> Setter<'a, '_> {
     }
 
     /// The key starts with a letter, so that no spreadsheet takes it for a number.
-    fn slot(self, question: Question, about: &str, people: BTreeSet<String>) -> Slot {
+    fn slot(self, question: CodeQuestion, about: &str, people: BTreeSet<String>) -> CodeSlot {
         let passage = self.passage.digest.clone();
         let identity = format!("{passage} {} {} {about}", self.reading.source, question.name());
-        Slot { key: format!("c{:.20}", digest::of(&identity)), passage, people }
+        CodeSlot { key: format!("c{:.20}", digest::sha256_hex(&identity)), passage, people }
     }
 }
 
-fn kinds() -> Vec<Value> {
-    InferenceKind::NAMES.iter().map(|&(kind, _)| Value::Type(kind)).collect()
+fn kinds() -> Vec<CodeValue> {
+    InferenceKind::NAMES.iter().map(|&(kind, _)| CodeValue::Type(kind)).collect()
 }
 
 fn listed(statement: &Statement) -> String {

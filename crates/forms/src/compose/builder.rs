@@ -6,31 +6,31 @@ use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::names;
 
-use super::{Item, Material, Source, checks};
+use super::{ContextMaterial, ItemSource, SourceItem, checks};
 use crate::definition::Definition;
 use crate::form;
 use crate::form::template::{
-    BlockTemplate, Content, ExampleTemplate, ExhibitTemplate, Repeat, SectionTemplate, Template,
+    BlockTemplate, ExampleTemplate, ExhibitContent, ExhibitTemplate, Repeat, SectionTemplate, Template,
 };
 use crate::form::{
-    ATTENTION, Block, Condition, Exhibit, Form, Input, Key, Page, Question, Section, Stimulus, Subject,
-    Voice, WorkedCase, WorkedExample,
+    ATTENTION, Block, DisplayCondition, Exhibit, Form, FormKey, FormWording, Input, Page, Question,
+    QuestionSubject, Section, Stimulus, WorkedCase, WorkedExample,
 };
 
 pub(super) fn build(
     definition: &Definition,
     template: &Template,
-    voice: Voice,
-    source: &Source,
-    materials: &[Material],
-) -> Result<(Form, Key)> {
-    let mut builder = Builder::new(definition, template, voice, source);
+    voice: FormWording,
+    source: &ItemSource,
+    materials: &[ContextMaterial],
+) -> Result<(Form, FormKey)> {
+    let mut builder = FormBuilder::new(definition, template, voice, source);
     builder.key.contexts = materials.iter().map(|material| material.context.clone()).collect();
     for section in &template.sections {
         let added = builder.add_section(section, materials);
         added.map_err(|error| Error::Invalid(format!("section `{}` of the form: {error}", section.id)))?;
     }
-    if let Some(Material { id: first, .. }) = materials.first()
+    if let Some(ContextMaterial { id: first, .. }) = materials.first()
         && builder.key.subjects.values().all(|subject| subject.context.is_none())
     {
         return Err(Error::Invalid(format!(
@@ -40,33 +40,38 @@ pub(super) fn build(
     Ok((builder.form, builder.key))
 }
 
-pub(super) struct Builder<'a> {
+pub(super) struct FormBuilder<'a> {
     definition: &'a Definition,
     pub template: &'a Template,
-    source: &'a Source,
+    source: &'a ItemSource,
     pub form: Form,
-    pub key: Key,
+    pub key: FormKey,
 }
 
 /// One repetition of a section's blocks.
-struct Round<'a> {
+struct BlockRepetition<'a> {
     /// With its place among the form's contexts.
-    material: Option<(usize, &'a Material)>,
+    material: Option<(usize, &'a ContextMaterial)>,
     /// What a block without rows asks about.
-    topic: Item,
+    topic: SourceItem,
     /// What a block with rows lists.
-    rows: Vec<Item>,
+    rows: Vec<SourceItem>,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(definition: &'a Definition, template: &'a Template, voice: Voice, source: &'a Source) -> Self {
+impl<'a> FormBuilder<'a> {
+    pub fn new(
+        definition: &'a Definition,
+        template: &'a Template,
+        voice: FormWording,
+        source: &'a ItemSource,
+    ) -> Self {
         let form = Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() };
         Self {
             definition,
             template,
             source,
             form,
-            key: Key { source: source.provenance.clone(), ..Key::default() },
+            key: FormKey { source: source.provenance.clone(), ..FormKey::default() },
         }
     }
 
@@ -89,7 +94,7 @@ impl<'a> Builder<'a> {
         Ok(number)
     }
 
-    pub fn add_section(&mut self, section: &SectionTemplate, materials: &[Material]) -> Result<()> {
+    pub fn add_section(&mut self, section: &SectionTemplate, materials: &[ContextMaterial]) -> Result<()> {
         let rounds = self.rounds(section, materials)?;
         if rounds.is_empty() {
             return Ok(());
@@ -106,9 +111,17 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn rounds<'m>(&self, section: &SectionTemplate, materials: &'m [Material]) -> Result<Vec<Round<'m>>> {
+    fn rounds<'m>(
+        &self,
+        section: &SectionTemplate,
+        materials: &'m [ContextMaterial],
+    ) -> Result<Vec<BlockRepetition<'m>>> {
         if section.repeat == Repeat::Once {
-            return Ok(vec![Round { material: None, topic: Item::default(), rows: Vec::new() }]);
+            return Ok(vec![BlockRepetition {
+                material: None,
+                topic: SourceItem::default(),
+                rows: Vec::new(),
+            }]);
         }
         if section.repeat == Repeat::Row {
             return Err(Error::invalid("it repeats for each row, but the study has no [table]."));
@@ -122,21 +135,24 @@ impl<'a> Builder<'a> {
         for (place, material) in materials.iter().enumerate() {
             let (items, material_at) = (self.items(section, material)?, Some((place, material)));
             if section.repeat == Repeat::Item {
-                rounds.extend(items.into_iter().map(|topic| Round {
+                rounds.extend(items.into_iter().map(|topic| BlockRepetition {
                     material: material_at,
                     topic,
                     rows: Vec::new(),
                 }));
             } else if !items.is_empty() || section.blocks.iter().any(|block| block.get_ref().rows.is_none()) {
-                let topic =
-                    Item { id: material.id.clone(), text: material.context.text.clone(), ..Item::default() };
-                rounds.push(Round { material: material_at, topic, rows: items });
+                let topic = SourceItem {
+                    id: material.id.clone(),
+                    text: material.context.text.clone(),
+                    ..SourceItem::default()
+                };
+                rounds.push(BlockRepetition { material: material_at, topic, rows: items });
             }
         }
         Ok(rounds)
     }
 
-    fn items(&self, section: &SectionTemplate, material: &Material) -> Result<Vec<Item>> {
+    fn items(&self, section: &SectionTemplate, material: &ContextMaterial) -> Result<Vec<SourceItem>> {
         let Some(list) = &section.items else { return Ok(Vec::new()) };
         let items = material.lists.get(list.as_str()).ok_or_else(|| {
             Error::Invalid(format!(
@@ -148,7 +164,11 @@ impl<'a> Builder<'a> {
         Ok(lot.sample(items.clone(), section.sample.unwrap_or(usize::MAX)))
     }
 
-    fn pages_of_blocks(&mut self, section: &SectionTemplate, round: &Round<'_>) -> Result<Vec<Vec<Block>>> {
+    fn pages_of_blocks(
+        &mut self,
+        section: &SectionTemplate,
+        round: &BlockRepetition<'_>,
+    ) -> Result<Vec<Vec<Block>>> {
         let mut pages = Vec::new();
         // The question that each measure was last asked by, for conditions to refer to.
         let mut asked = BTreeMap::new();
@@ -171,7 +191,7 @@ impl<'a> Builder<'a> {
     fn block(
         &mut self,
         template: &BlockTemplate,
-        round: &Round<'_>,
+        round: &BlockRepetition<'_>,
         earlier: &BTreeMap<&str, String>,
     ) -> Result<Option<Block>> {
         self.check_fields(template)?;
@@ -179,7 +199,7 @@ impl<'a> Builder<'a> {
             template.needs.as_deref().is_some_and(|name| !round.topic.fields.contains_key(name));
         let condition = template.when.as_ref().map(toml::Spanned::get_ref).map(|when| {
             let question = earlier.get(when.measure.as_str())?.clone();
-            Some(Condition { question, any_of: when.is.clone() })
+            Some(DisplayCondition { question, any_of: when.is.clone() })
         });
         if lacks_field || condition == Some(None) || (template.rows.is_some() && round.rows.is_empty()) {
             return Ok(None);
@@ -200,7 +220,7 @@ impl<'a> Builder<'a> {
     fn check_fields(&self, template: &BlockTemplate) -> Result<()> {
         let known = self.source.fields();
         let shown = template.show.iter().filter_map(|exhibit| match &exhibit.content {
-            Content::Field(name) => Some(name),
+            ExhibitContent::Field(name) => Some(name),
             _ => None,
         });
         match shown.chain(&template.needs).chain(&template.rows).find(|name| !known.contains(&name.as_str()))
@@ -216,7 +236,7 @@ impl<'a> Builder<'a> {
         &mut self,
         template: &BlockTemplate,
         input: &Input,
-        round: &Round<'_>,
+        round: &BlockRepetition<'_>,
     ) -> Result<Vec<Question>> {
         let codes = input.codes();
         if let Some(codes) = &codes {
@@ -242,14 +262,19 @@ impl<'a> Builder<'a> {
     }
 
     /// Ids are given after shuffling, so that a check's id is like any other.
-    pub fn ask(&mut self, row: Option<Stimulus>, subject: Subject) -> Question {
+    pub fn ask(&mut self, row: Option<Stimulus>, subject: QuestionSubject) -> Question {
         let id = format!("q{}", self.key.subjects.len() + 1);
         self.key.subjects.insert(id.clone(), subject);
         Question { id, row }
     }
 }
 
-fn subject(template: &BlockTemplate, item: &Item, round: &Round<'_>, codes: &[String]) -> Result<Subject> {
+fn subject(
+    template: &BlockTemplate,
+    item: &SourceItem,
+    round: &BlockRepetition<'_>,
+    codes: &[String],
+) -> Result<QuestionSubject> {
     let measure = &template.measure;
     let expected = item.answers.get(measure.as_str()).map(|&answer| answer.to_owned());
     if let Some(answer) = expected.as_ref().filter(|answer| !codes.contains(answer)) {
@@ -259,7 +284,7 @@ fn subject(template: &BlockTemplate, item: &Item, round: &Round<'_>, codes: &[St
     }
     let (id, text) =
         if round.material.is_some() { (&item.id, &item.text) } else { (measure, &template.prompt) };
-    Ok(Subject {
+    Ok(QuestionSubject {
         measure: measure.clone(),
         item: id.clone(),
         context: round.material.map(|(place, _)| place),
@@ -273,7 +298,7 @@ fn subject(template: &BlockTemplate, item: &Item, round: &Round<'_>, codes: &[St
 fn worked_example(example: &ExampleTemplate) -> Result<WorkedExample> {
     let cases = example.cases.iter().map(|case| {
         Ok(WorkedCase {
-            show: exhibits(&case.show, &Item::default())?,
+            show: exhibits(&case.show, &SourceItem::default())?,
             answer: case.answer.clone(),
             why: case.why.clone(),
         })
@@ -281,19 +306,19 @@ fn worked_example(example: &ExampleTemplate) -> Result<WorkedExample> {
     Ok(WorkedExample { text: example.text.clone(), cases: cases.collect::<Result<_>>()? })
 }
 
-fn exhibits(templates: &[ExhibitTemplate], item: &Item) -> Result<Vec<Exhibit>> {
+fn exhibits(templates: &[ExhibitTemplate], item: &SourceItem) -> Result<Vec<Exhibit>> {
     let exhibit = |template: &ExhibitTemplate| {
         let stimulus = match &template.content {
-            Content::Field(name) => required_field(item, name)?,
-            Content::Text(text) => Stimulus::Text(text.clone()),
-            Content::Triplet(triplet) => Stimulus::Triplet(triplet.clone()),
+            ExhibitContent::Field(name) => required_field(item, name)?,
+            ExhibitContent::Text(text) => Stimulus::Text(text.clone()),
+            ExhibitContent::Triplet(triplet) => Stimulus::Triplet(triplet.clone()),
         };
         Ok(Exhibit { label: template.label.clone(), stimulus })
     };
     templates.iter().map(exhibit).collect()
 }
 
-fn required_field(item: &Item, name: &str) -> Result<Stimulus> {
+fn required_field(item: &SourceItem, name: &str) -> Result<Stimulus> {
     let missing = || {
         Error::Invalid(format!(
             "{} has no `{name}`. Add `needs = \"{name}\"` to the block that shows it.",

@@ -6,10 +6,10 @@ use tacit_base::seeded::Seeded;
 use tacit_items::triplet;
 use tacit_items::triplet::Triplet;
 
-use super::{Material, Source, iie};
-use crate::definition::{Check, Definition, SourceKind};
+use super::{ContextMaterial, ItemSource, iie};
+use crate::definition::{AttentionCheck, Definition, SourceKind};
 use crate::form::template::Template;
-use crate::form::{ATTENTION, Stimulus, Subject};
+use crate::form::{ATTENTION, QuestionSubject, Stimulus};
 
 const OUTSIDERS: [&str; 5] =
     ["Sherlock Holmes", "Robinson Crusoe", "Don Quixote", "Mary Poppins", "Cleopatra"];
@@ -48,24 +48,24 @@ pub(super) fn about_an_outsider(person: &str, text: &str, lot: &mut Seeded) -> O
 }
 
 /// Whether some grid of the context's items takes checks.
-pub(super) fn are_asked_of(template: &Template, material: &Material) -> bool {
+pub(super) fn are_asked_of(template: &Template, material: &ContextMaterial) -> bool {
     let sections = template.sections.iter().filter(|it| it.blocks.iter().any(|block| block.get_ref().checks));
     sections.filter_map(|it| material.lists.get(it.items.as_deref()?)).any(|items| !items.is_empty())
 }
 
 /// The organiser's checks for a context, after the source's unless one of theirs has the same answer.
-pub(super) fn in_force(definition: &Definition, material: &Material) -> Vec<Check> {
+pub(super) fn in_force(definition: &Definition, material: &ContextMaterial) -> Vec<AttentionCheck> {
     let supplied = definition.checks.iter().filter(|check| check.context == material.id);
-    let stays = |made: &&Check| supplied.clone().all(|check| check.answer != made.answer);
+    let stays = |made: &&AttentionCheck| supplied.clone().all(|check| check.answer != made.answer);
     material.made_check.iter().filter(stays).chain(supplied.clone()).cloned().collect()
 }
 
 pub(super) fn review(
     definition: &Definition,
-    source: &Source,
-    material: &Material,
+    source: &ItemSource,
+    material: &ContextMaterial,
 ) -> Result<Vec<CheckReview>> {
-    let read = |check: Check| {
+    let read = |check: AttentionCheck| {
         let stimulus = stimulus(source.provenance.kind, &check.statement)
             .map_err(|error| Error::Invalid(format!("the check for {}: {error}", material.id)))?;
         Ok(CheckReview {
@@ -94,25 +94,25 @@ pub(super) fn rows(
     id: &str,
     checks: &[CheckReview],
     context: Option<usize>,
-    real_rows: &[(Stimulus, Subject)],
+    real_rows: &[(Stimulus, QuestionSubject)],
     codes: &[String],
-) -> Result<Vec<(Stimulus, Subject)>> {
+) -> Result<Vec<(Stimulus, QuestionSubject)>> {
     if checks.is_empty() {
         return Err(Error::Invalid(format!(
             "{id} has no attention check. Add a [[check]] with context = \"{id}\", a plainly false `statement` and \
              its `answer`, or put the context in `drop`."
         )));
     }
-    let mut rows: Vec<(Stimulus, Subject)> = Vec::new();
+    let mut rows: Vec<(Stimulus, QuestionSubject)> = Vec::new();
     for check in checks {
         refuse_unfair(id, check, real_rows.iter().chain(&rows).map(|(stimulus, _)| stimulus), codes)?;
-        let subject = Subject {
+        let subject = QuestionSubject {
             measure: ATTENTION.to_owned(),
             item: format!("{id}/check-{}", fingerprint(check)),
             context,
             text: check.stimulus.to_string(),
             expected: Some(check.answer.clone()),
-            ..Subject::default()
+            ..QuestionSubject::default()
         };
         rows.push((check.stimulus.clone(), subject));
     }
@@ -142,5 +142,5 @@ fn refuse_unfair<'a>(
 
 /// An edited check is another item, so its id follows its content.
 fn fingerprint(check: &CheckReview) -> String {
-    tacit_base::digest::of(&format!("{} {}", check.stimulus, check.answer)).chars().take(6).collect()
+    tacit_base::digest::sha256_hex(&format!("{} {}", check.stimulus, check.answer)).chars().take(6).collect()
 }

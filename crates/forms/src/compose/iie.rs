@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_items::extraction::{
-    Aspect, Correction, EventPair, Extraction, Statement, StatementId, Status, Temporal,
+    Aspect, Correction, EventPair, Extraction, Statement, StatementId, StatementStatus, Temporal,
 };
 use tacit_items::triplet::{Object, Triplet};
 use tacit_items::verbaliser::in_words;
 
-use super::{Entry, Item, Material, WRONG, context_id};
-use crate::definition::{Check, Definition};
+use super::{ContextMaterial, ReviewStatement, SourceItem, WRONG, context_id};
+use crate::definition::{AttentionCheck, Definition};
 use crate::form::Stimulus;
 
 /// Every field that an item may have.
@@ -21,7 +21,7 @@ pub(super) fn materials(
     definition: &Definition,
     run: &str,
     extractions: &[Extraction],
-) -> Result<Vec<Material>> {
+) -> Result<Vec<ContextMaterial>> {
     if definition.rows.is_some() {
         return Err(Error::invalid(
             "`rows` does not apply to implicit-information runs. Remove it, or set `sample` in the form template.",
@@ -29,12 +29,12 @@ pub(super) fn materials(
     }
     let material = |extraction: &Extraction| {
         let id = context_id(run, &extraction.context.id);
-        let check = |triplet: &Triplet| Check {
+        let check = |triplet: &Triplet| AttentionCheck {
             context: id.clone(),
             statement: triplet.to_string(),
             answer: WRONG.to_owned(),
         };
-        Material {
+        ContextMaterial {
             context: extraction.context.clone(),
             failure: extraction.failure.clone(),
             entries: extraction.triplets.iter().filter_map(|statement| entry(&id, statement)).collect(),
@@ -50,24 +50,24 @@ fn statement_id(context_id: &str, statement: StatementId) -> String {
     format!("{context_id}/t{statement}")
 }
 
-fn entry(context: &str, statement: &Statement) -> Option<Entry> {
+fn entry(context: &str, statement: &Statement) -> Option<ReviewStatement> {
     let status = match statement.status {
-        Status::Explicit { .. } => "Stated",
-        Status::Validated { .. } => "Inferred",
-        Status::Discarded { .. } => "Discarded",
-        Status::Duplicate { .. } | Status::Unjudged => return None,
+        StatementStatus::Explicit { .. } => "Stated",
+        StatementStatus::Validated { .. } => "Inferred",
+        StatementStatus::Discarded { .. } => "Discarded",
+        StatementStatus::Duplicate { .. } | StatementStatus::Unjudged => return None,
     };
     let (id, stimulus) = (statement_id(context, statement.id), Stimulus::Triplet(statement.triplet.clone()));
-    Some(Entry { id, number: statement.id as usize, stimulus, status })
+    Some(ReviewStatement { id, number: statement.id as usize, stimulus, status })
 }
 
 fn lists(
     definition: &Definition,
     context: &str,
     extraction: &Extraction,
-) -> BTreeMap<&'static str, Vec<Item>> {
+) -> BTreeMap<&'static str, Vec<SourceItem>> {
     let kept = |statement: &&Statement| !definition.drop.contains(&statement_id(context, statement.id));
-    let is_discarded = |statement: &&Statement| matches!(statement.status, Status::Discarded { .. });
+    let is_discarded = |statement: &&Statement| matches!(statement.status, StatementStatus::Discarded { .. });
     // One triplet gets one row. If the model both kept and discarded it, keeping was its last word.
     let mut judged: Vec<&Statement> = Vec::new();
     for statement in extraction.asserted().chain(extraction.triplets.iter().filter(is_discarded)) {
@@ -90,20 +90,22 @@ fn lists(
     ])
 }
 
-fn item(context: &str, statement: &Statement) -> Item {
-    let mut item = Item {
+fn item(context: &str, statement: &Statement) -> SourceItem {
+    let mut item = SourceItem {
         id: statement_id(context, statement.id),
         statements: vec![statement.id],
         text: statement.triplet.to_string(),
         fields: BTreeMap::from([("triplet", shown(&statement.triplet))]),
-        ..Item::default()
+        ..SourceItem::default()
     };
     match &statement.status {
-        Status::Explicit { .. } => item.answers.extend([("classification", "factual"), ("removal", "keep")]),
-        Status::Validated { .. } => {
+        StatementStatus::Explicit { .. } => {
+            item.answers.extend([("classification", "factual"), ("removal", "keep")])
+        }
+        StatementStatus::Validated { .. } => {
             item.answers.extend([("classification", "deducible"), ("removal", "keep")])
         }
-        Status::Discarded { reason, correction } => {
+        StatementStatus::Discarded { reason, correction } => {
             item.answers.insert("classification", WRONG);
             item.answers.extend(["discard", "reason", "correction"].map(|measure| (measure, "fully")));
             item.fields
@@ -114,7 +116,7 @@ fn item(context: &str, statement: &Statement) -> Item {
                 Correction::NotAsked | Correction::Unreadable => None,
             });
         }
-        Status::Duplicate { .. } | Status::Unjudged => {}
+        StatementStatus::Duplicate { .. } | StatementStatus::Unjudged => {}
     }
     item.answers.extend(statement.aspect.map(|aspect| match aspect {
         Aspect::Event => ("event_state", "event"),
@@ -124,7 +126,7 @@ fn item(context: &str, statement: &Statement) -> Item {
 }
 
 /// The model lists events in the order of the text, so which one is A is drawn by lot.
-fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair) -> Option<Item> {
+fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair) -> Option<SourceItem> {
     let find = |id| asserted.iter().find(|statement| statement.id == id);
     let (mut a, mut b, mut relation) = (find(pair.first)?, find(pair.second)?, pair.relation()?);
     if Seeded::new(seed, &format!("sides {context} {} {}", a.id, b.id)).chance(0.5) {
@@ -136,7 +138,7 @@ fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair
         Temporal::While => "together",
         Temporal::None => "unrelated",
     };
-    Some(Item {
+    Some(SourceItem {
         id: format!("{}-t{}", statement_id(context, a.id), b.id),
         statements: vec![a.id, b.id],
         text: format!("A: {} B: {}", a.triplet, b.triplet),

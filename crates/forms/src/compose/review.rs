@@ -3,8 +3,8 @@
 use serde::Serialize;
 use tacit_base::error::Result;
 
-use super::{Content, Source, checks, table};
-use crate::definition::{Check, Definition};
+use super::{ItemSource, SourceContent, checks, table};
+use crate::definition::{AttentionCheck, Definition};
 use crate::form::Stimulus;
 use crate::form::template::Template;
 
@@ -15,12 +15,12 @@ pub struct ContextReview {
     pub text: String,
     /// The pipeline gave up on it, or it is a blank row, so it enters no form.
     pub failed: bool,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ReviewStatement>,
     /// Whether the form has a grid for it that takes attention checks.
     pub takes_checks: bool,
     /// Those in force, the source's own included.
-    pub checks: Vec<Check>,
-    pub made_check: Option<Check>,
+    pub checks: Vec<AttentionCheck>,
+    pub made_check: Option<AttentionCheck>,
     /// It is a table's row that serves as an attention check.
     pub is_gold: bool,
     /// The cells of a table's row that participants do not see, by column.
@@ -29,7 +29,7 @@ pub struct ContextReview {
 
 /// A statement that the organiser can leave out.
 #[derive(Serialize)]
-pub struct Entry {
+pub struct ReviewStatement {
     pub id: String,
     /// Unique within its context.
     pub number: usize,
@@ -39,8 +39,12 @@ pub struct Entry {
 }
 
 /// Every context of `source`, dropped or not.
-pub fn review(definition: &Definition, template: &Template, source: &Source) -> Result<Vec<ContextReview>> {
-    if let Content::Table(rows) = &source.content {
+pub fn review(
+    definition: &Definition,
+    template: &Template,
+    source: &ItemSource,
+) -> Result<Vec<ContextReview>> {
+    if let SourceContent::Table(rows) = &source.content {
         return table::review(definition, template, rows);
     }
     let reviews = source.materials(definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {

@@ -11,9 +11,9 @@ use tacit_base::seeded::Seeded;
 use tacit_items::extraction::Context;
 use tacit_reasoner::{Fact, Relation, Rules};
 
-use self::proposals::{Proposal, Proposer};
-use super::{Entry, Item, Material, checks, context_id};
-use crate::definition::{Check, Definition, NO, ProposedRule, RuleChoice, RuleKind, YES};
+use self::proposals::{Proposer, RuleProposal};
+use super::{ContextMaterial, ReviewStatement, SourceItem, checks, context_id};
+use crate::definition::{AttentionCheck, Definition, NO, ProposedRule, RuleChoice, RuleKind, YES};
 use crate::form::Stimulus;
 
 const USUAL_ROWS: usize = 4;
@@ -22,11 +22,15 @@ const CHAINS: usize = 3;
 /// Names that give away no sex.
 const PEOPLE: [&str; 3] = ["Alex", "Sam", "Robin"];
 
-pub(super) fn materials(definition: &Definition, source: &str, rules: &Rules) -> Result<Vec<Material>> {
+pub(super) fn materials(
+    definition: &Definition,
+    source: &str,
+    rules: &Rules,
+) -> Result<Vec<ContextMaterial>> {
     let chosen = chosen(rules, &definition.rules.clone().unwrap_or_default(), definition.seed)?;
     let rows = definition.rows.unwrap_or(USUAL_ROWS);
     let mut proposer = Proposer::new(rules, &chosen, definition.seed, rows);
-    let writer = Writer { definition, source, rules, ids: ids(rules) };
+    let writer = RuleItemBuilder { definition, source, rules, ids: ids(rules) };
     let mut materials = Vec::new();
     for (place, &relation) in chosen.iter().enumerate() {
         let given = Fact { subject: 0, relation, object: 1 };
@@ -65,55 +69,61 @@ fn ids(rules: &Rules) -> BTreeMap<Relation, String> {
         let name = rules.name(relation);
         let plain = name.replace(|letter: char| !letter.is_alphanumeric(), "-");
         let is_free = taken.insert(plain.clone());
-        (relation, if is_free { plain } else { format!("{plain}-{}", &digest::of(name)[..6]) })
+        (relation, if is_free { plain } else { format!("{plain}-{}", &digest::sha256_hex(name)[..6]) })
     };
     rules.relations().map(id).collect()
 }
 
-struct Writer<'a> {
+struct RuleItemBuilder<'a> {
     definition: &'a Definition,
     source: &'a str,
     rules: &'a Rules,
     ids: BTreeMap<Relation, String>,
 }
 
-impl Writer<'_> {
-    fn material(&self, given: &[Fact], proposals: &[Proposal]) -> Material {
+impl RuleItemBuilder<'_> {
+    fn material(&self, given: &[Fact], proposals: &[RuleProposal]) -> ContextMaterial {
         let own_id = given.iter().map(|fact| &*self.ids[&fact.relation]).collect::<Vec<_>>().join(".");
         let id = context_id(self.source, &own_id);
         let text = given.iter().map(|&fact| self.say(fact) + ".").collect::<Vec<_>>().join(" ");
-        let mut lists: BTreeMap<_, Vec<Item>> = RuleKind::ALL.map(|kind| (kind.measure(), Vec::new())).into();
+        let mut lists: BTreeMap<_, Vec<SourceItem>> =
+            RuleKind::ALL.map(|kind| (kind.measure(), Vec::new())).into();
         let mut entries = Vec::new();
         for (number, proposal) in (1..).zip(proposals) {
             let item = self.item(&id, given, proposal);
             let stimulus = Stimulus::Text(item.text.clone());
-            entries.push(Entry { id: item.id.clone(), number, stimulus, status: status(proposal) });
+            entries.push(ReviewStatement { id: item.id.clone(), number, stimulus, status: status(proposal) });
             if !self.definition.drop.contains(&item.id) {
                 lists.entry(proposal.kind.measure()).or_default().push(item);
             }
         }
         let context = Context { id: own_id, text, tags: BTreeMap::new() };
-        Material { id, context, failure: None, entries, lists, made_check: None }
+        ContextMaterial { id, context, failure: None, entries, lists, made_check: None }
     }
 
-    fn item(&self, context: &str, given: &[Fact], &Proposal { kind, fact, holds }: &Proposal) -> Item {
+    fn item(
+        &self,
+        context: &str,
+        given: &[Fact],
+        &RuleProposal { kind, fact, holds }: &RuleProposal,
+    ) -> SourceItem {
         let id = format!("{context}/{}-{}", kind.as_str(), self.ids[&fact.relation]);
         let relations = given.iter().chain([&fact]).map(|fact| self.rules.name(fact.relation).to_owned());
-        Item {
+        SourceItem {
             tags: ProposedRule { kind, relations: relations.collect() }.to_tags(),
-            ..Item::sentence(&id, &self.say(fact), (kind.measure(), if holds { YES } else { NO }))
+            ..SourceItem::sentence(&id, &self.say(fact), (kind.measure(), if holds { YES } else { NO }))
         }
     }
 
     /// In turn, what was given and what cannot follow from it, so that no one answer passes them all.
-    fn check(&self, material: &Material, given: Fact, place: usize) -> Option<Check> {
+    fn check(&self, material: &ContextMaterial, given: Fact, place: usize) -> Option<AttentionCheck> {
         let (statement, answer) = if place.is_multiple_of(2) {
             (self.say(given), YES)
         } else {
             let mut lot = Seeded::new(self.definition.seed, &format!("check {}", material.id));
             (checks::about_an_outsider(PEOPLE[1], &material.context.text, &mut lot)?, NO)
         };
-        Some(Check { context: material.id.clone(), statement, answer: answer.to_owned() })
+        Some(AttentionCheck { context: material.id.clone(), statement, answer: answer.to_owned() })
     }
 
     fn say(&self, fact: Fact) -> String {
@@ -121,7 +131,7 @@ impl Writer<'_> {
     }
 }
 
-fn status(proposal: &Proposal) -> &'static str {
+fn status(proposal: &RuleProposal) -> &'static str {
     match (proposal.kind, proposal.holds) {
         (RuleKind::Inverse | RuleKind::Compose, true) => "Follows",
         (RuleKind::Inverse | RuleKind::Compose, false) => "Does not follow",

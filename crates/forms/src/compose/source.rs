@@ -1,4 +1,4 @@
-//! The kinds of source. To add one, give it a variant here and a module that makes its [`Material`].
+//! The kinds of source. To add one, give it a variant here and a module that makes its [`ContextMaterial`].
 
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::{Extraction, Run};
@@ -6,15 +6,15 @@ use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::item_table::ItemTable;
 use tacit_reasoner::Rules;
 
-use super::{Material, SENTENCE, iie, relations, rules};
+use super::{ContextMaterial, SENTENCE, iie, relations, rules};
 use crate::definition::{Definition, Provenance, SourceKind};
 
-pub struct Source {
+pub struct ItemSource {
     pub provenance: Provenance,
-    pub content: Content,
+    pub content: SourceContent,
 }
 
-pub enum Content {
+pub enum SourceContent {
     Iie(Vec<Extraction>),
     /// With the rules that they were made under.
     Relations(Vec<Graph>, Rules),
@@ -23,10 +23,10 @@ pub enum Content {
     None,
 }
 
-impl Source {
+impl ItemSource {
     /// For a study that asks only its form's own questions.
     pub fn none() -> Self {
-        Self { provenance: Provenance::default(), content: Content::None }
+        Self { provenance: Provenance::default(), content: SourceContent::None }
     }
 
     pub fn of_graphs(run: GraphRun) -> Result<Self> {
@@ -38,12 +38,12 @@ impl Source {
         };
         let GraphRun { name, model, example, prompts, documents, .. } = run;
         let provenance = Provenance { name, kind: SourceKind::Relations, model, example, prompts };
-        Ok(Self { provenance, content: Content::Relations(documents, rules) })
+        Ok(Self { provenance, content: SourceContent::Relations(documents, rules) })
     }
 
     pub fn of_rules(name: String, rules: Rules) -> Self {
         let provenance = Provenance { name, kind: SourceKind::Rules, ..Provenance::default() };
-        Self { provenance, content: Content::Rules(rules) }
+        Self { provenance, content: SourceContent::Rules(rules) }
     }
 
     /// It is called the same whatever its file is, so that a row is one item in every version of a study.
@@ -54,7 +54,7 @@ impl Source {
             example,
             ..Provenance::default()
         };
-        Self { provenance, content: Content::Table(table) }
+        Self { provenance, content: SourceContent::Table(table) }
     }
 
     pub fn name(&self) -> &str {
@@ -66,30 +66,30 @@ impl Source {
         &self,
         definition: &Definition,
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<Material>> {
+    ) -> Result<Vec<ContextMaterial>> {
         match &self.content {
-            Content::Iie(extractions) => iie::materials(definition, self.name(), extractions),
-            Content::Relations(graphs, rules) => {
+            SourceContent::Iie(extractions) => iie::materials(definition, self.name(), extractions),
+            SourceContent::Relations(graphs, rules) => {
                 Ok(relations::materials(definition, self.name(), (graphs, rules), warnings))
             }
-            Content::Rules(rules) => rules::materials(definition, self.name(), rules),
-            Content::Table(_) | Content::None => Ok(Vec::new()),
+            SourceContent::Rules(rules) => rules::materials(definition, self.name(), rules),
+            SourceContent::Table(_) | SourceContent::None => Ok(Vec::new()),
         }
     }
 
     /// Every field that one of its items may have.
     pub(super) fn fields(&self) -> &'static [&'static str] {
         match self.content {
-            Content::Iie(_) => &iie::FIELDS,
-            Content::Relations(..) | Content::Rules(_) => &[SENTENCE],
-            Content::Table(_) | Content::None => &[],
+            SourceContent::Iie(_) => &iie::FIELDS,
+            SourceContent::Relations(..) | SourceContent::Rules(_) => &[SENTENCE],
+            SourceContent::Table(_) | SourceContent::None => &[],
         }
     }
 }
 
-impl From<Run> for Source {
+impl From<Run> for ItemSource {
     fn from(Run { name, model, example, prompts, contexts, .. }: Run) -> Self {
         let provenance = Provenance { name, kind: SourceKind::Iie, model, example, prompts };
-        Self { provenance, content: Content::Iie(contexts) }
+        Self { provenance, content: SourceContent::Iie(contexts) }
     }
 }

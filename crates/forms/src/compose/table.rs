@@ -15,21 +15,21 @@ use tacit_base::text::words::counted;
 use tacit_items::item_table;
 use tacit_items::item_table::ItemTable;
 
-use self::columns::Columns;
-use self::rows::Row;
-use super::builder::Builder;
-use super::{CheckReview, ComposedForm, Composition, ContextReview, Source, even_shares};
+use self::columns::ItemColumns;
+use self::rows::ItemRow;
+use super::builder::FormBuilder;
+use super::{CheckReview, ComposedForm, Composition, ContextReview, ItemSource, even_shares};
 use crate::definition::Definition;
 use crate::form::template::Template;
-use crate::form::{Stimulus, Voice};
+use crate::form::{FormWording, Stimulus};
 
 const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \
     reference labels, make it a model's column, and have no gold.";
 
 /// A row on a form.
 #[derive(Clone, Copy)]
-struct Dealt<'a> {
-    row: &'a Row<'a>,
+struct AssignedRow<'a> {
+    row: &'a ItemRow<'a>,
     /// Its two answers trade places.
     swapped: bool,
 }
@@ -40,7 +40,7 @@ pub fn identities(
     template: &Template,
     table: &ItemTable,
 ) -> Result<(Vec<String>, Vec<usize>)> {
-    let columns = Columns::find(definition, template, table)?;
+    let columns = ItemColumns::find(definition, template, table)?;
     let ids = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| row.id).collect();
     Ok((ids, columns.shown.iter().map(|&(_, column)| column).collect()))
 }
@@ -48,18 +48,18 @@ pub fn identities(
 pub(super) fn compose(
     definition: &Definition,
     template: &Template,
-    (source, table): (&Source, &ItemTable),
-    voice: &Voice,
+    (source, table): (&ItemSource, &ItemTable),
+    voice: &FormWording,
 ) -> Result<Composition> {
-    let (columns, mut warnings) = (Columns::find(definition, template, table)?, Vec::new());
+    let (columns, mut warnings) = (ItemColumns::find(definition, template, table)?, Vec::new());
     let rows = rows::read(&columns, &mut warnings)?;
-    let (mut gold, items): (Vec<&Row>, Vec<&Row>) =
+    let (mut gold, items): (Vec<&ItemRow>, Vec<&ItemRow>) =
         in_play(definition, &rows)?.into_iter().partition(|row| row.is_gold());
     if items.is_empty() {
         let remedy = if gold.is_empty() { "Each is dropped, or has no text." } else { GOLD_ADVICE };
         return Err(Error::Invalid(format!("{} has no row left to ask about. {remedy}", table.file)));
     }
-    let shares: Vec<&[&Row]> = even_shares(&items, definition.contexts_per_form).collect();
+    let shares: Vec<&[&ItemRow]> = even_shares(&items, definition.contexts_per_form).collect();
     let per_form = columns.choice.checks_per_form.min(gold.len());
     let spare = gold.split_off(gold.len().min(per_form * shares.len())).len();
     if spare > 0 {
@@ -77,13 +77,13 @@ pub(super) fn compose(
     for (number, share) in (1..).zip(shares) {
         let mut lot = Seeded::new(definition.seed, &format!("form {number}"));
         let rows = share.iter().copied().chain(checks.by_ref().take(per_form));
-        let mut dealt: Vec<Dealt> =
-            rows.enumerate().map(|(at, row)| Dealt { row, swapped: at % 2 == 1 }).collect();
+        let mut dealt: Vec<AssignedRow> =
+            rows.enumerate().map(|(at, row)| AssignedRow { row, swapped: at % 2 == 1 }).collect();
         lot.shuffle(&mut dealt);
         for &(suffix, flipped) in twins {
-            let own: Vec<Dealt> =
-                dealt.iter().map(|it| Dealt { swapped: it.swapped != flipped, ..*it }).collect();
-            let mut builder = Builder::new(definition, template, voice.clone(), source);
+            let own: Vec<AssignedRow> =
+                dealt.iter().map(|it| AssignedRow { swapped: it.swapped != flipped, ..*it }).collect();
+            let mut builder = FormBuilder::new(definition, template, voice.clone(), source);
             pages::fill(&mut builder, &columns, &own)?;
             forms.push(ComposedForm {
                 name: format!("form-{number}{suffix}"),
@@ -102,7 +102,7 @@ pub(super) fn review(
     template: &Template,
     table: &ItemTable,
 ) -> Result<Vec<ContextReview>> {
-    let columns = Columns::find(definition, template, table)?;
+    let columns = ItemColumns::find(definition, template, table)?;
     let reviews = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| ContextReview {
         text: columns.describe(row.cells, None),
         failed: row.is_blank,
@@ -120,13 +120,14 @@ pub fn used_columns(
     template: &Template,
     table: &ItemTable,
 ) -> Result<BTreeSet<usize>> {
-    Ok(Columns::find(definition, template, table)?.used())
+    Ok(ItemColumns::find(definition, template, table)?.used())
 }
 
 /// The rows that are not left out, in an order that adding or dropping one does not upset.
-fn in_play<'r>(definition: &Definition, rows: &'r [Row<'r>]) -> Result<Vec<&'r Row<'r>>> {
+fn in_play<'r>(definition: &Definition, rows: &'r [ItemRow<'r>]) -> Result<Vec<&'r ItemRow<'r>>> {
     let mut dropped: BTreeSet<&String> = definition.drop.iter().collect();
-    let mut kept: Vec<&Row> = rows.iter().filter(|row| !dropped.remove(&row.id) && !row.is_blank).collect();
+    let mut kept: Vec<&ItemRow> =
+        rows.iter().filter(|row| !dropped.remove(&row.id) && !row.is_blank).collect();
     if let Some(id) = dropped.first() {
         let fault = match item_table::renumbered(id, rows.iter().map(|row| &row.id)) {
             Some(new) => format!("a row that has moved. Write `{new}` in its place"),
@@ -138,7 +139,7 @@ fn in_play<'r>(definition: &Definition, rows: &'r [Row<'r>]) -> Result<Vec<&'r R
     Ok(kept)
 }
 
-fn check_reviews(columns: &Columns, row: &Row) -> Vec<CheckReview> {
+fn check_reviews(columns: &ItemColumns, row: &ItemRow) -> Vec<CheckReview> {
     let reviews = columns.judged.iter().filter_map(|judged| {
         Some(CheckReview {
             answer: (*row.gold.get(judged.measure)?).to_owned(),

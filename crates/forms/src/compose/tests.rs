@@ -4,7 +4,7 @@ use tacit_items::extraction::Run;
 use tacit_test_support::property_config;
 
 use super::*;
-use crate::form::Subject;
+use crate::form::QuestionSubject;
 
 const TEMPLATE: &str = include_str!("../../../../forms/iie.toml");
 
@@ -42,21 +42,22 @@ fn only_form(change: impl FnOnce(&mut Definition)) -> ComposedForm {
     composed(run(1), TEMPLATE, change).unwrap().forms.remove(0)
 }
 
-fn subjects<'a>(form: &'a ComposedForm, measure: &str) -> Vec<&'a Subject> {
+fn subjects<'a>(form: &'a ComposedForm, measure: &str) -> Vec<&'a QuestionSubject> {
     let all = form.form.questions().map(|question| &form.key.subjects[&question.id]);
     all.filter(|subject| subject.measure == measure).collect()
 }
 
 fn labels(form: &ComposedForm, measure: &str) -> Vec<String> {
-    let label =
-        |subject: &Subject| format!("{} {}", subject.text, subject.expected.as_deref().unwrap_or("-"));
+    let label = |subject: &QuestionSubject| {
+        format!("{} {}", subject.text, subject.expected.as_deref().unwrap_or("-"))
+    };
     let mut labels: Vec<String> = subjects(form, measure).into_iter().map(label).collect();
     labels.sort();
     labels
 }
 
-fn check(triplet: &str, answer: &str) -> Check {
-    Check { context: "r/1".into(), statement: triplet.into(), answer: answer.into() }
+fn check(triplet: &str, answer: &str) -> AttentionCheck {
+    AttentionCheck { context: "r/1".into(), statement: triplet.into(), answer: answer.into() }
 }
 
 #[test]

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tacit_base::text::names;
 use tacit_stats::stopping::FIRST_VOTES;
 
-use super::Moment;
-use crate::form::Extra;
+use super::DateOrTime;
+use crate::form::ExtraSection;
 use crate::observations::CohortKind;
 
 const MAX_CODE_CHARS: usize = 64;
@@ -21,11 +21,11 @@ pub struct Cohort {
     pub name: String,
     #[serde(skip_serializing_if = "is_people")]
     pub kind: CohortKind,
-    pub entry: Entry,
+    pub entry: EntryMethod,
     /// How many finished, included sittings are wanted.
     pub quota: Option<u32>,
-    pub opens: Option<Moment>,
-    pub closes: Option<Moment>,
+    pub opens: Option<DateOrTime>,
+    pub closes: Option<DateOrTime>,
     /// How long an idle sitting keeps its place.
     pub lease_minutes: u32,
     /// How many sittings one network address may start, at once and then each hour; 0 for no limit.
@@ -49,12 +49,12 @@ pub struct Cohort {
     pub credit_url: Option<String>,
     /// Settled items are no longer asked, and each participant gets a form drawn from the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub adaptive: Option<Adaptive>,
+    pub adaptive: Option<AdaptiveSettings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as { max_votes = 10 }")]
-pub struct Adaptive {
+pub struct AdaptiveSettings {
     /// The most that an item gets, which is what fixed forms would give every item.
     pub max_votes: u32,
     /// Without it, as many as the longest published form has.
@@ -65,7 +65,7 @@ pub struct Adaptive {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Entry {
+pub enum EntryMethod {
     /// Anyone with the link.
     #[default]
     Open,
@@ -82,7 +82,7 @@ impl Default for Cohort {
         Self {
             name: String::new(),
             kind: CohortKind::People,
-            entry: Entry::Open,
+            entry: EntryMethod::Open,
             quota: None,
             opens: None,
             closes: None,
@@ -103,13 +103,13 @@ impl Default for Cohort {
     }
 }
 
-impl Default for Adaptive {
+impl Default for AdaptiveSettings {
     fn default() -> Self {
         Self { max_votes: 10, items_per_form: None, keep_ties: false }
     }
 }
 
-impl Adaptive {
+impl AdaptiveSettings {
     pub const MAX_VOTES: RangeInclusive<u32> = FIRST_VOTES..=200;
     pub const ITEMS_PER_FORM: RangeInclusive<u32> = 1..=1000;
 
@@ -130,11 +130,12 @@ impl Cohort {
 
     /// Whether everyone in it enters by the same link.
     pub fn has_shared_link(&self) -> bool {
-        self.kind == CohortKind::People && self.entry != Entry::Invitation
+        self.kind == CohortKind::People && self.entry != EntryMethod::Invitation
     }
 
-    pub fn extras(&self) -> Vec<Extra> {
-        let wanted = [(self.practice, Extra::Practice), (self.demographics, Extra::Demographics)];
+    pub fn extras(&self) -> Vec<ExtraSection> {
+        let wanted =
+            [(self.practice, ExtraSection::Practice), (self.demographics, ExtraSection::Demographics)];
         wanted.into_iter().filter_map(|(wanted, extra)| wanted.then_some(extra)).collect()
     }
 
@@ -188,9 +189,9 @@ impl Cohort {
             Some(format!("`{word}` must be 1 to {MAX_CODE_CHARS} letters, digits, `-` or `_`."))
         } else if self.bonus.is_some_and(|bonus| !(0.0..=MAX_BONUS).contains(&bonus)) {
             Some(format!("`bonus` must be from 0 to {MAX_BONUS}, in currency units such as 1.50."))
-        } else if self.entry == Entry::Prolific && self.completion_code.is_none() {
+        } else if self.entry == EntryMethod::Prolific && self.completion_code.is_none() {
             Some("Prolific needs a `completion_code`. Copy it from the study's page there.".to_owned())
-        } else if self.entry == Entry::Sona && !has_credit_url {
+        } else if self.entry == EntryMethod::Sona && !has_credit_url {
             Some("SONA needs a `credit_url`: its client-side completion URL, from https:// to survey_code=XXXX.".to_owned())
         } else {
             None

@@ -11,12 +11,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A whole day or an instant. Both are in UTC unless written with an offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Moment {
+pub struct DateOrTime {
     start: Timestamp,
     whole_day: bool,
 }
 
-impl Moment {
+impl DateOrTime {
     pub fn start(self) -> Timestamp {
         self.start
     }
@@ -28,7 +28,7 @@ impl Moment {
     }
 }
 
-impl FromStr for Moment {
+impl FromStr for DateOrTime {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -41,7 +41,7 @@ impl FromStr for Moment {
     }
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for DateOrTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.whole_day {
             Date::from(Offset::UTC.to_datetime(self.start)).fmt(f)
@@ -51,13 +51,13 @@ impl fmt::Display for Moment {
     }
 }
 
-impl Serialize for Moment {
+impl Serialize for DateOrTime {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
-impl<'de> Deserialize<'de> for Moment {
+impl<'de> Deserialize<'de> for DateOrTime {
     /// TOML has dates of its own, and people write them with quotes and without.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = match toml::Value::deserialize(deserializer)? {
@@ -72,8 +72,8 @@ impl<'de> Deserialize<'de> for Moment {
 mod tests {
     use super::*;
 
-    fn read(value: &str) -> Result<Moment, toml::de::Error> {
-        toml::from_str::<std::collections::BTreeMap<String, Moment>>(&format!("at = {value}"))
+    fn read(value: &str) -> Result<DateOrTime, toml::de::Error> {
+        toml::from_str::<std::collections::BTreeMap<String, DateOrTime>>(&format!("at = {value}"))
             .map(|map| map["at"])
     }
 

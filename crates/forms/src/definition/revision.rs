@@ -14,17 +14,17 @@ use crate::observations::CohortKind;
 const FORMAT: u32 = 1;
 const DIGEST_CHARS: usize = 12;
 /// Opens the line by which a printed study says which revision it is.
-const MARK: &str = "# revision: ";
+const REVISION_PREFIX: &str = "# revision: ";
 const COHORT: &str = "cohort.";
 /// Ends the key of a text that lies beside the study's file.
-const BESIDE: &str = " (its file)";
+const FILE_KEY_SUFFIX: &str = " (its file)";
 
 /// A draft's values, under keys such as `consent` and `cohort.open.quota`.
-type Settings = BTreeMap<String, Value>;
+type DraftValues = BTreeMap<String, Value>;
 
 /// One edit of a draft.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Revision {
+pub struct DraftRevision {
     format: u32,
     /// Of the draft that it left.
     digest: String,
@@ -38,7 +38,7 @@ pub struct Revision {
 
 /// What is known of the file that a draft was read from.
 #[derive(Clone, Debug, Default)]
-pub struct Origin {
+pub struct FileOrigin {
     path: String,
     /// The digest of the stored draft that it was printed from, if it says so.
     printed_from: Option<String>,
@@ -53,9 +53,9 @@ pub struct Overwrite {
     pub in_file: Option<Value>,
 }
 
-impl Revision {
+impl DraftRevision {
     /// `None` if there is nothing to record. A file that changes nothing has still seen the draft.
-    pub fn between(before: Option<&Draft>, after: &Draft, file: Option<&Origin>) -> Option<Self> {
+    pub fn between(before: Option<&Draft>, after: &Draft, file: Option<&FileOrigin>) -> Option<Self> {
         let (before, after) = (before.map(settings).unwrap_or_default(), settings(after));
         let replaced: BTreeMap<_, _> =
             differing(&before, &after).map(|key| (key.clone(), short(&before.get(key)))).collect();
@@ -75,10 +75,11 @@ impl Revision {
     }
 }
 
-impl Origin {
+impl FileOrigin {
     /// `path` tells the file from others, and `text` is the file's.
     pub fn new(path: &str, text: &str) -> Self {
-        let mark = text.lines().find_map(|line| line.strip_prefix(MARK)?.split_whitespace().next());
+        let mark =
+            text.lines().find_map(|line| line.strip_prefix(REVISION_PREFIX)?.split_whitespace().next());
         Self { path: short(&path), printed_from: mark.map(str::to_owned), is_shared: false }
     }
 
@@ -90,14 +91,14 @@ impl Origin {
     /// The line that a printed copy of `draft` begins with.
     pub(super) fn mark(draft: &Draft) -> String {
         format!(
-            "{MARK}{} (keep this line: publishing tells by it what has changed since)\n",
+            "{REVISION_PREFIX}{} (keep this line: publishing tells by it what has changed since)\n",
             short(&settings(draft))
         )
     }
 
     /// The values of `stored` that `draft`, read from this file, would undo. `revisions` led to `stored`.
-    pub fn overwrites(&self, draft: &Draft, stored: &Draft, revisions: &[Revision]) -> Vec<Overwrite> {
-        let is_own = |revision: &Revision| revision.file.as_ref() == Some(&self.path);
+    pub fn overwrites(&self, draft: &Draft, stored: &Draft, revisions: &[DraftRevision]) -> Vec<Overwrite> {
+        let is_own = |revision: &DraftRevision| revision.file.as_ref() == Some(&self.path);
         let printed = revisions.iter().rposition(|it| Some(&it.digest) == self.printed_from.as_ref());
         let last_seen = revisions.iter().rposition(is_own).max(printed);
 
@@ -105,8 +106,8 @@ impl Origin {
         let is_overwritten = |key: &&String| {
             let value = short(&in_file.get(*key));
             // Printing a study renews no file beside it.
-            let printed = printed.filter(|_| !key.ends_with(BESIDE));
-            let undoes = |(place, revision): (usize, &Revision)| {
+            let printed = printed.filter(|_| !key.ends_with(FILE_KEY_SUFFIX));
+            let undoes = |(place, revision): (usize, &DraftRevision)| {
                 let Some(before) = revision.replaced.get(*key) else { return false };
                 let is_unseen = last_seen.map_or(!revision.is_shared, |seen| place > seen);
                 let is_put_back = *before == value && Some(place) > printed && !is_own(revision);
@@ -139,13 +140,13 @@ impl Origin {
 }
 
 /// The file that made the study replaced nothing, so leaving out one of its keys puts nothing back.
-fn is_first_setting(place: usize, revision: &Revision) -> bool {
+fn is_first_setting(place: usize, revision: &DraftRevision) -> bool {
     place == 0 && revision.file.is_some()
 }
 
 /// Simulated cohorts come and go with rehearsals, and are left out.
-fn settings(Draft { definition, template, plan, rules, table, .. }: &Draft) -> Settings {
-    let mut settings = Settings::new();
+fn settings(Draft { definition, template, plan, rules, table, .. }: &Draft) -> DraftValues {
+    let mut settings = DraftValues::new();
     for (key, value) in keys(json!(definition)).filter(|(key, _)| key != "cohort") {
         match value {
             Value::Object(_) => {
@@ -158,7 +159,7 @@ fn settings(Draft { definition, template, plan, rules, table, .. }: &Draft) -> S
         settings.extend(keys(json!(cohort)).map(|(key, it)| (format!("{COHORT}{}.{key}", cohort.name), it)));
     }
     for (key, text) in [("form", template), ("analysis", plan), ("rules", rules), ("table", table)] {
-        settings.insert(format!("{key}{BESIDE}"), json!(text.as_ref().map(short)));
+        settings.insert(format!("{key}{FILE_KEY_SUFFIX}"), json!(text.as_ref().map(short)));
     }
     settings.retain(|_, value| !value.is_null());
     settings
@@ -168,7 +169,7 @@ fn keys(object: Value) -> impl Iterator<Item = (String, Value)> {
     if let Value::Object(keys) = object { keys } else { Default::default() }.into_iter()
 }
 
-fn differing<'a>(first: &'a Settings, second: &'a Settings) -> impl Iterator<Item = &'a String> {
+fn differing<'a>(first: &'a DraftValues, second: &'a DraftValues) -> impl Iterator<Item = &'a String> {
     let keys: BTreeSet<&String> = first.keys().chain(second.keys()).collect();
     keys.into_iter().filter(|&key| first.get(key) != second.get(key))
 }
@@ -182,12 +183,12 @@ fn has_cohort(draft: &Draft, name: &str) -> bool {
 }
 
 fn short(value: &impl Serialize) -> String {
-    digest::of(&json!(value).to_string())[..DIGEST_CHARS].to_owned()
+    digest::sha256_hex(&json!(value).to_string())[..DIGEST_CHARS].to_owned()
 }
 
 impl Overwrite {
     /// Whether the values are digests, which tell a reader nothing.
     pub fn is_of_other_file(&self) -> bool {
-        self.key.ends_with(BESIDE)
+        self.key.ends_with(FILE_KEY_SUFFIX)
     }
 }

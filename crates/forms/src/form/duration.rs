@@ -1,12 +1,12 @@
 //! A rule of thumb for how long a form takes. The dashboard has the real times.
 
-use super::{Block, Exhibit, Extra, Form, Input, Page, Section};
+use super::{Block, Exhibit, ExtraSection, Form, Input, Page, Section};
 
 const SECONDS_PER_WORD: f64 = 60.0 / 220.0;
 const SECONDS_PER_PAGE: f64 = 2.0;
 
 impl Form {
-    pub fn estimated_seconds(&self, extras: &[Extra]) -> f64 {
+    pub fn estimated_seconds(&self, extras: &[ExtraSection]) -> f64 {
         let seconds = |page: &Page| match self.sections.get(page.section) {
             Some(section) if section.extra.is_none_or(|extra| extras.contains(&extra)) => {
                 page_seconds(page, section)
@@ -22,7 +22,7 @@ impl Form {
         self.pages.get(number).and_then(seconds).unwrap_or_default()
     }
 
-    pub fn estimated_minutes(&self, extras: &[Extra]) -> u32 {
+    pub fn estimated_minutes(&self, extras: &[ExtraSection]) -> u32 {
         whole_minutes(self.estimated_seconds(extras))
     }
 }

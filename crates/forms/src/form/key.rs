@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tacit_items::extraction::{Context, StatementId};
 
-use super::{Answer, Route};
+use super::{AnswerState, Route};
 use crate::definition::Provenance;
 
 /// The measure of every attention check.
@@ -17,21 +17,21 @@ pub const ON_CHECKS: &str = "_on_checks";
 pub type CorrectedChecks = BTreeMap<String, Option<String>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Key {
+pub struct FormKey {
     pub source: Provenance,
     pub contexts: Vec<Context>,
     /// The answer codes of each closed measure.
     pub scales: BTreeMap<String, Vec<String>>,
     /// By question id.
-    pub subjects: BTreeMap<String, Subject>,
+    pub subjects: BTreeMap<String, QuestionSubject>,
 }
 
 /// What one question is about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
+pub struct QuestionSubject {
     pub measure: String,
     pub item: String,
-    /// An index into [`Key::contexts`]; `None` for a question that is about no source's item.
+    /// An index into [`FormKey::contexts`]; `None` for a question that is about no source's item.
     pub context: Option<usize>,
     pub statements: Vec<StatementId>,
     pub text: String,
@@ -44,25 +44,25 @@ pub struct Subject {
 
 /// An answer together with what it is about.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading<'a> {
+pub struct KeyedAnswer<'a> {
     pub page: usize,
     pub question: &'a str,
-    pub subject: &'a Subject,
-    pub answer: Answer<'a>,
+    pub subject: &'a QuestionSubject,
+    pub answer: AnswerState<'a>,
 }
 
-impl Key {
+impl FormKey {
     /// Every question on `route`, in the form's order.
-    pub fn read<'a>(&'a self, route: &'a Route<'a>) -> impl Iterator<Item = Reading<'a>> {
+    pub fn read<'a>(&'a self, route: &'a Route<'a>) -> impl Iterator<Item = KeyedAnswer<'a>> {
         let reading = |(page, question, answer)| {
-            Some(Reading { page, question, subject: self.subjects.get(question)?, answer })
+            Some(KeyedAnswer { page, question, subject: self.subjects.get(question)?, answer })
         };
         route.answers().filter_map(reading)
     }
 
     /// The ids of the attention checks that were answered wrongly.
     pub fn failed_checks(&self, route: &Route<'_>, corrected: &CorrectedChecks) -> Vec<String> {
-        let is_failed = |Reading { question, subject, answer, .. }: &Reading<'_>| {
+        let is_failed = |KeyedAnswer { question, subject, answer, .. }: &KeyedAnswer<'_>| {
             let right = corrected.get(*question).unwrap_or(&subject.expected).as_deref();
             answer.given().zip(right).is_some_and(|(given, right)| given != right)
         };
@@ -70,20 +70,20 @@ impl Key {
         checks.filter(is_failed).map(|reading| reading.question.to_owned()).collect()
     }
 
-    pub fn source_of(&self, subject: &Subject) -> &str {
+    pub fn source_of(&self, subject: &QuestionSubject) -> &str {
         if subject.context.is_some() { &self.source.name } else { "" }
     }
 
-    pub fn context_of(&self, subject: &Subject) -> Option<&Context> {
+    pub fn context_of(&self, subject: &QuestionSubject) -> Option<&Context> {
         self.contexts.get(subject.context?)
     }
 
-    pub fn is_free_text(&self, subject: &Subject) -> bool {
+    pub fn is_free_text(&self, subject: &QuestionSubject) -> bool {
         !self.scales.contains_key(&subject.measure)
     }
 }
 
-impl Subject {
+impl QuestionSubject {
     pub fn is_check(&self) -> bool {
         self.measure == ATTENTION
     }

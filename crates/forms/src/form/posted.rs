@@ -8,14 +8,14 @@ use super::{Answers, Block, Input, Page};
 pub const MAX_TEXT_CHARS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
+pub struct AnswerError {
     /// The question to put right; for a checklist, its first row.
     pub question: Option<String>,
-    pub fault: Fault,
+    pub fault: AnswerErrorKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum AnswerErrorKind {
     NotChosen,
     NotTicked,
     NotWritten,
@@ -26,7 +26,7 @@ pub enum Fault {
 }
 
 /// The answers to each page, by its number.
-pub(super) type Checked = Vec<(usize, Answers)>;
+pub(super) type ValidatedAnswers = Vec<(usize, Answers)>;
 
 /// Checks `fields` against `asked`, the blocks of `pages` that the participant gets. The questions in
 /// `excused` need no answer. The problems are of the first page that has any, since it hides those after it.
@@ -35,12 +35,12 @@ pub(super) fn read(
     asked: &[(usize, Vec<&Block>)],
     fields: &Answers,
     excused: &BTreeSet<String>,
-) -> Result<Checked, Vec<Problem>> {
-    let mut reader = Reader { fields, answers: Answers::new(), problems: Vec::new() };
+) -> Result<ValidatedAnswers, Vec<AnswerError>> {
+    let mut reader = PageValidator { fields, answers: Answers::new(), problems: Vec::new() };
     if !fields.keys().all(|name| pages.iter().any(|page| page.has_field(name))) {
-        reader.problems.push(Problem { question: None, fault: Fault::UnknownField });
+        reader.problems.push(AnswerError { question: None, fault: AnswerErrorKind::UnknownField });
     }
-    let mut checked = Checked::new();
+    let mut checked = ValidatedAnswers::new();
     for (number, blocks) in asked {
         for block in blocks {
             reader.read_block(block);
@@ -69,13 +69,13 @@ pub(super) fn draft(shown: &[&Block], fields: &Answers) -> Answers {
         .collect()
 }
 
-struct Reader<'a> {
+struct PageValidator<'a> {
     fields: &'a Answers,
     answers: Answers,
-    problems: Vec<Problem>,
+    problems: Vec<AnswerError>,
 }
 
-impl Reader<'_> {
+impl PageValidator<'_> {
     fn read_block(&mut self, block: &Block) {
         if let Input::Checklist { ticked, unticked, .. } = &block.input {
             return self.read_checklist(block, ticked, unticked);
@@ -85,13 +85,13 @@ impl Reader<'_> {
             let value = self.fields.get(&question.id).filter(|value| !value.trim().is_empty());
             match (value, &codes) {
                 (None, _) if block.optional => {}
-                (None, Some(_)) => self.refuse(&question.id, Fault::NotChosen),
-                (None, None) => self.refuse(&question.id, Fault::NotWritten),
+                (None, Some(_)) => self.refuse(&question.id, AnswerErrorKind::NotChosen),
+                (None, None) => self.refuse(&question.id, AnswerErrorKind::NotWritten),
                 (Some(code), Some(codes)) if !codes.contains(code) => {
-                    self.refuse(&question.id, Fault::NotAnOption)
+                    self.refuse(&question.id, AnswerErrorKind::NotAnOption)
                 }
                 (Some(text), None) if text.chars().count() > MAX_TEXT_CHARS => {
-                    self.refuse(&question.id, Fault::TooLong)
+                    self.refuse(&question.id, AnswerErrorKind::TooLong)
                 }
                 (Some(value), _) => drop(self.answers.insert(question.id.clone(), value.clone())),
             }
@@ -106,12 +106,12 @@ impl Reader<'_> {
             block.questions.iter().filter_map(|question| fields.get(&question.id)).collect();
         let none = block.none_field().and_then(|name| fields.get(&name));
         if ticks.iter().any(|tick| *tick != ticked) || none.is_some_and(|none| none != unticked) {
-            return self.refuse(&first.id, Fault::NotAnOption);
+            return self.refuse(&first.id, AnswerErrorKind::NotAnOption);
         }
         match (ticks.is_empty(), none) {
             (true, None) if block.optional => {}
-            (true, None) => self.refuse(&first.id, Fault::NotTicked),
-            (false, Some(_)) => self.refuse(&first.id, Fault::TickedAndNone),
+            (true, None) => self.refuse(&first.id, AnswerErrorKind::NotTicked),
+            (false, Some(_)) => self.refuse(&first.id, AnswerErrorKind::TickedAndNone),
             _ => {
                 for question in &block.questions {
                     let code = if fields.contains_key(&question.id) { ticked } else { unticked };
@@ -121,7 +121,7 @@ impl Reader<'_> {
         }
     }
 
-    fn refuse(&mut self, question: &str, fault: Fault) {
-        self.problems.push(Problem { question: Some(question.to_owned()), fault });
+    fn refuse(&mut self, question: &str, fault: AnswerErrorKind) {
+        self.problems.push(AnswerError { question: Some(question.to_owned()), fault });
     }
 }

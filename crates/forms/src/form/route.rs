@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Answers, Block, Extra, Form, Page, Sheet};
+use super::{Answers, Block, ExtraSection, Form, Page, Sheet};
 
 pub struct Route<'a> {
     form: &'a Form,
     sheet: &'a Sheet,
-    extras: &'a [Extra],
+    extras: &'a [ExtraSection],
     /// Answers to questions that are shown. An answer to a follow-up that was later hidden stays on
     /// the sheet, in case the participant changes their mind again, but is not here.
     given: HashMap<&'a str, &'a str>,
@@ -17,7 +17,7 @@ pub struct Route<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer<'a> {
+pub enum AnswerState<'a> {
     Given(&'a str),
     /// Shown, optional, and left empty.
     Skipped,
@@ -28,7 +28,7 @@ pub enum Answer<'a> {
 }
 
 impl<'a> Route<'a> {
-    pub fn new(form: &'a Form, sheet: &'a Sheet, extras: &'a [Extra]) -> Self {
+    pub fn new(form: &'a Form, sheet: &'a Sheet, extras: &'a [ExtraSection]) -> Self {
         let mut route = Self { form, sheet, extras, given: HashMap::default(), frontier: None };
         route.given.reserve(sheet.answer_count());
         for number in 0..form.pages.len() {
@@ -146,23 +146,23 @@ impl<'a> Route<'a> {
     }
 
     /// Every question of the form, in order, with its page and what became of it.
-    pub fn answers(&self) -> impl Iterator<Item = (usize, &'a str, Answer<'a>)> {
+    pub fn answers(&self) -> impl Iterator<Item = (usize, &'a str, AnswerState<'a>)> {
         self.form.pages.iter().enumerate().flat_map(move |(number, page)| {
             let saved = self.sheet.saved(number).filter(|_| self.includes(page.section));
             page.blocks.iter().flat_map(move |block| {
                 let absent = if saved.is_some() && block.optional && self.meets(block) {
-                    Answer::Skipped
+                    AnswerState::Skipped
                 } else {
-                    Answer::NotShown
+                    AnswerState::NotShown
                 };
                 block.questions.iter().map(move |question| {
                     let id = question.id.as_str();
                     let absent = match saved {
-                        _ if self.sheet.leaves_out(id) => Answer::NotShown,
-                        Some(saved) if saved.unparseable.contains(id) => Answer::Unparseable,
+                        _ if self.sheet.leaves_out(id) => AnswerState::NotShown,
+                        Some(saved) if saved.unparseable.contains(id) => AnswerState::Unparseable,
                         _ => absent,
                     };
-                    (number, id, self.given(id).map_or(absent, Answer::Given))
+                    (number, id, self.given(id).map_or(absent, AnswerState::Given))
                 })
             })
         })
@@ -187,7 +187,7 @@ impl<'a> Route<'a> {
     }
 }
 
-impl<'a> Answer<'a> {
+impl<'a> AnswerState<'a> {
     pub fn given(self) -> Option<&'a str> {
         match self {
             Self::Given(answer) => Some(answer),

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Block, Condition, Form, Input, Page};
+use super::{Block, DisplayCondition, Form, Input, Page};
 
 /// The style sheet has a rule for each.
 pub const MAX_TRIGGERS: usize = 12;
@@ -12,7 +12,7 @@ pub const MAX_TRIGGERS: usize = 12;
 #[derive(Debug, Default, PartialEq)]
 pub struct Triggers {
     /// Each is a choice on the screen, with some of its options.
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<DisplayCondition>,
     /// For each block, the places in `conditions` of all that must hold.
     pub needs: Vec<Vec<usize>>,
 }
@@ -67,11 +67,12 @@ impl Triggers {
 
     /// The places of the conditions that choosing this option meets.
     pub fn met_by(&self, question: &str, code: &str) -> Vec<usize> {
-        let is_met = |condition: &Condition| condition.question == question && condition.holds(Some(code));
+        let is_met =
+            |condition: &DisplayCondition| condition.question == question && condition.holds(Some(code));
         (0..self.conditions.len()).filter(|&place| is_met(&self.conditions[place])).collect()
     }
 
-    fn place_of(&mut self, condition: Condition) -> usize {
+    fn place_of(&mut self, condition: DisplayCondition) -> usize {
         self.conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {
             self.conditions.push(condition);
             self.conditions.len() - 1
@@ -80,20 +81,20 @@ impl Triggers {
 }
 
 /// The block's condition, that of the block which it follows up, and so on.
-fn ancestry(block: &Block, earlier: &[&Block]) -> Vec<Condition> {
-    let parents_condition = |condition: &Condition| {
+fn ancestry(block: &Block, earlier: &[&Block]) -> Vec<DisplayCondition> {
+    let parents_condition = |condition: &DisplayCondition| {
         earlier.iter().find(|other| other.has_field(&condition.question))?.condition.clone()
     };
     std::iter::successors(block.condition.clone(), parents_condition).collect()
 }
 
 /// That `block` is answered, if it is a required choice which is sure to be shown when `given` all hold.
-fn turn(block: &Block, earlier: &[&Block], given: &[Condition]) -> Option<Condition> {
+fn turn(block: &Block, earlier: &[&Block], given: &[DisplayCondition]) -> Option<DisplayCondition> {
     let ([question], Input::Choice { .. }) = (block.questions.as_slice(), &block.input) else { return None };
     let is_shown = ancestry(block, earlier).iter().all(|condition| given.contains(condition));
     let is_answered = given.iter().any(|condition| condition.question == question.id);
     if block.optional || question.row.is_some() || !is_shown || is_answered {
         return None;
     }
-    Some(Condition { question: question.id.clone(), any_of: block.input.codes()? })
+    Some(DisplayCondition { question: question.id.clone(), any_of: block.input.codes()? })
 }

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use tacit_items::item_table::SHOWN_FIRST;
 
-use super::{Block, Condition, FORMAT, Form, Input, Key, Page, Question, Section, Subject};
+use super::{
+    Block, DisplayCondition, FORMAT, Form, FormKey, Input, Page, Question, QuestionSubject, Section,
+};
 
 /// Forms with their keys, by id.
-pub type Originals<'a> = BTreeMap<i64, (&'a Form, &'a Key)>;
+pub type Originals<'a> = BTreeMap<i64, (&'a Form, &'a FormKey)>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
@@ -30,13 +32,13 @@ pub struct SelectedPage {
 #[derive(Debug)]
 pub struct Spliced {
     pub form: Form,
-    pub key: Key,
+    pub key: FormKey,
     /// For each question, the form that it came from and its id there.
     pub origins: HashMap<String, (i64, String)>,
 }
 
 /// A section as all the originals have it.
-struct Part<'a> {
+struct MergedSection<'a> {
     section: &'a Section,
     introduction: Option<&'a Page>,
     pages: Vec<(&'a SelectedPage, &'a Page)>,
@@ -64,10 +66,10 @@ impl Selection {
 
     /// `None` if it is empty, or names what `originals` lack.
     pub fn splice(&self, originals: &Originals<'_>) -> Option<Spliced> {
-        let (Form { voice, .. }, Key { source, .. }) = originals.get(&self.pages.first()?.form)?;
+        let (Form { voice, .. }, FormKey { source, .. }) = originals.get(&self.pages.first()?.form)?;
         let spliced = Spliced {
             form: Form { format: FORMAT, voice: voice.clone(), sections: Vec::new(), pages: Vec::new() },
-            key: Key { source: source.clone(), ..Key::default() },
+            key: FormKey { source: source.clone(), ..FormKey::default() },
             origins: HashMap::new(),
         };
         let mut splicer = Splicer { spliced, ids: HashMap::new(), contexts: HashMap::new() };
@@ -81,10 +83,10 @@ impl Selection {
         Some(splicer.spliced)
     }
 
-    fn parts<'a>(&'a self, originals: &Originals<'a>) -> Option<Vec<Part<'a>>> {
+    fn parts<'a>(&'a self, originals: &Originals<'a>) -> Option<Vec<MergedSection<'a>>> {
         let lists = originals.values().map(|&(form, _)| form.sections.as_slice()).collect();
-        let empty = |section| Part { section, introduction: None, pages: Vec::new() };
-        let mut parts: Vec<Part<'a>> = merged(lists).into_iter().map(empty).collect();
+        let empty = |section| MergedSection { section, introduction: None, pages: Vec::new() };
+        let mut parts: Vec<MergedSection<'a>> = merged(lists).into_iter().map(empty).collect();
         for selected in &self.pages {
             let &(form, _) = originals.get(&selected.form)?;
             let page = form.pages.get(selected.page)?;
@@ -133,7 +135,7 @@ fn join_grids(first: &mut [Page], second: &mut [Page], room: usize) -> bool {
 }
 
 impl<'a> Splicer<'a> {
-    fn add(&mut self, part: &Part<'a>, originals: &Originals<'a>) -> Option<()> {
+    fn add(&mut self, part: &MergedSection<'a>, originals: &Originals<'a>) -> Option<()> {
         if part.pages.is_empty() {
             if part.section.closes {
                 self.close_so_far();
@@ -178,11 +180,11 @@ impl<'a> Splicer<'a> {
     }
 
     /// `None` if nothing of it is selected, or what it follows up is not.
-    fn block(&mut self, block: &'a Block, selected: &SelectedPage, key: &Key) -> Option<Block> {
+    fn block(&mut self, block: &'a Block, selected: &SelectedPage, key: &FormKey) -> Option<Block> {
         let condition = match &block.condition {
-            Some(Condition { question, any_of }) => {
+            Some(DisplayCondition { question, any_of }) => {
                 let question = self.ids.get(&(selected.form, question.as_str()))?.clone();
-                Some(Condition { question, any_of: any_of.clone() })
+                Some(DisplayCondition { question, any_of: any_of.clone() })
             }
             None => None,
         };
@@ -196,7 +198,7 @@ impl<'a> Splicer<'a> {
     }
 
     /// Ids are given afresh, so that a gap in them marks no check.
-    fn ask(&mut self, question: &'a Question, form: i64, original: &Key) -> Option<Question> {
+    fn ask(&mut self, question: &'a Question, form: i64, original: &FormKey) -> Option<Question> {
         let (subject, key) = (original.subjects.get(&question.id)?, &mut self.spliced.key);
         let context = subject.context.zip(original.context_of(subject)).map(|(place, context)| {
             *self.contexts.entry((form, place)).or_insert_with(|| {
@@ -205,7 +207,7 @@ impl<'a> Splicer<'a> {
             })
         });
         let id = format!("q{}", key.subjects.len() + 1);
-        key.subjects.insert(id.clone(), Subject { context, ..subject.clone() });
+        key.subjects.insert(id.clone(), QuestionSubject { context, ..subject.clone() });
         self.ids.insert((form, &question.id), id.clone());
         self.spliced.origins.insert(id.clone(), (form, question.id.clone()));
         Some(Question { id, ..question.clone() })

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::posted::Checked;
-use super::{Answers, Extra, Form, Problem, Route, posted};
+use super::posted::ValidatedAnswers;
+use super::{AnswerError, Answers, ExtraSection, Form, Route, posted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {
@@ -17,12 +17,12 @@ pub struct Sheet {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     drafts: BTreeMap<usize, Answers>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    origin: Option<Origin>,
+    origin: Option<SheetOrigin>,
 }
 
 /// The other tool in which a sheet's answers were given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Origin {
+struct SheetOrigin {
     tool: String,
     /// The ids of the questions that it did not ask.
     left_out: BTreeSet<String>,
@@ -47,7 +47,7 @@ pub struct SavedPage {
 
 /// One page as a browser sent it.
 #[derive(Clone, Debug, Default)]
-pub struct Post {
+pub struct PostedPage {
     pub page: usize,
     /// The revision that the page showed.
     pub revision: u32,
@@ -57,11 +57,11 @@ pub struct Post {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Submitted {
+pub enum SubmitOutcome {
     Saved,
     /// The same answers are already saved.
     Repeated,
-    Invalid(Vec<Problem>),
+    Invalid(Vec<AnswerError>),
     /// Other answers were saved since this copy of the page was shown.
     Stale,
     Closed,
@@ -69,7 +69,7 @@ pub enum Submitted {
     OutOfTurn,
 }
 
-impl Submitted {
+impl SubmitOutcome {
     /// Whether what was sent belongs on the sheet, as answers or as a draft.
     pub fn is_kept(&self) -> bool {
         matches!(self, Self::Saved | Self::Repeated | Self::Invalid(_))
@@ -92,7 +92,7 @@ impl Sheet {
             let answers = given.map(|(id, answer)| (id.clone(), answer.clone())).collect();
             SavedPage { answers, revision: 1, saved_at, ..SavedPage::default() }
         });
-        let origin = Some(Origin { tool: tool.to_owned(), left_out });
+        let origin = Some(SheetOrigin { tool: tool.to_owned(), left_out });
         Self { pages: saved.enumerate().collect(), drafts: BTreeMap::new(), origin }
     }
 
@@ -132,7 +132,7 @@ impl Sheet {
     }
 
     /// What the screen's draft would be refused for. Nothing if it has none.
-    pub fn problems(&self, form: &Form, extras: &[Extra], screen: &Range<usize>) -> Vec<Problem> {
+    pub fn problems(&self, form: &Form, extras: &[ExtraSection], screen: &Range<usize>) -> Vec<AnswerError> {
         self.read_draft(form, extras, screen).and_then(Result::err).unwrap_or_default()
     }
 
@@ -140,18 +140,30 @@ impl Sheet {
         self.pages.values().any(|page| page.pasted)
     }
 
-    /// Takes the whole screen that a person sent. One that is [`Submitted::Invalid`] is kept as a draft.
-    pub fn submit_screen(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
+    /// Takes the whole screen that a person sent. One that is [`SubmitOutcome::Invalid`] is kept as a draft.
+    pub fn submit_screen(
+        &mut self,
+        form: &Form,
+        extras: &[ExtraSection],
+        post: &PostedPage,
+        now: i64,
+    ) -> SubmitOutcome {
         let submitted = self.submit_pages(form, extras, &form.screen(post.page), post, &BTreeSet::new(), now);
-        if matches!(submitted, Submitted::Invalid(_)) {
+        if matches!(submitted, SubmitOutcome::Invalid(_)) {
             self.keep_draft(form, extras, post);
         }
         submitted
     }
 
-    /// Takes a single page. Changes the sheet only if the result is [`Submitted::Saved`], or to drop a draft
+    /// Takes a single page. Changes the sheet only if the result is [`SubmitOutcome::Saved`], or to drop a draft
     /// that was given up.
-    pub fn submit(&mut self, form: &Form, extras: &[Extra], post: &Post, now: i64) -> Submitted {
+    pub fn submit(
+        &mut self,
+        form: &Form,
+        extras: &[ExtraSection],
+        post: &PostedPage,
+        now: i64,
+    ) -> SubmitOutcome {
         self.submit_except(form, extras, post, BTreeSet::new(), now)
     }
 
@@ -159,21 +171,21 @@ impl Sheet {
     pub fn submit_except(
         &mut self,
         form: &Form,
-        extras: &[Extra],
-        post: &Post,
+        extras: &[ExtraSection],
+        post: &PostedPage,
         unparseable: BTreeSet<String>,
         now: i64,
-    ) -> Submitted {
+    ) -> SubmitOutcome {
         let page = post.page..post.page.saturating_add(1);
         let submitted = self.submit_pages(form, extras, &page, post, &unparseable, now);
-        if let (Submitted::Saved, Some(saved)) = (&submitted, self.pages.get_mut(&post.page)) {
+        if let (SubmitOutcome::Saved, Some(saved)) = (&submitted, self.pages.get_mut(&post.page)) {
             saved.unparseable = unparseable;
         }
         submitted
     }
 
     /// Keeps a half-filled screen, unless it is stale or closed. Tells whether it was kept.
-    pub fn keep_draft(&mut self, form: &Form, extras: &[Extra], post: &Post) -> bool {
+    pub fn keep_draft(&mut self, form: &Form, extras: &[ExtraSection], post: &PostedPage) -> bool {
         let (route, screen) = (Route::new(form, self, extras), form.screen(post.page));
         if !route.reaches(screen.start)
             || route.is_closed(screen.start)
@@ -194,15 +206,15 @@ impl Sheet {
     fn submit_pages(
         &mut self,
         form: &Form,
-        extras: &[Extra],
+        extras: &[ExtraSection],
         pages: &Range<usize>,
-        post: &Post,
+        post: &PostedPage,
         excused: &BTreeSet<String>,
         now: i64,
-    ) -> Submitted {
+    ) -> SubmitOutcome {
         let route = Route::new(form, self, extras);
         if !route.reaches(pages.start) {
-            return Submitted::OutOfTurn;
+            return SubmitOutcome::OutOfTurn;
         }
         let is_current = post.revision == self.joint_revision(pages);
         let asked = route.asked(pages, &post.fields);
@@ -211,41 +223,41 @@ impl Sheet {
                 if is_current {
                     self.drafts.remove(&pages.start);
                 }
-                return Submitted::Repeated;
+                return SubmitOutcome::Repeated;
             }
-            _ if route.is_closed(pages.start) => return Submitted::Closed,
-            _ if !is_current => return Submitted::Stale,
-            Err(problems) => return Submitted::Invalid(problems),
+            _ if route.is_closed(pages.start) => return SubmitOutcome::Closed,
+            _ if !is_current => return SubmitOutcome::Stale,
+            Err(problems) => return SubmitOutcome::Invalid(problems),
             Ok(checked) => checked,
         };
 
         self.save(checked, post.pasted, now);
         self.take_in_changes(form, extras, now);
         self.drop_closed_drafts(form, extras);
-        Submitted::Saved
+        SubmitOutcome::Saved
     }
 
     /// `None` if the screen has no draft.
     fn read_draft(
         &self,
         form: &Form,
-        extras: &[Extra],
+        extras: &[ExtraSection],
         screen: &Range<usize>,
-    ) -> Option<Result<Checked, Vec<Problem>>> {
+    ) -> Option<Result<ValidatedAnswers, Vec<AnswerError>>> {
         let draft = self.drafts.get(&screen.start)?;
         let asked = Route::new(form, self, extras).asked(screen, draft);
         Some(posted::read(form.pages_in(screen), &asked, draft, &BTreeSet::new()))
     }
 
     /// Whether just these answers are saved, and need not be sent again.
-    fn holds(&self, checked: &Checked) -> bool {
+    fn holds(&self, checked: &ValidatedAnswers) -> bool {
         let is_saved = |(page, answers): &(usize, Answers)| {
             self.saved(*page).is_some_and(|saved| saved.answers == *answers && !saved.reopened)
         };
         checked.iter().all(is_saved)
     }
 
-    fn save(&mut self, checked: Checked, pasted: bool, now: i64) {
+    fn save(&mut self, checked: ValidatedAnswers, pasted: bool, now: i64) {
         for (page, answers) in checked {
             let saved = self.pages.entry(page).or_default();
             *saved = SavedPage {
@@ -261,7 +273,7 @@ impl Sheet {
 
     /// Changes to pages already sent, which their author left without sending again. They are taken in with
     /// the next page, before it can close them. An incomplete one reopens its page, to which the route then leads.
-    fn take_in_changes(&mut self, form: &Form, extras: &[Extra], now: i64) {
+    fn take_in_changes(&mut self, form: &Form, extras: &[ExtraSection], now: i64) {
         let changed: Vec<usize> =
             self.drafts.keys().copied().filter(|page| self.pages.contains_key(page)).collect();
         for page in changed {
@@ -274,7 +286,7 @@ impl Sheet {
     }
 
     /// A closed page must show the answers that count.
-    fn drop_closed_drafts(&mut self, form: &Form, extras: &[Extra]) {
+    fn drop_closed_drafts(&mut self, form: &Form, extras: &[ExtraSection]) {
         if self.drafts.is_empty() {
             return;
         }

@@ -13,7 +13,7 @@ use tacit_base::text::toml_file::TomlFile;
 use tacit_items::triplet::Triplet;
 use toml::Spanned;
 
-use super::{Choice, Extra, Input};
+use super::{Choice, ExtraSection, Input};
 use crate::definition::TableChoice;
 
 const FORMAT: u32 = 1;
@@ -50,7 +50,7 @@ pub struct SectionTemplate {
     pub example: Option<ExampleTemplate>,
     #[serde(default)]
     pub closes: bool,
-    pub extra: Option<Extra>,
+    pub extra: Option<ExtraSection>,
     /// People see the pages of each repetition as one.
     #[serde(default)]
     pub one_page: bool,
@@ -161,16 +161,16 @@ pub struct When {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "WrittenExhibit")]
+#[serde(try_from = "RawExhibit")]
 pub struct ExhibitTemplate {
     pub label: String,
-    pub content: Content,
+    pub content: ExhibitContent,
     /// Where its field is named.
     pub span: Range<usize>,
 }
 
 #[derive(Debug)]
-pub enum Content {
+pub enum ExhibitContent {
     Field(String),
     Text(String),
     Triplet(Triplet),
@@ -178,7 +178,7 @@ pub enum Content {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenExhibit {
+struct RawExhibit {
     #[serde(default)]
     label: String,
     field: Option<Spanned<String>>,
@@ -275,16 +275,16 @@ pub fn role(field: &str) -> Option<&str> {
     field.strip_prefix('{')?.strip_suffix('}')
 }
 
-impl TryFrom<WrittenExhibit> for ExhibitTemplate {
+impl TryFrom<RawExhibit> for ExhibitTemplate {
     type Error = String;
 
-    fn try_from(written: WrittenExhibit) -> Result<Self, String> {
+    fn try_from(written: RawExhibit) -> Result<Self, String> {
         let span = written.field.as_ref().map_or(0..0, Spanned::span);
         let content = match (written.field, written.text, written.triplet) {
-            (Some(field), None, None) => Content::Field(field.into_inner()),
-            (None, Some(text), None) => Content::Text(text),
+            (Some(field), None, None) => ExhibitContent::Field(field.into_inner()),
+            (None, Some(text), None) => ExhibitContent::Text(text),
             (None, None, Some(triplet)) => {
-                Content::Triplet(triplet.parse().map_err(|error| format!("{error}"))?)
+                ExhibitContent::Triplet(triplet.parse().map_err(|error| format!("{error}"))?)
             }
             _ => return Err("give exactly one of `field`, `text` and `triplet`".to_owned()),
         };

@@ -16,7 +16,7 @@ fn form() -> Form {
         optional: *input == Input::Text,
         input: input.clone(),
         condition: after_yes
-            .map(|question| Condition { question: question.into(), any_of: vec!["yes".into()] }),
+            .map(|question| DisplayCondition { question: question.into(), any_of: vec!["yes".into()] }),
         questions: ids.iter().map(|&id| Question { id: id.into(), row: None }).collect(),
     };
     let page = |section, blocks| Page { section, context: None, step: None, blocks };
@@ -35,22 +35,27 @@ fn form() -> Form {
         page(1, vec![block(&choice, &["d"], Some("c"))]),
         page(1, vec![block(&checklist, &["e", "f"], None), block(&Input::Text, &["g"], None)]),
     ];
-    Form { format: FORMAT, voice: Voice::default(), sections: vec![section(true), section(false)], pages }
+    Form {
+        format: FORMAT,
+        voice: FormWording::default(),
+        sections: vec![section(true), section(false)],
+        pages,
+    }
 }
 
-fn post(sheet: &Sheet, page: usize, fields: &[(&str, &str)]) -> Post {
+fn post(sheet: &Sheet, page: usize, fields: &[(&str, &str)]) -> PostedPage {
     let fields = fields.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    Post { page, revision: sheet.revision(page), fields, pasted: false }
+    PostedPage { page, revision: sheet.revision(page), fields, pasted: false }
 }
 
-fn send(sheet: &mut Sheet, page: usize, fields: &[(&str, &str)]) -> Submitted {
+fn send(sheet: &mut Sheet, page: usize, fields: &[(&str, &str)]) -> SubmitOutcome {
     sheet.submit(&form(), &[], &post(sheet, page, fields), 0)
 }
 
 fn sheet_after(answers: &[(usize, &str, &str)]) -> Sheet {
     let mut sheet = Sheet::default();
     for &(page, question, answer) in answers {
-        assert_eq!(send(&mut sheet, page, &[(question, answer)]), Submitted::Saved);
+        assert_eq!(send(&mut sheet, page, &[(question, answer)]), SubmitOutcome::Saved);
     }
     sheet
 }
@@ -61,8 +66,8 @@ fn given(sheet: &Sheet) -> String {
     route.answers().filter_map(|(_, id, answer)| Some(format!("{id}={} ", answer.given()?))).collect()
 }
 
-fn faults(submitted: Submitted) -> Vec<Fault> {
-    let Submitted::Invalid(problems) = submitted else { panic!("{submitted:?}") };
+fn faults(submitted: SubmitOutcome) -> Vec<AnswerErrorKind> {
+    let SubmitOutcome::Invalid(problems) = submitted else { panic!("{submitted:?}") };
     problems.into_iter().map(|problem| problem.fault).collect()
 }
 
@@ -79,15 +84,15 @@ fn hiding_a_follow_up_hides_its_own_follow_ups_until_it_is_shown_again() {
 #[test]
 fn a_changed_answer_that_opens_a_follow_up_blocks_the_pages_after_it() {
     let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no"), (1, "b", "yes")]);
-    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::OutOfTurn);
+    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), SubmitOutcome::OutOfTurn);
     assert_eq!(Route::new(&form(), &sheet, &[]).frontier(), Some(2));
 }
 
 #[test]
 fn a_closed_page_takes_its_own_answers_again_but_no_others() {
     let mut sheet = sheet_after(&[(0, "a", "no")]);
-    assert_eq!(send(&mut sheet, 0, &[("a", "no")]), Submitted::Repeated);
-    assert_eq!(send(&mut sheet, 0, &[("a", "yes")]), Submitted::Closed);
+    assert_eq!(send(&mut sheet, 0, &[("a", "no")]), SubmitOutcome::Repeated);
+    assert_eq!(send(&mut sheet, 0, &[("a", "yes")]), SubmitOutcome::Closed);
     assert_eq!(Route::new(&form(), &sheet, &[]).previous(1), None);
 }
 
@@ -97,7 +102,7 @@ fn a_stale_tab_changes_neither_answer_nor_draft() {
     let stale = post(&sheet, 1, &[("b", "yes")]);
     send(&mut sheet, 1, &[("b", "no")]);
     let before = sheet.clone();
-    assert_eq!(sheet.submit(&form(), &[], &stale, 0), Submitted::Stale);
+    assert_eq!(sheet.submit(&form(), &[], &stale, 0), SubmitOutcome::Stale);
     assert!(!sheet.keep_draft(&form(), &[], &stale));
     assert_eq!(sheet, before);
 }
@@ -114,7 +119,7 @@ fn a_draft_is_shown_again_but_counts_nowhere() {
 fn a_correction_that_was_saved_but_not_sent_counts_before_the_form_can_end() {
     let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
     assert!(sheet.keep_draft(&form(), &[], &post(&sheet, 1, &[("b", "yes")])));
-    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::Saved);
+    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), SubmitOutcome::Saved);
     assert_eq!(given(&sheet), "a=no b=yes e=remove f=keep ");
     assert_eq!(Route::new(&form(), &sheet, &[]).next(4), Some(2));
 }
@@ -123,11 +128,11 @@ fn a_correction_that_was_saved_but_not_sent_counts_before_the_form_can_end() {
 fn an_incomplete_change_reopens_its_page_before_the_form_can_end() {
     let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
     assert!(sheet.keep_draft(&form(), &[], &post(&sheet, 1, &[])));
-    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), Submitted::Saved);
+    assert_eq!(send(&mut sheet, 4, &[("e", "remove")]), SubmitOutcome::Saved);
     assert_eq!(Route::new(&form(), &sheet, &[]).frontier(), Some(1));
     assert_eq!(given(&sheet), "a=no b=no e=remove f=keep ");
 
-    assert_eq!(send(&mut sheet, 1, &[("b", "no")]), Submitted::Saved);
+    assert_eq!(send(&mut sheet, 1, &[("b", "no")]), SubmitOutcome::Saved);
     assert_eq!(Route::new(&form(), &sheet, &[]).frontier(), None);
 }
 
@@ -144,7 +149,7 @@ fn a_block_on_a_screen_waits_for_all_that_it_follows_up_and_for_its_turn() {
     assert_eq!(form.screens(), [0..1, 1..5]);
     let triggers = Triggers::new(&form.pages[1..]);
     let in_words = |&place: &usize| {
-        let Condition { question, any_of } = &triggers.conditions[place];
+        let DisplayCondition { question, any_of } = &triggers.conditions[place];
         format!("{question}={}", any_of.join("|"))
     };
     let needs = triggers.needs.iter().map(|needs| needs.iter().map(in_words).collect::<Vec<_>>().join(" "));
@@ -154,17 +159,23 @@ fn a_block_on_a_screen_waits_for_all_that_it_follows_up_and_for_its_turn() {
 #[test]
 fn a_checklist_takes_ticks_or_none_and_then_answers_every_row() {
     let mut sheet = sheet_after(&[(0, "a", "no"), (1, "b", "no")]);
-    assert_eq!(faults(send(&mut sheet, 4, &[])), [Fault::NotTicked]);
-    assert_eq!(faults(send(&mut sheet, 4, &[("e", "remove"), ("e-none", "keep")])), [Fault::TickedAndNone]);
-    assert_eq!(faults(send(&mut sheet, 4, &[("e", "keep")])), [Fault::NotAnOption]);
+    assert_eq!(faults(send(&mut sheet, 4, &[])), [AnswerErrorKind::NotTicked]);
+    assert_eq!(
+        faults(send(&mut sheet, 4, &[("e", "remove"), ("e-none", "keep")])),
+        [AnswerErrorKind::TickedAndNone]
+    );
+    assert_eq!(faults(send(&mut sheet, 4, &[("e", "keep")])), [AnswerErrorKind::NotAnOption]);
     let long = "é".repeat(MAX_TEXT_CHARS + 1);
-    assert_eq!(faults(send(&mut sheet, 4, &[("f", "remove"), ("g", &long)])), [Fault::TooLong]);
-    assert_eq!(send(&mut sheet, 4, &[("f", "remove"), ("g", " \n")]), Submitted::Saved);
+    assert_eq!(faults(send(&mut sheet, 4, &[("f", "remove"), ("g", &long)])), [AnswerErrorKind::TooLong]);
+    assert_eq!(send(&mut sheet, 4, &[("f", "remove"), ("g", " \n")]), SubmitOutcome::Saved);
     assert_eq!(given(&sheet), "a=no b=no e=keep f=remove ");
     let form = form();
     let route = Route::new(&form, &sheet, &[]);
     let absent: Vec<_> = route.answers().filter(|(.., answer)| answer.given().is_none()).collect();
-    assert_eq!(absent, [(2, "c", Answer::NotShown), (3, "d", Answer::NotShown), (4, "g", Answer::Skipped)]);
+    assert_eq!(
+        absent,
+        [(2, "c", AnswerState::NotShown), (3, "d", AnswerState::NotShown), (4, "g", AnswerState::Skipped)]
+    );
 }
 
 proptest! {
@@ -189,7 +200,7 @@ proptest! {
         let (form, mut sheet, mut first_answer) = (form(), Sheet::default(), None);
         for (page, value) in posts {
             let before = sheet.clone();
-            if send(&mut sheet, page, &[(["a", "b", "c", "d", "e", "z"][page], value)]) != Submitted::Saved {
+            if send(&mut sheet, page, &[(["a", "b", "c", "d", "e", "z"][page], value)]) != SubmitOutcome::Saved {
                 prop_assert_eq!(&sheet, &before);
             }
             let route = Route::new(&form, &sheet, &[]);

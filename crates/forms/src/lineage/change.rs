@@ -13,11 +13,11 @@ const ID_CHARS: usize = 10;
 const QUOTED_CHARS: usize = 240;
 
 /// The organiser's, by a change's id.
-pub type Decisions = BTreeMap<String, Decided>;
+pub type ChangeDecisions = BTreeMap<String, RecordedDecision>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Decided {
-    pub decision: Decision,
+pub struct RecordedDecision {
+    pub decision: ChangeDecision,
     /// Which new option an earlier one is, where the organiser has said. An empty code is none of them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub recoding: Recoding,
@@ -25,13 +25,13 @@ pub struct Decided {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Decision {
+pub enum ChangeDecision {
     Keep,
     SetAside,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
+pub struct VersionChange {
     pub id: String,
     /// The version that made it.
     pub version: i64,
@@ -43,20 +43,20 @@ pub struct Change {
     /// The earlier codes that are written otherwise if the answers are kept.
     pub recoded: Recoding,
     /// Both are empty unless the options have other words.
-    pub earlier_options: Vec<Offered>,
-    pub later_options: Vec<Offered>,
+    pub earlier_options: Vec<OfferedOption>,
+    pub later_options: Vec<OfferedOption>,
     /// The earlier codes of which the organiser must say which new option they are, to keep the answers.
     pub unclear: Vec<String>,
-    pub decision: Option<Decision>,
+    pub decision: Option<ChangeDecision>,
     /// Only the organiser can tell what it means, and has not said.
     pub awaits_decision: bool,
-    pub outcome: Outcome,
+    pub outcome: ChangeOutcome,
     /// How many earlier answers it touches.
     pub answers: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Offered {
+pub struct OfferedOption {
     pub code: String,
     pub label: String,
 }
@@ -90,7 +90,7 @@ pub enum ChangeKind {
 /// What a change does to the earlier answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ChangeOutcome {
     /// They are counted together with later ones.
     Pooled,
     /// They count for the items that they were given to, which are no longer asked.
@@ -100,10 +100,10 @@ pub enum Outcome {
 }
 
 /// Collects the changes while a study's versions are gone through.
-pub(super) struct Changes<'a> {
+pub(super) struct ChangeCollector<'a> {
     pub version: i64,
-    pub list: Vec<Change>,
-    decisions: &'a Decisions,
+    pub list: Vec<VersionChange>,
+    decisions: &'a ChangeDecisions,
     by_id: HashMap<String, usize>,
 }
 
@@ -121,8 +121,8 @@ impl ChangeKind {
     }
 
     /// With no decision, answers to different words are never pooled.
-    pub fn outcome(self, decision: Option<Decision>) -> Outcome {
-        use Decision::{Keep, SetAside};
+    pub fn outcome(self, decision: Option<ChangeDecision>) -> ChangeOutcome {
+        use ChangeDecision::{Keep, SetAside};
         match (self, decision) {
             (
                 Self::Respelled
@@ -131,12 +131,14 @@ impl ChangeKind {
                 | Self::ModelAnswers
                 | Self::CheckCorrected,
                 _,
-            ) => Outcome::Pooled,
+            ) => ChangeOutcome::Pooled,
             (Self::OtherInput | Self::Dropped | Self::CheckWithdrawn, _) | (_, Some(SetAside)) => {
-                Outcome::SetAside
+                ChangeOutcome::SetAside
             }
-            (Self::Reworded | Self::TextEdited, Some(Keep)) | (Self::Instructions, _) => Outcome::Pooled,
-            (Self::Reworded | Self::TextEdited | Self::RowsDeleted, None) => Outcome::SetAside,
+            (Self::Reworded | Self::TextEdited, Some(Keep)) | (Self::Instructions, _) => {
+                ChangeOutcome::Pooled
+            }
+            (Self::Reworded | Self::TextEdited | Self::RowsDeleted, None) => ChangeOutcome::SetAside,
             (
                 Self::RowsDeleted
                 | Self::TableReplaced
@@ -144,7 +146,7 @@ impl ChangeKind {
                 | Self::QuestionRemoved
                 | Self::CheckRemoved,
                 _,
-            ) => Outcome::Separate,
+            ) => ChangeOutcome::Separate,
         }
     }
 
@@ -170,7 +172,7 @@ impl ChangeKind {
     }
 
     /// Completes "version 2 …".
-    pub fn deed(self) -> &'static str {
+    pub fn verb_phrase(self) -> &'static str {
         match self {
             Self::Respelled => "spelled a question or its labels otherwise",
             Self::Reworded => "reworded a question",
@@ -192,23 +194,29 @@ impl ChangeKind {
     }
 
     /// What an outcome means for a change of this kind.
-    pub fn consequence(self, outcome: Outcome) -> &'static str {
+    pub fn consequence(self, outcome: ChangeOutcome) -> &'static str {
         match (self, outcome) {
             (Self::Renumbered, _) => "Each answer stays with its own text.",
             (Self::SidesTraded, _) => "Each vote stays with the answer that it chose.",
-            (Self::QuestionRemoved, Outcome::Separate) => "Earlier answers still count, for that question.",
+            (Self::QuestionRemoved, ChangeOutcome::Separate) => {
+                "Earlier answers still count, for that question."
+            }
             (Self::ModelAnswers, _) => "Earlier answers are compared with the new ones.",
             (Self::CheckCorrected, _) => "Everyone is marked by the new answer.",
-            (Self::CheckRemoved | Self::CheckWithdrawn, Outcome::SetAside) => "It is held against nobody.",
+            (Self::CheckRemoved | Self::CheckWithdrawn, ChangeOutcome::SetAside) => {
+                "It is held against nobody."
+            }
             (Self::CheckRemoved, _) => "Those who failed it still have.",
-            (_, Outcome::Pooled) => "Earlier answers are counted together with later ones.",
-            (_, Outcome::Separate) => "Earlier answers still count, for the texts that they were given to.",
-            (_, Outcome::SetAside) => "Earlier answers leave the figures, and stay in the export.",
+            (_, ChangeOutcome::Pooled) => "Earlier answers are counted together with later ones.",
+            (_, ChangeOutcome::Separate) => {
+                "Earlier answers still count, for the texts that they were given to."
+            }
+            (_, ChangeOutcome::SetAside) => "Earlier answers leave the figures, and stay in the export.",
         }
     }
 
     /// When an organiser would decide so.
-    pub fn reason(self, decision: Decision) -> &'static str {
+    pub fn reason(self, decision: ChangeDecision) -> &'static str {
         let (keep, set_aside) = match self {
             Self::TextEdited => ("It is the same text, mended.", "It is another text."),
             Self::TableReplaced => {
@@ -220,26 +228,30 @@ impl ChangeKind {
             Self::CheckRemoved => ("The check was fair.", "The check was unfair."),
             _ => ("It asks the same thing.", "It asks something else."),
         };
-        if decision == Decision::Keep { keep } else { set_aside }
+        if decision == ChangeDecision::Keep { keep } else { set_aside }
     }
 }
 
-impl From<Decision> for Decided {
-    fn from(decision: Decision) -> Self {
+impl From<ChangeDecision> for RecordedDecision {
+    fn from(decision: ChangeDecision) -> Self {
         Self { decision, recoding: Recoding::new() }
     }
 }
 
-impl Change {
+impl VersionChange {
     /// The decision that is in force, made or not. `None` if there is none to make, or it must be made.
-    pub fn standing_decision(&self) -> Option<Decision> {
-        let usual = if self.outcome == Outcome::SetAside { Decision::SetAside } else { Decision::Keep };
+    pub fn effective_decision(&self) -> Option<ChangeDecision> {
+        let usual = if self.outcome == ChangeOutcome::SetAside {
+            ChangeDecision::SetAside
+        } else {
+            ChangeDecision::Keep
+        };
         (self.kind.takes_decision() && !self.awaits_decision).then(|| self.decision.unwrap_or(usual))
     }
 }
 
-impl<'a> Changes<'a> {
-    pub fn new(decisions: &'a Decisions) -> Self {
+impl<'a> ChangeCollector<'a> {
+    pub fn new(decisions: &'a ChangeDecisions) -> Self {
         Self { version: 0, list: Vec::new(), decisions, by_id: HashMap::new() }
     }
 
@@ -247,7 +259,7 @@ impl<'a> Changes<'a> {
     pub fn add(&mut self, kind: ChangeKind, about: &str, before: &str, after: &str) -> usize {
         // Decisions are stored under this id, so what goes into it must stay as it is.
         let identity = serde_json::json!([self.version, kind, before, after]).to_string();
-        let id = digest::of(&identity)[..ID_CHARS].to_owned();
+        let id = digest::sha256_hex(&identity)[..ID_CHARS].to_owned();
         if let Some(&index) = self.by_id.get(&id) {
             return index;
         }
@@ -258,7 +270,7 @@ impl<'a> Changes<'a> {
             false => where_they_differ(before, after, QUOTED_CHARS),
         };
         self.by_id.insert(id.clone(), self.list.len());
-        self.list.push(Change {
+        self.list.push(VersionChange {
             id,
             version: self.version,
             kind,

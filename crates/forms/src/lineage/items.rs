@@ -6,28 +6,28 @@ use std::sync::Arc;
 use tacit_items::extraction::Context;
 use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
 
-use super::change::{ChangeKind, Changes};
+use super::change::{ChangeCollector, ChangeKind};
 use super::labels::Recoding;
-use super::questions::Questions;
-use super::texts::Texts;
-use super::{Asked, Link};
-use crate::form::Subject;
+use super::questions::QuestionHistory;
+use super::texts::TextHistory;
+use super::{AskedQuestion, QuestionLink};
+use crate::form::QuestionSubject;
 
 /// One text under one measure, through all the versions that ask it.
 #[derive(Clone, Debug)]
 pub struct TracedItem {
     /// Its `item` is no other item's of that measure. Its `context` is an index into no list, and is `None`.
-    pub subject: Subject,
+    pub subject: QuestionSubject,
     /// Empty for a question about no source's item.
     pub source: String,
     pub context: Option<Arc<Context>>,
-    pub fate: Fate,
+    pub fate: ItemStatus,
     /// The latest version asks it.
     pub is_current: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum ItemStatus {
     Counted,
     /// The organiser took its text out.
     LeftOut,
@@ -38,29 +38,29 @@ pub enum Fate {
 /// One question of one form, with the indices of its wording, its text and its recoding.
 pub(super) struct Occurrence<'a> {
     pub version: i64,
-    pub asked: Asked<'a>,
+    pub asked: AskedQuestion<'a>,
     pub wording: usize,
     pub text: usize,
     pub recoding: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(super) struct TracedItems {
     pub items: Vec<TracedItem>,
     pub scales: BTreeMap<String, Vec<String>>,
-    pub links: HashMap<i64, HashMap<String, Link>>,
+    pub links: HashMap<i64, HashMap<String, QuestionLink>>,
 }
 
 type Recodings = [Recoding];
 
 pub(super) fn gather(
     occurrences: &[Occurrence<'_>],
-    (questions, recodings): (&Questions<'_>, &Recodings),
-    texts: &mut Texts<'_>,
-    changes: &mut Changes<'_>,
-) -> Gathered {
+    (questions, recodings): (&QuestionHistory<'_>, &Recodings),
+    texts: &mut TextHistory<'_>,
+    changes: &mut ChangeCollector<'_>,
+) -> TracedItems {
     let ends = texts.ends();
-    let mut gathered = Gathered::default();
+    let mut gathered = TracedItems::default();
     let mut indices = HashMap::new();
     // Of each item, the last occurrence so far.
     let mut latest: Vec<&Occurrence> = Vec::new();
@@ -81,7 +81,7 @@ pub(super) fn gather(
             }
             Some(_) => {}
         }
-        let link = Link { item, wording: *wording, text: *text, recoding: *recoding };
+        let link = QuestionLink { item, wording: *wording, text: *text, recoding: *recoding };
         gathered.links.entry(asked.form_id).or_default().insert(asked.question.id.clone(), link);
     }
 
@@ -93,10 +93,10 @@ pub(super) fn gather(
         let is_check = occurrence.asked.subject.is_on_check();
         let has_other_role = if is_check { occurrence.version < text.version } else { text.is_check };
         let fate = match set_aside_at {
-            _ if text.is_left_out => Fate::LeftOut,
-            Some(_) => Fate::Superseded,
-            None if has_other_role => Fate::LeftOut,
-            None => Fate::Counted,
+            _ if text.is_left_out => ItemStatus::LeftOut,
+            Some(_) => ItemStatus::Superseded,
+            None if has_other_role => ItemStatus::LeftOut,
+            None => ItemStatus::Counted,
         };
         if has_other_role && is_check != text.is_check {
             let kind = if is_check { ChangeKind::CheckWithdrawn } else { ChangeKind::Dropped };
@@ -131,11 +131,11 @@ pub(super) fn gather(
     gathered
 }
 
-impl Gathered {
+impl TracedItems {
     /// An item whose id a later one has taken gets the number of its last version, as in `17@v1`.
     fn tell_apart(&mut self, latest: &[&Occurrence<'_>]) {
         let mut items: Vec<_> = self.items.iter_mut().zip(latest).collect();
-        items.sort_by_key(|(item, occurrence)| (item.fate != Fate::Counted, -occurrence.version));
+        items.sort_by_key(|(item, occurrence)| (item.fate != ItemStatus::Counted, -occurrence.version));
         let mut taken = HashSet::new();
         for (TracedItem { subject, is_current, .. }, occurrence) in items {
             while !taken.insert((subject.measure.clone(), subject.item.clone())) && !*is_current {
@@ -148,14 +148,14 @@ impl Gathered {
     fn add_scales(
         &mut self,
         occurrences: &[Occurrence<'_>],
-        questions: &Questions<'_>,
+        questions: &QuestionHistory<'_>,
         recodings: &Recodings,
     ) {
         let mut seen = HashSet::new();
         for version in occurrences.chunk_by(|a, b| a.version == b.version).rev() {
             for Occurrence { asked, wording, .. } in version {
                 let item = &self.items[self.links[&asked.form_id][&asked.question.id].item];
-                if item.fate != Fate::Counted || !seen.insert((*wording, &item.subject.measure)) {
+                if item.fate != ItemStatus::Counted || !seen.insert((*wording, &item.subject.measure)) {
                     continue;
                 }
                 for code in questions.codes(*wording) {
@@ -173,13 +173,13 @@ impl Gathered {
 impl Occurrence<'_> {
     /// The expected answer, and each model's label under its tag.
     fn model_answers(&self, recodings: &Recodings) -> (Option<String>, BTreeMap<String, String>) {
-        let Subject { expected, mut tags, .. } = self.recoded_subject(recodings);
+        let QuestionSubject { expected, mut tags, .. } = self.recoded_subject(recodings);
         tags.retain(|tag, _| tag.starts_with(LABEL_TAG));
         (expected, tags)
     }
 
-    fn recoded_subject(&self, recodings: &Recodings) -> Subject {
-        let mut subject = Subject { context: None, ..self.asked.subject.clone() };
+    fn recoded_subject(&self, recodings: &Recodings) -> QuestionSubject {
+        let mut subject = QuestionSubject { context: None, ..self.asked.subject.clone() };
         subject.tags.remove(SHOWN_FIRST);
         let labels = subject.tags.iter_mut().filter(|(tag, _)| tag.starts_with(LABEL_TAG));
         for label in labels.map(|(_, label)| label).chain(&mut subject.expected) {

@@ -5,30 +5,30 @@ use std::collections::BTreeMap;
 use tacit_base::text::spelling;
 use tacit_items::item_table::SHOWN_FIRST;
 
-use super::Asked;
+use super::AskedQuestion;
 use crate::form::{Choice, Input};
 
 /// From one wording's codes to another's.
 pub type Recoding = BTreeMap<String, String>;
 
 /// Whether an earlier option is a new one.
-type Rule<'r> = &'r dyn Fn(&Label, &Label) -> bool;
+type OptionMatchRule<'r> = &'r dyn Fn(&OptionLabel, &OptionLabel) -> bool;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Label<'a> {
+pub(super) struct OptionLabel<'a> {
     pub code: &'a str,
     pub label: &'a str,
     pub hint: &'a str,
 }
 
-pub(super) struct Matching {
+pub(super) struct OptionMatching {
     pub recoding: Recoding,
     /// The earlier codes that could each be one of several new options.
     pub unclear: Vec<String>,
 }
 
-impl<'a> Label<'a> {
-    pub fn all(asked: &Asked<'a>) -> Vec<Self> {
+impl<'a> OptionLabel<'a> {
+    pub fn all(asked: &AskedQuestion<'a>) -> Vec<Self> {
         let boxed = |code: &'a String, label| Self { code, label, hint: "" };
         match &asked.block.input {
             Input::Choice { options } => {
@@ -67,9 +67,9 @@ impl<'a> Label<'a> {
 }
 
 /// Whether both offer the same options, in any order and spelling.
-pub(super) fn are_same(old: &[Label], new: &[Label]) -> bool {
-    let keys = |labels: &[Label]| {
-        let mut keys: Vec<_> = labels.iter().map(Label::key).collect();
+pub(super) fn are_same(old: &[OptionLabel], new: &[OptionLabel]) -> bool {
+    let keys = |labels: &[OptionLabel]| {
+        let mut keys: Vec<_> = labels.iter().map(OptionLabel::key).collect();
         keys.sort();
         keys
     };
@@ -78,7 +78,7 @@ pub(super) fn are_same(old: &[Label], new: &[Label]) -> bool {
 
 /// An option is what the organiser has `stated`, or else is known by its words, by what a number means, by its
 /// step on a shifted scale, by its code, or as the only one that is left. A stated empty code means none of them.
-pub(super) fn matching(old: &[Label], new: &[Label], stated: &Recoding) -> Matching {
+pub(super) fn matching(old: &[OptionLabel], new: &[OptionLabel], stated: &Recoding) -> OptionMatching {
     let (mut left, mut free) = (old.to_vec(), new.to_vec());
     let mut recoding = Recoding::new();
     left.retain(|label| {
@@ -90,7 +90,7 @@ pub(super) fn matching(old: &[Label], new: &[Label], stated: &Recoding) -> Match
     });
 
     let steps = shifted_steps(old, new);
-    let rules: [Rule; 5] = [
+    let rules: [OptionMatchRule; 5] = [
         &|old, new| {
             !old.hint.is_empty() && old.number().and(new.number()).is_some() && old.key().1 == new.key().1
         },
@@ -113,12 +113,12 @@ pub(super) fn matching(old: &[Label], new: &[Label], stated: &Recoding) -> Match
 
     recoding.extend(left.iter().map(|label| (label.code.to_owned(), apart(label, new))));
     let unclear = left.iter().filter(|_| !free.is_empty()).map(|label| label.code.to_owned()).collect();
-    Matching { recoding, unclear }
+    OptionMatching { recoding, unclear }
 }
 
 /// From lowest to lowest and so on, if both are scales of as many numbers, such as 0 to 4 and 1 to 5.
-fn shifted_steps<'a>(old: &[Label<'a>], new: &[Label<'a>]) -> BTreeMap<&'a str, &'a str> {
-    let ascending = |labels: &[Label<'a>]| {
+fn shifted_steps<'a>(old: &[OptionLabel<'a>], new: &[OptionLabel<'a>]) -> BTreeMap<&'a str, &'a str> {
+    let ascending = |labels: &[OptionLabel<'a>]| {
         let mut steps = labels.iter().map(|it| Some((it.number()?, it.code))).collect::<Option<Vec<_>>>()?;
         steps.sort_by(|a, b| a.0.total_cmp(&b.0));
         Some(steps)
@@ -129,7 +129,7 @@ fn shifted_steps<'a>(old: &[Label<'a>], new: &[Label<'a>]) -> BTreeMap<&'a str, 
 }
 
 /// The code of an option that is gone. Its own may now mean another.
-fn apart(old: &Label, new: &[Label]) -> String {
+fn apart(old: &OptionLabel, new: &[OptionLabel]) -> String {
     match new.iter().any(|option| option.code == old.code) {
         true => format!("{} ({})", old.code, old.label),
         false => old.code.to_owned(),

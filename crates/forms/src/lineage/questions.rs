@@ -1,18 +1,18 @@
 //! Follows each question's wording, with its options, from version to version.
 
-use super::change::{ChangeKind, Changes, Offered, Outcome};
-use super::labels::{Label, Matching, Recoding};
+use super::change::{ChangeCollector, ChangeKind, ChangeOutcome, OfferedOption};
+use super::labels::{OptionLabel, OptionMatching, Recoding};
 use super::wording::Wording;
-use super::{Asked, Version, labels, wording};
+use super::{AskedQuestion, PublishedVersion, labels, wording};
 use crate::definition::SourceKind;
 
 #[derive(Default)]
-pub(super) struct Questions<'a> {
-    nodes: Vec<Node<'a>>,
+pub(super) struct QuestionHistory<'a> {
+    nodes: Vec<WordingNode<'a>>,
 }
 
 /// One wording in one version.
-struct Node<'a> {
+struct WordingNode<'a> {
     measure: &'a str,
     wording: Wording<'a>,
     is_about_rows: bool,
@@ -25,13 +25,13 @@ struct Node<'a> {
     is_gone: bool,
 }
 
-impl<'a> Questions<'a> {
+impl<'a> QuestionHistory<'a> {
     /// Gives the index of each question's wording.
     pub fn add_version(
         &mut self,
-        version: &Version<'a>,
-        asked: &[Asked<'a>],
-        changes: &mut Changes<'_>,
+        version: &PublishedVersion<'a>,
+        asked: &[AskedQuestion<'a>],
+        changes: &mut ChangeCollector<'_>,
     ) -> Vec<usize> {
         let (first, framings) = (self.nodes.len(), wording::framings(version));
         let mut indices = vec![0; asked.len()];
@@ -41,7 +41,7 @@ impl<'a> Questions<'a> {
                 indices.iter_mut().zip(asked).filter(|(_, it)| it.subject.is_on_check() == is_check)
             {
                 let (measure, wording) = (asked.subject.measure.as_str(), Wording::new(asked, &framings));
-                let is_known = |node: &Node| {
+                let is_known = |node: &WordingNode| {
                     (is_check || node.measure == measure) && node.wording.is_identical(&wording)
                 };
                 *index =
@@ -49,7 +49,7 @@ impl<'a> Questions<'a> {
                 if *index == self.nodes.len() {
                     let is_about_rows =
                         asked.key.source.kind == SourceKind::Table && asked.subject.context.is_some();
-                    self.nodes.push(Node {
+                    self.nodes.push(WordingNode {
                         measure,
                         wording,
                         is_about_rows,
@@ -67,7 +67,7 @@ impl<'a> Questions<'a> {
     }
 
     /// Ties the wordings before `first` that lead nowhere yet to those from it on.
-    fn link_earlier(&mut self, first: usize, changes: &mut Changes<'_>) {
+    fn link_earlier(&mut self, first: usize, changes: &mut ChangeCollector<'_>) {
         let open: Vec<usize> = (0..first).filter(|&old| self.nodes[old].next.is_none()).collect();
         let mut unexplained: Vec<usize> = (first..self.nodes.len()).collect();
         let mut reworded = Vec::new();
@@ -110,14 +110,15 @@ impl<'a> Questions<'a> {
         let mut found: Vec<usize> =
             new.clone().filter(|&new| self.nodes[new].measure == node.measure).collect();
         if found.is_empty() && node.is_about_rows {
-            let is_renamed = |other: &Node| other.is_about_rows && other.wording.has_prompt_of(&node.wording);
+            let is_renamed =
+                |other: &WordingNode| other.is_about_rows && other.wording.has_prompt_of(&node.wording);
             found.extend(new.filter(|&new| is_renamed(&self.nodes[new])));
         }
         found
     }
 
     /// Notes how the two differ, and joins them unless the answers are set aside.
-    fn follow(&mut self, old: usize, new: usize, changes: &mut Changes<'_>) {
+    fn follow(&mut self, old: usize, new: usize, changes: &mut ChangeCollector<'_>) {
         let (measure, before, after) =
             (self.nodes[old].measure, &self.nodes[old].wording, &self.nodes[new].wording);
         let is_recoded = |(from, to): (&String, &String)| from != to;
@@ -142,13 +143,13 @@ impl<'a> Questions<'a> {
             _ => changes.add(kind, measure, &before.in_words(), &after.in_words()),
         };
 
-        let Matching { recoding, unclear } =
+        let OptionMatching { recoding, unclear } =
             labels::matching(&before.options, &after.options, &changes.stated_recoding(index));
         let change = &mut changes.list[index];
         change.recoded = recoding.clone();
         change.recoded.retain(|from, to| from != to);
         if kind == ChangeKind::Reworded && !labels::are_same(&before.options, &after.options) {
-            let offered = |it: &Label| Offered { code: it.code.to_owned(), label: it.in_words() };
+            let offered = |it: &OptionLabel| OfferedOption { code: it.code.to_owned(), label: it.in_words() };
             change.earlier_options = before.options.iter().map(offered).collect();
             change.later_options = after.options.iter().map(offered).collect();
             change.recoded.retain(|from, _| !unclear.contains(from));
@@ -156,21 +157,21 @@ impl<'a> Questions<'a> {
         }
 
         match change.outcome {
-            Outcome::Pooled => self.join(old, new, recoding),
-            Outcome::Separate | Outcome::SetAside => self.nodes[old].is_set_aside = true,
+            ChangeOutcome::Pooled => self.join(old, new, recoding),
+            ChangeOutcome::Separate | ChangeOutcome::SetAside => self.nodes[old].is_set_aside = true,
         }
         self.nodes[old].change = Some(index);
     }
 
     /// Its answers still count under its own measure, unless the organiser says otherwise.
-    fn note_gone(&mut self, old: usize, changes: &mut Changes<'_>) {
+    fn note_gone(&mut self, old: usize, changes: &mut ChangeCollector<'_>) {
         let node = &mut self.nodes[old];
         if node.is_on_check || std::mem::replace(&mut node.is_gone, true) {
             return;
         }
         let index = changes.add(ChangeKind::QuestionRemoved, node.measure, &node.wording.in_words(), "");
         node.change = Some(index);
-        node.is_set_aside = changes.list[index].outcome == Outcome::SetAside;
+        node.is_set_aside = changes.list[index].outcome == ChangeOutcome::SetAside;
     }
 
     fn usual_recoding(&self, old: usize, new: usize) -> Recoding {

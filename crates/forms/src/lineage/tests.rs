@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use tacit_files::tabular;
 
 use super::*;
-use crate::compose::{Composition, Source, compose};
+use crate::compose::{Composition, ItemSource, compose};
 use crate::form::template::Template;
 
 const WORDS: [&str; 12] = [
@@ -16,7 +16,7 @@ const WORDS: [&str; 12] = [
 
 /// One version of a study of a table.
 #[derive(Clone, Debug)]
-struct Table {
+struct TableVersion {
     form: &'static str,
     question: &'static str,
     labels: Vec<&'static str>,
@@ -34,9 +34,9 @@ struct Traced {
     first: Composition,
 }
 
-fn table() -> Table {
+fn table() -> TableVersion {
     let rows = (1..).zip(WORDS).map(|(id, word)| (format!("{id}"), format!("{word}, {word} and {word}"), ""));
-    Table {
+    TableVersion {
         form: "choice",
         question: "How good?",
         labels: vec!["good", "bad"],
@@ -47,7 +47,7 @@ fn table() -> Table {
     }
 }
 
-impl Table {
+impl TableVersion {
     fn with_gold(mut self, answer: &'static str) -> Self {
         self.rows.push(("g".to_owned(), "Plainly the best".to_owned(), answer));
         self
@@ -73,7 +73,7 @@ impl Table {
 
 fn publish(study: &str, form: &str, csv: &str) -> (Definition, Composition) {
     let definition = Definition::parse("s.toml", study).unwrap();
-    let source = Source::of_table(
+    let source = ItemSource::of_table(
         tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value,
         false,
     );
@@ -84,25 +84,28 @@ fn publish(study: &str, form: &str, csv: &str) -> (Definition, Composition) {
 }
 
 /// `decision` is made about every change that takes one.
-fn trace(tables: &[Table], decision: Option<Decision>) -> Traced {
-    trace_published(tables.iter().map(Table::publish).collect(), decision)
+fn trace(tables: &[TableVersion], decision: Option<ChangeDecision>) -> Traced {
+    trace_published(tables.iter().map(TableVersion::publish).collect(), decision)
 }
 
-fn trace_published(mut published: Vec<(Definition, Composition)>, decision: Option<Decision>) -> Traced {
+fn trace_published(
+    mut published: Vec<(Definition, Composition)>,
+    decision: Option<ChangeDecision>,
+) -> Traced {
     let mut ids = 0..;
     let mut versions = Vec::new();
     for (number, (definition, composition)) in (1..).zip(&published) {
         let forms = composition.forms.iter().map(|it| (ids.next().unwrap(), (&it.form, &it.key))).collect();
-        versions.push(Version { number, definition, forms });
+        versions.push(PublishedVersion { number, definition, forms });
     }
-    let changes = Lineage::trace(&versions, &Decisions::new()).changes;
+    let changes = Lineage::trace(&versions, &ChangeDecisions::new()).changes;
     let decisions = changes.into_iter().filter_map(|change| Some((change.id, decision?.into()))).collect();
     let lineage = Lineage::trace(&versions, &decisions);
     Traced { lineage, first: published.remove(0).1 }
 }
 
 impl Traced {
-    fn questions(&self) -> impl Iterator<Item = (&Subject, Meaning<'_>)> {
+    fn questions(&self) -> impl Iterator<Item = (&QuestionSubject, QuestionMeaning<'_>)> {
         (0..).zip(&self.first.forms).flat_map(move |(form, composed)| {
             let subjects = composed.key.subjects.iter().filter(|(_, subject)| !subject.is_check());
             subjects.map(move |(id, subject)| (subject, self.lineage.meaning(form, id).unwrap()))
@@ -111,8 +114,9 @@ impl Traced {
 
     /// How many of the first version's items count for one that is still asked, count apart, and do not count.
     fn fates(&self) -> [usize; 3] {
-        let fate =
-            |meaning: Meaning| if meaning.is_counted() { usize::from(!meaning.item.is_current) } else { 2 };
+        let fate = |meaning: QuestionMeaning| {
+            if meaning.is_counted() { usize::from(!meaning.item.is_current) } else { 2 }
+        };
         [0, 1, 2].map(|wanted| self.questions().filter(|&(_, meaning)| fate(meaning) == wanted).count())
     }
 
@@ -135,8 +139,10 @@ impl Traced {
 
 #[test]
 fn labels_in_capitals_or_another_order_are_the_same_labels() {
-    let traced =
-        trace(&[table(), Table { labels: vec!["Bad", "Good"], question: "how good", ..table() }], None);
+    let traced = trace(
+        &[table(), TableVersion { labels: vec!["Bad", "Good"], question: "how good", ..table() }],
+        None,
+    );
     assert_eq!((traced.fates(), traced.asks()), ([12, 0, 0], false));
     assert_eq!([traced.code("good"), traced.code("bad")], ["Good", "Bad"]);
     assert_eq!(traced.lineage.scales["label"], ["Bad", "Good"]);
@@ -144,7 +150,7 @@ fn labels_in_capitals_or_another_order_are_the_same_labels() {
 
 #[test]
 fn codes_that_trade_meanings_are_read_by_what_was_shown() {
-    let coded = |labels| Table { labels, ..table() };
+    let coded = |labels| TableVersion { labels, ..table() };
     let traced = trace(&[coded(vec!["1 = good", "2 = bad"]), coded(vec!["1 = bad", "2 = good"])], None);
     assert_eq!([traced.code("1"), traced.code("2")], ["2", "1"]);
     assert!(!traced.asks());
@@ -152,15 +158,17 @@ fn codes_that_trade_meanings_are_read_by_what_was_shown() {
 
 #[test]
 fn other_words_are_pooled_only_on_the_organisers_word() {
-    let rewordings =
-        [Table { question: "How rude?", ..table() }, Table { labels: vec!["good", "poor"], ..table() }];
+    let rewordings = [
+        TableVersion { question: "How rude?", ..table() },
+        TableVersion { labels: vec!["good", "poor"], ..table() },
+    ];
     for reworded in rewordings {
         let versions = [table(), reworded];
         let undecided = trace(&versions, None);
         assert_eq!((undecided.fates(), undecided.asks()), ([0, 0, 12], true));
-        assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [0, 0, 12]);
+        assert_eq!(trace(&versions, Some(ChangeDecision::SetAside)).fates(), [0, 0, 12]);
 
-        let kept = trace(&versions, Some(Decision::Keep));
+        let kept = trace(&versions, Some(ChangeDecision::Keep));
         assert_eq!((kept.fates(), kept.code("bad")), ([12, 0, 0], versions[1].labels[1].to_owned()));
     }
 }
@@ -169,8 +177,11 @@ fn other_words_are_pooled_only_on_the_organisers_word() {
 fn what_is_put_back_brings_its_answers_back() {
     let mut shorter = table();
     shorter.rows.remove(3);
-    for detour in [Table { question: "How rude?", ..table() }, Table { drop: vec!["4"], ..table() }, shorter]
-    {
+    for detour in [
+        TableVersion { question: "How rude?", ..table() },
+        TableVersion { drop: vec!["4"], ..table() },
+        shorter,
+    ] {
         assert!(trace(&[table(), detour.clone()], None).fates()[2] > 0);
         assert_eq!(trace(&[table(), detour, table()], None).fates(), [12, 0, 0]);
     }
@@ -179,13 +190,13 @@ fn what_is_put_back_brings_its_answers_back() {
 #[test]
 fn a_mended_text_is_asked_about_with_ids_and_without() {
     for has_ids in [true, false] {
-        let (first, mut second) = (Table { has_ids, ..table() }, Table { has_ids, ..table() });
+        let (first, mut second) = (TableVersion { has_ids, ..table() }, TableVersion { has_ids, ..table() });
         second.rows[5].1 += "!";
         second.rows.remove(0);
         let undecided = trace(&[first.clone(), second.clone()], None);
         assert!(undecided.asks() && undecided.kinds().contains(&ChangeKind::TextEdited));
         assert_eq!(undecided.fates(), [10, 0, 2]);
-        assert_eq!(trace(&[first, second], Some(Decision::Keep)).fates(), [11, 1, 0]);
+        assert_eq!(trace(&[first, second], Some(ChangeDecision::Keep)).fates(), [11, 1, 0]);
     }
 }
 
@@ -208,31 +219,34 @@ fn a_check_follows_its_gold_answer() {
         [Some("good".to_owned())]
     );
     assert_eq!(trace(&[wrong.clone(), table().with_gold("")], None).corrected(), [None]);
-    assert_eq!(trace(&[wrong.clone(), Table { drop: vec!["g"], ..wrong.clone() }], None).corrected(), [None]);
+    assert_eq!(
+        trace(&[wrong.clone(), TableVersion { drop: vec!["g"], ..wrong.clone() }], None).corrected(),
+        [None]
+    );
 
-    let respelled = Table { labels: vec!["Good", "Bad"], ..wrong.clone() };
+    let respelled = TableVersion { labels: vec!["Good", "Bad"], ..wrong.clone() };
     assert_eq!(trace(&[wrong.clone(), respelled], None).corrected(), []);
-    assert_eq!(trace(&[wrong.clone(), table()], Some(Decision::Keep)).corrected(), []);
-    assert_eq!(trace(&[wrong, table()], Some(Decision::SetAside)).corrected(), [None]);
+    assert_eq!(trace(&[wrong.clone(), table()], Some(ChangeDecision::Keep)).corrected(), []);
+    assert_eq!(trace(&[wrong, table()], Some(ChangeDecision::SetAside)).corrected(), [None]);
 }
 
 #[test]
 fn a_choice_that_becomes_a_scale_is_still_one_question() {
-    let rated = |form| Table { form, labels: vec!["1", "2", "3"], ..table() };
-    let traced = trace(&[rated("choice"), rated("scale")], Some(Decision::Keep));
+    let rated = |form| TableVersion { form, labels: vec!["1", "2", "3"], ..table() };
+    let traced = trace(&[rated("choice"), rated("scale")], Some(ChangeDecision::Keep));
     assert_eq!(traced.fates(), [12, 0, 0]);
     assert_eq!(traced.lineage.scales.len(), 1);
 }
 
 #[test]
 fn a_shifted_scale_is_read_by_its_steps() {
-    let rated = |labels| Table { form: "scale", labels, ..table() };
+    let rated = |labels| TableVersion { form: "scale", labels, ..table() };
     let shifts = [
         (["0", "1", "2"], ["1", "2", "3"]),
         (["0 = no", "1 = so-so", "2 = yes"], ["3 = no", "2 = so-so", "1 = yes"]),
     ];
     for ((before, after), read) in shifts.into_iter().zip([["1", "2", "3"], ["3", "2", "1"]]) {
-        let traced = trace(&[rated(before.to_vec()), rated(after.to_vec())], Some(Decision::Keep));
+        let traced = trace(&[rated(before.to_vec()), rated(after.to_vec())], Some(ChangeDecision::Keep));
         assert_eq!(["0", "1", "2"].map(|code| traced.code(code)), read);
     }
 }
@@ -244,7 +258,7 @@ fn labels_that_could_each_be_several_are_not_guessed() {
         (vec!["good", "poor", "unsure"], vec!["bad"]),
         (vec!["good", "bad", "unsure"], vec![]),
     ] {
-        let traced = trace(&[table(), Table { labels, ..table() }], None);
+        let traced = trace(&[table(), TableVersion { labels, ..table() }], None);
         assert_eq!(traced.lineage.changes[0].unclear, unclear);
     }
 }
@@ -252,13 +266,13 @@ fn labels_that_could_each_be_several_are_not_guessed() {
 #[test]
 fn a_title_a_note_or_a_heading_is_part_of_the_question() {
     const BLOCK: &str = "[[section.block]]\n";
-    let noted = |note| Table { edits: vec![(BLOCK, note)], ..table() };
+    let noted = |note| TableVersion { edits: vec![(BLOCK, note)], ..table() };
     let mut long = table();
     long.rows.iter_mut().for_each(|(_, text, _)| *text = text.repeat(40));
     let headed =
-        |heading| Table { edits: vec![("\"{column}\", field = \"{text}\"", heading)], ..long.clone() };
+        |heading| TableVersion { edits: vec![("\"{column}\", field = \"{text}\"", heading)], ..long.clone() };
     for versions in [
-        [table(), Table { edits: vec![("title = \"", "title = \"Is it rude? ")], ..table() }],
+        [table(), TableVersion { edits: vec![("title = \"", "title = \"Is it rude? ")], ..table() }],
         [
             noted("[[section.block]]\ninput = 'note'\nprompt = 'Polite?'\n[[section.block]]\n"),
             noted("[[section.block]]\ninput = 'note'\nprompt = 'Rude?'\n[[section.block]]\n"),
@@ -266,7 +280,7 @@ fn a_title_a_note_or_a_heading_is_part_of_the_question() {
         [headed("'Premise', field = '{text}'"), headed("'Hypothesis', field = '{text}'")],
     ] {
         assert!(trace(&versions, None).asks());
-        assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [0, 0, 12]);
+        assert_eq!(trace(&versions, Some(ChangeDecision::SetAside)).fates(), [0, 0, 12]);
     }
 
     // One long row takes every row out of the grid, and gives them headings.
@@ -291,20 +305,23 @@ fn indentation_is_part_of_a_text_and_spare_spaces_are_not() {
 fn a_row_that_comes_back_mended_is_asked_about() {
     let mut mended = table();
     mended.rows[3].1 += "!";
-    let versions = [table(), Table { drop: vec!["4"], ..table() }, mended];
+    let versions = [table(), TableVersion { drop: vec!["4"], ..table() }, mended];
     assert!(trace(&versions, None).asks());
-    assert_eq!(trace(&versions, Some(Decision::Keep)).fates(), [12, 0, 0]);
-    assert_eq!(trace(&versions, Some(Decision::SetAside)).fates(), [11, 0, 1]);
+    assert_eq!(trace(&versions, Some(ChangeDecision::Keep)).fates(), [12, 0, 0]);
+    assert_eq!(trace(&versions, Some(ChangeDecision::SetAside)).fates(), [11, 0, 1]);
 }
 
 #[test]
 fn a_question_that_is_no_longer_asked_is_listed_and_can_be_set_aside() {
-    let other =
-        Table { question: "How rude?", edits: vec![("measure = \"label\"", "measure = 'tone'")], ..table() };
+    let other = TableVersion {
+        question: "How rude?",
+        edits: vec![("measure = \"label\"", "measure = 'tone'")],
+        ..table()
+    };
     let undecided = trace(&[table(), other.clone()], None);
     assert_eq!((undecided.kinds(), undecided.fates()), (vec![ChangeKind::QuestionRemoved], [0, 12, 0]));
-    assert_eq!(trace(&[table(), other.clone()], Some(Decision::SetAside)).fates(), [0, 0, 12]);
-    assert_eq!(trace(&[table(), other, table()], Some(Decision::SetAside)).fates(), [12, 0, 0]);
+    assert_eq!(trace(&[table(), other.clone()], Some(ChangeDecision::SetAside)).fates(), [0, 0, 12]);
+    assert_eq!(trace(&[table(), other, table()], Some(ChangeDecision::SetAside)).fates(), [12, 0, 0]);
 }
 
 proptest! {
@@ -316,10 +333,10 @@ proptest! {
         later in prop::collection::vec((Just(Vec::from_iter(0..12usize)).prop_shuffle(), 1..=12usize, any::<bool>()), 1..4),
         has_ids: bool,
     ) {
-        let mut versions = vec![Table { has_ids, ..table() }];
+        let mut versions = vec![TableVersion { has_ids, ..table() }];
         for (order, kept, has_ids) in later {
             let rows = (1..).zip(&order[..kept]).map(|(id, &row)| (format!("{id}"), table().rows[row].1.clone(), ""));
-            versions.push(Table { has_ids, rows: rows.collect(), ..table() });
+            versions.push(TableVersion { has_ids, rows: rows.collect(), ..table() });
         }
         let (traced, last) = (trace(&versions, None), &versions[versions.len() - 1]);
         for (asked, meaning) in traced.questions() {

@@ -8,24 +8,24 @@ use tacit_base::text::words::first_few;
 use tacit_items::item_table;
 use tacit_items::item_table::SHOWN_FIRST;
 
-use self::node::{Node, text_id};
-use super::change::{ChangeKind, Changes, Outcome};
-use super::words::{Shingles, Words};
-use super::{Asked, Version};
+use self::node::{TextNode, text_id};
+use super::change::{ChangeCollector, ChangeKind, ChangeOutcome};
+use super::words::{ItemTexts, Shingles};
+use super::{AskedQuestion, PublishedVersion};
 use crate::definition::{Definition, SourceKind};
 
 /// Rows without ids are compared each with each, to find one that was mended, up to this many pairs.
 const MAX_PAIRS: usize = 10_000;
 
-pub(super) struct Texts<'a> {
-    pub nodes: Vec<Node<'a>>,
+pub(super) struct TextHistory<'a> {
+    pub nodes: Vec<TextNode<'a>>,
     /// A study of one version has nothing to compare.
     compares: bool,
     /// The nodes that lead nowhere yet, oldest first.
     open: Vec<usize>,
 }
 
-impl<'a> Texts<'a> {
+impl<'a> TextHistory<'a> {
     pub fn new(compares: bool) -> Self {
         Self { nodes: Vec::new(), compares, open: Vec::new() }
     }
@@ -33,17 +33,17 @@ impl<'a> Texts<'a> {
     /// Gives the index of each question's text.
     pub fn add_version(
         &mut self,
-        version: &Version<'a>,
-        asked: &[Asked<'a>],
-        changes: &mut Changes<'_>,
+        version: &PublishedVersion<'a>,
+        asked: &[AskedQuestion<'a>],
+        changes: &mut ChangeCollector<'_>,
     ) -> Vec<usize> {
         let first = self.nodes.len();
         let is_numbered = version.definition.table.as_ref().is_some_and(|table| table.id.is_empty());
         let mut by_id = HashMap::new();
-        let index = |asked: &Asked<'a>| {
+        let index = |asked: &AskedQuestion<'a>| {
             let (source, id) = (asked.key.source_of(asked.subject), text_id(asked));
             *by_id.entry((source, id)).or_insert_with(|| {
-                self.nodes.push(Node::new(version.number, asked, id, is_numbered));
+                self.nodes.push(TextNode::new(version.number, asked, id, is_numbered));
                 self.nodes.len() - 1
             })
         };
@@ -56,7 +56,7 @@ impl<'a> Texts<'a> {
         indices
     }
 
-    fn read_words(&mut self, asked: &[Asked<'a>], indices: &[usize]) {
+    fn read_words(&mut self, asked: &[AskedQuestion<'a>], indices: &[usize]) {
         // Twin forms are read in the same order in every version: by the side that they show first.
         let mut shown: BTreeMap<(usize, Option<&'a String>), Vec<String>> = BTreeMap::new();
         for (asked, &index) in asked.iter().zip(indices) {
@@ -73,15 +73,15 @@ impl<'a> Texts<'a> {
             let node = &mut self.nodes[index];
             node.sides.extend(side.map(String::as_str));
             if node.words.is_empty() {
-                node.words = Words::new(&parts);
+                node.words = ItemTexts::new(&parts);
             } else if node.sides.len() == 2 {
-                node.mirrored = Words::new(&parts);
+                node.mirrored = ItemTexts::new(&parts);
             }
         }
     }
 
     /// Ties the open nodes to those from `first` on.
-    fn link_earlier(&mut self, first: usize, definition: &Definition, changes: &mut Changes<'_>) {
+    fn link_earlier(&mut self, first: usize, definition: &Definition, changes: &mut ChangeCollector<'_>) {
         let mut new: Vec<usize> = (first..self.nodes.len()).collect();
         let mut old = std::mem::take(&mut self.open);
         self.join_unchanged(&mut old, &mut new, changes);
@@ -108,8 +108,13 @@ impl<'a> Texts<'a> {
     }
 
     /// Takes out of both lists the texts that read the same, wherever they now stand.
-    fn join_unchanged(&mut self, old: &mut Vec<usize>, new: &mut Vec<usize>, changes: &mut Changes<'_>) {
-        let moves = |node: &Node| node.is_row() || node.is_check;
+    fn join_unchanged(
+        &mut self,
+        old: &mut Vec<usize>,
+        new: &mut Vec<usize>,
+        changes: &mut ChangeCollector<'_>,
+    ) {
+        let moves = |node: &TextNode| node.is_row() || node.is_check;
         let in_place = self.pair(old, new, |node| Some((node.source, node.id, node.words.clone())));
         let moved = self.pair(old, new, |node| moves(node).then(|| (node.source, node.words.clone())));
         let traded = self.pair(old, new, |node| {
@@ -132,7 +137,7 @@ impl<'a> Texts<'a> {
         &self,
         old: &mut Vec<usize>,
         new: &mut Vec<usize>,
-        key: impl Fn(&Node<'a>) -> Option<K>,
+        key: impl Fn(&TextNode<'a>) -> Option<K>,
     ) -> Vec<(usize, usize)> {
         let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
         for &index in old.iter().rev() {
@@ -162,13 +167,13 @@ impl<'a> Texts<'a> {
         old: &[usize],
         first: usize,
         definition: &Definition,
-        changes: &mut Changes<'_>,
+        changes: &mut ChangeCollector<'_>,
     ) -> Vec<usize> {
         let sources = self.sources(first);
         let drop: HashSet<&str> = definition.drop.iter().map(String::as_str).collect();
         let digests: HashSet<&str> =
             drop.iter().filter_map(|id| Some(item_table::numbered_id(id)?.1)).collect();
-        let is_dropped = |node: &Node| match node.kind {
+        let is_dropped = |node: &TextNode| match node.kind {
             _ if node.is_left_out || !sources.contains(node.source) => false,
             // A later table may use a row's id again.
             SourceKind::Table if node.is_gone => false,
@@ -195,7 +200,7 @@ impl<'a> Texts<'a> {
                 let own = shingles(index);
                 let likeness = |(place, (other, theirs)): (usize, &(usize, Shingles))| {
                     let lacks_id = self.nodes[index].is_numbered || self.nodes[*other].is_numbered;
-                    Some((own.likeness(theirs).filter(|_| lacks_id)?, place))
+                    Some((own.similarity(theirs).filter(|_| lacks_id)?, place))
                 };
                 let best =
                     candidates.iter().enumerate().filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
@@ -204,7 +209,7 @@ impl<'a> Texts<'a> {
         }
         remove_pairs(&pairs, old, new);
 
-        let mut in_place = self.pair(&mut old.clone(), &mut new.clone(), Node::place);
+        let mut in_place = self.pair(&mut old.clone(), &mut new.clone(), TextNode::place);
         in_place.retain(|&(old, new)| !is_replaced || self.nodes[old].is_like(&self.nodes[new]));
         remove_pairs(&in_place, old, new);
         pairs.into_iter().chain(in_place).collect()
@@ -214,19 +219,25 @@ impl<'a> Texts<'a> {
     fn returns(&self, old: &[usize], new: &mut Vec<usize>) -> Vec<(usize, usize)> {
         let is_absent = |&index: &usize| self.nodes[index].is_gone && self.nodes[index].next.is_none();
         let mut absent: Vec<usize> = old.iter().copied().rev().filter(is_absent).collect();
-        let mut pairs = self.pair(&mut absent, new, Node::place);
+        let mut pairs = self.pair(&mut absent, new, TextNode::place);
         pairs.retain(|&(old, new)| self.nodes[old].is_like(&self.nodes[new]));
         pairs
     }
 
     /// Tells whether the two are one text.
-    fn follow_edit(&mut self, old: usize, new: usize, is_replaced: bool, changes: &mut Changes<'_>) -> bool {
+    fn follow_edit(
+        &mut self,
+        old: usize,
+        new: usize,
+        is_replaced: bool,
+        changes: &mut ChangeCollector<'_>,
+    ) -> bool {
         let (before, after) = (&self.nodes[old], &self.nodes[new]);
         let is_traded = before.is_mirrored_in(after);
         let now = if is_traded { &after.mirrored } else { &after.words };
         let index = changes.add(ChangeKind::TextEdited, after.id, &before.words.joined(), &now.joined());
         let change = &mut changes.list[index];
-        let is_one = change.outcome == Outcome::Pooled;
+        let is_one = change.outcome == ChangeOutcome::Pooled;
         if is_one {
             self.join(old, new);
         }
@@ -238,21 +249,27 @@ impl<'a> Texts<'a> {
             // A failed check stands until the organiser says otherwise.
             let stays = is_replaced || node.is_gone || (node.is_check && change.decision.is_none());
             node.is_left_out |= !stays;
-            change.outcome = if node.is_left_out { Outcome::SetAside } else { Outcome::Separate };
+            change.outcome = if node.is_left_out { ChangeOutcome::SetAside } else { ChangeOutcome::Separate };
         }
         is_one
     }
 
     /// A run's item that is merely not sampled again keeps its answers, and so does a question about no item.
-    fn settle_gone(&mut self, gone: &[usize], first: usize, is_replaced: bool, changes: &mut Changes<'_>) {
+    fn settle_gone(
+        &mut self,
+        gone: &[usize],
+        first: usize,
+        is_replaced: bool,
+        changes: &mut ChangeCollector<'_>,
+    ) {
         let sources = self.sources(first);
         let mut groups: BTreeMap<(ChangeKind, &str), Vec<usize>> = BTreeMap::new();
         for &index in gone {
             let node = &self.nodes[index];
             let group = match node {
-                Node { context: None, .. } => continue,
-                Node { is_check: true, .. } if is_replaced || !sources.contains(node.source) => continue,
-                Node { is_check: true, .. } => (ChangeKind::CheckRemoved, node.id),
+                TextNode { context: None, .. } => continue,
+                TextNode { is_check: true, .. } if is_replaced || !sources.contains(node.source) => continue,
+                TextNode { is_check: true, .. } => (ChangeKind::CheckRemoved, node.id),
                 _ if !sources.contains(node.source) => (ChangeKind::SourceRemoved, node.source),
                 _ if !node.is_row() => continue,
                 _ if is_replaced => (ChangeKind::TableReplaced, ""),
@@ -266,7 +283,7 @@ impl<'a> Texts<'a> {
     }
 
     /// Records one change that befalls all of `nodes`.
-    pub fn note(&mut self, kind: ChangeKind, nodes: &[usize], changes: &mut Changes<'_>) {
+    pub fn note(&mut self, kind: ChangeKind, nodes: &[usize], changes: &mut ChangeCollector<'_>) {
         let Some(first) = nodes.first().map(|&index| &self.nodes[index]) else { return };
         let ids = first_few(nodes.iter().map(|&index| self.nodes[index].id.to_owned()));
         let index = match kind {
@@ -276,7 +293,7 @@ impl<'a> Texts<'a> {
         };
         for &node in nodes {
             self.nodes[node].changes.push(index);
-            self.nodes[node].is_left_out |= changes.list[index].outcome == Outcome::SetAside;
+            self.nodes[node].is_left_out |= changes.list[index].outcome == ChangeOutcome::SetAside;
         }
     }
 

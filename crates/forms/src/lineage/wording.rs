@@ -7,12 +7,12 @@ use std::rc::Rc;
 use tacit_base::text::spelling;
 use tacit_base::text::words::one_line;
 
-use super::labels::Label;
-use super::{Asked, Version, labels};
+use super::labels::OptionLabel;
+use super::{AskedQuestion, PublishedVersion, labels};
 use crate::form::{Input, Section};
 
 pub(super) struct Wording<'a> {
-    pub options: Vec<Label<'a>>,
+    pub options: Vec<OptionLabel<'a>>,
     pub section: &'a str,
     prompt: &'a str,
     hint: &'a str,
@@ -36,15 +36,15 @@ pub(super) struct Framing {
 pub(super) type Framings<'a> = HashMap<(&'a str, &'a str), Rc<Framing>>;
 
 impl<'a> Wording<'a> {
-    pub fn new(asked: &Asked<'a>, framings: &Framings<'a>) -> Self {
-        let Asked { form, page, block, subject, .. } = *asked;
+    pub fn new(asked: &AskedQuestion<'a>, framings: &Framings<'a>) -> Self {
+        let AskedQuestion { form, page, block, subject, .. } = *asked;
         let mut own_texts = Vec::new();
         if subject.context.is_none() {
             own_texts.extend(page.context.iter().cloned().chain(asked.stimuli()).map(|text| one_line(&text)));
         }
         let section = form.sections.get(page.section).map(identity).unwrap_or_default();
         Self {
-            options: Label::all(asked),
+            options: OptionLabel::all(asked),
             section: section.0,
             prompt: &block.prompt,
             hint: &block.hint,
@@ -97,7 +97,7 @@ impl<'a> Wording<'a> {
         let mut parts = self.own_texts.clone();
         parts.extend([self.prompt, self.hint].map(str::to_owned));
         if matches!(self.input, Input::Choice { .. }) {
-            let options: Vec<String> = self.options.iter().map(Label::in_words).collect();
+            let options: Vec<String> = self.options.iter().map(OptionLabel::in_words).collect();
             parts.push(format!("[{}]", options.join(" | ")));
         }
         one_line(&parts.join(" "))
@@ -105,7 +105,7 @@ impl<'a> Wording<'a> {
 }
 
 /// Over all the version's forms, so that it does not matter which items each has.
-pub(super) fn framings<'a>(version: &Version<'a>) -> Framings<'a> {
+pub(super) fn framings<'a>(version: &PublishedVersion<'a>) -> Framings<'a> {
     let mut framings: HashMap<_, Framing> = HashMap::new();
     for &(form, _) in version.forms.values() {
         for page in &form.pages {

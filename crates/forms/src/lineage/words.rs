@@ -8,16 +8,16 @@ use unicode_normalization::UnicodeNormalization;
 /// Runs of characters serve every script, with spaces between its words or without.
 const RUN_CHARS: usize = 4;
 /// Dice's coefficient, from which two texts are alike.
-const ALIKE: f64 = 0.5;
+const SIMILARITY_THRESHOLD: f64 = 0.5;
 
 /// An item's texts, such as a question and its two answers, in the order shown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Words(Vec<String>);
+pub struct ItemTexts(Vec<String>);
 
 /// For each of an item's texts, the runs of characters that it has.
 pub struct Shingles(Vec<HashSet<[char; RUN_CHARS]>>);
 
-impl Words {
+impl ItemTexts {
     pub fn new(parts: &[String]) -> Self {
         Self(parts.iter().map(|part| as_read(part)).collect())
     }
@@ -50,8 +50,8 @@ fn as_read(text: &str) -> String {
 
 impl Shingles {
     /// Up to 1, if they are alike at all.
-    pub fn likeness(&self, other: &Self) -> Option<f64> {
-        Some(self.score(other)).filter(|&score| score >= ALIKE)
+    pub fn similarity(&self, other: &Self) -> Option<f64> {
+        Some(self.score(other)).filter(|&score| score >= SIMILARITY_THRESHOLD)
     }
 
     /// The least alike of the texts decides, or a long context would hide that the answer is a new one.

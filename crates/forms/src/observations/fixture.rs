@@ -4,8 +4,8 @@
 use tacit_base::seeded::Seeded;
 use tacit_items::extraction::{Context, Run};
 
-use crate::compose::Source;
-use crate::observations::{Cohort, CohortKind, Item, Observations, Rater, Rating, Standing};
+use crate::compose::ItemSource;
+use crate::observations::{CohortKind, Item, Observations, ObservedCohort, Rater, Rating, Standing};
 
 pub struct Fixture(pub Observations);
 
@@ -42,9 +42,9 @@ impl Fixture {
         Self(Observations {
             study: "test".into(),
             title: "A test".into(),
-            sources: ["a", "b"].map(|name| Source::from(run(name)).provenance).into(),
+            sources: ["a", "b"].map(|name| ItemSource::from(run(name)).provenance).into(),
             runs: vec![run("a"), run("b")],
-            cohorts: vec![Cohort {
+            cohorts: vec![ObservedCohort {
                 name: "open".into(),
                 kind: CohortKind::People,
                 exclude_after: Some(1),

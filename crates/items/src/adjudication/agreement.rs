@@ -5,11 +5,11 @@ use std::ops::Add;
 
 use tacit_stats::{Estimate, Statistic, Undefined};
 
-use super::{Pool, Stance, Tie, Work};
+use super::{AnnotatorGraph, Pool, PooledRelation, Stance};
 
 /// Of what two annotators gave between them, how much the other has too. Their ratio is F1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Overlap {
+pub struct AnnotatorOverlap {
     pub shared: usize,
     pub given: usize,
 }
@@ -23,7 +23,7 @@ pub struct Coincidences {
 }
 
 /// Pairwise F1, over all the pairs of all the documents.
-pub struct F1(pub Vec<Overlap>);
+pub struct F1(pub Vec<AnnotatorOverlap>);
 
 /// Alpha over all the units of all the documents.
 pub struct Alpha<'a> {
@@ -33,23 +33,23 @@ pub struct Alpha<'a> {
 
 /// Works go by their places in the pool.
 impl Pool<'_> {
-    pub fn shared_characters(&self, a: usize, b: usize) -> Overlap {
+    pub fn shared_characters(&self, a: usize, b: usize) -> AnnotatorOverlap {
         let holders =
             self.roles.iter().map(|role| [a, b].iter().filter(|&&it| role.is_in(&self.works[it])).count());
         holders
-            .map(|given| Overlap { shared: if given == 2 { 2 } else { 0 }, given })
-            .fold(Overlap::default(), Add::add)
+            .map(|given| AnnotatorOverlap { shared: if given == 2 { 2 } else { 0 }, given })
+            .fold(AnnotatorOverlap::default(), Add::add)
     }
 
-    pub fn shared_relations(&self, a: usize, b: usize) -> Overlap {
+    pub fn shared_relations(&self, a: usize, b: usize) -> AnnotatorOverlap {
         let stances = self
             .ties
             .iter()
             .flat_map(|tie| [(a, b), (b, a)].map(|it| (tie.stances[it.0], tie.stances[it.1])));
         let stated = stances.filter(|&(own, _)| own == Stance::Stated);
         stated
-            .map(|(_, other)| Overlap { shared: other.holds().into(), given: 1 })
-            .fold(Overlap::default(), Add::add)
+            .map(|(_, other)| AnnotatorOverlap { shared: other.holds().into(), given: 1 })
+            .fold(AnnotatorOverlap::default(), Add::add)
     }
 
     /// A unit is a letter of the text, labelled with the character that it is marked as.
@@ -75,13 +75,13 @@ impl Pool<'_> {
 
     /// A unit is two characters, labelled by each annotator who has both with all that they hold of them.
     pub fn relation_coincidences(&self, among: &[usize]) -> Coincidences {
-        let mut by_pair: BTreeMap<_, Vec<&Tie>> = BTreeMap::new();
+        let mut by_pair: BTreeMap<_, Vec<&PooledRelation>> = BTreeMap::new();
         for tie in
             self.ties.iter().filter(|tie| among.iter().any(|&work| tie.stances[work] == Stance::Stated))
         {
             by_pair.entry(tie.pair()).or_default().push(tie);
         }
-        let works: Vec<&Work> = among.iter().map(|&work| &self.works[work]).collect();
+        let works: Vec<&AnnotatorGraph> = among.iter().map(|&work| &self.works[work]).collect();
         let has: Vec<Vec<bool>> =
             self.roles.iter().map(|role| works.iter().map(|it| role.is_in(it)).collect()).collect();
         let mut sums = Coincidences::default();
@@ -99,7 +99,7 @@ impl Pool<'_> {
 
     /// Either of the two can be taken first. Taking the one whose labels sort first keeps alpha from
     /// depending on the order of the characters.
-    fn labels(&self, ties: &[&Tie], works: &[usize]) -> Vec<String> {
+    fn labels(&self, ties: &[&PooledRelation], works: &[usize]) -> Vec<String> {
         let [one, other] = [false, true].map(|is_turned| {
             let mut labels: Vec<String> =
                 works.iter().map(|&work| self.label(ties, work, is_turned)).collect();
@@ -110,9 +110,9 @@ impl Pool<'_> {
     }
 
     /// With all that is implied, so that "parent" one way and "child" the other are one label.
-    fn label(&self, ties: &[&Tie], work: usize, is_turned: bool) -> String {
+    fn label(&self, ties: &[&PooledRelation], work: usize, is_turned: bool) -> String {
         let mut held = BTreeSet::new();
-        for Tie { fact, .. } in ties.iter().filter(|tie| tie.stances[work].holds()) {
+        for PooledRelation { fact, .. } in ties.iter().filter(|tie| tie.stances[work].holds()) {
             let is_forward = (fact.subject < fact.object) != is_turned;
             for relation in self.rules.relations() {
                 held.extend(self.rules.implies(fact.relation, relation).then_some((relation, is_forward)));
@@ -128,13 +128,13 @@ impl Pool<'_> {
     }
 }
 
-impl Overlap {
+impl AnnotatorOverlap {
     pub fn f1(self) -> Estimate {
         F1(vec![self]).estimate()
     }
 }
 
-impl Add for Overlap {
+impl Add for AnnotatorOverlap {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tacit_base::seeded::Seeded;
 
-use crate::curation::Mode;
+use crate::curation::CurationMode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Design {
+pub struct AssignmentDesign {
     pub per_document: usize,
     pub conditions: Conditions,
     pub seed: u64,
@@ -27,10 +27,10 @@ pub enum Conditions {
 
 /// A document and an annotator, by their places in the lists given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
+pub struct AssignmentSlot {
     pub document: usize,
     pub annotator: usize,
-    pub mode: Mode,
+    pub mode: CurationMode,
 }
 
 /// The tasks so far. A lean is by how many the assisted outnumber the manual.
@@ -39,24 +39,29 @@ struct Workloads<'a> {
     teams: Vec<Vec<usize>>,
     document_leans: Vec<i64>,
     genre_leans: BTreeMap<&'a str, i64>,
-    loads: Vec<Load>,
+    loads: Vec<AnnotatorLoad>,
 }
 
 #[derive(Clone, Default)]
-struct Load {
+struct AnnotatorLoad {
     tasks: usize,
     lean: i64,
     /// How many documents they share with each other annotator.
     partners: BTreeMap<usize, usize>,
 }
 
-impl Design {
+impl AssignmentDesign {
     /// The tasks that bring each document up to its number, in the order in which to work on them.
     ///
     /// Conditions are evened out within a document, then a genre, then the study. Of the `available`
     /// annotators the least loaded is chosen, then who has had that condition least, then who has least
     /// often shared a document with the others on it.
-    pub fn assign(self, genres: &[&str], available: &[bool], existing: &[Slot]) -> Vec<Slot> {
+    pub fn assign(
+        self,
+        genres: &[&str],
+        available: &[bool],
+        existing: &[AssignmentSlot],
+    ) -> Vec<AssignmentSlot> {
         let mut random = Seeded::new(self.seed, &format!("assignment after {}", existing.len()));
         let mut workloads = Workloads::new(genres, available.len());
         existing.iter().for_each(|&slot| workloads.add(slot));
@@ -82,9 +87,9 @@ impl Design {
             }
             // Within the team, those who have been assisted least are assisted now.
             team[first..].sort_by_key(|&annotator| workloads.loads[annotator].lean);
-            modes.sort_by_key(|&mode| mode == Mode::Manual);
+            modes.sort_by_key(|&mode| mode == CurationMode::Manual);
             for (&annotator, mode) in team[first..].iter().zip(modes) {
-                let slot = Slot { document, annotator, mode };
+                let slot = AssignmentSlot { document, annotator, mode };
                 workloads.add(slot);
                 slots.push(slot);
             }
@@ -94,14 +99,14 @@ impl Design {
     }
 
     /// `pending` are the document's tasks that `leans` do not count yet.
-    fn next_mode(self, leans: [i64; 3], pending: &[Mode], random: &mut Seeded) -> Mode {
+    fn next_mode(self, leans: [i64; 3], pending: &[CurationMode], random: &mut Seeded) -> CurationMode {
         let pending: i64 = pending.iter().map(|&mode| sign(mode)).sum();
         let uneven = leans.into_iter().map(|lean| lean + pending).find(|&lean| lean != 0);
         let is_assisted = match self.conditions {
             Conditions::Both => uneven.map_or_else(|| random.chance(0.5), |lean| lean < 0),
             only => only == Conditions::Assisted,
         };
-        if is_assisted { Mode::Assisted } else { Mode::Manual }
+        if is_assisted { CurationMode::Assisted } else { CurationMode::Manual }
     }
 }
 
@@ -112,11 +117,11 @@ impl<'a> Workloads<'a> {
             teams: vec![Vec::new(); genres.len()],
             document_leans: vec![0; genres.len()],
             genre_leans: genres.iter().map(|&genre| (genre, 0)).collect(),
-            loads: vec![Load::default(); annotators],
+            loads: vec![AnnotatorLoad::default(); annotators],
         }
     }
 
-    fn add(&mut self, Slot { document, annotator, mode }: Slot) {
+    fn add(&mut self, AssignmentSlot { document, annotator, mode }: AssignmentSlot) {
         self.document_leans[document] += sign(mode);
         *self.genre_leans.entry(self.genres[document]).or_default() += sign(mode);
         self.loads[annotator].tasks += 1;
@@ -138,14 +143,14 @@ impl<'a> Workloads<'a> {
     }
 }
 
-impl Load {
-    fn cost(&self, mode: Mode, team: &[usize]) -> (usize, i64, usize) {
+impl AnnotatorLoad {
+    fn cost(&self, mode: CurationMode, team: &[usize]) -> (usize, i64, usize) {
         (self.tasks, self.lean * sign(mode), team.iter().filter_map(|it| self.partners.get(it)).sum())
     }
 }
 
-fn sign(mode: Mode) -> i64 {
-    if mode == Mode::Assisted { 1 } else { -1 }
+fn sign(mode: CurationMode) -> i64 {
+    if mode == CurationMode::Assisted { 1 } else { -1 }
 }
 
 #[cfg(test)]
@@ -156,11 +161,11 @@ mod tests {
 
     use super::*;
 
-    fn both(per_document: usize, seed: u64) -> Design {
-        Design { per_document, conditions: Conditions::Both, seed }
+    fn both(per_document: usize, seed: u64) -> AssignmentDesign {
+        AssignmentDesign { per_document, conditions: Conditions::Both, seed }
     }
 
-    fn lean(slots: &[Slot], is_in: impl Fn(&Slot) -> bool) -> i64 {
+    fn lean(slots: &[AssignmentSlot], is_in: impl Fn(&AssignmentSlot) -> bool) -> i64 {
         slots.iter().filter(|slot| is_in(slot)).map(|slot| sign(slot.mode)).sum::<i64>().abs()
     }
 
@@ -188,7 +193,10 @@ mod tests {
         let mut slots = both(2, 1).assign(&["novel"], &[true, true, false], &[]);
         let left = slots.remove(0);
         let available: Vec<bool> = (0..3).map(|annotator| annotator != left.annotator).collect();
-        assert_eq!(both(2, 1).assign(&["novel"], &available, &slots), [Slot { annotator: 2, ..left }]);
+        assert_eq!(
+            both(2, 1).assign(&["novel"], &available, &slots),
+            [AssignmentSlot { annotator: 2, ..left }]
+        );
     }
 
     proptest! {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use tacit_reasoner::{Closure, Fact, Person, Premises, Sex, TooLarge, reason};
 
-use super::{Pool, Role, Tie, Verdict};
+use super::{Pool, PoolVerdict, PooledCharacter, PooledRelation};
 use crate::extraction::Context;
-use crate::graph::{Character, Claim, Edge, Graph, Origin, Span};
+use crate::graph::{Character, Claim, Edge, EdgeOrigin, Graph, Span};
 
 impl<'a> Pool<'a> {
     /// With what strictly follows marked as inferred, and any conflict left in it among its warnings.
@@ -15,16 +15,16 @@ impl<'a> Pool<'a> {
         let mut graph = Graph::empty(context);
         let roles = || self.roles.iter().zip(0..).filter(|(role, _)| role.verdict.is_gold());
         graph.characters = roles().map(|(role, person)| self.character(role, closure.sex(person))).collect();
-        let stated = |tie: &Tie| Edge {
+        let stated = |tie: &PooledRelation| Edge {
             evidence: tie.evidence.clone(),
-            ..Edge::new(self.claim(tie.fact), Origin::Annotated)
+            ..Edge::new(self.claim(tie.fact), EdgeOrigin::Annotated)
         };
         graph.relations = self.gold_ties().map(stated).collect();
         let given: BTreeSet<Fact> = self.gold_ties().map(|tie| tie.fact).collect();
         for fact in closure.principal().into_iter().filter(|fact| !given.contains(fact)) {
             let support = closure.support(fact).into_iter().map(|premise| self.commonest_wording(premise));
             let because = support.map(|premise| self.claim(premise)).collect();
-            graph.relations.push(Edge { because, ..Edge::new(self.claim(fact), Origin::Inferred) });
+            graph.relations.push(Edge { because, ..Edge::new(self.claim(fact), EdgeOrigin::Inferred) });
         }
         graph.warnings = self.conflicts()?;
         Ok(graph)
@@ -43,7 +43,7 @@ impl<'a> Pool<'a> {
         self.rules.sentence(self.name(fact.subject), fact.relation, self.name(fact.object))
     }
 
-    pub(super) fn gold_ties(&self) -> impl Iterator<Item = &Tie> {
+    pub(super) fn gold_ties(&self) -> impl Iterator<Item = &PooledRelation> {
         let is_in = |role: Person| self.roles[role as usize].verdict.is_gold();
         self.ties
             .iter()
@@ -53,10 +53,10 @@ impl<'a> Pool<'a> {
     fn gold_closure(&self) -> Result<Closure<'a>, TooLarge> {
         let facts = self.gold_ties().flat_map(|tie| tie.wordings.clone()).collect();
         let rejected =
-            self.ties.iter().filter(|tie| tie.verdict == Verdict::Rejected).map(|tie| tie.fact).collect();
+            self.ties.iter().filter(|tie| tie.verdict == PoolVerdict::Rejected).map(|tie| tie.fact).collect();
         let mut premises = Premises::new(facts).rejecting(rejected);
         // An annotator's graph also gives the sex that a role implies, and that role may have been rejected.
-        let unanimous = |(role, person): (&Role, Person)| {
+        let unanimous = |(role, person): (&PooledCharacter, Person)| {
             let sex = role.characters().next()?.sex?;
             (role.characters().count() >= 2 && role.characters().all(|it| it.sex == Some(sex)))
                 .then_some((person, sex))
@@ -66,10 +66,11 @@ impl<'a> Pool<'a> {
     }
 
     /// An alias or a mention goes to the character that most annotators gave it to.
-    fn character(&self, role: &Role, sex: Option<Sex>) -> Character {
+    fn character(&self, role: &PooledCharacter, sex: Option<Sex>) -> Character {
         let rivals = || self.roles.iter().filter(|other| other.id != role.id && other.verdict.is_gold());
-        let bearers =
-            |role: &Role, name: &str| role.characters().filter(|it| it.names().any(|it| it == name)).count();
+        let bearers = |role: &PooledCharacter, name: &str| {
+            role.characters().filter(|it| it.names().any(|it| it == name)).count()
+        };
         let is_own = |name: &&str| {
             rivals().all(|other| other.name != *name && bearers(other, name) < bearers(role, name))
         };
@@ -93,7 +94,7 @@ impl<'a> Pool<'a> {
 }
 
 /// Where more than half of those who have the character marked them. Marks that overlap are one, the longest.
-fn majority_mentions(role: &Role) -> Vec<Span> {
+fn majority_mentions(role: &PooledCharacter) -> Vec<Span> {
     let mut marks: Vec<(Span, Option<u32>)> = Vec::new();
     for (member, character) in &role.members {
         marks.extend(character.iter().flat_map(|it| &it.mentions).map(|&span| (span, member.annotator)));

@@ -6,9 +6,9 @@ use serde::Serialize;
 use tacit_reasoner::{Rules, TooLarge};
 use tacit_stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, Statistic};
 
-use super::agreement::{Alpha, Coincidences, F1, Overlap};
-use super::{Pool, Ruling, Stance, Work, pseudonym};
-use crate::curation::Mode;
+use super::agreement::{Alpha, AnnotatorOverlap, Coincidences, F1};
+use super::{AnnotatorGraph, Pool, Ruling, Stance, pseudonym};
+use crate::curation::CurationMode;
 
 /// The version of the results' JSON.
 const FORMAT: u32 = 1;
@@ -16,26 +16,26 @@ const RESAMPLES: usize = 2000;
 /// With fewer documents there is no interval.
 pub const FEWEST_DOCUMENTS: usize = 5;
 /// Whose agreement is reported. Assisted annotators share a model's proposals, and so are less independent.
-const GROUPS: [Option<Mode>; 3] = [None, Some(Mode::Assisted), Some(Mode::Manual)];
+const GROUPS: [Option<CurationMode>; 3] = [None, Some(CurationMode::Assisted), Some(CurationMode::Manual)];
 
 /// All that the results need of one document.
-pub struct Measured {
+pub struct DocumentMeasures {
     summary: DocumentRow,
     /// For each of the groups that has two annotators here.
-    groups: [Option<Sums>; 3],
-    pairs: Vec<([u32; 2], [Overlap; 2])>,
+    groups: [Option<AgreementSums>; 3],
+    pairs: Vec<([u32; 2], [AnnotatorOverlap; 2])>,
     tasks: Vec<TaskRow>,
 }
 
 #[derive(Clone)]
-struct Sums {
+struct AgreementSums {
     /// Of characters, then of relations.
-    overlaps: [Overlap; 2],
+    overlaps: [AnnotatorOverlap; 2],
     coincidences: [Coincidences; 2],
 }
 
 #[derive(Serialize)]
-pub struct Results {
+pub struct AnnotationResults {
     pub format: u32,
     /// Whether the proposals were written to show Tacit.
     pub example: bool,
@@ -47,7 +47,7 @@ pub struct Results {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figure {
+pub struct FigureWithInterval {
     pub value: Estimate,
     pub interval: Option<Interval>,
 }
@@ -56,20 +56,20 @@ pub struct Figure {
 pub struct ConditionRow {
     /// `None` for all genres together.
     pub genre: Option<String>,
-    pub condition: Condition,
+    pub condition: AnnotationCondition,
     pub documents: usize,
     pub tasks: usize,
     /// The tasks whose document is adjudicated.
     pub scored: usize,
-    pub recall: Figure,
-    pub precision: Figure,
-    pub character_recall: Figure,
-    pub minutes: Figure,
+    pub recall: FigureWithInterval,
+    pub precision: FigureWithInterval,
+    pub character_recall: FigureWithInterval,
+    pub minutes: FigureWithInterval,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Condition {
+pub enum AnnotationCondition {
     Manual,
     Assisted,
     /// Assisted minus manual, on the documents that have both.
@@ -79,20 +79,20 @@ pub enum Condition {
 #[derive(Serialize)]
 pub struct AgreementRow {
     /// `None` for all annotators, whatever their condition.
-    pub condition: Option<Mode>,
+    pub condition: Option<CurationMode>,
     pub documents: usize,
-    pub character_f1: Figure,
-    pub mention_alpha: Figure,
-    pub relation_f1: Figure,
-    pub relation_alpha: Figure,
+    pub character_f1: FigureWithInterval,
+    pub mention_alpha: FigureWithInterval,
+    pub relation_f1: FigureWithInterval,
+    pub relation_alpha: FigureWithInterval,
 }
 
 #[derive(Serialize)]
 pub struct PairRow {
     pub annotators: [String; 2],
     pub documents: usize,
-    pub character_f1: Figure,
-    pub relation_f1: Figure,
+    pub character_f1: FigureWithInterval,
+    pub relation_f1: FigureWithInterval,
 }
 
 #[derive(Clone, Serialize)]
@@ -112,35 +112,35 @@ pub struct TaskRow {
     pub document: String,
     pub genre: String,
     pub annotator: String,
-    pub condition: Mode,
+    pub condition: CurationMode,
     pub minutes: f64,
     pub recall: Option<f64>,
     pub precision: Option<f64>,
     pub character_recall: Option<f64>,
 }
 
-pub struct Subject<'a> {
+pub struct DocumentInfo<'a> {
     pub document: &'a str,
     pub genre: &'a str,
     pub letters: usize,
 }
 
-impl Measured {
+impl DocumentMeasures {
     /// Agreement rests on the works alone, so no ruling can raise it.
-    pub fn of(
-        subject: &Subject,
+    pub fn compute(
+        subject: &DocumentInfo,
         rules: &Rules,
-        works: &[Work],
+        works: &[AnnotatorGraph],
         rulings: &[Ruling],
     ) -> Result<Self, TooLarge> {
-        let (raw, ruled) = (Pool::of(rules, works, &[])?, Pool::of(rules, works, rulings)?);
+        let (raw, ruled) = (Pool::new(rules, works, &[])?, Pool::new(rules, works, rulings)?);
         let overlaps = |[a, b]: [usize; 2]| [raw.shared_characters(a, b), raw.shared_relations(a, b)];
         let groups = GROUPS.map(|mode| {
             let among: Vec<usize> =
                 (0..works.len()).filter(|&it| mode.is_none_or(|mode| works[it].mode == mode)).collect();
             let overlaps = pairs(&among).map(overlaps).reduce(|[a, b], [c, d]| [a + c, b + d])?;
             let mentions = raw.mention_coincidences(&among, subject.document, subject.letters);
-            Some(Sums { overlaps, coincidences: [mentions, raw.relation_coincidences(&among)] })
+            Some(AgreementSums { overlaps, coincidences: [mentions, raw.relation_coincidences(&among)] })
         });
         let all: Vec<usize> = (0..works.len()).collect();
         let pairs = pairs(&all).map(|pair| (pair.map(|it| works[it].annotator), overlaps(pair))).collect();
@@ -154,13 +154,13 @@ impl Measured {
             open: ruled.open(),
             gold_relations: (ruled.open() == 0).then(|| ruled.gold_ties().count()),
         };
-        let tasks = all.iter().map(|&work| TaskRow::of(subject, &ruled, work)).collect();
+        let tasks = all.iter().map(|&work| TaskRow::new(subject, &ruled, work)).collect();
         Ok(Self { summary, groups, pairs, tasks })
     }
 }
 
 impl TaskRow {
-    fn of(subject: &Subject, pool: &Pool, place: usize) -> Self {
+    fn new(subject: &DocumentInfo, pool: &Pool, place: usize) -> Self {
         let work = &pool.works[place];
         let share = |hits: Vec<bool>| {
             let found = hits.iter().filter(|&&hit| hit).count();
@@ -181,20 +181,21 @@ impl TaskRow {
     }
 }
 
-impl Results {
-    pub fn of(documents: &[Measured], seed: u64, example: bool) -> Self {
+impl AnnotationResults {
+    pub fn compute(documents: &[DocumentMeasures], seed: u64, example: bool) -> Self {
         let genres: BTreeSet<&str> = documents.iter().map(|it| it.summary.genre.as_str()).collect();
         let groups = genres.iter().map(|&genre| Some(genre)).chain((genres.len() > 1).then_some(None));
-        let conditions = [Condition::Manual, Condition::Assisted, Condition::Difference];
+        let conditions =
+            [AnnotationCondition::Manual, AnnotationCondition::Assisted, AnnotationCondition::Difference];
         let cells = groups.flat_map(|genre| conditions.map(|condition| (genre, condition)));
         Self {
             format: FORMAT,
             example,
             conditions: cells
-                .filter_map(|(genre, it)| ConditionRow::of(documents, genre, it, seed))
+                .filter_map(|(genre, it)| ConditionRow::compute(documents, genre, it, seed))
                 .collect(),
             agreement: (0..GROUPS.len())
-                .filter_map(|group| AgreementRow::of(documents, group, seed))
+                .filter_map(|group| AgreementRow::compute(documents, group, seed))
                 .collect(),
             pairs: PairRow::all(documents, seed),
             documents: documents.iter().map(|it| it.summary.clone()).collect(),
@@ -204,31 +205,39 @@ impl Results {
 }
 
 impl ConditionRow {
-    fn of(documents: &[Measured], genre: Option<&str>, condition: Condition, seed: u64) -> Option<Self> {
-        let modes: &[Mode] = match condition {
-            Condition::Manual => &[Mode::Manual],
-            Condition::Assisted => &[Mode::Assisted],
-            Condition::Difference => &[Mode::Assisted, Mode::Manual],
+    fn compute(
+        documents: &[DocumentMeasures],
+        genre: Option<&str>,
+        condition: AnnotationCondition,
+        seed: u64,
+    ) -> Option<Self> {
+        let modes: &[CurationMode] = match condition {
+            AnnotationCondition::Manual => &[CurationMode::Manual],
+            AnnotationCondition::Assisted => &[CurationMode::Assisted],
+            AnnotationCondition::Difference => &[CurationMode::Assisted, CurationMode::Manual],
         };
-        let fits = |document: &&Measured| {
+        let fits = |document: &&DocumentMeasures| {
             genre.is_none_or(|genre| document.summary.genre == genre)
                 && modes.iter().all(|&mode| document.tasks.iter().any(|task| task.condition == mode))
         };
-        let documents: Vec<&Measured> = documents.iter().filter(fits).collect();
+        let documents: Vec<&DocumentMeasures> = documents.iter().filter(fits).collect();
         // A document's tasks are averaged first, so that an uneven split cannot pass for an effect.
         let figure = |value: fn(&TaskRow) -> Option<f64>| {
-            let mean = |document: &Measured, mode| {
+            let mean = |document: &DocumentMeasures, mode| {
                 let tasks = document.tasks.iter().filter(|task| task.condition == mode);
                 ItemMean::new(tasks.map(value).collect()).estimate().ok()
             };
             let usable = documents.iter().filter(|it| modes.iter().all(|&mode| mean(it, mode).is_some()));
             let means = |mode| ItemMean::new(usable.clone().map(|it| mean(it, mode)).collect());
             match *modes {
-                [first, second] => Figure::of(&Difference(means(first), means(second)), seed),
-                _ => Figure::of(&means(modes[0]), seed),
+                [first, second] => {
+                    FigureWithInterval::from_statistic(&Difference(means(first), means(second)), seed)
+                }
+                _ => FigureWithInterval::from_statistic(&means(modes[0]), seed),
             }
         };
-        let tasks = |it: &&Measured| it.tasks.iter().filter(|task| modes.contains(&task.condition)).count();
+        let tasks =
+            |it: &&DocumentMeasures| it.tasks.iter().filter(|task| modes.contains(&task.condition)).count();
         (!documents.is_empty()).then(|| Self {
             genre: genre.map(str::to_owned),
             condition,
@@ -244,12 +253,14 @@ impl ConditionRow {
 }
 
 impl AgreementRow {
-    fn of(documents: &[Measured], group: usize, seed: u64) -> Option<Self> {
-        let sums: Vec<&Sums> = documents.iter().filter_map(|it| it.groups[group].as_ref()).collect();
-        let f1 = |of: usize| Figure::of(&F1(sums.iter().map(|it| it.overlaps[of]).collect()), seed);
+    fn compute(documents: &[DocumentMeasures], group: usize, seed: u64) -> Option<Self> {
+        let sums: Vec<&AgreementSums> = documents.iter().filter_map(|it| it.groups[group].as_ref()).collect();
+        let f1 = |of: usize| {
+            FigureWithInterval::from_statistic(&F1(sums.iter().map(|it| it.overlaps[of]).collect()), seed)
+        };
         let alpha = |of: usize| {
             let documents: Vec<Coincidences> = sums.iter().map(|it| it.coincidences[of].clone()).collect();
-            Figure::of(&Alpha::new(&documents), seed)
+            FigureWithInterval::from_statistic(&Alpha::new(&documents), seed)
         };
         (!sums.is_empty()).then(|| Self {
             condition: GROUPS[group],
@@ -263,13 +274,15 @@ impl AgreementRow {
 }
 
 impl PairRow {
-    fn all(documents: &[Measured], seed: u64) -> Vec<Self> {
-        let mut by_pair: BTreeMap<[u32; 2], Vec<[Overlap; 2]>> = BTreeMap::new();
+    fn all(documents: &[DocumentMeasures], seed: u64) -> Vec<Self> {
+        let mut by_pair: BTreeMap<[u32; 2], Vec<[AnnotatorOverlap; 2]>> = BTreeMap::new();
         for &([a, b], overlaps) in documents.iter().flat_map(|it| &it.pairs) {
             by_pair.entry([a.min(b), a.max(b)]).or_default().push(overlaps);
         }
-        let row = |(pair, shared): ([u32; 2], Vec<[Overlap; 2]>)| {
-            let f1 = |of: usize| Figure::of(&F1(shared.iter().map(|it| it[of]).collect()), seed);
+        let row = |(pair, shared): ([u32; 2], Vec<[AnnotatorOverlap; 2]>)| {
+            let f1 = |of: usize| {
+                FigureWithInterval::from_statistic(&F1(shared.iter().map(|it| it[of]).collect()), seed)
+            };
             Self {
                 annotators: pair.map(pseudonym),
                 documents: shared.len(),
@@ -281,9 +294,9 @@ impl PairRow {
     }
 }
 
-impl Figure {
+impl FigureWithInterval {
     /// Of a statistic whose items are documents.
-    fn of(statistic: &dyn Statistic, seed: u64) -> Self {
+    fn from_statistic(statistic: &dyn Statistic, seed: u64) -> Self {
         let clusters: Vec<u32> = (0..statistic.items() as u32).collect();
         let resamples = if clusters.len() >= FEWEST_DOCUMENTS { RESAMPLES } else { 0 };
         let interval = Bootstrap::new(&clusters, resamples, seed).intervals(&[statistic]).pop().flatten();
@@ -291,7 +304,7 @@ impl Figure {
     }
 }
 
-impl Serialize for Figure {
+impl Serialize for FigureWithInterval {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.value {
             Ok(value) => serde_json::json!({ "value": value, "interval": self.interval }),

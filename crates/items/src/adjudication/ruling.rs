@@ -5,33 +5,33 @@ use serde::{Deserialize, Serialize};
 use tacit_base::text::names;
 use tacit_base::text::words::one_line;
 
-use super::{Member, Pool, Role};
+use super::{AnnotatedCharacter, Pool, PooledCharacter};
 use crate::curation::MAX_NAME_CHARS;
 
 /// The version of a stored ruling's JSON.
 pub const FORMAT: u32 = 1;
 
 /// A character, as its members at the time. It stands for the role of the first that is still there.
-pub type Anchor = Vec<Member>;
+pub type CharacterAnchor = Vec<AnnotatedCharacter>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Ruling {
     Character {
-        who: Anchor,
+        who: CharacterAnchor,
         accept: bool,
     },
     /// Accepting one that no annotator gave adds it.
     Relation {
-        subject: Anchor,
+        subject: CharacterAnchor,
         relation: String,
-        object: Anchor,
+        object: CharacterAnchor,
         accept: bool,
     },
     /// Corrects the matching. With nobody to go `to`, the member is a person of their own.
     Move {
-        member: Member,
-        to: Anchor,
+        member: AnnotatedCharacter,
+        to: CharacterAnchor,
     },
 }
 
@@ -69,7 +69,9 @@ impl Pool<'_> {
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
             return Err(format!("enter a name of up to {MAX_NAME_CHARS} letters."));
         }
-        let who = self.role(&name).map_or_else(|_| vec![Member { annotator: None, name }], Role::anchor);
+        let who = self
+            .role(&name)
+            .map_or_else(|_| vec![AnnotatedCharacter { annotator: None, name }], PooledCharacter::anchor);
         Ok(Ruling::Character { who, accept: true })
     }
 
@@ -83,19 +85,20 @@ impl Pool<'_> {
         Ok(Ruling::Relation { subject, relation: relation.to_owned(), object, accept: true })
     }
 
-    /// `member` is as [`Member`] displays, and `to` a role's name.
+    /// `member` is as [`AnnotatedCharacter`] displays, and `to` a role's name.
     pub fn rematch(&self, member: &str, to: Option<&str>) -> Result<Ruling, String> {
         let members = || self.roles.iter().flat_map(|role| &role.members).map(|(member, _)| member);
         let found = members().find(|it| it.to_string() == member).ok_or_else(|| {
-            let nearest = names::nearest(member, members().map(Member::to_string));
+            let nearest = names::nearest(member, members().map(AnnotatedCharacter::to_string));
             format!("no annotator has the character `{member:.80}`.{nearest}")
         })?;
-        let mut others = to.map(|name| self.role(name)).transpose()?.map(Role::anchor).unwrap_or_default();
+        let mut others =
+            to.map(|name| self.role(name)).transpose()?.map(PooledCharacter::anchor).unwrap_or_default();
         others.retain(|other| other != found);
         Ok(Ruling::Move { member: found.clone(), to: others })
     }
 
-    fn role(&self, name: &str) -> Result<&Role<'_>, String> {
+    fn role(&self, name: &str) -> Result<&PooledCharacter<'_>, String> {
         self.roles.iter().find(|role| role.name == name).ok_or_else(|| {
             let nearest = names::nearest(name, self.roles.iter().map(|role| &role.name));
             format!("there is no character `{name:.80}`.{nearest}")

@@ -2,10 +2,10 @@ use proptest::prelude::*;
 use tacit_stats::{NominalAlpha, Ratings, Statistic};
 
 use super::agreement::{Alpha, Coincidences};
-use super::results::{Condition, Measured, Results, Subject};
+use super::results::{AnnotationCondition, AnnotationResults, DocumentInfo, DocumentMeasures};
 use super::*;
 use crate::extraction::Context;
-use crate::graph::{Character, Claim, Edge, Origin, Span};
+use crate::graph::{Character, Claim, Edge, EdgeOrigin, Span};
 
 const PEOPLE: [&str; 5] = ["Ann", "Bo", "Cy", "Di", "Ed"];
 
@@ -15,7 +15,7 @@ fn context() -> Context {
 
 /// A character is `Name` or `Name@0,10`, with the starts of its mentions. A relation is `Ann/mother/Bo`,
 /// after a `-` if rejected. Odd annotators are assisted.
-fn work(annotator: u32, characters: &[&str], relations: &[&str]) -> Work {
+fn work(annotator: u32, characters: &[&str], relations: &[&str]) -> AnnotatorGraph {
     let character = |given: &&str| {
         let (name, starts) = given.split_once('@').unwrap_or((given, ""));
         let mentions =
@@ -25,27 +25,35 @@ fn work(annotator: u32, characters: &[&str], relations: &[&str]) -> Work {
     let edge = |given: &&str| {
         let parts: Vec<String> = given.trim_start_matches('-').split('/').map(str::to_owned).collect();
         let [subject, relation, object] = parts.try_into().unwrap();
-        let origin = if given.starts_with('-') { Origin::Rejected } else { Origin::Annotated };
+        let origin = if given.starts_with('-') { EdgeOrigin::Rejected } else { EdgeOrigin::Annotated };
         Edge::new(Claim { subject, relation, object }, origin)
     };
     let (characters, relations) =
         (characters.iter().map(character).collect(), relations.iter().map(edge).collect());
-    let (mode, minutes) = if annotator % 2 == 1 { (Mode::Assisted, 10.0) } else { (Mode::Manual, 25.0) };
-    Work { annotator, mode, minutes, graph: Graph { characters, relations, ..Graph::empty(context()) } }
+    let (mode, minutes) =
+        if annotator % 2 == 1 { (CurationMode::Assisted, 10.0) } else { (CurationMode::Manual, 25.0) };
+    AnnotatorGraph {
+        annotator,
+        mode,
+        minutes,
+        graph: Graph { characters, relations, ..Graph::empty(context()) },
+    }
 }
 
-fn pool<'a>(works: &'a [Work], rulings: &[Ruling]) -> Pool<'a> {
-    Pool::of(Rules::built_in(), works, rulings).unwrap()
+fn pool<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Pool<'a> {
+    Pool::new(Rules::built_in(), works, rulings).unwrap()
 }
 
 fn ties(pool: &Pool) -> Vec<String> {
-    let line = |tie: &Tie| format!("{}: {:?} {:?}", pool.sentence(tie.fact), tie.verdict, tie.stances);
+    let line =
+        |tie: &PooledRelation| format!("{}: {:?} {:?}", pool.sentence(tie.fact), tie.verdict, tie.stances);
     pool.ties.iter().map(line).collect()
 }
 
 fn roles(pool: &Pool) -> Vec<String> {
-    let members =
-        |role: &Role| role.members.iter().map(|(it, _)| it.to_string()).collect::<Vec<_>>().join(", ");
+    let members = |role: &PooledCharacter| {
+        role.members.iter().map(|(it, _)| it.to_string()).collect::<Vec<_>>().join(", ")
+    };
     pool.roles.iter().map(members).collect()
 }
 
@@ -55,9 +63,14 @@ fn on(pool: &Pool, label: &str, accept: bool) -> Ruling {
     pool.rule_on(role.or(tie).unwrap(), accept).unwrap()
 }
 
-fn measured(genre: &str, works: &[Work], rulings: &[Ruling]) -> Measured {
-    Measured::of(&Subject { document: "story", genre, letters: 200 }, Rules::built_in(), works, rulings)
-        .unwrap()
+fn measured(genre: &str, works: &[AnnotatorGraph], rulings: &[Ruling]) -> DocumentMeasures {
+    DocumentMeasures::compute(
+        &DocumentInfo { document: "story", genre, letters: 200 },
+        Rules::built_in(),
+        works,
+        rulings,
+    )
+    .unwrap()
 }
 
 #[test]
@@ -79,7 +92,8 @@ fn two_people_whom_one_annotator_took_for_one_stay_two() {
 #[test]
 fn a_relation_is_one_item_however_it_is_worded() {
     let works = ["Ann/mother/Bo", "Bo/son/Ann", "Ann/parent/Bo"];
-    let works: Vec<Work> = (1..).zip(works).map(|(number, it)| work(number, &PEOPLE, &[it])).collect();
+    let works: Vec<AnnotatorGraph> =
+        (1..).zip(works).map(|(number, it)| work(number, &PEOPLE, &[it])).collect();
     let pool = pool(&works, &[]);
     assert_eq!((pool.ties.len(), pool.ties[0].wordings.len(), pool.open()), (1, 3, 0));
     assert_eq!(pool.shared_relations(0, 1).f1(), Ok(1.0));
@@ -135,7 +149,7 @@ fn a_ruling_outlasts_the_arrival_and_the_withdrawal_of_other_graphs() {
     let ruling = on(&pool(&[first, second.clone()], &[]), "enemy", false);
     let rulings = [ruling];
     assert!(pool(std::slice::from_ref(&second), &rulings).ties.is_empty());
-    assert_eq!(pool(&[second, third], &rulings).ties[0].verdict, Verdict::Rejected);
+    assert_eq!(pool(&[second, third], &rulings).ties[0].verdict, PoolVerdict::Rejected);
 }
 
 #[test]
@@ -143,10 +157,10 @@ fn a_moved_character_brings_its_relations_and_leaves_its_rejection_behind() {
     let works =
         [work(1, &["Eleanor", "Bo"], &["Eleanor/wife/Bo"]), work(2, &["Nell", "Bo"], &["Bo/husband/Nell"])];
     let mut rulings = vec![on(&pool(&works, &[]), "Nell", false)];
-    assert_eq!(pool(&works, &rulings).ties.iter().filter(|tie| tie.verdict == Verdict::Moot).count(), 1);
+    assert_eq!(pool(&works, &rulings).ties.iter().filter(|tie| tie.verdict == PoolVerdict::Moot).count(), 1);
     rulings.push(pool(&works, &rulings).rematch("A2: Nell", Some("Eleanor")).unwrap());
     let joined = pool(&works, &rulings);
-    assert_eq!((joined.roles.len(), joined.ties.len(), joined.ties[0].verdict), (2, 1, Verdict::Agreed));
+    assert_eq!((joined.roles.len(), joined.ties.len(), joined.ties[0].verdict), (2, 1, PoolVerdict::Agreed));
     assert_eq!(joined.gold(context()).unwrap().characters[1].aliases, ["Nell"]);
     rulings.push(joined.rematch("A2: Nell", None).unwrap());
     assert_eq!(pool(&works, &rulings).roles.len(), 3);
@@ -166,7 +180,8 @@ fn the_gold_has_what_was_agreed_accepted_or_added_and_names_its_conflicts() {
     let gold = pool(&works, &rulings).gold(context()).unwrap();
     let origin =
         |relation: &str| gold.relations.iter().find(|it| it.claim.relation == relation).map(|it| it.origin);
-    let expected = [Some(Origin::Annotated), Some(Origin::Annotated), Some(Origin::Inferred), None];
+    let expected =
+        [Some(EdgeOrigin::Annotated), Some(EdgeOrigin::Annotated), Some(EdgeOrigin::Inferred), None];
     assert_eq!(["mother", "son", "grandmother", "daughter"].map(origin), expected);
     assert_eq!((gold.check(), gold.warnings.len()), (Ok(()), 0));
 }
@@ -194,9 +209,12 @@ fn recall_waits_for_adjudication_and_a_difference_uses_only_documents_done_both_
     ];
     let raw = pool(&works, &[]);
     let rulings = [on(&raw, "Ed", true), on(&raw, "enemy", true), on(&raw, "servant", false)];
-    let slow = [Work { minutes: 90.0, ..works[0].clone() }];
-    let results =
-        Results::of(&[measured("novel", &works, &rulings), measured("novel", &slow, &[])], 1, false);
+    let slow = [AnnotatorGraph { minutes: 90.0, ..works[0].clone() }];
+    let results = AnnotationResults::compute(
+        &[measured("novel", &works, &rulings), measured("novel", &slow, &[])],
+        1,
+        false,
+    );
     let rows = results.conditions.iter().map(|row| {
         (
             row.condition,
@@ -205,9 +223,9 @@ fn recall_waits_for_adjudication_and_a_difference_uses_only_documents_done_both_
         )
     });
     let expected = [
-        (Condition::Manual, 1, [5.0, 8.0, 250.0]),
-        (Condition::Assisted, 2, [10.0, 10.0, 500.0]),
-        (Condition::Difference, 2, [5.0, 2.0, -150.0]),
+        (AnnotationCondition::Manual, 1, [5.0, 8.0, 250.0]),
+        (AnnotationCondition::Assisted, 2, [10.0, 10.0, 500.0]),
+        (AnnotationCondition::Difference, 2, [5.0, 2.0, -150.0]),
     ];
     assert_eq!(rows.collect::<Vec<_>>(), expected);
     assert_eq!((results.tasks[0].precision, results.tasks[2].recall), (Some(2.0 / 3.0), None));
@@ -220,8 +238,8 @@ fn five_documents_give_an_interval_and_four_do_not() {
     let document = |n: usize| {
         measured("novel", &[work(1, &PEOPLE, &relations), work(2, &PEOPLE, &relations[n % 3..])], &[])
     };
-    let documents: Vec<Measured> = (0..5).map(document).collect();
-    let f1 = |documents| Results::of(documents, 1, false).agreement[0].relation_f1;
+    let documents: Vec<DocumentMeasures> = (0..5).map(document).collect();
+    let f1 = |documents| AnnotationResults::compute(documents, 1, false).agreement[0].relation_f1;
     let (four, five) = (f1(&documents[..4]), f1(&documents));
     let interval = five.interval.unwrap();
     assert!(
@@ -229,7 +247,7 @@ fn five_documents_give_an_interval_and_four_do_not() {
     );
 }
 
-fn any_work(annotator: u32) -> impl Strategy<Value = Work> {
+fn any_work(annotator: u32) -> impl Strategy<Value = AnnotatorGraph> {
     let relation =
         prop::sample::select(vec!["mother", "son", "parent", "sibling", "wife", "friend", "grandfather"]);
     prop::collection::vec((0..5usize, relation, 1..5usize), 0..6).prop_map(move |drawn| {
@@ -246,7 +264,7 @@ proptest! {
 
     #[test]
     fn a_copy_agrees_entirely_and_order_makes_no_difference(first in any_work(1), second in any_work(2)) {
-        prop_assert_eq!(pool(&[first.clone(), Work { annotator: 2, ..first.clone() }], &[]).open(), 0);
+        prop_assert_eq!(pool(&[first.clone(), AnnotatorGraph { annotator: 2, ..first.clone() }], &[]).open(), 0);
         let (forward, backward) = ([first.clone(), second.clone()], [second, first]);
         let (forward, backward) = (pool(&forward, &[]), pool(&backward, &[]));
         prop_assert_eq!(forward.shared_relations(0, 1), backward.shared_relations(0, 1));
@@ -255,9 +273,9 @@ proptest! {
 
     #[test]
     fn ruling_on_every_open_item_leaves_a_sound_graph(works in (any_work(1), any_work(2)), accept: u32) {
-        let works = <[Work; 2]>::from(works);
+        let works = <[AnnotatorGraph; 2]>::from(works);
         let raw = pool(&works, &[]);
-        let open = raw.ties.iter().filter(|tie| tie.verdict == Verdict::Open).zip(0..);
+        let open = raw.ties.iter().filter(|tie| tie.verdict == PoolVerdict::Open).zip(0..);
         let rulings: Vec<Ruling> = open.map(|(tie, bit)| raw.rule_on(&tie.id, accept >> bit & 1 == 1).unwrap()).collect();
         let ruled = pool(&works, &rulings);
         prop_assert_eq!((ruled.open(), ruled.ties.len()), (0, raw.ties.len()));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::extraction::Context;
 use crate::graph::{Character, Graph};
-use crate::retrieval::names::{Name, SHORT_TITLES, alias_groups, is_title};
+use crate::retrieval::names::{NormalisedName, SHORT_TITLES, alias_groups, is_title};
 
 /// Rare ones beyond these are more trouble to reject than to add.
 const MAX_PROPOSED: usize = 80;
@@ -27,12 +27,12 @@ struct Token<'a> {
 /// "Mrs." gives a sex.
 pub fn names_by_capitals(context: Context) -> Graph {
     let names = names(&context.text);
-    let people: Vec<_> = names.iter().map(|name| vec![Name::of(name)]).collect();
+    let people: Vec<_> = names.iter().map(|name| vec![NormalisedName::new(name)]).collect();
     let spelled = |group: Vec<usize>| group.into_iter().map(|index| names[index].clone()).collect();
     let alias_groups = alias_groups(&people).into_iter().map(spelled).collect();
     let characters = names
         .into_iter()
-        .map(|name| Character { sex: Name::of(&name).sex(), name, ..Character::default() })
+        .map(|name| Character { sex: NormalisedName::new(&name).sex(), name, ..Character::default() })
         .collect();
     Graph { characters, alias_groups, ..Graph::empty(context) }
 }

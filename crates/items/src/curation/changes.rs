@@ -3,26 +3,26 @@
 use serde::Serialize;
 use tacit_reasoner::Person;
 
-use super::ties::Tie;
-use super::view::{Character, Outline, View};
-use super::vocabulary::Link;
+use super::merged_relations::MergedRelation;
+use super::view::{CharacterView, EditorView, ViewOutline};
+use super::vocabulary::RelationLink;
 
 #[derive(Serialize)]
-pub struct Changes<'a> {
+pub struct ViewDiff<'a> {
     /// The revision that these are changes to. Without one, they are everything.
     since: Option<usize>,
     #[serde(flatten)]
-    outline: &'a Outline,
+    outline: &'a ViewOutline,
     /// New or changed.
-    characters: Vec<&'a Character>,
-    ties: Vec<&'a Tie>,
+    characters: Vec<&'a CharacterView>,
+    ties: Vec<&'a MergedRelation>,
     gone_characters: Vec<Person>,
-    gone_ties: Vec<&'a Link>,
+    gone_ties: Vec<&'a RelationLink>,
 }
 
-impl<'a> Changes<'a> {
-    pub fn between(old: Option<&'a View>, new: &'a View) -> Self {
-        let tie = |view: &'a View, link: &Link| {
+impl<'a> ViewDiff<'a> {
+    pub fn between(old: Option<&'a EditorView>, new: &'a EditorView) -> Self {
+        let tie = |view: &'a EditorView, link: &RelationLink| {
             view.ties.binary_search_by(|tie| tie.link.cmp(link)).ok().map(|place| &view.ties[place])
         };
         let characters =

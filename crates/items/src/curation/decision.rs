@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use tacit_base::text::words::{counted, listed};
 use tacit_reasoner::{Rules, Sex};
 
-use super::backing::Backed;
 use super::document::tidy;
-use super::state::State;
-use super::vocabulary::{Link, Vocabulary};
-use super::{Document, Refusal};
+use super::evidence::ClaimWithEvidence;
+use super::state::CurationState;
+use super::vocabulary::{CurationVocabulary, RelationLink};
+use super::{CurationDocument, DecisionError};
 use crate::graph::{Claim, Span};
 
 pub const MAX_NAME_CHARS: usize = 200;
@@ -20,7 +20,7 @@ const RELATIONS_SPELLED: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Decision {
+pub enum CurationDecision {
     /// Confirms characters and their mentions, or restores rejected ones.
     Accept {
         characters: Vec<String>,
@@ -78,7 +78,7 @@ pub enum Decision {
         rest: Option<String>,
         /// Of the `relations`. Filled in when the decision is made.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        backing: Vec<Backed>,
+        backing: Vec<ClaimWithEvidence>,
     },
     SetSex {
         character: String,
@@ -97,7 +97,7 @@ pub enum Decision {
         evidence: Option<Span>,
         /// Of what is confirmed or rejected. Filled in when the decision is made.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        backing: Vec<Backed>,
+        backing: Vec<ClaimWithEvidence>,
     },
     /// `version` is of a stored rule base, or `None` for the built-in one.
     UseRules {
@@ -106,14 +106,14 @@ pub enum Decision {
     },
 }
 
-impl Decision {
+impl CurationDecision {
     /// As it is stored: names tidy and found in the text, and relations as the rules spell them.
     pub(super) fn completed(
         mut self,
-        state: &State,
-        document: &Document,
+        state: &CurationState,
+        document: &CurationDocument,
         rules: &Rules,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, DecisionError> {
         let cast = &state.cast;
         match &mut self {
             // To give a character the name of another is to say that they are one.
@@ -158,7 +158,7 @@ impl Decision {
                 }
                 rest.iter_mut().chain([into]).try_for_each(check_name)?;
                 check_spans(mentions.iter(), document)?;
-                *backing = Backed::of_moved(relations, state, rules);
+                *backing = ClaimWithEvidence::of_moved(relations, state, rules);
             }
             Self::Judge { retract, reject, confirm, evidence, backing } => {
                 check_spans(evidence.iter(), document)?;
@@ -172,10 +172,10 @@ impl Decision {
                         cast.name(out)
                     ));
                 }
-                let mut vocabulary = Vocabulary::new(rules);
+                let mut vocabulary = CurationVocabulary::new(rules);
                 let mut link = |claim: &Claim| {
                     let (subject, object) = (cast.require(&claim.subject)?, cast.require(&claim.object)?);
-                    Ok::<_, Refusal>(Link {
+                    Ok::<_, DecisionError>(RelationLink {
                         subject,
                         object,
                         relation: vocabulary.word(&claim.relation.as_str().into()),
@@ -186,17 +186,17 @@ impl Decision {
                     _ => None,
                 };
                 let inherited =
-                    Backed::of_correction(&[&reject[..], retract].concat(), confirm, state, rules);
+                    ClaimWithEvidence::of_correction(&[&reject[..], retract].concat(), confirm, state, rules);
                 // To correct "brother" to "sister" says nothing against what the other is in return.
                 if corrects.is_some_and(|(old, new)| {
                     old.pair() == new.pair()
                         && old.subject == new.subject
-                        && vocabulary.is_same_bond(&old, &new)
+                        && vocabulary.is_same_relationship(&old, &new)
                 }) {
                     let subject = reject[0].subject.clone();
                     reject.retain(|claim| claim.subject == subject);
                 }
-                *backing = Backed::as_proposed(&[&confirm[..], reject].concat(), state, rules);
+                *backing = ClaimWithEvidence::as_proposed(&[&confirm[..], reject].concat(), state, rules);
                 backing.extend(inherited);
                 // A relation that the rules lack can still be turned down, if a reading proposed it.
                 for (claims, may_be_stated) in [(confirm, false), (reject, true), (retract, true)] {
@@ -222,7 +222,7 @@ impl Decision {
         Ok(self)
     }
 
-    pub(super) fn summary(&self, document: &Document, rules: &Rules) -> String {
+    pub(super) fn summary(&self, document: &CurationDocument, rules: &Rules) -> String {
         let quoted = |mentions: &[Span]| match mentions {
             [only] => format!("“{}”", document.words(*only)),
             _ => counted(mentions.len(), "mention"),
@@ -273,7 +273,7 @@ fn judged(verb: &str, claims: &[Claim], rules: &Rules) -> String {
     format!("{verb} that {}", listed(sentences))
 }
 
-fn check_name(name: &mut String) -> Result<(), Refusal> {
+fn check_name(name: &mut String) -> Result<(), DecisionError> {
     *name = tidy(name);
     match name.chars().count() {
         0 => Err("enter a name.".into()),
@@ -282,7 +282,10 @@ fn check_name(name: &mut String) -> Result<(), Refusal> {
     }
 }
 
-fn check_spans<'a>(mut spans: impl Iterator<Item = &'a Span>, document: &Document) -> Result<(), Refusal> {
+fn check_spans<'a>(
+    mut spans: impl Iterator<Item = &'a Span>,
+    document: &CurationDocument,
+) -> Result<(), DecisionError> {
     match spans.find(|&&span| !document.contains(span)) {
         Some(Span { start, end }) => Err(format!("the text has no stretch from {start} to {end}.")),
         None => Ok(()),

@@ -6,19 +6,19 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::extraction::Context;
 use crate::graph::Span;
-use crate::retrieval::Passages;
+use crate::retrieval::PassageIndex;
 
 /// The byte offset is kept for every so many code points.
 const STRIDE: usize = 64;
 
-pub struct Document {
+pub struct CurationDocument {
     pub context: Context,
     length: usize,
     offsets: Vec<usize>,
-    passages: OnceLock<Passages>,
+    passages: OnceLock<PassageIndex>,
 }
 
-impl Document {
+impl CurationDocument {
     pub fn new(context: Context) -> Self {
         let offsets = context.text.char_indices().step_by(STRIDE).map(|(offset, _)| offset).collect();
         Self { length: context.text.chars().count(), offsets, context, passages: OnceLock::new() }
@@ -41,8 +41,8 @@ impl Document {
         self.passages().mentions(name)
     }
 
-    pub fn passages(&self) -> &Passages {
-        self.passages.get_or_init(|| Passages::of(&self.context.text))
+    pub fn passages(&self) -> &PassageIndex {
+        self.passages.get_or_init(|| PassageIndex::new(&self.context.text))
     }
 
     fn offset(&self, position: usize) -> usize {

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use tacit_reasoner::{Closure, Dispute, Fact, Rules};
 
-use super::grounds::{Grounds, Scope, Standing};
-use super::{Curation, Link};
+use super::reasoned_graph::{ReasonedGraph, RelationScope, RelationStanding};
+use super::{Curation, RelationLink};
 use crate::graph::Claim;
 
 /// Each as a sentence. A relation is given once, and not again the other way round.
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Effect {
-    pub facts: Shift,
-    pub suggestions: Shift,
-    pub conflicts: Shift,
-    pub warnings: Shift,
+pub struct RuleEffect {
+    pub facts: GainsAndLosses,
+    pub suggestions: GainsAndLosses,
+    pub conflicts: GainsAndLosses,
+    pub warnings: GainsAndLosses,
     /// The relations that the graph uses and the new rules lack. They stay, and nothing follows from them.
     pub unknown: BTreeSet<String>,
     /// Why nothing would be inferred, if the new rules give up.
@@ -23,36 +23,38 @@ pub struct Effect {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Shift {
+pub struct GainsAndLosses {
     pub gained: Vec<String>,
     pub lost: Vec<String>,
 }
 
 impl Curation {
-    pub fn effect(&self, before: &Rules, after: &Rules) -> Effect {
-        let [mut old, mut new] = [before, after].map(|rules| Grounds::of(self, rules, Scope::Everything));
-        let mut derived = |standing| Shift {
+    pub fn effect(&self, before: &Rules, after: &Rules) -> RuleEffect {
+        let [mut old, mut new] =
+            [before, after].map(|rules| ReasonedGraph::compute(self, rules, RelationScope::Everything));
+        let mut derived = |standing| GainsAndLosses {
             gained: only_in(&mut new, &old, standing),
             lost: only_in(&mut old, &new, standing),
         };
-        let (facts, mut suggestions) = (derived(Standing::Inferred), derived(Standing::Likely));
+        let (facts, mut suggestions) =
+            (derived(RelationStanding::Inferred), derived(RelationStanding::Likely));
         suggestions.gained.extend(proposed_only_in(&new, &mut old));
         suggestions.lost.extend(proposed_only_in(&old, &mut new));
         let [conflicts, warnings] = [true, false].map(|is_impossible| {
             let [old, new] = [&old, &new].map(|grounds| troubles(grounds, is_impossible));
-            let only = |own: &Troubles, other: &Troubles| -> Vec<String> {
+            let only = |own: &ConflictExplanations, other: &ConflictExplanations| -> Vec<String> {
                 own.iter().filter(|(key, _)| !other.contains_key(*key)).map(|(_, why)| why.clone()).collect()
             };
-            Shift { gained: only(&new, &old), lost: only(&old, &new) }
+            GainsAndLosses { gained: only(&new, &old), lost: only(&old, &new) }
         });
         let used = new.stated.keys().map(|link| &link.relation);
         let unknown = used.filter(|word| word.known.is_none() && before.find(&word.name).is_ok());
         let unknown = unknown.map(|word| word.name.to_string()).collect();
-        Effect { facts, suggestions, conflicts, warnings, unknown, problem: new.problem }
+        RuleEffect { facts, suggestions, conflicts, warnings, unknown, problem: new.problem }
     }
 }
 
-impl Effect {
+impl RuleEffect {
     /// The lists that are not empty, under their headings.
     pub fn lists(&self) -> Vec<(&'static str, &[String])> {
         let lists = [
@@ -70,7 +72,7 @@ impl Effect {
 }
 
 /// What `own` derives with this standing and `other` does not.
-fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String> {
+fn only_in(own: &mut ReasonedGraph, other: &ReasonedGraph, standing: RelationStanding) -> Vec<String> {
     let is_in_other = |fact: Fact, name: &str| {
         let (Some(closure), Ok(relation)) = (&other.closure, other.vocabulary.rules.find(name)) else {
             return false;
@@ -78,7 +80,7 @@ fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String
         let fact = Fact { relation, ..fact };
         // A fact that becomes merely likely is a suggestion gained, which someone will have to judge.
         match standing {
-            Standing::Likely => closure.suggestions().binary_search(&fact).is_ok(),
+            RelationStanding::Likely => closure.suggestions().binary_search(&fact).is_ok(),
             _ => closure.contains(fact),
         }
     };
@@ -89,7 +91,7 @@ fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String
         };
         let of_pair = said.entry(link.pair()).or_default();
         let mut repeats = |earlier: &_| {
-            own.vocabulary.is_same_bond(earlier, &link) || own.vocabulary.entails(earlier, &link)
+            own.vocabulary.is_same_relationship(earlier, &link) || own.vocabulary.entails(earlier, &link)
         };
         if !of_pair.iter().any(&mut repeats) {
             let [subject, object] = [fact.subject, fact.object].map(|person| own.cast.name(person));
@@ -101,12 +103,12 @@ fn only_in(own: &mut Grounds, other: &Grounds, standing: Standing) -> Vec<String
 }
 
 /// A reading's proposals that are open in `own` alone, since under the other rules a rejection covers them.
-fn proposed_only_in(own: &Grounds, other: &mut Grounds) -> Vec<String> {
-    let open = own.stated.iter().filter(|(_, stated)| stated.standing == Standing::Proposed);
-    let sentence = |(link, _): (&Link, _)| {
+fn proposed_only_in(own: &ReasonedGraph, other: &mut ReasonedGraph) -> Vec<String> {
+    let open = own.stated.iter().filter(|(_, stated)| stated.standing == RelationStanding::Proposed);
+    let sentence = |(link, _): (&RelationLink, _)| {
         let claim = own.claim(link);
         let there = other.find(&claim)?;
-        other.stated.get(&there).filter(|stated| stated.standing != Standing::Proposed)?;
+        other.stated.get(&there).filter(|stated| stated.standing != RelationStanding::Proposed)?;
         let Claim { subject, relation, object } = claim;
         Some(match link.relation.known {
             Some(known) => format!("{}.", own.vocabulary.rules.sentence(&subject, known, &object)),
@@ -117,9 +119,9 @@ fn proposed_only_in(own: &Grounds, other: &mut Grounds) -> Vec<String> {
 }
 
 /// Each explanation, by the stated relations behind it.
-type Troubles = BTreeMap<BTreeSet<(u32, String, u32)>, String>;
+type ConflictExplanations = BTreeMap<BTreeSet<(u32, String, u32)>, String>;
 
-fn troubles(grounds: &Grounds, is_impossible: bool) -> Troubles {
+fn troubles(grounds: &ReasonedGraph, is_impossible: bool) -> ConflictExplanations {
     let rules = grounds.vocabulary.rules;
     let disputes =
         grounds.closure.iter().flat_map(if is_impossible { Closure::disputes } else { Closure::doubts });

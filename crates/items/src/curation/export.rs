@@ -4,44 +4,45 @@ use std::collections::BTreeMap;
 
 use tacit_reasoner::{Closure, Rules};
 
-use super::backing::Backing;
-use super::cast::Cast;
-use super::grounds::{Grounds, Scope, Standing};
-use super::vocabulary::Link;
+use super::characters::CharacterRegistry;
+use super::evidence::ClaimEvidence;
+use super::reasoned_graph::{ReasonedGraph, RelationScope, RelationStanding};
+use super::vocabulary::RelationLink;
 use super::{Curation, view};
-use crate::graph::{Character, Decisions, Edge, Graph, Origin, Span};
+use crate::graph::{Character, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
 
 impl Curation {
-    pub fn graph(&self, rules: &Rules, scope: Scope) -> Graph {
-        let mut grounds = Grounds::of(self, rules, scope);
+    pub fn graph(&self, rules: &Rules, scope: RelationScope) -> Graph {
+        let mut grounds = ReasonedGraph::compute(self, rules, scope);
         let mut graph = Graph::empty(self.document.context.clone());
         graph.relations = edges(&mut grounds, scope);
         graph.characters = characters(grounds.cast, grounds.closure.as_ref(), scope);
-        if scope == Scope::Everything {
+        if scope == RelationScope::Everything {
             let names =
                 |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
             graph.alias_groups = self.state.alias_groups().into_iter().map(names).collect();
         }
         let is_listed = |name: &String| graph.characters.iter().any(|character| character.name == *name);
         graph.relations.retain(|edge| {
-            edge.origin != Origin::Rejected || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object)
+            edge.origin != EdgeOrigin::Rejected
+                || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object)
         });
         graph.warnings.extend(grounds.problem);
         graph
     }
 
     /// What it takes, beside its `graph`, to open it again as it stands.
-    pub fn decisions(&self, graph: &Graph) -> Decisions {
-        let mut decisions = Decisions { apart: self.state.kept_apart(), ..Decisions::default() };
+    pub fn decisions(&self, graph: &Graph) -> GraphDecisions {
+        let mut decisions = GraphDecisions { apart: self.state.kept_apart(), ..GraphDecisions::default() };
         let mut stated_sexes = foldhash::HashSet::default();
         for character in view::characters(&self.state.cast, None).into_values() {
-            let view::Character { name, aliases, standing, stated_sex, votes, mentions, .. } = character;
+            let view::CharacterView { name, aliases, standing, stated_sex, votes, mentions, .. } = character;
             let confirmed = mentions.into_iter().filter(|&(.., is_confirmed)| is_confirmed);
             decisions.confirmed_mentions.extend(confirmed.map(|(start, end, _)| Span { start, end }));
             stated_sexes.extend(stated_sex.map(|_| name.clone()));
             match standing {
-                Standing::Confirmed => decisions.accepted.extend([name]),
-                Standing::Rejected => {
+                RelationStanding::Confirmed => decisions.accepted.extend([name]),
+                RelationStanding::Rejected => {
                     decisions.rejected.push(Character {
                         name,
                         aliases,
@@ -62,16 +63,16 @@ impl Curation {
 
     /// The characters for a model to be given. A sex that only a role implies must not outlive a wrong role.
     pub fn cast(&self) -> Vec<Character> {
-        characters(&self.state.cast, None, Scope::Everything)
+        characters(&self.state.cast, None, RelationScope::Everything)
     }
 }
 
-fn characters(cast: &Cast, closure: Option<&Closure>, scope: Scope) -> Vec<Character> {
-    let takes_all = scope == Scope::Everything;
-    let is_wanted = |it: &view::Character| {
-        it.standing == Standing::Confirmed || takes_all && it.standing == Standing::Proposed
+fn characters(cast: &CharacterRegistry, closure: Option<&Closure>, scope: RelationScope) -> Vec<Character> {
+    let takes_all = scope == RelationScope::Everything;
+    let is_wanted = |it: &view::CharacterView| {
+        it.standing == RelationStanding::Confirmed || takes_all && it.standing == RelationStanding::Proposed
     };
-    let character = |view::Character { name, aliases, sex, votes, mentions, .. }| {
+    let character = |view::CharacterView { name, aliases, sex, votes, mentions, .. }| {
         let mentions = mentions.into_iter().filter(|&(.., is_confirmed)| takes_all || is_confirmed);
         Character {
             name,
@@ -84,16 +85,18 @@ fn characters(cast: &Cast, closure: Option<&Closure>, scope: Scope) -> Vec<Chara
     view::characters(cast, closure).into_values().filter(is_wanted).map(character).collect()
 }
 
-fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
-    let mut edges: BTreeMap<Link, Edge> = BTreeMap::new();
+fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
+    let mut edges: BTreeMap<RelationLink, Edge> = BTreeMap::new();
     for (link, stated) in &grounds.stated {
         let edge = Edge::new(grounds.claim(link), origin(stated.standing));
-        let (by_person, Backing { votes, evidence }) =
-            (stated.standing == Standing::Rejected, stated.whole_backing());
+        let (by_person, ClaimEvidence { votes, evidence }) =
+            (stated.standing == RelationStanding::Rejected, stated.whole_backing());
         edges.insert(link.clone(), Edge { by_person, votes, evidence, ..edge });
     }
     let mut derived = grounds.derived();
-    derived.retain(|&(_, standing)| scope == Scope::Everything || standing == Standing::Inferred);
+    derived.retain(|&(_, standing)| {
+        scope == RelationScope::Everything || standing == RelationStanding::Inferred
+    });
     if let Some(closure) = grounds.closure.take() {
         let mut claim = |fact| {
             let link = grounds.vocabulary.link(fact);
@@ -123,12 +126,12 @@ fn edges(grounds: &mut Grounds, scope: Scope) -> Vec<Edge> {
     edges
 }
 
-fn origin(standing: Standing) -> Origin {
+fn origin(standing: RelationStanding) -> EdgeOrigin {
     match standing {
-        Standing::Confirmed => Origin::Annotated,
-        Standing::Proposed => Origin::Extracted,
-        Standing::Inferred => Origin::Inferred,
-        Standing::Likely => Origin::Suggested,
-        Standing::Rejected | Standing::Dropped => Origin::Rejected,
+        RelationStanding::Confirmed => EdgeOrigin::Annotated,
+        RelationStanding::Proposed => EdgeOrigin::Extracted,
+        RelationStanding::Inferred => EdgeOrigin::Inferred,
+        RelationStanding::Likely => EdgeOrigin::Suggested,
+        RelationStanding::Rejected | RelationStanding::Dropped => EdgeOrigin::Rejected,
     }
 }

@@ -1,6 +1,6 @@
 //! What the readings and decisions in force add up to, before any rule is applied.
 
-mod taking_in;
+mod apply_proposals;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,17 +8,17 @@ use std::sync::Arc;
 use tacit_base::text::words::grouped;
 use tacit_reasoner::Person;
 
-use super::backing::{Backed, Backing};
-use super::cast::{Cast, NameId, Verdict};
-use super::{Action, Decision, Document, Refusal};
+use super::characters::{CharacterRegistry, CuratorVerdict, NameId};
+use super::evidence::{ClaimEvidence, ClaimWithEvidence};
+use super::{CurationDecision, CurationDocument, DecisionError, LogAction};
 use crate::graph::{Claim, Span};
 
 pub const MAX_CHARACTERS: usize = 5_000;
 pub const MAX_RELATIONS: usize = 50_000;
 
 #[derive(Clone, Default)]
-pub struct State {
-    pub cast: Cast,
+pub struct CurationState {
+    pub cast: CharacterRegistry,
     pub source: Option<Arc<str>>,
     /// Of the latest reading.
     pub proposals: Arc<Vec<Proposal>>,
@@ -26,7 +26,7 @@ pub struct State {
     /// Oldest first.
     pub assertions: Vec<Assertion>,
     /// What stood behind relations when they were decided on.
-    pub backings: Vec<(Saying, Arc<Backing>)>,
+    pub backings: Vec<(NamedClaim, Arc<ClaimEvidence>)>,
     /// Sets of names whose owners are different people.
     apart: Vec<Vec<NameId>>,
     /// The version of the rule base, once a decision has chosen one.
@@ -35,88 +35,94 @@ pub struct State {
 
 /// A claim, by the names that it was made under.
 #[derive(Clone)]
-pub struct Saying {
+pub struct NamedClaim {
     pub subject: NameId,
     pub relation: Arc<str>,
     pub object: NameId,
 }
 
 pub struct Proposal {
-    pub saying: Saying,
-    pub backing: Backing,
+    pub saying: NamedClaim,
+    pub backing: ClaimEvidence,
     /// The reading itself gave it up.
     pub is_dropped: bool,
 }
 
 #[derive(Clone)]
 pub struct Assertion {
-    pub saying: Saying,
+    pub saying: NamedClaim,
     /// `None` takes back an earlier assertion.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<CuratorVerdict>,
     pub evidence: Vec<Span>,
 }
 
-impl State {
+impl CurationState {
     /// A stored decision met the same state when it was made, and was not refused then.
-    pub fn replay(&mut self, action: &Action, document: &Document) {
+    pub fn replay(&mut self, action: &LogAction, document: &CurationDocument) {
         match action {
-            Action::Read(reading) => self.read(reading, document),
-            Action::Decide(decision) => drop(self.decide(decision, document)),
-            Action::Undo(_) | Action::Redo(_) => {}
+            LogAction::Read(reading) => self.read(reading, document),
+            LogAction::Decide(decision) => drop(self.decide(decision, document)),
+            LogAction::Undo(_) | LogAction::Redo(_) => {}
         }
     }
 
     /// After a refusal the state is half changed, and must be dropped.
-    pub fn decide(&mut self, decision: &Decision, document: &Document) -> Result<(), Refusal> {
+    pub fn decide(
+        &mut self,
+        decision: &CurationDecision,
+        document: &CurationDocument,
+    ) -> Result<(), DecisionError> {
         let cast = &mut self.cast;
         match decision {
-            Decision::Accept { characters } => {
+            CurationDecision::Accept { characters } => {
                 characters.iter().try_for_each(|it| cast.accept(it).map(drop))?
             }
-            Decision::Reject { characters } => {
+            CurationDecision::Reject { characters } => {
                 for character in characters {
-                    cast.decide_on(character)?.1.verdict = Some(Verdict::Rejected);
+                    cast.decide_on(character)?.1.verdict = Some(CuratorVerdict::Rejected);
                 }
             }
-            Decision::Add { name, character, mentions } => {
+            CurationDecision::Add { name, character, mentions } => {
                 let person = match character {
                     Some(character) => self.vouch_for(character)?,
                     None => self.find_or_add(name)?,
                 };
                 self.cast.confirm_name(name, person, mentions)?;
             }
-            Decision::Rename { character, name, mentions } => cast.rename(character, name, mentions)?,
-            Decision::RemoveAlias { name } => cast.retire(name)?,
-            Decision::Mark { mentions, character } => {
+            CurationDecision::Rename { character, name, mentions } => {
+                cast.rename(character, name, mentions)?
+            }
+            CurationDecision::RemoveAlias { name } => cast.retire(name)?,
+            CurationDecision::Mark { mentions, character } => {
                 let person = self.find_or_add(character)?;
                 mentions.iter().for_each(|&span| self.cast.mark(span, person));
             }
-            Decision::Unmark { mentions } => mentions.iter().for_each(|&span| cast.unmark(span)),
-            Decision::Merge { characters, into } => {
+            CurationDecision::Unmark { mentions } => mentions.iter().for_each(|&span| cast.unmark(span)),
+            CurationDecision::Merge { characters, into } => {
                 characters.iter().try_for_each(|character| cast.merge(character, into))?;
                 cast.accept(into)?;
             }
-            Decision::KeepApart { characters } => self.keep_apart(characters)?,
-            Decision::Split { character, into, mentions, aliases, relations, rest, backing } => {
+            CurationDecision::KeepApart { characters } => self.keep_apart(characters)?,
+            CurationDecision::Split { character, into, mentions, aliases, relations, rest, backing } => {
                 let (from, to) = self.split(character, into, aliases)?;
                 mentions.iter().for_each(|&span| self.cast.mark(span, to));
                 self.move_relations(relations, from, to)?;
-                for Backed { claim, backing } in backing {
+                for ClaimWithEvidence { claim, backing } in backing {
                     self.back(&self.moved(claim, from, to), backing);
                 }
                 if let Some(rest) = rest {
                     self.cast.rename(character, rest, &document.find(rest))?;
                 }
             }
-            Decision::SetSex { character, sex } => cast.decide_on(character)?.1.sex = *sex,
-            Decision::Judge { retract, reject, confirm, evidence, backing } => {
+            CurationDecision::SetSex { character, sex } => cast.decide_on(character)?.1.sex = *sex,
+            CurationDecision::Judge { retract, reject, confirm, evidence, backing } => {
                 retract.iter().try_for_each(|claim| self.rule(claim, None, &[]))?;
-                reject.iter().try_for_each(|claim| self.rule(claim, Some(Verdict::Rejected), &[]))?;
-                let verdict = Some(Verdict::Confirmed);
+                reject.iter().try_for_each(|claim| self.rule(claim, Some(CuratorVerdict::Rejected), &[]))?;
+                let verdict = Some(CuratorVerdict::Confirmed);
                 confirm.iter().try_for_each(|claim| self.rule(claim, verdict, evidence.as_slice()))?;
                 backing.iter().for_each(|it| self.back(&it.claim, &it.backing));
             }
-            Decision::UseRules { version, .. } => self.rules = Some(*version),
+            CurationDecision::UseRules { version, .. } => self.rules = Some(*version),
         }
         Ok(())
     }
@@ -150,15 +156,15 @@ impl State {
     }
 
     /// Whoever is given a name, a mention or a relation is a character.
-    fn vouch_for(&mut self, name: &str) -> Result<Person, Refusal> {
+    fn vouch_for(&mut self, name: &str) -> Result<Person, DecisionError> {
         match self.cast.decide_on(name)? {
-            (person, member) if member.verdict == Some(Verdict::Confirmed) => Ok(person),
+            (person, member) if member.verdict == Some(CuratorVerdict::Confirmed) => Ok(person),
             _ => self.cast.accept(name),
         }
     }
 
     /// A new character is confirmed. The mentions of one who was proposed are left as they are.
-    fn find_or_add(&mut self, name: &str) -> Result<Person, Refusal> {
+    fn find_or_add(&mut self, name: &str) -> Result<Person, DecisionError> {
         if self.cast.find(name).is_none() || self.cast.is_retired(name) {
             if self.cast.members().count() >= MAX_CHARACTERS {
                 return Err(format!("a workbench holds {} characters.", grouped(MAX_CHARACTERS)));
@@ -166,13 +172,13 @@ impl State {
             self.cast.add_person(name, None);
         }
         let (person, member) = self.cast.decide_on(name)?;
-        member.verdict = Some(Verdict::Confirmed);
+        member.verdict = Some(CuratorVerdict::Confirmed);
         Ok(person)
     }
 
-    fn keep_apart(&mut self, characters: &[impl AsRef<str>]) -> Result<(), Refusal> {
+    fn keep_apart(&mut self, characters: &[impl AsRef<str>]) -> Result<(), DecisionError> {
         let names = characters.iter().map(|name| Ok(self.cast.decide_on(name.as_ref())?.1.name));
-        let names = names.collect::<Result<_, Refusal>>()?;
+        let names = names.collect::<Result<_, DecisionError>>()?;
         self.apart.push(names);
         Ok(())
     }
@@ -183,7 +189,7 @@ impl State {
         character: &str,
         into: &str,
         aliases: &[String],
-    ) -> Result<(Person, Person), Refusal> {
+    ) -> Result<(Person, Person), DecisionError> {
         let from = self.vouch_for(character)?;
         let is_new = self.cast.find(into).is_none_or(|person| person == from);
         let earlier: Vec<Assertion> = if is_new { self.rejections_of(from) } else { Vec::new() };
@@ -196,7 +202,7 @@ impl State {
         let to = self.find_or_add(into)?;
         for alias in aliases {
             if self.cast.find(alias) == Some(from) {
-                self.cast.hand_over(alias, to)?;
+                self.cast.reassign_alias(alias, to)?;
             }
         }
         self.keep_apart(&[self.cast.name(from).to_owned(), into.to_owned()])?;
@@ -217,14 +223,14 @@ impl State {
             (subject == person) != (object == person)
                 && seen.insert((subject, saying.relation.clone(), object))
         });
-        latest.filter(|assertion| assertion.verdict == Some(Verdict::Rejected)).cloned().collect()
+        latest.filter(|assertion| assertion.verdict == Some(CuratorVerdict::Rejected)).cloned().collect()
     }
 
-    fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), Refusal> {
+    fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), DecisionError> {
         for claim in relations {
             let moved = self.moved(claim, from, to);
-            self.rule(claim, Some(Verdict::Rejected), &[])?;
-            self.rule(&moved, Some(Verdict::Confirmed), &[])?;
+            self.rule(claim, Some(CuratorVerdict::Rejected), &[])?;
+            self.rule(&moved, Some(CuratorVerdict::Confirmed), &[])?;
         }
         Ok(())
     }
@@ -239,12 +245,17 @@ impl State {
         moved
     }
 
-    fn back(&mut self, claim: &Claim, backing: &Backing) {
+    fn back(&mut self, claim: &Claim, backing: &ClaimEvidence) {
         self.backings.extend(self.saying(claim).map(|saying| (saying, Arc::new(backing.clone()))));
     }
 
-    fn rule(&mut self, claim: &Claim, verdict: Option<Verdict>, evidence: &[Span]) -> Result<(), Refusal> {
-        let is_confirmed = verdict == Some(Verdict::Confirmed);
+    fn rule(
+        &mut self,
+        claim: &Claim,
+        verdict: Option<CuratorVerdict>,
+        evidence: &[Span],
+    ) -> Result<(), DecisionError> {
+        let is_confirmed = verdict == Some(CuratorVerdict::Confirmed);
         for name in [&claim.subject, &claim.object] {
             if is_confirmed {
                 self.vouch_for(name)?
@@ -261,8 +272,8 @@ impl State {
         Ok(())
     }
 
-    fn saying(&self, claim: &Claim) -> Option<Saying> {
+    fn saying(&self, claim: &Claim) -> Option<NamedClaim> {
         let (subject, object) = (self.cast.name_id(&claim.subject)?, self.cast.name_id(&claim.object)?);
-        Some(Saying { subject, relation: claim.relation.as_str().into(), object })
+        Some(NamedClaim { subject, relation: claim.relation.as_str().into(), object })
     }
 }

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::extraction::Context;
-use crate::graph::{Character, Claim, Decisions, Edge, Graph, Origin, Span};
+use crate::graph::{Character, Claim, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
 
 const TEXT: &str =
     "🙂 Ann Lee raised Bo, and Bo raised Cy. Nan, as they called her, liked Dee.\n\nYoung Bo hid from Ed.";
 
 /// A curation that is told things in words: "Ann Lee/mother/Bo".
 #[derive(Clone)]
-struct Bench(Curation);
+struct CurationFixture(Curation);
 
 fn context(text: &str) -> Context {
     Context { id: "story".into(), text: text.into(), tags: Default::default() }
@@ -27,13 +27,13 @@ fn claim(words: &str) -> Claim {
     Claim { subject, relation, object }
 }
 
-impl Bench {
-    fn new(mode: Mode) -> Self {
-        Self(Curation::new(Arc::new(Document::new(context(TEXT))), mode, None))
+impl CurationFixture {
+    fn new(mode: CurationMode) -> Self {
+        Self(Curation::new(Arc::new(CurationDocument::new(context(TEXT))), mode, None))
     }
 
     fn proposing(claims: &[&str]) -> Self {
-        let mut bench = Self::new(Mode::Assisted);
+        let mut bench = Self::new(CurationMode::Assisted);
         bench.read(&["Ann Lee", "Bo", "Cy", "Nan", "Dee", "Ed"], claims);
         bench
     }
@@ -41,18 +41,21 @@ impl Bench {
     fn read(&mut self, names: &[&str], claims: &[&str]) {
         let characters =
             names.iter().map(|&name| Character { name: name.into(), ..Character::default() }).collect();
-        let relations = claims.iter().map(|it| Edge::new(claim(it), Origin::Extracted)).collect();
+        let relations = claims.iter().map(|it| Edge::new(claim(it), EdgeOrigin::Extracted)).collect();
         let graph = Graph { characters, relations, ..Graph::empty(context(TEXT)) };
-        self.act(Action::Read(Reading::of(graph, None, "a model", &self.0.document).unwrap())).unwrap();
+        self.act(LogAction::Read(
+            ProposedGraph::from_graph(graph, None, "a model", &self.0.document).unwrap(),
+        ))
+        .unwrap();
     }
 
-    fn act(&mut self, action: Action) -> Result<(), Refusal> {
+    fn act(&mut self, action: LogAction) -> Result<(), DecisionError> {
         self.0 = self.0.clone().after(action, Rules::built_in(), None, Timestamp::UNIX_EPOCH)?.0;
         Ok(())
     }
 
-    fn attempt(&mut self, decision: Value) -> Result<(), Refusal> {
-        self.act(Action::Decide(serde_json::from_value(decision).unwrap()))
+    fn attempt(&mut self, decision: Value) -> Result<(), DecisionError> {
+        self.act(LogAction::Decide(serde_json::from_value(decision).unwrap()))
     }
 
     #[track_caller]
@@ -66,26 +69,30 @@ impl Bench {
     }
 
     fn undo(&mut self) {
-        self.act(Action::Undo(self.view().outline.undo.unwrap().number)).unwrap();
+        self.act(LogAction::Undo(self.view().outline.undo.unwrap().number)).unwrap();
     }
 
-    fn view(&self) -> View {
-        View::of(&self.0, Rules::built_in())
+    fn view(&self) -> EditorView {
+        EditorView::new(&self.0, Rules::built_in())
     }
 
     fn graph(&self) -> Graph {
-        self.0.graph(Rules::built_in(), Scope::Everything)
+        self.0.graph(Rules::built_in(), RelationScope::Everything)
     }
 
     /// A new workbench, from this one's export.
     fn reopened(&self) -> Self {
-        let (graph, mut again) = (self.graph(), Self::new(Mode::Assisted));
+        let (graph, mut again) = (self.graph(), Self::new(CurationMode::Assisted));
         let decisions = Some(self.0.decisions(&graph));
-        again.act(Action::Read(Reading::of(graph, decisions, "a file", &self.0.document).unwrap())).unwrap();
+        again
+            .act(LogAction::Read(
+                ProposedGraph::from_graph(graph, decisions, "a file", &self.0.document).unwrap(),
+            ))
+            .unwrap();
         again
     }
 
-    fn origin(&self, words: &str) -> Option<Origin> {
+    fn origin(&self, words: &str) -> Option<EdgeOrigin> {
         self.graph().relations.iter().find(|edge| edge.claim == claim(words)).map(|edge| edge.origin)
     }
 
@@ -106,7 +113,7 @@ impl Bench {
 
 #[test]
 fn mentions_are_confirmed_with_their_character_or_one_by_one() {
-    let mut bench = Bench::proposing(&[]);
+    let mut bench = CurationFixture::proposing(&[]);
     bench.decide(json!({ "kind": "mark", "mentions": [bench.span("Bo", 1)], "character": "Bo" }));
     assert_eq!(bench.mentions("Bo"), ["Bo?", "Bo", "Bo?"]);
     bench.decide(json!({ "kind": "unmark", "mentions": [bench.span("Bo", 0)] }));
@@ -121,18 +128,18 @@ fn mentions_are_confirmed_with_their_character_or_one_by_one() {
 
 #[test]
 fn a_name_that_is_merged_and_split_off_again_takes_its_relations_along() {
-    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Nan/friend/Dee"]);
+    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Nan/friend/Dee"]);
     bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
     assert_eq!(bench.mentions("Ann Lee"), ["Ann Lee", "Nan"]);
-    assert_eq!(bench.origin("Ann Lee/friend/Dee"), Some(Origin::Extracted));
+    assert_eq!(bench.origin("Ann Lee/friend/Dee"), Some(EdgeOrigin::Extracted));
     bench.decide(json!({ "kind": "split", "character": "Ann Lee", "into": "Nan" }));
     assert_eq!(bench.origin("Ann Lee/friend/Dee"), None);
-    assert_eq!(bench.origin("Nan/friend/Dee"), Some(Origin::Extracted));
+    assert_eq!(bench.origin("Nan/friend/Dee"), Some(EdgeOrigin::Extracted));
 }
 
 #[test]
 fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
-    let mut bench = Bench::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
+    let mut bench = CurationFixture::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
     bench.judge("reject", "Bo/husband/Dee");
     let (mentions, relations) = ([bench.span("Bo", 2)], [claim("Bo/enemy/Ed")]);
     bench.decide(json!({ "kind": "split", "character": "Bo", "into": "Bo Jr.", "rest": "Bo Sr.",
@@ -140,12 +147,15 @@ fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
     assert_eq!([bench.mentions("Bo Sr.").len(), bench.mentions("Bo Jr.").len()], [2, 1]);
     let origins = ["Bo Sr./father/Cy", "Bo Jr./enemy/Ed", "Bo Sr./enemy/Ed", "Bo Jr./husband/Dee"]
         .map(|it| bench.origin(it));
-    assert_eq!(origins, [Origin::Extracted, Origin::Annotated, Origin::Rejected, Origin::Rejected].map(Some));
+    assert_eq!(
+        origins,
+        [EdgeOrigin::Extracted, EdgeOrigin::Annotated, EdgeOrigin::Rejected, EdgeOrigin::Rejected].map(Some)
+    );
 }
 
 #[test]
 fn retracting_a_fact_withdraws_what_rested_on_it() {
-    let mut bench = Bench::proposing(&["Bo/father/Cy"]);
+    let mut bench = CurationFixture::proposing(&["Bo/father/Cy"]);
     bench.judge("confirm", "Ann Lee/is the Mother of/Bo");
     let about = bench.0.about(&[claim("Ann Lee/grandmother/Cy")], Rules::built_in());
     assert_eq!(about.because, ["Ann Lee/mother/Bo", "Bo/father/Cy"].map(claim));
@@ -156,7 +166,7 @@ fn retracting_a_fact_withdraws_what_rested_on_it() {
 
 #[test]
 fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
-    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/parent/Cy", "Dee/friend/Bo"]);
+    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/parent/Cy", "Dee/friend/Bo"]);
     bench.judge("confirm", "Ann Lee/mother/Bo");
     bench.judge("reject", "Bo/parent/Cy");
     bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
@@ -166,25 +176,30 @@ fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
     assert_eq!(names, ["Ann Lee", "Bo", "Cy"]);
     let origins =
         ["Ann Lee/mother/Bo", "Bo/father/Cy", "Cy/son/Bo", "Ann Lee/teacher/Cy"].map(|it| bench.origin(it));
-    assert_eq!(origins, [Origin::Annotated, Origin::Rejected, Origin::Rejected, Origin::Extracted].map(Some));
+    assert_eq!(
+        origins,
+        [EdgeOrigin::Annotated, EdgeOrigin::Rejected, EdgeOrigin::Rejected, EdgeOrigin::Extracted].map(Some)
+    );
 }
 
 #[test]
 fn a_rejection_lasts_through_an_export_and_a_later_reading() {
-    let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
     bench.judge("reject", "Ann Lee/grandmother/Cy");
     let mut graph = bench.graph();
-    graph.relations.push(Edge::new(claim("Bo/friend/Dee"), Origin::Rejected));
-    let mut again = Bench::new(Mode::Assisted);
-    again.act(Action::Read(Reading::of(graph, None, "a file", &again.0.document).unwrap())).unwrap();
+    graph.relations.push(Edge::new(claim("Bo/friend/Dee"), EdgeOrigin::Rejected));
+    let mut again = CurationFixture::new(CurationMode::Assisted);
+    again
+        .act(LogAction::Read(ProposedGraph::from_graph(graph, None, "a file", &again.0.document).unwrap()))
+        .unwrap();
     again.read(&["Ann Lee", "Bo", "Cy", "Dee"], &["Ann Lee/grandmother/Cy", "Bo/friend/Dee"]);
-    assert_eq!(again.origin("Ann Lee/grandmother/Cy"), Some(Origin::Rejected));
-    assert_eq!(again.origin("Bo/friend/Dee"), Some(Origin::Extracted), "a model only dropped it");
+    assert_eq!(again.origin("Ann Lee/grandmother/Cy"), Some(EdgeOrigin::Rejected));
+    assert_eq!(again.origin("Bo/friend/Dee"), Some(EdgeOrigin::Extracted), "a model only dropped it");
 }
 
 #[test]
 fn a_page_that_is_out_of_date_neither_rejects_nor_restores_a_character_unawares() {
-    let mut bench = Bench::proposing(&[]);
+    let mut bench = CurationFixture::proposing(&[]);
     bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
     bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
     let refusal = bench.attempt(json!({ "kind": "reject", "characters": ["Nan"] })).unwrap_err();
@@ -195,14 +210,14 @@ fn a_page_that_is_out_of_date_neither_rejects_nor_restores_a_character_unawares(
 
 #[test]
 fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
-    let mut bench = Bench::proposing(&[
+    let mut bench = CurationFixture::proposing(&[
         "Dee/friend/Nan",
         "Ann Lee/mother/Bo",
         "Bo/father/Cy",
         "Cy/father/Ed",
         "Ed/father/Cy",
     ]);
-    let heads = |bench: &Bench| -> Vec<Vec<Claim>> {
+    let heads = |bench: &CurationFixture| -> Vec<Vec<Claim>> {
         let view = bench.view();
         view.outline
             .queue
@@ -210,7 +225,7 @@ fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
             .map(|task| task.ties.iter().map(|link| view.claim(link)).collect())
             .collect()
     };
-    assert_eq!(bench.view().outline.queue[0].trouble, Some(Trouble::Conflict));
+    assert_eq!(bench.view().outline.queue[0].trouble, Some(ConflictLevel::Conflict));
     assert!(heads(&bench)[0].contains(&claim("Ed/father/Cy")));
     bench.judge("reject", "Ed/father/Cy");
     assert_eq!(bench.view().outline.conflicts, 0);
@@ -220,24 +235,24 @@ fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
 
 #[test]
 fn a_relation_and_its_inverse_are_one_tie_and_correcting_one_word_keeps_the_other() {
-    let mut bench = Bench::proposing(&["Dee/brother/Ed", "Ed/brother/Dee"]);
+    let mut bench = CurationFixture::proposing(&["Dee/brother/Ed", "Ed/brother/Dee"]);
     assert_eq!(bench.view().ties.len(), 1);
     let old = ["Dee/brother/Ed", "Ed/brother/Dee"].map(claim);
     bench.decide(json!({ "kind": "judge", "reject": old, "confirm": [claim("Dee/sister/Ed")] }));
-    assert_eq!(bench.origin("Ed/brother/Dee"), Some(Origin::Extracted));
+    assert_eq!(bench.origin("Ed/brother/Dee"), Some(EdgeOrigin::Extracted));
     assert_eq!(bench.view().outline.tasks, 0);
 }
 
 #[test]
 fn undo_takes_only_the_decision_that_the_page_has_seen_and_outlasts_a_reading() {
-    let mut bench = Bench::proposing(&[]);
+    let mut bench = CurationFixture::proposing(&[]);
     bench.judge("confirm", "Dee/friend/Ed");
     bench.judge("confirm", "Bo/friend/Ed");
-    assert!(bench.act(Action::Undo(2)).unwrap_err().contains("changed elsewhere"));
+    assert!(bench.act(LogAction::Undo(2)).unwrap_err().contains("changed elsewhere"));
     bench.undo();
     bench.read(&["Cy"], &[]);
-    bench.act(Action::Redo(3)).unwrap();
-    assert_eq!(bench.origin("Bo/friend/Ed"), Some(Origin::Annotated));
+    bench.act(LogAction::Redo(3)).unwrap();
+    assert_eq!(bench.origin("Bo/friend/Ed"), Some(EdgeOrigin::Annotated));
     bench.undo();
     bench.judge("confirm", "Cy/friend/Ed");
     assert!(bench.view().outline.redo.is_none());
@@ -245,14 +260,14 @@ fn undo_takes_only_the_decision_that_the_page_has_seen_and_outlasts_a_reading() 
 
 #[test]
 fn a_name_is_the_same_however_its_accents_are_encoded() {
-    let mut bench = Bench::proposing(&["Zoe\u{308}/friend/Bo"]);
+    let mut bench = CurationFixture::proposing(&["Zoe\u{308}/friend/Bo"]);
     bench.judge("confirm", "zoë/friend/Bo");
-    assert_eq!(bench.origin("Zoë/friend/Bo"), Some(Origin::Annotated));
+    assert_eq!(bench.origin("Zoë/friend/Bo"), Some(EdgeOrigin::Annotated));
 }
 
 #[test]
 fn the_manual_mode_infers_and_finds_nothing() {
-    let mut bench = Bench::new(Mode::Manual);
+    let mut bench = CurationFixture::new(CurationMode::Manual);
     ["Bo", "Cy"].into_iter().for_each(|name| bench.decide(json!({ "kind": "add", "name": name })));
     bench.judge("confirm", "Bo/father/Cy");
     bench.judge("confirm", "Cy/father/Bo");
@@ -277,7 +292,7 @@ fn a_faulty_decision_is_refused_with_its_reason() {
         (json!({ "kind": "judge", "reject": [claim("Bo/fathr/Cy")] }), "father"),
     ];
     for (decision, reason) in cases {
-        let refusal = Bench::proposing(&[]).attempt(decision).unwrap_err();
+        let refusal = CurationFixture::proposing(&[]).attempt(decision).unwrap_err();
         assert!(refusal.contains(reason), "{refusal}");
     }
 }

@@ -8,49 +8,49 @@ use tacit_reasoner::{Fact, Person, Relation, Rules};
 
 /// A relation. One that the rules lack is kept as it was written, and nothing follows from it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Word {
+pub struct RelationTerm {
     pub known: Option<Relation>,
     pub name: Arc<str>,
 }
 
 /// "`subject` is `relation` of `object`".
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Link {
+pub struct RelationLink {
     pub subject: Person,
     pub object: Person,
-    pub relation: Word,
+    pub relation: RelationTerm,
 }
 
 /// Remembers what it has worked out, since a graph asks the same thousands of times.
-pub struct Vocabulary<'a> {
+pub struct CurationVocabulary<'a> {
     pub rules: &'a Rules,
-    spellings: HashMap<Arc<str>, Word>,
-    words: HashMap<Relation, Word>,
+    spellings: HashMap<Arc<str>, RelationTerm>,
+    words: HashMap<Relation, RelationTerm>,
     inverses: HashMap<Relation, Vec<Relation>>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> CurationVocabulary<'a> {
     pub fn new(rules: &'a Rules) -> Self {
         let (spellings, words, inverses) = Default::default();
         Self { rules, spellings, words, inverses }
     }
 
-    pub fn word(&mut self, spelling: &Arc<str>) -> Word {
+    pub fn word(&mut self, spelling: &Arc<str>) -> RelationTerm {
         let rules = self.rules;
         let find = || match rules.find(spelling) {
-            Ok(relation) => Word { known: Some(relation), name: rules.name(relation).into() },
-            Err(_) => Word { known: None, name: spelling.clone() },
+            Ok(relation) => RelationTerm { known: Some(relation), name: rules.name(relation).into() },
+            Err(_) => RelationTerm { known: None, name: spelling.clone() },
         };
         self.spellings.entry(spelling.clone()).or_insert_with(find).clone()
     }
 
-    pub fn link(&mut self, Fact { subject, relation, object }: Fact) -> Link {
-        let word = || Word { known: Some(relation), name: self.rules.name(relation).into() };
-        Link { subject, object, relation: self.words.entry(relation).or_insert_with(word).clone() }
+    pub fn link(&mut self, Fact { subject, relation, object }: Fact) -> RelationLink {
+        let word = || RelationTerm { known: Some(relation), name: self.rules.name(relation).into() };
+        RelationLink { subject, object, relation: self.words.entry(relation).or_insert_with(word).clone() }
     }
 
     /// Whether `weak` must hold if `strong` does. Both are about one pair of people.
-    pub fn entails(&self, strong: &Link, weak: &Link) -> bool {
+    pub fn entails(&self, strong: &RelationLink, weak: &RelationLink) -> bool {
         match (strong.relation.known, weak.relation.known) {
             (Some(first), Some(second)) if strong.subject == weak.subject => {
                 self.rules.implies(first, second)
@@ -61,7 +61,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Whether two links about one pair tell of the same bond, as "father", "parent" and "son" do.
-    pub fn is_same_bond(&mut self, first: &Link, second: &Link) -> bool {
+    pub fn is_same_relationship(&mut self, first: &RelationLink, second: &RelationLink) -> bool {
         let (Some(one), Some(other)) = (first.relation.known, second.relation.known) else { return false };
         let rules = self.rules;
         for relation in [one, other] {
@@ -79,7 +79,7 @@ impl<'a> Vocabulary<'a> {
     }
 }
 
-impl Link {
+impl RelationLink {
     pub fn fact(&self) -> Option<Fact> {
         Some(Fact { subject: self.subject, relation: self.relation.known?, object: self.object })
     }
@@ -90,13 +90,13 @@ impl Link {
     }
 }
 
-impl Serialize for Word {
+impl Serialize for RelationTerm {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.name)
     }
 }
 
-impl Serialize for Link {
+impl Serialize for RelationLink {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (self.subject, &self.relation, self.object).serialize(serializer)
     }

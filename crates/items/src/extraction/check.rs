@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{Context, Correction, Extraction, FORMAT, Run, Statement, StatementId, Status};
+use super::{Context, Correction, Extraction, FORMAT, Run, Statement, StatementId, StatementStatus};
 
 const MAX_LABEL_CHARS: usize = 500;
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_TEXT_CHARS: usize = 20_000;
 const MAX_STATEMENTS: usize = 1_000;
 
-type Checked = Result<(), String>;
+type RunCheckResult = Result<(), String>;
 
 impl Run {
-    pub fn check(&self) -> Checked {
+    pub fn check(&self) -> RunCheckResult {
         require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
         tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
@@ -23,7 +23,7 @@ impl Run {
     }
 }
 
-pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> Checked {
+pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> RunCheckResult {
     let count = contexts.len();
     require(count > 0, || "there are no contexts; a run needs at least one".to_owned())?;
     require(count <= MAX_CONTEXTS, || {
@@ -40,7 +40,7 @@ pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) 
 }
 
 impl Extraction {
-    fn check(&self) -> Checked {
+    fn check(&self) -> RunCheckResult {
         let count = self.triplets.len() + self.fabricated.len();
         require(count <= MAX_STATEMENTS, || {
             format!("it has {count} triplets; the limit is {MAX_STATEMENTS}")
@@ -63,35 +63,35 @@ impl Extraction {
         Ok(())
     }
 
-    fn check_statement(&self, statement: &Statement) -> Checked {
+    fn check_statement(&self, statement: &Statement) -> RunCheckResult {
         statement.triplet.check().map_err(|problem| problem.to_string())?;
         let other = |key: &str, id| {
             require(id != statement.id, || format!("\"{key}\" names the triplet itself"))?;
             self.referent(id).map_err(|problem| format!("\"{key}\": {problem}"))
         };
         if let Some(id) = statement.corrects {
-            let is_discarded = matches!(other("corrects", id)?.status, Status::Discarded { .. });
+            let is_discarded = matches!(other("corrects", id)?.status, StatementStatus::Discarded { .. });
             require(is_discarded, || format!("it corrects triplet {id}, which is not discarded"))?;
             let mut lineage = std::iter::successors(Some(id), |&id| self.statement(id)?.corrects);
             require(lineage.nth(self.triplets.len()).is_none(), || "its corrections form a loop".to_owned())?;
         }
         match &statement.status {
-            Status::Explicit { snippet } => check_length("the snippet", snippet),
-            Status::Validated { premises, .. } => {
+            StatementStatus::Explicit { snippet } => check_length("the snippet", snippet),
+            StatementStatus::Validated { premises, .. } => {
                 premises.iter().try_for_each(|&id| other("premises", id).map(drop))
             }
-            Status::Discarded { reason, correction } => {
+            StatementStatus::Discarded { reason, correction } => {
                 if let Correction::Proposed(triplet) = correction {
                     triplet.check().map_err(|problem| format!("its correction: {problem}"))?;
                 }
                 check_length("the reason", reason)
             }
-            Status::Duplicate { of: Some(id) } => other("of", *id).map(drop),
-            Status::Duplicate { of: None } | Status::Unjudged => Ok(()),
+            StatementStatus::Duplicate { of: Some(id) } => other("of", *id).map(drop),
+            StatementStatus::Duplicate { of: None } | StatementStatus::Unjudged => Ok(()),
         }
     }
 
-    fn check_pairs(&self) -> Checked {
+    fn check_pairs(&self) -> RunCheckResult {
         let mut seen = BTreeSet::new();
         for pair in &self.temporal {
             let (low, high) = (pair.first.min(pair.second), pair.first.max(pair.second));
@@ -111,19 +111,19 @@ impl Extraction {
     }
 }
 
-pub fn check_label(what: &str, label: &str) -> Checked {
+pub fn check_label(what: &str, label: &str) -> RunCheckResult {
     let fits = !label.trim().is_empty() && label.chars().count() <= MAX_LABEL_CHARS;
     require(fits && !label.contains(char::is_control), || {
         format!("{what} must be one line of 1 to {MAX_LABEL_CHARS} characters")
     })
 }
 
-fn check_length(what: &str, text: &str) -> Checked {
+fn check_length(what: &str, text: &str) -> RunCheckResult {
     require(text.chars().count() <= MAX_TEXT_CHARS, || {
         format!("{what} is longer than {MAX_TEXT_CHARS} characters")
     })
 }
 
-fn require(holds: bool, problem: impl FnOnce() -> String) -> Checked {
+fn require(holds: bool, problem: impl FnOnce() -> String) -> RunCheckResult {
     if holds { Ok(()) } else { Err(problem()) }
 }

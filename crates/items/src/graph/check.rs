@@ -9,10 +9,10 @@ use crate::extraction::{Context, check_label};
 pub const MAX_DOCUMENT_CHARS: usize = 10_000_000;
 const MAX_DOCUMENTS: usize = 10_000;
 
-type Checked = Result<(), String>;
+type GraphCheckResult = Result<(), String>;
 
 /// Documents for a model to read.
-pub fn check_documents(documents: &[Context]) -> Checked {
+pub fn check_documents(documents: &[Context]) -> GraphCheckResult {
     check_contexts(documents.iter())?;
     match documents.iter().find(|document| document.text.trim().is_empty()) {
         Some(empty) => Err(format!("the document \"{}\" has no text", empty.id)),
@@ -21,7 +21,7 @@ pub fn check_documents(documents: &[Context]) -> Checked {
 }
 
 impl GraphRun {
-    pub fn check(&self) -> Checked {
+    pub fn check(&self) -> GraphCheckResult {
         if self.format != FORMAT {
             return Err(format!("\"format\" is {}, and must be {FORMAT}", self.format));
         }
@@ -39,7 +39,7 @@ impl GraphRun {
 
 impl Graph {
     /// Names are unique, edges join listed characters, and spans lie within the text.
-    pub fn check(&self) -> Checked {
+    pub fn check(&self) -> GraphCheckResult {
         let mut names = BTreeSet::new();
         for (number, character) in (1..).zip(&self.characters) {
             check_label(&format!("the name of character number {number}"), &character.name)?;
@@ -70,7 +70,7 @@ impl Graph {
     }
 }
 
-fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> Checked {
+fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> GraphCheckResult {
     if !(1..=MAX_DOCUMENTS).contains(&contexts.len()) {
         return Err(format!("there are {} documents; a run holds 1 to {MAX_DOCUMENTS}", contexts.len()));
     }

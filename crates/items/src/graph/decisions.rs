@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tacit_reasoner::{Fact, Person, Premises, Rules, reason};
 
-use super::{Character, Edge, Graph, Origin, Span};
+use super::{Character, Edge, EdgeOrigin, Graph, Span};
 
 /// Characters go by their names in the graph. A name that the graph lacks means nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Decisions {
+pub struct GraphDecisions {
     pub accepted: BTreeSet<String>,
     /// They are not among the graph's characters.
     pub rejected: Vec<Character>,
@@ -21,15 +21,15 @@ pub struct Decisions {
     pub apart: Vec<Vec<String>>,
 }
 
-impl Decisions {
+impl GraphDecisions {
     pub fn overlaps_a_mention(&self, span: Span) -> bool {
         let mut earlier = self.confirmed_mentions.range(..Span { start: span.end, end: 0 });
         earlier.next_back().is_some_and(|mention| mention.end > span.start)
     }
 
     /// For a model's graph that does not say where its sexes come from. One that no role implies was stated.
-    pub fn tell_sexes(graph: &Graph, rules: &Rules) -> Option<Self> {
-        let is_a_models = graph.relations.iter().any(|edge| edge.origin == Origin::Extracted);
+    pub fn infer_stated_sexes(graph: &Graph, rules: &Rules) -> Option<Self> {
+        let is_a_models = graph.relations.iter().any(|edge| edge.origin == EdgeOrigin::Extracted);
         if !is_a_models || graph.characters.iter().all(|it| it.sex.is_none()) {
             return None;
         }
@@ -43,7 +43,7 @@ impl Decisions {
         let stated = graph
             .relations
             .iter()
-            .filter(|edge| matches!(edge.origin, Origin::Extracted | Origin::Annotated));
+            .filter(|edge| matches!(edge.origin, EdgeOrigin::Extracted | EdgeOrigin::Annotated));
         let closure = reason(rules, &Premises::new(stated.filter_map(fact).collect())).ok()?;
 
         let implied = (0..).zip(&graph.characters).filter(|(person, it)| closure.sex(*person) == it.sex);

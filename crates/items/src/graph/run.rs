@@ -23,7 +23,7 @@ pub struct GraphRun {
     pub example: bool,
     /// Known if Tacit's pipeline made the run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub settings: Option<Settings>,
+    pub settings: Option<GraphRunSettings>,
     /// The text of the rule base of a run without `settings`, unless it is the built-in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<String>,
@@ -48,7 +48,7 @@ pub enum Method {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct GraphRunSettings {
     /// How often each question about a piece of text is asked.
     pub samples: u32,
     /// How many samples must agree.

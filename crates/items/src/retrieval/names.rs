@@ -14,7 +14,7 @@ const FEMALE: &[&str] = &[
     "mrs", "miss", "ms", "lady", "dame", "queen", "princess", "duchess", "countess", "baroness", "aunt",
     "mother", "sister", "madam", "madame", "mme", "mlle", "frau",
 ];
-const OF_EITHER: &[&str] = &[
+const NEUTRAL_TITLES: &[&str] = &[
     "dr",
     "doctor",
     "prof",
@@ -49,13 +49,13 @@ const OPENERS: &[&str] = &[
 
 /// A name, whatever its case, spacing and punctuation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Name {
+pub struct NormalisedName {
     title: Option<String>,
     words: Vec<String>,
 }
 
-impl Name {
-    pub fn of(written: &str) -> Self {
+impl NormalisedName {
+    pub fn new(written: &str) -> Self {
         let mut words: Vec<String> = folded(written).collect();
         if words.len() > 1 && words[0] == "the" {
             words.remove(0);
@@ -113,13 +113,15 @@ impl Name {
 
 /// Groups of indices into `people`, each given by all their names. Someone joins the one person for whom
 /// a name of theirs is short; with two such people, as for "Bennet", nothing is proposed.
-pub fn alias_groups(people: &[Vec<Name>]) -> Vec<Vec<usize>> {
-    let any_pair = |a: usize, b: usize, test: fn(&Name, &Name) -> bool| {
+pub fn alias_groups(people: &[Vec<NormalisedName>]) -> Vec<Vec<usize>> {
+    let any_pair = |a: usize, b: usize, test: fn(&NormalisedName, &NormalisedName) -> bool| {
         people[a].iter().any(|ours| people[b].iter().any(|theirs| test(ours, theirs)))
     };
     let everyone = 0..people.len();
     let fuller_than = |short| {
-        everyone.clone().filter(move |&other| other != short && any_pair(short, other, Name::is_short_for))
+        everyone
+            .clone()
+            .filter(move |&other| other != short && any_pair(short, other, NormalisedName::is_short_for))
     };
     let fuller: Vec<Vec<usize>> = everyone.clone().map(|short| fuller_than(short).collect()).collect();
     let mut groups: Vec<Vec<usize>> = everyone.clone().map(|person| vec![person]).collect();
@@ -127,7 +129,7 @@ pub fn alias_groups(people: &[Vec<Name>]) -> Vec<Vec<usize>> {
         let fullest: Vec<usize> =
             fuller[short].iter().copied().filter(|&other| fuller[other].is_empty()).collect();
         if let [only] = fullest[..]
-            && !groups[only].iter().any(|&member| any_pair(short, member, Name::cannot_be))
+            && !groups[only].iter().any(|&member| any_pair(short, member, NormalisedName::cannot_be))
         {
             groups[only].push(short);
         }
@@ -169,7 +171,7 @@ pub fn candidates(text: &str) -> BTreeSet<String> {
 
 /// `word` is in lower case.
 pub fn is_title(word: &str) -> bool {
-    [MALE, FEMALE, OF_EITHER].iter().any(|titles| titles.contains(&word))
+    [MALE, FEMALE, NEUTRAL_TITLES].iter().any(|titles| titles.contains(&word))
 }
 
 /// Whether a full stop after `word` leaves the sentence open.

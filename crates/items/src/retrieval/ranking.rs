@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cutting;
-use super::words::{Words, folded};
+use super::chunking;
+use super::words::{WordIndex, folded};
 use crate::graph::{Character, Span};
 
 /// BM25's usual constants, but for length, which counts for less: long sentences tend to explain.
@@ -17,27 +17,27 @@ const RANK_DAMPING: f64 = 60.0;
 const FUNCTION_WORDS: [&str; 9] = ["a", "an", "the", "is", "of", "in", "to", "by", "with"];
 
 /// A text's sentences, indexed once for many queries.
-pub struct Passages {
+pub struct PassageIndex {
     spans: Vec<Span>,
     mean_length: f64,
-    words: Words,
+    words: WordIndex,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Query {
+pub struct PassageQuery {
     /// Each by all their names.
     people: Vec<Vec<String>>,
     words: BTreeSet<String>,
 }
 
 /// The passages whose embeddings are nearest to a query's, of those offered so far.
-pub struct Nearest {
+pub struct NearestPassages {
     query: Vec<f32>,
     most: usize,
     best: Vec<(f32, Span)>,
 }
 
-impl Query {
+impl PassageQuery {
     /// `words` says what is sought, such as "father" or "father daughter".
     pub fn about(people: &[&Character], words: &str) -> Self {
         Self {
@@ -47,11 +47,11 @@ impl Query {
     }
 }
 
-impl Passages {
-    pub fn of(text: &str) -> Self {
-        let spans = cutting::passages(text);
+impl PassageIndex {
+    pub fn new(text: &str) -> Self {
+        let spans = chunking::passages(text);
         let length: usize = spans.iter().map(|span| span.end - span.start).sum();
-        Self { mean_length: length as f64 / spans.len().max(1) as f64, spans, words: Words::of(text) }
+        Self { mean_length: length as f64 / spans.len().max(1) as f64, spans, words: WordIndex::new(text) }
     }
 
     pub fn spans(&self) -> &[Span] {
@@ -81,7 +81,7 @@ impl Passages {
     }
 
     /// The `most` best passages, the best first. None that has nothing of the query.
-    pub fn rank(&self, query: &Query, most: usize) -> Vec<Span> {
+    pub fn rank(&self, query: &PassageQuery, most: usize) -> Vec<Span> {
         let people = query.people.iter().map(|names| self.around(names));
         let words = query.words.iter().map(|word| {
             let plural = format!("{word}s");
@@ -145,7 +145,7 @@ impl Passages {
     }
 }
 
-impl Nearest {
+impl NearestPassages {
     pub fn to(query: Vec<f32>, most: usize) -> Self {
         Self { query, most, best: Vec::new() }
     }

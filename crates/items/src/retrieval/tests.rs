@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use tacit_test_support::property_config;
 
-use super::names::{Name, alias_groups};
+use super::names::{NormalisedName, alias_groups};
 use super::*;
 use crate::graph::Character;
 
@@ -30,7 +30,7 @@ fn the_longer_of_two_overlapping_names_has_the_mention() {
     let text = "Mrs. Vane met Vane, and Ada Vane met Ada.";
     let cast = [person(&["Vane"]), person(&["Mrs. Vane"]), person(&["Ada Vane", "Ada"])];
     let found: Vec<_> =
-        Passages::of(text).cast_mentions(&cast).iter().map(|spans| excerpts(text, spans)).collect();
+        PassageIndex::new(text).cast_mentions(&cast).iter().map(|spans| excerpts(text, spans)).collect();
     assert_eq!(found, [vec!["Vane"], vec!["Mrs. Vane"], vec!["Ada Vane", "Ada"]]);
 }
 
@@ -52,7 +52,7 @@ fn people_who_share_a_surname_are_never_proposed_as_one() {
         "Tom Lee",
         "Tom Lee Jr.",
     ];
-    let groups = alias_groups(&names.map(|name| vec![Name::of(name)]));
+    let groups = alias_groups(&names.map(|name| vec![NormalisedName::new(name)]));
     let groups: Vec<Vec<&str>> =
         groups.iter().map(|group| group.iter().map(|&at| names[at]).collect()).collect();
     assert_eq!(
@@ -66,7 +66,7 @@ fn passages_end_with_sentences_and_pieces_with_paragraphs() {
     let text = "“Is that really Dr. J. Orr at the gate?” asked Ada. It was. He had come about the roof.\n\n\
         Nobody let him in that day. He went home by the river.";
     assert_eq!(
-        excerpts(text, Passages::of(text).spans()),
+        excerpts(text, PassageIndex::new(text).spans()),
         [
             "“Is that really Dr. J. Orr at the gate?” asked Ada.",
             "It was. He had come about the roof.",
@@ -83,8 +83,8 @@ fn the_passage_with_both_people_and_the_relation_ranks_first() {
         for a week. Nothing else happened in March. Addie and Ida were sisters, people said. The end came quickly \
         after that.";
     let (ada, ida) = (person(&["Ada", "Addie"]), person(&["Ida"]));
-    let passages = Passages::of(text);
-    let ranked = passages.rank(&Query::about(&[&ada, &ida], "sister"), 2);
+    let passages = PassageIndex::new(text);
+    let ranked = passages.rank(&PassageQuery::about(&[&ada, &ida], "sister"), 2);
     assert_eq!(
         excerpts(text, &ranked),
         ["Addie and Ida were sisters, people said.", "Ada walked to town with Ida that day."]
@@ -93,13 +93,13 @@ fn the_passage_with_both_people_and_the_relation_ranks_first() {
         excerpts(text, &passages.in_context(&ranked[..1])),
         ["Nothing else happened in March. Addie and Ida were sisters, people said."]
     );
-    assert_eq!(passages.rank(&Query::about(&[&person(&["Bo"])], "rival"), 2), []);
+    assert_eq!(passages.rank(&PassageQuery::about(&[&person(&["Bo"])], "rival"), 2), []);
 }
 
 #[test]
 fn a_passage_that_both_rankings_hold_beats_the_first_of_either() {
     let [a, b, c] = [0, 1, 2].map(|start| Span { start, end: start + 1 });
-    let mut nearest = Nearest::to(vec![1.0, 0.0], 2);
+    let mut nearest = NearestPassages::to(vec![1.0, 0.0], 2);
     for (passage, embedding) in [(a, [0.0, 1.0]), (b, [0.6, 0.8]), (c, [1.0, 0.0])] {
         nearest.offer(passage, &embedding);
     }
@@ -115,7 +115,7 @@ proptest! {
         let cut = excerpts(&text, &pieces(&text, tokens));
         prop_assert_eq!(solid(&cut.concat()), solid(&text));
         prop_assert!(cut.iter().all(|piece| (1..=tokens * 4).contains(&piece.chars().count())));
-        prop_assert_eq!(solid(&excerpts(&text, Passages::of(&text).spans()).concat()), solid(&text));
+        prop_assert_eq!(solid(&excerpts(&text, PassageIndex::new(&text).spans()).concat()), solid(&text));
     }
 }
 

@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::names::is_abbreviation;
 use crate::graph::Span;
 
-pub struct Words {
+pub struct WordIndex {
     words: Vec<Word>,
     /// For each folded word, its number and where in `words` it stands.
     terms: HashMap<String, (usize, Vec<usize>)>,
@@ -17,12 +17,12 @@ struct Word {
     term: usize,
     span: Span,
     is_lower: bool,
-    joint: Joint,
+    joint: WordSeparator,
 }
 
 /// What stands between a word and the one before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Joint {
+enum WordSeparator {
     /// Also a hyphen, a line wrap, or the full stop of "Mr.".
     Space,
     Apostrophe,
@@ -30,15 +30,15 @@ enum Joint {
     Break,
 }
 
-impl Words {
-    pub fn of(text: &str) -> Self {
+impl WordIndex {
+    pub fn new(text: &str) -> Self {
         let mut all = Self { words: Vec::new(), terms: HashMap::default() };
         let (mut previous, mut previous_end) = ("", 0);
         for (byte, word, span) in split(text) {
             let count = all.terms.len();
             let (term, places) = all.terms.entry(fold(word)).or_insert((count, Vec::new()));
             places.push(all.words.len());
-            let joint = Joint::of(previous, &text[previous_end..byte]);
+            let joint = WordSeparator::classify(previous, &text[previous_end..byte]);
             all.words.push(Word { term: *term, span, is_lower: word.starts_with(char::is_lowercase), joint });
             (previous, previous_end) = (word, byte + word.len());
         }
@@ -47,7 +47,7 @@ impl Words {
 
     /// Whole words only, in any case, except that "Will" is not found in "will".
     pub fn find(&self, name: &str) -> Vec<Span> {
-        let wanted = Self::of(name);
+        let wanted = Self::new(name);
         let terms: Option<Vec<_>> = folded(name).map(|word| self.terms.get(&word)).collect();
         let Some(terms @ [(_, starts), ..]) = terms.as_deref() else { return Vec::new() };
         let needs_capital = wanted.words.iter().all(|word| !word.is_lower);
@@ -68,8 +68,8 @@ impl Words {
     }
 }
 
-impl Joint {
-    fn of(previous: &str, between: &str) -> Self {
+impl WordSeparator {
+    fn classify(previous: &str, between: &str) -> Self {
         if between == " " {
             return Self::Space;
         }

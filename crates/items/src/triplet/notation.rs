@@ -38,25 +38,25 @@ pub(super) fn parse_separated<'a>(
     text: &'a str,
     separators: &[char],
 ) -> Result<(Triplet, &'a str), TripletError> {
-    let mut reader = Reader { rest: text.trim_start(), separators };
+    let mut reader = NotationParser { rest: text.trim_start(), separators };
     let triplet = assemble(reader.group(1)?)?;
     triplet.check()?;
     Ok((triplet, reader.rest))
 }
 
-enum Part {
+enum NotationPart {
     Bare(String),
     Quoted(String),
-    Group(Vec<Part>),
+    Group(Vec<NotationPart>),
 }
 
-struct Reader<'a, 's> {
+struct NotationParser<'a, 's> {
     rest: &'a str,
     separators: &'s [char],
 }
 
-impl Reader<'_, '_> {
-    fn group(&mut self, depth: usize) -> Result<Vec<Part>, TripletError> {
+impl NotationParser<'_, '_> {
+    fn group(&mut self, depth: usize) -> Result<Vec<NotationPart>, TripletError> {
         self.rest = self.rest.strip_prefix(OPENING).ok_or(TripletError::NotBracketed)?;
         // One level is spare, for brackets that turn out to be part of a name.
         if depth > MAX_DEPTH + 1 {
@@ -75,21 +75,21 @@ impl Reader<'_, '_> {
     }
 
     /// Reads up to the next separator or closing bracket.
-    fn part(&mut self, depth: usize, role: &'static str) -> Result<Part, TripletError> {
+    fn part(&mut self, depth: usize, role: &'static str) -> Result<NotationPart, TripletError> {
         let start = self.skip_spaces(self.rest);
         self.rest = start;
         if let Some(text) = self.quoted() {
-            return Ok(Part::Quoted(text));
+            return Ok(NotationPart::Quoted(text));
         }
         if start.starts_with(OPENING) {
             let parts = self.group(depth + 1)?;
             if parts.len() > 1 {
                 self.rest = self.end_of_part(self.rest).ok_or(TripletError::Unclosed)?;
-                return Ok(Part::Group(parts));
+                return Ok(NotationPart::Group(parts));
             }
             self.rest = start;
         }
-        self.bare().map(Part::Bare).ok_or(TripletError::TooLong(role))
+        self.bare().map(NotationPart::Bare).ok_or(TripletError::TooLong(role))
     }
 
     /// A quote that does not enclose the whole part is an ordinary character, as in `'tis`.
@@ -151,20 +151,22 @@ fn groups_thousands(text: &str, index: usize) -> bool {
         && text[index..].strip_prefix(',').map(digits_after) == Some(3)
 }
 
-fn assemble(parts: Vec<Part>) -> Result<Triplet, TripletError> {
+fn assemble(parts: Vec<NotationPart>) -> Result<Triplet, TripletError> {
     let mut parts = parts.into_iter();
     let mut name = || match parts.next() {
-        Some(Part::Bare(text) | Part::Quoted(text)) => Ok(text),
-        Some(Part::Group(_)) => Err(TripletError::MisplacedNesting),
+        Some(NotationPart::Bare(text) | NotationPart::Quoted(text)) => Ok(text),
+        Some(NotationPart::Group(_)) => Err(TripletError::MisplacedNesting),
         None => Err(TripletError::TooFewParts),
     };
     let (subject, relation) = (name()?, name()?);
     let object = match (parts.next(), parts.as_slice()) {
         (None, _) => Object::None,
-        (Some(Part::Bare(text)), []) if means_none(&text) => Object::None,
-        (Some(Part::Bare(text) | Part::Quoted(text)), []) => Object::Entity(text),
-        (Some(Part::Group(inner)), []) => Object::Nested(Box::new(assemble(inner)?)),
-        (Some(Part::Bare(first)), [Part::Bare(last)]) if is_one_verb(&relation) => rejoined(&first, last),
+        (Some(NotationPart::Bare(text)), []) if means_none(&text) => Object::None,
+        (Some(NotationPart::Bare(text) | NotationPart::Quoted(text)), []) => Object::Entity(text),
+        (Some(NotationPart::Group(inner)), []) => Object::Nested(Box::new(assemble(inner)?)),
+        (Some(NotationPart::Bare(first)), [NotationPart::Bare(last)]) if is_one_verb(&relation) => {
+            rejoined(&first, last)
+        }
         _ => return Err(TripletError::TooManyParts),
     };
     Ok(Triplet { subject, relation, object })
@@ -200,9 +202,9 @@ fn unescaped(c: char) -> char {
 /// Quotes a part only where it would otherwise be read differently.
 impl fmt::Display for Triplet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {}, ", Written(&self.subject), Written(&self.relation))?;
+        write!(f, "({}, {}, ", DisplayPart(&self.subject), DisplayPart(&self.relation))?;
         match &self.object {
-            Object::Entity(name) => write!(f, "{})", Written(name)),
+            Object::Entity(name) => write!(f, "{})", DisplayPart(name)),
             other => write!(f, "{other})"),
         }
     }
@@ -218,9 +220,9 @@ impl fmt::Display for Object {
     }
 }
 
-struct Written<'a>(&'a str);
+struct DisplayPart<'a>(&'a str);
 
-impl fmt::Display for Written<'_> {
+impl fmt::Display for DisplayPart<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = self.0;
         let needs_quotes = [COMMAS, OPENING, CLOSING].iter().any(|&marks| text.contains(marks))

@@ -13,7 +13,7 @@ use tacit_base::text::words::grouped;
 use toml::Spanned;
 
 use super::Config;
-use crate::{CONTEXT_TOKENS, Kind, Limits, MAX_CONCURRENCY, Offer, Prices, Provider};
+use crate::{CONTEXT_TOKENS, MAX_CONCURRENCY, ModelConfig, Prices, Provider, ProviderKind, RateLimits};
 
 const FORMAT: u32 = 1;
 const MAX_LISTED: usize = 100;
@@ -25,18 +25,18 @@ type Number = Option<Spanned<i64>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct RawConfig {
     #[serde(rename = "format")]
     _format: u32,
     #[serde(default)]
-    providers: BTreeMap<Spanned<String>, WrittenProvider>,
+    providers: BTreeMap<Spanned<String>, RawProvider>,
     #[serde(default)]
-    models: Vec<WrittenOffer>,
+    models: Vec<RawModelConfig>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenProvider {
+struct RawProvider {
     kind: Option<Spanned<String>>,
     url: Option<String>,
     key_variable: Option<Spanned<String>>,
@@ -51,7 +51,7 @@ struct WrittenProvider {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenOffer {
+struct RawModelConfig {
     label: Option<Spanned<String>>,
     model: Spanned<String>,
     context_tokens: Number,
@@ -63,17 +63,17 @@ struct WrittenOffer {
 }
 
 pub fn read(file: TomlFile) -> Result<Config> {
-    let written = file.parse::<Written>(FORMAT)?;
+    let written = file.parse::<RawConfig>(FORMAT)?;
     let mut config = Config::default();
     for (count, (name, provider)) in written.providers.iter().enumerate() {
         if count == MAX_LISTED {
             return Err(file.error(name.span(), &format!("list at most {MAX_LISTED} providers.")));
         }
-        let WrittenProvider { concurrency, requests_per_minute, tokens_per_minute, .. } = provider;
+        let RawProvider { concurrency, requests_per_minute, tokens_per_minute, .. } = provider;
         let limits = limits(file, concurrency, requests_per_minute, tokens_per_minute)?;
         config.add_provider(provider.understand(file, name)?, limits);
     }
-    let mut models: Vec<Offer> = Vec::new();
+    let mut models: Vec<ModelConfig> = Vec::new();
     for written in written.models {
         let offer = written.understand(file, &config)?;
         let refuse = |message: String| Err(file.error(written.model.span(), &message));
@@ -91,7 +91,7 @@ pub fn read(file: TomlFile) -> Result<Config> {
     Ok(if models.is_empty() { config } else { Config { models, ..config } })
 }
 
-impl WrittenProvider {
+impl RawProvider {
     fn understand(&self, file: TomlFile, written_name: &Spanned<String>) -> Result<Provider> {
         let refuse = |message: &str| file.error(written_name.span(), message);
         let name = written_name.get_ref().to_lowercase();
@@ -104,11 +104,11 @@ impl WrittenProvider {
             return Err(file.error(key.span(), &format!("a key does not belong in this file. {remedy}")));
         }
         let kind_named =
-            |name: &str| Kind::ALL.into_iter().find(|kind| kind.name() == name.trim().to_lowercase());
+            |name: &str| ProviderKind::ALL.into_iter().find(|kind| kind.name() == name.trim().to_lowercase());
         let kind = match &self.kind {
-            None => kind_named(&name).unwrap_or(Kind::OpenAi),
+            None => kind_named(&name).unwrap_or(ProviderKind::OpenAi),
             Some(written) => kind_named(written.get_ref()).ok_or_else(|| {
-                let kinds = Kind::ALL.map(Kind::name).join(", ");
+                let kinds = ProviderKind::ALL.map(ProviderKind::name).join(", ");
                 file.error(
                     written.span(),
                     &format!("the kinds are {kinds}. Most other servers are of the kind openai."),
@@ -140,8 +140,8 @@ impl WrittenProvider {
     }
 }
 
-impl WrittenOffer {
-    fn understand(&self, file: TomlFile, config: &Config) -> Result<Offer> {
+impl RawModelConfig {
+    fn understand(&self, file: TomlFile, config: &Config) -> Result<ModelConfig> {
         let refuse = |error: Error| file.error(self.model.span(), &error.to_string());
         let offer = self.model.get_ref().parse().and_then(|model| config.resolve(&model)).map_err(refuse)?;
         let mut offer = offer.with(
@@ -177,8 +177,8 @@ impl WrittenOffer {
     }
 }
 
-fn limits(file: TomlFile, concurrency: &Number, requests: &Number, tokens: &Number) -> Result<Limits> {
-    Ok(Limits {
+fn limits(file: TomlFile, concurrency: &Number, requests: &Number, tokens: &Number) -> Result<RateLimits> {
+    Ok(RateLimits {
         concurrency: within(file, "concurrency", concurrency, 1..=MAX_CONCURRENCY)?,
         requests_per_minute: within(file, "requests_per_minute", requests, PER_MINUTE)?
             .map(|most| most as u32),

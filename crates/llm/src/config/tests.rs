@@ -23,7 +23,7 @@ fn loaded(bytes: &[u8]) -> Result<Config> {
     Config::load(None, folder.path())
 }
 
-fn resolved(config: &Config, model: &str) -> Offer {
+fn resolved(config: &Config, model: &str) -> ModelConfig {
     config.resolve(&model.parse().unwrap()).unwrap()
 }
 
@@ -34,7 +34,7 @@ fn the_listed_models_are_offered_however_the_file_was_saved() {
     for bytes in [WRITTEN.as_bytes(), windows.as_bytes(), &utf16] {
         let config = loaded(bytes).unwrap();
         let offered = |model| {
-            let offer = config.offer(model)?;
+            let offer = config.model_config(model)?;
             Some((
                 offer.label.as_str(),
                 offer.limiter().limits().concurrency,

@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Refused, text};
-use crate::{Finish, Reply, Request, Role, Usage};
+use super::{ChatDialect, RejectedParameters, text};
+use crate::{ChatReply, ChatRequest, FinishReason, MessageRole, Usage};
 
 pub const VERSION: &str = "2023-06-01";
 
 pub struct Messages;
 
-impl Dialect for Messages {
-    fn body(&self, model: &str, request: &Request, refused: &Refused) -> Value {
+impl ChatDialect for Messages {
+    fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value {
         let (system, turns): (Vec<_>, Vec<_>) =
-            request.messages.iter().partition(|message| message.role == Role::System);
+            request.messages.iter().partition(|message| message.role == MessageRole::System);
         let system = system.iter().map(|message| message.content.as_str()).collect::<Vec<_>>().join("\n\n");
         let mut body = json!({ "model": model, "messages": turns, "max_tokens": request.max_tokens });
         if !system.is_empty() {
@@ -28,15 +28,15 @@ impl Dialect for Messages {
         &["temperature"]
     }
 
-    fn reply(&self, body: &Value) -> Option<Reply> {
+    fn reply(&self, body: &Value) -> Option<ChatReply> {
         let blocks = body["content"].as_array()?;
         let joined = |kind: &str| blocks.iter().filter_map(|block| block[kind].as_str()).collect::<String>();
-        Some(Reply {
+        Some(ChatReply {
             text: joined("text"),
             finish: match body["stop_reason"].as_str() {
-                Some("max_tokens" | "model_context_window_exceeded") => Finish::Cut,
-                Some("refusal") => Finish::Refused,
-                _ => Finish::Complete,
+                Some("max_tokens" | "model_context_window_exceeded") => FinishReason::Cut,
+                Some("refusal") => FinishReason::Refused,
+                _ => FinishReason::Complete,
             },
             reasoning: Some(joined("thinking")).filter(|thoughts| !thoughts.is_empty()),
             usage: usage(&body["usage"]),

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 use tacit_base::error::Result;
 
-use super::{Dialect, Hosted, Refused};
+use super::{ChatDialect, HostedModel, RejectedParameters};
 use crate::provider::Endpoint;
-use crate::{Reply, Request, Usage, vectors};
+use crate::{ChatReply, ChatRequest, Usage, vectors};
 
 struct Embeddings;
 
-impl Hosted {
+impl HostedModel {
     /// At the address beside `endpoint`, which is that of a chat.
     pub(crate) fn embedding(mut endpoint: Endpoint, model: &str) -> Result<Self> {
         let chat = endpoint.url.path();
@@ -22,8 +22,8 @@ impl Hosted {
     }
 }
 
-impl Dialect for Embeddings {
-    fn body(&self, model: &str, request: &Request, _: &Refused) -> Value {
+impl ChatDialect for Embeddings {
+    fn body(&self, model: &str, request: &ChatRequest, _: &RejectedParameters) -> Value {
         let input: Vec<&str> = request.messages.iter().map(|message| message.content.as_str()).collect();
         json!({ "model": model, "input": input })
     }
@@ -32,7 +32,7 @@ impl Dialect for Embeddings {
         &[]
     }
 
-    fn reply(&self, body: &Value) -> Option<Reply> {
+    fn reply(&self, body: &Value) -> Option<ChatReply> {
         let mut data: Vec<&Value> = body["data"].as_array()?.iter().collect();
         data.sort_by_key(|item| item["index"].as_u64().unwrap_or(0));
         let vector =
@@ -41,6 +41,6 @@ impl Dialect for Embeddings {
         let usage = body["usage"]["prompt_tokens"]
             .as_u64()
             .map(|prompt_tokens| Usage { prompt_tokens, completion_tokens: 0 });
-        Some(Reply { usage: usage.or(Some(Usage::default())), ..vectors::reply(&found) })
+        Some(ChatReply { usage: usage.or(Some(Usage::default())), ..vectors::reply(&found) })
     }
 }

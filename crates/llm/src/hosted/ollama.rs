@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Refused, text};
-use crate::{Finish, Reply, Request, Usage};
+use super::{ChatDialect, RejectedParameters, text};
+use crate::{ChatReply, ChatRequest, FinishReason, Usage};
 
 pub struct Chat {
     pub context_tokens: usize,
 }
 
-impl Dialect for Chat {
-    fn body(&self, model: &str, request: &Request, _: &Refused) -> Value {
+impl ChatDialect for Chat {
+    fn body(&self, model: &str, request: &ChatRequest, _: &RejectedParameters) -> Value {
         json!({
             "model": model,
             "messages": request.messages,
@@ -30,15 +30,15 @@ impl Dialect for Chat {
         &[]
     }
 
-    fn reply(&self, body: &Value) -> Option<Reply> {
+    fn reply(&self, body: &Value) -> Option<ChatReply> {
         let usage = |completion_tokens| Usage {
             prompt_tokens: body["prompt_eval_count"].as_u64().unwrap_or(0),
             completion_tokens,
         };
         let is_cut = body["done_reason"] == "length" || body["done"] == false;
-        Some(Reply {
+        Some(ChatReply {
             text: body["message"]["content"].as_str()?.to_owned(),
-            finish: if is_cut { Finish::Cut } else { Finish::Complete },
+            finish: if is_cut { FinishReason::Cut } else { FinishReason::Complete },
             reasoning: text(&body["message"]["thinking"]),
             usage: body["eval_count"].as_u64().map(usage),
             served_by: text(&body["model"]),

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Refused, text};
-use crate::provider::{Endpoint, Kind};
-use crate::{Finish, Reply, Request, Usage};
+use super::{ChatDialect, RejectedParameters, text};
+use crate::provider::{Endpoint, ProviderKind};
+use crate::{ChatReply, ChatRequest, FinishReason, Usage};
 
 pub struct Completions {
     /// The names of the token limit, in the order they are tried.
@@ -17,15 +17,15 @@ impl Completions {
     pub fn at(endpoint: &Endpoint) -> Self {
         // Other servers may ignore OpenAI's newer name in silence.
         let mut limits = ["max_tokens", "max_completion_tokens"];
-        if endpoint.kind == Kind::Azure || endpoint.url.host_str() == Some("api.openai.com") {
+        if endpoint.kind == ProviderKind::Azure || endpoint.url.host_str() == Some("api.openai.com") {
             limits.reverse();
         }
-        Self { limits, states_top_p: endpoint.kind == Kind::Mistral }
+        Self { limits, states_top_p: endpoint.kind == ProviderKind::Mistral }
     }
 }
 
-impl Dialect for Completions {
-    fn body(&self, model: &str, request: &Request, refused: &Refused) -> Value {
+impl ChatDialect for Completions {
+    fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value {
         let mut body = json!({ "model": model, "messages": request.messages });
         if !refused.contains("temperature") {
             body["temperature"] = json!(request.temperature);
@@ -43,21 +43,21 @@ impl Dialect for Completions {
         &["temperature", "top_p", "max_completion_tokens", "max_tokens"]
     }
 
-    fn reply(&self, body: &Value) -> Option<Reply> {
+    fn reply(&self, body: &Value) -> Option<ChatReply> {
         let choice = &body["choices"][0];
         let (message, reason) = (&choice["message"], choice["finish_reason"].as_str().unwrap_or_default());
         let finish = match reason {
             "error" => return None,
-            _ if text(&message["refusal"]).is_some() => Finish::Refused,
-            "length" | "model_length" | "max_tokens" => Finish::Cut,
+            _ if text(&message["refusal"]).is_some() => FinishReason::Refused,
+            "length" | "model_length" | "max_tokens" => FinishReason::Cut,
             // Gemini adds the filter's name, and may leave out the message.
-            _ if reason.starts_with("content_filter") => Finish::Filtered,
-            _ if message.is_object() => Finish::Complete,
+            _ if reason.starts_with("content_filter") => FinishReason::Filtered,
+            _ if message.is_object() => FinishReason::Complete,
             _ => return None,
         };
         let chunks = message["content"].as_array().into_iter().flatten();
         let thoughts: String = chunks.map(|chunk| joined(&chunk["thinking"])).collect();
-        Some(Reply {
+        Some(ChatReply {
             text: text(&message["refusal"]).unwrap_or_else(|| joined(&message["content"])),
             finish,
             reasoning: (text(&message["reasoning"]).or_else(|| text(&message["reasoning_content"])))

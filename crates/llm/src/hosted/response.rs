@@ -6,11 +6,11 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use tacit_base::text::words::one_line;
 
-use crate::provider::{Endpoint, Kind};
-use crate::{Finish, ModelError, Reply, Setback};
+use crate::provider::{Endpoint, ProviderKind};
+use crate::{ChatReply, FinishReason, ModelError, TransientError};
 
 const WRONG_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid", "valid api key"];
-const SPENT: &[&str] = &[
+const QUOTA_EXHAUSTED: &[&str] = &[
     "insufficient_quota",
     "billing_hard_limit",
     "spend limit",
@@ -33,10 +33,10 @@ const TOO_LONG: &[&str] = &[
 const ROOM_FOR_REPLY: [&str; 2] = [" in the completion", " output tokens and "];
 /// Ends the complaint about one long prompt, beside which the token limit does not fit.
 pub const NO_ROOM: &str = "It leaves no room for max_tokens or max_completion_tokens.";
-const SLOW_DOWN: &str = "Set a lower --concurrency, --requests-per-minute or --tokens-per-minute.";
+const RATE_LIMIT_ADVICE: &str = "Set a lower --concurrency, --requests-per-minute or --tokens-per-minute.";
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
-pub struct Response<'a> {
+pub struct ErrorResponse<'a> {
     pub endpoint: &'a Endpoint,
     pub status: u16,
     pub headers: &'a HeaderMap,
@@ -54,9 +54,9 @@ pub fn parse(bytes: &[u8]) -> Value {
     }
 }
 
-impl Response<'_> {
+impl ErrorResponse<'_> {
     /// A prompt that is filtered or too long counts as a reply, since asking again would change nothing.
-    pub fn explain(&self) -> Result<Reply, ModelError> {
+    pub fn explain(&self) -> Result<ChatReply, ModelError> {
         // Gateways report a provider's error inside a 200.
         let inner = self.body["error"]["code"].as_u64().filter(|_| self.status == 200);
         let status = inner.unwrap_or(self.status.into());
@@ -64,7 +64,7 @@ impl Response<'_> {
         let mentions = |words: &[&str]| words.iter().any(|word| whole.contains(word));
         let asks_room = |words: &str| whole.contains(words) && !whole.contains(&format!(" 0{words}"));
         let names_limit = mentions(&["max_tokens", "max_completion_tokens"]);
-        let declined = |finish| Ok(Reply { text: self.complaint(), finish, ..Reply::default() });
+        let declined = |finish| Ok(ChatReply { text: self.complaint(), finish, ..ChatReply::default() });
         let (server, key) = (self.endpoint.origin(), &self.endpoint.key_setting);
         let answered = format!("{server} answered {status}: {}", self.complaint());
         Err(match status {
@@ -72,20 +72,20 @@ impl Response<'_> {
             _ if status == 401 || mentions(WRONG_KEY) => ModelError::Fatal(format!(
                 "{server} refused the key. Set {key} to a valid key for this server."
             )),
-            _ if status == 402 || mentions(SPENT) => ModelError::Fatal(format!(
+            _ if status == 402 || mentions(QUOTA_EXHAUSTED) => ModelError::Fatal(format!(
                 "{server} says that the quota is spent. Add credit, or raise the account's limit."
             )),
             // Gemini names the quota, and asks for a short wait even when it is the day's.
             429 if mentions(&["perday"]) => ModelError::Fatal(format!(
                 "{server} says that today's quota is spent. Go on tomorrow, or raise the account's limit."
             )),
-            400 | 403 | 422 if mentions(FILTERED) => return declined(Finish::Filtered),
+            400 | 403 | 422 if mentions(FILTERED) => return declined(FinishReason::Filtered),
             // Where the room asked for the reply is what does not fit, the limit can be left out.
             400 if mentions(TOO_LONG) && (ROOM_FOR_REPLY.into_iter().any(asks_room) || names_limit) => {
                 ModelError::Failed(format!("{answered} {NO_ROOM}"))
             }
-            400 | 422 | 500 if mentions(TOO_LONG) && !names_limit => return declined(Finish::TooLong),
-            413 => return declined(Finish::TooLong),
+            400 | 422 | 500 if mentions(TOO_LONG) && !names_limit => return declined(FinishReason::TooLong),
+            413 => return declined(FinishReason::TooLong),
             403 => ModelError::Fatal(format!("{answered} Check that the key in {key} may use this model.")),
             300..=399 | 404 | 405 => ModelError::Fatal(format!("{answered} {}", self.what_to_check())),
             400 if mentions(&["invalid_model", "model_not_found"]) => {
@@ -94,20 +94,20 @@ impl Response<'_> {
             200..=299 if self.body.get("error").or(self.body.get("choices")).is_none() => ModelError::Failed(
                 format!("{server} sent something other than a model's reply. {}", self.what_to_check()),
             ),
-            429 => self.passing(Setback::RateLimit, answered),
-            408 | 504 => self.passing(Setback::Timeout, answered),
-            200 | 409 | 500..=599 => self.passing(Setback::ServerError, answered),
+            429 => self.passing(TransientError::RateLimit, answered),
+            408 | 504 => self.passing(TransientError::Timeout, answered),
+            200 | 409 | 500..=599 => self.passing(TransientError::ServerError, answered),
             _ => ModelError::Failed(answered),
         })
     }
 
-    fn passing(&self, setback: Setback, message: String) -> ModelError {
+    fn passing(&self, setback: TransientError, message: String) -> ModelError {
         match self.asked_wait() {
             Some(wait) if wait > LONGEST_WAIT => {
                 ModelError::Fatal(format!("{message} It asks for a wait of {} minutes.", wait.as_secs() / 60))
             }
-            wait if setback == Setback::RateLimit => {
-                ModelError::Passing { setback, message: format!("{message} {SLOW_DOWN}"), wait }
+            wait if setback == TransientError::RateLimit => {
+                ModelError::Passing { setback, message: format!("{message} {RATE_LIMIT_ADVICE}"), wait }
             }
             wait => ModelError::Passing { setback, message, wait },
         }
@@ -116,9 +116,15 @@ impl Response<'_> {
     fn what_to_check(&self) -> String {
         let address = &self.endpoint.url_setting;
         match self.endpoint.kind {
-            Kind::OpenAi => format!("Check the model's name, and {address}, which usually ends in /v1."),
-            Kind::Azure => format!("Check {address}, and that the model's name is that of a deployment."),
-            Kind::Ollama => format!("Fetch the model with `ollama pull`, or check its name and {address}."),
+            ProviderKind::OpenAi => {
+                format!("Check the model's name, and {address}, which usually ends in /v1.")
+            }
+            ProviderKind::Azure => {
+                format!("Check {address}, and that the model's name is that of a deployment.")
+            }
+            ProviderKind::Ollama => {
+                format!("Fetch the model with `ollama pull`, or check its name and {address}.")
+            }
             _ => format!("Check the model's name, and {address}."),
         }
     }

@@ -19,7 +19,7 @@ pub struct Secrets(Vec<String>);
 
 impl Secrets {
     /// `request` has the header that the address's user and password become.
-    pub fn of(endpoint: &Endpoint, request: Option<&reqwest::Request>) -> Self {
+    pub fn new(endpoint: &Endpoint, request: Option<&reqwest::Request>) -> Self {
         let url = &endpoint.url;
         let basic =
             request.and_then(|it| it.headers().get(AUTHORIZATION)?.to_str().ok()?.strip_prefix("Basic "));

@@ -10,15 +10,15 @@ use candle_transformers::models::bert::{BertModel, Config};
 use tacit_base::error::{Error, Result};
 use tokenizers::{Tokenizer, TruncationParams};
 
-use super::{CONFIG, Fallible, Source, Stop, TOKENIZER, WEIGHTS, off_thread};
-use crate::{Model, ModelError, Reply, Request, Usage, hub, vectors};
+use super::{CONFIG, CancelOnDrop, Fallible, TOKENIZER, WEIGHTS, WeightsSource, off_thread};
+use crate::{ChatReply, ChatRequest, Model, ModelError, Usage, hub, vectors};
 
 /// MiniLM was trained on no more.
 const MAX_TOKENS: usize = 256;
 
-pub struct Encoder(Arc<Loaded>);
+pub struct Encoder(Arc<LoadedEncoder>);
 
-struct Loaded {
+struct LoadedEncoder {
     tokenizer: Tokenizer,
     network: BertModel,
 }
@@ -27,31 +27,31 @@ impl Encoder {
     pub async fn load(name: &str) -> Result<Self> {
         let unusable =
             |error| Error::Invalid(format!("cannot embed with {name}: {error}. See docs/relations.md."));
-        let source = Source::find(name)?;
+        let source = WeightsSource::find(name)?;
         let lock = hub::lock(&source.cache_folder()?).await?;
         // Read before the long download, which a model of another kind would waste.
         let config = read_config(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
         let (tokenizer, weights) = (source.file(TOKENIZER, &lock).await?, source.file(WEIGHTS, &lock).await?);
-        let loaded = off_thread(move |_| Loaded::read(&config, &tokenizer, &weights)).await;
+        let loaded = off_thread(move |_| LoadedEncoder::read(&config, &tokenizer, &weights)).await;
         Ok(Self(Arc::new(loaded.map_err(unusable)?)))
     }
 }
 
 #[async_trait]
 impl Model for Encoder {
-    async fn reply(&self, request: &Request) -> Result<Reply, ModelError> {
+    async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
         let (loaded, messages) = (Arc::clone(&self.0), request.messages.clone());
-        let work = move |stop: &Stop| {
+        let work = move |stop: &CancelOnDrop| {
             messages.iter().map(|it| stop.check().and_then(|()| loaded.embed(&it.content))).collect()
         };
         let found: Vec<Vec<f32>> = off_thread(work)
             .await
             .map_err(|error| ModelError::Failed(format!("the embedding model failed: {error}.")))?;
-        Ok(Reply { usage: Some(Usage::default()), ..vectors::reply(&found) })
+        Ok(ChatReply { usage: Some(Usage::default()), ..vectors::reply(&found) })
     }
 }
 
-impl Loaded {
+impl LoadedEncoder {
     fn read(config: &Config, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         let max_length = MAX_TOKENS.min(config.max_position_embeddings);
@@ -94,7 +94,7 @@ mod tests {
             "His is the car she scratched.",
             &long,
         ];
-        let reply = encoder.reply(&Request::of(texts.map(str::to_owned))).await.unwrap();
+        let reply = encoder.reply(&ChatRequest::from_texts(texts.map(str::to_owned))).await.unwrap();
         let found = vectors::read(&reply).unwrap();
         let cosine = |other: usize| found[0].iter().zip(&found[other]).map(|(a, b)| a * b).sum::<f32>();
         assert_eq!((found.len(), found[0].len()), (4, 384));

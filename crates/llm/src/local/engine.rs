@@ -11,10 +11,10 @@ use candle_transformers::generation::LogitsProcessor;
 use candle_transformers::models::quantized_llama::{MAX_SEQ_LEN, ModelWeights};
 use llguidance::Matcher;
 
-use super::quantise::Shape;
-use super::vocabulary::Vocabulary;
-use super::{Fallible, Stop};
-use crate::{Finish, Reply, Request, Role, Usage};
+use super::quantise::ModelShape;
+use super::vocabulary::TokenVocabulary;
+use super::{CancelOnDrop, Fallible};
+use crate::{ChatReply, ChatRequest, FinishReason, MessageRole, Usage};
 
 /// Enough for the opening of every built-in prompt on the default model.
 const CACHE_BYTES: usize = 2 << 30;
@@ -23,28 +23,28 @@ const PIECE_TOKENS: usize = 128;
 const SHORTEST_REPLY_TOKENS: usize = 64;
 
 pub struct Engine {
-    blank: State,
-    shape: Shape,
-    vocabulary: Vocabulary,
+    blank: GenerationState,
+    shape: ModelShape,
+    vocabulary: TokenVocabulary,
     /// The model as it was after each prompt's instructions and examples, the most recently used last.
-    openings: VecDeque<(Vec<u32>, State)>,
+    openings: VecDeque<(Vec<u32>, GenerationState)>,
     /// The last whole prompt, which the next sample shares, with the model and its scores after it.
-    last: Option<(Vec<u32>, State, Vec<f32>)>,
+    last: Option<(Vec<u32>, GenerationState, Vec<f32>)>,
 }
 
 /// The model, part of the way through a conversation. Clones share the weights.
 #[derive(Clone)]
-struct State {
+struct GenerationState {
     model: ModelWeights,
     position: usize,
 }
 
 impl Engine {
-    pub fn load(quantised: &Path, shape: Shape, vocabulary: Vocabulary) -> Fallible<Self> {
+    pub fn load(quantised: &Path, shape: ModelShape, vocabulary: TokenVocabulary) -> Fallible<Self> {
         let mut file = BufReader::new(File::open(quantised)?);
         let model = ModelWeights::from_gguf(Content::read(&mut file)?, &mut file, &Device::Cpu)?;
         Ok(Self {
-            blank: State { model, position: 0 },
+            blank: GenerationState { model, position: 0 },
             shape,
             vocabulary,
             openings: VecDeque::new(),
@@ -52,27 +52,28 @@ impl Engine {
         })
     }
 
-    pub fn reply(&mut self, request: &Request, stop: &Stop) -> Fallible<Reply> {
+    pub fn reply(&mut self, request: &ChatRequest, stop: &CancelOnDrop) -> Fallible<ChatReply> {
         let (opening, question) = request.messages.split_at(request.messages.len().saturating_sub(1));
         let opening = self.vocabulary.turns(opening)?;
         let question =
-            [self.vocabulary.turns(question)?, self.vocabulary.open_turn(Role::Assistant, "")?].concat();
+            [self.vocabulary.turns(question)?, self.vocabulary.open_turn(MessageRole::Assistant, "")?]
+                .concat();
         let prompt_tokens = opening.len() + question.len();
         let room = MAX_SEQ_LEN.min(self.shape.max_position_embeddings).saturating_sub(prompt_tokens);
         if room < SHORTEST_REPLY_TOKENS {
-            return Ok(Reply { finish: Finish::TooLong, ..Reply::default() });
+            return Ok(ChatReply { finish: FinishReason::TooLong, ..ChatReply::default() });
         }
         let (state, scores) = self.after_prompt(opening, &question, stop)?;
         let limit = room.min(request.max_tokens as usize);
         let tokens = self.generate(state, scores, request, limit, stop)?;
-        Ok(Reply {
+        Ok(ChatReply {
             text: self.vocabulary.text(&tokens),
-            finish: if tokens.len() < limit { Finish::Complete } else { Finish::Cut },
+            finish: if tokens.len() < limit { FinishReason::Complete } else { FinishReason::Cut },
             usage: Some(Usage {
                 prompt_tokens: prompt_tokens as u64,
                 completion_tokens: tokens.len() as u64,
             }),
-            ..Reply::default()
+            ..ChatReply::default()
         })
     }
 
@@ -80,8 +81,8 @@ impl Engine {
         &mut self,
         opening: Vec<u32>,
         question: &[u32],
-        stop: &Stop,
-    ) -> Fallible<(State, Vec<f32>)> {
+        stop: &CancelOnDrop,
+    ) -> Fallible<(GenerationState, Vec<f32>)> {
         let prompt = [&opening, question].concat();
         let (state, scores) = match self.last.take().filter(|(last, ..)| *last == prompt) {
             Some((_, state, scores)) => (state, scores),
@@ -95,7 +96,7 @@ impl Engine {
         Ok((state, scores))
     }
 
-    fn after_opening(&mut self, opening: Vec<u32>, stop: &Stop) -> Fallible<State> {
+    fn after_opening(&mut self, opening: Vec<u32>, stop: &CancelOnDrop) -> Fallible<GenerationState> {
         let known = self.openings.iter().position(|(tokens, _)| *tokens == opening);
         let state = match known.and_then(|index| self.openings.remove(index)) {
             Some((_, state)) => state,
@@ -115,11 +116,11 @@ impl Engine {
 
     fn generate(
         &self,
-        mut state: State,
+        mut state: GenerationState,
         mut scores: Vec<f32>,
-        request: &Request,
+        request: &ChatRequest,
         limit: usize,
-        stop: &Stop,
+        stop: &CancelOnDrop,
     ) -> Fallible<Vec<u32>> {
         let mut matcher = self.vocabulary.matcher(&request.grammar);
         let seed = u64::from(request.sample) << 32 | u64::from(request.attempt);
@@ -142,9 +143,9 @@ impl Engine {
     }
 }
 
-impl State {
+impl GenerationState {
     /// The score of each token that might follow `tokens`.
-    fn read(&mut self, tokens: &[u32], stop: &Stop) -> Fallible<Vec<f32>> {
+    fn read(&mut self, tokens: &[u32], stop: &CancelOnDrop) -> Fallible<Vec<f32>> {
         let mut scores = Vec::new();
         for piece in tokens.chunks(PIECE_TOKENS) {
             stop.check()?;
@@ -173,7 +174,7 @@ fn is_looping(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Local;
+    use super::super::LocalModel;
     use super::*;
     use crate::Message;
 
@@ -181,11 +182,11 @@ mod tests {
     #[tokio::test]
     #[ignore = "downloads a model"]
     async fn real_model_scores_the_same_after_a_cached_opening_as_token_by_token() {
-        let local = Local::load("HuggingFaceTB/SmolLM2-135M-Instruct").await.unwrap();
-        let (mut engine, stop) = (local.0.lock().unwrap(), Stop::default());
-        let opening = [Message { role: Role::User, content: "What is the capital of Italy?".into() }];
+        let local = LocalModel::load("HuggingFaceTB/SmolLM2-135M-Instruct").await.unwrap();
+        let (mut engine, stop) = (local.0.lock().unwrap(), CancelOnDrop::default());
+        let opening = [Message { role: MessageRole::User, content: "What is the capital of Italy?".into() }];
         let opening = engine.vocabulary.turns(&opening).unwrap();
-        let rest = engine.vocabulary.open_turn(Role::Assistant, "The capital of Italy is").unwrap();
+        let rest = engine.vocabulary.open_turn(MessageRole::Assistant, "The capital of Italy is").unwrap();
 
         let mut single = engine.blank.clone();
         let scores = opening.iter().chain(&rest).map(|&token| single.read(&[token], &stop).unwrap());

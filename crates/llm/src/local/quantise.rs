@@ -11,11 +11,11 @@ use candle_core::{DType, Device, Tensor};
 use indicatif::ProgressIterator;
 use serde::Deserialize;
 
-use super::{Fallible, Stop};
+use super::{CancelOnDrop, Fallible};
 
 /// What matters of `config.json`.
 #[derive(Clone, Copy, Deserialize)]
-pub struct Shape {
+pub struct ModelShape {
     hidden_size: u32,
     num_hidden_layers: u32,
     num_attention_heads: u32,
@@ -38,7 +38,7 @@ const LAYER: [(&str, &str); 9] = [
     ("post_attention_layernorm", "ffn_norm"),
 ];
 
-impl Shape {
+impl ModelShape {
     pub fn read(config: &Path) -> Fallible<Self> {
         let mut config: serde_json::Value = serde_json::from_slice(&std::fs::read(config)?)?;
         // Newer releases of Transformers gather the rotation's settings under one key.
@@ -99,7 +99,7 @@ impl Shape {
 }
 
 /// `target` appears only once it is whole.
-pub fn convert(shape: Shape, weights: &Path, target: &Path, stop: &Stop) -> Fallible<()> {
+pub fn convert(shape: ModelShape, weights: &Path, target: &Path, stop: &CancelOnDrop) -> Fallible<()> {
     let weights = BufferedSafetensors::new(std::fs::read(weights)?)?;
     let mut ends = vec![("model.embed_tokens", "token_embd"), ("model.norm", "output_norm")];
     if weights.get("lm_head.weight").is_ok() {

@@ -9,16 +9,16 @@ use llguidance::{Matcher, ParserFactory};
 use tokenizers::Tokenizer;
 
 use super::Fallible;
-use crate::{Message, Role};
+use crate::{Message, MessageRole};
 
-pub struct Vocabulary {
+pub struct TokenVocabulary {
     tokenizer: Tokenizer,
     grammars: ParserFactory,
     turn_start: u32,
     pub turn_end: u32,
 }
 
-impl Vocabulary {
+impl TokenVocabulary {
     pub fn read(path: &Path) -> Fallible<Self> {
         let bytes = std::fs::read(path)?;
         let mut tokenizer = Tokenizer::from_bytes(&bytes)?;
@@ -44,11 +44,11 @@ impl Vocabulary {
         Ok(tokens)
     }
 
-    pub fn open_turn(&self, role: Role, content: &str) -> Fallible<Vec<u32>> {
+    pub fn open_turn(&self, role: MessageRole, content: &str) -> Fallible<Vec<u32>> {
         let role = match role {
-            Role::System => "system",
-            Role::User => "user",
-            Role::Assistant => "assistant",
+            MessageRole::System => "system",
+            MessageRole::User => "user",
+            MessageRole::Assistant => "assistant",
         };
         let text = self.tokenizer.encode(format!("{role}\n{content}"), false)?;
         Ok([&[self.turn_start], text.get_ids()].concat())

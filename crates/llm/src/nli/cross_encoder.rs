@@ -8,14 +8,14 @@ use tacit_base::error::{Error, Result};
 use tacit_items::entailment::{Pair, Score};
 use tokenizers::{PostProcessor, Tokenizer, TruncationParams, truncate_encodings};
 
-use super::network::{Config, Fallible, Network};
-use super::{CONFIG, DEFAULT_MODEL, Scorer, Source, TOKENIZER, WEIGHTS};
+use super::network::{Fallible, Network, NetworkConfig};
+use super::{CONFIG, DEFAULT_MODEL, NliModelSource, Scorer, TOKENIZER, WEIGHTS};
 use crate::hub;
 use crate::hub::Repository;
 
-pub struct CrossEncoder(Arc<Loaded>);
+pub struct CrossEncoder(Arc<LoadedCrossEncoder>);
 
-struct Loaded {
+struct LoadedCrossEncoder {
     tokenizer: Tokenizer,
     network: Network,
     /// For the two sentences, once the model's own markers are counted.
@@ -23,15 +23,16 @@ struct Loaded {
 }
 
 impl CrossEncoder {
-    pub async fn load(source: &Source) -> Result<Self> {
+    pub async fn load(source: &NliModelSource) -> Result<Self> {
         let unusable =
             |error| Error::Invalid(format!("cannot run {}: {error}. See docs/probe.md.", source.name));
         // Read before the long download, which a model of another kind would waste.
         let path = file(source, CONFIG).await?;
-        let config =
-            Config::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?).map_err(unusable)?;
+        let config = NetworkConfig::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?)
+            .map_err(unusable)?;
         let (tokenizer, weights) = (file(source, TOKENIZER).await?, file(source, WEIGHTS).await?);
-        let loading = tokio::task::spawn_blocking(move || Loaded::read(&config, &tokenizer, &weights));
+        let loading =
+            tokio::task::spawn_blocking(move || LoadedCrossEncoder::read(&config, &tokenizer, &weights));
         Ok(Self(Arc::new(loading.await.map_err(Error::internal)?.map_err(unusable)?)))
     }
 }
@@ -48,7 +49,7 @@ impl Scorer for CrossEncoder {
     }
 }
 
-async fn file(source: &Source, name: &str) -> Result<PathBuf> {
+async fn file(source: &NliModelSource, name: &str) -> Result<PathBuf> {
     if let Some(folder) = &source.folder {
         return Ok(folder.join(name));
     }
@@ -58,8 +59,8 @@ async fn file(source: &Source, name: &str) -> Result<PathBuf> {
     repository.fetch(name, &hub::lock(repository.folder()).await?).await
 }
 
-impl Loaded {
-    fn read(config: &Config, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
+impl LoadedCrossEncoder {
+    fn read(config: &NetworkConfig, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         tokenizer.with_padding(None).with_truncation(None)?;
         // A text that spells out a marker, such as [SEP], is still text.
@@ -90,7 +91,8 @@ mod tests {
     #[tokio::test]
     #[ignore = "downloads a model"]
     async fn real_model_tells_entailed_neutral_and_contradicted_apart_and_cuts_long_input() {
-        let model = Source::find("cross-encoder/nli-deberta-v3-xsmall").unwrap().load().await.unwrap();
+        let model =
+            NliModelSource::find("cross-encoder/nli-deberta-v3-xsmall").unwrap().load().await.unwrap();
         let score = async |premise: &str, hypothesis: &str| {
             model.score(&Pair { premise: premise.into(), hypothesis: hypothesis.into() }).await.unwrap()
         };

@@ -12,7 +12,7 @@ use serde_json::Value;
 /// The errors of candle and tokenizers, which are only ever shown.
 pub type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-pub struct Config {
+pub struct NetworkConfig {
     family: Family,
     /// Where entailment, neutral and contradiction stand among the outputs. Models differ in this.
     outputs: [usize; 3],
@@ -37,7 +37,7 @@ enum Layers {
 }
 
 #[derive(Deserialize)]
-struct Common {
+struct CommonConfig {
     model_type: String,
     #[serde(default)]
     id2label: BTreeMap<usize, String>,
@@ -48,10 +48,10 @@ struct Common {
 /// Fewer leave no room for two sentences.
 const FEWEST_TOKENS: usize = 16;
 
-impl Config {
+impl NetworkConfig {
     pub fn parse(json: &str) -> Fallible<Self> {
         let mut config: Value = serde_json::from_str(json)?;
-        let common = Common::deserialize(&config)?;
+        let common = CommonConfig::deserialize(&config)?;
         let mut most_tokens = common.max_position_embeddings;
         let family = match &*common.model_type {
             "deberta-v2" if config["conv_kernel_size"].as_u64().is_some_and(|size| size > 0) => {
@@ -93,7 +93,7 @@ fn outputs(labels: &BTreeMap<usize, String>) -> Fallible<[usize; 3]> {
 }
 
 impl Network {
-    pub fn load(config: &Config, weights: &Path) -> Fallible<Self> {
+    pub fn load(config: &NetworkConfig, weights: &Path) -> Fallible<Self> {
         let tensors = candle_core::safetensors::load(weights, &Device::Cpu)?;
         let weights = VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu);
         let layers = match &config.family {
@@ -142,14 +142,14 @@ mod tests {
 
     use super::*;
 
-    fn parse(model_type: &str, labels: Value) -> Fallible<Config> {
+    fn parse(model_type: &str, labels: Value) -> Fallible<NetworkConfig> {
         let config = json!({
             "model_type": model_type, "id2label": labels, "max_position_embeddings": 130, "pad_token_id": 1,
             "hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1,
             "vocab_size": 9, "type_vocab_size": 1, "hidden_act": "gelu", "layer_norm_eps": 1e-5,
             "attention_probs_dropout_prob": 0, "hidden_dropout_prob": 0,
         });
-        Config::parse(&config.to_string())
+        NetworkConfig::parse(&config.to_string())
     }
 
     #[test]

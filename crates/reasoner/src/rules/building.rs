@@ -2,14 +2,17 @@
 
 use tacit_base::text::words::grouped;
 
-use super::{Clash, Composition, Entry, Link, Relation, RuleSet, Rules, Severity, Side};
+use super::{
+    CompositionRule, ConflictRule, FactSide, ImpliedRelation, Relation, RelationInfo, RuleSet, Rules,
+    Severity,
+};
 use crate::{Fact, Sex};
 
 const MAX_RELATIONS: usize = 1_000;
 const MAX_NAME_CHARS: usize = 100;
 
 impl Rules {
-    pub(super) fn add_relation(&mut self, entry: Entry) -> Result<Relation, String> {
+    pub(super) fn add_relation(&mut self, entry: RelationInfo) -> Result<Relation, String> {
         if self.entries.len() == MAX_RELATIONS {
             return Err(format!("a rule base can have at most {} relations.", grouped(MAX_RELATIONS)));
         }
@@ -32,7 +35,7 @@ impl Rules {
         }
     }
 
-    pub(super) fn entry_mut(&mut self, relation: Relation) -> &mut Entry {
+    pub(super) fn entry_mut(&mut self, relation: Relation) -> &mut RelationInfo {
         &mut self.entries[relation.index()]
     }
 
@@ -50,7 +53,9 @@ impl Rules {
     /// A clash holds from either of its facts, so both relations get it.
     pub(super) fn add_clash(&mut self, one: Relation, other: Relation, back: bool, severity: Severity) {
         for (own, relation) in [(one, other), (other, one)] {
-            self.entry_mut(own).clashes.push(Clash { with: Link { relation, back }, severity });
+            self.entry_mut(own)
+                .clashes
+                .push(ConflictRule { with: ImpliedRelation { relation, back }, severity });
         }
     }
 
@@ -74,35 +79,38 @@ impl Rules {
     }
 
     /// A composition joins the object of its first fact to the subject of its second.
-    fn sought_by(&self, relation: Relation) -> Vec<Side> {
-        let mut sides: Vec<Side> = self.entry(relation).limits.iter().map(|limit| limit.per).collect();
+    fn sought_by(&self, relation: Relation) -> Vec<FactSide> {
+        let mut sides: Vec<FactSide> = self.entry(relation).limits.iter().map(|limit| limit.per).collect();
         for set in self.usual.iter().chain([&self.strict]) {
-            sides.extend(set.as_first[relation.index()].iter().map(|_| Side::Object));
-            sides.extend(set.as_second[relation.index()].iter().map(|_| Side::Subject));
+            sides.extend(set.as_first[relation.index()].iter().map(|_| FactSide::Object));
+            sides.extend(set.as_second[relation.index()].iter().map(|_| FactSide::Subject));
         }
         tidy(&mut sides);
         sides
     }
 
-    fn implications(&self, relation: Relation) -> (Vec<Link>, Vec<(Side, Sex)>) {
+    fn implications(&self, relation: Relation) -> (Vec<ImpliedRelation>, Vec<(FactSide, Sex)>) {
         let fact = Fact { subject: 0, relation, object: 1 };
-        let side = |person| if person == fact.subject { Side::Subject } else { Side::Object };
+        let side = |person| if person == fact.subject { FactSide::Subject } else { FactSide::Object };
         let role = |fact: Fact| Some((side(fact.subject), self.entry(fact.relation).sex?));
         let mut sexes: Vec<_> = self.consequences(fact, |_| None).into_iter().filter_map(role).collect();
         tidy(&mut sexes);
         let sex_of = |person| sexes.iter().find(|(own, _)| *own == side(person)).map(|&(_, sex)| sex);
-        let link = |fact: Fact| Link { relation: fact.relation, back: side(fact.subject) == Side::Object };
+        let link = |fact: Fact| ImpliedRelation {
+            relation: fact.relation,
+            back: side(fact.subject) == FactSide::Object,
+        };
         (self.consequences(fact, sex_of).into_iter().map(link).collect(), sexes)
     }
 }
 
 impl RuleSet {
     pub(super) fn add_link(&mut self, given: Relation, relation: Relation, back: bool) {
-        self.links[given.index()].push(Link { relation, back });
+        self.links[given.index()].push(ImpliedRelation { relation, back });
     }
 
     pub(super) fn add_composition(&mut self, [first, second, result]: [Relation; 3]) {
-        let composition = Composition { first, second, result };
+        let composition = CompositionRule { first, second, result };
         self.as_first[first.index()].push(composition);
         self.as_second[second.index()].push(composition);
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Limit, Relation, Rules, RulesError, Severity, Side};
+use super::{CardinalityLimit, FactSide, Relation, RelationInfo, Rules, RulesError, Severity};
 
 /// The seven kinds of rule, all strict, with names kept as written. As JSON it is a rule file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +58,9 @@ impl Rules {
         let mut rules = Self { exact_names: true, ..Self::default() };
         for name in &listing.relations {
             if !rules.spellings.contains_key(name) {
-                rules.add_relation(Entry { name: name.clone(), ..Entry::default() }).map_err(RulesError)?;
+                rules
+                    .add_relation(RelationInfo { name: name.clone(), ..RelationInfo::default() })
+                    .map_err(RulesError)?;
             }
         }
         let mut strict = rules.new_set();
@@ -80,8 +82,12 @@ impl Rules {
             }
         }
         for [relation] in rules.resolve("exclusive", listing.exclusive.iter().map(std::array::from_ref))? {
-            let limit =
-                Limit { per: Side::Subject, most: 1, unless: Vec::new(), severity: Severity::Impossible };
+            let limit = CardinalityLimit {
+                per: FactSide::Subject,
+                most: 1,
+                unless: Vec::new(),
+                severity: Severity::Impossible,
+            };
             rules.entry_mut(relation).limits.push(limit);
         }
         Ok(Self { strict, ..rules }.finish())

@@ -7,50 +7,50 @@ use tacit_base::error::Result;
 use tacit_base::text::toml_file::TomlFile;
 use toml::Spanned;
 
-use super::{Entry, Limit, Relation, RuleSet, Rules, Severity, Side};
+use super::{CardinalityLimit, FactSide, Relation, RelationInfo, RuleSet, Rules, Severity};
 use crate::Sex;
 
 const FORMAT: u32 = 1;
 const MAX_USUAL_SETS: usize = 20;
 
-type Name = Spanned<String>;
+type SpannedName = Spanned<String>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Source {
+struct RawRules {
     #[serde(rename = "format")]
     _format: u32,
     /// By group, then by name.
-    relations: BTreeMap<String, BTreeMap<Name, Properties>>,
-    same_person: Option<Name>,
+    relations: BTreeMap<String, BTreeMap<SpannedName, Properties>>,
+    same_person: Option<SpannedName>,
     #[serde(default)]
-    strict: Vec<Name>,
+    strict: Vec<SpannedName>,
     #[serde(default)]
-    usual: Vec<Spanned<Usual>>,
+    usual: Vec<Spanned<RawUsualRules>>,
     #[serde(default)]
-    impossible: Vec<Spanned<Vec<Name>>>,
+    impossible: Vec<Spanned<Vec<SpannedName>>>,
     #[serde(default)]
-    unusual: Vec<Spanned<Vec<Name>>>,
+    unusual: Vec<Spanned<Vec<SpannedName>>>,
     #[serde(default)]
-    limit: Vec<Limits>,
+    limit: Vec<RawLimits>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Properties {
-    female: Option<Name>,
-    male: Option<Name>,
+    female: Option<SpannedName>,
+    male: Option<SpannedName>,
     sex: Option<Sex>,
     symmetric: bool,
-    inverse: Option<Name>,
-    is: Vec<Name>,
-    back: Vec<Name>,
-    usually: Vec<Name>,
-    usually_back: Vec<Name>,
+    inverse: Option<SpannedName>,
+    is: Vec<SpannedName>,
+    back: Vec<SpannedName>,
+    usually: Vec<SpannedName>,
+    usually_back: Vec<SpannedName>,
     one_way: Option<Certainty>,
     generation: Option<i8>,
     says: Option<String>,
-    spelled: Vec<Name>,
+    spelled: Vec<SpannedName>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -62,20 +62,20 @@ enum Certainty {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Usual {
-    rules: Vec<Name>,
+struct RawUsualRules {
+    rules: Vec<SpannedName>,
     #[serde(default)]
-    unless_linked_by: Vec<Name>,
+    unless_linked_by: Vec<SpannedName>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Limits {
-    relations: Vec<Name>,
-    per: Side,
+struct RawLimits {
+    relations: Vec<SpannedName>,
+    per: FactSide,
     most: std::num::NonZeroUsize,
     #[serde(default)]
-    unless: Vec<Name>,
+    unless: Vec<SpannedName>,
     #[serde(default)]
     usually: bool,
 }
@@ -87,7 +87,7 @@ struct Compiler<'a> {
 
 pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules> {
     let file = TomlFile::new(file_name, text);
-    let source: Source = file.parse(FORMAT)?;
+    let source: RawRules = file.parse(FORMAT)?;
     let mut declared: Vec<_> = (source.relations.iter())
         .flat_map(|(group, members)| members.iter().map(move |(name, properties)| (group, name, properties)))
         .collect();
@@ -106,16 +106,19 @@ pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules> {
 }
 
 impl Compiler<'_> {
-    fn declare(&mut self, group: &str, name: &Name, properties: &Properties) -> Result<Relation> {
+    fn declare(&mut self, group: &str, name: &SpannedName, properties: &Properties) -> Result<Relation> {
         let Properties { sex, generation, says, .. } = properties;
-        let entry =
-            |name: &Name| Entry { name: name.get_ref().clone(), group: group.to_owned(), ..Entry::default() };
-        let at = |name: &Name, problem: String| self.file.error(name.span(), &problem);
-        let own = Entry { sex: *sex, generation: *generation, says: says.clone(), ..entry(name) };
+        let entry = |name: &SpannedName| RelationInfo {
+            name: name.get_ref().clone(),
+            group: group.to_owned(),
+            ..RelationInfo::default()
+        };
+        let at = |name: &SpannedName, problem: String| self.file.error(name.span(), &problem);
+        let own = RelationInfo { sex: *sex, generation: *generation, says: says.clone(), ..entry(name) };
         let relation = self.rules.add_relation(own).map_err(|problem| at(name, problem))?;
         for (sex, form) in Sex::BOTH.into_iter().zip([&properties.female, &properties.male]) {
             if let Some(form) = form {
-                let added = self.rules.add_relation(Entry { sex: Some(sex), ..entry(form) });
+                let added = self.rules.add_relation(RelationInfo { sex: Some(sex), ..entry(form) });
                 self.rules.entry_mut(relation).forms[sex as usize] =
                     Some(added.map_err(|problem| at(form, problem))?);
             }
@@ -126,7 +129,7 @@ impl Compiler<'_> {
         Ok(relation)
     }
 
-    fn add_compositions(&mut self, source: &Source) -> Result<()> {
+    fn add_compositions(&mut self, source: &RawRules) -> Result<()> {
         if let Some(extra) = source.usual.get(MAX_USUAL_SETS) {
             return Err(self
                 .file
@@ -144,7 +147,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn compositions(&self, written: &[Name]) -> Result<RuleSet> {
+    fn compositions(&self, written: &[SpannedName]) -> Result<RuleSet> {
         let mut set = self.rules.new_set();
         for rule in written {
             let parts =
@@ -187,7 +190,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn add_constraints(&mut self, source: &Source) -> Result<()> {
+    fn add_constraints(&mut self, source: &RawRules) -> Result<()> {
         for (pairs, severity) in
             [(&source.impossible, Severity::Impossible), (&source.unusual, Severity::Unusual)]
         {
@@ -205,9 +208,10 @@ impl Compiler<'_> {
                 .iter()
                 .for_each(|&other| self.rules.add_clash(one, other, false, Severity::Unusual));
         }
-        for Limits { relations, per, most, unless, usually } in &source.limit {
+        for RawLimits { relations, per, most, unless, usually } in &source.limit {
             let severity = if *usually { Severity::Unusual } else { Severity::Impossible };
-            let limit = Limit { per: *per, most: most.get(), unless: self.find_all(unless)?, severity };
+            let limit =
+                CardinalityLimit { per: *per, most: most.get(), unless: self.find_all(unless)?, severity };
             for relation in self.find_all(relations)? {
                 self.rules.entry_mut(relation).limits.push(limit.clone());
             }
@@ -216,11 +220,11 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn find(&self, name: &Name) -> Result<Relation> {
+    fn find(&self, name: &SpannedName) -> Result<Relation> {
         self.rules.find(name.get_ref()).map_err(|unknown| self.file.error(name.span(), &unknown.to_string()))
     }
 
-    fn find_all(&self, names: &[Name]) -> Result<Vec<Relation>> {
+    fn find_all(&self, names: &[SpannedName]) -> Result<Vec<Relation>> {
         names.iter().map(|name| self.find(name)).collect()
     }
 }

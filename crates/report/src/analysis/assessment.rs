@@ -1,20 +1,20 @@
 //! What one panel shows: its consensus, agreement among its people, and each model against them.
 
 use serde::Serialize;
-use tacit_forms::plan::{Consensus, Extra, Measure};
+use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
 use tacit_stats::{
     AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, ItemMean, Label, NominalAlpha, OrdinalAlpha,
     Ratings, Undefined, consensus,
 };
 
-use super::estimates::{Batch, Estimates};
-use super::panel::{Panel, Settings};
+use super::estimates::{BootstrapBatch, Estimates};
+use super::panel::{AnalysisSettings, Panel};
 use super::{Comparison, Metric};
 
 #[derive(Clone, Debug)]
 pub struct Assessment {
     pub panel: Panel,
-    pub counts: Counts,
+    pub counts: PanelCounts,
     pub consensus: Vec<Option<Label>>,
     /// Fitted only if the plan has a use for it.
     pub dawid_skene: Option<Result<DawidSkene, Undefined>>,
@@ -24,7 +24,7 @@ pub struct Assessment {
 
 /// Only what got a vote is counted.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Counts {
+pub struct PanelCounts {
     pub items: usize,
     /// `None` for votes with no rater.
     pub raters: Option<usize>,
@@ -39,17 +39,17 @@ pub struct Counts {
 }
 
 impl Assessment {
-    pub fn of(panel: Panel, settings: Settings) -> Self {
+    pub fn compute(panel: Panel, settings: AnalysisSettings) -> Self {
         let measure = &panel.scale.measure;
         let rates_raters =
-            measure.has(Extra::RaterReliability) && panel.group.is_none() && !panel.is_anonymous;
+            measure.has(ExtraStatistic::RaterReliability) && panel.group.is_none() && !panel.is_anonymous;
         let wants_fit = measure.consensus == Consensus::DawidSkene || rates_raters;
         let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
         let consensus = consensus_of(&panel, dawid_skene.as_ref());
         let rated = || (0..consensus.len()).filter(|&item| panel.is_rated(item));
         let scores = panel.scale.scores();
         let is_even = |&item: &usize| panel.ratings.tally(item).mean_score(&scores).abs() <= consensus::EVEN;
-        let counts = Counts {
+        let counts = PanelCounts {
             items: rated().count(),
             raters: panel.raters(),
             ratings: panel.ratings.all_votes().len(),
@@ -60,7 +60,7 @@ impl Assessment {
         // The two halves take about as long as each other.
         let (people, models) = std::thread::scope(|scope| {
             let people = scope.spawn(|| among_people(&panel, &consensus, settings));
-            let compare = |model| Comparison::of(&panel, model, &consensus, settings);
+            let compare = |model| Comparison::compute(&panel, model, &consensus, settings);
             let models = panel.items.models.iter().map(compare).collect();
             (people.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
         });
@@ -88,9 +88,9 @@ pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>
     }
 }
 
-fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) -> Estimates {
+fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: AnalysisSettings) -> Estimates {
     let (ratings, measure) = (&*panel.first_votes(), &panel.scale.measure);
-    let mut batch = Batch::default();
+    let mut batch = BootstrapBatch::default();
     batch.add(Metric::MajorityAgreement, ratings.mean_over_items(|tally| tally.top_share()));
     batch.add(Metric::FleissKappa, FleissKappa(ratings));
     batch.add(Metric::Alpha, NominalAlpha(ratings));
@@ -98,7 +98,7 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) 
         batch.add(Metric::OrdinalAlpha, OrdinalAlpha(ratings));
     }
     batch.add(Metric::GwetAc1, GwetAc1::new(ratings));
-    if measure.has(Extra::Ceiling) {
+    if measure.has(ExtraStatistic::Ceiling) {
         batch.add(Metric::HumanCeiling, HeldOut::people(ratings, |_| true));
     }
     add_review(&mut batch, panel, ratings, consensus);
@@ -113,11 +113,11 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: Settings) 
 }
 
 /// The figures of a measure on which people rate the model's decision.
-fn add_review(batch: &mut Batch, panel: &Panel, ratings: &Ratings, consensus: &[Option<Label>]) {
+fn add_review(batch: &mut BootstrapBatch, panel: &Panel, ratings: &Ratings, consensus: &[Option<Label>]) {
     let (measure, scores) = (&panel.scale.measure, panel.scale.scores());
     let Some((against, in_favour)) = consensus::poles(&scores) else { return };
     let share_of = |label| ratings.mean_over_items(|tally| tally.share(label));
-    if measure.has(Extra::Polarity) {
+    if measure.has(ExtraStatistic::Polarity) {
         let majority_for = |label| ratings.mean_over_items(|tally| f64::from(tally.share(label) > 0.5));
         batch.add(Metric::Polarity, ratings.mean_over_items(|tally| tally.mean_score(&scores)));
         batch.add(
@@ -129,7 +129,7 @@ fn add_review(batch: &mut Batch, panel: &Panel, ratings: &Ratings, consensus: &[
         batch.add(Metric::AgreeShare, share_of(in_favour));
         batch.add(Metric::DisagreeShare, share_of(against));
     }
-    if measure.has(Extra::RemovalRate) {
+    if measure.has(ExtraStatistic::RemovalRate) {
         let removed = consensus.iter().map(|label| label.map(|label| f64::from(label == against)));
         batch.add(Metric::RemovalRate, ItemMean::new(removed.collect()));
         batch.add(Metric::RemovalShare, share_of(against));

@@ -10,8 +10,8 @@ use tacit_forms::observations::Observations;
 use tacit_forms::plan::ClusterPlan;
 use tacit_stats::{Clustering, Label, Plane, Standardiser, consensus, mean};
 
-use super::questions::Asked;
-use super::{Assessment, Format};
+use super::questions::MeasureData;
+use super::{Assessment, NumberFormat};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RespondentClusters {
@@ -33,7 +33,7 @@ pub struct RespondentClusters {
 pub struct Feature {
     pub title: String,
     #[serde(skip)]
-    pub format: Format,
+    pub format: NumberFormat,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -60,7 +60,7 @@ const MEMBERS_EACH: usize = 5;
 
 /// One person's or one model's answers.
 #[derive(Clone, Default)]
-struct Answers {
+struct RespondentAnswers {
     by_wording: BTreeMap<usize, f64>,
     untied: f64,
     with_majority: f64,
@@ -72,7 +72,7 @@ struct Answers {
 pub fn find(
     plan: &ClusterPlan,
     observations: &Observations,
-    asked: &[Asked],
+    asked: &[MeasureData],
     assessments: &[Assessment],
     seed: u64,
 ) -> Option<RespondentClusters> {
@@ -83,7 +83,7 @@ pub fn find(
         people[rating.rater as usize].texts += 1.0;
         people[rating.rater as usize].characters += rating.value.trim().chars().count() as f64;
     }
-    let profile = |answers: &Answers| answers.profile(wordings.len(), text.is_some());
+    let profile = |answers: &RespondentAnswers| answers.profile(wordings.len(), text.is_some());
     let profiles: Vec<Vec<f64>> = people.iter().filter_map(profile).collect();
 
     let standardiser = Standardiser::fit(&profiles);
@@ -122,9 +122,9 @@ pub fn find(
 fn gather<'a>(
     assessments: impl Iterator<Item = &'a Assessment>,
     raters: usize,
-) -> (Vec<&'a str>, Vec<Answers>, BTreeMap<&'a str, Answers>) {
+) -> (Vec<&'a str>, Vec<RespondentAnswers>, BTreeMap<&'a str, RespondentAnswers>) {
     let (mut wordings, mut people, mut models) =
-        (Vec::new(), vec![Answers::default(); raters], BTreeMap::new());
+        (Vec::new(), vec![RespondentAnswers::default(); raters], BTreeMap::new());
     for Assessment { panel, .. } in assessments {
         let place = |wording| {
             wordings.iter().position(|known| *known == wording).unwrap_or_else(|| {
@@ -135,7 +135,7 @@ fn gather<'a>(
         let places: Vec<usize> =
             panel.scale.labels().map(|label| panel.scale.wording(label)).map(place).collect();
         for (item, majority) in consensus::plurality(&panel.ratings).into_iter().enumerate() {
-            let count = |answers: &mut Answers, label: Label| {
+            let count = |answers: &mut RespondentAnswers, label: Label| {
                 *answers.by_wording.entry(places[usize::from(label)]).or_default() += 1.0;
                 answers.untied += f64::from(majority.is_some());
                 answers.with_majority += f64::from(majority == Some(label));
@@ -153,7 +153,7 @@ fn gather<'a>(
     (wordings, people, models)
 }
 
-impl Answers {
+impl RespondentAnswers {
     /// In the order of [`features`].
     fn profile(&self, wordings: usize, with_text: bool) -> Option<Vec<f64>> {
         let total: f64 = self.by_wording.values().sum();
@@ -169,11 +169,11 @@ impl Answers {
 
 fn features(wordings: &[&str], text: Option<&str>) -> Vec<Feature> {
     let mut features: Vec<_> =
-        wordings.iter().map(|wording| (format!("Share of “{wording}”"), Format::Percent)).collect();
-    features.push(("Sides with the majority".to_owned(), Format::Percent));
+        wordings.iter().map(|wording| (format!("Share of “{wording}”"), NumberFormat::Percent)).collect();
+    features.push(("Sides with the majority".to_owned(), NumberFormat::Percent));
     if let Some(title) = text {
-        features.push((format!("{title}: boxes filled"), Format::Decimal));
-        features.push((format!("{title}: characters per box"), Format::Tenths));
+        features.push((format!("{title}: boxes filled"), NumberFormat::Decimal));
+        features.push((format!("{title}: characters per box"), NumberFormat::Tenths));
     }
     features.into_iter().map(|(title, format)| Feature { title, format }).collect()
 }

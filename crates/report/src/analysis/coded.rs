@@ -10,29 +10,34 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tacit_base::text::words::{counted, listed, sentence_case};
-use tacit_forms::codes::{AddedGroup, Coverage, Passage, Sentiment, Task, Value, Worksheet};
+use tacit_forms::codes::{AddedGroup, CodeValue, CodingPassage, CodingTask, Coverage, Sentiment, Worksheet};
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::{InferenceKind, Named};
 use tacit_stats::{ItemMean, Statistic, median};
 
-use self::figures::{Additions, Comments, Hallucinations, Overlap, Reasons, TypeCounts};
+use self::figures::{Additions, Comments, Hallucinations, SourceOverlap, TypeCounts, UndefinedReasons};
 pub use self::figures::{CodedPart, Share};
-use super::panel::{Group, Settings};
+use super::panel::{AnalysisSettings, ItemGroup};
 
 const NONE_YET: &str = "some are uncoded, and none has this code yet";
 const UNSEEN: &str = "no included participant has seen these contexts";
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Coded {
+pub struct CodedResults {
     pub parts: Vec<CodedPart>,
     /// The models whose suggestions stand unconfirmed.
     pub suggested_by: BTreeSet<String>,
 }
 
-impl Coded {
-    pub(super) fn of(observations: &Observations, plan: &Plan, groups: &[Group], settings: Settings) -> Self {
-        let passages = Passage::gather(observations, &plan.coding_scope());
+impl CodedResults {
+    pub(super) fn compute(
+        observations: &Observations,
+        plan: &AnalysisPlan,
+        groups: &[ItemGroup],
+        settings: AnalysisSettings,
+    ) -> Self {
+        let passages = CodingPassage::gather(observations, &plan.coding_scope());
         let sheets: Vec<(usize, Worksheet)> = (passages.iter())
             .flat_map(|it| it.worksheets(&observations.codes).into_iter().map(|sheet| (it.context, sheet)))
             .collect();
@@ -43,7 +48,7 @@ impl Coded {
                     sheet.reading.source == run.name
                         && group.is_none_or(|it| it.holds(&observations.contexts[*context]))
                 });
-                let part = Part {
+                let part = CodedPartInput {
                     sheets: inside.map(|(context, sheet)| (*context as u32, sheet)).collect(),
                     settings,
                 };
@@ -70,19 +75,19 @@ impl Coded {
     }
 }
 
-struct Part<'a> {
+struct CodedPartInput<'a> {
     /// Each with its context.
     sheets: Vec<(u32, &'a Worksheet<'a>)>,
-    settings: Settings,
+    settings: AnalysisSettings,
 }
 
-impl Part<'_> {
+impl CodedPartInput<'_> {
     fn summary(
         &self,
         source: &str,
-        group: Option<&Group>,
+        group: Option<&ItemGroup>,
         observations: &Observations,
-        plan: &Plan,
+        plan: &AnalysisPlan,
     ) -> CodedPart {
         CodedPart {
             source: source.to_owned(),
@@ -103,9 +108,9 @@ impl Part<'_> {
 
     fn additions(&self) -> Additions {
         let relations = || self.groups().map(|(context, group)| (context, group.relation.value()));
-        let usable: Vec<_> = relations().filter(|(_, value)| *value != Some(Value::Unusable)).collect();
+        let usable: Vec<_> = relations().filter(|(_, value)| *value != Some(CodeValue::Unusable)).collect();
         let is_complete = usable.iter().all(|(_, value)| value.is_some());
-        let share = |is: fn(Value) -> bool| {
+        let share = |is: fn(CodeValue) -> bool| {
             let things = usable.iter().map(|(context, value)| (*context, value.is_some_and(is)));
             self.share(things, is_complete)
         };
@@ -114,16 +119,16 @@ impl Part<'_> {
             seen.map(|(seen, _)| usable.iter().filter(|(context, _)| context == seen).count() as f64);
         let median = median(counts).ok().filter(|_| is_complete);
         let unusable = Some(relations().count() - usable.len()).filter(|&count| is_complete || count > 0);
-        let new = share(|value| value == Value::New).filter(Share::says_something);
-        let modifying = share(|value| matches!(value, Value::Modifies(_))).filter(Share::says_something);
+        let new = share(|value| value == CodeValue::New).filter(Share::says_something);
+        let modifying = share(|value| matches!(value, CodeValue::Modifies(_))).filter(Share::says_something);
         // Wording finds these without any code, so even a bound of 0 is a finding.
-        let matching_discarded = share(|value| matches!(value, Value::Discarded(_)));
+        let matching_discarded = share(|value| matches!(value, CodeValue::Discarded(_)));
         let no_share = if usable.is_empty() { "there are no usable additions" } else { NONE_YET };
         let lacks_only_type = |group: &AddedGroup| group.relation.value().is_some() && !is_coded(group);
         Additions {
             coverage: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
             only_type_uncoded: self.groups().filter(|(_, group)| lacks_only_type(group)).count(),
-            undefined: Reasons::of(&[
+            undefined: UndefinedReasons::from_figures(&[
                 ("unusable", unusable.is_none(), NONE_YET),
                 ("median", median.is_none(), if is_complete { UNSEEN } else { "some are uncoded" }),
                 ("new", new.is_none(), no_share),
@@ -139,26 +144,29 @@ impl Part<'_> {
     }
 
     /// The type of each final triplet, and whether it is a suggestion.
-    fn final_types(&self) -> impl Iterator<Item = (Option<Value>, bool)> {
+    fn final_types(&self) -> impl Iterator<Item = (Option<CodeValue>, bool)> {
         let triplets = self.sheets.iter().flat_map(|(_, sheet)| &sheet.triplets);
         triplets.filter(|it| it.statement.is_asserted()).map(|it| match &it.kind {
             Some(task) => (task.value(), task.is_suggested()),
-            None => (Some(Value::Type(InferenceKind::Fact)), false),
+            None => (Some(CodeValue::Type(InferenceKind::Fact)), false),
         })
     }
 
     fn counts_of(&self, inference: InferenceKind) -> TypeCounts {
-        let kind = Some(Value::Type(inference));
+        let kind = Some(CodeValue::Type(inference));
         let groups = || self.groups().map(|(_, group)| group);
         let typed = || groups().filter(|it| is_coded(it) && it.kind.counts && it.kind.value() == kind);
-        let modifying = typed().filter(|it| matches!(it.relation.value(), Some(Value::Modifies(_)))).count();
+        let modifying =
+            typed().filter(|it| matches!(it.relation.value(), Some(CodeValue::Modifies(_)))).count();
         let is_begun = groups().any(|it| is_coded(it) && it.kind.counts) || groups().all(is_coded);
         let is_known = is_begun && self.sheets.iter().any(|(_, sheet)| sheet.reading.seen);
         let own = || self.final_types().filter(|(value, _)| *value == kind);
         let why = if is_begun { UNSEEN } else { "no addition has a type yet" };
         TypeCounts {
             inference,
-            undefined: Reasons::of(&["added", "modifying"].map(|key| (key, !is_known, why))),
+            undefined: UndefinedReasons::from_figures(
+                &["added", "modifying"].map(|key| (key, !is_known, why)),
+            ),
             model: own().count(),
             added: is_known.then(|| typed().count() - modifying),
             modifying: is_known.then_some(modifying),
@@ -175,20 +183,21 @@ impl Part<'_> {
                 triplets.map(|it| (*context, &it.hallucinated))
             })
         };
-        let coded =
-            tasks().filter_map(|(context, task)| Some((context, task.value()? == Value::Hallucinated(true))));
-        let (coverage, hallucinated) = (Coverage::of(tasks().map(|(_, task)| task)), self.share(coded, true));
+        let coded = tasks()
+            .filter_map(|(context, task)| Some((context, task.value()? == CodeValue::Hallucinated(true))));
+        let (coverage, hallucinated) =
+            (Coverage::from_tasks(tasks().map(|(_, task)| task)), self.share(coded, true));
         let why = if coverage.total == 0 { "there are no triplets" } else { "no triplet is coded" };
         Hallucinations {
             coverage,
             hallucinated,
-            undefined: Reasons::of(&[("hallucinated", hallucinated.is_none(), why)]),
+            undefined: UndefinedReasons::from_figures(&[("hallucinated", hallucinated.is_none(), why)]),
         }
     }
 
     /// In the order of the answers' scale.
-    fn comments(&self, observations: &Observations, plan: &Plan) -> Vec<Comments> {
-        let mut by_answer: BTreeMap<(usize, String), Vec<&Task>> = BTreeMap::new();
+    fn comments(&self, observations: &Observations, plan: &AnalysisPlan) -> Vec<Comments> {
+        let mut by_answer: BTreeMap<(usize, String), Vec<&CodingTask>> = BTreeMap::new();
         for (comment, task) in self.sheets.iter().flat_map(|(_, sheet)| &sheet.comments) {
             let by = plan.measure(&comment.measure).and_then(|it| plan.measure(it.sentiment_by.as_ref()?));
             let placed = by.zip(comment.answer.as_ref()).and_then(|(by, answer)| {
@@ -198,21 +207,28 @@ impl Part<'_> {
             by_answer.entry(placed.unwrap_or((usize::MAX, "No answer".to_owned()))).or_default().push(task);
         }
         let rows = by_answer.into_iter().map(|((_, answer), tasks)| {
-            let coverage = Coverage::of(tasks.iter().copied());
+            let coverage = Coverage::from_tasks(tasks.iter().copied());
             let [positive, neutral, negative] =
                 [Sentiment::Positive, Sentiment::Neutral, Sentiment::Negative].map(|it| {
                     (coverage.coded() > 0).then(|| {
-                        tasks.iter().filter(|task| task.value() == Some(Value::Sentiment(it))).count()
+                        tasks.iter().filter(|task| task.value() == Some(CodeValue::Sentiment(it))).count()
                     })
                 });
             let reasons = ["positive", "neutral", "negative"]
                 .map(|key| (key, coverage.coded() == 0, "no comment is coded"));
-            Comments { answer, coverage, positive, neutral, negative, undefined: Reasons::of(&reasons) }
+            Comments {
+                answer,
+                coverage,
+                positive,
+                neutral,
+                negative,
+                undefined: UndefinedReasons::from_figures(&reasons),
+            }
         });
         rows.collect()
     }
 
-    fn overlap(&self, other: &str) -> Option<Overlap> {
+    fn overlap(&self, other: &str) -> Option<SourceOverlap> {
         let shared: Vec<_> = (self.sheets.iter())
             .filter_map(|(context, sheet)| {
                 Some((*context, sheet.overlaps.iter().find(|it| it.other.source == other)?))
@@ -224,26 +240,30 @@ impl Part<'_> {
                 .iter()
                 .flat_map(|(context, it)| it.triplets.iter().map(|(_, task)| (*context, task.as_ref())))
         };
-        let standing =
-            |task: Option<&Task>| task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()));
+        let standing = |task: Option<&CodingTask>| {
+            task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()))
+        };
         let coverage: Coverage = tasks().map(|(_, task)| standing(task)).collect();
-        let coded_as = |is: fn(Value) -> bool| {
-            let things = tasks().map(|(context, task)| (context, task.and_then(Task::value).is_some_and(is)));
+        let coded_as = |is: fn(CodeValue) -> bool| {
+            let things =
+                tasks().map(|(context, task)| (context, task.and_then(CodingTask::value).is_some_and(is)));
             self.share(things, coverage.uncoded == 0).filter(Share::says_something)
         };
         let exact = self.share(tasks().map(|(context, task)| (context, task.is_none())), true);
-        let semantic = coded_as(|value| matches!(value, Value::Matches(_)));
-        let none = coded_as(|value| value == Value::NoMatch);
+        let semantic = coded_as(|value| matches!(value, CodeValue::Matches(_)));
+        let none = coded_as(|value| value == CodeValue::NoMatch);
         let why = if coverage.total == 0 { "there are no final triplets" } else { NONE_YET };
         let shares = [("exact", exact), ("semantic", semantic), ("none", none)];
-        (!shared.is_empty()).then(|| Overlap {
+        (!shared.is_empty()).then(|| SourceOverlap {
             other: other.to_owned(),
             contexts: shared.len(),
             coverage,
             exact,
             semantic,
             none,
-            undefined: Reasons::of(&shares.map(|(key, share)| (key, share.is_none(), why))),
+            undefined: UndefinedReasons::from_figures(
+                &shares.map(|(key, share)| (key, share.is_none(), why)),
+            ),
         })
     }
 

@@ -1,15 +1,15 @@
 //! One model against one panel's consensus.
 
 use serde::Serialize;
-use tacit_forms::plan::Extra;
+use tacit_forms::plan::ExtraStatistic;
 use tacit_stats::{
     AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Statistic, Strictness,
     Undefined, WeightedKappa,
 };
 
 use super::Metric;
-use super::estimates::{Batch, Estimates};
-use super::panel::{ModelLabels, Panel, Settings};
+use super::estimates::{BootstrapBatch, Estimates};
+use super::panel::{AnalysisSettings, ModelLabels, Panel};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -36,7 +36,12 @@ pub struct AltOutcome {
 }
 
 impl Comparison {
-    pub fn of(panel: &Panel, model: &ModelLabels, consensus: &[Option<Label>], settings: Settings) -> Self {
+    pub fn compute(
+        panel: &Panel,
+        model: &ModelLabels,
+        consensus: &[Option<Label>],
+        settings: AnalysisSettings,
+    ) -> Self {
         let measure = &panel.scale.measure;
         let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);
         let confusion = pairs.confusion();
@@ -47,7 +52,7 @@ impl Comparison {
         } else {
             estimates.set(Metric::KappaSe, tacit_stats::kappa_standard_error(&confusion));
         }
-        if measure.has(Extra::Marginals) {
+        if measure.has(ExtraStatistic::Marginals) {
             let paired = [Metric::StuartMaxwell, Metric::StuartMaxwellDf, Metric::StuartMaxwellP];
             set_test(&mut estimates, paired, tacit_stats::stuart_maxwell(&confusion));
             set_test(
@@ -57,7 +62,7 @@ impl Comparison {
             );
         }
         set_strictness(&mut estimates, panel, &pairs);
-        let alt_test = measure.has(Extra::AlternativeAnnotator);
+        let alt_test = measure.has(ExtraStatistic::AlternativeAnnotator);
         Self {
             model: model.name.clone(),
             compared: pairs.compared(),
@@ -74,9 +79,9 @@ impl Comparison {
     }
 }
 
-fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Batch<'a> {
+fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> BootstrapBatch<'a> {
     let measure = &panel.scale.measure;
-    let mut batch = Batch::default();
+    let mut batch = BootstrapBatch::default();
     batch.add(Metric::Mha, pairs.agreement());
     batch.add(Metric::ConstantBaseline, pairs.constant_baseline());
     if !measure.is_review() {
@@ -86,7 +91,7 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Ba
             batch.add(Metric::WeightedKappa, WeightedKappa(pairs));
         }
     }
-    if measure.has(Extra::Ceiling) {
+    if measure.has(ExtraStatistic::Ceiling) {
         let ratings = panel.first_votes();
         let people = HeldOut::people(&ratings, |item| model[item].is_some());
         let model = HeldOut::model(&ratings, model);

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use tacit_stats::{CohenKappa, Difference, Label, Pairs};
 
-use super::estimates::{Batch, Estimates};
-use super::panel::Settings;
+use super::estimates::{BootstrapBatch, Estimates};
+use super::panel::AnalysisSettings;
 use super::{Assessment, Metric};
 
 /// The first model's figures minus the second's.
@@ -36,13 +36,13 @@ pub enum Pairing {
 pub(super) const EVERY_PAIR_UP_TO: usize = 8;
 
 /// An assessment, and the position of a model in it.
-type Side<'a> = (&'a Assessment, usize);
+type AssessedModel<'a> = (&'a Assessment, usize);
 
-pub fn between_models(assessments: &[Assessment], settings: Settings) -> Vec<ModelDifference> {
+pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) -> Vec<ModelDifference> {
     let mut differences = Vec::new();
     for same_measure in assessments.chunk_by(|a, b| a.measure().name == b.measure().name) {
         let sides = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
-        let sides: Vec<Side> = sides.filter(|&(a, model)| a.models[model].compared > 0).collect();
+        let sides: Vec<AssessedModel> = sides.filter(|&(a, model)| a.models[model].compared > 0).collect();
         let firsts = if sides.len() <= EVERY_PAIR_UP_TO { sides.len() } else { 1 };
         for (position, &first) in sides.iter().enumerate().take(firsts) {
             differences
@@ -52,7 +52,7 @@ pub fn between_models(assessments: &[Assessment], settings: Settings) -> Vec<Mod
     differences
 }
 
-fn difference(first: Side, second: Side, settings: Settings) -> ModelDifference {
+fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSettings) -> ModelDifference {
     let (own, other) = (first.0, second.0);
     let (mut ours, mut theirs) = (labels(first).to_vec(), labels(second).to_vec());
     let (mut consensus, mut clusters) = (own.consensus.clone(), own.panel.items.clusters.clone());
@@ -75,7 +75,7 @@ fn difference(first: Side, second: Side, settings: Settings) -> ModelDifference 
     }
     let [ours, theirs] =
         [ours, theirs].map(|model| Pairs::new(own.panel.ratings.labels(), &model, &consensus));
-    let mut batch = Batch::default();
+    let mut batch = BootstrapBatch::default();
     batch.add(Metric::MhaDifference, Difference(ours.agreement(), theirs.agreement()));
     if !own.measure().is_review() {
         batch.add(Metric::KappaDifference, Difference(CohenKappa(&ours), CohenKappa(&theirs)));
@@ -92,12 +92,12 @@ fn difference(first: Side, second: Side, settings: Settings) -> ModelDifference 
     }
 }
 
-fn labels((assessment, model): Side<'_>) -> &[Option<Label>] {
+fn labels((assessment, model): AssessedModel<'_>) -> &[Option<Label>] {
     &assessment.panel.items.models[model].labels
 }
 
-fn shared_clusters(first: Side, second: Side) -> usize {
-    let compared = |side: Side| {
+fn shared_clusters(first: AssessedModel, second: AssessedModel) -> usize {
+    let compared = |side: AssessedModel| {
         side.0.panel.items.clusters_of(|item| labels(side)[item].and(side.0.consensus[item]).is_some())
     };
     let theirs = compared(second);

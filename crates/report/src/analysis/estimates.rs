@@ -8,10 +8,10 @@ use super::Metric;
 /// In JSON each figure is a key. One that is undefined is `null`, with its reason under `undefined`;
 /// intervals are under `intervals`.
 #[derive(Clone, Debug, Default)]
-pub struct Estimates(Vec<Measured>);
+pub struct Estimates(Vec<MetricEstimate>);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Measured {
+pub struct MetricEstimate {
     pub metric: Metric,
     pub value: Estimate,
     pub interval: Option<Interval>,
@@ -19,10 +19,10 @@ pub struct Measured {
 
 /// Figures that are to get their intervals from the same resamples.
 #[derive(Default)]
-pub struct Batch<'a>(Vec<(Metric, Box<dyn Statistic + 'a>)>);
+pub struct BootstrapBatch<'a>(Vec<(Metric, Box<dyn Statistic + 'a>)>);
 
 impl Estimates {
-    pub fn get(&self, metric: Metric) -> Option<Measured> {
+    pub fn get(&self, metric: Metric) -> Option<MetricEstimate> {
         self.0.iter().find(|measured| measured.metric == metric).copied()
     }
 
@@ -37,7 +37,7 @@ impl Estimates {
 
     /// Adds a figure that has no interval.
     pub fn set(&mut self, metric: Metric, value: Estimate) {
-        self.0.push(Measured { metric, value, interval: None });
+        self.0.push(MetricEstimate { metric, value, interval: None });
     }
 
     /// Replaces the interval of a figure that is there.
@@ -54,7 +54,7 @@ impl Estimates {
     }
 }
 
-impl<'a> Batch<'a> {
+impl<'a> BootstrapBatch<'a> {
     pub fn add(&mut self, metric: Metric, statistic: impl Statistic + 'a) {
         self.0.push((metric, Box::new(statistic)));
     }
@@ -63,7 +63,7 @@ impl<'a> Batch<'a> {
         let statistics: Vec<&dyn Statistic> = self.0.iter().map(|(_, statistic)| &**statistic).collect();
         let measured =
             self.0.iter().zip(bootstrap.intervals(&statistics)).map(|((metric, statistic), interval)| {
-                Measured { metric: *metric, value: statistic.estimate(), interval }
+                MetricEstimate { metric: *metric, value: statistic.estimate(), interval }
             });
         Estimates(measured.collect())
     }
@@ -73,9 +73,9 @@ impl Serialize for Estimates {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         let (mut intervals, mut undefined) = (Vec::new(), Vec::new());
-        for Measured { metric, value, interval } in &self.0 {
+        for MetricEstimate { metric, value, interval } in &self.0 {
             match value {
-                Ok(count) if metric.format() == super::Format::Whole => {
+                Ok(count) if metric.format() == super::NumberFormat::Whole => {
                     map.serialize_entry(metric.key(), &(*count as u64))?;
                 }
                 _ => map.serialize_entry(metric.key(), &value.ok())?,
@@ -83,17 +83,17 @@ impl Serialize for Estimates {
             intervals.extend(interval.map(|interval| (metric.key(), interval)));
             undefined.extend(value.err().map(|reason| (metric.key(), reason.to_string())));
         }
-        map.serialize_entry("intervals", &InOrder(intervals))?;
-        map.serialize_entry("undefined", &InOrder(undefined))?;
+        map.serialize_entry("intervals", &OrderedMap(intervals))?;
+        map.serialize_entry("undefined", &OrderedMap(undefined))?;
         map.end()
     }
 }
 
 /// A JSON object whose keys keep their order.
 #[derive(Clone, Debug, Default)]
-pub struct InOrder<K, V>(pub Vec<(K, V)>);
+pub struct OrderedMap<K, V>(pub Vec<(K, V)>);
 
-impl<K: Serialize, V: Serialize> Serialize for InOrder<K, V> {
+impl<K: Serialize, V: Serialize> Serialize for OrderedMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }

@@ -1,7 +1,7 @@
 //! The results of made-up studies, for tests.
 
 pub use tacit_forms::observations::fixture::Fixture;
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 
 use super::{Results, analyse};
 
@@ -21,7 +21,7 @@ pub trait Analysed {
 impl Analysed for Fixture {
     fn results_of(&self, name: &str) -> Results {
         let toml = tacit_test_support::repository_file("analysis", &format!("{name}.toml"));
-        analyse(&self.0, &Plan::parse(name, &toml).unwrap())
+        analyse(&self.0, &AnalysisPlan::parse(name, &toml).unwrap())
     }
 
     fn results_under(&self, keys: &str) -> Results {
@@ -29,6 +29,6 @@ impl Analysed for Fixture {
             "{keys}\nresamples = 200\n{}",
             tacit_test_support::repository_file("analysis", "iie.toml")
         );
-        analyse(&self.0, &Plan::parse("iie.toml", &toml).unwrap())
+        analyse(&self.0, &AnalysisPlan::parse("iie.toml", &toml).unwrap())
     }
 }

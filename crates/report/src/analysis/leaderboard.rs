@@ -11,27 +11,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::form::ATTENTION;
-use tacit_forms::model_cohort::{Effort, ModelCohort};
+use tacit_forms::model_cohort::{ModelCohort, ReplyUsage};
 use tacit_forms::observations::Observations;
 use tacit_stats::{Undefined, share};
 
-pub use self::board::{Board, Entry, Lead};
-use super::panel::Settings;
-use super::{Assessment, Estimates, Format, Metric};
+pub use self::board::{AgreementDifference, LeaderboardEntry, MeasureLeaderboard};
+use super::panel::AnalysisSettings;
+use super::{Assessment, Estimates, Metric, NumberFormat};
 
 /// Above this share of unparseable answers, a model's figures speak of too select a part of the items.
 const MAX_UNPARSEABLE: f64 = 0.05;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Leaderboard {
-    pub models: Vec<Entrant>,
+    pub models: Vec<LeaderboardModel>,
     /// In the plan's order.
-    pub measures: Vec<Board>,
+    pub measures: Vec<MeasureLeaderboard>,
 }
 
 /// One model cohort, over all measures.
 #[derive(Clone, Debug, Serialize)]
-pub struct Entrant {
+pub struct LeaderboardModel {
     pub cohort: String,
     pub model: String,
     pub shuffled: bool,
@@ -47,25 +47,29 @@ pub struct Entrant {
     pub checks: usize,
     pub checks_passed: usize,
     #[serde(flatten)]
-    pub effort: Effort,
+    pub effort: ReplyUsage,
     #[serde(flatten)]
     pub estimates: Estimates,
 }
 
 impl Leaderboard {
-    pub(super) fn of(observations: &Observations, assessments: &[Assessment], settings: Settings) -> Self {
+    pub(super) fn compute(
+        observations: &Observations,
+        assessments: &[Assessment],
+        settings: AnalysisSettings,
+    ) -> Self {
         if observations.model_cohorts.is_empty() {
             return Self::default();
         }
         let by_measure = assessments.chunk_by(|a, b| a.measure().name == b.measure().name);
         let boards = by_measure
             .filter(|same| same[0].measure().name != ATTENTION)
-            .map(|same| Board::of(observations, same, settings));
+            .map(|same| MeasureLeaderboard::compute(observations, same, settings));
         Self {
             models: observations
                 .model_cohorts
                 .iter()
-                .map(|cohort| Entrant::of(cohort, observations))
+                .map(|cohort| LeaderboardModel::from_cohort(cohort, observations))
                 .collect(),
             measures: boards.filter(|board| !board.ranking.is_empty()).collect(),
         }
@@ -80,7 +84,7 @@ impl Leaderboard {
         let opening = format!(
             "As a participant, {} gave the consensus answer {} of the time on “{}” ({})",
             first.cohort,
-            Format::Percent.show(mha),
+            NumberFormat::Percent.show(mha),
             board.title,
             counted(first.compared, "item")
         );
@@ -101,11 +105,11 @@ impl Leaderboard {
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
-        let those = |test: fn(&Entrant) -> bool| {
+        let those = |test: fn(&LeaderboardModel) -> bool| {
             let names = listed(self.models.iter().filter(|it| test(it)).map(|it| it.cohort.as_str()));
             Some(names).filter(|names| !names.is_empty())
         };
-        let is_garbled = |it: &Entrant| {
+        let is_garbled = |it: &LeaderboardModel| {
             it.estimates.value(Metric::UnparseableShare).is_some_and(|it| it > MAX_UNPARSEABLE)
         };
         let uneven = self.measures.first().filter(|board| !board.same_items);
@@ -144,8 +148,8 @@ impl Leaderboard {
     }
 }
 
-impl Entrant {
-    fn of(cohort: &ModelCohort, observations: &Observations) -> Self {
+impl LeaderboardModel {
+    fn from_cohort(cohort: &ModelCohort, observations: &Observations) -> Self {
         let with_items =
             cohort.answers.iter().map(|answer| (answer, &observations.items[answer.item as usize]));
         let checks: Vec<_> = with_items.filter(|(_, item)| item.measure == ATTENTION).collect();

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Kind;
+use tacit_forms::plan::MeasureKind;
 use tacit_items::triplet::folded;
 
-use super::questions::Asked;
+use super::questions::MeasureData;
 
 /// One line that people typed about one item, however many did.
 #[derive(Clone, Debug)]
-pub struct Listed {
+pub struct ListedLine {
     pub measure: String,
     pub item: String,
     pub text: String,
@@ -18,9 +18,10 @@ pub struct Listed {
 }
 
 /// The commonest first. Lines that differ only in case, spacing, a bullet or a full stop are one.
-pub fn all(observations: &Observations, asked: &[Asked]) -> Vec<Listed> {
+pub fn all(observations: &Observations, asked: &[MeasureData]) -> Vec<ListedLine> {
     let mut found: BTreeMap<(u32, String), (&str, BTreeSet<u32>)> = BTreeMap::new();
-    for rating in Asked::of_kind(asked, Kind::List).flat_map(|asked| asked.counted(observations)) {
+    for rating in MeasureData::of_kind(asked, MeasureKind::List).flat_map(|asked| asked.counted(observations))
+    {
         let lines = rating.value.lines().map(|line| line.trim().trim_matches(['-', '*', '•', '.']).trim());
         for line in lines.filter(|line| !line.is_empty()) {
             found
@@ -32,14 +33,14 @@ pub fn all(observations: &Observations, asked: &[Asked]) -> Vec<Listed> {
     }
     let listed = found.into_iter().map(|((item, _), (text, people))| {
         let item = &observations.items[item as usize];
-        Listed {
+        ListedLine {
             measure: item.measure.clone(),
             item: item.id.clone(),
             text: text.to_owned(),
             people: people.len(),
         }
     });
-    let mut listed: Vec<Listed> = listed.collect();
+    let mut listed: Vec<ListedLine> = listed.collect();
     listed.sort_by_key(|entry| std::cmp::Reverse(entry.people));
     listed
 }

@@ -1,7 +1,7 @@
 //! The name, wording and format of every figure that results can hold.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum NumberFormat {
     /// 0.662 as 66.2%.
     Percent,
     /// A lower bound: 0.25 as at least 25.0%.
@@ -35,8 +35,8 @@ macro_rules! metrics {
                 match self { $(Self::$name => $title),* }
             }
 
-            pub fn format(self) -> Format {
-                match self { $(Self::$name => Format::$format),* }
+            pub fn format(self) -> NumberFormat {
+                match self { $(Self::$name => NumberFormat::$format),* }
             }
         }
     };
@@ -134,7 +134,7 @@ metrics! {
     AdditionsDiscarded: "additions_matching_discarded", "Added and discarded", Percent;
 }
 
-impl Format {
+impl NumberFormat {
     /// With a true minus sign, and none on a figure that rounds to 0.
     pub fn show(self, value: f64) -> String {
         self.show_finer(value, 0)
@@ -176,7 +176,7 @@ fn is_nonzero(figure: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Format::*;
+    use super::NumberFormat::*;
 
     #[test]
     fn the_end_of_an_interval_shows_as_zero_only_if_it_is() {

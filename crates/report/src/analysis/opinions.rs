@@ -3,11 +3,11 @@
 use serde::Serialize;
 use tacit_base::text::words::{grouped, sentence_case};
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Kind;
+use tacit_forms::plan::MeasureKind;
 use tacit_stats::share;
 
-use super::questions::Asked;
-use super::{Estimates, Format, Metric};
+use super::questions::MeasureData;
+use super::{Estimates, Metric, NumberFormat};
 
 /// The included participants' answers to one question.
 #[derive(Clone, Debug, Serialize)]
@@ -33,11 +33,13 @@ pub struct OpinionAnswer {
 }
 
 impl Opinion {
-    pub(super) fn all(observations: &Observations, asked: &[Asked]) -> Vec<Self> {
-        Asked::of_kind(asked, Kind::Opinion).map(|asked| Self::of(observations, asked)).collect()
+    pub(super) fn all(observations: &Observations, asked: &[MeasureData]) -> Vec<Self> {
+        MeasureData::of_kind(asked, MeasureKind::Opinion)
+            .map(|asked| Self::compute(observations, asked))
+            .collect()
     }
 
-    fn of(observations: &Observations, asked: &Asked) -> Self {
+    fn compute(observations: &Observations, asked: &MeasureData) -> Self {
         let measure = &asked.scale.measure;
         let answers = asked.scale.codes.iter().map(|code| OpinionAnswer {
             answer: code.clone(),
@@ -94,8 +96,8 @@ pub(super) fn findings(opinions: &[Opinion]) -> Vec<String> {
     let mut findings = vec![format!(
         "Of the {} answers that give a view, {} are favourable and {} unfavourable.",
         grouped(views),
-        Format::Percent.show(favourable),
-        Format::Percent.show(unfavourable)
+        NumberFormat::Percent.show(favourable),
+        NumberFormat::Percent.show(unfavourable)
     )];
     let rated = opinions.iter().filter_map(|it| Some((it.estimates.value(Metric::Favourable)?, it)));
     let (lowest, highest) =

@@ -10,12 +10,12 @@ use std::collections::HashMap;
 use serde::Serialize;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Extra;
-use tacit_items::graph::Origin;
+use tacit_forms::plan::ExtraStatistic;
+use tacit_items::graph::EdgeOrigin;
 use tacit_stats::{Interval, ItemMean, Strictness, Z_95};
 
-use super::estimates::Batch;
-use super::panel::Settings;
+use super::estimates::BootstrapBatch;
+use super::panel::AnalysisSettings;
 use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 
@@ -31,12 +31,12 @@ pub struct Acceptance {
     pub source: String,
     pub measure: String,
     pub origins: Vec<OriginRate>,
-    pub logic: Logic,
+    pub logic: LogicEffect,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct OriginRate {
-    pub origin: Origin,
+    pub origin: EdgeOrigin,
     /// Those with a consensus.
     pub items: usize,
     pub accepted: usize,
@@ -46,58 +46,60 @@ pub struct OriginRate {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Logic {
+pub struct LogicEffect {
     /// Inferred and rejected relations that have a consensus, each once however many ways it was worded.
     pub changes: usize,
     /// The other inferred and rejected items that have a consensus.
     pub left_out: usize,
     pub upheld: usize,
-    pub verdict: Verdict,
+    pub verdict: LogicEffectVerdict,
     #[serde(flatten)]
     pub estimates: Estimates,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum LogicEffectVerdict {
     Helped,
     Harmed,
     Unclear,
 }
 
-const ORIGINS: [Origin; 4] = [Origin::Extracted, Origin::Annotated, Origin::Inferred, Origin::Rejected];
+const ORIGINS: [EdgeOrigin; 4] =
+    [EdgeOrigin::Extracted, EdgeOrigin::Annotated, EdgeOrigin::Inferred, EdgeOrigin::Rejected];
 
 impl Acceptance {
     pub(super) fn all(
         observations: &Observations,
         assessments: &[Assessment],
-        settings: Settings,
+        settings: AnalysisSettings,
     ) -> Vec<Self> {
         let tagged = observations.items.iter().filter_map(|item| {
-            let code = item.tags.get(Origin::TAG)?;
+            let code = item.tags.get(EdgeOrigin::TAG)?;
             let origin = ORIGINS.into_iter().find(|origin| origin.as_str() == code)?;
             Some((item.id.as_str(), (origin, item.tags.get(CHANGE_TAG).unwrap_or(&item.id).as_str())))
         });
-        let tagged: HashMap<&str, (Origin, &str)> = tagged.collect();
-        let wanted =
-            assessments.iter().filter(|it| it.measure().has(Extra::Origins) && it.counts.ratings > 0);
+        let tagged: HashMap<&str, (EdgeOrigin, &str)> = tagged.collect();
+        let wanted = assessments
+            .iter()
+            .filter(|it| it.measure().has(ExtraStatistic::Origins) && it.counts.ratings > 0);
         let found = wanted.map(|assessment| {
             let tags = assessment.panel.items.ids.iter().map(|id| tagged.get(id.as_str()).copied().unzip());
             let (origins, changes): (Vec<_>, Vec<_>) = tags.unzip();
-            Self::of(assessment, &origins, &changes, settings)
+            Self::compute(assessment, &origins, &changes, settings)
         });
         found.filter(|acceptance| !acceptance.origins.is_empty()).collect()
     }
 
-    fn of(
+    fn compute(
         assessment: &Assessment,
-        origins: &[Option<Origin>],
+        origins: &[Option<EdgeOrigin>],
         changes: &[Option<&str>],
-        settings: Settings,
+        settings: AnalysisSettings,
     ) -> Self {
         let strict = assessment.panel.scale.strict();
         let accepted = assessment.consensus.iter().map(|label| label.map(|label| Some(label) != strict));
-        let judged = Judged { assessment, origins, changes, accepted: accepted.collect(), settings };
+        let judged = JudgedRelations { assessment, origins, changes, accepted: accepted.collect(), settings };
         let rates = ORIGINS.into_iter().map(|origin| judged.rate(origin));
         Self {
             source: assessment.panel.source.clone(),
@@ -115,7 +117,7 @@ impl Acceptance {
             rates if rates.is_empty() => String::new(),
             rates => format!("In {}, people accept {rates} relations. ", self.source),
         };
-        let Logic { changes, left_out, verdict, estimates, .. } = &self.logic;
+        let LogicEffect { changes, left_out, verdict, estimates, .. } = &self.logic;
         let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
             return format!(
                 "{opening}No change that the logic made has a consensus, restated relations aside, so nothing shows \
@@ -123,9 +125,9 @@ impl Acceptance {
             );
         };
         let verdict = match verdict {
-            Verdict::Helped => "The logic helped",
-            Verdict::Harmed => "The logic did harm",
-            Verdict::Unclear => "The data do not show whether the logic helped",
+            LogicEffectVerdict::Helped => "The logic helped",
+            LogicEffectVerdict::Harmed => "The logic did harm",
+            LogicEffectVerdict::Unclear => "The data do not show whether the logic helped",
         };
         let others = match left_out {
             0 => String::new(),
@@ -141,17 +143,17 @@ impl Acceptance {
     }
 }
 
-struct Judged<'a> {
+struct JudgedRelations<'a> {
     assessment: &'a Assessment,
-    origins: &'a [Option<Origin>],
+    origins: &'a [Option<EdgeOrigin>],
     changes: &'a [Option<&'a str>],
     /// By item; `None` without a consensus.
     accepted: Vec<Option<bool>>,
-    settings: Settings,
+    settings: AnalysisSettings,
 }
 
-impl Judged<'_> {
-    fn rate(&self, origin: Origin) -> OriginRate {
+impl JudgedRelations<'_> {
+    fn rate(&self, origin: EdgeOrigin) -> OriginRate {
         let panel = &self.assessment.panel;
         let counts = |item: usize| self.origins[item] == Some(origin) && panel.is_rated(item);
         let items = 0..self.accepted.len();
@@ -159,7 +161,7 @@ impl Judged<'_> {
             items.clone().map(|item| self.accepted[item].filter(|_| counts(item))).collect();
         let votes = panel.first_votes();
         let in_favour = |item| 1.0 - panel.scale.strict().map_or(0.0, |it| votes.tally(item).share(it));
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::Acceptance, rate_of(&accepted));
         batch.add(
             Metric::AcceptanceShare,
@@ -184,10 +186,10 @@ impl Judged<'_> {
         }
     }
 
-    fn logic(&self) -> Logic {
+    fn logic(&self) -> LogicEffect {
         let sides = self.origins.iter().zip(&self.accepted).map(|(origin, &accepted)| match origin {
-            Some(Origin::Inferred) => accepted,
-            Some(Origin::Rejected) => accepted.map(|accepted| !accepted),
+            Some(EdgeOrigin::Inferred) => accepted,
+            Some(EdgeOrigin::Rejected) => accepted.map(|accepted| !accepted),
             _ => None,
         });
         let wordings: Vec<Option<bool>> = sides.collect();
@@ -195,7 +197,7 @@ impl Judged<'_> {
         let changes = sides.iter().flatten().count();
         let left_out = wordings.iter().flatten().count() - changes;
         let upheld = sides.iter().flatten().filter(|&&upheld| upheld).count();
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::Upheld, rate_of(&sides));
         let mut estimates = batch.estimate(self.settings.bootstrap(&self.assessment.panel.items.clusters));
         self.fall_back(&mut estimates, Metric::Upheld, &sides);
@@ -205,11 +207,11 @@ impl Judged<'_> {
         estimates.set(Metric::SignP, p);
         // The test guards against too few changes, and the interval against changes that go together.
         let verdict = match estimates.interval(Metric::Upheld).filter(|_| p.is_ok_and(|p| p < 0.05)) {
-            Some(interval) if interval.low > 0.5 => Verdict::Helped,
-            Some(interval) if interval.high < 0.5 => Verdict::Harmed,
-            _ => Verdict::Unclear,
+            Some(interval) if interval.low > 0.5 => LogicEffectVerdict::Helped,
+            Some(interval) if interval.high < 0.5 => LogicEffectVerdict::Harmed,
+            _ => LogicEffectVerdict::Unclear,
         };
-        Logic { changes, left_out, upheld, verdict, estimates }
+        LogicEffect { changes, left_out, upheld, verdict, estimates }
     }
 
     /// Keeps the outcome of each change's first wording. Wordings that people judge differently are a tie.

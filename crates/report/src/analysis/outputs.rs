@@ -4,29 +4,29 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Kind;
-use tacit_items::extraction::{Extraction, InferenceKind, Run, Statement, Status};
+use tacit_forms::plan::MeasureKind;
+use tacit_items::extraction::{Extraction, InferenceKind, Run, Statement, StatementStatus};
 use tacit_items::triplet;
 use tacit_items::triplet::Triplet;
 use tacit_stats::{median, share};
 
-use super::estimates::InOrder;
-use super::panel::Group;
-use super::questions::Asked;
+use super::estimates::OrderedMap;
+use super::panel::ItemGroup;
+use super::questions::MeasureData;
 use super::{Assessment, Estimates, Metric};
 
 /// One source over the contexts that are on its forms, or over one group of them.
 #[derive(Clone, Debug, Serialize)]
-pub struct Output {
+pub struct OutputSummary {
     pub source: String,
     #[serde(flatten)]
-    pub group: Option<Group>,
+    pub group: Option<ItemGroup>,
     pub contexts: usize,
     pub explicit: usize,
     pub validated: usize,
     pub discarded: usize,
     /// Validated triplets by inference type.
-    pub inferences: InOrder<&'static str, usize>,
+    pub inferences: OrderedMap<&'static str, usize>,
     /// Different added triplets, and the typed entries that could not be read as one.
     pub additions: usize,
     pub unreadable_additions: usize,
@@ -58,9 +58,11 @@ const INFERENCES: [(Option<InferenceKind>, &str); 7] = [
 ];
 
 /// The most often proposed first. Entries that differ only in case or spacing are one.
-pub fn additions(observations: &Observations, asked: &[Asked]) -> Vec<Addition> {
+pub fn additions(observations: &Observations, asked: &[MeasureData]) -> Vec<Addition> {
     let mut found: BTreeMap<(u32, String), (triplet::Entry, BTreeSet<u32>)> = BTreeMap::new();
-    for rating in Asked::of_kind(asked, Kind::Triplets).flat_map(|asked| asked.counted(observations)) {
+    for rating in
+        MeasureData::of_kind(asked, MeasureKind::Triplets).flat_map(|asked| asked.counted(observations))
+    {
         for entry in triplet::read_lines(&rating.value) {
             let key = (rating.item, triplet::folded(&wording(&entry)));
             found.entry(key).or_insert((entry, BTreeSet::new())).1.insert(rating.rater);
@@ -97,15 +99,15 @@ fn extraction<'a>(run: &'a Run, text: &str) -> Option<&'a Extraction> {
 }
 
 fn is_discarded(statement: &Statement) -> bool {
-    matches!(statement.status, Status::Discarded { .. })
+    matches!(statement.status, StatementStatus::Discarded { .. })
 }
 
 pub fn summaries<'a>(
     observations: &Observations,
-    groups: &[Group],
+    groups: &[ItemGroup],
     additions: &[Addition],
     assessments: impl Iterator<Item = &'a Assessment> + Clone,
-) -> Vec<Output> {
+) -> Vec<OutputSummary> {
     let mut outputs = Vec::new();
     for run in &observations.runs {
         let own = observations.items.iter().filter(|item| item.source == run.name);
@@ -125,15 +127,15 @@ pub fn summaries<'a>(
 
 fn summary(
     run: &Run,
-    group: Option<&Group>,
+    group: Option<&ItemGroup>,
     contexts: &BTreeMap<usize, &Extraction>,
     additions: &[Addition],
     assessments: &[&Assessment],
-) -> Output {
+) -> OutputSummary {
     let statements = || contexts.values().flat_map(|extraction| &extraction.triplets);
     let validated_as = |kind| {
         statements()
-            .filter(|s| matches!(s.status, Status::Validated { inference, .. } if inference == kind))
+            .filter(|s| matches!(s.status, StatementStatus::Validated { inference, .. } if inference == kind))
             .count()
     };
     let per_context = |test: fn(&Statement) -> bool| {
@@ -163,16 +165,16 @@ fn summary(
         estimates.set(Metric::RemovalRate, removal.value);
     }
     let inferences: Vec<_> = INFERENCES.iter().map(|&(kind, name)| (name, validated_as(kind))).collect();
-    Output {
+    OutputSummary {
         source: run.name.clone(),
         group: group.cloned(),
         contexts: contexts.len(),
         explicit: statements()
-            .filter(|statement| matches!(statement.status, Status::Explicit { .. }))
+            .filter(|statement| matches!(statement.status, StatementStatus::Explicit { .. }))
             .count(),
         validated: inferences.iter().map(|(_, count)| count).sum(),
         discarded: statements().filter(|statement| is_discarded(statement)).count(),
-        inferences: InOrder(inferences),
+        inferences: OrderedMap(inferences),
         additions: read.len(),
         unreadable_additions: unreadable.len(),
         estimates,

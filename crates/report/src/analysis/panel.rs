@@ -16,8 +16,8 @@ pub struct Panel {
     /// Empty for a table of ratings.
     pub source: String,
     /// The part of the study that the votes are limited to.
-    pub group: Option<Group>,
-    pub items: Arc<Items>,
+    pub group: Option<ItemGroup>,
+    pub items: Arc<PanelItems>,
     pub ratings: Ratings,
     /// By rater, the number of their cohort if it is adaptive. Empty if none is.
     pub adaptive: Arc<[Option<usize>]>,
@@ -27,7 +27,7 @@ pub struct Panel {
 
 /// What is known of each item besides its votes. Panels that differ only in their votes share it.
 #[derive(Debug, Default)]
-pub struct Items {
+pub struct PanelItems {
     pub ids: Vec<String>,
     /// Empty if the items have no wording.
     pub texts: Vec<String>,
@@ -49,7 +49,7 @@ pub struct ModelLabels {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Group {
+pub struct ItemGroup {
     /// `cohort`, or a context tag.
     pub by: String,
     #[serde(rename = "group")]
@@ -58,7 +58,7 @@ pub struct Group {
 
 /// What the plan or the command line chose for every panel.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Settings {
+pub struct AnalysisSettings {
     pub resamples: usize,
     pub seed: u64,
     pub epsilon: f64,
@@ -96,7 +96,7 @@ impl Panel {
     }
 }
 
-impl Items {
+impl PanelItems {
     pub fn text(&self, item: usize) -> &str {
         self.texts.get(item).map_or("", String::as_str)
     }
@@ -120,13 +120,13 @@ impl Items {
     }
 }
 
-impl Group {
+impl ItemGroup {
     pub fn holds(&self, context: &Context) -> bool {
         context.tags.get(&self.by) == Some(&self.value)
     }
 }
 
-impl Settings {
+impl AnalysisSettings {
     pub fn bootstrap(self, clusters: &[u32]) -> Bootstrap<'_> {
         Bootstrap::new(clusters, self.resamples, self.seed)
     }

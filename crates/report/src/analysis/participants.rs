@@ -1,21 +1,21 @@
 //! Who took part, who was left out, and why.
 
 use serde::Serialize;
-use tacit_forms::definition::Adaptive;
+use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::observations::{CohortKind, Observations, Rater, Standing};
-use tacit_forms::plan::Kind;
+use tacit_forms::plan::MeasureKind;
 use tacit_stats::median;
 
-use super::questions::Asked;
+use super::questions::MeasureData;
 use super::{Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Participants {
     pub cohorts: Vec<CohortCounts>,
     /// Everyone whose answers do not count, or count only by the organiser's decision.
-    pub exceptions: Vec<Exception>,
+    pub exceptions: Vec<ParticipantException>,
     /// Included participants' answers about themselves.
-    pub background: Vec<Background>,
+    pub background: Vec<BackgroundAnswer>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -24,7 +24,7 @@ pub struct CohortCounts {
     pub kind: CohortKind,
     pub exclude_after: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub adaptive: Option<Adaptive>,
+    pub adaptive: Option<AdaptiveSettings>,
     pub started: usize,
     pub unfinished: usize,
     pub withdrawn: usize,
@@ -38,7 +38,7 @@ pub struct CohortCounts {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Exception {
+pub struct ParticipantException {
     pub participant: String,
     pub cohort: String,
     #[serde(flatten)]
@@ -47,7 +47,7 @@ pub struct Exception {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Background {
+pub struct BackgroundAnswer {
     pub cohort: String,
     pub measure: String,
     pub answer: String,
@@ -57,16 +57,16 @@ pub struct Background {
 }
 
 impl Participants {
-    pub fn of(observations: &Observations, asked: &[Asked], straight_liners: &[bool]) -> Self {
+    pub fn compute(observations: &Observations, asked: &[MeasureData], straight_liners: &[bool]) -> Self {
         let unusual = observations.raters.iter().filter(|rater| rater.standing != Standing::Included);
-        let exceptions = unusual.map(|rater| Exception {
+        let exceptions = unusual.map(|rater| ParticipantException {
             participant: rater.pseudonym.clone(),
             cohort: observations.cohorts[rater.cohort].name.clone(),
             standing: rater.standing.clone(),
             failed_checks: rater.failed_checks,
         });
         let cohorts = 0..observations.cohorts.len();
-        let questions = Asked::of_kind(asked, Kind::Background);
+        let questions = MeasureData::of_kind(asked, MeasureKind::Background);
         Self {
             cohorts: cohorts.clone().map(|cohort| count(observations, cohort, straight_liners)).collect(),
             exceptions: exceptions.collect(),
@@ -108,11 +108,11 @@ fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -
     }
 }
 
-fn background(observations: &Observations, asked: &Asked, cohort: usize) -> Vec<Background> {
+fn background(observations: &Observations, asked: &MeasureData, cohort: usize) -> Vec<BackgroundAnswer> {
     let in_cohort =
         asked.counted(observations).filter(|r| observations.raters[r.rater as usize].cohort == cohort);
     let answers: Vec<&str> = in_cohort.map(|rating| &*rating.value).collect();
-    let rows = asked.scale.codes.iter().map(|code| Background {
+    let rows = asked.scale.codes.iter().map(|code| BackgroundAnswer {
         cohort: observations.cohorts[cohort].name.clone(),
         measure: asked.scale.measure.name.clone(),
         answer: code.clone(),

@@ -6,8 +6,8 @@ use serde::Serialize;
 use tacit_forms::observations::Observations;
 use tacit_stats::{ItemMean, mean};
 
-use super::estimates::Batch;
-use super::panel::Settings;
+use super::estimates::BootstrapBatch;
+use super::panel::AnalysisSettings;
 use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 
@@ -31,12 +31,19 @@ impl PositionBias {
     pub(super) fn all(
         observations: &Observations,
         assessments: &[Assessment],
-        settings: Settings,
+        settings: AnalysisSettings,
     ) -> Vec<Self> {
-        assessments.iter().filter_map(|assessment| Self::of(observations, assessment, settings)).collect()
+        assessments
+            .iter()
+            .filter_map(|assessment| Self::compute(observations, assessment, settings))
+            .collect()
     }
 
-    fn of(observations: &Observations, assessment: &Assessment, settings: Settings) -> Option<Self> {
+    fn compute(
+        observations: &Observations,
+        assessment: &Assessment,
+        settings: AnalysisSettings,
+    ) -> Option<Self> {
         let (panel, measure) = (&assessment.panel, assessment.measure());
         let firsts = observations.shown_first.iter().filter_map(|shown| {
             let item =
@@ -59,7 +66,7 @@ impl PositionBias {
         if sides.len() != 2 || votes == 0 {
             return None;
         }
-        let (items, mut batch) = (shares.iter().flatten().count(), Batch::default());
+        let (items, mut batch) = (shares.iter().flatten().count(), BootstrapBatch::default());
         batch.add(Metric::FirstShare, ItemMean::new(shares));
         let estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
         Some(Self { measure: measure.name.clone(), title: measure.title.clone(), votes, items, estimates })

@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use serde::Serialize;
 use tacit_base::text::words::listed;
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Extra;
+use tacit_forms::plan::ExtraStatistic;
 use tacit_items::entailment::{Pair, Score};
 use tacit_stats::{ItemMean, Label};
 
-use super::estimates::Batch;
-use super::panel::{Group, Settings};
+use super::estimates::BootstrapBatch;
+use super::panel::{AnalysisSettings, ItemGroup};
 use super::{Assessment, Estimates, Metric};
 
 /// One NLI model on one source's items under one measure.
@@ -26,16 +26,16 @@ pub struct Probe {
     pub unscored: usize,
     /// Scored triplets that were cut to the model's length.
     pub truncated: usize,
-    pub checks: Vec<Means>,
-    pub items: Vec<Scored>,
+    pub checks: Vec<MeanScores>,
+    pub items: Vec<ScoredItem>,
 }
 
 /// The mean scores of the items that a check puts under one label.
 #[derive(Clone, Debug, Serialize)]
-pub struct Means {
-    pub check: Check,
+pub struct MeanScores {
+    pub check: ProbeCheck,
     #[serde(flatten)]
-    pub group: Option<Group>,
+    pub group: Option<ItemGroup>,
     pub label: String,
     #[serde(skip)]
     pub wording: String,
@@ -47,7 +47,7 @@ pub struct Means {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Check {
+pub enum ProbeCheck {
     ByConsensus,
     ByModel,
     /// Where only one side chose the measure's strict label.
@@ -55,7 +55,7 @@ pub enum Check {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Scored {
+pub struct ScoredItem {
     pub item: String,
     #[serde(flatten)]
     pub pair: Pair,
@@ -69,8 +69,8 @@ pub struct Scored {
 }
 
 /// A row of a check, and which of the panel's items belong in it.
-struct Class {
-    check: Check,
+struct ProbeClass {
+    check: ProbeCheck,
     label: String,
     wording: String,
     members: Vec<bool>,
@@ -80,12 +80,13 @@ struct Class {
 pub(super) fn all(
     observations: &Observations,
     assessments: &[Assessment],
-    tags: &[Group],
-    settings: Settings,
+    tags: &[ItemGroup],
+    settings: AnalysisSettings,
 ) -> Vec<Probe> {
     let mut probes = Vec::new();
     for (nli_model, scores) in &observations.entailment {
-        let probed = assessments.iter().filter(|assessment| assessment.measure().has(Extra::NliProbe));
+        let probed =
+            assessments.iter().filter(|assessment| assessment.measure().has(ExtraStatistic::NliProbe));
         let mut own = Vec::new();
         for assessment in probed {
             let (items, unscored) = scored(assessment, scores);
@@ -120,7 +121,7 @@ pub(super) fn method(probes: &[Probe]) -> Option<String> {
 }
 
 /// The items that have a score, and the number of triplets that have none.
-fn scored(assessment: &Assessment, scores: &HashMap<Pair, Score>) -> (Vec<Scored>, usize) {
+fn scored(assessment: &Assessment, scores: &HashMap<Pair, Score>) -> (Vec<ScoredItem>, usize) {
     let (items, scale) = (&assessment.panel.items, &assessment.panel.scale);
     let code = |label: Option<Label>| label.map(|label| scale.code(label).to_owned());
     let pairs = (0..items.ids.len()).filter_map(|i| Some((i, Pair::new(items.context(i), items.text(i))?)));
@@ -128,7 +129,7 @@ fn scored(assessment: &Assessment, scores: &HashMap<Pair, Score>) -> (Vec<Scored
     for (place, pair) in pairs {
         match scores.get(&pair) {
             None => unscored += 1,
-            Some(&score) => scored.push(Scored {
+            Some(&score) => scored.push(ScoredItem {
                 item: items.ids[place].clone(),
                 pair,
                 consensus: code(assessment.consensus[place]),
@@ -145,14 +146,14 @@ fn scored(assessment: &Assessment, scores: &HashMap<Pair, Score>) -> (Vec<Scored
 fn checks(
     observations: &Observations,
     assessment: &Assessment,
-    scored: &[Scored],
-    tags: &[Group],
-    settings: Settings,
-) -> Vec<Means> {
+    scored: &[ScoredItem],
+    tags: &[ItemGroup],
+    settings: AnalysisSettings,
+) -> Vec<MeanScores> {
     let (classes, clusters) = (classes(assessment), &assessment.panel.items.clusters);
     let mut rows = Vec::new();
     for group in std::iter::once(None).chain(tags.iter().map(Some)) {
-        let context = |item: &Scored| &observations.contexts[clusters[item.place] as usize];
+        let context = |item: &ScoredItem| &observations.contexts[clusters[item.place] as usize];
         let inside = || scored.iter().filter(|item| group.is_none_or(|group| group.holds(context(item))));
         for class in &classes {
             let members = inside().filter(|item| class.members[item.place]);
@@ -161,7 +162,7 @@ fn checks(
             let estimates = means(&scores, &contexts, settings);
             contexts.sort_unstable();
             contexts.dedup();
-            rows.push(Means {
+            rows.push(MeanScores {
                 check: class.check,
                 group: group.cloned(),
                 label: class.label.clone(),
@@ -176,12 +177,12 @@ fn checks(
     rows
 }
 
-fn classes(assessment: &Assessment) -> Vec<Class> {
+fn classes(assessment: &Assessment) -> Vec<ProbeClass> {
     let scale = &assessment.panel.scale;
     let (people, model) = (&assessment.consensus, &assessment.panel.items.models[0].labels);
     let mut classes = Vec::new();
-    for (check, labels) in [(Check::ByConsensus, people), (Check::ByModel, model)] {
-        classes.extend(scale.labels().map(|label| Class {
+    for (check, labels) in [(ProbeCheck::ByConsensus, people), (ProbeCheck::ByModel, model)] {
+        classes.extend(scale.labels().map(|label| ProbeClass {
             check,
             label: scale.code(label).to_owned(),
             wording: scale.wording(label).to_owned(),
@@ -195,8 +196,8 @@ fn classes(assessment: &Assessment) -> Vec<Class> {
         let differs = |(&one, &other): (&Option<Label>, &Option<Label>)| {
             one == Some(strict) && other.is_some_and(|other| other != strict)
         };
-        classes.push(Class {
-            check: Check::Disagreement,
+        classes.push(ProbeClass {
+            check: ProbeCheck::Disagreement,
             label: label.to_owned(),
             wording: format!("{label}: {} to {who} only", scale.wording(strict)),
             members: strict_side.iter().zip(other_side).map(differs).collect(),
@@ -205,10 +206,10 @@ fn classes(assessment: &Assessment) -> Vec<Class> {
     classes
 }
 
-fn means(scores: &[Score], contexts: &[u32], settings: Settings) -> Estimates {
+fn means(scores: &[Score], contexts: &[u32], settings: AnalysisSettings) -> Estimates {
     let mean =
         |value: fn(&Score) -> f64| ItemMean::new(scores.iter().map(|score| Some(value(score))).collect());
-    let mut batch = Batch::default();
+    let mut batch = BootstrapBatch::default();
     batch.add(Metric::Entailment, mean(|score| score.entailment));
     batch.add(Metric::Neutral, mean(|score| score.neutral));
     batch.add(Metric::Contradiction, mean(|score| score.contradiction));

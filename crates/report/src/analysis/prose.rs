@@ -25,12 +25,15 @@ pub struct Prose {
 }
 
 impl Prose {
-    pub(super) fn of(results: &Results) -> Self {
+    pub(super) fn from_results(results: &Results) -> Self {
         Self {
-            findings: findings::of(results).into_iter().chain(stopping::finding(results)).collect(),
-            warnings: warnings::of(results),
+            findings: findings::describe_findings(results)
+                .into_iter()
+                .chain(stopping::finding(results))
+                .collect(),
+            warnings: warnings::collect_warnings(results),
             notes: Vec::new(),
-            methods: methods::of(results),
+            methods: methods::describe_methods(results),
         }
     }
 }

@@ -3,9 +3,9 @@
 use tacit_forms::definition::{ProposedRule, RuleKind};
 use tacit_forms::observations::Standing;
 use tacit_forms::observations::fixture::Fixture;
-use tacit_forms::plan::Certainty;
+use tacit_forms::plan::AgreementThreshold;
 
-use super::{Metric, Results, RuleLabel, RuleLabels, StudyResults, Verdict};
+use super::{LogicEffectVerdict, Metric, Results, RuleLabel, RuleLabels, StudyResults};
 use crate::analysis::fixture::Analysed;
 
 fn study(results: &Results) -> &StudyResults {
@@ -61,7 +61,7 @@ fn acceptance_is_by_origin_and_leaves_out_ties() {
     let interval = acceptance.origins[0].estimates.interval(Metric::Acceptance).unwrap();
     assert!(interval.low < 0.5 && interval.high > 0.7);
     let logic = &acceptance.logic;
-    assert_eq!((logic.changes, logic.upheld, logic.verdict), (30, 27, Verdict::Helped));
+    assert_eq!((logic.changes, logic.upheld, logic.verdict), (30, 27, LogicEffectVerdict::Helped));
     // Twice the chance of at most 3 heads in 30 tosses.
     let p = 2.0 * (1.0 + 30.0 + 435.0 + 4060.0) / 2f64.powi(30);
     assert!((logic.estimates.value(Metric::SignP).unwrap() / p - 1.0).abs() < 1e-6);
@@ -81,9 +81,9 @@ fn a_unanimous_rate_has_wilsons_interval() {
 #[test]
 fn the_logic_gets_a_verdict_only_on_enough_evidence() {
     let verdict = |groups| study(&judged(groups)).acceptance[0].logic.verdict;
-    assert_eq!(verdict(&[("inferred", 4, ACCEPTED)]), Verdict::Unclear);
-    assert_eq!(verdict(&[("extracted", 30, ACCEPTED)]), Verdict::Unclear);
-    assert_eq!(verdict(&[("inferred", 10, REFUSED), ("rejected", 10, ACCEPTED)]), Verdict::Harmed);
+    assert_eq!(verdict(&[("inferred", 4, ACCEPTED)]), LogicEffectVerdict::Unclear);
+    assert_eq!(verdict(&[("extracted", 30, ACCEPTED)]), LogicEffectVerdict::Unclear);
+    assert_eq!(verdict(&[("inferred", 10, REFUSED), ("rejected", 10, ACCEPTED)]), LogicEffectVerdict::Harmed);
 }
 
 fn labelled(raters: usize, rules: &[(RuleKind, &str, &str)]) -> Fixture {
@@ -146,7 +146,9 @@ fn a_plan_can_settle_for_a_majority_and_contradictions_are_noted() {
         ],
     );
     let settings = fixture.results_of("relation-logic").settings;
-    let under = |agreement| RuleLabels::of(&fixture.0, Certainty { agreement, votes: 2 }, settings).unwrap();
+    let under = |agreement| {
+        RuleLabels::compute(&fixture.0, AgreementThreshold { agreement, votes: 2 }, settings).unwrap()
+    };
     assert_eq!([0.8, 0.81].map(|share| under(share).rules[0].label), [RuleLabel::Yes, RuleLabel::Unsure]);
     assert_eq!(under(0.8).rule_base("s", None).unwrap().notes["contradictions"][0]["rule"], "ally");
 }
@@ -202,5 +204,5 @@ fn a_change_counts_once_and_a_restated_relation_not_at_all() {
     let results = fixture.results_of("relations");
     let logic = &study(&results).acceptance[0].logic;
     assert_eq!((logic.changes, logic.upheld, logic.left_out), (2, 1, 23));
-    assert_eq!(logic.verdict, Verdict::Unclear);
+    assert_eq!(logic.verdict, LogicEffectVerdict::Unclear);
 }

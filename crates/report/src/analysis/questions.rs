@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use tacit_forms::form::ON_CHECKS;
 use tacit_forms::observations::{Item, Observations, Rating};
-use tacit_forms::plan::{Kind, Measure, Plan};
+use tacit_forms::plan::{AnalysisPlan, Measure, MeasureKind};
 
 use super::scale::Scale;
 
 /// A measure with its items and every answer to them.
-pub struct Asked<'a> {
+pub struct MeasureData<'a> {
     pub scale: Arc<Scale>,
     pub planned: bool,
     /// Ascending indices into the study's items.
@@ -21,10 +21,10 @@ pub struct Asked<'a> {
 
 /// What became of one measure. Only included participants are counted.
 #[derive(Clone, Debug, Serialize)]
-pub struct Question {
+pub struct MeasureSummary {
     pub measure: String,
     pub title: String,
-    pub kind: Kind,
+    pub kind: MeasureKind,
     pub in_plan: bool,
     pub items: usize,
     pub unanswered_items: usize,
@@ -36,7 +36,7 @@ pub struct Question {
 
 /// One attention check, over everyone who answered it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Check {
+pub struct CheckSummary {
     pub source: String,
     pub item: String,
     pub text: String,
@@ -46,7 +46,7 @@ pub struct Check {
 
 /// Free text, as typed by an included participant.
 #[derive(Clone, Debug)]
-pub struct Answer {
+pub struct TextAnswer {
     pub measure: String,
     pub source: String,
     pub item: String,
@@ -54,9 +54,9 @@ pub struct Answer {
     pub text: String,
 }
 
-impl<'a> Asked<'a> {
+impl<'a> MeasureData<'a> {
     /// In the plan's order, then any measures that the plan does not know.
-    pub fn index(observations: &'a Observations, plan: &Plan) -> Vec<Self> {
+    pub fn index(observations: &'a Observations, plan: &AnalysisPlan) -> Vec<Self> {
         let mut items: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (index, item) in observations.items.iter().enumerate() {
             items.entry(&item.measure).or_default().push(index);
@@ -83,7 +83,7 @@ impl<'a> Asked<'a> {
         asked.collect()
     }
 
-    pub fn of_kind(asked: &[Self], kind: Kind) -> impl Iterator<Item = &Self> {
+    pub fn of_kind(asked: &[Self], kind: MeasureKind) -> impl Iterator<Item = &Self> {
         asked.iter().filter(move |asked| asked.scale.measure.kind == kind)
     }
 
@@ -94,13 +94,13 @@ impl<'a> Asked<'a> {
         self.ratings.iter().copied().filter(counts)
     }
 
-    pub fn question(&self, observations: &'a Observations) -> Question {
+    pub fn question(&self, observations: &'a Observations) -> MeasureSummary {
         let Scale { measure, codes, .. } = &*self.scale;
         let mut answers = vec![0; observations.items.len()];
         self.counted(observations).for_each(|rating| answers[rating.item as usize] += 1);
         let named = measure.scores.keys().chain(&measure.strict_label).filter(|code| !codes.contains(code));
         let unscored = codes.iter().filter(|code| measure.is_review() && !measure.scores.contains_key(*code));
-        Question {
+        MeasureSummary {
             measure: measure.name.clone(),
             title: measure.title.clone(),
             kind: measure.kind,
@@ -117,10 +117,10 @@ fn unplanned<'a>(observations: &Observations, name: &str, items: impl Iterator<I
     let items: Vec<&Item> = items.collect();
     let about_participant = items.iter().all(|item| item.source.is_empty());
     let kind = match observations.scales.contains_key(name) {
-        _ if name.ends_with(ON_CHECKS) => Kind::Ignored,
-        true if about_participant => Kind::Background,
-        true => Kind::Choice,
-        false => Kind::Text,
+        _ if name.ends_with(ON_CHECKS) => MeasureKind::Ignored,
+        true if about_participant => MeasureKind::Background,
+        true => MeasureKind::Choice,
+        false => MeasureKind::Text,
     };
     let mut measure = Measure::standard(name, kind);
     // "Yes" means little under a measure's name, and much under its question.
@@ -141,9 +141,9 @@ fn scale<'a>(
 ) -> Scale {
     let mut codes = observations.scales.get(&measure.name).cloned().unwrap_or_default();
     let options = codes.len();
-    if matches!(measure.kind, Kind::Choice | Kind::Opinion | Kind::Background) {
+    if matches!(measure.kind, MeasureKind::Choice | MeasureKind::Opinion | MeasureKind::Background) {
         if codes.is_empty() {
-            measure.kind = Kind::Text;
+            measure.kind = MeasureKind::Text;
         } else {
             let others: BTreeSet<&str> =
                 values.filter(|value| !codes.iter().any(|code| code == value)).collect();
@@ -154,9 +154,9 @@ fn scale<'a>(
 }
 
 /// The most often failed first.
-pub fn checks(observations: &Observations, asked: &[Asked]) -> Vec<Check> {
+pub fn checks(observations: &Observations, asked: &[MeasureData]) -> Vec<CheckSummary> {
     let mut counts: BTreeMap<usize, (usize, usize)> = BTreeMap::new();
-    for asked in Asked::of_kind(asked, Kind::Check) {
+    for asked in MeasureData::of_kind(asked, MeasureKind::Check) {
         counts.extend(asked.items.iter().map(|&item| (item, (0, 0))));
         for rating in &asked.ratings {
             let key = observations.items[rating.item as usize].model_answer.as_deref();
@@ -167,20 +167,21 @@ pub fn checks(observations: &Observations, asked: &[Asked]) -> Vec<Check> {
     }
     let checks = counts.into_iter().map(|(item, (answered, failed))| {
         let Item { source, id, text, .. } = observations.items[item].clone();
-        Check { source, item: id, text, answered, failed }
+        CheckSummary { source, item: id, text, answered, failed }
     });
-    let mut checks: Vec<Check> = checks.collect();
+    let mut checks: Vec<CheckSummary> = checks.collect();
     checks.sort_by(|a, b| (b.failed * a.answered.max(1)).cmp(&(a.failed * b.answered.max(1))));
     checks
 }
 
-pub fn texts(observations: &Observations, asked: &[Asked]) -> Vec<Answer> {
-    let mut ratings: Vec<_> =
-        Asked::of_kind(asked, Kind::Text).flat_map(|asked| asked.counted(observations)).collect();
+pub fn texts(observations: &Observations, asked: &[MeasureData]) -> Vec<TextAnswer> {
+    let mut ratings: Vec<_> = MeasureData::of_kind(asked, MeasureKind::Text)
+        .flat_map(|asked| asked.counted(observations))
+        .collect();
     ratings.sort_by_key(|rating| (rating.item, rating.rater));
     let answers = ratings.into_iter().map(|rating| {
         let item = &observations.items[rating.item as usize];
-        Answer {
+        TextAnswer {
             measure: item.measure.clone(),
             source: item.source.clone(),
             item: item.text.clone(),

@@ -4,22 +4,22 @@ use serde::{Serialize, Serializer};
 use tacit_forms::definition::{Provenance, SourceKind};
 use tacit_forms::observations::{CohortKind, Versions};
 use tacit_forms::plan::{Consensus, SectionName};
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 
-use super::assessment::Counts;
-use super::coded::Coded;
+use super::assessment::PanelCounts;
+use super::coded::CodedResults;
 use super::differences::ModelDifference;
 use super::disagreements::Disagreement;
-use super::estimates::InOrder;
+use super::estimates::OrderedMap;
 use super::leaderboard::Leaderboard;
-use super::lists::Listed;
-use super::outputs::{Addition, Output};
-use super::panel::{Group, Settings};
+use super::lists::ListedLine;
+use super::outputs::{Addition, OutputSummary};
+use super::panel::{AnalysisSettings, ItemGroup};
 use super::participants::Participants;
 use super::probe::Probe;
 use super::prose::Prose;
-use super::questions::{Answer, Check, Question};
+use super::questions::{CheckSummary, MeasureSummary, TextAnswer};
 use super::sensitivity::Variation;
 use super::{
     Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
@@ -29,7 +29,7 @@ use super::{
 #[derive(Clone, Debug)]
 pub struct Results {
     pub title: String,
-    pub settings: Settings,
+    pub settings: AnalysisSettings,
     /// The report's sections, in order; all if `None`.
     pub sections: Option<Vec<SectionName>>,
     pub prose: Prose,
@@ -42,7 +42,7 @@ pub struct Results {
     /// What adaptive collection would have saved, if that was asked.
     pub stopping: Option<Replay>,
     /// How a table of ratings was read.
-    pub reading: Option<Reading>,
+    pub reading: Option<TableInterpretation>,
     /// What only a study has. `None` for a table of ratings.
     pub study: Option<StudyResults>,
 }
@@ -59,10 +59,10 @@ pub struct StudyResults {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub versions: Option<Versions>,
     pub participants: Participants,
-    pub questions: Vec<Question>,
-    pub checks: Vec<Check>,
-    pub outputs: Vec<Output>,
-    pub coded: Coded,
+    pub questions: Vec<MeasureSummary>,
+    pub checks: Vec<CheckSummary>,
+    pub outputs: Vec<OutputSummary>,
+    pub coded: CodedResults,
     pub clusters: Vec<RespondentClusters>,
     pub probes: Vec<Probe>,
     pub acceptance: Vec<Acceptance>,
@@ -76,9 +76,9 @@ pub struct StudyResults {
     #[serde(skip)]
     pub additions: Vec<Addition>,
     #[serde(skip)]
-    pub texts: Vec<Answer>,
+    pub texts: Vec<TextAnswer>,
     #[serde(skip)]
-    pub lists: Vec<Listed>,
+    pub lists: Vec<ListedLine>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -98,7 +98,7 @@ impl Results {
     /// What follows from the assessments alone. The prose is written last, when all else is known.
     pub(super) fn new(
         title: &str,
-        settings: Settings,
+        settings: AnalysisSettings,
         assessments: Vec<Assessment>,
         raters: &[&str],
     ) -> Self {
@@ -188,7 +188,7 @@ fn reliabilities(assessment: &Assessment, names: &[&str]) -> Vec<RaterReliabilit
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct ResultsJson<'a> {
     format: u32,
     title: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -196,7 +196,7 @@ struct Json<'a> {
     #[serde(flatten)]
     prose: &'a Prose,
     #[serde(flatten)]
-    settings: Settings,
+    settings: AnalysisSettings,
     #[serde(flatten)]
     agreement: Agreement<'a>,
     differences: &'a [ModelDifference],
@@ -206,7 +206,7 @@ struct Json<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     stopping: Option<Replay>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    read: Option<&'a Reading>,
+    read: Option<&'a TableInterpretation>,
     #[serde(flatten)]
     study: Option<&'a StudyResults>,
 }
@@ -215,35 +215,35 @@ struct Json<'a> {
 #[serde(untagged)]
 enum Agreement<'a> {
     Study {
-        results: Vec<Entry<'a>>,
+        results: Vec<AgreementEntry<'a>>,
     },
     Table {
         #[serde(flatten)]
-        votes: Votes<'a>,
+        votes: VotesJson<'a>,
         #[serde(flatten)]
         people: &'a Estimates,
-        models: InOrder<&'a str, &'a Comparison>,
+        models: OrderedMap<&'a str, &'a Comparison>,
     },
 }
 
 #[derive(Serialize)]
-struct Votes<'a> {
+struct VotesJson<'a> {
     consensus: Consensus,
     /// The order of a confusion matrix's rows and columns.
     labels: &'a [String],
     #[serde(flatten)]
-    counts: Counts,
+    counts: PanelCounts,
 }
 
 /// One source on one measure, with the figures for people and for the model side by side.
 #[derive(Serialize)]
-struct Entry<'a> {
+struct AgreementEntry<'a> {
     source: &'a str,
     measure: &'a str,
     #[serde(flatten)]
-    group: Option<&'a Group>,
+    group: Option<&'a ItemGroup>,
     #[serde(flatten)]
-    votes: Votes<'a>,
+    votes: VotesJson<'a>,
     #[serde(flatten)]
     comparison: Option<Comparison>,
     /// Where no model answered the measure.
@@ -257,11 +257,11 @@ impl Serialize for Results {
             (None, [only]) => Agreement::Table {
                 votes: votes(only),
                 people: &only.people,
-                models: InOrder(only.models.iter().map(|model| (model.model.as_str(), model)).collect()),
+                models: OrderedMap(only.models.iter().map(|model| (model.model.as_str(), model)).collect()),
             },
             _ => Agreement::Study { results: entries(&self.assessments) },
         };
-        let json = Json {
+        let json = ResultsJson {
             format: FORMAT,
             title: &self.title,
             notice: self.stamp(),
@@ -280,15 +280,15 @@ impl Serialize for Results {
     }
 }
 
-fn votes(assessment: &Assessment) -> Votes<'_> {
+fn votes(assessment: &Assessment) -> VotesJson<'_> {
     let scale = &assessment.panel.scale;
-    Votes { consensus: scale.measure.consensus, labels: &scale.codes, counts: assessment.counts }
+    VotesJson { consensus: scale.measure.consensus, labels: &scale.codes, counts: assessment.counts }
 }
 
-fn entries(assessments: &[Assessment]) -> Vec<Entry<'_>> {
+fn entries(assessments: &[Assessment]) -> Vec<AgreementEntry<'_>> {
     let entries = assessments.iter().flat_map(|assessment| {
         let models = assessment.models.iter().map(Some).chain(assessment.models.is_empty().then_some(None));
-        models.map(move |model| Entry {
+        models.map(move |model| AgreementEntry {
             source: model.map_or(&assessment.panel.source, |model| &model.model),
             measure: &assessment.measure().name,
             group: assessment.panel.group.as_ref(),

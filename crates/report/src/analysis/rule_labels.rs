@@ -8,12 +8,12 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_forms::definition::{NO, ProposedRule, YES};
 use tacit_forms::observations::Observations;
-use tacit_forms::plan::Certainty;
+use tacit_forms::plan::AgreementThreshold;
 use tacit_reasoner::{Listing, Rules};
 use tacit_stats::{CohenKappa, Pairs};
 
-use super::estimates::Batch;
-use super::panel::Settings;
+use super::estimates::BootstrapBatch;
+use super::panel::AnalysisSettings;
 use super::prose::with_interval;
 use super::{Estimates, Metric};
 
@@ -22,7 +22,7 @@ pub const MAX_PAIRED: usize = 10;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RuleLabels {
-    pub certainty: Certainty,
+    pub certainty: AgreementThreshold,
     /// Those that an included participant labelled.
     pub rules: Vec<LabelledRule>,
     pub pairs: Vec<LabellerPair>,
@@ -60,10 +60,10 @@ pub struct LabellerPair {
 }
 
 /// One rule's votes by rater, true for yes.
-type Votes = BTreeMap<u32, bool>;
+type RuleVotes = BTreeMap<u32, bool>;
 
 impl RuleLabel {
-    fn from_votes(certainty: Certainty, yes: usize, no: usize) -> Self {
+    fn from_votes(certainty: AgreementThreshold, yes: usize, no: usize) -> Self {
         let is_sure =
             yes + no >= certainty.votes && yes.max(no) as f64 / (yes + no) as f64 >= certainty.agreement;
         match (is_sure, yes > no) {
@@ -76,10 +76,14 @@ impl RuleLabel {
 
 impl RuleLabels {
     /// `None` if no rule has a vote that counts.
-    pub fn of(observations: &Observations, certainty: Certainty, settings: Settings) -> Option<Self> {
+    pub fn compute(
+        observations: &Observations,
+        certainty: AgreementThreshold,
+        settings: AnalysisSettings,
+    ) -> Option<Self> {
         let proposed: Vec<_> =
             observations.items.iter().map(|item| ProposedRule::from_tags(&item.tags)).collect();
-        let mut votes: BTreeMap<usize, Votes> = BTreeMap::new();
+        let mut votes: BTreeMap<usize, RuleVotes> = BTreeMap::new();
         for rating in observations.ratings.iter().filter(|rating| observations.includes(rating.rater)) {
             let (index, answer) = (rating.item as usize, &*rating.value);
             let is_asked = |rule: &ProposedRule| rule.kind.measure() == observations.items[index].measure;
@@ -150,8 +154,8 @@ impl RuleLabels {
 
 fn pairs(
     observations: &Observations,
-    votes: &BTreeMap<usize, Votes>,
-    settings: Settings,
+    votes: &BTreeMap<usize, RuleVotes>,
+    settings: AnalysisSettings,
 ) -> Vec<LabellerPair> {
     let raters: BTreeSet<u32> = votes.values().flat_map(|votes| votes.keys().copied()).collect();
     if raters.len() > MAX_PAIRED {
@@ -164,7 +168,7 @@ fn pairs(
     };
     let pair = |(a, b): (u32, u32)| {
         let pairs = Pairs::new(2, &labels(a), &labels(b));
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::CohenKappa, CohenKappa(&pairs));
         let both = || pairs.as_slice().iter().flatten();
         LabellerPair {

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tacit_forms::observations::{CohortKind, Item, Observations};
-use tacit_forms::plan::{Kind, Plan};
+use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
 use tacit_stats::{Confusion, Ratings, Vote};
 
-use super::coded::Coded;
+use super::coded::CodedResults;
 use super::leaderboard::Leaderboard;
-use super::panel::{Group, Items, ModelLabels, Panel, Settings};
+use super::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
 use super::participants::Participants;
 use super::prose::Prose;
-use super::questions::Asked;
+use super::questions::MeasureData;
 use super::results::StudyResults;
 use super::{
     Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, clusters, lists, outputs, probe,
@@ -26,15 +26,15 @@ const MAX_GROUPS: usize = 12;
 /// With more, a confusion matrix for each part of a breakdown would be huge and nearly empty.
 const MOST_LABELS_IN_PARTS: usize = 50;
 
-pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
+pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
-    let settings = Settings { resamples: plan.resamples, seed, epsilon: plan.epsilon };
-    let asked = Asked::index(observations, plan);
+    let settings = AnalysisSettings { resamples: plan.resamples, seed, epsilon: plan.epsilon };
+    let asked = MeasureData::index(observations, plan);
     let everyone = panels(observations, &asked);
     let straight_liners = sensitivity::straight_liners(&everyone, observations.raters.len());
     let included = |panel: &Panel| panel.only(|_, rater| observations.includes(rater));
     let assessments: Vec<_> =
-        everyone.iter().map(|panel| Assessment::of(included(panel), settings)).collect();
+        everyone.iter().map(|panel| Assessment::compute(included(panel), settings)).collect();
 
     let tag_groups = tag_groups(observations, plan);
     let breakdowns = breakdowns(observations, &assessments, &tag_groups, settings);
@@ -45,7 +45,7 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
         sources: observations.sources.clone(),
         versions: observations.versions.clone(),
-        participants: Participants::of(observations, &asked, &straight_liners),
+        participants: Participants::compute(observations, &asked, &straight_liners),
         questions: asked.iter().map(|asked| asked.question(observations)).collect(),
         checks: questions::checks(observations, &asked),
         outputs: outputs::summaries(
@@ -54,16 +54,16 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
             &additions,
             assessments.iter().chain(&breakdowns),
         ),
-        coded: Coded::of(observations, plan, &tag_groups, settings),
+        coded: CodedResults::compute(observations, plan, &tag_groups, settings),
         clusters: (plan.clusters.iter())
             .filter_map(|wanted| clusters::find(wanted, observations, &asked, &assessments, seed))
             .collect(),
         probes: probe::all(observations, &assessments, &tag_groups, settings),
-        leaderboard: Leaderboard::of(observations, &assessments, settings),
+        leaderboard: Leaderboard::compute(observations, &assessments, settings),
         acceptance: Acceptance::all(observations, &assessments, settings),
         position_bias: PositionBias::all(observations, &assessments, settings),
         opinions: Opinion::all(observations, &asked),
-        rule_labels: RuleLabels::of(observations, plan.rules, settings),
+        rule_labels: RuleLabels::compute(observations, plan.rules, settings),
         lists: lists::all(observations, &asked),
         texts: questions::texts(observations, &asked),
         additions,
@@ -81,16 +81,16 @@ pub fn analyse(observations: &Observations, plan: &Plan) -> Results {
     }
     results.sections.clone_from(&plan.sections);
     results.study = Some(study);
-    results.prose = Prose::of(&results);
+    results.prose = Prose::from_results(&results);
     results
 }
 
 /// A panel for each closed measure and source, with every rater's votes.
-fn panels(observations: &Observations, asked: &[Asked]) -> Vec<Panel> {
+fn panels(observations: &Observations, asked: &[MeasureData]) -> Vec<Panel> {
     let contexts: Arc<[String]> = observations.contexts.iter().map(|context| context.text.clone()).collect();
     let tags = observations.contexts.iter().map(|context| context.tags.clone()).collect();
     let mut panels = Vec::new();
-    for asked in asked.iter().filter(|asked| asked.scale.measure.kind == Kind::Choice) {
+    for asked in asked.iter().filter(|asked| asked.scale.measure.kind == MeasureKind::Choice) {
         for source in observations.source_names() {
             let own: Vec<usize> = asked
                 .items
@@ -108,7 +108,7 @@ fn panels(observations: &Observations, asked: &[Asked]) -> Vec<Panel> {
 
 fn panel(
     observations: &Observations,
-    asked: &Asked,
+    asked: &MeasureData,
     source: &str,
     own: &[usize],
     contexts: &Arc<[String]>,
@@ -140,7 +140,7 @@ fn panel(
         source: source.to_owned(),
         group: None,
         is_anonymous: false,
-        items: Arc::new(Items {
+        items: Arc::new(PanelItems {
             ids: items().map(|item| item.id.clone()).collect(),
             texts: items().map(|item| item.text.clone()).collect(),
             clusters: clusters.collect(),
@@ -154,17 +154,17 @@ fn panel(
 }
 
 /// Each value of each tag of a table's rows. Rows of one cluster may differ in them.
-fn row_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
+fn row_groups(observations: &Observations, plan: &AnalysisPlan) -> Vec<ItemGroup> {
     let tags = observations.items.iter().flat_map(|item| &item.tags);
     let found: BTreeSet<_> =
         tags.filter_map(|(tag, value)| Some((tag.strip_prefix(GROUP_TAG)?, value))).collect();
     let is_wanted = |tag: &str| plan.tags.as_ref().is_none_or(|tags| tags.iter().any(|wanted| wanted == tag));
     let wanted = found.into_iter().filter(|(tag, _)| is_wanted(tag));
-    wanted.map(|(tag, value)| Group { by: tag.to_owned(), value: value.clone() }).collect()
+    wanted.map(|(tag, value)| ItemGroup { by: tag.to_owned(), value: value.clone() }).collect()
 }
 
 /// Each value of each tag that divides the contexts.
-fn tag_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
+fn tag_groups(observations: &Observations, plan: &AnalysisPlan) -> Vec<ItemGroup> {
     if observations.is_of_table() {
         return row_groups(observations, plan);
     }
@@ -176,7 +176,7 @@ fn tag_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
             observations.contexts.iter().map(|context| context.tags.get(&tag)).collect();
         if values.len() >= 2 && (values.len() <= MAX_GROUPS || plan.tags.is_some()) {
             groups.extend(
-                values.into_iter().flatten().map(|value| Group { by: tag.clone(), value: value.clone() }),
+                values.into_iter().flatten().map(|value| ItemGroup { by: tag.clone(), value: value.clone() }),
             );
         }
     }
@@ -186,8 +186,8 @@ fn tag_groups(observations: &Observations, plan: &Plan) -> Vec<Group> {
 fn breakdowns(
     observations: &Observations,
     whole: &[Assessment],
-    tags: &[Group],
-    settings: Settings,
+    tags: &[ItemGroup],
+    settings: AnalysisSettings,
 ) -> Vec<Assessment> {
     let mut parts = Vec::new();
     let cohorts = if observations.cohorts.len() >= 2 { &observations.cohorts[..] } else { &[] };
@@ -197,7 +197,7 @@ fn breakdowns(
         for (index, cohort) in cohorts.iter().enumerate() {
             let part = panel.only(|_, rater| observations.raters[rater as usize].cohort == index);
             parts.push(Panel {
-                group: Some(Group { by: "cohort".into(), value: cohort.name.clone() }),
+                group: Some(ItemGroup { by: "cohort".into(), value: cohort.name.clone() }),
                 ..part
             });
         }
@@ -216,7 +216,7 @@ fn breakdowns(
     }
     parts.retain(|part| !part.ratings.all_votes().is_empty());
     let assess = |part: Panel| {
-        let mut part = Assessment::of(part, settings);
+        let mut part = Assessment::compute(part, settings);
         if part.panel.ratings.labels() > MOST_LABELS_IN_PARTS {
             part.models.iter_mut().for_each(|model| model.confusion = Confusion::NONE);
         }

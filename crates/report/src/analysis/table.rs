@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 use tacit_stats::{Label, Pairs, Ratings};
 
-use super::estimates::Batch;
+use super::estimates::BootstrapBatch;
 use super::panel::Panel;
-pub use super::panel::{Items, ModelLabels, Settings};
+pub use super::panel::{AnalysisSettings, ModelLabels, PanelItems};
 use super::prose::Prose;
 pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
@@ -17,13 +17,13 @@ use super::{Assessment, Metric, Results};
 pub struct RatingsTable {
     pub title: String,
     pub scale: Scale,
-    pub items: Items,
+    pub items: PanelItems,
     pub ratings: Ratings,
     /// Empty if the votes have no raters.
     pub raters: Vec<String>,
     /// By rater, the number of their cohort if it is known to be adaptive. Empty if none is.
     pub adaptive: Vec<Option<usize>>,
-    pub reading: Reading,
+    pub reading: TableInterpretation,
     /// Each item's true label, to score the consensus by.
     pub gold: Option<Vec<Option<Label>>>,
     /// How the files were read.
@@ -32,14 +32,14 @@ pub struct RatingsTable {
 
 /// What to do about adaptive collection.
 #[derive(Clone, Copy)]
-pub struct Stopping {
+pub struct StoppingOptions {
     /// The votes were stopped, and are in the order in which they came.
     pub was_used: bool,
     /// Find what it would have saved.
     pub replay: bool,
 }
 
-pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> Results {
+pub fn analyse(table: RatingsTable, settings: AnalysisSettings, stopping: StoppingOptions) -> Results {
     let RatingsTable { title, scale, items, ratings, raters, adaptive, reading, gold, notes } = table;
     let replay = stopping.replay.then(|| Replay::of(&ratings, settings.seed));
     let adaptive = if stopping.was_used { vec![Some(0); ratings.raters()] } else { adaptive };
@@ -52,10 +52,10 @@ pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> R
         adaptive: adaptive.into(),
         is_anonymous: raters.is_empty(),
     };
-    let mut assessment = Assessment::of(panel, settings);
+    let mut assessment = Assessment::compute(panel, settings);
     if let Some(gold) = gold {
         let pairs = Pairs::new(assessment.panel.ratings.labels(), &gold, &assessment.consensus);
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::GoldAccuracy, pairs.agreement());
         let mut accuracy = batch.estimate(settings.bootstrap(&assessment.panel.items.clusters));
         accuracy.set(Metric::GoldCompared, Ok(pairs.compared() as f64));
@@ -65,6 +65,6 @@ pub fn analyse(table: RatingsTable, settings: Settings, stopping: Stopping) -> R
     let mut results = Results::new(&title, settings, vec![assessment], &raters);
     results.stopping = replay;
     results.reading = Some(reading);
-    results.prose = Prose { notes, ..Prose::of(&results) };
+    results.prose = Prose { notes, ..Prose::from_results(&results) };
     results
 }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use tacit_forms::observations::fixture::Fixture;
-use tacit_forms::observations::{Cohort, CohortKind, Standing};
+use tacit_forms::observations::{CohortKind, ObservedCohort, Standing};
 
 use crate::analysis::fixture::Analysed;
 
@@ -129,7 +129,7 @@ fn strictness_is_given_with_and_without_straight_liners() {
 #[test]
 fn results_are_broken_down_by_cohort_and_by_tag() {
     let mut fixture = Fixture::new(3);
-    fixture.0.cohorts.push(Cohort {
+    fixture.0.cohorts.push(ObservedCohort {
         name: "paid".into(),
         kind: CohortKind::People,
         exclude_after: None,

@@ -1,7 +1,7 @@
 //! Boxes, words and links in whole pixels. A drawing is built from smaller ones, which keeps them apart.
 
 use serde::Serialize;
-use tacit_items::extraction::{Statement, Status};
+use tacit_items::extraction::{Statement, StatementStatus};
 use tacit_items::triplet::{Object, Triplet};
 
 use super::text;
@@ -13,15 +13,15 @@ pub struct Drawing {
     pub width: i32,
     pub height: i32,
     /// Each before those inside it.
-    pub frames: Vec<Frame>,
-    pub links: Vec<Link>,
-    pub labels: Vec<Label>,
+    pub frames: Vec<DrawnBox>,
+    pub links: Vec<DrawnLink>,
+    pub labels: Vec<DrawnLabel>,
 }
 
 /// What a part stands for. It becomes a class, which `runs.css` styles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum ShapeRole {
     Entity,
     Relation,
     Note,
@@ -34,8 +34,8 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Frame {
-    pub role: Role,
+pub struct DrawnBox {
+    pub role: ShapeRole,
     pub x: i32,
     pub y: i32,
     pub width: i32,
@@ -44,33 +44,33 @@ pub struct Frame {
 
 /// One line of text, by its centre.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Label {
-    pub role: Role,
-    pub at: Point,
+pub struct DrawnLabel {
+    pub role: ShapeRole,
+    pub at: DrawingPoint,
     pub text: String,
 }
 
 /// A curve that runs rightwards, level at both ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Link {
-    pub role: Role,
-    pub from: Point,
-    pub to: Point,
+pub struct DrawnLink {
+    pub role: ShapeRole,
+    pub from: DrawingPoint,
+    pub to: DrawingPoint,
     pub has_arrow: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Point {
+pub struct DrawingPoint {
     pub x: i32,
     pub y: i32,
 }
 
 impl Drawing {
     /// Centred lines, each at most `limit` wide.
-    pub(super) fn words(role: Role, words: &str, limit: i32) -> Self {
+    pub(super) fn words(role: ShapeRole, words: &str, limit: i32) -> Self {
         let line = |text: String| {
             let width = text::width(&text);
-            let label = Label { role, at: Point { x: width / 2, y: LINE_HEIGHT / 2 }, text };
+            let label = DrawnLabel { role, at: DrawingPoint { x: width / 2, y: LINE_HEIGHT / 2 }, text };
             Self { width, height: LINE_HEIGHT, labels: vec![label], ..Self::default() }
         };
         Self::column(text::wrap(words, limit).into_iter().map(line), 0)
@@ -80,13 +80,13 @@ impl Drawing {
     pub(super) fn triplet(triplet: &Triplet, limit: i32) -> Self {
         let object = match &triplet.object {
             Object::None => Self::default(),
-            Object::Entity(name) => Self::words(Role::Entity, name, limit),
+            Object::Entity(name) => Self::words(ShapeRole::Entity, name, limit),
             Object::Nested(inner) => {
-                Self::triplet(inner, limit).padded(6, 3).framed(Role::Nested).padded(0, 3)
+                Self::triplet(inner, limit).padded(6, 3).framed(ShapeRole::Nested).padded(0, 3)
             }
         };
-        let subject = Self::words(Role::Entity, &triplet.subject, limit);
-        Self::column([subject, Self::words(Role::Relation, &triplet.relation, limit), object], 0)
+        let subject = Self::words(ShapeRole::Entity, &triplet.subject, limit);
+        Self::column([subject, Self::words(ShapeRole::Relation, &triplet.relation, limit), object], 0)
     }
 
     pub(super) fn column(parts: impl IntoIterator<Item = Self>, gap: i32) -> Self {
@@ -120,8 +120,8 @@ impl Drawing {
         self.centred_in(width, height)
     }
 
-    pub(super) fn framed(mut self, role: Role) -> Self {
-        self.frames.insert(0, Frame { role, x: 0, y: 0, width: self.width, height: self.height });
+    pub(super) fn framed(mut self, role: ShapeRole) -> Self {
+        self.frames.insert(0, DrawnBox { role, x: 0, y: 0, width: self.width, height: self.height });
         self
     }
 
@@ -129,15 +129,19 @@ impl Drawing {
     pub(super) fn place(&mut self, x: i32, y: i32, part: Self) {
         self.width = self.width.max(x + part.width);
         self.height = self.height.max(y + part.height);
-        let moved = |point: Point| Point { x: point.x + x, y: point.y + y };
+        let moved = |point: DrawingPoint| DrawingPoint { x: point.x + x, y: point.y + y };
         let Self { frames, links, labels, .. } = part;
-        self.frames.extend(frames.into_iter().map(|frame| Frame { x: frame.x + x, y: frame.y + y, ..frame }));
-        self.links.extend(links.into_iter().map(|link| Link {
+        self.frames.extend(frames.into_iter().map(|frame| DrawnBox {
+            x: frame.x + x,
+            y: frame.y + y,
+            ..frame
+        }));
+        self.links.extend(links.into_iter().map(|link| DrawnLink {
             from: moved(link.from),
             to: moved(link.to),
             ..link
         }));
-        self.labels.extend(labels.into_iter().map(|label| Label { at: moved(label.at), ..label }));
+        self.labels.extend(labels.into_iter().map(|label| DrawnLabel { at: moved(label.at), ..label }));
     }
 
     fn centred_in(self, width: i32, height: i32) -> Self {
@@ -151,11 +155,11 @@ pub fn widest<'a>(parts: impl IntoIterator<Item = &'a Drawing>) -> i32 {
     parts.into_iter().map(|part| part.width).max().unwrap_or(0)
 }
 
-impl Role {
+impl ShapeRole {
     /// Of an explicit or validated statement.
-    pub(super) fn of(statement: &Statement) -> Self {
+    pub(super) fn from_statement(statement: &Statement) -> Self {
         match statement.status {
-            Status::Explicit { .. } => Self::Explicit,
+            StatementStatus::Explicit { .. } => Self::Explicit,
             _ => Self::Validated,
         }
     }

@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::Serialize;
-use tacit_items::extraction::{Extraction, StatementId, Status};
+use tacit_items::extraction::{Extraction, StatementId, StatementStatus};
 use tacit_items::triplet::folded;
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Marked {
+pub struct HighlightedText {
     /// Together they are the whole text.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<TextSegment>,
     /// The triplets whose snippet is not in the text.
     pub unfound: Vec<StatementId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Piece {
+pub struct TextSegment {
     pub text: String,
     /// The triplets whose snippet covers this piece.
     pub within: Vec<StatementId>,
@@ -25,13 +25,13 @@ pub struct Piece {
     pub ends: Vec<StatementId>,
 }
 
-impl Marked {
-    pub fn of(extraction: &Extraction) -> Self {
+impl HighlightedText {
+    pub fn from_extraction(extraction: &Extraction) -> Self {
         let text = &extraction.context.text;
-        let index = Index::of(text);
+        let index = WordFinder::new(text);
         let (mut found, mut unfound) = (Vec::new(), Vec::new());
         for statement in &extraction.triplets {
-            let Status::Explicit { snippet } = &statement.status else { continue };
+            let StatementStatus::Explicit { snippet } = &statement.status else { continue };
             match index.find(snippet) {
                 Some(range) => found.push((statement.id, range)),
                 None if snippet.trim().is_empty() => {}
@@ -42,7 +42,7 @@ impl Marked {
         let cuts: Vec<usize> = edges.chain([0, text.len()]).collect::<BTreeSet<_>>().into_iter().collect();
         let piece = |cut: &[usize]| {
             let covering = || found.iter().filter(|(_, range)| range.contains(&cut[0]));
-            Piece {
+            TextSegment {
                 text: text[cut[0]..cut[1]].to_owned(),
                 within: covering().map(|(id, _)| *id).collect(),
                 ends: covering().filter(|(_, range)| range.end == cut[1]).map(|(id, _)| *id).collect(),
@@ -53,15 +53,15 @@ impl Marked {
 }
 
 /// Finds words as the pipeline does, whatever their case, spacing and typography.
-struct Index<'a> {
+struct WordFinder<'a> {
     text: &'a str,
     plain: String,
     /// For each byte of `plain`, the character of `text` that it comes from.
     origins: Vec<Range<usize>>,
 }
 
-impl<'a> Index<'a> {
-    fn of(text: &'a str) -> Self {
+impl<'a> WordFinder<'a> {
+    fn new(text: &'a str) -> Self {
         let (mut plain, mut origins) = (String::new(), Vec::new());
         for (at, c) in text.char_indices() {
             plain.extend(folded(c.encode_utf8(&mut [0; 4])).nfd());
@@ -72,7 +72,7 @@ impl<'a> Index<'a> {
 
     /// The first place where `snippet` stands as whole words, or else the first where it stands at all.
     fn find(&self, snippet: &str) -> Option<Range<usize>> {
-        let wanted = Index::of(snippet.trim_end_matches(['.', ','])).plain;
+        let wanted = WordFinder::new(snippet.trim_end_matches(['.', ','])).plain;
         let last = wanted.len().checked_sub(1)?;
         let places = || {
             let starts = self.plain.match_indices(&wanted).map(|(at, _)| at);

@@ -24,7 +24,7 @@ pub type Size = (i32, i32);
 
 /// A `stamp` is printed across the top, so that it stays with the drawing wherever that is pasted.
 pub fn svg(graph: &Graph, stamp: Option<&str>) -> String {
-    svg::draw(&picture::Picture::of(graph), &graph.context.id, stamp)
+    svg::draw(&picture::NetworkPicture::from_graph(graph), &graph.context.id, stamp)
 }
 
 /// The lines of a name at 14 px, and the size of a box around them.

@@ -6,7 +6,7 @@
 use tacit_items::extraction::{Extraction, Statement};
 use tacit_items::triplet::{Object, Triplet, folded};
 
-use super::drawing::{Drawing, Link, Point, Role, widest};
+use super::drawing::{Drawing, DrawingPoint, DrawnLink, ShapeRole, widest};
 
 const WORDS: i32 = 170;
 const NESTED_WORDS: i32 = 120;
@@ -26,7 +26,7 @@ pub fn relational(extraction: &Extraction) -> Option<Drawing> {
     let subjects: Vec<Drawing> = groups.iter().map(|group| entity(&group[0].triplet.subject)).collect();
     let relation_width =
         widest(&statements.iter().map(|statement| relation(statement, 0)).collect::<Vec<_>>());
-    let mut tier = Tier {
+    let mut tier = RelationalTier {
         drawing: Drawing::default(),
         subject_width: widest(&subjects),
         relation_width,
@@ -39,15 +39,15 @@ pub fn relational(extraction: &Extraction) -> Option<Drawing> {
     (!statements.is_empty()).then(|| tier.drawing.padded(2, 2))
 }
 
-struct Tier<'a> {
+struct RelationalTier<'a> {
     drawing: Drawing,
     subject_width: i32,
     relation_width: i32,
     /// The right-hand end of each row so far.
-    ends: Vec<(&'a Statement, Point)>,
+    ends: Vec<(&'a Statement, DrawingPoint)>,
 }
 
-impl<'a> Tier<'a> {
+impl<'a> RelationalTier<'a> {
     fn add_subject(&mut self, subject: Drawing, statements: &[&'a Statement]) {
         let x = self.subject_width + LEFT_GAP;
         let top = self.drawing.height + if self.ends.is_empty() { 0 } else { ROW_GAP + GROUP_GAP };
@@ -57,15 +57,20 @@ impl<'a> Tier<'a> {
             let relation = relation(statement, self.relation_width);
             let share_of_subject = subject.height / statements.len() as i32 + 1;
             let height = relation.height.max(object(&statement.triplet).height).max(share_of_subject);
-            self.ends.push((statement, Point { x: x + relation.width, y: y + height / 2 }));
+            self.ends.push((statement, DrawingPoint { x: x + relation.width, y: y + height / 2 }));
             self.drawing.place(x, y + height / 2 - relation.height / 2, relation);
             y += height + ROW_GAP;
         }
         self.drawing.height = y - ROW_GAP;
-        let from = Point { x: self.subject_width, y: (top + self.drawing.height) / 2 };
+        let from = DrawingPoint { x: self.subject_width, y: (top + self.drawing.height) / 2 };
         self.drawing.place(from.x - subject.width, from.y - subject.height / 2, subject);
         for (statement, end) in &self.ends[first..] {
-            let link = Link { role: Role::of(statement), from, to: Point { x, y: end.y }, has_arrow: false };
+            let link = DrawnLink {
+                role: ShapeRole::from_statement(statement),
+                from,
+                to: DrawingPoint { x, y: end.y },
+                has_arrow: false,
+            };
             self.drawing.links.push(link);
         }
     }
@@ -81,9 +86,14 @@ impl<'a> Tier<'a> {
             groups.iter().flat_map(|rows| rows.chunk_by(|above, below| below.1.y - above.1.y <= REACH))
         {
             let (middle, end) = sharing[(sharing.len() - 1) / 2];
-            let (object, to) = (object(&middle.triplet), Point { x: end.x + RIGHT_GAP, y: end.y });
+            let (object, to) = (object(&middle.triplet), DrawingPoint { x: end.x + RIGHT_GAP, y: end.y });
             self.drawing.place(to.x, to.y - object.height / 2, object);
-            let link = |&&(statement, from)| Link { role: Role::of(statement), from, to, has_arrow: true };
+            let link = |&&(statement, from)| DrawnLink {
+                role: ShapeRole::from_statement(statement),
+                from,
+                to,
+                has_arrow: true,
+            };
             self.drawing.links.extend(sharing.iter().map(link));
         }
     }
@@ -102,16 +112,16 @@ fn grouped<T>(values: impl Iterator<Item = (Option<String>, T)>) -> Vec<Vec<T>> 
 }
 
 fn entity(name: &str) -> Drawing {
-    Drawing::words(Role::Entity, name, WORDS).padded(12, 7).framed(Role::Entity)
+    Drawing::words(ShapeRole::Entity, name, WORDS).padded(12, 7).framed(ShapeRole::Entity)
 }
 
 /// At least `width` wide.
 fn relation(statement: &Statement, width: i32) -> Drawing {
     const MARGIN: i32 = 8;
-    let number = Drawing::words(Role::Note, &statement.id.to_string(), WORDS).widened(NUMBER);
-    let words = Drawing::words(Role::Relation, &statement.triplet.relation, WORDS).padded(4, 0);
+    let number = Drawing::words(ShapeRole::Note, &statement.id.to_string(), WORDS).widened(NUMBER);
+    let words = Drawing::words(ShapeRole::Relation, &statement.triplet.relation, WORDS).padded(4, 0);
     let words = words.widened(width - number.width - 2 * MARGIN);
-    Drawing::row([number, words], 0).padded(MARGIN, 5).framed(Role::of(statement))
+    Drawing::row([number, words], 0).padded(MARGIN, 5).framed(ShapeRole::from_statement(statement))
 }
 
 fn object(triplet: &Triplet) -> Drawing {
@@ -124,13 +134,14 @@ fn object(triplet: &Triplet) -> Drawing {
 
 /// Reads across; a triplet within it goes underneath, so that depth adds little width.
 fn nested(triplet: &Triplet) -> Drawing {
-    let term = |name| Drawing::words(Role::Entity, name, NESTED_WORDS).padded(7, 3).framed(Role::Entity);
+    let term =
+        |name| Drawing::words(ShapeRole::Entity, name, NESTED_WORDS).padded(7, 3).framed(ShapeRole::Entity);
     let (beside, beneath) = match &triplet.object {
         Object::None => (Drawing::default(), Drawing::default()),
         Object::Entity(name) => (term(name), Drawing::default()),
         Object::Nested(inner) => (Drawing::default(), nested(inner)),
     };
-    let relation = Drawing::words(Role::Relation, &triplet.relation, NESTED_WORDS);
+    let relation = Drawing::words(ShapeRole::Relation, &triplet.relation, NESTED_WORDS);
     let across = Drawing::row([term(&triplet.subject), relation, beside], 6);
-    Drawing::column([across, beneath], 6).padded(7, 6).framed(Role::Nested)
+    Drawing::column([across, beneath], 6).padded(7, 6).framed(ShapeRole::Nested)
 }

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_items::extraction::{Extraction, StatementId};
 
-use super::drawing::{Drawing, Link, Point, Role, widest};
-use super::timeline::{Event, Kind, Moment, Timeline};
+use super::drawing::{Drawing, DrawingPoint, DrawnLink, ShapeRole, widest};
+use super::timeline::{Event, Moment, MomentKind, Timeline};
 
 const WORDS: i32 = 130;
 const COLUMN_GAP: i32 = 48;
@@ -18,7 +18,7 @@ const UNORDERED_IN_A_ROW: usize = 4;
 
 /// The events, if there are any.
 pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing> {
-    let mut tier = Tier { extraction, drawing: Drawing::default(), top: 0, exits: BTreeMap::new() };
+    let mut tier = TemporalTier { extraction, drawing: Drawing::default(), top: 0, exits: BTreeMap::new() };
     for (index, step) in timeline.steps.iter().enumerate() {
         let later = timeline.steps[index + 1..].iter().flatten().flat_map(|moment| &moment.events);
         tier.add_column(step, &later.flat_map(|event| &event.after).copied().collect());
@@ -26,61 +26,68 @@ pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing>
     let mut whole = Drawing::default();
     whole.place(0, -tier.top, tier.drawing);
     if !timeline.unordered.is_empty() && whole.height > 0 {
-        whole.place(0, whole.height + 2 * GAP, Drawing::words(Role::Note, "In no known order", 2 * WORDS));
+        whole.place(
+            0,
+            whole.height + 2 * GAP,
+            Drawing::words(ShapeRole::Note, "In no known order", 2 * WORDS),
+        );
     }
     for moments in timeline.unordered.chunks(UNORDERED_IN_A_ROW) {
-        let row = Drawing::row(moments.iter().map(|moment| Block::new(extraction, moment, 0).drawing), GAP);
+        let row =
+            Drawing::row(moments.iter().map(|moment| MomentBox::new(extraction, moment, 0).drawing), GAP);
         whole.place(0, if whole.height == 0 { 0 } else { whole.height + INSET }, row);
     }
     (whole.height > 0).then(|| whole.padded(2, 2))
 }
 
-struct Tier<'a> {
+struct TemporalTier<'a> {
     extraction: &'a Extraction,
     drawing: Drawing,
     /// Columns are centred on their arrows, so they reach above zero.
     top: i32,
     /// Where the arrows of each event that still has some leave the last column.
-    exits: BTreeMap<StatementId, Point>,
+    exits: BTreeMap<StatementId, DrawingPoint>,
 }
 
-enum Slot<'a> {
-    Moment(&'a Moment, Block),
+enum ColumnSlot<'a> {
+    Moment(&'a Moment, MomentBox),
     Lane(StatementId),
 }
 
-impl Tier<'_> {
+impl TemporalTier<'_> {
     /// `awaited` are the events that have an arrow to a column after this one.
     fn add_column(&mut self, step: &[Moment], awaited: &BTreeSet<StatementId>) {
         let x = if self.drawing.width == 0 { 0 } else { self.drawing.width + COLUMN_GAP };
-        let block = |moment, width| Block::new(self.extraction, moment, width);
+        let block = |moment, width| MomentBox::new(self.extraction, moment, width);
         let width = step.iter().map(|moment| block(moment, 0).drawing.width).max().unwrap_or(0);
-        let moments =
-            step.iter().map(|moment| (self.level_for(moment), Slot::Moment(moment, block(moment, width))));
+        let moments = step
+            .iter()
+            .map(|moment| (self.level_for(moment), ColumnSlot::Moment(moment, block(moment, width))));
         let passing = self.exits.iter().filter(|(id, _)| awaited.contains(id));
-        let slots = stacked(moments.chain(passing.map(|(&id, exit)| (exit.y, Slot::Lane(id)))).collect());
+        let slots =
+            stacked(moments.chain(passing.map(|(&id, exit)| (exit.y, ColumnSlot::Lane(id)))).collect());
         let entries = std::mem::take(&mut self.exits);
         for (y, slot) in slots {
             self.top = self.top.min(y);
             match slot {
-                Slot::Lane(id) => {
-                    let (start, end) = (Point { x, y }, Point { x: x + width, y });
+                ColumnSlot::Lane(id) => {
+                    let (start, end) = (DrawingPoint { x, y }, DrawingPoint { x: x + width, y });
                     self.link(entries[&id], start, false);
                     self.link(start, end, false);
                     self.exits.insert(id, end);
                     self.drawing.height = self.drawing.height.max(y);
                 }
-                Slot::Moment(moment, Block { drawing, middles, inset }) => {
+                ColumnSlot::Moment(moment, MomentBox { drawing, middles, inset }) => {
                     self.drawing.place(x, y, drawing);
                     for (event, middle) in moment.events.iter().zip(middles) {
                         let (left, right) =
-                            (Point { x, y: y + middle }, Point { x: x + width, y: y + middle });
+                            (DrawingPoint { x, y: y + middle }, DrawingPoint { x: x + width, y: y + middle });
                         for &from in event.after.iter().filter_map(|id| entries.get(id)) {
                             self.link(from, left, inset == 0);
-                            self.link(left, Point { x: x + inset, ..left }, true);
+                            self.link(left, DrawingPoint { x: x + inset, ..left }, true);
                         }
                         if awaited.contains(&event.id) {
-                            self.link(Point { x: right.x - inset, ..right }, right, false);
+                            self.link(DrawingPoint { x: right.x - inset, ..right }, right, false);
                             self.exits.insert(event.id, right);
                         }
                     }
@@ -96,20 +103,20 @@ impl Tier<'_> {
         levels.iter().sum::<i32>() / levels.len().max(1) as i32
     }
 
-    fn link(&mut self, from: Point, to: Point, has_arrow: bool) {
+    fn link(&mut self, from: DrawingPoint, to: DrawingPoint, has_arrow: bool) {
         if from != to {
-            self.drawing.links.push(Link { role: Role::Before, from, to, has_arrow });
+            self.drawing.links.push(DrawnLink { role: ShapeRole::Before, from, to, has_arrow });
         }
     }
 }
 
 /// Turns the level that each slot would like for its middle into a place for its top. Slots that are
 /// pushed apart stay, on average, where they would like to be.
-fn stacked(mut slots: Vec<(i32, Slot)>) -> Vec<(i32, Slot)> {
+fn stacked(mut slots: Vec<(i32, ColumnSlot)>) -> Vec<(i32, ColumnSlot)> {
     slots.sort_by_key(|(level, _)| *level);
     let (mut free, mut pushed) = (i32::MIN, 0);
     for (y, slot) in &mut slots {
-        let height = if let Slot::Moment(_, block) = slot { block.drawing.height } else { 0 };
+        let height = if let ColumnSlot::Moment(_, block) = slot { block.drawing.height } else { 0 };
         let wanted = *y - height / 2;
         *y = wanted.max(free);
         pushed += *y - wanted;
@@ -120,7 +127,7 @@ fn stacked(mut slots: Vec<(i32, Slot)>) -> Vec<(i32, Slot)> {
 }
 
 /// A moment, drawn.
-struct Block {
+struct MomentBox {
     drawing: Drawing,
     /// The height of each event's middle.
     middles: Vec<i32>,
@@ -128,16 +135,16 @@ struct Block {
     inset: i32,
 }
 
-impl Block {
+impl MomentBox {
     /// At least `width` wide.
     fn new(extraction: &Extraction, moment: &Moment, width: i32) -> Self {
         let (frame, heading, inset) = match moment.kind {
-            Kind::Single => (None, "", 0),
-            Kind::Together => (Some(Role::Together), "At the same time", INSET),
-            Kind::Cycle => (Some(Role::Cycle), "A cycle", INSET),
+            MomentKind::Single => (None, "", 0),
+            MomentKind::Together => (Some(ShapeRole::Together), "At the same time", INSET),
+            MomentKind::Cycle => (Some(ShapeRole::Cycle), "A cycle", INSET),
         };
-        let heading = Drawing::words(Role::Note, heading, 2 * WORDS);
-        let (roles, events): (Vec<Role>, Vec<Drawing>) =
+        let heading = Drawing::words(ShapeRole::Note, heading, 2 * WORDS);
+        let (roles, events): (Vec<ShapeRole>, Vec<Drawing>) =
             moment.events.iter().filter_map(|event| describe(extraction, event)).unzip();
         let width = (width - 2 * inset).max(widest(&events)).max(heading.width);
         let (mut inside, mut middles) = (heading.widened(width), Vec::new());
@@ -152,18 +159,18 @@ impl Block {
 }
 
 /// An event's number and triplet, with the relations that no arrow or frame shows.
-fn describe(extraction: &Extraction, event: &Event) -> Option<(Role, Drawing)> {
+fn describe(extraction: &Extraction, event: &Event) -> Option<(ShapeRole, Drawing)> {
     let statement = extraction.statement(event.id)?;
     let note = |word: &str, ids: &[StatementId]| {
         let ids: Vec<String> = ids.iter().map(ToString::to_string).collect();
         let words = if ids.is_empty() { String::new() } else { format!("{word} {}", ids.join(", ")) };
-        Drawing::words(Role::Note, &words, WORDS)
+        Drawing::words(ShapeRole::Note, &words, WORDS)
     };
     let parts = [
-        Drawing::words(Role::Note, &event.id.to_string(), WORDS),
+        Drawing::words(ShapeRole::Note, &event.id.to_string(), WORDS),
         Drawing::triplet(&statement.triplet, WORDS),
         note("after", &event.after_in_cycle),
         note("during", &event.during),
     ];
-    Some((Role::of(statement), Drawing::column(parts, 0).padded(10, 6).widened(96)))
+    Some((ShapeRole::from_statement(statement), Drawing::column(parts, 0).padded(10, 6).widened(96)))
 }

@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 use tacit_items::extraction::Temporal::{After, Before, While};
 use tacit_items::extraction::{
-    Aspect, Context, EventPair, Extraction, Statement, StatementId, Status, Temporal,
+    Aspect, Context, EventPair, Extraction, Statement, StatementId, StatementStatus, Temporal,
 };
 use tacit_items::triplet::{Object, Triplet};
 use tacit_test_support::property_config;
 
-use super::drawing::{Drawing, Frame, LINE_HEIGHT, Label, Link, Role};
-use super::timeline::{Kind, Moment};
+use super::drawing::{Drawing, DrawnBox, DrawnLabel, DrawnLink, LINE_HEIGHT, ShapeRole};
+use super::timeline::{Moment, MomentKind};
 use super::*;
 
 /// Of events, numbered from 1, each with its snippet.
@@ -15,7 +15,7 @@ fn extraction(text: &str, triplets: impl IntoIterator<Item = (Triplet, String)>)
     let statement = |(id, (triplet, snippet))| Statement {
         id,
         triplet,
-        status: Status::Explicit { snippet },
+        status: StatementStatus::Explicit { snippet },
         corrects: None,
         aspect: Some(Aspect::Event),
         time_reference: None,
@@ -28,8 +28,8 @@ fn stating(triplets: &[&str]) -> Extraction {
     extraction("", triplets.iter().map(|triplet| (triplet.parse().unwrap(), String::new())))
 }
 
-fn quoting(text: &str, snippets: &[&str]) -> Marked {
-    Marked::of(&extraction(
+fn quoting(text: &str, snippets: &[&str]) -> HighlightedText {
+    HighlightedText::from_extraction(&extraction(
         text,
         snippets.iter().map(|&snippet| ("(a, b, c)".parse().unwrap(), snippet.into())),
     ))
@@ -41,7 +41,7 @@ fn pair((first, relation, second): (StatementId, Temporal, StatementId)) -> Even
 
 fn ordered(events: usize, pairs: &[(StatementId, Temporal, StatementId)]) -> Option<Timeline> {
     let temporal = pairs.iter().copied().map(pair).collect();
-    Timeline::of(&Extraction { temporal, ..stating(&vec!["(a, b, c)"; events]) })
+    Timeline::from_extraction(&Extraction { temporal, ..stating(&vec!["(a, b, c)"; events]) })
 }
 
 fn moments(timeline: &Timeline) -> impl Iterator<Item = &Moment> {
@@ -52,7 +52,7 @@ fn moments(timeline: &Timeline) -> impl Iterator<Item = &Moment> {
 fn outline(timeline: &Timeline) -> String {
     let moment = |Moment { kind, events }: &Moment| {
         let ids: Vec<_> = events.iter().map(|event| event.id.to_string()).collect();
-        ids.join(if *kind == Kind::Cycle { "@" } else { "=" })
+        ids.join(if *kind == MomentKind::Cycle { "@" } else { "=" })
     };
     let step = |moments: &Vec<Moment>| moments.iter().map(moment).collect::<Vec<_>>().join(" ");
     format!(
@@ -123,15 +123,15 @@ fn nearby_triplets_share_an_entity_and_a_nested_one_stands_in_a_frame() {
     assert_eq!((labelled("Ana").count(), labelled("kite").count()), (1, 1));
     let depth = |text| {
         let label = bounds(labelled(text).next().unwrap());
-        drawing.frames.iter().filter(|frame| frame.role == Role::Nested && holds(frame, &label)).count()
+        drawing.frames.iter().filter(|frame| frame.role == ShapeRole::Nested && holds(frame, &label)).count()
     };
     assert_eq!(["hopes", "thinks", "runs"].map(depth), [0, 1, 2]);
     assert_eq!(relational(&stating(&[])), None);
 }
 
-fn bounds(label: &Label) -> Frame {
+fn bounds(label: &DrawnLabel) -> DrawnBox {
     let width = text::width(&label.text);
-    Frame {
+    DrawnBox {
         role: label.role,
         x: label.at.x - width / 2,
         y: label.at.y - LINE_HEIGHT / 2,
@@ -140,23 +140,23 @@ fn bounds(label: &Label) -> Frame {
     }
 }
 
-fn holds(outer: &Frame, inner: &Frame) -> bool {
+fn holds(outer: &DrawnBox, inner: &DrawnBox) -> bool {
     (outer.x <= inner.x && inner.x + inner.width <= outer.x + outer.width)
         && (outer.y <= inner.y && inner.y + inner.height <= outer.y + outer.height)
 }
 
-fn meet(a: &Frame, b: &Frame) -> bool {
+fn meet(a: &DrawnBox, b: &DrawnBox) -> bool {
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
 }
 
 /// A link stays within the rectangle between its ends.
-fn reach(&Link { role, from, to, .. }: &Link) -> Frame {
-    Frame { role, x: from.x, y: from.y.min(to.y), width: to.x - from.x, height: (to.y - from.y).abs() }
+fn reach(&DrawnLink { role, from, to, .. }: &DrawnLink) -> DrawnBox {
+    DrawnBox { role, x: from.x, y: from.y.min(to.y), width: to.x - from.x, height: (to.y - from.y).abs() }
 }
 
 fn assert_tidy(drawing: &Drawing) {
-    let canvas = Frame { role: Role::Note, x: 0, y: 0, width: drawing.width, height: drawing.height };
-    let labels: Vec<Frame> = drawing.labels.iter().map(bounds).collect();
+    let canvas = DrawnBox { role: ShapeRole::Note, x: 0, y: 0, width: drawing.width, height: drawing.height };
+    let labels: Vec<DrawnBox> = drawing.labels.iter().map(bounds).collect();
     for (index, label) in labels.iter().enumerate() {
         assert!(
             holds(&canvas, label) && !labels[..index].iter().any(|other| meet(label, other)),
@@ -170,7 +170,9 @@ fn assert_tidy(drawing: &Drawing) {
             "{frame:?}"
         );
     }
-    let solid = || drawing.frames.iter().filter(|frame| ![Role::Together, Role::Cycle].contains(&frame.role));
+    let solid = || {
+        drawing.frames.iter().filter(|frame| ![ShapeRole::Together, ShapeRole::Cycle].contains(&frame.role))
+    };
     for link in drawing.links.iter().map(reach) {
         assert!(
             link.width > 0 && holds(&canvas, &link) && !solid().any(|frame| meet(frame, &link)),
@@ -210,7 +212,7 @@ proptest! {
         assert_tidy(&graph);
         prop_assert_eq!(arrows(&graph), extraction.asserted().filter(|s| s.triplet.object != Object::None).count());
 
-        let timeline = Timeline::of(&extraction).unwrap();
+        let timeline = Timeline::from_extraction(&extraction).unwrap();
         let order = temporal(&extraction, &timeline).unwrap();
         assert_tidy(&order);
         let events = moments(&timeline).flat_map(|moment| &moment.events);
@@ -219,7 +221,7 @@ proptest! {
 
     #[test]
     fn a_timeline_holds_each_event_once_and_contradicts_no_answer(extraction in any_extraction()) {
-        let timeline = Timeline::of(&extraction).unwrap();
+        let timeline = Timeline::from_extraction(&extraction).unwrap();
         let mut ids: Vec<_> = moments(&timeline).flat_map(|moment| &moment.events).map(|event| event.id).collect();
         ids.sort_unstable();
         prop_assert!(ids.into_iter().eq(1..=extraction.triplets.len() as u32));
@@ -227,7 +229,7 @@ proptest! {
         let has = |moment: &Moment, id| moment.events.iter().any(|event| event.id == id);
         let step = |id| timeline.steps.iter().position(|step| step.iter().any(|moment| has(moment, id)));
         for (earlier, later) in extraction.precedences() {
-            let in_cycle = moments(&timeline).any(|m| m.kind == Kind::Cycle && has(m, earlier) && has(m, later));
+            let in_cycle = moments(&timeline).any(|m| m.kind == MomentKind::Cycle && has(m, earlier) && has(m, later));
             prop_assert!(in_cycle || step(earlier).is_some() && step(earlier) < step(later));
         }
     }

@@ -8,7 +8,7 @@ use tacit_items::extraction::{Aspect, Extraction, StatementId, Temporal};
 /// Three times what the pipeline compares. Only an imported run can have more.
 const MAX_COMPARED: usize = 60;
 
-type Pairs = BTreeSet<(StatementId, StatementId)>;
+type EventPairs = BTreeSet<(StatementId, StatementId)>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Timeline {
@@ -21,13 +21,13 @@ pub struct Timeline {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Moment {
-    pub kind: Kind,
+    pub kind: MomentKind,
     pub events: Vec<Event>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum MomentKind {
     Single,
     /// Each happens while every other does.
     Together,
@@ -48,13 +48,13 @@ pub struct Event {
 
 impl Timeline {
     /// `None` if too many events were compared to lay them out.
-    pub fn of(extraction: &Extraction) -> Option<Self> {
+    pub fn from_extraction(extraction: &Extraction) -> Option<Self> {
         let compared: BTreeSet<_> =
             extraction.temporal.iter().flat_map(|pair| [pair.first, pair.second]).collect();
         if compared.len() > MAX_COMPARED {
             return None;
         }
-        let order = Order::of(extraction, &compared);
+        let order = EventOrder::new(extraction, &compared);
         let (mut timeline, distances) = (Self::default(), order.distances());
         for (index, group) in order.groups.iter().enumerate() {
             let leads_on = distances[index].iter().any(Option::is_some);
@@ -68,29 +68,31 @@ impl Timeline {
         }
         let events = extraction.asserted().filter(|statement| statement.aspect == Some(Aspect::Event));
         let uncompared = events.filter(|event| !compared.contains(&event.id));
-        timeline.unordered.extend(uncompared.map(|event| order.moment(&(Kind::Single, vec![event.id]))));
+        timeline
+            .unordered
+            .extend(uncompared.map(|event| order.moment(&(MomentKind::Single, vec![event.id]))));
         Some(timeline)
     }
 }
 
-type Group = (Kind, Vec<StatementId>);
+type EventGroup = (MomentKind, Vec<StatementId>);
 
 /// Events in groups among which "before" has no cycle.
-struct Order {
-    groups: Vec<Group>,
+struct EventOrder {
+    groups: Vec<EventGroup>,
     /// (earlier, later)
-    before: Pairs,
+    before: EventPairs,
     /// In both orders.
-    overlaps: Pairs,
+    overlaps: EventPairs,
 }
 
-impl Order {
-    fn of(extraction: &Extraction, events: &BTreeSet<StatementId>) -> Self {
+impl EventOrder {
+    fn new(extraction: &Extraction, events: &BTreeSet<StatementId>) -> Self {
         let overlapping = extraction.temporal.iter().filter(|pair| pair.relation() == Some(Temporal::While));
-        let mut groups: Vec<Group> =
-            extraction.cycles().into_iter().map(|cycle| (Kind::Cycle, cycle)).collect();
+        let mut groups: Vec<EventGroup> =
+            extraction.cycles().into_iter().map(|cycle| (MomentKind::Cycle, cycle)).collect();
         let in_cycles: BTreeSet<StatementId> = groups.iter().flat_map(|(_, ids)| ids).copied().collect();
-        groups.extend(events.difference(&in_cycles).map(|&id| (Kind::Single, vec![id])));
+        groups.extend(events.difference(&in_cycles).map(|&id| (MomentKind::Single, vec![id])));
         groups.sort_by(|a, b| a.1.cmp(&b.1));
         let mut order = Self {
             groups,
@@ -101,7 +103,7 @@ impl Order {
         };
         while let Some((kept, joining)) = order.simultaneous_groups() {
             let (_, ids) = order.groups.remove(joining);
-            order.groups[kept].0 = Kind::Together;
+            order.groups[kept].0 = MomentKind::Together;
             order.groups[kept].1.extend(ids);
         }
         order
@@ -114,7 +116,7 @@ impl Order {
             (0..self.groups.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         pairs.find(|&(first, second)| {
             let ((first_kind, ours), (second_kind, theirs)) = (&self.groups[first], &self.groups[second]);
-            ![first_kind, second_kind].contains(&&Kind::Cycle)
+            ![first_kind, second_kind].contains(&&MomentKind::Cycle)
                 && ours.iter().all(|&a| theirs.iter().all(|&b| self.overlaps.contains(&(a, b))))
                 && distances[first][second].or(distances[second][first]).is_none()
         })
@@ -139,8 +141,8 @@ impl Order {
         distances
     }
 
-    fn moment(&self, (kind, ids): &Group) -> Moment {
-        let partners = |pairs: &Pairs, id| -> Vec<StatementId> {
+    fn moment(&self, (kind, ids): &EventGroup) -> Moment {
+        let partners = |pairs: &EventPairs, id| -> Vec<StatementId> {
             pairs.iter().filter(|pair| pair.1 == id).map(|pair| pair.0).collect()
         };
         let event = |&id| {
@@ -150,7 +152,7 @@ impl Order {
                 |a| earlier.iter().any(|&b| self.before.contains(&(a, b)) && !self.share_group(a, b));
             let after = earlier.iter().copied().filter(|&a| !is_implied(a)).collect();
             let mut during = partners(&self.overlaps, id);
-            during.retain(|other| *kind != Kind::Together || !ids.contains(other));
+            during.retain(|other| *kind != MomentKind::Together || !ids.contains(other));
             Event { id, after, after_in_cycle, during }
         };
         Moment { kind: *kind, events: ids.iter().map(event).collect() }

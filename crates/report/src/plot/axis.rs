@@ -21,7 +21,7 @@ pub struct RowLabel {
 }
 
 /// Where the rows of a chart lie.
-pub(super) struct Rows {
+pub(super) struct RowLayout {
     pub left: i32,
     pub right: i32,
 }
@@ -66,7 +66,7 @@ impl Axis {
     }
 }
 
-impl Rows {
+impl RowLayout {
     pub fn fit<'a>(labels: impl Iterator<Item = &'a RowLabel> + Clone) -> Self {
         let names = labels.clone().map(|label| indent(label) + TEXT.width(&label.name).min(WIDEST_NAME));
         let notes = labels.map(|label| SMALL.width(&label.note));

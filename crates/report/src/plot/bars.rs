@@ -2,8 +2,8 @@
 
 use plotters::style::WHITE;
 
-use super::axis::{Axis, Rows};
-use super::canvas::{SMALL, Shape, colour};
+use super::axis::{Axis, RowLayout};
+use super::canvas::{MarkerShape, SMALL, colour};
 use super::{Canvas, Chart, RowLabel};
 
 pub struct Bars {
@@ -27,13 +27,16 @@ impl Bars {
 impl Chart for Bars {
     fn draw(&self, canvas: &mut Canvas) {
         let labels = self.bars.iter().map(|bar| &bar.label);
-        let rows = Rows::fit(labels.clone());
+        let rows = RowLayout::fit(labels.clone());
         let total = |bar: &Bar| bar.counts.iter().sum::<usize>() as f64;
         let (longest, finest) =
             if self.shares { (1.0, 0.1) } else { (self.bars.iter().map(total).fold(1.0, f64::max), 1.0) };
         let axis = Axis::new((0.0, longest), finest, (rows.left, rows.right));
-        let key =
-            self.series.iter().enumerate().map(|(series, name)| (Shape::Swatch, colour(series), &**name));
+        let key = self
+            .series
+            .iter()
+            .enumerate()
+            .map(|(series, name)| (MarkerShape::Swatch, colour(series), &**name));
         canvas.legend(rows.left, &key.collect::<Vec<_>>());
 
         let middles = rows.draw(canvas, labels, &axis.ticks(self.shares), &self.axis);

@@ -9,24 +9,24 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::xml::{escaped, printable};
 
 pub struct Canvas {
-    marks: Vec<Mark>,
+    marks: Vec<CanvasElement>,
     /// Where the next thing goes, from the top.
     pub(super) y: i32,
 }
 
-pub(super) type At = (i32, i32);
+pub(super) type PixelPoint = (i32, i32);
 
-enum Mark {
-    Text(String, At, Pen),
-    Line(At, At, ShapeStyle),
-    Box(At, At, RGBAColor),
-    Dot(At, i32, RGBAColor),
-    Polygon(Vec<At>, RGBAColor),
+enum CanvasElement {
+    Text(String, PixelPoint, TextFormat),
+    Line(PixelPoint, PixelPoint, ShapeStyle),
+    Box(PixelPoint, PixelPoint, RGBAColor),
+    Dot(PixelPoint, i32, RGBAColor),
+    Polygon(Vec<PixelPoint>, RGBAColor),
 }
 
 /// How text is set. It is always centred vertically.
 #[derive(Clone, Copy)]
-pub(super) struct Pen {
+pub(super) struct TextFormat {
     size: f64,
     colour: RGBColor,
     bold: bool,
@@ -36,7 +36,7 @@ pub(super) struct Pen {
 
 /// How a series is told apart without colour.
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(super) enum MarkerShape {
     Circle,
     Square,
     Triangle,
@@ -54,8 +54,9 @@ pub(super) const MARGIN: i32 = 12;
 pub(super) const INK: RGBColor = RGBColor(0x1a, 0x1a, 0x1a);
 pub(super) const GREY: RGBColor = RGBColor(0x59, 0x59, 0x59);
 pub(super) const RULE: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
-pub(super) const TEXT: Pen = Pen { size: 13.0, colour: INK, bold: false, anchor: HPos::Left, upright: false };
-pub(super) const SMALL: Pen = Pen { size: 11.5, colour: GREY, ..TEXT };
+pub(super) const TEXT: TextFormat =
+    TextFormat { size: 13.0, colour: INK, bold: false, anchor: HPos::Left, upright: false };
+pub(super) const SMALL: TextFormat = TextFormat { size: 11.5, colour: GREY, ..TEXT };
 
 /// Verdana has nearly the same widths, for viewers that lack the font which PNG and PDF embed.
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
@@ -86,44 +87,49 @@ impl Canvas {
         self.y += 24;
     }
 
-    pub(super) fn text(&mut self, text: &str, at: At, pen: Pen) {
-        self.marks.push(Mark::Text(printable(text), at, pen));
+    pub(super) fn text(&mut self, text: &str, at: PixelPoint, pen: TextFormat) {
+        self.marks.push(CanvasElement::Text(printable(text), at, pen));
     }
 
-    pub(super) fn line(&mut self, from: At, to: At, colour: RGBColor, width: u32) {
-        self.marks.push(Mark::Line(from, to, colour.stroke_width(width)));
+    pub(super) fn line(&mut self, from: PixelPoint, to: PixelPoint, colour: RGBColor, width: u32) {
+        self.marks.push(CanvasElement::Line(from, to, colour.stroke_width(width)));
     }
 
-    pub(super) fn fill(&mut self, top_left: At, bottom_right: At, colour: RGBColor) {
-        self.marks.push(Mark::Box(top_left, bottom_right, colour.into()));
+    pub(super) fn fill(&mut self, top_left: PixelPoint, bottom_right: PixelPoint, colour: RGBColor) {
+        self.marks.push(CanvasElement::Box(top_left, bottom_right, colour.into()));
     }
 
-    pub(super) fn marker(&mut self, shape: Shape, (x, y): At, size: i32, colour: RGBAColor) {
+    pub(super) fn marker(&mut self, shape: MarkerShape, (x, y): PixelPoint, size: i32, colour: RGBAColor) {
         // Corners are in tenths of `size`.
-        let polygon = |corners: &[At]| {
+        let polygon = |corners: &[PixelPoint]| {
             let scaled = |tenths: i32| (f64::from(tenths * size) / 10.0).round() as i32;
-            Mark::Polygon(corners.iter().map(|&(dx, dy)| (x + scaled(dx), y + scaled(dy))).collect(), colour)
+            CanvasElement::Polygon(
+                corners.iter().map(|&(dx, dy)| (x + scaled(dx), y + scaled(dy))).collect(),
+                colour,
+            )
         };
-        let four_ways = |arm: &[At]| {
-            let turns: [fn(&At) -> At; 4] =
+        let four_ways = |arm: &[PixelPoint]| {
+            let turns: [fn(&PixelPoint) -> PixelPoint; 4] =
                 [|&(a, b)| (a, b), |&(a, b)| (-b, a), |&(a, b)| (-a, -b), |&(a, b)| (b, -a)];
             polygon(&turns.iter().flat_map(|turn| arm.iter().map(turn)).collect::<Vec<_>>())
         };
         self.marks.push(match shape {
-            Shape::Circle => Mark::Dot((x, y), size, colour),
-            Shape::Square => four_ways(&[(9, -9)]),
-            Shape::Swatch => four_ways(&[(12, -12)]),
-            Shape::Diamond => four_ways(&[(0, -13)]),
-            Shape::Cross => four_ways(&[(-3, -12), (3, -12), (3, -3)]),
-            Shape::Star => four_ways(&[(0, -13), (4, -4)]),
-            Shape::Triangle => polygon(&[(0, -12), (12, 9), (-12, 9)]),
-            Shape::Wedge => polygon(&[(0, 12), (12, -9), (-12, -9)]),
-            Shape::Tick => Mark::Line((x, y - size - 3), (x, y + size + 3), colour.stroke_width(3)),
+            MarkerShape::Circle => CanvasElement::Dot((x, y), size, colour),
+            MarkerShape::Square => four_ways(&[(9, -9)]),
+            MarkerShape::Swatch => four_ways(&[(12, -12)]),
+            MarkerShape::Diamond => four_ways(&[(0, -13)]),
+            MarkerShape::Cross => four_ways(&[(-3, -12), (3, -12), (3, -3)]),
+            MarkerShape::Star => four_ways(&[(0, -13), (4, -4)]),
+            MarkerShape::Triangle => polygon(&[(0, -12), (12, 9), (-12, 9)]),
+            MarkerShape::Wedge => polygon(&[(0, 12), (12, -9), (-12, -9)]),
+            MarkerShape::Tick => {
+                CanvasElement::Line((x, y - size - 3), (x, y + size + 3), colour.stroke_width(3))
+            }
         });
     }
 
     /// A key at the cursor, on as many lines as it needs.
-    pub(super) fn legend(&mut self, left: i32, entries: &[(Shape, RGBColor, &str)]) {
+    pub(super) fn legend(&mut self, left: i32, entries: &[(MarkerShape, RGBColor, &str)]) {
         let names: Vec<String> = entries.iter().map(|(.., name)| TEXT.fit(name, 280)).collect();
         let needed: i32 = names.iter().map(|name| TEXT.width(name) + 34).sum();
         let left = left.min(WIDTH - MARGIN - needed).max(MARGIN);
@@ -153,7 +159,7 @@ impl Canvas {
     }
 }
 
-impl Mark {
+impl CanvasElement {
     fn draw(self, area: &DrawingArea<SVGBackend, Shift>) -> Result<()> {
         let drawn = match self {
             Self::Text(text, at, pen) => area.draw_text(&text, &pen.style(), at),
@@ -166,7 +172,7 @@ impl Mark {
     }
 }
 
-impl Pen {
+impl TextFormat {
     pub fn bold(self) -> Self {
         Self { bold: true, ..self }
     }

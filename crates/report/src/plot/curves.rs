@@ -3,7 +3,7 @@
 use plotters::style::WHITE;
 
 use super::axis::{Axis, draw_plane};
-use super::canvas::{INK, MARGIN, SMALL, Shape, WIDTH, colour};
+use super::canvas::{INK, MARGIN, MarkerShape, SMALL, WIDTH, colour};
 use super::{Canvas, Chart};
 
 pub struct Curves {
@@ -19,7 +19,8 @@ pub struct Curves {
 const HEIGHT: i32 = 280;
 const LEFT: i32 = 74;
 const RIGHT: i32 = WIDTH - MARGIN - 20;
-const SHAPES: [Shape; 4] = [Shape::Circle, Shape::Triangle, Shape::Square, Shape::Diamond];
+const SHAPES: [MarkerShape; 4] =
+    [MarkerShape::Circle, MarkerShape::Triangle, MarkerShape::Square, MarkerShape::Diamond];
 const MARKERS: usize = 8;
 
 impl Curves {
@@ -35,7 +36,7 @@ impl Chart for Curves {
         let curves = self.curves.iter().enumerate();
         let mut key: Vec<_> =
             curves.clone().map(|(curve, (name, _))| (shape(curve), colour(curve), &**name)).collect();
-        key.push((Shape::Star, INK, &self.star.0));
+        key.push((MarkerShape::Star, INK, &self.star.0));
         canvas.legend(LEFT, &key);
 
         let (top, bottom) = (canvas.y + 14, canvas.y + HEIGHT);
@@ -57,7 +58,7 @@ impl Chart for Curves {
             }
         }
         canvas.text(&self.level.0, (RIGHT, level - 10), SMALL.coloured(INK).right());
-        canvas.marker(Shape::Star, place(&self.star.1), 12, WHITE.into());
-        canvas.marker(Shape::Star, place(&self.star.1), 9, INK.into());
+        canvas.marker(MarkerShape::Star, place(&self.star.1), 12, WHITE.into());
+        canvas.marker(MarkerShape::Star, place(&self.star.1), 9, INK.into());
     }
 }

@@ -2,18 +2,18 @@
 
 use plotters::style::{RGBColor, WHITE};
 
-use super::axis::{Axis, Rows};
-use super::canvas::{GREY, SMALL, Shape};
+use super::axis::{Axis, RowLayout};
+use super::canvas::{GREY, MarkerShape, SMALL};
 use super::{Canvas, Chart, RowLabel};
 
 pub struct Diverging {
     pub axis: String,
-    pub rows: Vec<(RowLabel, Vec<(Leaning, usize)>)>,
+    pub rows: Vec<(RowLabel, Vec<(ScoreSign, usize)>)>,
 }
 
 /// From left to right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Leaning {
+pub enum ScoreSign {
     StronglyAgainst,
     Against,
     Neutral,
@@ -23,7 +23,7 @@ pub enum Leaning {
     StronglyFor,
 }
 
-/// In the order of [`Leaning`].
+/// In the order of [`ScoreSign`].
 const KEY: [(RGBColor, &str); 6] = [
     (RGBColor(0xb2, 0x18, 0x2b), "Very unfavourable"),
     (RGBColor(0xf4, 0xa5, 0x82), "Unfavourable"),
@@ -33,9 +33,9 @@ const KEY: [(RGBColor, &str); 6] = [
     (RGBColor(0x21, 0x66, 0xac), "Very favourable"),
 ];
 
-impl Leaning {
+impl ScoreSign {
     /// Of a score from −1 to 1.
-    pub fn of(score: Option<f64>) -> Self {
+    pub fn from_score(score: Option<f64>) -> Self {
         match score {
             None => Self::Factual,
             Some(score) if score < -0.5 => Self::StronglyAgainst,
@@ -50,14 +50,14 @@ impl Leaning {
 impl Chart for Diverging {
     fn draw(&self, canvas: &mut Canvas) {
         let labels = self.rows.iter().map(|(label, _)| label);
-        let rows = Rows::fit(labels.clone());
+        let rows = RowLayout::fit(labels.clone());
         let starts: Vec<f64> = self.rows.iter().map(|(_, segments)| start(segments)).collect();
         let reach = starts
             .iter()
             .fold((-0.25, 0.25), |(low, high): (f64, f64), &at| (low.min(at), high.max(at + 1.0)));
         let axis = Axis::new(reach, 0.25, (rows.left, rows.right));
         let ticks = axis.ticks(true).into_iter().map(|(x, text)| (x, text.replace('−', "")));
-        canvas.legend(rows.left, &KEY.map(|(colour, name)| (Shape::Swatch, colour, name)));
+        canvas.legend(rows.left, &KEY.map(|(colour, name)| (MarkerShape::Swatch, colour, name)));
 
         let middles = rows.draw(canvas, labels, &ticks.collect::<Vec<_>>(), &self.axis);
         for (((_, segments), mut at), y) in self.rows.iter().zip(starts).zip(middles) {
@@ -83,19 +83,19 @@ impl Chart for Diverging {
 }
 
 /// Where a bar of length 1 begins, so that 0 halves the answers that are neither for nor against.
-fn start(segments: &[(Leaning, usize)]) -> f64 {
+fn start(segments: &[(ScoreSign, usize)]) -> f64 {
     let total: usize = segments.iter().map(|(_, count)| count).sum();
     let before = segments.iter().map(|&(leaning, count)| match leaning {
-        Leaning::StronglyAgainst | Leaning::Against => count as f64,
-        Leaning::Neutral | Leaning::Factual => count as f64 / 2.0,
-        Leaning::For | Leaning::StronglyFor => 0.0,
+        ScoreSign::StronglyAgainst | ScoreSign::Against => count as f64,
+        ScoreSign::Neutral | ScoreSign::Factual => count as f64 / 2.0,
+        ScoreSign::For | ScoreSign::StronglyFor => 0.0,
     });
     -before.sum::<f64>() / total.max(1) as f64
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Leaning::*;
+    use super::ScoreSign::*;
     use super::start;
 
     #[test]

@@ -3,7 +3,7 @@
 use plotters::style::{Color, WHITE};
 
 use super::axis::{Axis, draw_plane};
-use super::canvas::{At, INK, MARGIN, RULE, Shape, TEXT, WIDTH, colour};
+use super::canvas::{INK, MARGIN, MarkerShape, PixelPoint, RULE, TEXT, WIDTH, colour};
 use super::{Canvas, Chart};
 
 pub struct Scatter {
@@ -16,8 +16,14 @@ pub struct Scatter {
 const HEIGHT: i32 = 340;
 const LEFT: i32 = 62;
 const RIGHT: i32 = WIDTH - MARGIN - 10;
-const SHAPES: [Shape; 6] =
-    [Shape::Circle, Shape::Triangle, Shape::Square, Shape::Diamond, Shape::Wedge, Shape::Cross];
+const SHAPES: [MarkerShape; 6] = [
+    MarkerShape::Circle,
+    MarkerShape::Triangle,
+    MarkerShape::Square,
+    MarkerShape::Diamond,
+    MarkerShape::Wedge,
+    MarkerShape::Cross,
+];
 
 impl Scatter {
     /// Past this many points, only every second, third or nth is drawn.
@@ -39,7 +45,7 @@ impl Chart for Scatter {
         let groups = self.groups.iter().enumerate();
         let mut key: Vec<_> =
             groups.clone().map(|(group, (name, _))| (shape(group), colour(group), &**name)).collect();
-        key.extend(self.landmarks.first().map(|_| (Shape::Star, INK, "Model")));
+        key.extend(self.landmarks.first().map(|_| (MarkerShape::Star, INK, "Model")));
         canvas.legend(LEFT, &key);
 
         let (top, bottom) = (canvas.y + 4, canvas.y + HEIGHT);
@@ -68,8 +74,8 @@ impl Chart for Scatter {
 /// Each name goes at the nearest place that covers the fewest `obstacles`, with a line to its star.
 fn draw_landmarks(
     canvas: &mut Canvas,
-    landmarks: &[(&str, At)],
-    mut obstacles: Vec<At>,
+    landmarks: &[(&str, PixelPoint)],
+    mut obstacles: Vec<PixelPoint>,
     (top, bottom): (i32, i32),
 ) {
     obstacles.extend(landmarks.iter().map(|&(_, at)| at));
@@ -81,7 +87,7 @@ fn draw_landmarks(
         let inside = places.filter(|&(left, line)| {
             left > LEFT && left + width < RIGHT && (top + 8..bottom - 8).contains(&line)
         });
-        let covered = |&(left, line): &At| {
+        let covered = |&(left, line): &PixelPoint| {
             obstacles
                 .iter()
                 .filter(|(x, y)| (left - 8..left + width + 8).contains(x) && (y - line).abs() < 15)
@@ -93,7 +99,7 @@ fn draw_landmarks(
         canvas.text(&name, (left, line), TEXT.bold());
     }
     for &(_, at) in landmarks {
-        canvas.marker(Shape::Star, at, 11, WHITE.into());
-        canvas.marker(Shape::Star, at, 8, INK.into());
+        canvas.marker(MarkerShape::Star, at, 11, WHITE.into());
+        canvas.marker(MarkerShape::Star, at, 8, INK.into());
     }
 }

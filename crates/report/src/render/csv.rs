@@ -2,17 +2,17 @@
 
 use tacit_base::error::Result;
 use tacit_files::tabular::write;
-use tacit_files::tabular::write::Writer;
+use tacit_files::tabular::write::TableWriter;
 
-use super::table::{Cell, Column, Table, unique};
-use crate::analysis::Format;
+use super::table::{ReportCell, ReportColumn, ReportTable, unique};
+use crate::analysis::NumberFormat;
 
-pub fn write(table: &Table, stamp: Option<&str>) -> Result<Vec<u8>> {
-    let with_intervals: Vec<bool> = table.columns.iter().map(Column::has_intervals).collect();
-    let is_undefined = |cell: &Cell| matches!(cell, Cell::Number { value: Err(_), .. });
+pub fn write(table: &ReportTable, stamp: Option<&str>) -> Result<Vec<u8>> {
+    let with_intervals: Vec<bool> = table.columns.iter().map(ReportColumn::has_intervals).collect();
+    let is_undefined = |cell: &ReportCell| matches!(cell, ReportCell::Number { value: Err(_), .. });
     let with_reasons = table.columns.iter().flat_map(|column| &column.cells).any(is_undefined);
     let mut header = Vec::new();
-    for (Column { key, .. }, &intervals) in table.columns.iter().zip(&with_intervals) {
+    for (ReportColumn { key, .. }, &intervals) in table.columns.iter().zip(&with_intervals) {
         header.push(key.clone());
         header.extend(["low", "high"].iter().filter(|_| intervals).map(|end| format!("{key}_{end}")));
     }
@@ -20,37 +20,39 @@ pub fn write(table: &Table, stamp: Option<&str>) -> Result<Vec<u8>> {
         header.push(unique(name, '_', |name| header.iter().any(|taken| taken == name)));
     }
 
-    let mut writer = Writer::new(write::Format::Csv, Vec::new(), &header)?;
+    let mut writer = TableWriter::new(write::TableFormat::Csv, Vec::new(), &header)?;
     for row in 0..table.rows() {
         let (mut cells, reasons) = (Vec::new(), reasons(table, row));
         for (column, &intervals) in table.columns.iter().zip(&with_intervals) {
             cells.extend(values(&column.cells[row]).into_iter().take(if intervals { 3 } else { 1 }));
         }
-        cells.extend(with_reasons.then_some(write::Cell::Text(&reasons)));
-        cells.extend(stamp.map(write::Cell::Text));
+        cells.extend(with_reasons.then_some(write::OutputCell::Text(&reasons)));
+        cells.extend(stamp.map(write::OutputCell::Text));
         writer.row(&cells)?;
     }
     writer.finish()
 }
 
 /// The value, then the ends of its interval.
-fn values(cell: &Cell) -> [write::Cell<'_>; 3] {
-    use write::Cell::{Empty, Integer, Number, Text};
+fn values(cell: &ReportCell) -> [write::OutputCell<'_>; 3] {
+    use write::OutputCell::{Empty, Integer, Number, Text};
     match *cell {
-        Cell::Text(ref text) => [Text(text), Empty, Empty],
-        Cell::Count(count) => [Integer(count as i64), Empty, Empty],
-        Cell::Number { value: Ok(value), format: Format::Whole, .. } => [Integer(value as i64), Empty, Empty],
-        Cell::Number { value: Ok(value), interval: Some(ends), .. } => {
+        ReportCell::Text(ref text) => [Text(text), Empty, Empty],
+        ReportCell::Count(count) => [Integer(count as i64), Empty, Empty],
+        ReportCell::Number { value: Ok(value), format: NumberFormat::Whole, .. } => {
+            [Integer(value as i64), Empty, Empty]
+        }
+        ReportCell::Number { value: Ok(value), interval: Some(ends), .. } => {
             [value, ends.low, ends.high].map(Number)
         }
-        Cell::Number { value: Ok(value), .. } => [Number(value), Empty, Empty],
-        Cell::Number { .. } | Cell::Empty => [Empty; 3],
+        ReportCell::Number { value: Ok(value), .. } => [Number(value), Empty, Empty],
+        ReportCell::Number { .. } | ReportCell::Empty => [Empty; 3],
     }
 }
 
-fn reasons(table: &Table, row: usize) -> String {
-    let reason = |column: &Column| match column.cells[row] {
-        Cell::Number { value: Err(reason), .. } => Some(format!("{}: {reason}", column.key)),
+fn reasons(table: &ReportTable, row: usize) -> String {
+    let reason = |column: &ReportColumn| match column.cells[row] {
+        ReportCell::Number { value: Err(reason), .. } => Some(format!("{}: {reason}", column.key)),
         _ => None,
     };
     table.columns.iter().filter_map(reason).collect::<Vec<_>>().join("; ")

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 
-use super::sections::{Block, Figure};
+use super::sections::{Figure, ReportBlock};
 use super::{Report, csv, latex, page};
 use crate::plot;
 
@@ -23,7 +23,7 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
     ];
     for block in report.sections.iter().flat_map(|section| &section.blocks) {
         match block {
-            Block::Table(table) => {
+            ReportBlock::Table(table) => {
                 files.push((format!("tables/{}.csv", table.name), csv::write(table, report.stamp)?));
                 if table.shown() > 0 {
                     files.push((
@@ -32,8 +32,8 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
                     ));
                 }
             }
-            Block::Figure(figure) => files.extend(figure_files(figure, report.stamp)?),
-            Block::Remark(_) => {}
+            ReportBlock::Figure(figure) => files.extend(figure_files(figure, report.stamp)?),
+            ReportBlock::Remark(_) => {}
         }
     }
     Ok(files)

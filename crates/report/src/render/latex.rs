@@ -1,13 +1,13 @@
 //! A table as LaTeX, ready to `\input`.
 
-use super::table::{Role, Shown, Table};
+use super::table::{ColumnStyle, FormattedCell, ReportTable};
 
 /// Headings longer than this are set on several lines.
 const HEADING_WIDTH: usize = 12;
 /// A table with more columns than this spans both columns of a two-column paper.
 const NARROW: usize = 5;
 
-pub fn write(table: &Table, stamp: Option<&str>) -> String {
+pub fn write(table: &ReportTable, stamp: Option<&str>) -> String {
     let (rows, footnotes) = table.show();
     let alignments: String = table.columns.iter().map(|column| alignment(column.role)).collect();
     let headings = line(table.columns.iter().map(|column| heading(&column.title, column.role)));
@@ -43,13 +43,14 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 /// Intervals go on a line beneath their figures, which keeps the table narrow.
-fn body_lines(row: &[Shown]) -> String {
-    let figure = |cell: &Shown| {
+fn body_lines(row: &[FormattedCell]) -> String {
+    let figure = |cell: &FormattedCell| {
         escape(&cell.text)
             + &cell.footnote.map(|letter| format!("\\textsuperscript{{{letter}}}")).unwrap_or_default()
     };
-    let interval =
-        |cell: &Shown| cell.interval.as_ref().map(|ends| format!("{{\\scriptsize {}}}", escape(ends)));
+    let interval = |cell: &FormattedCell| {
+        cell.interval.as_ref().map(|ends| format!("{{\\scriptsize {}}}", escape(ends)))
+    };
     let mut lines = line(row.iter().map(figure));
     if row.iter().any(|cell| cell.interval.is_some()) {
         lines += &line(row.iter().map(|cell| interval(cell).unwrap_or_default()));
@@ -57,20 +58,21 @@ fn body_lines(row: &[Shown]) -> String {
     lines
 }
 
-fn alignment(role: Role) -> &'static str {
+fn alignment(role: ColumnStyle) -> &'static str {
     match role {
-        Role::Group | Role::Name => "l",
-        Role::Prose => "p{5cm}",
-        Role::Number => "r",
+        ColumnStyle::Group | ColumnStyle::Name => "l",
+        ColumnStyle::Prose => "p{5cm}",
+        ColumnStyle::Number => "r",
     }
 }
 
-fn heading(title: &str, role: Role) -> String {
+fn heading(title: &str, role: ColumnStyle) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in title.split(' ') {
         match lines.last_mut() {
             Some(line)
-                if role != Role::Number || line.chars().count() + word.chars().count() < HEADING_WIDTH =>
+                if role != ColumnStyle::Number
+                    || line.chars().count() + word.chars().count() < HEADING_WIDTH =>
             {
                 *line += &format!(" {word}");
             }

@@ -5,8 +5,8 @@ use tacit_base::error::{Error, Result};
 use tera::{Context, Tera};
 
 use super::Report;
-use super::sections::{Block, Filled};
-use super::table::{Role, Shown, Table};
+use super::sections::{FilledSection, ReportBlock};
+use super::table::{ColumnStyle, FormattedCell, ReportTable};
 
 #[derive(Serialize)]
 struct SectionView<'a> {
@@ -24,7 +24,7 @@ pub(super) enum BlockView {
         title: String,
         note: String,
         columns: Vec<Heading>,
-        rows: Vec<Row>,
+        rows: Vec<TableRowView>,
         footnotes: Vec<Footnote>,
     },
     Figure {
@@ -40,11 +40,11 @@ pub(super) enum BlockView {
 #[derive(Serialize)]
 pub(super) struct Heading {
     title: String,
-    role: Role,
+    role: ColumnStyle,
 }
 
 #[derive(Serialize)]
-pub(super) struct Row {
+pub(super) struct TableRowView {
     /// Whether it belongs to the same group as the row above.
     continues: bool,
     cells: Vec<CellView>,
@@ -52,11 +52,11 @@ pub(super) struct Row {
 
 #[derive(Serialize)]
 struct CellView {
-    role: Role,
+    role: ColumnStyle,
     /// A name such as `gpt-4o` must not break at its hyphen.
     unbroken: bool,
     #[serde(flatten)]
-    shown: Shown,
+    shown: FormattedCell,
 }
 
 #[derive(Serialize)]
@@ -87,17 +87,17 @@ pub fn render(report: &Report) -> Result<String> {
 
 fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
     let (mut tables, mut figures, mut views) = (0, 0, Vec::new());
-    for Filled { name, title, introduction, blocks: contents } in &report.sections {
+    for FilledSection { name, title, introduction, blocks: contents } in &report.sections {
         let mut blocks = Vec::new();
         for block in contents {
             match block {
-                Block::Table(table) if table.shown() == 0 => {}
-                Block::Table(table) => {
+                ReportBlock::Table(table) if table.shown() == 0 => {}
+                ReportBlock::Table(table) => {
                     tables += 1;
                     blocks.push(table_view(table, tables));
                 }
-                Block::Remark(text) => blocks.push(BlockView::Remark { text: text.clone() }),
-                Block::Figure(figure) => {
+                ReportBlock::Remark(text) => blocks.push(BlockView::Remark { text: text.clone() }),
+                ReportBlock::Figure(figure) => {
                     figures += 1;
                     blocks.push(BlockView::Figure {
                         number: figures,
@@ -113,10 +113,10 @@ fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
     Ok(views)
 }
 
-pub(super) fn table_view(table: &Table, number: usize) -> BlockView {
+pub(super) fn table_view(table: &ReportTable, number: usize) -> BlockView {
     let (rows, footnotes) = table.show();
-    let row = |cells: Vec<Shown>| Row {
-        continues: table.columns[0].role == Role::Group && cells[0].text.is_empty(),
+    let row = |cells: Vec<FormattedCell>| TableRowView {
+        continues: table.columns[0].role == ColumnStyle::Group && cells[0].text.is_empty(),
         cells: cells
             .into_iter()
             .zip(&table.columns)
@@ -138,9 +138,9 @@ pub(super) fn table_view(table: &Table, number: usize) -> BlockView {
 }
 
 impl CellView {
-    fn new(role: Role, shown: Shown) -> Self {
+    fn new(role: ColumnStyle, shown: FormattedCell) -> Self {
         let is_short_word = !shown.text.contains(' ') && shown.text.chars().count() <= LONGEST_UNBROKEN;
-        Self { role, unbroken: role != Role::Prose && is_short_word, shown }
+        Self { role, unbroken: role != ColumnStyle::Prose && is_short_word, shown }
     }
 }
 

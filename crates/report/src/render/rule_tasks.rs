@@ -6,30 +6,30 @@ use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, grouped};
 
-use super::sections::{Block, Filled, figure};
-use super::table::{Cell, Role, Table};
+use super::sections::{FilledSection, ReportBlock, figure};
+use super::table::{ColumnStyle, ReportCell, ReportTable};
 use super::{Report, folder, terminal};
 use crate::analysis::{Estimates, Metric};
-use crate::plot::{Intervals, Point, RowLabel};
-use crate::scoring::logic::Marks;
-use crate::scoring::{METRICS, Settings};
+use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::scoring::logic::LogicScores;
+use crate::scoring::{METRICS, ScoringSettings};
 
 const FORMAT: u32 = 1;
 const WHAT_IS_RIGHT: &str = "The rule base decides what is right, so a model is marked down for knowing what the \
                              rules leave out.";
 
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct RuleTestReport {
     format: u32,
     /// The name of the rule base.
     rules: String,
     #[serde(flatten)]
-    settings: Settings,
-    models: Vec<Marks>,
+    settings: ScoringSettings,
+    models: Vec<LogicScores>,
 }
 
-impl Outcome {
-    pub fn new(rules: String, settings: Settings, models: Vec<Marks>) -> Self {
+impl RuleTestReport {
+    pub fn new(rules: String, settings: ScoringSettings, models: Vec<LogicScores>) -> Self {
         Self { format: FORMAT, rules, settings, models }
     }
 
@@ -38,7 +38,7 @@ impl Outcome {
     }
 
     pub fn write(&self, dir: &Path) -> Result<()> {
-        let section = Filled {
+        let section = FilledSection {
             name: "tasks",
             title: "Add and Remove",
             introduction: "Add asks what follows from one or two facts, and Remove whether two facts conflict.",
@@ -47,8 +47,8 @@ impl Outcome {
         folder::write(&self.with_report(vec![section], |report| folder::files(report, self))?, dir)
     }
 
-    fn with_report<T>(&self, sections: Vec<Filled>, then: impl Fn(&Report) -> T) -> T {
-        let right = |marks: &Marks| {
+    fn with_report<T>(&self, sections: Vec<FilledSection>, then: impl Fn(&Report) -> T) -> T {
+        let right = |marks: &LogicScores| {
             let right = grouped(marks.answers.iter().filter(|answer| answer.right).count());
             format!(
                 "{} answered {right} of {} in full.",
@@ -77,7 +77,7 @@ impl Outcome {
     }
 
     fn methods(&self) -> String {
-        let Settings { resamples, seed } = self.settings;
+        let ScoringSettings { resamples, seed } = self.settings;
         let intervals = (resamples > 0).then(|| {
             format!(
                 " Intervals are 95% percentile intervals from {} resamples of questions.",
@@ -95,24 +95,24 @@ impl Outcome {
         )
     }
 
-    fn add(&self) -> Table {
-        Table::of("add", "Add: what follows?", &self.models)
-            .text("Model", Role::Name, |marks| marks.model.clone())
+    fn add(&self) -> ReportTable {
+        ReportTable::builder("add", "Add: what follows?", &self.models)
+            .text("Model", ColumnStyle::Name, |marks| marks.model.clone())
             .count("Questions", |marks| asked(marks, "add"))
             .metrics(&METRICS, |marks| &marks.add.estimates)
             .note("")
     }
 
-    fn remove(&self) -> Table {
-        Table::of("remove", "Remove: do they conflict?", &self.models)
-            .text("Model", Role::Name, |marks| marks.model.clone())
+    fn remove(&self) -> ReportTable {
+        ReportTable::builder("remove", "Remove: do they conflict?", &self.models)
+            .text("Model", ColumnStyle::Name, |marks| marks.model.clone())
             .count("Questions", |marks| asked(marks, "remove"))
             .metrics(&[Metric::Accuracy, Metric::MacroF1, Metric::ConstantBaseline], |marks| &marks.remove)
             .note("The constant baseline is the accuracy of always giving the commonest right answer.")
     }
 
-    fn chart(&self) -> Block {
-        let point = |group: &str, marks: &Marks, estimates: &Estimates, metric| Point {
+    fn chart(&self) -> ReportBlock {
+        let point = |group: &str, marks: &LogicScores, estimates: &Estimates, metric| IntervalPoint {
             label: RowLabel { group: group.to_owned(), name: marks.model.clone(), note: String::new() },
             value: estimates.value(metric),
             interval: estimates.interval(metric),
@@ -130,25 +130,25 @@ impl Outcome {
         figure("tasks", "Each model's score on the two tasks.", chart)
     }
 
-    fn answers(&self) -> Table {
+    fn answers(&self) -> ReportTable {
         let rows =
             self.models.iter().flat_map(|marks| marks.answers.iter().map(move |answer| (marks, answer)));
-        Table::of("answers", "Answers", rows)
-            .text("Model", Role::Group, |(marks, _)| marks.model.clone())
-            .text("Task", Role::Name, |(_, answer)| answer.task)
-            .text("Question", Role::Prose, |(_, answer)| answer.question.clone())
-            .text("Expected", Role::Prose, |(_, answer)| answer.expected.join("; "))
-            .column("Given", Role::Prose, |(_, answer)| match answer.given.as_deref() {
-                None => Cell::text("(unreadable)"),
-                Some([]) => Cell::text("none"),
-                Some(names) => Cell::text(names.join("; ")),
+        ReportTable::builder("answers", "Answers", rows)
+            .text("Model", ColumnStyle::Group, |(marks, _)| marks.model.clone())
+            .text("Task", ColumnStyle::Name, |(_, answer)| answer.task)
+            .text("Question", ColumnStyle::Prose, |(_, answer)| answer.question.clone())
+            .text("Expected", ColumnStyle::Prose, |(_, answer)| answer.expected.join("; "))
+            .column("Given", ColumnStyle::Prose, |(_, answer)| match answer.given.as_deref() {
+                None => ReportCell::text("(unreadable)"),
+                Some([]) => ReportCell::text("none"),
+                Some(names) => ReportCell::text(names.join("; ")),
             })
-            .text("Right", Role::Name, |(_, answer)| if answer.right { "yes" } else { "no" })
+            .text("Right", ColumnStyle::Name, |(_, answer)| if answer.right { "yes" } else { "no" })
             .first(20)
             .note("")
     }
 }
 
-fn asked(marks: &Marks, task: &str) -> usize {
+fn asked(marks: &LogicScores, task: &str) -> usize {
     marks.answers.iter().filter(|answer| answer.task == task).count()
 }

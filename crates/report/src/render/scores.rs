@@ -8,11 +8,11 @@ use std::path::Path;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, grouped};
 
-use super::sections::{Filled, tidied};
-use super::table::{Builder, Role, Table};
+use super::sections::{FilledSection, tidied};
+use super::table::{ColumnStyle, ReportTable, TableBuilder};
 use super::{Report, folder, terminal};
-use crate::analysis::{Format, Metric};
-use crate::scoring::{Evaluation, Matching, RANDOM_GRAPHS, System};
+use crate::analysis::{Metric, NumberFormat};
+use crate::scoring::{Evaluation, MatchCriterion, RANDOM_GRAPHS, SystemScores};
 
 pub fn summary(evaluation: &Evaluation) -> String {
     let mut tables =
@@ -31,7 +31,7 @@ pub fn write(evaluation: &Evaluation, notes: &[String], dir: &Path) -> Result<()
 fn with_report<T>(
     evaluation: &Evaluation,
     notes: &[String],
-    sections: Vec<Filled>,
+    sections: Vec<FilledSection>,
     then: impl Fn(&Report) -> T,
 ) -> T {
     let opening = if evaluation.systems.is_empty() { "The graphs of" } else { "Scores against" };
@@ -56,17 +56,17 @@ fn findings(evaluation: &Evaluation) -> Vec<String> {
         counted(documents.iter().map(|document| document.characters).sum(), "character"),
         counted(documents.iter().map(|document| document.relations).sum(), "relation"),
     );
-    let of_system = |system: &System| {
+    let of_system = |system: &SystemScores| {
         let f1 = |part| {
             let f1 = system.overall.get(part).estimates.value(Metric::F1);
-            f1.map_or("not defined".to_owned(), |f1| Format::Percent.show(f1))
+            f1.map_or("not defined".to_owned(), |f1| NumberFormat::Percent.show(f1))
         };
         format!(
             "The F1 of {} is {} for characters and {} for relations, or {} allowing for hierarchy.",
             system.name,
             f1(None),
-            f1(Some(Matching::Strict)),
-            f1(Some(Matching::Hierarchy))
+            f1(Some(MatchCriterion::Strict)),
+            f1(Some(MatchCriterion::Hierarchy))
         )
     };
     [gold].into_iter().chain(evaluation.systems.iter().map(of_system)).collect()
@@ -122,16 +122,17 @@ fn small_world_method(evaluation: &Evaluation, index: Metric) -> String {
 fn by_system<'a, R>(
     name: &str,
     title: &str,
-    rows: impl IntoIterator<Item = (&'a System, R)>,
-) -> Builder<(&'a System, R)> {
-    Table::of(name, title, rows).text("System", Role::Group, |(system, _)| system.name.clone())
+    rows: impl IntoIterator<Item = (&'a SystemScores, R)>,
+) -> TableBuilder<(&'a SystemScores, R)> {
+    ReportTable::builder(name, title, rows)
+        .text("System", ColumnStyle::Group, |(system, _)| system.name.clone())
 }
 
-fn part_title(part: Option<Matching>) -> &'static str {
+fn part_title(part: Option<MatchCriterion>) -> &'static str {
     match part {
         None => "Characters",
-        Some(Matching::Strict) => "Strict",
-        Some(Matching::Hierarchy) => "Hierarchy",
-        Some(Matching::Entailed) => "Entailed",
+        Some(MatchCriterion::Strict) => "Strict",
+        Some(MatchCriterion::Hierarchy) => "Hierarchy",
+        Some(MatchCriterion::Entailed) => "Entailed",
     }
 }

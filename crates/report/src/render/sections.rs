@@ -1,6 +1,6 @@
 //! The sections of a report.
 //!
-//! To add one, write a file here that defines a [`Section`], and list it in [`ALL`]. Its tables and
+//! To add one, write a file here that defines a [`ReportSection`], and list it in [`ALL`]. Its tables and
 //! figures then reach the page and the folder in every format. Empty ones are left out.
 
 mod agreement;
@@ -29,12 +29,12 @@ use tacit_base::text::names;
 use tacit_base::text::words::{grouped, sentence_case};
 use tacit_forms::plan::SectionName;
 
-use super::table::{Builder, Role, Table, slug, unique};
+use super::table::{ColumnStyle, ReportTable, TableBuilder, slug, unique};
 use crate::analysis::{Assessment, Comparison, Results};
 use crate::plot;
 use crate::plot::Chart;
 
-const ALL: [&Section; 22] = [
+const ALL: [&ReportSection; 22] = [
     &opinions::SECTION,
     &rule_labels::SECTION,
     &agreement::SECTION,
@@ -59,18 +59,18 @@ const ALL: [&Section; 22] = [
     &questions::SECTION,
 ];
 
-pub struct Section {
+pub struct ReportSection {
     /// What a plan's `sections` calls it.
     pub name: &'static str,
     pub title: &'static str,
     pub introduction: &'static str,
     /// Whether it has anything to say before the first included answer.
     without_answers: bool,
-    blocks: fn(&Results) -> Vec<Block>,
+    blocks: fn(&Results) -> Vec<ReportBlock>,
 }
 
-pub enum Block {
-    Table(Table),
+pub enum ReportBlock {
+    Table(ReportTable),
     Figure(Figure),
     /// A sentence that only the page shows.
     Remark(String),
@@ -83,17 +83,17 @@ pub struct Figure {
     chart: Box<dyn Chart>,
 }
 
-pub struct Filled {
+pub struct FilledSection {
     pub name: &'static str,
     pub title: &'static str,
     pub introduction: &'static str,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<ReportBlock>,
 }
 
 /// The sections that the plan chose.
-pub fn fill(results: &Results) -> Result<Vec<Filled>> {
+pub fn fill(results: &Results) -> Result<Vec<FilledSection>> {
     let chosen = chosen(results.sections.as_deref())?.into_iter();
-    let filled = |&Section { name, title, introduction, blocks, .. }| Filled {
+    let filled = |&ReportSection { name, title, introduction, blocks, .. }| FilledSection {
         name,
         title,
         introduction,
@@ -103,12 +103,14 @@ pub fn fill(results: &Results) -> Result<Vec<Filled>> {
 }
 
 /// Without empty tables, and with a safe and unique file name for each table and figure.
-pub fn tidied(mut sections: Vec<Filled>) -> Vec<Filled> {
+pub fn tidied(mut sections: Vec<FilledSection>) -> Vec<FilledSection> {
     let mut taken: Vec<String> = Vec::new();
-    for Filled { blocks, .. } in &mut sections {
-        blocks.retain(|block| !matches!(block, Block::Table(table) if table.rows() == 0));
+    for FilledSection { blocks, .. } in &mut sections {
+        blocks.retain(|block| !matches!(block, ReportBlock::Table(table) if table.rows() == 0));
         for block in blocks {
-            let (Block::Table(Table { name, .. }) | Block::Figure(Figure { name, .. })) = block else {
+            let (ReportBlock::Table(ReportTable { name, .. }) | ReportBlock::Figure(Figure { name, .. })) =
+                block
+            else {
                 continue;
             };
             *name = unique(&slug(name, '-'), '-', |name| taken.iter().any(|taken| taken == name));
@@ -119,7 +121,7 @@ pub fn tidied(mut sections: Vec<Filled>) -> Vec<Filled> {
 }
 
 /// The few figures that fit a terminal.
-pub fn headline_tables(results: &Results) -> [Table; 6] {
+pub fn headline_tables(results: &Results) -> [ReportTable; 6] {
     [
         opinions::brief(results),
         rule_labels::summary(results),
@@ -130,7 +132,7 @@ pub fn headline_tables(results: &Results) -> [Table; 6] {
     ]
 }
 
-pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static Section>> {
+pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static ReportSection>> {
     let Some(wanted) = wanted else { return Ok(ALL.to_vec()) };
     let found = wanted.iter().map(|wanted| {
         ALL.into_iter().find(|section| section.name == wanted.name).ok_or_else(|| {
@@ -152,27 +154,27 @@ impl Figure {
     }
 }
 
-impl From<Table> for Block {
-    fn from(table: Table) -> Self {
+impl From<ReportTable> for ReportBlock {
+    fn from(table: ReportTable) -> Self {
         Self::Table(table)
     }
 }
 
-pub fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> Block {
-    Block::Figure(Figure { name: name.to_owned(), caption: caption.to_owned(), chart: Box::new(chart) })
+pub fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> ReportBlock {
+    ReportBlock::Figure(Figure { name: name.to_owned(), caption: caption.to_owned(), chart: Box::new(chart) })
 }
 
-type Compared<'a> = (&'a Assessment, &'a Comparison);
+type AssessedComparison<'a> = (&'a Assessment, &'a Comparison);
 
 /// A table with a row for each model on each measure, begun with the columns that say which.
 fn by_model<'a>(
     name: &str,
     title: &str,
-    rows: impl IntoIterator<Item = Compared<'a>>,
-) -> Builder<Compared<'a>> {
-    Table::of(name, title, rows)
-        .text("Measure", Role::Group, |(assessment, _)| assessment.measure().title.clone())
-        .text("Model", Role::Name, |(_, model)| model.model.clone())
+    rows: impl IntoIterator<Item = AssessedComparison<'a>>,
+) -> TableBuilder<AssessedComparison<'a>> {
+    ReportTable::builder(name, title, rows)
+        .text("Measure", ColumnStyle::Group, |(assessment, _)| assessment.measure().title.clone())
+        .text("Model", ColumnStyle::Name, |(_, model)| model.model.clone())
 }
 
 /// A table with a row for each source's items on each measure.
@@ -180,10 +182,10 @@ fn by_source<'a>(
     name: &str,
     title: &str,
     rows: impl IntoIterator<Item = &'a Assessment>,
-) -> Builder<&'a Assessment> {
-    Table::of(name, title, rows)
-        .text("Measure", Role::Group, |assessment| assessment.measure().title.clone())
-        .text("Source", Role::Name, |assessment| assessment.panel.source.clone())
+) -> TableBuilder<&'a Assessment> {
+    ReportTable::builder(name, title, rows)
+        .text("Measure", ColumnStyle::Group, |assessment| assessment.measure().title.clone())
+        .text("Source", ColumnStyle::Name, |assessment| assessment.panel.source.clone())
         .count("Items", |assessment| assessment.counts.items)
 }
 

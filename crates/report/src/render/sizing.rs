@@ -4,12 +4,12 @@ use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, sentence_case};
 
-use super::sections::{Block, Filled, figure};
-use super::table::{Cell, Role, Table};
+use super::sections::{FilledSection, ReportBlock, figure};
+use super::table::{ColumnStyle, ReportCell, ReportTable};
 use super::{Report, folder, page, terminal};
-use crate::analysis::Format;
+use crate::analysis::NumberFormat;
 use crate::plot::Curves;
-use crate::sizing::{Design, Goal, Sizing, in_percent};
+use crate::sizing::{Goal, SampleDesign, Sizing, in_percent};
 
 /// Points on a curve, less one.
 const STEPS: u32 = 24;
@@ -26,7 +26,7 @@ pub fn summary(sizing: &Sizing) -> String {
 
 /// The relative path and the bytes of every file.
 pub fn files(sizing: &Sizing) -> Result<Vec<(String, Vec<u8>)>> {
-    let section = Filled {
+    let section = FilledSection {
         name: "designs",
         title: "Designs",
         introduction: "Each number of raters, with the fewest contexts that meet the goal.",
@@ -51,7 +51,7 @@ pub fn view(sizing: &Sizing) -> Result<impl Serialize + use<>> {
     let table = designs(sizing);
     let mut blocks = vec![(table.name.clone(), page::table_view(&table, 1))];
     for (block, number) in figures(sizing).into_iter().zip(1..) {
-        if let Block::Figure(figure) = block {
+        if let ReportBlock::Figure(figure) = block {
             let svg = figure.svg(sizing.notice)?;
             blocks.push((figure.name, page::BlockView::Figure { number, caption: figure.caption, svg }));
         }
@@ -79,31 +79,31 @@ fn outcome_name(goal: Goal) -> &'static str {
     }
 }
 
-fn designs(sizing: &Sizing) -> Table {
-    let share = |value: f64| Cell::number(Ok(value), Format::Percent);
-    let verdict = |design: &Design| match (design.flaw, design.raters == sizing.chosen.raters) {
+fn designs(sizing: &Sizing) -> ReportTable {
+    let share = |value: f64| ReportCell::number(Ok(value), NumberFormat::Percent);
+    let verdict = |design: &SampleDesign| match (design.flaw, design.raters == sizing.chosen.raters) {
         (None, true) => "Chosen".to_owned(),
         (None, false) => "Sound".to_owned(),
         (Some(flaw), true) => format!("Chosen, but {}", flaw.describe()),
         (Some(flaw), false) => sentence_case(flaw.describe()),
     };
-    Table::of("designs", "Designs that meet the goal", &sizing.designs)
+    ReportTable::builder("designs", "Designs that meet the goal", &sizing.designs)
         .count("Raters", |it| it.raters)
         .count("Contexts", |it| it.contexts)
         .count("Judgments", |it| it.spending.judgments)
         .count("Participants", |it| it.spending.participants)
         .count("Minutes", |it| it.spending.minutes.round() as usize)
         .count("Cost", |it| it.spending.cost.ceil() as usize)
-        .column(outcome_name(sizing.goal), Role::Number, |it| share(it.expected))
-        .column("MHA", Role::Number, |it| share(it.mha))
-        .column("Ties", Role::Number, |it| share(it.ties))
-        .text("Verdict", Role::Name, |it| verdict(it))
+        .column(outcome_name(sizing.goal), ColumnStyle::Number, |it| share(it.expected))
+        .column("MHA", ColumnStyle::Number, |it| share(it.mha))
+        .column("Ties", ColumnStyle::Number, |it| share(it.ties))
+        .text("Verdict", ColumnStyle::Name, |it| verdict(it))
         .note("Raters are those who count on each item. Participants, minutes and cost include the excluded.")
 }
 
-fn figures(sizing: &Sizing) -> [Block; 2] {
+fn figures(sizing: &Sizing) -> [ReportBlock; 2] {
     let Sizing { goal, chosen, .. } = sizing;
-    let curve = |name: &str, design: &Design| {
+    let curve = |name: &str, design: &SampleDesign| {
         let contexts = (0..=STEPS)
             .map(|step| chosen.contexts as f64 * (0.25 + 1.75 * f64::from(step) / f64::from(STEPS)));
         (

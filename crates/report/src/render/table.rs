@@ -3,29 +3,29 @@
 use tacit_base::text::words::grouped;
 use tacit_stats::{Estimate, Interval, Undefined};
 
-use crate::analysis::{Estimates, Format, Measured, Metric};
+use crate::analysis::{Estimates, Metric, MetricEstimate, NumberFormat};
 
-pub struct Table {
+pub struct ReportTable {
     /// The stem of its files.
     pub name: String,
     pub title: String,
     pub note: String,
-    pub columns: Vec<Column>,
+    pub columns: Vec<ReportColumn>,
     /// How many rows a reader is shown. The CSV has them all.
     limit: usize,
 }
 
-pub struct Column {
+pub struct ReportColumn {
     pub title: String,
     /// Its name in CSV.
     pub key: String,
-    pub role: Role,
-    pub cells: Vec<Cell>,
+    pub role: ColumnStyle,
+    pub cells: Vec<ReportCell>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum ColumnStyle {
     /// Text that is shown only where it changes.
     Group,
     Name,
@@ -35,16 +35,16 @@ pub enum Role {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Cell {
+pub enum ReportCell {
     Empty,
     Text(String),
     Count(usize),
-    Number { value: Estimate, interval: Option<Interval>, format: Format },
+    Number { value: Estimate, interval: Option<Interval>, format: NumberFormat },
 }
 
 /// A cell as a reader sees it.
 #[derive(Default, serde::Serialize)]
-pub struct Shown {
+pub struct FormattedCell {
     pub text: String,
     pub interval: Option<String>,
     /// The letter of the footnote that says why a figure is undefined.
@@ -52,16 +52,16 @@ pub struct Shown {
 }
 
 /// Builds a table a column at a time from a list of rows. A column with nothing in it is left out.
-pub struct Builder<R> {
+pub struct TableBuilder<R> {
     rows: Vec<R>,
-    table: Table,
+    table: ReportTable,
 }
 
-impl Table {
-    pub fn of<R>(name: &str, title: &str, rows: impl IntoIterator<Item = R>) -> Builder<R> {
+impl ReportTable {
+    pub fn builder<R>(name: &str, title: &str, rows: impl IntoIterator<Item = R>) -> TableBuilder<R> {
         let (name, title) = (name.to_owned(), title.to_owned());
         let table = Self { name, title, note: String::new(), columns: Vec::new(), limit: usize::MAX };
-        Builder { rows: rows.into_iter().collect(), table }
+        TableBuilder { rows: rows.into_iter().collect(), table }
     }
 
     pub fn rows(&self) -> usize {
@@ -73,7 +73,7 @@ impl Table {
     }
 
     /// The rows that a reader is shown, and the footnotes that they refer to.
-    pub fn show(&self) -> (Vec<Vec<Shown>>, Vec<(char, String)>) {
+    pub fn show(&self) -> (Vec<Vec<FormattedCell>>, Vec<(char, String)>) {
         let mut reasons: Vec<Undefined> = Vec::new();
         let mut letter = |reason| {
             if !reasons.contains(&reason) {
@@ -83,12 +83,12 @@ impl Table {
         };
         let mut rows = Vec::new();
         for row in 0..self.shown() {
-            let repeats = |column: &&Column| {
-                column.role == Role::Group && row > 0 && column.cells[row - 1] == column.cells[row]
+            let repeats = |column: &&ReportColumn| {
+                column.role == ColumnStyle::Group && row > 0 && column.cells[row - 1] == column.cells[row]
             };
             let repeated = self.columns.iter().take_while(repeats).count();
             let cells = self.columns[repeated..].iter().map(|column| column.cells[row].show(&mut letter));
-            rows.push(std::iter::repeat_with(Shown::default).take(repeated).chain(cells).collect());
+            rows.push(std::iter::repeat_with(FormattedCell::default).take(repeated).chain(cells).collect());
         }
         let footnotes =
             ('a'..='z').zip(reasons).map(|(letter, reason)| (letter, format!("Not defined: {reason}.")));
@@ -98,7 +98,7 @@ impl Table {
     /// The note, with what the brackets mean and where any further rows are.
     pub fn full_note(&self) -> String {
         let mut sentences = vec![self.note.clone()];
-        if self.columns.iter().any(Column::has_intervals) {
+        if self.columns.iter().any(ReportColumn::has_intervals) {
             sentences.push("Brackets hold 95% intervals.".to_owned());
         }
         if self.shown() < self.rows() {
@@ -112,73 +112,77 @@ impl Table {
     }
 }
 
-impl Column {
+impl ReportColumn {
     pub fn has_intervals(&self) -> bool {
-        self.cells.iter().any(|cell| matches!(cell, Cell::Number { interval: Some(_), .. }))
+        self.cells.iter().any(|cell| matches!(cell, ReportCell::Number { interval: Some(_), .. }))
     }
 }
 
-impl Cell {
+impl ReportCell {
     pub fn text(text: impl ToString) -> Self {
         Some(text.to_string()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)
     }
 
-    pub fn number(value: Estimate, format: Format) -> Self {
+    pub fn number(value: Estimate, format: NumberFormat) -> Self {
         Self::Number { value, interval: None, format }
     }
 
     pub fn metric(estimates: &Estimates, metric: Metric) -> Self {
-        let cell =
-            |Measured { value, interval, .. }| Self::Number { value, interval, format: metric.format() };
+        let cell = |MetricEstimate { value, interval, .. }| Self::Number {
+            value,
+            interval,
+            format: metric.format(),
+        };
         estimates.get(metric).map_or(Self::Empty, cell)
     }
 
-    fn show(&self, footnote: &mut impl FnMut(Undefined) -> Option<char>) -> Shown {
-        let plain = |text| Shown { text, ..Shown::default() };
+    fn show(&self, footnote: &mut impl FnMut(Undefined) -> Option<char>) -> FormattedCell {
+        let plain = |text| FormattedCell { text, ..FormattedCell::default() };
         match *self {
-            Self::Empty => Shown::default(),
+            Self::Empty => FormattedCell::default(),
             Self::Text(ref text) => plain(text.clone()),
             Self::Count(count) => plain(grouped(count)),
             Self::Number { value: Err(reason), .. } => {
-                Shown { footnote: footnote(reason), ..plain("n/a".into()) }
+                FormattedCell { footnote: footnote(reason), ..plain("n/a".into()) }
             }
             Self::Number { value: Ok(value), interval, format } => {
                 let bound = |value| format.show_bound(value).replace('%', "");
                 let interval =
                     interval.map(|Interval { low, high, .. }| format!("[{}, {}]", bound(low), bound(high)));
-                Shown { interval, ..plain(format.show(value)) }
+                FormattedCell { interval, ..plain(format.show(value)) }
             }
         }
     }
 }
 
-impl<R> Builder<R> {
-    pub fn column(self, title: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+impl<R> TableBuilder<R> {
+    pub fn column(self, title: &str, role: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
         self.keyed(title, &slug(title, '_'), role, cell)
     }
 
     /// A column named from the data, which keeps its name in CSV: as slugs, "-1" and "1" would be alike.
-    pub fn named(self, name: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
+    pub fn named(self, name: &str, role: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
         self.keyed(name, name, role, cell)
     }
 
-    pub fn text<S: ToString>(self, title: &str, role: Role, text: impl Fn(&R) -> S) -> Self {
-        self.column(title, role, |row| Cell::text(text(row)))
+    pub fn text<S: ToString>(self, title: &str, role: ColumnStyle, text: impl Fn(&R) -> S) -> Self {
+        self.column(title, role, |row| ReportCell::text(text(row)))
     }
 
     pub fn count(self, title: &str, count: impl Fn(&R) -> usize) -> Self {
-        self.column(title, Role::Number, |row| Cell::Count(count(row)))
+        self.column(title, ColumnStyle::Number, |row| ReportCell::Count(count(row)))
     }
 
     /// A column for each metric that some row has.
     pub fn metrics(self, metrics: &[Metric], estimates: impl Fn(&R) -> &Estimates) -> Self {
-        let add = |table: Self, &metric| table.metric(metric, |row| Cell::metric(estimates(row), metric));
+        let add =
+            |table: Self, &metric| table.metric(metric, |row| ReportCell::metric(estimates(row), metric));
         metrics.iter().fold(self, add)
     }
 
     /// A column with a metric's title and key, whose cells are made some other way.
-    pub fn metric(self, metric: Metric, cell: impl Fn(&R) -> Cell) -> Self {
-        self.keyed(metric.title(), metric.key(), Role::Number, cell)
+    pub fn metric(self, metric: Metric, cell: impl Fn(&R) -> ReportCell) -> Self {
+        self.keyed(metric.title(), metric.key(), ColumnStyle::Number, cell)
     }
 
     /// Shows a reader only the first rows; with 0, the table is only a CSV file.
@@ -188,16 +192,22 @@ impl<R> Builder<R> {
     }
 
     /// Ends the table with the note that goes beneath it.
-    pub fn note(self, note: &str) -> Table {
-        Table { note: note.to_owned(), ..self.table }
+    pub fn note(self, note: &str) -> ReportTable {
+        ReportTable { note: note.to_owned(), ..self.table }
     }
 
     /// A column with one name for readers and another in CSV.
-    pub fn keyed(mut self, title: &str, key: &str, role: Role, cell: impl Fn(&R) -> Cell) -> Self {
-        let cells: Vec<Cell> = self.rows.iter().map(cell).collect();
-        if cells.iter().any(|cell| *cell != Cell::Empty) {
+    pub fn keyed(
+        mut self,
+        title: &str,
+        key: &str,
+        role: ColumnStyle,
+        cell: impl Fn(&R) -> ReportCell,
+    ) -> Self {
+        let cells: Vec<ReportCell> = self.rows.iter().map(cell).collect();
+        if cells.iter().any(|cell| *cell != ReportCell::Empty) {
             let key = unique(key, '_', |key| self.table.columns.iter().any(|column| column.key == key));
-            self.table.columns.push(Column { title: title.to_owned(), key, role, cells });
+            self.table.columns.push(ReportColumn { title: title.to_owned(), key, role, cells });
         }
         self
     }
@@ -205,8 +215,9 @@ impl<R> Builder<R> {
 
 /// Lower-case letters and digits, with `separator` for whatever was between them.
 pub fn slug(text: &str, separator: char) -> String {
-    const LONGEST: usize = 50;
-    let text: String = text.to_lowercase().chars().filter(|&letter| letter != '\'').take(LONGEST).collect();
+    const MAX_SLUG_CHARS: usize = 50;
+    let text: String =
+        text.to_lowercase().chars().filter(|&letter| letter != '\'').take(MAX_SLUG_CHARS).collect();
     let words: Vec<&str> =
         text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.join(&separator.to_string())

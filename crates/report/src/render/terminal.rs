@@ -1,6 +1,6 @@
 //! The summary that commands print.
 
-use super::table::{Role, Shown, Table};
+use super::table::{ColumnStyle, FormattedCell, ReportTable};
 use super::{Report, sections};
 use crate::analysis::Results;
 
@@ -19,7 +19,7 @@ pub fn summary(results: &Results) -> String {
 }
 
 /// The summary of a report that is not of agreement.
-pub(super) fn brief(report: &Report, tables: &[Table]) -> String {
+pub(super) fn brief(report: &Report, tables: &[ReportTable]) -> String {
     let mut parts = vec![report.title.to_owned()];
     parts.extend(report.stamp.map(|stamp| format!("{stamp}.")));
     parts.extend(tables.iter().filter(|table| table.rows() > 0).map(aligned));
@@ -45,9 +45,9 @@ pub fn probe_summary(results: &Results) -> String {
     parts.join("\n")
 }
 
-pub(super) fn aligned(table: &Table) -> String {
+pub(super) fn aligned(table: &ReportTable) -> String {
     let (rows, footnotes) = table.show();
-    let text = |cell: &Shown| {
+    let text = |cell: &FormattedCell| {
         let footnote = cell.footnote.map(|letter| format!("({letter})"));
         cell.interval
             .as_ref()
@@ -59,7 +59,7 @@ pub(super) fn aligned(table: &Table) -> String {
     for (position, column) in table.columns.iter().enumerate() {
         let width = lines.iter().map(|line| line[position].chars().count()).max().unwrap_or(0);
         // Figures of one format have one width, so they line up from the left when intervals follow.
-        let from_right = column.role == Role::Number && !column.has_intervals();
+        let from_right = column.role == ColumnStyle::Number && !column.has_intervals();
         for cell in lines.iter_mut().map(|line| &mut line[position]) {
             *cell = if from_right { format!("{cell:>width$}") } else { format!("{cell:width$}") };
         }

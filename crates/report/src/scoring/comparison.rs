@@ -6,13 +6,13 @@ use serde::Serialize;
 use tacit_items::graph::{Claim, Graph};
 use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, TooLarge, reason};
 
-use super::Counts;
-use super::cast::{identify, plain};
+use super::MatchCounts;
+use super::character_matching::{identify, plain};
 
 /// When a relation of one graph counts as being in the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Matching {
+pub enum MatchCriterion {
     /// The other has the same relation from the same person to the same person.
     Strict,
     /// It has that, or a wider or narrower one: "parent" for "father".
@@ -22,53 +22,57 @@ pub enum Matching {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    pub characters: Counts,
-    /// Indexed by [`Matching`].
-    relations: [Counts; 3],
+pub struct GraphComparison {
+    pub characters: MatchCounts,
+    /// Indexed by [`MatchCriterion`].
+    relations: [MatchCounts; 3],
     /// Gold characters whom nobody stands for.
     pub missed_characters: Vec<String>,
     /// Predicted characters who are not in the gold graph.
     pub spurious_characters: Vec<String>,
     /// Each distinct relation of the gold graph, and of the predicted one.
-    pub gold: Vec<Judged>,
-    pub predicted: Vec<Judged>,
+    pub gold: Vec<MatchedClaim>,
+    pub predicted: Vec<MatchedClaim>,
     /// Names that the rule base lacks, which match only themselves.
     pub unknown_relations: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Judged {
+pub struct MatchedClaim {
     /// With the rule base's name for the relation.
     pub claim: Claim,
-    /// Indexed by [`Matching`].
+    /// Indexed by [`MatchCriterion`].
     matched: [bool; 3],
 }
 
 /// Only the edges that each graph holds are compared: not suggested or rejected ones.
-pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<Comparison, TooLarge> {
+pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<GraphComparison, TooLarge> {
     let identities = identify(&gold.characters, &predicted.characters);
     let found: HashSet<usize> = identities.iter().flatten().copied().collect();
     let cast = gold.characters.len();
-    let wanted = Side::of(gold, 0..cast, rules)?;
-    let given =
-        Side::of(predicted, identities.iter().zip(cast..).map(|(known, new)| known.unwrap_or(new)), rules)?;
+    let wanted = AlignedGraph::new(gold, 0..cast, rules)?;
+    let given = AlignedGraph::new(
+        predicted,
+        identities.iter().zip(cast..).map(|(known, new)| known.unwrap_or(new)),
+        rules,
+    )?;
     let (in_gold, in_predicted) = (wanted.judged_by(&given, rules), given.judged_by(&wanted, rules));
     let counts = |matching| {
-        let matched = |side: &[Judged]| side.iter().filter(|judged| judged.is_matched(matching)).count();
+        let matched =
+            |side: &[MatchedClaim]| side.iter().filter(|judged| judged.is_matched(matching)).count();
         let (found, correct) = (matched(&in_gold), matched(&in_predicted));
-        Counts { gold: in_gold.len(), found, predicted: in_predicted.len(), correct }
+        MatchCounts { gold: in_gold.len(), found, predicted: in_predicted.len(), correct }
     };
     let missed = gold.characters.iter().enumerate().filter(|(index, _)| !found.contains(index));
     let spurious = predicted.characters.iter().zip(&identities).filter(|(_, known)| known.is_none());
-    Ok(Comparison {
-        characters: Counts {
+    Ok(GraphComparison {
+        characters: MatchCounts {
             gold: cast,
             found: found.len(),
             predicted: identities.len(),
             correct: found.len(),
         },
-        relations: Matching::ALL.map(counts),
+        relations: MatchCriterion::ALL.map(counts),
         missed_characters: missed.map(|(_, character)| character.name.clone()).collect(),
         spurious_characters: spurious.map(|(character, _)| character.name.clone()).collect(),
         unknown_relations: wanted.unknown().chain(given.unknown()).collect(),
@@ -77,41 +81,41 @@ pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<Compari
     })
 }
 
-impl Matching {
+impl MatchCriterion {
     pub const ALL: [Self; 3] = [Self::Strict, Self::Hierarchy, Self::Entailed];
 }
 
-impl Comparison {
-    pub fn relations(&self, matching: Matching) -> Counts {
+impl GraphComparison {
+    pub fn relations(&self, matching: MatchCriterion) -> MatchCounts {
         self.relations[matching as usize]
     }
 }
 
-impl Judged {
-    pub fn is_matched(&self, matching: Matching) -> bool {
+impl MatchedClaim {
+    pub fn is_matched(&self, matching: MatchCriterion) -> bool {
         self.matched[matching as usize]
     }
 }
 
 /// A relation of the rule base, or else its name made plain.
-type Kind = Result<Relation, String>;
+type RelationKey = Result<Relation, String>;
 
 /// One graph, with its people numbered as in the gold one.
-struct Side<'a> {
-    pairs: BTreeMap<(Person, Person), BTreeMap<Kind, &'a Claim>>,
+struct AlignedGraph<'a> {
+    pairs: BTreeMap<(Person, Person), BTreeMap<RelationKey, &'a Claim>>,
     closure: Closure<'a>,
 }
 
-impl<'a> Side<'a> {
-    fn of(
+impl<'a> AlignedGraph<'a> {
+    fn new(
         graph: &'a Graph,
         numbers: impl Iterator<Item = usize>,
         rules: &'a Rules,
     ) -> Result<Self, TooLarge> {
         let names = graph.characters.iter().map(|character| &*character.name);
         let people: HashMap<&str, Person> = names.zip(numbers.map(|number| number as Person)).collect();
-        let mut kinds: HashMap<&str, Kind> = HashMap::new();
-        let mut pairs: BTreeMap<_, BTreeMap<Kind, &Claim>> = BTreeMap::new();
+        let mut kinds: HashMap<&str, RelationKey> = HashMap::new();
+        let mut pairs: BTreeMap<_, BTreeMap<RelationKey, &Claim>> = BTreeMap::new();
         let mut premises = Premises::default();
         for claim in graph.held().map(|edge| &edge.claim) {
             let Some((&subject, &object)) = people.get(&*claim.subject).zip(people.get(&*claim.object))
@@ -128,14 +132,14 @@ impl<'a> Side<'a> {
         Ok(Self { pairs, closure: reason(rules, &premises)? })
     }
 
-    fn judged_by(&self, other: &Self, rules: &Rules) -> Vec<Judged> {
+    fn judged_by(&self, other: &Self, rules: &Rules) -> Vec<MatchedClaim> {
         let mut judged = Vec::new();
         for (&(subject, object), kinds) in &self.pairs {
             let theirs = other.pairs.get(&(subject, object));
             for (kind, &claim) in kinds {
                 let same = theirs.is_some_and(|theirs| theirs.contains_key(kind));
                 let Ok(relation) = *kind else {
-                    judged.push(Judged { claim: claim.clone(), matched: [same; 3] });
+                    judged.push(MatchedClaim { claim: claim.clone(), matched: [same; 3] });
                     continue;
                 };
                 let mut known = theirs.into_iter().flat_map(BTreeMap::keys).flatten();
@@ -143,7 +147,7 @@ impl<'a> Side<'a> {
                     known.any(|&other| rules.implies(relation, other) || rules.implies(other, relation));
                 let follows = other.closure.contains(Fact { subject, relation, object });
                 let claim = Claim { relation: rules.name(relation).to_owned(), ..claim.clone() };
-                judged.push(Judged { claim, matched: [same, akin, same || follows] });
+                judged.push(MatchedClaim { claim, matched: [same, akin, same || follows] });
             }
         }
         judged

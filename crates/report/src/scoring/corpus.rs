@@ -7,7 +7,7 @@ use tacit_items::graph::{Edge, Graph};
 use tacit_reasoner::Rules;
 use tacit_stats::{Undefined, mean};
 
-use super::cast::plain;
+use super::character_matching::plain;
 use super::small_world::SmallWorld;
 use crate::analysis::{Estimates, Metric};
 
@@ -15,7 +15,7 @@ const ALL: &str = "all";
 const NO_GENRE: &str = "no genre";
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Document {
+pub struct DocumentStats {
     pub id: String,
     pub genre: Option<String>,
     pub characters: usize,
@@ -37,8 +37,8 @@ pub struct Genre {
     pub members: Vec<usize>,
 }
 
-impl Document {
-    pub fn of(graph: &Graph, rules: &Rules, seed: u64) -> Self {
+impl DocumentStats {
+    pub fn compute(graph: &Graph, rules: &Rules, seed: u64) -> Self {
         let spellings: BTreeSet<&str> = graph.held().map(|edge| &*edge.claim.relation).collect();
         let kind = |name| (name, rules.find(name).map_err(|_| plain(name)));
         let kinds: BTreeMap<_, _> = spellings.into_iter().map(kind).collect();
@@ -50,13 +50,13 @@ impl Document {
             characters: graph.characters.len(),
             relations: distinct.collect::<BTreeSet<_>>().len(),
             words: Some(graph.context.text.split_whitespace().count()).filter(|&words| words > 0),
-            small_world: SmallWorld::of(graph, seed),
+            small_world: SmallWorld::compute(graph, seed),
         }
     }
 }
 
 /// Each genre, if there are several, and last all the documents together.
-pub fn genres(documents: &[Document]) -> Vec<Genre> {
+pub fn genres(documents: &[DocumentStats]) -> Vec<Genre> {
     let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, document) in documents.iter().enumerate() {
         groups.entry(document.genre.as_deref().unwrap_or(NO_GENRE)).or_default().push(index);

@@ -5,11 +5,11 @@ use std::iter::Sum;
 use serde::Serialize;
 use tacit_stats::{Bootstrap, Estimate, Statistic, Undefined};
 
-use crate::analysis::{Batch, Estimates, Metric};
+use crate::analysis::{BootstrapBatch, Estimates, Metric};
 
 /// `found` and `correct` differ where one thing may match several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Counts {
+pub struct MatchCounts {
     pub gold: usize,
     /// Of the gold.
     pub found: usize,
@@ -20,19 +20,19 @@ pub struct Counts {
 
 /// Pooled counts, and the precision, recall and F1 that they give.
 #[derive(Clone, Debug, Serialize)]
-pub struct Scores {
+pub struct PrecisionRecall {
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: MatchCounts,
     #[serde(flatten)]
     pub estimates: Estimates,
 }
 
-/// A figure of the counts of some items, pooled. It takes them in the order of [`Counts`]' fields.
-pub struct Pooled<'a>(pub &'a [Counts], pub fn([f64; 4]) -> Estimate);
+/// A figure of the counts of some items, pooled. It takes them in the order of [`MatchCounts`]' fields.
+pub struct Pooled<'a>(pub &'a [MatchCounts], pub fn([f64; 4]) -> Estimate);
 
 pub const METRICS: [Metric; 3] = [Metric::Precision, Metric::Recall, Metric::F1];
 
-impl Counts {
+impl MatchCounts {
     pub fn precision(self) -> Estimate {
         precision(self.sums())
     }
@@ -69,7 +69,7 @@ pub fn f1(sums: [f64; 4]) -> Estimate {
     }
 }
 
-impl Sum for Counts {
+impl Sum for MatchCounts {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         parts.fold(Self::default(), |a, b| Self {
             gold: a.gold + b.gold,
@@ -80,9 +80,9 @@ impl Sum for Counts {
     }
 }
 
-impl Scores {
-    pub fn of(items: &[Counts], bootstrap: Bootstrap) -> Self {
-        let mut batch = Batch::default();
+impl PrecisionRecall {
+    pub fn compute(items: &[MatchCounts], bootstrap: Bootstrap) -> Self {
+        let mut batch = BootstrapBatch::default();
         for (metric, figure) in METRICS.into_iter().zip([precision, recall, f1]) {
             batch.add(metric, Pooled(items, figure));
         }

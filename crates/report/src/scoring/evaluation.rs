@@ -8,14 +8,14 @@ use tacit_items::graph::Graph;
 use tacit_reasoner::Rules;
 use tacit_stats::ENOUGH_CLUSTERS;
 
-use super::corpus::{Document, Genre, genres};
-use super::{System, compare, pairing};
+use super::corpus::{DocumentStats, Genre, genres};
+use super::{SystemScores, compare, pairing};
 
 const FORMAT: u32 = 1;
 
 /// The graphs of one run, file or folder.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct GraphSource {
     pub name: String,
     pub model: Option<String>,
     pub method: Option<String>,
@@ -24,7 +24,7 @@ pub struct Source {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Settings {
+pub struct ScoringSettings {
     pub resamples: usize,
     pub seed: u64,
 }
@@ -36,23 +36,23 @@ pub struct Evaluation {
     /// Whether any of the graphs is an example.
     pub example: bool,
     #[serde(flatten)]
-    pub settings: Settings,
-    pub systems: Vec<System>,
+    pub settings: ScoringSettings,
+    pub systems: Vec<SystemScores>,
     /// The last is all the documents together.
     pub corpus: Vec<Genre>,
-    pub documents: Vec<Document>,
+    pub documents: Vec<DocumentStats>,
     pub warnings: Vec<String>,
 }
 
 pub fn evaluate(
-    gold: &Source,
-    sources: &[Source],
+    gold: &GraphSource,
+    sources: &[GraphSource],
     rules: &Rules,
-    settings: Settings,
+    settings: ScoringSettings,
 ) -> Result<Evaluation, String> {
     check(gold)?;
-    let documents: Vec<Document> =
-        gold.graphs.iter().map(|graph| Document::of(graph, rules, settings.seed)).collect();
+    let documents: Vec<DocumentStats> =
+        gold.graphs.iter().map(|graph| DocumentStats::compute(graph, rules, settings.seed)).collect();
     let corpus = genres(&documents);
     let (mut systems, mut warnings) = (Vec::new(), Vec::new());
     for source in sources {
@@ -62,7 +62,13 @@ pub fn evaluate(
         };
         let answers = pairing::pair(gold, source, &mut warnings)?;
         let comparisons = gold.graphs.iter().zip(answers).map(compared).collect::<Result<_, _>>()?;
-        systems.push(System::of(source, comparisons, systems.first(), (&documents, &corpus), settings));
+        systems.push(SystemScores::compute(
+            source,
+            comparisons,
+            systems.first(),
+            (&documents, &corpus),
+            settings,
+        ));
     }
     warnings.extend(unknown_relations(&systems));
     if !systems.is_empty() && settings.resamples > 0 {
@@ -81,7 +87,7 @@ pub fn evaluate(
     })
 }
 
-fn check(gold: &Source) -> Result<(), String> {
+fn check(gold: &GraphSource) -> Result<(), String> {
     pairing::by_id(gold)?;
     if let Some(failed) = gold.graphs.iter().find(|graph| graph.failure.is_some()) {
         return Err(format!(
@@ -95,7 +101,7 @@ fn check(gold: &Source) -> Result<(), String> {
     Ok(())
 }
 
-fn unknown_relations(systems: &[System]) -> Option<String> {
+fn unknown_relations(systems: &[SystemScores]) -> Option<String> {
     let comparisons = systems.iter().flat_map(|system| &system.comparisons);
     let unknown: BTreeSet<&String> =
         comparisons.flat_map(|comparison| &comparison.unknown_relations).collect();

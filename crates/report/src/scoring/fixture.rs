@@ -1,7 +1,7 @@
 //! Small graphs for tests.
 
 use tacit_items::extraction::Context;
-use tacit_items::graph::{Character, Claim, Edge, Graph, Origin};
+use tacit_items::graph::{Character, Claim, Edge, EdgeOrigin, Graph};
 
 /// From entries parted by `; `: a fact, as `Ann/mother/Bo`, or a character, as `Ann` or `Ann=Nan=Annie`.
 pub fn graph(entries: &str) -> Graph {
@@ -22,7 +22,7 @@ pub fn graph(entries: &str) -> Graph {
         add(subject);
         add(object);
         let claim = Claim { subject: subject.into(), relation: relation.into(), object: object.into() };
-        graph.relations.push(Edge::new(claim, Origin::Annotated));
+        graph.relations.push(Edge::new(claim, EdgeOrigin::Annotated));
     }
     graph
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tacit_base::seeded::Seeded;
 use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
 
-pub use self::marks::{Marks, Replies};
+pub use self::marks::{LogicScores, Replies};
 
 /// A larger rule base is sampled, since every pair of relations is a possible question.
 const MAX_RELATIONS: usize = 400;
@@ -14,14 +14,14 @@ const MAX_RELATIONS: usize = 400;
 const MAX_TRIED: usize = 40_000;
 const NAMES: [&str; 3] = ["A", "B", "C"];
 
-pub struct Questions<'r> {
+pub struct LogicQuestions<'r> {
     pub rules: &'r Rules,
-    pub add: Vec<Add>,
-    pub remove: Vec<Remove>,
+    pub add: Vec<AddQuestion>,
+    pub remove: Vec<RemoveQuestion>,
 }
 
 /// What is `subject` to `object`?
-pub struct Add {
+pub struct AddQuestion {
     pub facts: String,
     pub subject: &'static str,
     pub object: &'static str,
@@ -34,47 +34,49 @@ pub struct Add {
 }
 
 /// Do two facts conflict?
-pub struct Remove {
+pub struct RemoveQuestion {
     pub facts: String,
-    expected: Verdict,
+    expected: LogicAnswer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum LogicAnswer {
     Yes,
     No,
     /// The rule base warns of the pair, but allows it.
     Unsure,
 }
 
-impl<'r> Questions<'r> {
+impl<'r> LogicQuestions<'r> {
     /// At most `count` for each task. A relation that conflicts with itself is in none.
     pub fn draw(rules: &'r Rules, count: usize, seed: u64) -> Self {
         let mut random = Seeded::new(seed, "rule tasks");
         let mut usable = random.sample(rules.relations().collect(), MAX_RELATIONS);
-        usable.retain(|&relation| verdict(rules, &[fact(0, relation, 1)]) == Some(Verdict::No));
+        usable.retain(|&relation| verdict(rules, &[fact(0, relation, 1)]) == Some(LogicAnswer::No));
         random.shuffle(&mut usable);
         let mut pairs: Vec<(Relation, Relation)> =
             usable.iter().flat_map(|&a| usable.iter().map(move |&b| (a, b))).collect();
         random.shuffle(&mut pairs);
         pairs.truncate(MAX_TRIED);
 
-        let inverses = usable.iter().filter_map(|&given| Add::of(rules, &[fact(0, given, 1)], (1, 0)));
-        let chains =
-            pairs.iter().filter_map(|&(a, b)| Add::of(rules, &[fact(0, a, 1), fact(1, b, 2)], (0, 2)));
+        let inverses =
+            usable.iter().filter_map(|&given| AddQuestion::from_facts(rules, &[fact(0, given, 1)], (1, 0)));
+        let chains = pairs
+            .iter()
+            .filter_map(|&(a, b)| AddQuestion::from_facts(rules, &[fact(0, a, 1), fact(1, b, 2)], (0, 2)));
         let add = in_turn(vec![inverses.take(count).collect(), chains.take(count).collect()], count);
 
-        let mut piles: Vec<Vec<Remove>> = Verdict::ALL.map(|_| Vec::new()).into();
+        let mut piles: Vec<Vec<RemoveQuestion>> = LogicAnswer::ALL.map(|_| Vec::new()).into();
         for &(a, b) in &pairs {
             // Of two relations' two orders, one is asked the same way round and one the other way.
             let facts = [fact(0, a, 1), if a < b { fact(0, b, 1) } else { fact(1, b, 0) }];
             if let Some(expected) =
                 verdict(rules, &facts).filter(|&found| piles[found as usize].len() < count)
             {
-                piles[expected as usize].push(Remove { facts: said(rules, &facts), expected });
+                piles[expected as usize].push(RemoveQuestion { facts: said(rules, &facts), expected });
             }
-            if piles.iter().all(|pile| pile.len() * Verdict::ALL.len() >= count) {
+            if piles.iter().all(|pile| pile.len() * LogicAnswer::ALL.len() >= count) {
                 break;
             }
         }
@@ -86,9 +88,9 @@ impl<'r> Questions<'r> {
     }
 }
 
-impl Add {
+impl AddQuestion {
     /// `None` if the facts conflict, or nothing follows.
-    fn of(rules: &Rules, facts: &[Fact], (subject, object): (Person, Person)) -> Option<Self> {
+    fn from_facts(rules: &Rules, facts: &[Fact], (subject, object): (Person, Person)) -> Option<Self> {
         let closure = closure(rules, facts).filter(|closure| closure.conflicts().is_empty())?;
         let asked = |fact: Fact| ((fact.subject, fact.object) == (subject, object)).then_some(fact.relation);
         let certain: Vec<Relation> = closure.facts().filter_map(asked).collect();
@@ -103,7 +105,7 @@ impl Add {
     }
 }
 
-impl Verdict {
+impl LogicAnswer {
     pub const ALL: [Self; 3] = [Self::Yes, Self::No, Self::Unsure];
 
     pub fn word(self) -> &'static str {
@@ -123,11 +125,11 @@ fn closure<'r>(rules: &'r Rules, facts: &[Fact]) -> Option<Closure<'r>> {
     reason(rules, &Premises::new(facts.to_vec())).ok()
 }
 
-fn verdict(rules: &Rules, facts: &[Fact]) -> Option<Verdict> {
+fn verdict(rules: &Rules, facts: &[Fact]) -> Option<LogicAnswer> {
     closure(rules, facts).map(|closure| match (closure.conflicts(), closure.warnings()) {
-        ([], []) => Verdict::No,
-        ([], _) => Verdict::Unsure,
-        _ => Verdict::Yes,
+        ([], []) => LogicAnswer::No,
+        ([], _) => LogicAnswer::Unsure,
+        _ => LogicAnswer::Yes,
     })
 }
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use tacit_base::text::words::listed;
 use tacit_items::graph::Graph;
 
-use super::Source;
+use super::GraphSource;
 
 /// For each gold document, its prediction. What is amiss goes to `warnings`.
 pub fn pair<'a>(
-    gold: &Source,
-    source: &'a Source,
+    gold: &GraphSource,
+    source: &'a GraphSource,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Option<&'a Graph>>, String> {
     let name = &source.name;
@@ -42,7 +42,7 @@ pub fn pair<'a>(
     Ok(paired)
 }
 
-pub fn by_id(source: &Source) -> Result<HashMap<String, &Graph>, String> {
+pub fn by_id(source: &GraphSource) -> Result<HashMap<String, &Graph>, String> {
     let mut found = HashMap::new();
     for graph in &source.graphs {
         if found.insert(key(graph), graph).is_some() {

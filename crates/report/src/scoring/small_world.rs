@@ -27,13 +27,13 @@ pub struct SmallWorld {
 struct Network(Vec<Vec<usize>>);
 
 #[derive(Clone, Copy)]
-struct Shape {
+struct NetworkMetrics {
     clustering: f64,
     path_length: f64,
 }
 
 impl SmallWorld {
-    pub fn of(graph: &Graph, seed: u64) -> Self {
+    pub fn compute(graph: &Graph, seed: u64) -> Self {
         // By name, so that the order of a file's rows cannot choose between parts of one size.
         let names: BTreeSet<&str> = graph.characters.iter().map(|character| &*character.name).collect();
         let numbers: HashMap<&str, usize> = names.into_iter().zip(0..).collect();
@@ -58,16 +58,16 @@ impl SmallWorld {
 }
 
 /// The lattice and the random graph, as they are in the limit of many nodes with few links each.
-fn by_formula(nodes: usize, links: usize) -> [Shape; 2] {
+fn by_formula(nodes: usize, links: usize) -> [NetworkMetrics; 2] {
     let (n, k) = (nodes as f64, 2.0 * links as f64 / nodes as f64);
     [
-        Shape { clustering: 3.0 * (k - 2.0) / (4.0 * (k - 1.0)), path_length: n / (2.0 * k) },
-        Shape { clustering: k / n, path_length: n.ln() / k.ln() },
+        NetworkMetrics { clustering: 3.0 * (k - 2.0) / (4.0 * (k - 1.0)), path_length: n / (2.0 * k) },
+        NetworkMetrics { clustering: k / n, path_length: n.ln() / k.ln() },
     ]
 }
 
 /// The same two, built with these very numbers of nodes and links, and measured.
-fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[Shape; 2], Undefined> {
+fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[NetworkMetrics; 2], Undefined> {
     if nodes * links * RANDOM_GRAPHS > MAX_WORK {
         return Err(Undefined::TooManyPaths);
     }
@@ -82,15 +82,18 @@ fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[Shape; 2], Undefi
         }
         Network::new(nodes, drawn.into_iter()).largest_part().shape()
     };
-    let shapes: Vec<Shape> = (0..RANDOM_GRAPHS).map(|_| draw()).collect();
-    let mean = |part: fn(&Shape) -> f64| shapes.iter().map(part).sum::<f64>() / RANDOM_GRAPHS as f64;
+    let shapes: Vec<NetworkMetrics> = (0..RANDOM_GRAPHS).map(|_| draw()).collect();
+    let mean = |part: fn(&NetworkMetrics) -> f64| shapes.iter().map(part).sum::<f64>() / RANDOM_GRAPHS as f64;
     Ok([
         lattice,
-        Shape { clustering: mean(|shape| shape.clustering), path_length: mean(|shape| shape.path_length) },
+        NetworkMetrics {
+            clustering: mean(|shape| shape.clustering),
+            path_length: mean(|shape| shape.path_length),
+        },
     ])
 }
 
-impl Shape {
+impl NetworkMetrics {
     /// With the references the wrong way round, the formula still gives a number, but it means nothing.
     fn index(self, [lattice, random]: [Self; 2]) -> Estimate {
         const ROUNDING: f64 = 1e-9;
@@ -139,7 +142,7 @@ impl Network {
     }
 
     /// Of a connected network with two nodes or more. A node with one neighbour has a clustering of 0.
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> NetworkMetrics {
         let nodes = self.0.len();
         let local = |own: &Vec<usize>| {
             let closed =
@@ -147,7 +150,7 @@ impl Network {
             closed.count() as f64 / (own.len() * (own.len() - 1)).max(1) as f64
         };
         let walks = (0..nodes).flat_map(|start| self.walk(start, &mut vec![false; nodes]));
-        Shape {
+        NetworkMetrics {
             clustering: self.0.iter().map(local).sum::<f64>() / nodes as f64,
             path_length: walks.map(|(_, distance)| distance).sum::<usize>() as f64
                 / (nodes * (nodes - 1)) as f64,
@@ -162,7 +165,7 @@ mod tests {
 
     fn measured(links: impl IntoIterator<Item = (usize, usize)>) -> SmallWorld {
         let facts: Vec<String> = links.into_iter().map(|(a, b)| format!("{a}/friend/{b}")).collect();
-        SmallWorld::of(&graph(&facts.join("; ")), 1)
+        SmallWorld::compute(&graph(&facts.join("; ")), 1)
     }
 
     fn ring() -> impl Iterator<Item = (usize, usize)> {
@@ -186,7 +189,7 @@ mod tests {
 
     #[test]
     fn the_formula_gives_the_karate_clubs_index() {
-        let club = Shape { clustering: 0.570_638_478, path_length: 2.408_199_643 };
+        let club = NetworkMetrics { clustering: 0.570_638_478, path_length: 2.408_199_643 };
         assert!((club.index(by_formula(34, 78)).unwrap() - 1.000_844).abs() < 1e-6);
     }
 

@@ -5,31 +5,31 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tacit_stats::{Bootstrap, Difference, Estimate, Undefined};
 
-use super::corpus::{Document, Genre};
+use super::corpus::{DocumentStats, Genre};
 use super::counts::{Pooled, f1};
-use super::{Comparison, Counts, Matching, Scores, Settings, Source};
-use crate::analysis::{Batch, Estimates, Metric};
+use super::{GraphComparison, GraphSource, MatchCounts, MatchCriterion, PrecisionRecall, ScoringSettings};
+use crate::analysis::{BootstrapBatch, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct System {
+pub struct SystemScores {
     /// Of its run, file or folder.
     pub name: String,
     pub model: Option<String>,
     pub method: Option<String>,
     #[serde(flatten)]
-    pub overall: Breakdown<Scores>,
+    pub overall: Breakdown<PrecisionRecall>,
     /// Its F1 minus the first system's, on the same resamples.
     pub against_first: Option<Breakdown<Estimates>>,
-    pub genres: Vec<InGenre>,
-    pub documents: Vec<InDocument>,
+    pub genres: Vec<GenreScores>,
+    pub documents: Vec<DocumentScores>,
     /// Matched strictly. The commonest in the gold come first.
-    pub by_relation: Vec<OfRelation>,
+    pub by_relation: Vec<RelationScores>,
     /// One for each gold document.
     #[serde(skip)]
-    pub comparisons: Vec<Comparison>,
+    pub comparisons: Vec<GraphComparison>,
 }
 
-/// Something about the characters, and about the relations under each [`Matching`].
+/// Something about the characters, and about the relations under each [`MatchCriterion`].
 #[derive(Clone, Debug, Serialize)]
 pub struct Breakdown<T> {
     pub characters: T,
@@ -39,46 +39,48 @@ pub struct Breakdown<T> {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct InGenre {
+pub struct GenreScores {
     pub genre: String,
     #[serde(flatten)]
-    pub scores: Breakdown<Scores>,
+    pub scores: Breakdown<PrecisionRecall>,
     /// Between a document's strict F1 and its gold graph's small-world index.
     pub small_world: Estimates,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct InDocument {
+pub struct DocumentScores {
     pub id: String,
     #[serde(flatten)]
-    pub scores: Breakdown<Scores>,
+    pub scores: Breakdown<PrecisionRecall>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct OfRelation {
+pub struct RelationScores {
     pub relation: String,
     #[serde(flatten)]
-    pub scores: Scores,
+    pub scores: PrecisionRecall,
 }
 
 const NO_INTERVALS: Bootstrap = Bootstrap::new(&[], 0, 0);
 
-impl System {
-    pub(super) fn of(
-        source: &Source,
-        comparisons: Vec<Comparison>,
+impl SystemScores {
+    pub(super) fn compute(
+        source: &GraphSource,
+        comparisons: Vec<GraphComparison>,
         first: Option<&Self>,
-        (documents, genres): (&[Document], &[Genre]),
-        Settings { resamples, seed }: Settings,
+        (documents, genres): (&[DocumentStats], &[Genre]),
+        ScoringSettings { resamples, seed }: ScoringSettings,
     ) -> Self {
         let numbers: Vec<u32> = (0..).take(documents.len()).collect();
         let over = |count: usize| Bootstrap::new(&numbers[..count], resamples, seed);
-        let scores = |members: &[&Comparison]| {
-            Breakdown::each(|part| Scores::of(&counts(members.iter().copied(), part), over(members.len())))
+        let scores = |members: &[&GraphComparison]| {
+            Breakdown::each(|part| {
+                PrecisionRecall::compute(&counts(members.iter().copied(), part), over(members.len()))
+            })
         };
         let difference = |first: &Self, part| {
             let (own, theirs) = (counts(&comparisons, part), counts(&first.comparisons, part));
-            let mut batch = Batch::default();
+            let mut batch = BootstrapBatch::default();
             batch.add(Metric::F1Difference, Difference(Pooled(&own, f1), Pooled(&theirs, f1)));
             batch.estimate(over(own.len()))
         };
@@ -90,10 +92,10 @@ impl System {
             ] {
                 small_world.set(rho, spearman(&points(&comparisons, documents, members, index)));
             }
-            let own: Vec<&Comparison> = members.iter().map(|&index| &comparisons[index]).collect();
-            InGenre { genre: genre.clone(), scores: scores(&own), small_world }
+            let own: Vec<&GraphComparison> = members.iter().map(|&index| &comparisons[index]).collect();
+            GenreScores { genre: genre.clone(), scores: scores(&own), small_world }
         };
-        let in_document = |(document, comparison): (&Document, _)| InDocument {
+        let in_document = |(document, comparison): (&DocumentStats, _)| DocumentScores {
             id: document.id.clone(),
             scores: scores(&[comparison]),
         };
@@ -111,29 +113,32 @@ impl System {
     }
 
     /// The `index` and the strict F1 of each document of `genre` that has both.
-    pub fn points(&self, documents: &[Document], genre: &Genre, index: Metric) -> Vec<[f64; 2]> {
+    pub fn points(&self, documents: &[DocumentStats], genre: &Genre, index: Metric) -> Vec<[f64; 2]> {
         points(&self.comparisons, documents, &genre.members, index)
     }
 }
 
 impl<T> Breakdown<T> {
     /// `None` stands for the characters.
-    pub fn get(&self, part: Option<Matching>) -> &T {
+    pub fn get(&self, part: Option<MatchCriterion>) -> &T {
         match part {
             None => &self.characters,
-            Some(Matching::Strict) => &self.strict,
-            Some(Matching::Hierarchy) => &self.hierarchy,
-            Some(Matching::Entailed) => &self.entailed,
+            Some(MatchCriterion::Strict) => &self.strict,
+            Some(MatchCriterion::Hierarchy) => &self.hierarchy,
+            Some(MatchCriterion::Entailed) => &self.entailed,
         }
     }
 
-    fn each(make: impl Fn(Option<Matching>) -> T) -> Self {
-        let [strict, hierarchy, entailed] = Matching::ALL.map(|matching| make(Some(matching)));
+    fn each(make: impl Fn(Option<MatchCriterion>) -> T) -> Self {
+        let [strict, hierarchy, entailed] = MatchCriterion::ALL.map(|matching| make(Some(matching)));
         Self { characters: make(None), strict, hierarchy, entailed }
     }
 }
 
-fn counts<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>, part: Option<Matching>) -> Vec<Counts> {
+fn counts<'a>(
+    comparisons: impl IntoIterator<Item = &'a GraphComparison>,
+    part: Option<MatchCriterion>,
+) -> Vec<MatchCounts> {
     comparisons
         .into_iter()
         .map(|one| part.map_or(one.characters, |matching| one.relations(matching)))
@@ -141,37 +146,37 @@ fn counts<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>, part: Optio
 }
 
 fn points(
-    comparisons: &[Comparison],
-    documents: &[Document],
+    comparisons: &[GraphComparison],
+    documents: &[DocumentStats],
     members: &[usize],
     index: Metric,
 ) -> Vec<[f64; 2]> {
     let point = |&at: &usize| {
         Some([
             documents[at].small_world.estimates.value(index)?,
-            comparisons[at].relations(Matching::Strict).f1().ok()?,
+            comparisons[at].relations(MatchCriterion::Strict).f1().ok()?,
         ])
     };
     members.iter().filter_map(point).collect()
 }
 
-fn by_relation(comparisons: &[Comparison]) -> Vec<OfRelation> {
-    let mut totals: BTreeMap<&str, Counts> = BTreeMap::new();
+fn by_relation(comparisons: &[GraphComparison]) -> Vec<RelationScores> {
+    let mut totals: BTreeMap<&str, MatchCounts> = BTreeMap::new();
     for judged in comparisons.iter().flat_map(|comparison| &comparison.gold) {
         let counts = totals.entry(&judged.claim.relation).or_default();
         counts.gold += 1;
-        counts.found += usize::from(judged.is_matched(Matching::Strict));
+        counts.found += usize::from(judged.is_matched(MatchCriterion::Strict));
     }
     for judged in comparisons.iter().flat_map(|comparison| &comparison.predicted) {
         let counts = totals.entry(&judged.claim.relation).or_default();
         counts.predicted += 1;
-        counts.correct += usize::from(judged.is_matched(Matching::Strict));
+        counts.correct += usize::from(judged.is_matched(MatchCriterion::Strict));
     }
-    let scored = |(name, counts): (&str, _)| OfRelation {
+    let scored = |(name, counts): (&str, _)| RelationScores {
         relation: name.to_owned(),
-        scores: Scores::of(&[counts], NO_INTERVALS),
+        scores: PrecisionRecall::compute(&[counts], NO_INTERVALS),
     };
-    let mut relations: Vec<OfRelation> = totals.into_iter().map(scored).collect();
+    let mut relations: Vec<RelationScores> = totals.into_iter().map(scored).collect();
     relations.sort_by_key(|relation| std::cmp::Reverse(relation.scores.counts.gold));
     relations
 }

@@ -1,28 +1,30 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use tacit_items::graph::Origin;
+use tacit_items::graph::EdgeOrigin;
 use tacit_reasoner::Rules;
 use tacit_stats::Undefined;
 
 use super::fixture::graph;
 use super::*;
 
-fn compared(gold: &str, predicted: &str) -> Comparison {
+fn compared(gold: &str, predicted: &str) -> GraphComparison {
     compare(&graph(gold), &graph(predicted), Rules::built_in()).unwrap()
 }
 
 /// Found and correct, for each way of matching.
 fn matched(gold: &str, predicted: &str) -> [(usize, usize); 3] {
     let comparison = compared(gold, predicted);
-    Matching::ALL.map(|matching| comparison.relations(matching)).map(|counts| (counts.found, counts.correct))
+    MatchCriterion::ALL
+        .map(|matching| comparison.relations(matching))
+        .map(|counts| (counts.found, counts.correct))
 }
 
 #[test]
 fn a_character_is_found_by_any_name_that_is_theirs_alone() {
     let gold = "Zoë Lane=Zo=Miss Lane; Ida Lane=Miss Lane; Mr. Orr; Uma";
     let comparison = compared(gold, "zoe lane; Zo; Miss Lane; The vicar=Mr Orr; They=Uma=Ida Lane");
-    assert_eq!(comparison.characters, Counts { gold: 4, found: 2, predicted: 5, correct: 2 });
+    assert_eq!(comparison.characters, MatchCounts { gold: 4, found: 2, predicted: 5, correct: 2 });
     assert_eq!(comparison.missed_characters, ["Ida Lane", "Uma"]);
     assert_eq!(comparison.spurious_characters, ["Miss Lane", "They"]);
 }
@@ -31,8 +33,8 @@ fn a_character_is_found_by_any_name_that_is_theirs_alone() {
 fn a_relation_said_under_two_aliases_or_spellings_counts_once() {
     let comparison = compared("Ann=Nan; Ann/mother/Bo", "Ann/Mother of x/Bo; Nan/mother/Bo");
     assert_eq!(
-        comparison.relations(Matching::Strict),
-        Counts { gold: 1, found: 1, predicted: 1, correct: 1 }
+        comparison.relations(MatchCriterion::Strict),
+        MatchCounts { gold: 1, found: 1, predicted: 1, correct: 1 }
     );
 }
 
@@ -55,13 +57,14 @@ fn a_relation_that_the_rules_lack_matches_only_itself() {
 #[test]
 fn suggested_and_rejected_edges_are_not_predictions() {
     let (gold, mut predicted) = (graph("Al/friend/Bo"), graph("Al/friend/Bo; Al/rival/Bo"));
-    (predicted.relations[0].origin, predicted.relations[1].origin) = (Origin::Suggested, Origin::Rejected);
-    let counts = compare(&gold, &predicted, Rules::built_in()).unwrap().relations(Matching::Strict);
+    (predicted.relations[0].origin, predicted.relations[1].origin) =
+        (EdgeOrigin::Suggested, EdgeOrigin::Rejected);
+    let counts = compare(&gold, &predicted, Rules::built_in()).unwrap().relations(MatchCriterion::Strict);
     assert_eq!(
         (counts.precision(), counts.recall(), counts.f1()),
         (Err(Undefined::NothingPredicted), Ok(0.0), Ok(0.0))
     );
-    assert_eq!(Counts::default().f1(), Err(Undefined::NothingToFind));
+    assert_eq!(MatchCounts::default().f1(), Err(Undefined::NothingToFind));
 }
 
 fn facts() -> impl Strategy<Value = Vec<String>> {
@@ -77,8 +80,8 @@ proptest! {
         other.reverse();
         let back = compared(&other.join("; "), &one.join("; "));
         let shared = one.iter().filter(|fact| other.contains(fact)).collect::<std::collections::HashSet<_>>();
-        prop_assert_eq!(forward.relations(Matching::Strict).found, shared.len());
-        for matching in Matching::ALL {
+        prop_assert_eq!(forward.relations(MatchCriterion::Strict).found, shared.len());
+        for matching in MatchCriterion::ALL {
             let (forward, back) = (forward.relations(matching), back.relations(matching));
             prop_assert_eq!((forward.precision().ok(), forward.recall().ok()), (back.recall().ok(), back.precision().ok()));
             prop_assert!(forward.found >= shared.len() && forward.correct >= shared.len());
@@ -86,18 +89,22 @@ proptest! {
     }
 }
 
-fn source(name: &str, documents: &[(&str, &str)]) -> Source {
+fn source(name: &str, documents: &[(&str, &str)]) -> GraphSource {
     let document = |&(id, entries): &(&str, &str)| {
         let mut graph = graph(entries);
         graph.context.id = id.to_owned();
         graph.context.tags.insert("genre".to_owned(), id[..1].to_owned());
         graph
     };
-    Source { name: name.to_owned(), graphs: documents.iter().map(document).collect(), ..Source::default() }
+    GraphSource {
+        name: name.to_owned(),
+        graphs: documents.iter().map(document).collect(),
+        ..GraphSource::default()
+    }
 }
 
-fn evaluated(gold: &Source, sources: &[Source]) -> Result<serde_json::Value, String> {
-    let evaluation = evaluate(gold, sources, Rules::built_in(), Settings { resamples: 200, seed: 1 })?;
+fn evaluated(gold: &GraphSource, sources: &[GraphSource]) -> Result<serde_json::Value, String> {
+    let evaluation = evaluate(gold, sources, Rules::built_in(), ScoringSettings { resamples: 200, seed: 1 })?;
     Ok(serde_json::to_value(evaluation).unwrap())
 }
 

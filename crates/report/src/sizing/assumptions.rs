@@ -4,7 +4,7 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_stats::Label;
 
-use super::moments::{Counts, Moments};
+use super::moments::{ItemSums, Moments};
 use super::{Goal, check_number, check_share};
 
 /// Steps in the integral over items' difficulty.
@@ -103,11 +103,11 @@ impl Assumptions {
     fn context(&self, cases: &[([Option<Label>; 2], f64)], verdicts: &[(Option<Label>, f64)]) -> Moments {
         let items = self.items_per_context as f64;
         let pairs = items * (items - 1.0);
-        let (mut moments, mut mean_item) = (Moments::default(), Counts::default());
+        let (mut moments, mut mean_item) = (Moments::default(), ItemSums::default());
         for &(models, chance) in cases {
-            let mut mean_of_case = Counts::default();
+            let mut mean_of_case = ItemSums::default();
             for &(consensus, likelihood) in verdicts {
-                let mut item = Counts::default();
+                let mut item = ItemSums::default();
                 item.add_item(models, consensus, TRUE, 1.0);
                 moments.add_products(item.scores, items * chance * likelihood);
                 mean_of_case.add(&item, likelihood);
@@ -116,7 +116,7 @@ impl Assumptions {
             mean_item.add(&mean_of_case, chance);
         }
         moments.add_products(mean_item.scores, pairs * (1.0 - self.correlation));
-        let mut mean_context = Counts::default();
+        let mut mean_context = ItemSums::default();
         mean_context.add(&mean_item, items);
         moments.add_context(&mean_context, 1.0);
         moments

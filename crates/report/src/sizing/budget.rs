@@ -7,7 +7,7 @@ use super::{check_number, check_share};
 
 /// What participants do, as far as it is known.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Effort {
+pub struct ParticipantEffort {
     /// How many items one participant judges.
     pub items: Option<f64>,
     /// How long that takes them, with instructions, checks and other questions.
@@ -25,7 +25,7 @@ pub struct Pay {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Budget {
+pub struct StudyBudget {
     pub items_per_participant: f64,
     pub minutes_per_participant: f64,
     pub excluded: f64,
@@ -49,14 +49,14 @@ impl Pay {
     pub const USUAL: Self = Self { hourly_rate: 12.0, fee: 0.33 };
 }
 
-impl Budget {
+impl StudyBudget {
     const USUAL_ITEMS: f64 = 50.0;
     const USUAL_MINUTES: f64 = 12.0;
     const USUAL_EXCLUDED: f64 = 0.15;
     const MAX_EXCLUDED: f64 = 0.95;
 
     /// With more or fewer items than were `observed`, the time goes in proportion.
-    pub(super) fn new(given: Effort, observed: Effort, pay: Pay) -> Result<Self> {
+    pub(super) fn new(given: ParticipantEffort, observed: ParticipantEffort, pay: Pay) -> Result<Self> {
         check_number("the items for a participant", given.items.unwrap_or(1.0), 1.0..=100_000.0)?;
         check_number("a participant's minutes", given.minutes.unwrap_or(1.0), 0.1..=10_000.0)?;
         check_share("the share excluded", given.excluded.unwrap_or(0.0), 0.0..=Self::MAX_EXCLUDED)?;
@@ -95,8 +95,10 @@ mod tests {
 
     #[test]
     fn the_excluded_and_the_platform_are_paid_too() {
-        let given = Effort { items: Some(40.0), minutes: Some(15.0), excluded: Some(0.2) };
-        let budget = Budget::new(given, Effort::default(), Pay { hourly_rate: 10.0, fee: 0.5 }).unwrap();
+        let given = ParticipantEffort { items: Some(40.0), minutes: Some(15.0), excluded: Some(0.2) };
+        let budget =
+            StudyBudget::new(given, ParticipantEffort::default(), Pay { hourly_rate: 10.0, fee: 0.5 })
+                .unwrap();
         let spending = budget.spending(400, 4);
         assert_eq!((spending.judgments, spending.included, spending.participants), (1600, 40, 50));
         assert_eq!((spending.minutes, spending.cost), (750.0, 187.5));
@@ -104,8 +106,8 @@ mod tests {
 
     #[test]
     fn twice_the_pilots_items_take_twice_its_time() {
-        let observed = Effort { items: Some(20.0), minutes: Some(7.0), excluded: Some(0.0) };
-        let given = Effort { items: Some(40.0), ..Effort::default() };
-        assert_eq!(Budget::new(given, observed, Pay::USUAL).unwrap().minutes_per_participant, 14.0);
+        let observed = ParticipantEffort { items: Some(20.0), minutes: Some(7.0), excluded: Some(0.0) };
+        let given = ParticipantEffort { items: Some(40.0), ..ParticipantEffort::default() };
+        assert_eq!(StudyBudget::new(given, observed, Pay::USUAL).unwrap().minutes_per_participant, 14.0);
     }
 }

@@ -8,7 +8,7 @@ use super::Goal;
 
 /// Sums over items. Items may be weighted, so these need not be whole.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
+pub(super) struct ItemSums {
     items: f64,
     untied: f64,
     /// The first model's matches and compared items, then the second's.
@@ -30,14 +30,14 @@ struct Hits {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Moments {
     contexts: f64,
-    counts: Counts,
+    counts: ItemSums,
     /// Of each of a context's scores with each.
     products: [[f64; 4]; 4],
     /// How many of the contexts were observed, and so used up in estimating their own mean.
     observed: f64,
 }
 
-impl Counts {
+impl ItemSums {
     /// `consensus` is that of the study's raters, and `crowd` that of very many.
     pub fn add_item(
         &mut self,
@@ -91,7 +91,7 @@ impl Moments {
     }
 
     /// Adds `weight` contexts with these `counts`. Their products are added apart.
-    pub fn add_context(&mut self, counts: &Counts, weight: f64) {
+    pub fn add_context(&mut self, counts: &ItemSums, weight: f64) {
         self.contexts += weight;
         self.counts.add(counts, weight);
     }

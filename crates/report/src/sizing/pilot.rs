@@ -8,9 +8,9 @@ use tacit_base::seeded::Seeded;
 use tacit_base::text::words::counted;
 use tacit_stats::{Label, Pairs, Ratings, Statistic, consensus, median};
 
-use super::moments::{Counts, Moments};
-use super::urn::{CROWD, Urn};
-use super::{Effort, Goal};
+use super::moments::{ItemSums, Moments};
+use super::urn::{LARGE_CROWD_VOTES, PolyaUrn};
+use super::{Goal, ParticipantEffort};
 
 const LEAST_CONTEXTS: usize = 5;
 /// More would sharpen the plan by little, so a sample of this many is used.
@@ -20,7 +20,7 @@ const DRAWS: usize = 20_000;
 
 /// A model's labels, with people's votes on the same items.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub struct PilotModel<'a> {
     pub model: &'a str,
     pub labels: &'a [Option<Label>],
     pub ratings: &'a Ratings,
@@ -29,18 +29,18 @@ pub struct Side<'a> {
 }
 
 pub struct Pilot {
-    contexts: Vec<Vec<Item>>,
+    contexts: Vec<Vec<PilotItem>>,
     models: Vec<String>,
     mhas: Vec<Option<f64>>,
     /// Says where it comes from.
     title: String,
     /// What its participants did, if that is known.
-    pub effort: Effort,
+    pub effort: ParticipantEffort,
     /// Says that its data are not real.
     pub notice: Option<&'static str>,
 }
 
-pub(super) struct Item {
+pub(super) struct PilotItem {
     pub models: [Option<Label>; 2],
     /// At least one.
     pub votes: Vec<Label>,
@@ -64,9 +64,9 @@ impl Pilot {
 
     /// Two models that labelled the same items are compared on those alone, as in the report. Otherwise they
     /// are paired by context.
-    pub fn new(title: &str, first: Side, second: Option<Side>) -> Result<Self> {
+    pub fn new(title: &str, first: PilotModel, second: Option<PilotModel>) -> Result<Self> {
         let on_same_items = second.filter(|second| std::ptr::eq(first.ratings, second.ratings));
-        let in_both = |other: &Side| {
+        let in_both = |other: &PilotModel| {
             first.items(|item| first.labels[item].zip(other.labels[item]).map(|(a, b)| [Some(a), Some(b)]))
         };
         let mut items = on_same_items.as_ref().map(in_both).unwrap_or_default();
@@ -80,7 +80,7 @@ impl Pilot {
                  agree. Collect more answers, or plan from assumptions.",
             ));
         }
-        let mut contexts: BTreeMap<u32, Vec<Item>> = BTreeMap::new();
+        let mut contexts: BTreeMap<u32, Vec<PilotItem>> = BTreeMap::new();
         for (cluster, item) in items {
             contexts.entry(cluster).or_default().push(item);
         }
@@ -95,9 +95,9 @@ impl Pilot {
         Ok(Self {
             contexts: Seeded::new(1, "pilot sample").sample(contexts.into_values().collect(), MAX_CONTEXTS),
             models: sides().map(|side| side.model.to_owned()).collect(),
-            mhas: sides().map(Side::mha).collect(),
+            mhas: sides().map(PilotModel::mha).collect(),
             title: title.to_owned(),
-            effort: Effort::default(),
+            effort: ParticipantEffort::default(),
             notice: None,
         })
     }
@@ -116,16 +116,16 @@ impl Pilot {
     /// For each number of raters, those of each context.
     pub(super) fn moments(&self, goal: Goal, raters: &[usize]) -> Result<Vec<Vec<Moments>>> {
         self.check(goal)?;
-        let (urn, rounds) = (Urn::fit(self.items()), DRAWS.div_ceil(self.items().count()));
+        let (urn, rounds) = (PolyaUrn::fit(self.items()), DRAWS.div_ceil(self.items().count()));
         let (mut luck, weight) = (Seeded::new(1, "pilot votes"), 1.0 / rounds as f64);
         let mut moments = vec![vec![Moments::observed(); self.contexts.len()]; raters.len()];
         for (number, items) in self.contexts.iter().enumerate() {
             for _ in 0..rounds {
-                let mut counts = vec![Counts::default(); raters.len()];
+                let mut counts = vec![ItemSums::default(); raters.len()];
                 for item in items {
                     let after = urn.consensuses(item, &mut luck);
                     for (counts, &raters) in counts.iter_mut().zip(raters) {
-                        counts.add_item(item.models, after[raters], after[CROWD], 1.0);
+                        counts.add_item(item.models, after[raters], after[LARGE_CROWD_VOTES], 1.0);
                     }
                 }
                 for (contexts, counts) in moments.iter_mut().zip(&counts) {
@@ -154,18 +154,18 @@ impl Pilot {
         Ok(())
     }
 
-    fn items(&self) -> impl Iterator<Item = &Item> + Clone {
+    fn items(&self) -> impl Iterator<Item = &PilotItem> + Clone {
         self.contexts.iter().flatten()
     }
 }
 
-impl Side<'_> {
+impl PilotModel<'_> {
     /// The rated items for which `models` gives labels, each with its context.
-    fn items(&self, models: impl Fn(usize) -> Option<[Option<Label>; 2]>) -> Vec<(u32, Item)> {
+    fn items(&self, models: impl Fn(usize) -> Option<[Option<Label>; 2]>) -> Vec<(u32, PilotItem)> {
         let item = |item: usize| {
             let (models, votes) = (models(item)?, self.ratings.votes(item));
             let votes: Vec<Label> = votes.iter().map(|vote| vote.label).collect();
-            (!votes.is_empty()).then(|| (self.clusters[item], Item { models, votes }))
+            (!votes.is_empty()).then(|| (self.clusters[item], PilotItem { models, votes }))
         };
         (0..self.labels.len()).filter_map(item).collect()
     }

@@ -3,13 +3,15 @@
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_stats::ENOUGH_CLUSTERS;
 
-use super::urn::CROWD;
-use super::{Design, Flaw, Goal, LEAST_RATERS, MAX_SHIFT, MAX_TIES, Request, Sizing, in_percent};
+use super::urn::LARGE_CROWD_VOTES;
+use super::{
+    DesignFlaw, Goal, LEAST_RATERS, MAX_SHIFT, MAX_TIES, SampleDesign, Sizing, SizingRequest, in_percent,
+};
 
 /// Fewer votes on an item show too little of what a large crowd would say.
 const FEW_VOTES: usize = 7;
 
-pub(super) fn findings(sizing: &Sizing, request: &Request) -> Vec<String> {
+pub(super) fn findings(sizing: &Sizing, request: &SizingRequest) -> Vec<String> {
     let Sizing { chosen, budget, .. } = sizing;
     let opening = match (request.raters, chosen.flaw) {
         (None, None) => "The cheapest sound design is",
@@ -150,7 +152,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
         };
         format!(
             "Pilot: {}, with {} in {} and a median of {}, for {}. Fewer raters are drawn from an item's own \
-             votes, and more from a Dirichlet-multinomial model of them; a large crowd is {CROWD}.",
+             votes, and more from a Dirichlet-multinomial model of them; a large crowd is {LARGE_CROWD_VOTES}.",
             it.title,
             counted(it.items, "item"),
             counted(it.contexts, "context"),
@@ -182,7 +184,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
     )
 }
 
-impl Flaw {
+impl DesignFlaw {
     pub fn describe(self) -> &'static str {
         match self {
             Self::NoMajority => "too few raters",
@@ -200,6 +202,6 @@ fn points(share: f64) -> String {
     format!("{} points", in_percent(share))
 }
 
-fn money(design: &Design) -> String {
+fn money(design: &SampleDesign) -> String {
     grouped(design.spending.cost.ceil() as usize)
 }

@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use tacit_base::seeded::Seeded;
 use tacit_stats::Label;
 
-use super::pilot::Item;
+use super::pilot::PilotItem;
 
 /// So many votes stand for a large crowd.
-pub(super) const CROWD: usize = 41;
+pub(super) const LARGE_CROWD_VOTES: usize = 41;
 /// Raters who agree no more than chance would give a prior of infinite weight.
 const LEAST_COHESION: f64 = 0.01;
 
-pub(super) struct Urn {
+pub(super) struct PolyaUrn {
     /// All votes on the items to which the models gave these labels: the mean of those items' prior. With one
     /// prior for all, added votes would know nothing of the model, and pull MHA towards chance.
     pools: BTreeMap<[Option<Label>; 2], Vec<Label>>,
@@ -22,9 +22,9 @@ pub(super) struct Urn {
     labels: usize,
 }
 
-impl Urn {
+impl PolyaUrn {
     /// By moments: two votes on one item agree more often than two from its pool, the lighter the prior.
-    pub fn fit<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> Self {
+    pub fn fit<'a>(items: impl Iterator<Item = &'a PilotItem> + Clone) -> Self {
         let mut pools: BTreeMap<_, Vec<Label>> = BTreeMap::new();
         for item in items.clone() {
             pools.entry(item.models).or_default().extend(&item.votes);
@@ -42,11 +42,11 @@ impl Urn {
         Self { pools, weight: 1.0 / cohesion.clamp(LEAST_COHESION, 1.0) - 1.0, labels }
     }
 
-    /// The consensus after each number of votes, from none to [`CROWD`].
-    pub fn consensuses(&self, item: &Item, luck: &mut Seeded) -> [Option<Label>; CROWD + 1] {
+    /// The consensus after each number of votes, from none to [`LARGE_CROWD_VOTES`].
+    pub fn consensuses(&self, item: &PilotItem, luck: &mut Seeded) -> [Option<Label>; LARGE_CROWD_VOTES + 1] {
         let (mut votes, pool) = (item.votes.clone(), &self.pools[&item.models]);
-        let (mut counts, mut most, mut leaders) = (vec![0; self.labels], 0, [None; CROWD + 1]);
-        for cast in 0..CROWD {
+        let (mut counts, mut most, mut leaders) = (vec![0; self.labels], 0, [None; LARGE_CROWD_VOTES + 1]);
+        for cast in 0..LARGE_CROWD_VOTES {
             if cast < votes.len() {
                 let next = cast + luck.below(votes.len() - cast);
                 votes.swap(cast, next);

@@ -39,7 +39,7 @@ pub struct Outcome {
 
 /// Sums over items and orders.
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct ReplaySums {
     saved: usize,
     changed: usize,
     ties_decided: usize,
@@ -51,7 +51,7 @@ impl Replay {
         let votes = ratings.all_votes().len();
         let orders = (VOTES_REPLAYED / votes.max(1)).clamp(FEWEST_ORDERS, MAX_ORDERS);
         let rule = Rule::new(ratings.tallies().map(|tally| tally.total).max().unwrap_or(0));
-        let mut rules = [rule.clone(), rule.keeping_ties()].map(|rule| (rule, Sums::default()));
+        let mut rules = [rule.clone(), rule.keeping_ties()].map(|rule| (rule, ReplaySums::default()));
         let mut lot = Seeded::new(seed, "stopping");
         for counts in &items {
             replay(counts, orders, &mut rules, &mut lot);
@@ -84,7 +84,7 @@ fn is_tied(ranked: &[u32]) -> bool {
 }
 
 /// No rule may stop sooner than the one before it.
-fn replay(ranked: &[u32], orders: usize, rules: &mut [(Rule, Sums)], lot: &mut Seeded) {
+fn replay(ranked: &[u32], orders: usize, rules: &mut [(Rule, ReplaySums)], lot: &mut Seeded) {
     let ranks = ranked.iter().enumerate();
     let mut votes: Vec<usize> =
         ranks.flat_map(|(rank, &count)| std::iter::repeat_n(rank, count as usize)).collect();

@@ -5,9 +5,9 @@ use serde::Serialize;
 use sqlx::AnyConnection;
 use tacit_base::error::Result;
 
-use crate::direct::Direct;
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
-use crate::{Db, Location, searchable, time};
+use crate::{DatabaseLocation, Db, searchable, time};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AuditEntry {
@@ -54,10 +54,10 @@ impl Db {
     }
 }
 
-impl Location {
+impl DatabaseLocation {
     /// Without opening the store, which would migrate an older database.
     pub async fn insert_audit(&self, actor: &str, action: &str, now: Timestamp) -> Result<()> {
-        let mut direct = Direct::open_existing(self).await?;
+        let mut direct = DirectConnection::open_existing(self).await?;
         let inserted = insert(&mut direct.connection, actor, None, action, now).await;
         direct.close().await;
         inserted

@@ -9,9 +9,9 @@ use crate::failure::db_error;
 use crate::{Db, from_json, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Link {
+pub struct OneTimeLink {
     pub id: i64,
-    pub purpose: Purpose,
+    pub purpose: LinkPurpose,
     /// The account that made it, unless a command did.
     pub made_by: Option<i64>,
     pub expires_at: Timestamp,
@@ -19,7 +19,7 @@ pub struct Link {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Purpose {
+pub enum LinkPurpose {
     /// Makes the first account.
     SetUp,
     /// Makes an account with this rank. `invitee` only reminds the inviter whom it went to.
@@ -41,7 +41,7 @@ pub enum Purpose {
 
 type LinkRow = (i64, String, Option<i64>, i64);
 
-impl Purpose {
+impl LinkPurpose {
     pub fn reset(account: &Account) -> Self {
         Self::Reset { account: account.id, email: account.email.clone() }
     }
@@ -75,7 +75,7 @@ impl Purpose {
 
 impl Db {
     /// Those that have not expired, oldest first.
-    pub async fn links(&mut self, now: Timestamp) -> Result<Vec<Link>> {
+    pub async fn links(&mut self, now: Timestamp) -> Result<Vec<OneTimeLink>> {
         let select =
             "SELECT id, purpose, made_by, expires_at FROM account_links WHERE expires_at > $1 ORDER BY id";
         let rows = sqlx::query_as(select)
@@ -86,7 +86,7 @@ impl Db {
         rows.into_iter().map(link).collect()
     }
 
-    pub async fn find_link(&mut self, digest: &str, now: Timestamp) -> Result<Option<Link>> {
+    pub async fn find_link(&mut self, digest: &str, now: Timestamp) -> Result<Option<OneTimeLink>> {
         let select = "SELECT id, purpose, made_by, expires_at FROM account_links WHERE digest = $1 AND expires_at > $2";
         let query = sqlx::query_as(select).bind(digest).bind(now.as_millisecond());
         query.fetch_optional(self.connection()).await.map_err(db_error)?.map(link).transpose()
@@ -95,7 +95,7 @@ impl Db {
     pub async fn insert_link(
         &mut self,
         digest: &str,
-        purpose: &Purpose,
+        purpose: &LinkPurpose,
         made_by: Option<i64>,
         expires_at: Timestamp,
     ) -> Result<()> {
@@ -107,7 +107,11 @@ impl Db {
     }
 
     /// Deletes the links that `unwanted` picks, and the expired ones.
-    pub async fn delete_links(&mut self, now: Timestamp, unwanted: impl Fn(&Link) -> bool) -> Result<()> {
+    pub async fn delete_links(
+        &mut self,
+        now: Timestamp,
+        unwanted: impl Fn(&OneTimeLink) -> bool,
+    ) -> Result<()> {
         for link in self.links(now).await?.into_iter().filter(unwanted) {
             let delete = sqlx::query("DELETE FROM account_links WHERE id = $1").bind(link.id);
             delete.execute(self.connection()).await.map_err(db_error)?;
@@ -118,6 +122,6 @@ impl Db {
     }
 }
 
-fn link((id, purpose, made_by, expires_at): LinkRow) -> Result<Link> {
-    Ok(Link { id, purpose: from_json(&purpose)?, made_by, expires_at: time(expires_at)? })
+fn link((id, purpose, made_by, expires_at): LinkRow) -> Result<OneTimeLink> {
+    Ok(OneTimeLink { id, purpose: from_json(&purpose)?, made_by, expires_at: time(expires_at)? })
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::Result;
-use tacit_items::curation::Mode;
+use tacit_items::curation::CurationMode;
 
 use super::optional_time;
 use crate::failure::db_error;
@@ -26,11 +26,11 @@ pub struct Annotator {
 }
 
 #[derive(Clone, Debug)]
-pub struct Task {
+pub struct AnnotationTask {
     pub id: i64,
     pub document: i64,
     pub annotator: i64,
-    pub mode: Mode,
+    pub mode: CurationMode,
     /// `None` until it is first opened.
     pub workbench: Option<i64>,
     pub active: Duration,
@@ -39,18 +39,18 @@ pub struct Task {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub enum TaskStage {
     Waiting,
     Begun,
     Finished,
 }
 
-impl Task {
-    pub fn stage(&self) -> Stage {
+impl AnnotationTask {
+    pub fn stage(&self) -> TaskStage {
         match (self.workbench, self.finished_at) {
-            (None, _) => Stage::Waiting,
-            (Some(_), None) => Stage::Begun,
-            (Some(_), Some(_)) => Stage::Finished,
+            (None, _) => TaskStage::Waiting,
+            (Some(_), None) => TaskStage::Begun,
+            (Some(_), Some(_)) => TaskStage::Finished,
         }
     }
 
@@ -114,7 +114,7 @@ impl Db {
         Ok(())
     }
 
-    pub async fn insert_task(&mut self, document: i64, annotator: i64, mode: Mode) -> Result<()> {
+    pub async fn insert_task(&mut self, document: i64, annotator: i64, mode: CurationMode) -> Result<()> {
         let insert =
             sqlx::query("INSERT INTO annotation_tasks (document_id, annotator_id, mode) VALUES ($1, $2, $3)");
         insert
@@ -128,7 +128,7 @@ impl Db {
     }
 
     /// The study's tasks, or one annotator's, in the order in which they are to be done.
-    pub async fn tasks(&mut self, study: i64, annotator: Option<i64>) -> Result<Vec<Task>> {
+    pub async fn tasks(&mut self, study: i64, annotator: Option<i64>) -> Result<Vec<AnnotationTask>> {
         let select = "SELECT task.*, bench.active, bench.finished_at FROM annotation_tasks AS task
             JOIN annotators ON annotators.id = task.annotator_id
             LEFT JOIN workbenches AS bench ON bench.id = task.workbench_id
@@ -144,7 +144,7 @@ impl Db {
     }
 
     /// With its workbench.
-    pub async fn delete_task(&mut self, task: &Task) -> Result<()> {
+    pub async fn delete_task(&mut self, task: &AnnotationTask) -> Result<()> {
         sqlx::query("DELETE FROM annotation_tasks WHERE id = $1")
             .bind(task.id)
             .execute(self.connection())
@@ -169,8 +169,8 @@ fn annotator(row: &AnyRow) -> Result<Annotator> {
     })
 }
 
-fn task(row: &AnyRow) -> Result<Task> {
-    Ok(Task {
+fn task(row: &AnyRow) -> Result<AnnotationTask> {
+    Ok(AnnotationTask {
         id: row.try_get("id").map_err(db_error)?,
         document: row.try_get("document_id").map_err(db_error)?,
         annotator: row.try_get("annotator_id").map_err(db_error)?,

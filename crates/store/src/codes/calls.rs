@@ -4,23 +4,23 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use tacit_base::error::Result;
-use tacit_llm::Reply;
+use tacit_llm::ChatReply;
 
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub struct CodeCall {
     /// The id of the task, as in the table of codes.
     pub id: String,
     pub model: String,
     /// How many unreadable replies came before.
     pub attempt: u32,
-    pub reply: Reply,
+    pub reply: ChatReply,
 }
 
 impl Db {
-    pub async fn code_call(&mut self, study: i64, digest: &str) -> Result<Option<Call>> {
+    pub async fn code_call(&mut self, study: i64, digest: &str) -> Result<Option<CodeCall>> {
         let select = sqlx::query_scalar("SELECT record FROM code_calls WHERE study_id = $1 AND digest = $2");
         let record: Option<String> =
             select.bind(study).bind(digest).fetch_optional(self.connection()).await.map_err(db_error)?;
@@ -28,7 +28,7 @@ impl Db {
     }
 
     /// In the order they were made.
-    pub async fn code_calls(&mut self, study: i64) -> Result<Vec<Call>> {
+    pub async fn code_calls(&mut self, study: i64) -> Result<Vec<CodeCall>> {
         let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");
         let rows: Vec<(String,)> = select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
         rows.into_iter().map(|(record,)| from_json(&record)).collect()
@@ -41,7 +41,7 @@ impl Db {
     }
 
     /// Whether none of these participants has withdrawn.
-    pub async fn still_take_part(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
+    pub async fn none_withdrawn(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
         for pseudonym in pseudonyms {
             let select = "SELECT id FROM sittings WHERE pseudonym = $1 AND withdrawn_at IS NULL";
             if sqlx::query(select)
@@ -62,7 +62,7 @@ impl Db {
         &mut self,
         study: i64,
         digest: &str,
-        call: &Call,
+        call: &CodeCall,
         people: &BTreeSet<String>,
     ) -> Result<()> {
         let sittings = self.lock_authors(people).await?;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 
 use crate::failure::db_error;
-use crate::jobs::{Job, Task};
+use crate::jobs::{Job, JobKind};
 use crate::{Db, from_json, to_json};
 
 impl Db {
@@ -18,8 +18,14 @@ impl Db {
         Ok(self.jobs().await?.into_iter().find(|job| job.id == id).map(|job| (job, outcome)))
     }
 
-    pub async fn want_codes(&mut self, study: i64, name: &str, model: &str, now: Timestamp) -> Result<()> {
-        let job = self.insert_job(&Task::SuggestCodes { study: name.to_owned() }, model, now).await?;
+    pub async fn enqueue_code_job(
+        &mut self,
+        study: i64,
+        name: &str,
+        model: &str,
+        now: Timestamp,
+    ) -> Result<()> {
+        let job = self.insert_job(&JobKind::SuggestCodes { study: name.to_owned() }, model, now).await?;
         let upsert = "INSERT INTO code_jobs (study_id, job_id, outcome) VALUES ($1, $2, 'null')
             ON CONFLICT (study_id) DO UPDATE SET job_id = $2, outcome = 'null'";
         sqlx::query(upsert).bind(study).bind(job).execute(self.connection()).await.map_err(db_error)?;

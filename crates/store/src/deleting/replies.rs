@@ -9,43 +9,43 @@ use futures_util::TryStreamExt;
 use serde::Deserialize;
 use tacit_base::digest;
 use tacit_base::error::Result;
-use tacit_llm::Reply;
+use tacit_llm::ChatReply;
 
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Copy)]
-pub(super) enum Asker {
+pub(super) enum ReplyOwner {
     Run(i64),
     Study(i64),
     Anyone,
 }
 
 #[derive(Deserialize)]
-struct Recorded {
-    reply: Reply,
+struct RecordedReply {
+    reply: ChatReply,
 }
 
 impl Db {
     /// Their digests.
-    pub(super) async fn recorded_replies(&mut self, asker: Asker) -> Result<HashSet<String>> {
+    pub(super) async fn recorded_replies(&mut self, asker: ReplyOwner) -> Result<HashSet<String>> {
         // A run has a row for each call, and a sitting a list for each page.
         let select = match asker {
-            Asker::Run(run) => {
+            ReplyOwner::Run(run) => {
                 sqlx::query_scalar("SELECT '[' || record || ']' FROM model_calls WHERE run_id = $1").bind(run)
             }
-            Asker::Study(study) => sqlx::query_scalar(
+            ReplyOwner::Study(study) => sqlx::query_scalar(
                 "SELECT exchanges FROM model_sitting_calls JOIN model_sittings ON model_sittings.id = sitting_id
                 JOIN model_cohorts ON model_cohorts.id = cohort_id WHERE study_id = $1",
             )
             .bind(study),
-            Asker::Anyone => sqlx::query_scalar::<_, String>(
+            ReplyOwner::Anyone => sqlx::query_scalar::<_, String>(
                 "SELECT '[' || record || ']' FROM model_calls UNION ALL SELECT exchanges FROM model_sitting_calls",
             ),
         };
         let (mut rows, mut digests) = (select.fetch(self.connection()), HashSet::new());
         while let Some(calls) = rows.try_next().await.map_err(db_error)? {
-            for Recorded { reply } in from_json::<Vec<_>>(&calls)? {
+            for RecordedReply { reply } in from_json::<Vec<_>>(&calls)? {
                 digests.insert(content_digest(&reply)?);
             }
         }
@@ -57,7 +57,7 @@ impl Db {
         if replies.is_empty() {
             return Ok(());
         }
-        let unwanted = &replies - &self.recorded_replies(Asker::Anyone).await?;
+        let unwanted = &replies - &self.recorded_replies(ReplyOwner::Anyone).await?;
         for key in self.cache_keys(&unwanted).await? {
             sqlx::query("DELETE FROM replies WHERE digest = $1")
                 .bind(key)
@@ -80,6 +80,6 @@ impl Db {
     }
 }
 
-fn content_digest(reply: &Reply) -> Result<String> {
-    Ok(digest::of(&to_json(reply)?))
+fn content_digest(reply: &ChatReply) -> Result<String> {
+    Ok(digest::sha256_hex(&to_json(reply)?))
 }

@@ -3,31 +3,31 @@
 use serde::{Deserialize, Serialize};
 use tacit_base::digest;
 use tacit_base::error::Result;
-use tacit_llm::{Reply, Request};
+use tacit_llm::{ChatReply, ChatRequest};
 
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub struct RunCall {
     /// The id of the context that it concerns.
     pub context: String,
     pub step: String,
-    pub request: Request,
-    pub reply: Reply,
+    pub request: ChatRequest,
+    pub reply: ChatReply,
 }
 
-impl Call {
+impl RunCall {
     /// Tells apart all the requests of a run.
-    pub fn digest(context: &str, request: &Request) -> Result<String> {
-        Ok(digest::of(&to_json(&(context, request))?))
+    pub fn digest(context: &str, request: &ChatRequest) -> Result<String> {
+        Ok(digest::sha256_hex(&to_json(&(context, request))?))
     }
 }
 
 impl Db {
     /// Gives the reply that stands: another process on the same run may have been first.
-    pub async fn insert_call(&mut self, run: i64, position: usize, call: Call) -> Result<Reply> {
-        let digest = Call::digest(&call.context, &call.request)?;
+    pub async fn insert_call(&mut self, run: i64, position: usize, call: RunCall) -> Result<ChatReply> {
+        let digest = RunCall::digest(&call.context, &call.request)?;
         let insert = "INSERT INTO model_calls (run_id, position, digest, record) VALUES ($1, $2, $3, $4)
             ON CONFLICT (run_id, digest) DO NOTHING";
         let query = sqlx::query(insert).bind(run).bind(position as i64).bind(&digest).bind(to_json(&call)?);
@@ -37,7 +37,7 @@ impl Db {
         let select = sqlx::query_scalar("SELECT record FROM model_calls WHERE run_id = $1 AND digest = $2");
         let record: String =
             select.bind(run).bind(digest).fetch_one(self.connection()).await.map_err(db_error)?;
-        Ok(from_json::<Call>(&record)?.reply)
+        Ok(from_json::<RunCall>(&record)?.reply)
     }
 
     /// How many calls were made for contexts that are not yet done.
@@ -50,7 +50,7 @@ impl Db {
     }
 
     /// The calls for one context, in the order they were made.
-    pub async fn calls(&mut self, run: i64, position: usize) -> Result<Vec<Call>> {
+    pub async fn calls(&mut self, run: i64, position: usize) -> Result<Vec<RunCall>> {
         let select = "SELECT record FROM model_calls WHERE run_id = $1 AND position = $2 ORDER BY id";
         let query = sqlx::query_scalar(select).bind(run).bind(position as i64);
         let records: Vec<String> = query.fetch_all(self.connection()).await.map_err(db_error)?;

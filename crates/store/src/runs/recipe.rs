@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tacit_items::graph::{Method, Settings};
+use tacit_items::graph::{GraphRunSettings, Method};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum RunKind {
     /// Triplets from sentences.
     Iie,
     /// Character graphs from documents.
@@ -19,7 +19,7 @@ type ByStep = BTreeMap<String, String>;
 /// How a run's results come about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "pipeline", rename_all = "snake_case")]
-pub enum Recipe {
+pub enum RunRecipe {
     Iie {
         format: u32,
         prompts: ByStep,
@@ -34,19 +34,19 @@ pub enum Recipe {
         prompts: ByStep,
         digests: ByStep,
         method: Method,
-        settings: Settings,
+        settings: GraphRunSettings,
     },
     ImportedGraphs {
         format: u32,
         digests: ByStep,
         method: String,
-        settings: Option<Settings>,
+        settings: Option<GraphRunSettings>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rules: Option<String>,
     },
 }
 
-impl Kind {
+impl RunKind {
     /// Also the command that makes such a run.
     pub fn name(self) -> &'static str {
         match self {
@@ -72,16 +72,16 @@ impl Kind {
     }
 }
 
-impl Recipe {
-    pub fn kind(&self) -> Kind {
+impl RunRecipe {
+    pub fn kind(&self) -> RunKind {
         match self {
-            Self::Iie { .. } | Self::Imported { .. } => Kind::Iie,
-            Self::Relations { .. } | Self::ImportedGraphs { .. } => Kind::Relations,
+            Self::Iie { .. } | Self::Imported { .. } => RunKind::Iie,
+            Self::Relations { .. } | Self::ImportedGraphs { .. } => RunKind::Relations,
         }
     }
 
     /// The name of the method that made a run's graphs, and its settings if they are known.
-    pub fn graph_method(&self) -> Option<(String, Option<Settings>)> {
+    pub fn graph_method(&self) -> Option<(String, Option<GraphRunSettings>)> {
         match self {
             Self::Relations { method, settings, .. } => {
                 Some((method.name().to_owned(), Some(settings.clone())))

@@ -9,7 +9,7 @@ use tacit_items::extraction::{Context, Extraction, Run};
 use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::{extraction, graph};
 
-use super::{Kind, RunSummary};
+use super::{RunKind, RunSummary};
 use crate::failure::db_error;
 use crate::{Db, from_json, to_json};
 
@@ -22,8 +22,8 @@ pub enum AnyRun {
 }
 
 /// What a pipeline makes of one context.
-pub trait Outcome: Serialize + DeserializeOwned {
-    const KIND: Kind;
+pub trait ContextResult: Serialize + DeserializeOwned {
+    const KIND: RunKind;
 
     fn failed(context: Context, why: String) -> Self;
     fn is_failure(&self) -> bool;
@@ -32,14 +32,14 @@ pub trait Outcome: Serialize + DeserializeOwned {
 impl Db {
     pub async fn finished_run(&mut self, name: &str) -> Result<Run> {
         let run = self.run(name).await?;
-        run.expect(Kind::Iie)?;
+        run.expect(RunKind::Iie)?;
         run.expect_finished()?;
         self.run_so_far(&run).await
     }
 
     pub async fn finished_graphs(&mut self, name: &str) -> Result<GraphRun> {
         let run = self.run(name).await?;
-        run.expect(Kind::Relations)?;
+        run.expect(RunKind::Relations)?;
         run.expect_finished()?;
         self.graphs_so_far(&run).await
     }
@@ -53,8 +53,8 @@ impl Db {
     /// The run with those of its contexts that are done.
     pub async fn any_run_so_far(&mut self, run: &RunSummary) -> Result<AnyRun> {
         match run.kind {
-            Kind::Iie => self.run_so_far(run).await.map(AnyRun::Iie),
-            Kind::Relations => self.graphs_so_far(run).await.map(AnyRun::Relations),
+            RunKind::Iie => self.run_so_far(run).await.map(AnyRun::Iie),
+            RunKind::Relations => self.graphs_so_far(run).await.map(AnyRun::Relations),
         }
     }
 
@@ -90,7 +90,7 @@ impl Db {
     }
 
     /// The contexts at `positions`, each with its result if it is done.
-    pub async fn run_results<T: Outcome>(
+    pub async fn run_results<T: ContextResult>(
         &mut self,
         run: &RunSummary,
         positions: Range<usize>,
@@ -109,7 +109,12 @@ impl Db {
     }
 
     /// The first result for a context stands.
-    pub async fn save_outcome(&mut self, run: i64, position: usize, result: &impl Outcome) -> Result<()> {
+    pub async fn save_outcome(
+        &mut self,
+        run: i64,
+        position: usize,
+        result: &impl ContextResult,
+    ) -> Result<()> {
         let update = "UPDATE run_contexts SET result = $1, failed = $2
             WHERE run_id = $3 AND position = $4 AND result IS NULL";
         let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.is_failure()));
@@ -117,7 +122,7 @@ impl Db {
         Ok(())
     }
 
-    async fn outcomes<T: Outcome>(&mut self, run: &RunSummary) -> Result<Vec<T>> {
+    async fn outcomes<T: ContextResult>(&mut self, run: &RunSummary) -> Result<Vec<T>> {
         run.expect(T::KIND)?;
         let select =
             "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
@@ -151,8 +156,8 @@ impl From<GraphRun> for AnyRun {
     }
 }
 
-impl Outcome for Extraction {
-    const KIND: Kind = Kind::Iie;
+impl ContextResult for Extraction {
+    const KIND: RunKind = RunKind::Iie;
 
     fn failed(context: Context, why: String) -> Self {
         Self { failure: Some(why), ..Self::empty(context) }
@@ -163,8 +168,8 @@ impl Outcome for Extraction {
     }
 }
 
-impl Outcome for Graph {
-    const KIND: Kind = Kind::Relations;
+impl ContextResult for Graph {
+    const KIND: RunKind = RunKind::Relations;
 
     fn failed(context: Context, why: String) -> Self {
         Self { failure: Some(why), ..Self::empty(context) }

@@ -6,9 +6,9 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Arguments, AssertSqlSafe, Row as _};
 use tacit_base::error::{Error, Result};
 
-use super::{Kind, Row, Table};
+use super::{ColumnType, TableSchema, TransferRow};
 use crate::Backend;
-use crate::direct::Direct;
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
 
 /// The sequence behind the identity column of the table `$1`, if it has one.
@@ -22,17 +22,17 @@ macro_rules! with_sequence {
     };
 }
 
-impl Direct {
+impl DirectConnection {
     pub(super) async fn each_row(
         &mut self,
-        table: &Table,
-        mut visit: impl FnMut(&Row) -> Result<()>,
+        table: &TableSchema,
+        mut visit: impl FnMut(&TransferRow) -> Result<()>,
     ) -> Result<()> {
         let select = format!("SELECT {} FROM {}", table.quoted_columns(), table.quoted_name());
         let mut rows = sqlx::query(AssertSqlSafe(select)).fetch(&mut self.connection);
         while let Some(row) = rows.try_next().await.map_err(db_error)? {
             let values = table.columns.iter().enumerate().map(|(place, (_, kind))| kind.read(&row, place));
-            visit(&values.collect::<sqlx::Result<Row>>().map_err(db_error)?)?;
+            visit(&values.collect::<sqlx::Result<TransferRow>>().map_err(db_error)?)?;
             // Rows may come without a pause, and an interruption must still be heard.
             tokio::task::coop::consume_budget().await;
         }
@@ -40,7 +40,7 @@ impl Direct {
     }
 
     /// With one statement.
-    pub(super) async fn insert_rows(&mut self, table: &Table, rows: Vec<Row>) -> Result<()> {
+    pub(super) async fn insert_rows(&mut self, table: &TableSchema, rows: Vec<TransferRow>) -> Result<()> {
         let misfit = || Error::invalid("a row does not fit the columns");
         let (mut arguments, mut tuples) = (AnyArguments::default(), Vec::new());
         for row in rows {
@@ -62,7 +62,7 @@ impl Direct {
     }
 
     /// The highest id ever given out. Its row may be gone, and the id must still not come again.
-    pub(super) async fn last_id(&mut self, table: &Table) -> Result<Option<i64>> {
+    pub(super) async fn last_id(&mut self, table: &TableSchema) -> Result<Option<i64>> {
         let select = match self.backend {
             Backend::Sqlite => "SELECT seq FROM sqlite_sequence WHERE name = $1",
             Backend::Postgres => with_sequence!("SELECT pg_sequence_last_value(sequence)"),
@@ -75,7 +75,7 @@ impl Direct {
         Ok(last.flatten().filter(|&last| last > 0))
     }
 
-    pub(super) async fn set_last_id(&mut self, table: &Table, last: i64) -> Result<()> {
+    pub(super) async fn set_last_id(&mut self, table: &TableSchema, last: i64) -> Result<()> {
         let set = match self.backend {
             Backend::Sqlite => {
                 let delete = sqlx::query("DELETE FROM sqlite_sequence WHERE name = $1").bind(&table.name);
@@ -94,7 +94,7 @@ impl Direct {
     }
 }
 
-impl Kind {
+impl ColumnType {
     fn read(self, row: &AnyRow, place: usize) -> sqlx::Result<Value> {
         Ok(match self {
             Self::Integer => row.try_get::<Option<i64>, _>(place)?.into(),

@@ -5,35 +5,36 @@ use std::path::Path;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::{Error, Result};
 
-use super::{Row, Table, tables_after};
-use crate::direct::Direct;
+use super::{TableSchema, TransferRow, tables_after};
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
 use crate::migrations::{RECORD, is_busy};
-use crate::{Backend, Location};
+use crate::{Backend, DatabaseLocation};
 
-pub struct Source {
-    direct: Direct,
+pub struct TransferSource {
+    direct: DirectConnection,
     pub migrations: Vec<i64>,
-    pub tables: Vec<Table>,
+    pub tables: Vec<TableSchema>,
     /// The names of tables that Tacit did not make.
     pub foreign_tables: Vec<String>,
 }
 
-impl Source {
+impl TransferSource {
     /// Others go on reading and writing, unhindered and unseen.
-    pub async fn snapshot(location: &Location) -> Result<Self> {
-        let mut direct = Direct::open_existing(location).await?;
+    pub async fn snapshot(location: &DatabaseLocation) -> Result<Self> {
+        let mut direct = DirectConnection::open_existing(location).await?;
         let begin = match direct.backend {
             Backend::Sqlite => "BEGIN",
             Backend::Postgres => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
         };
         direct.run(begin).await?;
-        Self::of(direct).await
+        Self::from_connection(direct).await
     }
 
     /// The folder's SQLite database, which nobody else has open or can open until this is closed.
     pub async fn alone(folder: &Path) -> Result<Self> {
-        let mut direct = Direct::open_existing(&Location::Folder(folder.to_owned())).await?;
+        let mut direct =
+            DirectConnection::open_existing(&DatabaseLocation::Folder(folder.to_owned())).await?;
         match direct.run("PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").await
         {
             Err(error) if is_busy(&error) => Err(Error::Invalid(format!(
@@ -42,11 +43,11 @@ impl Source {
                 folder.display()
             ))),
             Err(error) => Err(error),
-            Ok(()) => Self::of(direct).await,
+            Ok(()) => Self::from_connection(direct).await,
         }
     }
 
-    async fn of(mut direct: Direct) -> Result<Self> {
+    async fn from_connection(mut direct: DirectConnection) -> Result<Self> {
         let migrations = match direct.applied().await {
             Ok(migrations) if !migrations.is_empty() => migrations,
             refused => {
@@ -72,12 +73,16 @@ impl Source {
         Ok(total)
     }
 
-    pub async fn each_row(&mut self, table: &Table, visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub async fn each_row(
+        &mut self,
+        table: &TableSchema,
+        visit: impl FnMut(&TransferRow) -> Result<()>,
+    ) -> Result<()> {
         self.direct.each_row(table, visit).await
     }
 
     /// The highest id that the table has ever given out.
-    pub async fn last_id(&mut self, table: &Table) -> Result<Option<i64>> {
+    pub async fn last_id(&mut self, table: &TableSchema) -> Result<Option<i64>> {
         self.direct.last_id(table).await
     }
 

@@ -9,55 +9,55 @@ use tacit_base::disk::private_file;
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Result};
 
-use super::{Row, Table, known_migrations, tables_after};
-use crate::direct::Direct;
+use super::{TableSchema, TransferRow, known_migrations, tables_after};
+use crate::direct::DirectConnection;
 use crate::failure::db_error;
-use crate::{Backend, Location};
+use crate::{Backend, DatabaseLocation};
 
 /// Bounds on one INSERT.
 const BATCH_VALUES: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
 
-pub struct Target {
-    direct: Direct,
-    pub tables: Vec<Table>,
+pub struct TransferTarget {
+    direct: DirectConnection,
+    pub tables: Vec<TableSchema>,
     /// PostgreSQL's foreign keys are taken off during the load. These statements put them back.
     foreign_keys: Vec<String>,
-    batch: Batch,
+    batch: InsertBatch,
     file: Option<PartialFile>,
     /// Last, as it must be empty when it is dropped.
-    _folder: Option<MadeFolder>,
+    _folder: Option<FolderGuard>,
 }
 
 #[derive(Default)]
-struct Batch {
-    rows: Vec<Row>,
+struct InsertBatch {
+    rows: Vec<TransferRow>,
     bytes: usize,
 }
 
 /// Goes again if nothing has been left in it.
-struct MadeFolder(PathBuf);
+struct FolderGuard(PathBuf);
 
-impl Target {
+impl TransferTarget {
     /// With the tables of `migrations`, all empty. A place that holds a database already is refused.
-    pub async fn create(location: &Location, migrations: &[i64]) -> Result<Self> {
-        let Location::Folder(folder) = location else {
-            return Self::prepare(Direct::open(location).await?, migrations).await;
+    pub async fn create(location: &DatabaseLocation, migrations: &[i64]) -> Result<Self> {
+        let DatabaseLocation::Folder(folder) = location else {
+            return Self::prepare(DirectConnection::open(location).await?, migrations).await;
         };
         refuse_occupied(folder)?;
-        let made = (!folder.exists()).then(|| MadeFolder(folder.clone()));
+        let made = (!folder.exists()).then(|| FolderGuard(folder.clone()));
         private_file::create_folder(folder).map_err(Error::at(folder))?;
         let (file, _) = PartialFile::create(&folder.join(SQLITE_FILE))?;
-        let prepared = Self::prepare(Direct::sqlite(file.path()).await?, migrations).await?;
+        let prepared = Self::prepare(DirectConnection::sqlite(file.path()).await?, migrations).await?;
         Ok(Self { file: Some(file), _folder: made, ..prepared })
     }
 
     /// For a rehearsal: nothing is left of it, committed or not.
     pub async fn temporary(migrations: &[i64]) -> Result<Self> {
-        Self::prepare(Direct::temporary().await?, migrations).await
+        Self::prepare(DirectConnection::temporary().await?, migrations).await
     }
 
-    async fn prepare(mut direct: Direct, migrations: &[i64]) -> Result<Self> {
+    async fn prepare(mut direct: DirectConnection, migrations: &[i64]) -> Result<Self> {
         if direct.backend == Backend::Sqlite {
             direct.run("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF").await?;
         }
@@ -74,11 +74,11 @@ impl Target {
         for table in &tables {
             direct.run(format!("DELETE FROM {}", table.quoted_name())).await?;
         }
-        Ok(Self { direct, tables, foreign_keys, batch: Batch::default(), file: None, _folder: None })
+        Ok(Self { direct, tables, foreign_keys, batch: InsertBatch::default(), file: None, _folder: None })
     }
 
     /// A table's rows come together, and [`Self::end_table`] follows them.
-    pub async fn insert(&mut self, table: &Table, row: Row) -> Result<()> {
+    pub async fn insert(&mut self, table: &TableSchema, row: TransferRow) -> Result<()> {
         self.batch.bytes += row.iter().filter_map(Value::as_str).map(str::len).sum::<usize>();
         self.batch.rows.push(row);
         let values = self.batch.rows.len() * table.columns.len();
@@ -90,7 +90,7 @@ impl Target {
     }
 
     /// New rows will get ids above `last_id`.
-    pub async fn end_table(&mut self, table: &Table, last_id: Option<i64>) -> Result<()> {
+    pub async fn end_table(&mut self, table: &TableSchema, last_id: Option<i64>) -> Result<()> {
         self.flush(table).await?;
         match last_id {
             Some(last) => self.direct.set_last_id(table, last).await,
@@ -98,8 +98,8 @@ impl Target {
         }
     }
 
-    async fn flush(&mut self, table: &Table) -> Result<()> {
-        let Batch { rows, .. } = std::mem::take(&mut self.batch);
+    async fn flush(&mut self, table: &TableSchema) -> Result<()> {
+        let InsertBatch { rows, .. } = std::mem::take(&mut self.batch);
         if rows.is_empty() {
             return Ok(());
         }
@@ -107,7 +107,11 @@ impl Target {
         inserted.map_err(|error| Error::Invalid(format!("cannot load the table {}: {error}.", table.name)))
     }
 
-    pub async fn each_row(&mut self, table: &Table, visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub async fn each_row(
+        &mut self,
+        table: &TableSchema,
+        visit: impl FnMut(&TransferRow) -> Result<()>,
+    ) -> Result<()> {
         self.direct.each_row(table, visit).await
     }
 
@@ -144,7 +148,7 @@ impl Target {
     }
 }
 
-impl Direct {
+impl DirectConnection {
     /// So that tables can be loaded in any order. Gives the statements that add the keys again.
     async fn drop_foreign_keys(&mut self) -> Result<Vec<String>> {
         if self.backend == Backend::Sqlite {
@@ -176,7 +180,7 @@ fn refuse_occupied(folder: &Path) -> Result<()> {
     }
 }
 
-impl Drop for MadeFolder {
+impl Drop for FolderGuard {
     fn drop(&mut self) {
         std::fs::remove_dir(&self.0).ok();
     }

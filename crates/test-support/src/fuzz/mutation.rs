@@ -9,7 +9,7 @@ const NUMBERS: [&str; 12] =
     ["0", "1", "2", "-1", "0.5", "255", "65536", "4294967295", "9223372036854775807", "1e308", "007", ""];
 
 /// One of `pool`, changed in one to three places.
-pub fn of(pool: &[Vec<u8>], lots: &mut Seeded) -> Vec<u8> {
+pub fn mutate_one(pool: &[Vec<u8>], lots: &mut Seeded) -> Vec<u8> {
     let mut input = pool[lots.below(pool.len())].clone();
     for _ in 0..=lots.below(2) + lots.below(2) {
         let other = &pool[lots.below(pool.len())];

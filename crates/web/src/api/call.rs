@@ -15,39 +15,39 @@ use tacit_base::text::words::grouped;
 use tacit_base::text::{encoding, json_text};
 use tacit_store::Store;
 
-use crate::{Server, body, failure, offload};
+use crate::{AppState, body, failure, offload};
 
 const MAX_BODY_MEBIBYTES: usize = 32;
 const MAX_BODY_VALUES: usize = 1_000_000;
 
-pub type Reply = Result<HttpResponse, Refusal>;
+pub type ApiResult = Result<HttpResponse, ApiError>;
 
-pub struct Call {
+pub struct ApiRequest {
     pub account: Account,
     pub token: ApiToken,
     /// In the study that the path names.
     pub role: Option<Role>,
     pub now: Timestamp,
-    pub server: web::Data<Server>,
+    pub server: web::Data<AppState>,
     request: HttpRequest,
     payload: Option<web::Payload>,
 }
 
 /// Any answer but a good one.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct ApiError {
     status: StatusCode,
     message: String,
 }
 
-impl Call {
+impl ApiRequest {
     /// Only a token lets anyone in. A cookie does not, so no other site can make a browser call.
     pub(super) async fn begin(
-        server: web::Data<Server>,
+        server: web::Data<AppState>,
         request: HttpRequest,
         payload: web::Payload,
-    ) -> Result<Self, Refusal> {
-        let unknown = |message| Refusal::new(StatusCode::UNAUTHORIZED, message);
+    ) -> Result<Self, ApiError> {
+        let unknown = |message| ApiError::new(StatusCode::UNAUTHORIZED, message);
         let sent = bearer(&request).ok_or_else(|| {
             unknown("send `Authorization: Bearer TOKEN`. Your account's page in the console makes tokens.")
         })?;
@@ -56,7 +56,7 @@ impl Call {
             unknown("that token is unknown or revoked. Make another on your account's page.")
         })?;
         if token.read_only && request.method() != Method::GET {
-            return Err(Refusal::forbidden(
+            return Err(ApiError::forbidden(
                 "this token can only read. Make one that may also change things.",
             ));
         }
@@ -81,12 +81,12 @@ impl Call {
     }
 
     /// An empty body is an empty object.
-    pub async fn body<T: DeserializeOwned + Send + 'static>(&mut self) -> Result<T, Refusal> {
+    pub async fn body<T: DeserializeOwned + Send + 'static>(&mut self) -> Result<T, ApiError> {
         let payload = self.payload.take().ok_or_else(|| Error::internal("a body was read twice"))?;
         let bytes =
             body::read(self.request.headers(), payload, MAX_BODY_MEBIBYTES, "Send it in parts.").await;
         let bytes = bytes
-            .map_err(|error| Refusal::new(error.as_response_error().status_code(), error.to_string()))?;
+            .map_err(|error| ApiError::new(error.as_response_error().status_code(), error.to_string()))?;
         let parse = async move || {
             let text = if bytes.trim_ascii().is_empty() { b"{}".as_slice() } else { &bytes };
             if json_text::holds_more_than(MAX_BODY_VALUES, text) {
@@ -109,12 +109,12 @@ impl Call {
     }
 }
 
-pub fn reply(value: impl Serialize) -> Reply {
+pub fn reply(value: impl Serialize) -> ApiResult {
     Ok(HttpResponse::Ok().json(value))
 }
 
 /// For a value that takes long to write: [`encoded`] does so in the background, and this sends it.
-pub fn reply_encoded(json: Vec<u8>) -> Reply {
+pub fn reply_encoded(json: Vec<u8>) -> ApiResult {
     Ok(HttpResponse::Ok().content_type("application/json").body(json))
 }
 
@@ -122,7 +122,7 @@ pub fn encoded(value: impl Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(&value).map_err(Error::internal)
 }
 
-pub fn created(value: impl Serialize) -> Reply {
+pub fn created(value: impl Serialize) -> ApiResult {
     Ok(HttpResponse::Created().json(value))
 }
 
@@ -144,7 +144,7 @@ fn bearer(request: &HttpRequest) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
         Self { status, message: message.into() }
     }
@@ -159,7 +159,7 @@ impl Refusal {
             return self;
         }
         failure::log(request, &self.message);
-        Self::new(self.status, failure::OUR_FAULT)
+        Self::new(self.status, failure::INTERNAL_ERROR_MESSAGE)
     }
 
     pub(super) fn into_response(self) -> HttpResponse {
@@ -178,7 +178,7 @@ impl Refusal {
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         Self::new(crate::failure::status(&error), error.to_string())
     }

@@ -11,9 +11,9 @@ use tacit_forms::definition::{Cohort, Draft};
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
 
-use super::call::{Call, Reply, created, reply, typed};
-use super::drafts::{Changes, merged};
-use super::table::Table;
+use super::call::{ApiRequest, ApiResult, created, reply, typed};
+use super::drafts::{DraftPatch, merged};
+use super::router::ApiRouter;
 use crate::offload;
 
 #[derive(Deserialize)]
@@ -22,7 +22,7 @@ struct Invitees {
     ids: Vec<String>,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ApiRouter) {
     table
         .open_to(Role::Organiser)
         .get("/cohorts", list)
@@ -35,16 +35,16 @@ pub fn routes(table: &mut Table) {
         .get("/cohorts/{cohort}/payments", list_payments);
 }
 
-async fn list(call: Call, study: Study) -> Reply {
+async fn list(call: ApiRequest, study: Study) -> ApiResult {
     let cohorts = call.store().read().await?.cohorts(study.id).await?;
     reply(cohorts.iter().map(|cohort| about(&call, cohort)).collect::<Vec<_>>())
 }
 
-async fn show(call: Call, study: Study) -> Reply {
+async fn show(call: ApiRequest, study: Study) -> ApiResult {
     reply(about(&call, &stored(&call, &study, call.part("cohort")).await?))
 }
 
-async fn add(mut call: Call, study: Study) -> Reply {
+async fn add(mut call: ApiRequest, study: Study) -> ApiResult {
     let cohort: Cohort = typed(merged(json!({}), call.body().await?))?;
     let name = cohort.name.clone();
     drafting::edit(call.store(), &study.name, |draft| draft.definition.add_cohort(cohort)).await?;
@@ -52,8 +52,8 @@ async fn add(mut call: Call, study: Study) -> Reply {
     created(about(&call, &stored(&call, &study, &name).await?))
 }
 
-async fn change(mut call: Call, study: Study) -> Reply {
-    let changes: Changes = call.body().await?;
+async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
+    let changes: DraftPatch = call.body().await?;
     let name = stored(&call, &study, call.part("cohort")).await?.settings.name;
     if changes.get("name").is_some_and(|new| *new != *name) {
         return Err(Error::invalid("a cohort keeps its name. Leave `name` out.").into());
@@ -69,14 +69,14 @@ async fn change(mut call: Call, study: Study) -> Reply {
     show(call, study).await
 }
 
-async fn remove(call: Call, study: Study) -> Reply {
+async fn remove(call: ApiRequest, study: Study) -> ApiResult {
     let name = stored(&call, &study, call.part("cohort")).await?.settings.name;
     drafting::remove_cohort(call.store(), &study.name, &name).await?;
     call.audit(Some(&study.name), &format!("removed the cohort {name}")).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
-async fn invite(mut call: Call, study: Study) -> Reply {
+async fn invite(mut call: ApiRequest, study: Study) -> ApiResult {
     let Invitees { ids } = call.body().await?;
     let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
     let invited = offload::run(async move || {
@@ -89,14 +89,14 @@ async fn invite(mut call: Call, study: Study) -> Reply {
     reply(invited)
 }
 
-async fn personal_links(call: Call, study: Study) -> Reply {
+async fn personal_links(call: ApiRequest, study: Study) -> ApiResult {
     let (cohort, site) = (call.part("cohort"), &call.server.site);
     let links = invitations::links(call.store(), study.id, cohort, |token| site.join_link(token)).await?;
     call.audit(Some(&study.name), &format!("downloaded the personal links of the cohort {cohort}")).await?;
     reply(links)
 }
 
-async fn list_payments(call: Call, study: Study) -> Reply {
+async fn list_payments(call: ApiRequest, study: Study) -> ApiResult {
     let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
     let payments = offload::run(async move || payments::of_cohort(&store, study.id, &cohort).await).await?;
     let action = format!("downloaded the payments of the cohort {}", call.part("cohort"));
@@ -104,11 +104,11 @@ async fn list_payments(call: Call, study: Study) -> Reply {
     reply(payments)
 }
 
-async fn stored(call: &Call, study: &Study, name: &str) -> Result<StoredCohort> {
+async fn stored(call: &ApiRequest, study: &Study, name: &str) -> Result<StoredCohort> {
     call.store().read().await?.cohort_named(study.id, name).await
 }
 
-fn about(call: &Call, StoredCohort { settings, link, .. }: &StoredCohort) -> Value {
+fn about(call: &ApiRequest, StoredCohort { settings, link, .. }: &StoredCohort) -> Value {
     let link = settings.has_shared_link().then(|| call.server.site.cohort_link(link, settings));
     json!({ "name": settings.name, "link": link, "settings": settings })
 }

@@ -3,27 +3,27 @@
 use actix_web::HttpResponse;
 use serde::Deserialize;
 use tacit_app::accounts::Role;
-use tacit_app::studies::export::Options;
+use tacit_app::studies::export::ExportOptions;
 use tacit_app::studies::history;
-use tacit_files::tabular::write::Format;
+use tacit_files::tabular::write::TableFormat;
 use tacit_store::studies::Study;
 
-use super::call::{Call, Reply, encoded, reply_encoded};
-use super::table::Table;
+use super::call::{ApiRequest, ApiResult, encoded, reply_encoded};
+use super::router::ApiRouter;
 use crate::downloads;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct AnswersWanted {
+struct AnswersQuery {
     cohorts: String,
-    format: Format,
-    wide: Flag,
-    unanswered: Flag,
+    format: TableFormat,
+    wide: BoolParam,
+    unanswered: BoolParam,
 }
 
 /// As JSON, Python and R write it.
 #[derive(Default, PartialEq, Deserialize)]
-enum Flag {
+enum BoolParam {
     #[default]
     #[serde(rename = "false", alias = "False", alias = "FALSE")]
     Off,
@@ -33,12 +33,12 @@ enum Flag {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct ReportWanted {
+struct ReportQuery {
     cohorts: String,
     as_of: String,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ApiRouter) {
     table
         .open_to(Role::Analyst)
         .get("/answers", answers)
@@ -46,28 +46,28 @@ pub fn routes(table: &mut Table) {
         .get("/report.zip", report_files);
 }
 
-async fn answers(call: Call, study: Study) -> Reply {
-    let AnswersWanted { cohorts, format, wide, unanswered } = call.query()?;
-    let (wide, unanswered) = (wide == Flag::On, unanswered == Flag::On);
-    let options = Options { cohorts: names(&cohorts), format, wide, unanswered };
+async fn answers(call: ApiRequest, study: Study) -> ApiResult {
+    let AnswersQuery { cohorts, format, wide, unanswered } = call.query()?;
+    let (wide, unanswered) = (wide == BoolParam::On, unanswered == BoolParam::On);
+    let options = ExportOptions { cohorts: names(&cohorts), format, wide, unanswered };
     logged(&call, &study, downloads::answers(call.store(), &study, options).await?).await
 }
 
-async fn report(call: Call, study: Study) -> Reply {
-    let ReportWanted { cohorts, as_of } = call.query()?;
+async fn report(call: ApiRequest, study: Study) -> ApiResult {
+    let ReportQuery { cohorts, as_of } = call.query()?;
     let study = history::as_of(call.store(), study, &as_of).await?;
     let report = downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?;
     call.audit(Some(&study.name), "downloaded the report").await?;
     reply_encoded(report)
 }
 
-async fn report_files(call: Call, study: Study) -> Reply {
-    let ReportWanted { cohorts, as_of } = call.query()?;
+async fn report_files(call: ApiRequest, study: Study) -> ApiResult {
+    let ReportQuery { cohorts, as_of } = call.query()?;
     let study = history::as_of(call.store(), study, &as_of).await?;
     logged(&call, &study, downloads::report(call.store(), &study, names(&cohorts)).await?).await
 }
 
-async fn logged(call: &Call, study: &Study, download: HttpResponse) -> Reply {
+async fn logged(call: &ApiRequest, study: &Study, download: HttpResponse) -> ApiResult {
     if let Some(action) = downloads::audit_action(&download) {
         call.audit(Some(&study.name), &action).await?;
     }

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use tacit_app::studies::shelving::LeftOut;
-use tacit_app::studies::tables::{Guess, OwnForm, Stored, Task, Wishes};
+use tacit_app::studies::orphaned_settings::ExcludedRows;
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, OwnForm, StoredTable, TableTask};
 use tacit_app::studies::{built_in, drafting, sources, tables};
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::{Dialect, File};
+use tacit_files::tabular::{Dialect, InputFile};
 use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
 use tacit_store::Store;
 use tacit_store::studies::Study;
@@ -22,11 +22,11 @@ const FORM_FILE: &str = "form.toml";
 const NESTED: [&str; 2] = ["table", "rules"];
 
 /// The keys of a study's file, and in `files` the texts of its own form, plan, rules or table.
-pub type Changes = Map<String, Value>;
+pub type DraftPatch = Map<String, Value>;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Files {
+struct DraftFiles {
     form: Option<String>,
     analysis: Option<String>,
     rules: Option<String>,
@@ -35,7 +35,7 @@ struct Files {
 }
 
 #[derive(Deserialize)]
-struct Start {
+struct NewStudyBody {
     name: String,
     #[serde(default)]
     runs: Vec<String>,
@@ -45,10 +45,10 @@ struct Start {
 }
 
 /// Stores a new study.
-pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Result<Study> {
+pub async fn create(store: &Store, mut changes: DraftPatch, now: Timestamp) -> Result<Study> {
     changes.retain(|_, value| !value.is_null());
-    let files: Files = take(&mut changes, "files")?;
-    let Start { name, runs, form, .. } = typed(changes.clone().into())?;
+    let files: DraftFiles = take(&mut changes, "files")?;
+    let NewStudyBody { name, runs, form, .. } = typed(changes.clone().into())?;
     let mut form = form.filter(|_| files.form.is_none());
     let mut draft = match upload(store, &files, dialect(&changes), now).await? {
         None => {
@@ -58,8 +58,9 @@ pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Resu
             drafting::starter(store, &name, &runs, form.as_deref()).await?
         }
         Some(stored) => {
-            let task = files.form.as_deref().map(Task::of_template).or_else(|| Task::named(&form?));
-            let guess = tables::guess(&stored.table, &Wishes { task, ..take_wishes(&mut changes)? })?;
+            let task = files.form.as_deref().map(TableTask::of_template).or_else(|| TableTask::named(&form?));
+            let guess =
+                tables::guess(&stored.table, &ColumnOverrides { task, ..take_wishes(&mut changes)? })?;
             if let Some((key, doubt)) = guess.doubts.first() {
                 return Err(Error::Invalid(format!("{doubt} Settle it with `table.{key}`.")));
             }
@@ -72,15 +73,15 @@ pub async fn create(store: &Store, mut changes: Changes, now: Timestamp) -> Resu
 }
 
 /// Changes the stored draft.
-pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Timestamp) -> Result<Study> {
-    let files: Files = take(&mut changes, "files")?;
+pub async fn change(store: &Store, study: &Study, mut changes: DraftPatch, now: Timestamp) -> Result<Study> {
+    let files: DraftFiles = take(&mut changes, "files")?;
     name_defaults(store, &study.draft, &mut changes).await?;
     let mut table = upload(store, &files, dialect(&changes), now).await?;
     if study.draft.table.is_none() && table.is_some() {
         return Err(table_without_file());
     }
     if study.draft.table.is_some() && (table.is_some() || changes.contains_key("table")) {
-        let old = tables::of(store, &study.draft).await?;
+        let old = tables::load_table(store, &study.draft).await?;
         // What the old table said of itself does not pass to a new one.
         if old.table.is_example()
             && let Value::Object(keys) = changes.entry("table").or_insert_with(|| json!({}))
@@ -89,7 +90,7 @@ pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Tim
         }
         table = table.or(Some(old));
     }
-    let left_out = LeftOut::of(store, &study.draft).await?;
+    let left_out = ExcludedRows::load(store, &study.draft).await?;
     let edit = |draft: &mut Draft| {
         let names_dropped = changes.contains_key("drop");
         apply(changes, files, draft)?;
@@ -105,7 +106,7 @@ pub async fn change(store: &Store, study: &Study, mut changes: Changes, now: Tim
 }
 
 /// `object` with each key of `changes` replaced. `null` puts a key back to its default.
-pub fn merged(mut object: Value, changes: Changes) -> Value {
+pub fn merged(mut object: Value, changes: DraftPatch) -> Value {
     if let Value::Object(keys) = &mut object {
         keys.extend(changes);
         keys.retain(|_, value| !value.is_null());
@@ -113,14 +114,14 @@ pub fn merged(mut object: Value, changes: Changes) -> Value {
     object
 }
 
-fn take<T: DeserializeOwned + Default>(changes: &mut Changes, key: &str) -> Result<T> {
+fn take<T: DeserializeOwned + Default>(changes: &mut DraftPatch, key: &str) -> Result<T> {
     // Under its key, so that a fault is placed.
     let mut read: BTreeMap<String, Option<T>> = typed(json!({ key: changes.remove(key) }))?;
     Ok(read.remove(key).flatten().unwrap_or_default())
 }
 
 /// Leaves in `changes` the one key of `table` that is not about its columns.
-fn take_wishes(changes: &mut Changes) -> Result<Wishes> {
+fn take_wishes(changes: &mut DraftPatch) -> Result<ColumnOverrides> {
     let table = changes.get_mut("table").and_then(Value::as_object_mut);
     let checks = table.and_then(|table| table.remove("checks_per_form"));
     let wishes = take(changes, "table")?;
@@ -128,20 +129,27 @@ fn take_wishes(changes: &mut Changes) -> Result<Wishes> {
     Ok(wishes)
 }
 
-fn dialect(changes: &Changes) -> Dialect {
+fn dialect(changes: &DraftPatch) -> Dialect {
     let is_set = |key: &str| changes.get("table").is_some_and(|table| table[key] == true);
     Dialect { no_header: is_set("no_header"), no_quotes: is_set("no_quotes") }
 }
 
-async fn upload(store: &Store, files: &Files, dialect: Dialect, now: Timestamp) -> Result<Option<Stored>> {
+async fn upload(
+    store: &Store,
+    files: &DraftFiles,
+    dialect: Dialect,
+    now: Timestamp,
+) -> Result<Option<StoredTable>> {
     let Some(text) = &files.table else { return Ok(None) };
     Ok(Some(
-        tables::upload(store, File { name: "table.csv", bytes: text.as_bytes() }, dialect, now).await?.value,
+        tables::upload(store, InputFile { name: "table.csv", bytes: text.as_bytes() }, dialect, now)
+            .await?
+            .value,
     ))
 }
 
 /// The usual form and plan depend on the source, which must exist. A form's own plan goes with it.
-async fn name_defaults(store: &Store, draft: &Draft, changes: &mut Changes) -> Result<()> {
+async fn name_defaults(store: &Store, draft: &Draft, changes: &mut DraftPatch) -> Result<()> {
     let Definition { form, analysis, .. } = &draft.definition;
     if changes.get("form").is_some_and(|new| *new != **form) && draft.plan.is_none() && analysis == form {
         changes.entry("analysis").or_insert(Value::Null);
@@ -157,7 +165,7 @@ async fn name_defaults(store: &Store, draft: &Draft, changes: &mut Changes) -> R
     Ok(())
 }
 
-fn changed(definition: &Definition, mut changes: Changes) -> Result<Definition> {
+fn changed(definition: &Definition, mut changes: DraftPatch) -> Result<Definition> {
     let earlier = json!(definition);
     for key in NESTED.into_iter().filter(|key| earlier[key].is_object()) {
         if let Some(Value::Object(keys)) = changes.get(key).cloned() {
@@ -167,7 +175,7 @@ fn changed(definition: &Definition, mut changes: Changes) -> Result<Definition> 
     Ok(Definition { format: definition.format, ..typed(merged(earlier, changes))? })
 }
 
-fn apply(changes: Changes, files: Files, draft: &mut Draft) -> Result<()> {
+fn apply(changes: DraftPatch, files: DraftFiles, draft: &mut Draft) -> Result<()> {
     let earlier = draft.definition.clone();
     draft.definition = changed(&earlier, changes)?;
     let definition = &mut draft.definition;
@@ -207,11 +215,11 @@ fn settle(name: &mut String, earlier: &str, own: &mut Option<String>, sent: Opti
 }
 
 /// Gives the draft `stored`, with the columns that its definition names.
-fn take_up(draft: &mut Draft, stored: &Stored, left_out: &LeftOut) -> Result<()> {
+fn take_up(draft: &mut Draft, stored: &StoredTable, left_out: &ExcludedRows) -> Result<()> {
     let choice = draft.definition.table.clone().unwrap_or_default();
     let choice = TableChoice { example: choice.example || stored.table.is_example(), ..choice };
-    let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
-    tables::change(draft, stored, &Guess { task, choice, doubts: Vec::new() }, left_out)
+    let task = TableTask::named(&draft.definition.form).unwrap_or(TableTask::Own);
+    tables::change(draft, stored, &ColumnGuess { task, choice, doubts: Vec::new() }, left_out)
 }
 
 fn table_without_file() -> Error {

@@ -4,28 +4,28 @@ use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Actor, Rank, Role, members};
-use tacit_app::studies::mending::Choices;
-use tacit_app::studies::publishing::Prepared;
-use tacit_app::studies::{dashboard, mending, publishing};
+use tacit_app::studies::change_impact::ChangeChoices;
+use tacit_app::studies::publishing::PreparedDraft;
+use tacit_app::studies::{change_impact, dashboard, publishing};
 use tacit_base::error::Error;
 use tacit_base::text::words::first_few;
 use tacit_forms::compose::ComposedForm;
-use tacit_forms::definition::State;
+use tacit_forms::definition::StudyState;
 use tacit_store::studies::Study;
 
-use super::call::{Call, Refusal, Reply, created, reply};
+use super::call::{ApiError, ApiRequest, ApiResult, created, reply};
 use super::drafts;
-use super::drafts::Changes;
-use super::table::Table;
+use super::drafts::DraftPatch;
+use super::router::ApiRouter;
 use crate::offload;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NewState {
-    state: State,
+    state: StudyState,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ApiRouter) {
     table.open_to(Rank::Guest).get("/studies", list);
     table.open_to(Rank::Researcher).on(Method::POST, "/studies", create);
     table.open_to(Role::Analyst).get("", show).get("/progress", progress).get("/changes", changes);
@@ -38,17 +38,17 @@ pub fn routes(table: &mut Table) {
         .on(Method::PUT, "/state", set_state);
 }
 
-async fn list(call: Call) -> Reply {
+async fn list(call: ApiRequest) -> ApiResult {
     let studies = members::studies(call.store(), &call.account).await?;
     reply(studies.iter().map(|(study, role)| about(study, Some(*role))).collect::<Vec<_>>())
 }
 
-async fn show(call: Call, study: Study) -> Reply {
+async fn show(call: ApiRequest, study: Study) -> ApiResult {
     reply(in_full(&call, &study))
 }
 
-async fn create(mut call: Call) -> Reply {
-    let changes: Changes = call.body().await?;
+async fn create(mut call: ApiRequest) -> ApiResult {
+    let changes: DraftPatch = call.body().await?;
     let (store, now) = (call.store().clone(), call.now);
     let study = offload::run(async move || drafts::create(&store, changes, now).await).await?;
     call.audit(Some(&study.name), "created the study").await?;
@@ -58,14 +58,14 @@ async fn create(mut call: Call) -> Reply {
     created(in_full(&call, &study))
 }
 
-async fn change(mut call: Call, study: Study) -> Reply {
-    let changes: Changes = call.body().await?;
+async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
+    let changes: DraftPatch = call.body().await?;
     if changes.get("name").is_some_and(|name| *name != *study.name) {
         return Err(Error::invalid("a study keeps its name. Leave `name` out.").into());
     }
     // Runs are for researchers to see, and a study's forms show them.
     if changes.get("runs").is_some_and(|runs| *runs != json!(study.draft.definition.runs)) {
-        call.account.rank.must_reach(Rank::Researcher).map_err(Refusal::forbidden)?;
+        call.account.rank.require_at_least(Rank::Researcher).map_err(ApiError::forbidden)?;
     }
     let (store, now) = (call.store().clone(), call.now);
     let study = offload::run(async move || drafts::change(&store, &study, changes, now).await).await?;
@@ -73,11 +73,11 @@ async fn change(mut call: Call, study: Study) -> Reply {
     show(call, study).await
 }
 
-async fn review(call: Call, study: Study) -> Reply {
+async fn review(call: ApiRequest, study: Study) -> ApiResult {
     let store = call.store().clone();
     let review = offload::run(async move || {
-        let (draft, choices) = (study.draft.clone(), Choices::default());
-        let Prepared { composition, impact, has_changes, .. } =
+        let (draft, choices) = (study.draft.clone(), ChangeChoices::default());
+        let PreparedDraft { composition, impact, has_changes, .. } =
             publishing::prepare(&store, draft, Some(study), &choices).await?;
         Ok(json!({
             "forms": composition.forms.iter().map(ComposedForm::outline).collect::<Vec<_>>(),
@@ -91,8 +91,8 @@ async fn review(call: Call, study: Study) -> Reply {
     reply(review.await?)
 }
 
-async fn publish(mut call: Call, study: Study) -> Reply {
-    let choices: Choices = call.body().await?;
+async fn publish(mut call: ApiRequest, study: Study) -> ApiResult {
+    let choices: ChangeChoices = call.body().await?;
     let (store, name, now) = (call.store().clone(), study.name.clone(), call.now);
     let action = offload::run(async move || {
         let mut prepared = publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await?;
@@ -110,24 +110,27 @@ async fn publish(mut call: Call, study: Study) -> Reply {
     show_afresh(call, &name).await
 }
 
-async fn changes(call: Call, study: Study) -> Reply {
+async fn changes(call: ApiRequest, study: Study) -> ApiResult {
     let store = call.store().clone();
-    reply(offload::run(async move || mending::review(&store, &study, &Choices::default()).await).await?)
+    reply(
+        offload::run(async move || change_impact::review(&store, &study, &ChangeChoices::default()).await)
+            .await?,
+    )
 }
 
-async fn decide(mut call: Call, study: Study) -> Reply {
-    let choices: Choices = call.body().await?;
+async fn decide(mut call: ApiRequest, study: Study) -> ApiResult {
+    let choices: ChangeChoices = call.body().await?;
     let (store, name) = (call.store().clone(), study.name.clone());
-    let impact = offload::run(async move || mending::decide(&store, &study, &choices).await).await?;
+    let impact = offload::run(async move || change_impact::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         call.audit(Some(&name), &decided).await?;
     }
     reply(impact)
 }
 
-async fn set_state(mut call: Call, study: Study) -> Reply {
+async fn set_state(mut call: ApiRequest, study: Study) -> ApiResult {
     let NewState { state } = call.body().await?;
-    if state == State::Draft {
+    if state == StudyState::Draft {
         return Err(Error::invalid("`state` must be `open`, `paused` or `closed`.").into());
     }
     publishing::set_state(call.store(), &study.name, state).await?;
@@ -135,7 +138,7 @@ async fn set_state(mut call: Call, study: Study) -> Reply {
     show_afresh(call, &study.name).await
 }
 
-async fn progress(call: Call, study: Study) -> Reply {
+async fn progress(call: ApiRequest, study: Study) -> ApiResult {
     let (store, now) = (call.store().clone(), call.now);
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let by_name = |progress: &dashboard::CohortProgress| {
@@ -149,7 +152,7 @@ async fn progress(call: Call, study: Study) -> Reply {
     reply(progress.iter().map(by_name).collect::<Vec<_>>())
 }
 
-async fn show_afresh(call: Call, name: &str) -> Reply {
+async fn show_afresh(call: ApiRequest, name: &str) -> ApiResult {
     let study = call.store().read().await?.study(name).await?;
     show(call, study).await
 }
@@ -165,7 +168,7 @@ fn about(study: &Study, role: Option<Role>) -> Value {
     })
 }
 
-fn in_full(call: &Call, study: &Study) -> Value {
+fn in_full(call: &ApiRequest, study: &Study) -> Value {
     let mut about = about(study, call.role);
     about["definition"] = json!((call.role >= Some(Role::Organiser)).then_some(&study.draft.definition));
     about

@@ -6,14 +6,14 @@ use tacit_app::accounts::credentials::Password;
 use tacit_app::accounts::{Actor, Rank, api_tokens, people, sign_ins};
 use tacit_base::error::Result;
 
-use super::form::Form;
-use super::table::Table;
+use super::form::FormState;
+use super::router::ConsoleRouter;
 use crate::api;
-use crate::console::request::Visit;
+use crate::console::request::ConsoleRequest;
 
 pub const SIGN_OUT: &str = "/account/sign-out";
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Guest)
         .get("/account", page)
@@ -24,18 +24,18 @@ pub fn routes(table: &mut Table) {
         .post(SIGN_OUT, sign_out);
 }
 
-async fn page(visit: Visit) -> Result<HttpResponse> {
-    show(&visit, &Form::default()).await
+async fn page(visit: ConsoleRequest) -> Result<HttpResponse> {
+    show(&visit, &FormState::default()).await
 }
 
-async fn show(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
     let sign_ins = sign_ins::list(visit.store(), &visit.who, visit.now).await?;
     let tokens = visit.store().read().await?.api_tokens(visit.who.id).await?;
     let view = json!({ "sign_ins": sign_ins, "current": visit.sign_in_id(), "tokens": tokens });
     visit.form_page("account", view, form).await
 }
 
-async fn change_password(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn change_password(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     if let Some(new) = form.read("password", Password::parse)? {
         let (current, kept) = (form.exact("current"), visit.sign_in_id());
         let changed =
@@ -49,7 +49,7 @@ async fn change_password(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     show(&visit, &form).await
 }
 
-async fn create_token(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn create_token(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (name, read_only) = (form.text("token_name").to_owned(), form.is_ticked("read_only"));
     let (store, account) = (visit.store(), &visit.who);
     let made = api_tokens::create(store, Actor::Account(account), account, &name, read_only, visit.now).await;
@@ -59,23 +59,23 @@ async fn create_token(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     visit.page("new_token", view).await
 }
 
-async fn revoke_token(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn revoke_token(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let (account, name) = (&visit.who, visit.part("token"));
     api_tokens::revoke(visit.store(), Actor::Account(account), account, name, visit.now).await?;
     visit.flash(&format!("The token `{name}` no longer works."), "/account").await
 }
 
-async fn end_sign_in(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn end_sign_in(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     end(&visit, Some(visit.number("number")?)).await?;
     visit.flash("That browser is signed out.", "/account").await
 }
 
-async fn sign_out(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn sign_out(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     end(&visit, visit.sign_in_id()).await?;
     Ok(visit.redirect("/sign-in"))
 }
 
-async fn end(visit: &Visit, sign_in: Option<i64>) -> Result<usize> {
+async fn end(visit: &ConsoleRequest, sign_in: Option<i64>) -> Result<usize> {
     sign_ins::end(visit.store(), Actor::Account(&visit.who), &visit.who, |id| Some(id) == sign_in, visit.now)
         .await
 }

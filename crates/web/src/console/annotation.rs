@@ -11,35 +11,37 @@ use actix_web::http::StatusCode;
 use serde_json::{Value, json};
 use tacit_app::accounts::Rank;
 use tacit_app::workbench::annotation;
-use tacit_app::workbench::annotation::progress::Progress;
+use tacit_app::workbench::annotation::progress::AnnotationProgress;
 use tacit_app::workbench::annotation::{AnnotationStudy, judging};
-use tacit_app::workbench::rules::Version;
+use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::{Error, Result};
 use tacit_report::render;
 
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::Visit;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/annotations", list)
         .get("/annotations/new", settings::ask_new)
         .post("/annotations/new", settings::create)
-        .get("/annotation/{name}", async |visit| overview(Open::of(visit).await?).await)
-        .get("/annotation/{name}/results", async |visit| results(Open::of(visit).await?).await)
-        .get("/annotation/{name}/results/{file}", async |visit| results_file(Open::of(visit).await?).await)
-        .get("/annotation/{name}/gold", async |visit| gold(Open::of(visit).await?).await)
+        .get("/annotation/{name}", async |visit| overview(AnnotationRequest::load(visit).await?).await)
+        .get("/annotation/{name}/results", async |visit| results(AnnotationRequest::load(visit).await?).await)
+        .get("/annotation/{name}/results/{file}", async |visit| {
+            results_file(AnnotationRequest::load(visit).await?).await
+        })
+        .get("/annotation/{name}/gold", async |visit| gold(AnnotationRequest::load(visit).await?).await)
         .get("/annotation/{name}/document/{document}", async |visit| {
-            adjudicating::show(Open::of(visit).await?).await
+            adjudicating::show(AnnotationRequest::load(visit).await?).await
         })
         .get("/annotation/{name}/document/{document}/text", async |visit| {
-            adjudicating::text(Open::of(visit).await?).await
+            adjudicating::text(AnnotationRequest::load(visit).await?).await
         })
         .post("/annotation/{name}/document/{document}", async |visit, form| {
-            adjudicating::rule(Open::of(visit).await?, form).await
+            adjudicating::rule(AnnotationRequest::load(visit).await?, form).await
         })
         .get("/annotation/{name}/settings", async |visit| organising(visit, settings::ask).await)
         .post("/annotation/{name}/settings", async |visit, form| {
@@ -80,13 +82,13 @@ pub fn routes(table: &mut Table) {
 }
 
 /// A visit to the study that the path names.
-struct Open {
-    visit: Visit,
+struct AnnotationRequest {
+    visit: ConsoleRequest,
     study: AnnotationStudy,
 }
 
-impl Open {
-    async fn of(visit: Visit) -> Result<Self> {
+impl AnnotationRequest {
+    async fn load(visit: ConsoleRequest) -> Result<Self> {
         let study = visit.store().read().await?.annotation_study_named(visit.part("name")).await?;
         Ok(Self { visit, study })
     }
@@ -96,18 +98,18 @@ impl Open {
     }
 
     /// The document that the path names.
-    async fn document(&self) -> Result<annotation::Document> {
+    async fn document(&self) -> Result<annotation::AnnotationDocument> {
         let id: i64 = self.visit.number("document")?;
         let documents = self.visit.store().read().await?.annotation_documents(self.study.id).await?;
         let missing = || Error::NotFound("the study has no such document.".to_owned());
         documents.into_iter().find(|document| document.id == id).ok_or_else(missing)
     }
 
-    async fn progress(&self) -> Result<Progress> {
-        Progress::of(self.visit.store(), &self.study, self.may_organise()).await
+    async fn progress(&self) -> Result<AnnotationProgress> {
+        AnnotationProgress::load(self.visit.store(), &self.study, self.may_organise()).await
     }
 
-    async fn page(&self, template: &str, mut view: Value, form: &Form) -> Result<HttpResponse> {
+    async fn page(&self, template: &str, mut view: Value, form: &FormState) -> Result<HttpResponse> {
         view["study"] = json!(self.study);
         view["may_organise"] = json!(self.may_organise());
         view["home"] = json!(format!("{}/annotation/{}", self.visit.home(), self.study.name));
@@ -125,11 +127,14 @@ impl Open {
     }
 }
 
-async fn organising<F>(visit: Visit, handler: impl FnOnce(Open) -> F) -> Result<HttpResponse>
+async fn organising<F>(
+    visit: ConsoleRequest,
+    handler: impl FnOnce(AnnotationRequest) -> F,
+) -> Result<HttpResponse>
 where
     F: Future<Output = Result<HttpResponse>>,
 {
-    match Open::of(visit).await? {
+    match AnnotationRequest::load(visit).await? {
         open if open.may_organise() => handler(open).await,
         open => open
             .visit
@@ -137,11 +142,12 @@ where
     }
 }
 
-async fn list(visit: Visit) -> Result<HttpResponse> {
+async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
     let studies = visit.store().read().await?.annotation_studies().await?;
     let mut rows = Vec::new();
     for study in studies {
-        let Progress { tasks, finished, documents, .. } = Progress::of(visit.store(), &study, false).await?;
+        let AnnotationProgress { tasks, finished, documents, .. } =
+            AnnotationProgress::load(visit.store(), &study, false).await?;
         rows.push(
             json!({ "study": study, "tasks": tasks, "finished": finished, "documents": documents.len() }),
         );
@@ -149,13 +155,13 @@ async fn list(visit: Visit) -> Result<HttpResponse> {
     visit.page("annotation/list", json!({ "studies": rows })).await
 }
 
-async fn overview(open: Open) -> Result<HttpResponse> {
-    let rules = Version::with_id(&mut open.visit.store().read().await?, open.study.rules).await?;
+async fn overview(open: AnnotationRequest) -> Result<HttpResponse> {
+    let rules = RuleBaseVersion::with_id(&mut open.visit.store().read().await?, open.study.rules).await?;
     let view = json!({ "progress": open.progress().await?, "rules": [rules.reference(), rules.label()] });
-    open.page("overview", view, &Form::default()).await
+    open.page("overview", view, &FormState::default()).await
 }
 
-async fn results(open: Open) -> Result<HttpResponse> {
+async fn results(open: AnnotationRequest) -> Result<HttpResponse> {
     let results = judging::results(open.visit.store(), &open.study).await?;
     let view = json!({
         "stamp": render::annotation::stamp(&results),
@@ -163,17 +169,17 @@ async fn results(open: Open) -> Result<HttpResponse> {
         "tables": render::annotation::views(&results),
         "adjudicated": results.documents.iter().filter(|document| document.open == 0).count(),
     });
-    open.page("results", view, &Form::default()).await
+    open.page("results", view, &FormState::default()).await
 }
 
-async fn results_file(open: Open) -> Result<HttpResponse> {
+async fn results_file(open: AnnotationRequest) -> Result<HttpResponse> {
     let files = render::annotation::files(&judging::results(open.visit.store(), &open.study).await?)?;
     let file = files.into_iter().find(|(name, _)| name == open.visit.part("file"));
     let (name, content) = file.ok_or_else(|| Error::NotFound("the results have no such file.".to_owned()))?;
     Ok(download(&format!("{}-{name}", open.study.name), content))
 }
 
-async fn gold(open: Open) -> Result<HttpResponse> {
+async fn gold(open: AnnotationRequest) -> Result<HttpResponse> {
     let gold = judging::gold(open.visit.store(), &open.study).await?.value;
     Ok(download(&format!("{}-gold.json", open.study.name), judging::to_json(&gold)?))
 }

@@ -7,21 +7,21 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::coding;
-use tacit_app::studies::coding::{Material, background, spreadsheet};
+use tacit_app::studies::coding::{CodingData, background, spreadsheet};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_files::tabular::write::Format;
-use tacit_forms::codes::{Coder, Question};
+use tacit_files::tabular::write::TableFormat;
+use tacit_forms::codes::{CodeQuestion, Coder};
 
-use super::form::{Form, sentence};
-use super::table::Table;
-use super::upload::File;
-use crate::console::request::StudyVisit;
+use super::form::{FormState, sentence};
+use super::router::ConsoleRouter;
+use super::upload::UploadedFile;
+use crate::console::request::StudyRequest;
 use crate::{downloads, offload};
 
 const HOME: &str = "/coding";
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Analyst)
         .get(HOME, overview)
@@ -34,27 +34,27 @@ pub fn routes(table: &mut Table) {
         .post("/coding/context/{context}", context::save);
 }
 
-async fn material(visit: &StudyVisit) -> Result<Material> {
+async fn material(visit: &StudyRequest) -> Result<CodingData> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
-    offload::queue(async move || Material::gather(&store, &study, &[]).await).await
+    offload::queue(async move || CodingData::gather(&store, &study, &[]).await).await
 }
 
-fn coder(visit: &StudyVisit) -> Coder {
+fn coder(visit: &StudyRequest) -> Coder {
     Coder::Person(visit.who.account.email.clone())
 }
 
-async fn overview(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, Form::default()).await
+async fn overview(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, FormState::default()).await
 }
 
-async fn show(visit: &StudyVisit, form: Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, form: FormState) -> Result<HttpResponse> {
     let job = background::status(visit.store(), visit.study().id).await?;
     let material = material(visit).await?;
     let progress = offload::run(async move || Ok(material.progress())).await?;
     let offers = visit.server.config.models.iter();
     let models: Vec<[String; 2]> =
         offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
-    let form = form.over(Form::default().with_any("model", job.as_ref().map(|job| &job.model)));
+    let form = form.over(FormState::default().with_any("model", job.as_ref().map(|job| &job.model)));
     let outcome = job.as_ref().and_then(|job| job.outcome.as_deref()).map(sentence);
     let view = json!({
         "next": progress.next_open(0), "progress": progress, "job": job, "outcome": outcome, "models": models,
@@ -62,7 +62,7 @@ async fn show(visit: &StudyVisit, form: Form) -> Result<HttpResponse> {
     visit.form_page("coding/overview", view, &form).await
 }
 
-async fn suggest(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn suggest(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let model = form.text("model").to_owned();
     let started =
         background::start(visit.store(), &visit.server.config, visit.study(), &model, visit.now).await;
@@ -72,15 +72,15 @@ async fn suggest(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.done(&format!("had {model} suggest codes"), "The model has started.", HOME).await
 }
 
-async fn stop(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+async fn stop(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
     background::stop(visit.store(), visit.study().id).await?;
     visit.done("stopped the suggesting of codes", "Stopped. The suggestions so far are kept.", HOME).await
 }
 
-async fn discard(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+async fn discard(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
     let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
     let discarding = async move || {
-        let all = &Question::all();
+        let all = &CodeQuestion::all();
         coding::edit(&store, material.study, &material.passages, coder, |it| Ok(it.discard_suggestions(all)))
             .await
     };
@@ -88,14 +88,18 @@ async fn discard(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
     visit.done(&format!("discarded {suggestions}"), &format!("{suggestions} discarded."), HOME).await
 }
 
-async fn export(visit: StudyVisit) -> Result<HttpResponse> {
-    let (format, material): (Format, _) =
+async fn export(visit: StudyRequest) -> Result<HttpResponse> {
+    let (format, material): (TableFormat, _) =
         (visit.query()?.choice("format").unwrap_or_default(), material(&visit).await?);
     let bytes = offload::queue(async move || spreadsheet::export(&material, format)).await?;
     Ok(downloads::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
 }
 
-async fn import(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+async fn import(
+    visit: StudyRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let Some(file) = file else {
         form.refuse("file", "choose the table of codes.");
         return show(&visit, form).await;

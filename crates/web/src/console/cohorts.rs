@@ -14,11 +14,11 @@ use tacit_forms::definition::{Cohort, Draft};
 use tacit_forms::observations::CohortKind;
 use tacit_store::cohorts::StoredCohort;
 
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get("/cohorts", list)
@@ -37,7 +37,7 @@ pub fn routes(table: &mut Table) {
 }
 
 /// What any member may know of a cohort, and for organisers the link that everyone in it uses.
-pub fn about(visit: &StudyVisit, cohort: &Cohort, link: &str) -> Value {
+pub fn about(visit: &StudyRequest, cohort: &Cohort, link: &str) -> Value {
     let simulated = cohort.kind == CohortKind::Simulated;
     let shows_link = visit.may_organise() && cohort.has_shared_link();
     json!({
@@ -53,17 +53,17 @@ pub fn about(visit: &StudyVisit, cohort: &Cohort, link: &str) -> Value {
     })
 }
 
-async fn list(visit: StudyVisit) -> Result<HttpResponse> {
+async fn list(visit: StudyRequest) -> Result<HttpResponse> {
     let cohorts = visit.store().read().await?.cohorts(visit.study().id).await?;
     let cohorts: Vec<Value> = cohorts.iter().map(|it| about(&visit, &it.settings, &it.link)).collect();
     visit.page("study/cohorts", json!({ "cohorts": cohorts })).await
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
     show(&visit, &stored(&visit).await?, &visit.query()?.over(rehearsal::usual_form(&visit))).await
 }
 
-async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, stored: &StoredCohort, form: &FormState) -> Result<HttpResponse> {
     let cohort = &stored.settings;
     let payments = match cohort.kind {
         CohortKind::People => payments::of_cohort(visit.store(), stored.study, &cohort.name).await?,
@@ -92,40 +92,40 @@ async fn show(visit: &StudyVisit, stored: &StoredCohort, form: &Form) -> Result<
     visit.form_page("study/cohort", view, form).await
 }
 
-async fn new_page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn new_page(visit: StudyRequest) -> Result<HttpResponse> {
     show_settings(&visit, None, &settings::to_form(&Cohort::default())).await
 }
 
-async fn settings_page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn settings_page(visit: StudyRequest) -> Result<HttpResponse> {
     let cohort = stored(&visit).await?.settings;
     show_settings(&visit, Some(&cohort), &settings::to_form(&cohort).seen()).await
 }
 
-async fn add(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+async fn add(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
     save(&visit, None, form).await
 }
 
-async fn change(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn change(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let cohort = stored(&visit).await?.settings;
-    form.catch_up(&settings::to_form(&cohort));
+    form.merge_stored(&settings::to_form(&cohort));
     save(&visit, Some(&cohort), form).await
 }
 
-async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Result<HttpResponse> {
+async fn save(visit: &StudyRequest, stored: Option<&Cohort>, mut form: FormState) -> Result<HttpResponse> {
     let cohort = settings::from_form(&mut form, stored)?;
     let name = &cohort.name;
     let put = |Draft { definition, .. }: &mut Draft| {
         match definition.cohorts.iter_mut().find(|other| other.name == *name) {
             Some(place) if stored == Some(place) => *place = cohort.clone(),
             Some(place) if stored.is_some() && *place == cohort => {}
-            _ if stored.is_some() => return Err(drafting::overtaken()),
+            _ if stored.is_some() => return Err(drafting::edit_conflict()),
             _ => definition.add_cohort(cohort.clone())?,
         }
         Ok(())
     };
-    if form.is_sound() {
+    if form.is_valid() {
         match drafting::edit(visit.store(), &visit.study().name, put).await {
-            Err(Error::Invalid(fault)) => settings::blame(&mut form, &cohort, &fault),
+            Err(Error::Invalid(fault)) => settings::attach_field_error(&mut form, &cohort, &fault),
             Err(other) => return Err(other),
             Ok(_) => {
                 let action =
@@ -137,11 +137,15 @@ async fn save(visit: &StudyVisit, stored: Option<&Cohort>, mut form: Form) -> Re
     show_settings(visit, stored, &form).await
 }
 
-async fn show_settings(visit: &StudyVisit, stored: Option<&Cohort>, form: &Form) -> Result<HttpResponse> {
+async fn show_settings(
+    visit: &StudyRequest,
+    stored: Option<&Cohort>,
+    form: &FormState,
+) -> Result<HttpResponse> {
     visit.form_page("study/cohort_settings", json!({ "name": stored.map(|cohort| &cohort.name) }), form).await
 }
 
-async fn remove(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+async fn remove(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
     let name = stored(&visit).await?.settings.name;
     drafting::remove_cohort(visit.store(), &visit.study().name, &name).await?;
     visit
@@ -149,6 +153,6 @@ async fn remove(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
         .await
 }
 
-async fn stored(visit: &StudyVisit) -> Result<StoredCohort> {
+async fn stored(visit: &StudyRequest) -> Result<StoredCohort> {
     visit.store().read().await?.cohort_named(visit.study().id, visit.part("cohort")).await
 }

@@ -19,14 +19,14 @@ pub fn read(request: &HttpRequest) -> Option<String> {
 
 /// Its path keeps it away from participants' pages.
 pub fn set(response: HttpResponse, site: &Site, key: &str) -> Result<HttpResponse> {
-    Cookie { name: NAME, key, path: &site.path(ROOT), lifetime: sign_ins::LONGEST }.set(response, site)
+    Cookie { name: NAME, key, path: &site.path(ROOT), lifetime: sign_ins::MAX_LIFETIME }.set(response, site)
 }
 
 pub fn csrf_token(key: &str) -> String {
-    digest::of(&format!("csrf {key}"))
+    digest::sha256_hex(&format!("csrf {key}"))
 }
 
 /// Compares digests, so that the time it takes says nothing of the token.
 pub fn is_csrf_token(key: &str, sent: &str) -> bool {
-    digest::of(sent) == digest::of(&csrf_token(key))
+    digest::sha256_hex(sent) == digest::sha256_hex(&csrf_token(key))
 }

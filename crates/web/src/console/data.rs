@@ -6,7 +6,7 @@ use actix_web::HttpResponse;
 use actix_web::http::header;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::export::Options;
+use tacit_app::studies::export::ExportOptions;
 use tacit_app::studies::{dashboard, export, history};
 use tacit_base::error::Result;
 use tacit_base::secret;
@@ -14,14 +14,14 @@ use tacit_forms::observations::CohortKind;
 use tacit_report::render;
 use tacit_store::studies::Study;
 
-use super::form::Form;
+use super::form::FormState;
+use super::router::ConsoleRouter;
 use super::screening;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use crate::console::request::StudyRequest;
 use crate::downloads::{download, zipped};
 use crate::{downloads, offload};
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Analyst)
         .get("/data", page)
@@ -32,11 +32,12 @@ pub fn routes(table: &mut Table) {
         .get("/data/rules", rule_base);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
     let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let has_people = progress.iter().any(|it| it.cohort.kind == CohortKind::People && it.total.started > 0);
-    let (mut form, mut cohorts) = (Form::default().with("shape", "long").with("format", "csv"), Vec::new());
+    let (mut form, mut cohorts) =
+        (FormState::default().with("shape", "long").with("format", "csv"), Vec::new());
     for dashboard::CohortProgress { cohort, total, .. } in progress {
         let simulated = cohort.kind == CohortKind::Simulated;
         form = form.ticked(&field(&cohort.name), total.started > 0 && simulated != has_people);
@@ -55,7 +56,7 @@ async fn page(visit: StudyVisit) -> Result<HttpResponse> {
         .await
 }
 
-async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
     let html = downloads::from_results(visit.store(), &as_of(&visit).await?, chosen(&visit)?, |it| {
         render::html(&it)
     })
@@ -76,21 +77,21 @@ async fn report_page(visit: StudyVisit) -> Result<HttpResponse> {
         .body(html.replacen("<header>", &format!("<header>{way_back}"), 1)))
 }
 
-async fn report_files(visit: StudyVisit) -> Result<HttpResponse> {
+async fn report_files(visit: StudyRequest) -> Result<HttpResponse> {
     downloads::report(visit.store(), &as_of(&visit).await?, chosen(&visit)?).await
 }
 
-async fn export_answers(visit: StudyVisit) -> Result<HttpResponse> {
+async fn export_answers(visit: StudyRequest) -> Result<HttpResponse> {
     let query = visit.query()?;
     let (format, shape) = (query.choice("format")?, query.text("shape"));
     let mut models = model_names(&visit).await?;
     models.retain(|name| query.is_ticked(&field(name)));
     let cohorts = if models.is_empty() { chosen(&visit)? } else { [ticked(&visit)?, models].concat() };
-    let options = Options { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
+    let options = ExportOptions { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
     downloads::answers(visit.store(), visit.study(), options).await
 }
 
-async fn release(visit: StudyVisit) -> Result<HttpResponse> {
+async fn release(visit: StudyRequest) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let (name, cohorts, format) =
         (format!("{}-release.zip", study.name), chosen(&visit)?, visit.query()?.choice("format")?);
@@ -99,7 +100,7 @@ async fn release(visit: StudyVisit) -> Result<HttpResponse> {
     downloads::spooled(&name, write).await
 }
 
-async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
+async fn rule_base(visit: StudyRequest) -> Result<HttpResponse> {
     let (store, study, cohorts) = (visit.store().clone(), visit.study().clone(), chosen(&visit)?);
     let name = format!("{}-rules.json", study.name);
     let text =
@@ -107,12 +108,12 @@ async fn rule_base(visit: StudyVisit) -> Result<HttpResponse> {
     Ok(download(&name, text))
 }
 
-async fn as_of(visit: &StudyVisit) -> Result<Study> {
+async fn as_of(visit: &StudyRequest) -> Result<Study> {
     history::as_of(visit.store(), visit.study().clone(), visit.query()?.text("as_of")).await
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.
-fn chosen(visit: &StudyVisit) -> Result<Vec<String>> {
+fn chosen(visit: &StudyRequest) -> Result<Vec<String>> {
     let mut chosen = ticked(visit)?;
     if chosen.is_empty() {
         let cohorts = visit.study().draft.definition.cohorts.iter();
@@ -121,13 +122,13 @@ fn chosen(visit: &StudyVisit) -> Result<Vec<String>> {
     Ok(chosen)
 }
 
-fn ticked(visit: &StudyVisit) -> Result<Vec<String>> {
+fn ticked(visit: &StudyRequest) -> Result<Vec<String>> {
     let (query, cohorts) = (visit.query()?, visit.study().draft.definition.cohorts.iter());
     Ok(cohorts.map(|cohort| cohort.name.clone()).filter(|name| query.is_ticked(&field(name))).collect())
 }
 
 /// Of the models that sat the study.
-async fn model_names(visit: &StudyVisit) -> Result<Vec<String>> {
+async fn model_names(visit: &StudyRequest) -> Result<Vec<String>> {
     let models = visit.store().read().await?.model_cohorts(visit.study().id).await?;
     Ok(models.into_iter().map(|model| model.name).collect())
 }

@@ -3,8 +3,8 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::tables::Task;
-use tacit_app::studies::{built_in, drafting, shelving, sources};
+use tacit_app::studies::tables::TableTask;
+use tacit_app::studies::{built_in, drafting, orphaned_settings, sources};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
@@ -12,13 +12,13 @@ use tacit_forms::definition::{
     BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
 };
 
-use super::form::Form;
+use super::form::FormState;
 use super::readiness::Readiness;
+use super::router::ConsoleRouter;
 use super::studies;
 use super::studies::rule_choice;
-use super::table::Table;
-use super::upload::File;
-use crate::console::request::StudyVisit;
+use super::upload::UploadedFile;
+use crate::console::request::StudyRequest;
 use crate::downloads::download;
 use crate::offload;
 
@@ -26,13 +26,13 @@ const MAX_FILE_MEBIBYTES: usize = 1;
 
 /// A file that comes built in, and that a study may replace.
 #[derive(Clone, Copy)]
-enum Part {
+enum DesignFile {
     Template,
     Plan,
     Rules,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get("/design", page)
@@ -42,14 +42,14 @@ pub fn routes(table: &mut Table) {
         .post("/design/{part}/reset", reset);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
     show(&visit, &stored(&visit).seen()).await
 }
 
-fn stored(visit: &StudyVisit) -> Form {
+fn stored(visit: &StudyRequest) -> FormState {
     let Definition { contexts_per_form, rows, seed, runs, rules, table, .. } =
         &visit.study().draft.definition;
-    let form = Form::default()
+    let form = FormState::default()
         .with("contexts_per_form", contexts_per_form)
         .with_any("rows", *rows)
         .with_any("checks_per_form", table.as_ref().map(|table| table.checks_per_form))
@@ -57,8 +57,8 @@ fn stored(visit: &StudyVisit) -> Form {
     studies::tick_runs(rules.iter().fold(form, rule_choice::fill), runs)
 }
 
-async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    form.catch_up(&stored(&visit));
+async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    form.merge_stored(&stored(&visit));
     let runs = if chooses_runs(&visit) { Some(chosen_runs(&visit, &mut form).await?) } else { None };
     let rules =
         visit.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
@@ -82,32 +82,33 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 }
 
 /// Guests see no runs but those of their studies.
-fn chooses_runs(visit: &StudyVisit) -> bool {
+fn chooses_runs(visit: &StudyRequest) -> bool {
     visit.source().is_run() && visit.who.account.rank >= Rank::Researcher
 }
 
-async fn chosen_runs(visit: &StudyVisit, form: &mut Form) -> Result<Vec<String>> {
+async fn chosen_runs(visit: &StudyRequest, form: &mut FormState) -> Result<Vec<String>> {
     let runs = studies::ticked_runs(visit.store(), form).await?;
     let kind = form.accept("runs", sources::kind_of_runs(visit.store(), &runs).await)?;
-    if form.is_sound() && kind != Some(visit.source()) {
+    if form.is_valid() && kind != Some(visit.source()) {
         form.refuse("runs", &format!("this is a study of {}.", visit.source().noun()));
     }
     Ok(runs)
 }
 
-/// As [`StudyVisit::edit_draft`], for a change after which the study may have other items or sections.
+/// As [`StudyRequest::edit_draft`], for a change after which the study may have other items or sections.
 async fn redesign(
-    visit: &StudyVisit,
-    form: &mut Form,
+    visit: &StudyRequest,
+    form: &mut FormState,
     field: &str,
     change: impl FnOnce(&mut Draft) -> Result<()>,
 ) -> Result<bool> {
     let (store, mut draft) = (visit.store().clone(), visit.study().draft.clone());
-    if !form.is_sound() || form.accept(field, change(&mut draft))?.is_none() {
+    if !form.is_valid() || form.accept(field, change(&mut draft))?.is_none() {
         return Ok(false);
     }
     let settled =
-        offload::run(async move || shelving::settle(&store, &mut draft).await.map(|()| draft)).await;
+        offload::run(async move || orphaned_settings::reconcile(&store, &mut draft).await.map(|()| draft))
+            .await;
     let Some(settled) = form.accept(field, settled)? else { return Ok(false) };
     Ok(form.accept(field, drafting::put(visit.store(), visit.study(), settled).await)?.is_some())
 }
@@ -118,23 +119,23 @@ fn set_runs(definition: &mut Definition, mut runs: Vec<String>) {
     definition.runs = runs;
 }
 
-async fn current(visit: StudyVisit) -> Result<HttpResponse> {
-    let (part, draft) = (Part::of(&visit)?, &visit.study().draft);
+async fn current(visit: StudyRequest) -> Result<HttpResponse> {
+    let (part, draft) = (DesignFile::from_path(&visit)?, &visit.study().draft);
     let (usual_name, text) = match part {
-        Part::Template => ("form.toml", drafting::template_text(draft)?),
-        Part::Plan => ("plan.toml", drafting::plan_text(draft)?),
-        Part::Rules => ("rules.toml", sources::rules_text(draft).to_owned()),
+        DesignFile::Template => ("form.toml", drafting::template_text(draft)?),
+        DesignFile::Plan => ("plan.toml", drafting::plan_text(draft)?),
+        DesignFile::Rules => ("rules.toml", sources::rules_text(draft).to_owned()),
     };
     Ok(download(part.own_name(draft).map_or(usual_name, String::as_str), text))
 }
 
-async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<HttpResponse> {
-    let (part, mut form) = (Part::of(&visit)?, stored(&visit).seen());
+async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
+    let (part, mut form) = (DesignFile::from_path(&visit)?, stored(&visit).seen());
     let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
-        let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+        let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = encoding::decode(&name, &bytes)?.value.into_owned();
         // The second half of a double click brings the file that is stored.
-        if part.own_digest(draft) != Some(digest::of(&text)) {
+        if part.own_digest(draft) != Some(digest::sha256_hex(&text)) {
             part.check_seen(draft, &sent)?;
         }
         let is_reserved = name == BUILT_IN_RULES || built_in::named(&name).is_ok();
@@ -149,19 +150,19 @@ async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<Ht
     show(&visit, &form).await
 }
 
-async fn reset(visit: StudyVisit, sent: Form) -> Result<HttpResponse> {
-    let part = Part::of(&visit)?;
+async fn reset(visit: StudyRequest, sent: FormState) -> Result<HttpResponse> {
+    let part = DesignFile::from_path(&visit)?;
     let definition = &visit.study().draft.definition;
     let name = match part {
-        Part::Template => match &definition.table {
-            Some(table) if !table.a.is_empty() => Task::Comparison.form().to_owned(),
-            Some(_) if Task::named(&definition.analysis) == Some(Task::Scale) => {
-                Task::Scale.form().to_owned()
+        DesignFile::Template => match &definition.table {
+            Some(table) if !table.a.is_empty() => TableTask::Comparison.form().to_owned(),
+            Some(_) if TableTask::named(&definition.analysis) == Some(TableTask::Scale) => {
+                TableTask::Scale.form().to_owned()
             }
             _ => built_in::usual(visit.source())?.name.clone(),
         },
-        Part::Plan => drafting::usual_plan(visit.store(), definition).await?,
-        Part::Rules => BUILT_IN_RULES.to_owned(),
+        DesignFile::Plan => drafting::usual_plan(visit.store(), definition).await?,
+        DesignFile::Rules => BUILT_IN_RULES.to_owned(),
     };
     let mut form = stored(&visit).seen();
     let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
@@ -177,7 +178,7 @@ async fn reset(visit: StudyVisit, sent: Form) -> Result<HttpResponse> {
         .await
 }
 
-async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
     let runs = if chooses_runs(visit) {
         studies::runs_of_kind(visit.store(), visit.source()).await?
@@ -186,16 +187,16 @@ async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
     };
     let view = json!({
         "runs": runs,
-        "template": Part::Template.view(draft),
-        "plan": Part::Plan.view(draft),
-        "rules": Part::Rules.view(draft),
-        "readiness": Readiness::of(visit).await?,
+        "template": DesignFile::Template.view(draft),
+        "plan": DesignFile::Plan.view(draft),
+        "rules": DesignFile::Rules.view(draft),
+        "readiness": Readiness::load(visit).await?,
     });
     visit.form_page("study/design", view, form).await
 }
 
-impl Part {
-    fn of(visit: &StudyVisit) -> Result<Self> {
+impl DesignFile {
+    fn from_path(visit: &StudyRequest) -> Result<Self> {
         match visit.part("part") {
             "template" => Ok(Self::Template),
             "plan" => Ok(Self::Plan),
@@ -228,7 +229,7 @@ impl Part {
             Self::Plan => &draft.plan,
             Self::Rules => &draft.rules,
         };
-        text.as_deref().map(digest::of)
+        text.as_deref().map(digest::sha256_hex)
     }
 
     fn view(self, draft: &Draft) -> Value {
@@ -236,7 +237,7 @@ impl Part {
     }
 
     /// A file that someone uploaded after the page was opened may be their only copy.
-    fn check_seen(self, draft: &Draft, sent: &Form) -> Result<()> {
+    fn check_seen(self, draft: &Draft, sent: &FormState) -> Result<()> {
         if self.own_digest(draft).is_none_or(|stored| stored == sent.text("was")) {
             return Ok(());
         }

@@ -7,25 +7,25 @@ use tacit_app::accounts::{Actor, Role};
 use tacit_app::studies::{deleting, erasing};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::listed;
-use tacit_store::Traces;
+use tacit_store::DeletionTraces;
 
-use super::form::{Form, sentence};
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::form::{FormState, sentence};
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/erase", ask_erase).post("/erase", erase);
     table
         .open_to(Role::Owner)
-        .get("/purge", async |visit| show_purge(&visit, &Form::default()).await)
+        .get("/purge", async |visit| show_purge(&visit, &FormState::default()).await)
         .post("/purge", purge)
-        .get("/delete", async |visit| show_delete(&visit, &Form::default()).await)
+        .get("/delete", async |visit| show_delete(&visit, &FormState::default()).await)
         .post("/delete", delete);
 }
 
 /// `news`, and a warning if the deletion has left traces.
-pub fn with_traces(news: &str, traces: &Traces) -> String {
+pub fn with_traces(news: &str, traces: &DeletionTraces) -> String {
     match traces.warning() {
         Some(warning) => format!("{news} {warning}"),
         None => news.to_owned(),
@@ -33,7 +33,7 @@ pub fn with_traces(news: &str, traces: &Traces) -> String {
 }
 
 /// What a page offers to delete, or else why it cannot.
-pub fn or_obstacle<T>(found: Result<T>) -> Result<(Option<T>, Option<String>)> {
+pub fn or_refusal_reason<T>(found: Result<T>) -> Result<(Option<T>, Option<String>)> {
     match found {
         Ok(found) => Ok((Some(found), None)),
         Err(Error::Invalid(why)) => Ok((None, Some(sentence(&why)))),
@@ -42,18 +42,18 @@ pub fn or_obstacle<T>(found: Result<T>) -> Result<(Option<T>, Option<String>)> {
 }
 
 /// Notes a fault unless the box `confirm` is ticked.
-pub fn is_confirmed(form: &mut Form) -> bool {
+pub fn is_confirmed(form: &mut FormState) -> bool {
     if !form.is_ticked("confirm") {
         form.refuse("confirm", "nothing was deleted. Tick the box to go ahead.");
     }
-    form.is_sound()
+    form.is_valid()
 }
 
-async fn ask_erase(visit: StudyVisit) -> Result<HttpResponse> {
+async fn ask_erase(visit: StudyRequest) -> Result<HttpResponse> {
     show_erase(&visit, visit.query()?).await
 }
 
-async fn show_erase(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn show_erase(visit: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let person = match form.optional("who") {
         Some(name) => {
             let found = erasing::person(&mut visit.store().read().await?, visit.study().id, &name).await;
@@ -64,7 +64,7 @@ async fn show_erase(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> 
     visit.form_page("study/erase", json!({ "person": person }), &form).await
 }
 
-async fn erase(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if !is_confirmed(&mut form) {
         return show_erase(&visit, form).await;
     }
@@ -80,13 +80,13 @@ async fn erase(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.flash(&news, "/sittings").await
 }
 
-async fn show_purge(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show_purge(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (held, obstacle) =
-        or_obstacle(erasing::held_ids(&mut visit.store().read().await?, visit.study()).await)?;
+        or_refusal_reason(erasing::held_ids(&mut visit.store().read().await?, visit.study()).await)?;
     visit.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
 }
 
-async fn purge(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn purge(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if !is_confirmed(&mut form) {
         return show_purge(&visit, &form).await;
     }
@@ -95,18 +95,18 @@ async fn purge(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     let purged =
         offload::queue(async move || erasing::purge_ids(&store, Actor::Account(&account), &study, now).await);
     let purged = purged.await?;
-    visit.flash(&with_traces(&purged.news(), &purged.traces), "/purge").await
+    visit.flash(&with_traces(&purged.summary_message(), &purged.traces), "/purge").await
 }
 
-async fn show_delete(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show_delete(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (contents, obstacle) =
-        or_obstacle(deleting::contents(&mut visit.store().read().await?, visit.study()).await)?;
+        or_refusal_reason(deleting::contents(&mut visit.store().read().await?, visit.study()).await)?;
     let view =
-        json!({ "contents": contents.as_ref().map(deleting::Contents::in_words), "obstacle": obstacle });
+        json!({ "contents": contents.as_ref().map(deleting::StudyContents::in_words), "obstacle": obstacle });
     visit.form_page("study/delete", view, form).await
 }
 
-async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = &visit.study().name;
     if !form.text("name").eq_ignore_ascii_case(name) {
         form.refuse("name", &format!("nothing was deleted. Type `{name}` to go ahead."));

@@ -1,6 +1,6 @@
 //! What was typed into a page, and what is wrong with it.
 
-mod seen;
+mod edit_conflicts;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -9,27 +9,27 @@ use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 
-use crate::fields::{Fields, encode};
+use crate::fields::{FormFields, encode};
 
 /// The `ui.*` components fill themselves from it, and the layout lists its faults.
 #[derive(Clone, Default, Serialize)]
-pub struct Form {
+pub struct FormState {
     values: BTreeMap<String, String>,
-    faults: Vec<Fault>,
+    faults: Vec<FieldError>,
 }
 
 #[derive(Clone, Serialize)]
-struct Fault {
+struct FieldError {
     /// Empty if no one field is to blame.
     field: String,
     message: String,
 }
 
-impl Form {
+impl FormState {
     pub fn with(mut self, field: &str, value: impl ToString) -> Self {
         self.values.insert(field.to_owned(), value.to_string());
         self
@@ -146,7 +146,7 @@ impl Form {
     }
 
     pub fn refuse(&mut self, field: &str, message: &str) {
-        self.faults.push(Fault { field: field.to_owned(), message: sentence(message) });
+        self.faults.push(FieldError { field: field.to_owned(), message: sentence(message) });
     }
 
     /// Turns an error that the user can put right into a fault of `field`, and passes any other on.
@@ -159,8 +159,8 @@ impl Form {
             }
             Err(Error::Doubt(doubt)) => {
                 let advice = doubt.remedies.iter().filter_map(|remedy| match remedy.setting {
-                    Setting::NoHeader => Some(" If the first row is data, tick that below and choose the file again."),
-                    Setting::NoQuotes => Some(" If quotation marks are part of the texts, tick that below and choose the file again."),
+                    TableSetting::NoHeader => Some(" If the first row is data, tick that below and choose the file again."),
+                    TableSetting::NoQuotes => Some(" If quotation marks are part of the texts, tick that below and choose the file again."),
                     _ => None,
                 });
                 self.refuse(field, &format!("{}{}", doubt.problem, advice.collect::<String>()));
@@ -170,18 +170,18 @@ impl Form {
         }
     }
 
-    /// As [`Form::accept`], with what `parse` makes of the field.
+    /// As [`FormState::accept`], with what `parse` makes of the field.
     pub fn read<T>(&mut self, field: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.accept(field, parse(self.exact(field)))
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.faults.is_empty()
     }
 }
 
-impl From<Fields> for Form {
-    fn from(fields: Fields) -> Self {
+impl From<FormFields> for FormState {
+    fn from(fields: FormFields) -> Self {
         Self { values: fields.0, faults: Vec::new() }
     }
 }
@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn an_amount_has_a_point_or_a_comma_and_is_never_guessed() {
-        let read = |typed: &str| Form::default().with("bonus", typed).amount("bonus");
+        let read = |typed: &str| FormState::default().with("bonus", typed).amount("bonus");
         assert_eq!(["1.50", " 1,5 ", "2", ".5"].map(read), [1.5, 1.5, 2.0, 0.5].map(Some));
         assert_eq!(["1,500", "1.000,50", "-1", "NaN", "1e3", "£2", "."].map(read), [None; 7]);
     }

@@ -3,21 +3,21 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::mending::{ALL, Choices, Impact};
+use tacit_app::studies::change_impact::{ALL, ChangeChoices, ChangeImpact};
 use tacit_app::studies::publishing;
-use tacit_app::studies::publishing::Prepared;
+use tacit_app::studies::publishing::PreparedDraft;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::Composition;
-use tacit_forms::definition::State;
-use tacit_forms::lineage::Change;
+use tacit_forms::definition::StudyState;
+use tacit_forms::lineage::VersionChange;
 
-use super::form::Form;
+use super::form::FormState;
 use super::readiness::Readiness;
-use super::table::Table;
+use super::router::ConsoleRouter;
 use super::versions;
-use crate::console::request::StudyVisit;
-use crate::preview::Steps;
+use crate::console::request::StudyRequest;
+use crate::preview::PreviewLinks;
 use crate::{offload, preview};
 
 /// Begins the name of the field that decides about a change.
@@ -26,19 +26,19 @@ const CHANGE: &str = "change-";
 const LISTED: &str = "listed";
 const MAX_LISTED: usize = 30;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/forms", list).get("/forms/{form}/{page}", preview);
     table.open_to(Role::Organiser).get("/publish", review).post("/publish", publish);
 }
 
-async fn list(visit: StudyVisit) -> Result<HttpResponse> {
-    let readiness = Readiness::of(&visit).await?;
+async fn list(visit: StudyRequest) -> Result<HttpResponse> {
+    let readiness = Readiness::load(&visit).await?;
     visit.page("study/forms", json!({ "readiness": readiness })).await
 }
 
 /// Page 0 is the consent page.
-async fn preview(visit: StudyVisit) -> Result<HttpResponse> {
-    let Some(composition) = Readiness::of(&visit).await?.composition else {
+async fn preview(visit: StudyRequest) -> Result<HttpResponse> {
+    let Some(composition) = Readiness::load(&visit).await?.composition else {
         return Ok(visit.redirect("/forms"));
     };
     let (name, page) = (visit.part("form"), visit.number::<usize>("page")?);
@@ -48,24 +48,24 @@ async fn preview(visit: StudyVisit) -> Result<HttpResponse> {
     let exit = format!("{}/forms", visit.home());
     let address = |page: usize| format!("{exit}/{name}/{page}");
     let (previous, next) = (page.checked_sub(1), (page < form.pages.len()).then(|| page + 1));
-    let steps = Steps { previous: previous.map(address), next: next.map(address), exit };
+    let steps = PreviewLinks { previous: previous.map(address), next: next.map(address), exit };
     let consent = &visit.study().draft.definition.consent;
     let html = preview::one_page(&visit.server.templates, consent, form, previous, steps)?;
     Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(html))
 }
 
-async fn review(visit: StudyVisit) -> Result<HttpResponse> {
-    show_review(&visit, Form::default()).await
+async fn review(visit: StudyRequest) -> Result<HttpResponse> {
+    show_review(&visit, FormState::default()).await
 }
 
-async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if form.text("draft") != fingerprint(&visit)? {
-        form = Form::default();
+        form = FormState::default();
         form.refuse("", "nothing was published: the study changed after you opened this page. Look again.");
         return show_review(&visit, form).await;
     }
     let choices = choices(&mut form);
-    if !form.is_sound() {
+    if !form.is_valid() {
         return show_review(&visit, form).await;
     }
     let Some(mut prepared) = form.accept("", prepare(&visit, choices).await)? else {
@@ -79,7 +79,7 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     if !prepared.composition.checks.is_empty() && !form.is_ticked("reviewed") {
         form.refuse("reviewed", "read the attention checks, and tick the box to say that they are fair.");
     }
-    if !form.is_sound() {
+    if !form.is_valid() {
         return show_review(&visit, form).await;
     }
 
@@ -95,8 +95,8 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
             .await;
     }
     let outlook = match visit.study().state {
-        State::Draft => "The study is open: give out a cohort's link.".to_owned(),
-        State::Open => "Those under way keep the version they began with.".to_owned(),
+        StudyState::Draft => "The study is open: give out a cohort's link.".to_owned(),
+        StudyState::Open => "Those under way keep the version they began with.".to_owned(),
         state => format!("The study is still {}.", state.as_str()),
     };
     let participants = prepared.impact.participants.in_words().map(|sentence| format!(" {sentence}"));
@@ -104,22 +104,22 @@ async fn publish(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.done(&prepared.in_words(published), &message, "").await
 }
 
-async fn prepare(visit: &StudyVisit, choices: Choices) -> Result<Prepared> {
+async fn prepare(visit: &StudyRequest, choices: ChangeChoices) -> Result<PreparedDraft> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     offload::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
         .await
 }
 
-async fn impact_of(visit: &StudyVisit, composition: Composition) -> Result<Impact> {
+async fn impact_of(visit: &StudyRequest, composition: Composition) -> Result<ChangeImpact> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     offload::run(async move || {
-        publishing::impact_of(&store, &study, (&study.draft, &composition), &Choices::default()).await
+        publishing::impact_of(&store, &study, (&study.draft, &composition), &ChangeChoices::default()).await
     })
     .await
 }
 
-fn choices(form: &mut Form) -> Choices {
-    let mut choices = Choices::default();
+fn choices(form: &mut FormState) -> ChangeChoices {
+    let mut choices = ChangeChoices::default();
     for (change, _) in form.starting_with(CHANGE) {
         if let Ok(decision) = form.choice(&format!("{CHANGE}{change}")) {
             choices.add(change, decision);
@@ -129,21 +129,21 @@ fn choices(form: &mut Form) -> Choices {
     choices
 }
 
-async fn show_review(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let mut readiness = Readiness::of(visit).await?;
+async fn show_review(visit: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let mut readiness = Readiness::load(visit).await?;
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
 
     let impact = match readiness.composition.take() {
         Some(composition) if readiness.unpublished => impact_of(visit, composition).await?,
-        _ => Impact::default(),
+        _ => ChangeImpact::default(),
     };
-    let mut changes: Vec<&Change> = impact.changes.iter().collect();
+    let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| change.awaits_decision);
     let unlisted = changes.split_off(changes.len().min(MAX_LISTED)).len();
     for change in &changes {
-        let usual = json!(change.standing_decision());
-        form = form.over(Form::default().with_any(&format!("{CHANGE}{}", change.id), usual.as_str()));
+        let usual = json!(change.effective_decision());
+        form = form.over(FormState::default().with_any(&format!("{CHANGE}{}", change.id), usual.as_str()));
     }
 
     let view = json!({
@@ -159,6 +159,6 @@ async fn show_review(visit: &StudyVisit, mut form: Form) -> Result<HttpResponse>
 }
 
 /// What is published must be what was looked over.
-fn fingerprint(visit: &StudyVisit) -> Result<String> {
-    Ok(digest::of(&serde_json::to_string(&visit.study().draft).map_err(Error::internal)?))
+fn fingerprint(visit: &StudyRequest) -> Result<String> {
+    Ok(digest::sha256_hex(&serde_json::to_string(&visit.study().draft).map_err(Error::internal)?))
 }

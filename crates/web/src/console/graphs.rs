@@ -9,39 +9,39 @@ use std::ops::Range;
 use actix_web::web;
 use serde::Serialize;
 use tacit_app::accounts::Rank;
-use tacit_app::pipelines::relations::{Counts, expected_calls};
+use tacit_app::pipelines::relations::{GraphCounts, expected_calls};
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::Context;
-use tacit_items::graph::{Graph, Settings};
+use tacit_items::graph::{Graph, GraphRunSettings};
 use tacit_store::Db;
-use tacit_store::runs::{Recipe, RunSummary};
+use tacit_store::runs::{RunRecipe, RunSummary};
 
-use super::table::Table;
-use crate::console::request::Visit;
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 
 /// What a run's page shows of its documents.
 #[derive(Serialize)]
-pub struct Listing {
+pub struct DocumentListing {
     method: String,
-    rows: Vec<Row>,
+    rows: Vec<DocumentListRow>,
     /// Where the documents are too few to show progress by.
     expected_calls: Option<usize>,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct DocumentListRow {
     number: usize,
     title: String,
     genre: Option<String>,
     failed: bool,
     /// Once it is done.
-    counts: Option<Counts>,
+    counts: Option<GraphCounts>,
 }
 
 /// The document that an address names.
-struct Found {
+struct RunDocument {
     run: RunSummary,
-    settings: Option<Settings>,
+    settings: Option<GraphRunSettings>,
     /// The text of the run's own rule base.
     rules: Option<String>,
     /// From 1.
@@ -50,7 +50,7 @@ struct Found {
     graph: Graph,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/run/{run}/relations", files::table)
@@ -60,29 +60,29 @@ pub fn routes(table: &mut Table) {
         .get("/run/{run}/document/{document}/calls", files::calls);
 }
 
-pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> Result<Listing> {
+pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> Result<DocumentListing> {
     let results: Vec<(Context, Option<Graph>)> = db.run_results(run, positions.clone()).await?;
-    let row = |(number, (context, graph)): (usize, &(Context, Option<Graph>))| Row {
+    let row = |(number, (context, graph)): (usize, &(Context, Option<Graph>))| DocumentListRow {
         number,
         title: title(context).to_owned(),
         genre: context.tags.get("genre").cloned(),
         failed: graph.as_ref().is_some_and(|graph| graph.failure.is_some()),
-        counts: graph.as_ref().map(|graph| Counts::of([graph])),
+        counts: graph.as_ref().map(|graph| GraphCounts::from_graphs([graph])),
     };
     let rows = (positions.start + 1..).zip(&results).map(row).collect();
     let recipe = db.run_recipe(run.id).await?;
     let (method, _) = recipe.graph_method().unwrap_or_default();
     let expected_calls = match recipe {
-        Recipe::Relations { method, settings, .. } if !run.finished && results.len() == run.contexts => {
+        RunRecipe::Relations { method, settings, .. } if !run.finished && results.len() == run.contexts => {
             let count = move || results.iter().map(|(it, _)| expected_calls(method, &settings, it)).sum();
             Some(web::block(count).await.map_err(Error::internal)?)
         }
         _ => None,
     };
-    Ok(Listing { method, rows, expected_calls })
+    Ok(DocumentListing { method, rows, expected_calls })
 }
 
-async fn find(visit: &Visit) -> Result<Found> {
+async fn find(visit: &ConsoleRequest) -> Result<RunDocument> {
     let mut db = visit.store().read().await?;
     let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("document")?);
     let missing =
@@ -91,7 +91,7 @@ async fn find(visit: &Visit) -> Result<Found> {
     let (context, graph) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
     let recipe = db.run_recipe(run.id).await?;
     let (_, settings) = recipe.graph_method().unwrap_or_default();
-    Ok(Found {
+    Ok(RunDocument {
         run,
         rules: settings.as_ref().and_then(|it| it.rules.clone()).or(recipe.stated_rules()),
         settings,

@@ -9,19 +9,19 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose;
 use tacit_forms::compose::ContextReview;
-use tacit_forms::definition::{Check, Draft, SourceKind};
+use tacit_forms::definition::{AttentionCheck, Draft, SourceKind};
 
-use self::review::{Place, Reviewed};
-use super::form::Form;
+use self::review::{ContextAddress, ReviewedContext};
+use super::form::FormState;
 use super::paging::Paged;
 use super::readiness::Readiness;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 const PAGE_SIZE: usize = 50;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get("/items", list)
@@ -30,13 +30,13 @@ pub fn routes(table: &mut Table) {
 }
 
 /// One context, and the addresses of its neighbours.
-struct Opened {
-    context: Reviewed,
+struct ContextPage {
+    context: ReviewedContext,
     previous: Option<String>,
     next: Option<String>,
 }
 
-async fn list(visit: StudyVisit) -> Result<HttpResponse> {
+async fn list(visit: StudyRequest) -> Result<HttpResponse> {
     let (contexts, query) = match contexts(&visit).await {
         // The page then gives the fault, and the way to the design.
         Err(Error::Invalid(_)) => (Vec::new(), visit.query()?),
@@ -46,17 +46,17 @@ async fn list(visit: StudyVisit) -> Result<HttpResponse> {
     if let Some(wanted) = contexts.iter().find(|context| context.place.id == query.exact("context")) {
         return Ok(visit.redirect(&wanted.place.path));
     }
-    let view = json!({ "contexts": Paged::of(contexts, PAGE_SIZE, &query), "readiness": Readiness::of(&visit).await? });
+    let view = json!({ "contexts": Paged::from_query(contexts, PAGE_SIZE, &query), "readiness": Readiness::load(&visit).await? });
     visit.page("study/items", view).await
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
     let opened = open(&visit, None).await?;
     show(&visit, &opened, &stored(&visit, &opened).seen()).await
 }
 
-fn stored(visit: &StudyVisit, opened: &Opened) -> Form {
-    let mut form = Form::default();
+fn stored(visit: &StudyRequest, opened: &ContextPage) -> FormState {
+    let mut form = FormState::default();
     for (id, field) in opened.context.boxes() {
         form = form.ticked(&field, !visit.study().draft.definition.drop.contains(id));
     }
@@ -66,10 +66,10 @@ fn stored(visit: &StudyVisit, opened: &Opened) -> Form {
     form
 }
 
-async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let opened = open(&visit, Some(&form)).await?;
-    form.catch_up(&stored(&visit, &opened));
-    let Reviewed { place, about, .. } = &opened.context;
+    form.merge_stored(&stored(&visit, &opened));
+    let ReviewedContext { place, about, .. } = &opened.context;
     let checks = own_checks(&mut form, visit.source(), about, &review::check_answers(&visit.study().draft)?)?;
     let choices: Vec<_> = opened.context.boxes().map(|(id, field)| (id, form.is_ticked(&field))).collect();
     let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
@@ -90,11 +90,11 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 
 /// The checks in the form, without the source's own if it would be used anyway.
 fn own_checks(
-    form: &mut Form,
+    form: &mut FormState,
     kind: SourceKind,
     context: &ContextReview,
     answers: &[(String, String)],
-) -> Result<Vec<Check>> {
+) -> Result<Vec<AttentionCheck>> {
     let mut checks = Vec::new();
     for row in 0..=context.checks.len() {
         let Some(typed) = form.optional(&check_field(row)) else { continue };
@@ -103,7 +103,7 @@ fn own_checks(
             form.refuse(&answer_field(row), "choose the right answer to the check.");
         }
         if let Some(statement) = form.accept(&check_field(row), compose::typed_check(kind, &typed))? {
-            checks.push(Check { context: context.id.clone(), statement, answer });
+            checks.push(AttentionCheck { context: context.id.clone(), statement, answer });
         }
     }
     if let Some(made) = &context.made_check
@@ -114,31 +114,33 @@ fn own_checks(
     Ok(checks)
 }
 
-async fn show(visit: &StudyVisit, opened: &Opened, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, opened: &ContextPage, form: &FormState) -> Result<HttpResponse> {
     let view = json!({
         "context": opened.context,
-        "text_digest": digest::of(&opened.context.about.text),
+        "text_digest": digest::sha256_hex(&opened.context.about.text),
         "previous": opened.previous,
         "next": opened.next,
         "answers": review::check_answers(&visit.study().draft)?,
-        "readiness": Readiness::of(visit).await?,
+        "readiness": Readiness::load(visit).await?,
     });
     visit.form_page("study/context", view, form).await
 }
 
-async fn contexts(visit: &StudyVisit) -> Result<Vec<Reviewed>> {
+async fn contexts(visit: &StudyRequest) -> Result<Vec<ReviewedContext>> {
     let (store, draft) = (visit.store().clone(), visit.study().draft.clone());
     offload::run(async move || review::all(&store, &draft).await).await
 }
 
 /// A page that is `sent` back names its context and its text, since another may have its address or id by now.
-async fn open(visit: &StudyVisit, sent: Option<&Form>) -> Result<Opened> {
+async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextPage> {
     let (mut contexts, path) =
         (contexts(visit).await?, format!("/items/{}/{}", visit.part("run"), visit.part("number")));
     let [id, text] = ["context", "text"].map(|field| sent.and_then(|form| form.optional(field)));
-    let is_in_place = |place: &Place| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
-    let has_text =
-        |context: &Reviewed| text.as_ref().is_none_or(|text| digest::of(&context.about.text) == *text);
+    let is_in_place =
+        |place: &ContextAddress| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
+    let has_text = |context: &ReviewedContext| {
+        text.as_ref().is_none_or(|text| digest::sha256_hex(&context.about.text) == *text)
+    };
     let mut index = contexts.iter().position(|context| is_in_place(&context.place) && has_text(context));
     if text.is_some() && visit.source() == SourceKind::Table {
         index = index.or_else(|| contexts.iter().position(has_text));
@@ -147,7 +149,7 @@ async fn open(visit: &StudyVisit, sent: Option<&Form>) -> Result<Opened> {
         index.ok_or_else(|| Error::NotFound("the study has no such text, or no longer.".to_owned()))?;
     let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());
     let (previous, next) = (index.checked_sub(1).and_then(path_at), path_at(index + 1));
-    Ok(Opened { context: contexts.swap_remove(index), previous, next })
+    Ok(ContextPage { context: contexts.swap_remove(index), previous, next })
 }
 
 fn check_field(row: usize) -> String {

@@ -5,25 +5,25 @@ use serde_json::json;
 use tacit_app::accounts::{Rank, Role};
 use tacit_base::error::Result;
 
-use super::table::Table;
-use crate::console::request::{StudyVisit, Visit};
+use super::router::ConsoleRouter;
+use crate::console::request::{ConsoleRequest, StudyRequest};
 
 const PAGE_SIZE: u32 = 100;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Rank::Administrator).get("/log", whole);
     table.open_to(Role::Organiser).get("/log", of_study);
 }
 
-async fn whole(visit: Visit) -> Result<HttpResponse> {
+async fn whole(visit: ConsoleRequest) -> Result<HttpResponse> {
     show(&visit, None).await
 }
 
-async fn of_study(visit: StudyVisit) -> Result<HttpResponse> {
+async fn of_study(visit: StudyRequest) -> Result<HttpResponse> {
     show(&visit, Some(&visit.study().name)).await
 }
 
-async fn show<Who>(visit: &Visit<Who>, study: Option<&str>) -> Result<HttpResponse> {
+async fn show<Who>(visit: &ConsoleRequest<Who>, study: Option<&str>) -> Result<HttpResponse> {
     let before = visit.query()?.text("before").parse().unwrap_or(i64::MAX);
     let mut entries = visit.store().read().await?.audit(study, before, PAGE_SIZE + 1).await?;
     let has_older = entries.len() > PAGE_SIZE as usize;

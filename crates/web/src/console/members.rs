@@ -2,17 +2,17 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::credentials::Name;
-use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::credentials::AccountName;
+use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Actor, Rank, Role, links, members};
 use tacit_base::error::{Error, Result};
 
-use super::form::Form;
+use super::form::FormState;
 use super::people::show_new_link;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/members", page);
     table
         .open_to(Role::Owner)
@@ -21,11 +21,11 @@ pub fn routes(table: &mut Table) {
         .post("/members/invitations/{link}/cancel", cancel);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, Form::default()).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, FormState::default()).await
 }
 
-async fn show(visit: &StudyVisit, sent: Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, sent: FormState) -> Result<HttpResponse> {
     let (mut db, study) = (visit.store().read().await?, visit.study().name.as_str());
     let (members, mut invitations, mut others) =
         (db.members(study).await?, db.links(visit.now).await?, db.accounts().await?);
@@ -37,10 +37,12 @@ async fn show(visit: &StudyVisit, sent: Form) -> Result<HttpResponse> {
     let others: Vec<[String; 2]> =
         others.into_iter().map(|other| [other.id.to_string(), other.email]).collect();
     let view = json!({ "members": members, "invitations": invitations, "others": others });
-    visit.form_page("study/members", view, &sent.over(Form::default().with("invited_as", "analyst"))).await
+    visit
+        .form_page("study/members", view, &sent.over(FormState::default().with("invited_as", "analyst")))
+        .await
 }
 
-async fn set_role(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn set_role(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, study, me) = (visit.store(), visit.study(), &visit.who.account);
     let role = if form.is_ticked("remove") { None } else { Some(form.choice("role")?) };
     let id = form.text("account").parse().unwrap_or_default();
@@ -64,18 +66,18 @@ async fn set_role(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 }
 
 /// Anyone else adds members by link alone, and so learns nothing of who has an account.
-fn sees_every_account(visit: &StudyVisit) -> bool {
+fn sees_every_account(visit: &StudyRequest) -> bool {
     visit.who.account.rank == Rank::Administrator
 }
 
-async fn invite(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let Some(invitee) = form.read("invitee", Name::parse)? else { return show(&visit, form).await };
+async fn invite(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let Some(invitee) = form.read("invitee", AccountName::parse)? else { return show(&visit, form).await };
     let (study, role) = (visit.study().name.clone(), form.choice("invited_as")?);
-    let purpose = Purpose::Member { invitee: invitee.as_str().to_owned(), study, role };
+    let purpose = LinkPurpose::Member { invitee: invitee.as_str().to_owned(), study, role };
     show_new_link(&visit, &visit.who.account, &purpose, "/members").await
 }
 
-async fn cancel(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+async fn cancel(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
     let (actor, study) = (Actor::Account(&visit.who.account), Some(visit.study().name.as_str()));
     links::cancel(visit.store(), actor, visit.number("link")?, study, visit.now).await?;
     visit.flash("The invitation is cancelled.", "/members").await

@@ -3,51 +3,53 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::dashboard::{CohortProgress, Settling};
+use tacit_app::studies::dashboard::{AdaptiveProgress, CohortProgress};
 use tacit_app::studies::{dashboard, publishing};
 use tacit_base::error::Result;
-use tacit_forms::definition::State;
+use tacit_forms::definition::StudyState;
 
 use super::cohorts;
-use super::form::Form;
+use super::form::FormState;
 use super::readiness::Readiness;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("", show);
     table.open_to(Role::Organiser).post("/state", set_state);
 }
 
-async fn show(visit: StudyVisit) -> Result<HttpResponse> {
+async fn show(visit: StudyRequest) -> Result<HttpResponse> {
     let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     // A refresh replaces only the figures, so it need not compose the forms.
-    let readiness = if visit.is_refresh() { Readiness::default() } else { Readiness::of(&visit).await? };
+    let readiness = if visit.is_refresh() { Readiness::default() } else { Readiness::load(&visit).await? };
     let cohorts: Vec<Value> = progress.iter().map(|progress| cohort(&visit, progress)).collect();
     let view = json!({ "cohorts": cohorts, "readiness": readiness, "contact": visit.study().draft.definition.contact });
     visit.page(if visit.study().version == 0 { "study/steps" } else { "study/dashboard" }, view).await
 }
 
-fn cohort(visit: &StudyVisit, progress: &CohortProgress) -> Value {
+fn cohort(visit: &StudyRequest, progress: &CohortProgress) -> Value {
     json!({
         "about": cohorts::about(visit, &progress.cohort, &progress.link),
         "total": progress.total,
         "forms": progress.forms,
-        "adaptive": progress.adaptive.as_ref().map(Settling::figures),
+        "adaptive": progress.adaptive.as_ref().map(AdaptiveProgress::figures),
         "dropouts": progress.dropouts,
         "doubtful_checks": progress.doubtful_checks,
     })
 }
 
-async fn set_state(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+async fn set_state(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let state = form.choice("state")?;
     publishing::set_state(visit.store(), &visit.study().name, state).await?;
     let (action, message) = match state {
-        State::Paused => ("paused the study", "Paused. Nobody new can start; those under way can finish."),
-        State::Closed => ("closed the study", "Closed. It takes no more answers."),
-        State::Open | State::Draft => ("opened the study again", "The study is open again."),
+        StudyState::Paused => {
+            ("paused the study", "Paused. Nobody new can start; those under way can finish.")
+        }
+        StudyState::Closed => ("closed the study", "Closed. It takes no more answers."),
+        StudyState::Open | StudyState::Draft => ("opened the study again", "The study is open again."),
     };
     visit.done(action, message, "").await
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::form::Form;
+use super::form::FormState;
 
 /// What `ui.pager` shows.
 #[derive(Debug, Serialize)]
@@ -20,20 +20,20 @@ pub struct Paged<T> {
 }
 
 /// The places in a list of `total` rows that are on the page that `query` names, or the nearest there is.
-pub fn places(total: usize, size: usize, query: &Form) -> Range<usize> {
+pub fn places(total: usize, size: usize, query: &FormState) -> Range<usize> {
     let page = query.text("page").parse().unwrap_or(1).clamp(1, total.div_ceil(size).max(1));
     (page - 1) * size..total.min(page * size)
 }
 
 impl<T> Paged<T> {
     /// The page of `all` that `query` names. Its links keep the rest of the query.
-    pub fn of(mut all: Vec<T>, size: usize, query: &Form) -> Self {
+    pub fn from_query(mut all: Vec<T>, size: usize, query: &FormState) -> Self {
         let total = all.len();
         Self::showing(all.drain(places(total, size, query)).collect(), total, size, query)
     }
 
     /// Likewise, for a list of which only the `rows` at [`places`] were loaded.
-    pub fn showing(rows: Vec<T>, total: usize, size: usize, query: &Form) -> Self {
+    pub fn showing(rows: Vec<T>, total: usize, size: usize, query: &FormState) -> Self {
         let Range { start, end } = places(total, size, query);
         let (page, link) = (start / size + 1, |page: usize| query.clone().with("page", page).to_query());
         Self {
@@ -53,8 +53,8 @@ mod tests {
 
     #[test]
     fn a_page_past_the_end_is_the_last_and_its_links_keep_the_filter() {
-        let query = Form::default().with("find", "a&b é").with("page", 9);
-        let paged = Paged::of(vec![1, 2, 3, 4, 5], 2, &query);
+        let query = FormState::default().with("find", "a&b é").with("page", 9);
+        let paged = Paged::from_query(vec![1, 2, 3, 4, 5], 2, &query);
         assert_eq!((paged.rows, paged.first, paged.last, paged.next), (vec![5], 5, 5, None));
         assert_eq!(paged.previous.unwrap(), "?find=a%26b%20%C3%A9&page=2");
     }

@@ -2,16 +2,16 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::credentials::Name;
-use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::credentials::AccountName;
+use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Account, Actor, Rank, links, people, sign_ins};
 use tacit_base::error::Result;
 
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::Visit;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Administrator)
         .get("/people", list)
@@ -26,9 +26,9 @@ pub fn routes(table: &mut Table) {
 
 /// Makes a link and shows it. There is no redirect, since the link is stored nowhere.
 pub async fn show_new_link<Who>(
-    visit: &Visit<Who>,
+    visit: &ConsoleRequest<Who>,
     maker: &Account,
-    purpose: &Purpose,
+    purpose: &LinkPurpose,
     back: &str,
 ) -> Result<HttpResponse> {
     let token = links::make(visit.store(), Actor::Account(maker), purpose, visit.now).await?;
@@ -38,39 +38,41 @@ pub async fn show_new_link<Who>(
         .await
 }
 
-async fn list(visit: Visit) -> Result<HttpResponse> {
-    show_list(&visit, &Form::default().with("rank", "guest")).await
+async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
+    show_list(&visit, &FormState::default().with("rank", "guest")).await
 }
 
-async fn show_list(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+async fn show_list(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
     let accounts = visit.store().read().await?.accounts().await?;
     let links = visit.store().read().await?.links(visit.now).await?;
     visit.form_page("people", json!({ "accounts": accounts, "links": links }), form).await
 }
 
-async fn invite(visit: Visit, mut form: Form) -> Result<HttpResponse> {
-    let Some(invitee) = form.read("invitee", Name::parse)? else { return show_list(&visit, &form).await };
-    let purpose = Purpose::Account { invitee: invitee.as_str().to_owned(), rank: form.choice("rank")? };
+async fn invite(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let Some(invitee) = form.read("invitee", AccountName::parse)? else {
+        return show_list(&visit, &form).await;
+    };
+    let purpose = LinkPurpose::Account { invitee: invitee.as_str().to_owned(), rank: form.choice("rank")? };
     show_new_link(&visit, &visit.who, &purpose, "/people").await
 }
 
-async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn cancel(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     links::cancel(visit.store(), Actor::Account(&visit.who), visit.number("link")?, None, visit.now).await?;
     visit.flash("The link is cancelled.", "/people").await
 }
 
-async fn page(visit: Visit) -> Result<HttpResponse> {
-    show(&visit, &person(&visit).await?, Form::default()).await
+async fn page(visit: ConsoleRequest) -> Result<HttpResponse> {
+    show(&visit, &person(&visit).await?, FormState::default()).await
 }
 
-async fn show(visit: &Visit, person: &Account, sent: Form) -> Result<HttpResponse> {
+async fn show(visit: &ConsoleRequest, person: &Account, sent: FormState) -> Result<HttpResponse> {
     let memberships = visit.store().read().await?.memberships(person.id).await?;
     let sign_ins = sign_ins::list(visit.store(), person, visit.now).await?.len();
     let view = json!({ "person": person, "memberships": memberships, "sign_ins": sign_ins });
-    visit.form_page("person", view, &sent.over(Form::default().with("rank", person.rank.as_str()))).await
+    visit.form_page("person", view, &sent.over(FormState::default().with("rank", person.rank.as_str()))).await
 }
 
-async fn set_rank(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn set_rank(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (person, rank) = (person(&visit).await?, form.choice("rank")?);
     let changed = people::set_rank(visit.store(), Actor::Account(&visit.who), &person, rank, visit.now).await;
     if form.accept("rank", changed)?.is_none() {
@@ -80,17 +82,17 @@ async fn set_rank(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     visit.flash(&format!("Saved: {} has the rank of {}.", person.name, rank.as_str()), onward).await
 }
 
-async fn reset(visit: Visit, _: Form) -> Result<HttpResponse> {
-    show_new_link(&visit, &visit.who, &Purpose::reset(&person(&visit).await?), "/people").await
+async fn reset(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    show_new_link(&visit, &visit.who, &LinkPurpose::reset(&person(&visit).await?), "/people").await
 }
 
-async fn sign_out(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn sign_out(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let person = person(&visit).await?;
     sign_ins::end(visit.store(), Actor::Account(&visit.who), &person, |_| true, visit.now).await?;
     visit.flash(&format!("{} is signed out everywhere.", person.name), "/people").await
 }
 
-async fn remove(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn remove(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let person = person(&visit).await?;
     let removed = people::remove(visit.store(), Actor::Account(&visit.who), &person, visit.now).await;
     if form.accept("", removed)?.is_none() {
@@ -99,6 +101,6 @@ async fn remove(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     visit.flash(&format!("The account of {} is removed.", person.name), "/people").await
 }
 
-async fn person(visit: &Visit) -> Result<Account> {
+async fn person(visit: &ConsoleRequest) -> Result<Account> {
     visit.store().read().await?.account(visit.number("person")?).await
 }

@@ -4,43 +4,48 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
 use tacit_app::studies::piloting;
-use tacit_app::studies::piloting::Choice;
+use tacit_app::studies::piloting::PilotSelection;
 use tacit_base::error::{Error, Result};
 use tacit_forms::observations::CohortKind;
-use tacit_report::sizing::{Assumptions, Basis, Effort, Goal, MAX_RATERS, Pay, Request, Sizing};
+use tacit_report::sizing::{
+    Assumptions, Goal, MAX_RATERS, ParticipantEffort, Pay, Sizing, SizingBasis, SizingRequest,
+};
 use tacit_report::{render, sizing};
 
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::{StudyVisit, Visit};
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::downloads::download;
 use crate::offload;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Rank::Guest).get("/planning", from_assumptions);
     table.open_to(Role::Analyst).get("/planning", from_pilot);
 }
 
-async fn from_assumptions(visit: Visit) -> Result<HttpResponse> {
+async fn from_assumptions(visit: ConsoleRequest) -> Result<HttpResponse> {
     let mut form = visit.query()?.over(usual_form());
     let (request, assumed) = (request(&mut form), assumptions(&mut form));
-    let work = async move || sizing::size(&request, &Basis::Assumed(assumed));
-    let sizing = if form.is_sound() { form.accept("", offload::run(work).await)? } else { None };
+    let work = async move || sizing::size(&request, &SizingBasis::Assumed(assumed));
+    let sizing = if form.is_valid() { form.accept("", offload::run(work).await)? } else { None };
     answer(&visit, &form, sizing, Value::Null).await
 }
 
-async fn from_pilot(visit: StudyVisit) -> Result<HttpResponse> {
+async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
     let mut form = visit.query()?.over(usual_form());
     let (request, store, study) = (request(&mut form), visit.store().clone(), visit.study().clone());
-    let choice = Choice {
+    let choice = PilotSelection {
         cohorts: form.optional("cohort").into_iter().collect(),
         measure: form.optional("measure"),
         models: ["first", "second"].into_iter().filter_map(|field| form.optional(field)).collect(),
     };
     let work = async move || {
-        sizing::size(&request, &Basis::Piloted(piloting::pilot(&store, &study, &choice, request.goal).await?))
+        sizing::size(
+            &request,
+            &SizingBasis::Piloted(piloting::pilot(&store, &study, &choice, request.goal).await?),
+        )
     };
-    let is_asked = form.is_sound() && !visit.request().query_string().is_empty();
+    let is_asked = form.is_valid() && !visit.request().query_string().is_empty();
     let sizing = if is_asked { form.accept("", offload::queue(work).await)? } else { None };
     let cohorts = visit.study().draft.definition.cohorts.iter().map(|cohort| {
         let label = if cohort.kind == CohortKind::Simulated { " (made-up participants)" } else { "" };
@@ -52,8 +57,8 @@ async fn from_pilot(visit: StudyVisit) -> Result<HttpResponse> {
 
 /// The page, or one of the report's files if it was asked for.
 async fn answer<Who>(
-    visit: &Visit<Who>,
-    form: &Form,
+    visit: &ConsoleRequest<Who>,
+    form: &FormState,
     sizing: Option<Sizing>,
     cohorts: Value,
 ) -> Result<HttpResponse> {
@@ -73,9 +78,9 @@ async fn answer<Who>(
     }
 }
 
-fn usual_form() -> Form {
+fn usual_form() -> FormState {
     let (assumed, percent) = (Assumptions::USUAL, |share: f64| (share * 100.0).round());
-    Form::default()
+    FormState::default()
         .with("goal", "width")
         .with("width", percent(Goal::USUAL_WIDTH))
         .with("difference", 5)
@@ -90,7 +95,7 @@ fn usual_form() -> Form {
         .with("disagreement", percent(assumed.disagreement))
 }
 
-fn request(form: &mut Form) -> Request {
+fn request(form: &mut FormState) -> SizingRequest {
     let goal = if form.text("goal") == "difference" {
         Goal::Difference {
             difference: number(form, "difference") / 100.0,
@@ -100,12 +105,12 @@ fn request(form: &mut Form) -> Request {
         Goal::Width { width: number(form, "width") / 100.0 }
     };
     let mut optional = |field: &str| form.optional(field).map(|_| number(form, field));
-    let effort = Effort {
+    let effort = ParticipantEffort {
         items: optional("per_participant"),
         minutes: optional("minutes"),
         excluded: optional("excluded").map(|percent| percent / 100.0),
     };
-    Request {
+    SizingRequest {
         goal,
         raters: form.optional("raters").map(|_| form.whole("raters", 1..=MAX_RATERS)),
         effort,
@@ -113,7 +118,7 @@ fn request(form: &mut Form) -> Request {
     }
 }
 
-fn assumptions(form: &mut Form) -> Assumptions {
+fn assumptions(form: &mut FormState) -> Assumptions {
     Assumptions {
         mha: number(form, "mha") / 100.0,
         items_per_context: form.whole("items_per_context", 1..=Assumptions::MAX_ITEMS),
@@ -125,7 +130,7 @@ fn assumptions(form: &mut Form) -> Assumptions {
 }
 
 /// With a decimal point or comma. Three digits after a comma are refused, since "1,500" could be either.
-fn number(form: &mut Form, field: &str) -> f64 {
+fn number(form: &mut FormState, field: &str) -> f64 {
     let typed = form.text(field).trim_end_matches(['%', ' ']);
     let is_clear = typed.split_once(',').is_none_or(|(_, decimals)| decimals.len() != 3);
     let number = typed.replace(',', ".").parse::<f64>().ok().filter(|_| is_clear);

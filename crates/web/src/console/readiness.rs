@@ -3,14 +3,14 @@
 use serde::Serialize;
 use tacit_app::studies::publishing;
 use tacit_base::error::{Error, Result};
-use tacit_forms::compose::{ComposedForm, Composition, Outline};
+use tacit_forms::compose::{ComposedForm, Composition, FormOutline};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::form::sentence;
 use super::items::review;
-use super::items::review::Place;
-use crate::console::request::StudyVisit;
+use super::items::review::ContextAddress;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 /// What `study.readiness` shows.
@@ -18,17 +18,17 @@ use crate::offload;
 pub struct Readiness {
     #[serde(skip)]
     pub composition: Option<Composition>,
-    forms: Vec<Outline>,
+    forms: Vec<FormOutline>,
     warnings: Vec<String>,
     /// Why there is no composition.
     fault: Option<String>,
     /// The usual reason: contexts that have no attention check.
-    unchecked: Vec<Place>,
+    unchecked: Vec<ContextAddress>,
     pub unpublished: bool,
 }
 
 impl Readiness {
-    pub async fn of(visit: &StudyVisit) -> Result<Self> {
+    pub async fn load(visit: &StudyRequest) -> Result<Self> {
         let (store, study) = (visit.store().clone(), visit.study().clone());
         offload::run(async move || Self::work_out(&store, &study).await).await
     }

@@ -16,18 +16,18 @@ use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::account::SIGN_OUT;
-use super::form::{Form, sentence};
+use super::form::{FormState, sentence};
 use super::{ROOT, cookie};
-use crate::fields::{Fields, encode};
+use crate::fields::{FormFields, encode};
 use crate::templates::see_other;
-use crate::{Server, Site};
+use crate::{AppState, Site};
 
 /// `Who` is what the route's guard established.
 #[derive(Clone)]
-pub struct Visit<Who = Account> {
+pub struct ConsoleRequest<Who = Account> {
     pub who: Who,
     pub now: Timestamp,
-    pub server: web::Data<Server>,
+    pub server: web::Data<AppState>,
     request: HttpRequest,
     key: String,
     key_is_new: bool,
@@ -35,12 +35,12 @@ pub struct Visit<Who = Account> {
     study: Option<StudyBar>,
 }
 
-pub type StudyVisit = Visit<Member>;
+pub type StudyRequest = ConsoleRequest<StudyMember>;
 
 #[derive(Clone, Copy)]
 pub struct Anyone;
 
-pub struct Member {
+pub struct StudyMember {
     pub account: Account,
     pub study: Study,
     pub role: Role,
@@ -59,8 +59,8 @@ struct StudyBar {
     may_organise: bool,
 }
 
-impl Visit<Anyone> {
-    pub(super) async fn begin(server: web::Data<Server>, request: HttpRequest) -> Result<Self> {
+impl ConsoleRequest<Anyone> {
+    pub(super) async fn begin(server: web::Data<AppState>, request: HttpRequest) -> Result<Self> {
         let (now, sent) = (Timestamp::now(), cookie::read(&request));
         let sign_in = match &sent {
             Some(key) => sign_ins::resume(&server.store, key, now).await?,
@@ -70,12 +70,12 @@ impl Visit<Anyone> {
         Ok(Self { who: Anyone, now, server, request, key, key_is_new, sign_in, study: None })
     }
 
-    pub(super) fn by_account(&self, account: Account) -> Visit {
+    pub(super) fn by_account(&self, account: Account) -> ConsoleRequest {
         self.by(account, None)
     }
 
-    pub(super) fn by_member(&self, member: Member, example: bool, source: SourceKind) -> StudyVisit {
-        let Member { study, role, .. } = &member;
+    pub(super) fn by_member(&self, member: StudyMember, example: bool, source: SourceKind) -> StudyRequest {
+        let StudyMember { study, role, .. } = &member;
         let bar = StudyBar {
             name: study.name.clone(),
             title: study.draft.definition.title.clone(),
@@ -110,7 +110,7 @@ impl Visit<Anyone> {
 
     /// Answers a form from one of the console's own pages, on which nothing was done.
     pub(super) fn refusal_of_own_form(&self, template: &str, view: impl Serialize) -> Result<HttpResponse> {
-        let response = self.render(StatusCode::FORBIDDEN, template, view, &Form::default(), None)?;
+        let response = self.render(StatusCode::FORBIDDEN, template, view, &FormState::default(), None)?;
         if self.key_is_new { cookie::set(response, self.site(), &self.key) } else { Ok(response) }
     }
 
@@ -122,7 +122,7 @@ impl Visit<Anyone> {
     }
 }
 
-impl StudyVisit {
+impl StudyRequest {
     pub fn study(&self) -> &Study {
         &self.who.study
     }
@@ -138,25 +138,25 @@ impl StudyVisit {
     }
 
     /// The same visit, for leading away from the study.
-    pub fn outside(&self) -> Visit {
+    pub fn outside(&self) -> ConsoleRequest {
         self.by(self.who.account.clone(), None)
     }
 
     /// Changes the draft unless `form` has a fault, and says whether it did. A refusal is a fault of `field`.
     pub async fn edit_draft(
         &self,
-        form: &mut Form,
+        form: &mut FormState,
         field: &str,
         change: impl FnOnce(&mut Draft) -> Result<()>,
     ) -> Result<bool> {
         let mut edited = self.study().draft.clone();
-        Ok(form.is_sound()
+        Ok(form.is_valid()
             && form.accept(field, change(&mut edited))?.is_some()
             && form.accept(field, drafting::put(self.store(), self.study(), edited).await)?.is_some())
     }
 }
 
-impl<Who> Visit<Who> {
+impl<Who> ConsoleRequest<Who> {
     pub fn store(&self) -> &Store {
         &self.server.store
     }
@@ -191,18 +191,23 @@ impl<Who> Visit<Who> {
         self.part(name).parse().map_err(|_| Error::NotFound(format!("there is no such {name}.")))
     }
 
-    pub fn query(&self) -> Result<Form> {
-        Ok(Fields::parse(self.request.query_string().as_bytes())?.into())
+    pub fn query(&self) -> Result<FormState> {
+        Ok(FormFields::parse(self.request.query_string().as_bytes())?.into())
     }
 
     /// Renders `templates/console/TEMPLATE.html`, which sees `view` as `page`.
     pub async fn page(&self, template: &str, view: impl Serialize) -> Result<HttpResponse> {
-        self.form_page(template, view, &Form::default()).await
+        self.form_page(template, view, &FormState::default()).await
     }
 
-    /// As [`Visit::page`], with the fields filled from `form` and its faults listed.
-    pub async fn form_page(&self, template: &str, view: impl Serialize, form: &Form) -> Result<HttpResponse> {
-        let status = if form.is_sound() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
+    /// As [`ConsoleRequest::page`], with the fields filled from `form` and its faults listed.
+    pub async fn form_page(
+        &self,
+        template: &str,
+        view: impl Serialize,
+        form: &FormState,
+    ) -> Result<HttpResponse> {
+        let status = if form.is_valid() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
         // A page that refreshes itself in another tab must not swallow the message.
         let shows_flash = !self.is_refresh();
         let flashing =
@@ -223,7 +228,7 @@ impl<Who> Visit<Who> {
             status,
             "problem",
             json!({ "title": title, "message": sentence(message) }),
-            &Form::default(),
+            &FormState::default(),
             None,
         )
     }
@@ -260,14 +265,14 @@ impl<Who> Visit<Who> {
     }
 
     /// For auditing what a handler did, after it has used up the visit.
-    pub(super) fn witness(&self) -> Visit<()> {
+    pub(super) fn clone_for_audit(&self) -> ConsoleRequest<()> {
         self.by((), self.study.clone())
     }
 
-    fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> Visit<Other> {
+    fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> ConsoleRequest<Other> {
         let (server, request, key) = (self.server.clone(), self.request.clone(), self.key.clone());
         let (now, key_is_new, sign_in) = (self.now, self.key_is_new, self.sign_in.clone());
-        Visit { who, now, server, request, key, key_is_new, sign_in, study }
+        ConsoleRequest { who, now, server, request, key, key_is_new, sign_in, study }
     }
 
     pub(super) fn path_in_console(&self) -> &str {
@@ -279,14 +284,14 @@ impl<Who> Visit<Who> {
         status: StatusCode,
         template: &str,
         view: impl Serialize,
-        form: &Form,
+        form: &FormState,
         flash: Option<&str>,
     ) -> Result<HttpResponse> {
         #[derive(Serialize)]
-        struct Framed<'a, View> {
+        struct ConsolePage<'a, View> {
             #[serde(flatten)]
             frame: Value,
-            form: &'a Form,
+            form: &'a FormState,
             page: View,
         }
         let steps: Vec<&str> = self.path_in_console().split('/').collect();
@@ -303,7 +308,7 @@ impl<Who> Visit<Who> {
             "csrf": cookie::csrf_token(&self.key),
             "flash": flash,
         });
-        let framed = Framed { frame, form, page: view };
+        let framed = ConsolePage { frame, form, page: view };
         let response = self.server.templates.page(status, &format!("console/{template}.html"), &framed)?;
         // A refused post from another site comes without the cookie, and must not replace it.
         let needs_cookie = self.key_is_new && self.request.method() == Method::GET;

@@ -9,20 +9,20 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::Rank;
 use tacit_app::workbench::rules;
-use tacit_app::workbench::rules::Version;
+use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::Result;
 use tacit_base::text::line_changes;
 use tacit_reasoner::Rules;
 
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::Visit;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
 
 /// Of a list of effects or contradictions.
 const MAX_SHOWN: usize = 100;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/rules", list)
@@ -37,7 +37,7 @@ pub fn routes(table: &mut Table) {
 
 /// The workbench that the visitor came from.
 #[derive(Serialize)]
-struct Bench {
+struct LinkedWorkbench {
     #[serde(skip)]
     id: i64,
     name: String,
@@ -47,8 +47,8 @@ struct Bench {
     uses_label: String,
 }
 
-impl Bench {
-    async fn of(visit: &Visit) -> Result<Option<Self>> {
+impl LinkedWorkbench {
+    async fn from_query(visit: &ConsoleRequest) -> Result<Option<Self>> {
         let Some(name) = visit.query()?.optional("workbench") else { return Ok(None) };
         let workbench = visit.store().read().await?.workbench_named(&name).await?;
         let (id, title) = (workbench.id, workbench.setting.title);
@@ -61,14 +61,14 @@ impl Bench {
         bench.map(|bench| format!("?workbench={}", bench.name)).unwrap_or_default()
     }
 
-    async fn effect(&self, visit: &Visit, rules: Arc<Rules>) -> Result<Value> {
+    async fn effect(&self, visit: &ConsoleRequest, rules: Arc<Rules>) -> Result<Value> {
         let effect = rules::effect(visit.store(), self.id, rules).await?;
         let list = |(title, all): (&str, &[String])| json!({ "title": title, "count": all.len(), "first": all[..all.len().min(MAX_SHOWN)] });
         let lists: Vec<Value> = effect.lists().into_iter().map(list).collect();
         Ok(json!({ "lists": lists, "unknown": effect.unknown, "problem": effect.problem }))
     }
 
-    async fn adopt(&self, visit: &Visit, version: &Version) -> Result<HttpResponse> {
+    async fn adopt(&self, visit: &ConsoleRequest, version: &RuleBaseVersion) -> Result<HttpResponse> {
         rules::adopt(visit.store(), self.id, version, Some(&visit.who.name), visit.now).await?;
         let (name, label) = (&self.name, version.label());
         let message = format!("This workbench now reasons by {label}.");
@@ -78,20 +78,20 @@ impl Bench {
     }
 }
 
-async fn list(visit: Visit) -> Result<HttpResponse> {
-    let bench = Bench::of(&visit).await?;
+async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let bench = LinkedWorkbench::from_query(&visit).await?;
     let stored = visit.store().read().await?.rule_bases().await?;
     let view = json!({
         "stored": stored,
         "built_in_relations": Rules::built_in().relations().count(),
-        "query": Bench::query(bench.as_ref()),
+        "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
     visit.page("rules/list", view).await
 }
 
-async fn show(visit: Visit) -> Result<HttpResponse> {
-    let (version, bench) = (named(&visit).await?, Bench::of(&visit).await?);
+async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let (version, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
     let mut db = visit.store().read().await?;
     let previous = version.previous(&mut db).await?;
     let history = db.rule_history(version.stored.as_ref().map_or("", |it| &it.name)).await?;
@@ -108,19 +108,19 @@ async fn show(visit: Visit) -> Result<HttpResponse> {
         "changes": line_changes::between(&previous.text, &version.text),
         "history": history,
         "effect": effect,
-        "query": Bench::query(bench.as_ref()),
+        "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
     visit.page("rules/version", view).await
 }
 
-async fn file(visit: Visit) -> Result<HttpResponse> {
+async fn file(visit: ConsoleRequest) -> Result<HttpResponse> {
     let version = named(&visit).await?;
     Ok(download(&version.file_name(), version.text))
 }
 
-async fn restore(visit: Visit, form: Form) -> Result<HttpResponse> {
-    let (earlier, bench) = (named(&visit).await?, Bench::of(&visit).await?);
+async fn restore(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let (earlier, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
     let latest =
         rules::restore(visit.store(), &earlier, form.text("after").parse().ok(), &visit.who.name, visit.now)
             .await?;
@@ -128,17 +128,17 @@ async fn restore(visit: Visit, form: Form) -> Result<HttpResponse> {
     visit.done(&action, "These rules are the latest again.", &path(&latest, bench.as_ref())).await
 }
 
-async fn adopt(visit: Visit, _: Form) -> Result<HttpResponse> {
-    match Bench::of(&visit).await? {
+async fn adopt(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    match LinkedWorkbench::from_query(&visit).await? {
         Some(bench) => bench.adopt(&visit, &named(&visit).await?).await,
         None => Ok(visit.redirect("/rules")),
     }
 }
 
-async fn named(visit: &Visit) -> Result<Version> {
-    Version::find(&mut visit.store().read().await?, visit.part("rules")).await
+async fn named(visit: &ConsoleRequest) -> Result<RuleBaseVersion> {
+    RuleBaseVersion::find(&mut visit.store().read().await?, visit.part("rules")).await
 }
 
-fn path(version: &Version, bench: Option<&Bench>) -> String {
-    format!("/rules/{}{}", version.reference(), Bench::query(bench))
+fn path(version: &RuleBaseVersion, bench: Option<&LinkedWorkbench>) -> String {
+    format!("/rules/{}{}", version.reference(), LinkedWorkbench::query(bench))
 }

@@ -1,24 +1,24 @@
 //! Uploading texts, following a run, and reading what it made.
 
 mod context;
+mod correction_chains;
 mod deleting;
 mod overview;
 pub(super) mod spending;
 mod starting;
-mod trail;
 
 use actix_web::HttpResponse;
 use tacit_app::accounts::Rank;
 use tacit_app::{jobs, pipelines};
 use tacit_base::error::{Error, Result};
-use tacit_store::ledgers::RunTerms;
+use tacit_store::run_usage::RunPolicy;
 
-use super::form::{Form, sentence};
-use super::table::Table;
-use crate::console::request::Visit;
+use super::form::{FormState, sentence};
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/runs", overview::list)
@@ -37,12 +37,12 @@ pub fn routes(table: &mut Table) {
         .get("/run/{run}/context/{context}/calls", context::export_calls);
 }
 
-async fn export(visit: Visit) -> Result<HttpResponse> {
+async fn export(visit: ConsoleRequest) -> Result<HttpResponse> {
     let run = visit.store().read().await?.any_finished_run(visit.part("run")).await?;
     json_file(run.name(), &run)
 }
 
-async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn cancel(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let name = visit.part("run");
     match jobs::cancel(visit.store(), name).await {
         // The run may have ended after its page was drawn.
@@ -55,7 +55,7 @@ async fn cancel(visit: Visit, _: Form) -> Result<HttpResponse> {
     }
 }
 
-async fn resume(visit: Visit, form: Form) -> Result<HttpResponse> {
+async fn resume(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
     let (name, skip_failed) = (visit.part("run"), form.is_ticked("skip_failed"));
     if jobs::start(visit.store(), &visit.server.config, name, skip_failed).await? {
         let manner = if skip_failed { ", skipping contexts that fail" } else { "" };
@@ -65,18 +65,18 @@ async fn resume(visit: Visit, form: Form) -> Result<HttpResponse> {
 }
 
 /// The budget replaces the earlier one, so an empty field lifts a limit.
-async fn resume_within(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn resume_within(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, name) = (visit.store(), visit.part("run"));
     jobs::check_idle(store, name).await?;
     let run = store.read().await?.run(name).await?;
     let offer = jobs::usable(&visit.server.config, &run.model)?;
     let prices = store.read().await?.ledger(run.id).await?.terms.prices.or(offer.prices);
     let budget = spending::budget(&mut form, prices);
-    if !form.is_sound() {
+    if !form.is_valid() {
         return overview::page(&visit, Some(form)).await;
     }
     if !run.finished {
-        pipelines::agree(store, &run, offer, |earlier| RunTerms { budget, ..earlier }).await?;
+        pipelines::update_policy(store, &run, offer, |earlier| RunPolicy { budget, ..earlier }).await?;
         visit.audit(&format!("set the budget of the run {name}")).await?;
     }
     resume(visit, form).await

@@ -11,35 +11,35 @@ use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
 use tacit_forms::form::MAX_TEXT_CHARS;
-use tacit_store::screenings::Verdict;
+use tacit_store::screenings::ScreeningVerdict;
 
-use super::form::Form;
+use super::form::FormState;
 use super::paging::Paged;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 /// Few enough that a page of the longest answers fits in one post.
 const PAGE_SIZE: usize = 10;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/screening", page).post("/screening", save);
 }
 
-pub async fn texts(visit: &StudyVisit) -> Result<Vec<FreeText>> {
+pub async fn texts(visit: &StudyRequest) -> Result<Vec<FreeText>> {
     let (store, study) = (visit.store().clone(), visit.study().id);
     offload::run(async move || screening::list(&store, study).await).await
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, texts(&visit).await?, Form::default()).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, texts(&visit).await?, FormState::default()).await
 }
 
-async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let texts = texts(&visit).await?;
-    let verdicts: Vec<(String, Verdict)> =
+    let verdicts: Vec<(String, ScreeningVerdict)> =
         texts.iter().filter_map(|text| Some((text.id.clone(), new_verdict(&mut form, text)?))).collect();
-    if !form.is_sound()
+    if !form.is_valid()
         || form
             .accept("", screening::decide(visit.store(), visit.study().id, &verdicts, &texts).await)?
             .is_none()
@@ -58,23 +58,24 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 }
 
 /// What the form asks for the answer, unless that is nothing new.
-fn new_verdict(form: &mut Form, text: &FreeText) -> Option<Verdict> {
+fn new_verdict(form: &mut FormState, text: &FreeText) -> Option<ScreeningVerdict> {
     let field = field(text);
     let (typed, seen) = (form.optional(&redacted_field(&field)), seen_verdict(form, &field));
     let is_rest = typed.is_some() && form.is_ticked("rest") && text.concerns.is_empty();
     let verdict = match form.text(&field) {
-        "release" => Some(Verdict::Release),
-        "withhold" => Some(Verdict::Withhold),
-        "redact" => Some(Verdict::Redact(form.required(
+        "release" => Some(ScreeningVerdict::Release),
+        "withhold" => Some(ScreeningVerdict::Withhold),
+        "redact" => Some(ScreeningVerdict::Redact(form.required(
             &redacted_field(&field),
             "the text to release",
             MAX_TEXT_CHARS,
         ))),
-        _ => (is_rest && text.verdict.is_none()).then_some(Verdict::Release),
+        _ => (is_rest && text.verdict.is_none()).then_some(ScreeningVerdict::Release),
     };
 
     let shown = form.optional(&shown_field(&field)).unwrap_or_else(|| text_stamp(&text.text));
-    if typed.is_some_and(|typed| text_stamp(&typed) != shown) && !matches!(verdict, Some(Verdict::Redact(_)))
+    if typed.is_some_and(|typed| text_stamp(&typed) != shown)
+        && !matches!(verdict, Some(ScreeningVerdict::Redact(_)))
     {
         let remedy = "Choose Edit first to release your version, or save again to drop it.";
         form.refuse(
@@ -89,9 +90,9 @@ fn new_verdict(form: &mut Form, text: &FreeText) -> Option<Verdict> {
     }
     if stored != seen {
         let theirs = match text.verdict {
-            Some(Verdict::Withhold) => "left out",
-            Some(Verdict::Redact(_)) => "edited",
-            Some(Verdict::Release) | None => "released",
+            Some(ScreeningVerdict::Withhold) => "left out",
+            Some(ScreeningVerdict::Redact(_)) => "edited",
+            Some(ScreeningVerdict::Release) | None => "released",
         };
         let problem = format!("after you opened this page, someone {theirs} {}", text.id);
         form.refuse(&field, &format!("nothing was saved: {problem}. Save again to replace that."));
@@ -100,17 +101,17 @@ fn new_verdict(form: &mut Form, text: &FreeText) -> Option<Verdict> {
 }
 
 /// How many choices were made on answers that are no longer there as they were read.
-fn count_lost(form: &Form, texts: &[FreeText]) -> usize {
+fn count_lost(form: &FormState, texts: &[FreeText]) -> usize {
     let present: HashSet<String> = texts.iter().map(field).collect();
     let is_lost = |(field, _): &(&str, &str)| !present.contains(*field) && !form.text(field).is_empty();
     form.starting_with("was-").filter(is_lost).count()
 }
 
 /// A refused form keeps its answers, wherever they now stand in the list, and what was changed in it.
-async fn show(visit: &StudyVisit, texts: Vec<FreeText>, mut form: Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, texts: Vec<FreeText>, mut form: FormState) -> Result<HttpResponse> {
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
-    let mut paged = Paged::of(texts.iter().collect(), PAGE_SIZE, &visit.query()?);
-    if !form.is_sound() {
+    let mut paged = Paged::from_query(texts.iter().collect(), PAGE_SIZE, &visit.query()?);
+    if !form.is_valid() {
         paged.rows = texts.iter().filter(|text| was_sent(&form, &field(text))).collect();
     }
     let mut fields = Vec::new();
@@ -119,9 +120,9 @@ async fn show(visit: &StudyVisit, texts: Vec<FreeText>, mut form: Form) -> Resul
         if !is_changed(&form, &field) {
             let (choice, redacted) = match stored {
                 None => ("", &text.text),
-                Some(Verdict::Release) => ("release", &text.text),
-                Some(Verdict::Withhold) => ("withhold", &text.text),
-                Some(Verdict::Redact(redacted)) => ("redact", redacted),
+                Some(ScreeningVerdict::Release) => ("release", &text.text),
+                Some(ScreeningVerdict::Withhold) => ("withhold", &text.text),
+                Some(ScreeningVerdict::Redact(redacted)) => ("redact", redacted),
             };
             form = form.with(&field, choice).with(&redacted_field(&field), redacted);
         }
@@ -132,12 +133,12 @@ async fn show(visit: &StudyVisit, texts: Vec<FreeText>, mut form: Form) -> Resul
     visit.form_page("study/screening", view, &form).await
 }
 
-fn was_sent(form: &Form, field: &str) -> bool {
+fn was_sent(form: &FormState, field: &str) -> bool {
     form.optional(&shown_field(field)).is_some()
 }
 
 /// Whether the answer's choice or text was changed on the page that sent `form`.
-fn is_changed(form: &Form, field: &str) -> bool {
+fn is_changed(form: &FormState, field: &str) -> bool {
     let typed = form.text(&redacted_field(field));
     let chosen = match form.text(field) {
         "redact" => text_stamp(typed),
@@ -148,28 +149,28 @@ fn is_changed(form: &Form, field: &str) -> bool {
 }
 
 /// The [`stamp`] of the verdict that the page showed.
-fn seen_verdict(form: &Form, field: &str) -> String {
+fn seen_verdict(form: &FormState, field: &str) -> String {
     form.text(&format!("was-{field}")).to_owned()
 }
 
 /// Tells verdicts apart, in a form that a page can send back. Empty for none.
-fn stamp(verdict: Option<&Verdict>) -> String {
+fn stamp(verdict: Option<&ScreeningVerdict>) -> String {
     match verdict {
         None => String::new(),
-        Some(Verdict::Release) => "release".to_owned(),
-        Some(Verdict::Withhold) => "withhold".to_owned(),
-        Some(Verdict::Redact(text)) => text_stamp(text),
+        Some(ScreeningVerdict::Release) => "release".to_owned(),
+        Some(ScreeningVerdict::Withhold) => "withhold".to_owned(),
+        Some(ScreeningVerdict::Redact(text)) => text_stamp(text),
     }
 }
 
 /// Browsers change line ends.
 fn text_stamp(text: &str) -> String {
-    digest::of(&text.trim().lines().collect::<Vec<_>>().join("\n"))
+    digest::sha256_hex(&text.trim().lines().collect::<Vec<_>>().join("\n"))
 }
 
 /// It follows the text, so that a verdict cannot land on an answer that was edited after it was read.
 fn field(text: &FreeText) -> String {
-    format!("v{}", &digest::of(&format!("{} {}", text.id, text.text))[..16])
+    format!("v{}", &digest::sha256_hex(&format!("{} {}", text.id, text.text))[..16])
 }
 
 fn redacted_field(field: &str) -> String {

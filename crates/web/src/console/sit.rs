@@ -4,24 +4,24 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::jobs;
-use tacit_app::jobs::Stage;
+use tacit_app::jobs::JobStage;
 use tacit_app::model_calls::is_about_budget;
 use tacit_app::studies::model_sittings;
-use tacit_app::studies::model_sittings::{MAX_SAMPLES, Plan, Status, background};
+use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, background};
 use tacit_base::error::Result;
-use tacit_llm::{Budget, Offer};
-use tacit_store::ledgers::RunTerms;
+use tacit_llm::{Budget, ModelConfig};
 use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::run_usage::RunPolicy;
 
-use super::form::{Form, sentence};
+use super::form::{FormState, sentence};
+use super::router::ConsoleRouter;
 use super::runs::spending;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 const HOME: &str = "/models";
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get(HOME, page)
@@ -31,13 +31,14 @@ pub fn routes(table: &mut Table) {
         .post("/models/{name}/delete", delete);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, Form::default(), None).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, FormState::default(), None).await
 }
 
-async fn show(visit: &StudyVisit, form: Form, estimate: Option<String>) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, form: FormState, estimate: Option<String>) -> Result<HttpResponse> {
     let (mut db, study) = (visit.store().read().await?, visit.study());
-    let (statuses, entries) = (Status::of_all(&mut db, study.id).await?, db.forms(study.id).await?);
+    let (statuses, entries) =
+        (ModelCohortStatus::load_all(&mut db, study.id).await?, db.forms(study.id).await?);
     drop(db);
     let current =
         entries.iter().filter(|entry| entry.version == study.version).map(|entry| [&*entry.name; 2]);
@@ -49,25 +50,25 @@ async fn show(visit: &StudyVisit, form: Form, estimate: Option<String>) -> Resul
     let live = statuses.iter().any(|status| status.stage.is_live());
     let view =
         json!({ "cohorts": cohorts, "live": live, "forms": forms, "models": models, "estimate": estimate });
-    visit.form_page("study/models", view, &form.over(Form::default().with("samples", 1))).await
+    visit.form_page("study/models", view, &form.over(FormState::default().with("samples", 1))).await
 }
 
-fn cohort(status: &Status) -> Value {
+fn cohort(status: &ModelCohortStatus) -> Value {
     json!({
         "status": status,
         "live": status.stage.is_live(),
         "usage": status.usage.to_string(),
-        "at_budget": status.stage == Stage::Failed && status.last_error.as_deref().is_some_and(is_about_budget),
+        "at_budget": status.stage == JobStage::Failed && status.last_error.as_deref().is_some_and(is_about_budget),
         "error": status.last_error.as_deref().map(sentence),
     })
 }
 
-async fn start(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn start(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let offer = jobs::usable(&visit.server.config, form.text("model"));
     let (offer, samples) = (form.accept("model", offer)?, form.whole("samples", 1..=MAX_SAMPLES));
     let budget = spending::budget(&mut form, offer.and_then(|offer| offer.prices));
-    let Some(offer) = offer.filter(|_| form.is_sound()) else { return show(&visit, form, None).await };
-    let plan = Plan {
+    let Some(offer) = offer.filter(|_| form.is_valid()) else { return show(&visit, form, None).await };
+    let plan = EnrolmentPlan {
         name: form.optional("name"),
         model: offer.model.clone(),
         prompts: model_sittings::prompts(None)?,
@@ -84,28 +85,28 @@ async fn start(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     }
     let enrolled = offload::queue(async move || model_sittings::enrol(&store, &study, &plan).await).await;
     let Some(cohort) = form.accept("", enrolled)? else { return show(&visit, form, None).await };
-    set_to_work(&visit, cohort, offer, RunTerms { budget, ..RunTerms::default() }).await
+    set_to_work(&visit, cohort, offer, RunPolicy { budget, ..RunPolicy::default() }).await
 }
 
-async fn resume(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn resume(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let mut cohort = visit.store().read().await?.model_cohort(visit.study().id, visit.part("name")).await?;
     if form.is_ticked("lift") {
         cohort.terms.budget = Budget::default();
     }
     match form.accept("", jobs::usable(&visit.server.config, &cohort.recipe.model))? {
-        Some(offer) => set_to_work(&visit, cohort, offer, RunTerms::default()).await,
+        Some(offer) => set_to_work(&visit, cohort, offer, RunPolicy::default()).await,
         None => show(&visit, form, None).await,
     }
 }
 
 async fn set_to_work(
-    visit: &StudyVisit,
+    visit: &StudyRequest,
     mut cohort: StoredModelCohort,
-    offer: &Offer,
-    terms: RunTerms,
+    offer: &ModelConfig,
+    terms: RunPolicy,
 ) -> Result<HttpResponse> {
     let (store, study) = (visit.store(), visit.study());
-    model_sittings::agree(store, &mut cohort, offer, terms).await?;
+    model_sittings::update_policy(store, &mut cohort, offer, terms).await?;
     let name = &cohort.name;
     if !background::start(store, study, name, visit.now).await? {
         return visit.flash(&format!("`{name}` has done these forms, or is at work on them."), HOME).await;
@@ -114,7 +115,7 @@ async fn set_to_work(
     visit.done(&action, &format!("`{name}` has started. You can leave this page."), HOME).await
 }
 
-async fn stop(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn stop(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = visit.part("name");
     if form.accept("", background::stop(visit.store(), visit.study().id, name).await)?.is_none() {
         return show(&visit, form, None).await;
@@ -124,7 +125,7 @@ async fn stop(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         .await
 }
 
-async fn delete(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = visit.part("name");
     if form.accept("", model_sittings::delete(visit.store(), visit.study().id, name).await)?.is_none() {
         return show(&visit, form, None).await;

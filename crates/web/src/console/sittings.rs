@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::inspection::{Filter, GivenAnswer, Identities};
-use tacit_app::studies::review::{Decision, Revision};
+use tacit_app::studies::inspection::{GivenAnswer, IdentityAccess, SittingFilter};
+use tacit_app::studies::review::{ReviewDecision, ReviewUpdate};
 use tacit_app::studies::{inspection, review};
 use tacit_base::error::{Error, Result};
 use tacit_forms::sitting::Review;
-use tacit_store::census::Among;
+use tacit_store::sitting_queries::StandingFilter;
 
-use super::form::Form;
+use super::form::FormState;
 use super::paging;
 use super::paging::Paged;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 const PAGE_SIZE: usize = 50;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/sittings", list).get("/sittings/{participant}", page);
     table
         .open_to(Role::Organiser)
@@ -29,7 +29,7 @@ pub fn routes(table: &mut Table) {
         .post("/sittings/{participant}/payment", decide_payment);
 }
 
-async fn list(visit: StudyVisit) -> Result<HttpResponse> {
+async fn list(visit: StudyRequest) -> Result<HttpResponse> {
     let (query, store, study) = (visit.query()?, visit.store().clone(), visit.study());
     let (id, asked, identities, now) = (study.id, query.clone(), identities(&visit), visit.now);
     let (rows, total) = offload::run(async move || {
@@ -43,39 +43,39 @@ async fn list(visit: StudyVisit) -> Result<HttpResponse> {
     visit.form_page("study/sittings", view, &query).await
 }
 
-fn filter(query: &Form) -> Filter {
-    Filter {
+fn filter(query: &FormState) -> SittingFilter {
+    SittingFilter {
         cohorts: Vec::from_iter(query.optional("cohort")),
         among: match query.text("show") {
-            "included" => Among::Included,
-            "excluded" => Among::Excluded,
-            "unfinished" => Among::Unfinished,
-            "withdrawn" => Among::Withdrawn,
-            _ => Among::Everyone,
+            "included" => StandingFilter::Included,
+            "excluded" => StandingFilter::Excluded,
+            "unfinished" => StandingFilter::Unfinished,
+            "withdrawn" => StandingFilter::Withdrawn,
+            _ => StandingFilter::Everyone,
         },
         only_flagged: query.text("show") == "flagged",
         name: query.text("find").to_owned(),
     }
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, Form::default()).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, FormState::default()).await
 }
 
 /// Whatever was not typed into a refused form shows what is stored.
-async fn show(visit: &StudyVisit, typed: Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
     let (study, participant) = (visit.study().id, visit.part("participant"));
     let detail = inspection::inspect(visit.store(), study, participant, identities(visit), visit.now).await?;
     let review = &detail.review;
-    let stored = Form::default()
+    let stored = FormState::default()
         .with("include", verdict_code(review.include))
         .with("reason", &review.reason)
         .with("approve", verdict_code(review.approve))
         .with_any("bonus", review.bonus);
     let kinds = [
-        Decision::Include { include: None, reason: String::new() },
-        Decision::Approve(None),
-        Decision::Bonus(None),
+        ReviewDecision::Include { include: None, reason: String::new() },
+        ReviewDecision::Approve(None),
+        ReviewDecision::Bonus(None),
     ];
     let stamps: BTreeMap<_, _> =
         kinds.iter().map(|it| (fields(it)[0], it.stored_in(review).stamp())).collect();
@@ -91,28 +91,32 @@ async fn show(visit: &StudyVisit, typed: Form) -> Result<HttpResponse> {
     visit.form_page("study/sitting", view, &typed.over(stored)).await
 }
 
-async fn decide_inclusion(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
-    let decision =
-        Decision::Include { include: verdict(&form, "include")?, reason: form.text("reason").to_owned() };
+async fn decide_inclusion(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
+    let decision = ReviewDecision::Include {
+        include: verdict(&form, "include")?,
+        reason: form.text("reason").to_owned(),
+    };
     decide(&visit, form, "reason", vec![decision]).await
 }
 
-async fn decide_payment(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let decisions =
-        vec![Decision::Bonus(form.amount("bonus")), Decision::Approve(verdict(&form, "approve")?)];
+async fn decide_payment(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let decisions = vec![
+        ReviewDecision::Bonus(form.amount("bonus")),
+        ReviewDecision::Approve(verdict(&form, "approve")?),
+    ];
     decide(&visit, form, "bonus", decisions).await
 }
 
 /// A refusal is a fault of `field`.
 async fn decide(
-    visit: &StudyVisit,
-    mut form: Form,
+    visit: &StudyRequest,
+    mut form: FormState,
     field: &str,
-    decisions: Vec<Decision>,
+    decisions: Vec<ReviewDecision>,
 ) -> Result<HttpResponse> {
     let (study, participant) = (visit.study().id, visit.part("participant"));
-    let sent: Vec<Revision> = decisions.into_iter().map(|decision| revision(&form, decision)).collect();
-    if !form.is_sound() {
+    let sent: Vec<ReviewUpdate> = decisions.into_iter().map(|decision| revision(&form, decision)).collect();
+    if !form.is_valid() {
         // What could not be read is no decision, but it was typed.
         return show(visit, typed(form, &sent, Some(field))).await;
     }
@@ -129,31 +133,31 @@ async fn decide(
 }
 
 /// A form that does not say what it showed can replace no decision.
-fn revision(form: &Form, decision: Decision) -> Revision {
+fn revision(form: &FormState, decision: ReviewDecision) -> ReviewUpdate {
     let seen = form.optional(&format!("was-{}", fields(&decision)[0]));
-    Revision { seen: seen.unwrap_or_else(|| decision.stored_in(&Review::default()).stamp()), decision }
+    ReviewUpdate { seen: seen.unwrap_or_else(|| decision.stored_in(&Review::default()).stamp()), decision }
 }
 
 /// Without the fields that were left as they were shown, which may since have changed.
-fn typed(form: Form, sent: &[Revision], unreadable: Option<&str>) -> Form {
+fn typed(form: FormState, sent: &[ReviewUpdate], unreadable: Option<&str>) -> FormState {
     let untouched =
         sent.iter().filter(|it| it.decision.stamp() == it.seen).flat_map(|it| fields(&it.decision));
     untouched.filter(|&&field| Some(field) != unreadable).fold(form, |form, field| form.without(field))
 }
 
-fn fields(decision: &Decision) -> &'static [&'static str] {
+fn fields(decision: &ReviewDecision) -> &'static [&'static str] {
     match decision {
-        Decision::Include { .. } => &["include", "reason"],
-        Decision::Approve(_) => &["approve"],
-        Decision::Bonus(_) => &["bonus"],
+        ReviewDecision::Include { .. } => &["include", "reason"],
+        ReviewDecision::Approve(_) => &["approve"],
+        ReviewDecision::Bonus(_) => &["bonus"],
     }
 }
 
-fn identities(visit: &StudyVisit) -> Identities {
-    if visit.may_organise() { Identities::Shown } else { Identities::Hidden }
+fn identities(visit: &StudyRequest) -> IdentityAccess {
+    if visit.may_organise() { IdentityAccess::Shown } else { IdentityAccess::Hidden }
 }
 
-fn verdict(form: &Form, field: &str) -> Result<Option<bool>> {
+fn verdict(form: &FormState, field: &str) -> Result<Option<bool>> {
     let named = [None, Some(true), Some(false)]
         .into_iter()
         .find(|&verdict| verdict_code(verdict) == form.text(field));

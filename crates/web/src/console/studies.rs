@@ -7,7 +7,7 @@ use actix_web::http::StatusCode;
 use serde_json::json;
 use tacit_app::accounts;
 use tacit_app::accounts::{Actor, Rank, Role, members};
-use tacit_app::studies::built_in::BuiltIn;
+use tacit_app::studies::built_in::BuiltInTemplate;
 use tacit_app::studies::{built_in, drafting, publishing, sources};
 use tacit_base::error::Result;
 use tacit_forms::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
@@ -15,13 +15,13 @@ use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 use tacit_store::studies::Study;
 
-use super::form::Form;
-use super::table::Table;
+use super::form::FormState;
+use super::router::ConsoleRouter;
 use super::tasks;
-use crate::console::request::{StudyVisit, Visit};
+use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::downloads::download;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Rank::Guest).get("", list);
     table.open_to(Rank::Researcher).get("/studies/new", new_page).post("/studies/new", create);
     table
@@ -50,11 +50,11 @@ async fn finished_runs(store: &Store) -> Result<Vec<RunSummary>> {
     Ok(runs)
 }
 
-pub fn tick_runs(form: Form, runs: &[String]) -> Form {
+pub fn tick_runs(form: FormState, runs: &[String]) -> FormState {
     runs.iter().fold(form, |form, run| form.with(&format!("run-{run}"), "yes"))
 }
 
-pub async fn ticked_runs(store: &Store, form: &mut Form) -> Result<Vec<String>> {
+pub async fn ticked_runs(store: &Store, form: &mut FormState) -> Result<Vec<String>> {
     let names = finished_runs(store).await?.into_iter().rev().map(|run| run.name);
     let ticked: Vec<String> = names.filter(|run| form.is_ticked(&format!("run-{run}"))).collect();
     if ticked.is_empty() {
@@ -63,7 +63,7 @@ pub async fn ticked_runs(store: &Store, form: &mut Form) -> Result<Vec<String>> 
     Ok(ticked)
 }
 
-async fn list(visit: Visit) -> Result<HttpResponse> {
+async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
     let runs = visit.store().read().await?.runs().await?;
     let row = |(study, role): (Study, Role)| {
         let definition = &study.draft.definition;
@@ -85,7 +85,7 @@ async fn list(visit: Visit) -> Result<HttpResponse> {
     visit.page("studies", json!({ "studies": studies, "has_run": has_run })).await
 }
 
-async fn new_page(visit: Visit) -> Result<HttpResponse> {
+async fn new_page(visit: ConsoleRequest) -> Result<HttpResponse> {
     let query = visit.query()?;
     let run = Vec::from_iter(query.optional("run"));
     let built_in = match query.optional("form") {
@@ -97,20 +97,20 @@ async fn new_page(visit: Visit) -> Result<HttpResponse> {
         }
     };
     if built_in.source == SourceKind::Table {
-        return tasks::show_upload(&visit, &Form::default()).await;
+        return tasks::show_upload(&visit, &FormState::default()).await;
     }
     let name = if built_in.source.is_run() { run.concat() } else { built_in.name.clone() };
-    let form = Form::default().with("name", name).with("title", &built_in.title);
+    let form = FormState::default().with("name", name).with("title", &built_in.title);
     show_new(&visit, built_in, &tick_runs(rule_choice::fill(form, &RuleChoice::default()), &run)).await
 }
 
-async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, built_in) = (visit.store(), built_in::named(form.text("form"))?);
     let runs = if built_in.source.is_run() { ticked_runs(store, &mut form).await? } else { Vec::new() };
     let rules = (built_in.source == SourceKind::Rules).then(|| rule_choice::read(&mut form, BUILT_IN_RULES));
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let name = form.name("name", "study");
-    if form.is_sound()
+    if form.is_valid()
         && let Some(mut draft) =
             form.accept("runs", drafting::starter(store, &name, &runs, Some(&built_in.name)).await)?
     {
@@ -118,17 +118,21 @@ async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
         if draft.definition.rules.is_some() {
             form.accept("relations", publishing::compose(store, &draft).await)?;
         }
-        if form.is_sound()
+        if form.is_valid()
             && let Some(study) = form.accept("name", drafting::create(store, &draft, visit.now).await)?
         {
             let from = if runs.is_empty() { format!("the form {}", built_in.name) } else { runs.join(", ") };
-            return adopt(&visit, &study, &format!("created the study from {from}")).await;
+            return assign_owner(&visit, &study, &format!("created the study from {from}")).await;
         }
     }
     show_new(&visit, built_in, &form).await
 }
 
-async fn show_new(visit: &Visit, built_in: &BuiltIn, form: &Form) -> Result<HttpResponse> {
+async fn show_new(
+    visit: &ConsoleRequest,
+    built_in: &BuiltInTemplate,
+    form: &FormState,
+) -> Result<HttpResponse> {
     let view = json!({
         "forms": built_in::all()?,
         "chosen": built_in,
@@ -138,28 +142,29 @@ async fn show_new(visit: &Visit, built_in: &BuiltIn, form: &Form) -> Result<Http
     visit.form_page("new_study", view, form).await
 }
 
-async fn duplicate_page(visit: StudyVisit) -> Result<HttpResponse> {
-    let form = Form::default().with("name", format!("{}-copy", visit.study().name));
+async fn duplicate_page(visit: StudyRequest) -> Result<HttpResponse> {
+    let form = FormState::default().with("name", format!("{}-copy", visit.study().name));
     visit.form_page("study/duplicate", (), &form).await
 }
 
-async fn duplicate(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn duplicate(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if visit.who.account.rank < Rank::Researcher {
         return visit.problem(StatusCode::FORBIDDEN, "Only researchers make new studies.");
     }
     let (original, name) = (&visit.study().name, form.name("name", "study"));
-    if form.is_sound()
+    if form.is_valid()
         && let Some(copy) =
             form.accept("name", drafting::duplicate(visit.store(), original, &name, visit.now).await)?
     {
         visit.audit(&format!("copied the study as {name}")).await?;
-        return adopt(&visit.outside(), &copy, &format!("created the study as a copy of {original}")).await;
+        return assign_owner(&visit.outside(), &copy, &format!("created the study as a copy of {original}"))
+            .await;
     }
     visit.form_page("study/duplicate", (), &form).await
 }
 
 /// Whoever makes a study owns it.
-pub async fn adopt(visit: &Visit, study: &Study, action: &str) -> Result<HttpResponse> {
+pub async fn assign_owner(visit: &ConsoleRequest, study: &Study, action: &str) -> Result<HttpResponse> {
     let (store, actor) = (visit.store(), Actor::Account(&visit.who));
     accounts::audit(store, actor, Some(&study.name), action, visit.now).await?;
     members::set_role(store, actor, study, &visit.who, Some(Role::Owner), visit.now).await?;
@@ -171,7 +176,7 @@ pub async fn adopt(visit: &Visit, study: &Study, action: &str) -> Result<HttpRes
         .await
 }
 
-async fn definition(visit: StudyVisit) -> Result<HttpResponse> {
+async fn definition(visit: StudyRequest) -> Result<HttpResponse> {
     let study = visit.study();
     Ok(download(&format!("{}.toml", study.name), study.draft.to_file()?))
 }

@@ -3,31 +3,31 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::shelving::LeftOut;
-use tacit_app::studies::tables::{Guess, Stored, Task, Wishes};
+use tacit_app::studies::orphaned_settings::ExcludedRows;
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, StoredTable, TableTask};
 use tacit_app::studies::{built_in, drafting, tables};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::shortened;
 use tacit_files::tabular;
 use tacit_files::tabular::items::MAX_MEBIBYTES;
-use tacit_files::tabular::{Dialect, Read};
+use tacit_files::tabular::{Dialect, WithNotes};
 use tacit_forms::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
 use tacit_items::item_table::{ID_PARTS, ItemTable};
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::Store;
 
-use super::form::Form;
+use super::form::FormState;
+use super::router::ConsoleRouter;
 use super::studies;
-use super::table::Table;
-use super::upload::File;
-use crate::console::request::{StudyVisit, Visit};
+use super::upload::UploadedFile;
+use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::offload;
 
 const FIRST_ROWS: usize = 5;
 const SHOWN_CHARS: usize = 90;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .upload("/studies/table", MAX_MEBIBYTES, upload)
@@ -39,17 +39,21 @@ pub fn routes(table: &mut Table) {
     );
 }
 
-pub async fn show_upload(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+pub async fn show_upload(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
     visit.form_page("task/upload", json!({ "forms": built_in::all()?, "limit": MAX_MEBIBYTES }), form).await
 }
 
-async fn upload(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
-    let Some(Read { value: stored, notes }) =
+async fn upload(
+    visit: ConsoleRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
+    let Some(WithNotes { value: stored, notes }) =
         form.accept("file", receive(&visit, file, dialect(&form)).await)?
     else {
         return show_upload(&visit, &form).await;
     };
-    let guess = tables::guess(&stored.table, &Wishes::default())?;
+    let guess = tables::guess(&stored.table, &ColumnOverrides::default())?;
     let file = &stored.table.file;
     let name = names::slug(file.rsplit_once('.').map_or(file, |(stem, _)| stem), "task");
     let title = &built_in::named(guess.task.form())?.title;
@@ -58,45 +62,46 @@ async fn upload(visit: Visit, mut form: Form, file: Option<File>) -> Result<Http
     visit.form_page("task/new", view(&stored.table, &guess.choice, &notes)?, &form).await
 }
 
-async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, name) = (visit.store().clone(), form.name("name", "study"));
     let stored = tables::fetch(&store, form.text("digest")).await?;
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let (guess, file) = (read(&mut form, &stored.table, None)?, stored.table.file.clone());
     let view = view(&stored.table, &guess.choice, &[])?;
-    if form.is_sound() {
+    if form.is_valid() {
         let made = offload::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
         if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
             draft.definition.title = title;
             if let Some(study) =
                 form.accept("name", drafting::create(visit.store(), &draft, visit.now).await)?
             {
-                return studies::adopt(&visit, &study, &format!("created the study from {file}")).await;
+                return studies::assign_owner(&visit, &study, &format!("created the study from {file}"))
+                    .await;
             }
         }
     }
     visit.form_page("task/new", view, &form).await
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    let stored = tables::of(visit.store(), &visit.study().draft).await?;
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    let stored = tables::load_table(visit.store(), &visit.study().draft).await?;
     show(&visit, &stored, &[], &as_it_stands(&visit.study().draft, &stored)).await
 }
 
 /// Nothing changes until the columns of the new file are confirmed.
-async fn replace(visit: StudyVisit, sent: Form, file: Option<File>) -> Result<HttpResponse> {
+async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
-    let old = tables::of(visit.store(), draft).await?;
+    let old = tables::load_table(visit.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
     match form.accept("file", receive(&visit, file, dialect(&sent)).await)? {
-        Some(Read { value: new, notes }) => show(&visit, &new, &notes, &as_it_stands(draft, &new)).await,
+        Some(WithNotes { value: new, notes }) => show(&visit, &new, &notes, &as_it_stands(draft, &new)).await,
         None => show(&visit, &old, &[], &form).await,
     }
 }
 
-async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
-    let old = tables::of(visit.store(), draft).await?;
+    let old = tables::load_table(visit.store(), draft).await?;
     let is_same = form.text("digest") == old.digest;
     let stored = if is_same { old } else { tables::fetch(visit.store(), form.text("digest")).await? };
     if form.optional("replaces").is_some_and(|seen| Some(seen) != draft.table) && !is_same {
@@ -106,17 +111,22 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         );
         form.refuse("", &fault);
     }
-    form.catch_up(&as_it_stands(draft, &stored));
-    let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(Task::of_template))?;
+    form.merge_stored(&as_it_stands(draft, &stored));
+    let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(TableTask::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
-    let left_out = LeftOut::of(visit.store(), draft).await?;
+    let left_out = ExcludedRows::load(visit.store(), draft).await?;
     if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess, &left_out)).await? {
         return visit.done("changed the table", "The table and its columns are saved.", "/items").await;
     }
     show(&visit, &stored, &[], &form).await
 }
 
-async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form) -> Result<HttpResponse> {
+async fn show(
+    visit: &StudyRequest,
+    stored: &StoredTable,
+    notes: &[String],
+    form: &FormState,
+) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
     let mut view = view(&stored.table, &read(&mut form.clone(), &stored.table, None)?.choice, notes)?;
     view["own_form"] = draft.template.is_some().into();
@@ -125,21 +135,25 @@ async fn show(visit: &StudyVisit, stored: &Stored, notes: &[String], form: &Form
     visit.form_page("study/table", view, form).await
 }
 
-async fn receive<Who>(visit: &Visit<Who>, file: Option<File>, dialect: Dialect) -> Result<Read<Stored>> {
-    let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+async fn receive<Who>(
+    visit: &ConsoleRequest<Who>,
+    file: Option<UploadedFile>,
+    dialect: Dialect,
+) -> Result<WithNotes<StoredTable>> {
+    let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
     let (store, now): (Store, _) = (visit.store().clone(), visit.now);
     offload::run(async move || {
-        tables::upload(&store, tabular::File { name: &name, bytes: &bytes }, dialect, now).await
+        tables::upload(&store, tabular::InputFile { name: &name, bytes: &bytes }, dialect, now).await
     })
     .await
 }
 
-pub fn dialect(form: &Form) -> Dialect {
+pub fn dialect(form: &FormState) -> Dialect {
     Dialect { no_header: form.is_ticked("no_header"), no_quotes: form.is_ticked("no_quotes") }
 }
 
 /// The cells that the user says mean no label.
-pub fn marks(form: &Form) -> Vec<String> {
+pub fn marks(form: &FormState) -> Vec<String> {
     form.text("missing")
         .split(',')
         .map(str::trim)
@@ -162,8 +176,8 @@ fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Val
     let rows = first_rows(table.rows.iter().map(|row| row.cells.iter().map(String::as_str)));
     let reading = tables::reading(table, choice);
     // Columns may be out of sight, so their uses are told in words too.
-    let counts = |(name, read): &(String, Reading)| format!("{name} has {}", read.counts());
-    let tasks = built_in::all()?.iter().filter(|form| Task::named(&form.name).is_some());
+    let counts = |(name, read): &(String, TableInterpretation)| format!("{name} has {}", read.counts());
+    let tasks = built_in::all()?.iter().filter(|form| TableTask::named(&form.name).is_some());
     Ok(json!({
         "file": table.file,
         "rows": table.rows.len(),
@@ -176,15 +190,17 @@ fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Val
     }))
 }
 
-fn as_it_stands(draft: &Draft, stored: &Stored) -> Form {
-    let task = Task::named(&draft.definition.form).unwrap_or(Task::Own);
+fn as_it_stands(draft: &Draft, stored: &StoredTable) -> FormState {
+    let task = TableTask::named(&draft.definition.form).unwrap_or(TableTask::Own);
     fill(stored, task, &draft.definition.table.clone().unwrap_or_default()).seen()
 }
 
 /// Each column has a list that says what it is for.
-fn fill(Stored { digest, table }: &Stored, task: Task, choice: &TableChoice) -> Form {
-    let form =
-        Form::default().with("digest", digest).with("task", task.form()).with("question", &choice.question);
+fn fill(StoredTable { digest, table }: &StoredTable, task: TableTask, choice: &TableChoice) -> FormState {
+    let form = FormState::default()
+        .with("digest", digest)
+        .with("task", task.form())
+        .with("question", &choice.question);
     let about = [("cluster", &choice.cluster), ("gold", &choice.gold)];
     let lists = choice
         .tags
@@ -199,7 +215,7 @@ fn fill(Stored { digest, table }: &Stored, task: Task, choice: &TableChoice) -> 
 }
 
 /// `task` is given if the study has a form of its own.
-fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess> {
+fn read(form: &mut FormState, table: &ItemTable, task: Option<TableTask>) -> Result<ColumnGuess> {
     let labels = form.limited("labels", MAX_PROSE_CHARS);
     let labels = labels.split(if labels.contains('\n') { '\n' } else { ',' }).map(str::trim);
     let question = Some(form.limited("question", MAX_QUESTION_CHARS)).filter(|question| !question.is_empty());
@@ -218,8 +234,8 @@ fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess>
         }
         Some(names.pop().unwrap_or_default())
     };
-    let wishes = Wishes {
-        task: task.or(Task::named(sent.text("task"))),
+    let wishes = ColumnOverrides {
+        task: task.or(TableTask::named(sent.text("task"))),
         question,
         labels: labels.filter(|label| !label.is_empty()).map(str::to_owned).collect(),
         id: Some(all("id").join(ID_PARTS)),
@@ -232,14 +248,14 @@ fn read(form: &mut Form, table: &ItemTable, task: Option<Task>) -> Result<Guess>
         models: Some(all("models")),
         tags: Some(all("tags")),
         missing: marks(&sent),
-        ..Wishes::default()
+        ..ColumnOverrides::default()
     };
     let guess = tables::guess(table, &wishes)?;
     raise(form, &guess);
     Ok(guess)
 }
 
-fn raise(form: &mut Form, guess: &Guess) {
+fn raise(form: &mut FormState, guess: &ColumnGuess) {
     for (key, doubt) in &guess.doubts {
         match *key {
             "labels" => form.refuse("labels", &format!("{doubt} Type the labels here.")),

@@ -4,38 +4,38 @@ use actix_web::http::{Method, StatusCode, header};
 use actix_web::test::TestRequest;
 use actix_web::{App, test, web};
 use jiff::Timestamp;
-use tacit_app::accounts::credentials::{Email, Name, NewAccount, Password};
-use tacit_app::accounts::links::Purpose;
+use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password};
+use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Actor, Rank, Role, links};
 use tacit_app::studies::demo;
 use tacit_base::secret;
 use tacit_llm::config::Config;
 use tacit_store::Store;
 
-use super::table::{Access, Entry};
+use super::router::{Access, ConsoleRoute};
 use super::{ROOT, cookie, table};
-use crate::{Server, routes};
+use crate::{AppState, routes};
 
 const STUDY: &str = "demo";
 
 /// Someone with a browser.
-struct Caller {
+struct TestClient {
     key: String,
     rank: Option<Rank>,
     role: Option<Role>,
 }
 
-impl Caller {
+impl TestClient {
     async fn invited(store: &Store, rank: Rank, role: Option<Role>) -> Self {
         let (invitee, now) = (secret::letters(8).unwrap(), Timestamp::now());
         let new = NewAccount {
             email: Email::parse(&format!("{invitee}@example.org")).unwrap(),
-            name: Name::parse(&invitee).unwrap(),
+            name: AccountName::parse(&invitee).unwrap(),
             password: Password::parse("four plain words here").unwrap(),
         };
         let purpose = match role {
-            Some(role) => Purpose::Member { invitee, study: STUDY.to_owned(), role },
-            None => Purpose::Account { invitee, rank },
+            Some(role) => LinkPurpose::Member { invitee, study: STUDY.to_owned(), role },
+            None => LinkPurpose::Account { invitee, rank },
         };
         let token = links::make(store, Actor::CommandLine, &purpose, now).await.unwrap();
         Self { key: links::register(store, &token, &new, now).await.unwrap(), rank: Some(rank), role }
@@ -52,7 +52,7 @@ impl Caller {
         }
     }
 
-    fn request(&self, entry: &Entry, csrf: Option<&str>) -> TestRequest {
+    fn request(&self, entry: &ConsoleRoute, csrf: Option<&str>) -> TestRequest {
         let steps = entry.path.split('/').map(|step| match step {
             "{study}" => STUDY,
             "{cohort}" => "open",
@@ -80,16 +80,16 @@ fn every_route_refuses_the_signed_out_the_wrong_role_and_a_wrong_token() {
         let (store, _scratch) = Store::for_test().await;
         demo::of_examples(&store, Timestamp::now()).await.unwrap();
         let callers = [
-            Caller::invited(&store, Rank::Administrator, None).await,
-            Caller { key: secret::token().unwrap(), rank: None, role: None },
-            Caller::invited(&store, Rank::Researcher, None).await,
-            Caller::invited(&store, Rank::Guest, None).await,
-            Caller::invited(&store, Rank::Guest, Some(Role::Analyst)).await,
-            Caller::invited(&store, Rank::Guest, Some(Role::Organiser)).await,
-            Caller::invited(&store, Rank::Guest, Some(Role::Owner)).await,
+            TestClient::invited(&store, Rank::Administrator, None).await,
+            TestClient { key: secret::token().unwrap(), rank: None, role: None },
+            TestClient::invited(&store, Rank::Researcher, None).await,
+            TestClient::invited(&store, Rank::Guest, None).await,
+            TestClient::invited(&store, Rank::Guest, Some(Role::Analyst)).await,
+            TestClient::invited(&store, Rank::Guest, Some(Role::Organiser)).await,
+            TestClient::invited(&store, Rank::Guest, Some(Role::Owner)).await,
         ];
         let server =
-            Server::new(store.clone(), "https://lab.example/lab".parse().unwrap(), Config::default());
+            AppState::new(store.clone(), "https://lab.example/lab".parse().unwrap(), Config::default());
         let server = web::Data::new(server.unwrap());
         let app = test::init_service(App::new().configure(routes(&server))).await;
         let log_length =

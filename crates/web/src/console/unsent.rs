@@ -12,55 +12,55 @@ use serde::Serialize;
 use serde_json::json;
 use tacit_base::error::Result;
 
-use super::form::Form;
-use crate::console::request::{Anyone, Visit};
+use super::form::FormState;
+use crate::console::request::{Anyone, ConsoleRequest};
 
 const TO: &str = "unsent_to";
 const ENCODING: &str = "unsent_encoding";
 const FIELD_PREFIX: &str = "unsent-";
 
 #[derive(Serialize)]
-pub struct Unsent {
+pub struct UnsentForm {
     /// The path within the console, with its query.
     to: String,
-    encoding: Encoding,
+    encoding: FormEncoding,
     fields: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Encoding {
+pub enum FormEncoding {
     Plain,
     Multipart,
     /// A page cannot hand a file back, so it must be chosen again.
     MultipartWithFile,
 }
 
-impl Unsent {
+impl UnsentForm {
     /// `None` if there is nothing to keep. A password is never sent back.
-    pub fn of(visit: &Visit<Anyone>, form: &Form, encoding: Encoding) -> Option<Self> {
+    pub fn capture(visit: &ConsoleRequest<Anyone>, form: &FormState, encoding: FormEncoding) -> Option<Self> {
         let fields = fields(form, "");
-        let is_worth_keeping = !fields.is_empty() || encoding == Encoding::MultipartWithFile;
+        let is_worth_keeping = !fields.is_empty() || encoding == FormEncoding::MultipartWithFile;
         let query = visit.request().uri().query().map(|query| format!("?{query}")).unwrap_or_default();
         let to = format!("{}{query}", visit.path_in_console());
         (is_worth_keeping && !fields.contains_key("password")).then_some(Self { to, encoding, fields })
     }
 
     /// The one that the sign-in page's `form` carries, if any.
-    pub fn carried_by(form: &Form) -> Option<Self> {
+    pub fn carried_by(form: &FormState) -> Option<Self> {
         let to = form.optional(TO).filter(|to| to.starts_with('/'))?;
         Some(Self { to, encoding: form.choice(ENCODING).ok()?, fields: fields(form, FIELD_PREFIX) })
     }
 
     /// Asks to sign in or, once that is done, to send the form again.
-    pub fn page(&self, visit: &Visit<Anyone>) -> Result<HttpResponse> {
+    pub fn page(&self, visit: &ConsoleRequest<Anyone>) -> Result<HttpResponse> {
         let template = if visit.signed_in().is_some() { "unsent" } else { "sign_in" };
         visit.refusal_of_own_form(template, json!({ "unsent": self }))
     }
 }
 
 /// Whether the browser says that one of this server's pages sent the request. No page can forge these headers.
-pub fn is_from_own_page(visit: &Visit<Anyone>) -> bool {
+pub fn is_from_own_page(visit: &ConsoleRequest<Anyone>) -> bool {
     let header = |name: &str| visit.request().headers().get(name)?.to_str().ok();
     match (header("sec-fetch-site"), header(header::ORIGIN.as_str())) {
         (Some(site), _) => site == "same-origin",
@@ -74,6 +74,6 @@ pub fn is_from_own_page(visit: &Visit<Anyone>) -> bool {
     }
 }
 
-fn fields(form: &Form, prefix: &str) -> BTreeMap<String, String> {
+fn fields(form: &FormState, prefix: &str) -> BTreeMap<String, String> {
     form.starting_with(prefix).map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

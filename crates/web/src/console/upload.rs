@@ -8,12 +8,12 @@ use tacit_base::error::{Error, Result};
 
 use crate::body;
 use crate::failure::HttpError;
-use crate::fields::{Fields, as_typed};
+use crate::fields::{FormFields, as_typed};
 
 const MAX_PARTS: usize = 100;
 const MAX_FILE_NAME_CHARS: usize = 120;
 
-pub struct File {
+pub struct UploadedFile {
     /// As the browser gave it, for messages and for its extension. Never a path to write to.
     pub name: String,
     pub bytes: web::Bytes,
@@ -24,7 +24,7 @@ pub async fn read(
     request: &HttpRequest,
     payload: web::Payload,
     max_mebibytes: usize,
-) -> actix_web::Result<(Fields, Option<File>)> {
+) -> actix_web::Result<(FormFields, Option<UploadedFile>)> {
     let body =
         body::read(request.headers(), payload, max_mebibytes, "Go back and choose a smaller file.").await?;
     // The parser is fed in pieces, since it bounds what it will buffer.
@@ -33,9 +33,9 @@ pub async fn read(
     Ok(parts(Multipart::new(request.headers(), stream::iter(pieces)), body.len()).await.map_err(HttpError)?)
 }
 
-async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option<File>)> {
+async fn parts(mut multipart: Multipart, limit: usize) -> Result<(FormFields, Option<UploadedFile>)> {
     let broken = || Error::invalid("the upload did not arrive whole. Go back and send it again.");
-    let (mut fields, mut file) = (Fields::default(), None);
+    let (mut fields, mut file) = (FormFields::default(), None);
     for _ in 0..MAX_PARTS {
         let Some(mut part) = multipart.try_next().await.map_err(|_| broken())? else {
             return Ok((fields, file));
@@ -43,7 +43,7 @@ async fn parts(mut multipart: Multipart, limit: usize) -> Result<(Fields, Option
         let bytes = part.bytes(limit).await.map_err(|_| broken())?.map_err(|_| broken())?;
         match part.content_disposition().and_then(|disposition| disposition.get_filename()) {
             Some("") => {}
-            Some(name) => file = Some(File { name: plain_name(name), bytes }),
+            Some(name) => file = Some(UploadedFile { name: plain_name(name), bytes }),
             None => {
                 let text = std::str::from_utf8(&bytes).map_err(|_| broken())?;
                 fields.0.insert(part.name().unwrap_or_default().to_owned(), as_typed(text));

@@ -3,47 +3,47 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::mending;
-use tacit_app::studies::mending::Choices;
+use tacit_app::studies::change_impact;
+use tacit_app::studies::change_impact::ChangeChoices;
 use tacit_base::error::Result;
-use tacit_forms::lineage::{Change, Decision, Offered};
+use tacit_forms::lineage::{ChangeDecision, OfferedOption, VersionChange};
 
-use super::form::Form;
+use super::form::FormState;
 use super::paging::Paged;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 const PAGE_SIZE: usize = 20;
 /// Begins the name of a list that says which new option an earlier one is. It sends both codes, as JSON.
 const READ: &str = "read-";
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/versions", page);
     table.open_to(Role::Organiser).post("/versions", decide);
 }
 
 /// What `study.change` shows.
-pub fn about(change: &Change) -> Value {
-    let Change { kind, outcome, .. } = *change;
-    let option = |decision: Decision| {
+pub fn about(change: &VersionChange) -> Value {
+    let VersionChange { kind, outcome, .. } = *change;
+    let option = |decision: ChangeDecision| {
         json!([decision, kind.reason(decision), kind.consequence(kind.outcome(Some(decision)))])
     };
-    let options = [Decision::Keep, Decision::SetAside].map(option);
+    let options = [ChangeDecision::Keep, ChangeDecision::SetAside].map(option);
     json!({
         "is": change,
         "title": kind.title(),
         "consequence": kind.consequence(outcome),
         "undecided": change.awaits_decision,
-        "standing": change.standing_decision(),
+        "standing": change.effective_decision(),
         "options": if kind.takes_decision() { &options[..] } else { &[] },
         "lists": lists(change),
     })
 }
 
 /// One for each earlier option, if the options have other words.
-fn lists(change: &Change) -> Vec<Value> {
-    let list = |(number, old): (usize, &Offered)| {
+fn lists(change: &VersionChange) -> Vec<Value> {
+    let list = |(number, old): (usize, &OfferedOption)| {
         let pair = |new: &str| json!([old.code, new]).to_string();
         let read_as = change.recoded.get(&old.code).unwrap_or(&old.code);
         let is_offered = change.later_options.iter().any(|new| new.code == *read_as);
@@ -62,7 +62,7 @@ fn lists(change: &Change) -> Vec<Value> {
 }
 
 /// Adds what the form's lists say about the changes that are kept. A list that says nothing is a fault.
-pub fn read_lists(form: &mut Form, choices: &mut Choices) {
+pub fn read_lists(form: &mut FormState, choices: &mut ChangeChoices) {
     for change in &choices.keep {
         let prefix = format!("{READ}{change}-");
         let lists: Vec<String> =
@@ -76,15 +76,16 @@ pub fn read_lists(form: &mut Form, choices: &mut Choices) {
     }
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, &Form::default()).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, &FormState::default()).await
 }
 
-async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let impact =
-        offload::run(async move || mending::review(&store, &study, &Choices::default()).await).await?;
-    let mut changes: Vec<&Change> = impact.changes.iter().collect();
+        offload::run(async move || change_impact::review(&store, &study, &ChangeChoices::default()).await)
+            .await?;
+    let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, -change.version));
 
     let publications = visit.store().read().await?.publications(visit.study().id).await?;
@@ -93,20 +94,21 @@ async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
     let view = json!({
         "versions": versions.collect::<Vec<_>>(),
         "undecided": impact.undecided().count(),
-        "changes": Paged::of(changes.into_iter().map(about).collect(), PAGE_SIZE, &visit.query()?),
+        "changes": Paged::from_query(changes.into_iter().map(about).collect(), PAGE_SIZE, &visit.query()?),
     });
     visit.form_page("study/versions", view, form).await
 }
 
-async fn decide(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+async fn decide(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, study) = (visit.store().clone(), visit.study().clone());
     let named = |field| Vec::from_iter(form.optional(field));
-    let mut choices = Choices { keep: named("keep"), set_aside: named("set_aside"), ..Choices::default() };
+    let mut choices =
+        ChangeChoices { keep: named("keep"), set_aside: named("set_aside"), ..ChangeChoices::default() };
     read_lists(&mut form, &mut choices);
-    if !form.is_sound() {
+    if !form.is_valid() {
         return show(&visit, &form).await;
     }
-    let impact = offload::run(async move || mending::decide(&store, &study, &choices).await).await?;
+    let impact = offload::run(async move || change_impact::decide(&store, &study, &choices).await).await?;
     if let Some(decided) = impact.decisions_in_words() {
         visit.audit(&decided).await?;
     }

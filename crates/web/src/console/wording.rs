@@ -9,22 +9,23 @@ use tacit_app::studies::drafting;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 
-use super::form::Form;
+use super::form::FormState;
 use super::readiness::Readiness;
-use super::table::Table;
-use crate::console::request::StudyVisit;
+use super::router::ConsoleRouter;
+use crate::console::request::StudyRequest;
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/wording", page).post("/wording", save);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
     show(&visit, &stored(&visit.study().draft)?.seen()).await
 }
 
-fn stored(draft: &Draft) -> Result<Form> {
+fn stored(draft: &Draft) -> Result<FormState> {
     let Definition { title, contact, consent, instructions, .. } = &draft.definition;
-    let mut form = Form::default().with("title", title).with("contact", contact).with("consent", consent);
+    let mut form =
+        FormState::default().with("title", title).with("contact", contact).with("consent", consent);
     for section in drafting::template(draft)?.sections {
         let id = section.id.get_ref();
         form = form.with(&field(id), instructions.get(id).unwrap_or(&section.instructions));
@@ -32,8 +33,8 @@ fn stored(draft: &Draft) -> Result<Form> {
     Ok(form)
 }
 
-async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    form.catch_up(&stored(&visit.study().draft)?);
+async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    form.merge_stored(&stored(&visit.study().draft)?);
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let contact = form.limited("contact", MAX_TITLE_CHARS);
     let consent = form.required("consent", "a consent text", MAX_PROSE_CHARS);
@@ -54,14 +55,15 @@ async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     show(&visit, &form).await
 }
 
-async fn show(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
     let sections = drafting::template(draft)?.sections.into_iter().map(|section| {
         let id = section.id.get_ref();
         let is_edited = draft.definition.instructions.contains_key(id);
         json!({ "field": field(id), "title": section.title, "edited": is_edited })
     });
-    let view = json!({ "sections": sections.collect::<Vec<_>>(), "readiness": Readiness::of(visit).await? });
+    let view =
+        json!({ "sections": sections.collect::<Vec<_>>(), "readiness": Readiness::load(visit).await? });
     visit.form_page("study/wording", view, form).await
 }
 

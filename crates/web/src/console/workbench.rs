@@ -7,20 +7,20 @@ use actix_web::http::StatusCode;
 use serde_json::json;
 use tacit_app::accounts::Rank;
 use tacit_app::workbench::model;
-use tacit_app::workbench::model::Seek;
+use tacit_app::workbench::model::SuggestionTarget;
 use tacit_app::{jobs, workbench};
 use tacit_base::error::Result;
-use tacit_llm::Offer;
+use tacit_llm::ModelConfig;
 use tacit_store::workbench::Workbench;
 
 use super::erasing::with_traces;
-use super::form::Form;
-use super::table::Table;
-use crate::console::request::Visit;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
-use crate::workbench::{Host, answer, ready_models};
+use crate::workbench::{EditorHost, answer, ready_models};
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/workbenches", list)
@@ -35,14 +35,14 @@ pub fn routes(table: &mut Table) {
         .post("/workbench/{workbench}/delete", delete);
 }
 
-async fn list(visit: Visit) -> Result<HttpResponse> {
+async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
     let workbenches = visit.store().read().await?.workbenches().await?;
     let own = workbenches.iter().filter(|it| workbench::may_delete(&visit.who, it));
     let deletable: Vec<_> = own.map(|it| &it.name).collect();
     visit.page("workbench/list", json!({ "workbenches": workbenches, "deletable": deletable })).await
 }
 
-async fn show(visit: Visit) -> Result<HttpResponse> {
+async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
     let workbench = named(&visit).await?;
     visit
         .page(
@@ -52,12 +52,13 @@ async fn show(visit: Visit) -> Result<HttpResponse> {
         .await
 }
 
-async fn call(visit: Visit, form: Form) -> Result<HttpResponse> {
+async fn call(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
     let (workbench, author) = (named(&visit).await?.id, Some(visit.who.name.as_str()));
-    answer(Host { server: &visit.server, workbench, author, may_ask_model: true }, form.exact("call")).await
+    answer(EditorHost { server: &visit.server, workbench, author, may_ask_model: true }, form.exact("call"))
+        .await
 }
 
-async fn export(visit: Visit) -> Result<HttpResponse> {
+async fn export(visit: ConsoleRequest) -> Result<HttpResponse> {
     let (workbench, query) = (named(&visit).await?, visit.query()?);
     let scope = query.optional("scope").map_or(Ok(Default::default()), |_| query.choice("scope"))?;
     let format = query.choice("format")?;
@@ -65,7 +66,7 @@ async fn export(visit: Visit) -> Result<HttpResponse> {
     Ok(download(&format!("{}.{}", visit.part("workbench"), format.extension()), content))
 }
 
-async fn to_run(visit: Visit, form: Form) -> Result<HttpResponse> {
+async fn to_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
     let (workbench, scope) = (named(&visit).await?, form.choice("scope")?);
     let run = workbench::to_run::save(visit.store(), &[workbench], scope, None).await?;
     let action = format!("made the run {run} from the workbench {}", visit.part("workbench"));
@@ -74,7 +75,7 @@ async fn to_run(visit: Visit, form: Form) -> Result<HttpResponse> {
     visit.done(&action, &news, &format!("/studies/new?run={run}")).await
 }
 
-async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
+async fn delete(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let workbench = named(&visit).await?;
     if !workbench::may_delete(&visit.who, &workbench) {
         return visit
@@ -87,17 +88,22 @@ async fn delete(visit: Visit, _: Form) -> Result<HttpResponse> {
     visit.done(&format!("deleted the workbench {name}"), &news, "/workbenches").await
 }
 
-async fn named(visit: &Visit) -> Result<Workbench> {
+async fn named(visit: &ConsoleRequest) -> Result<Workbench> {
     visit.store().read().await?.workbench_named(visit.part("workbench")).await
 }
 
-async fn read(visit: Visit, form: Form) -> Result<HttpResponse> {
+async fn read(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
     let (workbench, offer) = (named(&visit).await?, jobs::usable(&visit.server.config, form.text("model"))?);
     start_run(&visit, &workbench, offer, form.choice("seek")?).await?;
     Ok(visit.redirect(&path(&workbench)))
 }
 
-async fn start_run(visit: &Visit, workbench: &Workbench, offer: &Offer, seek: Seek) -> Result<()> {
+async fn start_run(
+    visit: &ConsoleRequest,
+    workbench: &Workbench,
+    offer: &ModelConfig,
+    seek: SuggestionTarget,
+) -> Result<()> {
     let store = visit.store();
     let run =
         model::await_run(store, workbench.id, model::plan(store, workbench, offer, seek).await?).await?;

@@ -6,29 +6,29 @@
 use actix_web::{HttpRequest, HttpResponse};
 use jiff::SignedDuration;
 use tacit_app::studies::entry;
-use tacit_app::studies::entry::Door;
+use tacit_app::studies::entry::EntryPoint;
 use tacit_base::error::Result;
-use tacit_forms::definition::Entry;
+use tacit_forms::definition::EntryMethod;
 use tacit_forms::sitting::Sitting;
 
-use super::frame::{Earlier, Frame};
+use super::frame::{EarlierSitting, PageLayout};
 use crate::cookies::Cookie;
-use crate::{Server, cookies};
+use crate::{AppState, cookies};
 
 const COOKIE: &str = "tacit_sitting";
 const COOKIE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-pub(super) struct Arrival<'a> {
-    pub server: &'a Server,
-    pub door: Door,
+pub(super) struct EntryRequest<'a> {
+    pub server: &'a AppState,
+    pub door: EntryPoint,
     /// Of the link.
     pub path: String,
     pub earlier: Option<Sitting>,
 }
 
-impl<'a> Arrival<'a> {
-    pub async fn new(server: &'a Server, link: &str, request: &HttpRequest) -> Result<Self> {
-        let door = entry::door(&server.store, link).await?;
+impl<'a> EntryRequest<'a> {
+    pub async fn new(server: &'a AppState, link: &str, request: &HttpRequest) -> Result<Self> {
+        let door = entry::find_entry_point(&server.store, link).await?;
         let earlier = match cookies::read(request, COOKIE) {
             Some(token) if is_open(&door) => entry::earlier_sitting(&server.store, &door, &token).await?,
             _ => None,
@@ -36,12 +36,12 @@ impl<'a> Arrival<'a> {
         Ok(Self { server, door, path: server.site.path(&format!("/join/{link}")), earlier })
     }
 
-    pub fn frame(&self) -> Result<Frame<'_>> {
-        let mut frame = Frame::new(&self.door.longest_form.form.voice)?;
-        frame.earlier = self
-            .earlier
-            .as_ref()
-            .map(|sitting| Earlier { token: &sitting.token, is_finished: sitting.finished_at.is_some() });
+    pub fn frame(&self) -> Result<PageLayout<'_>> {
+        let mut frame = PageLayout::new(&self.door.longest_form.form.voice)?;
+        frame.earlier = self.earlier.as_ref().map(|sitting| EarlierSitting {
+            token: &sitting.token,
+            is_finished: sitting.finished_at.is_some(),
+        });
         Ok(frame)
     }
 
@@ -55,6 +55,6 @@ impl<'a> Arrival<'a> {
     }
 }
 
-fn is_open(door: &Door) -> bool {
-    door.cohort.settings.entry == Entry::Open && door.invited.is_none()
+fn is_open(door: &EntryPoint) -> bool {
+    door.cohort.settings.entry == EntryMethod::Open && door.invited.is_none()
 }

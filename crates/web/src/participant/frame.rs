@@ -7,13 +7,13 @@ use actix_web::http::StatusCode;
 use serde::Serialize;
 use tacit_app::studies::{recruitment, wording};
 use tacit_base::error::Result;
-use tacit_forms::definition::{Cohort, Entry};
-use tacit_forms::form::Voice;
+use tacit_forms::definition::{Cohort, EntryMethod};
+use tacit_forms::form::FormWording;
 
-use crate::Server;
+use crate::AppState;
 
 #[derive(Serialize)]
-pub struct Frame<'a> {
+pub struct PageLayout<'a> {
     title: &'a str,
     language: &'a str,
     direction: &'static str,
@@ -24,12 +24,12 @@ pub struct Frame<'a> {
     pub preview: bool,
     /// The address of the page to withdraw on, once there is something to withdraw.
     pub withdraw: Option<String>,
-    pub earlier: Option<Earlier<'a>>,
+    pub earlier: Option<EarlierSitting<'a>>,
 }
 
 /// A sitting that was started in the visitor's browser, by them or by someone else.
 #[derive(Serialize)]
-pub struct Earlier<'a> {
+pub struct EarlierSitting<'a> {
     pub token: &'a str,
     pub is_finished: bool,
 }
@@ -55,21 +55,21 @@ impl<'a> Notice<'a> {
     pub fn without_consent(key: &'a str, cohort: &'a Cohort) -> Self {
         let other_code = cohort.no_consent_code.as_deref();
         let onward = other_code
-            .filter(|_| cohort.entry == Entry::Prolific)
+            .filter(|_| cohort.entry == EntryMethod::Prolific)
             .map(|code| (recruitment::prolific_url(code), "return_prolific"));
         Self { key, other_code, onward, ..Self::default() }
     }
 }
 
 #[derive(Serialize)]
-pub struct Framed<'a, T> {
+pub struct ParticipantPage<'a, T> {
     #[serde(flatten)]
-    frame: &'a Frame<'a>,
+    frame: &'a PageLayout<'a>,
     page: T,
 }
 
-impl<'a> Frame<'a> {
-    pub fn new(voice: &'a Voice) -> Result<Self> {
+impl<'a> PageLayout<'a> {
+    pub fn new(voice: &'a FormWording) -> Result<Self> {
         let wording = wording::built_in()?.iter().chain(&voice.wording);
         let mut frame = Self {
             title: &voice.title,
@@ -87,7 +87,7 @@ impl<'a> Frame<'a> {
         Ok(frame)
     }
 
-    pub fn say(&self, key: &str) -> &'a str {
+    pub fn wording_for(&self, key: &str) -> &'a str {
         self.say.get(key).copied().unwrap_or_default()
     }
 
@@ -96,16 +96,16 @@ impl<'a> Frame<'a> {
         let fill = |text: String, (name, value): &(&str, &dyn ToString)| {
             text.replace(&format!("{{{name}}}"), &value.to_string())
         };
-        values.iter().fold(self.say(key).to_owned(), fill)
+        values.iter().fold(self.wording_for(key).to_owned(), fill)
     }
 
-    pub fn around<T>(&'a self, page: T) -> Framed<'a, T> {
-        Framed { frame: self, page }
+    pub fn around<T>(&'a self, page: T) -> ParticipantPage<'a, T> {
+        ParticipantPage { frame: self, page }
     }
 
     pub fn respond(
         &self,
-        server: &Server,
+        server: &AppState,
         status: StatusCode,
         template: &str,
         page: impl Serialize,

@@ -6,21 +6,21 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_app::studies::entry::{Admission, Door, Refusal};
+use tacit_app::studies::entry::{Admission, EntryPoint, EntryRefusal};
 use tacit_app::studies::{entry, recruitment};
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
-use tacit_forms::definition::Entry;
+use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::Answers;
 use tacit_store::recruits::Recruit;
 
-use super::arrival::Arrival;
-use super::frame::{Frame, Notice};
+use super::arrival::EntryRequest;
+use super::frame::{Notice, PageLayout};
 use super::leaving::DECLINED;
 use super::retry::{RetryView, retry_after};
-use crate::Server;
+use crate::AppState;
 use crate::failure::HttpResult;
-use crate::fields::Fields;
+use crate::fields::FormFields;
 use crate::markdown::markdown;
 use crate::templates::see_other;
 
@@ -43,11 +43,15 @@ pub(super) struct ConsentView {
     changed: bool,
 }
 
-pub async fn consent(server: web::Data<Server>, link: web::Path<String>, request: HttpRequest) -> HttpResult {
-    let arrival = Arrival::new(&server, &link, &request).await?;
+pub async fn consent(
+    server: web::Data<AppState>,
+    link: web::Path<String>,
+    request: HttpRequest,
+) -> HttpResult {
+    let arrival = EntryRequest::new(&server, &link, &request).await?;
     let door = &arrival.door;
     let recruit = recruit_from_link(door, &request)?;
-    let admission = entry::look(&server.store, door, recruit.as_ref(), Timestamp::now()).await?;
+    let admission = entry::check_admission(&server.store, door, recruit.as_ref(), Timestamp::now()).await?;
     match admission {
         Admission::Welcome => Ok(consent_page(&arrival, recruit.as_ref(), StatusCode::OK, |_| {})?),
         Admission::Admitted(token) => Ok(to_sitting(&server, &token)),
@@ -62,15 +66,15 @@ pub async fn consent(server: web::Data<Server>, link: web::Path<String>, request
 }
 
 pub async fn enter(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     link: web::Path<String>,
     request: HttpRequest,
-    mut fields: Fields,
+    mut fields: FormFields,
 ) -> HttpResult {
     if let Some(token) = fields.take("resume").filter(|token| secret::is_token(token)) {
         return Ok(to_sitting(&server, &token));
     }
-    let arrival = Arrival::new(&server, &link, &request).await?;
+    let arrival = EntryRequest::new(&server, &link, &request).await?;
     let (door, posted) = (&arrival.door, fields.0.clone());
     let (from_link, typed) = (recruit_from_link(door, &request)?, fields.take("id").unwrap_or_default());
     let recruit = from_link.clone().or_else(|| {
@@ -118,7 +122,11 @@ pub async fn enter(
 
 /// Someone who has started is told that their answers are stored, and offered withdrawal. Nothing is erased
 /// unasked: the browser may be shared, and a typed id may be a guess.
-async fn decline(arrival: &Arrival<'_>, recruit: Option<&Recruit>, entry_key: &str) -> Result<HttpResponse> {
+async fn decline(
+    arrival: &EntryRequest<'_>,
+    recruit: Option<&Recruit>,
+    entry_key: &str,
+) -> Result<HttpResponse> {
     let server = arrival.server;
     let is_latest = |token: &str| arrival.earlier.as_ref().is_none_or(|sitting| sitting.token == token);
     Ok(see_other(&match entry::reenter(&server.store, &arrival.door, recruit, entry_key).await? {
@@ -129,11 +137,11 @@ async fn decline(arrival: &Arrival<'_>, recruit: Option<&Recruit>, entry_key: &s
 }
 
 pub async fn declined(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     link: web::Path<String>,
     request: HttpRequest,
 ) -> HttpResult {
-    let arrival = Arrival::new(&server, &link, &request).await?;
+    let arrival = EntryRequest::new(&server, &link, &request).await?;
     let cohort = &arrival.door.cohort.settings;
     let notice = match &arrival.earlier {
         _ if request.query_string() == STARTED => Notice { key: "declined_late", ..Notice::default() },
@@ -144,7 +152,7 @@ pub async fn declined(
         },
         None => Notice::without_consent("declined", cohort),
     };
-    Ok(Frame::new(&arrival.door.longest_form.form.voice)?.respond(
+    Ok(PageLayout::new(&arrival.door.longest_form.form.voice)?.respond(
         &server,
         StatusCode::OK,
         "notice",
@@ -152,12 +160,12 @@ pub async fn declined(
     )?)
 }
 
-fn to_sitting(server: &Server, token: &str) -> HttpResponse {
+fn to_sitting(server: &AppState, token: &str) -> HttpResponse {
     see_other(&server.site.path(&format!("/s/{token}")))
 }
 
 impl ConsentView {
-    pub(super) fn new(frame: &Frame<'_>, consent: &str, minutes: u32) -> Self {
+    pub(super) fn new(frame: &PageLayout<'_>, consent: &str, minutes: u32) -> Self {
         let duration = frame.fill("duration", &[("minutes", &minutes)]);
         Self {
             text: markdown(consent),
@@ -169,7 +177,7 @@ impl ConsentView {
 }
 
 fn consent_page(
-    arrival: &Arrival<'_>,
+    arrival: &EntryRequest<'_>,
     recruit: Option<&Recruit>,
     status: StatusCode,
     adjust: impl FnOnce(&mut ConsentView),
@@ -185,47 +193,51 @@ fn consent_page(
     frame.respond(arrival.server, status, "consent", view)
 }
 
-fn turn_away(arrival: &Arrival<'_>, refusal: Refusal, status: StatusCode) -> Result<HttpResponse> {
+fn turn_away(arrival: &EntryRequest<'_>, refusal: EntryRefusal, status: StatusCode) -> Result<HttpResponse> {
     let key = match refusal {
-        Refusal::Full => "full",
-        Refusal::Settled => "settled",
-        Refusal::Awaited => "awaited",
-        Refusal::NotOpen => "not_open",
-        Refusal::Closed => "closed",
-        Refusal::NeedsInvitation => "invitation",
-        Refusal::AlreadyStarted => "taken",
+        EntryRefusal::Full => "full",
+        EntryRefusal::Settled => "settled",
+        EntryRefusal::Awaited => "awaited",
+        EntryRefusal::NotOpen => "not_open",
+        EntryRefusal::Closed => "closed",
+        EntryRefusal::NeedsInvitation => "invitation",
+        EntryRefusal::AlreadyStarted => "taken",
     };
     let onward = may_be_returning(&arrival.door, refusal).then(|| (format!("?{RETURNING}"), "returning"));
     arrival.frame()?.respond(arrival.server, status, "notice", Notice { key, onward, ..Notice::default() })
 }
 
-fn ask_to_wait(arrival: &Arrival<'_>, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
+fn ask_to_wait(arrival: &EntryRequest<'_>, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
     let frame = arrival.frame()?;
     let message = frame.fill("crowded", &[("minutes", &wait.as_secs().div_ceil(60).max(1))]);
-    let view = RetryView { heading: frame.say("crowded_title"), message: &message, fields: Some(posted) };
+    let view =
+        RetryView { heading: frame.wording_for("crowded_title"), message: &message, fields: Some(posted) };
     Ok(retry_after(wait, frame.respond(arrival.server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
 }
 
-fn may_be_returning(door: &Door, refusal: Refusal) -> bool {
-    door.cohort.settings.entry == Entry::WorkerId
-        && matches!(refusal, Refusal::Full | Refusal::NotOpen | Refusal::Settled | Refusal::Awaited)
+fn may_be_returning(door: &EntryPoint, refusal: EntryRefusal) -> bool {
+    door.cohort.settings.entry == EntryMethod::WorkerId
+        && matches!(
+            refusal,
+            EntryRefusal::Full | EntryRefusal::NotOpen | EntryRefusal::Settled | EntryRefusal::Awaited
+        )
 }
 
-fn recruit_from_link(door: &Door, request: &HttpRequest) -> Result<Option<Recruit>> {
+fn recruit_from_link(door: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
     let cohort = &door.cohort.settings;
     let Some(parameter) = recruitment::id_parameter(cohort).filter(|_| door.invited.is_none()) else {
         return Ok(door.invited.clone());
     };
-    let query = Fields::parse(request.query_string().as_bytes())?;
+    let query = FormFields::parse(request.query_string().as_bytes())?;
     let proof = query.get_any_case(recruitment::PROLIFIC_SESSION);
     Ok(query.get_any_case(parameter).and_then(|id| recruitment::recruit(cohort.entry, id, proof)))
 }
 
-fn id_label(door: &Door) -> Option<&'static str> {
+fn id_label(door: &EntryPoint) -> Option<&'static str> {
     match door.cohort.settings.entry {
-        Entry::Open | Entry::Invitation => None,
-        Entry::WorkerId => Some("worker_id"),
-        Entry::Prolific => Some("prolific_id"),
-        Entry::Sona => Some("sona_id"),
+        EntryMethod::Open | EntryMethod::Invitation => None,
+        EntryMethod::WorkerId => Some("worker_id"),
+        EntryMethod::Prolific => Some("prolific_id"),
+        EntryMethod::Sona => Some("sona_id"),
     }
 }

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::{Extra, Form, Route, Sheet};
+use tacit_forms::form::{ExtraSection, Form, Route, Sheet};
 
-use super::frame::Frame;
+use super::frame::PageLayout;
 use super::joining::ConsentView;
-use super::view::{Filling, PageView};
-use crate::statics::Statics;
+use super::view::{FieldValues, PageView};
+use crate::statics::StaticFiles;
 use crate::templates::Templates;
 use crate::{Site, TEMPLATES};
 
-const EVERY_EXTRA: [Extra; 2] = [Extra::Practice, Extra::Demographics];
+const EVERY_EXTRA: [ExtraSection; 2] = [ExtraSection::Practice, ExtraSection::Demographics];
 
 #[derive(Serialize)]
 struct WholeForm<'a> {
@@ -31,12 +31,12 @@ pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
         pages: form.screens().iter().map(|screen| page(&frame, form, screen)).collect::<Result<_>>()?,
     };
     let site: Site = "http://localhost".parse().map_err(Error::internal)?;
-    Templates::new(&site, &Statics::new()?)?.html("participant/whole_form.html", &frame.around(view))
+    Templates::new(&site, &StaticFiles::new()?)?.html("participant/whole_form.html", &frame.around(view))
 }
 
 /// Where the links of a preview that is served a page at a time lead.
 #[derive(Serialize)]
-pub struct Steps {
+pub struct PreviewLinks {
     pub previous: Option<String>,
     pub next: Option<String>,
     /// Out of the preview.
@@ -49,13 +49,13 @@ pub fn one_page(
     consent: &str,
     form: &Form,
     number: Option<usize>,
-    steps: Steps,
+    steps: PreviewLinks,
 ) -> Result<String> {
     #[derive(Serialize)]
     struct OnePage<'a> {
         consent: Option<ConsentView>,
         shown: Option<PageView<'a>>,
-        steps: Steps,
+        steps: PreviewLinks,
     }
     let frame = frame(form)?;
     let consent = number.is_none().then(|| ConsentView::new(&frame, consent, form.estimated_minutes(&[])));
@@ -64,14 +64,21 @@ pub fn one_page(
     templates.html("participant/preview.html", &frame.around(OnePage { consent, shown, steps }))
 }
 
-fn frame(form: &Form) -> Result<Frame<'_>> {
-    let mut frame = Frame::new(&form.voice)?;
+fn frame(form: &Form) -> Result<PageLayout<'_>> {
+    let mut frame = PageLayout::new(&form.voice)?;
     frame.preview = true;
     Ok(frame)
 }
 
-fn page<'a>(frame: &Frame<'a>, form: &'a Form, screen: &Range<usize>) -> Result<PageView<'a>> {
+fn page<'a>(frame: &PageLayout<'a>, form: &'a Form, screen: &Range<usize>) -> Result<PageView<'a>> {
     let blocks: Vec<_> = form.pages_in(screen).iter().flat_map(|page| &page.blocks).collect();
     let sheet = Sheet::default();
-    PageView::new(frame, form, &Route::new(form, &sheet, &EVERY_EXTRA), screen, &blocks, Filling::default())
+    PageView::new(
+        frame,
+        form,
+        &Route::new(form, &sheet, &EVERY_EXTRA),
+        screen,
+        &blocks,
+        FieldValues::default(),
+    )
 }

@@ -8,29 +8,29 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::studies::answering;
-use tacit_app::studies::answering::{Desk, Stage};
+use tacit_app::studies::answering::{LoadedSitting, SittingStage};
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::{Input, Post, Submitted};
+use tacit_forms::form::{Input, PostedPage, SubmitOutcome};
 
-use super::frame::Frame;
+use super::frame::PageLayout;
 use super::leaving::{address, frame};
-use super::retry::{SOON, retry_after};
-use super::view::{Filling, PageView, understood};
+use super::retry::{RETRY_DELAY, retry_after};
+use super::view::{FieldValues, PageView, parse_triplet_lines};
 use crate::failure::HttpResult;
-use crate::fields::Fields;
+use crate::fields::FormFields;
 use crate::templates::see_other;
-use crate::{Server, failure};
+use crate::{AppState, failure};
 
 type PagePath = web::Path<(String, usize)>;
 
 /// The query with which a screen shows why it was refused.
 const CHECK: &str = "check";
 
-pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpRequest) -> HttpResult {
+pub async fn show(server: web::Data<AppState>, path: PagePath, request: HttpRequest) -> HttpResult {
     let (token, page) = path.into_inner();
     let desk = answering::open(&server.store, &token).await?;
     let (route, screen) = (desk.route(), desk.form.form.screen(page));
-    if !matches!(desk.stage(), Stage::Answering(_)) || !route.reaches(screen.start) {
+    if !matches!(desk.stage(), SittingStage::Answering(_)) || !route.reaches(screen.start) {
         return Ok(see_other(&address(&server, &desk, None)));
     }
 
@@ -49,15 +49,15 @@ pub async fn show(server: web::Data<Server>, path: PagePath, request: HttpReques
         &desk,
         page,
         status,
-        Filling { values: values.as_ref(), problems: &problems, warning },
+        FieldValues { values: values.as_ref(), problems: &problems, warning },
     )?)
 }
 
 pub async fn submit(
-    server: web::Data<Server>,
+    server: web::Data<AppState>,
     path: PagePath,
     request: HttpRequest,
-    mut fields: Fields,
+    mut fields: FormFields,
 ) -> HttpResult {
     let (token, page) = path.into_inner();
     let going_back = fields.take("go").as_deref() == Some("back");
@@ -73,15 +73,19 @@ pub async fn submit(
             if !desk.route().reaches(page) {
                 return Err(error.into());
             }
-            let filling = Filling { warning: Some("retry"), ..Filling::of(Some(&post.fields)) };
-            Ok(retry_after(SOON, render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)?))
+            let filling =
+                FieldValues { warning: Some("retry"), ..FieldValues::from_answers(Some(&post.fields)) };
+            Ok(retry_after(
+                RETRY_DELAY,
+                render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)?,
+            ))
         }
         Err(error) => Err(error.into()),
     }
 }
 
 /// Autosave. The reply says how each triplet box was understood, and whether a change is incomplete.
-pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Fields) -> HttpResult {
+pub async fn keep_draft(server: web::Data<AppState>, path: PagePath, fields: FormFields) -> HttpResult {
     let (token, page) = path.into_inner();
     let post = read_post(page, fields)?;
     let (desk, kept) = answering::keep_draft(&server.store, &token, &post, Timestamp::now()).await?;
@@ -89,7 +93,7 @@ pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Field
     let screen = desk.form.form.screen(page);
     let boxes = desk.route().offered(&screen).into_iter().filter(|block| block.input == Input::Triplets);
     for question in boxes.flat_map(|block| &block.questions) {
-        let entries = understood(post.fields.get(&question.id).map_or("", String::as_str));
+        let entries = parse_triplet_lines(post.fields.get(&question.id).map_or("", String::as_str));
         readings.insert(
             &question.id,
             server.templates.html("participant/understood.html", &frame.around(entries))?,
@@ -99,26 +103,28 @@ pub async fn keep_draft(server: web::Data<Server>, path: PagePath, fields: Field
     Ok(HttpResponse::Ok().json(json!({ "kept": kept, "incomplete": is_incomplete, "understood": readings })))
 }
 
-async fn go_on(server: &Server, token: &str, post: &Post) -> Result<HttpResponse> {
+async fn go_on(server: &AppState, token: &str, post: &PostedPage) -> Result<HttpResponse> {
     let (desk, submitted) = answering::submit(&server.store, token, post, Timestamp::now()).await?;
-    if matches!(submitted, Submitted::Saved) {
+    if matches!(submitted, SubmitOutcome::Saved) {
         server.metrics.page_saved();
     }
     let screen = desk.form.form.screen(post.page);
-    let (as_posted, stored) = (Filling::of(Some(&post.fields)), desk.sheet.latest(&screen));
+    let (as_posted, stored) = (FieldValues::from_answers(Some(&post.fields)), desk.sheet.latest(&screen));
     let (status, filling, can_be_shown_again) = match &submitted {
-        Submitted::Saved | Submitted::Repeated => {
+        SubmitOutcome::Saved | SubmitOutcome::Repeated => {
             return Ok(see_other(&address(server, &desk, desk.route().next(screen.end - 1))));
         }
-        Submitted::OutOfTurn => return Ok(see_other(&address(server, &desk, None))),
+        SubmitOutcome::OutOfTurn => return Ok(see_other(&address(server, &desk, None))),
         // A made-up field or value is not kept, so a draft may not show what was wrong.
-        Submitted::Invalid(problems) => (
+        SubmitOutcome::Invalid(problems) => (
             StatusCode::UNPROCESSABLE_ENTITY,
-            Filling { problems, ..as_posted },
+            FieldValues { problems, ..as_posted },
             desk.problems(&screen) == *problems,
         ),
-        Submitted::Stale => (StatusCode::CONFLICT, Filling { warning: Some("stale"), ..as_posted }, false),
-        Submitted::Closed => (StatusCode::CONFLICT, Filling::of(stored.as_ref()), true),
+        SubmitOutcome::Stale => {
+            (StatusCode::CONFLICT, FieldValues { warning: Some("stale"), ..as_posted }, false)
+        }
+        SubmitOutcome::Closed => (StatusCode::CONFLICT, FieldValues::from_answers(stored.as_ref()), true),
     };
 
     let mut response = render(server, &desk, post.page, status, filling)?;
@@ -131,29 +137,29 @@ async fn go_on(server: &Server, token: &str, post: &Post) -> Result<HttpResponse
 }
 
 /// Going back is a post too, so that a half-filled page is kept without JavaScript.
-async fn go_back(server: &Server, token: &str, post: &Post) -> Result<HttpResponse> {
+async fn go_back(server: &AppState, token: &str, post: &PostedPage) -> Result<HttpResponse> {
     let (desk, _) = answering::keep_draft(&server.store, token, post, Timestamp::now()).await?;
     let previous = desk.route().previous(desk.form.form.screen(post.page).start);
     Ok(see_other(&address(server, &desk, previous)))
 }
 
-fn read_post(page: usize, mut fields: Fields) -> Result<Post> {
+fn read_post(page: usize, mut fields: FormFields) -> Result<PostedPage> {
     let revision = fields.take("revision").and_then(|revision| revision.parse().ok());
     let revision = revision.ok_or_else(|| {
         Error::invalid("The page arrived incomplete. Go back, reload it and send it again.")
     })?;
     let pasted = fields.take("pasted").is_some_and(|pasted| !pasted.is_empty());
-    Ok(Post { page, revision, pasted, fields: fields.0 })
+    Ok(PostedPage { page, revision, pasted, fields: fields.0 })
 }
 
 fn render(
-    server: &Server,
-    desk: &Desk,
+    server: &AppState,
+    desk: &LoadedSitting,
     page: usize,
     status: StatusCode,
-    filling: Filling<'_>,
+    filling: FieldValues<'_>,
 ) -> Result<HttpResponse> {
-    let (mut frame, route) = (Frame::new(&desk.form.form.voice)?, desk.route());
+    let (mut frame, route) = (PageLayout::new(&desk.form.form.voice)?, desk.route());
     // Its addresses are relative, so that a page not yet filled in is the same for many people.
     frame.withdraw = desk.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());
     let (form, screen) = (&desk.form.form, desk.form.form.screen(page));

@@ -10,18 +10,18 @@ use actix_web::middleware::{Next, from_fn};
 use actix_web::{HttpMessage, HttpResponse, Resource, web};
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::{Answers, Voice};
+use tacit_forms::form::{Answers, FormWording};
 use tokio::time::timeout;
 
-use super::frame::Frame;
+use super::frame::PageLayout;
 use crate::failure::HttpError;
-use crate::fields::Fields;
-use crate::{Server, failure};
+use crate::fields::FormFields;
+use crate::{AppState, failure};
 
 /// Longer than a save may take, so that there is time left to show its page again.
-const PATIENCE: Duration = Duration::from_secs(8);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(8);
 /// What an outage's `Retry-After` says.
-pub(super) const SOON: Duration = Duration::from_secs(5);
+pub(super) const RETRY_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(Serialize)]
 pub(super) struct RetryView<'a> {
@@ -33,24 +33,24 @@ pub(super) struct RetryView<'a> {
 
 /// `resource`, with this page in place of its database errors and long silences.
 pub fn with_retry(resource: Resource) -> impl HttpServiceFactory {
-    resource.wrap(from_fn(offer))
+    resource.wrap(from_fn(retry_middleware))
 }
 
-async fn offer(
-    server: web::Data<Server>,
+async fn retry_middleware(
+    server: web::Data<AppState>,
     mut request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<BoxBody>> {
     // The clock starts once the post has arrived, however slow the phone.
     let mut posted = None;
     if request.method() == Method::POST {
-        match request.extract::<Fields>().await {
-            Ok(fields) => drop(request.extensions_mut().insert(Fields(posted.insert(fields.0).clone()))),
+        match request.extract::<FormFields>().await {
+            Ok(fields) => drop(request.extensions_mut().insert(FormFields(posted.insert(fields.0).clone()))),
             Err(error) => return Ok(request.error_response(error)),
         }
     }
     let asked = request.request().clone();
-    match timeout(PATIENCE, next.call(request)).await {
+    match timeout(REQUEST_TIMEOUT, next.call(request)).await {
         Ok(response) => {
             let response = response?;
             match response.response().error().and_then(|error| error.as_error::<HttpError>()) {
@@ -58,14 +58,14 @@ async fn offer(
                 _ => return Ok(response.map_into_boxed_body()),
             }
         }
-        Err(_) => failure::log(&asked, &Error::database_is_silent()),
+        Err(_) => failure::log(&asked, &Error::database_timeout()),
     }
     Ok(ServiceResponse::new(asked, outage(&server, posted.as_ref()).map_err(HttpError)?))
 }
 
-fn outage(server: &Server, fields: Option<&Answers>) -> Result<HttpResponse> {
-    let voice = Voice { language: "en".to_owned(), ..Voice::default() };
-    let frame = Frame::new(&voice)?;
+fn outage(server: &AppState, fields: Option<&Answers>) -> Result<HttpResponse> {
+    let voice = FormWording { language: "en".to_owned(), ..FormWording::default() };
+    let frame = PageLayout::new(&voice)?;
     let (heading, message) = match fields {
         Some(_) => (
             "Not saved yet",
@@ -79,7 +79,7 @@ fn outage(server: &Server, fields: Option<&Answers>) -> Result<HttpResponse> {
         ),
     };
     let view = RetryView { heading, message, fields };
-    Ok(retry_after(SOON, frame.respond(server, StatusCode::SERVICE_UNAVAILABLE, "retry", view)?))
+    Ok(retry_after(RETRY_DELAY, frame.respond(server, StatusCode::SERVICE_UNAVAILABLE, "retry", view)?))
 }
 
 pub(super) fn retry_after(wait: Duration, mut response: HttpResponse) -> HttpResponse {

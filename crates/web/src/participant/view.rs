@@ -5,15 +5,15 @@ use std::ops::Range;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_forms::form::{
-    Answers, Block, Exhibit, Fault, Form, Input, MAX_TEXT_CHARS, Page, Problem, Route, Stimulus, Triggers,
-    WorkedExample,
+    AnswerError, AnswerErrorKind, Answers, Block, Exhibit, Form, Input, MAX_TEXT_CHARS, Page, Route,
+    Stimulus, Triggers, WorkedExample,
 };
 use tacit_items::triplet;
 
-use super::frame::Frame;
+use super::frame::PageLayout;
 
 /// More than anyone adds; it bounds the work that a pasted page of text causes.
-const MAX_UNDERSTOOD: usize = 50;
+const MAX_PARSED_LINES: usize = 50;
 
 #[derive(Serialize)]
 pub struct PageView<'a> {
@@ -42,9 +42,9 @@ pub struct PageView<'a> {
 
 /// What stands in a page's fields, and what is wrong with it.
 #[derive(Clone, Copy, Default)]
-pub struct Filling<'a> {
+pub struct FieldValues<'a> {
     pub values: Option<&'a Answers>,
-    pub problems: &'a [Problem],
+    pub problems: &'a [AnswerError],
     /// The key of a warning about the whole page.
     pub warning: Option<&'static str>,
 }
@@ -69,7 +69,7 @@ struct RowView<'a> {
     stimulus: Option<&'a Stimulus>,
     value: &'a str,
     error: Option<String>,
-    understood: Vec<Understood>,
+    understood: Vec<ParsedTripletView>,
 }
 
 #[derive(Serialize)]
@@ -83,13 +83,13 @@ struct ErrorView<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Understood {
+pub struct ParsedTripletView {
     raw: String,
     triplet: Option<triplet::Triplet>,
 }
 
-impl<'a> Filling<'a> {
-    pub fn of(values: Option<&'a Answers>) -> Self {
+impl<'a> FieldValues<'a> {
+    pub fn from_answers(values: Option<&'a Answers>) -> Self {
         Self { values, ..Self::default() }
     }
 
@@ -100,12 +100,12 @@ impl<'a> Filling<'a> {
 
 impl<'a> PageView<'a> {
     pub fn new(
-        frame: &Frame<'a>,
+        frame: &PageLayout<'a>,
         form: &'a Form,
         route: &Route<'_>,
         screen: &Range<usize>,
         blocks: &[&'a Block],
-        filling: Filling<'a>,
+        filling: FieldValues<'a>,
     ) -> Result<Self> {
         let number = screen.start;
         let page =
@@ -145,14 +145,14 @@ impl<'a> PageView<'a> {
             context: page.context.as_deref(),
             blocks: views,
             errors: filling.problems.iter().map(|problem| ErrorView::new(frame, blocks, problem)).collect(),
-            warning: filling.warning.map(|key| frame.say(key)),
-            forward: frame.say(forward),
+            warning: filling.warning.map(|key| frame.wording_for(key)),
+            forward: frame.wording_for(forward),
         })
     }
 }
 
 impl<'a> BlockView<'a> {
-    fn new(frame: &Frame<'_>, block: &'a Block, filling: Filling<'a>) -> Self {
+    fn new(frame: &PageLayout<'_>, block: &'a Block, filling: FieldValues<'a>) -> Self {
         let row = |question: &'a tacit_forms::form::Question| {
             let value = filling.value(&question.id).unwrap_or_default();
             let problem =
@@ -162,7 +162,11 @@ impl<'a> BlockView<'a> {
                 stimulus: question.row.as_ref(),
                 value,
                 error: problem.map(|problem| message(frame, problem.fault)),
-                understood: if block.input == Input::Triplets { understood(value) } else { Vec::new() },
+                understood: if block.input == Input::Triplets {
+                    parse_triplet_lines(value)
+                } else {
+                    Vec::new()
+                },
             }
         };
         let rows: Vec<RowView<'_>> = block.questions.iter().map(row).collect();
@@ -195,7 +199,7 @@ fn join<'a>(views: &mut [BlockView<'a>], pages: &'a [Page]) {
 }
 
 impl<'a> ErrorView<'a> {
-    fn new(frame: &Frame<'_>, blocks: &[&Block], problem: &'a Problem) -> Self {
+    fn new(frame: &PageLayout<'_>, blocks: &[&Block], problem: &'a AnswerError) -> Self {
         let found = blocks.iter().find_map(|block| {
             let question =
                 block.questions.iter().find(|question| problem.question.as_ref() == Some(&question.id))?;
@@ -210,9 +214,9 @@ impl<'a> ErrorView<'a> {
     }
 }
 
-pub fn understood(text: &str) -> Vec<Understood> {
-    let entries = triplet::read_lines(text).into_iter().take(MAX_UNDERSTOOD);
-    entries.map(|entry| Understood { raw: entry.raw, triplet: entry.triplet }).collect()
+pub fn parse_triplet_lines(text: &str) -> Vec<ParsedTripletView> {
+    let entries = triplet::read_lines(text).into_iter().take(MAX_PARSED_LINES);
+    entries.map(|entry| ParsedTripletView { raw: entry.raw, triplet: entry.triplet }).collect()
 }
 
 /// As the page typesets it, without the notation's brackets.
@@ -228,15 +232,15 @@ fn in_words(stimulus: &Stimulus) -> String {
     parts.collect::<Vec<_>>().join(" ")
 }
 
-fn message(frame: &Frame<'_>, fault: Fault) -> String {
+fn message(frame: &PageLayout<'_>, fault: AnswerErrorKind) -> String {
     let key = match fault {
-        Fault::NotChosen => "error_not_chosen",
-        Fault::NotTicked => "error_not_ticked",
-        Fault::NotWritten => "error_not_written",
-        Fault::NotAnOption => "error_not_an_option",
-        Fault::TickedAndNone => "error_ticked_and_none",
-        Fault::TooLong => "error_too_long",
-        Fault::UnknownField => "error_unknown_field",
+        AnswerErrorKind::NotChosen => "error_not_chosen",
+        AnswerErrorKind::NotTicked => "error_not_ticked",
+        AnswerErrorKind::NotWritten => "error_not_written",
+        AnswerErrorKind::NotAnOption => "error_not_an_option",
+        AnswerErrorKind::TickedAndNone => "error_ticked_and_none",
+        AnswerErrorKind::TooLong => "error_too_long",
+        AnswerErrorKind::UnknownField => "error_unknown_field",
     };
     frame.fill(key, &[("limit", &MAX_TEXT_CHARS)])
 }

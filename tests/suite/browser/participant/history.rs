@@ -2,7 +2,7 @@
 
 use super::{FORWARD, PHONE, TICK_FIRST_OPTIONS, go_to, start};
 use crate::browser::chromium::Chromium;
-use crate::participant::{Pilot, answers};
+use crate::participant::{PilotFixture, answers};
 
 const TICKED: &str = "document.querySelectorAll(':checked').length";
 const IS_SAVED: &str = "document.querySelector('.status').innerText === 'Saved'";
@@ -23,7 +23,7 @@ async fn go_back(chromium: &Chromium) {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn reloading_the_error_page_keeps_what_was_saved_since_and_back_returns_to_it() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, ".grid").await;
     chromium.click(".row:nth-child(1) input").await;
@@ -48,7 +48,7 @@ async fn reloading_the_error_page_keeps_what_was_saved_since_and_back_returns_to
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn without_scripts_too_the_error_page_can_be_reloaded_and_returned_to() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = Chromium::without_scripts(PHONE).await;
     chromium.open(&pilot.link()).await;
     go_to(&chromium, ".grid").await;
@@ -69,7 +69,7 @@ async fn without_scripts_too_the_error_page_can_be_reloaded_and_returned_to() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_stale_tab_says_that_it_saves_nothing_and_back_returns_from_its_warning() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, ".grid").await;
     let other_tab = pilot.visitor.get(address(&chromium).await).await;
@@ -87,7 +87,7 @@ async fn a_stale_tab_says_that_it_saves_nothing_and_back_returns_from_its_warnin
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn an_incomplete_change_is_not_shown_as_saved_and_is_brought_back_before_the_end() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, "[data-none]").await;
     chromium.click("[data-none]").await;
@@ -112,7 +112,7 @@ async fn an_incomplete_change_is_not_shown_as_saved_and_is_brought_back_before_t
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_kept_address_leads_to_where_they_left_off_and_a_reload_or_back_does_not() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     chromium.follow(FORWARD).await;
     let kept = address(&chromium).await;
@@ -133,7 +133,7 @@ async fn a_kept_address_leads_to_where_they_left_off_and_a_reload_or_back_does_n
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn an_open_link_leads_back_in_the_same_browser_unless_someone_else_has_come() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, ".grid").await;
     let left_off = address(&chromium).await;
@@ -154,7 +154,7 @@ async fn an_open_link_leads_back_in_the_same_browser_unless_someone_else_has_com
 #[ignore = "needs Chromium"]
 async fn going_back_to_decline_offers_to_erase_what_was_answered() {
     for (settings, query) in [("", ""), ("entry = 'worker_id'", "?worker_id=W1")] {
-        let pilot = Pilot::new(settings).await;
+        let pilot = PilotFixture::new(settings).await;
         let chromium = Chromium::start(PHONE).await;
         chromium.open(&format!("{}{query}", pilot.link())).await;
         go_to(&chromium, ".grid").await;

@@ -5,7 +5,7 @@ use tacit_harness::tacit::Tacit;
 
 use super::{DESKTOP, FORWARD, press, start};
 use crate::browser::chromium::Chromium;
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 const TO_TEN: &str = "0|1|2|3|4|5|6|7|8|9|10";
 /// The chosen label of each question, which is also its code.
@@ -13,7 +13,7 @@ const CHOSEN: &str =
     "[...document.querySelectorAll('fieldset')].map((question) => question.querySelector(':checked')?.value)";
 
 /// On a page with a question for each scale, whose labels stand between bars.
-async fn page_of(scales: &[&str]) -> (Pilot, Chromium) {
+async fn page_of(scales: &[&str]) -> (PilotFixture, Chromium) {
     let mut form = "format = 1\nlanguage = 'en'\n[[section]]\nid = 'only'\ntitle = 'Only'\n".to_owned();
     let mut named = "[scale]\n".to_owned();
     for (number, scale) in scales.iter().enumerate() {
@@ -29,7 +29,7 @@ async fn page_of(scales: &[&str]) -> (Pilot, Chromium) {
     let study = "format = 1\nname = 'pilot'\ntitle = 'Pilot'\nconsent = 'Yes?'\nform = 'form.toml'";
     tacit.write("pilot.toml", format!("{study}\n[[cohort]]\nname = 'main'\n"));
 
-    let pilot = Pilot::publish(tacit);
+    let pilot = PilotFixture::publish(tacit);
     let chromium = start(&pilot, DESKTOP).await;
     chromium.follow(FORWARD).await;
     (pilot, chromium)

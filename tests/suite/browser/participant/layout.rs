@@ -6,7 +6,7 @@ use tacit_harness::tacit::Tacit;
 
 use super::{FORWARD, PHONE, go_to, press, start};
 use crate::browser::chromium::Chromium;
-use crate::participant::Pilot;
+use crate::participant::PilotFixture;
 
 const HIDDEN_PIXELS: &str = "document.querySelector('.context blockquote').scrollHeight - document.querySelector('.context blockquote').clientHeight";
 const VISIBLE_PROMPTS: &str =
@@ -52,7 +52,7 @@ async fn a_story_is_shown_whole_on_a_phone_until_its_reader_pins_it() {
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_rejection_is_one_page_that_reveals_its_reason_and_correction_in_turn_even_without_scripts() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = Chromium::without_scripts(PHONE).await;
     chromium.open(&pilot.link()).await;
     go_to(&chromium, "[value=disagree]").await;
@@ -77,7 +77,7 @@ async fn a_rejection_is_one_page_that_reveals_its_reason_and_correction_in_turn_
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn keys_answer_follow_ups_as_they_appear_and_pass_over_hidden_ones() {
-    let pilot = Pilot::new("").await;
+    let pilot = PilotFixture::new("").await;
     let chromium = start(&pilot, PHONE).await;
     go_to(&chromium, "[value=disagree]").await;
     let chosen = "[...document.querySelectorAll(':checked')].map((option) => option.value)";

@@ -11,53 +11,53 @@ use tacit_base::text::words::one_line;
 use tacit_items::extraction::{Named, StatementId};
 use tacit_items::triplet::Triplet;
 
-use crate::pipelines::asker::{Reading, unreadable};
-use crate::pipelines::tidying::{opening_word, plain, says_none};
+use crate::pipelines::context_caller::{ReplyParseResult, unreadable};
+use crate::pipelines::reply_cleanup::{opening_word, plain, says_none};
 
 const MAX_QUOTED_CHARS: usize = 1000;
 
 #[derive(Debug, PartialEq)]
-pub enum Likeness {
+pub enum DuplicateVerdict {
     New,
     /// With the statement that it repeats, if the model says which.
     Same(Option<StatementId>),
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum ChallengeVerdict {
     Keep,
     Discard { reason: String },
 }
 
 /// `known` holds the ids of the numbered triplets.
-pub fn likeness(reply: &str, known: &[StatementId]) -> Reading<Likeness> {
+pub fn likeness(reply: &str, known: &[StatementId]) -> ReplyParseResult<DuplicateVerdict> {
     let reply = plain(reply).to_lowercase();
     match opening_word(&reply) {
-        Some(("new", _)) => return Ok(Likeness::New),
-        Some(("same" | "duplicate", "")) => return Ok(Likeness::Same(None)),
+        Some(("new", _)) => return Ok(DuplicateVerdict::New),
+        Some(("same" | "duplicate", "")) => return Ok(DuplicateVerdict::Same(None)),
         _ => {}
     }
     let rest = ["same as", "duplicate of"].iter().find_map(|words| reply.strip_prefix(words));
     let number =
         rest.and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()));
     match number.and_then(|number| listed_id(number, known)) {
-        Some(id) => Ok(Likeness::Same(Some(id))),
+        Some(id) => Ok(DuplicateVerdict::Same(Some(id))),
         None => unreadable("write new, or same as and a number from the list"),
     }
 }
 
-pub fn verdict(reply: &str) -> Reading<Verdict> {
+pub fn verdict(reply: &str) -> ReplyParseResult<ChallengeVerdict> {
     match opening_word(&plain(reply)) {
-        Some((word, _)) if word.eq_ignore_ascii_case("yes") => Ok(Verdict::Keep),
+        Some((word, _)) if word.eq_ignore_ascii_case("yes") => Ok(ChallengeVerdict::Keep),
         Some((word, reason)) if word.eq_ignore_ascii_case("no") => match tidied(reason) {
-            reason if reason.contains(char::is_alphabetic) => Ok(Verdict::Discard { reason }),
+            reason if reason.contains(char::is_alphabetic) => Ok(ChallengeVerdict::Discard { reason }),
             _ => unreadable("no must be followed by the reason"),
         },
         _ => unreadable("begin with yes or no"),
     }
 }
 
-pub fn correction(reply: &str) -> Reading<Option<Triplet>> {
+pub fn correction(reply: &str) -> ReplyParseResult<Option<Triplet>> {
     if says_none(reply) {
         Ok(None)
     } else {
@@ -65,7 +65,7 @@ pub fn correction(reply: &str) -> Reading<Option<Triplet>> {
     }
 }
 
-pub fn one_triplet(reply: &str) -> Reading<Triplet> {
+pub fn one_triplet(reply: &str) -> ReplyParseResult<Triplet> {
     match implicit(reply).map(<[Triplet; 1]>::try_from) {
         Ok(Ok([triplet])) => Ok(triplet),
         Ok(Err(_)) => unreadable("write exactly one triplet"),
@@ -73,7 +73,7 @@ pub fn one_triplet(reply: &str) -> Reading<Triplet> {
     }
 }
 
-pub fn premises(reply: &str, known: &[StatementId]) -> Reading<Vec<StatementId>> {
+pub fn premises(reply: &str, known: &[StatementId]) -> ReplyParseResult<Vec<StatementId>> {
     if says_none(reply) {
         return Ok(Vec::new());
     }
@@ -90,7 +90,7 @@ pub fn premises(reply: &str, known: &[StatementId]) -> Reading<Vec<StatementId>>
 }
 
 /// One of a fixed set of words, perhaps with a comment after it.
-pub fn label<T: Named>(reply: &str) -> Reading<T> {
+pub fn label<T: Named>(reply: &str) -> ReplyParseResult<T> {
     match opening_word(&plain(reply)).and_then(|(word, _)| T::named(word)) {
         Some(label) => Ok(label),
         None => unreadable(format!(

@@ -1,38 +1,40 @@
-use tacit_items::extraction::{Aspect, Correction, EntityKind, Extraction, InferenceKind, Status, Temporal};
-use tacit_llm::{Finish, Reply};
+use tacit_items::extraction::{
+    Aspect, Correction, EntityKind, Extraction, InferenceKind, StatementStatus, Temporal,
+};
+use tacit_llm::{ChatReply, FinishReason};
 use tacit_store::Store;
 
-use crate::pipelines::Options;
-use crate::pipelines::scripted::{Scripted, question, saying};
+use crate::pipelines::RunOptions;
+use crate::pipelines::scripted::{ScriptedModel, question, saying};
 
-async fn extract(model: &Scripted) -> Extraction {
+async fn extract(model: &ScriptedModel) -> Extraction {
     let (store, _scratch) = Store::for_test().await;
     model
-        .run(&store, &["At noon Zoë dropped the kite."], Options::default())
+        .run(&store, &["At noon Zoë dropped the kite."], RunOptions::default())
         .await
         .unwrap()
         .contexts
         .remove(0)
 }
 
-fn inferring(triplets: &str) -> Scripted {
-    Scripted::new().says("implicit", "", triplets)
+fn inferring(triplets: &str) -> ScriptedModel {
+    ScriptedModel::new().says("implicit", "", triplets)
 }
 
-fn statuses(found: &Extraction) -> Vec<Status> {
+fn statuses(found: &Extraction) -> Vec<StatementStatus> {
     found.triplets[1..].iter().map(|statement| statement.status.clone()).collect()
 }
 
-fn discarded(correction: Correction) -> Status {
-    Status::Discarded { reason: "Unlikely.".into(), correction }
+fn discarded(correction: Correction) -> StatementStatus {
+    StatementStatus::Discarded { reason: "Unlikely.".into(), correction }
 }
 
-fn proposed(triplet: &str) -> Status {
+fn proposed(triplet: &str) -> StatementStatus {
     discarded(Correction::Proposed(triplet.parse().unwrap()))
 }
 
-fn validated() -> Status {
-    Status::Validated { premises: vec![1], inference: Some(InferenceKind::Fact) }
+fn validated() -> StatementStatus {
+    StatementStatus::Validated { premises: vec![1], inference: Some(InferenceKind::Fact) }
 }
 
 #[track_caller]
@@ -81,7 +83,7 @@ async fn a_correction_enters_again_at_the_duplicate_check() {
         proposed("(kite, falls)"),
         validated(),
         proposed("(kite, sinks)"),
-        Status::Duplicate { of: Some(3) },
+        StatementStatus::Duplicate { of: Some(3) },
     ];
     assert_eq!(statuses(&extract(&model).await), expected);
 }
@@ -103,14 +105,14 @@ async fn exact_repeats_cost_no_call_and_no_duplicate_is_challenged() {
         "",
         "same as 1",
     );
-    assert_eq!(statuses(&extract(&model).await), vec![Status::Duplicate { of: Some(1) }; 2]);
+    assert_eq!(statuses(&extract(&model).await), vec![StatementStatus::Duplicate { of: Some(1) }; 2]);
     assert_eq!(model.requests("duplicate").len(), 1);
     assert!(model.requests("challenge").iter().all(|request| question(request).contains("eats")));
 }
 
 #[tokio::test]
 async fn a_nested_triplet_is_not_asserted_unless_it_is_inferred_by_itself() {
-    let model = Scripted::new().says("explicit", "", "(Zoë, denies, (Zoë, tears, kite)) | Zoë");
+    let model = ScriptedModel::new().says("explicit", "", "(Zoë, denies, (Zoë, tears, kite)) | Zoë");
     let found = extract(&model).await;
     assert_eq!(found.triplets.iter().map(|it| &it.triplet.relation).collect::<Vec<_>>(), ["denies"]);
     let found = extract(&model.says("implicit", "", "(Zoë, tears, kite)")).await;
@@ -125,7 +127,7 @@ async fn an_unreadable_verdict_is_asked_again_and_never_taken_as_yes() {
         |request| Ok(saying(["no", "no: Unlikely."][request.attempt as usize])),
     );
     let found = extract(&model).await;
-    assert_eq!(statuses(&found), [Status::Unjudged, discarded(Correction::NonePossible)]);
+    assert_eq!(statuses(&found), [StatementStatus::Unjudged, discarded(Correction::NonePossible)]);
     assert_warns(&found, "challenge of (kite, is, red): no readable reply");
     let asked = model.requests("challenge");
     assert_eq!(asked.iter().map(|request| request.attempt).collect::<Vec<_>>(), [0, 1, 2, 0, 1, 0]);
@@ -134,29 +136,29 @@ async fn an_unreadable_verdict_is_asked_again_and_never_taken_as_yes() {
 
 #[tokio::test]
 async fn a_cut_reply_gets_more_room_and_only_its_whole_lines_are_kept() {
-    let cut = |text| move |_: &_| Ok(Reply { finish: Finish::Cut, ..saying(text) });
-    let model = Scripted::new().answers("implicit", "", cut("(kite, is, red)\n(kite, is, to")).answers(
+    let cut = |text| move |_: &_| Ok(ChatReply { finish: FinishReason::Cut, ..saying(text) });
+    let model = ScriptedModel::new().answers("implicit", "", cut("(kite, is, red)\n(kite, is, to")).answers(
         "challenge",
         "red",
         cut("yes"),
     );
     let found = extract(&model).await;
-    assert_eq!(statuses(&found), [Status::Unjudged]);
+    assert_eq!(statuses(&found), [StatementStatus::Unjudged]);
     assert_warns(&found, "only part of the reply was readable (the reply was cut off");
     assert!(model.requests("implicit").is_sorted_by(|a, b| a.max_tokens < b.max_tokens));
 }
 
 #[tokio::test]
 async fn a_reply_that_loops_gets_no_more_room() {
-    let looping = Reply { finish: Finish::Cut, ..saying(&"(kite, is, red)\n".repeat(300)) };
-    let model = Scripted::new().answers("implicit", "", move |_| Ok(looping.clone()));
+    let looping = ChatReply { finish: FinishReason::Cut, ..saying(&"(kite, is, red)\n".repeat(300)) };
+    let model = ScriptedModel::new().answers("implicit", "", move |_| Ok(looping.clone()));
     assert_eq!(statuses(&extract(&model).await), [validated()]);
     assert!(model.requests("implicit").is_sorted_by(|a, b| a.max_tokens == b.max_tokens));
 }
 
 #[tokio::test]
 async fn an_unknown_type_and_an_invented_snippet_are_flagged() {
-    let model = Scripted::new().says("entities", "", "kite: toy").says(
+    let model = ScriptedModel::new().says("entities", "", "kite: toy").says(
         "explicit",
         "",
         "(Zoë, drops, kite) | let it go",
@@ -167,7 +169,7 @@ async fn an_unknown_type_and_an_invented_snippet_are_flagged() {
     assert_warns(&found, "snippet \"let it go\" is not in the text");
 }
 
-fn with_events(count: usize) -> Scripted {
+fn with_events(count: usize) -> ScriptedModel {
     let events: String = (2..=count).map(|number| format!("(e{number}, happens)\n")).collect();
     inferring(&format!("{events}(kite, is, light)"))
         .for_each_line("aspect", |line| if line.contains("light") { "state" } else { "event" })
@@ -207,17 +209,17 @@ async fn many_events_are_compared_in_bounded_batches() {
 
 #[tokio::test]
 async fn an_attention_check_is_never_a_triplet_of_the_text_and_is_flagged_unless_the_model_rejects_it() {
-    let repeating = extract(&Scripted::new().says("fabricate", "", "(Zoë, drops, kite)")).await;
+    let repeating = extract(&ScriptedModel::new().says("fabricate", "", "(Zoë, drops, kite)")).await;
     assert_eq!(repeating.fabricated, []);
     assert_warns(&repeating, "attention check: no readable reply");
 
     let tries = ["(Zoë, has, hands)", "(kite, eats, Zoë)"];
-    let second =
-        Scripted::new().answers("fabricate", "", move |request| Ok(saying(tries[request.sample as usize])));
+    let second = ScriptedModel::new()
+        .answers("fabricate", "", move |request| Ok(saying(tries[request.sample as usize])));
     assert_eq!(extract(&second).await.fabricated, [tries[1].parse().unwrap()]);
 
     assert_warns(
-        &extract(&Scripted::new().says("fabricate", "", tries[0])).await,
+        &extract(&ScriptedModel::new().says("fabricate", "", tries[0])).await,
         "did not reject (Zoë, has, hands)",
     );
 }

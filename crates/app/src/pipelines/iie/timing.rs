@@ -3,8 +3,8 @@
 use futures_util::future::{try_join, try_join_all};
 use tacit_items::extraction::{Aspect, EventPair, Statement, Temporal};
 
-use super::{ASPECT, Heard, TEMPORAL, Work, grammar, numbered, question, replies};
-use crate::pipelines::asker::Halt;
+use super::{ASPECT, AnswerWithWarnings, ContextExtractor, TEMPORAL, grammar, numbered, question, replies};
+use crate::pipelines::context_caller::StopReason;
 
 /// Questions in one request. Models lose their place in longer lists.
 pub(super) const BATCH: usize = 10;
@@ -12,16 +12,16 @@ pub(super) const BATCH: usize = 10;
 pub(super) const MAX_EVENTS: usize = 20;
 
 /// The places of some triplets, and each one's aspect and time reference.
-type Aspects = (Vec<usize>, Heard<Vec<Option<(Aspect, Option<String>)>>>);
+type Aspects = (Vec<usize>, AnswerWithWarnings<Vec<Option<(Aspect, Option<String>)>>>);
 
-impl Work<'_> {
-    pub(super) async fn ask_aspects(&self) -> Result<Vec<Aspects>, Halt> {
+impl ContextExtractor<'_> {
+    pub(super) async fn ask_aspects(&self) -> Result<Vec<Aspects>, StopReason> {
         let asserted: Vec<usize> =
             (0..self.found.triplets.len()).filter(|&at| self.found.triplets[at].is_asserted()).collect();
         try_join_all(asserted.chunks(BATCH).map(|batch| self.aspects(batch)).collect::<Vec<_>>()).await
     }
 
-    async fn aspects(&self, batch: &[usize]) -> Result<Aspects, Halt> {
+    async fn aspects(&self, batch: &[usize]) -> Result<Aspects, StopReason> {
         let triplets = numbered(batch.iter().map(|&at| &self.found.triplets[at].triplet));
         let values = [triplets.as_str()];
         let question = question(ASPECT, &values, grammar::aspects(batch.len(), &self.asker.context.text));
@@ -46,7 +46,7 @@ impl Work<'_> {
         }
     }
 
-    pub(super) async fn order_events(&mut self) -> Result<(), Halt> {
+    pub(super) async fn order_events(&mut self) -> Result<(), StopReason> {
         let is_event = |statement: &&Statement| statement.aspect == Some(Aspect::Event);
         let mut events: Vec<Statement> = self.found.asserted().filter(is_event).cloned().collect();
         if events.len() > MAX_EVENTS {
@@ -83,7 +83,10 @@ impl Work<'_> {
         Ok(())
     }
 
-    async fn order(&self, pairs: &[(&Statement, &Statement)]) -> Result<Heard<Vec<Option<Temporal>>>, Halt> {
+    async fn order(
+        &self,
+        pairs: &[(&Statement, &Statement)],
+    ) -> Result<AnswerWithWarnings<Vec<Option<Temporal>>>, StopReason> {
         let lines = numbered(pairs.iter().map(|(a, b)| format!("A: {} B: {}", a.triplet, b.triplet)));
         let values = [lines.as_str()];
         let question = question(TEMPORAL, &values, grammar::orders(pairs.len()));

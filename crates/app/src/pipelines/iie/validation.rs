@@ -1,65 +1,74 @@
 //! Steps 4 to 7: which inferences stand. Also the false triplet, which must not.
 
 use futures_util::future::{try_join, try_join_all};
-use tacit_items::extraction::{Correction, InferenceKind, Statement, StatementId, Status};
+use tacit_items::extraction::{Correction, InferenceKind, Statement, StatementId, StatementStatus};
 use tacit_items::triplet::Triplet;
 
-use super::replies::{Likeness, Verdict};
+use super::replies::{ChallengeVerdict, DuplicateVerdict};
 use super::{
-    CHALLENGE, CORRECTION, DUPLICATE, FABRICATE, Heard, INFERENCE, PREMISES, Work, grammar, numbered,
-    question, replies,
+    AnswerWithWarnings, CHALLENGE, CORRECTION, ContextExtractor, DUPLICATE, FABRICATE, INFERENCE, PREMISES,
+    grammar, numbered, question, replies,
 };
-use crate::pipelines::asker::{Halt, Question, unreadable};
+use crate::pipelines::context_caller::{StepQuery, StopReason, unreadable};
 
 const FINAL_DISCARD: u32 = 3;
 const FABRICATION_SAMPLES: u32 = 3;
 
 /// What a validated inference rests on, and its type.
-type Grounds = (Heard<Vec<StatementId>>, Heard<InferenceKind>);
+type InferenceBasis = (AnswerWithWarnings<Vec<StatementId>>, AnswerWithWarnings<InferenceKind>);
 
-impl Work<'_> {
+impl ContextExtractor<'_> {
     /// Follows one inference, and each correction of it, to its end.
-    pub(super) async fn validate(&mut self, inference: Triplet) -> Result<(), Halt> {
+    pub(super) async fn validate(&mut self, inference: Triplet) -> Result<(), StopReason> {
         let (mut triplet, mut corrects) = (inference, None);
         for round in 1..=FINAL_DISCARD {
             let status = self.judge(&triplet, round == FINAL_DISCARD).await?;
             corrects = Some(self.add(triplet, status.clone(), corrects));
-            let Status::Discarded { correction: Correction::Proposed(next), .. } = status else { break };
+            let StatementStatus::Discarded { correction: Correction::Proposed(next), .. } = status else {
+                break;
+            };
             triplet = next;
         }
         Ok(())
     }
 
-    async fn judge(&mut self, triplet: &Triplet, is_last_chance: bool) -> Result<Status, Halt> {
+    async fn judge(
+        &mut self,
+        triplet: &Triplet,
+        is_last_chance: bool,
+    ) -> Result<StatementStatus, StopReason> {
         match self.compare(triplet).await? {
-            Some(Likeness::New) => {}
-            Some(Likeness::Same(of)) => return Ok(Status::Duplicate { of }),
-            None => return Ok(Status::Unjudged),
+            Some(DuplicateVerdict::New) => {}
+            Some(DuplicateVerdict::Same(of)) => return Ok(StatementStatus::Duplicate { of }),
+            None => return Ok(StatementStatus::Unjudged),
         }
         let verdict = self.challenge(triplet).await?;
         Ok(match self.note(verdict) {
-            Some(Verdict::Keep) => Status::Validated { premises: Vec::new(), inference: None },
-            Some(Verdict::Discard { reason }) => {
+            Some(ChallengeVerdict::Keep) => {
+                StatementStatus::Validated { premises: Vec::new(), inference: None }
+            }
+            Some(ChallengeVerdict::Discard { reason }) => {
                 let correction = if is_last_chance {
                     Correction::NotAsked
                 } else {
                     self.correct(triplet, &reason).await?
                 };
-                Status::Discarded { reason, correction }
+                StatementStatus::Discarded { reason, correction }
             }
-            None => Status::Unjudged,
+            None => StatementStatus::Unjudged,
         })
     }
 
-    async fn compare(&mut self, triplet: &Triplet) -> Result<Option<Likeness>, Halt> {
+    async fn compare(&mut self, triplet: &Triplet) -> Result<Option<DuplicateVerdict>, StopReason> {
         // Discarded ones count too, or a grid would show the same row twice.
         if let Some(earlier) = self.found.triplets.iter().find(|earlier| earlier.triplet.same_as(triplet)) {
-            let of = if let Status::Duplicate { of } = earlier.status { of } else { Some(earlier.id) };
-            return Ok(Some(Likeness::Same(of)));
+            let of =
+                if let StatementStatus::Duplicate { of } = earlier.status { of } else { Some(earlier.id) };
+            return Ok(Some(DuplicateVerdict::Same(of)));
         }
         let (ids, known) = self.listed(Statement::is_asserted);
         if ids.is_empty() {
-            return Ok(Some(Likeness::New));
+            return Ok(Some(DuplicateVerdict::New));
         }
         let values = [known.as_str(), &triplet.to_string()];
         let grammar = grammar::likeness(triplet, self.found.asserted().map(|known| &known.triplet));
@@ -69,13 +78,13 @@ impl Work<'_> {
         Ok(self.note(likeness))
     }
 
-    async fn challenge(&self, triplet: &Triplet) -> Result<Heard<Verdict>, Halt> {
+    async fn challenge(&self, triplet: &Triplet) -> Result<AnswerWithWarnings<ChallengeVerdict>, StopReason> {
         let topic = format!("challenge of {triplet}");
         self.ask(&topic, question(CHALLENGE, &[&triplet.to_string()], grammar::verdict()), replies::verdict)
             .await
     }
 
-    async fn correct(&mut self, triplet: &Triplet, reason: &str) -> Result<Correction, Halt> {
+    async fn correct(&mut self, triplet: &Triplet, reason: &str) -> Result<Correction, StopReason> {
         let values = [&triplet.to_string(), reason];
         let question = question(CORRECTION, &values, grammar::correction());
         let corrected = self.ask(&format!("correction of {triplet}"), question, replies::correction).await?;
@@ -87,10 +96,10 @@ impl Work<'_> {
     }
 
     /// By the place of each validated inference among the triplets.
-    pub(super) async fn ask_grounds(&self) -> Result<Vec<(usize, Grounds)>, Halt> {
+    pub(super) async fn ask_grounds(&self) -> Result<Vec<(usize, InferenceBasis)>, StopReason> {
         let triplets = &self.found.triplets;
-        let validated =
-            (0..triplets.len()).filter(|&at| matches!(triplets[at].status, Status::Validated { .. }));
+        let validated = (0..triplets.len())
+            .filter(|&at| matches!(triplets[at].status, StatementStatus::Validated { .. }));
         let ask = |at: usize| async move {
             let triplet = &triplets[at].triplet;
             Ok((at, try_join(self.premises(triplet), self.inference_kind(triplet)).await?))
@@ -98,17 +107,18 @@ impl Work<'_> {
         try_join_all(Vec::from_iter(validated).into_iter().map(ask)).await
     }
 
-    pub(super) fn add_grounds(&mut self, grounds: Vec<(usize, Grounds)>) {
+    pub(super) fn add_grounds(&mut self, grounds: Vec<(usize, InferenceBasis)>) {
         for (at, (premises, inference)) in grounds {
             let (premises, inference) = (self.note(premises).unwrap_or_default(), self.note(inference));
-            self.found.triplets[at].status = Status::Validated { premises, inference };
+            self.found.triplets[at].status = StatementStatus::Validated { premises, inference };
         }
     }
 
-    async fn premises(&self, triplet: &Triplet) -> Result<Heard<Vec<StatementId>>, Halt> {
-        let (ids, known) = self.listed(|statement| matches!(statement.status, Status::Explicit { .. }));
+    async fn premises(&self, triplet: &Triplet) -> Result<AnswerWithWarnings<Vec<StatementId>>, StopReason> {
+        let (ids, known) =
+            self.listed(|statement| matches!(statement.status, StatementStatus::Explicit { .. }));
         if ids.is_empty() {
-            return Ok(Heard { answer: None, warnings: Vec::new() });
+            return Ok(AnswerWithWarnings { answer: None, warnings: Vec::new() });
         }
         let values = [known.as_str(), &triplet.to_string()];
         let question = question(PREMISES, &values, grammar::premises(ids.len()));
@@ -116,14 +126,17 @@ impl Work<'_> {
         self.ask(&topic, question, |reply| replies::premises(reply, &ids)).await
     }
 
-    async fn inference_kind(&self, triplet: &Triplet) -> Result<Heard<InferenceKind>, Halt> {
+    async fn inference_kind(
+        &self,
+        triplet: &Triplet,
+    ) -> Result<AnswerWithWarnings<InferenceKind>, StopReason> {
         let topic = format!("inference type of {triplet}");
         self.ask(&topic, question(INFERENCE, &[&triplet.to_string()], grammar::inference()), replies::label)
             .await
     }
 
     /// An attention check that is true would exclude careful people, so the model must reject its own.
-    pub(super) async fn fabricate(&self, entities: &str) -> Result<Heard<Triplet>, Halt> {
+    pub(super) async fn fabricate(&self, entities: &str) -> Result<AnswerWithWarnings<Triplet>, StopReason> {
         let taken: Vec<Triplet> =
             self.found.triplets.iter().flat_map(|known| known.triplet.levels()).cloned().collect();
         let read = |reply: &str| match replies::one_triplet(reply) {
@@ -135,14 +148,14 @@ impl Work<'_> {
         let (mut doubtful, mut warnings) = (None, Vec::new());
         for sample in 0..FABRICATION_SAMPLES {
             let question =
-                Question { step: FABRICATE, values: &[entities], grammar: grammar::fabricated(), sample };
+                StepQuery { step: FABRICATE, values: &[entities], grammar: grammar::fabricated(), sample };
             let made = self.ask("attention check", question, read).await?;
             warnings.extend(made.warnings);
             let Some(triplet) = made.answer else { break };
             let verdict = self.challenge(&triplet).await?;
             warnings.extend(verdict.warnings);
-            if let Some(Verdict::Discard { .. }) = verdict.answer {
-                return Ok(Heard { answer: Some(triplet), warnings });
+            if let Some(ChallengeVerdict::Discard { .. }) = verdict.answer {
+                return Ok(AnswerWithWarnings { answer: Some(triplet), warnings });
             }
             doubtful.get_or_insert(triplet);
         }
@@ -151,7 +164,7 @@ impl Work<'_> {
                 "attention check: the model did not reject {triplet}; make sure that it is false"
             ));
         }
-        Ok(Heard { answer: doubtful, warnings })
+        Ok(AnswerWithWarnings { answer: doubtful, warnings })
     }
 
     /// The ids of some statements, and the numbered list that shows them to the model.

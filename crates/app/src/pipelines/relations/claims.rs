@@ -6,12 +6,12 @@ use tacit_base::text::words::{counted, listed};
 use tacit_items::graph::{Method, Span};
 use tacit_reasoner::{Fact, Person, Rules};
 
-use super::cast::Cast;
-use super::library::Piece;
-use super::replies::{Roll, Stated};
-use super::sampling::Heard;
-use super::{RELATIONS, REVIEW, Stop, Work, grammar};
-use crate::pipelines::asker::{Halt, Question, Reading, Unreadable};
+use super::characters::DocumentCharacters;
+use super::document_index::Chunk;
+use super::replies::{AllowedNames, ParsedRelations};
+use super::sampling::ChunkSamples;
+use super::{DocumentError, DocumentExtractor, RELATIONS, REVIEW, grammar};
+use crate::pipelines::context_caller::{ReplyParseResult, StepQuery, StopReason, UnreadableReply};
 
 pub type Claims = BTreeMap<Fact, Support>;
 
@@ -23,13 +23,13 @@ pub struct Support {
     pub pieces: Vec<Span>,
 }
 
-impl Work<'_> {
+impl DocumentExtractor<'_> {
     pub async fn find_claims(
         &self,
-        pieces: &[Piece],
-        cast: &Cast,
+        pieces: &[Chunk],
+        cast: &DocumentCharacters,
         warnings: &mut Vec<String>,
-    ) -> Result<Claims, Stop> {
+    ) -> Result<Claims, DocumentError> {
         let heard = self.sample("relations", pieces, |piece, n| self.read(piece, n, cast), warnings).await?;
         let strays: BTreeSet<&str> =
             heard.iter().flat_map(|it| &it.samples).flat_map(|it| &it.strays).map(String::as_str).collect();
@@ -41,19 +41,24 @@ impl Work<'_> {
             ));
         }
         let rules = (self.plan.method == Method::Symbolic).then_some(&*self.plan.rules);
-        Ok(elect(&heard, self.plan.settings.threshold, rules))
+        Ok(vote_on_claims(&heard, self.plan.settings.threshold, rules))
     }
 
-    async fn read(&self, piece: Piece, sample: u32, cast: &Cast) -> Result<Reading<Stated>, Halt> {
+    async fn read(
+        &self,
+        piece: Chunk,
+        sample: u32,
+        cast: &DocumentCharacters,
+    ) -> Result<ReplyParseResult<ParsedRelations>, StopReason> {
         let (present, vocabulary) = (cast.present_in(piece.span), &self.plan.vocabulary);
         if present.len() < 2 {
-            return Ok(Ok(Stated::default()));
+            return Ok(Ok(ParsedRelations::default()));
         }
         let names: Vec<&str> = present.iter().map(|&person| cast.name(person)).collect();
         let (grammar, characters) = (grammar::relations(&names, vocabulary), introduced(&present, cast));
-        let roll = Roll::new(cast, &present, vocabulary);
+        let roll = AllowedNames::new(cast, &present, vocabulary);
         let values = [&*piece.text, &characters, vocabulary.listing()];
-        let question = Question { step: RELATIONS, values: &values, grammar: grammar.clone(), sample };
+        let question = StepQuery { step: RELATIONS, values: &values, grammar: grammar.clone(), sample };
         let first = match self.asker.ask(question, |reply| roll.read(reply)).await? {
             Ok(first) if self.plan.method == Method::SelfReflection => first,
             reading => return Ok(reading),
@@ -65,8 +70,8 @@ impl Work<'_> {
         let lines: Vec<String> = first.facts.iter().map(line).collect();
         let draft = if lines.is_empty() { "none".to_owned() } else { lines.join("\n") };
         let values = [&*piece.text, &characters, vocabulary.listing(), &draft];
-        let question = Question { step: REVIEW, values: &values, grammar, sample };
-        Ok(self.asker.ask(question, |reply| roll.read(reply)).await?.map_err(|unreadable| Unreadable {
+        let question = StepQuery { step: REVIEW, values: &values, grammar, sample };
+        Ok(self.asker.ask(question, |reply| roll.read(reply)).await?.map_err(|unreadable| UnreadableReply {
             problem: format!("its review failed, so the first answer stands ({})", unreadable.problem),
             salvage: Some(first),
         }))
@@ -75,9 +80,13 @@ impl Work<'_> {
 
 /// The facts that `threshold` samples of one piece give. With `rules`, a sample that says "Ann is Bo's mother"
 /// also votes for another's "Bo is Ann's child".
-pub fn elect(heard: &[Heard<Stated>], threshold: u32, rules: Option<&Rules>) -> Claims {
+pub fn vote_on_claims(
+    heard: &[ChunkSamples<ParsedRelations>],
+    threshold: u32,
+    rules: Option<&Rules>,
+) -> Claims {
     let mut claims = Claims::new();
-    for Heard { piece, samples } in heard {
+    for ChunkSamples { piece, samples } in heard {
         for &fact in samples.iter().flat_map(|sample| &sample.facts).collect::<BTreeSet<_>>() {
             let backs = |&said: &Fact| said == fact || rules.is_some_and(|rules| implies(rules, said, fact));
             let votes = samples.iter().filter(|sample| sample.facts.iter().any(backs)).count() as u32;
@@ -98,7 +107,7 @@ pub fn implies(rules: &Rules, given: Fact, other: Fact) -> bool {
         || (people == (other.object, other.subject) && rules.implies_back(given.relation, other.relation))
 }
 
-fn introduced(present: &[Person], cast: &Cast) -> String {
+fn introduced(present: &[Person], cast: &DocumentCharacters) -> String {
     let line = |&person: &Person| match &cast.character(person).aliases[..] {
         [] => cast.name(person).to_owned(),
         aliases => format!("{} (also {})", cast.name(person), aliases.join(", ")),

@@ -4,48 +4,48 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tacit_base::text::words::{counted, grouped};
-use tacit_items::graph::{Character, Claim, Edge, Origin};
+use tacit_items::graph::{Character, Claim, Edge, EdgeOrigin};
 use tacit_reasoner::{Closure, Dispute, Fact, Premises, Rules, TooLarge, reason};
 
-use super::cast::Cast;
+use super::characters::DocumentCharacters;
 use super::claims::{Claims, Support, implies};
-use super::evidence::Evidence;
+use super::evidence::EvidenceByFact;
 
 /// More could be neither drawn nor read, and come only of claims that are nonsense.
 const MAX_DERIVED_EDGES: usize = 100_000;
 const MAX_RIVALS_NAMED: usize = 8;
-const MAX_DOUBTS_TOLD: usize = 10;
+const MAX_DOUBTS_REPORTED: usize = 10;
 
 /// A document's claims, and which of them have been given up.
 #[derive(Clone)]
-pub struct Held {
+pub struct ClaimSet {
     pub rules: Arc<Rules>,
-    pub cast: Arc<Cast>,
+    pub cast: Arc<DocumentCharacters>,
     claims: Claims,
     rejected: BTreeSet<Fact>,
 }
 
 /// Claims that cannot all be true.
-pub struct Quarrel {
+pub struct ClaimConflict {
     /// The least supported first.
     pub facts: Vec<Fact>,
     pub why: String,
 }
 
-pub struct Drawn {
+pub struct CompletedGraph {
     pub characters: Vec<Character>,
     pub edges: Vec<Edge>,
     pub warnings: Vec<String>,
 }
 
-impl Held {
-    pub fn new(rules: Arc<Rules>, cast: Arc<Cast>, claims: Claims) -> Self {
+impl ClaimSet {
+    pub fn new(rules: Arc<Rules>, cast: Arc<DocumentCharacters>, claims: Claims) -> Self {
         Self { rules, cast, claims, rejected: BTreeSet::new() }
     }
 
     /// Up to `most` that are not among `asked`, the simplest first. No two concern the same pair of people, so
     /// no answer makes another question needless. There are none where the closure is too large to know.
-    pub fn quarrels(&self, asked: &BTreeSet<Vec<Fact>>, most: usize) -> Vec<Quarrel> {
+    pub fn open_conflicts(&self, asked: &BTreeSet<Vec<Fact>>, most: usize) -> Vec<ClaimConflict> {
         let pair = |fact: &Fact| (fact.subject.min(fact.object), fact.subject.max(fact.object));
         let (mut taken, mut quarrels) = (BTreeSet::new(), Vec::new());
         for dispute in self.closure().map(|closure| closure.disputes()).unwrap_or_default() {
@@ -56,7 +56,7 @@ impl Held {
             facts.sort_by_key(|fact| self.claims.get(fact).map(|it| (it.votes, it.pieces.len())));
             if !asked.contains(&facts) && !facts.iter().any(|fact| taken.contains(&pair(fact))) {
                 taken.extend(facts.iter().map(pair));
-                quarrels.push(Quarrel { facts, why: self.explain(&dispute) });
+                quarrels.push(ClaimConflict { facts, why: self.explain(&dispute) });
             }
         }
         quarrels
@@ -79,12 +79,13 @@ impl Held {
     }
 
     /// Conflicts are marked in any case, but only if it `infers` is anything added.
-    pub fn draw(&self, mut evidence: Evidence, infers: bool) -> Drawn {
+    pub fn draw(&self, mut evidence: EvidenceByFact, infers: bool) -> CompletedGraph {
         let closure = self.closure();
         let disputes = closure.as_ref().map(Closure::disputes).unwrap_or_default();
         let mut rivals = rivals(&disputes);
         let edge = |(&fact, support): (&Fact, &Support)| {
-            let origin = if self.rejected.contains(&fact) { Origin::Rejected } else { Origin::Extracted };
+            let origin =
+                if self.rejected.contains(&fact) { EdgeOrigin::Rejected } else { EdgeOrigin::Extracted };
             Edge {
                 votes: Some(support.votes),
                 evidence: evidence.remove(&fact).unwrap_or_default(),
@@ -93,7 +94,8 @@ impl Held {
             }
         };
         let edges = self.claims.iter().map(edge).collect();
-        let mut drawn = Drawn { characters: self.cast.characters.clone(), edges, warnings: Vec::new() };
+        let mut drawn =
+            CompletedGraph { characters: self.cast.characters.clone(), edges, warnings: Vec::new() };
         match closure {
             Ok(closure) if infers => self.complete(&closure, &mut drawn),
             Ok(_) => {}
@@ -103,12 +105,12 @@ impl Held {
         drawn
     }
 
-    fn complete(&self, closure: &Closure, drawn: &mut Drawn) {
+    fn complete(&self, closure: &Closure, drawn: &mut CompletedGraph) {
         for (person, character) in (0..).zip(&mut drawn.characters) {
             character.sex = character.sex.or(closure.sex(person));
         }
-        let inferred = closure.principal().into_iter().map(|fact| (fact, Origin::Inferred));
-        let suggested = closure.principal_suggestions().into_iter().map(|fact| (fact, Origin::Suggested));
+        let inferred = closure.principal().into_iter().map(|fact| (fact, EdgeOrigin::Inferred));
+        let suggested = closure.principal_suggestions().into_iter().map(|fact| (fact, EdgeOrigin::Suggested));
         let mut derived = inferred.chain(suggested).filter(|(fact, _)| !self.claims.contains_key(fact));
         drawn.edges.extend(derived.by_ref().take(MAX_DERIVED_EDGES).map(|(fact, origin)| Edge {
             because: self.claims_of(closure.support(fact)),
@@ -118,8 +120,8 @@ impl Held {
             drawn.warnings.push(format!("{} more relations follow than a graph lists.", grouped(more)));
         }
         let doubts = closure.doubts();
-        drawn.warnings.extend(doubts.iter().take(MAX_DOUBTS_TOLD).map(|doubt| self.explain(doubt)));
-        if let more @ 1.. = doubts.len().saturating_sub(MAX_DOUBTS_TOLD) {
+        drawn.warnings.extend(doubts.iter().take(MAX_DOUBTS_REPORTED).map(|doubt| self.explain(doubt)));
+        if let more @ 1.. = doubts.len().saturating_sub(MAX_DOUBTS_REPORTED) {
             drawn.warnings.push(format!("The rules find {}.", counted(more, "more unusual case")));
         }
     }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 use tacit_base::text::words::{counted, grouped};
-use tacit_items::graph::{Graph, Origin};
+use tacit_items::graph::{EdgeOrigin, Graph};
 
 #[derive(Debug, Default, Serialize)]
-pub struct Counts {
+pub struct GraphCounts {
     characters: usize,
     /// Extracted or annotated.
     asserted: usize,
@@ -20,8 +20,8 @@ pub struct Counts {
     warnings: usize,
 }
 
-impl Counts {
-    pub fn of<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Self {
+impl GraphCounts {
+    pub fn from_graphs<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Self {
         let mut counts = Self::default();
         for graph in graphs {
             counts.characters += graph.characters.len();
@@ -30,10 +30,10 @@ impl Counts {
             for edge in &graph.relations {
                 counts.in_conflict += usize::from(!edge.conflicts_with.is_empty());
                 match edge.origin {
-                    Origin::Annotated | Origin::Extracted => counts.asserted += 1,
-                    Origin::Inferred => counts.inferred += 1,
-                    Origin::Suggested => counts.suggested += 1,
-                    Origin::Rejected => counts.rejected += 1,
+                    EdgeOrigin::Annotated | EdgeOrigin::Extracted => counts.asserted += 1,
+                    EdgeOrigin::Inferred => counts.inferred += 1,
+                    EdgeOrigin::Suggested => counts.suggested += 1,
+                    EdgeOrigin::Rejected => counts.rejected += 1,
                 }
             }
         }
@@ -41,7 +41,7 @@ impl Counts {
     }
 }
 
-impl fmt::Display for Counts {
+impl fmt::Display for GraphCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {} read", counted(self.characters, "character"), counted(self.asserted, "relation"))?;
         let others = [

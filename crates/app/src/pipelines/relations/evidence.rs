@@ -4,30 +4,34 @@ use std::collections::BTreeMap;
 
 use tacit_base::error::Error;
 use tacit_items::graph::Span;
-use tacit_items::retrieval::Nearest;
+use tacit_items::retrieval::NearestPassages;
 use tacit_reasoner::Fact;
 
-use super::cast::Cast;
+use super::characters::DocumentCharacters;
 use super::claims::{Claims, Support};
-use super::library::Search;
-use super::{Work, off_thread};
+use super::document_index::EvidenceSearch;
+use super::{DocumentExtractor, off_thread};
 use crate::model_calls::embedding::Embedder;
-use crate::pipelines::asker::Halt;
+use crate::pipelines::context_caller::StopReason;
 
 const NEAREST: usize = 20;
 /// Only so many passages' vectors are in memory at once.
 const PASSAGES_AT_ONCE: usize = 1024;
 
-pub type Evidence = BTreeMap<Fact, Vec<Span>>;
+pub type EvidenceByFact = BTreeMap<Fact, Vec<Span>>;
 
-impl Work<'_> {
-    pub async fn find_evidence(&self, cast: &Cast, claims: &Claims) -> Result<Evidence, Halt> {
+impl DocumentExtractor<'_> {
+    pub async fn find_evidence(
+        &self,
+        cast: &DocumentCharacters,
+        claims: &Claims,
+    ) -> Result<EvidenceByFact, StopReason> {
         let rules = &self.plan.rules;
         let search = |(fact, support): (&Fact, &Support)| {
             let people = [fact.subject, fact.object].map(|person| cast.character(person));
-            Search::of(people, fact.relation, rules, &support.pieces)
+            EvidenceSearch::new(people, fact.relation, rules, &support.pieces)
         };
-        let mut searches: Vec<Search> = claims.iter().map(search).collect();
+        let mut searches: Vec<EvidenceSearch> = claims.iter().map(search).collect();
         if let Some(embedder) = self.plan.embedder.as_ref().map(Option::as_ref).transpose()
             && !claims.is_empty()
         {
@@ -46,10 +50,10 @@ impl Work<'_> {
     }
 
     /// A line for each sentence, with the numbers of the nearest passages. That is all a replay needs.
-    async fn rank_by_meaning(&self, sentences: &[String], embedder: &Embedder) -> Result<String, Halt> {
+    async fn rank_by_meaning(&self, sentences: &[String], embedder: &Embedder) -> Result<String, StopReason> {
         let queries = embedder.embed(sentences).await?;
-        let mut rankings: Vec<Nearest> =
-            queries.into_iter().map(|query| Nearest::to(query, NEAREST)).collect();
+        let mut rankings: Vec<NearestPassages> =
+            queries.into_iter().map(|query| NearestPassages::to(query, NEAREST)).collect();
         let (spans, texts) = (self.library.passages().spans(), self.library.sentences());
         for (spans, texts) in spans.chunks(PASSAGES_AT_ONCE).zip(texts.chunks(PASSAGES_AT_ONCE)) {
             let passages: Vec<_> = spans.iter().copied().zip(embedder.embed(texts).await?).collect();
@@ -62,7 +66,8 @@ impl Work<'_> {
             .await?;
         }
         let number = |span: &Span| spans.partition_point(|other| other < span).to_string();
-        let line = |ranking: &Nearest| ranking.ranking().iter().map(number).collect::<Vec<_>>().join(" ");
+        let line =
+            |ranking: &NearestPassages| ranking.ranking().iter().map(number).collect::<Vec<_>>().join(" ");
         Ok(rankings.iter().map(line).collect::<Vec<_>>().join("\n"))
     }
 }

@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use tacit_items::graph::{Answer, Character};
-use tacit_items::retrieval::Passages;
+use tacit_items::graph::{Character, ConflictAnswer};
+use tacit_items::retrieval::PassageIndex;
 use tacit_reasoner::Rules;
 use tacit_test_support::fuzz::run_text;
 
-use super::cast::Cast;
-use super::replies::{Roll, characters, choice};
-use super::vocabulary::Vocabulary;
+use super::characters::DocumentCharacters;
+use super::replies::{AllowedNames, characters, choice};
+use super::vocabulary::RelationPhrases;
 
 const TEXT: &str = "Mrs. Ann Gray, or Nan, bore Bo Gray. Zoë saw Dumas, Jr. leave.";
 
@@ -28,9 +28,9 @@ fn any_reply_gives_facts_about_the_cast_and_an_offered_option_or_a_reason() {
         person("Bo Gray"),
         person("Zoë"),
     ];
-    let cast = Cast::given(people, &Passages::of(TEXT));
-    let vocabulary = Vocabulary::of(&Arc::new(Rules::built_in().clone()));
-    let roll = Roll::new(&cast, &[0, 1, 2], &vocabulary);
+    let cast = DocumentCharacters::given(people, &PassageIndex::new(TEXT));
+    let vocabulary = RelationPhrases::from_rules(&Arc::new(Rules::built_in().clone()));
+    let roll = AllowedNames::new(&cast, &[0, 1, 2], &vocabulary);
     run_text(150, &samples, |reply| {
         let named = characters(reply, TEXT).unwrap_or_default();
         assert!(
@@ -39,7 +39,7 @@ fn any_reply_gives_facts_about_the_cast_and_an_offered_option_or_a_reason() {
         let facts = roll.read(reply).unwrap_or_default().facts;
         assert!(facts.iter().all(|fact| fact.subject != fact.object && fact.subject.max(fact.object) < 3));
         let chosen = choice(reply, 2);
-        assert!(!matches!(chosen, Ok(Answer::Option(2..))));
+        assert!(!matches!(chosen, Ok(ConflictAnswer::Option(2..))));
         !named.is_empty() || !facts.is_empty() || chosen.is_ok()
     });
 }

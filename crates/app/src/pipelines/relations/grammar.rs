@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 use tacit_items::retrieval::names::candidates;
 
-use super::vocabulary::Vocabulary;
+use super::vocabulary::RelationPhrases;
 
 const MAX_CHARACTERS: usize = 10;
 const MAX_RELATIONS: usize = 8;
@@ -22,7 +22,7 @@ pub fn characters(text: &str) -> String {
     }
 }
 
-pub fn relations(people: &[&str], vocabulary: &Vocabulary) -> String {
+pub fn relations(people: &[&str], vocabulary: &RelationPhrases) -> String {
     let from = |subject: &&str| {
         format!("{} TIE {}", json!(subject), one_of(people.iter().filter(|object| *object != subject)))
     };

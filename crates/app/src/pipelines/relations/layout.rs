@@ -2,7 +2,7 @@
 
 use tacit_items::retrieval::folded;
 
-use crate::pipelines::tidying::{plain, without_bullet};
+use crate::pipelines::reply_cleanup::{plain, without_bullet};
 
 /// Far more than a piece holds. It bounds the work spent on a reply that runs away.
 pub const MAX_LINES: usize = 400;
@@ -27,7 +27,7 @@ const COLUMNS: &[&str] = &[
 ];
 const LISTS: &[&str] = &["list", "answer", "characters", "relations", "relationships", "facts"];
 const FINAL: &[&str] = &["corrected", "final", "revised", "updated"];
-const ASIDES: &[&str] =
+const COMMENTARY_WORDS: &[&str] =
     &["changes", "removed", "dropped", "excluded", "explanation", "note", "notes", "places"];
 
 /// The items, without their bullets. A model that thinks aloud is taken at its final list.
@@ -41,7 +41,7 @@ pub fn lines(reply: &str) -> Vec<String> {
             let words: Vec<String> = folded(line).collect();
             let has =
                 |words: &[String], some: &[&str]| words.iter().any(|word| some.contains(&word.as_str()));
-            is_aside = !items.is_empty() && has(&words[..words.len().min(2)], ASIDES);
+            is_aside = !items.is_empty() && has(&words[..words.len().min(2)], COMMENTARY_WORDS);
             if !is_aside && has(&words, FINAL) && has(&words, LISTS) {
                 items.clear();
             }
@@ -54,7 +54,9 @@ pub fn lines(reply: &str) -> Vec<String> {
 
 /// Such as "Other names" or "Note".
 pub fn is_label(text: &str) -> bool {
-    folded(text).all(|word| [COLUMNS, LISTS, FINAL, ASIDES].iter().any(|some| some.contains(&word.as_str())))
+    folded(text).all(|word| {
+        [COLUMNS, LISTS, FINAL, COMMENTARY_WORDS].iter().any(|some| some.contains(&word.as_str()))
+    })
 }
 
 /// Without the number that a table gives its row.

@@ -7,21 +7,21 @@ use std::sync::Arc;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{grouped, one_line};
 use tacit_items::extraction::Context;
-use tacit_items::graph::{Character, Graph, Method, Settings};
+use tacit_items::graph::{Character, Graph, GraphRunSettings, Method};
 use tacit_items::retrieval;
-use tacit_llm::Offer;
+use tacit_llm::ModelConfig;
 
-use super::vocabulary::Vocabulary;
-use super::{CHARACTERS, RELATIONS, REVIEW, library, rules_of};
+use super::vocabulary::RelationPhrases;
+use super::{CHARACTERS, RELATIONS, REVIEW, document_index, rules_of};
 use crate::model_calls::embedding::LEXICAL;
-use crate::model_calls::{Estimate, embedding};
-use crate::pipelines::{Name, Prompts, Step, Task};
+use crate::model_calls::{UsageEstimate, embedding};
+use crate::pipelines::{PipelineTask, PromptStep, Prompts, RunName};
 
 pub const SAMPLES: RangeInclusive<u32> = 1..=50;
 pub const MAX_QUESTIONS: usize = 10_000;
 const PIECE_TOKENS: RangeInclusive<usize> = 100..=1_000_000;
 /// Finding the aliases among them takes time that grows with the square of their number.
-pub const MAX_CAST: usize = 3000;
+pub const MAX_CHARACTER_NAMES: usize = 3000;
 /// Room for the instructions, the relations, the cast and the reply.
 const TOKENS_BESIDE_A_PIECE: usize = 4000;
 /// Given more at once, even a model with room for it lists less of what is there.
@@ -32,7 +32,7 @@ const FACTS_TOKENS: u64 = 150;
 
 /// What a user has asked for. The rest follows from the method and the model.
 #[derive(Default)]
-pub struct Choices {
+pub struct RelationsOptions {
     pub method: Method,
     pub samples: Option<u32>,
     pub threshold: Option<u32>,
@@ -46,9 +46,9 @@ pub struct Choices {
 }
 
 /// The defaults of the symbolic method.
-pub fn settings_for(offer: &Offer) -> Settings {
+pub fn settings_for(offer: &ModelConfig) -> GraphRunSettings {
     let room = offer.context_tokens.saturating_sub(TOKENS_BESIDE_A_PIECE);
-    Settings {
+    GraphRunSettings {
         samples: 5,
         threshold: 2,
         piece_tokens: room.clamp(*USUAL_PIECE_TOKENS.start(), *USUAL_PIECE_TOKENS.end()),
@@ -62,8 +62,8 @@ pub fn settings_for(offer: &Offer) -> Settings {
 }
 
 /// The runs that compare methods on one file get names that tell them apart.
-pub fn named_after(source: &str, method: Method) -> Name {
-    Name::After(match method {
+pub fn named_after(source: &str, method: Method) -> RunName {
+    RunName::After(match method {
         Method::Symbolic => source.to_owned(),
         _ => format!("{source:.16} {}", method.name().trim_start_matches("self-")),
     })
@@ -77,13 +77,13 @@ pub fn give_genre(documents: &mut [Context], genre: Option<&str>) {
     }
 }
 
-impl Choices {
-    pub fn task(self, offer: &Offer) -> Result<Task> {
+impl RelationsOptions {
+    pub fn task(self, offer: &ModelConfig) -> Result<PipelineTask> {
         let Self { method, samples, threshold, piece_tokens, max_questions, retrieval, seed, rules, casts } =
             self;
         let usual = settings_for(offer);
         let samples = samples.unwrap_or(if method.votes() { usual.samples } else { 1 });
-        let settings = Settings {
+        let settings = GraphRunSettings {
             samples,
             threshold: threshold.unwrap_or(usual.threshold.min(samples)),
             piece_tokens: piece_tokens.unwrap_or(usual.piece_tokens),
@@ -98,12 +98,16 @@ impl Choices {
             casts,
         };
         check(method, &settings, &[])?;
-        Ok(Task::Relations { method, settings })
+        Ok(PipelineTask::Relations { method, settings })
     }
 }
 
-pub(in crate::pipelines) fn check(method: Method, settings: &Settings, documents: &[Context]) -> Result<()> {
-    let Settings { samples, threshold, piece_tokens, max_questions, .. } = *settings;
+pub(in crate::pipelines) fn check(
+    method: Method,
+    settings: &GraphRunSettings,
+    documents: &[Context],
+) -> Result<()> {
+    let GraphRunSettings { samples, threshold, piece_tokens, max_questions, .. } = *settings;
     let (name, most) = (method.name(), grouped(*PIECE_TOKENS.end()));
     let problem = if !SAMPLES.contains(&samples) {
         format!("take {} to {} samples.", SAMPLES.start(), SAMPLES.end())
@@ -124,11 +128,11 @@ pub(in crate::pipelines) fn check(method: Method, settings: &Settings, documents
     Err(Error::Invalid(problem))
 }
 
-fn check_cast(settings: &Settings, document: &Context) -> Result<()> {
+fn check_cast(settings: &GraphRunSettings, document: &Context) -> Result<()> {
     let Some(characters) = settings.casts.get(&document.id).cloned() else { return Ok(()) };
     let checked = match characters.len() {
-        ..=MAX_CAST => Graph { characters, ..Graph::empty(document.clone()) }.check(),
-        _ => Err(format!("it has more than {} characters", grouped(MAX_CAST))),
+        ..=MAX_CHARACTER_NAMES => Graph { characters, ..Graph::empty(document.clone()) }.check(),
+        _ => Err(format!("it has more than {} characters", grouped(MAX_CHARACTER_NAMES))),
     };
     checked.map_err(|problem| Error::Invalid(format!("the cast of \"{}\": {problem}.", document.id)))
 }
@@ -137,37 +141,38 @@ fn check_cast(settings: &Settings, document: &Context) -> Result<()> {
 pub(in crate::pipelines) fn estimate(
     prompts: &Prompts,
     method: Method,
-    settings: &Settings,
+    settings: &GraphRunSettings,
     document: &Context,
-) -> Estimate {
-    let Ok(rules) = rules_of(settings.rules.as_deref()) else { return Estimate::default() };
-    let vocabulary = Vocabulary::of(&Arc::new(rules));
+) -> UsageEstimate {
+    let Ok(rules) = rules_of(settings.rules.as_deref()) else { return UsageEstimate::default() };
+    let vocabulary = RelationPhrases::from_rules(&Arc::new(rules));
     let filler = |tokens: u64| "word".repeat(tokens as usize);
     let (characters, draft) = (filler(NAMES_TOKENS), filler(FACTS_TOKENS));
-    let call = |text: &str, step: Step, reply_tokens| {
+    let call = |text: &str, step: PromptStep, reply_tokens| {
         let values = [
             ("text", text),
             ("characters", &characters),
             ("relations", vocabulary.listing()),
             ("draft", &draft),
         ];
-        Estimate::of(&prompts.messages(step, &values.into()).unwrap_or_default(), reply_tokens)
+        UsageEstimate::for_call(&prompts.messages(step, &values.into()).unwrap_or_default(), reply_tokens)
     };
-    let pieces = library::pieces(&document.text, &retrieval::passages(&document.text), settings.piece_tokens);
+    let pieces =
+        document_index::pieces(&document.text, &retrieval::passages(&document.text), settings.piece_tokens);
     let steps = steps(method, settings, document);
     let calls =
         pieces.iter().flat_map(|piece| steps.iter().map(|&(step, reply)| call(&piece.text, step, reply)));
-    calls.sum::<Estimate>().times(settings.samples as usize)
+    calls.sum::<UsageEstimate>().times(settings.samples as usize)
 }
 
 /// The calls of [`estimate`], found quickly enough to measure progress by.
-pub fn expected_calls(method: Method, settings: &Settings, document: &Context) -> usize {
-    let pieces = library::cuts(&document.text, settings.piece_tokens).len();
+pub fn expected_calls(method: Method, settings: &GraphRunSettings, document: &Context) -> usize {
+    let pieces = document_index::cuts(&document.text, settings.piece_tokens).len();
     pieces * steps(method, settings, document).len() * settings.samples as usize
 }
 
 /// Those that every piece goes through, each with the likely length of its reply.
-fn steps(method: Method, settings: &Settings, document: &Context) -> Vec<(Step, u64)> {
+fn steps(method: Method, settings: &GraphRunSettings, document: &Context) -> Vec<(PromptStep, u64)> {
     let steps = [
         (!settings.casts.contains_key(&document.id)).then_some((CHARACTERS, NAMES_TOKENS)),
         Some((RELATIONS, FACTS_TOKENS)),

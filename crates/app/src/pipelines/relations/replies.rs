@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_base::text::words::one_line;
-use tacit_items::graph::Answer;
+use tacit_items::graph::ConflictAnswer;
 use tacit_items::retrieval::folded;
-use tacit_items::retrieval::names::Name;
+use tacit_items::retrieval::names::NormalisedName;
 use tacit_reasoner::{Fact, Person};
 
-use super::cast::{Cast, Names};
+use super::characters::{DocumentCharacters, PersonNames};
 use super::layout::{MAX_LINES, cells, is_label, lines, parts, without_comment};
-use super::vocabulary::Vocabulary;
-use crate::pipelines::asker::{Reading, unreadable};
-use crate::pipelines::tidying::{plain, says_none};
+use super::vocabulary::RelationPhrases;
+use crate::pipelines::context_caller::{ReplyParseResult, unreadable};
+use crate::pipelines::reply_cleanup::{plain, says_none};
 
 const MAX_NAMES: usize = 12;
 const MAX_NAME_WORDS: usize = 8;
@@ -25,26 +25,26 @@ const HEDGES: [&str; 4] = ["(implied)", "(inferred)", "(stated)", "(explicit)"];
 
 /// What one reply says of the relations in one piece.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Stated {
+pub struct ParsedRelations {
     pub facts: BTreeSet<Fact>,
     /// The lines that are no fact about the cast.
     pub strays: Vec<String>,
 }
 
 /// The people and relations that a reply may name.
-pub struct Roll<'a> {
+pub struct AllowedNames<'a> {
     /// `None` for an alias that two people share.
-    people: BTreeMap<Name, Option<Person>>,
-    vocabulary: &'a Vocabulary,
+    people: BTreeMap<NormalisedName, Option<Person>>,
+    vocabulary: &'a RelationPhrases,
 }
 
 /// A short remark looks like a name, so at least one name must be made of the words of `text`.
-pub fn characters(reply: &str, text: &str) -> Reading<Vec<Names>> {
+pub fn characters(reply: &str, text: &str) -> ReplyParseResult<Vec<PersonNames>> {
     if says_none(reply) {
         return Ok(Vec::new());
     }
     let words: Vec<String> = folded(text).collect();
-    let people: Vec<Names> = match serde_json::from_str::<Vec<String>>(&plain(reply)) {
+    let people: Vec<PersonNames> = match serde_json::from_str::<Vec<String>>(&plain(reply)) {
         Ok(list) => list.iter().take(MAX_LINES).filter_map(|line| names(line, &words)).collect(),
         Err(_) => {
             let lines = lines(reply);
@@ -53,7 +53,7 @@ pub fn characters(reply: &str, text: &str) -> Reading<Vec<Names>> {
         }
     };
     let known: BTreeSet<String> = words.into_iter().chain(["narrator".to_owned()]).collect();
-    let is_there = |name: &String| Name::of(name).words().iter().all(|word| known.contains(word));
+    let is_there = |name: &String| NormalisedName::new(name).words().iter().all(|word| known.contains(word));
     match people.iter().flatten().any(is_there) {
         true => Ok(people),
         false => unreadable("write one character on each line, named as in the text"),
@@ -61,14 +61,14 @@ pub fn characters(reply: &str, text: &str) -> Reading<Vec<Names>> {
 }
 
 /// `count` options are numbered from 1, and "neither" comes after them.
-pub fn choice(reply: &str, count: usize) -> Reading<Answer> {
+pub fn choice(reply: &str, count: usize) -> ReplyParseResult<ConflictAnswer> {
     let answer = |word: &str| match word.parse::<usize>() {
-        Ok(number) if (1..=count).contains(&number) => Some(Answer::Option(number - 1)),
-        Ok(number) if number == count + 1 => Some(Answer::Neither),
-        _ => ["neither", "none"].contains(&word).then_some(Answer::Neither),
+        Ok(number) if (1..=count).contains(&number) => Some(ConflictAnswer::Option(number - 1)),
+        Ok(number) if number == count + 1 => Some(ConflictAnswer::Neither),
+        _ => ["neither", "none"].contains(&word).then_some(ConflictAnswer::Neither),
     };
     let sole = |text: &str| {
-        let answers: Vec<Answer> = folded(text).filter_map(|word| answer(&word)).collect();
+        let answers: Vec<ConflictAnswer> = folded(text).filter_map(|word| answer(&word)).collect();
         answers.first().copied().filter(|first| answers.iter().all(|other| other == first))
     };
     // Reasons may name other options, so a line that holds nothing but the answer counts before them.
@@ -81,22 +81,22 @@ pub fn choice(reply: &str, count: usize) -> Reading<Answer> {
     }
 }
 
-impl<'a> Roll<'a> {
-    pub fn new(cast: &Cast, present: &[Person], vocabulary: &'a Vocabulary) -> Self {
+impl<'a> AllowedNames<'a> {
+    pub fn new(cast: &DocumentCharacters, present: &[Person], vocabulary: &'a RelationPhrases) -> Self {
         let mut people = BTreeMap::new();
         for &person in present {
             for alias in &cast.character(person).aliases {
-                let owner = people.entry(Name::of(alias)).or_insert(Some(person));
+                let owner = people.entry(NormalisedName::new(alias)).or_insert(Some(person));
                 *owner = owner.filter(|&owner| owner == person);
             }
         }
-        people.extend(present.iter().map(|&person| (Name::of(cast.name(person)), Some(person))));
+        people.extend(present.iter().map(|&person| (NormalisedName::new(cast.name(person)), Some(person))));
         Self { people, vocabulary }
     }
 
     /// Lines in the right form are not asked for again, even if they name a stranger.
-    pub fn read(&self, reply: &str) -> Reading<Stated> {
-        let (mut stated, mut is_in_form) = (Stated::default(), false);
+    pub fn read(&self, reply: &str) -> ReplyParseResult<ParsedRelations> {
+        let (mut stated, mut is_in_form) = (ParsedRelations::default(), false);
         let lines = lines(reply);
         for line in &lines {
             let cells = cells(line);
@@ -113,7 +113,7 @@ impl<'a> Roll<'a> {
         }
         match (is_in_form || !stated.facts.is_empty(), says_none(reply) || says_none(&lines.join("\n"))) {
             (true, _) => Ok(stated),
-            (false, true) => Ok(Stated::default()),
+            (false, true) => Ok(ParsedRelations::default()),
             (false, false) => unreadable("write each fact as subject | relation | object"),
         }
     }
@@ -156,12 +156,12 @@ impl<'a> Roll<'a> {
     }
 
     fn person(&self, written: &str) -> Option<Person> {
-        self.people.get(&Name::of(written)).copied().flatten()
+        self.people.get(&NormalisedName::new(written)).copied().flatten()
     }
 
     /// The one person for whom `written` is short.
     fn meant_by(&self, written: &str) -> Option<Person> {
-        let short = Name::of(written);
+        let short = NormalisedName::new(written);
         let mut fuller = self.people.iter().filter(|(name, _)| short.is_short_for(name)).map(|(_, who)| *who);
         let first = fuller.next().filter(|_| !short.words().is_empty())?;
         first.filter(|_| fuller.all(|other| other == first))
@@ -187,7 +187,7 @@ fn several<'a>(cell: &'a str, text: &[String]) -> Vec<&'a str> {
     if is_list { parts } else { vec![cell] }
 }
 
-fn names(line: &str, text: &[String]) -> Option<Names> {
+fn names(line: &str, text: &[String]) -> Option<PersonNames> {
     let name = |cell: &str| {
         let name = one_line(&without_comment(cell).replace(char::is_control, " "));
         let name = name.trim_matches([' ', '"', '“', '”', '`', '*', '_', ',', ';']);
@@ -202,7 +202,7 @@ fn names(line: &str, text: &[String]) -> Option<Names> {
     let cells = cells(line);
     let (first, others) = cells.split_first()?;
     let written = std::iter::once(*first).chain(others.iter().flat_map(|&cell| several(cell, text)));
-    let names: Names = written.filter_map(name).take(MAX_NAMES).collect();
+    let names: PersonNames = written.filter_map(name).take(MAX_NAMES).collect();
     (!names.is_empty()).then_some(names)
 }
 

@@ -3,29 +3,29 @@
 use tacit_base::text::words::grouped;
 use tacit_items::graph::Span;
 
-use super::library::Piece;
-use super::{Stop, Work};
-use crate::pipelines::asker::{Halt, Reading};
+use super::document_index::Chunk;
+use super::{DocumentError, DocumentExtractor};
+use crate::pipelines::context_caller::{ReplyParseResult, StopReason};
 
 /// If a piece this short does not fit, the prompt's other parts are to blame.
 const SHORTEST_PIECE_CHARS: usize = 400;
 
 /// What the samples said of one piece.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Heard<T> {
+pub struct ChunkSamples<T> {
     pub piece: Span,
     pub samples: Vec<T>,
 }
 
-impl Work<'_> {
+impl DocumentExtractor<'_> {
     /// In the order of the text. A piece that is too long for the model is halved. `what` is for messages.
-    pub async fn sample<T, F: Future<Output = Result<Reading<T>, Halt>>>(
+    pub async fn sample<T, F: Future<Output = Result<ReplyParseResult<T>, StopReason>>>(
         &self,
         what: &str,
-        pieces: &[Piece],
-        ask: impl Fn(Piece, u32) -> F,
+        pieces: &[Chunk],
+        ask: impl Fn(Chunk, u32) -> F,
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<Heard<T>>, Stop> {
+    ) -> Result<Vec<ChunkSamples<T>>, DocumentError> {
         // A lone sample is the model's likeliest reply, and each of several is a draw.
         let samples = match self.plan.settings.samples {
             1 => 0..=0,
@@ -51,13 +51,13 @@ impl Work<'_> {
                         unreadable.salvage
                     })
                 });
-                heard.push(Heard { piece: piece.span, samples: usable.collect() });
+                heard.push(ChunkSamples { piece: piece.span, samples: usable.collect() });
             }
         }
         heard.sort_by_key(|heard| heard.piece);
         if let Some((piece, problem)) = problems.iter().min() {
             if heard.iter().all(|heard| heard.samples.is_empty()) {
-                return Err(Stop::Unreadable(format!("no list of {what} could be read: {problem}")));
+                return Err(DocumentError::Unreadable(format!("no list of {what} could be read: {problem}")));
             }
             warnings.push(format!(
                 "{} of {} lists of {what} could not be read in full. The first is of the text from position {}: \

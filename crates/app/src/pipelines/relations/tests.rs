@@ -5,59 +5,59 @@ mod reading;
 mod voting;
 
 use tacit_items::extraction::Context;
-use tacit_items::graph::{Edge, Origin};
+use tacit_items::graph::{Edge, EdgeOrigin};
 use tacit_items::retrieval::excerpts;
-use tacit_llm::{Finish, Reply};
+use tacit_llm::{ChatReply, FinishReason};
 
 use super::*;
-use crate::pipelines::scripted::{Scripted, question, saying};
-use crate::pipelines::{Name, Options, Plan, create};
+use crate::pipelines::scripted::{ScriptedModel, question, saying};
+use crate::pipelines::{RunName, RunOptions, RunPlan, create};
 
 const TEXT: &str = "It rained all week in the town. Ann was the wife of Bo, and tired of it.\n\n\
     The harvest came late that year. Bo asked his father Cy for a loan. Di kept out of it altogether.";
 
 /// It names four people and says `relations` of them.
-fn model(relations: &str) -> Scripted {
-    Scripted::new().says("characters", "", "Ann\nBo\nCy\nDi").says("relations", "", relations)
+fn model(relations: &str) -> ScriptedModel {
+    ScriptedModel::new().says("characters", "", "Ann\nBo\nCy\nDi").says("relations", "", relations)
 }
 
 /// Each sample of `step` gives its own reply, and the rest give the last.
-fn by_sample(model: Scripted, step: &'static str, replies: &'static [&'static str]) -> Scripted {
+fn by_sample(model: ScriptedModel, step: &'static str, replies: &'static [&'static str]) -> ScriptedModel {
     model.answers(step, "", |request| {
         Ok(saying(replies[(request.sample as usize - 1).min(replies.len() - 1)]))
     })
 }
 
 /// With the built-in questions, and the step's name for instructions.
-async fn graph_of(model: &Scripted, text: &str, choices: Choices) -> Graph {
+async fn graph_of(model: &ScriptedModel, text: &str, choices: RelationsOptions) -> Graph {
     let mut sources = prompts(None).unwrap().sources();
     for (step, source) in &mut sources {
         let question = &source.parse::<toml::Table>().unwrap()["question"];
         *source = format!("format = 1\ninstructions = \"{step}\"\nquestion = {question}");
     }
-    let plan = Plan {
-        name: Name::Chosen("test".into()),
-        model: model.offer().model,
+    let plan = RunPlan {
+        name: RunName::Chosen("test".into()),
+        model: model.model_config().model,
         prompts: Prompts::parse(STEPS, &sources).unwrap(),
         contexts: vec![Context { id: "tale".into(), text: text.into(), tags: [].into() }],
     };
     let (store, _scratch) = Store::for_test().await;
-    let run = create(&store, plan, choices.task(&model.offer()).unwrap()).await.unwrap();
-    model.finish(&store, &run, Options::default()).await.unwrap();
+    let run = create(&store, plan, choices.task(&model.model_config()).unwrap()).await.unwrap();
+    model.finish(&store, &run, RunOptions::default()).await.unwrap();
     let mut run = store.read().await.unwrap().finished_graphs("test").await.unwrap();
     assert_eq!(run.check(), Ok(()), "what the pipeline makes can be imported");
     run.documents.remove(0)
 }
 
-fn by(method: Method) -> Choices {
-    Choices { method, ..Choices::default() }
+fn by(method: Method) -> RelationsOptions {
+    RelationsOptions { method, ..RelationsOptions::default() }
 }
 
 fn said(edge: &Edge) -> String {
     format!("{} {} {}", edge.claim.subject, edge.claim.relation, edge.claim.object)
 }
 
-fn edges(graph: &Graph, origin: Origin) -> Vec<String> {
+fn edges(graph: &Graph, origin: EdgeOrigin) -> Vec<String> {
     let mut found: Vec<String> =
         graph.relations.iter().filter(|edge| edge.origin == origin).map(said).collect();
     found.sort();
@@ -75,14 +75,15 @@ async fn claims_get_votes_and_evidence_and_the_rules_add_the_in_laws() {
         "Ann | wife of | Bo\nCy | father of | Bo",
         "Ann | wife of | Bo",
     ];
-    let graph = graph_of(&by_sample(model(""), "relations", replies), TEXT, Choices::default()).await;
+    let graph =
+        graph_of(&by_sample(model(""), "relations", replies), TEXT, RelationsOptions::default()).await;
 
-    assert_eq!(edges(&graph, Origin::Extracted), ["Ann wife Bo", "Cy father Bo"]);
+    assert_eq!(edges(&graph, EdgeOrigin::Extracted), ["Ann wife Bo", "Cy father Bo"]);
     let father = edge(&graph, "Cy father Bo");
     assert_eq!((edge(&graph, "Ann wife Bo").votes, father.votes), (Some(5), Some(2)));
     assert_eq!(excerpts(TEXT, &father.evidence)[0], "Bo asked his father Cy for a loan.");
     let in_law = edge(&graph, "Ann daughter-in-law Cy");
-    assert_eq!((in_law.origin, in_law.because.len()), (Origin::Inferred, 2));
+    assert_eq!((in_law.origin, in_law.because.len()), (EdgeOrigin::Inferred, 2));
     let bo = &graph.characters[0];
     assert_eq!((excerpts(TEXT, &bo.mentions), bo.sex), (vec!["Bo", "Bo"], None));
     assert_eq!(graph.characters[1].sex, Some(tacit_reasoner::Sex::Female));
@@ -102,7 +103,8 @@ async fn each_baseline_asks_as_often_as_it_should_and_infers_nothing() {
             (model.requests("").len(), graph.relations.iter().map(said).collect()),
             (calls, vec![kept.to_owned()])
         );
-        let crate::pipelines::Task::Relations { settings, .. } = by(method).task(&model.offer()).unwrap()
+        let crate::pipelines::PipelineTask::Relations { settings, .. } =
+            by(method).task(&model.model_config()).unwrap()
         else {
             panic!()
         };
@@ -115,24 +117,24 @@ async fn each_baseline_asks_as_often_as_it_should_and_infers_nothing() {
 async fn a_long_text_is_read_in_pieces_each_with_its_own_cast_and_halved_if_it_does_not_fit() {
     let filler = "Nothing at all happened for a good long while. ".repeat(40);
     let text = format!("Ann was the wife of Bo. {filler}\n\n{filler}Bo asked his father Cy for a loan.");
-    let model = Scripted::new()
+    let model = ScriptedModel::new()
         .answers("characters", "", |request| {
             let names: Vec<_> =
                 ["Ann", "Bo", "Cy"].into_iter().filter(|it| question(request).contains(it)).collect();
             Ok(match question(request).len() {
-                1200.. => Reply { finish: Finish::TooLong, ..Reply::default() },
+                1200.. => ChatReply { finish: FinishReason::TooLong, ..ChatReply::default() },
                 _ if names.is_empty() => saying("none"),
                 _ => saying(&names.join("\n")),
             })
         })
         .says("relations", "wife", "Ann | wife of | Bo")
         .says("relations", "father", "Cy | father of | Bo");
-    let choices = || Choices { piece_tokens: Some(600), ..Choices::default() };
+    let choices = || RelationsOptions { piece_tokens: Some(600), ..RelationsOptions::default() };
     let graph = graph_of(&model, &text, choices()).await;
 
     assert_eq!(
         (edge(&graph, "Cy father-in-law Ann").origin, &graph.warnings[..]),
-        (Origin::Inferred, &[][..])
+        (EdgeOrigin::Inferred, &[][..])
     );
     assert!(question(&model.requests("relations")[0]).ends_with("Characters:\nBo\nAnn"));
     assert_eq!(graph_of(&model.at_once(16), &text, choices()).await, graph);
@@ -145,7 +147,7 @@ async fn unreadable_replies_are_asked_for_again_and_then_told() {
         "relations",
         &["It is hard to say.", "Ann | wife of | Bo\nAnn | owner of | Rex"],
     );
-    let graph = graph_of(&some, TEXT, Choices::default()).await;
+    let graph = graph_of(&some, TEXT, RelationsOptions::default()).await;
     assert_eq!((some.requests("relations").len(), edge(&graph, "Ann wife Bo").votes), (7, Some(4)));
     assert!(
         graph.warnings[0].starts_with("1 of 5 lists of relations could not be read"),
@@ -154,7 +156,7 @@ async fn unreadable_replies_are_asked_for_again_and_then_told() {
     );
     assert!(graph.warnings[1].contains("\"Ann | owner of | Rex\""));
 
-    let graph = graph_of(&model("It is hard to say."), TEXT, Choices::default()).await;
+    let graph = graph_of(&model("It is hard to say."), TEXT, RelationsOptions::default()).await;
     assert!(graph.failure.unwrap().starts_with("no list of relations could be read"));
     assert_eq!(graph.characters.len(), 4, "what was found is kept");
 
@@ -174,8 +176,12 @@ async fn a_given_cast_and_given_rules_are_used_as_they_are() {
     };
     let casts = [("tale".to_owned(), vec![person("Boris", "Bo"), person("Cyril", "Cy")])].into();
     let model = model("Bo | owes of | Cyril");
-    let graph =
-        graph_of(&model, TEXT, Choices { casts, rules: Some(rules.into()), ..Choices::default() }).await;
+    let graph = graph_of(
+        &model,
+        TEXT,
+        RelationsOptions { casts, rules: Some(rules.into()), ..RelationsOptions::default() },
+    )
+    .await;
     assert_eq!(
         graph.relations.iter().map(said).collect::<Vec<_>>(),
         ["Boris owes Cyril", "Cyril is_owed_by Boris"]
@@ -185,15 +191,22 @@ async fn a_given_cast_and_given_rules_are_used_as_they_are() {
 
 #[test]
 fn settings_that_make_no_sense_are_refused() {
-    let refusal = |choices: Choices| choices.task(&Scripted::new().offer()).err().unwrap().to_string();
+    let refusal = |choices: RelationsOptions| {
+        choices.task(&ScriptedModel::new().model_config()).err().unwrap().to_string()
+    };
     assert!(
-        refusal(Choices { samples: Some(3), threshold: Some(4), ..by(Method::Symbolic) })
+        refusal(RelationsOptions { samples: Some(3), threshold: Some(4), ..by(Method::Symbolic) })
             .contains("which is 3")
     );
-    assert!(refusal(Choices { samples: Some(0), ..by(Method::Symbolic) }).contains("1 to 50"));
-    assert!(refusal(Choices { samples: Some(3), ..by(Method::Direct) }).contains("takes one sample"));
-    assert!(refusal(Choices { max_questions: Some(3), ..by(Method::Direct) }).contains("no conflicts"));
+    assert!(refusal(RelationsOptions { samples: Some(0), ..by(Method::Symbolic) }).contains("1 to 50"));
     assert!(
-        refusal(Choices { retrieval: Some("faiss".into()), ..by(Method::Direct) }).contains("lexical, local")
+        refusal(RelationsOptions { samples: Some(3), ..by(Method::Direct) }).contains("takes one sample")
+    );
+    assert!(
+        refusal(RelationsOptions { max_questions: Some(3), ..by(Method::Direct) }).contains("no conflicts")
+    );
+    assert!(
+        refusal(RelationsOptions { retrieval: Some("faiss".into()), ..by(Method::Direct) })
+            .contains("lexical, local")
     );
 }

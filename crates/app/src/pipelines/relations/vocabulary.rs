@@ -7,15 +7,15 @@ use std::sync::Arc;
 use tacit_items::retrieval::folded;
 use tacit_reasoner::{Relation, Rules};
 
-pub struct Vocabulary {
+pub struct RelationPhrases {
     rules: Arc<Rules>,
     phrases: BTreeMap<Relation, String>,
     by_key: HashMap<String, Relation>,
     listing: String,
 }
 
-impl Vocabulary {
-    pub fn of(rules: &Arc<Rules>) -> Self {
+impl RelationPhrases {
+    pub fn from_rules(rules: &Arc<Rules>) -> Self {
         let phrases: BTreeMap<_, _> = rules.relations().map(|it| (it, phrase(rules, it))).collect();
         let mut by_key = HashMap::new();
         let names = rules.relations().map(|relation| (relation, rules.name(relation)));

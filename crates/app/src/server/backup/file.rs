@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_store::transfer::{Row, Table};
+use tacit_store::transfer::{TableSchema, TransferRow};
 
 use super::fingerprint::Fingerprint;
 
@@ -29,7 +29,7 @@ const MAX_LINE_MEBIBYTES: usize = 256;
 const BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Header {
+pub struct BackupHeader {
     tacit_backup: u64,
     /// The version that made it.
     pub tacit: String,
@@ -48,18 +48,18 @@ pub struct TableEnd {
 /// A line that is neither the header nor a row.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Mark {
-    Table(Table),
+enum MarkerLine {
+    Table(TableSchema),
     TableEnd(TableEnd),
     End { sha256: String },
 }
 
-pub enum Piece<'a> {
+pub enum TableLine<'a> {
     Row(&'a [u8]),
     End(TableEnd),
 }
 
-pub struct Writer<'a> {
+pub struct BackupWriter<'a> {
     output: BufWriter<&'a File>,
     path: &'a Path,
     whole: Sha256,
@@ -67,7 +67,7 @@ pub struct Writer<'a> {
 }
 
 /// It checks each table at its end, and the whole at the file's.
-pub struct Reader<'a> {
+pub struct BackupReader<'a> {
     input: BufReader<&'a File>,
     path: &'a Path,
     /// Of the lines before `line`.
@@ -77,7 +77,7 @@ pub struct Reader<'a> {
     table: (String, Fingerprint),
 }
 
-impl Header {
+impl BackupHeader {
     pub fn new(migrations: Vec<i64>, made_at: Timestamp) -> Self {
         Self { tacit_backup: FORMAT, tacit: env!("CARGO_PKG_VERSION").to_owned(), made_at, migrations }
     }
@@ -89,18 +89,18 @@ impl TableEnd {
     }
 }
 
-impl<'a> Writer<'a> {
-    pub fn begin(file: &'a File, path: &'a Path, header: &Header) -> Result<Self> {
+impl<'a> BackupWriter<'a> {
+    pub fn begin(file: &'a File, path: &'a Path, header: &BackupHeader) -> Result<Self> {
         let output = BufWriter::with_capacity(BUFFER_BYTES, file);
         let mut writer = Self { output, path, whole: Sha256::new(), table: Fingerprint::default() };
         writer.put(&line(header)?).map(|()| writer)
     }
 
-    pub fn begin_table(&mut self, table: &Table) -> Result<()> {
-        self.put(&line(&Mark::Table(table.clone()))?)
+    pub fn begin_table(&mut self, table: &TableSchema) -> Result<()> {
+        self.put(&line(&MarkerLine::Table(table.clone()))?)
     }
 
-    pub fn row(&mut self, row: &Row) -> Result<()> {
+    pub fn row(&mut self, row: &TransferRow) -> Result<()> {
         let line = line(row)?;
         if line.len() > MAX_LINE_MEBIBYTES << 20 {
             return Err(Error::Invalid(format!(
@@ -114,7 +114,7 @@ impl<'a> Writer<'a> {
     pub fn end_table(&mut self, last_id: Option<i64>) -> Result<TableEnd> {
         let table = std::mem::take(&mut self.table);
         let end = TableEnd { rows: table.rows, digest: table.digest(), last_id };
-        self.put(&line(&Mark::TableEnd(end.clone()))?).map(|()| end)
+        self.put(&line(&MarkerLine::TableEnd(end.clone()))?).map(|()| end)
     }
 
     pub fn end(mut self) -> Result<()> {
@@ -128,9 +128,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BackupReader<'a> {
     /// From the start of the file, wherever it stands.
-    pub fn begin(mut file: &'a File, path: &'a Path) -> Result<(Self, Header)> {
+    pub fn begin(mut file: &'a File, path: &'a Path) -> Result<(Self, BackupHeader)> {
         file.rewind().map_err(Error::at(path))?;
         let mut input = BufReader::with_capacity(BUFFER_BYTES, file);
         if !input.fill_buf().map_err(Error::at(path))?.starts_with(OPENING) {
@@ -156,37 +156,37 @@ impl<'a> Reader<'a> {
     }
 
     /// `None` after the last, if the file is whole.
-    pub fn next_table(&mut self) -> Result<Option<Table>> {
+    pub fn next_table(&mut self) -> Result<Option<TableSchema>> {
         self.advance()?;
         match self.parsed()? {
-            Mark::Table(table) => {
+            MarkerLine::Table(table) => {
                 self.table = (table.name.clone(), Fingerprint::default());
                 Ok(Some(table))
             }
-            Mark::TableEnd(_) => Err(self.out_of_place()),
-            Mark::End { .. } if self.line != last_line(&self.whole)? => {
+            MarkerLine::TableEnd(_) => Err(self.out_of_place()),
+            MarkerLine::End { .. } if self.line != last_line(&self.whole)? => {
                 Err(damaged(self.path, "it was changed after it was made"))
             }
-            Mark::End { .. } => match self.input.fill_buf().map_err(Error::at(self.path))? {
+            MarkerLine::End { .. } => match self.input.fill_buf().map_err(Error::at(self.path))? {
                 [] => Ok(None),
                 _ => Err(damaged(self.path, "something was added after its end")),
             },
         }
     }
 
-    pub fn next_piece(&mut self) -> Result<Piece<'_>> {
+    pub fn next_piece(&mut self) -> Result<TableLine<'_>> {
         self.advance()?;
         if self.line.starts_with(b"[") {
             self.table.1.add(&self.line);
-            return Ok(Piece::Row(&self.line));
+            return Ok(TableLine::Row(&self.line));
         }
         let (name, found) = &self.table;
         match self.parsed()? {
-            Mark::TableEnd(end) if end.matches(found) => Ok(Piece::End(end)),
-            Mark::TableEnd(TableEnd { rows, .. }) if rows != found.rows => {
+            MarkerLine::TableEnd(end) if end.matches(found) => Ok(TableLine::End(end)),
+            MarkerLine::TableEnd(TableEnd { rows, .. }) if rows != found.rows => {
                 Err(damaged(self.path, &format!("the table {name:.80} has {} of {rows} rows", found.rows)))
             }
-            Mark::TableEnd(_) => {
+            MarkerLine::TableEnd(_) => {
                 Err(damaged(self.path, &format!("a row of the table {name:.80} was changed")))
             }
             _ => Err(self.out_of_place()),
@@ -236,7 +236,7 @@ pub fn newer(path: &Path) -> Error {
 }
 
 fn last_line(whole: &Sha256) -> Result<Vec<u8>> {
-    line(&Mark::End { sha256: digest::of_all_fed(whole.clone()) })
+    line(&MarkerLine::End { sha256: digest::finish_hex(whole.clone()) })
 }
 
 pub fn line(value: &impl Serialize) -> Result<Vec<u8>> {

@@ -3,14 +3,14 @@
 use std::cell::Cell;
 
 #[derive(Default)]
-pub struct Progress {
+pub struct BackupProgress {
     step: Cell<(&'static str, usize)>,
     done: Cell<usize>,
 }
 
-impl Progress {
+impl BackupProgress {
     /// The step under way, if one has begun, and how many hundredths of it are done.
-    pub fn look(&self) -> Option<(&'static str, usize)> {
+    pub fn current_step(&self) -> Option<(&'static str, usize)> {
         let (step, total) = self.step.get();
         Some((step, (self.done.get() * 100).checked_div(total)?))
     }

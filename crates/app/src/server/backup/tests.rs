@@ -8,8 +8,8 @@ use super::*;
 fn sample() -> Vec<u8> {
     let table = json!({ "name": "notes", "columns": [["id", "integer"], ["text", "text"]] });
     let mut file = tempfile::tempfile().unwrap();
-    let header = Header::new(vec![1], Timestamp::UNIX_EPOCH);
-    let mut writer = Writer::begin(&file, Path::new("sample"), &header).unwrap();
+    let header = BackupHeader::new(vec![1], Timestamp::UNIX_EPOCH);
+    let mut writer = BackupWriter::begin(&file, Path::new("sample"), &header).unwrap();
     writer.begin_table(&serde_json::from_value(table).unwrap()).unwrap();
     writer.row(&vec![json!(1), json!("Zoë\n\"said\"")]).unwrap();
     writer.row(&vec![json!(2), json!(null)]).unwrap();
@@ -19,10 +19,10 @@ fn sample() -> Vec<u8> {
     std::io::read_to_string(file).unwrap().into_bytes()
 }
 
-async fn read(bytes: &[u8]) -> Result<Contents> {
+async fn read(bytes: &[u8]) -> Result<BackupContents> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes).unwrap();
-    read_through(&file, Path::new("sample"), &Progress::default()).await
+    read_through(&file, Path::new("sample"), &BackupProgress::default()).await
 }
 
 #[tokio::test]

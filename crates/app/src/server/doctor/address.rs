@@ -9,39 +9,39 @@ use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_store::Store;
 
-use super::{Finding, Verdict};
+use super::{CheckResult, CheckStatus};
 
 const SUBJECT: &str = "Public URL";
-const PATIENCE: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]
-struct Answer {
+struct ChallengeResponse {
     found: bool,
     /// The public URL as the server has it.
     url: String,
 }
 
 /// `url` has no slash at its end. `is_exposed` says that it is plain HTTP beyond this machine.
-pub async fn public_url(store: &Store, url: &str, is_exposed: bool) -> Finding {
+pub async fn public_url(store: &Store, url: &str, is_exposed: bool) -> CheckResult {
     match challenge(store, url).await {
-        Err(error) => Verdict::Problem.on(SUBJECT, error),
-        Ok(Answer { found: false, .. }) => Verdict::Problem.on(
+        Err(error) => CheckStatus::Problem.on(SUBJECT, error),
+        Ok(ChallengeResponse { found: false, .. }) => CheckStatus::Problem.on(
             SUBJECT,
             format!("{url} reaches a Tacit on another database. Give that server the same --data or --database-url."),
         ),
-        Ok(Answer { url: theirs, .. }) if theirs != url => Verdict::Problem.on(
+        Ok(ChallengeResponse { url: theirs, .. }) if theirs != url => CheckStatus::Problem.on(
             SUBJECT,
             format!("the server hands out links under {theirs:.200}. Start it with --public-url {url}."),
         ),
-        Ok(_) if is_exposed => Verdict::Warning.on(
+        Ok(_) if is_exposed => CheckStatus::Warning.on(
             SUBJECT,
             format!("{url} reaches this installation, but answers and passwords travel unencrypted. Add HTTPS."),
         ),
-        Ok(_) => Verdict::Ok.on(SUBJECT, format!("{url} reaches this installation.")),
+        Ok(_) => CheckStatus::Ok.on(SUBJECT, format!("{url} reaches this installation.")),
     }
 }
 
-async fn challenge(store: &Store, url: &str) -> Result<Answer> {
+async fn challenge(store: &Store, url: &str) -> Result<ChallengeResponse> {
     let (token, mut db) = (secret::token()?, store.write().await?);
     db.insert_challenge(&token, Timestamp::now()).await?;
     db.commit().await?;
@@ -52,7 +52,7 @@ async fn challenge(store: &Store, url: &str) -> Result<Answer> {
     answer
 }
 
-async fn ask(url: &str, token: &str) -> Result<Answer> {
+async fn ask(url: &str, token: &str) -> Result<ChallengeResponse> {
     let silent = |error: reqwest::Error| {
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
@@ -60,8 +60,11 @@ async fn ask(url: &str, token: &str) -> Result<Answer> {
             "nothing answers at {url} ({cause}). Check that the server and its proxy run, and the certificate."
         ))
     };
-    let client =
-        Client::builder().timeout(PATIENCE).redirect(redirect::Policy::none()).build().map_err(silent)?;
+    let client = Client::builder()
+        .timeout(REQUEST_TIMEOUT)
+        .redirect(redirect::Policy::none())
+        .build()
+        .map_err(silent)?;
     let response = client.get(format!("{url}/readyz/{token}")).send().await.map_err(silent)?;
     let status = response.status();
     let remedy = match status.as_u16() {

@@ -8,7 +8,7 @@ use tacit_forms::adaptive::{ItemKey, ItemTally};
 use tacit_stats::Z_95;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
-use tacit_store::tallies::AlikeContexts;
+use tacit_store::tallies::ContextGroup;
 
 use crate::studies::dashboard::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
 use crate::studies::sheets::Forms;
@@ -17,7 +17,7 @@ use crate::studies::sheets::Forms;
 const STANDARD_ERRORS: f64 = 2.0 * Z_95;
 
 #[derive(Debug, Serialize)]
-pub struct Settling {
+pub struct AdaptiveProgress {
     pub items: usize,
     pub settled: usize,
     /// From included participants.
@@ -26,19 +26,19 @@ pub struct Settling {
     pub judgments_saved: usize,
     pub share_saved: Option<f64>,
     /// For each source that has an item with a consensus.
-    pub headline: Vec<Headline>,
+    pub headline: Vec<HeadlineAgreement>,
 }
 
 /// Model-human agreement on the plan's first measure.
 #[derive(Debug, Serialize)]
-pub struct Headline {
+pub struct HeadlineAgreement {
     pub source: String,
     pub mha: f64,
     /// Of its 95% interval. `None` with a single context, or while all contexts agree alike.
     pub interval_width: Option<f64>,
 }
 
-impl Settling {
+impl AdaptiveProgress {
     /// The figures as a page or a terminal gives them, each with its title.
     pub fn figures(&self) -> Vec<(String, String)> {
         let share = self.share_saved.map(|share| format!(" ({:.0}%)", 100.0 * share)).unwrap_or_default();
@@ -47,7 +47,7 @@ impl Settling {
             ("Judgments".to_owned(), grouped(self.judgments)),
             ("Judgments saved".to_owned(), format!("{}{share}", grouped(self.judgments_saved))),
         ];
-        for Headline { source, mha, interval_width } in &self.headline {
+        for HeadlineAgreement { source, mha, interval_width } in &self.headline {
             let of = if self.headline.len() > 1 { format!(", {source}") } else { String::new() };
             figures.push((format!("Agreement so far{of}"), format!("{:.0}%", 100.0 * mha)));
             figures.extend(
@@ -76,7 +76,7 @@ pub(in crate::studies) async fn add(
     }
     let at_cap = totals.settled * adaptive.max_votes as usize;
     let saved = at_cap.saturating_sub(totals.votes_on_settled);
-    progress.adaptive = Some(Settling {
+    progress.adaptive = Some(AdaptiveProgress {
         items: totals.items,
         settled: totals.settled,
         judgments: totals.votes,
@@ -92,7 +92,7 @@ pub(in crate::studies) async fn add(
 }
 
 /// The width is from the standard error of a ratio over clusters, which the report's bootstrap comes close to.
-fn headline(alike: &[AlikeContexts]) -> Headline {
+fn headline(alike: &[ContextGroup]) -> HeadlineAgreement {
     let sum = |value: &dyn Fn(f64, f64) -> f64| -> f64 {
         alike.iter().map(|it| f64::from(it.contexts) * value(it.compared.into(), it.agreed.into())).sum()
     };
@@ -100,14 +100,14 @@ fn headline(alike: &[AlikeContexts]) -> Headline {
     let mha = sum(&|_, agreed| agreed) / compared;
     let error = sum(&|compared, agreed| (agreed - mha * compared).powi(2)).sqrt() / compared;
     let interval_width = (error > 1e-9).then_some((STANDARD_ERRORS * error).min(1.0));
-    Headline { source: alike[0].source.clone(), mha, interval_width }
+    HeadlineAgreement { source: alike[0].source.clone(), mha, interval_width }
 }
 
 fn doubtful_checks(tallies: &[ItemTally], forms: &Forms) -> Vec<DoubtfulCheck> {
     let doubtful = tallies.iter().filter(|it| is_doubtful(it.failures() as usize, it.votes() as usize));
     let described = doubtful.filter_map(|tally| {
         let key = &forms.get(tally.forms.first()?)?.key;
-        let check = key.subjects.values().find(|subject| ItemKey::of(subject) == tally.key)?;
+        let check = key.subjects.values().find(|subject| ItemKey::from_subject(subject) == tally.key)?;
         Some(DoubtfulCheck {
             item: check.item.clone(),
             statement: check.text.clone(),

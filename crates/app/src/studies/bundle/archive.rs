@@ -16,12 +16,12 @@ const MAX_UNPACKED_MEGABYTES: u64 = 1024;
 const MAX_FILES: usize = 10_000;
 
 /// Contents by path.
-pub type Files = BTreeMap<String, Vec<u8>>;
+pub type ArchiveFiles = BTreeMap<String, Vec<u8>>;
 
 pub struct Archive {
     name: String,
     pub manifest: Manifest,
-    files: Files,
+    files: ArchiveFiles,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -36,13 +36,13 @@ pub struct Manifest {
 }
 
 /// The same files give the same bytes.
-pub fn write(files: &Files, report: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
+pub fn write(files: &ArchiveFiles, report: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
     within_limits("the bundle", files.len() + 1, files.values().map(|bytes| bytes.len() as u64))?;
     let manifest = Manifest {
         format: FORMAT,
         tacit: env!("CARGO_PKG_VERSION").to_owned(),
-        files: files.iter().map(|(path, bytes)| (path.clone(), digest::of_bytes(bytes))).collect(),
-        report: report.iter().map(|(path, bytes)| (path.clone(), digest::of_bytes(bytes))).collect(),
+        files: files.iter().map(|(path, bytes)| (path.clone(), digest::sha256_hex_bytes(bytes))).collect(),
+        report: report.iter().map(|(path, bytes)| (path.clone(), digest::sha256_hex_bytes(bytes))).collect(),
     };
     let manifest = serde_json::to_vec_pretty(&manifest).map_err(Error::internal)?;
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -58,7 +58,8 @@ pub fn write(files: &Files, report: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
 
 impl Archive {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
-        let mut archive = Self { name: name.to_owned(), manifest: Manifest::default(), files: Files::new() };
+        let mut archive =
+            Self { name: name.to_owned(), manifest: Manifest::default(), files: ArchiveFiles::new() };
         let no_bundle = |why| Error::Invalid(format!("{name} {why}. `tacit bundle STUDY` writes a bundle."));
         let mut zip =
             ZipArchive::new(Cursor::new(bytes)).map_err(|_| no_bundle("is no zip file, or is cut short"))?;
@@ -88,7 +89,7 @@ impl Archive {
         }
         for (path, expected) in &archive.manifest.files {
             let bytes = unpack(&archive, path)?;
-            if digest::of_bytes(&bytes) != *expected {
+            if digest::sha256_hex_bytes(&bytes) != *expected {
                 return Err(archive.damaged(&format!("{path:.200} was changed")));
             }
             archive.files.insert(path.clone(), bytes);

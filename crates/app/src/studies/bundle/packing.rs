@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::definition::{Cohort, Draft};
 use tacit_forms::observations::Observations;
 use tacit_report::{analysis, render};
 use tacit_store::Store;
-use tacit_store::runs::Recipe;
+use tacit_store::runs::RunRecipe;
 use tacit_store::studies::Study;
 
-use super::archive::Files;
+use super::archive::ArchiveFiles;
 use super::{FORMS, OBSERVATIONS, PLAN, archive, model_path, releasing, run_path, sittings};
 use crate::pipelines::recording;
 use crate::studies::{drafting, observing, screening, tables};
@@ -18,7 +18,7 @@ use crate::studies::{drafting, observing, screening, tables};
 const TABLE: &str = "table.jsonl";
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct PackOptions {
     /// With none, all cohorts of people.
     pub cohorts: Vec<String>,
     pub new_pseudonyms: bool,
@@ -31,7 +31,7 @@ pub struct Packed {
     pub held_back: usize,
 }
 
-pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Packed> {
+pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result<Packed> {
     let publication = store.read().await?.publications(study.id).await?.pop();
     let published = publication.ok_or_else(|| {
         Error::Invalid(format!("`{}` has no report to bundle. Publish it first.", study.name))
@@ -39,7 +39,7 @@ pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Pac
     let plan = drafting::plan(&study.draft)?;
     let mut observations = observing::observe(store, study, &options.cohorts).await?;
     let held_back = releasing::screen(&mut observations, &screening::list(store, study.id).await?);
-    releasing::disguise(&mut observations, &plan.coding_scope(), options.new_pseudonyms);
+    releasing::pseudonymise(&mut observations, &plan.coding_scope(), options.new_pseudonyms);
 
     let mut files = study_files(published.draft.clone())?;
     if published.draft.table.is_some() {
@@ -51,12 +51,15 @@ pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Pac
     for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
         add_run(&mut files, store, &source.name, options).await?;
     }
-    let mut forms = sittings::Forms::new();
+    let mut forms = sittings::BundledForms::new();
     for name in observations.model_cohorts.iter().map(|cohort| &cohort.name) {
         let cohort = store.read().await?.model_cohort(study.id, name).await?;
         add_prompts(&mut files, &format!("models/{name}"), cohort.recipe.prompts.clone());
         if !options.without_recordings {
-            files.insert(model_path(name), json(&sittings::Record::of(store, cohort, &mut forms).await?)?);
+            files.insert(
+                model_path(name),
+                json(&sittings::BundledCohort::load(store, cohort, &mut forms).await?)?,
+            );
         }
     }
     files.insert(FORMS.to_owned(), json(&forms)?);
@@ -73,7 +76,7 @@ pub async fn pack(store: &Store, study: &Study, options: &Options) -> Result<Pac
 }
 
 /// Files that `tacit study publish` takes as they are, without the codes and addresses that get someone paid.
-fn study_files(draft: Draft) -> Result<Files> {
+fn study_files(draft: Draft) -> Result<ArchiveFiles> {
     let mut texts = vec![("form.toml", drafting::template_text(&draft)?)];
     let Draft { mut definition, rules, .. } = draft;
     (definition.form, definition.analysis) = ("form.toml".to_owned(), "analysis.toml".to_owned());
@@ -100,16 +103,16 @@ fn study_files(draft: Draft) -> Result<Files> {
     Ok(texts.into_iter().map(|(name, text)| (format!("study/{name}"), text.into_bytes())).collect())
 }
 
-async fn add_run(files: &mut Files, store: &Store, name: &str, options: &Options) -> Result<()> {
+async fn add_run(files: &mut ArchiveFiles, store: &Store, name: &str, options: &PackOptions) -> Result<()> {
     let mut db = store.read().await?;
     files.insert(run_path(name, "run"), json(&db.any_finished_run(name).await?)?);
     let id = db.run(name).await?.id;
-    if let Recipe::Iie { prompts, .. } | Recipe::Relations { prompts, .. } = db.run_recipe(id).await? {
+    if let RunRecipe::Iie { prompts, .. } | RunRecipe::Relations { prompts, .. } = db.run_recipe(id).await? {
         add_prompts(files, &format!("runs/{name}"), prompts);
     }
     drop(db);
     if !options.without_recordings
-        && let Some(recording) = recording::of(store, name).await?
+        && let Some(recording) = recording::load_recording(store, name).await?
     {
         files.insert(run_path(name, "recording"), json(&recording)?);
     }
@@ -117,7 +120,7 @@ async fn add_run(files: &mut Files, store: &Store, name: &str, options: &Options
 }
 
 /// As a folder that `--prompts` takes.
-fn add_prompts(files: &mut Files, folder: &str, prompts: impl IntoIterator<Item = (String, String)>) {
+fn add_prompts(files: &mut ArchiveFiles, folder: &str, prompts: impl IntoIterator<Item = (String, String)>) {
     files.extend(
         prompts.into_iter().map(|(step, text)| (format!("{folder}/prompts/{step}.toml"), text.into())),
     );
@@ -126,14 +129,14 @@ fn add_prompts(files: &mut Files, folder: &str, prompts: impl IntoIterator<Item 
 /// The ratings once more, for readers with other tools.
 fn answers(observations: &Observations) -> Result<Vec<u8>> {
     let header = ["participant", "cohort", "source", "measure", "item", "answer", "model_answer", "included"];
-    let mut writer = Writer::new(Format::Csv, Vec::new(), &header)?;
+    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &header)?;
     for rating in &observations.ratings {
         let (rater, item) =
             (&observations.raters[rating.rater as usize], &observations.items[rating.item as usize]);
         let cohort = &observations.cohorts[rater.cohort].name;
-        let about =
-            [&*rater.pseudonym, cohort, &item.source, &item.measure, &item.id, &rating.value].map(Cell::Text);
-        let rest = [item.model_answer.as_deref().into(), Cell::Boolean(rater.standing.is_included())];
+        let about = [&*rater.pseudonym, cohort, &item.source, &item.measure, &item.id, &rating.value]
+            .map(OutputCell::Text);
+        let rest = [item.model_answer.as_deref().into(), OutputCell::Boolean(rater.standing.is_included())];
         writer.row(&[&about[..], &rest].concat())?;
     }
     writer.finish()

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use tacit_forms::codes::{Code, Coder, Passage, Scope};
+use tacit_forms::codes::{Code, Coder, CodingPassage, CodingScope};
 use tacit_forms::observations::{CohortKind, Observations, Standing};
-use tacit_store::screenings::Verdict;
+use tacit_store::screenings::ScreeningVerdict;
 
 use crate::studies::screening::FreeText;
 
@@ -13,7 +13,7 @@ const NO_REASON: &str = "the reason is not released";
 /// Keeps of people's free text what screening released, and drops organisers' reasons, which may name anyone.
 /// Gives how many of either are no longer as they were.
 pub fn screen(observations: &mut Observations, texts: &[FreeText]) -> usize {
-    let mut verdicts: HashMap<(&str, &str, &str), Option<&Verdict>> = HashMap::new();
+    let mut verdicts: HashMap<(&str, &str, &str), Option<&ScreeningVerdict>> = HashMap::new();
     for FreeText { id, measure, text, verdict, .. } in texts {
         let key = (id.split('/').next().unwrap_or_default(), &**measure, &**text);
         // The same words in two boxes go out only if the two verdicts agree.
@@ -32,11 +32,11 @@ pub fn screen(observations: &mut Observations, texts: &[FreeText]) -> usize {
             return true;
         }
         let verdict = verdicts.get(&(&*rater.pseudonym, &**measure, &*rating.value)).copied().flatten();
-        held_back += usize::from(verdict != Some(&Verdict::Release));
-        if let Some(Verdict::Redact(text)) = verdict {
+        held_back += usize::from(verdict != Some(&ScreeningVerdict::Release));
+        if let Some(ScreeningVerdict::Redact(text)) = verdict {
             rating.value = text.as_str().into();
         }
-        matches!(verdict, Some(Verdict::Release | Verdict::Redact(_)))
+        matches!(verdict, Some(ScreeningVerdict::Release | ScreeningVerdict::Redact(_)))
     });
     for rater in raters {
         if let Standing::IncludedByOrganiser { reason } | Standing::ExcludedByOrganiser { reason } =
@@ -51,7 +51,7 @@ pub fn screen(observations: &mut Observations, texts: &[FreeText]) -> usize {
 
 /// Keeps the codes of what is left, without their coders' addresses. With `rename`, participants get numbers that
 /// match no payment list, and their times are rounded to minutes.
-pub fn disguise(observations: &mut Observations, scope: &Scope, rename: bool) {
+pub fn pseudonymise(observations: &mut Observations, scope: &CodingScope, rename: bool) {
     let before = slots(observations, scope);
     for (number, rater) in (1..).zip(&mut observations.raters).filter(|_| rename) {
         rater.pseudonym = format!("r-{number:04}");
@@ -67,8 +67,8 @@ pub fn disguise(observations: &mut Observations, scope: &Scope, rename: bool) {
 }
 
 /// Where each code that the analysis looks for is kept.
-fn slots(observations: &Observations, scope: &Scope) -> Vec<String> {
-    let passages = Passage::gather(observations, scope);
+fn slots(observations: &Observations, scope: &CodingScope) -> Vec<String> {
+    let passages = CodingPassage::gather(observations, scope);
     let tasks = passages.iter().flat_map(|passage| passage.tasks(&observations.codes));
     tasks.flat_map(|task| task.slots).map(|slot| slot.key).collect()
 }

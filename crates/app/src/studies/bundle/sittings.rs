@@ -4,71 +4,72 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::{Answer, Form, Key, Route};
-use tacit_forms::model_cohort::{ModelCohort, Paper, Recipe};
+use tacit_forms::form::{AnswerState, Form, FormKey, Route};
+use tacit_forms::model_cohort::{ModelCohort, ModelSheet, SittingRecipe};
 use tacit_forms::observations::Item;
 use tacit_llm::Exchange;
 use tacit_store::Store;
 use tacit_store::model_sittings::StoredModelCohort;
 
 use crate::model_calls::Caller;
-use crate::studies::model_sittings::{Examiner, Go};
+use crate::studies::model_sittings::{FormFiller, FormSample};
 
 /// Those that models sat, by `NAME/vVERSION`.
-pub type Forms = BTreeMap<String, Published>;
+pub type BundledForms = BTreeMap<String, BundledForm>;
 
 #[derive(Serialize, Deserialize)]
-pub struct Published {
+pub struct BundledForm {
     name: String,
     form: Form,
-    key: Key,
+    key: FormKey,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Record {
-    recipe: Recipe,
+pub struct BundledCohort {
+    recipe: SittingRecipe,
     /// The finished ones.
-    sittings: Vec<Sitting>,
+    sittings: Vec<BundledSitting>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Sitting {
+struct BundledSitting {
     form: String,
     sample: u32,
     calls: Vec<Exchange>,
 }
 
-impl Record {
+impl BundledCohort {
     /// Adds its forms to `forms`.
-    pub async fn of(store: &Store, cohort: StoredModelCohort, forms: &mut Forms) -> Result<Self> {
+    pub async fn load(store: &Store, cohort: StoredModelCohort, forms: &mut BundledForms) -> Result<Self> {
         let (mut db, mut sittings) = (store.read().await?, Vec::new());
         for sitting in db.model_sittings(cohort.id).await?.iter().filter(|sitting| sitting.is_finished()) {
             let published = db.form(sitting.form).await?;
             let form = format!("{}/v{}", published.name, published.version);
-            forms.entry(form.clone()).or_insert_with(|| Published {
+            forms.entry(form.clone()).or_insert_with(|| BundledForm {
                 name: published.name.clone(),
                 form: published.form.clone(),
                 key: published.key.clone(),
             });
             let calls = db.model_sitting_calls(sitting.id).await?.into_iter().map(|(_, call)| call).collect();
-            sittings.push(Sitting { form, sample: sitting.sample, calls });
+            sittings.push(BundledSitting { form, sample: sitting.sample, calls });
         }
         Ok(Self { recipe: cohort.recipe, sittings })
     }
 
     /// Gives the number of calls, if they lead to every answer that the leaderboard has of `cohort`.
-    pub async fn replay(self, forms: &Forms, cohort: &ModelCohort, items: &[Item]) -> Result<usize> {
-        let (examiner, mut calls, mut given) = (Examiner::new(&self.recipe)?, 0, HashSet::new());
+    pub async fn replay(self, forms: &BundledForms, cohort: &ModelCohort, items: &[Item]) -> Result<usize> {
+        let (examiner, mut calls, mut given) = (FormFiller::new(&self.recipe)?, 0, HashSet::new());
         for sitting in self.sittings {
-            let Published { name, form, key } =
+            let BundledForm { name, form, key } =
                 forms.get(&sitting.form).ok_or_else(|| Error::invalid("one of its forms is missing."))?;
-            let (caller, mut paper) = (Caller::replaying(sitting.calls), Paper::default());
-            let go = Go { name, form, sample: sitting.sample };
-            while examiner.turn_page(&caller, go, &mut paper).await?.is_some() {}
+            let (caller, mut paper) = (Caller::replaying(sitting.calls), ModelSheet::default());
+            let go = FormSample { name, form, sample: sitting.sample };
+            while examiner.answer_next_page(&caller, go, &mut paper).await?.is_some() {}
             calls += paper.effort.calls;
             let route = Route::new(form, &paper.sheet, &[]);
-            let asked =
-                key.read(&route).filter(|it| !matches!(it.answer, Answer::NotShown | Answer::Skipped));
+            let asked = key
+                .read(&route)
+                .filter(|it| !matches!(it.answer, AnswerState::NotShown | AnswerState::Skipped));
             given.extend(asked.map(|it| {
                 (
                     it.subject.measure.clone(),

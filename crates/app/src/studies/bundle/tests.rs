@@ -1,17 +1,17 @@
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
-use tacit_forms::codes::fixture::Coding;
-use tacit_forms::codes::{Code, Coder, Question, Scope, Sentiment, Value};
+use tacit_forms::codes::fixture::CodingFixture;
+use tacit_forms::codes::{Code, CodeQuestion, CodeValue, Coder, CodingScope, Sentiment};
 use tacit_test_support::property_config;
 
-use super::archive::{Archive, Files};
+use super::archive::{Archive, ArchiveFiles};
 use super::{archive, releasing};
 
 const TEXT: &[u8] = b"what the bundle holds, at some length, at some length";
 
 fn sound() -> Vec<u8> {
-    archive::write(&Files::from([("a.txt".to_owned(), TEXT.to_vec())]), &[]).unwrap()
+    archive::write(&ArchiveFiles::from([("a.txt".to_owned(), TEXT.to_vec())]), &[]).unwrap()
 }
 
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -59,15 +59,16 @@ fn an_oversized_bundle_is_refused_before_it_is_unpacked_and_a_false_size_gains_n
 
 #[test]
 fn a_comments_code_follows_its_author_to_a_new_name_and_loses_its_coders_address() {
-    let mut fixture = Coding::new();
-    let task = fixture.tasks().into_iter().find(|task| task.question == Question::Sentiment).unwrap();
+    let mut fixture = CodingFixture::new();
+    let task = fixture.tasks().into_iter().find(|task| task.question == CodeQuestion::Sentiment).unwrap();
     let code =
-        Code { value: Value::Sentiment(Sentiment::Negative), by: Coder::Person("jo@lab.example".into()) };
+        Code { value: CodeValue::Sentiment(Sentiment::Negative), by: Coder::Person("jo@lab.example".into()) };
     fixture.0.codes =
         [(task.id().to_owned(), code.clone()), ("of a withheld text".to_owned(), code.clone())].into();
-    let scope = Scope { comments: [("comment".into(), "discard".into())].into(), ..Scope::default() };
-    releasing::disguise(&mut fixture.0, &scope, true);
-    let renamed = fixture.task(Question::Sentiment, &task.text);
+    let scope =
+        CodingScope { comments: [("comment".into(), "discard".into())].into(), ..CodingScope::default() };
+    releasing::pseudonymise(&mut fixture.0, &scope, true);
+    let renamed = fixture.task(CodeQuestion::Sentiment, &task.text);
     assert_ne!(renamed.id(), task.id());
     assert_eq!(
         (renamed.code, fixture.0.codes.len()),

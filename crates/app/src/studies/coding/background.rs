@@ -4,18 +4,18 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_llm::Budget;
-use tacit_llm::config::{Config, Offer};
+use tacit_llm::config::{Config, ModelConfig};
 use tacit_store::Store;
-use tacit_store::jobs::State;
+use tacit_store::jobs::JobState;
 use tacit_store::studies::Study;
 
-use super::suggesting::{Outcome, Suggesting};
-use super::{Material, suggesting};
+use super::suggesting::{Suggester, SuggestionCounts};
+use super::{CodingData, suggesting};
 use crate::jobs;
 
 /// A study's latest job.
 #[derive(Serialize)]
-pub struct Status {
+pub struct CodeJobStatus {
     pub model: String,
     pub running: bool,
     pub failed: bool,
@@ -23,11 +23,11 @@ pub struct Status {
     pub outcome: Option<String>,
 }
 
-pub async fn status(store: &Store, study: i64) -> Result<Option<Status>> {
-    Ok(store.read().await?.code_job(study).await?.map(|(job, outcome)| Status {
+pub async fn status(store: &Store, study: i64) -> Result<Option<CodeJobStatus>> {
+    Ok(store.read().await?.code_job(study).await?.map(|(job, outcome)| CodeJobStatus {
         model: job.model,
-        running: job.state == State::Wanted,
-        failed: job.state == State::Failed,
+        running: job.state == JobState::Wanted,
+        failed: job.state == JobState::Failed,
         outcome,
     }))
 }
@@ -36,10 +36,10 @@ pub async fn start(store: &Store, config: &Config, study: &Study, model: &str, n
     jobs::usable(config, model)?;
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
-    if db.code_job(study.id).await?.is_some_and(|(job, _)| job.state == State::Wanted) {
+    if db.code_job(study.id).await?.is_some_and(|(job, _)| job.state == JobState::Wanted) {
         return Err(Error::invalid("a model is already suggesting codes. Wait for it, or stop it first."));
     }
-    db.want_codes(study.id, &study.name, model, now).await?;
+    db.enqueue_code_job(study.id, &study.name, model, now).await?;
     db.commit().await
 }
 
@@ -60,13 +60,13 @@ pub async fn progress(store: &Store, study: &str) -> Result<usize> {
 }
 
 /// The job itself.
-pub async fn perform(store: &Store, study: &str, offer: &Offer) -> Result<()> {
-    let (study, outcome) = (store.read().await?.study(study).await?, &Outcome::default());
+pub async fn run_job(store: &Store, study: &str, offer: &ModelConfig) -> Result<()> {
+    let (study, outcome) = (store.read().await?.study(study).await?, &SuggestionCounts::default());
     let ended = async {
-        let material = &Material::gather(store, &study, &[]).await?;
+        let material = &CodingData::gather(store, &study, &[]).await?;
         let (caller, prompts) =
             (&suggesting::caller(store, offer, Budget::default()), &suggesting::prompts(None)?);
-        Suggesting { store, material, model: &offer.model, caller, prompts, outcome }.run().await
+        Suggester { store, material, model: &offer.model, caller, prompts, outcome }.run().await
     };
     let ended = ended.await;
     let words = match &ended {

@@ -4,34 +4,39 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use tacit_base::error::Result;
-use tacit_forms::codes::{Question, Task, reads_alike};
+use tacit_forms::codes::{CodeQuestion, CodingTask, reads_alike};
 use tacit_items::extraction::Named;
 use tacit_llm::Message;
 
-use crate::model_calls::{Reading, unreadable};
-use crate::pipelines::{Prompts, Step};
+use crate::model_calls::{ReplyParseResult, unreadable};
+use crate::pipelines::{PromptStep, Prompts};
 
 /// One question, with every reply that answers it.
-pub struct Asking {
+pub struct CodeQuery {
     pub messages: Vec<Message>,
     pub replies: Vec<String>,
 }
 
 /// The built-in prompts, but for those that `folder` replaces.
 pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
-    let steps: Vec<Step> = Question::all().into_iter().map(step).collect();
+    let steps: Vec<PromptStep> = CodeQuestion::all().into_iter().map(step).collect();
     Prompts::load("coding", &steps, folder)
 }
 
-impl Asking {
+impl CodeQuery {
     /// The replies are the task's options, in their order.
-    pub fn of_options(prompts: &Prompts, text: &str, task: &Task) -> Result<Self> {
+    pub fn of_options(prompts: &Prompts, text: &str, task: &CodingTask) -> Result<Self> {
         let replies = task.options.iter().map(ToString::to_string).collect();
         Ok(Self { messages: messages(prompts, text, task, &task.beside)?, replies })
     }
 
     /// The replies name each of the `earlier` entries in turn, and last none of them.
-    pub fn of_group(prompts: &Prompts, text: &str, task: &Task, earlier: &[&Task]) -> Result<Self> {
+    pub fn of_group(
+        prompts: &Prompts,
+        text: &str,
+        task: &CodingTask,
+        earlier: &[&CodingTask],
+    ) -> Result<Self> {
         let listed: Vec<String> =
             (1..).zip(earlier).map(|(n, entry)| format!("{n}. {}", entry.text)).collect();
         let replies = (1..=earlier.len()).map(|n| format!("same as {n}")).chain(["new".to_owned()]).collect();
@@ -45,7 +50,7 @@ impl Asking {
     }
 
     /// The position of the reply that was given. A lead-in, emphasis and a reason after it are forgiven.
-    pub fn read(&self, reply: &str) -> Reading<usize> {
+    pub fn read(&self, reply: &str) -> ReplyParseResult<usize> {
         let clauses = reply.split(['\n', '.', ',', ';', ':', '(', '–', '—']).flat_map(|it| it.split(" - "));
         let is_lead_in =
             |clause: &&str| ["", "answer", "reply", "code"].iter().any(|it| reads_alike(it, clause));
@@ -58,11 +63,11 @@ impl Asking {
     }
 }
 
-fn step(question: Question) -> Step {
-    Step { name: question.name(), variables: &["item", "beside"] }
+fn step(question: CodeQuestion) -> PromptStep {
+    PromptStep { name: question.name(), variables: &["item", "beside"] }
 }
 
-fn messages(prompts: &Prompts, text: &str, task: &Task, beside: &[String]) -> Result<Vec<Message>> {
+fn messages(prompts: &Prompts, text: &str, task: &CodingTask, beside: &[String]) -> Result<Vec<Message>> {
     let beside = beside.join("\n");
     prompts.messages(
         step(task.question),
@@ -75,7 +80,7 @@ mod tests {
     use super::*;
 
     fn read(replies: &[&str], reply: &str) -> Option<usize> {
-        Asking { messages: Vec::new(), replies: replies.iter().map(|&it| it.to_owned()).collect() }
+        CodeQuery { messages: Vec::new(), replies: replies.iter().map(|&it| it.to_owned()).collect() }
             .read(reply)
             .ok()
     }
@@ -93,6 +98,6 @@ mod tests {
 
     #[test]
     fn there_is_a_prompt_for_every_question() {
-        assert_eq!(prompts(None).unwrap().sources().len(), Question::NAMES.len());
+        assert_eq!(prompts(None).unwrap().sources().len(), CodeQuestion::NAMES.len());
     }
 }

@@ -2,13 +2,13 @@
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::quoted;
-use tacit_files::tabular::write::{Cell, Format, Writer};
-use tacit_files::tabular::{Document, Read, Table, Wanted, plain_name, without_point_zero};
-use tacit_forms::codes::{Change, Coder, Fault, Task, Value};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_files::tabular::{ColumnSpec, Table, TabularFile, WithNotes, plain_name, without_point_zero};
+use tacit_forms::codes::{CodeChange, CodeChangeError, CodeValue, Coder, CodingTask};
 use tacit_items::extraction::Named;
 use tacit_store::Store;
 
-use super::{Material, edit};
+use super::{CodingData, edit};
 
 pub const MAX_MEBIBYTES: usize = 64;
 const FAULTS_SHOWN: usize = 20;
@@ -31,28 +31,28 @@ const HEADER: [&str; 14] = [
     "id",
 ];
 
-pub fn export(material: &Material, format: Format) -> Result<Vec<u8>> {
+pub fn export(material: &CodingData, format: TableFormat) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut writer = Writer::new(format, &mut bytes, &HEADER)?;
+    let mut writer = TableWriter::new(format, &mut bytes, &HEADER)?;
     let short = |text: &str| format!("{text:.MAX_CELL_CHARS$}");
     for passage in &material.passages {
         for task in passage.tasks(&material.codes) {
             let (code, people) = (task.written(), task.people().len());
             writer.row(&[
-                Cell::Integer(passage.number() as i64),
-                Cell::Text(&task.source),
-                Cell::Text(task.question.name()),
-                Cell::Text(&short(&task.text)),
-                Cell::Text(&code),
-                Cell::Empty,
-                Cell::Text(&labelled_by(&task)),
-                Cell::Text(&short(&task.choices())),
-                Cell::Text(&short(&task.beside.join("\n"))),
-                Cell::Text(&short(&passage.text)),
-                if people > 0 { Cell::Integer(people as i64) } else { Cell::Empty },
-                Cell::Boolean(material.simulated && people > 0),
-                Cell::Text(&code),
-                Cell::Text(task.id()),
+                OutputCell::Integer(passage.number() as i64),
+                OutputCell::Text(&task.source),
+                OutputCell::Text(task.question.name()),
+                OutputCell::Text(&short(&task.text)),
+                OutputCell::Text(&code),
+                OutputCell::Empty,
+                OutputCell::Text(&labelled_by(&task)),
+                OutputCell::Text(&short(&task.choices())),
+                OutputCell::Text(&short(&task.beside.join("\n"))),
+                OutputCell::Text(&short(&passage.text)),
+                if people > 0 { OutputCell::Integer(people as i64) } else { OutputCell::Empty },
+                OutputCell::Boolean(material.simulated && people > 0),
+                OutputCell::Text(&code),
+                OutputCell::Text(task.id()),
             ])?;
         }
     }
@@ -63,13 +63,13 @@ pub fn export(material: &Material, format: Format) -> Result<Vec<u8>> {
 /// Stores every change in the file, or none. Gives their number.
 pub async fn import(
     store: &Store,
-    material: &Material,
+    material: &CodingData,
     coder: Coder,
     file_name: &str,
     bytes: &[u8],
-) -> Result<Read<usize>> {
-    let Read { value: (lines, changes), notes } = read(file_name, bytes)?;
-    let refusal = |faults: Vec<Fault>| {
+) -> Result<WithNotes<usize>> {
+    let WithNotes { value: (lines, changes), notes } = read(file_name, bytes)?;
+    let refusal = |faults: Vec<CodeChangeError>| {
         let shown = faults.iter().take(FAULTS_SHOWN);
         let mut sentences: Vec<String> = shown
             .map(|fault| format!("{file_name}, line {}: {}", lines[fault.change], fault.message))
@@ -82,28 +82,28 @@ pub async fn import(
     };
     let applied =
         edit(store, material.study, &material.passages, coder, |it| it.apply(&changes).map_err(refusal));
-    Ok(Read { value: applied.await?, notes })
+    Ok(WithNotes { value: applied.await?, notes })
 }
 
-fn labelled_by(task: &Task) -> String {
+fn labelled_by(task: &CodingTask) -> String {
     match (task.suggester(), &task.code, task.given) {
         (Some(model), ..) => format!("model-labelled ({model})"),
         (_, Some(_), _) => "person".to_owned(),
-        (_, _, Some(Value::Type(_))) => "pipeline".to_owned(),
+        (_, _, Some(CodeValue::Type(_))) => "pipeline".to_owned(),
         (_, _, Some(_)) => "computed".to_owned(),
         _ => String::new(),
     }
 }
 
 /// The changes, and the line of each.
-fn read(file_name: &str, bytes: &[u8]) -> Result<Read<(Vec<usize>, Vec<Change>)>> {
+fn read(file_name: &str, bytes: &[u8]) -> Result<WithNotes<(Vec<usize>, Vec<CodeChange>)>> {
     if bytes.len() > MAX_MEBIBYTES << 20 {
         return Err(Error::Invalid(format!(
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Import it in parts."
         )));
     }
-    let Read { value: document, mut notes } = Document::open(file_name, bytes)?;
-    let wanted = [&["id"], &["code"], &["exported_code"], &["confirm"]].map(|names| Wanted::named(names));
+    let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
+    let wanted = [&["id"], &["code"], &["exported_code"], &["confirm"]].map(|names| ColumnSpec::named(names));
     let table = Table::find(&document, &wanted)?;
     let (id, code) = (table.required(&wanted[0], &mut notes)?, table.required(&wanted[1], &mut notes)?);
     let (was, confirm) = (table.required(&wanted[2], &mut notes)?, table.column(&wanted[3], &mut notes)?);
@@ -121,8 +121,13 @@ fn read(file_name: &str, bytes: &[u8]) -> Result<Read<(Vec<usize>, Vec<Change>)>
         };
         let value = |column| without_point_zero(row.cell(column)).to_owned();
         lines.push(row.line());
-        changes.push(Change { id: row.cell(id).to_lowercase(), was: value(was), now: value(code), confirm });
+        changes.push(CodeChange {
+            id: row.cell(id).to_lowercase(),
+            was: value(was),
+            now: value(code),
+            confirm,
+        });
         Ok(())
     })?;
-    Ok(Read { value: (lines, changes), notes })
+    Ok(WithNotes { value: (lines, changes), notes })
 }

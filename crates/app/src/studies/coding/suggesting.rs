@@ -8,15 +8,15 @@ use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_forms::codes::{Coder, Editor, Passage, Question, Task};
-use tacit_llm::{Budget, ModelSpec, Offer, Reply, Request};
+use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, CodingPassage, CodingTask};
+use tacit_llm::{Budget, ChatReply, ChatRequest, ModelConfig, ModelSpec};
 use tacit_store::Store;
-use tacit_store::codes::Call;
+use tacit_store::codes::CodeCall;
 
-use super::questions::Asking;
+use super::questions::CodeQuery;
 pub use super::questions::prompts;
-use super::{Material, edit};
-use crate::model_calls::{Caller, Halt, Query, Reuse, Terms, ask_until_readable};
+use super::{CodingData, edit};
+use crate::model_calls::{CachePolicy, CallPolicy, Caller, ModelQuery, StopReason, ask_until_readable};
 use crate::pipelines::Prompts;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
@@ -24,27 +24,27 @@ const MAX_GROUPS_SHOWN: usize = 60;
 
 /// Counts as the work goes on, for whoever watches.
 #[derive(Debug, Default, Serialize)]
-pub struct Outcome {
+pub struct SuggestionCounts {
     pub suggested: AtomicUsize,
     /// Left uncoded, because no reply could be read.
     pub unreadable: AtomicUsize,
 }
 
-pub struct Suggesting<'a> {
+pub struct Suggester<'a> {
     pub store: &'a Store,
-    pub material: &'a Material,
+    pub material: &'a CodingData,
     pub model: &'a ModelSpec,
     pub prompts: &'a Prompts,
     pub caller: &'a Caller,
-    pub outcome: &'a Outcome,
+    pub outcome: &'a SuggestionCounts,
 }
 
 /// The replies are stored with the study and not in the cache, so that they go when someone withdraws.
-pub fn caller(store: &Store, offer: &Offer, budget: Budget) -> Caller {
-    Caller::new(store, offer, Terms { budget, reuse: Reuse::Never, ..Terms::default() })
+pub fn caller(store: &Store, offer: &ModelConfig, budget: Budget) -> Caller {
+    Caller::new(store, offer, CallPolicy { budget, reuse: CachePolicy::Never, ..CallPolicy::default() })
 }
 
-impl Suggesting<'_> {
+impl Suggester<'_> {
     /// About how many questions there are. Merged and unusable entries turn out to need fewer.
     pub fn pending(&self) -> usize {
         let tasks = self.material.passages.iter().flat_map(|passage| passage.tasks(&self.material.codes));
@@ -56,12 +56,12 @@ impl Suggesting<'_> {
             return Ok(());
         }
         let passages = self.material.passages.iter();
-        let work: Vec<_> = passages.map(|passage| Worker { job: self, passage }.run()).collect();
-        self.caller.each(work).await?.pop().map_or(Ok(()), |why| Err(Halt::Context(why).into()))
+        let work: Vec<_> = passages.map(|passage| PassageSuggester { job: self, passage }.run()).collect();
+        self.caller.each(work).await?.pop().map_or(Ok(()), |why| Err(StopReason::Context(why).into()))
     }
 }
 
-impl Outcome {
+impl SuggestionCounts {
     pub fn asked(&self) -> usize {
         self.suggested.load(Relaxed) + self.unreadable.load(Relaxed)
     }
@@ -76,18 +76,18 @@ impl Outcome {
 }
 
 /// Works through one passage.
-struct Worker<'a> {
-    job: &'a Suggesting<'a>,
-    passage: &'a Passage,
+struct PassageSuggester<'a> {
+    job: &'a Suggester<'a>,
+    passage: &'a CodingPassage,
 }
 
-impl Worker<'_> {
+impl PassageSuggester<'_> {
     /// Question by question: groups come before their codes, and an unusable entry needs no type.
-    async fn run(self) -> Result<(), Halt> {
-        for question in Question::all() {
+    async fn run(self) -> Result<(), StopReason> {
+        for question in CodeQuestion::all() {
             for task in self.tasks(question).await?.iter().filter(|task| task.wants_suggestion) {
                 match question {
-                    Question::Group => self.suggest_group(task).await?,
+                    CodeQuestion::Group => self.suggest_group(task).await?,
                     _ => self.suggest_option(task).await?,
                 }
             }
@@ -95,8 +95,8 @@ impl Worker<'_> {
         Ok(())
     }
 
-    async fn suggest_option(&self, task: &Task) -> Result<(), Halt> {
-        let asking = Asking::of_options(self.job.prompts, &self.passage.text, task)?;
+    async fn suggest_option(&self, task: &CodingTask) -> Result<(), StopReason> {
+        let asking = CodeQuery::of_options(self.job.prompts, &self.passage.text, task)?;
         if let Some(choice) = self.ask(task, &asking, &task.people()).await? {
             self.save(|editor| editor.suggest(task.id(), task.options[choice])).await?;
         }
@@ -104,9 +104,9 @@ impl Worker<'_> {
     }
 
     /// Compares the entry with the first of each group before it.
-    async fn suggest_group(&self, task: &Task) -> Result<(), Halt> {
-        let entries = self.tasks(Question::Group).await?;
-        let mut earlier: Vec<&Task> = Vec::new();
+    async fn suggest_group(&self, task: &CodingTask) -> Result<(), StopReason> {
+        let entries = self.tasks(CodeQuestion::Group).await?;
+        let mut earlier: Vec<&CodingTask> = Vec::new();
         for entry in entries.iter().take_while(|entry| entry.id() != task.id()) {
             let continues =
                 entry.value().is_some() && earlier.last().is_some_and(|it| it.value() == entry.value());
@@ -117,7 +117,7 @@ impl Worker<'_> {
         earlier.truncate(MAX_GROUPS_SHOWN);
         let mut like = None;
         if !earlier.is_empty() {
-            let asking = Asking::of_group(self.job.prompts, &self.passage.text, task, &earlier)?;
+            let asking = CodeQuery::of_group(self.job.prompts, &self.passage.text, task, &earlier)?;
             let mut people = task.people();
             for entry in &earlier {
                 people.append(&mut entry.people());
@@ -131,30 +131,36 @@ impl Worker<'_> {
     /// The words of someone who withdrew since the work began are not sent.
     async fn ask(
         &self,
-        task: &Task,
-        asking: &Asking,
+        task: &CodingTask,
+        asking: &CodeQuery,
         people: &BTreeSet<String>,
-    ) -> Result<Option<usize>, Halt> {
+    ) -> Result<Option<usize>, StopReason> {
         if !self.still_take_part(people).await? {
             return Ok(None);
         }
         let reply = |request| self.reply(task, people, request);
-        let query = Query { messages: asking.messages.clone(), grammar: asking.grammar(), sample: 0 };
+        let query = ModelQuery { messages: asking.messages.clone(), grammar: asking.grammar(), sample: 0 };
         let reading = ask_until_readable(query, reply, |text| asking.read(text)).await?.reading;
-        let Outcome { suggested, unreadable } = self.job.outcome;
+        let SuggestionCounts { suggested, unreadable } = self.job.outcome;
         if reading.is_ok() { suggested } else { unreadable }.fetch_add(1, Relaxed);
         Ok(reading.ok())
     }
 
-    async fn reply(&self, task: &Task, people: &BTreeSet<String>, request: Request) -> Result<Reply, Halt> {
+    async fn reply(
+        &self,
+        task: &CodingTask,
+        people: &BTreeSet<String>,
+        request: ChatRequest,
+    ) -> Result<ChatReply, StopReason> {
         let (store, study, model) = (self.job.store, self.job.material.study, self.job.model.to_string());
-        let digest =
-            digest::of(&serde_json::to_string(&(&model, task.id(), &request)).map_err(Error::internal)?);
+        let digest = digest::sha256_hex(
+            &serde_json::to_string(&(&model, task.id(), &request)).map_err(Error::internal)?,
+        );
         if let Some(call) = store.read().await?.code_call(study, &digest).await? {
             return Ok(call.reply);
         }
         let reply = self.job.caller.reply(request.clone()).await?;
-        let call = Call { id: task.id().to_owned(), model, attempt: request.attempt, reply };
+        let call = CodeCall { id: task.id().to_owned(), model, attempt: request.attempt, reply };
         let mut db = store.write().await?;
         db.lock_study(study).await?;
         db.insert_code_call(study, &digest, &call, people).await?;
@@ -163,10 +169,10 @@ impl Worker<'_> {
     }
 
     async fn still_take_part(&self, people: &BTreeSet<String>) -> Result<bool> {
-        self.job.store.read().await?.still_take_part(people).await
+        self.job.store.read().await?.none_withdrawn(people).await
     }
 
-    async fn tasks(&self, question: Question) -> Result<Vec<Task>> {
+    async fn tasks(&self, question: CodeQuestion) -> Result<Vec<CodingTask>> {
         let mut db = self.job.store.read().await?;
         let mut tasks =
             self.passage.tasks(&db.codes_of_passage(self.job.material.study, &self.passage.digest).await?);
@@ -174,10 +180,10 @@ impl Worker<'_> {
         Ok(tasks)
     }
 
-    async fn save(&self, change: impl FnOnce(&mut Editor)) -> Result<()> {
+    async fn save(&self, change: impl FnOnce(&mut CodeEditor)) -> Result<()> {
         let (passages, coder) =
             (std::slice::from_ref(self.passage), Coder::Model(self.job.model.to_string()));
-        let change = |editor: &mut Editor| {
+        let change = |editor: &mut CodeEditor| {
             change(editor);
             Ok(())
         };

@@ -16,13 +16,18 @@ const MIN_ID_CHARS: usize = 4;
 
 /// Recruitment ids, to be found in a text as whole words and in any case.
 #[derive(Default)]
-pub struct Ids {
+pub struct IdMatcher {
     lower_case: HashSet<String>,
     longest_chars: usize,
 }
 
 /// Takes `ids` out of all the study's reasons, and out of the log every reason about someone who `is_erased`.
-pub async fn redact(db: &mut Db, study: &Study, ids: &Ids, is_erased: impl Fn(&str) -> bool) -> Result<()> {
+pub async fn redact(
+    db: &mut Db,
+    study: &Study,
+    ids: &IdMatcher,
+    is_erased: impl Fn(&str) -> bool,
+) -> Result<()> {
     for entry in db.audit(Some(&study.name), i64::MAX, u32::MAX).await? {
         let Some((opening, pseudonym, reason)) = review::quoted_reason(&entry.action) else { continue };
         let kept = if is_erased(pseudonym) { ERASED.to_owned() } else { ids.remove_from(reason) };
@@ -41,8 +46,8 @@ pub async fn redact(db: &mut Db, study: &Study, ids: &Ids, is_erased: impl Fn(&s
     Ok(())
 }
 
-impl Ids {
-    pub fn of<'a>(ids: impl IntoIterator<Item = &'a String>) -> Self {
+impl IdMatcher {
+    pub fn new<'a>(ids: impl IntoIterator<Item = &'a String>) -> Self {
         let distinctive = ids.into_iter().filter(|id| id.chars().count() >= MIN_ID_CHARS);
         let lower_case: HashSet<String> = distinctive.map(|id| id.to_lowercase()).collect();
         Self { longest_chars: lower_case.iter().map(|id| id.chars().count()).max().unwrap_or(0), lower_case }
@@ -91,7 +96,7 @@ mod tests {
     use super::*;
 
     fn without(ids: &[&str], text: &str) -> String {
-        Ids::of(&ids.iter().map(ToString::to_string).collect::<Vec<_>>()).remove_from(text)
+        IdMatcher::new(&ids.iter().map(ToString::to_string).collect::<Vec<_>>()).remove_from(text)
     }
 
     #[test]

@@ -8,21 +8,21 @@ use tacit_base::digest;
 use tacit_base::disk::in_file::temporary_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::one_line;
-use tacit_files::tabular::write::{Cell, Format, Writer};
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::form::Input;
-use tacit_forms::lineage::{Lineage, Meaning, TracedItem};
+use tacit_forms::lineage::{Lineage, QuestionMeaning, TracedItem};
 use tacit_forms::observations::{CohortKind, Standing};
 use tacit_forms::sitting::Sitting;
 use tacit_items::item_table::SHOWN_FIRST;
 use tacit_store::Store;
-use tacit_store::screenings::{Screenings, Verdict};
+use tacit_store::screenings::{ScreeningVerdict, Screenings};
 use tacit_store::studies::Study;
 
 use super::respondent::Respondent;
-use super::{AS_ASKED, LONG, Tags, shown_first, standing_code};
+use super::{AS_ASKED, LONG, TagColumns, shown_first, standing_code};
 use crate::studies::history::History;
 use crate::studies::sheets;
-use crate::studies::sheets::{Answered, Forms};
+use crate::studies::sheets::{AnsweredSitting, Forms};
 
 pub struct Release {
     /// Names and contents. Those that grow with the study wait in temporary files.
@@ -36,23 +36,28 @@ const PARTICIPANTS: [&str; 8] =
 const ITEMS: [&str; 6] = ["source", "measure", "item", "item_text", "context", "context_text"];
 
 /// Covers the cohorts called `cohorts`, or with none all cohorts of people.
-pub async fn release(store: &Store, study: &Study, cohorts: &[String], format: Format) -> Result<Release> {
+pub async fn release(
+    store: &Store,
+    study: &Study,
+    cohorts: &[String],
+    format: TableFormat,
+) -> Result<Release> {
     let cohorts =
         sheets::cohorts(store, study.id, cohorts, |cohort| cohort.settings.kind == CohortKind::People)
             .await?;
     let screenings = store.read().await?.screenings(study.id).await?;
     let history = History::load(&mut store.read().await?, study.id).await?;
     let (forms, lineage) = (&history.forms, history.lineage());
-    let mut tables = Tables::new(&history, format)?;
+    let mut tables = ReleaseTables::new(&history, format)?;
     // In the order of new names, because the order of arrival would tell when someone took part.
     let new_name =
-        |sitting: &Sitting| format!("r-{}", &digest::of(&format!("release {}", sitting.token))[..10]);
+        |sitting: &Sitting| format!("r-{}", &digest::sha256_hex(&format!("release {}", sitting.token))[..10]);
     sheets::each_by_name(store, &cohorts, new_name, |name, answered| {
         tables.add(name, &answered, &lineage, &screenings)
     })
     .await?;
 
-    let Tables { answers, participants, totals, .. } = tables;
+    let ReleaseTables { answers, participants, totals, .. } = tables;
     let simulated = cohorts.iter().any(|cohort| cohort.settings.kind == CohortKind::Simulated);
     let codebook = codebook(study, forms, &lineage, &totals, simulated, format)?;
     let named = |table: &str| format!("{table}.{}", format.extension());
@@ -66,46 +71,46 @@ pub async fn release(store: &Store, study: &Study, cohorts: &[String], format: F
 }
 
 /// The tables to which each participant adds.
-struct Tables {
-    answers: Writer<File>,
-    participants: Writer<File>,
+struct ReleaseTables {
+    answers: TableWriter<File>,
+    participants: TableWriter<File>,
     /// Whether answers say which of two things was shown first.
     has_sides: bool,
     has_versions: bool,
-    totals: Totals,
+    totals: ReleaseTotals,
 }
 
 #[derive(Default)]
-struct Totals {
+struct ReleaseTotals {
     participants: usize,
     /// Free-text answers.
     withheld: usize,
     unscreened: usize,
 }
 
-impl Tables {
-    fn new(history: &History, format: Format) -> Result<Self> {
-        let has_sides = Tags::of(&history.forms).of_items.contains(SHOWN_FIRST);
+impl ReleaseTables {
+    fn new(history: &History, format: TableFormat) -> Result<Self> {
+        let has_sides = TagColumns::from_forms(&history.forms).of_items.contains(SHOWN_FIRST);
         let has_versions = history.version() > 1;
         let extras = [has_sides.then_some(SHOWN_FIRST), has_versions.then_some(AS_ASKED[0])];
         let header: Vec<&str> = LONG.into_iter().chain(extras.into_iter().flatten()).collect();
         Ok(Self {
-            answers: Writer::new(format, temporary_file()?, &header)?,
-            participants: Writer::new(format, temporary_file()?, &PARTICIPANTS)?,
+            answers: TableWriter::new(format, temporary_file()?, &header)?,
+            participants: TableWriter::new(format, temporary_file()?, &PARTICIPANTS)?,
             has_sides,
             has_versions,
-            totals: Totals::default(),
+            totals: ReleaseTotals::default(),
         })
     }
 
     fn add(
         &mut self,
         name: &str,
-        answered: &Answered<'_>,
+        answered: &AnsweredSitting<'_>,
         lineage: &Lineage,
         screenings: &Screenings,
     ) -> Result<()> {
-        let (Answered { cohort, sitting, form, .. }, standing) = (answered, answered.standing());
+        let (AnsweredSitting { cohort, sitting, form, .. }, standing) = (answered, answered.standing());
         if standing == Standing::Withdrawn {
             return Ok(());
         }
@@ -113,65 +118,70 @@ impl Tables {
         let is_included = respondent.is_included(lineage);
         self.totals.participants += 1;
         self.participants.row(&[
-            Cell::Text(name),
-            Cell::Text(cohort),
-            Cell::Text(&form.name),
-            Cell::Integer(form.version),
-            Cell::Boolean(is_included),
-            Cell::Text(standing_code(&standing)),
-            Cell::Integer(sitting.failed_checks.into()),
-            sitting.seconds().map_or(Cell::Empty, |seconds| Cell::Integer((seconds / 60.0).round() as i64)),
+            OutputCell::Text(name),
+            OutputCell::Text(cohort),
+            OutputCell::Text(&form.name),
+            OutputCell::Integer(form.version),
+            OutputCell::Boolean(is_included),
+            OutputCell::Text(standing_code(&standing)),
+            OutputCell::Integer(sitting.failed_checks.into()),
+            sitting
+                .seconds()
+                .map_or(OutputCell::Empty, |seconds| OutputCell::Integer((seconds / 60.0).round() as i64)),
         ])?;
         for (reading, meaning) in respondent.read(lineage) {
             let Some(given) = reading.answer.given() else { continue };
             let verdict = match form.key.is_free_text(reading.subject) {
                 true => screenings.verdict(sitting.id, reading.question, given),
-                false => Some(&Verdict::Release),
+                false => Some(&ScreeningVerdict::Release),
             };
             let Some(answer) = self.totals.publishable(meaning.code(given), verdict) else { continue };
             let TracedItem { subject, source, .. } = meaning.item;
-            let mut cells =
-                [name, cohort, source, &subject.measure, &subject.item, answer].map(Cell::Text).to_vec();
+            let mut cells = [name, cohort, source, &subject.measure, &subject.item, answer]
+                .map(OutputCell::Text)
+                .to_vec();
             cells.extend([
                 subject.expected.as_deref().into(),
-                Cell::Boolean(is_included && meaning.is_counted()),
+                OutputCell::Boolean(is_included && meaning.is_counted()),
             ]);
             cells.extend(self.has_sides.then(|| shown_first(reading, meaning)));
-            cells.extend(self.has_versions.then(|| Cell::Boolean(!meaning.is_counted())));
+            cells.extend(self.has_versions.then(|| OutputCell::Boolean(!meaning.is_counted())));
             self.answers.row(&cells)?;
         }
         Ok(())
     }
 }
 
-impl Totals {
+impl ReleaseTotals {
     /// What may be published of an answer. One that is left out is counted.
-    fn publishable<'a>(&mut self, given: &'a str, verdict: Option<&'a Verdict>) -> Option<&'a str> {
+    fn publishable<'a>(&mut self, given: &'a str, verdict: Option<&'a ScreeningVerdict>) -> Option<&'a str> {
         match verdict {
-            Some(Verdict::Release) => return Some(given),
-            Some(Verdict::Redact(text)) => return Some(text),
-            Some(Verdict::Withhold) => self.withheld += 1,
+            Some(ScreeningVerdict::Release) => return Some(given),
+            Some(ScreeningVerdict::Redact(text)) => return Some(text),
+            Some(ScreeningVerdict::Withhold) => self.withheld += 1,
             None => self.unscreened += 1,
         }
         None
     }
 }
 
-fn finished(table: Writer<File>) -> Result<File> {
+fn finished(table: TableWriter<File>) -> Result<File> {
     let mut file = table.finish()?;
     file.rewind().map_err(Error::internal)?;
     Ok(file)
 }
 
-fn items(forms: &Forms, lineage: &Lineage, format: Format) -> Result<Vec<u8>> {
-    let mut tags = Tags::of(forms);
+fn items(forms: &Forms, lineage: &Lineage, format: TableFormat) -> Result<Vec<u8>> {
+    let mut tags = TagColumns::from_forms(forms);
     tags.of_items.remove(SHOWN_FIRST);
     let header: Vec<&str> = ITEMS.into_iter().chain(tags.of_items.iter().map(String::as_str)).collect();
-    let mut writer = Writer::new(format, Vec::new(), &header)?;
+    let mut writer = TableWriter::new(format, Vec::new(), &header)?;
     for TracedItem { subject, source, context, .. } in &lineage.items {
         let (id, text) = context.as_ref().map_or(("", ""), |context| (&context.id, &context.text));
         let about = [source, &subject.measure, &subject.item, &subject.text, id, text];
-        writer.row(&about.map(Cell::Text).into_iter().chain(tags.item_cells(subject)).collect::<Vec<_>>())?;
+        writer.row(
+            &about.map(OutputCell::Text).into_iter().chain(tags.item_cells(subject)).collect::<Vec<_>>(),
+        )?;
     }
     writer.finish()
 }
@@ -180,9 +190,9 @@ fn codebook(
     study: &Study,
     forms: &Forms,
     lineage: &Lineage,
-    totals: &Totals,
+    totals: &ReleaseTotals,
     simulated: bool,
-    format: Format,
+    format: TableFormat,
 ) -> Result<String> {
     let mut context = tera::Context::new();
     context.insert("title", &in_cell(&study.draft.definition.title));
@@ -192,7 +202,7 @@ fn codebook(
     context.insert("unscreened", &totals.unscreened);
     context.insert("simulated", &simulated);
     context.insert("example", &forms.values().any(|form| form.form.voice.example));
-    context.insert("tags", &Tags::of(forms).of_items);
+    context.insert("tags", &TagColumns::from_forms(forms).of_items);
     context.insert("is_table", &study.draft.table.is_some());
     context.insert("measures", &measures(forms, lineage));
     context.insert("has_versions", &(study.version > 1));
@@ -201,14 +211,14 @@ fn codebook(
 }
 
 #[derive(serde::Serialize)]
-struct Measure {
+struct ReleaseMeasure {
     name: String,
     prompts: Vec<String>,
     answers: String,
 }
 
 /// In the latest version's words, and with the earlier prompts whose answers count.
-fn measures(forms: &Forms, lineage: &Lineage) -> Vec<Measure> {
+fn measures(forms: &Forms, lineage: &Lineage) -> Vec<ReleaseMeasure> {
     let (mut measures, mut places) = (Vec::new(), HashMap::new());
     let mut forms = Vec::from_iter(forms);
     forms.sort_by_key(|(_, form)| -form.version);
@@ -217,13 +227,13 @@ fn measures(forms: &Forms, lineage: &Lineage) -> Vec<Measure> {
             for (question, subject) in
                 block.questions.iter().filter_map(|it| form.key.subjects.get_key_value(&it.id))
             {
-                let Some(meaning) = lineage.meaning(id, question).filter(Meaning::is_counted) else {
+                let Some(meaning) = lineage.meaning(id, question).filter(QuestionMeaning::is_counted) else {
                     continue;
                 };
                 let measure = &meaning.item.subject.measure;
                 let place = *places.entry(measure).or_insert(measures.len());
                 if place == measures.len() {
-                    measures.push(Measure {
+                    measures.push(ReleaseMeasure {
                         name: in_cell(measure),
                         prompts: Vec::new(),
                         answers: match block.input.codes().filter(|_| subject.tags.contains_key(SHOWN_FIRST))

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use tacit_base::error::Result;
-use tacit_files::tabular::write::Cell;
-use tacit_forms::form::{Reading, Route, Sheet};
-use tacit_forms::lineage::{Lineage, Meaning};
+use tacit_files::tabular::write::OutputCell;
+use tacit_forms::form::{KeyedAnswer, Route, Sheet};
+use tacit_forms::lineage::{Lineage, QuestionMeaning};
 use tacit_forms::observations::{CohortKind, Standing};
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::PublishedForm;
 use tacit_store::model_sittings::StoredModelCohort;
 
-use crate::studies::model_cohorts::Sat;
-use crate::studies::sheets::Answered;
+use crate::studies::model_cohorts::LoadedModelSitting;
+use crate::studies::sheets::AnsweredSitting;
 use crate::studies::{model_cohorts, sheets};
 
 pub struct Respondents {
@@ -34,11 +34,11 @@ pub struct Respondent<'a> {
     pub form: &'a PublishedForm,
     pub sheet: &'a Sheet,
     pub route: Route<'a>,
-    pub model: Option<Model<'a>>,
+    pub model: Option<ModelRespondent<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Model<'a> {
+pub struct ModelRespondent<'a> {
     name: &'a str,
     sample: u32,
     pub orders: &'a BTreeMap<String, Vec<String>>,
@@ -46,7 +46,7 @@ pub struct Model<'a> {
 
 impl Respondents {
     /// Of the cohorts called `names`, or with none of every cohort.
-    pub async fn of(store: &Store, study: i64, names: &[String]) -> Result<Self> {
+    pub async fn load(store: &Store, study: i64, names: &[String]) -> Result<Self> {
         let (models, others) = match names {
             [] => (store.read().await?.model_cohorts(study).await?, Vec::new()),
             _ => model_cohorts::named(store, study, names).await?,
@@ -65,8 +65,8 @@ impl Respondents {
 }
 
 impl<'a> Respondent<'a> {
-    pub fn person(answered: &Answered<'a>) -> Self {
-        let Answered { cohort, sitting, sheet, form } = *answered;
+    pub fn person(answered: &AnsweredSitting<'a>) -> Self {
+        let AnsweredSitting { cohort, sitting, sheet, form } = *answered;
         Self {
             participant: sitting.pseudonym.clone(),
             cohort: &cohort.settings.name,
@@ -83,8 +83,8 @@ impl<'a> Respondent<'a> {
         }
     }
 
-    fn model(sat: &Sat<'a>) -> Self {
-        let Sat { cohort, sitting, paper, form, .. } = *sat;
+    fn model(sat: &LoadedModelSitting<'a>) -> Self {
+        let LoadedModelSitting { cohort, sitting, paper, form, .. } = *sat;
         Self {
             participant: sat.participant(),
             cohort: &cohort.name,
@@ -97,13 +97,20 @@ impl<'a> Respondent<'a> {
             form,
             sheet: &paper.sheet,
             route: sat.route(),
-            model: Some(Model { name: &cohort.recipe.model, sample: sitting.sample, orders: &paper.orders }),
+            model: Some(ModelRespondent {
+                name: &cohort.recipe.model,
+                sample: sitting.sample,
+                orders: &paper.orders,
+            }),
         }
     }
 
     /// Every question on their route, with what it now stands for.
-    pub fn read<'r>(&'r self, lineage: &'r Lineage) -> impl Iterator<Item = (Reading<'r>, Meaning<'r>)> {
-        let traced = |reading: Reading<'r>| {
+    pub fn read<'r>(
+        &'r self,
+        lineage: &'r Lineage,
+    ) -> impl Iterator<Item = (KeyedAnswer<'r>, QuestionMeaning<'r>)> {
+        let traced = |reading: KeyedAnswer<'r>| {
             Some((reading, self.form.meaning(self.form_id, reading.question, lineage)?))
         };
         self.form.key.read(&self.route).filter_map(traced)
@@ -115,8 +122,9 @@ impl<'a> Respondent<'a> {
     }
 
     /// The columns `model` and `sample`.
-    pub fn model_cells(&self) -> [Cell<'a>; 2] {
-        self.model
-            .map_or([Cell::Empty; 2], |model| [Cell::Text(model.name), Cell::Integer(model.sample.into())])
+    pub fn model_cells(&self) -> [OutputCell<'a>; 2] {
+        self.model.map_or([OutputCell::Empty; 2], |model| {
+            [OutputCell::Text(model.name), OutputCell::Integer(model.sample.into())]
+        })
     }
 }

@@ -11,9 +11,9 @@ use tacit_store::Store;
 use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
 
-use super::corrections::Corrected;
+use super::corrections::ResolvedCorrections;
 use super::matching;
-use super::targets::Targets;
+use super::targets::ColumnTargets;
 
 /// With its id.
 pub type Candidate = (i64, Arc<PublishedForm>);
@@ -48,7 +48,13 @@ pub async fn forms(store: &Store, study: &Study, wanted: Option<&str>) -> Result
 /// The form whose statements most columns name; of its versions that fit equally, the newest.
 pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<&str>]) -> Result<Candidate> {
     let strength = |(_, form): &Candidate| {
-        matching::of(survey, samples, &Targets::of(form), &Corrected::default()).strength
+        matching::match_columns(
+            survey,
+            samples,
+            &ColumnTargets::from_form(form),
+            &ResolvedCorrections::default(),
+        )
+        .strength
     };
     let strengths: Vec<usize> = if forms.len() > 1 { forms.iter().map(strength).collect() } else { vec![0] };
     let best = strengths.iter().copied().max().unwrap_or(0);

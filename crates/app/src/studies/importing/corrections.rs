@@ -11,7 +11,7 @@ use tacit_files::survey::Survey;
 use tacit_files::tabular::without_point_zero;
 use toml::Spanned;
 
-use super::targets::{Kind, Target, Targets};
+use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 use super::values;
 use super::words::letters;
 
@@ -24,60 +24,60 @@ pub const UNDECIDED: &str = "?";
 /// A file of corrections, not yet held against a survey and a form.
 pub struct Corrections<'a> {
     file: TomlFile<'a>,
-    content: Content,
+    content: RawCorrections,
 }
 
-type WrittenLabels = BTreeMap<String, Spanned<String>>;
+type RawLabels = BTreeMap<String, Spanned<String>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Content {
+struct RawCorrections {
     #[serde(rename = "format")]
     _format: u32,
     form: Option<String>,
     #[serde(default)]
     ignore_unmatched: bool,
     #[serde(default)]
-    values: BTreeMap<Spanned<String>, WrittenLabels>,
+    values: BTreeMap<Spanned<String>, RawLabels>,
     #[serde(default)]
-    column: Vec<Spanned<Entry>>,
+    column: Vec<Spanned<RawColumnCorrection>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct RawColumnCorrection {
     number: Option<usize>,
     title: Option<String>,
     question: Option<Spanned<String>>,
     swapped: Option<bool>,
     #[serde(default)]
-    values: WrittenLabels,
+    values: RawLabels,
 }
 
 #[derive(Default)]
-pub struct Corrected {
+pub struct ResolvedCorrections {
     /// By index among the survey's columns.
-    pub columns: BTreeMap<usize, Correction>,
+    pub columns: BTreeMap<usize, ColumnCorrection>,
     /// By measure.
-    pub values: HashMap<String, Labels>,
+    pub values: HashMap<String, ValueLabels>,
     pub ignore_unmatched: bool,
 }
 
-pub struct Correction {
-    pub verdict: Option<Verdict>,
+pub struct ColumnCorrection {
+    pub verdict: Option<ColumnAssignment>,
     pub swapped: Option<bool>,
-    pub values: Labels,
+    pub values: ValueLabels,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
+pub enum ColumnAssignment {
     Question(usize),
     Person,
     Ignore,
 }
 
 /// What values stand for, whatever their case. The empty code is no answer.
-pub struct Labels {
+pub struct ValueLabels {
     pub written: BTreeMap<String, String>,
     by_key: HashMap<String, String>,
 }
@@ -92,11 +92,13 @@ impl<'a> Corrections<'a> {
         self.content.form.as_deref()
     }
 
-    pub(super) fn resolve(&self, survey: &Survey, targets: &Targets) -> Result<Corrected> {
-        let mut corrected =
-            Corrected { ignore_unmatched: self.content.ignore_unmatched, ..Corrected::default() };
+    pub(super) fn resolve(&self, survey: &Survey, targets: &ColumnTargets) -> Result<ResolvedCorrections> {
+        let mut corrected = ResolvedCorrections {
+            ignore_unmatched: self.content.ignore_unmatched,
+            ..ResolvedCorrections::default()
+        };
         for (measure, labels) in &self.content.values {
-            let asked: Vec<&Target> =
+            let asked: Vec<&ColumnTarget> =
                 targets.all.iter().filter(|target| target.measure == measure.get_ref()).collect();
             if asked.is_empty() {
                 let known: BTreeSet<_> = targets.all.iter().map(|target| target.measure).collect();
@@ -108,7 +110,7 @@ impl<'a> Corrections<'a> {
         for entry in &self.content.column {
             let column = self.column(entry, survey)?;
             let correction = self.correction(entry, targets)?;
-            let is_rival = |other: &Correction| {
+            let is_rival = |other: &ColumnCorrection| {
                 correction.verdict.zip(other.verdict).is_some_and(|(one, other)| clash(targets, one, other))
             };
             if let Some((&rival, _)) = corrected.columns.iter().find(|(_, other)| is_rival(other)) {
@@ -126,8 +128,8 @@ impl<'a> Corrections<'a> {
     }
 
     /// The title decides, so that corrections outlast a new column. The number tells equal titles apart.
-    fn column(&self, entry: &Spanned<Entry>, survey: &Survey) -> Result<usize> {
-        let Entry { number, title, .. } = entry.get_ref();
+    fn column(&self, entry: &Spanned<RawColumnCorrection>, survey: &Survey) -> Result<usize> {
+        let RawColumnCorrection { number, title, .. } = entry.get_ref();
         let wanted = title.as_deref().map(letters);
         let mut found: Vec<usize> = (0..survey.columns.len()).collect();
         let has_number = |&index: &usize| Some(survey.columns[index].number) == *number;
@@ -160,15 +162,19 @@ impl<'a> Corrections<'a> {
         Err(self.error(entry, problem))
     }
 
-    fn correction(&self, entry: &Spanned<Entry>, targets: &Targets) -> Result<Correction> {
-        let Entry { question, swapped, values, .. } = entry.get_ref();
+    fn correction(
+        &self,
+        entry: &Spanned<RawColumnCorrection>,
+        targets: &ColumnTargets,
+    ) -> Result<ColumnCorrection> {
+        let RawColumnCorrection { question, swapped, values, .. } = entry.get_ref();
         let verdict = match question.as_ref().map(|question| (question, question.get_ref().trim().to_lowercase())) {
             None => None,
             Some((question, id)) => match id.as_str() {
                 UNDECIDED => None,
-                IGNORE => Some(Verdict::Ignore),
-                PERSON => Some(Verdict::Person),
-                _ => Some(Verdict::Question(targets.with_id(&id).ok_or_else(|| {
+                IGNORE => Some(ColumnAssignment::Ignore),
+                PERSON => Some(ColumnAssignment::Person),
+                _ => Some(ColumnAssignment::Question(targets.with_id(&id).ok_or_else(|| {
                     let problem = format!(
                         "the form has no question {}. Give an id that `tacit import --questions` shows, \"{IGNORE}\" or \"{PERSON}\".",
                         quoted(&id)
@@ -178,7 +184,7 @@ impl<'a> Corrections<'a> {
             },
         };
         let asked = match verdict {
-            Some(Verdict::Question(target)) => vec![&targets.all[target]],
+            Some(ColumnAssignment::Question(target)) => vec![&targets.all[target]],
             None if !values.is_empty() => {
                 return Err(self.error(entry, "a column with `values` needs its `question`."));
             }
@@ -187,18 +193,18 @@ impl<'a> Corrections<'a> {
         if *swapped == Some(true) && asked.iter().any(|target| !target.has_sides()) {
             return Err(self.error(entry, "this question has no A and B. Remove `swapped`."));
         }
-        Ok(Correction { verdict, swapped: *swapped, values: self.labels(values, &asked)? })
+        Ok(ColumnCorrection { verdict, swapped: *swapped, values: self.labels(values, &asked)? })
     }
 
-    fn labels(&self, written: &WrittenLabels, asked: &[&Target]) -> Result<Labels> {
-        let mut labels = Labels { written: BTreeMap::new(), by_key: HashMap::new() };
+    fn labels(&self, written: &RawLabels, asked: &[&ColumnTarget]) -> Result<ValueLabels> {
+        let mut labels = ValueLabels { written: BTreeMap::new(), by_key: HashMap::new() };
         for (label, code) in written {
             let text = code.get_ref().trim();
             if !text.is_empty() && !asked.is_empty() && !asked.iter().any(|target| takes(target, text)) {
-                let codes = asked[0].block.input.codes().filter(|_| asked[0].kind != Kind::List);
+                let codes = asked[0].block.input.codes().filter(|_| asked[0].kind != TargetKind::List);
                 let remedy = match (codes, asked[0].kind) {
                     (Some(codes), _) => format!("Use one of {}, or", codes.join(", ")),
-                    (None, Kind::List) => "Use the id of one of its rows, \"none\", or".to_owned(),
+                    (None, TargetKind::List) => "Use the id of one of its rows, \"none\", or".to_owned(),
                     (None, _) => "For free text, use only".to_owned(),
                 };
                 return Err(self.error(
@@ -219,7 +225,7 @@ impl<'a> Corrections<'a> {
     }
 }
 
-impl Labels {
+impl ValueLabels {
     pub fn get(&self, value: &str) -> Option<&str> {
         self.by_key.get(&key(value)).map(String::as_str)
     }
@@ -229,17 +235,19 @@ fn key(label: &str) -> String {
     tacit_items::triplet::folded(without_point_zero(label.trim()))
 }
 
-fn takes(target: &Target, code: &str) -> bool {
+fn takes(target: &ColumnTarget, code: &str) -> bool {
     let is_row = |id: &str| target.questions().iter().any(|row| row.id == id);
     match target.kind {
-        Kind::List => values::means_none(target, code) || code.split_whitespace().all(is_row),
+        TargetKind::List => values::means_none(target, code) || code.split_whitespace().all(is_row),
         _ => target.block.input.codes().is_some_and(|codes| codes.iter().any(|known| known == code)),
     }
 }
 
-fn clash(targets: &Targets, one: Verdict, other: Verdict) -> bool {
+fn clash(targets: &ColumnTargets, one: ColumnAssignment, other: ColumnAssignment) -> bool {
     match (one, other) {
-        (Verdict::Question(one), Verdict::Question(other)) => targets.all[one].overlaps(&targets.all[other]),
-        (one, other) => one == Verdict::Person && other == Verdict::Person,
+        (ColumnAssignment::Question(one), ColumnAssignment::Question(other)) => {
+            targets.all[one].overlaps(&targets.all[other])
+        }
+        (one, other) => one == ColumnAssignment::Person && other == ColumnAssignment::Person,
     }
 }

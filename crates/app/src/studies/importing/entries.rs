@@ -4,28 +4,28 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::digest;
-use tacit_files::survey::{Response, State, Survey, Time, Tool};
+use tacit_files::survey::{ResponseState, Survey, SurveyResponse, SurveyTool, Time};
 use tacit_files::tabular::{plain_name, without_point_zero};
 use tacit_forms::definition;
-use tacit_forms::form::{Answers, CorrectedChecks, Extra, Input, Route, Sheet};
+use tacit_forms::form::{Answers, CorrectedChecks, ExtraSection, Input, Route, Sheet};
 use tacit_forms::sitting::Sitting;
 use tacit_store::forms::PublishedForm;
-use tacit_store::imports::Trace;
+use tacit_store::imports::ResponseFingerprint;
 use tacit_store::recruits::Recruit;
 use unicode_normalization::UnicodeNormalization;
 
-use super::matching::Role;
-use super::targets::{Target, Targets};
-use super::values::Glossary;
+use super::matching::ColumnMatch;
+use super::targets::{ColumnTarget, ColumnTargets};
+use super::values::ValueMap;
 use crate::studies::recruitment;
 
 /// What people and tools write where an id is asked for and there is none.
 const NO_ID: [&str; 6] = ["", "anonymous", "na", "none", "no", "null"];
 
-pub struct Entry<'a> {
-    pub response: &'a Response,
+pub struct ParsedResponse<'a> {
+    pub response: &'a SurveyResponse,
     pub recruit: Option<Recruit>,
-    pub trace: Trace,
+    pub trace: ResponseFingerprint,
     pub sheet: Sheet,
     pub finished: bool,
     /// The required questions that were asked and not answered, with their pages.
@@ -39,48 +39,49 @@ pub struct Entry<'a> {
 }
 
 /// Reads responses once their columns are matched.
-pub struct Reader<'a> {
-    tool: Tool,
+pub struct ResponseReader<'a> {
+    tool: SurveyTool,
     form: &'a PublishedForm,
-    glossary: &'a Glossary<'a>,
+    glossary: &'a ValueMap<'a>,
     /// The person's column, and whether it holds emails.
     person: Option<(usize, bool)>,
     /// A follow-up without a column takes the answer of its twin, which has one.
     twins: Vec<(&'a str, &'a str)>,
     main_questions: BTreeSet<&'a str>,
     pub left_out: BTreeSet<String>,
-    pub extras: Vec<Extra>,
+    pub extras: Vec<ExtraSection>,
     allow_gaps: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ResponseReader<'a> {
     pub fn new(
         survey: &Survey,
         form: &'a PublishedForm,
-        targets: &'a Targets<'a>,
-        roles: &[Role],
-        glossary: &'a Glossary<'a>,
+        targets: &'a ColumnTargets<'a>,
+        roles: &[ColumnMatch],
+        glossary: &'a ValueMap<'a>,
         allow_gaps: bool,
     ) -> Self {
-        let target = |role: &Role| {
-            if let Role::Question { target, .. } = role { Some(&targets.all[*target]) } else { None }
+        let target = |role: &ColumnMatch| {
+            if let ColumnMatch::Question { target, .. } = role { Some(&targets.all[*target]) } else { None }
         };
-        let matched: Vec<&Target> = roles.iter().filter_map(target).collect();
+        let matched: Vec<&ColumnTarget> = roles.iter().filter_map(target).collect();
         let mut left_out: BTreeSet<String> =
             form.form.questions().map(|question| question.id.clone()).collect();
         for question in matched.iter().flat_map(|target| target.questions()) {
             left_out.remove(&question.id);
         }
-        let twin = |target: &'a Target| {
+        let twin = |target: &'a ColumnTarget| {
             let twin = matched.iter().find(|other| other.is_twin_of(target))?;
             left_out.remove(&target.id).then_some((target.id.as_str(), twin.id.as_str()))
         };
         let twins = targets.all.iter().filter_map(twin).collect();
-        let is_asked = |extra: &Extra| {
+        let is_asked = |extra: &ExtraSection| {
             matched.iter().any(|target| form.form.sections[target.page.section].extra == Some(*extra))
         };
-        let extras = [Extra::Practice, Extra::Demographics].into_iter().filter(is_asked).collect();
-        let person = roles.iter().position(|role| *role == Role::Person);
+        let extras =
+            [ExtraSection::Practice, ExtraSection::Demographics].into_iter().filter(is_asked).collect();
+        let person = roles.iter().position(|role| *role == ColumnMatch::Person);
         let person =
             person.map(|column| (column, survey.responses.iter().any(|one| one.cells[column].contains('@'))));
         let main = targets.all.iter().filter(|target| target.is_main);
@@ -101,14 +102,14 @@ impl<'a> Reader<'a> {
     /// `None` if it answers nothing but the practice and the questions about participants.
     pub fn entry(
         &self,
-        response: &'a Response,
+        response: &'a SurveyResponse,
         checks: &CorrectedChecks,
         now: Timestamp,
-    ) -> Option<Entry<'a>> {
+    ) -> Option<ParsedResponse<'a>> {
         let mut answers = self.answers(response);
         answers.keys().any(|id| self.main_questions.contains(id.as_str())).then_some(())?;
-        let trace = Trace {
-            response_id: response.id.as_deref().map(|id| digest::of(&id.to_lowercase())),
+        let trace = ResponseFingerprint {
+            response_id: response.id.as_deref().map(|id| digest::sha256_hex(&id.to_lowercase())),
             fingerprint: self.fingerprint(&answers),
             stamp: response.ended.as_ref().map(Time::stamp),
         };
@@ -116,7 +117,7 @@ impl<'a> Reader<'a> {
         let mut filled = answers.clone();
         let blank_lists = self.untick(&mut filled, true);
         let gaps = self.gaps(&self.sheet(&filled, true, ended));
-        let finished = response.state != State::Unfinished && (gaps.is_empty() || self.allow_gaps);
+        let finished = response.state != ResponseState::Unfinished && (gaps.is_empty() || self.allow_gaps);
         self.untick(&mut answers, finished);
         let sheet = self.sheet(&answers, finished, ended);
         let route = Route::new(&self.form.form, &sheet, &self.extras);
@@ -124,7 +125,7 @@ impl<'a> Reader<'a> {
             (self.form.key.failed_checks(&route, checks), self.hidden(&answers, &route));
         let blank_lists = if finished { blank_lists } else { 0 };
         let recruit = self.recruit(response);
-        Some(Entry {
+        Some(ParsedResponse {
             response,
             recruit,
             trace,
@@ -138,7 +139,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn answers(&self, response: &'a Response) -> Answers {
+    fn answers(&self, response: &'a SurveyResponse) -> Answers {
         let mut answers = Answers::new();
         for (id, answer) in self.glossary.read(response).filter_map(|(_, meaning)| meaning).flatten() {
             // A row's own column says more than that of its checklist's "none".
@@ -222,19 +223,19 @@ impl<'a> Reader<'a> {
             }
             format!("{} {} {answer}\n", subject.measure, subject.item)
         };
-        digest::of(&answers.iter().map(line).collect::<BTreeSet<_>>().into_iter().collect::<String>())
+        digest::sha256_hex(&answers.iter().map(line).collect::<BTreeSet<_>>().into_iter().collect::<String>())
     }
 
-    fn recruit(&self, response: &Response) -> Option<Recruit> {
+    fn recruit(&self, response: &SurveyResponse) -> Option<Recruit> {
         let (column, holds_emails) = self.person?;
         let id = without_point_zero(&response.cells[column]);
         let is_id = !NO_ID.contains(&plain_name(id).as_str())
             && (id.contains('@') || !holds_emails || !id.chars().all(char::is_alphabetic));
-        recruitment::recruit(definition::Entry::WorkerId, id, None).filter(|_| is_id)
+        recruitment::recruit(definition::EntryMethod::WorkerId, id, None).filter(|_| is_id)
     }
 }
 
-impl Entry<'_> {
+impl ParsedResponse<'_> {
     /// Where the duration is unknown, this is also when it ended.
     pub fn started(&self) -> Timestamp {
         let duration = SignedDuration::from_secs(self.response.seconds.unwrap_or(0).into());

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_files::survey::Column;
+use tacit_files::survey::SurveyColumn;
 
-use super::corrections::{Corrected, FORMAT, IGNORE, Labels, PERSON, UNDECIDED};
-use super::matching::{Role, Sides};
-use super::report::{QuestionReport, Report};
-use super::targets::{Kind, Target, Targets};
+use super::corrections::{FORMAT, IGNORE, PERSON, ResolvedCorrections, UNDECIDED, ValueLabels};
+use super::matching::{ColumnMatch, SideOrder};
+use super::report::{QuestionReport, SurveyImportReport};
+use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 use super::values::number;
 
 const INTRODUCTION: &str = "\
@@ -16,11 +16,11 @@ const INTRODUCTION: &str = "\
 # Under `values`, a value is given its code, or \"\" if it is no answer.";
 
 pub fn write(
-    report: &Report,
-    columns: &[Column],
-    targets: &Targets,
-    roles: &[Role],
-    corrected: &Corrected,
+    report: &SurveyImportReport,
+    columns: &[SurveyColumn],
+    targets: &ColumnTargets,
+    roles: &[ColumnMatch],
+    corrected: &ResolvedCorrections,
 ) -> String {
     let mut lines = vec![
         INTRODUCTION.to_owned(),
@@ -33,16 +33,16 @@ pub fn write(
         lines.push(format!("\n[[column]]\nnumber = {}\ntitle = {}", column.number, string(&column.title)));
         let correction = corrected.columns.get(&index);
         match role {
-            Role::Question { target, sides, .. } => {
+            ColumnMatch::Question { target, sides, .. } => {
                 let target = &targets.all[*target];
                 lines.push(format!(
                     "question = \"{}\" # {}",
                     target.id,
-                    described(&QuestionReport::of(target))
+                    described(&QuestionReport::from_target(target))
                 ));
                 lines.extend(match (sides, correction.and_then(|correction| correction.swapped)) {
                     (_, Some(swapped)) => Some(format!("swapped = {swapped}")),
-                    (Sides::SeemSwapped, _) => Some("# swapped = true".to_owned()),
+                    (SideOrder::SeemSwapped, _) => Some("# swapped = true".to_owned()),
                     _ => None,
                 });
                 lines.extend(column_values(
@@ -53,13 +53,15 @@ pub fn write(
                     correction.map(|correction| &correction.values),
                 ));
             }
-            Role::Person => lines.push(format!("question = \"{PERSON}\"")),
-            Role::Ignored => lines.push(format!("question = \"{IGNORE}\"")),
-            Role::Unmatched { .. } => lines.push(format!("question = \"{UNDECIDED}\"")),
-            Role::Ambiguous(candidates) => {
+            ColumnMatch::Person => lines.push(format!("question = \"{PERSON}\"")),
+            ColumnMatch::Ignored => lines.push(format!("question = \"{IGNORE}\"")),
+            ColumnMatch::Unmatched { .. } => lines.push(format!("question = \"{UNDECIDED}\"")),
+            ColumnMatch::Ambiguous(candidates) => {
                 lines.push(format!("question = \"{UNDECIDED}\""));
                 lines.extend(
-                    candidates.iter().map(|&target| listed(&QuestionReport::of(&targets.all[target]))),
+                    candidates
+                        .iter()
+                        .map(|&target| listed(&QuestionReport::from_target(&targets.all[target]))),
                 );
             }
         }
@@ -71,7 +73,11 @@ pub fn write(
     lines.join("\n") + "\n"
 }
 
-fn scales(report: &Report, targets: &Targets, corrected: &Corrected) -> Vec<String> {
+fn scales(
+    report: &SurveyImportReport,
+    targets: &ColumnTargets,
+    corrected: &ResolvedCorrections,
+) -> Vec<String> {
     let codes: BTreeMap<&str, Vec<String>> = targets
         .all
         .iter()
@@ -82,7 +88,7 @@ fn scales(report: &Report, targets: &Targets, corrected: &Corrected) -> Vec<Stri
             report.columns.iter().find(|one| one.number == column).and_then(|one| one.question.as_ref());
         question
             .and_then(|question| targets.with_id(&question.id))
-            .is_some_and(|target| targets.all[target].kind == Kind::List)
+            .is_some_and(|target| targets.all[target].kind == TargetKind::List)
     };
     let mut lines = Vec::new();
     for (measure, codes) in codes {
@@ -115,15 +121,17 @@ fn scales(report: &Report, targets: &Targets, corrected: &Corrected) -> Vec<Stri
 }
 
 fn column_values(
-    report: &Report,
-    column: &Column,
-    target: &Target,
-    targets: &Targets,
-    labels: Option<&Labels>,
+    report: &SurveyImportReport,
+    column: &SurveyColumn,
+    target: &ColumnTarget,
+    targets: &ColumnTargets,
+    labels: Option<&ValueLabels>,
 ) -> Vec<String> {
     let mut lines = written(labels);
-    let unknown =
-        report.unknown_values.iter().filter(|one| one.column == column.number && target.kind == Kind::List);
+    let unknown = report
+        .unknown_values
+        .iter()
+        .filter(|one| one.column == column.number && target.kind == TargetKind::List);
     let options = unknown.flat_map(|one| {
         let is_numbers = one.value.split(',').all(|part| number(part).is_some());
         one.value.split(move |c| c == ';' || c == '|' || (is_numbers && c == ',')).map(str::trim)
@@ -132,7 +140,7 @@ fn column_values(
     if !stubs.is_empty() {
         lines.extend(stubs);
         lines.push("# Each stands for \"none\", or for one of these rows:".to_owned());
-        lines.extend(targets.rows_of(target).map(|row| listed(&QuestionReport::of(row))));
+        lines.extend(targets.rows_of(target).map(|row| listed(&QuestionReport::from_target(row))));
     }
     if !lines.is_empty() {
         lines.insert(0, "[column.values]".to_owned());
@@ -140,7 +148,7 @@ fn column_values(
     lines
 }
 
-fn written(labels: Option<&Labels>) -> Vec<String> {
+fn written(labels: Option<&ValueLabels>) -> Vec<String> {
     let entries = labels.into_iter().flat_map(|labels| &labels.written);
     entries.map(|(label, code)| format!("{} = {}", string(label), string(code))).collect()
 }

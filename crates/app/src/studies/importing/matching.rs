@@ -7,20 +7,20 @@ use serde::Serialize;
 use tacit_files::survey::Survey;
 use tacit_files::tabular::plain_name;
 
-use super::candidates::{Candidates, Clues, Evidence};
-use super::corrections::{Corrected, Verdict};
-use super::targets::{Kind, Target, Targets};
+use super::candidates::{Candidates, ColumnFeatures, MatchEvidence};
+use super::corrections::{ColumnAssignment, ResolvedCorrections};
+use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 
 const PERSON_WORDS: [&str; 6] = ["workerid", "mturkid", "prolificid", "prolificpid", "turkworker", "turkid"];
 /// Titles and values are compared with this many of a column's different values.
 const SAMPLE: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Role {
+pub enum ColumnMatch {
     Question {
         target: usize,
-        how: How,
-        sides: Sides,
+        how: MatchMethod,
+        sides: SideOrder,
     },
     /// The respondent's recruitment id.
     Person,
@@ -34,7 +34,7 @@ pub enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum How {
+pub enum MatchMethod {
     Map,
     Name,
     Title,
@@ -44,7 +44,7 @@ pub enum How {
 
 /// How a column's A and B stand to the form's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sides {
+pub enum SideOrder {
     Same,
     /// The title does not show them.
     Unseen,
@@ -53,9 +53,9 @@ pub enum Sides {
     Swapped,
 }
 
-pub struct Matching {
+pub struct ColumnMatching {
     /// One for each column.
-    pub roles: Vec<Role>,
+    pub roles: Vec<ColumnMatch>,
     /// How many columns name one of the form's own statements or questions.
     pub strength: usize,
 }
@@ -72,26 +72,31 @@ pub fn samples(survey: &Survey) -> Vec<BTreeSet<&str>> {
     (0..survey.columns.len()).map(sample).collect()
 }
 
-pub fn of(survey: &Survey, samples: &[BTreeSet<&str>], targets: &Targets, corrected: &Corrected) -> Matching {
-    let clues: Vec<Clues> = survey
+pub fn match_columns(
+    survey: &Survey,
+    samples: &[BTreeSet<&str>],
+    targets: &ColumnTargets,
+    corrected: &ResolvedCorrections,
+) -> ColumnMatching {
+    let clues: Vec<ColumnFeatures> = survey
         .columns
         .iter()
         .zip(samples)
-        .map(|(column, values)| Clues::of(column, values, targets))
+        .map(|(column, values)| ColumnFeatures::new(column, values, targets))
         .collect();
-    let mut seating = Seating {
+    let mut seating = ColumnMatcher {
         targets: &targets.all,
-        columns: clues.iter().map(Clues::candidates).collect(),
+        columns: clues.iter().map(ColumnFeatures::candidates).collect(),
         seats: vec![None; clues.len()],
     };
     let strength = seating
         .columns
         .iter()
-        .filter(|one| !one.targets.is_empty() && one.evidence >= Evidence::Statement)
+        .filter(|one| !one.targets.is_empty() && one.evidence >= MatchEvidence::Statement)
         .count();
     for (column, correction) in &corrected.columns {
         match correction.verdict {
-            Some(Verdict::Question(target)) => seating.seat(*column, target, How::Map),
+            Some(ColumnAssignment::Question(target)) => seating.seat(*column, target, MatchMethod::Map),
             Some(_) => seating.columns[*column].targets.clear(),
             None => {}
         }
@@ -99,56 +104,61 @@ pub fn of(survey: &Survey, samples: &[BTreeSet<&str>], targets: &Targets, correc
     let before: Vec<Vec<usize>> = seating.columns.iter().map(|one| one.targets.clone()).collect();
     seating.settle();
     // The study's own questions often have options such as Yes, so these count only while one has no column.
-    let is_seated = |target: &Target| {
+    let is_seated = |target: &ColumnTarget| {
         seating.seats.iter().flatten().any(|&(other, _)| targets.all[other].overlaps(target))
     };
-    let mut open_own: Vec<&Target> = targets.all.iter().filter(|target| target.is_main).collect();
+    let mut open_own: Vec<&ColumnTarget> = targets.all.iter().filter(|target| target.is_main).collect();
     open_own.retain(|target| {
-        target.subject.context.is_none() && matches!(target.kind, Kind::Choice(_)) && !is_seated(target)
+        target.subject.context.is_none() && matches!(target.kind, TargetKind::Choice(_)) && !is_seated(target)
     });
     let looks_like_answers = |column: usize| {
         clues[column].look_like_answers() || open_own.iter().any(|target| clues[column].could_answer(target))
     };
     let role = |column: usize| {
         let correction = corrected.columns.get(&column);
-        let is_open = seating.columns[column].evidence > Evidence::Hint && !before[column].is_empty();
+        let is_open = seating.columns[column].evidence > MatchEvidence::Hint && !before[column].is_empty();
         match (seating.seats[column], correction.and_then(|correction| correction.verdict)) {
             (Some((target, how)), _) => {
                 let swapped = correction.and_then(|correction| correction.swapped);
-                Role::Question { target, how, sides: sides(&clues[column], &targets.all[target], swapped) }
+                ColumnMatch::Question {
+                    target,
+                    how,
+                    sides: sides(&clues[column], &targets.all[target], swapped),
+                }
             }
-            (_, Some(Verdict::Person)) => Role::Person,
-            (_, Some(_)) => Role::Ignored,
-            _ if is_open && !samples[column].is_empty() => Role::Ambiguous(before[column].clone()),
-            _ if corrected.ignore_unmatched && looks_like_answers(column) => Role::Ignored,
-            _ => Role::Unmatched { looks_like_answers: looks_like_answers(column) },
+            (_, Some(ColumnAssignment::Person)) => ColumnMatch::Person,
+            (_, Some(_)) => ColumnMatch::Ignored,
+            _ if is_open && !samples[column].is_empty() => ColumnMatch::Ambiguous(before[column].clone()),
+            _ if corrected.ignore_unmatched && looks_like_answers(column) => ColumnMatch::Ignored,
+            _ => ColumnMatch::Unmatched { looks_like_answers: looks_like_answers(column) },
         }
     };
-    let mut roles: Vec<Role> = (0..clues.len()).map(role).collect();
+    let mut roles: Vec<ColumnMatch> = (0..clues.len()).map(role).collect();
     if let Some(column) = person_column(survey, samples, &roles) {
-        roles[column] = Role::Person;
+        roles[column] = ColumnMatch::Person;
     }
-    Matching { roles, strength }
+    ColumnMatching { roles, strength }
 }
 
-fn sides(clues: &Clues, target: &Target, swapped: Option<bool>) -> Sides {
+fn sides(clues: &ColumnFeatures, target: &ColumnTarget, swapped: Option<bool>) -> SideOrder {
     match swapped {
-        _ if !target.has_sides() => Sides::Same,
-        Some(true) => Sides::Swapped,
-        None if clues.swap_sides(target) => Sides::SeemSwapped,
-        None if !clues.name_a_statement() => Sides::Unseen,
-        _ => Sides::Same,
+        _ if !target.has_sides() => SideOrder::Same,
+        Some(true) => SideOrder::Swapped,
+        None if clues.swap_sides(target) => SideOrder::SeemSwapped,
+        None if !clues.name_a_statement() => SideOrder::Unseen,
+        _ => SideOrder::Same,
     }
 }
 
 /// A crowd's id if there is one, because payment needs it; otherwise a column of emails.
-fn person_column(survey: &Survey, samples: &[BTreeSet<&str>], roles: &[Role]) -> Option<usize> {
-    if roles.contains(&Role::Person) {
+fn person_column(survey: &Survey, samples: &[BTreeSet<&str>], roles: &[ColumnMatch]) -> Option<usize> {
+    if roles.contains(&ColumnMatch::Person) {
         return None;
     }
     let free = || {
-        (0..roles.len())
-            .filter(|&column| matches!(roles[column], Role::Unmatched { .. }) && !samples[column].is_empty())
+        (0..roles.len()).filter(|&column| {
+            matches!(roles[column], ColumnMatch::Unmatched { .. }) && !samples[column].is_empty()
+        })
     };
     let is_crowd_id = |&column: &usize| {
         let title = plain_name(&survey.columns[column].title);
@@ -161,14 +171,14 @@ fn person_column(survey: &Survey, samples: &[BTreeSet<&str>], roles: &[Role]) ->
     free().find(is_crowd_id).or_else(|| free().find(is_email))
 }
 
-struct Seating<'a> {
-    targets: &'a [Target<'a>],
+struct ColumnMatcher<'a> {
+    targets: &'a [ColumnTarget<'a>],
     /// Only targets that are still free stay among the candidates.
     columns: Vec<Candidates>,
-    seats: Vec<Option<(usize, How)>>,
+    seats: Vec<Option<(usize, MatchMethod)>>,
 }
 
-impl Seating<'_> {
+impl ColumnMatcher<'_> {
     /// Applies the surest rule that still seats a column.
     fn settle(&mut self) {
         let mut is_first = true;
@@ -180,7 +190,7 @@ impl Seating<'_> {
         {}
     }
 
-    fn seat(&mut self, column: usize, target: usize, how: How) {
+    fn seat(&mut self, column: usize, target: usize, how: MatchMethod) {
         self.seats[column] = Some((target, how));
         self.columns[column].targets.clear();
         let is_free = |&other: &usize| !self.targets[other].overlaps(&self.targets[target]);
@@ -193,7 +203,7 @@ impl Seating<'_> {
         for (column, candidates) in self.columns.iter().enumerate() {
             let stands_alone = |&target: &usize| self.targets[target].page.context.is_none();
             if !candidates.targets.is_empty()
-                && (candidates.evidence > Evidence::Hint || candidates.targets.iter().all(stands_alone))
+                && (candidates.evidence > MatchEvidence::Hint || candidates.targets.iter().all(stands_alone))
             {
                 claims.entry(candidates.targets.clone()).or_default().push(column);
             }
@@ -210,10 +220,10 @@ impl Seating<'_> {
             });
             if let ([target], [column]) = (targets.as_slice(), columns.as_slice()) {
                 let how = match &self.columns[*column] {
-                    _ if !is_first => How::Position,
-                    Candidates { evidence: Evidence::Name, .. } => How::Name,
-                    Candidates { narrowed: true, .. } => How::Values,
-                    _ => How::Title,
+                    _ if !is_first => MatchMethod::Position,
+                    Candidates { evidence: MatchEvidence::Name, .. } => MatchMethod::Name,
+                    Candidates { narrowed: true, .. } => MatchMethod::Values,
+                    _ => MatchMethod::Title,
                 };
                 self.seat(*column, *target, how);
                 seated = true;
@@ -232,7 +242,7 @@ impl Seating<'_> {
         columns
             .into_iter()
             .zip(targets)
-            .for_each(|(column, target)| self.seat(column, target, How::Position));
+            .for_each(|(column, target)| self.seat(column, target, MatchMethod::Position));
         true
     }
 
@@ -242,7 +252,7 @@ impl Seating<'_> {
             if let Some(target) =
                 (!self.columns[column].targets.is_empty()).then(|| rule(self, column)).flatten()
             {
-                self.seat(column, target, How::Position);
+                self.seat(column, target, MatchMethod::Position);
                 seated = true;
             }
         }
@@ -269,8 +279,9 @@ impl Seating<'_> {
 
     fn in_a_neighbours_grid(&self, column: usize) -> Option<usize> {
         let neighbours = self.neighbours(column);
-        let is_beside =
-            |target: &Target| neighbours.iter().flatten().any(|neighbour| target.shares_block(neighbour));
+        let is_beside = |target: &ColumnTarget| {
+            neighbours.iter().flatten().any(|neighbour| target.shares_block(neighbour))
+        };
         only(&self.those(column, |target| target.is_row() && is_beside(target)))
     }
 
@@ -280,16 +291,16 @@ impl Seating<'_> {
         let leader = only(&self.those(column, |target| target.block.condition.is_none()))?;
         let is_one_round =
             candidates.targets.iter().all(|&other| self.targets[other].shares_round(&self.targets[leader]));
-        (candidates.evidence >= Evidence::Statement && candidates.targets.len() > 1 && is_one_round)
+        (candidates.evidence >= MatchEvidence::Statement && candidates.targets.len() > 1 && is_one_round)
             .then_some(leader)
     }
 
-    fn neighbours(&self, column: usize) -> [Option<&Target<'_>>; 2] {
+    fn neighbours(&self, column: usize) -> [Option<&ColumnTarget<'_>>; 2] {
         [column.checked_sub(1), Some(column + 1)]
             .map(|column| Some(&self.targets[(*self.seats.get(column?)?)?.0]))
     }
 
-    fn those(&self, column: usize, fits: impl Fn(&Target) -> bool) -> Vec<usize> {
+    fn those(&self, column: usize, fits: impl Fn(&ColumnTarget) -> bool) -> Vec<usize> {
         self.columns[column].targets.iter().copied().filter(|&target| fits(&self.targets[target])).collect()
     }
 }

@@ -6,7 +6,7 @@ use tacit_forms::form::Choice;
 use super::values::{number, option};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Numbers {
+pub enum NumberMeaning {
     /// A number is the option that shows it
     Labels,
     /// 1 is the first option, whatever it shows
@@ -14,14 +14,14 @@ pub enum Numbers {
 }
 
 /// One measure's different values, as far as the map has not settled them.
-pub struct Cells<'a> {
+pub struct MeasureValues<'a> {
     /// Each with the options of its column.
     pub values: Vec<(&'a [Choice], &'a str)>,
     /// Whether the map gives a code to some other number.
     pub recoded: bool,
 }
 
-impl Numbers {
+impl NumberMeaning {
     pub fn read<'o>(self, options: &'o [Choice], value: &str) -> Option<&'o Choice> {
         match (self, integer(value)) {
             (_, None) => option(options, value),
@@ -31,12 +31,12 @@ impl Numbers {
     }
 }
 
-impl Cells<'_> {
+impl MeasureValues<'_> {
     /// `None` if both readings fit every value, and give different answers.
-    pub fn reading(&self, may_count: bool, asked: Option<Numbers>) -> Option<Numbers> {
+    pub fn reading(&self, may_count: bool, asked: Option<NumberMeaning>) -> Option<NumberMeaning> {
         let values = || self.values.iter().copied();
-        let as_label = |(options, value)| Numbers::Labels.read(options, value);
-        let as_position = |(options, value)| number(value).and(Numbers::Positions.read(options, value));
+        let as_label = |(options, value)| NumberMeaning::Labels.read(options, value);
+        let as_position = |(options, value)| number(value).and(NumberMeaning::Positions.read(options, value));
         let shows_a_number = values().any(|cell| integer(cell.1).is_some() && as_label(cell).is_some());
         let is_plain_label = !may_count && values().any(|(options, value)| option(options, value).is_some());
         if asked.is_some() && shows_a_number {
@@ -45,11 +45,11 @@ impl Cells<'_> {
             || values().any(|cell| as_position(cell).is_none())
             || values().all(|cell| as_label(cell) == as_position(cell))
         {
-            Some(Numbers::Labels)
+            Some(NumberMeaning::Labels)
         } else if values().all(|cell| as_label(cell).is_some()) {
             None
         } else {
-            Some(if self.recoded { Numbers::Labels } else { Numbers::Positions })
+            Some(if self.recoded { NumberMeaning::Labels } else { NumberMeaning::Positions })
         }
     }
 
@@ -57,7 +57,7 @@ impl Cells<'_> {
     pub fn doubt(&self) -> Option<[String; 3]> {
         self.values.iter().find_map(|&(options, value)| {
             let (label, position) =
-                (Numbers::Labels.read(options, value)?, Numbers::Positions.read(options, value)?);
+                (NumberMeaning::Labels.read(options, value)?, NumberMeaning::Positions.read(options, value)?);
             (label != position).then(|| [value.to_owned(), label.code.clone(), position.code.clone()])
         })
     }

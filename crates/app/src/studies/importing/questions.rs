@@ -4,24 +4,24 @@ use serde::Serialize;
 use tacit_forms::form::Input;
 use tacit_store::forms::PublishedForm;
 
-use super::targets::{Kind, Target, Targets};
+use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 
 #[derive(Debug, Serialize)]
 pub struct Questionnaire {
     pub form: String,
     pub version: i64,
-    pub sections: Vec<Section>,
+    pub sections: Vec<QuestionnaireSection>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Section {
+pub struct QuestionnaireSection {
     pub title: String,
     pub instructions: String,
-    pub questions: Vec<Question>,
+    pub questions: Vec<QuestionnaireQuestion>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Question {
+pub struct QuestionnaireQuestion {
     /// `grid`, `choice`, `checklist` or `text`.
     pub kind: &'static str,
     pub title: String,
@@ -31,30 +31,30 @@ pub struct Question {
     pub only_after: Option<(String, Vec<String>)>,
     /// A grid's rows have ids, and the grid has none.
     #[serde(flatten)]
-    pub names: Option<Names>,
-    pub rows: Vec<Row>,
+    pub names: Option<QuestionNames>,
+    pub rows: Vec<QuestionnaireRow>,
     /// For a checklist, the one option besides its rows.
     pub options: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Names {
+pub struct QuestionNames {
     pub id: String,
     /// For a field in a Mechanical Turk task.
     pub name: String,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Row {
+pub struct QuestionnaireRow {
     #[serde(flatten)]
-    pub names: Names,
+    pub names: QuestionNames,
     pub text: String,
 }
 
-pub fn of(form: &PublishedForm) -> Questionnaire {
-    let targets = Targets::of(form);
-    let blocks: Vec<&[Target]> = targets.all.chunk_by(Target::shares_block).collect();
-    let sections = form.form.sections.iter().enumerate().map(|(number, section)| Section {
+pub fn build_questionnaire(form: &PublishedForm) -> Questionnaire {
+    let targets = ColumnTargets::from_form(form);
+    let blocks: Vec<&[ColumnTarget]> = targets.all.chunk_by(ColumnTarget::shares_block).collect();
+    let sections = form.form.sections.iter().enumerate().map(|(number, section)| QuestionnaireSection {
         title: section.title.clone(),
         instructions: section.instructions.clone(),
         questions: blocks
@@ -66,10 +66,10 @@ pub fn of(form: &PublishedForm) -> Questionnaire {
     Questionnaire { form: form.name.clone(), version: form.version, sections: sections.collect() }
 }
 
-fn question(block: &[Target], targets: &Targets) -> Question {
+fn question(block: &[ColumnTarget], targets: &ColumnTargets) -> QuestionnaireQuestion {
     let first = &block[0];
-    let names = |target: &Target| Names { id: target.id.clone(), name: target.name.clone() };
-    let rows = block.iter().filter(|target| target.is_row() && target.kind != Kind::NoTick);
+    let names = |target: &ColumnTarget| QuestionNames { id: target.id.clone(), name: target.name.clone() };
+    let rows = block.iter().filter(|target| target.is_row() && target.kind != TargetKind::NoTick);
     let (kind, options) = match &first.block.input {
         Input::Choice { options } => (
             if first.is_row() { "grid" } else { "choice" },
@@ -79,25 +79,25 @@ fn question(block: &[Target], targets: &Targets) -> Question {
         Input::Text | Input::Triplets | Input::Note => ("text", Vec::new()),
     };
     let only_after = first.block.condition.as_ref().and_then(|condition| {
-        let Kind::Choice(options) = targets.all[targets.with_id(&condition.question)?].kind else {
+        let TargetKind::Choice(options) = targets.all[targets.with_id(&condition.question)?].kind else {
             return None;
         };
         let leading = options.iter().filter(|option| condition.any_of.contains(&option.code));
         Some((condition.question.clone(), leading.map(|option| option.label.clone()).collect()))
     });
-    Question {
+    QuestionnaireQuestion {
         kind,
         title: title(first),
         hint: first.block.hint.clone(),
         required: !first.block.optional,
         only_after,
         names: (!first.is_row()).then(|| names(first)),
-        rows: rows.map(|row| Row { names: names(row), text: row.text() }).collect(),
+        rows: rows.map(|row| QuestionnaireRow { names: names(row), text: row.text() }).collect(),
         options,
     }
 }
 
-fn title(target: &Target) -> String {
+fn title(target: &ColumnTarget) -> String {
     let context = target.page.context.iter().map(|context| format!("“{context}”"));
     let shown = target.block.show.iter().map(|exhibit| match exhibit.label.as_str() {
         "" => exhibit.stimulus.to_string(),

@@ -1,6 +1,6 @@
 //! Brings a table of ratings into a study's cohort. Each rater becomes a sitting, on a form of just their items.
 
-mod earlier;
+mod deduplication;
 mod questions;
 mod rows;
 mod saving;
@@ -13,33 +13,33 @@ use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, first_few, grouped, quoted};
-use tacit_files::tabular::ratings::{Options, Ratings};
-use tacit_items::reading::Reading;
+use tacit_files::tabular::ratings::{ParsedRatings, RatingsOptions};
+use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::Store;
 
-use self::earlier::{Answer, Answers, Rater};
-use self::questions::Questions;
-use self::saving::Batch;
-use self::texts::Texts;
+use self::deduplication::{ImportedRater, StoredAnswer, StoredAnswers};
+use self::questions::StudyQuestions;
+use self::saving::RatingBatch;
+use self::texts::RowTexts;
 
 /// What sittings say they were imported from.
 const TOOL: &str = "a table of ratings";
 const MAX_RATERS: usize = 50_000;
 const MAX_RATINGS: usize = 1_000_000;
 
-pub struct Request<'a> {
+pub struct RatingsImportRequest<'a> {
     pub study: &'a str,
     pub cohort: &'a str,
-    pub ratings: &'a Ratings,
+    pub ratings: &'a ParsedRatings,
     /// Those that the table was read with.
-    pub options: &'a Options,
+    pub options: &'a RatingsOptions,
     /// Otherwise the import is only reported.
     pub confirmed: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub read: Reading,
+pub struct RatingsImportReport {
+    pub read: TableInterpretation,
     pub measure: String,
     /// The table's column that was matched to the study's items, and what it was matched with.
     pub matched_by: [String; 2],
@@ -47,13 +47,13 @@ pub struct Report {
     pub new_cohort: bool,
     pub stored: bool,
     /// By rater.
-    pub responses: Responses,
-    pub ratings: Counts,
+    pub responses: ResponseCounts,
+    pub ratings: RatingCounts,
     pub notes: Vec<String>,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Responses {
+pub struct ResponseCounts {
     pub new: usize,
     /// Imported before, and now with more ratings.
     pub extended: usize,
@@ -61,7 +61,7 @@ pub struct Responses {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Counts {
+pub struct RatingCounts {
     pub new: usize,
     pub known: usize,
     /// Imported before with another label, which stays.
@@ -72,7 +72,11 @@ pub struct Counts {
     pub withdrawn: usize,
 }
 
-pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Result<Report> {
+pub async fn import(
+    store: &Store,
+    request: &RatingsImportRequest<'_>,
+    now: Timestamp,
+) -> Result<RatingsImportReport> {
     let (ratings, frame) = (request.ratings, &request.ratings.frame);
     if let Some(stamp) = ratings.reading.stamp.filter(|_| ratings.reading.is_made_up) {
         return Err(frame.error(format!("only people's ratings can join a cohort. {stamp}.")));
@@ -93,24 +97,24 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     {
         return Err(frame.error("these are the study's own answers, so there is nothing to import."));
     }
-    let questions = Questions::of(store, &study).await?;
+    let questions = StudyQuestions::load(store, &study).await?;
     let (measure, codes) = questions.answered_by(ratings, request.options.measure.as_deref())?;
-    let texts = Texts::of(store, &study).await?;
+    let texts = RowTexts::load(store, &study).await?;
     let matched = rows::matched(request, &texts, &questions.items(measure))?;
     let is_traded = texts.traded_rows(ratings, &matched.items);
 
-    let mut report = Report {
+    let mut report = RatingsImportReport {
         read: ratings.reading.clone(),
         measure: measure.to_owned(),
         matched_by: matched.by,
         cohort: request.cohort.to_owned(),
         stored: request.confirmed,
-        ..Report::default()
+        ..RatingsImportReport::default()
     };
     // `ana` is `Ana` again, unless this table has both.
     let ignores_case =
         ratings.raters.iter().map(str::to_lowercase).collect::<HashSet<_>>().len() == ratings.raters.len();
-    let (mut raters, mut traded) = (BTreeMap::<_, Rater>::new(), 0);
+    let (mut raters, mut traded) = (BTreeMap::<_, ImportedRater>::new(), 0);
     for (vote, (&item, &rater)) in ratings.item.iter().zip(&ratings.rater).enumerate() {
         let Some(place) = matched.items[item as usize].and_then(|id| questions.place(measure, id)) else {
             report.ratings.left_out += 1;
@@ -124,14 +128,17 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
         }
         let (name, source) =
             ((!ratings.is_anonymous()).then(|| ratings.raters.name(rater)), place.source.as_str());
-        let id = |name: &str| digest::of(&if ignores_case { name.to_lowercase() } else { name.to_owned() });
-        let new = || Rater { name, id: name.map(id), source, answers: Answers::new(), sitting: None };
+        let id = |name: &str| {
+            digest::sha256_hex(&if ignores_case { name.to_lowercase() } else { name.to_owned() })
+        };
+        let new =
+            || ImportedRater { name, id: name.map(id), source, answers: StoredAnswers::new(), sitting: None };
         // A form is of one source, and a vote with no rater stands alone.
         let key = (if name.is_some() { 0 } else { item }, rater, source);
-        raters.entry(key).or_insert_with(new).answers.extend(Answer::at(place, code, &questions));
+        raters.entry(key).or_insert_with(new).answers.extend(StoredAnswer::at(place, code, &questions));
     }
-    let batch = Batch { study: &study, questions: &questions, request, now };
-    batch.take_in(store, raters.into_values().collect(), &mut report).await?;
+    let batch = RatingBatch { study: &study, questions: &questions, request, now };
+    batch.import(store, raters.into_values().collect(), &mut report).await?;
 
     let unmatched = ratings.items.iter().zip(&matched.items).filter(|(_, id)| id.is_none());
     let (left_out, changed) = (report.ratings.left_out, report.ratings.changed);
@@ -163,10 +170,10 @@ pub async fn import(store: &Store, request: &Request<'_>, now: Timestamp) -> Res
     Ok(report)
 }
 
-impl Report {
+impl RatingsImportReport {
     /// What the import does, or did.
     pub fn outcome(&self) -> String {
-        let Responses { new, extended, .. } = self.responses;
+        let ResponseCounts { new, extended, .. } = self.responses;
         let (ratings, cohort) = (counted(self.ratings.new, "rating"), &self.cohort);
         if self.ratings.new == 0 {
             return "No rating is new to the study, so there is nothing to add.".to_owned();

@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 use tacit_base::text::words::{counted, first_few, quoted};
-use tacit_files::survey::{Column, Response, State, Survey, Tool};
-use tacit_forms::form::{ATTENTION, Extra, MAX_TEXT_CHARS};
+use tacit_files::survey::{ResponseState, Survey, SurveyColumn, SurveyResponse, SurveyTool};
+use tacit_forms::form::{ATTENTION, ExtraSection, MAX_TEXT_CHARS};
 use tacit_store::forms::PublishedForm;
 
-use super::entries::Entry;
-use super::matching::{How, Role, Sides};
-use super::recognition::Fate;
-use super::targets::{Kind, Target, Targets};
-use super::values::Glossary;
+use super::deduplication::ResponseStatus;
+use super::entries::ParsedResponse;
+use super::matching::{ColumnMatch, MatchMethod, SideOrder};
+use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
+use super::values::ValueMap;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
-    pub tool: Tool,
+pub struct SurveyImportReport {
+    pub tool: SurveyTool,
     pub form: String,
     pub version: i64,
     pub cohort: String,
@@ -43,7 +43,7 @@ pub struct ColumnReport {
     pub title: String,
     pub role: &'static str,
     pub question: Option<QuestionReport>,
-    pub matched_by: Option<How>,
+    pub matched_by: Option<MatchMethod>,
     pub swapped: bool,
 }
 
@@ -108,13 +108,13 @@ impl RowCounts {
 }
 
 impl QuestionReport {
-    pub(super) fn of(target: &Target) -> Self {
+    pub(super) fn from_target(target: &ColumnTarget) -> Self {
         Self { id: target.id.clone(), measure: target.subject.measure.clone(), text: target.text() }
     }
 }
 
-impl Report {
-    pub(super) fn new(tool: Tool, form: &PublishedForm, cohort: &str) -> Self {
+impl SurveyImportReport {
+    pub(super) fn new(tool: SurveyTool, form: &PublishedForm, cohort: &str) -> Self {
         Self {
             tool,
             form: form.name.clone(),
@@ -134,10 +134,15 @@ impl Report {
     }
 
     /// A checklist that is missing as a whole is named once. Practice counts nowhere, so it is not missed.
-    pub(super) fn add_left_out(&mut self, form: &PublishedForm, targets: &Targets, ids: &BTreeSet<String>) {
-        let mut missing: Vec<&Target> = Vec::new();
+    pub(super) fn add_left_out(
+        &mut self,
+        form: &PublishedForm,
+        targets: &ColumnTargets,
+        ids: &BTreeSet<String>,
+    ) {
+        let mut missing: Vec<&ColumnTarget> = Vec::new();
         for target in &targets.all {
-            let is_practice = form.form.sections[target.page.section].extra == Some(Extra::Practice);
+            let is_practice = form.form.sections[target.page.section].extra == Some(ExtraSection::Practice);
             let questions = target.questions();
             let is_missing =
                 !questions.is_empty() && questions.iter().all(|question| ids.contains(&question.id));
@@ -145,31 +150,31 @@ impl Report {
                 missing.push(target);
             }
         }
-        self.left_out = missing.into_iter().map(QuestionReport::of).collect();
+        self.left_out = missing.into_iter().map(QuestionReport::from_target).collect();
         if self.left_out.iter().any(|question| question.measure == ATTENTION) {
             self.notes.push("An attention check has no column, so nobody can fail it.".to_owned());
         }
     }
 
-    pub(super) fn add_columns(&mut self, survey: &Survey, targets: &Targets, roles: &[Role]) {
+    pub(super) fn add_columns(&mut self, survey: &Survey, targets: &ColumnTargets, roles: &[ColumnMatch]) {
         let mut unseen_sides = Vec::new();
         for (column, role) in survey.columns.iter().zip(roles) {
             self.problems.extend(problem_with(column, role, targets));
             let (question, matched_by, sides) = match *role {
-                Role::Question { target, how, sides } => {
-                    (Some(QuestionReport::of(&targets.all[target])), Some(how), sides)
+                ColumnMatch::Question { target, how, sides } => {
+                    (Some(QuestionReport::from_target(&targets.all[target])), Some(how), sides)
                 }
-                _ => (None, None, Sides::Same),
+                _ => (None, None, SideOrder::Same),
             };
-            unseen_sides.extend((sides == Sides::Unseen).then(|| column.number.to_string()));
+            unseen_sides.extend((sides == SideOrder::Unseen).then(|| column.number.to_string()));
             let role = match role {
-                Role::Question { .. } => "question",
-                Role::Person => "person",
-                Role::Ignored => "ignored",
-                Role::Ambiguous(_) => "ambiguous",
-                Role::Unmatched { .. } => "unmatched",
+                ColumnMatch::Question { .. } => "question",
+                ColumnMatch::Person => "person",
+                ColumnMatch::Ignored => "ignored",
+                ColumnMatch::Ambiguous(_) => "ambiguous",
+                ColumnMatch::Unmatched { .. } => "unmatched",
             };
-            let (number, title, swapped) = (column.number, column.title.clone(), sides == Sides::Swapped);
+            let (number, title, swapped) = (column.number, column.title.clone(), sides == SideOrder::Swapped);
             self.columns.push(ColumnReport { number, title, role, question, matched_by, swapped });
         }
         if self.columns.iter().all(|column| column.question.is_none()) {
@@ -188,10 +193,10 @@ impl Report {
     pub(super) fn add_values(
         &mut self,
         survey: &Survey,
-        responses: &[&Response],
-        targets: &Targets,
-        roles: &[Role],
-        glossary: &Glossary,
+        responses: &[&SurveyResponse],
+        targets: &ColumnTargets,
+        roles: &[ColumnMatch],
+        glossary: &ValueMap,
     ) {
         let mut unknown: BTreeMap<(usize, &str), (usize, &str)> = BTreeMap::new();
         for response in responses {
@@ -202,7 +207,7 @@ impl Report {
         // One problem for each value of a scale, however many columns have it.
         let mut problems: BTreeMap<(&str, &str), (String, usize)> = BTreeMap::new();
         for ((column, value), (count, place)) in unknown {
-            let Role::Question { target, .. } = roles[column] else { continue };
+            let ColumnMatch::Question { target, .. } = roles[column] else { continue };
             let (target, column) = (&targets.all[target], survey.columns[column].number);
             let first = || (format!("{} in {place}, column {column} {}", quoted(value), fault(target)), 0);
             if !glossary.doubts.contains_key(target.measure) {
@@ -233,20 +238,27 @@ impl Report {
         self.numbered.clone_from(&glossary.numbered);
     }
 
-    pub(super) fn add_responses(&mut self, survey: &Survey, entries: &[Entry], fates: &[Fate]) {
-        let those = |is: fn(&Fate) -> bool| -> Vec<&Entry> {
+    pub(super) fn add_responses(
+        &mut self,
+        survey: &Survey,
+        entries: &[ParsedResponse],
+        fates: &[ResponseStatus],
+    ) {
+        let those = |is: fn(&ResponseStatus) -> bool| -> Vec<&ParsedResponse> {
             entries.iter().zip(fates).filter(|(_, fate)| is(fate)).map(|(entry, _)| entry).collect()
         };
-        let new = those(|fate| matches!(fate, Fate::New));
-        let (changed, repeats) =
-            (those(|fate| matches!(fate, Fate::Changed)), those(|fate| matches!(fate, Fate::Repeat)));
+        let new = those(|fate| matches!(fate, ResponseStatus::New));
+        let (changed, repeats) = (
+            those(|fate| matches!(fate, ResponseStatus::Changed)),
+            those(|fate| matches!(fate, ResponseStatus::Repeat)),
+        );
         let in_state = |state| survey.responses.iter().filter(|response| response.state == state).count();
-        let (previews, spam) = (in_state(State::Preview), in_state(State::Spam));
+        let (previews, spam) = (in_state(ResponseState::Preview), in_state(ResponseState::Spam));
         self.responses = RowCounts {
             new: new.len(),
-            known: those(|fate| matches!(fate, Fate::Known | Fate::Copy)).len(),
-            completed: those(|fate| matches!(fate, Fate::Completed(_))).len(),
-            rejected_since: those(|fate| matches!(fate, Fate::RejectedSince(_))).len(),
+            known: those(|fate| matches!(fate, ResponseStatus::Known | ResponseStatus::Copy)).len(),
+            completed: those(|fate| matches!(fate, ResponseStatus::Completed(_))).len(),
+            rejected_since: those(|fate| matches!(fate, ResponseStatus::RejectedSince(_))).len(),
             changed: changed.len(),
             repeats: repeats.len(),
             previews,
@@ -254,7 +266,7 @@ impl Report {
             empty: survey.responses.len() - entries.len() - previews - spam,
             incomplete: new.iter().filter(|entry| !entry.finished).count(),
             failed_a_check: new.iter().filter(|entry| !entry.failed_checks.is_empty()).count(),
-            rejected: new.iter().filter(|entry| entry.response.state == State::Rejected).count(),
+            rejected: new.iter().filter(|entry| entry.response.state == ResponseState::Rejected).count(),
         };
         let copy = if self.tool.has_unique_ids() {
             ""
@@ -273,7 +285,7 @@ impl Report {
         );
         self.note_places(
             "Rows that repeat an earlier one, as when two exports were joined, and count once",
-            &those(|fate| matches!(fate, Fate::Copy)),
+            &those(|fate| matches!(fate, ResponseStatus::Copy)),
             "",
         );
         if self.problems.is_empty() {
@@ -283,7 +295,7 @@ impl Report {
         }
     }
 
-    fn note_twins(&mut self, new: &[&Entry]) {
+    fn note_twins(&mut self, new: &[&ParsedResponse]) {
         let mut seen = HashSet::new();
         let mut twins = new.to_vec();
         twins.retain(|entry| {
@@ -296,7 +308,7 @@ impl Report {
         );
     }
 
-    fn note_places(&mut self, what: &str, entries: &[&Entry], remedy: &str) {
+    fn note_places(&mut self, what: &str, entries: &[&ParsedResponse], remedy: &str) {
         if !entries.is_empty() {
             self.notes.push(format!(
                 "{what}: {}.{remedy}",
@@ -305,9 +317,9 @@ impl Report {
         }
     }
 
-    fn note_answers(&mut self, new: &[&Entry]) {
+    fn note_answers(&mut self, new: &[&ParsedResponse]) {
         let mut gapped = new.to_vec();
-        gapped.retain(|entry| !entry.finished && entry.response.state != State::Unfinished);
+        gapped.retain(|entry| !entry.finished && entry.response.state != ResponseState::Unfinished);
         let lacking = gapped
             .first()
             .map(|first| first_few(first.gaps.iter().map(|(_, id)| id.clone())))
@@ -337,15 +349,15 @@ impl Report {
     }
 }
 
-fn problem_with(column: &Column, role: &Role, targets: &Targets) -> Option<String> {
+fn problem_with(column: &SurveyColumn, role: &ColumnMatch, targets: &ColumnTargets) -> Option<String> {
     let problem = match role {
-        Role::Question { sides: Sides::SeemSwapped, .. } => {
+        ColumnMatch::Question { sides: SideOrder::SeemSwapped, .. } => {
             "has A and B the other way round. Set `swapped = true` to mirror its answers, or `false` to keep them.".to_owned()
         }
-        Role::Unmatched { looks_like_answers: true } => {
+        ColumnMatch::Unmatched { looks_like_answers: true } => {
             "looks like answers, but matches no question. Set its `question` to an id, or to \"ignore\".".to_owned()
         }
-        Role::Ambiguous(candidates) => {
+        ColumnMatch::Ambiguous(candidates) => {
             let named = |&target: &usize| format!("{} ({})", targets.all[target].id, targets.all[target].measure);
             let doubt = if candidates.len() == 1 { ", but so could another column" } else { "" };
             format!("could be {}{doubt}. Set its `question` to an id, or to \"ignore\".", first_few(candidates.iter().map(named)))
@@ -355,10 +367,10 @@ fn problem_with(column: &Column, role: &Role, targets: &Targets) -> Option<Strin
     Some(format!("Column {}, {}, {problem}", column.number, quoted(&column.title)))
 }
 
-fn fault(target: &Target) -> String {
+fn fault(target: &ColumnTarget) -> String {
     let measure = target.measure;
     match (target.kind, target.block.input.codes()) {
-        (Kind::List, _) => format!(
+        (TargetKind::List, _) => format!(
             "is not a list of the rows of {}. Give each option's row under the column's `values`.",
             target.id
         ),

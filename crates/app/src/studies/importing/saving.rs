@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::names;
-use tacit_files::survey::{State, Survey};
+use tacit_files::survey::{ResponseState, Survey};
 use tacit_forms::definition;
 use tacit_forms::definition::Cohort;
-use tacit_forms::form::Extra;
+use tacit_forms::form::ExtraSection;
 use tacit_forms::observations::CohortKind;
 use tacit_forms::sitting::Sitting;
 use tacit_store::cohorts::StoredCohort;
@@ -17,27 +17,27 @@ use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::entries::Entry;
-use super::recognition;
-use super::recognition::{Destination, Fate};
-use super::report::Report;
+use super::deduplication;
+use super::deduplication::{Destination, ResponseStatus};
+use super::entries::ParsedResponse;
+use super::report::SurveyImportReport;
 use crate::studies::drafting;
 use crate::studies::entry::new_sitting;
 
 /// One file's responses to one form.
-pub struct Batch<'a> {
+pub struct ResponseBatch<'a> {
     pub study: &'a Study,
     pub survey: &'a Survey,
     pub form: &'a PublishedForm,
     pub form_id: i64,
-    pub extras: &'a [Extra],
-    pub entries: &'a [Entry<'a>],
+    pub extras: &'a [ExtraSection],
+    pub entries: &'a [ParsedResponse<'a>],
     pub now: Timestamp,
 }
 
-impl Batch<'_> {
+impl ResponseBatch<'_> {
     /// Adds to the report what becomes of each response and, if the report says they are stored, stores them.
-    pub async fn take_in(&self, store: &Store, report: &mut Report) -> Result<()> {
+    pub async fn import(&self, store: &Store, report: &mut SurveyImportReport) -> Result<()> {
         let mut db = if report.stored { store.write().await? } else { store.read().await? };
         if report.stored {
             db.lock_study(self.study.id).await?;
@@ -46,7 +46,12 @@ impl Batch<'_> {
         let known = db.imported(self.study.id, self.survey.tool.name()).await?;
         let destination =
             Destination { tool: self.survey.tool, form: &self.form.name, cohort: &report.cohort };
-        let fates = recognition::fates(self.entries, &known, &destination, self.known_people(&mut db).await?);
+        let fates = deduplication::classify_responses(
+            self.entries,
+            &known,
+            &destination,
+            self.known_people(&mut db).await?,
+        );
         report.add_responses(self.survey, self.entries, &fates);
         report.new_cohort = cohort.is_none() && report.responses.new > 0;
         report.stored &= report.problems.is_empty();
@@ -58,8 +63,8 @@ impl Batch<'_> {
         }
         for (entry, fate) in self.entries.iter().zip(fates) {
             let sitting = match (fate, &cohort) {
-                (Fate::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
-                (Fate::Completed(known) | Fate::RejectedSince(known), _) => {
+                (ResponseStatus::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
+                (ResponseStatus::Completed(known) | ResponseStatus::RejectedSince(known), _) => {
                     lock(&mut db, self.study, &known.pseudonym).await?
                 }
                 _ => continue,
@@ -79,7 +84,12 @@ impl Batch<'_> {
         Ok(people)
     }
 
-    async fn insert(&self, db: &mut Db, cohort: &StoredCohort, entry: &Entry<'_>) -> Result<Sitting> {
+    async fn insert(
+        &self,
+        db: &mut Db,
+        cohort: &StoredCohort,
+        entry: &ParsedResponse<'_>,
+    ) -> Result<Sitting> {
         // Consent was given in the other tool, to a text that is not known here.
         let mut sitting = new_sitting(cohort, self.form_id, String::new(), entry.started())?;
         sitting.id = db.insert_sitting(&sitting, &secret::token()?).await?;
@@ -89,7 +99,7 @@ impl Batch<'_> {
         Ok(sitting)
     }
 
-    async fn save(&self, db: &mut Db, mut sitting: Sitting, entry: &Entry<'_>) -> Result<()> {
+    async fn save(&self, db: &mut Db, mut sitting: Sitting, entry: &ParsedResponse<'_>) -> Result<()> {
         let tool = self.survey.tool.name();
         if sitting.finished_at.is_none() && sitting.withdrawn_at.is_none() {
             (sitting.form, sitting.extras) = (self.form_id, self.extras.to_vec());
@@ -100,8 +110,8 @@ impl Batch<'_> {
         }
         let review = &mut sitting.review;
         match entry.response.state {
-            State::Approved => review.approve = review.approve.or(Some(true)),
-            State::Rejected if review.include.is_none() => {
+            ResponseState::Approved => review.approve = review.approve.or(Some(true)),
+            ResponseState::Rejected if review.include.is_none() => {
                 (review.include, review.approve) = (Some(false), Some(false));
                 review.reason = format!("Rejected on {tool}");
             }
@@ -123,7 +133,7 @@ pub async fn existing_cohort(db: &mut Db, study: &Study, name: &str) -> Result<O
 
 /// Nobody is invited to the new cohort, so its link lets nobody in.
 pub async fn create_cohort(db: &mut Db, study: &Study, name: &str) -> Result<StoredCohort> {
-    let cohort = Cohort { entry: definition::Entry::Invitation, ..Cohort::named(name) };
+    let cohort = Cohort { entry: definition::EntryMethod::Invitation, ..Cohort::named(name) };
     // Read again, now that the study is locked.
     let before = db.study(&study.name).await?.draft;
     let mut draft = before.clone();

@@ -1,9 +1,9 @@
 //! What a column can hold: the answers to one of a form's questions, or to a whole checklist.
 
-use tacit_forms::form::{Block, Choice, Input, Page, Question, Stimulus, Subject};
+use tacit_forms::form::{Block, Choice, Input, Page, Question, QuestionSubject, Stimulus};
 use tacit_store::forms::PublishedForm;
 
-use super::words::{Phrase, Phrases, Words};
+use super::words::{NormalisedText, Phrase, Phrases};
 
 /// The codes that change places when A and B do.
 pub const SIDES: [&str; 2] = ["a_first", "b_first"];
@@ -27,31 +27,31 @@ const COMMON_WORDS: [&str; 16] = [
 ];
 
 /// In the form's order.
-pub struct Targets<'a> {
-    pub all: Vec<Target<'a>>,
+pub struct ColumnTargets<'a> {
+    pub all: Vec<ColumnTarget<'a>>,
     pub phrases: Phrases,
 }
 
-pub struct Target<'a> {
+pub struct ColumnTarget<'a> {
     /// Its name in a file of corrections.
     pub id: String,
     /// Its name among all forms, for a tool that knows questions by name.
     pub name: String,
-    pub kind: Kind<'a>,
+    pub kind: TargetKind<'a>,
     pub page: &'a Page,
     pub block: &'a Block,
     /// For a whole checklist and its "none", the first row.
     pub question: &'a Question,
-    pub subject: &'a Subject,
+    pub subject: &'a QuestionSubject,
     /// That of its block, which an attention check shares.
     pub measure: &'a str,
     /// Not part of the practice or of the questions about participants.
     pub is_main: bool,
-    pub cues: Cues,
+    pub cues: TitleCues,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind<'a> {
+pub enum TargetKind<'a> {
     Choice(&'a [Choice]),
     Text,
     /// The ticked rows of a checklist, in one cell.
@@ -63,7 +63,7 @@ pub enum Kind<'a> {
 }
 
 /// What a column's title may say of a target.
-pub struct Cues {
+pub struct TitleCues {
     pub name: Phrase,
     pub prompt: Phrase,
     pub context: Option<Phrase>,
@@ -75,8 +75,8 @@ pub struct Cues {
     pub stems: Vec<String>,
 }
 
-impl<'a> Targets<'a> {
-    pub fn of(form: &'a PublishedForm) -> Self {
+impl<'a> ColumnTargets<'a> {
+    pub fn from_form(form: &'a PublishedForm) -> Self {
         let mut targets = Self { all: Vec::new(), phrases: Phrases::default() };
         for page in &form.form.pages {
             page.blocks.iter().for_each(|block| targets.add_block(form, page, block));
@@ -89,8 +89,8 @@ impl<'a> Targets<'a> {
     }
 
     /// The rows of the checklist that `list` stands for.
-    pub fn rows_of(&self, list: &Target) -> impl Iterator<Item = &Target<'a>> {
-        self.all.iter().filter(move |row| row.kind == Kind::Tick && row.shares_block(list))
+    pub fn rows_of(&self, list: &ColumnTarget) -> impl Iterator<Item = &ColumnTarget<'a>> {
+        self.all.iter().filter(move |row| row.kind == TargetKind::Tick && row.shares_block(list))
     }
 
     fn add_block(&mut self, form: &'a PublishedForm, page: &'a Page, block: &'a Block) {
@@ -106,7 +106,7 @@ impl<'a> Targets<'a> {
         let mut add = |id: String, kind, question, subject, own: &[String]| {
             let name = format!("{}-v{}-{id}", form.name, form.version);
             let cues = self.cues(&name, page, block, own);
-            self.all.push(Target {
+            self.all.push(ColumnTarget {
                 id,
                 name,
                 kind,
@@ -120,13 +120,19 @@ impl<'a> Targets<'a> {
             });
         };
         let kind = match &block.input {
-            Input::Choice { options } => Kind::Choice(options),
+            Input::Choice { options } => TargetKind::Choice(options),
             Input::Checklist { none, .. } => {
-                add(format!("{}-list", first.id), Kind::List, first, real, &[]);
-                add(format!("{}-none", first.id), Kind::NoTick, first, real, std::slice::from_ref(none));
-                Kind::Tick
+                add(format!("{}-list", first.id), TargetKind::List, first, real, &[]);
+                add(
+                    format!("{}-none", first.id),
+                    TargetKind::NoTick,
+                    first,
+                    real,
+                    std::slice::from_ref(none),
+                );
+                TargetKind::Tick
             }
-            Input::Text | Input::Triplets | Input::Note => Kind::Text,
+            Input::Text | Input::Triplets | Input::Note => TargetKind::Text,
         };
         for (question, subject) in asked {
             let own = question.row.as_ref().map_or_else(|| shown.clone(), |row| vec![row.to_string()]);
@@ -134,15 +140,15 @@ impl<'a> Targets<'a> {
         }
     }
 
-    fn cues(&mut self, name: &str, page: &Page, block: &Block, own: &[String]) -> Cues {
+    fn cues(&mut self, name: &str, page: &Page, block: &Block, own: &[String]) -> TitleCues {
         let parent = block.condition.as_ref().and_then(|condition| self.with_id(&condition.question));
-        Cues {
+        TitleCues {
             name: self.phrases.add(name),
             prompt: self.phrases.add(&block.prompt),
             context: page.context.as_ref().map(|context| self.phrases.add(context)),
             own: own.iter().map(|text| self.phrases.add(text)).collect(),
             inherited: parent.map(|parent| self.all[parent].cues.own.clone()).unwrap_or_default(),
-            stems: Words::of(&block.prompt).all().filter_map(stem).collect(),
+            stems: NormalisedText::new(&block.prompt).all().filter_map(stem).collect(),
         }
     }
 }
@@ -152,51 +158,52 @@ pub fn stem(word: &str) -> Option<String> {
     (word.len() >= 4 && !COMMON_WORDS.contains(&word)).then(|| word.chars().take(5).collect())
 }
 
-impl Target<'_> {
+impl ColumnTarget<'_> {
     pub fn is_row(&self) -> bool {
-        self.kind != Kind::List && self.question.row.is_some()
+        self.kind != TargetKind::List && self.question.row.is_some()
     }
 
     /// Whether it asks about an A and a B.
     pub fn has_sides(&self) -> bool {
-        let Kind::Choice(options) = self.kind else { return false };
+        let TargetKind::Choice(options) = self.kind else { return false };
         self.cues.own.len() == 2 && SIDES.iter().all(|side| options.iter().any(|option| option.code == *side))
     }
 
-    pub fn shares_block(&self, other: &Target) -> bool {
+    pub fn shares_block(&self, other: &ColumnTarget) -> bool {
         std::ptr::eq(self.block, other.block)
     }
 
     /// Whether both are asked in one section about one text or item.
-    pub fn shares_round(&self, other: &Target) -> bool {
+    pub fn shares_round(&self, other: &ColumnTarget) -> bool {
         (self.page.section, self.page.step) == (other.page.section, other.page.step)
     }
 
     /// Whether both ask for the same thing, after different earlier answers.
-    pub fn is_twin_of(&self, other: &Target) -> bool {
-        let is_follow_up = |target: &Target| target.block.condition.is_some();
+    pub fn is_twin_of(&self, other: &ColumnTarget) -> bool {
+        let is_follow_up = |target: &ColumnTarget| target.block.condition.is_some();
         is_follow_up(self) && is_follow_up(other) && self.kind == other.kind && self.subject == other.subject
     }
 
     /// The questions that its column answers.
     pub fn questions(&self) -> &[Question] {
         match self.kind {
-            Kind::List => &self.block.questions,
-            Kind::NoTick => &[],
+            TargetKind::List => &self.block.questions,
+            TargetKind::NoTick => &[],
             _ => std::slice::from_ref(self.question),
         }
     }
 
     /// Whether a column for each would answer some question twice.
-    pub fn overlaps(&self, other: &Target) -> bool {
-        self.id == other.id || (self.shares_block(other) && [self.kind, other.kind].contains(&Kind::List))
+    pub fn overlaps(&self, other: &ColumnTarget) -> bool {
+        self.id == other.id
+            || (self.shares_block(other) && [self.kind, other.kind].contains(&TargetKind::List))
     }
 
     /// What it asks, for the organiser.
     pub fn text(&self) -> String {
         match (self.kind, &self.block.input) {
-            (Kind::NoTick, Input::Checklist { none, .. }) => none.clone(),
-            (Kind::List, _) => self.page.context.clone().unwrap_or_default(),
+            (TargetKind::NoTick, Input::Checklist { none, .. }) => none.clone(),
+            (TargetKind::List, _) => self.page.context.clone().unwrap_or_default(),
             _ => self.question.row.as_ref().map_or_else(|| self.subject.text.clone(), Stimulus::to_string),
         }
     }

@@ -8,23 +8,23 @@ mod second_imports;
 use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_files::survey;
-use tacit_files::tabular::write::{Cell, Format, Writer};
-use tacit_harness::scratch::Scratch;
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 
-use super::{Corrections, Report, Request};
+use super::{Corrections, SurveyImportReport, SurveyImportRequest};
 use crate::studies::{drafting, export, publishing};
 use crate::{assets, pipelines};
 
 const STUDY: &str = "demo";
 const FORM: &str = "example-a-1";
 
-struct Lab {
+struct ImportFixture {
     store: Store,
-    _scratch: Scratch,
+    _scratch: TestDatabase,
 }
 
-impl Lab {
+impl ImportFixture {
     async fn new() -> Self {
         let (store, _scratch) = Store::for_test().await;
         let mut runs = Vec::new();
@@ -39,12 +39,18 @@ impl Lab {
         Self { store, _scratch }
     }
 
-    async fn try_import(&self, cohort: &str, form: Option<&str>, file: &[u8], map: &str) -> Result<Report> {
+    async fn try_import(
+        &self,
+        cohort: &str,
+        form: Option<&str>,
+        file: &[u8],
+        map: &str,
+    ) -> Result<SurveyImportReport> {
         let survey = survey::read("responses", file, None)?.value;
         let map = if map.contains("format =") { map.to_owned() } else { format!("format = 1\n{map}") };
         let corrections = Corrections::parse("map.toml", &map)?;
         let corrections = Some(&corrections);
-        let request = Request {
+        let request = SurveyImportRequest {
             study: STUDY,
             cohort,
             survey: &survey,
@@ -57,16 +63,16 @@ impl Lab {
         super::import(&self.store, &request, now()).await
     }
 
-    async fn import(&self, file: &[u8], map: &str) -> Report {
+    async fn import(&self, file: &[u8], map: &str) -> SurveyImportReport {
         self.try_import("class", Some(FORM), file, map).await.unwrap()
     }
 
     /// Each row of the cohort's export, with only the `columns`.
     async fn export(&self, cohort: &str, unanswered: bool, columns: &[&str]) -> Vec<String> {
         let study = self.store.read().await.unwrap().study(STUDY).await.unwrap().id;
-        let options = export::Options {
+        let options = export::ExportOptions {
             cohorts: vec![cohort.to_owned()],
-            format: Format::JsonLines,
+            format: TableFormat::JsonLines,
             unanswered,
             wide: false,
         };
@@ -89,10 +95,10 @@ fn now() -> Timestamp {
     "2025-06-01T12:00:00Z".parse().unwrap()
 }
 
-fn table(format: Format, rows: &[Vec<String>]) -> Vec<u8> {
-    let mut writer = Writer::new(format, Vec::new(), &rows[0]).unwrap();
+fn table(format: TableFormat, rows: &[Vec<String>]) -> Vec<u8> {
+    let mut writer = TableWriter::new(format, Vec::new(), &rows[0]).unwrap();
     for row in &rows[1..] {
-        writer.row(&row.iter().map(|cell| Cell::Text(cell)).collect::<Vec<_>>()).unwrap();
+        writer.row(&row.iter().map(|cell| OutputCell::Text(cell)).collect::<Vec<_>>()).unwrap();
     }
     writer.finish().unwrap()
 }
@@ -106,5 +112,5 @@ fn google(columns: &[(&str, &[&str])]) -> Vec<u8> {
             .zip([title].into_iter().chain(*values))
             .for_each(|(row, cell)| row.push((*cell).to_owned()));
     }
-    table(Format::Csv, &rows)
+    table(TableFormat::Csv, &rows)
 }

@@ -2,51 +2,51 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use tacit_files::survey::{Response, Survey};
+use tacit_files::survey::{Survey, SurveyResponse};
 use tacit_files::tabular::without_point_zero;
 use tacit_forms::form::{Choice, Input, MAX_TEXT_CHARS};
 
-use super::corrections::{Corrected, Labels};
-use super::matching::{Role, Sides};
-use super::numbers::{Cells, Numbers};
-use super::targets::{Kind, SIDES, Target, Targets};
-use super::words::{Words, letters};
+use super::corrections::{ResolvedCorrections, ValueLabels};
+use super::matching::{ColumnMatch, SideOrder};
+use super::numbers::{MeasureValues, NumberMeaning};
+use super::targets::{ColumnTarget, ColumnTargets, SIDES, TargetKind};
+use super::words::{NormalisedText, letters};
 
 const YES: [&str; 6] = ["1", "true", "on", "yes", "x", "checked"];
 const NO: [&str; 5] = ["0", "false", "off", "no", "unchecked"];
 const NONE: [&str; 4] = ["none", "noneofthese", "noneofthem", "noneoftheabove"];
 
 /// Question ids with their answers.
-pub type Meaning = Vec<(String, String)>;
+pub type ValueAnswers = Vec<(String, String)>;
 
 /// What each value in each matched column means.
 #[derive(Default)]
-pub struct Glossary<'a> {
+pub struct ValueMap<'a> {
     /// By column. A value that is not understood is missing.
-    meanings: BTreeMap<usize, HashMap<&'a str, Meaning>>,
+    meanings: BTreeMap<usize, HashMap<&'a str, ValueAnswers>>,
     /// By measure, the options that numbers were taken to count through.
     pub numbered: BTreeMap<String, Vec<String>>,
     /// By measure whose numbers have two readings: a value, and its code as a label and as a position.
     pub doubts: BTreeMap<String, [String; 3]>,
 }
 
-impl<'a> Glossary<'a> {
-    pub fn of(
+impl<'a> ValueMap<'a> {
+    pub fn new(
         survey: &'a Survey,
-        responses: &[&'a Response],
-        targets: &Targets,
-        roles: &[Role],
-        corrected: &Corrected,
-        asked: Option<Numbers>,
+        responses: &[&'a SurveyResponse],
+        targets: &ColumnTargets,
+        roles: &[ColumnMatch],
+        corrected: &ResolvedCorrections,
+        asked: Option<NumberMeaning>,
     ) -> Self {
-        let columns: Vec<Reader> = (0..survey.columns.len())
+        let columns: Vec<ColumnValueReader> = (0..survey.columns.len())
             .filter_map(|column| {
-                let Role::Question { target, sides, .. } = roles[column] else { return None };
+                let ColumnMatch::Question { target, sides, .. } = roles[column] else { return None };
                 let target = &targets.all[target];
                 let own = corrected.columns.get(&column).map(|correction| &correction.values);
                 let labels = [own, corrected.values.get(target.measure)];
                 let cells = responses.iter().map(|response| response.cells[column].as_str());
-                Some(Reader {
+                Some(ColumnValueReader {
                     column,
                     targets,
                     target,
@@ -56,18 +56,18 @@ impl<'a> Glossary<'a> {
                 })
             })
             .collect();
-        let mut by_measure: BTreeMap<&str, Vec<&Reader>> = BTreeMap::new();
+        let mut by_measure: BTreeMap<&str, Vec<&ColumnValueReader>> = BTreeMap::new();
         columns.iter().for_each(|reader| by_measure.entry(reader.target.measure).or_default().push(reader));
         let mut glossary = Self::default();
         for (measure, readers) in by_measure {
-            let cells = Cells {
+            let cells = MeasureValues {
                 values: readers.iter().flat_map(|reader| reader.open_choices()).collect(),
                 recoded: readers.iter().any(|reader| reader.is_recoded()),
             };
             let numbers = cells.reading(survey.may_count_choices, asked);
             match (numbers, cells.values.first()) {
                 (None, _) => glossary.doubts.extend(cells.doubt().map(|doubt| (measure.to_owned(), doubt))),
-                (Some(Numbers::Positions), Some((options, _))) => {
+                (Some(NumberMeaning::Positions), Some((options, _))) => {
                     let codes = options.iter().map(|option| option.code.clone()).collect();
                     glossary.numbered.insert(measure.to_owned(), codes);
                 }
@@ -83,27 +83,33 @@ impl<'a> Glossary<'a> {
     }
 
     /// Each filled cell of a matched column, with its meaning if that is known.
-    pub fn read(&self, response: &'a Response) -> impl Iterator<Item = (usize, Option<&Meaning>)> {
+    pub fn read(&self, response: &'a SurveyResponse) -> impl Iterator<Item = (usize, Option<&ValueAnswers>)> {
         let filled = self.meanings.iter().filter(|&(&column, _)| !response.cells[column].is_empty());
         filled.map(|(&column, meanings)| (column, meanings.get(response.cells[column].as_str())))
     }
 }
 
 /// Whether `value` is a reason to think that its column holds `target`. A number is none.
-pub fn suggests(targets: &Targets, target: &Target, value: &str) -> bool {
+pub fn suggests(targets: &ColumnTargets, target: &ColumnTarget, value: &str) -> bool {
     match target.kind {
-        Kind::Choice(options) => option(options, value).is_some(),
-        Kind::List => {
+        TargetKind::Choice(options) => option(options, value).is_some(),
+        TargetKind::List => {
             let is_row = |phrase| targets.rows_of(target).any(|row| row.cues.own.contains(&phrase));
             means_none(target, value)
-                || targets.phrases.find(&Words::of(value)).iter().any(|mention| is_row(mention.phrase))
+                || targets
+                    .phrases
+                    .find(&NormalisedText::new(value))
+                    .iter()
+                    .any(|mention| is_row(mention.phrase))
         }
-        Kind::Tick | Kind::NoTick => number(value).is_none() && is_ticked(targets, target, value).is_some(),
-        Kind::Text => false,
+        TargetKind::Tick | TargetKind::NoTick => {
+            number(value).is_none() && is_ticked(targets, target, value).is_some()
+        }
+        TargetKind::Text => false,
     }
 }
 
-pub fn means_none(target: &Target, value: &str) -> bool {
+pub fn means_none(target: &ColumnTarget, value: &str) -> bool {
     let Input::Checklist { none, unticked, .. } = &target.block.input else { return false };
     let value = letters(value);
     NONE.contains(&value.as_str()) || value == letters(none) || value == letters(unticked)
@@ -130,17 +136,17 @@ pub fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
             only(&|spelling| spelling.replace('–', "-") == value.replace('–', "-").replace(' ', ""))
         });
     }
-    let words = Words::of(value);
+    let words = NormalisedText::new(value);
     let is_numbered =
         number(words.word(0)).is_some() || value.get(1..2).is_some_and(|mark| ".)".contains(mark));
     let from = |first: usize| only(&|spelling| letters(spelling) == words.letters_from(first));
     from(0).or_else(|| is_numbered.then(|| from(1)).flatten())
 }
 
-fn is_ticked(targets: &Targets, target: &Target, value: &str) -> Option<bool> {
+fn is_ticked(targets: &ColumnTargets, target: &ColumnTarget, value: &str) -> Option<bool> {
     let Input::Checklist { ticked, unticked, .. } = &target.block.input else { return None };
     let plain = letters(without_point_zero(value));
-    let words = Words::of(value);
+    let words = NormalisedText::new(value);
     let mentions = targets.phrases.find(&words);
     let is_own_text = matches!(&mentions[..], [only] if target.cues.own.contains(&only.phrase))
         && words.outside(&mentions).is_empty();
@@ -152,52 +158,52 @@ fn is_ticked(targets: &Targets, target: &Target, value: &str) -> Option<bool> {
 }
 
 /// Reads one column.
-struct Reader<'r, 'a> {
+struct ColumnValueReader<'r, 'a> {
     column: usize,
-    targets: &'r Targets<'r>,
-    target: &'r Target<'r>,
-    sides: Sides,
+    targets: &'r ColumnTargets<'r>,
+    target: &'r ColumnTarget<'r>,
+    sides: SideOrder,
     /// The column's own corrections, and its measure's.
-    labels: [Option<&'r Labels>; 2],
+    labels: [Option<&'r ValueLabels>; 2],
     values: BTreeSet<&'a str>,
 }
 
-impl Reader<'_, '_> {
+impl ColumnValueReader<'_, '_> {
     fn corrected(&self, value: &str) -> Option<&str> {
         self.labels.iter().flatten().find_map(|labels| labels.get(value))
     }
 
     /// The values of a choice that the map has not settled.
     fn open_choices(&self) -> Vec<(&[Choice], &str)> {
-        let Kind::Choice(options) = self.target.kind else { return Vec::new() };
+        let TargetKind::Choice(options) = self.target.kind else { return Vec::new() };
         let open = self.values.iter().filter(|value| self.corrected(value).is_none());
         open.map(|&value| (options, value)).collect()
     }
 
     fn is_recoded(&self) -> bool {
         let has_code = |value| self.corrected(value).is_some_and(|code| !code.is_empty());
-        matches!(self.target.kind, Kind::Choice(_))
+        matches!(self.target.kind, TargetKind::Choice(_))
             && self.values.iter().any(|&value| number(value).is_some() && has_code(value))
     }
 
-    fn read(&self, value: &str, numbers: Option<Numbers>) -> Option<Meaning> {
+    fn read(&self, value: &str, numbers: Option<NumberMeaning>) -> Option<ValueAnswers> {
         let answer = |answer: &str| vec![(self.target.question.id.clone(), answer.to_owned())];
         let corrected = self.corrected(value);
         match (self.target.kind, &self.target.block.input) {
             _ if corrected == Some("") => Some(Vec::new()),
-            (Kind::Choice(options), _) => {
+            (TargetKind::Choice(options), _) => {
                 let code = corrected.or_else(|| Some(&numbers?.read(options, value)?.code))?;
                 let side =
-                    SIDES.iter().position(|side| *side == code).filter(|_| self.sides == Sides::Swapped);
+                    SIDES.iter().position(|side| *side == code).filter(|_| self.sides == SideOrder::Swapped);
                 Some(answer(side.map_or(code, |side| SIDES[1 - side])))
             }
-            (Kind::Text, _) => (value.chars().count() <= MAX_TEXT_CHARS).then(|| answer(value)),
+            (TargetKind::Text, _) => (value.chars().count() <= MAX_TEXT_CHARS).then(|| answer(value)),
             (kind, Input::Checklist { ticked, unticked, .. }) => {
                 let ticks = match kind {
-                    Kind::List => self.ticks(value)?,
+                    TargetKind::List => self.ticks(value)?,
                     _ => match (is_ticked(self.targets, self.target, corrected.unwrap_or(value))?, kind) {
-                        (true, Kind::Tick) => return Some(answer(ticked)),
-                        (false, Kind::Tick) => return Some(answer(unticked)),
+                        (true, TargetKind::Tick) => return Some(answer(ticked)),
+                        (false, TargetKind::Tick) => return Some(answer(unticked)),
                         (true, _) => Vec::new(),
                         (false, _) => return Some(Vec::new()),
                     },
@@ -232,7 +238,7 @@ impl Reader<'_, '_> {
         if means_none(self.target, value) {
             return Some(Vec::new());
         }
-        let words = Words::of(value);
+        let words = NormalisedText::new(value);
         let mentions = self.targets.phrases.find(&words);
         let numbers_a_row = |index: &usize| {
             number(words.word(*index)).is_some()

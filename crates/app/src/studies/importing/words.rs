@@ -10,7 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 const MAX_CHARS: usize = 30_000;
 
 /// `isNeighbourOf`, `is neighbour of` and `IS_NEIGHBOUR_OF` have the same letters and the same words.
-pub struct Words {
+pub struct NormalisedText {
     letters: String,
     /// Where each word starts in `letters`, and lastly where they end.
     starts: Vec<usize>,
@@ -29,18 +29,18 @@ pub struct Phrases {
 }
 
 #[derive(Clone, Debug)]
-pub struct Mention {
+pub struct PhraseMatch {
     pub phrase: Phrase,
     pub words: Range<usize>,
 }
 
 /// The letters and digits of `text`.
 pub fn letters(text: &str) -> String {
-    Words::of(text).letters
+    NormalisedText::new(text).letters
 }
 
-impl Words {
-    pub fn of(text: &str) -> Self {
+impl NormalisedText {
+    pub fn new(text: &str) -> Self {
         let text =
             text.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", " ").replace("&amp;", "&");
         let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
@@ -84,14 +84,14 @@ impl Words {
     }
 
     /// The indices of the words that are in none of `mentions`.
-    pub fn outside(&self, mentions: &[Mention]) -> Vec<usize> {
+    pub fn outside(&self, mentions: &[PhraseMatch]) -> Vec<usize> {
         (0..self.count())
             .filter(|index| mentions.iter().all(|mention| !mention.words.contains(index)))
             .collect()
     }
 
     /// Whether a mention is set off from what surrounds it, and so is not part of a longer statement.
-    pub fn sets_off(&self, mention: &Mention, others: &[Mention]) -> bool {
+    pub fn sets_off(&self, mention: &PhraseMatch, others: &[PhraseMatch]) -> bool {
         let Range { start, end } = mention.words;
         let (before, after) = (self.gaps[start].as_str(), self.gaps[end].as_str());
         let is_mark = |c: char| !matches!(c, ' ' | '_' | ',' | '\'' | '’');
@@ -147,18 +147,18 @@ impl Phrases {
     }
 
     /// In the order of the text. Of mentions that overlap, the longest counts.
-    pub fn find(&self, words: &Words) -> Vec<Mention> {
+    pub fn find(&self, words: &NormalisedText) -> Vec<PhraseMatch> {
         let mut found = Vec::new();
         for (letters, phrase) in self.spellings.iter().filter(|(letters, _)| !letters.is_empty()) {
             for (at, _) in words.letters.match_indices(letters.as_str()) {
                 let word_at = |at: usize| words.starts.binary_search(&at);
                 if let (Ok(start), Ok(end)) = (word_at(at), word_at(at + letters.len())) {
-                    found.push((letters.len(), Mention { phrase: *phrase, words: start..end }));
+                    found.push((letters.len(), PhraseMatch { phrase: *phrase, words: start..end }));
                 }
             }
         }
         found.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
-        let mut kept: Vec<Mention> = Vec::new();
+        let mut kept: Vec<PhraseMatch> = Vec::new();
         for (_, mention) in found {
             if kept
                 .iter()

@@ -2,24 +2,24 @@
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_llm::Offer;
+use tacit_llm::ModelConfig;
 use tacit_store::Store;
 use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::studies::Study;
 
-use super::Status;
-use crate::jobs::Stage;
+use super::ModelCohortStatus;
+use crate::jobs::JobStage;
 
 /// Has a worker do what is left. `false` if that is nothing, or a job is under way already.
 pub async fn start(store: &Store, study: &Study, name: &str, now: Timestamp) -> Result<bool> {
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
-    let stage = Status::of(&mut db, study.id, name).await?.stage;
-    if stage == Stage::Finished || stage.is_live() {
+    let stage = ModelCohortStatus::load(&mut db, study.id, name).await?.stage;
+    if stage == JobStage::Finished || stage.is_live() {
         return Ok(false);
     }
     let cohort = db.model_cohort(study.id, name).await?;
-    db.want_sittings(&study.name, &cohort, now).await?;
+    db.enqueue_sittings(&study.name, &cohort, now).await?;
     db.commit().await.map(|()| true)
 }
 
@@ -38,7 +38,7 @@ pub async fn stop(store: &Store, study: i64, name: &str) -> Result<()> {
 /// The cohort, unless a server has it in hand.
 pub async fn idle(store: &Store, study: i64, name: &str) -> Result<StoredModelCohort> {
     let mut db = store.read().await?;
-    if Status::of(&mut db, study, name).await?.stage.is_live() {
+    if ModelCohortStatus::load(&mut db, study, name).await?.stage.is_live() {
         return Err(Error::Invalid(format!(
             "a server has `{name}` in hand. Stop it first, in the console or with `tacit sit STUDY stop {name}`, and \
              give it a second."
@@ -51,16 +51,16 @@ pub async fn idle(store: &Store, study: i64, name: &str) -> Result<StoredModelCo
 pub async fn progress(store: &Store, study: &str, name: &str) -> Result<usize> {
     let mut db = store.read().await?;
     let study = db.study(study).await?.id;
-    Ok(Status::of(&mut db, study, name).await?.pages_done)
+    Ok(ModelCohortStatus::load(&mut db, study, name).await?.pages_done)
 }
 
 /// The job itself. Sittings may be added to the cohort while it runs.
-pub async fn perform(store: &Store, study: &str, name: &str, offer: &Offer) -> Result<()> {
+pub async fn run_job(store: &Store, study: &str, name: &str, offer: &ModelConfig) -> Result<()> {
     let study = store.read().await?.study(study).await?.id;
     loop {
         let cohort = store.read().await?.model_cohort(study, name).await?;
-        super::carry_out(store, &cohort, offer).await?;
-        if Status::of(&mut store.read().await?, study, name).await?.stage == Stage::Finished {
+        super::fill_forms(store, &cohort, offer).await?;
+        if ModelCohortStatus::load(&mut store.read().await?, study, name).await?.stage == JobStage::Finished {
             return Ok(());
         }
     }

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_forms::form::Route;
-use tacit_forms::model_cohort::{FORMAT, Recipe};
+use tacit_forms::model_cohort::{FORMAT, SittingRecipe};
 use tacit_llm::ModelSpec;
 use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::filling::{Examiner, Go};
-use crate::model_calls::Estimate;
+use super::filling::{FormFiller, FormSample};
+use crate::model_calls::UsageEstimate;
 use crate::pipelines::Prompts;
 
 pub const MAX_SAMPLES: u32 = 100;
 
-pub struct Plan {
+pub struct EnrolmentPlan {
     /// By default after the model, and numbered if that is taken.
     pub name: Option<String>,
     pub model: ModelSpec,
@@ -29,11 +29,11 @@ pub struct Plan {
 }
 
 /// A form's id, and a sample's number.
-type Seat = (i64, u32);
+type FormSampleId = (i64, u32);
 
 /// Stores the plan's sittings, unanswered. The same plan again gives the same cohort, however far it has got,
 /// and one with more forms or samples adds to it.
-pub async fn enrol(store: &Store, study: &Study, plan: &Plan) -> Result<StoredModelCohort> {
+pub async fn enrol(store: &Store, study: &Study, plan: &EnrolmentPlan) -> Result<StoredModelCohort> {
     let mut seats = Vec::new();
     let mut db = store.read().await?;
     for (form, sample) in plan.seats(&mut db, study).await? {
@@ -58,24 +58,24 @@ pub async fn enrol(store: &Store, study: &Study, plan: &Plan) -> Result<StoredMo
 pub async fn estimate(
     store: &Store,
     study: &Study,
-    plan: &Plan,
-) -> Result<(Estimate, Option<StoredModelCohort>)> {
+    plan: &EnrolmentPlan,
+) -> Result<(UsageEstimate, Option<StoredModelCohort>)> {
     let (db, recipe) = (&mut store.read().await?, plan.recipe(study));
     let (seats, (_, existing)) = (plan.seats(db, study).await?, plan.place(db, study, &recipe).await?);
-    Ok((foresee(db, &recipe, seats, existing.as_ref()).await?, existing))
+    Ok((estimate_samples(db, &recipe, seats, existing.as_ref()).await?, existing))
 }
 
-pub async fn estimate_rest(store: &Store, cohort: &StoredModelCohort) -> Result<Estimate> {
-    foresee(&mut store.read().await?, &cohort.recipe, Vec::new(), Some(cohort)).await
+pub async fn estimate_rest(store: &Store, cohort: &StoredModelCohort) -> Result<UsageEstimate> {
+    estimate_samples(&mut store.read().await?, &cohort.recipe, Vec::new(), Some(cohort)).await
 }
 
-async fn foresee(
+async fn estimate_samples(
     db: &mut Db,
-    recipe: &Recipe,
-    seats: Vec<Seat>,
+    recipe: &SittingRecipe,
+    seats: Vec<FormSampleId>,
     existing: Option<&StoredModelCohort>,
-) -> Result<Estimate> {
-    let mut first_open: HashMap<Seat, usize> = seats.into_iter().map(|seat| (seat, 0)).collect();
+) -> Result<UsageEstimate> {
+    let mut first_open: HashMap<FormSampleId, usize> = seats.into_iter().map(|seat| (seat, 0)).collect();
     if let Some(cohort) = existing {
         let sittings = db.model_sittings(cohort.id).await?;
         first_open.extend(sittings.iter().map(|sitting| ((sitting.form, sitting.sample), sitting.page)));
@@ -83,18 +83,18 @@ async fn foresee(
     // Samples that have got equally far cost the same.
     let mut alike: HashMap<(i64, usize), usize> = HashMap::new();
     first_open.into_iter().for_each(|((form, _), page)| *alike.entry((form, page)).or_default() += 1);
-    let (examiner, mut parts) = (Examiner::new(recipe)?, Vec::new());
+    let (examiner, mut parts) = (FormFiller::new(recipe)?, Vec::new());
     for ((form, page), count) in alike {
         let published = db.form(form).await?;
-        let go = Go { name: &published.name, form: &published.form, sample: 1 };
+        let go = FormSample { name: &published.name, form: &published.form, sample: 1 };
         parts.push(examiner.estimate(go, page)?.times(count));
     }
     Ok(parts.into_iter().sum())
 }
 
-impl Plan {
-    fn recipe(&self, study: &Study) -> Recipe {
-        Recipe {
+impl EnrolmentPlan {
+    fn recipe(&self, study: &Study) -> SittingRecipe {
+        SittingRecipe {
             format: FORMAT,
             model: self.model.to_string(),
             shuffle: self.shuffle.then_some(study.draft.definition.seed),
@@ -102,7 +102,7 @@ impl Plan {
         }
     }
 
-    async fn seats(&self, db: &mut Db, study: &Study) -> Result<Vec<Seat>> {
+    async fn seats(&self, db: &mut Db, study: &Study) -> Result<Vec<FormSampleId>> {
         if !(1..=MAX_SAMPLES).contains(&self.samples) {
             return Err(Error::Invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
         }
@@ -133,7 +133,7 @@ impl Plan {
         &self,
         db: &mut Db,
         study: &Study,
-        recipe: &Recipe,
+        recipe: &SittingRecipe,
     ) -> Result<(String, Option<StoredModelCohort>)> {
         let (models, people) = (db.model_cohorts(study.id).await?, db.cohorts(study.id).await?);
         let shuffled = if self.shuffle { "-shuffled" } else { "" };

@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::words::counted;
-use tacit_forms::form::{Block, Form, Post, Route, Submitted};
-use tacit_forms::model_cohort::{Effort, Paper, Recipe};
+use tacit_forms::form::{Block, Form, PostedPage, Route, SubmitOutcome};
+use tacit_forms::model_cohort::{ModelSheet, ReplyUsage, SittingRecipe};
 use tacit_llm::{Exchange, Message, Usage};
 
-use super::quiz::{Given, Quiz};
+use super::quiz::{ParsedAnswers, TextPage};
 use super::{quiz, reading};
-use crate::model_calls::{Caller, Estimate, Halt, Query};
-use crate::pipelines::{Prompts, Step};
+use crate::model_calls::{Caller, ModelQuery, StopReason, UsageEstimate};
+use crate::pipelines::{PromptStep, Prompts};
 
-const PAGE: Step = Step { name: "page", variables: &["questions", "lines"] };
+const PAGE: PromptStep = PromptStep { name: "page", variables: &["questions", "lines"] };
 /// What an estimate allows for a closed answer with its number, and for free text.
 const TOKENS_PER_CHOICE: u64 = 6;
 const TOKENS_PER_TEXT: u64 = 30;
@@ -27,48 +27,48 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
 }
 
 /// Puts forms to a model as one recipe says.
-pub struct Examiner {
+pub struct FormFiller {
     prompts: Prompts,
     shuffle: Option<u64>,
 }
 
 /// One sample of one form.
 #[derive(Clone, Copy)]
-pub struct Go<'a> {
+pub struct FormSample<'a> {
     pub name: &'a str,
     pub form: &'a Form,
     /// Counted from 1.
     pub sample: u32,
 }
 
-impl Examiner {
-    pub fn new(recipe: &Recipe) -> Result<Self> {
+impl FormFiller {
+    pub fn new(recipe: &SittingRecipe) -> Result<Self> {
         Ok(Self { prompts: Prompts::parse(&[PAGE], &recipe.prompts)?, shuffle: recipe.shuffle })
     }
 
     /// Answers the first open page, and gives its number and the calls about it. `None` if the form is finished.
-    pub async fn turn_page(
+    pub async fn answer_next_page(
         &self,
         caller: &Caller,
-        go: Go<'_>,
-        paper: &mut Paper,
-    ) -> Result<Option<(usize, Vec<Exchange>)>, Halt> {
+        go: FormSample<'_>,
+        paper: &mut ModelSheet,
+    ) -> Result<Option<(usize, Vec<Exchange>)>, StopReason> {
         let sheet = paper.sheet.clone();
         let route = Route::new(go.form, &sheet, &[]);
         let Some(page) = route.frontier() else { return Ok(None) };
         let quiz = self.quiz(go, page, &route.blocks(page));
-        let (mut given, mut exchanges) = (Given::new(), Vec::new());
+        let (mut given, mut exchanges) = (ParsedAnswers::new(), Vec::new());
         if quiz.questions().next().is_some() {
             let messages = self.messages(go.form, page, &quiz)?;
-            let query = Query { messages, grammar: quiz.grammar(), sample: go.sample.saturating_sub(1) };
+            let query = ModelQuery { messages, grammar: quiz.grammar(), sample: go.sample.saturating_sub(1) };
             let answer = caller.ask(query, |reply| reading::read(&quiz, reply)).await?;
             given = answer.reading.unwrap_or_else(|unreadable| unreadable.salvage.unwrap_or_default());
             exchanges = answer.exchanges;
         }
         let (fields, unparseable) = quiz.fields(&given);
-        let post = Post { page, revision: sheet.revision(page), fields, pasted: false };
+        let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
         match paper.sheet.submit_except(go.form, &[], &post, unparseable, Timestamp::now().as_millisecond()) {
-            Submitted::Saved => {}
+            SubmitOutcome::Saved => {}
             other => return Err(Error::Internal(format!("a model's page was not taken: {other:?}")).into()),
         }
         if self.shuffle.is_some() {
@@ -79,7 +79,7 @@ impl Examiner {
     }
 
     /// Of the pages from `from` on, if every follow-up were shown and no reply unreadable.
-    pub fn estimate(&self, go: Go<'_>, from: usize) -> Result<Estimate> {
+    pub fn estimate(&self, go: FormSample<'_>, from: usize) -> Result<UsageEstimate> {
         let mut calls = Vec::new();
         for (number, page) in go.form.pages.iter().enumerate().skip(from) {
             let quiz = self.quiz(go, number, &page.blocks.iter().collect::<Vec<_>>());
@@ -90,33 +90,36 @@ impl Examiner {
             let completion_tokens: u64 = lengths.sum();
             let is_extra = go.form.sections.get(page.section).is_none_or(|section| section.extra.is_some());
             if completion_tokens > 0 && !is_extra {
-                calls.push(Estimate::of(&self.messages(go.form, number, &quiz)?, completion_tokens));
+                calls.push(UsageEstimate::for_call(
+                    &self.messages(go.form, number, &quiz)?,
+                    completion_tokens,
+                ));
             }
         }
         Ok(calls.into_iter().sum())
     }
 
-    fn quiz<'a>(&self, go: Go<'_>, page: usize, blocks: &[&'a Block]) -> Quiz<'a> {
+    fn quiz<'a>(&self, go: FormSample<'_>, page: usize, blocks: &[&'a Block]) -> TextPage<'a> {
         let purpose = format!("options {} {} {page}", go.name, go.sample);
-        Quiz::new(blocks, self.shuffle.map(|seed| Seeded::new(seed, &purpose)))
+        TextPage::new(blocks, self.shuffle.map(|seed| Seeded::new(seed, &purpose)))
     }
 
     /// The section's briefing joins the opening, which a model reads once for all the section's pages.
-    fn messages(&self, form: &Form, page: usize, quiz: &Quiz) -> Result<Vec<Message>> {
+    fn messages(&self, form: &Form, page: usize, quiz: &TextPage) -> Result<Vec<Message>> {
         let page = &form.pages[page];
         let (questions, lines) = (quiz.text(), counted(quiz.questions().count(), "numbered line"));
         let text = page.context.as_deref().unwrap_or_default();
         let values = BTreeMap::from([("text", text), ("questions", &*questions), ("lines", &*lines)]);
         let mut messages = self.prompts.messages(PAGE, &values)?;
         if let (Some(opening), Some(section)) = (messages.first_mut(), form.sections.get(page.section)) {
-            opening.content += &format!("\n\n{}", quiz::briefing(section));
+            opening.content += &format!("\n\n{}", quiz::section_instructions(section));
         }
         Ok(messages)
     }
 }
 
-fn effort(Exchange { request, reply }: &Exchange) -> Effort {
+fn effort(Exchange { request, reply }: &Exchange) -> ReplyUsage {
     let Usage { prompt_tokens, completion_tokens } = reply.usage_for(request);
     let unmetered_calls = usize::from(reply.usage.is_none() && prompt_tokens > 0);
-    Effort { calls: 1, prompt_tokens, completion_tokens, unmetered_calls }
+    ReplyUsage { calls: 1, prompt_tokens, completion_tokens, unmetered_calls }
 }

@@ -1,7 +1,7 @@
 use tacit_forms::form::{Block, Input};
 use tacit_test_support::fuzz::run_text;
 
-use super::quiz::Quiz;
+use super::quiz::TextPage;
 use super::reading::read;
 use crate::fuzz::form;
 
@@ -14,7 +14,7 @@ fn any_reply_gives_only_answers_that_were_offered() {
     ];
     let mut blocks: Vec<&Block> = form().pages.iter().flat_map(|page| &page.blocks).collect();
     blocks.dedup_by_key(|block| &block.input);
-    let quizzes: Vec<Quiz> = blocks.chunks(1).map(|block| Quiz::new(block, None)).collect();
+    let quizzes: Vec<TextPage> = blocks.chunks(1).map(|block| TextPage::new(block, None)).collect();
     run_text(200, &samples, |reply| {
         let mut is_understood = false;
         for (quiz, block) in quizzes.iter().zip(&blocks) {

@@ -18,11 +18,11 @@ const TRIPLET: &str =
     r"/\([^\x00-\x20,();][^\x00-\x1f,();]{0,39}(, [^\x00-\x20,();][^\x00-\x1f,();]{0,39}){2}\)/";
 
 /// By a question's number: a code or free text, or `None` if it was skipped.
-pub type Given = BTreeMap<usize, Option<String>>;
+pub type ParsedAnswers = BTreeMap<usize, Option<String>>;
 
-pub struct Quiz<'a>(Vec<Part<'a>>);
+pub struct TextPage<'a>(Vec<TextBlock<'a>>);
 
-pub struct Part<'a> {
+pub struct TextBlock<'a> {
     pub block: &'a Block,
     /// As shown. Free text has none.
     pub options: Vec<Choice>,
@@ -30,7 +30,7 @@ pub struct Part<'a> {
     first: usize,
 }
 
-impl<'a> Quiz<'a> {
+impl<'a> TextPage<'a> {
     /// With `lots`, the options of each choice are shuffled.
     pub fn new(blocks: &[&'a Block], mut lots: Option<Seeded>) -> Self {
         let mut next = 1;
@@ -41,18 +41,18 @@ impl<'a> Quiz<'a> {
             }
             let first = next;
             next += block.questions.len();
-            Part { block, options, first }
+            TextBlock { block, options, first }
         };
         Self(blocks.iter().map(part).collect())
     }
 
     /// Each with its number, counted from 1.
-    pub fn questions(&self) -> impl Iterator<Item = (usize, &Part<'a>, &'a Question)> {
+    pub fn questions(&self) -> impl Iterator<Item = (usize, &TextBlock<'a>, &'a Question)> {
         self.0.iter().flat_map(|part| part.numbered().map(move |(number, question)| (number, part, question)))
     }
 
     pub fn text(&self) -> String {
-        self.0.iter().map(Part::text).collect::<Vec<_>>().join("\n\n")
+        self.0.iter().map(TextBlock::text).collect::<Vec<_>>().join("\n\n")
     }
 
     /// The whole reply is one terminal, so that the greedy lexer has nothing to get wrong.
@@ -74,7 +74,7 @@ impl<'a> Quiz<'a> {
     }
 
     /// The fields that a browser would post for `given`, and the ids of the questions that it leaves open.
-    pub fn fields(&self, given: &Given) -> (Answers, BTreeSet<String>) {
+    pub fn fields(&self, given: &ParsedAnswers) -> (Answers, BTreeSet<String>) {
         let (mut fields, mut open) = (Answers::new(), BTreeSet::new());
         for part in &self.0 {
             let mut own = Answers::new();
@@ -103,7 +103,7 @@ impl<'a> Quiz<'a> {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> TextBlock<'a> {
     /// A checklist is answered row by row, and to tick nothing is an answer.
     pub fn may_be_skipped(&self) -> bool {
         self.block.optional && !matches!(self.block.input, Input::Checklist { .. })
@@ -152,7 +152,7 @@ impl<'a> Part<'a> {
 }
 
 /// What a person reads before a section, and can unfold on each of its pages.
-pub fn briefing(section: &Section) -> String {
+pub fn section_instructions(section: &Section) -> String {
     let mut paragraphs = vec![format!("# {}", section.title), section.instructions.trim().to_owned()];
     if let Some(example) = &section.example {
         let cases = example.cases.iter().map(|case| {

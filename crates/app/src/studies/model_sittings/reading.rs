@@ -6,20 +6,20 @@ use std::collections::BTreeMap;
 use tacit_base::text::words::{listed, one_line};
 use tacit_forms::form::{Input, MAX_TEXT_CHARS, Question};
 
-use super::quiz::{BETWEEN_TRIPLETS, Given, Part, Quiz, SKIP};
-use crate::model_calls::{Reading, Unreadable};
+use super::quiz::{BETWEEN_TRIPLETS, ParsedAnswers, SKIP, TextBlock, TextPage};
+use crate::model_calls::{ReplyParseResult, UnreadableReply};
 
 const DECORATION: [char; 9] = ['*', '_', '`', '#', '>', '"', '“', '”', ' '];
 /// What may part an answer from an echo before it, or from a reason after it.
 const BREAKS: [char; 12] = ['.', ',', ';', ':', '!', '(', ')', '-', '–', '—', '|', '→'];
 
-pub fn read(quiz: &Quiz, reply: &str) -> Reading<Given> {
+pub fn read(quiz: &TextPage, reply: &str) -> ReplyParseResult<ParsedAnswers> {
     let count = quiz.questions().count();
     let mut written = by_number(reply, count);
     if count == 1 && written.is_empty() {
         written.insert(1, vec![reply.trim().to_owned()]);
     }
-    let (mut given, mut open) = (Given::new(), Vec::new());
+    let (mut given, mut open) = (ParsedAnswers::new(), Vec::new());
     for (number, part, question) in quiz.questions() {
         let mut answers =
             written.get(&number).into_iter().flatten().filter_map(|it| answer(part, question, it));
@@ -32,7 +32,7 @@ pub fn read(quiz: &Quiz, reply: &str) -> Reading<Given> {
         return Ok(given);
     }
     let problem = format!("it had no single valid answer to number {}", listed(open));
-    Err(Unreadable { problem, salvage: Some(given).filter(|given| !given.is_empty()) })
+    Err(UnreadableReply { problem, salvage: Some(given).filter(|given| !given.is_empty()) })
 }
 
 /// What follows each number, up to the next number or an empty line.
@@ -59,7 +59,7 @@ fn numbered(line: &str) -> Option<(usize, &str)> {
 }
 
 /// `Some(None)` if the question is skipped.
-fn answer(part: &Part, question: &Question, written: &str) -> Option<Option<String>> {
+fn answer(part: &TextBlock, question: &Question, written: &str) -> Option<Option<String>> {
     let echo = question.row.as_ref().map_or_else(|| part.block.prompt.clone(), ToString::to_string);
     let (echo, whole) = (plain(&echo), plain(written));
     let after_echo = whole.strip_prefix(&echo).map(|rest| rest.trim_start_matches(is_gap));
@@ -80,7 +80,7 @@ fn answer(part: &Part, question: &Question, written: &str) -> Option<Option<Stri
 }
 
 /// The code of the option that `text` begins with, unless it goes on to name another.
-fn option<'a>(part: &'a Part, text: &str) -> Option<&'a str> {
+fn option<'a>(part: &'a TextBlock, text: &str) -> Option<&'a str> {
     let labels: Vec<String> = part.options.iter().map(|option| plain(&option.label)).collect();
     let ends = |rest: &&str| rest.trim_start().chars().next().is_none_or(|next| BREAKS.contains(&next));
     let starts = labels

@@ -8,14 +8,14 @@ use tacit_llm::CallTally;
 use tacit_store::Db;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 
-use crate::jobs::Stage;
+use crate::jobs::JobStage;
 
 #[derive(Debug, Serialize)]
-pub struct Status {
+pub struct ModelCohortStatus {
     pub name: String,
     pub model: String,
     pub shuffled: bool,
-    pub stage: Stage,
+    pub stage: JobStage,
     pub forms: usize,
     pub samples: u32,
     pub sittings: usize,
@@ -31,17 +31,17 @@ pub struct Status {
     pub last_error: Option<String>,
 }
 
-impl Status {
+impl ModelCohortStatus {
     /// Oldest first.
-    pub async fn of_all(db: &mut Db, study: i64) -> Result<Vec<Self>> {
+    pub async fn load_all(db: &mut Db, study: i64) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for cohort in db.model_cohorts(study).await? {
-            all.push(Self::of(db, study, &cohort.name).await?);
+            all.push(Self::load(db, study, &cohort.name).await?);
         }
         Ok(all)
     }
 
-    pub async fn of(db: &mut Db, study: i64, name: &str) -> Result<Self> {
+    pub async fn load(db: &mut Db, study: i64, name: &str) -> Result<Self> {
         // The job first: if it has ended, all that it did is in what is read after.
         let jobs = db.jobs().await?;
         let StoredModelCohort { id, name, recipe, tally, last_error, job, .. } =
@@ -54,7 +54,7 @@ impl Status {
             name,
             model: recipe.model,
             shuffled: recipe.shuffle.is_some(),
-            stage: Stage::of(finished == sittings.len(), last_error.is_some(), job),
+            stage: JobStage::from_job(finished == sittings.len(), last_error.is_some(), job),
             forms: sittings.iter().map(|sitting| sitting.form).collect::<BTreeSet<_>>().len(),
             samples: sittings.iter().map(|sitting| sitting.sample).max().unwrap_or(0),
             sittings: sittings.len(),

@@ -5,7 +5,7 @@ use tacit_base::seeded::Seeded;
 use tacit_forms::form::{Block, Choice, Input, Question, Stimulus};
 use tacit_test_support::property_config;
 
-use super::quiz::{Given, Quiz};
+use super::quiz::{ParsedAnswers, TextPage};
 use super::reading::read;
 
 fn choice(labels: &[&str]) -> Input {
@@ -32,7 +32,7 @@ fn checklist() -> Input {
 }
 
 fn code(labels: &[&str], reply: &str) -> Option<String> {
-    read(&Quiz::new(&[&block("q", choice(labels), &[])], None), reply).ok()?.remove(&1)?
+    read(&TextPage::new(&[&block("q", choice(labels), &[])], None), reply).ok()?.remove(&1)?
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_hedge_a_denial_or_two_answers_are_no_answer() {
 #[test]
 fn a_grid_keeps_its_readable_rows_and_a_checklist_is_whole_or_nothing() {
     let blocks = [block("g", choice(&["Yes", "No"]), &["a", "b"]), block("l", checklist(), &["a", "b"])];
-    let quiz = Quiz::new(&[&blocks[0], &blocks[1]], None);
+    let quiz = TextPage::new(&[&blocks[0], &blocks[1]], None);
     let unreadable = read(&quiz, "1. a: No\n2. perhaps\n3. yes").unwrap_err();
     assert!(unreadable.problem.ends_with("number 2 and 4"), "{}", unreadable.problem);
     let (fields, open) = quiz.fields(&unreadable.salvage.unwrap());
@@ -87,9 +87,9 @@ fn a_grid_keeps_its_readable_rows_and_a_checklist_is_whole_or_nothing() {
 fn free_text_is_kept_as_a_person_would_type_it_and_skipped_only_in_so_many_words() {
     let optional = |name, input| Block { optional: true, ..block(name, input, &[]) };
     let blocks = [optional("t", Input::Triplets), optional("c", Input::Text)];
-    let quiz = Quiz::new(&[&blocks[0], &blocks[1]], None);
+    let quiz = TextPage::new(&[&blocks[0], &blocks[1]], None);
     let given = read(&quiz, "1. (Bo, has, hat); (Bo, is, cold)\n2. Skip.").unwrap();
-    assert_eq!(given, Given::from([(1, Some("(Bo, has, hat)\n(Bo, is, cold)".into())), (2, None)]));
+    assert_eq!(given, ParsedAnswers::from([(1, Some("(Bo, has, hat)\n(Bo, is, cold)".into())), (2, None)]));
     assert!(read(&quiz, "1. skip").is_err());
 }
 
@@ -105,7 +105,7 @@ fn the_grammar_admits_one_line_for_each_question_and_no_other_label() {
         optional("t", Input::Triplets),
         optional("c", Input::Text),
     ];
-    let quiz = Quiz::new(&blocks.each_ref(), None);
+    let quiz = TextPage::new(&blocks.each_ref(), None);
     let reply = "1. Yes\n2. Né \"so\" \\\n3. no\n4. (Bo, has, a hat); (Bo, is, cold)\n5. skip";
     assert!(allows(&quiz.grammar(), reply) && read(&quiz, reply).is_ok());
     assert!(!allows(&quiz.grammar(), &reply.replace("Yes", "Maybe")));
@@ -122,10 +122,10 @@ proptest! {
     ) {
         let labels: Vec<&str> = labels.iter().map(String::as_str).collect();
         let grid = block("g", choice(&labels), &["X1", "X2", "X3"]);
-        let quiz = Quiz::new(&[&grid], Some(Seeded::new(seed, "test")));
+        let quiz = TextPage::new(&[&grid], Some(Seeded::new(seed, "test")));
         let picks = || (1..).zip(picks.iter().map(|pick| pick.index(labels.len())));
         let reply: String = picks().map(|(number, pick)| format!("{number}. {}\n", labels[pick])).collect();
-        let expected: Given = picks().map(|(number, pick)| (number, Some(format!("c{pick}")))).collect();
+        let expected: ParsedAnswers = picks().map(|(number, pick)| (number, Some(format!("c{pick}")))).collect();
         prop_assert_eq!(read(&quiz, &reply), Ok(expected));
     }
 
@@ -134,7 +134,7 @@ proptest! {
         reply in "(([0-4][.):] ?)?(Yes|no|skip|\\PC{0,6})[ ,\n]){0,8}",
     ) {
         let grid = block("g", choice(&["Yes", "No"]), &["a", "b", "c"]);
-        let quiz = Quiz::new(&[&grid], None);
+        let quiz = TextPage::new(&[&grid], None);
         let given = read(&quiz, &reply).unwrap_or_else(|unreadable| unreadable.salvage.unwrap_or_default());
         let (fields, open) = quiz.fields(&given);
         prop_assert!(fields.iter().all(|(id, code)| !open.contains(id) && ["c0", "c1"].contains(&&**code)));

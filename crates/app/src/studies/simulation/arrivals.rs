@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 use tacit_forms::sitting::Sitting;
 use tacit_store::Db;
-use tacit_store::cohorts::{Places, StoredCohort};
+use tacit_store::cohorts::{PlaceCounts, StoredCohort};
 
 /// Between two arrivals, on average, unless that would take more than a day in all.
 const USUAL_GAP_SECONDS: f64 = 120.0;
@@ -21,7 +21,7 @@ pub(super) struct Arrivals<'a> {
     now: Timestamp,
     gap_seconds: f64,
     /// Counting them for every arrival would take time in the square of the cohort's size.
-    places: Vec<Places>,
+    places: Vec<PlaceCounts>,
 }
 
 impl<'a> Arrivals<'a> {
@@ -53,7 +53,7 @@ impl<'a> Arrivals<'a> {
         Ok((!self.is_full()).then_some(self.clock))
     }
 
-    pub fn places(&self) -> &[Places] {
+    pub fn places(&self) -> &[PlaceCounts] {
         &self.places
     }
 
@@ -65,7 +65,7 @@ impl<'a> Arrivals<'a> {
         let finished = i64::from(sitting.finished_at.is_some());
         match self.places.iter_mut().find(|places| places.form == form) {
             Some(places) => (places.held, places.finished) = (places.held + 1, places.finished + finished),
-            None => self.places.push(Places { form: form.to_owned(), held: 1, finished }),
+            None => self.places.push(PlaceCounts { form: form.to_owned(), held: 1, finished }),
         }
     }
 

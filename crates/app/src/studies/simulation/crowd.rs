@@ -9,7 +9,7 @@ use tacit_base::seeded::Seeded;
 use tacit_base::text::names;
 
 #[derive(Clone, Debug)]
-pub struct Crowd {
+pub struct SimulatedCrowd {
     pub seed: u64,
     pub mix: Mix,
     /// The share of items on which the model's answer is the true one.
@@ -18,7 +18,7 @@ pub struct Crowd {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ParticipantKind {
     /// Reads everything, and errs on hard items.
     Careful,
     /// Hurries, and guesses at some questions.
@@ -29,11 +29,11 @@ pub enum Kind {
     Dropout,
 }
 
-/// The weight of each of [`Kind::ALL`]. At least one is above 0.
+/// The weight of each of [`ParticipantKind::ALL`]. At least one is above 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mix([u16; 4]);
 
-impl Crowd {
+impl SimulatedCrowd {
     pub const USUAL_AGREEMENT: f64 = 0.78;
 
     pub fn usual(seed: u64) -> Self {
@@ -48,19 +48,20 @@ impl Crowd {
     }
 
     /// Steps of the golden ratio keep even a small cohort close to the mix.
-    pub(super) fn kind_of(&self, number: usize) -> Kind {
-        const GOLDEN: f64 = 0.618_033_988_749_895;
-        let position = (Seeded::new(self.seed, "kinds").unit() + number as f64 * GOLDEN).fract();
+    pub(super) fn kind_of(&self, number: usize) -> ParticipantKind {
+        const GOLDEN_RATIO_CONJUGATE: f64 = 0.618_033_988_749_895;
+        let position =
+            (Seeded::new(self.seed, "kinds").unit() + number as f64 * GOLDEN_RATIO_CONJUGATE).fract();
         let mut left = position * self.mix.0.iter().copied().map(f64::from).sum::<f64>();
         let reached = self.mix.weights().find(|&(_, weight)| {
             left -= f64::from(weight);
             left < 0.0
         });
-        reached.map_or(Kind::Careful, |(kind, _)| kind)
+        reached.map_or(ParticipantKind::Careful, |(kind, _)| kind)
     }
 }
 
-impl Kind {
+impl ParticipantKind {
     pub const ALL: [Self; 4] = [Self::Careful, Self::Noisy, Self::Random, Self::Dropout];
 
     pub fn as_str(self) -> &'static str {
@@ -81,15 +82,15 @@ impl Kind {
 impl Mix {
     /// Asks `weight` for that of each kind, by name.
     pub fn new(mut weight: impl FnMut(&'static str) -> u16) -> Result<Self> {
-        let weights = Kind::ALL.map(|kind| weight(kind.as_str()));
+        let weights = ParticipantKind::ALL.map(|kind| weight(kind.as_str()));
         if weights == [0; 4] {
             return Err(Error::invalid("the mix has nobody in it. Give some kind a share above 0."));
         }
         Ok(Self(weights))
     }
 
-    pub fn weights(&self) -> impl Iterator<Item = (Kind, u16)> {
-        Kind::ALL.into_iter().zip(self.0)
+    pub fn weights(&self) -> impl Iterator<Item = (ParticipantKind, u16)> {
+        ParticipantKind::ALL.into_iter().zip(self.0)
     }
 }
 
@@ -111,7 +112,7 @@ impl FromStr for Mix {
 
     /// Reads `careful=80,random=20`. A kind that is not named stays away.
     fn from_str(text: &str) -> Result<Self> {
-        let (known, mut given) = (Kind::ALL.map(Kind::as_str), Vec::new());
+        let (known, mut given) = (ParticipantKind::ALL.map(ParticipantKind::as_str), Vec::new());
         for part in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
             let (name, weight) = part.split_once('=').unwrap_or((part, ""));
             let name = name.trim().to_lowercase();
@@ -153,7 +154,7 @@ mod tests {
     #[test]
     fn a_hundred_participants_come_in_the_mix_to_within_two() {
         for seed in 0..20 {
-            let crowd = Crowd::usual(seed);
+            let crowd = SimulatedCrowd::usual(seed);
             for (kind, weight) in crowd.mix.weights() {
                 let count = (0..100).filter(|&number| crowd.kind_of(number) == kind).count();
                 assert!(count.abs_diff(weight.into()) <= 2, "{count} of {kind:?}");

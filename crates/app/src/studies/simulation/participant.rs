@@ -3,21 +3,23 @@
 use jiff::SignedDuration;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
-use tacit_forms::form::{Answers, Block, Input, Key, Post, Route, Sheet, Subject, Submitted};
+use tacit_forms::form::{
+    Answers, Block, FormKey, Input, PostedPage, QuestionSubject, Route, Sheet, SubmitOutcome,
+};
 use tacit_forms::sitting::Sitting;
 use tacit_store::forms::PublishedForm;
 
-use super::crowd::{Crowd, Kind};
-use super::truth::Truth;
+use super::crowd::{ParticipantKind, SimulatedCrowd};
+use super::truth::GroundTruth;
 use crate::studies::answering;
 
 /// How often someone who reads an item misses its answer: on the easiest, and how much more on the hardest.
 const LEAST_ERROR: f64 = 0.03;
 const ERROR_FROM_DIFFICULTY: f64 = 0.5;
 /// How often a miss is the item's lure, and not a guess.
-const LURED: f64 = 0.6;
+const DISTRACTOR_RATE: f64 = 0.6;
 /// How often someone who reads an attention check gets it wrong.
-const SLIP: f64 = 0.005;
+const CHECK_ERROR_RATE: f64 = 0.005;
 const COMMENTS: [&str; 4] = [
     "Simulated comment: this seems a fair call.",
     "Simulated comment: too strict, most readers would assume it.",
@@ -25,8 +27,8 @@ const COMMENTS: [&str; 4] = [
     "Simulated comment: the reason is clear and helpful.",
 ];
 
-pub(super) struct Participant {
-    pub kind: Kind,
+pub(super) struct SimulatedParticipant {
+    pub kind: ParticipantKind,
     luck: Seeded,
     /// The share of questions that they read. They guess at the rest.
     attention: f64,
@@ -36,14 +38,14 @@ pub(super) struct Participant {
     pace: f64,
 }
 
-impl Participant {
-    pub fn new(crowd: &Crowd, number: usize) -> Self {
+impl SimulatedParticipant {
+    pub fn new(crowd: &SimulatedCrowd, number: usize) -> Self {
         let (kind, mut luck) =
             (crowd.kind_of(number), Seeded::new(crowd.seed, &format!("participant {number}")));
         let (attention, pace) = match kind {
-            Kind::Careful | Kind::Dropout => (1.0, 1.0),
-            Kind::Noisy => (0.6 + 0.25 * luck.unit(), 0.65),
-            Kind::Random => (0.0, 0.22),
+            ParticipantKind::Careful | ParticipantKind::Dropout => (1.0, 1.0),
+            ParticipantKind::Noisy => (0.6 + 0.25 * luck.unit(), 0.65),
+            ParticipantKind::Random => (0.0, 0.22),
         };
         let (fallibility, pace) = (0.7 + 0.6 * luck.unit(), pace * (0.3 * luck.normal()).exp());
         Self { kind, luck, attention, fallibility, pace }
@@ -54,20 +56,27 @@ impl Participant {
         -(1.0 - self.luck.unit()).ln()
     }
 
-    pub fn sit(&mut self, sitting: &mut Sitting, form: &PublishedForm, truth: &mut Truth) -> Result<Sheet> {
+    pub fn sit(
+        &mut self,
+        sitting: &mut Sitting,
+        form: &PublishedForm,
+        truth: &mut GroundTruth,
+    ) -> Result<Sheet> {
         // Most who leave do so early.
         let patience = (self.luck.unit().powi(2) * form.form.pages.len() as f64) as usize;
         let mut sheet = Sheet::default();
         loop {
             let route = Route::new(&form.form, &sheet, &sitting.extras);
-            let leaves = |page: usize| self.kind == Kind::Dropout && (page > patience || route.is_last(page));
+            let leaves = |page: usize| {
+                self.kind == ParticipantKind::Dropout && (page > patience || route.is_last(page))
+            };
             let Some(page) = route.frontier().filter(|&page| !leaves(page)) else { break };
             let blocks = route.blocks(page);
             let fields = blocks.into_iter().flat_map(|block| self.fields(block, &form.key, truth)).collect();
             let seconds =
                 form.form.estimated_page_seconds(page) * self.pace * (0.35 * self.luck.normal()).exp();
             let now = sitting.last_seen_at.checked_add(SignedDuration::from_secs_f64(seconds));
-            let post = Post { page, fields, ..Post::default() };
+            let post = PostedPage { page, fields, ..PostedPage::default() };
             // They get the latest version, whose checks nothing has corrected.
             match answering::apply(
                 sitting,
@@ -76,14 +85,14 @@ impl Participant {
                 &post,
                 now.map_err(Error::internal)?,
             ) {
-                Submitted::Saved => {}
+                SubmitOutcome::Saved => {}
                 other => return Err(Error::Internal(format!("a simulated page was refused: {other:?}"))),
             }
         }
         Ok(sheet)
     }
 
-    fn fields(&mut self, block: &Block, key: &Key, truth: &mut Truth) -> Answers {
+    fn fields(&mut self, block: &Block, key: &FormKey, truth: &mut GroundTruth) -> Answers {
         let (mut fields, codes) = (Answers::new(), block.input.codes().unwrap_or_default());
         for (id, subject) in
             block.questions.iter().filter_map(|question| key.subjects.get_key_value(&question.id))
@@ -109,35 +118,46 @@ impl Participant {
         fields
     }
 
-    fn code(&mut self, subject: &Subject, codes: &[String], key: &Key, truth: &mut Truth) -> Option<String> {
+    fn code(
+        &mut self,
+        subject: &QuestionSubject,
+        codes: &[String],
+        key: &FormKey,
+        truth: &mut GroundTruth,
+    ) -> Option<String> {
         let believed = self.belief(subject, key, truth).filter(|code| codes.contains(code));
         believed.or_else(|| codes.get(self.luck.below(codes.len())).cloned())
     }
 
     /// `None` if they can only guess.
-    fn belief(&mut self, subject: &Subject, key: &Key, truth: &mut Truth) -> Option<String> {
+    fn belief(
+        &mut self,
+        subject: &QuestionSubject,
+        key: &FormKey,
+        truth: &mut GroundTruth,
+    ) -> Option<String> {
         if !self.luck.chance(self.attention) {
             return None;
         }
         if subject.is_check() {
-            return subject.expected.clone().filter(|_| !self.luck.chance(SLIP));
+            return subject.expected.clone().filter(|_| !self.luck.chance(CHECK_ERROR_RATE));
         }
         let fact = truth.about(subject, key)?;
         let error = self.fallibility * (LEAST_ERROR + ERROR_FROM_DIFFICULTY * fact.difficulty.powi(2));
         if self.luck.chance(error) {
-            return self.luck.chance(LURED).then(|| fact.lure.clone());
+            return self.luck.chance(DISTRACTOR_RATE).then(|| fact.lure.clone());
         }
         Some(fact.answer.clone())
     }
 
     /// One of the statements about the same text that the model gave up, as people often bring one back.
-    fn addition(&mut self, subject: &Subject, key: &Key) -> String {
-        let is_given_up = |other: &&Subject| {
+    fn addition(&mut self, subject: &QuestionSubject, key: &FormKey) -> String {
+        let is_given_up = |other: &&QuestionSubject| {
             other.context == subject.context
                 && !other.is_check()
                 && other.expected.as_deref() == Some("wrong")
         };
-        let candidates: Vec<&Subject> = key.subjects.values().filter(is_given_up).collect();
+        let candidates: Vec<&QuestionSubject> = key.subjects.values().filter(is_given_up).collect();
         let chosen = candidates.get(self.luck.below(candidates.len()));
         chosen.map_or_else(
             || "(a simulated participant, adds, a statement)".to_owned(),

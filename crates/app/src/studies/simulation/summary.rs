@@ -9,13 +9,13 @@ use tacit_stats::median;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 
-use super::crowd::Kind;
+use super::crowd::ParticipantKind;
 
 #[derive(Debug, Serialize)]
-pub struct Summary {
+pub struct SimulationSummary {
     pub cohort: String,
     pub kinds: Vec<KindOutcome>,
-    pub total: Outcome,
+    pub total: SimulationCounts,
     /// Noisy and random participants whose answers count.
     pub slipped_through: usize,
     /// Careful ones whose answers do not.
@@ -25,13 +25,13 @@ pub struct Summary {
 
 #[derive(Debug, Serialize)]
 pub struct KindOutcome {
-    pub kind: Kind,
+    pub kind: ParticipantKind,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: SimulationCounts,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct SimulationCounts {
     pub started: usize,
     pub finished: usize,
     /// Of those who finished.
@@ -42,18 +42,22 @@ pub struct Outcome {
     pub median_minutes: Option<f64>,
 }
 
-pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<Summary> {
+pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<SimulationSummary> {
     let (sittings, cohort) = (store.read().await?.sittings(cohort.id).await?, &cohort.settings);
-    let of = |kind: Kind| {
+    let of = |kind: ParticipantKind| {
         let label = kind.pseudonym("");
-        Outcome::of(sittings.iter().filter(|sitting| sitting.pseudonym.starts_with(&label)).collect(), cohort)
+        SimulationCounts::from_sittings(
+            sittings.iter().filter(|sitting| sitting.pseudonym.starts_with(&label)).collect(),
+            cohort,
+        )
     };
-    let (careful, noisy, random) = (of(Kind::Careful), of(Kind::Noisy), of(Kind::Random));
-    let total = Outcome::of(sittings.iter().collect(), cohort);
+    let (careful, noisy, random) =
+        (of(ParticipantKind::Careful), of(ParticipantKind::Noisy), of(ParticipantKind::Random));
+    let total = SimulationCounts::from_sittings(sittings.iter().collect(), cohort);
     let findings = [places(&total, cohort), checks(&careful, &noisy, &random, cohort), pay(&total, &random)];
-    Ok(Summary {
+    Ok(SimulationSummary {
         cohort: cohort.name.clone(),
-        kinds: Kind::ALL.into_iter().map(|kind| KindOutcome { kind, outcome: of(kind) }).collect(),
+        kinds: ParticipantKind::ALL.into_iter().map(|kind| KindOutcome { kind, outcome: of(kind) }).collect(),
         total,
         slipped_through: noisy.included + random.included,
         wrongly_excluded: careful.excluded,
@@ -61,8 +65,8 @@ pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<Summary> {
     })
 }
 
-impl Outcome {
-    fn of(sittings: Vec<&Sitting>, cohort: &Cohort) -> Self {
+impl SimulationCounts {
+    fn from_sittings(sittings: Vec<&Sitting>, cohort: &Cohort) -> Self {
         let finished = sittings.iter().filter(|sitting| sitting.finished_at.is_some()).count();
         let included = sittings.iter().filter(|sitting| sitting.standing(cohort).is_included()).count();
         Self {
@@ -76,7 +80,7 @@ impl Outcome {
     }
 }
 
-fn places(total: &Outcome, cohort: &Cohort) -> Option<String> {
+fn places(total: &SimulationCounts, cohort: &Cohort) -> Option<String> {
     let (started, included) = (grouped(total.started), grouped(total.included));
     let sentence = match cohort.quota.map(|quota| quota as usize) {
         Some(quota) if total.included >= quota => {
@@ -90,7 +94,12 @@ fn places(total: &Outcome, cohort: &Cohort) -> Option<String> {
     (total.started > 0).then_some(sentence)
 }
 
-fn checks(careful: &Outcome, noisy: &Outcome, random: &Outcome, cohort: &Cohort) -> Option<String> {
+fn checks(
+    careful: &SimulationCounts,
+    noisy: &SimulationCounts,
+    random: &SimulationCounts,
+    cohort: &Cohort,
+) -> Option<String> {
     if cohort.exclude_after == 0 {
         return Some("No number of failed checks excludes anyone.".to_owned());
     }
@@ -107,7 +116,7 @@ fn checks(careful: &Outcome, noisy: &Outcome, random: &Outcome, cohort: &Cohort)
     (!fates.is_empty()).then(|| format!("Excluding after {limit}, {fates}."))
 }
 
-fn pay(total: &Outcome, random: &Outcome) -> Option<String> {
+fn pay(total: &SimulationCounts, random: &SimulationCounts) -> Option<String> {
     let (paid, at_random) = (grouped(total.approved), grouped(random.approved));
     (total.finished > 0).then(|| format!("{paid} would be paid, {at_random} of them for random answers."))
 }

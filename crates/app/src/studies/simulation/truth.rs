@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 use tacit_base::seeded::Seeded;
-use tacit_forms::form::{Key, Subject};
+use tacit_forms::form::{FormKey, QuestionSubject};
 
 /// The shares of an item's trickiness that it has from its context, and from the other measures of the same
 /// statement. The rest is its own.
@@ -15,14 +15,14 @@ const SHARED_DIFFICULTY: f64 = 0.5;
 /// How often a mistake is a neighbour on the scale, rather than any other option.
 const NEAR_MISS: f64 = 0.7;
 
-pub(super) struct Truth {
+pub(super) struct GroundTruth {
     seed: u64,
     agreement: f64,
     /// By measure and item.
-    facts: HashMap<(String, String), Fact>,
+    facts: HashMap<(String, String), ItemTruth>,
 }
 
-pub(super) struct Fact {
+pub(super) struct ItemTruth {
     pub answer: String,
     /// What people who miss the answer mostly give.
     pub lure: String,
@@ -30,23 +30,23 @@ pub(super) struct Fact {
     pub difficulty: f64,
 }
 
-impl Truth {
+impl GroundTruth {
     pub fn new(seed: u64, agreement: f64) -> Self {
         Self { seed, agreement, facts: HashMap::new() }
     }
 
     /// `None` for a question that has no scale.
-    pub fn about(&mut self, subject: &Subject, key: &Key) -> Option<&Fact> {
+    pub fn about(&mut self, subject: &QuestionSubject, key: &FormKey) -> Option<&ItemTruth> {
         let scale = key.scales.get(&subject.measure).filter(|scale| !scale.is_empty())?;
         let context = key.context_of(subject).map_or("", |context| &context.text);
         let (seed, agreement) = (self.seed, self.agreement);
         let entry = self.facts.entry((subject.measure.clone(), subject.item.clone()));
-        Some(entry.or_insert_with(|| Fact::draw(seed, agreement, subject, context, scale)))
+        Some(entry.or_insert_with(|| ItemTruth::draw(seed, agreement, subject, context, scale)))
     }
 }
 
-impl Fact {
-    fn draw(seed: u64, agreement: f64, subject: &Subject, context: &str, scale: &[String]) -> Self {
+impl ItemTruth {
+    fn draw(seed: u64, agreement: f64, subject: &QuestionSubject, context: &str, scale: &[String]) -> Self {
         let mut luck = Seeded::new(seed, &format!("truth {} {}", subject.measure, subject.item));
         let trickiness = FROM_CONTEXT.sqrt() * Seeded::new(seed, &format!("context {context}")).normal()
             + FROM_STATEMENT.sqrt() * Seeded::new(seed, &format!("statement {}", subject.item)).normal()
@@ -86,9 +86,12 @@ mod tests {
     fn draw(agreement: f64) -> Vec<(bool, f64)> {
         let scale = ["a", "b", "c"].map(str::to_owned);
         let item = |number: usize| {
-            let subject =
-                Subject { item: number.to_string(), expected: Some("a".into()), ..Subject::default() };
-            let fact = Fact::draw(1, agreement, &subject, &(number / 10).to_string(), &scale);
+            let subject = QuestionSubject {
+                item: number.to_string(),
+                expected: Some("a".into()),
+                ..QuestionSubject::default()
+            };
+            let fact = ItemTruth::draw(1, agreement, &subject, &(number / 10).to_string(), &scale);
             (fact.answer == "a", fact.difficulty)
         };
         (0..4000).map(item).collect()

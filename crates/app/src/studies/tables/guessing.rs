@@ -12,9 +12,9 @@ use tacit_files::tabular::{Dialect, plain_name};
 use tacit_forms::definition::{MAX_LABELS, TableChoice};
 use tacit_items::item_table::{ID_PARTS, ItemTable};
 
-use super::headings::{A, B, CLUSTER, CONTEXT, GOLD, ID, LABELLING, Names, TAGS, TEXT};
-use super::labels::Values;
-use super::{Task, headings, labels};
+use super::headings::{A, B, CLUSTER, CONTEXT, GOLD, HeadingNames, ID, LABELLING, TAGS, TEXT};
+use super::labels::ColumnValues;
+use super::{TableTask, headings, labels};
 use crate::studies::built_in;
 
 /// A column with more values than this is a tag only if each has several rows.
@@ -25,9 +25,9 @@ const FEWEST_WORDS_IN_PROSE: usize = 4;
 /// What the user has said. `None` leaves it to be guessed, and an empty name means that there is no such column.
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Wishes {
+pub struct ColumnOverrides {
     #[serde(skip)]
-    pub task: Option<Task>,
+    pub task: Option<TableTask>,
     pub question: Option<String>,
     pub labels: Vec<String>,
     pub id: Option<String>,
@@ -46,26 +46,26 @@ pub struct Wishes {
 }
 
 #[derive(Debug)]
-pub struct Guess {
-    pub task: Task,
+pub struct ColumnGuess {
+    pub task: TableTask,
     pub choice: TableChoice,
     /// What could not be worked out: the key of [`TableChoice`] that would settle it, and why.
     pub doubts: Vec<(&'static str, String)>,
 }
 
-impl Wishes {
+impl ColumnOverrides {
     pub fn dialect(&self) -> Dialect {
         Dialect { no_header: self.no_header, no_quotes: self.no_quotes }
     }
 }
 
-impl Guess {
+impl ColumnGuess {
     pub fn settled(&self) -> Result<&TableChoice> {
         self.doubts.first().map_or(Ok(&self.choice), |(_, doubt)| Err(Error::invalid(doubt)))
     }
 }
 
-pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
+pub fn guess(table: &ItemTable, wishes: &ColumnOverrides) -> Result<ColumnGuess> {
     let singles = [&wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
     let named = singles.into_iter().flatten().chain(wishes.models.iter().chain(&wishes.tags).flatten());
     let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::Invalid));
@@ -81,7 +81,7 @@ pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
         no_quotes: wishes.no_quotes,
         ..TableChoice::default()
     };
-    let mut guesser = Guesser { table, said: choice.clone(), taken, doubts: Vec::new() };
+    let mut guesser = ColumnGuesser { table, said: choice.clone(), taken, doubts: Vec::new() };
 
     choice.id = match wishes.id {
         Some(_) => id.iter().map(|&at| table.columns[at].as_str()).collect::<Vec<_>>().join(ID_PARTS),
@@ -92,24 +92,24 @@ pub fn guess(table: &ItemTable, wishes: &Wishes) -> Result<Guess> {
         wish.as_ref().map_or(!guesser.called(names).is_empty(), |it| !it.is_empty())
     };
     let has_pair = has(&wishes.a, A) && has(&wishes.b, B);
-    let mut task = wishes.task.unwrap_or(if has_pair { Task::Comparison } else { Task::Choice });
+    let mut task = wishes.task.unwrap_or(if has_pair { TableTask::Comparison } else { TableTask::Choice });
     guesser.shown(task, wishes, &mut choice);
-    choice.gold = guesser.column("gold", &wishes.gold, if task == Task::Own { &[] } else { GOLD });
+    choice.gold = guesser.column("gold", &wishes.gold, if task == TableTask::Own { &[] } else { GOLD });
     choice.models = wishes.models.clone().unwrap_or_else(|| guesser.models(task, &choice));
     choice.tags = wishes.tags.clone().unwrap_or_else(|| guesser.tags());
     choice.models.retain(|name| !name.is_empty());
     choice.tags.retain(|name| !name.is_empty());
     match task {
-        Task::Choice | Task::Scale => task = guesser.labels(wishes.task, &mut choice),
-        Task::Comparison => choice.labels.clear(),
-        Task::Own => {}
+        TableTask::Choice | TableTask::Scale => task = guesser.labels(wishes.task, &mut choice),
+        TableTask::Comparison => choice.labels.clear(),
+        TableTask::Own => {}
     }
-    let usual = if task == Task::Own { "" } else { &built_in::named(task.form())?.question };
+    let usual = if task == TableTask::Own { "" } else { &built_in::named(task.form())?.question };
     choice.question = wishes.question.clone().unwrap_or_else(|| usual.to_owned());
-    Ok(Guess { task, choice, doubts: guesser.doubts })
+    Ok(ColumnGuess { task, choice, doubts: guesser.doubts })
 }
 
-struct Guesser<'a> {
+struct ColumnGuesser<'a> {
     table: &'a ItemTable,
     /// Before anything was guessed.
     said: TableChoice,
@@ -118,7 +118,7 @@ struct Guesser<'a> {
     doubts: Vec<(&'static str, String)>,
 }
 
-impl Guesser<'_> {
+impl ColumnGuesser<'_> {
     /// A record is not, since its parts have columns of their own.
     fn free(&self) -> impl Iterator<Item = usize> {
         let names = &self.table.columns;
@@ -130,7 +130,7 @@ impl Guesser<'_> {
     }
 
     /// The free columns that have the surest of the names that any has. Failing that, a text may have a longer name.
-    fn called(&self, names: Names) -> Vec<usize> {
+    fn called(&self, names: HeadingNames) -> Vec<usize> {
         let (name, is_text) = (|at: usize| &self.table.columns[at], names == TEXT || names == CONTEXT);
         let surest = |fits: &dyn Fn(&str, usize) -> bool| {
             let mut found = names.iter().map(|&words| self.free().filter(|&at| fits(words, at)).collect());
@@ -143,7 +143,7 @@ impl Guesser<'_> {
             .unwrap_or_default()
     }
 
-    fn column(&mut self, key: &'static str, wish: &Option<String>, names: Names) -> String {
+    fn column(&mut self, key: &'static str, wish: &Option<String>, names: HeadingNames) -> String {
         match (wish, &self.called(names)[..]) {
             (Some(name), _) => {
                 self.table.column(name).map(|at| self.table.columns[at].clone()).unwrap_or_default()
@@ -157,9 +157,11 @@ impl Guesser<'_> {
         }
     }
 
-    fn shown(&mut self, task: Task, wishes: &Wishes, choice: &mut TableChoice) {
-        let wanted = |is_wanted: bool, names: Names| -> Names { if is_wanted { names } else { &[] } };
-        let (is_pair, is_single) = (task == Task::Comparison, matches!(task, Task::Choice | Task::Scale));
+    fn shown(&mut self, task: TableTask, wishes: &ColumnOverrides, choice: &mut TableChoice) {
+        let wanted =
+            |is_wanted: bool, names: HeadingNames| -> HeadingNames { if is_wanted { names } else { &[] } };
+        let (is_pair, is_single) =
+            (task == TableTask::Comparison, matches!(task, TableTask::Choice | TableTask::Scale));
         if !is_single {
             choice.a = self.column("a", &wishes.a, wanted(is_pair, A));
             choice.b = self.column("b", &wishes.b, wanted(is_pair, B));
@@ -171,7 +173,7 @@ impl Guesser<'_> {
             let names = if is_alone && self.called(TEXT).is_empty() { CONTEXT } else { TEXT };
             choice.text = self.column("text", &wishes.text, wanted(is_single, names));
         }
-        choice.context = self.column("context", &wishes.context, wanted(task != Task::Own, CONTEXT));
+        choice.context = self.column("context", &wishes.context, wanted(task != TableTask::Own, CONTEXT));
         let needed =
             [("text", is_single, &choice.text), ("a", is_pair, &choice.a), ("b", is_pair, &choice.b)];
         for (key, _, _) in needed.into_iter().filter(|(_, is_needed, name)| *is_needed && name.is_empty()) {
@@ -192,7 +194,7 @@ impl Guesser<'_> {
     }
 
     /// Fills in the labels that the models and the gold use, and tells whether they make a scale.
-    fn labels(&mut self, wished: Option<Task>, choice: &mut TableChoice) -> Task {
+    fn labels(&mut self, wished: Option<TableTask>, choice: &mut TableChoice) -> TableTask {
         let is_guessed = choice.labels.is_empty();
         if is_guessed {
             // Gold comes in only where there is no model, so that a mistyped gold answer becomes no option.
@@ -208,7 +210,7 @@ impl Guesser<'_> {
         let codes: Vec<String> = choice.options().into_iter().map(|option| option.code).collect();
         let is_ordered = labels::are_in_order(&codes);
         let is_scale = is_ordered && codes.len() > 2 && !(is_guessed && codes.len() > labels::USUAL_LABELS);
-        let task = wished.unwrap_or(if is_scale { Task::Scale } else { Task::Choice });
+        let task = wished.unwrap_or(if is_scale { TableTask::Scale } else { TableTask::Choice });
         if !is_guessed {
             return task;
         }
@@ -224,9 +226,9 @@ impl Guesser<'_> {
             self.doubt("labels", &format!("`{label}` could be a label, or mean that a model failed."));
         } else if codes.len() == 3 && self.has_rare_minus_one(choice) {
             self.doubt("labels", "`-1` could be a label, or mean that a model failed.");
-        } else if task == Task::Scale && !is_ordered {
+        } else if task == TableTask::Scale && !is_ordered {
             self.doubt("labels", &format!("the order of {} is not known.", listed(codes)));
-        } else if task == Task::Scale {
+        } else if task == TableTask::Scale {
             choice.labels = labels::every_step(&codes).unwrap_or(codes);
         }
         task
@@ -260,13 +262,18 @@ impl Guesser<'_> {
         }
     }
 
-    fn values(&self, column: usize) -> Values {
+    fn values(&self, column: usize) -> ColumnValues {
         let name = &self.table.columns[column];
-        Values::in_column(self.table, &self.said, column, has_word(name, LABELLING) || names_family(name))
+        ColumnValues::in_column(
+            self.table,
+            &self.said,
+            column,
+            has_word(name, LABELLING) || names_family(name),
+        )
     }
 
-    fn answers(&self, column: usize) -> Values {
-        Values::in_column(self.table, &self.said, column, true)
+    fn answers(&self, column: usize) -> ColumnValues {
+        ColumnValues::in_column(self.table, &self.said, column, true)
     }
 
     fn is_prose(&self, column: usize) -> bool {

@@ -4,27 +4,28 @@ use tacit_base::text::words::among;
 use tacit_files::tabular::heading::{has_word, words_of};
 
 /// The usual names of a column, the surest first.
-pub type Names = &'static [&'static str];
+pub type HeadingNames = &'static [&'static str];
 
-pub const ID: Names = &["id", "item itemid rowid uid uuid exampleid sampleid textid pairid"];
-pub const CLUSTER: Names =
+pub const ID: HeadingNames = &["id", "item itemid rowid uid uuid exampleid sampleid textid pairid"];
+pub const CLUSTER: HeadingNames =
     &["cluster", "clusterid documentid docid conversationid questionid promptid contextid"];
-pub const CONTEXT: Names = &["context", "prompt question instruction query input", "passage article premise"];
-pub const TEXT: Names = &[
+pub const CONTEXT: HeadingNames =
+    &["context", "prompt question instruction query input", "passage article premise"];
+pub const TEXT: HeadingNames = &[
     "text",
     "response answer output completion generation reply summary translation",
     "sentence review comment message tweet post utterance claim statement hypothesis content body document \
      abstract headline",
 ];
-pub const A: Names = &[
+pub const A: HeadingNames = &[
     "a answera responsea outputa texta completiona replya summarya translationa conversationa",
     "answer1 response1 output1 text1 completion1 reply1 summary1 translation1",
 ];
-pub const B: Names = &[
+pub const B: HeadingNames = &[
     "b answerb responseb outputb textb completionb replyb summaryb translationb conversationb",
     "answer2 response2 output2 text2 completion2 reply2 summary2 translation2",
 ];
-pub const GOLD: Names =
+pub const GOLD: HeadingNames =
     &["gold", "goldlabel goldanswer goldscore goldrating goldstandard check attentioncheck"];
 pub const TAGS: &str =
     "tag topic subject domain category dataset genre language lang split group source system task model";

@@ -18,7 +18,7 @@ const SUCCESSES: &str = "pass passed valid success succeeded complied compliant 
 /// The longest scale whose unused steps are filled in.
 const MAX_STEPS: usize = 11;
 /// Usual scales of words, each from low to high.
-const LADDERS: [&str; 5] = [
+const ORDINAL_SCALES: [&str; 5] = [
     "strongly disagree,disagree,somewhat disagree,slightly disagree,neutral,neither agree nor disagree,\
      slightly agree,somewhat agree,agree,strongly agree",
     "very poor,very bad,poor,bad,fair,average,acceptable,good,very good,excellent",
@@ -29,13 +29,13 @@ const LADDERS: [&str; 5] = [
 
 /// What a column holds, but for failures such as `ERROR` and `-1`.
 #[derive(Default)]
-pub struct Values {
+pub struct ColumnValues {
     /// By key, the commonest spelling and the count of all.
     pub short: BTreeMap<String, (String, usize)>,
     long: usize,
 }
 
-impl Values {
+impl ColumnValues {
     /// A judge's verdict may be followed by its explanation, if the column `is_judges`.
     pub fn in_column(table: &ItemTable, choice: &TableChoice, column: usize, is_judges: bool) -> Self {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
@@ -105,8 +105,8 @@ pub fn codes_by_key(choice: &TableChoice) -> BTreeMap<String, String> {
 
 /// The labels of these columns, from low to high if their order is known. A judge's odd sentence is none,
 /// and nor is its odd word among scores.
-pub fn used_in(columns: impl Iterator<Item = Values>) -> Vec<String> {
-    let mut all = Values::default();
+pub fn used_in(columns: impl Iterator<Item = ColumnValues>) -> Vec<String> {
+    let mut all = ColumnValues::default();
     columns.flat_map(|column| column.short).for_each(|(key, value)| all.add(key, value));
     // One model's True is another's 1.
     for (word, digit) in [("true", "1"), ("false", "0")] {
@@ -150,7 +150,7 @@ pub fn doubtful(labels: &[String]) -> Option<&String> {
 }
 
 /// Whether `-1` is the rarest beside 0 and 1, and so may be a judge's failure and not the foot of a scale.
-pub fn has_rare_minus_one(values: &Values) -> bool {
+pub fn has_rare_minus_one(values: &ColumnValues) -> bool {
     let count = |key: &str| values.short.get(key).map_or(0, |&(_, count)| count);
     let is_rare = count("-1") * 4 <= values.filled() && count("-1") < count("0").min(count("1"));
     values.short.len() == 3 && count("-1") > 0 && is_rare
@@ -178,5 +178,5 @@ fn ranks(labels: &[String]) -> Option<Vec<f64>> {
     let on = |ladder: &&str| -> Option<Vec<f64>> {
         keys.iter().map(|key| ladder.split(',').position(|step| step == key).map(|at| at as f64)).collect()
     };
-    keys.iter().map(leading).collect::<Option<_>>().or_else(|| LADDERS.iter().find_map(on))
+    keys.iter().map(leading).collect::<Option<_>>().or_else(|| ORDINAL_SCALES.iter().find_map(on))
 }

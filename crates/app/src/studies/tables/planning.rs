@@ -2,17 +2,17 @@
 
 use tacit_base::error::Result;
 use tacit_forms::form::template::{BlockTemplate, InputKind, Repeat, Template};
-use tacit_forms::plan::Plan;
+use tacit_forms::plan::AnalysisPlan;
 
-use crate::studies::built_in::BuiltIn;
+use crate::studies::built_in::BuiltInTemplate;
 
 /// The plan of `usual` if it knows all that `template` asks about rows, and otherwise one written for the template.
-pub fn plan_for(template: &Template, usual: &BuiltIn) -> Result<String> {
+pub fn plan_for(template: &Template, usual: &BuiltInTemplate) -> Result<String> {
     let sections = template.sections.iter().filter(|section| section.repeat == Repeat::Row);
     let blocks = sections.flat_map(|section| &section.blocks).map(toml::Spanned::get_ref);
     let asked: Vec<&BlockTemplate> = blocks.filter(|block| block.input != InputKind::Note).collect();
     let text = usual.plan()?;
-    let plan = Plan::parse(&usual.name, &text)?;
+    let plan = AnalysisPlan::parse(&usual.name, &text)?;
     if asked
         .iter()
         .all(|block| plan.measure(&block.measure).is_some_and(|known| known.ordered || !block.ordered))

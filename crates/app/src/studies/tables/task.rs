@@ -1,7 +1,7 @@
 //! The kinds of question that a study of a table asks.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
+pub enum TableTask {
     Choice,
     Scale,
     Comparison,
@@ -9,7 +9,7 @@ pub enum Task {
     Own,
 }
 
-impl Task {
+impl TableTask {
     /// The built-in form, which for a form of the user's own gives the study's first wording.
     pub fn form(self) -> &'static str {
         match self {

@@ -1,6 +1,6 @@
 use super::*;
 
-fn guessed(csv: &str, wishes: &Wishes) -> Guess {
+fn guessed(csv: &str, wishes: &ColumnOverrides) -> ColumnGuess {
     guess(&tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value, wishes).unwrap()
 }
 
@@ -8,8 +8,8 @@ fn guessed(csv: &str, wishes: &Wishes) -> Guess {
 fn usual_columns_are_recognised_and_a_writers_name_is_no_label() {
     let csv = "ID,Prompt,Response,model,GPT-4o,mine,judge_reasoning,Gold Label\n\
                1,p,r,llama-3,Yes,no,\"Long.\nReasons.\",\n2,q,s,gpt-4,no.,yes,\"More.\nReasons.\",no\n";
-    let Guess { task, choice, doubts } = guessed(csv, &Wishes::default());
-    assert_eq!((task, doubts), (Task::Choice, vec![]));
+    let ColumnGuess { task, choice, doubts } = guessed(csv, &ColumnOverrides::default());
+    assert_eq!((task, doubts), (TableTask::Choice, vec![]));
     assert_eq!(
         [choice.id, choice.context, choice.text, choice.gold],
         ["ID", "Prompt", "Response", "Gold Label"]
@@ -20,30 +20,30 @@ fn usual_columns_are_recognised_and_a_writers_name_is_no_label() {
 
 #[test]
 fn numbers_make_a_scale_and_two_answers_a_comparison() {
-    let scale = guessed("text,score,turn\na,10,1\nb,7.0,2\nc,9,1\n", &Wishes::default());
-    assert_eq!((scale.task, scale.choice.labels.join(" ")), (Task::Scale, "7 8 9 10".to_owned()));
+    let scale = guessed("text,score,turn\na,10,1\nb,7.0,2\nc,9,1\n", &ColumnOverrides::default());
+    assert_eq!((scale.task, scale.choice.labels.join(" ")), (TableTask::Scale, "7 8 9 10".to_owned()));
     assert_eq!(scale.choice.models, ["score"]);
     let csv = "prompt,model_a,model_b,response_a,response_b,winner,turn\np,gpt-4,qwen,x,y,model_b,1\n";
-    let pairs = guessed(csv, &Wishes::default());
-    assert_eq!((pairs.task, pairs.choice.models), (Task::Comparison, vec!["winner".to_owned()]));
+    let pairs = guessed(csv, &ColumnOverrides::default());
+    assert_eq!((pairs.task, pairs.choice.models), (TableTask::Comparison, vec!["winner".to_owned()]));
 }
 
 #[test]
 fn what_cannot_be_known_is_asked_and_a_wish_settles_it() {
     let doubts = |csv, wishes| guessed(csv, wishes).doubts.iter().map(|it| it.0).collect::<Vec<_>>();
-    let (none, two) = (Wishes::default(), "answer,output,label\na,b,x\nc,d,y\n");
+    let (none, two) = (ColumnOverrides::default(), "answer,output,label\na,b,x\nc,d,y\n");
     assert_eq!(doubts(two, &none), ["text"]);
-    let chosen = Wishes { text: Some("Output".into()), ..Wishes::default() };
+    let chosen = ColumnOverrides { text: Some("Output".into()), ..ColumnOverrides::default() };
     assert!(doubts(two, &chosen).is_empty());
     assert_eq!(doubts("text\na\n", &none), ["labels"]);
     assert_eq!(doubts("text,tone_label,fact_label\na,warm,true\nb,cold,false\n", &none), ["models"]);
-    let scale = Wishes { task: Some(Task::Scale), ..Wishes::default() };
+    let scale = ColumnOverrides { task: Some(TableTask::Scale), ..ColumnOverrides::default() };
     assert_eq!(doubts("text,label\na,meh\nb,wow\n", &scale), ["labels"]);
 }
 
 #[test]
 fn columns_for_several_criteria_or_for_each_side_are_not_taken_for_models() {
-    let doubt = |csv: String| guessed(&csv, &Wishes::default()).doubts.pop().map(|(_, doubt)| doubt);
+    let doubt = |csv: String| guessed(&csv, &ColumnOverrides::default()).doubts.pop().map(|(_, doubt)| doubt);
     let scores = |header: &str| doubt(format!("text,{header}\na,1,2\nb,2,3\nc,3,1\n"));
     assert!(scores("fluency_score,Coherence score").unwrap().contains("judge different things"));
     assert!(scores("judge_overall,relevance").unwrap().contains("`judge_overall` and `relevance`"));
@@ -60,8 +60,9 @@ fn columns_for_several_criteria_or_for_each_side_are_not_taken_for_models() {
 fn usual_scales_are_put_in_order_and_a_stray_word_among_scores_is_no_step() {
     let scale = |cells: &str| {
         let rows: String = cells.split(',').map(|cell| format!("t,{cell}\n")).collect();
-        let Guess { task, choice, .. } = guessed(&format!("text,label\n{rows}"), &Wishes::default());
-        (task == Task::Scale).then(|| choice.labels.join(","))
+        let ColumnGuess { task, choice, .. } =
+            guessed(&format!("text,label\n{rows}"), &ColumnOverrides::default());
+        (task == TableTask::Scale).then(|| choice.labels.join(","))
     };
     assert_eq!(scale("Agree,Strongly disagree,Neutral").unwrap(), "Strongly disagree,Neutral,Agree");
     assert_eq!(scale("high,very_low,medium").unwrap(), "very_low,medium,high");
@@ -76,22 +77,23 @@ fn longer_names_are_recognised_and_a_prompt_is_not_judged_in_its_answers_place()
         let row = |at: usize| {
             format!("Why is it so?,It just is so.,That is the way.,{},0.{at}3\n", ["A", "B"][at % 2])
         };
-        guessed(&format!("{header}\n{}", (0..20).map(row).collect::<String>()), &Wishes::default())
+        guessed(&format!("{header}\n{}", (0..20).map(row).collect::<String>()), &ColumnOverrides::default())
     };
-    let Guess { choice, doubts, .. } = with("user_query,model_response,reference_answer,pred,pred_score");
+    let ColumnGuess { choice, doubts, .. } =
+        with("user_query,model_response,reference_answer,pred,pred_score");
     assert_eq!(
         [choice.context, choice.text, choice.models.concat()],
         ["user_query", "model_response", "pred"]
     );
     assert!(doubts.is_empty());
-    assert_eq!(with("article,summary_a,summary_b,judge,x").task, Task::Comparison);
+    assert_eq!(with("article,summary_a,summary_b,judge,x").task, TableTask::Comparison);
     assert_eq!(with("prompt,chosen,rejected,judge,x").doubts[0].0, "text");
     assert!(with("prompt,response,x,human_label,y").choice.models.is_empty());
 }
 
-fn judged(cells: &[&str]) -> Guess {
+fn judged(cells: &[&str]) -> ColumnGuess {
     let rows: String = cells.iter().enumerate().map(|(at, cell)| format!("Text {at}\t{cell}\n")).collect();
-    guessed(&format!("text\tjudge\n{rows}"), &Wishes::default())
+    guessed(&format!("text\tjudge\n{rows}"), &ColumnOverrides::default())
 }
 
 #[test]
@@ -108,7 +110,7 @@ fn a_judges_failure_or_explanation_is_no_option() {
     let chatty = ["yes", "no", refusal, refusal, "Yes. Right sum", "No - wrong", "No - wrong", "Verdict: no"];
     assert_eq!(judged(&chatty).choice.labels, ["no", "yes"]);
     let scored = judged(&["Clear and right. Rating: [[3]]", "Score: 1/5. It is wrong.", "Rating: [[4]]"]);
-    assert_eq!((scored.task, scored.choice.labels.join(" ")), (Task::Scale, "1 2 3 4".to_owned()));
+    assert_eq!((scored.task, scored.choice.labels.join(" ")), (TableTask::Scale, "1 2 3 4".to_owned()));
 }
 
 #[test]
@@ -117,14 +119,15 @@ fn given_labels_are_found_in_a_judges_replies_and_counted_so() {
         |label: &str| format!("After weighing both of the readings with some care the answer is {label}");
     let csv = format!("text,judge\na,{}\nb,{}\nc,perhaps\n", reply("yes"), reply("no"));
     let table = tabular::items::read("t.csv", csv.repeat(2).as_bytes(), Default::default()).unwrap().value;
-    let wishes = Wishes { labels: vec!["yes".into(), "no".into()], ..Wishes::default() };
+    let wishes = ColumnOverrides { labels: vec!["yes".into(), "no".into()], ..ColumnOverrides::default() };
     let read = reading(&table, &guess(&table, &wishes).unwrap().choice);
     assert_eq!((read.labels, read.missing), (vec![("no".into(), 2), ("yes".into(), 2)], 2));
 }
 
 #[test]
 fn true_and_one_are_one_label_across_models() {
-    let Guess { choice, doubts, .. } = guessed("text,gpt,claude\na,True,1\nb,False,0\n", &Wishes::default());
+    let ColumnGuess { choice, doubts, .. } =
+        guessed("text,gpt,claude\na,True,1\nb,False,0\n", &ColumnOverrides::default());
     assert_eq!((choice.models.len(), choice.labels.join(" "), doubts), (2, "0 1".to_owned(), vec![]));
 }
 
@@ -135,7 +138,7 @@ fn a_records_text_is_shown_and_not_the_record() {
     };
     let lines = format!("{}\n{}\n", line("Four", "yes"), line("Five", "no"));
     let table = tabular::items::read("t.jsonl", lines.as_bytes(), Default::default()).unwrap().value;
-    assert_eq!(guess(&table, &Wishes::default()).unwrap().choice.text, "output.text");
+    assert_eq!(guess(&table, &ColumnOverrides::default()).unwrap().choice.text, "output.text");
 }
 
 #[test]
@@ -144,31 +147,34 @@ fn many_labels_and_many_values_of_a_tag_are_ordinary() {
         format!("Text {at},intent_{},s{},{}\n", at % 150, at % 57, if at < 2 { "intent_1" } else { "" })
     };
     let csv = format!("text,prediction,subject,gold\n{}", (0..300).map(row).collect::<String>());
-    let Guess { task, choice, doubts } = guessed(&csv, &Wishes::default());
+    let ColumnGuess { task, choice, doubts } = guessed(&csv, &ColumnOverrides::default());
     assert_eq!(
         (task, choice.labels.len(), choice.tags, doubts),
-        (Task::Choice, 150, vec!["subject".into()], vec![])
+        (TableTask::Choice, 150, vec!["subject".into()], vec![])
     );
 }
 
 #[test]
 fn two_columns_of_one_name_are_asked_about_only_if_one_is_needed() {
-    assert!(guessed("text,judge,notes,notes\na,x,1,2\nb,y,3,4\n", &Wishes::default()).doubts.is_empty());
-    assert_eq!(guessed("text,text,judge\na,c,x\nb,d,y\n", &Wishes::default()).doubts[0].0, "text");
+    assert!(
+        guessed("text,judge,notes,notes\na,x,1,2\nb,y,3,4\n", &ColumnOverrides::default()).doubts.is_empty()
+    );
+    assert_eq!(guessed("text,text,judge\na,c,x\nb,d,y\n", &ColumnOverrides::default()).doubts[0].0, "text");
 }
 
 #[tokio::test]
 async fn an_upload_that_no_study_took_up_goes_after_a_day() {
     let ((store, _scratch), now) = (Store::for_test().await, Timestamp::now());
     let put = async |csv: &str, at| {
-        upload(&store, File { name: "t.csv", bytes: csv.as_bytes() }, Dialect::default(), at)
+        upload(&store, InputFile { name: "t.csv", bytes: csv.as_bytes() }, Dialect::default(), at)
             .await
             .unwrap()
             .value
     };
     let (kept, left) = (put("text,label,note\na,x,\nb,y,\n", now).await, put("text\na\n", now).await);
-    let made =
-        make(&store, "s", &kept, &guess(&kept.table, &Wishes::default()).unwrap(), None).await.unwrap();
+    let made = make(&store, "s", &kept, &guess(&kept.table, &ColumnOverrides::default()).unwrap(), None)
+        .await
+        .unwrap();
     drafting::create(&store, &made.draft, now).await.unwrap();
     assert_eq!(made.unused, ["note"]);
     put("text,label,note\na,x,\nb,y,\n", now).await;

@@ -3,41 +3,44 @@
 use std::collections::HashMap;
 
 use tacit_base::seeded::Seeded;
-use tacit_forms::definition::{Adaptive, Cohort};
-use tacit_forms::form::Subject;
+use tacit_forms::definition::{AdaptiveSettings, Cohort};
+use tacit_forms::form::QuestionSubject;
 use tacit_report::analysis::Metric;
 
-use super::super::dashboard::Settling;
-use super::super::entry::{Admission, Refusal};
-use super::super::mending::Choices;
-use super::super::review::Decision;
-use super::super::{answering, drafting, entry, mending, observing, publishing};
-use super::{Field, carefully, carelessly};
+use super::super::change_impact::ChangeChoices;
+use super::super::dashboard::AdaptiveProgress;
+use super::super::entry::{Admission, EntryRefusal};
+use super::super::review::ReviewDecision;
+use super::super::{answering, change_impact, drafting, entry, observing, publishing};
+use super::{StudyFixture, carefully, carelessly};
 
 fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
-    let adaptive = Adaptive { max_votes, items_per_form: Some(items_per_form), keep_ties: false };
+    let adaptive = AdaptiveSettings { max_votes, items_per_form: Some(items_per_form), keep_ties: false };
     Cohort { adaptive: Some(adaptive), ..Cohort::named("main") }
 }
 
 /// Everyone gets every unsettled item.
-async fn whole(max_votes: u32) -> Field {
-    Field::new(vec![adaptive(max_votes, 1000)]).await
+async fn whole(max_votes: u32) -> StudyFixture {
+    StudyFixture::new(vec![adaptive(max_votes, 1000)]).await
 }
 
-impl Field {
+impl StudyFixture {
     async fn start(&self) -> String {
         self.enter("main", "").await.unwrap()
     }
 
     /// Gives the token and the pseudonym.
-    async fn take_part(&self, answer: impl Fn(&Subject) -> String) -> (String, String) {
+    async fn take_part(&self, answer: impl Fn(&QuestionSubject) -> String) -> (String, String) {
         let token = self.start().await;
         let pseudonym = self.finish(&token, answer).await;
         (token, pseudonym)
     }
 
-    async fn turned_away(&self) -> Option<Refusal> {
-        match entry::look(&self.store, &self.door("main").await, None, self.now).await.unwrap() {
+    async fn turned_away(&self) -> Option<EntryRefusal> {
+        match entry::check_admission(&self.store, &self.entry_point("main").await, None, self.now)
+            .await
+            .unwrap()
+        {
             Admission::Refused(refusal) => Some(refusal),
             _ => None,
         }
@@ -49,13 +52,13 @@ impl Field {
         subjects.map(|(_, subject)| subject.item.clone()).collect()
     }
 
-    async fn settling(&self) -> Settling {
+    async fn settling(&self) -> AdaptiveProgress {
         self.progress().await.adaptive.unwrap()
     }
 }
 
-fn exclusion(include: Option<bool>) -> Decision {
-    Decision::Include { include, reason: "A test".to_owned() }
+fn exclusion(include: Option<bool>) -> ReviewDecision {
+    ReviewDecision::Include { include, reason: "A test".to_owned() }
 }
 
 #[tokio::test]
@@ -70,9 +73,9 @@ async fn only_a_disputed_item_is_asked_again_and_the_door_then_says_that_nothing
         let (token, _) = field.take_part(carefully).await;
         assert_eq!(field.shown(&token).await, [disputed]);
     }
-    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
-    assert_eq!(field.enter("main", "").await, Err(Refusal::Settled));
-    let Settling { items, settled, judgments, judgments_saved, .. } = field.settling().await;
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Settled));
+    let AdaptiveProgress { items, settled, judgments, judgments_saved, .. } = field.settling().await;
     assert_eq!((settled, judgments, judgments_saved), (items, 4 * items + 3, 16 * items - 3));
 }
 
@@ -80,19 +83,19 @@ async fn only_a_disputed_item_is_asked_again_and_the_door_then_says_that_nothing
 async fn votes_in_flight_are_not_asked_for_again_until_their_lease_ends() {
     let mut field = whole(20).await;
     let tokens = futures_util::future::join_all((0..6).map(|_| field.enter("main", ""))).await;
-    assert_eq!(tokens.iter().filter(|entered| **entered == Err(Refusal::Awaited)).count(), 2);
+    assert_eq!(tokens.iter().filter(|entered| **entered == Err(EntryRefusal::Awaited)).count(), 2);
     let tokens: Vec<String> = tokens.into_iter().flatten().collect();
     field.wait(59);
     for token in &tokens[..3] {
         field.finish(token, carefully).await;
     }
-    assert_eq!(field.turned_away().await, Some(Refusal::Awaited));
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Awaited));
 
     field.wait(1);
     assert_eq!(field.turned_away().await, None);
     assert_eq!(field.progress().await.dropouts[0].people, 1);
     field.finish(&tokens[3], carefully).await;
-    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
     assert_eq!(field.progress().await.dropouts, []);
 }
 
@@ -105,14 +108,14 @@ async fn failed_checks_exclusions_withdrawals_and_new_rules_reopen_items() {
     for _ in 0..4 {
         people.push(field.take_part(carefully).await);
     }
-    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
     field.decide(&people[0].1, exclusion(Some(false))).await;
     assert_eq!((field.turned_away().await, field.settling().await.settled), (None, 0));
     field.decide(&people[0].1, exclusion(None)).await;
-    assert_eq!(field.turned_away().await, Some(Refusal::Settled));
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
 
     answering::withdraw(&field.store, &people[1].0, field.now).await.unwrap();
-    let cohort = field.door("main").await.cohort;
+    let cohort = field.entry_point("main").await.cohort;
     let totals = field.store.read().await.unwrap().tally_totals(cohort.id).await.unwrap();
     assert_eq!(totals.votes, 3 * totals.items, "the votes are gone before anyone else comes");
 
@@ -129,21 +132,21 @@ async fn failed_checks_exclusions_withdrawals_and_new_rules_reopen_items() {
 
 #[tokio::test]
 async fn a_cohort_that_turns_adaptive_keeps_the_votes_of_its_fixed_forms_and_its_quota() {
-    let mut field = Field::new(vec![Cohort::named("main")]).await;
+    let mut field = StudyFixture::new(vec![Cohort::named("main")]).await;
     let (first, _) = field.take_part(carefully).await;
     field.draft.definition.cohorts[0] = Cohort { quota: Some(2), ..adaptive(10, 12) };
     field.publish().await;
     let (before, after) = (field.shown(&first).await, field.shown(&field.start().await).await);
     assert_eq!((field.settling().await.judgments, after.len()), (before.len(), 12));
     assert!(after.iter().all(|item| !before.contains(item)));
-    assert_eq!(field.turned_away().await, Some(Refusal::Full));
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Full));
 }
 
 #[tokio::test]
 async fn a_check_that_careful_people_fail_is_pointed_out() {
     let field = whole(10).await;
     for _ in 0..3 {
-        let is_unfair = |subject: &Subject| subject.item.starts_with("example-a/2/check");
+        let is_unfair = |subject: &QuestionSubject| subject.item.starts_with("example-a/2/check");
         field.take_part(|it| if is_unfair(it) { carelessly(it) } else { carefully(it) }).await;
     }
     let doubtful = field.progress().await.doubtful_checks;
@@ -152,11 +155,11 @@ async fn a_check_that_careful_people_fail_is_pointed_out() {
 
 #[tokio::test]
 async fn the_dashboard_and_the_report_agree_and_reliability_is_from_the_first_votes() {
-    let field = Field::new(vec![adaptive(7, 45)]).await;
+    let field = StudyFixture::new(vec![adaptive(7, 45)]).await;
     let mut number = 0;
     while field.turned_away().await.is_none() {
         number += 1;
-        let noisily = |subject: &Subject| {
+        let noisily = |subject: &QuestionSubject| {
             let is_odd =
                 Seeded::new(0, &subject.item).chance(0.3) != Seeded::new(number, &subject.item).chance(0.2);
             if is_odd && !subject.is_check() { "deducible".to_owned() } else { carefully(subject) }
@@ -193,14 +196,16 @@ async fn votes_stay_with_a_mended_question_and_leave_with_a_changed_one() {
 
     field.draft.template =
         field.draft.template.map(|form| form.replacen("prompt = \"?\"", "prompt = \"Why?\"", 1));
-    let set_aside = Choices { set_aside: vec![mending::ALL.to_owned()], ..Choices::default() };
+    let set_aside =
+        ChangeChoices { set_aside: vec![change_impact::ALL.to_owned()], ..ChangeChoices::default() };
     let prepared =
         publishing::prepare(&field.store, field.draft.clone(), Some(field.study().await), &set_aside);
     let mut prepared = prepared.await.unwrap();
     prepared.publish(&field.store, None, field.now).await.unwrap();
     assert_eq!(field.settling().await.judgments, 0);
 
-    let keep = Choices { keep: vec![prepared.impact.changes[0].id.clone()], ..Choices::default() };
-    mending::decide(&field.store, &field.study().await, &keep).await.unwrap();
+    let keep =
+        ChangeChoices { keep: vec![prepared.impact.changes[0].id.clone()], ..ChangeChoices::default() };
+    change_impact::decide(&field.store, &field.study().await, &keep).await.unwrap();
     assert_eq!(field.settling().await.judgments, votes);
 }

@@ -1,18 +1,18 @@
 //! What the database counts and finds is what the rules of a sitting say.
 
-use tacit_forms::definition::Entry;
+use tacit_forms::definition::EntryMethod;
 use tacit_forms::observations::Standing;
-use tacit_store::census::Among;
+use tacit_store::sitting_queries::StandingFilter;
 
 use super::*;
-use crate::studies::inspection::{Filter, Identities, SittingSummary};
-use crate::studies::review::Decision;
+use crate::studies::inspection::{IdentityAccess, SittingFilter, SittingSummary};
+use crate::studies::review::ReviewDecision;
 
 /// Every way of ending under every decision, in a cohort that excludes and in one that does not.
-async fn varied() -> Field {
+async fn varied() -> StudyFixture {
     let cohort =
-        |name, exclude_after| Cohort { entry: Entry::WorkerId, exclude_after, ..Cohort::named(name) };
-    let mut field = Field::new(vec![cohort("strict", 1), cohort("lenient", 0)]).await;
+        |name, exclude_after| Cohort { entry: EntryMethod::WorkerId, exclude_after, ..Cohort::named(name) };
+    let mut field = StudyFixture::new(vec![cohort("strict", 1), cohort("lenient", 0)]).await;
     for number in 0..24 {
         let id = format!("Zoë_{number}%");
         let token = field.enter(["strict", "lenient"][number / 12], &id).await.unwrap();
@@ -25,7 +25,7 @@ async fn varied() -> Field {
         let include =
             [None, Some(true), Some(false)][number % 3].filter(|&include| !include || number % 4 > 0);
         let reason = include.map(|_| "A test".to_owned()).unwrap_or_default();
-        field.decide(&pseudonym, Decision::Include { include, reason }).await;
+        field.decide(&pseudonym, ReviewDecision::Include { include, reason }).await;
         if number % 4 == 3 {
             answering::withdraw(&field.store, &token, field.now).await.unwrap();
         }
@@ -33,24 +33,24 @@ async fn varied() -> Field {
     field
 }
 
-fn is_among(sitting: &SittingSummary, among: Among) -> bool {
+fn is_among(sitting: &SittingSummary, among: StandingFilter) -> bool {
     let own = match sitting.standing {
-        Standing::Included | Standing::IncludedByOrganiser { .. } => Among::Included,
-        Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => Among::Excluded,
-        Standing::Unfinished => Among::Unfinished,
-        Standing::Withdrawn => Among::Withdrawn,
+        Standing::Included | Standing::IncludedByOrganiser { .. } => StandingFilter::Included,
+        Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => StandingFilter::Excluded,
+        Standing::Unfinished => StandingFilter::Unfinished,
+        Standing::Withdrawn => StandingFilter::Withdrawn,
     };
-    among == own || among == Among::Everyone
+    among == own || among == StandingFilter::Everyone
 }
 
 #[tokio::test]
 async fn the_dashboard_and_every_page_of_sittings_agree_with_the_whole_list() {
     let field = varied().await;
     let study = field.study().await.id;
-    let mut all = inspection::list(&field.store, study, &[], Identities::Shown, field.now).await.unwrap();
+    let mut all = inspection::list(&field.store, study, &[], IdentityAccess::Shown, field.now).await.unwrap();
     all.sort_by_key(|sitting| std::cmp::Reverse(sitting.started_at));
     let find = async |among, only_flagged, name: &str, identities| {
-        let filter = Filter { cohorts: Vec::new(), among, only_flagged, name: name.to_owned() };
+        let filter = SittingFilter { cohorts: Vec::new(), among, only_flagged, name: name.to_owned() };
         let all_but_first = |total: usize| total.min(1)..total;
         let page = inspection::page(&field.store, study, &filter, all_but_first, identities, field.now);
         let (rows, total) = page.await.unwrap();
@@ -60,26 +60,40 @@ async fn the_dashboard_and_every_page_of_sittings_agree_with_the_whole_list() {
         let kept: Vec<_> = all.iter().filter(|it| keep(it)).map(|it| it.participant.clone()).collect();
         (kept[1..].to_vec(), kept.len())
     };
-    for among in [Among::Everyone, Among::Included, Among::Excluded, Among::Unfinished, Among::Withdrawn] {
-        assert_eq!(find(among, false, "", Identities::Shown).await, expected(&|it| is_among(it, among)));
+    for among in [
+        StandingFilter::Everyone,
+        StandingFilter::Included,
+        StandingFilter::Excluded,
+        StandingFilter::Unfinished,
+        StandingFilter::Withdrawn,
+    ] {
+        assert_eq!(find(among, false, "", IdentityAccess::Shown).await, expected(&|it| is_among(it, among)));
     }
     assert_eq!(
-        find(Among::Everyone, true, "", Identities::Shown).await,
+        find(StandingFilter::Everyone, true, "", IdentityAccess::Shown).await,
         expected(&|it| !it.flags.is_empty())
     );
 
-    let count = async |name: &str, identities| find(Among::Everyone, false, name, identities).await.1;
-    assert_eq!(count("OË_2", Identities::Shown).await, 5);
-    assert_eq!(count("_2%", Identities::Shown).await, 1);
-    assert_eq!(count("zoë", Identities::Hidden).await, 0);
-    assert_eq!(count(&all[3].participant.to_uppercase(), Identities::Hidden).await, 1);
+    let count =
+        async |name: &str, identities| find(StandingFilter::Everyone, false, name, identities).await.1;
+    assert_eq!(count("OË_2", IdentityAccess::Shown).await, 5);
+    assert_eq!(count("_2%", IdentityAccess::Shown).await, 1);
+    assert_eq!(count("zoë", IdentityAccess::Hidden).await, 0);
+    assert_eq!(count(&all[3].participant.to_uppercase(), IdentityAccess::Hidden).await, 1);
 
     let strict = || all.iter().filter(|sitting| sitting.cohort == "strict");
     let among = |among| strict().filter(|sitting| is_among(sitting, among)).count();
     let total = field.progress().await.total;
     assert_eq!(
         [total.started, total.included, total.excluded, total.active + total.timed_out, total.withdrawn],
-        [Among::Everyone, Among::Included, Among::Excluded, Among::Unfinished, Among::Withdrawn].map(among)
+        [
+            StandingFilter::Everyone,
+            StandingFilter::Included,
+            StandingFilter::Excluded,
+            StandingFilter::Unfinished,
+            StandingFilter::Withdrawn
+        ]
+        .map(among)
     );
     assert_eq!(total.median_minutes, tacit_stats::median(strict().filter_map(|it| it.minutes)).ok());
 }

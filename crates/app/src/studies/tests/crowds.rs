@@ -8,7 +8,7 @@ use super::*;
 
 #[tokio::test]
 async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_other_told() {
-    let field = Field::new(vec![Cohort::named("main")]).await;
+    let field = StudyFixture::new(vec![Cohort::named("main")]).await;
     let token = field.enter("main", "").await.unwrap();
     field.answer(&token, 1, carefully).await;
     let desk = answering::open(&field.store, &token).await.unwrap();
@@ -16,19 +16,19 @@ async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_ot
     let posts = ["factual", "wrong"].map(|answer| {
         let questions = desk.route().blocks(page).into_iter().flat_map(|block| &block.questions);
         let fields = questions.map(|question| (question.id.clone(), answer.to_owned())).collect();
-        Post { page, fields, ..Post::default() }
+        PostedPage { page, fields, ..PostedPage::default() }
     });
     let sent =
         join_all(posts.iter().map(|post| answering::submit(&field.store, &token, post, field.now))).await;
     let outcomes: Vec<_> = sent.into_iter().map(|sent| sent.unwrap().1).collect();
-    assert_eq!(outcomes, [Submitted::Saved, Submitted::Stale]);
+    assert_eq!(outcomes, [SubmitOutcome::Saved, SubmitOutcome::Stale]);
     let desk = answering::open(&field.store, &token).await.unwrap();
     assert_eq!(desk.sheet.latest(&desk.form.form.screen(page)).as_ref(), Some(&posts[0].fields));
 }
 
 #[tokio::test]
 async fn a_participant_finishes_while_heavy_work_blocks_its_thread_and_holds_every_reader_it_can_get() {
-    let field = Field::new(vec![Cohort::named("main")]).await;
+    let field = StudyFixture::new(vec![Cohort::named("main")]).await;
     let (store, (busy, is_busy), (done, is_done)) =
         (field.store.clone(), oneshot::channel(), std::sync::mpsc::channel());
     let heavy = background::run(async move || {

@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use tacit_base::seeded::Seeded;
-use tacit_forms::definition::{Entry, State};
+use tacit_forms::definition::{EntryMethod, StudyState};
 use tacit_forms::observations::CohortKind;
 
 use super::*;
@@ -13,29 +13,29 @@ fn with_quota(quota: u32) -> Cohort {
 }
 
 fn by_worker_id(name: &str) -> Cohort {
-    Cohort { entry: Entry::WorkerId, ..Cohort::named(name) }
+    Cohort { entry: EntryMethod::WorkerId, ..Cohort::named(name) }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_id_is_one_participant_at_once_later_and_in_any_cohort() {
-    let field = Field::new(vec![by_worker_id("main"), by_worker_id("other")]).await;
+    let field = StudyFixture::new(vec![by_worker_id("main"), by_worker_id("other")]).await;
     let racing = join_all((0..8).map(|try_| field.enter(["main", "other"][try_ % 2], "A1B2"))).await;
     assert_eq!(racing.iter().filter(|outcome| outcome.is_ok()).count(), 1);
-    assert_eq!(field.enter("other", " a1b2 ").await, Err(Refusal::AlreadyStarted));
+    assert_eq!(field.enter("other", " a1b2 ").await, Err(EntryRefusal::AlreadyStarted));
     assert!(field.enter("other", "A1B3").await.is_ok());
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_rush_fills_the_quota_exactly_and_evenly() {
-    let field = Field::new(vec![with_quota(10)]).await;
+    let field = StudyFixture::new(vec![with_quota(10)]).await;
     let rush = join_all((0..25).map(|_| field.enter("main", ""))).await;
-    assert_eq!(rush.iter().filter(|outcome| **outcome == Err(Refusal::Full)).count(), 15);
+    assert_eq!(rush.iter().filter(|outcome| **outcome == Err(EntryRefusal::Full)).count(), 15);
     assert!(field.progress().await.forms.iter().all(|form| form.headcount.started == 2));
 }
 
 #[tokio::test]
 async fn with_uneven_dropout_every_form_ends_at_its_target() {
-    let mut field = Field::new(vec![with_quota(20)]).await;
+    let mut field = StudyFixture::new(vec![with_quota(20)]).await;
     let (mut luck, mut left) = (Seeded::new(3, "dropout"), Vec::new());
     while field.progress().await.total.included < 20 {
         for token in join_all((0..6).map(|_| field.enter("main", ""))).await.into_iter().flatten() {
@@ -61,26 +61,26 @@ async fn with_uneven_dropout_every_form_ends_at_its_target() {
     // Someone who comes back may finish what they began, and is the only way above the target.
     field.finish(&left[0], carefully).await;
     assert_eq!(field.progress().await.total.included, 21);
-    assert_eq!(field.enter("main", "").await, Err(Refusal::Full));
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Full));
 }
 
 #[tokio::test]
 async fn a_place_is_freed_once_however_many_reasons_there_are() {
-    let mut field = Field::new(vec![with_quota(1)]).await;
-    let takes_the_only_place = async |field: &Field| {
+    let mut field = StudyFixture::new(vec![with_quota(1)]).await;
+    let takes_the_only_place = async |field: &StudyFixture| {
         let token = field.enter("main", "").await.unwrap();
-        assert_eq!(field.enter("main", "").await, Err(Refusal::Full));
+        assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Full));
         token
     };
     let idle = takes_the_only_place(&field).await;
     field.wait(59);
-    assert_eq!(field.enter("main", "").await, Err(Refusal::Full));
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Full));
     field.wait(1);
     let careless = takes_the_only_place(&field).await;
     answering::withdraw(&field.store, &idle, field.now).await.unwrap();
-    assert_eq!(field.enter("main", "").await, Err(Refusal::Full));
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Full));
 
-    let exclude = review::Decision::Include { include: Some(false), reason: "a test".to_owned() };
+    let exclude = review::ReviewDecision::Include { include: Some(false), reason: "a test".to_owned() };
     field.decide(&field.finish(&careless, carelessly).await, exclude.clone()).await;
     let careful = takes_the_only_place(&field).await;
     field.decide(&field.finish(&careful, carefully).await, exclude).await;
@@ -98,31 +98,39 @@ async fn dates_and_pauses_stop_entries_but_only_closing_stops_those_under_way() 
         closes: "2027-03-02".parse().ok(),
         ..Cohort::named("main")
     };
-    let mut field = Field::new(vec![dated]).await;
-    assert_eq!(field.enter("main", "").await, Err(Refusal::NotOpen));
+    let mut field = StudyFixture::new(vec![dated]).await;
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(35 * 60);
     let token = field.enter("main", "").await.unwrap();
-    publishing::set_state(&field.store, "field", State::Paused).await.unwrap();
-    assert_eq!(field.enter("main", "").await, Err(Refusal::NotOpen));
+    publishing::set_state(&field.store, "field", StudyState::Paused).await.unwrap();
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(60);
-    assert_eq!(field.enter("main", "").await, Err(Refusal::Closed));
+    assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Closed));
     field.answer(&token, 1, carefully).await;
-    publishing::set_state(&field.store, "field", State::Closed).await.unwrap();
-    assert_eq!(answering::open(&field.store, &token).await.unwrap().stage(), answering::Stage::TooLate);
+    publishing::set_state(&field.store, "field", StudyState::Closed).await.unwrap();
+    assert_eq!(
+        answering::open(&field.store, &token).await.unwrap().stage(),
+        answering::SittingStage::TooLate
+    );
 }
 
 #[tokio::test]
 async fn looking_previewing_and_simulating_touch_no_quota_and_no_real_report() {
-    let field =
-        Field::new(vec![with_quota(1), Cohort { kind: CohortKind::Simulated, ..Cohort::named("made-up") }])
-            .await;
+    let field = StudyFixture::new(vec![
+        with_quota(1),
+        Cohort { kind: CohortKind::Simulated, ..Cohort::named("made-up") },
+    ])
+    .await;
     let study = field.study().await;
     publishing::compose(&field.store, &field.draft).await.unwrap();
-    let crowd = simulation::Crowd::usual(1);
+    let crowd = simulation::SimulatedCrowd::usual(1);
     simulation::fill(&field.store, study.id, "made-up", 5, &crowd, field.now).await.unwrap();
     assert!(simulation::fill(&field.store, study.id, "main", 5, &crowd, field.now).await.is_err());
-    let door = field.door("main").await;
-    assert_eq!(entry::look(&field.store, &door, None, field.now).await.unwrap(), Admission::Welcome);
+    let door = field.entry_point("main").await;
+    assert_eq!(
+        entry::check_admission(&field.store, &door, None, field.now).await.unwrap(),
+        Admission::Welcome
+    );
     assert_eq!(field.progress().await.total.started, 0);
 
     let observe = async |names: &[&str]| {
@@ -135,11 +143,11 @@ async fn looking_previewing_and_simulating_touch_no_quota_and_no_real_report() {
 
 #[tokio::test]
 async fn a_new_version_leaves_sittings_and_links_as_they_are_and_keeps_the_balance() {
-    let mut field = Field::new(vec![Cohort::named("main")]).await;
-    let (link, early) = (field.door("main").await.cohort.link, field.enter("main", "").await.unwrap());
-    assert_eq!(field.publish().await, publishing::Published { version: 1, new_version: false });
+    let mut field = StudyFixture::new(vec![Cohort::named("main")]).await;
+    let (link, early) = (field.entry_point("main").await.cohort.link, field.enter("main", "").await.unwrap());
+    assert_eq!(field.publish().await, publishing::PublishResult { version: 1, new_version: false });
     field.draft.definition.consent = "Other words.".to_owned();
-    assert_eq!(field.publish().await, publishing::Published { version: 2, new_version: true });
+    assert_eq!(field.publish().await, publishing::PublishResult { version: 2, new_version: true });
     let late = field.enter("main", "").await.unwrap();
     let (early, late) = (
         answering::open(&field.store, &early).await.unwrap(),
@@ -149,7 +157,7 @@ async fn a_new_version_leaves_sittings_and_links_as_they_are_and_keeps_the_balan
     assert_eq!((early.form.name.as_str(), late.form.name.as_str()), ("example-a-1", "example-a-2"));
     assert_eq!(late.sitting.consent_version, entry::consent_version("Other words."));
     assert_ne!(early.sitting.consent_version, late.sitting.consent_version);
-    assert_eq!(field.door("main").await.cohort.link, link);
+    assert_eq!(field.entry_point("main").await.cohort.link, link);
 
     field.draft.definition.cohorts.clear();
     let refused = publishing::publish(&field.store, &field.draft, field.now).await.unwrap_err();

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tacit_forms::compose::relations::passages::{MAX_CHARS, MAX_PASSAGES};
-use tacit_forms::compose::{ComposedForm, Composition, Source, compose};
+use tacit_forms::compose::{ComposedForm, Composition, ItemSource, compose};
 use tacit_forms::definition::Definition;
-use tacit_forms::form::Subject;
+use tacit_forms::form::QuestionSubject;
 use tacit_items::graph::GraphRun;
 use tacit_test_support::property_config;
 
@@ -13,7 +13,7 @@ fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition 
     let mut draft =
         built_in::named("relations").unwrap().draft("s", std::slice::from_ref(&run.name)).unwrap();
     change(&mut draft.definition);
-    compose(&draft.definition, &drafting::template(&draft).unwrap(), &[Source::of_graphs(run).unwrap()])
+    compose(&draft.definition, &drafting::template(&draft).unwrap(), &[ItemSource::of_graphs(run).unwrap()])
         .unwrap()
 }
 
@@ -46,12 +46,12 @@ fn saga(fathers: usize) -> GraphRun {
     run_of(json!({ "id": "saga", "text": text, "relations": relations }))
 }
 
-fn grid(form: &ComposedForm) -> Vec<&Subject> {
+fn grid(form: &ComposedForm) -> Vec<&QuestionSubject> {
     let rows = form.form.questions().filter(|question| question.row.is_some());
     rows.map(|question| &form.key.subjects[&question.id]).collect()
 }
 
-fn origin(subject: &Subject) -> &str {
+fn origin(subject: &QuestionSubject) -> &str {
     subject.tags.get("origin").map_or("check", String::as_str)
 }
 

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_forms::compose::{Composition, Source, compose};
+use tacit_forms::compose::{Composition, ItemSource, compose};
 use tacit_forms::definition::{Definition, ProposedRule, RuleChoice};
 use tacit_reasoner::Rules;
 
@@ -9,7 +9,7 @@ use crate::studies::{built_in, drafting};
 fn composed(rules: &Rules, change: impl FnOnce(&mut Definition)) -> Result<Composition, String> {
     let mut draft = built_in::named("relation-logic").unwrap().draft("s", &[]).unwrap();
     change(&mut draft.definition);
-    let source = Source::of_rules("r".into(), rules.clone());
+    let source = ItemSource::of_rules("r".into(), rules.clone());
     compose(&draft.definition, &drafting::template(&draft).unwrap(), &[source])
         .map_err(|error| error.to_string())
 }

@@ -1,23 +1,27 @@
 //! Whose answers count, who is paid, and what is pointed out.
 
-use tacit_forms::definition::Entry;
+use tacit_forms::definition::EntryMethod;
 use tacit_forms::observations::Standing;
 
 use super::*;
-use crate::studies::inspection::{Flag, Identities};
-use crate::studies::payments::List;
-use crate::studies::review::Decision;
+use crate::studies::inspection::{IdentityAccess, QualityFlag};
+use crate::studies::payments::PaymentList;
+use crate::studies::review::ReviewDecision;
 
 /// Careful, but for the checks on the first context of each form.
-fn failing_one_check(subject: &Subject) -> String {
+fn failing_one_check(subject: &QuestionSubject) -> String {
     if subject.is_check() && subject.context == Some(0) { carelessly(subject) } else { carefully(subject) }
 }
 
 #[tokio::test]
 async fn exclusion_and_payment_are_separate_decisions() {
-    let field =
-        Field::new(vec![Cohort { entry: Entry::WorkerId, bonus: Some(0.5), ..Cohort::named("main") }]).await;
-    let sit = async |id, answer: fn(&Subject) -> String| {
+    let field = StudyFixture::new(vec![Cohort {
+        entry: EntryMethod::WorkerId,
+        bonus: Some(0.5),
+        ..Cohort::named("main")
+    }])
+    .await;
+    let sit = async |id, answer: fn(&QuestionSubject) -> String| {
         field.finish(&field.enter("main", id).await.unwrap(), answer).await
     };
     let (good, _, careless) = (
@@ -31,8 +35,8 @@ async fn exclusion_and_payment_are_separate_decisions() {
         let text = |list| String::from_utf8(payments::write(&payments, list).unwrap()).unwrap();
         (
             payments.iter().map(|payment| payment.included).collect::<Vec<_>>(),
-            text(List::Approvals),
-            text(List::Bonuses),
+            text(PaymentList::Approvals),
+            text(PaymentList::Bonuses),
         )
     };
     let (included, approvals, bonuses) = lists().await;
@@ -42,9 +46,11 @@ async fn exclusion_and_payment_are_separate_decisions() {
         ("good\n\"'=slip,99\"\n", "good,0.50\n\"'=slip,99\",0.50\n")
     );
 
-    field.decide(&good, Decision::Include { include: Some(false), reason: "knew the texts".into() }).await;
-    field.decide(&good, Decision::Bonus(Some(2.0))).await;
-    field.decide(&careless, Decision::Approve(Some(true))).await;
+    field
+        .decide(&good, ReviewDecision::Include { include: Some(false), reason: "knew the texts".into() })
+        .await;
+    field.decide(&good, ReviewDecision::Bonus(Some(2.0))).await;
+    field.decide(&careless, ReviewDecision::Approve(Some(true))).await;
     let (included, approvals, bonuses) = lists().await;
     assert_eq!(included, [false; 4]);
     assert!(
@@ -56,17 +62,19 @@ async fn exclusion_and_payment_are_separate_decisions() {
 
 #[tokio::test]
 async fn speed_straight_lining_and_pasting_are_flagged_and_reject_nobody() {
-    let mut field = Field::new(vec![Cohort::named("main")]).await;
-    let all_wrong =
-        |subject: &Subject| if subject.measure == "comment" { "pasted words" } else { "wrong" }.to_owned();
+    let mut field = StudyFixture::new(vec![Cohort::named("main")]).await;
+    let all_wrong = |subject: &QuestionSubject| {
+        if subject.measure == "comment" { "pasted words" } else { "wrong" }.to_owned()
+    };
     field.finish(&field.enter("main", "").await.unwrap(), all_wrong).await;
     let unhurried = field.enter("main", "").await.unwrap();
     field.wait(3);
     field.finish(&unhurried, carefully).await;
-    let sittings = inspection::list(&field.store, field.study().await.id, &[], Identities::Shown, field.now)
-        .await
-        .unwrap();
-    assert_eq!(sittings[0].flags, [Flag::Fast, Flag::StraightLining, Flag::Pasted]);
+    let sittings =
+        inspection::list(&field.store, field.study().await.id, &[], IdentityAccess::Shown, field.now)
+            .await
+            .unwrap();
+    assert_eq!(sittings[0].flags, [QualityFlag::Fast, QualityFlag::StraightLining, QualityFlag::Pasted]);
     assert_eq!(sittings[1].flags, []);
     assert!(sittings.iter().all(|sitting| sitting.standing == Standing::Included && sitting.approved));
     assert_eq!(field.progress().await.total.median_minutes, Some(1.5));
@@ -74,7 +82,7 @@ async fn speed_straight_lining_and_pasting_are_flagged_and_reject_nobody() {
 
 #[tokio::test]
 async fn a_check_that_otherwise_careful_people_fail_is_pointed_out() {
-    let field = Field::new(vec![Cohort::named("main")]).await;
+    let field = StudyFixture::new(vec![Cohort::named("main")]).await;
     for round in 0..5 {
         // Excluded people free their places, so all five are in before any finishes.
         let mut tokens = Vec::new();
@@ -82,8 +90,9 @@ async fn a_check_that_otherwise_careful_people_fail_is_pointed_out() {
             tokens.push(field.enter("main", "").await.unwrap());
         }
         for token in tokens {
-            let trips = |subject: &Subject| subject.is_check() && subject.item.starts_with("example-a/3/");
-            let answer = |subject: &Subject| {
+            let trips =
+                |subject: &QuestionSubject| subject.is_check() && subject.item.starts_with("example-a/3/");
+            let answer = |subject: &QuestionSubject| {
                 if round < 3 && trips(subject) { carelessly(subject) } else { carefully(subject) }
             };
             field.finish(&token, answer).await;
@@ -97,13 +106,14 @@ async fn a_check_that_otherwise_careful_people_fail_is_pointed_out() {
 
 #[tokio::test]
 async fn hidden_identities_leave_neither_an_id_nor_a_way_into_the_sitting() {
-    let field = Field::new(vec![Cohort { entry: Entry::WorkerId, ..Cohort::named("main") }]).await;
+    let field =
+        StudyFixture::new(vec![Cohort { entry: EntryMethod::WorkerId, ..Cohort::named("main") }]).await;
     let pseudonym = field.finish(&field.enter("main", "A1B2").await.unwrap(), carefully).await;
     let study = field.study().await.id;
     let inspect = async |identities| {
         inspection::inspect(&field.store, study, &pseudonym, identities, field.now).await.unwrap()
     };
-    assert_eq!(inspect(Identities::Shown).await.summary.recruitment_id.as_deref(), Some("A1B2"));
-    let hidden = inspect(Identities::Hidden).await;
+    assert_eq!(inspect(IdentityAccess::Shown).await.summary.recruitment_id.as_deref(), Some("A1B2"));
+    let hidden = inspect(IdentityAccess::Hidden).await;
     assert_eq!((hidden.summary.recruitment_id, hidden.token), (None, None));
 }

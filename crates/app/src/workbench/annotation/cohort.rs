@@ -8,28 +8,28 @@ use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_base::text::words::counted;
 use tacit_files::tabular;
-use tacit_files::tabular::Read;
-use tacit_files::tabular::write::{Cell, Format, Writer};
-use tacit_items::adjudication::assignment::Slot;
+use tacit_files::tabular::WithNotes;
+use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_items::adjudication::assignment::AssignmentSlot;
 use tacit_items::adjudication::pseudonym;
-use tacit_store::{Db, Store, Traces};
+use tacit_store::{Db, DeletionTraces, Store};
 
-use super::{AnnotationStudy, Annotator, Task};
+use super::{AnnotationStudy, AnnotationTask, Annotator};
 use crate::studies::invitations;
-use crate::studies::invitations::Invited;
+use crate::studies::invitations::InvitationResult;
 
 const MAX_ANNOTATORS: usize = 1000;
 const MAX_IDENTITY_CHARS: usize = 254;
 
 #[derive(Debug, Serialize)]
-pub struct Link {
+pub struct AnnotatorLink {
     pub annotator: String,
     pub id: String,
     pub link: String,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Assigned {
+pub struct AssignmentResult {
     pub tasks: usize,
     /// The places that are left, for want of annotators.
     pub unfilled: usize,
@@ -41,7 +41,7 @@ pub async fn invite(
     study: &AnnotationStudy,
     file_name: &str,
     bytes: &[u8],
-) -> Result<Invited> {
+) -> Result<InvitationResult> {
     add(store, study, file_name, tabular::column::read(file_name, bytes, &invitations::COLUMNS)?).await
 }
 
@@ -50,24 +50,24 @@ pub async fn invite_typed(
     store: &Store,
     study: &AnnotationStudy,
     ids: impl Iterator<Item = &str>,
-) -> Result<Invited> {
+) -> Result<InvitationResult> {
     let value = (1..).zip(ids.map(|id| id.trim().to_owned())).filter(|(_, id)| !id.is_empty()).collect();
-    add(store, study, "The list", Read { value, notes: Vec::new() }).await
+    add(store, study, "The list", WithNotes { value, notes: Vec::new() }).await
 }
 
 async fn add(
     store: &Store,
     study: &AnnotationStudy,
     file_name: &str,
-    people: Read<Vec<(usize, String)>>,
-) -> Result<Invited> {
-    let Read { value: people, notes } = people;
+    people: WithNotes<Vec<(usize, String)>>,
+) -> Result<InvitationResult> {
+    let WithNotes { value: people, notes } = people;
     let mut db = store.write().await?;
     db.lock_annotation_study(study.id).await?;
     let earlier = db.annotators(study.id).await?;
     let mut known: HashSet<String> =
         earlier.iter().filter_map(|it| Some(it.identity.as_ref()?.to_lowercase())).collect();
-    let mut invited = Invited { notes, ..Invited::default() };
+    let mut invited = InvitationResult { notes, ..InvitationResult::default() };
     for (line, identity) in people {
         if identity.chars().count() > MAX_IDENTITY_CHARS || identity.contains(char::is_control) {
             let problem = format!("an id is one line of up to {MAX_IDENTITY_CHARS} characters.");
@@ -92,10 +92,10 @@ pub async fn links(
     store: &Store,
     study: &AnnotationStudy,
     address: impl Fn(&str) -> String,
-) -> Result<Vec<Link>> {
+) -> Result<Vec<AnnotatorLink>> {
     let present =
         store.read().await?.annotators(study.id).await?.into_iter().filter(|it| it.left_at.is_none());
-    let link = |it: Annotator| Link {
+    let link = |it: Annotator| AnnotatorLink {
         annotator: pseudonym(it.number),
         link: address(&it.token),
         id: it.identity.unwrap_or_default(),
@@ -104,10 +104,10 @@ pub async fn links(
 }
 
 /// For a mail merge.
-pub fn links_csv(links: &[Link]) -> Result<Vec<u8>> {
-    let mut writer = Writer::new(Format::Csv, Vec::new(), &["annotator", "id", "link"])?;
-    for Link { annotator, id, link } in links {
-        writer.row(&[Cell::Text(annotator), Cell::Text(id), Cell::Text(link)])?;
+pub fn links_csv(links: &[AnnotatorLink]) -> Result<Vec<u8>> {
+    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &["annotator", "id", "link"])?;
+    for AnnotatorLink { annotator, id, link } in links {
+        writer.row(&[OutputCell::Text(annotator), OutputCell::Text(id), OutputCell::Text(link)])?;
     }
     writer.finish()
 }
@@ -127,7 +127,7 @@ pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<A
 }
 
 /// Brings every document up to its number of annotators. No task that exists is changed.
-pub async fn assign(store: &Store, study: &AnnotationStudy) -> Result<Assigned> {
+pub async fn assign(store: &Store, study: &AnnotationStudy) -> Result<AssignmentResult> {
     let mut db = store.write().await?;
     let design = db.lock_annotation_study(study.id).await?.settings.design;
     let (documents, annotators) = (db.annotation_documents(study.id).await?, db.annotators(study.id).await?);
@@ -135,15 +135,15 @@ pub async fn assign(store: &Store, study: &AnnotationStudy) -> Result<Assigned> 
     if documents.is_empty() || !available.contains(&true) {
         return Err(Error::invalid("add documents and annotators first."));
     }
-    let slot = |task: &Task| {
+    let slot = |task: &AnnotationTask| {
         let document = documents.iter().position(|it| it.id == task.document)?;
-        Some(Slot {
+        Some(AssignmentSlot {
             document,
             annotator: annotators.iter().position(|it| it.id == task.annotator)?,
             mode: task.mode,
         })
     };
-    let existing: Vec<Slot> = db.tasks(study.id, None).await?.iter().filter_map(slot).collect();
+    let existing: Vec<AssignmentSlot> = db.tasks(study.id, None).await?.iter().filter_map(slot).collect();
     let genres: Vec<&str> = documents.iter().map(|document| document.genre.as_str()).collect();
     let new = design.assign(&genres, &available, &existing);
     for slot in &new {
@@ -152,7 +152,7 @@ pub async fn assign(store: &Store, study: &AnnotationStudy) -> Result<Assigned> 
     let filled = |document| existing.iter().chain(&new).filter(|slot| slot.document == document).count();
     let unfilled =
         (0..documents.len()).map(|document| design.per_document.saturating_sub(filled(document))).sum();
-    db.commit().await.map(|()| Assigned { tasks: new.len(), unfilled })
+    db.commit().await.map(|()| AssignmentResult { tasks: new.len(), unfilled })
 }
 
 /// Frees their unfinished tasks for others. To `erase` also deletes what they handed in, and who they are.
@@ -174,7 +174,7 @@ pub async fn remove(store: &Store, annotator: &Annotator, erase: bool, now: Time
 
 /// Forgets who the annotators of a closed study are, and gives their number. Their work stays, and so do their
 /// links, so that they can still withdraw.
-pub async fn purge_ids(store: &Store, study: &AnnotationStudy) -> Result<(usize, Traces)> {
+pub async fn purge_ids(store: &Store, study: &AnnotationStudy) -> Result<(usize, DeletionTraces)> {
     let mut db = store.write().await?;
     if db.lock_annotation_study(study.id).await?.closed_at.is_none() {
         return Err(Error::invalid("the study is open. Close it first, and pay everyone."));
@@ -211,8 +211,8 @@ pub async fn reopen(store: &Store, annotator: &Annotator, document: i64) -> Resu
     db.commit().await
 }
 
-impl Assigned {
-    pub fn news(&self) -> String {
+impl AssignmentResult {
+    pub fn summary_message(&self) -> String {
         let news = format!("Assigned {}.", counted(self.tasks, "task"));
         match self.unfilled {
             0 => news,

@@ -6,49 +6,49 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::{counted, grouped, listed};
-use tacit_files::tabular::Read;
+use tacit_files::tabular::WithNotes;
 use tacit_items::extraction::check_label;
 use tacit_items::graph;
-use tacit_items::graph::{Graph, Origin};
+use tacit_items::graph::{EdgeOrigin, Graph};
 use tacit_reasoner::Rules;
 use tacit_store::{Db, Store};
 
-use super::{AnnotationStudy, Document};
+use super::{AnnotationDocument, AnnotationStudy};
 use crate::workbench;
-use crate::workbench::sources::Start;
+use crate::workbench::sources::WorkbenchSource;
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_DOCUMENTS: usize = 1000;
 const NO_GENRE: &str = "unstated";
 
 #[derive(Debug, Default, Serialize)]
-pub struct Added {
+pub struct AddedDocuments {
     pub added: usize,
     /// They have the same name and text as one that the study has.
     pub already_there: usize,
 }
 
-pub async fn of_run(store: &Store, name: &str) -> Result<Read<Vec<Start>>> {
+pub async fn of_run(store: &Store, name: &str) -> Result<WithNotes<Vec<WorkbenchSource>>> {
     let run = store.read().await?.finished_graphs(name).await?;
-    let (failed, done): (Vec<Start>, _) =
-        Start::all_of_run(run).into_iter().partition(|it| it.graph.failure.is_some());
+    let (failed, done): (Vec<WorkbenchSource>, _) =
+        WorkbenchSource::all_of_run(run).into_iter().partition(|it| it.graph.failure.is_some());
     let failed: Vec<String> = failed.into_iter().map(|it| it.graph.context.id).collect();
     let note = (!failed.is_empty())
         .then(|| format!("Left out, since the model failed on them: {}.", listed(failed)));
-    Ok(Read { value: done, notes: note.into_iter().collect() })
+    Ok(WithNotes { value: done, notes: note.into_iter().collect() })
 }
 
 /// Adds all or none. `genre` is for those that state none.
 pub async fn add(
     store: &Store,
     study: &AnnotationStudy,
-    starts: Vec<Start>,
+    starts: Vec<WorkbenchSource>,
     genre: Option<&str>,
-) -> Result<Added> {
+) -> Result<AddedDocuments> {
     let mut db = store.write().await?;
     db.lock_annotation_study(study.id).await?;
     let (known, mut new, mut outcome) =
-        (db.annotation_documents(study.id).await?, BTreeSet::new(), Added::default());
+        (db.annotation_documents(study.id).await?, BTreeSet::new(), AddedDocuments::default());
     let rules = workbench::rules::load(&mut db, study.rules).await?;
     for start in starts {
         check_relations(&start, &rules)?;
@@ -75,7 +75,7 @@ pub async fn add(
     db.commit().await.map(|()| outcome)
 }
 
-pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<Document> {
+pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<AnnotationDocument> {
     let documents = db.annotation_documents(study.id).await?;
     documents.iter().find(|document| document.name == name).cloned().ok_or_else(|| {
         let nearest = names::nearest(name, documents.iter().map(|document| &document.name));
@@ -83,14 +83,15 @@ pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<D
     })
 }
 
-pub async fn set_genre(store: &Store, document: &Document, genre: &str) -> Result<()> {
+pub async fn set_genre(store: &Store, document: &AnnotationDocument, genre: &str) -> Result<()> {
     let mut db = store.write().await?;
-    db.update_annotation_document(&Document { genre: tidy_genre(genre)?, ..document.clone() }).await?;
+    db.update_annotation_document(&AnnotationDocument { genre: tidy_genre(genre)?, ..document.clone() })
+        .await?;
     db.commit().await
 }
 
 /// Only while nobody has opened it, so that no work is lost.
-pub async fn remove(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<()> {
+pub async fn remove(store: &Store, study: &AnnotationStudy, document: &AnnotationDocument) -> Result<()> {
     let mut db = store.write().await?;
     db.lock_annotation_study(study.id).await?;
     if db
@@ -108,8 +109,8 @@ pub async fn remove(store: &Store, study: &AnnotationStudy, document: &Document)
     db.commit().await
 }
 
-impl Added {
-    pub fn news(&self) -> String {
+impl AddedDocuments {
+    pub fn summary_message(&self) -> String {
         let news = format!("Added {}.", counted(self.added, "document"));
         if self.already_there == 0 {
             news
@@ -120,9 +121,11 @@ impl Added {
 }
 
 /// No annotator could confirm a proposal that only the graph's own rules have a word for.
-fn check_relations(Start { graph, attached, .. }: &Start, rules: &Rules) -> Result<()> {
-    let mut proposals =
-        graph.relations.iter().filter(|it| matches!(it.origin, Origin::Extracted | Origin::Annotated));
+fn check_relations(WorkbenchSource { graph, attached, .. }: &WorkbenchSource, rules: &Rules) -> Result<()> {
+    let mut proposals = graph
+        .relations
+        .iter()
+        .filter(|it| matches!(it.origin, EdgeOrigin::Extracted | EdgeOrigin::Annotated));
     match proposals.find(|edge| attached.rules.is_some() && rules.find(&edge.claim.relation).is_err()) {
         Some(edge) => Err(Error::Invalid(format!(
             "\"{:.80}\" was read under rules of its own, and the study's rules lack its relation `{}`. Open it in \
@@ -135,22 +138,32 @@ fn check_relations(Start { graph, attached, .. }: &Start, rules: &Rules) -> Resu
 
 /// Refuses now what would otherwise stop an annotator later.
 fn prepared(
-    Start { mut graph, source, example, .. }: Start,
+    WorkbenchSource { mut graph, source, example, .. }: WorkbenchSource,
     genre: Option<&str>,
-) -> Result<(Document, Graph)> {
+) -> Result<(AnnotationDocument, Graph)> {
     let name = graph.context.id.clone();
     check_label("a document's name", &name).map_err(Error::Invalid)?;
     // Nothing may start decided: only an annotator's own decisions count as theirs.
     for edge in &mut graph.relations {
         edge.by_person = false;
-        if edge.origin == Origin::Annotated {
-            edge.origin = Origin::Extracted;
+        if edge.origin == EdgeOrigin::Annotated {
+            edge.origin = EdgeOrigin::Extracted;
         }
     }
     graph.characters.iter_mut().for_each(|character| character.sex = None);
     workbench::check_graph(&graph)?;
     let genre = tidy_genre(graph.genre().as_deref().or(genre).unwrap_or(NO_GENRE))?;
-    Ok((Document { id: 0, name, genre, letters: graph.context.text.chars().count(), source, example }, graph))
+    Ok((
+        AnnotationDocument {
+            id: 0,
+            name,
+            genre,
+            letters: graph.context.text.chars().count(),
+            source,
+            example,
+        },
+        graph,
+    ))
 }
 
 fn tidy_genre(genre: &str) -> Result<String> {

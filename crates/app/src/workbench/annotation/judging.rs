@@ -8,26 +8,26 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_files::tabular::Read;
-use tacit_items::adjudication::results::{Measured, Results, Subject};
-use tacit_items::adjudication::{Pool, Ruling, Verdict, Work, pseudonym};
-use tacit_items::curation::Scope;
+use tacit_files::tabular::WithNotes;
+use tacit_items::adjudication::results::{AnnotationResults, DocumentInfo, DocumentMeasures};
+use tacit_items::adjudication::{AnnotatorGraph, Pool, PoolVerdict, Ruling, pseudonym};
+use tacit_items::curation::RelationScope;
 use tacit_items::extraction::Context;
 use tacit_items::graph;
 use tacit_items::graph::{Graph, GraphRun};
 use tacit_reasoner::Rules;
 use tacit_store::Store;
-use tacit_store::annotation::Ruled;
+use tacit_store::annotation::StoredRuling;
 
-pub use self::sheet::{Item, Sheet};
-pub use self::stale::Seen;
-use super::{AnnotationStudy, Document};
+pub use self::sheet::{AdjudicationItem, AdjudicationSheet};
+pub use self::stale::PageVersion;
+use super::{AnnotationDocument, AnnotationStudy};
 use crate::workbench;
 use crate::workbench::rules;
 
-/// What an adjudicator asks for. Items go by their ids, and characters by their names on the [`Sheet`].
+/// What an adjudicator asks for. Items go by their ids, and characters by their names on the [`AdjudicationSheet`].
 #[derive(Clone, Debug)]
-pub enum Wish {
+pub enum RulingRequest {
     Decide {
         item: String,
         accept: bool,
@@ -49,7 +49,7 @@ pub enum Wish {
     },
 }
 
-pub enum Outcome {
+pub enum RulingOutcome {
     /// So many rulings were stored.
     Made(usize),
     /// Nothing was stored, for this reason.
@@ -57,18 +57,22 @@ pub enum Outcome {
 }
 
 /// One document, with the graphs that were handed in and the rulings so far.
-struct Case {
-    document: Document,
+struct AdjudicationCase {
+    document: AnnotationDocument,
     context: Context,
     rules: Arc<Rules>,
-    works: Vec<Work>,
+    works: Vec<AnnotatorGraph>,
     rulings: Vec<Ruling>,
 }
 
-pub async fn sheet(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<Sheet> {
-    Case::of(store, study, document)
+pub async fn sheet(
+    store: &Store,
+    study: &AnnotationStudy,
+    document: &AnnotationDocument,
+) -> Result<AdjudicationSheet> {
+    AdjudicationCase::load(store, study, document)
         .await?
-        .compute(|case| Sheet::of(&case.pool()?, &case.context.text, case.rulings.len()))
+        .compute(|case| AdjudicationSheet::from_pool(&case.pool()?, &case.context.text, case.rulings.len()))
         .await
 }
 
@@ -76,25 +80,25 @@ pub async fn sheet(store: &Store, study: &AnnotationStudy, document: &Document) 
 pub async fn rule(
     store: &Store,
     study: &AnnotationStudy,
-    document: &Document,
-    (wishes, seen): (Vec<Wish>, Option<Seen>),
+    document: &AnnotationDocument,
+    (wishes, seen): (Vec<RulingRequest>, Option<PageVersion>),
     author: &str,
     at: Timestamp,
-) -> Result<Outcome> {
+) -> Result<RulingOutcome> {
     loop {
-        let case = Case::of(store, study, document).await?;
+        let case = AdjudicationCase::load(store, study, document).await?;
         if case.works.is_empty() {
             return Err(Error::Invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
         }
         let (before, wishes, seen) = (case.rulings.len(), wishes.clone(), seen.clone());
         let planning = case.compute(move |mut case| {
             case.grant(&wishes)?;
-            let objection = seen.map(|seen| seen.objection(&case, before, &wishes)).transpose()?;
+            let objection = seen.map(|seen| seen.find_conflict(&case, before, &wishes)).transpose()?;
             Ok((case.rulings.split_off(before), objection.flatten()))
         });
         let new = match planning.await? {
             (new, None) => new,
-            (_, Some(objection)) => return Ok(Outcome::Overtaken(objection)),
+            (_, Some(objection)) => return Ok(RulingOutcome::Overtaken(objection)),
         };
 
         // Reasoning is too slow to hold the lock for, so it is done again if someone has ruled meanwhile.
@@ -104,21 +108,21 @@ pub async fn rule(
             for ruling in &new {
                 db.insert_ruling(
                     document.id,
-                    &Ruled { at, author: author.to_owned(), ruling: ruling.clone() },
+                    &StoredRuling { at, author: author.to_owned(), ruling: ruling.clone() },
                 )
                 .await?;
             }
-            return db.commit().await.map(|()| Outcome::Made(new.len()));
+            return db.commit().await.map(|()| RulingOutcome::Made(new.len()));
         }
     }
 }
 
 /// The documents on which nothing is left open, as a run's file. The notes say what was left out.
-pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<Read<GraphRun>> {
+pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<WithNotes<GraphRun>> {
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let (mut graphs, mut unsettled, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for document in &documents {
-        let graph = Case::of(store, study, document).await?.compute(|case| {
+        let graph = AdjudicationCase::load(store, study, document).await?.compute(|case| {
             let pool = case.pool()?;
             let is_settled = !case.works.is_empty() && pool.open() == 0;
             is_settled.then(|| pool.gold(case.context.clone()).map_err(Error::invalid)).transpose()
@@ -141,7 +145,10 @@ pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<Read<GraphRu
             counted(graph.warnings.len(), "conflict")
         ));
     }
-    Ok(Read { value: run_file(store, study, &documents, "annotators", "adjudicated", graphs).await?, notes })
+    Ok(WithNotes {
+        value: run_file(store, study, &documents, "annotators", "adjudicated", graphs).await?,
+        notes,
+    })
 }
 
 /// What one annotator handed in, as a run's file under their pseudonym.
@@ -149,7 +156,7 @@ pub async fn graphs(store: &Store, study: &AnnotationStudy, annotator: u32) -> R
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let mut graphs = Vec::new();
     for document in &documents {
-        let Case { works, context, .. } = Case::of(store, study, document).await?;
+        let AdjudicationCase { works, context, .. } = AdjudicationCase::load(store, study, document).await?;
         let own = works.into_iter().find(|work| work.annotator == annotator);
         graphs.extend(own.map(|work| Graph { context, ..work.graph }));
     }
@@ -160,22 +167,27 @@ pub async fn graphs(store: &Store, study: &AnnotationStudy, annotator: u32) -> R
     run_file(store, study, &documents, &pseudonym, "annotated", graphs).await
 }
 
-pub async fn results(store: &Store, study: &AnnotationStudy) -> Result<Results> {
+pub async fn results(store: &Store, study: &AnnotationStudy) -> Result<AnnotationResults> {
     let documents = store.read().await?.annotation_documents(study.id).await?;
     let mut measured = Vec::new();
     for document in &documents {
-        let case = Case::of(store, study, document).await?;
+        let case = AdjudicationCase::load(store, study, document).await?;
         if !case.works.is_empty() {
-            let measuring = case.compute(|Case { document, rules, works, rulings, .. }| {
-                let subject =
-                    Subject { document: &document.name, genre: &document.genre, letters: document.letters };
-                Measured::of(&subject, &rules, &works, &rulings).map_err(Error::invalid)
+            let measuring = case.compute(|AdjudicationCase { document, rules, works, rulings, .. }| {
+                let subject = DocumentInfo {
+                    document: &document.name,
+                    genre: &document.genre,
+                    letters: document.letters,
+                };
+                DocumentMeasures::compute(&subject, &rules, &works, &rulings).map_err(Error::invalid)
             });
             measured.push(measuring.await?);
         }
     }
     let (seed, example) = (study.settings.design.seed, documents.iter().any(|document| document.example));
-    tokio::task::spawn_blocking(move || Results::of(&measured, seed, example)).await.map_err(Error::internal)
+    tokio::task::spawn_blocking(move || AnnotationResults::compute(&measured, seed, example))
+        .await
+        .map_err(Error::internal)
 }
 
 pub fn to_json(graphs: &GraphRun) -> Result<String> {
@@ -185,7 +197,7 @@ pub fn to_json(graphs: &GraphRun) -> Result<String> {
 async fn run_file(
     store: &Store,
     study: &AnnotationStudy,
-    all: &[Document],
+    all: &[AnnotationDocument],
     maker: &str,
     method: &str,
     documents: Vec<Graph>,
@@ -197,14 +209,14 @@ async fn run_file(
         method: method.to_owned(),
         example: all.iter().any(|document| document.example),
         settings: None,
-        rules: rules::Version::with_id(&mut store.read().await?, study.rules).await?.own_text(),
+        rules: rules::RuleBaseVersion::with_id(&mut store.read().await?, study.rules).await?.own_text(),
         prompts: Default::default(),
         documents,
     })
 }
 
-impl Case {
-    async fn of(store: &Store, study: &AnnotationStudy, document: &Document) -> Result<Self> {
+impl AdjudicationCase {
+    async fn load(store: &Store, study: &AnnotationStudy, document: &AnnotationDocument) -> Result<Self> {
         let mut db = store.read().await?;
         let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
         let (rules, rulings) = (rules::load(&mut db, study.rules).await?, db.rulings(document.id).await?);
@@ -215,21 +227,28 @@ impl Case {
         for task in tasks.iter().filter(|task| task.document == document.id && task.finished_at.is_some()) {
             let annotator = annotators.iter().find(|annotator| annotator.id == task.annotator);
             let (Some(annotator), Some(workbench)) = (annotator, task.workbench) else { continue };
-            let graph = workbench::graph(store, workbench, Scope::Confirmed).await?;
-            works.push(Work { annotator: annotator.number, mode: task.mode, minutes: task.minutes(), graph });
+            let graph = workbench::graph(store, workbench, RelationScope::Confirmed).await?;
+            works.push(AnnotatorGraph {
+                annotator: annotator.number,
+                mode: task.mode,
+                minutes: task.minutes(),
+                graph,
+            });
         }
         works.sort_by_key(|work| work.annotator);
         Ok(Self { document: document.clone(), context, rules, works, rulings })
     }
 
     fn pool(&self) -> Result<Pool<'_>> {
-        Pool::of(&self.rules, &self.works, &self.rulings).map_err(Error::invalid)
+        Pool::new(&self.rules, &self.works, &self.rulings).map_err(Error::invalid)
     }
 
     /// Adds the rulings that `wishes` come to.
-    fn grant(&mut self, wishes: &[Wish]) -> Result<()> {
+    fn grant(&mut self, wishes: &[RulingRequest]) -> Result<()> {
         // Decisions change no id, so a page of them needs one pool.
-        for batch in wishes.chunk_by(|a, b| matches!((a, b), (Wish::Decide { .. }, Wish::Decide { .. }))) {
+        for batch in wishes
+            .chunk_by(|a, b| matches!((a, b), (RulingRequest::Decide { .. }, RulingRequest::Decide { .. })))
+        {
             let pool = self.pool()?;
             let made: Result<Vec<_>, _> = batch.iter().map(|wish| wish.rulings(&pool)).collect();
             self.rulings.extend(made.map_err(Error::Invalid)?.concat());
@@ -246,7 +265,7 @@ impl Case {
     }
 }
 
-impl Wish {
+impl RulingRequest {
     fn rulings(&self, pool: &Pool) -> Result<Vec<Ruling>, String> {
         let one = match self {
             Self::Decide { item, accept } => pool.rule_on(item, *accept),
@@ -260,7 +279,7 @@ impl Wish {
                 let ties = pool.ties.iter().map(|tie| (&tie.id, tie.verdict, tie.holders()));
                 let (takes_all, all) = (matches!(self, Self::AcceptRest), pool.works.len());
                 let open = roles.chain(ties).filter(|&(_, verdict, holders)| {
-                    verdict == Verdict::Open && (takes_all || 2 * holders != all)
+                    verdict == PoolVerdict::Open && (takes_all || 2 * holders != all)
                 });
                 return open
                     .map(|(id, _, holders)| pool.rule_on(id, takes_all || 2 * holders > all))

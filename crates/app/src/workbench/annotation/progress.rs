@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_items::adjudication::pseudonym;
-use tacit_items::curation::Mode;
+use tacit_items::curation::CurationMode;
 use tacit_store::Store;
-use tacit_store::annotation::Stage;
+use tacit_store::annotation::TaskStage;
 
-use super::{AnnotationStudy, Annotator, Document, Task};
+use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator};
 
 #[derive(Serialize)]
-pub struct Progress {
+pub struct AnnotationProgress {
     pub tasks: usize,
     pub finished: usize,
     /// The tasks that the design calls for and nobody has.
@@ -25,7 +25,7 @@ pub struct Progress {
 pub struct DocumentProgress {
     pub id: i64,
     #[serde(flatten)]
-    pub document: Document,
+    pub document: AnnotationDocument,
     pub is_begun: bool,
     /// An adjudicator's.
     pub decisions: i64,
@@ -36,8 +36,8 @@ pub struct DocumentProgress {
 #[derive(Serialize)]
 pub struct TaskProgress {
     pub annotator: String,
-    pub condition: Mode,
-    pub stage: Stage,
+    pub condition: CurationMode,
+    pub stage: TaskStage,
     pub minutes: f64,
     pub finished_at: Option<Timestamp>,
 }
@@ -53,11 +53,11 @@ pub struct AnnotatorProgress {
     pub minutes: f64,
 }
 
-impl Progress {
-    pub async fn of(store: &Store, study: &AnnotationStudy, with_identities: bool) -> Result<Self> {
+impl AnnotationProgress {
+    pub async fn load(store: &Store, study: &AnnotationStudy, with_identities: bool) -> Result<Self> {
         let mut db = store.read().await?;
         let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
-        let of_task = |task: &Task| TaskProgress {
+        let of_task = |task: &AnnotationTask| TaskProgress {
             annotator: annotators
                 .iter()
                 .filter(|it| it.id == task.annotator)
@@ -69,8 +69,9 @@ impl Progress {
             finished_at: task.finished_at,
         };
         let decisions = db.ruling_counts(study.id).await?;
-        let of_document = |document: Document| {
-            let mut own: Vec<&Task> = tasks.iter().filter(|task| task.document == document.id).collect();
+        let of_document = |document: AnnotationDocument| {
+            let mut own: Vec<&AnnotationTask> =
+                tasks.iter().filter(|task| task.document == document.id).collect();
             own.sort_by_key(|task| task.annotator);
             let (finished, is_begun) =
                 (totals(own.iter().copied()).0, own.iter().any(|it| it.workbench.is_some()));
@@ -106,7 +107,7 @@ impl Progress {
 }
 
 /// How many are finished, and the minutes spent on all.
-fn totals<'a>(tasks: impl Iterator<Item = &'a Task>) -> (usize, f64) {
+fn totals<'a>(tasks: impl Iterator<Item = &'a AnnotationTask>) -> (usize, f64) {
     tasks.fold((0, 0.0), |(finished, minutes), task| {
         (finished + usize::from(task.finished_at.is_some()), minutes + task.minutes())
     })

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use tacit_reasoner::{Relation, Rules};
-use tacit_report::scoring::logic::Verdict;
+use tacit_report::scoring::logic::LogicAnswer;
 use tacit_report::scoring::plain;
 
-use crate::model_calls::{Reading, unreadable};
+use crate::model_calls::{ReplyParseResult, unreadable};
 
 /// Finds relations more loosely than a rule base with exact names does.
-pub struct Names<'r> {
+pub struct RelationMatcher<'r> {
     rules: &'r Rules,
     plain: HashMap<String, Relation>,
 }
 
-impl<'r> Names<'r> {
-    pub fn of(rules: &'r Rules) -> Self {
+impl<'r> RelationMatcher<'r> {
+    pub fn from_rules(rules: &'r Rules) -> Self {
         Self {
             rules,
             plain: rules.relations().map(|relation| (plain(rules.name(relation)), relation)).collect(),
@@ -23,7 +23,7 @@ impl<'r> Names<'r> {
     }
 
     /// Each distinct name. One that is no relation's is kept as written, to be marked wrong.
-    pub fn read(&self, reply: &str) -> Reading<Vec<Result<Relation, String>>> {
+    pub fn read(&self, reply: &str) -> ReplyParseResult<Vec<Result<Relation, String>>> {
         if plain(reply) == "none" {
             return Ok(Vec::new());
         }
@@ -57,10 +57,10 @@ impl<'r> Names<'r> {
     }
 }
 
-pub fn verdict(reply: &str) -> Reading<Verdict> {
+pub fn verdict(reply: &str) -> ReplyParseResult<LogicAnswer> {
     let reply = plain(reply);
     let first = reply.split(' ').find(|&word| word != "answer");
-    match Verdict::ALL.into_iter().find(|verdict| Some(verdict.word()) == first) {
+    match LogicAnswer::ALL.into_iter().find(|verdict| Some(verdict.word()) == first) {
         Some(verdict) => Ok(verdict),
         None => unreadable("it did not begin with yes, no or unsure"),
     }
@@ -74,7 +74,7 @@ mod tests {
     fn names_are_read_from_any_kind_of_list() {
         let rules = Rules::parse("rules.json", r#"{"relations": ["pal of x", "kith, kin"]}"#).unwrap();
         let [pal, kin] = ["pal of x", "kith, kin"].map(|name| Ok(rules.find(name).unwrap()));
-        let names = Names::of(&rules);
+        let names = RelationMatcher::from_rules(&rules);
         assert_eq!(
             names.read("They are:\n1. **Pal**\n- kith, kin\npal of x, pet"),
             Ok(vec![pal, kin, Err("pet".to_owned())])
@@ -85,7 +85,10 @@ mod tests {
 
     #[test]
     fn a_verdict_is_the_first_word() {
-        assert_eq!(["**Yes**, no doubt.", "Answer: no"].map(verdict), [Ok(Verdict::Yes), Ok(Verdict::No)]);
+        assert_eq!(
+            ["**Yes**, no doubt.", "Answer: no"].map(verdict),
+            [Ok(LogicAnswer::Yes), Ok(LogicAnswer::No)]
+        );
         assert!(verdict("Not at all, so no.").is_err());
     }
 }

@@ -40,16 +40,16 @@ pub fn label_in(cell: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
 /// `may_explain` says by its index whether a cell can be more than a label.
 pub fn unified<'a>(cells: &[&'a str], may_explain: impl Fn(usize) -> bool) -> Vec<&'a str> {
     let verdict = |index: usize| may_explain(index).then(|| explained(cells[index])).flatten();
-    let verdicts: Vec<Option<(&str, Evidence)>> = (0..cells.len()).map(verdict).collect();
+    let verdicts: Vec<Option<(&str, VerdictEvidence)>> = (0..cells.len()).map(verdict).collect();
     let mut uses: HashMap<String, (usize, bool)> = HashMap::new();
     for (cell, verdict) in cells.iter().zip(&verdicts) {
         let (count, is_alone) = uses.entry(key(verdict.map_or(cell, |it| it.0))).or_default();
         (*count, *is_alone) = (*count + 1, *is_alone || verdict.is_none());
     }
-    let borne_out = |(&cell, verdict): (&&'a str, Option<(&'a str, Evidence)>)| match verdict {
-        Some((verdict, Evidence::Enough)) => verdict,
-        Some((verdict, Evidence::IfShared)) if uses[&key(verdict)].0 > 1 => verdict,
-        Some((verdict, Evidence::IfAlsoAlone)) if uses[&key(verdict)].1 => verdict,
+    let borne_out = |(&cell, verdict): (&&'a str, Option<(&'a str, VerdictEvidence)>)| match verdict {
+        Some((verdict, VerdictEvidence::Enough)) => verdict,
+        Some((verdict, VerdictEvidence::IfShared)) if uses[&key(verdict)].0 > 1 => verdict,
+        Some((verdict, VerdictEvidence::IfAlsoAlone)) if uses[&key(verdict)].1 => verdict,
         _ => cell,
     };
     let labels: Vec<&str> = cells.iter().zip(verdicts).map(borne_out).collect();
@@ -68,7 +68,7 @@ pub fn unified<'a>(cells: &[&'a str], may_explain: impl Fn(usize) -> bool) -> Ve
 
 /// How far a cell shows by itself that some of its words are a verdict.
 #[derive(Clone, Copy)]
-enum Evidence {
+enum VerdictEvidence {
     Enough,
     /// Another cell must give the same verdict.
     IfShared,
@@ -77,17 +77,17 @@ enum Evidence {
 }
 
 /// The verdict of a cell such as "No, it names another town." or "It is fluent. Rating: 4".
-fn explained(cell: &str) -> Option<(&str, Evidence)> {
+fn explained(cell: &str) -> Option<(&str, VerdictEvidence)> {
     let is_short = |text: &&str| (1..=MAX_WORDS_IN_NEW_VERDICT).contains(&text.split_whitespace().count());
     let head = |text| splits(text).next().map_or(text, |(head, _)| head).trim_matches(WRAPPING);
     let reply = after_thinking(cell);
     let mut stated: Vec<&str> = statements(reply, false).into_iter().map(head).filter(is_short).collect();
     stated.dedup();
     if let [only] = stated[..] {
-        return Some((score(only).unwrap_or(only), Evidence::Enough));
+        return Some((score(only).unwrap_or(only), VerdictEvidence::Enough));
     }
     let Some((verdict, explanation)) = splits(reply).next() else {
-        return (reply.len() < cell.trim().len()).then_some((reply, Evidence::Enough));
+        return (reply.len() < cell.trim().len()).then_some((reply, VerdictEvidence::Enough));
     };
     let (gap, words) =
         (&reply[verdict.len()..reply.len() - explanation.len()], explanation.split_whitespace());
@@ -96,9 +96,9 @@ fn explained(cell: &str) -> Option<(&str, Evidence)> {
         gap.starts_with('.') || (among(POLAR, &key(verdict)) && !gap.contains([',', '(']) && !has_degree)
     };
     let evidence = match words.clone().count() {
-        count if count > 3 || (count > 1 && explanation.ends_with(['.', '!'])) => Evidence::IfShared,
-        _ if gap.contains('\n') && among(POLAR, &key(verdict)) => Evidence::Enough,
-        _ if is_remark() => Evidence::IfAlsoAlone,
+        count if count > 3 || (count > 1 && explanation.ends_with(['.', '!'])) => VerdictEvidence::IfShared,
+        _ if gap.contains('\n') && among(POLAR, &key(verdict)) => VerdictEvidence::Enough,
+        _ if is_remark() => VerdictEvidence::IfAlsoAlone,
         _ => return None,
     };
     Some(verdict).filter(is_short).zip(Some(evidence))

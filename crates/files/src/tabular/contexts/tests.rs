@@ -1,8 +1,8 @@
-use tacit_items::extraction::{Correction, Run, Status};
+use tacit_items::extraction::{Correction, Run, StatementStatus};
 
 use super::*;
 
-fn found(file_name: &str, content: &str) -> Read<Vec<Context>> {
+fn found(file_name: &str, content: &str) -> WithNotes<Vec<Context>> {
     read(file_name, content.as_bytes(), None).unwrap()
 }
 
@@ -120,8 +120,10 @@ fn the_example_runs_are_sound_readings_of_the_example_sentences() {
         for extraction in &run.contexts {
             for statement in &extraction.triplets {
                 match &statement.status {
-                    Status::Explicit { snippet } => assert!(extraction.context.text.contains(snippet)),
-                    Status::Discarded { correction: Correction::Proposed(triplet), .. } => {
+                    StatementStatus::Explicit { snippet } => {
+                        assert!(extraction.context.text.contains(snippet))
+                    }
+                    StatementStatus::Discarded { correction: Correction::Proposed(triplet), .. } => {
                         let next =
                             extraction.triplets.iter().find(|other| other.corrects == Some(statement.id));
                         assert_eq!(&next.unwrap().triplet, triplet);

@@ -4,27 +4,27 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use tacit_base::error::{Error, Result};
 
-use super::{Column, Frame, Source, check_size};
+use super::{DataFrame, FrameColumn, FrameSource, check_size};
 use crate::tabular::Table;
 use crate::tabular::row::Row;
 
 const CELLS_IN_BATCH: usize = 16_384;
 
 #[derive(Default)]
-struct Batch {
+struct CellBatch {
     /// Of all its rows, end to end.
     cells: Row,
     /// Each row's line, and how many cells it has.
     rows: Vec<(usize, usize)>,
 }
 
-impl Frame {
-    pub fn of(table: &Table) -> Result<Self> {
+impl DataFrame {
+    pub fn from_table(table: &Table) -> Result<Self> {
         let Table { sheet, header, .. } = table;
         let mut frame = Self {
             file_name: sheet.file_name().to_owned(),
-            columns: header.cells().take(header.width()).map(Column::named).collect(),
-            sources: vec![Source { title: sheet.title(), line_noun: sheet.line_noun() }],
+            columns: header.cells().take(header.width()).map(FrameColumn::named).collect(),
+            sources: vec![FrameSource { title: sheet.title(), line_noun: sheet.line_noun() }],
             places: Vec::new(),
         };
         let (sender, batches) = sync_channel(4);
@@ -36,7 +36,7 @@ impl Frame {
         Ok(frame)
     }
 
-    fn add(&mut self, batch: &Batch) -> Result<()> {
+    fn add(&mut self, batch: &CellBatch) -> Result<()> {
         let mut start = 0;
         for &(line, length) in &batch.rows {
             let cell = |at: usize| if at < length { batch.cells.cell(start + at) } else { "" };
@@ -44,7 +44,7 @@ impl Frame {
             let width = last_extra.map_or(self.columns.len(), |at| at + 1);
             check_size(&self.file_name, width, self.rows() + 1)?;
             while self.columns.len() < width {
-                self.columns.push(Column::empty("", self.rows()));
+                self.columns.push(FrameColumn::empty("", self.rows()));
             }
             self.columns.iter_mut().enumerate().for_each(|(at, column)| column.push(cell(at)));
             self.places.push((0, line as u32));
@@ -54,10 +54,10 @@ impl Frame {
     }
 }
 
-fn split(table: &Table, sender: &SyncSender<Batch>) -> Result<()> {
+fn split(table: &Table, sender: &SyncSender<CellBatch>) -> Result<()> {
     // Nobody listens only after an error, which is the one that is reported.
-    let send = |batch: Batch| sender.send(batch).map_err(Error::internal);
-    let mut batch = Batch::default();
+    let send = |batch: CellBatch| sender.send(batch).map_err(Error::internal);
+    let mut batch = CellBatch::default();
     table.for_each_row(|row| {
         batch.cells.append(row);
         batch.rows.push((row.line(), row.len()));

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use serde_json::Value;
 use tacit_base::error::Result;
 
-use super::{Column, Frame, MAX_CELLS};
-use crate::tabular::{Names, json};
+use super::{DataFrame, FrameColumn, MAX_CELLS};
+use crate::tabular::{Interner, json};
 
 const MAX_DEPTH: usize = 8;
 /// A longer list of objects stays one cell.
 const MAX_NUMBERED: usize = 4;
 
-impl Frame {
+impl DataFrame {
     /// Adds the parts of every nested column, as far as they make no more than `most` columns in all.
     pub fn unnest(&mut self, most: usize) {
         let most = most.min(MAX_CELLS / self.rows().max(1));
@@ -36,12 +36,12 @@ impl Frame {
         let rows: Vec<usize> =
             (0..self.rows()).flat_map(|row| std::iter::repeat_n(row, list(row).len())).collect();
         let mut frame = self.with_rows(&rows)?;
-        frame.columns[at] = Column::of(&column.name, (0..self.rows()).flat_map(list));
+        frame.columns[at] = FrameColumn::from_cells(&column.name, (0..self.rows()).flat_map(list));
         Ok(frame)
     }
 }
 
-impl Column {
+impl FrameColumn {
     /// The keys of the first object in its lists, if it holds lists of objects.
     pub fn keys_in_lists(&self) -> Option<Vec<String>> {
         let first =
@@ -74,7 +74,7 @@ impl Column {
             return None;
         }
 
-        let (mut keys, mut texts) = (Names::default(), HashMap::new());
+        let (mut keys, mut texts) = (Interner::default(), HashMap::new());
         let mut is_json = vec![false; self.values.len()];
         for (code, cell) in (0..).zip(self.values.iter()) {
             let entries: Vec<(String, Value)> = match json::parse(cell) {

@@ -3,24 +3,24 @@
 use std::collections::HashSet;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
 use tacit_base::text::words::quoted;
 
-use super::Options;
+use super::RatingsOptions;
 use super::labels::MAX_LABELS;
-use crate::tabular::frame::{Column, Frame};
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::heading::{has_word, last_part, names_family};
-use crate::tabular::{Wanted, plain_name};
+use crate::tabular::{ColumnSpec, plain_name};
 
 /// The usual names of a column: its own and its synonyms, and then vague ones.
 #[derive(Clone, Copy)]
-pub struct Role {
+pub struct RoleNames {
     names: &'static [&'static str],
     last_resorts: &'static [&'static str],
 }
 
-pub const ITEM: Role = Role {
+pub const ITEM: RoleNames = RoleNames {
     names: &["item", "item id", "task", "task id", "unit", "unit id", "instance", "instance id", "hit id"],
     last_resorts: &[
         "id",
@@ -34,7 +34,7 @@ pub const ITEM: Role = Role {
         "case",
     ],
 };
-pub const RATER: Role = Role {
+pub const RATER: RoleNames = RoleNames {
     names: &["rater", "rater id", "worker", "worker id", "annotator", "annotator id", "coder", "coder id"],
     last_resorts: &[
         "judge",
@@ -47,12 +47,12 @@ pub const RATER: Role = Role {
         "user id",
     ],
 };
-pub const LABEL: Role = Role {
+pub const LABEL: RoleNames = RoleNames {
     names: &["label", "answer", "rating", "response", "annotation", "judgement", "judgment", "vote"],
     last_resorts: &["value", "score", "category", "class", "code", "prediction", "verdict"],
 };
-pub const CLUSTER: Role =
-    Role { names: &["cluster", "cluster id", "context id"], last_resorts: &["context"] };
+pub const CLUSTER: RoleNames =
+    RoleNames { names: &["cluster", "cluster id", "context id"], last_resorts: &["context"] };
 
 /// Words in the name of a column of raters.
 pub const PERSON: &str = "rater raters worker workers annotator annotators coder coders judge observer reviewer \
@@ -75,9 +75,9 @@ const MOST_LONG_LABELS: usize = 7;
 /// Labels are seldom more than this, and measurements seldom fewer.
 pub const FEW_LABELS: usize = 14;
 
-impl Role {
-    pub fn wanted(self) -> Wanted<'static> {
-        Wanted { names: self.names, last_resorts: self.last_resorts, ..Wanted::default() }
+impl RoleNames {
+    pub fn wanted(self) -> ColumnSpec<'static> {
+        ColumnSpec { names: self.names, last_resorts: self.last_resorts, ..ColumnSpec::default() }
     }
 
     /// 0 for the role's own name, 1 for a synonym, 2 for the first vague name and 3 for another.
@@ -88,12 +88,12 @@ impl Role {
     }
 
     /// The columns with the best of the names.
-    pub fn best(self, frame: &Frame) -> Vec<usize> {
+    pub fn best(self, frame: &DataFrame) -> Vec<usize> {
         self.best_of(frame, 0..frame.columns.len())
     }
 
     /// A whole name is better than the end of a dotted one.
-    pub fn best_of(self, frame: &Frame, columns: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    pub fn best_of(self, frame: &DataFrame, columns: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let rank = |at: usize| {
             let column = &frame.columns[at];
             Some((self.rank(&column.name).filter(|_| !column.is_unnested)?, column.name.contains('.')))
@@ -105,9 +105,9 @@ impl Role {
 }
 
 /// A frame's columns, with those that the user gave a role.
-pub struct Columns<'a> {
-    pub frame: &'a Frame,
-    pub options: &'a Options,
+pub struct RatingColumns<'a> {
+    pub frame: &'a DataFrame,
+    pub options: &'a RatingsOptions,
     pub item: Vec<usize>,
     pub rater: Option<usize>,
     pub label: Option<usize>,
@@ -117,8 +117,8 @@ pub struct Columns<'a> {
     pub free: Vec<usize>,
 }
 
-impl<'a> Columns<'a> {
-    pub fn new(frame: &'a Frame, options: &'a Options) -> Result<Self> {
+impl<'a> RatingColumns<'a> {
+    pub fn new(frame: &'a DataFrame, options: &'a RatingsOptions) -> Result<Self> {
         let all = |names: &[String]| names.iter().map(|name| frame.require(name)).collect::<Result<Vec<_>>>();
         let one = |name: &Option<String>| {
             name.iter().find(|it| !it.is_empty()).map(|it| frame.require(it)).transpose()
@@ -143,7 +143,7 @@ impl<'a> Columns<'a> {
         Ok(Self { frame, options, item, rater, label, cluster, raters, free })
     }
 
-    pub fn at(&self, column: usize) -> &'a Column {
+    pub fn at(&self, column: usize) -> &'a FrameColumn {
         &self.frame.columns[column]
     }
 
@@ -180,8 +180,14 @@ impl<'a> Columns<'a> {
     }
 
     /// Adds to `doubt` that each of `columns` may be the one for `setting`.
-    pub fn or_each(&self, doubt: Doubt, columns: &[usize], what: &str, setting: Setting) -> Doubt {
-        let or = |doubt: Doubt, &at: &usize| {
+    pub fn or_each(
+        &self,
+        doubt: Ambiguity,
+        columns: &[usize],
+        what: &str,
+        setting: TableSetting,
+    ) -> Ambiguity {
+        let or = |doubt: Ambiguity, &at: &usize| {
             doubt.or(format!("{} {what}", self.quoted(at)), setting, [self.name(at)])
         };
         columns.iter().fold(doubt, or)
@@ -193,7 +199,7 @@ impl<'a> Columns<'a> {
 }
 
 /// Whether its cells are sentences that differ freely, as an item's text or a comment does.
-pub fn is_prose(column: &Column) -> bool {
+pub fn is_prose(column: &FrameColumn) -> bool {
     let is_long = |cell: &&str| {
         let is_wordy =
             cell.len() > MOST_BYTES_IN_LABEL || cell.split_whitespace().nth(MOST_WORDS_IN_LABEL).is_some();
@@ -206,7 +212,7 @@ pub fn is_prose(column: &Column) -> bool {
 }
 
 /// Whether it has too many different cells to be labels.
-pub fn is_open(column: &Column) -> bool {
+pub fn is_open(column: &FrameColumn) -> bool {
     let is_scattered = column.distinct() > FEW_LABELS && column.distinct() * 10 > column.filled() * 9;
     is_prose(column) || is_scattered || column.distinct() > MAX_LABELS
 }

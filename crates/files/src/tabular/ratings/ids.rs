@@ -6,27 +6,27 @@ use tacit_base::text::spelling::{is_invisible, unpadded};
 use tacit_items::item_table::ID_JOINT;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::tabular::frame::{Column, Frame};
-use crate::tabular::{Names, without_point_zero};
+use crate::tabular::frame::{DataFrame, FrameColumn};
+use crate::tabular::{Interner, without_point_zero};
 
-/// What each row is of. Rows with nothing in the columns are of [`Ids::NONE`].
-pub struct Ids {
-    pub names: Names,
+/// What each row is of. Rows with nothing in the columns are of [`RowIds::NONE`].
+pub struct RowIds {
+    pub names: Interner,
     pub of_row: Vec<u32>,
 }
 
-impl Ids {
+impl RowIds {
     pub const NONE: u32 = 0;
 
     /// With no columns, the rows are numbered from 1.
-    pub fn of(frame: &Frame, columns: &[usize]) -> Self {
+    pub fn from_columns(frame: &DataFrame, columns: &[usize]) -> Self {
         if let [only] = *columns
             && frame.columns[only].values().all(|cell| canonical(cell).len() == cell.len() && cell.is_ascii())
         {
             let column = &frame.columns[only];
             return Self { names: column.names().clone(), of_row: column.codes().to_vec() };
         }
-        let mut names = Names::default();
+        let mut names = Interner::default();
         names.intern("");
         let of_row = match columns {
             [] => (1..=frame.rows()).map(|number| names.intern(&number.to_string())).collect(),
@@ -50,10 +50,10 @@ impl Ids {
     }
 
     /// Two rows of one id whose filled cells differ.
-    pub fn difference_in(&self, column: &Column) -> Option<(usize, usize)> {
+    pub fn difference_in(&self, column: &FrameColumn) -> Option<(usize, usize)> {
         let (codes, mut first) = (column.codes(), vec![None; self.names.len()]);
-        let mut filled =
-            (0..codes.len()).filter(|&row| codes[row] != Column::EMPTY && self.of_row[row] != Self::NONE);
+        let mut filled = (0..codes.len())
+            .filter(|&row| codes[row] != FrameColumn::EMPTY && self.of_row[row] != Self::NONE);
         filled.find_map(|row| {
             let earlier: usize = *first[self.of_row[row] as usize].get_or_insert(row);
             (codes[earlier] != codes[row]).then_some((earlier, row))
@@ -61,12 +61,13 @@ impl Ids {
     }
 
     /// How far beyond chance a row has the cell of its id's row before. Near 0 for what is not about the id.
-    pub fn agreement_in(&self, column: &Column) -> f64 {
-        let (mut latest, mut pairs, mut equal) = (vec![Column::EMPTY; self.names.len()], 0.0, 0.0);
-        for (&id, &code) in self.of_row.iter().zip(column.codes()).filter(|(_, code)| **code != Column::EMPTY)
+    pub fn agreement_in(&self, column: &FrameColumn) -> f64 {
+        let (mut latest, mut pairs, mut equal) = (vec![FrameColumn::EMPTY; self.names.len()], 0.0, 0.0);
+        for (&id, &code) in
+            self.of_row.iter().zip(column.codes()).filter(|(_, code)| **code != FrameColumn::EMPTY)
         {
             let earlier = std::mem::replace(&mut latest[id as usize], code);
-            pairs += f64::from(earlier != Column::EMPTY);
+            pairs += f64::from(earlier != FrameColumn::EMPTY);
             equal += f64::from(earlier == code);
         }
         let filled = column.filled() as f64;
@@ -103,7 +104,7 @@ pub fn canonical(name: &str) -> Cow<'_, str> {
     name.nfc().filter(|&c| !is_invisible(c)).map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
 }
 
-fn joined(frame: &Frame, columns: &[usize], row: usize) -> String {
+fn joined(frame: &DataFrame, columns: &[usize], row: usize) -> String {
     let parts: Vec<_> = columns.iter().map(|&at| canonical(frame.columns[at].cell(row))).collect();
     if parts.iter().all(|part| part.is_empty()) { String::new() } else { parts.join(ID_JOINT) }
 }

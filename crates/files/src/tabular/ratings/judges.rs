@@ -8,30 +8,30 @@ use std::path::Path;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
-use tacit_items::reading::Reading;
+use tacit_items::table_interpretation::TableInterpretation;
 
-use self::choosing::Side;
-use self::matching::Matched;
+use self::choosing::JudgeKind;
+use self::matching::MatchedRows;
 use super::labels::models;
-use super::labels::models::Verdict;
+use super::labels::models::ModelCell;
 use super::labels::people::respelled;
-use super::tools::Condition;
-use super::{File, Options, Ratings, Sources, tools, votes};
-use crate::tabular::Read;
-use crate::tabular::frame::Frame;
+use super::tools::RowFilter;
+use super::{InputFile, ParsedRatings, RatingSources, RatingsOptions, tools, votes};
+use crate::tabular::WithNotes;
+use crate::tabular::frame::DataFrame;
 
 const MAX_MODELS: usize = 100;
 
 /// People's ratings, with what they are compared with.
-pub struct Compared {
-    pub ratings: Ratings,
+pub struct RatingsWithJudges {
+    pub ratings: ParsedRatings,
     /// How many of the labels people used. Those that only a model gave come after them.
     pub used_by_raters: usize,
-    pub models: Vec<Judged>,
-    pub gold: Option<Judged>,
+    pub models: Vec<JudgeLabels>,
+    pub gold: Option<JudgeLabels>,
 }
 
-pub struct Judged {
+pub struct JudgeLabels {
     pub name: String,
     /// For each item, its label if there is one.
     pub labels: Vec<Option<u32>>,
@@ -40,18 +40,18 @@ pub struct Judged {
 }
 
 pub fn read(
-    people: Read<Sources>,
-    against: &[File],
-    gold: Option<File>,
-    options: &Options,
-) -> Result<Read<Compared>> {
+    people: WithNotes<RatingSources>,
+    against: &[InputFile],
+    gold: Option<InputFile>,
+    options: &RatingsOptions,
+) -> Result<WithNotes<RatingsWithJudges>> {
     if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
         return Err(Error::Invalid(format!(
             "--against takes at most {MAX_MODELS} models. Compare them in batches."
         )));
     }
-    let Read { value: Sources { frame, options: mut own }, mut notes } = people;
-    let mut open = |file: &File| matching::open(*file, options, &mut notes);
+    let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;
+    let mut open = |file: &InputFile| matching::open(*file, options, &mut notes);
     let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
     let gold_table = gold.as_ref().map(open).transpose()?;
 
@@ -59,23 +59,23 @@ pub fn read(
     let is_elsewhere = |name: &str| tables.iter().any(|table| table.find(name).is_some());
     own.against.retain(|name| !is_elsewhere(name));
     own.gold.take_if(|_| gold.is_some());
-    let is_for_models = |it: Condition| frame.find(it.column).is_none() && is_elsewhere(it.column);
-    own.conditions.retain(|condition| !Condition::parse(condition).is_ok_and(is_for_models));
+    let is_for_models = |it: RowFilter| frame.find(it.column).is_none() && is_elsewhere(it.column);
+    own.conditions.retain(|condition| !RowFilter::parse(condition).is_ok_and(is_for_models));
     if let (Some(name), Some(table)) =
         (own.against.iter().find(|name| frame.find(name).is_none()), tables.first())
     {
         table.require(name)?;
     }
-    let Read { value: ratings, notes: more } = super::of_frame(frame, &own)?;
+    let WithNotes { value: ratings, notes: more } = super::of_frame(frame, &own)?;
     let first_note = notes.len();
     notes.extend(more);
     let mut reader =
-        Reader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
+        JudgeReader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
 
     for (file, table) in against.iter().zip(tables) {
         let stem = Path::new(file.name).file_stem().unwrap_or_default().to_string_lossy();
         let matched = matching::rows(*file, table, &reader.ratings, options)?;
-        for column in choosing::columns(&matched, &reader, Side::Model)? {
+        for column in choosing::columns(&matched, &reader, JudgeKind::Model)? {
             let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
                 (true, column) if against.len() > 1 => format!("{stem}.{column}"),
                 (true, column) => column.clone(),
@@ -91,13 +91,13 @@ pub fn read(
     let gold = match (gold.zip(gold_table), &own.gold) {
         (Some((file, table)), _) => {
             let matched = matching::rows(file, table, &reader.ratings, options)?;
-            Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, Side::Gold)?[0])?)
+            Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, JudgeKind::Gold)?[0])?)
         }
         (None, Some(name)) => Some(reader.add_gold(&matching::beside(&reader.ratings, name)?, 0)?),
         (None, None) => None,
     };
 
-    let Reader { mut ratings, used_by_raters, mut notes, models, .. } = reader;
+    let JudgeReader { mut ratings, used_by_raters, mut notes, models, .. } = reader;
     for (role, names) in [("models", own.against.clone()), ("gold", Vec::from_iter(own.gold))] {
         let found: Vec<String> = names
             .iter()
@@ -107,38 +107,43 @@ pub fn read(
         ratings.reading.columns.extend((!found.is_empty()).then_some((role, found)));
     }
     notes[first_note] = ratings.reading.note();
-    Ok(Read { value: Compared { ratings, used_by_raters, models, gold }, notes })
+    Ok(WithNotes { value: RatingsWithJudges { ratings, used_by_raters, models, gold }, notes })
 }
 
-struct Reader<'a> {
-    ratings: Ratings,
+struct JudgeReader<'a> {
+    ratings: ParsedRatings,
     used_by_raters: usize,
-    options: &'a Options,
+    options: &'a RatingsOptions,
     notes: Vec<String>,
-    models: Vec<Judged>,
+    models: Vec<JudgeLabels>,
 }
 
-impl Reader<'_> {
-    fn add_model(&mut self, name: String, matched: &Matched, column: usize) -> Result<()> {
+impl JudgeReader<'_> {
+    fn add_model(&mut self, name: String, matched: &MatchedRows, column: usize) -> Result<()> {
         let (judged, reading) = self.judged(name, matched, column)?;
         self.ratings.reading.models.push((judged.name.clone(), reading));
         self.models.push(judged);
         Ok(())
     }
 
-    fn add_gold(&mut self, matched: &Matched, column: usize) -> Result<Judged> {
+    fn add_gold(&mut self, matched: &MatchedRows, column: usize) -> Result<JudgeLabels> {
         let (judged, reading) = self.judged(String::new(), matched, column)?;
         self.ratings.reading.gold = Some(Box::new(reading));
         Ok(judged)
     }
 
     /// By code, what each cell of the column is.
-    fn verdicts(&self, frame: &Frame, column: usize) -> Vec<Verdict> {
+    fn verdicts(&self, frame: &DataFrame, column: usize) -> Vec<ModelCell> {
         let cells: Vec<&str> = std::iter::once("").chain(frame.columns[column].values()).collect();
         models::read(&self.ratings.labels, self.used_by_raters, &cells)
     }
 
-    fn judged(&mut self, name: String, matched: &Matched, at: usize) -> Result<(Judged, Reading)> {
+    fn judged(
+        &mut self,
+        name: String,
+        matched: &MatchedRows,
+        at: usize,
+    ) -> Result<(JudgeLabels, TableInterpretation)> {
         let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
         let verdicts = self.verdicts(frame, at);
         let rated = || {
@@ -150,7 +155,7 @@ impl Reader<'_> {
         let (known_before, labels) = (self.ratings.labels.len(), &mut self.ratings.labels);
         let mut by_code = vec![None; verdicts.len()];
         for (row, verdict) in rated() {
-            if let (Verdict::Known(label) | Verdict::New(label), slot @ None) =
+            if let (ModelCell::Known(label) | ModelCell::New(label), slot @ None) =
                 (verdict, &mut by_code[column.codes()[row] as usize])
             {
                 *slot = Some(labels.intern(label).map_err(|error| frame.row_error(row, error))?);
@@ -173,7 +178,7 @@ impl Reader<'_> {
         let roles = [("item", matched.item.clone()), ("label", vec![at])]
             .into_iter()
             .filter(|(_, it)| !it.is_empty());
-        let reading = Reading {
+        let reading = TableInterpretation {
             labels: labels.counted(given.iter().flatten().copied()),
             missing: failures,
             ..votes::reading(frame, roles.collect())
@@ -207,13 +212,13 @@ impl Reader<'_> {
         self.notes.extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name)));
         let failed =
             (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
-        Ok((Judged { name, failed: failed.collect(), labels: given }, reading))
+        Ok((JudgeLabels { name, failed: failed.collect(), labels: given }, reading))
     }
 }
 
 /// Rows of a model's file are chosen by those of the conditions whose column it has.
-fn choose_rows(frame: &mut Frame, options: &Options) -> Result<()> {
-    let applies = |text: &&String| Condition::parse(text).is_ok_and(|it| frame.find(it.column).is_some());
+fn choose_rows(frame: &mut DataFrame, options: &RatingsOptions) -> Result<()> {
+    let applies = |text: &&String| RowFilter::parse(text).is_ok_and(|it| frame.find(it.column).is_some());
     let conditions: Vec<String> = options.conditions.iter().filter(applies).cloned().collect();
     tools::choose_rows(frame, &conditions)
 }

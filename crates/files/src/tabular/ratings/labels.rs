@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling::{is_invisible, is_missing, key, lists};
 
-use super::Options;
+use super::RatingsOptions;
 use super::options::sides;
-use crate::tabular::Names;
+use crate::tabular::Interner;
 
 pub const MAX_LABELS: usize = 1000;
 /// The label of a list with nothing in it, where other lists have several members.
@@ -21,8 +21,8 @@ const EMPTY_SET: &str = "(none)";
 /// Labels in order of first appearance, each as first spelled. Case, spacing, emphasis and a final
 /// full stop do not tell labels apart, nor does the way a number is written.
 #[derive(Debug, Default)]
-pub struct Labels {
-    names: Names,
+pub struct LabelSet {
+    names: Interner,
     by_key: HashMap<String, u32>,
     /// What the user said of some cells, by key: a label, or `None` for no rating.
     said: HashMap<String, Option<String>>,
@@ -44,16 +44,16 @@ enum Lists {
     Rankings,
 }
 
-impl Deref for Labels {
-    type Target = Names;
+impl Deref for LabelSet {
+    type Target = Interner;
 
-    fn deref(&self) -> &Names {
+    fn deref(&self) -> &Interner {
         &self.names
     }
 }
 
-impl Labels {
-    pub(super) fn new(options: &Options) -> Result<Self> {
+impl LabelSet {
+    pub(super) fn new(options: &RatingsOptions) -> Result<Self> {
         let mut said: HashMap<_, _> = options.missing.iter().map(|mark| (key(mark), None)).collect();
         for pair in &options.read_as {
             let (cell, label) = sides(pair, "--read Y=yes")?;

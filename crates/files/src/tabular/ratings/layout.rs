@@ -3,19 +3,19 @@
 use std::collections::HashSet;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 
 use super::columns::{
-    CLUSTER, Columns, ITEM, LABEL, PERSON, RATER, is_open, is_prose, mostly_within, names_model,
+    CLUSTER, ITEM, LABEL, PERSON, RATER, RatingColumns, is_open, is_prose, mostly_within, names_model,
 };
-use super::ids::Ids;
-use super::{Layout, listed, long, wide};
+use super::ids::RowIds;
+use super::{RatingsLayout, listed, long, wide};
 use crate::tabular::heading::{has_word, last_part, words_of};
 
 /// What each column was taken for, by its place in the frame.
 #[derive(Clone, Debug)]
-pub struct Roles {
-    pub layout: Layout,
+pub struct ColumnRoles {
+    pub layout: RatingsLayout,
     /// With none, the rows are numbered.
     pub item: Vec<usize>,
     pub rater: Option<usize>,
@@ -26,14 +26,14 @@ pub struct Roles {
     pub cluster: Option<usize>,
 }
 
-impl Roles {
+impl ColumnRoles {
     /// Each role that has a column, with its columns.
     pub fn named(&self) -> Vec<(&'static str, Vec<usize>)> {
         let cells = match self.layout {
-            Layout::Wide => "raters",
-            Layout::RatersInRows => "items",
-            Layout::Counts if self.count.is_none() => "counts",
-            Layout::VoteLists => "votes",
+            RatingsLayout::Wide => "raters",
+            RatingsLayout::RatersInRows => "items",
+            RatingsLayout::Counts if self.count.is_none() => "counts",
+            RatingsLayout::VoteLists => "votes",
             _ => "label",
         };
         let one = |column: Option<usize>| Vec::from_iter(column);
@@ -48,13 +48,14 @@ impl Roles {
     }
 }
 
-pub fn roles(columns: &Columns) -> Result<Roles> {
+pub fn roles(columns: &RatingColumns) -> Result<ColumnRoles> {
     let (frame, options) = (columns.frame, columns.options);
     if frame.rows() == 0 {
         return Err(frame.error("there are no ratings under the header."));
     }
-    let said = if columns.raters.is_empty() { options.layout } else { options.layout.or(Some(Layout::Wide)) };
-    if said == Some(Layout::RatersInRows) {
+    let said =
+        if columns.raters.is_empty() { options.layout } else { options.layout.or(Some(RatingsLayout::Wide)) };
+    if said == Some(RatingsLayout::RatersInRows) {
         return Ok(wide::by_rows(columns));
     }
     if options.dialect.no_header && frame.position("1") == Some(0) {
@@ -64,20 +65,31 @@ pub fn roles(columns: &Columns) -> Result<Roles> {
 
     let item = item_columns(columns, said)?;
     let cluster = cluster_column(columns, &item)?;
-    let roles =
-        Roles { layout: Layout::Long, item, rater: columns.rater, cells: Vec::new(), count: None, cluster };
+    let roles = ColumnRoles {
+        layout: RatingsLayout::Long,
+        item,
+        rater: columns.rater,
+        cells: Vec::new(),
+        count: None,
+        cluster,
+    };
     let free = columns.without(&[&roles.item[..], cluster.as_slice()].concat());
-    let items = Ids::of(frame, &roles.item);
+    let items = RowIds::from_columns(frame, &roles.item);
     match said {
-        Some(Layout::Wide) => wide::roles(columns, roles, &free, true),
-        Some(Layout::Counts) if !items.repeat() => Ok(wide::of_counts(columns, roles, &free)),
-        Some(Layout::VoteLists) => listed::roles(columns, roles, &free),
-        Some(layout) => long::roles(columns, Roles { layout, ..roles }, &free, &items),
+        Some(RatingsLayout::Wide) => wide::roles(columns, roles, &free, true),
+        Some(RatingsLayout::Counts) if !items.repeat() => Ok(wide::of_counts(columns, roles, &free)),
+        Some(RatingsLayout::VoteLists) => listed::roles(columns, roles, &free),
+        Some(layout) => long::roles(columns, ColumnRoles { layout, ..roles }, &free, &items),
         None => guessed(columns, roles, &free, &items),
     }
 }
 
-fn guessed(columns: &Columns, roles: Roles, free: &[usize], items: &Ids) -> Result<Roles> {
+fn guessed(
+    columns: &RatingColumns,
+    roles: ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<ColumnRoles> {
     let has_rater =
         columns.options.rater.is_some() || !RATER.best_of(columns.frame, free.to_vec()).is_empty();
     if !items.repeat()
@@ -106,7 +118,7 @@ fn guessed(columns: &Columns, roles: Roles, free: &[usize], items: &Ids) -> Resu
 }
 
 /// Those of `others` that hold the labels of `column`.
-fn peers(columns: &Columns, column: usize, others: &[usize]) -> Vec<usize> {
+fn peers(columns: &RatingColumns, column: usize, others: &[usize]) -> Vec<usize> {
     let labels = columns.keys(column);
     let is_peer =
         |&at: &usize| at != column && !is_open(columns.at(at)) && mostly_within(&columns.keys(at), &labels);
@@ -114,7 +126,7 @@ fn peers(columns: &Columns, column: usize, others: &[usize]) -> Vec<usize> {
 }
 
 /// With one row for each item, a second column of the same labels is a rater's, a model's or the true one.
-pub fn refuse_peers(columns: &Columns, label: usize, others: &[usize]) -> Result<()> {
+pub fn refuse_peers(columns: &RatingColumns, label: usize, others: &[usize]) -> Result<()> {
     let peers = peers(columns, label, others);
     if peers.is_empty() {
         return Ok(());
@@ -124,20 +136,20 @@ pub fn refuse_peers(columns: &Columns, label: usize, others: &[usize]) -> Result
     let mut doubt = columns
         .frame
         .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
-        .or("each of these columns is a rater", Setting::Raters, columns.names(&all));
+        .or("each of these columns is a rater", TableSetting::Raters, columns.names(&all));
     let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();
     if people.len() > 1 {
-        doubt = doubt.or(format!("{name} is no rater"), Setting::Raters, columns.names(&people));
+        doubt = doubt.or(format!("{name} is no rater"), TableSetting::Raters, columns.names(&people));
     }
     let doubt = doubt.or(
         format!("{name} is people's, and the others are models'"),
-        Setting::AgainstColumn,
+        TableSetting::AgainstColumn,
         columns.names(&peers),
     );
-    Err(doubt.or(format!("only {name} counts"), Setting::LabelColumn, [columns.name(label)]).into())
+    Err(doubt.or(format!("only {name} counts"), TableSetting::LabelColumn, [columns.name(label)]).into())
 }
 
-fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
+fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<Vec<usize>> {
     if !columns.item.is_empty() {
         return Ok(columns.item.clone());
     }
@@ -159,7 +171,7 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
         && ITEM.rank(columns.name(kind)) != Some(0)
     {
         let is_finer = |&at: &usize| {
-            let (column, ids) = (columns.at(at), Ids::of(frame, &[at]));
+            let (column, ids) = (columns.at(at), RowIds::from_columns(frame, &[at]));
             let is_of_rows = has_rater && !ids.repeat();
             !is_of_rows
                 && column.distinct() > columns.at(kind).distinct()
@@ -176,14 +188,15 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
         _ => {
             let doubt =
                 frame.doubt(format!("any of {} could name the item.", frame.names(named.iter().copied())));
-            let doubt = columns.or_each(doubt, &named, "names the item", Setting::ItemColumn);
+            let doubt = columns.or_each(doubt, &named, "names the item", TableSetting::ItemColumn);
             return Err(doubt
-                .or("they name the item together", Setting::ItemColumn, columns.names(&named))
+                .or("they name the item together", TableSetting::ItemColumn, columns.names(&named))
                 .into());
         }
     }
 
-    let has_row_each = matches!(said, Some(Layout::Wide | Layout::Counts | Layout::VoteLists));
+    let has_row_each =
+        matches!(said, Some(RatingsLayout::Wide | RatingsLayout::Counts | RatingsLayout::VoteLists));
     if (has_row_each || !has_rater) && names_rows(columns) {
         return Ok(vec![0]);
     }
@@ -196,7 +209,7 @@ fn item_columns(columns: &Columns, said: Option<Layout>) -> Result<Vec<usize>> {
 }
 
 /// R and pandas leave the column of row names without a name. Any other first column must be unlike the rest.
-fn names_rows(columns: &Columns) -> bool {
+fn names_rows(columns: &RatingColumns) -> bool {
     let first = columns.at(0);
     if !columns.free.contains(&0) || first.name.is_empty() {
         return columns.free.contains(&0);
@@ -208,22 +221,29 @@ fn names_rows(columns: &Columns) -> bool {
         && rest.iter().chain(&columns.raters).all(is_unlike)
 }
 
-fn no_item(columns: &Columns, has_rater: bool) -> Doubt {
+fn no_item(columns: &RatingColumns, has_rater: bool) -> Ambiguity {
     let all = columns.frame.names(0..columns.frame.columns.len());
     let mut doubt = columns.frame.doubt(format!("no column among {all} is called item."));
     let mut likely = columns.free.clone();
     likely.retain(|&at| RATER.rank(columns.name(at)).is_none() && LABEL.rank(columns.name(at)).is_none());
     likely.sort_by_key(|&at| std::cmp::Reverse(columns.at(at).distinct()));
     likely.truncate(3);
-    doubt = columns.or_each(doubt, &likely, "names the item", Setting::ItemColumn);
+    doubt = columns.or_each(doubt, &likely, "names the item", TableSetting::ItemColumn);
     if !has_rater {
-        doubt =
-            doubt.or("each row is an item and each column a rater", Setting::Layout, [Layout::Wide.name()]);
+        doubt = doubt.or(
+            "each row is an item and each column a rater",
+            TableSetting::Layout,
+            [RatingsLayout::Wide.name()],
+        );
     }
-    doubt.or("each row is a rater and each column an item", Setting::Layout, [Layout::RatersInRows.name()])
+    doubt.or(
+        "each row is a rater and each column an item",
+        TableSetting::Layout,
+        [RatingsLayout::RatersInRows.name()],
+    )
 }
 
-fn cluster_column(columns: &Columns, item: &[usize]) -> Result<Option<usize>> {
+fn cluster_column(columns: &RatingColumns, item: &[usize]) -> Result<Option<usize>> {
     if columns.options.cluster.is_some() {
         return Ok(columns.cluster);
     }
@@ -233,15 +253,16 @@ fn cluster_column(columns: &Columns, item: &[usize]) -> Result<Option<usize>> {
         ref several => {
             let names = columns.frame.names(several.iter().copied());
             let doubt = columns.frame.doubt(format!("any of {names} could be the cluster."));
-            Err(columns.or_each(doubt, several, "is the cluster", Setting::ClusterColumn).into())
+            Err(columns.or_each(doubt, several, "is the cluster", TableSetting::ClusterColumn).into())
         }
     }
 }
 
 /// Without a header, the columns are called 1, 2, 3 and so on, and only their cells tell what they are.
-fn numbered(columns: &Columns, said: Option<Layout>) -> Result<Roles> {
+fn numbered(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<ColumnRoles> {
     let first = columns.free.first().copied().filter(|&at| at == 0 && columns.item.is_empty());
-    let is_wide = matches!(said, Some(Layout::Wide | Layout::Counts | Layout::VoteLists));
+    let is_wide =
+        matches!(said, Some(RatingsLayout::Wide | RatingsLayout::Counts | RatingsLayout::VoteLists));
     let rest: HashSet<String> =
         columns.without(&[0]).iter().chain(&columns.raters).flat_map(|&at| columns.keys(at)).collect();
     let names_items = |&at: &usize| {
@@ -250,24 +271,27 @@ fn numbered(columns: &Columns, said: Option<Layout>) -> Result<Roles> {
         if is_wide { is_unique && own > 1 } else { own > 1 || said.is_some() }
     };
     let item = first.filter(names_items).map_or_else(|| columns.item.clone(), |at| vec![at]);
-    let (items, free) = (Ids::of(columns.frame, &item), columns.without(&item));
-    let roles = Roles {
-        layout: Layout::Long,
+    let (items, free) = (RowIds::from_columns(columns.frame, &item), columns.without(&item));
+    let roles = ColumnRoles {
+        layout: RatingsLayout::Long,
         item,
         rater: columns.rater,
         cells: Vec::new(),
         count: None,
         cluster: columns.cluster,
     };
-    let layout =
-        said.unwrap_or(if items.repeat() || columns.label.is_some() { Layout::Long } else { Layout::Wide });
+    let layout = said.unwrap_or(if items.repeat() || columns.label.is_some() {
+        RatingsLayout::Long
+    } else {
+        RatingsLayout::Wide
+    });
     match (layout, &free[..], columns.rater.or(columns.label)) {
-        (Layout::Wide, ..) => wide::roles(columns, roles, &free, said.is_some()),
-        (Layout::Counts, ..) => Ok(wide::of_counts(columns, roles, &free)),
-        (Layout::VoteLists, ..) => listed::roles(columns, roles, &free),
+        (RatingsLayout::Wide, ..) => wide::roles(columns, roles, &free, said.is_some()),
+        (RatingsLayout::Counts, ..) => Ok(wide::of_counts(columns, roles, &free)),
+        (RatingsLayout::VoteLists, ..) => listed::roles(columns, roles, &free),
         (_, &[rater, label], None) if long::tells_raters(columns.at(rater), &items) => {
-            Ok(Roles { rater: Some(rater), cells: vec![label], ..roles })
+            Ok(ColumnRoles { rater: Some(rater), cells: vec![label], ..roles })
         }
-        _ => long::roles(columns, Roles { layout, ..roles }, &free, &items),
+        _ => long::roles(columns, ColumnRoles { layout, ..roles }, &free, &items),
     }
 }

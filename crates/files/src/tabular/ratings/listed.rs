@@ -3,18 +3,23 @@
 use std::collections::HashSet;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling::lists;
 
-use super::columns::{Columns, FEW_LABELS, PERSON, SAMPLED_ROWS, is_prose};
-use super::{Layout, Roles};
-use crate::tabular::frame::Column;
+use super::columns::{FEW_LABELS, PERSON, RatingColumns, SAMPLED_ROWS, is_prose};
+use super::{ColumnRoles, RatingsLayout};
+use crate::tabular::frame::FrameColumn;
 use crate::tabular::heading::{has_word, last_part};
 
 /// The roles if the table is plainly of this kind, and `None` if it is plainly not.
-pub fn guessed(columns: &Columns, roles: &Roles, free: &[usize], has_rater: bool) -> Result<Option<Roles>> {
+pub fn guessed(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    has_rater: bool,
+) -> Result<Option<ColumnRoles>> {
     let open = columns.label.map_or_else(|| free.to_vec(), |label| vec![label]);
-    let those = |test: fn(&Column) -> bool| -> Vec<usize> {
+    let those = |test: fn(&FrameColumn) -> bool| -> Vec<usize> {
         open.iter().copied().filter(|&at| test(columns.at(at))).collect()
     };
     let (counts, repeating) = (those(has_counts), those(has_repeated_member));
@@ -25,23 +30,27 @@ pub fn guessed(columns: &Columns, roles: &Roles, free: &[usize], has_rater: bool
     let (&[only], false) = (&listed[..], has_rater) else { return Ok(None) };
     let mut doubt = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(only)));
     if !counts.is_empty() {
-        doubt =
-            doubt.or("each list counts the votes for each label", Setting::Layout, [Layout::Counts.name()]);
+        doubt = doubt.or(
+            "each list counts the votes for each label",
+            TableSetting::Layout,
+            [RatingsLayout::Counts.name()],
+        );
     }
-    let doubt = doubt.or("each list is an item's votes", Setting::Layout, [Layout::VoteLists.name()]);
+    let doubt =
+        doubt.or("each list is an item's votes", TableSetting::Layout, [RatingsLayout::VoteLists.name()]);
     Err(doubt
-        .or("each list is one answer with several labels", Setting::Layout, [Layout::Long.name()])
+        .or("each list is one answer with several labels", TableSetting::Layout, [RatingsLayout::Long.name()])
         .into())
 }
 
 /// The column with a list of counts for each item, if there is one.
-pub fn of_counts(columns: &Columns, free: &[usize]) -> Option<usize> {
+pub fn of_counts(columns: &RatingColumns, free: &[usize]) -> Option<usize> {
     let is_numbers = |&at: &usize| has_lists(columns.at(at)) && sums(columns.at(at)).is_some();
     let counts = free.iter().copied().find(|&at| has_counts(columns.at(at)));
     columns.label.or(counts).or(free.iter().copied().find(is_numbers)).filter(is_numbers)
 }
 
-pub fn roles(columns: &Columns, roles: Roles, free: &[usize]) -> Result<Roles> {
+pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> Result<ColumnRoles> {
     let listed: Vec<usize> = free.iter().copied().filter(|&at| has_lists(columns.at(at))).collect();
     let names_raters = |&at: &usize| {
         let name = last_part(columns.name(at));
@@ -65,30 +74,30 @@ pub fn roles(columns: &Columns, roles: Roles, free: &[usize]) -> Result<Roles> {
         (Some(label), _) | (None, &[label]) => label,
         _ => {
             let doubt = columns.frame.doubt("it is not plain which column has the lists of votes.");
-            return Err(columns.or_each(doubt, &votes, "has the votes", Setting::LabelColumn).into());
+            return Err(columns.or_each(doubt, &votes, "has the votes", TableSetting::LabelColumn).into());
         }
     };
-    Ok(Roles { layout: Layout::VoteLists, rater, cells: vec![label], ..roles })
+    Ok(ColumnRoles { layout: RatingsLayout::VoteLists, rater, cells: vec![label], ..roles })
 }
 
-fn sampled_lists(column: &Column) -> impl Iterator<Item = Vec<String>> {
+fn sampled_lists(column: &FrameColumn) -> impl Iterator<Item = Vec<String>> {
     column.values().take(SAMPLED_ROWS).map_while(lists::members)
 }
 
-fn has_lists(column: &Column) -> bool {
+fn has_lists(column: &FrameColumn) -> bool {
     let is_short = |list: &Vec<String>| list.iter().all(|member| member.len() < 100);
     sampled_lists(column).any(|list| list.len() > 1) && sampled_lists(column).all(|list| is_short(&list))
 }
 
 /// No set of labels has one twice, and votes nearly always do.
-pub fn has_repeated_member(column: &Column) -> bool {
+pub fn has_repeated_member(column: &FrameColumn) -> bool {
     let repeats = |list: &Vec<String>| list.iter().collect::<HashSet<_>>().len() < list.len();
     let members: HashSet<String> = sampled_lists(column).flatten().collect();
     has_lists(column) && members.len() <= 100 && sampled_lists(column).any(|list| repeats(&list))
 }
 
 /// As `yes;no;yes` does.
-fn has_joined_votes(column: &Column) -> bool {
+fn has_joined_votes(column: &FrameColumn) -> bool {
     let are_votes = |separator: &&str| {
         let lists: Vec<Vec<&str>> = column
             .values()
@@ -103,14 +112,14 @@ fn has_joined_votes(column: &Column) -> bool {
 }
 
 /// Lists of whole numbers that are so named, or that all have one sum.
-fn has_counts(column: &Column) -> bool {
+fn has_counts(column: &FrameColumn) -> bool {
     let is_constant = |sums: Vec<u32>| sums.len() > 2 && sums.iter().all(|&sum| sum == sums[0]);
     let is_named = has_word(&column.name, "count counts distribution histogram");
     has_lists(column) && sums(column).is_some_and(|sums| is_named || is_constant(sums))
 }
 
 /// Of the different lists, if all their members are whole numbers.
-fn sums(column: &Column) -> Option<Vec<u32>> {
+fn sums(column: &FrameColumn) -> Option<Vec<u32>> {
     let sum = |list: Vec<String>| list.iter().map(|it| it.parse::<u16>().ok().map(u32::from)).sum();
     sampled_lists(column).map(sum).collect()
 }

@@ -6,7 +6,7 @@ mod raters;
 use std::cell::LazyCell;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling;
 use tacit_base::text::words::among;
 
@@ -14,17 +14,22 @@ pub use self::items::or_divided;
 use self::items::{refuse_division, refuse_id_of_rows};
 pub use self::raters::refuse_others_among_people;
 use self::raters::{refuse_labels_as_raters, refuse_unnamed_rater};
-use super::columns::{Columns, FEW_LABELS, LABEL, RATER, is_bookkeeping, is_open, is_prose};
-use super::ids::{Ids, repeated_pair};
-use super::{Layout, Roles};
-use crate::tabular::frame::Column;
+use super::columns::{FEW_LABELS, LABEL, RATER, RatingColumns, is_bookkeeping, is_open, is_prose};
+use super::ids::{RowIds, repeated_pair};
+use super::{ColumnRoles, RatingsLayout};
+use crate::tabular::frame::FrameColumn;
 use crate::tabular::plain_name;
 
 const COUNTS: &str = "count counts n votes nvotes numvotes freq frequency tally";
 /// A column on which raters agree so far beyond chance is about the item.
 const CLEAR_AGREEMENT: f64 = 0.3;
 
-pub fn roles(columns: &Columns, mut roles: Roles, free: &[usize], items: &Ids) -> Result<Roles> {
+pub fn roles(
+    columns: &RatingColumns,
+    mut roles: ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<ColumnRoles> {
     let mut free = free.to_vec();
     if columns.options.rater.is_none() {
         roles.rater = named_rater(columns, &free)?;
@@ -55,18 +60,23 @@ pub fn roles(columns: &Columns, mut roles: Roles, free: &[usize], items: &Ids) -
     Ok(roles)
 }
 
-fn named_rater(columns: &Columns, free: &[usize]) -> Result<Option<usize>> {
+fn named_rater(columns: &RatingColumns, free: &[usize]) -> Result<Option<usize>> {
     let mut named = RATER.best_of(columns.frame, free.to_vec());
     named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
     if named.len() > 1 {
         let names = columns.frame.names(named.iter().copied());
         let doubt = columns.frame.doubt(format!("any of {names} could name the rater."));
-        return Err(columns.or_each(doubt, &named, "names the rater", Setting::RaterColumn).into());
+        return Err(columns.or_each(doubt, &named, "names the rater", TableSetting::RaterColumn).into());
     }
     Ok(named.first().copied())
 }
 
-fn count_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<Option<usize>> {
+fn count_column(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<Option<usize>> {
     let is_whole =
         |&at: &usize| columns.at(at).values().all(|cell| spelling::key(cell).parse::<u32>().is_ok());
     let whole: Vec<usize> = free.iter().copied().filter(is_whole).collect();
@@ -82,23 +92,31 @@ fn count_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -
     let named = whole.iter().copied().find(|&at| among(COUNTS, &plain_name(columns.name(at))));
     let named = named.or(whole.iter().copied().rfind(is_beside_tally));
     match (roles.layout, named.filter(|_| free.len() + columns.label.iter().len() > 1)) {
-        (Layout::Counts, named) => named.or(whole.last().copied()).map(Some).ok_or_else(|| {
+        (RatingsLayout::Counts, named) => named.or(whole.last().copied()).map(Some).ok_or_else(|| {
             columns.frame.error("no column holds counts, which are whole numbers. Check the layout.")
         }),
         (_, Some(count)) if columns.options.layout.is_none() => {
             let doubt = columns.frame.doubt(format!("{} may hold counts of votes.", columns.quoted(count)));
-            let doubt =
-                doubt.or("a row stands for that many votes", Setting::Layout, [Layout::Counts.name()]);
-            Err(doubt.or("a row is one vote", Setting::Layout, [Layout::Long.name()]).into())
+            let doubt = doubt.or(
+                "a row stands for that many votes",
+                TableSetting::Layout,
+                [RatingsLayout::Counts.name()],
+            );
+            Err(doubt.or("a row is one vote", TableSetting::Layout, [RatingsLayout::Long.name()]).into())
         }
         _ => Ok(None),
     }
 }
 
 /// Raters disagree somewhere, so the label varies within an item, as its text and its true label do not.
-fn label_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<usize> {
+fn label_column(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<usize> {
     let frame = columns.frame;
-    let raters = LazyCell::new(|| roles.rater.map(|rater| Ids::of(frame, &[rater])));
+    let raters = LazyCell::new(|| roles.rater.map(|rater| RowIds::from_columns(frame, &[rater])));
     let rank = |at: usize| LABEL.rank(columns.name(at));
     let varies = |&at: &usize| items.difference_in(columns.at(at)).is_some();
     let is_of_rater =
@@ -136,7 +154,7 @@ fn label_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -
         [only] => return Ok(only),
         [] => {
             let doubt = frame.doubt(format!("no column among {} looks like the label.", frame.names(0..frame.columns.len())));
-            return Err(columns.or_each(doubt, free, "holds the labels", Setting::LabelColumn).into());
+            return Err(columns.or_each(doubt, free, "holds the labels", TableSetting::LabelColumn).into());
         }
         [first, second, ..] if items.repeat() && !varies(&first) && varies(&second) => frame.doubt(format!(
             "{} is the same in all the rows of an item, and {} is not, so it may not be what the raters said.",
@@ -145,21 +163,25 @@ fn label_column(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -
         )),
         _ => frame.doubt(format!("any of {names} could be the label.")),
     };
-    let doubt =
-        columns.or_each(doubt, &rivals[..rivals.len().min(6)], "holds the ratings", Setting::LabelColumn);
+    let doubt = columns.or_each(
+        doubt,
+        &rivals[..rivals.len().min(6)],
+        "holds the ratings",
+        TableSetting::LabelColumn,
+    );
     if items.repeat() {
         return Err(doubt.into());
     }
-    Err(doubt.or("each of them is a rater", Setting::Raters, columns.names(&rivals)).into())
+    Err(doubt.or("each of them is a rater", TableSetting::Raters, columns.names(&rivals)).into())
 }
 
 /// Whether it has many different numbers, or ones that are finer than halves.
-fn is_measured(column: &Column) -> bool {
+fn is_measured(column: &FrameColumn) -> bool {
     let numbers = || column.values().take(100).filter_map(|cell| spelling::value(&spelling::key(cell)));
     numbers().count() > FEW_LABELS || numbers().any(|number| (2.0 * number).fract() != 0.0)
 }
 
 /// Whether no item has one of its cells twice.
-pub fn tells_raters(column: &Column, items: &Ids) -> bool {
+pub fn tells_raters(column: &FrameColumn, items: &RowIds) -> bool {
     column.filled() == items.of_row.len() && repeated_pair(&items.of_row, column.codes()).is_none()
 }

@@ -1,6 +1,6 @@
 //! What a user can say about a table of ratings.
 
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::quoted;
 
@@ -8,8 +8,8 @@ use crate::tabular::Dialect;
 
 /// Columns go by their names. An empty name for the rater or the cluster says that there is none.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
-    pub layout: Option<Layout>,
+pub struct RatingsOptions {
+    pub layout: Option<RatingsLayout>,
     /// Together these name an item.
     pub item: Vec<String>,
     pub rater: Option<String>,
@@ -41,7 +41,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum RatingsLayout {
     Long,
     Wide,
     Counts,
@@ -50,7 +50,7 @@ pub enum Layout {
     SheetPerRater,
 }
 
-impl Layout {
+impl RatingsLayout {
     pub const ALL: [Self; 6] =
         [Self::Long, Self::Wide, Self::Counts, Self::RatersInRows, Self::VoteLists, Self::SheetPerRater];
 
@@ -81,30 +81,30 @@ impl Layout {
     }
 }
 
-impl Options {
+impl RatingsOptions {
     /// Takes one value of a setting, as a remedy gives it.
-    pub fn set(&mut self, setting: Setting, value: &str) {
+    pub fn set(&mut self, setting: TableSetting, value: &str) {
         let text = value.to_owned();
         match setting {
-            Setting::Layout => self.layout = Layout::named(value),
-            Setting::ItemColumn if self.item.contains(&text) => {}
-            Setting::ItemColumn => self.item.push(text),
-            Setting::RaterColumn => self.rater = Some(text),
-            Setting::LabelColumn => self.label = Some(text),
-            Setting::ClusterColumn => self.cluster = Some(text),
-            Setting::Raters | Setting::RaterColumns => self.raters.push(text),
-            Setting::IgnoreColumn => self.ignored.push(text),
-            Setting::AgainstColumn => self.against.push(text),
-            Setting::GoldColumn => self.gold = Some(text),
-            Setting::Where => self.conditions.push(text),
-            Setting::Missing => self.missing.push(text),
-            Setting::KeepLabel => self.kept.push(text),
-            Setting::Read => self.read_as.push(text),
-            Setting::SetSeparator => self.set_separator = Some(text),
-            Setting::NoHeader => self.dialect.no_header = true,
-            Setting::NoQuotes => self.dialect.no_quotes = true,
-            Setting::Measure => self.measure = Some(text),
-            Setting::Overlap => self.overlap = Some(text),
+            TableSetting::Layout => self.layout = RatingsLayout::named(value),
+            TableSetting::ItemColumn if self.item.contains(&text) => {}
+            TableSetting::ItemColumn => self.item.push(text),
+            TableSetting::RaterColumn => self.rater = Some(text),
+            TableSetting::LabelColumn => self.label = Some(text),
+            TableSetting::ClusterColumn => self.cluster = Some(text),
+            TableSetting::Raters | TableSetting::RaterColumns => self.raters.push(text),
+            TableSetting::IgnoreColumn => self.ignored.push(text),
+            TableSetting::AgainstColumn => self.against.push(text),
+            TableSetting::GoldColumn => self.gold = Some(text),
+            TableSetting::Where => self.conditions.push(text),
+            TableSetting::Missing => self.missing.push(text),
+            TableSetting::KeepLabel => self.kept.push(text),
+            TableSetting::Read => self.read_as.push(text),
+            TableSetting::SetSeparator => self.set_separator = Some(text),
+            TableSetting::NoHeader => self.dialect.no_header = true,
+            TableSetting::NoQuotes => self.dialect.no_quotes = true,
+            TableSetting::Measure => self.measure = Some(text),
+            TableSetting::Overlap => self.overlap = Some(text),
         }
     }
 }

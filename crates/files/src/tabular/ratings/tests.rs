@@ -5,32 +5,32 @@ mod tools;
 
 use proptest::prelude::*;
 use tacit_base::error::Error;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 
 use super::*;
 
 const LONG: &str = "item,rater,label\n1,ana,yes\n1,bo,no\n2,ana,no\n";
 
-fn attempt(content: &str, options: &Options) -> Result<Read<Ratings>> {
-    read(&[File { name: "r.csv", bytes: content.as_bytes() }], options)
+fn attempt(content: &str, options: &RatingsOptions) -> Result<WithNotes<ParsedRatings>> {
+    read(&[InputFile { name: "r.csv", bytes: content.as_bytes() }], options)
 }
 
-fn ratings(content: &str) -> Read<Ratings> {
-    attempt(content, &Options::default()).unwrap()
+fn ratings(content: &str) -> WithNotes<ParsedRatings> {
+    attempt(content, &RatingsOptions::default()).unwrap()
 }
 
 fn refusal(content: &str) -> String {
-    attempt(content, &Options::default()).map(|read| read.notes).unwrap_err().to_string()
+    attempt(content, &RatingsOptions::default()).map(|read| read.notes).unwrap_err().to_string()
 }
 
-fn saying(settings: &[(Setting, &str)]) -> Options {
-    let mut options = Options::default();
+fn saying(settings: &[(TableSetting, &str)]) -> RatingsOptions {
+    let mut options = RatingsOptions::default();
     settings.iter().for_each(|&(setting, value)| options.set(setting, value));
     options
 }
 
 /// The options after taking the remedy that the message gives as `typed`.
-fn following(error: Error, typed: &str, mut options: Options) -> Options {
+fn following(error: Error, typed: &str, mut options: RatingsOptions) -> RatingsOptions {
     let (message, Error::Doubt(doubt)) = (error.to_string(), &error) else { panic!("no doubt: {error}") };
     let line =
         message.lines().skip(1).position(|line| line.ends_with(typed)).unwrap_or_else(|| panic!("{message}"));
@@ -43,13 +43,13 @@ fn following(error: Error, typed: &str, mut options: Options) -> Options {
 }
 
 /// The table stops, and the remedy `typed` then reads it.
-fn settled(content: &str, typed: &str) -> Ratings {
-    let error = attempt(content, &Options::default()).map(|read| read.notes).expect_err(content);
-    attempt(content, &following(error, typed, Options::default())).unwrap().value
+fn settled(content: &str, typed: &str) -> ParsedRatings {
+    let error = attempt(content, &RatingsOptions::default()).map(|read| read.notes).expect_err(content);
+    attempt(content, &following(error, typed, RatingsOptions::default())).unwrap().value
 }
 
-fn spelled_out(ratings: &Ratings) -> Vec<String> {
-    let Ratings { item, rater, label, items, raters, labels, .. } = ratings;
+fn spelled_out(ratings: &ParsedRatings) -> Vec<String> {
+    let ParsedRatings { item, rater, label, items, raters, labels, .. } = ratings;
     let who = |at: usize| if ratings.is_anonymous() { "?" } else { raters.name(rater[at]) };
     (0..item.len())
         .map(|at| format!("{} {} {}", items.name(item[at]), who(at), labels.name(label[at])))
@@ -83,11 +83,11 @@ fn long_and_wide_tables_give_the_same_ratings() {
 #[test]
 fn options_name_the_columns_and_the_shape() {
     let named = saying(&[
-        (Setting::ItemColumn, "pic"),
-        (Setting::RaterColumn, "who"),
-        (Setting::LabelColumn, "said"),
+        (TableSetting::ItemColumn, "pic"),
+        (TableSetting::RaterColumn, "who"),
+        (TableSetting::LabelColumn, "said"),
     ]);
-    let wide = saying(&[(Setting::Layout, "wide")]);
+    let wide = saying(&[(TableSetting::Layout, "wide")]);
     for (table, options) in [("Pic,who,said,label\n1,judge,yes,x\n", named), ("judge\nyes\n", wide)] {
         assert_eq!(spelled_out(&attempt(table, &options).unwrap().value), ["1 judge yes"]);
     }
@@ -95,7 +95,7 @@ fn options_name_the_columns_and_the_shape() {
 
 #[test]
 fn what_was_read_is_always_told() {
-    let Read { value, notes } =
+    let WithNotes { value, notes } =
         ratings("item,rater,label,seconds\n1,ana,yes,3\n1,bo,no,4\n2,ana,no,5\n2,bo,,6\n");
     let told = "r.csv was read as long: item \"item\"; rater \"rater\"; label \"label\". Ignored: \"seconds\". \
                 It has 2 labels: \"no\" (2), \"yes\" (1). No label in 1 cell.";
@@ -192,7 +192,7 @@ proptest! {
         let lines: Vec<_> = rows.iter().map(|(item, rater, label)| format!("i{item} r{rater} {label}")).collect();
         let table = format!("item,rater,label\n{}", lines.join("\n").replace(' ', ","));
         let repeat = (0..rows.len()).find(|&at| rows[..at].iter().any(|row| (row.0, row.1) == (rows[at].0, rows[at].1)));
-        match (attempt(&table, &Options::default()), repeat) {
+        match (attempt(&table, &RatingsOptions::default()), repeat) {
             (Ok(read), None) => prop_assert_eq!(spelled_out(&read.value), lines),
             (Err(error), Some(at)) => {
                 let place = format!("r.csv, line {}:", at + 2);

@@ -4,14 +4,14 @@ mod label_studio;
 pub mod own;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{counted, first_few, quoted};
 
 use super::columns::{CLUSTER, ITEM, LABEL, PERSON, RATER};
 use super::options::sides;
-use super::{Layout, Options};
-use crate::tabular::frame::{Column, Frame};
+use super::{RatingsLayout, RatingsOptions};
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::heading::{has_word, plain_name};
 
 const MAX_COLUMNS: usize = 16_384;
@@ -19,17 +19,21 @@ const MAX_COLUMNS: usize = 16_384;
 const RATINGS: &str =
     "annotation annotations rating ratings vote votes judgment judgments judgement judgements labels";
 
-pub struct Prepared {
-    pub frame: Frame,
+pub struct PreparedFrame {
+    pub frame: DataFrame,
     pub is_own_export: bool,
 }
 
 /// What a tool's export implies is added to `options`, where the user has not said otherwise.
-pub fn prepare(mut frame: Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<Prepared> {
+pub fn prepare(
+    mut frame: DataFrame,
+    options: &mut RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<PreparedFrame> {
     if own::fits(&frame)? {
         choose_rows(&mut frame, &options.conditions)?;
         own::keep_counted(&mut frame, options, notes)?;
-        return Ok(Prepared { frame, is_own_export: true });
+        return Ok(PreparedFrame { frame, is_own_export: true });
     }
     if let Some(annotations) = label_studio::annotations(&frame) {
         frame = label_studio::flatten(&frame, annotations, options, notes)?;
@@ -37,25 +41,27 @@ pub fn prepare(mut frame: Frame, options: &mut Options, notes: &mut Vec<String>)
         if options.item.is_empty()
             && !frame.columns.iter().any(|it| ITEM.rank(&it.name).is_some() || has_word(&it.name, "id"))
         {
-            frame.columns.push(Column::of("(row)", (1..=frame.rows()).map(|number| number.to_string())));
+            frame
+                .columns
+                .push(FrameColumn::from_cells("(row)", (1..=frame.rows()).map(|number| number.to_string())));
             options.item.push("(row)".to_owned());
         }
         frame = frame.explode(list)?;
-        options.layout = options.layout.filter(|&layout| layout != Layout::VoteLists);
+        options.layout = options.layout.filter(|&layout| layout != RatingsLayout::VoteLists);
     }
     frame.unnest(MAX_COLUMNS);
     choose_rows(&mut frame, &options.conditions)?;
     mechanical_turk(&mut frame, options, notes)?;
-    Ok(Prepared { frame, is_own_export: false })
+    Ok(PreparedFrame { frame, is_own_export: false })
 }
 
-pub struct Condition<'a> {
+pub struct RowFilter<'a> {
     pub column: &'a str,
     value: &'a str,
     is_negated: bool,
 }
 
-impl<'a> Condition<'a> {
+impl<'a> RowFilter<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let (column, value) = sides(text, "--where system=A")?;
         Ok(Self { column: column.trim_end_matches('!').trim(), value, is_negated: column.ends_with('!') })
@@ -63,11 +69,11 @@ impl<'a> Condition<'a> {
 }
 
 /// Several values for one column are alternatives.
-pub fn choose_rows(frame: &mut Frame, conditions: &[String]) -> Result<()> {
-    let conditions = conditions.iter().map(|text| Condition::parse(text)).collect::<Result<Vec<_>>>()?;
+pub fn choose_rows(frame: &mut DataFrame, conditions: &[String]) -> Result<()> {
+    let conditions = conditions.iter().map(|text| RowFilter::parse(text)).collect::<Result<Vec<_>>>()?;
     for condition in &conditions {
         let at = frame.require(condition.column)?;
-        let is_alike = |other: &&Condition| {
+        let is_alike = |other: &&RowFilter| {
             frame.find(other.column) == Some(at) && other.is_negated == condition.is_negated
         };
         let values: Vec<String> = conditions.iter().filter(is_alike).map(|alike| key(alike.value)).collect();
@@ -82,7 +88,7 @@ pub fn choose_rows(frame: &mut Frame, conditions: &[String]) -> Result<()> {
 }
 
 /// The column whose cells are lists with an object for each rating, if there is one.
-fn list_of_ratings(frame: &Frame, options: &Options) -> Result<Option<usize>> {
+fn list_of_ratings(frame: &DataFrame, options: &RatingsOptions) -> Result<Option<usize>> {
     let lists: Vec<(usize, Vec<String>)> =
         (0..frame.columns.len()).filter_map(|at| Some((at, frame.columns[at].keys_in_lists()?))).collect();
     if let Some(label) = &options.label {
@@ -106,7 +112,11 @@ fn list_of_ratings(frame: &Frame, options: &Options) -> Result<Option<usize>> {
             for (at, keys) in several {
                 let key = keys.iter().find(|key| LABEL.rank(key).is_some()).or(keys.first());
                 let path = format!("{}.{}", frame.columns[*at].name, key.map_or("", String::as_str));
-                doubt = doubt.or(format!("{} holds the labels", quoted(&path)), Setting::LabelColumn, [path]);
+                doubt = doubt.or(
+                    format!("{} holds the labels", quoted(&path)),
+                    TableSetting::LabelColumn,
+                    [path],
+                );
             }
             Err(doubt.into())
         }
@@ -114,9 +124,13 @@ fn list_of_ratings(frame: &Frame, options: &Options) -> Result<Option<usize>> {
 }
 
 /// In a batch's results, the item is among the `Input.` columns and the label among the `Answer.` ones.
-fn mechanical_turk(frame: &mut Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<()> {
+fn mechanical_turk(
+    frame: &mut DataFrame,
+    options: &mut RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<()> {
     let Some((hit, worker)) = frame.find("HITId").zip(frame.find("WorkerId")) else { return Ok(()) };
-    let with_prefix = |frame: &Frame, prefix: &str| -> Vec<usize> {
+    let with_prefix = |frame: &DataFrame, prefix: &str| -> Vec<usize> {
         (0..frame.columns.len())
             .filter(|&at| frame.columns[at].name.to_lowercase().starts_with(prefix))
             .collect()

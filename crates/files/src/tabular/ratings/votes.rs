@@ -7,21 +7,26 @@ use std::collections::HashMap;
 
 use tacit_base::error::Result;
 use tacit_base::text::words::{first_few, quoted};
-use tacit_items::reading::{Reading, commonest_first};
+use tacit_items::table_interpretation::{TableInterpretation, commonest_first};
 
-use self::cells::Votes;
-use super::ids::{Ids, loose, repeated_pair};
-use super::labels::Labels;
-use super::{Options, Ratings, Roles, labels};
-use crate::tabular::Names;
-use crate::tabular::frame::Frame;
+use self::cells::RawVotes;
+use super::ids::{RowIds, loose, repeated_pair};
+use super::labels::LabelSet;
+use super::{ColumnRoles, ParsedRatings, RatingsOptions, labels};
+use crate::tabular::Interner;
+use crate::tabular::frame::DataFrame;
 
-pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<String>) -> Result<Ratings> {
-    let mut votes = Votes::of(&frame, &roles, options)?;
+pub fn gather(
+    frame: DataFrame,
+    roles: ColumnRoles,
+    options: &RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<ParsedRatings> {
+    let mut votes = RawVotes::from_frame(&frame, &roles, options)?;
     faults::refuse_odd_row(&frame, &roles, &votes, options)?;
-    let mut labels = Labels::new(options)?;
+    let mut labels = LabelSet::new(options)?;
     let cells = votes.uses();
-    let label_of_cell = labels::people::settle(&mut labels, &frame, &cells, options)?;
+    let label_of_cell = labels::people::assign_labels(&mut labels, &frame, &cells, options)?;
     let about = |note: String| format!("{}: {note}", frame.file_name);
     notes.extend(labels::people::notes(&labels, &cells, &label_of_cell).into_iter().map(about));
     let missing = votes.retain(|cell| label_of_cell[cell as usize].is_some());
@@ -33,7 +38,7 @@ pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<Str
     let (items, item) = merged(&votes.items, &votes.item, votes.raters.is_some().then_some(&votes.rater));
     let (raters, rater) = match &votes.raters {
         Some(names) => merged(names, &votes.rater, Some(&item)),
-        None => (Names::default(), places(&item, items.len())),
+        None => (Interner::default(), places(&item, items.len())),
     };
     faults::refuse_repeats(&frame, &roles, &votes, [&item, &rater])?;
     let label: Vec<u32> = votes.cell.iter().filter_map(|&cell| label_of_cell[cell as usize]).collect();
@@ -47,14 +52,14 @@ pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<Str
     notes.extend(
         alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}."))),
     );
-    let reading = Reading {
+    let reading = TableInterpretation {
         layout: roles.layout.name(),
         labels: labels.counted(label.iter().copied()),
         missing: missing + votes.empty,
         ..reading(&frame, roles.named())
     };
     let adaptive = Vec::new();
-    Ok(Ratings {
+    Ok(ParsedRatings {
         item,
         rater,
         label,
@@ -73,7 +78,7 @@ pub fn gather(frame: Frame, roles: Roles, options: &Options, notes: &mut Vec<Str
 }
 
 /// Which of a frame's columns had these roles, and which had none.
-pub fn reading(frame: &Frame, roles: Vec<(&'static str, Vec<usize>)>) -> Reading {
+pub fn reading(frame: &DataFrame, roles: Vec<(&'static str, Vec<usize>)>) -> TableInterpretation {
     let name = |at: usize| frame.columns[at].name.clone();
     let mut is_ignored: Vec<bool> = frame
         .columns
@@ -81,18 +86,18 @@ pub fn reading(frame: &Frame, roles: Vec<(&'static str, Vec<usize>)>) -> Reading
         .map(|it| !it.is_unnested && (it.distinct() > 0 || !it.name.is_empty()))
         .collect();
     roles.iter().flat_map(|(_, columns)| columns).for_each(|&at| is_ignored[at] = false);
-    Reading {
+    TableInterpretation {
         file: frame.file_name.clone(),
         ignored: (0..frame.columns.len()).filter(|&at| is_ignored[at]).map(name).collect(),
         columns: roles
             .into_iter()
             .map(|(role, columns)| (role, columns.into_iter().map(name).collect()))
             .collect(),
-        ..Reading::default()
+        ..TableInterpretation::default()
     }
 }
 
-impl Labels {
+impl LabelSet {
     pub(super) fn counted(&self, given: impl Iterator<Item = u32>) -> Vec<(String, usize)> {
         let mut counts = vec![0; self.len()];
         given.for_each(|label| counts[label as usize] += 1);
@@ -101,10 +106,10 @@ impl Labels {
 }
 
 /// The names in use, in order of first use. `001` and `1` are one, unless both go with one of `beside`.
-fn merged(names: &Names, used: &[u32], beside: Option<&Vec<u32>>) -> (Names, Vec<u32>) {
+fn merged(names: &Interner, used: &[u32], beside: Option<&Vec<u32>>) -> (Interner, Vec<u32>) {
     let renumbered = |is_loose: bool| {
         let (mut kept, mut by_name, mut places) =
-            (Names::with_capacity(names.len()), Names::default(), vec![None; names.len()]);
+            (Interner::with_capacity(names.len()), Interner::default(), vec![None; names.len()]);
         let mut place = |name: &str| {
             if !is_loose {
                 return kept.intern(name);
@@ -139,13 +144,13 @@ fn places(item: &[u32], items: usize) -> Vec<u32> {
 }
 
 fn clusters(
-    frame: &Frame,
+    frame: &DataFrame,
     column: usize,
-    votes: &Votes,
+    votes: &RawVotes,
     item: &[u32],
     row_of_item: &[u32],
-) -> Result<(Names, Option<Vec<u32>>)> {
-    let ids = Ids::of(frame, &[column]);
+) -> Result<(Interner, Option<Vec<u32>>)> {
+    let ids = RowIds::from_columns(frame, &[column]);
     let name = |row: u32| ids.names.name(ids.of_row[row as usize]);
     for (vote, &row) in votes.row.iter().enumerate() {
         let first = row_of_item[item[vote] as usize];
@@ -157,7 +162,7 @@ fn clusters(
             ));
         }
     }
-    let mut clusters = Names::default();
+    let mut clusters = Interner::default();
     let of_item: Vec<u32> = row_of_item.iter().map(|&row| clusters.intern(name(row))).collect();
     match row_of_item.iter().find(|&&row| name(row).is_empty()) {
         None => Ok((clusters, Some(of_item))),
@@ -166,7 +171,7 @@ fn clusters(
     }
 }
 
-fn alike_raters(raters: &Names) -> Option<String> {
+fn alike_raters(raters: &Interner) -> Option<String> {
     let mut spellings = HashMap::new();
     let alike = raters.iter().filter_map(|name| Some((spellings.insert(name.to_lowercase(), name)?, name)));
     let pairs = first_few(alike.map(|(first, second)| format!("{} and {}", quoted(first), quoted(second))));

@@ -1,21 +1,21 @@
 //! Tables with a column for each rater, each label or each item: which columns those are.
 
 mod grid;
-mod impostors;
 mod names;
+mod non_raters;
 mod shapes;
 mod summaries;
 
 use std::collections::HashSet;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{among, quoted};
 
-use super::columns::{Columns, ITEM, LABEL, RATER, is_bookkeeping, is_open, is_prose, mostly_within};
-use super::{Layout, Roles, listed};
+use super::columns::{ITEM, LABEL, RATER, RatingColumns, is_bookkeeping, is_open, is_prose, mostly_within};
+use super::{ColumnRoles, RatingsLayout, listed};
 use crate::tabular::heading::has_word;
 use crate::tabular::plain_name;
 
@@ -23,20 +23,25 @@ use crate::tabular::plain_name;
 const DESCRIPTIONS: &str = "id index unnamed0 description text sentence premise hypothesis question context \
     dataset genre";
 /// Words in the name of a column that sums up the raters, or that is a remark of one.
-const ASIDES: &str = "gold majority consensus plurality total sum mean average avg median std truth adjudicated \
+const NON_RATER_WORDS: &str = "gold majority consensus plurality total sum mean average avg median std truth adjudicated \
     aggregated agreement note notes remark remarks comment comments";
 
 /// Unless the user `said` that the table is wide, one that may have another shape is refused.
-pub fn roles(columns: &Columns, roles: Roles, free: &[usize], said: bool) -> Result<Roles> {
+pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize], said: bool) -> Result<ColumnRoles> {
     if !columns.raters.is_empty() {
-        return Ok(Roles { layout: Layout::Wide, rater: None, cells: columns.raters.clone(), ..roles });
+        return Ok(ColumnRoles {
+            layout: RatingsLayout::Wide,
+            rater: None,
+            cells: columns.raters.clone(),
+            ..roles
+        });
     }
     let raters = candidates(columns, free);
     if raters.is_empty() {
         return Err(columns.frame.error("there is no column of ratings. Add columns named rater and label."));
     }
     refuse_bad_names(columns, &raters)?;
-    let roles = Roles { layout: Layout::Wide, rater: None, cells: raters, ..roles };
+    let roles = ColumnRoles { layout: RatingsLayout::Wide, rater: None, cells: raters, ..roles };
     // An item with two rows is the plainer fault, and is named when the votes are gathered.
     if roles.item.iter().all(|&at| columns.at(at).distinct() == columns.at(at).filled())
         || roles.item.len() > 1
@@ -45,14 +50,14 @@ pub fn roles(columns: &Columns, roles: Roles, free: &[usize], said: bool) -> Res
             shapes::refuse_raters_in_rows(columns, &roles)?;
             shapes::refuse_counts(columns, &roles.cells)?;
         }
-        impostors::refuse(columns, &roles.cells, said)?;
+        non_raters::refuse(columns, &roles.cells, said)?;
     }
     Ok(roles)
 }
 
-pub fn of_counts(columns: &Columns, roles: Roles, free: &[usize]) -> Roles {
+pub fn of_counts(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> ColumnRoles {
     if let Some(lists) = listed::of_counts(columns, free) {
-        return Roles { layout: Layout::Counts, rater: None, cells: vec![lists], ..roles };
+        return ColumnRoles { layout: RatingsLayout::Counts, rater: None, cells: vec![lists], ..roles };
     }
     let is_number = |cell: &str| spelling::is_missing(cell, false) || spelling::value(&key(cell)).is_some();
     let is_count = |&at: &usize| columns.at(at).values().any(is_number) && !is_aside(columns.name(at));
@@ -60,10 +65,10 @@ pub fn of_counts(columns: &Columns, roles: Roles, free: &[usize]) -> Roles {
     if cells.len() > 2 && shapes::is_sum(columns, cells[cells.len() - 1], &cells[..cells.len() - 1]) {
         cells.pop();
     }
-    Roles { layout: Layout::Counts, rater: None, cells, ..roles }
+    ColumnRoles { layout: RatingsLayout::Counts, rater: None, cells, ..roles }
 }
 
-pub fn by_rows(columns: &Columns) -> Roles {
+pub fn by_rows(columns: &RatingColumns) -> ColumnRoles {
     let named = RATER.best_of(columns.frame, columns.free.clone()).first().copied();
     let is_unlike_next =
         || columns.free.get(1).is_some_and(|&next| !mostly_within(&columns.keys(0), &columns.keys(next)));
@@ -71,11 +76,18 @@ pub fn by_rows(columns: &Columns) -> Roles {
         (columns.free.first() == Some(&0) && (columns.name(0).is_empty() || is_unlike_next())).then_some(0);
     let rater = if columns.options.rater.is_some() { columns.rater } else { named.or(first) };
     let cells = candidates(columns, &columns.without(rater.as_slice()));
-    Roles { layout: Layout::RatersInRows, item: Vec::new(), rater, cells, count: None, cluster: None }
+    ColumnRoles {
+        layout: RatingsLayout::RatersInRows,
+        item: Vec::new(),
+        rater,
+        cells,
+        count: None,
+        cluster: None,
+    }
 }
 
 /// The columns that are neither texts nor named as something else than ratings.
-fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
+fn candidates(columns: &RatingColumns, free: &[usize]) -> Vec<usize> {
     let closed: Vec<usize> = free.iter().copied().filter(|&at| !is_open(columns.at(at))).collect();
     // Among numbers, a column that scatters may be a rater who uses more of the scale.
     let is_score = |&at: &usize| !is_bookkeeping(columns.name(at)) && shapes::numbers(columns, at).is_some();
@@ -87,10 +99,12 @@ fn candidates(columns: &Columns, free: &[usize]) -> Vec<usize> {
 }
 
 fn is_aside(name: &str) -> bool {
-    among(DESCRIPTIONS, &plain_name(name)) || has_word(name, ASIDES) || ["(file)", "(sheet)"].contains(&name)
+    among(DESCRIPTIONS, &plain_name(name))
+        || has_word(name, NON_RATER_WORDS)
+        || ["(file)", "(sheet)"].contains(&name)
 }
 
-fn refuse_bad_names(columns: &Columns, raters: &[usize]) -> Result<()> {
+fn refuse_bad_names(columns: &RatingColumns, raters: &[usize]) -> Result<()> {
     let mut seen = HashSet::new();
     for &at in raters {
         let column = columns.at(at);
@@ -110,13 +124,13 @@ fn refuse_bad_names(columns: &Columns, raters: &[usize]) -> Result<()> {
 }
 
 /// A first row with no usual name in it, whose cells come again below, is likely to be data.
-pub fn refuse_data_as_header(columns: &Columns) -> Result<()> {
+pub fn refuse_data_as_header(columns: &RatingColumns) -> Result<()> {
     let frame = columns.frame;
     let is_usual =
         |name: &str| name.is_empty() || [ITEM, RATER, LABEL].iter().any(|role| role.rank(name).is_some());
     let is_said = columns.free.len() < frame.columns.iter().filter(|column| column.distinct() > 0).count();
     if is_said
-        || columns.options.layout == Some(Layout::Counts)
+        || columns.options.layout == Some(RatingsLayout::Counts)
         || frame.columns.iter().any(|it| is_usual(&it.name))
     {
         return Ok(());
@@ -129,8 +143,8 @@ pub fn refuse_data_as_header(columns: &Columns) -> Result<()> {
     let names = frame.names(0..frame.columns.len());
     let doubt =
         frame.doubt(format!("the first row, {names}, looks like the rows under it, and not like a header."));
-    let doubt = doubt.or_switch("it is data", Setting::NoHeader);
+    let doubt = doubt.or_switch("it is data", TableSetting::NoHeader);
     Err(doubt
-        .or("it names the raters", Setting::Raters, columns.names(&candidates(columns, &columns.free)))
+        .or("it names the raters", TableSetting::Raters, columns.names(&candidates(columns, &columns.free)))
         .into())
 }

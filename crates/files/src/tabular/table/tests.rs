@@ -4,8 +4,8 @@ use super::*;
 
 /// Each row as `line:name:age`.
 fn people(file_name: &str, content: &str) -> Result<Vec<String>> {
-    let document = Document::open(file_name, content.as_bytes())?.value;
-    let wanted = [Wanted::named(&["name", "person", "who"]), Wanted::named(&["age"])];
+    let document = TabularFile::open(file_name, content.as_bytes())?.value;
+    let wanted = [ColumnSpec::named(&["name", "person", "who"]), ColumnSpec::named(&["age"])];
     let table = Table::find(&document, &wanted)?;
     let (name, age) = (table.required(&wanted[0], &mut vec![])?, table.required(&wanted[1], &mut vec![])?);
     let mut rows = Vec::new();
@@ -77,7 +77,7 @@ fn each_ambiguity_is_named_with_its_line() {
 
 #[test]
 fn raw_rows_include_every_header() {
-    let document = Document::open("f.csv", b"Q1,Q2\nAge?,Why?\n\n3, so \n").unwrap().value;
+    let document = TabularFile::open("f.csv", b"Q1,Q2\nAge?,Why?\n\n3, so \n").unwrap().value;
     let rows: Vec<Row> = document.sheets()[0].rows().collect::<Result<_>>().unwrap();
     let seen: Vec<_> = rows.iter().map(|row| (row.line(), row.as_typed(1))).collect();
     assert_eq!(seen, [(1, "Q2"), (2, "Why?"), (4, " so ")]);

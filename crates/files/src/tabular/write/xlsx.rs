@@ -8,7 +8,7 @@ use tacit_base::disk::in_file::temporary_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::quoted;
 
-use super::Cell;
+use super::OutputCell;
 
 pub const ROWS: u32 = 1_048_576;
 pub const COLUMNS: usize = 16_384;
@@ -37,7 +37,7 @@ impl Spreadsheet {
         Ok(Self { workbook, sheet, rows: 0, widths: vec![NARROWEST; columns] })
     }
 
-    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<()> {
+    pub fn row<'a>(&mut self, cells: impl Iterator<Item = OutputCell<'a>>) -> Result<()> {
         if self.rows == ROWS {
             return Err(beyond(&format!("{ROWS} rows")));
         }
@@ -46,10 +46,10 @@ impl Spreadsheet {
         Ok(())
     }
 
-    fn cell(&mut self, column: u16, cell: Cell) -> Result<()> {
+    fn cell(&mut self, column: u16, cell: OutputCell) -> Result<()> {
         let (sheet, row) = (&mut self.sheet, self.rows);
         let written = match cell {
-            Cell::Text(text) => {
+            OutputCell::Text(text) => {
                 let length = text.encode_utf16().count();
                 if length > CELL_LENGTH {
                     let (text, row) = (quoted(text), row + 1);
@@ -62,13 +62,13 @@ impl Spreadsheet {
                 sheet.write_string(row, column, text)
             }
             // A spreadsheet would round off the digits after the fifteenth.
-            Cell::Integer(integer) if integer.unsigned_abs() >= 10u64.pow(15) => {
-                return self.cell(column, Cell::Text(&integer.to_string()));
+            OutputCell::Integer(integer) if integer.unsigned_abs() >= 10u64.pow(15) => {
+                return self.cell(column, OutputCell::Text(&integer.to_string()));
             }
-            Cell::Integer(integer) => sheet.write_number(row, column, integer as f64),
-            Cell::Number(number) => sheet.write_number(row, column, number),
-            Cell::Boolean(boolean) => sheet.write_boolean(row, column, boolean),
-            Cell::Empty => return Ok(()),
+            OutputCell::Integer(integer) => sheet.write_number(row, column, integer as f64),
+            OutputCell::Number(number) => sheet.write_number(row, column, number),
+            OutputCell::Boolean(boolean) => sheet.write_boolean(row, column, boolean),
+            OutputCell::Empty => return Ok(()),
         };
         written.map(drop).map_err(Error::internal)
     }

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use tacit_base::text::words::one_line;
 use tacit_items::graph::{Character, Claim, Edge, Graph, Span};
 use tacit_items::retrieval;
-use tacit_items::retrieval::{Passages, Query};
+use tacit_items::retrieval::{PassageIndex, PassageQuery};
 
-use super::Row;
+use super::RelationItem;
 
 /// About 500 words of English.
 pub const MAX_CHARS: usize = 3_000;
@@ -20,21 +20,25 @@ const SENTENCES_OF_A_PLACE: usize = 3;
 const MAX_PREMISES: usize = 6;
 const GAP: &str = "[…]";
 
-pub(super) struct Passage<'g> {
+pub(super) struct RelationPassage<'g> {
     pub text: String,
-    pub rows: Vec<Row<'g>>,
+    pub rows: Vec<RelationItem<'g>>,
 }
 
 /// At least one passage, with as many of the first `rows` as fit. Passing over a row that does not fit
 /// would favour relations with little evidence, so the first such row ends the sample.
-pub(super) fn of<'g>(graph: &'g Graph, mut rows: Vec<Row<'g>>, most_rows: usize) -> Vec<Passage<'g>> {
+pub(super) fn select_passages<'g>(
+    graph: &'g Graph,
+    mut rows: Vec<RelationItem<'g>>,
+    most_rows: usize,
+) -> Vec<RelationPassage<'g>> {
     let text = &graph.context.text;
     if text.chars().nth(MAX_CHARS).is_none() {
         rows.truncate(most_rows);
-        return vec![Passage { text: unwrapped(text), rows }];
+        return vec![RelationPassage { text: unwrapped(text), rows }];
     }
-    let document = Document::of(graph);
-    let mut shares: Vec<(BTreeSet<usize>, Vec<Row>)> = Vec::new();
+    let document = IndexedGraph::new(graph);
+    let mut shares: Vec<(BTreeSet<usize>, Vec<RelationItem>)> = Vec::new();
     for row in rows {
         let needed = document.sentences_for(row.edge);
         if needed.is_empty() {
@@ -56,19 +60,22 @@ pub(super) fn of<'g>(graph: &'g Graph, mut rows: Vec<Row<'g>>, most_rows: usize)
     if shares.is_empty() {
         shares.push(((0..document.index.spans().len().min(1)).collect(), Vec::new()));
     }
-    shares.into_iter().map(|(shown, rows)| Passage { text: document.excerpt(&shown, &rows), rows }).collect()
+    shares
+        .into_iter()
+        .map(|(shown, rows)| RelationPassage { text: document.excerpt(&shown, &rows), rows })
+        .collect()
 }
 
-struct Document<'g> {
+struct IndexedGraph<'g> {
     graph: &'g Graph,
-    index: Passages,
+    index: PassageIndex,
     edges: BTreeMap<&'g Claim, &'g Edge>,
 }
 
-impl<'g> Document<'g> {
-    fn of(graph: &'g Graph) -> Self {
+impl<'g> IndexedGraph<'g> {
+    fn new(graph: &'g Graph) -> Self {
         let edges = graph.relations.iter().map(|edge| (&edge.claim, edge)).collect();
-        Self { graph, index: Passages::of(&graph.context.text), edges }
+        Self { graph, index: PassageIndex::new(&graph.context.text), edges }
     }
 
     /// Each sentence of the evidence comes with the one before it, which often says who "she" is.
@@ -102,7 +109,7 @@ impl<'g> Document<'g> {
             return edge.evidence.iter().copied().take(most).collect();
         }
         let [subject, object] = self.people(&edge.claim);
-        self.index.rank(&Query::about(&[&subject, &object], &edge.claim.relation), most)
+        self.index.rank(&PassageQuery::about(&[&subject, &object], &edge.claim.relation), most)
     }
 
     fn people(&self, claim: &Claim) -> [Character; 2] {
@@ -117,7 +124,7 @@ impl<'g> Document<'g> {
         sentences.map(|&number| self.index.spans()[number]).map(|span| span.end - span.start).sum()
     }
 
-    fn excerpt(&self, shown: &BTreeSet<usize>, rows: &[Row]) -> String {
+    fn excerpt(&self, shown: &BTreeSet<usize>, rows: &[RelationItem]) -> String {
         let (sentences, shown) = (self.index.spans(), Vec::from_iter(shown.iter().copied()));
         let joined =
             |run: &[usize]| Span { start: sentences[run[0]].start, end: sentences[run[run.len() - 1]].end };

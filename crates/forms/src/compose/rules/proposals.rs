@@ -14,7 +14,7 @@ use crate::definition::RuleKind;
 const MAX_TRIED: usize = 20;
 
 #[derive(Clone, Copy)]
-pub(super) struct Proposal {
+pub(super) struct RuleProposal {
     pub kind: RuleKind,
     /// What would follow from the given facts, or conflict with them.
     pub fact: Fact,
@@ -37,14 +37,14 @@ impl<'a> Proposer<'a> {
     }
 
     /// Inverses, then conflicts.
-    pub fn of_one(&mut self, given: Fact) -> Result<Vec<Proposal>> {
+    pub fn of_one(&mut self, given: Fact) -> Result<Vec<RuleProposal>> {
         let mut proposals = self.consequences(RuleKind::Inverse, &[given], (given.object, given.subject))?;
         let inverses: Vec<_> = proposals.iter().filter(|it| it.holds).map(|it| it.fact.relation).collect();
         proposals.extend(self.conflicts(given, &inverses)?);
         Ok(proposals)
     }
 
-    pub fn of_two(&self, first: Fact, second: Fact) -> Result<Vec<Proposal>> {
+    pub fn of_two(&self, first: Fact, second: Fact) -> Result<Vec<RuleProposal>> {
         self.consequences(RuleKind::Compose, &[first, second], (first.subject, second.object))
     }
 
@@ -73,7 +73,7 @@ impl<'a> Proposer<'a> {
         kind: RuleKind,
         given: &[Fact],
         (subject, object): (Person, Person),
-    ) -> Result<Vec<Proposal>> {
+    ) -> Result<Vec<RuleProposal>> {
         let closure = self.closure(given)?;
         let found = closure.principal().into_iter().chain(closure.principal_suggestions());
         let found = found.filter(|fact| (fact.subject, fact.object) == (subject, object));
@@ -85,12 +85,12 @@ impl<'a> Proposer<'a> {
             self.lot("narrower", given).sample(self.rules.relations().filter(is_narrower).collect(), 1);
         let proposals = self.candidates(given, [found, narrower].concat()).into_iter().map(|relation| {
             let fact = Fact { subject, relation, object };
-            Proposal { kind, fact, holds: closure.contains(fact) }
+            RuleProposal { kind, fact, holds: closure.contains(fact) }
         });
         Ok(self.grid(proposals.collect()))
     }
 
-    fn conflicts(&mut self, given: Fact, inverses: &[Relation]) -> Result<Vec<Proposal>> {
+    fn conflicts(&mut self, given: Fact, inverses: &[Relation]) -> Result<Vec<RuleProposal>> {
         let key = |kind, other: Relation| (kind, [given.relation.min(other), given.relation.max(other)]);
         let mut facts = vec![(RuleKind::Exclusive, Fact { object: 2, ..given })];
         for relation in self.candidates(&[given], inverses.to_vec()) {
@@ -103,7 +103,7 @@ impl<'a> Proposer<'a> {
         let (known, mut proposals) = (self.closure(&[given])?, Vec::new());
         for (kind, fact) in facts {
             if !known.contains(fact) && !self.conflicts_asked.contains(&key(kind, fact.relation)) {
-                proposals.push(Proposal {
+                proposals.push(RuleProposal {
                     kind,
                     fact,
                     holds: !self.closure(&[given, fact])?.conflicts().is_empty(),
@@ -128,7 +128,7 @@ impl<'a> Proposer<'a> {
         all.filter(|&relation| seen.insert(relation)).take(2 * self.rows).collect()
     }
 
-    fn grid(&self, proposals: Vec<Proposal>) -> Vec<Proposal> {
+    fn grid(&self, proposals: Vec<RuleProposal>) -> Vec<RuleProposal> {
         in_turns(proposals, |proposal| !proposal.holds).into_iter().take(self.rows).collect()
     }
 

@@ -11,9 +11,11 @@ use tacit_items::item_table::ItemTable;
 
 use crate::definition::{Definition, TableChoice};
 use crate::form::Choice;
-use crate::form::template::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, role};
+use crate::form::template::{
+    BlockTemplate, ExhibitContent, InputKind, Repeat, SectionTemplate, Template, role,
+};
 
-pub(super) struct Columns<'a> {
+pub(super) struct ItemColumns<'a> {
     pub table: &'a ItemTable,
     pub choice: &'a TableChoice,
     pub id: Vec<usize>,
@@ -24,11 +26,11 @@ pub(super) struct Columns<'a> {
     pub shown: Vec<(&'a str, usize)>,
     /// Those that a block `needs`.
     needed: Vec<(&'a str, usize)>,
-    pub judged: Vec<Judged<'a>>,
+    pub judged: Vec<JudgedColumns<'a>>,
 }
 
 /// A choice about each row, and the columns that hold answers to it.
-pub(super) struct Judged<'a> {
+pub(super) struct JudgedColumns<'a> {
     pub measure: &'a str,
     pub prompt: &'a str,
     pub options: &'a [Choice],
@@ -40,7 +42,7 @@ pub(super) struct Judged<'a> {
     pub gold: Option<usize>,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ItemColumns<'a> {
     pub fn find(definition: &'a Definition, template: &'a Template, table: &'a ItemTable) -> Result<Self> {
         let choice = definition.table.as_ref().ok_or_else(|| Error::internal("the study has no [table]"))?;
         let tags = choice.tags.iter().filter_map(|name| chosen(table, "tags", name).transpose());
@@ -122,7 +124,7 @@ impl<'a> Columns<'a> {
         template: &'a Template,
         section: &'a SectionTemplate,
         block: &'a BlockTemplate,
-    ) -> Result<Judged<'a>> {
+    ) -> Result<JudgedColumns<'a>> {
         let column = |name: &str, span| self.table.column(name).map_err(|fault| template.error(span, &fault));
         let mut models = Vec::new();
         if let Some(named) = &block.models {
@@ -138,10 +140,10 @@ impl<'a> Columns<'a> {
         let mut spellings: HashMap<String, &str> =
             spellings.map(|(word, it)| (spelling::key(word), &*it.code)).collect();
         for (field, code) in section.sides().into_iter().flatten() {
-            let name = self.of(field).map(|column| spelling::key(&self.table.columns[column]));
+            let name = self.column_for(field).map(|column| spelling::key(&self.table.columns[column]));
             spellings.extend(name.map(|name| (name, code)));
         }
-        Ok(Judged {
+        Ok(JudgedColumns {
             measure: &block.measure,
             prompt: &block.prompt,
             options,
@@ -178,7 +180,7 @@ impl<'a> Columns<'a> {
     fn check_answers_are_hidden(&self, template: &Template) -> Result<()> {
         let holds_answers = |column: &usize| self.answer_columns().any(|other| other == *column);
         for (field, span) in template.sections.iter().flat_map(fields) {
-            if let Some(column) = self.of(field).filter(holds_answers) {
+            if let Some(column) = self.column_for(field).filter(holds_answers) {
                 let fault = format!(
                     "the column `{}` holds answers, so participants must not be shown it. Choose another.",
                     self.table.columns[column]
@@ -195,7 +197,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The column behind one of the form's fields.
-    pub fn of(&self, field: &str) -> Option<usize> {
+    pub fn column_for(&self, field: &str) -> Option<usize> {
         self.shown.iter().chain(&self.needed).find(|&&(known, _)| known == field).map(|&(_, column)| column)
     }
 
@@ -238,7 +240,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-impl<'a> Judged<'a> {
+impl<'a> JudgedColumns<'a> {
     /// The code that a cell stands for, if any does.
     pub fn code(&self, cell: &str) -> Option<&'a str> {
         let spelled = |text: &str| {
@@ -261,7 +263,7 @@ impl<'a> Judged<'a> {
 fn fields(section: &SectionTemplate) -> impl Iterator<Item = (&str, Range<usize>)> {
     let exhibits = section.show.iter().chain(section.blocks.iter().flat_map(|block| &block.get_ref().show));
     exhibits.filter_map(|exhibit| match &exhibit.content {
-        Content::Field(field) => Some((field.as_str(), exhibit.span.clone())),
+        ExhibitContent::Field(field) => Some((field.as_str(), exhibit.span.clone())),
         _ => None,
     })
 }

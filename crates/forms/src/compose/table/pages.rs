@@ -6,12 +6,12 @@ use tacit_base::error::Result;
 use tacit_base::text::words::{sentence_case, shortened};
 use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
 
-use super::Dealt;
-use super::columns::Columns;
-use crate::compose::builder::Builder;
-use crate::form::template::{BlockTemplate, Content, ExhibitTemplate, Repeat, SectionTemplate};
+use super::AssignedRow;
+use super::columns::ItemColumns;
+use crate::compose::builder::FormBuilder;
+use crate::form::template::{BlockTemplate, ExhibitContent, ExhibitTemplate, Repeat, SectionTemplate};
 use crate::form::{
-    ATTENTION, Block, Condition, Exhibit, Input, ON_CHECKS, Page, Question, Stimulus, Subject,
+    ATTENTION, Block, DisplayCondition, Exhibit, Input, ON_CHECKS, Page, Question, QuestionSubject, Stimulus,
 };
 
 /// A page takes rows until it has about two phone screens of reading, or this many.
@@ -27,7 +27,7 @@ const QUOTED_CHARS: usize = 2000;
 /// A label that stands for the name of the column shown.
 const COLUMN_NAME: &str = "{column}";
 
-pub(super) fn fill(builder: &mut Builder, columns: &Columns, dealt: &[Dealt]) -> Result<()> {
+pub(super) fn fill(builder: &mut FormBuilder, columns: &ItemColumns, dealt: &[AssignedRow]) -> Result<()> {
     builder.key.contexts = dealt.iter().map(|it| it.row.context.clone()).collect();
     let template = builder.template;
     for section in &template.sections {
@@ -35,7 +35,8 @@ pub(super) fn fill(builder: &mut Builder, columns: &Columns, dealt: &[Dealt]) ->
             builder.add_section(section, &[])?;
             continue;
         }
-        let rounds = dealt.iter().enumerate().map(|(place, &dealt)| Round { columns, section, place, dealt });
+        let rounds =
+            dealt.iter().enumerate().map(|(place, &dealt)| RowQuestions { columns, section, place, dealt });
         let mut steps: Vec<Vec<Vec<Block>>> = rounds.map(|round| round.pages(builder)).collect();
         steps.retain(|pages| !pages.is_empty());
         if section.blocks.len() == 1 {
@@ -95,16 +96,16 @@ fn grid(blocks: Vec<Block>) -> Option<Block> {
 }
 
 /// One section's questions about one row.
-struct Round<'a> {
-    columns: &'a Columns<'a>,
+struct RowQuestions<'a> {
+    columns: &'a ItemColumns<'a>,
     section: &'a SectionTemplate,
     /// The row's place on its form.
     place: usize,
-    dealt: Dealt<'a>,
+    dealt: AssignedRow<'a>,
 }
 
-impl Round<'_> {
-    fn pages(&self, builder: &mut Builder) -> Vec<Vec<Block>> {
+impl RowQuestions<'_> {
+    fn pages(&self, builder: &mut FormBuilder) -> Vec<Vec<Block>> {
         let (mut pages, mut asked) = (Vec::new(), BTreeMap::new());
         for templates in self.section.blocks.chunk_by(|_, next| !next.get_ref().new_page) {
             let mut page: Vec<Block> = Vec::new();
@@ -126,7 +127,7 @@ impl Round<'_> {
     /// `None` if the block does not apply to this row.
     fn block(
         &self,
-        builder: &mut Builder,
+        builder: &mut FormBuilder,
         template: &BlockTemplate,
         earlier: &BTreeMap<&str, String>,
     ) -> Option<Block> {
@@ -134,7 +135,7 @@ impl Round<'_> {
             self.cell(field)?;
         }
         let condition = match template.when.as_ref().map(toml::Spanned::get_ref) {
-            Some(when) => Some(Condition {
+            Some(when) => Some(DisplayCondition {
                 question: earlier.get(when.measure.as_str())?.clone(),
                 any_of: when.is.clone(),
             }),
@@ -162,7 +163,7 @@ impl Round<'_> {
         })
     }
 
-    fn subject(&self, template: &BlockTemplate) -> Subject {
+    fn subject(&self, template: &BlockTemplate) -> QuestionSubject {
         let (row, measure) = (self.dealt.row, template.measure.as_str());
         let cluster = self.columns.cluster.filter(|_| !row.is_gold());
         let text = shortened(&self.columns.describe(row.cells, cluster), QUOTED_CHARS);
@@ -182,7 +183,15 @@ impl Round<'_> {
             }
         };
         let expected = expected.map(str::to_owned);
-        Subject { measure, item, context: Some(self.place), statements: Vec::new(), text, expected, tags }
+        QuestionSubject {
+            measure,
+            item,
+            context: Some(self.place),
+            statements: Vec::new(),
+            text,
+            expected,
+            tags,
+        }
     }
 
     /// Always the same model's, so that an export's `model_answer` never mixes two.
@@ -196,11 +205,11 @@ impl Round<'_> {
         let exhibit = |template: &ExhibitTemplate| {
             let mut label = template.label.clone();
             let stimulus = match &template.content {
-                Content::Text(text) => Stimulus::Text(text.clone()),
-                Content::Triplet(triplet) => Stimulus::Triplet(triplet.clone()),
-                Content::Field(field) => {
+                ExhibitContent::Text(text) => Stimulus::Text(text.clone()),
+                ExhibitContent::Triplet(triplet) => Stimulus::Triplet(triplet.clone()),
+                ExhibitContent::Field(field) => {
                     if label == COLUMN_NAME {
-                        label = sentence_case(&self.columns.table.columns[self.columns.of(field)?]);
+                        label = sentence_case(&self.columns.table.columns[self.columns.column_for(field)?]);
                     }
                     Stimulus::Text(self.cell(self.traded(field, |(field, _)| field))?.to_owned())
                 }
@@ -212,7 +221,7 @@ impl Round<'_> {
 
     /// `None` if it is empty.
     fn cell(&self, field: &str) -> Option<&str> {
-        Some(self.dealt.row.cells[self.columns.of(field)?].as_str()).filter(|cell| !cell.is_empty())
+        Some(self.dealt.row.cells[self.columns.column_for(field)?].as_str()).filter(|cell| !cell.is_empty())
     }
 
     /// The other side's field or code, as `part` picks, if `name` is a side's and the sides trade places.

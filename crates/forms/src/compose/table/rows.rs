@@ -10,13 +10,13 @@ use tacit_items::extraction::Context;
 use tacit_items::item_table;
 use tacit_items::item_table::{GROUP_TAG, ID_JOINT, TableRow};
 
-use super::columns::{Columns, Judged};
+use super::columns::{ItemColumns, JudgedColumns};
 use crate::form::template::role;
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_TAG_VALUES: usize = 1000;
 
-pub(super) struct Row<'a> {
+pub(super) struct ItemRow<'a> {
     pub id: String,
     pub cells: &'a [String],
     /// Its cluster. A row that is in none is one of its own.
@@ -30,13 +30,13 @@ pub(super) struct Row<'a> {
     pub gold: BTreeMap<&'a str, &'a str>,
 }
 
-impl Row<'_> {
+impl ItemRow<'_> {
     pub fn is_gold(&self) -> bool {
         !self.gold.is_empty()
     }
 }
 
-pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> Result<Vec<Row<'a>>> {
+pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>) -> Result<Vec<ItemRow<'a>>> {
     let table = columns.table;
     check_tags(columns)?;
     let (mut rows, mut places, mut clusters) = (Vec::new(), HashMap::new(), HashMap::new());
@@ -58,7 +58,7 @@ pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> 
             cluster => cluster.unwrap_or(&id).clone(),
         };
         let tags = columns.tags.iter().filter(|&&column| !row.cells[column].is_empty());
-        rows.push(Row {
+        rows.push(ItemRow {
             context: Context { id: name, text: cluster.unwrap_or(&id).clone(), tags: BTreeMap::new() },
             id,
             cells: &row.cells,
@@ -86,7 +86,7 @@ pub(super) fn read<'a>(columns: &'a Columns<'a>, warnings: &mut Vec<String>) -> 
 }
 
 /// Without an id, a row goes by its number and its words, so that an edited table never pools two texts' answers.
-fn id(columns: &Columns, number: usize, row: &TableRow) -> Result<String> {
+fn id(columns: &ItemColumns, number: usize, row: &TableRow) -> Result<String> {
     if columns.id.is_empty() {
         return Ok(item_table::id_by_number(number, &shown(columns, row).join("\n")));
     }
@@ -100,12 +100,12 @@ fn id(columns: &Columns, number: usize, row: &TableRow) -> Result<String> {
     Ok(id)
 }
 
-fn shown<'a>(columns: &Columns, row: &'a TableRow) -> Vec<&'a str> {
+fn shown<'a>(columns: &ItemColumns, row: &'a TableRow) -> Vec<&'a str> {
     columns.shown.iter().map(|&(_, column)| row.cells[column].as_str()).collect()
 }
 
 /// A table with a row for each text and model would pass for one model's. Where it has ids, they give it away.
-fn repeats(columns: &Columns) -> Option<String> {
+fn repeats(columns: &ItemColumns) -> Option<String> {
     let mut seen = BTreeSet::new();
     let rows = columns.table.rows.iter().filter(|row| columns.id.is_empty() && !is_blank(columns, row));
     let places = listed(rows.filter(|row| !seen.insert(shown(columns, row))).map(|row| row.place.as_str()));
@@ -118,14 +118,14 @@ fn repeats(columns: &Columns) -> Option<String> {
     })
 }
 
-fn is_blank(columns: &Columns, row: &TableRow) -> bool {
+fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
     let is_empty = |&(_, column): &(&str, usize)| row.cells[column].is_empty();
     let mut essential =
         columns.shown.iter().filter(|(field, _)| matches!(role(field), Some("text" | "a" | "b")));
     columns.shown.iter().all(is_empty) || essential.any(is_empty)
 }
 
-fn check_tags(columns: &Columns) -> Result<()> {
+fn check_tags(columns: &ItemColumns) -> Result<()> {
     let values = |column| columns.table.cells(column).collect::<BTreeSet<_>>().len();
     match columns.tags.iter().find(|&&column| values(column) > MAX_TAG_VALUES) {
         Some(&column) => Err(Error::Invalid(format!(
@@ -136,7 +136,7 @@ fn check_tags(columns: &Columns) -> Result<()> {
     }
 }
 
-fn add_gold<'a>(columns: &Columns, judged: &Judged<'a>, rows: &mut [Row<'a>]) -> Result<()> {
+fn add_gold<'a>(columns: &ItemColumns, judged: &JudgedColumns<'a>, rows: &mut [ItemRow<'a>]) -> Result<()> {
     let Some(column) = judged.gold else { return Ok(()) };
     for (row, written) in rows.iter_mut().zip(&columns.table.rows) {
         let cell = &written.cells[column];
@@ -156,10 +156,10 @@ fn add_gold<'a>(columns: &Columns, judged: &Judged<'a>, rows: &mut [Row<'a>]) ->
 
 /// A judge now and then fails or rambles, which gets a warning. A column that often rambles is a mistake.
 fn add_labels<'a>(
-    columns: &Columns,
-    judged: &Judged<'a>,
+    columns: &ItemColumns,
+    judged: &JudgedColumns<'a>,
     (model, column): (&'a str, usize),
-    rows: &mut [Row<'a>],
+    rows: &mut [ItemRow<'a>],
 ) -> Result<Option<String>> {
     let (table, mut unread, mut read) = (columns.table, Vec::new(), 0);
     for (row, written) in rows.iter_mut().zip(&table.rows) {
@@ -196,7 +196,7 @@ fn add_labels<'a>(
     )))
 }
 
-fn codes(judged: &Judged) -> String {
+fn codes(judged: &JudgedColumns) -> String {
     first_few(judged.options.iter().map(|option| option.code.clone()))
 }
 

@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use tacit_files::tabular;
 use tacit_items::item_table::SHOWN_FIRST;
 
-use crate::compose::{ComposedForm, Composition, Source, compose};
+use crate::compose::{ComposedForm, Composition, ItemSource, compose};
 use crate::definition::Definition;
 use crate::form::template::Template;
-use crate::form::{Input, Subject};
+use crate::form::{Input, QuestionSubject};
 
 const CHOICE: &str = "labels = ['yes', 'no']\ntext = 'text'\nid = 'id'\ngold = 'gold'\nmodels = ['judge']";
 
@@ -17,7 +17,7 @@ fn composed(template: &str, settings: &str, choice: &str, csv: &str) -> Result<C
     );
     let definition = Definition::parse("s.toml", &study).unwrap();
     let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
-    let source = Source::of_table(
+    let source = ItemSource::of_table(
         tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value,
         false,
     );
@@ -35,7 +35,7 @@ fn labelled(rows: usize, gold: usize) -> String {
     format!("id,text,judge,gold\n{}", (0..rows + gold).map(row).collect::<String>())
 }
 
-fn subjects(form: &ComposedForm) -> impl Iterator<Item = &Subject> {
+fn subjects(form: &ComposedForm) -> impl Iterator<Item = &QuestionSubject> {
     form.key.subjects.values()
 }
 

@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use tacit_base::text::names;
 
-use super::{BlockTemplate, Content, InputKind, Repeat, SectionTemplate, Template, When};
+use super::{BlockTemplate, ExhibitContent, InputKind, Repeat, SectionTemplate, Template, When};
 use crate::form::screen::MAX_TRIGGERS;
 use crate::form::{ATTENTION, Choice, ON_CHECKS};
 
 /// Where in the file, and what is wrong there.
-type Located = (Range<usize>, String);
+type LocatedError = (Range<usize>, String);
 
-pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) -> Result<(), Located> {
+pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) -> Result<(), LocatedError> {
     language(template.language.get_ref()).map_err(|fault| (template.language.span(), fault))?;
     for (key, text) in &template.wording {
         replacement(key.get_ref(), text, wording).map_err(|fault| (key.span(), fault))?;
@@ -122,7 +122,7 @@ fn section_settings(section: &SectionTemplate) -> Result<(), &'static str> {
         Err("is repeated, so it shows each context's text. Remove `text`.")
     } else if section.sample == Some(0) {
         Err("samples nothing. Set `sample` to 1 or more, or remove it.")
-    } else if exhibits.any(|exhibit| matches!(exhibit.content, Content::Field(_))) {
+    } else if exhibits.any(|exhibit| matches!(exhibit.content, ExhibitContent::Field(_))) {
         Err("has an example that shows a `field`. Examples have no item: use `text` or `triplet`.")
     } else {
         Ok(())
@@ -155,10 +155,11 @@ fn block_settings(
 }
 
 /// An answer about "the first" would mean one thing to half of the participants, and another to the rest.
-fn sides(template: &Template, section: &SectionTemplate) -> Result<(), Located> {
+fn sides(template: &Template, section: &SectionTemplate) -> Result<(), LocatedError> {
     let (Some(swap), Some(sides)) = (&section.swap, section.sides()) else { return Ok(()) };
-    let is_shown =
-        |name| section.show.iter().any(|it| matches!(&it.content, Content::Field(field) if field == name));
+    let is_shown = |name| {
+        section.show.iter().any(|it| matches!(&it.content, ExhibitContent::Field(field) if field == name))
+    };
     if sides[0].1 == sides[1].1 || !sides.iter().all(|&(field, _)| is_shown(field)) {
         return Err((swap.span(), "`swap` takes two different fields of the section's `show`.".to_owned()));
     }
@@ -201,7 +202,7 @@ fn input_settings(template: &Template, block: &BlockTemplate) -> Result<(), &'st
 }
 
 fn item_settings(section: &SectionTemplate, block: &BlockTemplate) -> Result<(), &'static str> {
-    let shows_field = block.show.iter().any(|exhibit| matches!(exhibit.content, Content::Field(_)));
+    let shows_field = block.show.iter().any(|exhibit| matches!(exhibit.content, ExhibitContent::Field(_)));
     if block.rows.is_some() && (section.repeat != Repeat::Context || section.items.is_none()) {
         Err("`rows` needs a section with `repeat = \"context\"` and `items`.")
     } else if (shows_field || block.needs.is_some()) && !matches!(section.repeat, Repeat::Item | Repeat::Row)

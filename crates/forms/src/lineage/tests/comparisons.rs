@@ -45,13 +45,13 @@ fn a_vote_stays_with_its_answer_when_the_two_trade_places() {
 #[test]
 fn so_it_does_when_one_of_them_is_mended_too() {
     let mended = version(|word| traded(word).map(|answer| answer.replace("lovely", "lovly")));
-    let traced = trace_published(vec![version(usual), mended], Some(Decision::Keep));
+    let traced = trace_published(vec![version(usual), mended], Some(ChangeDecision::Keep));
     assert_eq!((traced.fates(), turned(&traced)), ([24, 0, 0], 24));
 }
 
 #[test]
 fn new_answers_to_the_same_long_questions_are_a_new_table() {
     let others = version(|word| [format!("Ask someone else ({})", word.len()), "Certainly!".to_owned()]);
-    let traced = trace_published(vec![version(usual), others], Some(Decision::Keep));
+    let traced = trace_published(vec![version(usual), others], Some(ChangeDecision::Keep));
     assert_eq!((traced.kinds(), traced.fates()), (vec![ChangeKind::TableReplaced], [0, 24, 0]));
 }

@@ -6,10 +6,10 @@ use tacit_items::extraction::{Context, StatementId};
 use tacit_items::item_table;
 
 use crate::definition::SourceKind;
-use crate::lineage::Asked;
-use crate::lineage::words::Words;
+use crate::lineage::AskedQuestion;
+use crate::lineage::words::ItemTexts;
 
-pub(in crate::lineage) struct Node<'a> {
+pub(in crate::lineage) struct TextNode<'a> {
     pub version: i64,
     pub source: &'a str,
     pub id: &'a str,
@@ -21,9 +21,9 @@ pub(in crate::lineage) struct Node<'a> {
     statements: &'a [StatementId],
     /// It is a row of a table without ids.
     pub(super) is_numbered: bool,
-    pub(super) words: Words,
+    pub(super) words: ItemTexts,
     /// As the twin form shows them, if two answers trade places.
-    pub(super) mirrored: Words,
+    pub(super) mirrored: ItemTexts,
     /// The codes of those two.
     pub(super) sides: BTreeSet<&'a str>,
     pub(super) next: Option<usize>,
@@ -33,9 +33,9 @@ pub(in crate::lineage) struct Node<'a> {
     pub(super) is_gone: bool,
 }
 
-impl<'a> Node<'a> {
-    pub(super) fn new(version: i64, asked: &Asked<'a>, id: &'a str, is_numbered: bool) -> Self {
-        let Asked { key, subject, .. } = *asked;
+impl<'a> TextNode<'a> {
+    pub(super) fn new(version: i64, asked: &AskedQuestion<'a>, id: &'a str, is_numbered: bool) -> Self {
+        let AskedQuestion { key, subject, .. } = *asked;
         Self {
             version,
             source: key.source_of(subject),
@@ -47,8 +47,8 @@ impl<'a> Node<'a> {
             kind: key.source.kind,
             statements: &subject.statements,
             is_numbered,
-            words: Words::default(),
-            mirrored: Words::default(),
+            words: ItemTexts::default(),
+            mirrored: ItemTexts::default(),
             sides: BTreeSet::new(),
             next: None,
             is_traded: false,
@@ -67,12 +67,12 @@ impl<'a> Node<'a> {
 
     pub(super) fn is_like(&self, later: &Self) -> bool {
         let own = self.words.shingles();
-        [&later.words, &later.mirrored].iter().any(|words| own.likeness(&words.shingles()).is_some())
+        [&later.words, &later.mirrored].iter().any(|words| own.similarity(&words.shingles()).is_some())
     }
 
     /// Whether its answer A is more like answer B of the later one than like its A.
     pub(super) fn is_mirrored_in(&self, later: &Self) -> bool {
-        let score = |words: &Words| self.words.shingles().score(&words.shingles());
+        let score = |words: &ItemTexts| self.words.shingles().score(&words.shingles());
         !self.mirrored.is_empty()
             && !later.mirrored.is_empty()
             && score(&later.mirrored) > score(&later.words)
@@ -93,7 +93,7 @@ impl<'a> Node<'a> {
 }
 
 /// A gold row's check is called `ROW/MEASURE-ANSWER`.
-pub(super) fn text_id<'a>(asked: &Asked<'a>) -> &'a str {
+pub(super) fn text_id<'a>(asked: &AskedQuestion<'a>) -> &'a str {
     let subject = asked.subject;
     let row = || subject.item.strip_suffix(subject.expected.as_deref()?)?.rsplit_once('/');
     match row() {

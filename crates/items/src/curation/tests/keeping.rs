@@ -6,14 +6,18 @@ use super::*;
 
 const PASSAGE: Span = Span { start: 2, end: 19 };
 
-impl Bench {
+impl CurationFixture {
     /// Four samples gave "Bo/father/Cy", for the [`PASSAGE`].
     fn backed() -> Self {
-        let edge = Edge::new(claim("Bo/father/Cy"), Origin::Extracted);
+        let edge = Edge::new(claim("Bo/father/Cy"), EdgeOrigin::Extracted);
         let relations = vec![Edge { votes: Some(4), evidence: vec![PASSAGE], ..edge }];
         let (graph, mut bench) =
-            (Graph { relations, ..Graph::empty(context(TEXT)) }, Self::new(Mode::Assisted));
-        bench.act(Action::Read(Reading::of(graph, None, "a model", &bench.0.document).unwrap())).unwrap();
+            (Graph { relations, ..Graph::empty(context(TEXT)) }, Self::new(CurationMode::Assisted));
+        bench
+            .act(LogAction::Read(
+                ProposedGraph::from_graph(graph, None, "a model", &bench.0.document).unwrap(),
+            ))
+            .unwrap();
         ["Dee", "Ed"].into_iter().for_each(|name| bench.decide(json!({ "kind": "add", "name": name })));
         bench
     }
@@ -34,7 +38,7 @@ impl Bench {
 
 #[test]
 fn a_relation_that_is_split_off_keeps_its_votes_and_evidence() {
-    let mut bench = Bench::backed();
+    let mut bench = CurationFixture::backed();
     bench.decide(json!({ "kind": "split", "character": "Bo", "into": "Old Bo", "rest": "Young Bo",
         "relations": [claim("Bo/father/Cy")] }));
     assert_eq!(bench.backing("Old Bo/father/Cy"), (Some(4), vec![PASSAGE]));
@@ -42,7 +46,7 @@ fn a_relation_that_is_split_off_keeps_its_votes_and_evidence() {
 
 #[test]
 fn a_relation_that_is_edited_twice_keeps_its_votes_and_evidence() {
-    let mut bench = Bench::backed();
+    let mut bench = CurationFixture::backed();
     bench.replace("reject", "Bo/father/Cy", "Bo/uncle/Cy");
     bench.replace("retract", "Bo/uncle/Cy", "Ed/uncle/Cy");
     bench.decide(json!({ "kind": "reject", "characters": ["Bo"] }));
@@ -51,7 +55,7 @@ fn a_relation_that_is_edited_twice_keeps_its_votes_and_evidence() {
 
 #[test]
 fn an_edit_keeps_the_passage_that_a_person_cited() {
-    let mut bench = Bench::backed();
+    let mut bench = CurationFixture::backed();
     bench.decide(json!({ "kind": "judge", "confirm": [claim("Dee/friend/Ed")], "evidence": PASSAGE }));
     bench.replace("retract", "Dee/friend/Ed", "Dee/enemy/Ed");
     assert_eq!(bench.backing("Dee/enemy/Ed"), (None, vec![PASSAGE]));
@@ -59,7 +63,7 @@ fn an_edit_keeps_the_passage_that_a_person_cited() {
 
 #[test]
 fn a_new_citation_replaces_the_old_one_and_comes_before_the_models() {
-    let (mut bench, cited) = (Bench::backed(), Span { start: 25, end: 37 });
+    let (mut bench, cited) = (CurationFixture::backed(), Span { start: 25, end: 37 });
     for evidence in [Span { start: 0, end: 1 }, cited] {
         bench.decide(json!({ "kind": "judge", "confirm": [claim("Bo/father/Cy")], "evidence": evidence }));
     }
@@ -68,7 +72,7 @@ fn a_new_citation_replaces_the_old_one_and_comes_before_the_models() {
 
 #[test]
 fn a_relation_of_other_people_inherits_nothing() {
-    let mut bench = Bench::backed();
+    let mut bench = CurationFixture::backed();
     bench.replace("reject", "Bo/father/Cy", "Dee/friend/Ed");
     assert_eq!(bench.backing("Dee/friend/Ed"), (None, vec![]));
 }
@@ -76,7 +80,7 @@ fn a_relation_of_other_people_inherits_nothing() {
 #[test]
 fn a_decided_relation_keeps_its_votes_and_evidence_through_a_reading_and_an_export() {
     for verb in ["confirm", "reject"] {
-        let mut bench = Bench::backed();
+        let mut bench = CurationFixture::backed();
         bench.judge(verb, "Bo/father/Cy");
         bench.read(&["Bo", "Cy"], &[]);
         assert_eq!(bench.reopened().backing("Bo/father/Cy"), (Some(4), vec![PASSAGE]), "{verb}");
@@ -86,7 +90,7 @@ fn a_decided_relation_keeps_its_votes_and_evidence_through_a_reading_and_an_expo
 #[test]
 fn an_export_tells_a_stated_sex_from_one_that_a_role_implies() {
     for verb in ["confirm", "retract"] {
-        let mut bench = Bench::backed();
+        let mut bench = CurationFixture::backed();
         bench.judge(verb, "Bo/father/Cy");
         bench.decide(json!({ "kind": "set_sex", "character": "Cy", "sex": "female" }));
         let again = bench.reopened();
@@ -96,7 +100,7 @@ fn an_export_tells_a_stated_sex_from_one_that_a_role_implies() {
 
 #[test]
 fn a_character_who_was_rejected_before_an_export_is_not_proposed_again() {
-    let mut bench = Bench::proposing(&[]);
+    let mut bench = CurationFixture::proposing(&[]);
     bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
     let mut again = bench.reopened();
     again.read(&["Bo", "Ed"], &[]);
@@ -105,7 +109,7 @@ fn a_character_who_was_rejected_before_an_export_is_not_proposed_again() {
 
 #[test]
 fn the_preview_lists_a_proposal_that_a_rejection_no_longer_covers() {
-    let mut bench = Bench::proposing(&["Bo/father/Cy"]);
+    let mut bench = CurationFixture::proposing(&["Bo/father/Cy"]);
     bench.judge("reject", "Bo/close relative/Cy");
     let looser = Rules::BUILT_IN.replace("[\"ancestor\", \"close relative\"]", "[\"ancestor\"]");
     let effect = bench.0.effect(Rules::built_in(), &Rules::parse("looser", &looser).unwrap());

@@ -39,7 +39,7 @@ fn decisions() -> impl Strategy<Value = Value> {
     })
 }
 
-fn benches() -> impl Strategy<Value = Bench> {
+fn benches() -> impl Strategy<Value = CurationFixture> {
     let moves = prop_oneof![
         10 => decisions().prop_map(Move::Decide),
         1 => prop::collection::vec(claims(), 0..4).prop_map(Move::Read),
@@ -47,13 +47,13 @@ fn benches() -> impl Strategy<Value = Bench> {
         1 => Just(Move::Redo),
     ];
     prop::collection::vec(moves, 0..16).prop_map(|moves| {
-        let mut bench = Bench::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+        let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
         moves.into_iter().for_each(|it| bench.play(it));
         bench
     })
 }
 
-impl Bench {
+impl CurationFixture {
     /// A move that is refused changes nothing.
     fn play(&mut self, played: Move) {
         let next = |stack: &[usize]| stack.last().copied().unwrap_or_default();
@@ -62,13 +62,13 @@ impl Bench {
             Move::Read(claims) => {
                 self.read(&["Bo", "Dee"], &claims.iter().map(String::as_str).collect::<Vec<_>>())
             }
-            Move::Undo => drop(self.act(Action::Undo(next(&self.0.done)))),
-            Move::Redo => drop(self.act(Action::Redo(next(&self.0.undone)))),
+            Move::Undo => drop(self.act(LogAction::Undo(next(&self.0.done)))),
+            Move::Redo => drop(self.act(LogAction::Redo(next(&self.0.undone)))),
         }
     }
 }
 
-impl std::fmt::Debug for Bench {
+impl std::fmt::Debug for CurationFixture {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_list().entries(self.0.log().map(|(_, entry, _)| &entry.summary)).finish()
     }
@@ -80,22 +80,22 @@ proptest! {
     #[test]
     fn the_stored_log_gives_the_same_sound_graph(bench in benches()) {
         let stored = bench.0.log().map(|(_, entry, _)| serde_json::to_string(entry).unwrap());
-        let mut again = Bench::new(Mode::Assisted);
+        let mut again = CurationFixture::new(CurationMode::Assisted);
         again.0.extend(stored.map(|json| serde_json::from_str(&json).unwrap()));
         prop_assert_eq!(again.graph(), bench.graph());
         prop_assert_eq!(bench.graph().check(), Ok(()));
-        prop_assert_eq!(bench.0.graph(Rules::built_in(), Scope::Confirmed).check(), Ok(()));
+        prop_assert_eq!(bench.0.graph(Rules::built_in(), RelationScope::Confirmed).check(), Ok(()));
         let marks = bench.0.state.cast.marks();
         prop_assert!(marks.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
     }
 
     #[test]
     fn an_export_opens_as_it_was(bench in benches()) {
-        let decided = |bench: &Bench| {
+        let decided = |bench: &CurationFixture| {
             let graph = bench.graph();
             let edges = graph.relations.iter().filter(|edge| edge.by_person || edge.origin.is_held());
             let edges: std::collections::BTreeSet<_> = edges.map(|edge| (edge.claim.clone(), edge.origin)).collect();
-            let Decisions { accepted, confirmed_mentions, rejected, .. } = bench.0.decisions(&graph);
+            let GraphDecisions { accepted, confirmed_mentions, rejected, .. } = bench.0.decisions(&graph);
             (edges, accepted, confirmed_mentions, rejected)
         };
         prop_assert_eq!(decided(&bench.reopened()), decided(&bench));
@@ -115,8 +115,8 @@ proptest! {
 
     #[test]
     fn no_reading_changes_what_a_person_decided(mut bench in benches(), read in prop::collection::vec(claims(), 0..6)) {
-        let decided = |bench: &Bench| {
-            let graph = bench.0.graph(Rules::built_in(), Scope::Confirmed);
+        let decided = |bench: &CurationFixture| {
+            let graph = bench.0.graph(Rules::built_in(), RelationScope::Confirmed);
             let names: Vec<String> = graph.characters.into_iter().map(|it| it.name).collect();
             (names, graph.relations.into_iter().map(|edge| (edge.claim, edge.origin)).collect::<Vec<_>>())
         };
@@ -124,8 +124,8 @@ proptest! {
         bench.play(Move::Read(read));
         prop_assert_eq!(decided(&bench), before.clone());
         let graph = bench.graph();
-        for (claim, _) in before.1.iter().filter(|(_, origin)| *origin == Origin::Rejected) {
-            prop_assert!(graph.relations.iter().all(|edge| edge.claim != *claim || edge.origin == Origin::Rejected));
+        for (claim, _) in before.1.iter().filter(|(_, origin)| *origin == EdgeOrigin::Rejected) {
+            prop_assert!(graph.relations.iter().all(|edge| edge.claim != *claim || edge.origin == EdgeOrigin::Rejected));
         }
     }
 }

@@ -7,14 +7,14 @@ use tacit_forms::codes::Coverage;
 use tacit_items::extraction::InferenceKind;
 use tacit_stats::Interval;
 
-use crate::analysis::panel::Group;
+use crate::analysis::panel::ItemGroup;
 
 /// One source over all its contexts, or over one group of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct CodedPart {
     pub source: String,
     #[serde(flatten)]
-    pub group: Option<Group>,
+    pub group: Option<ItemGroup>,
     pub additions: Additions,
     pub types: Vec<TypeCounts>,
     /// Final triplets that have no inference type.
@@ -22,7 +22,7 @@ pub struct CodedPart {
     pub hallucinated_before_validation: Hallucinations,
     pub hallucinated_after_validation: Hallucinations,
     pub comments: Vec<Comments>,
-    pub overlaps: Vec<Overlap>,
+    pub overlaps: Vec<SourceOverlap>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -48,7 +48,7 @@ pub struct Additions {
     pub new: Option<Share>,
     pub modifying: Option<Share>,
     pub matching_discarded: Option<Share>,
-    pub undefined: Reasons,
+    pub undefined: UndefinedReasons,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -60,7 +60,7 @@ pub struct TypeCounts {
     pub added: Option<usize>,
     pub modifying: Option<usize>,
     pub model_labelled: usize,
-    pub undefined: Reasons,
+    pub undefined: UndefinedReasons,
 }
 
 /// The share is of those that are coded.
@@ -69,7 +69,7 @@ pub struct Hallucinations {
     #[serde(flatten)]
     pub coverage: Coverage,
     pub hallucinated: Option<Share>,
-    pub undefined: Reasons,
+    pub undefined: UndefinedReasons,
 }
 
 /// The comments of those who gave one answer.
@@ -81,12 +81,12 @@ pub struct Comments {
     pub positive: Option<usize>,
     pub neutral: Option<usize>,
     pub negative: Option<usize>,
-    pub undefined: Reasons,
+    pub undefined: UndefinedReasons,
 }
 
 /// This source's final triplets, on the texts that `other` also read. Shares are of them all.
 #[derive(Clone, Debug, Serialize)]
-pub struct Overlap {
+pub struct SourceOverlap {
     pub other: String,
     pub contexts: usize,
     #[serde(flatten)]
@@ -94,16 +94,16 @@ pub struct Overlap {
     pub exact: Option<Share>,
     pub semantic: Option<Share>,
     pub none: Option<Share>,
-    pub undefined: Reasons,
+    pub undefined: UndefinedReasons,
 }
 
 /// Why each figure that is `None` is so, by its key.
 #[derive(Clone, Debug, Serialize)]
-pub struct Reasons(BTreeMap<&'static str, &'static str>);
+pub struct UndefinedReasons(BTreeMap<&'static str, &'static str>);
 
-impl Reasons {
+impl UndefinedReasons {
     /// From each figure's key, whether it is missing, and the reason if so.
-    pub fn of(figures: &[(&'static str, bool, &'static str)]) -> Self {
+    pub fn from_figures(figures: &[(&'static str, bool, &'static str)]) -> Self {
         Self(
             figures
                 .iter()

@@ -1,16 +1,16 @@
-use tacit_forms::codes::Question::{Hallucinated, Match, Relation, Sentiment, Type};
-use tacit_forms::codes::fixture::Coding;
+use tacit_forms::codes::CodeQuestion::{Hallucinated, Match, Relation, Sentiment, Type};
+use tacit_forms::codes::fixture::CodingFixture;
 use tacit_forms::observations::Standing;
 use tacit_forms::observations::fixture::Fixture;
 
 use super::*;
 use crate::analysis::fixture::Analysed;
 
-fn part(coding: &Coding) -> CodedPart {
+fn part(coding: &CodingFixture) -> CodedPart {
     Fixture(coding.0.clone()).results().study.unwrap().coded.parts.remove(0)
 }
 
-fn page(coding: &Coding) -> String {
+fn page(coding: &CodingFixture) -> String {
     crate::render::html(&Fixture(coding.0.clone()).results()).unwrap()
 }
 
@@ -19,8 +19,8 @@ fn share(share: Option<Share>) -> Option<f64> {
 }
 
 /// Of three usable additions, one is new, one modifies and one was discarded.
-fn coded() -> Coding {
-    let mut coding = Coding::new();
+fn coded() -> CodingFixture {
+    let mut coding = CodingFixture::new();
     coding.merge(["owns", "has"]);
     for (question, words, code) in [
         (Relation, "owns", "new"),
@@ -43,7 +43,7 @@ fn coded() -> Coding {
 #[test]
 fn without_codes_there_is_advice_and_no_zero() {
     let CodedPart { additions, types, hallucinated_before_validation, comments, overlaps, .. } =
-        part(&Coding::new());
+        part(&CodingFixture::new());
     assert_eq!(
         (additions.new, additions.modifying, additions.median, types[0].added),
         (None, None, None, None)
@@ -55,14 +55,14 @@ fn without_codes_there_is_advice_and_no_zero() {
         [overlaps[0].exact, overlaps[0].semantic, overlaps[0].none].map(share),
         [Some(0.5), None, None]
     );
-    let page = page(&Coding::new());
-    assert!(page.contains(&crate::analysis::Format::LeastPercent.show(by_wording.share)));
+    let page = page(&CodingFixture::new());
+    assert!(page.contains(&crate::analysis::NumberFormat::LeastPercent.show(by_wording.share)));
     assert!(page.contains("tacit code test") && !page.contains("Added, modifying one"));
 }
 
 #[test]
 fn one_code_does_not_make_zeros_of_the_others() {
-    let mut coding = Coding::new();
+    let mut coding = CodingFixture::new();
     coding.code(Relation, "owns", "new");
     let added = part(&coding).additions;
     assert_eq!((added.new.map(|it| (it.count, it.lower_bound)), added.modifying), (Some((1, true)), None));
@@ -79,7 +79,7 @@ fn every_null_has_its_reason_and_nothing_else_has_one() {
         }
         object.values().map(|value| usize::from(value.is_null()) + nulls(value)).sum()
     }
-    for coding in [Coding::new(), coded()] {
+    for coding in [CodingFixture::new(), coded()] {
         let coded = Fixture(coding.0).results().study.unwrap().coded;
         assert!(nulls(&serde_json::to_value(coded).unwrap()) > 0);
     }
@@ -133,6 +133,6 @@ fn the_figures_and_the_methods_own_up_to_suggestions() {
 #[test]
 fn comments_are_grouped_only_by_a_closed_measure_of_the_plan() {
     let plan = "format = 1\n[[measures]]\nname = 'remark'\nkind = 'text'\nsentiment_by = 'discrad'";
-    let error = Plan::parse("plan.toml", plan).unwrap_err().to_string();
+    let error = AnalysisPlan::parse("plan.toml", plan).unwrap_err().to_string();
     assert!(error.contains("line 2") && error.contains("names a closed measure"), "{error}");
 }

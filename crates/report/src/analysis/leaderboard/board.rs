@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
-use tacit_forms::model_cohort::{ModelCohort, Place};
+use tacit_forms::model_cohort::{ModelCohort, OptionPosition};
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::Consensus;
 use tacit_stats::{
@@ -12,13 +12,13 @@ use tacit_stats::{
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
 use crate::analysis::differences::EVERY_PAIR_UP_TO;
-use crate::analysis::estimates::Batch;
-use crate::analysis::panel::Settings;
+use crate::analysis::estimates::BootstrapBatch;
+use crate::analysis::panel::AnalysisSettings;
 use crate::analysis::scale::Scale;
 use crate::analysis::{Assessment, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Board {
+pub struct MeasureLeaderboard {
     pub measure: String,
     #[serde(skip)]
     pub title: String,
@@ -26,12 +26,12 @@ pub struct Board {
     /// Whether every model is compared on the very same items.
     pub same_items: bool,
     /// By falling MHA.
-    pub ranking: Vec<Entry>,
-    pub differences: Vec<Lead>,
+    pub ranking: Vec<LeaderboardEntry>,
+    pub differences: Vec<AgreementDifference>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Entry {
+pub struct LeaderboardEntry {
     pub cohort: String,
     pub model: String,
     /// Over all samples.
@@ -46,7 +46,7 @@ pub struct Entry {
 
 /// The first cohort's agreement minus the second's, on the items compared for both.
 #[derive(Clone, Debug, Serialize)]
-pub struct Lead {
+pub struct AgreementDifference {
     pub first: String,
     pub second: String,
     pub shared: usize,
@@ -55,7 +55,7 @@ pub struct Lead {
 }
 
 /// People's side of a measure.
-struct Crowd<'a> {
+struct HumanVotes<'a> {
     scale: &'a Scale,
     /// From an index into the study's items to one into the lists here.
     positions: HashMap<u32, usize>,
@@ -65,31 +65,36 @@ struct Crowd<'a> {
 }
 
 /// One model's side, by item.
-struct Side<'a> {
+struct ModelVotes<'a> {
     cohort: &'a ModelCohort,
     answers: Vec<Vec<Label>>,
-    places: Vec<Vec<Place>>,
+    places: Vec<Vec<OptionPosition>>,
     unparseable: usize,
 }
 
-impl Board {
+impl MeasureLeaderboard {
     /// `assessments` are those of one measure.
-    pub(super) fn of(observations: &Observations, assessments: &[Assessment], settings: Settings) -> Self {
-        let crowd = Crowd::of(observations, assessments);
+    pub(super) fn compute(
+        observations: &Observations,
+        assessments: &[Assessment],
+        settings: AnalysisSettings,
+    ) -> Self {
+        let crowd = HumanVotes::new(observations, assessments);
         let bootstrap = settings.bootstrap(&crowd.clusters);
-        let sides = observations.model_cohorts.iter().map(|cohort| Side::of(cohort, &crowd));
-        let mut ranked: Vec<(Entry, Vec<Option<f64>>)> = sides
+        let sides = observations.model_cohorts.iter().map(|cohort| ModelVotes::new(cohort, &crowd));
+        let mut ranked: Vec<(LeaderboardEntry, Vec<Option<f64>>)> = sides
             .filter(|side| side.asked() > 0)
             .map(|side| (side.entry(&crowd, bootstrap), side.scores(&crowd)))
             .collect();
-        let mha = |entry: &Entry| entry.estimates.value(Metric::Mha).unwrap_or(-1.0);
+        let mha = |entry: &LeaderboardEntry| entry.estimates.value(Metric::Mha).unwrap_or(-1.0);
         ranked.sort_by(|a, b| mha(&b.0).total_cmp(&mha(&a.0)));
 
         let firsts = if ranked.len() <= EVERY_PAIR_UP_TO { ranked.len() } else { 1 };
         let pairs =
             (0..firsts).flat_map(|first| (first + 1..ranked.len()).map(move |second| [first, second]));
-        let differences: Vec<Lead> =
-            pairs.map(|pair| Lead::between(pair.map(|place| &ranked[place]), bootstrap)).collect();
+        let differences: Vec<AgreementDifference> = pairs
+            .map(|pair| AgreementDifference::between(pair.map(|place| &ranked[place]), bootstrap))
+            .collect();
         let measure = &crowd.scale.measure;
         Self {
             measure: measure.name.clone(),
@@ -104,10 +109,10 @@ impl Board {
     }
 }
 
-impl Lead {
-    fn between([first, second]: [&(Entry, Vec<Option<f64>>); 2], bootstrap: Bootstrap) -> Self {
+impl AgreementDifference {
+    fn between([first, second]: [&(LeaderboardEntry, Vec<Option<f64>>); 2], bootstrap: Bootstrap) -> Self {
         let gaps = first.1.iter().zip(&second.1).map(|(&ours, &theirs)| Some(ours? - theirs?));
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::MhaDifference, Ratio::mean(gaps.clone(), Undefined::NothingCompared));
         Self {
             first: first.0.cohort.clone(),
@@ -118,8 +123,8 @@ impl Lead {
     }
 }
 
-impl<'a> Crowd<'a> {
-    fn of(observations: &Observations, assessments: &'a [Assessment]) -> Self {
+impl<'a> HumanVotes<'a> {
+    fn new(observations: &Observations, assessments: &'a [Assessment]) -> Self {
         let scale = &*assessments[0].panel.scale;
         let own = (0..).zip(&observations.items).filter(|(_, item)| item.measure == scale.measure.name);
         let indices: HashMap<&str, u32> = own.map(|(index, item)| (item.id.as_str(), index)).collect();
@@ -145,8 +150,8 @@ impl<'a> Crowd<'a> {
     }
 }
 
-impl<'a> Side<'a> {
-    fn of(cohort: &'a ModelCohort, crowd: &Crowd) -> Self {
+impl<'a> ModelVotes<'a> {
+    fn new(cohort: &'a ModelCohort, crowd: &HumanVotes) -> Self {
         let items = crowd.clusters.len();
         let mut side = Self {
             cohort,
@@ -167,27 +172,27 @@ impl<'a> Side<'a> {
         self.answers.iter().map(Vec::len).sum::<usize>() + self.unparseable
     }
 
-    fn compared(&self, crowd: &Crowd) -> Vec<Option<(&[Label], Label)>> {
+    fn compared(&self, crowd: &HumanVotes) -> Vec<Option<(&[Label], Label)>> {
         let items = self.answers.iter().zip(&crowd.consensus);
         items.map(|(answers, &label)| Some((&answers[..], label.filter(|_| !answers.is_empty())?))).collect()
     }
 
     /// For each item that is compared, the share of the answers that equal the consensus.
-    fn scores(&self, crowd: &Crowd) -> Vec<Option<f64>> {
+    fn scores(&self, crowd: &HumanVotes) -> Vec<Option<f64>> {
         self.compared(crowd)
             .into_iter()
             .map(|it| it.map(|(answers, label)| share_of(label, answers)))
             .collect()
     }
 
-    fn entry(&self, crowd: &Crowd, bootstrap: Bootstrap) -> Entry {
+    fn entry(&self, crowd: &HumanVotes, bootstrap: Bootstrap) -> LeaderboardEntry {
         let scores = self.scores(crowd);
         let clusters = crowd.clusters.iter().zip(&scores).filter(|(_, score)| score.is_some());
         // Apart, because how a model behaves is also seen in contexts that no person has answered.
         let mut estimates =
             self.agreement(crowd).estimate(bootstrap).and(&self.behaviour().estimate(bootstrap));
         estimates.set(Metric::UnparseableShare, share(self.unparseable, self.asked()));
-        Entry {
+        LeaderboardEntry {
             cohort: self.cohort.name.clone(),
             model: self.cohort.model.clone(),
             asked: self.asked(),
@@ -198,14 +203,14 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn agreement(&self, crowd: &Crowd) -> Batch<'_> {
+    fn agreement(&self, crowd: &HumanVotes) -> BootstrapBatch<'_> {
         let labels = crowd.first_votes.labels();
         let mha = Ratio::mean(self.scores(crowd).into_iter(), Undefined::NothingCompared);
         let any_answer: Vec<_> = self.answers.iter().map(|answers| answers.first().copied()).collect();
         let baseline = Pairs::new(labels, &any_answer, &crowd.consensus).constant_baseline();
         let people = HeldOut::people(&crowd.first_votes, |item| any_answer[item].is_some());
         let model = self.held_out(&crowd.first_votes);
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::Mha, mha.clone());
         batch.add(Metric::ConstantBaseline, baseline.clone());
         batch.add(Metric::MhaOverBaseline, Difference(mha, baseline));
@@ -225,18 +230,18 @@ impl<'a> Side<'a> {
             answers.iter().for_each(|&answer| by_label[usize::from(answer)].add(item, &mut sums));
             (sums[0] / count, sums[1] / count)
         });
-        Ratio::of(terms, Undefined::NoOtherRaters)
+        Ratio::from_terms(terms, Undefined::NoOtherRaters)
     }
 
-    fn behaviour(&self) -> Batch<'static> {
-        let excess = |place: &Place| f64::from(place.position == 0) - 1.0 / place.options as f64;
+    fn behaviour(&self) -> BootstrapBatch<'static> {
+        let excess = |place: &OptionPosition| f64::from(place.position == 0) - 1.0 / place.options as f64;
         let firsts = self.places.iter().map(|places| (places.iter().map(excess).sum(), places.len() as f64));
         let pairs = self.answers.iter().map(|answers| agreeing_pairs(answers));
         let is_silent = self.asked() == self.unparseable;
         let reason = |usual| if is_silent { Undefined::NoData } else { usual };
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::SelfConsistency, Ratio::mean(pairs, reason(Undefined::OneSample)));
-        batch.add(Metric::OrderBias, Ratio::of(firsts, reason(Undefined::NotShuffled)));
+        batch.add(Metric::OrderBias, Ratio::from_terms(firsts, reason(Undefined::NotShuffled)));
         batch
     }
 }

@@ -17,13 +17,13 @@ pub struct SharedKappa<'a> {
 }
 
 impl Ratio {
-    pub fn of(terms: impl Iterator<Item = (f64, f64)>, if_empty: Undefined) -> Self {
+    pub fn from_terms(terms: impl Iterator<Item = (f64, f64)>, if_empty: Undefined) -> Self {
         Self { terms: terms.collect(), if_empty }
     }
 
     /// The mean over the items that have a value.
     pub fn mean(values: impl Iterator<Item = Option<f64>>, if_empty: Undefined) -> Self {
-        Self::of(values.map(|value| value.map_or((0.0, 0.0), |value| (value, 1.0))), if_empty)
+        Self::from_terms(values.map(|value| value.map_or((0.0, 0.0), |value| (value, 1.0))), if_empty)
     }
 }
 

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tacit_forms::model_cohort::{Effort, ModelAnswer, ModelCohort, Place};
+use tacit_forms::model_cohort::{ModelAnswer, ModelCohort, OptionPosition, ReplyUsage};
 use tacit_forms::observations::fixture::Fixture;
 
 use crate::analysis::fixture::Analysed;
@@ -103,7 +103,7 @@ fn a_difference_is_paired_on_the_items_that_both_answered() {
 fn order_bias_is_the_excess_of_first_options_over_chance() {
     let mut shuffled = cohort("m", &[&[F, F, D, W]]);
     for (answer, (position, options)) in shuffled.answers.iter_mut().zip([(0, 3), (0, 3), (2, 3), (0, 2)]) {
-        answer.place = Some(Place { position, options });
+        answer.place = Some(OptionPosition { position, options });
     }
     let report = report(crowd(), vec![shuffled]);
     assert_near(&report["leaderboard"]["measures"][0]["ranking"][0], &[("order_bias", (3.0 - 1.5) / 4.0)]);
@@ -111,7 +111,7 @@ fn order_bias_is_the_excess_of_first_options_over_chance() {
 
 #[test]
 fn what_cannot_be_measured_is_null_with_its_reason() {
-    let effort = Effort { calls: 1, unmetered_calls: 1, ..Effort::default() };
+    let effort = ReplyUsage { calls: 1, unmetered_calls: 1, ..ReplyUsage::default() };
     let unmetered = ModelCohort { cost: Some(0.0), effort, ..cohort("mute", &[&["?"]]) };
     let report = report(crowd(), vec![unmetered, cohort("m", &[&[F, F]])]);
     let (models, ranking) =

@@ -4,12 +4,12 @@ use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::observations::CohortKind;
 
 use super::places;
-use crate::analysis::{Assessment, Comparison, Estimates, Format, Metric, Pairing, Results, opinions};
+use crate::analysis::{Assessment, Comparison, Estimates, Metric, NumberFormat, Pairing, Results, opinions};
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MAX_DESCRIBED: usize = 3;
 
-pub fn of(results: &Results) -> Vec<String> {
+pub fn describe_findings(results: &Results) -> Vec<String> {
     let mut findings = vec![sample(results)];
     findings.extend(super::versions::finding(results));
     findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
@@ -80,7 +80,7 @@ fn people(results: &Results, headline: &[Assessment]) -> Option<String> {
     let defined = headline.iter().filter_map(|a| Some((a, a.people.value(Metric::Alpha)?)));
     let (lowest, alpha) = defined.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let highest = defined.clone().map(|(_, alpha)| alpha).fold(alpha, f64::max);
-    let figure = match [alpha, highest].map(|alpha| Format::Decimal.show(alpha)) {
+    let figure = match [alpha, highest].map(|alpha| NumberFormat::Decimal.show(alpha)) {
         [low, high] if low != high => format!("from {low} to {high}, depending on the source"),
         [both, _] if defined.count() > 1 => both,
         _ => with_interval(&lowest.people, Metric::Alpha)?,
@@ -119,7 +119,7 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
     let mut text = format!("Over {items}{measure}, {} matches the consensus on {mha}.", model.model);
     if !assessment.measure().is_review() {
         let commonest = assessment.panel.scale.wording(model.confusion.commonest_consensus()?);
-        let baseline = Format::Percent.show(estimates.value(Metric::ConstantBaseline)?);
+        let baseline = NumberFormat::Percent.show(estimates.value(Metric::ConstantBaseline)?);
         text += &match direction(estimates, Metric::MhaOverBaseline) {
             Some(Greater) => format!(" That beats always answering “{commonest}” ({baseline})."),
             Some(Less) => format!(" That is worse than always answering “{commonest}” ({baseline})."),
@@ -171,7 +171,7 @@ fn strictness(models: &[(&Assessment, &Comparison)]) -> Option<String> {
     let scale = &models.first()?.0.panel.scale;
     let clear = models.iter().filter_map(|(_, Comparison { model, estimates, .. })| {
         estimates.value(Metric::McNemarP).filter(|&p| p < 0.05)?;
-        let rate = |metric| estimates.value(metric).map(|rate| Format::Percent.show(rate));
+        let rate = |metric| estimates.value(metric).map(|rate| NumberFormat::Percent.show(rate));
         Some(format!(
             "{model} ({} against {})",
             rate(Metric::ModelStrictRate)?,

@@ -3,11 +3,11 @@
 use tacit_base::digest;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::{Provenance, SourceKind};
-use tacit_forms::plan::{Consensus, Extra, Measure};
+use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
 
 use crate::analysis::{PositionBias, Results, StudyResults, probe};
 
-pub fn of(results: &Results) -> String {
+pub fn describe_methods(results: &Results) -> String {
     let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();
     let any = |test: &dyn Fn(&Measure) -> bool| measures.iter().any(|measure| test(measure));
     let has_models = results.comparisons().next().is_some();
@@ -34,7 +34,7 @@ pub fn of(results: &Results) -> String {
         "Ordered scales also have ordinal α and, against a model, quadratic-weighted κ.",
     );
     say(
-        has_models && any(&|m| m.has(Extra::Marginals)),
+        has_models && any(&|m| m.has(ExtraStatistic::Marginals)),
         "Label distributions were compared with the Stuart-Maxwell test.",
     );
     say(
@@ -42,11 +42,11 @@ pub fn of(results: &Results) -> String {
         "Strictness was compared with the exact two-sided McNemar test.",
     );
     say(
-        any(&|m| m.has(Extra::Ceiling)),
+        any(&|m| m.has(ExtraStatistic::Ceiling)),
         "The human ceiling scores each vote against the plurality of the others.",
     );
     say(
-        any(&|m| m.has(Extra::Origins)),
+        any(&|m| m.has(ExtraStatistic::Origins)),
         "Extracted, inferred and rejected relations were sampled evenly and shown alike, in shuffled order. The logic \
          was taken to help if people accepted its inferences, and did not accept its rejections, more often than not, by \
          both the interval and an exact two-sided sign test. Relations that only restate another, such as its inverse, \
@@ -60,7 +60,7 @@ pub fn of(results: &Results) -> String {
     say(results.study.as_ref().is_some_and(|study| !study.position_bias.is_empty()), PositionBias::METHOD);
     let settings = results.settings;
     say(
-        has_models && any(&|m| m.has(Extra::AlternativeAnnotator)),
+        has_models && any(&|m| m.has(ExtraStatistic::AlternativeAnnotator)),
         &format!(
             "The alternative annotator test (Calderon, Reichart and Dror 2025) used ε = {}.",
             settings.epsilon
@@ -131,7 +131,12 @@ fn source(source: &Provenance) -> String {
     let prompts: String = source.prompts.iter().map(|(step, digest)| format!("{step} {digest}\n")).collect();
     match &*prompts {
         "" => format!("{} (model {})", source.name, source.model),
-        _ => format!("{} (model {}, prompt set {})", source.name, source.model, &digest::of(&prompts)[..8]),
+        _ => format!(
+            "{} (model {}, prompt set {})",
+            source.name,
+            source.model,
+            &digest::sha256_hex(&prompts)[..8]
+        ),
     }
 }
 

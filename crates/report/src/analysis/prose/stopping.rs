@@ -3,14 +3,14 @@
 use tacit_base::text::words::{counted, grouped};
 use tacit_stats::stopping::Replay;
 
-use crate::analysis::{Format, Results};
+use crate::analysis::{NumberFormat, Results};
 
 const CLEAR: &str = "the probability that its leading answer's rate exceeds the runner-up's reached 0.95 under a flat \
      Dirichlet prior";
 
 pub fn finding(results: &Results) -> Option<String> {
     let Replay { default, ties, .. } = results.stopping?;
-    let percent = |share| Format::Percent.show(share);
+    let percent = |share| NumberFormat::Percent.show(share);
     let saved = default.saved?;
     if saved == 0.0 {
         return Some("Stopping would have saved no votes: every item gets its first four.".to_owned());

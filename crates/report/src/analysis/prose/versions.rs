@@ -1,13 +1,13 @@
 //! Which of a study's versions the figures pool, and what was left out of them.
 
 use tacit_base::text::words::{counted, grouped, listed};
-use tacit_forms::lineage::Outcome;
-use tacit_forms::observations::{ChangesAlike, Versions};
+use tacit_forms::lineage::ChangeOutcome;
+use tacit_forms::observations::{ChangeGroup, Versions};
 
 use crate::analysis::Results;
 
 pub fn finding(results: &Results) -> Option<String> {
-    let Versions { pooled, participants_set_aside, changes, .. } = of(results)?;
+    let Versions { pooled, participants_set_aside, changes, .. } = study_versions(results)?;
     let shares =
         pooled.iter().map(|(version, &people)| format!("{version} ({})", counted(people, "participant")));
     let mut sentences = match pooled.keys().collect::<Vec<_>>()[..] {
@@ -15,7 +15,7 @@ pub fn finding(results: &Results) -> Option<String> {
         [only] => vec![format!("All counted answers were given in version {only} of the study.")],
         _ => vec![format!("The figures pool versions {} of the study.", listed(shares))],
     };
-    let set_aside = changes.iter().filter(|alike| alike.outcome == Outcome::SetAside).map(in_words);
+    let set_aside = changes.iter().filter(|alike| alike.outcome == ChangeOutcome::SetAside).map(in_words);
     let set_aside = listed(set_aside);
     sentences
         .extend((!set_aside.is_empty()).then(|| format!("Earlier answers are set aside where {set_aside}.")));
@@ -27,15 +27,15 @@ pub fn finding(results: &Results) -> Option<String> {
 }
 
 pub fn methods(results: &Results) -> Option<String> {
-    let Versions { latest, changes, .. } = of(results)?;
-    let kept = listed(changes.iter().filter(|alike| alike.outcome != Outcome::SetAside).map(in_words));
+    let Versions { latest, changes, .. } = study_versions(results)?;
+    let kept = listed(changes.iter().filter(|alike| alike.outcome != ChangeOutcome::SetAside).map(in_words));
     let kept = (!kept.is_empty()).then(|| format!("Earlier answers were kept where {kept}."));
     let terms = format!("Labels and models' answers are those of version {latest}.");
     Some([finding(results), kept, Some(terms)].into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
 pub fn warning(results: &Results) -> Option<String> {
-    let undecided: Vec<_> = of(results)?.changes.iter().filter(|alike| alike.undecided).collect();
+    let undecided: Vec<_> = study_versions(results)?.changes.iter().filter(|alike| alike.undecided).collect();
     let changes = counted(undecided.iter().map(|alike| alike.changes).sum(), "change");
     let name = &results.study.as_ref()?.name;
     (!undecided.is_empty()).then(|| {
@@ -47,11 +47,11 @@ pub fn warning(results: &Results) -> Option<String> {
     })
 }
 
-fn of(results: &Results) -> Option<&Versions> {
+fn study_versions(results: &Results) -> Option<&Versions> {
     results.study.as_ref()?.versions.as_ref()
 }
 
-fn in_words(ChangesAlike { version, kind, changes, answers, .. }: &ChangesAlike) -> String {
+fn in_words(ChangeGroup { version, kind, changes, answers, .. }: &ChangeGroup) -> String {
     let times = if *changes > 1 { format!("{} times, ", grouped(*changes)) } else { String::new() };
-    format!("version {version} {} ({times}{})", kind.deed(), counted(*answers, "answer"))
+    format!("version {version} {} ({times}{})", kind.verb_phrase(), counted(*answers, "answer"))
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use tacit_base::text::words::{counted, grouped, listed};
-use tacit_forms::plan::Kind;
+use tacit_forms::plan::MeasureKind;
 
 use super::places;
-use crate::analysis::questions::Question;
+use crate::analysis::questions::MeasureSummary;
 use crate::analysis::{Assessment, Comparison, Metric, Results, StudyResults, Variant};
 
 /// Below this many clusters a percentile bootstrap covers too little.
@@ -16,7 +16,7 @@ const FEWEST_VOTES: usize = 3;
 const FEWEST_EXPECTED: usize = 5;
 const FEWEST_DISAGREEMENTS: usize = 10;
 
-pub fn of(results: &Results) -> Vec<String> {
+pub fn collect_warnings(results: &Results) -> Vec<String> {
     let mut warnings: Vec<String> = super::versions::warning(results).into_iter().collect();
     warnings.extend(few_clusters(results));
     warnings.extend([few_votes(results), single_votes(results), many_ties(results)].into_iter().flatten());
@@ -177,8 +177,8 @@ fn about_participants(study: &StudyResults) -> Vec<String> {
 
 fn about_questions(study: &StudyResults, has_ratings: bool) -> Vec<String> {
     let mut warnings = Vec::new();
-    for Question { measure, kind, in_plan, mismatched_codes, .. } in &study.questions {
-        if !in_plan && *kind == Kind::Choice {
+    for MeasureSummary { measure, kind, in_plan, mismatched_codes, .. } in &study.questions {
+        if !in_plan && *kind == MeasureKind::Choice {
             warnings.push(format!(
                 "The analysis plan does not mention “{measure}”, so it gets the standard treatment."
             ));
@@ -190,7 +190,8 @@ fn about_questions(study: &StudyResults, has_ratings: bool) -> Vec<String> {
             ));
         }
     }
-    let unanswered = study.questions.iter().filter(|q| q.kind == Kind::Choice && q.unanswered_items > 0);
+    let unanswered =
+        study.questions.iter().filter(|q| q.kind == MeasureKind::Choice && q.unanswered_items > 0);
     let unanswered =
         listed(unanswered.map(|q| format!("{} ({} of {})", q.title, q.unanswered_items, q.items)));
     if has_ratings && !unanswered.is_empty() {

@@ -8,7 +8,7 @@ use super::geometry::{Point, Rectangle, distance};
 use super::{MAX_CHARACTERS, Size, stress};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Layout {
+pub struct NetworkLayout {
     pub width: i32,
     pub height: i32,
     /// Of each box, from the top left.
@@ -27,12 +27,12 @@ const GRID: f64 = 20.0;
 const MAX_TO_UNTANGLE: usize = 20_000;
 
 /// `links` are pairs of indices into `sizes`, in either order. Repeats and loops are ignored.
-pub fn layout(sizes: &[Size], links: &[(usize, usize)]) -> Layout {
+pub fn layout(sizes: &[Size], links: &[(usize, usize)]) -> NetworkLayout {
     spread(sizes, links, 1.0)
 }
 
 /// With links `scale` times as long.
-pub(super) fn spread(sizes: &[Size], links: &[(usize, usize)], scale: f64) -> Layout {
+pub(super) fn spread(sizes: &[Size], links: &[(usize, usize)], scale: f64) -> NetworkLayout {
     let mut neighbours = vec![Vec::new(); sizes.len()];
     for &(a, b) in links.iter().filter(|&&(a, b)| a != b && a.max(b) < sizes.len()) {
         neighbours[a].push(b);
@@ -50,7 +50,7 @@ pub(super) fn spread(sizes: &[Size], links: &[(usize, usize)], scale: f64) -> La
         let points =
             stress::positions(&neighbours).into_iter().map(|(x, y)| (x * scale * STRETCH, y * scale));
         let boxes = points.zip(&members).map(|(at, &node)| Rectangle::new(at, sizes[node])).collect();
-        let mut part = Part { boxes, neighbours };
+        let mut part = ConnectedComponent { boxes, neighbours };
         part.separate();
         part.untangle();
         members.into_iter().zip(part.boxes).collect()
@@ -77,12 +77,12 @@ fn components(neighbours: &[Vec<usize>]) -> Vec<Vec<usize>> {
     components
 }
 
-struct Part {
+struct ConnectedComponent {
     boxes: Vec<Rectangle>,
     neighbours: Vec<Vec<usize>>,
 }
 
-impl Part {
+impl ConnectedComponent {
     /// Each box, the busiest first, takes the nearest place that is free.
     fn separate(&mut self) {
         let mut order: Vec<usize> = (0..self.boxes.len()).collect();
@@ -147,7 +147,7 @@ fn ring(radius: i32) -> Vec<Point> {
 }
 
 /// Sets the parts in rows, on a page about half as wide again as it is tall.
-fn pack(parts: Vec<Vec<(usize, Rectangle)>>) -> Layout {
+fn pack(parts: Vec<Vec<(usize, Rectangle)>>) -> NetworkLayout {
     let frames: Vec<Rectangle> = parts
         .iter()
         .map(|part| Rectangle::around(part.iter().map(|&(_, place)| place)).grown(MARGIN))
@@ -156,7 +156,8 @@ fn pack(parts: Vec<Vec<(usize, Rectangle)>>) -> Layout {
     let widest = frames.iter().map(|frame| frame.size().0).max().unwrap_or(0);
     let limit =
         if widest > 600 { widest.max(area.sqrt() as i32) } else { ((1.5 * area).sqrt() as i32).max(600) };
-    let mut layout = Layout { width: 0, height: 0, centres: vec![(0, 0); parts.iter().map(Vec::len).sum()] };
+    let mut layout =
+        NetworkLayout { width: 0, height: 0, centres: vec![(0, 0); parts.iter().map(Vec::len).sum()] };
     let (mut left, mut top) = (0, 0);
     for (part, frame) in parts.into_iter().zip(frames) {
         let ((width, height), corner) = (frame.size(), frame.top_left());

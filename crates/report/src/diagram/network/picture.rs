@@ -4,24 +4,24 @@ use tacit_items::graph::Graph;
 
 use super::geometry::{Point, Rectangle, between, distance};
 use super::layout::spread;
-use super::ties::{Tie, ties};
+use super::ties::{NetworkEdge, ties};
 use super::{Size, name_box};
 use crate::diagram::text;
 
-pub struct Picture<'a> {
-    pub names: Vec<Name<'a>>,
-    pub lines: Vec<Line>,
+pub struct NetworkPicture<'a> {
+    pub names: Vec<NameBox<'a>>,
+    pub lines: Vec<EdgeLine>,
     pub frame: Rectangle,
 }
 
-pub struct Name<'a> {
+pub struct NameBox<'a> {
     pub whole: &'a str,
     pub lines: Vec<String>,
     pub place: Rectangle,
 }
 
-pub struct Line {
-    pub tie: Tie,
+pub struct EdgeLine {
+    pub tie: NetworkEdge,
     pub from: Point,
     pub to: Point,
     /// `None` if there is no room, and then the tie is listed under the drawing.
@@ -38,8 +38,8 @@ const SCALES: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
 /// With more lines than this they never all fit, and trying is slow.
 const MAX_TO_RETRY: usize = 250;
 
-impl<'a> Picture<'a> {
-    pub fn of(graph: &'a Graph) -> Self {
+impl<'a> NetworkPicture<'a> {
+    pub fn from_graph(graph: &'a Graph) -> Self {
         let mut picture = Self::at_scale(graph, SCALES[0]);
         let larger = if picture.lines.len() > MAX_TO_RETRY { &SCALES[2..3] } else { &SCALES[1..] };
         for &scale in larger {
@@ -58,13 +58,14 @@ impl<'a> Picture<'a> {
         let places =
             centres.into_iter().zip(sizes).map(|((x, y), size)| Rectangle::new((x.into(), y.into()), size));
         let names = graph.characters.iter().zip(lines).zip(places);
-        let names: Vec<Name> =
-            names.map(|((character, lines), place)| Name { whole: &character.name, lines, place }).collect();
-        let line = |tie: Tie| {
+        let names: Vec<NameBox> = names
+            .map(|((character, lines), place)| NameBox { whole: &character.name, lines, place })
+            .collect();
+        let line = |tie: NetworkEdge| {
             let (a, b) = (names[tie.ends.0].place, names[tie.ends.1].place);
-            Line { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, tie }
+            EdgeLine { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, tie }
         };
-        let mut lines: Vec<Line> = ties.into_iter().map(line).collect();
+        let mut lines: Vec<EdgeLine> = ties.into_iter().map(line).collect();
         let taken = place_labels(&mut lines, names.iter().map(|name| name.place.grown(3.0)).collect());
         Self { names, lines, frame: Rectangle::around(taken) }
     }
@@ -72,12 +73,12 @@ impl<'a> Picture<'a> {
 
 /// Short lines choose first, since they have the least choice. Each takes the free place that hides the
 /// fewest other lines, nearest its middle. Gives all the places now taken.
-fn place_labels(lines: &mut [Line], mut taken: Vec<Rectangle>) -> Vec<Rectangle> {
+fn place_labels(lines: &mut [EdgeLine], mut taken: Vec<Rectangle>) -> Vec<Rectangle> {
     let mut order: Vec<usize> = (0..lines.len()).collect();
     order.sort_by_key(|&index| distance(lines[index].from, lines[index].to) as i64);
     let rivals = if lines.len() > MAX_TO_RETRY { 0 } else { lines.len() };
     for index in order {
-        let Line { from, to, ref tie, .. } = lines[index];
+        let EdgeLine { from, to, ref tie, .. } = lines[index];
         let Some(size) = label_size(tie) else { continue };
         let shares = (0..=10).flat_map(|step| [-step, step]).skip(1).map(|step| 0.5 + 0.04 * f64::from(step));
         let places = shares.map(|share| Rectangle::new(between(from, to, share), size));
@@ -92,7 +93,7 @@ fn place_labels(lines: &mut [Line], mut taken: Vec<Rectangle>) -> Vec<Rectangle>
 }
 
 /// `None` for a tie that no line could carry.
-fn label_size(tie: &Tie) -> Option<Size> {
+fn label_size(tie: &NetworkEdge) -> Option<Size> {
     let widest = tie.roles.iter().map(|role| small_width(&role.text())).max()?;
     let fits = tie.ends.0 != tie.ends.1 && tie.roles.len() <= MAX_ROWS;
     fits.then(|| (ARROW_WIDTH + widest + 4, ROW_HEIGHT * tie.roles.len() as i32 + 4))

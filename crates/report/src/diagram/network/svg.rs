@@ -2,12 +2,12 @@
 
 use tacit_base::text::words::{counted, grouped};
 use tacit_base::text::xml::escaped;
-use tacit_items::graph::Origin;
+use tacit_items::graph::EdgeOrigin;
 
 use super::geometry::{Point, Rectangle, distance};
-use super::picture::{ARROW_WIDTH, Line, Name, Picture, ROW_HEIGHT, small_width};
+use super::picture::{ARROW_WIDTH, EdgeLine, NameBox, NetworkPicture, ROW_HEIGHT, small_width};
 use super::shortened;
-use super::ties::{Direction, Role};
+use super::ties::{Direction, EdgeRelation};
 use crate::diagram::drawing::LINE_HEIGHT;
 use crate::diagram::text;
 
@@ -18,7 +18,7 @@ const INK: &str = "#1a1a1a";
 const CONFLICT: &str = "#b3400b";
 
 struct Style {
-    origin: Origin,
+    origin: EdgeOrigin,
     meaning: &'static str,
     colour: &'static str,
     width: f64,
@@ -26,23 +26,29 @@ struct Style {
 }
 
 const STYLES: [Style; 4] = [
-    Style { origin: Origin::Annotated, meaning: "annotated", colour: "#4d4d4d", width: 1.9, dashes: "none" },
     Style {
-        origin: Origin::Extracted,
+        origin: EdgeOrigin::Annotated,
+        meaning: "annotated",
+        colour: "#4d4d4d",
+        width: 1.9,
+        dashes: "none",
+    },
+    Style {
+        origin: EdgeOrigin::Extracted,
         meaning: "read by a model",
         colour: "#0072b2",
         width: 1.0,
         dashes: "none",
     },
     Style {
-        origin: Origin::Inferred,
+        origin: EdgeOrigin::Inferred,
         meaning: "(inferred by rules)",
         colour: "#00704f",
         width: 1.1,
         dashes: "7 4",
     },
     Style {
-        origin: Origin::Suggested,
+        origin: EdgeOrigin::Suggested,
         meaning: "suggested?",
         colour: "#8f4a78",
         width: 1.4,
@@ -50,9 +56,9 @@ const STYLES: [Style; 4] = [
     },
 ];
 
-pub fn draw(picture: &Picture, title: &str, stamp: Option<&str>) -> String {
+pub fn draw(picture: &NetworkPicture, title: &str, stamp: Option<&str>) -> String {
     let (width, height) = picture.frame.size();
-    let mut page = Page { svg: String::new(), width: (width + 2 * MARGIN).max(LEAST_WIDTH), y: MARGIN };
+    let mut page = SvgPage { svg: String::new(), width: (width + 2 * MARGIN).max(LEAST_WIDTH), y: MARGIN };
     if let Some(stamp) = stamp {
         page.paragraph(stamp, "#5c4100");
     }
@@ -67,7 +73,7 @@ pub fn draw(picture: &Picture, title: &str, stamp: Option<&str>) -> String {
     page.y += height + 24;
     page.list_unlabelled(picture);
 
-    let Page { svg, width, y } = page;
+    let SvgPage { svg, width, y } = page;
     let (height, title) = (y + MARGIN, escaped(title));
     let (characters, pairs) =
         (counted(picture.names.len(), "character"), counted(picture.lines.len(), "related pair"));
@@ -80,13 +86,13 @@ pub fn draw(picture: &Picture, title: &str, stamp: Option<&str>) -> String {
 }
 
 /// Filled from the top.
-struct Page {
+struct SvgPage {
     svg: String,
     width: i32,
     y: i32,
 }
 
-impl Page {
+impl SvgPage {
     fn paragraph(&mut self, sentences: &str, colour: &str) {
         for line in text::wrap(sentences, (self.width - 2 * MARGIN) * 14 / 11) {
             self.svg += &words(&line, (MARGIN.into(), f64::from(self.y + 8)), colour);
@@ -94,7 +100,7 @@ impl Page {
         }
     }
 
-    fn legend(&mut self, picture: &Picture) {
+    fn legend(&mut self, picture: &NetworkPicture) {
         let roles = || picture.lines.iter().flat_map(|line| &line.tie.roles);
         if roles().next().is_none() {
             return self
@@ -116,8 +122,8 @@ impl Page {
         self.y += ROW_HEIGHT + 6;
     }
 
-    fn list_unlabelled(&mut self, picture: &Picture) {
-        let unlabelled: Vec<&Line> = picture.lines.iter().filter(|line| line.label.is_none()).collect();
+    fn list_unlabelled(&mut self, picture: &NetworkPicture) {
+        let unlabelled: Vec<&EdgeLine> = picture.lines.iter().filter(|line| line.label.is_none()).collect();
         if unlabelled.is_empty() {
             return;
         }
@@ -132,7 +138,7 @@ impl Page {
     }
 }
 
-fn style(origin: Origin) -> &'static Style {
+fn style(origin: EdgeOrigin) -> &'static Style {
     STYLES.iter().find(|style| style.origin == origin).unwrap_or(&STYLES[0])
 }
 
@@ -145,7 +151,7 @@ fn path(from: Point, to: Point, Style { width, dashes, .. }: &Style, colour: &st
     )
 }
 
-fn stroke(line: &Line, picture: &Picture) -> String {
+fn stroke(line: &EdgeLine, picture: &NetworkPicture) -> String {
     let style = style(line.tie.origin());
     let colour = if line.tie.is_in_conflict() { CONFLICT } else { style.colour };
     format!(
@@ -155,9 +161,9 @@ fn stroke(line: &Line, picture: &Picture) -> String {
     )
 }
 
-fn in_words(line: &Line, picture: &Picture) -> String {
+fn in_words(line: &EdgeLine, picture: &NetworkPicture) -> String {
     let [a, b] = [line.tie.ends.0, line.tie.ends.1].map(|end| shortened(picture.names[end].whole, 60));
-    let one = |role: &Role| match role.direction {
+    let one = |role: &EdgeRelation| match role.direction {
         Direction::Forward => format!("{a} → {b}: {}", role.text()),
         Direction::Backward => format!("{b} → {a}: {}", role.text()),
         Direction::Both => format!("{a} ↔ {b}: {}", role.text()),
@@ -165,7 +171,7 @@ fn in_words(line: &Line, picture: &Picture) -> String {
     line.tie.roles.iter().map(one).collect::<Vec<_>>().join("; ")
 }
 
-fn label(line: &Line) -> Option<String> {
+fn label(line: &EdgeLine) -> Option<String> {
     let place = line.label?;
     let length = distance(line.from, line.to).max(1e-6);
     let along = ((line.to.0 - line.from.0) / length, (line.to.1 - line.from.1) / length);
@@ -194,7 +200,7 @@ fn arrow((x, y): Point, (across, down): Point, direction: Direction, colour: &st
     )
 }
 
-fn name(Name { whole, lines, place }: &Name) -> String {
+fn name(NameBox { whole, lines, place }: &NameBox) -> String {
     let mut svg = format!("<g font-size=\"14\" text-anchor=\"middle\"><title>{}</title>\n", escaped(whole));
     svg += &rectangle(*place, "rx=\"7\" fill=\"#e9f1f8\" stroke=\"#34516b\" stroke-width=\"1.2\"");
     for (line, row) in lines.iter().zip(0..) {

@@ -1,10 +1,10 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use resvg::usvg::roxmltree::Document;
-use tacit_items::graph::Origin;
+use tacit_items::graph::EdgeOrigin;
 
 use super::geometry::{Rectangle, distance};
-use super::picture::Picture;
+use super::picture::NetworkPicture;
 use super::*;
 use crate::scoring::fixture::graph;
 
@@ -34,10 +34,10 @@ fn a_ring_is_laid_out_with_neighbours_nearest() {
 fn a_pair_has_one_line_whose_words_show_each_origin() {
     let mut family =
         graph("Ann/friend/Bo; Bo/friend/Ann; Ann/aunt/Bo; Bo/rival/Ann; Bo/enemy/Ann; Bo/nephew/Ann");
-    let origins = [Origin::Inferred, Origin::Suggested, Origin::Rejected, Origin::Inferred];
+    let origins = [EdgeOrigin::Inferred, EdgeOrigin::Suggested, EdgeOrigin::Rejected, EdgeOrigin::Inferred];
     family.relations[2..].iter_mut().zip(origins).for_each(|(edge, origin)| edge.origin = origin);
     family.relations[5].because = vec![family.relations[2].claim.clone()];
-    assert_eq!(Picture::of(&family).lines.len(), 1);
+    assert_eq!(NetworkPicture::from_graph(&family).lines.len(), 1);
     let drawn = svg(&family, None);
     assert!(
         texts(&drawn).ends_with(&["friend", "(aunt)", "rival?", "Ann", "Bo"].map(String::from)),
@@ -69,7 +69,7 @@ proptest! {
     fn no_label_covers_a_name_or_another_label(facts in vec((0..9, "[a-z]{3,20}", 0..9), 0..25)) {
         let facts: Vec<String> = facts.iter().map(|(a, relation, b)| format!("Person {a}/{relation}/Person {b}")).collect();
         let graph = graph(&facts.join("; "));
-        let picture = Picture::of(&graph);
+        let picture = NetworkPicture::from_graph(&graph);
         let labels = picture.lines.iter().filter_map(|line| line.label);
         prop_assert!(!overlap(&picture.names.iter().map(|name| name.place).chain(labels).collect::<Vec<_>>()));
     }

@@ -2,21 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use tacit_items::graph::{Claim, Edge, Graph, Origin};
+use tacit_items::graph::{Claim, Edge, EdgeOrigin, Graph};
 
 use super::shortened;
 
-pub struct Tie {
+pub struct NetworkEdge {
     /// Indices into the graph's characters, the lesser first.
     pub ends: (usize, usize),
     /// The firmest first.
-    pub roles: Vec<Role>,
+    pub roles: Vec<EdgeRelation>,
 }
 
-pub struct Role {
+pub struct EdgeRelation {
     pub relation: String,
     pub direction: Direction,
-    pub origin: Origin,
+    pub origin: EdgeOrigin,
     pub in_conflict: bool,
 }
 
@@ -29,13 +29,16 @@ pub enum Direction {
 }
 
 /// Rejected edges are left out, and so are those that only restate what is said of the same pair.
-pub fn ties(graph: &Graph) -> Vec<Tie> {
+pub fn ties(graph: &Graph) -> Vec<NetworkEdge> {
     let numbers: HashMap<&str, usize> =
         graph.characters.iter().map(|character| &*character.name).zip(0..).collect();
-    let mut edges: Vec<&Edge> =
-        graph.relations.iter().filter(|edge| edge.origin != Origin::Rejected && !restates(edge)).collect();
+    let mut edges: Vec<&Edge> = graph
+        .relations
+        .iter()
+        .filter(|edge| edge.origin != EdgeOrigin::Rejected && !restates(edge))
+        .collect();
     edges.sort_by_key(|edge| (edge.conflicts_with.is_empty(), edge.origin));
-    let mut pairs: BTreeMap<(usize, usize), Vec<Role>> = BTreeMap::new();
+    let mut pairs: BTreeMap<(usize, usize), Vec<EdgeRelation>> = BTreeMap::new();
     for Edge { claim, origin, conflicts_with, .. } in edges {
         let Some((&from, &to)) = numbers.get(&*claim.subject).zip(numbers.get(&*claim.object)) else {
             continue;
@@ -47,11 +50,11 @@ pub fn ties(graph: &Graph) -> Vec<Tie> {
             Some(_) => {}
             None => {
                 let (relation, in_conflict) = (claim.relation.clone(), !conflicts_with.is_empty());
-                roles.push(Role { relation, direction, origin: *origin, in_conflict });
+                roles.push(EdgeRelation { relation, direction, origin: *origin, in_conflict });
             }
         }
     }
-    pairs.into_iter().map(|(ends, roles)| Tie { ends, roles }).collect()
+    pairs.into_iter().map(|(ends, roles)| NetworkEdge { ends, roles }).collect()
 }
 
 fn restates(edge: &Edge) -> bool {
@@ -60,8 +63,8 @@ fn restates(edge: &Edge) -> bool {
     edge.conflicts_with.is_empty() && matches!(&edge.because[..], [premise] if is_same_pair(premise))
 }
 
-impl Tie {
-    pub fn origin(&self) -> Origin {
+impl NetworkEdge {
+    pub fn origin(&self) -> EdgeOrigin {
         self.roles.iter().map(|role| role.origin).min().unwrap_or_default()
     }
 
@@ -70,13 +73,13 @@ impl Tie {
     }
 }
 
-impl Role {
+impl EdgeRelation {
     /// The relation's name, marked so that its origin shows without colour.
     pub fn text(&self) -> String {
         let name = shortened(self.relation.strip_suffix(" of x").unwrap_or(&self.relation), 32);
         let marked = match self.origin {
-            Origin::Inferred => format!("({name})"),
-            Origin::Suggested => format!("{name}?"),
+            EdgeOrigin::Inferred => format!("({name})"),
+            EdgeOrigin::Suggested => format!("{name}?"),
             _ => name,
         };
         if self.in_conflict { format!("! {marked}") } else { marked }

@@ -5,11 +5,11 @@ use tacit_base::text::words::sentence_case;
 use super::{SMALL_WORLD, by_system, small_world_method};
 use crate::analysis::Metric;
 use crate::plot::Scatter;
-use crate::render::sections::{Block, Filled, figure};
-use crate::render::table::{Role, Table};
-use crate::scoring::{Evaluation, Genre, System};
+use crate::render::sections::{FilledSection, ReportBlock, figure};
+use crate::render::table::{ColumnStyle, ReportTable};
+use crate::scoring::{Evaluation, Genre, SystemScores};
 
-pub fn sections(evaluation: &Evaluation) -> [Filled; 2] {
+pub fn sections(evaluation: &Evaluation) -> [FilledSection; 2] {
     let mut blocks = vec![small_worlds(evaluation).into()];
     for system in &evaluation.systems {
         let indices = [(Metric::SmallWorld, "by formula"), (Metric::SmallWorldSimulated, "simulated")];
@@ -17,31 +17,31 @@ pub fn sections(evaluation: &Evaluation) -> [Filled; 2] {
     }
     blocks.push(correlations(evaluation).into());
     [
-        Filled {
+        FilledSection {
             name: "corpus",
             title: "Corpus",
             introduction: "The gold documents.",
             blocks: vec![statistics(evaluation).into()],
         },
-        Filled { name: "small-world", title: "Small worlds", introduction: SMALL_WORLD, blocks },
+        FilledSection { name: "small-world", title: "Small worlds", introduction: SMALL_WORLD, blocks },
     ]
 }
 
-pub fn statistics(evaluation: &Evaluation) -> Table {
+pub fn statistics(evaluation: &Evaluation) -> ReportTable {
     let has_text = evaluation.documents.iter().any(|document| document.words.is_some());
     let means = [Metric::MeanCharacters, Metric::MeanRelations, Metric::MeanWords];
-    Table::of("corpus", "The gold: means for one document", &evaluation.corpus)
-        .text("Genre", Role::Name, |genre| sentence_case(&genre.genre))
+    ReportTable::builder("corpus", "The gold: means for one document", &evaluation.corpus)
+        .text("Genre", ColumnStyle::Name, |genre| sentence_case(&genre.genre))
         .count("Documents", |genre| genre.documents)
         .metrics(&means[..if has_text { 3 } else { 2 }], |genre| &genre.means)
         .note("Relations are directed, so a pair of friends may count twice.")
 }
 
-pub fn small_worlds(evaluation: &Evaluation) -> Table {
+pub fn small_worlds(evaluation: &Evaluation) -> ReportTable {
     let indices = [Metric::SmallWorld, Metric::SmallWorldSimulated];
-    Table::of("small-worlds", "The largest connected part of each gold graph", &evaluation.documents)
-        .text("Document", Role::Name, |document| document.id.clone())
-        .text("Genre", Role::Name, |document| sentence_case(document.genre.as_deref().unwrap_or_default()))
+    ReportTable::builder("small-worlds", "The largest connected part of each gold graph", &evaluation.documents)
+        .text("Document", ColumnStyle::Name, |document| document.id.clone())
+        .text("Genre", ColumnStyle::Name, |document| sentence_case(document.genre.as_deref().unwrap_or_default()))
         .count("Characters", |document| document.small_world.characters)
         .count("Pairs", |document| document.small_world.links)
         .metrics(&[Metric::Clustering, Metric::PathLength], |document| &document.small_world.estimates)
@@ -55,7 +55,7 @@ pub fn small_worlds(evaluation: &Evaluation) -> Table {
 }
 
 /// `None` with fewer than two points.
-fn scatter(evaluation: &Evaluation, system: &System, index: Metric, how: &str) -> Option<Block> {
+fn scatter(evaluation: &Evaluation, system: &SystemScores, index: Metric, how: &str) -> Option<ReportBlock> {
     let Evaluation { corpus, documents, .. } = evaluation;
     let group = |genre: &Genre| {
         let points =
@@ -78,10 +78,10 @@ fn scatter(evaluation: &Evaluation, system: &System, index: Metric, how: &str) -
     (shown > 1).then(|| figure(&name, &caption, Scatter { axes, groups, landmarks: Vec::new() }))
 }
 
-fn correlations(Evaluation { systems, .. }: &Evaluation) -> Table {
+fn correlations(Evaluation { systems, .. }: &Evaluation) -> ReportTable {
     let rows = systems.iter().flat_map(|system| system.genres.iter().map(move |genre| (system, genre)));
     by_system("small-world-correlations", "Rank correlation of strict F1 with the index", rows)
-        .text("Genre", Role::Name, |(_, row)| sentence_case(&row.genre))
+        .text("Genre", ColumnStyle::Name, |(_, row)| sentence_case(&row.genre))
         .metrics(&[Metric::Spearman, Metric::SpearmanSimulated], |(_, row)| &row.small_world)
         .note("Over the documents that have both. With a handful of documents, even a large ρ may be chance.")
 }

@@ -4,37 +4,39 @@ use tacit_base::text::words::grouped;
 
 use super::{MATCHINGS, by_system, part_title};
 use crate::analysis::Metric;
-use crate::plot::{Intervals, Point, RowLabel};
-use crate::render::sections::{Block, Filled, figure};
-use crate::render::table::{Builder, Cell, Role, Table};
-use crate::scoring::{Breakdown, Evaluation, Judged, METRICS, Matching, Scores, System};
+use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::render::sections::{FilledSection, ReportBlock, figure};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
+use crate::scoring::{
+    Breakdown, Evaluation, METRICS, MatchCriterion, MatchedClaim, PrecisionRecall, SystemScores,
+};
 
-const PARTS: [Option<Matching>; 4] =
-    [None, Some(Matching::Strict), Some(Matching::Hierarchy), Some(Matching::Entailed)];
+const PARTS: [Option<MatchCriterion>; 4] =
+    [None, Some(MatchCriterion::Strict), Some(MatchCriterion::Hierarchy), Some(MatchCriterion::Entailed)];
 const RELATIONS_SHOWN: usize = 15;
 
-pub fn sections(evaluation: &Evaluation) -> Vec<Filled> {
+pub fn sections(evaluation: &Evaluation) -> Vec<FilledSection> {
     if evaluation.systems.is_empty() {
         return Vec::new();
     }
-    let mut scores: Vec<Block> = vec![characters(evaluation).into(), relations(evaluation).into()];
-    scores.extend(methods_by_model(evaluation).map(Block::from));
+    let mut scores: Vec<ReportBlock> = vec![characters(evaluation).into(), relations(evaluation).into()];
+    scores.extend(methods_by_model(evaluation).map(ReportBlock::from));
     scores.extend([chart(evaluation), differences(evaluation).into()]);
-    let mut errors: Vec<Block> = vec![by_genre(evaluation).into(), by_document(evaluation).into()];
+    let mut errors: Vec<ReportBlock> = vec![by_genre(evaluation).into(), by_document(evaluation).into()];
     errors.extend(evaluation.systems.iter().map(|system| by_relation(system).into()));
     errors.extend([
         mistakes(evaluation).into(),
-        Block::Remark("Every mistake is in tables/mistakes.csv.".to_owned()),
+        ReportBlock::Remark("Every mistake is in tables/mistakes.csv.".to_owned()),
     ]);
     vec![
-        Filled {
+        FilledSection {
             name: "scores",
             title: "Scores",
             introduction: "Precision is the share of what was predicted that is in the gold, and recall the share of \
                            the gold that was found. Where the gold is incomplete, precision is too low.",
             blocks: scores,
         },
-        Filled {
+        FilledSection {
             name: "errors",
             title: "Where the errors are",
             introduction: "By genre, document and relation.",
@@ -43,54 +45,58 @@ pub fn sections(evaluation: &Evaluation) -> Vec<Filled> {
     ]
 }
 
-pub fn characters(evaluation: &Evaluation) -> Table {
+pub fn characters(evaluation: &Evaluation) -> ReportTable {
     let rows = evaluation.systems.iter().map(|system| (system, ()));
     made_by(by_system("characters", "Characters", rows), evaluation)
         .metrics(&METRICS, |(system, ())| &system.overall.characters.estimates)
         .note("")
 }
 
-pub fn relations(evaluation: &Evaluation) -> Table {
-    let rows = Matching::ALL
+pub fn relations(evaluation: &Evaluation) -> ReportTable {
+    let rows = MatchCriterion::ALL
         .into_iter()
         .flat_map(|matching| evaluation.systems.iter().map(move |system| (matching, system)));
-    Table::of("relations", "Relations", rows)
-        .text("Matching", Role::Group, |&(matching, _)| part_title(Some(matching)))
-        .text("System", Role::Name, |(_, system)| system.name.clone())
+    ReportTable::builder("relations", "Relations", rows)
+        .text("Matching", ColumnStyle::Group, |&(matching, _)| part_title(Some(matching)))
+        .text("System", ColumnStyle::Name, |(_, system)| system.name.clone())
         .metrics(&METRICS, |&(matching, system)| &system.overall.get(Some(matching)).estimates)
         .note(MATCHINGS)
 }
 
-fn made_by<'a, R>(table: Builder<(&'a System, R)>, evaluation: &Evaluation) -> Builder<(&'a System, R)> {
+fn made_by<'a, R>(
+    table: TableBuilder<(&'a SystemScores, R)>,
+    evaluation: &Evaluation,
+) -> TableBuilder<(&'a SystemScores, R)> {
     if evaluation.systems.iter().all(|system| system.model.is_none()) {
         return table;
     }
-    table.text("Model", Role::Name, |(system, _)| system.model.clone().unwrap_or_default()).text(
+    table.text("Model", ColumnStyle::Name, |(system, _)| system.model.clone().unwrap_or_default()).text(
         "Method",
-        Role::Name,
+        ColumnStyle::Name,
         |(system, _)| system.method.clone().unwrap_or_default(),
     )
 }
 
 /// A row for each method and columns for each model, if those two tell the systems apart.
-fn methods_by_model(Evaluation { systems, .. }: &Evaluation) -> Option<Table> {
+fn methods_by_model(Evaluation { systems, .. }: &Evaluation) -> Option<ReportTable> {
     let labels = systems.iter().map(|system| system.model.as_deref().zip(system.method.as_deref()));
     let labels: Vec<(&str, &str)> = labels.collect::<Option<_>>()?;
     if labels.len() < 2 || distinct(labels.iter()).len() < labels.len() {
         return None;
     }
     let methods = distinct(labels.iter().map(|label| label.1));
-    let mut table = Table::of("methods-by-model", "Relations, by method and model", methods).text(
+    let mut table = ReportTable::builder("methods-by-model", "Relations, by method and model", methods).text(
         "Method",
-        Role::Name,
+        ColumnStyle::Name,
         |&method| method,
     );
     for model in distinct(labels.iter().map(|label| label.0)) {
         for metric in METRICS {
-            table = table.column(&format!("{model} {}", metric.title()), Role::Number, |&method| {
+            table = table.column(&format!("{model} {}", metric.title()), ColumnStyle::Number, |&method| {
                 let system = labels.iter().position(|&label| label == (model, method)).map(|at| &systems[at]);
                 let measured = system.and_then(|system| system.overall.strict.estimates.get(metric));
-                measured.map_or(Cell::Empty, |measured| Cell::number(measured.value, metric.format()))
+                measured
+                    .map_or(ReportCell::Empty, |measured| ReportCell::number(measured.value, metric.format()))
             });
         }
     }
@@ -104,12 +110,12 @@ fn distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
     })
 }
 
-fn chart(evaluation: &Evaluation) -> Block {
-    let point = |part: Option<Matching>, system: &System| {
-        let Scores { counts, estimates } = system.overall.get(part);
+fn chart(evaluation: &Evaluation) -> ReportBlock {
+    let point = |part: Option<MatchCriterion>, system: &SystemScores| {
+        let PrecisionRecall { counts, estimates } = system.overall.get(part);
         let title = part_title(part);
         let group = part.map_or(title.to_owned(), |_| format!("Relations: {}", title.to_lowercase()));
-        Point {
+        IntervalPoint {
             label: RowLabel {
                 group,
                 name: system.name.clone(),
@@ -126,45 +132,48 @@ fn chart(evaluation: &Evaluation) -> Block {
     figure("f1", "F1 for characters, and for relations under each way of matching.", chart)
 }
 
-fn differences(Evaluation { systems, .. }: &Evaluation) -> Table {
+fn differences(Evaluation { systems, .. }: &Evaluation) -> ReportTable {
     let rows = systems.iter().filter_map(|system| Some((system, system.against_first.as_ref()?)));
     let table = by_system("differences", &format!("F1 minus that of {}, in points", systems[0].name), rows);
     let table = PARTS.into_iter().fold(table, |table, part| {
-        table.column(part_title(part), Role::Number, |(_, lead)| {
-            Cell::metric(lead.get(part), Metric::F1Difference)
+        table.column(part_title(part), ColumnStyle::Number, |(_, lead)| {
+            ReportCell::metric(lead.get(part), Metric::F1Difference)
         })
     });
     table.note("Both systems are scored on the same resamples of documents.")
 }
 
-fn with_f1<R>(table: Builder<R>, scores: impl Fn(&R) -> &Breakdown<Scores>) -> Builder<R> {
+fn with_f1<R>(table: TableBuilder<R>, scores: impl Fn(&R) -> &Breakdown<PrecisionRecall>) -> TableBuilder<R> {
     PARTS.into_iter().fold(table, |table, part| {
         let title = format!("{} F1", part_title(part));
-        table.column(&title, Role::Number, |row| Cell::metric(&scores(row).get(part).estimates, Metric::F1))
+        table.column(&title, ColumnStyle::Number, |row| {
+            ReportCell::metric(&scores(row).get(part).estimates, Metric::F1)
+        })
     })
 }
 
-fn by_genre(Evaluation { systems, corpus, .. }: &Evaluation) -> Table {
+fn by_genre(Evaluation { systems, corpus, .. }: &Evaluation) -> ReportTable {
     let rows = systems
         .iter()
         .flat_map(|system| system.genres[..corpus.len() - 1].iter().map(move |genre| (system, genre)));
-    let table =
-        by_system("genres", "F1 by genre", rows).text("Genre", Role::Name, |(_, row)| row.genre.clone());
+    let table = by_system("genres", "F1 by genre", rows)
+        .text("Genre", ColumnStyle::Name, |(_, row)| row.genre.clone());
     with_f1(table, |(_, row)| &row.scores).note("")
 }
 
-fn by_document(Evaluation { systems, .. }: &Evaluation) -> Table {
+fn by_document(Evaluation { systems, .. }: &Evaluation) -> ReportTable {
     let rows =
         systems.iter().flat_map(|system| system.documents.iter().map(move |document| (system, document)));
-    let table = by_system("documents", "F1 by document", rows)
-        .text("Document", Role::Name, |(_, row)| row.id.clone());
+    let table =
+        by_system("documents", "F1 by document", rows)
+            .text("Document", ColumnStyle::Name, |(_, row)| row.id.clone());
     with_f1(table, |(_, row)| &row.scores).first(40).note("")
 }
 
-fn by_relation(system: &System) -> Table {
+fn by_relation(system: &SystemScores) -> ReportTable {
     let title = format!("The gold's commonest relations, as found by {}", system.name);
-    Table::of(&format!("by-relation-{}", system.name), &title, &system.by_relation)
-        .text("Relation", Role::Name, |row| row.relation.clone())
+    ReportTable::builder(&format!("by-relation-{}", system.name), &title, &system.by_relation)
+        .text("Relation", ColumnStyle::Name, |row| row.relation.clone())
         .count("Gold", |row| row.scores.counts.gold)
         .count("Predicted", |row| row.scores.counts.predicted)
         .metrics(&METRICS, |row| &row.scores.estimates)
@@ -177,10 +186,10 @@ struct Mistake<'a> {
     kind: &'static str,
     subject: &'a str,
     /// `None` for a character.
-    relation: Option<&'a Judged>,
+    relation: Option<&'a MatchedClaim>,
 }
 
-fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> Table {
+fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> ReportTable {
     let mut rows = Vec::new();
     for system in systems {
         for (comparison, document) in
@@ -190,7 +199,7 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> Table {
                 ("missed", &comparison.missed_characters, &comparison.gold),
                 ("spurious", &comparison.spurious_characters, &comparison.predicted),
             ] {
-                let wrong = relations.iter().filter(|judged| !judged.is_matched(Matching::Strict));
+                let wrong = relations.iter().filter(|judged| !judged.is_matched(MatchCriterion::Strict));
                 let all = characters
                     .iter()
                     .map(|name| (name, None))
@@ -205,15 +214,17 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> Table {
         row.relation.map_or("", |judged| if judged.is_matched(matching) { "yes" } else { "no" })
     };
     by_system("mistakes", "Mistakes", rows)
-        .text("Document", Role::Name, |(_, row)| row.document)
-        .text("Mistake", Role::Name, |(_, row)| {
+        .text("Document", ColumnStyle::Name, |(_, row)| row.document)
+        .text("Mistake", ColumnStyle::Name, |(_, row)| {
             format!("{} {}", row.kind, row.relation.map_or("character", |_| "relation"))
         })
-        .text("Subject", Role::Name, |(_, row)| row.subject)
-        .text("Relation", Role::Name, |(_, row)| row.relation.map_or("", |judged| &judged.claim.relation))
-        .text("Object", Role::Name, |(_, row)| row.relation.map_or("", |judged| &judged.claim.object))
-        .text("Matches by hierarchy", Role::Name, |(_, row)| passes(row, Matching::Hierarchy))
-        .text("Entailed", Role::Name, |(_, row)| passes(row, Matching::Entailed))
+        .text("Subject", ColumnStyle::Name, |(_, row)| row.subject)
+        .text("Relation", ColumnStyle::Name, |(_, row)| {
+            row.relation.map_or("", |judged| &judged.claim.relation)
+        })
+        .text("Object", ColumnStyle::Name, |(_, row)| row.relation.map_or("", |judged| &judged.claim.object))
+        .text("Matches by hierarchy", ColumnStyle::Name, |(_, row)| passes(row, MatchCriterion::Hierarchy))
+        .text("Entailed", ColumnStyle::Name, |(_, row)| passes(row, MatchCriterion::Entailed))
         .first(0)
         .note("")
 }

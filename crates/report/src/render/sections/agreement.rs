@@ -2,12 +2,12 @@
 
 use tacit_base::text::words::{counted, sentence_case};
 
-use super::{Block, Compared, Section, by_model, figure, n};
+use super::{AssessedComparison, ReportBlock, ReportSection, by_model, figure, n};
 use crate::analysis::{Metric, ModelDifference, Pairing, Results};
-use crate::plot::{Intervals, Point, RowLabel};
-use crate::render::table::{Cell, Role, Table};
+use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "agreement",
     title: "Models against people",
     introduction: "Model-human agreement (MHA) is the share of items on which the model's answer equals people's \
@@ -17,7 +17,7 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let unit = results.unit();
     let table = by_model("agreement", "Model-human agreement", results.comparisons())
         .count("Items", |(_, model)| model.compared)
@@ -25,23 +25,23 @@ fn blocks(results: &Results) -> Vec<Block> {
         .metric(Metric::ConstantBaseline, baseline)
         .metrics(&[Metric::MhaOverBaseline], |(_, model)| &model.estimates)
         .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
-        .column("Ties", Role::Number, |(assessment, _)| match assessment.counts.even_splits {
-            Some(_) => Cell::Empty,
-            None => Cell::Count(assessment.counts.ties),
+        .column("Ties", ColumnStyle::Number, |(assessment, _)| match assessment.counts.even_splits {
+            Some(_) => ReportCell::Empty,
+            None => ReportCell::Count(assessment.counts.ties),
         })
-        .column("Failed", Role::Number, |(_, model)| failures(results, model.failures))
-        .column("Even splits", Role::Number, |(assessment, _)| {
-            assessment.counts.even_splits.map_or(Cell::Empty, Cell::Count)
+        .column("Failed", ColumnStyle::Number, |(_, model)| failures(results, model.failures))
+        .column("Even splits", ColumnStyle::Number, |(assessment, _)| {
+            assessment.counts.even_splits.map_or(ReportCell::Empty, ReportCell::Count)
         })
-        .column(&sentence_case(&format!("{unit}s")), Role::Number, |(_, model)| match unit {
-            "item" => Cell::Empty,
-            _ => Cell::Count(model.compared_clusters),
+        .column(&sentence_case(&format!("{unit}s")), ColumnStyle::Number, |(_, model)| match unit {
+            "item" => ReportCell::Empty,
+            _ => ReportCell::Count(model.compared_clusters),
         });
     let with_kappa = results.comparisons().filter(|(assessment, _)| !assessment.measure().is_review());
     let kappas = by_model("kappa", "Cohen's κ in detail", with_kappa)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::CohenKappa, Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
-        .text("McHugh's band", Role::Name, |(_, model)| model.kappa_band.unwrap_or_default())
+        .text("McHugh's band", ColumnStyle::Name, |(_, model)| model.kappa_band.unwrap_or_default())
         .note("The standard error takes items to be independent. Weights, given for ordered scales, are quadratic.");
     let mut note =
         "The lead is MHA minus the baseline. Tied items have no consensus and are not among those compared."
@@ -63,36 +63,44 @@ fn blocks(results: &Results) -> Vec<Block> {
     blocks
 }
 
-pub fn brief(results: &Results) -> Table {
+pub fn brief(results: &Results) -> ReportTable {
     by_model("", "Models against people", results.comparisons())
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
-        .column("Baseline", Role::Number, baseline)
+        .column("Baseline", ColumnStyle::Number, baseline)
         .metric(Metric::CohenKappa, |row| unless_review(row, Metric::CohenKappa))
-        .column("Failed", Role::Number, |(_, model)| failures(results, model.failures))
+        .column("Failed", ColumnStyle::Number, |(_, model)| failures(results, model.failures))
         .note("")
 }
 
 /// The column is left out where no model failed.
-fn failures(results: &Results, count: usize) -> Cell {
-    if results.comparisons().any(|(_, model)| model.failures > 0) { Cell::Count(count) } else { Cell::Empty }
+fn failures(results: &Results, count: usize) -> ReportCell {
+    if results.comparisons().any(|(_, model)| model.failures > 0) {
+        ReportCell::Count(count)
+    } else {
+        ReportCell::Empty
+    }
 }
 
-fn unless_review((assessment, model): &Compared, metric: Metric) -> Cell {
-    if assessment.measure().is_review() { Cell::Empty } else { Cell::metric(&model.estimates, metric) }
+fn unless_review((assessment, model): &AssessedComparison, metric: Metric) -> ReportCell {
+    if assessment.measure().is_review() {
+        ReportCell::Empty
+    } else {
+        ReportCell::metric(&model.estimates, metric)
+    }
 }
 
-fn baseline(row: &Compared) -> Cell {
+fn baseline(row: &AssessedComparison) -> ReportCell {
     match unless_review(row, Metric::ConstantBaseline) {
-        Cell::Number { value, format, .. } => Cell::number(value, format),
+        ReportCell::Number { value, format, .. } => ReportCell::number(value, format),
         other => other,
     }
 }
 
-fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option<Block> {
+fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option<ReportBlock> {
     let is_mha = metric == Metric::Mha;
     let rows = results.comparisons().filter(|(assessment, _)| is_mha || !assessment.measure().is_review());
-    let points = rows.map(|(assessment, model)| Point {
+    let points = rows.map(|(assessment, model)| IntervalPoint {
         label: RowLabel {
             group: assessment.measure().title.clone(),
             name: model.model.clone(),
@@ -115,17 +123,17 @@ fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option
     chart.points.iter().any(|point| point.value.is_some()).then(|| figure(metric.key(), &caption, chart))
 }
 
-fn differences(results: &Results) -> Table {
+fn differences(results: &Results) -> ReportTable {
     let pairing = |difference: &&ModelDifference| match difference.paired_by {
         Pairing::Items => counted(difference.shared, "item"),
         Pairing::Contexts => counted(difference.shared, results.unit()),
         Pairing::Nothing => "nothing".to_owned(),
     };
-    Table::of("differences", "Differences between models", &results.differences)
-        .text("Measure", Role::Group, |difference| difference.title.clone())
-        .text("First", Role::Name, |difference| difference.first.clone())
-        .text("Second", Role::Name, |difference| difference.second.clone())
-        .text("Paired on", Role::Name, pairing)
+    ReportTable::builder("differences", "Differences between models", &results.differences)
+        .text("Measure", ColumnStyle::Group, |difference| difference.title.clone())
+        .text("First", ColumnStyle::Name, |difference| difference.first.clone())
+        .text("Second", ColumnStyle::Name, |difference| difference.second.clone())
+        .text("Paired on", ColumnStyle::Name, pairing)
         .metrics(&[Metric::MhaDifference, Metric::KappaDifference], |difference| &difference.estimates)
         .note(
             "The first model minus the second. An interval that holds 0 does not tell them apart. Intervals are not \

@@ -1,14 +1,14 @@
 //! Which answers models and people give: confusion matrices, shares, and tests of the difference.
 
-use tacit_forms::plan::{Chart, Extra};
+use tacit_forms::plan::{ChartKind, ExtraStatistic};
 use tacit_stats::share;
 
-use super::{Block, Section, about, by_model, figure, n};
-use crate::analysis::{Assessment, Comparison, Format, Metric, Results};
+use super::{ReportBlock, ReportSection, about, by_model, figure, n};
+use crate::analysis::{Assessment, Comparison, Metric, NumberFormat, Results};
 use crate::plot::{Bar, Bars, Matrices, Matrix, RowLabel};
-use crate::render::table::{Cell, Role, Table};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "answers",
     title: "How the answers differ",
     introduction: "Where a model and the consensus part, and whether one of them leans towards an answer.",
@@ -16,16 +16,16 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let mut blocks = Vec::new();
     for same in results.by_measure() {
         let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MAX_SERIES);
-        if measure.figures.contains(&Chart::Confusion) && compared(same).next().is_some() {
+        if measure.figures.contains(&ChartKind::Confusion) && compared(same).next().is_some() {
             let drawn = fits && compared(same).count() <= Matrices::MOST;
             blocks.extend(drawn.then(|| matrices("matrix", &Vec::from_iter(same))));
             blocks.push(confusion(same, fits).into());
         }
-        if measure.figures.contains(&Chart::Shares) && fits && same.iter().any(|a| a.counts.ratings > 0) {
+        if measure.figures.contains(&ChartKind::Shares) && fits && same.iter().any(|a| a.counts.ratings > 0) {
             blocks.push(shares(same));
         }
     }
@@ -38,7 +38,7 @@ fn compared(same: &[Assessment]) -> impl Iterator<Item = &Comparison> {
 }
 
 /// `name` tells these apart from other matrices of the same measure.
-pub fn matrices(name: &str, same: &[&Assessment]) -> Block {
+pub fn matrices(name: &str, same: &[&Assessment]) -> ReportBlock {
     let models =
         same.iter().flat_map(|assessment| assessment.models.iter().map(|model| (&assessment.panel, model)));
     let matrices = models.filter(|(_, model)| model.compared > 0).map(|(panel, model)| Matrix {
@@ -58,17 +58,17 @@ pub fn matrices(name: &str, same: &[&Assessment]) -> Block {
 }
 
 /// As a matrix where the labels are few, and otherwise as the commonest confusions.
-fn confusion(same: &[Assessment], as_matrix: bool) -> Table {
+fn confusion(same: &[Assessment], as_matrix: bool) -> ReportTable {
     let (labels, name) = (same[0].panel.scale.wordings(), format!("confusion-{}", same[0].measure().name));
     let rows = compared(same)
         .flat_map(|model| model.confusion.rows().iter().enumerate().map(move |row| (model, row)));
     if as_matrix {
-        let table = Table::of(&name, &about(&same[0], "confusion matrices"), rows)
-            .text("Model", Role::Group, |(model, _)| model.model.clone())
-            .text("Model's answer", Role::Name, |(_, (own, _))| labels[*own].clone());
+        let table = ReportTable::builder(&name, &about(&same[0], "confusion matrices"), rows)
+            .text("Model", ColumnStyle::Group, |(model, _)| model.model.clone())
+            .text("Model's answer", ColumnStyle::Name, |(_, (own, _))| labels[*own].clone());
         let columns = labels.iter().enumerate();
         let table = columns.fold(table, |table, (human, label)| {
-            table.named(label, Role::Number, |(_, (_, counts))| Cell::Count(counts[human]))
+            table.named(label, ColumnStyle::Number, |(_, (_, counts))| ReportCell::Count(counts[human]))
         });
         return table.first(15).note("Items, by the model's answer (rows) and the consensus (columns).");
     }
@@ -77,19 +77,19 @@ fn confusion(same: &[Assessment], as_matrix: bool) -> Table {
     });
     let mut cells: Vec<_> = cells.filter(|&(.., count)| count > 0).collect();
     cells.sort_by_key(|&(_, own, human, count)| (own == human, std::cmp::Reverse(count)));
-    Table::of(&name, &about(&same[0], "commonest confusions"), cells)
-        .text("Model", Role::Name, |(model, ..)| model.model.clone())
-        .text("Model's answer", Role::Name, |&(_, own, ..)| labels[own].clone())
-        .text("Consensus", Role::Name, |&(_, _, human, _)| labels[human].clone())
+    ReportTable::builder(&name, &about(&same[0], "commonest confusions"), cells)
+        .text("Model", ColumnStyle::Name, |(model, ..)| model.model.clone())
+        .text("Model's answer", ColumnStyle::Name, |&(_, own, ..)| labels[own].clone())
+        .text("Consensus", ColumnStyle::Name, |&(_, _, human, _)| labels[human].clone())
         .count("Items", |&(.., count)| count)
-        .column("Share", Role::Number, |&(model, .., count)| {
-            Cell::number(share(count, model.compared), Format::Percent)
+        .column("Share", ColumnStyle::Number, |&(model, .., count)| {
+            ReportCell::number(share(count, model.compared), NumberFormat::Percent)
         })
         .first(15)
         .note("Disagreements come first.")
 }
 
-fn shares(same: &[Assessment]) -> Block {
+fn shares(same: &[Assessment]) -> ReportBlock {
     let mut bars = Vec::new();
     for assessment in same.iter().filter(|assessment| assessment.counts.ratings > 0) {
         let panel = &assessment.panel;
@@ -119,9 +119,10 @@ fn shares(same: &[Assessment]) -> Block {
     figure(&format!("shares-{}", same[0].measure().name), &caption, chart)
 }
 
-fn marginals(results: &Results) -> Table {
+fn marginals(results: &Results) -> ReportTable {
     use Metric::{Chi2, Chi2Df, Chi2P, StuartMaxwell, StuartMaxwellDf, StuartMaxwellP};
-    let rows = results.comparisons().filter(|(assessment, _)| assessment.measure().has(Extra::Marginals));
+    let rows =
+        results.comparisons().filter(|(assessment, _)| assessment.measure().has(ExtraStatistic::Marginals));
     by_model("distributions", "Does the model give each answer as often as the consensus?", rows)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[StuartMaxwell, StuartMaxwellDf, StuartMaxwellP, Chi2, Chi2Df, Chi2P], |(_, model)| &model.estimates)
@@ -131,11 +132,11 @@ fn marginals(results: &Results) -> Table {
         )
 }
 
-fn strictness(results: &Results) -> Table {
+fn strictness(results: &Results) -> ReportTable {
     use Metric::{BinomialP, HumanStrictRate, McNemarP, ModelStrictRate};
     let rows = results.comparisons().filter(|(assessment, _)| assessment.panel.scale.strict().is_some());
     by_model("strictness", "Is the model stricter than people?", rows)
-        .text("Strict answer", Role::Name, |(a, _)| a.measure().strict_label.clone().unwrap_or_default())
+        .text("Strict answer", ColumnStyle::Name, |(a, _)| a.measure().strict_label.clone().unwrap_or_default())
         .count("Items", |(_, model)| model.compared)
         .metrics(&[ModelStrictRate, HumanStrictRate, McNemarP, BinomialP], |(_, model)| &model.estimates)
         .note(

@@ -1,12 +1,12 @@
 //! Each model beside a single person.
 
-use tacit_forms::plan::Extra;
+use tacit_forms::plan::ExtraStatistic;
 
-use super::{Block, Section, by_model, first_votes_note};
+use super::{ReportBlock, ReportSection, by_model, first_votes_note};
 use crate::analysis::{Metric, Results};
-use crate::render::table::Role;
+use crate::render::table::ColumnStyle;
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "ceiling",
     title: "Could a model stand in for a person?",
     introduction: "People do not always match the consensus either, so the fair bar for a model is one person, not 100%.",
@@ -14,8 +14,9 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
-    let rows = results.comparisons().filter(|(assessment, _)| assessment.measure().has(Extra::Ceiling));
+fn blocks(results: &Results) -> Vec<ReportBlock> {
+    let rows =
+        results.comparisons().filter(|(assessment, _)| assessment.measure().has(ExtraStatistic::Ceiling));
     let ceiling = by_model("ceiling", "The human ceiling", rows)
         .count("Votes", |(assessment, _)| assessment.panel.first_votes().all_votes().len())
         .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, model)| &model.estimates)
@@ -31,7 +32,7 @@ fn blocks(results: &Results) -> Vec<Block> {
         .metrics(&[Metric::RatersTested, Metric::WinningRate, Metric::AdvantageProbability], |(_, model)| {
             model.alt_test.as_ref().map_or(&model.estimates, |test| &test.estimates)
         })
-        .text("Verdict", Role::Name, |(_, model)| verdict(model.alt_test.as_ref().and_then(|test| test.passes)))
+        .text("Verdict", ColumnStyle::Name, |(_, model)| verdict(model.alt_test.as_ref().and_then(|test| test.passes)))
         .note(&format!(
             "The winning rate is the share of people whose lead over the model is shown to be below ε = {}; a model \
              passes at 50%. The advantage probability is how often the model does at least as well as a person. With \

@@ -1,11 +1,11 @@
 //! Clusters of respondents.
 
-use super::{Block, Section, figure, n};
-use crate::analysis::{Format, RespondentClusters, Results};
+use super::{ReportBlock, ReportSection, figure, n};
+use crate::analysis::{NumberFormat, RespondentClusters, Results};
 use crate::plot::Scatter;
-use crate::render::table::{Cell, Role, Table};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "clusters",
     title: "Kinds of respondent",
     introduction: "People are grouped by how they tend to answer, with k-means on standardised profiles. The method \
@@ -15,12 +15,12 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let found = results.study.iter().flat_map(|study| &study.clusters);
     found.flat_map(|clusters| [scatter(clusters), profiles(clusters).into()]).collect()
 }
 
-fn scatter(found: &RespondentClusters) -> Block {
+fn scatter(found: &RespondentClusters) -> ReportBlock {
     let axis =
         |axis: usize| format!("Component {} ({:.0}% of variance)", axis + 1, found.explained[axis] * 100.0);
     let groups = (1..)
@@ -33,7 +33,7 @@ fn scatter(found: &RespondentClusters) -> Block {
         0.25.. => "are weakly separated",
         _ => "are slices of one cloud",
     };
-    let silhouette = Format::Decimal.show(found.silhouette);
+    let silhouette = NumberFormat::Decimal.show(found.silhouette);
     let mut caption = format!(
         "{}: respondents ({}) on the first two principal components. The clusters {structure} (silhouette {silhouette}).",
         found.title,
@@ -49,7 +49,7 @@ fn scatter(found: &RespondentClusters) -> Block {
     )
 }
 
-fn profiles(found: &RespondentClusters) -> Table {
+fn profiles(found: &RespondentClusters) -> ReportTable {
     let clusters =
         (1..).zip(&found.clusters).map(|(number, c)| (format!("Cluster {number}"), Some(c.size), &c.profile));
     let everyone = ("Everyone".to_owned(), Some(found.respondents), &found.average);
@@ -58,14 +58,17 @@ fn profiles(found: &RespondentClusters) -> Table {
         .iter()
         .map(|m| (format!("{} (nearest to {})", m.source, m.nearest_cluster), None, &m.profile));
     let rows = clusters.chain([everyone]).chain(models);
-    let table =
-        Table::of(&format!("profiles-{}", found.name), &format!("{}: mean profiles", found.title), rows)
-            .text("Who", Role::Name, |(name, ..)| name.clone())
-            .column("People", Role::Number, |(_, size, _)| size.map_or(Cell::Empty, Cell::Count));
+    let table = ReportTable::builder(
+        &format!("profiles-{}", found.name),
+        &format!("{}: mean profiles", found.title),
+        rows,
+    )
+    .text("Who", ColumnStyle::Name, |(name, ..)| name.clone())
+    .column("People", ColumnStyle::Number, |(_, size, _)| size.map_or(ReportCell::Empty, ReportCell::Count));
     let features = found.features.iter().enumerate();
     let table = features.fold(table, |table, (position, feature)| {
-        table.named(&feature.title, Role::Number, |(.., profile)| {
-            Cell::number(Ok(profile[position]), feature.format)
+        table.named(&feature.title, ColumnStyle::Number, |(.., profile)| {
+            ReportCell::number(Ok(profile[position]), feature.format)
         })
     });
     table.note("")

@@ -4,12 +4,12 @@ use tacit_base::text::words::{counted, grouped, sentence_case};
 use tacit_forms::codes::Coverage;
 use tacit_items::extraction::Named;
 
-use super::{Block, Section, figure, n};
-use crate::analysis::{CodedPart, Format, Results, Share, StudyResults};
+use super::{ReportBlock, ReportSection, figure, n};
+use crate::analysis::{CodedPart, NumberFormat, Results, Share, StudyResults};
 use crate::plot::{Bar, Bars, RowLabel};
-use crate::render::table::{Builder, Cell, Role, Table};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "coding",
     title: "Additions, hallucinations and comments",
     introduction: "These figures rest on codes. A model-labelled code is a model's suggestion that no person has confirmed.",
@@ -17,7 +17,7 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-pub const OVERLAP: Section = Section {
+pub const OVERLAP: ReportSection = ReportSection {
     name: "overlap",
     title: "Overlap between the models",
     introduction: "Each of a source's final triplets is looked for among another's, on the texts that both read.",
@@ -27,7 +27,7 @@ pub const OVERLAP: Section = Section {
 
 const BOUNDS: &str = "While any is uncoded, the shares that need codes are lower bounds.";
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
     let mut blocks = vec![additions(study).into()];
     blocks.extend(types(study));
@@ -36,18 +36,19 @@ fn blocks(results: &Results) -> Vec<Block> {
     blocks
 }
 
-fn additions(study: &StudyResults) -> Table {
+fn additions(study: &StudyResults) -> ReportTable {
     let rows = study.coded.parts.iter().filter(|part| part.additions.coverage.total > 0);
     let table =
         by_part(study, "coded-additions", "What people added", rows.map(|part| (part, &part.additions)))
             .count("Additions", |(_, it)| it.coverage.total)
-            .column("Unusable", Role::Number, |(_, it)| count(it.unusable))
-            .column("Per context (median)", Role::Number, |(_, it)| {
-                it.median.map_or(Cell::Empty, |median| Cell::number(Ok(median), Format::Tenths))
+            .column("Unusable", ColumnStyle::Number, |(_, it)| count(it.unusable))
+            .column("Per context (median)", ColumnStyle::Number, |(_, it)| {
+                it.median
+                    .map_or(ReportCell::Empty, |median| ReportCell::number(Ok(median), NumberFormat::Tenths))
             })
-            .column("New", Role::Number, |(_, it)| share(it.new))
-            .column("Modify a triplet", Role::Number, |(_, it)| share(it.modifying))
-            .column("Match a discarded one", Role::Number, |(_, it)| share(it.matching_discarded));
+            .column("New", ColumnStyle::Number, |(_, it)| share(it.new))
+            .column("Modify a triplet", ColumnStyle::Number, |(_, it)| share(it.modifying))
+            .column("Match a discarded one", ColumnStyle::Number, |(_, it)| share(it.matching_discarded));
     let note = "Entries that say the same count once for each context. Shares and medians leave out the unusable: \
         remarks, and repeats of the model's own triplets. Matches with discarded triplets point to over-pruning, \
         and modifications to errors of extraction. A match of the very words needs no code.";
@@ -61,7 +62,7 @@ fn additions(study: &StudyResults) -> Table {
     .note(&format!("{note}{left}"))
 }
 
-fn types(study: &StudyResults) -> Vec<Block> {
+fn types(study: &StudyResults) -> Vec<ReportBlock> {
     let is_known =
         |part: &&CodedPart| part.types.iter().any(|it| it.added.is_some() || it.model_labelled > 0);
     let bars = drawn(study).filter(is_known).flat_map(|part| {
@@ -92,25 +93,27 @@ fn types(study: &StudyResults) -> Vec<Block> {
         .filter(is_known)
         .flat_map(|part| part.types.iter().map(move |it| (part, it)));
     let table = by_part(study, "coded-types", "Triplets and additions by inference type", rows)
-        .text("Type", Role::Name, |(_, it)| it.inference.name())
+        .text("Type", ColumnStyle::Name, |(_, it)| it.inference.name())
         .count("Model", |(_, it)| it.model)
-        .column("Added", Role::Number, |(_, it)| count(it.added))
-        .column("Modifying", Role::Number, |(_, it)| count(it.modifying))
+        .column("Added", ColumnStyle::Number, |(_, it)| count(it.added))
+        .column("Modifying", ColumnStyle::Number, |(_, it)| count(it.modifying))
         .count("Model-labelled", |(_, it)| it.model_labelled)
         .count("Uncoded, of any type", |(part, _)| part.additions.coverage.uncoded + part.untyped);
     vec![figure("additions-by-type", caption, chart), table.first(0).note("").into()]
 }
 
-fn hallucinations(study: &StudyResults) -> Table {
+fn hallucinations(study: &StudyResults) -> ReportTable {
     let rows = study.coded.parts.iter().flat_map(|part| {
         [("before", &part.hallucinated_before_validation), ("after", &part.hallucinated_after_validation)]
             .map(|row| (part, row))
     });
     let table = by_part(study, "hallucinations", "Hallucinated triplets", rows)
-        .text("Validation", Role::Name, |(_, (stage, _))| *stage)
+        .text("Validation", ColumnStyle::Name, |(_, (stage, _))| *stage)
         .count("Triplets", |(_, (_, it))| it.coverage.total)
-        .column("Hallucinated", Role::Number, |(_, (_, it))| count(it.hallucinated.map(|share| share.count)))
-        .column("Rate", Role::Number, |(_, (_, it))| share(it.hallucinated));
+        .column("Hallucinated", ColumnStyle::Number, |(_, (_, it))| {
+            count(it.hallucinated.map(|share| share.count))
+        })
+        .column("Rate", ColumnStyle::Number, |(_, (_, it))| share(it.hallucinated));
     let note =
         "Before validation there are explicit, validated and discarded triplets; after it, the first two.";
     let left = advice(study, "A rate is of the coded triplets.", |part| {
@@ -119,7 +122,7 @@ fn hallucinations(study: &StudyResults) -> Table {
     with_coverage(table, |(_, (_, it))| it.coverage).note(&format!("{note}{left}"))
 }
 
-fn sentiment(study: &StudyResults) -> Vec<Block> {
+fn sentiment(study: &StudyResults) -> Vec<ReportBlock> {
     let whole = study.coded.parts.iter().filter(|part| part.group.is_none());
     let bars = whole.flat_map(|part| {
         part.comments.iter().map(|it| Bar {
@@ -135,25 +138,25 @@ fn sentiment(study: &StudyResults) -> Vec<Block> {
 
     let rows = study.coded.parts.iter().flat_map(|part| part.comments.iter().map(move |it| (part, it)));
     let table = by_part(study, "sentiment", "Sentiment of comments", rows)
-        .text("Answer", Role::Name, |(_, it)| it.answer.clone())
+        .text("Answer", ColumnStyle::Name, |(_, it)| it.answer.clone())
         .count("Comments", |(_, it)| it.coverage.total)
-        .column("Positive", Role::Number, |(_, it)| count(it.positive))
-        .column("Neutral", Role::Number, |(_, it)| count(it.neutral))
-        .column("Negative", Role::Number, |(_, it)| count(it.negative));
+        .column("Positive", ColumnStyle::Number, |(_, it)| count(it.positive))
+        .column("Neutral", ColumnStyle::Number, |(_, it)| count(it.neutral))
+        .column("Negative", ColumnStyle::Number, |(_, it)| count(it.negative));
     let left = advice(study, "", |part| part.comments.iter().map(|it| it.coverage).collect());
     let table = with_coverage(table, |(_, it)| it.coverage).note(left.trim());
     is_begun.then(|| figure("comment-sentiment", caption, chart)).into_iter().chain([table.into()]).collect()
 }
 
-fn overlap(results: &Results) -> Vec<Block> {
+fn overlap(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
     let rows = study.coded.parts.iter().flat_map(|part| part.overlaps.iter().map(move |it| (part, it)));
     let table = by_part(study, "overlap", "Triplets that another source also has", rows)
-        .text("Looked for in", Role::Name, |(_, it)| it.other.clone())
+        .text("Looked for in", ColumnStyle::Name, |(_, it)| it.other.clone())
         .count("Triplets", |(_, it)| it.coverage.total)
-        .column("Exact match", Role::Number, |(_, it)| share(it.exact))
-        .column("Semantic match", Role::Number, |(_, it)| share(it.semantic))
-        .column("No match", Role::Number, |(_, it)| share(it.none));
+        .column("Exact match", ColumnStyle::Number, |(_, it)| share(it.exact))
+        .column("Semantic match", ColumnStyle::Number, |(_, it)| share(it.semantic))
+        .column("No match", ColumnStyle::Number, |(_, it)| share(it.none));
     let note = "An exact match differs at most in case and spacing, and is computed. The rest is coded.";
     let left = advice(study, BOUNDS, |part| part.overlaps.iter().map(|it| it.coverage).collect());
     vec![with_coverage(table, |(_, it)| it.coverage).note(&format!("{note}{left}")).into()]
@@ -164,16 +167,16 @@ fn by_part<'a, T>(
     name: &str,
     title: &str,
     rows: impl Iterator<Item = (&'a CodedPart, T)>,
-) -> Builder<(&'a CodedPart, T)> {
+) -> TableBuilder<(&'a CodedPart, T)> {
     let whole = if study.coded.parts.iter().any(|part| part.group.is_some()) { "all" } else { "" };
-    Table::of(name, title, rows).text("Source", Role::Group, |(part, _)| part.source.clone()).text(
-        "Group",
-        Role::Group,
-        |(part, _)| part.group.as_ref().map_or(whole.to_owned(), |it| format!("{}: {}", it.by, it.value)),
-    )
+    ReportTable::builder(name, title, rows)
+        .text("Source", ColumnStyle::Group, |(part, _)| part.source.clone())
+        .text("Group", ColumnStyle::Group, |(part, _)| {
+            part.group.as_ref().map_or(whole.to_owned(), |it| format!("{}: {}", it.by, it.value))
+        })
 }
 
-fn with_coverage<R>(table: Builder<R>, coverage: impl Fn(&R) -> Coverage) -> Builder<R> {
+fn with_coverage<R>(table: TableBuilder<R>, coverage: impl Fn(&R) -> Coverage) -> TableBuilder<R> {
     table
         .count("Uncoded", |row| coverage(row).uncoded)
         .count("Model-labelled", |row| coverage(row).model_labelled)
@@ -211,14 +214,14 @@ fn brief(coverage: Coverage) -> String {
     parts.fold(n(coverage.total), |text, (count, what)| format!("{text}, {} {what}", grouped(count)))
 }
 
-fn count(count: Option<usize>) -> Cell {
-    count.map_or(Cell::Empty, Cell::Count)
+fn count(count: Option<usize>) -> ReportCell {
+    count.map_or(ReportCell::Empty, ReportCell::Count)
 }
 
-fn share(share: Option<Share>) -> Cell {
-    share.map_or(Cell::Empty, |it| Cell::Number {
+fn share(share: Option<Share>) -> ReportCell {
+    share.map_or(ReportCell::Empty, |it| ReportCell::Number {
         value: Ok(it.share),
         interval: it.interval,
-        format: if it.lower_bound { Format::LeastPercent } else { Format::Percent },
+        format: if it.lower_bound { NumberFormat::LeastPercent } else { NumberFormat::Percent },
     })
 }

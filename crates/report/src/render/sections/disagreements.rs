@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use tacit_stats::Label;
 
-use super::{Block, Section, title_of};
+use super::{ReportBlock, ReportSection, title_of};
 use crate::analysis::{Assessment, Results};
-use crate::render::table::{Cell, Role, Table};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "disagreements",
     title: "Where models and people part most",
     introduction: "Read these before trusting any average. They show a model's faults, and sometimes a question's.",
@@ -16,30 +16,29 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let wording = |measure: &str, code: &String| {
         let measure = results.assessments.iter().map(Assessment::measure).find(|known| known.name == measure);
         measure.and_then(|measure| measure.labels.get(code)).unwrap_or(code).clone()
     };
-    let sharpest = Table::of("disagreements", "The sharpest disagreements", &results.disagreements)
-        .text(
-            "Item",
-            Role::Prose,
-            |row| if row.text.is_empty() { row.item.clone() } else { row.text.clone() },
-        )
-        .text("Context", Role::Prose, |row| row.context.clone())
-        .text("Measure", Role::Name, |row| title_of(results, &row.measure))
-        .text("Model", Role::Name, |row| row.source.clone())
-        .text("Model says", Role::Name, |row| wording(&row.measure, &row.model_answer))
-        .text("People say", Role::Name, |row| wording(&row.measure, &row.consensus))
-        .count("Votes for model", |row| row.votes_for_model as usize)
-        .count("All votes", |row| row.votes as usize)
-        .first(10)
-        .note("");
+    let sharpest =
+        ReportTable::builder("disagreements", "The sharpest disagreements", &results.disagreements)
+            .text("Item", ColumnStyle::Prose, |row| {
+                if row.text.is_empty() { row.item.clone() } else { row.text.clone() }
+            })
+            .text("Context", ColumnStyle::Prose, |row| row.context.clone())
+            .text("Measure", ColumnStyle::Name, |row| title_of(results, &row.measure))
+            .text("Model", ColumnStyle::Name, |row| row.source.clone())
+            .text("Model says", ColumnStyle::Name, |row| wording(&row.measure, &row.model_answer))
+            .text("People say", ColumnStyle::Name, |row| wording(&row.measure, &row.consensus))
+            .count("Votes for model", |row| row.votes_for_model as usize)
+            .count("All votes", |row| row.votes as usize)
+            .first(10)
+            .note("");
     vec![sharpest.into(), every_item(results).into()]
 }
 
-fn every_item(results: &Results) -> Table {
+fn every_item(results: &Results) -> ReportTable {
     let code = |assessment: &Assessment, label: Option<Label>| {
         label.map_or("", |l| assessment.panel.scale.code(l)).to_owned()
     };
@@ -51,17 +50,17 @@ fn every_item(results: &Results) -> Table {
             .join("; ")
     };
     let rows = results.assessments.iter().flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
-    let mut table = Table::of("items", "Every item", rows)
-        .text("Measure", Role::Name, |(a, _)| {
+    let mut table = ReportTable::builder("items", "Every item", rows)
+        .text("Measure", ColumnStyle::Name, |(a, _)| {
             if results.study.is_some() { &*a.measure().name } else { "" }.to_owned()
         })
-        .text("Source", Role::Name, |(a, _)| a.panel.source.clone())
-        .text("Item", Role::Name, |&(a, item)| a.panel.items.ids[item].clone())
-        .text("Text", Role::Prose, |&(a, item)| a.panel.items.text(item).to_owned())
-        .text("Context", Role::Prose, |&(a, item)| a.panel.items.context(item).to_owned())
+        .text("Source", ColumnStyle::Name, |(a, _)| a.panel.source.clone())
+        .text("Item", ColumnStyle::Name, |&(a, item)| a.panel.items.ids[item].clone())
+        .text("Text", ColumnStyle::Prose, |&(a, item)| a.panel.items.text(item).to_owned())
+        .text("Context", ColumnStyle::Prose, |&(a, item)| a.panel.items.context(item).to_owned())
         .count("Votes", |&(a, item)| a.panel.ratings.votes(item).len())
-        .text("Tally", Role::Prose, tally)
-        .text("Consensus", Role::Name, |&(a, item)| code(a, a.consensus[item]));
+        .text("Tally", ColumnStyle::Prose, tally)
+        .text("Consensus", ColumnStyle::Name, |&(a, item)| code(a, a.consensus[item]));
     // A run's answers are those of the item's source, and share one column.
     let column =
         |a: &Assessment, model: &str| if model == a.panel.source { "model_answer" } else { model }.to_owned();
@@ -70,15 +69,16 @@ fn every_item(results: &Results) -> Table {
         names.extend((!names.contains(&name)).then_some(name));
     }
     for name in &names {
-        table = table.named(name, Role::Name, |&(a, item)| {
+        table = table.named(name, ColumnStyle::Name, |&(a, item)| {
             let model = a.panel.items.models.iter().find(|model| column(a, &model.name) == *name);
-            Cell::text(code(a, model.and_then(|model| model.labels[item])))
+            ReportCell::text(code(a, model.and_then(|model| model.labels[item])))
         });
     }
     // The panels of a study share their contexts.
     let tags = results.assessments.iter().take(1).flat_map(|a| a.panel.items.tags.iter());
     for tag in tags.flat_map(|tags| tags.keys()).collect::<BTreeSet<_>>() {
-        table = table.named(tag, Role::Name, |&(a, item)| Cell::text(a.panel.items.tag(item, tag)));
+        table =
+            table.named(tag, ColumnStyle::Name, |&(a, item)| ReportCell::text(a.panel.items.tag(item, tag)));
     }
     table.first(0).note("")
 }

@@ -1,12 +1,14 @@
 //! The models that sat the study, ranked on each measure.
 
-use super::{Block, Section, figure, n};
-use crate::analysis::leaderboard::{Board, Entrant, Entry, Lead, Leaderboard};
+use super::{ReportBlock, ReportSection, figure, n};
+use crate::analysis::leaderboard::{
+    AgreementDifference, Leaderboard, LeaderboardEntry, LeaderboardModel, MeasureLeaderboard,
+};
 use crate::analysis::{Metric, Results};
-use crate::plot::{Intervals, Point, RowLabel};
-use crate::render::table::{Builder, Cell, Role, Table};
+use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "leaderboard",
     title: "Models as participants",
     introduction: "These models filled in the same forms as the participants above, and are scored against those \
@@ -15,9 +17,9 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-type Ranked<'a> = (&'a Board, &'a Entry);
+type Ranked<'a> = (&'a MeasureLeaderboard, &'a LeaderboardEntry);
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
     let leaderboard = &study.leaderboard;
     let agreement = ranking("leaderboard", "The leaderboard", leaderboard)
@@ -42,10 +44,10 @@ fn blocks(results: &Results) -> Vec<Block> {
              more often than chance the option shown first is chosen: 0 if the order does not matter.",
         );
     let tables = [agreement, differences(leaderboard), ceiling, behaviour, entrants(leaderboard)];
-    chart(leaderboard).into_iter().chain(tables.map(Block::from)).collect()
+    chart(leaderboard).into_iter().chain(tables.map(ReportBlock::from)).collect()
 }
 
-pub fn brief(leaderboard: &Leaderboard) -> [Table; 2] {
+pub fn brief(leaderboard: &Leaderboard) -> [ReportTable; 2] {
     let plain = [
         ("Baseline", Metric::ConstantBaseline),
         ("Ceiling", Metric::HumanCeiling),
@@ -55,11 +57,11 @@ pub fn brief(leaderboard: &Leaderboard) -> [Table; 2] {
     let table = ranking("", "Models as participants", leaderboard)
         .count("Items", |(_, entry)| entry.compared)
         .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates);
-    let table = plain
-        .iter()
-        .fold(table, |table, &(title, metric)| table.column(title, Role::Number, |row| bare(row, metric)));
-    let sittings = Table::of("", "The models' sittings", &leaderboard.models)
-        .text("Cohort", Role::Name, |it| it.cohort.clone())
+    let table = plain.iter().fold(table, |table, &(title, metric)| {
+        table.column(title, ColumnStyle::Number, |row| bare(row, metric))
+    });
+    let sittings = ReportTable::builder("", "The models' sittings", &leaderboard.models)
+        .text("Cohort", ColumnStyle::Name, |it| it.cohort.clone())
         .count("Sittings", |it| it.sittings)
         .metrics(&[Metric::ChecksPassedShare, Metric::UnparseableShare], |it| &it.estimates)
         .count("Calls", |it| it.effort.calls)
@@ -71,19 +73,22 @@ fn rows(leaderboard: &Leaderboard) -> impl Iterator<Item = Ranked<'_>> {
     leaderboard.measures.iter().flat_map(|board| board.ranking.iter().map(move |entry| (board, entry)))
 }
 
-fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> Builder<Ranked<'a>> {
-    Table::of(name, title, rows(leaderboard))
-        .text("Measure", Role::Group, |(board, _)| board.title.clone())
-        .text("Cohort", Role::Name, |(_, entry)| entry.cohort.clone())
+fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> TableBuilder<Ranked<'a>> {
+    ReportTable::builder(name, title, rows(leaderboard))
+        .text("Measure", ColumnStyle::Group, |(board, _)| board.title.clone())
+        .text("Cohort", ColumnStyle::Name, |(_, entry)| entry.cohort.clone())
 }
 
 /// Without its interval.
-fn bare((_, entry): &Ranked, metric: Metric) -> Cell {
-    entry.estimates.get(metric).map_or(Cell::Empty, |measured| Cell::number(measured.value, metric.format()))
+fn bare((_, entry): &Ranked, metric: Metric) -> ReportCell {
+    entry
+        .estimates
+        .get(metric)
+        .map_or(ReportCell::Empty, |measured| ReportCell::number(measured.value, metric.format()))
 }
 
-fn chart(leaderboard: &Leaderboard) -> Option<Block> {
-    let points = rows(leaderboard).map(|(board, entry)| Point {
+fn chart(leaderboard: &Leaderboard) -> Option<ReportBlock> {
+    let points = rows(leaderboard).map(|(board, entry)| IntervalPoint {
         label: RowLabel { group: board.title.clone(), name: entry.cohort.clone(), note: n(entry.compared) },
         value: entry.estimates.value(Metric::Mha),
         interval: entry.estimates.interval(Metric::Mha),
@@ -99,25 +104,29 @@ fn chart(leaderboard: &Leaderboard) -> Option<Block> {
     chart.points.iter().any(|point| point.value.is_some()).then(|| figure("leaderboard-mha", caption, chart))
 }
 
-fn differences(leaderboard: &Leaderboard) -> Table {
+fn differences(leaderboard: &Leaderboard) -> ReportTable {
     let leads =
         leaderboard.measures.iter().flat_map(|board| board.differences.iter().map(move |lead| (board, lead)));
-    Table::of::<(&Board, &Lead)>("leaderboard-differences", "Paired differences on the leaderboard", leads)
-        .text("Measure", Role::Group, |(board, _)| board.title.clone())
-        .text("First", Role::Name, |(_, lead)| lead.first.clone())
-        .text("Second", Role::Name, |(_, lead)| lead.second.clone())
-        .count("Shared items", |(_, lead)| lead.shared)
-        .metrics(&[Metric::MhaDifference], |(_, lead)| &lead.estimates)
-        .note(
-            "The first minus the second, on the items that both answered. An interval that holds 0 does not tell \
+    ReportTable::builder::<(&MeasureLeaderboard, &AgreementDifference)>(
+        "leaderboard-differences",
+        "Paired differences on the leaderboard",
+        leads,
+    )
+    .text("Measure", ColumnStyle::Group, |(board, _)| board.title.clone())
+    .text("First", ColumnStyle::Name, |(_, lead)| lead.first.clone())
+    .text("Second", ColumnStyle::Name, |(_, lead)| lead.second.clone())
+    .count("Shared items", |(_, lead)| lead.shared)
+    .metrics(&[Metric::MhaDifference], |(_, lead)| &lead.estimates)
+    .note(
+        "The first minus the second, on the items that both answered. An interval that holds 0 does not tell \
              them apart. Intervals are not widened for the number of comparisons.",
-        )
+    )
 }
 
-fn entrants(leaderboard: &Leaderboard) -> Table {
-    Table::of::<&Entrant>("leaderboard-models", "The models' sittings", &leaderboard.models)
-        .text("Cohort", Role::Name, |it| it.cohort.clone())
-        .text("Model", Role::Name, |it| it.model.clone())
+fn entrants(leaderboard: &Leaderboard) -> ReportTable {
+    ReportTable::builder::<&LeaderboardModel>("leaderboard-models", "The models' sittings", &leaderboard.models)
+        .text("Cohort", ColumnStyle::Name, |it| it.cohort.clone())
+        .text("Model", ColumnStyle::Name, |it| it.model.clone())
         .count("Samples", |it| it.samples)
         .count("Sittings", |it| it.sittings)
         .count("Checks", |it| it.checks)

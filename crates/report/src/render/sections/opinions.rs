@@ -2,12 +2,12 @@
 
 use tacit_stats::share;
 
-use super::{Block, Section, figure, n};
-use crate::analysis::{Format, Metric, Opinion, Results};
-use crate::plot::{Diverging, Leaning, RowLabel};
-use crate::render::table::{Cell, Role, Table};
+use super::{ReportBlock, ReportSection, figure, n};
+use crate::analysis::{Metric, NumberFormat, Opinion, Results};
+use crate::plot::{Diverging, RowLabel, ScoreSign};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "opinions",
     title: "What participants think",
     introduction: "Some answers, such as “I did not use it”, state a fact and give no view. They are grey in the chart, \
@@ -16,7 +16,7 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let opinions = answered(results);
     if opinions.is_empty() {
         return Vec::new();
@@ -27,7 +27,14 @@ fn blocks(results: &Results) -> Vec<Block> {
             name: opinion.title.clone(),
             note: n(opinion.answered()),
         };
-        (label, opinion.answers.iter().map(|answer| (Leaning::of(answer.score), answer.count)).collect())
+        (
+            label,
+            opinion
+                .answers
+                .iter()
+                .map(|answer| (ScoreSign::from_score(answer.score), answer.count))
+                .collect(),
+        )
     });
     let chart = Diverging {
         axis: "Share of answers: against on the left, in favour on the right".into(),
@@ -37,18 +44,18 @@ fn blocks(results: &Results) -> Vec<Block> {
         "The answers to each question. A segment is one answer, and its number is how many gave it.";
     let answers =
         opinions.iter().flat_map(|opinion| opinion.answers.iter().map(move |answer| (opinion, answer)));
-    let counts = Table::of("opinion-answers", "Every answer", answers)
-        .text("Question", Role::Group, |(opinion, _)| opinion.title.clone())
-        .text("Answer", Role::Name, |(_, answer)| answer.wording.clone())
+    let counts = ReportTable::builder("opinion-answers", "Every answer", answers)
+        .text("Question", ColumnStyle::Group, |(opinion, _)| opinion.title.clone())
+        .text("Answer", ColumnStyle::Name, |(_, answer)| answer.wording.clone())
         .count("People", |(_, answer)| answer.count)
-        .column("Share", Role::Number, |(opinion, answer)| {
-            Cell::number(share(answer.count, opinion.answered()), Format::Percent)
+        .column("Share", ColumnStyle::Number, |(opinion, answer)| {
+            ReportCell::number(share(answer.count, opinion.answered()), NumberFormat::Percent)
         })
         .note("");
     vec![figure("opinions", caption, chart), shares(results, true).into(), counts.into()]
 }
 
-pub fn brief(results: &Results) -> Table {
+pub fn brief(results: &Results) -> ReportTable {
     shares(results, false)
 }
 
@@ -56,10 +63,10 @@ fn answered(results: &Results) -> Vec<&Opinion> {
     results.study.iter().flat_map(|study| &study.opinions).filter(|opinion| opinion.answered() > 0).collect()
 }
 
-fn shares(results: &Results, in_full: bool) -> Table {
-    Table::of("opinion-shares", "Views for and against", answered(results))
-        .text("Question", Role::Name, |opinion| opinion.title.clone())
-        .text("As asked", Role::Prose, |opinion| {
+fn shares(results: &Results, in_full: bool) -> ReportTable {
+    ReportTable::builder("opinion-shares", "Views for and against", answered(results))
+        .text("Question", ColumnStyle::Name, |opinion| opinion.title.clone())
+        .text("As asked", ColumnStyle::Prose, |opinion| {
             if in_full { opinion.question.as_str() } else { "" }.to_owned()
         })
         .count("Answers", |opinion| opinion.answered())

@@ -2,12 +2,12 @@
 
 use tacit_base::text::words::sentence_case;
 
-use super::{Block, Section, figure, n, title_of};
-use crate::analysis::{Acceptance, Metric, OriginRate, Results, Verdict};
-use crate::plot::{Intervals, Point, RowLabel};
-use crate::render::table::{Role, Table};
+use super::{ReportBlock, ReportSection, figure, n, title_of};
+use crate::analysis::{Acceptance, LogicEffectVerdict, Metric, OriginRate, Results};
+use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::render::table::{ColumnStyle, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "origins",
     title: "Did the logic help?",
     introduction: "The model extracted some relations from the text. The rules then inferred more, and found conflicts \
@@ -17,7 +17,7 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-pub const LISTS: Section = Section {
+pub const LISTS: ReportSection = ReportSection {
     name: "lists",
     title: "What people added",
     introduction: "Agreement covers only what was asked about. An entry here may be missing from the source, or be in \
@@ -26,8 +26,8 @@ pub const LISTS: Section = Section {
     blocks: lists,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
-    let points = rates(results).map(|(acceptance, rate)| Point {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
+    let points = rates(results).map(|(acceptance, rate)| IntervalPoint {
         label: RowLabel { group: acceptance.source.clone(), name: origin(rate), note: n(rate.items) },
         value: rate.estimates.value(Metric::Acceptance),
         interval: rate.estimates.interval(Metric::Acceptance),
@@ -42,14 +42,14 @@ fn blocks(results: &Results) -> Vec<Block> {
     if chart.points.is_empty() {
         return Vec::new();
     }
-    let logic = Table::of("logic", "The changes that the logic made", results.study.iter().flat_map(|it| &it.acceptance))
-        .text("Model", Role::Name, |it| it.source.clone())
+    let logic = ReportTable::builder("logic", "The changes that the logic made", results.study.iter().flat_map(|it| &it.acceptance))
+        .text("Model", ColumnStyle::Name, |it| it.source.clone())
         .count("Changes", |it| it.logic.changes)
         .metrics(&[Metric::Upheld, Metric::SignP], |it| &it.logic.estimates)
-        .text("Verdict", Role::Name, |it| match it.logic.verdict {
-            Verdict::Helped => "helped",
-            Verdict::Harmed => "did harm",
-            Verdict::Unclear => "not shown",
+        .text("Verdict", ColumnStyle::Name, |it| match it.logic.verdict {
+            LogicEffectVerdict::Helped => "helped",
+            LogicEffectVerdict::Harmed => "did harm",
+            LogicEffectVerdict::Unclear => "not shown",
         })
         .count("Left out", |it| it.logic.left_out)
         .note(
@@ -63,10 +63,10 @@ fn blocks(results: &Results) -> Vec<Block> {
     vec![figure("acceptance", caption, chart), table(results).into(), logic.into()]
 }
 
-pub fn table(results: &Results) -> Table {
-    Table::of("acceptance-by-origin", "Acceptance by origin", rates(results))
-        .text("Model", Role::Group, |(acceptance, _)| acceptance.source.clone())
-        .text("Origin", Role::Name, |(_, rate)| origin(rate))
+pub fn table(results: &Results) -> ReportTable {
+    ReportTable::builder("acceptance-by-origin", "Acceptance by origin", rates(results))
+        .text("Model", ColumnStyle::Group, |(acceptance, _)| acceptance.source.clone())
+        .text("Origin", ColumnStyle::Name, |(_, rate)| origin(rate))
         .count("Items", |(_, rate)| rate.items)
         .metrics(&[Metric::Acceptance, Metric::AcceptanceShare], |(_, rate)| &rate.estimates)
         .count("Ties", |(_, rate)| rate.ties)
@@ -86,15 +86,15 @@ fn origin(rate: &OriginRate) -> String {
     sentence_case(rate.origin.as_str())
 }
 
-fn lists(results: &Results) -> Vec<Block> {
-    let table = Table::of(
+fn lists(results: &Results) -> Vec<ReportBlock> {
+    let table = ReportTable::builder(
         "lists",
         "The entries that people typed most often",
         results.study.iter().flat_map(|it| &it.lists),
     )
-    .text("Measure", Role::Group, |entry| title_of(results, &entry.measure))
-    .text("Entry", Role::Prose, |entry| entry.text.clone())
-    .text("About", Role::Name, |entry| entry.item.clone())
+    .text("Measure", ColumnStyle::Group, |entry| title_of(results, &entry.measure))
+    .text("Entry", ColumnStyle::Prose, |entry| entry.text.clone())
+    .text("About", ColumnStyle::Name, |entry| entry.item.clone())
     .count("People", |entry| entry.people)
     .first(15)
     .note("Matching is by wording. Screen these for personal details before you share the report.");

@@ -2,12 +2,12 @@
 
 use tacit_base::text::words::sentence_case;
 
-use super::{Block, Section, figure, n};
-use crate::analysis::{Metric, Output, Results, StudyResults};
+use super::{ReportBlock, ReportSection, figure, n};
+use crate::analysis::{Metric, OutputSummary, Results, StudyResults};
 use crate::plot::{Bar, Bars, RowLabel};
-use crate::render::table::{Role, Table};
+use crate::render::table::{ColumnStyle, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "outputs",
     title: "What the models extracted",
     introduction: "Agreement covers only what a model produced. What people add shows what it missed.",
@@ -15,14 +15,14 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     use Metric::{AdditionsDiscarded, AdditionsMedian, DiscardedMedian, RemovalRate, TripletsMedian};
     let Some(study) = &results.study else { return Vec::new() };
     let metrics = [TripletsMedian, DiscardedMedian, AdditionsMedian, AdditionsDiscarded, RemovalRate];
     let divided = study.outputs.iter().any(|output| output.group.is_some());
-    let summary = Table::of("outputs", "Triplets per context", &study.outputs)
-        .text("Source", Role::Group, |output| output.source.clone())
-        .text("Group", Role::Name, |output| group(output).unwrap_or_else(|| if divided { "all" } else { "" }.to_owned()))
+    let summary = ReportTable::builder("outputs", "Triplets per context", &study.outputs)
+        .text("Source", ColumnStyle::Group, |output| output.source.clone())
+        .text("Group", ColumnStyle::Name, |output| group(output).unwrap_or_else(|| if divided { "all" } else { "" }.to_owned()))
         .count("Contexts", |output| output.contexts)
         .metrics(&metrics[..if results.has_ratings() { metrics.len() } else { 2 }], |output| &output.estimates)
         .note(if results.has_ratings() {
@@ -38,15 +38,15 @@ fn blocks(results: &Results) -> Vec<Block> {
     blocks
 }
 
-fn group(output: &Output) -> Option<String> {
+fn group(output: &OutputSummary) -> Option<String> {
     output.group.as_ref().map(|group| format!("{}: {}", group.by, group.value))
 }
 
 /// Divided by the first tag, if there is one.
-fn inference_types(study: &StudyResults) -> Vec<Block> {
-    let tag = |output: &Output| output.group.as_ref().map(|group| group.by.clone());
+fn inference_types(study: &StudyResults) -> Vec<ReportBlock> {
+    let tag = |output: &OutputSummary| output.group.as_ref().map(|group| group.by.clone());
     let first_tag = study.outputs.iter().find_map(tag);
-    let parts: Vec<&Output> = study.outputs.iter().filter(|output| tag(output) == first_tag).collect();
+    let parts: Vec<&OutputSummary> = study.outputs.iter().filter(|output| tag(output) == first_tag).collect();
     let Some(first) = parts.first() else { return Vec::new() };
     let used = |&kind: &usize| parts.iter().any(|output| output.inferences.0[kind].1 > 0);
     let kinds: Vec<usize> = (0..first.inferences.0.len()).filter(used).collect();
@@ -66,9 +66,9 @@ fn inference_types(study: &StudyResults) -> Vec<Block> {
     let caption =
         "The models' final triplets: explicit ones, then inferred ones by the type that the model gave them.";
 
-    let table = Table::of("triplet-counts", "Triplets by inference type", &study.outputs)
-        .text("Source", Role::Group, |output| output.source.clone())
-        .text("Group", Role::Name, |output| {
+    let table = ReportTable::builder("triplet-counts", "Triplets by inference type", &study.outputs)
+        .text("Source", ColumnStyle::Group, |output| output.source.clone())
+        .text("Group", ColumnStyle::Name, |output| {
             group(output).unwrap_or_else(|| first_tag.as_ref().map_or("", |_| "all").into())
         })
         .count("Explicit", |output| output.explicit);
@@ -81,13 +81,13 @@ fn inference_types(study: &StudyResults) -> Vec<Block> {
     ]
 }
 
-fn additions(study: &StudyResults) -> Table {
-    Table::of("additions", "The triplets that people added most often", &study.additions)
-        .text("Triplet", Role::Prose, |added| added.text.clone())
-        .text("Context", Role::Prose, |added| added.context_text.clone())
-        .text("Source", Role::Name, |added| added.source.clone())
+fn additions(study: &StudyResults) -> ReportTable {
+    ReportTable::builder("additions", "The triplets that people added most often", &study.additions)
+        .text("Triplet", ColumnStyle::Prose, |added| added.text.clone())
+        .text("Context", ColumnStyle::Prose, |added| added.context_text.clone())
+        .text("Source", ColumnStyle::Name, |added| added.source.clone())
         .count("People", |added| added.people)
-        .text("Remark", Role::Name, |added| match (&added.triplet, added.matches_discarded) {
+        .text("Remark", ColumnStyle::Name, |added| match (&added.triplet, added.matches_discarded) {
             (None, _) => "not a triplet",
             (_, true) => "discarded by the model",
             _ => "",

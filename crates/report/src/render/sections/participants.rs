@@ -4,11 +4,11 @@ use tacit_base::text::words::counted;
 use tacit_forms::observations::{CohortKind, Standing};
 use tacit_stats::share;
 
-use super::{Block, Section, title_of};
-use crate::analysis::{Format, Metric, Results, StudyResults};
-use crate::render::table::{Cell, Role, Table};
+use super::{ReportBlock, ReportSection, title_of};
+use crate::analysis::{Metric, NumberFormat, Results, StudyResults};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "participants",
     title: "Participants",
     introduction: "Only included participants enter an agreement figure. Everyone's answers stay in the export.",
@@ -16,43 +16,46 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
-    let cohorts = Table::of("participants", "From start to inclusion", &study.participants.cohorts)
-        .text("Cohort", Role::Name, |c| match c.kind {
-            CohortKind::Simulated if c.cohort != "simulated" => format!("{} (simulated)", c.cohort),
-            _ => c.cohort.clone(),
-        })
-        .count("Started", |c| c.started)
-        .count("Unfinished", |c| c.unfinished)
-        .count("Withdrawn", |c| c.withdrawn)
-        .count("Failed checks", |c| c.failed_checks)
-        .count("Excluded by organiser", |c| c.excluded_by_organiser)
-        .count("Included", |c| c.included)
-        .count("Straight-liners included", |c| c.straight_liners)
-        .metrics(if results.has_ratings() { &[Metric::MedianMinutes] } else { &[] }, |c| &c.estimates)
-        .note("");
-    let background = Table::of(
+    let cohorts =
+        ReportTable::builder("participants", "From start to inclusion", &study.participants.cohorts)
+            .text("Cohort", ColumnStyle::Name, |c| match c.kind {
+                CohortKind::Simulated if c.cohort != "simulated" => format!("{} (simulated)", c.cohort),
+                _ => c.cohort.clone(),
+            })
+            .count("Started", |c| c.started)
+            .count("Unfinished", |c| c.unfinished)
+            .count("Withdrawn", |c| c.withdrawn)
+            .count("Failed checks", |c| c.failed_checks)
+            .count("Excluded by organiser", |c| c.excluded_by_organiser)
+            .count("Included", |c| c.included)
+            .count("Straight-liners included", |c| c.straight_liners)
+            .metrics(if results.has_ratings() { &[Metric::MedianMinutes] } else { &[] }, |c| &c.estimates)
+            .note("");
+    let background = ReportTable::builder(
         "background",
         "Included participants' answers about themselves",
         &study.participants.background,
     )
-    .text("Question", Role::Group, |row| title_of(results, &row.measure))
-    .text("Cohort", Role::Group, |row| row.cohort.clone())
-    .text("Answer", Role::Name, |row| row.answer.replace('_', " "))
+    .text("Question", ColumnStyle::Group, |row| title_of(results, &row.measure))
+    .text("Cohort", ColumnStyle::Group, |row| row.cohort.clone())
+    .text("Answer", ColumnStyle::Name, |row| row.answer.replace('_', " "))
     .count("People", |row| row.count)
-    .column("Share", Role::Number, |row| Cell::number(share(row.count, row.answered), Format::Percent))
+    .column("Share", ColumnStyle::Number, |row| {
+        ReportCell::number(share(row.count, row.answered), NumberFormat::Percent)
+    })
     .note("Shares are of those who answered the question.");
     vec![cohorts.into(), background.into(), exceptions(study).into(), checks(study).into()]
 }
 
-fn exceptions(study: &StudyResults) -> Table {
+fn exceptions(study: &StudyResults) -> ReportTable {
     let mut exceptions: Vec<_> = study.participants.exceptions.iter().collect();
     exceptions.sort_by_key(|exception| !exception.standing.has_finished());
-    Table::of("exclusions", "Who was left out or overruled, and why", exceptions)
-        .text("Participant", Role::Name, |exception| exception.participant.clone())
-        .text("Cohort", Role::Name, |exception| exception.cohort.clone())
-        .text("Reason", Role::Prose, |exception| match &exception.standing {
+    ReportTable::builder("exclusions", "Who was left out or overruled, and why", exceptions)
+        .text("Participant", ColumnStyle::Name, |exception| exception.participant.clone())
+        .text("Cohort", ColumnStyle::Name, |exception| exception.cohort.clone())
+        .text("Reason", ColumnStyle::Prose, |exception| match &exception.standing {
             Standing::Included => "Included".to_owned(),
             Standing::IncludedByOrganiser { reason } => format!("Included by the organiser: {reason}"),
             Standing::Unfinished => "Did not finish".to_owned(),
@@ -66,13 +69,13 @@ fn exceptions(study: &StudyResults) -> Table {
         .note("")
 }
 
-fn checks(study: &StudyResults) -> Table {
-    Table::of("checks", "The attention checks that most people failed", study.checks.iter().filter(|check| check.answered > 0))
-        .text("Check", Role::Prose, |check| check.text.clone())
-        .text("Source", Role::Name, |check| check.source.clone())
+fn checks(study: &StudyResults) -> ReportTable {
+    ReportTable::builder("checks", "The attention checks that most people failed", study.checks.iter().filter(|check| check.answered > 0))
+        .text("Check", ColumnStyle::Prose, |check| check.text.clone())
+        .text("Source", ColumnStyle::Name, |check| check.source.clone())
         .count("Answered", |check| check.answered)
         .count("Failed", |check| check.failed)
-        .column("Failure rate", Role::Number, |check| Cell::number(share(check.failed, check.answered), Format::Percent))
+        .column("Failure rate", ColumnStyle::Number, |check| ReportCell::number(share(check.failed, check.answered), NumberFormat::Percent))
         .first(5)
         .note("Over everyone who answered. A check that fails far more people than the others may not be plainly false.")
 }

@@ -1,11 +1,11 @@
 //! Agreement among people.
 
-use super::{Block, Section, by_source, first_votes_note, single_votes_note, title_of};
+use super::{ReportBlock, ReportSection, by_source, first_votes_note, single_votes_note, title_of};
 use crate::analysis::Metric::{Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
-use crate::analysis::{Format, Metric, Results};
-use crate::render::table::{Cell, Role, Table};
+use crate::analysis::{Metric, NumberFormat, Results};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "people",
     title: "Agreement among people",
     introduction: "A consensus is only as firm as the agreement behind it.",
@@ -13,7 +13,7 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     use Metric::{GoldAccuracy, GoldCompared, MajorityChance, MajorityDf, MajorityP, MajorityT};
     let majority = by_source("majority", "Majority agreement against chance", &results.assessments)
         .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
@@ -39,7 +39,7 @@ fn blocks(results: &Results) -> Vec<Block> {
     vec![reliability.into(), majority.into(), gold.into(), raters(results).into()]
 }
 
-pub fn brief(results: &Results) -> Table {
+pub fn brief(results: &Results) -> ReportTable {
     let metrics: &[Metric] = match results.study {
         Some(_) => &[MajorityAgreement, Alpha],
         None => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, GwetAc1],
@@ -51,15 +51,15 @@ pub fn brief(results: &Results) -> Table {
     by_source("", title, &results.assessments).metrics(metrics, |a| &a.people).note("")
 }
 
-fn raters(results: &Results) -> Table {
+fn raters(results: &Results) -> ReportTable {
     let mut raters: Vec<_> = results.raters.iter().collect();
     raters.sort_by(|a, b| a.reliability.total_cmp(&b.reliability));
-    Table::of("raters", "The least reliable raters", raters)
-        .text("Rater", Role::Name, |rater| rater.rater.clone())
-        .text("Measure", Role::Name, |rater| title_of(results, &rater.measure))
-        .text("Source", Role::Name, |rater| rater.source.clone())
+    ReportTable::builder("raters", "The least reliable raters", raters)
+        .text("Rater", ColumnStyle::Name, |rater| rater.rater.clone())
+        .text("Measure", ColumnStyle::Name, |rater| title_of(results, &rater.measure))
+        .text("Source", ColumnStyle::Name, |rater| rater.source.clone())
         .count("Votes", |rater| rater.ratings)
-        .column("Reliability", Role::Number, |rater| Cell::number(Ok(rater.reliability), Format::Percent))
+        .column("Reliability", ColumnStyle::Number, |rater| ReportCell::number(Ok(rater.reliability), NumberFormat::Percent))
         .first(10)
         .note(
             "Reliability is the share of a rater's votes that the Dawid-Skene model expects to be right. It is rough \

@@ -1,10 +1,10 @@
 //! Position bias in comparisons of two answers.
 
-use super::{Block, Section};
+use super::{ReportBlock, ReportSection};
 use crate::analysis::{Metric, Results};
-use crate::render::table::{Role, Table};
+use crate::render::table::{ColumnStyle, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "positions",
     title: "Does the order matter?",
     introduction: "Each pair was shown in both orders. If its place makes no difference, the answer shown first gets \
@@ -13,10 +13,10 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let rows = results.study.iter().flat_map(|study| &study.position_bias);
-    let table = Table::of("position-bias", "People's position bias", rows)
-        .text("Measure", Role::Name, |bias| bias.title.clone())
+    let table = ReportTable::builder("position-bias", "People's position bias", rows)
+        .text("Measure", ColumnStyle::Name, |bias| bias.title.clone())
         .count("Items", |bias| bias.items)
         .count("Votes", |bias| bias.votes)
         .metrics(&[Metric::FirstShare], |bias| &bias.estimates)

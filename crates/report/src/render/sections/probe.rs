@@ -1,14 +1,14 @@
 //! The three checks of the NLI probe.
 
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::plan::Extra;
+use tacit_forms::plan::ExtraStatistic;
 
-use super::{Block, Section, title_of};
-use crate::analysis::probe::{Check, Means, Probe};
-use crate::analysis::{Format, Metric, Results};
-use crate::render::table::{Builder, Cell, Role, Table};
+use super::{ReportBlock, ReportSection, title_of};
+use crate::analysis::probe::{MeanScores, Probe, ProbeCheck};
+use crate::analysis::{Metric, NumberFormat, Results};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "probe",
     title: "An inference model's view",
     introduction: "A natural language inference (NLI) model reads each context and says how likely it is to entail \
@@ -21,74 +21,79 @@ pub const SECTION: Section = Section {
 /// The model behind tables 7 to 9 of the implicit-information paper.
 const PAPERS_MODEL: &str = "microsoft/deberta-large-mnli";
 
-const CHECKS: [(Check, &str, &str, &str); 3] = [
+const CHECKS: [(ProbeCheck, &str, &str, &str); 3] = [
     (
-        Check::ByConsensus,
+        ProbeCheck::ByConsensus,
         "nli-by-consensus",
         "NLI scores by people's label",
         "Items with no consensus are left out.",
     ),
     (
-        Check::ByModel,
+        ProbeCheck::ByModel,
         "nli-by-model",
         "NLI scores by the model's label",
         "Every scored item counts, rated or not.",
     ),
     (
-        Check::Disagreement,
+        ProbeCheck::Disagreement,
         "nli-disagreements",
         "NLI scores where the model and people disagree",
         "In A the model discarded a triplet that people accept; in B it kept one that they reject.",
     ),
 ];
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
-    let is_planned = results.assessments.iter().any(|assessment| assessment.measure().has(Extra::NliProbe));
+    let is_planned =
+        results.assessments.iter().any(|assessment| assessment.measure().has(ExtraStatistic::NliProbe));
     if study.probes.is_empty() {
         let hint =
             format!("No triplet has been scored yet. To fill this section, run: tacit probe {}", study.name);
-        return is_planned.then_some(Block::Remark(hint)).into_iter().collect();
+        return is_planned.then_some(ReportBlock::Remark(hint)).into_iter().collect();
     }
     let tables = checks(results, &study.probes).into_iter().chain([items(results, &study.probes)]);
-    tables.map(Block::from).collect()
+    tables.map(ReportBlock::from).collect()
 }
 
 /// A table for each check.
-pub fn checks(results: &Results, probes: &[Probe]) -> Vec<Table> {
+pub fn checks(results: &Results, probes: &[Probe]) -> Vec<ReportTable> {
     let is_divided = probes.iter().flat_map(|probe| &probe.checks).any(|means| means.group.is_some());
-    let group = |means: &Means| match &means.group {
+    let group = |means: &MeanScores| match &means.group {
         Some(group) => format!("{}: {}", group.by, group.value),
         None => if is_divided { "all" } else { "" }.to_owned(),
     };
     let metrics = [Metric::Entailment, Metric::Neutral, Metric::Contradiction, Metric::EntailRate];
-    let table = |(check, name, title, remark): (Check, &str, &str, &str)| {
+    let table = |(check, name, title, remark): (ProbeCheck, &str, &str, &str)| {
         let rows = probes.iter().flat_map(|probe| probe.checks.iter().map(move |means| (probe, means)));
-        by_probe(results, probes, Table::of(name, title, rows.filter(|(_, means)| means.check == check)))
-            .text("Group", Role::Group, |(_, means)| group(means))
-            .text("Label", Role::Name, |(_, means)| means.wording.clone())
-            .count("Items", |(_, means)| means.items)
-            .count("Contexts", |(_, means)| means.contexts)
-            .metrics(&metrics, |(_, means)| &means.estimates)
-            .note(&format!("{remark} {}", note(probes)))
+        by_probe(
+            results,
+            probes,
+            ReportTable::builder(name, title, rows.filter(|(_, means)| means.check == check)),
+        )
+        .text("Group", ColumnStyle::Group, |(_, means)| group(means))
+        .text("Label", ColumnStyle::Name, |(_, means)| means.wording.clone())
+        .count("Items", |(_, means)| means.items)
+        .count("Contexts", |(_, means)| means.contexts)
+        .metrics(&metrics, |(_, means)| &means.estimates)
+        .note(&format!("{remark} {}", note(probes)))
     };
     CHECKS.map(table).into()
 }
 
 /// Only a CSV file, for reading the cases one by one.
-fn items(results: &Results, probes: &[Probe]) -> Table {
+fn items(results: &Results, probes: &[Probe]) -> ReportTable {
     let rows = probes.iter().flat_map(|probe| probe.items.iter().map(move |item| (probe, item)));
-    let probability = |value| Cell::number(Ok(value), Format::Decimal);
-    by_probe(results, probes, Table::of("nli-scores", "The NLI score of each triplet", rows))
-        .text("Item", Role::Name, |(_, item)| item.item.clone())
-        .text("Premise", Role::Prose, |(_, item)| item.pair.premise.clone())
-        .text("Hypothesis", Role::Prose, |(_, item)| item.pair.hypothesis.clone())
-        .text("Consensus", Role::Name, |(_, item)| item.consensus.clone().unwrap_or_default())
-        .text("Model's label", Role::Name, |(_, item)| item.model_label.clone().unwrap_or_default())
-        .column("Entailment", Role::Number, |(_, item)| probability(item.score.entailment))
-        .column("Neutral", Role::Number, |(_, item)| probability(item.score.neutral))
-        .column("Contradiction", Role::Number, |(_, item)| probability(item.score.contradiction))
-        .text("Truncated", Role::Name, |(_, item)| item.score.truncated)
+    let probability = |value| ReportCell::number(Ok(value), NumberFormat::Decimal);
+    by_probe(results, probes, ReportTable::builder("nli-scores", "The NLI score of each triplet", rows))
+        .text("Item", ColumnStyle::Name, |(_, item)| item.item.clone())
+        .text("Premise", ColumnStyle::Prose, |(_, item)| item.pair.premise.clone())
+        .text("Hypothesis", ColumnStyle::Prose, |(_, item)| item.pair.hypothesis.clone())
+        .text("Consensus", ColumnStyle::Name, |(_, item)| item.consensus.clone().unwrap_or_default())
+        .text("Model's label", ColumnStyle::Name, |(_, item)| item.model_label.clone().unwrap_or_default())
+        .column("Entailment", ColumnStyle::Number, |(_, item)| probability(item.score.entailment))
+        .column("Neutral", ColumnStyle::Number, |(_, item)| probability(item.score.neutral))
+        .column("Contradiction", ColumnStyle::Number, |(_, item)| probability(item.score.contradiction))
+        .text("Truncated", ColumnStyle::Name, |(_, item)| item.score.truncated)
         .first(0)
         .note("")
 }
@@ -97,18 +102,18 @@ fn items(results: &Results, probes: &[Probe]) -> Table {
 fn by_probe<'a, T>(
     results: &Results,
     probes: &[Probe],
-    table: Builder<(&'a Probe, T)>,
-) -> Builder<(&'a Probe, T)> {
+    table: TableBuilder<(&'a Probe, T)>,
+) -> TableBuilder<(&'a Probe, T)> {
     let varies = |part: fn(&Probe) -> &str| probes.iter().any(|probe| part(probe) != part(&probes[0]));
     let (models, measures) = (varies(|probe| &probe.nli_model), varies(|probe| &probe.measure));
     table
-        .text("NLI model", Role::Group, |(probe, _)| if models { &*probe.nli_model } else { "" })
+        .text("NLI model", ColumnStyle::Group, |(probe, _)| if models { &*probe.nli_model } else { "" })
         .text(
             "Measure",
-            Role::Group,
+            ColumnStyle::Group,
             |(probe, _)| if measures { title_of(results, &probe.measure) } else { "" },
         )
-        .text("Source", Role::Group, |(probe, _)| probe.source.clone())
+        .text("Source", ColumnStyle::Group, |(probe, _)| probe.source.clone())
 }
 
 /// What holds for all three tables.

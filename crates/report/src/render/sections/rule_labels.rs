@@ -3,11 +3,11 @@
 use tacit_base::text::words::sentence_case;
 use tacit_forms::definition::RuleKind;
 
-use super::{Block, Section};
+use super::{ReportBlock, ReportSection};
 use crate::analysis::{LabelledRule, MAX_PAIRED, Metric, Results, RuleLabel, RuleLabels};
-use crate::render::table::{Role, Table};
+use crate::render::table::{ColumnStyle, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "rules",
     title: "The rules that people accept",
     introduction: "Each item proposes a rule. The accepted ones make up the rule base that can be exported. In the \
@@ -16,10 +16,10 @@ pub const SECTION: Section = Section {
     blocks,
 };
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(labels) = labels(results) else { return Vec::new() };
-    let pairs = Table::of("labeller-pairs", "Agreement between each two people", &labels.pairs)
-        .text("Participants", Role::Name, |pair| pair.participants.join(" and "))
+    let pairs = ReportTable::builder("labeller-pairs", "Agreement between each two people", &labels.pairs)
+        .text("Participants", ColumnStyle::Name, |pair| pair.participants.join(" and "))
         .count("Rules", |pair| pair.shared)
         .count("Differing", |pair| pair.differing)
         .metrics(&[Metric::CohenKappa], |pair| &pair.estimates)
@@ -40,11 +40,11 @@ fn blocks(results: &Results) -> Vec<Block> {
     ]
 }
 
-pub fn summary(results: &Results) -> Table {
+pub fn summary(results: &Results) -> ReportTable {
     let all = labels(results).map_or(&[][..], |labels| &labels.rules);
     let count = |rules: &[LabelledRule], label| rules.iter().filter(|rule| rule.label == label).count();
-    Table::of("rule-labels", "Rules by kind", all.chunk_by(|a, b| a.rule.kind == b.rule.kind))
-        .text("Kind", Role::Name, |rules| kind(rules[0].rule.kind))
+    ReportTable::builder("rule-labels", "Rules by kind", all.chunk_by(|a, b| a.rule.kind == b.rule.kind))
+        .text("Kind", ColumnStyle::Name, |rules| kind(rules[0].rule.kind))
         .count("Proposed", |rules| rules.len())
         .count("Accepted", |rules| count(rules, RuleLabel::Yes))
         .count("Refused", |rules| count(rules, RuleLabel::No))
@@ -52,17 +52,17 @@ pub fn summary(results: &Results) -> Table {
         .note(&labels(results).map(|labels| labels.certainty.in_words()).unwrap_or_default())
 }
 
-fn rules<'a>(name: &str, title: &str, rules: impl Iterator<Item = &'a LabelledRule>) -> Block {
-    let table = Table::of(name, title, rules)
-        .text("Kind", Role::Group, |it| kind(it.rule.kind))
-        .text("Given", Role::Prose, |it| it.given.clone())
-        .text("Proposed", Role::Prose, |it| match it.rule.kind {
+fn rules<'a>(name: &str, title: &str, rules: impl Iterator<Item = &'a LabelledRule>) -> ReportBlock {
+    let table = ReportTable::builder(name, title, rules)
+        .text("Kind", ColumnStyle::Group, |it| kind(it.rule.kind))
+        .text("Given", ColumnStyle::Prose, |it| it.given.clone())
+        .text("Proposed", ColumnStyle::Prose, |it| match it.rule.kind {
             RuleKind::Inverse | RuleKind::Compose => format!("It follows that {}.", it.statement),
             _ => format!("It cannot be that {}.", it.statement),
         })
         .count("Yes", |it| it.yes)
         .count("No", |it| it.no)
-        .text("Rule base", Role::Name, |it| if it.in_source { "yes" } else { "no" })
+        .text("Rule base", ColumnStyle::Name, |it| if it.in_source { "yes" } else { "no" })
         .first(15)
         .note("");
     table.into()

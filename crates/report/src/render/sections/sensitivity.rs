@@ -1,10 +1,10 @@
 //! The results under other rules.
 
-use super::{Block, Compared, Section, by_model, title_of};
-use crate::analysis::{Format, Metric, Results, Variant, Variation};
-use crate::render::table::{Cell, Role, Table};
+use super::{AssessedComparison, ReportBlock, ReportSection, by_model, title_of};
+use crate::analysis::{Metric, NumberFormat, Results, Variant, Variation};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "sensitivity",
     title: "Do exclusions and ties matter?",
     introduction: "Whom to exclude and what to do with a tie are choices. A finding that holds under only one of them is fragile.",
@@ -15,7 +15,7 @@ pub const SECTION: Section = Section {
 const STRICTNESS: [Metric; 4] =
     [Metric::ModelStrictRate, Metric::HumanStrictRate, Metric::McNemarP, Metric::BinomialP];
 
-fn blocks(results: &Results) -> Vec<Block> {
+fn blocks(results: &Results) -> Vec<ReportBlock> {
     let exclusion =
         mha_under(results, "exclusion-rules", "MHA under other exclusion rules", &Variant::EXCLUSION, "");
     let note = "A tie goes to the model only if its answer is among those tied.";
@@ -26,21 +26,23 @@ fn blocks(results: &Results) -> Vec<Block> {
         &Variant::CONSENSUS,
         note,
     );
-    let all = Table::of("sensitivity", "Every figure under every rule", &results.sensitivity)
-        .text("Measure", Role::Name, |variation| title_of(results, &variation.measure))
-        .text("Model", Role::Name, |variation| variation.source.clone())
-        .text("Rule", Role::Name, |variation| variation.rule.title())
-        .column("People", Role::Number, |variation| variation.raters.map_or(Cell::Empty, Cell::Count))
+    let all = ReportTable::builder("sensitivity", "Every figure under every rule", &results.sensitivity)
+        .text("Measure", ColumnStyle::Name, |variation| title_of(results, &variation.measure))
+        .text("Model", ColumnStyle::Name, |variation| variation.source.clone())
+        .text("Rule", ColumnStyle::Name, |variation| variation.rule.title())
+        .column("People", ColumnStyle::Number, |variation| {
+            variation.raters.map_or(ReportCell::Empty, ReportCell::Count)
+        })
         .count("Items", |variation| variation.compared)
         .metrics(&[Metric::Mha, Metric::CohenKappa], |variation| &variation.estimates)
         .metrics(&STRICTNESS, |variation| &variation.estimates);
     let tables = [exclusion, ties, Some(straight_liners(results)), Some(all.first(0).note(""))];
-    tables.into_iter().flatten().map(Block::from).collect()
+    tables.into_iter().flatten().map(ReportBlock::from).collect()
 }
 
 fn variation<'a>(
     results: &'a Results,
-    (assessment, model): &Compared,
+    (assessment, model): &AssessedComparison,
     rule: Variant,
 ) -> Option<&'a Variation> {
     let is_it =
@@ -48,22 +50,33 @@ fn variation<'a>(
     results.sensitivity.iter().find(is_it)
 }
 
-fn mha_under(results: &Results, name: &str, title: &str, rules: &[Variant], note: &str) -> Option<Table> {
+fn mha_under(
+    results: &Results,
+    name: &str,
+    title: &str,
+    rules: &[Variant],
+    note: &str,
+) -> Option<ReportTable> {
     results.sensitivity.iter().find(|variation| rules.contains(&variation.rule))?;
-    let reported = |(_, model): &Compared| {
-        model.estimates.get(Metric::Mha).map_or(Cell::Empty, |mha| Cell::number(mha.value, Format::Percent))
+    let reported = |(_, model): &AssessedComparison| {
+        model
+            .estimates
+            .get(Metric::Mha)
+            .map_or(ReportCell::Empty, |mha| ReportCell::number(mha.value, NumberFormat::Percent))
     };
-    let table = by_model(name, title, results.comparisons()).column("As reported", Role::Number, reported);
+    let table =
+        by_model(name, title, results.comparisons()).column("As reported", ColumnStyle::Number, reported);
     let table = rules.iter().fold(table, |table, &rule| {
-        let cell = |row: &Compared| {
-            variation(results, row, rule).map_or(Cell::Empty, |v| Cell::metric(&v.estimates, Metric::Mha))
+        let cell = |row: &AssessedComparison| {
+            variation(results, row, rule)
+                .map_or(ReportCell::Empty, |v| ReportCell::metric(&v.estimates, Metric::Mha))
         };
-        table.column(rule.title(), Role::Number, cell)
+        table.column(rule.title(), ColumnStyle::Number, cell)
     });
     Some(table.note(note))
 }
 
-fn straight_liners(results: &Results) -> Table {
+fn straight_liners(results: &Results) -> ReportTable {
     let strict = results.comparisons().filter(|(assessment, _)| assessment.panel.scale.strict().is_some());
     let rows = strict.filter_map(|row @ (assessment, model)| {
         let without = variation(results, &row, Variant::NoStraightLiners)?;
@@ -72,10 +85,10 @@ fn straight_liners(results: &Results) -> Table {
             (row, "without", without.raters, &without.estimates),
         ])
     });
-    Table::of("straight-liners", "Strictness with and without straight-liners", rows.flatten())
-        .text("Measure", Role::Group, |((assessment, _), ..)| assessment.measure().title.clone())
-        .text("Model", Role::Group, |((_, model), ..)| model.model.clone())
-        .text("Straight-liners", Role::Name, |&(_, which, ..)| which)
+    ReportTable::builder("straight-liners", "Strictness with and without straight-liners", rows.flatten())
+        .text("Measure", ColumnStyle::Group, |((assessment, _), ..)| assessment.measure().title.clone())
+        .text("Model", ColumnStyle::Group, |((_, model), ..)| model.model.clone())
+        .text("Straight-liners", ColumnStyle::Name, |&(_, which, ..)| which)
         .count("People", |&(_, _, raters, _)| raters.unwrap_or_default())
         .metrics(&STRICTNESS, |(.., estimates)| estimates)
         .note("A straight-liner gave one answer to every row. If it was the strict one, they also pass every false check.")

@@ -2,27 +2,28 @@
 
 use tacit_base::text::words::grouped;
 
-use super::{Block, Section};
-use crate::analysis::{Format, Results};
-use crate::render::table::{Cell, Role, Table};
+use super::{ReportBlock, ReportSection};
+use crate::analysis::{NumberFormat, Results};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
-pub const SECTION: Section = Section {
+pub const SECTION: ReportSection = ReportSection {
     name: "stopping",
     title: "Were all these votes needed?",
     introduction: "An item whose votes agree early on gains little from more of them.",
     without_answers: false,
-    blocks: |results| vec![Block::Table(table(results))],
+    blocks: |results| vec![ReportBlock::Table(table(results))],
 };
 
-pub fn table(results: &Results) -> Table {
+pub fn table(results: &Results) -> ReportTable {
     let replay = results.stopping;
     let rules = replay.iter().flat_map(|it| [("Default", it.default), ("Plain, which keeps ties", it.plain)]);
-    let share = |share: Option<f64>, format| share.map_or(Cell::Empty, |it| Cell::number(Ok(it), format));
-    Table::of("stopping", "Stopping each item once it is settled", rules)
-        .text("Rule", Role::Name, |(rule, _)| *rule)
-        .column("Votes saved", Role::Number, |(_, it)| share(it.saved, Format::Percent))
-        .column("Labels changed", Role::Number, |(_, it)| share(it.changed, Format::Percent))
-        .column("Ties decided", Role::Number, |(_, it)| share(it.ties_decided, Format::Percent))
+    let share =
+        |share: Option<f64>, format| share.map_or(ReportCell::Empty, |it| ReportCell::number(Ok(it), format));
+    ReportTable::builder("stopping", "Stopping each item once it is settled", rules)
+        .text("Rule", ColumnStyle::Name, |(rule, _)| *rule)
+        .column("Votes saved", ColumnStyle::Number, |(_, it)| share(it.saved, NumberFormat::Percent))
+        .column("Labels changed", ColumnStyle::Number, |(_, it)| share(it.changed, NumberFormat::Percent))
+        .column("Ties decided", ColumnStyle::Number, |(_, it)| share(it.ties_decided, NumberFormat::Percent))
         .note(&format!(
             "Averaged over {} random orders of each item's votes. Labels changed is a share of the untied items, and \
              ties decided of the tied ones, which get a label by the luck of the order.",

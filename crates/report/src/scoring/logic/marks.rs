@@ -4,29 +4,29 @@ use serde::Serialize;
 use tacit_reasoner::{Relation, Rules};
 use tacit_stats::{Bootstrap, Estimate, ItemMean, Statistic, mean, share};
 
-use super::{Add, Questions, Remove, Verdict};
-use crate::analysis::{Batch, Estimates, Metric};
-use crate::scoring::{Counts, Scores};
+use super::{AddQuestion, LogicAnswer, LogicQuestions, RemoveQuestion};
+use crate::analysis::{BootstrapBatch, Estimates, Metric};
+use crate::scoring::{MatchCounts, PrecisionRecall};
 
 /// In the order of the questions, with `None` for a reply that could not be read.
 pub struct Replies {
     /// Each name is a relation, or else as it was written.
     pub add: Vec<Option<Vec<Result<Relation, String>>>>,
-    pub remove: Vec<Option<Verdict>>,
+    pub remove: Vec<Option<LogicAnswer>>,
 }
 
 #[derive(Serialize)]
-pub struct Marks {
+pub struct LogicScores {
     pub model: String,
-    pub add: Scores,
+    pub add: PrecisionRecall,
     pub remove: Estimates,
     /// Marked as wrong.
     pub unreadable: usize,
-    pub answers: Vec<Answer>,
+    pub answers: Vec<ScoredAnswer>,
 }
 
 #[derive(Serialize)]
-pub struct Answer {
+pub struct ScoredAnswer {
     pub task: &'static str,
     pub question: String,
     pub expected: Vec<String>,
@@ -35,22 +35,28 @@ pub struct Answer {
 }
 
 /// The mean F1 of the verdicts that some question expects. Each item is what was expected, and what was given.
-struct MacroF1(Vec<(Verdict, Option<Verdict>)>);
+struct MacroF1(Vec<(LogicAnswer, Option<LogicAnswer>)>);
 
-impl Marks {
-    pub fn of(model: &str, questions: &Questions, replies: &Replies, resamples: usize, seed: u64) -> Self {
+impl LogicScores {
+    pub fn compute(
+        model: &str,
+        questions: &LogicQuestions,
+        replies: &Replies,
+        resamples: usize,
+        seed: u64,
+    ) -> Self {
         let numbers: Vec<u32> = (0..).take(questions.count()).collect();
         let over = |count: usize| Bootstrap::new(&numbers[..count], resamples, seed);
         let added = || questions.add.iter().zip(&replies.add);
-        let counts: Vec<Counts> =
+        let counts: Vec<MatchCounts> =
             added().map(|(question, reply)| question.mark(reply.as_deref().unwrap_or_default())).collect();
 
         let judged = || questions.remove.iter().zip(replies.remove.iter().copied());
         let pairs: Vec<_> = judged().map(|(question, given)| (question.expected, given)).collect();
         let commonest =
-            Verdict::ALL.map(|verdict| pairs.iter().filter(|(expected, _)| *expected == verdict).count());
+            LogicAnswer::ALL.map(|verdict| pairs.iter().filter(|(expected, _)| *expected == verdict).count());
         let rights = pairs.iter().map(|&(expected, given)| Some(f64::from(given == Some(expected))));
-        let mut batch = Batch::default();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::Accuracy, ItemMean::new(rights.collect()));
         batch.add(Metric::MacroF1, MacroF1(pairs));
         let mut remove = batch.estimate(over(questions.remove.len()));
@@ -60,11 +66,11 @@ impl Marks {
         );
 
         let add_answers = added().map(|(question, reply)| question.answer(questions.rules, reply.as_deref()));
-        let answers: Vec<Answer> =
+        let answers: Vec<ScoredAnswer> =
             add_answers.chain(judged().map(|(question, given)| question.answer(given))).collect();
         Self {
             model: model.to_owned(),
-            add: Scores::of(&counts, over(counts.len())),
+            add: PrecisionRecall::compute(&counts, over(counts.len())),
             remove,
             unreadable: answers.iter().filter(|answer| answer.given.is_none()).count(),
             answers,
@@ -72,12 +78,12 @@ impl Marks {
     }
 }
 
-impl Add {
-    fn mark(&self, given: &[Result<Relation, String>]) -> Counts {
+impl AddQuestion {
+    fn mark(&self, given: &[Result<Relation, String>]) -> MatchCounts {
         let among = |relations: &[Relation]| {
             given.iter().flatten().filter(|&named| relations.contains(named)).count()
         };
-        Counts {
+        MatchCounts {
             gold: self.expected.len(),
             found: among(&self.expected),
             predicted: given.len() - among(&self.likely),
@@ -85,10 +91,10 @@ impl Add {
         }
     }
 
-    fn answer(&self, rules: &Rules, given: Option<&[Result<Relation, String>]>) -> Answer {
+    fn answer(&self, rules: &Rules, given: Option<&[Result<Relation, String>]>) -> ScoredAnswer {
         let name = |&relation: &Relation| rules.name(relation).to_owned();
         let counts = self.mark(given.unwrap_or_default());
-        Answer {
+        ScoredAnswer {
             task: "add",
             question: format!("{} What must {} be to {}?", self.facts, self.subject, self.object),
             expected: self.expected.iter().map(name).collect(),
@@ -100,10 +106,10 @@ impl Add {
     }
 }
 
-impl Remove {
-    fn answer(&self, given: Option<Verdict>) -> Answer {
-        let words = |verdict: Verdict| vec![verdict.word().to_owned()];
-        Answer {
+impl RemoveQuestion {
+    fn answer(&self, given: Option<LogicAnswer>) -> ScoredAnswer {
+        let words = |verdict: LogicAnswer| vec![verdict.word().to_owned()];
+        ScoredAnswer {
             task: "remove",
             question: format!("{} Do the statements conflict?", self.facts),
             expected: words(self.expected),
@@ -120,7 +126,7 @@ impl Statistic for MacroF1 {
 
     /// For each verdict: how often it was expected, given, and both.
     fn width(&self) -> usize {
-        3 * Verdict::ALL.len()
+        3 * LogicAnswer::ALL.len()
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
@@ -145,7 +151,7 @@ mod tests {
     fn a_wider_relation_is_correct_but_finds_nothing_and_a_likely_one_is_passed_over() {
         let find = |name| Rules::built_in().find(name).unwrap();
         let [child, relative, friend, son] = ["child", "relative", "friend", "son"].map(find);
-        let question = Add {
+        let question = AddQuestion {
             facts: String::new(),
             subject: "B",
             object: "A",
@@ -154,20 +160,20 @@ mod tests {
             likely: vec![friend],
         };
         let counts = question.mark(&[Ok(relative), Ok(friend), Ok(son), Err("pet".to_owned())]);
-        assert_eq!(counts, Counts { gold: 1, found: 0, predicted: 3, correct: 1 });
+        assert_eq!(counts, MatchCounts { gold: 1, found: 0, predicted: 3, correct: 1 });
     }
 
     #[test]
     fn macro_f1_averages_the_verdicts_that_are_expected() {
-        use Verdict::*;
+        use LogicAnswer::*;
         let pairs = vec![(Yes, Some(Yes)), (Yes, None), (No, Some(Yes)), (No, Some(No)), (No, Some(Unsure))];
         assert_eq!(MacroF1(pairs).estimate(), Ok(0.5));
     }
 
     #[test]
     fn questions_are_balanced_distinct_and_the_same_for_one_seed() {
-        let drawn = |seed| Questions::draw(Rules::built_in(), 12, seed);
-        let texts = |questions: Questions| -> Vec<String> {
+        let drawn = |seed| LogicQuestions::draw(Rules::built_in(), 12, seed);
+        let texts = |questions: LogicQuestions| -> Vec<String> {
             questions
                 .add
                 .into_iter()
@@ -180,7 +186,7 @@ mod tests {
         assert!(questions.add.iter().all(|add| !add.expected.is_empty()));
         assert_eq!(
             Vec::from_iter(questions.remove.iter().map(|remove| remove.expected)),
-            Verdict::ALL.repeat(4)
+            LogicAnswer::ALL.repeat(4)
         );
         let first = texts(questions);
         assert_eq!(first.iter().collect::<std::collections::HashSet<_>>().len(), 24);

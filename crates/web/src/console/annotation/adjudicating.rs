@@ -3,55 +3,60 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::workbench::annotation::judging;
-use tacit_app::workbench::annotation::judging::{Outcome, Seen, Sheet, Wish};
+use tacit_app::workbench::annotation::judging::{
+    AdjudicationSheet, PageVersion, RulingOutcome, RulingRequest,
+};
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
-use tacit_items::adjudication::Verdict;
+use tacit_items::adjudication::PoolVerdict;
 
-use super::Open;
-use crate::console::form::Form;
+use super::AnnotationRequest;
+use crate::console::form::FormState;
 
 /// Starts the name of an item's field. Only a changed choice has a value, so that a page leaves alone
 /// what another adjudicator has decided since it was loaded.
 const ITEM: &str = "item-";
 
-pub async fn show(open: Open) -> Result<HttpResponse> {
-    page(&open, &Form::default()).await
+pub async fn show(open: AnnotationRequest) -> Result<HttpResponse> {
+    page(&open, &FormState::default()).await
 }
 
-pub async fn text(open: Open) -> Result<HttpResponse> {
+pub async fn text(open: AnnotationRequest) -> Result<HttpResponse> {
     let document = open.document().await?;
     let text = open.visit.store().read().await?.annotation_graph(document.id).await?.context.text;
-    open.page("text", json!({ "document": document, "text": text }), &Form::default()).await
+    open.page("text", json!({ "document": document, "text": text }), &FormState::default()).await
 }
 
-pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
+pub async fn rule(open: AnnotationRequest, mut form: FormState) -> Result<HttpResponse> {
     let (visit, document) = (&open.visit, open.document().await?);
     let chosen = form.starting_with(ITEM).filter(|(_, choice)| !choice.is_empty());
-    let mut wishes: Vec<Wish> = chosen
-        .map(|(item, choice)| Wish::Decide { item: item.to_owned(), accept: choice == "accept" })
+    let mut wishes: Vec<RulingRequest> = chosen
+        .map(|(item, choice)| RulingRequest::Decide { item: item.to_owned(), accept: choice == "accept" })
         .collect();
     let text = |field| form.text(field).to_owned();
     let (field, more) = match form.text("wish") {
-        "majority" => ("", Some(Wish::FollowMajority)),
-        "rest" => ("", Some(Wish::AcceptRest)),
-        "character" => ("character", Some(Wish::AddCharacter { name: text("character") })),
+        "majority" => ("", Some(RulingRequest::FollowMajority)),
+        "rest" => ("", Some(RulingRequest::AcceptRest)),
+        "character" => ("character", Some(RulingRequest::AddCharacter { name: text("character") })),
         "relation" => {
             let (subject, relation, object) = (text("subject"), text("relation"), text("object"));
-            ("relation", Some(Wish::AddRelation { subject, relation, object }))
+            ("relation", Some(RulingRequest::AddRelation { subject, relation, object }))
         }
-        "rematch" => ("member", Some(Wish::Rematch { member: text("member"), to: form.optional("to") })),
+        "rematch" => {
+            ("member", Some(RulingRequest::Rematch { member: text("member"), to: form.optional("to") }))
+        }
         _ => ("", None),
     };
     wishes.extend(more);
-    let seen = form.text("rulings").parse().ok().map(|rulings| Seen { rulings, digest: text("digest") });
+    let seen =
+        form.text("rulings").parse().ok().map(|rulings| PageVersion { rulings, digest: text("digest") });
 
     let ruled =
         judging::rule(visit.store(), &open.study, &document, (wishes, seen), &visit.who.name, visit.now)
             .await;
     let made = match form.accept(field, ruled)? {
-        Some(Outcome::Made(made)) => counted(made, "decision"),
-        Some(Outcome::Overtaken(why)) => {
+        Some(RulingOutcome::Made(made)) => counted(made, "decision"),
+        Some(RulingOutcome::Overtaken(why)) => {
             form.refuse(
                 "",
                 &format!("{why} Nothing was saved. Your choices are kept below: check them, and save again."),
@@ -65,7 +70,7 @@ pub async fn rule(open: Open, mut form: Form) -> Result<HttpResponse> {
     open.done(&action, &format!("Saved {made}."), &format!("/document/{}", document.id)).await
 }
 
-async fn page(open: &Open, form: &Form) -> Result<HttpResponse> {
+async fn page(open: &AnnotationRequest, form: &FormState) -> Result<HttpResponse> {
     let (document, progress) = (open.document().await?, open.progress().await?);
     let sheet = judging::sheet(open.visit.store(), &open.study, &document).await?;
     let mut from_here = progress.documents.iter().skip_while(|it| it.id != document.id);
@@ -89,16 +94,16 @@ async fn page(open: &Open, form: &Form) -> Result<HttpResponse> {
 }
 
 /// What is settled stands in folds, by its verdict.
-fn counts(sheet: &Sheet) -> Value {
-    let group = |title: &str, verdicts: &[Verdict]| {
+fn counts(sheet: &AdjudicationSheet) -> Value {
+    let group = |title: &str, verdicts: &[PoolVerdict]| {
         let items = sheet.characters.iter().chain(&sheet.relations);
         json!({ "title": title, "verdicts": verdicts, "count": items.filter(|it| verdicts.contains(&it.verdict)).count() })
     };
     let groups = [
-        group("Agreed by all", &[Verdict::Agreed]),
-        group("Accepted", &[Verdict::Accepted]),
-        group("Rejected", &[Verdict::Rejected, Verdict::Moot]),
+        group("Agreed by all", &[PoolVerdict::Agreed]),
+        group("Accepted", &[PoolVerdict::Accepted]),
+        group("Rejected", &[PoolVerdict::Rejected, PoolVerdict::Moot]),
     ];
-    let open = sheet.characters.iter().filter(|character| character.verdict == Verdict::Open);
+    let open = sheet.characters.iter().filter(|character| character.verdict == PoolVerdict::Open);
     json!({ "open_characters": open.count(), "groups": groups })
 }

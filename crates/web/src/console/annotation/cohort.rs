@@ -7,19 +7,23 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_items::adjudication::pseudonym;
 
-use super::Open;
+use super::AnnotationRequest;
 use crate::console::erasing::{is_confirmed, with_traces};
-use crate::console::form::Form;
-use crate::console::upload::File;
+use crate::console::form::FormState;
+use crate::console::upload::UploadedFile;
 use crate::downloads::{download, logged_as};
 
 pub const MAX_MEBIBYTES: usize = 10;
 
-pub async fn show(open: Open) -> Result<HttpResponse> {
-    page(&open, &Form::default()).await
+pub async fn show(open: AnnotationRequest) -> Result<HttpResponse> {
+    page(&open, &FormState::default()).await
 }
 
-pub async fn invite(open: Open, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+pub async fn invite(
+    open: AnnotationRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let (store, study) = (open.visit.store(), &open.study);
     let (field, invited) = match (file, form.optional("people")) {
         (Some(file), None) => ("file", cohort::invite(store, study, &file.name, &file.bytes).await),
@@ -35,7 +39,7 @@ pub async fn invite(open: Open, mut form: Form, file: Option<File>) -> Result<Ht
     open.done(&format!("added {added}"), &news.join(" ").replace(char::is_control, " "), "/annotators").await
 }
 
-pub async fn links(open: Open) -> Result<HttpResponse> {
+pub async fn links(open: AnnotationRequest) -> Result<HttpResponse> {
     let links =
         cohort::links(open.visit.store(), &open.study, |token| open.visit.site().annotator_link(token))
             .await?;
@@ -43,7 +47,7 @@ pub async fn links(open: Open) -> Result<HttpResponse> {
     Ok(logged_as(&audited(&open.study, "the annotators' links"), file))
 }
 
-pub async fn purge(open: Open, mut form: Form) -> Result<HttpResponse> {
+pub async fn purge(open: AnnotationRequest, mut form: FormState) -> Result<HttpResponse> {
     if !is_confirmed(&mut form) {
         return page(&open, &form).await;
     }
@@ -52,12 +56,12 @@ pub async fn purge(open: Open, mut form: Form) -> Result<HttpResponse> {
     open.done(&format!("purged {ids}"), &with_traces(&format!("Purged {ids}."), &traces), "/annotators").await
 }
 
-pub async fn assign(open: Open) -> Result<HttpResponse> {
+pub async fn assign(open: AnnotationRequest) -> Result<HttpResponse> {
     let assigned = cohort::assign(open.visit.store(), &open.study).await?;
-    open.done(&format!("assigned {}", counted(assigned.tasks, "task")), &assigned.news(), "").await
+    open.done(&format!("assigned {}", counted(assigned.tasks, "task")), &assigned.summary_message(), "").await
 }
 
-pub async fn show_one(open: Open) -> Result<HttpResponse> {
+pub async fn show_one(open: AnnotationRequest) -> Result<HttpResponse> {
     let (annotator, progress) = (named(&open).await?, open.progress().await?);
     let who = pseudonym(annotator.number);
     let view = json!({
@@ -68,15 +72,15 @@ pub async fn show_one(open: Open) -> Result<HttpResponse> {
         "standing": annotator.standing(),
         "link": open.visit.site().annotator_link(&annotator.token),
     });
-    open.page("annotator", view, &Form::default()).await
+    open.page("annotator", view, &FormState::default()).await
 }
 
-pub async fn graphs(open: Open) -> Result<HttpResponse> {
+pub async fn graphs(open: AnnotationRequest) -> Result<HttpResponse> {
     let graphs = judging::graphs(open.visit.store(), &open.study, named(&open).await?.number).await?;
     Ok(download(&format!("{}-{}.json", open.study.name, graphs.model), judging::to_json(&graphs)?))
 }
 
-pub async fn change(open: Open, mut form: Form) -> Result<HttpResponse> {
+pub async fn change(open: AnnotationRequest, mut form: FormState) -> Result<HttpResponse> {
     let (store, annotator) = (open.visit.store(), named(&open).await?);
     let who = pseudonym(annotator.number);
     let (action, news) = match (form.parsed("reopen", ""), form.text("wish")) {
@@ -100,11 +104,11 @@ pub async fn change(open: Open, mut form: Form) -> Result<HttpResponse> {
     open.done(&action, news, &format!("/annotator/{who}")).await
 }
 
-async fn named(open: &Open) -> Result<Annotator> {
+async fn named(open: &AnnotationRequest) -> Result<Annotator> {
     cohort::named(&mut open.visit.store().read().await?, &open.study, open.visit.part("annotator")).await
 }
 
-async fn page(open: &Open, form: &Form) -> Result<HttpResponse> {
+async fn page(open: &AnnotationRequest, form: &FormState) -> Result<HttpResponse> {
     let view = json!({ "progress": open.progress().await?, "is_local": open.visit.site().is_local() });
     open.page("annotators", view, form).await
 }

@@ -4,30 +4,30 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::{Actor, Role, members};
 use tacit_app::workbench::annotation;
-use tacit_app::workbench::annotation::{MAX_PER_DOCUMENT, Settings};
-use tacit_app::workbench::rules::{BUILT_IN, Version};
+use tacit_app::workbench::annotation::{AnnotationSettings, MAX_PER_DOCUMENT};
+use tacit_app::workbench::rules::{BUILT_IN, RuleBaseVersion};
 use tacit_base::error::Result;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
-use tacit_items::adjudication::assignment::Design;
+use tacit_items::adjudication::assignment::AssignmentDesign;
 
-use super::Open;
+use super::AnnotationRequest;
 use crate::console::erasing::with_traces;
-use crate::console::form::Form;
-use crate::console::request::Visit;
+use crate::console::form::FormState;
+use crate::console::request::ConsoleRequest;
 
-pub async fn ask_new(visit: Visit) -> Result<HttpResponse> {
+pub async fn ask_new(visit: ConsoleRequest) -> Result<HttpResponse> {
     new_page(&visit, &filled(&tacit_app::workbench::annotation::starter_settings()).with("rules", BUILT_IN))
         .await
 }
 
-pub async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+pub async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let (name, settings) = (form.name("name", "study"), read(&mut form)?);
-    let rules = Version::find(&mut visit.store().read().await?, form.text("rules")).await;
-    if let Some(rules) = form.accept("rules", rules)?.filter(|_| form.is_sound()) {
+    let rules = RuleBaseVersion::find(&mut visit.store().read().await?, form.text("rules")).await;
+    if let Some(rules) = form.accept("rules", rules)?.filter(|_| form.is_valid()) {
         let made =
             annotation::create(visit.store(), &name, &settings, &rules, Some(visit.who.id), visit.now).await;
         if let Some(study) = form.accept("name", made)? {
-            return Open { visit, study }
+            return AnnotationRequest { visit, study }
                 .done("created it", "The study is made. Add its documents next.", "/documents")
                 .await;
         }
@@ -35,29 +35,30 @@ pub async fn create(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     new_page(&visit, &form).await
 }
 
-pub async fn ask(open: Open) -> Result<HttpResponse> {
+pub async fn ask(open: AnnotationRequest) -> Result<HttpResponse> {
     open.page("settings", json!({}), &filled(&open.study.settings).seen()).await
 }
 
-pub async fn save(open: Open, mut form: Form) -> Result<HttpResponse> {
+pub async fn save(open: AnnotationRequest, mut form: FormState) -> Result<HttpResponse> {
     let mut reading = Ok(());
     annotation::change(open.visit.store(), open.study.id, |study| {
-        form.catch_up(&filled(&study.settings));
+        form.merge_stored(&filled(&study.settings));
         reading = read(&mut form).map(|settings| {
-            if form.is_sound() {
-                study.settings = Settings { questionnaire: study.settings.questionnaire.take(), ..settings };
+            if form.is_valid() {
+                study.settings =
+                    AnnotationSettings { questionnaire: study.settings.questionnaire.take(), ..settings };
             }
         });
     })
     .await?;
     reading?;
-    if !form.is_sound() {
+    if !form.is_valid() {
         return open.page("settings", json!({}), &form).await;
     }
     open.done("changed the settings", "The settings are saved.", "").await
 }
 
-pub async fn set_state(open: Open, form: Form) -> Result<HttpResponse> {
+pub async fn set_state(open: AnnotationRequest, form: FormState) -> Result<HttpResponse> {
     let closed_at = form.is_ticked("close").then_some(open.visit.now);
     annotation::change(open.visit.store(), open.study.id, |study| study.closed_at = closed_at).await?;
     match closed_at {
@@ -66,14 +67,14 @@ pub async fn set_state(open: Open, form: Form) -> Result<HttpResponse> {
     }
 }
 
-pub async fn delete(open: Open) -> Result<HttpResponse> {
+pub async fn delete(open: AnnotationRequest) -> Result<HttpResponse> {
     let traces = annotation::delete(open.visit.store(), &open.study).await?;
     open.audit("deleted it").await?;
     open.visit.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
 }
 
-pub async fn offer(open: Open) -> Result<HttpResponse> {
-    let Open { visit, study } = &open;
+pub async fn offer(open: AnnotationRequest) -> Result<HttpResponse> {
+    let AnnotationRequest { visit, study } = &open;
     if study.settings.questionnaire.is_none() {
         let (asking, actor) = (
             annotation::offer_questionnaire(visit.store(), study, visit.now).await?,
@@ -85,7 +86,7 @@ pub async fn offer(open: Open) -> Result<HttpResponse> {
         .await
 }
 
-async fn new_page(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+async fn new_page(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
     let stored = visit.store().read().await?.rule_bases().await?.into_iter();
     let stored = stored
         .map(|it| [format!("{}@{}", it.name, it.number), format!("{}, version {}", it.name, it.number)]);
@@ -93,18 +94,20 @@ async fn new_page(visit: &Visit, form: &Form) -> Result<HttpResponse> {
     visit.form_page("annotation/new", json!({ "rules": rules }), form).await
 }
 
-fn filled(Settings { title, instructions, consent, contact, design, .. }: &Settings) -> Form {
+fn filled(
+    AnnotationSettings { title, instructions, consent, contact, design, .. }: &AnnotationSettings,
+) -> FormState {
     let form =
-        Form::default().with("title", title).with("instructions", instructions).with("consent", consent);
+        FormState::default().with("title", title).with("instructions", instructions).with("consent", consent);
     let form =
         form.with("contact", contact).with("per_document", design.per_document).with("seed", design.seed);
     form.with_any("conditions", json!(design.conditions).as_str())
 }
 
-fn read(form: &mut Form) -> Result<Settings> {
-    Ok(Settings {
+fn read(form: &mut FormState) -> Result<AnnotationSettings> {
+    Ok(AnnotationSettings {
         title: form.required("title", "a title", MAX_TITLE_CHARS),
-        design: Design {
+        design: AssignmentDesign {
             per_document: form.whole("per_document", 1..=MAX_PER_DOCUMENT),
             conditions: form.choice("conditions")?,
             seed: form.whole("seed", 0..=u64::MAX),

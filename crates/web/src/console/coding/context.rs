@@ -3,29 +3,28 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::studies::coding;
-use tacit_app::studies::coding::Material;
+use tacit_app::studies::coding::CodingData;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_forms::codes::{Change, Coverage, Editor, Passage, Value};
+use tacit_forms::codes::{CodeChange, CodeEditor, CodeValue, CodingPassage, Coverage};
 
 use super::view::was_field;
 use super::{HOME, coder, material, view};
-use crate::console::form::Form;
-use crate::console::request::StudyVisit;
+use crate::console::form::FormState;
+use crate::console::request::StudyRequest;
 
-pub async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show(&visit, &material(&visit).await?, &Form::default()).await
+pub async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show(&visit, &material(&visit).await?, &FormState::default()).await
 }
 
 /// Every button saves the page; some then merge, split or move on.
-pub async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
+pub async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let mut material = material(&visit).await?;
     let passage = material.passage(visit.number("context")?)?.clone();
-    let sent = Sent::read(&form, &passage, &material);
+    let sent = PostedAction::read(&form, &passage, &material);
     let (store, passages) = (visit.store(), std::slice::from_ref(&passage));
     let saved =
-        coding::edit(store, material.study, passages, coder(&visit), |it| sent.carry_out(it, &mut form))
-            .await;
+        coding::edit(store, material.study, passages, coder(&visit), |it| sent.apply(it, &mut form)).await;
     material.codes = store.read().await?.codes(material.study).await?;
     let Some(done) = form.accept("", saved)? else { return show(&visit, &material, &form).await };
 
@@ -48,18 +47,18 @@ pub async fn save(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
 }
 
 /// What a posted page asks for.
-struct Sent {
-    changes: Vec<Change>,
+struct PostedAction {
+    changes: Vec<CodeChange>,
     /// The entries whose boxes were ticked.
     ticked: Vec<String>,
 }
 
-impl Sent {
+impl PostedAction {
     /// By slot, since another analyst may have regrouped the entries since the page was shown.
-    fn read(form: &Form, passage: &Passage, material: &Material) -> Self {
+    fn read(form: &FormState, passage: &CodingPassage, material: &CodingData) -> Self {
         let slots = passage.tasks(&material.codes).into_iter().flat_map(|task| task.slots);
         let ids: Vec<String> = slots.map(|slot| slot.key).collect();
-        let changes = ids.iter().map(|id| Change {
+        let changes = ids.iter().map(|id| CodeChange {
             id: id.clone(),
             was: form.text(&was_field(id)).to_owned(),
             now: form.text(id).to_owned(),
@@ -70,12 +69,13 @@ impl Sent {
     }
 
     /// Gives a phrase for each thing that was done.
-    fn carry_out(&self, editor: &mut Editor, form: &mut Form) -> Result<Vec<String>> {
+    fn apply(&self, editor: &mut CodeEditor, form: &mut FormState) -> Result<Vec<String>> {
         let mut saved = editor.apply(&self.changes).map_err(|faults| {
             faults.iter().for_each(|fault| form.refuse(&self.changes[fault.change].id, &fault.message));
             Error::invalid("nothing was saved yet. Your choices are still below: check them, and save again.")
         })?;
-        for (field, value) in [("rest-sound", Value::Hallucinated(false)), ("rest-unmatched", Value::NoMatch)]
+        for (field, value) in
+            [("rest-sound", CodeValue::Hallucinated(false)), ("rest-unmatched", CodeValue::NoMatch)]
         {
             saved += if form.is_ticked(field) { editor.fill(value) } else { 0 };
         }
@@ -102,10 +102,10 @@ impl Sent {
     }
 }
 
-async fn show(visit: &StudyVisit, material: &Material, sent: &Form) -> Result<HttpResponse> {
+async fn show(visit: &StudyRequest, material: &CodingData, sent: &FormState) -> Result<HttpResponse> {
     let passage = material.passage(visit.number("context")?)?;
     let number = passage.number();
-    let numbers = || material.passages.iter().map(Passage::number);
+    let numbers = || material.passages.iter().map(CodingPassage::number);
     let tasks = passage.tasks(&material.codes);
     let is_left = |value| tasks.iter().any(|task| task.value().is_none() && task.options.contains(&value));
     let sources: Vec<_> =
@@ -116,9 +116,9 @@ async fn show(visit: &StudyVisit, material: &Material, sent: &Form) -> Result<Ht
         "previous": numbers().rfind(|&other| other < number),
         "next": numbers().find(|&other| other > number),
         "simulated": material.simulated,
-        "coverage": Coverage::of(&tasks),
-        "hallucinations_left": is_left(Value::Hallucinated(false)),
-        "matches_left": is_left(Value::NoMatch),
+        "coverage": Coverage::from_tasks(&tasks),
+        "hallucinations_left": is_left(CodeValue::Hallucinated(false)),
+        "matches_left": is_left(CodeValue::NoMatch),
         "sources": sources,
     });
     visit.form_page("coding/context", view, sent).await

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 use tacit_base::text::words::sentence_case;
-use tacit_forms::codes::{Task, Value, Worksheet};
-use tacit_items::extraction::{Statement, Status};
+use tacit_forms::codes::{CodeValue, CodingTask, Worksheet};
+use tacit_items::extraction::{Statement, StatementStatus};
 
-use crate::console::form::Form;
+use crate::console::form::FormState;
 
 #[derive(Serialize)]
-struct Field<'a> {
+struct CodeField<'a> {
     id: &'a str,
     /// What is stored, which goes back with the form so that another analyst's change is noticed.
     was: String,
@@ -25,12 +25,12 @@ pub fn was_field(id: &str) -> String {
 }
 
 /// What was changed in a refused form is shown in place of what is stored.
-pub fn source(sheet: &Worksheet, sent: &Form) -> Json {
+pub fn source(sheet: &Worksheet, sent: &FormState) -> Json {
     let own = &sheet.reading.statements;
     let triplets = sheet.triplets.iter().map(|it| {
         let matches = sheet.overlaps.iter().filter_map(|overlap| {
             let (_, task) = overlap.triplets.iter().find(|(statement, _)| statement.id == it.statement.id)?;
-            let field = task.as_ref().map(|task| Field::of(task, &overlap.other.statements, sent));
+            let field = task.as_ref().map(|task| CodeField::from_task(task, &overlap.other.statements, sent));
             Some(json!({ "other": overlap.other.source, "field": field }))
         });
         json!({
@@ -38,8 +38,8 @@ pub fn source(sheet: &Worksheet, sent: &Form) -> Json {
             "triplet": it.statement.triplet,
             "text": it.hallucinated.text,
             "fate": fate(it.statement),
-            "hallucinated": Field::of(&it.hallucinated, own, sent),
-            "kind": it.kind.as_ref().map(|task| Field::of(task, own, sent)),
+            "hallucinated": CodeField::from_task(&it.hallucinated, own, sent),
+            "kind": it.kind.as_ref().map(|task| CodeField::from_task(task, own, sent)),
             "matches": matches.collect::<Vec<_>>(),
         })
     });
@@ -53,12 +53,12 @@ pub fn source(sheet: &Worksheet, sent: &Form) -> Json {
         json!({
             "entries": entries.collect::<Vec<_>>(),
             "is_suggested_merge": group.is_suggested_merge(),
-            "relation": Field::of(&group.relation, own, sent),
-            "kind": Field::of(&group.kind, own, sent),
+            "relation": CodeField::from_task(&group.relation, own, sent),
+            "kind": CodeField::from_task(&group.kind, own, sent),
         })
     });
     let comments = sheet.comments.iter().map(|(comment, task)| {
-        json!({ "text": comment.text, "about": comment.about, "sentiment": Field::of(task, own, sent) })
+        json!({ "text": comment.text, "about": comment.about, "sentiment": CodeField::from_task(task, own, sent) })
     });
     json!({
         "name": sheet.reading.source,
@@ -68,9 +68,9 @@ pub fn source(sheet: &Worksheet, sent: &Form) -> Json {
     })
 }
 
-impl<'a> Field<'a> {
+impl<'a> CodeField<'a> {
     /// `named` holds the statements that the task's options name.
-    fn of(task: &'a Task, named: &[Statement], sent: &Form) -> Self {
+    fn from_task(task: &'a CodingTask, named: &[Statement], sent: &FormState) -> Self {
         let changed =
             task.slots.iter().map(|slot| &slot.key).find(|id| sent.text(id) != sent.text(&was_field(id)));
         Self {
@@ -85,23 +85,23 @@ impl<'a> Field<'a> {
     }
 }
 
-fn label(value: Value, named: &[Statement]) -> String {
+fn label(value: CodeValue, named: &[Statement]) -> String {
     let triplet =
         |id| named.iter().find(|it| it.id == id).map(|it| it.triplet.to_string()).unwrap_or_default();
     match value {
-        Value::Modifies(id) => format!("Modifies t{id} {}", triplet(id)),
-        Value::Discarded(id) => format!("Matches discarded t{id} {}", triplet(id)),
-        Value::Matches(id) => triplet(id),
-        Value::Unusable => "Unusable: no triplet, or a repeat".to_owned(),
-        Value::NoMatch => "No match".to_owned(),
+        CodeValue::Modifies(id) => format!("Modifies t{id} {}", triplet(id)),
+        CodeValue::Discarded(id) => format!("Matches discarded t{id} {}", triplet(id)),
+        CodeValue::Matches(id) => triplet(id),
+        CodeValue::Unusable => "Unusable: no triplet, or a repeat".to_owned(),
+        CodeValue::NoMatch => "No match".to_owned(),
         other => sentence_case(&other.to_string()),
     }
 }
 
 fn fate(statement: &Statement) -> &'static str {
     match statement.status {
-        Status::Explicit { .. } => "Explicit",
-        Status::Validated { .. } => "Validated",
+        StatementStatus::Explicit { .. } => "Explicit",
+        StatementStatus::Validated { .. } => "Validated",
         _ => "Discarded",
     }
 }

@@ -4,25 +4,25 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::studies::importing::ratings::{
-    Report, Request, {self as importing},
+    RatingsImportReport, RatingsImportRequest, {self as importing},
 };
 use tacit_app::studies::tables;
 use tacit_base::digest;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_files::tabular;
-use tacit_files::tabular::frame::Frame;
+use tacit_files::tabular::frame::DataFrame;
 use tacit_files::tabular::items::MAX_MEBIBYTES;
-use tacit_files::tabular::ratings::{Layout, Options, Roles};
-use tacit_files::tabular::{Read, ratings};
+use tacit_files::tabular::ratings::{ColumnRoles, RatingsLayout, RatingsOptions};
+use tacit_files::tabular::{WithNotes, ratings};
 use tacit_store::Store;
 
-use crate::console::form::{Form, sentence};
-use crate::console::request::StudyVisit;
-use crate::console::table::Table;
+use crate::console::form::{FormState, sentence};
+use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::console::tasks::{dialect, first_rows, marks};
-use crate::console::upload::File;
+use crate::console::upload::UploadedFile;
 use crate::offload;
 
 const MAX_SHOWN_COLUMNS: usize = 60;
@@ -30,17 +30,17 @@ const MAX_SHOWN_COLUMNS: usize = 60;
 const USE: &str = "use-";
 
 /// What the user chose where the table had two readings.
-type Said = Vec<(String, Setting, Vec<String>)>;
+type ImportChoices = Vec<(String, TableSetting, Vec<String>)>;
 
 /// One try at reading and importing.
-struct Attempt {
+struct ImportAttempt {
     /// The table's first rows, with what each column was taken for.
     preview: Value,
     notes: Vec<String>,
-    outcome: Result<Report>,
+    outcome: Result<RatingsImportReport>,
 }
 
-pub fn routes(table: &mut Table) {
+pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get("/cohorts/ratings", page)
@@ -48,19 +48,23 @@ pub fn routes(table: &mut Table) {
         .post("/cohorts/ratings", check);
 }
 
-async fn page(visit: StudyVisit) -> Result<HttpResponse> {
-    show_upload(&visit, &Form::default()).await
+async fn page(visit: StudyRequest) -> Result<HttpResponse> {
+    show_upload(&visit, &FormState::default()).await
 }
 
-async fn show_upload(visit: &StudyVisit, form: &Form) -> Result<HttpResponse> {
+async fn show_upload(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     visit.form_page("study/ratings-upload", json!({ "limit": MAX_MEBIBYTES }), form).await
 }
 
-async fn upload(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+async fn upload(
+    visit: StudyRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let (store, now, dialect) = (visit.store().clone(), visit.now, dialect(&form));
     let stored = offload::run(async move || {
-        let File { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let frame = ratings::open(tabular::File { name: &name, bytes: &bytes }, dialect)?;
+        let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+        let frame = ratings::open(tabular::InputFile { name: &name, bytes: &bytes }, dialect)?;
         tables::keep(&store, frame.to_item_table(), now).await
     });
     match form.accept("file", stored.await)? {
@@ -69,29 +73,34 @@ async fn upload(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result
     }
 }
 
-async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
-    let mut said: Said = serde_json::from_str(form.text("said")).unwrap_or_default();
+async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let mut said: ImportChoices = serde_json::from_str(form.text("said")).unwrap_or_default();
     said.extend(serde_json::from_str(form.text("remedy")).ok());
     if form.is_ticked("forget") {
         said.clear();
     }
     let (cohort, options) = (form.name("cohort", "cohort"), options(&form, &said));
     // Nothing is stored under a reading that its owner has not seen.
-    let reading = digest::of(&format!("{options:?}"));
-    let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_sound();
+    let reading = digest::sha256_hex(&format!("{options:?}"));
+    let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_valid();
     let (store, study, table) =
         (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
-    let (now, into) = (visit.now, if form.is_sound() { cohort.clone() } else { "imported".to_owned() });
+    let (now, into) = (visit.now, if form.is_valid() { cohort.clone() } else { "imported".to_owned() });
     let tried = offload::queue(async move || {
         let upload = tables::fetch(&store, &table).await?;
-        let frame = Frame::of_item_table(&upload.table);
+        let frame = DataFrame::of_item_table(&upload.table);
         let raw = preview(&frame, None);
-        let Read { value: ratings, notes } = match ratings::of_frame(frame, &options) {
+        let WithNotes { value: ratings, notes } = match ratings::of_frame(frame, &options) {
             Ok(read) => read,
-            Err(error) => return Ok(Attempt { preview: raw, notes: Vec::new(), outcome: Err(error) }),
+            Err(error) => return Ok(ImportAttempt { preview: raw, notes: Vec::new(), outcome: Err(error) }),
         };
-        let request =
-            Request { study: &study, cohort: &into, ratings: &ratings, options: &options, confirmed };
+        let request = RatingsImportRequest {
+            study: &study,
+            cohort: &into,
+            ratings: &ratings,
+            options: &options,
+            confirmed,
+        };
         if confirmed {
             take(&store, &table).await?;
         }
@@ -99,9 +108,9 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         if confirmed && outcome.is_err() {
             tables::keep(&store, upload.table, now).await?;
         }
-        Ok(Attempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
+        Ok(ImportAttempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
     });
-    let Attempt { preview, notes, outcome } = match tried.await {
+    let ImportAttempt { preview, notes, outcome } = match tried.await {
         // As after a second press of the button.
         Err(Error::NotFound(_)) => {
             let message = "That file has been imported, or was uploaded over a day ago.";
@@ -114,7 +123,7 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
         "preview": preview,
         "notes": notes.iter().map(|note| note.split(" If ").next()).collect::<Vec<_>>(),
         "said": said.iter().map(reminder).collect::<Vec<_>>(),
-        "layouts": std::iter::once(["", "As it appears to be"]).chain(Layout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
+        "layouts": std::iter::once(["", "As it appears to be"]).chain(RatingsLayout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
         "doubt": null,
         "report": null,
     });
@@ -130,7 +139,7 @@ async fn check(visit: StudyVisit, mut form: Form) -> Result<HttpResponse> {
     visit.form_page("study/ratings", view, &form).await
 }
 
-async fn finish(visit: &StudyVisit, report: &Report) -> Result<HttpResponse> {
+async fn finish(visit: &StudyRequest, report: &RatingsImportReport) -> Result<HttpResponse> {
     if report.ratings.new == 0 {
         return visit.flash(&report.outcome(), "/cohorts").await;
     }
@@ -150,28 +159,28 @@ async fn take(store: &Store, table: &str) -> Result<()> {
     db.commit().await
 }
 
-fn reminder((case, setting, values): &(String, Setting, Vec<String>)) -> String {
+fn reminder((case, setting, values): &(String, TableSetting, Vec<String>)) -> String {
     match setting {
-        Setting::Layout | Setting::Overlap => sentence(&format!("{case}.")),
+        TableSetting::Layout | TableSetting::Overlap => sentence(&format!("{case}.")),
         _ => sentence(&format!("{case} ({}).", first_few(values.iter().map(|value| quoted(value))))),
     }
 }
 
-fn options(form: &Form, said: &Said) -> Options {
-    let mut options = Options { dialect: dialect(form), ..Options::default() };
+fn options(form: &FormState, said: &ImportChoices) -> RatingsOptions {
+    let mut options = RatingsOptions { dialect: dialect(form), ..RatingsOptions::default() };
     for (_, setting, values) in said {
         values.iter().for_each(|value| options.set(*setting, value));
     }
     for (column, role) in form.starting_with(USE) {
         serde_json::from_value(role.into()).into_iter().for_each(|setting| options.set(setting, column));
     }
-    options.layout = Layout::named(form.text("layout")).or(options.layout);
+    options.layout = RatingsLayout::named(form.text("layout")).or(options.layout);
     options.missing.extend(marks(form));
     options
 }
 
-fn preview(frame: &Frame, roles: Option<&Roles>) -> Value {
-    let named = roles.map(Roles::named).unwrap_or_default();
+fn preview(frame: &DataFrame, roles: Option<&ColumnRoles>) -> Value {
+    let named = roles.map(ColumnRoles::named).unwrap_or_default();
     let role = |at: usize| {
         named.iter().find(|(_, columns)| columns.contains(&at)).map(|&(role, _)| role.trim_end_matches('s'))
     };
@@ -182,13 +191,12 @@ fn preview(frame: &Frame, roles: Option<&Roles>) -> Value {
     json!({ "file": frame.file_name, "count": frame.rows(), "columns": columns.collect::<Vec<_>>(), "rows": rows })
 }
 
-fn buttons(doubt: &Doubt) -> Value {
+fn buttons(doubt: &Ambiguity) -> Value {
     // A dialect is chosen with the file, and no model is imported.
-    let remedies = doubt
-        .remedies
-        .iter()
-        .filter(|it| ![Setting::NoHeader, Setting::NoQuotes, Setting::AgainstColumn].contains(&it.setting));
+    let remedies = doubt.remedies.iter().filter(|it| {
+        ![TableSetting::NoHeader, TableSetting::NoQuotes, TableSetting::AgainstColumn].contains(&it.setting)
+    });
     let buttons = remedies.map(|it| json!({ "label": sentence(&it.case), "value": json!((&it.case, it.setting, &it.values)).to_string() }));
-    let needs_file = doubt.remedies.iter().any(|it| it.setting == Setting::NoHeader);
+    let needs_file = doubt.remedies.iter().any(|it| it.setting == TableSetting::NoHeader);
     json!({ "problem": doubt.problem, "buttons": buttons.collect::<Vec<_>>(), "needs_file": needs_file })
 }

@@ -1,27 +1,32 @@
 //! The lists that say who people are: invitations and payments. Each download is audited.
 
 use actix_web::HttpResponse;
-use tacit_app::studies::invitations::Invited;
-use tacit_app::studies::payments::List;
+use tacit_app::studies::invitations::InvitationResult;
+use tacit_app::studies::payments::PaymentList;
 use tacit_app::studies::{invitations, payments};
 use tacit_base::error::{Error, Result};
 
-use crate::console::form::Form;
-use crate::console::request::StudyVisit;
-use crate::console::upload::File;
+use crate::console::form::FormState;
+use crate::console::request::StudyRequest;
+use crate::console::upload::UploadedFile;
 use crate::downloads::{download, logged_as};
 use crate::offload;
 
 pub const MAX_FILE_MEBIBYTES: usize = 10;
 
-pub async fn invite(visit: StudyVisit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+pub async fn invite(
+    visit: StudyRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let cohort = super::stored(&visit).await?;
     let (store, study, name) = (visit.store().clone(), cohort.study, cohort.settings.name.clone());
     let inviting = offload::run(async move || {
         let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         invitations::invite(&store, study, &name, &file.name, &file.bytes).await
     });
-    let Some(Invited { added, already_invited, notes }) = form.accept("file", inviting.await)? else {
+    let Some(InvitationResult { added, already_invited, notes }) = form.accept("file", inviting.await)?
+    else {
         return super::show(&visit, &cohort, &form).await;
     };
     let name = &cohort.settings.name;
@@ -36,7 +41,7 @@ pub async fn invite(visit: StudyVisit, mut form: Form, file: Option<File>) -> Re
         .await
 }
 
-pub async fn links(visit: StudyVisit) -> Result<HttpResponse> {
+pub async fn links(visit: StudyRequest) -> Result<HttpResponse> {
     let (study, cohort) = (visit.study(), visit.part("cohort"));
     let links =
         invitations::links(visit.store(), study.id, cohort, |token| visit.site().join_link(token)).await?;
@@ -44,13 +49,13 @@ pub async fn links(visit: StudyVisit) -> Result<HttpResponse> {
     Ok(logged_as(&format!("the personal links of the cohort {cohort}"), file))
 }
 
-pub async fn payments(visit: StudyVisit) -> Result<HttpResponse> {
+pub async fn payments(visit: StudyRequest) -> Result<HttpResponse> {
     let (study, cohort) = (visit.study(), visit.part("cohort"));
     let list = visit.query()?.choice("list")?;
     let (noun, extension) = match list {
-        List::Approvals => ("approvals", "txt"),
-        List::Bonuses => ("bonuses", "txt"),
-        List::All => ("payments", "csv"),
+        PaymentList::Approvals => ("approvals", "txt"),
+        PaymentList::Bonuses => ("bonuses", "txt"),
+        PaymentList::All => ("payments", "csv"),
     };
     let content = payments::write(&payments::of_cohort(visit.store(), study.id, cohort).await?, list)?;
     let file = download(&format!("{}-{cohort}-{noun}.{extension}", study.name), content);

@@ -2,36 +2,37 @@
 
 use actix_web::HttpResponse;
 use tacit_app::studies::simulation;
-use tacit_app::studies::simulation::{Crowd, Mix};
+use tacit_app::studies::simulation::{Mix, SimulatedCrowd};
 use tacit_base::error::Result;
 
 use super::{show, stored};
-use crate::console::form::Form;
-use crate::console::request::StudyVisit;
+use crate::console::form::FormState;
+use crate::console::request::StudyRequest;
 use crate::offload;
 
 /// The page waits for them. The command takes more.
 const MAX_PARTICIPANTS: usize = 1_000;
 
-pub fn usual_form(visit: &StudyVisit) -> Form {
-    let crowd = Crowd::usual(visit.study().draft.definition.seed);
-    let form = Form::default().with("seed", crowd.seed).with("agreement", (crowd.agreement * 100.0).round());
+pub fn usual_form(visit: &StudyRequest) -> FormState {
+    let crowd = SimulatedCrowd::usual(visit.study().draft.definition.seed);
+    let form =
+        FormState::default().with("seed", crowd.seed).with("agreement", (crowd.agreement * 100.0).round());
     crowd.mix.weights().fold(form, |form, (kind, weight)| form.with(kind.as_str(), weight))
 }
 
 /// Replaces any earlier rehearsal. Fields that were not sent have their usual values.
-pub async fn simulate(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
+pub async fn simulate(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let (named, mut form) = (stored(&visit).await?, form.over(usual_form(&visit)));
     let count = form.optional("count").map(|_| form.whole("count", 1..=MAX_PARTICIPANTS));
     let (seed, agreement) = (form.whole("seed", 0..=u64::MAX), form.whole("agreement", 0..=100_u8));
     let mix = Mix::new(|kind| form.whole(kind, 0..=100));
-    let Some(mix) = form.accept("careful", mix)?.filter(|_| form.is_sound()) else {
+    let Some(mix) = form.accept("careful", mix)?.filter(|_| form.is_valid()) else {
         return show(&visit, &named, &form).await;
     };
     let cohort = simulation::cohort_for(visit.store(), visit.study(), Some(&named.settings.name)).await;
     let Some(cohort) = form.accept("", cohort)? else { return show(&visit, &named, &form).await };
     let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
-    let crowd = Crowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
+    let crowd = SimulatedCrowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
     offload::queue(async move || {
         let usual = simulation::usual_participants(&store, &cohort).await?.min(MAX_PARTICIPANTS);
         simulation::clear(&store, cohort.study, &cohort.settings.name).await?;
@@ -42,12 +43,12 @@ pub async fn simulate(visit: StudyVisit, form: Form) -> Result<HttpResponse> {
     // The next page shows the settings that were used.
     let fields =
         ["count", "seed", "agreement"].into_iter().chain(mix.weights().map(|(kind, _)| kind.as_str()));
-    let used = fields.fold(Form::default(), |used, field| used.with(field, form.text(field)));
+    let used = fields.fold(FormState::default(), |used, field| used.with(field, form.text(field)));
     let action = format!("simulated participants in the cohort {name}");
     visit.done(&action, "The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
 }
 
-pub async fn clear(visit: StudyVisit, _: Form) -> Result<HttpResponse> {
+pub async fn clear(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
     let name = stored(&visit).await?.settings.name;
     simulation::clear(visit.store(), visit.study().id, &name).await?;
     let action = format!("cleared the simulated cohort {name}");

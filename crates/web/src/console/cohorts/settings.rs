@@ -1,10 +1,10 @@
 //! A cohort's settings as the fields of a page, and back.
 
 use tacit_base::error::Result;
-use tacit_forms::definition::{Adaptive, Cohort, Entry, MAX_LEASE_MINUTES, Moment};
+use tacit_forms::definition::{AdaptiveSettings, Cohort, DateOrTime, EntryMethod, MAX_LEASE_MINUTES};
 use tacit_forms::observations::CohortKind;
 
-use crate::console::form::Form;
+use crate::console::form::FormState;
 
 const MAX_CHECKS: u32 = 1000;
 
@@ -21,10 +21,10 @@ const LABELS: [(&str, &str); 9] = [
     ("adaptive", "adaptive"),
 ];
 
-pub fn to_form(cohort: &Cohort) -> Form {
+pub fn to_form(cohort: &Cohort) -> FormState {
     let entry = serde_json::json!(cohort.entry);
     let adaptive = cohort.adaptive.unwrap_or_default();
-    let form = Form::default()
+    let form = FormState::default()
         .with("name", &cohort.name)
         .with("entry", entry.as_str().unwrap_or_default())
         .with("lease_minutes", cohort.lease_minutes)
@@ -48,16 +48,16 @@ pub fn to_form(cohort: &Cohort) -> Form {
 }
 
 /// `stored` is the cohort being edited, whose name and kind stay. Faults are left in `form`.
-pub fn from_form(form: &mut Form, stored: Option<&Cohort>) -> Result<Cohort> {
+pub fn from_form(form: &mut FormState, stored: Option<&Cohort>) -> Result<Cohort> {
     let name = stored.map_or_else(|| form.name("name", "cohort"), |stored| stored.name.clone());
     let new_kind = if form.is_ticked("simulated") { CohortKind::Simulated } else { CohortKind::People };
-    let entry: Entry = form.accept("entry", form.choice("entry"))?.unwrap_or_default();
+    let entry: EntryMethod = form.accept("entry", form.choice("entry"))?.unwrap_or_default();
     // The page hides what the entry does not need. That is kept until the entry changes.
     let hidden = stored.filter(|stored| stored.entry == entry).cloned().unwrap_or_default();
-    let shown = |field: &str, entries: &[Entry], hidden| {
+    let shown = |field: &str, entries: &[EntryMethod], hidden| {
         if entries.contains(&entry) { form.optional(field) } else { hidden }
     };
-    let crowds = [Entry::Prolific, Entry::WorkerId];
+    let crowds = [EntryMethod::Prolific, EntryMethod::WorkerId];
     Ok(Cohort {
         name,
         kind: stored.map_or(new_kind, |stored| stored.kind),
@@ -66,11 +66,11 @@ pub fn from_form(form: &mut Form, stored: Option<&Cohort>) -> Result<Cohort> {
         failed_checks_code: shown("failed_checks_code", &crowds, hidden.failed_checks_code),
         id_parameter: shown(
             "id_parameter",
-            &[Entry::Prolific, Entry::WorkerId, Entry::Sona],
+            &[EntryMethod::Prolific, EntryMethod::WorkerId, EntryMethod::Sona],
             hidden.id_parameter,
         ),
-        credit_url: shown("credit_url", &[Entry::Sona], hidden.credit_url),
-        completion_code: if entry == Entry::Sona {
+        credit_url: shown("credit_url", &[EntryMethod::Sona], hidden.credit_url),
+        completion_code: if entry == EntryMethod::Sona {
             hidden.completion_code
         } else {
             form.optional("completion_code")
@@ -89,18 +89,18 @@ pub fn from_form(form: &mut Form, stored: Option<&Cohort>) -> Result<Cohort> {
     })
 }
 
-fn adaptive(form: &mut Form) -> Adaptive {
-    Adaptive {
-        max_votes: form.whole("max_votes", Adaptive::MAX_VOTES),
+fn adaptive(form: &mut FormState) -> AdaptiveSettings {
+    AdaptiveSettings {
+        max_votes: form.whole("max_votes", AdaptiveSettings::MAX_VOTES),
         items_per_form: form
             .optional("items_per_form")
-            .map(|_| form.whole("items_per_form", Adaptive::ITEMS_PER_FORM)),
+            .map(|_| form.whole("items_per_form", AdaptiveSettings::ITEMS_PER_FORM)),
         keep_ties: form.is_ticked("keep_ties"),
     }
 }
 
 /// Puts a fault that the definition found beside its field, in the page's words.
-pub fn blame(form: &mut Form, cohort: &Cohort, fault: &str) {
+pub fn attach_field_error(form: &mut FormState, cohort: &Cohort, fault: &str) {
     let fault = fault.strip_prefix(&format!("cohort `{}`: ", cohort.name)).unwrap_or(fault);
     let is_named = |key: &&str| {
         fault.contains(&format!("`{key}`")) || fault.starts_with(&format!("`{}`", form.text(key)))
@@ -111,14 +111,14 @@ pub fn blame(form: &mut Form, cohort: &Cohort, fault: &str) {
     form.refuse(field, &plain);
 }
 
-fn with_moment(form: Form, field: &str, moment: Option<Moment>) -> Form {
+fn with_moment(form: FormState, field: &str, moment: Option<DateOrTime>) -> FormState {
     let written = moment.map(|moment| moment.to_string()).unwrap_or_default();
     let (day, time) = written.split_once('T').unwrap_or((&written, ""));
     let time = time.trim_end_matches('Z');
     form.with(field, day).with(&format!("{field}_time"), time.strip_suffix(":00").unwrap_or(time))
 }
 
-fn moment(form: &mut Form, field: &str) -> Option<Moment> {
+fn moment(form: &mut FormState, field: &str) -> Option<DateOrTime> {
     let written = format!("{} {}", form.text(field), form.text(&format!("{field}_time")));
     let written = Some(written.trim()).filter(|written| !written.is_empty())?;
     let remedy = "enter a day such as 2027-03-01, and if you like a time such as 09:00.";
@@ -136,18 +136,27 @@ mod tests {
             completion_code = 'C'\nno_consent_code = 'N'\nfailed_checks_code = 'F'\nbonus = 1.5\n\
             adaptive = { max_votes = 7, items_per_form = 30, keep_ties = true }\n\
             entries_per_hour = 9\nid_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
-        for entry in [Entry::Open, Entry::Invitation, Entry::WorkerId, Entry::Prolific, Entry::Sona] {
+        for entry in [
+            EntryMethod::Open,
+            EntryMethod::Invitation,
+            EntryMethod::WorkerId,
+            EntryMethod::Prolific,
+            EntryMethod::Sona,
+        ] {
             let cohort = Cohort { entry, ..toml::from_str(written).unwrap() };
             let mut form = to_form(&cohort);
             assert_eq!(from_form(&mut form, Some(&cohort)).unwrap(), cohort);
-            assert!(form.is_sound());
+            assert!(form.is_valid());
         }
     }
 
     #[test]
     fn changing_the_entry_drops_what_the_new_one_does_not_use() {
-        let stored =
-            Cohort { entry: Entry::Prolific, no_consent_code: Some("N".to_owned()), ..Cohort::named("a") };
+        let stored = Cohort {
+            entry: EntryMethod::Prolific,
+            no_consent_code: Some("N".to_owned()),
+            ..Cohort::named("a")
+        };
         let changed = from_form(&mut to_form(&stored).with("entry", "open"), Some(&stored)).unwrap();
         assert_eq!(changed, Cohort::named("a"));
     }

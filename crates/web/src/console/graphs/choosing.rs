@@ -1,15 +1,15 @@
 //! The fields of a new run's form that only relations have.
 
 use tacit_app::model_calls::embedding::{LEXICAL, MINI_LM};
-use tacit_app::pipelines::relations::{Choices, MAX_QUESTIONS, SAMPLES};
-use tacit_app::pipelines::{Name, Plan, Task, relations};
-use tacit_app::workbench::rules::Version;
+use tacit_app::pipelines::relations::{MAX_QUESTIONS, RelationsOptions, SAMPLES};
+use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, relations};
+use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::Result;
 use tacit_items::graph::Method;
-use tacit_llm::Offer;
+use tacit_llm::ModelConfig;
 use tacit_store::Store;
 
-use crate::console::form::Form;
+use crate::console::form::FormState;
 
 /// The values and labels of a list, the built-in rules first.
 pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
@@ -18,18 +18,23 @@ pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
 }
 
 /// Makes `plan` one for relations. `None` if the form has faults, which are then noted in it.
-pub async fn task(store: &Store, form: &mut Form, offer: &Offer, plan: &mut Plan) -> Result<Option<Task>> {
+pub async fn task(
+    store: &Store,
+    form: &mut FormState,
+    offer: &ModelConfig,
+    plan: &mut RunPlan,
+) -> Result<Option<PipelineTask>> {
     let method = form.choice::<Method>("method");
     let method = form.accept("method", method)?.unwrap_or_default();
     let rules = match form.optional("rules") {
-        Some(name) => form.accept("rules", Version::find(&mut store.read().await?, &name).await)?,
+        Some(name) => form.accept("rules", RuleBaseVersion::find(&mut store.read().await?, &name).await)?,
         None => None,
     };
     // The fields that do not fit the method are hidden, and whatever they hold must not get in the way.
-    let is_given = |form: &Form, field, fits: bool| fits && !form.text(field).is_empty();
+    let is_given = |form: &FormState, field, fits: bool| fits && !form.text(field).is_empty();
     let samples = is_given(form, "samples", method.votes()).then(|| form.whole("samples", SAMPLES));
     let most = samples.unwrap_or(relations::settings_for(offer).samples);
-    let choices = Choices {
+    let choices = RelationsOptions {
         method,
         samples,
         threshold: is_given(form, "threshold", method.votes()).then(|| form.whole("threshold", 1..=most)),
@@ -41,12 +46,12 @@ pub async fn task(store: &Store, form: &mut Form, offer: &Offer, plan: &mut Plan
             _ => None,
         },
         rules: rules.map(|version| version.text),
-        ..Choices::default()
+        ..RelationsOptions::default()
     };
     relations::give_genre(&mut plan.contexts, Some(&form.limited("genre", 100)));
     plan.prompts = relations::prompts(None)?;
-    if let Name::After(source) = &plan.name {
+    if let RunName::After(source) = &plan.name {
         plan.name = relations::named_after(source, method);
     }
-    if form.is_sound() { form.accept("method", choices.task(offer)) } else { Ok(None) }
+    if form.is_valid() { form.accept("method", choices.task(offer)) } else { Ok(None) }
 }

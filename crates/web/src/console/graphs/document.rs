@@ -4,33 +4,33 @@ use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
 use tacit_app::pipelines::relations;
-use tacit_app::pipelines::relations::Counts;
+use tacit_app::pipelines::relations::GraphCounts;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, one_line};
-use tacit_items::graph::{Answer, Claim, Edge, Graph, Origin, Question, Span};
+use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, Edge, EdgeOrigin, Graph, Span};
 use tacit_items::retrieval::excerpts;
 use tacit_reasoner::Rules;
 use tacit_report::diagram::network;
 
-use super::{Found, find, title};
-use crate::console::form::Form;
+use super::{RunDocument, find, title};
+use crate::console::form::FormState;
 use crate::console::paging::Paged;
-use crate::console::request::Visit;
+use crate::console::request::ConsoleRequest;
 use crate::console::runs::for_page;
 
 const PAGE_SIZE: usize = 50;
 /// The run's file has the rest.
 const MAX_QUESTIONS: usize = 200;
 
-struct Teller<'a> {
+struct GraphDescriber<'a> {
     graph: &'a Graph,
     rules: Rules,
 }
 
 #[derive(Serialize)]
-struct Relation {
+struct RelationView {
     sentence: String,
-    origin: Origin,
+    origin: EdgeOrigin,
     votes: Option<u32>,
     evidence: Vec<String>,
     because: Vec<String>,
@@ -38,7 +38,7 @@ struct Relation {
 }
 
 #[derive(Serialize)]
-struct Asked<'a> {
+struct ConflictQuestionView<'a> {
     conflict: &'a str,
     options: Vec<Vec<String>>,
     /// From 1, with "neither" last. `None` if the answer could not be read.
@@ -47,14 +47,17 @@ struct Asked<'a> {
     rejected: Vec<String>,
 }
 
-pub async fn show(visit: Visit) -> Result<HttpResponse> {
-    let (Found { run, settings, rules, number, is_done, graph }, query) =
+pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let (RunDocument { run, settings, rules, number, is_done, graph }, query) =
         (&find(&visit).await?, visit.query()?);
-    let teller = Teller { graph, rules: relations::rules_of(rules.as_deref())? };
-    let listed =
-        Paged::of(graph.relations.iter().filter(|edge| is_wanted(edge, &query)).collect(), PAGE_SIZE, &query);
+    let teller = GraphDescriber { graph, rules: relations::rules_of(rules.as_deref())? };
+    let listed = Paged::from_query(
+        graph.relations.iter().filter(|edge| is_wanted(edge, &query)).collect(),
+        PAGE_SIZE,
+        &query,
+    );
     let characters = graph.characters.iter().map(|it| {
-        let query = Form::default().with("character", &it.name).to_query();
+        let query = FormState::default().with("character", &it.name).to_query();
         json!({ "name": it.name, "aliases": it.aliases, "votes": it.votes, "mentions": it.mentions.len(), "query": query })
     });
     let everyone =
@@ -68,12 +71,12 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         "genre": graph.context.tags.get("genre"),
         "words": counted(graph.context.text.split_whitespace().count(), "word"),
         "samples": settings.as_ref().map(|settings| settings.samples),
-        "workbench": Form::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
+        "workbench": FormState::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
         "failure": graph.failure.as_deref().map(for_page),
         "warnings": graph.warnings,
-        "counts": Counts::of([graph]),
+        "counts": GraphCounts::from_graphs([graph]),
         "is_drawable": graph.characters.len() <= network::MAX_CHARACTERS && graph.relations.len() <= network::MAX_RELATIONS,
-        "drawing": Form::default().with_any("character", focus.as_ref()).to_query(),
+        "drawing": FormState::default().with_any("character", focus.as_ref()).to_query(),
         "focus": focus,
         "characters": characters.collect::<Vec<_>>(),
         "everyone": everyone.collect::<Vec<_>>(),
@@ -85,20 +88,20 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
     visit.form_page("graphs/document", view, &query).await
 }
 
-fn is_wanted(edge: &Edge, query: &Form) -> bool {
+fn is_wanted(edge: &Edge, query: &FormState) -> bool {
     let Claim { subject, object, .. } = &edge.claim;
     let is_shown = match query.text("show") {
         "conflict" => !edge.conflicts_with.is_empty(),
-        "extracted" => matches!(edge.origin, Origin::Extracted | Origin::Annotated),
-        _ => query.choice("show").map_or(true, |origin: Origin| edge.origin == origin),
+        "extracted" => matches!(edge.origin, EdgeOrigin::Extracted | EdgeOrigin::Annotated),
+        _ => query.choice("show").map_or(true, |origin: EdgeOrigin| edge.origin == origin),
     };
     is_shown && ["", subject, object].contains(&query.text("character"))
 }
 
-impl Teller<'_> {
-    fn relations(&self, edges: &[&Edge]) -> Vec<Relation> {
-        let relation = |(edge, evidence): (&&Edge, Vec<String>)| Relation {
-            sentence: self.say(&edge.claim),
+impl GraphDescriber<'_> {
+    fn relations(&self, edges: &[&Edge]) -> Vec<RelationView> {
+        let relation = |(edge, evidence): (&&Edge, Vec<String>)| RelationView {
+            sentence: self.describe_claim(&edge.claim),
             origin: edge.origin,
             votes: edge.votes,
             evidence,
@@ -112,14 +115,14 @@ impl Teller<'_> {
             .collect()
     }
 
-    fn questions<'q>(&self, questions: &'q [Question]) -> Vec<Asked<'q>> {
-        let asked = |(question, passages): (&'q Question, Vec<String>)| Asked {
+    fn questions<'q>(&self, questions: &'q [ConflictQuestion]) -> Vec<ConflictQuestionView<'q>> {
+        let asked = |(question, passages): (&'q ConflictQuestion, Vec<String>)| ConflictQuestionView {
             conflict: &question.conflict,
             options: question.options.iter().map(|option| self.say_all(option)).collect(),
             chosen: match question.answer {
-                Answer::Option(place) => Some(place.saturating_add(1)),
-                Answer::Neither => Some(question.options.len() + 1),
-                Answer::Unreadable => None,
+                ConflictAnswer::Option(place) => Some(place.saturating_add(1)),
+                ConflictAnswer::Neither => Some(question.options.len() + 1),
+                ConflictAnswer::Unreadable => None,
             },
             passages,
             rejected: self.say_all(&question.rejected),
@@ -138,7 +141,7 @@ impl Teller<'_> {
     }
 
     /// An imported graph may have relations of its own.
-    fn say(&self, Claim { subject, relation, object }: &Claim) -> String {
+    fn describe_claim(&self, Claim { subject, relation, object }: &Claim) -> String {
         match self.rules.find(relation) {
             Ok(relation) => self.rules.sentence(subject, relation, object),
             Err(_) => format!("{subject}, {relation}, {object}"),
@@ -146,6 +149,6 @@ impl Teller<'_> {
     }
 
     fn say_all(&self, claims: &[Claim]) -> Vec<String> {
-        claims.iter().map(|claim| self.say(claim)).collect()
+        claims.iter().map(|claim| self.describe_claim(claim)).collect()
     }
 }

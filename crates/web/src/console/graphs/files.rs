@@ -4,23 +4,23 @@ use actix_web::http::header;
 use actix_web::{HttpResponse, web};
 use tacit_base::error::{Error, Result};
 use tacit_files::graph_file;
-use tacit_files::graph_file::{Attached, Format};
+use tacit_files::graph_file::{GraphFormat, WorkbenchAttachment};
 use tacit_items::graph::Graph;
 use tacit_report::graph_export;
 
-use super::{Found, find};
-use crate::console::request::Visit;
+use super::{RunDocument, find};
+use crate::console::request::ConsoleRequest;
 use crate::console::runs::json_file;
 use crate::downloads;
 
 /// Every document's relations in one table.
-pub async fn table(visit: Visit) -> Result<HttpResponse> {
+pub async fn table(visit: ConsoleRequest) -> Result<HttpResponse> {
     let run = visit.store().read().await?.finished_graphs(visit.part("run")).await?;
     Ok(downloads::download(&format!("{}.csv", run.name), graph_file::csv(&run.documents)?))
 }
 
-pub async fn download(visit: Visit) -> Result<HttpResponse> {
-    let (found, format) = (find(&visit).await?, visit.query()?.choice::<Format>("format")?);
+pub async fn download(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let (found, format) = (find(&visit).await?, visit.query()?.choice::<GraphFormat>("format")?);
     let name = format!("{}-{}.{}", found.run.name, found.number, format.extension());
     let mut response = downloads::download(&name, write(found, format).await?);
     response
@@ -30,27 +30,32 @@ pub async fn download(visit: Visit) -> Result<HttpResponse> {
 }
 
 /// Of everyone, or of one character and those related to them.
-pub async fn drawing(visit: Visit) -> Result<HttpResponse> {
+pub async fn drawing(visit: ConsoleRequest) -> Result<HttpResponse> {
     let mut found = find(&visit).await?;
     if let Some(name) = visit.query()?.optional("character") {
         keep_around(&mut found.graph, &name);
     }
-    Ok(HttpResponse::Ok().content_type(Format::Svg.media_type()).body(write(found, Format::Svg).await?))
+    Ok(HttpResponse::Ok()
+        .content_type(GraphFormat::Svg.media_type())
+        .body(write(found, GraphFormat::Svg).await?))
 }
 
-pub async fn calls(visit: Visit) -> Result<HttpResponse> {
-    let Found { run, number, .. } = find(&visit).await?;
+pub async fn calls(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let RunDocument { run, number, .. } = find(&visit).await?;
     let calls = visit.store().read().await?.calls(run.id, number - 1).await?;
     json_file(&format!("{}-calls-{number}", run.name), &calls)
 }
 
-async fn write(Found { run, graph, rules, is_done, .. }: Found, format: Format) -> Result<Vec<u8>> {
+async fn write(
+    RunDocument { run, graph, rules, is_done, .. }: RunDocument,
+    format: GraphFormat,
+) -> Result<Vec<u8>> {
     if !is_done {
         return Err(Error::NotFound("the model has not finished this document yet.".to_owned()));
     }
     let (stamp, attached) = (
         run.example.then_some(graph_file::EXAMPLE),
-        Attached { rules: rules.map(Into::into), workbench: None },
+        WorkbenchAttachment { rules: rules.map(Into::into), workbench: None },
     );
     let written = web::block(move || graph_export::write_with(&graph, &attached, format, stamp));
     written.await.map_err(Error::internal)?

@@ -9,8 +9,8 @@ use tacit_forms::definition::{Definition, Draft};
 use tacit_store::Store;
 
 #[derive(Serialize)]
-pub struct Reviewed {
-    pub place: Place,
+pub struct ReviewedContext {
+    pub place: ContextAddress,
     #[serde(flatten)]
     pub about: ContextReview,
     pub kept: bool,
@@ -19,18 +19,22 @@ pub struct Reviewed {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Place {
+pub struct ContextAddress {
     pub id: String,
     /// Below the study's address.
     pub path: String,
 }
 
-pub async fn all(store: &Store, draft: &Draft) -> Result<Vec<Reviewed>> {
+pub async fn all(store: &Store, draft: &Draft) -> Result<Vec<ReviewedContext>> {
     let (definition, template) = (&draft.definition, drafting::template(draft)?);
     let mut contexts = Vec::new();
     for source in sources::load(store, draft).await? {
         for (number, about) in (1..).zip(compose::review(definition, &template, &source)?) {
-            contexts.push(Reviewed::of(definition, format!("/items/{}/{number}", source.name()), about));
+            contexts.push(ReviewedContext::new(
+                definition,
+                format!("/items/{}/{number}", source.name()),
+                about,
+            ));
         }
     }
     Ok(contexts)
@@ -47,11 +51,11 @@ pub fn check_answers(draft: &Draft) -> Result<Vec<(String, String)>> {
     Ok(choices.map(|choice| (choice.code.clone(), choice.label.clone())).collect())
 }
 
-impl Reviewed {
-    fn of(definition: &Definition, path: String, about: ContextReview) -> Self {
+impl ReviewedContext {
+    fn new(definition: &Definition, path: String, about: ContextReview) -> Self {
         let kept = !definition.drop.contains(&about.id);
         Self {
-            place: Place { id: about.id.clone(), path },
+            place: ContextAddress { id: about.id.clone(), path },
             kept,
             entries_kept: about.entries.iter().filter(|entry| !definition.drop.contains(&entry.id)).count(),
             needs_check: about.takes_checks && kept && !about.failed && about.checks.is_empty(),

@@ -4,40 +4,44 @@ use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tacit_app::workbench::rules;
-use tacit_app::workbench::rules::{Change, Checked, Saved, Version};
+use tacit_app::workbench::rules::{CheckedRules, RuleBaseEdit, RuleBaseVersion, RuleSaveOutcome};
 use tacit_base::error::Result;
-use tacit_base::text::line_changes::Line;
+use tacit_base::text::line_changes::DiffLine;
 use tacit_base::text::words::counted;
 use tacit_base::text::{encoding, line_changes};
 use tacit_reasoner::Contradiction;
 
-use super::{Bench, MAX_SHOWN, named, path};
-use crate::console::form::Form;
-use crate::console::request::Visit;
-use crate::console::upload::File;
+use super::{LinkedWorkbench, MAX_SHOWN, named, path};
+use crate::console::form::FormState;
+use crate::console::request::ConsoleRequest;
+use crate::console::upload::UploadedFile;
 
 /// What the check found.
 #[derive(Default, Serialize)]
-struct Findings {
+struct RuleCheckView {
     /// `None` until the text has been read as rules.
     relations: Option<usize>,
     contradictions: Vec<Contradiction>,
     contradiction_count: usize,
     effect: Option<Value>,
     /// What someone else saved meanwhile.
-    theirs: Vec<Vec<Line>>,
+    theirs: Vec<Vec<DiffLine>>,
 }
 
-pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
     let version = named(&visit).await?;
     // Not the latest version's number: a link on an old page leads here, and its reader has not seen that one.
     let after = version.stored.as_ref().map_or(0, |stored| stored.number);
-    let form = Form::default().with("text", &version.text).with("after", after);
-    page(&visit, &version, &form, Findings::default()).await
+    let form = FormState::default().with("text", &version.text).with("after", after);
+    page(&visit, &version, &form, RuleCheckView::default()).await
 }
 
-pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
-    let (base, bench) = (named(&visit).await?, Bench::of(&visit).await?);
+pub async fn answer(
+    visit: ConsoleRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
+    let (base, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
     if let Some(file) = file
         && let Some(read) = form.accept("file", encoding::decode(&file.name, &file.bytes))?
     {
@@ -45,24 +49,24 @@ pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<
     }
     let checked = rules::check("Rules", form.exact("text")).await;
     let Some(checked) = form.accept("text", checked)? else {
-        return page(&visit, &base, &form, Findings::default()).await;
+        return page(&visit, &base, &form, RuleCheckView::default()).await;
     };
-    let mut findings = Findings {
+    let mut findings = RuleCheckView {
         relations: Some(checked.rules.relations().count()),
         contradictions: checked.contradictions.iter().take(MAX_SHOWN).cloned().collect(),
         contradiction_count: checked.contradictions.len(),
-        ..Findings::default()
+        ..RuleCheckView::default()
     };
     let wish = form.text("wish").to_owned();
     match if wish == "check" { None } else { save(&visit, &base, &checked, &mut form).await? } {
-        Some(Saved::New(version)) => {
+        Some(RuleSaveOutcome::New(version)) => {
             visit.audit(&format!("saved the rules {}", version.label())).await?;
             return leave(&visit, &version, bench.as_ref(), &wish, "The rules are saved.").await;
         }
-        Some(Saved::Same(version)) => {
+        Some(RuleSaveOutcome::Same(version)) => {
             return leave(&visit, &version, bench.as_ref(), &wish, "These rules were already saved.").await;
         }
-        Some(Saved::Overtaken(Version { stored: Some(theirs), text })) => {
+        Some(RuleSaveOutcome::Overtaken(RuleBaseVersion { stored: Some(theirs), text })) => {
             let (author, number) = (theirs.about.author, theirs.number);
             let remedy =
                 "Their changes are shown below. Take what you want of them into your text, and save again.";
@@ -86,13 +90,18 @@ pub async fn answer(visit: Visit, mut form: Form, file: Option<File>) -> Result<
 }
 
 /// `None` if the form has faults.
-async fn save(visit: &Visit, base: &Version, checked: &Checked, form: &mut Form) -> Result<Option<Saved>> {
+async fn save(
+    visit: &ConsoleRequest,
+    base: &RuleBaseVersion,
+    checked: &CheckedRules,
+    form: &mut FormState,
+) -> Result<Option<RuleSaveOutcome>> {
     let name = base.stored.as_ref().map_or_else(|| form.name("name", "rule base"), |it| it.name.clone());
     let (note, after) = (form.limited("note", rules::MAX_NOTE_CHARS), form.whole("after", 0..=i64::MAX));
-    if !form.is_sound() {
+    if !form.is_valid() {
         return Ok(None);
     }
-    let change = Change {
+    let change = RuleBaseEdit {
         name: &name,
         after: Some(after),
         note: &note,
@@ -104,9 +113,9 @@ async fn save(visit: &Visit, base: &Version, checked: &Checked, form: &mut Form)
 }
 
 async fn leave(
-    visit: &Visit,
-    saved: &Version,
-    bench: Option<&Bench>,
+    visit: &ConsoleRequest,
+    saved: &RuleBaseVersion,
+    bench: Option<&LinkedWorkbench>,
     wish: &str,
     news: &str,
 ) -> Result<HttpResponse> {
@@ -116,15 +125,20 @@ async fn leave(
     }
 }
 
-async fn page(visit: &Visit, base: &Version, form: &Form, findings: Findings) -> Result<HttpResponse> {
-    let bench = Bench::of(visit).await?;
+async fn page(
+    visit: &ConsoleRequest,
+    base: &RuleBaseVersion,
+    form: &FormState,
+    findings: RuleCheckView,
+) -> Result<HttpResponse> {
+    let bench = LinkedWorkbench::from_query(visit).await?;
     let view = json!({
         "reference": base.reference(),
         "version": base.stored,
         "changes": findings.relations.map(|_| line_changes::between(&base.text, form.exact("text"))),
         "findings": findings,
         "limit": rules::MAX_MEBIBYTES,
-        "query": Bench::query(bench.as_ref()),
+        "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
     visit.form_page("rules/edit", view, form).await

@@ -7,38 +7,38 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::{Extraction, Named, Temporal};
-use tacit_llm::Reply;
+use tacit_llm::ChatReply;
 use tacit_report::diagram;
-use tacit_report::diagram::{Marked, Timeline};
-use tacit_store::runs::{Call, RunSummary};
+use tacit_report::diagram::{HighlightedText, Timeline};
+use tacit_store::runs::{RunCall, RunSummary};
 
 use super::overview::PAGE_SIZE;
-use super::{for_page, json_file, trail};
-use crate::console::request::Visit;
+use super::{correction_chains, for_page, json_file};
+use crate::console::request::ConsoleRequest;
 
 /// What the address names.
-struct Found {
+struct RunContext {
     run: RunSummary,
     /// From 1.
     number: usize,
     is_done: bool,
     extraction: Extraction,
-    calls: Vec<Call>,
+    calls: Vec<RunCall>,
 }
 
 /// A call without its instructions and examples, which are the same for every call of a step.
 #[derive(Serialize)]
-struct Exchange<'a> {
+struct ExchangeView<'a> {
     step: &'a str,
     sample: u32,
     attempt: u32,
     question: &'a str,
-    reply: &'a Reply,
+    reply: &'a ChatReply,
 }
 
-pub async fn show(visit: Visit) -> Result<HttpResponse> {
-    let Found { run, number, is_done, extraction, calls } = &find(&visit).await?;
-    let marked = Marked::of(extraction);
+pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let RunContext { run, number, is_done, extraction, calls } = &find(&visit).await?;
+    let marked = HighlightedText::from_extraction(extraction);
     let entities = extraction.entities.iter().map(|entity| (&entity.name, entity.kind.name()));
     let by_id = extraction.triplets.iter().map(|statement| (statement.id.to_string(), statement));
     let view = json!({
@@ -51,7 +51,7 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
         "warnings": extraction.warnings,
         "entities": entities.collect::<Vec<_>>(),
         "statements": by_id.collect::<BTreeMap<_, _>>(),
-        "trails": trail::of(extraction),
+        "trails": correction_chains::correction_chains(extraction),
         "fabricated": extraction.fabricated,
         "marked": marked,
         "relational": diagram::relational(extraction),
@@ -61,19 +61,19 @@ pub async fn show(visit: Visit) -> Result<HttpResponse> {
     visit.page("runs/context", view).await
 }
 
-pub async fn export_calls(visit: Visit) -> Result<HttpResponse> {
-    let Found { run, number, calls, .. } = find(&visit).await?;
+pub async fn export_calls(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let RunContext { run, number, calls, .. } = find(&visit).await?;
     json_file(&format!("{}-calls-{number}", run.name), &calls)
 }
 
-async fn find(visit: &Visit) -> Result<Found> {
+async fn find(visit: &ConsoleRequest) -> Result<RunContext> {
     let mut db = visit.store().read().await?;
     let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("context")?);
     let missing = || Error::NotFound(format!("this run's contexts are numbered from 1 to {}.", run.contexts));
     let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
     let (context, result) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
     let (is_done, calls) = (result.is_some(), db.calls(run.id, position).await?);
-    Ok(Found {
+    Ok(RunContext {
         run,
         number,
         is_done,
@@ -84,7 +84,7 @@ async fn find(visit: &Visit) -> Result<Found> {
 
 /// The temporal tier, or `None` if it is too large to lay out.
 fn order(extraction: &Extraction) -> Option<Value> {
-    let timeline = Timeline::of(extraction)?;
+    let timeline = Timeline::from_extraction(extraction)?;
     let unsettled = extraction.temporal.iter().filter(|pair| match pair.relation() {
         Some(Temporal::None) => pair.forward != Some(Temporal::None) || pair.backward != Some(Temporal::None),
         relation => relation.is_none(),
@@ -96,7 +96,7 @@ fn order(extraction: &Extraction) -> Option<Value> {
     }))
 }
 
-fn exchange(Call { step, request, reply, .. }: &Call) -> Exchange<'_> {
+fn exchange(RunCall { step, request, reply, .. }: &RunCall) -> ExchangeView<'_> {
     let question = request.messages.last().map_or("", |message| &message.content);
-    Exchange { step, sample: request.sample, attempt: request.attempt, question, reply }
+    ExchangeView { step, sample: request.sample, attempt: request.attempt, question, reply }
 }

@@ -8,26 +8,26 @@ use tacit_app::pipelines;
 use tacit_base::error::Result;
 use tacit_store::runs::RunSummary;
 
-use crate::console::erasing::{is_confirmed, or_obstacle, with_traces};
-use crate::console::form::Form;
-use crate::console::request::Visit;
+use crate::console::erasing::{is_confirmed, or_refusal_reason, with_traces};
+use crate::console::form::FormState;
+use crate::console::request::ConsoleRequest;
 use crate::offload;
 
-pub async fn ask(visit: Visit) -> Result<HttpResponse> {
-    show(&visit, &Form::default()).await
+pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
+    show(&visit, &FormState::default()).await
 }
 
-async fn show(visit: &Visit, form: &Form) -> Result<HttpResponse> {
+async fn show(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
     let run = visit.store().read().await?.run(visit.part("run")).await?;
     if let Some(reason) = refusal(visit, &run) {
         return visit.problem(StatusCode::FORBIDDEN, &reason);
     }
-    let (_, obstacle) = or_obstacle(pipelines::deletable(visit.store(), &run.name).await)?;
+    let (_, obstacle) = or_refusal_reason(pipelines::deletable(visit.store(), &run.name).await)?;
     let view = json!({ "run": run, "unit": run.kind.unit(), "obstacle": obstacle });
     visit.form_page("runs/delete", view, form).await
 }
 
-pub async fn delete(visit: Visit, mut form: Form) -> Result<HttpResponse> {
+pub async fn delete(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = visit.part("run");
     // Before anything else, as the obstacles name studies.
     let stored = visit.store().read().await?.run(name).await?;
@@ -48,6 +48,6 @@ pub async fn delete(visit: Visit, mut form: Form) -> Result<HttpResponse> {
     visit.flash(&with_traces(&format!("Deleted the run `{name}`."), &traces), "/runs").await
 }
 
-fn refusal(visit: &Visit, run: &RunSummary) -> Option<String> {
-    visit.who.rank.must_reach(Rank::Administrator).err().filter(|_| run.finished)
+fn refusal(visit: &ConsoleRequest, run: &RunSummary) -> Option<String> {
+    visit.who.rank.require_at_least(Rank::Administrator).err().filter(|_| run.finished)
 }

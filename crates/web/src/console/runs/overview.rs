@@ -5,21 +5,21 @@ use std::time::Duration;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
-use tacit_app::jobs::{Progress, Stage};
+use tacit_app::jobs::{JobStage, RunProgress};
 use tacit_app::model_calls::is_about_budget;
 use tacit_app::{jobs, pipelines};
 use tacit_base::error::{Error, Result};
-use tacit_items::extraction::{Context, Extraction, Status};
+use tacit_items::extraction::{Context, Extraction, StatementStatus};
 use tacit_llm::ModelSpec;
 use tacit_llm::config::Config;
-use tacit_store::ledgers::Ledger;
-use tacit_store::runs::{Kind, RunSummary};
+use tacit_store::run_usage::RunUsage;
+use tacit_store::runs::{RunKind, RunSummary};
 
-use super::spending::Spending;
+use super::spending::SpendingView;
 use super::{for_page, spending};
-use crate::console::form::Form;
+use crate::console::form::FormState;
 use crate::console::graphs;
-use crate::console::request::Visit;
+use crate::console::request::ConsoleRequest;
 
 pub const PAGE_SIZE: usize = 25;
 /// Totals need every result read, which for a larger run would make its page slow.
@@ -30,7 +30,7 @@ const EXCERPT_CHARS: usize = 200;
 struct RunView {
     #[serde(flatten)]
     run: RunSummary,
-    stage: Stage,
+    stage: JobStage,
     is_live: bool,
     /// As the configuration labels it, if it does.
     model_label: String,
@@ -42,38 +42,38 @@ struct RunView {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct ContextListRow {
     number: usize,
     excerpt: String,
     failed: bool,
     /// Once it is done.
-    counts: Option<Counts>,
+    counts: Option<TripletCounts>,
 }
 
 #[derive(Default, Serialize)]
-struct Counts {
+struct TripletCounts {
     explicit: usize,
     validated: usize,
     discarded: usize,
     warnings: usize,
 }
 
-pub async fn list(visit: Visit) -> Result<HttpResponse> {
-    let runs = Progress::of_all(&mut visit.store().read().await?).await?;
+pub async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let runs = RunProgress::load_all(&mut visit.store().read().await?).await?;
     let runs: Vec<RunView> =
         runs.into_iter().rev().map(|run| RunView::new(run, &visit.server.config)).collect();
     let is_live = runs.iter().any(|run| run.is_live);
     visit.page("runs/list", json!({ "runs": runs, "is_live": is_live })).await
 }
 
-pub async fn show(visit: Visit) -> Result<HttpResponse> {
+pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
     page(&visit, None).await
 }
 
 /// `refused` is a budget that was sent with faults.
-pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> {
+pub async fn page(visit: &ConsoleRequest, refused: Option<FormState>) -> Result<HttpResponse> {
     let mut db = visit.store().read().await?;
-    let view = RunView::new(Progress::of(&mut db, visit.part("run")).await?, &visit.server.config);
+    let view = RunView::new(RunProgress::load(&mut db, visit.part("run")).await?, &visit.server.config);
     let run = &view.run;
     let pages = run.contexts.div_ceil(PAGE_SIZE);
     let number = visit.query()?.optional("page").map_or(Some(1), |number| number.parse().ok());
@@ -82,22 +82,22 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
     let first = (number - 1) * PAGE_SIZE;
     let positions = first..first + PAGE_SIZE;
     let (rows, documents) = match run.kind {
-        Kind::Iie => ((first + 1..).zip(db.run_results(run, positions).await?).map(row).collect(), None),
-        Kind::Relations => (Vec::new(), Some(graphs::listing(&mut db, run, positions).await?)),
+        RunKind::Iie => ((first + 1..).zip(db.run_results(run, positions).await?).map(row).collect(), None),
+        RunKind::Relations => (Vec::new(), Some(graphs::listing(&mut db, run, positions).await?)),
     };
-    let totals = match run.kind == Kind::Iie && run.finished && run.contexts <= MAX_CONTEXTS_TOTALLED {
-        true => Some(Counts::of(&db.run_so_far(run).await?.contexts)),
+    let totals = match run.kind == RunKind::Iie && run.finished && run.contexts <= MAX_CONTEXTS_TOTALLED {
+        true => Some(TripletCounts::from_extractions(&db.run_so_far(run).await?.contexts)),
         false => None,
     };
-    let Ledger { terms, tally } = db.ledger(run.id).await?;
+    let RunUsage { terms, tally } = db.ledger(run.id).await?;
     drop(db);
     let obstacle =
         jobs::usable(&visit.server.config, &run.model).err().map(|error| for_page(&error.to_string()));
     let can_go_on = !run.finished && !view.is_live && obstacle.is_none();
     let rest = if can_go_on { pipelines::estimate_rest(visit.store(), run).await.ok() } else { None };
-    let prices = terms.prices.or_else(|| visit.server.config.offer(&run.model)?.prices);
+    let prices = terms.prices.or_else(|| visit.server.config.model_config(&run.model)?.prices);
     let view = json!({
-        "spending": Spending::new(&tally, terms.budget, prices, rest),
+        "spending": SpendingView::new(&tally, terms.budget, prices, rest),
         "run": view, "rows": rows, "totals": totals, "obstacle": obstacle, "number": number, "pages": pages,
         "documents": documents,
     });
@@ -105,43 +105,48 @@ pub async fn page(visit: &Visit, refused: Option<Form>) -> Result<HttpResponse> 
 }
 
 impl RunView {
-    fn new(Progress { run, stage, worked }: Progress, config: &Config) -> Self {
+    fn new(RunProgress { run, stage, worked }: RunProgress, config: &Config) -> Self {
         Self {
             stage,
             is_live: stage.is_live(),
-            model_label: config.offer(&run.model).map_or(&run.model, |offer| &offer.label).clone(),
+            model_label: config.model_config(&run.model).map_or(&run.model, |offer| &offer.label).clone(),
             is_local: matches!(run.model.parse(), Ok(ModelSpec::Local(_))),
             worked: worked.map(duration),
-            is_at_budget: stage == Stage::Failed && run.last_error.as_deref().is_some_and(is_about_budget),
+            is_at_budget: stage == JobStage::Failed && run.last_error.as_deref().is_some_and(is_about_budget),
             error: run.last_error.as_deref().map(for_page),
             run,
         }
     }
 }
 
-impl Counts {
-    fn of(extractions: &[Extraction]) -> Self {
+impl TripletCounts {
+    fn from_extractions(extractions: &[Extraction]) -> Self {
         let warnings = extractions.iter().map(|extraction| extraction.warnings.len()).sum();
         let mut counts = Self { warnings, ..Self::default() };
         for statement in extractions.iter().flat_map(|extraction| &extraction.triplets) {
             match statement.status {
-                Status::Explicit { .. } => counts.explicit += 1,
-                Status::Validated { .. } => counts.validated += 1,
-                Status::Discarded { .. } => counts.discarded += 1,
-                Status::Duplicate { .. } | Status::Unjudged => {}
+                StatementStatus::Explicit { .. } => counts.explicit += 1,
+                StatementStatus::Validated { .. } => counts.validated += 1,
+                StatementStatus::Discarded { .. } => counts.discarded += 1,
+                StatementStatus::Duplicate { .. } | StatementStatus::Unjudged => {}
             }
         }
         counts
     }
 }
 
-fn row((number, (context, result)): (usize, (Context, Option<Extraction>))) -> Row {
+fn row((number, (context, result)): (usize, (Context, Option<Extraction>))) -> ContextListRow {
     let excerpt = match context.text.char_indices().nth(EXCERPT_CHARS) {
         Some((end, _)) => format!("{}…", context.text[..end].trim_end()),
         None => context.text,
     };
     let failed = result.as_ref().is_some_and(|result| result.failure.is_some());
-    Row { number, excerpt, failed, counts: result.map(|result| Counts::of(&[result])) }
+    ContextListRow {
+        number,
+        excerpt,
+        failed,
+        counts: result.map(|result| TripletCounts::from_extractions(&[result])),
+    }
 }
 
 fn duration(worked: Duration) -> String {

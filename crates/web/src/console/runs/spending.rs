@@ -2,19 +2,19 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_app::model_calls::Estimate;
+use tacit_app::model_calls::UsageEstimate;
 use tacit_base::text::words::{counted, grouped, listed};
-use tacit_llm::{Budget, CallTally, Offer, Prices, Usage};
-use tacit_store::ledgers::RunTerms;
+use tacit_llm::{Budget, CallTally, ModelConfig, Prices, Usage};
+use tacit_store::run_usage::RunPolicy;
 
-use crate::console::form::Form;
+use crate::console::form::FormState;
 
 #[derive(Serialize)]
-pub struct Spending {
+pub struct SpendingView {
     /// Once anything has been asked.
-    used: Option<Figures>,
+    used: Option<UsageFigures>,
     /// Of what is left to do.
-    estimate: Option<Figures>,
+    estimate: Option<UsageFigures>,
     reused: Option<String>,
     faults: Option<String>,
     budget: Option<String>,
@@ -22,7 +22,7 @@ pub struct Spending {
 }
 
 #[derive(Serialize)]
-struct Figures {
+struct UsageFigures {
     calls: String,
     tokens_in: String,
     tokens_out: String,
@@ -31,8 +31,13 @@ struct Figures {
     is_rough: bool,
 }
 
-impl Spending {
-    pub fn new(tally: &CallTally, budget: Budget, prices: Option<Prices>, rest: Option<Estimate>) -> Self {
+impl SpendingView {
+    pub fn new(
+        tally: &CallTally,
+        budget: Budget,
+        prices: Option<Prices>,
+        rest: Option<UsageEstimate>,
+    ) -> Self {
         let limits = [
             budget.calls.map(|most| counted(most as usize, "call")),
             budget.tokens.map(|most| counted(most as usize, "token")),
@@ -41,8 +46,8 @@ impl Spending {
         let forecast = rest.map(|estimate| estimate.at(prices));
         Self {
             used: (tally.calls > 0)
-                .then(|| Figures::new(tally.calls, tally.usage, tally.cost, tally.unmetered > 0)),
-            estimate: forecast.map(|it| Figures::new(it.calls, it.usage, it.cost, true)),
+                .then(|| UsageFigures::new(tally.calls, tally.usage, tally.cost, tally.unmetered > 0)),
+            estimate: forecast.map(|it| UsageFigures::new(it.calls, it.usage, it.cost, true)),
             reused: (tally.reused > 0).then(|| grouped(tally.reused)),
             faults: tally.faults(),
             budget: Some(listed(limits.into_iter().flatten())).filter(|words| !words.is_empty()),
@@ -51,7 +56,7 @@ impl Spending {
     }
 }
 
-impl Figures {
+impl UsageFigures {
     fn new(calls: usize, usage: Usage, cost: Option<f64>, is_rough: bool) -> Self {
         Self {
             calls: grouped(calls),
@@ -64,7 +69,7 @@ impl Figures {
 }
 
 /// Reads the fields of `spending.budget`. `prices` are those that a limit on cost would go by.
-pub fn budget(form: &mut Form, prices: Option<Prices>) -> Budget {
+pub fn budget(form: &mut FormState, prices: Option<Prices>) -> Budget {
     let budget = Budget {
         calls: count(form, "max_calls"),
         tokens: count(form, "max_tokens"),
@@ -77,19 +82,19 @@ pub fn budget(form: &mut Form, prices: Option<Prices>) -> Budget {
 }
 
 /// The fields of `spending.budget`, filled in.
-pub fn form_of(budget: Budget) -> Form {
-    let form = Form::default().with_any("max_calls", budget.calls).with_any("max_tokens", budget.tokens);
+pub fn form_of(budget: Budget) -> FormState {
+    let form = FormState::default().with_any("max_calls", budget.calls).with_any("max_tokens", budget.tokens);
     form.with_any("max_cost", budget.cost)
 }
 
 /// Of a new run.
-pub(super) fn terms(form: &mut Form, offer: Option<&Offer>) -> RunTerms {
+pub(super) fn read_run_policy(form: &mut FormState, offer: Option<&ModelConfig>) -> RunPolicy {
     let budget = budget(form, offer.and_then(|offer| offer.prices));
-    RunTerms { budget, fresh_since: form.is_ticked("fresh").then(Timestamp::now), ..RunTerms::default() }
+    RunPolicy { budget, fresh_since: form.is_ticked("fresh").then(Timestamp::now), ..RunPolicy::default() }
 }
 
 /// With or without marks between the thousands, as the page itself writes counts with them.
-fn count(form: &mut Form, field: &str) -> Option<u64> {
+fn count(form: &mut FormState, field: &str) -> Option<u64> {
     let typed = form.optional(field)?;
     let groups: Vec<&str> = typed.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
     let count = groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
@@ -105,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_count_may_have_its_thousands_marked_but_no_fraction() {
-        let read = |typed: &str| count(&mut Form::default().with("most", typed), "most");
+        let read = |typed: &str| count(&mut FormState::default().with("most", typed), "most");
         assert_eq!(["5000", " 5,000", "5.000", "5 000"].map(read), [Some(5000); 4]);
         assert_eq!(["1.5", "5k", "-1", "1,00", ""].map(read), [None; 5]);
     }

@@ -6,30 +6,30 @@ use std::path::Path;
 use actix_web::{HttpResponse, web};
 use serde::Serialize;
 use serde_json::json;
-use tacit_app::pipelines::{Name, Plan, Task};
+use tacit_app::pipelines::{PipelineTask, RunName, RunPlan};
 use tacit_app::{jobs, pipelines};
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::names;
 use tacit_files::tabular;
-use tacit_files::tabular::Read;
+use tacit_files::tabular::WithNotes;
 use tacit_items::extraction::Context;
 use tacit_items::graph::Method;
 use tacit_llm::ModelSpec;
-use tacit_llm::config::Offer;
-use tacit_store::runs::Kind;
+use tacit_llm::config::ModelConfig;
+use tacit_store::runs::RunKind;
 
 use super::{for_page, path, spending};
-use crate::console::form::Form;
+use crate::console::form::FormState;
 use crate::console::graphs;
-use crate::console::request::Visit;
-use crate::console::upload::File;
+use crate::console::request::ConsoleRequest;
+use crate::console::upload::UploadedFile;
 
 pub const MAX_TEXTS_MEBIBYTES: usize = 32;
 pub const MAX_RUN_MEBIBYTES: usize = 100;
 
 #[derive(Serialize)]
-struct Choice<'a> {
+struct ModelChoice<'a> {
     label: &'a str,
     model: String,
     is_local: bool,
@@ -37,26 +37,31 @@ struct Choice<'a> {
     problem: Option<String>,
 }
 
-pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
     let first_usable = visit.server.config.models.iter().find(|offer| offer.check().is_ok());
     let model = first_usable.map(|offer| offer.model.to_string()).unwrap_or_default();
-    let form =
-        Form::default().with("kind", visit.query()?.text("kind")).with("method", Method::default().name());
+    let form = FormState::default()
+        .with("kind", visit.query()?.text("kind"))
+        .with("method", Method::default().name());
     form_page(&visit, &form.with("model", model), None).await
 }
 
-pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
-    let offer = visit.server.config.offer(form.text("model"));
-    let terms = spending::terms(&mut form, offer);
+pub async fn start(
+    visit: ConsoleRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
+    let offer = visit.server.config.model_config(form.text("model"));
+    let terms = spending::read_run_policy(&mut form, offer);
     let sent = file.as_ref().map(|file| file.name.clone());
-    let Some(Read { value: (plan, task), notes }) = plan(&visit, &mut form, file).await? else {
+    let Some(WithNotes { value: (plan, task), notes }) = plan(&visit, &mut form, file).await? else {
         return form_page(&visit, &form, sent).await;
     };
     let Some(run) = form.accept("name", pipelines::create(visit.store(), plan, task).await)? else {
         return form_page(&visit, &form, sent).await;
     };
     if let Some(offer) = offer.filter(|_| !run.finished) {
-        pipelines::agree(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
+        pipelines::update_policy(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
     }
     let news = if form.is_ticked("estimate") && !run.finished {
         visit.audit(&format!("prepared the run {} with {}", run.name, run.model)).await?;
@@ -71,11 +76,15 @@ pub async fn start(visit: Visit, mut form: Form, file: Option<File>) -> Result<H
     visit.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
 }
 
-pub async fn ask_import(visit: Visit) -> Result<HttpResponse> {
-    import_page(&visit, &Form::default(), None).await
+pub async fn ask_import(visit: ConsoleRequest) -> Result<HttpResponse> {
+    import_page(&visit, &FormState::default(), None).await
 }
 
-pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+pub async fn import(
+    visit: ConsoleRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
     let read = match file {
         Some(file) => off_thread(move || pipelines::read_any_run(&file.name, &file.bytes)).await,
@@ -94,8 +103,8 @@ pub async fn import(visit: Visit, mut form: Form, file: Option<File>) -> Result<
 }
 
 /// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
-async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
-    let models: Vec<Choice> = visit.server.config.models.iter().map(choice).collect();
+async fn form_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
+    let models: Vec<ModelChoice> = visit.server.config.models.iter().map(choice).collect();
     let has_prices = visit.server.config.models.iter().any(|offer| offer.prices.is_some());
     let can_start = models.iter().any(|choice| choice.problem.is_none());
     let view = json!({
@@ -106,12 +115,12 @@ async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<H
     visit.form_page("runs/new", view, form).await
 }
 
-async fn import_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
+async fn import_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
     visit.form_page("runs/import", json!({ "sent": sent, "limit": MAX_RUN_MEBIBYTES }), form).await
 }
 
-fn choice(offer: &Offer) -> Choice<'_> {
-    Choice {
+fn choice(offer: &ModelConfig) -> ModelChoice<'_> {
+    ModelChoice {
         label: &offer.label,
         model: offer.model.to_string(),
         is_local: matches!(offer.model, ModelSpec::Local(_)),
@@ -120,7 +129,11 @@ fn choice(offer: &Offer) -> Choice<'_> {
 }
 
 /// `None` if the form has faults, all of which are then noted in it.
-async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Option<Read<(Plan, Task)>>> {
+async fn plan(
+    visit: &ConsoleRequest,
+    form: &mut FormState,
+    file: Option<UploadedFile>,
+) -> Result<Option<WithNotes<(RunPlan, PipelineTask)>>> {
     let texts = read_texts(form, file).await?;
     let offer = match form.text("model") {
         "" => Err(Error::invalid("choose a model.")),
@@ -133,8 +146,8 @@ async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Opti
     if let Some(Err(problem)) = name.as_ref().map(|name| names::check("run", name)) {
         form.refuse("name", &problem);
     }
-    let (Some((source, Read { value: mut contexts, mut notes })), Some(offer), true) =
-        (texts, offer, form.is_sound())
+    let (Some((source, WithNotes { value: mut contexts, mut notes })), Some(offer), true) =
+        (texts, offer, form.is_valid())
     else {
         return Ok(None);
     };
@@ -145,29 +158,32 @@ async fn plan(visit: &Visit, form: &mut Form, file: Option<File>) -> Result<Opti
         // As `tacit iie --sample` draws by default.
         contexts = Seeded::new(0, "contexts").sample(contexts, count);
     }
-    let name = name.map_or(Name::After(source), Name::Chosen);
+    let name = name.map_or(RunName::After(source), RunName::Chosen);
     let mut plan =
-        Plan { name, model: offer.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
+        RunPlan { name, model: offer.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
     let task = if is_relations(form) {
         graphs::choosing::task(visit.store(), form, offer, &mut plan).await?
     } else {
-        Some(Task::Iie)
+        Some(PipelineTask::Iie)
     };
-    Ok(task.map(|task| Read { value: (plan, task), notes }))
+    Ok(task.map(|task| WithNotes { value: (plan, task), notes }))
 }
 
-fn is_relations(form: &Form) -> bool {
-    form.text("kind") == Kind::Relations.name()
+fn is_relations(form: &FormState) -> bool {
+    form.text("kind") == RunKind::Relations.name()
 }
 
 /// The contexts, with a name for where they came from.
-async fn read_texts(form: &mut Form, file: Option<File>) -> Result<Option<(String, Read<Vec<Context>>)>> {
+async fn read_texts(
+    form: &mut FormState,
+    file: Option<UploadedFile>,
+) -> Result<Option<(String, WithNotes<Vec<Context>>)>> {
     let pasted = form.optional("texts").map(|_| form.exact("texts").to_owned());
     let (field, file) = match (file, pasted) {
         (Some(file), None) => ("file", file),
         (None, Some(texts)) => (
             "texts",
-            File {
+            UploadedFile {
                 name: if is_relations(form) { "Pasted text" } else { "Pasted texts" }.to_owned(),
                 bytes: texts.into(),
             },

@@ -2,14 +2,14 @@
 
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_RULE_RELATIONS, RuleChoice};
 
-use crate::console::form::Form;
+use crate::console::form::FormState;
 
-pub fn fill(form: Form, choice: &RuleChoice) -> Form {
+pub fn fill(form: FormState, choice: &RuleChoice) -> FormState {
     form.with("relations", choice.relations.join(", ")).with("sample", choice.sample)
 }
 
 /// Of the rule base `base`.
-pub fn read(form: &mut Form, base: &str) -> RuleChoice {
+pub fn read(form: &mut FormState, base: &str) -> RuleChoice {
     let mut relations: Vec<String> = Vec::new();
     for name in form.limited("relations", MAX_PROSE_CHARS).split([',', ';', '\n']).map(str::trim) {
         if !name.is_empty() && relations.iter().all(|known| known != name) {

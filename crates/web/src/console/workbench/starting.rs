@@ -3,25 +3,27 @@
 use actix_web::{HttpResponse, web};
 use serde_json::json;
 use tacit_app::jobs;
-use tacit_app::workbench::model::Seek;
-use tacit_app::workbench::sources::Start;
+use tacit_app::workbench::model::SuggestionTarget;
+use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::error::{Error, Result};
-use tacit_files::tabular::Read;
-use tacit_store::runs::Kind;
+use tacit_files::tabular::WithNotes;
+use tacit_store::runs::RunKind;
 use tacit_store::workbench::Workbench;
 
 use super::{path, start_run};
-use crate::console::form::{Form, sentence};
-use crate::console::request::Visit;
-use crate::console::upload::File;
+use crate::console::form::{FormState, sentence};
+use crate::console::request::ConsoleRequest;
+use crate::console::upload::UploadedFile;
 use crate::workbench::ready_models;
 
 pub const MAX_TEXT_MEBIBYTES: usize = 32;
 const MAX_DOCUMENTS_LISTED: usize = 500;
 
-pub async fn ask(visit: Visit) -> Result<HttpResponse> {
+pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
     let query = visit.query()?;
-    let Some(run) = query.optional("run") else { return form_page(&visit, &Form::default(), None).await };
+    let Some(run) = query.optional("run") else {
+        return form_page(&visit, &FormState::default(), None).await;
+    };
     let mut db = visit.store().read().await?;
     let id = db.run(&run).await?.id;
     let contexts = db.run_contexts(id).await?.into_iter().map(|(context, _)| context.id);
@@ -31,11 +33,15 @@ pub async fn ask(visit: Visit) -> Result<HttpResponse> {
     visit.form_page("workbench/of_run", json!({ "run": run, "documents": documents }), &query).await
 }
 
-pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result<HttpResponse> {
+pub async fn of_text(
+    visit: ConsoleRequest,
+    mut form: FormState,
+    file: Option<UploadedFile>,
+) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
     let offer = form.optional("model").map(|model| jobs::usable(&visit.server.config, &model)).transpose();
     let (offer, read) = (form.accept("model", offer)?, read(&mut form, file).await?);
-    let (Some(offer), Some(Read { value: start, notes })) = (offer, read) else {
+    let (Some(offer), Some(WithNotes { value: start, notes })) = (offer, read) else {
         return form_page(&visit, &form, sent).await;
     };
     let Some(start) = form.accept("title", start.titled(form.optional("title").as_deref()))? else {
@@ -47,17 +53,19 @@ pub async fn of_text(visit: Visit, mut form: Form, file: Option<File>) -> Result
         return form_page(&visit, &form, sent).await;
     };
     if let Some(offer) = offer {
-        start_run(&visit, &workbench, offer, Seek::Everything).await?;
+        start_run(&visit, &workbench, offer, SuggestionTarget::Everything).await?;
     }
     made(&visit, &workbench, &notes).await
 }
 
-pub async fn of_run(visit: Visit, form: Form) -> Result<HttpResponse> {
-    let start = Start::of_run(visit.store(), form.text("run"), form.optional("document").as_deref()).await?;
+pub async fn of_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let start =
+        WorkbenchSource::of_run(visit.store(), form.text("run"), form.optional("document").as_deref())
+            .await?;
     made(&visit, &start.create(visit.store(), None, Some(&visit.who), visit.now).await?, &[]).await
 }
 
-async fn made(visit: &Visit, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {
+async fn made(visit: &ConsoleRequest, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {
     visit.audit(&format!("made the workbench {}", workbench.name.as_deref().unwrap_or_default())).await?;
     if notes.is_empty() {
         return Ok(visit.redirect(&path(workbench)));
@@ -67,22 +75,25 @@ async fn made(visit: &Visit, workbench: &Workbench, notes: &[String]) -> Result<
     visit.flash(&notes.join(" "), &path(workbench)).await
 }
 
-async fn read(form: &mut Form, file: Option<File>) -> Result<Option<Read<Start>>> {
+async fn read(
+    form: &mut FormState,
+    file: Option<UploadedFile>,
+) -> Result<Option<WithNotes<WorkbenchSource>>> {
     let pasted = form.optional("text").map(|_| form.exact("text").to_owned());
     let (field, file) = match (file, pasted) {
         (Some(file), None) => ("file", file),
-        (None, Some(text)) => ("text", File { name: "Pasted text".to_owned(), bytes: text.into() }),
+        (None, Some(text)) => ("text", UploadedFile { name: "Pasted text".to_owned(), bytes: text.into() }),
         (None, None) => return form.accept("file", Err(Error::invalid("choose a file, or paste a text."))),
         _ => return form.accept("text", Err(Error::invalid("give a file or a pasted text, but not both."))),
     };
-    let read = web::block(move || Start::of_file(&file.name, &file.bytes, None)).await;
+    let read = web::block(move || WorkbenchSource::of_file(&file.name, &file.bytes, None)).await;
     form.accept(field, read.map_err(Error::internal)?)
 }
 
 /// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
-async fn form_page(visit: &Visit, form: &Form, sent: Option<String>) -> Result<HttpResponse> {
+async fn form_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
     let mut runs = visit.store().read().await?.runs().await?;
-    runs.retain(|run| run.finished && run.kind == Kind::Relations);
+    runs.retain(|run| run.finished && run.kind == RunKind::Relations);
     let view = json!({ "models": ready_models(&visit.server.config), "runs": runs, "sent": sent, "limit": MAX_TEXT_MEBIBYTES });
     visit.form_page("workbench/new", view, form).await
 }

@@ -4,8 +4,8 @@ use tacit_items::extraction::{Aspect, EntityKind, Named, Temporal};
 use tacit_items::triplet::{MAX_PART_CHARS, Triplet, same_words};
 
 use super::tidied;
-use crate::pipelines::asker::{Reading, Unreadable};
-use crate::pipelines::tidying::{opening_word, plain, says_none, without_bullet};
+use crate::pipelines::context_caller::{ReplyParseResult, UnreadableReply};
+use crate::pipelines::reply_cleanup::{opening_word, plain, says_none, without_bullet};
 
 /// Far beyond what the pipeline keeps. It bounds the work spent on a reply that runs away.
 const MAX_ITEMS: usize = 500;
@@ -13,8 +13,8 @@ const MAX_ITEMS: usize = 500;
 /// A name with its type, or with the unknown word given for one.
 pub type ListedEntity = (String, Result<EntityKind, String>);
 
-pub fn entities(reply: &str) -> Reading<Vec<ListedEntity>> {
-    let mut list = List::<ListedEntity>::default();
+pub fn entities(reply: &str) -> ReplyParseResult<Vec<ListedEntity>> {
+    let mut list = ParsedList::<ListedEntity>::default();
     let text = plain(reply);
     for item in text.split(['\n', ';']).map(without_bullet).filter(|item| !is_aside(item)).take(MAX_ITEMS) {
         match entity(item) {
@@ -27,8 +27,8 @@ pub fn entities(reply: &str) -> Reading<Vec<ListedEntity>> {
 }
 
 /// Triplets with their snippets. Exact repeats are dropped.
-pub fn explicit(reply: &str) -> Reading<Vec<(Triplet, String)>> {
-    let mut list = List::<(Triplet, String)>::default();
+pub fn explicit(reply: &str) -> ReplyParseResult<Vec<(Triplet, String)>> {
+    let mut list = ParsedList::<(Triplet, String)>::default();
     let mut met = 0;
     for line in plain(reply).lines().map(without_bullet).filter(|line| !is_aside(line)).take(MAX_ITEMS) {
         let mut rest = line.trim_start_matches(['[', '`', ' ']);
@@ -49,17 +49,18 @@ pub fn explicit(reply: &str) -> Reading<Vec<(Triplet, String)>> {
     list.finish(reply, "write each triplet as (subject, relation, object)")
 }
 
-pub fn implicit(reply: &str) -> Reading<Vec<Triplet>> {
+pub fn implicit(reply: &str) -> ReplyParseResult<Vec<Triplet>> {
     let bare = |list: Vec<(Triplet, String)>| list.into_iter().map(|(triplet, _)| triplet).collect();
-    explicit(reply)
-        .map(bare)
-        .map_err(|Unreadable { problem, salvage }| Unreadable { problem, salvage: salvage.map(bare) })
+    explicit(reply).map(bare).map_err(|UnreadableReply { problem, salvage }| UnreadableReply {
+        problem,
+        salvage: salvage.map(bare),
+    })
 }
 
 /// Event or state, with any time reference.
 pub type Timing = (Aspect, Option<String>);
 
-pub fn aspects(reply: &str, count: usize) -> Reading<Vec<Option<Timing>>> {
+pub fn aspects(reply: &str, count: usize) -> ReplyParseResult<Vec<Option<Timing>>> {
     numbered(reply, count, "event or state", |answer| {
         let (word, time) = opening_word(answer)?;
         let time = unquoted(time);
@@ -68,33 +69,33 @@ pub fn aspects(reply: &str, count: usize) -> Reading<Vec<Option<Timing>>> {
     })
 }
 
-pub fn orders(reply: &str, count: usize) -> Reading<Vec<Option<Temporal>>> {
+pub fn orders(reply: &str, count: usize) -> ReplyParseResult<Vec<Option<Temporal>>> {
     numbered(reply, count, "before, after, while or none", |answer| Temporal::named(opening_word(answer)?.0))
 }
 
-struct List<T> {
+struct ParsedList<T> {
     items: Vec<T>,
     problem: Option<String>,
 }
 
-impl<T> Default for List<T> {
+impl<T> Default for ParsedList<T> {
     fn default() -> Self {
         Self { items: Vec::new(), problem: None }
     }
 }
 
-impl<T> List<T> {
+impl<T> ParsedList<T> {
     fn fault(&mut self, problem: String) {
         self.problem.get_or_insert(problem);
     }
 
-    fn finish(self, reply: &str, format: &str) -> Reading<Vec<T>> {
+    fn finish(self, reply: &str, format: &str) -> ReplyParseResult<Vec<T>> {
         match (self.problem, self.items.is_empty()) {
             (_, true) if says_none(reply) => Ok(Vec::new()),
             (problem, true) => {
-                Err(Unreadable { problem: problem.unwrap_or_else(|| format.to_owned()), salvage: None })
+                Err(UnreadableReply { problem: problem.unwrap_or_else(|| format.to_owned()), salvage: None })
             }
-            (Some(problem), false) => Err(Unreadable { problem, salvage: Some(self.items) }),
+            (Some(problem), false) => Err(UnreadableReply { problem, salvage: Some(self.items) }),
             (None, false) => Ok(self.items),
         }
     }
@@ -106,7 +107,7 @@ fn numbered<T: PartialEq>(
     count: usize,
     expected: &str,
     read: impl Fn(&str) -> Option<T>,
-) -> Reading<Vec<Option<T>>> {
+) -> ReplyParseResult<Vec<Option<T>>> {
     let mut given: Vec<Vec<T>> = (0..count).map(|_| Vec::new()).collect();
     for line in plain(reply).lines() {
         let (number, answer) = split_number(line).unwrap_or((usize::from(count == 1), line));
@@ -119,7 +120,7 @@ fn numbered<T: PartialEq>(
         given.into_iter().map(|mut answers| answers.pop().filter(|_| answers.is_empty())).collect();
     match answers.iter().position(Option::is_none) {
         None => Ok(answers),
-        Some(index) => Err(Unreadable {
+        Some(index) => Err(UnreadableReply {
             problem: format!("number {} needs one answer: {expected}", index + 1),
             salvage: answers.iter().any(Option::is_some).then_some(answers),
         }),

@@ -54,10 +54,10 @@ fn entities_are_unique_and_keep_an_unknown_type_for_the_warning() {
 #[test]
 fn a_verdict_is_read_only_where_it_is_plain() {
     for reply in ["yes", "**Yes.**", "Answer: YES, it follows", "\"yes\""] {
-        assert_eq!(verdict(reply), Ok(Verdict::Keep), "{reply}");
+        assert_eq!(verdict(reply), Ok(ChallengeVerdict::Keep), "{reply}");
     }
     for reply in ["no: Too bold.", "No; Too bold.", "No - Too bold.", "no\nToo  bold."] {
-        assert_eq!(verdict(reply), Ok(Verdict::Discard { reason: "Too bold.".into() }), "{reply}");
+        assert_eq!(verdict(reply), Ok(ChallengeVerdict::Discard { reason: "Too bold.".into() }), "{reply}");
     }
     for reply in
         ["no", "No doubt it follows.", "Yes and no.", "yes/no", "Yes?", "yesterday", "Not sure", "I say yes"]
@@ -68,8 +68,8 @@ fn a_verdict_is_read_only_where_it_is_plain() {
 
 #[test]
 fn numbers_stand_for_the_listed_statements_and_no_others() {
-    assert_eq!(likeness("Same as #2.", &[4, 7]), Ok(Likeness::Same(Some(7))));
-    assert_eq!(likeness("New, since it adds to 2", &[4, 7]), Ok(Likeness::New));
+    assert_eq!(likeness("Same as #2.", &[4, 7]), Ok(DuplicateVerdict::Same(Some(7))));
+    assert_eq!(likeness("New, since it adds to 2", &[4, 7]), Ok(DuplicateVerdict::New));
     assert_eq!(premises("2, 1 and 2.", &[4, 7]), Ok(vec![4, 7]));
     for reply in ["same as 3", "same as 0", "not the same as 1", "3", "1 but not 2", "1\n2"] {
         assert!(likeness(reply, &[4, 7]).is_err() && premises(reply, &[4, 7]).is_err(), "{reply}");

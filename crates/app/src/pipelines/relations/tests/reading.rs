@@ -1,12 +1,12 @@
 use proptest::prelude::*;
-use tacit_items::graph::{Answer, Character};
-use tacit_items::retrieval::Passages;
+use tacit_items::graph::{Character, ConflictAnswer};
+use tacit_items::retrieval::PassageIndex;
 
 use super::*;
-use crate::pipelines::relations::replies::{Roll, characters, choice};
+use crate::pipelines::relations::replies::{AllowedNames, characters, choice};
 
-fn vocabulary() -> Vocabulary {
-    Vocabulary::of(&Arc::new(Rules::built_in().clone()))
+fn vocabulary() -> RelationPhrases {
+    RelationPhrases::from_rules(&Arc::new(Rules::built_in().clone()))
 }
 
 /// The facts by number and name, and how many lines were left out.
@@ -17,8 +17,8 @@ fn read(reply: &str) -> Option<(Vec<String>, usize)> {
         ..Character::default()
     };
     let people = vec![person("Mrs. Ann Gray", &["Nan", "Gray"]), person("Bo Gray", &["Gray"])];
-    let (cast, vocabulary) = (Cast::given(people, &Passages::of("")), vocabulary());
-    let stated = Roll::new(&cast, &[0, 1], &vocabulary).read(reply).ok()?;
+    let (cast, vocabulary) = (DocumentCharacters::given(people, &PassageIndex::new("")), vocabulary());
+    let stated = AllowedNames::new(&cast, &[0, 1], &vocabulary).read(reply).ok()?;
     let said = stated
         .facts
         .iter()
@@ -105,10 +105,10 @@ fn greetings_headings_and_blanks_are_not_characters() {
 #[test]
 fn a_choice_is_one_answer_or_unreadable() {
     for (reply, answer) in [
-        ("2", Some(Answer::Option(1))),
-        ("Answer: **1**. Cy is the father.", Some(Answer::Option(0))),
-        ("Option 1 has it backwards, and so:\n2", Some(Answer::Option(1))),
-        ("3. Neither.", Some(Answer::Neither)),
+        ("2", Some(ConflictAnswer::Option(1))),
+        ("Answer: **1**. Cy is the father.", Some(ConflictAnswer::Option(0))),
+        ("Option 1 has it backwards, and so:\n2", Some(ConflictAnswer::Option(1))),
+        ("3. Neither.", Some(ConflictAnswer::Neither)),
         ("Neither 1 nor 2 is certain", None),
         ("Option 1:\nIt has things backwards, which leaves 2.", None),
         ("4", None),

@@ -1,20 +1,25 @@
 use proptest::prelude::*;
 use tacit_items::graph::Span;
-use tacit_items::retrieval::{Passages, passages};
+use tacit_items::retrieval::{PassageIndex, passages};
 
 use super::*;
-use crate::pipelines::relations::sampling::Heard;
+use crate::pipelines::relations::sampling::ChunkSamples;
 
 /// Each piece is given by its samples' replies.
-fn elected(pieces: &[&[&str]]) -> (Cast, Vec<String>) {
+fn elected(pieces: &[&[&str]]) -> (DocumentCharacters, Vec<String>) {
     let text = "Jane and Elizabeth, or Lizzy, came. Miss Bennet met Mr. Darcy. Darcy bowed to Mrs. Darcy.";
-    let heard = |samples: &&[&str]| Heard {
+    let heard = |samples: &&[&str]| ChunkSamples {
         piece: Span { start: 0, end: text.len() },
         samples: samples.iter().map(|reply| replies::characters(reply, text).unwrap()).collect(),
     };
     let mut warnings = Vec::new();
     (
-        Cast::elect(&pieces.iter().map(heard).collect::<Vec<_>>(), 2, &Passages::of(text), &mut warnings),
+        DocumentCharacters::vote_on_characters(
+            &pieces.iter().map(heard).collect::<Vec<_>>(),
+            2,
+            &PassageIndex::new(text),
+            &mut warnings,
+        ),
         warnings,
     )
 }
@@ -51,7 +56,7 @@ fn a_likeness_of_names_is_only_proposed_and_a_name_from_nowhere_is_told() {
 async fn only_with_logic_do_two_wordings_of_one_fact_vote_together() {
     let model = by_sample(model(""), "relations", &["Cy | father of | Bo", "Bo | child of | Cy", "none"]);
     assert_eq!(
-        edges(&graph_of(&model, TEXT, by(Method::Symbolic)).await, Origin::Extracted),
+        edges(&graph_of(&model, TEXT, by(Method::Symbolic)).await, EdgeOrigin::Extracted),
         ["Bo child Cy"]
     );
     assert_eq!(graph_of(&model, TEXT, by(Method::SelfConsistency)).await.relations, []);
@@ -64,9 +69,9 @@ proptest! {
         text in "([A-Zé][a-z]{0,9}( [a-z字]{1,9}){0,20}[.,!](\n\n| )){1,60}",
         tokens in 100usize..400,
     ) {
-        let pieces = library::pieces(&text, &passages(&text), tokens);
+        let pieces = document_index::pieces(&text, &passages(&text), tokens);
         prop_assert!(pieces.iter().all(|piece| tacit_llm::estimate_tokens(&piece.text) as usize <= tokens * 5 / 4));
-        let halves: Vec<_> = pieces.iter().flat_map(library::Piece::halves).collect();
+        let halves: Vec<_> = pieces.iter().flat_map(document_index::Chunk::halves).collect();
         prop_assert!(halves.iter().all(|half| excerpts(&text, &[half.span]) == [&*half.text]));
         for (start, _) in text.chars().enumerate().filter(|(_, letter)| !letter.is_whitespace()) {
             let letter = Span { start, end: start + 1 };

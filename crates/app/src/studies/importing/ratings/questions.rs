@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling::{key, verdicts};
 use tacit_base::text::words::{first_few, quoted};
-use tacit_files::tabular::ratings::Ratings;
-use tacit_forms::form::{Block, Input, Page, Subject};
+use tacit_files::tabular::ratings::ParsedRatings;
+use tacit_forms::form::{Block, Input, Page, QuestionSubject};
 use tacit_forms::lineage::Lineage;
 use tacit_items::item_table::{SHOWN_FIRST, verdict};
 use tacit_store::Store;
@@ -17,18 +17,18 @@ use tacit_store::studies::Study;
 
 use crate::studies::history::History;
 
-pub struct Questions {
+pub struct StudyQuestions {
     /// Of every version.
     pub forms: BTreeMap<i64, Arc<PublishedForm>>,
     pub lineage: Lineage,
     /// Those of the latest version.
-    measures: BTreeMap<String, Measure>,
+    measures: BTreeMap<String, MeasureQuestions>,
 }
 
 #[derive(Default)]
-struct Measure {
+struct MeasureQuestions {
     /// By item.
-    places: HashMap<String, Place>,
+    places: HashMap<String, QuestionLocation>,
     codes: Vec<String>,
     /// Each code, by the ways in which a label may spell it.
     spellings: HashMap<String, String>,
@@ -37,18 +37,18 @@ struct Measure {
 }
 
 /// Where an item is first asked about.
-pub struct Place {
+pub struct QuestionLocation {
     pub item: String,
     pub source: String,
     pub form: i64,
     pub question: String,
 }
 
-impl Questions {
-    pub async fn of(store: &Store, study: &Study) -> Result<Self> {
+impl StudyQuestions {
+    pub async fn load(store: &Store, study: &Study) -> Result<Self> {
         let history = History::load(&mut store.read().await?, study.id).await?;
         let (lineage, forms) = (history.lineage(), history.forms);
-        let mut measures: BTreeMap<String, Measure> = BTreeMap::new();
+        let mut measures: BTreeMap<String, MeasureQuestions> = BTreeMap::new();
         for (&form, published) in forms.iter().filter(|(_, published)| published.version == study.version) {
             // A follow-up counts only after the answer that leads to it.
             let blocks = published.form.pages.iter().flat_map(|page| &page.blocks);
@@ -63,9 +63,9 @@ impl Questions {
                     };
                     let measure = measures
                         .entry(subject.measure.clone())
-                        .or_insert_with(|| Measure::new(block, subject, codes));
+                        .or_insert_with(|| MeasureQuestions::new(block, subject, codes));
                     let (item, source) = (subject.item.clone(), published.key.source.name.clone());
-                    measure.places.entry(item.clone()).or_insert(Place {
+                    measure.places.entry(item.clone()).or_insert(QuestionLocation {
                         item,
                         source,
                         form,
@@ -83,7 +83,7 @@ impl Questions {
         Ok(Self { forms, lineage, measures })
     }
 
-    pub fn place(&self, measure: &str, item: &str) -> Option<&Place> {
+    pub fn place(&self, measure: &str, item: &str) -> Option<&QuestionLocation> {
         self.measures.get(measure)?.places.get(item)
     }
 
@@ -111,12 +111,12 @@ impl Questions {
     }
 
     /// The measure, and the code of each of the table's labels.
-    pub fn answered_by(&self, ratings: &Ratings, wanted: Option<&str>) -> Result<(&str, Vec<&str>)> {
+    pub fn answered_by(&self, ratings: &ParsedRatings, wanted: Option<&str>) -> Result<(&str, Vec<&str>)> {
         let frame = &ratings.frame;
         let names = || first_few(self.measures.keys().map(|name| quoted(name)));
-        let mut likely: Vec<(&String, &Measure)> =
+        let mut likely: Vec<(&String, &MeasureQuestions)> =
             self.measures.iter().filter(|(name, _)| wanted.is_none_or(|it| it == *name)).collect();
-        let fits = |(_, measure): &(&String, &Measure)| {
+        let fits = |(_, measure): &(&String, &MeasureQuestions)| {
             ratings.labels.iter().all(|label| measure.code(label).is_some())
         };
         if likely.iter().any(fits) {
@@ -132,8 +132,8 @@ impl Questions {
             [only] => only,
             _ => {
                 let doubt = frame.doubt("the labels could answer more than one of the study's questions.");
-                let or = |doubt: Doubt, (name, _): &(&String, _)| {
-                    doubt.or(format!("they answer {}", quoted(name)), Setting::Measure, [name])
+                let or = |doubt: Ambiguity, (name, _): &(&String, _)| {
+                    doubt.or(format!("they answer {}", quoted(name)), TableSetting::Measure, [name])
                 };
                 return Err(likely.iter().fold(doubt, or).into());
             }
@@ -148,19 +148,19 @@ impl Questions {
                 for code in measure.codes.iter().take(7) {
                     doubt = doubt.or(
                         format!("it means {}", quoted(code)),
-                        Setting::Read,
+                        TableSetting::Read,
                         [format!("{label}={code}")],
                     );
                 }
-                doubt.or("it means no rating", Setting::Missing, [label]).into()
+                doubt.or("it means no rating", TableSetting::Missing, [label]).into()
             })
         };
         Ok((name, ratings.labels.iter().map(code).collect::<Result<_>>()?))
     }
 }
 
-impl Measure {
-    fn new(block: &Block, subject: &Subject, codes: &[String]) -> Self {
+impl MeasureQuestions {
+    fn new(block: &Block, subject: &QuestionSubject, codes: &[String]) -> Self {
         let has_sides = subject.tags.contains_key(SHOWN_FIRST);
         // Where two answers trade places, an option's wording tells only its place on the page.
         let options = match &block.input {

@@ -5,32 +5,37 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::{digest, secret};
-use tacit_forms::definition::Entry;
+use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{SelectedPage, Selection, Sheet};
 use tacit_forms::sitting::Sitting;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::originals;
-use tacit_store::imports::Trace;
+use tacit_store::imports::ResponseFingerprint;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::earlier::{Rater, Sifter, fingerprint};
-use super::questions::Questions;
-use super::{Report, Request, TOOL};
+use super::deduplication::{ImportedRater, RatingDeduplicator, fingerprint};
+use super::questions::StudyQuestions;
+use super::{RatingsImportReport, RatingsImportRequest, TOOL};
 use crate::studies::entry::new_sitting;
 use crate::studies::importing::saving::{create_cohort, existing_cohort};
 use crate::studies::recruitment;
 
-pub struct Batch<'a> {
+pub struct RatingBatch<'a> {
     pub study: &'a Study,
-    pub questions: &'a Questions,
-    pub request: &'a Request<'a>,
+    pub questions: &'a StudyQuestions,
+    pub request: &'a RatingsImportRequest<'a>,
     pub now: Timestamp,
 }
 
-impl Batch<'_> {
+impl RatingBatch<'_> {
     /// Adds to the report what becomes of the ratings and, if the request is confirmed, stores them.
-    pub async fn take_in(&self, store: &Store, raters: Vec<Rater<'_>>, report: &mut Report) -> Result<()> {
+    pub async fn import(
+        &self,
+        store: &Store,
+        raters: Vec<ImportedRater<'_>>,
+        report: &mut RatingsImportReport,
+    ) -> Result<()> {
         let Self { study, questions, request, .. } = *self;
         let mut db = if request.confirmed { store.write().await? } else { store.read().await? };
         if request.confirmed {
@@ -44,7 +49,8 @@ impl Batch<'_> {
                 request.cohort
             )));
         }
-        let additions = Sifter { db: &mut db, study, questions, request, report }.additions(raters).await?;
+        let additions =
+            RatingDeduplicator { db: &mut db, study, questions, request, report }.additions(raters).await?;
         report.new_cohort = cohort.is_none() && !additions.is_empty();
         if !request.confirmed || additions.is_empty() {
             return Ok(());
@@ -67,7 +73,7 @@ impl Batch<'_> {
         &self,
         db: &mut Db,
         cohort: &StoredCohort,
-        rater: Rater<'_>,
+        rater: ImportedRater<'_>,
         forms: &mut HashMap<String, i64>,
     ) -> Result<()> {
         let (mut pages, mut codes) = (BTreeMap::<_, Vec<String>>::new(), HashMap::new());
@@ -86,7 +92,7 @@ impl Batch<'_> {
         let spliced = selection
             .splice(&originals(&used))
             .ok_or_else(|| Error::internal("the ratings do not fit the forms"))?;
-        let shape = digest::of(&format!("{selection:?}"));
+        let shape = digest::sha256_hex(&format!("{selection:?}"));
         let form = match forms.get(&shape) {
             Some(&form) => form,
             None => db.insert_drawn_form(self.study.id, self.study.version, &selection, 0.0).await?,
@@ -114,7 +120,11 @@ impl Batch<'_> {
         );
         db.restart_sitting(&sitting).await?;
         db.save_sitting(&sitting, &sheet).await?;
-        let trace = Trace { response_id: rater.id, fingerprint: fingerprint(&rater.answers), stamp: None };
+        let trace = ResponseFingerprint {
+            response_id: rater.id,
+            fingerprint: fingerprint(&rater.answers),
+            stamp: None,
+        };
         db.save_trace(self.study.id, sitting.id, TOOL, &trace, self.now).await
     }
 
@@ -128,7 +138,7 @@ impl Batch<'_> {
         let mut sitting = new_sitting(cohort, form, String::new(), self.now)?;
         sitting.id = db.insert_sitting(&sitting, &secret::token()?).await?;
         // The name is kept as a recruitment id is: apart from the answers, and in no export.
-        if let Some(recruit) = name.and_then(|name| recruitment::recruit(Entry::WorkerId, name, None))
+        if let Some(recruit) = name.and_then(|name| recruitment::recruit(EntryMethod::WorkerId, name, None))
             && db.sitting_of_person(self.study.id, &recruit.person).await?.is_none()
         {
             db.insert_recruit(self.study.id, sitting.id, &recruit).await?;

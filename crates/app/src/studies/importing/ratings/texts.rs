@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::words::quoted;
 use tacit_files::tabular::heading::last_part;
 use tacit_files::tabular::plain_name;
-use tacit_files::tabular::ratings::{Options, Ratings};
+use tacit_files::tabular::ratings::{ParsedRatings, RatingsOptions};
 use tacit_forms::compose;
 use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
@@ -17,7 +17,7 @@ use crate::studies::{drafting, tables};
 
 /// Empty for a study that is not of a table.
 #[derive(Default)]
-pub struct Texts {
+pub struct RowTexts {
     pub table: ItemTable,
     /// By row.
     pub ids: Vec<String>,
@@ -27,13 +27,13 @@ pub struct Texts {
     sides: Option<(usize, usize)>,
 }
 
-impl Texts {
-    pub async fn of(store: &Store, study: &Study) -> Result<Self> {
+impl RowTexts {
+    pub async fn load(store: &Store, study: &Study) -> Result<Self> {
         let published = store.read().await?.publications(study.id).await?.pop();
         let Some(draft) = published.map(|it| it.draft).filter(|draft| draft.table.is_some()) else {
             return Ok(Self::default());
         };
-        let table = tables::of(store, &draft).await?.table;
+        let table = tables::load_table(store, &draft).await?.table;
         let (ids, shown) = compose::identities(&draft.definition, &drafting::template(&draft)?, &table)?;
         let choice = draft.definition.table.unwrap_or_default();
         let sides = table.column(&choice.a).ok().zip(table.column(&choice.b).ok());
@@ -41,7 +41,12 @@ impl Texts {
     }
 
     /// Two data sets often have the same ids. `items` gives the study's id for each rated item.
-    pub fn refuse_others(&self, ratings: &Ratings, items: &[Option<&str>], options: &Options) -> Result<()> {
+    pub fn refuse_others(
+        &self,
+        ratings: &ParsedRatings,
+        items: &[Option<&str>],
+        options: &RatingsOptions,
+    ) -> Result<()> {
         let frame = &ratings.frame;
         let names: Vec<String> =
             self.shown.iter().map(|&at| plain_name(last_part(&self.table.columns[at]))).collect();
@@ -62,7 +67,7 @@ impl Texts {
                         format!("the study's item {} does not have the text {}.", quoted(id), quoted(cell));
                     let doubt = frame.row_doubt(row as usize, problem);
                     return Err(doubt
-                        .or("the ids are right all the same", Setting::IgnoreColumn, [&column.name])
+                        .or("the ids are right all the same", TableSetting::IgnoreColumn, [&column.name])
                         .into());
                 }
             }
@@ -71,7 +76,11 @@ impl Texts {
     }
 
     /// Tells whether a row of the ratings has the two answers of the item with this id the other way round.
-    pub fn traded_rows(&self, ratings: &Ratings, items: &[Option<&str>]) -> impl Fn(usize, &str) -> bool {
+    pub fn traded_rows(
+        &self,
+        ratings: &ParsedRatings,
+        items: &[Option<&str>],
+    ) -> impl Fn(usize, &str) -> bool {
         let rated =
             || ratings.row_of_item.iter().zip(items).filter_map(|(&row, id)| Some((row as usize, (*id)?)));
         let first = self.sides.and_then(|(a, b)| {

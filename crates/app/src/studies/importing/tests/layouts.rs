@@ -1,35 +1,35 @@
 //! Writes answers as each tool would export them, had someone typed the form into it in their own way.
 
 use serde_json::{Map, Value, json};
-use tacit_files::tabular::write::Format;
+use tacit_files::tabular::write::TableFormat;
 use tacit_forms::form::{Answers, Block, Input, Page, Stimulus};
 use tacit_store::forms::PublishedForm;
 
 use super::table;
 
 /// A question, a row of a grid, or a checklist.
-struct Field<'a> {
+struct SurveyField<'a> {
     page: &'a Page,
     block: &'a Block,
     id: &'a str,
     row: Option<String>,
 }
 
-fn fields(form: &PublishedForm) -> Vec<Field<'_>> {
+fn fields(form: &PublishedForm) -> Vec<SurveyField<'_>> {
     let mut fields = Vec::new();
     for page in form.form.pages.iter().filter(|page| page.section > 0) {
         for block in &page.blocks {
             let is_list = matches!(block.input, Input::Checklist { .. });
             for question in block.questions.iter().take(if is_list { 1 } else { usize::MAX }) {
                 let row = question.row.as_ref().filter(|_| !is_list).map(Stimulus::to_string);
-                fields.push(Field { page, block, id: &question.id, row });
+                fields.push(SurveyField { page, block, id: &question.id, row });
             }
         }
     }
     fields
 }
 
-impl Field<'_> {
+impl SurveyField<'_> {
     fn shown(&self) -> String {
         let shown = self.block.show.iter().map(|exhibit| format!("{}: {} ", exhibit.label, exhibit.stimulus));
         shown.collect()
@@ -84,7 +84,7 @@ pub fn microsoft(form: &PublishedForm, people: &[Answers]) -> Vec<u8> {
         });
         rows.push(row(&format!("{id},02.03.2025 10:{id:02}:05,02.03.2025 11:{id:02}:35,anonymous,"), cells));
     }
-    table(Format::Xlsx, &rows)
+    table(TableFormat::Xlsx, &rows)
 }
 
 /// Questions are numbered and quote their text. Triplets are plain words, and each grid's rows are reversed.
@@ -102,7 +102,7 @@ pub fn google(form: &PublishedForm, people: &[Answers]) -> Vec<u8> {
         let cells = fields.iter().map(|field| field.values(answers).join(", "));
         rows.push(row(&format!("2025/03/02 1:{id:02}:35 PM GMT+1"), cells));
     }
-    table(Format::Csv, &rows)
+    table(TableFormat::Csv, &rows)
 }
 
 /// Choices are numbers, and a checklist has a column for each option.
@@ -156,7 +156,7 @@ pub fn qualtrics(form: &PublishedForm, people: &[Answers]) -> Vec<u8> {
         let own = format!("2025-03-02 10:{id:02}:05,2025-03-02 11:{id:02}:35,0,203.0.113.7,1,R_{id}");
         rows.push(row(&own, columns.iter().map(|(_, cells)| cells[id].clone())));
     }
-    table(Format::Csv, &rows)
+    table(TableFormat::Csv, &rows)
 }
 
 /// Fields have Tacit's names for them, and are all in one column of JSON. Rows stop short of the header.

@@ -5,7 +5,7 @@ const PAYS: &str = "(Mr Okafor, pays, Zoë)";
 const RETURNS: &str = "(Mr Okafor, returns, tin)";
 
 /// Each column's measure, or its role if it has no question.
-fn measures(report: &Report) -> Vec<&str> {
+fn measures(report: &SurveyImportReport) -> Vec<&str> {
     report
         .columns
         .iter()
@@ -14,7 +14,7 @@ fn measures(report: &Report) -> Vec<&str> {
 }
 
 #[track_caller]
-fn assert_refused(report: &Report, problem: &str) {
+fn assert_refused(report: &SurveyImportReport, problem: &str) {
     assert!(
         !report.stored && report.problems.iter().any(|one| one.contains(problem)),
         "{:?}",
@@ -24,7 +24,7 @@ fn assert_refused(report: &Report, problem: &str) {
 
 #[tokio::test]
 async fn a_triplet_is_found_however_it_is_typed() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     for (title, triplet) in [
         ("3) mr okafor IS_NEIGHBOUR_OF zoe", "(Mr Okafor, is neighbour of, Zoë)"),
         ("Is this so? “Mr. Okafor | isNeighbourOf | Zoe\u{308}”", "(Mr Okafor, is neighbour of, Zoë)"),
@@ -41,7 +41,7 @@ async fn a_triplet_is_found_however_it_is_typed() {
 
 #[tokio::test]
 async fn a_statement_that_only_holds_one_of_ours_matches_nothing() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     for title in [
         "(Zoë, bakes, lemon cake for Mr Okafor)",
         "(Mateo, thinks, (Zoë, bakes, lemon cake))",
@@ -55,7 +55,7 @@ async fn a_statement_that_only_holds_one_of_ours_matches_nothing() {
 
 #[tokio::test]
 async fn one_triplet_in_two_grids_is_told_apart_by_values_and_then_by_position() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let report = lab.import(&google(&[(BAKES, &["Event"]), (BAKES, &["Factual"])]), "").await;
     assert_eq!(measures(&report), ["event_state", "classification"]);
     let report = lab.import(&google(&[(BAKES, &["3"]), (BAKES, &["1"])]), "").await;
@@ -69,7 +69,7 @@ async fn one_triplet_in_two_grids_is_told_apart_by_values_and_then_by_position()
 
 #[tokio::test]
 async fn follow_ups_in_other_words_go_with_the_question_before_them() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let file = google(&[
         ("Should (Mr Okafor, pays, Zoë) be discarded?", &["Fully agree", "Disagree"]),
         ("Is the reason good?", &["Somewhat agree", "Fully agree"]),
@@ -85,7 +85,7 @@ async fn follow_ups_in_other_words_go_with_the_question_before_them() {
 
 #[tokio::test]
 async fn questions_that_the_survey_left_out_count_as_not_shown() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let report = lab.import(&google(&[(BAKES, &["Factual"])]), "").await;
     assert_eq!(report.left_out.iter().filter(|question| question.measure == "removal").count(), 5);
     let mut rows = lab.export("class", true, &["included", "status"]).await;
@@ -95,7 +95,7 @@ async fn questions_that_the_survey_left_out_count_as_not_shown() {
 
 #[tokio::test]
 async fn swapped_events_wait_for_the_organiser() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let title = format!("Which is first? A: {RETURNS} B: {BAKES}");
     let file = google(&[(&title, &["A happens first", "There is no clear order"])]);
     assert_refused(&lab.import(&file, "").await, "the other way round");
@@ -106,12 +106,12 @@ async fn swapped_events_wait_for_the_organiser() {
     lab.import(&file, "[[column]]\nnumber = 2\nswapped = true").await;
     assert_eq!(lab.answers().await, ["b_first", "unrelated"]);
     let named = google(&[(&format!("B: {RETURNS} A: {BAKES}"), &["a_first"])]);
-    assert!(Lab::new().await.import(&named, "").await.stored);
+    assert!(ImportFixture::new().await.import(&named, "").await.stored);
 }
 
 #[tokio::test]
 async fn a_value_off_the_scale_stops_everything_until_it_is_corrected() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let file = google(&[(PAYS, &["Wrong", "Not factual", "2", "Unsure"])]);
     let report = lab.import(&file, "").await;
     assert_eq!(report.unknown_values.len(), 3);
@@ -122,7 +122,7 @@ async fn a_value_off_the_scale_stops_everything_until_it_is_corrected() {
 
 #[tokio::test]
 async fn numbers_count_through_the_options_only_if_all_fit() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let title = format!("How does each statement relate to the text? - {PAYS}");
     assert_refused(&lab.import(&google(&[(&title, &["2", "4"])]), "").await, "\"2\"");
     let file = google(&[(&title, &["1", "3"])]);
@@ -133,7 +133,7 @@ async fn numbers_count_through_the_options_only_if_all_fit() {
 
 #[tokio::test]
 async fn a_checklist_is_searched_for_its_rows_and_holds_nothing_else() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let both = "Zoë, bakes, lemon cake, Zoë, wants, Zoë, welcomes, Mr Okafor";
     let file = google(&[
         ("Remove any", &[both, "None", "", "(Zoë, bakes, lemon cake);the tin one;"]),
@@ -156,7 +156,7 @@ async fn a_checklist_is_searched_for_its_rows_and_holds_nothing_else() {
 
 #[tokio::test]
 async fn a_faulty_map_is_refused_with_its_line() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let file = google(&[(PAYS, &["Wrong"]), (PAYS, &["Disagree"])]);
     for (map, refusal) in [
         ("[[column]]\nnumber = 2\nquestion = 'q999'", "line 4: the form has no question \"q999\""),
@@ -177,7 +177,7 @@ async fn a_faulty_map_is_refused_with_its_line() {
 
 #[tokio::test]
 async fn a_file_that_fits_two_forms_or_none_names_them() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let refusal = async |title| {
         lab.try_import("class", None, &google(&[(title, &["Factual"])]), "").await.unwrap_err().to_string()
     };

@@ -5,20 +5,20 @@ use tacit_store::forms::PublishedForm;
 
 use super::*;
 use crate::studies::simulation;
-use crate::studies::simulation::Crowd;
+use crate::studies::simulation::SimulatedCrowd;
 
-type Layout = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
+type ExportFn = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 
 /// Simulated answers, written in a tool's layout and imported, give the export that they gave before.
-async fn check(layout: Layout) {
-    let lab = Lab::new().await;
+async fn check(layout: ExportFn) {
+    let lab = ImportFixture::new().await;
     let simulated = Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named("simulated") };
     let add_cohort = |draft: &mut Draft| {
         draft.definition.cohorts.push(simulated);
         Ok(())
     };
     let study = drafting::edit(&lab.store, STUDY, add_cohort).await.unwrap().id;
-    simulation::fill(&lab.store, study, "simulated", 40, &Crowd::usual(1), now()).await.unwrap();
+    simulation::fill(&lab.store, study, "simulated", 40, &SimulatedCrowd::usual(1), now()).await.unwrap();
     let mut db = lab.store.read().await.unwrap();
     let cohort = db.cohort_named(study, "simulated").await.unwrap().id;
     let id = db.forms(study).await.unwrap().iter().find(|form| form.name == FORM).unwrap().id;

@@ -1,11 +1,11 @@
 use super::*;
 use crate::studies::answering;
-use crate::studies::answering::Stage;
+use crate::studies::answering::SittingStage;
 
 const PAYS: &str = "\"(Mr Okafor, pays, Zoë)\",\"(Zoë, bakes, lemon cake)\"";
 
 /// How many responses of a file with these `own` columns are new, known and changed.
-async fn counts(lab: &Lab, cohort: &str, own: &str, rows: &[&str]) -> [usize; 3] {
+async fn counts(lab: &ImportFixture, cohort: &str, own: &str, rows: &[&str]) -> [usize; 3] {
     let file = format!("{own},{PAYS}\n{}", rows.join("\n"));
     let report = lab.try_import(cohort, Some(FORM), file.as_bytes(), "").await.unwrap();
     assert_eq!(
@@ -19,7 +19,7 @@ async fn counts(lab: &Lab, cohort: &str, own: &str, rows: &[&str]) -> [usize; 3]
 
 #[tokio::test]
 async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import = async |rows: &[&str]| counts(&lab, "class", "Timestamp", rows).await;
     let (first, twin) =
         ("2025/03/02 1:05:10 PM GMT+1,Wrong,Factual", "2025/03/02 1:05:40 PM GMT+1,Wrong,Factual");
@@ -33,7 +33,7 @@ async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
 
 #[tokio::test]
 async fn a_second_class_is_new_whatever_it_shares_with_the_first_and_a_file_in_another_zone_is_not() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let class = |hour: usize, seed: u64| -> Vec<String> {
         let mut lot = tacit_base::seeded::Seeded::new(seed, "class");
         let mut answer = move || ["Wrong", "Factual", "Deducible"][lot.below(3)];
@@ -52,7 +52,7 @@ async fn a_second_class_is_new_whatever_it_shares_with_the_first_and_a_file_in_a
 
 #[tokio::test]
 async fn a_lone_response_at_another_time_is_another_persons() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import =
         async |cohort, time| counts(&lab, cohort, "Timestamp", &[&format!("{time},Wrong,Factual")]).await;
     assert_eq!(import("morning", "2026/03/02 9:00:05 AM EET").await, [1, 0, 0]);
@@ -62,7 +62,7 @@ async fn a_lone_response_at_another_time_is_another_persons() {
 
 #[tokio::test]
 async fn microsoft_ids_tell_responses_apart_only_within_a_cohort() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import = async |cohort, row| counts(&lab, cohort, "ID,Start time,Completion time", &[row]).await;
     let (first, other) = ("1,,2025-03-02 10:05:10,Wrong,Factual", "1,,2025-04-07 16:31:44,Wrong,Wrong");
     assert_eq!(import("class", first).await, [1, 0, 0]);
@@ -73,7 +73,7 @@ async fn microsoft_ids_tell_responses_apart_only_within_a_cohort() {
 
 #[tokio::test]
 async fn an_unfinished_response_is_completed_by_a_later_export() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import = async |rows: &[&str]| counts(&lab, "class", "ResponseId,Finished", rows).await;
     assert_eq!(import(&["R_1,False,Wrong,", "R_2,True,Wrong,Factual"]).await, [2, 0, 0]);
     assert_eq!(lab.export("class", false, &["standing"]).await, ["unfinished", "included", "included"]);
@@ -84,7 +84,7 @@ async fn an_unfinished_response_is_completed_by_a_later_export() {
 
 #[tokio::test]
 async fn one_person_takes_part_once_with_their_first_finished_response() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import = async |cohort, rows: &[&str]| counts(&lab, cohort, "ResponseId,RecipientEmail", rows).await;
     let rows = [
         "R_1,ana@example.org,Factual,",
@@ -98,7 +98,7 @@ async fn one_person_takes_part_once_with_their_first_finished_response() {
 
 #[tokio::test]
 async fn two_imports_at_once_store_each_response_once() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     let import =
         async || counts(&lab, "class", "ResponseId", &["R_1,Wrong,Factual", "R_2,Wrong,Wrong"]).await;
     let (one, other) = tokio::join!(import(), import());
@@ -107,7 +107,7 @@ async fn two_imports_at_once_store_each_response_once() {
 
 #[tokio::test]
 async fn an_unfinished_sitting_tells_its_tool_and_cannot_be_continued() {
-    let lab = Lab::new().await;
+    let lab = ImportFixture::new().await;
     counts(&lab, "class", "ResponseId,Finished", &["R_1,False,Wrong,"]).await;
     let pseudonym = lab.export("class", false, &["participant"]).await.remove(0);
     let mut db = lab.store.read().await.unwrap();
@@ -115,5 +115,5 @@ async fn an_unfinished_sitting_tells_its_tool_and_cannot_be_continued() {
     let token = db.sitting_by_pseudonym(study, &pseudonym).await.unwrap().0.token;
     drop(db);
     let desk = answering::open(&lab.store, &token).await.unwrap();
-    assert_eq!((desk.sheet.imported_from(), desk.stage()), (Some("Qualtrics"), Stage::TooLate));
+    assert_eq!((desk.sheet.imported_from(), desk.stage()), (Some("Qualtrics"), SittingStage::TooLate));
 }

@@ -8,22 +8,22 @@ use tacit_files::tabular::heading::{criterion, has_word, names_family};
 use tacit_forms::definition::TableChoice;
 use tacit_items::item_table::verdict;
 
-use super::Guesser;
-use crate::studies::tables::Task;
+use super::ColumnGuesser;
+use crate::studies::tables::TableTask;
 use crate::studies::tables::headings::{LABELLING, PEOPLE};
-use crate::studies::tables::labels::{USUAL_LABELS, Values, codes_by_key};
+use crate::studies::tables::labels::{ColumnValues, USUAL_LABELS, codes_by_key};
 
 const REMARKS: &str = "reason reasoning rationale explanation comment note notes id";
 const FLAGS: &str = "0 1 true false yes no";
 
-impl Guesser<'_> {
+impl ColumnGuesser<'_> {
     /// Columns named as labels are, and any others that hold the same labels.
-    pub(super) fn models(&mut self, task: Task, choice: &TableChoice) -> Vec<String> {
-        let candidates: Vec<(usize, Values)> = self.free().map(|at| (at, self.values(at))).collect();
+    pub(super) fn models(&mut self, task: TableTask, choice: &TableChoice) -> Vec<String> {
+        let candidates: Vec<(usize, ColumnValues)> = self.free().map(|at| (at, self.values(at))).collect();
         let candidates = candidates.iter().filter(|(at, values)| {
             let name = &self.table.columns[*at];
             let is_remark = values.short.len() > USUAL_LABELS && has_word(name, REMARKS);
-            task != Task::Own && values.are_labels() && !has_word(name, PEOPLE) && !is_remark
+            task != TableTask::Own && values.are_labels() && !has_word(name, PEOPLE) && !is_remark
         });
         let named_by = |words| -> Vec<_> {
             candidates.clone().filter(|(at, values)| self.is_named(*at, values, words)).collect()
@@ -33,13 +33,13 @@ impl Guesser<'_> {
         let named_columns: Vec<usize> = named.iter().map(|(at, _)| *at).collect();
         let mut known: BTreeSet<String> = codes_by_key(choice).into_keys().collect();
         let mut options = choice.labels.len();
-        if task != Task::Comparison && known.is_empty() {
+        if task != TableTask::Comparison && known.is_empty() {
             let gold = self.table.column(&choice.gold).ok().map(|at| self.values(at));
             known.extend(
                 named.iter().map(|(_, values)| values).chain(&gold).flat_map(|it| it.short.keys().cloned()),
             );
             options = known.len();
-            let is_apart = |(_, values): &&(usize, Values)| {
+            let is_apart = |(_, values): &&(usize, ColumnValues)| {
                 let has = |key: &str| values.short.contains_key(key);
                 named[0].1.short.keys().all(|key| verdicts::label_in(key, &has).is_none())
             };
@@ -51,14 +51,15 @@ impl Guesser<'_> {
                 );
             }
         }
-        let fits =
-            |key: &str| if task == Task::Comparison { verdict(key).is_some() } else { known.contains(key) };
-        let is_model = |(at, values): &&(usize, Values)| {
+        let fits = |key: &str| {
+            if task == TableTask::Comparison { verdict(key).is_some() } else { known.contains(key) }
+        };
+        let is_model = |(at, values): &&(usize, ColumnValues)| {
             let fitting =
                 values.short.iter().filter(|(key, _)| fits(key)).map(|(_, (_, count))| count).sum::<usize>();
             // A column of turns, 1 and 2, is no judge.
             let is_varied = match task {
-                Task::Comparison => values.short.keys().any(|key| key.parse::<f64>().is_err()),
+                TableTask::Comparison => values.short.keys().any(|key| key.parse::<f64>().is_err()),
                 _ => values.short.len() >= 2 && values.short.len() * 2 > options,
             };
             match named_columns.contains(at) {
@@ -68,7 +69,7 @@ impl Guesser<'_> {
         };
         let models: Vec<usize> = candidates.filter(is_model).map(|(at, _)| *at).collect();
         self.doubt_criteria(&models);
-        if task == Task::Comparison {
+        if task == TableTask::Comparison {
             self.doubt_flags(&named_columns);
         }
         models.into_iter().map(|at| self.take(at)).collect()
@@ -102,7 +103,7 @@ impl Guesser<'_> {
     }
 
     /// A column called `model` may hold labels, or the name of whichever model wrote the text.
-    fn is_named(&self, column: usize, values: &Values, words: &str) -> bool {
+    fn is_named(&self, column: usize, values: &ColumnValues, words: &str) -> bool {
         let name = &self.table.columns[column];
         !values.short.keys().any(|key| names_family(key)) && (has_word(name, words) || names_family(name))
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::one_line;
-use tacit_items::adjudication::{Pool, Role, Stance, Tie, Verdict, pseudonym};
+use tacit_items::adjudication::{Pool, PoolVerdict, PooledCharacter, PooledRelation, Stance, pseudonym};
 use tacit_items::graph::Span;
 use tacit_items::retrieval::excerpts;
 
@@ -16,7 +16,7 @@ const LONGEST_PASSAGE: usize = 700;
 
 /// Conditions are left out, so that they cannot sway the adjudicator.
 #[derive(Serialize)]
-pub struct Sheet {
+pub struct AdjudicationSheet {
     pub annotators: Vec<String>,
     pub open: usize,
     /// How many have been made so far.
@@ -25,8 +25,8 @@ pub struct Sheet {
     pub digest: String,
     /// Among what is gold so far.
     pub conflicts: Vec<String>,
-    pub characters: Vec<Item>,
-    pub relations: Vec<Item>,
+    pub characters: Vec<AdjudicationItem>,
+    pub relations: Vec<AdjudicationItem>,
     /// Each annotator's characters, as a correction of the matching names them.
     pub members: Vec<String>,
     /// The relations that can be added.
@@ -35,12 +35,12 @@ pub struct Sheet {
 }
 
 #[derive(Serialize)]
-pub struct Item {
+pub struct AdjudicationItem {
     pub id: String,
     pub label: String,
     /// A character's other names, or a relation's other wordings.
     pub also: Vec<String>,
-    pub verdict: Verdict,
+    pub verdict: PoolVerdict,
     /// One for each annotator.
     pub stances: Vec<Stance>,
     /// Whether the excerpts are passages given for it, and not merely where its people are named.
@@ -49,17 +49,17 @@ pub struct Item {
     pub excerpts: Vec<Vec<String>>,
 }
 
-impl Sheet {
-    pub(super) fn of(pool: &Pool, text: &str, rulings: usize) -> Result<Self> {
+impl AdjudicationSheet {
+    pub(super) fn from_pool(pool: &Pool, text: &str, rulings: usize) -> Result<Self> {
         let mentions: Vec<Vec<Span>> =
             pool.roles.iter().map(|role| role.mentions().into_iter().collect()).collect();
         let of_roles = mentions.iter().map(|own| own.iter().take(EXCERPTS).map(|&span| vec![span]).collect());
         let places: Vec<Vec<Vec<Span>>> =
             of_roles.chain(pool.ties.iter().map(|tie| evidence(tie, &mentions))).collect();
         let mut quoted = quote(text, &places.concat()).into_iter();
-        let roles = pool.roles.iter().map(|role| Item::of_role(pool, role));
-        let mut characters: Vec<Item> =
-            roles.chain(pool.ties.iter().map(|tie| Item::of_tie(pool, tie))).collect();
+        let roles = pool.roles.iter().map(|role| AdjudicationItem::of_role(pool, role));
+        let mut characters: Vec<AdjudicationItem> =
+            roles.chain(pool.ties.iter().map(|tie| AdjudicationItem::of_tie(pool, tie))).collect();
         for (item, places) in characters.iter_mut().zip(&places) {
             item.excerpts = quoted.by_ref().take(places.len()).collect();
         }
@@ -82,8 +82,8 @@ impl Sheet {
     }
 }
 
-impl Item {
-    fn of_role(pool: &Pool, role: &Role) -> Self {
+impl AdjudicationItem {
+    fn of_role(pool: &Pool, role: &PooledCharacter) -> Self {
         let mut also: Vec<String> = role.characters().flat_map(|it| it.names()).map(str::to_owned).collect();
         also.retain(|name| *name != role.name);
         also.sort();
@@ -97,7 +97,7 @@ impl Item {
         Self { id, label, also, verdict: role.verdict, stances, is_cited: false, excerpts: Vec::new() }
     }
 
-    fn of_tie(pool: &Pool, tie: &Tie) -> Self {
+    fn of_tie(pool: &Pool, tie: &PooledRelation) -> Self {
         Self {
             id: tie.id.clone(),
             label: pool.sentence(tie.fact),
@@ -111,7 +111,7 @@ impl Item {
 }
 
 /// The passages cited for it, or else the places where its two people are named closest together.
-fn evidence(tie: &Tie, mentions: &[Vec<Span>]) -> Vec<Vec<Span>> {
+fn evidence(tie: &PooledRelation, mentions: &[Vec<Span>]) -> Vec<Vec<Span>> {
     if !tie.evidence.is_empty() {
         let cut = |&Span { start, end }| vec![Span { start, end: end.min(start + LONGEST_PASSAGE) }];
         return tie.evidence.iter().take(EXCERPTS).map(cut).collect();

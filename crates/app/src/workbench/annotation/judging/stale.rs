@@ -5,22 +5,29 @@ use std::collections::HashMap;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::first_few;
-use tacit_items::adjudication::{Pool, Ruling, Verdict};
+use tacit_items::adjudication::{Pool, PoolVerdict, Ruling};
 
-use super::{Case, Wish};
+use super::{AdjudicationCase, RulingRequest};
 
 /// What a page showed, as its [`super::Sheet`] gave it.
 #[derive(Clone)]
-pub struct Seen {
+pub struct PageVersion {
     pub rulings: usize,
     pub digest: String,
 }
 
-impl Seen {
+impl PageVersion {
     /// Why the rulings from `first_new` on, which come of `wishes`, must not be stored.
-    pub(super) fn objection(&self, case: &Case, first_new: usize, wishes: &[Wish]) -> Result<Option<String>> {
-        let decides_the_rest = wishes.iter().any(|it| matches!(it, Wish::FollowMajority | Wish::AcceptRest));
-        let pool = |count| Pool::of(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
+    pub(super) fn find_conflict(
+        &self,
+        case: &AdjudicationCase,
+        first_new: usize,
+        wishes: &[RulingRequest],
+    ) -> Result<Option<String>> {
+        let decides_the_rest =
+            wishes.iter().any(|it| matches!(it, RulingRequest::FollowMajority | RulingRequest::AcceptRest));
+        let pool =
+            |count| Pool::new(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
         if decides_the_rest && digest_of_items(&pool(first_new)?) != self.digest {
             return Ok(Some(
                 "work was handed in, withdrawn or matched anew since this page was loaded.".to_owned(),
@@ -35,8 +42,8 @@ impl Seen {
             .map(|pool| items(pool).map(|(id, verdict, _)| (id, verdict)).collect::<HashMap<_, _>>());
         let overturned = items(&now).filter_map(|(id, verdict, label)| {
             let (theirs, opposite) = match verdict {
-                Verdict::Accepted => ("accepted", Verdict::Rejected),
-                Verdict::Rejected => ("rejected", Verdict::Accepted),
+                PoolVerdict::Accepted => ("accepted", PoolVerdict::Rejected),
+                PoolVerdict::Rejected => ("rejected", PoolVerdict::Accepted),
                 _ => return None,
             };
             let is_overturned = shown.get(id) != Some(&verdict) && after.get(id) == Some(&opposite);
@@ -65,11 +72,11 @@ pub(super) fn digest_of_items(pool: &Pool) -> String {
         parts.extend(role.members.iter().map(|(member, _)| format!("{member} is {}", role.id)));
     }
     parts.sort();
-    digest::of(&parts.join(" "))
+    digest::sha256_hex(&parts.join(" "))
 }
 
 /// The id, verdict and label of each character and relation.
-fn items<'a>(pool: &'a Pool) -> impl Iterator<Item = (&'a str, Verdict, String)> {
+fn items<'a>(pool: &'a Pool) -> impl Iterator<Item = (&'a str, PoolVerdict, String)> {
     let roles = pool.roles.iter().map(|role| (role.id.as_str(), role.verdict, role.name.clone()));
     roles.chain(pool.ties.iter().map(|tie| (tie.id.as_str(), tie.verdict, pool.sentence(tie.fact))))
 }

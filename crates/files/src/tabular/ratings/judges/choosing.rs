@@ -1,19 +1,19 @@
 //! Which column of a table of labels is the model's, or the true one.
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{among, quoted};
 
-use super::Reader;
-use super::matching::Matched;
+use super::JudgeReader;
+use super::matching::MatchedRows;
 use crate::tabular::heading::{has_word, last_part, names_family};
 use crate::tabular::plain_name;
 use crate::tabular::ratings::columns::{
     CLUSTER, ITEM, LABEL, REFERENCE, SAMPLED_ROWS, is_bookkeeping, is_open, is_prose, names_model,
 };
-use crate::tabular::ratings::ids::Ids;
-use crate::tabular::ratings::labels::models::Verdict;
+use crate::tabular::ratings::ids::RowIds;
+use crate::tabular::ratings::labels::models::ModelCell;
 
 /// Words in the name of a column that is the model's, whatever it holds.
 const PREDICTION: &str = "pred predict predicted prediction predictions verdict";
@@ -21,17 +21,17 @@ const PREDICTION: &str = "pred predict predicted prediction predictions verdict"
 const REPLIES: &str = "output completion response reply generation raw";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Side {
+pub enum JudgeKind {
     Model,
     Gold,
 }
 
 /// The columns that the user named, or else the only one that it can be.
-pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usize>> {
+pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> Result<Vec<usize>> {
     let (frame, options) = (&matched.frame, reader.options);
     let chosen: Vec<usize> = match side {
-        Side::Model => options.against.iter().filter_map(|name| frame.find(name)).collect(),
-        Side::Gold => options.gold.iter().map(|name| frame.require(name)).collect::<Result<_>>()?,
+        JudgeKind::Model => options.against.iter().filter_map(|name| frame.find(name)).collect(),
+        JudgeKind::Gold => options.gold.iter().map(|name| frame.require(name)).collect::<Result<_>>()?,
     };
     if !chosen.is_empty() {
         return Ok(chosen);
@@ -49,10 +49,10 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
         LABEL.rank(name(at)).is_some() || options.label.as_ref().and_then(|it| frame.find(it)) == Some(at)
     };
     let is_other_sides = |at: usize| match side {
-        Side::Model => {
+        JudgeKind::Model => {
             (has_word(name(at), REFERENCE) || has_word(name(at), "human")) && !names_model(name(at))
         }
-        Side::Gold => is_models(name(at)),
+        JudgeKind::Gold => is_models(name(at)),
     };
     let is_apart = |at: usize| {
         is_bookkeeping(name(at))
@@ -83,7 +83,7 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
     }
 
     let mut unread = Vec::new();
-    if let ([(only, labels)], Side::Model) = (&rivals[..], side)
+    if let ([(only, labels)], JudgeKind::Model) = (&rivals[..], side)
         && !is_models(name(*only))
     {
         let others = free.iter().copied().filter(|&at| at != *only && !is_other_sides(at) && !is_apart(at));
@@ -97,8 +97,8 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
         rivals = free;
     }
     let (whose, setting) = match side {
-        Side::Model => ("the model's labels", Setting::AgainstColumn),
-        Side::Gold => ("the true labels", Setting::GoldColumn),
+        JudgeKind::Model => ("the model's labels", TableSetting::AgainstColumn),
+        JudgeKind::Gold => ("the true labels", TableSetting::GoldColumn),
     };
     match rivals[..] {
         [] => Err(frame.error("there is no column beside the item. Add one named label.")),
@@ -109,7 +109,7 @@ pub fn columns(matched: &Matched, reader: &Reader, side: Side) -> Result<Vec<usi
             for &at in rivals.iter().take(6) {
                 doubt = doubt.or(format!("{} does", quoted(name(at))), setting, [name(at)]);
             }
-            if side == Side::Model {
+            if side == JudgeKind::Model {
                 doubt = doubt.or("each is a model's", setting, rivals.iter().map(|&at| name(at)));
             }
             Err(doubt.into())
@@ -123,7 +123,12 @@ fn is_models(name: &str) -> bool {
 
 /// Whether the column may be the model's answer, though it cannot be read, and differs from the one that can.
 /// That one is then as likely to be the reference.
-fn is_other_answer(matched: &Matched, reader: &Reader, at: usize, read: (usize, &[Option<String>])) -> bool {
+fn is_other_answer(
+    matched: &MatchedRows,
+    reader: &JudgeReader,
+    at: usize,
+    read: (usize, &[Option<String>]),
+) -> bool {
     let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
     if !(is_models(&column.name) || has_word(&column.name, REPLIES)) || column.distinct() < 2 {
         return false;
@@ -132,7 +137,7 @@ fn is_other_answer(matched: &Matched, reader: &Reader, at: usize, read: (usize, 
         let names_writers =
             column.values().any(names_family) || among("model modelname", &plain_name(&column.name));
         let is_probability = column.values().any(|cell| key(cell).starts_with("0."));
-        let differs = Ids::of(frame, &[at]).difference_in(&frame.columns[read.0]).is_some();
+        let differs = RowIds::from_columns(frame, &[at]).difference_in(&frame.columns[read.0]).is_some();
         return differs && !names_writers && !is_probability;
     }
     let labels: Vec<String> = reader.ratings.labels.iter().take(reader.used_by_raters).map(key).collect();
@@ -147,8 +152,9 @@ fn is_other_answer(matched: &Matched, reader: &Reader, at: usize, read: (usize, 
 }
 
 /// For each rated item that has a row, which of people's labels the column gives it.
-fn labels_in(matched: &Matched, reader: &Reader, at: usize) -> Vec<Option<String>> {
-    let known = |verdict: Verdict| if let Verdict::Known(label) = verdict { Some(key(&label)) } else { None };
+fn labels_in(matched: &MatchedRows, reader: &JudgeReader, at: usize) -> Vec<Option<String>> {
+    let known =
+        |verdict: ModelCell| if let ModelCell::Known(label) = verdict { Some(key(&label)) } else { None };
     let by_code: Vec<Option<String>> = reader.verdicts(&matched.frame, at).into_iter().map(known).collect();
     let codes = matched.frame.columns[at].codes();
     matched.row_of_item.iter().flatten().map(|&row| by_code[codes[row] as usize].clone()).collect()

@@ -2,38 +2,38 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling::{key, value};
 use tacit_base::text::words::{first_few, quoted};
 
-use crate::tabular::frame::Frame;
+use crate::tabular::frame::DataFrame;
 use crate::tabular::ratings::columns::FEW_LABELS;
-use crate::tabular::ratings::labels::models::Verdict;
+use crate::tabular::ratings::labels::models::ModelCell;
 
 /// `rated` has the row and the verdict of each rated item in the column `at`. `people` are their labels.
 pub fn refuse<'a>(
-    frame: &Frame,
+    frame: &DataFrame,
     at: usize,
     people: &[&str],
-    rated: impl Iterator<Item = (usize, &'a Verdict)>,
+    rated: impl Iterator<Item = (usize, &'a ModelCell)>,
 ) -> Result<()> {
     let (mut known, mut given, mut foreign) = (0, HashSet::new(), Vec::new());
     let mut rows_of_new: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (row, verdict) in rated {
         match verdict {
-            Verdict::Doubtful(cell) => return Err(unknown(frame, row, cell, people, Vec::new())),
-            Verdict::Like(cell) => return Err(unknown(frame, row, cell, people, people.to_vec())),
-            Verdict::Known(label) => {
+            ModelCell::Doubtful(cell) => return Err(unknown(frame, row, cell, people, Vec::new())),
+            ModelCell::Like(cell) => return Err(unknown(frame, row, cell, people, people.to_vec())),
+            ModelCell::Known(label) => {
                 known += 1;
                 given.insert(label);
             }
-            Verdict::New(label) => {
+            ModelCell::New(label) => {
                 foreign.push(row);
                 rows_of_new.entry(label).or_default().push(row);
             }
-            Verdict::Unreadable => foreign.push(row),
-            Verdict::Failure => {}
+            ModelCell::Unreadable => foreign.push(row),
+            ModelCell::Failure => {}
         }
     }
     if foreign.len() > known {
@@ -53,18 +53,18 @@ pub fn refuse<'a>(
 }
 
 /// Of the labels that the cell may mean, those come first that begin as it does.
-fn unknown(frame: &Frame, row: usize, cell: &str, people: &[&str], mut meanings: Vec<&str>) -> Error {
+fn unknown(frame: &DataFrame, row: usize, cell: &str, people: &[&str], mut meanings: Vec<&str>) -> Error {
     meanings.sort_by_key(|label| key(label).chars().next() != key(cell).chars().next());
-    let or = |doubt: Doubt, label: &&str| {
-        doubt.or(format!("it means {}", quoted(label)), Setting::Read, [format!("{cell}={label}")])
+    let or = |doubt: Ambiguity, label: &&str| {
+        doubt.or(format!("it means {}", quoted(label)), TableSetting::Read, [format!("{cell}={label}")])
     };
     let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), shown(people));
     let doubt = meanings.iter().take(6).fold(frame.row_doubt(row, problem), or);
-    let doubt = doubt.or("it means that the model failed", Setting::Missing, [cell]);
-    doubt.or("it is a label of its own", Setting::KeepLabel, [cell]).into()
+    let doubt = doubt.or("it means that the model failed", TableSetting::Missing, [cell]);
+    doubt.or("it is a label of its own", TableSetting::KeepLabel, [cell]).into()
 }
 
-fn mostly_foreign(frame: &Frame, at: usize, rows: &[usize], people: &[&str]) -> Error {
+fn mostly_foreign(frame: &DataFrame, at: usize, rows: &[usize], people: &[&str]) -> Error {
     let mut cells: Vec<&str> = rows.iter().map(|&row| frame.columns[at].cell(row)).collect();
     cells.sort_unstable();
     cells.dedup();
@@ -74,10 +74,10 @@ fn mostly_foreign(frame: &Frame, at: usize, rows: &[usize], people: &[&str]) -> 
     cells.truncate(8);
     let doubt = frame.row_doubt(rows[0], problem).or(
         "they are other words for people's labels, say so for each as in this example",
-        Setting::Read,
+        TableSetting::Read,
         [format!("{}={}", cells[0], people[0])],
     );
-    doubt.or("they are labels of their own", Setting::KeepLabel, cells).into()
+    doubt.or("they are labels of their own", TableSetting::KeepLabel, cells).into()
 }
 
 fn shown(labels: &[&str]) -> String {

@@ -1,20 +1,20 @@
 //! Finds each rated item's row in a table of labels.
 
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{first_few, quoted};
 
-use crate::tabular::frame::{Column, Frame};
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::ratings::columns::{ITEM, is_prose};
-use crate::tabular::ratings::ids::{Ids, canonical, loose};
+use crate::tabular::ratings::ids::{RowIds, canonical, loose};
 use crate::tabular::ratings::long::tells_raters;
-use crate::tabular::ratings::{File, Layout, Options, Ratings, sources};
-use crate::tabular::{Dialect, Names};
+use crate::tabular::ratings::{InputFile, ParsedRatings, RatingsLayout, RatingsOptions, sources};
+use crate::tabular::{Dialect, Interner};
 
 const MAX_COLUMNS: usize = 1000;
 
-pub struct Matched {
-    pub frame: Frame,
+pub struct MatchedRows {
+    pub frame: DataFrame,
     /// The columns that name the item.
     pub item: Vec<usize>,
     pub row_of_item: Vec<Option<usize>>,
@@ -22,7 +22,7 @@ pub struct Matched {
 }
 
 /// How the ratings were written says little of a model's file, so a dialect is used only where it is needed.
-pub fn open(file: File, options: &Options, notes: &mut Vec<String>) -> Result<Frame> {
+pub fn open(file: InputFile, options: &RatingsOptions, notes: &mut Vec<String>) -> Result<DataFrame> {
     match read(file, Dialect::default(), options, notes) {
         Err(_) if options.dialect.no_quotes => {
             read(file, Dialect { no_header: false, no_quotes: true }, options, notes)
@@ -31,14 +31,19 @@ pub fn open(file: File, options: &Options, notes: &mut Vec<String>) -> Result<Fr
     }
 }
 
-fn read(file: File, dialect: Dialect, options: &Options, notes: &mut Vec<String>) -> Result<Frame> {
-    let usual = Options {
+fn read(
+    file: InputFile,
+    dialect: Dialect,
+    options: &RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<DataFrame> {
+    let usual = RatingsOptions {
         item: options.item.clone(),
         label: options.label.clone(),
         raters: options.against.clone(),
-        ..Options::default()
+        ..RatingsOptions::default()
     };
-    let mut read = Frame::read_sheets(file.name, file.bytes, dialect, &sources::wanted(&usual))?;
+    let mut read = DataFrame::read_sheets(file.name, file.bytes, dialect, &sources::wanted(&usual))?;
     if read.value.len() > 1 {
         let sheets = first_few(read.value.iter().filter_map(|(name, _)| name.as_deref()).map(quoted));
         return Err(Error::Invalid(format!(
@@ -53,9 +58,14 @@ fn read(file: File, dialect: Dialect, options: &Options, notes: &mut Vec<String>
     Ok(frame)
 }
 
-pub fn rows(file: File, mut frame: Frame, ratings: &Ratings, options: &Options) -> Result<Matched> {
-    let rated = Rated::new(&ratings.items);
-    let is_data = |column: &Column| {
+pub fn rows(
+    file: InputFile,
+    mut frame: DataFrame,
+    ratings: &ParsedRatings,
+    options: &RatingsOptions,
+) -> Result<MatchedRows> {
+    let rated = RatedItems::new(&ratings.items);
+    let is_data = |column: &FrameColumn| {
         ratings.labels.find(&column.name).is_some() || rated.find(&canonical(&column.name)).is_some()
     };
     if frame.columns.iter().all(|column| ITEM.rank(&column.name).is_none())
@@ -64,7 +74,7 @@ pub fn rows(file: File, mut frame: Frame, ratings: &Ratings, options: &Options) 
         frame = read(file, Dialect { no_header: true, ..options.dialect }, options, &mut Vec::new())?;
     }
     let item = item_columns(&frame, ratings, &rated)?;
-    let ids = Ids::of(&frame, &item);
+    let ids = RowIds::from_columns(&frame, &item);
     let item_of_id: Vec<Option<u32>> = ids.names.iter().map(|id| rated.find(id)).collect();
     let (mut row_of_item, mut unrated) = (vec![None; ratings.items.len()], Vec::new());
     for (row, &id) in ids.of_row.iter().enumerate() {
@@ -80,16 +90,16 @@ pub fn rows(file: File, mut frame: Frame, ratings: &Ratings, options: &Options) 
         let rated = first_few(ratings.items.iter().map(quoted));
         return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
     }
-    Ok(Matched { frame, item, row_of_item, unrated })
+    Ok(MatchedRows { frame, item, row_of_item, unrated })
 }
 
 /// The column called `name` among the ratings, as the only one of a table.
-pub fn beside(ratings: &Ratings, name: &str) -> Result<Matched> {
+pub fn beside(ratings: &ParsedRatings, name: &str) -> Result<MatchedRows> {
     let (frame, at) = (&ratings.frame, ratings.frame.require(name)?);
-    if ratings.roles.layout == Layout::RatersInRows {
+    if ratings.roles.layout == RatingsLayout::RatersInRows {
         return Err(frame.error("with a row for each rater, a model's labels need a file of their own."));
     }
-    let (ids, column) = (Ids::of(frame, &ratings.roles.item), &frame.columns[at]);
+    let (ids, column) = (RowIds::from_columns(frame, &ratings.roles.item), &frame.columns[at]);
     if let Some((earlier, row)) = ids.difference_in(column) {
         let (name, cell, line) = (quoted(name), quoted(column.cell(earlier)), frame.line_name(earlier));
         return Err(
@@ -103,18 +113,18 @@ pub fn beside(ratings: &Ratings, name: &str) -> Result<Matched> {
         .for_each(|row| filled[ids.of_row[row] as usize] = Some(row));
     let row = |&first: &u32| Some(filled[ids.of_row[first as usize] as usize].unwrap_or(first as usize));
     let row_of_item = ratings.row_of_item.iter().map(row).collect();
-    Ok(Matched { frame: frame.only(at), item: Vec::new(), row_of_item, unrated: Vec::new() })
+    Ok(MatchedRows { frame: frame.only(at), item: Vec::new(), row_of_item, unrated: Vec::new() })
 }
 
 /// The names of the rated items.
-struct Rated<'a> {
-    names: &'a Names,
+struct RatedItems<'a> {
+    names: &'a Interner,
     /// Without leading zeros, for as many as have some.
     loose: foldhash::HashMap<String, u32>,
 }
 
-impl<'a> Rated<'a> {
-    fn new(names: &'a Names) -> Self {
+impl<'a> RatedItems<'a> {
+    fn new(names: &'a Interner) -> Self {
         let padded = names.iter().zip(0..).filter(|&(name, _)| loose(name) != name);
         Self { names, loose: padded.map(|(name, index)| (loose(name).into_owned(), index)).collect() }
     }
@@ -127,7 +137,7 @@ impl<'a> Rated<'a> {
     }
 }
 
-fn item_columns(frame: &Frame, ratings: &Ratings, rated: &Rated) -> Result<Vec<usize>> {
+fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) -> Result<Vec<usize>> {
     let names: Vec<&str> =
         ratings.roles.item.iter().map(|&at| ratings.frame.columns[at].name.as_str()).collect();
     if names.len() > 1 {
@@ -151,7 +161,7 @@ fn item_columns(frame: &Frame, ratings: &Ratings, rated: &Rated) -> Result<Vec<u
         return Ok(vec![found]);
     }
     if names.is_empty()
-        && ratings.roles.layout != Layout::RatersInRows
+        && ratings.roles.layout != RatingsLayout::RatersInRows
         && frame.rows() == ratings.frame.rows()
     {
         return Ok(Vec::new());
@@ -168,16 +178,17 @@ fn item_columns(frame: &Frame, ratings: &Ratings, rated: &Rated) -> Result<Vec<u
     }
 }
 
-fn twice(frame: &Frame, ids: &Ids, earlier: usize, row: usize) -> Error {
+fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
     let (item, line) = (quoted(ids.names.name(ids.of_row[row])), frame.line_name(earlier));
     let mut doubt = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
-    let divides =
-        |column: &&Column| column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids);
+    let divides = |column: &&FrameColumn| {
+        column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids)
+    };
     if let Some(column) = frame.columns.iter().filter(divides).min_by_key(|column| column.distinct()) {
         for cell in column.values().take(4) {
             doubt = doubt.or(
                 format!("only the rows with {} count", quoted(cell)),
-                Setting::Where,
+                TableSetting::Where,
                 [format!("{}={cell}", column.name)],
             );
         }

@@ -6,7 +6,7 @@ use tacit_base::text::spelling;
 use tacit_base::text::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
 use tacit_base::text::spelling::{key, verdicts};
 
-use super::Labels;
+use super::LabelSet;
 use super::people::coding;
 use crate::tabular::ratings::columns::FEW_LABELS;
 
@@ -16,7 +16,7 @@ const SHORTEST_STEM: usize = 3;
 
 /// What one of a model's cells is.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum ModelCell {
     /// One of people's labels, or one that the user named.
     Known(String),
     /// A label that no rater gave.
@@ -32,7 +32,7 @@ pub enum Verdict {
 }
 
 /// The verdict of each of a column's different `cells`. People used the first `used` of `labels`.
-pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
+pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
     let keys: Vec<String> = labels.iter().take(used).map(key).collect();
     let known: HashSet<&str> = keys.iter().chain(&labels.kept).map(String::as_str).collect();
     let scale: Option<Vec<f64>> = keys.iter().map(|key| spelling::value(key)).collect();
@@ -59,14 +59,14 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
     let is_lower_case =
         texts.iter().zip(&found).any(|(text, found)| found.is_some() && text.contains(char::is_lowercase));
     let verdict = |(text, found): (&str, Option<String>)| match (found, lowest) {
-        _ if text.is_empty() => Verdict::Failure,
+        _ if text.is_empty() => ModelCell::Failure,
         (Some(key), _) if known.contains(key.as_str()) => {
-            Verdict::Known(if spelling::key(text) == key { text.to_owned() } else { key })
+            ModelCell::Known(if spelling::key(text) == key { text.to_owned() } else { key })
         }
         (Some(key), Some(lowest)) => match spelling::value(&key).unwrap_or_default() {
-            number if off.contains(&number) => Verdict::Failure,
-            number if number <= 0.0 && number < lowest && lowest >= 0.0 => Verdict::Doubtful(key),
-            _ => Verdict::New(key),
+            number if off.contains(&number) => ModelCell::Failure,
+            number if number <= 0.0 && number < lowest && lowest >= 0.0 => ModelCell::Doubtful(key),
+            _ => ModelCell::New(key),
         },
         _ => foreign(text, &keys, lowest.is_some(), is_lower_case),
     };
@@ -74,7 +74,7 @@ pub fn read(labels: &Labels, used: usize, cells: &[&str]) -> Vec<Verdict> {
 }
 
 /// A cell in which none of people's labels was found. Those that were found may be `in_lower_case`.
-fn foreign(text: &str, known: &[String], is_scale: bool, in_lower_case: bool) -> Verdict {
+fn foreign(text: &str, known: &[String], is_scale: bool, in_lower_case: bool) -> ModelCell {
     let key = key(text);
     let is_set = text.contains(" + ") || text.contains(" > ");
     // A program marks a failure as `FEHLER` or `<leer>`, to stand out.
@@ -82,18 +82,18 @@ fn foreign(text: &str, known: &[String], is_scale: bool, in_lower_case: bool) ->
         in_lower_case && text.matches(char::is_uppercase).count() > 2 && text == text.to_uppercase();
     let is_marked = is_shouted || text.starts_with(['<', '[', '_']);
     if is_failure(&key) || is_mark(&key) || spelling::value(&key).is_some_and(|number| number < 0.0) {
-        Verdict::Failure
+        ModelCell::Failure
     } else if is_set {
-        Verdict::New(text.to_owned())
+        ModelCell::New(text.to_owned())
     } else if is_scale || key.split(' ').count() > MOST_WORDS_IN_NEW_LABEL || text.contains(char::is_control)
     {
-        Verdict::Unreadable
+        ModelCell::Unreadable
     } else if known.len() <= FEW_LABELS && known.iter().any(|label| are_alike(label, &key)) {
-        Verdict::Like(text.to_owned())
+        ModelCell::Like(text.to_owned())
     } else if hints_at_failure(&key) || is_marked {
-        Verdict::Doubtful(text.to_owned())
+        ModelCell::Doubtful(text.to_owned())
     } else {
-        Verdict::New(text.to_owned())
+        ModelCell::New(text.to_owned())
     }
 }
 

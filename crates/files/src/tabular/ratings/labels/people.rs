@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::failures::{is_failure, is_mark, off_scale, says_absent};
 use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
 use tacit_base::text::words::{among, counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Labels, Lists};
-use crate::tabular::frame::Frame;
-use crate::tabular::ratings::Options;
+use super::{LabelSet, Lists};
+use crate::tabular::frame::DataFrame;
+use crate::tabular::ratings::RatingsOptions;
 
 const SEPARATORS: [&str; 8] = ["#", ";", "|", ",", "+", "&", "/", "\n"];
 /// Gaps, even among labels that are words.
@@ -21,7 +21,7 @@ const GAPS: &str = r"n.a n/d skip skipped (blank) (empty) \n undefined missing 0
 const BINARY: [[&str; 2]; 5] = [["yes", "no"], ["1", "0"], ["true", "false"], ["y", "n"], ["t", "f"]];
 
 /// One of a table's different cells.
-pub struct Use<'a> {
+pub struct DistinctCell<'a> {
     pub cell: &'a str,
     pub count: usize,
     pub first_row: usize,
@@ -30,11 +30,11 @@ pub struct Use<'a> {
 }
 
 /// For each of `cells`, its label, or `None` if it holds no rating.
-pub fn settle(
-    labels: &mut Labels,
-    frame: &Frame,
-    cells: &[Use],
-    options: &Options,
+pub fn assign_labels(
+    labels: &mut LabelSet,
+    frame: &DataFrame,
+    cells: &[DistinctCell],
+    options: &RatingsOptions,
 ) -> Result<Vec<Option<u32>>> {
     labels.lists = kind_of_lists(cells);
     let mut order: Vec<usize> = (0..cells.len()).filter(|&at| cells[at].count > 0).collect();
@@ -48,7 +48,7 @@ pub fn settle(
         (used.count == 1 || used.is_one_raters) && !labels.kept.contains(&key(texts[index]))
     };
     let unified = verdicts::unified(&texts, may_explain);
-    let found: Vec<(String, &Use)> =
+    let found: Vec<(String, &DistinctCell)> =
         unified.iter().zip(&places).map(|(label, &at)| (key(label), &cells[at])).collect();
     if options.set_separator.is_none() {
         refuse_sets(frame, &found)?;
@@ -71,7 +71,7 @@ pub fn settle(
     Ok(settled)
 }
 
-fn kind_of_lists(cells: &[Use]) -> Lists {
+fn kind_of_lists(cells: &[DistinctCell]) -> Lists {
     let lists: Vec<Vec<String>> = cells.iter().filter_map(|used| lists::members(used.cell)).collect();
     let sets: BTreeSet<BTreeSet<String>> =
         lists.iter().map(|list| list.iter().map(|it| key(it)).collect()).collect();
@@ -84,7 +84,7 @@ fn kind_of_lists(cells: &[Use]) -> Lists {
 }
 
 /// Two cells with the same parts are one set or two rankings.
-fn refuse_sets(frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<()> {
     for separator in SEPARATORS {
         let mut seen: HashMap<BTreeSet<String>, (&str, &str)> = HashMap::new();
         for (label, used) in found
@@ -100,9 +100,12 @@ fn refuse_sets(frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
                 let problem =
                     format!("{} and {} have the same parts.", quoted(used.cell), quoted(other_cell));
                 let doubt = frame.row_doubt(used.first_row, problem);
-                let doubt =
-                    doubt.or("a cell holds several labels, in no order", Setting::SetSeparator, [separator]);
-                return Err(doubt.or("they are different labels", Setting::SetSeparator, [""]).into());
+                let doubt = doubt.or(
+                    "a cell holds several labels, in no order",
+                    TableSetting::SetSeparator,
+                    [separator],
+                );
+                return Err(doubt.or("they are different labels", TableSetting::SetSeparator, [""]).into());
             }
         }
     }
@@ -110,7 +113,7 @@ fn refuse_sets(frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
 }
 
 /// Marks such as `.` and `-99` mean no rating more often than not.
-fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+fn refuse_gaps(labels: &LabelSet, frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<()> {
     let keys: BTreeSet<&str> = found.iter().map(|(key, _)| key.as_str()).collect();
     let numbers: Vec<f64> = keys.iter().filter_map(|key| spelling::value(key)).collect();
     let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 > keys.len());
@@ -133,11 +136,12 @@ fn refuse_gaps(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Resu
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
     let mut doubt =
-        frame.row_doubt(first.first_row, problem).or("that means no rating", Setting::Missing, &marks);
+        frame.row_doubt(first.first_row, problem).or("that means no rating", TableSetting::Missing, &marks);
     for number in marks[0].split([' ', '?']).filter(|part| *part != marks[0] && keys.contains(part)) {
-        doubt = doubt.or(format!("it means {number}"), Setting::Read, [format!("{}={number}", marks[0])]);
+        doubt =
+            doubt.or(format!("it means {number}"), TableSetting::Read, [format!("{}={number}", marks[0])]);
     }
-    Err(doubt.or("that is a label", Setting::KeepLabel, &marks).into())
+    Err(doubt.or("that is a label", TableSetting::KeepLabel, &marks).into())
 }
 
 /// The way to say yes and no that it belongs to, if any.
@@ -146,9 +150,10 @@ pub fn coding(key: &str) -> Option<&'static [&'static str; 2]> {
 }
 
 /// One rater's `yes` may be another's `1`.
-fn refuse_two_codings(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) -> Result<()> {
+fn refuse_two_codings(labels: &LabelSet, frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<()> {
     let Some(first) = found.first().and_then(|(key, _)| coding(key)) else { return Ok(()) };
-    let is_other = |(key, _): &&(String, &Use)| coding(key) != Some(first) && !labels.kept.contains(key);
+    let is_other =
+        |(key, _): &&(String, &DistinctCell)| coding(key) != Some(first) && !labels.kept.contains(key);
     let Some((other_key, used)) = found.iter().find(is_other) else { return Ok(()) };
     let Some(other) = coding(other_key).filter(|_| found.iter().all(|(key, _)| coding(key).is_some())) else {
         return Ok(());
@@ -158,21 +163,23 @@ fn refuse_two_codings(labels: &Labels, frame: &Frame, found: &[(String, &Use)]) 
         quoted(used.cell),
         quoted(found[0].1.cell)
     );
-    let doubt: Doubt = frame.row_doubt(used.first_row, problem);
+    let doubt: Ambiguity = frame.row_doubt(used.first_row, problem);
     let same = [0, 1].map(|side| format!("{}={}", other[side], first[side]));
-    let mut doubt = doubt.or("they mean the same", Setting::Read, same);
+    let mut doubt = doubt.or("they mean the same", TableSetting::Read, same);
     if found.iter().all(|(key, _)| key == other_key || coding(key) == Some(first)) {
-        doubt = doubt.or(format!("{} means no rating", quoted(used.cell)), Setting::Missing, [used.cell]);
+        doubt =
+            doubt.or(format!("{} means no rating", quoted(used.cell)), TableSetting::Missing, [used.cell]);
     }
-    Err(doubt.or("they are different labels", Setting::KeepLabel, other).into())
+    Err(doubt.or("they are different labels", TableSetting::KeepLabel, other).into())
 }
 
 /// What was merged or missing.
-pub fn notes(labels: &Labels, cells: &[Use], settled: &[Option<u32>]) -> Vec<String> {
+pub fn notes(labels: &LabelSet, cells: &[DistinctCell], settled: &[Option<u32>]) -> Vec<String> {
     let mut notes = Vec::new();
     let used = || cells.iter().zip(settled).filter(|(used, _)| used.count > 0);
     notes.extend(respelled(used().filter_map(|(used, &label)| Some((used.cell, labels.name(label?))))));
-    let missing: Vec<&Use> = used().filter(|(_, label)| label.is_none()).map(|(used, _)| used).collect();
+    let missing: Vec<&DistinctCell> =
+        used().filter(|(_, label)| label.is_none()).map(|(used, _)| used).collect();
     if !missing.is_empty() {
         let count = counted(missing.iter().map(|used| used.count).sum(), "cell");
         let spellings = first_few(missing.iter().map(|used| quoted(used.cell)));

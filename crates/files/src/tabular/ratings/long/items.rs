@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::words::{among, quoted};
 
 use super::tells_raters;
-use crate::tabular::frame::Column;
+use crate::tabular::frame::FrameColumn;
 use crate::tabular::heading::{has_word, last_part};
 use crate::tabular::plain_name;
-use crate::tabular::ratings::Roles;
-use crate::tabular::ratings::columns::{Columns, ITEM, is_bookkeeping, is_prose};
-use crate::tabular::ratings::ids::Ids;
+use crate::tabular::ratings::ColumnRoles;
+use crate::tabular::ratings::columns::{ITEM, RatingColumns, is_bookkeeping, is_prose};
+use crate::tabular::ratings::ids::RowIds;
 
 /// Names of a column that tells apart the things that were rated under one id.
 const DIVISIONS: &str = "system systemid systemname model modelid modelname generator criterion aspect dimension \
@@ -21,11 +21,16 @@ const DIVISIONS: &str = "system systemid systemname model modelid modelname gene
 const FEWEST_SPLIT_ITEMS: usize = 5;
 
 /// A database gives each rating an id of its own, and then another column names the item.
-pub fn refuse_id_of_rows(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
+pub fn refuse_id_of_rows(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<()> {
     let ([item], false) = (&roles.item[..], items.repeat()) else { return Ok(()) };
     let texts: Vec<usize> = free.iter().copied().filter(|&at| is_prose(columns.at(at))).collect();
     let could_be_item = |&at: &usize| {
-        let (column, others) = (columns.at(at), Ids::of(columns.frame, &[at]));
+        let (column, others) = (columns.at(at), RowIds::from_columns(columns.frame, &[at]));
         let is_named = is_prose(column) || ITEM.rank(&column.name).is_some() || has_word(&column.name, "id");
         let is_shared = column.distinct() * 3 <= column.filled() * 2;
         let is_one_thing = || texts.iter().all(|&text| others.difference_in(columns.at(text)).is_none());
@@ -42,11 +47,18 @@ pub fn refuse_id_of_rows(columns: &Columns, roles: &Roles, free: &[usize], items
     let (id, name) = (columns.quoted(*item), columns.quoted(other));
     let doubt =
         columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
-    Err(columns.or_each(doubt, &[others, vec![*item]].concat(), "names the item", Setting::ItemColumn).into())
+    Err(columns
+        .or_each(doubt, &[others, vec![*item]].concat(), "names the item", TableSetting::ItemColumn)
+        .into())
 }
 
 /// Where each rater saw one system's answer to a question, no rating repeats, and yet the id is not the item.
-pub fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
+pub fn refuse_division(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<()> {
     for &at in free {
         let (column, name) = (columns.at(at), plain_name(last_part(columns.name(at))));
         let Some(rows) = items.difference_in(column) else { continue };
@@ -75,7 +87,7 @@ pub fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: 
                 rows.0,
             );
             return Err(doubt
-                .or("they are ratings of one thing", Setting::IgnoreColumn, [&column.name])
+                .or("they are ratings of one thing", TableSetting::IgnoreColumn, [&column.name])
                 .into());
         }
     }
@@ -83,9 +95,9 @@ pub fn refuse_division(columns: &Columns, roles: &Roles, free: &[usize], items: 
 }
 
 /// Whether every item has each of the column's cells equally often, and not because of who rated it.
-fn splits_evenly(columns: &Columns, roles: &Roles, at: usize, items: &Ids) -> bool {
+fn splits_evenly(columns: &RatingColumns, roles: &ColumnRoles, at: usize, items: &RowIds) -> bool {
     let (frame, column) = (columns.frame, columns.at(at));
-    let is_of_rater = |rater: usize| Ids::of(frame, &[rater]).difference_in(column).is_none();
+    let is_of_rater = |rater: usize| RowIds::from_columns(frame, &[rater]).difference_in(column).is_none();
     let parts = items.len() * column.distinct();
     if items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() || roles.rater.is_some_and(is_of_rater) {
         return false;
@@ -96,15 +108,19 @@ fn splits_evenly(columns: &Columns, roles: &Roles, at: usize, items: &Ids) -> bo
 }
 
 /// Adds the readings in which `column` tells apart the rows of one id.
-pub fn or_divided(doubt: Doubt, item: &[&str], column: &Column, row: usize) -> Doubt {
+pub fn or_divided(doubt: Ambiguity, item: &[&str], column: &FrameColumn, row: usize) -> Ambiguity {
     let (name, cell) = (column.name.as_str(), column.cell(row));
     let doubt = doubt.or(
         format!("{} is part of the item's name", quoted(name)),
-        Setting::ItemColumn,
+        TableSetting::ItemColumn,
         [item, &[name]].concat(),
     );
     if is_prose(column) {
         return doubt;
     }
-    doubt.or(format!("only the rows with {} count", quoted(cell)), Setting::Where, [format!("{name}={cell}")])
+    doubt.or(
+        format!("only the rows with {} count", quoted(cell)),
+        TableSetting::Where,
+        [format!("{name}={cell}")],
+    )
 }

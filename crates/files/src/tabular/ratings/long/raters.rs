@@ -1,21 +1,26 @@
 //! A long table's column of raters that may be something else, and one that may be so without the name.
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling;
 use tacit_base::text::words::{among, first_few, quoted};
 
 use super::tells_raters;
-use crate::tabular::frame::Frame;
+use crate::tabular::frame::DataFrame;
 use crate::tabular::heading::has_word;
-use crate::tabular::ratings::columns::{Columns, PERSON, RATER, REFERENCE, mostly_within, names_model};
-use crate::tabular::ratings::ids::Ids;
+use crate::tabular::ratings::columns::{PERSON, RATER, REFERENCE, RatingColumns, mostly_within, names_model};
+use crate::tabular::ratings::ids::RowIds;
 use crate::tabular::ratings::layout::refuse_peers;
-use crate::tabular::ratings::tools::Condition;
-use crate::tabular::ratings::{Options, Roles};
+use crate::tabular::ratings::tools::RowFilter;
+use crate::tabular::ratings::{ColumnRoles, RatingsOptions};
 
 /// A column called `judge` may hold a judge's labels.
-pub fn refuse_labels_as_raters(columns: &Columns, rater: usize, label: usize, items: &Ids) -> Result<()> {
+pub fn refuse_labels_as_raters(
+    columns: &RatingColumns,
+    rater: usize,
+    label: usize,
+    items: &RowIds,
+) -> Result<()> {
     let names = columns.keys(rater);
     // Raters are often numbered as the labels are.
     let is_numbered = names.iter().all(|name| spelling::value(name).is_some() || name.len() == 1);
@@ -30,16 +35,16 @@ pub fn refuse_labels_as_raters(columns: &Columns, rater: usize, label: usize, it
     let name = columns.name(rater);
     let doubt =
         columns.frame.doubt(format!("{} holds labels, where raters' names were expected.", quoted(name)));
-    let doubt = doubt.or("they are a model's labels", Setting::AgainstColumn, [name]);
-    let doubt = doubt.or("the table names no raters", Setting::RaterColumn, [""]);
-    Err(doubt.or("they are raters' names", Setting::RaterColumn, [name]).into())
+    let doubt = doubt.or("they are a model's labels", TableSetting::AgainstColumn, [name]);
+    let doubt = doubt.or("the table names no raters", TableSetting::RaterColumn, [""]);
+    Err(doubt.or("they are raters' names", TableSetting::RaterColumn, [name]).into())
 }
 
 /// The majority, the true label or a model may have rows of its own, as if it were a rater.
-pub fn refuse_others_among_people(frame: &Frame, rater: usize, options: &Options) -> Result<()> {
+pub fn refuse_others_among_people(frame: &DataFrame, rater: usize, options: &RatingsOptions) -> Result<()> {
     let column = &frame.columns[rater];
     let is_chosen_by =
-        |text: &String| Condition::parse(text).is_ok_and(|it| frame.find(it.column) == Some(rater));
+        |text: &String| RowFilter::parse(text).is_ok_and(|it| frame.find(it.column) == Some(rater));
     let is_other = |name: &&str| {
         // An id such as `A3GPT5XQ` has every word in it now and then, and some people are called Claude.
         let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
@@ -53,11 +58,16 @@ pub fn refuse_others_among_people(frame: &Frame, rater: usize, options: &Options
     let names = first_few(others.iter().map(|name| quoted(name)));
     let doubt = frame.doubt(format!("among the raters, {names} may be no person."));
     let without = others.iter().map(|name| format!("{}!={name}", column.name));
-    let doubt = doubt.or("only the others are raters", Setting::Where, without);
-    Err(doubt.or("all of them are raters", Setting::RaterColumn, [&column.name]).into())
+    let doubt = doubt.or("only the others are raters", TableSetting::Where, without);
+    Err(doubt.or("all of them are raters", TableSetting::RaterColumn, [&column.name]).into())
 }
 
-pub fn refuse_unnamed_rater(columns: &Columns, roles: &Roles, free: &[usize], items: &Ids) -> Result<()> {
+pub fn refuse_unnamed_rater(
+    columns: &RatingColumns,
+    roles: &ColumnRoles,
+    free: &[usize],
+    items: &RowIds,
+) -> Result<()> {
     let recurs =
         |at: usize| columns.at(at).distinct() < columns.frame.rows() || has_word(columns.name(at), PERSON);
     let is_likely = |&at: &usize| items.repeat() && recurs(at) && tells_raters(columns.at(at), items);
@@ -66,7 +76,7 @@ pub fn refuse_unnamed_rater(columns: &Columns, roles: &Roles, free: &[usize], it
     let doubt = (columns
         .frame
         .doubt(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))
-    .or("it names the rater", Setting::RaterColumn, [name])
-    .or("it is part of the item's name", Setting::ItemColumn, columns.names(&both));
-    Err(doubt.or("the table names no raters", Setting::RaterColumn, [""]).into())
+    .or("it names the rater", TableSetting::RaterColumn, [name])
+    .or("it is part of the item's name", TableSetting::ItemColumn, columns.names(&both));
+    Err(doubt.or("the table names no raters", TableSetting::RaterColumn, [""]).into())
 }

@@ -6,7 +6,7 @@ fn column(cells: &[&str]) -> String {
     table("item\trater\tlabel", cells.len(), |n| format!("{n}\tana\t{}", cells[n - 1]))
 }
 
-fn labels(ratings: &Ratings) -> Vec<&str> {
+fn labels(ratings: &ParsedRatings) -> Vec<&str> {
     ratings.label.iter().map(|&label| ratings.labels.name(label)).collect()
 }
 
@@ -26,7 +26,7 @@ fn spellings_of_a_label_are_one_with_a_note() {
         "2",
         "1,000",
     ];
-    let read = attempt(&column(&spellings), &saying(&[(Setting::KeepLabel, "très bien")])).unwrap();
+    let read = attempt(&column(&spellings), &saying(&[(TableSetting::KeepLabel, "très bien")])).unwrap();
     assert_eq!(read.value.label, [0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
     assert!(read.value.labels.iter().eq(["Très bien", "1", "-2", "2", "1,000"]));
     assert!(read.notes[1].contains("\"1,0\" as \"1\""));
@@ -51,13 +51,13 @@ fn true_is_one_but_yes_is_asked_about() {
 #[test]
 fn na_is_missing_unless_kept_and_none_is_a_label() {
     let table = "item,rater,label\n1,ana,None\n2,bo,NA\n3,cy,\n";
-    let Read { value, notes } = ratings(table);
+    let WithNotes { value, notes } = ratings(table);
     assert_eq!(
         (spelled_out(&value), value.items.len(), value.raters.len()),
         (vec!["1 ana None".into()], 1, 1)
     );
     assert!(value.reading.missing == 2 && notes[1].contains("--keep-na") && notes[2].contains("\"None\""));
-    let kept = attempt(table, &Options { keep_na: true, ..Options::default() }).unwrap();
+    let kept = attempt(table, &RatingsOptions { keep_na: true, ..RatingsOptions::default() }).unwrap();
     assert_eq!(spelled_out(&kept.value), ["1 ana None", "2 bo NA"]);
 }
 

@@ -5,10 +5,10 @@ use super::*;
 const WORDS: &str = "item,rater,label\n1,a,yes\n2,a,no\n3,a,no\n4,a,yes\n";
 const SCORES: &str = "item,rater,label\n1,a,1\n2,a,2\n3,a,3\n4,a,3\n";
 
-fn compare(people: &str, judge: &str, options: &Options) -> Result<Read<Compared>> {
-    let judges = [File { name: "m.csv", bytes: judge.as_bytes() }];
+fn compare(people: &str, judge: &str, options: &RatingsOptions) -> Result<WithNotes<RatingsWithJudges>> {
+    let judges = [InputFile { name: "m.csv", bytes: judge.as_bytes() }];
     read_compared(
-        open_sources(&[File { name: "r.csv", bytes: people.as_bytes() }], options)?,
+        open_sources(&[InputFile { name: "r.csv", bytes: people.as_bytes() }], options)?,
         &judges[..usize::from(!judge.is_empty())],
         None,
         options,
@@ -16,8 +16,8 @@ fn compare(people: &str, judge: &str, options: &Options) -> Result<Read<Compared
 }
 
 /// Each model's name and labels, with `!` for a failure and `-` for no row.
-fn given(compared: &Compared) -> Vec<String> {
-    let of_model = |model: &super::super::judges::Judged| {
+fn given(compared: &RatingsWithJudges) -> Vec<String> {
+    let of_model = |model: &super::super::judges::JudgeLabels| {
         let absent = |item: usize| if model.failed.contains(&item) { "!" } else { "-" };
         let labels = model
             .labels
@@ -30,12 +30,12 @@ fn given(compared: &Compared) -> Vec<String> {
 }
 
 fn plainly(people: &str, judge: &str) -> String {
-    given(&compare(people, judge, &Options::default()).unwrap().value).remove(0)
+    given(&compare(people, judge, &RatingsOptions::default()).unwrap().value).remove(0)
 }
 
 fn after(people: &str, judge: &str, typed: &str) -> Vec<String> {
-    let error = compare(people, judge, &Options::default()).map(|read| read.notes).expect_err(judge);
-    given(&compare(people, judge, &following(error, typed, Options::default())).unwrap().value)
+    let error = compare(people, judge, &RatingsOptions::default()).map(|read| read.notes).expect_err(judge);
+    given(&compare(people, judge, &following(error, typed, RatingsOptions::default())).unwrap().value)
 }
 
 fn cells(cells: [&str; 4]) -> String {
@@ -44,7 +44,7 @@ fn cells(cells: [&str; 4]) -> String {
 
 #[test]
 fn a_file_of_labels_shares_the_items_and_labels_of_the_ratings() {
-    let read = compare(WORDS, "task,gpt\n02,YES\n9,other\n1.0,maybe\n", &Options::default()).unwrap();
+    let read = compare(WORDS, "task,gpt\n02,YES\n9,other\n1.0,maybe\n", &RatingsOptions::default()).unwrap();
     assert_eq!(given(&read.value), ["m: maybe yes - -"]);
     let notes = read.notes.join("\n");
     for expected in
@@ -57,7 +57,7 @@ fn a_file_of_labels_shares_the_items_and_labels_of_the_ratings() {
 
 #[test]
 fn a_file_of_labels_that_repeats_or_misses_the_items_is_refused() {
-    let refusal = |table: &str| compare(WORDS, table, &Options::default()).err().unwrap().to_string();
+    let refusal = |table: &str| compare(WORDS, table, &RatingsOptions::default()).err().unwrap().to_string();
     assert!(refusal("item,label\n1,yes\n1,no\n").contains("m.csv, line 3: item \"1\" is also on line 2"));
     assert!(refusal("item,label\nx,yes\n").contains("no rated item has a label here"));
     assert_eq!(after(WORDS, "item,run,label\n1,a,yes\n1,b,no\n2,a,no\n", "--where run=b"), ["m: no - - -"]);
@@ -73,13 +73,13 @@ fn a_judge_is_never_scored_on_its_reference_column() {
         after(WORDS, "id,label,Urteil\n1,yes,no\n2,no,yes\n", "add --against-column Urteil"),
         ["m: no yes - -"]
     );
-    assert!(compare(WORDS, "id,label,prediction\n1,yes,0\n2,no,1\n", &Options::default()).is_err());
+    assert!(compare(WORDS, "id,label,prediction\n1,yes,0\n2,no,1\n", &RatingsOptions::default()).is_err());
     let unread = ["good", "bad", "good", "bad"];
     let rambling =
         ["I would say no here", "So then no I think", "I would say yes here", "All in all yes I think"];
     for (name, said) in [("gpt4", unread), ("completion", rambling)] {
         let row = |n: usize| format!("{n},{},{}", ["yes", "no"][n / 2 % 2], said[n - 1]);
-        let stop = compare(WORDS, &table(&format!("id,label,{name}"), 4, row), &Options::default());
+        let stop = compare(WORDS, &table(&format!("id,label,{name}"), 4, row), &RatingsOptions::default());
         assert!(stop.err().unwrap().to_string().contains(&format!("--against-column {name}")));
     }
     for plain in [
@@ -117,13 +117,13 @@ fn a_cell_that_may_be_a_failure_or_another_spelling_is_asked_about() {
     let people = table("item,rater,label", 8, |n| format!("{n},a,{}", ["yes", "no"][n % 2]));
     let judge = table("item,label", 8, |n| format!("{n},{}", ["yes", "wrong"][n % 2]));
     assert_eq!(after(&people, &judge, "--read wrong=no"), ["m: no yes no yes no yes no yes"]);
-    let other_words = compare(WORDS, &cells(["good", "bad", "bad", "good"]), &Options::default());
+    let other_words = compare(WORDS, &cells(["good", "bad", "bad", "good"]), &RatingsOptions::default());
     assert!(other_words.err().unwrap().to_string().contains("none of people's labels"));
 }
 
 #[test]
 fn a_model_and_the_truth_may_be_columns_beside_the_ratings() {
-    let options = saying(&[(Setting::AgainstColumn, "judge"), (Setting::GoldColumn, "key")]);
+    let options = saying(&[(TableSetting::AgainstColumn, "judge"), (TableSetting::GoldColumn, "key")]);
     let read = compare("id,a,b,judge,key\n1,x,x,y,x\n2,y,x,y,y\n", "", &options).unwrap().value;
     assert_eq!((given(&read), read.ratings.raters.len()), (vec!["judge: y y".to_owned()], 2));
     assert_eq!(read.gold.unwrap().labels, [Some(0), Some(1)]);

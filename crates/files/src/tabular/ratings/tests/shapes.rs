@@ -20,7 +20,7 @@ fn wide(more: &str, cells: impl Fn(usize) -> String) -> String {
 #[test]
 fn texts_and_summaries_are_no_raters() {
     let text = wide("prompt,gold_label", |n| format!("When does shop number {n} open its doors?,1"));
-    for options in [Options::default(), saying(&[(Setting::Layout, "wide")])] {
+    for options in [RatingsOptions::default(), saying(&[(TableSetting::Layout, "wide")])] {
         let read = attempt(&text, &options).unwrap().value;
         assert!(read.raters.iter().eq(["Ana", "Bo", "Cy"]));
         assert_eq!(read.reading.ignored, ["prompt", "gold_label"]);
@@ -102,7 +102,7 @@ fn counts_are_told_from_scores_by_their_sums() {
     assert_eq!(settled(uneven, "--layout counts").item.len(), 39);
     let listed = "id;tally\n1;[2, 0, 0]\n2;[0, 1, 1]\n3;[0, 0, 2]\n";
     assert_eq!(spelled_out(&settled(listed, "--layout counts"))[1..4], ["1 ? 0", "2 ? 1", "2 ? 2"]);
-    let error = attempt("item,a,b\n1,0.5,0.5\n", &saying(&[(Setting::Layout, "counts")])).unwrap_err();
+    let error = attempt("item,a,b\n1,0.5,0.5\n", &saying(&[(TableSetting::Layout, "counts")])).unwrap_err();
     assert!(error.to_string().contains("line 2: \"0.5\" is no count"), "{error}");
 }
 
@@ -124,7 +124,7 @@ fn a_list_with_a_repeat_is_votes_and_any_other_may_be_a_set() {
     assert_eq!(spelled_out(&settled(doubtful, "--layout vote-lists")), ["1 ? y", "1 ? x", "2 ? x"]);
     assert_eq!(spelled_out(&settled(doubtful, "--layout long")), ["1 ? x + y", "2 ? x"]);
     assert_eq!(settled("id,said\n1,x;y;x\n2,y;y;y\n", "--layout vote-lists").item.len(), 6);
-    let piped = attempt("id,said\n1,x|y|x\n", &saying(&[(Setting::Layout, "vote-lists")]));
+    let piped = attempt("id,said\n1,x|y|x\n", &saying(&[(TableSetting::Layout, "vote-lists")]));
     assert_eq!(piped.unwrap().value.item.len(), 3);
 }
 
@@ -152,7 +152,10 @@ fn a_second_header_and_a_row_of_totals_are_named() {
 #[test]
 fn several_files_are_one_for_each_rater() {
     let files = [("in/ana.csv", "id,mood\n1,x\n2,y\n"), ("in/bo.tsv", "ID\tMood\n2\tx\n")];
-    let read = read(&files.map(|(name, text)| File { name, bytes: text.as_bytes() }), &Options::default());
+    let read = read(
+        &files.map(|(name, text)| InputFile { name, bytes: text.as_bytes() }),
+        &RatingsOptions::default(),
+    );
     assert_eq!(spelled_out(&read.unwrap().value), ["1 ana x", "2 ana y", "2 bo x"]);
 }
 
@@ -164,8 +167,8 @@ fn the_majority_or_a_model_is_not_taken_for_a_person() {
         assert_eq!(settled(&text, "--rater-column rater").raters.len(), 3);
     }
     assert_eq!(ratings(&format!("{LONG}1,Claude,yes\n1,A3GPT5XQ,no\n")).value.raters.len(), 4);
-    let files = ["ana.csv", "gold.csv"].map(|name| File { name, bytes: b"id,mood\n1,x\n" });
-    assert!(read(&files, &Options::default()).unwrap_err().to_string().contains("'(file)!=gold'"));
+    let files = ["ana.csv", "gold.csv"].map(|name| InputFile { name, bytes: b"id,mood\n1,x\n" });
+    assert!(read(&files, &RatingsOptions::default()).unwrap_err().to_string().contains("'(file)!=gold'"));
 }
 
 proptest! {
@@ -182,15 +185,15 @@ proptest! {
             ("vote-lists", format!("item,votes{}", rows(&|votes| format!("\"['{}']\"", votes.map(word).join("', '"))))),
             ("raters-in-rows", table(&format!("rater{names}"), 3, |n| format!("r{n},{}", of_rater(n - 1)))),
         ];
-        let sorted = |read: Ratings| {
+        let sorted = |read: ParsedRatings| {
             let mut votes: Vec<_> = read.item.iter().zip(&read.label).map(|(&item, &label)| format!("{} {}", read.items.name(item), read.labels.name(label))).collect();
             votes.sort();
             votes
         };
-        let raters = saying(&[(Setting::Raters, "a"), (Setting::Raters, "b"), (Setting::Raters, "c")]);
+        let raters = saying(&[(TableSetting::Raters, "a"), (TableSetting::Raters, "b"), (TableSetting::Raters, "c")]);
         let expected = sorted(attempt(&format!("item,a,b,c{}", rows(&|votes| votes.map(word).join(","))), &raters).unwrap().value);
         for (layout, text) in tables {
-            prop_assert_eq!(&sorted(attempt(&text, &saying(&[(Setting::Layout, layout)])).unwrap().value), &expected, "{}", text);
+            prop_assert_eq!(&sorted(attempt(&text, &saying(&[(TableSetting::Layout, layout)])).unwrap().value), &expected, "{}", text);
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::words::{counted, first_few, quoted};
 
-use crate::tabular::frame::{Column, Frame};
-use crate::tabular::ratings::Options;
-use crate::tabular::{Names, json};
+use crate::tabular::frame::{DataFrame, FrameColumn};
+use crate::tabular::ratings::RatingsOptions;
+use crate::tabular::{Interner, json};
 
 const RATER: &str = "completed_by";
 /// The keys under which a control keeps an answer about the whole task. Spans, boxes and text have others.
@@ -15,13 +15,18 @@ const ANSWERS: [&str; 5] = ["choices", "rating", "number", "selected", "taxonomy
 const MAX_CONTROLS: usize = 200;
 
 /// The column of annotations, if the frame is such an export.
-pub fn annotations(frame: &Frame) -> Option<usize> {
+pub fn annotations(frame: &DataFrame) -> Option<usize> {
     let at = frame.position("annotations").or(frame.position("completions"))?;
     frame.columns[at].keys_in_lists()?.iter().any(|key| key == "result").then_some(at)
 }
 
 /// A row for each annotation, with a column for each control, and `predictions.NAME` for a model's answer to it.
-pub fn flatten(tasks: &Frame, at: usize, options: &mut Options, notes: &mut Vec<String>) -> Result<Frame> {
+pub fn flatten(
+    tasks: &DataFrame,
+    at: usize,
+    options: &mut RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<DataFrame> {
     let mut frame = tasks.explode(at)?;
     let (all, is_skipped) =
         (frame.rows(), frame.columns[at].by_code(|cell| parsed(cell)["was_cancelled"] == true));
@@ -35,7 +40,7 @@ pub fn flatten(tasks: &Frame, at: usize, options: &mut Options, notes: &mut Vec<
     }
 
     let annotations: Vec<Value> = frame.columns[at].cells().map(parsed).collect();
-    let mut controls = Names::default();
+    let mut controls = Interner::default();
     annotations.iter().flat_map(answers).for_each(|(control, _)| _ = controls.intern(control));
     if controls.len() == 0 || controls.len() > MAX_CONTROLS {
         return Err(frame.error(format!(
@@ -50,14 +55,17 @@ pub fn flatten(tasks: &Frame, at: usize, options: &mut Options, notes: &mut Vec<
         None => Vec::new(),
     };
     frame.columns.retain(|column| ["id", "data"].contains(&column.name.as_str()));
-    frame.columns.push(Column::of(RATER, annotations.iter().map(rater)));
+    frame.columns.push(FrameColumn::from_cells(RATER, annotations.iter().map(rater)));
     for control in controls.iter() {
         let answer = |made: &Value| {
             answers(made).find(|&(name, _)| name == control).map(|(_, cell)| cell).unwrap_or_default()
         };
-        frame.columns.push(Column::of(control, annotations.iter().map(answer)));
+        frame.columns.push(FrameColumn::from_cells(control, annotations.iter().map(answer)));
         if predictions.iter().any(|prediction| !answer(prediction).is_empty()) {
-            frame.columns.push(Column::of(&format!("predictions.{control}"), predictions.iter().map(answer)));
+            frame.columns.push(FrameColumn::from_cells(
+                &format!("predictions.{control}"),
+                predictions.iter().map(answer),
+            ));
         }
     }
 
@@ -74,8 +82,8 @@ pub fn flatten(tasks: &Frame, at: usize, options: &mut Options, notes: &mut Vec<
     if options.label.is_none() && controls.len() > 1 {
         let doubt = frame
             .doubt(format!("the annotators answered each of {}.", first_few(controls.iter().map(quoted))));
-        let or = |doubt: Doubt, name: &str| {
-            doubt.or(format!("you want {}", quoted(name)), Setting::LabelColumn, [name])
+        let or = |doubt: Ambiguity, name: &str| {
+            doubt.or(format!("you want {}", quoted(name)), TableSetting::LabelColumn, [name])
         };
         return Err(controls.iter().fold(doubt, or).into());
     }

@@ -1,20 +1,20 @@
 //! Tacit's own export of answers, of which the rows count that a report counts.
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{among, counted, first_few, quoted};
 
-use crate::tabular::Names;
-use crate::tabular::frame::Frame;
-use crate::tabular::ratings::{Layout, Options, Ratings};
+use crate::tabular::Interner;
+use crate::tabular::frame::DataFrame;
+use crate::tabular::ratings::{ParsedRatings, RatingsLayout, RatingsOptions};
 
 const LONG: [&str; 7] = ["participant", "cohort", "source", "measure", "item", "answer", "included"];
 const WIDE: [&str; 5] = ["participant", "cohort", "included", "standing", "failed_checks"];
 /// The measures of the built-in plan where people rate the model's decision.
 const BY_POLARITY: &str = "discard reason correction removal";
 
-pub fn fits(frame: &Frame) -> Result<bool> {
+pub fn fits(frame: &DataFrame) -> Result<bool> {
     let has = |names: &[&str]| names.iter().all(|name| frame.find(name).is_some());
     if has(&WIDE) && !has(&LONG) {
         return Err(
@@ -24,9 +24,13 @@ pub fn fits(frame: &Frame) -> Result<bool> {
     Ok(has(&LONG))
 }
 
-pub fn keep_counted(frame: &mut Frame, options: &mut Options, notes: &mut Vec<String>) -> Result<()> {
+pub fn keep_counted(
+    frame: &mut DataFrame,
+    options: &mut RatingsOptions,
+    notes: &mut Vec<String>,
+) -> Result<()> {
     let mut left_out = Vec::new();
-    let mut leave = |frame: &mut Frame, why: &str, goes: &dyn Fn(&Frame, usize) -> bool| {
+    let mut leave = |frame: &mut DataFrame, why: &str, goes: &dyn Fn(&DataFrame, usize) -> bool| {
         let before = frame.rows();
         frame.retain(|frame, row| !goes(frame, row))?;
         left_out.extend(
@@ -83,7 +87,7 @@ pub fn keep_counted(frame: &mut Frame, options: &mut Options, notes: &mut Vec<St
     if options.item.is_empty() {
         options.item.push("item".to_owned());
     }
-    options.layout.get_or_insert(Layout::Long);
+    options.layout.get_or_insert(RatingsLayout::Long);
     options.rater.get_or_insert_with(|| "participant".to_owned());
     options.label.get_or_insert_with(|| "answer".to_owned());
     // The answers are a form's codes, so each is a label.
@@ -94,8 +98,8 @@ pub fn keep_counted(frame: &mut Frame, options: &mut Options, notes: &mut Vec<St
 }
 
 /// Adds what the other columns tell of the raters.
-pub fn annotate(ratings: &mut Ratings) {
-    let (frame, mut cohorts) = (&ratings.frame, Names::default());
+pub fn annotate(ratings: &mut ParsedRatings) {
+    let (frame, mut cohorts) = (&ratings.frame, Interner::default());
     for row in (0..frame.rows()).filter(|&row| cell(frame, "form", row) == "adaptive") {
         let Some(rater) = ratings.raters.find(cell(frame, "participant", row)) else { continue };
         ratings.adaptive.resize(ratings.raters.len(), None);
@@ -112,18 +116,18 @@ pub fn annotate(ratings: &mut Ratings) {
     };
 }
 
-fn each_value(frame: &Frame, doubt: Doubt, name: &str) -> Result<Doubt> {
+fn each_value(frame: &DataFrame, doubt: Ambiguity, name: &str) -> Result<Ambiguity> {
     let values = frame.columns[frame.require(name)?].values();
     Ok(values.fold(doubt, |doubt, value| {
-        doubt.or(format!("you want {}", quoted(value)), Setting::Where, [format!("{name}={value}")])
+        doubt.or(format!("you want {}", quoted(value)), TableSetting::Where, [format!("{name}={value}")])
     }))
 }
 
-fn is_made_up(frame: &Frame, row: usize) -> bool {
+fn is_made_up(frame: &DataFrame, row: usize) -> bool {
     is_true(cell(frame, "simulated", row)) || !cell(frame, "model", row).is_empty()
 }
 
-fn cell<'a>(frame: &'a Frame, name: &str, row: usize) -> &'a str {
+fn cell<'a>(frame: &'a DataFrame, name: &str, row: usize) -> &'a str {
     let at = frame.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name));
     at.map_or("", |at| frame.columns[at].cell(row))
 }

@@ -5,50 +5,50 @@ use tacit_base::text::spelling;
 use tacit_base::text::spelling::{key, lists};
 use tacit_base::text::words::{grouped, quoted};
 
-use crate::tabular::Names;
-use crate::tabular::frame::{Column, Frame};
+use crate::tabular::Interner;
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::heading::last_part;
-use crate::tabular::ratings::ids::{Ids, canonical};
-use crate::tabular::ratings::labels::people::Use;
-use crate::tabular::ratings::{Layout, Options, Roles};
+use crate::tabular::ratings::ids::{RowIds, canonical};
+use crate::tabular::ratings::labels::people::DistinctCell;
+use crate::tabular::ratings::{ColumnRoles, RatingsLayout, RatingsOptions};
 
 const MAX_RATINGS: usize = 20_000_000;
 
-/// One entry of `item`, `rater`, `cell` and `row` for each vote. The name at [`Ids::NONE`] is empty.
+/// One entry of `item`, `rater`, `cell` and `row` for each vote. The name at [`RowIds::NONE`] is empty.
 #[derive(Default)]
-pub struct Votes {
+pub struct RawVotes {
     pub item: Vec<u32>,
     pub rater: Vec<u32>,
     pub cell: Vec<u32>,
     pub row: Vec<u32>,
-    pub items: Names,
+    pub items: Interner,
     /// `None` where the table names no raters.
-    pub raters: Option<Names>,
-    pub cells: Names,
+    pub raters: Option<Interner>,
+    pub cells: Interner,
     /// Cells with nothing in them, which are no votes.
     pub empty: usize,
 }
 
-impl Votes {
-    pub fn of(frame: &Frame, roles: &Roles, options: &Options) -> Result<Self> {
+impl RawVotes {
+    pub fn from_frame(frame: &DataFrame, roles: &ColumnRoles, options: &RatingsOptions) -> Result<Self> {
         let mut votes = Self::default();
-        let items = Ids::of(frame, &roles.item);
+        let items = RowIds::from_columns(frame, &roles.item);
         match roles.layout {
-            Layout::Wide => {
+            RatingsLayout::Wide => {
                 votes.raters =
                     Some(votes.add_grid(frame, &roles.cells, |row, column| (items.of_row[row], column))?);
             }
-            Layout::RatersInRows => {
-                let raters = Ids::of(frame, roles.rater.as_slice());
+            RatingsLayout::RatersInRows => {
+                let raters = RowIds::from_columns(frame, roles.rater.as_slice());
                 votes.items =
                     votes.add_grid(frame, &roles.cells, |row, column| (column, raters.of_row[row]))?;
                 votes.raters = Some(raters.names);
                 return Ok(votes);
             }
-            Layout::Counts => votes.add_counts(frame, roles, &items)?,
-            Layout::VoteLists => votes.add_lists(frame, roles, &items, options)?,
-            Layout::Long | Layout::SheetPerRater => {
-                let raters = roles.rater.map(|rater| Ids::of(frame, &[rater]));
+            RatingsLayout::Counts => votes.add_counts(frame, roles, &items)?,
+            RatingsLayout::VoteLists => votes.add_lists(frame, roles, &items, options)?,
+            RatingsLayout::Long | RatingsLayout::SheetPerRater => {
+                let raters = roles.rater.map(|rater| RowIds::from_columns(frame, &[rater]));
                 let rater = |row: usize| raters.as_ref().map_or(0, |raters| raters.of_row[row]);
                 votes.add_grid(frame, &roles.cells, |row, _| (items.of_row[row], rater(row)))?;
                 votes.raters = raters.map(|raters| raters.names);
@@ -61,11 +61,11 @@ impl Votes {
     /// A vote for each filled cell of `columns`, whose names are returned. `whose` gives the item and the rater.
     fn add_grid(
         &mut self,
-        frame: &Frame,
+        frame: &DataFrame,
         columns: &[usize],
         whose: impl Fn(usize, u32) -> (u32, u32),
-    ) -> Result<Names> {
-        let mut names = Names::default();
+    ) -> Result<Interner> {
+        let mut names = Interner::default();
         names.intern("");
         let mut grid = Vec::new();
         for column in columns.iter().map(|&at| &frame.columns[at]) {
@@ -75,7 +75,7 @@ impl Votes {
         for row in 0..frame.rows() {
             for (name, codes, cells) in &grid {
                 match codes[row] {
-                    Column::EMPTY => self.empty += 1,
+                    FrameColumn::EMPTY => self.empty += 1,
                     code => self.add(frame, row, whose(row, *name), cells[code as usize])?,
                 }
             }
@@ -83,7 +83,7 @@ impl Votes {
         Ok(names)
     }
 
-    fn add_counts(&mut self, frame: &Frame, roles: &Roles, items: &Ids) -> Result<()> {
+    fn add_counts(&mut self, frame: &DataFrame, roles: &ColumnRoles, items: &RowIds) -> Result<()> {
         for row in 0..frame.rows() {
             let mut add = |label: &str, count: &str| {
                 let whole =
@@ -108,7 +108,13 @@ impl Votes {
         Ok(())
     }
 
-    fn add_lists(&mut self, frame: &Frame, roles: &Roles, items: &Ids, options: &Options) -> Result<()> {
+    fn add_lists(
+        &mut self,
+        frame: &DataFrame,
+        roles: &ColumnRoles,
+        items: &RowIds,
+        options: &RatingsOptions,
+    ) -> Result<()> {
         let lists_of = |at: usize| {
             let column = &frame.columns[at];
             let is_bare = |cell: &&str| lists::members(cell).is_none();
@@ -123,7 +129,7 @@ impl Votes {
             (column.codes(), column.by_code(|cell| lists::members(cell).unwrap_or_else(|| split(cell))))
         };
         let ((codes, lists), who) = (lists_of(roles.cells[0]), roles.rater.map(lists_of));
-        let mut raters = Names::default();
+        let mut raters = Interner::default();
         raters.intern("");
         for (row, list) in codes.iter().map(|&code| &lists[code as usize]).enumerate() {
             let names = who.as_ref().map(|(codes, lists)| &lists[codes[row] as usize]);
@@ -145,7 +151,7 @@ impl Votes {
         Ok(())
     }
 
-    fn add(&mut self, frame: &Frame, row: usize, (item, rater): (u32, u32), cell: u32) -> Result<()> {
+    fn add(&mut self, frame: &DataFrame, row: usize, (item, rater): (u32, u32), cell: u32) -> Result<()> {
         if self.row.len() == MAX_RATINGS {
             return Err(frame.row_error(
                 row,
@@ -160,14 +166,14 @@ impl Votes {
     }
 
     /// How each different cell is used.
-    pub fn uses(&self) -> Vec<Use<'_>> {
-        let unused = |cell| Use {
+    pub fn uses(&self) -> Vec<DistinctCell<'_>> {
+        let unused = |cell| DistinctCell {
             cell,
             count: 0,
             first_row: 0,
             is_one_raters: self.raters.as_ref().is_some_and(|it| it.len() > 2),
         };
-        let mut uses: Vec<Use> = self.cells.iter().map(unused).collect();
+        let mut uses: Vec<DistinctCell> = self.cells.iter().map(unused).collect();
         let mut first_raters = vec![0; uses.len()];
         for ((&cell, &rater), &row) in self.cell.iter().zip(&self.rater).zip(&self.row) {
             let (used, first_rater) = (&mut uses[cell as usize], &mut first_raters[cell as usize]);

@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::{key, lists};
 use tacit_base::text::words::{among, quoted};
 
-use super::Votes;
-use crate::tabular::frame::Frame;
+use super::RawVotes;
+use crate::tabular::frame::DataFrame;
 use crate::tabular::plain_name;
 use crate::tabular::ratings::columns::{SAMPLED_ROWS, is_bookkeeping};
-use crate::tabular::ratings::ids::{Ids, repeated_pair};
+use crate::tabular::ratings::ids::{RowIds, repeated_pair};
 use crate::tabular::ratings::long::{or_divided, tells_raters};
-use crate::tabular::ratings::{Layout, Options, Roles};
+use crate::tabular::ratings::{ColumnRoles, RatingsLayout, RatingsOptions};
 
 const SUMMARIES: &str = "total totals grandtotal sum mean average avg median sd std stdev";
 /// With fewer rows, none stands out.
@@ -25,15 +25,21 @@ const EDGE: usize = 2;
 const FOOT: usize = 5;
 
 /// A second header, a row of units or a row of totals.
-pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Options) -> Result<()> {
-    let naming = if roles.layout == Layout::RatersInRows { roles.rater } else { roles.item.first().copied() };
+pub fn refuse_odd_row(
+    frame: &DataFrame,
+    roles: &ColumnRoles,
+    votes: &RawVotes,
+    options: &RatingsOptions,
+) -> Result<()> {
+    let naming =
+        if roles.layout == RatingsLayout::RatersInRows { roles.rater } else { roles.item.first().copied() };
     let name_of = |row: usize| naming.map_or("", |at| frame.columns[at].cell(row));
     let refusal = |row: usize, problem: &str| {
         let doubt = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
         let condition = naming.map(|at| format!("{}!={}", frame.columns[at].name, name_of(row)));
         condition
             .into_iter()
-            .fold(doubt, |doubt, it| doubt.or("the file must stay as it is", Setting::Where, [it]))
+            .fold(doubt, |doubt, it| doubt.or("the file must stay as it is", TableSetting::Where, [it]))
     };
     let edges = (0..frame.rows()).filter(|&row| row < EDGE || row + EDGE >= frame.rows());
     let is_alone = |row: usize| {
@@ -41,14 +47,14 @@ pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Opt
         codes.is_none_or(|codes| codes.iter().filter(|&&code| code == codes[row]).count() == 1)
     };
     for row in edges.filter(|&row| is_alone(row)) {
-        let is_said =
-            options.layout == Some(Layout::Wide) || options.kept.iter().any(|kept| kept == name_of(row));
-        let is_grid = roles.cells.len() > 1 || roles.layout == Layout::Wide;
+        let is_said = options.layout == Some(RatingsLayout::Wide)
+            || options.kept.iter().any(|kept| kept == name_of(row));
+        let is_grid = roles.cells.len() > 1 || roles.layout == RatingsLayout::Wide;
         let is_summary =
             || among(SUMMARIES, &plain_name(name_of(row))) || is_footer(frame, roles, naming, row);
         if is_grid && !is_said && is_summary() {
             let doubt = refusal(row, &format!("{} looks like a summary.", quoted(name_of(row))));
-            return Err(doubt.or("it is an item", Setting::KeepLabel, [name_of(row)]).into());
+            return Err(doubt.or("it is an item", TableSetting::KeepLabel, [name_of(row)]).into());
         }
         let odd = if frame.rows() < FEWEST_ROWS { Vec::new() } else { odd_cells(votes, row, options) };
         if let Some(first) = odd.first() {
@@ -59,14 +65,14 @@ pub fn refuse_odd_row(frame: &Frame, roles: &Roles, votes: &Votes, options: &Opt
                     quoted(first)
                 ),
             );
-            return Err(doubt.or("it holds labels", Setting::KeepLabel, &odd).into());
+            return Err(doubt.or("it holds labels", TableSetting::KeepLabel, &odd).into());
         }
     }
     Ok(())
 }
 
 /// Whether a row at the foot has numbers that no row in the body has, and they or its name are of another kind.
-fn is_footer(frame: &Frame, roles: &Roles, naming: Option<usize>, row: usize) -> bool {
+fn is_footer(frame: &DataFrame, roles: &ColumnRoles, naming: Option<usize>, row: usize) -> bool {
     let body = frame.rows().saturating_sub(FOOT).max(FEWEST_ROWS);
     if row < body {
         return false;
@@ -83,7 +89,7 @@ fn is_footer(frame: &Frame, roles: &Roles, naming: Option<usize>, row: usize) ->
 }
 
 /// The cells of `row`, if it is the only one with any of them, and they are of another kind than the rest.
-fn odd_cells<'a>(votes: &'a Votes, row: usize, options: &Options) -> Vec<&'a str> {
+fn odd_cells<'a>(votes: &'a RawVotes, row: usize, options: &RatingsOptions) -> Vec<&'a str> {
     let (mut is_here, mut is_elsewhere) = (vec![false; votes.cells.len()], vec![false; votes.cells.len()]);
     for (&cell, &other) in votes.cell.iter().zip(&votes.row) {
         (if other as usize == row { &mut is_here } else { &mut is_elsewhere })[cell as usize] = true;
@@ -119,21 +125,26 @@ fn odd_cells<'a>(votes: &'a Votes, row: usize, options: &Options) -> Vec<&'a str
     if !rest.is_empty() && here.iter().all(is_odd) { here } else { Vec::new() }
 }
 
-pub fn refuse_nameless(frame: &Frame, votes: &Votes) -> Result<()> {
-    let lacks_rater = |vote: usize| votes.raters.is_some() && votes.rater[vote] == Ids::NONE;
-    let Some(vote) = (0..votes.row.len()).find(|&vote| votes.item[vote] == Ids::NONE || lacks_rater(vote))
+pub fn refuse_nameless(frame: &DataFrame, votes: &RawVotes) -> Result<()> {
+    let lacks_rater = |vote: usize| votes.raters.is_some() && votes.rater[vote] == RowIds::NONE;
+    let Some(vote) = (0..votes.row.len()).find(|&vote| votes.item[vote] == RowIds::NONE || lacks_rater(vote))
     else {
         return Ok(());
     };
-    let absent = if votes.item[vote] == Ids::NONE { "item" } else { "rater" };
+    let absent = if votes.item[vote] == RowIds::NONE { "item" } else { "rater" };
     let problem = format!(
         "there is a label but no {absent}. Fill it in, or remove the row if it is a total or a note."
     );
     Err(frame.row_error(votes.row[vote] as usize, problem))
 }
 
-pub fn refuse_repeats(frame: &Frame, roles: &Roles, votes: &Votes, [item, rater]: [&[u32]; 2]) -> Result<()> {
-    let has_row_each = matches!(roles.layout, Layout::Wide | Layout::VoteLists);
+pub fn refuse_repeats(
+    frame: &DataFrame,
+    roles: &ColumnRoles,
+    votes: &RawVotes,
+    [item, rater]: [&[u32]; 2],
+) -> Result<()> {
+    let has_row_each = matches!(roles.layout, RatingsLayout::Wide | RatingsLayout::VoteLists);
     let mut first_votes = vec![None; if has_row_each { votes.items.len() } else { 0 }];
     let in_second_row = |vote: usize| {
         let first: usize = *first_votes[item[vote] as usize].get_or_insert(vote);
@@ -154,7 +165,7 @@ pub fn refuse_repeats(frame: &Frame, roles: &Roles, votes: &Votes, [item, rater]
         ),
     };
     let mut doubt = frame.row_doubt(row, format!("{problem} Keep one of the two."));
-    let pairs = Ids::of(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
+    let pairs = RowIds::from_columns(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
     let divides = |&at: &usize| {
         let column = &frame.columns[at];
         let is_free = (has_row_each || !roles.cells.contains(&at)) && !is_bookkeeping(&column.name);
@@ -165,23 +176,23 @@ pub fn refuse_repeats(frame: &Frame, roles: &Roles, votes: &Votes, [item, rater]
     let item: Vec<&str> = roles.item.iter().map(|&at| frame.columns[at].name.as_str()).collect();
     for column in dividing.iter().take(2).map(|&at| &frame.columns[at]).filter(|_| !item.is_empty()) {
         doubt = or_divided(doubt, &item, column, earlier);
-        if roles.layout == Layout::Wide {
+        if roles.layout == RatingsLayout::Wide {
             doubt = doubt.or(
                 format!("{} names the rater", quoted(&column.name)),
-                Setting::RaterColumn,
+                TableSetting::RaterColumn,
                 [&column.name],
             );
         }
     }
-    if roles.layout == Layout::Wide {
-        doubt = doubt.or("each row is one rating", Setting::Layout, [Layout::Long.name()]);
+    if roles.layout == RatingsLayout::Wide {
+        doubt = doubt.or("each row is one rating", TableSetting::Layout, [RatingsLayout::Long.name()]);
     }
     Err(doubt.into())
 }
 
 /// `rows` are two of the item's, each with its cluster.
 pub fn two_clusters(
-    frame: &Frame,
+    frame: &DataFrame,
     item: &str,
     [(earlier, first), (row, second)]: [(usize, &str); 2],
 ) -> Error {
@@ -189,10 +200,10 @@ pub fn two_clusters(
     let problem = format!(
         "item {item} is in cluster {second} here, but in {first} on {line}. Give each item one cluster."
     );
-    frame.row_doubt(row, problem).or("there are no clusters", Setting::ClusterColumn, [""]).into()
+    frame.row_doubt(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
 }
 
-pub fn no_cluster(frame: &Frame, column: usize, row: usize) -> Error {
+pub fn no_cluster(frame: &DataFrame, column: usize, row: usize) -> Error {
     let problem = format!("the column {} is empty here. Give every item a cluster.", frame.names([column]));
-    frame.row_doubt(row, problem).or("there are no clusters", Setting::ClusterColumn, [""]).into()
+    frame.row_doubt(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
 }

@@ -3,19 +3,19 @@
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::{is_missing, key};
 
-use crate::tabular::Names;
-use crate::tabular::ratings::columns::{Columns, SAMPLED_ROWS};
+use crate::tabular::Interner;
+use crate::tabular::ratings::columns::{RatingColumns, SAMPLED_ROWS};
 
-pub struct Grid {
+pub struct SampleGrid {
     /// By column and row.
     pub labels: Vec<Vec<Option<u32>>>,
     /// By label, its number. Yes is 1 and no is 0.
     pub numbers: Vec<Option<f64>>,
 }
 
-impl Grid {
-    pub fn of(columns: &Columns, chosen: &[usize]) -> Self {
-        let mut keys = Names::default();
+impl SampleGrid {
+    pub fn from_columns(columns: &RatingColumns, chosen: &[usize]) -> Self {
+        let mut keys = Interner::default();
         let column = |&at: &usize| {
             let by_code =
                 columns.at(at).by_code(|cell| (!is_missing(cell, false)).then(|| keys.intern(&key(cell))));

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::{Doubt, Setting};
+use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::text::words::among;
 
 use crate::tabular::heading::{criterion, has_word, words_of};
-use crate::tabular::ratings::columns::{Columns, LABEL, PERSON, REFERENCE, is_bookkeeping, names_model};
+use crate::tabular::ratings::columns::{
+    LABEL, PERSON, REFERENCE, RatingColumns, is_bookkeeping, names_model,
+};
 
 /// Words that tell kinds of rater apart, and not what was rated.
 const KINDS: &str = "expert novice crowd student turker human lay senior junior team group";
@@ -15,12 +17,12 @@ const KINDS: &str = "expert novice crowd student turker human lay senior junior 
 const FACTS: &str =
     "final fold split round difficulty length year version flag is has num agree disagree diff range";
 
-pub fn all_are(doubt: Doubt, columns: &Columns, raters: &[usize]) -> Doubt {
-    doubt.or("all of them are raters", Setting::Raters, columns.names(raters))
+pub fn all_are(doubt: Ambiguity, columns: &RatingColumns, raters: &[usize]) -> Ambiguity {
+    doubt.or("all of them are raters", TableSetting::Raters, columns.names(raters))
 }
 
 /// Names such as `ana_fluency` and `bo_accuracy` cross raters with what they rated.
-pub fn refuse_criteria(columns: &Columns, raters: &[usize]) -> Result<()> {
+pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> {
     let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for &at in raters {
         parts(columns.name(at)).into_iter().for_each(|part| groups.entry(part).or_default().push(at));
@@ -43,8 +45,12 @@ pub fn refuse_criteria(columns: &Columns, raters: &[usize]) -> Result<()> {
     }
     let names = columns.frame.names(raters.iter().copied());
     let doubt = columns.frame.doubt(format!("the columns {names} seem to rate more than one thing."));
-    let or = |doubt: Doubt, (part, group): (&String, &Vec<usize>)| {
-        doubt.or(format!("the raters are the columns with \"{part}\""), Setting::Raters, columns.names(group))
+    let or = |doubt: Ambiguity, (part, group): (&String, &Vec<usize>)| {
+        doubt.or(
+            format!("the raters are the columns with \"{part}\""),
+            TableSetting::Raters,
+            columns.names(group),
+        )
     };
     Err(all_are(groups.iter().take(6).fold(doubt, or), columns, raters).into())
 }
@@ -56,7 +62,7 @@ fn parts(name: &str) -> BTreeSet<String> {
 }
 
 /// Whether another column has its name but for a number or a letter, as `rater1` and `rater2` do.
-pub fn is_numbered(columns: &Columns, raters: &[usize], column: usize) -> bool {
+pub fn is_numbered(columns: &RatingColumns, raters: &[usize], column: usize) -> bool {
     let own = stem(columns.name(column));
     raters.iter().any(|&other| other != column && stem(columns.name(other)) == own)
 }
@@ -67,7 +73,7 @@ fn stem(name: &str) -> Vec<String> {
 }
 
 /// A model or a true label among people, or `difficulty` beside `rater1` and `rater2`.
-pub fn misnamed(columns: &Columns, raters: &[usize]) -> Vec<usize> {
+pub fn misnamed(columns: &RatingColumns, raters: &[usize]) -> Vec<usize> {
     let those = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
         let found: Vec<usize> = raters.iter().copied().filter(|&at| test(columns.name(at))).collect();
         if found.len() < raters.len() { found } else { Vec::new() }

@@ -1,25 +1,25 @@
 //! Tables that look wide and are not: counts of votes, and a row for each rater.
 
 use tacit_base::error::Result;
-use tacit_base::error::doubt::Setting;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::key;
 
 use crate::tabular::heading::{has_word, words_of};
-use crate::tabular::ratings::columns::{Columns, PERSON};
-use crate::tabular::ratings::{Layout, Roles};
+use crate::tabular::ratings::columns::{PERSON, RatingColumns};
+use crate::tabular::ratings::{ColumnRoles, RatingsLayout};
 
 /// Words in the name of a column of counts.
 const TALLIES: &str = "yes no positive negative neutral pos neg true false agree disagree unsure tie count votes \
     cat category label class entailment contradiction";
 /// Words in the name of a column that is an item.
-const THINGS: &str = "item q question unit u subject case stimulus essay doc document sample task";
+const ITEM_WORDS: &str = "item q question unit u subject case stimulus essay doc document sample task";
 const FEWEST_ROWS: usize = 3;
 /// Fewer columns than this are more likely raters, however few the rows are.
 const MANY_COLUMNS: usize = 10;
 
 /// The cells as numbers, with `None` for a gap, if none is anything else.
-pub fn numbers(columns: &Columns, at: usize) -> Option<Vec<Option<f64>>> {
+pub fn numbers(columns: &RatingColumns, at: usize) -> Option<Vec<Option<f64>>> {
     let number = |cell: &str| match spelling::is_missing(cell, false) {
         true => Some(None),
         false => spelling::value(&key(cell)).map(Some),
@@ -29,7 +29,7 @@ pub fn numbers(columns: &Columns, at: usize) -> Option<Vec<Option<f64>>> {
 }
 
 /// For each row, the sum of the columns and how many of them are filled.
-pub fn row_sums(columns: &Columns, parts: &[usize]) -> Option<Vec<(f64, usize)>> {
+pub fn row_sums(columns: &RatingColumns, parts: &[usize]) -> Option<Vec<(f64, usize)>> {
     let mut sums = vec![(0.0, 0); columns.frame.rows()];
     for &at in parts {
         for (sum, number) in sums.iter_mut().zip(numbers(columns, at)?) {
@@ -39,13 +39,13 @@ pub fn row_sums(columns: &Columns, parts: &[usize]) -> Option<Vec<(f64, usize)>>
     Some(sums)
 }
 
-pub fn is_sum(columns: &Columns, total: usize, parts: &[usize]) -> bool {
+pub fn is_sum(columns: &RatingColumns, total: usize, parts: &[usize]) -> bool {
     let Some((totals, sums)) = numbers(columns, total).zip(row_sums(columns, parts)) else { return false };
     totals.iter().zip(sums).all(|(total, (sum, _))| total.is_some_and(|total| (total - sum).abs() < 1e-6))
 }
 
 /// Raters' numbers rise and fall together. A vote for one label is none for another, so counts do the opposite.
-pub fn refuse_counts(columns: &Columns, cells: &[usize]) -> Result<()> {
+pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
     let has_total = cells.len() > 2 && is_sum(columns, cells[cells.len() - 1], &cells[..cells.len() - 1]);
     let (cells, rows) = (&cells[..cells.len() - usize::from(has_total)], columns.frame.rows());
     let Some(sums) = row_sums(columns, cells).filter(|_| cells.len() > 1 && rows >= FEWEST_ROWS) else {
@@ -78,17 +78,18 @@ pub fn refuse_counts(columns: &Columns, cells: &[usize]) -> Result<()> {
     let names = columns.frame.names(cells.iter().copied());
     let doubt =
         columns.frame.doubt(format!("the numbers in {names} look like counts of votes for each label."));
-    let doubt = doubt.or("they are counts", Setting::Layout, [Layout::Counts.name()]);
-    Err(doubt.or("each column is a rater", Setting::Layout, [Layout::Wide.name()]).into())
+    let doubt = doubt.or("they are counts", TableSetting::Layout, [RatingsLayout::Counts.name()]);
+    Err(doubt.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
 }
 
-pub fn refuse_raters_in_rows(columns: &Columns, roles: &Roles) -> Result<()> {
+pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Result<()> {
     let (cells, rows) = (&roles.cells, columns.frame.rows());
     let names_people = |&at: &usize| {
         let column = columns.at(at);
         has_word(&column.name, PERSON) || column.values().all(|cell| has_word(cell, PERSON))
     };
-    let is_thing = |&at: &usize| matches!(&words_of(columns.name(at))[..], [word] if has_word(word, THINGS));
+    let is_thing =
+        |&at: &usize| matches!(&words_of(columns.name(at))[..], [word] if has_word(word, ITEM_WORDS));
     let has_people_above = cells.iter().all(|&at| has_word(columns.name(at), PERSON));
     let is_flat = cells.len() >= MANY_COLUMNS && cells.len() > 2 * rows && !has_people_above;
     if !(roles.item.iter().any(names_people) || (cells.len() > 1 && cells.iter().all(is_thing)) || is_flat) {
@@ -96,11 +97,16 @@ pub fn refuse_raters_in_rows(columns: &Columns, roles: &Roles) -> Result<()> {
     }
     let names = columns.frame.names(cells.iter().copied());
     let doubt = columns.frame.doubt(format!("the columns {names} could be items as well as raters."));
-    let mut doubt = doubt.or("each row is a rater", Setting::Layout, [Layout::RatersInRows.name()]);
+    let mut doubt =
+        doubt.or("each row is a rater", TableSetting::Layout, [RatingsLayout::RatersInRows.name()]);
     if refuse_counts(columns, cells).is_err() {
-        doubt = doubt.or("they are labels, with counts of votes", Setting::Layout, [Layout::Counts.name()]);
+        doubt = doubt.or(
+            "they are labels, with counts of votes",
+            TableSetting::Layout,
+            [RatingsLayout::Counts.name()],
+        );
     }
-    Err(doubt.or("each column is a rater", Setting::Layout, [Layout::Wide.name()]).into())
+    Err(doubt.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
 }
 
 fn variance(numbers: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {

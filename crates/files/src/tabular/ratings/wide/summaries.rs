@@ -1,6 +1,6 @@
 //! Columns of a wide table that were worked out from the raters' columns.
 
-use super::grid::Grid;
+use super::grid::SampleGrid;
 
 /// A column that merely sides with the others is suspected once a real rater would have strayed this often.
 const EXPECTED_STRAYS: f64 = 2.0;
@@ -12,7 +12,7 @@ const MOST_SUMMARIES: usize = 4;
 const PEERS: usize = 3;
 
 /// One row of the raters' columns.
-struct Row {
+struct RaterRow {
     votes: Vec<u32>,
     /// Of the votes, in order. Empty unless all are numbers.
     numbers: Vec<f64>,
@@ -21,7 +21,7 @@ struct Row {
 }
 
 /// Whether a cell, with its number if it has one, is what the formula makes of a row.
-type Formula = fn(&Row, Option<Option<f64>>) -> bool;
+type Formula = fn(&RaterRow, Option<Option<f64>>) -> bool;
 
 /// These fit a real rater only by chance.
 const EXACT: [Formula; 2] = [|row, cell| is(cell, row.sum()), |row, cell| is_near(cell, row.mean(), 0.051)];
@@ -40,7 +40,7 @@ const TIE_BREAK: Formula = |row, cell| cell.is_none() == row.is_unanimous();
 
 /// The columns from the first summary to the end, or else the first column if it is one. A column that
 /// `is_named_as_rater` needs stronger evidence.
-pub fn find(grid: &Grid, raters: &[usize], is_named_as_rater: impl Fn(usize) -> bool) -> Vec<usize> {
+pub fn find(grid: &SampleGrid, raters: &[usize], is_named_as_rater: impl Fn(usize) -> bool) -> Vec<usize> {
     let places = Vec::from_iter(0..raters.len());
     let follows = |place: usize, others: &[usize], caution: f64| {
         let (rows, cells) = (rows(grid, others), &grid.labels[place]);
@@ -74,23 +74,23 @@ pub fn find(grid: &Grid, raters: &[usize], is_named_as_rater: impl Fn(usize) -> 
     }
 }
 
-fn rows(grid: &Grid, columns: &[usize]) -> Vec<Row> {
+fn rows(grid: &SampleGrid, columns: &[usize]) -> Vec<RaterRow> {
     let row = |votes: Vec<u32>| {
         let numbers: Option<Vec<f64>> = votes.iter().map(|&vote| grid.numbers[vote as usize]).collect();
         let mut numbers = numbers.unwrap_or_default();
         numbers.sort_by(f64::total_cmp);
-        Row { most: votes.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0), votes, numbers }
+        RaterRow { most: votes.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0), votes, numbers }
     };
     grid.votes(columns).into_iter().map(row).collect()
 }
 
-fn misses(grid: &Grid, rows: &[Row], column: usize, formula: Formula) -> usize {
+fn misses(grid: &SampleGrid, rows: &[RaterRow], column: usize, formula: Formula) -> usize {
     let cells = grid.labels[column].iter().map(|label| label.map(|label| grid.numbers[label as usize]));
     rows.iter().zip(cells).filter(|(row, cell)| !row.votes.is_empty() && !formula(row, *cell)).count()
 }
 
 /// Whether each of some real `raters` often misses the formula of the rest.
-fn is_telling(grid: &Grid, raters: &[usize], formula: Formula) -> bool {
+fn is_telling(grid: &SampleGrid, raters: &[usize], formula: Formula) -> bool {
     // With one other rater, every disagreement is a miss.
     let needed = if raters.len() == 2 { EXPECTED_MISSES * 3 / 2 } else { EXPECTED_MISSES };
     let missed = |&peer: &usize| {
@@ -101,13 +101,13 @@ fn is_telling(grid: &Grid, raters: &[usize], formula: Formula) -> bool {
 }
 
 /// How often one more rater would differ from the commonest label.
-fn expected_strays(rows: &[Row], raters: usize) -> f64 {
+fn expected_strays(rows: &[RaterRow], raters: usize) -> f64 {
     let counted = rows.iter().filter(|row| row.most > 0 && (raters == 2 || row.commonest().is_some()));
     counted.map(|row| 1.0 - row.most as f64 / row.votes.len() as f64).sum()
 }
 
 /// In a tie, a summary has one of the votes or a mark such as `tie` or `-1`.
-fn is_commonest(grid: &Grid, rows: &[Row], cells: &[Option<u32>]) -> bool {
+fn is_commonest(grid: &SampleGrid, rows: &[RaterRow], cells: &[Option<u32>]) -> bool {
     let is_mark = |label: u32| grid.numbers[label as usize].is_none_or(|number| number < 0.0);
     rows.iter().zip(cells).all(|(row, &cell)| match row.commonest() {
         Some(label) => cell == Some(label),
@@ -123,7 +123,7 @@ fn is_near(cell: Option<Option<f64>>, expected: Option<f64>, margin: f64) -> boo
     cell.flatten().zip(expected).is_some_and(|(number, expected)| (number - expected).abs() <= margin)
 }
 
-impl Row {
+impl RaterRow {
     fn sum(&self) -> Option<f64> {
         (!self.numbers.is_empty()).then(|| self.numbers.iter().sum())
     }

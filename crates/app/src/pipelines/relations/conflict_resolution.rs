@@ -1,0 +1,172 @@
+//! Putting conflicts back to the model as multiple-choice questions.
+
+use std::collections::BTreeSet;
+
+use tacit_base::error::{Error, Result};
+use tacit_base::seeded::Seeded;
+use tacit_items::graph;
+use tacit_items::graph::{Character, Claim, ConflictAnswer, Span};
+use tacit_reasoner::{Fact, Rules};
+
+use super::completion::ClaimSet;
+use super::document_index::{DocumentIndex, EvidenceSearch};
+use super::evidence::EvidenceByFact;
+use super::{CONFLICT, DocumentExtractor, grammar, off_thread, prompts, replies};
+use crate::model_calls::{Caller, ModelQuery};
+use crate::pipelines::context_caller::{StepQuery, StopReason};
+
+/// Of a longer chain of claims, only the least supported are questioned.
+const MAX_DOUBTED: usize = 4;
+/// Shared among the claims, and few enough for the smallest model.
+const MAX_PASSAGES: usize = 6;
+
+/// A conflict that arose outside a run.
+pub struct StandaloneConflict<'a> {
+    pub text: &'a str,
+    pub cast: &'a [Character],
+    pub rules: &'a Rules,
+    /// Why the claims cannot all be true.
+    pub why: &'a str,
+    /// The asserted ones, the least trusted first.
+    pub claims: &'a [Claim],
+}
+
+/// A question, ready to be asked. Each option gives up one of the doubted claims and asserts the others, so
+/// with two claims it is the one or the other.
+struct ConflictPrompt {
+    why: String,
+    /// In the order of the options that give them up.
+    doubted: Vec<DisputedClaim>,
+    passages: Vec<Span>,
+    quoted: String,
+}
+
+struct DisputedClaim {
+    claim: Claim,
+    sentence: String,
+    evidence: Vec<Span>,
+}
+
+/// Asks about one conflict as a run would, with the built-in prompt and passages ranked by their words.
+pub async fn ask_about_conflict(
+    caller: &Caller,
+    disagreement: StandaloneConflict<'_>,
+) -> Result<graph::ConflictQuestion> {
+    let StandaloneConflict { text, cast, rules, why, claims } = disagreement;
+    let (mut doubted, mut searches) = (Vec::new(), Vec::new());
+    for claim in claims.iter().take(MAX_DOUBTED) {
+        let relation = rules.find(&claim.relation).map_err(Error::invalid)?;
+        let [subject, object] = [&claim.subject, &claim.object].map(|name| {
+            let listed = cast.iter().find(|character| character.name == *name).cloned();
+            listed.unwrap_or_else(|| Character { name: name.clone(), ..Character::default() })
+        });
+        let sentence = rules.sentence(&claim.subject, relation, &claim.object);
+        doubted.push(DisputedClaim { claim: claim.clone(), sentence, evidence: Vec::new() });
+        searches.push(EvidenceSearch::new([&subject, &object], relation, rules, &[]));
+    }
+    let library = DocumentIndex::open(text.to_owned()).await?;
+    doubted.iter_mut().zip(library.search(searches).await?).for_each(|(it, found)| it.evidence = found);
+    let ballot = ConflictPrompt::new(why, doubted, &library, 0);
+    let (count, options) = (ballot.doubted.len(), ballot.written_options());
+    let values = CONFLICT.variables.iter().copied().zip([&*ballot.quoted, &options, why]).collect();
+    let query = ModelQuery {
+        messages: prompts(None)?.messages(CONFLICT, &values)?,
+        grammar: grammar::choice(count),
+        sample: 0,
+    };
+    let answer = caller.ask(query, |reply| replies::choice(reply, count)).await?;
+    Ok(ballot.answered(answer.reading.unwrap_or(ConflictAnswer::Unreadable)))
+}
+
+impl DocumentExtractor<'_> {
+    /// Asks in rounds until no conflict is left that has not been asked about, or the bound is reached.
+    pub async fn resolve_conflicts(
+        &self,
+        held: &mut ClaimSet,
+        evidence: &EvidenceByFact,
+    ) -> Result<Vec<graph::ConflictQuestion>, StopReason> {
+        let (mut questions, mut asked) = (Vec::new(), BTreeSet::<Vec<Fact>>::new());
+        while let room @ 1.. = self.plan.settings.max_questions - questions.len() {
+            let (now, so_far) = (held.clone(), asked.clone());
+            let quarrels = off_thread(move || now.open_conflicts(&so_far, room)).await?;
+            if quarrels.is_empty() {
+                break;
+            }
+            let mut round = Vec::new();
+            for quarrel in &quarrels {
+                let doubted = quarrel.facts.iter().take(MAX_DOUBTED).map(|&fact| DisputedClaim {
+                    claim: held.claim(fact),
+                    sentence: held.rules.sentence(
+                        held.cast.name(fact.subject),
+                        fact.relation,
+                        held.cast.name(fact.object),
+                    ),
+                    evidence: evidence.get(&fact).cloned().unwrap_or_default(),
+                });
+                round.push(self.put(ConflictPrompt::new(
+                    &quarrel.why,
+                    doubted.collect(),
+                    &self.library,
+                    self.plan.settings.seed,
+                )));
+            }
+            for (quarrel, mut question) in quarrels.into_iter().zip(self.asker.caller().all(round).await?) {
+                let is_lost = |fact: &Fact| question.rejected.contains(&held.claim(*fact));
+                let lost: Vec<Fact> = quarrel.facts.iter().copied().filter(is_lost).collect();
+                question.rejected = held.reject(&lost).into_iter().map(|fact| held.claim(fact)).collect();
+                questions.push(question);
+                asked.insert(quarrel.facts);
+            }
+        }
+        Ok(questions)
+    }
+
+    async fn put(&self, ballot: ConflictPrompt) -> Result<graph::ConflictQuestion, StopReason> {
+        let (count, options) = (ballot.doubted.len(), ballot.written_options());
+        let values = [&*ballot.quoted, &options, &ballot.why];
+        let question =
+            StepQuery { step: CONFLICT, values: &values, grammar: grammar::choice(count), sample: 0 };
+        let reading = self.asker.ask(question, |reply| replies::choice(reply, count)).await?;
+        Ok(ballot.answered(reading.unwrap_or(ConflictAnswer::Unreadable)))
+    }
+}
+
+impl ConflictPrompt {
+    fn new(why: &str, mut doubted: Vec<DisputedClaim>, library: &DocumentIndex, seed: u64) -> Self {
+        // Sorted first, so that the order says nothing of the votes.
+        doubted.sort_by(|a, b| a.claim.cmp(&b.claim));
+        Seeded::new(seed, why).shuffle(&mut doubted);
+        let each = MAX_PASSAGES / doubted.len().max(1);
+        let best: Vec<Span> = doubted.iter().flat_map(|it| it.evidence.iter().take(each)).copied().collect();
+        let (passages, quoted) = library.quote(&best);
+        Self { why: why.to_owned(), doubted, passages, quoted }
+    }
+
+    /// A claim that is impossible by itself is the only option.
+    fn options(&self) -> Vec<Vec<&DisputedClaim>> {
+        let count = self.doubted.len();
+        let kept = |lost: usize| (0..count).filter(move |&place| place != lost || count == 1);
+        (0..count).map(|lost| kept(lost).map(|place| &self.doubted[place]).collect()).collect()
+    }
+
+    fn written_options(&self) -> String {
+        let said = |option: Vec<&DisputedClaim>| {
+            option.iter().map(|it| &*it.sentence).collect::<Vec<_>>().join(", and ")
+        };
+        let last = if self.doubted.len() == 2 { "Neither" } else { "None of these" };
+        let options = self.options().into_iter().map(said).chain([last.to_owned()]);
+        (1..).zip(options).map(|(number, it)| format!("{number}. {it}.")).collect::<Vec<_>>().join("\n")
+    }
+
+    fn answered(self, answer: ConflictAnswer) -> graph::ConflictQuestion {
+        let claims = |option: Vec<&DisputedClaim>| option.iter().map(|it| it.claim.clone()).collect();
+        let options: Vec<Vec<Claim>> = self.options().into_iter().map(claims).collect();
+        let is_lost = |claim: &Claim| match answer {
+            ConflictAnswer::Option(chosen) => !options[chosen].contains(claim),
+            ConflictAnswer::Neither => true,
+            ConflictAnswer::Unreadable => false,
+        };
+        let rejected = self.doubted.into_iter().map(|it| it.claim).filter(is_lost).collect();
+        graph::ConflictQuestion { conflict: self.why, options, passages: self.passages, answer, rejected }
+    }
+}

@@ -1,0 +1,180 @@
+//! Turns sittings into ratings, each of the item that its question now stands for.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use tacit_forms::definition::SourceKind;
+use tacit_forms::form::Route;
+use tacit_forms::lineage::{AnswerCounts, ItemStatus, Lineage, QuestionMeaning, TracedItem};
+use tacit_forms::observations::{ChangeGroup, Item, Observations, Rater, Rating, Versions};
+use tacit_items::item_table::SHOWN_FIRST;
+use tacit_store::forms::PublishedForm;
+use tacit_store::studies::Study;
+
+use crate::studies::history;
+use crate::studies::history::History;
+use crate::studies::model_cohorts::LoadedModelSitting;
+use crate::studies::sheets::AnsweredSitting;
+
+pub(super) struct ObservationsBuilder<'a> {
+    pub observations: Observations,
+    history: &'a History,
+    lineage: &'a Lineage,
+    /// For each of the lineage's items, its place among those observed. One that is no longer asked gets a
+    /// place with its first rating.
+    items: Vec<Option<u32>>,
+    /// By text.
+    contexts: HashMap<&'a str, usize>,
+    /// The published forms on which an item that is no longer asked has a rating.
+    rated_forms: BTreeSet<i64>,
+    counts: AnswerCounts,
+    pooled: BTreeMap<i64, usize>,
+    raters_set_aside: usize,
+}
+
+impl<'a> ObservationsBuilder<'a> {
+    pub fn new(study: &Study, history: &'a History, lineage: &'a Lineage) -> Self {
+        let definition = &history.publications.last().map_or(&study.draft, |latest| &latest.draft).definition;
+        let observations = Observations {
+            study: study.name.clone(),
+            title: definition.title.clone(),
+            seed: definition.seed,
+            scales: lineage.scales.clone(),
+            ..Observations::default()
+        };
+        let mut gatherer = Self {
+            observations,
+            history,
+            lineage,
+            items: vec![None; lineage.items.len()],
+            contexts: HashMap::new(),
+            rated_forms: BTreeSet::new(),
+            counts: AnswerCounts::new(),
+            pooled: BTreeMap::new(),
+            raters_set_aside: 0,
+        };
+        for (index, item) in lineage.items.iter().enumerate() {
+            if item.is_current && item.fate == ItemStatus::Counted {
+                gatherer.item(index);
+            }
+        }
+        gatherer
+    }
+
+    pub fn add_rater(&mut self, answered: &AnsweredSitting<'_>) {
+        let sitting = answered.sitting;
+        let rater = Rater {
+            pseudonym: sitting.pseudonym.clone(),
+            cohort: self.last_cohort(),
+            standing: answered.standing(),
+            failed_checks: sitting.failed_checks,
+            seconds: sitting.seconds(),
+        };
+        self.add(rater, (sitting.form, answered.form), &answered.route(), &sitting.failed_questions);
+    }
+
+    pub fn add_model(&mut self, sat: &LoadedModelSitting<'_>) {
+        let rater = Rater {
+            pseudonym: sat.participant(),
+            cohort: self.last_cohort(),
+            standing: sat.standing(),
+            failed_checks: sat.failed_checks(),
+            seconds: None,
+        };
+        self.add(rater, (sat.sitting.form, sat.form), &sat.route(), &[]);
+    }
+
+    /// The observed item behind a published form's question, if there is one.
+    pub fn known_item(&self, form: i64, question: &str) -> Option<(u32, QuestionMeaning<'a>)> {
+        let meaning = self.lineage.meaning(form, question)?;
+        Some((self.items[meaning.index]?, meaning))
+    }
+
+    pub fn finish(mut self) -> Observations {
+        let (latest, sources) = (self.history.version(), &mut self.observations.sources);
+        for (id, form) in &self.history.forms {
+            let source = &form.key.source;
+            if source.kind == SourceKind::None || !(form.version == latest || self.rated_forms.contains(id)) {
+                continue;
+            }
+            match sources.iter_mut().find(|known| known.name == source.name) {
+                Some(known) => known.example |= source.example,
+                None => sources.push(source.clone()),
+            }
+        }
+        self.observations.versions = (latest > 1).then(|| Versions {
+            latest,
+            pooled: self.pooled,
+            participants_set_aside: self.raters_set_aside,
+            changes: ChangeGroup::all(&self.lineage.changes(&self.counts)),
+        });
+        self.observations
+    }
+
+    fn last_cohort(&self) -> usize {
+        self.observations.cohorts.len() - 1
+    }
+
+    fn add(&mut self, rater: Rater, (id, form): (i64, &PublishedForm), route: &Route<'_>, failed: &[String]) {
+        let latest = self.history.version();
+        if form.version > latest {
+            return;
+        }
+        if form.version < latest {
+            history::count(&mut self.counts, (id, form), route, failed);
+            if form.is_set_aside(id, self.lineage) {
+                self.raters_set_aside += 1;
+                return;
+            }
+        }
+        if rater.standing.is_included() {
+            *self.pooled.entry(form.version).or_default() += 1;
+        }
+
+        let number = self.observations.raters.len() as u32;
+        self.observations.raters.push(rater);
+        for (_, question, answer) in route.answers() {
+            let meaning = form.meaning(id, question, self.lineage).filter(QuestionMeaning::is_counted);
+            let Some((meaning, given)) = meaning.zip(answer.given()) else { continue };
+            let item = self.item(meaning.index);
+            self.observations.ratings.push(Rating { item, rater: number, value: meaning.code(given).into() });
+            if !meaning.item.is_current && meaning.item.context.is_some() {
+                self.rated_forms.insert(form.origin(id, question).0);
+            }
+        }
+        for (question, subject) in &form.key.subjects {
+            let Some(first) = subject.tags.get(SHOWN_FIRST) else { continue };
+            let (published, question) = form.origin(id, question);
+            if let Some((item, meaning)) = self.known_item(published, question) {
+                self.observations.shown_first.push(Rating {
+                    item,
+                    rater: number,
+                    value: meaning.code(first).into(),
+                });
+            }
+        }
+    }
+
+    fn item(&mut self, index: usize) -> u32 {
+        let Observations { contexts, items, .. } = &mut self.observations;
+        *self.items[index].get_or_insert_with(|| {
+            let TracedItem { subject, source, context, .. } = &self.lineage.items[index];
+            let context = context.as_deref().map(|context| {
+                *self.contexts.entry(&context.text).or_insert_with(|| {
+                    contexts.push(context.clone());
+                    contexts.len() - 1
+                })
+            });
+            items.push(Item {
+                id: subject.item.clone(),
+                measure: subject.measure.clone(),
+                source: source.clone(),
+                context,
+                statements: subject.statements.clone(),
+                text: subject.text.clone(),
+                model_answer: subject.expected.clone(),
+                tags: subject.tags.clone(),
+            });
+            items.len() as u32 - 1
+        })
+    }
+}

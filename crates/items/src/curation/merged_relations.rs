@@ -1,0 +1,105 @@
+//! Relations as a person counts them. "Ann is the mother of Bo" and "Bo is the son of Ann" are one tie:
+//! one row, one line in the picture, and one decision.
+
+use serde::Serialize;
+
+use super::reasoned_graph::{ReasonedGraph, RelationStanding};
+use super::vocabulary::{CurationVocabulary, RelationLink, RelationTerm};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MergedRelation {
+    /// Identifies the tie: the first of its links in order of standing.
+    pub link: RelationLink,
+    pub standing: RelationStanding,
+    /// The most exact word for it in the link's direction, if not the link's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<RelationTerm>,
+    /// The most exact word for it in the other direction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub back: Option<RelationTerm>,
+    /// The other links that a decision on the tie concerns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<RelationLink>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub votes: Option<u32>,
+    /// Whether a reading proposed it, whatever has become of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub proposed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<ConflictLevel>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ConflictLevel {
+    Unusual,
+    Conflict,
+}
+
+/// The ties, sorted by their pair of people, and which of them each link belongs to.
+pub fn gather(grounds: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::HashMap<RelationLink, usize>) {
+    let mut links = grounds.derived();
+    links.extend(grounds.stated.iter().map(|(link, stated)| (link.clone(), stated.standing)));
+    links.sort_by_key(|(link, standing)| (link.pair(), *standing, link.relation.known, link.subject));
+    let (mut ties, mut places) = (Vec::<MergedRelation>::new(), foldhash::HashMap::default());
+    for of_pair in links.chunk_by(|a, b| a.0.pair() == b.0.pair()) {
+        let first = ties.len();
+        for (link, standing) in of_pair {
+            if places.contains_key(link) {
+                continue;
+            }
+            let home =
+                ties[first..].iter_mut().position(|tie| tie.take(link, *standing, &mut grounds.vocabulary));
+            let place = home.map(|home| first + home).unwrap_or_else(|| {
+                ties.push(MergedRelation::new(link.clone(), *standing));
+                ties.len() - 1
+            });
+            if let Some(stated) = grounds.stated.get(link).filter(|stated| stated.standing == *standing) {
+                let tie = &mut ties[place];
+                (tie.votes, tie.proposed) =
+                    (tie.votes.max(stated.backing.votes), tie.proposed || stated.is_proposed);
+            }
+            places.insert(link.clone(), place);
+        }
+    }
+    (ties, places)
+}
+
+impl MergedRelation {
+    fn new(link: RelationLink, standing: RelationStanding) -> Self {
+        let (exact, back, also, votes, proposed, trouble) = Default::default();
+        Self { link, standing, exact, back, also, votes, proposed, trouble }
+    }
+
+    /// Takes `link` in if it tells of the same bond, or is a proposal that a confirmation has settled.
+    fn take(
+        &mut self,
+        link: &RelationLink,
+        standing: RelationStanding,
+        vocabulary: &mut CurationVocabulary,
+    ) -> bool {
+        use RelationStanding::{Confirmed, Inferred, Proposed};
+        let fits = self.standing == standing
+            || matches!((self.standing, standing), (Confirmed | Proposed, Proposed | Inferred));
+        if !fits {
+            return false;
+        }
+        if !vocabulary.is_same_relationship(&self.link, link) {
+            return (self.standing, standing) == (Confirmed, Proposed)
+                && vocabulary.entails(&self.link, link);
+        }
+        let is_forward = link.subject == self.link.subject;
+        let word = if is_forward { &mut self.exact } else { &mut self.back };
+        let so_far = word.as_ref().or(is_forward.then_some(&self.link.relation));
+        match so_far.map(|word| RelationLink { relation: word.clone(), ..link.clone() }) {
+            Some(so_far) if vocabulary.entails(&so_far, link) => {}
+            // "Son" and "daughter" are rivals, and each needs a decision of its own.
+            Some(so_far) if !vocabulary.entails(link, &so_far) => return false,
+            _ => *word = Some(link.relation.clone()),
+        }
+        if standing != Inferred || self.standing == Inferred {
+            self.also.push(link.clone());
+        }
+        true
+    }
+}

@@ -1,0 +1,117 @@
+//! Why a relation holds, and what it conflicts with.
+
+use serde::Serialize;
+use tacit_reasoner::Rules;
+
+use super::evidence::ClaimEvidence;
+use super::reasoned_graph::{ReasonedGraph, RelationScope, RelationStanding, StatedRelation};
+use super::{Curation, CurationMode, DecisionError};
+use crate::graph::{Character, Claim, Span};
+use crate::retrieval::PassageQuery;
+
+const CONFLICTS_SHOWN: usize = 5;
+const PASSAGES_FOUND: usize = 3;
+
+#[derive(Debug, Default, Serialize)]
+pub struct RelationDetails {
+    /// `None` if nobody has stated it.
+    pub standing: Option<RelationStanding>,
+    /// A line for each step, premises first. Empty for a relation that was stated.
+    pub proof: Vec<String>,
+    /// The stated relations behind the proof.
+    pub because: Vec<Claim>,
+    pub conflicts: Vec<String>,
+    /// The stated relations on the other side of those conflicts.
+    pub rivals: Vec<Claim>,
+    /// The passages cited for it, or for what it rests on.
+    pub evidence: Vec<Span>,
+    /// Where nothing is cited, the passages that a search for the two people and the relation finds.
+    pub found: Vec<Span>,
+}
+
+impl Curation {
+    /// `claims` are those of one tie, its own link first.
+    pub fn about(&self, claims: &[Claim], rules: &Rules) -> RelationDetails {
+        let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
+        let mut links: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)).collect();
+        let facts: Vec<_> = links.iter().filter_map(|link| link.fact()).collect();
+        let is_stated =
+            |link| grounds.stated.get(link).is_some_and(|it| it.standing != RelationStanding::Dropped);
+        let derived = facts.first().filter(|_| !links.iter().any(is_stated));
+        let (mut about, mut rivals, own) = (RelationDetails::default(), Vec::new(), links.len());
+        about.standing = links.iter().find_map(|link| grounds.stated.get(link)).map(|it| it.standing);
+        if let Some(closure) = &grounds.closure {
+            let name = |person| grounds.cast.name(person);
+            if let Some((&fact, steps)) = derived.and_then(|fact| Some((fact, closure.proof(*fact)?))) {
+                about.proof = steps.iter().map(|step| step.explain(rules, name)).collect();
+                links.extend(closure.support(fact).into_iter().map(|fact| grounds.vocabulary.link(fact)));
+            }
+            let disputes = closure.disputes().into_iter().chain(closure.doubts());
+            for dispute in disputes
+                .filter(|it| facts.iter().any(|fact| it.asserted.contains(fact)))
+                .take(CONFLICTS_SHOWN)
+            {
+                about
+                    .conflicts
+                    .extend(dispute.conflicts.first().map(|conflict| conflict.explain(rules, name)));
+                rivals.extend(dispute.asserted.into_iter().filter(|fact| !facts.contains(fact)));
+            }
+        }
+        rivals.sort();
+        rivals.dedup();
+        for fact in rivals {
+            let link = grounds.vocabulary.link(fact);
+            about.rivals.push(grounds.claim(&link));
+        }
+        about.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
+        let mut behind = ClaimEvidence::default();
+        for backing in
+            links.iter().filter_map(|link| grounds.stated.get(link)).map(StatedRelation::whole_backing)
+        {
+            behind.absorb(&backing);
+        }
+        about.evidence = behind.evidence;
+        if about.evidence.is_empty() && self.mode == CurationMode::Assisted {
+            about.found = self.search(claims);
+        }
+        about
+    }
+
+    /// Why some of `claims` cannot all be true, and the claims at stake, the least trusted first. A conflict
+    /// that lies wholly among them comes before one that they only touch.
+    pub fn dispute(&self, claims: &[Claim], rules: &Rules) -> Option<(String, Vec<Claim>)> {
+        let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
+        let facts: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)?.fact()).collect();
+        let closure = grounds.closure.as_ref()?;
+        let disputes = closure.disputes().into_iter().chain(closure.doubts());
+        let touched = disputes.filter(|it| it.asserted.iter().any(|fact| facts.contains(fact)));
+        let dispute = touched.min_by_key(|it| it.asserted.iter().any(|fact| !facts.contains(fact)))?;
+        let why = dispute.explain(rules, |person| grounds.cast.name(person));
+        let mut links: Vec<_> =
+            dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
+        links.sort_by_key(|link| {
+            grounds.stated.get(link).map(|it| (it.standing == RelationStanding::Confirmed, it.backing.votes))
+        });
+        Some((why, links.iter().map(|link| grounds.claim(link)).collect()))
+    }
+
+    /// Refuses a claim whose people or relation are unknown.
+    pub fn check_claim(&self, claim: &Claim, rules: &Rules) -> Result<(), DecisionError> {
+        self.state.cast.require(&claim.subject)?;
+        self.state.cast.require(&claim.object)?;
+        rules.find(&claim.relation).map(drop).map_err(|unknown| unknown.to_string())
+    }
+
+    fn search(&self, claims: &[Claim]) -> Vec<Span> {
+        let cast = &self.state.cast;
+        let character = |name: &String| {
+            let aliases = cast.aliases().filter(|&(owner, _)| Some(owner) == cast.find(name));
+            let aliases = aliases.map(|(_, alias)| alias.to_owned()).collect();
+            Character { name: name.clone(), aliases, ..Character::default() }
+        };
+        let Some(Claim { subject, object, .. }) = claims.first() else { return Vec::new() };
+        let words: Vec<&str> = claims.iter().map(|claim| claim.relation.as_str()).collect();
+        let query = PassageQuery::about(&[&character(subject), &character(object)], &words.join(" "));
+        self.document.passages().rank(&query, PASSAGES_FOUND)
+    }
+}

@@ -1,0 +1,95 @@
+//! How a reading enters the state: as proposals, and for a graph from a workbench as decisions too.
+
+use std::sync::Arc;
+
+use tacit_reasoner::Person;
+
+use super::{CurationState, Proposal};
+use crate::curation::characters::{CuratorVerdict, NameId};
+use crate::curation::evidence::ClaimEvidence;
+use crate::curation::{CurationDocument, DecisionError, ProposedGraph};
+use crate::graph::{Character, EdgeOrigin, GraphDecisions};
+
+impl CurationState {
+    /// A name that is known stays with whomever a person gave it to, and so does a mention.
+    pub(super) fn read(&mut self, reading: &ProposedGraph, document: &CurationDocument) {
+        self.cast.begin_reading();
+        let known = |character: &Character| {
+            let mut by_alias = character.aliases.iter().filter_map(|alias| self.cast.find(alias));
+            self.cast.find(&character.name).or(by_alias.find(|&person| self.cast.is_present(person)))
+        };
+        let known: Vec<Option<Person>> = reading.characters.iter().map(known).collect();
+        let mut people = Vec::new();
+        for (character, known) in reading.characters.iter().zip(known) {
+            let known = known.or(self.cast.find(&character.name));
+            people.push(known.unwrap_or_else(|| self.cast.add_person(&character.name, character.votes)));
+        }
+        for (character, person) in reading.characters.iter().zip(people) {
+            let names = [&character.name].into_iter().chain(&character.aliases);
+            let names: Vec<NameId> = names
+                .map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person)))
+                .collect();
+            self.cast.propose_sex(person, character.sex);
+            for &span in &character.mentions {
+                let spelled = (names.len() > 1).then(|| self.cast.name_id(&document.words(span))).flatten();
+                self.cast.propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
+            }
+        }
+        let group = |names: &Vec<String>| names.iter().filter_map(|name| self.cast.name_id(name)).collect();
+        self.alias_groups = Arc::new(reading.alias_groups.iter().map(group).collect());
+
+        // A name that the file's editor has removed is refused, and changes nothing.
+        if let Some(decisions) = &reading.decisions {
+            for character in &reading.characters {
+                self.restore(character, decisions).ok();
+            }
+            for character in &decisions.rejected {
+                if let Ok((_, member)) = self.cast.decide_on(&character.name) {
+                    member.verdict = Some(CuratorVerdict::Rejected);
+                }
+            }
+            for group in &decisions.apart {
+                self.keep_apart(group).ok();
+            }
+        }
+
+        let mut proposals = Vec::new();
+        for edge in &reading.relations {
+            let verdict = match edge.origin {
+                EdgeOrigin::Annotated => Some(CuratorVerdict::Confirmed),
+                EdgeOrigin::Rejected if edge.by_person => Some(CuratorVerdict::Rejected),
+                _ => None,
+            };
+            if verdict.is_some() {
+                self.rule(&edge.claim, verdict, &edge.evidence).ok();
+                if edge.votes.is_some() {
+                    self.back(&edge.claim, &ClaimEvidence { votes: edge.votes, evidence: Vec::new() });
+                }
+            } else if let Some(saying) = self.saying(&edge.claim) {
+                let backing = ClaimEvidence { votes: edge.votes, evidence: edge.evidence.clone() };
+                proposals.push(Proposal { saying, backing, is_dropped: !edge.origin.is_held() });
+            }
+        }
+        (self.proposals, self.source) = (Arc::new(proposals), Some(reading.source.as_str().into()));
+    }
+
+    /// Mentions are confirmed by their names where that comes to the same, so that they go with a name that
+    /// is removed later.
+    fn restore(&mut self, character: &Character, decisions: &GraphDecisions) -> Result<(), DecisionError> {
+        let (name, all) = (&character.name, &character.mentions);
+        let confirmed: Vec<_> =
+            all.iter().filter(|&span| decisions.confirmed_mentions.contains(span)).collect();
+        let is_accepted = decisions.accepted.contains(name);
+        if is_accepted && confirmed.len() == all.len() {
+            return self.cast.accept(name).map(drop);
+        }
+        if is_accepted {
+            self.cast.decide_on(name)?.1.verdict = Some(CuratorVerdict::Confirmed);
+        }
+        for &span in confirmed {
+            let person = self.cast.decide_on(name)?.0;
+            self.cast.mark(span, person);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! How a table was read: which column for what, which were ignored, and the labels found.
+
+use serde::{Serialize, Serializer};
+use tacit_base::text::words::{counted, first_few, grouped, quoted};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct TableInterpretation {
+    pub file: String,
+    /// As `--layout` takes it. Empty for a table with one label for each item.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub layout: &'static str,
+    /// The names of the columns in each role.
+    #[serde(serialize_with = "as_object")]
+    pub columns: Vec<(&'static str, Vec<String>)>,
+    pub ignored: Vec<String>,
+    /// Each label with its count, the commonest first.
+    #[serde(serialize_with = "as_object")]
+    pub labels: Vec<(String, usize)>,
+    /// Cells that hold no label.
+    pub missing: usize,
+    /// By model, the same for its labels.
+    #[serde(serialize_with = "as_object", skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<(String, TableInterpretation)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gold: Option<Box<TableInterpretation>>,
+    /// What every figure must say if the ratings or the items are not real.
+    #[serde(skip)]
+    pub stamp: Option<&'static str>,
+    /// Some are of simulated participants or of a model.
+    #[serde(skip)]
+    pub is_made_up: bool,
+}
+
+impl TableInterpretation {
+    /// Of this file alone, in a few sentences.
+    pub fn note(&self) -> String {
+        format!("{} It has {}", self.uses(), self.counts())
+    }
+
+    /// What each column was taken for.
+    pub fn uses(&self) -> String {
+        let names = |names: &[String]| first_few(names.iter().map(|name| shown(name)));
+        let roles = self.columns.iter().map(|(role, columns)| format!("{role} {}", names(columns)));
+        let layout = if self.layout.is_empty() { String::new() } else { format!(" as {}", self.layout) };
+        let mut note = format!("{} was read{layout}: {}.", self.file, roles.collect::<Vec<_>>().join("; "));
+        if !self.ignored.is_empty() {
+            note += &format!(" Ignored: {}.", names(&self.ignored));
+        }
+        note
+    }
+
+    /// The labels, as the end of a sentence.
+    pub fn counts(&self) -> String {
+        let counts =
+            self.labels.iter().map(|(label, count)| format!("{} ({})", quoted(label), grouped(*count)));
+        let missing = if self.missing > 0 {
+            format!(" No label in {}.", counted(self.missing, "cell"))
+        } else {
+            String::new()
+        };
+        format!("{}: {}.{missing}", counted(self.labels.len(), "label"), first_few(counts))
+    }
+}
+
+/// Sorts labels and their counts as a [`TableInterpretation`] has them, and drops the unused.
+pub fn commonest_first(labels: impl IntoIterator<Item = (String, usize)>) -> Vec<(String, usize)> {
+    let mut labels: Vec<_> = labels.into_iter().filter(|&(_, count)| count > 0).collect();
+    labels.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    labels
+}
+
+fn shown(column: &str) -> String {
+    if column.is_empty() { "(the column with no name)".to_owned() } else { quoted(column) }
+}
+
+fn as_object<S: Serializer>(pairs: &[(impl Serialize, impl Serialize)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}

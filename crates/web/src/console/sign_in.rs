@@ -1,0 +1,117 @@
+//! The ways in: signing in, and the one-time links.
+
+use actix_web::HttpResponse;
+use serde_json::json;
+use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password};
+use tacit_app::accounts::links::{LinkPurpose, OneTimeLink};
+use tacit_app::accounts::{links, sign_ins};
+use tacit_base::error::Result;
+
+use super::cookie;
+use super::form::FormState;
+use super::router::ConsoleRouter;
+use super::unsent::UnsentForm;
+use crate::console::request::{Anyone, ConsoleRequest};
+
+pub fn routes(table: &mut ConsoleRouter) {
+    table
+        .open_to(Anyone)
+        .get("/sign-in", sign_in_page)
+        .post("/sign-in", sign_in)
+        .get("/link/{token}", link_page)
+        .post("/link/{token}", use_link);
+}
+
+async fn sign_in_page(visit: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
+    let query = visit.query()?;
+    match visit.signed_in() {
+        Some(_) => Ok(visit.redirect(onward(&query))),
+        None => {
+            let form =
+                FormState::default().with("next", onward(&query)).ticked("ended", query.is_ticked("ended"));
+            show_sign_in(&visit, &form).await
+        }
+    }
+}
+
+async fn sign_in(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
+    let unsent = UnsentForm::carried_by(&form);
+    if let Some(email) = form.read("email", Email::parse)? {
+        let attempt = sign_ins::sign_in(visit.store(), &email, form.exact("password"), visit.now).await;
+        if let Some(key) = form.accept("password", attempt)? {
+            return match unsent {
+                Some(unsent) => unsent.page(&visit.signed_in_with(key).await?),
+                None => cookie::set(visit.redirect(onward(&form)), visit.site(), &key),
+            };
+        }
+    }
+    show_sign_in(&visit, &form).await
+}
+
+async fn show_sign_in(visit: &ConsoleRequest<Anyone>, form: &FormState) -> Result<HttpResponse> {
+    let needs_set_up = visit.store().read().await?.accounts().await?.is_empty();
+    visit
+        .form_page(
+            "sign_in",
+            json!({ "needs_set_up": needs_set_up, "unsent": UnsentForm::carried_by(form) }),
+            form,
+        )
+        .await
+}
+
+/// Only ever a path within the console.
+fn onward(form: &FormState) -> &str {
+    let next = form.text("next");
+    let is_plain = next.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-_".contains(&byte));
+    if next.starts_with('/') && is_plain { next } else { "" }
+}
+
+/// Opening a link spends nothing, since mail scanners open links too.
+async fn link_page(visit: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
+    let link = links::find(visit.store(), visit.part("token"), visit.now).await?;
+    show_link(&visit, &link, &FormState::default()).await
+}
+
+async fn use_link(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
+    let (store, token) = (visit.store(), visit.part("token"));
+    let link = links::find(store, token, visit.now).await?;
+    let onward = link.purpose.study().map(|study| format!("/study/{study}")).unwrap_or_default();
+    let key = match (&link.purpose, visit.signed_in()) {
+        (LinkPurpose::Member { .. }, Some(account)) => {
+            links::accept(store, token, account, visit.now).await?;
+            return visit.flash("You have joined the study.", &onward).await;
+        }
+        (LinkPurpose::Reset { .. }, _) => match form.read("password", Password::parse)? {
+            Some(password) => Some(links::reset(store, token, &password, visit.now).await?),
+            None => None,
+        },
+        _ => match new_account(&mut form)? {
+            Some(new) => form.accept("email", links::register(store, token, &new, visit.now).await)?,
+            None => None,
+        },
+    };
+    match key {
+        Some(key) => cookie::set(visit.redirect(&onward), visit.site(), &key),
+        None => show_link(&visit, &link, &form).await,
+    }
+}
+
+fn new_account(form: &mut FormState) -> Result<Option<NewAccount>> {
+    let name = form.read("name", AccountName::parse)?;
+    let email = form.read("email", Email::parse)?;
+    let password = form.read("password", Password::parse)?;
+    Ok(name.zip(email).zip(password).map(|((name, email), password)| NewAccount { email, name, password }))
+}
+
+async fn show_link(
+    visit: &ConsoleRequest<Anyone>,
+    link: &OneTimeLink,
+    form: &FormState,
+) -> Result<HttpResponse> {
+    let title = match link.purpose.study() {
+        Some(study) => Some(visit.store().read().await?.study(study).await?.draft.definition.title),
+        None => None,
+    };
+    let view = json!({ "purpose": link.purpose, "title": title, "token": visit.part("token") });
+    visit.form_page("link", view, form).await
+}
