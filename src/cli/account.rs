@@ -10,10 +10,12 @@ use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password}
 use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Account, Actor, Rank, Role, links, members, people, sign_ins};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::SignInId;
 use tacit_base::text::encoding;
 use tacit_store::Store;
 
 use super::{GlobalArgs, output};
+use crate::cli::choices::Choice;
 
 const ACTOR: Actor<'static> = Actor::CommandLine;
 const MAX_PASSWORD_LINE_BYTES: u64 = 4096;
@@ -48,13 +50,13 @@ pub enum AccountCommand {
         /// Whom it is for, as a reminder: anyone with the link can use it, once
         invitee: String,
         /// What the account may do outside its studies
-        #[arg(long, value_enum, default_value = "guest", conflicts_with = "study")]
+        #[arg(long, default_value = "guest", conflicts_with = "study", value_parser = Rank::parser())]
         rank: Rank,
         /// The study's name
         #[arg(long)]
         study: Option<String>,
         /// What it may do in the study [default: analyst]
-        #[arg(long, value_enum, requires = "study")]
+        #[arg(long, requires = "study", value_parser = Role::parser())]
         role: Option<Role>,
     },
     /// Make an account, with a password piped to standard input. The first is an administrator
@@ -66,7 +68,7 @@ pub enum AccountCommand {
         #[arg(long)]
         name: String,
         /// What the account may do outside its studies
-        #[arg(long, value_enum, default_value = "researcher")]
+        #[arg(long, default_value = "researcher", value_parser = Rank::parser())]
         rank: Rank,
     },
     /// Print a link with which someone chooses a new password
@@ -82,7 +84,7 @@ pub enum AccountCommand {
     #[command(after_help = "Example:\n  tacit account cancel 3")]
     Cancel {
         /// The link's number
-        link: i64,
+        link: SignInId,
     },
     /// Change what an account may do outside its studies
     #[command(after_help = "Example:\n  tacit account rank ada@example.org administrator")]
@@ -90,7 +92,7 @@ pub enum AccountCommand {
         /// The account's email
         email: String,
         /// What the account may do outside its studies
-        #[arg(value_enum)]
+        #[arg(value_parser = Rank::parser())]
         rank: Rank,
     },
     /// Give an account a role in a study
@@ -101,7 +103,7 @@ pub enum AccountCommand {
         /// The study's name
         study: String,
         /// What it may do in the study
-        #[arg(value_enum)]
+        #[arg(value_parser = Role::parser())]
         role: Role,
     },
     /// Take an account out of a study
@@ -125,7 +127,7 @@ pub enum AccountCommand {
         email: String,
         /// Only this one, by its number in `tacit account sign-ins`
         #[arg(long, value_name = "NUMBER")]
-        only: Option<i64>,
+        only: Option<SignInId>,
     },
     /// Remove an account. Its entries in the audit log stay
     #[command(after_help = "Example:\n  tacit account remove ada@example.org")]
@@ -245,7 +247,7 @@ fn piped_password() -> Result<Password> {
     }
     let mut line = Vec::new();
     let read = input.take(MAX_PASSWORD_LINE_BYTES).read_until(b'\n', &mut line);
-    read.map_err(|error| Error::Invalid(format!("cannot read the password: {error}")))?;
+    read.map_err(|error| Error::invalid(format!("cannot read the password: {error}")))?;
     let line = encoding::decode("the password", &line)?;
     output::notes(&line.notes);
     Password::parse(line.value.trim_end_matches(['\r', '\n']))

@@ -75,7 +75,7 @@ enum ConsensusArg {
 pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { resamples, seed, epsilon, .. } = arguments;
     let table = input::read(&arguments)?;
-    output::notes(&table.notes);
+    table.notes.iter().for_each(|note| output::note(note));
     if table.raters.is_empty() && matches!(arguments.consensus, ConsensusArg::DawidSkene) {
         return Err(Error::invalid(
             "Dawid-Skene weighs raters, and this table names none. Use --consensus majority.",
@@ -86,7 +86,7 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     if let Some(Err(reason)) =
         results.assessments.iter().find_map(|assessment| assessment.dawid_skene.as_ref())
     {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "Dawid-Skene cannot be used: {reason}. Use --consensus majority."
         )));
     }

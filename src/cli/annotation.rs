@@ -255,7 +255,7 @@ pub async fn run(Command::Annotation(step): Command, global: &GlobalArgs) -> Res
         AnnotationCommand::Delete { study } => {
             let open = open(study).await?;
             let traces = annotation::delete(&open.store, &open.study).await?;
-            output::notes(&Vec::from_iter(traces.warning()));
+            output::notes(&Vec::from_iter(traces.warning().map(Into::into)));
             open.done("deleted it").await
         }
         AnnotationCommand::Adjudicate(arguments) => {

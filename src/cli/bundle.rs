@@ -127,7 +127,7 @@ async fn reproduce(
     {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "the bundle was not wholly reproduced. Tacit {:.40} made it, and this is {}. Use the same release, on the same \
          kind of machine, with an empty --data folder.",
         bundle.made_by(),

@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
 use serde_json::json;
 use tacit_app::studies::coding;
 use tacit_app::studies::coding::suggesting::{Suggester, SuggestionCounts};
@@ -139,10 +138,10 @@ impl CodingSession<'_> {
         let usual = PathBuf::from(format!("{}-codes.csv", self.name));
         if out.is_none() && usual.exists() {
             let problem = "exists, and may hold codes that are not imported. Name a file with --out.";
-            return Err(Error::Invalid(format!("{} {problem}", usual.display())));
+            return Err(Error::invalid(format!("{} {problem}", usual.display())));
         }
         let path = out.unwrap_or(usual);
-        let format = path.extension().and_then(|ending| TableFormat::from_str(ending.to_str()?, true).ok());
+        let format = path.extension().and_then(|ending| TableFormat::from_extension(ending.to_str()?));
         audit(self.store, self.name, "exported the coding table").await?;
         out_file::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)?;
         self.global.print(&json!({ "file": path }), || {
@@ -170,7 +169,7 @@ impl CodingSession<'_> {
         };
         output::note(&suggesting.caller.tally().to_string());
         ended.map_err(|error| {
-            Error::Invalid(format!("{error}\nNothing is lost: the same command carries on."))
+            Error::invalid(format!("{error}\nNothing is lost: the same command carries on."))
         })?;
         self.global.print(suggesting.outcome, || {
             let (done, name) = (suggesting.outcome.describe(), self.name);

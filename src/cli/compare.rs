@@ -41,7 +41,7 @@ pub async fn run(Command::Compare { first, second, summary }: Command, global: &
             (RunDiff::of_graphs([ours, theirs], sources), "Relations")
         }
         _ => {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "one of \"{first}\" and \"{second}\" holds triplets, and the other character graphs. Name two runs \
                  of one kind; `tacit run list` shows them."
             )));

@@ -6,6 +6,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 
 use super::GlobalArgs;
+use crate::cli::remedies;
 
 /// Check the database, the models and the public URL, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -28,10 +29,11 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             doctor::public_url(&global.existing_store().await?, &site.url(""), is_exposed).await
         }
     });
+    remedies::word_in_place(findings.iter_mut().map(|finding| &mut finding.detail));
     global.print(&findings, || findings.iter().map(line).collect())?;
     match findings.iter().filter(|finding| finding.verdict == CheckStatus::Problem).count() {
         0 => Ok(()),
-        problems => Err(Error::Invalid(format!("found {}.", counted(problems, "problem")))),
+        problems => Err(Error::invalid(format!("found {}.", counted(problems, "problem")))),
     }
 }
 

@@ -176,7 +176,7 @@ pub async fn vacuum(global: &GlobalArgs) -> Result<()> {
         ));
     }
     match global.existing_store().await?.vacuum().await.warning() {
-        Some(warning) => Err(Error::Invalid(warning)),
+        Some(warning) => Err(Error::invalid(warning)),
         None => global.print(&json!({ "vacuumed": true }), || {
             "Rewrote the database's file. It holds nothing that was deleted.".to_owned()
         }),

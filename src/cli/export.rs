@@ -3,7 +3,6 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use serde_json::json;
 use tacit_app::studies::export;
 use tacit_app::studies::export::ExportOptions;
@@ -15,6 +14,7 @@ use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::{GlobalArgs, audit, output};
+use crate::cli::choices::Choice;
 
 /// Write a study's answers as a table, a row for each answer
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// [default: by the ending of --out, else csv]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = TableFormat::parser())]
     format: Option<TableFormat>,
     /// A row for each participant and a column for each question
     #[arg(long)]
@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     if rules {
         return write_rules(store, global, &study, &cohorts, out).await;
     }
-    let by_ending = || TableFormat::from_str(out.as_ref()?.extension()?.to_str()?, true).ok();
+    let by_ending = || TableFormat::from_extension(out.as_ref()?.extension()?.to_str()?);
     let options =
         ExportOptions { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
     audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;

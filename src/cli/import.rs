@@ -19,6 +19,8 @@ use tacit_store::Store;
 
 use super::layout::{LayoutArgs, contents, files};
 use super::{GlobalArgs, audit};
+use crate::cli::choices::Choice;
+use crate::cli::remedies;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,7 +52,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// What the numbers of a scale such as 0 to 4 are, where the file does not show it
-    #[arg(long, value_enum, conflicts_with = "questions")]
+    #[arg(long, conflicts_with = "questions", value_parser = NumberMeaning::parser())]
     numbers: Option<NumberMeaning>,
     /// The zone of times whose own is missing or unclear, such as Europe/Athens or +02:00 [default: UTC if missing]
     #[arg(long, value_name = "ZONE", value_parser = survey::parse_time_zone)]
@@ -105,7 +107,7 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
     if let Some(path) =
         arguments.write_map.as_ref().filter(|path| path.exists() && arguments.map.as_ref() != Some(path))
     {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{} already exists. Pass it with --map, or name another file.",
             path.display()
         )));
@@ -126,13 +128,14 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
         audit(store, study, &format!("imported {count} from {tool} into {cohort}")).await?;
     }
     report.notes.splice(..0, read.notes);
+    remedies::word_in_place(report.notes.iter_mut().chain(&mut report.problems));
     if let Some(path) = &arguments.write_map {
         std::fs::write(path, &report.map).map_err(Error::at(path))?;
     }
     let map = arguments.write_map.as_deref().or(arguments.map.as_deref());
     global.print(&report, || readable::report(&report, study, map))?;
     match report.problems.first().filter(|_| arguments.yes) {
-        Some(first) => Err(Error::Invalid(format!(
+        Some(first) => Err(Error::invalid(format!(
             "nothing was stored, because of {}. {first}",
             counted(report.problems.len(), "problem")
         ))),

@@ -48,7 +48,7 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 
 async fn init(folder: PathBuf, global: &GlobalArgs) -> Result<()> {
     if folder.is_file() {
-        return Err(Error::Invalid(format!("{} is a file. Name a folder, old or new.", folder.display())));
+        return Err(Error::invalid(format!("{} is a file. Name a folder, old or new.", folder.display())));
     }
     let written = starter_kit::write(&folder)?;
     let location = match global.location() {

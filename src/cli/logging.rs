@@ -14,7 +14,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::output;
+use super::{output, remedies};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -57,8 +57,9 @@ impl LogArgs {
 
     /// The error with which a command ends.
     pub fn report(&self, error: &Error) {
+        let error = remedies::worded(&error.message());
         match self.log_format {
-            LogFormat::Text => eprintln!("error: {}", output::printable(&error.to_string())),
+            LogFormat::Text => eprintln!("error: {}", output::printable(&error)),
             LogFormat::Json => tracing::error!("{error}"),
         }
     }

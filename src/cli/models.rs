@@ -140,7 +140,7 @@ async fn check(config: &Config, named: &[ModelSpec], global: &GlobalArgs) -> Res
     match failures.as_slice() {
         [] => Ok(()),
         [only] => Err(Error::invalid(only)),
-        _ => Err(Error::Invalid(format!(
+        _ => Err(Error::invalid(format!(
             "{} failed.\n{}",
             counted(failures.len(), "model"),
             failures.join("\n")

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use tacit_base::disk::out_file;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
+
+use super::remedies;
 
 pub fn json(value: &impl Serialize) -> Result<()> {
     line(&serde_json::to_string_pretty(value).map_err(Error::internal)?)
@@ -101,8 +103,8 @@ pub fn note(text: &str) {
 }
 
 /// What a reader of files had to say.
-pub fn notes(notes: &[String]) {
-    notes.iter().for_each(|text| note(text));
+pub fn notes(notes: &[Message]) {
+    notes.iter().for_each(|message| note(&remedies::worded(message)));
 }
 
 /// Texts and replies come from outside, and must not send commands to the terminal.
@@ -131,7 +133,7 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
 
 /// `tacit export … | head` is not a failure.
 pub fn is_closed_pipe(error: &Error) -> bool {
-    matches!(error, Error::File { source, .. } if source.kind() == ErrorKind::BrokenPipe)
+    error.cause::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
 fn line(text: &str) -> Result<()> {

@@ -193,12 +193,14 @@ fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
 }
 
 fn with_own_options(error: Error) -> Error {
-    let Error::Doubt(doubt) = error else { return error };
-    let mut doubt = Ambiguity::clone(&doubt);
-    for remedy in doubt.remedies.iter_mut().filter(|remedy| remedy.setting == TableSetting::Raters) {
-        remedy.setting = TableSetting::RaterColumns;
+    let mut readings: Vec<_> = error.table_readings().cloned().collect();
+    if readings.is_empty() {
+        return error;
     }
-    doubt.into()
+    for reading in readings.iter_mut().filter(|reading| reading.setting == TableSetting::Raters) {
+        reading.setting = TableSetting::RaterColumns;
+    }
+    Ambiguity { problem: error.problem().to_owned(), readings }.into()
 }
 
 /// Its range is checked with the rest of the request.

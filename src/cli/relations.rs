@@ -152,7 +152,7 @@ fn read_casts(file: &Path, documents: &[Context]) -> Result<BTreeMap<String, Vec
         let is_only = graphs.len() == 1 && documents.len() == 1;
         let graph =
             graphs.iter().find(|graph| is_only || graph.context.id == document.id).ok_or_else(|| {
-                Error::Invalid(format!(
+                Error::invalid(format!(
                     "{} has no characters for the document \"{}\".",
                     file.display(),
                     document.id

@@ -80,7 +80,7 @@ fn check(rules: &Rules, global: &GlobalArgs) -> Result<()> {
     })?;
     match found.len() {
         0 => Ok(()),
-        count => Err(Error::Invalid(format!(
+        count => Err(Error::invalid(format!(
             "the rule base has {}. Remove or correct a rule behind each.",
             counted(count, "contradiction")
         ))),

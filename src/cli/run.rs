@@ -197,7 +197,7 @@ async fn import(file: &Path, name: Option<String>, global: &GlobalArgs) -> Resul
 async fn record(name: &str, out: Option<PathBuf>, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
     let recording = recording::load_recording(store, name).await?.ok_or_else(|| {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
         ))
     })?;
@@ -227,7 +227,7 @@ async fn calls(name: &str, context: Option<&str>, global: &GlobalArgs) -> Result
     if let Some(id) = context {
         let position = db.run_contexts(run.id).await?.iter().position(|(context, _)| context.id == id);
         let missing = || {
-            Error::NotFound(format!(
+            Error::not_found(format!(
                 "the run has no context \"{id}\". `tacit run show {name}` gives the ids."
             ))
         };

@@ -12,6 +12,7 @@ use tacit_report::{render, scoring};
 
 use self::sources::GraphLoader;
 use super::{GlobalArgs, agree, output, rules};
+use crate::cli::remedies;
 
 const MAX_SYSTEMS: usize = 50;
 
@@ -55,7 +56,7 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 
 async fn score(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     if arguments.systems.len() > MAX_SYSTEMS {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "at most {MAX_SYSTEMS} systems are scored at once. If these files are the documents of one system, \
              name their folder."
         )));
@@ -65,10 +66,10 @@ async fn score(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
     output::notes(&reader.notes);
     let settings = ScoringSettings { resamples: arguments.resamples, seed: arguments.seed };
-    let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::Invalid)?;
+    let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::invalid)?;
     global.print(&evaluation, || render::scores::summary(&evaluation))?;
     if let Some(folder) = &arguments.out {
-        render::scores::write(&evaluation, &reader.notes, folder)?;
+        render::scores::write(&evaluation, &remedies::all_worded(&reader.notes), folder)?;
         output::note(&format!("The report is in {}", folder.join("report.html").display()));
     }
     Ok(())

@@ -199,7 +199,7 @@ async fn complete(
     output::note(&after.usage.to_string());
     outcome.map_err(|error| {
         let resume = format!("Every reply is kept. Continue with `tacit sit {study} resume {name}`.");
-        Error::Invalid(format!("{error}\n{}. {resume}", done(&after)))
+        Error::invalid(format!("{error}\n{}. {resume}", done(&after)))
     })?;
     global.print(&after, || format!("`{name}`: {}.", done(&after)))?;
     if after.unparseable > 0 {

@@ -19,6 +19,7 @@ use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::{GlobalArgs, audit, erasing, output};
+use crate::cli::choices::Choice;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -122,7 +123,7 @@ pub enum Command {
         #[arg(long)]
         cohort: String,
         /// Which list to print
-        #[arg(long, value_enum, default_value = "all")]
+        #[arg(long, default_value = "all", value_parser = payments::PaymentList::parser())]
         list: payments::PaymentList,
     },
     #[command(flatten)]

@@ -19,6 +19,7 @@ use tacit_store::Store;
 use tacit_store::workbench::Workbench;
 
 use super::{GlobalArgs, audit_server, output};
+use crate::cli::choices::Choice;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -111,10 +112,10 @@ pub struct WorkbenchExportArgs {
     /// The workbench's name
     workbench: String,
     /// [default: by the ending of --out, or else json]
-    #[arg(long)]
+    #[arg(long, value_parser = GraphFormat::parser())]
     format: Option<GraphFormat>,
     /// Which relations to write
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "everything", value_parser = RelationScope::parser())]
     scope: RelationScope,
     /// [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -127,7 +128,7 @@ pub struct ToRunArgs {
     #[arg(required = true)]
     workbenches: Vec<String>,
     /// Which relations to take
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "everything", value_parser = RelationScope::parser())]
     scope: RelationScope,
     /// The run's name [default: after the first workbench]
     #[arg(long)]
@@ -153,7 +154,7 @@ pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Re
         WorkbenchCommand::Why(relation) => {
             let snapshot = workbench::open(store, named(store, &relation.workbench).await?.id).await?;
             let (curation, claim) = (&snapshot.curation, relation.claim());
-            curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
+            curation.check_claim(&claim, &snapshot.rules).map_err(Error::invalid)?;
             let about = curation.about(&[claim], &snapshot.rules);
             global.print(&about, || readable::about(&about, &curation.document))
         }
@@ -213,14 +214,9 @@ impl WorkbenchExportArgs {
         let format = match (self.format, self.out.as_ref().and_then(|path| path.extension())) {
             (Some(format), _) => format,
             (None, None) => GraphFormat::Json,
-            (None, Some(ending)) => {
-                clap::ValueEnum::from_str(&ending.to_string_lossy(), true).map_err(|_| {
-                    Error::Invalid(format!(
-                        "no format ends in .{}. Choose one with --format.",
-                        ending.display()
-                    ))
-                })?
-            }
+            (None, Some(ending)) => GraphFormat::named(&ending.to_string_lossy()).ok_or_else(|| {
+                Error::invalid(format!("no format ends in .{}. Choose one with --format.", ending.display()))
+            })?,
         };
         let content =
             workbench::export(store, &named(store, &self.workbench).await?, self.scope, format).await?;

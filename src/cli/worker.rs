@@ -60,7 +60,7 @@ impl MetricsArgs {
     pub fn listen(&self) -> Result<MetricsPort> {
         let bind = |address| {
             TcpListener::bind(address).map_err(|error| {
-                Error::Invalid(format!("cannot listen on {address}: {error}. Choose another --metrics."))
+                Error::invalid(format!("cannot listen on {address}: {error}. Choose another --metrics."))
             })
         };
         self.metrics.map(bind).transpose().map(MetricsPort)

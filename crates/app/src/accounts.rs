@@ -11,7 +11,8 @@ pub mod sign_ins;
 mod tests;
 
 use jiff::Timestamp;
-use tacit_base::error::Result;
+use tacit_base::error::{Error, Result};
+use tacit_base::id::AccountId;
 use tacit_store::Store;
 pub use tacit_store::accounts::{Account, Rank, Role};
 
@@ -43,7 +44,24 @@ impl<'a> Actor<'a> {
         }
     }
 
-    fn id(self) -> Option<i64> {
+    /// Whoever has the command line has the database, and may do anything.
+    pub fn require_rank(self, least: Rank) -> Result<()> {
+        match self {
+            Self::CommandLine => Ok(()),
+            Self::Account(account) => account.rank.require_at_least(least).map_err(Error::forbidden),
+        }
+    }
+
+    /// Call it before a transaction begins. To an outsider, a study that exists looks like one that does not.
+    pub async fn require_role(self, store: &Store, study: &str, least: Role) -> Result<()> {
+        let Self::Account(account) = self else { return Ok(()) };
+        let Some(role) = members::role(&mut store.read().await?, account, study).await? else {
+            return Err(Error::not_found("You are not a member of any study at this address."));
+        };
+        role.require_at_least(least).map_err(Error::forbidden)
+    }
+
+    fn id(self) -> Option<AccountId> {
         match self {
             Self::CommandLine => None,
             Self::Account(account) => Some(account.id),

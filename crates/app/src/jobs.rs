@@ -66,7 +66,7 @@ pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool
 /// Refuses a run that a worker is busy with, before it is deleted or continued at a terminal.
 pub async fn check_idle(store: &Store, name: &str) -> Result<()> {
     match RunProgress::load(&mut store.read().await?, name).await?.stage {
-        JobStage::Running | JobStage::Stopping => Err(Error::Invalid(format!(
+        JobStage::Running | JobStage::Stopping => Err(Error::invalid(format!(
             "a server is working on the run \"{name}\". Cancel it first, in the console or with \
              `tacit run cancel {name}`, and give it a second to stop."
         ))),
@@ -81,8 +81,8 @@ pub async fn cancel(store: &Store, name: &str) -> Result<()> {
     match db.job_of_run(run.id).await? {
         Some(job) if !run.finished && db.cancel_job(job.id).await? => db.commit().await,
         Some(Job { state: JobState::Cancelled, .. }) if !run.finished => Ok(()),
-        _ if run.finished => Err(Error::Invalid(format!("the run \"{name}\" has already finished."))),
-        _ => Err(Error::Invalid(format!(
+        _ if run.finished => Err(Error::invalid(format!("the run \"{name}\" has already finished."))),
+        _ => Err(Error::invalid(format!(
             "the run \"{name}\" is not going on in the background. Stop one at a terminal with Ctrl-C."
         ))),
     }
@@ -91,7 +91,7 @@ pub async fn cancel(store: &Store, name: &str) -> Result<()> {
 /// The offer of `model`, if there is one and nothing is known to stop it.
 pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a ModelConfig> {
     let offer = config.model_config(model).ok_or_else(|| {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "this server does not offer the model \"{model:.80}\". Whoever runs it can list it in `tacit.toml`."
         ))
     })?;

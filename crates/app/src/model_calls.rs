@@ -25,6 +25,7 @@ pub use meter::is_about_budget;
 pub use reading::{ReplyParseResult, UnreadableReply, ask_until_readable, unreadable};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::RunId;
 use tacit_base::text::words::one_line;
 use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
@@ -112,7 +113,7 @@ impl Caller {
         scribe: &WriteQueue,
         offer: &ModelConfig,
         terms: CallPolicy,
-        run: i64,
+        run: RunId,
     ) -> Self {
         Self(ReplySource::Model(Arc::new(Dispatcher::new(store, scribe.clone(), offer, terms).of_run(run))))
     }
@@ -140,7 +141,7 @@ impl Caller {
                 replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
                     let question = one_line(question);
-                    StopReason::Run(Error::Invalid(format!(
+                    StopReason::Run(Error::invalid(format!(
                         "the recording has no reply to \"{question:.120}\"."
                     )))
                 })
@@ -238,7 +239,7 @@ impl From<Error> for StopReason {
 impl From<StopReason> for Error {
     fn from(halt: StopReason) -> Self {
         match halt {
-            StopReason::Context(why) => Self::Invalid(format!("the model gave no reply: {why}")),
+            StopReason::Context(why) => Self::invalid(format!("the model gave no reply: {why}")),
             StopReason::Run(error) => error,
         }
     }

@@ -16,6 +16,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub use snapshot::Snapshot;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{AccountId, RuleVersionId, WorkbenchId};
 use tacit_base::secret;
 use tacit_base::text::words::grouped;
 use tacit_files::graph_file;
@@ -50,10 +51,10 @@ pub struct NewWorkbench {
     /// The manual mode takes the document alone.
     pub mode: CurationMode,
     /// The version of a stored rule base, or `None` for the built-in one.
-    pub rules: Option<i64>,
+    pub rules: Option<RuleVersionId>,
     pub example: bool,
     /// An account's id.
-    pub made_by: Option<i64>,
+    pub made_by: Option<AccountId>,
 }
 
 pub struct WorkbenchEdit<'a> {
@@ -72,7 +73,7 @@ pub struct NumberedLogEntry {
 }
 
 /// Makes a workbench in the caller's transaction.
-pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<i64> {
+pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<WorkbenchId> {
     let NewWorkbench { name, graph, decisions, source, mode, rules, example, made_by } = new;
     let document = Arc::new(CurationDocument::new(graph.context.clone()));
     check(&document)?;
@@ -81,7 +82,7 @@ pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<i6
     let setting = WorkbenchSettings { title, mode, first_rules: rules, example, made_by };
     let inserted = db.insert_workbench(name.as_deref(), &secret::token()?, &setting, context, now).await?;
     let id = inserted.ok_or_else(|| {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "the workbench \"{}\" already exists. Choose another name.",
             name.unwrap_or_default()
         ))
@@ -89,16 +90,16 @@ pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<i6
     let is_blank = graph.characters.is_empty() && graph.relations.is_empty() && decisions.is_none();
     if mode == CurationMode::Assisted && !is_blank {
         let reading = LogAction::Read(
-            ProposedGraph::from_graph(graph, decisions, &source, &document).map_err(Error::Invalid)?,
+            ProposedGraph::from_graph(graph, decisions, &source, &document).map_err(Error::invalid)?,
         );
         let first = Curation::new(document, mode, rules).after(reading, Rules::built_in(), None, now);
-        db.append_workbench_entry(id, 1, "first", &first.map_err(Error::Invalid)?.1).await?;
+        db.append_workbench_entry(id, 1, "first", &first.map_err(Error::invalid)?.1).await?;
     }
     Ok(id)
 }
 
 /// The workbench as it stands.
-pub async fn open(store: &Store, id: i64) -> Result<Arc<Snapshot>> {
+pub async fn open(store: &Store, id: WorkbenchId) -> Result<Arc<Snapshot>> {
     let mut db = store.read().await?;
     let workbench = db.workbench(id).await?;
     Snapshot::load(&mut db, &workbench).await
@@ -107,12 +108,12 @@ pub async fn open(store: &Store, id: i64) -> Result<Arc<Snapshot>> {
 /// The workbench after the edit, and the number of the edit's entry.
 pub async fn edit(
     store: &Store,
-    id: i64,
+    id: WorkbenchId,
     edit: WorkbenchEdit<'_>,
     now: Timestamp,
 ) -> Result<(Arc<Snapshot>, usize)> {
     if edit.key.is_empty() || edit.key.len() > MAX_KEY_BYTES || edit.key.contains(char::is_control) {
-        return Err(Error::Invalid(format!("an edit needs a key of up to {MAX_KEY_BYTES} letters.")));
+        return Err(Error::invalid(format!("an edit needs a key of up to {MAX_KEY_BYTES} letters.")));
     }
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
@@ -128,7 +129,7 @@ pub async fn edit(
 /// An edit that no page will send again.
 pub async fn decide(
     store: &Store,
-    id: i64,
+    id: WorkbenchId,
     decision: CurationDecision,
     author: Option<&str>,
     now: Timestamp,
@@ -140,7 +141,7 @@ pub async fn decide(
 }
 
 /// Counts no more than has passed since the last report, so two tabs, or a report sent twice, add nothing.
-pub async fn report_activity(store: &Store, id: i64, active: Duration, now: Timestamp) -> Result<()> {
+pub async fn report_activity(store: &Store, id: WorkbenchId, active: Duration, now: Timestamp) -> Result<()> {
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
     if workbench.finished_at.is_none() && now > workbench.active_at {
@@ -150,7 +151,7 @@ pub async fn report_activity(store: &Store, id: i64, active: Duration, now: Time
     db.commit().await
 }
 
-pub async fn graph(store: &Store, id: i64, scope: RelationScope) -> Result<Graph> {
+pub async fn graph(store: &Store, id: WorkbenchId, scope: RelationScope) -> Result<Graph> {
     open(store, id).await?.compute(move |it| it.curation.graph(&it.rules, scope)).await
 }
 
@@ -181,7 +182,7 @@ pub fn may_delete(account: &Account, workbench: &Workbench) -> bool {
     account.rank == Rank::Administrator || workbench.setting.made_by == Some(account.id)
 }
 
-pub async fn delete(store: &Store, id: i64) -> Result<DeletionTraces> {
+pub async fn delete(store: &Store, id: WorkbenchId) -> Result<DeletionTraces> {
     let mut db = store.write().await?;
     db.delete_workbench(id).await?;
     db.commit().await?;
@@ -189,7 +190,7 @@ pub async fn delete(store: &Store, id: i64) -> Result<DeletionTraces> {
 }
 
 /// Oldest first.
-pub async fn log(store: &Store, id: i64) -> Result<Vec<NumberedLogEntry>> {
+pub async fn log(store: &Store, id: WorkbenchId) -> Result<Vec<NumberedLogEntry>> {
     let snapshot = open(store, id).await?;
     let entries = snapshot.curation.log();
     Ok(entries
@@ -209,7 +210,7 @@ async fn append(
     }
     let before = Snapshot::load(db, workbench).await?;
     let after = before.curation.clone().after(edit.action, &before.rules, edit.author, now);
-    let (curation, entry) = after.map_err(Error::Invalid)?;
+    let (curation, entry) = after.map_err(Error::invalid)?;
     db.append_workbench_entry(workbench.id, curation.revision(), edit.key, &entry).await?;
     Snapshot::new(db, workbench, curation, Some(&before)).await
 }
@@ -218,7 +219,7 @@ async fn append(
 pub fn check_graph(graph: &Graph) -> Result<()> {
     let document = CurationDocument::new(graph.context.clone());
     check(&document)?;
-    let placed = |problem| Error::Invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
+    let placed = |problem| Error::invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
     ProposedGraph::from_graph(graph.clone(), None, "", &document).map(drop).map_err(placed)
 }
 
@@ -226,9 +227,9 @@ fn check(document: &CurationDocument) -> Result<()> {
     let id = &document.context.id;
     match document.length() {
         _ if document.context.text.trim().is_empty() => {
-            Err(Error::Invalid(format!("the document \"{id:.80}\" has no text. A workbench needs one.")))
+            Err(Error::invalid(format!("the document \"{id:.80}\" has no text. A workbench needs one.")))
         }
-        length @ MAX_TEXT_CHARS.. => Err(Error::Invalid(format!(
+        length @ MAX_TEXT_CHARS.. => Err(Error::invalid(format!(
             "the document \"{id:.80}\" has {} letters, and a workbench holds {}. Split it into volumes.",
             grouped(length),
             grouped(MAX_TEXT_CHARS)

@@ -35,7 +35,7 @@ impl Folder {
 
     /// The text of the file at `path` within the folder.
     pub fn text(self, path: &str) -> Result<String> {
-        let file = (self.get)(path).ok_or_else(|| Error::NotFound(format!("{path} is not built in")))?;
+        let file = (self.get)(path).ok_or_else(|| Error::not_found(format!("{path} is not built in")))?;
         String::from_utf8(file.data.into_owned()).map_err(Error::internal)
     }
 

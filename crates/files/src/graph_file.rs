@@ -23,20 +23,20 @@ pub use self::table::csv;
 use crate::tabular;
 use crate::tabular::WithNotes;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GraphFormat {
-    /// Everything, with the text, mentions and evidence
+    /// Everything, with the text, mentions and evidence.
     Json,
-    /// A row for each relation, with its origin
+    /// A row for each relation, with its origin.
     Csv,
-    /// A network, for Gephi, Cytoscape and NetworkX
+    /// A network, for Gephi, Cytoscape and NetworkX.
     Graphml,
-    /// A drawing
+    /// A drawing.
     Svg,
-    /// The drawing, in pixels
+    /// The drawing, in pixels.
     Png,
-    /// The drawing, for a paper
+    /// The drawing, for a paper.
     Pdf,
 }
 
@@ -80,8 +80,8 @@ pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<WithNotes<Graph
             _ => None,
         };
         if let Some(graphs) = graphs {
-            let graphs = graphs.map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))?;
-            notes.extend(graphs.notes.iter().map(|note| format!("{file_name}: {note}")));
+            let graphs = graphs.map_err(|problem| Error::invalid(format!("{file_name}: {problem}")))?;
+            notes.extend(graphs.notes.into_iter().map(|note| note.at(file_name)));
             return Ok(WithNotes { value: graphs.value, notes });
         }
     }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::json;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{one_line, quoted};
 use tacit_reasoner::{Listing, Rules, Sex};
 
@@ -39,7 +39,7 @@ pub struct RuleImport {
     /// In the order of their kinds.
     pub faults: Vec<RuleFault>,
     /// How the files were decoded.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -73,7 +73,7 @@ struct RuleFileReader {
     names: HashMap<String, String>,
     sexes: HashMap<String, Sex>,
     faults: Vec<RuleFault>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
 }
 
 pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
@@ -81,7 +81,7 @@ pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
     for part in RuleFileKind::ALL {
         match (part, files.iter().find(|file| file.part == part)) {
             (RuleFileKind::Logic, None) => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "there is no {}.json, which names the relations.",
                     part.stem()
                 )));

@@ -13,7 +13,7 @@ mod zone;
 
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
@@ -104,11 +104,11 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Wi
     }
     for SurveyResponse { place, ended, .. } in &survey.responses {
         if let Some(name) = ended.as_ref().and_then(|time| time.unknown_zone.as_deref()) {
-            return Err(Error::Invalid(format!(
-                "{file_name}, {place}: the time zone {} is unknown, or stands for several. Say which is meant, \
-                 as in --time-zone Asia/Kolkata or --time-zone +05:30.",
+            return Err(Error::invalid(format!(
+                "{file_name}, {place}: the time zone {} is unknown, or stands for several.",
                 quoted(name)
-            )));
+            ))
+            .with_remedy(Remedy::NameTimeZone));
         }
     }
     let undated =
@@ -118,7 +118,7 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Wi
             "{file_name}: the date of {} is missing, or could be read in two ways: day or month first, or \
              before or after noon. The time of the import stands in. To keep the dates, write them as 2025-03-01 14:30.",
             counted(undated, "response")
-        ));
+        ).into());
     }
     Ok(WithNotes { value: survey, notes })
 }
@@ -196,9 +196,9 @@ impl<'a> SurveyFile<'a> {
         self.table.header_error(format!(
             "the columns {} are not those of Microsoft Forms (ID, Start time, Completion time), Google Forms \
              (Timestamp), Qualtrics (ResponseId) or Mechanical Turk (AssignmentId, Answer.*). Import the file \
-             with the columns that the tool gave it. For a table of ratings, say its --layout.",
+             with the columns that the tool gave it.",
             first_few(self.table.header.filled().map(|(_, title)| quoted(title)))
-        ))
+        )).with_remedy(Remedy::NameLayout)
     }
 }
 
@@ -235,7 +235,7 @@ fn check_size(file_name: &str, columns: usize, responses: usize) -> Result<()> {
     if columns <= MAX_COLUMNS && responses <= MAX_RESPONSES && columns * responses <= MAX_CELLS {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "{file_name} has more than {MAX_COLUMNS} columns, {MAX_RESPONSES} responses or {} million cells. \
          Import it in parts.",
         MAX_CELLS / 1_000_000

@@ -174,7 +174,7 @@ fn shares<'m>(
 ) -> Result<Vec<&'m [ContextMaterial]>> {
     match (&source.content, materials) {
         (SourceContent::None, _) => Ok(vec![&[]]),
-        (_, []) => Err(Error::Invalid(format!(
+        (_, []) => Err(Error::invalid(format!(
             "`{}` has no context to ask about. Put some back, or choose another source.",
             source.name()
         ))),
@@ -212,13 +212,13 @@ fn check_references<'m>(
     let example =
         |ids: &BTreeSet<&String>| ids.first().map(|id| format!(", such as `{id}`")).unwrap_or_default();
     if let Some(id) = definition.drop.iter().find(|id| !contexts.contains(id) && !items.contains(id)) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`drop` names `{id}`, which the study does not ask about. Remove it, or give an item's id{}.",
             example(&items)
         )));
     }
     match definition.checks.iter().find(|check| !contexts.contains(&check.context)) {
-        Some(check) => Err(Error::Invalid(format!(
+        Some(check) => Err(Error::invalid(format!(
             "a [[check]] names `{}`, which is not in the study. Give a context's id{}.",
             check.context,
             example(&contexts)
@@ -231,13 +231,13 @@ fn check_names(definition: &Definition, template: &Template) -> Result<()> {
     let ids = || template.sections.iter().map(|section| section.id.get_ref());
     if let Some(unknown) = definition.instructions.keys().find(|&id| !ids().any(|known| known == id)) {
         let nearest = names::nearest(unknown, ids());
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "[instructions] names `{unknown}`, which is no section of the form.{nearest}"
         )));
     }
     let offers = |extra| template.sections.iter().any(|section| section.extra == Some(extra));
     match definition.cohorts.iter().find(|cohort| !cohort.extras().into_iter().all(offers)) {
-        Some(cohort) => Err(Error::Invalid(format!(
+        Some(cohort) => Err(Error::invalid(format!(
             "cohort `{}` asks for practice or demographics, but the form has no section with that `extra`.",
             cohort.name
         ))),

@@ -124,7 +124,7 @@ pub enum StudyState {
 impl Definition {
     pub fn parse(file_name: &str, text: &str) -> Result<Self> {
         let definition: Self = TomlFile::new(file_name, text).parse(FORMAT)?;
-        definition.validate().map_err(|error| Error::Invalid(format!("{file_name}: {error}")))?;
+        definition.validate().map_err(|error| Error::invalid(format!("{file_name}: {error}")))?;
         Ok(definition)
     }
 
@@ -145,14 +145,14 @@ impl Definition {
     pub fn add_cohort(&mut self, cohort: Cohort) -> Result<()> {
         let name = &cohort.name;
         if self.cohorts.iter().any(|other| other.name == *name) {
-            return Err(Error::Invalid(format!("a cohort is already called `{name}`. Choose another name.")));
+            return Err(Error::invalid(format!("a cohort is already called `{name}`. Choose another name.")));
         }
         self.cohorts.push(cohort);
         Ok(())
     }
 
     pub fn validate(&self) -> Result<()> {
-        self.find_fault().map_err(Error::Invalid)
+        self.find_fault().map_err(Error::invalid)
     }
 
     fn find_fault(&self) -> Result<(), String> {

@@ -21,6 +21,7 @@ pub use change::{
 };
 pub use items::{ItemStatus, TracedItem};
 pub use labels::Recoding;
+use tacit_base::id::FormId;
 
 use self::change::ChangeCollector;
 use self::questions::QuestionHistory;
@@ -42,7 +43,7 @@ pub struct Lineage {
     /// The answer codes of each closed measure.
     pub scales: BTreeMap<String, Vec<String>>,
     /// By form and question id.
-    links: HashMap<i64, HashMap<String, QuestionLink>>,
+    links: HashMap<FormId, HashMap<String, QuestionLink>>,
     /// The codes that are now written otherwise.
     recodings: Vec<Recoding>,
     /// By wording and by text: the changes that have befallen it since.
@@ -71,12 +72,12 @@ pub struct QuestionMeaning<'a> {
 
 /// How many answers each question has, by form and question id. Of an attention check, only wrong ones count.
 /// A question that someone under way may yet answer is listed too, if only with 0.
-pub type AnswerCounts = HashMap<i64, HashMap<String, usize>>;
+pub type AnswerCounts = HashMap<FormId, HashMap<String, usize>>;
 
 /// One question, where it stands on its form.
 #[derive(Clone, Copy)]
 struct AskedQuestion<'a> {
-    form_id: i64,
+    form_id: FormId,
     form: &'a Form,
     key: &'a FormKey,
     page: &'a Page,
@@ -125,7 +126,7 @@ impl Lineage {
     }
 
     /// Of a question of a published form.
-    pub fn meaning(&self, form: i64, question: &str) -> Option<QuestionMeaning<'_>> {
+    pub fn meaning(&self, form: FormId, question: &str) -> Option<QuestionMeaning<'_>> {
         let link = self.link(form, question)?;
         Some(QuestionMeaning {
             index: link.item,
@@ -167,7 +168,7 @@ impl Lineage {
     pub fn corrected_checks<'k>(
         &self,
         key: &'k FormKey,
-        origin: impl Fn(&'k str) -> (i64, &'k str),
+        origin: impl Fn(&'k str) -> (FormId, &'k str),
     ) -> CorrectedChecks {
         let mut corrected = CorrectedChecks::new();
         for (id, check) in key.subjects.iter().filter(|(_, subject)| subject.is_check()) {
@@ -186,7 +187,7 @@ impl Lineage {
         corrected
     }
 
-    fn link(&self, form: i64, question: &str) -> Option<QuestionLink> {
+    fn link(&self, form: FormId, question: &str) -> Option<QuestionLink> {
         self.links.get(&form)?.get(question).copied()
     }
 }

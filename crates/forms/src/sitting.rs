@@ -1,6 +1,7 @@
 //! One person's go at one form, and how it stands for analysis and for payment.
 
 use jiff::Timestamp;
+use tacit_base::id::{CohortId, FormId, SittingId};
 
 use crate::definition::Cohort;
 use crate::form::ExtraSection;
@@ -8,9 +9,9 @@ use crate::observations::Standing;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sitting {
-    pub id: i64,
-    pub cohort: i64,
-    pub form: i64,
+    pub id: SittingId,
+    pub cohort: CohortId,
+    pub form: FormId,
     /// The secret part of the participant's own link.
     pub token: String,
     /// Names the participant in exports and reports.

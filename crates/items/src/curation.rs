@@ -34,6 +34,7 @@ pub use proposed_graph::ProposedGraph;
 pub use reasoned_graph::{RelationScope, RelationStanding};
 pub use relation_details::RelationDetails;
 use serde::{Deserialize, Serialize};
+use tacit_base::id::RuleVersionId;
 use tacit_reasoner::Rules;
 pub use view::EditorView;
 pub use vocabulary::{CurationVocabulary, RelationLink};
@@ -52,7 +53,7 @@ pub struct Curation {
     pub document: Arc<CurationDocument>,
     pub mode: CurationMode,
     /// The version of the rule base that it began with, if not the built-in one.
-    first_rules: Option<i64>,
+    first_rules: Option<RuleVersionId>,
     /// An entry's number is its place here, counted from 1.
     log: Vec<Arc<LogEntry>>,
     /// The numbers of the decisions in force, and of those that can be redone. The next is last.
@@ -91,7 +92,7 @@ pub enum LogAction {
 }
 
 impl Curation {
-    pub fn new(document: Arc<CurationDocument>, mode: CurationMode, rules: Option<i64>) -> Self {
+    pub fn new(document: Arc<CurationDocument>, mode: CurationMode, rules: Option<RuleVersionId>) -> Self {
         let (log, done, undone) = Default::default();
         Self { document, mode, first_rules: rules, log, done, undone, state: CurationState::default() }
     }
@@ -102,7 +103,7 @@ impl Curation {
     }
 
     /// The version of the rule base in force, if not the built-in one.
-    pub fn rules(&self) -> Option<i64> {
+    pub fn rules(&self) -> Option<RuleVersionId> {
         self.state.rules.unwrap_or(self.first_rules)
     }
 

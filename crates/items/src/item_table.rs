@@ -59,7 +59,7 @@ impl ItemTable {
     }
 
     pub fn error(&self, row: &TableRow, problem: impl std::fmt::Display) -> Error {
-        Error::Invalid(format!("{}, {}: {problem}", self.file, row.place))
+        Error::invalid(format!("{}, {}: {problem}", self.file, row.place))
     }
 
     /// Whether it says of itself that it is made up, as the tables in `examples/` do.

@@ -52,7 +52,7 @@ impl Config {
         };
         let (provider, limiter) = self.providers.iter().find(|(it, _)| it.name == *name).ok_or_else(|| {
             let nearest = names::nearest(name, self.providers().map(|provider| &provider.name));
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "there is no provider named \"{name}\".{nearest} Or describe it under [providers.{name}] in {FILE}."
             ))
         })?;

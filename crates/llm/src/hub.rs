@@ -104,7 +104,7 @@ impl Repository {
         }
         let response = request.send().await.map_err(|error| self.broken(error))?;
         match response.status().as_u16() {
-            401 | 403 | 404 => Err(Error::Invalid(format!(
+            401 | 403 | 404 => Err(Error::invalid(format!(
                 "there is no folder {0}, and the hub gives no {file} for {0}. Check the name; \
                  a private or gated model needs HF_TOKEN.",
                 self.name
@@ -136,7 +136,7 @@ impl Repository {
     }
 
     fn broken(&self, error: reqwest::Error) -> Error {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "cannot download {} ({}). Check the network and try again: the download continues where it \
              stopped. Or name a folder that holds the model, as local:FOLDER.",
             self.name,

@@ -45,7 +45,7 @@ impl LocalModel {
     }
 
     pub async fn load(name: &str) -> Result<Self> {
-        let unusable = |error| Error::Invalid(format!("cannot run {name}: {error}. See docs/models.md."));
+        let unusable = |error| Error::invalid(format!("cannot run {name}: {error}. See docs/models.md."));
         let source = WeightsSource::find(name)?;
         let cache = source.cache_folder()?;
         let lock = hub::lock(&cache).await?;
@@ -66,7 +66,7 @@ impl LocalModel {
         }
         let engine = off_thread(move |_| Engine::load(&quantised, shape, vocabulary)).await;
         let damaged = |error| {
-            Error::Invalid(format!("cannot load {name}: {error}. Delete {} and try again.", cache.display()))
+            Error::invalid(format!("cannot load {name}: {error}. Delete {} and try again.", cache.display()))
         };
         Ok(Self(Arc::new(Mutex::new(engine.map_err(damaged)?))))
     }
@@ -90,13 +90,13 @@ impl WeightsSource {
         let folder = Path::new(name);
         if !folder.is_dir() {
             return Repository::named(name, &hub::cache_folder()?).map(Self::Hub).ok_or_else(|| {
-                Error::Invalid(format!(
+                Error::invalid(format!(
                     "{name} is neither a folder nor a hub name such as HuggingFaceTB/SmolLM2-360M-Instruct."
                 ))
             });
         }
         match [CONFIG, TOKENIZER, WEIGHTS].into_iter().find(|file| !folder.join(file).is_file()) {
-            Some(file) => Err(Error::Invalid(format!(
+            Some(file) => Err(Error::invalid(format!(
                 "{name} has no {file}. A model's folder holds {CONFIG}, {TOKENIZER} and {WEIGHTS}."
             ))),
             None => Ok(Self::Folder(folder.to_owned())),

@@ -46,7 +46,7 @@ impl NliModelSource {
         for file in [CONFIG, TOKENIZER, WEIGHTS] {
             let path = folder.join(file);
             if !path.is_file() {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "{given} has no {file}. An NLI model's folder holds {CONFIG}, {TOKENIZER} and {WEIGHTS}."
                 )));
             }
@@ -65,7 +65,7 @@ impl NliModelSource {
     #[cfg(not(feature = "embedded"))]
     pub async fn load(&self) -> Result<Box<dyn Scorer>> {
         let model = self.folder.as_ref().map_or_else(|| self.name.clone(), |path| path.display().to_string());
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "this Tacit was built without the `embedded` feature, so it cannot run {model}. Install it with \
              its default features."
         )))

@@ -138,7 +138,7 @@ impl Provider {
             .map_or_else(|| format!("a variable named by {}", self.setting("key_variable")), str::to_owned);
         let key = found.map(|(_, key)| key);
         if key.as_ref().is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{key_setting} holds a space or another character that no key has. Copy it again."
             )));
         }
@@ -152,7 +152,7 @@ impl Provider {
                 }
                 _ => String::new(),
             };
-            return Err(Error::Invalid(format!("set {key_setting} to your key{otherwise}.")));
+            return Err(Error::invalid(format!("set {key_setting} to your key{otherwise}.")));
         }
         let timeout = self.timeout.map_or_else(|| general_timeout(variable), Ok)?;
         Ok(Endpoint { kind: self.kind, url, key, timeout, url_setting: self.url_setting(), key_setting })
@@ -196,7 +196,7 @@ impl Provider {
             kind => kind.usual().url.unwrap_or("https://RESOURCE.openai.azure.com"),
         };
         let refusal =
-            || Error::Invalid(format!("set {} to an address such as {example}.", self.url_setting()));
+            || Error::invalid(format!("set {} to an address such as {example}.", self.url_setting()));
         let written = self.given_url(variable).or(self.kind.usual().url.map(str::to_owned));
         let url = written.and_then(|written| match self.kind {
             ProviderKind::Ollama if !written.contains("://") => bare_host(&written),

@@ -49,7 +49,7 @@ impl FromStr for ModelSpec {
             "local" if name.is_empty() => Ok(Self::Local(DEFAULT_LOCAL.to_owned())),
             "local" if is_usable => Ok(Self::Local(name.to_owned())),
             _ if is_usable => Ok(Self::Served { provider, name: name.to_owned() }),
-            _ => Err(Error::Invalid(format!(
+            _ => Err(Error::invalid(format!(
                 "\"{text:.80}\" names no model. Write PROVIDER:NAME, as in openai:gpt-4o-mini or \
                  ollama:llama3.2, or local for the embedded one. `tacit models` lists the providers."
             ))),

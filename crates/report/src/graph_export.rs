@@ -32,7 +32,7 @@ pub fn write_with(
 
 fn drawing(graph: &Graph, stamp: Option<&str>) -> Result<String> {
     if graph.characters.len() > network::MAX_CHARACTERS || graph.relations.len() > network::MAX_RELATIONS {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a drawing holds at most {} characters and {} relations. Write GraphML, and draw that with Gephi.",
             grouped(network::MAX_CHARACTERS),
             grouped(network::MAX_RELATIONS)

@@ -272,11 +272,11 @@ pub fn in_percent(share: f64) -> f64 {
 
 fn check_share(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
     let [low, high] = [range.start(), range.end()].map(|&share| in_percent(share));
-    let fault = || Error::Invalid(format!("{what} must be from {low}% to {high}%."));
+    let fault = || Error::invalid(format!("{what} must be from {low}% to {high}%."));
     range.contains(&value).then_some(()).ok_or_else(fault)
 }
 
 fn check_number(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
-    let fault = || Error::Invalid(format!("{what} must be from {} to {}.", range.start(), range.end()));
+    let fault = || Error::invalid(format!("{what} must be from {} to {}.", range.start(), range.end()));
     range.contains(&value).then_some(()).ok_or_else(fault)
 }

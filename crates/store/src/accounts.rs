@@ -7,17 +7,19 @@ pub mod sign_ins;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{AccountId, StudyId};
 use tacit_base::text::names;
 
+use crate::columns::Columns;
 use crate::failure::db_error;
-use crate::{Db, Store, from_json, searchable, time, to_json};
+use crate::query::{Execute, Fetch};
+use crate::{Db, Store, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Account {
-    pub id: i64,
+    pub id: AccountId,
     pub email: String,
     pub name: String,
     pub rank: Rank,
@@ -25,26 +27,26 @@ pub struct Account {
 }
 
 /// What an account may do outside its studies. Each rank includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rank {
-    /// Works only in the studies they were invited to
+    /// Works only in the studies they were invited to.
     Guest,
-    /// Also sees and starts runs, and creates studies
+    /// Also sees and starts runs, and creates studies.
     Researcher,
-    /// Also manages accounts, and acts as an owner of every study
+    /// Also manages accounts, and acts as an owner of every study.
     Administrator,
 }
 
 /// What an account may do in one study. Each role includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// Reads answers and reports, and sees no recruitment ids
+    /// Reads answers and reports, and sees no recruitment ids.
     Analyst,
-    /// Also edits and publishes, runs cohorts and pays participants
+    /// Also edits and publishes, runs cohorts and pays participants.
     Organiser,
-    /// Also decides who the members are
+    /// Also decides who the members are.
     Owner,
 }
 
@@ -120,17 +122,14 @@ macro_rules! memberships {
 impl Db {
     /// Oldest first.
     pub async fn accounts(&mut self) -> Result<Vec<Account>> {
-        let rows = sqlx::query("SELECT * FROM accounts ORDER BY id")
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query("SELECT * FROM accounts ORDER BY id").all(self).await?;
         rows.iter().map(account).collect()
     }
 
-    pub async fn account(&mut self, id: i64) -> Result<Account> {
-        let select = sqlx::query("SELECT * FROM accounts WHERE id = $1").bind(id);
-        let row = select.fetch_optional(self.connection()).await.map_err(db_error)?;
-        account(&row.ok_or_else(|| Error::NotFound("that account has been removed.".to_owned()))?)
+    pub async fn account(&mut self, id: AccountId) -> Result<Account> {
+        let select = sqlx::query("SELECT * FROM accounts WHERE id = $1").bind(id.0);
+        let row = select.optional(self).await?;
+        account(&row.ok_or_else(|| Error::not_found("that account has been removed."))?)
     }
 
     pub async fn account_named(&mut self, email: &str) -> Result<Account> {
@@ -138,13 +137,13 @@ impl Db {
             return Ok(account);
         }
         let nearest = names::nearest(email, self.accounts().await?.iter().map(|account| &account.email));
-        Err(Error::NotFound(format!("no account has the email `{email}`.{nearest}")))
+        Err(Error::not_found(format!("no account has the email `{email}`.{nearest}")))
     }
 
     pub async fn account_and_hash(&mut self, email: &str) -> Result<Option<(Account, String)>> {
         let select = sqlx::query("SELECT * FROM accounts WHERE email = $1").bind(searchable(email));
-        let row = select.fetch_optional(self.connection()).await.map_err(db_error)?;
-        row.map(|row| Ok((account(&row)?, row.try_get("password_hash").map_err(db_error)?))).transpose()
+        let row = select.optional(self).await?;
+        row.map(|row| Ok((account(&row)?, row.read("password_hash")?))).transpose()
     }
 
     /// `None` if the email is taken.
@@ -159,63 +158,45 @@ impl Db {
         let insert = "INSERT INTO accounts (email, name, password_hash, rank, created_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (email) DO NOTHING RETURNING *";
         let query = sqlx::query(insert).bind(email).bind(name).bind(password_hash).bind(to_json(&rank)?);
-        let row =
-            query.bind(now.as_millisecond()).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let row = query.bind(now.as_millisecond()).optional(self).await?;
         row.as_ref().map(account).transpose()
     }
 
-    pub async fn set_password_hash(&mut self, account: i64, hash: &str) -> Result<()> {
+    pub async fn set_password_hash(&mut self, account: AccountId, hash: &str) -> Result<()> {
         let update = sqlx::query("UPDATE accounts SET password_hash = $1 WHERE id = $2");
-        update.bind(hash).bind(account).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(hash).bind(account.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_rank(&mut self, account: i64, rank: Rank) -> Result<()> {
+    pub async fn set_rank(&mut self, account: AccountId, rank: Rank) -> Result<()> {
         let update = sqlx::query("UPDATE accounts SET rank = $1 WHERE id = $2");
-        update.bind(to_json(&rank)?).bind(account).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(&rank)?).bind(account.0).run(self).await?;
         Ok(())
     }
 
     /// Its sign-ins, roles and the links it made go with it.
-    pub async fn delete_account(&mut self, account: i64) -> Result<()> {
-        sqlx::query("DELETE FROM accounts WHERE id = $1")
-            .bind(account)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+    pub async fn delete_account(&mut self, account: AccountId) -> Result<()> {
+        sqlx::query("DELETE FROM accounts WHERE id = $1").bind(account.0).run(self).await?;
         Ok(())
     }
 
     pub async fn members(&mut self, study: &str) -> Result<Vec<Membership>> {
         let select = sqlx::query(memberships!("WHERE studies.name = $1 ORDER BY accounts.id"));
-        select
-            .bind(searchable(study))
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?
-            .iter()
-            .map(membership)
-            .collect()
+        select.bind(searchable(study)).all(self).await?.iter().map(membership).collect()
     }
 
-    pub async fn memberships(&mut self, account: i64) -> Result<Vec<Membership>> {
-        let select = sqlx::query(memberships!("WHERE account_id = $1 ORDER BY studies.id")).bind(account);
-        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(membership).collect()
+    pub async fn memberships(&mut self, account: AccountId) -> Result<Vec<Membership>> {
+        let select = sqlx::query(memberships!("WHERE account_id = $1 ORDER BY studies.id")).bind(account.0);
+        select.all(self).await?.iter().map(membership).collect()
     }
 
     /// `None` takes the account out of the study.
-    pub async fn set_role(&mut self, study: i64, account: i64, role: Option<Role>) -> Result<()> {
+    pub async fn set_role(&mut self, study: StudyId, account: AccountId, role: Option<Role>) -> Result<()> {
         let delete = sqlx::query("DELETE FROM members WHERE study_id = $1 AND account_id = $2");
-        delete.bind(study).bind(account).execute(self.connection()).await.map_err(db_error)?;
+        delete.bind(study.0).bind(account.0).run(self).await?;
         if let Some(role) = role {
             let insert = sqlx::query("INSERT INTO members (study_id, account_id, role) VALUES ($1, $2, $3)");
-            insert
-                .bind(study)
-                .bind(account)
-                .bind(to_json(&role)?)
-                .execute(self.connection())
-                .await
-                .map_err(db_error)?;
+            insert.bind(study.0).bind(account.0).bind(to_json(&role)?).run(self).await?;
         }
         Ok(())
     }
@@ -223,15 +204,15 @@ impl Db {
 
 fn account(row: &AnyRow) -> Result<Account> {
     Ok(Account {
-        id: row.try_get("id").map_err(db_error)?,
-        email: row.try_get("email").map_err(db_error)?,
-        name: row.try_get("name").map_err(db_error)?,
-        rank: from_json(&row.try_get::<String, _>("rank").map_err(db_error)?)?,
-        created_at: time(row.try_get("created_at").map_err(db_error)?)?,
+        id: row.read("id")?,
+        email: row.read("email")?,
+        name: row.read("name")?,
+        rank: row.json("rank")?,
+        created_at: row.read("created_at")?,
     })
 }
 
 fn membership(row: &AnyRow) -> Result<Membership> {
-    let role = from_json(&row.try_get::<String, _>("role").map_err(db_error)?)?;
-    Ok(Membership { study: row.try_get("study").map_err(db_error)?, account: account(row)?, role })
+    let role = row.json("role")?;
+    Ok(Membership { study: row.read("study")?, account: account(row)?, role })
 }

@@ -7,56 +7,51 @@ use std::collections::BTreeSet;
 
 pub use calls::CodeCall;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::codes::{Code, CodeSlot, Codes};
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// The version of a stored code's JSON.
 const FORMAT: i64 = 1;
 
 impl Db {
-    pub async fn codes(&mut self, study: i64) -> Result<Codes> {
+    pub async fn codes(&mut self, study: StudyId) -> Result<Codes> {
         let select = sqlx::query_as("SELECT slot, format, code FROM codes WHERE study_id = $1");
-        read(select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?)
+        read(select.bind(study.0).all(self).await?)
     }
 
-    pub async fn codes_of_passage(&mut self, study: i64, passage: &str) -> Result<Codes> {
+    pub async fn codes_of_passage(&mut self, study: StudyId, passage: &str) -> Result<Codes> {
         let select =
             sqlx::query_as("SELECT slot, format, code FROM codes WHERE study_id = $1 AND passage = $2");
-        read(select.bind(study).bind(passage).fetch_all(self.connection()).await.map_err(db_error)?)
+        read(select.bind(study.0).bind(passage).all(self).await?)
     }
 
     /// Nothing is kept for an author who has withdrawn. Lock the study first.
-    pub async fn save_code(&mut self, study: i64, slot: &CodeSlot, code: Option<&Code>) -> Result<()> {
+    pub async fn save_code(&mut self, study: StudyId, slot: &CodeSlot, code: Option<&Code>) -> Result<()> {
         let mut sittings: Vec<Option<i64>> =
             self.lock_authors(&slot.people).await?.into_iter().map(Some).collect();
         sittings.extend(slot.people.is_empty().then_some(None));
         let delete = sqlx::query("DELETE FROM codes WHERE study_id = $1 AND passage = $2 AND slot = $3");
-        delete
-            .bind(study)
-            .bind(&slot.passage)
-            .bind(&slot.key)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        delete.bind(study.0).bind(&slot.passage).bind(&slot.key).run(self).await?;
         let Some(code) = code.map(to_json).transpose()? else { return Ok(()) };
         for sitting in sittings {
             let insert = "INSERT INTO codes (study_id, passage, slot, sitting_id, format, code)
                 VALUES ($1, $2, $3, $4, $5, $6)";
-            let query = sqlx::query(insert).bind(study).bind(&slot.passage).bind(&slot.key).bind(sitting);
-            query.bind(FORMAT).bind(&code).execute(self.connection()).await.map_err(db_error)?;
+            let query = sqlx::query(insert).bind(study.0).bind(&slot.passage).bind(&slot.key).bind(sitting);
+            query.bind(FORMAT).bind(&code).run(self).await?;
         }
         Ok(())
     }
 
     /// Removes the codes on a sitting's answers, and every model call that was shown them.
-    pub async fn delete_codes(&mut self, sitting: i64) -> Result<()> {
+    pub async fn delete_codes(&mut self, sitting: SittingId) -> Result<()> {
         for delete in [
             "DELETE FROM codes WHERE sitting_id = $1",
             "DELETE FROM code_calls WHERE id IN (SELECT call_id FROM code_call_sittings WHERE sitting_id = $1)",
         ] {
-            sqlx::query(delete).bind(sitting).execute(self.connection()).await.map_err(db_error)?;
+            sqlx::query(delete).bind(sitting.0).run(self).await?;
         }
         Ok(())
     }
@@ -67,11 +62,7 @@ impl Db {
             "UPDATE sittings SET page = page WHERE pseudonym = $1 AND withdrawn_at IS NULL RETURNING id";
         let mut sittings = Vec::new();
         for pseudonym in pseudonyms {
-            let id: Option<i64> = sqlx::query_scalar(lock)
-                .bind(pseudonym)
-                .fetch_optional(self.connection())
-                .await
-                .map_err(db_error)?;
+            let id: Option<i64> = sqlx::query_scalar(lock).bind(pseudonym).optional(self).await?;
             sittings.extend(id);
         }
         Ok(sittings)

@@ -1,22 +1,23 @@
 //! Cohorts, and the places that their sittings hold.
 
 use jiff::Timestamp;
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{CohortId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::definition::{Cohort, StudyState};
 
-use crate::failure::db_error;
-use crate::{Db, from_json, searchable, studies, to_json};
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
+use crate::{Db, searchable, studies, to_json};
 
 #[derive(Clone, Debug)]
 pub struct StoredCohort {
-    pub id: i64,
+    pub id: CohortId,
     /// The secret part of its address.
     pub link: String,
     pub settings: Cohort,
-    pub study: i64,
+    pub study: StudyId,
     pub study_state: StudyState,
     pub study_version: i64,
 }
@@ -42,57 +43,48 @@ macro_rules! cohorts {
 
 impl Db {
     /// Oldest first.
-    pub async fn cohorts(&mut self, study: i64) -> Result<Vec<StoredCohort>> {
-        let select = sqlx::query(cohorts!("WHERE study_id = $1 ORDER BY cohorts.id")).bind(study);
-        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(cohort).collect()
+    pub async fn cohorts(&mut self, study: StudyId) -> Result<Vec<StoredCohort>> {
+        let select = sqlx::query(cohorts!("WHERE study_id = $1 ORDER BY cohorts.id")).bind(study.0);
+        select.all(self).await?.iter().map(cohort).collect()
     }
 
-    pub async fn cohort(&mut self, id: i64) -> Result<StoredCohort> {
-        cohort(
-            &sqlx::query(cohorts!("WHERE cohorts.id = $1"))
-                .bind(id)
-                .fetch_one(self.connection())
-                .await
-                .map_err(db_error)?,
-        )
+    pub async fn cohort(&mut self, id: CohortId) -> Result<StoredCohort> {
+        cohort(&sqlx::query(cohorts!("WHERE cohorts.id = $1")).bind(id.0).one(self).await?)
     }
 
-    pub async fn cohort_named(&mut self, study: i64, name: &str) -> Result<StoredCohort> {
+    pub async fn cohort_named(&mut self, study: StudyId, name: &str) -> Result<StoredCohort> {
         let cohorts = self.cohorts(study).await?;
         cohorts.iter().find(|cohort| cohort.settings.name == name).cloned().ok_or_else(|| {
             let nearest = names::nearest(name, cohorts.iter().map(|cohort| &cohort.settings.name));
-            Error::NotFound(format!("the study has no cohort called `{name}`.{nearest}"))
+            Error::not_found(format!("the study has no cohort called `{name}`.{nearest}"))
         })
     }
 
     pub async fn cohort_by_link(&mut self, link: &str) -> Result<Option<StoredCohort>> {
         let select = sqlx::query(cohorts!("WHERE link = $1")).bind(searchable(link));
-        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(cohort).transpose()
+        select.optional(self).await?.as_ref().map(cohort).transpose()
     }
 
     /// Adds the cohort with `link`, or changes its settings and keeps the link it has.
-    pub async fn save_cohort(&mut self, study: i64, settings: &Cohort, link: &str) -> Result<()> {
+    pub async fn save_cohort(&mut self, study: StudyId, settings: &Cohort, link: &str) -> Result<()> {
         let upsert = "INSERT INTO cohorts (study_id, name, link, settings) VALUES ($1, $2, $3, $4)
             ON CONFLICT (study_id, name) DO UPDATE SET settings = excluded.settings";
-        let query = sqlx::query(upsert).bind(study).bind(&settings.name).bind(link).bind(to_json(settings)?);
-        query.execute(self.connection()).await.map_err(db_error)?;
+        let query =
+            sqlx::query(upsert).bind(study.0).bind(&settings.name).bind(link).bind(to_json(settings)?);
+        query.run(self).await?;
         Ok(())
     }
 
-    pub async fn delete_cohort(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM cohorts WHERE id = $1")
-            .bind(id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+    pub async fn delete_cohort(&mut self, id: CohortId) -> Result<()> {
+        sqlx::query("DELETE FROM cohorts WHERE id = $1").bind(id.0).run(self).await?;
         Ok(())
     }
 
     /// Whether anyone has started in the cohort or been invited to it.
-    pub async fn cohort_is_used(&mut self, id: i64) -> Result<bool> {
+    pub async fn cohort_is_used(&mut self, id: CohortId) -> Result<bool> {
         let select = "SELECT id FROM sittings WHERE cohort_id = $1
             UNION ALL SELECT id FROM invitations WHERE cohort_id = $1 LIMIT 1";
-        Ok(sqlx::query(select).bind(id).fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
+        Ok(sqlx::query(select).bind(id.0).optional(self).await?.is_some())
     }
 
     /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
@@ -105,24 +97,23 @@ impl Db {
                     ELSE include IS NOT NULL OR $3 = 0 OR failed_checks < $3 END
             GROUP BY 1";
         let rows: Vec<(String, i64, i64)> = sqlx::query_as(select)
-            .bind(cohort.id)
+            .bind(cohort.id.0)
             .bind(cohort.settings.idle_since(now).as_millisecond())
             .bind(i64::from(cohort.settings.exclude_after))
             .bind(i64::from(cohort.settings.adaptive.is_some()))
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+            .all(self)
+            .await?;
         Ok(rows.into_iter().map(|(form, held, finished)| PlaceCounts { form, held, finished }).collect())
     }
 }
 
 pub(super) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
     Ok(StoredCohort {
-        id: row.try_get("cohort_id").map_err(db_error)?,
-        link: row.try_get("link").map_err(db_error)?,
-        settings: from_json(&row.try_get::<String, _>("settings").map_err(db_error)?)?,
-        study: row.try_get("study_id").map_err(db_error)?,
-        study_state: studies::state(&row.try_get::<String, _>("state").map_err(db_error)?)?,
-        study_version: row.try_get("version").map_err(db_error)?,
+        id: row.read("cohort_id")?,
+        link: row.read("link")?,
+        settings: row.json("settings")?,
+        study: row.read("study_id")?,
+        study_state: studies::state(&row.read::<String>("state")?)?,
+        study_version: row.read("version")?,
     })
 }

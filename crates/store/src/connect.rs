@@ -7,7 +7,7 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool, Connection, Executor};
 use tacit_base::disk::sqlite_files;
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 
 use crate::failure::db_error;
 use crate::{Backend, Store, migrations};
@@ -85,7 +85,7 @@ pub(super) fn survive_file_size_limit() {
 
 async fn open_postgres(url: &str) -> Result<Store> {
     let unreachable = |error| {
-        Error::Invalid(format!("cannot reach PostgreSQL ({error}). Check --database-url and the server."))
+        Error::invalid(format!("cannot reach PostgreSQL ({error}).")).with_remedy(Remedy::CheckDatabaseUrl)
     };
     let writers = postgres_pool(8).after_connect(|connection, _| {
         Box::pin(async move { connection.execute(POSTGRES_WRITER_SETTINGS).await.map(drop) })
@@ -115,7 +115,8 @@ fn pool_options(connections: u32) -> AnyPoolOptions {
 pub(super) fn sqlite_url(file: &Path) -> Result<String> {
     let absolute = std::path::absolute(file).map_err(Error::at(file))?;
     let path = absolute.to_str().ok_or_else(|| {
-        Error::Invalid(format!("{} is not valid Unicode. Choose another folder with --data.", file.display()))
+        Error::invalid(format!("{} is not valid Unicode.", file.display()))
+            .with_remedy(Remedy::ChooseDataFolder)
     })?;
     let encode = |byte: u8| match byte {
         b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => char::from(byte).to_string(),

@@ -7,10 +7,11 @@ mod replies;
 
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
+use tacit_base::id::{CohortId, RunId, SittingId, StudyId};
 
 use self::replies::ReplyOwner;
-use crate::failure::db_error;
 use crate::jobs::Job;
+use crate::query::{Execute, Fetch};
 use crate::{Backend, Db};
 
 /// The tables whose `sitting_id` does not cascade.
@@ -22,8 +23,8 @@ const OF_STUDY: [&str; 8] =
 
 #[derive(Clone, Copy)]
 pub enum SittingScope {
-    One(i64),
-    OfCohort(i64),
+    One(SittingId),
+    OfCohort(CohortId),
 }
 
 impl Db {
@@ -31,8 +32,8 @@ impl Db {
     /// their number.
     pub async fn delete_sittings(&mut self, which: SittingScope) -> Result<usize> {
         let (column, id) = match which {
-            SittingScope::One(sitting) => ("id", sitting),
-            SittingScope::OfCohort(cohort) => ("cohort_id", cohort),
+            SittingScope::One(sitting) => ("id", sitting.0),
+            SittingScope::OfCohort(cohort) => ("cohort_id", cohort.0),
         };
         let ids = format!("SELECT id FROM sittings WHERE {column} = $1");
         if self.backend == Backend::Postgres {
@@ -48,54 +49,54 @@ impl Db {
     }
 
     /// Keeps the digests by which an imported response is known, so that no later import brings it back.
-    pub async fn remember_erased_response(&mut self, sitting: i64) -> Result<()> {
+    pub async fn remember_erased_response(&mut self, sitting: SittingId) -> Result<()> {
         let insert =
             "INSERT INTO erased_responses (study_id, tool, response_id, fingerprint, stamp, cohort, form)
             SELECT cohorts.study_id, tool, response_id, fingerprint, stamp, cohorts.name, forms.name
             FROM imported_responses JOIN sittings ON sittings.id = sitting_id
                 JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
             WHERE sitting_id = $1";
-        self.run_on(insert, sitting).await.map(drop)
+        self.run_on(insert, sitting.0).await.map(drop)
     }
 
     /// With its `jobs`, and the cached replies that only its models' sittings got. The study must be locked.
-    pub async fn delete_study(&mut self, study: i64, jobs: &[Job]) -> Result<()> {
+    pub async fn delete_study(&mut self, study: StudyId, jobs: &[Job]) -> Result<()> {
         let replies = self.recorded_replies(ReplyOwner::Study(study)).await?;
         for cohort in self.cohorts(study).await? {
             self.delete_sittings(SittingScope::OfCohort(cohort.id)).await?;
         }
         for table in OF_STUDY {
-            self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study).await?;
+            self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study.0).await?;
         }
-        self.run_on("DELETE FROM studies WHERE id = $1", study).await?;
+        self.run_on("DELETE FROM studies WHERE id = $1", study.0).await?;
         for job in jobs {
-            self.run_on("DELETE FROM jobs WHERE id = $1", job.id).await?;
+            self.run_on("DELETE FROM jobs WHERE id = $1", job.id.0).await?;
         }
         self.forget_unless_recorded(replies).await
     }
 
     pub async fn is_awaited_by_workbench(&mut self, run: &str) -> Result<bool> {
         let select = sqlx::query("SELECT id FROM workbenches WHERE awaited_run = $1").bind(run);
-        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
+        Ok(select.optional(self).await?.is_some())
     }
 
     /// With its texts and calls. Unless `keeps_replies`, also with the cached replies that only it got.
-    pub async fn delete_run(&mut self, run: i64, keeps_replies: bool) -> Result<()> {
+    pub async fn delete_run(&mut self, run: RunId, keeps_replies: bool) -> Result<()> {
         let replies = if keeps_replies {
             Default::default()
         } else {
             self.recorded_replies(ReplyOwner::Run(run)).await?
         };
         for table in ["model_calls", "run_contexts"] {
-            self.run_on(format!("DELETE FROM {table} WHERE run_id = $1"), run).await?;
+            self.run_on(format!("DELETE FROM {table} WHERE run_id = $1"), run.0).await?;
         }
-        self.run_on("DELETE FROM runs WHERE id = $1", run).await?;
+        self.run_on("DELETE FROM runs WHERE id = $1", run.0).await?;
         self.forget_unless_recorded(replies).await
     }
 
     /// `statement` holds nothing from outside, and `id` is its `$1`. Gives the number of rows that it changed.
     async fn run_on(&mut self, statement: impl Into<String>, id: i64) -> Result<usize> {
         let query = sqlx::query(AssertSqlSafe(statement.into())).persistent(false).bind(id);
-        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() as usize)
+        Ok(query.run(self).await? as usize)
     }
 }

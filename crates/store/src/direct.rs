@@ -5,7 +5,7 @@ use std::path::Path;
 use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 
 use crate::connect::{sqlite_url, survive_file_size_limit};
 use crate::failure::db_error;
@@ -34,7 +34,7 @@ impl DirectConnection {
         let url = sqlite_url(file)?;
         survive_file_size_limit();
         let mut direct = Self::connect(&url, Backend::Sqlite).await.map_err(|error| {
-            Error::Invalid(format!("cannot open {} ({error}). Check who may write there.", file.display()))
+            Error::invalid(format!("cannot open {} ({error}). Check who may write there.", file.display()))
         })?;
         // Another process may be migrating a large database.
         direct.run("PRAGMA busy_timeout = 60000").await?;
@@ -49,9 +49,8 @@ impl DirectConnection {
     async fn postgres(url: &str) -> Result<Self> {
         // The URL may hold a password, so no message repeats it.
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-            return Err(Error::invalid(
-                "a database's URL must start with postgres://. For SQLite, use --data.",
-            ));
+            return Err(Error::invalid("a database's URL must start with postgres://.")
+                .with_remedy(Remedy::UseFolderForSqlite));
         }
         let connecting = Self::connect(url, Backend::Postgres);
         let connected = match tokio::time::timeout(std::time::Duration::from_secs(15), connecting).await {
@@ -59,7 +58,7 @@ impl DirectConnection {
             Err(_) => Err("no answer in 15 seconds".to_owned()),
         };
         connected.map_err(|cause| {
-            Error::Invalid(format!("cannot reach PostgreSQL ({cause}). Check its URL and the server."))
+            Error::invalid(format!("cannot reach PostgreSQL ({cause}). Check its URL and the server."))
         })
     }
 
@@ -101,10 +100,10 @@ impl DatabaseLocation {
     /// Refuses a folder without a database, so that a mistyped one is not created.
     pub(super) fn check_exists(&self) -> Result<()> {
         match self {
-            Self::Folder(folder) if !folder.join(SQLITE_FILE).exists() => Err(Error::NotFound(format!(
-                "{} holds no Tacit database. Name the right folder with --data, or start with `tacit init` or `tacit demo`.",
-                folder.display()
-            ))),
+            Self::Folder(folder) if !folder.join(SQLITE_FILE).exists() => {
+                Err(Error::not_found(format!("{} holds no Tacit database.", folder.display()))
+                    .with_remedy(Remedy::FindDataFolder))
+            }
             _ => Ok(()),
         }
     }

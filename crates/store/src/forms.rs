@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{FormId, StudyId};
 use tacit_base::secret;
 use tacit_forms::compose::ComposedForm;
 use tacit_forms::form::{Form, FormKey, Originals, QuestionSubject, Selection, Spliced};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, DbHandle, from_json, to_json};
 
 /// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
@@ -27,13 +28,13 @@ pub struct PublishedForm {
     pub form: Form,
     pub key: FormKey,
     /// For each question of a drawn form, the published form that it came from and its id there.
-    pub origins: HashMap<String, (i64, String)>,
+    pub origins: HashMap<String, (FormId, String)>,
 }
 
 /// A form without its content.
 #[derive(Clone, Debug)]
 pub struct FormEntry {
-    pub id: i64,
+    pub id: FormId,
     pub name: String,
     pub version: i64,
     pub estimated_seconds: f64,
@@ -46,63 +47,65 @@ pub(super) struct FormCache {
 }
 
 #[derive(Clone, Default)]
-struct FormMap(Arc<Mutex<HashMap<i64, Arc<PublishedForm>>>>);
+struct FormMap(Arc<Mutex<HashMap<FormId, Arc<PublishedForm>>>>);
 
 impl Db {
-    pub async fn insert_form(&mut self, study: i64, version: i64, composed: &ComposedForm) -> Result<()> {
+    pub async fn insert_form(&mut self, study: StudyId, version: i64, composed: &ComposedForm) -> Result<()> {
         let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key)
             VALUES ($1, $2, $3, $4, $5, $6)";
         sqlx::query(insert)
-            .bind(study)
+            .bind(study.0)
             .bind(version)
             .bind(&composed.name)
             .bind(composed.form.estimated_seconds(&[]))
             .bind(to_json(&composed.form)?)
             .bind(to_json(&composed.key)?)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .run(self)
+            .await?;
         Ok(())
     }
 
     pub async fn insert_drawn_form(
         &mut self,
-        study: i64,
+        study: StudyId,
         version: i64,
         selection: &Selection,
         seconds: f64,
-    ) -> Result<i64> {
+    ) -> Result<FormId> {
         let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key, drawn)
             VALUES ($1, $2, $3, $4, $5, '', 1) RETURNING id";
-        let query = sqlx::query_scalar(insert).bind(study).bind(version).bind(secret::token()?).bind(seconds);
-        Ok(query.bind(to_json(selection)?).fetch_one(self.connection()).await.map_err(db_error)?)
+        let query =
+            sqlx::query_scalar(insert).bind(study.0).bind(version).bind(secret::token()?).bind(seconds);
+        query.bind(to_json(selection)?).one(self).await.map(FormId)
     }
 
-    pub async fn delete_unused_drawn_forms(&mut self, study: i64) -> Result<()> {
+    pub async fn delete_unused_drawn_forms(&mut self, study: StudyId) -> Result<()> {
         let delete = "DELETE FROM forms WHERE study_id = $1 AND drawn = 1
             AND NOT EXISTS (SELECT 1 FROM sittings WHERE form_id = forms.id)";
-        sqlx::query(delete).bind(study).execute(self.connection()).await.map_err(db_error)?;
+        sqlx::query(delete).bind(study.0).run(self).await?;
         Ok(())
     }
 
     /// The published forms of every version of the study, oldest first.
-    pub async fn forms(&mut self, study: i64) -> Result<Vec<FormEntry>> {
+    pub async fn forms(&mut self, study: StudyId) -> Result<Vec<FormEntry>> {
         let select = "SELECT id, name, version, estimated_seconds FROM forms WHERE study_id = $1 AND drawn = 0 ORDER BY id";
-        let rows: Vec<(i64, String, i64, f64)> =
-            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
-        let entry =
-            |(id, name, version, estimated_seconds)| FormEntry { id, name, version, estimated_seconds };
+        let rows: Vec<(i64, String, i64, f64)> = sqlx::query_as(select).bind(study.0).all(self).await?;
+        let entry = |(id, name, version, estimated_seconds)| FormEntry {
+            id: FormId(id),
+            name,
+            version,
+            estimated_seconds,
+        };
         Ok(rows.into_iter().map(entry).collect())
     }
 
     /// Not for a form published by a transaction still open: after a rollback its id could be used again.
-    pub async fn form(&mut self, id: i64) -> Result<Arc<PublishedForm>> {
+    pub async fn form(&mut self, id: FormId) -> Result<Arc<PublishedForm>> {
         if let Some(form) = self.forms.published.get(id).or_else(|| self.forms.drawn.get(id)) {
             return Ok(form);
         }
-        let select = sqlx::query_as("SELECT form, version FROM forms WHERE id = $1 AND drawn = 1").bind(id);
-        let drawn: Option<(String, i64)> =
-            select.fetch_optional(self.connection()).await.map_err(db_error)?;
+        let select = sqlx::query_as("SELECT form, version FROM forms WHERE id = $1 AND drawn = 1").bind(id.0);
+        let drawn: Option<(String, i64)> = select.optional(self).await?;
         let Some((selection, version)) = drawn else { return self.published_form(id).await };
         let form = Arc::new(self.splice(from_json(&selection)?, version).await?);
         // This very transaction may have drawn it.
@@ -112,7 +115,10 @@ impl Db {
         Ok(form)
     }
 
-    pub async fn published_forms(&mut self, ids: BTreeSet<i64>) -> Result<BTreeMap<i64, Arc<PublishedForm>>> {
+    pub async fn published_forms(
+        &mut self,
+        ids: BTreeSet<FormId>,
+    ) -> Result<BTreeMap<FormId, Arc<PublishedForm>>> {
         let mut forms = BTreeMap::new();
         for id in ids {
             forms.insert(id, self.published_form(id).await?);
@@ -120,13 +126,12 @@ impl Db {
         Ok(forms)
     }
 
-    async fn published_form(&mut self, id: i64) -> Result<Arc<PublishedForm>> {
+    async fn published_form(&mut self, id: FormId) -> Result<Arc<PublishedForm>> {
         if let Some(form) = self.forms.published.get(id) {
             return Ok(form);
         }
         let select = sqlx::query_as("SELECT name, version, form, answer_key FROM forms WHERE id = $1");
-        let (name, version, form, key): (String, i64, String, String) =
-            select.bind(id).fetch_one(self.connection()).await.map_err(db_error)?;
+        let (name, version, form, key): (String, i64, String, String) = select.bind(id.0).one(self).await?;
         let (form, key) = (from_json(&form)?, from_json(&key)?);
         let form = Arc::new(PublishedForm { name, version, form, key, origins: HashMap::new() });
         self.forms.published.put(id, &form, MAX_PUBLISHED);
@@ -142,24 +147,29 @@ impl Db {
     }
 }
 
-pub fn originals(forms: &BTreeMap<i64, Arc<PublishedForm>>) -> Originals<'_> {
+pub fn originals(forms: &BTreeMap<FormId, Arc<PublishedForm>>) -> Originals<'_> {
     forms.iter().map(|(&id, published)| (id, (&published.form, &published.key))).collect()
 }
 
 impl PublishedForm {
     /// The published form and question behind a question of this form, whose id is `own`.
-    pub fn origin<'a>(&'a self, own: i64, question: &'a str) -> (i64, &'a str) {
+    pub fn origin<'a>(&'a self, own: FormId, question: &'a str) -> (FormId, &'a str) {
         self.origins.get(question).map_or((own, question), |(form, question)| (*form, question))
     }
 
     /// What a question of this form, whose id is `own`, now stands for.
-    pub fn meaning<'a>(&self, own: i64, question: &str, lineage: &'a Lineage) -> Option<QuestionMeaning<'a>> {
+    pub fn meaning<'a>(
+        &self,
+        own: FormId,
+        question: &str,
+        lineage: &'a Lineage,
+    ) -> Option<QuestionMeaning<'a>> {
         let (form, question) = self.origin(own, question);
         lineage.meaning(form, question)
     }
 
     /// Whether none of the things that it has people judge still counts. Its id is `own`.
-    pub fn is_set_aside(&self, own: i64, lineage: &Lineage) -> bool {
+    pub fn is_set_aside(&self, own: FormId, lineage: &Lineage) -> bool {
         let has_items = !self.key.contexts.is_empty();
         let is_judged =
             |subject: &QuestionSubject| !subject.is_on_check() && subject.context.is_some() == has_items;
@@ -174,11 +184,11 @@ impl PublishedForm {
 }
 
 impl FormMap {
-    fn get(&self, id: i64) -> Option<Arc<PublishedForm>> {
+    fn get(&self, id: FormId) -> Option<Arc<PublishedForm>> {
         self.lock().get(&id).cloned()
     }
 
-    fn put(&self, id: i64, form: &Arc<PublishedForm>, limit: usize) {
+    fn put(&self, id: FormId, form: &Arc<PublishedForm>, limit: usize) {
         let mut forms = self.lock();
         if forms.len() >= limit {
             forms.clear();
@@ -186,7 +196,7 @@ impl FormMap {
         forms.insert(id, Arc::clone(form));
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<i64, Arc<PublishedForm>>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<FormId, Arc<PublishedForm>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,6 +5,7 @@ use tacit_base::error::{Error, Result};
 
 use crate::direct::DirectConnection;
 use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Backend, DatabaseLocation, Db, migrations, searchable};
 
 /// By then the process that made a challenge has gone.
@@ -34,7 +35,7 @@ impl DirectConnection {
             Backend::Sqlite => {
                 let verdict = self.texts("PRAGMA quick_check(1)").await?.concat();
                 if verdict != "ok" {
-                    return Err(Error::Invalid(format!(
+                    return Err(Error::invalid(format!(
                         "its file is damaged ({verdict}). Restore a backup."
                     )));
                 }
@@ -64,31 +65,25 @@ impl Db {
     /// Fails unless the database answers, and no newer Tacit has migrated it meanwhile.
     pub async fn check_usable(&mut self) -> Result<()> {
         let select = sqlx::query_scalar("SELECT version FROM _sqlx_migrations");
-        let (applied, known): (Vec<i64>, _) =
-            (select.fetch_all(self.connection()).await.map_err(db_error)?, migrations::known()?);
+        let (applied, known): (Vec<i64>, _) = (select.all(self).await?, migrations::known()?);
         if applied.iter().all(|version| known.contains(version)) { Ok(()) } else { Err(migrations::newer()) }
     }
 
     pub async fn insert_challenge(&mut self, token: &str, now: Timestamp) -> Result<()> {
         let insert = sqlx::query("INSERT INTO challenges (token, made_at) VALUES ($1, $2)");
-        insert.bind(token).bind(now.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
+        insert.bind(token).bind(now.as_millisecond()).run(self).await?;
         Ok(())
     }
 
     pub async fn has_challenge(&mut self, token: &str) -> Result<bool> {
         let select = sqlx::query("SELECT made_at FROM challenges WHERE token = $1").bind(searchable(token));
-        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?.is_some())
+        Ok(select.optional(self).await?.is_some())
     }
 
     /// And any that were left behind.
     pub async fn delete_challenge(&mut self, token: &str, now: Timestamp) -> Result<()> {
         let delete = sqlx::query("DELETE FROM challenges WHERE token = $1 OR made_at < $2");
-        delete
-            .bind(token)
-            .bind((now - CHALLENGE_LIFE).as_millisecond())
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        delete.bind(token).bind((now - CHALLENGE_LIFE).as_millisecond()).run(self).await?;
         Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! The responses that were imported from other tools.
 
 use jiff::Timestamp;
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::Result;
+use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::sitting::Sitting;
 
-use crate::failure::db_error;
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
 use crate::{Db, to_json};
 
 /// What a response is known again by. The migration explains the fields.
@@ -33,29 +34,19 @@ pub struct ImportedResponse {
 
 impl Db {
     /// Oldest first, and then those of erased people, who count as withdrawn and have no pseudonym.
-    pub async fn imported(&mut self, study: i64, tool: &str) -> Result<Vec<ImportedResponse>> {
+    pub async fn imported(&mut self, study: StudyId, tool: &str) -> Result<Vec<ImportedResponse>> {
         let select = "SELECT response_id, fingerprint, stamp, pseudonym, person, cohorts.name AS cohort,
                 forms.name AS form, finished_at, withdrawn_at, include
             FROM imported_responses JOIN sittings ON sittings.id = imported_responses.sitting_id
                 JOIN cohorts ON cohorts.id = cohort_id JOIN forms ON forms.id = form_id
                 LEFT JOIN recruits ON recruits.sitting_id = sittings.id
             WHERE imported_responses.study_id = $1 AND tool = $2 ORDER BY sittings.id";
-        let rows = sqlx::query(select)
-            .bind(study)
-            .bind(tool)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query(select).bind(study.0).bind(tool).all(self).await?;
         let mut known = rows.iter().map(imported).collect::<Result<Vec<_>>>()?;
 
         let select = "SELECT response_id, fingerprint, stamp, cohort, form FROM erased_responses
             WHERE study_id = $1 AND tool = $2 ORDER BY id";
-        let erased = sqlx::query_as(select)
-            .bind(study)
-            .bind(tool)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let erased = sqlx::query_as(select).bind(study.0).bind(tool).all(self).await?;
         known.extend(erased.into_iter().map(|(response_id, fingerprint, stamp, cohort, form)| {
             ImportedResponse {
                 trace: ResponseFingerprint { response_id, fingerprint, stamp },
@@ -73,8 +64,8 @@ impl Db {
 
     pub async fn save_trace(
         &mut self,
-        study: i64,
-        sitting: i64,
+        study: StudyId,
+        sitting: SittingId,
         tool: &str,
         trace: &ResponseFingerprint,
         now: Timestamp,
@@ -84,47 +75,44 @@ impl Db {
             VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (sitting_id) DO UPDATE SET fingerprint = $5, stamp = $6, imported_at = $7";
         sqlx::query(upsert)
-            .bind(sitting)
-            .bind(study)
+            .bind(sitting.0)
+            .bind(study.0)
             .bind(tool)
             .bind(trace.response_id.as_deref())
             .bind(&trace.fingerprint)
             .bind(trace.stamp.as_deref())
             .bind(now.as_millisecond())
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .run(self)
+            .await?;
         Ok(())
     }
 
     /// Stores what is otherwise fixed at the start, because a later import can complete an unfinished sitting.
     pub async fn restart_sitting(&mut self, sitting: &Sitting) -> Result<()> {
         sqlx::query("UPDATE sittings SET form_id = $1, extras = $2, started_at = $3 WHERE id = $4")
-            .bind(sitting.form)
+            .bind(sitting.form.0)
             .bind(to_json(&sitting.extras)?)
             .bind(sitting.started_at.as_millisecond())
-            .bind(sitting.id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .bind(sitting.id.0)
+            .run(self)
+            .await?;
         Ok(())
     }
 }
 
 fn imported(row: &AnyRow) -> Result<ImportedResponse> {
-    let is_set = |column| row.try_get::<Option<i64>, _>(column).map(|value| value.is_some());
     Ok(ImportedResponse {
         trace: ResponseFingerprint {
-            response_id: row.try_get("response_id").map_err(db_error)?,
-            fingerprint: row.try_get("fingerprint").map_err(db_error)?,
-            stamp: row.try_get("stamp").map_err(db_error)?,
+            response_id: row.read("response_id")?,
+            fingerprint: row.read("fingerprint")?,
+            stamp: row.read("stamp")?,
         },
-        pseudonym: row.try_get("pseudonym").map_err(db_error)?,
-        person: row.try_get("person").map_err(db_error)?,
-        cohort: row.try_get("cohort").map_err(db_error)?,
-        form: row.try_get("form").map_err(db_error)?,
-        finished: is_set("finished_at").map_err(db_error)?,
-        withdrawn: is_set("withdrawn_at").map_err(db_error)?,
-        reviewed: is_set("include").map_err(db_error)?,
+        pseudonym: row.read("pseudonym")?,
+        person: row.read("person")?,
+        cohort: row.read("cohort")?,
+        form: row.read("form")?,
+        finished: row.has("finished_at")?,
+        withdrawn: row.has("withdrawn_at")?,
+        reviewed: row.has("include")?,
     })
 }

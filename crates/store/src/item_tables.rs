@@ -5,7 +5,7 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_items::item_table::ItemTable;
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Backend, Db, from_json, searchable, to_json};
 
 impl Db {
@@ -16,22 +16,21 @@ impl Db {
         let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)
             ON CONFLICT (digest) DO UPDATE SET unclaimed_since = $3 WHERE item_tables.unclaimed_since IS NOT NULL";
         let query = sqlx::query(insert).bind(&digest).bind(content).bind(now.as_millisecond());
-        query.execute(self.connection()).await.map_err(db_error)?;
+        query.run(self).await?;
         Ok(digest)
     }
 
     pub async fn item_table(&mut self, digest: &str) -> Result<ItemTable> {
         let select = sqlx::query_scalar("SELECT content FROM item_tables WHERE digest = $1");
-        let content: Option<String> =
-            select.bind(searchable(digest)).fetch_optional(self.connection()).await.map_err(db_error)?;
-        from_json(&content.ok_or_else(|| Error::NotFound("that table is gone. Upload it again.".to_owned()))?)
+        let content: Option<String> = select.bind(searchable(digest)).optional(self).await?;
+        from_json(&content.ok_or_else(|| Error::not_found("that table is gone. Upload it again."))?)
     }
 
     /// A study has taken the table up, so it stays.
     pub async fn claim_item_table(&mut self, digest: &str) -> Result<()> {
         let update =
             "UPDATE item_tables SET unclaimed_since = NULL WHERE digest = $1 AND unclaimed_since IS NOT NULL";
-        sqlx::query(update).bind(digest).execute(self.connection()).await.map_err(db_error)?;
+        sqlx::query(update).bind(digest).run(self).await?;
         Ok(())
     }
 
@@ -41,23 +40,18 @@ impl Db {
             Backend::Sqlite => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables",
             Backend::Postgres => "SELECT digest, COALESCE(unclaimed_since, 0) FROM item_tables FOR UPDATE",
         };
-        let rows: Vec<(String, i64)> =
-            sqlx::query_as(select).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).all(self).await?;
         Ok(rows.into_iter().map(|(digest, unclaimed_since)| (digest, unclaimed_since == 0)).collect())
     }
 
     pub async fn delete_item_table(&mut self, digest: &str) -> Result<()> {
-        sqlx::query("DELETE FROM item_tables WHERE digest = $1")
-            .bind(digest)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        sqlx::query("DELETE FROM item_tables WHERE digest = $1").bind(digest).run(self).await?;
         Ok(())
     }
 
     pub async fn delete_unclaimed_item_tables(&mut self, before: Timestamp) -> Result<()> {
         let delete = sqlx::query("DELETE FROM item_tables WHERE unclaimed_since < $1");
-        delete.bind(before.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
+        delete.bind(before.as_millisecond()).run(self).await?;
         Ok(())
     }
 }

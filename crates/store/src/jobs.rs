@@ -7,21 +7,22 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{JobId, RunId};
 
-use crate::failure::db_error;
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
 use crate::runs::RunSummary;
-use crate::{Backend, Db, from_json, to_json};
+use crate::{Backend, Db, to_json};
 
 /// A claim whose last heartbeat is older than this has lapsed.
 pub const LEASE: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
-    pub id: i64,
-    pub run: Option<i64>,
+    pub id: JobId,
+    pub run: Option<RunId>,
     pub task: JobKind,
     pub model: String,
     pub state: JobState,
@@ -58,7 +59,7 @@ pub enum ClaimHolder {
 /// The right to work on a job, for as long as it is renewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobClaim {
-    job: i64,
+    job: JobId,
     number: i64,
     /// How many holders in a row vanished without getting any further.
     pub vanished: i64,
@@ -77,23 +78,19 @@ macro_rules! jobs {
 
 impl Db {
     pub async fn jobs(&mut self) -> Result<Vec<Job>> {
-        let rows = sqlx::query(jobs!("ORDER BY id")).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows = sqlx::query(jobs!("ORDER BY id")).all(self).await?;
         self.read_jobs(&rows).await
     }
 
     /// The longest wanted first, held or not.
     pub async fn pending_jobs(&mut self) -> Result<Vec<Job>> {
         let select = sqlx::query(jobs!("WHERE state = 'wanted' ORDER BY wanted_at, id"));
-        let rows = select.fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows = select.all(self).await?;
         self.read_jobs(&rows).await
     }
 
-    pub async fn job_of_run(&mut self, run: i64) -> Result<Option<Job>> {
-        let rows = sqlx::query(jobs!("WHERE run_id = $1"))
-            .bind(run)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+    pub async fn job_of_run(&mut self, run: RunId) -> Result<Option<Job>> {
+        let rows = sqlx::query(jobs!("WHERE run_id = $1")).bind(run.0).all(self).await?;
         Ok(self.read_jobs(&rows).await?.pop())
     }
 
@@ -104,22 +101,22 @@ impl Db {
             "INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES ($1, $2, $3, 'wanted', $4)
             ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
             WHERE jobs.state <> 'wanted'";
-        let query = sqlx::query(upsert).bind(run.id).bind(task).bind(&run.model).bind(self.clock().await?);
-        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
+        let query = sqlx::query(upsert).bind(run.id.0).bind(task).bind(&run.model).bind(self.clock().await?);
+        Ok(query.run(self).await? == 1)
     }
 
     /// A wanted job that belongs to no run. Gives its id.
-    pub(super) async fn insert_job(&mut self, task: &JobKind, model: &str, now: Timestamp) -> Result<i64> {
+    pub(super) async fn insert_job(&mut self, task: &JobKind, model: &str, now: Timestamp) -> Result<JobId> {
         let insert =
             "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
         let query = sqlx::query_scalar(insert).bind(to_json(task)?).bind(model).bind(now.as_millisecond());
-        Ok(query.fetch_one(self.connection()).await.map_err(db_error)?)
+        query.one(self).await.map(JobId)
     }
 
     /// Whether the job was wanted until now.
-    pub async fn cancel_job(&mut self, job: i64) -> Result<bool> {
+    pub async fn cancel_job(&mut self, job: JobId) -> Result<bool> {
         let update = sqlx::query("UPDATE jobs SET state = 'cancelled' WHERE id = $1 AND state = 'wanted'");
-        Ok(update.bind(job).execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
+        Ok(update.bind(job.0).run(self).await? == 1)
     }
 
     /// `None` if the job is held, not wanted, or was claimed after it was read. `progress` is any
@@ -131,17 +128,16 @@ impl Db {
             WHERE id = $3 AND claim = $4 AND state = 'wanted' AND (heartbeat_at IS NULL OR heartbeat_at < $5)
             RETURNING vanished";
         let now = self.clock().await?;
-        let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id).bind(job.claim);
-        let vanished =
-            query.bind(lapsed_before(now)).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id.0).bind(job.claim);
+        let vanished = query.bind(lapsed_before(now)).optional(self).await?;
         Ok(vanished.map(|vanished| JobClaim { job: job.id, number: job.claim + 1, vanished }))
     }
 
     /// Whether to go on: the job is still wanted, and still this holder's.
     pub async fn renew_claim(&mut self, claim: JobClaim) -> Result<bool> {
         let update = "UPDATE jobs SET heartbeat_at = $1 WHERE id = $2 AND claim = $3 AND state = 'wanted'";
-        let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job).bind(claim.number);
-        Ok(query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
+        let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job.0).bind(claim.number);
+        Ok(query.run(self).await? == 1)
     }
 
     /// Lets go of the job, which takes the state `ending` if there is one. `false` if the job has
@@ -152,14 +148,7 @@ impl Db {
                 state = COALESCE($2, state)
             WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
         let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(JobState::name));
-        Ok(query
-            .bind(claim.job)
-            .bind(claim.number)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?
-            .rows_affected()
-            == 1)
+        Ok(query.bind(claim.job.0).bind(claim.number).run(self).await? == 1)
     }
 
     /// Servers that share a database need not agree on the time, so claims go by the database's.
@@ -167,9 +156,7 @@ impl Db {
         let select = "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
         match self.backend {
             Backend::Sqlite => Ok(Timestamp::now().as_millisecond()),
-            Backend::Postgres => {
-                Ok(sqlx::query_scalar(select).fetch_one(self.connection()).await.map_err(db_error)?)
-            }
+            Backend::Postgres => sqlx::query_scalar(select).one(self).await,
         }
     }
 
@@ -195,27 +182,25 @@ impl JobState {
     fn named(name: &str) -> Result<Self> {
         let states = [Self::Wanted, Self::Cancelled, Self::Failed, Self::Done];
         let state = states.into_iter().find(|state| state.name() == name);
-        state.ok_or_else(|| Error::Internal(format!("a job has the unknown state {name}")))
+        state.ok_or_else(|| Error::internal(format!("a job has the unknown state {name}")))
     }
 }
 
 fn job(row: &AnyRow, now: i64) -> Result<Job> {
-    let holder = match row.try_get::<Option<i64>, _>("heartbeat_at").map_err(db_error)? {
+    let holder = match row.read::<Option<i64>>("heartbeat_at")? {
         None => ClaimHolder::Nobody,
         Some(heartbeat) if heartbeat < lapsed_before(now) => ClaimHolder::Vanished,
         Some(_) => ClaimHolder::Alive,
     };
     Ok(Job {
-        id: row.try_get("id").map_err(db_error)?,
-        run: row.try_get("run_id").map_err(db_error)?,
-        task: from_json(&row.try_get::<String, _>("task").map_err(db_error)?)?,
-        model: row.try_get("model").map_err(db_error)?,
-        state: JobState::named(&row.try_get::<String, _>("state").map_err(db_error)?)?,
+        id: row.read("id")?,
+        run: row.read("run_id")?,
+        task: row.json("task")?,
+        model: row.read("model")?,
+        state: JobState::named(&row.read::<String>("state")?)?,
         holder,
-        worked: Duration::from_millis(
-            row.try_get::<i64, _>("worked").map_err(db_error)?.try_into().unwrap_or(0),
-        ),
-        claim: row.try_get("claim").map_err(db_error)?,
+        worked: row.read("worked")?,
+        claim: row.read("claim")?,
     })
 }
 

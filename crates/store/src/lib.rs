@@ -7,6 +7,7 @@ pub mod accounts;
 pub mod annotation;
 pub mod codes;
 pub mod cohorts;
+mod columns;
 mod connect;
 pub mod deleting;
 mod direct;
@@ -23,6 +24,7 @@ pub mod model_sittings;
 mod page_batcher;
 mod participant_lookup;
 pub mod probes;
+mod query;
 pub mod recruits;
 mod replies;
 pub mod rule_bases;
@@ -162,7 +164,7 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     // The parser's own message may quote an answer, and this one is logged.
     serde_json::from_str(text).map_err(|error| {
         let (kind, column) = (std::any::type_name::<T>(), error.column());
-        Error::Internal(format!("a stored value is damaged: a {kind}, at character {column}"))
+        Error::internal(format!("a stored value is damaged: a {kind}, at character {column}"))
     })
 }
 

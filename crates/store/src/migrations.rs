@@ -84,7 +84,7 @@ impl DirectConnection {
         self.connection.ensure_migrations_table(RECORD).await.map_err(failed)?;
         for migration in &missing {
             self.run(migration.sql.as_str()).await.map_err(|error| {
-                Error::Internal(format!("cannot apply migration {}: {error}", migration.version))
+                Error::internal(format!("cannot apply migration {}: {error}", migration.version))
             })?;
             // Only records it. `apply` would commit each by itself.
             self.connection.skip(RECORD, migration).await.map_err(failed)?;
@@ -103,7 +103,7 @@ impl DirectConnection {
             applied.iter().map(|theirs| match ours.iter().find(|it| it.version == theirs.version) {
                 None => Err(newer()),
                 Some(ours) if ours.checksum == theirs.checksum => Ok(ours.version),
-                Some(ours) => Err(Error::Invalid(format!(
+                Some(ours) => Err(Error::invalid(format!(
                     "this database was written by a Tacit whose migration {} differs. Open it with that one.",
                     ours.version
                 ))),
@@ -119,13 +119,13 @@ pub(super) fn is_busy(error: &Error) -> bool {
 }
 
 fn failed(error: MigrateError) -> Error {
-    Error::Internal(format!("cannot bring the database up to date: {error}"))
+    Error::internal(format!("cannot bring the database up to date: {error}"))
 }
 
 fn built_in(backend: Backend) -> Result<Vec<Migration>> {
     let read = |(file, sql): (String, String)| {
         let numbered = file.split_once('_').and_then(|(number, name)| Some((number.parse().ok()?, name)));
-        let (version, name) = numbered.ok_or_else(|| Error::Internal(format!("{file} has no number")))?;
+        let (version, name) = numbered.ok_or_else(|| Error::internal(format!("{file} has no number")))?;
         // The checksum must not depend on how Git wrote the line ends.
         let mut sql = sql.replace("\r\n", "\n");
         if backend == Backend::Sqlite {

@@ -1,21 +1,22 @@
 //! Model cohorts, their sittings, and the calls behind those.
 
 use jiff::Timestamp;
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{FormId, JobId, ModelCohortId, ModelSittingId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::model_cohort::{FORMAT, ModelSheet, SittingRecipe};
 use tacit_llm::{CallTally, Exchange};
 
-use crate::failure::db_error;
+use crate::columns::Columns;
 use crate::jobs::JobKind;
+use crate::query::{Execute, Fetch};
 use crate::run_usage::RunPolicy;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug)]
 pub struct StoredModelCohort {
-    pub id: i64,
+    pub id: ModelCohortId,
     pub name: String,
     pub recipe: SittingRecipe,
     pub terms: RunPolicy,
@@ -24,14 +25,14 @@ pub struct StoredModelCohort {
     /// Why the last try stopped short, if it did.
     pub last_error: Option<String>,
     /// Its latest background job.
-    pub job: Option<i64>,
+    pub job: Option<JobId>,
 }
 
 /// A sitting without its paper.
 #[derive(Clone, Copy, Debug)]
 pub struct ModelSitting {
-    pub id: i64,
-    pub form: i64,
+    pub id: ModelSittingId,
+    pub form: FormId,
     /// Counted from 1.
     pub sample: u32,
     /// The first page that is not yet answered.
@@ -48,47 +49,47 @@ impl ModelSitting {
 
 impl Db {
     /// Oldest first.
-    pub async fn model_cohorts(&mut self, study: i64) -> Result<Vec<StoredModelCohort>> {
+    pub async fn model_cohorts(&mut self, study: StudyId) -> Result<Vec<StoredModelCohort>> {
         let select = sqlx::query("SELECT * FROM model_cohorts WHERE study_id = $1 ORDER BY id");
-        select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?.iter().map(cohort).collect()
+        select.bind(study.0).all(self).await?.iter().map(cohort).collect()
     }
 
-    pub async fn model_cohort(&mut self, study: i64, name: &str) -> Result<StoredModelCohort> {
+    pub async fn model_cohort(&mut self, study: StudyId, name: &str) -> Result<StoredModelCohort> {
         let cohorts = self.model_cohorts(study).await?;
         cohorts.iter().find(|cohort| cohort.name == name).cloned().ok_or_else(|| {
             let hint = names::nearest(name, cohorts.iter().map(|cohort| &cohort.name));
-            Error::NotFound(format!("no model has sat this study as `{name:.80}`.{hint}"))
+            Error::not_found(format!("no model has sat this study as `{name:.80}`.{hint}"))
         })
     }
 
     /// Lock the study first.
     pub async fn insert_model_cohort(
         &mut self,
-        study: i64,
+        study: StudyId,
         name: &str,
         recipe: &SittingRecipe,
     ) -> Result<()> {
         let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
-        let query = sqlx::query(insert).bind(study).bind(name).bind(to_json(recipe)?);
-        query.bind(to_json(&CallTally::default())?).execute(self.connection()).await.map_err(db_error)?;
+        let query = sqlx::query(insert).bind(study.0).bind(name).bind(to_json(recipe)?);
+        query.bind(to_json(&CallTally::default())?).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_model_cohort_error(&mut self, cohort: i64, error: Option<&str>) -> Result<()> {
+    pub async fn set_model_cohort_error(&mut self, cohort: ModelCohortId, error: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET last_error = $1 WHERE id = $2");
-        update.bind(to_json(&error)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(&error)?).bind(cohort.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_model_cohort_policy(&mut self, cohort: i64, terms: &RunPolicy) -> Result<()> {
+    pub async fn set_model_cohort_policy(&mut self, cohort: ModelCohortId, terms: &RunPolicy) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET terms = $1 WHERE id = $2");
-        update.bind(to_json(terms)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(terms)?).bind(cohort.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_model_cohort_tally(&mut self, cohort: i64, tally: &CallTally) -> Result<()> {
+    pub async fn set_model_cohort_tally(&mut self, cohort: ModelCohortId, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE model_cohorts SET tally = $1 WHERE id = $2");
-        update.bind(to_json(tally)?).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(tally)?).bind(cohort.0).run(self).await?;
         Ok(())
     }
 
@@ -102,41 +103,42 @@ impl Db {
         let task = JobKind::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
         let job = self.insert_job(&task, &cohort.recipe.model, now).await?;
         let update = sqlx::query("UPDATE model_cohorts SET job_id = $1 WHERE id = $2");
-        update.bind(job).bind(cohort.id).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(job.0).bind(cohort.id.0).run(self).await?;
         Ok(())
     }
 
     /// With its sittings and their calls.
-    pub async fn delete_model_cohort(&mut self, cohort: i64) -> Result<()> {
+    pub async fn delete_model_cohort(&mut self, cohort: ModelCohortId) -> Result<()> {
         let delete = sqlx::query("DELETE FROM model_cohorts WHERE id = $1");
-        delete.bind(cohort).execute(self.connection()).await.map_err(db_error)?;
+        delete.bind(cohort.0).run(self).await?;
         Ok(())
     }
 
     /// Does nothing if the cohort has this sample of the form already.
     pub async fn insert_model_sitting(
         &mut self,
-        cohort: i64,
-        form: i64,
+        cohort: ModelCohortId,
+        form: FormId,
         sample: u32,
         pages: usize,
     ) -> Result<()> {
         let insert = "INSERT INTO model_sittings (cohort_id, form_id, sample, pages, paper)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (cohort_id, form_id, sample) DO NOTHING";
-        let query = sqlx::query(insert).bind(cohort).bind(form).bind(i64::from(sample)).bind(pages as i64);
-        query.bind(to_json(&ModelSheet::default())?).execute(self.connection()).await.map_err(db_error)?;
+        let query =
+            sqlx::query(insert).bind(cohort.0).bind(form.0).bind(i64::from(sample)).bind(pages as i64);
+        query.bind(to_json(&ModelSheet::default())?).run(self).await?;
         Ok(())
     }
 
     /// By sample, then form.
-    pub async fn model_sittings(&mut self, cohort: i64) -> Result<Vec<ModelSitting>> {
+    pub async fn model_sittings(&mut self, cohort: ModelCohortId) -> Result<Vec<ModelSitting>> {
         let select = "SELECT id, form_id, sample, page, pages, unparseable FROM model_sittings
             WHERE cohort_id = $1 ORDER BY sample, form_id";
         let rows: Vec<(i64, i64, i64, i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
+            sqlx::query_as(select).bind(cohort.0).all(self).await?;
         let sittings = rows.into_iter().map(|(id, form, sample, page, pages, unparseable)| ModelSitting {
-            id,
-            form,
+            id: ModelSittingId(id),
+            form: FormId(form),
             sample: sample as u32,
             page: page as usize,
             pages: pages as usize,
@@ -145,17 +147,16 @@ impl Db {
         Ok(sittings.collect())
     }
 
-    pub async fn model_sheet(&mut self, sitting: i64) -> Result<ModelSheet> {
-        let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting);
-        let paper: Option<String> = select.fetch_optional(self.connection()).await.map_err(db_error)?;
-        from_json(&paper.ok_or_else(|| Error::NotFound("the model's sittings were deleted.".to_owned()))?)
+    pub async fn model_sheet(&mut self, sitting: ModelSittingId) -> Result<ModelSheet> {
+        let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting.0);
+        let paper: Option<String> = select.optional(self).await?;
+        from_json(&paper.ok_or_else(|| Error::not_found("the model's sittings were deleted."))?)
     }
 
     /// In the order they were made, each with the number of its page.
-    pub async fn model_sitting_calls(&mut self, sitting: i64) -> Result<Vec<(usize, Exchange)>> {
+    pub async fn model_sitting_calls(&mut self, sitting: ModelSittingId) -> Result<Vec<(usize, Exchange)>> {
         let select = "SELECT page, exchanges FROM model_sitting_calls WHERE sitting_id = $1 ORDER BY page";
-        let rows: Vec<(i64, String)> =
-            sqlx::query_as(select).bind(sitting).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(i64, String)> = sqlx::query_as(select).bind(sitting.0).all(self).await?;
         let mut calls = Vec::new();
         for (page, exchanges) in rows {
             calls.extend(from_json::<Vec<Exchange>>(&exchanges)?.into_iter().map(|it| (page as usize, it)));
@@ -175,29 +176,30 @@ impl Db {
         let update =
             "UPDATE model_sittings SET paper = $1, page = $2, unparseable = $3 WHERE id = $4 AND page <= $5";
         let query = sqlx::query(update).bind(to_json(paper)?).bind(sitting.page as i64);
-        let query = query.bind(sitting.unparseable as i64).bind(sitting.id).bind(answered as i64);
-        let is_first = query.execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1;
+        let query = query.bind(sitting.unparseable as i64).bind(sitting.id.0).bind(answered as i64);
+        let is_first = query.run(self).await? == 1;
         if is_first && !exchanges.is_empty() {
             let insert = "INSERT INTO model_sitting_calls (sitting_id, page, exchanges) VALUES ($1, $2, $3)";
-            let query = sqlx::query(insert).bind(sitting.id).bind(answered as i64).bind(to_json(&exchanges)?);
-            query.execute(self.connection()).await.map_err(db_error)?;
+            let query =
+                sqlx::query(insert).bind(sitting.id.0).bind(answered as i64).bind(to_json(&exchanges)?);
+            query.run(self).await?;
         }
         Ok(is_first)
     }
 }
 
 fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
-    let recipe: SittingRecipe = from_json(&row.try_get::<String, _>("recipe").map_err(db_error)?)?;
+    let recipe: SittingRecipe = row.json("recipe")?;
     if recipe.format > FORMAT {
         return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
     }
     Ok(StoredModelCohort {
-        id: row.try_get("id").map_err(db_error)?,
-        name: row.try_get("name").map_err(db_error)?,
+        id: row.read("id")?,
+        name: row.read("name")?,
         recipe,
-        terms: from_json(&row.try_get::<String, _>("terms").map_err(db_error)?)?,
-        tally: from_json(&row.try_get::<String, _>("tally").map_err(db_error)?)?,
-        last_error: from_json(&row.try_get::<String, _>("last_error").map_err(db_error)?)?,
-        job: row.try_get("job_id").map_err(db_error)?,
+        terms: row.json("terms")?,
+        tally: row.json("tally")?,
+        last_error: row.json("last_error")?,
+        job: row.read("job_id")?,
     })
 }

@@ -1,29 +1,30 @@
 //! Finding a person by what they can tell an organiser. Capitals make no difference.
 
 use tacit_base::error::Result;
+use tacit_base::id::StudyId;
 
-use crate::failure::db_error;
+use crate::query::Fetch;
 use crate::{Db, searchable};
 
 impl Db {
     /// The pseudonyms of the study's sittings that have `name` as their pseudonym, recruitment id or
     /// completion code. Oldest first.
-    pub async fn sittings_known_as(&mut self, study: i64, name: &str) -> Result<Vec<String>> {
+    pub async fn sittings_known_as(&mut self, study: StudyId, name: &str) -> Result<Vec<String>> {
         let select = "SELECT pseudonym FROM sittings JOIN cohorts ON cohorts.id = cohort_id
             LEFT JOIN recruits ON sitting_id = sittings.id
             WHERE cohorts.study_id = $1
                 AND $2 IN (pseudonym, person, LOWER(recruitment_id), LOWER(shown_code), LOWER(own_code))
             ORDER BY sittings.id";
-        let query = sqlx::query_scalar(select).bind(study).bind(normalise_person(name));
-        Ok(query.fetch_all(self.connection()).await.map_err(db_error)?)
+        let query = sqlx::query_scalar(select).bind(study.0).bind(normalise_person(name));
+        query.all(self).await
     }
 
     /// How many of the study's cohorts have invited the person with this recruitment id.
-    pub async fn count_invitations_of(&mut self, study: i64, id: &str) -> Result<usize> {
+    pub async fn count_invitations_of(&mut self, study: StudyId, id: &str) -> Result<usize> {
         let select = "SELECT COUNT(*) FROM invitations JOIN cohorts ON cohorts.id = cohort_id
             WHERE study_id = $1 AND person = $2";
-        let query = sqlx::query_scalar::<_, i64>(select).bind(study).bind(normalise_person(id));
-        Ok(query.fetch_one(self.connection()).await.map_err(db_error)? as usize)
+        let query = sqlx::query_scalar::<_, i64>(select).bind(study.0).bind(normalise_person(id));
+        Ok(query.one(self).await? as usize)
     }
 
     /// The names of the studies that hold this recruitment id, and of the annotation studies.
@@ -34,13 +35,9 @@ impl Db {
             ) ORDER BY name";
         let annotated = "SELECT name FROM annotation_studies
             WHERE id IN (SELECT study_id FROM annotators WHERE LOWER(identity) = $1 OR identity = $2) ORDER BY name";
-        let studies = sqlx::query_scalar(studies)
-            .bind(normalise_person(id))
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let studies = sqlx::query_scalar(studies).bind(normalise_person(id)).all(self).await?;
         let annotated = sqlx::query_scalar(annotated).bind(normalise_person(id)).bind(searchable(id));
-        Ok((studies, annotated.fetch_all(self.connection()).await.map_err(db_error)?))
+        Ok((studies, annotated.all(self).await?))
     }
 }
 

@@ -6,7 +6,7 @@ use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_items::entailment::{Pair, Score, Scores};
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, searchable};
 
 impl Db {
@@ -17,8 +17,7 @@ impl Db {
         let mut scores = Scores::new();
         for same_premise in pairs.chunk_by(|a, b| a.premise == b.premise) {
             let query = sqlx::query_as(select).bind(digest::sha256_hex(&same_premise[0].premise));
-            let rows: Vec<(String, String, f64, f64, f64, i64)> =
-                query.fetch_all(self.connection()).await.map_err(db_error)?;
+            let rows: Vec<(String, String, f64, f64, f64, i64)> = query.all(self).await?;
             let wanted: HashMap<String, &Pair> =
                 same_premise.iter().map(|pair| (digest::sha256_hex(&pair.hypothesis), pair)).collect();
             for (model, hypothesis, entailment, neutral, contradiction, truncated) in rows {
@@ -37,18 +36,13 @@ impl Db {
             (premise, hypothesis, model, entailment, neutral, contradiction, truncated)
             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (premise, hypothesis, model) DO NOTHING";
         let query = keyed(insert, model, pair).bind(score.entailment).bind(score.neutral);
-        query
-            .bind(score.contradiction)
-            .bind(i64::from(score.truncated))
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        query.bind(score.contradiction).bind(i64::from(score.truncated)).run(self).await?;
         Ok(())
     }
 
     pub async fn delete_entailment_score(&mut self, model: &str, pair: &Pair) -> Result<()> {
         let delete = "DELETE FROM entailment_scores WHERE premise = $1 AND hypothesis = $2 AND model = $3";
-        keyed(delete, model, pair).execute(self.connection()).await.map_err(db_error)?;
+        keyed(delete, model, pair).run(self).await?;
         Ok(())
     }
 }

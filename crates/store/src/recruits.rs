@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use tacit_base::error::Result;
+use tacit_base::id::{CohortId, SittingId, StudyId};
 
-use crate::failure::db_error;
 use crate::participant_lookup::normalise_person;
+use crate::query::{Execute, Fetch};
 use crate::{Db, searchable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,49 +21,49 @@ pub struct Recruit {
 
 #[derive(Clone, Debug)]
 pub struct Invitation {
-    pub cohort: i64,
+    pub cohort: CohortId,
     pub token: String,
     pub recruitment_id: String,
 }
 
 impl Db {
-    pub async fn insert_recruit(&mut self, study: i64, sitting: i64, recruit: &Recruit) -> Result<()> {
+    pub async fn insert_recruit(
+        &mut self,
+        study: StudyId,
+        sitting: SittingId,
+        recruit: &Recruit,
+    ) -> Result<()> {
         sqlx::query("INSERT INTO recruits (sitting_id, study_id, recruitment_id, person, proof) VALUES ($1, $2, $3, $4, $5)")
-            .bind(sitting)
-            .bind(study)
+            .bind(sitting.0)
+            .bind(study.0)
             .bind(&recruit.id)
             .bind(&recruit.person)
             .bind(recruit.proof.as_deref())
-            .execute(self.connection())
-            .await.map_err(db_error)?;
+            .run(self).await?;
         Ok(())
     }
 
     /// The token of the person's sitting in the study, and their proof.
     pub async fn sitting_of_person(
         &mut self,
-        study: i64,
+        study: StudyId,
         person: &str,
     ) -> Result<Option<(String, Option<String>)>> {
         let select = "SELECT token, proof FROM recruits JOIN sittings ON sittings.id = sitting_id
             WHERE study_id = $1 AND person = $2";
-        Ok(sqlx::query_as(select)
-            .bind(study)
-            .bind(person)
-            .fetch_optional(self.connection())
-            .await
-            .map_err(db_error)?)
+        sqlx::query_as(select).bind(study.0).bind(person).optional(self).await
     }
 
-    pub async fn recruitment_id(&mut self, sitting: i64) -> Result<Option<String>> {
+    pub async fn recruitment_id(&mut self, sitting: SittingId) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT recruitment_id FROM recruits WHERE sitting_id = $1");
-        Ok(select.bind(sitting).fetch_optional(self.connection()).await.map_err(db_error)?)
+        select.bind(sitting.0).optional(self).await
     }
 
     /// By sitting id.
-    pub async fn recruitment_ids(&mut self, study: i64) -> Result<HashMap<i64, String>> {
+    pub async fn recruitment_ids(&mut self, study: StudyId) -> Result<HashMap<SittingId, String>> {
         let select = sqlx::query_as("SELECT sitting_id, recruitment_id FROM recruits WHERE study_id = $1");
-        Ok(select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?.into_iter().collect())
+        let rows = select.bind(study.0).all(self).await?;
+        Ok(rows.into_iter().map(|(sitting, id)| (SittingId(sitting), id)).collect())
     }
 
     /// Someone already invited keeps their token. Tells whether the invitation is new.
@@ -71,63 +72,46 @@ impl Db {
             "INSERT INTO invitations (cohort_id, token, recruitment_id, person) VALUES ($1, $2, $3, $4)
             ON CONFLICT (cohort_id, person) DO NOTHING";
         let query = sqlx::query(insert)
-            .bind(invitation.cohort)
+            .bind(invitation.cohort.0)
             .bind(&invitation.token)
             .bind(&invitation.recruitment_id);
-        Ok(query.bind(person).execute(self.connection()).await.map_err(db_error)?.rows_affected() == 1)
+        Ok(query.bind(person).run(self).await? == 1)
     }
 
     pub async fn invitation(&mut self, token: &str) -> Result<Option<Invitation>> {
         let select =
             sqlx::query_as("SELECT cohort_id, token, recruitment_id FROM invitations WHERE token = $1");
-        Ok(select
-            .bind(searchable(token))
-            .fetch_optional(self.connection())
-            .await
-            .map_err(db_error)?
-            .map(invitation))
+        Ok(select.bind(searchable(token)).optional(self).await?.map(invitation))
     }
 
     /// Oldest first.
-    pub async fn invitations(&mut self, cohort: i64) -> Result<Vec<Invitation>> {
+    pub async fn invitations(&mut self, cohort: CohortId) -> Result<Vec<Invitation>> {
         let select = sqlx::query_as(
             "SELECT cohort_id, token, recruitment_id FROM invitations WHERE cohort_id = $1 ORDER BY id",
         );
-        Ok(select
-            .bind(cohort)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?
-            .into_iter()
-            .map(invitation)
-            .collect())
+        Ok(select.bind(cohort.0).all(self).await?.into_iter().map(invitation).collect())
     }
 
     /// In every cohort of the study.
-    pub async fn delete_invitations_of(&mut self, study: i64, recruitment_id: &str) -> Result<()> {
+    pub async fn delete_invitations_of(&mut self, study: StudyId, recruitment_id: &str) -> Result<()> {
         let delete = "DELETE FROM invitations
             WHERE person = $2 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)";
-        sqlx::query(delete)
-            .bind(study)
-            .bind(normalise_person(recruitment_id))
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        sqlx::query(delete).bind(study.0).bind(normalise_person(recruitment_id)).run(self).await?;
         Ok(())
     }
 
     /// Of those who started, and of those who were only invited.
-    pub async fn delete_recruitment_ids(&mut self, study: i64) -> Result<()> {
+    pub async fn delete_recruitment_ids(&mut self, study: StudyId) -> Result<()> {
         for delete in [
             "DELETE FROM recruits WHERE study_id = $1",
             "DELETE FROM invitations WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
         ] {
-            sqlx::query(delete).bind(study).execute(self.connection()).await.map_err(db_error)?;
+            sqlx::query(delete).bind(study.0).run(self).await?;
         }
         Ok(())
     }
 }
 
 fn invitation((cohort, token, recruitment_id): (i64, String, String)) -> Invitation {
-    Invitation { cohort, token, recruitment_id }
+    Invitation { cohort: CohortId(cohort), token, recruitment_id }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_llm::ChatReply;
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 impl Db {
@@ -12,7 +12,7 @@ impl Db {
     pub async fn reply(&mut self, digest: &str, since: Timestamp) -> Result<Option<ChatReply>> {
         let select = sqlx::query_scalar("SELECT reply FROM replies WHERE digest = $1 AND created_at >= $2");
         let query = select.bind(digest).bind(since.as_millisecond());
-        let reply: Option<String> = query.fetch_optional(self.connection()).await.map_err(db_error)?;
+        let reply: Option<String> = query.optional(self).await?;
         reply.as_deref().map(from_json).transpose()
     }
 
@@ -27,19 +27,19 @@ impl Db {
         let upsert = "INSERT INTO replies (digest, model, reply, created_at) VALUES ($1, $2, $3, $4)
             ON CONFLICT (digest) DO UPDATE SET model = $2, reply = $3, created_at = $4";
         let query = sqlx::query(upsert).bind(digest).bind(model).bind(to_json(reply)?);
-        query.bind(now.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
+        query.bind(now.as_millisecond()).run(self).await?;
         Ok(())
     }
 
     /// How many replies of each model there are, by its name.
     pub async fn count_replies(&mut self) -> Result<Vec<(String, i64)>> {
         let select = sqlx::query_as("SELECT model, COUNT(*) FROM replies GROUP BY model ORDER BY model");
-        Ok(select.fetch_all(self.connection()).await.map_err(db_error)?)
+        select.all(self).await
     }
 
     /// Gives how many there were.
     pub async fn forget_replies(&mut self, model: &str) -> Result<u64> {
         let delete = sqlx::query("DELETE FROM replies WHERE model = $1").bind(model);
-        Ok(delete.execute(self.connection()).await.map_err(db_error)?.rows_affected())
+        Ok(delete.run(self).await?)
     }
 }

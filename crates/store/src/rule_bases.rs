@@ -3,14 +3,15 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::RuleVersionId;
 
-use crate::failure::db_error;
+use crate::query::Fetch;
 use crate::{Db, from_json, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RuleVersion {
     #[serde(skip)]
-    pub id: i64,
+    pub id: RuleVersionId,
     pub name: String,
     pub number: i64,
     #[serde(flatten)]
@@ -42,50 +43,39 @@ impl Db {
             ON CONFLICT (name, number) DO NOTHING RETURNING id, name, number, about";
         let query =
             sqlx::query_as(insert).bind(name).bind(number).bind(to_json(about)?).bind(to_json(&text)?);
-        query.fetch_optional(self.connection()).await.map_err(db_error)?.map(read).transpose()
+        query.optional(self).await?.map(read).transpose()
     }
 
     /// The latest version of each rule base, by name.
     pub async fn rule_bases(&mut self) -> Result<Vec<RuleVersion>> {
         let select = "SELECT id, name, number, about FROM rule_versions AS own
             WHERE number = (SELECT MAX(number) FROM rule_versions WHERE name = own.name) ORDER BY name";
-        sqlx::query_as(select)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?
-            .into_iter()
-            .map(read)
-            .collect()
+        sqlx::query_as(select).all(self).await?.into_iter().map(read).collect()
     }
 
     /// The latest first.
     pub async fn rule_history(&mut self, name: &str) -> Result<Vec<RuleVersion>> {
         let select = "SELECT id, name, number, about FROM rule_versions WHERE name = $1 ORDER BY number DESC";
-        let rows = sqlx::query_as(select)
-            .bind(searchable(name))
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query_as(select).bind(searchable(name)).all(self).await?;
         rows.into_iter().map(read).collect()
     }
 
     /// The id of the earliest version that has this very text.
-    pub async fn rule_version_with_text(&mut self, text: &str) -> Result<Option<i64>> {
+    pub async fn rule_version_with_text(&mut self, text: &str) -> Result<Option<RuleVersionId>> {
         let select = sqlx::query_scalar("SELECT id FROM rule_versions WHERE text = $1 ORDER BY id LIMIT 1");
-        Ok(select.bind(to_json(&text)?).fetch_optional(self.connection()).await.map_err(db_error)?)
+        Ok(select.bind(to_json(&text)?).optional(self).await?.map(RuleVersionId))
     }
 
     /// With its text.
-    pub async fn rule_version(&mut self, id: i64) -> Result<(RuleVersion, String)> {
+    pub async fn rule_version(&mut self, id: RuleVersionId) -> Result<(RuleVersion, String)> {
         let select = "SELECT name, number, about, text FROM rule_versions WHERE id = $1";
-        let row =
-            sqlx::query_as(select).bind(id).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let row = sqlx::query_as(select).bind(id.0).optional(self).await?;
         let (name, number, about, text): (_, _, _, String) =
-            row.ok_or_else(|| Error::NotFound("there is no such version of the rules.".to_owned()))?;
-        Ok((read((id, name, number, about))?, from_json(&text)?))
+            row.ok_or_else(|| Error::not_found("there is no such version of the rules."))?;
+        Ok((read((id.0, name, number, about))?, from_json(&text)?))
     }
 }
 
 fn read((id, name, number, about): RuleVersionRow) -> Result<RuleVersion> {
-    Ok(RuleVersion { id, name, number, about: from_json(&about)? })
+    Ok(RuleVersion { id: RuleVersionId(id), name, number, about: from_json(&about)? })
 }

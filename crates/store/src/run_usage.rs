@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::Result;
+use tacit_base::id::RunId;
 use tacit_llm::{Budget, CallTally, Prices};
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,26 +41,26 @@ impl RunPolicy {
 }
 
 impl Db {
-    pub async fn ledger(&mut self, run: i64) -> Result<RunUsage> {
-        let select = sqlx::query_as("SELECT terms, tally FROM run_ledgers WHERE run_id = $1").bind(run);
-        let row: Option<(String, String)> =
-            select.fetch_optional(self.connection()).await.map_err(db_error)?;
+    pub async fn ledger(&mut self, run: RunId) -> Result<RunUsage> {
+        let select = sqlx::query_as("SELECT terms, tally FROM run_ledgers WHERE run_id = $1").bind(run.0);
+        let row: Option<(String, String)> = select.optional(self).await?;
         let Some((terms, tally)) = row else { return Ok(RunUsage::default()) };
         Ok(RunUsage { terms: from_json(&terms)?, tally: from_json(&tally)? })
     }
 
-    pub async fn save_run_policy(&mut self, run: i64, terms: &RunPolicy) -> Result<()> {
+    pub async fn save_run_policy(&mut self, run: RunId, terms: &RunPolicy) -> Result<()> {
         let upsert = "INSERT INTO run_ledgers (run_id, terms, tally) VALUES ($1, $2, $3)
             ON CONFLICT (run_id) DO UPDATE SET terms = $2";
-        let query = sqlx::query(upsert).bind(run).bind(to_json(terms)?).bind(to_json(&CallTally::default())?);
-        query.execute(self.connection()).await.map_err(db_error)?;
+        let query =
+            sqlx::query(upsert).bind(run.0).bind(to_json(terms)?).bind(to_json(&CallTally::default())?);
+        query.run(self).await?;
         Ok(())
     }
 
     /// The run's terms must have been saved.
-    pub async fn save_tally(&mut self, run: i64, tally: &CallTally) -> Result<()> {
+    pub async fn save_tally(&mut self, run: RunId, tally: &CallTally) -> Result<()> {
         let update = sqlx::query("UPDATE run_ledgers SET tally = $1 WHERE run_id = $2");
-        update.bind(to_json(tally)?).bind(run).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(tally)?).bind(run.0).run(self).await?;
         Ok(())
     }
 }

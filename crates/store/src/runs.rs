@@ -9,19 +9,20 @@ use jiff::Timestamp;
 pub use recipe::{RunKind, RunRecipe};
 pub use results::{AnyRun, ContextResult};
 use serde::Serialize;
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::RunId;
 use tacit_items::extraction::Context;
 
-use crate::failure::db_error;
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// A run as it stands, finished or not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RunSummary {
     #[serde(skip)]
-    pub id: i64,
+    pub id: RunId,
     pub name: String,
     pub kind: RunKind,
     pub model: String,
@@ -53,7 +54,7 @@ impl RunSummary {
         if self.kind == kind {
             return Ok(());
         }
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "the run \"{}\" holds {}, and this needs {}. `tacit {} FILE` makes such a run.",
             self.name,
             self.kind.results(),
@@ -67,7 +68,7 @@ impl RunSummary {
         if self.finished {
             return Ok(());
         }
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "the run \"{name}\" is not finished: {contexts_done} of {contexts} {}s are done. \
              Continue it with `tacit run resume {name}`.",
             self.kind.unit()
@@ -92,41 +93,34 @@ macro_rules! summaries {
 impl Db {
     /// Oldest first.
     pub async fn runs(&mut self) -> Result<Vec<RunSummary>> {
-        sqlx::query(summaries!("ORDER BY id"))
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?
-            .iter()
-            .map(summary)
-            .collect()
+        sqlx::query(summaries!("ORDER BY id")).all(self).await?.iter().map(summary).collect()
     }
 
     pub async fn run(&mut self, name: &str) -> Result<RunSummary> {
         // PostgreSQL refuses NUL, which no stored name has.
         let query = sqlx::query(summaries!("WHERE name = $1")).bind(name.replace('\0', " "));
-        match query.fetch_optional(self.connection()).await.map_err(db_error)? {
+        match query.optional(self).await? {
             Some(row) => summary(&row),
             None => Err(no_such_run(name, &self.runs().await?)),
         }
     }
 
-    pub async fn run_recipe(&mut self, run: i64) -> Result<RunRecipe> {
-        let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run);
-        let recipe: String = query.fetch_one(self.connection()).await.map_err(db_error)?;
+    pub async fn run_recipe(&mut self, run: RunId) -> Result<RunRecipe> {
+        let query = sqlx::query_scalar("SELECT recipe FROM runs WHERE id = $1").bind(run.0);
+        let recipe: String = query.one(self).await?;
         from_json(&recipe)
     }
 
     /// Every context in order, and whether it is done.
-    pub async fn run_contexts(&mut self, run: i64) -> Result<Vec<(Context, bool)>> {
+    pub async fn run_contexts(&mut self, run: RunId) -> Result<Vec<(Context, bool)>> {
         let select = "SELECT context, CAST(CASE WHEN result IS NULL THEN 0 ELSE 1 END AS BIGINT)
             FROM run_contexts WHERE run_id = $1 ORDER BY position";
-        let rows: Vec<(String, i64)> =
-            sqlx::query_as(select).bind(run).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(run.0).all(self).await?;
         rows.iter().map(|(context, done)| Ok((from_json(context)?, *done == 1))).collect()
     }
 
     /// The new run's id, or `None` if the name is taken.
-    pub async fn insert_run(&mut self, run: &NewRun) -> Result<Option<i64>> {
+    pub async fn insert_run(&mut self, run: &NewRun) -> Result<Option<RunId>> {
         let insert = "INSERT INTO runs (name, kind, model, example, recipe, created_at)
             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert)
@@ -136,73 +130,58 @@ impl Db {
             .bind(i64::from(run.example))
             .bind(to_json(&run.recipe)?)
             .bind(Timestamp::now().as_millisecond());
-        let Some(id) = query.fetch_optional(self.connection()).await.map_err(db_error)? else {
+        let Some(id) = query.optional(self).await?.map(RunId) else {
             return Ok(None);
         };
         for (position, context) in (0i64..).zip(&run.contexts) {
             let insert =
                 sqlx::query("INSERT INTO run_contexts (run_id, position, context) VALUES ($1, $2, $3)");
-            insert
-                .bind(id)
-                .bind(position)
-                .bind(to_json(context)?)
-                .execute(self.connection())
-                .await
-                .map_err(db_error)?;
+            insert.bind(id.0).bind(position).bind(to_json(context)?).run(self).await?;
         }
         Ok(Some(id))
     }
 
-    pub async fn set_run_error(&mut self, run: i64, error: Option<&str>) -> Result<()> {
+    pub async fn set_run_error(&mut self, run: RunId, error: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE runs SET last_error = $1 WHERE id = $2 AND finished_at IS NULL");
-        update.bind(to_json(&error)?).bind(run).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(&error)?).bind(run.0).run(self).await?;
         Ok(())
     }
 
     /// The run's id and whether it is finished, which stay so until the transaction ends.
-    pub async fn lock_run(&mut self, name: &str) -> Result<Option<(i64, bool)>> {
+    pub async fn lock_run(&mut self, name: &str) -> Result<Option<(RunId, bool)>> {
         let lock = "UPDATE runs SET finished_at = finished_at WHERE name = $1 RETURNING id, COALESCE(finished_at, 0)";
-        let run: Option<(i64, i64)> =
-            sqlx::query_as(lock).bind(name).fetch_optional(self.connection()).await.map_err(db_error)?;
-        Ok(run.map(|(id, finished_at)| (id, finished_at != 0)))
+        let run: Option<(i64, i64)> = sqlx::query_as(lock).bind(name).optional(self).await?;
+        Ok(run.map(|(id, finished_at)| (RunId(id), finished_at != 0)))
     }
 
     /// Does nothing while a context is still to do.
-    pub async fn finish_run(&mut self, run: i64) -> Result<()> {
+    pub async fn finish_run(&mut self, run: RunId) -> Result<()> {
         let update =
             "UPDATE runs SET finished_at = $1, last_error = NULL WHERE id = $2 AND finished_at IS NULL
             AND NOT EXISTS (SELECT 1 FROM run_contexts WHERE run_id = $2 AND result IS NULL)";
-        sqlx::query(update)
-            .bind(Timestamp::now().as_millisecond())
-            .bind(run)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        sqlx::query(update).bind(Timestamp::now().as_millisecond()).bind(run.0).run(self).await?;
         Ok(())
     }
 }
 
 fn summary(row: &AnyRow) -> Result<RunSummary> {
-    let count = |column| row.try_get::<i64, _>(column).map(|count| count as usize);
-    let last_error: Option<String> = row.try_get("last_error").map_err(db_error)?;
     Ok(RunSummary {
-        id: row.try_get("id").map_err(db_error)?,
-        name: row.try_get("name").map_err(db_error)?,
-        kind: if row.try_get::<String, _>("kind").map_err(db_error)? == RunKind::Relations.name() {
+        id: row.read("id")?,
+        name: row.read("name")?,
+        kind: if row.read::<String>("kind")? == RunKind::Relations.name() {
             RunKind::Relations
         } else {
             RunKind::Iie
         },
-        model: row.try_get("model").map_err(db_error)?,
-        example: count("example").map_err(db_error)? == 1,
-        finished: row.try_get::<Option<i64>, _>("finished_at").map_err(db_error)?.is_some(),
-        contexts: count("contexts").map_err(db_error)?,
-        contexts_done: count("done").map_err(db_error)?,
-        contexts_failed: count("failed").map_err(db_error)?,
-        calls: count("calls").map_err(db_error)?,
-        last_error: from_json(last_error.as_deref().unwrap_or("null"))?,
-        created_at: Timestamp::from_millisecond(row.try_get("created_at").map_err(db_error)?)
-            .map_err(Error::internal)?,
+        model: row.read("model")?,
+        example: row.read("example")?,
+        finished: row.has("finished_at")?,
+        contexts: row.read("contexts")?,
+        contexts_done: row.read("done")?,
+        contexts_failed: row.read("failed")?,
+        calls: row.read("calls")?,
+        last_error: row.json("last_error")?,
+        created_at: row.read("created_at")?,
     })
 }
 
@@ -212,5 +191,5 @@ fn no_such_run(name: &str, runs: &[RunSummary]) -> Error {
         [] => "Make one with `tacit iie FILE`, `tacit relations FILE` or `tacit run import FILE`.".to_owned(),
         names => format!("The runs are: {}.", names.join(", ")),
     };
-    Error::NotFound(format!("there is no run named \"{name}\". {remedy}"))
+    Error::not_found(format!("there is no run named \"{name}\". {remedy}"))
 }

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
+use tacit_base::id::{CohortId, FormId};
 use tacit_forms::observations::CohortKind;
 use tacit_forms::sitting::Sitting;
 
 use crate::cohorts::StoredCohort;
-use crate::failure::db_error;
+use crate::columns::Columns;
+use crate::query::Fetch;
 use crate::{Db, searchable, sittings};
 
 /// Sittings that stand alike: on one page of one form, with the same checks failed and the same decision
@@ -53,30 +55,27 @@ impl Db {
                     finished_at IS NULL, withdrawn_at IS NULL, last_seen_at > $2
             ) AS alike ON example = id";
         let query =
-            sqlx::query(select).bind(cohort.id).bind(cohort.settings.idle_since(now).as_millisecond());
-        let rows = query.bind(cohort.study).fetch_all(self.connection()).await.map_err(db_error)?;
-        let alike = |row| {
-            Ok(SittingGroup {
-                sitting: sittings::sitting(row)?,
-                count: row.try_get::<i64, _>("people").map_err(db_error)? as usize,
-            })
-        };
+            sqlx::query(select).bind(cohort.id.0).bind(cohort.settings.idle_since(now).as_millisecond());
+        let rows = query.bind(cohort.study.0).all(self).await?;
+        let alike = |row| Ok(SittingGroup { sitting: sittings::sitting(row)?, count: row.read("people")? });
         rows.iter().map(alike).collect()
     }
 
     /// The form and the seconds of each sitting for which `Sitting::seconds` knows them.
-    pub async fn durations(&mut self, cohort: i64) -> Result<Vec<(i64, f64)>> {
+    pub async fn durations(&mut self, cohort: CohortId) -> Result<Vec<(FormId, f64)>> {
         let select = "SELECT form_id, finished_at - started_at FROM sittings
             WHERE cohort_id = $1 AND finished_at IS NOT NULL AND (consent_version <> '' OR finished_at <> started_at)";
-        let rows: Vec<(i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
-        Ok(rows.into_iter().map(|(form, milliseconds)| (form, milliseconds as f64 / 1000.0)).collect())
+        let rows: Vec<(i64, i64)> = sqlx::query_as(select).bind(cohort.0).all(self).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(form, milliseconds)| (FormId(form), milliseconds as f64 / 1000.0))
+            .collect())
     }
 
     pub async fn count_found(&mut self, search: &SittingSearch<'_>) -> Result<usize> {
         let Some(select) = search.select("COUNT(*)", "") else { return Ok(0) };
         let query = sqlx::query_scalar::<_, i64>(select).bind(search.sought());
-        Ok(query.fetch_one(self.connection()).await.map_err(db_error)? as usize)
+        Ok(query.one(self).await? as usize)
     }
 
     /// The pseudonyms at these places among those found: people before simulated participants, and newest first.
@@ -84,12 +83,7 @@ impl Db {
         let order = "ORDER BY simulated, started_at DESC, cohort_id, id LIMIT $2 OFFSET $3";
         let Some(select) = search.select("pseudonym", order) else { return Ok(Vec::new()) };
         let query = sqlx::query_scalar(select).bind(search.sought());
-        Ok(query
-            .bind(places.len() as i64)
-            .bind(places.start as i64)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?)
+        query.bind(places.len() as i64).bind(places.start as i64).all(self).await
     }
 }
 

@@ -4,17 +4,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{CohortId, SittingId, StudyId};
 use tacit_forms::definition::StudyState;
 use tacit_forms::form::{AnswerError, CorrectedChecks, Route, Sheet};
 use tacit_forms::sitting::{Review, Sitting};
 
 use crate::cohorts::StoredCohort;
-use crate::failure::db_error;
+use crate::columns::Columns;
 use crate::forms::PublishedForm;
-use crate::{Backend, Db, cohorts, from_json, placeholders, searchable, time, to_json};
+use crate::query::{Execute, Fetch};
+use crate::{Backend, Db, cohorts, placeholders, searchable, to_json};
 
 /// How many sheets [`Db::sheets_after`] gives at a time.
 const BATCH: i64 = 500;
@@ -71,13 +73,13 @@ impl LoadedSitting {
 
 impl Db {
     /// Stores a sitting that has just begun, whatever its `id`, and gives its real one.
-    pub async fn insert_sitting(&mut self, sitting: &Sitting, entry_key: &str) -> Result<i64> {
+    pub async fn insert_sitting(&mut self, sitting: &Sitting, entry_key: &str) -> Result<SittingId> {
         let insert = "INSERT INTO sittings (cohort_id, form_id, token, entry_key, pseudonym, consent_version,
                 extras, own_code, started_at, last_seen_at)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9) RETURNING id";
         let id = sqlx::query_scalar(insert)
-            .bind(sitting.cohort)
-            .bind(sitting.form)
+            .bind(sitting.cohort.0)
+            .bind(sitting.form.0)
             .bind(&sitting.token)
             .bind(entry_key)
             .bind(&sitting.pseudonym)
@@ -85,22 +87,17 @@ impl Db {
             .bind(to_json(&sitting.extras)?)
             .bind(&sitting.own_code)
             .bind(sitting.started_at.as_millisecond())
-            .fetch_one(self.connection())
+            .one(self)
             .await
-            .map_err(db_error)?;
+            .map(SittingId)?;
         let insert = sqlx::query("INSERT INTO sheets (sitting_id, sheet) VALUES ($1, $2)");
-        insert
-            .bind(id)
-            .bind(to_json(&Sheet::default())?)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        insert.bind(id.0).bind(to_json(&Sheet::default())?).run(self).await?;
         Ok(id)
     }
 
     pub async fn sitting_by_token(&mut self, token: &str) -> Result<Option<(Sitting, Sheet)>> {
         let select = sqlx::query(with_sheets!("WHERE token = $1")).bind(searchable(token));
-        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(with_sheet).transpose()
+        select.optional(self).await?.as_ref().map(with_sheet).transpose()
     }
 
     pub async fn load_sitting(&mut self, token: &str) -> Result<Option<LoadedSitting>> {
@@ -124,8 +121,8 @@ impl Db {
             select = select.bind(searchable(token));
         }
         let mut desks = Vec::new();
-        for row in select.fetch_all(self.connection()).await.map_err(db_error)? {
-            let form = self.form(row.try_get("form_id").map_err(db_error)?).await?;
+        for row in select.all(self).await? {
+            let form = self.form(row.read("form_id")?).await?;
             desks.push(loaded_sitting_from_row(&row, form));
         }
         Ok(desks)
@@ -133,22 +130,21 @@ impl Db {
 
     pub async fn sitting_by_entry_key(&mut self, entry_key: &str) -> Result<Option<Sitting>> {
         let select = sqlx::query("SELECT * FROM sittings WHERE entry_key = $1").bind(searchable(entry_key));
-        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(sitting).transpose()
+        select.optional(self).await?.as_ref().map(sitting).transpose()
     }
 
-    pub async fn sitting_by_pseudonym(&mut self, study: i64, pseudonym: &str) -> Result<(Sitting, Sheet)> {
+    pub async fn sitting_by_pseudonym(
+        &mut self,
+        study: StudyId,
+        pseudonym: &str,
+    ) -> Result<(Sitting, Sheet)> {
         let select = with_sheets!(
             "WHERE pseudonym = $1 AND cohort_id IN (SELECT id FROM cohorts WHERE study_id = $2)"
         );
-        let row = sqlx::query(select)
-            .bind(searchable(pseudonym))
-            .bind(study)
-            .fetch_optional(self.connection())
-            .await
-            .map_err(db_error)?;
+        let row = sqlx::query(select).bind(searchable(pseudonym)).bind(study.0).optional(self).await?;
         let missing =
             || format!("the study has no participant `{pseudonym}`. `tacit sitting list` shows them.");
-        with_sheet(&row.ok_or_else(|| Error::NotFound(missing()))?)
+        with_sheet(&row.ok_or_else(|| Error::not_found(missing()))?)
     }
 
     /// Makes other writers to the sitting wait for this transaction.
@@ -156,7 +152,7 @@ impl Db {
         // SQLite's one writer has the whole file already.
         if self.backend == Backend::Postgres {
             let lock = sqlx::query("SELECT id FROM sittings WHERE token = $1 FOR NO KEY UPDATE");
-            lock.bind(searchable(token)).execute(self.connection()).await.map_err(db_error)?;
+            lock.bind(searchable(token)).run(self).await?;
         }
         Ok(())
     }
@@ -172,25 +168,23 @@ impl Db {
         for token in &tokens {
             lock = lock.bind(searchable(token));
         }
-        Ok(lock.fetch_all(self.connection()).await.map_err(db_error)?)
+        lock.all(self).await
     }
 
     /// Oldest first.
-    pub async fn sittings(&mut self, cohort: i64) -> Result<Vec<Sitting>> {
-        let select = sqlx::query("SELECT * FROM sittings WHERE cohort_id = $1 ORDER BY id").bind(cohort);
-        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(sitting).collect()
+    pub async fn sittings(&mut self, cohort: CohortId) -> Result<Vec<Sitting>> {
+        let select = sqlx::query("SELECT * FROM sittings WHERE cohort_id = $1 ORDER BY id").bind(cohort.0);
+        select.all(self).await?.iter().map(sitting).collect()
     }
 
     /// The cohort's next few sittings after the one with id `after`; none at the end.
-    pub async fn sheets_after(&mut self, cohort: i64, after: i64) -> Result<Vec<(Sitting, Sheet)>> {
+    pub async fn sheets_after(
+        &mut self,
+        cohort: CohortId,
+        after: SittingId,
+    ) -> Result<Vec<(Sitting, Sheet)>> {
         let select = with_sheets!("WHERE cohort_id = $1 AND sittings.id > $2 ORDER BY sittings.id LIMIT $3");
-        let rows = sqlx::query(select)
-            .bind(cohort)
-            .bind(after)
-            .bind(BATCH)
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query(select).bind(cohort.0).bind(after.0).bind(BATCH).all(self).await?;
         rows.iter().map(with_sheet).collect()
     }
 
@@ -215,7 +209,7 @@ impl Db {
         )));
         for (sitting, sheet) in sittings {
             update_sittings = update_sittings
-                .bind(sitting.id)
+                .bind(sitting.id.0)
                 .bind(sitting.last_seen_at.as_millisecond())
                 .bind(sitting.finished_at.map(Timestamp::as_millisecond))
                 .bind(sitting.withdrawn_at.map(Timestamp::as_millisecond))
@@ -223,64 +217,60 @@ impl Db {
                 .bind(i64::from(sitting.failed_checks))
                 .bind(to_json(&sitting.failed_questions)?)
                 .bind(sitting.shown_code.as_deref());
-            update_sheets = update_sheets.bind(sitting.id).bind(to_json(sheet)?);
+            update_sheets = update_sheets.bind(sitting.id.0).bind(to_json(sheet)?);
         }
-        update_sittings.execute(self.connection()).await.map_err(db_error)?;
-        update_sheets.execute(self.connection()).await.map_err(db_error)?;
+        update_sittings.run(self).await?;
+        update_sheets.run(self).await?;
         Ok(())
     }
 
-    pub async fn save_review(&mut self, sitting: i64, review: &Review) -> Result<()> {
+    pub async fn save_review(&mut self, sitting: SittingId, review: &Review) -> Result<()> {
         sqlx::query("UPDATE sittings SET include = $1, reason = $2, approve = $3, bonus = $4 WHERE id = $5")
             .bind(review.include.map(i64::from))
             .bind(to_json(&review.reason)?)
             .bind(review.approve.map(i64::from))
             .bind(review.bonus)
-            .bind(sitting)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .bind(sitting.0)
+            .run(self)
+            .await?;
         Ok(())
     }
 }
 
 fn loaded_sitting_from_row(row: &AnyRow, form: Arc<PublishedForm>) -> Result<LoadedSitting> {
     let (sitting, sheet) = with_sheet(row)?;
-    let corrected_checks =
-        row.try_get::<Option<&str>, _>("right_answers").map_err(db_error)?.map(from_json).transpose()?;
+    let corrected_checks: Option<_> = row.json("right_answers")?;
     let corrected_checks = corrected_checks.unwrap_or_default();
     Ok(LoadedSitting { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
 }
 
 pub(super) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
-    Ok((sitting(row)?, from_json(row.try_get("sheet").map_err(db_error)?)?))
+    Ok((sitting(row)?, row.json("sheet")?))
 }
 
 pub(super) fn sitting(row: &AnyRow) -> Result<Sitting> {
-    let number = |column| row.try_get::<i64, _>(column);
-    let optional = |column| row.try_get::<Option<i64>, _>(column);
     Ok(Sitting {
-        id: number("id").map_err(db_error)?,
-        cohort: number("cohort_id").map_err(db_error)?,
-        form: number("form_id").map_err(db_error)?,
-        token: row.try_get("token").map_err(db_error)?,
-        pseudonym: row.try_get("pseudonym").map_err(db_error)?,
-        consent_version: row.try_get("consent_version").map_err(db_error)?,
-        extras: from_json(row.try_get("extras").map_err(db_error)?)?,
-        own_code: row.try_get("own_code").map_err(db_error)?,
-        shown_code: row.try_get("shown_code").map_err(db_error)?,
-        started_at: time(number("started_at").map_err(db_error)?)?,
-        last_seen_at: time(number("last_seen_at").map_err(db_error)?)?,
-        finished_at: optional("finished_at").map_err(db_error)?.map(time).transpose()?,
-        withdrawn_at: optional("withdrawn_at").map_err(db_error)?.map(time).transpose()?,
-        page: number("page").map_err(db_error)? as usize,
-        failed_checks: number("failed_checks").map_err(db_error)? as u32,
-        failed_questions: from_json(row.try_get("failed_questions").map_err(db_error)?)?,
+        id: row.read("id")?,
+        cohort: row.read("cohort_id")?,
+        form: row.read("form_id")?,
+        token: row.read("token")?,
+        pseudonym: row.read("pseudonym")?,
+        consent_version: row.read("consent_version")?,
+        extras: row.json("extras")?,
+        own_code: row.read("own_code")?,
+        shown_code: row.read("shown_code")?,
+        started_at: row.read("started_at")?,
+        last_seen_at: row.read("last_seen_at")?,
+        finished_at: row.read("finished_at")?,
+        withdrawn_at: row.read("withdrawn_at")?,
+        page: row.read("page")?,
+        failed_checks: row.read("failed_checks")?,
+        failed_questions: row.json("failed_questions")?,
         review: Review {
-            include: optional("include").map_err(db_error)?.map(|flag| flag == 1),
-            reason: from_json(row.try_get("reason").map_err(db_error)?)?,
-            approve: optional("approve").map_err(db_error)?.map(|flag| flag == 1),
-            bonus: row.try_get("bonus").map_err(db_error)?,
+            include: row.read("include")?,
+            reason: row.json("reason")?,
+            approve: row.read("approve")?,
+            bonus: row.read("bonus")?,
         },
     })
 }

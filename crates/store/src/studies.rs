@@ -1,18 +1,19 @@
 //! Studies and their publications.
 
 use jiff::Timestamp;
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_base::text::names;
 use tacit_forms::definition::{Draft, StudyState};
 
-use crate::failure::db_error;
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug)]
 pub struct Study {
-    pub id: i64,
+    pub id: StudyId,
     pub name: String,
     pub state: StudyState,
     pub draft: Draft,
@@ -32,16 +33,13 @@ pub struct Publication {
 impl Db {
     /// Oldest first.
     pub async fn studies(&mut self) -> Result<Vec<Study>> {
-        let rows = sqlx::query("SELECT * FROM studies ORDER BY id")
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query("SELECT * FROM studies ORDER BY id").all(self).await?;
         rows.iter().map(study).collect()
     }
 
     pub async fn find_study(&mut self, name: &str) -> Result<Option<Study>> {
         let select = sqlx::query("SELECT * FROM studies WHERE name = $1").bind(searchable(name));
-        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(study).transpose()
+        select.optional(self).await?.as_ref().map(study).transpose()
     }
 
     pub async fn study(&mut self, name: &str) -> Result<Study> {
@@ -52,67 +50,59 @@ impl Db {
             [] => " Publish one with `tacit study publish FILE`.".to_owned(),
             studies => names::nearest(name, studies.iter().map(|study| &study.name)),
         };
-        Err(Error::NotFound(format!("no study is called `{name}`.{remedy}")))
+        Err(Error::not_found(format!("no study is called `{name}`.{remedy}")))
     }
 
     /// Makes other writers to the study wait for this transaction, and gives its state and version.
-    pub async fn lock_study(&mut self, study: i64) -> Result<(StudyState, i64)> {
+    pub async fn lock_study(&mut self, study: StudyId) -> Result<(StudyState, i64)> {
         let lock =
             sqlx::query_as("UPDATE studies SET version = version WHERE id = $1 RETURNING state, version");
-        let (text, version): (String, i64) =
-            lock.bind(study).fetch_one(self.connection()).await.map_err(db_error)?;
+        let (text, version): (String, i64) = lock.bind(study.0).one(self).await?;
         Ok((state(&text)?, version))
     }
 
     /// The new study's id, or `None` if the name is taken.
-    pub async fn insert_study(&mut self, draft: &Draft, now: Timestamp) -> Result<Option<i64>> {
+    pub async fn insert_study(&mut self, draft: &Draft, now: Timestamp) -> Result<Option<StudyId>> {
         let insert = "INSERT INTO studies (name, state, draft, created_at) VALUES ($1, $2, $3, $4)
             ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert).bind(&draft.definition.name).bind(StudyState::Draft.as_str());
-        Ok(query
-            .bind(to_json(draft)?)
-            .bind(now.as_millisecond())
-            .fetch_optional(self.connection())
-            .await
-            .map_err(db_error)?)
+        Ok(query.bind(to_json(draft)?).bind(now.as_millisecond()).optional(self).await?.map(StudyId))
     }
 
-    pub async fn set_draft(&mut self, study: i64, draft: &Draft) -> Result<()> {
+    pub async fn set_draft(&mut self, study: StudyId, draft: &Draft) -> Result<()> {
         let update = sqlx::query("UPDATE studies SET draft = $1 WHERE id = $2");
-        update.bind(to_json(draft)?).bind(study).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(to_json(draft)?).bind(study.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_state(&mut self, study: i64, state: StudyState) -> Result<()> {
+    pub async fn set_state(&mut self, study: StudyId, state: StudyState) -> Result<()> {
         let update = sqlx::query("UPDATE studies SET state = $1 WHERE id = $2");
-        update.bind(state.as_str()).bind(study).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(state.as_str()).bind(study.0).run(self).await?;
         Ok(())
     }
 
     /// Stores the publication and makes it the current one.
-    pub async fn insert_publication(&mut self, study: i64, publication: &Publication) -> Result<()> {
+    pub async fn insert_publication(&mut self, study: StudyId, publication: &Publication) -> Result<()> {
         let insert = "INSERT INTO publications (study_id, version, digest, consent, draft, published_at)
             VALUES ($1, $2, $3, $4, $5, $6)";
         sqlx::query(insert)
-            .bind(study)
+            .bind(study.0)
             .bind(publication.version)
             .bind(&publication.digest)
             .bind(to_json(&publication.draft.definition.consent)?)
             .bind(to_json(&publication.draft)?)
             .bind(publication.published_at.as_millisecond())
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .run(self)
+            .await?;
         let update = sqlx::query("UPDATE studies SET version = $1 WHERE id = $2");
-        update.bind(publication.version).bind(study).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(publication.version).bind(study.0).run(self).await?;
         Ok(())
     }
 
     /// Oldest first.
-    pub async fn publications(&mut self, study: i64) -> Result<Vec<Publication>> {
+    pub async fn publications(&mut self, study: StudyId) -> Result<Vec<Publication>> {
         let select = "SELECT version, digest, draft, published_at FROM publications WHERE study_id = $1 ORDER BY version";
-        let rows: Vec<(i64, String, String, i64)> =
-            sqlx::query_as(select).bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(i64, String, String, i64)> = sqlx::query_as(select).bind(study.0).all(self).await?;
         let publication = |(version, digest, draft, at): (i64, String, String, i64)| {
             Ok(Publication { version, digest, draft: from_json(&draft)?, published_at: time(at)? })
         };
@@ -120,26 +110,25 @@ impl Db {
     }
 
     /// The consent text of one publication.
-    pub async fn consent(&mut self, study: i64, version: i64) -> Result<String> {
+    pub async fn consent(&mut self, study: StudyId, version: i64) -> Result<String> {
         let select =
             sqlx::query_scalar("SELECT consent FROM publications WHERE study_id = $1 AND version = $2");
-        let consent: String =
-            select.bind(study).bind(version).fetch_one(self.connection()).await.map_err(db_error)?;
+        let consent: String = select.bind(study.0).bind(version).one(self).await?;
         from_json(&consent)
     }
 }
 
 fn study(row: &AnyRow) -> Result<Study> {
     Ok(Study {
-        id: row.try_get("id").map_err(db_error)?,
-        name: row.try_get("name").map_err(db_error)?,
-        state: state(&row.try_get::<String, _>("state").map_err(db_error)?)?,
-        draft: from_json(&row.try_get::<String, _>("draft").map_err(db_error)?)?,
-        version: row.try_get("version").map_err(db_error)?,
-        created_at: time(row.try_get("created_at").map_err(db_error)?)?,
+        id: row.read("id")?,
+        name: row.read("name")?,
+        state: state(&row.read::<String>("state")?)?,
+        draft: row.json("draft")?,
+        version: row.read("version")?,
+        created_at: row.read("created_at")?,
     })
 }
 
 pub(super) fn state(text: &str) -> Result<StudyState> {
-    StudyState::parse(text).ok_or_else(|| Error::Internal(format!("a study has the unknown state `{text}`")))
+    StudyState::parse(text).ok_or_else(|| Error::internal(format!("a study has the unknown state `{text}`")))
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
+use tacit_base::id::{CohortId, SittingId};
 use tacit_forms::adaptive::{CappedStoppingRule, ItemKey, ItemTally, SittingVotes, VoteNeed};
 
 use crate::cohorts::StoredCohort;
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// Rows in one statement.
@@ -44,25 +45,25 @@ pub struct ContextGroup {
 }
 
 impl Db {
-    pub async fn tally_terms(&mut self, cohort: i64) -> Result<Option<String>> {
-        let select = sqlx::query_scalar("SELECT terms FROM tallies WHERE cohort_id = $1").bind(cohort);
-        Ok(select.fetch_optional(self.connection()).await.map_err(db_error)?)
+    pub async fn tally_terms(&mut self, cohort: CohortId) -> Result<Option<String>> {
+        let select = sqlx::query_scalar("SELECT terms FROM tallies WHERE cohort_id = $1").bind(cohort.0);
+        select.optional(self).await
     }
 
     /// Drops the cohort's counts, and leaves all its sittings due.
-    pub async fn forget_tally(&mut self, cohort: i64) -> Result<()> {
+    pub async fn forget_tally(&mut self, cohort: CohortId) -> Result<()> {
         for statement in [
             "DELETE FROM tallies WHERE cohort_id = $1",
             "UPDATE sittings SET tallied_as = -1 WHERE cohort_id = $1 AND tallied_as <> -1",
         ] {
-            sqlx::query(statement).bind(cohort).execute(self.connection()).await.map_err(db_error)?;
+            sqlx::query(statement).bind(cohort.0).run(self).await?;
         }
         Ok(())
     }
 
-    pub async fn insert_tally(&mut self, cohort: i64, terms: &str) -> Result<()> {
+    pub async fn insert_tally(&mut self, cohort: CohortId, terms: &str) -> Result<()> {
         let insert = sqlx::query("INSERT INTO tallies (cohort_id, terms) VALUES ($1, $2)");
-        insert.bind(cohort).bind(terms).execute(self.connection()).await.map_err(db_error)?;
+        insert.bind(cohort.0).bind(terms).run(self).await?;
         Ok(())
     }
 
@@ -85,9 +86,8 @@ impl Db {
             " LIMIT $3"
         );
         let query =
-            sqlx::query_as(select).bind(cohort.id).bind(cohort.settings.idle_since(now).as_millisecond());
-        let rows: Vec<(String, i64)> =
-            query.bind(limit as i64).fetch_all(self.connection()).await.map_err(db_error)?;
+            sqlx::query_as(select).bind(cohort.id.0).bind(cohort.settings.idle_since(now).as_millisecond());
+        let rows: Vec<(String, i64)> = query.bind(limit as i64).all(self).await?;
         Ok(rows.into_iter().map(|(token, state)| StaleSitting { token, state }).collect())
     }
 
@@ -95,33 +95,31 @@ impl Db {
     pub async fn replace_ballot(
         &mut self,
         due: &StaleSitting,
-        (cohort, sitting): (i64, i64),
+        (cohort, sitting): (CohortId, SittingId),
         ballot: &SittingVotes,
         stopped_at: Option<&str>,
     ) -> Result<SittingVotes> {
         let select = sqlx::query_scalar("SELECT ballot FROM sitting_tallies WHERE sitting_id = $1");
-        let earlier: Option<String> =
-            select.bind(sitting).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let earlier: Option<String> = select.bind(sitting.0).optional(self).await?;
         let upsert = "INSERT INTO sitting_tallies (sitting_id, cohort_id, ballot, in_flight, stopped_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (sitting_id) DO UPDATE
             SET ballot = excluded.ballot, in_flight = excluded.in_flight, stopped_at = excluded.stopped_at";
         sqlx::query(upsert)
-            .bind(sitting)
-            .bind(cohort)
+            .bind(sitting.0)
+            .bind(cohort.0)
             .bind(to_json(ballot)?)
             .bind(i64::from(ballot.is_in_flight()))
             .bind(stopped_at.map(|title| to_json(&title)).transpose()?)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+            .run(self)
+            .await?;
         let update = sqlx::query("UPDATE sittings SET tallied_as = $1 WHERE id = $2 AND tallied_as <> $1");
-        update.bind(due.state).bind(sitting).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(due.state).bind(sitting.0).run(self).await?;
         earlier.map_or(Ok(SittingVotes::default()), |earlier| from_json(&earlier))
     }
 
     pub async fn item_tallies(
         &mut self,
-        cohort: i64,
+        cohort: CohortId,
         items: &BTreeSet<ItemKey>,
     ) -> Result<BTreeMap<ItemKey, ItemTally>> {
         let (keys, mut tallies) =
@@ -131,8 +129,9 @@ impl Db {
                 "SELECT tally FROM item_tallies WHERE cohort_id = $1 AND item IN ({})",
                 keys.join(",")
             );
-            let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(select)).persistent(false).bind(cohort);
-            for text in query.fetch_all(self.connection()).await.map_err(db_error)? {
+            let query =
+                sqlx::query_scalar::<_, String>(AssertSqlSafe(select)).persistent(false).bind(cohort.0);
+            for text in query.all(self).await? {
                 let tally: ItemTally = from_json(&text)?;
                 tallies.insert(tally.key, tally);
             }
@@ -142,7 +141,7 @@ impl Db {
 
     pub async fn save_item_tallies(
         &mut self,
-        cohort: i64,
+        cohort: CohortId,
         tallies: &[ItemTally],
         judge: &CappedStoppingRule,
     ) -> Result<()> {
@@ -169,22 +168,22 @@ impl Db {
             for tally in tallies {
                 query = query.bind(to_json(tally)?).bind(tally.source.clone());
             }
-            query.execute(self.connection()).await.map_err(db_error)?;
+            query.run(self).await?;
         }
         Ok(())
     }
 
     /// The turn and the source of the item that is to be asked next.
-    pub async fn next_turn(&mut self, cohort: i64) -> Result<Option<(i64, String)>> {
+    pub async fn next_turn(&mut self, cohort: CohortId) -> Result<Option<(i64, String)>> {
         let select = "SELECT turn, source FROM item_tallies WHERE cohort_id = $1 AND turn IS NOT NULL
             ORDER BY turn, place LIMIT 1";
-        Ok(sqlx::query_as(select).bind(cohort).fetch_optional(self.connection()).await.map_err(db_error)?)
+        sqlx::query_as(select).bind(cohort.0).optional(self).await
     }
 
     /// With their turns, the source's next `count` items and all others of their contexts that are to be asked.
     pub async fn waiting_items(
         &mut self,
-        cohort: i64,
+        cohort: CohortId,
         source: &str,
         count: usize,
     ) -> Result<Vec<(i64, ItemTally)>> {
@@ -192,8 +191,8 @@ impl Db {
                 SELECT context FROM item_tallies WHERE cohort_id = $1 AND turn IS NOT NULL AND source = $2
                 ORDER BY turn, place LIMIT $3
             )";
-        let query = sqlx::query_as(select).bind(cohort).bind(source).bind(count as i64);
-        let rows: Vec<(Option<i64>, String)> = query.fetch_all(self.connection()).await.map_err(db_error)?;
+        let query = sqlx::query_as(select).bind(cohort.0).bind(source).bind(count as i64);
+        let rows: Vec<(Option<i64>, String)> = query.all(self).await?;
         let waiting = rows.into_iter().filter_map(|(turn, tally)| Some((turn?, tally)));
         let mut waiting: Vec<(i64, ItemTally)> =
             waiting.map(|(turn, tally)| Ok((turn, from_json(&tally)?))).collect::<Result<_>>()?;
@@ -201,11 +200,10 @@ impl Db {
         Ok(waiting)
     }
 
-    pub async fn tally_totals(&mut self, cohort: i64) -> Result<TallyTotals> {
+    pub async fn tally_totals(&mut self, cohort: CohortId) -> Result<TallyTotals> {
         let select = "SELECT settled, COUNT(*), CAST(SUM(votes) AS BIGINT) FROM item_tallies
             WHERE cohort_id = $1 AND settled IS NOT NULL GROUP BY settled";
-        let rows: Vec<(i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(i64, i64, i64)> = sqlx::query_as(select).bind(cohort.0).all(self).await?;
         let mut totals = TallyTotals::default();
         for (settled, items, votes) in rows {
             totals.items += items as usize;
@@ -218,13 +216,12 @@ impl Db {
     }
 
     /// By source.
-    pub async fn headline_contexts(&mut self, cohort: i64) -> Result<Vec<ContextGroup>> {
+    pub async fn headline_contexts(&mut self, cohort: CohortId) -> Result<Vec<ContextGroup>> {
         let select = "SELECT source, compared, agreed, COUNT(*) FROM (
                 SELECT source, COUNT(*) AS compared, CAST(SUM(agrees) AS BIGINT) AS agreed FROM item_tallies
                 WHERE cohort_id = $1 AND agrees IS NOT NULL GROUP BY source, context
             ) AS contexts GROUP BY source, compared, agreed ORDER BY source, compared, agreed";
-        let rows: Vec<(String, i64, i64, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(String, i64, i64, i64)> = sqlx::query_as(select).bind(cohort.0).all(self).await?;
         let alike = |(source, compared, agreed, contexts): (String, i64, i64, i64)| ContextGroup {
             source,
             compared: compared as u32,
@@ -234,20 +231,18 @@ impl Db {
         Ok(rows.into_iter().map(alike).collect())
     }
 
-    pub async fn check_tallies(&mut self, cohort: i64) -> Result<Vec<ItemTally>> {
+    pub async fn check_tallies(&mut self, cohort: CohortId) -> Result<Vec<ItemTally>> {
         let select = "SELECT tally FROM item_tallies WHERE cohort_id = $1 AND settled IS NULL AND votes > 0 ORDER BY place";
-        let rows: Vec<String> =
-            sqlx::query_scalar(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<String> = sqlx::query_scalar(select).bind(cohort.0).all(self).await?;
         rows.iter().map(|tally| from_json(tally)).collect()
     }
 
     /// How many timed out in each section, by its title, the most first.
-    pub async fn stopped_in_sections(&mut self, cohort: i64) -> Result<Vec<(String, usize)>> {
+    pub async fn stopped_in_sections(&mut self, cohort: CohortId) -> Result<Vec<(String, usize)>> {
         let select =
             "SELECT stopped_at, COUNT(*) FROM sitting_tallies WHERE cohort_id = $1 AND stopped_at IS NOT NULL
             GROUP BY stopped_at ORDER BY COUNT(*) DESC, stopped_at";
-        let rows: Vec<(String, i64)> =
-            sqlx::query_as(select).bind(cohort).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(cohort.0).all(self).await?;
         rows.iter().map(|(title, people)| Ok((from_json(title)?, *people as usize))).collect()
     }
 }

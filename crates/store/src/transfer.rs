@@ -57,7 +57,7 @@ impl ColumnType {
             "BIGINT" | "INTEGER" => Ok(Self::Integer),
             "DOUBLE PRECISION" => Ok(Self::Real),
             "TEXT" => Ok(Self::Text),
-            _ => Err(Error::Internal(format!("a column of type {declared} cannot be copied"))),
+            _ => Err(Error::internal(format!("a column of type {declared} cannot be copied"))),
         }
     }
 }

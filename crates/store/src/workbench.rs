@@ -4,20 +4,21 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{AccountId, RuleVersionId, WorkbenchId};
 use tacit_base::text::names;
 use tacit_items::curation::{CurationMode, FORMAT, LogEntry};
 use tacit_items::extraction::Context;
 
-use crate::failure::db_error;
-use crate::{Db, from_json, searchable, time, to_json};
+use crate::columns::Columns;
+use crate::query::{Execute, Fetch};
+use crate::{Db, from_json, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Workbench {
     #[serde(skip)]
-    pub id: i64,
+    pub id: WorkbenchId,
     /// `None` for one that belongs to a study.
     pub name: Option<String>,
     #[serde(skip)]
@@ -41,11 +42,11 @@ pub struct WorkbenchSettings {
     pub title: String,
     pub mode: CurationMode,
     /// The version of the rule base that it began with, if not the built-in one.
-    pub first_rules: Option<i64>,
+    pub first_rules: Option<RuleVersionId>,
     pub example: bool,
     /// The id of the account that made it, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub made_by: Option<i64>,
+    pub made_by: Option<AccountId>,
 }
 
 impl Db {
@@ -57,42 +58,41 @@ impl Db {
         setting: &WorkbenchSettings,
         context: &Context,
         now: Timestamp,
-    ) -> Result<Option<i64>> {
+    ) -> Result<Option<WorkbenchId>> {
         let insert = "INSERT INTO workbenches (name, token, setting, active_at, created_at, changed_at)
             VALUES ($1, $2, $3, $4, $4, $4) ON CONFLICT (name) DO NOTHING RETURNING id";
         let query = sqlx::query_scalar(insert).bind(name).bind(token).bind(to_json(setting)?);
-        let id: Option<i64> =
-            query.bind(now.as_millisecond()).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let id: Option<i64> = query.bind(now.as_millisecond()).optional(self).await?;
         if let Some(id) = id {
             let insert =
                 sqlx::query("INSERT INTO workbench_documents (workbench_id, context) VALUES ($1, $2)");
-            insert.bind(id).bind(to_json(context)?).execute(self.connection()).await.map_err(db_error)?;
+            insert.bind(id).bind(to_json(context)?).run(self).await?;
         }
-        Ok(id)
+        Ok(id.map(WorkbenchId))
     }
 
     /// Those with a name, the latest changed first.
     pub async fn workbenches(&mut self) -> Result<Vec<Workbench>> {
         let select =
             sqlx::query("SELECT * FROM workbenches WHERE name IS NOT NULL ORDER BY changed_at DESC, id");
-        select.fetch_all(self.connection()).await.map_err(db_error)?.iter().map(read).collect()
+        select.all(self).await?.iter().map(read).collect()
     }
 
-    pub async fn workbench(&mut self, id: i64) -> Result<Workbench> {
-        let select = sqlx::query("SELECT * FROM workbenches WHERE id = $1").bind(id);
-        read(&select.fetch_optional(self.connection()).await.map_err(db_error)?.ok_or_else(deleted)?)
+    pub async fn workbench(&mut self, id: WorkbenchId) -> Result<Workbench> {
+        let select = sqlx::query("SELECT * FROM workbenches WHERE id = $1").bind(id.0);
+        read(&select.optional(self).await?.ok_or_else(deleted)?)
     }
 
     /// The workbench, which nobody else can change until the transaction ends.
-    pub async fn lock_workbench(&mut self, id: i64) -> Result<Workbench> {
+    pub async fn lock_workbench(&mut self, id: WorkbenchId) -> Result<Workbench> {
         let lock =
-            sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id);
-        read(&lock.fetch_optional(self.connection()).await.map_err(db_error)?.ok_or_else(deleted)?)
+            sqlx::query("UPDATE workbenches SET revision = revision WHERE id = $1 RETURNING *").bind(id.0);
+        read(&lock.optional(self).await?.ok_or_else(deleted)?)
     }
 
     pub async fn find_workbench(&mut self, name: &str) -> Result<Option<Workbench>> {
         let select = sqlx::query("SELECT * FROM workbenches WHERE name = $1").bind(searchable(name));
-        select.fetch_optional(self.connection()).await.map_err(db_error)?.as_ref().map(read).transpose()
+        select.optional(self).await?.as_ref().map(read).transpose()
     }
 
     pub async fn workbench_named(&mut self, name: &str) -> Result<Workbench> {
@@ -100,13 +100,13 @@ impl Db {
             return Ok(workbench);
         }
         let nearest = names::nearest(name, self.workbenches().await?.into_iter().filter_map(|it| it.name));
-        Err(Error::NotFound(format!("there is no workbench named \"{name:.80}\".{nearest}")))
+        Err(Error::not_found(format!("there is no workbench named \"{name:.80}\".{nearest}")))
     }
 
-    pub async fn workbench_document(&mut self, id: i64) -> Result<Context> {
+    pub async fn workbench_document(&mut self, id: WorkbenchId) -> Result<Context> {
         let select =
-            sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id);
-        let context: Option<String> = select.fetch_optional(self.connection()).await.map_err(db_error)?;
+            sqlx::query_scalar("SELECT context FROM workbench_documents WHERE workbench_id = $1").bind(id.0);
+        let context: Option<String> = select.optional(self).await?;
         from_json(&context.ok_or_else(deleted)?)
     }
 
@@ -115,8 +115,8 @@ impl Db {
         let select = "SELECT format, entry FROM workbench_entries
             WHERE workbench_id = $1 AND number > $2 AND number <= $3 ORDER BY number";
         let query =
-            sqlx::query_as(select).bind(workbench.id).bind(after as i64).bind(workbench.revision as i64);
-        let rows: Vec<(i64, String)> = query.fetch_all(self.connection()).await.map_err(db_error)?;
+            sqlx::query_as(select).bind(workbench.id.0).bind(after as i64).bind(workbench.revision as i64);
+        let rows: Vec<(i64, String)> = query.all(self).await?;
         let entries = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
             Ok(FORMAT) => from_json(entry),
             _ => Err(Error::invalid("this workbench was edited with a newer Tacit. Upgrade Tacit.")),
@@ -125,98 +125,72 @@ impl Db {
     }
 
     /// The number of the entry that was made under `key`, if one was.
-    pub async fn workbench_entry_keyed(&mut self, id: i64, key: &str) -> Result<Option<usize>> {
+    pub async fn workbench_entry_keyed(&mut self, id: WorkbenchId, key: &str) -> Result<Option<usize>> {
         let select = "SELECT number FROM workbench_entries WHERE workbench_id = $1 AND edit_key = $2";
-        let query = sqlx::query_scalar(select).bind(id).bind(key);
-        Ok(query
-            .fetch_optional(self.connection())
-            .await
-            .map_err(db_error)?
-            .map(|number: i64| number as usize))
+        let query = sqlx::query_scalar(select).bind(id.0).bind(key);
+        Ok(query.optional(self).await?.map(|number: i64| number as usize))
     }
 
     /// Lock the workbench first.
     pub async fn append_workbench_entry(
         &mut self,
-        id: i64,
+        id: WorkbenchId,
         number: usize,
         key: &str,
         entry: &LogEntry,
     ) -> Result<()> {
         let insert = "INSERT INTO workbench_entries (workbench_id, number, edit_key, format, entry)
             VALUES ($1, $2, $3, $4, $5)";
-        let query = sqlx::query(insert).bind(id).bind(number as i64).bind(key).bind(i64::from(FORMAT));
-        query.bind(to_json(entry)?).execute(self.connection()).await.map_err(db_error)?;
+        let query = sqlx::query(insert).bind(id.0).bind(number as i64).bind(key).bind(i64::from(FORMAT));
+        query.bind(to_json(entry)?).run(self).await?;
         let update = sqlx::query("UPDATE workbenches SET revision = $1, changed_at = $2 WHERE id = $3");
-        update
-            .bind(number as i64)
-            .bind(entry.at.as_millisecond())
-            .bind(id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        update.bind(number as i64).bind(entry.at.as_millisecond()).bind(id.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_awaited_run(&mut self, id: i64, run: Option<&str>) -> Result<()> {
+    pub async fn set_awaited_run(&mut self, id: WorkbenchId, run: Option<&str>) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET awaited_run = $1 WHERE id = $2");
-        update.bind(run).bind(id).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(run).bind(id.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn add_active_time(&mut self, id: i64, time: Duration, until: Timestamp) -> Result<()> {
+    pub async fn add_active_time(&mut self, id: WorkbenchId, time: Duration, until: Timestamp) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET active = active + $1, active_at = $2 WHERE id = $3");
-        update
-            .bind(time.as_millis() as i64)
-            .bind(until.as_millisecond())
-            .bind(id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        update.bind(time.as_millis() as i64).bind(until.as_millisecond()).bind(id.0).run(self).await?;
         Ok(())
     }
 
     /// `None` opens it again.
-    pub async fn finish_workbench(&mut self, id: i64, at: Option<Timestamp>) -> Result<()> {
+    pub async fn finish_workbench(&mut self, id: WorkbenchId, at: Option<Timestamp>) -> Result<()> {
         let update = sqlx::query("UPDATE workbenches SET finished_at = $1 WHERE id = $2");
-        update
-            .bind(at.map(Timestamp::as_millisecond))
-            .bind(id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+        update.bind(at.map(Timestamp::as_millisecond)).bind(id.0).run(self).await?;
         Ok(())
     }
 
-    pub async fn delete_workbench(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM workbenches WHERE id = $1")
-            .bind(id)
-            .execute(self.connection())
-            .await
-            .map_err(db_error)?;
+    pub async fn delete_workbench(&mut self, id: WorkbenchId) -> Result<()> {
+        sqlx::query("DELETE FROM workbenches WHERE id = $1").bind(id.0).run(self).await?;
         Ok(())
     }
 }
 
 fn read(row: &AnyRow) -> Result<Workbench> {
-    let number = |column| row.try_get::<i64, _>(column);
     Ok(Workbench {
-        id: number("id").map_err(db_error)?,
-        name: row.try_get("name").map_err(db_error)?,
-        token: row.try_get("token").map_err(db_error)?,
-        setting: from_json(&row.try_get::<String, _>("setting").map_err(db_error)?)?,
-        revision: number("revision").map_err(db_error)? as usize,
-        awaited_run: row.try_get("awaited_run").map_err(db_error)?,
-        active: Duration::from_millis(number("active").map_err(db_error)? as u64),
-        active_at: time(number("active_at").map_err(db_error)?)?,
-        created_at: time(number("created_at").map_err(db_error)?)?,
-        changed_at: time(number("changed_at").map_err(db_error)?)?,
-        finished_at: row.try_get::<Option<i64>, _>("finished_at").map_err(db_error)?.map(time).transpose()?,
+        id: row.read("id")?,
+        name: row.read("name")?,
+        token: row.read("token")?,
+        setting: row.json("setting")?,
+        revision: row.read("revision")?,
+        awaited_run: row.read("awaited_run")?,
+        active: row.read("active")?,
+        active_at: row.read("active_at")?,
+        created_at: row.read("created_at")?,
+        changed_at: row.read("changed_at")?,
+        finished_at: row.read("finished_at")?,
     })
 }
 
 fn deleted() -> Error {
-    Error::NotFound("this workbench has been deleted.".to_owned())
+    Error::not_found("this workbench has been deleted.")
 }
 
 fn seconds<S: serde::Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {

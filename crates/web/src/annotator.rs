@@ -8,6 +8,7 @@ use tacit_app::workbench;
 use tacit_app::workbench::annotation::session::AnnotatorSession;
 use tacit_app::workbench::annotation::{AnnotationTask, cohort, session};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{TaskId, WorkbenchId};
 use tacit_items::curation::{CurationMode, RelationScope, RelationStanding};
 
 use crate::AppState;
@@ -22,7 +23,7 @@ use crate::workbench::{
 
 type AppData = web::Data<AppState>;
 type TokenPath = web::Path<String>;
-type TaskPath = web::Path<(String, i64)>;
+type TaskPath = web::Path<(String, TaskId)>;
 
 pub fn routes(config: &mut web::ServiceConfig) {
     for resource in [
@@ -138,7 +139,7 @@ async fn withdraw(server: AppData, token: TokenPath) -> HttpResult {
     Ok(see_other(&address(&server, &desk)))
 }
 
-fn begun(desk: &AnnotatorSession, task: i64) -> Result<i64> {
+fn begun(desk: &AnnotatorSession, task: TaskId) -> Result<WorkbenchId> {
     let workbench = desk.task(task)?.workbench.filter(|_| desk.may_work());
     workbench.ok_or_else(|| Error::invalid("This task is not open. Go back to your list."))
 }

@@ -20,6 +20,7 @@ mod paging;
 mod people;
 mod planning;
 mod readiness;
+mod remedies;
 mod request;
 mod router;
 mod rules;

@@ -8,7 +8,6 @@ use actix_web::HttpResponse;
 use actix_web::body::SizedStream;
 use actix_web::http::header;
 use actix_web::web::Bytes;
-use clap::ValueEnum;
 use futures_util::stream;
 use tacit_app::studies::export::ExportOptions;
 use tacit_app::studies::{drafting, export, observing};
@@ -45,7 +44,7 @@ pub fn logged_as(words: &str, mut file: HttpResponse) -> HttpResponse {
 pub fn download(name: &str, content: impl Into<Bytes>) -> HttpResponse {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
     let media_type = match name.rsplit('.').next() {
-        Some(ending) if let Ok(format) = TableFormat::from_str(ending, true) => format.media_type(),
+        Some(ending) if let Some(format) = TableFormat::from_extension(ending) => format.media_type(),
         Some("txt" | "toml") => "text/plain; charset=utf-8",
         Some("json") => "application/json",
         Some("zip") => "application/zip",

@@ -5,7 +5,7 @@ use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::StatusCode;
 use actix_web::middleware::Next;
 use actix_web::{HttpResponse, ResponseError, web};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 
 use crate::AppState;
 
@@ -26,17 +26,17 @@ impl ResponseError for HttpError {
 }
 
 pub fn status(error: &Error) -> StatusCode {
-    match error {
-        Error::Invalid(_) | Error::Doubt(_) => StatusCode::BAD_REQUEST,
-        Error::NotFound(_) => StatusCode::NOT_FOUND,
-        Error::Database(_) => StatusCode::SERVICE_UNAVAILABLE,
-        Error::File { .. } | Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
+    match error.kind() {
+        ErrorKind::Invalid | ErrorKind::BudgetSpent => StatusCode::BAD_REQUEST,
+        ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+        ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::Database => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::File | ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
 pub async fn not_found() -> HttpResult {
-    Err(Error::NotFound("There is no page at this address. Check that you have the whole link.".to_owned())
-        .into())
+    Err(Error::not_found("There is no page at this address. Check that you have the whole link.").into())
 }
 
 /// Turns every error, ours or the framework's, into a page.

@@ -28,13 +28,13 @@ impl FormFields {
             let value = halves.next().unwrap_or(Some(String::new())).ok_or_else(|| broken(&name))?;
             let value = as_typed(&value);
             if fields.get(&name).is_some_and(|earlier| *earlier != value) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "The page sent two values for {name:.60}. Go back, reload it and send it again."
                 )));
             }
             fields.insert(name, value);
             if fields.len() > MAX_FIELDS {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "The page sent more than {} fields. Go back, reload it and send it again.",
                     grouped(MAX_FIELDS)
                 )));
@@ -104,7 +104,7 @@ fn decode(mut encoded: &[u8]) -> Option<String> {
 }
 
 fn broken(place: &str) -> Error {
-    Error::Invalid(format!("The text in {place:.60} is not valid Unicode. Go back and type it again."))
+    Error::invalid(format!("The text in {place:.60} is not valid Unicode. Go back and type it again."))
 }
 
 #[cfg(test)]

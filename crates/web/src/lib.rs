@@ -32,7 +32,7 @@ pub use monitor::Monitor;
 pub use participant::preview;
 pub use site::Site;
 use tacit_app::studies::entry_rate::EntryRateLimiter;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::config::Config;
 use tacit_store::Store;
@@ -63,7 +63,7 @@ pub struct AppState {
 /// Binding comes before serving, so that the links can be printed with the real port.
 pub fn listen(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address).map_err(|error| {
-        Error::Invalid(format!("cannot listen on {address}: {error}. Choose another --port or --host."))
+        Error::invalid(format!("cannot listen on {address}: {error}.")).with_remedy(Remedy::ChooseAddress)
     })
 }
 

@@ -39,11 +39,8 @@ pub fn routes(config: &mut web::ServiceConfig) {
 
 async fn file(server: web::Data<AppState>, path: web::Path<(String, String)>) -> HttpResult<impl Responder> {
     let (version, name) = path.into_inner();
-    let content = server
-        .statics
-        .files
-        .get(&name)
-        .ok_or_else(|| Error::NotFound("There is no such file.".to_owned()))?;
+    let content =
+        server.statics.files.get(&name).ok_or_else(|| Error::not_found("There is no such file."))?;
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",

@@ -12,6 +12,7 @@ use tacit_app::workbench::model::PendingRun;
 use tacit_app::workbench::{Snapshot, WorkbenchEdit, model};
 use tacit_app::{jobs, workbench};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::WorkbenchId;
 use tacit_items::curation::{CurationDecision, CurationMode, LogAction, LogEntry, ViewDiff};
 use tacit_items::graph::Claim;
 use tacit_llm::config::Config;
@@ -26,7 +27,7 @@ const MAX_CLAIMS: usize = 100;
 /// The page that holds the editor.
 pub struct EditorHost<'a> {
     pub server: &'a AppState,
-    pub workbench: i64,
+    pub workbench: WorkbenchId,
     /// Goes into the log with each edit.
     pub author: Option<&'a str>,
     /// Whether the visitor may put questions to the server's models, which can cost money.
@@ -83,7 +84,7 @@ impl EditorHost<'_> {
     async fn answer(&self, call: &str) -> Result<String> {
         let (store, id, now) = (&self.server.store, self.workbench, Timestamp::now());
         let unreadable =
-            |error| Error::Invalid(format!("the request cannot be read ({error}). Reload the page."));
+            |error| Error::invalid(format!("the request cannot be read ({error}). Reload the page."));
         match serde_json::from_str(call).map_err(unreadable)? {
             EditorRequest::Open => {
                 let (status, snapshot) = (self.status().await?, workbench::open(store, id).await?);
@@ -184,7 +185,7 @@ fn relations(rules: &Rules) -> Vec<Value> {
 fn check_claims(claims: &[Claim]) -> Result<()> {
     match claims.len() {
         1..=MAX_CLAIMS => Ok(()),
-        _ => Err(Error::Invalid(format!("ask about 1 to {MAX_CLAIMS} relations at a time."))),
+        _ => Err(Error::invalid(format!("ask about 1 to {MAX_CLAIMS} relations at a time."))),
     }
 }
 

@@ -14,6 +14,7 @@ use tacit_stats::{Label, Vote};
 
 use super::Arguments;
 use crate::cli::layout::read_compared;
+use crate::cli::remedies;
 
 /// Enough for a scale from 0 to 100. Ordinal alpha keeps a sum for each pair of levels.
 const MAX_LEVELS: usize = 101;
@@ -26,7 +27,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
         read_compared(&arguments.ratings, &arguments.against, arguments.gold.as_ref(), &options)?;
     let mut names = HashSet::new();
     if let Some(name) = models.iter().map(|model| &model.name).find(|&name| !names.insert(name)) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "two --against files are called \"{name}\". A model is named by its file, so rename one."
         )));
     }
@@ -67,7 +68,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
         gold: gold.map(|gold| placed(gold.labels)),
         adaptive: table.adaptive,
         reading: table.reading,
-        notes,
+        notes: remedies::all_worded(&notes),
     })
 }
 
@@ -97,7 +98,7 @@ fn measure(arguments: &Arguments, labels: &LabelSet) -> Result<Measure> {
     let known = |typed: &String| {
         labels.find(typed).map(|label| labels.name(label).to_owned()).ok_or_else(|| {
             let known = quoted(labels.iter());
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "--strict-label \"{typed}\" is not a label in these files. They have {known}."
             ))
         })
@@ -122,7 +123,7 @@ fn natural_order(labels: &LabelSet) -> Vec<u32> {
 
 fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> {
     if !(2..=MAX_LEVELS).contains(&levels.len()) || levels.iter().any(|level| level.trim().is_empty()) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "--levels takes 2 to {MAX_LEVELS} labels with commas between: low,mid,high."
         )));
     }
@@ -130,7 +131,7 @@ fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> 
     for level in levels {
         let label = labels.intern(level)?;
         if order.contains(&label) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "--levels has \"{}\" twice. Name each level once.",
                 level.trim()
             )));
@@ -141,7 +142,7 @@ fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> 
         let missing = quoted(
             (0..).zip(labels.iter()).filter(|(label, _)| !order.contains(label)).map(|(_, name)| name),
         );
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "--levels lacks {missing}. List every label in the files, in order."
         )));
     }

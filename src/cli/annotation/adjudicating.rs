@@ -53,7 +53,7 @@ pub async fn run(open: AnnotationSession<'_>, arguments: Arguments) -> Result<()
         let made =
             match judging::rule(store, study, &document, (wishes, None), author, Timestamp::now()).await? {
                 RulingOutcome::Made(made) => made,
-                RulingOutcome::Overtaken(why) => return Err(Error::Invalid(why)),
+                RulingOutcome::Overtaken(why) => return Err(Error::invalid(why)),
             };
         open.audit(&format!("made {} on \"{}\"", counted(made, "decision"), document.name)).await?;
     }

@@ -13,6 +13,7 @@ use tacit_items::adjudication::assignment::Conditions;
 
 use super::{AnnotationSession, noted};
 use crate::cli::GlobalArgs;
+use crate::cli::choices::Choice;
 
 #[derive(clap::Args)]
 pub struct AnnotationSettingsArgs {
@@ -32,7 +33,7 @@ pub struct AnnotationSettingsArgs {
     #[arg(long, value_name = "N")]
     per_document: Option<usize>,
     /// [at first: both]
-    #[arg(long)]
+    #[arg(long, value_parser = Conditions::parser())]
     conditions: Option<Conditions>,
     /// Decides the assignment and the intervals [at first: 1]
     #[arg(long)]

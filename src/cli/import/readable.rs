@@ -6,7 +6,7 @@ use tacit_app::studies::importing::questions::{Questionnaire, QuestionnaireQuest
 use tacit_app::studies::importing::{ColumnReport, MatchMethod, RowCounts, SurveyImportReport};
 use tacit_base::text::words::{counted, first_few};
 
-use crate::cli::output;
+use crate::cli::{output, remedies};
 
 const SHOWN_CHARS: usize = 44;
 const SHOWN_PROBLEMS: usize = 20;
@@ -15,7 +15,8 @@ const SHOWN_PROBLEMS: usize = 20;
 pub fn report(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> String {
     let new = if report.new_cohort { "the new cohort" } else { "the cohort" };
     let (tool, form, version, cohort) = (report.tool.name(), &report.form, report.version, &report.cohort);
-    let mut problems: Vec<String> = report.problems.iter().take(SHOWN_PROBLEMS).cloned().collect();
+    let mut problems: Vec<String> =
+        report.problems.iter().take(SHOWN_PROBLEMS).map(remedies::worded).collect();
     problems.extend(
         (report.problems.len() > SHOWN_PROBLEMS)
             .then(|| format!("And {} more.", report.problems.len() - SHOWN_PROBLEMS)),
@@ -28,7 +29,7 @@ pub fn report(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> S
         ),
         bullets("Questions with no column, which count as not shown", &left_out(report)),
         bullets("Responses", &responses(&report.responses)),
-        bullets("Notes", &report.notes),
+        bullets("Notes", &remedies::all_worded(&report.notes)),
         bullets("To correct", &problems),
         next_step(report, study, map),
     ];

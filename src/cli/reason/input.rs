@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_base::disk::in_file;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{counted, listed, quoted};
 use tacit_base::text::{encoding, names};
 use tacit_files::graph_file;
@@ -22,7 +22,7 @@ pub struct ReasonerInput {
     pub premises: Premises,
     /// Each relation as the file spells it.
     pub spellings: BTreeMap<String, Relation>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     documents: BTreeSet<String>,
     derived_rows: usize,
 }
@@ -35,7 +35,7 @@ impl ReasonerInput {
         given.notes = if is_graph(&file, &bytes) {
             let graphs = graph_file::read(&file, &bytes)?;
             (graphs.value.iter().try_for_each(|graph| given.add_graph(graph, wanted, rules)))
-                .map_err(|problem| Error::Invalid(format!("{file}: {problem}")))?;
+                .map_err(|problem| Error::invalid(format!("{file}: {problem}")))?;
             graphs.notes
         } else {
             graph_file::for_each_fact(&file, &bytes, |row| given.add(row, wanted, rules))?
@@ -55,14 +55,14 @@ impl ReasonerInput {
         rules: &Rules,
     ) -> Result<Fact> {
         let relation =
-            rules.find(relation).map_err(|unknown| Error::Invalid(format!("{option}: {unknown}")))?;
+            rules.find(relation).map_err(|unknown| Error::invalid(format!("{option}: {unknown}")))?;
         Ok(Fact { subject: self.person(option, subject)?, relation, object: self.person(option, object)? })
     }
 
     fn person(&self, option: &str, name: &str) -> Result<Person> {
         self.people.find(name).ok_or_else(|| {
             let nearest = names::nearest(name, self.people.names());
-            Error::Invalid(format!("{option}: the facts name nobody called {}.{nearest}", quoted(name)))
+            Error::invalid(format!("{option}: the facts name nobody called {}.{nearest}", quoted(name)))
         })
     }
 
@@ -128,7 +128,7 @@ impl ReasonerInput {
             }
             _ => return Ok(()),
         };
-        Err(Error::Invalid(format!("{file} {problem}")))
+        Err(Error::invalid(format!("{file} {problem}")))
     }
 
     fn number_by_name(&mut self) {
@@ -155,7 +155,7 @@ impl ReasonerInput {
         let rejected: BTreeSet<Fact> = self.premises.rejected.iter().copied().collect();
         self.premises.facts.retain(|fact| !rejected.contains(fact));
         if let Some(name) = arguments.female.iter().find(|name| arguments.male.contains(name)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} is under both --female and --male. Keep one.",
                 quoted(name)
             )));
@@ -186,18 +186,19 @@ impl ReasonerInput {
                 "{file}: names that differ only in letter case or a final stop are taken for different people: {}. \
                  If they are one person, spell them alike.",
                 listed(alike)
-            ));
+            ).into());
         }
         let own = self.premises.facts.iter().filter(|fact| fact.subject == fact.object);
         let own: BTreeSet<String> = own.map(|fact| quoted(self.people.name(fact.subject))).collect();
         if !own.is_empty() {
-            self.notes.push(format!("{file}: a fact relates each of these to themselves: {}.", listed(own)));
+            self.notes
+                .push(format!("{file}: a fact relates each of these to themselves: {}.", listed(own)).into());
         }
         if self.derived_rows > 0 {
             self.notes.push(format!(
                 "{file}: what is marked as inferred or suggested ({}) is worked out again, and not taken as given.",
                 counted(self.derived_rows, "row")
-            ));
+            ).into());
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use tacit_app::pipelines::relations::GraphCounts;
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
@@ -13,6 +12,7 @@ use tacit_files::graph_file::GraphFormat;
 use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, Edge, EdgeOrigin, Graph, GraphRun};
 use tacit_report::graph_export;
 
+use crate::cli::choices::Choice;
 use crate::cli::output;
 
 /// A novel has more than a terminal can show. The files have them all.
@@ -34,13 +34,12 @@ pub fn next_step(run: &str) -> String {
 
 /// The extension decides. `None` is the run's own JSON.
 pub fn format_of(path: &Path) -> Result<Option<GraphFormat>> {
-    match path.extension().map(|it| GraphFormat::from_str(&it.to_string_lossy(), true)) {
-        None | Some(Ok(GraphFormat::Json)) => Ok(None),
-        Some(Ok(format)) => Ok(Some(format)),
-        Some(Err(_)) => {
-            let endings =
-                GraphFormat::value_variants().iter().map(|format| format!(".{}", format.extension()));
-            Err(Error::Invalid(format!(
+    match path.extension().map(|it| GraphFormat::named(&it.to_string_lossy())) {
+        None | Some(Some(GraphFormat::Json)) => Ok(None),
+        Some(Some(format)) => Ok(Some(format)),
+        Some(None) => {
+            let endings = GraphFormat::ALL.iter().map(|(format, _, _)| format!(".{}", format.extension()));
+            Err(Error::invalid(format!(
                 "{}: the endings that can be written are {}.",
                 path.display(),
                 listed(endings)

@@ -33,7 +33,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &GlobalArgs) -> R
     let paths = paths_in(folder)?;
     let read = |(part, path): &(RuleFileKind, PathBuf)| {
         if out.as_ref().is_some_and(|out| out.canonicalize().ok() == path.canonicalize().ok()) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} is being read. Give --out another name.",
                 path.display()
             )));
@@ -43,7 +43,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &GlobalArgs) -> R
     };
     let files = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
     let RuleImport { listing, faults, notes } = released_rules::import(&files)
-        .map_err(|error| Error::Invalid(format!("{}: {error}", folder.display())))?;
+        .map_err(|error| Error::invalid(format!("{}: {error}", folder.display())))?;
     output::notes(&notes);
     if let Some(out) = out {
         let json = serde_json::to_string_pretty(&listing).map_err(Error::internal)?;
@@ -71,7 +71,7 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &GlobalArgs) -> R
 
 fn paths_in(folder: &Path) -> Result<Vec<(RuleFileKind, PathBuf)>> {
     if !folder.is_dir() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{} is not a folder. Name the one that holds the released files.",
             folder.display()
         )));
@@ -86,7 +86,7 @@ fn paths_in(folder: &Path) -> Result<Vec<(RuleFileKind, PathBuf)>> {
             continue;
         };
         if let Some((_, twin)) = paths.iter().find(|(known, _)| *known == part) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} and {} stand for the same file. Remove one.",
                 twin.display(),
                 path.display()

@@ -182,14 +182,14 @@ async fn save(
         RuleSaveOutcome::Same(version) => {
             global.print(&version.stored, || format!("{} already has this text.", version.reference()))
         }
-        RuleSaveOutcome::Overtaken(theirs) => Err(Error::Invalid(format!(
+        RuleSaveOutcome::Overtaken(theirs) => Err(Error::invalid(format!(
             "{0} has been saved meanwhile. See what it changed with `tacit rules diff {0}`.",
             theirs.reference()
         ))),
         RuleSaveOutcome::Contradictory => {
             checked.contradictions.iter().for_each(|contradiction| output::note(&contradiction.to_string()));
             let found = counted(checked.contradictions.len(), "contradiction");
-            Err(Error::Invalid(format!(
+            Err(Error::invalid(format!(
                 "the rules have {found}. Mend them, or add --despite-contradictions."
             )))
         }

@@ -55,7 +55,7 @@ pub async fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let name = file.as_ref().map_or("the built-in rules".to_owned(), |file| file.display().to_string());
     let questions = LogicQuestions::draw(&rules, arguments.questions, seed);
     if questions.count() == 0 {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "no question can be drawn from {name}. See `tacit rules check`."
         )));
     }

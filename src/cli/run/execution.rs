@@ -121,7 +121,7 @@ impl ExecutionArgs {
         let mut db = store.read().await?;
         output::note(&db.ledger(run.id).await?.tally.to_string());
         let summary = db.run(&run.name).await?;
-        outcome.map_err(|error| Error::Invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))
+        outcome.map_err(|error| Error::invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))
     }
 }
 
@@ -133,7 +133,7 @@ fn refuse_if_all_failed(run: &AnyRun) -> Result<()> {
     if !all_failed {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "every {unit} failed. `tacit run calls {}` shows the model's replies.",
         run.name()
     )))

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use serde_json::json;
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
@@ -13,6 +12,7 @@ use tacit_files::graph_file::{GraphFormat, Graphs};
 use tacit_items::graph::Graph;
 use tacit_report::graph_export;
 
+use crate::cli::choices::Choice;
 use crate::cli::{GlobalArgs, output};
 
 /// Draw a character graph from a file, or write it in another format
@@ -36,7 +36,7 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &GlobalArgs) -
     output::notes(&read.notes);
     let Graphs { graphs, example, attached, .. } = read.value;
     let place = choose(&graphs, document.as_deref())
-        .map_err(|problem| Error::Invalid(format!("{name} {problem}")))?;
+        .map_err(|problem| Error::invalid(format!("{name} {problem}")))?;
     let (graph, attached) = (&graphs[place], attached.into_iter().nth(place).unwrap_or_default());
     for (path, format) in out.iter().zip(formats) {
         let bytes =
@@ -55,12 +55,12 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &GlobalArgs) -
 }
 
 fn format_of(path: &Path, input: &Path) -> Result<GraphFormat> {
-    let refusal = |problem| Error::Invalid(format!("{}: {problem}", path.display()));
+    let refusal = |problem| Error::invalid(format!("{}: {problem}", path.display()));
     if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|input| input == path)) {
         return Err(refusal("this is the file being read. Give the new one another name."));
     }
-    GraphFormat::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true)
-        .map_err(|_| refusal("end the name with .svg, .png, .pdf, .json, .csv or .graphml."))
+    GraphFormat::named(&path.extension().unwrap_or_default().to_string_lossy())
+        .ok_or_else(|| refusal("end the name with .svg, .png, .pdf, .json, .csv or .graphml."))
 }
 
 fn choose(graphs: &[Graph], wanted: Option<&str>) -> Result<usize, String> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tacit_base::disk::in_file;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Message, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::listed;
 use tacit_files::graph_file;
@@ -17,7 +17,7 @@ const EXTENSIONS: [&str; 8] = ["csv", "tsv", "xlsx", "xls", "ods", "json", "json
 
 pub struct GraphLoader<'a> {
     pub global: &'a GlobalArgs,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl GraphLoader<'_> {
@@ -59,11 +59,11 @@ impl GraphLoader<'_> {
 
     async fn run(&self, name: &str) -> Result<GraphSource> {
         let found = async { self.global.existing_store().await?.read().await?.finished_graphs(name).await };
-        let run = found.await.map_err(|error| match error {
-            Error::NotFound(why) => {
-                Error::NotFound(format!("there is no file or folder \"{name}\", and {why}"))
+        let run = found.await.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                error.map_problem(|why| format!("there is no file or folder \"{name}\", and {why}"))
             }
-            other => other,
+            _ => error,
         })?;
         let method = Some(run.method).filter(|method| !method.is_empty());
         Ok(GraphSource {
@@ -106,7 +106,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     });
     files.sort();
     if files.is_empty() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{} holds no graph files. Their names end in one of: {}.",
             folder.display(),
             EXTENSIONS.join(", ")

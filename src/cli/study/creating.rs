@@ -54,7 +54,7 @@ pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) ->
     let path = out.unwrap_or_else(|| format!("{name}.toml").into());
     out_file::refuse_database(&path)?;
     if path.exists() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{} already exists. Edit it, or name another file with --out.",
             path.display()
         )));

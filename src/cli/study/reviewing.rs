@@ -112,7 +112,7 @@ fn confirm() -> Result<()> {
         Some(_) => "To replace a check, add a [[check]] to the study's file.",
         None => "Review the attention checks above, then add --yes.",
     };
-    Err(Error::Invalid(format!("nothing was published. {remedy}")))
+    Err(Error::invalid(format!("nothing was published. {remedy}")))
 }
 
 fn review(composition: &Composition) -> String {

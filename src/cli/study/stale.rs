@@ -21,7 +21,7 @@ pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &
         return check_left_out(store, stored, draft).await;
     }
     let (name, list) = (&stored.name, overwrites.iter().map(described).collect::<String>());
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "nothing was published. The stored study has edits that this file would undo:\n{list}Start again from \
          `tacit study show {name}`, or copy those values into the file. To replace them, add --overwrite."
     )))
@@ -36,7 +36,7 @@ async fn check_left_out(store: &Store, stored: &Study, draft: &Draft) -> Result<
     let moved = left_out.moved(draft, &sources::load(store, draft).await?)?;
     match moved.iter().find(|(_, new)| !draft.definition.drop.contains(new)) {
         None => Ok(()),
-        Some((old, new)) => Err(Error::Invalid(format!(
+        Some((old, new)) => Err(Error::invalid(format!(
             "nothing was published: `drop` names `{old}`, but the row that was left out is now `{new}`. Write \
              that in its place. If you do mean the row that is now `{old}`, add --overwrite."
         ))),
@@ -57,7 +57,7 @@ pub fn check_cohorts(stored: &Study, draft: &Draft, may_remove: bool) -> Result<
                 output::note(&format!("This removes the simulated cohort `{name}`, which the file lacks."))
             }
             None if !may_remove => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "the file lacks the stored cohort `{name}`, whose link would stop working. Copy it from \
                      `tacit study show {study}`, or add --remove-cohorts."
                 )));

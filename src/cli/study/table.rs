@@ -121,7 +121,7 @@ pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyReque
             "labels" => "labels, or name a model's word for a failure with --missing",
             key => key,
         };
-        return Err(Error::Invalid(format!("{doubt} Settle it with --{option}.")));
+        return Err(Error::invalid(format!("{doubt} Settle it with --{option}.")));
     }
     guess.choice.file = seen_from(&out, &table)?;
     let made = tables::make(store, &name, &stored, &guess, own).await?;

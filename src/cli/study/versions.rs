@@ -96,7 +96,7 @@ pub fn in_words(impact: &ChangeImpact) -> String {
 pub fn ask_about(impact: &ChangeImpact, choices: &mut ChangeChoices) -> Result<()> {
     let undecided: Vec<&VersionChange> = impact.undecided().collect();
     let unanswered = || {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "nothing was published, as Tacit cannot tell a mend from a change of meaning ({} above). Add --keep \
              CHANGE to go on counting the earlier answers, or --set-aside CHANGE to take them out of the figures. \
              CHANGE is an id such as {}, or `all`.",

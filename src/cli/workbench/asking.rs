@@ -11,6 +11,7 @@ use tacit_store::Store;
 use super::readable::WorkbenchSummary;
 use super::{RelationArgs, named};
 use crate::cli::GlobalArgs;
+use crate::cli::choices::Choice;
 use crate::cli::run::ExecutionArgs;
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct ReadArgs {
     #[arg(long, value_name = "M")]
     model: ModelSpec,
     /// What to ask for
-    #[arg(long, value_enum, default_value = "relations")]
+    #[arg(long, default_value = "relations", value_parser = SuggestionTarget::parser())]
     seek: SuggestionTarget,
     #[command(flatten)]
     execution: ExecutionArgs,
@@ -57,7 +58,7 @@ impl AskArgs {
     pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let (id, claim) = (named(store, &self.relation.workbench).await?.id, self.relation.claim());
         let snapshot = workbench::open(store, id).await?;
-        snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::Invalid)?;
+        snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::invalid)?;
         let offer = global.config()?.resolve(&self.model)?;
         offer.check()?;
         let advice =

@@ -135,7 +135,7 @@ impl EditCommand {
             evidence: None,
             backing: vec![],
         };
-        let nothing_to = |verb| Error::Invalid(format!("there is nothing to {verb}."));
+        let nothing_to = |verb| Error::invalid(format!("there is nothing to {verb}."));
         Ok(LogAction::Decide(match self {
             Self::Accept(CharacterArgs { characters, .. }) => CurationDecision::Accept { characters },
             Self::Dismiss(CharacterArgs { characters, .. }) => CurationDecision::Reject { characters },
@@ -158,7 +158,7 @@ impl EditCommand {
             Self::Reject(relation) => judge(vec![], vec![relation.claim()], vec![]),
             Self::Retract(relation) => judge(vec![relation.claim()], vec![], vec![]),
             Self::Decide { decision, .. } => serde_json::from_str(&decision)
-                .map_err(|error| Error::Invalid(format!("the decision cannot be read: {error}.")))?,
+                .map_err(|error| Error::invalid(format!("the decision cannot be read: {error}.")))?,
             Self::Undo { .. } => {
                 return view
                     .outline
@@ -183,10 +183,10 @@ fn mention(view: &EditorView, name: &str, number: usize) -> Result<Span> {
     let is_meant = |other: &String| other.to_lowercase() == name.to_lowercase();
     let character = view.characters.values().find(|it| it.aliases.iter().chain([&it.name]).any(is_meant));
     let character =
-        character.ok_or_else(|| Error::Invalid(format!("there is no character called {name:.60}.")))?;
+        character.ok_or_else(|| Error::invalid(format!("there is no character called {name:.60}.")))?;
     let found = number.checked_sub(1).and_then(|index| character.mentions.get(index));
     found.map(|&(start, end, _)| Span { start, end }).ok_or_else(|| {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{name} has {}, and none numbered {number}.",
             counted(character.mentions.len(), "mention")
         ))

@@ -23,22 +23,29 @@ pub async fn create(
     read_only: bool,
     now: Timestamp,
 ) -> Result<String> {
-    names::check("token", name).map_err(Error::Invalid)?;
+    names::check("token", name).map_err(Error::invalid)?;
     let mut db = store.write_accounts().await?;
     let held = db.api_tokens(account.id).await?;
     if held.iter().any(|token| token.name == name) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a token is already called `{name}`. Revoke it, or choose another name."
         )));
     }
     if held.len() >= MAX_PER_ACCOUNT {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "an account can have {MAX_PER_ACCOUNT} tokens. Revoke one first."
         )));
     }
     let (name, text) = (name.to_owned(), format!("{PREFIX}{}", secret::token()?));
     let action = format!("made the API token {name} of {}", account.email);
-    let token = ApiToken { id: 0, account: account.id, name, read_only, created_at: now, last_used_at: None };
+    let token = ApiToken {
+        id: Default::default(),
+        account: account.id,
+        name,
+        read_only,
+        created_at: now,
+        last_used_at: None,
+    };
     db.insert_api_token(&token, &digest::sha256_hex(&text)).await?;
     db.insert_audit(actor.name(), None, &action, now).await?;
     db.commit().await?;
@@ -56,7 +63,10 @@ pub async fn revoke(
     let held = db.api_tokens(account.id).await?;
     let Some(token) = held.iter().find(|token| token.name == name) else {
         let nearest = names::nearest(name, held.iter().map(|token| &token.name));
-        return Err(Error::NotFound(format!("{} has no token called `{name:.80}`.{nearest}", account.email)));
+        return Err(Error::not_found(format!(
+            "{} has no token called `{name:.80}`.{nearest}",
+            account.email
+        )));
     };
     db.delete_api_token(token.id).await?;
     let action = format!("revoked the API token {name} of {}", account.email);

@@ -52,7 +52,7 @@ impl AccountName {
         if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control) {
             return Ok(Self(name.to_owned()));
         }
-        Err(Error::Invalid(format!("enter a name of up to {MAX_NAME_CHARS} characters, on one line.")))
+        Err(Error::invalid(format!("enter a name of up to {MAX_NAME_CHARS} characters, on one line.")))
     }
 
     pub fn as_str(&self) -> &str {
@@ -63,7 +63,7 @@ impl AccountName {
 impl Password {
     pub fn parse(typed: &str) -> Result<Self> {
         if !(MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&typed.chars().count()) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "choose a password of {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters. \
                  A few unrelated words do well."
             )));

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::LinkId;
 use tacit_base::{digest, secret};
 pub use tacit_store::accounts::links::{LinkPurpose, OneTimeLink};
 use tacit_store::{Db, Store};
@@ -44,7 +45,7 @@ pub async fn find(store: &Store, token: &str, now: Timestamp) -> Result<OneTimeL
 pub async fn cancel(
     store: &Store,
     actor: Actor<'_>,
-    id: i64,
+    id: LinkId,
     study: Option<&str>,
     now: Timestamp,
 ) -> Result<()> {
@@ -99,7 +100,7 @@ pub async fn reset(store: &Store, token: &str, password: &Password, now: Timesta
 async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &LinkPurpose, now: Timestamp) -> Result<String> {
     db.delete_links(now, |link| !purpose.is_invitation() && link.purpose == *purpose).await?;
     if purpose.is_invitation() && db.links(now).await?.len() >= MAX_OPEN_LINKS {
-        return Err(Error::Invalid(format!("{MAX_OPEN_LINKS} invitations are open. Cancel some first.")));
+        return Err(Error::invalid(format!("{MAX_OPEN_LINKS} invitations are open. Cancel some first.")));
     }
     let token = secret::token()?;
     let life = if purpose.is_invitation() { INVITATION_LIFETIME } else { DEFAULT_LIFETIME };
@@ -129,9 +130,8 @@ async fn grant(db: &mut Db, purpose: &LinkPurpose, account: &Account, now: Times
 }
 
 fn lapsed() -> Error {
-    Error::NotFound(
+    Error::not_found(
         "this link has been used, has expired or was cancelled. Ask for a new one. \
-         A new set-up link is printed each time the server starts."
-            .to_owned(),
+         A new set-up link is printed each time the server starts.",
     )
 }

@@ -10,9 +10,13 @@ use super::{Account, Actor, Rank, Role};
 /// The study and the account's role in it, unless it has none.
 pub async fn study(store: &Store, account: &Account, name: &str) -> Result<Option<(Study, Role)>> {
     let mut db = store.read().await?;
-    let held = db.memberships(account.id).await?.into_iter().find(|membership| membership.study == name);
-    let Some(role) = acting_role(account, held.map(|membership| membership.role)) else { return Ok(None) };
+    let Some(role) = role(&mut db, account, name).await? else { return Ok(None) };
     Ok(db.find_study(name).await?.map(|study| (study, role)))
+}
+
+pub(super) async fn role(db: &mut Db, account: &Account, study: &str) -> Result<Option<Role>> {
+    let held = db.memberships(account.id).await?.into_iter().find(|membership| membership.study == study);
+    Ok(acting_role(account, held.map(|membership| membership.role)))
 }
 
 /// Every study in which the account has a role, oldest first.
@@ -57,7 +61,7 @@ pub(super) async fn keep_an_owner(db: &mut Db, study: &str, leaving: &Account) -
     let mut owners = db.members(study).await?;
     owners.retain(|member| member.role == Role::Owner);
     match owners.as_slice() {
-        [only] if only.account.id == leaving.id => Err(Error::Invalid(format!(
+        [only] if only.account.id == leaving.id => Err(Error::invalid(format!(
             "`{}` is the only owner of `{study}`. Make someone else an owner first.",
             leaving.email
         ))),

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::SignInId;
 use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
@@ -32,7 +33,7 @@ pub async fn change_password(
     account: &Account,
     current: &str,
     new: &Password,
-    kept: Option<i64>,
+    kept: Option<SignInId>,
     now: Timestamp,
 ) -> Result<()> {
     if sign_ins::try_password(store, &account.email, current, now).await?.is_none() {
@@ -88,7 +89,7 @@ pub(super) async fn insert(
     let email = new.email.as_str();
     let account = db.insert_account(email, new.name.as_str(), hash, rank, now).await?;
     account
-        .ok_or_else(|| Error::Invalid(format!("`{email}` has an account already. Sign in with it instead.")))
+        .ok_or_else(|| Error::invalid(format!("`{email}` has an account already. Sign in with it instead.")))
 }
 
 /// Whatever let someone in under the old password goes with it.
@@ -96,7 +97,7 @@ pub(super) async fn replace_hash(
     db: &mut Db,
     account: &Account,
     hash: &str,
-    kept: Option<i64>,
+    kept: Option<SignInId>,
     now: Timestamp,
 ) -> Result<()> {
     db.set_password_hash(account.id, hash).await?;
@@ -113,5 +114,5 @@ async fn keep_an_administrator(db: &mut Db, leaving: &Account) -> Result<()> {
     if db.accounts().await?.iter().any(stays) {
         return Ok(());
     }
-    Err(Error::Invalid(format!("`{}` is the only administrator. Appoint another first.", leaving.email)))
+    Err(Error::invalid(format!("`{}` is the only administrator. Appoint another first.", leaving.email)))
 }

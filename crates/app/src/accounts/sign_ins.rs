@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::SignInId;
 use tacit_base::{digest, secret};
 pub use tacit_store::accounts::sign_ins::SignIn;
 use tacit_store::{Db, Store};
@@ -60,7 +61,7 @@ pub async fn end(
     store: &Store,
     actor: Actor<'_>,
     account: &Account,
-    unwanted: impl Fn(i64) -> bool,
+    unwanted: impl Fn(SignInId) -> bool,
     now: Timestamp,
 ) -> Result<usize> {
     let mut db = store.write_accounts().await?;
@@ -102,7 +103,7 @@ pub(super) async fn try_password(
     if tries >= FREE_TRIES && left.is_positive() {
         let minutes = left.as_secs().unsigned_abs().div_ceil(60).max(1);
         let unit = if minutes == 1 { "minute" } else { "minutes" };
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "too many wrong passwords. Wait {minutes} {unit}, or ask an administrator for a reset link."
         )));
     }

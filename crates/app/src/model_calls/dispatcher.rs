@@ -10,6 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::RunId;
 use tacit_llm::{
     CallTally, ChatReply, ChatRequest, FinishReason, Model, ModelConfig, ModelError, TransientError, Usage,
     estimate_prompt_tokens,
@@ -38,7 +39,7 @@ pub struct Dispatcher {
     scribe: WriteQueue,
     offer: ModelConfig,
     reuse: CachePolicy,
-    run: Option<i64>,
+    run: Option<RunId>,
     identity: OnceLock<Result<String>>,
     model: OnceCell<Arc<dyn Model>>,
     meter: BudgetMeter,
@@ -68,7 +69,7 @@ impl Dispatcher {
         }
     }
 
-    pub fn of_run(self, run: i64) -> Self {
+    pub fn of_run(self, run: RunId) -> Self {
         Self { run: Some(run), ..self }
     }
 
@@ -191,7 +192,7 @@ impl Dispatcher {
                     return Ok(reply);
                 }
                 Err(ModelError::Fatal(message)) => {
-                    return Err(self.ended.get_or_init(|| Error::Invalid(message)).clone().into());
+                    return Err(self.ended.get_or_init(|| Error::invalid(message)).clone().into());
                 }
                 Err(ModelError::Failed(message)) => return Err(StopReason::Context(message)),
                 Err(ModelError::Passing { setback, message, wait }) => (setback, message, wait),
@@ -220,7 +221,7 @@ impl Dispatcher {
         let in_a_row = self.given_up_in_a_row.fetch_add(1, Relaxed) + 1;
         if setback == TransientError::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight()
         {
-            return StopReason::Run(Error::Invalid(message));
+            return StopReason::Run(Error::invalid(message));
         }
         StopReason::Context(message)
     }

@@ -52,7 +52,7 @@ impl Embedder {
     async fn embed_batch(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, StopReason> {
         let reply = self.caller.reply(ChatRequest::from_texts(texts.to_vec())).await?;
         let lacking = || {
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "{} gave no vector for some passage. Is it an embedding model?",
                 self.name
             ))

@@ -72,7 +72,7 @@ impl BudgetMeter {
         match self.budget.passed_by(books.tally.calls + books.reserved.len() + 1, usage, self.prices) {
             Some((limit, option)) if books.reserved.is_empty() => {
                 let refusal = format!("the budget of {limit} {BUDGET_EXHAUSTED}. Raise it with {option}.");
-                Err(books.refusal.insert(Error::Invalid(refusal)).clone())
+                Err(books.refusal.insert(Error::invalid(refusal)).clone())
             }
             Some(_) => Ok(None),
             None => {

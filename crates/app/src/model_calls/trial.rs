@@ -35,10 +35,10 @@ pub async fn make_test_call(offer: &ModelConfig) -> Result<TestCall> {
     let reply = model.reply(&request).await.map_err(|error| {
         let (ModelError::Fatal(message) | ModelError::Failed(message) | ModelError::Passing { message, .. }) =
             error;
-        Error::Invalid(message)
+        Error::invalid(message)
     })?;
     if !matches!(reply.finish, FinishReason::Complete | FinishReason::Cut) {
-        return Err(Error::Invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
+        return Err(Error::invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
     }
     let (seconds, usage) = (start.elapsed().as_secs_f64(), reply.usage_for(&request));
     Ok(TestCall { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })

@@ -29,7 +29,7 @@ pub async fn delete(
 ) -> Result<DeletionTraces> {
     let (mut db, name) = (store.write().await?, &run.name);
     if db.lock_run(name).await? != Some((run.id, run.finished)) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the run \"{name}\" has just finished or been deleted, so nothing was changed. Look at it again."
         )));
     }
@@ -47,13 +47,13 @@ async fn check_unused(db: &mut Db, run: &RunSummary) -> Result<()> {
     }
     let (name, studies) = (&run.name, users_of_run(db, &run.name).await?);
     if !studies.is_empty() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the run \"{name}\" is used by {}, now or in a published version. Delete that first.",
             listed(studies.iter().map(|study| format!("the study `{study}`")))
         )));
     }
     if db.is_awaited_by_workbench(name).await? {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a workbench started the run \"{name}\" and has yet to take in its result. Open or delete that \
              workbench first."
         )));

@@ -49,7 +49,7 @@ impl PipelineTask {
             RunRecipe::Relations { format: graph::FORMAT, prompts, method, settings, .. } => {
                 Ok((Self::Relations { method, settings }, Prompts::parse(relations::STEPS, &prompts)?))
             }
-            _ => Err(Error::Invalid(format!("this release of Tacit cannot carry out the run \"{run}\"."))),
+            _ => Err(Error::invalid(format!("this release of Tacit cannot carry out the run \"{run}\"."))),
         }
     }
 
@@ -66,7 +66,7 @@ impl PipelineTask {
             Self::Iie => check_contexts(contexts.iter()),
             Self::Relations { .. } => check_documents(contexts),
         };
-        checked.map_err(Error::Invalid)?;
+        checked.map_err(Error::invalid)?;
         match self {
             Self::Iie => Ok(()),
             Self::Relations { method, settings } => relations::check(*method, settings, contexts),
@@ -110,7 +110,7 @@ pub async fn create(store: &Store, plan: RunPlan, task: PipelineTask) -> Result<
         RunName::Chosen(name) => name.clone(),
         RunName::After(words) => names::slug(&format!("{words:.28} {:.28}", plan.model.short_name()), "run"),
     };
-    names::check("run", &first_name).map_err(Error::Invalid)?;
+    names::check("run", &first_name).map_err(Error::invalid)?;
     let mut run = NewRun {
         name: first_name.clone(),
         model: plan.model.to_string(),
@@ -127,7 +127,7 @@ pub async fn create(store: &Store, plan: RunPlan, task: PipelineTask) -> Result<
             (None, _) => break,
             (Some(_), RunName::After(_)) => run.name = format!("{first_name}-{number}"),
             (Some(what), RunName::Chosen(name)) => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "the run \"{name}\" already exists, with {what}. Give the new run another name."
                 )));
             }

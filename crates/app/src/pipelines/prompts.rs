@@ -74,12 +74,12 @@ impl Prompts {
         let parse = |step: &PromptStep| {
             let name = format!("the prompt {}.toml", step.name);
             let source =
-                sources.get(step.name).ok_or_else(|| Error::Invalid(format!("{name} is missing")))?;
+                sources.get(step.name).ok_or_else(|| Error::invalid(format!("{name} is missing")))?;
             // How a file was saved must not make it another prompt.
             let source = source.replace("\r\n", "\n");
             let file = TomlFile::new(&name, &source).parse(FORMAT)?;
             let prompt = Prompt::new(step, &file, source)
-                .map_err(|problem| Error::Invalid(format!("{name}: {problem:.1000}")))?;
+                .map_err(|problem| Error::invalid(format!("{name}: {problem:.1000}")))?;
             Ok((step.name.to_owned(), prompt))
         };
         steps.iter().map(parse).collect::<Result<_>>().map(Self)
@@ -115,9 +115,9 @@ impl Prompts {
 
     pub fn messages(&self, step: PromptStep, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
         let prompt =
-            self.0.get(step.name).ok_or_else(|| Error::Internal(format!("no prompt for {}", step.name)))?;
+            self.0.get(step.name).ok_or_else(|| Error::internal(format!("no prompt for {}", step.name)))?;
         let question = render(&prompt.question, values)
-            .map_err(|problem| Error::Invalid(format!("the prompt {}.toml: {problem}", step.name)))?;
+            .map_err(|problem| Error::invalid(format!("the prompt {}.toml: {problem}", step.name)))?;
         let mut messages: Vec<Message> = prompt.opening.iter().cloned().chain([question]).collect();
         // What is the same for a whole run belongs in the instructions, which a model reads only once.
         if let (Some(instructions), Some(relations)) = (messages.first_mut(), values.get("relations")) {
@@ -212,7 +212,7 @@ fn read_folder(folder: &Path, steps: &[PromptStep]) -> Result<BTreeMap<String, S
         let stem =
             file_name.trim_end_matches(".txt").strip_suffix(".toml").filter(|stem| !stem.starts_with('.'));
         let Some(stem) = stem else { continue };
-        let refuse = |problem: &str| Error::Invalid(format!("{} {problem}", path.display()));
+        let refuse = |problem: &str| Error::invalid(format!("{} {problem}", path.display()));
         if !steps.iter().any(|step| step.name == stem) {
             return Err(refuse(&format!("is the prompt of no step. The prompts are {names}.")));
         }
@@ -223,7 +223,7 @@ fn read_folder(folder: &Path, steps: &[PromptStep]) -> Result<BTreeMap<String, S
         }
     }
     if sources.is_empty() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{0} holds no prompts. Write them there with `tacit run prompts {0}`.",
             folder.display()
         )));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::{encoding, names};
 use tacit_items::extraction::{Context, Extraction};
 use tacit_items::graph::Graph;
@@ -75,10 +75,10 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
         format: u32,
     }
     let text = encoding::decode(file_name, bytes)?.value;
-    let refuse = |error| Error::Invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
+    let refuse = |error| Error::invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
     match serde_json::from_str(&text).map_err(refuse)? {
         RecordingVersion { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
-        RecordingVersion { format } => Err(Error::Invalid(format!(
+        RecordingVersion { format } => Err(Error::invalid(format!(
             "{file_name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
         ))),
     }
@@ -107,18 +107,16 @@ pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
         db.delete_run(run.id, true).await?;
     }
     db.commit().await?;
-    outcome.map_err(|error| match error {
-        Error::Invalid(why) => Error::Invalid(format!(
-            "cannot replay \"{name}\": {why} The recording was changed, or comes from another release of Tacit."
-        )),
-        other => other,
-    })
+    outcome.map_err(|error| match error.kind() {
+ErrorKind::Invalid => error.map_problem(|why| format!("cannot replay \"{name}\": {why} The recording was changed, or comes from another release of Tacit.")),
+_ => error,
+})
 }
 
 /// Stores the run with its calls, and no results. `None` if it is here already.
 async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>> {
     let Recording { name, model, recipe, contexts, calls, skipped, results, .. } = recording;
-    names::check("run", &name).map_err(Error::Invalid)?;
+    names::check("run", &name).map_err(Error::invalid)?;
     let model = model.parse::<tacit_llm::ModelSpec>()?.to_string();
     let (task, prompts) = PipelineTask::from_recipe(&name, recipe)?;
     task.check(&contexts)?;
@@ -131,7 +129,7 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
         new.contexts.iter().map(|context| &context.id).zip(0..).collect();
     let position = |id: &String| {
         let stray =
-            || Error::Invalid(format!("the recording names a context \"{id:.80}\" that it lacks. {REMEDY}"));
+            || Error::invalid(format!("the recording names a context \"{id:.80}\" that it lacks. {REMEDY}"));
         positions.get(id).copied().ok_or_else(stray)
     };
     for call in calls {
@@ -154,7 +152,7 @@ async fn refuse_another(db: &mut Db, name: &str, results: &str) -> Result<()> {
     if stored.finished && digest_of_results(&db.any_run_so_far(&stored).await?)? == results {
         return Ok(());
     }
-    Err(Error::Invalid(format!("a different run is already named \"{name}\". Give this one another name.")))
+    Err(Error::invalid(format!("a different run is already named \"{name}\". Give this one another name.")))
 }
 
 fn skipped<T: ContextResult + PartialEq>(

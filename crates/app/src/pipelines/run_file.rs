@@ -22,7 +22,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
     let whole = run.into();
     match &whole {
         AnyRun::Iie(run) => {
-            run.check().map_err(Error::Invalid)?;
+            run.check().map_err(Error::invalid)?;
             let new = NewRun {
                 name: run.name.clone(),
                 model: run.model.clone(),
@@ -33,7 +33,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
             store_finished(store, &new, &run.contexts, &whole).await
         }
         AnyRun::Relations(run) => {
-            run.check().map_err(Error::Invalid)?;
+            run.check().map_err(Error::invalid)?;
             let new = NewRun {
                 name: run.name.clone(),
                 model: run.model.clone(),
@@ -54,7 +54,7 @@ pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {
 
 /// Reads and checks a run file of either kind. `file_name` is for messages.
 pub fn read_any_run(file_name: &str, bytes: &[u8]) -> Result<AnyRun> {
-    let refusal = |problem: String| Error::Invalid(format!("{file_name}: {problem}"));
+    let refusal = |problem: String| Error::invalid(format!("{file_name}: {problem}"));
     if bytes.len() > MAX_RUN_MEBIBYTES << 20 {
         return Err(refusal(format!("a run file holds at most {MAX_RUN_MEBIBYTES} MiB. Split the run.")));
     }
@@ -66,7 +66,7 @@ pub fn read_run(file_name: &str, bytes: &[u8]) -> Result<Run> {
     match read_any_run(file_name, bytes)? {
         AnyRun::Iie(run) => Ok(run),
         AnyRun::Relations(_) => {
-            Err(Error::Invalid(format!("{file_name} holds character graphs, and this needs triplets.")))
+            Err(Error::invalid(format!("{file_name} holds character graphs, and this needs triplets.")))
         }
     }
 }
@@ -83,7 +83,7 @@ async fn store_finished(
         if stored.finished && db.any_run_so_far(&stored).await? == *whole {
             return Ok(());
         }
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a different run is already named \"{}\", and runs never change. Give this one another name.",
             new.name
         )));

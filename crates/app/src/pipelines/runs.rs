@@ -125,7 +125,7 @@ async fn work_through(
         |position: usize| work_and_save(pipeline, prompts, session, position, &contexts[position].0, options);
     let failures = caller.each(pending.into_iter().map(work)).await?;
     let Some(why) = failures.last() else { return Ok(()) };
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "the model gave no reply for {} of the {}s: {why} If that lasts, \
          `tacit run resume {} --skip-failed` finishes the run without them.",
         failures.len(),

@@ -14,7 +14,7 @@ pub use progress::BackupProgress;
 use serde::Serialize;
 use tacit_base::disk::out_file;
 use tacit_base::disk::partial_file::PartialFile;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::listed;
 use tacit_store::transfer::{TableSchema, TransferSource, TransferTarget};
@@ -54,10 +54,10 @@ pub async fn make(
     let shown = path.display();
     match path.exists() {
         true if !file::is_backup(path) => {
-            return Err(Error::Invalid(format!("{shown} exists, and is not a backup. Choose another name.")));
+            return Err(Error::invalid(format!("{shown} exists, and is not a backup. Choose another name.")));
         }
         true if !replace => {
-            return Err(Error::Invalid(format!("{shown} exists. Choose another name, or add --replace.")));
+            return Err(Error::invalid(format!("{shown} exists.")).with_remedy(Remedy::ReplaceBackup));
         }
         _ => {}
     }
@@ -129,7 +129,7 @@ pub async fn move_to_postgres(
 pub fn refuse_if_moved(folder: &Path) -> Result<()> {
     match Some(folder.join(MOVED_NOTE)).filter(|note| note.exists()) {
         None => Ok(()),
-        Some(note) => Err(Error::Invalid(format!(
+        Some(note) => Err(Error::invalid(format!(
             "the database in {} was moved to PostgreSQL. Set TACIT_DATABASE_URL. To go back to this older \
              copy, delete {}.",
             folder.display(),
@@ -214,7 +214,7 @@ async fn load(
         target.each_row(table, add).await?;
         if !end.matches(&found) {
             let name = &table.name;
-            return Err(Error::Internal(format!("the table {name} came out changed, so nothing was kept.")));
+            return Err(Error::internal(format!("the table {name} came out changed, so nothing was kept.")));
         }
     }
     target.complete().await

@@ -4,7 +4,7 @@ mod address;
 
 pub use address::public_url;
 use serde::Serialize;
-use tacit_base::error::Result;
+use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_llm::config::{Config, ModelConfig};
 use tacit_store::disk::{DISK_IS_FULL, WriteCheck, is_disk_full};
@@ -18,7 +18,7 @@ pub struct CheckResult {
     pub subject: String,
     pub verdict: CheckStatus,
     /// What was found and, unless all is well, the remedy.
-    pub detail: String,
+    pub detail: Message,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -135,7 +135,7 @@ fn open_folder(_: &Location) -> Option<Finding> {
 }
 
 impl CheckStatus {
-    pub fn on(self, subject: &str, detail: impl ToString) -> CheckResult {
-        CheckResult { subject: subject.to_owned(), verdict: self, detail: detail.to_string() }
+    pub fn on(self, subject: &str, detail: impl Into<Message>) -> CheckResult {
+        CheckResult { subject: subject.to_owned(), verdict: self, detail: detail.into() }
     }
 }

@@ -9,7 +9,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::process::background;
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::ModelSpec;
@@ -138,7 +138,7 @@ impl ClaimedJob {
     }
 
     async fn see_through(self, stop: ShutdownSignal) {
-        let job = self.job.id;
+        let job = self.job.id.0;
         tracing::info!(job, model = self.job.model.as_str(), "took a job");
         let deadline = watch::Sender::new(self.since + RENEWAL_TIMEOUT);
         let performing = AssertUnwindSafe(self.perform()).catch_unwind().map(|caught| {
@@ -155,7 +155,7 @@ impl ClaimedJob {
             None => None,
             Some(Ok(())) => Some(JobState::Done),
             // Not the job's fault: when its claim lapses it is tried again.
-            Some(Err(error @ Error::Database(_))) => {
+            Some(Err(error)) if error.kind() == ErrorKind::Database => {
                 return tracing::warn!(job, "left a job for its claim to lapse: {error}");
             }
             Some(Err(_)) => Some(JobState::Failed),
@@ -174,7 +174,7 @@ impl ClaimedJob {
 
     async fn perform(&self) -> Result<()> {
         if self.claim.vanished >= MAX_LAPSED_CLAIMS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the work was broken off {MAX_LAPSED_CLAIMS} times at the same point. Check the server's log, \
                  and that it has enough memory for this model."
             )));
@@ -206,7 +206,7 @@ impl ClaimedJob {
             let latest = *deadline.borrow();
             match timeout_at(latest, beat).await {
                 Ok(Ok(Some(asked))) => deadline.send_modify(|deadline| *deadline = asked + RENEWAL_TIMEOUT),
-                Ok(Err(error)) => tracing::warn!(job = self.job.id, "missed a heartbeat: {error}"),
+                Ok(Err(error)) => tracing::warn!(job = self.job.id.0, "missed a heartbeat: {error}"),
                 Ok(Ok(None)) | Err(_) => return,
             }
         }

@@ -7,6 +7,7 @@ pub mod progress;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{CohortId, FormId};
 use tacit_base::seeded::Seeded;
 use tacit_forms::adaptive;
 use tacit_forms::adaptive::{CappedStoppingRule, FormLength, ItemTally, SPARE_TURNS, SittingVotes};
@@ -64,7 +65,7 @@ pub(super) async fn draw(
     cohort: &StoredCohort,
     length: FormLength,
     now: Timestamp,
-) -> Result<Result<i64, EntryRefusal>> {
+) -> Result<Result<FormId, EntryRefusal>> {
     let cohort = update_tally(db, cohort.id, now).await?;
     let source = match next_source(db, cohort.id).await? {
         Ok(source) => source,
@@ -80,7 +81,7 @@ pub(super) async fn draw(
 }
 
 /// Takes in every sitting that is due, and gives the cohort as it now is. The study must be locked.
-pub(super) async fn update_tally(db: &mut Db, cohort: i64, now: Timestamp) -> Result<StoredCohort> {
+pub(super) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) -> Result<StoredCohort> {
     // Another server may have changed the settings since the caller read them.
     let cohort = db.cohort(cohort).await?;
     let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };
@@ -117,7 +118,7 @@ fn terms(cohort: &StoredCohort, AdaptiveSettings { max_votes, keep_ties, .. }: A
 }
 
 /// The source of the next item that is sure to need another vote.
-async fn next_source(db: &mut Db, cohort: i64) -> Result<Result<String, EntryRefusal>> {
+async fn next_source(db: &mut Db, cohort: CohortId) -> Result<Result<String, EntryRefusal>> {
     Ok(match db.next_turn(cohort).await? {
         Some((turn, source)) if turn < SPARE_TURNS => Ok(source),
         Some(_) => Err(EntryRefusal::Awaited),

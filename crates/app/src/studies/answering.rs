@@ -129,5 +129,5 @@ fn follow_sheet(
 }
 
 fn unknown() -> Error {
-    Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned())
+    Error::not_found("This link leads to no study. Check that you have all of it.")
 }

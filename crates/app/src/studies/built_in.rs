@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::names;
 use tacit_forms::definition::{Definition, Draft, OrphanedSettings, RuleChoice, SourceKind, TableChoice};
 
@@ -49,7 +49,7 @@ pub fn named(name: &str) -> Result<&'static BuiltInTemplate> {
     let all = all()?;
     all.iter().find(|form| form.name == name).ok_or_else(|| {
         let nearest = names::nearest(name, all.iter().map(|form| &form.name));
-        Error::Invalid(format!("no built-in form or plan is called `{name}`.{nearest}"))
+        Error::invalid(format!("no built-in form or plan is called `{name}`.{nearest}"))
     })
 }
 
@@ -68,18 +68,17 @@ impl BuiltInTemplate {
     }
 
     pub fn check_fits(&self, kind: SourceKind) -> Result<()> {
+        let problem = format!("the form `{}` is for a study of {}.", self.name, self.source.noun());
         let remedy = match (self.source, kind) {
             (own, _) if own == kind => return Ok(()),
             (SourceKind::Rules, SourceKind::None) => "Add a [rules] table".to_owned(),
-            (SourceKind::Table, SourceKind::None) => "Name one, as in --table texts.csv".to_owned(),
+            (SourceKind::Table, SourceKind::None) => {
+                return Err(Error::invalid(problem).with_remedy(Remedy::NameTable));
+            }
             (_, SourceKind::None) => "Name at least one run; `tacit run list` shows them".to_owned(),
             _ => format!("For {}, use the form `{}`", kind.noun(), usual(kind)?.name),
         };
-        Err(Error::Invalid(format!(
-            "the form `{}` is for a study of {}. {remedy}.",
-            self.name,
-            self.source.noun()
-        )))
+        Err(Error::invalid(format!("{problem} {remedy}.")))
     }
 
     /// A new study of this form, which must not be one for a table.
@@ -123,7 +122,7 @@ impl BuiltInTemplate {
         per_form: usize,
         mut context: tera::Context,
     ) -> Result<String> {
-        names::check("study", name).map_err(Error::Invalid)?;
+        names::check("study", name).map_err(Error::invalid)?;
         context.insert("name", name);
         context.insert("form", self);
         context.insert("template", &toml::Value::from(template).to_string());

@@ -156,7 +156,7 @@ impl BundleReplay {
     /// One that fails does not keep the others from being tried.
     fn new(name: &str, outcome: Result<ReplayOutcome>) -> Result<Self> {
         let outcome = match outcome {
-            Err(Error::Invalid(why) | Error::NotFound(why)) => ReplayOutcome::Failed { why },
+            Err(error) if error.is_refusal() => ReplayOutcome::Failed { why: error.to_string() },
             other => other?,
         };
         Ok(Self { name: name.to_owned(), outcome })

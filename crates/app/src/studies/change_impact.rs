@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
+use tacit_base::id::StudyId;
 use tacit_base::text::names;
 use tacit_base::text::words::{first_few, listed};
 use tacit_forms::compose::Composition;
@@ -42,7 +43,7 @@ pub struct ChangeImpact {
 }
 
 struct ImpactBasis {
-    study: i64,
+    study: StudyId,
     history: History,
     /// Those that are made now.
     decisions: ChangeDecisions,
@@ -69,7 +70,7 @@ impl ChangeImpact {
     /// `next` is the composition of `draft`, if that is to be a new version.
     pub(super) async fn compute(
         store: &Store,
-        study: i64,
+        study: StudyId,
         history: History,
         (draft, next): (&Draft, Option<&Composition>),
         choices: &ChangeChoices,
@@ -150,7 +151,7 @@ fn state_recoding<'a>(
         };
         let codes = || change.later_options.iter().map(|option| &option.code);
         if !new.is_empty() && codes().all(|code| code != new) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{new:.80}` is none of the new labels: {}.",
                 listed(codes())
             )));
@@ -159,7 +160,7 @@ fn state_recoding<'a>(
         is_used = true;
     }
     if !is_used {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "no change that you keep here rewords labels of which `{old:.80}` was one. Name the change to keep too."
         )));
     }
@@ -171,14 +172,13 @@ fn check_clear(change: &VersionChange) -> Result<()> {
     if change.decision != Some(ChangeDecision::Keep) || change.unclear.is_empty() {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "nothing was changed. To keep the answers from before change {}, say what has become of {}. The labels \
-         are now {}. Add --read OLD=NEW for each, with nothing after = for one that is gone. The API \
-         takes `read`, and the console has lists.",
+         are now {}.",
         change.id,
         listed(change.unclear.iter().map(|code| format!("`{code}`"))),
         listed(change.later_options.iter().map(|option| format!("`{}`", option.code))),
-    )))
+    )).with_remedy(Remedy::MapOldLabels))
 }
 
 pub(super) fn changed_meanwhile() -> Error {
@@ -198,7 +198,7 @@ impl ChangeChoices {
     /// A change that is named goes before [`ALL`].
     fn resolve(&self, changes: &[VersionChange]) -> Result<ChangeDecisions> {
         if let Some(id) = self.keep.iter().find(|id| self.set_aside.contains(id)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{id}` is both to be kept and to be set aside. Choose one."
             )));
         }
@@ -216,7 +216,7 @@ impl ChangeChoices {
                     decisions.insert(id.clone(), decision.into());
                 } else {
                     let nearest = names::nearest(id, open().map(|change| &change.id));
-                    return Err(Error::Invalid(format!("no change to decide has the id `{id}`.{nearest}")));
+                    return Err(Error::invalid(format!("no change to decide has the id `{id}`.{nearest}")));
                 }
             }
         }

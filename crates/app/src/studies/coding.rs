@@ -7,6 +7,7 @@ pub mod suggesting;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Codes, CodingPassage, CodingTask, Coverage};
 use tacit_forms::observations::{CohortKind, Observations};
 use tacit_store::Store;
@@ -16,7 +17,7 @@ use crate::studies::{drafting, observing, sources};
 
 /// All that there is to code in a study.
 pub struct CodingData {
-    pub study: i64,
+    pub study: StudyId,
     /// Whether the answers are those of simulated participants.
     pub simulated: bool,
     pub passages: Vec<CodingPassage>,
@@ -73,7 +74,7 @@ impl CodingData {
 
     pub fn passage(&self, number: usize) -> Result<&CodingPassage> {
         let found = self.passages.iter().find(|passage| passage.number() == number);
-        found.ok_or_else(|| Error::NotFound(format!("there is no context {number} to code.")))
+        found.ok_or_else(|| Error::not_found(format!("there is no context {number} to code.")))
     }
 
     pub fn progress(&self) -> CodingProgress {
@@ -109,7 +110,7 @@ impl CodingProgress {
 /// Has `change` edit the latest codes of `passages`, and stores all that it did, or after an error nothing.
 pub async fn edit<T>(
     store: &Store,
-    study: i64,
+    study: StudyId,
     passages: &[CodingPassage],
     coder: Coder,
     change: impl FnOnce(&mut CodeEditor) -> Result<T>,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
+use tacit_base::id::FormId;
 use tacit_forms::definition::Cohort;
 use tacit_forms::observations::Standing;
 use tacit_stats::median;
@@ -91,7 +92,7 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
 fn of_cohort(
     stored: StoredCohort,
     sittings: &[SittingGroup],
-    durations: &[(i64, f64)],
+    durations: &[(FormId, f64)],
     forms: &Forms,
     now: Timestamp,
 ) -> CohortProgress {
@@ -163,7 +164,7 @@ fn dropouts(sittings: &[(&SittingGroup, &PublishedForm)], cohort: &Cohort, now: 
 fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<DoubtfulCheck> {
     let mut checks: BTreeMap<&str, DoubtfulCheck> = BTreeMap::new();
     // For each form, how many people failed just these questions.
-    let mut by_form: HashMap<i64, (&PublishedForm, HashMap<&[String], usize>)> = HashMap::new();
+    let mut by_form: HashMap<FormId, (&PublishedForm, HashMap<&[String], usize>)> = HashMap::new();
     for (SittingGroup { sitting, count }, form) in sittings {
         if sitting.finished_at.is_some() && sitting.withdrawn_at.is_none() {
             let (_, failures) = by_form.entry(sitting.form).or_insert((form, HashMap::new()));

@@ -46,13 +46,13 @@ pub async fn logged_as(db: &mut Db, name: &str) -> Result<String> {
 pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
     if study.state == StudyState::Open {
         let name = &study.name;
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`{name}` is open, so people may be answering it. Close it first, in the console or with \
              `tacit study close {name}`."
         )));
     }
     if jobs(db, &study.name).await?.iter().any(|job| job.holder == ClaimHolder::Alive) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a model is sitting `{}` or suggesting its codes. Stop it first, and give it a second.",
             study.name
         )));

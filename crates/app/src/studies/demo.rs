@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::first_few;
 use tacit_files::tabular;
 use tacit_forms::compose;
@@ -44,11 +44,11 @@ pub async fn refuse_among_real_studies(store: &Store, name: &str) -> Result<()> 
     if real.is_empty() || examples.iter().any(|study| study.name == name) {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "this database holds real studies ({}), and the demo would add open ones that anyone with the link can \
-         enter. Serve yours with `tacit serve`, try the demo elsewhere with --data demo-data, or add --add-examples.",
+         enter.",
         first_few(real)
-    )))
+    )).with_remedy(Remedy::DemoElsewhere))
 }
 
 /// It has a name of the demo's, and so has each of its runs that is not a built-in example.

@@ -6,6 +6,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_base::secret;
 use tacit_base::text::{encoding, toml_file};
 use tacit_files::tabular;
@@ -189,7 +190,7 @@ pub(super) async fn create_from(
     let name = &draft.definition.name;
     let mut db = store.write().await?;
     let Some(id) = db.insert_study(draft, now).await? else {
-        return Err(Error::Invalid(format!("a study is already called `{name}`. Choose another name.")));
+        return Err(Error::invalid(format!("a study is already called `{name}`. Choose another name.")));
     };
     replace(&mut db, id, None, draft, file).await?;
     let study = db.study(name).await?;
@@ -256,7 +257,7 @@ pub async fn duplicate(store: &Store, name: &str, new_name: &str, now: Timestamp
 /// `file` is where the draft was read from. The study must be locked.
 pub async fn replace(
     db: &mut Db,
-    study: i64,
+    study: StudyId,
     before: Option<&Draft>,
     draft: &Draft,
     file: Option<&FileOrigin>,
@@ -272,14 +273,14 @@ pub async fn replace(
     save_cohorts(db, study, &draft.definition.cohorts).await
 }
 
-async fn save_cohorts(db: &mut Db, study: i64, cohorts: &[Cohort]) -> Result<()> {
+async fn save_cohorts(db: &mut Db, study: StudyId, cohorts: &[Cohort]) -> Result<()> {
     for stored in db.cohorts(study).await? {
         let name = &stored.settings.name;
         let kept = cohorts.iter().find(|cohort| cohort.name == *name);
         let stops_adapting =
             stored.settings.adaptive.is_some() && kept.is_some_and(|it| it.adaptive.is_none());
         if stops_adapting && db.cohort_is_used(stored.id).await? {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the cohort `{name}` is in use, so it must stay `adaptive`: its report depends on that. Add another \
                  cohort for fixed forms."
             )));
@@ -291,7 +292,7 @@ async fn save_cohorts(db: &mut Db, study: i64, cohorts: &[Cohort]) -> Result<()>
             db.delete_simulated_sittings(stored.id).await?;
         }
         if db.cohort_is_used(stored.id).await? {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the cohort `{name}` has participants or invitations, so it cannot be removed, renamed or \
                  change its kind. Keep it, and set `closes` to stop new entries."
             )));
@@ -301,7 +302,7 @@ async fn save_cohorts(db: &mut Db, study: i64, cohorts: &[Cohort]) -> Result<()>
     let models = db.model_cohorts(study).await?;
     for cohort in cohorts {
         if models.iter().any(|model| model.name == cohort.name) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a model sat the study as `{}`. Give the cohort another name.",
                 cohort.name
             )));

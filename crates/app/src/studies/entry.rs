@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{FormId, StudyId};
 use tacit_base::{digest, secret};
 use tacit_forms::definition::{EntryMethod, StudyState};
 use tacit_forms::form;
@@ -50,8 +51,7 @@ pub enum EntryRefusal {
 }
 
 pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
-    let unknown =
-        || Error::NotFound("This link leads to no study. Check that you have all of it.".to_owned());
+    let unknown = || Error::not_found("This link leads to no study. Check that you have all of it.");
     let mut db = store.read().await?;
     let (cohort, invited) = match db.cohort_by_link(link).await? {
         Some(cohort) => (cohort, None),
@@ -67,7 +67,7 @@ pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
     }
     let forms = current_forms(&mut db, cohort.study, cohort.study_version).await?;
     let Some(longest) = longest(&forms) else {
-        return Err(Error::NotFound("This study has not opened yet. Please try again later.".to_owned()));
+        return Err(Error::not_found("This study has not opened yet. Please try again later."));
     };
     let consent = db.consent(cohort.study, cohort.study_version).await?;
     Ok(EntryPoint { consent, longest_form: db.form(longest.id).await?, cohort, invited })
@@ -193,7 +193,7 @@ fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
     forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
 }
 
-fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<i64> {
+fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<FormId> {
     let load =
         |form: &&FormEntry| places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished));
     let form = forms
@@ -206,12 +206,12 @@ fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<i64> {
 /// A sitting that is not stored yet.
 pub fn new_sitting(
     cohort: &StoredCohort,
-    form: i64,
+    form: FormId,
     consent_version: String,
     now: Timestamp,
 ) -> Result<Sitting> {
     Ok(Sitting {
-        id: 0,
+        id: Default::default(),
         cohort: cohort.id,
         form,
         token: secret::token()?,
@@ -249,7 +249,7 @@ pub fn consent_version(consent: &str) -> String {
     digest::sha256_hex(consent).chars().take(12).collect()
 }
 
-pub(super) async fn current_forms(db: &mut Db, study: i64, version: i64) -> Result<Vec<FormEntry>> {
+pub(super) async fn current_forms(db: &mut Db, study: StudyId, version: i64) -> Result<Vec<FormEntry>> {
     let mut forms = db.forms(study).await?;
     forms.retain(|form| form.version == version);
     Ok(forms)

@@ -8,12 +8,14 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use tacit_base::id::CohortId;
+
 const HOUR: Duration = Duration::from_secs(3600);
 /// A few megabytes.
 const MAX_REMEMBERED: usize = 50_000;
 
 /// A cohort's id, and an address.
-type RateLimitKey = (i64, IpAddr);
+type RateLimitKey = (CohortId, IpAddr);
 
 /// When each address will have all its entries in hand again.
 #[derive(Default)]
@@ -30,7 +32,7 @@ impl EntryRateLimiter {
     /// The error is how long to wait. `per_hour` is 0 for no limit.
     pub fn take(
         &self,
-        cohort: i64,
+        cohort: CohortId,
         address: IpAddr,
         per_hour: u32,
         now: Instant,
@@ -98,7 +100,7 @@ mod tests {
         per_hour: u32,
         now: Instant,
     ) -> Option<Duration> {
-        rate.take(cohort, address.parse().unwrap(), per_hour, now).map(EntryPermit::spend).err()
+        rate.take(CohortId(cohort), address.parse().unwrap(), per_hour, now).map(EntryPermit::spend).err()
     }
 
     #[test]
@@ -116,7 +118,7 @@ mod tests {
     #[test]
     fn each_cohort_and_network_is_counted_apart_and_an_unspent_ticket_not_at_all() {
         let (rate, now) = (EntryRateLimiter::default(), Instant::now());
-        drop(rate.take(1, "192.0.2.1".parse().unwrap(), 1, now));
+        drop(rate.take(CohortId(1), "192.0.2.1".parse().unwrap(), 1, now));
         for (cohort, address, may_enter) in [
             (1, "192.0.2.1", true),
             (1, "::ffff:192.0.2.1", false),
@@ -136,7 +138,7 @@ mod tests {
         let (rate, now) = (EntryRateLimiter::default(), Instant::now());
         while enter(&rate, 1, "192.0.2.1", 5, now).is_none() {}
         for number in 0..2 * MAX_REMEMBERED as u32 {
-            rate.take(1, Ipv4Addr::from_bits(number).into(), 5, now).unwrap().spend();
+            rate.take(CohortId(1), Ipv4Addr::from_bits(number).into(), 5, now).unwrap().spend();
         }
         assert!(rate.lock().len() <= MAX_REMEMBERED);
         assert!(enter(&rate, 1, "192.0.2.1", 5, now).is_some());

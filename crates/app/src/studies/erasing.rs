@@ -6,6 +6,7 @@ mod reasons;
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::definition::StudyState;
 use tacit_forms::observations::CohortKind;
@@ -46,7 +47,7 @@ pub struct PurgeResult {
 }
 
 /// `name` is a pseudonym, a recruitment id or a completion code.
-pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<PersonalData> {
+pub async fn person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalData> {
     let Some(pseudonym) = participant_lookup::find(db, study, name).await? else {
         let recruitment_id = Some(name.trim().to_owned());
         return match db.count_invitations_of(study, name).await? {
@@ -59,7 +60,7 @@ pub async fn person(db: &mut Db, study: i64, name: &str) -> Result<PersonalData>
     let (sitting, _) = db.sitting_by_pseudonym(study, &pseudonym).await?;
     let cohort = db.cohort(sitting.cohort).await?.settings;
     if cohort.kind != CohortKind::People {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{pseudonym} is made up. To be rid of them, clear the simulated cohort `{}`.",
             cohort.name
         )));
@@ -106,7 +107,7 @@ pub async fn erase(
     Ok((person, store.vacuum().await))
 }
 
-async fn delete_sitting(db: &mut Db, study: i64, pseudonym: &str, now: Timestamp) -> Result<()> {
+async fn delete_sitting(db: &mut Db, study: StudyId, pseudonym: &str, now: Timestamp) -> Result<()> {
     let (sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
     // An adaptive cohort's tally has their votes, so it is counted again without them.
     db.forget_tally(sitting.cohort).await?;
@@ -148,14 +149,14 @@ pub async fn purge_ids(
 fn check_purgeable(name: &str, state: StudyState) -> Result<()> {
     match state {
         StudyState::Draft | StudyState::Closed => Ok(()),
-        StudyState::Open | StudyState::Paused => Err(Error::Invalid(format!(
+        StudyState::Open | StudyState::Paused => Err(Error::invalid(format!(
             "`{name}` is {}, so people can still finish and need their pay. Close it first, and pay everyone.",
             state.as_str()
         ))),
     }
 }
 
-async fn all_ids(db: &mut Db, study: i64) -> Result<(HeldIds, IdMatcher)> {
+async fn all_ids(db: &mut Db, study: StudyId) -> Result<(HeldIds, IdMatcher)> {
     let (recruited, mut invited) = (db.recruitment_ids(study).await?, Vec::new());
     for cohort in db.cohorts(study).await? {
         invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));

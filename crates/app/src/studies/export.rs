@@ -11,6 +11,7 @@ use jiff::Timestamp;
 pub use release::release;
 pub use rule_base::rule_base;
 use tacit_base::error::Result;
+use tacit_base::id::StudyId;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::form::{AnswerState, KeyedAnswer, QuestionSubject};
 use tacit_forms::lineage::{ItemStatus, Lineage, QuestionMeaning, TracedItem};
@@ -71,7 +72,7 @@ const WIDE: [&str; 15] = [
 /// A study of several versions has these too, after all others.
 const AS_ASKED: [&str; 3] = ["set_aside", "item_as_asked", "answer_as_given"];
 
-pub async fn export<W: Write>(store: &Store, study: i64, options: &ExportOptions, out: W) -> Result<W> {
+pub async fn export<W: Write>(store: &Store, study: StudyId, options: &ExportOptions, out: W) -> Result<W> {
     let respondents = Respondents::load(store, study, &options.cohorts).await?;
     let history = History::load(&mut store.read().await?, study).await?;
     let lineage = history.lineage();

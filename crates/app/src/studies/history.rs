@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{FormId, StudyId};
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{Definition, Draft};
 use tacit_forms::form::{KeyedAnswer, Route};
@@ -24,11 +25,11 @@ pub struct History {
 }
 
 impl History {
-    pub async fn load(db: &mut Db, study: i64) -> Result<Self> {
+    pub async fn load(db: &mut Db, study: StudyId) -> Result<Self> {
         Self::up_to(db, study, i64::MAX).await
     }
 
-    pub(super) async fn up_to(db: &mut Db, study: i64, version: i64) -> Result<Self> {
+    pub(super) async fn up_to(db: &mut Db, study: StudyId, version: i64) -> Result<Self> {
         let mut publications = db.publications(study).await?;
         publications.retain(|publication| publication.version <= version);
         let mut history =
@@ -61,7 +62,7 @@ impl History {
         if let Some((definition, composition)) = next {
             // No stored form has a negative id.
             let forms = composition.forms.iter().map(|composed| (&composed.form, &composed.key));
-            let forms = (i64::MIN..).zip(forms).collect();
+            let forms = (i64::MIN..).map(FormId).zip(forms).collect();
             versions.push(PublishedVersion { number: self.version() + 1, definition, forms });
         }
         Lineage::trace(&versions, decisions)
@@ -78,7 +79,7 @@ pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> 
         publications.find(|it| version.parse() == Ok(it.version))
     else {
         let (name, latest) = (&study.name, study.version);
-        return Err(Error::NotFound(format!(
+        return Err(Error::not_found(format!(
             "`{name}` has no version {version:.20}. Its latest is {latest}."
         )));
     };
@@ -88,7 +89,7 @@ pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> 
 }
 
 /// Of everyone in the cohorts that `draft` has, and of every model that sat the study.
-pub(super) async fn answer_counts(store: &Store, study: i64, draft: &Draft) -> Result<AnswerCounts> {
+pub(super) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) -> Result<AnswerCounts> {
     let names: HashSet<&String> = draft.definition.cohorts.iter().map(|cohort| &cohort.name).collect();
     let cohorts = sheets::cohorts(store, study, &[], |cohort| names.contains(&cohort.settings.name)).await?;
     let mut counts = AnswerCounts::new();
@@ -117,7 +118,7 @@ pub(super) async fn answer_counts(store: &Store, study: i64, draft: &Draft) -> R
 /// whoever has `failed` it since.
 pub(super) fn count(
     counts: &mut AnswerCounts,
-    (id, form): (i64, &PublishedForm),
+    (id, form): (FormId, &PublishedForm),
     route: &Route<'_>,
     failed: &[String],
 ) {
@@ -131,7 +132,7 @@ pub(super) fn count(
     }
 }
 
-fn add(counts: &mut AnswerCounts, (form, question): (i64, &str), answers: usize) {
+fn add(counts: &mut AnswerCounts, (form, question): (FormId, &str), answers: usize) {
     let questions = counts.entry(form).or_default();
     match questions.get_mut(question) {
         Some(count) => *count += answers,

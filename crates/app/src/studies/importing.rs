@@ -22,7 +22,7 @@ mod values;
 mod words;
 
 use jiff::Timestamp;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_files::survey::{ResponseState, Survey, SurveyResponse};
 use tacit_store::Store;
 
@@ -111,9 +111,8 @@ pub async fn questionnaire(
 fn wanted_form<'a>(request: &SurveyImportRequest<'a>) -> Result<Option<&'a str>> {
     match (request.form, request.corrections.and_then(Corrections::form)) {
         (Some(asked), Some(mapped)) if asked != mapped && mapped.split('@').next() != Some(asked) => {
-            Err(Error::Invalid(format!(
-                "the map is for the form `{mapped}`, not `{asked}`. Leave out --form, or write a new map."
-            )))
+            Err(Error::invalid(format!("the map is for the form `{mapped}`, not `{asked}`."))
+                .with_remedy(Remedy::FollowMap))
         }
         (asked, mapped) => Ok(mapped.or(asked)),
     }

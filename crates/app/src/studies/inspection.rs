@@ -6,6 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
+use tacit_base::id::{FormId, StudyId};
 use tacit_forms::form::{ExtraSection, Input};
 use tacit_forms::observations::{CohortKind, Standing};
 use tacit_store::Store;
@@ -96,12 +97,12 @@ pub struct SittingFilter {
 
 /// How long each form should take with each choice of extras. Working that out reads its whole text.
 #[derive(Default)]
-struct DurationEstimates(HashMap<(i64, Vec<ExtraSection>), f64>);
+struct DurationEstimates(HashMap<(FormId, Vec<ExtraSection>), f64>);
 
 /// The sittings of the cohorts called `cohorts`, or with none of all.
 pub async fn list(
     store: &Store,
-    study: i64,
+    study: StudyId,
     cohorts: &[String],
     identities: IdentityAccess,
     now: Timestamp,
@@ -124,7 +125,7 @@ pub async fn list(
 /// wanted. People come before simulated participants, and the newest first.
 pub async fn page(
     store: &Store,
-    study: i64,
+    study: StudyId,
     filter: &SittingFilter,
     choose: impl FnOnce(usize) -> Range<usize>,
     identities: IdentityAccess,
@@ -167,7 +168,7 @@ async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<Stri
 
 pub async fn inspect(
     store: &Store,
-    study: i64,
+    study: StudyId,
     pseudonym: &str,
     identities: IdentityAccess,
     now: Timestamp,

@@ -1,7 +1,8 @@
 //! Personal links, one for each person on a list.
 
 use serde::Serialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
+use tacit_base::id::StudyId;
 use tacit_base::secret;
 use tacit_files::tabular;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
@@ -16,38 +17,38 @@ const MAX_PEOPLE: usize = 50_000;
 pub const COLUMNS: [&str; 8] =
     ["email", "e-mail", "email address", "mail", "mail address", "id", "participant", "name"];
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Default, PartialEq, Serialize)]
 pub struct InvitationResult {
     pub added: usize,
     /// They keep the link they have.
     pub already_invited: usize,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// Invites everyone in a file of emails or other ids, or nobody if a line is wrong. Tacit sends no mail.
 pub async fn invite(
     store: &Store,
-    study: i64,
+    study: StudyId,
     cohort: &str,
     file_name: &str,
     bytes: &[u8],
 ) -> Result<InvitationResult> {
     let people = tabular::column::read(file_name, bytes, &COLUMNS)?;
     if people.value.len() > MAX_PEOPLE {
-        return Err(Error::Invalid(format!("{file_name} lists over {MAX_PEOPLE} people. Split it.")));
+        return Err(Error::invalid(format!("{file_name} lists over {MAX_PEOPLE} people. Split it.")));
     }
     let mut db = store.write().await?;
     db.lock_study(study).await?;
     let stored = db.cohort_named(study, cohort).await?;
     if stored.settings.entry != EntryMethod::Invitation {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the cohort `{cohort}` is not by invitation. Change its entry first."
         )));
     }
     let mut invited = InvitationResult { notes: people.notes, ..InvitationResult::default() };
     for (line, id) in people.value {
         let recruit = recruitment::recruit(EntryMethod::Invitation, &id, None).ok_or_else(|| {
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "{file_name}, line {line}: an id is one line of up to {MAX_ID_CHARS} characters."
             ))
         })?;
@@ -69,7 +70,7 @@ pub struct PersonalLink {
 /// Everyone invited, with the `address` of their token.
 pub async fn links(
     store: &Store,
-    study: i64,
+    study: StudyId,
     cohort: &str,
     address: impl Fn(&str) -> String,
 ) -> Result<Vec<PersonalLink>> {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use tacit_base::error::Result;
+use tacit_base::id::{CohortId, FormId, StudyId};
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::definition::Cohort;
 use tacit_forms::form::{CorrectedChecks, Route, Sheet};
@@ -30,7 +31,7 @@ pub struct StandingChanges {
 /// What [`mark`] would do.
 pub(super) async fn preview_marks(
     db: &mut Db,
-    study: i64,
+    study: StudyId,
     history: &History,
     lineage: &Lineage,
 ) -> Result<StandingChanges> {
@@ -46,7 +47,7 @@ pub(super) async fn preview_marks(
 /// The study must be locked.
 pub(super) async fn mark(
     db: &mut Db,
-    study: i64,
+    study: StudyId,
     history: &History,
     lineage: &Lineage,
 ) -> Result<StandingChanges> {
@@ -66,17 +67,17 @@ pub(super) async fn mark(
     Ok(remarked)
 }
 
-async fn cohorts(db: &mut Db, study: i64) -> Result<HashMap<i64, Cohort>> {
+async fn cohorts(db: &mut Db, study: StudyId) -> Result<HashMap<CohortId, Cohort>> {
     Ok(db.cohorts(study).await?.into_iter().map(|cohort| (cohort.id, cohort.settings)).collect())
 }
 
 /// The forms whose checks are to be marked otherwise than is stored.
 async fn corrections(
     db: &mut Db,
-    study: i64,
+    study: StudyId,
     history: &History,
     lineage: &Lineage,
-) -> Result<Vec<(i64, CorrectedChecks)>> {
+) -> Result<Vec<(FormId, CorrectedChecks)>> {
     let mut corrections = outdated(db, history.forms.keys().copied().collect(), lineage).await?;
     // A drawn form has the checks of published ones, and there may be thousands.
     if !corrections.is_empty() {
@@ -86,7 +87,11 @@ async fn corrections(
     Ok(corrections)
 }
 
-async fn outdated(db: &mut Db, forms: Vec<i64>, lineage: &Lineage) -> Result<Vec<(i64, CorrectedChecks)>> {
+async fn outdated(
+    db: &mut Db,
+    forms: Vec<FormId>,
+    lineage: &Lineage,
+) -> Result<Vec<(FormId, CorrectedChecks)>> {
     let mut outdated = Vec::new();
     for id in forms {
         let form = db.form(id).await?;
@@ -101,7 +106,7 @@ async fn outdated(db: &mut Db, forms: Vec<i64>, lineage: &Lineage) -> Result<Vec
 /// The form's sittings whose marks change, before and after. Those who withdrew have no answers left to mark.
 async fn marked_again(
     db: &mut Db,
-    form: i64,
+    form: FormId,
     corrected: &CorrectedChecks,
 ) -> Result<Vec<(Sitting, Sitting, Sheet)>> {
     let (published, mut changed) = (db.form(form).await?, Vec::new());
@@ -118,7 +123,7 @@ async fn marked_again(
 }
 
 impl StandingChanges {
-    fn count(&mut self, before: &Sitting, after: &Sitting, cohorts: &HashMap<i64, Cohort>) {
+    fn count(&mut self, before: &Sitting, after: &Sitting, cohorts: &HashMap<CohortId, Cohort>) {
         let Some(cohort) = cohorts.get(&before.cohort).filter(|it| it.kind == CohortKind::People) else {
             return;
         };

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use tacit_base::digest;
 use tacit_base::error::Result;
+use tacit_base::id::{FormId, StudyId};
 use tacit_forms::form::{AnswerState, CorrectedChecks, Route};
 use tacit_forms::lineage::QuestionMeaning;
 use tacit_forms::model_cohort::{ModelAnswer, ModelCohort, ModelSheet, ReplyUsage};
@@ -25,7 +26,7 @@ pub(super) struct LoadedModelSitting<'a> {
 /// Parts `names` into the model cohorts that they name, and the rest.
 pub(super) async fn named(
     store: &Store,
-    study: i64,
+    study: StudyId,
     names: &[String],
 ) -> Result<(Vec<StoredModelCohort>, Vec<String>)> {
     let mut models = store.read().await?.model_cohorts(study).await?;
@@ -56,7 +57,7 @@ pub(super) async fn each(
 pub(super) async fn observe<'a>(
     store: &Store,
     stored: &StoredModelCohort,
-    item_of: impl Fn(i64, &str) -> Option<(u32, QuestionMeaning<'a>)>,
+    item_of: impl Fn(FormId, &str) -> Option<(u32, QuestionMeaning<'a>)>,
 ) -> Result<ModelCohort> {
     let prompts = stored.recipe.prompts.iter();
     let mut cohort = ModelCohort {

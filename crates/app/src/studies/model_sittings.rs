@@ -15,6 +15,7 @@ mod status;
 mod tests;
 
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{ModelCohortId, StudyId};
 use tacit_base::text::words::counted;
 use tacit_forms::form::{AnswerState, Route};
 use tacit_llm::{Exchange, ModelConfig, RateLimits};
@@ -65,7 +66,7 @@ pub async fn update_policy(
 }
 
 /// Takes the cohort off the leaderboard. Its replies stay in the cache.
-pub async fn delete(store: &Store, study: i64, name: &str) -> Result<()> {
+pub async fn delete(store: &Store, study: StudyId, name: &str) -> Result<()> {
     let cohort = background::idle(store, study, name).await?;
     let mut db = store.write().await?;
     db.delete_model_cohort(cohort.id).await?;
@@ -96,7 +97,7 @@ async fn fill_all(store: &Store, cohort: &StoredModelCohort, caller: &Caller) ->
     let work = sittings.into_iter().map(|sitting| fill(store, cohort.id, &examiner, caller, sitting));
     let failures = caller.each(Vec::from_iter(work)).await?;
     failures.last().map_or(Ok(()), |why| {
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "the model gave no reply in {}: {why}",
             counted(failures.len(), "sitting")
         )))
@@ -105,7 +106,7 @@ async fn fill_all(store: &Store, cohort: &StoredModelCohort, caller: &Caller) ->
 
 async fn fill(
     store: &Store,
-    cohort: i64,
+    cohort: ModelCohortId,
     examiner: &FormFiller,
     caller: &Caller,
     mut sitting: ModelSitting,

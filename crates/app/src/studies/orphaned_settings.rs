@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_forms::compose;
 use tacit_forms::compose::ItemSource;
 use tacit_forms::definition::{Definition, Draft};
@@ -26,7 +26,7 @@ impl ExcludedRows {
         match sources::load(store, draft).await.and_then(|sources| texts(draft, &sources)) {
             Ok(texts) => Ok(Self(texts.into_iter().filter(|(id, _)| drop.contains(id)).collect())),
             // The draft is at fault, and is perhaps being mended.
-            Err(Error::Invalid(_) | Error::NotFound(_)) => Ok(Self::default()),
+            Err(error) if error.is_refusal() => Ok(Self::default()),
             Err(error) => Err(error),
         }
     }
@@ -64,7 +64,7 @@ pub async fn reconcile(store: &Store, draft: &mut Draft) -> Result<()> {
     let settled = sources::load(store, draft).await.and_then(|sources| reconcile_with(draft, &sources));
     match settled {
         // The study's pages point out a source that is at fault.
-        Err(Error::Invalid(_) | Error::NotFound(_)) => settle_instructions(draft),
+        Err(error) if error.is_refusal() => settle_instructions(draft),
         other => other,
     }
 }

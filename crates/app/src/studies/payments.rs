@@ -2,18 +2,19 @@
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PaymentList {
-    /// One id a line
+    /// One id a line.
     Approvals,
-    /// `id,amount` on each line
+    /// `id,amount` on each line.
     Bonuses,
-    /// A CSV of everyone who started, with their code, time and standing
+    /// A CSV of everyone who started, with their code, time and standing.
     All,
 }
 
@@ -30,12 +31,12 @@ pub struct Payment {
     pub bonus: Option<f64>,
 }
 
-pub async fn of_cohort(store: &Store, study: i64, cohort: &str) -> Result<Vec<Payment>> {
+pub async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
     let mut db = store.read().await?;
     let cohort = db.cohort_named(study, cohort).await?;
     let settings = &cohort.settings;
     if settings.kind != CohortKind::People {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`{}` is not a cohort of people, so nobody is paid.",
             settings.name
         )));

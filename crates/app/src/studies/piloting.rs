@@ -59,7 +59,7 @@ fn of_measure<'a>(assessments: &'a [Assessment], measure: Option<&str>) -> Resul
     fit.retain(|it| it.measure().name == measure);
     if fit.is_empty() {
         let nearest = names::nearest(measure, known);
-        return Err(Error::Invalid(format!("`{measure}` is no measure that a plurality decides.{nearest}")));
+        return Err(Error::invalid(format!("`{measure}` is no measure that a plurality decides.{nearest}")));
     }
     Ok(fit)
 }
@@ -85,13 +85,13 @@ fn chosen_sides<'a>(
     for name in names {
         let place = others.iter().position(|side| side.model == name.as_str()).ok_or_else(|| {
             let nearest = names::nearest(name, others.iter().map(|side| side.model));
-            Error::Invalid(format!("`{name}` is not among the study's models, or is named twice.{nearest}"))
+            Error::invalid(format!("`{name}` is not among the study's models, or is named twice.{nearest}"))
         })?;
         sides.push(others.remove(place));
     }
     sides.extend(others);
     if sides.len() < goal.models() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "telling two models apart takes a pilot of both, and this has only {}. Plan from assumptions.",
             listed(known)
         )));

@@ -15,9 +15,9 @@ pub fn pairs(observations: &Observations, plan: &AnalysisPlan) -> Result<Vec<Pai
     let pairs = observations.entailment_pairs(|item| is_probed(&item.measure));
     let study = &observations.study;
     if observations.items.is_empty() {
-        Err(Error::Invalid(format!("{study} has no items yet. Publish it first.")))
+        Err(Error::invalid(format!("{study} has no items yet. Publish it first.")))
     } else if pairs.is_empty() {
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "{study} has no triplets to probe. In its analysis plan, add \"nli_probe\" to the `statistics` of a \
              measure that asks about triplets."
         )))
@@ -56,7 +56,7 @@ pub async fn forget(store: &Store, model: &str, pairs: &[Pair]) -> Result<usize>
     let scores = db.entailment_scores(pairs).await?;
     let Some(scored) = scores.get(model) else {
         let hint = names::nearest(model, scores.keys());
-        return Err(Error::NotFound(format!("this study has no scores from {model}. {}", hint.trim())));
+        return Err(Error::not_found(format!("this study has no scores from {model}. {}", hint.trim())));
     };
     for pair in scored.keys() {
         db.delete_entailment_score(model, pair).await?;

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_forms::compose;
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{Draft, FileOrigin, StudyState};
@@ -142,7 +143,7 @@ pub async fn open_built_in(store: &Store, name: &str, form: &str, now: Timestamp
     let stored = store.read().await?.find_study(name).await?;
     let draft = match &stored {
         Some(study) if study.draft.definition.form != form && study.draft.template.is_none() => {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a study is already called `{name}`, and it is not of the form `{form}`. Choose another name."
             )));
         }
@@ -155,7 +156,7 @@ pub async fn open_built_in(store: &Store, name: &str, form: &str, now: Timestamp
     let mut db = store.read().await?;
     let study = db.study(name).await?.id;
     let cohort = db.cohorts(study).await?.into_iter().find(|it| it.settings.kind == CohortKind::People);
-    cohort.ok_or_else(|| Error::Invalid(format!("the study `{name}` has no cohort of people. Add one.")))
+    cohort.ok_or_else(|| Error::invalid(format!("the study `{name}` has no cohort of people. Add one.")))
 }
 
 /// Whether `composition`, made from the study's draft, differs from what participants get.
@@ -168,7 +169,7 @@ pub async fn has_unpublished_changes(
     Ok(!is_current(&mut store.read().await?, study.id, &digest).await?)
 }
 
-async fn is_current(db: &mut Db, study: i64, digest: &str) -> Result<bool> {
+async fn is_current(db: &mut Db, study: StudyId, digest: &str) -> Result<bool> {
     Ok(db.publications(study).await?.last().is_some_and(|current| current.digest == digest))
 }
 
@@ -177,7 +178,7 @@ pub async fn set_state(store: &Store, name: &str, state: StudyState) -> Result<(
     let mut db = store.write().await?;
     let study = db.study(name).await?;
     if study.version == 0 || state == StudyState::Draft {
-        return Err(Error::Invalid(format!("`{name}` is not published. Publish it first.")));
+        return Err(Error::invalid(format!("`{name}` is not published. Publish it first.")));
     }
     db.set_state(study.id, state).await?;
     db.commit().await

@@ -2,6 +2,7 @@
 
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_forms::definition::MAX_BONUS;
 use tacit_forms::sitting::{Review, Sitting};
 use tacit_store::Store;
@@ -23,7 +24,7 @@ pub struct ReviewUpdate {
     pub seen: String,
 }
 
-pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: ReviewDecision) -> Result<()> {
+pub async fn decide(store: &Store, study: StudyId, pseudonym: &str, decision: ReviewDecision) -> Result<()> {
     change(store, study, pseudonym, |_| Ok(vec![decision])).await.map(drop)
 }
 
@@ -31,7 +32,7 @@ pub async fn decide(store: &Store, study: i64, pseudonym: &str, decision: Review
 /// page did not show. Gives those that it stored.
 pub async fn revise(
     store: &Store,
-    study: i64,
+    study: StudyId,
     pseudonym: &str,
     sent: &[ReviewUpdate],
 ) -> Result<Vec<ReviewDecision>> {
@@ -43,7 +44,7 @@ pub async fn revise(
                 continue;
             }
             if stored.stamp() != *seen {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "nothing was saved: after you opened this page, someone {}. Save again to replace that.",
                     stored.describe(pseudonym)
                 )));
@@ -58,7 +59,7 @@ pub async fn revise(
 /// Stores what `choose` makes of the review as it stands, and gives that.
 async fn change(
     store: &Store,
-    study: i64,
+    study: StudyId,
     pseudonym: &str,
     choose: impl FnOnce(&Review) -> Result<Vec<ReviewDecision>>,
 ) -> Result<Vec<ReviewDecision>> {
@@ -95,7 +96,7 @@ fn apply(decision: ReviewDecision, sitting: &mut Sitting) -> Result<()> {
         }
         ReviewDecision::Include { include, reason } => {
             if !(1..=MAX_REASON_CHARS).contains(&reason.trim().chars().count()) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "give a reason of up to {MAX_REASON_CHARS} characters. The report quotes it."
                 )));
             }
@@ -103,7 +104,7 @@ fn apply(decision: ReviewDecision, sitting: &mut Sitting) -> Result<()> {
         }
         ReviewDecision::Approve(approve) => review.approve = approve,
         ReviewDecision::Bonus(Some(bonus)) if !(0.0..=MAX_BONUS).contains(&bonus) => {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a bonus must be from 0 to {MAX_BONUS}, in currency units such as 1.50."
             )));
         }

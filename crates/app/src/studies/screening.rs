@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_forms::form::{MAX_TEXT_CHARS, Route};
 use tacit_forms::observations::CohortKind;
 use tacit_forms::personal_details;
@@ -24,7 +25,7 @@ pub struct FreeText {
 }
 
 /// Every free-text answer that a person gave, those not yet screened first, and of those the worrying first.
-pub async fn list(store: &Store, study: i64) -> Result<Vec<FreeText>> {
+pub async fn list(store: &Store, study: StudyId) -> Result<Vec<FreeText>> {
     let cohorts =
         sheets::cohorts(store, study, &[], |cohort| cohort.settings.kind == CohortKind::People).await?;
     let screenings = store.read().await?.screenings(study).await?;
@@ -53,7 +54,7 @@ pub async fn list(store: &Store, study: i64) -> Result<Vec<FreeText>> {
 /// still have that text and verdict.
 pub async fn decide(
     store: &Store,
-    study: i64,
+    study: StudyId,
     verdicts: &[(String, ScreeningVerdict)],
     read: &[FreeText],
 ) -> Result<()> {
@@ -64,7 +65,7 @@ pub async fn decide(
     for (id, verdict) in verdicts {
         if matches!(verdict, ScreeningVerdict::Redact(text) if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS)
         {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{id}: a redacted text has 1 to {MAX_TEXT_CHARS} characters. To release nothing, withhold it."
             )));
         }
@@ -78,13 +79,13 @@ pub async fn decide(
             form.key.subjects.get(question).is_some_and(|subject| form.key.is_free_text(subject));
         let text = Route::new(&form.form, &sheet, &sitting.extras).given(question).filter(|_| is_free_text);
         let text = text.ok_or_else(|| {
-            Error::NotFound(format!("`{id}` is no free-text answer. `tacit screen` lists them."))
+            Error::not_found(format!("`{id}` is no free-text answer. `tacit screen` lists them."))
         })?;
         let is_stale = |read: &&FreeText| {
             read.text != text || read.verdict.as_ref() != stored.verdict(sitting.id, question, text)
         };
         if read.get(id).is_some_and(is_stale) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "nothing was saved: {id} has just been edited or screened. Read it again."
             )));
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tacit_base::error::Result;
+use tacit_base::id::{FormId, SittingId, StudyId};
 use tacit_forms::form::{Route, Sheet};
 use tacit_forms::observations::Standing;
 use tacit_forms::sitting::Sitting;
@@ -11,7 +12,7 @@ use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::PublishedForm;
 use tacit_store::{Db, Store};
 
-pub(super) type Forms = BTreeMap<i64, Arc<PublishedForm>>;
+pub(super) type Forms = BTreeMap<FormId, Arc<PublishedForm>>;
 
 pub(super) struct AnsweredSitting<'a> {
     pub cohort: &'a StoredCohort,
@@ -27,7 +28,7 @@ pub(super) async fn each(
     mut visit: impl FnMut(AnsweredSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     for cohort in cohorts {
-        let mut after = 0;
+        let mut after = SittingId::default();
         loop {
             // The connection goes back between batches, since participants' pages need one too.
             let mut db = store.read().await?;
@@ -71,7 +72,7 @@ pub(super) async fn each_by_name(
 /// The cohorts called `names`, or with no names all those of the study that `by_default` accepts.
 pub(super) async fn cohorts(
     store: &Store,
-    study: i64,
+    study: StudyId,
     names: &[String],
     by_default: impl Fn(&StoredCohort) -> bool,
 ) -> Result<Vec<StoredCohort>> {
@@ -87,7 +88,7 @@ pub(super) async fn cohorts(
 }
 
 /// The forms of the study's versions up to the `last`, by id.
-pub(super) async fn forms(db: &mut Db, study: i64, last: i64) -> Result<Forms> {
+pub(super) async fn forms(db: &mut Db, study: StudyId, last: i64) -> Result<Forms> {
     let mut forms = Forms::new();
     for entry in db.forms(study).await?.into_iter().filter(|entry| entry.version <= last) {
         forms.insert(entry.id, db.form(entry.id).await?);

@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_base::text::words::grouped;
 use tacit_base::{digest, secret};
 use tacit_forms::definition::{Cohort, Draft, EntryMethod};
@@ -38,7 +39,7 @@ const MAX_STARTS_PER_PLACE: usize = 10;
 /// people that is a copy, which is made or brought up to date.
 pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Result<StoredCohort> {
     if study.version == 0 {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`{}` is not published, so it has no forms to fill in. Publish it first: nobody can enter \
              without a cohort's link.",
             study.name
@@ -55,7 +56,7 @@ pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Res
         match definition.cohorts.iter_mut().find(|other| other.name == copy.name) {
             Some(place) if place.kind == CohortKind::Simulated => *place = copy.clone(),
             Some(_) => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "`{name}` would be rehearsed as `{}`, but that is a cohort of people. Add a simulated \
                      cohort with the same settings, and name that.",
                     copy.name
@@ -104,7 +105,7 @@ pub async fn usual_participants(store: &Store, cohort: &StoredCohort) -> Result<
 /// interrupted, the same call carries on.
 pub async fn fill(
     store: &Store,
-    study: i64,
+    study: StudyId,
     cohort: &str,
     participants: usize,
     crowd: &SimulatedCrowd,
@@ -112,7 +113,7 @@ pub async fn fill(
 ) -> Result<()> {
     crowd.check()?;
     if participants > MAX_PARTICIPANTS {
-        return Err(Error::Invalid(format!("simulate at most {} participants.", grouped(MAX_PARTICIPANTS))));
+        return Err(Error::invalid(format!("simulate at most {} participants.", grouped(MAX_PARTICIPANTS))));
     }
     let mut truth = GroundTruth::new(crowd.seed, crowd.agreement);
     loop {
@@ -129,7 +130,7 @@ pub async fn fill(
 }
 
 /// Removes a simulated cohort's participants, and gives their number.
-pub async fn clear(store: &Store, study: i64, cohort: &str) -> Result<usize> {
+pub async fn clear(store: &Store, study: StudyId, cohort: &str) -> Result<usize> {
     let (mut db, cohort) = lock(store, study, cohort).await?;
     let removed = db.delete_simulated_sittings(cohort.id).await?;
     db.delete_unused_drawn_forms(study).await?;
@@ -138,12 +139,12 @@ pub async fn clear(store: &Store, study: i64, cohort: &str) -> Result<usize> {
     Ok(removed)
 }
 
-async fn lock(store: &Store, study: i64, cohort: &str) -> Result<(Db, StoredCohort)> {
+async fn lock(store: &Store, study: StudyId, cohort: &str) -> Result<(Db, StoredCohort)> {
     let mut db = store.write().await?;
     db.lock_study(study).await?;
     let cohort = db.cohort_named(study, cohort).await?;
     if cohort.settings.kind != CohortKind::Simulated {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`{}` is a cohort of people. Simulate into one of kind \"simulated\".",
             cohort.settings.name
         )));
@@ -162,7 +163,7 @@ async fn fill_batch(
 ) -> Result<bool> {
     let (started, last_start) = db.starts(cohort.id).await?;
     if started > 0 && db.sitting_by_entry_key(&entry_key(cohort, crowd, 0)).await?.is_none() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "`{}` was filled with another seed or agreement, under which its items had other true answers. \
              Give the same again, or clear it.",
             cohort.settings.name

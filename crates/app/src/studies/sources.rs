@@ -50,7 +50,7 @@ pub async fn kind_of_runs(store: &Store, names: &[String]) -> Result<SourceKind>
     }
     let Some(first) = runs.first() else { return Ok(SourceKind::None) };
     match runs.iter().find(|run| kind_of(run) != kind_of(first)) {
-        Some(other) => Err(Error::Invalid(format!(
+        Some(other) => Err(Error::invalid(format!(
             "`{}` and `{}` are runs of different pipelines, which no one form asks about. Make a study of each.",
             first.name, other.name
         ))),
@@ -75,7 +75,7 @@ pub fn kind_of(run: &RunSummary) -> SourceKind {
 pub async fn require_triplets(store: &Store, definition: &Definition, work: &str) -> Result<()> {
     match kind(store, definition).await? {
         SourceKind::Iie => Ok(()),
-        other => Err(Error::Invalid(format!(
+        other => Err(Error::invalid(format!(
             "{work} is for the triplets of implicit-information runs, and `{}` is a study of {}.",
             definition.name,
             other.noun()

@@ -79,7 +79,7 @@ pub async fn fetch(store: &Store, digest: &str) -> Result<StoredTable> {
 
 /// The table of a study that has one.
 pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
-    let none = || Error::NotFound(format!("`{}` is no study of a table.", draft.definition.name));
+    let none = || Error::not_found(format!("`{}` is no study of a table.", draft.definition.name));
     fetch(store, draft.table.as_deref().ok_or_else(none)?).await
 }
 

@@ -9,6 +9,7 @@ pub mod session;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{AccountId, AnnotationStudyId};
 use tacit_base::text::names;
 use tacit_base::text::words::grouped;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
@@ -65,7 +66,7 @@ fn check_settings(settings: &AnnotationSettings) -> Result<()> {
     ];
     for (what, text, least, most) in texts {
         if !(least..=most).contains(&text.trim().chars().count()) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the {what} must have {least} to {} characters.",
                 grouped(most)
             )));
@@ -73,7 +74,7 @@ fn check_settings(settings: &AnnotationSettings) -> Result<()> {
     }
     match settings.design.per_document {
         1..=MAX_PER_DOCUMENT => Ok(()),
-        _ => Err(Error::Invalid(format!("a document goes to 1 to {MAX_PER_DOCUMENT} annotators."))),
+        _ => Err(Error::invalid(format!("a document goes to 1 to {MAX_PER_DOCUMENT} annotators."))),
     }
 }
 
@@ -83,14 +84,14 @@ pub async fn create(
     name: &str,
     settings: &AnnotationSettings,
     rules: &RuleBaseVersion,
-    made_by: Option<i64>,
+    made_by: Option<AccountId>,
     now: Timestamp,
 ) -> Result<AnnotationStudy> {
-    names::check("study", name).map_err(Error::Invalid)?;
+    names::check("study", name).map_err(Error::invalid)?;
     check_settings(settings)?;
     let mut db = store.write().await?;
     if !db.insert_annotation_study(name, settings, rules.id(), made_by, now).await? {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "an annotation study is already called `{name}`. Choose another name."
         )));
     }
@@ -101,7 +102,7 @@ pub async fn create(
 /// A new design applies to the tasks that are assigned from now on.
 pub async fn change(
     store: &Store,
-    id: i64,
+    id: AnnotationStudyId,
     change: impl FnOnce(&mut AnnotationStudy),
 ) -> Result<AnnotationStudy> {
     let mut db = store.write().await?;
@@ -145,7 +146,7 @@ pub async fn offer_questionnaire(
         study.settings.questionnaire.clone().unwrap_or_else(|| format!("{:.50}-{USABILITY}", study.name));
     // Whoever offers it comes to own it, so it must not be somebody else's.
     if study.settings.questionnaire.is_none() && store.read().await?.find_study(&name).await?.is_some() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the questionnaire needs the name `{name}`, which another study has."
         )));
     }

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
+use tacit_base::id::WorkbenchId;
 use tacit_base::secret;
 use tacit_base::text::words::listed;
 use tacit_items::curation::{LogAction, ProposedGraph, RelationScope};
@@ -20,12 +21,12 @@ use crate::pipelines::relations::StandaloneConflict;
 use crate::pipelines::{PipelineTask, RunName, RunPlan, relations};
 
 /// What a model is to suggest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SuggestionTarget {
-    /// Relations among the characters that the workbench has
+    /// Relations among the characters that the workbench has.
     Relations,
-    /// Characters too
+    /// Characters too.
     Everything,
 }
 
@@ -72,12 +73,16 @@ pub async fn plan(
 }
 
 /// Stores the run, which the caller carries out, and has the workbench wait for it.
-pub async fn await_run(store: &Store, id: i64, (plan, task): (RunPlan, PipelineTask)) -> Result<RunSummary> {
+pub async fn await_run(
+    store: &Store,
+    id: WorkbenchId,
+    (plan, task): (RunPlan, PipelineTask),
+) -> Result<RunSummary> {
     let run = pipelines::create(store, plan, task).await?;
     set_awaited(store, id, Some(&run.name)).await.map(|()| run)
 }
 
-pub async fn stop_waiting(store: &Store, id: i64) -> Result<()> {
+pub async fn stop_waiting(store: &Store, id: WorkbenchId) -> Result<()> {
     set_awaited(store, id, None).await
 }
 
@@ -90,12 +95,14 @@ pub async fn poll_pending_run(
     let Some(name) = workbench.awaited_run.clone() else { return Ok(None) };
     let progress = RunProgress::load(&mut store.read().await?, &name).await;
     let stage = match progress {
-        Err(Error::NotFound(_)) => return stop_waiting(store, workbench.id).await.map(|()| None),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return stop_waiting(store, workbench.id).await.map(|()| None);
+        }
         Err(error) => return Err(error),
         Ok(RunProgress { run, .. }) if run.contexts_failed > 0 => JobStage::Failed,
         Ok(RunProgress { stage: JobStage::Finished, .. }) => {
             match merge_run(store, workbench.id, &name, now).await {
-                Err(Error::Invalid(_)) => JobStage::Failed,
+                Err(error) if error.kind() == ErrorKind::Invalid => JobStage::Failed,
                 taken => return taken.map(|()| None),
             }
         }
@@ -105,7 +112,7 @@ pub async fn poll_pending_run(
 }
 
 /// Asks about the conflict among `claims` or, failing that, the first that one of them is part of.
-pub async fn advise(store: &Store, id: i64, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {
+pub async fn advise(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {
     let snapshot = open(store, id).await?;
     let found = snapshot.clone().compute(move |it| it.curation.dispute(&claims, &it.rules)).await?;
     let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
@@ -133,7 +140,7 @@ pub async fn advise(store: &Store, id: i64, caller: &Caller, claims: Vec<Claim>)
 }
 
 /// Of two pages that notice the end of a run at once, the second finds nothing awaited.
-async fn merge_run(store: &Store, id: i64, name: &str, now: Timestamp) -> Result<()> {
+async fn merge_run(store: &Store, id: WorkbenchId, name: &str, now: Timestamp) -> Result<()> {
     let mut run = store.read().await?.finished_graphs(name).await?;
     let mut graph = run.documents.pop().ok_or_else(|| Error::invalid("the run has no document."))?;
     let read = open(store, id).await?.compute(move |it| {
@@ -144,7 +151,7 @@ async fn merge_run(store: &Store, id: i64, name: &str, now: Timestamp) -> Result
         let sexes = GraphDecisions::state_sexes(&mut graph, &it.curation.cast());
         ProposedGraph::from_graph(graph, Some(sexes), &run.model, &it.curation.document)
     });
-    let action = LogAction::Read(read.await?.map_err(Error::Invalid)?);
+    let action = LogAction::Read(read.await?.map_err(Error::invalid)?);
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
     if workbench.awaited_run.as_deref() == Some(name) {
@@ -155,7 +162,7 @@ async fn merge_run(store: &Store, id: i64, name: &str, now: Timestamp) -> Result
     db.commit().await
 }
 
-async fn set_awaited(store: &Store, id: i64, run: Option<&str>) -> Result<()> {
+async fn set_awaited(store: &Store, id: WorkbenchId, run: Option<&str>) -> Result<()> {
     let mut db = store.write().await?;
     db.set_awaited_run(id, run).await?;
     db.commit().await

@@ -98,7 +98,7 @@ async fn ask_all<T>(
     });
     if let Some(why) = caller.each(work).await?.first() {
         let left = grouped(slots.iter().filter(|slot| slot.get().is_none()).count());
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the model left {left} of a task's questions without a reply ({why}). Run the same command to ask only those."
         )));
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{RuleVersionId, WorkbenchId};
 use tacit_base::text::names;
 use tacit_items::curation::{CurationDecision, RuleEffect};
 use tacit_reasoner::{Contradiction, Rules};
@@ -49,7 +50,7 @@ pub enum RuleSaveOutcome {
 
 impl RuleBaseVersion {
     /// `None` is the built-in one.
-    pub async fn with_id(db: &mut Db, id: Option<i64>) -> Result<Self> {
+    pub async fn with_id(db: &mut Db, id: Option<RuleVersionId>) -> Result<Self> {
         match id {
             None => Ok(Self { stored: None, text: Rules::BUILT_IN.to_owned() }),
             Some(id) => db.rule_version(id).await.map(|(stored, text)| Self { stored: Some(stored), text }),
@@ -67,11 +68,11 @@ impl RuleBaseVersion {
         let Some(latest) = history.first() else {
             let known = db.rule_bases().await?.into_iter().map(|it| it.name).chain([BUILT_IN.to_owned()]);
             let nearest = names::nearest(name, known);
-            return Err(Error::NotFound(format!("there is no rule base named `{name:.80}`.{nearest}")));
+            return Err(Error::not_found(format!("there is no rule base named `{name:.80}`.{nearest}")));
         };
         let found = history.iter().find(|it| number.is_none_or(|number| number.parse() == Ok(it.number)));
         let missing =
-            || Error::NotFound(format!("the versions of `{name}` run from 1 to {}.", latest.number));
+            || Error::not_found(format!("the versions of `{name}` run from 1 to {}.", latest.number));
         Self::with_id(db, Some(found.ok_or_else(missing)?.id)).await
     }
 
@@ -83,7 +84,7 @@ impl RuleBaseVersion {
         }
     }
 
-    pub fn id(&self) -> Option<i64> {
+    pub fn id(&self) -> Option<RuleVersionId> {
         self.stored.as_ref().map(|stored| stored.id)
     }
 
@@ -128,14 +129,14 @@ impl CheckedRules {
 }
 
 /// `None` is the built-in one.
-pub async fn load(db: &mut Db, version: Option<i64>) -> Result<Arc<Rules>> {
+pub async fn load(db: &mut Db, version: Option<RuleVersionId>) -> Result<Arc<Rules>> {
     RuleBaseVersion::with_id(db, version).await?.rules()
 }
 
 /// `place` names the text in errors.
 pub async fn check(place: &str, text: &str) -> Result<CheckedRules> {
     if text.len() > MAX_MEBIBYTES << 20 {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{place} is over the limit of {MAX_MEBIBYTES} MiB for stored rules."
         )));
     }
@@ -154,12 +155,12 @@ pub async fn save(
     now: Timestamp,
 ) -> Result<RuleSaveOutcome> {
     let RuleBaseEdit { name, note, .. } = *change;
-    names::check("rule base", name).map_err(Error::Invalid)?;
+    names::check("rule base", name).map_err(Error::invalid)?;
     if name == BUILT_IN {
         return Err(Error::invalid("the built-in rules cannot be changed. Save them under another name."));
     }
     if note.chars().count() > MAX_NOTE_CHARS || note.contains(char::is_control) {
-        return Err(Error::Invalid(format!("a note is one line of up to {MAX_NOTE_CHARS} characters.")));
+        return Err(Error::invalid(format!("a note is one line of up to {MAX_NOTE_CHARS} characters.")));
     }
     let mut db = store.write().await?;
     let mut number = 1;
@@ -168,7 +169,7 @@ pub async fn save(
         match change.after {
             _ if version.text == checked.text => return Ok(RuleSaveOutcome::Same(version)),
             Some(0) => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "a rule base is already called `{name}`. Choose another name."
                 )));
             }
@@ -197,7 +198,7 @@ pub async fn find_or_store(
     workbench: &str,
     author: &str,
     now: Timestamp,
-) -> Result<Option<i64>> {
+) -> Result<Option<RuleVersionId>> {
     if checked.text == Rules::BUILT_IN {
         return Ok(None);
     }
@@ -234,20 +235,20 @@ pub async fn restore(
     }
 }
 
-pub async fn in_use(store: &Store, workbench: i64) -> Result<RuleBaseVersion> {
+pub async fn in_use(store: &Store, workbench: WorkbenchId) -> Result<RuleBaseVersion> {
     let id = super::open(store, workbench).await?.curation.rules();
     RuleBaseVersion::with_id(&mut store.read().await?, id).await
 }
 
 /// What would change in the workbench's graph under `rules`.
-pub async fn effect(store: &Store, workbench: i64, rules: Arc<Rules>) -> Result<RuleEffect> {
+pub async fn effect(store: &Store, workbench: WorkbenchId, rules: Arc<Rules>) -> Result<RuleEffect> {
     super::open(store, workbench).await?.compute(move |it| it.curation.effect(&it.rules, &rules)).await
 }
 
 /// It is a decision like any other, and can be undone in the workbench.
 pub async fn adopt(
     store: &Store,
-    workbench: i64,
+    workbench: WorkbenchId,
     version: &RuleBaseVersion,
     author: Option<&str>,
     now: Timestamp,

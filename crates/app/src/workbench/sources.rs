@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::first_few;
 use tacit_base::text::{encoding, names};
 use tacit_files::graph_file::{Graphs, WorkbenchAttachment};
@@ -87,7 +87,7 @@ impl WorkbenchSource {
     pub fn titled(mut self, title: Option<&str>) -> Result<Self> {
         if let Some(title) = title {
             if title.chars().count() > MAX_TITLE_CHARS || title.contains(char::is_control) {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "a title is one line of up to {MAX_TITLE_CHARS} letters."
                 )));
             }
@@ -125,7 +125,7 @@ impl WorkbenchSource {
                 free_name(graph.context.tags.get("title").unwrap_or(&graph.context.id), &taken)
             }
         };
-        names::check("workbench", &name).map_err(Error::Invalid)?;
+        names::check("workbench", &name).map_err(Error::invalid)?;
         let author = maker.map_or(Actor::CommandLine.name(), |account| &account.name);
         let rules = match &own_rules {
             Some(checked) => rules::find_or_store(&mut db, checked, &name, author, now).await?,
@@ -170,17 +170,15 @@ fn pick<'a>(graphs: impl Iterator<Item = &'a Graph>, document: Option<&str>, pla
     let ids: Vec<String> = graphs.map(|graph| graph.context.id.clone()).collect();
     match document {
         None if ids.len() == 1 => Ok(0),
-        None if ids.is_empty() => Err(Error::Invalid(format!("{place} has no documents."))),
+        None if ids.is_empty() => Err(Error::invalid(format!("{place} has no documents."))),
         None => {
             let ids = first_few(ids);
-            Err(Error::Invalid(format!(
-                "{place} has several documents, and a workbench takes one. Give it alone, or name one of {ids} \
-                 with --document."
-            )))
+            Err(Error::invalid(format!("{place} has several documents, and a workbench takes one."))
+                .with_remedy(Remedy::ChooseDocument { ids }))
         }
         Some(wanted) => ids.iter().position(|id| id == wanted).ok_or_else(|| {
             let nearest = names::nearest(wanted, &ids);
-            Error::NotFound(format!("{place} has no document \"{wanted:.80}\".{nearest}"))
+            Error::not_found(format!("{place} has no document \"{wanted:.80}\".{nearest}"))
         }),
     }
 }

@@ -39,7 +39,7 @@ async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) 
     for workbench in workbenches {
         let name = name_of(workbench);
         if rules::in_use(store, workbench.id).await?.own_text() != own_rules {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{}` and `{name}` reason by different rules, and a run has one rule base. Give them the same \
                  with `tacit rules adopt`, or save each by itself.",
                 name_of(first)
@@ -51,7 +51,7 @@ async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) 
 
         let mut graph = snapshot.compute(move |it| it.curation.graph(&it.rules, scope)).await?;
         if graph.relations.iter().all(|edge| edge.origin == EdgeOrigin::Suggested) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{name}` has no relation to ask about. Add or confirm some first."
             )));
         }

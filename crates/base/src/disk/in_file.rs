@@ -18,17 +18,17 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
     let (name, limit) = (path.display(), max_mebibytes as u64 * MEBIBYTE);
     if path.is_dir() {
-        return Err(Error::Invalid(format!("{name} is a folder. Name a file in it.")));
+        return Err(Error::invalid(format!("{name} is a folder. Name a file in it.")));
     }
     let file = fs::File::open(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
-            Error::Invalid(format!("{name}: there is no such file. Check its name and folder."))
+            Error::invalid(format!("{name}: there is no such file. Check its name and folder."))
         }
         _ => Error::at(path)(error),
     })?;
     let within_limit = |size| match size <= limit {
         true => Ok(()),
-        false => Err(Error::Invalid(format!(
+        false => Err(Error::invalid(format!(
             "{name} is over the limit of {max_mebibytes} MiB. Check that it is the right file, and split or shorten it."
         ))),
     };

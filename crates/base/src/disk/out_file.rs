@@ -42,7 +42,7 @@ pub fn refuse_database(path: &Path) -> Result<()> {
     if !sqlite_files::is_part_of_a_database(path) {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "{} belongs to a database, and Tacit never overwrites one. Name another file.",
         path.display()
     )))

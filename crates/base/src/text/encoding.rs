@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 
 /// How much the detector is shown, from just before the first byte that is not ASCII. It is slow.
 const SAMPLE_BYTES: usize = 1 << 16;
@@ -15,7 +15,7 @@ const SAMPLE_BYTES: usize = 1 << 16;
 pub struct WithNotes<T> {
     pub value: T,
     /// Whole sentences, each beginning with the file's name.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// Goes by a byte-order mark, or else by a guess, which it notes unless that is UTF-8. Binary and damaged files
@@ -30,7 +30,7 @@ pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<WithNotes<Cow<'a, 
     let name = encoding.name();
     let note = match line_of(&text, char::REPLACEMENT_CHARACTER) {
         Some(line) if is_damaged => {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{file_name}, line {line}: a character is not valid {name}. The file is damaged or mixes \
                  encodings: retype that character and save it as UTF-8."
             )));
@@ -44,7 +44,7 @@ pub fn decode<'a>(file_name: &str, bytes: &'a [u8]) -> Result<WithNotes<Cow<'a, 
             "{file_name} is not UTF-8, so its encoding was guessed as {name}. If letters look wrong, save it as UTF-8."
         )),
     };
-    Ok(WithNotes { value: text, notes: Vec::from_iter(note) })
+    Ok(WithNotes { value: text, notes: Vec::from_iter(note.map(Message::from)) })
 }
 
 fn refuse_binary(file_name: &str, text: &str) -> Result<()> {
@@ -57,7 +57,7 @@ fn refuse_binary(file_name: &str, text: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Invalid(format!("{problem}. Save it as plain text in UTF-8.")))
+    Err(Error::invalid(format!("{problem}. Save it as plain text in UTF-8.")))
 }
 
 fn line_of(text: &str, wanted: char) -> Option<usize> {
@@ -109,7 +109,7 @@ mod tests {
             let bytes = encoding.encode(text).0;
             let read = decode("f.txt", &bytes).unwrap();
             assert_eq!(read.value, text);
-            assert!(read.notes[0].contains(encoding.name()));
+            assert!(read.notes[0].to_string().contains(encoding.name()));
         }
     }
 

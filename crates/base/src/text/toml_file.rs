@@ -31,8 +31,8 @@ impl<'a> TomlFile<'a> {
         let name = self.name;
         // Read first, so that a newer file is not reported as one full of unknown keys.
         match self.deserialize::<TomlFileVersion>()?.format {
-            None => Err(Error::Invalid(format!("{name}: start the file with `format = {newest_format}`."))),
-            Some(format) if format > newest_format => Err(Error::Invalid(format!(
+            None => Err(Error::invalid(format!("{name}: start the file with `format = {newest_format}`."))),
+            Some(format) if format > newest_format => Err(Error::invalid(format!(
                 "{name} has format {format}, and this Tacit reads up to {newest_format}. Upgrade Tacit."
             ))),
             Some(_) => self.deserialize(),
@@ -41,7 +41,7 @@ impl<'a> TomlFile<'a> {
 
     pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
         if self.text.len() > MAX_MEBIBYTES << 20 {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} is over the limit of {MAX_MEBIBYTES} MiB. Check that it is the right file, and shorten it.",
                 self.name
             )));
@@ -57,6 +57,6 @@ impl<'a> TomlFile<'a> {
 
     pub fn error(self, span: Range<usize>, message: &str) -> Error {
         let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        Error::Invalid(format!("{}, line {line}: {message}", self.name))
+        Error::invalid(format!("{}, line {line}: {message}", self.name))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tacit_base::error::Result;
+use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{first_few, one_line, quoted};
 use tacit_items::graph::EdgeOrigin;
 use unicode_normalization::UnicodeNormalization;
@@ -29,7 +29,7 @@ pub fn for_each_fact(
     file_name: &str,
     bytes: &[u8],
     mut visit: impl FnMut(FactRow) -> Result<(), String>,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
     let mut lone = Vec::new();
@@ -42,7 +42,7 @@ pub fn for_each_fact(
     })?;
     if !lone.is_empty() {
         let lines = first_few(lone.iter().map(usize::to_string));
-        notes.push(format!("{file_name}: these lines name a subject but state no fact: {lines}."));
+        notes.push(format!("{file_name}: these lines name a subject but state no fact: {lines}.").into());
     }
     Ok(notes)
 }
@@ -72,7 +72,7 @@ pub(super) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn find(document: &'a TabularFile, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn find(document: &'a TabularFile, notes: &mut Vec<Message>) -> Result<Self> {
         let wanted =
             PARTS.map(|(names, last_resorts)| ColumnSpec { names, last_resorts, ..ColumnSpec::default() });
         let table = Table::find(document, &wanted)?;

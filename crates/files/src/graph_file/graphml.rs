@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use resvg::usvg::roxmltree::{Document, Node};
+use tacit_base::error::Message;
 use tacit_base::text::words::{grouped, quoted};
 use tacit_base::text::xml::escaped;
 use tacit_items::graph::{EdgeOrigin, FORMAT, Graph};
@@ -103,7 +104,7 @@ pub fn read(text: &str, id: &str) -> Result<WithNotes<Graphs>, String> {
 struct Keys<'a>(HashMap<&'a str, String>);
 
 impl Keys<'_> {
-    fn graph(&self, element: Node, id: &str, notes: &mut Vec<String>) -> Result<Graph, String> {
+    fn graph(&self, element: Node, id: &str, notes: &mut Vec<Message>) -> Result<Graph, String> {
         let mut builder =
             GraphBuilder::new(&self.value(element, &["document"]).unwrap_or_else(|| id.to_owned()));
         builder
@@ -112,8 +113,7 @@ impl Keys<'_> {
             .tags
             .extend(self.value(element, &["genre"]).map(|genre| ("genre".to_owned(), genre)));
         if element.attribute("edgedefault") == Some("undirected") {
-            notes
-                .push("the graph is undirected, so each edge's source was taken for its subject.".to_owned());
+            notes.push("the graph is undirected, so each edge's source was taken for its subject.".into());
         }
         let at = |part: Node, problem| {
             format!("line {}: {problem}", part.document().text_pos_at(part.range().start).row)

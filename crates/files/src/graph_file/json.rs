@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::json_text;
 use tacit_base::text::words::{first_few, quoted};
 use tacit_items::graph::{Character, Edge, EdgeOrigin, FORMAT, Graph, GraphDecisions};
@@ -67,7 +67,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
                         means that B is A's wife.";
             return Ok(Some(WithNotes {
                 value: vec![authors(&object, id)?].into(),
-                notes: vec![note.to_owned()],
+                notes: vec![note.into()],
             }));
         }
         None => return Ok(None),
@@ -105,7 +105,7 @@ fn check_format(object: &Map<String, Value>) -> Result<(), String> {
 
 /// A graph written by a person may leave out its id and text, give a character as a name, and give a
 /// relation as `[subject, relation, object]`.
-fn ours(document: Value, id: &str, notes: &mut Vec<String>) -> Result<Graph, String> {
+fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, String> {
     let Value::Object(mut object) = document else { return Err("a graph must be an object.".to_owned()) };
     check_format(&object)?;
     let characters: Vec<Character> = entries(&mut object, "characters", |entry| match entry {
@@ -158,7 +158,9 @@ fn ours(document: Value, id: &str, notes: &mut Vec<String>) -> Result<Graph, Str
     if declared > 0 && builder.graph.characters.len() > declared {
         let added =
             first_few(builder.graph.characters[declared..].iter().map(|character| quoted(&character.name)));
-        notes.push(format!("these are in a relation but not among the characters, and were added: {added}."));
+        notes.push(
+            format!("these are in a relation but not among the characters, and were added: {added}.").into(),
+        );
     }
     builder.graph.check().map_err(|problem| format!("{problem}."))?;
     Ok(builder.graph)

@@ -67,7 +67,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>
         Ok(())
     })?;
     if builders.is_empty() {
-        notes.push(format!("{file_name} has a header but no rows, so its graph is empty."));
+        notes.push(format!("{file_name} has a header but no rows, so its graph is empty.").into());
         builders.push(GraphBuilder::new(id));
     }
     Ok(WithNotes {

@@ -49,7 +49,7 @@ fn a_problem_with_a_fact_is_given_its_line() {
     let refuse =
         |fact: facts::FactRow| if fact.relation == "mother" { Ok(()) } else { Err("unknown.".to_owned()) };
     assert_eq!(for_each_fact("f.csv", text, refuse).unwrap_err().to_string(), "f.csv, line 5: unknown.");
-    assert!(for_each_fact("f.csv", text, |_| Ok(())).unwrap()[0].ends_with("state no fact: 4."));
+    assert!(for_each_fact("f.csv", text, |_| Ok(())).unwrap()[0].to_string().ends_with("state no fact: 4."));
     assert!(
         refusal("f.csv", "subject,relation,object\nAnn,mother,\n").contains("line 2: the object is empty")
     );
@@ -84,7 +84,7 @@ fn json_may_be_brief_and_name_a_character_by_an_alias() {
     let WithNotes { value, notes } = read("s.json", text.as_bytes()).unwrap();
     assert_eq!(facts(&value[0]), ["Ann/mother/Bo", "Cy/friend/Bo"]);
     assert_eq!(value[0].context.tags["genre"], "news");
-    assert!(notes[0].ends_with("were added: \"Cy\"."), "{notes:?}");
+    assert!(notes[0].to_string().ends_with("were added: \"Cy\"."), "{notes:?}");
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl RuleFileReader {
         self.listing.relations.sort_unstable();
         if !(1..=MAX_RELATIONS).contains(&self.names.len()) {
             let (name, count) = (&file.name, self.names.len());
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{name}: \"gender\" must name 1 to {MAX_RELATIONS} relations, and names {count}."
             )));
         }
@@ -116,7 +116,7 @@ impl RuleFileReader {
         let text = encoding::decode(name, bytes)?;
         self.notes.extend(text.notes);
         serde_json::from_str(&text.value).map_err(|error| {
-            Error::Invalid(format!("{name} is not laid out as the released file is: {error}."))
+            Error::invalid(format!("{name} is not laid out as the released file is: {error}."))
         })
     }
 

@@ -92,7 +92,7 @@ impl RuleFileReader {
         self.notes.extend(notes);
         let found = document.readings().into_iter().filter_map(|sheet| Some((self.header(&sheet)?, sheet)));
         let Some(((_, header), sheet)) = found.min_by_key(|((named, _), _)| std::cmp::Reverse(*named)) else {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} has no header of relations' names. It needs a column and a row for each relation.",
                 file.name
             )));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::tz::TimeZone;
 use serde_json::Value;
-use tacit_base::error::Result;
+use tacit_base::error::{Message, Remedy, Result};
 use tacit_base::text::words::{first_few, quoted};
 
 use super::zone::Zone;
@@ -23,7 +23,7 @@ pub(super) fn fits(file: &SurveyFile) -> bool {
         && file.table.header.cells().any(|title| without_prefix(title, ANSWER).is_some())
 }
 
-pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<String>) -> Result<Survey> {
+pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<Message>) -> Result<Survey> {
     let [id, worker, status, submitted, seconds, json] =
         ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
             .map(|name| file.find(&[name]));
@@ -180,14 +180,14 @@ pub(super) fn varied_inputs(file: &SurveyFile) -> Vec<String> {
 }
 
 /// In a batch of several HITs, one field can stand for another question in each.
-fn note_on_inputs(file: &SurveyFile) -> Option<String> {
+fn note_on_inputs(file: &SurveyFile) -> Option<Message> {
     let inputs = varied_inputs(file);
     (!inputs.is_empty()).then(|| {
-        format!(
-            "{}: the rows differ in {}, but each answer column is read as one question. If the HITs asked about \
-             different items, import it as a table of ratings, with --layout long.",
+        let note = format!(
+            "{}: the rows differ in {}, but each answer column is read as one question.",
             file.table.sheet.file_name(),
             first_few(inputs)
-        )
+        );
+        Message::from(note).with_remedy(Remedy::ImportAsRatings)
     })
 }

@@ -122,7 +122,14 @@ fn one_moment_reads_alike_in_every_format() {
 fn an_unknown_word_after_the_clock_is_not_taken_for_the_morning() {
     let read = read("t.csv", "Timestamp,Q\n2025/03/20 2:30:00 odp. CET,a\n".as_bytes(), None).unwrap();
     assert_eq!(read.value.responses[0].ended.as_ref().unwrap().at, None);
-    assert!(read.notes.concat().contains("before or after noon"));
+    assert!(
+        read.notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .concat()
+            .contains("before or after noon")
+    );
 }
 
 #[test]

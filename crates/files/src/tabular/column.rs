@@ -13,7 +13,7 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNote
     let table = Table::find(&document, &[wanted])?;
     let Some(column) = table.column(&wanted, &mut notes)? else {
         let values = only_column(&table)?.ok_or_else(|| table.lacks(&wanted))?;
-        notes.push(no_header_note(&table));
+        notes.push(no_header_note(&table).into());
         return Ok(WithNotes { value: values, notes });
     };
     let (mut values, mut gaps) = (Vec::new(), Vec::new());
@@ -26,13 +26,16 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNote
     })?;
     let title = quoted(table.header.cell(column));
     if table.header.filled().count() > 1 {
-        notes.push(format!("{file_name}: the column {title} was read."));
+        notes.push(format!("{file_name}: the column {title} was read.").into());
     }
     if !gaps.is_empty() {
-        notes.push(format!(
-            "{file_name}: these lines have nothing under {title}, and are left out: {}.",
-            first_few(gaps)
-        ));
+        notes.push(
+            format!(
+                "{file_name}: these lines have nothing under {title}, and are left out: {}.",
+                first_few(gaps)
+            )
+            .into(),
+        );
     }
     if values.is_empty() {
         return Err(table.header_error(format!("the column {title} is empty.")));
@@ -82,7 +85,13 @@ mod tests {
 
     #[test]
     fn the_column_that_was_read_and_the_rows_left_out_are_named() {
-        let notes = ids("name,id\nAna,a1\nBo,\n").unwrap().notes.join(" ");
+        let notes = ids("name,id\nAna,a1\nBo,\n")
+            .unwrap()
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(" ");
         assert!(notes.contains("the column \"id\" was read") && notes.ends_with("left out: 3."), "{notes}");
     }
 

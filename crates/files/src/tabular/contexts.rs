@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::spelling;
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_items::extraction::Context;
@@ -32,7 +32,7 @@ enum TextUnit {
 pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<WithNotes<Vec<Context>>> {
     let WithNotes { value: document, notes } = TabularFile::open(file_name, bytes)?;
     let names = &["context", "premise", "sentence", "text", "contexts", "premises", "sentences", "texts"];
-    let wanted = ColumnSpec { names, last_resorts: &["passage"], chosen: column, option: Some("--column") };
+    let wanted = ColumnSpec { names, last_resorts: &["passage"], chosen: column, can_be_chosen: true };
     let mut found = ContextCollector::new(file_name, notes, TextUnit::Passage);
     let table = Table::find(&document, &[wanted]);
     let is_table = column.is_some()
@@ -60,7 +60,7 @@ pub fn read_documents(
     let WithNotes { value: document, notes } = TabularFile::open(file_name, bytes)?;
     let names = &["text", "document", "story", "narrative", "texts", "documents"];
     let last_resorts = &["content", "body", "context", "passage"];
-    let wanted = ColumnSpec { names, last_resorts, chosen: column, option: Some("--column") };
+    let wanted = ColumnSpec { names, last_resorts, chosen: column, can_be_chosen: true };
     let mut found = ContextCollector::new(file_name, notes, TextUnit::Document);
     let table = Table::find(&document, &[wanted]);
     // A story may well be headed "Story", so one column is not enough.
@@ -95,7 +95,7 @@ fn is_structure(text: &str) -> bool {
 struct ContextCollector<'a> {
     file_name: &'a str,
     unit: TextUnit,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     contexts: Vec<Context>,
     seen: HashSet<String>,
     /// The lines that were left out.
@@ -103,7 +103,7 @@ struct ContextCollector<'a> {
 }
 
 impl<'a> ContextCollector<'a> {
-    fn new(file_name: &'a str, notes: Vec<String>, unit: TextUnit) -> Self {
+    fn new(file_name: &'a str, notes: Vec<Message>, unit: TextUnit) -> Self {
         Self { file_name, unit, notes, contexts: Vec::new(), seen: HashSet::new(), repeats: Vec::new() }
     }
 
@@ -122,7 +122,8 @@ impl<'a> ContextCollector<'a> {
         };
         if self.contexts.windows(2).filter(runs_on).count() > self.contexts.len() / 4 + 1 {
             let advice = "sentences seem to run on from line to line, but each line is read as one text";
-            self.notes.push(format!("{}: {advice}. Join the lines that belong together.", self.file_name));
+            self.notes
+                .push(format!("{}: {advice}. Join the lines that belong together.", self.file_name).into());
         }
         Ok(())
     }
@@ -132,7 +133,7 @@ impl<'a> ContextCollector<'a> {
             // A first cell of a word or two is more likely an unknown header than a text.
             let is_text = |values: &Vec<(usize, String)>| values[0].1.split_whitespace().count() > 2;
             let values = only_column(table)?.filter(is_text).ok_or_else(|| table.lacks(wanted))?;
-            self.notes.push(no_header_note(table));
+            self.notes.push(no_header_note(table).into());
             return values.iter().try_for_each(|(line, text)| self.add(*line, text, "", BTreeMap::new()));
         };
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
@@ -175,14 +176,14 @@ impl<'a> ContextCollector<'a> {
                 "{}: the texts are numbered in order, because the ids are not all different and made of at most \
                  {MAX_ID_LENGTH} {letters}.",
                 self.file_name
-            ));
+            ).into());
         }
         Ok(())
     }
 
     fn add(&mut self, line: usize, text: &str, id: &str, tags: BTreeMap<String, String>) -> Result<()> {
         let refuse =
-            |problem: String| Err(Error::Invalid(format!("{}, line {line}: {problem}", self.file_name)));
+            |problem: String| Err(Error::invalid(format!("{}, line {line}: {problem}", self.file_name)));
         if has_extension(self.file_name, &["json", "jsonl"]) && is_structure(text) {
             let problem =
                 "a list or an object stands where a text should. For a run's file, use `tacit run import`.";
@@ -240,7 +241,7 @@ impl<'a> ContextCollector<'a> {
     fn note_lines(&mut self, lines: &[usize], action: &str, noun: &str) {
         if !lines.is_empty() {
             let (count, lines) = (counted(lines.len(), noun), first_few(lines.iter().map(usize::to_string)));
-            self.notes.push(format!("{}: {action} {count} (line {lines}).", self.file_name));
+            self.notes.push(format!("{}: {action} {count} (line {lines}).", self.file_name).into());
         }
     }
 
@@ -248,7 +249,7 @@ impl<'a> ContextCollector<'a> {
         if self.contexts.is_empty() {
             let problem =
                 if self.unit == TextUnit::Document { "no text." } else { "no texts. Put one on each line." };
-            return Err(Error::Invalid(format!("{} has {problem}", self.file_name)));
+            return Err(Error::invalid(format!("{} has {problem}", self.file_name)));
         }
         let repeats = std::mem::take(&mut self.repeats);
         self.note_lines(&repeats, "left out", "repeated text");

@@ -63,7 +63,7 @@ impl<'a> TabularFile<'a> {
     ) -> Result<WithNotes<Self>> {
         if workbook::looks_like(bytes) {
             let sheets =
-                workbook::read(bytes).map_err(|problem| Error::Invalid(format!("{file_name}: {problem}")))?;
+                workbook::read(bytes).map_err(|problem| Error::invalid(format!("{file_name}: {problem}")))?;
             return Ok(WithNotes {
                 value: Self { file_name, dialect, content: FileContent::Workbook(sheets) },
                 notes: Vec::new(),
@@ -72,7 +72,7 @@ impl<'a> TabularFile<'a> {
         let WithNotes { value: text, notes } = decode(file_name, bytes)?;
         let content = if json::looks_like(&text) || has_extension(file_name, &["json", "jsonl", "ndjson"]) {
             let (keys, records) = json::read(&text, dialect.is_some())
-                .map_err(|(line, problem)| Error::Invalid(format!("{file_name}, line {line}: {problem}")))?;
+                .map_err(|(line, problem)| Error::invalid(format!("{file_name}, line {line}: {problem}")))?;
             FileContent::Json { keys, records }
         } else {
             FileContent::Text(text)
@@ -176,7 +176,7 @@ impl<'a> TabularSheet<'a> {
     /// An error that names the file, the sheet and the line. The keys of JSON are on no line, which is 0.
     pub fn error(&self, line: usize, problem: impl std::fmt::Display) -> Error {
         let line = if line == 0 { String::new() } else { format!(", {}", self.line_name(line)) };
-        Error::Invalid(format!("{}{line}: {problem}", self.title()))
+        Error::invalid(format!("{}{line}: {problem}", self.title()))
     }
 
     fn refusal(&self, line: usize, fault: CsvFault) -> Error {

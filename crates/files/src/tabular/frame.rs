@@ -65,7 +65,7 @@ impl DataFrame {
         let unread: Vec<&str> = document.sheet_names().filter(is_unread).collect();
         if let (Some(first), false) = (tables[0].sheet.name(), unread.is_empty()) {
             let (first, unread) = (quoted(first), first_few(unread.into_iter().map(quoted)));
-            notes.push(format!("{file_name}: the sheet {first} was read, and not {unread}."));
+            notes.push(format!("{file_name}: the sheet {first} was read, and not {unread}.").into());
         }
         let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::from_table(table)?));
         Ok(WithNotes { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
@@ -172,11 +172,11 @@ impl DataFrame {
     }
 
     pub fn error(&self, problem: impl Display) -> Error {
-        Error::Invalid(format!("{}: {problem}", self.file_name))
+        Error::invalid(format!("{}: {problem}", self.file_name))
     }
 
     pub fn row_error(&self, row: usize, problem: impl Display) -> Error {
-        Error::Invalid(format!("{}: {problem}", self.place(row)))
+        Error::invalid(format!("{}: {problem}", self.place(row)))
     }
 
     pub fn doubt(&self, problem: impl Display) -> Ambiguity {
@@ -226,7 +226,7 @@ fn check_size(file_name: &str, columns: usize, rows: usize) -> Result<()> {
         return Ok(());
     }
     let most = grouped(MAX_CELLS);
-    Err(Error::Invalid(format!("{file_name} has more than {most} cells. Keep the columns that are needed.")))
+    Err(Error::invalid(format!("{file_name} has more than {most} cells. Keep the columns that are needed.")))
 }
 
 impl FrameColumn {

@@ -1,5 +1,6 @@
 //! Recognising a column by its name.
 
+use tacit_base::error::{Error, Remedy};
 use tacit_base::text::words::among;
 use unicode_normalization::UnicodeNormalization;
 
@@ -20,11 +21,15 @@ pub struct ColumnSpec<'a> {
     pub last_resorts: &'a [&'a str],
     /// The name that the user gave, which replaces all of those.
     pub chosen: Option<&'a str>,
-    /// How the user gives one, such as `--column`.
-    pub option: Option<&'a str>,
+    /// Whether the user has a way to give one.
+    pub can_be_chosen: bool,
 }
 
 impl<'a> ColumnSpec<'a> {
+    pub(super) fn offering_choice(&self, error: Error) -> Error {
+        if self.can_be_chosen { error.with_remedy(Remedy::ChooseColumn) } else { error }
+    }
+
     pub fn named(names: &'a [&'a str]) -> Self {
         Self { names, ..Self::default() }
     }

@@ -30,7 +30,7 @@ const HEADINGS: [&str; 12] = [
 
 pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes<ItemTable>> {
     if bytes.len() > MAX_MEBIBYTES << 20 {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Take a sample of its rows, or remove columns."
         )));
     }

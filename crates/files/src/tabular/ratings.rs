@@ -99,7 +99,7 @@ pub fn of_frame(frame: DataFrame, options: &RatingsOptions) -> Result<WithNotes<
     if prepared.is_own_export {
         tools::own::annotate(&mut ratings);
     }
-    notes.insert(0, ratings.reading.note());
+    notes.insert(0, ratings.reading.note().into());
     Ok(WithNotes { value: ratings, notes })
 }
 

@@ -1,6 +1,6 @@
 //! A header, wherever it is, and the rows under it.
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{first_few, quoted};
 
 use super::delimited::NO_SEPARATOR;
@@ -28,7 +28,7 @@ impl<'a> Table<'a> {
     pub fn find(document: &'a TabularFile, wanted: &[ColumnSpec]) -> Result<Self> {
         let mut tables = Self::find_all(document, wanted)?;
         if tables.len() > 1 && tables[0].matches > 0 {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{}: the sheets {} all have the columns. Hide the others, or save the right one by itself.",
                 document.file_name(),
                 first_few(tables.iter().filter_map(|table| table.sheet.name()).map(quoted))
@@ -43,7 +43,7 @@ impl<'a> Table<'a> {
         let mut tables: Vec<_> = readings.iter().filter_map(|&sheet| Self::within(sheet, wanted)).collect();
         tables.sort_by_key(|table| std::cmp::Reverse(table.likelihood()));
 
-        let empty = || Error::Invalid(format!("{} is empty.", document.file_name()));
+        let empty = || Error::invalid(format!("{} is empty.", document.file_name()));
         if tables.first().is_none_or(|table| table.matches == 0) && document.text().is_some() {
             // What stops the likeliest reading explains more than a missing column in another would.
             readings[0].rows().next().ok_or_else(empty)??;
@@ -105,7 +105,7 @@ impl<'a> Table<'a> {
     }
 
     /// The column, if there is one. Two that are equally likely are an error, as is a chosen one that is absent.
-    pub fn column(&self, wanted: &ColumnSpec, notes: &mut Vec<String>) -> Result<Option<usize>> {
+    pub fn column(&self, wanted: &ColumnSpec, notes: &mut Vec<Message>) -> Result<Option<usize>> {
         let name = |column: usize| quoted(self.header.cell(column));
         match wanted.candidates(&self.header)[..] {
             [] if wanted.chosen.is_some() => Err(self.lacks(wanted)),
@@ -115,7 +115,9 @@ impl<'a> Table<'a> {
                 others.retain(|&other| other != column && wanted.chosen.is_none());
                 if !others.is_empty() {
                     let (file, others) = (self.sheet.file_name(), first_few(others.into_iter().map(name)));
-                    notes.push(format!("{file}: the column {} was read, and not {others}.", name(column)));
+                    notes.push(
+                        format!("{file}: the column {} was read, and not {others}.", name(column)).into(),
+                    );
                 }
                 Ok(Some(column))
             }
@@ -123,17 +125,13 @@ impl<'a> Table<'a> {
                 let columns = first_few(
                     several.iter().map(|&column| format!("{} (column {})", name(column), column + 1)),
                 );
-                let or_choose =
-                    wanted.option.map(|option| format!(", or choose with {option}")).unwrap_or_default();
-                let role = wanted.name();
-                Err(self.header_error(format!(
-                    "any of {columns} could be the {role}. Rename the others{or_choose}."
-                )))
+                let problem = format!("any of {columns} could be the {}. Rename the others.", wanted.name());
+                Err(wanted.offering_choice(self.header_error(problem)))
             }
         }
     }
 
-    pub fn required(&self, wanted: &ColumnSpec, notes: &mut Vec<String>) -> Result<usize> {
+    pub fn required(&self, wanted: &ColumnSpec, notes: &mut Vec<Message>) -> Result<usize> {
         self.column(wanted, notes)?.ok_or_else(|| self.lacks(wanted))
     }
 
@@ -141,12 +139,11 @@ impl<'a> Table<'a> {
     pub fn lacks(&self, wanted: &ColumnSpec) -> Error {
         let (name, found) =
             (quoted(wanted.name()), first_few(self.header.filled().map(|(_, cell)| quoted(cell))));
-        let remedy = match (wanted.chosen, wanted.option) {
-            (Some(_), _) => "Choose one of those".to_owned(),
-            (None, Some(option)) => format!("Give one that name in a header row, or choose it with {option}"),
-            (None, None) => "Give one that name in a header row".to_owned(),
-        };
-        self.header_error(format!("there is no column {name} among {found}. {remedy}."))
+        let problem = format!("there is no column {name} among {found}.");
+        if wanted.chosen.is_some() {
+            return self.header_error(format!("{problem} Choose one of those."));
+        }
+        wanted.offering_choice(self.header_error(format!("{problem} Give one that name in a header row.")))
     }
 
     pub fn header_error(&self, problem: impl std::fmt::Display) -> Error {

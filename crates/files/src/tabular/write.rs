@@ -12,25 +12,28 @@ use self::xlsx::Spreadsheet;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TableFormat {
-    /// Comma-separated UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe
+    /// Comma-separated UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     #[default]
     Csv,
-    /// An Excel workbook, with text exactly as typed
+    /// An Excel workbook, with text exactly as typed.
     Xlsx,
-    /// A JSON object on each line, with text exactly as typed
-    #[value(name = "jsonl")]
+    /// A JSON object on each line, with text exactly as typed.
     #[serde(rename = "jsonl")]
     JsonLines,
-    /// One JSON array of such objects, as `--json` prints.
-    #[value(skip)]
+    /// One JSON array of such objects.
     #[serde(skip)]
     Json,
 }
 
 impl TableFormat {
+    /// In any letter case.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        serde_json::from_value(extension.to_lowercase().into()).ok()
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Self::Csv => "csv",
@@ -110,7 +113,7 @@ impl<W: Write> TableWriter<W> {
     /// Writes one cell for each column of the header.
     pub fn row(&mut self, cells: &[OutputCell]) -> Result<()> {
         if cells.len() != self.header.len() {
-            return Err(Error::Internal(format!(
+            return Err(Error::internal(format!(
                 "a row has {} cells for {} columns",
                 cells.len(),
                 self.header.len()
@@ -123,7 +126,7 @@ impl<W: Write> TableWriter<W> {
         match &mut self.sink {
             Sink::Csv(out) => write_csv(out, cells).map_err(|error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => failed(error),
-                other => Error::Internal(format!("{other:?}")),
+                other => Error::internal(format!("{other:?}")),
             }),
             Sink::JsonLines(out) => {
                 write_json(out, &self.header, cells).and_then(|()| out.write_all(b"\n")).map_err(failed)
@@ -159,7 +162,7 @@ impl<W: Write> TableWriter<W> {
 
 /// Keeps the I/O error, so that a caller can tell a closed pipe from a full disk.
 fn failed(source: io::Error) -> Error {
-    Error::File { path: "the output".into(), source: source.into() }
+    Error::at("the output".as_ref())(source)
 }
 
 fn write_csv<'a>(

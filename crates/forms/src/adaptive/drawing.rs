@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use tacit_base::id::FormId;
 use tacit_base::seeded::Seeded;
 
 use super::rounds;
@@ -24,7 +25,7 @@ pub struct FormLength {
 
 /// The items to ask about one context, and the form to take them from.
 struct ContextItems {
-    form: i64,
+    form: FormId,
     items: Vec<ItemKey>,
 }
 
@@ -111,7 +112,7 @@ fn select(shares: &[ContextItems], originals: &Originals<'_>, lot: &mut Seeded) 
 }
 
 /// Of the contexts that are checks in themselves, adds as many to the item as the published forms have.
-fn add_own_checks(cuttings: &mut BTreeMap<i64, FormExcerpt<'_>>, lot: &mut Seeded) {
+fn add_own_checks(cuttings: &mut BTreeMap<FormId, FormExcerpt<'_>>, lot: &mut Seeded) {
     let mut checks = Vec::new();
     for (&form, cutting) in &*cuttings {
         checks.extend(cutting.own_checks().into_iter().map(|(place, item)| (form, place, item)));
@@ -129,7 +130,7 @@ fn add_own_checks(cuttings: &mut BTreeMap<i64, FormExcerpt<'_>>, lot: &mut Seede
 }
 
 impl<'a> FormExcerpt<'a> {
-    fn new(id: i64, form: &'a Form, key: &'a FormKey) -> Self {
+    fn new(id: FormId, form: &'a Form, key: &'a FormKey) -> Self {
         let questions = rounds::items(form, key)
             .map(|(id, subject)| (ItemKey::from_subject(subject), (id, subject.context)));
         Self {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use tacit_base::id::FormId;
+
 use crate::form::{Block, Form, FormKey, Input, ON_CHECKS, Page, QuestionSubject, SelectedPage};
 
 /// The pages of one step of a section. No condition reaches outside its round.
 pub struct PageRound<'a> {
-    form: i64,
+    form: FormId,
     key: &'a FormKey,
     first_page: usize,
     pages: &'a [Page],
@@ -54,7 +56,7 @@ fn subjects<'a>(block: &'a Block, key: &'a FormKey) -> impl Iterator<Item = (&'a
 }
 
 impl<'a> PageRound<'a> {
-    pub fn all(id: i64, form: &'a Form, key: &'a FormKey) -> Vec<Self> {
+    pub fn all(id: FormId, form: &'a Form, key: &'a FormKey) -> Vec<Self> {
         let place = |page: &Page| (page.section, page.step, page.is_introduction());
         let mut next_page = 0;
         let rounds = form.pages.chunk_by(|a, b| place(a) == place(b)).map(|pages| {

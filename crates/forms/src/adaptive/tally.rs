@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use tacit_base::digest;
+use tacit_base::id::FormId;
 use tacit_stats::consensus::EVEN;
 use tacit_stats::stopping::{Race, Rule};
 
@@ -35,7 +36,7 @@ pub struct ItemTally {
     /// Numbered through the whole study.
     pub context: usize,
     /// The published forms that ask it.
-    pub forms: Vec<i64>,
+    pub forms: Vec<FormId>,
     pub role: ItemRole,
     /// The model's answer, if the item is of the headline measure.
     headline: Option<String>,

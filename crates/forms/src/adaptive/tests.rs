@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
+use tacit_base::id::FormId;
 use tacit_base::seeded::Seeded;
 use tacit_items::extraction::Run;
 use tacit_test_support::property_config;
@@ -27,7 +28,11 @@ static PUBLISHED: LazyLock<Vec<ComposedForm>> = LazyLock::new(|| {
 });
 
 fn originals() -> Originals<'static> {
-    (1..).zip(PUBLISHED.iter()).map(|(id, published)| (id, (&published.form, &published.key))).collect()
+    (1..)
+        .map(FormId)
+        .zip(PUBLISHED.iter())
+        .map(|(id, published)| (id, (&published.form, &published.key)))
+        .collect()
 }
 
 fn items() -> Vec<ItemTally> {
@@ -58,7 +63,7 @@ fn subjects<'a>(block: &'a Block, key: &'a FormKey) -> impl Iterator<Item = &'a 
 #[test]
 fn drawing_all_of_a_form_gives_that_form() {
     let ComposedForm { form, key, .. } = &PUBLISHED[1];
-    let own: Vec<_> = items().into_iter().filter(|item| item.forms == [2]).collect();
+    let own: Vec<_> = items().into_iter().filter(|item| item.forms == [FormId(2)]).collect();
     let spliced = drawn(&own, FormLength::estimate(form, key, None).unwrap());
     assert_eq!((&spliced.form, &spliced.key), (form, key));
 }

@@ -28,12 +28,12 @@ pub(super) fn build(
     builder.key.contexts = materials.iter().map(|material| material.context.clone()).collect();
     for section in &template.sections {
         let added = builder.add_section(section, materials);
-        added.map_err(|error| Error::Invalid(format!("section `{}` of the form: {error}", section.id)))?;
+        added.map_err(|error| Error::invalid(format!("section `{}` of the form: {error}", section.id)))?;
     }
     if let Some(ContextMaterial { id: first, .. }) = materials.first()
         && builder.key.subjects.values().all(|subject| subject.context.is_none())
     {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the form that starts with {first} would ask about no item. Drop its contexts."
         )));
     }
@@ -155,7 +155,7 @@ impl<'a> FormBuilder<'a> {
     fn items(&self, section: &SectionTemplate, material: &ContextMaterial) -> Result<Vec<SourceItem>> {
         let Some(list) = &section.items else { return Ok(Vec::new()) };
         let items = material.lists.get(list.as_str()).ok_or_else(|| {
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "no items are called `{list}`.{}",
                 names::nearest(list, material.lists.keys())
             ))
@@ -226,7 +226,7 @@ impl<'a> FormBuilder<'a> {
         match shown.chain(&template.needs).chain(&template.rows).find(|name| !known.contains(&name.as_str()))
         {
             Some(name) => {
-                Err(Error::Invalid(format!("no field is called `{name}`.{}", names::nearest(name, known))))
+                Err(Error::invalid(format!("no field is called `{name}`.{}", names::nearest(name, known))))
             }
             None => Ok(()),
         }
@@ -278,7 +278,7 @@ fn subject(
     let measure = &template.measure;
     let expected = item.answers.get(measure.as_str()).map(|&answer| answer.to_owned());
     if let Some(answer) = expected.as_ref().filter(|answer| !codes.contains(answer)) {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "the model answers `{answer}` to `{measure}`, which is not on its scale. Translate labels, but keep the codes."
         )));
     }
@@ -320,7 +320,7 @@ fn exhibits(templates: &[ExhibitTemplate], item: &SourceItem) -> Result<Vec<Exhi
 
 fn required_field(item: &SourceItem, name: &str) -> Result<Stimulus> {
     let missing = || {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{} has no `{name}`. Add `needs = \"{name}\"` to the block that shows it.",
             item.id
         ))

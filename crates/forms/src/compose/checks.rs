@@ -35,7 +35,7 @@ pub fn typed_check(kind: SourceKind, typed: &str) -> Result<String> {
         return Ok(typed.to_owned());
     }
     let bracketed = if typed.starts_with('(') { typed.to_owned() } else { format!("({typed})") };
-    Ok(bracketed.parse::<Triplet>().map_err(|error| Error::Invalid(format!("{error}.")))?.to_string())
+    Ok(bracketed.parse::<Triplet>().map_err(|error| Error::invalid(format!("{error}.")))?.to_string())
 }
 
 /// A sentence that ties `person` to someone of whom `text` says nothing.
@@ -67,7 +67,7 @@ pub(super) fn review(
 ) -> Result<Vec<CheckReview>> {
     let read = |check: AttentionCheck| {
         let stimulus = stimulus(source.provenance.kind, &check.statement)
-            .map_err(|error| Error::Invalid(format!("the check for {}: {error}", material.id)))?;
+            .map_err(|error| Error::invalid(format!("the check for {}: {error}", material.id)))?;
         Ok(CheckReview {
             supplied: definition.checks.contains(&check),
             context: check.context,
@@ -98,7 +98,7 @@ pub(super) fn rows(
     codes: &[String],
 ) -> Result<Vec<(Stimulus, QuestionSubject)>> {
     if checks.is_empty() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{id} has no attention check. Add a [[check]] with context = \"{id}\", a plainly false `statement` and \
              its `answer`, or put the context in `drop`."
         )));
@@ -137,7 +137,7 @@ fn refuse_unfair<'a>(
     } else {
         return Ok(());
     };
-    Err(Error::Invalid(format!("the attention check {stimulus} for {context} {fault}")))
+    Err(Error::invalid(format!("the attention check {stimulus} for {context} {fault}")))
 }
 
 /// An edited check is another item, so its id follows its content.

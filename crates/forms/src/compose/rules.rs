@@ -47,7 +47,7 @@ pub(super) fn materials(
 /// The relations that are named. Those drawn by lot come in pairs that compose, since few random pairs do.
 fn chosen(rules: &Rules, choice: &RuleChoice, seed: u64) -> Result<Vec<Relation>> {
     let find = |name: &String| {
-        rules.find(name).map_err(|unknown| Error::Invalid(format!("in the rule base, {unknown}")))
+        rules.find(name).map_err(|unknown| Error::invalid(format!("in the rule base, {unknown}")))
     };
     let mut relations = choice.relations.iter().map(find).collect::<Result<Vec<_>>>()?;
     let mut most = relations.len();

@@ -57,7 +57,7 @@ pub(super) fn compose(
         in_play(definition, &rows)?.into_iter().partition(|row| row.is_gold());
     if items.is_empty() {
         let remedy = if gold.is_empty() { "Each is dropped, or has no text." } else { GOLD_ADVICE };
-        return Err(Error::Invalid(format!("{} has no row left to ask about. {remedy}", table.file)));
+        return Err(Error::invalid(format!("{} has no row left to ask about. {remedy}", table.file)));
     }
     let shares: Vec<&[&ItemRow]> = even_shares(&items, definition.contexts_per_form).collect();
     let per_form = columns.choice.checks_per_form.min(gold.len());
@@ -133,7 +133,7 @@ fn in_play<'r>(definition: &Definition, rows: &'r [ItemRow<'r>]) -> Result<Vec<&
             Some(new) => format!("a row that has moved. Write `{new}` in its place"),
             None => "which is the id of no row. Remove it".to_owned(),
         };
-        return Err(Error::Invalid(format!("`drop` names `{id}`, {fault}.")));
+        return Err(Error::invalid(format!("`drop` names `{id}`, {fault}.")));
     }
     kept.sort_by_cached_key(|row| Seeded::new(definition.seed, &format!("row {}", row.id)).below(usize::MAX));
     Ok(kept)

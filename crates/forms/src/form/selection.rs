@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use tacit_base::id::FormId;
 use tacit_items::item_table::SHOWN_FIRST;
 
 use super::{
@@ -10,7 +11,7 @@ use super::{
 };
 
 /// Forms with their keys, by id.
-pub type Originals<'a> = BTreeMap<i64, (&'a Form, &'a FormKey)>;
+pub type Originals<'a> = BTreeMap<FormId, (&'a Form, &'a FormKey)>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
@@ -24,7 +25,7 @@ pub struct Selection {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SelectedPage {
-    pub form: i64,
+    pub form: FormId,
     pub page: usize,
     pub questions: Vec<String>,
 }
@@ -34,7 +35,7 @@ pub struct Spliced {
     pub form: Form,
     pub key: FormKey,
     /// For each question, the form that it came from and its id there.
-    pub origins: HashMap<String, (i64, String)>,
+    pub origins: HashMap<String, (FormId, String)>,
 }
 
 /// A section as all the originals have it.
@@ -47,8 +48,8 @@ struct MergedSection<'a> {
 struct Splicer<'a> {
     spliced: Spliced,
     /// New ids and contexts' places, by the form and what it has them as.
-    ids: HashMap<(i64, &'a str), String>,
-    contexts: HashMap<(i64, usize), usize>,
+    ids: HashMap<(FormId, &'a str), String>,
+    contexts: HashMap<(FormId, usize), usize>,
 }
 
 impl Selection {
@@ -60,7 +61,7 @@ impl Selection {
         Self { is_imported: true, ..Self::new(pages) }
     }
 
-    pub fn forms(&self) -> BTreeSet<i64> {
+    pub fn forms(&self) -> BTreeSet<FormId> {
         self.pages.iter().map(|page| page.form).collect()
     }
 
@@ -198,7 +199,7 @@ impl<'a> Splicer<'a> {
     }
 
     /// Ids are given afresh, so that a gap in them marks no check.
-    fn ask(&mut self, question: &'a Question, form: i64, original: &FormKey) -> Option<Question> {
+    fn ask(&mut self, question: &'a Question, form: FormId, original: &FormKey) -> Option<Question> {
         let (subject, key) = (original.subjects.get(&question.id)?, &mut self.spliced.key);
         let context = subject.context.zip(original.context_of(subject)).map(|(place, context)| {
             *self.contexts.entry((form, place)).or_insert_with(|| {

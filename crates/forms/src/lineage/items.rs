@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use tacit_base::id::FormId;
 use tacit_items::extraction::Context;
 use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
 
@@ -48,7 +49,7 @@ pub(super) struct Occurrence<'a> {
 pub(super) struct TracedItems {
     pub items: Vec<TracedItem>,
     pub scales: BTreeMap<String, Vec<String>>,
-    pub links: HashMap<i64, HashMap<String, QuestionLink>>,
+    pub links: HashMap<FormId, HashMap<String, QuestionLink>>,
 }
 
 type Recodings = [Recoding];

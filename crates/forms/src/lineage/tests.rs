@@ -3,6 +3,7 @@ mod comparisons;
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use tacit_base::id::FormId;
 use tacit_files::tabular;
 
 use super::*;
@@ -95,7 +96,8 @@ fn trace_published(
     let mut ids = 0..;
     let mut versions = Vec::new();
     for (number, (definition, composition)) in (1..).zip(&published) {
-        let forms = composition.forms.iter().map(|it| (ids.next().unwrap(), (&it.form, &it.key))).collect();
+        let forms =
+            composition.forms.iter().map(|it| (FormId(ids.next().unwrap()), (&it.form, &it.key))).collect();
         versions.push(PublishedVersion { number, definition, forms });
     }
     let changes = Lineage::trace(&versions, &ChangeDecisions::new()).changes;
@@ -108,7 +110,7 @@ impl Traced {
     fn questions(&self) -> impl Iterator<Item = (&QuestionSubject, QuestionMeaning<'_>)> {
         (0..).zip(&self.first.forms).flat_map(move |(form, composed)| {
             let subjects = composed.key.subjects.iter().filter(|(_, subject)| !subject.is_check());
-            subjects.map(move |(id, subject)| (subject, self.lineage.meaning(form, id).unwrap()))
+            subjects.map(move |(id, subject)| (subject, self.lineage.meaning(FormId(form), id).unwrap()))
         })
     }
 
@@ -133,7 +135,7 @@ impl Traced {
     }
 
     fn corrected(&self) -> Vec<Option<String>> {
-        self.lineage.corrected_checks(&self.first.forms[0].key, |id| (0, id)).into_values().collect()
+        self.lineage.corrected_checks(&self.first.forms[0].key, |id| (FormId(0), id)).into_values().collect()
     }
 }
 

@@ -14,14 +14,14 @@ pub struct AssignmentDesign {
     pub seed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Conditions {
-    /// Half of the tasks in each
+    /// Half of the tasks in each.
     Both,
-    /// With a model's proposals and the reasoner
+    /// With a model's proposals and the reasoner.
     Assisted,
-    /// With neither
+    /// With neither.
     Manual,
 }
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::id::RuleVersionId;
 use tacit_base::text::words::{counted, listed};
 use tacit_reasoner::{Rules, Sex};
 
@@ -101,7 +102,7 @@ pub enum CurationDecision {
     },
     /// `version` is of a stored rule base, or `None` for the built-in one.
     UseRules {
-        version: Option<i64>,
+        version: Option<RuleVersionId>,
         label: String,
     },
 }

@@ -12,13 +12,13 @@ use super::vocabulary::{CurationVocabulary, RelationLink};
 use super::{Curation, CurationMode};
 use crate::graph::{Claim, Span};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RelationScope {
-    /// With the proposals on which nobody has decided
+    /// With the proposals on which nobody has decided.
     #[default]
     Everything,
-    /// What a person confirmed, and what strictly follows from it
+    /// What a person confirmed, and what strictly follows from it.
     Confirmed,
 }
 

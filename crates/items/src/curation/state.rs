@@ -5,6 +5,7 @@ mod apply_proposals;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use tacit_base::id::RuleVersionId;
 use tacit_base::text::words::grouped;
 use tacit_reasoner::Person;
 
@@ -30,7 +31,7 @@ pub struct CurationState {
     /// Sets of names whose owners are different people.
     apart: Vec<Vec<NameId>>,
     /// The version of the rule base, once a decision has chosen one.
-    pub rules: Option<Option<i64>>,
+    pub rules: Option<Option<RuleVersionId>>,
 }
 
 /// A claim, by the names that it was made under.

@@ -25,7 +25,7 @@ struct LoadedCrossEncoder {
 impl CrossEncoder {
     pub async fn load(source: &NliModelSource) -> Result<Self> {
         let unusable =
-            |error| Error::Invalid(format!("cannot run {}: {error}. See docs/probe.md.", source.name));
+            |error| Error::invalid(format!("cannot run {}: {error}. See docs/probe.md.", source.name));
         // Read before the long download, which a model of another kind would waste.
         let path = file(source, CONFIG).await?;
         let config = NetworkConfig::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?)
@@ -44,7 +44,7 @@ impl Scorer for CrossEncoder {
         let score =
             tokio::task::spawn_blocking(move || loaded.score(&asked)).await.map_err(Error::internal)?;
         score.map_err(|error| {
-            Error::Invalid(format!("the NLI model failed on “{}”: {error}.", pair.hypothesis))
+            Error::invalid(format!("the NLI model failed on “{}”: {error}.", pair.hypothesis))
         })
     }
 }
@@ -54,7 +54,7 @@ async fn file(source: &NliModelSource, name: &str) -> Result<PathBuf> {
         return Ok(folder.join(name));
     }
     let repository = Repository::named(&source.name, &hub::cache_folder()?).ok_or_else(|| {
-        Error::Invalid(format!("{} is neither a folder nor a hub name such as {DEFAULT_MODEL}.", source.name))
+        Error::invalid(format!("{} is neither a folder nor a hub name such as {DEFAULT_MODEL}.", source.name))
     })?;
     repository.fetch(name, &hub::lock(repository.folder()).await?).await
 }

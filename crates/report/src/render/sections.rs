@@ -137,7 +137,7 @@ pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static ReportSecti
     let found = wanted.iter().map(|wanted| {
         ALL.into_iter().find(|section| section.name == wanted.name).ok_or_else(|| {
             let hint = names::nearest(&wanted.name, ALL.map(|section| section.name));
-            Error::Invalid(format!(
+            Error::invalid(format!(
                 "{}there is no section \"{}\". {}",
                 wanted.place,
                 wanted.name,

@@ -85,7 +85,7 @@ impl Pilot {
             contexts.entry(cluster).or_default().push(item);
         }
         if contexts.len() < LEAST_CONTEXTS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the pilot has {}, and it takes {LEAST_CONTEXTS} to see how they differ. Add some, or plan from \
                  assumptions.",
                 counted(contexts.len(), "context")
@@ -145,7 +145,7 @@ impl Pilot {
         let differing = self.items().filter(|item| item.models[0] != item.models[1]).count();
         let share = differing as f64 / self.items().count() as f64;
         if difference > share {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the models give different labels to {:.1}% of the pilot's items, so their agreement with \
                  people cannot differ by more. Choose a smaller difference.",
                 100.0 * share

@@ -7,6 +7,7 @@ use tacit_base::error::Result;
 
 use crate::direct::DirectConnection;
 use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{DatabaseLocation, Db, searchable, time};
 
 #[derive(Clone, Debug, Serialize)]
@@ -31,13 +32,13 @@ impl Db {
 
     pub async fn redact_audit(&mut self, entry: i64, action: &str) -> Result<()> {
         let update = sqlx::query("UPDATE audit SET action = $1 WHERE id = $2");
-        update.bind(action).bind(entry).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(action).bind(entry).run(self).await?;
         Ok(())
     }
 
     pub async fn rename_in_audit(&mut self, study: &str, new_name: &str) -> Result<()> {
         let update = sqlx::query("UPDATE audit SET study = $1 WHERE study = $2");
-        update.bind(new_name).bind(study).execute(self.connection()).await.map_err(db_error)?;
+        update.bind(new_name).bind(study).run(self).await?;
         Ok(())
     }
 
@@ -47,7 +48,7 @@ impl Db {
             WHERE id < $1 AND ($2 = '' OR study = $2) ORDER BY id DESC LIMIT $3";
         let query = sqlx::query_as(select).bind(before).bind(searchable(study.unwrap_or_default()));
         let rows: Vec<(i64, i64, String, Option<String>, String)> =
-            query.bind(i64::from(limit)).fetch_all(self.connection()).await.map_err(db_error)?;
+            query.bind(i64::from(limit)).all(self).await?;
         let entry =
             |(id, at, actor, study, action)| Ok(AuditEntry { id, at: time(at)?, actor, study, action });
         rows.into_iter().map(entry).collect()

@@ -3,17 +3,18 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::Result;
+use tacit_base::id::{AccountId, LinkId};
 
 use super::{Account, Rank, Role};
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct OneTimeLink {
-    pub id: i64,
+    pub id: LinkId,
     pub purpose: LinkPurpose,
     /// The account that made it, unless a command did.
-    pub made_by: Option<i64>,
+    pub made_by: Option<AccountId>,
     pub expires_at: Timestamp,
 }
 
@@ -34,7 +35,7 @@ pub enum LinkPurpose {
         role: Role,
     },
     Reset {
-        account: i64,
+        account: AccountId,
         email: String,
     },
 }
@@ -78,31 +79,27 @@ impl Db {
     pub async fn links(&mut self, now: Timestamp) -> Result<Vec<OneTimeLink>> {
         let select =
             "SELECT id, purpose, made_by, expires_at FROM account_links WHERE expires_at > $1 ORDER BY id";
-        let rows = sqlx::query_as(select)
-            .bind(now.as_millisecond())
-            .fetch_all(self.connection())
-            .await
-            .map_err(db_error)?;
+        let rows = sqlx::query_as(select).bind(now.as_millisecond()).all(self).await?;
         rows.into_iter().map(link).collect()
     }
 
     pub async fn find_link(&mut self, digest: &str, now: Timestamp) -> Result<Option<OneTimeLink>> {
         let select = "SELECT id, purpose, made_by, expires_at FROM account_links WHERE digest = $1 AND expires_at > $2";
         let query = sqlx::query_as(select).bind(digest).bind(now.as_millisecond());
-        query.fetch_optional(self.connection()).await.map_err(db_error)?.map(link).transpose()
+        query.optional(self).await?.map(link).transpose()
     }
 
     pub async fn insert_link(
         &mut self,
         digest: &str,
         purpose: &LinkPurpose,
-        made_by: Option<i64>,
+        made_by: Option<AccountId>,
         expires_at: Timestamp,
     ) -> Result<()> {
         let insert =
             "INSERT INTO account_links (digest, purpose, made_by, expires_at) VALUES ($1, $2, $3, $4)";
-        let query = sqlx::query(insert).bind(digest).bind(to_json(purpose)?).bind(made_by);
-        query.bind(expires_at.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
+        let query = sqlx::query(insert).bind(digest).bind(to_json(purpose)?).bind(made_by.map(|id| id.0));
+        query.bind(expires_at.as_millisecond()).run(self).await?;
         Ok(())
     }
 
@@ -113,15 +110,20 @@ impl Db {
         unwanted: impl Fn(&OneTimeLink) -> bool,
     ) -> Result<()> {
         for link in self.links(now).await?.into_iter().filter(unwanted) {
-            let delete = sqlx::query("DELETE FROM account_links WHERE id = $1").bind(link.id);
-            delete.execute(self.connection()).await.map_err(db_error)?;
+            let delete = sqlx::query("DELETE FROM account_links WHERE id = $1").bind(link.id.0);
+            delete.run(self).await?;
         }
         let expired = sqlx::query("DELETE FROM account_links WHERE expires_at <= $1");
-        expired.bind(now.as_millisecond()).execute(self.connection()).await.map_err(db_error)?;
+        expired.bind(now.as_millisecond()).run(self).await?;
         Ok(())
     }
 }
 
 fn link((id, purpose, made_by, expires_at): LinkRow) -> Result<OneTimeLink> {
-    Ok(OneTimeLink { id, purpose: from_json(&purpose)?, made_by, expires_at: time(expires_at)? })
+    Ok(OneTimeLink {
+        id: LinkId(id),
+        purpose: from_json(&purpose)?,
+        made_by: made_by.map(AccountId),
+        expires_at: time(expires_at)?,
+    })
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use tacit_base::error::Result;
+use tacit_base::id::StudyId;
 use tacit_llm::ChatReply;
 
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,23 +21,22 @@ pub struct CodeCall {
 }
 
 impl Db {
-    pub async fn code_call(&mut self, study: i64, digest: &str) -> Result<Option<CodeCall>> {
+    pub async fn code_call(&mut self, study: StudyId, digest: &str) -> Result<Option<CodeCall>> {
         let select = sqlx::query_scalar("SELECT record FROM code_calls WHERE study_id = $1 AND digest = $2");
-        let record: Option<String> =
-            select.bind(study).bind(digest).fetch_optional(self.connection()).await.map_err(db_error)?;
+        let record: Option<String> = select.bind(study.0).bind(digest).optional(self).await?;
         record.map(|record| from_json(&record)).transpose()
     }
 
     /// In the order they were made.
-    pub async fn code_calls(&mut self, study: i64) -> Result<Vec<CodeCall>> {
+    pub async fn code_calls(&mut self, study: StudyId) -> Result<Vec<CodeCall>> {
         let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");
-        let rows: Vec<(String,)> = select.bind(study).fetch_all(self.connection()).await.map_err(db_error)?;
+        let rows: Vec<(String,)> = select.bind(study.0).all(self).await?;
         rows.into_iter().map(|(record,)| from_json(&record)).collect()
     }
 
-    pub async fn count_code_calls(&mut self, study: i64) -> Result<usize> {
+    pub async fn count_code_calls(&mut self, study: StudyId) -> Result<usize> {
         let select = sqlx::query_scalar("SELECT COUNT(*) FROM code_calls WHERE study_id = $1");
-        let count: i64 = select.bind(study).fetch_one(self.connection()).await.map_err(db_error)?;
+        let count: i64 = select.bind(study.0).one(self).await?;
         Ok(count as usize)
     }
 
@@ -44,13 +44,7 @@ impl Db {
     pub async fn none_withdrawn(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
         for pseudonym in pseudonyms {
             let select = "SELECT id FROM sittings WHERE pseudonym = $1 AND withdrawn_at IS NULL";
-            if sqlx::query(select)
-                .bind(pseudonym)
-                .fetch_optional(self.connection())
-                .await
-                .map_err(db_error)?
-                .is_none()
-            {
+            if sqlx::query(select).bind(pseudonym).optional(self).await?.is_none() {
                 return Ok(false);
             }
         }
@@ -60,7 +54,7 @@ impl Db {
     /// Keeps nothing if one of the `people` whose words the model saw has withdrawn. Lock the study first.
     pub async fn insert_code_call(
         &mut self,
-        study: i64,
+        study: StudyId,
         digest: &str,
         call: &CodeCall,
         people: &BTreeSet<String>,
@@ -71,13 +65,13 @@ impl Db {
         }
         let insert = "INSERT INTO code_calls (study_id, digest, record) VALUES ($1, $2, $3)
             ON CONFLICT (study_id, digest) DO NOTHING RETURNING id";
-        let query = sqlx::query_scalar(insert).bind(study).bind(digest).bind(to_json(call)?);
-        let Some(id): Option<i64> = query.fetch_optional(self.connection()).await.map_err(db_error)? else {
+        let query = sqlx::query_scalar(insert).bind(study.0).bind(digest).bind(to_json(call)?);
+        let Some(id): Option<i64> = query.optional(self).await? else {
             return Ok(());
         };
         for sitting in sittings {
             let insert = sqlx::query("INSERT INTO code_call_sittings (sitting_id, call_id) VALUES ($1, $2)");
-            insert.bind(sitting).bind(id).execute(self.connection()).await.map_err(db_error)?;
+            insert.bind(sitting).bind(id).run(self).await?;
         }
         Ok(())
     }

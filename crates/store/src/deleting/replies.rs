@@ -9,15 +9,17 @@ use futures_util::TryStreamExt;
 use serde::Deserialize;
 use tacit_base::digest;
 use tacit_base::error::Result;
+use tacit_base::id::{RunId, StudyId};
 use tacit_llm::ChatReply;
 
 use crate::failure::db_error;
+use crate::query::Execute;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Copy)]
 pub(super) enum ReplyOwner {
-    Run(i64),
-    Study(i64),
+    Run(RunId),
+    Study(StudyId),
     Anyone,
 }
 
@@ -32,13 +34,13 @@ impl Db {
         // A run has a row for each call, and a sitting a list for each page.
         let select = match asker {
             ReplyOwner::Run(run) => {
-                sqlx::query_scalar("SELECT '[' || record || ']' FROM model_calls WHERE run_id = $1").bind(run)
+                sqlx::query_scalar("SELECT '[' || record || ']' FROM model_calls WHERE run_id = $1").bind(run.0)
             }
             ReplyOwner::Study(study) => sqlx::query_scalar(
                 "SELECT exchanges FROM model_sitting_calls JOIN model_sittings ON model_sittings.id = sitting_id
                 JOIN model_cohorts ON model_cohorts.id = cohort_id WHERE study_id = $1",
             )
-            .bind(study),
+            .bind(study.0),
             ReplyOwner::Anyone => sqlx::query_scalar::<_, String>(
                 "SELECT '[' || record || ']' FROM model_calls UNION ALL SELECT exchanges FROM model_sitting_calls",
             ),
@@ -59,11 +61,7 @@ impl Db {
         }
         let unwanted = &replies - &self.recorded_replies(ReplyOwner::Anyone).await?;
         for key in self.cache_keys(&unwanted).await? {
-            sqlx::query("DELETE FROM replies WHERE digest = $1")
-                .bind(key)
-                .execute(self.connection())
-                .await
-                .map_err(db_error)?;
+            sqlx::query("DELETE FROM replies WHERE digest = $1").bind(key).run(self).await?;
         }
         Ok(())
     }

@@ -5,12 +5,13 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::RunId;
 use tacit_items::extraction::{Context, Extraction, Run};
 use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::{extraction, graph};
 
 use super::{RunKind, RunSummary};
-use crate::failure::db_error;
+use crate::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// A run of either kind, with its results. As JSON it is the run's file.
@@ -72,7 +73,7 @@ impl Db {
     pub async fn graphs_so_far(&mut self, run: &RunSummary) -> Result<GraphRun> {
         let documents = self.outcomes(run).await?;
         let recipe = self.run_recipe(run.id).await?;
-        let other_kind = || Error::Internal(format!("the run {} has a recipe of another kind", run.name));
+        let other_kind = || Error::internal(format!("the run {} has a recipe of another kind", run.name));
         let ((method, settings), prompts) =
             (recipe.graph_method().ok_or_else(other_kind)?, recipe.digests().clone());
         let (name, model) = (run.name.clone(), run.model.clone());
@@ -99,9 +100,8 @@ impl Db {
         let select = "SELECT context, result FROM run_contexts
             WHERE run_id = $1 AND position >= $2 AND position < $3 ORDER BY position";
         let query =
-            sqlx::query_as(select).bind(run.id).bind(positions.start as i64).bind(positions.end as i64);
-        let rows: Vec<(String, Option<String>)> =
-            query.fetch_all(self.connection()).await.map_err(db_error)?;
+            sqlx::query_as(select).bind(run.id.0).bind(positions.start as i64).bind(positions.end as i64);
+        let rows: Vec<(String, Option<String>)> = query.all(self).await?;
         let read = |(context, result): &(String, Option<String>)| {
             Ok((from_json(context)?, result.as_deref().map(from_json).transpose()?))
         };
@@ -111,14 +111,14 @@ impl Db {
     /// The first result for a context stands.
     pub async fn save_outcome(
         &mut self,
-        run: i64,
+        run: RunId,
         position: usize,
         result: &impl ContextResult,
     ) -> Result<()> {
         let update = "UPDATE run_contexts SET result = $1, failed = $2
             WHERE run_id = $3 AND position = $4 AND result IS NULL";
         let query = sqlx::query(update).bind(to_json(result)?).bind(i64::from(result.is_failure()));
-        query.bind(run).bind(position as i64).execute(self.connection()).await.map_err(db_error)?;
+        query.bind(run.0).bind(position as i64).run(self).await?;
         Ok(())
     }
 
@@ -126,8 +126,7 @@ impl Db {
         run.expect(T::KIND)?;
         let select =
             "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
-        let results: Vec<String> =
-            sqlx::query_scalar(select).bind(run.id).fetch_all(self.connection()).await.map_err(db_error)?;
+        let results: Vec<String> = sqlx::query_scalar(select).bind(run.id.0).all(self).await?;
         results.iter().map(|result| from_json(result)).collect()
     }
 }

@@ -37,7 +37,7 @@ impl TransferSource {
             DirectConnection::open_existing(&DatabaseLocation::Folder(folder.to_owned())).await?;
         match direct.run("PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").await
         {
-            Err(error) if is_busy(&error) => Err(Error::Invalid(format!(
+            Err(error) if is_busy(&error) => Err(Error::invalid(format!(
                 "a server or another command has the database in {} open, and what it wrote from now on \
                  would be left behind. Stop it, then try again.",
                 folder.display()

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tacit_base::disk::partial_file::PartialFile;
 use tacit_base::disk::private_file;
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 
 use super::{TableSchema, TransferRow, known_migrations, tables_after};
 use crate::direct::DirectConnection;
@@ -104,7 +104,7 @@ impl TransferTarget {
             return Ok(());
         }
         let inserted = self.direct.insert_rows(table, rows).await;
-        inserted.map_err(|error| Error::Invalid(format!("cannot load the table {}: {error}.", table.name)))
+        inserted.map_err(|error| Error::invalid(format!("cannot load the table {}: {error}.", table.name)))
     }
 
     pub async fn each_row(
@@ -119,7 +119,7 @@ impl TransferTarget {
     /// that came after the copy was made.
     pub async fn complete(&mut self) -> Result<()> {
         let dangling =
-            |cause: String| Error::Invalid(format!("rows refer to others that are missing ({cause})."));
+            |cause: String| Error::invalid(format!("rows refer to others that are missing ({cause})."));
         for add in &self.foreign_keys {
             self.direct.run(add.as_str()).await.map_err(|error| dangling(error.to_string()))?;
         }
@@ -172,11 +172,10 @@ fn refuse_occupied(folder: &Path) -> Result<()> {
     let files = ["", "-wal", "-journal"].map(|ending| folder.join(format!("{SQLITE_FILE}{ending}")));
     match files.iter().find(|file| file.exists()) {
         None => Ok(()),
-        Some(file) => Err(Error::Invalid(format!(
-            "{} exists, and Tacit never overwrites a database. Name a new folder with --data, or stop the \
-             server and move this folder aside.",
-            file.display()
-        ))),
+        Some(file) => {
+            Err(Error::invalid(format!("{} exists, and Tacit never overwrites a database.", file.display()))
+                .with_remedy(Remedy::NewDataFolder))
+        }
     }
 }
 

@@ -76,7 +76,7 @@ impl ApiRequest {
         let query = web::Query::from_query(self.request.query_string());
         query.map(web::Query::into_inner).map_err(|error| {
             let fault = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            Error::Invalid(format!("the query: {fault:.500}."))
+            Error::invalid(format!("the query: {fault:.500}."))
         })
     }
 
@@ -91,12 +91,12 @@ impl ApiRequest {
             let text = if bytes.trim_ascii().is_empty() { b"{}".as_slice() } else { &bytes };
             if json_text::holds_more_than(MAX_BODY_VALUES, text) {
                 let limit = grouped(MAX_BODY_VALUES);
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "the body holds more than {limit} values. Send it in parts."
                 )));
             }
             let not_json =
-                |error| Error::Invalid(format!("the body is not JSON: {}.", json_text::explained(&error)));
+                |error| Error::invalid(format!("the body is not JSON: {}.", json_text::explained(&error)));
             typed(serde_json::from_str(&encoding::decode("the body", text)?.value).map_err(not_json)?)
         };
         Ok(offload::run(parse).await?)
@@ -135,7 +135,7 @@ pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let (place, fault) = (error.path().to_string(), error.inner().to_string());
         let place = if place == "." { "the body".to_owned() } else { format!("`{place:.200}`") };
-        Error::Invalid(format!("{place}: {fault:.1000}."))
+        Error::invalid(format!("{place}: {fault:.1000}."))
     })
 }
 

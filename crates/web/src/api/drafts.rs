@@ -62,7 +62,7 @@ pub async fn create(store: &Store, mut changes: DraftPatch, now: Timestamp) -> R
             let guess =
                 tables::guess(&stored.table, &ColumnOverrides { task, ..take_wishes(&mut changes)? })?;
             if let Some((key, doubt)) = guess.doubts.first() {
-                return Err(Error::Invalid(format!("{doubt} Settle it with `table.{key}`.")));
+                return Err(Error::invalid(format!("{doubt} Settle it with `table.{key}`.")));
             }
             let own = files.form.clone().map(|text| OwnForm { path: FORM_FILE.to_owned(), text });
             tables::make(store, &name, &stored, &guess, own).await?.draft
@@ -184,7 +184,7 @@ fn apply(changes: DraftPatch, files: DraftFiles, draft: &mut Draft) -> Result<()
     }
     // TOML has no larger numbers, and a study can be written as a file.
     if i64::try_from(definition.seed).is_err() {
-        return Err(Error::Invalid(format!("`seed` must be from 0 to {}.", i64::MAX)));
+        return Err(Error::invalid(format!("`seed` must be from 0 to {}.", i64::MAX)));
     }
     settle(&mut definition.form, &earlier.form, &mut draft.template, files.form, FORM_FILE);
     settle(&mut definition.analysis, &earlier.analysis, &mut draft.plan, files.analysis, "plan.toml");

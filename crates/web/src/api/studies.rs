@@ -98,7 +98,7 @@ async fn publish(mut call: ApiRequest, study: Study) -> ApiResult {
         let mut prepared = publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await?;
         let undecided = first_few(prepared.impact.undecided().map(|change| change.id.clone()));
         if !undecided.is_empty() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "nothing was published, as these changes may be mends or changes of meaning: {undecided}. The \
                  review describes them. Send each id, or `all`, in `keep` or in `set_aside`."
             )));

@@ -5,6 +5,7 @@ use serde_json::json;
 use tacit_app::accounts::credentials::Password;
 use tacit_app::accounts::{Actor, Rank, api_tokens, people, sign_ins};
 use tacit_base::error::Result;
+use tacit_base::id::SignInId;
 
 use super::form::FormState;
 use super::router::ConsoleRouter;
@@ -75,7 +76,7 @@ async fn sign_out(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     Ok(visit.redirect("/sign-in"))
 }
 
-async fn end(visit: &ConsoleRequest, sign_in: Option<i64>) -> Result<usize> {
+async fn end(visit: &ConsoleRequest, sign_in: Option<SignInId>) -> Result<usize> {
     sign_ins::end(visit.store(), Actor::Account(&visit.who), &visit.who, |id| Some(id) == sign_in, visit.now)
         .await
 }

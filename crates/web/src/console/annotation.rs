@@ -15,6 +15,7 @@ use tacit_app::workbench::annotation::progress::AnnotationProgress;
 use tacit_app::workbench::annotation::{AnnotationStudy, judging};
 use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::DocumentId;
 use tacit_report::render;
 
 use super::form::FormState;
@@ -99,9 +100,9 @@ impl AnnotationRequest {
 
     /// The document that the path names.
     async fn document(&self) -> Result<annotation::AnnotationDocument> {
-        let id: i64 = self.visit.number("document")?;
+        let id: DocumentId = self.visit.number("document")?;
         let documents = self.visit.store().read().await?.annotation_documents(self.study.id).await?;
-        let missing = || Error::NotFound("the study has no such document.".to_owned());
+        let missing = || Error::not_found("the study has no such document.");
         documents.into_iter().find(|document| document.id == id).ok_or_else(missing)
     }
 
@@ -175,7 +176,7 @@ async fn results(open: AnnotationRequest) -> Result<HttpResponse> {
 async fn results_file(open: AnnotationRequest) -> Result<HttpResponse> {
     let files = render::annotation::files(&judging::results(open.visit.store(), &open.study).await?)?;
     let file = files.into_iter().find(|(name, _)| name == open.visit.part("file"));
-    let (name, content) = file.ok_or_else(|| Error::NotFound("the results have no such file.".to_owned()))?;
+    let (name, content) = file.ok_or_else(|| Error::not_found("the results have no such file."))?;
     Ok(download(&format!("{}-{name}", open.study.name), content))
 }
 

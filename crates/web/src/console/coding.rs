@@ -8,14 +8,16 @@ use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::coding;
 use tacit_app::studies::coding::{CodingData, background, spreadsheet};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::counted;
 use tacit_files::tabular::write::TableFormat;
 use tacit_forms::codes::{CodeQuestion, Coder};
 
-use super::form::{FormState, sentence};
+use super::form::FormState;
+use super::remedies::sentence;
 use super::router::ConsoleRouter;
 use super::upload::UploadedFile;
+use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::{downloads, offload};
 
@@ -108,13 +110,13 @@ async fn import(
     let importing =
         async move || spreadsheet::import(&store, &material, coder, &file.name, &file.bytes).await;
     let read = match offload::queue(importing).await {
-        Err(Error::Invalid(faults)) => {
-            faults.lines().for_each(|fault| form.refuse("", fault));
+        Err(faults) if faults.kind() == ErrorKind::Invalid => {
+            faults.problem().lines().for_each(|fault| form.refuse("", fault));
             return show(&visit, form).await;
         }
         other => other?,
     };
     let codes = counted(read.value, "code");
-    let notes = read.notes.join(" ").replace(char::is_control, " ");
+    let notes = remedies::notes(&read.notes).join(" ").replace(char::is_control, " ");
     visit.done(&format!("imported {codes}"), &format!("{codes} imported. {notes}"), HOME).await
 }

@@ -9,7 +9,7 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::studies::{drafting, payments, recruitment, simulation};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{ErrorKind, Result};
 use tacit_forms::definition::{Cohort, Draft};
 use tacit_forms::observations::CohortKind;
 use tacit_store::cohorts::StoredCohort;
@@ -125,7 +125,9 @@ async fn save(visit: &StudyRequest, stored: Option<&Cohort>, mut form: FormState
     };
     if form.is_valid() {
         match drafting::edit(visit.store(), &visit.study().name, put).await {
-            Err(Error::Invalid(fault)) => settings::attach_field_error(&mut form, &cohort, &fault),
+            Err(fault) if fault.kind() == ErrorKind::Invalid => {
+                settings::attach_field_error(&mut form, &cohort, fault.problem())
+            }
             Err(other) => return Err(other),
             Ok(_) => {
                 let action =

@@ -201,7 +201,7 @@ impl DesignFile {
             "template" => Ok(Self::Template),
             "plan" => Ok(Self::Plan),
             "rules" if visit.source() == SourceKind::Rules => Ok(Self::Rules),
-            _ => Err(Error::NotFound("a study has no such file.".to_owned())),
+            _ => Err(Error::not_found("a study has no such file.")),
         }
     }
 
@@ -241,7 +241,7 @@ impl DesignFile {
         if self.own_digest(draft).is_none_or(|stored| stored == sent.text("was")) {
             return Ok(());
         }
-        Err(Error::Invalid(format!(
+        Err(Error::invalid(format!(
             "nothing was saved: someone uploaded another {} after you opened the page. Download it and look, \
              before you replace it.",
             self.noun()

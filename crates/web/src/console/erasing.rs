@@ -5,12 +5,13 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::{Actor, Role};
 use tacit_app::studies::{deleting, erasing};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::listed;
 use tacit_store::DeletionTraces;
 
-use super::form::{FormState, sentence};
+use super::form::FormState;
 use super::router::ConsoleRouter;
+use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::offload;
 
@@ -36,7 +37,7 @@ pub fn with_traces(news: &str, traces: &DeletionTraces) -> String {
 pub fn or_refusal_reason<T>(found: Result<T>) -> Result<(Option<T>, Option<String>)> {
     match found {
         Ok(found) => Ok((Some(found), None)),
-        Err(Error::Invalid(why)) => Ok((None, Some(sentence(&why)))),
+        Err(why) if why.kind() == ErrorKind::Invalid => Ok((None, Some(remedies::worded(&why.message())))),
         Err(other) => Err(other),
     }
 }
@@ -74,7 +75,7 @@ async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     let news = match offload::queue(erasing).await {
         Ok((person, traces)) => with_traces(&format!("Erased {}.", person.label()), &traces),
         // The button was pressed twice, or a colleague was first.
-        Err(Error::NotFound(_)) => "They are already erased.".to_owned(),
+        Err(error) if error.kind() == ErrorKind::NotFound => "They are already erased.".to_owned(),
         Err(error) => return Err(error),
     };
     visit.flash(&news, "/sittings").await

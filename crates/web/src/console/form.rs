@@ -9,10 +9,11 @@ use std::str::FromStr;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 
+use super::remedies;
+use super::remedies::sentence;
 use crate::fields::{FormFields, encode};
 
 /// The `ui.*` components fill themselves from it, and the layout lists its faults.
@@ -142,7 +143,7 @@ impl FormState {
     /// The variant of `T` that a radio button or a list names.
     pub fn choice<T: DeserializeOwned>(&self, field: &str) -> Result<T> {
         serde_json::from_value(self.text(field).into())
-            .map_err(|_| Error::Invalid(format!("choose one of the options for the {field}.")))
+            .map_err(|_| Error::invalid(format!("choose one of the options for the {field}.")))
     }
 
     pub fn refuse(&mut self, field: &str, message: &str) {
@@ -153,17 +154,8 @@ impl FormState {
     pub fn accept<T>(&mut self, field: &str, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => Ok(Some(value)),
-            Err(Error::Invalid(message) | Error::NotFound(message)) => {
-                self.refuse(field, &message);
-                Ok(None)
-            }
-            Err(Error::Doubt(doubt)) => {
-                let advice = doubt.remedies.iter().filter_map(|remedy| match remedy.setting {
-                    TableSetting::NoHeader => Some(" If the first row is data, tick that below and choose the file again."),
-                    TableSetting::NoQuotes => Some(" If quotation marks are part of the texts, tick that below and choose the file again."),
-                    _ => None,
-                });
-                self.refuse(field, &format!("{}{}", doubt.problem, advice.collect::<String>()));
+            Err(error) if error.is_refusal() => {
+                self.refuse(field, &remedies::worded(&error.message()));
                 Ok(None)
             }
             Err(other) => Err(other),
@@ -186,15 +178,6 @@ impl From<FormFields> for FormState {
     }
 }
 
-/// Messages start small, to follow "error:" in a terminal. A file's name keeps its case.
-pub fn sentence(message: &str) -> String {
-    let first_word = message.split([' ', ',']).next().unwrap_or_default();
-    match message.split_at_checked(1) {
-        Some((first, rest)) if first_word.chars().all(char::is_alphabetic) => first.to_uppercase() + rest,
-        _ => message.to_owned(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -204,11 +187,5 @@ mod tests {
         let read = |typed: &str| FormState::default().with("bonus", typed).amount("bonus");
         assert_eq!(["1.50", " 1,5 ", "2", ".5"].map(read), [1.5, 1.5, 2.0, 0.5].map(Some));
         assert_eq!(["1,500", "1.000,50", "-1", "NaN", "1e3", "£2", "."].map(read), [None; 7]);
-    }
-
-    #[test]
-    fn a_message_starts_with_a_capital_unless_it_starts_with_a_name() {
-        let messages = ["choose a file.", "ids.csv, line 2: empty", "pilot/1 has no check", "élan"];
-        assert_eq!(messages.map(sentence), ["Choose a file.", messages[1], messages[2], messages[3]]);
     }
 }

@@ -43,8 +43,7 @@ async fn preview(visit: StudyRequest) -> Result<HttpResponse> {
     };
     let (name, page) = (visit.part("form"), visit.number::<usize>("page")?);
     let composed = composition.forms.iter().find(|it| it.name == name && page <= it.form.pages.len());
-    let form =
-        &composed.ok_or_else(|| Error::NotFound("the study has no such form or page.".to_owned()))?.form;
+    let form = &composed.ok_or_else(|| Error::not_found("the study has no such form or page."))?.form;
     let exit = format!("{}/forms", visit.home());
     let address = |page: usize| format!("{exit}/{name}/{page}");
     let (previous, next) = (page.checked_sub(1), (page < form.pages.len()).then(|| page + 1));

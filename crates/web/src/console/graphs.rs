@@ -86,7 +86,7 @@ async fn find(visit: &ConsoleRequest) -> Result<RunDocument> {
     let mut db = visit.store().read().await?;
     let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("document")?);
     let missing =
-        || Error::NotFound(format!("this run's documents are numbered from 1 to {}.", run.contexts));
+        || Error::not_found(format!("this run's documents are numbered from 1 to {}.", run.contexts));
     let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
     let (context, graph) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
     let recipe = db.run_recipe(run.id).await?;

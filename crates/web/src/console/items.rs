@@ -6,7 +6,7 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::compose;
 use tacit_forms::compose::ContextReview;
 use tacit_forms::definition::{AttentionCheck, Draft, SourceKind};
@@ -39,7 +39,7 @@ struct ContextPage {
 async fn list(visit: StudyRequest) -> Result<HttpResponse> {
     let (contexts, query) = match contexts(&visit).await {
         // The page then gives the fault, and the way to the design.
-        Err(Error::Invalid(_)) => (Vec::new(), visit.query()?),
+        Err(error) if error.kind() == ErrorKind::Invalid => (Vec::new(), visit.query()?),
         other => (other?, visit.query()?),
     };
     // Other pages link to a context by its id.
@@ -145,8 +145,7 @@ async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextP
     if text.is_some() && visit.source() == SourceKind::Table {
         index = index.or_else(|| contexts.iter().position(has_text));
     }
-    let index =
-        index.ok_or_else(|| Error::NotFound("the study has no such text, or no longer.".to_owned()))?;
+    let index = index.ok_or_else(|| Error::not_found("the study has no such text, or no longer."))?;
     let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());
     let (previous, next) = (index.checked_sub(1).and_then(path_at), path_at(index + 1));
     Ok(ContextPage { context: contexts.swap_remove(index), previous, next })

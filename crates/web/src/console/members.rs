@@ -49,7 +49,7 @@ async fn set_role(visit: StudyRequest, mut form: FormState) -> Result<HttpRespon
     let is_member =
         store.read().await?.members(&study.name).await?.iter().any(|member| member.account.id == id);
     if !is_member && !sees_every_account(&visit) {
-        return Err(Error::NotFound("that person is not a member. Invite them by a link.".to_owned()));
+        return Err(Error::not_found("that person is not a member. Invite them by a link."));
     }
     let account = store.read().await?.account(id).await?;
     let changed = members::set_role(store, Actor::Account(me), study, &account, role, visit.now).await;

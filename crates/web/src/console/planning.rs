@@ -66,7 +66,7 @@ async fn answer<Who>(
         Some(sizing) if form.is_ticked("file") => {
             let files = offload::queue(async move || render::sizing::files(&sizing)).await?;
             let file = files.into_iter().find(|(path, _)| path == form.text("file"));
-            let (path, content) = file.ok_or_else(|| Error::NotFound("there is no such file.".to_owned()))?;
+            let (path, content) = file.ok_or_else(|| Error::not_found("there is no such file."))?;
             Ok(download(path.rsplit('/').next().unwrap_or_default(), content))
         }
         sizing => {

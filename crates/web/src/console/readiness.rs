@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 use tacit_app::studies::publishing;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_forms::compose::{ComposedForm, Composition, FormOutline};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::form::sentence;
 use super::items::review;
 use super::items::review::ContextAddress;
+use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::offload;
 
@@ -42,11 +42,15 @@ impl Readiness {
                 composition: Some(composition),
                 ..Self::default()
             }),
-            Err(Error::Invalid(fault) | Error::NotFound(fault)) => {
+            Err(fault) if fault.is_refusal() => {
                 // The source itself may be the fault.
                 let contexts = review::all(store, &study.draft).await.unwrap_or_default().into_iter();
                 let unchecked = contexts.filter(|context| context.needs_check).map(|context| context.place);
-                Ok(Self { fault: Some(sentence(&fault)), unchecked: unchecked.collect(), ..Self::default() })
+                Ok(Self {
+                    fault: Some(remedies::worded(&fault.message())),
+                    unchecked: unchecked.collect(),
+                    ..Self::default()
+                })
             }
             Err(other) => Err(other),
         }

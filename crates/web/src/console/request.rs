@@ -10,13 +10,15 @@ use tacit_app::accounts::sign_ins::SignIn;
 use tacit_app::accounts::{Account, Actor, Rank, Role, sign_ins};
 use tacit_app::studies::drafting;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::SignInId;
 use tacit_base::secret;
 use tacit_forms::definition::{Draft, SourceKind};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::account::SIGN_OUT;
-use super::form::{FormState, sentence};
+use super::form::FormState;
+use super::remedies::sentence;
 use super::{ROOT, cookie};
 use crate::fields::{FormFields, encode};
 use crate::templates::see_other;
@@ -173,7 +175,7 @@ impl<Who> ConsoleRequest<Who> {
         self.sign_in.as_ref().map(|(_, account)| account)
     }
 
-    pub fn sign_in_id(&self) -> Option<i64> {
+    pub fn sign_in_id(&self) -> Option<SignInId> {
         self.sign_in.as_ref().map(|(sign_in, _)| sign_in.id)
     }
 
@@ -188,7 +190,7 @@ impl<Who> ConsoleRequest<Who> {
     }
 
     pub fn number<T: std::str::FromStr>(&self, name: &str) -> Result<T> {
-        self.part(name).parse().map_err(|_| Error::NotFound(format!("there is no such {name}.")))
+        self.part(name).parse().map_err(|_| Error::not_found(format!("there is no such {name}.")))
     }
 
     pub fn query(&self) -> Result<FormState> {

@@ -280,7 +280,7 @@ impl Guard for Role {
     /// To an outsider, a study that exists looks like one that does not.
     async fn admit(self, visit: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<StudyMember>> {
         let Some(account) = visit.signed_in() else { return Ok(GuardOutcome::SignedOut) };
-        let unknown = || Error::NotFound("You are not a member of any study at this address.".to_owned());
+        let unknown = || Error::not_found("You are not a member of any study at this address.");
         let found = members::study(visit.store(), account, visit.part("study")).await?;
         let (study, role) = found.ok_or_else(unknown)?;
         if let Err(reason) = role.require_at_least(self) {

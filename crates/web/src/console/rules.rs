@@ -11,6 +11,7 @@ use tacit_app::accounts::Rank;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::Result;
+use tacit_base::id::WorkbenchId;
 use tacit_base::text::line_changes;
 use tacit_reasoner::Rules;
 
@@ -39,7 +40,7 @@ pub fn routes(table: &mut ConsoleRouter) {
 #[derive(Serialize)]
 struct LinkedWorkbench {
     #[serde(skip)]
-    id: i64,
+    id: WorkbenchId,
     name: String,
     title: String,
     /// The reference and the label of its rules.

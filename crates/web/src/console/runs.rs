@@ -10,11 +10,13 @@ mod starting;
 use actix_web::HttpResponse;
 use tacit_app::accounts::Rank;
 use tacit_app::{jobs, pipelines};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_store::run_usage::RunPolicy;
 
-use super::form::{FormState, sentence};
+use super::form::FormState;
+use super::remedies::sentence;
 use super::router::ConsoleRouter;
+use crate::console::remedies;
 use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
 
@@ -46,7 +48,9 @@ async fn cancel(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let name = visit.part("run");
     match jobs::cancel(visit.store(), name).await {
         // The run may have ended after its page was drawn.
-        Err(Error::Invalid(why)) => visit.flash(&sentence(&why), &path(name)).await,
+        Err(why) if why.kind() == ErrorKind::Invalid => {
+            visit.flash(&remedies::worded(&why.message()), &path(name)).await
+        }
         outcome => {
             outcome?;
             visit.audit(&format!("cancelled the run {name}")).await?;
@@ -93,11 +97,10 @@ pub(super) fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<Htt
 
 /// Workflows name the options of commands, which have other names here.
 pub(super) fn for_page(message: &str) -> String {
-    const WORDS: [(&str, &str); 6] = [
+    const WORDS: [(&str, &str); 5] = [
         ("with --max-calls", "below"),
         ("with --max-tokens", "below"),
         ("with --max-cost", "below"),
-        ("--column", "the Column field"),
         ("--concurrency", "the model's `concurrency` in `tacit.toml`"),
         ("with --model openai:NAME", "in `tacit.toml`"),
     ];

@@ -13,7 +13,8 @@ use tacit_llm::{Budget, ModelConfig};
 use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::run_usage::RunPolicy;
 
-use super::form::{FormState, sentence};
+use super::form::FormState;
+use super::remedies::sentence;
 use super::router::ConsoleRouter;
 use super::runs::spending;
 use crate::console::request::StudyRequest;

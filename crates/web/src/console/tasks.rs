@@ -21,6 +21,7 @@ use super::form::FormState;
 use super::router::ConsoleRouter;
 use super::studies;
 use super::upload::UploadedFile;
+use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::offload;
 
@@ -59,7 +60,7 @@ async fn upload(
     let title = &built_in::named(guess.task.form())?.title;
     let mut form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
     raise(&mut form, &guess);
-    visit.form_page("task/new", view(&stored.table, &guess.choice, &notes)?, &form).await
+    visit.form_page("task/new", view(&stored.table, &guess.choice, &remedies::notes(&notes))?, &form).await
 }
 
 async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
@@ -94,7 +95,9 @@ async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile
     let old = tables::load_table(visit.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
     match form.accept("file", receive(&visit, file, dialect(&sent)).await)? {
-        Some(WithNotes { value: new, notes }) => show(&visit, &new, &notes, &as_it_stands(draft, &new)).await,
+        Some(WithNotes { value: new, notes }) => {
+            show(&visit, &new, &remedies::notes(&notes), &as_it_stands(draft, &new)).await
+        }
         None => show(&visit, &old, &[], &form).await,
     }
 }

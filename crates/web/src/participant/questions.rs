@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::studies::answering;
 use tacit_app::studies::answering::{LoadedSitting, SittingStage};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::form::{Input, PostedPage, SubmitOutcome};
 
 use super::frame::PageLayout;
@@ -67,7 +67,7 @@ pub async fn submit(
     match outcome {
         Ok(response) => Ok(for_client(&request, response)),
         // The answers are shown on their own page if that can still be read. If not, `retry` keeps them.
-        Err(error @ Error::Database(_)) => {
+        Err(error) if error.kind() == ErrorKind::Database => {
             failure::log(&request, &error);
             let desk = answering::open(&server.store, &token).await?;
             if !desk.route().reaches(page) {

@@ -9,7 +9,7 @@ use actix_web::http::{Method, StatusCode, header};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::{HttpMessage, HttpResponse, Resource, web};
 use serde::Serialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::form::{Answers, FormWording};
 use tokio::time::timeout;
 
@@ -54,7 +54,7 @@ async fn retry_middleware(
         Ok(response) => {
             let response = response?;
             match response.response().error().and_then(|error| error.as_error::<HttpError>()) {
-                Some(HttpError(error @ Error::Database(_))) => failure::log(&asked, error),
+                Some(HttpError(error)) if error.kind() == ErrorKind::Database => failure::log(&asked, error),
                 _ => return Ok(response.map_into_boxed_body()),
             }
         }

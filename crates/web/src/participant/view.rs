@@ -108,8 +108,7 @@ impl<'a> PageView<'a> {
         filling: FieldValues<'a>,
     ) -> Result<Self> {
         let number = screen.start;
-        let page =
-            form.pages.get(number).ok_or_else(|| Error::NotFound("The form has no such page.".to_owned()))?;
+        let page = form.pages.get(number).ok_or_else(|| Error::not_found("The form has no such page."))?;
         let section =
             form.sections.get(page.section).ok_or_else(|| Error::internal("a page has no section"))?;
         let included =

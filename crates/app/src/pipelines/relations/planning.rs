@@ -125,7 +125,7 @@ pub(in crate::pipelines) fn check(
         rules_of(settings.rules.as_deref())?;
         return documents.iter().try_for_each(|document| check_cast(settings, document));
     };
-    Err(Error::Invalid(problem))
+    Err(Error::invalid(problem))
 }
 
 fn check_cast(settings: &GraphRunSettings, document: &Context) -> Result<()> {
@@ -134,7 +134,7 @@ fn check_cast(settings: &GraphRunSettings, document: &Context) -> Result<()> {
         ..=MAX_CHARACTER_NAMES => Graph { characters, ..Graph::empty(document.clone()) }.check(),
         _ => Err(format!("it has more than {} characters", grouped(MAX_CHARACTER_NAMES))),
     };
-    checked.map_err(|problem| Error::Invalid(format!("the cast of \"{}\": {problem}.", document.id)))
+    checked.map_err(|problem| Error::invalid(format!("the cast of \"{}\": {problem}.", document.id)))
 }
 
 /// Conflicts cannot be foreseen, and are left out.

@@ -1,4 +1,5 @@
 use serde_json::json;
+use tacit_base::error::ErrorKind;
 
 use super::*;
 
@@ -65,13 +66,15 @@ async fn an_imported_run_comes_back_whole_and_never_changes() {
     import(&store, run.clone()).await.unwrap();
     import(&store, run.clone()).await.unwrap();
     let other = Run { model: "another".into(), ..run.clone() };
-    assert!(matches!(import(&store, other).await, Err(Error::Invalid(_))));
+    assert!(matches!(import(&store, other).await, Err(error) if error.kind() == ErrorKind::Invalid));
 
     let mut db = store.read().await.unwrap();
     assert_eq!(db.finished_run("kites").await.unwrap(), run);
     assert_eq!(db.runs().await.unwrap().len(), 1);
     let missing = db.finished_run("kite").await;
-    assert!(matches!(missing, Err(Error::NotFound(message)) if message.contains("The runs are: kites.")));
+    assert!(
+        matches!(missing, Err(error) if error.kind() == ErrorKind::NotFound && error.problem().contains("The runs are: kites."))
+    );
 }
 
 #[tokio::test]

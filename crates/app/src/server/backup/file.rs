@@ -103,7 +103,7 @@ impl<'a> BackupWriter<'a> {
     pub fn row(&mut self, row: &TransferRow) -> Result<()> {
         let line = line(row)?;
         if line.len() > MAX_LINE_MEBIBYTES << 20 {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a row takes over {MAX_LINE_MEBIBYTES} MiB, the most for a backup. Use the database's own tools."
             )));
         }
@@ -134,7 +134,7 @@ impl<'a> BackupReader<'a> {
         file.rewind().map_err(Error::at(path))?;
         let mut input = BufReader::with_capacity(BUFFER_BYTES, file);
         if !input.fill_buf().map_err(Error::at(path))?.starts_with(OPENING) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "{} is not a file made by `tacit backup`. If it was compressed or encrypted, undo that first.",
                 path.display()
             )));
@@ -228,11 +228,11 @@ pub fn is_backup(path: &Path) -> bool {
 }
 
 pub fn damaged(path: &Path, fault: &str) -> Error {
-    Error::Invalid(format!("{} is damaged: {fault}. Copy it again, or use another backup.", path.display()))
+    Error::invalid(format!("{} is damaged: {fault}. Copy it again, or use another backup.", path.display()))
 }
 
 pub fn newer(path: &Path) -> Error {
-    Error::Invalid(format!("{} was made by a newer Tacit. Upgrade Tacit to restore it.", path.display()))
+    Error::invalid(format!("{} was made by a newer Tacit. Upgrade Tacit to restore it.", path.display()))
 }
 
 fn last_line(whole: &Sha256) -> Result<Vec<u8>> {

@@ -2,6 +2,7 @@ use std::io::{Seek, Write};
 
 use proptest::prelude::*;
 use serde_json::json;
+use tacit_base::error::ErrorKind;
 
 use super::*;
 
@@ -30,11 +31,17 @@ async fn a_file_cut_anywhere_or_with_any_byte_changed_is_refused() {
     let whole = sample();
     assert_eq!(read(&whole).await.unwrap().rows_of("notes"), 2);
     for place in 0..whole.len() {
-        assert!(matches!(read(&whole[..place]).await, Err(Error::Invalid(_))), "cut at {place}");
+        assert!(
+            matches!(read(&whole[..place]).await, Err(error) if error.kind() == ErrorKind::Invalid),
+            "cut at {place}"
+        );
         for bit in [1, 0x20, 0x80] {
             let mut changed = whole.clone();
             changed[place] ^= bit;
-            assert!(matches!(read(&changed).await, Err(Error::Invalid(_))), "changed at {place}");
+            assert!(
+                matches!(read(&changed).await, Err(error) if error.kind() == ErrorKind::Invalid),
+                "changed at {place}"
+            );
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use reqwest::{Client, redirect};
 use serde::Deserialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Remedy, Result};
 use tacit_base::secret;
 use tacit_store::Store;
 
@@ -27,15 +27,19 @@ pub async fn public_url(store: &Store, url: &str, is_exposed: bool) -> CheckResu
         Err(error) => CheckStatus::Problem.on(SUBJECT, error),
         Ok(ChallengeResponse { found: false, .. }) => CheckStatus::Problem.on(
             SUBJECT,
-            format!("{url} reaches a Tacit on another database. Give that server the same --data or --database-url."),
+            Message::from(format!("{url} reaches a Tacit on another database."))
+                .with_remedy(Remedy::ShareDatabase),
         ),
         Ok(ChallengeResponse { url: theirs, .. }) if theirs != url => CheckStatus::Problem.on(
             SUBJECT,
-            format!("the server hands out links under {theirs:.200}. Start it with --public-url {url}."),
+            Message::from(format!("the server hands out links under {theirs:.200}."))
+                .with_remedy(Remedy::SetPublicUrl { url: url.to_owned() }),
         ),
         Ok(_) if is_exposed => CheckStatus::Warning.on(
             SUBJECT,
-            format!("{url} reaches this installation, but answers and passwords travel unencrypted. Add HTTPS."),
+            format!(
+                "{url} reaches this installation, but answers and passwords travel unencrypted. Add HTTPS."
+            ),
         ),
         Ok(_) => CheckStatus::Ok.on(SUBJECT, format!("{url} reaches this installation.")),
     }
@@ -56,7 +60,7 @@ async fn ask(url: &str, token: &str) -> Result<ChallengeResponse> {
     let silent = |error: reqwest::Error| {
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "nothing answers at {url} ({cause}). Check that the server and its proxy run, and the certificate."
         ))
     };
@@ -67,12 +71,14 @@ async fn ask(url: &str, token: &str) -> Result<ChallengeResponse> {
         .map_err(silent)?;
     let response = client.get(format!("{url}/readyz/{token}")).send().await.map_err(silent)?;
     let status = response.status();
-    let remedy = match status.as_u16() {
-        300..400 => "Use the address that it redirects to.",
-        500.. => "Check that the server runs behind its proxy, and reaches its database.",
-        _ => "Check that the proxy passes the whole path on, and that the server has the same --public-url.",
+    let problem = format!("{url} answers {status}, and not as Tacit does.");
+    let stranger = || match status.as_u16() {
+        300..400 => Error::invalid(format!("{problem} Use the address that it redirects to.")),
+        500.. => Error::invalid(format!(
+            "{problem} Check that the server runs behind its proxy, and reaches its database."
+        )),
+        _ => Error::invalid(&problem).with_remedy(Remedy::CheckProxy),
     };
-    let stranger = || Error::Invalid(format!("{url} answers {status}, and not as Tacit does. {remedy}"));
     let is_short = response.content_length().is_none_or(|length| length < 4096);
     if !status.is_success() || !is_short {
         return Err(stranger());

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
 
@@ -60,7 +60,7 @@ impl Archive {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let mut archive =
             Self { name: name.to_owned(), manifest: Manifest::default(), files: ArchiveFiles::new() };
-        let no_bundle = |why| Error::Invalid(format!("{name} {why}. `tacit bundle STUDY` writes a bundle."));
+        let no_bundle = |why| Error::invalid(format!("{name} {why}. `tacit bundle STUDY` writes a bundle."));
         let mut zip =
             ZipArchive::new(Cursor::new(bytes)).map_err(|_| no_bundle("is no zip file, or is cut short"))?;
         let sizes: Vec<u64> =
@@ -81,7 +81,7 @@ impl Archive {
         archive.files.insert(MANIFEST.to_owned(), unpack(&archive, MANIFEST)?);
         match archive.json::<serde_json::Value>(MANIFEST)?["format"].as_u64() {
             Some(format) if format > FORMAT.into() => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "{name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
                 )));
             }
@@ -109,7 +109,7 @@ impl Archive {
     }
 
     pub fn damaged(&self, how: &str) -> Error {
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{} is damaged: {}. Get a new copy of it.",
             self.name,
             how.trim_end_matches('.')
@@ -121,8 +121,8 @@ fn within_limits(name: &str, files: usize, sizes: impl Iterator<Item = u64>) -> 
     if files <= MAX_FILES && sizes.fold(0, u64::saturating_add) <= MAX_UNPACKED_MEGABYTES << 20 {
         return Ok(());
     }
-    Err(Error::Invalid(format!(
-        "{name} is too large: a bundle unpacks to at most {MAX_UNPACKED_MEGABYTES} MB in {MAX_FILES} files. Make \
-         one with --no-recordings."
-    )))
+    Err(Error::invalid(format!(
+        "{name} is too large: a bundle unpacks to at most {MAX_UNPACKED_MEGABYTES} MB in {MAX_FILES} files."
+    ))
+    .with_remedy(Remedy::LeaveOutRecordings))
 }

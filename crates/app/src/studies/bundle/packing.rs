@@ -34,7 +34,7 @@ pub struct Packed {
 pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result<Packed> {
     let publication = store.read().await?.publications(study.id).await?.pop();
     let published = publication.ok_or_else(|| {
-        Error::Invalid(format!("`{}` has no report to bundle. Publish it first.", study.name))
+        Error::invalid(format!("`{}` has no report to bundle. Publish it first.", study.name))
     })?;
     let plan = drafting::plan(&study.draft)?;
     let mut observations = observing::observe(store, study, &options.cohorts).await?;

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_llm::Budget;
 use tacit_llm::config::{Config, ModelConfig};
 use tacit_store::Store;
@@ -23,7 +24,7 @@ pub struct CodeJobStatus {
     pub outcome: Option<String>,
 }
 
-pub async fn status(store: &Store, study: i64) -> Result<Option<CodeJobStatus>> {
+pub async fn status(store: &Store, study: StudyId) -> Result<Option<CodeJobStatus>> {
     Ok(store.read().await?.code_job(study).await?.map(|(job, outcome)| CodeJobStatus {
         model: job.model,
         running: job.state == JobState::Wanted,
@@ -44,7 +45,7 @@ pub async fn start(store: &Store, config: &Config, study: &Study, model: &str, n
 }
 
 /// What was suggested so far is kept.
-pub async fn stop(store: &Store, study: i64) -> Result<()> {
+pub async fn stop(store: &Store, study: StudyId) -> Result<()> {
     let mut db = store.write().await?;
     if let Some((job, _)) = db.code_job(study).await? {
         db.cancel_job(job.id).await?;
@@ -71,7 +72,7 @@ pub async fn run_job(store: &Store, study: &str, offer: &ModelConfig) -> Result<
     let ended = ended.await;
     let words = match &ended {
         Ok(()) => outcome.describe(),
-        Err(Error::Invalid(message)) => message.clone(),
+        Err(error) if error.is_refusal() => error.to_string(),
         Err(_) => return ended,
     };
     let mut db = store.write().await?;

@@ -75,7 +75,7 @@ pub async fn import(
             .map(|fault| format!("{file_name}, line {}: {}", lines[fault.change], fault.message))
             .collect();
         sentences.extend(faults.get(FAULTS_SHOWN).map(|_| format!("{} more.", faults.len() - FAULTS_SHOWN)));
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "{}\nNothing was stored. Correct or remove those rows, or export the table afresh.",
             sentences.join("\n")
         ))
@@ -98,7 +98,7 @@ fn labelled_by(task: &CodingTask) -> String {
 /// The changes, and the line of each.
 fn read(file_name: &str, bytes: &[u8]) -> Result<WithNotes<(Vec<usize>, Vec<CodeChange>)>> {
     if bytes.len() > MAX_MEBIBYTES << 20 {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Import it in parts."
         )));
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use tacit_base::error::Result;
+use tacit_base::id::{FormId, StudyId};
 use tacit_files::tabular::write::OutputCell;
 use tacit_forms::form::{KeyedAnswer, Route, Sheet};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
@@ -30,7 +31,7 @@ pub struct Respondent<'a> {
     pub failed_checks: u32,
     pub started_at: Option<Timestamp>,
     pub seconds: Option<f64>,
-    form_id: i64,
+    form_id: FormId,
     pub form: &'a PublishedForm,
     pub sheet: &'a Sheet,
     pub route: Route<'a>,
@@ -46,7 +47,7 @@ pub struct ModelRespondent<'a> {
 
 impl Respondents {
     /// Of the cohorts called `names`, or with none of every cohort.
-    pub async fn load(store: &Store, study: i64, names: &[String]) -> Result<Self> {
+    pub async fn load(store: &Store, study: StudyId, names: &[String]) -> Result<Self> {
         let (models, others) = match names {
             [] => (store.read().await?.model_cohorts(study).await?, Vec::new()),
             _ => model_cohorts::named(store, study, names).await?,

@@ -1,6 +1,6 @@
 //! The rules that a study's participants accepted, as a rule file.
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_forms::definition::SourceKind;
 use tacit_reasoner::Listing;
@@ -20,16 +20,14 @@ pub struct RuleBase {
 pub async fn rule_base(store: &Store, study: &Study, cohorts: &[String]) -> Result<RuleBase> {
     let name = &study.name;
     if study.draft.definition.rules.is_none() {
-        return Err(Error::Invalid(format!(
-            "`{name}` is not a study of {}. To have people label rules: tacit study create NAME --form relation-logic",
-            SourceKind::Rules.noun()
-        )));
+        return Err(Error::invalid(format!("`{name}` is not a study of {}.", SourceKind::Rules.noun()))
+            .with_remedy(Remedy::CreateRuleStudy));
     }
     let mut plan = drafting::plan(&study.draft)?;
     plan.resamples = 0;
     let results = observing::results(store, study, cohorts, plan).await?;
     let Some(labels) = results.study.as_ref().and_then(|study| study.rule_labels.as_ref()) else {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "no included participant of `{name}` has labelled a rule. Wait for someone to finish, or choose another cohort."
         )));
     };

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
+use tacit_base::id::FormId;
 use tacit_base::text::names;
 use tacit_base::text::words::first_few;
 use tacit_files::survey::Survey;
@@ -16,7 +17,7 @@ use super::matching;
 use super::targets::ColumnTargets;
 
 /// With its id.
-pub type Candidate = (i64, Arc<PublishedForm>);
+pub type Candidate = (FormId, Arc<PublishedForm>);
 
 /// The forms that `wanted` allows, which is `NAME` or `NAME@VERSION`, oldest first. There is at least one.
 pub async fn forms(store: &Store, study: &Study, wanted: Option<&str>) -> Result<Vec<Candidate>> {
@@ -32,11 +33,11 @@ pub async fn forms(store: &Store, study: &Study, wanted: Option<&str>) -> Result
     }
     match wanted {
         _ if entries.is_empty() => {
-            Err(Error::Invalid(format!("`{}` is not published. Publish it first.", study.name)))
+            Err(Error::invalid(format!("`{}` is not published. Publish it first.", study.name)))
         }
         Some(wanted) if forms.is_empty() => {
             let known: BTreeSet<&String> = entries.iter().map(|entry| &entry.name).collect();
-            Err(Error::NotFound(format!(
+            Err(Error::not_found(format!(
                 "the study has no form `{wanted}`.{}",
                 names::nearest(wanted, known)
             )))
@@ -74,5 +75,7 @@ pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<
 pub fn newest_of_one(mut forms: Vec<Candidate>, doubt: &str) -> Result<Candidate> {
     let names: BTreeSet<String> = forms.iter().map(|(_, form)| form.name.clone()).collect();
     let newest = forms.pop().filter(|_| names.len() == 1);
-    newest.ok_or_else(|| Error::Invalid(format!("{doubt}. Choose with --form: {}.", first_few(names))))
+    newest.ok_or_else(|| {
+        Error::invalid(format!("{doubt}.")).with_remedy(Remedy::ChooseForm { forms: first_few(names) })
+    })
 }

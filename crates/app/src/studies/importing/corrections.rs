@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::names;
 use tacit_base::text::toml_file::TomlFile;
 use tacit_base::text::words::{first_few, quoted};
@@ -168,7 +168,10 @@ impl<'a> Corrections<'a> {
         targets: &ColumnTargets,
     ) -> Result<ColumnCorrection> {
         let RawColumnCorrection { question, swapped, values, .. } = entry.get_ref();
-        let verdict = match question.as_ref().map(|question| (question, question.get_ref().trim().to_lowercase())) {
+        let verdict = match question
+            .as_ref()
+            .map(|question| (question, question.get_ref().trim().to_lowercase()))
+        {
             None => None,
             Some((question, id)) => match id.as_str() {
                 UNDECIDED => None,
@@ -176,10 +179,10 @@ impl<'a> Corrections<'a> {
                 PERSON => Some(ColumnAssignment::Person),
                 _ => Some(ColumnAssignment::Question(targets.with_id(&id).ok_or_else(|| {
                     let problem = format!(
-                        "the form has no question {}. Give an id that `tacit import --questions` shows, \"{IGNORE}\" or \"{PERSON}\".",
+                        "the form has no question {}. Give a question's id, \"{IGNORE}\" or \"{PERSON}\".",
                         quoted(&id)
                     );
-                    self.error(question, problem)
+                    self.error(question, problem).with_remedy(Remedy::ListQuestions)
                 })?)),
             },
         };

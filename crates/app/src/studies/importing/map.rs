@@ -11,7 +11,7 @@ use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 use super::values::number;
 
 const INTRODUCTION: &str = "\
-# How a survey's columns match a form's questions. Edit it, and pass it to `tacit import` with --map.
+# How a survey's columns match a form's questions. Edit it, and import the survey with it as the map.
 # `question` is a question's id, \"ignore\", \"person\" for the recruitment id, or \"?\" to leave it open.
 # Under `values`, a value is given its code, or \"\" if it is no answer.";
 

@@ -5,11 +5,11 @@ use tacit_forms::form::Choice;
 
 use super::values::{number, option};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberMeaning {
-    /// A number is the option that shows it
+    /// A number is the option that shows it.
     Labels,
-    /// 1 is the first option, whatever it shows
+    /// 1 is the first option, whatever it shows.
     Positions,
 }
 

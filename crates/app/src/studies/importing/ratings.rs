@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{counted, first_few, grouped, quoted};
 use tacit_files::tabular::ratings::{ParsedRatings, RatingsOptions};
 use tacit_items::table_interpretation::TableInterpretation;
@@ -49,7 +49,7 @@ pub struct RatingsImportReport {
     /// By rater.
     pub responses: ResponseCounts,
     pub ratings: RatingCounts,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -90,7 +90,7 @@ pub async fn import(
     }
     let study = store.read().await?.study(request.study).await?;
     if study.version == 0 {
-        return Err(Error::Invalid(format!("`{}` is not published. Publish it first.", study.name)));
+        return Err(Error::invalid(format!("`{}` is not published. Publish it first.", study.name)));
     }
     if let Some(name) = ratings.raters.iter().next()
         && store.read().await?.sitting_by_pseudonym(study.id, name).await.is_ok()
@@ -166,7 +166,7 @@ pub async fn import(
             .is_anonymous()
             .then(|| "no rater is named, so each vote counts as one participant.".to_owned()),
     ];
-    report.notes.extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name)));
+    report.notes.extend(notes.into_iter().flatten().map(|note| Message::from(note).at(&frame.file_name)));
     Ok(report)
 }
 

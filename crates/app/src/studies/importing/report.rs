@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
+use tacit_base::error::{Message, Remedy};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_files::survey::{ResponseState, Survey, SurveyColumn, SurveyResponse, SurveyTool};
 use tacit_forms::form::{ATTENTION, ExtraSection, MAX_TEXT_CHARS};
@@ -30,8 +31,8 @@ pub struct SurveyImportReport {
     pub numbered: BTreeMap<String, Vec<String>>,
     pub responses: RowCounts,
     /// What must be corrected before anything is stored.
-    pub problems: Vec<String>,
-    pub notes: Vec<String>,
+    pub problems: Vec<Message>,
+    pub notes: Vec<Message>,
     /// The matching as a file of corrections.
     #[serde(skip)]
     pub map: String,
@@ -152,14 +153,14 @@ impl SurveyImportReport {
         }
         self.left_out = missing.into_iter().map(QuestionReport::from_target).collect();
         if self.left_out.iter().any(|question| question.measure == ATTENTION) {
-            self.notes.push("An attention check has no column, so nobody can fail it.".to_owned());
+            self.notes.push("An attention check has no column, so nobody can fail it.".into());
         }
     }
 
     pub(super) fn add_columns(&mut self, survey: &Survey, targets: &ColumnTargets, roles: &[ColumnMatch]) {
         let mut unseen_sides = Vec::new();
         for (column, role) in survey.columns.iter().zip(roles) {
-            self.problems.extend(problem_with(column, role, targets));
+            self.problems.extend(problem_with(column, role, targets).map(Message::from));
             let (question, matched_by, sides) = match *role {
                 ColumnMatch::Question { target, how, sides } => {
                     (Some(QuestionReport::from_target(&targets.all[target])), Some(how), sides)
@@ -178,15 +179,14 @@ impl SurveyImportReport {
             self.columns.push(ColumnReport { number, title, role, question, matched_by, swapped });
         }
         if self.columns.iter().all(|column| column.question.is_none()) {
-            self.problems
-                .push("No column matches a question of the form. Give each its `question`.".to_owned());
+            self.problems.push("No column matches a question of the form. Give each its `question`.".into());
         }
         if !unseen_sides.is_empty() {
             self.notes.push(format!(
                 "A and B are taken to be in the form's order where the title does not show them: column {}. If \
                  they were not, set `swapped = true`.",
                 first_few(unseen_sides)
-            ));
+            ).into());
         }
     }
 
@@ -219,21 +219,25 @@ impl SurveyImportReport {
         let told = |(problem, count)| {
             if count > 1 { format!("{problem} It occurs {count} times.") } else { problem }
         };
-        self.problems.extend(problems.into_values().map(told));
+        self.problems.extend(problems.into_values().map(told).map(Message::from));
         for (measure, [value, label, position]) in &glossary.doubts {
-            self.problems.push(format!(
+            let problem = format!(
                 "The numbers for {measure} have two readings: {value} is the answer {label} if they are the scale's \
                  labels, and {position} if they count its options from 1, as Qualtrics does unless they were \
-                 recoded. Add --numbers labels or --numbers positions."
-            ));
+                 recoded."
+            );
+            self.problems.push(Message::from(problem).with_remedy(Remedy::ChooseNumberMeaning));
         }
         for (measure, codes) in &glossary.numbered {
             let pairs: Vec<String> =
                 codes.iter().zip(1..).map(|(code, number)| format!("{number} = {code}")).collect();
-            self.notes.push(format!(
-                "Numbers for {measure} are read in the form's order: {}. Check this against the survey.",
-                pairs.join(", ")
-            ));
+            self.notes.push(
+                format!(
+                    "Numbers for {measure} are read in the form's order: {}. Check this against the survey.",
+                    pairs.join(", ")
+                )
+                .into(),
+            );
         }
         self.numbered.clone_from(&glossary.numbered);
     }
@@ -291,7 +295,7 @@ impl SurveyImportReport {
         if self.problems.is_empty() {
             self.note_twins(&new);
             self.note_answers(&new);
-            self.problems.extend(self.responses.nothing_to_store());
+            self.problems.extend(self.responses.nothing_to_store().map(Message::from));
         }
     }
 
@@ -308,12 +312,14 @@ impl SurveyImportReport {
         );
     }
 
-    fn note_places(&mut self, what: &str, entries: &[&ParsedResponse], remedy: &str) {
+    fn note_places(&mut self, what: &str, entries: &[&ParsedResponse], remedy: impl Into<Message>) {
+        let Message { text: remedy, remedies } = remedy.into();
         if !entries.is_empty() {
-            self.notes.push(format!(
+            let text = format!(
                 "{what}: {}.{remedy}",
                 first_few(entries.iter().map(|entry| entry.response.place.clone()))
-            ));
+            );
+            self.notes.push(Message { text, remedies });
         }
     }
 
@@ -324,26 +330,29 @@ impl SurveyImportReport {
             .first()
             .map(|first| first_few(first.gaps.iter().map(|(_, id)| id.clone())))
             .unwrap_or_default();
-        let remedy = format!(" The first lacks {lacking}. With --allow-gaps they count as finished.");
+        let remedy = Message::from(format!(" The first lacks {lacking}.")).with_remedy(Remedy::AllowGaps);
         self.note_places(
             "Submitted responses that lack a required answer, and so count as unfinished",
             &gapped,
-            &remedy,
+            remedy,
         );
         if let hidden @ 1.. = new.iter().map(|entry| entry.hidden).sum() {
-            self.notes.push(format!(
-                "No export or report will have {} to follow-ups whose condition is not met.",
-                counted(hidden, "answer")
-            ));
+            self.notes.push(
+                format!(
+                    "No export or report will have {} to follow-ups whose condition is not met.",
+                    counted(hidden, "answer")
+                )
+                .into(),
+            );
         }
         if let blank @ 1.. = new.iter().map(|entry| entry.blank_lists).sum() {
-            self.notes
-                .push(format!("A checklist left blank is read as \"none\" ({}).", counted(blank, "time")));
+            self.notes.push(
+                format!("A checklist left blank is read as \"none\" ({}).", counted(blank, "time")).into(),
+            );
         }
         if 2 * self.responses.failed_a_check > new.len() {
             self.notes.push(
-                "Most of the new responses fail an attention check. Check how the values are read."
-                    .to_owned(),
+                "Most of the new responses fail an attention check. Check how the values are read.".into(),
             );
         }
     }

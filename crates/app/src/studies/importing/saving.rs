@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::FormId;
 use tacit_base::secret;
 use tacit_base::text::names;
 use tacit_files::survey::{ResponseState, Survey};
@@ -29,7 +30,7 @@ pub struct ResponseBatch<'a> {
     pub study: &'a Study,
     pub survey: &'a Survey,
     pub form: &'a PublishedForm,
-    pub form_id: i64,
+    pub form_id: FormId,
     pub extras: &'a [ExtraSection],
     pub entries: &'a [ParsedResponse<'a>],
     pub now: Timestamp,
@@ -122,9 +123,9 @@ impl ResponseBatch<'_> {
 }
 
 pub async fn existing_cohort(db: &mut Db, study: &Study, name: &str) -> Result<Option<StoredCohort>> {
-    names::check("cohort", name).map_err(Error::Invalid)?;
+    names::check("cohort", name).map_err(Error::invalid)?;
     match db.cohorts(study.id).await?.into_iter().find(|cohort| cohort.settings.name == name) {
-        Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::Invalid(format!(
+        Some(cohort) if cohort.settings.kind != CohortKind::People => Err(Error::invalid(format!(
             "`{name}` is not a cohort of people. Import into another, or name a new one."
         ))),
         cohort => Ok(cohort),

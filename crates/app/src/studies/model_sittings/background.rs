@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_llm::ModelConfig;
 use tacit_store::Store;
 use tacit_store::model_sittings::StoredModelCohort;
@@ -24,22 +25,22 @@ pub async fn start(store: &Store, study: &Study, name: &str, now: Timestamp) -> 
 }
 
 /// Within a second or so. Every page that is answered is kept.
-pub async fn stop(store: &Store, study: i64, name: &str) -> Result<()> {
+pub async fn stop(store: &Store, study: StudyId, name: &str) -> Result<()> {
     let mut db = store.write().await?;
     let job = db.model_cohort(study, name).await?.job;
     match job {
         Some(job) if db.cancel_job(job).await? => db.commit().await,
-        _ => Err(Error::Invalid(format!(
+        _ => Err(Error::invalid(format!(
             "`{name}` is not at work in the background. Stop a model at a terminal with Ctrl-C."
         ))),
     }
 }
 
 /// The cohort, unless a server has it in hand.
-pub async fn idle(store: &Store, study: i64, name: &str) -> Result<StoredModelCohort> {
+pub async fn idle(store: &Store, study: StudyId, name: &str) -> Result<StoredModelCohort> {
     let mut db = store.read().await?;
     if ModelCohortStatus::load(&mut db, study, name).await?.stage.is_live() {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "a server has `{name}` in hand. Stop it first, in the console or with `tacit sit STUDY stop {name}`, and \
              give it a second."
         )));

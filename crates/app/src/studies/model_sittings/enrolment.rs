@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use tacit_base::error::{Error, Result};
+use tacit_base::id::FormId;
 use tacit_base::text::names;
 use tacit_forms::form::Route;
 use tacit_forms::model_cohort::{FORMAT, SittingRecipe};
@@ -29,7 +30,7 @@ pub struct EnrolmentPlan {
 }
 
 /// A form's id, and a sample's number.
-type FormSampleId = (i64, u32);
+type FormSampleId = (FormId, u32);
 
 /// Stores the plan's sittings, unanswered. The same plan again gives the same cohort, however far it has got,
 /// and one with more forms or samples adds to it.
@@ -81,7 +82,7 @@ async fn estimate_samples(
         first_open.extend(sittings.iter().map(|sitting| ((sitting.form, sitting.sample), sitting.page)));
     }
     // Samples that have got equally far cost the same.
-    let mut alike: HashMap<(i64, usize), usize> = HashMap::new();
+    let mut alike: HashMap<(FormId, usize), usize> = HashMap::new();
     first_open.into_iter().for_each(|((form, _), page)| *alike.entry((form, page)).or_default() += 1);
     let (examiner, mut parts) = (FormFiller::new(recipe)?, Vec::new());
     for ((form, page), count) in alike {
@@ -104,24 +105,24 @@ impl EnrolmentPlan {
 
     async fn seats(&self, db: &mut Db, study: &Study) -> Result<Vec<FormSampleId>> {
         if !(1..=MAX_SAMPLES).contains(&self.samples) {
-            return Err(Error::Invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
+            return Err(Error::invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
         }
         let mut forms = db.forms(study.id).await?;
         forms.retain(|form| form.version == study.version);
         if forms.is_empty() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{}` has no published forms. Publish it first.",
                 study.name
             )));
         }
         if let Some(unknown) = self.forms.iter().find(|name| forms.iter().all(|form| form.name != **name)) {
             let hint = names::nearest(unknown, forms.iter().map(|form| &form.name));
-            return Err(Error::NotFound(format!("the study has no form `{unknown:.80}`.{hint}")));
+            return Err(Error::not_found(format!("the study has no form `{unknown:.80}`.{hint}")));
         }
         let mut seats = Vec::new();
         for form in forms.iter().filter(|form| self.forms.is_empty() || self.forms.contains(&form.name)) {
             if Route::new(&db.form(form.id).await?.form, &Default::default(), &[]).frontier().is_none() {
-                return Err(Error::Invalid(format!("the form `{}` has nothing to ask a model.", form.name)));
+                return Err(Error::invalid(format!("the form `{}` has nothing to ask a model.", form.name)));
             }
             seats.extend((1..=self.samples).map(|sample| (form.id, sample)));
         }
@@ -139,7 +140,7 @@ impl EnrolmentPlan {
         let shuffled = if self.shuffle { "-shuffled" } else { "" };
         let usual = names::slug(&format!("{:.40}", self.model.short_name()), "model") + shuffled;
         let first = self.name.clone().unwrap_or(usual);
-        names::check("cohort", &first).map_err(Error::Invalid)?;
+        names::check("cohort", &first).map_err(Error::invalid)?;
         let mut name = first.clone();
         for number in 2.. {
             let obstacle = match models.iter().find(|cohort| cohort.name == name) {
@@ -151,7 +152,7 @@ impl EnrolmentPlan {
                 None => break,
             };
             if self.name.is_some() {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "the cohort `{name}` already exists, with {obstacle}. Choose another name."
                 )));
             }

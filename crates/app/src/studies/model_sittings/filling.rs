@@ -69,7 +69,7 @@ impl FormFiller {
         let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
         match paper.sheet.submit_except(go.form, &[], &post, unparseable, Timestamp::now().as_millisecond()) {
             SubmitOutcome::Saved => {}
-            other => return Err(Error::Internal(format!("a model's page was not taken: {other:?}")).into()),
+            other => return Err(Error::internal(format!("a model's page was not taken: {other:?}")).into()),
         }
         if self.shuffle.is_some() {
             paper.orders.extend(quiz.orders());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tacit_base::error::Result;
+use tacit_base::id::StudyId;
 use tacit_llm::CallTally;
 use tacit_store::Db;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
@@ -33,7 +34,7 @@ pub struct ModelCohortStatus {
 
 impl ModelCohortStatus {
     /// Oldest first.
-    pub async fn load_all(db: &mut Db, study: i64) -> Result<Vec<Self>> {
+    pub async fn load_all(db: &mut Db, study: StudyId) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for cohort in db.model_cohorts(study).await? {
             all.push(Self::load(db, study, &cohort.name).await?);
@@ -41,7 +42,7 @@ impl ModelCohortStatus {
         Ok(all)
     }
 
-    pub async fn load(db: &mut Db, study: i64, name: &str) -> Result<Self> {
+    pub async fn load(db: &mut Db, study: StudyId, name: &str) -> Result<Self> {
         // The job first: if it has ended, all that it did is in what is read after.
         let jobs = db.jobs().await?;
         let StoredModelCohort { id, name, recipe, tally, last_error, job, .. } =

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use tacit_base::id::FormId;
 use tacit_forms::definition::SourceKind;
 use tacit_forms::form::Route;
 use tacit_forms::lineage::{AnswerCounts, ItemStatus, Lineage, QuestionMeaning, TracedItem};
@@ -25,7 +26,7 @@ pub(super) struct ObservationsBuilder<'a> {
     /// By text.
     contexts: HashMap<&'a str, usize>,
     /// The published forms on which an item that is no longer asked has a rating.
-    rated_forms: BTreeSet<i64>,
+    rated_forms: BTreeSet<FormId>,
     counts: AnswerCounts,
     pooled: BTreeMap<i64, usize>,
     raters_set_aside: usize,
@@ -84,7 +85,7 @@ impl<'a> ObservationsBuilder<'a> {
     }
 
     /// The observed item behind a published form's question, if there is one.
-    pub fn known_item(&self, form: i64, question: &str) -> Option<(u32, QuestionMeaning<'a>)> {
+    pub fn known_item(&self, form: FormId, question: &str) -> Option<(u32, QuestionMeaning<'a>)> {
         let meaning = self.lineage.meaning(form, question)?;
         Some((self.items[meaning.index]?, meaning))
     }
@@ -114,7 +115,13 @@ impl<'a> ObservationsBuilder<'a> {
         self.observations.cohorts.len() - 1
     }
 
-    fn add(&mut self, rater: Rater, (id, form): (i64, &PublishedForm), route: &Route<'_>, failed: &[String]) {
+    fn add(
+        &mut self,
+        rater: Rater,
+        (id, form): (FormId, &PublishedForm),
+        route: &Route<'_>,
+        failed: &[String],
+    ) {
         let latest = self.history.version();
         if form.version > latest {
             return;

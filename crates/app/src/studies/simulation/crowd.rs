@@ -118,13 +118,13 @@ impl FromStr for Mix {
             let name = name.trim().to_lowercase();
             if !known.contains(&name.as_str()) {
                 let nearest = names::nearest(&name, known);
-                return Err(Error::Invalid(format!("`{name}` is no kind of participant.{nearest}")));
+                return Err(Error::invalid(format!("`{name}` is no kind of participant.{nearest}")));
             }
             if given.iter().any(|(other, _)| *other == name) {
-                return Err(Error::Invalid(format!("`{name}` is named twice. Name each kind once.")));
+                return Err(Error::invalid(format!("`{name}` is named twice. Name each kind once.")));
             }
             let weight: u16 = weight.trim().trim_end_matches('%').parse().map_err(|_| {
-                Error::Invalid(format!("give `{name}` a whole number of percent, as in `{name}=20`."))
+                Error::invalid(format!("give `{name}` a whole number of percent, as in `{name}=20`."))
             })?;
             given.push((name, weight));
         }

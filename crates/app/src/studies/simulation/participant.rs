@@ -86,7 +86,7 @@ impl SimulatedParticipant {
                 now.map_err(Error::internal)?,
             ) {
                 SubmitOutcome::Saved => {}
-                other => return Err(Error::Internal(format!("a simulated page was refused: {other:?}"))),
+                other => return Err(Error::internal(format!("a simulated page was refused: {other:?}"))),
             }
         }
         Ok(sheet)

@@ -68,8 +68,8 @@ impl ColumnGuess {
 pub fn guess(table: &ItemTable, wishes: &ColumnOverrides) -> Result<ColumnGuess> {
     let singles = [&wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
     let named = singles.into_iter().flatten().chain(wishes.models.iter().chain(&wishes.tags).flatten());
-    let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::Invalid));
-    let id = table.id_columns(wishes.id.as_deref().unwrap_or_default()).map_err(Error::Invalid)?;
+    let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::invalid));
+    let id = table.id_columns(wishes.id.as_deref().unwrap_or_default()).map_err(Error::invalid)?;
     let taken = taken.chain(id.iter().copied().map(Ok)).collect::<Result<_>>()?;
     let example = wishes.example || table.is_example();
     let mut choice = TableChoice {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::DocumentId;
 use tacit_base::secret;
 use tacit_base::text::words::counted;
 use tacit_files::tabular;
@@ -71,7 +72,7 @@ async fn add(
     for (line, identity) in people {
         if identity.chars().count() > MAX_IDENTITY_CHARS || identity.contains(char::is_control) {
             let problem = format!("an id is one line of up to {MAX_IDENTITY_CHARS} characters.");
-            return Err(Error::Invalid(format!("{file_name}, line {line}: {problem}")));
+            return Err(Error::invalid(format!("{file_name}, line {line}: {problem}")));
         }
         if !known.insert(identity.to_lowercase()) {
             invited.already_invited += 1;
@@ -80,7 +81,7 @@ async fn add(
         invited.added += 1;
         let number = earlier.len() + invited.added;
         if number > MAX_ANNOTATORS {
-            return Err(Error::Invalid(format!("a study holds {}.", counted(MAX_ANNOTATORS, "annotator"))));
+            return Err(Error::invalid(format!("a study holds {}.", counted(MAX_ANNOTATORS, "annotator"))));
         }
         db.insert_annotator(study.id, number as u32, &identity, &secret::token()?).await?;
     }
@@ -122,7 +123,7 @@ pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<A
             .find(|it| it.identity.as_ref().is_some_and(|it| !it.is_empty() && it.eq_ignore_ascii_case(name)))
     };
     let missing =
-        || Error::NotFound(format!("the study has no annotator `{name:.80}`. They go by A1, A2 and so on."));
+        || Error::not_found(format!("the study has no annotator `{name:.80}`. They go by A1, A2 and so on."));
     by_pseudonym.or_else(by_identity).cloned().ok_or_else(missing)
 }
 
@@ -198,15 +199,15 @@ pub async fn renew_link(store: &Store, annotator: &Annotator) -> Result<String> 
 }
 
 /// Lets the annotator go on with a task that they handed in.
-pub async fn reopen(store: &Store, annotator: &Annotator, document: i64) -> Result<()> {
+pub async fn reopen(store: &Store, annotator: &Annotator, document: DocumentId) -> Result<()> {
     let mut db = store.write().await?;
     if locked(&mut db, annotator).await?.left_at.is_some() {
-        return Err(Error::Invalid(format!("{} has left the study.", pseudonym(annotator.number))));
+        return Err(Error::invalid(format!("{} has left the study.", pseudonym(annotator.number))));
     }
     let tasks = db.tasks(annotator.study, Some(annotator.id)).await?;
     let finished = tasks.iter().find(|task| task.document == document && task.finished_at.is_some());
     let missing =
-        || Error::Invalid(format!("{} has not handed in that document.", pseudonym(annotator.number)));
+        || Error::invalid(format!("{} has not handed in that document.", pseudonym(annotator.number)));
     db.finish_workbench(finished.and_then(|task| task.workbench).ok_or_else(missing)?, None).await?;
     db.commit().await
 }

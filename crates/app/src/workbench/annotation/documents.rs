@@ -35,7 +35,7 @@ pub async fn of_run(store: &Store, name: &str) -> Result<WithNotes<Vec<Workbench
     let failed: Vec<String> = failed.into_iter().map(|it| it.graph.context.id).collect();
     let note = (!failed.is_empty())
         .then(|| format!("Left out, since the model failed on them: {}.", listed(failed)));
-    Ok(WithNotes { value: done, notes: note.into_iter().collect() })
+    Ok(WithNotes { value: done, notes: note.into_iter().map(Into::into).collect() })
 }
 
 /// Adds all or none. `genre` is for those that state none.
@@ -54,7 +54,7 @@ pub async fn add(
         check_relations(&start, &rules)?;
         let (document, graph) = prepared(start, genre)?;
         let taken =
-            || Error::Invalid(format!("two documents would be called \"{}\". Rename one.", document.name));
+            || Error::invalid(format!("two documents would be called \"{}\". Rename one.", document.name));
         if let Some(namesake) = known.iter().find(|it| it.name == document.name) {
             if db.annotation_graph(namesake.id).await?.context.text != graph.context.text {
                 return Err(taken());
@@ -63,7 +63,7 @@ pub async fn add(
         } else if !new.insert(document.name.clone()) {
             return Err(taken());
         } else if known.len() + new.len() > MAX_DOCUMENTS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a study holds {} documents. Split it.",
                 grouped(MAX_DOCUMENTS)
             )));
@@ -79,7 +79,7 @@ pub async fn named(db: &mut Db, study: &AnnotationStudy, name: &str) -> Result<A
     let documents = db.annotation_documents(study.id).await?;
     documents.iter().find(|document| document.name == name).cloned().ok_or_else(|| {
         let nearest = names::nearest(name, documents.iter().map(|document| &document.name));
-        Error::NotFound(format!("the study has no document \"{name:.80}\".{nearest}"))
+        Error::not_found(format!("the study has no document \"{name:.80}\".{nearest}"))
     })
 }
 
@@ -100,7 +100,7 @@ pub async fn remove(store: &Store, study: &AnnotationStudy, document: &Annotatio
         .iter()
         .any(|task| task.document == document.id && task.workbench.is_some())
     {
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "someone has begun \"{}\", so it stays in the study.",
             document.name
         )));
@@ -127,7 +127,7 @@ fn check_relations(WorkbenchSource { graph, attached, .. }: &WorkbenchSource, ru
         .iter()
         .filter(|it| matches!(it.origin, EdgeOrigin::Extracted | EdgeOrigin::Annotated));
     match proposals.find(|edge| attached.rules.is_some() && rules.find(&edge.claim.relation).is_err()) {
-        Some(edge) => Err(Error::Invalid(format!(
+        Some(edge) => Err(Error::invalid(format!(
             "\"{:.80}\" was read under rules of its own, and the study's rules lack its relation `{}`. Open it in \
              a workbench, which stores its rules, and make the study with those.",
             graph.context.id, edge.claim.relation
@@ -142,7 +142,7 @@ fn prepared(
     genre: Option<&str>,
 ) -> Result<(AnnotationDocument, Graph)> {
     let name = graph.context.id.clone();
-    check_label("a document's name", &name).map_err(Error::Invalid)?;
+    check_label("a document's name", &name).map_err(Error::invalid)?;
     // Nothing may start decided: only an annotator's own decisions count as theirs.
     for edge in &mut graph.relations {
         edge.by_person = false;
@@ -155,7 +155,7 @@ fn prepared(
     let genre = tidy_genre(graph.genre().as_deref().or(genre).unwrap_or(NO_GENRE))?;
     Ok((
         AnnotationDocument {
-            id: 0,
+            id: Default::default(),
             name,
             genre,
             letters: graph.context.text.chars().count(),
@@ -168,5 +168,5 @@ fn prepared(
 
 fn tidy_genre(genre: &str) -> Result<String> {
     let genre = graph::plain_genre(genre);
-    check_label("a genre", &genre).map_err(Error::Invalid).map(|()| genre)
+    check_label("a genre", &genre).map_err(Error::invalid).map(|()| genre)
 }

@@ -88,7 +88,7 @@ pub async fn rule(
     loop {
         let case = AdjudicationCase::load(store, study, document).await?;
         if case.works.is_empty() {
-            return Err(Error::Invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
+            return Err(Error::invalid(format!("nobody has handed in \"{}\" yet.", document.name)));
         }
         let (before, wishes, seen) = (case.rulings.len(), wishes.clone(), seen.clone());
         let planning = case.compute(move |mut case| {
@@ -136,14 +136,17 @@ pub async fn gold(store: &Store, study: &AnnotationStudy) -> Result<WithNotes<Gr
         return Err(Error::invalid("no document is adjudicated yet. Decide every open item of one first."));
     }
     if !unsettled.is_empty() {
-        notes.push(format!("Left out, since they are not adjudicated: {}.", listed(unsettled)));
+        notes.push(format!("Left out, since they are not adjudicated: {}.", listed(unsettled)).into());
     }
     for graph in graphs.iter().filter(|graph| !graph.warnings.is_empty()) {
-        notes.push(format!(
-            "The gold of \"{}\" has {}.",
-            graph.context.id,
-            counted(graph.warnings.len(), "conflict")
-        ));
+        notes.push(
+            format!(
+                "The gold of \"{}\" has {}.",
+                graph.context.id,
+                counted(graph.warnings.len(), "conflict")
+            )
+            .into(),
+        );
     }
     Ok(WithNotes {
         value: run_file(store, study, &documents, "annotators", "adjudicated", graphs).await?,
@@ -162,7 +165,7 @@ pub async fn graphs(store: &Store, study: &AnnotationStudy, annotator: u32) -> R
     }
     let pseudonym = pseudonym(annotator);
     if graphs.is_empty() {
-        return Err(Error::Invalid(format!("{pseudonym} has handed nothing in.")));
+        return Err(Error::invalid(format!("{pseudonym} has handed nothing in.")));
     }
     run_file(store, study, &documents, &pseudonym, "annotated", graphs).await
 }
@@ -251,7 +254,7 @@ impl AdjudicationCase {
         {
             let pool = self.pool()?;
             let made: Result<Vec<_>, _> = batch.iter().map(|wish| wish.rulings(&pool)).collect();
-            self.rulings.extend(made.map_err(Error::Invalid)?.concat());
+            self.rulings.extend(made.map_err(Error::invalid)?.concat());
         }
         Ok(())
     }

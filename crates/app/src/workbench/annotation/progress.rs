@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
+use tacit_base::id::DocumentId;
 use tacit_items::adjudication::pseudonym;
 use tacit_items::curation::CurationMode;
 use tacit_store::Store;
@@ -23,7 +24,7 @@ pub struct AnnotationProgress {
 
 #[derive(Serialize)]
 pub struct DocumentProgress {
-    pub id: i64,
+    pub id: DocumentId,
     #[serde(flatten)]
     pub document: AnnotationDocument,
     pub is_begun: bool,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::{TaskId, WorkbenchId};
 use tacit_forms::definition::StudyState;
 use tacit_forms::observations::CohortKind;
 use tacit_items::curation::CurationMode;
@@ -23,9 +24,7 @@ impl AnnotatorSession {
     pub async fn from_token(store: &Store, token: &str) -> Result<Self> {
         let mut db = store.read().await?;
         let annotator = db.annotator_with_token(token).await?.ok_or_else(|| {
-            Error::NotFound(
-                "This link leads nowhere. Check that you have all of it, or ask for a new one.".to_owned(),
-            )
+            Error::not_found("This link leads nowhere. Check that you have all of it, or ask for a new one.")
         })?;
         let tasks = db.tasks(annotator.study, Some(annotator.id)).await?;
         Ok(Self { study: db.annotation_study(annotator.study).await?, annotator, tasks })
@@ -48,12 +47,12 @@ impl AnnotatorSession {
         db.commit().await
     }
 
-    pub fn task(&self, id: i64) -> Result<&AnnotationTask> {
+    pub fn task(&self, id: TaskId) -> Result<&AnnotationTask> {
         self.tasks.iter().find(|task| task.id == id).ok_or_else(not_yours)
     }
 
     /// The task's workbench, which is made the first time, so that its clock starts then.
-    pub async fn open(&self, store: &Store, task: &AnnotationTask, now: Timestamp) -> Result<i64> {
+    pub async fn open(&self, store: &Store, task: &AnnotationTask, now: Timestamp) -> Result<WorkbenchId> {
         if let Some(workbench) = task.workbench {
             return Ok(workbench);
         }
@@ -104,7 +103,7 @@ impl AnnotatorSession {
 }
 
 /// From now on it counts, and its graph and its time are fixed. Doing so twice changes nothing.
-pub async fn submit_task(store: &Store, workbench: i64, now: Timestamp) -> Result<()> {
+pub async fn submit_task(store: &Store, workbench: WorkbenchId, now: Timestamp) -> Result<()> {
     let mut db = store.write().await?;
     if db.lock_workbench(workbench).await?.finished_at.is_none() {
         db.finish_workbench(workbench, Some(now)).await?;
@@ -113,5 +112,5 @@ pub async fn submit_task(store: &Store, workbench: i64, now: Timestamp) -> Resul
 }
 
 fn not_yours() -> Error {
-    Error::NotFound("This text is not on your list.".to_owned())
+    Error::not_found("This text is not on your list.")
 }

@@ -56,7 +56,7 @@ fn ids_are_kept_only_when_unique_and_tame() {
     assert_eq!(ids_and_texts("a.csv", "id,text\nq-7,One\nq-2,Two\n"), ["q-7 One", "q-2 Two"]);
     for ids in ["id,text\nq,One\nq,Two\n", "id,text\n../q,One\nr,Two\n", "id,text\n,One\nr,Two\n"] {
         assert_eq!(ids_and_texts("a.csv", ids), ["1 One", "2 Two"]);
-        assert!(found("a.csv", ids).notes[0].contains("numbered in order"));
+        assert!(found("a.csv", ids).notes[0].to_string().contains("numbered in order"));
     }
 }
 
@@ -83,7 +83,9 @@ fn stray_quotes_that_happen_to_pair_up_swallow_no_row() {
 #[test]
 fn wrapped_prose_is_noted() {
     assert!(
-        found("a.txt", "It was a\nlong way to\nthe sea and\nwe were\ntired.").notes[0].contains("run on")
+        found("a.txt", "It was a\nlong way to\nthe sea and\nwe were\ntired.").notes[0]
+            .to_string()
+            .contains("run on")
     );
 }
 
@@ -97,7 +99,7 @@ fn a_named_column_wins_and_an_unknown_one_lists_the_others() {
 
 #[test]
 fn doubtful_and_oversized_files_are_refused() {
-    assert!(refusal("a.csv", "premise,sentence\nOne,Two\n").contains("choose with --column"));
+    assert!(refusal("a.csv", "premise,sentence\nOne,Two\n").contains("Or say which column to read"));
     assert!(refusal("a.csv", "story\nOnce upon a time\n").contains("no column \"context\""));
     assert!(refusal("a.csv", "1,Once upon a time\n2,There was a goat\n").contains("no column \"context\""));
     assert!(refusal("a.txt", " \n").contains("has no texts"));

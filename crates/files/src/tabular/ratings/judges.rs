@@ -6,7 +6,7 @@ mod matching;
 
 use std::path::Path;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_items::table_interpretation::TableInterpretation;
 
@@ -46,8 +46,8 @@ pub fn read(
     options: &RatingsOptions,
 ) -> Result<WithNotes<RatingsWithJudges>> {
     if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
-        return Err(Error::Invalid(format!(
-            "--against takes at most {MAX_MODELS} models. Compare them in batches."
+        return Err(Error::invalid(format!(
+            "at most {MAX_MODELS} models are compared at once. Compare them in batches."
         )));
     }
     let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;
@@ -106,7 +106,7 @@ pub fn read(
         ratings.reading.ignored.retain(|name| !found.contains(name));
         ratings.reading.columns.extend((!found.is_empty()).then_some((role, found)));
     }
-    notes[first_note] = ratings.reading.note();
+    notes[first_note] = ratings.reading.note().into();
     Ok(WithNotes { value: RatingsWithJudges { ratings, used_by_raters, models, gold }, notes })
 }
 
@@ -114,7 +114,7 @@ struct JudgeReader<'a> {
     ratings: ParsedRatings,
     used_by_raters: usize,
     options: &'a RatingsOptions,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     models: Vec<JudgeLabels>,
 }
 
@@ -208,8 +208,9 @@ impl JudgeReader<'_> {
             listed(absent.collect(), None, "rated item", "with no label here"),
             listed(labels.iter().skip(known_before).collect(), None, "label", "that no rater gave"),
         ];
-        self.notes.push(reading.note());
-        self.notes.extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name)));
+        self.notes.push(reading.note().into());
+        self.notes
+            .extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name).into()));
         let failed =
             (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
         Ok((JudgeLabels { name, failed: failed.collect(), labels: given }, reading))

@@ -56,7 +56,7 @@ impl LabelSet {
     pub(super) fn new(options: &RatingsOptions) -> Result<Self> {
         let mut said: HashMap<_, _> = options.missing.iter().map(|mark| (key(mark), None)).collect();
         for pair in &options.read_as {
-            let (cell, label) = sides(pair, "--read Y=yes")?;
+            let (cell, label) = sides(pair, "Y=yes")?;
             said.insert(key(cell), Some(label.to_owned()));
         }
         let kept = options.kept.iter().chain(said.values().flatten()).map(|label| key(label)).collect();
@@ -75,7 +75,7 @@ impl LabelSet {
             return Ok(index);
         }
         if self.len() == MAX_LABELS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "there are more than {MAX_LABELS} different labels. Check that the column holds categories, \
                  not free text or measurements."
             )));

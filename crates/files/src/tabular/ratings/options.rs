@@ -113,6 +113,6 @@ impl RatingsOptions {
 pub(super) fn sides<'a>(pair: &'a str, example: &str) -> Result<(&'a str, &'a str)> {
     let sides = pair.split_once('=').map(|(left, right)| (left.trim(), right.trim()));
     sides.ok_or_else(|| {
-        Error::Invalid(format!("{} has no equals sign. Write it as in {example}", quoted(pair)))
+        Error::invalid(format!("{} has no equals sign. Write it as in {example}", quoted(pair)))
     })
 }

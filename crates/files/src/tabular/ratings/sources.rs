@@ -23,7 +23,7 @@ pub struct RatingSources {
 
 pub fn open(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<RatingSources>> {
     if files.len() > MAX_FILES {
-        return Err(Error::Invalid(format!("at most {MAX_FILES} files can be read together. Join some.")));
+        return Err(Error::invalid(format!("at most {MAX_FILES} files can be read together. Join some.")));
     }
     let (mut parts, mut notes, mut has_sheets) = (Vec::new(), Vec::new(), false);
     for (file, name) in files.iter().zip(short_names(files)) {

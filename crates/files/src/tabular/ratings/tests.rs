@@ -5,7 +5,7 @@ mod tools;
 
 use proptest::prelude::*;
 use tacit_base::error::Error;
-use tacit_base::error::ambiguity::TableSetting;
+use tacit_base::error::ambiguity::{TableReading, TableSetting};
 
 use super::*;
 
@@ -29,17 +29,28 @@ fn saying(settings: &[(TableSetting, &str)]) -> RatingsOptions {
     options
 }
 
-/// The options after taking the remedy that the message gives as `typed`.
+/// The options after taking the reading that `typed` stands for. It is written as on the command line.
 fn following(error: Error, typed: &str, mut options: RatingsOptions) -> RatingsOptions {
-    let (message, Error::Doubt(doubt)) = (error.to_string(), &error) else { panic!("no doubt: {error}") };
-    let line =
-        message.lines().skip(1).position(|line| line.ends_with(typed)).unwrap_or_else(|| panic!("{message}"));
-    let remedy = &doubt.remedies[line];
+    let (setting, values) = setting_and_values(typed);
+    let is_meant = |reading: &&TableReading| reading.setting == setting && reading.values == values;
+    let remedy = error.table_readings().find(is_meant).unwrap_or_else(|| panic!("no {typed} in {error:?}"));
     remedy.values.iter().for_each(|value| options.set(remedy.setting, value));
     if remedy.values.is_empty() {
         options.set(remedy.setting, "");
     }
     options
+}
+
+fn setting_and_values(typed: &str) -> (TableSetting, Vec<String>) {
+    let words = shlex::split(&typed.trim_start_matches("add ").replace("=-", " -")).unwrap();
+    let setting = serde_json::from_value(words[0][2..].replace('-', "_").into()).unwrap();
+    let values = words.iter().skip(1).step_by(2);
+    match setting {
+        TableSetting::Raters => {
+            (setting, values.flat_map(|names| names.split(',')).map(str::to_owned).collect())
+        }
+        _ => (setting, values.cloned().collect()),
+    }
 }
 
 /// The table stops, and the remedy `typed` then reads it.

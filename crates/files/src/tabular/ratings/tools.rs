@@ -3,8 +3,8 @@
 mod label_studio;
 pub mod own;
 
-use tacit_base::error::Result;
 use tacit_base::error::ambiguity::TableSetting;
+use tacit_base::error::{Message, Result};
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{counted, first_few, quoted};
 
@@ -28,7 +28,7 @@ pub struct PreparedFrame {
 pub fn prepare(
     mut frame: DataFrame,
     options: &mut RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<PreparedFrame> {
     if own::fits(&frame)? {
         choose_rows(&mut frame, &options.conditions)?;
@@ -63,7 +63,7 @@ pub struct RowFilter<'a> {
 
 impl<'a> RowFilter<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        let (column, value) = sides(text, "--where system=A")?;
+        let (column, value) = sides(text, "system=A")?;
         Ok(Self { column: column.trim_end_matches('!').trim(), value, is_negated: column.ends_with('!') })
     }
 }
@@ -127,7 +127,7 @@ fn list_of_ratings(frame: &DataFrame, options: &RatingsOptions) -> Result<Option
 fn mechanical_turk(
     frame: &mut DataFrame,
     options: &mut RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<()> {
     let Some((hit, worker)) = frame.find("HITId").zip(frame.find("WorkerId")) else { return Ok(()) };
     let with_prefix = |frame: &DataFrame, prefix: &str| -> Vec<usize> {
@@ -143,11 +143,14 @@ fn mechanical_turk(
         let before = frame.rows();
         frame.retain(|frame, row| plain_name(frame.columns[status].cell(row)) != "rejected")?;
         if frame.rows() < before {
-            notes.push(format!(
-                "{}: {} left out.",
-                frame.file_name,
-                counted(before - frame.rows(), "rejected assignment")
-            ));
+            notes.push(
+                format!(
+                    "{}: {} left out.",
+                    frame.file_name,
+                    counted(before - frame.rows(), "rejected assignment")
+                )
+                .into(),
+            );
         }
     }
     if options.item.is_empty() {

@@ -5,7 +5,7 @@ mod faults;
 
 use std::collections::HashMap;
 
-use tacit_base::error::Result;
+use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{first_few, quoted};
 use tacit_items::table_interpretation::{TableInterpretation, commonest_first};
 
@@ -20,14 +20,14 @@ pub fn gather(
     frame: DataFrame,
     roles: ColumnRoles,
     options: &RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<ParsedRatings> {
     let mut votes = RawVotes::from_frame(&frame, &roles, options)?;
     faults::refuse_odd_row(&frame, &roles, &votes, options)?;
     let mut labels = LabelSet::new(options)?;
     let cells = votes.uses();
     let label_of_cell = labels::people::assign_labels(&mut labels, &frame, &cells, options)?;
-    let about = |note: String| format!("{}: {note}", frame.file_name);
+    let about = |note: Message| note.at(&frame.file_name);
     notes.extend(labels::people::notes(&labels, &cells, &label_of_cell).into_iter().map(about));
     let missing = votes.retain(|cell| label_of_cell[cell as usize].is_some());
     if votes.row.is_empty() {
@@ -50,7 +50,7 @@ pub fn gather(
     };
 
     notes.extend(
-        alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}."))),
+        alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}.").into())),
     );
     let reading = TableInterpretation {
         layout: roles.layout.name(),

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use tacit_base::error::ErrorKind;
 
 use super::*;
 
@@ -109,7 +110,7 @@ proptest! {
     #[test]
     fn a_jumble_is_read_or_refused_by_name(content in "(name|age|sep=|```|---|[,;\t|\r\n\"{}\\[\\]:é 1]){0,40}") {
         if let Err(error) = people("f.csv", &content) {
-            prop_assert!(matches!(&error, Error::Invalid(message) if message.starts_with("f.csv")), "{}", error);
+            prop_assert!(error.kind() == ErrorKind::Invalid && error.problem().starts_with("f.csv"), "{}", error);
         }
     }
 }

@@ -94,5 +94,5 @@ impl Spreadsheet {
 }
 
 fn beyond(limit: &str) -> Error {
-    Error::Invalid(format!("an Excel sheet holds at most {limit}. Choose CSV or JSON Lines instead."))
+    Error::invalid(format!("an Excel sheet holds at most {limit}. Choose CSV or JSON Lines instead."))
 }

@@ -49,7 +49,7 @@ impl<'a> ItemColumns<'a> {
         let mut columns = Self {
             table,
             choice,
-            id: table.id_columns(&choice.id).map_err(|fault| Error::Invalid(format!("for `id`, {fault}")))?,
+            id: table.id_columns(&choice.id).map_err(|fault| Error::invalid(format!("for `id`, {fault}")))?,
             cluster: chosen(table, "cluster", &choice.cluster)?.or(chosen(
                 table,
                 "context",
@@ -187,7 +187,7 @@ impl<'a> ItemColumns<'a> {
                 );
                 // What stands in braces was chosen in [table].
                 return Err(if role(field).is_some() {
-                    Error::Invalid(fault)
+                    Error::invalid(fault)
                 } else {
                     template.error(span, &fault)
                 });
@@ -271,5 +271,5 @@ fn fields(section: &SectionTemplate) -> impl Iterator<Item = (&str, Range<usize>
 /// The column that a key of [table] names, if it names one.
 fn chosen(table: &ItemTable, key: &str, name: &str) -> Result<Option<usize>> {
     let column = (!name.is_empty()).then(|| table.column(name)).transpose();
-    column.map_err(|fault| Error::Invalid(format!("for `{key}`, {fault}")))
+    column.map_err(|fault| Error::invalid(format!("for `{key}`, {fault}")))
 }

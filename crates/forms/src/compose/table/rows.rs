@@ -128,7 +128,7 @@ fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
 fn check_tags(columns: &ItemColumns) -> Result<()> {
     let values = |column| columns.table.cells(column).collect::<BTreeSet<_>>().len();
     match columns.tags.iter().find(|&&column| values(column) > MAX_TAG_VALUES) {
-        Some(&column) => Err(Error::Invalid(format!(
+        Some(&column) => Err(Error::invalid(format!(
             "the tag `{}` has over {MAX_TAG_VALUES} values, too many to break results down by. Leave it out.",
             columns.table.columns[column]
         ))),

@@ -10,6 +10,7 @@ use tacit_items::adjudication::pseudonym;
 use super::AnnotationRequest;
 use crate::console::erasing::{is_confirmed, with_traces};
 use crate::console::form::FormState;
+use crate::console::remedies;
 use crate::console::upload::UploadedFile;
 use crate::downloads::{download, logged_as};
 
@@ -34,8 +35,11 @@ pub async fn invite(
     let added = counted(invited.added, "annotator");
     let repeats =
         (invited.already_invited > 0).then(|| format!("{} already had a link.", invited.already_invited));
-    let news: Vec<String> =
-        [format!("Added {added}.")].into_iter().chain(repeats).chain(invited.notes).collect();
+    let news: Vec<String> = [format!("Added {added}.")]
+        .into_iter()
+        .chain(repeats)
+        .chain(remedies::notes(&invited.notes))
+        .collect();
     open.done(&format!("added {added}"), &news.join(" ").replace(char::is_control, " "), "/annotators").await
 }
 

@@ -10,6 +10,7 @@ use tacit_store::runs::RunKind;
 
 use super::AnnotationRequest;
 use crate::console::form::FormState;
+use crate::console::remedies;
 use crate::console::upload::UploadedFile;
 
 pub async fn show(open: AnnotationRequest) -> Result<HttpResponse> {
@@ -35,8 +36,10 @@ pub async fn add(
     if let Some(WithNotes { value: starts, notes }) = form.accept(field, read)? {
         let added = documents::add(store, &open.study, starts, form.optional("genre").as_deref()).await;
         if let Some(added) = form.accept(field, added)? {
-            let news =
-                [vec![added.summary_message()], notes].concat().join(" ").replace(char::is_control, " ");
+            let news = [vec![added.summary_message()], remedies::notes(&notes)]
+                .concat()
+                .join(" ")
+                .replace(char::is_control, " ");
             // The next file is likely to be of the same genre.
             let again = FormState::default().with("genre", form.text("genre")).to_query();
             return open.done("added documents", &news, &format!("/documents{again}")).await;

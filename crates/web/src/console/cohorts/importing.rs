@@ -8,8 +8,8 @@ use tacit_app::studies::importing::ratings::{
 };
 use tacit_app::studies::tables;
 use tacit_base::digest;
-use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::ambiguity::TableSetting;
+use tacit_base::error::{Error, ErrorKind, Message, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_files::tabular;
 use tacit_files::tabular::frame::DataFrame;
@@ -18,7 +18,8 @@ use tacit_files::tabular::ratings::{ColumnRoles, RatingsLayout, RatingsOptions};
 use tacit_files::tabular::{WithNotes, ratings};
 use tacit_store::Store;
 
-use crate::console::form::{FormState, sentence};
+use crate::console::form::FormState;
+use crate::console::remedies::sentence;
 use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
 use crate::console::tasks::{dialect, first_rows, marks};
@@ -36,7 +37,7 @@ type ImportChoices = Vec<(String, TableSetting, Vec<String>)>;
 struct ImportAttempt {
     /// The table's first rows, with what each column was taken for.
     preview: Value,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     outcome: Result<RatingsImportReport>,
 }
 
@@ -112,7 +113,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     });
     let ImportAttempt { preview, notes, outcome } = match tried.await {
         // As after a second press of the button.
-        Err(Error::NotFound(_)) => {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
             let message = "That file has been imported, or was uploaded over a day ago.";
             return visit.flash(message, "/cohorts").await;
         }
@@ -121,7 +122,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
 
     let mut view = json!({
         "preview": preview,
-        "notes": notes.iter().map(|note| note.split(" If ").next()).collect::<Vec<_>>(),
+        "notes": notes.iter().map(|note| &note.text).collect::<Vec<_>>(),
         "said": said.iter().map(reminder).collect::<Vec<_>>(),
         "layouts": std::iter::once(["", "As it appears to be"]).chain(RatingsLayout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
         "doubt": null,
@@ -132,7 +133,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
         Ok(report) => {
             view["report"] = json!({ "lines": [report.matching(), report.outcome()], "notes": report.notes, "adds": report.ratings.new > 0 })
         }
-        Err(Error::Doubt(doubt)) => view["doubt"] = buttons(&doubt),
+        Err(error) if error.table_readings().next().is_some() => view["doubt"] = buttons(&error),
         Err(other) => drop(form.accept("", Err::<(), _>(other))?),
     }
     let form = form.with("said", json!(said)).with("previewed", reading);
@@ -154,7 +155,7 @@ async fn take(store: &Store, table: &str) -> Result<()> {
         Some((_, false)) => db.delete_item_table(table).await?,
         // A study has the very same table.
         Some((_, true)) => {}
-        None => return Err(Error::NotFound("the upload is gone.".to_owned())),
+        None => return Err(Error::not_found("the upload is gone.")),
     }
     db.commit().await
 }
@@ -191,12 +192,12 @@ fn preview(frame: &DataFrame, roles: Option<&ColumnRoles>) -> Value {
     json!({ "file": frame.file_name, "count": frame.rows(), "columns": columns.collect::<Vec<_>>(), "rows": rows })
 }
 
-fn buttons(doubt: &Ambiguity) -> Value {
+fn buttons(error: &Error) -> Value {
     // A dialect is chosen with the file, and no model is imported.
-    let remedies = doubt.remedies.iter().filter(|it| {
+    let remedies = error.table_readings().filter(|it| {
         ![TableSetting::NoHeader, TableSetting::NoQuotes, TableSetting::AgainstColumn].contains(&it.setting)
     });
     let buttons = remedies.map(|it| json!({ "label": sentence(&it.case), "value": json!((&it.case, it.setting, &it.values)).to_string() }));
-    let needs_file = doubt.remedies.iter().any(|it| it.setting == TableSetting::NoHeader);
-    json!({ "problem": doubt.problem, "buttons": buttons.collect::<Vec<_>>(), "needs_file": needs_file })
+    let needs_file = error.table_readings().any(|it| it.setting == TableSetting::NoHeader);
+    json!({ "problem": error.problem(), "buttons": buttons.collect::<Vec<_>>(), "needs_file": needs_file })
 }

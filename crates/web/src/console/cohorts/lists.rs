@@ -7,6 +7,7 @@ use tacit_app::studies::{invitations, payments};
 use tacit_base::error::{Error, Result};
 
 use crate::console::form::FormState;
+use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::console::upload::UploadedFile;
 use crate::downloads::{download, logged_as};
@@ -31,7 +32,8 @@ pub async fn invite(
     };
     let name = &cohort.settings.name;
     let again = (already_invited > 0).then(|| format!("{already_invited} had a link already."));
-    let message: Vec<String> = [format!("{added} invited.")].into_iter().chain(again).chain(notes).collect();
+    let message: Vec<String> =
+        [format!("{added} invited.")].into_iter().chain(again).chain(remedies::notes(&notes)).collect();
     visit
         .done(
             &format!("invited {added} to the cohort {name}"),

@@ -51,7 +51,7 @@ async fn write(
     format: GraphFormat,
 ) -> Result<Vec<u8>> {
     if !is_done {
-        return Err(Error::NotFound("the model has not finished this document yet.".to_owned()));
+        return Err(Error::not_found("the model has not finished this document yet."));
     }
     let (stamp, attached) = (
         run.example.then_some(graph_file::EXAMPLE),

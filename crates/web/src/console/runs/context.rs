@@ -69,7 +69,8 @@ pub async fn export_calls(visit: ConsoleRequest) -> Result<HttpResponse> {
 async fn find(visit: &ConsoleRequest) -> Result<RunContext> {
     let mut db = visit.store().read().await?;
     let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("context")?);
-    let missing = || Error::NotFound(format!("this run's contexts are numbered from 1 to {}.", run.contexts));
+    let missing =
+        || Error::not_found(format!("this run's contexts are numbered from 1 to {}.", run.contexts));
     let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
     let (context, result) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
     let (is_done, calls) = (result.is_some(), db.calls(run.id, position).await?);

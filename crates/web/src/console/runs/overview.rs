@@ -78,7 +78,7 @@ pub async fn page(visit: &ConsoleRequest, refused: Option<FormState>) -> Result<
     let pages = run.contexts.div_ceil(PAGE_SIZE);
     let number = visit.query()?.optional("page").map_or(Some(1), |number| number.parse().ok());
     let number = (number.filter(|number| (1..=pages).contains(number)))
-        .ok_or_else(|| Error::NotFound(format!("this run's contexts fill pages 1 to {pages}.")))?;
+        .ok_or_else(|| Error::not_found(format!("this run's contexts fill pages 1 to {pages}.")))?;
     let first = (number - 1) * PAGE_SIZE;
     let positions = first..first + PAGE_SIZE;
     let (rows, documents) = match run.kind {

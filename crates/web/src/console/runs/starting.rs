@@ -21,9 +21,9 @@ use tacit_store::runs::RunKind;
 
 use super::{for_page, path, spending};
 use crate::console::form::FormState;
-use crate::console::graphs;
 use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
+use crate::console::{graphs, remedies};
 
 pub const MAX_TEXTS_MEBIBYTES: usize = 32;
 pub const MAX_RUN_MEBIBYTES: usize = 100;
@@ -72,7 +72,7 @@ pub async fn start(
     } else {
         "These texts already have a run with this model. For another, give a new name."
     };
-    let notes: String = notes.iter().map(|note| format!(" {}", for_page(note))).collect();
+    let notes: String = notes.iter().map(|note| format!(" {}", remedies::worded(note))).collect();
     visit.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
 }
 
@@ -153,7 +153,9 @@ async fn plan(
     };
     if let Some(count) = sample.map(NonZeroUsize::get) {
         if count > contexts.len() {
-            notes.push(format!("The sample is larger than the {} given, so all are used.", contexts.len()));
+            notes.push(
+                format!("The sample is larger than the {} given, so all are used.", contexts.len()).into(),
+            );
         }
         // As `tacit iie --sample` draws by default.
         contexts = Seeded::new(0, "contexts").sample(contexts, count);
@@ -197,10 +199,7 @@ async fn read_texts(
     let column = form.optional("column");
     let read = if is_relations(form) { tabular::contexts::read_documents } else { tabular::contexts::read };
     let read = off_thread(move || read(&file.name, &file.bytes, column.as_deref())).await;
-    let read = read.map_err(|error| match error {
-        Error::Invalid(message) => Error::Invalid(for_page(&message)),
-        other => other,
-    });
+    let read = read;
     Ok(form.accept(field, read)?.map(|read| (source, read)))
 }
 

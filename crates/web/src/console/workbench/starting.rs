@@ -11,7 +11,9 @@ use tacit_store::runs::RunKind;
 use tacit_store::workbench::Workbench;
 
 use super::{path, start_run};
-use crate::console::form::{FormState, sentence};
+use crate::console::form::FormState;
+use crate::console::remedies;
+use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
 use crate::workbench::ready_models;
@@ -55,7 +57,7 @@ pub async fn of_text(
     if let Some(offer) = offer {
         start_run(&visit, &workbench, offer, SuggestionTarget::Everything).await?;
     }
-    made(&visit, &workbench, &notes).await
+    made(&visit, &workbench, &remedies::notes(&notes)).await
 }
 
 pub async fn of_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {

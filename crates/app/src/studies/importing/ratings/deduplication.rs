@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::FormId;
 use tacit_base::text::words::{counted, quoted};
 use tacit_forms::form::Route;
 use tacit_forms::sitting::Sitting;
@@ -22,7 +23,7 @@ pub type StoredAnswers = BTreeMap<usize, StoredAnswer>;
 #[derive(Clone)]
 pub struct StoredAnswer {
     /// The published form and its question.
-    pub origin: (i64, String),
+    pub origin: (FormId, String),
     /// As that form has it, and as the latest version does.
     pub code: String,
     pub latest_code: String,
@@ -44,7 +45,7 @@ impl StoredAnswer {
     }
 
     fn from_stored(
-        (form, question): (i64, &str),
+        (form, question): (FormId, &str),
         code: &str,
         questions: &StudyQuestions,
     ) -> Option<(usize, Self)> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
+use tacit_base::id::FormId;
 use tacit_base::text::spelling::{key, verdicts};
 use tacit_base::text::words::{first_few, quoted};
 use tacit_files::tabular::ratings::ParsedRatings;
@@ -19,7 +20,7 @@ use crate::studies::history::History;
 
 pub struct StudyQuestions {
     /// Of every version.
-    pub forms: BTreeMap<i64, Arc<PublishedForm>>,
+    pub forms: BTreeMap<FormId, Arc<PublishedForm>>,
     pub lineage: Lineage,
     /// Those of the latest version.
     measures: BTreeMap<String, MeasureQuestions>,
@@ -40,7 +41,7 @@ struct MeasureQuestions {
 pub struct QuestionLocation {
     pub item: String,
     pub source: String,
-    pub form: i64,
+    pub form: FormId,
     pub question: String,
 }
 
@@ -75,7 +76,7 @@ impl StudyQuestions {
             }
         }
         if measures.is_empty() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{}` asks no closed question about items, so it can take no ratings.",
                 study.name
             )));
@@ -88,7 +89,7 @@ impl StudyQuestions {
     }
 
     /// Of a question of a published form.
-    pub fn page(&self, form: i64, question: &str) -> Result<usize> {
+    pub fn page(&self, form: FormId, question: &str) -> Result<usize> {
         let asks = |page: &Page| page.blocks.iter().flat_map(|it| &it.questions).any(|it| it.id == question);
         let page = self.forms.get(&form).and_then(|published| published.form.pages.iter().position(asks));
         page.ok_or_else(|| Error::internal("a rating's question is on no page"))
@@ -124,7 +125,7 @@ impl StudyQuestions {
         }
         let (name, measure) = match likely[..] {
             [] => {
-                return Err(Error::Invalid(format!(
+                return Err(Error::invalid(format!(
                     "the study has no such measure. Choose among {}.",
                     names()
                 )));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::FormId;
 use tacit_base::{digest, secret};
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{SelectedPage, Selection, Sheet};
@@ -44,7 +45,7 @@ impl RatingBatch<'_> {
         let cohort = existing_cohort(&mut db, study, request.cohort).await?;
         if cohort.as_ref().is_some_and(|cohort| cohort.settings.adaptive.is_some()) {
             let problem = "asks each item until people agree, and these ratings were not collected so";
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{}` {problem}. Import into another cohort.",
                 request.cohort
             )));
@@ -74,7 +75,7 @@ impl RatingBatch<'_> {
         db: &mut Db,
         cohort: &StoredCohort,
         rater: ImportedRater<'_>,
-        forms: &mut HashMap<String, i64>,
+        forms: &mut HashMap<String, FormId>,
     ) -> Result<()> {
         let (mut pages, mut codes) = (BTreeMap::<_, Vec<String>>::new(), HashMap::new());
         for answer in rater.answers.values() {
@@ -132,7 +133,7 @@ impl RatingBatch<'_> {
         &self,
         db: &mut Db,
         cohort: &StoredCohort,
-        form: i64,
+        form: FormId,
         name: Option<&str>,
     ) -> Result<Sitting> {
         let mut sitting = new_sitting(cohort, form, String::new(), self.now)?;

@@ -16,7 +16,7 @@ fn measures(report: &SurveyImportReport) -> Vec<&str> {
 #[track_caller]
 fn assert_refused(report: &SurveyImportReport, problem: &str) {
     assert!(
-        !report.stored && report.problems.iter().any(|one| one.contains(problem)),
+        !report.stored && report.problems.iter().any(|one| one.to_string().contains(problem)),
         "{:?}",
         report.problems
     );
@@ -80,7 +80,11 @@ async fn follow_ups_in_other_words_go_with_the_question_before_them() {
     let report = lab.import(&String::from_utf8(file).unwrap().replace("'=", "=").into_bytes(), "").await;
     assert_eq!(measures(&report), ["discard", "reason", "comment", "unmatched", "age"]);
     assert_eq!(lab.answers().await, ["fully", "somewhat", "=fine 🙂", "25-34", "disagree", "καλό"]);
-    assert!(report.notes.iter().any(|note| note.contains("1 answer to follow-ups")), "{:?}", report.notes);
+    assert!(
+        report.notes.iter().any(|note| note.to_string().contains("1 answer to follow-ups")),
+        "{:?}",
+        report.notes
+    );
 }
 
 #[tokio::test]
@@ -127,7 +131,7 @@ async fn numbers_count_through_the_options_only_if_all_fit() {
     assert_refused(&lab.import(&google(&[(&title, &["2", "4"])]), "").await, "\"2\"");
     let file = google(&[(&title, &["1", "3"])]);
     assert_refused(&lab.import(&file, "[values.classification]\n1 = 'wrong'").await, "\"3\"");
-    assert!(lab.import(&file, "").await.notes.iter().any(|note| note.contains("1 = factual")));
+    assert!(lab.import(&file, "").await.notes.iter().any(|note| note.to_string().contains("1 = factual")));
     assert_eq!(lab.answers().await, ["factual", "wrong"]);
 }
 

@@ -1,3 +1,4 @@
+use tacit_base::id::SittingId;
 use tacit_forms::definition::{Cohort, Draft};
 use tacit_forms::form::{Answers, Route};
 use tacit_forms::observations::CohortKind;
@@ -24,7 +25,7 @@ async fn check(layout: ExportFn) {
     let id = db.forms(study).await.unwrap().iter().find(|form| form.name == FORM).unwrap().id;
     let form = db.form(id).await.unwrap();
     let mut people = Vec::new();
-    for (sitting, sheet) in db.sheets_after(cohort, 0).await.unwrap() {
+    for (sitting, sheet) in db.sheets_after(cohort, SittingId(0)).await.unwrap() {
         let route = Route::new(&form.form, &sheet, &sitting.extras);
         let given =
             route.answers().filter_map(|(_, id, answer)| Some((id.to_owned(), answer.given()?.to_owned())));

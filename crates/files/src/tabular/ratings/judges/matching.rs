@@ -1,7 +1,7 @@
 //! Finds each rated item's row in a table of labels.
 
 use tacit_base::error::ambiguity::TableSetting;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{first_few, quoted};
 
 use crate::tabular::frame::{DataFrame, FrameColumn};
@@ -22,7 +22,7 @@ pub struct MatchedRows {
 }
 
 /// How the ratings were written says little of a model's file, so a dialect is used only where it is needed.
-pub fn open(file: InputFile, options: &RatingsOptions, notes: &mut Vec<String>) -> Result<DataFrame> {
+pub fn open(file: InputFile, options: &RatingsOptions, notes: &mut Vec<Message>) -> Result<DataFrame> {
     match read(file, Dialect::default(), options, notes) {
         Err(_) if options.dialect.no_quotes => {
             read(file, Dialect { no_header: false, no_quotes: true }, options, notes)
@@ -35,7 +35,7 @@ fn read(
     file: InputFile,
     dialect: Dialect,
     options: &RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<DataFrame> {
     let usual = RatingsOptions {
         item: options.item.clone(),
@@ -46,7 +46,7 @@ fn read(
     let mut read = DataFrame::read_sheets(file.name, file.bytes, dialect, &sources::wanted(&usual))?;
     if read.value.len() > 1 {
         let sheets = first_few(read.value.iter().filter_map(|(name, _)| name.as_deref()).map(quoted));
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "{}: the sheets {sheets} all have the columns. Hide the others, or save the right one by itself.",
             file.name
         )));

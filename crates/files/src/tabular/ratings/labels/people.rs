@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tacit_base::error::Result;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
+use tacit_base::error::{Message, Remedy, Result};
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::failures::{is_failure, is_mark, off_scale, says_absent};
 use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
@@ -174,21 +174,27 @@ fn refuse_two_codings(labels: &LabelSet, frame: &DataFrame, found: &[(String, &D
 }
 
 /// What was merged or missing.
-pub fn notes(labels: &LabelSet, cells: &[DistinctCell], settled: &[Option<u32>]) -> Vec<String> {
+pub fn notes(labels: &LabelSet, cells: &[DistinctCell], settled: &[Option<u32>]) -> Vec<Message> {
     let mut notes = Vec::new();
     let used = || cells.iter().zip(settled).filter(|(used, _)| used.count > 0);
-    notes.extend(respelled(used().filter_map(|(used, &label)| Some((used.cell, labels.name(label?))))));
+    notes.extend(
+        respelled(used().filter_map(|(used, &label)| Some((used.cell, labels.name(label?)))))
+            .map(Message::from),
+    );
     let missing: Vec<&DistinctCell> =
         used().filter(|(_, label)| label.is_none()).map(|(used, _)| used).collect();
     if !missing.is_empty() {
         let count = counted(missing.iter().map(|used| used.count).sum(), "cell");
         let spellings = first_few(missing.iter().map(|used| quoted(used.cell)));
         let is_by_default = missing.iter().any(|used| !used.cell.is_empty() && is_missing(used.cell, false));
-        let remedy = if is_by_default { " If they are labels, add --keep-na." } else { "" };
-        notes.push(format!("{count} with {spellings} counted as missing.{remedy}"));
+        let note = Message::from(format!("{count} with {spellings} counted as missing."));
+        notes.push(if is_by_default { note.with_remedy(Remedy::KeepMissingMarks) } else { note });
     }
     if labels.find("none").is_some_and(|index| labels.name(index) == "None") {
-        notes.push("\"None\" counts as a label. If it means no rating, add --missing None.".to_owned());
+        notes.push(
+            Message::from("\"None\" counts as a label.")
+                .with_remedy(Remedy::CountAsMissing { label: "None".to_owned() }),
+        );
     }
     notes
 }

@@ -29,7 +29,7 @@ fn spellings_of_a_label_are_one_with_a_note() {
     let read = attempt(&column(&spellings), &saying(&[(TableSetting::KeepLabel, "très bien")])).unwrap();
     assert_eq!(read.value.label, [0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3, 4]);
     assert!(read.value.labels.iter().eq(["Très bien", "1", "-2", "2", "1,000"]));
-    assert!(read.notes[1].contains("\"1,0\" as \"1\""));
+    assert!(read.notes[1].to_string().contains("\"1,0\" as \"1\""));
     assert_eq!(read.value.labels.find(" TRÈS BIEN"), Some(0));
 }
 
@@ -56,7 +56,11 @@ fn na_is_missing_unless_kept_and_none_is_a_label() {
         (spelled_out(&value), value.items.len(), value.raters.len()),
         (vec!["1 ana None".into()], 1, 1)
     );
-    assert!(value.reading.missing == 2 && notes[1].contains("--keep-na") && notes[2].contains("\"None\""));
+    assert!(
+        value.reading.missing == 2
+            && notes[1].remedies == [tacit_base::error::Remedy::KeepMissingMarks]
+            && notes[2].to_string().contains("\"None\"")
+    );
     let kept = attempt(table, &RatingsOptions { keep_na: true, ..RatingsOptions::default() }).unwrap();
     assert_eq!(spelled_out(&kept.value), ["1 ana None", "2 bo NA"]);
 }

@@ -46,7 +46,7 @@ fn cells(cells: [&str; 4]) -> String {
 fn a_file_of_labels_shares_the_items_and_labels_of_the_ratings() {
     let read = compare(WORDS, "task,gpt\n02,YES\n9,other\n1.0,maybe\n", &RatingsOptions::default()).unwrap();
     assert_eq!(given(&read.value), ["m: maybe yes - -"]);
-    let notes = read.notes.join("\n");
+    let notes = read.notes.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
     for expected in
         ["\"YES\" as \"yes\"", "nobody rated, left out: \"9\"", "no label here: \"3\"", "gave: \"maybe\""]
     {

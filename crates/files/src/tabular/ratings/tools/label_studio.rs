@@ -1,8 +1,8 @@
 //! Label Studio's JSON export: tasks with annotations, each with a result for every control of the form.
 
 use serde_json::Value;
-use tacit_base::error::Result;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
+use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 
 use crate::tabular::frame::{DataFrame, FrameColumn};
@@ -25,18 +25,17 @@ pub fn flatten(
     tasks: &DataFrame,
     at: usize,
     options: &mut RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<DataFrame> {
     let mut frame = tasks.explode(at)?;
     let (all, is_skipped) =
         (frame.rows(), frame.columns[at].by_code(|cell| parsed(cell)["was_cancelled"] == true));
     frame.retain(|frame, row| !is_skipped[frame.columns[at].codes()[row] as usize])?;
     if frame.rows() < all {
-        notes.push(format!(
-            "{}: {} left out.",
-            frame.file_name,
-            counted(all - frame.rows(), "skipped annotation")
-        ));
+        notes.push(
+            format!("{}: {} left out.", frame.file_name, counted(all - frame.rows(), "skipped annotation"))
+                .into(),
+        );
     }
 
     let annotations: Vec<Value> = frame.columns[at].cells().map(parsed).collect();

@@ -1,7 +1,7 @@
 //! Tacit's own export of answers, of which the rows count that a report counts.
 
-use tacit_base::error::Result;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
+use tacit_base::error::{Message, Remedy, Result};
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{among, counted, first_few, quoted};
 
@@ -17,9 +17,7 @@ const BY_POLARITY: &str = "discard reason correction removal";
 pub fn fits(frame: &DataFrame) -> Result<bool> {
     let has = |names: &[&str]| names.iter().all(|name| frame.find(name).is_some());
     if has(&WIDE) && !has(&LONG) {
-        return Err(
-            frame.error("this is Tacit's wide export. Export again without --wide, and give that file.")
-        );
+        return Err(frame.error("this is Tacit's wide export.").with_remedy(Remedy::ExportLong));
     }
     Ok(has(&LONG))
 }
@@ -27,7 +25,7 @@ pub fn fits(frame: &DataFrame) -> Result<bool> {
 pub fn keep_counted(
     frame: &mut DataFrame,
     options: &mut RatingsOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<()> {
     let mut left_out = Vec::new();
     let mut leave = |frame: &mut DataFrame, why: &str, goes: &dyn Fn(&DataFrame, usize) -> bool| {
@@ -70,18 +68,24 @@ pub fn keep_counted(
         }
     }
     if !left_out.is_empty() {
-        notes.push(format!(
-            "{} is an export of Tacit. Left out, as in a report: {}.",
-            frame.file_name,
-            left_out.join("; ")
-        ));
+        notes.push(
+            format!(
+                "{} is an export of Tacit. Left out, as in a report: {}.",
+                frame.file_name,
+                left_out.join("; ")
+            )
+            .into(),
+        );
     }
 
     if among(BY_POLARITY, cell(frame, "measure", 0)) {
-        notes.push(format!(
-            "{}: the built-in report settles this measure by polarity, and here it goes by plurality.",
-            frame.file_name
-        ));
+        notes.push(
+            format!(
+                "{}: the built-in report settles this measure by polarity, and here it goes by plurality.",
+                frame.file_name
+            )
+            .into(),
+        );
     }
 
     if options.item.is_empty() {
