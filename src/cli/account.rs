@@ -10,7 +10,7 @@ use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password}
 use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Account, Actor, Rank, Role, links, members, people, sign_ins};
 use tacit_base::error::{Error, Result};
-use tacit_base::id::SignInId;
+use tacit_base::id::{LinkId, SignInId};
 use tacit_base::text::encoding;
 use tacit_store::Store;
 
@@ -84,7 +84,7 @@ pub enum AccountCommand {
     #[command(after_help = "Example:\n  tacit account cancel 3")]
     Cancel {
         /// The link's number
-        link: SignInId,
+        link: LinkId,
     },
     /// Change what an account may do outside its studies
     #[command(after_help = "Example:\n  tacit account rank ada@example.org administrator")]
