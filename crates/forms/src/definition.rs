@@ -9,7 +9,7 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use cohort::{AdaptiveSettings, Cohort, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES};
+pub use cohort::{AdaptiveSettings, Cohort, CohortFault, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES};
 pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
 pub use revision::{DraftRevision, FileOrigin, Overwrite};

@@ -139,8 +139,8 @@ fn a_zone_that_is_not_understood_is_never_taken_for_utc() {
         2025-03-20 19:00:00,R_1,a\n";
     let files = ["IST", "BST", "West Africa Time", "GMT+99:99", "Asia/Nowhere"].map(google);
     for file in files.iter().map(String::as_str).chain([qualtrics]) {
-        let refusal = read("responses.csv", file.as_bytes(), None).unwrap_err().to_string();
-        assert!(refusal.contains("--time-zone"), "{refusal}");
+        let refusal = read("responses.csv", file.as_bytes(), None).unwrap_err();
+        assert_eq!(refusal.remedies(), [Remedy::NameTimeZone], "{refusal}");
         let given = read("responses.csv", file.as_bytes(), parse_time_zone("+05:30").ok().as_ref()).unwrap();
         let ended = given.value.responses[0].ended.as_ref().unwrap();
         assert_eq!(ended.at.unwrap().to_string(), "2025-03-20T13:30:00Z", "{file}");

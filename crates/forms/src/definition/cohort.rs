@@ -112,15 +112,6 @@ impl Default for AdaptiveSettings {
 impl AdaptiveSettings {
     pub const MAX_VOTES: RangeInclusive<u32> = FIRST_VOTES..=200;
     pub const ITEMS_PER_FORM: RangeInclusive<u32> = 1..=1000;
-
-    fn fault(self) -> Option<String> {
-        let outside = |key: &str, value: u32, range: RangeInclusive<u32>| {
-            (!range.contains(&value))
-                .then(|| format!("`{key}` must be from {} to {}.", range.start(), range.end()))
-        };
-        outside("max_votes", self.max_votes, Self::MAX_VOTES)
-            .or_else(|| outside("items_per_form", self.items_per_form?, Self::ITEMS_PER_FORM))
-    }
 }
 
 impl Cohort {
@@ -154,49 +145,108 @@ impl Cohort {
 
     pub(super) fn find_fault(&self) -> Result<(), String> {
         names::check("cohort", &self.name)?;
-        let fault =
-            self.fault_in_places().or_else(|| self.fault_in_recruitment()).or_else(|| self.adaptive?.fault());
-        fault.map_or(Ok(()), |fault| Err(format!("cohort `{}`: {fault}", self.name)))
+        self.fault().map_or(Ok(()), |fault| Err(format!("cohort `{}`: {fault}", self.name)))
     }
 
-    fn fault_in_places(&self) -> Option<String> {
+    /// The first setting that cannot stand, apart from the name.
+    pub fn fault(&self) -> Option<CohortFault> {
+        self.fault_in_places().or_else(|| self.fault_in_recruitment()).or_else(|| self.fault_in_adaptive())
+    }
+
+    fn fault_in_places(&self) -> Option<CohortFault> {
         if self.kind == CohortKind::Model {
-            Some("a study's file lists no models. Have one sit the study with `tacit sit`.".to_owned())
+            Some(CohortFault::IsModel)
         } else if self.quota == Some(0) {
-            Some("`quota` is 0. Remove it for no limit, or pause the study to stop entries.".to_owned())
-        } else if !(1..=MAX_LEASE_MINUTES).contains(&self.lease_minutes) {
-            Some(format!("`lease_minutes` must be from 1 to {MAX_LEASE_MINUTES}."))
+            Some(CohortFault::NoPlaces)
         } else if self.opens.zip(self.closes).is_some_and(|(opens, closes)| closes.end() <= opens.start()) {
-            Some("`closes` must come after `opens`.".to_owned())
+            Some(CohortFault::ClosesBeforeOpening)
+        } else {
+            outside("lease_minutes", self.lease_minutes, 1..=MAX_LEASE_MINUTES)
+        }
+    }
+
+    fn fault_in_recruitment(&self) -> Option<CohortFault> {
+        let words = [
+            ("completion_code", &self.completion_code),
+            ("no_consent_code", &self.no_consent_code),
+            ("failed_checks_code", &self.failed_checks_code),
+            ("id_parameter", &self.id_parameter),
+        ];
+        for (field, word) in words {
+            if let Some(word) = word
+                && !is_plain(word)
+            {
+                return Some(CohortFault::NotPlain { field, word: word.clone() });
+            }
+        }
+
+        if self.bonus.is_some_and(|bonus| !(0.0..=MAX_BONUS).contains(&bonus)) {
+            Some(CohortFault::Bonus)
+        } else if self.entry == EntryMethod::Prolific && self.completion_code.is_none() {
+            Some(CohortFault::NoCompletionCode)
+        } else if self.entry == EntryMethod::Sona && !self.credit_url.as_deref().is_some_and(is_credit_url) {
+            Some(CohortFault::NoCreditUrl)
         } else {
             None
         }
     }
 
-    fn fault_in_recruitment(&self) -> Option<String> {
-        let is_plain = |word: &&String| {
-            (1..=MAX_CODE_CHARS).contains(&word.len())
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-        };
-        let words =
-            [&self.completion_code, &self.no_consent_code, &self.failed_checks_code, &self.id_parameter];
-        let has_credit_url = self.credit_url.as_ref().is_some_and(|url| {
-            url.starts_with("https://")
-                && url.contains("survey_code=")
-                && url.bytes().all(|byte| byte.is_ascii_graphic())
-        });
-        if let Some(word) = words.into_iter().flatten().find(|word| !is_plain(word)) {
-            Some(format!("`{word}` must be 1 to {MAX_CODE_CHARS} letters, digits, `-` or `_`."))
-        } else if self.bonus.is_some_and(|bonus| !(0.0..=MAX_BONUS).contains(&bonus)) {
-            Some(format!("`bonus` must be from 0 to {MAX_BONUS}, in currency units such as 1.50."))
-        } else if self.entry == EntryMethod::Prolific && self.completion_code.is_none() {
-            Some("Prolific needs a `completion_code`. Copy it from the study's page there.".to_owned())
-        } else if self.entry == EntryMethod::Sona && !has_credit_url {
-            Some("SONA needs a `credit_url`: its client-side completion URL, from https:// to survey_code=XXXX.".to_owned())
-        } else {
-            None
+    fn fault_in_adaptive(&self) -> Option<CohortFault> {
+        let adaptive = self.adaptive?;
+        outside("max_votes", adaptive.max_votes, AdaptiveSettings::MAX_VOTES)
+            .or_else(|| outside("items_per_form", adaptive.items_per_form?, AdaptiveSettings::ITEMS_PER_FORM))
+    }
+}
+
+/// What is wrong with a cohort's settings. It is displayed in the words of a study's file.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CohortFault {
+    #[error("a study's file lists no models. Have one sit the study with `tacit sit`.")]
+    IsModel,
+    #[error("`quota` is 0. Remove it for no limit, or pause the study to stop entries.")]
+    NoPlaces,
+    #[error("`closes` must come after `opens`.")]
+    ClosesBeforeOpening,
+    #[error("`{field}` must be from {} to {}.", range.start(), range.end())]
+    OutOfRange { field: &'static str, range: RangeInclusive<u32> },
+    #[error("`{word}` must be 1 to {MAX_CODE_CHARS} letters, digits, `-` or `_`.")]
+    NotPlain { field: &'static str, word: String },
+    #[error("`bonus` must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")]
+    Bonus,
+    #[error("Prolific needs a `completion_code`. Copy it from the study's page there.")]
+    NoCompletionCode,
+    #[error("SONA needs a `credit_url`: its client-side completion URL, from https:// to survey_code=XXXX.")]
+    NoCreditUrl,
+}
+
+impl CohortFault {
+    /// The key of the setting at fault.
+    pub fn field(&self) -> &'static str {
+        match self {
+            Self::IsModel => "kind",
+            Self::NoPlaces => "quota",
+            Self::ClosesBeforeOpening => "closes",
+            Self::OutOfRange { field, .. } | Self::NotPlain { field, .. } => field,
+            Self::Bonus => "bonus",
+            Self::NoCompletionCode => "completion_code",
+            Self::NoCreditUrl => "credit_url",
         }
     }
+}
+
+fn outside(field: &'static str, value: u32, range: RangeInclusive<u32>) -> Option<CohortFault> {
+    if range.contains(&value) { None } else { Some(CohortFault::OutOfRange { field, range }) }
+}
+
+fn is_plain(word: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    (1..=MAX_CODE_CHARS).contains(&word.len()) && word.chars().all(is_allowed)
+}
+
+fn is_credit_url(url: &str) -> bool {
+    url.starts_with("https://")
+        && url.contains("survey_code=")
+        && url.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 fn is_people(kind: &CohortKind) -> bool {

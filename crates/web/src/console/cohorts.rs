@@ -123,11 +123,10 @@ async fn save(visit: &StudyRequest, stored: Option<&Cohort>, mut form: FormState
         }
         Ok(())
     };
+    settings::check(&mut form, &cohort);
     if form.is_valid() {
         match drafting::edit(visit.store(), &visit.study().name, put).await {
-            Err(fault) if fault.kind() == ErrorKind::Invalid => {
-                settings::attach_field_error(&mut form, &cohort, fault.problem())
-            }
+            Err(error) if error.kind() == ErrorKind::Invalid => form.refuse("name", error.problem()),
             Err(other) => return Err(other),
             Ok(_) => {
                 let action =

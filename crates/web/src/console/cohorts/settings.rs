@@ -1,25 +1,14 @@
 //! A cohort's settings as the fields of a page, and back.
 
 use tacit_base::error::Result;
-use tacit_forms::definition::{AdaptiveSettings, Cohort, DateOrTime, EntryMethod, MAX_LEASE_MINUTES};
+use tacit_forms::definition::{
+    AdaptiveSettings, Cohort, CohortFault, DateOrTime, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES,
+};
 use tacit_forms::observations::CohortKind;
 
 use crate::console::form::FormState;
 
 const MAX_CHECKS: u32 = 1000;
-
-/// The keys that a definition's faults name, and what the page calls them.
-const LABELS: [(&str, &str); 9] = [
-    ("closes", "the last day"),
-    ("opens", "the first day"),
-    ("completion_code", "completion code"),
-    ("no_consent_code", "code"),
-    ("failed_checks_code", "code"),
-    ("id_parameter", "parameter"),
-    ("credit_url", "completion URL"),
-    ("bonus", "the bonus"),
-    ("adaptive", "adaptive"),
-];
 
 pub fn to_form(cohort: &Cohort) -> FormState {
     let entry = serde_json::json!(cohort.entry);
@@ -99,16 +88,23 @@ fn adaptive(form: &mut FormState) -> AdaptiveSettings {
     }
 }
 
-/// Puts a fault that the definition found beside its field, in the page's words.
-pub fn attach_field_error(form: &mut FormState, cohort: &Cohort, fault: &str) {
-    let fault = fault.strip_prefix(&format!("cohort `{}`: ", cohort.name)).unwrap_or(fault);
-    let is_named = |key: &&str| {
-        fault.contains(&format!("`{key}`")) || fault.starts_with(&format!("`{}`", form.text(key)))
+/// Puts a fault in the cohort's settings beside its field, in the page's words.
+pub fn check(form: &mut FormState, cohort: &Cohort) {
+    let Some(fault) = cohort.fault().filter(|_| form.is_valid()) else { return };
+    let words = match fault {
+        CohortFault::ClosesBeforeOpening => "the last day must come after the first day.".to_owned(),
+        CohortFault::Bonus => {
+            format!("the bonus must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")
+        }
+        CohortFault::NoCompletionCode => {
+            "Prolific needs a completion code. Copy it from the study's page there.".to_owned()
+        }
+        CohortFault::NoCreditUrl => {
+            "SONA needs its client-side completion URL, from https:// to survey_code=XXXX.".to_owned()
+        }
+        _ => fault.to_string(),
     };
-    let field = LABELS.map(|(key, _)| key).into_iter().find(is_named).unwrap_or("name");
-    let plain =
-        LABELS.iter().fold(fault.to_owned(), |text, (key, label)| text.replace(&format!("`{key}`"), label));
-    form.refuse(field, &plain);
+    form.refuse(fault.field(), &words);
 }
 
 fn with_moment(form: FormState, field: &str, moment: Option<DateOrTime>) -> FormState {

@@ -185,6 +185,6 @@ async fn a_file_that_fits_two_forms_or_none_names_them() {
     let refusal = async |title| {
         lab.try_import("class", None, &google(&[(title, &["Factual"])]), "").await.unwrap_err().to_string()
     };
-    assert!(refusal(BAKES).await.ends_with("equally. Choose with --form: example-a-1, example-b-1."));
+    assert!(refusal(BAKES).await.ends_with("equally. Choose one: example-a-1, example-b-1."));
     assert!(refusal("Question 1").await.starts_with("no column names a statement"));
 }

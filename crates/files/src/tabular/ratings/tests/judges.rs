@@ -80,7 +80,9 @@ fn a_judge_is_never_scored_on_its_reference_column() {
     for (name, said) in [("gpt4", unread), ("completion", rambling)] {
         let row = |n: usize| format!("{n},{},{}", ["yes", "no"][n / 2 % 2], said[n - 1]);
         let stop = compare(WORDS, &table(&format!("id,label,{name}"), 4, row), &RatingsOptions::default());
-        assert!(stop.err().unwrap().to_string().contains(&format!("--against-column {name}")));
+        let chosen =
+            following(stop.err().unwrap(), &format!("--against-column {name}"), RatingsOptions::default());
+        assert_eq!(chosen.against, [name]);
     }
     for plain in [
         "id,response,label\n1,The shop opens at nine each day,no\n2,It has no sign on the door,yes\n",
@@ -113,7 +115,10 @@ fn a_cell_that_may_be_a_failure_or_another_spelling_is_asked_about() {
         );
     }
     assert_eq!(after(WORDS, &cells(["True", "no", "no", "no"]), "--read True=yes"), ["m: yes no no no"]);
-    assert_eq!(after(WORDS, &cells(["Hardly yes", "no", "no", "no"]), "'Hardly yes=no'"), ["m: no no no no"]);
+    assert_eq!(
+        after(WORDS, &cells(["Hardly yes", "no", "no", "no"]), "--read 'Hardly yes=no'"),
+        ["m: no no no no"]
+    );
     let people = table("item,rater,label", 8, |n| format!("{n},a,{}", ["yes", "no"][n % 2]));
     let judge = table("item,label", 8, |n| format!("{n},{}", ["yes", "wrong"][n % 2]));
     assert_eq!(after(&people, &judge, "--read wrong=no"), ["m: no yes no yes no yes no yes"]);

@@ -168,7 +168,8 @@ fn the_majority_or_a_model_is_not_taken_for_a_person() {
     }
     assert_eq!(ratings(&format!("{LONG}1,Claude,yes\n1,A3GPT5XQ,no\n")).value.raters.len(), 4);
     let files = ["ana.csv", "gold.csv"].map(|name| InputFile { name, bytes: b"id,mood\n1,x\n" });
-    assert!(read(&files, &RatingsOptions::default()).unwrap_err().to_string().contains("'(file)!=gold'"));
+    let stop = read(&files, &RatingsOptions::default()).unwrap_err();
+    assert!(stop.table_readings().any(|reading| reading.values == ["(file)!=gold"]), "{stop:?}");
 }
 
 proptest! {
