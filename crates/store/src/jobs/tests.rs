@@ -1,15 +1,15 @@
 use super::*;
 use crate::Store;
-use crate::runs::{NewRun, Recipe};
+use crate::runs::{NewRun, RunRecipe};
 
 async fn wanted_run(store: &Store) -> RunSummary {
-    let recipe = Recipe::Imported { format: 1, digests: Default::default() };
+    let recipe = RunRecipe::Imported { format: 1, digests: Default::default() };
     let new =
         NewRun { name: "a".into(), model: "openai:m".into(), example: false, recipe, contexts: Vec::new() };
     let mut db = store.write().await.unwrap();
     db.insert_run(&new).await.unwrap();
     let run = db.run("a").await.unwrap();
-    assert!(db.want_run(&run, false).await.unwrap());
+    assert!(db.enqueue_run(&run, false).await.unwrap());
     db.commit().await.unwrap();
     run
 }
@@ -18,7 +18,7 @@ async fn the_job(db: &mut Db) -> Job {
     db.jobs().await.unwrap().remove(0)
 }
 
-async fn claim(db: &mut Db, progress: usize) -> Option<Claim> {
+async fn claim(db: &mut Db, progress: usize) -> Option<JobClaim> {
     let job = the_job(db).await;
     db.claim_job(&job, progress).await.unwrap()
 }
@@ -52,12 +52,12 @@ async fn a_lapsed_claim_passes_to_another_and_its_holder_loses_all_say() {
     assert_eq!(claim(db, 0).await, None);
 
     let_lapse(db).await;
-    assert_eq!(the_job(db).await.holder, Holder::Vanished);
+    assert_eq!(the_job(db).await.holder, ClaimHolder::Vanished);
     let second = claim(db, 0).await.unwrap();
     assert!(!db.renew_claim(first).await.unwrap());
-    assert!(!db.release_claim(first, Some(State::Failed)).await.unwrap());
+    assert!(!db.release_claim(first, Some(JobState::Failed)).await.unwrap());
     let job = the_job(db).await;
-    assert_eq!((job.state, job.holder, job.worked.as_secs()), (State::Wanted, Holder::Alive, 60));
+    assert_eq!((job.state, job.holder, job.worked.as_secs()), (JobState::Wanted, ClaimHolder::Alive, 60));
     assert!(db.renew_claim(second).await.unwrap());
 }
 
@@ -67,9 +67,9 @@ async fn a_job_cancelled_and_wanted_again_waits_for_its_holder_to_let_go() {
     let run = wanted_run(&store).await;
     let db = &mut store.write().await.unwrap();
     let held = claim(db, 0).await.unwrap();
-    assert!(!db.want_run(&run, true).await.unwrap());
+    assert!(!db.enqueue_run(&run, true).await.unwrap());
     assert!(db.cancel_job(held.job).await.unwrap() && !db.renew_claim(held).await.unwrap());
-    assert!(db.want_run(&run, true).await.unwrap());
+    assert!(db.enqueue_run(&run, true).await.unwrap());
     assert_eq!(claim(db, 0).await, None);
     db.release_claim(held, None).await.unwrap();
     assert!(claim(db, 0).await.is_some());
