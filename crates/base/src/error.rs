@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::ambiguity::{Ambiguity, TableReading};
 pub use self::message::Message;
 pub use self::remedy::Remedy;
 
@@ -120,6 +121,14 @@ impl Error {
         &self.remedies
     }
 
+    /// The readings that a table has, if that is what is wrong.
+    pub fn table_readings(&self) -> impl Iterator<Item = &TableReading> {
+        self.remedies.iter().filter_map(|remedy| match remedy {
+            Remedy::ReadTableAs(reading) => Some(reading),
+            _ => None,
+        })
+    }
+
     /// The library's or the system's own error, if it is a `T`.
     pub fn cause<T: std::error::Error + 'static>(&self) -> Option<&T> {
         self.cause.as_ref()?.downcast_ref()
@@ -127,6 +136,13 @@ impl Error {
 
     pub fn message(&self) -> Message {
         Message { text: self.problem.clone(), remedies: self.remedies.clone() }
+    }
+}
+
+impl From<Ambiguity> for Error {
+    fn from(ambiguity: Ambiguity) -> Self {
+        let remedies = ambiguity.readings.into_iter().map(Remedy::ReadTableAs);
+        remedies.fold(Self::invalid(ambiguity.problem), Self::with_remedy)
     }
 }
 

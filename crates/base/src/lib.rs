@@ -8,6 +8,7 @@ pub mod digest;
 #[cfg(feature = "io")]
 pub mod disk;
 pub mod error;
+pub mod format_version;
 pub mod id;
 #[cfg(feature = "io")]
 pub mod process;

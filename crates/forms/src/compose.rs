@@ -17,7 +17,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use checks::{CheckReview, typed_check};
-pub use review::{ContextReview, review};
+pub use review::ContextReview;
 use serde::Serialize;
 pub use source::{ItemSource, SourceContent};
 pub use table::{identities, used_columns};
@@ -93,10 +93,12 @@ pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSour
     if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
         return table::compose(definition, template, (source, rows), &voice);
     }
+
     let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
-    let offered = sources.iter().map(|source| source.materials(definition, &mut composition.warnings));
+    let offered = sources.iter().map(|source| materials(source, definition, &mut composition.warnings));
     let offered = offered.collect::<Result<Vec<_>>>()?;
     check_references(definition, offered.iter().flatten())?;
+
     for (source, mut materials) in sources.iter().zip(offered) {
         materials.retain(|material| is_asked(definition, material, &mut composition.warnings));
         for material in materials.iter().filter(|material| checks::are_asked_of(template, material)) {
@@ -109,6 +111,28 @@ pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSour
         }
     }
     Ok(composition)
+}
+
+/// Every context of `source`, dropped or not. Unlike composing, this does not fail on a bad check.
+pub fn review(
+    definition: &Definition,
+    template: &Template,
+    source: &ItemSource,
+) -> Result<Vec<ContextReview>> {
+    if let SourceContent::Table(rows) = &source.content {
+        return table::review(definition, template, rows);
+    }
+    let reviews = materials(source, definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {
+        takes_checks: checks::are_asked_of(template, &material),
+        checks: checks::in_force(definition, &material),
+        id: material.id,
+        text: material.context.text,
+        failed: material.failure.is_some(),
+        entries: material.entries,
+        made_check: material.made_check,
+        ..ContextReview::default()
+    });
+    Ok(reviews.collect())
 }
 
 pub fn context_id(source: &str, context: &str) -> String {
@@ -138,6 +162,22 @@ impl SourceItem {
             answers: BTreeMap::from([(measure, answer)]),
             ..Self::default()
         }
+    }
+}
+
+/// Of every context, dropped or not.
+fn materials(
+    source: &ItemSource,
+    definition: &Definition,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<ContextMaterial>> {
+    match &source.content {
+        SourceContent::Iie(extractions) => iie::materials(definition, source.name(), extractions),
+        SourceContent::Relations(graphs, rules) => {
+            Ok(relations::materials(definition, source.name(), (graphs, rules), warnings))
+        }
+        SourceContent::Rules(rules) => rules::materials(definition, source.name(), rules),
+        SourceContent::Table(_) | SourceContent::None => Ok(Vec::new()),
     }
 }
 
@@ -217,6 +257,7 @@ fn check_references<'m>(
             example(&items)
         )));
     }
+
     match definition.checks.iter().find(|check| !contexts.contains(&check.context)) {
         Some(check) => Err(Error::invalid(format!(
             "a [[check]] names `{}`, which is not in the study. Give a context's id{}.",

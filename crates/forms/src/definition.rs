@@ -9,7 +9,10 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use cohort::{AdaptiveSettings, Cohort, CohortFault, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES};
+pub use cohort::{
+    AdaptiveSettings, Cohort, CohortFault, CohortKind, EntryMethod, ExtraSection, MAX_BONUS,
+    MAX_LEASE_MINUTES,
+};
 pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
 pub use revision::{DraftRevision, FileOrigin, Overwrite};
@@ -160,6 +163,7 @@ impl Definition {
         required("title", &self.title, MAX_TITLE_CHARS)?;
         required("consent", &self.consent, MAX_PROSE_CHARS)?;
         limited("contact", &self.contact, MAX_TITLE_CHARS)?;
+
         for (section, text) in &self.instructions {
             limited(&format!("instructions.{section}"), text, MAX_PROSE_CHARS)?;
         }
@@ -173,6 +177,7 @@ impl Definition {
                 "a study has one kind of source. Keep only one of `runs`, [rules] and [table].".to_owned()
             );
         }
+
         if self.table.is_some() && !self.checks.is_empty() {
             return Err("a table's attention checks are its gold rows. Remove each [[check]].".to_owned());
         }
@@ -187,6 +192,7 @@ impl Definition {
         if self.cohorts.len() > MAX_COHORTS {
             return Err(format!("a study can have at most {MAX_COHORTS} cohorts."));
         }
+
         distinct("run", self.runs.iter())?;
         distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name))?;
         self.cohorts.iter().try_for_each(Cohort::find_fault)

@@ -10,6 +10,7 @@ mod route;
 mod screen;
 mod selection;
 mod sheet;
+mod submission;
 pub mod template;
 #[cfg(test)]
 mod tests;
@@ -24,8 +25,11 @@ pub use route::{AnswerState, Route};
 pub use screen::Triggers;
 pub use selection::{Originals, SelectedPage, Selection, Spliced};
 use serde::{Deserialize, Serialize};
-pub use sheet::{PostedPage, Sheet, SubmitOutcome};
+pub use sheet::{SavedPage, Sheet};
+pub use submission::{PostedPage, SubmitOutcome};
 use tacit_items::triplet::Triplet;
+
+pub use crate::definition::ExtraSection;
 
 /// The version of the stored JSON of a form and its key.
 pub const FORMAT: u32 = 1;
@@ -66,14 +70,6 @@ pub struct Section {
     /// People see the pages of each repetition as one, with the follow-ups appearing in turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub one_page: bool,
-}
-
-/// A section that only some cohorts get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ExtraSection {
-    Practice,
-    Demographics,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -152,6 +152,7 @@ impl Lineage {
                 }
             }
         }
+
         let counted =
             |(change, answers): (usize, usize)| VersionChange { answers, ..self.changes[change].clone() };
         let mut changes: Vec<VersionChange> = answers.into_iter().map(counted).collect();

@@ -1,5 +1,6 @@
 //! Everything a study observed, as one long table. The analysis reads nothing else.
 
+pub(crate) mod codes;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixture;
 
@@ -9,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use tacit_items::entailment::{Pair, Scores};
 use tacit_items::extraction::{Context, Run, StatementId};
 
-use crate::codes::Codes;
+use self::codes::Codes;
+pub use crate::definition::CohortKind;
 use crate::definition::{AdaptiveSettings, Provenance, SourceKind};
 use crate::lineage::{ChangeKind, ChangeOutcome, VersionChange};
 use crate::model_cohort::ModelCohort;
@@ -82,17 +84,6 @@ pub struct ObservedCohort {
     pub exclude_after: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adaptive: Option<AdaptiveSettings>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CohortKind {
-    #[default]
-    People,
-    /// Made-up answers, for examples and rehearsals. In a report only when named, and labelled.
-    Simulated,
-    /// A model's sittings. Likewise in a report only when named, and never in a study's file.
-    Model,
 }
 
 /// One thing judged under one measure.
@@ -232,17 +223,6 @@ impl ChangeGroup {
             answers,
         };
         groups.into_iter().map(alike).collect()
-    }
-}
-
-impl CohortKind {
-    /// What one of its raters is called.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::People => "participant",
-            Self::Simulated => "simulated participant",
-            Self::Model => "model sitting",
-        }
     }
 }
 

@@ -38,11 +38,13 @@ pub fn find(text: &str, known: &str) -> Vec<PrivacyConcern> {
     for phrase in ABOUT_ONESELF.into_iter().filter(|phrase| lower.contains(phrase)) {
         raise("about the writer", phrase);
     }
+
     for number in text.split(|c: char| !c.is_ascii_digit() && !" +-./()".contains(c)) {
         if digits(number) >= LONG_NUMBER_DIGITS {
             raise("phone number, date or id", number.trim_matches(|c: char| !c.is_ascii_digit() && c != '+'));
         }
     }
+
     for sentence in text.split_inclusive('\n').flat_map(|line| line.split(". ")) {
         let words = sentence
             .split(|c: char| c.is_whitespace() || ",;()<>\"“”!?".contains(c))

@@ -192,6 +192,7 @@ impl AnalysisPlan {
             }
             plan.measures.push(measure);
         }
+
         for clusters in written.clusters {
             let clusters = checked(file, clusters, |clusters| plan.check_clusters(clusters))?;
             plan.clusters.push(clusters);
@@ -249,6 +250,7 @@ impl AnalysisPlan {
         if self.clusters.iter().any(|earlier| earlier.name == clusters.name) {
             return Err(format!("the clusters \"{}\" are in the plan twice. Keep one.", clusters.name));
         }
+
         let closed = clusters.measures.iter().map(|name| (name, &[MeasureKind::Choice][..], "closed"));
         let open = clusters
             .text

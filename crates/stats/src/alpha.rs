@@ -52,7 +52,8 @@ impl Statistic for OrdinalAlpha<'_> {
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
-        let (tally, labels) = (self.0.tally(item), self.0.labels());
+        let tally = self.0.tally(item);
+        let labels = self.0.labels();
         if tally.total < 2 {
             return;
         }

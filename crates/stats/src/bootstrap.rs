@@ -74,6 +74,7 @@ impl<'a> Bootstrap<'a> {
         if rows.ends.len() < 2 {
             return vec![None; statistics.len()];
         }
+
         let mut random = Seeded::new(self.seed, "bootstrap");
         let mut draws = vec![Vec::with_capacity(self.resamples); statistics.len()];
         let mut sums = Vec::new();
@@ -127,18 +128,21 @@ impl SparseClusterSums {
 
     /// Statistics share many of their sums, such as the number of items. Equal hashes find those.
     fn without_repeats(mut cells: Vec<(u32, f64)>, mut ends: Vec<usize>, width: usize) -> Self {
-        let (mut hashes, mut start) = (vec![0; width], 0);
+        let mut hashes = vec![0; width];
+        let mut start = 0;
         for (cluster, &end) in ends.iter().enumerate() {
             for &(column, value) in &cells[std::mem::replace(&mut start, end)..end] {
                 let hash: &mut u64 = &mut hashes[column as usize];
                 *hash = FixedState::default().hash_one((*hash, cluster, value.to_bits()));
             }
         }
+
         let mut first = HashMap::new();
         let originals: Vec<u32> =
             (0..).zip(hashes).map(|(column, hash)| *first.entry(hash).or_insert(column)).collect();
         let is_original = |&(column, _): &(u32, f64)| originals[column as usize] == column;
         let (mut start, mut kept) = (0, 0);
+
         for end in &mut ends {
             kept += cells[std::mem::replace(&mut start, *end)..*end]
                 .iter()

@@ -84,10 +84,12 @@ pub fn kappa_standard_error(confusion: &Confusion) -> Estimate {
     let items = confusion.require_items()?;
     let shares =
         |totals: Vec<usize>| totals.into_iter().map(|total| total as f64 / items).collect::<Vec<_>>();
-    let (model, human) = (shares(confusion.model_totals()), shares(confusion.consensus_totals()));
+    let model = shares(confusion.model_totals());
+    let human = shares(confusion.consensus_totals());
     let chance: f64 = model.iter().zip(&human).map(|(a, b)| a * b).sum();
     let agreed: usize = confusion.rows().iter().enumerate().map(|(label, row)| row[label]).sum();
     let shortfall = ratio(1.0 - agreed as f64 / items, 1.0 - chance, Undefined::OneLabel)?;
+
     // The variance of each item's influence on kappa, which unlike the usual expansion cannot go below 0.
     let centre = 1.0 - shortfall - chance * shortfall;
     let mut variance = 0.0;

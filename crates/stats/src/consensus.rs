@@ -31,7 +31,8 @@ pub fn poles(scores: &[f64]) -> Option<(Label, Label)> {
 pub(super) fn sole_leader<W: PartialOrd + Default>(
     weights: impl Iterator<Item = (Label, W)>,
 ) -> Option<Label> {
-    let (mut leader, mut most) = (None, W::default());
+    let mut leader = None;
+    let mut most = W::default();
     for (label, weight) in weights {
         if weight > most {
             (leader, most) = (Some(label), weight);

@@ -42,12 +42,14 @@ impl DawidSkene {
         if ratings.raters().saturating_mul(labels * labels) > MAX_PARAMETERS {
             return Err(Undefined::TooManyParameters);
         }
+
         let mut counts = Parameters::zero(ratings);
         let mut posterior = vec![0.0; labels];
         for (item, tally) in ratings.tallies().enumerate() {
             posterior.iter_mut().enumerate().for_each(|(label, share)| *share = tally.share(label as Label));
             counts.add(ratings.votes(item), &posterior);
         }
+
         let mut previous = f64::NEG_INFINITY;
         let mut rounds = 0;
         let (logs, converged) = loop {
@@ -65,6 +67,7 @@ impl DawidSkene {
                 break (logs, converged);
             }
         };
+
         let likeliest = |item| {
             logs.infer(Some(ratings.votes(item)).filter(|votes| !votes.is_empty())?, &mut posterior);
             // Rounded, so that a tie is not broken by the order of a sum.

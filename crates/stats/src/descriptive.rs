@@ -27,6 +27,7 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Estimate {
 pub fn quantile(sorted: &[f64], probability: f64) -> Estimate {
     let last = sorted.len().checked_sub(1).ok_or(Undefined::NoData)?;
     let position = probability.clamp(0.0, 1.0) * last as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
     Ok(below + (above - below) * position.fract())
 }

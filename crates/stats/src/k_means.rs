@@ -37,6 +37,7 @@ impl Clustering {
         for point in points {
             sized[nearest(&centres, point).0].0 += 1;
         }
+
         sized.retain(|(size, _)| *size > 0);
         sized.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
         let centres: Vec<Vec<f64>> = sized.into_iter().map(|(_, centre)| centre).collect();

@@ -26,6 +26,7 @@ pub fn stuart_maxwell(confusion: &Confusion) -> Result<ChiSquared, Undefined> {
         .collect();
     let mut confused: Vec<Vec<f64>> =
         (0..labels).map(|a| (0..labels).map(|b| (counts[a][b] + counts[b][a]) as f64).collect()).collect();
+
     // The covariance matrix is the Laplacian of `confused`. Eliminating one label at a time never
     // subtracts, so the last label of each group has a pivot of exactly 0.
     let (mut statistic, mut degrees_of_freedom) = (0.0, 0);

@@ -50,11 +50,13 @@ impl Ratings {
             labels = labels.max(usize::from(vote.label) + 1);
             raters = raters.max(vote.rater as usize + 1);
         }
+
         let mut total = 0;
         for start in &mut vote_starts {
             total += *start;
             *start = total;
         }
+
         let mut grouped = vec![Vote { rater: 0, label: 0 }; total];
         let mut next = vote_starts.clone();
         for (item, vote) in votes {
@@ -144,7 +146,8 @@ impl Ratings {
 }
 
 fn count(labels: usize, votes: &[Vote], starts: &[usize]) -> (Vec<(Label, u32)>, Vec<usize>) {
-    let (mut counts, mut count_starts) = (Vec::new(), vec![0]);
+    let mut counts = Vec::new();
+    let mut count_starts = vec![0];
     let mut running = vec![0; labels];
     for bounds in starts.windows(2) {
         for vote in &votes[bounds[0]..bounds[1]] {

@@ -101,7 +101,8 @@ fn chance_of_lead(leader: u32, runner_up: u32) -> f64 {
 /// `adaptive` numbers the groups of raters whose votes were stopped. Each item keeps the first
 /// [`FIRST_VOTES`] from each group, in the order given, and all from raters who are in none.
 pub fn first_votes(ratings: &Ratings, adaptive: impl Fn(u32) -> Option<usize>) -> Ratings {
-    let (mut kept, mut taken) = (Vec::new(), Vec::<u32>::new());
+    let mut kept = Vec::new();
+    let mut taken = Vec::<u32>::new();
     for item in 0..ratings.items() {
         taken.fill(0);
         for &vote in ratings.votes(item) {

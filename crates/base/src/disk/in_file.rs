@@ -16,10 +16,12 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 
 /// As [`read_file`], for a kind of file that has a lower limit.
 pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
-    let (name, limit) = (path.display(), max_mebibytes as u64 * MEBIBYTE);
+    let name = path.display();
+    let limit = max_mebibytes as u64 * MEBIBYTE;
     if path.is_dir() {
         return Err(Error::invalid(format!("{name} is a folder. Name a file in it.")));
     }
+
     let file = fs::File::open(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
             Error::invalid(format!("{name}: there is no such file. Check its name and folder."))
@@ -32,6 +34,7 @@ pub fn read_file_within(path: &Path, max_mebibytes: usize) -> Result<Vec<u8>> {
             "{name} is over the limit of {max_mebibytes} MiB. Check that it is the right file, and split or shorten it."
         ))),
     };
+
     let size = file.metadata().map_err(Error::at(path))?.len();
     within_limit(size)?;
     // A pipe does not know its size, so the limit is applied to what was read as well.

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Remedy};
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ambiguity {
     /// Whole sentences that name the file and the column or cell.
@@ -70,22 +68,5 @@ impl Ambiguity {
     /// Adds a reading whose setting takes no value.
     pub fn or_switch(self, case: &str, setting: TableSetting) -> Self {
         self.or(case, setting, [""; 0])
-    }
-}
-
-impl From<Ambiguity> for Error {
-    fn from(ambiguity: Ambiguity) -> Self {
-        let remedies = ambiguity.readings.into_iter().map(Remedy::ReadTableAs);
-        remedies.fold(Self::invalid(ambiguity.problem), Self::with_remedy)
-    }
-}
-
-impl Error {
-    /// The readings that a table has, if that is what is wrong.
-    pub fn table_readings(&self) -> impl Iterator<Item = &TableReading> {
-        self.remedies.iter().filter_map(|remedy| match remedy {
-            Remedy::ReadTableAs(reading) => Some(reading),
-            _ => None,
-        })
     }
 }

@@ -37,17 +37,11 @@ pub fn is_current() -> bool {
 /// Leaves this thread about a quarter of a contested core. With less, a job that is writing would keep
 /// participants waiting for the database.
 #[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
 fn give_way() {
-    use std::ffi::{c_int, c_uint};
-    // SAFETY: both take and give plain numbers.
-    unsafe extern "C" {
-        safe fn getpriority(which: c_uint, who: c_uint) -> c_int;
-        safe fn setpriority(which: c_uint, who: c_uint, niceness: c_int) -> c_int;
-    }
-    const ONE_THREAD: c_uint = 0;
-    const THIS_ONE: c_uint = 0;
-    setpriority(ONE_THREAD, THIS_ONE, getpriority(ONE_THREAD, std::process::id()) + 5);
+    use rustix::process::{getpid, getpriority_process, setpriority_process};
+    // On Linux the process's id names its first thread, and no id names the calling one.
+    let usual = getpriority_process(Some(getpid())).unwrap_or(0);
+    setpriority_process(None, usual + 5).ok();
 }
 
 /// Elsewhere niceness belongs to the whole process.

@@ -1,11 +1,14 @@
 //! What changed between two texts, line by line.
 
+use std::time::Duration;
+
 use serde::Serialize;
+use similar::{Change, ChangeTag, DiffOp, TextDiff};
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
-/// Past so many pairs of lines, the stretch that differs is shown as replaced whole.
-const MAX_PAIRS: usize = 16_000_000;
+/// After this, what is left of the stretch that differs is shown as replaced whole.
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DiffLine {
@@ -25,62 +28,27 @@ pub enum LineChange {
 
 /// Each run of changed lines, with a few of the lines around it.
 pub fn between(old: &str, new: &str) -> Vec<Vec<DiffLine>> {
-    let lines = aligned(old, new);
-    let is_shown = |place: usize| {
-        let mut near = lines.iter().take(place + CONTEXT + 1).skip(place.saturating_sub(CONTEXT));
-        near.any(|line| line.change != LineChange::Kept)
-    };
-    let shown: Vec<usize> = (0..lines.len()).filter(|&place| is_shown(place)).collect();
-    shown
-        .chunk_by(|a, b| a + 1 == *b)
-        .map(|run| run.iter().map(|&place| lines[place].clone()).collect())
-        .collect()
+    with_context(old, new, CONTEXT)
 }
 
-/// Every line of both texts, keeping a longest common subsequence.
-fn aligned(old: &str, new: &str) -> Vec<DiffLine> {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let middle = steps(&old[head..old.len() - tail], &new[head..new.len() - tail]);
-    let (mut in_old, mut in_new) = (0, 0);
-    let line = |change| {
-        in_old += usize::from(change != LineChange::Added);
-        in_new += usize::from(change != LineChange::Removed);
-        let (number, lines) = if change == LineChange::Removed { (in_old, &old) } else { (in_new, &new) };
-        DiffLine { change, number, text: lines[number - 1].to_owned() }
-    };
-    [vec![LineChange::Kept; head], middle, vec![LineChange::Kept; tail]]
-        .concat()
-        .into_iter()
-        .map(line)
-        .collect()
+fn with_context(old: &str, new: &str, context: usize) -> Vec<Vec<DiffLine>> {
+    let old: Vec<&str> = old.lines().collect();
+    let new: Vec<&str> = new.lines().collect();
+    let diff = TextDiff::configure().timeout(TIMEOUT).diff_slices(&old, &new);
+
+    let run =
+        |steps: &Vec<DiffOp>| steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(line).collect();
+    diff.grouped_ops(context).iter().map(run).collect()
 }
 
-fn steps(old: &[&str], new: &[&str]) -> Vec<LineChange> {
-    let (mut steps, mut a, mut b) = (Vec::new(), 0, 0);
-    if old.len() * new.len() <= MAX_PAIRS {
-        // The shorter text has at most 4,000 lines, so a length fits.
-        let mut common = vec![vec![0u16; new.len() + 1]; old.len() + 1];
-        for (a, b) in (0..old.len()).rev().flat_map(|a| (0..new.len()).rev().map(move |b| (a, b))) {
-            common[a][b] = if old[a] == new[b] {
-                common[a + 1][b + 1] + 1
-            } else {
-                common[a + 1][b].max(common[a][b + 1])
-            };
-        }
-        while a < old.len() && b < new.len() {
-            let step = match old[a] == new[b] {
-                true => LineChange::Kept,
-                false if common[a + 1][b] >= common[a][b + 1] => LineChange::Removed,
-                false => LineChange::Added,
-            };
-            a += usize::from(step != LineChange::Added);
-            b += usize::from(step != LineChange::Removed);
-            steps.push(step);
-        }
-    }
-    [steps, vec![LineChange::Removed; old.len() - a], vec![LineChange::Added; new.len() - b]].concat()
+fn line(change: Change<&str>) -> DiffLine {
+    let index = change.new_index().or(change.old_index()).unwrap_or_default();
+    let kind = match change.tag() {
+        ChangeTag::Equal => LineChange::Kept,
+        ChangeTag::Delete => LineChange::Removed,
+        ChangeTag::Insert => LineChange::Added,
+    };
+    DiffLine { change: kind, number: index + 1, text: change.value().to_owned() }
 }
 
 #[cfg(test)]
@@ -103,7 +71,8 @@ mod tests {
         #![proptest_config(tacit_test_support::property_config())]
         #[test]
         fn both_texts_can_be_read_back(old in "([abc]\n){0,12}", new in "([abc]\n){0,12}") {
-            let lines = aligned(&old, &new);
+            prop_assume!(old != new);
+            let lines = with_context(&old, &new, 24).concat();
             let without = |change| -> String {
                 lines.iter().filter(|line| line.change != change).map(|line| format!("{}\n", line.text)).collect()
             };

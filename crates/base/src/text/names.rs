@@ -28,24 +28,12 @@ pub fn slug(words: &str, fallback: &str) -> String {
 /// A sentence to append to an error about `wanted`: the closest of `known`, or all of them if few.
 pub fn nearest(wanted: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let wanted: Vec<char> = wanted.to_lowercase().chars().take(MAX_NAME_CHARS).collect();
-    match known.iter().min_by_key(|name| edit_distance(&wanted, name)) {
+    let wanted: String = wanted.to_lowercase().chars().take(MAX_NAME_CHARS).collect();
+    match known.iter().min_by_key(|name| strsim::levenshtein(&wanted, &name.to_lowercase())) {
         None => String::new(),
         Some(_) if known.len() <= 8 => format!(" Choose from: {}.", known.join(", ")),
         Some(closest) => format!(" Did you mean `{closest}`?"),
     }
-}
-
-fn edit_distance(left: &[char], right: &str) -> usize {
-    let mut row: Vec<usize> = (0..=left.len()).collect();
-    for (done, letter) in right.to_lowercase().chars().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (index, &other) in left.iter().enumerate() {
-            let best = (diagonal + usize::from(letter != other)).min(row[index] + 1).min(row[index + 1] + 1);
-            diagonal = std::mem::replace(&mut row[index + 1], best);
-        }
-    }
-    row[left.len()]
 }
 
 #[cfg(test)]

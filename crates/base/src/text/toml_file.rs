@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
+use crate::format_version;
 
 pub const MAX_MEBIBYTES: usize = 4;
 /// The limit is the parser's.
@@ -32,10 +33,10 @@ impl<'a> TomlFile<'a> {
         // Read first, so that a newer file is not reported as one full of unknown keys.
         match self.deserialize::<TomlFileVersion>()?.format {
             None => Err(Error::invalid(format!("{name}: start the file with `format = {newest_format}`."))),
-            Some(format) if format > newest_format => Err(Error::invalid(format!(
-                "{name} has format {format}, and this Tacit reads up to {newest_format}. Upgrade Tacit."
-            ))),
-            Some(_) => self.deserialize(),
+            Some(format) => {
+                format_version::check(name, format, newest_format)?;
+                self.deserialize()
+            }
         }
     }
 

@@ -41,7 +41,8 @@ struct FormExcerpt<'a> {
 impl FormLength {
     /// That of `items` items at the pace of this form, or with `None` its own. `None` if it asks about no item.
     pub fn estimate(form: &Form, key: &FormKey, items: Option<u32>) -> Option<Self> {
-        let (own, seconds) = (rounds::items(form, key).count(), form.estimated_seconds(&[]));
+        let own = rounds::items(form, key).count();
+        let seconds = form.estimated_seconds(&[]);
         let Some(items) = items.filter(|_| own > 0) else {
             return (own > 0).then_some(Self { items: own, seconds });
         };
@@ -94,7 +95,8 @@ fn shares(waiting: &[(i64, ItemTally)], length: usize) -> Vec<ContextItems> {
 }
 
 fn select(shares: &[ContextItems], originals: &Originals<'_>, lot: &mut Seeded) -> Option<Selection> {
-    let (home, mut cuttings) = (shares.first()?.form, BTreeMap::new());
+    let home = shares.first()?.form;
+    let mut cuttings = BTreeMap::new();
     for share in shares {
         let &(form, key) = originals.get(&share.form)?;
         cuttings

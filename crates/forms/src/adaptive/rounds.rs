@@ -107,6 +107,7 @@ impl<'a> PageRound<'a> {
         for (_, subject) in self.items().filter(|(id, _)| wanted.questions.contains(id)) {
             left_out.remove(subject.item.as_str());
         }
+
         let is_own_check =
             |subject: &QuestionSubject| subject.context.is_some_and(|it| wanted.checks.contains(&it));
         let stays = |subject: &QuestionSubject| {

@@ -88,11 +88,14 @@ impl ItemTally {
     /// The items and checks of a version's forms, without a vote.
     pub fn all(forms: &Originals<'_>, plan: &AnalysisPlan) -> Vec<Self> {
         let headline = headline(forms, plan);
-        let (mut items, mut places, mut contexts) = (Vec::<Self>::new(), HashMap::new(), HashMap::new());
+        let mut items = Vec::<Self>::new();
+        let mut places = HashMap::new();
+        let mut contexts = HashMap::new();
         for (&id, &(form, key)) in forms {
             let checks = key.subjects.values().filter(|subject| subject.is_check());
             for subject in rounds::items(form, key).map(|(_, subject)| subject).chain(checks) {
-                let (name, numbered) = (key.context_of(subject).map(|context| &context.id), contexts.len());
+                let name = key.context_of(subject).map(|context| &context.id);
+                let numbered = contexts.len();
                 let context = *contexts.entry((&key.source.name, name)).or_insert(numbered);
                 let place = *places.entry(ItemKey::from_subject(subject)).or_insert_with_key(|&item| {
                     items.push(Self {
@@ -133,7 +136,8 @@ impl ItemTally {
 
     /// Whether people side with the model, if this is a headline item that has a consensus.
     pub fn agrees(&self) -> Option<bool> {
-        let (model, race) = (self.headline.as_ref()?, self.race());
+        let model = self.headline.as_ref()?;
+        let race = self.race();
         match &self.role {
             ItemRole::Review(scores) => {
                 let score = |(code, &count): (&String, &u32)| Some(scores.get(code)? * f64::from(count));
@@ -188,7 +192,8 @@ impl SittingVotes {
 
     /// Of any other.
     pub fn cast(form: &Form, key: &FormKey, sitting: &Sitting, sheet: &Sheet, cohort: &Cohort) -> Self {
-        let (standing, route) = (sitting.standing(cohort), Route::new(form, sheet, &sitting.extras));
+        let standing = sitting.standing(cohort);
+        let route = Route::new(form, sheet, &sitting.extras);
         let vote = |reading: KeyedAnswer<'_>| {
             let code = match reading.answer {
                 AnswerState::NotShown | AnswerState::Unparseable => None,

@@ -53,10 +53,12 @@ impl<'a> CodeEditor<'a> {
                 Err(message) => faults.push(CodeChangeError { change: position, message }),
             }
         }
+
         let groups = wanted.iter().filter(|(_, task, _)| task.question == CodeQuestion::Group);
         groups.for_each(|(_, task, value)| self.set(task, *value));
         let tasks = self.tasks();
-        let (after, mut settled) = (by_key(&tasks), HashMap::new());
+        let after = by_key(&tasks);
+        let mut settled = HashMap::new();
         for &(position, task, value) in &wanted {
             let task = after.get(&*changes[position].id).copied().unwrap_or(task);
             if *settled.entry(task.id()).or_insert(value) != value {
@@ -65,6 +67,7 @@ impl<'a> CodeEditor<'a> {
             }
             self.set(task, value);
         }
+
         self.share_within_groups();
         faults.sort_by_key(|fault| fault.change);
         if faults.is_empty() { Ok(wanted.len()) } else { Err(faults) }

@@ -91,6 +91,7 @@ impl CodingPassage {
                 reading.comments.extend(Comment::from_rating(rating, item, participant, answer));
             }
         }
+
         let mut passages: BTreeMap<usize, Self> = BTreeMap::new();
         for ((context, _), reading) in readings {
             let text = &observations.contexts[context].text;
@@ -120,7 +121,8 @@ fn model_readings(observations: &Observations) -> BTreeMap<(usize, usize), Sourc
     let places: BTreeSet<_> =
         observations.items.iter().filter_map(|item| place(observations, item)).collect();
     let readings = places.into_iter().filter_map(|(context, position)| {
-        let (run, text) = (&observations.runs[position], &observations.contexts[context].text);
+        let run = &observations.runs[position];
+        let text = &observations.contexts[context].text;
         let mut statements = run.contexts.iter().find(|read| read.context.text == *text)?.triplets.clone();
         statements.retain(|it| it.is_asserted() || matches!(it.status, StatementStatus::Discarded { .. }));
         Some((

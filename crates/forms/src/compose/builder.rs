@@ -6,7 +6,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::names;
 
-use super::{ContextMaterial, ItemSource, SourceItem, checks};
+use super::{ContextMaterial, ItemSource, SENTENCE, SourceContent, SourceItem, checks, iie};
 use crate::definition::Definition;
 use crate::form;
 use crate::form::template::{
@@ -123,6 +123,7 @@ impl<'a> FormBuilder<'a> {
                 rows: Vec::new(),
             }]);
         }
+
         if section.repeat == Repeat::Row {
             return Err(Error::invalid("it repeats for each row, but the study has no [table]."));
         }
@@ -131,9 +132,11 @@ impl<'a> FormBuilder<'a> {
                 "it is repeated, but the study has no items. Name a source, such as `runs`.",
             ));
         }
+
         let mut rounds = Vec::new();
         for (place, material) in materials.iter().enumerate() {
-            let (items, material_at) = (self.items(section, material)?, Some((place, material)));
+            let items = self.items(section, material)?;
+            let material_at = Some((place, material));
             if section.repeat == Repeat::Item {
                 rounds.extend(items.into_iter().map(|topic| BlockRepetition {
                     material: material_at,
@@ -204,6 +207,7 @@ impl<'a> FormBuilder<'a> {
         if lacks_field || condition == Some(None) || (template.rows.is_some() && round.rows.is_empty()) {
             return Ok(None);
         }
+
         let input = self.template.input(template);
         let questions = self.questions(template, &input, round)?;
         Ok(Some(Block {
@@ -218,7 +222,7 @@ impl<'a> FormBuilder<'a> {
     }
 
     fn check_fields(&self, template: &BlockTemplate) -> Result<()> {
-        let known = self.source.fields();
+        let known = fields(self.source);
         let shown = template.show.iter().filter_map(|exhibit| match &exhibit.content {
             ExhibitContent::Field(name) => Some(name),
             _ => None,
@@ -250,6 +254,7 @@ impl<'a> FormBuilder<'a> {
                 .transpose()?;
             return Ok(subject.into_iter().map(|subject| self.ask(None, subject)).collect());
         };
+
         let row = |item| Ok((required_field(item, name)?, subject(template, item, round, &codes)?));
         let mut rows = round.rows.iter().map(row).collect::<Result<Vec<_>>>()?;
         if template.checks {
@@ -282,6 +287,7 @@ fn subject(
             "the model answers `{answer}` to `{measure}`, which is not on its scale. Translate labels, but keep the codes."
         )));
     }
+
     let (id, text) =
         if round.material.is_some() { (&item.id, &item.text) } else { (measure, &template.prompt) };
     Ok(QuestionSubject {
@@ -326,4 +332,13 @@ fn required_field(item: &SourceItem, name: &str) -> Result<Stimulus> {
         ))
     };
     item.fields.get(name).cloned().ok_or_else(missing)
+}
+
+/// Every field that one of the source's items may have.
+fn fields(source: &ItemSource) -> &'static [&'static str] {
+    match source.content {
+        SourceContent::Iie(_) => &iie::FIELDS,
+        SourceContent::Relations(..) | SourceContent::Rules(_) => &[SENTENCE],
+        SourceContent::Table(_) | SourceContent::None => &[],
+    }
 }

@@ -4,9 +4,10 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_items::triplet;
-use tacit_items::triplet::Triplet;
+use tacit_items::triplet::{Object, Triplet};
+use tacit_items::verbaliser::in_words;
 
-use super::{ContextMaterial, ItemSource, iie};
+use super::{ContextMaterial, ItemSource};
 use crate::definition::{AttentionCheck, Definition, SourceKind};
 use crate::form::template::Template;
 use crate::form::{ATTENTION, QuestionSubject, Stimulus};
@@ -80,10 +81,22 @@ pub(super) fn review(
     in_force(definition, material).into_iter().map(read).collect()
 }
 
+/// Models write `isNeighbourOf` or `is_neighbour_of`; people read "is neighbour of". It also keeps an
+/// organiser's check from standing out by its spelling.
+pub(super) fn shown(triplet: &Triplet) -> Stimulus {
+    let mut triplet = triplet.clone();
+    let mut level = Some(&mut triplet);
+    while let Some(Triplet { relation, object, .. }) = level {
+        *relation = in_words(relation);
+        level = if let Object::Nested(inner) = object { Some(inner) } else { None };
+    }
+    Stimulus::Triplet(triplet)
+}
+
 /// A check must look like the rows around it.
 fn stimulus(kind: SourceKind, statement: &str) -> Result<Stimulus> {
     match (kind, statement.trim().trim_end_matches('.')) {
-        (SourceKind::Iie, _) => Ok(iie::shown(&statement.parse().map_err(Error::invalid)?)),
+        (SourceKind::Iie, _) => Ok(shown(&statement.parse().map_err(Error::invalid)?)),
         (_, "") => Err(Error::invalid("its `statement` is empty.")),
         (_, sentence) => Ok(Stimulus::Text(sentence.to_owned())),
     }
@@ -103,6 +116,7 @@ pub(super) fn rows(
              its `answer`, or put the context in `drop`."
         )));
     }
+
     let mut rows: Vec<(Stimulus, QuestionSubject)> = Vec::new();
     for check in checks {
         refuse_unfair(id, check, real_rows.iter().chain(&rows).map(|(stimulus, _)| stimulus), codes)?;

@@ -7,9 +7,9 @@ use tacit_base::seeded::Seeded;
 use tacit_items::extraction::{
     Aspect, Correction, EventPair, Extraction, Statement, StatementId, StatementStatus, Temporal,
 };
-use tacit_items::triplet::{Object, Triplet};
-use tacit_items::verbaliser::in_words;
+use tacit_items::triplet::Triplet;
 
+use super::checks::shown;
 use super::{ContextMaterial, ReviewStatement, SourceItem, WRONG, context_id};
 use crate::definition::{AttentionCheck, Definition};
 use crate::form::Stimulus;
@@ -57,7 +57,8 @@ fn entry(context: &str, statement: &Statement) -> Option<ReviewStatement> {
         StatementStatus::Discarded { .. } => "Discarded",
         StatementStatus::Duplicate { .. } | StatementStatus::Unjudged => return None,
     };
-    let (id, stimulus) = (statement_id(context, statement.id), Stimulus::Triplet(statement.triplet.clone()));
+    let id = statement_id(context, statement.id);
+    let stimulus = Stimulus::Triplet(statement.triplet.clone());
     Some(ReviewStatement { id, number: statement.id as usize, stimulus, status })
 }
 
@@ -70,11 +71,13 @@ fn lists(
     let is_discarded = |statement: &&Statement| matches!(statement.status, StatementStatus::Discarded { .. });
     // One triplet gets one row. If the model both kept and discarded it, keeping was its last word.
     let mut judged: Vec<&Statement> = Vec::new();
+
     for statement in extraction.asserted().chain(extraction.triplets.iter().filter(is_discarded)) {
         if !judged.iter().any(|earlier| earlier.triplet.same_as(&statement.triplet)) {
             judged.push(statement);
         }
     }
+
     judged.retain(kept);
     let (discarded, asserted): (Vec<&Statement>, Vec<&Statement>) =
         judged.iter().copied().partition(is_discarded);
@@ -118,6 +121,7 @@ fn item(context: &str, statement: &Statement) -> SourceItem {
         }
         StatementStatus::Duplicate { .. } | StatementStatus::Unjudged => {}
     }
+
     item.answers.extend(statement.aspect.map(|aspect| match aspect {
         Aspect::Event => ("event_state", "event"),
         Aspect::State => ("event_state", "state"),
@@ -128,10 +132,13 @@ fn item(context: &str, statement: &Statement) -> SourceItem {
 /// The model lists events in the order of the text, so which one is A is drawn by lot.
 fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair) -> Option<SourceItem> {
     let find = |id| asserted.iter().find(|statement| statement.id == id);
-    let (mut a, mut b, mut relation) = (find(pair.first)?, find(pair.second)?, pair.relation()?);
+    let mut a = find(pair.first)?;
+    let mut b = find(pair.second)?;
+    let mut relation = pair.relation()?;
     if Seeded::new(seed, &format!("sides {context} {} {}", a.id, b.id)).chance(0.5) {
         (a, b, relation) = (b, a, relation.reversed());
     }
+
     let answer = match relation {
         Temporal::Before => "a_first",
         Temporal::After => "b_first",
@@ -146,16 +153,4 @@ fn pair_item(seed: u64, context: &str, asserted: &[&Statement], pair: &EventPair
         answers: BTreeMap::from([("timing", answer)]),
         tags: BTreeMap::new(),
     })
-}
-
-/// Models write `isNeighbourOf` or `is_neighbour_of`; people read "is neighbour of". It also keeps an
-/// organiser's check from standing out by its spelling.
-pub(super) fn shown(triplet: &Triplet) -> Stimulus {
-    let mut triplet = triplet.clone();
-    let mut level = Some(&mut triplet);
-    while let Some(Triplet { relation, object, .. }) = level {
-        *relation = in_words(relation);
-        level = if let Object::Nested(inner) = object { Some(inner) } else { None };
-    }
-    Stimulus::Triplet(triplet)
 }

@@ -115,12 +115,14 @@ fn material(
             ..SourceItem::sentence(&item_id(row), &row.sentence, (MEASURE, answer))
         }
     };
+
     let entry = |row: &RelationItem| ReviewStatement {
         id: item_id(row),
         number: row.number,
         stimulus: Stimulus::Text(row.sentence.clone()),
         status: row.status,
     };
+
     let items = rows.iter().map(item).filter(|item| !definition.drop.contains(&item.id));
     let mut lot = Seeded::new(definition.seed, &format!("check {id}"));
     let person = rows.get(lot.below(rows.len())).map(|row| &row.edge.claim.subject);

@@ -1,12 +1,9 @@
-//! A study's contexts as its organiser reviews them. Unlike composing, this does not fail on a bad check.
+//! A study's contexts as its organiser reviews them.
 
 use serde::Serialize;
-use tacit_base::error::Result;
 
-use super::{ItemSource, SourceContent, checks, table};
-use crate::definition::{AttentionCheck, Definition};
+use crate::definition::AttentionCheck;
 use crate::form::Stimulus;
-use crate::form::template::Template;
 
 #[derive(Default, Serialize)]
 pub struct ContextReview {
@@ -36,26 +33,4 @@ pub struct ReviewStatement {
     pub stimulus: Stimulus,
     /// What the source made of it, in a word or two.
     pub status: &'static str,
-}
-
-/// Every context of `source`, dropped or not.
-pub fn review(
-    definition: &Definition,
-    template: &Template,
-    source: &ItemSource,
-) -> Result<Vec<ContextReview>> {
-    if let SourceContent::Table(rows) = &source.content {
-        return table::review(definition, template, rows);
-    }
-    let reviews = source.materials(definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {
-        takes_checks: checks::are_asked_of(template, &material),
-        checks: checks::in_force(definition, &material),
-        id: material.id,
-        text: material.context.text,
-        failed: material.failure.is_some(),
-        entries: material.entries,
-        made_check: material.made_check,
-        ..ContextReview::default()
-    });
-    Ok(reviews.collect())
 }

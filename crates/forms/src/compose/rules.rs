@@ -53,7 +53,8 @@ fn chosen(rules: &Rules, choice: &RuleChoice, seed: u64) -> Result<Vec<Relation>
     let mut most = relations.len();
     if relations.is_empty() {
         let mut lot = Seeded::new(seed, "relations");
-        let (mut pairs, mut all) = (rules.composing_pairs(), Vec::from_iter(rules.relations()));
+        let mut pairs = rules.composing_pairs();
+        let mut all = Vec::from_iter(rules.relations());
         lot.shuffle(&mut pairs);
         lot.shuffle(&mut all);
         (relations, most) = (pairs.into_iter().flatten().chain(all).collect(), choice.sample);

@@ -1,4 +1,4 @@
-//! The kinds of source. To add one, give it a variant here and a module that makes its [`ContextMaterial`].
+//! The kinds of source. To add one, give it a variant here, and a module that `materials` in `compose.rs` calls.
 
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::{Extraction, Run};
@@ -6,8 +6,7 @@ use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::item_table::ItemTable;
 use tacit_reasoner::Rules;
 
-use super::{ContextMaterial, SENTENCE, iie, relations, rules};
-use crate::definition::{Definition, Provenance, SourceKind};
+use crate::definition::{Provenance, SourceKind};
 
 pub struct ItemSource {
     pub provenance: Provenance,
@@ -59,31 +58,6 @@ impl ItemSource {
 
     pub fn name(&self) -> &str {
         &self.provenance.name
-    }
-
-    /// Of every context, dropped or not.
-    pub(super) fn materials(
-        &self,
-        definition: &Definition,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<ContextMaterial>> {
-        match &self.content {
-            SourceContent::Iie(extractions) => iie::materials(definition, self.name(), extractions),
-            SourceContent::Relations(graphs, rules) => {
-                Ok(relations::materials(definition, self.name(), (graphs, rules), warnings))
-            }
-            SourceContent::Rules(rules) => rules::materials(definition, self.name(), rules),
-            SourceContent::Table(_) | SourceContent::None => Ok(Vec::new()),
-        }
-    }
-
-    /// Every field that one of its items may have.
-    pub(super) fn fields(&self) -> &'static [&'static str] {
-        match self.content {
-            SourceContent::Iie(_) => &iie::FIELDS,
-            SourceContent::Relations(..) | SourceContent::Rules(_) => &[SENTENCE],
-            SourceContent::Table(_) | SourceContent::None => &[],
-        }
     }
 }
 

@@ -51,7 +51,8 @@ pub(super) fn compose(
     (source, table): (&ItemSource, &ItemTable),
     voice: &FormWording,
 ) -> Result<Composition> {
-    let (columns, mut warnings) = (ItemColumns::find(definition, template, table)?, Vec::new());
+    let columns = ItemColumns::find(definition, template, table)?;
+    let mut warnings = Vec::new();
     let rows = rows::read(&columns, &mut warnings)?;
     let (mut gold, items): (Vec<&ItemRow>, Vec<&ItemRow>) =
         in_play(definition, &rows)?.into_iter().partition(|row| row.is_gold());
@@ -59,6 +60,7 @@ pub(super) fn compose(
         let remedy = if gold.is_empty() { "Each is dropped, or has no text." } else { GOLD_ADVICE };
         return Err(Error::invalid(format!("{} has no row left to ask about. {remedy}", table.file)));
     }
+
     let shares: Vec<&[&ItemRow]> = even_shares(&items, definition.contexts_per_form).collect();
     let per_form = columns.choice.checks_per_form.min(gold.len());
     let spare = gold.split_off(gold.len().min(per_form * shares.len())).len();
@@ -73,7 +75,8 @@ pub(super) fn compose(
 
     // Twin forms show each pair in both orders, and participants get them in turn.
     let twins: &[_] = if columns.has_sides() { &[("a", false), ("b", true)] } else { &[("", false)] };
-    let (mut forms, mut checks) = (Vec::new(), gold.iter().copied().cycle());
+    let mut forms = Vec::new();
+    let mut checks = gold.iter().copied().cycle();
     for (number, share) in (1..).zip(shares) {
         let mut lot = Seeded::new(definition.seed, &format!("form {number}"));
         let rows = share.iter().copied().chain(checks.by_ref().take(per_form));

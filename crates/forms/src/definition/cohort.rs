@@ -8,8 +8,6 @@ use tacit_base::text::names;
 use tacit_stats::stopping::FIRST_VOTES;
 
 use super::DateOrTime;
-use crate::form::ExtraSection;
-use crate::observations::CohortKind;
 
 const MAX_CODE_CHARS: usize = 64;
 pub const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;
@@ -99,6 +97,36 @@ impl Default for Cohort {
             id_parameter: None,
             credit_url: None,
             adaptive: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CohortKind {
+    #[default]
+    People,
+    /// Made-up answers, for examples and rehearsals. In a report only when named, and labelled.
+    Simulated,
+    /// A model's sittings. Likewise in a report only when named, and never in a study's file.
+    Model,
+}
+
+/// A section that only some cohorts get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExtraSection {
+    Practice,
+    Demographics,
+}
+
+impl CohortKind {
+    /// What one of its raters is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::People => "participant",
+            Self::Simulated => "simulated participant",
+            Self::Model => "model sitting",
         }
     }
 }

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tacit_base::digest;
 
-use super::Draft;
-use crate::observations::CohortKind;
+use super::{CohortKind, Draft};
 
 const FORMAT: u32 = 1;
 const DIGEST_CHARS: usize = 12;
@@ -56,7 +55,8 @@ pub struct Overwrite {
 impl DraftRevision {
     /// `None` if there is nothing to record. A file that changes nothing has still seen the draft.
     pub fn between(before: Option<&Draft>, after: &Draft, file: Option<&FileOrigin>) -> Option<Self> {
-        let (before, after) = (before.map(settings).unwrap_or_default(), settings(after));
+        let before = before.map(settings).unwrap_or_default();
+        let after = settings(after);
         let replaced: BTreeMap<_, _> =
             differing(&before, &after).map(|key| (key.clone(), short(&before.get(key)))).collect();
         let is_shared = file.is_some_and(|origin| origin.is_shared);

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use tacit_base::text::spelling;
 
 use super::{distinct, limited};
-use crate::form::Choice;
 
 pub const MAX_LABELS: usize = 1000;
 pub const MAX_CHECKS_PER_FORM: usize = 10;
@@ -54,20 +53,14 @@ pub struct TableChoice {
 }
 
 impl TableChoice {
+    /// Of each label. A meaning may be empty.
+    pub(crate) fn codes_and_meanings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.labels.iter().map(|label| parts(label))
+    }
+
     /// The columns that a form shows as `{context}`, `{text}`, `{a}` and `{b}`.
     pub fn shown(&self) -> [(&'static str, &str); 4] {
         [("context", &self.context), ("text", &self.text), ("a", &self.a), ("b", &self.b)]
-    }
-
-    /// The labels as options. If all have a meaning it stands in the code's place, and otherwise beside it.
-    pub fn options(&self) -> Vec<Choice> {
-        let all_worded = self.labels.iter().all(|label| !parts(label).1.is_empty());
-        let option = |label: &String| {
-            let (code, meaning) = parts(label);
-            let (label, hint) = if all_worded { (meaning, "") } else { (code, meaning) };
-            Choice { code: code.to_owned(), label: label.to_owned(), hint: hint.to_owned() }
-        };
-        self.labels.iter().map(option).collect()
     }
 
     /// Whether a cell of a model's or of gold answers holds none.
@@ -92,6 +85,7 @@ impl TableChoice {
         if self.missing.len() > MAX_MARKS {
             return Err(format!("[table] can have at most {MAX_MARKS} marks in `missing`."));
         }
+
         limited("question", &self.question, MAX_QUESTION_CHARS)?;
         for label in &self.labels {
             limited("labels", label, MAX_LABEL_CHARS)?;
@@ -99,6 +93,7 @@ impl TableChoice {
                 return Err("each of the `labels` needs a word or a number, on one line.".to_owned());
             }
         }
+
         let keys: Vec<String> = self.labels.iter().map(|label| spelling::key(parts(label).0)).collect();
         distinct("label", keys.iter())?;
         distinct("model", self.models.iter())

@@ -108,6 +108,7 @@ impl PageValidator<'_> {
         if ticks.iter().any(|tick| *tick != ticked) || none.is_some_and(|none| none != unticked) {
             return self.refuse(&first.id, AnswerErrorKind::NotAnOption);
         }
+
         match (ticks.is_empty(), none) {
             (true, None) if block.optional => {}
             (true, None) => self.refuse(&first.id, AnswerErrorKind::NotTicked),

@@ -143,10 +143,12 @@ impl<'a> Splicer<'a> {
             }
             return Some(());
         }
+
         let section = self.spliced.form.sections.len();
         self.spliced.form.sections.push(part.section.clone());
         self.spliced.form.pages.extend(part.introduction.map(|page| Page { section, ..page.clone() }));
-        let (mut rounds, mut room) = (Vec::<Vec<Page>>::new(), 0);
+        let mut rounds = Vec::<Vec<Page>>::new();
+        let mut room = 0;
         for pages in part.pages.chunk_by(|(a, of_a), (b, of_b)| (a.form, of_a.step) == (b.form, of_b.step)) {
             let mut round = Vec::new();
             for &(selected, page) in pages {
@@ -162,6 +164,7 @@ impl<'a> Splicer<'a> {
                 rounds.push(round);
             }
         }
+
         let steps = rounds.len();
         for (step, round) in (1..).zip(rounds) {
             let numbered = |page: Page| Page { step: page.step.map(|_| (step, steps)), ..page };
@@ -200,7 +203,8 @@ impl<'a> Splicer<'a> {
 
     /// Ids are given afresh, so that a gap in them marks no check.
     fn ask(&mut self, question: &'a Question, form: FormId, original: &FormKey) -> Option<Question> {
-        let (subject, key) = (original.subjects.get(&question.id)?, &mut self.spliced.key);
+        let subject = original.subjects.get(&question.id)?;
+        let key = &mut self.spliced.key;
         let context = subject.context.zip(original.context_of(subject)).map(|(place, context)| {
             *self.contexts.entry((form, place)).or_insert_with(|| {
                 key.contexts.push(context.clone());

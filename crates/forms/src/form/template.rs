@@ -270,6 +270,18 @@ impl Models {
     }
 }
 
+impl TableChoice {
+    /// The labels as options. If all have a meaning it stands in the code's place, and otherwise beside it.
+    pub fn options(&self) -> Vec<Choice> {
+        let all_worded = self.codes_and_meanings().all(|(_, meaning)| !meaning.is_empty());
+        let option = |(code, meaning): (&str, &str)| {
+            let (label, hint) = if all_worded { (meaning, "") } else { (code, meaning) };
+            Choice { code: code.to_owned(), label: label.to_owned(), hint: hint.to_owned() }
+        };
+        self.codes_and_meanings().map(option).collect()
+    }
+}
+
 /// The key of [table] that a field such as `{text}` stands for.
 pub fn role(field: &str) -> Option<&str> {
     field.strip_prefix('{')?.strip_suffix('}')

@@ -270,6 +270,7 @@ impl<'a> ChangeCollector<'a> {
             false => where_they_differ(before, after, QUOTED_CHARS),
         };
         self.by_id.insert(id.clone(), self.list.len());
+
         self.list.push(VersionChange {
             id,
             version: self.version,

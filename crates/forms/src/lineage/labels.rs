@@ -106,6 +106,7 @@ pub(super) fn matching(old: &[OptionLabel], new: &[OptionLabel], stated: &Recodi
             found.is_none()
         });
     }
+
     if let ([old], [new]) = (&left[..], &free[..]) {
         recoding.insert(old.code.to_owned(), new.code.to_owned());
         left.clear();

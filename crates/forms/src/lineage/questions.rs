@@ -33,14 +33,16 @@ impl<'a> QuestionHistory<'a> {
         asked: &[AskedQuestion<'a>],
         changes: &mut ChangeCollector<'_>,
     ) -> Vec<usize> {
-        let (first, framings) = (self.nodes.len(), wording::framings(version));
+        let first = self.nodes.len();
+        let framings = wording::framings(version);
         let mut indices = vec![0; asked.len()];
         // A check is put in the words of the items around it, and goes where those go.
         for is_check in [false, true] {
             for (index, asked) in
                 indices.iter_mut().zip(asked).filter(|(_, it)| it.subject.is_on_check() == is_check)
             {
-                let (measure, wording) = (asked.subject.measure.as_str(), Wording::new(asked, &framings));
+                let measure = asked.subject.measure.as_str();
+                let wording = Wording::new(asked, &framings);
                 let is_known = |node: &WordingNode| {
                     (is_check || node.measure == measure) && node.wording.is_identical(&wording)
                 };
@@ -106,7 +108,8 @@ impl<'a> QuestionHistory<'a> {
     /// The new wordings of the same measure. A table's question is also known by its prompt, since each built-in
     /// form has its own name for the measure.
     fn successors(&self, old: usize, first: usize) -> Vec<usize> {
-        let (node, new) = (&self.nodes[old], first..self.nodes.len());
+        let node = &self.nodes[old];
+        let new = first..self.nodes.len();
         let mut found: Vec<usize> =
             new.clone().filter(|&new| self.nodes[new].measure == node.measure).collect();
         if found.is_empty() && node.is_about_rows {
@@ -119,8 +122,9 @@ impl<'a> QuestionHistory<'a> {
 
     /// Notes how the two differ, and joins them unless the answers are set aside.
     fn follow(&mut self, old: usize, new: usize, changes: &mut ChangeCollector<'_>) {
-        let (measure, before, after) =
-            (self.nodes[old].measure, &self.nodes[old].wording, &self.nodes[new].wording);
+        let measure = self.nodes[old].measure;
+        let before = &self.nodes[old].wording;
+        let after = &self.nodes[new].wording;
         let is_recoded = |(from, to): (&String, &String)| from != to;
         let usual = self.usual_recoding(old, new);
 

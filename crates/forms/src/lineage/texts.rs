@@ -41,7 +41,8 @@ impl<'a> TextHistory<'a> {
         let is_numbered = version.definition.table.as_ref().is_some_and(|table| table.id.is_empty());
         let mut by_id = HashMap::new();
         let index = |asked: &AskedQuestion<'a>| {
-            let (source, id) = (asked.key.source_of(asked.subject), text_id(asked));
+            let source = asked.key.source_of(asked.subject);
+            let id = text_id(asked);
             *by_id.entry((source, id)).or_insert_with(|| {
                 self.nodes.push(TextNode::new(version.number, asked, id, is_numbered));
                 self.nodes.len() - 1
@@ -277,6 +278,7 @@ impl<'a> TextHistory<'a> {
             };
             groups.entry(group).or_default().push(index);
         }
+
         for ((kind, _), nodes) in groups {
             self.note(kind, &nodes, changes);
         }

@@ -88,10 +88,12 @@ fn replay(ranked: &[u32], orders: usize, rules: &mut [(Rule, ReplaySums)], lot: 
     let ranks = ranked.iter().enumerate();
     let mut votes: Vec<usize> =
         ranks.flat_map(|(rank, &count)| std::iter::repeat_n(rank, count as usize)).collect();
-    let (cap, mut counts) = (votes.len(), vec![0; ranked.len()]);
+    let cap = votes.len();
+    let mut counts = vec![0; ranked.len()];
     for _ in 0..orders {
         counts.fill(0);
-        let (mut race, mut leading) = (Race::default(), 0);
+        let mut race = Race::default();
+        let mut leading = 0;
         for (rule, sums) in rules.iter_mut() {
             while !rule.settles(race, cap as u32) {
                 let next = race.votes as usize;

@@ -86,11 +86,12 @@ fn explained(cell: &str) -> Option<(&str, VerdictEvidence)> {
     if let [only] = stated[..] {
         return Some((score(only).unwrap_or(only), VerdictEvidence::Enough));
     }
+
     let Some((verdict, explanation)) = splits(reply).next() else {
         return (reply.len() < cell.trim().len()).then_some((reply, VerdictEvidence::Enough));
     };
-    let (gap, words) =
-        (&reply[verdict.len()..reply.len() - explanation.len()], explanation.split_whitespace());
+    let gap = &reply[verdict.len()..reply.len() - explanation.len()];
+    let words = explanation.split_whitespace();
     let is_remark = || {
         let has_degree = words.clone().any(|word| among(DEGREES, &key(word)));
         gap.starts_with('.') || (among(POLAR, &key(verdict)) && !gap.contains([',', '(']) && !has_degree)
@@ -113,6 +114,7 @@ fn known(text: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
     if inner.len() > MAX_VERDICT_BYTES {
         return None;
     }
+
     let bare = if inner.len() < text.len() { key(inner) } else { whole };
     let twin = match bare.as_str() {
         "true" if !is_label("2") => "1",

@@ -37,6 +37,7 @@ pub(super) fn select_passages<'g>(
         rows.truncate(most_rows);
         return vec![RelationPassage { text: unwrapped(text), rows }];
     }
+
     let document = IndexedGraph::new(graph);
     let mut shares: Vec<(BTreeSet<usize>, Vec<RelationItem>)> = Vec::new();
     for row in rows {
@@ -57,6 +58,7 @@ pub(super) fn select_passages<'g>(
             break;
         }
     }
+
     if shares.is_empty() {
         shares.push(((0..document.index.spans().len().min(1)).collect(), Vec::new()));
     }
@@ -125,7 +127,8 @@ impl<'g> IndexedGraph<'g> {
     }
 
     fn excerpt(&self, shown: &BTreeSet<usize>, rows: &[RelationItem]) -> String {
-        let (sentences, shown) = (self.index.spans(), Vec::from_iter(shown.iter().copied()));
+        let sentences = self.index.spans();
+        let shown = Vec::from_iter(shown.iter().copied());
         let joined =
             |run: &[usize]| Span { start: sentences[run[0]].start, end: sentences[run[run.len() - 1]].end };
         let stretches: Vec<Span> = shown.chunk_by(|a, b| a + 1 == *b).map(joined).collect();

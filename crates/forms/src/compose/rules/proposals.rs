@@ -57,8 +57,8 @@ impl<'a> Proposer<'a> {
             let second = Fact { subject: first.object, relation, object: 2 };
             let closure = self.closure(&[first, second])?;
             let joins = |fact: &Fact| (fact.subject, fact.object) == (first.subject, second.object);
-            let (follows, is_usual) =
-                (closure.facts().any(|it| joins(&it)), closure.suggestions().iter().any(joins));
+            let follows = closure.facts().any(|it| joins(&it));
+            let is_usual = closure.suggestions().iter().any(joins);
             // Anything follows from what cannot be.
             if closure.conflicts().is_empty() {
                 ranked.push((!follows, !is_usual, second));
@@ -100,7 +100,9 @@ impl<'a> Proposer<'a> {
                 Fact { subject: given.object, relation, object: given.subject },
             ));
         }
-        let (known, mut proposals) = (self.closure(&[given])?, Vec::new());
+
+        let known = self.closure(&[given])?;
+        let mut proposals = Vec::new();
         for (kind, fact) in facts {
             if !known.contains(fact) && !self.conflicts_asked.contains(&key(kind, fact.relation)) {
                 proposals.push(RuleProposal {
@@ -110,6 +112,7 @@ impl<'a> Proposer<'a> {
                 });
             }
         }
+
         let grid = self.grid(proposals);
         self.conflicts_asked.extend(grid.iter().map(|it| key(it.kind, it.fact.relation)));
         Ok(grid)
@@ -117,7 +120,8 @@ impl<'a> Proposer<'a> {
 
     /// `first`, then the given relations, the study's others, and more from the same group.
     fn candidates(&self, given: &[Fact], first: Vec<Relation>) -> Vec<Relation> {
-        let (rules, mut lot) = (self.rules, self.lot("candidates", given));
+        let rules = self.rules;
+        let mut lot = self.lot("candidates", given);
         let mut others: Vec<Relation> = rules.relations().collect();
         lot.shuffle(&mut others);
         others.sort_by_key(|&it| {

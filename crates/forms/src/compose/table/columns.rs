@@ -70,10 +70,12 @@ impl<'a> ItemColumns<'a> {
                 }
             }
         }
+
         if columns.shown.is_empty() {
             let fault = "the form shows nothing of the table. Give a section `repeat = \"row\"` and `show`.";
             return Err(template.error(0..0, fault));
         }
+
         columns.add_chosen_answers()?;
         columns.check_answers_are_hidden(template)?;
         Ok(columns)
@@ -87,6 +89,7 @@ impl<'a> ItemColumns<'a> {
                 self.shown.push((field, column));
             }
         }
+
         for block in &section.blocks {
             let is_in_prompt = |name: &&String| block.get_ref().prompt.contains(&format!("{{{name}}}"));
             if let Some(name) = self.table.columns.iter().find(is_in_prompt) {
@@ -99,6 +102,7 @@ impl<'a> ItemColumns<'a> {
                 self.needed.extend(column.map(|column| (field.as_str(), column)));
             }
         }
+
         let blocks = section.blocks.iter().map(toml::Spanned::get_ref);
         for block in blocks.filter(|block| block.input == InputKind::Choice) {
             let judged = self.judged(template, section, block)?;
@@ -132,6 +136,7 @@ impl<'a> ItemColumns<'a> {
                 models.push((model.to_owned(), column(name, named.span())?));
             }
         }
+
         let options = template.options(block).unwrap_or_default();
         // Of two that are spelled alike the later stays, so that a code wins over a label.
         let wordings = options.iter().flat_map(|it| [(&it.hint, it), (&it.label, it)]);
@@ -143,6 +148,7 @@ impl<'a> ItemColumns<'a> {
             let name = self.column_for(field).map(|column| spelling::key(&self.table.columns[column]));
             spellings.extend(name.map(|name| (name, code)));
         }
+
         Ok(JudgedColumns {
             measure: &block.measure,
             prompt: &block.prompt,
@@ -156,11 +162,13 @@ impl<'a> ItemColumns<'a> {
 
     /// The `models` and `gold` of [table] answer the form's first choice.
     fn add_chosen_answers(&mut self) -> Result<()> {
-        let (table, mut models) = (self.table, Vec::new());
+        let table = self.table;
+        let mut models = Vec::new();
         for name in &self.choice.models {
             models
                 .extend(chosen(table, "models", name)?.map(|column| (table.columns[column].clone(), column)));
         }
+
         let gold = chosen(table, "gold", &self.choice.gold)?;
         match self.judged.first_mut() {
             Some(first) => {

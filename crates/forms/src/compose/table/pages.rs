@@ -46,7 +46,8 @@ pub(super) fn fill(builder: &mut FormBuilder, columns: &ItemColumns, dealt: &[As
         if steps.is_empty() {
             continue;
         }
-        let (number, count) = (builder.open_section(section)?, steps.len());
+        let number = builder.open_section(section)?;
+        let count = steps.len();
         for (step, pages) in (1..).zip(steps) {
             let page = |blocks| Page { section: number, context: None, step: Some((step, count)), blocks };
             builder.form.pages.extend(pages.into_iter().map(page));
@@ -70,6 +71,7 @@ fn share_pages(blocks: Vec<Block>) -> Vec<Vec<Block>> {
         true => ROWS_IN_A_GRID,
         false => CARDS_ON_A_PAGE,
     };
+
     // Even pages, so that 11 rows are not 10 and 1.
     let most = blocks.len().div_ceil(blocks.len().div_ceil(most).max(1));
     let mut pages: Vec<Vec<Block>> = Vec::new();
@@ -141,17 +143,21 @@ impl RowQuestions<'_> {
             }),
             None => None,
         };
-        let (mut input, subject) = (builder.template.input(template), self.subject(template));
+
+        let mut input = builder.template.input(template);
+        let subject = self.subject(template);
         for code in input.codes().unwrap_or_default() {
             let scale = builder.key.scales.entry(subject.measure.clone()).or_default();
             scale.extend((!scale.contains(&code)).then_some(code));
         }
+
         // The labels stay where they are, so that an answer is stored in the table's own terms.
         if let Input::Choice { options } = &mut input {
             options
                 .iter_mut()
                 .for_each(|option| option.code = self.traded(&option.code, |(_, code)| code).to_owned());
         }
+
         Some(Block {
             show: self.exhibits(&template.show),
             prompt: template.prompt.clone(),
@@ -164,7 +170,8 @@ impl RowQuestions<'_> {
     }
 
     fn subject(&self, template: &BlockTemplate) -> QuestionSubject {
-        let (row, measure) = (self.dealt.row, template.measure.as_str());
+        let row = self.dealt.row;
+        let measure = template.measure.as_str();
         let cluster = self.columns.cluster.filter(|_| !row.is_gold());
         let text = shortened(&self.columns.describe(row.cells, cluster), QUOTED_CHARS);
         let mut tags = row.tags.clone();
@@ -182,6 +189,7 @@ impl RowQuestions<'_> {
                 (measure.to_owned(), row.id.clone(), self.first_model_answer(measure, labels))
             }
         };
+
         let expected = expected.map(str::to_owned);
         QuestionSubject {
             measure,

@@ -70,12 +70,14 @@ pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>)
             gold: BTreeMap::new(),
         });
     }
+
     let blank = rows.iter().zip(&table.rows).filter(|(row, _)| row.is_blank);
     let blank = listed(blank.map(|(_, row)| row.place.as_str()));
     warnings.extend(
         (!blank.is_empty()).then(|| format!("{}: left out for want of a text: {blank}.", table.file)),
     );
     warnings.extend(repeats(columns));
+
     for judged in &columns.judged {
         add_gold(columns, judged, &mut rows)?;
         for (model, column) in &judged.models {
@@ -161,7 +163,9 @@ fn add_labels<'a>(
     (model, column): (&'a str, usize),
     rows: &mut [ItemRow<'a>],
 ) -> Result<Option<String>> {
-    let (table, mut unread, mut read) = (columns.table, Vec::new(), 0);
+    let table = columns.table;
+    let mut unread = Vec::new();
+    let mut read = 0;
     for (row, written) in rows.iter_mut().zip(&table.rows) {
         if let Some(code) = judged.code(&written.cells[column]) {
             row.labels.entry(judged.measure).or_default().push((model, code));
@@ -170,6 +174,7 @@ fn add_labels<'a>(
             unread.push(written);
         }
     }
+
     let options: Vec<String> = judged.options.iter().map(|option| spelling::key(&option.code)).collect();
     let has_failed = |row: &TableRow| {
         let key = spelling::key(&row.cells[column]);
@@ -177,7 +182,9 @@ fn add_labels<'a>(
     };
     let strange: Vec<&TableRow> = unread.iter().copied().filter(|row| !has_failed(row)).collect();
     let Some(first) = strange.first().or(unread.first()) else { return Ok(None) };
-    let (name, example) = (&table.columns[column], opening(&first.cells[column]));
+    let name = &table.columns[column];
+    let example = opening(&first.cells[column]);
+
     // A 0 beside 1s means that the answers are counted from 0, and so that each 1 was misread.
     let is_from_zero =
         columns.has_sides() && unread.iter().any(|row| spelling::key(&row.cells[column]) == "0");
@@ -189,6 +196,7 @@ fn add_labels<'a>(
         );
         return Err(table.error(first, fault));
     }
+
     Ok(Some(format!(
         "{}: `{name}` is not compared where its label is none of the options, such as `{example}`: {}.",
         table.file,

@@ -17,12 +17,14 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
     for (key, text) in &template.wording {
         replacement(key.get_ref(), text, wording).map_err(|fault| (key.span(), fault))?;
     }
+
     for (name, options) in &template.scales {
         scale(options.get_ref()).map_err(|fault| (options.span(), format!("scale `{name}` {fault}")))?;
     }
     if template.sections.iter().all(|section| section.extra.is_some()) {
         return Err((0..0, "the form needs a [[section]] that every participant gets".to_owned()));
     }
+
     let (mut ids, mut codes_by_measure) = (BTreeSet::new(), BTreeMap::new());
     let mut about_rows = BTreeSet::new();
     for section in &template.sections {
@@ -63,7 +65,8 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
 
 /// Screen readers choose their voice by it, and take only the tag.
 fn language(tag: &str) -> Result<(), String> {
-    let (first, mut rest) = (tag.split('-').next().unwrap_or_default(), tag.split('-').skip(1));
+    let first = tag.split('-').next().unwrap_or_default();
+    let mut rest = tag.split('-').skip(1);
     let is_language = (2..=3).contains(&first.len()) && first.bytes().all(|it| it.is_ascii_alphabetic());
     let is_subtag =
         |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric());
@@ -163,6 +166,7 @@ fn sides(template: &Template, section: &SectionTemplate) -> Result<(), LocatedEr
     if sides[0].1 == sides[1].1 || !sides.iter().all(|&(field, _)| is_shown(field)) {
         return Err((swap.span(), "`swap` takes two different fields of the section's `show`.".to_owned()));
     }
+
     for block in &section.blocks {
         let codes = template.input(block.get_ref()).codes();
         let lacked = sides
@@ -229,6 +233,7 @@ fn condition(template: &Template, when: &When, blocks: &[&BlockTemplate]) -> Res
              Check the name, or set `new_page = true`."
         ));
     };
+
     match when.is.iter().find(|code| options.iter().all(|option| option.code != **code)) {
         Some(code) => {
             let nearest = names::nearest(code, options.iter().map(|option| &option.code));
